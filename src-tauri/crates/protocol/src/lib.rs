@@ -1,0 +1,34 @@
+//! The engine's wire types and its client. Internal: only programs of one build are meant to speak it.
+//!
+//! A connection carries JSON lines. Each side first sends a [`Hello`]. The client then sends requests and the engine
+//! answers each by id, in any order, with [`Event`]s in between for a client that has subscribed.
+
+pub mod agents;
+mod client;
+mod error;
+mod event;
+mod home;
+pub mod methods;
+mod os_text;
+pub mod preview;
+pub mod review;
+pub mod sessions;
+pub mod settings;
+pub mod terminals;
+pub mod wire;
+
+pub use client::{Client, Connection};
+pub use error::{Error, ErrorCode, Result};
+pub use event::Event;
+pub use home::Home;
+pub use methods::Call;
+pub use os_text::OsText;
+pub use wire::Hello;
+
+/// Gives each item the derives that every wire type has.
+macro_rules! wire_types {
+    ($($item:item)*) => {
+        $(#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)] $item)*
+    };
+}
+pub(crate) use wire_types;

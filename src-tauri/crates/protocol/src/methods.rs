@@ -1,0 +1,107 @@
+//! The one list of requests. The engine's dispatch and the window's types are both made from it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::{RawValue, to_raw_value};
+use ts_rs::TS;
+
+use crate::agents::*;
+use crate::preview::*;
+use crate::review::*;
+use crate::sessions::*;
+use crate::settings::*;
+use crate::terminals::*;
+use crate::{Error, ErrorCode, OsText, Result};
+
+/// A request, which knows the type of its reply.
+pub trait Call: Serialize + DeserializeOwned {
+    const METHOD: &'static str;
+    type Reply: Serialize + DeserializeOwned;
+}
+
+/// How a server answers one kind of request.
+pub trait Handle<C: Call> {
+    fn handle(&self, call: C) -> Result<C::Reply>;
+}
+
+#[derive(TS)]
+pub struct Method<Params: TS, Reply: TS> {
+    pub params: Params,
+    pub reply: Reply,
+}
+
+macro_rules! methods {
+    ($($method:ident: $call:ident => $reply:ty,)*) => {
+        $(impl Call for $call {
+            const METHOD: &'static str = stringify!($method);
+            type Reply = $reply;
+        })*
+
+        /// Exists for its TypeScript declaration.
+        #[derive(TS)]
+        pub struct Methods {
+            $(pub $method: Method<$call, $reply>,)*
+        }
+
+        /// Answers a request. A server that lacks a handler does not compile.
+        pub fn dispatch<S>(server: &S, method: &str, params: &RawValue) -> Result<Box<RawValue>>
+        where
+            S: $(Handle<$call> +)* Sized,
+        {
+            match method {
+                $(stringify!($method) => answer::<$call>(server, params),)*
+                _ => Err(malformed(format!("there is no method {method:?}"))),
+            }
+        }
+    };
+}
+
+methods! {
+    subscribe: Subscribe => (),
+    stop_engine: StopEngine => (),
+    doctor: Doctor => Vec<Check>,
+    get_appearance: GetAppearance => Appearance,
+    set_setting: SetSetting => (),
+
+    list_agents: ListAgents => AgentList,
+    add_agent: AddAgent => Agent,
+
+    list_sessions: ListSessions => Overview,
+    create_session: CreateSession => Session,
+    cancel_opening: CancelOpening => (),
+    start_demo: StartDemo => Session,
+    update_session: UpdateSession => (),
+    delete_session: DeleteSession => (),
+    begin_run: BeginRun => (),
+    end_run: EndRun => (),
+
+    start_terminal: StartTerminal => Terminal,
+    restart_terminal: RestartTerminal => Terminal,
+    attach: Attach => Attached,
+    resize_terminal: ResizeTerminal => (),
+    read_terminal: ReadTerminal => String,
+    send_message: SendMessage => (),
+    stop_terminal: StopTerminal => (),
+    close_terminal: CloseTerminal => (),
+
+    get_review: GetReview => Review,
+    get_file_diff: GetFileDiff => FileDiff,
+    get_patch: GetPatch => OsText,
+    list_files: ListFiles => Vec<FileEntry>,
+    preview_file: PreviewFile => Preview,
+    decide: Decide => Outcome,
+    undo: Undo => Outcome,
+}
+
+fn answer<C: Call>(server: &impl Handle<C>, params: &RawValue) -> Result<Box<RawValue>> {
+    let call = serde_json::from_str(params.get()).map_err(malformed)?;
+    to_raw_value(&server.handle(call)?).map_err(malformed)
+}
+
+pub(crate) fn malformed(cause: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorCode::Invalid,
+        format!("Belay and its engine did not understand each other: {cause}."),
+        "Run `belay engine stop`, then try again.",
+    )
+}

@@ -1,0 +1,229 @@
+//! Paths here are relative to the workspace. A folder's ends in `/`.
+
+use crate::OsText;
+use crate::sessions::{SessionId, Turn};
+
+/// Names one change for as long as its two sides stay as they are.
+pub type HunkId = String;
+
+crate::wire_types! {
+    pub struct Review {
+        /// Own, shared and outside changes, sorted by path.
+        pub changes: Vec<Change>,
+        /// Oldest first.
+        pub turns: Vec<Turn>,
+        /// What `Undo` would take back, such as "Reverted 1 change in src/a.rs".
+        pub undo: Option<String>,
+    }
+
+    pub struct Change {
+        pub path: OsText,
+        pub kind: ChangeKind,
+        pub old_path: Option<OsText>,
+        pub origins: Vec<Origin>,
+        pub restorable: bool,
+        pub warnings: Vec<Warning>,
+        /// Whether git would ignore the file.
+        pub ignored: bool,
+        /// In the order of the file. Other sessions' are left out.
+        pub hunks: Vec<Hunk>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum ChangeKind {
+        Added,
+        Modified,
+        Deleted,
+        Renamed,
+    }
+
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Origin {
+        /// One of this session's turns.
+        Turn { number: u32 },
+        /// A finished session whose pending changes this one took over.
+        Earlier,
+        /// Another session.
+        Other,
+        Outside,
+        Operation,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Ownership {
+        Own,
+        Shared,
+        Outside,
+        /// Another open session's. It is reviewed there.
+        Other,
+    }
+
+    pub struct Hunk {
+        pub id: HunkId,
+        pub kind: HunkKind,
+        /// Counted from 1 as in a patch: with no lines, the line before. All four are 0 where there is no text.
+        pub old_start: u32,
+        pub old_lines: u32,
+        pub new_start: u32,
+        pub new_lines: u32,
+        pub origins: Vec<Origin>,
+        pub ownership: Ownership,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum HunkKind {
+        Lines,
+        /// The file as a whole: added, deleted, renamed, binary, huge, a link or a folder.
+        Whole,
+        Mode,
+    }
+
+    pub struct Warning {
+        pub code: WarningCode,
+        pub message: String,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum WarningCode {
+        LineEndings,
+        Bom,
+        FinalNewline,
+        Mode,
+        TooLarge,
+        Uncaptured,
+        Overwrote,
+    }
+
+    /// One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.
+    pub struct FileDiff {
+        pub path: OsText,
+        pub old: Side,
+        pub new: Side,
+        /// All of the file's hunks, other sessions' too.
+        pub hunks: Vec<Hunk>,
+        /// The runs of changed lines between the two texts, in order.
+        pub blocks: Vec<Block>,
+        /// Bytes that did not decode, or text that was cut short.
+        pub problems: Vec<String>,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Side {
+        Absent,
+        /// Lines end at LF, and keep their CR.
+        Text { text: String, mode: u32 },
+        Binary { size: u64, mode: u32 },
+        /// Text of more than 8 MiB.
+        Large { size: u64, mode: u32 },
+        Link { target: OsText },
+        Folder,
+        Uncaptured { reason: String },
+    }
+
+    pub struct Block {
+        /// A whole-file hunk can have several blocks.
+        pub hunk: HunkId,
+        /// Indexes of lines, counted from 0.
+        pub old_index: u32,
+        pub old_lines: u32,
+        pub new_index: u32,
+        pub new_lines: u32,
+    }
+
+    pub struct FileEntry {
+        pub path: OsText,
+        /// Why it is not protected, if it is not.
+        pub unprotected: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Verdict {
+        Accept,
+        Revert,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Target {
+        All,
+        /// Files and folders, as they are now.
+        Paths { paths: Vec<OsText> },
+        /// These hunks, whoever made them.
+        Hunks { ids: Vec<HunkId> },
+        /// Files as the window listed them. Ownership counts as for `Paths`, a listed hunk that has changed is
+        /// stale, and one that arrived since is left.
+        Shown { files: Vec<ShownFile> },
+    }
+
+    pub struct ShownFile {
+        pub path: OsText,
+        pub ids: Vec<HunkId>,
+    }
+
+    #[derive(Default)]
+    pub struct OperationOptions {
+        pub dry_run: bool,
+        /// The token of a dry run.
+        pub expect: Option<String>,
+        /// Takes outside and other sessions' hunks too, and reverts shared ones.
+        pub others: bool,
+        /// Goes on without the files that are in conflict or stale.
+        pub skip_conflicts: bool,
+    }
+
+    pub struct Outcome {
+        /// Null for a dry run, and when there was nothing to do.
+        pub operation: Option<String>,
+        /// Such as "Reverted 1 change in src/a.rs".
+        pub summary: String,
+        pub written: Vec<OsText>,
+        pub deleted: Vec<OsText>,
+        /// Paths in the target that still have changes.
+        pub left: Vec<OsText>,
+        pub token: String,
+    }
+
+    pub struct GetReview {
+        pub session: SessionId,
+        /// Looks at every file first instead of trusting the watcher, and restarts a watcher that has failed.
+        pub scan: bool,
+    }
+
+    pub struct GetFileDiff {
+        pub session: SessionId,
+        pub path: OsText,
+        pub encoding: Option<String>,
+    }
+
+    /// The session's changes under these paths, or all with none, as a patch for `git apply`.
+    pub struct GetPatch {
+        pub session: SessionId,
+        pub paths: Vec<OsText>,
+    }
+
+    /// Every file, and every folder that is not protected, sorted by path.
+    pub struct ListFiles {
+        pub session: SessionId,
+        /// Lists what is directly inside this unprotected folder instead.
+        pub inside: Option<OsText>,
+    }
+
+    /// A `conflict` or `stale` error names the files, and nothing has been written.
+    pub struct Decide {
+        pub session: SessionId,
+        pub verdict: Verdict,
+        pub target: Target,
+        pub options: OperationOptions,
+    }
+
+    /// Takes back the session's newest operation that is not yet undone.
+    pub struct Undo {
+        pub session: SessionId,
+        pub options: OperationOptions,
+    }
+}

@@ -1,0 +1,138 @@
+use crate::OsText;
+use crate::terminals::{Activity, Terminal};
+
+pub type SessionId = String;
+
+crate::wire_types! {
+    pub struct Session {
+        pub id: SessionId,
+        pub title: String,
+        pub description: String,
+        pub workspace: OsText,
+        pub status: SessionStatus,
+        /// That of its busiest agent, or `exited` with none running.
+        pub activity: Activity,
+        /// Files with own or shared changes.
+        pub to_review: u32,
+        /// Oldest first.
+        pub terminals: Vec<Terminal>,
+        pub protection: Protection,
+        /// Milliseconds since 1970, like every time on the wire.
+        pub created_at: i64,
+        /// The latest turn's start or end, else the session's creation.
+        pub active_at: i64,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum SessionStatus {
+        Active,
+        Paused,
+        Failed,
+        Completed,
+    }
+
+    #[derive(Default)]
+    pub struct Protection {
+        pub files: u32,
+        /// Files and folders that `ListFiles` marks as not protected.
+        pub unprotected: u32,
+        /// The git branch, if the workspace is on one.
+        pub branch: Option<String>,
+        /// Why changes may not show by themselves: the watcher failed, the folder is gone or the disk is full.
+        pub notice: Option<String>,
+    }
+
+    /// A folder whose first snapshot is being taken.
+    pub struct Opening {
+        /// As it was given to `CreateSession`.
+        pub folder: OsText,
+        /// Still counting while `saved` is null.
+        pub files: u64,
+        pub bytes: u64,
+        pub saved: Option<u64>,
+    }
+
+    pub struct Overview {
+        /// Oldest first.
+        pub sessions: Vec<Session>,
+        /// Newest first.
+        pub recent_folders: Vec<OsText>,
+        pub opening: Vec<Opening>,
+        /// The engine user's home folder, for shortening paths.
+        pub home: OsText,
+    }
+
+    pub struct Turn {
+        pub number: u32,
+        pub prompt: Option<String>,
+        pub started_at: i64,
+        /// Null while it is open.
+        pub ended_at: Option<i64>,
+    }
+
+    pub struct ListSessions {}
+
+    /// Replies after the first snapshot; `Overview::opening` tracks it.
+    pub struct CreateSession {
+        /// Absolute, or starting with `~`.
+        pub folder: OsText,
+        pub title: Option<String>,
+    }
+
+    /// Makes the `CreateSession` for this folder fail with `cancelled`.
+    pub struct CancelOpening {
+        pub folder: OsText,
+    }
+
+    /// Unpacks a sample project, opens a session on it and starts the scripted agent.
+    pub struct StartDemo {}
+
+    /// Null fields stay as they are. Pausing and completing end the session's terminals.
+    pub struct UpdateSession {
+        pub session: SessionId,
+        pub title: Option<String>,
+        pub description: Option<String>,
+        pub status: Option<SessionStatus>,
+    }
+
+    pub struct DeleteSession {
+        pub session: SessionId,
+    }
+
+    /// Opens a turn for a command that the client runs itself. It ends with `EndRun` or with the connection.
+    pub struct BeginRun {
+        pub session: SessionId,
+        pub command: Vec<OsText>,
+    }
+
+    pub struct EndRun {
+        pub session: SessionId,
+        /// Whether the command failed by itself, rather than by the user's signal.
+        pub failed: bool,
+    }
+
+    /// Asks for events on this connection.
+    pub struct Subscribe {}
+
+    /// The engine exits after its reply. With live terminals it is `busy` unless forced.
+    pub struct StopEngine {
+        pub force: bool,
+    }
+
+    pub struct Doctor {}
+
+    pub struct Check {
+        pub name: String,
+        pub status: CheckStatus,
+        pub detail: String,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum CheckStatus {
+        Ok,
+        Warning,
+        Failed,
+    }
+}

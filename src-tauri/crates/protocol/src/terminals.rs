@@ -1,0 +1,99 @@
+use crate::OsText;
+use crate::sessions::SessionId;
+
+pub type TerminalId = String;
+
+crate::wire_types! {
+    pub struct Terminal {
+        pub id: TerminalId,
+        pub session: SessionId,
+        /// For its tab, such as `claude` or `bash`.
+        pub title: String,
+        pub command: Vec<OsText>,
+        pub is_shell: bool,
+        pub activity: Activity,
+        /// 128+n for a signal. Null while it runs, and when the engine died under it.
+        pub exit: Option<i32>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Activity {
+        Working,
+        NeedsYou,
+        Idle,
+        Unknown,
+        Exited,
+    }
+
+    #[derive(Copy, Eq)]
+    pub struct Size {
+        pub cols: u16,
+        pub rows: u16,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Launch {
+        Agent { name: String, prompt: Option<String> },
+        Command { argv: Vec<OsText> },
+        /// A line as it would be typed into the user's shell, run as an agent.
+        CommandLine { line: String },
+        Shell,
+    }
+
+    pub struct StartTerminal {
+        pub session: SessionId,
+        pub launch: Launch,
+        /// Null stands for the login shell's.
+        pub env: Option<Vec<(OsText, OsText)>>,
+        /// Null stands for the workspace.
+        pub folder: Option<OsText>,
+        pub size: Option<Size>,
+    }
+
+    /// Starts an exited terminal's command anew, in a new terminal that takes its place.
+    pub struct RestartTerminal {
+        pub terminal: TerminalId,
+        pub size: Option<Size>,
+    }
+
+    /// Replies with the size at which the screen must be drawn. The connection then carries raw bytes: from the
+    /// engine a replay of the history and screen, then live output until the program exits; to it, input.
+    pub struct Attach {
+        pub terminal: TerminalId,
+    }
+
+    pub struct Attached {
+        pub size: Size,
+        /// How many of the bytes that follow are the replay.
+        pub replay_bytes: u64,
+    }
+
+    pub struct ResizeTerminal {
+        pub terminal: TerminalId,
+        pub size: Size,
+    }
+
+    /// Scrollback and screen as text.
+    pub struct ReadTerminal {
+        pub terminal: TerminalId,
+    }
+
+    /// Submits a message. To an agent it waits, and replies, once the agent is no longer working.
+    pub struct SendMessage {
+        pub terminal: TerminalId,
+        pub text: String,
+        /// False pastes the text and leaves the Enter to the user.
+        pub submit: bool,
+    }
+
+    /// Ends the program and its children. The tab stays, with its last screen.
+    pub struct StopTerminal {
+        pub terminal: TerminalId,
+    }
+
+    /// Stops it and removes its tab.
+    pub struct CloseTerminal {
+        pub terminal: TerminalId,
+    }
+}

@@ -1,0 +1,448 @@
+// Generated from the protocol crate by `make types`. Do not edit.
+
+export type Activity = "working" | "needs-you" | "idle" | "unknown" | "exited";
+
+/**
+ * Probes a command, by name or path, and writes its profile.
+ */
+export type AddAgent = { command: string, path: OsText | null, };
+
+export type Agent = { 
+/**
+ * The command, such as `claude`.
+ */
+name: string, 
+/**
+ * The product, such as `Claude Code`.
+ */
+title: string, path: OsText | null, version: string | null, status: AgentStatus, 
+/**
+ * True until its probe has finished; `status` is provisional meanwhile.
+ */
+checking: boolean, reason: string | null, 
+/**
+ * The command that installs it.
+ */
+install: string | null, subcommands: Array<string>, flags: Array<string>, missing: Array<string>, risks: Array<Risk>, 
+/**
+ * Whether the profile is the user's own.
+ */
+custom: boolean, };
+
+export type AgentList = { agents: Array<Agent>, 
+/**
+ * A shell profile that hangs, or a profile file that cannot be read.
+ */
+problems: Array<string>, };
+
+export type AgentStatus = "available" | "conditional" | "unavailable";
+
+/**
+ * The settings that the window applies.
+ */
+export type Appearance = { theme: Theme, terminal_font_size: number, terminal_scrollback: number, 
+/**
+ * A mistake in the settings file, with its line. Defaults apply meanwhile.
+ */
+problem: string | null, };
+
+/**
+ * Replies with the size at which the screen must be drawn. The connection then carries raw bytes: from the
+ * engine a replay of the history and screen, then live output until the program exits; to it, input.
+ */
+export type Attach = { terminal: string, };
+
+export type Attached = { size: Size, 
+/**
+ * How many of the bytes that follow are the replay.
+ */
+replay_bytes: number, };
+
+/**
+ * Opens a turn for a command that the client runs itself. It ends with `EndRun` or with the connection.
+ */
+export type BeginRun = { session: string, command: Array<OsText>, };
+
+export type Block = { 
+/**
+ * A whole-file hunk can have several blocks.
+ */
+hunk: string, 
+/**
+ * Indexes of lines, counted from 0.
+ */
+old_index: number, old_lines: number, new_index: number, new_lines: number, };
+
+/**
+ * Makes the `CreateSession` for this folder fail with `cancelled`.
+ */
+export type CancelOpening = { folder: OsText, };
+
+export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, origins: Array<Origin>, restorable: boolean, warnings: Array<Warning>, 
+/**
+ * Whether git would ignore the file.
+ */
+ignored: boolean, 
+/**
+ * In the order of the file. Other sessions' are left out.
+ */
+hunks: Array<Hunk>, };
+
+export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
+
+export type Check = { name: string, status: CheckStatus, detail: string, };
+
+export type CheckStatus = "ok" | "warning" | "failed";
+
+/**
+ * Stops it and removes its tab.
+ */
+export type CloseTerminal = { terminal: string, };
+
+/**
+ * Replies after the first snapshot; `Overview::opening` tracks it.
+ */
+export type CreateSession = { 
+/**
+ * Absolute, or starting with `~`.
+ */
+folder: OsText, title: string | null, };
+
+/**
+ * A `conflict` or `stale` error names the files, and nothing has been written.
+ */
+export type Decide = { session: string, verdict: Verdict, target: Target, options: OperationOptions, };
+
+export type DeleteSession = { session: string, };
+
+export type Doctor = Record<symbol, never>;
+
+export type EndRun = { session: string, 
+/**
+ * Whether the command failed by itself, rather than by the user's signal.
+ */
+failed: boolean, };
+
+/**
+ * A failure as a person should read it: `message` names the cause and `hint` the way forward.
+ */
+export type EngineError = { code: ErrorCode, message: string, hint: string, paths: Array<OsText>, };
+
+export type ErrorCode = "conflict" | "stale" | "busy" | "locked" | "no-space" | "not-found" | "too-large" | "forbidden" | "cancelled" | "invalid" | "version" | "disconnected" | "failed";
+
+/**
+ * Tells a subscribed client what to ask for again. Events carry no state, so they can be merged.
+ */
+export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<string>, paths: Array<OsText> | null, } | { "type": "agents" } | { "type": "settings" };
+
+/**
+ * One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.
+ */
+export type FileDiff = { path: OsText, old: Side, new: Side, 
+/**
+ * All of the file's hunks, other sessions' too.
+ */
+hunks: Array<Hunk>, 
+/**
+ * The runs of changed lines between the two texts, in order.
+ */
+blocks: Array<Block>, 
+/**
+ * Bytes that did not decode, or text that was cut short.
+ */
+problems: Array<string>, };
+
+export type FileEntry = { path: OsText, 
+/**
+ * Why it is not protected, if it is not.
+ */
+unprotected: string | null, };
+
+export type GetAppearance = Record<symbol, never>;
+
+export type GetFileDiff = { session: string, path: OsText, encoding: string | null, };
+
+/**
+ * The session's changes under these paths, or all with none, as a patch for `git apply`.
+ */
+export type GetPatch = { session: string, paths: Array<OsText>, };
+
+export type GetReview = { session: string, 
+/**
+ * Looks at every file first instead of trusting the watcher, and restarts a watcher that has failed.
+ */
+scan: boolean, };
+
+export type Hunk = { id: string, kind: HunkKind, 
+/**
+ * Counted from 1 as in a patch: with no lines, the line before. All four are 0 where there is no text.
+ */
+old_start: number, old_lines: number, new_start: number, new_lines: number, origins: Array<Origin>, ownership: Ownership, };
+
+export type HunkKind = "lines" | "whole" | "mode";
+
+export type Launch = { "type": "agent", name: string, prompt: string | null, } | { "type": "command", argv: Array<OsText>, } | { "type": "command_line", line: string, } | { "type": "shell" };
+
+export type ListAgents = { 
+/**
+ * The caller's PATH, searched before the login shell's.
+ */
+path: OsText | null, 
+/**
+ * False replies at once with what is known, and `Event::Agents` follows.
+ */
+wait: boolean, 
+/**
+ * Forgets the cache and asks the login shell again.
+ */
+refresh: boolean, };
+
+/**
+ * Every file, and every folder that is not protected, sorted by path.
+ */
+export type ListFiles = { session: string, 
+/**
+ * Lists what is directly inside this unprotected folder instead.
+ */
+inside: OsText | null, };
+
+export type ListSessions = Record<symbol, never>;
+
+export type Method<Params, Reply> = { params: Params, reply: Reply, };
+
+/**
+ * Exists for its TypeScript declaration.
+ */
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, };
+
+/**
+ * A folder whose first snapshot is being taken.
+ */
+export type Opening = { 
+/**
+ * As it was given to `CreateSession`.
+ */
+folder: OsText, 
+/**
+ * Still counting while `saved` is null.
+ */
+files: number, bytes: number, saved: number | null, };
+
+export type OperationOptions = { dry_run: boolean, 
+/**
+ * The token of a dry run.
+ */
+expect: string | null, 
+/**
+ * Takes outside and other sessions' hunks too, and reverts shared ones.
+ */
+others: boolean, 
+/**
+ * Goes on without the files that are in conflict or stale.
+ */
+skip_conflicts: boolean, };
+
+export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "operation" };
+
+/**
+ * A path, argument or variable, which need not be UTF-8.
+ *
+ * On the wire it is a string in which each stray byte is a NUL and two hex digits. No such value can hold a NUL of
+ * its own, so ordinary names travel as they are.
+ */
+export type OsText = string;
+
+export type Outcome = { 
+/**
+ * Null for a dry run, and when there was nothing to do.
+ */
+operation: string | null, 
+/**
+ * Such as "Reverted 1 change in src/a.rs".
+ */
+summary: string, written: Array<OsText>, deleted: Array<OsText>, 
+/**
+ * Paths in the target that still have changes.
+ */
+left: Array<OsText>, token: string, };
+
+export type Overview = { 
+/**
+ * Oldest first.
+ */
+sessions: Array<Session>, 
+/**
+ * Newest first.
+ */
+recent_folders: Array<OsText>, opening: Array<Opening>, 
+/**
+ * The engine user's home folder, for shortening paths.
+ */
+home: OsText, };
+
+export type Ownership = "own" | "shared" | "outside" | "other";
+
+export type Preview = { truncated: boolean, };
+
+/**
+ * A workspace file as it is now or, if it has been deleted, as the baseline has it.
+ */
+export type PreviewFile = { session: string, path: OsText, options: PreviewOptions, };
+
+export type PreviewOptions = { 
+/**
+ * Rows or lines.
+ */
+limit: number | null, encoding: string | null, };
+
+export type Protection = { files: number, 
+/**
+ * Files and folders that `ListFiles` marks as not protected.
+ */
+unprotected: number, 
+/**
+ * The git branch, if the workspace is on one.
+ */
+branch: string | null, 
+/**
+ * Why changes may not show by themselves: the watcher failed, the folder is gone or the disk is full.
+ */
+notice: string | null, };
+
+/**
+ * Scrollback and screen as text.
+ */
+export type ReadTerminal = { terminal: string, };
+
+export type ResizeTerminal = { terminal: string, size: Size, };
+
+/**
+ * Starts an exited terminal's command anew, in a new terminal that takes its place.
+ */
+export type RestartTerminal = { terminal: string, size: Size | null, };
+
+export type Review = { 
+/**
+ * Own, shared and outside changes, sorted by path.
+ */
+changes: Array<Change>, 
+/**
+ * Oldest first.
+ */
+turns: Array<Turn>, 
+/**
+ * What `Undo` would take back, such as "Reverted 1 change in src/a.rs".
+ */
+undo: string | null, };
+
+export type Risk = "runs-commands" | "deletes" | "network" | "skip-permissions";
+
+/**
+ * Submits a message. To an agent it waits, and replies, once the agent is no longer working.
+ */
+export type SendMessage = { terminal: string, text: string, 
+/**
+ * False pastes the text and leaves the Enter to the user.
+ */
+submit: boolean, };
+
+export type Session = { id: string, title: string, description: string, workspace: OsText, status: SessionStatus, 
+/**
+ * That of its busiest agent, or `exited` with none running.
+ */
+activity: Activity, 
+/**
+ * Files with own or shared changes.
+ */
+to_review: number, 
+/**
+ * Oldest first.
+ */
+terminals: Array<Terminal>, protection: Protection, 
+/**
+ * Milliseconds since 1970, like every time on the wire.
+ */
+created_at: number, 
+/**
+ * The latest turn's start or end, else the session's creation.
+ */
+active_at: number, };
+
+export type SessionStatus = "active" | "paused" | "failed" | "completed";
+
+/**
+ * As `belay config KEY VALUE` does.
+ */
+export type SetSetting = { key: string, value: string, };
+
+export type ShownFile = { path: OsText, ids: Array<string>, };
+
+export type Side = { "type": "absent" } | { "type": "text", text: string, mode: number, } | { "type": "binary", size: number, mode: number, } | { "type": "large", size: number, mode: number, } | { "type": "link", target: OsText, } | { "type": "folder" } | { "type": "uncaptured", reason: string, };
+
+export type Size = { cols: number, rows: number, };
+
+/**
+ * Unpacks a sample project, opens a session on it and starts the scripted agent.
+ */
+export type StartDemo = Record<symbol, never>;
+
+export type StartTerminal = { session: string, launch: Launch, 
+/**
+ * Null stands for the login shell's.
+ */
+env: Array<[OsText, OsText]> | null, 
+/**
+ * Null stands for the workspace.
+ */
+folder: OsText | null, size: Size | null, };
+
+/**
+ * The engine exits after its reply. With live terminals it is `busy` unless forced.
+ */
+export type StopEngine = { force: boolean, };
+
+/**
+ * Ends the program and its children. The tab stays, with its last screen.
+ */
+export type StopTerminal = { terminal: string, };
+
+/**
+ * Asks for events on this connection.
+ */
+export type Subscribe = Record<symbol, never>;
+
+export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, } | { "type": "shown", files: Array<ShownFile>, };
+
+export type Terminal = { id: string, session: string, 
+/**
+ * For its tab, such as `claude` or `bash`.
+ */
+title: string, command: Array<OsText>, is_shell: boolean, activity: Activity, 
+/**
+ * 128+n for a signal. Null while it runs, and when the engine died under it.
+ */
+exit: number | null, };
+
+export type Theme = "system" | "light" | "dark";
+
+export type Turn = { number: number, prompt: string | null, started_at: number, 
+/**
+ * Null while it is open.
+ */
+ended_at: number | null, };
+
+/**
+ * Takes back the session's newest operation that is not yet undone.
+ */
+export type Undo = { session: string, options: OperationOptions, };
+
+/**
+ * Null fields stay as they are. Pausing and completing end the session's terminals.
+ */
+export type UpdateSession = { session: string, title: string | null, description: string | null, status: SessionStatus | null, };
+
+export type Verdict = "accept" | "revert";
+
+export type Warning = { code: WarningCode, message: string, };
+
+export type WarningCode = "line-endings" | "bom" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote";
