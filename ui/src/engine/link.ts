@@ -1,0 +1,88 @@
+import { Channel, invoke } from "@tauri-apps/api/core";
+import { toEngineError } from "./error";
+import type { Attached } from "./protocol";
+
+/** A socket to the engine, relayed by the desktop process. */
+export interface Link {
+  /** Set on a terminal's link. */
+  attached: Attached | null;
+  /** Starts reading. The relay pauses while too many bytes have not been reported as `done`. */
+  read(onData: (bytes: Uint8Array, done: () => void) => void, onEnd: () => void): void;
+  write(bytes: Uint8Array): void;
+  isOpen(): boolean;
+  close(): void;
+}
+
+/** Well under the relay's window, or both sides would wait for each other. */
+const ACKNOWLEDGE_BYTES = 64 << 10;
+
+/** Opens a link for requests, starting the engine if need be, or one for a terminal's bytes. */
+export async function openEngineLink(terminal: string | null): Promise<Link> {
+  const early: ArrayBuffer[] = [];
+  const output = new Channel<ArrayBuffer>((message) => early.push(message));
+  const { id, attached } = await invoke<{ id: number; attached: Attached | null }>("link_open", {
+    terminal,
+    output,
+  }).catch((thrown: unknown) => Promise.reject(toEngineError(thrown)));
+
+  let open = true;
+  let unacknowledged = 0;
+  let unsent: Uint8Array[] = [];
+  let sending = false;
+
+  function acknowledge(bytes: number): void {
+    unacknowledged += bytes;
+    if (!open || unacknowledged < ACKNOWLEDGE_BYTES) return;
+    void invoke("link_acknowledge", { id, bytes: unacknowledged });
+    unacknowledged = 0;
+  }
+
+  // One write is in flight at a time, which keeps input in order.
+  async function send(): Promise<void> {
+    sending = true;
+    try {
+      while (open && unsent.length > 0) {
+        const batch = joined(unsent);
+        unsent = [];
+        await invoke("link_write", batch, { headers: { link: String(id) } });
+      }
+    } finally {
+      sending = false;
+    }
+  }
+
+  function close(): void {
+    if (open) void invoke("link_close", { id });
+    open = false;
+  }
+
+  return {
+    attached,
+    close,
+    isOpen: () => open,
+    read(onData, onEnd) {
+      output.onmessage = (message) => {
+        if (!open) return;
+        const length = message.byteLength;
+        if (length > 0) return onData(new Uint8Array(message), () => acknowledge(length));
+        close();
+        onEnd();
+      };
+      early.splice(0).forEach(output.onmessage);
+    },
+    write(bytes) {
+      unsent.push(bytes);
+      if (!sending) void send();
+    },
+  };
+}
+
+function joined(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
+}

@@ -1,0 +1,28 @@
+import type { OsText } from "./protocol";
+
+const UNSEEN = /[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060\ufeff]/gu;
+
+/** One line of text, with the characters that could hide or reorder it spelt out. */
+export function showText(text: string): string {
+  return text.replace(UNSEEN, (character) => {
+    const code = character.charCodeAt(0);
+    // Unicode has a picture for each C0 control.
+    if (code < 0x20) return String.fromCharCode(0x2400 + code);
+    return `‹U+${code.toString(16).toUpperCase().padStart(4, "0")}›`;
+  });
+}
+
+/** A path for reading only: bytes that are not UTF-8 show as `\xe9`. Send the original back to the engine. */
+export function showPath(path: OsText): string {
+  return showText(path.replaceAll("\0", "\\x"));
+}
+
+/** An absolute path, with the home folder as `~`. */
+export function showFolder(folder: OsText, home: OsText): string {
+  const inHome = home.length > 1 && (folder === home || folder.startsWith(`${home}/`));
+  return showPath(inHome ? `~${folder.slice(home.length)}` : folder);
+}
+
+export function baseName(path: OsText): OsText {
+  return path.split("/").findLast((part) => part !== "") ?? path;
+}
