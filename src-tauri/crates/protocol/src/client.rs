@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -50,6 +51,11 @@ impl Connection {
 
     /// Reaches an engine of this build, first starting one with `program`, the `belay` binary, if none runs.
     pub fn open(home: &Home, program: &Path) -> Result<Self> {
+        Self::open_with(home, program, &std::env::vars_os().collect::<Vec<_>>())
+    }
+
+    /// As [`Self::open`], with the environment for an engine that has to be started.
+    pub fn open_with(home: &Home, program: &Path, env: &[(OsString, OsString)]) -> Result<Self> {
         let deadline = Instant::now() + PATIENCE;
         loop {
             if let Some(connection) = Self::existing(home)? {
@@ -58,7 +64,7 @@ impl Connection {
             if Instant::now() > deadline {
                 return Err(disconnected(home, "Belay's engine did not start in time.".into()));
             }
-            if !start_engine(home, program)? {
+            if !start_engine(home, program, env)? {
                 // Another engine holds the lock: it is on its way up or down.
                 std::thread::sleep(Duration::from_millis(20));
             }
@@ -82,10 +88,12 @@ impl Connection {
 }
 
 /// Starts an engine and waits for its one line of output: whether it is the one now listening, or why it failed.
-fn start_engine(home: &Home, program: &Path) -> Result<bool> {
+fn start_engine(home: &Home, program: &Path, env: &[(OsString, OsString)]) -> Result<bool> {
     let mut command = Command::new(program);
     command
         .args(["engine", "serve"])
+        .env_clear()
+        .envs(env.iter().cloned())
         .current_dir("/")
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
