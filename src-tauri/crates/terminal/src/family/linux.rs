@@ -1,0 +1,41 @@
+//! Processes as `/proc` shows them.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+
+use super::{Identity, Process};
+
+/// Leaves out those that have exited and only wait to be reaped.
+pub(super) fn processes() -> Vec<Process> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| process(entry.file_name().to_str()?.parse().ok()?)).collect()
+}
+
+fn process(pid: i32) -> Option<Process> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // The name before these fields may itself hold spaces and brackets.
+    let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
+    let fields: Vec<&str> = fields.split_ascii_whitespace().collect();
+    let (state, threads) = (*fields.first()?, *fields.get(17)?);
+    if matches!(state, "Z" | "X") && threads == "1" {
+        return None;
+    }
+    Some(Process {
+        identity: Identity { pid, started: fields.get(19)?.parse().ok()? },
+        parent: fields.get(1)?.parse().ok()?,
+        session: fields.get(3)?.parse().ok()?,
+    })
+}
+
+pub(super) fn has_in_environment(pid: i32, entry: &str) -> bool {
+    fs::read(format!("/proc/{pid}/environ"))
+        .is_ok_and(|all| all.split(|&byte| byte == 0).any(|found| found == entry.as_bytes()))
+}
+
+pub(crate) fn command_line(pid: i32) -> Option<Vec<OsString>> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    // A program that sets its title pads it with NULs.
+    let end = line.iter().rposition(|&byte| byte != 0)?;
+    Some(line[..=end].split(|&byte| byte == 0).map(|word| OsStr::from_bytes(word).into()).collect())
+}

@@ -1,0 +1,122 @@
+//! Every process that a terminal's program has started, wherever it has moved since.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "ps.rs")]
+mod system;
+
+use std::collections::HashSet;
+use std::process::Child;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+use parking_lot::Mutex;
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+
+pub(crate) use system::command_line;
+
+/// The variable that gives away a daemon, which has left both the session and the process tree.
+pub(crate) const MARK: &str = "BELAY_TERMINAL_MARK";
+
+/// How long programs get to save their work after the hang-up.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// A process that is stuck in the kernel, or belongs to another user, is given up on.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Ids are reused, so a process is known by its start time as well.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Identity {
+    pid: i32,
+    started: u64,
+}
+
+struct Process {
+    identity: Identity,
+    parent: i32,
+    session: i32,
+}
+
+pub(crate) struct Family {
+    mark: String,
+    known: Mutex<Known>,
+}
+
+struct Known {
+    /// None once the leader is reaped, when its id may go to a stranger.
+    session: Option<i32>,
+    members: HashSet<Identity>,
+}
+
+pub(crate) fn new_mark() -> String {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    format!("{}-{now}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+impl Family {
+    pub fn new(leader: &Child, mark: String) -> Self {
+        let known = Known { session: Some(leader.id().cast_signed()), members: HashSet::new() };
+        Self { mark, known: Mutex::new(known) }
+    }
+
+    /// Waits for the leader's exit, notes whom it leaves behind, and gives its status as a shell would.
+    pub fn reap(&self, mut leader: Child) -> i32 {
+        use std::os::unix::process::ExitStatusExt;
+        let pid = Pid::from_child(&leader);
+        let _ = retry_on_intr(|| {
+            waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
+        });
+        let mut known = self.known.lock();
+        known.refresh(|_| false);
+        known.session = None;
+        let status = leader.wait().ok();
+        status.and_then(|status| status.code().or(status.signal().map(|n| 128 + n))).unwrap_or(1)
+    }
+
+    /// Hangs up on everyone, and kills those who stay.
+    pub fn end(&self) {
+        let began = Instant::now();
+        let mut living = self.living();
+        // A stopped job hears the hang-up only once it runs again.
+        for signal in [Signal::HUP, Signal::CONT] {
+            send(&living, signal);
+        }
+        while !living.is_empty() && began.elapsed() < PATIENCE {
+            std::thread::sleep((began.elapsed() / 4).clamp(GRACE / 400, GRACE / 20));
+            living = self.living();
+            if began.elapsed() > GRACE {
+                send(&living, Signal::KILL);
+            }
+        }
+    }
+
+    fn living(&self) -> HashSet<Identity> {
+        let entry = format!("{MARK}={}", self.mark);
+        let mut known = self.known.lock();
+        known.refresh(|pid| system::has_in_environment(pid, &entry));
+        known.members.clone()
+    }
+}
+
+impl Known {
+    fn refresh(&mut self, is_marked: impl Fn(i32) -> bool) {
+        let (mut found, mut strangers): (Vec<_>, Vec<_>) =
+            system::processes().into_iter().partition(|process| {
+                Some(process.session) == self.session
+                    || self.members.contains(&process.identity)
+                    || is_marked(process.identity.pid)
+            });
+        self.members.clear();
+        while let Some(Process { identity, .. }) = found.pop() {
+            self.members.insert(identity);
+            found.extend(strangers.extract_if(.., |process| process.parent == identity.pid));
+        }
+    }
+}
+
+fn send(members: &HashSet<Identity>, signal: Signal) {
+    for pid in members.iter().filter_map(|member| Pid::from_raw(member.pid)) {
+        let _ = kill_process(pid, signal);
+    }
+}

@@ -1,0 +1,41 @@
+//! Processes as the BSD `ps` shows them, for systems with no `/proc`.
+
+use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::process::Command;
+
+use rustix::process::{Pid, getsid};
+
+use super::{Identity, Process};
+
+fn ps(arguments: &[&str]) -> String {
+    let output = Command::new("/bin/ps").args(arguments).output();
+    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+}
+
+/// Leaves out those that have exited and only wait to be reaped.
+pub(super) fn processes() -> Vec<Process> {
+    let process = |line: &str| {
+        let fields: Vec<&str> = line.split_whitespace().collect();
+        let [pid, parent, state, started @ ..] = &fields[..] else { return None };
+        let pid = pid.parse().ok().filter(|_| !state.starts_with('Z'))?;
+        let started = BuildHasherDefault::<DefaultHasher>::default().hash_one(started);
+        Some(Process {
+            identity: Identity { pid, started },
+            parent: parent.parse().ok()?,
+            session: getsid(Some(Pid::from_raw(pid)?)).ok()?.as_raw_pid(),
+        })
+    };
+    ps(&["-axo", "pid=,ppid=,state=,lstart="]).lines().filter_map(process).collect()
+}
+
+/// Asking would take one `ps` for each process, so a daemon is not found here.
+pub(super) fn has_in_environment(_pid: i32, _entry: &str) -> bool {
+    false
+}
+
+pub(crate) fn command_line(pid: i32) -> Option<Vec<OsString>> {
+    let line = ps(&["-ww", "-o", "command=", "-p", &pid.to_string()]);
+    let words: Vec<OsString> = line.split_whitespace().map(Into::into).collect();
+    (!words.is_empty()).then_some(words)
+}

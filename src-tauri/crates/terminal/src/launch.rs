@@ -1,0 +1,135 @@
+//! Finds a program and starts it on a pseudo-terminal, or says why it cannot.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use rustix::fs::{Access, access};
+
+use crate::Size;
+use crate::family::MARK;
+
+/// What `execvp` searches when there is no PATH.
+const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// Variables that describe the terminal a caller was in, and would mislead a program in this one.
+const OUTER_TERMINAL: [&str; 7] =
+    ["COLUMNS", "LINES", "TERMCAP", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub argv: Vec<OsString>,
+    /// The whole environment. `TERM` and `COLORTERM` are set over it.
+    pub env: Vec<(OsString, OsString)>,
+    pub folder: PathBuf,
+    pub size: Size,
+    /// Lines of history.
+    pub scrollback: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SpawnError {
+    #[error("there is no command to run")]
+    NoCommand,
+    #[error("the folder {} is gone", .0.display())]
+    FolderGone(PathBuf),
+    #[error("the command {} was not found", .0.display())]
+    NotFound(PathBuf),
+    #[error("{} is not executable", .0.display())]
+    NotExecutable(PathBuf),
+    #[error("{} needs the interpreter {interpreter:?}, which was not found", program.display())]
+    MissingInterpreter { program: PathBuf, interpreter: PathBuf },
+    #[error("no terminal could be opened: {0}")]
+    NoTerminal(io::Error),
+    #[error("{} could not be started: {cause}", program.display())]
+    Failed { program: PathBuf, cause: io::Error },
+}
+
+/// Starts the program as the leader of a new session, with `tty` as its controlling terminal.
+pub(crate) fn launch(plan: &Plan, tty: &OwnedFd, mark: &str) -> Result<Child, SpawnError> {
+    let (name, arguments) = plan.argv.split_first().ok_or(SpawnError::NoCommand)?;
+    if !plan.folder.is_dir() {
+        return Err(SpawnError::FolderGone(plan.folder.clone()));
+    }
+    let program = find(plan, Path::new(name))?;
+    if let Some(interpreter) = missing_interpreter(plan, &program) {
+        return Err(SpawnError::MissingInterpreter { program, interpreter });
+    }
+
+    let mut command = Command::new(&program);
+    command.arg0(name).args(arguments).current_dir(&plan.folder).env_clear();
+    command.envs(plan.env.iter().map(|(name, value)| (name, value)));
+    for name in OUTER_TERMINAL {
+        command.env_remove(name);
+    }
+    command.env("TERM", "xterm-256color").env("COLORTERM", "truecolor").env(MARK, mark);
+    // portable-pty's own spawn closes the pipe that reports a failed exec, and with it the cause.
+    // SAFETY: `take_terminal` makes only system calls that are safe between fork and exec.
+    unsafe { command.pre_exec(take_terminal) };
+    let mut spawn = || {
+        command.stdin(tty.try_clone()?).stdout(tty.try_clone()?).stderr(tty.try_clone()?).spawn()
+    };
+    spawn().map_err(|cause| SpawnError::Failed { program, cause })
+}
+
+fn take_terminal() -> io::Result<()> {
+    rustix::process::setsid()?;
+    rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
+    // SAFETY: these calls change only this process, which has one thread, and `none` outlives its use.
+    unsafe {
+        // Ignored and blocked signals survive exec, and would make Ctrl+C do nothing.
+        for signal in 1..32 {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
+        // A terminal that another thread is opening is inheritable for a moment.
+        #[cfg(target_os = "linux")]
+        libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+    }
+    Ok(())
+}
+
+fn find(plan: &Plan, name: &Path) -> Result<PathBuf, SpawnError> {
+    let candidates: Vec<PathBuf> = if name.as_os_str().as_bytes().contains(&b'/') {
+        vec![plan.folder.join(name)]
+    } else {
+        let path = plan.env.iter().rfind(|(name, _)| name == "PATH");
+        let path = path.map_or(OsStr::new(DEFAULT_PATH), |(_, value)| value);
+        let inside = |folder| plan.folder.join(folder).join(name);
+        std::env::split_paths(path).map(inside).filter(|file| file.is_file()).collect()
+    };
+    let runs = |file: &&PathBuf| file.is_file() && access(*file, Access::EXEC_OK).is_ok();
+    if let Some(program) = candidates.iter().find(runs) {
+        return Ok(program.clone());
+    }
+    let present = candidates.into_iter().find(|file| file.exists());
+    Err(present.map_or_else(|| SpawnError::NotFound(name.into()), SpawnError::NotExecutable))
+}
+
+/// Looks at a script's `#!` line, and through `env` to the command that it names.
+fn missing_interpreter(plan: &Plan, program: &Path) -> Option<PathBuf> {
+    let mut head = Vec::new();
+    File::open(program).ok()?.take(256).read_to_end(&mut head).ok()?;
+    let line = head.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
+    let words = line.split(|byte| b" \t".contains(byte)).filter(|word| !word.is_empty());
+    let mut words = words.map(|word| Path::new(OsStr::from_bytes(word)));
+    let interpreter = words.next()?;
+    if !plan.folder.join(interpreter).exists() {
+        return Some(interpreter.into());
+    }
+    if !interpreter.ends_with("env") {
+        return None;
+    }
+    let command = words.find(|word| *word != Path::new("-S"))?;
+    // Other options and assignments can change where `env` looks.
+    let bytes = command.as_os_str().as_bytes();
+    let plain = !bytes.starts_with(b"-") && !bytes.iter().any(|byte| b"=$'\"".contains(byte));
+    (plain && find(plan, command).is_err()).then(|| command.into())
+}

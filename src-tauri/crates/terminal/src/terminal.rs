@@ -1,0 +1,216 @@
+use std::ffi::OsString;
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::family::{self, Family};
+use crate::launch::launch;
+use crate::pty::Pty;
+use crate::screen::Screen;
+use crate::viewer::Backlog;
+use crate::{Colours, Plan, Size, SpawnError, Viewer};
+
+const READ_SIZE: usize = 32 << 10;
+
+/// Enough reads to empty the kernel's buffer after the exit, and a bound on a child that goes on printing.
+const READS_AFTER_EXIT: usize = 8;
+
+/// How long `stop` waits for the listener, which may want a lock that the caller holds.
+const LISTENER_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Called on the terminal's own thread, with no lock held. No output is read meanwhile.
+pub trait Listener: Send + Sync + 'static {
+    /// The screen has taken in more output.
+    fn output(&self);
+    /// Called once, after the last output. The status is 128+n for a signal.
+    fn exited(&self, status: i32);
+}
+
+/// A program and its screen. After the exit only the screen is kept; dropping it before then stops the program.
+pub struct Terminal {
+    pid: u32,
+    pty: Weak<Pty>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    display: Mutex<Display>,
+    family: Family,
+    status: OnceLock<i32>,
+    reported: (Mutex<bool>, Condvar),
+}
+
+/// Under one lock, so that a new viewer neither misses nor repeats a byte.
+struct Display {
+    screen: Screen,
+    /// None after the last output.
+    viewers: Option<Vec<Arc<Backlog>>>,
+}
+
+impl Terminal {
+    pub fn spawn(plan: Plan, listener: Arc<dyn Listener>) -> Result<Self, SpawnError> {
+        let screen = Screen::new(plan.size, plan.scrollback);
+        let pty = Arc::new(Pty::open(screen.size()).map_err(SpawnError::NoTerminal)?);
+        let mark = family::new_mark();
+        let child = launch(&plan, &pty.tty, &mark)?;
+        let shared = Arc::new(Shared {
+            display: Mutex::new(Display { screen, viewers: Some(Vec::new()) }),
+            family: Family::new(&child, mark),
+            status: OnceLock::new(),
+            reported: Default::default(),
+        });
+        let terminal = Self { pid: child.id(), pty: Arc::downgrade(&pty), shared: shared.clone() };
+
+        let (waiter, waiter_pty) = (shared.clone(), terminal.pty.clone());
+        start_thread("terminal-wait", move || {
+            let _ = waiter.status.set(waiter.family.reap(child));
+            if let Some(pty) = waiter_pty.upgrade() {
+                pty.wake();
+            }
+        })?;
+        start_thread("terminal-read", move || {
+            let status = shared.read_to_exit(&pty, &*listener);
+            drop(pty);
+            listener.exited(status);
+            *shared.reported.0.lock() = true;
+            shared.reported.1.notify_all();
+        })?;
+        Ok(terminal)
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// Never blocks: what the program does not read now is queued, up to 16 MiB.
+    pub fn write(&self, bytes: &[u8]) {
+        if let Some(pty) = self.pty.upgrade() {
+            pty.write(bytes);
+        }
+    }
+
+    pub fn resize(&self, size: Size) {
+        let screen = &mut self.shared.display.lock().screen;
+        screen.resize(size);
+        if let Some(pty) = self.pty.upgrade() {
+            pty.resize(screen.size());
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.shared.display.lock().screen.size()
+    }
+
+    /// What the program is told when it asks for the terminal's colours, to choose a light or dark look.
+    pub fn set_colours(&self, colours: Colours) {
+        self.shared.display.lock().screen.colours = colours;
+    }
+
+    /// History and screen, with wrapped rows joined.
+    pub fn text(&self) -> String {
+        self.shared.display.lock().screen.text()
+    }
+
+    /// Bytes that bring a fresh terminal of this size to the present state.
+    pub fn replay(&self) -> (Size, Vec<u8>) {
+        let screen = &mut self.shared.display.lock().screen;
+        (screen.size(), screen.replay())
+    }
+
+    pub fn attach(&self) -> Viewer {
+        let Display { screen, viewers } = &mut *self.shared.display.lock();
+        let (viewer, backlog) = Viewer::new(screen.size(), screen.replay(), self.pty.clone());
+        match viewers {
+            Some(viewers) => viewers.push(backlog),
+            None => backlog.end(),
+        }
+        viewer
+    }
+
+    pub fn bracketed_paste(&self) -> bool {
+        self.shared.display.lock().screen.bracketed_paste()
+    }
+
+    /// Whether the program reads a line without showing it, as at a password prompt.
+    pub fn reads_secret(&self) -> bool {
+        self.pty.upgrade().is_some_and(|pty| pty.reads_secret())
+    }
+
+    /// The arguments of the job in the foreground.
+    pub fn foreground_command(&self) -> Option<Vec<OsString>> {
+        family::command_line(self.pty.upgrade()?.foreground_group()?)
+    }
+
+    /// Ends the program and all that it started, even after its own exit. It then waits, briefly, for
+    /// [`Listener::exited`] to return, so the listener itself should not call it.
+    pub fn stop(&self) {
+        self.shared.family.end();
+        let (reported, changed) = &self.shared.reported;
+        changed.wait_while_for(&mut reported.lock(), |reported| !*reported, LISTENER_PATIENCE);
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if self.shared.status.get().is_none() {
+            let shared = self.shared.clone();
+            let _ = start_thread("terminal-stop", move || shared.family.end());
+        }
+    }
+}
+
+impl Shared {
+    fn read_to_exit(&self, pty: &Pty, listener: &dyn Listener) -> i32 {
+        let mut buffer = vec![0; READ_SIZE];
+        let mut read = || {
+            let count = pty.read(&mut buffer)?;
+            if count > 0 {
+                let answers = self.display.lock().show(&buffer[..count]);
+                pty.write(&answers);
+                listener.output();
+            }
+            Ok::<_, std::io::Error>(count)
+        };
+        while self.status.get().is_none() {
+            let pause = self.display.lock().pause();
+            pty.wait(pause);
+            if pause.is_none() && read().is_err() {
+                break;
+            }
+        }
+        let status = *self.status.wait();
+        for _ in 0..READS_AFTER_EXIT {
+            if !matches!(read(), Ok(1..)) {
+                break;
+            }
+        }
+        for viewer in self.display.lock().viewers.take().into_iter().flatten() {
+            viewer.end();
+        }
+        status
+    }
+}
+
+impl Display {
+    /// Returns the answers to any queries in the output.
+    fn show(&mut self, output: &[u8]) -> Vec<u8> {
+        let effect = self.screen.feed(output);
+        for viewer in self.viewers.iter().flatten() {
+            viewer.push(&effect.shown);
+        }
+        effect.answers
+    }
+
+    fn pause(&mut self) -> Option<Duration> {
+        let viewers = self.viewers.as_mut()?;
+        let pause = viewers.iter().filter_map(|viewer| viewer.pause()).min();
+        viewers.retain(|viewer| !viewer.has_ended());
+        pause
+    }
+}
+
+fn start_thread(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), SpawnError> {
+    thread::Builder::new().name(name.into()).spawn(work).map(drop).map_err(SpawnError::NoTerminal)
+}
