@@ -1,0 +1,203 @@
+//! Turns a request to start something into the arguments and environment that do it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use belay_protocol::terminals::Launch;
+use belay_protocol::{Error, ErrorCode, Result};
+
+use crate::locate::{self, Located};
+use crate::profile::{PROMPT, Profile};
+use crate::{Agents, detect, login, recognise, variable, with_path};
+
+/// Linux refuses an argument of 128 KiB, so a longer prompt is typed.
+const PROMPT_ARGUMENT_LIMIT: usize = 100 << 10;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct LaunchPlan {
+    pub title: String,
+    pub argv: Vec<OsString>,
+    pub env: Vec<(OsString, OsString)>,
+    pub is_shell: bool,
+    /// The first prompt, when it could not go in `argv`.
+    pub prompt_to_type: Option<String>,
+}
+
+impl Agents {
+    /// Runs no probe. `env` gains the login shell's PATH only if the program cannot do without it.
+    pub fn plan(&self, launch: &Launch, env: &[(OsString, OsString)]) -> Result<LaunchPlan> {
+        match launch {
+            Launch::Agent { name, prompt } => self.plan_agent(name, prompt.as_deref(), env),
+            Launch::Command { argv } => {
+                self.plan_command(argv.iter().cloned().map(OsString::from).collect(), env)
+            }
+            Launch::CommandLine { line } => self.plan_line(line, env),
+            Launch::Shell => self.plan_shell(env),
+        }
+    }
+
+    fn plan_agent(
+        &self,
+        name: &str,
+        prompt: Option<&str>,
+        env: &[(OsString, OsString)],
+    ) -> Result<LaunchPlan> {
+        let profile = self.profile(name)?;
+        let hint = match &profile.install {
+            Some(install) => format!("Install it with: {install}"),
+            None => {
+                let file = self.0.profiles_folder.join(format!("{name}.toml"));
+                format!("Install it, or correct the command in {}.", file.display())
+            }
+        };
+        let command = locate::expand_home(&profile.command, env);
+        let located = self.require(&command, &profile.needs, env, &hint)?;
+        let mut plan = LaunchPlan::of(&located, env);
+        plan.title = profile.name.clone();
+        plan.argv.extend(profile.args.iter().map(OsString::from));
+        let Some(prompt) = prompt.filter(|prompt| !prompt.trim().is_empty()) else {
+            return Ok(plan);
+        };
+        refuse_nul(prompt.as_ref())?;
+        if profile.prompt_args.is_empty() || prompt.len() > PROMPT_ARGUMENT_LIMIT {
+            plan.prompt_to_type = Some(prompt.into());
+        } else {
+            let findings = self.0.cache.findings(&located, &profile.args).unwrap_or_default();
+            plan.argv.extend(prompt_arguments(&profile, prompt, &findings.subcommands));
+        }
+        Ok(plan)
+    }
+
+    fn plan_command(
+        &self,
+        argv: Vec<OsString>,
+        env: &[(OsString, OsString)],
+    ) -> Result<LaunchPlan> {
+        argv.iter().try_for_each(|arg| refuse_nul(arg))?;
+        let command =
+            Path::new(argv.first().filter(|word| !word.is_empty()).ok_or_else(no_command)?);
+        let mut plan = LaunchPlan {
+            title: file_name(command),
+            argv: argv.clone(),
+            env: env.to_vec(),
+            is_shell: false,
+            prompt_to_type: None,
+        };
+        // Only the terminal knows the folder that a relative path starts from.
+        if command.is_relative() && locate::has_folder(command) {
+            return Ok(plan);
+        }
+        let known = self.profiles().known.into_iter().find(|profile| command == &profile.command);
+        let hint = match known.and_then(|profile| profile.install) {
+            Some(install) => format!("Install it with: {install}"),
+            None => "Check the spelling, or give the full path of a program.".into(),
+        };
+        plan.env = with_path(env, &self.require(command, &[], env, &hint)?.path);
+        Ok(plan)
+    }
+
+    fn plan_line(&self, line: &str, env: &[(OsString, OsString)]) -> Result<LaunchPlan> {
+        refuse_nul(line.as_ref())?;
+        let words = shell_words::split(line)
+            .unwrap_or_else(|_| line.split_whitespace().map(String::from).collect());
+        let first = words.first().ok_or_else(no_command)?;
+        let title = recognise::signature(&words)
+            .into_iter()
+            .next()
+            .filter(|name| !name.is_empty() && !name.contains(char::is_whitespace))
+            .unwrap_or_else(|| file_name(first.as_ref()));
+        let mut plan = LaunchPlan { title, is_shell: false, ..self.plan_shell(env)? };
+        // A leading space keeps the shell from taking the line for its own flags.
+        let line = if line.starts_with(['-', '+']) { format!(" {line}") } else { line.into() };
+        plan.argv.extend(["-c".into(), line.into()]);
+        Ok(plan)
+    }
+
+    fn plan_shell(&self, env: &[(OsString, OsString)]) -> Result<LaunchPlan> {
+        let hint = "Choose another shell with: belay config terminal.shell /bin/bash";
+        let located = self.require(&login::shell(env), &[], env, hint)?;
+        Ok(LaunchPlan { is_shell: true, ..LaunchPlan::of(&located, env) })
+    }
+
+    fn profile(&self, name: &str) -> Result<Profile> {
+        let profiles = self.profiles();
+        // Starting it without the user's own arguments could give it more freedom than they chose.
+        let file = self.0.profiles_folder.join(format!("{name}.toml")).display().to_string();
+        if let Some(problem) = profiles.problems.iter().find(|problem| problem.starts_with(&file)) {
+            return Err(Error::new(ErrorCode::Invalid, problem, "Correct or delete that file."));
+        }
+        profiles.known.iter().find(|profile| profile.name == name).cloned().ok_or_else(|| {
+            let names: Vec<_> =
+                profiles.known.iter().map(|profile| profile.name.as_str()).collect();
+            let hint = format!(
+                "Belay knows {}. Any other command runs with: belay start -- COMMAND",
+                names.join(", ")
+            );
+            Error::new(ErrorCode::NotFound, format!("There is no agent called {name:.200}."), hint)
+        })
+    }
+
+    fn require(
+        &self,
+        command: &Path,
+        needs: &[String],
+        env: &[(OsString, OsString)],
+        hint: &str,
+    ) -> Result<Located> {
+        let not_found = |reason: String, hint: &str| {
+            let login = self.0.login.lock();
+            let problem = login.get().and_then(|login| login.problem.clone());
+            let message = [reason].into_iter().chain(problem).collect::<Vec<_>>().join(" ");
+            Error::new(ErrorCode::NotFound, message, hint)
+        };
+        let path = variable(env, "PATH").unwrap_or_default();
+        let located = locate::locate(command, needs, path, || self.login().path())
+            .ok_or_else(|| not_found(locate::why_not_found(command), hint))?;
+        if let Some(interpreter) = located.missing_interpreter() {
+            let reason = detect::needs(&file_name(command), &[interpreter.into()]);
+            return Err(not_found(reason, &format!("Install {interpreter}, and try again.")));
+        }
+        Ok(located)
+    }
+}
+
+impl LaunchPlan {
+    fn of(located: &Located, env: &[(OsString, OsString)]) -> Self {
+        Self {
+            title: file_name(&located.program),
+            argv: vec![located.program.clone().into()],
+            env: with_path(env, &located.path),
+            is_shell: false,
+            prompt_to_type: None,
+        }
+    }
+}
+
+fn prompt_arguments(profile: &Profile, prompt: &str, subcommands: &[String]) -> Vec<OsString> {
+    let mut flags_ended = false;
+    let fill = |template: &String| {
+        flags_ended |= template == "--";
+        // A leading space keeps it text. Some parsers look for a subcommand even after `--`.
+        let is_mistakable = (prompt.starts_with('-') && !flags_ended)
+            || subcommands.iter().any(|name| name == prompt);
+        let guard = if template.starts_with(PROMPT) && is_mistakable { " " } else { "" };
+        format!("{guard}{}", template.replace(PROMPT, prompt)).into()
+    };
+    profile.prompt_args.iter().map(fill).collect()
+}
+
+fn file_name(program: &Path) -> String {
+    program.file_name().unwrap_or(program.as_os_str()).to_string_lossy().into_owned()
+}
+
+fn refuse_nul(text: &OsStr) -> Result<()> {
+    if text.as_encoded_bytes().contains(&0) {
+        let message = "A command or prompt cannot hold a NUL character.";
+        return Err(Error::new(ErrorCode::Invalid, message, "Remove it, and try again."));
+    }
+    Ok(())
+}
+
+fn no_command() -> Error {
+    Error::new(ErrorCode::Invalid, "No command was given.", "Name a command to run.")
+}

@@ -1,0 +1,149 @@
+//! Profiles: what Belay knows of an agent without running it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use belay_protocol::agents::Risk;
+use serde::{Deserialize, Deserializer, Serialize};
+
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
+const SIZE_LIMIT: u64 = 1 << 20;
+pub const PROMPT: &str = "{prompt}";
+
+#[derive(Debug, Clone)]
+pub struct Profile {
+    /// The name of its file, without `.toml`.
+    pub name: String,
+    pub title: String,
+    pub command: String,
+    pub args: Vec<String>,
+    /// Empty when the first prompt has to be typed.
+    pub prompt_args: Vec<String>,
+    pub install: Option<String>,
+    pub min_version: Option<String>,
+    pub needs: Vec<String>,
+    pub risks: Vec<Risk>,
+    pub custom: bool,
+}
+
+/// A profile as it is written. Keys that are left out keep the built-in profile's value, or the default.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProfileFile {
+    pub title: Option<String>,
+    pub command: Option<String>,
+    pub args: Option<Vec<String>>,
+    #[serde(deserialize_with = "prompt_args")]
+    pub prompt_args: Option<Vec<String>>,
+    pub install: Option<String>,
+    #[serde(deserialize_with = "min_version")]
+    pub min_version: Option<String>,
+    pub needs: Option<Vec<String>>,
+    pub risks: Option<Vec<Risk>>,
+}
+
+pub struct Profiles {
+    /// Sorted by name.
+    pub known: Vec<Profile>,
+    pub problems: Vec<String>,
+}
+
+impl Profile {
+    pub fn named(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            title: name.into(),
+            command: name.into(),
+            args: Vec::new(),
+            prompt_args: Vec::new(),
+            install: None,
+            min_version: None,
+            needs: Vec::new(),
+            risks: Vec::new(),
+            custom: false,
+        }
+    }
+
+    fn with(self, file: ProfileFile) -> Self {
+        Self {
+            title: file.title.unwrap_or(self.title),
+            command: file.command.unwrap_or(self.command),
+            args: file.args.unwrap_or(self.args),
+            prompt_args: file.prompt_args.unwrap_or(self.prompt_args),
+            install: file.install.or(self.install),
+            min_version: file.min_version.or(self.min_version),
+            needs: file.needs.unwrap_or(self.needs),
+            risks: file.risks.unwrap_or(self.risks),
+            ..self
+        }
+    }
+}
+
+/// The built-in profiles, and over them the user's own from `folder`.
+pub fn load(folder: &Path) -> Profiles {
+    let mut known = BTreeMap::new();
+    let mut problems = Vec::new();
+    for (name, text) in BUILT_IN {
+        match parse(text) {
+            Ok(file) => _ = known.insert(name.to_string(), Profile::named(name).with(file)),
+            Err(cause) => problems.push(format!("The built-in profile {name} is broken: {cause}.")),
+        }
+    }
+    let entries = std::fs::read_dir(folder).inspect_err(|cause| {
+        if cause.kind() != io::ErrorKind::NotFound {
+            problems.push(format!("The profiles in {} cannot be read: {cause}.", folder.display()));
+        }
+    });
+    for entry in entries.into_iter().flatten().flatten() {
+        let file_name = entry.file_name().to_string_lossy().into_owned();
+        // Editors keep hidden lock files beside what they have open.
+        let Some(name) = file_name.strip_suffix(".toml").filter(|_| !file_name.starts_with('.'))
+        else {
+            continue;
+        };
+        match read(&entry.path()) {
+            Ok(file) => {
+                let base = known.remove(name).unwrap_or_else(|| Profile::named(name));
+                known.insert(name.into(), Profile { custom: true, ..base.with(file) });
+            }
+            Err(cause) => {
+                problems.push(format!("{} was left out: {cause}.", entry.path().display()));
+            }
+        }
+    }
+    problems.sort();
+    Profiles { known: known.into_values().collect(), problems }
+}
+
+fn read(path: &Path) -> Result<ProfileFile, String> {
+    let metadata = path.metadata().map_err(|cause| cause.to_string())?;
+    if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
+        return Err("a profile is a file of at most 1 MiB".into());
+    }
+    parse(&std::fs::read_to_string(path).map_err(|cause| cause.to_string())?)
+}
+
+fn parse(text: &str) -> Result<ProfileFile, String> {
+    toml_edit::de::from_str(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        format!("line {line}: {}", error.message())
+    })
+}
+
+fn prompt_args<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<String>>, D::Error> {
+    let args = Vec::<String>::deserialize(source)?;
+    if !args.is_empty() && !args.iter().any(|arg| arg.contains(PROMPT)) {
+        return Err(serde::de::Error::custom("prompt_args must hold {prompt}, or be empty"));
+    }
+    Ok(Some(args))
+}
+
+fn min_version<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    let version = String::deserialize(source)?;
+    if !version.split('.').all(|number| number.parse::<u64>().is_ok()) {
+        return Err(serde::de::Error::custom("min_version must be numbers and dots, as in 1.2.0"));
+    }
+    Ok(Some(version))
+}
