@@ -1,0 +1,45 @@
+"""Prices a parcel from its weight, its size and where it is going."""
+
+import csv
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from parcel.rounding import to_cents
+
+ROOT = Path(__file__).resolve().parent.parent
+CONFIG = json.loads((ROOT / "config.json").read_text())
+
+
+@dataclass(frozen=True)
+class Parcel:
+    weight_kg: float
+    volume_cm3: int = 0
+
+    def billable_kg(self) -> int:
+        """Light but bulky parcels pay for the room they take."""
+        by_volume = self.volume_cm3 / CONFIG["limits"]["cm3_per_kg"]
+        return math.ceil(max(self.weight_kg, by_volume))
+
+
+def find_rate(zone: str, service: str) -> dict[str, str]:
+    with open(ROOT / "data" / "rates.csv", newline="") as rates:
+        for rate in csv.DictReader(rates):
+            if (rate["zone"], rate["service"]) == (zone, service):
+                return rate
+    raise LookupError("no rate")
+
+
+def check(parcel: Parcel) -> None:
+    limit = CONFIG["limits"]["max_weight_kg"]
+    if not 0 < parcel.weight_kg <= limit:
+        raise ValueError(f"the weight must be above 0 and at most {limit} kg")
+
+
+def quote(parcel: Parcel, zone: str, service: str) -> float:
+    check(parcel)
+    rate = find_rate(zone, service)
+    price = float(rate["base"]) + float(rate["per_kg"]) * parcel.billable_kg()
+    price *= 1 + CONFIG["fuel_percent"] / 100
+    return to_cents(price)
