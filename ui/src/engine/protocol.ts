@@ -63,6 +63,8 @@ replay_bytes: number, };
  */
 export type BeginRun = { session: string, command: Array<OsText>, };
 
+export type BinaryPreview = { size: number, };
+
 export type Block = { 
 /**
  * A whole-file hunk can have several blocks.
@@ -98,6 +100,15 @@ export type CheckStatus = "ok" | "warning" | "failed";
  * Stops it and removes its tab.
  */
 export type CloseTerminal = { terminal: string, };
+
+/**
+ * A coloured stretch of a line, in UTF-16 units.
+ */
+export type ColorSpan = { start: number, end: number, 
+/**
+ * One of the 16 ANSI colours.
+ */
+color: number, };
 
 /**
  * Replies after the first snapshot; `Overview::opening` tracks it.
@@ -208,6 +219,26 @@ inside: OsText | null, };
 
 export type ListSessions = Record<symbol, never>;
 
+export type LogLevel = "trace" | "debug" | "info" | "warn" | "error";
+
+export type LogLine = { 
+/**
+ * Without escape codes.
+ */
+text: string, level: LogLevel | null, colors?: Array<ColorSpan>, };
+
+export type LogPreview = { lines: Array<LogLine>, 
+/**
+ * The number of the first line given; unknown at the end of a huge file.
+ */
+first_line: number | null, };
+
+export type MarkdownPreview = { 
+/**
+ * Sanitised.
+ */
+html: string, toc: Array<TocEntry>, };
+
 export type Method<Params, Reply> = { params: Params, reply: Reply, };
 
 /**
@@ -282,7 +313,30 @@ home: OsText, };
 
 export type Ownership = "own" | "shared" | "outside" | "other";
 
-export type Preview = { truncated: boolean, };
+export type PatchLine = { kind: PatchLineKind, text: string, old: number | null, new: number | null, };
+
+export type PatchLineKind = "note" | "context" | "added" | "removed";
+
+export type PatchPreview = { files: Array<PatchedFile>, };
+
+export type PatchedFile = { path: string, added: number, removed: number, 
+/**
+ * Where a renamed or copied file came from.
+ */
+old_path: string | null, 
+/**
+ * What the patch says besides lines, such as "New file" or "Binary".
+ */
+notes: Array<string>, 
+/**
+ * The subject of the mail that begins with this file.
+ */
+subject: string | null, lines: Array<PatchLine>, };
+
+/**
+ * Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
+ */
+export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } & ({ "kind": "markdown" } & MarkdownPreview | { "kind": "table" } & TablePreview | { "kind": "tree" } & TreePreview | { "kind": "log" } & LogPreview | { "kind": "patch" } & PatchPreview | { "kind": "text" } & TextPreview | { "kind": "binary" } & BinaryPreview);
 
 /**
  * A workspace file as it is now or, if it has been deleted, as the baseline has it.
@@ -293,7 +347,20 @@ export type PreviewOptions = {
 /**
  * Rows or lines.
  */
-limit: number | null, encoding: string | null, };
+limit: number | null, encoding: string | null, 
+/**
+ * A long log gives its end, and a tree's documents come as strings of JSON, because JavaScript would round
+ * their numbers and reorder their keys.
+ */
+for_window: boolean, };
+
+export type PreviewProblem = { code: ProblemCode, 
+/**
+ * Names the line, where there is one.
+ */
+message: string, };
+
+export type ProblemCode = "encoding" | "syntax" | "limit";
 
 export type Protection = { files: number, 
 /**
@@ -411,6 +478,12 @@ export type StopTerminal = { terminal: string, };
  */
 export type Subscribe = Record<symbol, never>;
 
+export type TablePreview = { delimiter: string, header: Array<string> | null, rows: Array<Array<string>>, 
+/**
+ * Title rows above the header.
+ */
+preamble: Array<Array<string>>, };
+
 export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, } | { "type": "shown", files: Array<ShownFile>, };
 
 export type Terminal = { id: string, session: string, 
@@ -423,7 +496,13 @@ title: string, command: Array<OsText>, is_shell: boolean, activity: Activity,
  */
 exit: number | null, };
 
+export type TextPreview = { text: string, };
+
 export type Theme = "system" | "light" | "dark";
+
+export type TocEntry = { level: number, text: string, id: string, };
+
+export type TreePreview = { documents: Array<string>, };
 
 export type Turn = { number: number, prompt: string | null, started_at: number, 
 /**

@@ -1,5 +1,38 @@
+//! A file in its own format. A serialised [`Preview`] is what `belay preview --json` prints.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use ts_rs::TS;
+
 use crate::OsText;
 use crate::sessions::SessionId;
+
+/// Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Preview {
+    #[serde(flatten)]
+    pub content: PreviewContent,
+    pub truncated: bool,
+    pub problems: Vec<PreviewProblem>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum PreviewContent {
+    Markdown(MarkdownPreview),
+    Table(TablePreview),
+    Tree(TreePreview),
+    Log(LogPreview),
+    Patch(PatchPreview),
+    Text(TextPreview),
+    Binary(BinaryPreview),
+}
+
+/// One JSON value on one line, with its digits and key order as written.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct JsonDocument(pub Box<RawValue>);
 
 crate::wire_types! {
     #[derive(Default)]
@@ -7,10 +40,9 @@ crate::wire_types! {
         /// Rows or lines.
         pub limit: Option<u32>,
         pub encoding: Option<String>,
-    }
-
-    pub struct Preview {
-        pub truncated: bool,
+        /// A long log gives its end, and a tree's documents come as strings of JSON, because JavaScript would round
+        /// their numbers and reorder their keys.
+        pub for_window: bool,
     }
 
     /// A workspace file as it is now or, if it has been deleted, as the baseline has it.
@@ -18,5 +50,155 @@ crate::wire_types! {
         pub session: SessionId,
         pub path: OsText,
         pub options: PreviewOptions,
+    }
+
+    pub struct PreviewProblem {
+        pub code: ProblemCode,
+        /// Names the line, where there is one.
+        pub message: String,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum ProblemCode {
+        /// Another encoding may mend it.
+        Encoding,
+        Syntax,
+        Limit,
+    }
+
+    pub struct MarkdownPreview {
+        /// Sanitised.
+        pub html: String,
+        pub toc: Vec<TocEntry>,
+    }
+
+    pub struct TocEntry {
+        pub level: u8,
+        pub text: String,
+        pub id: String,
+    }
+
+    pub struct TablePreview {
+        pub delimiter: char,
+        pub header: Option<Vec<String>>,
+        pub rows: Vec<Vec<String>>,
+        /// Title rows above the header.
+        pub preamble: Vec<Vec<String>>,
+    }
+
+    pub struct TreePreview {
+        #[ts(type = "Array<string>")]
+        pub documents: Vec<JsonDocument>,
+    }
+
+    pub struct LogPreview {
+        pub lines: Vec<LogLine>,
+        /// The number of the first line given; unknown at the end of a huge file.
+        pub first_line: Option<usize>,
+    }
+
+    pub struct LogLine {
+        /// Without escape codes.
+        pub text: String,
+        pub level: Option<LogLevel>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub colors: Option<Vec<ColorSpan>>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum LogLevel {
+        Trace,
+        Debug,
+        Info,
+        Warn,
+        Error,
+    }
+
+    /// A coloured stretch of a line, in UTF-16 units.
+    pub struct ColorSpan {
+        pub start: usize,
+        pub end: usize,
+        /// One of the 16 ANSI colours.
+        pub color: u8,
+    }
+
+    pub struct PatchPreview {
+        pub files: Vec<PatchedFile>,
+    }
+
+    #[derive(Default)]
+    pub struct PatchedFile {
+        pub path: String,
+        pub added: usize,
+        pub removed: usize,
+        /// Where a renamed or copied file came from.
+        pub old_path: Option<String>,
+        /// What the patch says besides lines, such as "New file" or "Binary".
+        pub notes: Vec<String>,
+        /// The subject of the mail that begins with this file.
+        pub subject: Option<String>,
+        pub lines: Vec<PatchLine>,
+    }
+
+    pub struct PatchLine {
+        pub kind: PatchLineKind,
+        pub text: String,
+        pub old: Option<usize>,
+        pub new: Option<usize>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum PatchLineKind {
+        /// A hunk's heading, or a remark on the line above.
+        Note,
+        Context,
+        Added,
+        Removed,
+    }
+
+    pub struct TextPreview {
+        pub text: String,
+    }
+
+    pub struct BinaryPreview {
+        pub size: u64,
+    }
+}
+
+impl PartialEq for JsonDocument {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get()
+    }
+}
+
+/// By hand, because serde buffers a tagged enum's fields, and raw JSON does not survive that.
+impl<'de> Deserialize<'de> for Preview {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Common {
+            kind: String,
+            truncated: bool,
+            problems: Vec<PreviewProblem>,
+        }
+
+        let raw = Box::<RawValue>::deserialize(deserializer)?;
+        let json = raw.get();
+        let Common { kind, truncated, problems } =
+            serde_json::from_str(json).map_err(D::Error::custom)?;
+        let content = match kind.as_str() {
+            "markdown" => serde_json::from_str(json).map(PreviewContent::Markdown),
+            "table" => serde_json::from_str(json).map(PreviewContent::Table),
+            "tree" => serde_json::from_str(json).map(PreviewContent::Tree),
+            "log" => serde_json::from_str(json).map(PreviewContent::Log),
+            "patch" => serde_json::from_str(json).map(PreviewContent::Patch),
+            "text" => serde_json::from_str(json).map(PreviewContent::Text),
+            "binary" => serde_json::from_str(json).map(PreviewContent::Binary),
+            _ => return Err(D::Error::custom(format!("there is no preview of kind {kind:?}"))),
+        };
+        Ok(Self { content: content.map_err(D::Error::custom)?, truncated, problems })
     }
 }

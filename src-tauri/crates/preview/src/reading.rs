@@ -1,0 +1,102 @@
+//! What every format's parser is given, and how it reports.
+
+use std::fmt::Display;
+
+use belay_protocol::preview::{Preview, PreviewContent, PreviewProblem, ProblemCode};
+
+/// Problems past this many are only counted.
+const MAX_PROBLEMS: usize = 20;
+
+pub(crate) struct Input<'a> {
+    pub text: &'a str,
+    /// The file has more before this text, which starts on a new line.
+    pub cut_start: bool,
+    /// The file has more after this text, which may stop anywhere.
+    pub cut_end: bool,
+    pub limit: usize,
+    pub for_window: bool,
+}
+
+impl<'a> Input<'a> {
+    /// The text without a last line that was cut short, unless that is all there is.
+    pub fn whole_lines(&self) -> &'a str {
+        match self.cut_end.then(|| self.text.rfind(['\n', '\r'])).flatten() {
+            Some(end) => &self.text[..=end],
+            None => self.text,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    pub truncated: bool,
+    problems: Vec<PreviewProblem>,
+    unlisted: usize,
+}
+
+impl Report {
+    pub fn problem(&mut self, code: ProblemCode, message: impl Into<String>) {
+        if self.problems.len() < MAX_PROBLEMS {
+            self.problems.push(PreviewProblem { code, message: message.into() });
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    pub fn syntax(&mut self, line: usize, what: impl Display) {
+        self.problem(ProblemCode::Syntax, format!("Line {line}: {what}."));
+    }
+
+    pub fn finish(mut self, content: PreviewContent) -> Preview {
+        if self.unlisted > 0 {
+            let message = format!("And {} more.", self.unlisted);
+            self.problems.push(PreviewProblem { code: ProblemCode::Syntax, message });
+        }
+        Preview { content, truncated: self.truncated, problems: self.problems }
+    }
+}
+
+/// Splits off the first line, which ends at LF, CRLF or a lone CR. The rest starts after that ending.
+pub(crate) fn first_line(text: &str) -> (&str, &str) {
+    let Some(end) = text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')) else {
+        return (text, "");
+    };
+    let (line, rest) = text.split_at(end);
+    // Text-mode output on Windows doubles the CR.
+    let after = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix("\r\r\n"));
+    (line, after.unwrap_or(&rest[1..]))
+}
+
+pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (line, rest) = (!text.is_empty()).then(|| first_line(text))?;
+        text = rest;
+        Some(line)
+    })
+}
+
+/// The number, from 1, of the line that holds a byte.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    let before = &text[..text.floor_char_boundary(offset)];
+    lines(before).count() + usize::from(before.is_empty() || before.ends_with(['\n', '\r']))
+}
+
+/// Numbers the lines of offsets that only grow, in one pass over the text.
+pub(crate) struct LineCounter<'a> {
+    text: &'a str,
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCounter<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    pub fn at(&mut self, offset: usize) -> usize {
+        let offset = self.text.floor_char_boundary(offset).max(self.offset);
+        self.line += line_at(&self.text[self.offset..], offset - self.offset) - 1;
+        self.offset = offset;
+        self.line
+    }
+}
