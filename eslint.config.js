@@ -5,7 +5,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["target", "ui/dist", "src-tauri", "assets", "ui/src/engine/protocol.ts"]),
+  globalIgnores([".tools", "target", "ui/dist", "src-tauri", "assets", "ui/src/engine/protocol.ts"]),
   js.configs.recommended,
   {
     files: ["**/*.{js,mjs}"],
