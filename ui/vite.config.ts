@@ -8,6 +8,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     reportCompressedSize: false,
   },
+  // Lets the highlighter's worker load its grammars one by one.
+  worker: { format: "es" },
   test: {
     environment: "jsdom",
     setupFiles: "./test-setup.ts",
