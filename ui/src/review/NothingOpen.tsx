@@ -1,0 +1,43 @@
+import { CheckCheck, Clock, Eye, FileSearch } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button, EmptyState } from "../shared";
+import { useReview, useSessionReview } from "./state/context";
+import { toReview } from "./state/order";
+
+export function NothingOpen({ working }: { working: boolean }): ReactElement {
+  const { model } = useSessionReview();
+  const { tab, groups, review, pending } = useReview((state) => state);
+  const [outside] = groups.outside;
+
+  if (tab === "files") {
+    return (
+      <EmptyState icon={FileSearch} title="Pick a file">
+        Any file opens here, changed or not, and follows the disk.
+      </EmptyState>
+    );
+  }
+  if ([...pending.values()].includes("held")) {
+    return (
+      <EmptyState icon={Clock} title="Nothing more to decide">
+        Your reverts are waiting for the turn to end.
+      </EmptyState>
+    );
+  }
+  const action = outside ? (
+    <Button onClick={() => model.open(outside.path)}>Show outside changes</Button>
+  ) : (
+    <Button onClick={() => model.showTab("files")}>Browse all files</Button>
+  );
+  if (review?.undo || toReview(groups).length > 0) {
+    return (
+      <EmptyState icon={CheckCheck} title="All reviewed" actions={action}>
+        {working ? "The agent is still working. What it changes next opens here." : "The next change opens here."}
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState icon={Eye} title={outside ? "No changes by an agent yet" : "No changes yet"} actions={action}>
+      Each file that the agent changes opens here as it is saved, and you can accept or revert any part of it.
+    </EmptyState>
+  );
+}

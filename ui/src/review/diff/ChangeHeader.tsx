@@ -1,0 +1,83 @@
+import type { MouseEvent, ReactElement } from "react";
+import { showText, type Verdict } from "../../engine";
+import { Button, Pill } from "../../shared";
+import { useReview, useSessionReview } from "../state/context";
+import type { Pending } from "../state/model";
+import { describeOrigins } from "../wording";
+import styles from "./Diff.module.css";
+import type { HeaderRow } from "./DiffView";
+import type { Drawing } from "./drawing";
+import { scopeOf } from "./lines";
+
+const PENDING: Record<Pending, string> = {
+  accept: "Accepting…",
+  revert: "Reverting…",
+  held: "Reverts when the turn ends",
+};
+
+export function ChangeHeader({ row, drawing }: { row: HeaderRow; drawing: Drawing }): ReactElement {
+  const { change, blocks } = row;
+  const { diff, sides } = drawing;
+  const { decisions } = useSessionReview();
+  const pending = useReview((state) => state.pending.get(change.id));
+  const isCurrent = useReview(({ cursor }) => cursor?.hunk === change.id);
+  const restorable = useReview(({ byPath }) => byPath.get(diff.path)?.restorable ?? true);
+  const turns = useReview(({ review }) => review?.turns);
+
+  const block = change.kind === "lines" ? blocks[0] : undefined;
+  const scope =
+    block && (block.new_lines > 0 ? scopeOf(sides.new, block.new_index) : scopeOf(sides.old, block.old_index));
+  const notes = blocks.map((each) => drawing.about(each).invisible);
+  const invisible = notes.every((note) => note === notes[0]) ? notes[0] : null;
+  const prompts = turns
+    ?.filter(
+      ({ number, prompt }) =>
+        prompt && change.origins.some((origin) => origin.type === "turn" && origin.number === number),
+    )
+    .map(({ number, prompt }) => `Turn ${number}: ${showText(prompt?.slice(0, 300) ?? "")}`);
+  const decide = (verdict: Verdict) => (event: MouseEvent) => {
+    event.stopPropagation();
+    // The second click of a double click would land on whichever change has moved up.
+    if (event.detail <= 1) decisions.onChange(verdict, diff.path, change.id);
+  };
+
+  return (
+    <div className={styles.header} data-change={isCurrent ? "current" : "other"}>
+      {diff.hunks.length > 1 && (
+        <span className={styles.position}>
+          {diff.hunks.indexOf(change) + 1} of {diff.hunks.length}
+        </span>
+      )}
+      <span className={styles.about}>
+        {describeOrigins(change.origins).map((origin) => (
+          <Pill
+            key={origin}
+            tone={change.ownership === "own" || /turns?\b.*\d/i.test(origin) ? "dim" : "accent"}
+            title={prompts?.join("\n")}
+          >
+            {origin}
+          </Pill>
+        ))}
+        {invisible ? (
+          <span className={styles.invisible} title={invisible}>
+            {invisible}
+          </span>
+        ) : (
+          scope && <span className={styles.scope}>{showText(scope)}</span>
+        )}
+      </span>
+      {change.ownership === "other" || pending ? (
+        <span className={styles.position}>{pending ? PENDING[pending] : "Review it in that session"}</span>
+      ) : (
+        <>
+          <Button keys={isCurrent ? "R" : undefined} disabled={!restorable} onClick={decide("revert")}>
+            Revert
+          </Button>
+          <Button keys={isCurrent ? "A" : undefined} onClick={decide("accept")}>
+            Accept
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}

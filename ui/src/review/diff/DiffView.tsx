@@ -1,0 +1,94 @@
+import clsx from "clsx";
+import type { ReactElement, ReactNode } from "react";
+import type { HunkId } from "../../engine";
+import { ChangeCard } from "./ChangeCard";
+import styles from "./Diff.module.css";
+import type { Drawing } from "./drawing";
+import { Gap } from "./Gap";
+import { LineRow, type LineStyle } from "./LineRow";
+import type { Span } from "./marks";
+import { MAX_ROWS, type Row } from "./rows";
+import { usePlace, type Place } from "./usePlace";
+
+export type HeaderRow = Extract<Row, { type: "header" }>;
+
+interface Props {
+  label: string;
+  drawing: Drawing;
+  rows: Row[];
+  lineStyle: LineStyle;
+  place: Place;
+  current: HunkId | null;
+  reveal: number;
+  /** As tall as its rows, up to its parent's limit, in place of filling it. */
+  fitted?: boolean;
+  header: (row: HeaderRow) => ReactNode;
+  onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
+  onPoint: (hunk: HunkId) => void;
+  onUnfold: (span: Span) => void;
+}
+
+export function DiffView(props: Props): ReactElement {
+  const { drawing, rows, lineStyle, current, header } = props;
+  const { sides } = drawing;
+  const { scroller, virtualizer, stuck, onScroll, release } = usePlace({ ...props, sides });
+  const items = virtualizer.getVirtualItems();
+  const stuckRow = stuck === null ? undefined : rows.find((row) => row.type === "header" && row.hunk === stuck);
+  const digits = Math.max(2, String(Math.max(sides.old.length, sides.new.length)).length);
+
+  const draw = (row: Row): ReactNode => {
+    switch (row.type) {
+      case "header":
+        return header(row);
+      case "card":
+        return <ChangeCard diff={drawing.diff} change={row.change} sides={sides} />;
+      case "gap":
+        return <Gap {...row} onUnfold={props.onUnfold} />;
+      case "line":
+        return <LineRow row={row} drawing={drawing} lineStyle={lineStyle} />;
+      case "cut":
+        return (
+          <p className={styles.cut}>Belay shows the first {MAX_ROWS.toLocaleString("en")} lines. There are more.</p>
+        );
+    }
+  };
+
+  return (
+    <div className={clsx(styles.diff, props.fitted && styles.fitted)} style={{ ["--digits" as string]: digits }}>
+      <div
+        ref={scroller}
+        role="region"
+        aria-label={props.label}
+        className={styles.scroller}
+        data-scroller
+        // Before the virtualiser hears of it and draws.
+        onScrollCapture={onScroll}
+        onWheel={release}
+      >
+        <div className={styles.extent} style={{ height: virtualizer.getTotalSize() }}>
+          <div style={{ position: "relative", top: items[0]?.start ?? 0 }}>
+            {items.map(({ key, index }) => {
+              const row = rows[index];
+              return (
+                row && (
+                  <div
+                    key={key}
+                    ref={virtualizer.measureElement}
+                    data-index={index}
+                    className={clsx(row.hunk !== null && row.hunk === current && row.type !== "gap" && styles.current)}
+                    onClick={() => row.hunk !== null && row.type !== "gap" && props.onPoint(row.hunk)}
+                  >
+                    {draw(row)}
+                  </div>
+                )
+              );
+            })}
+          </div>
+        </div>
+      </div>
+      {stuckRow?.type === "header" && (
+        <div className={clsx(styles.stuck, stuck === current && styles.current)}>{header(stuckRow)}</div>
+      )}
+    </div>
+  );
+}

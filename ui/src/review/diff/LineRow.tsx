@@ -1,0 +1,98 @@
+import clsx from "clsx";
+import { Fragment, memo, useMemo, useState, type ReactElement, type ReactNode } from "react";
+import type { Block } from "../../engine";
+import { TokenLine, type Token } from "../../highlight";
+import { count } from "../../shared";
+import { useColours } from "./colours";
+import styles from "./Diff.module.css";
+import type { Drawing } from "./drawing";
+import type { Sides } from "./lines";
+import { HIDDEN, nameOfHidden, piecesOf } from "./pieces";
+import type { Row } from "./rows";
+
+export type LineStyle = "unified" | "split" | "text";
+
+interface Props {
+  row: Extract<Row, { type: "line" }>;
+  drawing: Drawing;
+  lineStyle: LineStyle;
+}
+
+export const LineRow = memo(function LineRow({ row, drawing, lineStyle }: Props): ReactElement {
+  const { block } = row;
+  const half = (side: keyof Sides, numbers: (number | null)[]): ReactElement => {
+    const index = row[side];
+    if (index === null) return <div className={styles.filler} />;
+    // The numbers are drawn by CSS, so that copying a selection takes the text alone.
+    return (
+      <div className={styles.line} data-line={block ? (side === "old" ? "removed" : "added") : "unchanged"}>
+        {numbers.map((number, column) => (
+          <i key={column} className={styles.number} data-number={number === null ? "" : number + 1} />
+        ))}
+        <i className={styles.sign} />
+        <Code drawing={drawing} side={side} index={index} block={block} />
+      </div>
+    );
+  };
+
+  if (lineStyle === "split") {
+    return (
+      <div className={styles.split}>
+        {half("old", [row.old])}
+        {half("new", [row.new])}
+      </div>
+    );
+  }
+  const side = row.new === null ? "old" : "new";
+  const oneSided = lineStyle === "text" || drawing.sides.old.length === 0 || drawing.sides.new.length === 0;
+  return half(side, oneSided ? [row[side]] : [row.old, row.new]);
+});
+
+interface CodeProps {
+  drawing: Drawing;
+  side: keyof Sides;
+  index: number;
+  block: Block | null;
+}
+
+function Code({ drawing, side, index, block }: CodeProps): ReactElement {
+  const [unfolded, setUnfolded] = useState(false);
+  const tokens = useColours(drawing.colours[side], index);
+  const details = block && drawing.about(block);
+  const marks = useMemo(() => details?.marks.of(side, index) ?? [], [details, side, index]);
+  const ending = drawing.sides[side].ending(index);
+  const Mark = side === "old" ? "del" : "ins";
+
+  return (
+    <code className={styles.code}>
+      {piecesOf(drawing.sides[side].text(index), tokens, marks, unfolded).map((piece, key) => {
+        if (piece.type === "folded") {
+          return (
+            <button key={key} className={clsx(styles.tag, styles.folded)} onClick={() => setUnfolded(true)}>
+              ⋯ {count(piece.length, "more character")}
+            </button>
+          );
+        }
+        const Wrapper = piece.marked ? Mark : Fragment;
+        return <Wrapper key={key}>{spellOut(piece.tokens)}</Wrapper>;
+      })}
+      {details && ending === "none" && <span className={styles.tag} data-tag="No newline at end" />}
+      {details?.mixedEndings && ending !== "none" && <span className={styles.tag} data-tag={ending} />}
+    </code>
+  );
+}
+
+function spellOut(tokens: Token[]): ReactNode {
+  if (!tokens.some(({ text }) => HIDDEN.test(text))) return <TokenLine tokens={tokens} />;
+  return tokens.map(({ text, kind }, outer) =>
+    text
+      .split(HIDDEN)
+      .map((part, inner) =>
+        inner % 2 === 0 ? (
+          <TokenLine key={`${outer}:${inner}`} tokens={[{ text: part, kind }]} />
+        ) : (
+          <span key={`${outer}:${inner}`} className={styles.tag} data-tag={nameOfHidden(part)} />
+        ),
+      ),
+  );
+}

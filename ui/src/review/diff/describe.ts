@@ -1,0 +1,97 @@
+import { showPath, type FileDiff, type Hunk, type OsText, type Side } from "../../engine";
+import { count, formatBytes } from "../../shared";
+import type { Sides } from "./lines";
+
+export type Subject =
+  "added" | "deleted" | "renamed" | "mode" | "binary" | "large" | "link" | "folder" | "uncaptured" | "text";
+
+export interface Description {
+  subject: Subject;
+  title: string;
+  detail: string;
+}
+
+/** Puts into words a change that lines do not show, or not all of. */
+export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, oldPath: OsText | null): Description {
+  const { old, new: now } = diff;
+  const [before, after] = [describeSide(old, sides.old.length), describeSide(now, sides.new.length)];
+  if (hunk.kind === "mode") return describeMode(modeOf(old), modeOf(now));
+  if (oldPath !== null) {
+    const content = diff.blocks.length > 0 ? ", with the edits below" : "";
+    return { subject: "renamed", title: `Renamed${content}`, detail: `${showPath(oldPath)} → ${showPath(diff.path)}` };
+  }
+  if (old.type === "uncaptured") {
+    const title = now.type === "absent" ? "Deleted, and cannot be restored" : "Changed, and cannot be restored";
+    return { subject: "uncaptured", title, detail: `Belay has no copy of what was here: ${old.reason}` };
+  }
+  if (now.type === "uncaptured") {
+    const title =
+      old.type === "absent" ? "New file that Belay has not saved" : "Changed into something Belay has not saved";
+    return { subject: "uncaptured", title, detail: now.reason };
+  }
+
+  const executable = (modeOf(now) & 0o100) !== 0 ? ", executable" : "";
+  if (old.type === "absent") {
+    return {
+      subject: now.type === "text" ? "added" : subjectOf(now),
+      title: `New ${nounOf(now)}`,
+      detail: after + executable,
+    };
+  }
+  if (now.type === "absent") return { subject: "deleted", title: `Deleted ${nounOf(old)}`, detail: before };
+  const subject = subjectOf(now.type === "text" ? old : now);
+  const title = old.type === now.type ? `${nounOf(now)} changed` : `${nounOf(old)} replaced by a ${nounOf(now)}`;
+  const detail =
+    old.type === "link" && now.type === "link"
+      ? `${showPath(old.target)} → ${showPath(now.target)}`
+      : `${before} → ${after}`;
+  return { subject, title: title.charAt(0).toUpperCase() + title.slice(1), detail };
+}
+
+export function nounOf({ type }: Side): string {
+  const nouns: Partial<Record<Side["type"], string>> = {
+    binary: "binary file",
+    large: "large file",
+    link: "symbolic link",
+    folder: "folder",
+  };
+  return nouns[type] ?? "file";
+}
+
+export function describeSide(side: Side, lines: number): string {
+  switch (side.type) {
+    case "text":
+      return lines === 0 ? "Empty" : count(lines, "line");
+    case "binary":
+      return formatBytes(side.size);
+    case "large":
+      return `${formatBytes(side.size)} of text`;
+    case "link":
+      return `Points to ${showPath(side.target)}`;
+    case "folder":
+      return "Folder";
+    case "uncaptured":
+      return side.reason;
+    case "absent":
+      return "Nothing";
+  }
+}
+
+function describeMode(before: number, after: number): Description {
+  const toggled = ((before ^ after) & 0o100) !== 0 && ((before ^ after) & ~0o111) === 0;
+  const title = toggled ? (after & 0o100 ? "Made executable" : "No longer executable") : "Permissions changed";
+  return { subject: "mode", title, detail: `${showMode(before)} → ${showMode(after)}` };
+}
+
+function showMode(mode: number): string {
+  const letters = "rwxrwxrwx".replace(/./g, (letter, at: number) => (mode & (0o400 >> at) ? letter : "-"));
+  return `${letters} (${(mode & 0o7777).toString(8)})`;
+}
+
+function modeOf(side: Side): number {
+  return "mode" in side ? side.mode : 0;
+}
+
+function subjectOf({ type }: Side): Subject {
+  return type === "absent" ? "deleted" : type;
+}

@@ -1,0 +1,100 @@
+import { useLayoutEffect, useMemo, useState, type ReactElement } from "react";
+import type { FileDiff, HunkId } from "../../engine";
+import { FilePreview } from "../../preview";
+import { EmptyState } from "../../shared";
+import { SUBJECT_ICONS } from "../diff/ChangeCard";
+import { ChangeHeader } from "../diff/ChangeHeader";
+import { describeSide, nounOf } from "../diff/describe";
+import { DiffView } from "../diff/DiffView";
+import { Drawing } from "../diff/drawing";
+import type { Span } from "../diff/marks";
+import { diffRows, excerptRows, textRows } from "../diff/rows";
+import { newPlace } from "../diff/usePlace";
+import { useReview, useSessionReview } from "../state/context";
+import styles from "./FileView.module.css";
+import type { Views } from "./views";
+
+const CONTEXT_LINES = 3;
+
+/** The open file in its chosen view. Views that do not show changes get the current one above them. */
+export function FileBody({ diff, views }: { diff: FileDiff; views: Views }): ReactElement {
+  const { model } = useSessionReview();
+  const revision = useReview((state) => state.revision);
+  const hasCurrent = useReview(({ cursor }) => diff.hunks.some(({ id }) => id === cursor?.hunk));
+  const drawing = Drawing.of(diff);
+  const view = views.current;
+
+  if (view === "unified" || view === "split") return <Rows drawing={drawing} part={view} />;
+  const shown = diff.new.type === "absent" ? diff.old : diff.new;
+  const noun = drawing.sides.new.length === 0 && shown.type === "text" ? "file" : nounOf(shown);
+  return (
+    <>
+      {hasCurrent && <Rows drawing={drawing} part="excerpt" />}
+      {view === "natural" ? (
+        <div className={styles.natural} data-natural>
+          <FilePreview
+            session={model.session}
+            path={diff.path}
+            revision={revision}
+            onShowText={() => model.setView(views.kind, diff.hunks.length > 0 ? "unified" : "text")}
+          />
+        </div>
+      ) : shown.type === "text" && shown.text !== "" ? (
+        <Rows drawing={drawing} part="text" />
+      ) : shown.type === "absent" ? (
+        <EmptyState icon={SUBJECT_ICONS.deleted} title="This file is gone" />
+      ) : (
+        <EmptyState icon={SUBJECT_ICONS[shown.type]} title={noun.charAt(0).toUpperCase() + noun.slice(1)}>
+          {describeSide(shown, 0)}
+        </EmptyState>
+      )}
+    </>
+  );
+}
+
+const LABELS = { unified: "Changes", split: "Changes", excerpt: "Current change", text: "Whole file" };
+
+function Rows({ drawing, part }: { drawing: Drawing; part: keyof typeof LABELS }): ReactElement {
+  const { model } = useSessionReview();
+  const current = useReview(({ cursor }) => cursor?.hunk ?? null);
+  const reveal = useReview((state) => state.reveal);
+  const [place] = useState(() => model.places.get(part) ?? newPlace());
+  const [unfolded, setUnfolded] = useState(place.unfolded);
+  useLayoutEffect(() => {
+    model.places.set(part, place);
+    return () => void (part !== "text" && (model.onScreen = new Set()));
+  }, [model, part, place]);
+
+  const excerpted = part === "excerpt" ? current : null;
+  const rows = useMemo(() => {
+    const { diff, sides } = drawing;
+    if (part === "text") return textRows(diff, sides);
+    if (part === "excerpt") return excerptRows(diff, sides, excerpted);
+    return diffRows(diff, sides, { split: part === "split", context: CONTEXT_LINES, unfolded });
+  }, [drawing, part, excerpted, unfolded]);
+
+  const onSeen = (changes: Set<HunkId>, scrolled: boolean): void => {
+    if (part === "text") return;
+    model.onScreen = changes;
+    const [first] = changes;
+    if (scrolled && first !== undefined && !(current !== null && changes.has(current))) model.point(first);
+  };
+  const onUnfold = (span: Span): void => setUnfolded((place.unfolded = [...unfolded, span]));
+
+  return (
+    <DiffView
+      label={LABELS[part]}
+      drawing={drawing}
+      rows={rows}
+      lineStyle={part === "excerpt" ? "unified" : part}
+      fitted={part === "excerpt"}
+      place={place}
+      current={current}
+      reveal={reveal}
+      header={(row) => <ChangeHeader row={row} drawing={drawing} />}
+      onSeen={onSeen}
+      onPoint={(hunk) => model.point(hunk)}
+      onUnfold={onUnfold}
+    />
+  );
+}

@@ -1,0 +1,108 @@
+import { RefreshCw } from "lucide-react";
+import type { ReactElement } from "react";
+import { useStore } from "zustand";
+import type { Change, FileDiff, WarningCode } from "../../engine";
+import { Button, ErrorState, Menu, Notice, Pill, Segmented } from "../../shared";
+import { Loading } from "../Loading";
+import { PathLabel } from "../list/PathLabel";
+import { useReview, useSessionReview } from "../state/context";
+import type { OpenFile } from "../state/model";
+import { ENCODINGS } from "./encodings";
+import { FileBody } from "./FileBody";
+import styles from "./FileView.module.css";
+import { viewsOf } from "./views";
+
+/** The change's own card or header says these. */
+const SAID_IN_PLACE: WarningCode[] = ["mode", "uncaptured", "final-newline"];
+
+export function FileView({ file }: { file: OpenFile }): ReactElement {
+  const { model, decisions } = useSessionReview();
+  const { path, diff, error, updates } = file;
+  const change = useReview(({ byPath }) => byPath.get(path));
+  const chosen = useReview((state) => state.views);
+  const views = diff && viewsOf(diff, chosen);
+
+  return (
+    <section className={styles.file} aria-label="Open file">
+      <header className={styles.header}>
+        <h2 className={styles.name}>
+          <PathLabel path={path} />
+          {updates > 0 && (
+            <Pill key={updates} role="status" tone="info" className={styles.updated}>
+              <RefreshCw size={10} />
+              Updated
+            </Pill>
+          )}
+        </h2>
+        <div className={styles.views}>
+          {views && views.options.length > 1 && (
+            <Segmented
+              label="View"
+              value={views.current}
+              options={views.options}
+              onChange={(view) => model.setView(views.kind, view)}
+            />
+          )}
+        </div>
+        {change && (
+          <div className={styles.actions}>
+            <Button
+              disabled={!change.restorable}
+              onClick={({ detail }) => detail <= 1 && decisions.onOpenFile("revert")}
+            >
+              Revert file
+            </Button>
+            <Button onClick={({ detail }) => detail <= 1 && decisions.onOpenFile("accept")}>Accept file</Button>
+          </div>
+        )}
+      </header>
+      {diff && <Notices diff={diff} change={change} />}
+      {diff && views ? (
+        <FileBody key={`${views.current} ${path}`} diff={diff} views={views} />
+      ) : error ? (
+        <ErrorState error={error} title="This file cannot be shown" onRetry={() => void model.reload()} />
+      ) : (
+        <Loading label="Reading the file" />
+      )}
+    </section>
+  );
+}
+
+function Notices({ diff, change }: { diff: FileDiff; change: Change | undefined }): ReactElement {
+  const { model } = useSessionReview();
+  const unprotected = useStore(model.allFiles.store, ({ entries }) => entries.get(diff.path)?.unprotected);
+  const encoding = model.diffs.encodings.get(diff.path);
+  const menu = (
+    <Menu
+      align="end"
+      trigger={<Button>Encoding…</Button>}
+      items={ENCODINGS.map(([name, label]) => ({
+        label,
+        detail: name,
+        checked: name === (encoding ?? "UTF-8"),
+        onSelect: () => model.setEncoding(diff.path, name),
+      }))}
+    />
+  );
+  return (
+    <>
+      {change?.warnings
+        .filter(({ code }) => !SAID_IN_PLACE.includes(code))
+        .map(({ code, message }) => (
+          <Notice key={code} tone="warning">
+            {message}
+          </Notice>
+        ))}
+      {unprotected && !change && (
+        <Notice>{`Not protected, so changes to it cannot be taken back: ${unprotected}`}</Notice>
+      )}
+      {diff.problems.length > 0 ? (
+        <Notice tone="warning" actions={menu}>
+          {diff.problems.join(" ")}
+        </Notice>
+      ) : (
+        encoding && <Notice actions={menu}>{`Read as ${encoding}. The file’s bytes stay as they are.`}</Notice>
+      )}
+    </>
+  );
+}

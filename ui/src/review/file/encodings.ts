@@ -1,0 +1,20 @@
+/** Names from the Encoding Standard, which the engine decodes by, with the scripts that people know them for. */
+export const ENCODINGS: [name: string, label: string][] = [
+  ["UTF-8", "Unicode"],
+  ["UTF-16LE", "Unicode, little-endian"],
+  ["UTF-16BE", "Unicode, big-endian"],
+  ["windows-1252", "Western (Latin-1)"],
+  ["windows-1250", "Central European"],
+  ["windows-1251", "Cyrillic"],
+  ["KOI8-R", "Cyrillic (KOI8)"],
+  ["windows-1253", "Greek"],
+  ["windows-1254", "Turkish"],
+  ["windows-1255", "Hebrew"],
+  ["windows-1256", "Arabic"],
+  ["windows-874", "Thai"],
+  ["Shift_JIS", "Japanese"],
+  ["EUC-JP", "Japanese (EUC)"],
+  ["gb18030", "Chinese, simplified"],
+  ["Big5", "Chinese, traditional"],
+  ["EUC-KR", "Korean"],
+];

@@ -1,0 +1,36 @@
+import type { FileDiff } from "../../engine";
+import { previewLabel } from "../../preview";
+
+export type View = "natural" | "unified" | "split" | "text";
+
+export interface Views {
+  /** Files of one kind open in the view that was last chosen for one of them. */
+  kind: string;
+  options: { value: View; label: string }[];
+  current: View;
+}
+
+export function viewsOf(diff: FileDiff, chosen: Record<string, View>): Views {
+  const shown = diff.new.type === "absent" ? diff.old : diff.new;
+  const natural = ["text", "large", "uncaptured"].includes(shown.type) ? previewLabel(diff.path) : null;
+  const changed = diff.hunks.length > 0;
+  const options: Views["options"] = [];
+  if (natural) options.push({ value: "natural", label: natural });
+  if (changed) options.push({ value: "unified", label: "Unified" });
+  if (diff.blocks.length > 0 && diff.old.type === "text" && diff.new.type === "text") {
+    options.push({ value: "split", label: "Split" });
+  }
+  if (shown.type === "text" || !changed) options.push({ value: "text", label: changed ? "File" : "Text" });
+
+  // A deleted file in its natural form would look as if it were still there.
+  const deleted = changed && diff.new.type === "absent";
+  const kind = deleted ? "deleted" : `${natural ?? "code"}${changed ? "" : " unchanged"}`;
+  const wanted = chosen[kind] ?? (deleted ? "unified" : "natural");
+  const fallback = changed ? "unified" : "text";
+  return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };
+}
+
+export function stepView({ options, current }: Views, step: 1 | -1): View {
+  const at = options.findIndex(({ value }) => value === current);
+  return options.at((at + step) % options.length)?.value ?? current;
+}

@@ -1,0 +1,126 @@
+import { ChevronDown, ChevronRight } from "lucide-react";
+import { memo, useMemo, type MouseEvent, type ReactElement } from "react";
+import type { Change, ChangeKind, Verdict } from "../../engine";
+import { Button, count, Pill } from "../../shared";
+import { useReview, useSessionReview } from "../state/context";
+import { groupOf, isSessions, type Fold } from "../state/order";
+import { WARNING_LABELS } from "../wording";
+import styles from "./List.module.css";
+import { PathLabel } from "./PathLabel";
+import { VirtualList } from "./VirtualList";
+
+const FOLDS: Fold[] = ["ignored", "outside"];
+
+export function ChangeList(): ReactElement {
+  const groups = useReview((state) => state.groups);
+  const unfolded = useReview((state) => state.unfolded);
+  const selected = useReview(({ cursor }) => cursor?.path);
+  const rows = useMemo(
+    (): (Change | Fold)[] => [
+      ...groups.own,
+      ...FOLDS.filter((fold) => groups[fold].length > 0).flatMap((fold) => [
+        fold,
+        ...(unfolded[fold] ? groups[fold] : []),
+      ]),
+    ],
+    [groups, unfolded],
+  );
+  return (
+    <VirtualList
+      tab="changes"
+      label="Changed files"
+      rows={rows}
+      keyOf={(row) => (typeof row === "string" ? `/${row}` : row.path)}
+      selected={selected}
+    >
+      {(row) =>
+        typeof row === "string" ? (
+          <FoldRow fold={row} files={groups[row]} open={unfolded[row]} />
+        ) : (
+          <ChangeRow change={row} selected={row.path === selected} />
+        )
+      }
+    </VirtualList>
+  );
+}
+
+const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change; selected: boolean }): ReactElement {
+  const { model } = useSessionReview();
+  const { path, hunks, warnings } = change;
+  const decided = useReview(({ pending }) => hunks.every(({ id }) => pending.has(id)));
+  const added = hunks.reduce((sum, hunk) => sum + hunk.new_lines, 0);
+  const removed = hunks.reduce((sum, hunk) => sum + hunk.old_lines, 0);
+  const mixed = hunks.some(isSessions) && hunks.some(({ ownership }) => ownership !== "own");
+  const [warning] = warnings.toSorted((a, b) => Number(b.code === "overwrote") - Number(a.code === "overwrote"));
+
+  return (
+    <div
+      role="treeitem"
+      aria-selected={selected}
+      aria-level={groupOf(change) === "own" ? 1 : 2}
+      className={styles.row}
+      data-decided={decided || undefined}
+      onClick={() => model.open(path)}
+    >
+      <KindLetter kind={change.kind} />
+      <PathLabel path={path} from={change.old_path} />
+      {!change.restorable ? (
+        <Pill tone="del">Cannot be restored</Pill>
+      ) : warning ? (
+        <Pill tone="accent" title={warnings.map(({ message }) => message).join("\n")}>
+          {WARNING_LABELS[warning.code]}
+          {warnings.length > 1 && ` +${warnings.length - 1}`}
+        </Pill>
+      ) : (
+        mixed && <Pill title="Some of its changes were not made in this session’s turns.">Also edited outside</Pill>
+      )}
+      <span className={styles.counts}>
+        {added > 0 && <span className={styles.added}>+{added.toLocaleString("en")}</span>}
+        {removed > 0 && <span className={styles.deleted}>−{removed.toLocaleString("en")}</span>}
+      </span>
+    </div>
+  );
+});
+
+export function KindLetter({ kind }: { kind: ChangeKind }): ReactElement {
+  return (
+    <abbr title={kind} className={styles.kind} data-kind={kind}>
+      {kind.charAt(0).toUpperCase()}
+    </abbr>
+  );
+}
+
+function FoldRow({ fold, files, open }: { fold: Fold; files: Change[]; open: boolean }): ReactElement {
+  const { model, decisions } = useSessionReview();
+  const Chevron = open ? ChevronDown : ChevronRight;
+  const decide = (verdict: Verdict) => (event: MouseEvent) => {
+    event.stopPropagation();
+    decisions.onFiles(verdict, files);
+  };
+  return (
+    <div
+      role="treeitem"
+      aria-expanded={open}
+      aria-level={1}
+      className={styles.row}
+      onClick={() => model.toggleFold(fold)}
+    >
+      <button className={styles.fold}>
+        <Chevron size={14} />
+        <span className={styles.base}>
+          {count(files.length, "file")} {fold === "outside" ? "changed outside this session’s turns" : "ignored by git"}
+        </span>
+      </button>
+      {open && (
+        <>
+          <Button variant="quiet" onClick={decide("revert")}>
+            Revert these
+          </Button>
+          <Button variant="quiet" onClick={decide("accept")}>
+            Accept these
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}

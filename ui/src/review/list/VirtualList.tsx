@@ -1,0 +1,62 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useLayoutEffect, useRef, type ReactElement, type ReactNode } from "react";
+import { useSessionReview } from "../state/context";
+import type { Tab } from "../state/model";
+import styles from "./List.module.css";
+
+const ROW_HEIGHT = 26;
+
+interface Props<Row> {
+  tab: Tab;
+  label: string;
+  rows: Row[];
+  keyOf: (row: Row) => string;
+  /** The key of a row to bring into view whenever this changes. */
+  selected: string | undefined;
+  children: (row: Row) => ReactNode;
+}
+
+export function VirtualList<Row>({ tab, label, rows, keyOf, selected, children }: Props<Row>): ReactElement {
+  const { listOffsets } = useSessionReview().model;
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    initialOffset: listOffsets[tab],
+    overscan: 6,
+    paddingStart: 4,
+    paddingEnd: 4,
+    scrollPaddingStart: 4,
+    scrollPaddingEnd: 4,
+  });
+
+  const shown = useRef(listOffsets[tab] > 0 ? selected : undefined);
+  useLayoutEffect(() => {
+    if (shown.current === selected) return;
+    shown.current = selected;
+    const index = rows.findIndex((row) => keyOf(row) === selected);
+    if (index >= 0) virtualizer.scrollToIndex(index);
+  });
+
+  return (
+    <div
+      ref={scroller}
+      className={styles.scroller}
+      onScroll={({ currentTarget }) => (listOffsets[tab] = currentTarget.scrollTop)}
+    >
+      <div role="tree" aria-label={label} className={styles.extent} style={{ height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const row = rows[index];
+          return (
+            row && (
+              <div key={keyOf(row)} role="none" className={styles.slot} style={{ top: start, height: ROW_HEIGHT }}>
+                {children(row)}
+              </div>
+            )
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { call, type Change, type FileDiff, type Hunk, type OsText, type SessionId, type Side } from "../../engine";
+
+/** A diff can hold two texts of 8 MiB. */
+const KEPT = 8;
+
+/** One session's recent diffs, so that the next file is on screen before the next key. */
+export class Diffs {
+  private readonly recent = new Map<OsText, FileDiff>();
+  readonly encodings = new Map<OsText, string>();
+
+  constructor(private readonly session: SessionId) {}
+
+  /** A diff fetched earlier, if it has the changes that the list has now. */
+  cached(path: OsText, change: Change | undefined): FileDiff | null {
+    const diff = this.recent.get(path);
+    return diff && idsOf(diff.hunks) === idsOf(change?.hunks ?? []) ? diff : null;
+  }
+
+  async fetch(path: OsText): Promise<FileDiff> {
+    const encoding = this.encodings.get(path) ?? null;
+    const diff = await call("get_file_diff", { session: this.session, path, encoding });
+    const known = this.recent.get(path);
+    const kept = known && isSame(known, diff) ? known : diff;
+    this.recent.delete(path);
+    this.recent.set(path, kept);
+    for (const old of [...this.recent.keys()].slice(0, -KEPT)) this.recent.delete(old);
+    return kept;
+  }
+}
+
+export function isSame(a: FileDiff, b: FileDiff): boolean {
+  const rest = ({ hunks, blocks, problems }: FileDiff): string => JSON.stringify([hunks, blocks, problems]);
+  return a === b || (isSameSide(a.old, b.old) && isSameSide(a.new, b.new) && rest(a) === rest(b));
+}
+
+/** Whether `now` has something that the reader has not seen, as opposed to lacking what they decided. */
+export function bringsNews(before: FileDiff, now: FileDiff): boolean {
+  const known = new Set(before.hunks.map(({ id }) => id));
+  if (known.size === 0 && !isSameSide(before.new, now.new)) return true;
+  return now.hunks.some(({ id }) => !known.has(id));
+}
+
+function isSameSide(a: Side, b: Side): boolean {
+  if (a.type === "text" && b.type === "text") return a.text === b.text && a.mode === b.mode;
+  return a.type === b.type && JSON.stringify(a) === JSON.stringify(b);
+}
+
+function idsOf(hunks: Hunk[]): string {
+  return hunks.flatMap(({ id, ownership }) => (ownership === "other" ? [] : [id])).join();
+}

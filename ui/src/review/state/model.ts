@@ -1,0 +1,300 @@
+import { createStore } from "zustand";
+import {
+  call,
+  onEvent,
+  onReconnect,
+  toEngineError,
+  type Change,
+  type EngineError,
+  type FileDiff,
+  type HunkId,
+  type OsText,
+  type Review,
+  type SessionId,
+  type Verdict,
+} from "../../engine";
+import type { Place } from "../diff/usePlace";
+import type { View } from "../file/views";
+import { AllFiles } from "./allFiles";
+import { coalesce } from "./coalesce";
+import { bringsNews, Diffs, isSame } from "./diffs";
+import {
+  afterLosing,
+  group,
+  groupOf,
+  nearest,
+  nextToDecide,
+  startOf,
+  stepChange,
+  toReview,
+  type Cursor,
+  type Fold,
+  type Groups,
+} from "./order";
+
+export type Tab = "changes" | "files";
+
+export interface OpenFile {
+  path: OsText;
+  diff: FileDiff | null;
+  error: EngineError | null;
+  /** Counts the times it changed while open, other than by the reader's decisions. */
+  updates: number;
+}
+
+/** A decision that the list does not reflect yet. A held one is a revert that waits for the turn to end. */
+export type Pending = Verdict | "held";
+
+export interface ReviewState {
+  review: Review | null;
+  error: EngineError | null;
+  groups: Groups;
+  byPath: ReadonlyMap<OsText, Change>;
+  scanning: boolean;
+  tab: Tab;
+  unfolded: Record<Fold, boolean>;
+  cursor: Cursor | null;
+  /** Grows whenever the current change should be scrolled into view. */
+  reveal: number;
+  /** The cursor has just moved by itself, so a key on its way down was meant for something else. */
+  settling: boolean;
+  file: OpenFile | null;
+  /** Grows whenever the open file may have changed on disk. */
+  revision: number;
+  /** By kind of file. */
+  views: Record<string, View>;
+  pending: ReadonlyMap<HunkId, Pending>;
+}
+
+/** About the time a person takes to notice a change and hold back a key. */
+const SETTLE_MS = 400;
+const FILES_AHEAD = 3;
+
+/** What one session's review shows, and where its reader is. It outlives the pane, so that coming back is instant. */
+export class ReviewModel {
+  readonly store = createStore<ReviewState>(() => ({
+    review: null,
+    error: null,
+    groups: group([]),
+    byPath: new Map(),
+    scanning: false,
+    tab: "changes",
+    unfolded: { ignored: false, outside: false },
+    cursor: null,
+    reveal: 0,
+    settling: false,
+    file: null,
+    revision: 0,
+    views: {},
+    pending: new Map(),
+  }));
+  readonly diffs: Diffs;
+  readonly allFiles: AllFiles;
+  /** Scroll positions, which change too often to be state. */
+  readonly places = new Map<string, Place>();
+  readonly listOffsets: Record<Tab, number> = { changes: 0, files: 0 };
+  /** The changes of which some part is on screen. */
+  onScreen: ReadonlySet<HunkId> = new Set();
+  /** While set, changes that appear are the reader's own doing. */
+  undoing = false;
+
+  private watchers = 0;
+  private stopListening: () => void = () => {};
+  private otherTabsCursor: Cursor | null = null;
+  private loadFile: () => Promise<void> = () => Promise.resolve();
+  private settleTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly session: SessionId) {
+    this.diffs = new Diffs(session);
+    this.allFiles = new AllFiles(session);
+  }
+
+  get state(): ReviewState {
+    return this.store.getState();
+  }
+
+  /** Keeps the model live until the returned function is called. */
+  watch(): () => void {
+    if (this.watchers++ === 0) {
+      const stops = [
+        onEvent((event) => {
+          if (event.type === "files" && event.sessions.includes(this.session)) void this.reload(event.paths);
+        }),
+        onReconnect(() => void this.reload()),
+      ];
+      this.stopListening = () => stops.forEach((stop) => stop());
+      void this.reload();
+    }
+    return () => {
+      if (--this.watchers === 0) this.stopListening();
+    };
+  }
+
+  async reload(paths: OsText[] | null = null): Promise<void> {
+    const { file, tab, revision } = this.state;
+    const touched = file && (paths?.some((path) => file.path.startsWith(path)) ?? true);
+    if (touched) this.store.setState({ revision: revision + 1 });
+    if (tab === "files") this.allFiles.follow(paths);
+    await Promise.all([touched && this.loadFile(), this.loadList()]);
+  }
+
+  /** Has the engine look at every file, for when the watcher has missed something. */
+  async scan(): Promise<void> {
+    this.store.setState({ scanning: true });
+    try {
+      await call("get_review", { session: this.session, scan: true });
+      await this.reload();
+    } finally {
+      this.store.setState({ scanning: false });
+    }
+  }
+
+  /** Opens a file at a change, or closes it. */
+  go(cursor: Cursor | null): void {
+    const { file, byPath, unfolded, reveal, tab } = this.state;
+    const change = cursor ? byPath.get(cursor.path) : undefined;
+    const fold = change && tab === "changes" ? groupOf(change) : "own";
+    const opening = cursor && cursor.path !== file?.path;
+    if (opening) this.places.clear();
+    this.store.setState({
+      cursor,
+      reveal: reveal + 1,
+      unfolded: fold === "own" || unfolded[fold] ? unfolded : { ...unfolded, [fold]: true },
+      file: opening
+        ? { path: cursor.path, diff: this.diffs.cached(cursor.path, change), error: null, updates: 0 }
+        : cursor && file,
+    });
+    if (!opening) return;
+    // A loader of its own, so that a slow file does not hold up the next.
+    const load = coalesce(() => this.fetchFile(cursor.path, () => this.loadFile === load));
+    this.loadFile = load;
+    void load().then(this.fetchAhead);
+  }
+
+  open(path: OsText): void {
+    const change = this.state.byPath.get(path);
+    this.go(change ? startOf(change, this.state.pending) : { path, hunk: null });
+  }
+
+  /** Makes a change of the open file the current one, without scrolling. */
+  point(hunk: HunkId): void {
+    const { cursor, byPath } = this.state;
+    if (cursor && byPath.get(cursor.path)?.hunks.some(({ id }) => id === hunk)) {
+      this.store.setState({ cursor: { path: cursor.path, hunk } });
+    }
+  }
+
+  stepChange(step: 1 | -1): void {
+    const { cursor, tab, byPath } = this.state;
+    const open = cursor && byPath.get(cursor.path);
+    this.go(stepChange(tab === "changes" ? this.listed() : open ? [open] : [], cursor, step) ?? cursor);
+  }
+
+  stepFile(step: 1 | -1): void {
+    const paths = this.state.tab === "changes" ? this.listed().map(({ path }) => path) : this.allFiles.listed();
+    const at = paths.findIndex((path) => path === this.state.cursor?.path);
+    const next = paths[at < 0 ? 0 : at + step];
+    if (next !== undefined) this.open(next);
+  }
+
+  /** Moves on from a change that has been decided. */
+  advance(from: Cursor | null): void {
+    const { groups, pending, tab, cursor } = this.state;
+    const next = nextToDecide(groups, from, pending);
+    if (tab === "changes" || (next && next.path === cursor?.path)) this.go(next);
+  }
+
+  mark(ids: HunkId[], as: Pending | null): void {
+    const pending = new Map(this.state.pending);
+    for (const id of ids) {
+      if (as) pending.set(id, as);
+      else pending.delete(id);
+    }
+    this.store.setState({ pending });
+    if (!as) this.keepCursorListed(this.state.groups);
+  }
+
+  showTab(tab: Tab): void {
+    if (tab === this.state.tab) return;
+    const cursor = this.otherTabsCursor;
+    this.otherTabsCursor = this.state.cursor;
+    this.store.setState({ tab, file: null });
+    this.go(cursor);
+    if (tab === "files") void this.allFiles.load();
+    else this.keepCursorListed(this.state.groups);
+  }
+
+  toggleFold(fold: Fold): void {
+    this.store.setState(({ unfolded }) => ({ unfolded: { ...unfolded, [fold]: !unfolded[fold] } }));
+  }
+
+  setView(kind: string, view: View): void {
+    this.places.clear();
+    this.store.setState(({ views }) => ({ views: { ...views, [kind]: view } }));
+  }
+
+  setEncoding(path: OsText, encoding: string): void {
+    this.diffs.encodings.set(path, encoding);
+    void this.reload([path]);
+  }
+
+  /** The files that the keyboard walks through. */
+  private listed(): Change[] {
+    const { groups, unfolded } = this.state;
+    return [...toReview(groups), ...(unfolded.outside ? groups.outside : [])];
+  }
+
+  private readonly loadList = coalesce(async () => {
+    try {
+      const review = await call("get_review", { session: this.session, scan: false });
+      const before = this.state.groups;
+      const byPath = new Map(review.changes.map((change) => [change.path, change]));
+      this.store.setState({ review, byPath, groups: group(review.changes), error: null });
+      this.keepCursorListed(before);
+      void this.fetchAhead();
+    } catch (thrown) {
+      this.store.setState({ error: toEngineError(thrown) });
+    }
+  });
+
+  private keepCursorListed(before: Groups): void {
+    const { cursor, groups, byPath, pending, tab } = this.state;
+    if (tab !== "changes" || (cursor && byPath.has(cursor.path))) return;
+    const next = cursor ? afterLosing(cursor.path, before, groups, pending) : nextToDecide(groups, null, pending);
+    if (next) this.settle();
+    if (next ?? cursor) this.go(next);
+  }
+
+  private async fetchFile(path: OsText, isLatest: () => boolean): Promise<void> {
+    const result = await this.diffs.fetch(path).catch(toEngineError);
+    const { file, cursor, pending } = this.state;
+    if (!isLatest() || !file || !cursor) return;
+    if (result instanceof Error) return this.store.setState({ file: { ...file, diff: null, error: result } });
+    if (file.diff && isSame(file.diff, result)) return;
+
+    const lost = file.diff?.hunks.find(({ id }) => id === cursor.hunk);
+    const stays = result.hunks.some(({ id }) => id === cursor.hunk);
+    const hunk = stays ? cursor.hunk : nearest(result.hunks, lost, pending);
+    const news = file.diff !== null && !this.undoing && bringsNews(file.diff, result);
+    if (hunk !== cursor.hunk) this.settle();
+    this.store.setState({
+      cursor: { path, hunk },
+      file: { path, diff: result, error: null, updates: file.updates + Number(news) },
+    });
+  }
+
+  private readonly fetchAhead = coalesce(async () => {
+    if (this.state.tab !== "changes") return;
+    const files = this.listed();
+    const next = files.findIndex(({ path }) => path === this.state.cursor?.path) + 1;
+    const missing = files.slice(next, next + FILES_AHEAD).filter((change) => !this.diffs.cached(change.path, change));
+    // A failure shows when the file is opened.
+    await Promise.allSettled(missing.map(({ path }) => this.diffs.fetch(path)));
+  });
+
+  private settle(): void {
+    clearTimeout(this.settleTimer);
+    this.store.setState({ settling: true });
+    this.settleTimer = setTimeout(() => this.store.setState({ settling: false }), SETTLE_MS);
+  }
+}

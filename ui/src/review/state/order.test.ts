@@ -1,0 +1,90 @@
+import { expect, test } from "vitest";
+import { describeOrigins, withoutFlags } from "../wording";
+import { coalesce } from "./coalesce";
+import { remediesFor } from "./decisions";
+import { afterLosing, group, nextToDecide, stepChange, toReview } from "./order";
+import { buildTree, matchingRows, treeRows } from "./tree";
+
+const file = (path, owners, more = {}) => ({
+  path,
+  hunks: owners.map((ownership, n) => ({ id: `${path}${n}`, ownership })),
+  ...more,
+});
+const changes = [
+  file(".env", ["own"], { ignored: true }),
+  file("a", ["own", "outside", "shared"]),
+  file("b", ["outside"]),
+  file("c", ["own"]),
+];
+const groups = group(changes);
+
+function walk(from) {
+  const decided = new Set();
+  for (let at = from; at; at = nextToDecide(groups, at, decided)) decided.add(at.hunk);
+  return [...decided];
+}
+
+test("decisions lead through the session's changes, ignored files last, and never to outside edits", () => {
+  expect(walk(nextToDecide(groups, null, new Set()))).toEqual(["a0", "a2", "c0", ".env0"]);
+});
+
+test("decisions come round to what was passed over", () => {
+  expect(walk({ path: "c", hunk: "c0" })).toEqual(["c0", ".env0", "a0", "a2"]);
+});
+
+test("decisions among outside files stay among them", () => {
+  expect(walk({ path: "b", hunk: "b0" })).toEqual(["b0"]);
+});
+
+test("stepping visits outside edits too, crosses files and stops at the ends", () => {
+  const files = toReview(groups);
+  expect(stepChange(files, { path: "a", hunk: "a0" }, 1).hunk).toBe("a1");
+  expect(stepChange(files, { path: "c", hunk: "c0" }, -1).hunk).toBe("a2");
+  expect(stepChange(files, { path: "a", hunk: "a0" }, -1)).toBeNull();
+});
+
+test("an open file that leaves the list gives way to its new name, or to the next file", () => {
+  const rest = changes.filter(({ path }) => path !== "c");
+  expect(afterLosing("c", groups, group(rest), new Set()).path).toBe(".env");
+  expect(afterLosing("c", groups, group([...rest, file("z", ["own"], { old_path: "c" })]), new Set()).path).toBe("z");
+});
+
+test("calls during a run share one later run", async () => {
+  const finishers = [];
+  const run = coalesce(() => new Promise((resolve) => finishers.push(resolve)));
+  const [first, second, third] = [run(), run(), run()];
+  expect([finishers.length, second]).toEqual([1, third]);
+  finishers[0]();
+  await first;
+  await expect.poll(() => finishers.length).toBe(2);
+  finishers[1]();
+  await third;
+  expect(finishers).toHaveLength(2);
+});
+
+test("a refusal offers only the ways on that would do something", () => {
+  const error = { hint: "Pass --others to revert them too.", paths: ["a"] };
+  expect(remediesFor(error, {}, ["a", "b"])).toEqual(["others", "skip_conflicts"]);
+  expect(remediesFor(error, {}, ["a"])).toEqual(["others"]);
+  expect(remediesFor(error, { others: true, skip_conflicts: true }, ["a", "b"])).toEqual([]);
+  expect(withoutFlags("Close a.txt first. Or pass --skip-conflicts.")).toBe("Close a.txt first.");
+});
+
+test("many turns share one label", () => {
+  const turns = (...numbers) => numbers.map((number) => ({ type: "turn", number }));
+  expect(describeOrigins([...turns(2, 3), { type: "outside" }])).toEqual(["Turns 2, 3", "Outside any turn"]);
+  expect(describeOrigins(turns(1, 2, 10, 9))).toEqual(["4 turns, last 10"]);
+});
+
+test("files form a tree with folders first, and a filter finds them at any depth", () => {
+  const tree = buildTree(["a.md", "node_modules/", "src/deep/Main.rs", "src/lib.rs"].map((path) => ({ path })));
+  const paths = (rows) => rows.map(({ path }) => path);
+  expect(paths(treeRows(tree, new Set(["src/"])))).toEqual([
+    "node_modules/",
+    "src/",
+    "src/deep/",
+    "src/lib.rs",
+    "a.md",
+  ]);
+  expect(paths(matchingRows(tree, "main SRC"))).toEqual(["src/deep/Main.rs"]);
+});
