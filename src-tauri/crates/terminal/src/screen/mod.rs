@@ -14,7 +14,7 @@ use alacritty_terminal::event::{Event, EventListener};
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::{Column, Point};
 use alacritty_terminal::term::{Config, Osc52, Term, TermMode};
-use alacritty_terminal::vte::ansi::{CursorShape, CursorStyle, Handler, Processor, Timeout};
+use alacritty_terminal::vte::ansi::{CursorShape, CursorStyle, Processor, Timeout};
 
 use framer::{Framer, Piece};
 pub use queries::Colours;
@@ -24,7 +24,8 @@ const MAX_SCROLLBACK: usize = 100_000;
 /// The screen keeps titles and links, so it ignores longer ones. Viewers still get them.
 const MAX_KEPT_SEQUENCE: usize = 8 << 10;
 
-const MAX_KEYBOARD_REQUESTS: usize = 32;
+/// Of saved titles and of keyboard requests.
+const MAX_STACK: usize = 32;
 
 /// No sequence asks for this shape, so it stands for the viewer's own.
 const DEFAULT_CURSOR: CursorShape = CursorShape::HollowBlock;
@@ -86,6 +87,7 @@ pub(crate) struct Screen {
 #[derive(Debug, Default, PartialEq)]
 struct Extras {
     title: Option<String>,
+    saved_titles: Vec<Option<String>>,
     in_synchronised_update: bool,
     /// Whether the second character set is in use.
     shifted_out: bool,
@@ -142,6 +144,7 @@ impl Screen {
                 }
                 Piece::Sequence(sequence) => {
                     screen.apply(sequence);
+                    screen.take_events(&mut effect.answers);
                     if !queries::is_query(sequence) {
                         effect.shown.extend_from_slice(sequence);
                     }
@@ -149,19 +152,21 @@ impl Screen {
             });
         });
         self.framer = framer;
+        effect
+    }
+
+    fn take_events(&mut self, answers: &mut Vec<u8>) {
         for event in self.events.try_iter() {
             match event {
-                Event::PtyWrite(answer) => effect.answers.extend(answer.bytes()),
+                Event::PtyWrite(answer) => answers.extend(answer.bytes()),
                 Event::ColorRequest(index, answer) => {
                     let colour = self.term.colors()[index].unwrap_or(self.colours.at(index));
-                    effect.answers.extend(answer(colour).bytes());
+                    answers.extend(answer(colour).bytes());
                 }
                 Event::Title(title) => self.extras.title = Some(title),
-                Event::ResetTitle => self.extras.title = None,
                 _ => {}
             }
         }
-        effect
     }
 
     /// The main screen's lines come first when a program is on the alternate one.
@@ -196,20 +201,21 @@ impl Screen {
             [b'P' | b'X' | b'^' | b'_', ..] => return,
             b"[?2026h" => self.extras.in_synchronised_update = true,
             b"[?2026l" => self.extras.in_synchronised_update = false,
-            b"c" => {
-                self.extras = Extras::default();
-                self.term.set_title(None);
+            b"c" => self.extras = Extras::default(),
+            [b'[', b'2', b'2', .., b't'] => {
+                return push(&mut self.extras.saved_titles, self.extras.title.clone());
+            }
+            [b'[', b'2', b'3', .., b't'] => {
+                if let Some(title) = self.extras.saved_titles.pop() {
+                    self.extras.title = title;
+                }
+                return;
             }
             [b'[', b'>', b'4', .., b'm'] => self.extras.modified_keys = sequence.to_vec(),
-            [b'[', b'>' | b'=', .., b'u'] => {
-                if keyboard.len() == MAX_KEYBOARD_REQUESTS {
-                    keyboard.remove(0);
-                }
-                keyboard.push(sequence.to_vec());
-            }
+            [b'[', b'>' | b'=', .., b'u'] => push(keyboard, sequence.to_vec()),
             [b'[', b'<', count @ .., b'u'] => {
                 let count = str::from_utf8(count).ok().and_then(|count| count.parse().ok());
-                for _ in 0..count.unwrap_or(1).min(MAX_KEYBOARD_REQUESTS) {
+                for _ in 0..count.unwrap_or(1).min(MAX_STACK) {
                     let push = keyboard.iter().rposition(|request| request[2] == b'>');
                     keyboard.truncate(push.unwrap_or(0));
                 }
@@ -249,6 +255,13 @@ impl Screen {
             *self = Self { colours: self.colours, ..Self::new(size, self.scrollback) };
         }
     }
+}
+
+fn push<T>(stack: &mut Vec<T>, item: T) {
+    if stack.len() == MAX_STACK {
+        stack.remove(0);
+    }
+    stack.push(item);
 }
 
 struct Events(Sender<Event>);

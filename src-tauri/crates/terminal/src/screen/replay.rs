@@ -117,8 +117,12 @@ impl Screen {
             }
             out.put(format_args!(";rgb:{r:02x}/{g:02x}/{b:02x}\x1b\\"));
         }
-        if let Some(title) = &self.extras.title {
-            out.put(format_args!("\x1b]2;{}\x1b\\", without_controls(title)));
+        let saved = self.extras.saved_titles.iter().map(|title| (title, "\x1b[22t"));
+        for (title, save) in saved.chain([(&self.extras.title, "")]) {
+            if let Some(title) = title {
+                out.put(format_args!("\x1b]2;{}\x1b\\", without_controls(title)));
+            }
+            out.text.push_str(save);
         }
     }
 
