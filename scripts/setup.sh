@@ -52,8 +52,10 @@ as_root() {
 }
 
 install_packages() {
-  echo "Installing with apt:$(echo " $*" | sed 's/|[^ ]*//g')"
-  [ "$(id -u)" -eq 0 ] || has sudo || fail "That needs root, and sudo is not here. Install them as root, and try again."
+  [ "$(id -u)" -eq 0 ] || has sudo ||
+    fail "Installing needs root, and sudo is not here. As root, run this and then try again:" \
+      "  apt-get update && apt-get install $(echo "$*" | sed 's/[^ ]*|//g')"
+  echo "Updating apt's package lists"
   # One unreachable source fails the update, though the others may have all that is needed.
   as_root apt-get update -qq || echo "Going on with the package lists as they are."
   chosen=''
@@ -62,6 +64,7 @@ install_packages() {
     LC_ALL=C apt-cache policy "$package" | grep -q 'Candidate: [0-9]' || package=${names##*|}
     chosen="$chosen $package"
   done
+  echo "Installing with apt:$chosen"
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 $chosen ||
     fail "apt could not install:$chosen" "The window needs Debian 12, Ubuntu 22.04 or later. Its message is above."
