@@ -26,3 +26,12 @@ export function pickFolder(): Promise<OsText | null> {
 export function stopEngine(): Promise<void> {
   return invoke("stop_engine");
 }
+
+/** The text last given to `remember`, in this run of the window or an earlier one. */
+export function recall(): Promise<string | null> {
+  return invoke("recall");
+}
+
+export function remember(text: string): Promise<void> {
+  return invoke("remember", { text });
+}

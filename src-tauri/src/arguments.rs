@@ -1,0 +1,58 @@
+use std::ffi::OsString;
+use std::sync::Mutex;
+
+use belay_protocol::OsText;
+use serde::Serialize;
+use tauri::State;
+
+pub const USAGE: &str = "Usage: belay-desktop [DIR | --demo]";
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Arguments {
+    folder: Option<OsText>,
+    demo: bool,
+}
+
+impl Arguments {
+    pub fn parse(mut words: impl Iterator<Item = OsString>) -> Option<Self> {
+        match (words.next(), words.next()) {
+            (None, _) => Some(Self::default()),
+            (Some(flag), None) if flag == "--demo" => Some(Self { folder: None, demo: true }),
+            (Some(folder), None) if !folder.as_encoded_bytes().starts_with(b"-") => {
+                // A missing folder is passed on, for the engine to explain.
+                let folder =
+                    std::fs::canonicalize(&folder).or_else(|_| std::path::absolute(&folder));
+                Some(Self { folder: Some(folder.ok()?.into()), demo: false })
+            }
+            _ => None,
+        }
+    }
+}
+
+#[tauri::command]
+pub fn take_arguments(arguments: State<'_, Mutex<Arguments>>) -> Arguments {
+    arguments.lock().map(|mut held| std::mem::take(&mut *held)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Arguments;
+
+    fn parse(words: &[&str]) -> Option<Arguments> {
+        Arguments::parse(words.iter().map(Into::into))
+    }
+
+    #[test]
+    fn a_folder_is_made_absolute_even_if_it_is_missing() {
+        let here = std::env::current_dir().unwrap();
+        assert_eq!(parse(&["src/.."]).unwrap().folder, Some(here.clone().into()));
+        assert_eq!(parse(&["missing"]).unwrap().folder, Some(here.join("missing").into()));
+    }
+
+    #[test]
+    fn unknown_flags_and_extra_words_are_refused() {
+        assert!(parse(&["--demo"]).unwrap().demo);
+        assert_eq!(parse(&["--help"]), None);
+        assert_eq!(parse(&["a", "b"]), None);
+    }
+}

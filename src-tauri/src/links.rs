@@ -1,0 +1,199 @@
+//! Sockets to the engine, relayed to the page as bytes: one for requests and events, and one per terminal.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_protocol::Result;
+use belay_protocol::terminals::{Attached, TerminalId};
+use parking_lot::{Condvar, Mutex};
+use serde::Serialize;
+use tauri::State;
+use tauri::ipc::{Channel, InvokeBody, InvokeResponseBody, Request};
+
+use crate::engine::{Engine, blocking, failed};
+
+/// xterm.js stops answering keys when much more than this waits to be parsed.
+const WINDOW_BYTES: usize = 512 << 10;
+const MESSAGE_BYTES: usize = 64 << 10;
+/// A message to the page costs the same whatever its size, so a trickle is left to gather between messages.
+const GATHER: Duration = Duration::from_millis(2);
+
+#[derive(Default)]
+pub struct Links(Mutex<HashMap<u32, Arc<Link>>>);
+
+impl Links {
+    /// For a page that is being replaced, and so will acknowledge nothing more.
+    pub fn close_all(&self) {
+        self.0.lock().drain().for_each(|(_, link)| link.close());
+    }
+
+    fn get(&self, id: u32) -> Option<Arc<Link>> {
+        self.0.lock().get(&id).cloned()
+    }
+}
+
+struct Link {
+    socket: UnixStream,
+    /// Bytes that the page has not yet dealt with, or none once it has closed the link.
+    unacknowledged: Mutex<Option<usize>>,
+    room: Condvar,
+}
+
+impl Link {
+    fn new(socket: UnixStream) -> Self {
+        Self { socket, unacknowledged: Mutex::new(Some(0)), room: Condvar::new() }
+    }
+
+    /// Delivers what the engine sends until either side ends, reading nothing while the page is behind.
+    fn pump(&self, mut reader: impl Read, mut deliver: impl FnMut(&[u8])) {
+        let mut buffer = vec![0; MESSAGE_BYTES];
+        while self.wait_for_room() {
+            let length = match reader.read(&mut buffer) {
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                Ok(0) | Err(_) => return,
+                Ok(length) => length,
+            };
+            if let Some(bytes) = self.unacknowledged.lock().as_mut() {
+                *bytes += length;
+            }
+            deliver(&buffer[..length]);
+            if length < MESSAGE_BYTES {
+                std::thread::sleep(GATHER);
+            }
+        }
+    }
+
+    fn wait_for_room(&self) -> bool {
+        let mut behind = self.unacknowledged.lock();
+        self.room.wait_while(&mut behind, |bytes| bytes.is_some_and(|bytes| bytes >= WINDOW_BYTES));
+        behind.is_some()
+    }
+
+    fn acknowledge(&self, done: usize) {
+        if let Some(bytes) = self.unacknowledged.lock().as_mut() {
+            *bytes = bytes.saturating_sub(done);
+        }
+        self.room.notify_one();
+    }
+
+    fn close(&self) {
+        *self.unacknowledged.lock() = None;
+        self.room.notify_one();
+        // It fails only if the engine has gone already.
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+#[derive(Serialize)]
+pub struct Opened {
+    id: u32,
+    attached: Option<Attached>,
+}
+
+/// An empty message on `output` says that the link has ended.
+#[tauri::command]
+pub async fn link_open(
+    terminal: Option<TerminalId>,
+    output: Channel<InvokeResponseBody>,
+    engine: State<'_, Arc<Engine>>,
+    links: State<'_, Links>,
+) -> Result<Opened> {
+    let engine = Arc::clone(&engine);
+    let (attached, connection) = blocking(move || match terminal {
+        Some(terminal) => engine.attach(terminal).map(|(attached, link)| (Some(attached), link)),
+        None => Ok((None, engine.connect()?)),
+    })
+    .await?;
+    let id = output.id();
+    let link = Arc::new(Link::new(connection.writer));
+    links.0.lock().insert(id, Arc::clone(&link));
+    std::thread::spawn(move || {
+        // Sending fails only when the window is closing.
+        let deliver = |bytes: &[u8]| drop(output.send(InvokeResponseBody::Raw(bytes.to_vec())));
+        link.pump(connection.reader, deliver);
+        deliver(&[]);
+    });
+    Ok(Opened { id, attached })
+}
+
+/// Takes raw bytes, with the link's id in a header.
+#[tauri::command]
+pub async fn link_write(request: Request<'_>, links: State<'_, Links>) -> Result<()> {
+    let id = request.headers().get("link").and_then(|id| id.to_str().ok()?.parse().ok());
+    let (Some(id), InvokeBody::Raw(bytes)) = (id, request.body().clone()) else {
+        return Err(failed("a write came without its link or its bytes"));
+    };
+    let Some(link) = links.get(id) else { return Ok(()) };
+    blocking(move || {
+        // The page learns of a broken socket from the reading side, after the last of the output.
+        let _ = (&link.socket).write_all(&bytes);
+        Ok(())
+    })
+    .await
+}
+
+#[tauri::command]
+pub fn link_acknowledge(id: u32, bytes: usize, links: State<'_, Links>) {
+    if let Some(link) = links.get(id) {
+        link.acknowledge(bytes);
+    }
+}
+
+#[tauri::command]
+pub fn link_close(id: u32, links: State<'_, Links>) {
+    if let Some(link) = links.0.lock().remove(&id) {
+        link.close();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn a_flood_arrives_whole_and_never_runs_ahead_of_the_page() {
+        let flood: Vec<u8> = (0..4 << 20).map(|index| (index % 251) as u8).collect();
+        let link = Link::new(UnixStream::pair().unwrap().0);
+        let (sender, messages) = mpsc::channel();
+        let ahead = AtomicUsize::new(0);
+        let mut received = Vec::new();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let sender = sender;
+                link.pump(&flood[..], |bytes| {
+                    assert!(ahead.fetch_add(bytes.len(), SeqCst) < WINDOW_BYTES);
+                    sender.send(bytes.to_vec()).unwrap();
+                });
+            });
+            // As slow as a page may be: it acknowledges only once a whole window has arrived.
+            for message in messages {
+                received.extend(message);
+                if received.len() % WINDOW_BYTES == 0 {
+                    ahead.fetch_sub(WINDOW_BYTES, SeqCst);
+                    link.acknowledge(WINDOW_BYTES);
+                }
+            }
+        });
+        assert!(received == flood);
+    }
+
+    #[test]
+    fn closing_frees_a_link_that_waits_for_the_page() {
+        let link = Link::new(UnixStream::pair().unwrap().0);
+        let (sender, messages) = mpsc::channel();
+        std::thread::scope(|scope| {
+            scope
+                .spawn(|| link.pump(io::repeat(0), move |bytes| sender.send(bytes.len()).unwrap()));
+            let window: usize = messages.iter().take(WINDOW_BYTES / MESSAGE_BYTES).sum();
+            link.close();
+            assert_eq!(window + messages.iter().sum::<usize>(), WINDOW_BYTES);
+        });
+    }
+}

@@ -1,0 +1,70 @@
+import { Plus, RefreshCw } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { call, showText } from "../engine";
+import { Button, ErrorNotice, Notice, Spinner, toast } from "../shared";
+import { AskDialog } from "../shared/AskDialog";
+import styles from "./AgentList.module.css";
+import { AgentRow } from "./AgentRow";
+import { loadAgents, useAgents } from "./store";
+
+export function AgentList(): ReactElement {
+  const { list, error } = useAgents();
+  const [adding, setAdding] = useState(false);
+  const agents = list?.agents ?? [];
+  const found = agents.filter(({ path }) => path !== null);
+  const checking = !error && (!list || agents.some((agent) => agent.checking));
+
+  async function add(command: string): Promise<void> {
+    const agent = await call("add_agent", { command, path: null });
+    await loadAgents(false);
+    toast(`Added ${showText(agent.title)}`);
+  }
+
+  return (
+    <section aria-label="Agents" className={styles.agents}>
+      <div className={styles.head}>
+        <h2>
+          {checking && found.length === 0
+            ? "Looking for agents…"
+            : `${found.length || "No"} agent${found.length === 1 ? "" : "s"} found`}
+        </h2>
+        <Button variant="quiet" icon={RefreshCw} disabled={checking} onClick={() => void loadAgents(true)}>
+          Check again
+        </Button>
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          Add an agent
+        </Button>
+      </div>
+      {error && <ErrorNotice error={error} />}
+      {list?.problems.map((problem) => (
+        <Notice key={problem} tone="warning" boxed>
+          {problem}
+        </Notice>
+      ))}
+      {list && !checking && found.length === 0 && (
+        <Notice boxed>Install one of these, add your own, or go on without: any command can be the agent.</Notice>
+      )}
+      {list ? (
+        <ul className={styles.list}>
+          {[...found, ...agents.filter(({ path }) => path === null)].map((agent) => (
+            <AgentRow key={agent.name} agent={agent} />
+          ))}
+        </ul>
+      ) : (
+        !error && <Spinner />
+      )}
+      {adding && (
+        <AskDialog
+          mono
+          title="Add an agent"
+          description="Give its command, by name or by path. Belay runs it with --version and --help to learn what it can do."
+          label="Command"
+          placeholder="my-agent"
+          action="Add"
+          onSubmit={add}
+          onClose={() => setAdding(false)}
+        />
+      )}
+    </section>
+  );
+}

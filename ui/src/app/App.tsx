@@ -1,0 +1,85 @@
+import { lazy, Suspense, useEffect, type ReactElement } from "react";
+import { useConnection } from "../engine/connection";
+import { SessionCommands } from "../sessions/SessionCommands";
+import { refreshSessions, useSelectedSession, useSessions } from "../sessions/store";
+import { ErrorState, Notice, Spinner } from "../shared";
+import { useAppearance } from "../shared/appearance";
+import { Boundary } from "../shared/Boundary";
+import { Modal } from "../shared/modal";
+import { Toasts } from "../shared/Toasts";
+import { Start } from "../start/Start";
+import styles from "./App.module.css";
+import { AppCommands } from "./AppCommands";
+import { EngineDown } from "./EngineDown";
+import { SessionsColumn } from "./SessionsColumn";
+import { StatusBar } from "./StatusBar";
+
+// The terminal and the review are most of the code, and the first screen needs neither.
+const workbench = import("./Workbench");
+const Workbench = lazy(async () => ({ default: (await workbench).Workbench }));
+
+export function App(): ReactElement {
+  const connection = useConnection((state) => state.connection);
+  const problem = useAppearance((state) => state.problem);
+  const failure = connection.status === "failed" ? connection.error : null;
+  return (
+    <div className={styles.app}>
+      {failure && <EngineDown error={failure} />}
+      {/* Kept while the engine is down, with whatever the user was typing. */}
+      <div className={styles.app} hidden={failure !== null}>
+        {problem && <Notice tone="warning">{problem}</Notice>}
+        <Boundary name="The window">
+          <Columns />
+        </Boundary>
+      </div>
+      {!failure && (
+        <>
+          <AppCommands />
+          <SessionCommands />
+          <Boundary name="The dialog">
+            <Modal />
+          </Boundary>
+        </>
+      )}
+      <Toasts />
+    </div>
+  );
+}
+
+function Columns(): ReactElement {
+  const loaded = useSessions((state) => state.overview !== null);
+  const error = useSessions((state) => state.error);
+  const anySessions = useSessions((state) => Boolean(state.overview?.sessions.length));
+  const session = useSelectedSession();
+
+  const title = session?.title;
+  useEffect(() => {
+    document.title = title ? `${title} – Belay` : "Belay";
+  }, [title]);
+
+  if (!loaded && error) return <ErrorState error={error} onRetry={() => void refreshSessions()} />;
+  if (!loaded) {
+    return (
+      <div className={styles.waiting}>
+        <Spinner /> Starting Belay’s engine…
+      </div>
+    );
+  }
+  return (
+    <>
+      <div className={styles.columns}>
+        {anySessions && <SessionsColumn />}
+        {session ? (
+          <Suspense>
+            <Workbench session={session} />
+          </Suspense>
+        ) : (
+          <Boundary name="The start screen">
+            <Start />
+          </Boundary>
+        )}
+      </div>
+      <StatusBar session={session} />
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import { Bot, House, Monitor, Moon, Play, Plus, Search, Sun } from "lucide-react";
+import { openAgents } from "../agents/AgentsDialog";
+import { select } from "../sessions/store";
+import { useCommands } from "../shared";
+import { setTheme } from "../shared/appearance";
+import { newSession, startDemo } from "../start/actions";
+import { openPalette, PALETTE } from "./Palette";
+
+/** The commands that need no session. */
+export function AppCommands(): null {
+  const group = "Belay";
+  useCommands([
+    { id: PALETTE, group, title: "Search commands", icon: Search, keys: "Ctrl+Shift+P", run: openPalette },
+    {
+      id: "session.new",
+      group,
+      title: "New session",
+      detail: "Open a folder",
+      icon: Plus,
+      keys: "Ctrl+Shift+N",
+      run: () => newSession(),
+    },
+    { id: "agents", group, title: "Show the agents", detail: "Add one, or check again", icon: Bot, run: openAgents },
+    { id: "demo", group, title: "Try the demo", icon: Play, run: () => void startDemo() },
+    { id: "start", group, title: "Go to the start screen", icon: House, run: () => select(null) },
+    { id: "theme.light", group, title: "Use the light theme", icon: Sun, run: () => setTheme("light") },
+    { id: "theme.dark", group, title: "Use the dark theme", icon: Moon, run: () => setTheme("dark") },
+    { id: "theme.system", group, title: "Follow the system’s theme", icon: Monitor, run: () => setTheme("system") },
+  ]);
+  return null;
+}

@@ -1,0 +1,51 @@
+import { KeyRound, RefreshCw } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import type { EngineError } from "../engine";
+import { reconnect } from "../engine/connection";
+import { stopEngine } from "../engine/desktop";
+import { Button, EmptyState, ErrorState, toastError } from "../shared";
+import { Prose } from "../shared/States";
+
+/** Takes the whole window when no engine can be had. */
+export function EngineDown({ error }: { error: EngineError }): ReactElement {
+  const [stopping, setStopping] = useState(false);
+  const retry = (
+    <Button size="large" variant={error.code === "version" ? "default" : "primary"} autoFocus onClick={reconnect}>
+      Try again
+    </Button>
+  );
+  function restart(): void {
+    setStopping(true);
+    stopEngine()
+      .then(reconnect, toastError)
+      .finally(() => setStopping(false));
+  }
+
+  if (error.code === "version") {
+    return (
+      <EmptyState
+        icon={RefreshCw}
+        title="Another version of Belay is still running"
+        actions={
+          <>
+            {retry}
+            <Button size="large" variant="primary" disabled={stopping} onClick={restart}>
+              End its terminals and restart
+            </Button>
+          </>
+        }
+      >
+        {error.message} Restarting it ends every agent and shell that is running in it. Your sessions, their changes and
+        your files stay as they are.
+      </EmptyState>
+    );
+  }
+  if (error.code === "locked") {
+    return (
+      <EmptyState icon={KeyRound} title="Belay’s history is locked" actions={retry}>
+        <Prose text={`${error.message} ${error.hint}`} />
+      </EmptyState>
+    );
+  }
+  return <ErrorState title="Belay’s engine is not running" error={error} actions={retry} />;
+}

@@ -1,0 +1,91 @@
+import clsx from "clsx";
+import { PanelLeft } from "lucide-react";
+import { useEffect, type ReactElement } from "react";
+import { SessionList } from "../sessions/SessionList";
+import { SessionRail } from "../sessions/SessionRail";
+import { useSelectedSession } from "../sessions/store";
+import { useCommands } from "../shared";
+import { Boundary } from "../shared/Boundary";
+import { useMemory } from "../shared/memory";
+import styles from "./App.module.css";
+import { useView, useWidths } from "./layout";
+import { openPalette } from "./Palette";
+import { Splitter } from "./Splitter";
+import { RAIL, SESSIONS_MIN } from "./widths";
+
+function closeDrawer(): void {
+  useView.setState({ drawer: false });
+}
+
+/** The list where there is room for it, else a rail from which the list opens as a drawer. */
+export function SessionsColumn(): ReactElement | null {
+  const { sessions: width, sessionsFit, sessionsMax } = useWidths();
+  const { expanded, drawer } = useView();
+  const selected = useSelectedSession()?.id;
+  const covered = expanded && selected !== undefined;
+  useEffect(closeDrawer, [selected, sessionsFit]);
+
+  function toggle(): void {
+    if (sessionsFit && !covered) useMemory.setState({ sessionsOpen: width === null });
+    else useView.setState({ drawer: !drawer, expanded: false });
+  }
+  useCommands([
+    {
+      id: "sessions.toggle",
+      group: "Window",
+      title: "Show or hide the sessions",
+      icon: PanelLeft,
+      keys: "Ctrl+Shift+B",
+      run: toggle,
+    },
+  ]);
+
+  if (covered) return null;
+  const list = (
+    <Boundary name="The sessions">
+      <SessionList onHide={toggle} onSearch={openPalette} />
+    </Boundary>
+  );
+  if (width !== null) {
+    return (
+      <>
+        <nav aria-label="Sessions" className={styles.sessions} style={{ width }}>
+          {list}
+        </nav>
+        <Splitter
+          label="Width of the sessions"
+          value={width}
+          min={SESSIONS_MIN}
+          max={sessionsMax}
+          onChange={(sessionsWidth) => useMemory.setState({ sessionsWidth })}
+        />
+      </>
+    );
+  }
+  return (
+    <>
+      <nav aria-label="Sessions" className={styles.sessions} style={{ width: RAIL }} inert={drawer}>
+        <SessionRail onShow={toggle} onSearch={openPalette} />
+      </nav>
+      <div className={styles.rule} />
+      {drawer && (
+        <>
+          <div className={styles.behindDrawer} onPointerDown={closeDrawer} />
+          <nav
+            aria-label="Sessions"
+            className={clsx(styles.sessions, styles.drawer)}
+            style={{ width: 272 }}
+            ref={focusSelected}
+            onKeyDown={(event) => event.key === "Escape" && closeDrawer()}
+          >
+            {list}
+          </nav>
+        </>
+      )}
+    </>
+  );
+}
+
+function focusSelected(drawer: HTMLElement | null): void {
+  (drawer?.querySelector<HTMLElement>("[aria-current=true]") ?? drawer?.querySelector("button"))?.focus();
+}

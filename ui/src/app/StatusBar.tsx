@@ -1,0 +1,55 @@
+import { Folder, GitBranch, ShieldAlert, ShieldCheck } from "lucide-react";
+import type { ReactElement } from "react";
+import { showFolder, showText, type Session } from "../engine";
+import { useConnection } from "../engine/connection";
+import { useHome } from "../sessions/store";
+import { count, Keys, Spinner, Tooltip } from "../shared";
+import { openPalette } from "./Palette";
+import styles from "./StatusBar.module.css";
+
+export function StatusBar({ session }: { session: Session | undefined }): ReactElement {
+  const home = useHome();
+  const reconnecting = useConnection((state) => state.connection.status === "reconnecting");
+  return (
+    <footer className={styles.bar}>
+      {session && (
+        <>
+          <span className={styles.item}>
+            <Folder size={12} />
+            <span className={styles.text}>{showFolder(session.workspace, home)}</span>
+          </span>
+          {session.protection.branch !== null && (
+            <span className={styles.item}>
+              <GitBranch size={12} />
+              <span className={styles.text}>{showText(session.protection.branch)}</span>
+            </span>
+          )}
+          {session.status !== "completed" && <Protected session={session} />}
+        </>
+      )}
+      <span className={styles.gap} />
+      {reconnecting && (
+        <span role="status" className={styles.item}>
+          <Spinner size={11} /> Restarting the engine…
+        </span>
+      )}
+      <button className={styles.item} onClick={openPalette}>
+        Commands <Keys keys="Ctrl+Shift+P" />
+      </button>
+    </footer>
+  );
+}
+
+function Protected({ session }: { session: Session }): ReactElement {
+  const { files, unprotected, notice } = session.protection;
+  const leftOut = unprotected > 0 ? " “All files” in the review shows what is left out, and why." : "";
+  return (
+    <Tooltip label={notice ?? `Any change to a protected file can be reverted.${leftOut}`}>
+      <span className={styles.item}>
+        {notice ? <ShieldAlert size={12} color="var(--accent)" /> : <ShieldCheck size={12} color="var(--add)" />}
+        {count(files, "file")} protected
+        {unprotected > 0 && `, ${unprotected.toLocaleString("en")} left out`}
+      </span>
+    </Tooltip>
+  );
+}

@@ -1,0 +1,44 @@
+import { ArrowDown, ArrowUp, MessageSquare } from "lucide-react";
+import { baseName, showPath, showText } from "../engine";
+import { useCommands, type Command } from "../shared";
+import { actionsFor } from "./actions";
+import { listed } from "./order";
+import { statusOf } from "./status";
+import { select, useSelectedSession, useSessionList } from "./store";
+
+export function SessionCommands(): null {
+  const all = useSessionList();
+  const selected = useSelectedSession();
+  const open = listed(all);
+  const completed = all.filter(({ status }) => status === "completed");
+
+  function step(id: string, title: string, keys: string, by: 1 | -1): Command {
+    const index = selected ? open.indexOf(selected) : -1;
+    const target = open.at(index < 0 ? Math.min(by, 0) : (index + by) % open.length);
+    const icon = by > 0 ? ArrowDown : ArrowUp;
+    return { id, group: "Window", title, icon, keys, disabled: !target, run: () => target && select(target.id) };
+  }
+
+  useCommands([
+    ...[...open, ...completed]
+      .filter((session) => session !== selected)
+      .map((session) => ({
+        id: `session.show.${session.id}`,
+        group: session.status === "completed" ? "Completed sessions" : "Sessions",
+        title: showText(session.title),
+        detail: `${showPath(baseName(session.workspace))} · ${session.status === "completed" ? "Completed" : statusOf(session).text}`,
+        icon: MessageSquare,
+        run: () => select(session.id),
+      })),
+    ...(selected ? actionsFor(selected) : []).map(({ label, icon, onSelect }) => ({
+      id: `session.${label}`,
+      group: "This session",
+      title: `${label} the session`,
+      icon,
+      run: onSelect,
+    })),
+    step("session.next", "Next session", "Ctrl+Shift+PageDown", 1),
+    step("session.previous", "Previous session", "Ctrl+Shift+PageUp", -1),
+  ]);
+  return null;
+}

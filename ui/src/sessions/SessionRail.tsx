@@ -1,0 +1,54 @@
+import { Bot, PanelLeftOpen, Plus, Search } from "lucide-react";
+import type { ReactElement } from "react";
+import { openAgents } from "../agents/AgentsDialog";
+import { showText } from "../engine";
+import { IconButton, Tooltip } from "../shared";
+import { Dot } from "../shared/Dot";
+import { newSession } from "../start/actions";
+import { listed } from "./order";
+import styles from "./SessionRail.module.css";
+import { statusOf } from "./status";
+import { select, useSelectedSession, useSessionList } from "./store";
+
+/** The sessions column folded to its initials and status colours. */
+export function SessionRail({ onShow, onSearch }: { onShow: () => void; onSearch: () => void }): ReactElement {
+  const sessions = listed(useSessionList());
+  const selected = useSelectedSession();
+  return (
+    <div className={styles.rail}>
+      <div className={styles.head}>
+        <IconButton icon={PanelLeftOpen} label="Show the sessions" keys="Ctrl+Shift+B" onClick={onShow} />
+      </div>
+      <IconButton icon={Plus} label="New session" keys="Ctrl+Shift+N" onClick={() => newSession()} />
+      <IconButton icon={Search} label="Search" keys="Ctrl+Shift+P" onClick={onSearch} />
+      <div className={styles.sessions}>
+        {sessions.map((session) => {
+          const title = showText(session.title);
+          const { tone, hollow, text } = statusOf(session);
+          return (
+            <Tooltip key={session.id} side="right" label={`${title} · ${text}`}>
+              <button
+                className={styles.session}
+                aria-label={title}
+                aria-current={session === selected}
+                onClick={() => select(session.id)}
+              >
+                {initials(title)}
+                <Dot tone={tone} hollow={hollow} />
+              </button>
+            </Tooltip>
+          );
+        })}
+      </div>
+      <IconButton icon={Bot} label="Agents" onClick={openAgents} />
+    </div>
+  );
+}
+
+function initials(title: string): string {
+  const words = title.match(/[\p{L}\p{N}]+/gu) ?? [title];
+  return words
+    .slice(0, 2)
+    .map((word) => [...word][0]?.toUpperCase())
+    .join("");
+}

@@ -1,0 +1,86 @@
+import { Check, Pause, Pencil, Play, RotateCcw, Trash2, type LucideIcon } from "lucide-react";
+import { call, showText, type Session, type SessionStatus } from "../engine";
+import { count, toast, toastError } from "../shared";
+import { AskDialog } from "../shared/AskDialog";
+import { closeModal, confirmFirst, openModal } from "../shared/modal";
+import { isLive } from "./status";
+
+export interface Action {
+  label: string;
+  icon: LucideIcon;
+  danger?: boolean;
+  onSelect: () => void;
+}
+
+/** What can be done to a session as it stands, for its menu and the palette. */
+export function actionsFor(session: Session): Action[] {
+  const { status } = session;
+  const actions: (Action | false)[] = [
+    { label: "Rename", icon: Pencil, onSelect: () => rename(session) },
+    status === "paused" && { label: "Resume", icon: Play, onSelect: () => activate(session) },
+    status === "completed" && { label: "Reopen", icon: RotateCcw, onSelect: () => activate(session) },
+    (status === "active" || status === "failed") && {
+      label: "Pause",
+      icon: Pause,
+      onSelect: () => setAside(session, "paused"),
+    },
+    status !== "completed" && { label: "Complete", icon: Check, onSelect: () => setAside(session, "completed") },
+    { label: "Delete", icon: Trash2, danger: true, onSelect: () => remove(session) },
+  ];
+  return actions.filter((action) => action !== false);
+}
+
+export function activate(session: Session): void {
+  setStatus(session, "active").catch(toastError);
+}
+
+function setStatus(session: Session, status: SessionStatus): Promise<null> {
+  return call("update_session", { session: session.id, title: null, description: null, status });
+}
+
+function rename(session: Session): void {
+  openModal(
+    <AskDialog
+      title="Rename the session"
+      label="Title"
+      action="Rename"
+      initial={session.title}
+      onClose={closeModal}
+      onSubmit={(title) => call("update_session", { session: session.id, title, description: null, status: null })}
+    />,
+  );
+}
+
+function setAside(session: Session, status: "paused" | "completed"): void {
+  const action = status === "paused" ? "Pause" : "Complete";
+  const before = session.status === "paused" ? "paused" : "active";
+  const undo = { label: "Undo", run: () => void setStatus(session, before).catch(toastError) };
+  const ending = whatEnds(session);
+  const run = (): void =>
+    void setStatus(session, status).then(
+      () => toast(`${action}d ${quoted(session)}`, ending ? undefined : undo),
+      toastError,
+    );
+  if (!ending) return run();
+  confirmFirst({ title: `${action} ${quoted(session)}?`, text: `${ending}Your files stay as they are.`, action, run });
+}
+
+function remove(session: Session): void {
+  const pending = session.to_review > 0 ? `, with the unreviewed changes in ${count(session.to_review, "file")}` : "";
+  confirmFirst({
+    title: `Delete ${quoted(session)}?`,
+    text: `${whatEnds(session)}The session and its turns are removed for good. Your files stay as they are${pending}.`,
+    action: "Delete",
+    run: () => void call("delete_session", { session: session.id }).catch(toastError),
+  });
+}
+
+function whatEnds(session: Session): string {
+  const names = session.terminals.filter(isLive).map(({ title }) => showText(title));
+  return names.length > 0 ? `This ends ${new Intl.ListFormat("en").format(names)}. ` : "";
+}
+
+function quoted({ title }: Session): string {
+  const characters = [...showText(title)];
+  return `“${characters.length > 60 ? `${characters.slice(0, 59).join("")}…` : characters.join("")}”`;
+}

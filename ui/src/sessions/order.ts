@@ -1,0 +1,27 @@
+import { baseName, type OsText, type Session } from "../engine";
+
+export interface Group {
+  folder: OsText;
+  /** The folder's name, with its parent's where two would read alike. */
+  name: OsText;
+  sessions: Session[];
+}
+
+/** Open sessions by folder. Both keep the order of their creation, so that rows never move under the pointer. */
+export function groups(sessions: Session[]): Group[] {
+  const open = sessions.filter(({ status }) => status !== "completed");
+  const folders = [...new Set(open.map(({ workspace }) => workspace))];
+  return folders.map((folder) => {
+    const alike = folders.some((other) => other !== folder && baseName(other) === baseName(folder));
+    return {
+      folder,
+      name: alike ? folder.split("/").slice(-2).join("/") : baseName(folder),
+      sessions: open.filter(({ workspace }) => workspace === folder),
+    };
+  });
+}
+
+/** Open sessions from the top of the list to its foot. */
+export function listed(sessions: Session[]): Session[] {
+  return groups(sessions).flatMap((group) => group.sessions);
+}

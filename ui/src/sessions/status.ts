@@ -1,0 +1,41 @@
+import { baseName, showPath, showText, type Session, type Terminal } from "../engine";
+import { timeAgo, type Tone } from "../shared";
+
+export interface Status {
+  tone: Tone;
+  /** Whether nothing is running. */
+  hollow: boolean;
+  text: string;
+}
+
+export function isLive(terminal: Terminal): boolean {
+  return terminal.activity !== "exited";
+}
+
+/** The line under a session's title: what most needs the user, then who and when. */
+export function statusOf(session: Session, now: number = Date.now()): Status {
+  const agents = session.terminals.filter((terminal) => !terminal.is_shell);
+  const agent = agents.findLast(({ activity }) => activity === session.activity) ?? agents.at(-1);
+  const who = agent && showText(agent.title);
+  const when = timeAgo(session.active_at, now);
+  const hollow = !session.terminals.some(isLive);
+  const line = (tone: Tone, ...parts: (string | undefined)[]): Status => ({
+    tone,
+    hollow: hollow && tone === "dim",
+    text: parts.filter(Boolean).join(" · "),
+  });
+
+  if (session.status === "completed") return line("dim", showPath(baseName(session.workspace)), when);
+  if (session.status === "paused") return line("dim", "Paused", when);
+  if (session.status === "failed") {
+    const exit = agents.findLast((terminal) => terminal.exit)?.exit;
+    return line("del", exit ? `Failed, exit ${exit}` : "Failed", when);
+  }
+  if (session.activity === "needs-you") return line("accent", "Needs you", who);
+  if (session.activity === "working") return line("info", "Working", who);
+  if (session.to_review > 0) return line("add", "Ready to review", who);
+  if (session.activity === "idle") return line("dim", "Idle", who, when);
+  // Silence alone does not show that an agent has finished: it may be asking a question.
+  if (session.activity === "unknown") return line("dim", "Quiet", who, when);
+  return line("dim", "No agent running", when);
+}

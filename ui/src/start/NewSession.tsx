@@ -1,0 +1,192 @@
+import { Bot, ChevronsRight, Folder, FolderOpen, SquareTerminal } from "lucide-react";
+import { useEffect, useRef, useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import { useRunnableAgents } from "../agents/store";
+import { baseName, call, showFolder, showPath, showText, toEngineError, type OsText, type Session } from "../engine";
+import { pickFolder } from "../engine/desktop";
+import { refreshSessions, select, useHome, useSessions } from "../sessions/store";
+import { Button, Dialog, ErrorNotice, TextField, toastError } from "../shared";
+import form from "../shared/Form.module.css";
+import { useMemory } from "../shared/memory";
+import { closeModal } from "../shared/modal";
+import { startTerminal } from "../terminals/store";
+import { FirstSnapshot } from "./FirstSnapshot";
+import styles from "./NewSession.module.css";
+import { COMMAND, launchFor, SHELL, titleFor } from "./plan";
+
+export function NewSession({ folder: proposed }: { folder: OsText | null }): ReactElement {
+  const home = useHome();
+  const recent = useSessions((state) => state.overview?.recent_folders)?.slice(0, 4) ?? [];
+  const agents = useRunnableAgents();
+  // A folder that was picked is kept apart from the text, which may not spell its name exactly.
+  const [picked, setPicked] = useState(proposed);
+  const [typed, setTyped] = useState("");
+  const [chosen, setChosen] = useState(() => useMemory.getState().program);
+  const [line, setLine] = useState("");
+  const [task, setTask] = useState("");
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<unknown>();
+  // If only the program failed to start, another try uses the same session.
+  const [created, setCreated] = useState<Session>();
+  const cancelled = useRef(false);
+  const commandField = useRef<HTMLInputElement>(null);
+
+  const programs = [
+    ...agents.map(({ name, title }) => ({ value: name, label: showText(title), icon: Bot })),
+    { value: COMMAND, label: "Any command", icon: ChevronsRight },
+    { value: SHELL, label: "Shell", icon: SquareTerminal },
+  ];
+  const program = programs.some(({ value }) => value === chosen) ? chosen : (agents[0]?.name ?? COMMAND);
+  const isAgent = program !== COMMAND && program !== SHELL;
+  const folder = picked ?? typed.trim();
+  const ready = !busy && folder !== "" && (program !== COMMAND || line.trim() !== "");
+
+  useEffect(() => setError(undefined), [folder, chosen, line]);
+
+  async function start(): Promise<void> {
+    const session = created ?? (await call("create_session", { folder, title: titleFor(task) }));
+    if (cancelled.current) return void (await call("delete_session", { session: session.id }));
+    setCreated(session);
+    await refreshSessions();
+    select(session.id);
+    await startTerminal(session.id, launchFor(program, line, task));
+    useMemory.setState({ program });
+    if (!cancelled.current) closeModal();
+  }
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (!ready) return;
+    cancelled.current = false;
+    setBusy(true);
+    setError(undefined);
+    start()
+      .catch((thrown: unknown) => toEngineError(thrown).code !== "cancelled" && setError(thrown))
+      .finally(() => setBusy(false));
+  }
+
+  /** While the snapshot is being taken this stops it and keeps the form; otherwise it closes the dialog. */
+  function cancel(): void {
+    const opening = busy && !created && !cancelled.current;
+    cancelled.current = true;
+    if (opening) call("cancel_opening", { folder }).catch(toastError);
+    else closeModal();
+  }
+
+  function submitOnEnter(event: KeyboardEvent): void {
+    if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
+  }
+
+  const folderFixed = busy || created !== undefined;
+  return (
+    <Dialog
+      title="New session"
+      width={580}
+      onClose={cancel}
+      actions={
+        <>
+          <div className={styles.progress}>{busy && !created && <FirstSnapshot folder={folder} />}</div>
+          <Button size="large" onClick={cancel}>
+            Cancel
+          </Button>
+          <Button size="large" variant="primary" type="submit" form="new-session" keys="Enter" disabled={!ready}>
+            Start
+          </Button>
+        </>
+      }
+    >
+      <form id="new-session" className={form.form} onSubmit={submit}>
+        <div className={styles.field}>
+          <label htmlFor="new-folder">Folder</label>
+          <div className={styles.row}>
+            <TextField
+              mono
+              id="new-folder"
+              autoFocus={proposed === null}
+              placeholder="~/code/my-project"
+              readOnly={folderFixed}
+              value={picked === null ? typed : showFolder(picked, home)}
+              onChange={(text) => {
+                setPicked(null);
+                setTyped(text);
+              }}
+            />
+            <Button
+              size="large"
+              icon={FolderOpen}
+              disabled={folderFixed}
+              onClick={() => void pickFolder().then((path) => path !== null && setPicked(path), toastError)}
+            >
+              Browse…
+            </Button>
+          </div>
+          {recent.length > 0 && (
+            <div role="group" aria-label="Recent folders" className={styles.recent}>
+              {recent.map((path) => (
+                <Button
+                  key={path}
+                  variant="quiet"
+                  icon={Folder}
+                  title={showFolder(path, home)}
+                  disabled={folderFixed}
+                  onClick={() => setPicked(path)}
+                >
+                  <span>{showPath(baseName(path))}</span>
+                </Button>
+              ))}
+            </div>
+          )}
+        </div>
+        <div className={styles.field}>
+          <label id="new-run">Run</label>
+          <div role="radiogroup" aria-labelledby="new-run" className={styles.programs}>
+            {programs.map(({ value, label, icon: Icon }) => (
+              <label
+                key={value}
+                className={styles.program}
+                onPointerUp={() => value === COMMAND && setTimeout(() => commandField.current?.focus())}
+              >
+                <input
+                  type="radio"
+                  name="program"
+                  checked={value === program}
+                  onChange={() => setChosen(value)}
+                  onKeyDown={submitOnEnter}
+                />
+                <Icon size={14} />
+                {label}
+              </label>
+            ))}
+          </div>
+          {program === COMMAND && (
+            <TextField
+              mono
+              ref={commandField}
+              aria-label="Command"
+              autoFocus={proposed !== null && line === ""}
+              placeholder="As you would type it in your shell"
+              value={line}
+              onChange={setLine}
+            />
+          )}
+          {program === SHELL && <p className={styles.note}>What you do in a shell is listed as outside any turn.</p>}
+        </div>
+        <div className={styles.field}>
+          <label htmlFor="new-task">
+            Task <span className={styles.note}>optional</span>
+          </label>
+          <textarea
+            id="new-task"
+            rows={isAgent ? 3 : 1}
+            autoFocus={proposed !== null && program !== COMMAND}
+            className={styles.task}
+            placeholder={isAgent ? "The agent’s first prompt. It names the session too." : "A name for the session"}
+            value={task}
+            onChange={(event) => setTask(event.target.value)}
+            onKeyDown={submitOnEnter}
+          />
+        </div>
+        {error !== undefined && <ErrorNotice error={error} />}
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,43 @@
+import { use, useLayoutEffect, useRef, type ReactElement } from "react";
+import { create } from "zustand";
+import type { Terminal } from "../engine";
+import { ErrorState } from "../shared";
+import styles from "./Terminals.module.css";
+import { dropView, fontLoaded, frontView, showView, stage } from "./views";
+
+/** Why a running terminal could not be attached, by its id. */
+const useFailures = create<Record<string, unknown>>(() => ({}));
+
+function onFailure(id: string, error: unknown): void {
+  dropView(id);
+  useFailures.setState({ [id]: error });
+}
+
+export function Screen({ terminal }: { terminal: Terminal | undefined }): ReactElement {
+  use(fontLoaded);
+  const holder = useRef<HTMLDivElement>(null);
+  const failure = useFailures((failures) => terminal && failures[terminal.id]);
+  const shown = failure === undefined ? terminal : undefined;
+
+  useLayoutEffect(() => holder.current?.append(stage), []);
+  useLayoutEffect(() => {
+    const focused = document.activeElement;
+    showView(shown, onFailure);
+    // A terminal that comes to the front takes the keys, unless the user is busy with something else.
+    if (!focused?.closest("[role=dialog], [role=tablist], [aria-label='Review column']")) frontView()?.focus();
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- a terminal's changing activity is no reason to refocus
+  }, [shown?.id]);
+
+  return (
+    <>
+      <div ref={holder} role="tabpanel" className={styles.holder} hidden={!shown} />
+      {terminal && failure !== undefined && (
+        <ErrorState
+          title="This terminal cannot be shown"
+          error={failure}
+          onRetry={() => useFailures.setState({ [terminal.id]: undefined })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,144 @@
+import {
+  ArrowLeft,
+  ArrowRight,
+  Check,
+  ClipboardPaste,
+  Copy,
+  Ellipsis,
+  PanelLeftClose,
+  PanelRightClose,
+  Pause,
+  Plus,
+  RotateCcw,
+  Square,
+  SquareTerminal,
+  X,
+} from "lucide-react";
+import { Suspense, useEffect, type ReactElement } from "react";
+import type { Session } from "../engine";
+import { activate } from "../sessions/actions";
+import { isLive } from "../sessions/status";
+import { Button, EmptyState, IconButton, Menu, useCommands, type Command } from "../shared";
+import bar from "../shared/Bar.module.css";
+import { useMemory } from "../shared/memory";
+import { close, startAgain, stop, useLaunchers, type Launcher } from "./actions";
+import { Ended } from "./Ended";
+import { MessageBox } from "./MessageBox";
+import { Screen } from "./Screen";
+import { bringToFront, useFrontTerminal } from "./store";
+import { Tabs } from "./Tabs";
+import styles from "./Terminals.module.css";
+import { frontView } from "./views";
+
+interface Props {
+  session: Session;
+  /** Brings the column back if it is hidden. */
+  onReveal: () => void;
+  onFold: (column: "terminals" | "review") => void;
+}
+
+const group = "Terminal";
+
+export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElement {
+  const { terminals } = session;
+  const front = useFrontTerminal(session);
+  const launchers = useLaunchers(session, onReveal);
+  const frontId = front?.id ?? "";
+  useEffect(() => useMemory.setState({ terminal: frontId }), [frontId]);
+
+  const tabCommands: Command[] = [];
+  if (front) {
+    const step = (by: number) => () => {
+      onReveal();
+      bringToFront(terminals.at((terminals.indexOf(front) + by) % terminals.length) ?? front);
+    };
+    tabCommands.push(
+      isLive(front)
+        ? { id: "terminal.stop", title: "Stop the program", icon: Square, run: () => stop(front) }
+        : { id: "terminal.restart", title: "Start again", icon: RotateCcw, run: () => void startAgain(front) },
+      { id: "terminal.close", title: "Close the tab", icon: X, keys: "Ctrl+Shift+W", run: () => close(front) },
+      { id: "terminal.next", title: "Next tab", icon: ArrowRight, keys: "Ctrl+Shift+]", run: step(1) },
+      { id: "terminal.previous", title: "Previous tab", icon: ArrowLeft, keys: "Ctrl+Shift+[", run: step(-1) },
+    );
+  }
+  // Not app shortcuts: a text field has its own use for these keys.
+  const clipboard: Command[] = [
+    { id: "terminal.copy", title: "Copy", icon: Copy, keys: "Ctrl+Shift+C", run: () => frontView()?.copy() },
+    {
+      id: "terminal.paste",
+      title: "Paste",
+      icon: ClipboardPaste,
+      keys: "Ctrl+Shift+V",
+      run: () => frontView()?.paste(),
+    },
+  ];
+  useCommands(
+    [...launchers.map(({ onSelect, ...launcher }) => ({ ...launcher, run: onSelect })), ...tabCommands].map(
+      (command) => ({ ...command, group }),
+    ),
+  );
+
+  return (
+    <>
+      <div className={bar.bar}>
+        <Tabs terminals={terminals} front={front} />
+        <Menu trigger={<IconButton icon={Plus} label="Start an agent or a shell" />} items={launchers} />
+        <span className={bar.grow} />
+        <Menu
+          align="end"
+          trigger={<IconButton icon={Ellipsis} label="Terminal actions" />}
+          items={[
+            ...(front ? [...clipboard, ...tabCommands.slice(0, 2)] : []).map(({ title, run, icon, keys }) => ({
+              label: title,
+              icon,
+              keys,
+              onSelect: run,
+            })),
+            ...(front ? (["separator"] as const) : []),
+            { label: "Show or hide the review", icon: PanelRightClose, onSelect: () => onFold("review") },
+            { label: "Hide the terminals", icon: PanelLeftClose, onSelect: () => onFold("terminals") },
+          ]}
+        />
+      </div>
+      <Suspense fallback={<div className={styles.holder} />}>
+        <Screen terminal={front} />
+      </Suspense>
+      {!front && <NoTerminals session={session} launchers={launchers} />}
+      {front && !isLive(front) && <Ended key={front.id} terminal={front} session={session} />}
+      {front && isLive(front) && !front.is_shell && <MessageBox key={front.id} terminal={front} onReveal={onReveal} />}
+    </>
+  );
+}
+
+function NoTerminals({ session, launchers }: { session: Session; launchers: Launcher[] }): ReactElement {
+  const paused = session.status === "paused";
+  return (
+    <div data-launcher className={styles.launcher}>
+      {session.status === "completed" ? (
+        <EmptyState
+          icon={Check}
+          title="This session is completed"
+          actions={
+            <Button size="large" icon={RotateCcw} onClick={() => activate(session)}>
+              Reopen
+            </Button>
+          }
+        >
+          Reopen it to carry on in the same folder.
+        </EmptyState>
+      ) : (
+        <EmptyState
+          icon={paused ? Pause : SquareTerminal}
+          title={paused ? "This session is paused" : "Nothing is running"}
+          actions={launchers.map(({ id, label, icon, onSelect }) => (
+            <Button key={id} size="large" icon={icon} onClick={onSelect}>
+              {label}
+            </Button>
+          ))}
+        >
+          Start an agent here, and what it changes appears in the review.
+        </EmptyState>
+      )}
+    </div>
+  );
+}

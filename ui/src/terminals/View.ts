@@ -1,0 +1,160 @@
+import { FitAddon } from "@xterm/addon-fit";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
+import { WebLinksAddon } from "@xterm/addon-web-links";
+import { Terminal as Xterm } from "@xterm/xterm";
+import "@xterm/xterm/css/xterm.css";
+import { openLink, type Terminal } from "../engine";
+import { isLive } from "../sessions/status";
+import { refreshSessions, sessions } from "../sessions/store";
+import { toastError } from "../shared";
+import { keyName } from "../shared/commands";
+import { attach, type Attachment } from "./attachment";
+import { appearanceOptions, FONT } from "./options";
+import { useTerminals } from "./store";
+import styles from "./Terminals.module.css";
+
+/** Between the end of a stream and asking whether its terminal still lives. */
+const REATTACH_DELAY_MS = 400;
+
+/** A terminal's screen in the window. It stays attached while it is hidden, so that showing it again is instant. */
+export class View {
+  readonly element = document.createElement("div");
+  private readonly xterm: Xterm;
+  private readonly fitter = new FitAddon();
+  private readonly observer = new ResizeObserver(() => this.fit());
+  private attachment: Attachment | undefined;
+  private replaying = true;
+  private disposed = false;
+
+  constructor(
+    private readonly terminal: Terminal,
+    parent: HTMLElement,
+    private readonly onFailure: (error: unknown) => void,
+  ) {
+    const followLink = (event: MouseEvent, url: string): void => {
+      if (event.ctrlKey || event.metaKey) openLink(url).catch(toastError);
+    };
+    // A link's text need not be its address.
+    const hover = (_: MouseEvent, url: string): void => void (this.element.title = `Ctrl+click to open ${url}`);
+    const leave = (): void => this.element.removeAttribute("title");
+    this.xterm = new Xterm({
+      ...appearanceOptions(),
+      allowProposedApi: true,
+      fontFamily: `"${FONT}", monospace`,
+      fontWeightBold: 600,
+      lineHeight: 1.1,
+      drawBoldTextInBrightColors: false,
+      overviewRuler: { width: 10 },
+      linkHandler: { activate: followLink, hover, leave },
+    });
+    this.xterm.loadAddon(this.fitter);
+    this.xterm.loadAddon(new Unicode11Addon());
+    this.xterm.loadAddon(new WebLinksAddon(followLink, { hover, leave }));
+    this.xterm.unicode.activeVersion = "11";
+    this.xterm.onData((text) => this.attachment?.input(new TextEncoder().encode(text)));
+    this.xterm.onBinary((text) => this.attachment?.input(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
+    this.xterm.attachCustomKeyEventHandler((event) => this.passKey(event));
+
+    this.element.className = styles.screen ?? "";
+    this.element.dataset.terminal = terminal.id;
+    // Window tests read the buffer, since the page holds only the visible rows.
+    Object.assign(this.element, { xterm: this.xterm });
+    this.element.addEventListener(
+      "paste",
+      (event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        this.pasteText(event.clipboardData?.getData("text/plain") ?? "");
+      },
+      { capture: true },
+    );
+    parent.append(this.element);
+    this.xterm.open(this.element);
+    this.observer.observe(this.element);
+    void this.attach();
+  }
+
+  focus(): void {
+    this.xterm.focus();
+  }
+
+  copy(): void {
+    if (this.xterm.hasSelection()) navigator.clipboard.writeText(this.xterm.getSelection()).catch(toastError);
+  }
+
+  paste(): void {
+    navigator.clipboard.readText().then((text) => this.pasteText(text), toastError);
+  }
+
+  applyAppearance(): void {
+    this.xterm.options = appearanceOptions();
+    this.fit();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.attachment?.close();
+    this.observer.disconnect();
+    this.xterm.dispose();
+    this.element.remove();
+  }
+
+  private async attach(): Promise<void> {
+    try {
+      const attachment = await attach(this.terminal.id, this.xterm, {
+        onReplayed: () => {
+          this.replaying = false;
+          this.element.dataset.ready = "";
+          this.fit();
+        },
+        onEnd: () => setTimeout(() => void this.reattach(), REATTACH_DELAY_MS),
+      });
+      this.replaying = true;
+      this.attachment = attachment;
+      if (this.disposed) attachment.close();
+    } catch (error) {
+      await refreshSessions();
+      if (this.stillRuns()) this.onFailure(error);
+    }
+  }
+
+  /** The engine drops a viewer that falls too far behind, and the program goes on. */
+  private async reattach(): Promise<void> {
+    await refreshSessions();
+    if (this.stillRuns()) await this.attach();
+  }
+
+  private stillRuns(): boolean {
+    const terminals = sessions().flatMap((session) => session.terminals);
+    return !this.disposed && terminals.some((each) => each.id === this.terminal.id && isLive(each));
+  }
+
+  private pasteText(text: string): void {
+    // An escape in the text could end the brackets around it, and the rest would count as typed.
+    this.xterm.paste(text.replaceAll("\x1b", "␛"));
+    this.focus();
+  }
+
+  private fit(): void {
+    if (this.replaying || this.element.clientWidth === 0) return;
+    this.fitter.fit();
+    const size = { cols: this.xterm.cols, rows: this.xterm.rows };
+    useTerminals.setState({ size });
+    this.attachment?.resize(size);
+  }
+
+  /** Whether xterm.js should have the key. */
+  private passKey(event: KeyboardEvent): boolean {
+    const action = event.shiftKey && !event.altKey && !event.isComposing ? this.shiftedAction(event) : undefined;
+    if (!action) return true;
+    event.preventDefault();
+    if (event.type === "keydown") action();
+    return false;
+  }
+
+  private shiftedAction(event: KeyboardEvent): (() => void) | undefined {
+    if (event.ctrlKey) return { C: () => this.copy(), V: () => this.paste() }[keyName(event)];
+    // Agents read Alt+Enter as a new line, whereas Shift+Enter would reach them as a plain Enter.
+    return event.key === "Enter" && !this.terminal.is_shell ? () => this.xterm.input("\x1b\r") : undefined;
+  }
+}

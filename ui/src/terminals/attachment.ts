@@ -1,0 +1,67 @@
+import type { Terminal as Xterm } from "@xterm/xterm";
+import { call, type Size } from "../engine";
+import { openEngineLink, type Link } from "../engine/link";
+
+/** One connection between a screen and a terminal in the engine. */
+export interface Attachment {
+  /** False until the replay has been drawn, and again once the stream has ended. */
+  isLive(): boolean;
+  /** Dropped unless it is live: during the replay, input could only be the screen's answers to old output. */
+  input(bytes: Uint8Array): void;
+  resize(size: Size): void;
+  close(): void;
+}
+
+interface Listeners {
+  onReplayed: () => void;
+  onEnd: () => void;
+}
+
+const RESET = "\x1bc";
+
+/** Draws the terminal's history and screen at the size they have in the engine, then carries on live. */
+export async function attach(
+  terminal: string,
+  screen: Pick<Xterm, "write" | "resize">,
+  { onReplayed, onEnd }: Listeners,
+): Promise<Attachment> {
+  const link: Link = await openEngineLink(terminal);
+  if (!link.attached) throw new Error("The engine did not attach the terminal.");
+  let { size, replay_bytes: unread } = link.attached;
+  let replayed = false;
+  let closed = false;
+
+  function finishReplay(): void {
+    replayed = true;
+    if (!closed) onReplayed();
+  }
+
+  // In the stream, so that it comes after whatever an earlier attachment left unparsed.
+  screen.write(RESET, () => screen.resize(size.cols, size.rows));
+  if (unread === 0) screen.write("", finishReplay);
+  link.read(
+    (bytes, done) => {
+      const replay = bytes.subarray(0, unread);
+      unread -= replay.length;
+      if (replay.length > 0) screen.write(replay, unread === 0 ? finishReplay : undefined);
+      screen.write(bytes.subarray(replay.length), done);
+    },
+    () => screen.write("", () => closed || onEnd()),
+  );
+
+  const isLive = (): boolean => replayed && link.isOpen();
+  return {
+    isLive,
+    input: (bytes) => void (isLive() && link.write(bytes)),
+    resize(wanted) {
+      if (!isLive() || (wanted.cols === size.cols && wanted.rows === size.rows)) return;
+      size = wanted;
+      // It fails only if the terminal or the engine has just gone, which the stream's end reports.
+      call("resize_terminal", { terminal, size }).catch(() => {});
+    },
+    close() {
+      closed = true;
+      link.close();
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { create } from "zustand";
+import { call, type Launch, type Session, type Size, type Terminal } from "../engine";
+import { refreshSessions } from "../sessions/store";
+import { useMemory } from "../shared/memory";
+
+export const useTerminals = create<{
+  /** The tab in front, by session. */
+  front: Record<string, string>;
+  /** The message being written, by session. */
+  drafts: Record<string, string>;
+  /** Whether a message is waiting for its agent, by terminal. */
+  sending: Record<string, boolean>;
+  /** The size that a terminal last had in the window, for the next one to start with. */
+  size: Size | null;
+}>(() => ({ front: {}, drafts: {}, sending: {}, size: null }));
+
+export function bringToFront({ session, id }: Terminal): void {
+  useTerminals.setState(({ front }) => ({ front: { ...front, [session]: id } }));
+}
+
+/** The tab that the user chose, else the newest agent, else the newest shell. */
+export function useFrontTerminal({ id: session, terminals }: Session): Terminal | undefined {
+  const chosen = useTerminals((state) => state.front[session]) ?? useMemory.getState().terminal;
+  return terminals.find(({ id }) => id === chosen) ?? terminals.findLast((each) => !each.is_shell) ?? terminals.at(-1);
+}
+
+export async function startTerminal(session: string, launch: Launch): Promise<void> {
+  const { size } = useTerminals.getState();
+  await show(call("start_terminal", { session, launch, env: null, folder: null, size }));
+}
+
+export async function restartTerminal({ id }: Terminal): Promise<void> {
+  await show(call("restart_terminal", { terminal: id, size: useTerminals.getState().size }));
+}
+
+async function show(starting: Promise<Terminal>): Promise<void> {
+  const terminal = await starting;
+  await refreshSessions();
+  bringToFront(terminal);
+}

@@ -1,0 +1,54 @@
+import type { Terminal } from "../engine";
+import { sessions, useSessions } from "../sessions/store";
+import { useAppearance } from "../shared/appearance";
+import { FONT } from "./options";
+import styles from "./Terminals.module.css";
+import { View } from "./View";
+
+/** Each kept screen holds its scrollback, and parses its output even while hidden. */
+const KEPT = 8;
+
+/** Holds every kept screen. It is outside React, so that the screens outlive any component. */
+export const stage = document.createElement("div");
+stage.className = styles.stage ?? "";
+
+/** xterm.js measures its cells once, so the font must be there first. */
+export const fontLoaded: Promise<unknown> = document.fonts.load(`13px "${FONT}"`).catch(() => {});
+
+/** The most recently shown is last. */
+const views = new Map<string, View>();
+let front: View | undefined;
+
+export function frontView(): View | undefined {
+  return front;
+}
+
+export function focusTerminal(): void {
+  if (front) front.focus();
+  else document.querySelector<HTMLElement>("[data-launcher] button")?.focus();
+}
+
+/** Shows this terminal's screen, making it if need be, or none. */
+export function showView(terminal: Terminal | undefined, onFailure: (id: string, error: unknown) => void): void {
+  if (front) front.element.hidden = true;
+  front = undefined;
+  if (!terminal) return;
+  front = views.get(terminal.id) ?? new View(terminal, stage, (error) => onFailure(terminal.id, error));
+  front.element.hidden = false;
+  views.delete(terminal.id);
+  views.set(terminal.id, front);
+  [...views.keys()].slice(0, -KEPT).forEach(dropView);
+}
+
+export function dropView(id: string): void {
+  if (views.get(id) === front) front = undefined;
+  views.get(id)?.dispose();
+  views.delete(id);
+}
+
+useSessions.subscribe(() => {
+  const existing = new Set(sessions().flatMap(({ terminals }) => terminals.map(({ id }) => id)));
+  [...views.keys()].filter((id) => !existing.has(id)).forEach(dropView);
+});
+
+useAppearance.subscribe(() => views.forEach((view) => view.applyAppearance()));
