@@ -1,0 +1,79 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import net from "node:net";
+import { remote } from "webdriverio";
+import { until } from "./wait.js";
+
+const running = new Set();
+
+// A test run that is interrupted must leave no display or window behind.
+process.on("exit", () => running.forEach(endGroup));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+/** A display of its own, on the first free number. */
+export async function startDisplay() {
+  const server = start("Xvfb", ["-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const ended = once(server, "exit").then(() => Promise.reject(new Error("Xvfb did not start.")));
+  const [number] = await Promise.race([once(server.stdout, "data"), ended]);
+  return { name: `:${String(number).trim()}`, stop: () => stop(server) };
+}
+
+/** Starts the window under a driver of its own. */
+export async function startWindow(binary, args, env) {
+  const port = await freePort();
+  // The driver is looked up on the real PATH, and passes the window's on.
+  const driver = start(
+    "/bin/sh",
+    ["-c", 'd=$(command -v WebKitWebDriver) && PATH=$1 exec "$d" "$2"', "sh", env.PATH, `--port=${port}`],
+    {
+      env: { ...env, PATH: process.env.PATH, TAURI_WEBVIEW_AUTOMATION: "true" },
+      stdio: ["ignore", "ignore", process.env.VERBOSE ? "inherit" : "ignore"],
+    },
+  );
+  try {
+    await until(async () => (await fetch(`http://127.0.0.1:${port}/status`)).ok, "WebKitWebDriver to listen");
+    const browser = await remote({
+      hostname: "127.0.0.1",
+      port,
+      logLevel: "silent",
+      connectionRetryCount: 0,
+      capabilities: { "webkitgtk:browserOptions": { binary, args }, "wdio:enforceWebDriverClassic": true },
+    });
+    return { browser, stop: () => stop(driver) };
+  } catch (error) {
+    await stop(driver);
+    throw error;
+  }
+}
+
+/** In a process group of its own, so that its children end with it. */
+function start(program, args, options) {
+  const child = spawn(program, args, { ...options, detached: true });
+  running.add(child);
+  return child;
+}
+
+async function stop(child) {
+  if (!running.delete(child)) return;
+  const ended = child.exitCode === null && child.signalCode === null && once(child, "exit");
+  endGroup(child);
+  await ended;
+}
+
+function endGroup(child) {
+  try {
+    process.kill(-child.pid, "SIGTERM");
+  } catch {
+    // It has ended already.
+  }
+}
+
+async function freePort() {
+  const server = net.createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}

@@ -1,0 +1,189 @@
+// Drives the real window against a real engine.
+
+import fs from "node:fs";
+import path from "node:path";
+import { Key } from "webdriverio";
+import { startDisplay, startWindow } from "./desktop.js";
+import { Sandbox } from "./sandbox.js";
+import { until } from "./wait.js";
+
+export { until };
+
+export const OUTPUT = path.join(import.meta.dirname, "../output");
+
+/**
+ * A sandbox with a display, and no window yet: call `open`. Given a test's context it cleans up after that test, and
+ * saves a screenshot if it failed. Otherwise call `stop`.
+ */
+export async function setUp(test, { env } = {}) {
+  const app = new App(env);
+  test?.after(async () => {
+    if (test.passed === false || test.error) await app.screenshot(`failed-${test.name}`).catch(() => {});
+    await app.stop();
+  });
+  app.display = await startDisplay();
+  return app;
+}
+
+class App extends Sandbox {
+  /** Opens the window with these arguments, at 1600×940. `this.browser` is then its WebdriverIO session. */
+  async open(...args) {
+    const env = { ...this.env, DISPLAY: this.display.name };
+    this.window = await startWindow(path.join(this.programs, "belay-desktop"), args, env);
+    this.browser = this.window.browser;
+    await this.find("#root > *");
+  }
+
+  /** Ends the window's process, and leaves the engine running. */
+  async close() {
+    await this.window?.stop();
+    this.window = undefined;
+  }
+
+  async stop() {
+    await this.close();
+    await this.display?.stop();
+    await this.remove();
+  }
+
+  async resize(width, height) {
+    await this.browser.setWindowSize(width, height);
+    await until(() => this.browser.execute((w, h) => innerWidth === w && innerHeight === h, width, height));
+  }
+
+  /** Waits for a visible element. */
+  async find(selector) {
+    const visible = (css) => [...document.querySelectorAll(css)].find((element) => element.checkVisibility());
+    return this.browser.$(await until(() => this.browser.execute(visible, selector), selector));
+  }
+
+  /** The visible text of the first match, or "" if there is none. */
+  text(selector = "body") {
+    return this.browser.execute((css) => document.querySelector(css)?.innerText ?? "", selector);
+  }
+
+  /** Waits for a string or a pattern to show. */
+  async sees(expected, within = "body") {
+    await untilText(() => this.text(within), expected, true);
+  }
+
+  async seesNo(expected, within = "body") {
+    await untilText(() => this.text(within), expected, false);
+  }
+
+  /** Clicks the enabled control whose label or text is `name`, or else starts with it. An open dialog or menu comes first. */
+  async click(name, within) {
+    await until(async () => {
+      const control = await this.browser.execute(findControl, name, within ?? null);
+      if (!control) return false;
+      await this.browser.elementClick(Object.values(control)[0]);
+      return true;
+    }, `a control named “${name}”`);
+  }
+
+  /** Presses each chord in turn: `press("Ctrl+Shift+R", "a", "Enter")`. */
+  async press(...chords) {
+    for (const chord of chords) {
+      const names = chord.split(/\+(?=.)/);
+      const keys = names.map((name) => (name === "Ctrl" ? Key.Control : (Key[name] ?? name)));
+      const actions = [
+        ...keys.map((value) => ({ type: "keyDown", value })),
+        ...keys.toReversed().map((value) => ({ type: "keyUp", value })),
+      ];
+      await this.browser.performActions([{ type: "key", id: "keyboard", actions }]);
+    }
+  }
+
+  /** Types into whatever has the focus. "\n" is Enter. */
+  async type(text) {
+    const focused = await this.browser.getActiveElement();
+    await this.browser.elementSendKeys(Object.values(focused)[0], text.replaceAll("\n", Key.Enter));
+  }
+
+  /** Replaces the text of a field. */
+  async fill(selector, text) {
+    await (await this.find(selector)).click();
+    await this.press("Ctrl+a", "Backspace");
+    await this.type(text);
+  }
+
+  /** Runs the best match in the command palette. */
+  async command(query) {
+    await this.press("Ctrl+Shift+P");
+    await this.fill("[role=combobox]", `${query}\n`);
+  }
+
+  /** Evaluates `read(xterm)` in the page, on the terminal in front. */
+  async terminal(read) {
+    const screen = await this.find(FRONT_TERMINAL);
+    return this.browser.execute(`return (${read})(arguments[0].xterm)`, screen);
+  }
+
+  /** The scrollback and screen of the terminal in front, row by row. */
+  terminalText() {
+    return this.terminal(({ buffer: { active } }) =>
+      Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString(true).trimEnd())
+        .join("\n")
+        .trimEnd(),
+    );
+  }
+
+  async terminalShows(expected) {
+    await untilText(() => this.terminalText(), expected, true);
+  }
+
+  async typeInTerminal(text) {
+    await this.terminal((xterm) => xterm.focus());
+    await this.type(text);
+  }
+
+  async setTheme(theme) {
+    await this.belay(["config", "theme", theme]);
+    await this.find(`html[data-theme=${theme}]`);
+  }
+
+  /** Saves output/NAME.png, and returns its path. */
+  async screenshot(name) {
+    fs.mkdirSync(OUTPUT, { recursive: true });
+    const file = path.join(OUTPUT, `${name.replace(/[^\w-]+/g, "-")}.png`);
+    await this.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(() => done())));
+    await this.browser.saveScreenshot(file);
+    return file;
+  }
+
+  /** Saves NAME-light.png and NAME-dark.png, and leaves the theme dark. */
+  async screenshots(name) {
+    for (const theme of ["light", "dark"]) {
+      await this.setTheme(theme);
+      await this.screenshot(`${name}-${theme}`);
+    }
+  }
+}
+
+const FRONT_TERMINAL = "[data-terminal][data-ready]";
+
+async function untilText(read, expected, present) {
+  let text;
+  const holds = async () => {
+    text = await read();
+    return (typeof expected === "string" ? text.includes(expected) : expected.test(text)) === present;
+  };
+  await until(holds, `${expected} to ${present ? "show" : "go"}`).catch((error) => {
+    throw new Error(`${error.message}, in:\n${text?.slice(-3000)}`, { cause: error.cause });
+  });
+}
+
+/** Runs in the page. */
+function findControl(name, within) {
+  const scope = [...document.querySelectorAll(within ?? "[role=dialog], [role=menu]")].at(-1) ?? (!within && document);
+  if (!scope) return null;
+  const controls = [
+    ...scope.querySelectorAll("button, a, label, summary, [role^=menuitem], [role=option], [role=treeitem]"),
+  ].filter((control) => control.checkVisibility() && !control.matches(":disabled, [aria-disabled=true], [inert] *"));
+  const label = (control) => {
+    const hint = control.querySelector("kbd")?.innerText ?? "";
+    const text = control.innerText.trim();
+    return control.getAttribute("aria-label") ?? text.slice(0, text.length - hint.length).trim();
+  };
+  return controls.find((control) => label(control) === name) ?? controls.find((c) => label(c).startsWith(name)) ?? null;
+}

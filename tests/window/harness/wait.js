@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Long enough for a busy machine. Nothing waits this long unless it is failing. */
+const PATIENCE_MS = 60_000;
+
+/** Resolves with the first truthy value of `check`. A check that throws is tried again. */
+export async function until(check, what = String(check)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    let cause;
+    try {
+      const value = await check();
+      if (value) return value;
+    } catch (error) {
+      cause = error;
+    }
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}`, { cause });
+    await sleep(50);
+  }
+}
