@@ -33,7 +33,8 @@ pub(crate) struct Excerpt {
 impl Excerpt {
     pub fn take(name: &[u8], source: Source, options: &PreviewOptions) -> Result<Self> {
         let format = formats::of(name);
-        let budget = (crate::limit(options) as u64 * BYTES_PER_LINE).max(FLOOR).min(format.max_bytes);
+        let budget =
+            (crate::limit(options) as u64 * BYTES_PER_LINE).max(FLOOR).min(format.max_bytes);
         let from_end = options.for_window && format.grows_at_end;
         let excerpt = match source {
             Source::File(file) => {
@@ -52,7 +53,12 @@ impl Excerpt {
         })
     }
 
-    fn read(mut file: impl Read + Seek, size: u64, budget: u64, from_end: bool) -> io::Result<Self> {
+    fn read(
+        mut file: impl Read + Seek,
+        size: u64,
+        budget: u64,
+        from_end: bool,
+    ) -> io::Result<Self> {
         let mut bytes = Vec::new();
         if from_end && size > budget {
             // The byte order mark comes along, and an even offset keeps UTF-16 in step.

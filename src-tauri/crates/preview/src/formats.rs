@@ -3,7 +3,7 @@
 use belay_protocol::preview::PreviewContent;
 
 use crate::reading::{Input, Report};
-use crate::text;
+use crate::{json, log, markdown, patch, table, text};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
@@ -31,6 +31,38 @@ const TEXT: Format = Format {
 };
 
 pub const FORMATS: &[Format] = &[
+    Format {
+        label: Some("Document"),
+        extensions: &["md", "markdown", "mdown", "mkd"],
+        read: markdown::read,
+        max_bytes: MIB,
+        ..TEXT
+    },
+    Format { label: Some("Table"), extensions: &["csv"], read: table::read_csv, ..TEXT },
+    Format { label: Some("Table"), extensions: &["tsv", "tab"], read: table::read_tsv, ..TEXT },
+    Format { label: Some("Table"), extensions: &["psv"], read: table::read_psv, ..TEXT },
+    Format {
+        label: Some("Tree"),
+        extensions: &["json", "jsonc", "geojson", "jsonld", "webmanifest", "har", "ipynb"],
+        read: json::read,
+        ..TEXT
+    },
+    Format {
+        label: Some("Tree"),
+        extensions: &["jsonl", "ndjson"],
+        read: json::read_lines,
+        ..TEXT
+    },
+    Format {
+        label: Some("Log"),
+        extensions: &["log"],
+        read: log::read,
+        grows_at_end: true,
+        // Truncating a log under its writer leaves a run of them.
+        may_hold_nul: true,
+        ..TEXT
+    },
+    Format { label: Some("Patch"), extensions: &["patch", "diff"], read: patch::read, ..TEXT },
 ];
 
 pub fn of(path: &[u8]) -> &'static Format {

@@ -53,7 +53,10 @@ fn run(command: &mut Command, job: Job, patience: Duration) -> Result<Preview> {
     let mut worker = command.spawn().map_err(|cause| {
         Error::new(
             ErrorCode::Failed,
-            format!("Belay cannot start {} to read {name}: {cause}.", command.get_program().display()),
+            format!(
+                "Belay cannot start {} to read {name}: {cause}.",
+                command.get_program().display()
+            ),
             "If Belay was updated or moved, restart it with `belay engine stop`.",
         )
     })?;
@@ -127,7 +130,8 @@ mod tests {
     }
 
     fn run_script(script: &str, patience: Duration) -> Error {
-        run(Command::new("/bin/sh").args(["-c", script]), job("a.csv", "a,b"), patience).unwrap_err()
+        run(Command::new("/bin/sh").args(["-c", script]), job("a.csv", "a,b"), patience)
+            .unwrap_err()
     }
 
     #[test]
@@ -139,7 +143,9 @@ mod tests {
         let preview = serde_json::from_slice::<Result<Preview>>(&reply).unwrap().unwrap();
         assert_eq!(
             serde_json::to_string(&preview).unwrap(),
-            format!(r#"{{"kind":"tree","documents":[{document}],"truncated":false,"problems":[]}}"#)
+            format!(
+                r#"{{"kind":"tree","documents":[{document}],"truncated":false,"problems":[]}}"#
+            )
         );
     }
 

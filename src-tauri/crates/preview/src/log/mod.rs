@@ -1,0 +1,23 @@
+//! Logs: lines, each with its level and colours.
+
+mod ansi;
+mod level;
+
+use belay_protocol::preview::{LogLine, LogPreview, PreviewContent};
+
+use crate::reading::{Input, Report, lines};
+
+pub(crate) fn read(input: &Input, report: &mut Report) -> PreviewContent {
+    let text = input.whole_lines();
+    let skipped =
+        if input.for_window { lines(text).count().saturating_sub(input.limit) } else { 0 };
+    let mut remaining = lines(text).skip(skipped);
+    let mut painter = ansi::Painter::default();
+    let lines = remaining.by_ref().take(input.limit).map(|line| {
+        let (text, colors) = painter.paint(line);
+        LogLine { level: level::of(&text), text, colors: (!colors.is_empty()).then_some(colors) }
+    });
+    let lines = lines.collect();
+    report.truncated |= skipped > 0 || remaining.next().is_some();
+    PreviewContent::Log(LogPreview { lines, first_line: (!input.cut_start).then_some(skipped + 1) })
+}

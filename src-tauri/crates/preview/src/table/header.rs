@@ -1,0 +1,100 @@
+//! Where a table starts, and whether its first row names the columns.
+
+use super::commonest;
+use super::records::Record;
+
+const MAX_TITLES: usize = 50;
+
+pub struct Layout {
+    /// How many rows stand above the table.
+    pub titles: usize,
+    pub has_header: bool,
+}
+
+#[derive(PartialEq, PartialOrd)]
+enum FirstRow {
+    Data,
+    /// Words above words: a header, since most tables have one.
+    Words,
+    /// Words above numbers or dates.
+    Names,
+}
+
+pub fn find(rows: &[Record]) -> Layout {
+    let titles = count_titles(rows);
+    Layout { titles, has_header: judge(&rows[titles..]) != FirstRow::Data }
+}
+
+fn count_titles(rows: &[Record]) -> usize {
+    let wide = || rows.iter().filter(|row| row.filled() > 1);
+    let Some(width) = commonest(wide().map(|row| row.cells.len())) else { return 0 };
+    let filled = commonest(wide().map(Record::filled)).unwrap_or(width);
+    let is_lone = |row: &Record| {
+        // pandas leaves the first of its columns unnamed.
+        let unnamed_index = row.cells.len() == 2 && width == 2 && row.cells[0].is_empty();
+        row.filled() == 1 && !unnamed_index
+            || row.cells[0].starts_with('#') && row.cells.len() != width
+    };
+    let is_short = |row: &Record| {
+        row.cells.len() < width && row.used_width() < filled || row.filled() * 2 <= filled
+    };
+
+    let lone = rows.iter().take_while(|row| is_lone(row)).count();
+    let short = rows.iter().take_while(|row| is_lone(row) || is_short(row)).count();
+    // Rows such as "Exported,2026-01-31" could be a header or data, so more must speak for the row below them.
+    if short > lone && short <= MAX_TITLES && short < rows.len() {
+        let needed = if rows[short].after_empty_row { FirstRow::Words } else { FirstRow::Names };
+        if judge(&rows[short..]) >= needed {
+            return short;
+        }
+    }
+    // One name above rows of two cells is likelier one column of decimal commas, which must not be split unremarked.
+    let is_table = lone < rows.len() && (width > 2 || judge(&rows[lone..]) != FirstRow::Data);
+    if is_table && lone <= MAX_TITLES { lone } else { 0 }
+}
+
+fn judge(rows: &[Record]) -> FirstRow {
+    let Some((first, rest)) = rows.split_first() else { return FirstRow::Data };
+    // Tables joined end to end repeat their header.
+    let rest: Vec<&Record> = rest.iter().filter(|row| row.cells != first.cells).collect();
+    let (mut values, mut recurs) = (Vec::new(), false);
+    for (index, top) in first.cells.iter().map(|cell| cell.trim()).enumerate() {
+        if is_missing(top) {
+            continue;
+        }
+        let cells = rest.iter().filter_map(|row| row.cells.get(index)).map(|cell| cell.trim());
+        let column: Vec<&str> = cells.filter(|cell| !is_missing(cell)).collect();
+        if is_value(top) {
+            values.push((top, column));
+        } else if column.iter().filter(|cell| is_value(cell)).count() * 10 > column.len() * 8 {
+            return FirstRow::Names;
+        } else {
+            recurs |= column.iter().filter(|cell| **cell == top).count() > 1;
+        }
+    }
+
+    // Years or dates may name columns of other numbers.
+    let periods = values.len() > 1
+        && values
+            .iter()
+            .all(|(top, column)| is_period(top) && !column.iter().all(|cell| is_period(cell)));
+    if periods || values.is_empty() && !recurs { FirstRow::Words } else { FirstRow::Data }
+}
+
+fn is_missing(cell: &str) -> bool {
+    ["", "-", "na", "n/a", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// A number, date, time or address: nothing that a column would be named.
+fn is_value(cell: &str) -> bool {
+    let numeric = |c: char| c.is_ascii_digit() || " .,:/+-()'%$€£¥eETZ\u{a0}\u{202f}−".contains(c);
+    let is_figure = cell.chars().all(numeric)
+        && !cell.starts_with(char::is_alphabetic)
+        && cell.contains(|c: char| c.is_ascii_digit());
+    is_figure || cell.starts_with("http://") || cell.starts_with("https://")
+}
+
+fn is_period(cell: &str) -> bool {
+    let year = cell.split(['-', '/']).next().unwrap_or_default();
+    matches!(year.parse(), Ok(1900..=2100))
+}

@@ -1,0 +1,77 @@
+use serde_json::json;
+
+use crate::*;
+
+fn level(line: &str) -> Value {
+    printed("a.log", line)["lines"][0]["level"].take()
+}
+
+#[test]
+fn levels_come_from_the_usual_formats() {
+    for (line, expected) in [
+        ("2026-01-31T12:00:00.123Z  INFO shop::api: no error", "info"),
+        ("2026-01-31T12:00:00.123Z warn slow", "warn"),
+        ("2026-01-31 12:00:00,123 - shop.api - WARNING - slow", "warn"),
+        ("DEBUG:root:ready", "debug"),
+        ("[2026-01-31 12:00:00] production.ERROR: down", "error"),
+        ("12:00:00.123 [main] TRACE c.s.Api - in", "trace"),
+        ("2026/01/31 12:00:00 [crit] 7#7: down", "error"),
+        ("[Sat Jan 31 12:00:00 2026] [core:warn] [pid 7] slow", "warn"),
+        ("Jan 31 12:00:00 host sshd[7]: error: refused", "error"),
+        ("time=12:00 err=none level=debug msg=\"ERROR\"", "debug"),
+        ("E0131 12:00:00.123 7 api.go:3] down", "error"),
+        ("01-31 12:00:00.123  7  7 W Api: slow", "warn"),
+        ("<14>1 2026-01-31T12:00:00Z host shop - - - up", "info"),
+        ("[12:00:00 WRN] slow", "warn"),
+        ("npm warn deprecated", "warn"),
+        ("src/a.c:3:1: warning: unused", "warn"),
+        ("a.ts(3,1): error TS2322: no", "error"),
+        ("error[E0308]: mismatched types", "error"),
+        ("ValueError: no", "error"),
+        (r#"{"msg":"ERROR","level":"info"}"#, "info"),
+        (r#"{"level":50,"msg":"down"}"#, "error"),
+        (r#"{"log":{"level":"WARN"}}"#, "warn"),
+        ("\x1b[31mERROR\x1b[0m down", "error"),
+    ] {
+        assert_eq!(level(line), expected, "{line}");
+    }
+}
+
+#[test]
+fn prose_and_paths_have_no_level() {
+    for line in [
+        "Finished with no error",
+        "1 error generated",
+        "GET /api/info 200",
+        "wrote error.log",
+        "error-chain v0.12 compiled",
+        "retries=3 error=none",
+        r#"{"msg":"ERROR"}"#,
+    ] {
+        assert_eq!(level(line), Value::Null, "{line}");
+    }
+}
+
+#[test]
+fn escape_codes_become_colours_or_go() {
+    let log = printed(
+        "a.log",
+        "😀\x1b[1;32mok\x1b[0m\t\x1b[2K\x1b[48;2;31;31;31mx\x07\x1b]0;title\nnext\0",
+    );
+    assert_eq!(
+        log["lines"],
+        json!([
+            {"text": "😀ok\tx", "level": null, "colors": [{"start": 2, "end": 4, "color": 2}]},
+            {"text": "next", "level": null},
+        ])
+    );
+}
+
+#[test]
+fn the_command_line_gets_the_head_and_the_window_the_end() {
+    let text = "one\r\ntwo\r\nthree\r\n";
+    assert_eq!(printed_with("a.log", text, &limit(1))["lines"][0]["text"], "one");
+    let end = printed_with("a.log", text, &PreviewOptions { for_window: true, ..limit(1) });
+    assert_eq!((&end["lines"][0]["text"], &end["first_line"]), (&json!("three"), &json!(3)));
+    assert_eq!(end["truncated"], true);
+}

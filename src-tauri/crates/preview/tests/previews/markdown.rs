@@ -1,0 +1,74 @@
+use serde_json::json;
+
+use crate::*;
+
+fn html(text: &str) -> String {
+    printed("a.md", text)["html"].as_str().unwrap().into()
+}
+
+#[test]
+fn every_heading_has_an_id_of_its_own() {
+    let page =
+        printed("a.md", "# Set *up* `it`!\n## Notes\n## Notes\n## Notes 1\n```\n# code\n```\n");
+    assert_eq!(page["toc"][0], json!({"level": 1, "text": "Set up it!", "id": "set-up-it"}));
+    let ids: Vec<_> =
+        page["toc"].as_array().unwrap().iter().map(|entry| entry["id"].as_str().unwrap()).collect();
+    assert_eq!(ids, ["set-up-it", "notes", "notes-1", "notes-1-1"]);
+    assert!(ids.iter().all(|id| page["html"].as_str().unwrap().contains(&format!("id=\"{id}\""))));
+}
+
+#[test]
+fn githubs_extensions_survive_sanitising() {
+    let page = html(
+        "- [x] done\n\n|a|\n|-:|\n|1|\n\n~~no~~ www.example.com main.rs[^N]\n\n[^n]: Note.\n\n> [!TIP]\n> Hi\n\n```rust\nx\n```",
+    );
+    for piece in [
+        r#"<input checked="" type="checkbox" disabled="">"#,
+        r#"<td style="text-align:right">"#,
+        "<del>no</del>",
+        r#"href="http://www.example.com""#,
+        "</a> main.rs",
+        r##"href="#note:n""##,
+        r#"id="note:n""#,
+        r#"class="markdown-alert-tip""#,
+        r#"class="language-rust""#,
+    ] {
+        assert!(page.contains(piece), "{piece} is not in {page}");
+    }
+}
+
+#[test]
+fn front_matter_is_no_heading() {
+    let page =
+        printed("a.md", "---\r\ntitle: <Hi>\r\n---\r\n# Real\r\n\r\n---\r\nkey: prose\r\n---\r\n");
+    assert!(page["html"].as_str().unwrap().contains("language-yaml\">title: &lt;Hi&gt;"));
+    assert_eq!(
+        (&page["toc"][0]["text"], &page["toc"][1]["text"]),
+        (&json!("Real"), &json!("key: prose"))
+    );
+}
+
+#[test]
+fn nothing_can_run_or_fetch() {
+    let page = html(
+        "<script>evil()</script>\n\n<img src=x onerror=evil()> [a](javascript:evil()) ![b](https://evil.test/a.png)\n\
+         <img src=//evil.test/a> <img src='/\\evil.test'> <img src=' //evil.test'> <img srcset='//evil.test 1x'>\n\
+         <iframe src=//evil.test></iframe> <svg onload=evil()></svg> <form action=//evil.test><input type=evil></form>\n\n\
+         <p class=evil style='background:url(//evil.test)'>text</p><style>@import '//evil.test'</style>",
+    );
+    assert!(!page.contains("evil"), "{page}");
+    assert!(page.contains(r#"<img alt="b">"#) && page.contains("<p>text</p>"), "{page}");
+}
+
+#[test]
+fn a_mentioned_tag_does_not_swallow_the_document() {
+    let page = html("Add a <script> or <title> tag.\n\n# After\n");
+    assert!(page.contains("&lt;script&gt;") && page.contains("After</h1>"), "{page}");
+}
+
+#[test]
+fn nesting_is_limited() {
+    let page = printed("a.md", format!("Before\n\n{} deep", ">".repeat(10_000)));
+    assert_eq!(problems(&page), ["Line 3: the document nests more than 100 deep."]);
+    assert!(page["html"].as_str().unwrap().starts_with("<p>Before</p>"));
+}
