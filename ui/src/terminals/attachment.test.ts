@@ -1,0 +1,50 @@
+import { Terminal } from "@xterm/xterm";
+import { expect, test, vi } from "vitest";
+import { call } from "../engine/connection";
+import { openEngineLink } from "../engine/link";
+import { attach } from "./attachment";
+
+vi.mock("../engine/link");
+vi.mock("../engine/connection");
+
+const bytes = (text) => new TextEncoder().encode(text);
+const rows = ({ buffer: { active } }) =>
+  Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString(true)).filter(Boolean);
+
+async function attached(xterm, replay, onReplayed = () => {}) {
+  const link = {
+    written: [],
+    isOpen: () => true,
+    attached: { size: { cols: 10, rows: 4 }, replay_bytes: replay.length },
+  };
+  link.write = (input) => link.written.push(new TextDecoder().decode(input));
+  link.read = (onData) => (link.send = (text) => new Promise((done) => onData(bytes(text), done)));
+  vi.mocked(openEngineLink).mockResolvedValue(link);
+  vi.mocked(call).mockReset().mockResolvedValue(null);
+  const attachment = await attach("1", xterm, { onReplayed, onEnd() {} });
+  xterm.onData((text) => attachment.input(bytes(text)));
+  return { link, attachment };
+}
+
+test("the replay replaces the old screen at the engine's size, and ends in the middle of a message", async () => {
+  const xterm = new Terminal();
+  xterm.write("stale");
+  let atReplay;
+  const { link } = await attached(xterm, "0123456789ab", () => (atReplay = rows(xterm)));
+  await link.send("01234");
+  await link.send("56789ablive");
+  expect(atReplay).toEqual(["0123456789", "ab"]);
+  expect(rows(xterm)).toEqual(["0123456789", "ablive"]);
+});
+
+test("nothing goes back to the program until the replay is drawn", async () => {
+  const query = "\x1b[6n";
+  const { link, attachment } = await attached(new Terminal(), `${query}x`);
+  await link.send(query);
+  attachment.resize({ cols: 90, rows: 30 });
+  await link.send("x");
+  attachment.input(bytes("typed"));
+  attachment.resize({ cols: 10, rows: 4 });
+  expect(link.written).toEqual(["typed"]);
+  expect(call).not.toHaveBeenCalled();
+});
