@@ -1,0 +1,31 @@
+// Measures Belay against its goals. docs/performance.md gives the method.
+
+import os from "node:os";
+import { engineFigures } from "./engine.js";
+import { TREE } from "./tree.js";
+import { windowFigures } from "./window.js";
+
+const PARTS = { engine: engineFigures, window: windowFigures };
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {
+  console.error(`The parts are: ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(2);
+}
+
+const memory = Math.round(os.totalmem() / 2 ** 30);
+console.log(`Machine:  ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), ${memory} GiB`);
+console.log(`Load:     ${os.loadavg()[0].toFixed(1)}`);
+console.log(`Programs: ${process.env.BELAY_BIN_DIR ?? "target/debug"}`);
+console.log(`Tree:     ${TREE}\n`);
+
+let missed = 0;
+for (const name of chosen) {
+  for (const { title, samples, goal } of await PARTS[name]()) {
+    const verdict = goal ? `goal ${goal.text}: ${goal.met ? "met" : "MISSED"}` : "";
+    console.log(`${title.padEnd(32)}${String(samples).padEnd(42)}${verdict}`.trimEnd());
+    if (goal && !goal.met) missed++;
+  }
+}
+console.log(missed ? `\nGoals missed: ${missed}.` : "\nEvery goal is met.");
+process.exitCode = missed ? 1 : 0;

@@ -1,0 +1,128 @@
+// What a person waits for in the real window. The page keeps the time, so WebDriver's delays are not counted.
+
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { setUp, until } from "../window/harness/index.js";
+import { Samples } from "./samples.js";
+import { copyTree } from "./tree.js";
+
+const EDITS = 25;
+const SWITCHES = 30;
+const SESSIONS = ["amber", "birch", "cedar"];
+const CHANGED_FILES = 20;
+const OPEN_FILE = "[aria-label='Open file']";
+const TERMINAL = "[data-terminal][data-ready]";
+
+const code = (note) =>
+  Array.from(
+    { length: 300 },
+    (_, line) => `var value${line} = ${line}${line % 30 === 2 && note ? ` // ${note}` : ""}\n`,
+  ).join("");
+const fileName = (number) => `file${String(number).padStart(2, "0")}.go`;
+
+export async function windowFigures() {
+  const app = await setUp();
+  try {
+    const folders = [];
+    for (const name of SESSIONS) folders.push(await startSession(app, name));
+    await app.open();
+    await app.sees(SESSIONS.at(-1), "nav[aria-label=Sessions]");
+    await app.browser.execute(installStopwatch);
+    const [first, again] = await measureSwitches(app);
+    const edits = await measureEdits(app, folders[0]);
+    return [
+      { title: "Saved edit to window", samples: edits, goal: edits.under(200) },
+      { title: "Session switch", samples: again, goal: again.under(50) },
+      { title: "  to one not yet shown", samples: first },
+    ];
+  } finally {
+    await app.stop();
+  }
+}
+
+/** The first session is on the whole tree. Each has an agent in mid-turn, with scrollback and changed files. */
+async function startSession(app, name) {
+  if (name === SESSIONS[0]) copyTree(path.join(app.home, name));
+  const files = Array.from({ length: CHANGED_FILES }, (_, number) => fileName(number));
+  const contents = (note) => Object.fromEntries(files.map((file) => [file, code(note)]));
+  const folder = app.folder(name, contents());
+  await app.belay(["new", folder, "--title", name]);
+  // The invisible output keeps its turn open.
+  const agent = `seq -f 'line %g of the output of ${name}' 1000; while sleep 1; do printf '\\033[m'; done`;
+  await app.belay(["start", "--", "sh", "-c", agent], { cwd: folder });
+  app.folder(name, contents(`changed in ${name}`));
+  await until(async () => (await app.json(["changes"], { cwd: folder })).length === CHANGED_FILES, "the changes");
+  return folder;
+}
+
+async function measureSwitches(app) {
+  const [first, again] = [new Samples("ms"), new Samples("ms")];
+  const opened = await app.browser.execute(() => document.querySelector("nav button[aria-current=true]").title);
+  await settle(app, opened);
+  for (let count = 1; count < SESSIONS.length + SWITCHES; count++) {
+    const name = SESSIONS[(SESSIONS.indexOf(opened) + count) % SESSIONS.length];
+    const time = await app.browser.executeAsync(
+      (name, expected, done) => {
+        const start = performance.now();
+        window.whenPainted(expected).then(() => done(performance.now() - start));
+        document.querySelector(`nav button[aria-current][title=${name}]`).click();
+      },
+      name,
+      sessionShown(name),
+    );
+    (count < SESSIONS.length ? first : again).add(time);
+    await settle(app, name);
+  }
+  return [first, again];
+}
+
+async function measureEdits(app, folder) {
+  await (await app.find(`nav button[aria-current][title=${SESSIONS[0]}]`)).click();
+  await settle(app, SESSIONS[0]);
+  const samples = new Samples("ms");
+  for (let count = 0; count < EDITS; count++) {
+    const note = `edit ${count} of the run`;
+    await app.browser.execute(
+      (expected) => void (window.paintedAt = window.whenPainted(expected).then(() => Date.now())),
+      { [OPEN_FILE]: note },
+    );
+    // The page and this process read the same clock.
+    const text = code(note);
+    const savedAt = Date.now();
+    fs.writeFileSync(path.join(folder, fileName(0)), text);
+    await sleep(1000);
+    samples.add((await app.browser.executeAsync((done) => void window.paintedAt.then(done))) - savedAt);
+  }
+  return samples;
+}
+
+function sessionShown(name) {
+  return { [TERMINAL]: `line 1000 of the output of ${name}`, [OPEN_FILE]: `changed in ${name}` };
+}
+
+async function settle(app, name) {
+  for (const [selector, text] of Object.entries(sessionShown(name))) await app.sees(text, selector);
+  await sleep(300);
+}
+
+/** Runs in the page. `whenPainted({selector: text})` resolves just after the first frame that has every text. */
+function installStopwatch() {
+  const marker = document.body.appendChild(document.createElement("div"));
+  marker.style.cssText = "position: fixed; height: 1px; visibility: hidden";
+  window.whenPainted = (expected) =>
+    new Promise((resolve) => {
+      const shows = ([selector, text]) => document.querySelector(selector)?.textContent.includes(text);
+      // A resize is reported after a frame's scripts and before its paint, so this sees what is painted.
+      const observer = new ResizeObserver(() => {
+        if (!Object.entries(expected).every(shows)) return void requestAnimationFrame(resize);
+        observer.disconnect();
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = resolve;
+        port2.postMessage(null);
+      });
+      const resize = () => (marker.style.width = marker.style.width === "1px" ? "2px" : "1px");
+      resize();
+      observer.observe(marker);
+    });
+}
