@@ -1,0 +1,136 @@
+import { File, FileQuestion } from "lucide-react";
+import { memo, useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
+import { toEngineError, type Preview } from "../engine";
+import { Button, EmptyState, ErrorState, Notice, Spinner, count, formatBytes, toast } from "../shared";
+import styles from "./FilePreview.module.css";
+import { LogView } from "./log/LogView";
+import { MarkdownView } from "./markdown/MarkdownView";
+import { PatchView } from "./patch/PatchView";
+import { Problems } from "./Problems";
+import { TableView } from "./table/TableView";
+import { TreeView } from "./tree/TreeView";
+import { hasContent, usePreview } from "./usePreview";
+
+interface Props {
+  session: string;
+  path: string;
+  /** The file is read again when this changes. */
+  revision: number;
+  /** Switches to the text. Called unasked when a file opens and none of it can be parsed. */
+  onShowText: () => void;
+}
+
+/** A file in its own format. Fills its flex parent. */
+export function FilePreview(props: Props): ReactElement {
+  return <OneFile key={`${props.session}/${props.path}`} {...props} />;
+}
+
+function OneFile({ session, path, revision, onShowText }: Props): ReactElement {
+  const [encoding, setEncoding] = useState<string | null>(null);
+  const [attempt, setAttempt] = useState(0);
+  const { latest, readable, error } = usePreview(session, path, encoding, `${revision}/${attempt}`);
+  const retry = (): void => setAttempt(attempt + 1);
+  const showText = <Button onClick={onShowText}>Show as text</Button>;
+
+  // With bytes that do not decode the text is no better, and the menu of encodings is here.
+  const undecoded = encoding !== null || latest?.problems.some(({ code }) => code === "encoding");
+  const unparsed = !readable && !undecoded ? latest?.problems[0]?.message : undefined;
+  const fallBack = useEffectEvent((reason: string) => {
+    toast(`Shown as text. ${reason}`);
+    onShowText();
+  });
+  useEffect(() => {
+    if (unparsed) fallBack(unparsed);
+  }, [unparsed]);
+
+  if (!latest) {
+    return (
+      <div className={styles.preview}>
+        {error ? (
+          <ErrorState error={error} title="This file cannot be previewed" onRetry={retry} actions={showText} />
+        ) : (
+          <div className={styles.loading}>
+            <Spinner /> Reading the file…
+          </div>
+        )}
+      </div>
+    );
+  }
+
+  const blank = !hasContent(latest);
+  // Notices go below, so that one which comes and goes during a write moves nothing that is being read.
+  return (
+    <div className={styles.preview} data-preview={latest.kind}>
+      <div className={styles.stage}>
+        <div className={styles.view} inert={blank}>
+          {readable && <View preview={readable} />}
+        </div>
+        {blank && (
+          <div className={styles.cover}>
+            <Nothing preview={latest} actions={showText} />
+          </div>
+        )}
+      </div>
+      <div className={styles.notices}>
+        {error !== undefined && (
+          <Notice tone="error" actions={<Button onClick={retry}>Try again</Button>}>
+            {`This view may be out of date. ${toEngineError(error).message}`}
+          </Notice>
+        )}
+        <Problems problems={latest.problems} encoding={encoding} onEncoding={setEncoding} showText={showText} />
+        {latest.truncated && <Notice>{truncation(latest)}</Notice>}
+      </div>
+    </div>
+  );
+}
+
+const View = memo(function View({ preview }: { preview: Preview }): ReactNode {
+  switch (preview.kind) {
+    case "markdown":
+      return <MarkdownView page={preview} />;
+    case "table":
+      return <TableView table={preview} />;
+    case "tree":
+      return <TreeView documents={preview.documents} />;
+    case "log":
+      return <LogView log={preview} />;
+    case "patch":
+      return <PatchView files={preview.files} />;
+    case "text":
+    case "binary":
+      return null;
+  }
+});
+
+function Nothing({ preview, actions }: { preview: Preview; actions: ReactNode }): ReactElement {
+  if (preview.kind === "binary") {
+    return (
+      <EmptyState icon={FileQuestion} title="This file is not text">
+        {formatBytes(preview.size)}
+      </EmptyState>
+    );
+  }
+  const failed = preview.problems.length > 0;
+  return (
+    <EmptyState
+      icon={failed ? FileQuestion : File}
+      title={failed ? "Nothing can be read yet" : "Nothing to show yet"}
+      actions={!failed && actions}
+    >
+      This view follows the file as it is written.
+    </EmptyState>
+  );
+}
+
+function truncation(preview: Preview): string {
+  switch (preview.kind) {
+    case "table":
+      return `Showing the first ${count(preview.rows.length, "row")}. Sort and filter cover only these.`;
+    case "log":
+      return `Showing the last ${count(preview.lines.length, "line")}. Search and levels cover only these.`;
+    case "tree":
+      return "Showing the start of a long file. Search covers only this part.";
+    default:
+      return "Showing the start of a long file.";
+  }
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { showText } from "../../engine";
+
+/** Drawing more of one line than this would stall the window. */
+export const MAX_SHOWN = 2_000;
+
+/** Finds a query literally, in any letter case. Null for an empty one. */
+export function patternOf(query: string): RegExp | null {
+  return query === "" ? null : new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "iu");
+}
+
+/** Spells out the characters that could hide or reorder text, except for tabs. */
+export function visible(text: string): string {
+  return text.replace(/[^\t]+/g, showText);
+}
+
+export function clip(text: string): string {
+  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+}
+
+/** One line of a file's text, with the search's matches marked. */
+export function Marked({ text, pattern }: { text: string; pattern: RegExp | null }): ReactNode {
+  const parts = pattern ? clip(text).split(pattern) : [clip(text)];
+  return parts.map((part, index) => (index % 2 === 1 ? <mark key={index}>{visible(part)}</mark> : visible(part)));
+}
