@@ -18,6 +18,8 @@ interface Props {
   revision: number;
   /** Switches to the text. Called unasked when a file opens and none of it can be parsed. */
   onShowText: () => void;
+  /** Called once the file is on screen. */
+  onShown?: () => void;
 }
 
 /** A file in its own format. Fills its flex parent. */
@@ -25,7 +27,7 @@ export function FilePreview(props: Props): ReactElement {
   return <OneFile key={`${props.session}/${props.path}`} {...props} />;
 }
 
-function OneFile({ session, path, revision, onShowText }: Props): ReactElement {
+function OneFile({ session, path, revision, onShowText, onShown }: Props): ReactElement {
   const [encoding, setEncoding] = useState<string | null>(null);
   const [attempt, setAttempt] = useState(0);
   const { latest, readable, error } = usePreview(session, path, encoding, `${revision}/${attempt}`);
@@ -42,6 +44,10 @@ function OneFile({ session, path, revision, onShowText }: Props): ReactElement {
   useEffect(() => {
     if (unparsed) fallBack(unparsed);
   }, [unparsed]);
+  const shown = Boolean(latest);
+  useEffect(() => {
+    if (shown) onShown?.();
+  }, [shown, onShown]);
 
   if (!latest) {
     return (
