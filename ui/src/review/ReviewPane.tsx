@@ -123,7 +123,7 @@ function KeyHints(): ReactElement {
   return (
     <footer className={styles.hints}>
       <Keyboard size={13} />
-      <span className={styles.away}>Click here to review with the keyboard</span>
+      <span className={styles.away}>Click here or press Ctrl Shift R to review with the keyboard</span>
       {Object.entries(HINTS).map(([keys, meaning]) => (
         <span key={keys} className={styles.hint}>
           <kbd>{keys}</kbd> {meaning}

@@ -29,7 +29,7 @@ export function actionsOf({ model, decisions }: SessionReview, state: ReviewStat
   const noChange = !cursor?.hunk;
   const nothing = toReview(groups).length === 0;
   const changeView = (step: 1 | -1): void => {
-    const views = file?.diff && viewsOf(file.diff, state.views);
+    const views = file?.diff && viewsOf(file.diff, state.views, file.asText);
     if (views) model.setView(views.kind, stepView(views, step));
   };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({

@@ -39,6 +39,10 @@ export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, oldPath
     };
   }
   if (now.type === "absent") return { subject: "deleted", title: `Deleted ${nounOf(old)}`, detail: before };
+  if (old.type !== now.type && [old.type, now.type].includes("folder")) {
+    const title = old.type === "folder" ? `Folder replaced by a ${nounOf(now)}` : "File replaced by a folder";
+    return { subject: "folder", title, detail: "A decision here also covers everything in that folder." };
+  }
   const subject = subjectOf(now.type === "text" ? old : now);
   const title = old.type === now.type ? `${nounOf(now)} changed` : `${nounOf(old)} replaced by a ${nounOf(now)}`;
   const detail =
@@ -69,7 +73,7 @@ export function describeSide(side: Side, lines: number): string {
     case "link":
       return `Points to ${showPath(side.target)}`;
     case "folder":
-      return "Folder";
+      return "Holds no files";
     case "uncaptured":
       return side.reason;
     case "absent":

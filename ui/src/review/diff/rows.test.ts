@@ -146,8 +146,8 @@ test("the rows on screen are found again after lines arrive above them", () => {
 test.each([
   [{ type: "absent" }, { type: "binary", size: 2048, mode: 0o755 }, "New binary file: 2.0 KiB, executable"],
   [{ type: "link", target: "a" }, { type: "link", target: "b" }, "Symbolic link changed: a → b"],
-  [text("x\n"), { type: "folder" }, "File replaced by a folder: 1 line → Folder"],
-  [{ type: "folder" }, { type: "absent" }, "Deleted folder: Folder"],
+  [text("x\n"), { type: "folder" }, "File replaced by a folder"],
+  [{ type: "folder" }, { type: "absent" }, "Deleted folder"],
   [{ type: "uncaptured", reason: "too large" }, { type: "absent" }, "Deleted, and cannot be restored"],
 ])("a card puts %j to %j into words", (old, now, words) => {
   const sides = { old: Lines.of(old), new: Lines.of(now) };

@@ -12,31 +12,34 @@ import { diffRows, excerptRows, textRows } from "../diff/rows";
 import { newPlace } from "../diff/usePlace";
 import { useReview, useSessionReview } from "../state/context";
 import styles from "./FileView.module.css";
-import type { Views } from "./views";
+import type { View } from "./views";
 
 const CONTEXT_LINES = 3;
 
 /** The open file in its chosen view. Views that do not show changes get the current one above them. */
-export function FileBody({ diff, views }: { diff: FileDiff; views: Views }): ReactElement {
+export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactElement {
   const { model } = useSessionReview();
   const revision = useReview((state) => state.revision);
   const hasCurrent = useReview(({ cursor }) => diff.hunks.some(({ id }) => id === cursor?.hunk));
   const drawing = Drawing.of(diff);
-  const view = views.current;
+  const [previewed, setPreviewed] = useState(false);
+  // The excerpt of an added file leaves its lines to the view below.
+  const incomplete = view === "natural" && diff.old.type === "absent" && !previewed;
 
   if (view === "unified" || view === "split") return <Rows drawing={drawing} part={view} />;
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
   const noun = drawing.sides.new.length === 0 && shown.type === "text" ? "file" : nounOf(shown);
   return (
     <>
-      {hasCurrent && <Rows drawing={drawing} part="excerpt" />}
+      {hasCurrent && <Rows drawing={drawing} part="excerpt" incomplete={incomplete} />}
       {view === "natural" ? (
         <div className={styles.natural} data-natural>
           <FilePreview
             session={model.session}
             path={diff.path}
             revision={revision}
-            onShowText={() => model.setView(views.kind, diff.hunks.length > 0 ? "unified" : "text")}
+            onShowText={() => model.showAsText()}
+            onShown={() => setPreviewed(true)}
           />
         </div>
       ) : shown.type === "text" && shown.text !== "" ? (
@@ -54,16 +57,21 @@ export function FileBody({ diff, views }: { diff: FileDiff; views: Views }): Rea
 
 const LABELS = { unified: "Changes", split: "Changes", excerpt: "Current change", text: "Whole file" };
 
-function Rows({ drawing, part }: { drawing: Drawing; part: keyof typeof LABELS }): ReactElement {
+interface RowsProps {
+  drawing: Drawing;
+  part: keyof typeof LABELS;
+  /** Something that the reader needs in order to decide is still on its way. */
+  incomplete?: boolean;
+}
+
+function Rows({ drawing, part, incomplete }: RowsProps): ReactElement {
   const { model } = useSessionReview();
   const current = useReview(({ cursor }) => cursor?.hunk ?? null);
   const reveal = useReview((state) => state.reveal);
   const [place] = useState(() => model.places.get(part) ?? newPlace());
   const [unfolded, setUnfolded] = useState(place.unfolded);
-  useLayoutEffect(() => {
-    model.places.set(part, place);
-    return () => void (part !== "text" && (model.onScreen = new Set()));
-  }, [model, part, place]);
+  useLayoutEffect(() => void model.places.set(part, place));
+  useLayoutEffect(() => () => void (part !== "text" && (model.onScreen = new Set())), [model, part]);
 
   const excerpted = part === "excerpt" ? current : null;
   const rows = useMemo(() => {
@@ -75,7 +83,7 @@ function Rows({ drawing, part }: { drawing: Drawing; part: keyof typeof LABELS }
 
   const onSeen = (changes: Set<HunkId>, scrolled: boolean): void => {
     if (part === "text") return;
-    model.onScreen = changes;
+    model.onScreen = incomplete ? new Set() : changes;
     const [first] = changes;
     if (scrolled && first !== undefined && !(current !== null && changes.has(current))) model.point(first);
   };

@@ -20,7 +20,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
   const { path, diff, error, updates } = file;
   const change = useReview(({ byPath }) => byPath.get(path));
   const chosen = useReview((state) => state.views);
-  const views = diff && viewsOf(diff, chosen);
+  const views = diff && viewsOf(diff, chosen, file.asText);
 
   return (
     <section className={styles.file} aria-label="Open file">
@@ -58,7 +58,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
       </header>
       {diff && <Notices diff={diff} change={change} />}
       {diff && views ? (
-        <FileBody key={`${views.current} ${path}`} diff={diff} views={views} />
+        <FileBody key={`${views.current} ${path}`} diff={diff} view={views.current} />
       ) : error ? (
         <ErrorState error={error} title="This file cannot be shown" onRetry={() => void model.reload()} />
       ) : (

@@ -10,7 +10,7 @@ export interface Views {
   current: View;
 }
 
-export function viewsOf(diff: FileDiff, chosen: Record<string, View>): Views {
+export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = false): Views {
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
   const natural = ["text", "large", "uncaptured"].includes(shown.type) ? previewLabel(diff.path) : null;
   const changed = diff.hunks.length > 0;
@@ -25,8 +25,8 @@ export function viewsOf(diff: FileDiff, chosen: Record<string, View>): Views {
   // A deleted file in its natural form would look as if it were still there.
   const deleted = changed && diff.new.type === "absent";
   const kind = deleted ? "deleted" : `${natural ?? "code"}${changed ? "" : " unchanged"}`;
-  const wanted = chosen[kind] ?? (deleted ? "unified" : "natural");
   const fallback = changed ? "unified" : "text";
+  const wanted = asText ? fallback : (chosen[kind] ?? (deleted ? "unified" : "natural"));
   return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };
 }
 

@@ -40,6 +40,8 @@ export interface OpenFile {
   error: EngineError | null;
   /** Counts the times it changed while open, other than by the reader's decisions. */
   updates: number;
+  /** Its natural form has given way to its text, which says nothing about other files of its kind. */
+  asText?: boolean;
 }
 
 /** A decision that the list does not reflect yet. A held one is a revert that waits for the turn to end. */
@@ -230,7 +232,15 @@ export class ReviewModel {
 
   setView(kind: string, view: View): void {
     this.places.clear();
-    this.store.setState(({ views }) => ({ views: { ...views, [kind]: view } }));
+    this.store.setState(({ views, file }) => ({
+      views: { ...views, [kind]: view },
+      file: file && { ...file, asText: false },
+    }));
+  }
+
+  showAsText(): void {
+    this.places.clear();
+    this.store.setState(({ file }) => ({ file: file && { ...file, asText: true } }));
   }
 
   setEncoding(path: OsText, encoding: string): void {
@@ -279,7 +289,7 @@ export class ReviewModel {
     if (hunk !== cursor.hunk) this.settle();
     this.store.setState({
       cursor: { path, hunk },
-      file: { path, diff: result, error: null, updates: file.updates + Number(news) },
+      file: { ...file, diff: result, error: null, updates: file.updates + Number(news) },
     });
   }
 
