@@ -56,7 +56,8 @@ fn read_environment(shell: &Path, host: &Host) -> Result<Environment, String> {
     let answer = scratch.path().join("environment");
     // Version managers load only in interactive shells. But some profiles hand an interactive
     // shell over to tmux or another shell, which never runs the script: hence the second try.
-    for flags in [&["-i", "-l", "-c"][..], &["-l", "-c"]] {
+    // The third is for tcsh, which takes -l only on its own.
+    for flags in [&["-i", "-l", "-c"][..], &["-l", "-c"], &["-i", "-c"]] {
         let mut command = process::isolated(shell, &host.env, scratch.path());
         command.args(flags).arg(SCRIPT).env(ANSWER, &answer);
         let ending = process::run(&mut command, host.time_limit).map_err(cannot_start)?;

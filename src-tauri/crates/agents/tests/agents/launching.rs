@@ -52,10 +52,12 @@ fn the_login_environment_is_exact_however_noisy_the_profile() {
 }
 
 #[test]
-fn a_profile_that_replaces_the_interactive_shell_still_gives_its_environment() {
-    let machine = Machine::new();
-    machine.login_profile("export KEY=1; case $flags in *-i*) exec /bin/sh; esac");
-    assert!(machine.agents().environment(None).contains(&("KEY".into(), "1".into())));
+fn a_shell_that_cannot_be_both_interactive_and_login_still_gives_its_environment() {
+    for refusal in ["*-i*) exec /bin/sh", "*-l*) exit 1"] {
+        let machine = Machine::new();
+        machine.login_profile(&format!("export KEY=1; case $flags in {refusal}; esac"));
+        assert!(machine.agents().environment(None).contains(&("KEY".into(), "1".into())));
+    }
 }
 
 #[test]
