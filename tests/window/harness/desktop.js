@@ -1,6 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import net from "node:net";
+import path from "node:path";
+import { PNG } from "pngjs";
 import { remote } from "webdriverio";
 import { until } from "./wait.js";
 
@@ -10,14 +13,33 @@ const running = new Set();
 process.on("exit", () => running.forEach(endGroup));
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-/** A display of its own, on the first free number. */
-export async function startDisplay() {
-  const server = start("Xvfb", ["-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"], {
+/** A display of its own, on the first free number. Its pixels are kept in a file in `folder`. */
+export async function startDisplay(folder) {
+  const screen = ["-screen", "0", "1920x1200x24", "-fbdir", folder];
+  const server = start("Xvfb", ["-displayfd", "1", ...screen, "-nocursor", "-nolisten", "tcp", "-noreset"], {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const ended = once(server, "exit").then(() => Promise.reject(new Error("Xvfb did not start.")));
   const [number] = await Promise.race([once(server.stdout, "data"), ended]);
-  return { name: `:${String(number).trim()}`, stop: () => stop(server) };
+  return {
+    name: `:${String(number).trim()}`,
+    capture: (area) => toPng(fs.readFileSync(path.join(folder, "Xvfb_screen0")), area),
+    stop: () => stop(server),
+  };
+}
+
+/** Cuts an area out of an XWD dump. WebDriver's own screenshot never returns with the renderer that Belay uses. */
+function toPng(dump, { x, y, width, height }) {
+  const [headerBytes, rowBytes, colours] = [0, 48, 76].map((offset) => dump.readUInt32BE(offset));
+  const pixels = dump.subarray(headerBytes + 12 * colours);
+  const png = new PNG({ width, height });
+  for (let row = 0; row < height; row++) {
+    for (let column = 0; column < width; column++) {
+      const rgb = pixels.readUInt32LE((y + row) * rowBytes + 4 * (x + column));
+      png.data.writeInt32BE((rgb << 8) | 0xff, 4 * (row * width + column));
+    }
+  }
+  return PNG.sync.write(png, { filterType: 2, deflateStrategy: 0, deflateLevel: 6 });
 }
 
 /** Starts the window under a driver of its own. */
@@ -39,6 +61,7 @@ export async function startWindow(binary, args, env) {
       port,
       logLevel: "silent",
       connectionRetryCount: 0,
+      connectionRetryTimeout: 60_000,
       capabilities: { "webkitgtk:browserOptions": { binary, args }, "wdio:enforceWebDriverClassic": true },
     });
     return { browser, stop: () => stop(driver) };

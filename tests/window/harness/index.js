@@ -21,7 +21,7 @@ export async function setUp(test, { env } = {}) {
     if (test.passed === false || test.error) await app.screenshot(`failed-${test.name}`).catch(() => {});
     await app.stop();
   });
-  app.display = await startDisplay();
+  app.display = await startDisplay(app.root);
   return app;
 }
 
@@ -146,8 +146,12 @@ class App extends Sandbox {
   async screenshot(name) {
     fs.mkdirSync(OUTPUT, { recursive: true });
     const file = path.join(OUTPUT, `${name.replace(/[^\w-]+/g, "-")}.png`);
-    await this.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(() => done())));
-    await this.browser.saveScreenshot(file);
+    // A frame reaches the display a few frames after the page has drawn it.
+    await this.browser.executeAsync((done) => {
+      const wait = (frames) => (frames === 0 ? done() : requestAnimationFrame(() => wait(frames - 1)));
+      wait(8);
+    });
+    fs.writeFileSync(file, this.display.capture(await this.browser.getWindowRect()));
     return file;
   }
 
