@@ -17,7 +17,7 @@ pub struct Format {
     pub(crate) max_bytes: u64,
     /// The window wants the end of a long file.
     pub(crate) grows_at_end: bool,
-    /// A NUL does not make the file binary.
+    /// Even many NULs do not make the file binary.
     pub(crate) may_hold_nul: bool,
 }
 

@@ -27,12 +27,14 @@ fn read_values(
     let text = input.text;
     let mut documents = Vec::new();
     let mut lines = LineCounter::new(text);
+    let mut records = 0;
     let mut start = skip_blanks(text, 0);
     while start < text.len() {
-        if documents.len() == input.limit {
+        if records == input.limit {
             report.truncated = true;
             break;
         }
+        records += 1;
         let mut value = scan(text, start, max_items);
         // A value may span lines even here, so a line is read alone only when that has failed.
         let line_end =

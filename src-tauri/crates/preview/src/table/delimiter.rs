@@ -47,7 +47,7 @@ fn score(sample: &str, delimiter: u8) -> f64 {
 
     let split = share(body.iter().map(|row| row.cells.len() > 1));
     // One column, with this character in a few of its cells.
-    if split <= 0.5 && titles > 0 || body.len() == 1 && titles > 0 || body.len() * 5 < rows.len() {
+    if titles > 0 && (split <= 0.5 || body.len() == 1) || body.len() * 5 < rows.len() {
         return 0.0;
     }
     let regular = share(body.iter().map(|row| row.cells.len() == width));

@@ -69,7 +69,8 @@ fn judge(rows: &[Record]) -> FirstRow {
         } else if column.iter().filter(|cell| is_value(cell)).count() * 10 > column.len() * 8 {
             return FirstRow::Names;
         } else {
-            recurs |= column.iter().filter(|cell| **cell == top).count() > 1;
+            let repeats = column.iter().filter(|cell| **cell == top).count();
+            recurs |= repeats > 1 && column.iter().take(3).any(|cell| *cell == top);
         }
     }
 

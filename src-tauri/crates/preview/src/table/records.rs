@@ -66,11 +66,11 @@ impl<'a> Records<'a> {
         // The reader leaves the LF of a CRLF for the next record.
         let gap = &self.text[before..start];
         let after_empty_row =
-            !gap.is_empty() && !(gap == "\n" && self.text[..before].ends_with('\r'));
+            !(gap.is_empty() || gap == "\n" && self.text[..before].ends_with('\r'));
 
         let quoting = quoting(written, self.delimiter);
         let cells = if quoting == Quoting::Sound {
-            self.buffer.iter().map(String::from).collect()
+            cells(&self.buffer, written, self.delimiter)
         } else {
             let (line, rest) = first_line(&self.text[start..]);
             self.seek(self.text.len() - rest.len());
@@ -95,6 +95,37 @@ impl Iterator for Records<'_> {
             skipped = true;
         }
     }
+}
+
+/// People type `a, "b, c"`, where the reader takes the quotes for text and splits the cell between them.
+fn cells(record: &StringRecord, written: &str, delimiter: u8) -> Vec<String> {
+    let pieces: Vec<&str> = record.iter().collect();
+    let delimiter = char::from(delimiter).to_string();
+    let spaced = written.contains(" \"") && written.contains(&format!("{delimiter} "));
+    let (mut cells, mut rest) = (Vec::with_capacity(pieces.len()), &pieces[..]);
+    while let Some(&first) = rest.first() {
+        let mut quotes = 0;
+        let closes = |piece: &&str| {
+            quotes += piece.matches('"').count();
+            quotes % 2 == 0
+        };
+        if spaced
+            && first.starts_with(' ')
+            && first.trim_start().starts_with('"')
+            && let Some(last) = rest.iter().position(closes)
+            && let joined = rest[..=last].join(&delimiter)
+            && written.contains(&format!("{delimiter}{joined}"))
+            && let Some(inside) = joined.trim()[1..].strip_suffix('"')
+            && !inside.replace("\"\"", "").contains('"')
+        {
+            cells.push(inside.replace("\"\"", "\""));
+            rest = &rest[last + 1..];
+        } else {
+            cells.push(first.into());
+            rest = &rest[1..];
+        }
+    }
+    cells
 }
 
 #[derive(PartialEq)]

@@ -72,6 +72,7 @@ fn the_limit_counts_documents_or_top_level_items() {
     for (name, text, expected, truncated) in [
         ("a.jsonl", "[1,2,3]\n2\n3", json!([[1, 2, 3], 2]), true),
         ("a.json", "[[1,2,3],2,3]", json!([[[1, 2, 3], 2]]), true),
+        ("a.jsonl", "bad\n2\n3", json!([2]), true),
         ("a.json", "[1,2]", json!([[1, 2]]), false),
     ] {
         let read = printed_with(name, text, &limit(2));

@@ -53,6 +53,18 @@ fn cells_are_exactly_as_written() {
 }
 
 #[test]
+fn quotes_count_after_a_space() {
+    let table = printed("a.csv", "a, b, c\n1, \"x, \"\"y\"\"\", \"z\"\n2, \"p\" or \"q\", 3\n");
+    assert_eq!(table["rows"], json!([["1", "x, \"y\"", "z"], ["2", " \"p\" or \"q\"", " 3"]]));
+    assert_eq!(table["problems"], json!([]));
+}
+
+#[test]
+fn a_stray_nul_stays_in_its_cell() {
+    assert_eq!(printed("a.csv", "name,n\nTea\0,1\n")["rows"], json!([["Tea\0", "1"]]));
+}
+
+#[test]
 fn a_first_row_of_data_is_no_header() {
     for (text, header) in [
         ("1,2,3\n4,5,6\n", json!(null)),
