@@ -54,5 +54,5 @@ release:
 	$(TOOLS) cargo build --locked --release --workspace
 
 # The window embeds the page, so rebuilding the page needlessly would rebuild the window too.
-$(UI): package-lock.json $(shell find ui/* assets/icon \( -name dist -o -name node_modules \) -prune -o -print)
+$(UI): package-lock.json $(shell find ui/* assets/icon assets/fonts \( -name dist -o -name node_modules \) -prune -o -print)
 	$(TOOLS) npm run build

@@ -20,6 +20,7 @@ pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
         .on_navigation(|url| url.scheme() == "tauri" && matches!(url.path(), "" | "/"))
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .on_download(|_, _| false)
+        .on_document_title_changed(|window, title| drop(window.set_title(&title)))
         .on_page_load(|window, load| {
             if load.event() == PageLoadEvent::Started {
                 window.state::<Links>().close_all();

@@ -1,4 +1,5 @@
 import { lazy, Suspense, useEffect, type ReactElement } from "react";
+import { showText } from "../engine";
 import { useConnection } from "../engine/connection";
 import { SessionCommands } from "../sessions/SessionCommands";
 import { refreshSessions, useSelectedSession, useSessions } from "../sessions/store";
@@ -54,7 +55,7 @@ function Columns(): ReactElement {
 
   const title = session?.title;
   useEffect(() => {
-    document.title = title ? `${title} – Belay` : "Belay";
+    document.title = title ? `${showText(title)} – Belay` : "Belay";
   }, [title]);
 
   if (!loaded && error) return <ErrorState error={error} onRetry={() => void refreshSessions()} />;

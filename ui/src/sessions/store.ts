@@ -1,5 +1,13 @@
 import { create } from "zustand";
-import { call, onReconnect, toEngineError, type EngineError, type Overview, type Session } from "../engine";
+import {
+  call,
+  onReconnect,
+  toEngineError,
+  type EngineError,
+  type Overview,
+  type Session,
+  type Terminal,
+} from "../engine";
 import { follow } from "../engine/follow";
 import { toast } from "../shared";
 import { useMemory } from "../shared/memory";
@@ -48,6 +56,12 @@ export function whenLoaded(): Promise<void> {
 
 export function sessions(): Session[] {
   return useSessions.getState().overview?.sessions ?? NONE;
+}
+
+export function findTerminal(id: string): Terminal | undefined {
+  return sessions()
+    .flatMap(({ terminals }) => terminals)
+    .find((terminal) => terminal.id === id);
 }
 
 /** Null shows the start screen. */

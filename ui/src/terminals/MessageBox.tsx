@@ -1,21 +1,21 @@
 import { MessageSquare } from "lucide-react";
 import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
-import { call, showText, type Terminal } from "../engine";
+import { showText, type Terminal } from "../engine";
 import { Button, Spinner, toastError, useCommands } from "../shared";
-import { useTerminals } from "./store";
+import { cancelSending, isBusy, maySubmit, sendDraft, setDraft, useMessages } from "./messages";
 import styles from "./Terminals.module.css";
 import { focusTerminal } from "./views";
 
 export function MessageBox({ terminal, onReveal }: { terminal: Terminal; onReveal: () => void }): ReactElement {
-  const { id, session, activity } = terminal;
-  const text = useTerminals((state) => state.drafts[session] ?? "");
-  const waiting = useTerminals((state) => state.sending[id] ?? false);
+  const { id, session } = terminal;
+  const text = useMessages((state) => state.drafts[session] ?? "");
+  const waiting = useMessages((state) => state.waiting[id] ?? false);
   const [pasted, setPasted] = useState(false);
   const box = useRef<HTMLDivElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
   const name = showText(terminal.title);
-  // Unless the agent says that it is idle, it may be showing a question, which an Enter would answer.
-  const submit = activity === "idle";
+  const submit = maySubmit(terminal);
+  const held = waiting && isBusy(terminal);
 
   useCommands([
     {
@@ -38,25 +38,12 @@ export function MessageBox({ terminal, onReveal }: { terminal: Terminal; onRevea
     if (text !== "") field.current.style.height = `${field.current.scrollHeight}px`;
   }, [text]);
 
-  function setText(draft: string): void {
-    useTerminals.setState(({ drafts }) => ({ drafts: { ...drafts, [session]: draft } }));
-  }
-
   async function send(): Promise<void> {
     if (waiting || text.trim() === "") return;
-    const setWaiting = (value: boolean): void =>
-      useTerminals.setState(({ sending }) => ({ sending: { ...sending, [id]: value } }));
-    setWaiting(true);
-    try {
-      await call("send_message", { terminal: id, text, submit });
-      setText("");
-      setPasted(!submit);
-      if (!submit && box.current?.contains(document.activeElement)) focusTerminal();
-    } catch (thrown) {
-      toastError(thrown);
-    } finally {
-      setWaiting(false);
-    }
+    const outcome = await sendDraft(terminal).catch(toastError);
+    if (outcome !== "pasted") return;
+    setPasted(true);
+    if (box.current?.contains(document.activeElement)) focusTerminal();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -75,7 +62,7 @@ export function MessageBox({ terminal, onReveal }: { terminal: Terminal; onRevea
   }, [pasted]);
 
   let note = "";
-  if (waiting && (activity === "working" || activity === "needs-you")) note = `Waiting until ${name} is ready…`;
+  if (held) note = `Waiting until ${name} is ready…`;
   else if (pasted) note = "Pasted. Press Enter in the terminal to send it.";
   else if (text !== "" && !submit) note = `The last Enter is yours, in case ${name} is asking something.`;
 
@@ -89,7 +76,7 @@ export function MessageBox({ terminal, onReveal }: { terminal: Terminal; onRevea
           placeholder="Message the agent"
           readOnly={waiting}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => setDraft(session, event.target.value)}
           onKeyDown={onKeyDown}
         />
         <div className={styles.messageFoot}>
@@ -97,6 +84,7 @@ export function MessageBox({ terminal, onReveal }: { terminal: Terminal; onRevea
           <span role="status" className={styles.note} data-pasted={pasted || undefined}>
             {note}
           </span>
+          {held && <Button onClick={() => cancelSending(id)}>Cancel</Button>}
           <Button
             keys="Ctrl+Enter"
             disabled={waiting || text.trim() === ""}

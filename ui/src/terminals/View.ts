@@ -5,7 +5,7 @@ import { Terminal as Xterm } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { openLink, type Terminal } from "../engine";
 import { isLive } from "../sessions/status";
-import { refreshSessions, sessions } from "../sessions/store";
+import { findTerminal, refreshSessions } from "../sessions/store";
 import { toastError } from "../shared";
 import { keyName } from "../shared/commands";
 import { attach, type Attachment } from "./attachment";
@@ -42,7 +42,7 @@ export class View {
       allowProposedApi: true,
       fontFamily: `"${FONT}", monospace`,
       fontWeightBold: 600,
-      lineHeight: 1.1,
+      lineHeight: 1.06,
       drawBoldTextInBrightColors: false,
       overviewRuler: { width: 10 },
       linkHandler: { activate: followLink, hover, leave },
@@ -125,8 +125,8 @@ export class View {
   }
 
   private stillRuns(): boolean {
-    const terminals = sessions().flatMap((session) => session.terminals);
-    return !this.disposed && terminals.some((each) => each.id === this.terminal.id && isLive(each));
+    const terminal = findTerminal(this.terminal.id);
+    return !this.disposed && terminal !== undefined && isLive(terminal);
   }
 
   private pasteText(text: string): void {

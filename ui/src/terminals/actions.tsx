@@ -6,7 +6,6 @@ import { toastError } from "../shared";
 import { AskDialog } from "../shared/AskDialog";
 import { closeModal, confirmFirst, openModal } from "../shared/modal";
 import { restartTerminal, startTerminal } from "./store";
-import { focusTerminal } from "./views";
 
 export interface Launcher {
   id: string;
@@ -22,7 +21,7 @@ export interface Launcher {
 export function useLaunchers(session: Session, beforeStart: () => void): Launcher[] {
   function start(launch: Launch): Promise<void> {
     beforeStart();
-    return startTerminal(session.id, launch).then(focusSoon);
+    return startTerminal(session.id, launch);
   }
   function askForCommand(): void {
     openModal(
@@ -65,7 +64,7 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
 }
 
 export function startAgain(terminal: Terminal): Promise<void> {
-  return restartTerminal(terminal).then(focusSoon, toastError);
+  return restartTerminal(terminal).catch(toastError);
 }
 
 export function stop(terminal: Terminal): void {
@@ -81,9 +80,4 @@ export function close(terminal: Terminal): void {
 function confirmEnding(terminal: Terminal, action: string, run: () => void): void {
   const text = "This ends it and everything it started. What it changed stays in your folder, and in the review.";
   confirmFirst({ title: `${action} ${showText(terminal.title)}?`, text, action, run });
-}
-
-/** After the new tab has been drawn, and the dialog that asked for it has gone. */
-function focusSoon(): void {
-  requestAnimationFrame(focusTerminal);
 }

@@ -1,7 +1,7 @@
 import type { ITerminalOptions, ITheme } from "@xterm/xterm";
 import { useAppearance } from "../shared/appearance";
 
-export const FONT = "JetBrains Mono Variable";
+export const FONT = "JetBrains Mono";
 
 const DARK: ITheme = {
   background: "#111316",

@@ -6,13 +6,11 @@ import { useMemory } from "../shared/memory";
 export const useTerminals = create<{
   /** The tab in front, by session. */
   front: Record<string, string>;
-  /** The message being written, by session. */
-  drafts: Record<string, string>;
-  /** Whether a message is waiting for its agent, by terminal. */
-  sending: Record<string, boolean>;
+  /** The terminal that the user last started from this window. */
+  started: string | null;
   /** The size that a terminal last had in the window, for the next one to start with. */
   size: Size | null;
-}>(() => ({ front: {}, drafts: {}, sending: {}, size: null }));
+}>(() => ({ front: {}, started: null, size: null }));
 
 export function bringToFront({ session, id }: Terminal): void {
   useTerminals.setState(({ front }) => ({ front: { ...front, [session]: id } }));
@@ -37,4 +35,5 @@ async function show(starting: Promise<Terminal>): Promise<void> {
   const terminal = await starting;
   await refreshSessions();
   bringToFront(terminal);
+  useTerminals.setState({ started: terminal.id });
 }

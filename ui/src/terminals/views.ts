@@ -1,7 +1,8 @@
 import type { Terminal } from "../engine";
-import { sessions, useSessions } from "../sessions/store";
+import { findTerminal, useSessions } from "../sessions/store";
 import { useAppearance } from "../shared/appearance";
 import { FONT } from "./options";
+import { useTerminals } from "./store";
 import styles from "./Terminals.module.css";
 import { View } from "./View";
 
@@ -13,7 +14,9 @@ export const stage = document.createElement("div");
 stage.className = styles.stage ?? "";
 
 /** xterm.js measures its cells once, so the font must be there first. */
-export const fontLoaded: Promise<unknown> = document.fonts.load(`13px "${FONT}"`).catch(() => {});
+export const fontLoaded: Promise<unknown> = Promise.allSettled(
+  [400, 600].map((weight) => document.fonts.load(`${weight} 13px "${FONT}"`)),
+);
 
 /** The most recently shown is last. */
 const views = new Map<string, View>();
@@ -47,8 +50,10 @@ export function dropView(id: string): void {
 }
 
 useSessions.subscribe(() => {
-  const existing = new Set(sessions().flatMap(({ terminals }) => terminals.map(({ id }) => id)));
-  [...views.keys()].filter((id) => !existing.has(id)).forEach(dropView);
+  [...views.keys()].filter((id) => !findTerminal(id)).forEach(dropView);
 });
+
+// After the new tab has been drawn, and the dialog that asked for it has gone.
+useTerminals.subscribe((now, before) => now.started !== before.started && setTimeout(focusTerminal));
 
 useAppearance.subscribe(() => views.forEach((view) => view.applyAppearance()));
