@@ -244,7 +244,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, };
 
 /**
  * A folder whose first snapshot is being taken.
@@ -436,6 +436,11 @@ created_at: number,
 active_at: number, };
 
 export type SessionStatus = "active" | "paused" | "failed" | "completed";
+
+/**
+ * The window's colours, which programs ask for to choose a light or a dark look.
+ */
+export type SetColours = { foreground: [number, number, number], background: [number, number, number], };
 
 /**
  * As `belay config KEY VALUE` does.

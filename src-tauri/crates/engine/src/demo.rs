@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use belay_protocol::{Error, ErrorCode, Result};
 
+const PREFIX: &str = "belay-demo-";
 const PROJECT: &str = "parcel-rates";
 const PROMPT: &str = "Add express delivery, and stop losing cents to rounding";
 
@@ -52,9 +53,15 @@ pub fn unpack() -> Result<Demo> {
     })
 }
 
+/// Whether `folder` is a throwaway copy of the sample project.
+pub(crate) fn holds(folder: &Path) -> bool {
+    let parent = folder.parent().and_then(Path::file_name).unwrap_or_default();
+    folder.ends_with(PROJECT) && parent.as_encoded_bytes().starts_with(PREFIX.as_bytes())
+}
+
 fn unpack_in(parent: &Path) -> io::Result<Demo> {
     let root = tempfile::Builder::new()
-        .prefix("belay-demo-")
+        .prefix(PREFIX)
         .permissions(Permissions::from_mode(0o700))
         .tempdir_in(parent.canonicalize()?)?;
     let (folder, script) = (root.path().join(PROJECT), root.path().join("script"));

@@ -79,6 +79,7 @@ methods! {
     restart_terminal: RestartTerminal => Terminal,
     attach: Attach => Attached,
     resize_terminal: ResizeTerminal => (),
+    set_colours: SetColours => (),
     read_terminal: ReadTerminal => String,
     send_message: SendMessage => (),
     stop_terminal: StopTerminal => (),

@@ -74,6 +74,12 @@ crate::wire_types! {
         pub size: Size,
     }
 
+    /// The window's colours, which programs ask for to choose a light or a dark look.
+    pub struct SetColours {
+        pub foreground: [u8; 3],
+        pub background: [u8; 3],
+    }
+
     /// Scrollback and screen as text.
     pub struct ReadTerminal {
         pub terminal: TerminalId,

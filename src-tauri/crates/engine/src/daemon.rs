@@ -1,0 +1,89 @@
+//! The engine's life as a process: the lock, the log, the socket and the word to whoever started it.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::net::UnixListener;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use belay_protocol::{Error, ErrorCode, Home};
+
+use crate::fault::{Fault, Result};
+use crate::{Engine, server};
+
+/// A longer log is emptied when the engine starts.
+const MAX_LOG_BYTES: u64 = 4 << 20;
+
+/// Runs the engine, unless another one has the lock. One line on stdout says which, or why neither can.
+pub fn serve(home: Home) -> ExitCode {
+    detach();
+    let started = start(&home);
+    let report = started.as_ref().map(Option::is_some).map_err(|Fault(error)| error);
+    let _ = writeln!(io::stdout(), "{}", serde_json::to_string(&report).unwrap_or_default());
+    let (engine, listener, _lock) = match started {
+        Ok(Some(parts)) => parts,
+        Ok(None) => return ExitCode::SUCCESS,
+        Err(_) => return ExitCode::FAILURE,
+    };
+    if let Ok(null) = File::options().write(true).open("/dev/null") {
+        let _ = rustix::stdio::dup2_stdout(null);
+    }
+    let served =
+        server::run(engine, listener).inspect_err(|cause| tracing::error!("cannot serve: {cause}"));
+    let _ = home.with_socket(|address| std::fs::remove_file(address));
+    // The lock is held to the very end, since other threads may still have the store open.
+    std::process::exit(i32::from(served.is_err()))
+}
+
+fn start(home: &Home) -> Result<Option<(Engine, UnixListener, File)>> {
+    let failed = |cause: io::Error| {
+        let message = format!("Belay's engine cannot start in {}: {cause}.", home.state.display());
+        Error::new(ErrorCode::Failed, message, "Check that folder's permissions and free space.")
+    };
+    home.prepare()?;
+    let lock = File::options().create(true).append(true).open(home.lock_file()).map_err(failed)?;
+    match lock.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(None),
+        Err(TryLockError::Error(cause)) => return Err(failed(cause).into()),
+    }
+    // A log is not worth refusing to start for, least of all on a full disk.
+    let _ = open_log(home);
+    let engine = Engine::open(home.clone())?;
+    let listen = |address: &std::path::Path| {
+        let _ = std::fs::remove_file(address);
+        UnixListener::bind(address)
+    };
+    Ok(Some((engine, home.with_socket(listen).map_err(failed)?, lock)))
+}
+
+fn open_log(home: &Home) -> io::Result<()> {
+    let log = File::options().create(true).append(true).open(home.log_file())?;
+    if log.metadata()?.len() > MAX_LOG_BYTES {
+        log.set_len(0)?;
+    }
+    rustix::stdio::dup2_stderr(log)?;
+    tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).init();
+    Ok(())
+}
+
+/// Lets go of the starter's terminal, and of any pipe that it would otherwise wait on for as long as the engine lives.
+fn detach() {
+    let _ = rustix::process::setsid();
+    let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let inherited: Vec<i32> =
+        open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in inherited.into_iter().filter(|&descriptor| descriptor > 2) {
+        // SAFETY: the process has just started, and nothing in it owns a descriptor yet.
+        unsafe { libc::close(descriptor) };
+    }
+}
+
+/// This very binary, even if an upgrade has replaced the file since.
+pub(crate) fn own_program() -> PathBuf {
+    if cfg!(target_os = "linux") {
+        "/proc/self/exe".into()
+    } else {
+        std::env::current_exe().unwrap_or_default()
+    }
+}

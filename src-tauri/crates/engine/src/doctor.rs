@@ -1,0 +1,60 @@
+use belay_protocol::sessions::{Check, CheckStatus, Doctor};
+use belay_store::KeyPlace;
+use belay_workspace::Look;
+
+use crate::fault::Result;
+use crate::peer::Peer;
+use crate::settings;
+
+pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    let mut report = |name: &str, status, detail: String| {
+        checks.push(Check { name: name.into(), status, detail })
+    };
+    let (store, log) = (peer.store.file(), peer.home.log_file());
+    report(
+        "engine",
+        CheckStatus::Ok,
+        format!("Running as process {}. Its log is {}.", std::process::id(), log.display()),
+    );
+    report("store", CheckStatus::Ok, format!("{}, encrypted.", store.display()));
+    let key_file = store.with_file_name("key");
+    match peer.store.key_place() {
+        KeyPlace::Keychain => report("key", CheckStatus::Ok, "In the system keychain.".into()),
+        KeyPlace::File => report(
+            "key",
+            if peer.home.portable { CheckStatus::Ok } else { CheckStatus::Warning },
+            format!(
+                "In the file {}, which only you can read, and not in a keychain. Back it up with the store.",
+                key_file.display()
+            ),
+        ),
+    }
+    match settings::load(&peer.home).problem {
+        None => {
+            report("settings", CheckStatus::Ok, peer.home.settings_file().display().to_string())
+        }
+        Some(problem) => report("settings", CheckStatus::Failed, problem),
+    }
+
+    let mut open: Vec<_> = peer.store.sessions()?.into_iter().filter(|row| row.is_open()).collect();
+    open.sort_by_key(|row| row.workspace);
+    open.dedup_by_key(|row| row.workspace);
+    for session in open {
+        let workspace = peer.workspace(&session)?;
+        // A failure shows as the view's notice.
+        let _ = workspace.refresh(Look::Watched);
+        let (view, folder) = (workspace.view(), session.folder.display());
+        match &view.notice {
+            None => report(
+                "workspace",
+                CheckStatus::Ok,
+                format!("{folder}: watched, with {} files protected.", view.protected),
+            ),
+            Some(notice) => {
+                report("workspace", CheckStatus::Warning, format!("{folder}: {notice}"))
+            }
+        }
+    }
+    Ok(checks)
+}

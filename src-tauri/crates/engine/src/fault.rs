@@ -1,0 +1,137 @@
+//! Turns the errors of every layer into a cause and a way forward.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+
+use belay_protocol::{Error, ErrorCode, OsText};
+use belay_review::{Obstacle, RelPath};
+
+pub type Result<T> = std::result::Result<T, Fault>;
+
+#[derive(Debug)]
+pub struct Fault(pub Error);
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+pub fn fault(code: ErrorCode, message: impl Into<String>, hint: impl Into<String>) -> Fault {
+    Fault(Error::new(code, message, hint))
+}
+
+impl From<belay_store::Error> for Fault {
+    fn from(error: belay_store::Error) -> Self {
+        use belay_store::Error::*;
+        let (code, hint) = match error {
+            Locked(_) => (
+                ErrorCode::Locked,
+                "Unlock your keychain or put the key file back, then try again. Belay never replaces a key.",
+            ),
+            Damaged(_) => (
+                ErrorCode::Failed,
+                "Your own files are untouched. Put belay.db and its key back from a backup, or move both aside to start afresh.",
+            ),
+            TooNew => (ErrorCode::Version, "Install the newer Belay again."),
+            NoSpace => (ErrorCode::NoSpace, "Free some space, then try again."),
+            Other(_) => (ErrorCode::Failed, "Try again. `belay doctor` says where the store is."),
+        };
+        fault(code, format!("{error}."), hint)
+    }
+}
+
+impl From<belay_workspace::Error> for Fault {
+    fn from(error: belay_workspace::Error) -> Self {
+        use belay_workspace::Error::*;
+        const LOOK_AGAIN: &str = "Nothing was written. Look at the changes again, and decide anew.";
+        let message = format!("{error}.");
+        let code_for = |cause: &std::io::Error| match cause.kind() {
+            ErrorKind::NotFound => ErrorCode::NotFound,
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => ErrorCode::NoSpace,
+            _ => ErrorCode::Failed,
+        };
+        Self(match error {
+            Store(cause) => return cause.into(),
+            Folder { cause, .. } => Error::new(
+                code_for(&cause),
+                message,
+                "Put the folder back or mend its permissions. Your changes wait in Belay meanwhile.",
+            ),
+            Read { path, cause } => {
+                Error::new(code_for(&cause), message, "Check that it is still there, and readable.")
+                    .with_paths(wire([&path]))
+            }
+            Write { path, cause, kept } => {
+                let state = match kept.len() {
+                    0 => "Everything is as it was.".into(),
+                    _ => format!("Everything is as it was, except {}.", names(&kept)),
+                };
+                let hint = format!(
+                    "{state} Check the folder's permissions and free space, then try again."
+                );
+                Error::new(code_for(&cause), message, hint)
+                    .with_paths(wire([&path].into_iter().chain(&kept)))
+            }
+            Blocked(obstacles) => blocked(&obstacles),
+            Vanished(ids) => {
+                let ids =
+                    ids.iter().take(5).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+                Error::new(
+                    ErrorCode::Stale,
+                    format!("A change has been edited or decided since it was shown ({ids})."),
+                    LOOK_AGAIN,
+                )
+            }
+            Unexpected => Error::new(ErrorCode::Stale, message, LOOK_AGAIN),
+            Restless(path) => Error::new(ErrorCode::Busy, message, "Try again in a moment.")
+                .with_paths(wire([&path])),
+            Cancelled => Error::new(
+                ErrorCode::Cancelled,
+                message,
+                "Choose a smaller folder, such as one project's.",
+            ),
+        })
+    }
+}
+
+fn blocked(obstacles: &BTreeMap<RelPath, Obstacle>) -> Error {
+    let kinds: BTreeSet<_> = obstacles.values().copied().collect();
+    let sentence = |kind: &Obstacle| {
+        let files =
+            names(obstacles.iter().filter(|(_, obstacle)| *obstacle == kind).map(|(path, _)| path));
+        match kind {
+            Obstacle::Stale => format!("Changed since it was shown: {files}."),
+            Obstacle::Shared => {
+                format!("This would also take work that is not this session's alone, in {files}.")
+            }
+            Obstacle::Overlap => format!("Later edits overlap this in {files}."),
+            Obstacle::NoRoom => format!("Another file or folder is in the way of {files}."),
+            Obstacle::OpenForWriting => format!(
+                "A running program has {files} open for writing, and would lose its later lines."
+            ),
+            Obstacle::HardLinked => {
+                format!("Other hard links share the bytes of {files}, and would not follow.")
+            }
+        }
+    };
+    let others =
+        if kinds.contains(&Obstacle::Shared) { " --others takes that work too." } else { "" };
+    Error::new(
+        if kinds.contains(&Obstacle::Stale) { ErrorCode::Stale } else { ErrorCode::Conflict },
+        kinds.iter().map(sentence).collect::<Vec<_>>().join(" "),
+        format!("Nothing was written. --skip-conflicts goes on without these files.{others}"),
+    )
+    .with_paths(wire(obstacles.keys()))
+}
+
+fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> String {
+    const SHOWN: usize = 3;
+    let paths: Vec<_> = paths.into_iter().collect();
+    let first = paths.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if paths.len() > SHOWN { format!("{first} and {} more", paths.len() - SHOWN) } else { first }
+}
+
+pub fn wire<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<OsText> {
+    paths.into_iter().map(|path| OsText(path.as_bytes().into())).collect()
+}

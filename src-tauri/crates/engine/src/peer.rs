@@ -1,0 +1,137 @@
+//! One client, and the table that takes each of its requests to a function.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
+use belay_protocol::agents::*;
+use belay_protocol::methods::Handle;
+use belay_protocol::preview::*;
+use belay_protocol::review::*;
+use belay_protocol::sessions::*;
+use belay_protocol::settings::*;
+use belay_protocol::terminals::*;
+use belay_protocol::{Call, Error, ErrorCode, Event};
+use parking_lot::Mutex;
+
+use crate::fault::{Fault, Result};
+use crate::tab::Attachment;
+use crate::{Engine, doctor, review, sessions, settings, terminals};
+
+pub(crate) struct Peer {
+    pub engine: Arc<Engine>,
+    /// Set once the client has gone, so that whatever waits on its behalf can give up.
+    pub has_left: Arc<AtomicBool>,
+    pub attachment: Mutex<Option<Attachment>>,
+}
+
+impl Deref for Peer {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
+
+impl Peer {
+    pub fn new(engine: Arc<Engine>) -> Self {
+        Self { engine, has_left: Arc::default(), attachment: Mutex::default() }
+    }
+
+    pub fn is_attached(&self) -> bool {
+        self.attachment.lock().is_some()
+    }
+
+    /// The client makes no more requests. Returns the terminal that takes over its connection, if any.
+    pub fn leave(&self) -> Option<Attachment> {
+        self.has_left.store(true, SeqCst);
+        sessions::end_abandoned_runs(self);
+        self.attachment.lock().take()
+    }
+}
+
+macro_rules! routes {
+    ($($call:ident => $handler:expr,)*) => {
+        $(impl Handle<$call> for Peer {
+            fn handle(&self, call: $call) -> belay_protocol::Result<<$call as Call>::Reply> {
+                let handler: fn(&Peer, $call) -> Result<<$call as Call>::Reply> = $handler;
+                handler(self, call).map_err(|Fault(error)| error)
+            }
+        })*
+    };
+}
+
+routes! {
+    // The connection itself starts to forward events.
+    Subscribe => |_, _| Ok(()),
+    StopEngine => stop_engine,
+    Doctor => doctor::examine,
+    GetAppearance => appearance,
+    SetSetting => set_setting,
+
+    ListAgents => |peer, call| Ok(peer.agents.list(&call)),
+    AddAgent => |peer, call| Ok(peer.agents.add(&call)?),
+
+    ListSessions => sessions::list,
+    CreateSession => sessions::create,
+    CancelOpening => sessions::cancel_opening,
+    StartDemo => sessions::start_demo,
+    UpdateSession => sessions::update,
+    DeleteSession => sessions::delete,
+    BeginRun => sessions::begin_run,
+    EndRun => sessions::end_run,
+
+    StartTerminal => terminals::start,
+    RestartTerminal => terminals::restart,
+    Attach => terminals::attach,
+    ResizeTerminal => terminals::resize,
+    SetColours => terminals::set_colours,
+    ReadTerminal => terminals::read,
+    SendMessage => terminals::send,
+    StopTerminal => terminals::stop,
+    CloseTerminal => terminals::close,
+
+    GetReview => review::get,
+    GetFileDiff => review::file_diff,
+    GetPatch => review::patch,
+    ListFiles => review::files,
+    PreviewFile => review::preview,
+    Decide => review::decide,
+    Undo => review::undo,
+}
+
+fn stop_engine(peer: &Peer, StopEngine { force }: StopEngine) -> Result<()> {
+    let live = peer.live_programs();
+    if live > 0 && !force {
+        let message = if live == 1 {
+            "1 terminal is still running.".into()
+        } else {
+            format!("{live} terminals are still running.")
+        };
+        return Err(Error::new(
+            ErrorCode::Busy,
+            message,
+            "Stop them first, or end them with --force.",
+        )
+        .into());
+    }
+    peer.stopping.send_replace(true);
+    Ok(())
+}
+
+fn appearance(peer: &Peer, _: GetAppearance) -> Result<Appearance> {
+    let settings = settings::load(&peer.home);
+    Ok(Appearance {
+        theme: settings.theme,
+        terminal_font_size: settings.font_size,
+        terminal_scrollback: settings.scrollback,
+        problem: settings.problem,
+    })
+}
+
+fn set_setting(peer: &Peer, SetSetting { key, value }: SetSetting) -> Result<()> {
+    settings::set(&peer.home, &key, &value)?;
+    peer.events.send(Event::Settings);
+    Ok(())
+}

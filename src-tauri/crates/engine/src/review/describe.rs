@@ -1,0 +1,123 @@
+//! The review model's values, as one session sees them on the wire.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use belay_protocol::OsText;
+use belay_protocol::review::*;
+use belay_review::{self as model, Entry, FileState, Kind, Skipped, Span, Viewer};
+
+/// Nothing, if all of it is for other sessions to review.
+pub fn change(change: &model::Change, ignored: bool, viewer: &Viewer) -> Option<Change> {
+    let state = &change.state;
+    let mut hunks = hunks(state, viewer);
+    hunks.retain(|hunk| hunk.ownership != Ownership::Other);
+    let origins: BTreeSet<_> = hunks.iter().flat_map(|hunk| hunk.origins.iter().copied()).collect();
+    (!hunks.is_empty()).then(|| Change {
+        path: OsText(change.label()),
+        kind: match change.kind {
+            Kind::Added => ChangeKind::Added,
+            Kind::Modified => ChangeKind::Modified,
+            Kind::Deleted => ChangeKind::Deleted,
+            Kind::Renamed => ChangeKind::Renamed,
+        },
+        old_path: change.old_path.as_ref().map(|path| OsText(path.as_bytes().into())),
+        origins: origins.into_iter().collect(),
+        restorable: state.is_restorable(),
+        warnings: model::warnings(state).into_iter().map(|found| warning(found, change)).collect(),
+        ignored,
+        hunks,
+    })
+}
+
+pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
+    let all_lines = |entry: &Entry| match entry.file().and_then(|file| file.text) {
+        Some(shape) if state.base.content() != state.disk.content() => 0..shape.lines,
+        _ => 0..0,
+    };
+    let start = |lines: &Range<u32>| lines.start + u32::from(!lines.is_empty());
+    let describe = |hunk: &model::Hunk| {
+        let (kind, old, new) = match &hunk.span {
+            Span::Lines(edit) => (HunkKind::Lines, edit.old.clone(), edit.new.clone()),
+            Span::Whole => (HunkKind::Whole, all_lines(&state.base), all_lines(&state.disk)),
+            Span::Mode => (HunkKind::Mode, 0..0, 0..0),
+        };
+        Hunk {
+            id: hunk.id.to_string(),
+            kind,
+            old_start: start(&old),
+            old_lines: old.len() as u32,
+            new_start: start(&new),
+            new_lines: new.len() as u32,
+            origins: origins(&hunk.origins, viewer),
+            ownership: match viewer.ownership(&hunk.origins) {
+                model::Ownership::Own => Ownership::Own,
+                model::Ownership::Shared => Ownership::Shared,
+                model::Ownership::Outside => Ownership::Outside,
+                model::Ownership::Other => Ownership::Other,
+            },
+        }
+    };
+    state.hunks.iter().map(describe).collect()
+}
+
+fn origins(origins: &model::Origins, viewer: &Viewer) -> Vec<Origin> {
+    let describe = |origin: &model::Origin| match *origin {
+        model::Origin::Outside => Origin::Outside,
+        _ if origin.session() != Some(viewer.session) => Origin::Other,
+        model::Origin::Turn { number, .. } => Origin::Turn { number },
+        model::Origin::Inherited(_) => Origin::Earlier,
+        model::Origin::Operation(_) => Origin::Operation,
+    };
+    origins.iter().map(describe).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn warning(warning: model::Warning, change: &model::Change) -> Warning {
+    use model::Warning::*;
+    let came_or_went = |added| if added { "added" } else { "removed" };
+    let (code, message) = match warning {
+        LineEndings { to_crlf: true } => {
+            (WarningCode::LineEndings, "Line endings changed from LF to CRLF.".into())
+        }
+        LineEndings { to_crlf: false } => {
+            (WarningCode::LineEndings, "Line endings changed from CRLF to LF.".into())
+        }
+        Bom { added } => {
+            (WarningCode::Bom, format!("A byte order mark was {}.", came_or_went(added)))
+        }
+        FinalNewline { added } => {
+            (WarningCode::FinalNewline, format!("The final newline was {}.", came_or_went(added)))
+        }
+        Mode { old, new } => {
+            (WarningCode::Mode, format!("The mode changed from {old:o} to {new:o}."))
+        }
+        Uncaptured(skipped) => {
+            let code = if skipped == Skipped::TooLarge {
+                WarningCode::TooLarge
+            } else {
+                WarningCode::Uncaptured
+            };
+            let outcome = if change.state.is_restorable() {
+                "Its earlier version can be restored"
+            } else {
+                "This cannot be restored"
+            };
+            (code, format!("{}, so Belay has no copy. {outcome}.", reason(skipped)))
+        }
+        Overwrote => (
+            WarningCode::Overwrote,
+            format!("A turn changed lines of {} that you had edited.", change.path),
+        ),
+    };
+    Warning { code, message }
+}
+
+pub fn reason(skipped: Skipped) -> &'static str {
+    match skipped {
+        Skipped::Ignored => "Ignored by git",
+        Skipped::Generated => "Dependencies or cache",
+        Skipped::TooLarge => "Larger than 100 MiB",
+        Skipped::Unreadable => "Not readable",
+        Skipped::Special => "A pipe, socket or device",
+    }
+}

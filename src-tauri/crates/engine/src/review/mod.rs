@@ -1,0 +1,115 @@
+//! Requests about changes, and their wire forms.
+
+mod describe;
+mod diff;
+mod operations;
+
+use std::sync::Arc;
+
+use belay_preview::Source;
+use belay_protocol::preview::{Preview, PreviewFile};
+use belay_protocol::review::*;
+use belay_protocol::sessions::Turn;
+use belay_protocol::{ErrorCode, OsText};
+use belay_review::{Ownership, RelPath, Viewer};
+use belay_workspace::{Look, Workspace};
+
+pub use self::diff::file_diff;
+pub use self::operations::{decide, undo};
+use crate::daemon::own_program;
+use crate::fault::{Result, fault};
+use crate::peer::Peer;
+
+fn open(peer: &Peer, session: &str) -> Result<(Arc<Workspace>, Viewer)> {
+    let session = peer.session(session)?;
+    Ok((peer.workspace(&session)?, peer.viewer(&session)?))
+}
+
+fn inside(path: &OsText) -> Result<RelPath> {
+    let outside = || {
+        fault(
+            ErrorCode::Invalid,
+            format!("{path} is not inside the workspace."),
+            "Name a file in the session's folder.",
+        )
+    };
+    RelPath::new(&path.0).ok_or_else(outside)
+}
+
+pub fn get(peer: &Peer, GetReview { session, scan }: GetReview) -> Result<Review> {
+    let (workspace, viewer) = open(peer, &session)?;
+    if scan {
+        workspace.refresh(Look::Everywhere)?;
+    }
+    let view = workspace.view();
+    let turn = |row: belay_store::TurnRow| Turn {
+        number: row.number,
+        prompt: row.prompt,
+        started_at: row.started_at,
+        ended_at: row.ended_at,
+    };
+    Ok(Review {
+        changes: view
+            .changes()
+            .iter()
+            .filter_map(|change| {
+                describe::change(change, view.ignored.contains(&change.path), &viewer)
+            })
+            .collect(),
+        turns: peer.store.turns(viewer.session)?.into_iter().map(turn).collect(),
+        undo: peer.store.next_to_undo(viewer.session)?.map(|operation| operation.summary),
+    })
+}
+
+pub fn patch(peer: &Peer, GetPatch { session, paths }: GetPatch) -> Result<OsText> {
+    let (workspace, viewer) = open(peer, &session)?;
+    let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
+    let is_wanted =
+        |path: &RelPath| paths.is_empty() || paths.iter().any(|wanted| path.is_within(wanted));
+    workspace.refresh(Look::Everywhere)?;
+    Ok(OsText(workspace.read_view(|view, texts| {
+        let changes: Vec<_> =
+            view.changes().iter().filter(|change| change.paths().any(is_wanted)).cloned().collect();
+        Ok(belay_review::patch(
+            &changes,
+            |hunk| viewer.ownership(&hunk.origins) != Ownership::Other,
+            texts,
+        )?)
+    })?))
+}
+
+pub fn files(
+    peer: &Peer,
+    ListFiles { session, inside: folder }: ListFiles,
+) -> Result<Vec<FileEntry>> {
+    let (workspace, _) = open(peer, &session)?;
+    let listed = match folder {
+        Some(folder) => workspace.files_inside(&inside(&folder)?)?,
+        None => workspace.files(),
+    };
+    let entry = |listed: belay_workspace::Listed| FileEntry {
+        path: OsText([listed.path.as_bytes(), if listed.is_folder { b"/" } else { b"" }].concat()),
+        unprotected: listed.skipped.map(|reason| describe::reason(reason).into()),
+    };
+    let mut files: Vec<_> = listed.into_iter().map(entry).collect();
+    files.sort_by(|one, other| one.path.cmp(&other.path));
+    Ok(files)
+}
+
+pub fn preview(
+    peer: &Peer,
+    PreviewFile { session, path, options }: PreviewFile,
+) -> Result<Preview> {
+    let (workspace, _) = open(peer, &session)?;
+    let path = inside(&path)?;
+    let source = match workspace.open_file(&path) {
+        Ok(file) => Source::File(file),
+        Err(cause) => {
+            match workspace.view().pending.get(&path).and_then(|state| state.base.content()) {
+                Some(deleted) => Source::Bytes(peer.store.content(deleted)?),
+                None => return Err(belay_workspace::Error::Read { path, cause }.into()),
+            }
+        }
+    };
+    Ok(belay_preview::worker::preview(&own_program(), path.as_bytes(), source, &options)?)
+}

@@ -1,0 +1,374 @@
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
+use belay_protocol::sessions::*;
+use belay_protocol::terminals::{Activity, Launch, StartTerminal, Terminal};
+use belay_protocol::{ErrorCode, Event, OsText};
+use belay_review::Viewer;
+use belay_store::{SessionRow, Status};
+use belay_workspace::{Turn, Workspace};
+
+use crate::fault::{Result, fault};
+use crate::peer::Peer;
+use crate::{Engine, demo, terminals};
+
+const RECENT_FOLDERS: usize = 12;
+const MAX_TITLE_CHARS: usize = 200;
+
+/// A command that a client runs itself, as one turn.
+pub struct Run {
+    /// Absent while its opening snapshot is being taken.
+    turn: Option<(Arc<Workspace>, Turn)>,
+    client_has_left: Arc<AtomicBool>,
+}
+
+impl Engine {
+    pub fn session(&self, id: &str) -> Result<SessionRow> {
+        let found = self.store.sessions()?.into_iter().find(|row| row.id.to_string() == id);
+        found.ok_or_else(|| {
+            fault(
+                ErrorCode::NotFound,
+                format!("There is no session {id:?}."),
+                "`belay sessions` lists them.",
+            )
+        })
+    }
+
+    pub fn viewer(&self, session: &SessionRow) -> Result<Viewer> {
+        Ok(viewer(session, &self.store.sessions()?))
+    }
+
+    /// Makes a paused, failed or completed session active, and gives its workspace.
+    pub fn activate(&self, session: &SessionRow) -> Result<Arc<Workspace>> {
+        if session.status != Status::Active {
+            self.set_status(session, Status::Active)?;
+        }
+        self.workspace(&SessionRow { status: Status::Active, ..session.clone() })
+    }
+
+    /// For an agent that exited with an error that the user did not cause.
+    pub fn mark_failed(&self, id: belay_review::SessionId) -> Result<()> {
+        if self.session(&id.to_string())?.status == Status::Active {
+            self.store.update_session(id, None, None, Some(Status::Failed))?;
+        }
+        Ok(())
+    }
+
+    /// Ends what is running, so that the engine can exit.
+    pub fn wind_down(&self) {
+        self.folders.cancel(None);
+        self.stop_tabs(|_| true);
+    }
+
+    fn set_status(&self, session: &SessionRow, status: Status) -> Result<()> {
+        let _claim = self.folders.claim(OsText::default(), &session.folder);
+        if !session.is_open() && status != Status::Completed {
+            self.refuse_nesting(&session.folder)?;
+        }
+        if matches!(status, Status::Paused | Status::Completed) {
+            self.end_work(session)?;
+        }
+        self.store.update_session(session.id, None, None, Some(status))?;
+        self.events.send(Event::Sessions);
+        self.announce_neighbours(session)
+    }
+
+    /// Stops the session's terminals, which ends their turns.
+    fn end_work(&self, session: &SessionRow) -> Result<()> {
+        if self.runs.lock().contains_key(&session.id) {
+            let message = "A command that `belay run` started is still running in this session.";
+            return Err(fault(ErrorCode::Busy, message, "End it in its own terminal first."));
+        }
+        self.stop_tabs(|tab| tab.session == session.id);
+        Ok(())
+    }
+
+    /// Whose changes are whose depends on which sessions are open.
+    fn announce_neighbours(&self, session: &SessionRow) -> Result<()> {
+        let neighbours =
+            self.store.sessions()?.into_iter().filter(|row| row.workspace == session.workspace);
+        self.events.send(Event::Files {
+            sessions: neighbours.map(|row| row.id.to_string()).collect(),
+            paths: None,
+        });
+        self.release(session.workspace)
+    }
+
+    fn describe(&self, row: &SessionRow, all: &[SessionRow], terminals: &[Terminal]) -> Session {
+        let id = row.id.to_string();
+        let terminals: Vec<_> =
+            terminals.iter().filter(|terminal| terminal.session == id).cloned().collect();
+        let any = |activity| {
+            terminals.iter().any(|terminal| {
+                terminal.activity == activity
+                    && (!terminal.is_shell || activity == Activity::Working)
+            })
+        };
+        let activity = match [Activity::Working, Activity::Unknown]
+            .into_iter()
+            .find(|&activity| any(activity))
+        {
+            _ if self.runs.lock().contains_key(&row.id) => Activity::Working,
+            activity => activity.unwrap_or(Activity::Exited),
+        };
+        let (to_review, protection) = match row.is_open().then(|| self.workspace(row)) {
+            None => Default::default(),
+            Some(Err(fault)) => {
+                (0, Protection { notice: Some(fault.0.message), ..Protection::default() })
+            }
+            Some(Ok(workspace)) => {
+                let (view, viewer) = (workspace.view(), viewer(row, all));
+                let to_review = view.changes().iter().filter(|change| {
+                    change.state.hunks.iter().any(|hunk| viewer.has_part_in(hunk))
+                });
+                let (branch, notice) = (view.branch.clone(), view.notice.clone());
+                (
+                    to_review.count() as u32,
+                    Protection {
+                        files: view.protected,
+                        unprotected: view.unprotected,
+                        branch,
+                        notice,
+                    },
+                )
+            }
+        };
+        Session {
+            id,
+            title: row.title.clone(),
+            description: row.description.clone(),
+            workspace: row.folder.clone().into(),
+            status: match row.status {
+                Status::Active => SessionStatus::Active,
+                Status::Paused => SessionStatus::Paused,
+                Status::Failed => SessionStatus::Failed,
+                Status::Completed => SessionStatus::Completed,
+            },
+            activity,
+            to_review,
+            terminals,
+            protection,
+            created_at: row.created_at,
+            active_at: row.active_at,
+        }
+    }
+
+    fn describe_one(&self, id: &str) -> Result<Session> {
+        Ok(self.describe(&self.session(id)?, &self.store.sessions()?, &self.terminals()?))
+    }
+}
+
+fn viewer(session: &SessionRow, all: &[SessionRow]) -> Viewer {
+    Viewer {
+        session: session.id,
+        open: all.iter().filter(|row| row.is_open()).map(|row| row.id).collect(),
+    }
+}
+
+pub fn list(peer: &Peer, _: ListSessions) -> Result<Overview> {
+    let (rows, terminals) = (peer.store.sessions()?, peer.terminals()?);
+    let recent = peer
+        .store
+        .workspaces()?
+        .into_iter()
+        .map(|workspace| workspace.path)
+        .filter(|path| !demo::holds(path));
+    Ok(Overview {
+        sessions: rows.iter().map(|row| peer.describe(row, &rows, &terminals)).collect(),
+        recent_folders: recent.take(RECENT_FOLDERS).map(OsText::from).collect(),
+        opening: peer.folders.progress(),
+        home: std::env::home_dir().unwrap_or_default().into(),
+    })
+}
+
+pub fn create(peer: &Peer, CreateSession { folder, title }: CreateSession) -> Result<Session> {
+    let path = resolve(peer, folder.as_path())?;
+    let claim = peer.folders.claim(folder, &path);
+    let created = peer.open_folder(&claim).and_then(|workspace| {
+        let neighbours: Vec<_> = peer
+            .store
+            .sessions()?
+            .into_iter()
+            .filter(|row| row.workspace == workspace.id())
+            .collect();
+        let title = title
+            .as_deref()
+            .and_then(tidy_title)
+            .unwrap_or_else(|| default_title(&path, &neighbours));
+        let id = peer.store.create_session(workspace.id(), &title)?;
+        if !neighbours.iter().any(SessionRow::is_open) {
+            workspace.welcome(id)?;
+        }
+        peer.describe_one(&id.to_string())
+    });
+    drop(claim);
+    peer.events.send(Event::Sessions);
+    created
+}
+
+/// The canonical path of a folder that can be read.
+fn resolve(engine: &Engine, given: &Path) -> Result<PathBuf> {
+    let path = match (given.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => given.into(),
+    };
+    if !path.is_absolute() {
+        let message = format!("\"{}\" is not a full path.", given.display());
+        return Err(fault(
+            ErrorCode::Invalid,
+            message,
+            "Start it with / or ~, or choose the folder in the dialog.",
+        ));
+    }
+    let canonical =
+        path.canonicalize().and_then(|path| path.read_dir().map(|_| path)).map_err(|cause| {
+            let path = path.display();
+            match cause.kind() {
+                io::ErrorKind::NotFound => fault(
+                    ErrorCode::NotFound,
+                    format!("The folder {path} does not exist."),
+                    "Check the path, or create the folder first.",
+                ),
+                io::ErrorKind::NotADirectory => fault(
+                    ErrorCode::Invalid,
+                    format!("{path} is not a folder."),
+                    "Choose the folder that holds it.",
+                ),
+                _ => fault(
+                    ErrorCode::Failed,
+                    format!("Belay cannot read the folder {path}: {cause}."),
+                    "Check its permissions, or choose another folder.",
+                ),
+            }
+        })?;
+    if engine.home.state.canonicalize().is_ok_and(|state| state == canonical)
+        || canonical.iter().any(|part| part == ".git")
+    {
+        let message = format!(
+            "{} holds Belay's or git's own state, which a revert must never write to.",
+            canonical.display()
+        );
+        return Err(fault(ErrorCode::Invalid, message, "Choose a project's folder."));
+    }
+    Ok(canonical)
+}
+
+fn tidy_title(title: &str) -> Option<String> {
+    let words = title.split_whitespace().collect::<Vec<_>>().join(" ");
+    (!words.is_empty()).then(|| words.chars().take(MAX_TITLE_CHARS).collect())
+}
+
+fn default_title(folder: &Path, neighbours: &[SessionRow]) -> String {
+    let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
+    let mut titles =
+        (1..).map(|number| if number == 1 { name.to_string() } else { format!("{name} {number}") });
+    titles.find(|title| neighbours.iter().all(|row| row.title != *title)).unwrap_or_default()
+}
+
+pub fn cancel_opening(peer: &Peer, CancelOpening { folder }: CancelOpening) -> Result<()> {
+    peer.folders.cancel(Some(&folder));
+    Ok(())
+}
+
+pub fn start_demo(peer: &Peer, _: StartDemo) -> Result<Session> {
+    let demo = demo::unpack()?;
+    let session =
+        create(peer, CreateSession { folder: demo.folder.into(), title: Some(demo.title) })?.id;
+    let launch = Launch::Command { argv: demo.argv.into_iter().map(OsText::from).collect() };
+    // The script needs nothing from the login shell, so it does not wait for one.
+    let env = Some(std::env::vars_os().map(|(name, value)| (name.into(), value.into())).collect());
+    terminals::launch(
+        peer,
+        StartTerminal { session: session.clone(), launch, env, folder: None, size: None },
+        Some(demo.prompt),
+    )?;
+    peer.describe_one(&session)
+}
+
+pub fn update(peer: &Peer, call: UpdateSession) -> Result<()> {
+    let session = peer.session(&call.session)?;
+    let empty =
+        || fault(ErrorCode::Invalid, "A session's title cannot be empty.", "Type a few words.");
+    let title = call.title.map(|title| tidy_title(&title).ok_or_else(empty)).transpose()?;
+    peer.store.update_session(session.id, title.as_deref(), call.description.as_deref(), None)?;
+    peer.events.send(Event::Sessions);
+    let status = call.status.map(|status| match status {
+        SessionStatus::Active => Status::Active,
+        SessionStatus::Paused => Status::Paused,
+        SessionStatus::Failed => Status::Failed,
+        SessionStatus::Completed => Status::Completed,
+    });
+    status.map_or(Ok(()), |status| peer.set_status(&session, status))
+}
+
+pub fn delete(peer: &Peer, call: DeleteSession) -> Result<()> {
+    let session = peer.session(&call.session)?;
+    let _claim = peer.folders.claim(OsText::default(), &session.folder);
+    peer.end_work(&session)?;
+    peer.store.delete_session(session.id)?;
+    peer.events.send(Event::Sessions);
+    peer.announce_neighbours(&session)
+}
+
+pub fn begin_run(peer: &Peer, BeginRun { session, command }: BeginRun) -> Result<()> {
+    let session = peer.session(&session)?;
+    let workspace = peer.activate(&session)?;
+    match peer.runs.lock().entry(session.id) {
+        std::collections::hash_map::Entry::Vacant(free) => {
+            free.insert(Run { turn: None, client_has_left: peer.has_left.clone() })
+        }
+        _ => {
+            return Err(fault(
+                ErrorCode::Busy,
+                "Another command is running in this session.",
+                "Wait for it, or make a second session with `belay new`.",
+            ));
+        }
+    };
+    let prompt = command.iter().map(OsText::to_string).collect::<Vec<_>>().join(" ");
+    let begun = workspace.begin_turn(session.id, Some(&prompt));
+    match begun {
+        Ok(turn) => {
+            peer.runs.lock().entry(session.id).and_modify(|run| run.turn = Some((workspace, turn)))
+        }
+        Err(error) => {
+            peer.runs.lock().remove(&session.id);
+            return Err(error.into());
+        }
+    };
+    end_abandoned_runs(peer);
+    Ok(())
+}
+
+pub fn end_run(peer: &Peer, EndRun { session, failed }: EndRun) -> Result<()> {
+    let id = peer.session(&session)?.id;
+    let turn = peer.runs.lock().get_mut(&id).and_then(|run| run.turn.take());
+    let Some((workspace, turn)) = turn else { return Ok(()) };
+    let ended = workspace.end_turn(turn);
+    peer.runs.lock().remove(&id);
+    if failed {
+        peer.mark_failed(id)?;
+    }
+    peer.events.send(Event::Sessions);
+    Ok(ended.map(drop)?)
+}
+
+/// Ends the turns of clients that went away. If it is the engine that is going, they stay open for its next start.
+pub fn end_abandoned_runs(engine: &Engine) {
+    if *engine.stopping.borrow() {
+        return;
+    }
+    let abandoned: Vec<_> = engine
+        .runs
+        .lock()
+        .extract_if(|_, run| run.turn.is_some() && run.client_has_left.load(SeqCst))
+        .collect();
+    for (workspace, turn) in abandoned.into_iter().filter_map(|(_, run)| run.turn) {
+        if let Err(error) = workspace.end_turn(turn) {
+            tracing::warn!("cannot end a turn: {error}");
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Moves one side of a file and keeps its hunks true.
+
+use std::collections::BTreeSet;
+
+use crate::hunk::origins_of;
+use crate::lines::{align, diff_within, moved};
+use crate::{
+    Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath, Result, Side,
+    Span, Texts, diff,
+};
+
+/// Who is moving a side.
+pub(crate) struct Cause<'a> {
+    pub origins: &'a Origins,
+    /// The exact edits to the side, each with origins of its own. Without them the side is diffed.
+    pub edits: Option<Vec<(Edit, Origins)>>,
+}
+
+impl<'a> From<&'a Origins> for Cause<'a> {
+    fn from(origins: &'a Origins) -> Self {
+        Self { origins, edits: None }
+    }
+}
+
+/// `state` once `side` has become `entry`. Untouched hunks keep their ids; the others fuse with the change.
+pub(crate) fn shift(
+    path: &RelPath,
+    state: &FileState,
+    side: Side,
+    entry: Entry,
+    cause: Cause,
+    texts: &Texts,
+) -> Result<FileState> {
+    if *state.side(side) == entry {
+        return Ok(state.clone());
+    }
+    let mut next =
+        FileState { base: state.base.clone(), disk: state.disk.clone(), hunks: Vec::new() };
+    *next.side_mut(side) = entry;
+    let (Entry::File(base), Entry::File(disk)) = (&next.base, &next.disk) else {
+        if next.base != next.disk
+            && !(next.base.is_folder() && next.disk.is_folder() && next.is_restorable())
+        {
+            let id = HunkId::of((path, &next.base, &next.disk));
+            next.hunks.push(fused(id, Span::Whole, &state.hunks, cause.origins));
+        } else {
+            // A folder's mode is kept, to bring it back with its files, but is not reviewed.
+            next.base = next.disk.clone();
+        }
+        return Ok(next);
+    };
+
+    let (was, now) = (state.side(side).file(), if side == Side::Base { base } else { disk });
+    let (mode_hunks, content_hunks): (Vec<_>, Vec<_>) =
+        state.hunks.iter().cloned().partition(|hunk| hunk.span == Span::Mode);
+    let mut hunks = match was {
+        _ if base.content == disk.content => Vec::new(),
+        Some(was) if was.content == now.content => content_hunks,
+        _ if base.text.is_none() || disk.text.is_none() => {
+            vec![fused(
+                HunkId::of((path, base.content, disk.content)),
+                Span::Whole,
+                &content_hunks,
+                cause.origins,
+            )]
+        }
+        Some(was) if was.text.is_some() => {
+            let fixed = texts.lines(if side == Side::Base { disk } else { base })?;
+            let (before, after) = (texts.lines(was)?, texts.lines(now)?);
+            let by_diff = || {
+                diff(&before, &after)
+                    .into_iter()
+                    .map(|edit| (edit, cause.origins.clone()))
+                    .collect()
+            };
+            let edits = cause.edits.unwrap_or_else(by_diff);
+            let facing = |hunks| if side == Side::Base { flipped(hunks) } else { hunks };
+            facing(fold_lines(path, &fixed, &after, &facing(content_hunks), &edits))
+        }
+        _ => {
+            let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
+            let hunk = |edit: Edit| {
+                let id =
+                    HunkId::of((path, edit.old.start, old.slice(&edit.old), new.slice(&edit.new)));
+                fused(id, Span::Lines(edit), &content_hunks, cause.origins)
+            };
+            diff(&old, &new).into_iter().map(hunk).collect()
+        }
+    };
+    match was {
+        _ if base.mode == disk.mode => {}
+        Some(was) if was.mode == now.mode => hunks.extend(mode_hunks),
+        _ => {
+            let earlier = if was.is_some() { &mode_hunks } else { &state.hunks };
+            hunks.push(fused(
+                HunkId::of((path, base.mode, disk.mode)),
+                Span::Mode,
+                earlier,
+                cause.origins,
+            ));
+        }
+    }
+    next.hunks = hunks;
+    Ok(next)
+}
+
+/// Folds `edits`, which made `after`, into `hunks`, which lead from `fixed` to the text that was edited.
+pub(crate) fn fold_lines(
+    path: &RelPath,
+    fixed: &Lines,
+    after: &Lines,
+    hunks: &[Hunk],
+    edits: &[(Edit, Origins)],
+) -> Vec<Hunk> {
+    let to_fixed: Vec<_> = hunks.iter().filter_map(Hunk::edit).map(Edit::flipped).collect();
+    let to_after: Vec<_> = edits.iter().map(|(edit, _)| edit.clone()).collect();
+    let mut taken: BTreeSet<_> = hunks.iter().map(|hunk| hunk.id).collect();
+    let mut folded = Vec::new();
+    for region in align(&to_fixed, fixed, &to_after, after) {
+        let (hunks, edits) = (&hunks[region.left.edits], &edits[region.right.edits]);
+        let whole = Edit { old: region.left.lines, new: region.right.lines };
+        if let ([hunk], []) = (hunks, edits) {
+            folded.push(Hunk { span: Span::Lines(whole), ..hunk.clone() });
+            continue;
+        }
+        let origins = edits.iter().flat_map(|(_, origins)| origins.iter().copied()).collect();
+        for edit in diff_within(fixed, after, &whole) {
+            // The place is counted in the text before the edits, which more edits elsewhere do not move.
+            let place = (region.middle.start, edit.new.start - whole.new.start);
+            let mut id = HunkId::of((path, place, fixed.slice(&edit.old), after.slice(&edit.new)));
+            while !taken.insert(id) {
+                id = HunkId::of(id);
+            }
+            folded.push(fused(id, Span::Lines(edit), hunks, &origins));
+        }
+    }
+    folded
+}
+
+fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
+    let by_turn = origins.iter().any(|origin| origin.is_turn());
+    let overwrote = earlier
+        .iter()
+        .any(|hunk| hunk.overwrote || (by_turn && hunk.origins.contains(&Origin::Outside)));
+    Hunk { id, span, origins: &origins_of(earlier) | origins, overwrote }
+}
+
+fn flipped(mut hunks: Vec<Hunk>) -> Vec<Hunk> {
+    for hunk in &mut hunks {
+        if let Span::Lines(edit) = &mut hunk.span {
+            *edit = edit.flipped();
+        }
+    }
+    hunks
+}
+
+/// `state` once `side` has taken the other side's part of the `chosen` hunks. The rest keep their ids and origins.
+pub(crate) fn settle(
+    path: &RelPath,
+    state: &FileState,
+    side: Side,
+    chosen: &BTreeSet<HunkId>,
+    texts: &Texts,
+) -> Result<FileState> {
+    let (taken, kept): (Vec<_>, Vec<_>) =
+        state.hunks.iter().partition(|hunk| chosen.contains(&hunk.id));
+    if kept.is_empty() {
+        return Ok(FileState::clean(state.side(side.other()).clone()));
+    }
+    let (Entry::File(own), Entry::File(other)) = (state.side(side), state.side(side.other()))
+    else {
+        return Ok(state.clone());
+    };
+    let mode = if taken.iter().any(|hunk| hunk.span == Span::Mode) { other.mode } else { own.mode };
+    let facing = |edit: &Edit| if side == Side::Base { edit.clone() } else { edit.flipped() };
+    let file = if kept.iter().all(|hunk| hunk.span == Span::Mode) {
+        File { mode, ..*other }
+    } else if taken.iter().all(|hunk| hunk.span == Span::Mode) {
+        File { mode, ..*own }
+    } else {
+        let source = texts.lines(other)?;
+        let edits = taken.iter().filter_map(|hunk| hunk.edit()).map(facing);
+        texts.make(
+            texts.lines(own)?.spliced(edits.map(|edit| (edit.old, source.slice(&edit.new)))),
+            mode,
+        )
+    };
+
+    let mut next =
+        FileState { base: state.base.clone(), disk: state.disk.clone(), hunks: Vec::new() };
+    *next.side_mut(side) = Entry::File(file);
+    let mut growth = 0;
+    for hunk in &state.hunks {
+        let edit = hunk.edit().map(facing);
+        if chosen.contains(&hunk.id) {
+            growth += edit.map_or(0, |edit| edit.growth());
+        } else if let Some(edit) = edit {
+            let span = Span::Lines(facing(&Edit { old: moved(&edit.old, growth), new: edit.new }));
+            next.hunks.push(Hunk { span, ..hunk.clone() });
+        } else {
+            next.hunks.push(hunk.clone());
+        }
+    }
+    // The hunks that remain may cancel out, or the mixed text may have grown too large to be one.
+    let lines: Vec<_> = next.hunks.iter().filter(|hunk| hunk.edit().is_some()).cloned().collect();
+    if !lines.is_empty() && (file.content == other.content || file.text.is_none()) {
+        next.hunks.retain(|hunk| hunk.edit().is_none());
+        if file.content != other.content {
+            let id = HunkId::of((path, next.base.content(), next.disk.content()));
+            next.hunks.insert(0, fused(id, Span::Whole, &lines, &Origins::new()));
+        }
+    }
+    Ok(next)
+}

@@ -1,0 +1,183 @@
+use std::collections::BTreeSet;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Edit, Entry};
+
+pub type SessionId = i64;
+pub type Origins = BTreeSet<Origin>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Origin {
+    Turn {
+        session: SessionId,
+        number: u32,
+    },
+    /// A finished session's work, which this session took over.
+    Inherited(SessionId),
+    Operation(SessionId),
+    Outside,
+}
+
+impl Origin {
+    pub fn session(self) -> Option<SessionId> {
+        match self {
+            Self::Turn { session, .. } | Self::Inherited(session) | Self::Operation(session) => {
+                Some(session)
+            }
+            Self::Outside => None,
+        }
+    }
+
+    pub fn is_turn(self) -> bool {
+        matches!(self, Self::Turn { .. })
+    }
+}
+
+/// Made from a hunk's path and sides when it first appears, so that the live view and a later snapshot agree on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct HunkId(u64);
+
+impl HunkId {
+    pub fn of(parts: impl Hash) -> Self {
+        let mut hasher = StableHasher(blake3::Hasher::new());
+        parts.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+impl fmt::Display for HunkId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl FromStr for HunkId {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u64::from_str_radix(text, 16).map(Self)
+    }
+}
+
+struct StableHasher(blake3::Hasher);
+
+impl Hasher for StableHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        let mut head = [0; 8];
+        self.0.finalize_xof().fill(&mut head);
+        u64::from_le_bytes(head)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hunk {
+    pub id: HunkId,
+    pub span: Span,
+    pub origins: Origins,
+    /// A turn changed this hunk while it held an edit of the user's.
+    pub overwrote: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Span {
+    /// From the baseline's lines to the disk's.
+    Lines(Edit),
+    /// The whole entry or, between two files, all their bytes.
+    Whole,
+    Mode,
+}
+
+impl Hunk {
+    pub fn edit(&self) -> Option<&Edit> {
+        match &self.span {
+            Span::Lines(edit) => Some(edit),
+            _ => None,
+        }
+    }
+
+    /// Whether no session had a hand in it.
+    pub fn is_outside(&self) -> bool {
+        self.origins.iter().all(|origin| origin.session().is_none())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Base,
+    Disk,
+}
+
+impl Side {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Base => Self::Disk,
+            Self::Disk => Self::Base,
+        }
+    }
+}
+
+/// One path under review. Its hunks, in the order of the file and with a mode change last, lead from `base` to `disk`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileState {
+    pub base: Entry,
+    pub disk: Entry,
+    pub hunks: Vec<Hunk>,
+}
+
+impl FileState {
+    pub fn clean(entry: Entry) -> Self {
+        Self { base: entry.clone(), disk: entry, hunks: Vec::new() }
+    }
+
+    pub fn side(&self, side: Side) -> &Entry {
+        match side {
+            Side::Base => &self.base,
+            Side::Disk => &self.disk,
+        }
+    }
+
+    pub(crate) fn side_mut(&mut self, side: Side) -> &mut Entry {
+        match side {
+            Side::Base => &mut self.base,
+            Side::Disk => &mut self.disk,
+        }
+    }
+
+    pub fn has(&self, id: HunkId) -> bool {
+        self.hunks.iter().any(|hunk| hunk.id == id)
+    }
+
+    pub fn ids(&self) -> BTreeSet<HunkId> {
+        self.hunks.iter().map(|hunk| hunk.id).collect()
+    }
+
+    pub fn origins(&self) -> Origins {
+        origins_of(&self.hunks)
+    }
+
+    /// Whether a revert can put the baseline back, and keep what it displaces.
+    pub fn is_restorable(&self) -> bool {
+        match (&self.base, &self.disk) {
+            (Entry::Uncaptured(_), _) => false,
+            (Entry::File(_), Entry::Uncaptured(grown)) => grown.reason == crate::Skipped::TooLarge,
+            (_, disk) => disk.uncaptured().is_none(),
+        }
+    }
+
+    /// Whether a folder stands where something else stood, or the reverse.
+    pub(crate) fn swaps_folder(&self) -> bool {
+        self.base.exists() && self.disk.exists() && self.base.is_folder() != self.disk.is_folder()
+    }
+}
+
+pub(crate) fn origins_of<'a>(hunks: impl IntoIterator<Item = &'a Hunk>) -> Origins {
+    hunks.into_iter().flat_map(|hunk| hunk.origins.iter().copied()).collect()
+}

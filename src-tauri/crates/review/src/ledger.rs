@@ -1,0 +1,120 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::{Entry, FileState, RelPath, Side};
+
+/// The paths that differ from their baseline.
+pub type Pending = BTreeMap<RelPath, Arc<FileState>>;
+
+/// A workspace as of its latest snapshot.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Ledger {
+    disk: BTreeMap<RelPath, Entry>,
+    pending: Pending,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Transition {
+    pub path: RelPath,
+    pub before: Arc<FileState>,
+    pub after: Arc<FileState>,
+}
+
+impl Transition {
+    pub fn moves(&self, side: Side) -> bool {
+        self.before.side(side) != self.after.side(side)
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone() }
+    }
+
+    /// The bytes that leave the disk here, if they hold a session's pending work and might come back.
+    pub fn departure(&self) -> Option<crate::ContentId> {
+        let file = self.before.disk.file().filter(|file| file.size > 0)?;
+        let leaves = self.after.disk.content() != Some(file.content);
+        (leaves && self.before.hunks.iter().any(|hunk| !hunk.is_outside())).then_some(file.content)
+    }
+}
+
+impl Ledger {
+    pub fn disk(&self) -> &BTreeMap<RelPath, Entry> {
+        &self.disk
+    }
+
+    pub fn pending(&self) -> &Pending {
+        &self.pending
+    }
+
+    pub fn state(&self, path: &RelPath) -> Arc<FileState> {
+        let clean = || Arc::new(FileState::clean(self.disk.get(path).cloned().unwrap_or_default()));
+        self.pending.get(path).cloned().unwrap_or_else(clean)
+    }
+
+    pub fn set(&mut self, path: RelPath, state: Arc<FileState>) {
+        if state.disk.exists() {
+            self.disk.insert(path.clone(), state.disk.clone());
+        } else {
+            self.disk.remove(&path);
+        }
+        if state.hunks.is_empty() {
+            self.pending.remove(&path);
+        } else {
+            self.pending.insert(path, state);
+        }
+    }
+
+    pub fn apply(&mut self, transitions: &[Transition]) {
+        for transition in transitions {
+            self.set(transition.path.clone(), transition.after.clone());
+        }
+    }
+}
+
+/// A ledger with changes laid over it.
+#[derive(Clone)]
+pub(crate) struct Draft<'a> {
+    pub ledger: &'a Ledger,
+    pub changed: Pending,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(ledger: &'a Ledger) -> Self {
+        Self { ledger, changed: Pending::new() }
+    }
+
+    pub fn state(&self, path: &RelPath) -> Arc<FileState> {
+        self.changed.get(path).cloned().unwrap_or_else(|| self.ledger.state(path))
+    }
+
+    pub fn set(&mut self, path: &RelPath, state: impl Into<Arc<FileState>>) {
+        self.changed.insert(path.clone(), state.into());
+    }
+
+    pub fn has_children(&self, folder: &RelPath, side: Side) -> bool {
+        let known = folder.below(&self.ledger.disk).map(|(path, _)| path);
+        let pending = folder
+            .below(&self.ledger.pending)
+            .chain(folder.below(&self.changed))
+            .map(|(path, _)| path);
+        pending.chain(known).any(|path| self.state(path).side(side).exists())
+    }
+
+    /// What has changed since `earlier`, a draft that this one grew from.
+    pub fn since(&self, earlier: &Self) -> Vec<Transition> {
+        let transition = |(path, after): (&RelPath, &Arc<FileState>)| Transition {
+            path: path.clone(),
+            before: earlier.state(path),
+            after: after.clone(),
+        };
+        self.changed
+            .iter()
+            .map(transition)
+            .filter(|transition| transition.before != transition.after)
+            .collect()
+    }
+
+    pub fn transitions(&self) -> Vec<Transition> {
+        self.since(&Self::new(self.ledger))
+    }
+}

@@ -1,0 +1,208 @@
+//! Changes in the form that `git apply` takes.
+
+use crate::fold::settle;
+use crate::{Change, Edit, Entry, Hunk, Lines, RelPath, Result, Side, Texts, diff};
+
+const CONTEXT: u32 = 3;
+const LINK_MODE: u32 = 0o120_000;
+
+/// One side of a file, as git sees it.
+struct Blob {
+    mode: u32,
+    lines: Lines,
+    is_text: bool,
+}
+
+/// A patch from the baseline to the baseline with the `included` hunks. It leaves out what git cannot express:
+/// folders, uncaptured files, and modes other than the executable bit.
+pub fn patch(
+    changes: &[Change],
+    included: impl Fn(&Hunk) -> bool,
+    texts: &Texts,
+) -> Result<Vec<u8>> {
+    let mut out = Vec::new();
+    for change in changes.iter().filter(|change| !change.is_folder) {
+        let (path, state) = (&change.path, &change.state);
+        if state.base.uncaptured().or(state.disk.uncaptured()).is_some() {
+            continue;
+        }
+        let chosen = state.hunks.iter().filter(|hunk| included(hunk)).map(|hunk| hunk.id).collect();
+        let target = settle(path, state, Side::Base, &chosen, texts)?.base;
+        let (old, new) = (blob(&state.base, texts)?, blob(&target, texts)?);
+        match (&old, &new) {
+            _ if chosen.is_empty() => {}
+            (Some(was), Some(is)) if (was.mode == LINK_MODE) != (is.mode == LINK_MODE) => {
+                write_file(&mut out, path, path, old.as_ref(), None);
+                write_file(&mut out, path, path, None, new.as_ref());
+            }
+            _ => write_file(
+                &mut out,
+                change.old_path.as_ref().unwrap_or(path),
+                path,
+                old.as_ref(),
+                new.as_ref(),
+            ),
+        }
+    }
+    Ok(out)
+}
+
+fn blob(entry: &Entry, texts: &Texts) -> Result<Option<Blob>> {
+    Ok(match entry {
+        Entry::File(file) => {
+            let mode = if file.mode & 0o100 == 0 { 0o100_644 } else { 0o100_755 };
+            Some(Blob { mode, lines: texts.lines(file)?, is_text: file.text.is_some() })
+        }
+        Entry::Link(target) => {
+            Some(Blob { mode: LINK_MODE, lines: Lines::new(target.to_vec()), is_text: true })
+        }
+        _ => None,
+    })
+}
+
+fn write_file(
+    out: &mut Vec<u8>,
+    old_path: &RelPath,
+    new_path: &RelPath,
+    old: Option<&Blob>,
+    new: Option<&Blob>,
+) {
+    let empty = Lines::new(Vec::new());
+    let (before, after) =
+        (old.map_or(&empty, |blob| &blob.lines), new.map_or(&empty, |blob| &blob.lines));
+    let same_bytes = before.slice(&before.all()) == after.slice(&after.all());
+    let mut header = match (old, new) {
+        (None, Some(new)) => format!("new file mode {:o}\n", new.mode),
+        (Some(old), None) => format!("deleted file mode {:o}\n", old.mode),
+        (Some(old), Some(new)) if old.mode != new.mode => {
+            format!("old mode {:o}\nnew mode {:o}\n", old.mode, new.mode)
+        }
+        _ => String::new(),
+    };
+    if old_path != new_path {
+        header += &format!(
+            "similarity index 100%\nrename from {}\nrename to {}\n",
+            quoted("", old_path),
+            quoted("", new_path)
+        );
+    }
+    if header.is_empty() && same_bytes {
+        return;
+    }
+    let (a, b) = (quoted("a/", old_path), quoted("b/", new_path));
+    out.extend(format!("diff --git {a} {b}\n{header}").bytes());
+    if same_bytes {
+        return;
+    }
+    let kept_mode = old
+        .zip(new)
+        .filter(|(old, new)| old.mode == new.mode)
+        .map(|(old, _)| format!(" {:o}", old.mode));
+    let is_text = [old, new].into_iter().flatten().all(|blob| blob.is_text);
+    // Git checks a binary against its full id. For text the line only has to say that a link is one.
+    let digits = if is_text { 7 } else { 40 };
+    let ids = format!(
+        "index {}..{}{}\n",
+        &blob_id(old)[..digits],
+        &blob_id(new)[..digits],
+        kept_mode.unwrap_or_default()
+    );
+    out.extend(ids.bytes());
+    if !is_text {
+        return write_binary(out, after.slice(&after.all()));
+    }
+    let name = |blob: Option<&Blob>, name: String| match blob {
+        None => "/dev/null".into(),
+        // The tab tells patch programs where a name with spaces ends.
+        Some(_) if name.contains(' ') => name + "\t",
+        Some(_) => name,
+    };
+    out.extend(format!("--- {}\n+++ {}\n", name(old, a), name(new, b)).bytes());
+    let edits = diff(before, after);
+    for group in edits.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
+        write_hunk(out, before, after, group);
+    }
+}
+
+fn write_hunk(out: &mut Vec<u8>, before: &Lines, after: &Lines, edits: &[Edit]) {
+    let (first, last) = (&edits[0], &edits[edits.len() - 1]);
+    let (lead, trail) =
+        (first.old.start.min(CONTEXT), (before.all().end - last.old.end).min(CONTEXT));
+    let range = |start: u32, end: u32| {
+        format!(
+            "{},{}",
+            start - lead + u32::from(end + trail > start - lead),
+            end + trail - (start - lead)
+        )
+    };
+    out.extend(
+        format!(
+            "@@ -{} +{} @@\n",
+            range(first.old.start, last.old.end),
+            range(first.new.start, last.new.end)
+        )
+        .bytes(),
+    );
+    let mut write = |sign: u8, text: &Lines, lines: std::ops::Range<u32>| {
+        for line in text.each(&lines) {
+            out.push(sign);
+            out.extend_from_slice(line);
+            if !line.ends_with(b"\n") {
+                out.extend_from_slice(b"\n\\ No newline at end of file\n");
+            }
+        }
+    };
+    let mut next = first.old.start - lead;
+    for edit in edits {
+        write(b' ', before, next..edit.old.start);
+        write(b'-', before, edit.old.clone());
+        write(b'+', after, edit.new.clone());
+        next = edit.old.end;
+    }
+    write(b' ', before, next..next + trail);
+}
+
+/// Git's own format: deflated, then base 85 in lines that each start with a letter for their length.
+fn write_binary(out: &mut Vec<u8>, bytes: &[u8]) {
+    const DIGITS: &[u8; 85] =
+        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+    out.extend(format!("GIT binary patch\nliteral {}\n", bytes.len()).bytes());
+    for line in miniz_oxide::deflate::compress_to_vec_zlib(bytes, 1).chunks(52) {
+        out.push(DIGITS[9 + line.len()]);
+        for group in line.chunks(4) {
+            let mut word = [0; 4];
+            word[..group.len()].copy_from_slice(group);
+            out.extend(
+                (0..5).rev().map(|power| {
+                    DIGITS[(u32::from_be_bytes(word) / 85u32.pow(power) % 85) as usize]
+                }),
+            );
+        }
+        out.push(b'\n');
+    }
+    out.push(b'\n');
+}
+
+fn blob_id(blob: Option<&Blob>) -> String {
+    let Some(bytes) = blob.map(|blob| blob.lines.slice(&blob.lines.all())) else {
+        return "0".repeat(40);
+    };
+    let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
+    hash.update(bytes);
+    hash.digest().to_string()
+}
+
+/// The name, in C's quotes if it holds anything that could be misread.
+fn quoted(prefix: &str, path: &RelPath) -> String {
+    let is_plain = |character: char| !character.is_control() && !matches!(character, '"' | '\\');
+    match std::str::from_utf8(path.as_bytes()) {
+        Ok(name) if name.chars().all(is_plain) && name.trim() == name => format!("{prefix}{name}"),
+        _ => {
+            let escape = |&byte: &u8| match char::from(byte) {
+                plain if byte.is_ascii() && is_plain(plain) => plain.to_string(),
+                _ => format!("\\{byte:03o}"),
+            };
+            format!("\"{prefix}{}\"", path.as_bytes().iter().map(escape).collect::<String>())
+        }
+    }
+}

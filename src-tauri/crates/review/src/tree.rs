@@ -1,0 +1,66 @@
+//! Keeps folders in step with the files that a draft has moved.
+
+use std::collections::BTreeSet;
+
+use crate::fold::shift;
+use crate::ledger::Draft;
+use crate::{Entry, Origins, RelPath, Result, Side, Texts};
+
+const DEFAULT_FOLDER: Entry = Entry::Folder { mode: 0o755 };
+
+/// Makes `side` a tree again around `paths`: gives new entries their folders, keeps a folder that still holds
+/// something, and lets a pending folder go with its last entry. Returns the paths for which there is no room.
+pub(crate) fn mend(
+    draft: &mut Draft,
+    side: Side,
+    paths: &[RelPath],
+    origins: &Origins,
+    texts: &Texts,
+) -> Result<BTreeSet<RelPath>> {
+    let mut blocked = BTreeSet::new();
+    let mut emptied = BTreeSet::new();
+    // Deepest first, so that a folder sees what became of its contents.
+    for path in paths.iter().rev() {
+        let (was, state) = (draft.ledger.state(path), draft.state(path));
+        if was.side(side) == state.side(side) {
+            continue;
+        }
+        if was.side(side).is_folder()
+            && !state.side(side).is_folder()
+            && draft.has_children(path, side)
+        {
+            if state.side(side).exists() {
+                blocked.insert(path.clone());
+            } else {
+                draft.set(path, was);
+            }
+        } else if !state.side(side).exists() {
+            emptied.extend(path.ancestors());
+        } else {
+            for folder in path.ancestors() {
+                let state = draft.state(&folder);
+                let entry = match (state.side(side), state.side(side.other())) {
+                    (own, _) if own.is_folder() => break,
+                    (Entry::Absent, other @ Entry::Folder { .. }) => other.clone(),
+                    // The baseline only has to agree with the disk that a folder is there.
+                    (_, other) if side == Side::Base && other.is_folder() => other.clone(),
+                    (Entry::Absent, _) => DEFAULT_FOLDER,
+                    _ => {
+                        blocked.insert(path.clone());
+                        break;
+                    }
+                };
+                draft.set(&folder, shift(&folder, &state, side, entry, origins.into(), texts)?);
+            }
+        }
+    }
+    for folder in emptied.iter().rev() {
+        let state = draft.state(folder);
+        let is_pending =
+            matches!(state.side(side), Entry::Folder { .. }) && !state.side(side.other()).exists();
+        if is_pending && !draft.changed.contains_key(folder) && !draft.has_children(folder, side) {
+            draft.set(folder, crate::FileState::default());
+        }
+    }
+    Ok(blocked)
+}

@@ -1,0 +1,175 @@
+//! File content, by hash. A large file is cut where its content says, so that its versions share most of their rows.
+
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
+
+use belay_review::ContentId;
+use fastcdc::v2020::StreamCDC;
+use parking_lot::Mutex;
+use rusqlite::{OptionalExtension, params};
+
+use crate::{Error, Result, Store};
+
+const LARGEST_ROW: usize = 1 << 20;
+const SMALLEST_CHUNK: usize = 64 << 10;
+const USUAL_CHUNK: usize = 256 << 10;
+const COMPRESSION_LEVEL: i32 = 3;
+/// Small enough that another workspace's turn never waits long for the writer.
+const BATCH_BYTES: usize = 4 << 20;
+
+struct Row {
+    id: ContentId,
+    size: u64,
+    chunked: bool,
+    data: Vec<u8>,
+}
+
+/// Takes content from any number of threads and stores it in batches. It is durable once `finish` returns.
+pub struct Intake<'a> {
+    store: &'a Store,
+    batch: Mutex<(Vec<Row>, usize)>,
+    /// Held from taking a batch until it is written, so that a file's row never lands before its chunks.
+    writing: Mutex<()>,
+}
+
+impl Intake<'_> {
+    pub fn add(&self, id: ContentId, bytes: &[u8]) -> Result<()> {
+        if self.store.has_content(id)? {
+            return Ok(());
+        }
+        if bytes.len() > LARGEST_ROW {
+            return self.add_stream(bytes)?.map(drop).map_err(Error::from);
+        }
+        self.push(Row { id, size: bytes.len() as u64, chunked: false, data: compress(bytes)? })
+    }
+
+    /// Stores all that `source` gives, and returns its id and size. The inner error is the source's.
+    pub fn add_stream(&self, source: impl Read) -> Result<io::Result<(ContentId, u64)>> {
+        let (mut whole, mut hashes) = (blake3::Hasher::new(), Vec::new());
+        for chunk in StreamCDC::new(source, SMALLEST_CHUNK, USUAL_CHUNK, LARGEST_ROW) {
+            let chunk = match chunk {
+                Ok(chunk) => chunk.data,
+                Err(cause) => return Ok(Err(cause.into())),
+            };
+            let id = ContentId::of(&chunk);
+            self.add(id, &chunk)?;
+            whole.update(&chunk);
+            hashes.extend(id.0);
+        }
+        let (id, size) = (ContentId(whole.finalize().into()), whole.count());
+        // A source of one chunk has the same id as that chunk, which then stands for it.
+        if hashes != id.0 {
+            self.push(Row { id, size, chunked: true, data: hashes })?;
+        }
+        Ok(Ok((id, size)))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.flush()
+    }
+
+    fn push(&self, row: Row) -> Result<()> {
+        let mut batch = self.batch.lock();
+        batch.1 += row.data.len();
+        batch.0.push(row);
+        let is_full = batch.1 >= BATCH_BYTES;
+        if is_full {
+            batch.1 = 0;
+        }
+        drop(batch);
+        if is_full { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&self) -> Result<()> {
+        let _in_order = self.writing.lock();
+        let (rows, _) = std::mem::take(&mut *self.batch.lock());
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let written = self.store.write(|db| {
+            let mut insert = db.prepare_cached(
+                "INSERT OR IGNORE INTO contents (hash, size, chunked, data) VALUES (?, ?, ?, ?)",
+            )?;
+            rows.iter().try_for_each(|row| {
+                insert.execute(params![row.id.0, row.size as i64, row.chunked, row.data]).map(drop)
+            })
+        });
+        if written.is_err() {
+            // Another thread's later batch may name these chunks, so it has to carry them too.
+            self.batch.lock().0.splice(..0, rows);
+        }
+        written
+    }
+}
+
+impl Store {
+    pub fn intake(&self) -> Intake<'_> {
+        Intake { store: self, batch: Mutex::default(), writing: Mutex::default() }
+    }
+
+    pub fn has_content(&self, id: ContentId) -> Result<bool> {
+        self.read(|db| db.prepare_cached("SELECT 1 FROM contents WHERE hash = ?")?.exists([id.0]))
+    }
+
+    pub fn content(&self, id: ContentId) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy_content(id, &mut bytes)??;
+        Ok(bytes)
+    }
+
+    /// Writes out the content, and checks it against its hash. The inner error is the destination's.
+    pub fn copy_content(
+        &self,
+        id: ContentId,
+        destination: &mut impl Write,
+    ) -> Result<io::Result<()>> {
+        let row = self.row(id)?;
+        let chunks = if row.chunked { row.data.as_chunks().0.to_vec() } else { Vec::new() };
+        let single = (!row.chunked).then_some(Ok(row));
+        let parts =
+            single.into_iter().chain(chunks.into_iter().map(|hash| self.row(ContentId(hash))));
+        let mut whole = blake3::Hasher::new();
+        for part in parts {
+            let bytes =
+                zstd::bulk::decompress(&part?.data, LARGEST_ROW).map_err(|_| damaged(id))?;
+            whole.update(&bytes);
+            if let Err(cause) = destination.write_all(&bytes) {
+                return Ok(Err(cause));
+            }
+        }
+        if whole.finalize() == id.0 { Ok(Ok(())) } else { Err(damaged(id)) }
+    }
+
+    fn row(&self, id: ContentId) -> Result<Row> {
+        let row = self.read(|db| {
+            db.prepare_cached("SELECT size, chunked, data FROM contents WHERE hash = ?")?
+                .query_row([id.0], |row| {
+                    Ok(Row {
+                        id,
+                        size: row.get::<_, i64>(0)? as u64,
+                        chunked: row.get(1)?,
+                        data: row.get(2)?,
+                    })
+                })
+                .optional()
+        })?;
+        row.ok_or_else(|| damaged(id))
+    }
+}
+
+fn damaged(id: ContentId) -> Error {
+    Error::Damaged(format!("the stored content {id:?} is missing or altered"))
+}
+
+fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    thread_local! {
+        // Setting up a compressor costs more than compressing a small file.
+        static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default();
+    }
+    COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.set_compression_level(COMPRESSION_LEVEL)?;
+        let mut frame = compressor.compress(bytes)?;
+        frame.shrink_to_fit();
+        Ok(frame)
+    })
+}

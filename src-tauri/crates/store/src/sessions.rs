@@ -1,0 +1,128 @@
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use belay_review::SessionId;
+use rusqlite::params;
+
+use crate::{Result, Store, WorkspaceId, now};
+
+#[derive(Debug, Clone)]
+pub struct WorkspaceRow {
+    pub id: WorkspaceId,
+    pub path: PathBuf,
+}
+
+#[derive(Debug, Clone)]
+pub struct SessionRow {
+    pub id: SessionId,
+    pub workspace: WorkspaceId,
+    pub folder: PathBuf,
+    pub title: String,
+    pub description: String,
+    pub status: Status,
+    pub created_at: i64,
+    pub active_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Active,
+    Paused,
+    Failed,
+    Completed,
+}
+
+impl Status {
+    const ALL: [Self; 4] = [Self::Active, Self::Paused, Self::Failed, Self::Completed];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Paused => "paused",
+            Self::Failed => "failed",
+            Self::Completed => "completed",
+        }
+    }
+}
+
+impl SessionRow {
+    pub fn is_open(&self) -> bool {
+        self.status != Status::Completed
+    }
+}
+
+impl Store {
+    /// Most recently opened first.
+    pub fn workspaces(&self) -> Result<Vec<WorkspaceRow>> {
+        self.read(|db| {
+            db.prepare_cached("SELECT id, path FROM workspaces ORDER BY opened_at DESC, id DESC")?
+                .query_map([], |row| Ok(WorkspaceRow { id: row.get(0)?, path: path(row.get(1)?) }))?
+                .collect()
+        })
+    }
+
+    /// Oldest first.
+    pub fn sessions(&self) -> Result<Vec<SessionRow>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT s.id, workspace, path, title, description, status, created_at,
+                        (SELECT coalesce(ended_at, started_at) FROM turns WHERE session = s.id ORDER BY number DESC)
+                 FROM sessions s JOIN workspaces w ON w.id = workspace ORDER BY s.id",
+            )?
+            .query_map([], |row| {
+                let status: String = row.get(5)?;
+                Ok(SessionRow {
+                    id: row.get(0)?,
+                    workspace: row.get(1)?,
+                    folder: path(row.get(2)?),
+                    title: row.get(3)?,
+                    description: row.get(4)?,
+                    status: Status::ALL.into_iter().find(|known| known.name() == status).unwrap_or(Status::Active),
+                    created_at: row.get(6)?,
+                    active_at: row.get::<_, Option<i64>>(7)?.unwrap_or(row.get(6)?),
+                })
+            })?
+            .collect()
+        })
+    }
+
+    pub fn create_session(&self, workspace: WorkspaceId, title: &str) -> Result<SessionId> {
+        self.write(|db| {
+            db.execute("UPDATE workspaces SET opened_at = ? WHERE id = ?", [now(), workspace])?;
+            db.execute(
+                "INSERT INTO sessions (workspace, title, created_at) VALUES (?, ?, ?)",
+                params![workspace, title, now()],
+            )?;
+            Ok(db.last_insert_rowid())
+        })
+    }
+
+    /// Leaves alone what is not given.
+    pub fn update_session(
+        &self,
+        id: SessionId,
+        title: Option<&str>,
+        description: Option<&str>,
+        status: Option<Status>,
+    ) -> Result<()> {
+        self.write(|db| {
+            db.execute(
+                "UPDATE sessions
+                 SET title = coalesce(?, title), description = coalesce(?, description), status = coalesce(?, status)
+                 WHERE id = ?",
+                params![title, description, status.map(Status::name), id],
+            )
+            .map(drop)
+        })
+    }
+
+    /// Its turns, messages and terminals go with it. The workspace's timeline and pending changes stay.
+    pub fn delete_session(&self, id: SessionId) -> Result<()> {
+        self.write(|db| db.execute("DELETE FROM sessions WHERE id = ?", [id]).map(drop))
+    }
+}
+
+fn path(bytes: Vec<u8>) -> PathBuf {
+    OsString::from_vec(bytes).into()
+}

@@ -1,0 +1,83 @@
+use belay_review::SessionId;
+use rusqlite::{OptionalExtension, params};
+
+use crate::{Result, Store};
+
+#[derive(Debug, Clone)]
+pub struct TerminalRow {
+    pub id: i64,
+    pub session: SessionId,
+    pub recipe: String,
+    pub exit: Option<i32>,
+}
+
+/// What an exited terminal showed.
+#[derive(Debug, Clone)]
+pub struct LastScreen {
+    pub cols: u16,
+    pub rows: u16,
+    /// Escape sequences that draw it again.
+    pub replay: Vec<u8>,
+    pub text: String,
+}
+
+impl Store {
+    /// Oldest first.
+    pub fn terminals(&self) -> Result<Vec<TerminalRow>> {
+        self.read(|db| {
+            db.prepare_cached("SELECT id, session, recipe, exit FROM terminals ORDER BY id")?
+                .query_map([], |row| {
+                    Ok(TerminalRow {
+                        id: row.get(0)?,
+                        session: row.get(1)?,
+                        recipe: row.get(2)?,
+                        exit: row.get(3)?,
+                    })
+                })?
+                .collect()
+        })
+    }
+
+    pub fn add_terminal(&self, session: SessionId, recipe: &str) -> Result<i64> {
+        self.write(|db| {
+            db.execute(
+                "INSERT INTO terminals (session, recipe) VALUES (?, ?)",
+                params![session, recipe],
+            )?;
+            Ok(db.last_insert_rowid())
+        })
+    }
+
+    pub fn end_terminal(&self, id: i64, exit: i32, screen: &LastScreen) -> Result<()> {
+        self.write(|db| {
+            db.execute(
+                "UPDATE terminals SET exit = ?, cols = ?, rows = ?, replay = ?, text = ? WHERE id = ?",
+                params![exit, screen.cols, screen.rows, screen.replay, screen.text, id],
+            )
+            .map(drop)
+        })
+    }
+
+    /// Nothing, if the engine died under the terminal.
+    pub fn last_screen(&self, id: i64) -> Result<Option<LastScreen>> {
+        self.read(|db| {
+            db.query_row(
+                "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND exit IS NOT NULL",
+                [id],
+                |row| {
+                    Ok(LastScreen {
+                        cols: row.get(0)?,
+                        rows: row.get(1)?,
+                        replay: row.get(2)?,
+                        text: row.get(3)?,
+                    })
+                },
+            )
+            .optional()
+        })
+    }
+
+    pub fn delete_terminal(&self, id: i64) -> Result<()> {
+        self.write(|db| db.execute("DELETE FROM terminals WHERE id = ?", [id]).map(drop))
+    }
+}

@@ -1,0 +1,101 @@
+use belay_review::SessionId;
+use rusqlite::params;
+
+use crate::{Result, StepId, Store, now};
+
+#[derive(Debug, Clone)]
+pub struct TurnRow {
+    pub number: u32,
+    pub prompt: Option<String>,
+    pub started_at: i64,
+    pub ended_at: Option<i64>,
+    pub began_after: StepId,
+    pub ended_after: Option<StepId>,
+}
+
+const LATEST_STEP: &str = "(SELECT coalesce(max(id), 0) FROM steps)";
+
+impl Store {
+    /// Oldest first.
+    pub fn turns(&self, session: SessionId) -> Result<Vec<TurnRow>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT number, prompt, started_at, ended_at, began_after, ended_after
+                 FROM turns WHERE session = ? ORDER BY number",
+            )?
+            .query_map([session], |row| {
+                Ok(TurnRow {
+                    number: row.get(0)?,
+                    prompt: row.get(1)?,
+                    started_at: row.get(2)?,
+                    ended_at: row.get(3)?,
+                    began_after: row.get(4)?,
+                    ended_after: row.get(5)?,
+                })
+            })?
+            .collect()
+        })
+    }
+
+    /// Returns the turn's number. Its prompt is recorded as the user's message too.
+    pub fn begin_turn(&self, session: SessionId, prompt: Option<&str>) -> Result<u32> {
+        self.write(|db| {
+            let number = db.query_row(
+                &format!(
+                    "INSERT INTO turns (session, number, prompt, started_at, began_after)
+                     SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, {LATEST_STEP} FROM turns WHERE session = ?1
+                     RETURNING number"
+                ),
+                params![session, prompt, now()],
+                |row| row.get(0),
+            )?;
+            if let Some(prompt) = prompt {
+                db.execute(
+                    "INSERT INTO messages (session, turn, role, text, tokens, created_at) VALUES (?, ?, 'user', ?, ?, ?)",
+                    params![session, number, prompt, estimate_tokens(prompt), now()],
+                )?;
+            }
+            Ok(number)
+        })
+    }
+
+    pub fn end_turn(&self, session: SessionId, number: u32) -> Result<()> {
+        let end = format!(
+            "UPDATE turns SET ended_at = ?, ended_after = {LATEST_STEP} WHERE session = ? AND number = ?"
+        );
+        self.write(|db| db.execute(&end, params![now(), session, number]).map(drop))
+    }
+
+    pub fn reopen_turn(&self, session: SessionId, number: u32) -> Result<()> {
+        let reopen =
+            "UPDATE turns SET ended_at = NULL, ended_after = NULL WHERE session = ? AND number = ?";
+        self.write(|db| db.execute(reopen, params![session, number]).map(drop))
+    }
+
+    /// For a turn that no step names.
+    pub fn forget_turn(&self, session: SessionId, number: u32) -> Result<()> {
+        self.write(|db| {
+            db.execute(
+                "DELETE FROM turns WHERE session = ? AND number = ?",
+                params![session, number],
+            )
+            .map(drop)
+        })
+    }
+
+    /// Role, text and estimated tokens, oldest first.
+    pub fn messages(&self, session: SessionId) -> Result<Vec<(String, String, u32)>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT role, text, tokens FROM messages WHERE session = ? ORDER BY id",
+            )?
+            .query_map([session], |row| row.try_into())?
+            .collect()
+        })
+    }
+}
+
+/// About four bytes to a token, which holds roughly across scripts since denser ones take more bytes.
+fn estimate_tokens(text: &str) -> u32 {
+    text.len().div_ceil(4) as u32
+}

@@ -1,0 +1,121 @@
+//! Reads files, and decides when stat data can stand in for reading.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use belay_review::{ContentId, Entry, MAX_TEXT_BYTES, Skipped, Uncaptured};
+use belay_store::{Intake, Stamp};
+
+use crate::Result;
+
+/// A path as one look found it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Found {
+    pub entry: Entry,
+    /// For a file, its [`stamp`] if that can be trusted. For something uncaptured, its [`identity`].
+    pub stamp: Option<Stamp>,
+}
+
+/// Change time and inode are in it to catch the tools that put the modification time back.
+pub fn stamp(metadata: &Metadata) -> Stamp {
+    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
+    digest(times.into_iter().chain([
+        metadata.size() as i64,
+        metadata.ino() as i64,
+        metadata.mode().into(),
+    ]))
+}
+
+/// Follows a file or folder through renames. The birth time tells it from a later one that got its inode.
+pub fn identity(metadata: &Metadata) -> Option<Stamp> {
+    let born = metadata.created().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    Some(digest([metadata.ino() as i64, born.as_nanos() as i64]))
+}
+
+fn digest(numbers: impl IntoIterator<Item = i64>) -> Stamp {
+    let mut hasher = blake3::Hasher::new();
+    numbers.into_iter().for_each(|number| _ = hasher.update(&number.to_le_bytes()));
+    let mut head = [0; 8];
+    hasher.finalize_xof().fill(&mut head);
+    Stamp::from_le_bytes(head)
+}
+
+/// Whether any later write is sure to change the stamp. One within the same tick of the file system's clock is not.
+fn has_settled(metadata: &Metadata) -> bool {
+    let is_coarse = metadata.ctime_nsec() % 10_000_000 == 0;
+    let tick = if is_coarse { Duration::from_secs(3) } else { Duration::from_millis(30) };
+    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    SystemTime::UNIX_EPOCH.elapsed().is_ok_and(|now| now > changed + tick)
+}
+
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.mode() & 0o7777
+}
+
+pub fn skipped_file(reason: Skipped, metadata: &Metadata) -> Entry {
+    let modified = metadata.mtime().wrapping_mul(1_000_000_000).wrapping_add(metadata.mtime_nsec());
+    Entry::Uncaptured(Uncaptured { reason, is_folder: false, size: metadata.size(), modified })
+}
+
+/// Opens a regular file without following a link or waiting on a pipe.
+pub fn open(location: &Path) -> io::Result<(File, Metadata)> {
+    let file = File::options()
+        .read(true)
+        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+        .open(location)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() {
+        Ok((file, metadata))
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
+}
+
+/// Reads the file at `location`, into the store if there is an `intake`. A small file's bytes are returned too.
+pub fn capture(location: &Path, intake: Option<&Intake>) -> Result<(Found, Option<Vec<u8>>)> {
+    let read = match open(location) {
+        Ok((file, metadata)) => {
+            let stamp = has_settled(&metadata).then(|| stamp(&metadata));
+            read(&file, &metadata, intake)?
+                .map(|(file, bytes)| (Found { entry: Entry::File(file), stamp }, bytes))
+        }
+        Err(cause) => Err(cause),
+    };
+    Ok(read.unwrap_or_else(|_| {
+        let entry = location
+            .symlink_metadata()
+            .map_or(Entry::Absent, |metadata| skipped_file(Skipped::Unreadable, &metadata));
+        (Found { entry, stamp: None }, None)
+    }))
+}
+
+/// The inner error is the file's, the outer one the store's.
+pub fn read(
+    file: &File,
+    metadata: &Metadata,
+    intake: Option<&Intake>,
+) -> Result<io::Result<(belay_review::File, Option<Vec<u8>>)>> {
+    // A file that is still growing is read as far as it had got.
+    let mut source = file.take(metadata.size());
+    if metadata.size() <= MAX_TEXT_BYTES {
+        let mut bytes = Vec::with_capacity(metadata.size() as usize);
+        if let Err(cause) = source.read_to_end(&mut bytes) {
+            return Ok(Err(cause));
+        }
+        let file = belay_review::File::of(&bytes, mode(metadata));
+        intake.map(|intake| intake.add(file.content, &bytes)).transpose()?;
+        return Ok(Ok((file, Some(bytes))));
+    }
+    let hashed = match intake {
+        Some(intake) => intake.add_stream(source)?,
+        None => blake3::Hasher::new()
+            .update_reader(source)
+            .map(|hasher| (ContentId(hasher.finalize().into()), hasher.count())),
+    };
+    Ok(hashed.map(|(content, size)| {
+        (belay_review::File { content, size, mode: mode(metadata), text: None }, None)
+    }))
+}

@@ -1,0 +1,78 @@
+//! Gives the review model its content and history.
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use belay_review::{ContentId, Entry, FileState, History, RelPath, Side};
+
+use crate::{Error, Result, Workspace, capture, on_disk};
+
+pub struct Contents<'a> {
+    pub workspace: &'a Workspace,
+    /// Bytes that were just read.
+    pub fresh: HashMap<ContentId, Vec<u8>>,
+    /// Where content that the store may not have was seen, and its size.
+    pub unstored: HashMap<ContentId, (RelPath, u64)>,
+}
+
+impl<'a> Contents<'a> {
+    pub fn stored(workspace: &'a Workspace) -> Self {
+        Self { workspace, fresh: HashMap::new(), unstored: HashMap::new() }
+    }
+
+    pub fn with_unstored<'e>(
+        mut self,
+        entries: impl Iterator<Item = (&'e RelPath, &'e Entry)>,
+    ) -> Self {
+        self.unstored.extend(entries.filter_map(|(path, entry)| {
+            entry.file().map(|file| (file.content, (path.clone(), file.size)))
+        }));
+        self
+    }
+
+    fn read(&self, id: ContentId) -> Result<Vec<u8>> {
+        let Workspace { store, root, .. } = self.workspace;
+        match (self.fresh.get(&id), self.unstored.get(&id)) {
+            (Some(bytes), _) => Ok(bytes.clone()),
+            (None, Some((path, size))) if !store.has_content(id)? => {
+                // A log that has grown since still starts with the bytes that were seen.
+                let mut bytes = Vec::new();
+                let read = capture::open(&on_disk(root, path))
+                    .and_then(|(file, _)| file.take(*size).read_to_end(&mut bytes));
+                if read.is_ok() && ContentId::of(&bytes) == id {
+                    Ok(bytes)
+                } else {
+                    Err(Error::Restless(path.clone()))
+                }
+            }
+            _ => Ok(store.content(id)?),
+        }
+    }
+}
+
+impl History for Contents<'_> {
+    fn content(&self, id: ContentId) -> belay_review::Result<Vec<u8>> {
+        Ok(self.read(id)?)
+    }
+
+    fn departure(
+        &self,
+        id: ContentId,
+        path: &RelPath,
+    ) -> belay_review::Result<Option<(RelPath, FileState)>> {
+        Ok(self.workspace.store.departure(self.workspace.id, id, path).map_err(Error::from)?)
+    }
+
+    fn versions(
+        &self,
+        path: &RelPath,
+        side: Side,
+        after_step: i64,
+    ) -> belay_review::Result<Vec<Entry>> {
+        Ok(self
+            .workspace
+            .store
+            .versions(self.workspace.id, path, side, after_step)
+            .map_err(Error::from)?)
+    }
+}

@@ -1,0 +1,100 @@
+//! Reading the workspace for display.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+
+use belay_review::{Entry, FileState, RelPath, Skipped, Texts};
+
+use crate::contents::Contents;
+use crate::folder::Folder;
+use crate::{Error, Look, Result, View, Workspace, on_disk};
+
+/// How often a reading starts over because a file changed under it.
+const ATTEMPTS: usize = 5;
+/// How many entries of an unprotected folder are listed.
+const MAX_LISTED: usize = 20_000;
+
+pub struct Listed {
+    pub path: RelPath,
+    pub is_folder: bool,
+    pub skipped: Option<Skipped>,
+}
+
+impl Workspace {
+    /// Calls `read` with the current view and the texts that it names.
+    pub fn read_view<T>(&self, read: impl Fn(&View, &Texts) -> Result<T>) -> Result<T> {
+        let mut attempts = 0;
+        loop {
+            let view = self.view();
+            let contents = Contents::stored(self)
+                .with_unstored(view.pending.iter().map(|(path, state)| (path, &state.disk)));
+            attempts += 1;
+            match read(&view, &Texts::new(&contents)) {
+                Err(Error::Restless(_)) if attempts < ATTEMPTS => drop(self.refresh(Look::Watched)),
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// A path that has no pending change, and its bytes if it is a file of at most `limit`. It need not be protected.
+    pub fn read_unchanged(&self, path: &RelPath, limit: u64) -> Result<(FileState, Vec<u8>)> {
+        let read = || {
+            let folder = Folder::open(&self.root, &path.parent())?;
+            let entry = folder.describe(path.name(), limit)?;
+            Ok((FileState::clean(entry.0), entry.1))
+        };
+        read().map_err(|cause| Error::Read { path: path.clone(), cause })
+    }
+
+    /// Opens a file for reading, protected or not, following no link on the way.
+    pub fn open_file(&self, path: &RelPath) -> io::Result<File> {
+        Ok(Folder::open(&self.root, &path.parent())?.open_file(path.name())?.0)
+    }
+
+    /// Whether anything is at `path`, or is known to have been.
+    pub fn knows(&self, path: &RelPath) -> bool {
+        on_disk(&self.root, path).symlink_metadata().is_ok()
+            || *self.state.lock().ledger.state(path) != FileState::default()
+    }
+
+    /// Every file, and every folder that is not protected.
+    pub fn files(&self) -> Vec<Listed> {
+        let state = self.state.lock();
+        let listed = state.entries().filter(|(_, entry)| !matches!(entry, Entry::Folder { .. }));
+        listed
+            .map(|(path, entry)| Listed {
+                path: path.clone(),
+                is_folder: entry.is_folder(),
+                skipped: entry.uncaptured().map(|skipped| skipped.reason),
+            })
+            .collect()
+    }
+
+    /// What is directly inside an unprotected folder.
+    pub fn files_inside(&self, folder: &RelPath) -> Result<Vec<Listed>> {
+        let list = || {
+            Folder::open(&self.root, folder)?;
+            let state = self.state.lock();
+            let known = |path: &RelPath| {
+                state.found.get(path).map(|found| &found.entry).or(state.ledger.disk().get(path))
+            };
+            let reason = [folder.clone()]
+                .into_iter()
+                .chain(folder.ancestors())
+                .find_map(|path| Some(known(&path)?.uncaptured()?.reason));
+            let listed = on_disk(&self.root, folder).read_dir()?.take(MAX_LISTED).map(|entry| {
+                let entry = entry?;
+                let path = folder.join(entry.file_name().as_bytes());
+                let is_protected = known(&path).is_some_and(|entry| entry.uncaptured().is_none());
+                Ok(Listed {
+                    is_folder: entry.file_type()?.is_dir(),
+                    skipped: reason.filter(|_| !is_protected),
+                    path,
+                })
+            });
+            listed.collect::<io::Result<_>>()
+        };
+        list().map_err(|cause| Error::Read { path: folder.clone(), cause })
+    }
+}

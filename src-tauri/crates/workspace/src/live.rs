@@ -1,0 +1,178 @@
+//! The live view: the disk folded into a copy of pending, by the same function as a snapshot. It stores nothing.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use belay_review::{Change, Entry, Pending, RelPath, Step, Texts, fold_step, list};
+
+use crate::contents::Contents;
+use crate::snapshot::Scan;
+use crate::{Error, Look, Progress, Result, State, Workspace, git, os};
+
+/// Long enough for an editor's write, rename and chmod to count as one save.
+const SETTLE: Duration = Duration::from_millis(15);
+/// While files keep changing, the view rests this many times as long as it worked.
+const REST_FACTOR: u32 = 3;
+const LONGEST_REST: Duration = Duration::from_secs(2);
+/// How often a folder that cannot be watched is scanned, at most.
+const POLL: Duration = Duration::from_secs(2);
+/// An event that names more paths than this says "anywhere" instead.
+const MAX_NAMED_PATHS: usize = 200;
+
+#[derive(Default)]
+pub struct View {
+    pub pending: Pending,
+    /// The pending paths that git would ignore.
+    pub ignored: BTreeSet<RelPath>,
+    pub protected: u32,
+    pub unprotected: u32,
+    pub branch: Option<String>,
+    pub notice: Option<String>,
+    changes: OnceLock<Vec<Change>>,
+}
+
+impl View {
+    pub fn changes(&self) -> &[Change] {
+        self.changes.get_or_init(|| list(&self.pending))
+    }
+}
+
+impl Workspace {
+    /// Brings the view up to date. Looking everywhere also gives a watcher that has failed another try.
+    pub fn refresh(&self, look: Look) -> Result<()> {
+        let mut state = self.state.lock();
+        if (look == Look::Everywhere || state.failure.is_some()) && self.watcher.failure().is_some()
+        {
+            self.watcher.restart();
+        }
+        self.looking(&mut state, look, |state, scope| {
+            // What happened while the engine was away must not pass for a turn that opens later.
+            if state.cut_off.is_empty() {
+                self.fold_live(state, scope)
+            } else {
+                self.store_step(state, scope)
+            }
+        })
+    }
+
+    pub(crate) fn follow_watcher(self: &Arc<Self>) {
+        let (workspace, signal) = (Arc::downgrade(self), self.watcher.signal.clone());
+        std::thread::spawn(move || {
+            let mut worked = Duration::ZERO;
+            while signal.wait(POLL.max(worked * 10)) {
+                std::thread::sleep(SETTLE);
+                let Some(workspace) = workspace.upgrade() else { return };
+                // Time spent waiting for a snapshot is not this thread's work.
+                drop(workspace.state.lock());
+                let started = Instant::now();
+                if let Err(Error::Folder { cause, .. }) = workspace.refresh(Look::Watched) {
+                    // Nothing announces a folder's return, so it is polled for.
+                    signal.fail(cause.to_string());
+                }
+                worked = started.elapsed();
+                drop(workspace);
+                if worked > SETTLE * 4 {
+                    os::release_memory();
+                }
+                std::thread::sleep((worked * REST_FACTOR).min(LONGEST_REST));
+            }
+        });
+    }
+
+    fn fold_live(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
+        let Scan { walked, found, surfaced, fresh } =
+            self.scan(state, scope, None, &Progress::default())?;
+        let is_news = |(path, entry): (&RelPath, &Entry)| {
+            state.found.get(path).is_none_or(|seen| seen.entry != *entry)
+                && !state.ignored.contains(path)
+        };
+        if state.changed(&found).iter().any(is_news) {
+            *self.last_change.lock() = Instant::now();
+        }
+        state.found.retain(|path, _| !walked.covers(path));
+        state.found.extend(found);
+        state.surfaced.extend(surfaced);
+
+        let changed = state.changed(&state.found);
+        let contents = Contents { fresh, ..Contents::stored(self) }.with_unstored(changed.iter());
+        let texts = Texts::new(&contents);
+        let step = Step {
+            found: &changed,
+            surfaced: &state.surfaced,
+            origins: &state.origins(),
+            earlier: Some(&state.live),
+        };
+        let folded = fold_step(&state.ledger, &step, &texts)?;
+        // A baseline that took in the user's edit exists nowhere else, and a diff will ask for it.
+        self.store_texts(&texts, &folded.accepted)?;
+        state.live = folded
+            .accepted
+            .into_iter()
+            .chain(folded.transitions)
+            .map(|transition| (transition.path, transition.after))
+            .collect();
+        Ok(())
+    }
+
+    /// Replaces the view, and tells the listener what differs, along with the `touched` paths.
+    pub(crate) fn publish(&self, state: &State, mut touched: BTreeSet<RelPath>) {
+        let view = Arc::new(self.make_view(state));
+        let old = std::mem::replace(&mut *self.view.lock(), view.clone());
+        for (one, other) in [(&old, &view), (&view, &old)] {
+            let differing =
+                one.pending.iter().filter(|(path, state)| other.pending.get(path) != Some(state));
+            touched.extend(differing.map(|(path, _)| path.clone()));
+        }
+        if !touched.is_empty()
+            || (&old.notice, &old.branch, old.protected)
+                != (&view.notice, &view.branch, view.protected)
+        {
+            let is_named =
+                touched.len() <= MAX_NAMED_PATHS && !touched.contains(&RelPath::default());
+            (self.listener)(self.id, is_named.then(|| touched.into_iter().collect()));
+        }
+    }
+
+    pub(crate) fn make_view(&self, state: &State) -> View {
+        let mut pending = state.ledger.pending().clone();
+        pending.extend(state.live.iter().map(|(path, state)| (path.clone(), state.clone())));
+        pending.retain(|_, state| !state.hunks.is_empty());
+
+        let (mut protected, mut unprotected) = (0, 0);
+        for (_, entry) in state.entries() {
+            protected += u32::from(matches!(entry, Entry::File(_) | Entry::Link(_)));
+            unprotected += u32::from(entry.uncaptured().is_some());
+        }
+        let unwatched = self.watcher.failure().map(|reason| format!("Belay cannot watch this folder: {reason}. Changes show with a delay, or on Refresh."));
+        View {
+            ignored: state
+                .ignored
+                .iter()
+                .filter(|path| pending.contains_key(path))
+                .cloned()
+                .collect(),
+            pending,
+            protected,
+            unprotected,
+            branch: git::branch(&self.root),
+            notice: state
+                .failure
+                .as_ref()
+                .map(|failure| format!("{failure}."))
+                .or(state.recovery_note.clone())
+                .or(unwatched),
+            changes: OnceLock::new(),
+        }
+    }
+}
+
+impl State {
+    /// Everything on disk as the live view knows it, in no order.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&RelPath, &Entry)> {
+        let stored = self.ledger.disk().iter().filter(|(path, _)| !self.found.contains_key(path));
+        stored
+            .chain(self.found.iter().map(|(path, found)| (path, &found.entry)))
+            .filter(|(_, entry)| entry.exists())
+    }
+}

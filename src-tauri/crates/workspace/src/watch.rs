@@ -1,0 +1,166 @@
+//! Collects the paths that may have changed. Folders are watched one by one, so that ignored trees cost nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_review::RelPath;
+use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use parking_lot::{Condvar, Mutex};
+
+use crate::on_disk;
+
+/// Beyond this many paths, one scan of everything is cheaper than the list.
+const MAX_DIRTY_PATHS: usize = 20_000;
+
+pub struct Watcher {
+    root: PathBuf,
+    inner: Mutex<Option<RecommendedWatcher>>,
+    watched: Mutex<BTreeMap<RelPath, ()>>,
+    pub signal: Arc<Signal>,
+}
+
+#[derive(Default)]
+pub struct Signal {
+    inbox: Mutex<Inbox>,
+    arrived: Condvar,
+}
+
+#[derive(Default)]
+struct Inbox {
+    /// The root stands for everything.
+    dirty: BTreeSet<RelPath>,
+    failure: Option<String>,
+    closed: bool,
+}
+
+impl Signal {
+    pub fn mark(&self, paths: impl IntoIterator<Item = RelPath>) {
+        let mut inbox = self.inbox.lock();
+        inbox.dirty.extend(paths);
+        if inbox.dirty.len() > MAX_DIRTY_PATHS {
+            inbox.dirty = [RelPath::default()].into();
+        }
+        self.arrived.notify_all();
+    }
+
+    /// Waits for a path to be marked or, once watching has failed, for `poll`. False when the watcher is gone.
+    pub fn wait(&self, poll: Duration) -> bool {
+        let mut inbox = self.inbox.lock();
+        while inbox.dirty.is_empty() && !inbox.closed {
+            if inbox.failure.is_none() {
+                self.arrived.wait(&mut inbox);
+            } else if self.arrived.wait_for(&mut inbox, poll).timed_out() {
+                break;
+            }
+        }
+        !inbox.closed
+    }
+
+    pub fn fail(&self, reason: String) {
+        self.inbox.lock().failure.get_or_insert(reason);
+        self.arrived.notify_all();
+    }
+
+    fn fail_with(&self, error: &notify::Error) {
+        self.fail(match error.kind {
+            ErrorKind::MaxFilesWatch => {
+                "the system's limit on watched folders, fs.inotify.max_user_watches, is used up"
+                    .into()
+            }
+            _ => error.to_string(),
+        });
+    }
+}
+
+impl Watcher {
+    pub fn new(root: &Path) -> Self {
+        let watcher = Self {
+            root: root.into(),
+            inner: Mutex::default(),
+            watched: Mutex::default(),
+            signal: Arc::default(),
+        };
+        watcher.restart();
+        watcher
+    }
+
+    /// Starts afresh, with no folder watched. A scan of everything has to follow.
+    pub fn restart(&self) {
+        let (root, signal) = (self.root.clone(), self.signal.clone());
+        let handle = move |event: notify::Result<notify::Event>| match event {
+            Ok(event) if event.need_rescan() => signal.mark([RelPath::default()]),
+            Ok(event) => {
+                let inside = event.paths.iter().filter_map(|path| path.strip_prefix(&root).ok());
+                signal.mark(inside.filter_map(|path| RelPath::new(path.as_os_str().as_bytes())));
+            }
+            Err(error) => signal.fail_with(&error),
+        };
+        let mut inner = self.inner.lock();
+        *inner = None;
+        self.watched.lock().clear();
+        self.signal.inbox.lock().failure = None;
+        let config =
+            Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+        *inner = RecommendedWatcher::new(handle, config)
+            .inspect_err(|error| self.signal.fail_with(error))
+            .ok();
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        self.signal.inbox.lock().failure.clone()
+    }
+
+    /// Called before a folder is listed, so that whatever the listing misses raises an event.
+    pub fn watch(&self, folder: &RelPath) {
+        if self.failure().is_some() || self.watched.lock().insert(folder.clone(), ()).is_some() {
+            return;
+        }
+        let Some(inner) = &mut *self.inner.lock() else { return };
+        if let Err(error) = inner.watch(&on_disk(&self.root, folder), RecursiveMode::NonRecursive) {
+            self.watched.lock().remove(folder);
+            // The scan itself reports a folder that is gone or unreadable.
+            if matches!(error.kind, ErrorKind::MaxFilesWatch | ErrorKind::Generic(_)) {
+                self.signal.fail_with(&error);
+            }
+        }
+    }
+
+    /// Every path that a finished write may have changed since the last call.
+    pub fn take_dirty(&self) -> BTreeSet<RelPath> {
+        // Adding a watch makes notify hand over all that the kernel has queued first. Other systems have no such point.
+        let is_drained =
+            cfg!(target_os = "linux")
+                && self.inner.lock().as_mut().is_some_and(|inner| {
+                    inner.watch(&self.root, RecursiveMode::NonRecursive).is_ok()
+                });
+        let mut inbox = self.signal.inbox.lock();
+        let mut dirty = std::mem::take(&mut inbox.dirty);
+        let is_trusted = is_drained && inbox.failure.is_none();
+        drop(inbox);
+
+        // A folder that was removed or renamed has lost its watch, whatever stands at its path now.
+        let mut watched = self.watched.lock();
+        for path in &dirty {
+            let lost: Vec<_> = path
+                .below(&watched)
+                .map(|(folder, ())| folder.clone())
+                .chain([path.clone()])
+                .collect();
+            lost.iter().for_each(|folder| _ = watched.remove(folder));
+        }
+        if !is_trusted {
+            dirty.insert(RelPath::default());
+        }
+        dirty
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.signal.inbox.lock().closed = true;
+        self.signal.arrived.notify_all();
+    }
+}
