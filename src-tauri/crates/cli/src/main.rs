@@ -1,1 +1,109 @@
-fn main() {}
+//! The `belay` command, which is also the engine and the preview worker.
+
+mod agents;
+mod arguments;
+mod attach;
+mod config;
+mod demo;
+mod doctor;
+mod engine;
+mod output;
+mod preview;
+mod review;
+mod run;
+mod selection;
+mod sessions;
+mod terminals;
+mod window;
+
+use std::process::ExitCode;
+
+use belay_protocol::review::Verdict;
+use belay_protocol::{Error, ErrorCode, Home, Result};
+use clap::Parser;
+
+use arguments::{AgentsCommand, Arguments, Command, EngineCommand};
+use output::Output;
+use selection::Selected;
+
+/// What `run` exits with when the failure is not its command's.
+const RUN_FAILED: u8 = 125;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(mistake) => return report_usage(&mistake),
+    };
+    let out = Output { json: arguments.json };
+    let is_run = matches!(arguments.command, Some(Command::Run { .. }));
+    dispatch(arguments, out).unwrap_or_else(|error| {
+        out.error(&error);
+        ExitCode::from(match error.code {
+            _ if is_run => RUN_FAILED,
+            ErrorCode::Invalid => 2,
+            ErrorCode::Conflict | ErrorCode::Stale => 3,
+            _ => 1,
+        })
+    })
+}
+
+fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
+    let Arguments { folder, session, command, .. } = arguments;
+    let Some(command) = command else {
+        return window::open(out, folder.as_deref()).map(|()| ExitCode::SUCCESS);
+    };
+    if let Some(word) = folder {
+        let message = format!("{} is not a command.", word.display());
+        return Err(Error::new(ErrorCode::Invalid, message, "`belay --help` lists them."));
+    }
+    let selected = || Selected::find(session.as_deref());
+    let terminal = |id: Option<String>| selection::terminal(session.as_deref(), id.as_deref());
+    match command {
+        Command::Demo => demo::start(out),
+        Command::Agents { command: None } => agents::list(out),
+        Command::Agents { command: Some(AgentsCommand::Add { command }) } => {
+            agents::add(out, command)
+        }
+        Command::New { folder, title } => sessions::create(out, &folder, title),
+        Command::Sessions => sessions::list(out),
+        Command::Complete => sessions::complete(out, selected()?),
+        Command::Delete => sessions::delete(out, selected()?),
+        Command::Run { command } => return run::run(selected()?, &command),
+        Command::Start(start) => terminals::start(out, selected()?, start),
+        Command::Terminals => terminals::list(out, &selected()?.session),
+        Command::Attach(which) => attach::attach(out, terminal(which.terminal)?),
+        Command::Read(which) => terminals::read(out, terminal(which.terminal)?),
+        Command::Send { which, text } => terminals::send(out, terminal(which.terminal)?, text),
+        Command::Stop(which) => terminals::stop(out, terminal(which.terminal)?),
+        Command::Changes => review::changes(out, &mut selected()?),
+        Command::Diff { paths } => review::diff(out, &mut selected()?, &paths),
+        Command::Accept(decision) => review::decide(out, selected()?, Verdict::Accept, decision),
+        Command::Revert(decision) => review::decide(out, selected()?, Verdict::Revert, decision),
+        Command::Undo(options) => review::undo(out, &mut selected()?, options.into()),
+        Command::Preview { file, limit, encoding } => preview::show(out, &file, limit, encoding),
+        Command::Config { key, value } => config::config(out, key.as_deref(), value.as_deref()),
+        Command::Engine(EngineCommand::Status) => engine::status(out),
+        Command::Engine(EngineCommand::Stop { force }) => engine::stop(out, force),
+        Command::Engine(EngineCommand::Serve) => return Ok(belay_engine::serve(Home::from_env()?)),
+        Command::Doctor => return doctor::doctor(out),
+        Command::PreviewWorker => return Ok(belay_preview::worker::serve()),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+/// Prints help, the version or a mistake in the arguments.
+fn report_usage(mistake: &clap::Error) -> ExitCode {
+    if !mistake.use_stderr() {
+        let _ = mistake.print();
+        return ExitCode::SUCCESS;
+    }
+    let text = mistake.to_string();
+    text.lines().for_each(|line| output::note(output::safe(line)));
+    if std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
+        let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+        let error = Error::new(ErrorCode::Invalid, cause, "Add --help to see how it is used.");
+        output::print_error_json(&error);
+    }
+    ExitCode::from(2)
+}

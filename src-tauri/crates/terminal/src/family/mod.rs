@@ -16,7 +16,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 pub(crate) use system::command_line;
 
 /// The variable that gives away a daemon, which has left both the session and the process tree.
-pub(crate) const MARK: &str = "BELAY_TERMINAL_MARK";
+pub const MARK: &str = "BELAY_TERMINAL_MARK";
 
 /// How long programs get to save their work after the hang-up.
 const GRACE: Duration = Duration::from_secs(2);

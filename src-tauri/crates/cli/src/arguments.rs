@@ -1,0 +1,197 @@
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use belay_protocol::review::OperationOptions;
+use clap::{ArgGroup, Args, Parser, Subcommand};
+
+/// Run coding agents, see what they changed, and accept or revert it.
+#[derive(Parser)]
+#[command(
+    name = "belay",
+    version,
+    override_usage = "belay [DIR]\n       belay <COMMAND> [OPTIONS]"
+)]
+pub struct Arguments {
+    /// Open the window on this folder
+    #[arg(value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+
+    /// The session; by default the current folder's one open session
+    #[arg(short, long, global = true, value_name = "ID", display_order = 100)]
+    pub session: Option<String>,
+
+    /// Print one JSON value
+    #[arg(long, global = true, display_order = 101)]
+    pub json: bool,
+
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Try Belay on a sample project, with a scripted agent
+    Demo,
+    /// List the agents that Belay knows, and which are installed
+    Agents {
+        #[command(subcommand)]
+        command: Option<AgentsCommand>,
+    },
+    /// Create a session on a folder, and take its first snapshot
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// What the session is for
+        #[arg(long, allow_hyphen_values = true)]
+        title: Option<String>,
+    },
+    /// List sessions
+    Sessions,
+    /// End a session and its terminals; files stay as they are
+    Complete,
+    /// Remove a session and its terminals; files stay as they are
+    Delete,
+    /// Run a command here as one turn, and exit with its status
+    Run {
+        /// The command and its arguments, after `--`
+        #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
+        command: Vec<OsString>,
+    },
+    /// Start an agent, a command or a shell in a terminal that Belay keeps
+    Start(Start),
+    /// List a session's terminals
+    Terminals,
+    /// Join a terminal from this one; Ctrl+\ leaves it running
+    Attach(WhichTerminal),
+    /// Print a terminal's history and screen
+    Read(WhichTerminal),
+    /// Submit a message, once the agent has stopped working
+    Send {
+        #[command(flatten)]
+        which: WhichTerminal,
+        /// The message
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// End a terminal's program and its children
+    Stop(WhichTerminal),
+    /// List the changed files
+    Changes,
+    /// Print the changes as a patch
+    Diff {
+        /// Only these files and folders
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Keep changes; they are already in your folder
+    Accept(Decision),
+    /// Take changes back
+    Revert(Decision),
+    /// Take back the last accept or revert
+    Undo(Operation),
+    /// Show a file as a table, tree, log, outline or patch
+    Preview {
+        file: PathBuf,
+        /// How many rows or lines [default: 1000]
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+        /// For a file that is not UTF-8, such as windows-1252
+        #[arg(long, value_name = "NAME")]
+        encoding: Option<String>,
+    },
+    /// List the settings, print one, or change one
+    Config {
+        key: Option<String>,
+        #[arg(allow_negative_numbers = true)]
+        value: Option<String>,
+    },
+    /// Ask after the background process that keeps agents running
+    #[command(subcommand)]
+    Engine(EngineCommand),
+    /// Check that Belay can work on this machine
+    Doctor,
+    #[command(hide = true)]
+    PreviewWorker,
+}
+
+#[derive(Subcommand)]
+pub enum AgentsCommand {
+    /// Probe any command, and write a profile for it
+    Add {
+        /// Its name or path
+        command: String,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum EngineCommand {
+    /// Say whether it is running, without starting it
+    Status,
+    /// Stop it, and wait for its exit
+    Stop {
+        /// End live terminals too
+        #[arg(long)]
+        force: bool,
+    },
+    #[command(hide = true)]
+    Serve,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("what").required(true)))]
+pub struct Start {
+    /// A name from `belay agents`, or `shell`
+    #[arg(group = "what")]
+    pub agent: Option<String>,
+    /// The agent's first message
+    #[arg(long, conflicts_with = "command", allow_hyphen_values = true)]
+    pub prompt: Option<String>,
+    /// Any command, to run as an agent
+    #[arg(group = "what", last = true, value_name = "CMD")]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct WhichTerminal {
+    /// The terminal; by default the session's newest
+    #[arg(short, long)]
+    pub terminal: Option<String>,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("target").required(true)))]
+pub struct Decision {
+    /// The session's changes to these files and folders
+    #[arg(group = "target", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// All of the session's changes
+    #[arg(long, group = "target")]
+    pub all: bool,
+    /// One change, as `belay diff` names it; can be repeated
+    #[arg(long = "id", group = "target", value_name = "ID")]
+    pub ids: Vec<String>,
+    #[command(flatten)]
+    pub operation: Operation,
+}
+
+#[derive(Args)]
+pub struct Operation {
+    /// Say what would happen, and print a token for --expect
+    #[arg(long)]
+    dry_run: bool,
+    /// Go ahead only if the changes are still those of a dry run
+    #[arg(long, value_name = "TOKEN")]
+    expect: Option<String>,
+    /// Include your own edits and other sessions' changes
+    #[arg(long)]
+    others: bool,
+    /// Go on without the files that are in conflict
+    #[arg(long)]
+    skip_conflicts: bool,
+}
+
+impl From<Operation> for OperationOptions {
+    fn from(Operation { dry_run, expect, others, skip_conflicts }: Operation) -> Self {
+        Self { dry_run, expect, others, skip_conflicts }
+    }
+}

@@ -1,0 +1,51 @@
+use std::process::ExitCode;
+
+use belay_engine::settings;
+use belay_protocol::sessions::{Check, CheckStatus, Doctor};
+use belay_protocol::{Error, Home, Result};
+use console::Style;
+use serde_json::{Value, json};
+
+use crate::engine::connect;
+use crate::output::{Output, safe, table, word};
+use crate::window;
+
+pub fn doctor(out: Output) -> Result<ExitCode> {
+    let mut checks =
+        connect().and_then(|mut client| client.call(&Doctor {})).unwrap_or_else(without_engine);
+    let window = window::find().map(|program| program.display().to_string());
+    checks.push(check("window", window, CheckStatus::Warning));
+
+    let value = |it: &Check| json!({ "name": it.name, "status": it.status, "detail": it.detail });
+    out.show(&checks.iter().map(value).collect::<Value>(), || table(checks.iter().map(row)))?;
+    Ok(u8::from(checks.iter().any(|check| check.status == CheckStatus::Failed)).into())
+}
+
+/// Why the engine is out of reach, and what can be checked from here.
+fn without_engine(error: Error) -> Vec<Check> {
+    let folder = Home::from_env().and_then(|home| home.prepare().map(|()| home.state));
+    let settings =
+        Home::from_env().and_then(|home| settings::list(&home).map(|_| home.settings_file()));
+    vec![
+        check("engine", Err(error), CheckStatus::Failed),
+        check("folder", folder.map(|path| path.display().to_string()), CheckStatus::Failed),
+        check("settings", settings.map(|path| path.display().to_string()), CheckStatus::Failed),
+    ]
+}
+
+fn check(name: &str, found: Result<String>, on_error: CheckStatus) -> Check {
+    let (status, detail) = match found {
+        Ok(detail) => (CheckStatus::Ok, detail),
+        Err(error) => (on_error, format!("{} {}", error.message, error.hint)),
+    };
+    Check { name: name.into(), status, detail }
+}
+
+fn row(check: &Check) -> [String; 3] {
+    let colour = match check.status {
+        CheckStatus::Ok => Style::new().green(),
+        CheckStatus::Warning => Style::new().yellow(),
+        CheckStatus::Failed => Style::new().red(),
+    };
+    [colour.apply_to(word(check.status)).to_string(), safe(&check.name), safe(&check.detail)]
+}

@@ -1,0 +1,68 @@
+//! The shapes that scripts rely on, kept apart from the wire's, which may change.
+
+use belay_protocol::OsText;
+use belay_protocol::review::{Change, Hunk, Origin, Outcome, Warning};
+use serde_json::{Value, json};
+
+use crate::output::{exact_bytes, names};
+
+pub fn change(change: &Change) -> Value {
+    let warning = |Warning { code, message }: &Warning| json!({ "code": code, "message": message });
+    let mut value = json!({
+        "kind": change.kind,
+        "old_path": null,
+        "origins": origins(&change.origins),
+        "restorable": change.restorable,
+        "warnings": change.warnings.iter().map(warning).collect::<Value>(),
+    });
+    name(&mut value, "path", &change.path);
+    if let Some(old_path) = &change.old_path {
+        name(&mut value, "old_path", old_path);
+    }
+    value
+}
+
+pub fn hunks(change: &Change) -> Value {
+    let hunk = |hunk: &Hunk| {
+        json!({
+            "id": hunk.id,
+            "old_start": hunk.old_start,
+            "old_lines": hunk.old_lines,
+            "new_start": hunk.new_start,
+            "new_lines": hunk.new_lines,
+            "origins": origins(&hunk.origins),
+        })
+    };
+    let mut value = json!({ "hunks": change.hunks.iter().map(hunk).collect::<Value>() });
+    name(&mut value, "path", &change.path);
+    value
+}
+
+pub fn outcome(outcome: &Outcome) -> Value {
+    json!({
+        "operation": outcome.operation,
+        "written": names(&outcome.written),
+        "deleted": names(&outcome.deleted),
+        "left": names(&outcome.left),
+        "token": outcome.token,
+    })
+}
+
+fn name(value: &mut Value, key: &str, path: &OsText) {
+    value[key] = path.to_string().into();
+    if let Some(bytes) = exact_bytes(path) {
+        value[format!("{key}_bytes")] = bytes.into();
+    }
+}
+
+fn origins(origins: &[Origin]) -> Vec<Value> {
+    let origin = |origin: &Origin| match origin {
+        Origin::Turn { number } => json!(number),
+        Origin::Earlier | Origin::Other => json!("other"),
+        Origin::Outside => json!("outside"),
+        Origin::Operation => json!("operation"),
+    };
+    let mut origins: Vec<Value> = origins.iter().map(origin).collect();
+    origins.dedup();
+    origins
+}

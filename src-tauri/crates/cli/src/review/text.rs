@@ -1,0 +1,118 @@
+//! Changes as a person reads them.
+
+use belay_protocol::OsText;
+use belay_protocol::review::{Change, ChangeKind, Hunk, HunkKind, Origin, Outcome};
+use console::{Style, style};
+
+use crate::output::{dim, escape, safe, safe_name, table, word};
+
+pub fn changes(changes: &[Change]) -> String {
+    if changes.is_empty() {
+        return "Nothing to review.\n".into();
+    }
+    let row = |change: &Change| {
+        let colour = match change.kind {
+            ChangeKind::Added => Style::new().green(),
+            ChangeKind::Deleted => Style::new().red(),
+            ChangeKind::Modified | ChangeKind::Renamed => Style::new().yellow(),
+        };
+        let from = change.old_path.as_ref().map(|old| safe_name(old) + " → ").unwrap_or_default();
+        let warnings = change.warnings.iter().map(|warning| safe(&warning.message));
+        let lost = (!change.restorable).then(|| "Not restorable.".to_owned());
+        let remarks = lost.into_iter().chain(warnings).map(|it| style(it).yellow().to_string());
+        [
+            colour.apply_to(word(change.kind)).to_string(),
+            from + &safe_name(&change.path),
+            counts(&change.hunks),
+            dim(origins(&change.origins)),
+            remarks.collect::<Vec<_>>().join(" "),
+        ]
+    };
+    table(changes.iter().map(row))
+}
+
+pub fn patch(patch: &str) -> String {
+    let (mut in_hunk, mut in_binary) = (false, false);
+    let mut shown = String::new();
+    for line in patch.split_terminator('\n') {
+        if line.starts_with("diff --git ") {
+            (in_hunk, in_binary) = (false, false);
+        }
+        in_hunk |= line.starts_with("@@");
+        let look = match line.bytes().next() {
+            _ if in_binary => continue,
+            _ if !in_hunk => Style::new().bold(),
+            Some(b'@') => Style::new().cyan(),
+            Some(b'+') => Style::new().green(),
+            Some(b'-') => Style::new().red(),
+            _ => Style::new(),
+        };
+        in_binary = line == "GIT binary patch";
+        shown += &format!("{}\n", look.apply_to(escape(line, "\t")));
+    }
+    shown
+}
+
+/// Only for files with several changes: a path names any other.
+pub fn ids(changes: &[Change]) -> String {
+    let mut rows = Vec::new();
+    for change in changes.iter().filter(|change| change.hunks.len() > 1) {
+        for hunk in &change.hunks {
+            let place = match hunk.kind {
+                HunkKind::Lines => format!(":{}", hunk.new_start.max(1)),
+                HunkKind::Mode => " (mode)".into(),
+                HunkKind::Whole => String::new(),
+            };
+            rows.push([
+                format!("  --id {}", hunk.id),
+                safe_name(&change.path) + &place,
+                counts(std::slice::from_ref(hunk)),
+                dim(origins(&hunk.origins)),
+            ]);
+        }
+    }
+    if rows.is_empty() {
+        String::new()
+    } else {
+        format!("\nTo accept or revert one change:\n{}", table(rows))
+    }
+}
+
+pub fn outcome(outcome: &Outcome, dry_run: bool) -> String {
+    let labels = if dry_run {
+        ["would write", "would delete", "would leave"]
+    } else {
+        ["wrote", "deleted", "left"]
+    };
+    let lists = [&outcome.written, &outcome.deleted, &outcome.left];
+    let rows = labels.into_iter().zip(lists).flat_map(|(label, paths)| {
+        paths.iter().map(move |path: &OsText| [format!("  {}", dim(label)), safe_name(path)])
+    });
+    let (summary, files) = (safe(outcome.summary.trim_end_matches('.')), table(rows));
+    if !dry_run {
+        return format!("{summary}.\n{files}");
+    }
+    let token = &outcome.token;
+    format!(
+        "Dry run: {summary}.\n{files}Nothing has changed. To do just this, add --expect {token}\n"
+    )
+}
+
+fn counts(hunks: &[Hunk]) -> String {
+    let added: u32 = hunks.iter().map(|hunk| hunk.new_lines).sum();
+    let removed: u32 = hunks.iter().map(|hunk| hunk.old_lines).sum();
+    let added = (added > 0).then(|| style(format!("+{added}")).green().to_string());
+    let removed = (removed > 0).then(|| style(format!("-{removed}")).red().to_string());
+    added.into_iter().chain(removed).collect::<Vec<_>>().join(" ")
+}
+
+fn origins(origins: &[Origin]) -> String {
+    let name = |origin: &Origin| match origin {
+        Origin::Turn { number } => format!("turn {number}"),
+        Origin::Earlier => "an earlier session".into(),
+        Origin::Other => "another session".into(),
+        Origin::Outside => "outside".into(),
+        Origin::Operation => "an operation".into(),
+    };
+    origins.iter().map(name).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,77 @@
+//! `belay run`: one turn around a command that keeps the caller's terminal.
+
+use std::ffi::{OsString, c_int};
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitCode, ExitStatus};
+
+use belay_protocol::sessions::{BeginRun, EndRun};
+use belay_protocol::{Error, Result};
+use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+
+use crate::output::failed;
+use crate::selection::Selected;
+
+/// The ways in which a user ends a command.
+const ENDINGS: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+
+pub fn run(mut selected: Selected, argv: &[OsString]) -> Result<ExitCode> {
+    let session = selected.id();
+    let command = argv.iter().cloned().map(Into::into).collect();
+    selected.client.call(&BeginRun { session: session.clone(), command })?;
+    let ended = supervise(argv);
+    let is_failure = ended.as_ref().is_ok_and(|&(status, interrupted)| {
+        let by_user = |signal| ENDINGS.contains(&signal) || signal == SIGPIPE;
+        !status.success() && !interrupted && !status.signal().is_some_and(by_user)
+    });
+    let closed = selected.client.call(&EndRun { session, failed: is_failure });
+
+    let (status, _) = ended.map_err(|cause| {
+        let hint = "Check its name, that it is executable, and the interpreter on its first line.";
+        failed(format_args!("run {}", argv[0].display()), cause, hint)
+    })?;
+    let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+    closed.map_err(|error| {
+        let message =
+            format!("The command exited with {status}, but its turn was not closed. {error}");
+        Error { message, ..error }
+    })?;
+    Ok(ExitCode::from(status as u8))
+}
+
+/// Gives the command's status, and whether the user asked it to end. Such signals stay caught afterwards, so that
+/// the closing snapshot is waited for.
+fn supervise(argv: &[OsString]) -> io::Result<(ExitStatus, bool)> {
+    // Catching a signal that `nohup` has turned off would turn it back on for the command.
+    let caught = ENDINGS.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(caught)?;
+    let mut child = Command::new(&argv[0]).args(&argv[1..]).spawn()?;
+    let mut interrupted = false;
+    loop {
+        for info in signals.wait().filter(|info| info.si_signo != SIGCHLD) {
+            interrupted = true;
+            // SAFETY: these signals carry their sender, which is 0 for the terminal.
+            let is_from_keyboard =
+                matches!(info.si_signo, SIGINT | SIGQUIT) && unsafe { info.si_pid() } == 0;
+            // The keyboard's go to the whole job, so the command has had that one.
+            if !is_from_keyboard && let Some(signal) = Signal::from_named_raw(info.si_signo) {
+                let _ = kill_process(Pid::from_child(&child), signal);
+            }
+        }
+        if let Some(status) = child.try_wait()? {
+            return Ok((status, interrupted));
+        }
+    }
+}
+
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: with no new action, `sigaction` only fills in the old one, for which zeros are valid.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}

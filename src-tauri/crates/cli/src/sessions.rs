@@ -1,0 +1,113 @@
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use belay_protocol::sessions::{
+    CancelOpening, CreateSession, DeleteSession, ListSessions, Opening, Session, SessionStatus,
+    UpdateSession,
+};
+use belay_protocol::{OsText, Result};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use serde_json::json;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::engine::connect;
+use crate::output::{Output, counted, headings, safe, safe_name, table, word};
+use crate::selection::{Selected, absolute};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub fn create(out: Output, folder: &Path, title: Option<String>) -> Result<()> {
+    let folder = OsText::from(absolute(folder)?);
+    let (mut client, mut watcher) = (connect()?, connect()?);
+    let interrupted = interruption();
+    let (sender, created) = mpsc::channel();
+    let request = CreateSession { folder: folder.clone(), title };
+    std::thread::spawn(move || drop(sender.send(client.call(&request))));
+
+    let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
+    let session = loop {
+        if let Ok(session) = created.recv_timeout(PROGRESS_INTERVAL) {
+            break session;
+        }
+        if interrupted.load(Ordering::Relaxed) {
+            let _ = watcher.call(&CancelOpening { folder: folder.clone() });
+        } else if !bar.is_hidden()
+            && let Ok(overview) = watcher.call(&ListSessions {})
+            && let Some(opening) = overview.opening.iter().find(|it| it.folder == folder)
+        {
+            draw(&bar, opening);
+        }
+    };
+    bar.finish_and_clear();
+
+    let Session { id, workspace, protection, .. } = session?;
+    out.show(&json!({ "id": id, "workspace": workspace.to_string() }), || {
+        let files = counted(protection.files as usize, "file");
+        let notice = protection.notice.map(|notice| safe(&notice) + "\n").unwrap_or_default();
+        format!("Session {id} protects {files} in {}.\n{notice}", safe_name(&workspace))
+    })
+}
+
+/// Raised by a first Ctrl+C, so that the command can tidy up. A second one ends it.
+pub fn interruption() -> Arc<AtomicBool> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        let _ = signal_hook::flag::register_conditional_default(signal, flag.clone());
+        let _ = signal_hook::flag::register(signal, flag.clone());
+    }
+    flag
+}
+
+fn draw(bar: &ProgressBar, opening: &Opening) {
+    let template = match opening.saved {
+        None => "{spinner} Counting {msg}. Ctrl+C cancels.",
+        Some(_) => "Saving {msg} {bar:24.cyan} {percent}%",
+    };
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style);
+    }
+    bar.set_length(opening.files);
+    bar.set_position(opening.saved.unwrap_or(0));
+    bar.set_message(format!("{} files, {}", HumanCount(opening.files), HumanBytes(opening.bytes)));
+}
+
+pub fn list(out: Output) -> Result<()> {
+    let sessions = connect()?.call(&ListSessions {})?.sessions;
+    let value = |Session { id, title, workspace, status, activity, .. }: &Session| {
+        let workspace = workspace.to_string();
+        json!({ "id": id, "title": title, "workspace": workspace, "status": status, "activity": activity })
+    };
+    let row = |session: &Session| {
+        [
+            session.id.clone(),
+            safe(&session.title),
+            word(session.status),
+            word(session.activity),
+            session.to_review.to_string(),
+            safe_name(&session.workspace),
+        ]
+    };
+    out.show(&sessions.iter().map(value).collect::<Vec<_>>(), || {
+        if sessions.is_empty() {
+            return "No sessions yet. Create one with `belay new DIR`.\n".into();
+        }
+        let headings = headings(["ID", "TITLE", "STATUS", "AGENT", "TO REVIEW", "WORKSPACE"]);
+        table([headings].into_iter().chain(sessions.iter().map(row)))
+    })
+}
+
+pub fn complete(out: Output, mut selected: Selected) -> Result<()> {
+    let (id, status) = (selected.id(), Some(SessionStatus::Completed));
+    let update = UpdateSession { session: id.clone(), title: None, description: None, status };
+    selected.client.call(&update)?;
+    out.show(&json!({ "id": id }), || format!("Completed session {id}. Files are as they were.\n"))
+}
+
+pub fn delete(out: Output, mut selected: Selected) -> Result<()> {
+    let id = selected.id();
+    selected.client.call(&DeleteSession { session: id.clone() })?;
+    out.show(&json!({ "id": id }), || format!("Deleted session {id}. Files are as they were.\n"))
+}

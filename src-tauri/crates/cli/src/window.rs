@@ -1,0 +1,92 @@
+//! Starts `belay-desktop`.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use belay_protocol::{Error, ErrorCode, Home, Result};
+use serde_json::json;
+
+use crate::engine::own_program;
+use crate::output::{Output, failed};
+
+const PROGRAM: &str = "belay-desktop";
+
+/// A missing library or a dead display shows within this time.
+const EARLY_FAILURE: Duration = Duration::from_millis(600);
+
+pub fn open(out: Output, folder: Option<&Path>) -> Result<()> {
+    let folder = folder.map(existing_folder).transpose()?;
+    launch(out, &find()?, folder.as_deref().map(Path::as_os_str))
+}
+
+/// The window's program, if it can be shown here.
+pub fn find() -> Result<PathBuf> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if !(cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) {
+        let hint = "Belay works without one: try `belay demo`, or see `belay --help`.";
+        return Err(Error::new(ErrorCode::Failed, "There is no display for the window.", hint));
+    }
+    let beside = own_program()?.with_file_name(PROGRAM);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    let mut candidates = [beside].into_iter().chain(folders.map(|folder| folder.join(PROGRAM)));
+    candidates.find(|program| program.is_file()).ok_or_else(|| {
+        let message = format!("The window, {PROGRAM}, is neither beside `belay` nor on the PATH.");
+        Error::new(ErrorCode::NotFound, message, "Build it with `make run`.")
+    })
+}
+
+/// Returns while the window lives on, in a session of its own.
+pub fn launch(out: Output, program: &Path, argument: Option<&OsStr>) -> Result<()> {
+    let home = Home::from_env()?;
+    home.prepare()?;
+    let log = home.state.join("window.log");
+    let start = || {
+        let mut command = Command::new(program);
+        command
+            .args(argument)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(&log)?);
+        // Opened from one of Belay's own terminals, it must not end with that terminal.
+        command.env_remove(belay_terminal::MARK);
+        // SAFETY: `setsid` is safe between fork and exec.
+        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        let mut window = command.spawn()?;
+        let began = Instant::now();
+        while window.try_wait()?.is_none() && began.elapsed() < EARLY_FAILURE {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        window.try_wait()
+    };
+    let ended = start().map_err(|cause| {
+        failed(
+            format_args!("start {}", program.display()),
+            cause,
+            "Build it again with `make run`.",
+        )
+    })?;
+    if ended.is_some_and(|status| !status.success()) {
+        let said = fs::read_to_string(&log).unwrap_or_default();
+        let message = format!("The window could not open.\n{}", said.trim());
+        let hint =
+            "Check DISPLAY, and that WebKitGTK is installed. The other commands need neither.";
+        return Err(Error::new(ErrorCode::Failed, message.trim_end(), hint));
+    }
+    out.show(&json!({}), String::new)
+}
+
+fn existing_folder(folder: &Path) -> Result<PathBuf> {
+    let is_one_word = !folder.as_os_str().as_encoded_bytes().contains(&b'/');
+    if is_one_word && folder.symlink_metadata().is_err() {
+        let message = format!("{} is neither a command nor a folder.", folder.display());
+        return Err(Error::new(ErrorCode::Invalid, message, "`belay --help` lists the commands."));
+    }
+    fs::read_dir(folder).and_then(|_| folder.canonicalize()).map_err(|cause| {
+        failed(format_args!("open {}", folder.display()), cause, "Name a folder that you can read.")
+    })
+}
