@@ -1,5 +1,6 @@
 use belay_engine::settings;
-use belay_protocol::{Home, Result};
+use belay_protocol::settings::SetSetting;
+use belay_protocol::{Client, Connection, Home, Result};
 use serde_json::{Map, Value};
 
 use crate::output::{Output, safe, table};
@@ -14,6 +15,10 @@ pub fn config(out: Output, key: Option<&str>, value: Option<&str>) -> Result<()>
     };
     if let Some(value) = value {
         settings::set(&home, key, value)?;
+        // Through a running engine too, which tells open windows. The file is written whether or not it answers.
+        if let Ok(Some(engine)) = Connection::existing(&home) {
+            let _ = Client::from(engine).call(&SetSetting { key: key.into(), value: value.into() });
+        }
     }
     let value = settings::get(&home, key)?;
     out.show(&value, || plain(&value) + "\n")
