@@ -60,7 +60,7 @@ fn names_and_contents_cannot_drive_the_terminal() {
     let commands = "sessions changes diff 'changes --json' 'preview *.txt' 'preview *.csv' 'preview *.md' \
         'revert --all --dry-run' 'preview $1' 'changes -s $1' 'changes $1'";
     let keyboard = machine.at_keyboard(&format!(
-        "set -- '{TITLE}'; read go; for command in {commands}; do eval belay $command; done; echo finished"
+        "set -- '{TITLE}'; read go; for command in {commands}; do eval \"belay $command\"; done; echo finished"
     ));
     let viewer = keyboard.attach();
     keyboard.write(b"\r");

@@ -1,4 +1,4 @@
-use std::process::Child;
+use std::process::{Child, Stdio};
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -8,7 +8,8 @@ use crate::harness::*;
 /// Returns once the script has reached its end, where it waits.
 fn waiting_run(machine: &Machine, script: &str) -> Child {
     let script = format!("{script}; touch ../ready; until [ -e ../go ]; do sleep 0.05; done");
-    let child = machine.command(&["run", "--", "sh", "-c", &script]).spawn().unwrap();
+    let child =
+        machine.command(&["run", "--", "sh", "-c", &script]).stderr(Stdio::null()).spawn().unwrap();
     wait_until("the command", || machine.exists("../ready"));
     child
 }

@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
@@ -79,4 +80,18 @@ fn undo_works_from_a_folder_that_the_revert_removed() {
 fn a_session_made_in_a_subfolder_joins_the_open_workspace() {
     let machine = Machine::with_session(&[("src/a", "")]);
     assert_eq!(machine.json(&["new", "src"])["workspace"], json!(machine.workspace));
+}
+
+#[test]
+fn a_long_first_snapshot_shows_progress_and_ctrl_c_cancels_it() {
+    let machine = Machine::new();
+    // Files that are all holes take no room, and long to read.
+    for name in 0..500 {
+        File::create(machine.workspace.join(name.to_string())).unwrap().set_len(50 << 20).unwrap();
+    }
+    let keyboard = machine.at_keyboard("trap : INT; belay new .; echo status $?");
+    wait_for_text(&keyboard, "Saving 500 files");
+    keyboard.write(b"\x03");
+    assert!(wait_for_text(&keyboard, "status 1").contains("cancelled"));
+    assert_eq!(machine.json(&["sessions"]), json!([]));
 }

@@ -106,7 +106,7 @@ pub enum Command {
         value: Option<String>,
     },
     /// Ask after the background process that keeps agents running
-    #[command(subcommand)]
+    #[command(subcommand, arg_required_else_help = false)]
     Engine(EngineCommand),
     /// Check that Belay can work on this machine
     Doctor,

@@ -1,6 +1,6 @@
 //! Reaching the engine, and `belay engine`.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,10 @@ use crate::output::{Output, failed};
 
 /// Enough to end terminals that ignore the hang-up, and to take their closing snapshots.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+const MOMENT: Duration = Duration::from_millis(200);
+
+const FORCE_HINT: &str = "`belay engine stop --force` ends it, and any agents running in it.";
 
 pub fn own_program() -> Result<PathBuf> {
     let program = std::env::current_exe().and_then(std::fs::canonicalize);
@@ -35,43 +39,72 @@ pub fn status(out: Output) -> Result<()> {
 pub fn stop(out: Output, force: bool) -> Result<()> {
     let home = Home::from_env()?;
     let stopped = json!({ "pid": null });
-    let Some(connection) = Connection::existing(&home)? else {
-        return out.show(&stopped, || "It was not running.\n".into());
-    };
-    let pid = i32::try_from(connection.engine.pid).ok().and_then(Pid::from_raw);
-    let signal = |signal| pid.map(|pid| kill_process(pid, signal));
-    let _ = connection.writer.set_read_timeout(Some(PATIENCE));
-    match Client::from(connection).call(&StopEngine { force }) {
-        Ok(()) => {}
-        Err(error) if error.code == ErrorCode::Busy => return Err(error),
-        Err(_) if has_exited(&home, pid, Duration::from_millis(500)) => {}
-        // An engine of another version may not understand the request, and may have agents running.
-        Err(_) if force => drop(signal(Signal::TERM)),
-        Err(_) => {
-            let message =
-                "The engine did not take the request to stop. It may be of another version.";
-            let hint = "`belay engine stop --force` ends it, and any agents running in it.";
-            return Err(Error::new(ErrorCode::Version, message, hint));
-        }
-    }
-    if !has_exited(&home, pid, PATIENCE) {
-        if force {
-            signal(Signal::KILL);
-        }
-        if !force || !has_exited(&home, pid, PATIENCE) {
-            let hint = format!("Its log may say why: {}", home.log_file().display());
-            return Err(Error::new(ErrorCode::Busy, "The engine has not exited yet.", hint));
+    // An engine on its way up or down holds the lock and does not listen.
+    let mut found = Ok(None);
+    let is_settled = eventually(PATIENCE, || {
+        found = Connection::existing(&home);
+        !matches!(found, Ok(None)) || !is_locked(&home)
+    });
+    match found {
+        Ok(Some(connection)) => ask_to_stop(&home, connection, force)?,
+        Ok(None) if is_settled => return out.show(&stopped, || "It was not running.\n".into()),
+        Err(error) if !is_locked(&home) => return Err(error),
+        _ => {
+            let holder = fs::read_to_string(home.lock_file()).ok();
+            kill(
+                &home,
+                holder.and_then(|pid| Pid::from_raw(pid.trim().parse::<i32>().ok()?.max(0))),
+                force,
+            )?;
         }
     }
     out.show(&stopped, || "Stopped.\n".into())
 }
 
+fn ask_to_stop(home: &Home, connection: Connection, force: bool) -> Result<()> {
+    let pid = i32::try_from(connection.engine.pid).ok().and_then(Pid::from_raw);
+    let _ = connection.writer.set_read_timeout(Some(PATIENCE));
+    match Client::from(connection).call(&StopEngine { force }) {
+        Ok(()) => {}
+        Err(error) if error.code == ErrorCode::Busy => return Err(error),
+        Err(_) if has_exited(home, pid, MOMENT) => {}
+        // An engine of another version may not understand the request, and may have agents running.
+        Err(_) if force => drop(pid.map(|pid| kill_process(pid, Signal::TERM))),
+        Err(_) => {
+            let message =
+                "The engine did not take the request to stop. It may be of another version.";
+            return Err(Error::new(ErrorCode::Version, message, FORCE_HINT));
+        }
+    }
+    if has_exited(home, pid, PATIENCE) { Ok(()) } else { kill(home, pid, force) }
+}
+
+/// The last resort, for an engine that has stopped answering.
+fn kill(home: &Home, pid: Option<Pid>, force: bool) -> Result<()> {
+    let is_sent = force && pid.is_some_and(|pid| kill_process(pid, Signal::KILL).is_ok());
+    if is_sent && has_exited(home, pid, PATIENCE) {
+        return Ok(());
+    }
+    let log = format!("Its log may say why: {}", home.log_file().display());
+    let hint = if force { &log } else { FORCE_HINT };
+    Err(Error::new(ErrorCode::Busy, "The engine neither answers nor exits.", hint))
+}
+
 fn has_exited(home: &Home, pid: Option<Pid>, patience: Duration) -> bool {
-    let deadline = Instant::now() + patience;
-    let is_unlocked = || File::open(home.lock_file()).is_ok_and(|lock| lock.try_lock().is_ok());
-    // An open window starts a new engine at once, so the lock may never be seen free.
     let is_gone = || pid.is_some_and(|pid| test_kill_process(pid).is_err());
-    while !is_unlocked() && !is_gone() {
+    // The id stays in use until the parent reaps it, which may be never. The lock may go straight to a new engine.
+    let is_unlocked = || home.lock_file().exists() && !is_locked(home);
+    let has_exited = eventually(patience, || is_gone() || is_unlocked());
+    eventually(MOMENT, is_gone) || has_exited
+}
+
+fn is_locked(home: &Home) -> bool {
+    File::open(home.lock_file()).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
+fn eventually(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + patience;
+    while !holds() {
         if Instant::now() > deadline {
             return false;
         }

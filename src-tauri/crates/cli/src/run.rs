@@ -37,7 +37,8 @@ pub fn run(mut selected: Selected, argv: &[OsString]) -> Result<ExitCode> {
     closed.map_err(|error| {
         let message =
             format!("The command exited with {status}, but its turn was not closed. {error}");
-        Error { message, ..error }
+        let hint = "Its changes are still there to review, though they may be listed as outside.";
+        Error::new(error.code, message, hint)
     })?;
     Ok(ExitCode::from(status as u8))
 }

@@ -1,3 +1,5 @@
+use std::io::IsTerminal;
+
 use belay_protocol::sessions::Session;
 use belay_protocol::terminals::{
     Activity, Launch, ReadTerminal, SendMessage, StartTerminal, StopTerminal, Terminal,
@@ -7,7 +9,7 @@ use serde_json::json;
 
 use crate::arguments::Start;
 use crate::attach::own_size;
-use crate::output::{Output, headings, names, safe, safe_lines, table, word};
+use crate::output::{Output, headings, names, note, safe, safe_lines, table, word};
 use crate::selection::{Selected, current_folder};
 
 pub fn start(out: Output, mut selected: Selected, start: Start) -> Result<()> {
@@ -55,6 +57,12 @@ pub fn read(out: Output, (mut client, Terminal { id, .. }): (Client, Terminal)) 
 }
 
 pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: String) -> Result<()> {
+    if terminal.activity == Activity::Working && std::io::stderr().is_terminal() {
+        note(format_args!(
+            "Waiting for {} to stop working. Ctrl+C withdraws the message.",
+            safe(&terminal.title)
+        ));
+    }
     client.call(&SendMessage { terminal: terminal.id.clone(), text, submit: true })?;
     out.show(&json!({ "terminal": terminal.id }), || {
         format!("Sent to {}.\n", safe(&terminal.title))

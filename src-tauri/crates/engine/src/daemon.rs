@@ -47,6 +47,8 @@ fn start(home: &Home) -> Result<Option<(Engine, UnixListener, File)>> {
         Err(TryLockError::WouldBlock) => return Ok(None),
         Err(TryLockError::Error(cause)) => return Err(failed(cause).into()),
     }
+    // Names the process for `belay engine stop --force`, should it ever stop answering.
+    let _ = lock.set_len(0).and_then(|()| writeln!(&lock, "{}", std::process::id()));
     // A log is not worth refusing to start for, least of all on a full disk.
     let _ = open_log(home);
     let engine = Engine::open(home.clone())?;

@@ -41,6 +41,8 @@ impl Connection {
         match greet() {
             Ok(connection) => Ok(Some(connection)),
             Err(cause) => match cause.kind() {
+                // Starting an engine is what explains a folder that cannot be used.
+                io::ErrorKind::NotADirectory => Ok(None),
                 NotFound | ConnectionRefused | ConnectionReset | BrokenPipe | UnexpectedEof => {
                     Ok(None)
                 }

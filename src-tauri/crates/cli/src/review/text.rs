@@ -94,7 +94,8 @@ pub fn outcome(outcome: &Outcome, dry_run: bool) -> String {
     }
     let token = &outcome.token;
     format!(
-        "Dry run: {summary}.\n{files}Nothing has changed. To do just this, add --expect {token}\n"
+        "Dry run, so nothing has changed. The result would be:\n{summary}.\n{files}\
+        To do just this, use --expect {token}\n"
     )
 }
 
