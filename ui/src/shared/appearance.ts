@@ -23,17 +23,32 @@ export function followAppearance(): void {
     const { theme } = useAppearance.getState();
     document.documentElement.dataset.theme = theme;
     useAppearance.setState({ dark: theme === "system" ? system.matches : theme === "dark" });
+    reportColours();
   }
   const { theme } = useMemory.getState();
   if (theme === "light" || theme === "dark") useAppearance.setState({ theme });
   paint();
   system.addEventListener("change", paint);
-  follow("settings", async () => {
+  const refresh = follow("settings", async () => {
     const appearance = await call("get_appearance", {});
     useAppearance.setState(appearance);
     useMemory.setState({ theme: appearance.theme });
     paint();
   });
+  // The settings file may have been edited in another window.
+  window.addEventListener("focus", () => void refresh());
+}
+
+/** Programs ask their terminal for its colours to choose a light or dark look, and the engine answers for it. */
+function reportColours(): void {
+  const { color, backgroundColor } = getComputedStyle(document.body);
+  // It fails only with the engine, and is sent again when that is back.
+  call("set_colours", { foreground: channels(color), background: channels(backgroundColor) }).catch(() => {});
+}
+
+function channels(rgb: string): [number, number, number] {
+  const [red = 0, green = 0, blue = 0] = rgb.match(/\d+/g)?.map(Number) ?? [];
+  return [red, green, blue];
 }
 
 export function setTheme(theme: Theme): void {

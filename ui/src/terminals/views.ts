@@ -1,3 +1,4 @@
+import { shallow } from "zustand/shallow";
 import type { Terminal } from "../engine";
 import { findTerminal, useSessions } from "../sessions/store";
 import { useAppearance } from "../shared/appearance";
@@ -56,4 +57,4 @@ useSessions.subscribe(() => {
 // After the new tab has been drawn, and the dialog that asked for it has gone.
 useTerminals.subscribe((now, before) => now.started !== before.started && setTimeout(focusTerminal));
 
-useAppearance.subscribe(() => views.forEach((view) => view.applyAppearance()));
+useAppearance.subscribe((now, before) => shallow(now, before) || views.forEach((view) => view.applyAppearance()));

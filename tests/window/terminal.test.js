@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { setUp, until } from "./harness/index.js";
+
+/** A window on a session that runs `command`: "shell", or a script as its agent. */
+async function running(t, command, options) {
+  const app = await setUp(t, options);
+  const cwd = app.folder("work");
+  await app.belay(["new", cwd]);
+  await app.belay(command === "shell" ? ["start", "shell"] : ["start", "--", app.script("agent", command)], { cwd });
+  await app.open(cwd);
+  await app.terminalShows(/\S/);
+  const received = () => fs.readFileSync(`${app.home}/received`, "latin1");
+  return { app, cwd, received };
+}
+
+/** An agent that records every byte it is sent. */
+const recorder = (modes = "") => `stty raw -echo; : > ~/received; printf '${modes}ready'; cat >> ~/received`;
+
+test("colour, wide characters and size reach the screen, and survive a new window", async (t) => {
+  const { app } = await running(t, "shell");
+  await app.type("clear; printf '\\033[38;2;1;2;3m\\346\\227\\245\\360\\237\\246\\200x\\033[m\\n'; stty size\n");
+  const size = await app.terminal((xterm) => `${xterm.rows} ${xterm.cols}`);
+  for (const reopen of [false, true]) {
+    if (reopen) await app.close().then(() => app.open());
+    await app.terminalShows(`日🦀x\n${size}`);
+    const cells = await app.terminal(({ buffer: { active } }) =>
+      [0, 2, 4]
+        .map((at) => active.getLine(active.baseY).getCell(at))
+        .map((cell) => [cell.getWidth(), cell.getFgColor()]),
+    );
+    assert.deepEqual(cells, [
+      [2, 0x010203],
+      [2, 0x010203],
+      [1, 0x010203],
+    ]);
+  }
+  await app.resize(1100, 700);
+  await until(async () => (await app.terminal((xterm) => `${xterm.rows} ${xterm.cols}`)) !== size);
+  await until(async () => {
+    await app.typeInTerminal("stty size\n");
+    return (await app.terminalText()).includes(await app.terminal((xterm) => `${xterm.rows} ${xterm.cols}`));
+  });
+});
+
+test("a full-screen program keeps its screen, mouse and paste modes in a new window", async (t) => {
+  const { app, received } = await running(t, recorder("\\033[?1049h\\033[?1000h\\033[?1006h\\033[?2004h\\033[5;9H"));
+  await app.close();
+  await app.open();
+  await app.terminalShows("\n\n\n\n        ready");
+  assert.equal(await app.terminal((xterm) => xterm.buffer.active.type), "alternate");
+  assert.equal(received(), "");
+
+  await app.terminal((xterm) => xterm.select(8, 4, 5));
+  await app.press("Ctrl+Shift+C", "Ctrl+Shift+V");
+  await until(() => received() === "\x1b[200~ready\x1b[201~");
+  await (await app.find(".xterm-screen")).click();
+  await until(() => /\[<0;\d+;\d+M.\[<0;\d+;\d+m$/.test(received()));
+});
+
+test("an agent gets the keys that it needs, and the app's shortcuts stay out", async (t) => {
+  const { app, received } = await running(t, recorder());
+  await app.press("Ctrl+p", "Ctrl+n", "Ctrl+r", "Ctrl+w", "Ctrl+c", "Tab", "Escape", "Shift+Enter");
+  await app.press("Ctrl+Shift+R", "Ctrl+Shift+J", "Ctrl+Shift+P");
+  await app.find("[role=combobox]");
+  await app.press("Escape");
+  await until(() => app.browser.execute(() => document.activeElement.matches(".xterm-helper-textarea")));
+  await app.press("z");
+  await until(() => received().endsWith("z"));
+  assert.equal(received(), "\x10\x0e\x12\x17\x03\t\x1b\x1b\rz");
+});
+
+test("a message to an agent of unknown status is pasted, and the Enter is left to the user", async (t) => {
+  const { app, received } = await running(t, recorder());
+  await app.press("Ctrl+Shift+M");
+  await app.type("yes please");
+  await app.press("Ctrl+Enter");
+  await app.sees("Press Enter in the terminal");
+  await app.press("z");
+  await until(() => received().endsWith("z"));
+  assert.equal(received(), "yes pleasez");
+});
+
+test("a flood of output arrives whole, and can be interrupted", async (t) => {
+  const { app } = await running(t, "shell");
+  await app.type("seq 300000\n");
+  await app.terminalShows("\n300000\n");
+  const numbers = (await app.terminalText()).match(/^\d+$/gm).map(Number);
+  assert.ok(numbers.length > 5000 && numbers.every((number, at) => number === numbers[0] + at));
+  await app.type("yes\n");
+  await app.terminalShows("y\ny\n");
+  await app.press("Ctrl+c");
+  await app.terminalShows(/work \$$/);
+});
+
+test("the exit status shows, and the program starts again", async (t) => {
+  const { app } = await running(t, `echo run >> ~/runs; echo "run $(wc -l < ~/runs)"; read -r _; exit 3`);
+  await app.type("\n");
+  await app.sees("exited with status 3");
+  await app.sees("Failed, exit 3", "nav");
+  await app.screenshots("exited");
+  await app.click("Start again");
+  await app.terminalShows("run 2");
+  await app.seesNo("Failed", "nav");
+});
+
+test("terminals get the user's variables and none of the window's own", async (t) => {
+  const app = await setUp(t, { env: { USERS_OWN: "kept" } });
+  await app.open(app.folder("work"));
+  await app.click("Shell");
+  await app.click("Start");
+  await app.terminalShows("work $");
+  await app.type('echo "[$USERS_OWN|$WEBKIT_DISABLE_DMABUF_RENDERER]"\n');
+  await app.terminalShows("[kept|]");
+});
+
+test("the theme follows the system, and a program that asks is told the background once", async (t) => {
+  const ask = `stty raw -echo; : > ~/received; printf ready; head -c 1 > /dev/null; printf '\\033]11;?\\007'; cat >> ~/received`;
+  const { app, received } = await running(t, ask, { env: { GTK_THEME: "Adwaita:dark" } });
+  await app.press("x");
+  await until(() => received().includes("rgb:"));
+  await app.press("z");
+  await until(() => received().endsWith("z"));
+  assert.equal(received(), "\x1b]11;rgb:1111/1313/1616\x07z");
+});
