@@ -12,7 +12,7 @@ const SWITCHES = 30;
 const SESSIONS = ["amber", "birch", "cedar"];
 const CHANGED_FILES = 20;
 const OPEN_FILE = "[aria-label='Open file']";
-const TERMINAL = "[data-terminal][data-ready]";
+const TERMINAL = "[data-terminal][data-ready]:not([hidden])";
 
 const code = (note) =>
   Array.from(
@@ -36,6 +36,9 @@ export async function windowFigures() {
       { title: "Session switch", samples: again, goal: again.under(50) },
       { title: "  to one not yet shown", samples: first },
     ];
+  } catch (error) {
+    const picture = await app.screenshot("failed-bench").catch(() => "no picture");
+    throw new Error(`The window did not do what is measured (see ${picture}): ${error.message}`, { cause: error });
   } finally {
     await app.stop();
   }
@@ -58,10 +61,8 @@ async function startSession(app, name) {
 
 async function measureSwitches(app) {
   const [first, again] = [new Samples("ms"), new Samples("ms")];
-  const opened = await app.browser.execute(() => document.querySelector("nav button[aria-current=true]").title);
-  await settle(app, opened);
-  for (let count = 1; count < SESSIONS.length + SWITCHES; count++) {
-    const name = SESSIONS[(SESSIONS.indexOf(opened) + count) % SESSIONS.length];
+  for (let count = 0; count < SESSIONS.length + SWITCHES; count++) {
+    const name = SESSIONS[count % SESSIONS.length];
     const time = await app.browser.executeAsync(
       (name, expected, done) => {
         const start = performance.now();
