@@ -20,7 +20,7 @@ const THEME: Key = Key {
 };
 const SHELL: Key = Key {
     name: "terminal.shell",
-    about: "The program in a shell tab, or empty for your login shell",
+    about: "The program in a shell tab, if not your login shell",
     kind: Kind::Text,
 };
 const FONT_SIZE: Key = Key {
@@ -171,7 +171,7 @@ impl Kind {
         match self {
             Self::Choice(choices) => format!("one of \"{}\"", choices.join("\", \"")),
             Self::Number { least, most, .. } => format!("a whole number from {least} to {most}"),
-            Self::Text => "text".into(),
+            Self::Text => "text in quotes".into(),
         }
     }
 
