@@ -6,6 +6,8 @@ mod demo;
 mod engine;
 mod harness;
 mod output;
+mod protection;
+mod review;
 mod run;
 mod sessions;
 mod terminals;
