@@ -26,7 +26,7 @@ const SHELL: Key = Key {
 const FONT_SIZE: Key = Key {
     name: "terminal.font_size",
     about: "The size of a terminal's text, in pixels",
-    kind: Kind::Number { default: 13, least: 6, most: 72 },
+    kind: Kind::Number { default: 12, least: 6, most: 72 },
 };
 const SCROLLBACK: Key = Key {
     name: "terminal.scrollback",
@@ -288,7 +288,7 @@ mod tests {
         set(&home, "theme", "Dark").unwrap();
         assert_eq!(load(&home), Settings { theme: Theme::Dark, ..defaults });
         assert!(KEYS.iter().all(|key| text(&home).contains(key.about)));
-        assert_eq!(list(&home).unwrap()[2], ("terminal.font_size".into(), 13.into()));
+        assert_eq!(list(&home).unwrap()[2], ("terminal.font_size".into(), 12.into()));
     }
 
     #[test]
