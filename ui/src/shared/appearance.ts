@@ -11,7 +11,7 @@ interface State extends Appearance {
 
 export const useAppearance = create<State>(() => ({
   theme: "system",
-  terminal_font_size: 13,
+  terminal_font_size: 12,
   terminal_scrollback: 10_000,
   problem: null,
   dark: false,

@@ -17,7 +17,9 @@ interface Listeners {
   onEnd: () => void;
 }
 
-const RESET = "\x1bc";
+const RESET = "\x1bc\x1b[?25h";
+/** With no program to take them, the cursor is hidden and the mouse selects text again. */
+const LET_GO = "\x1b[?25l\x1b[?1000l";
 
 /** Draws the terminal's history and screen at the size they have in the engine, then carries on live. */
 export async function attach(
@@ -46,7 +48,7 @@ export async function attach(
       if (replay.length > 0) screen.write(replay, unread === 0 ? finishReplay : undefined);
       screen.write(bytes.subarray(replay.length), done);
     },
-    () => screen.write("", () => closed || onEnd()),
+    () => screen.write(LET_GO, () => closed || onEnd()),
   );
 
   const isLive = (): boolean => replayed && link.isOpen();

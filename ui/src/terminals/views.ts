@@ -16,7 +16,7 @@ stage.className = styles.stage ?? "";
 
 /** xterm.js measures its cells once, so the font must be there first. */
 export const fontLoaded: Promise<unknown> = Promise.allSettled(
-  [400, 600].map((weight) => document.fonts.load(`${weight} 13px "${FONT}"`)),
+  [400, 700].map((weight) => document.fonts.load(`${weight} 13px "${FONT}"`)),
 );
 
 /** The most recently shown is last. */
