@@ -16,7 +16,7 @@ const scopes: [TokenKind | null, string][] = [
   ["keyword", "keyword doctag name selector-tag template-tag bullet language_"],
   ["name", "title section attr attribute selector-id selector-class selector-pseudo link"],
   ["type", "type built_in class_ meta variable template-variable symbol"],
-  ["string", "string regexp code"],
+  ["string", "string regexp"],
   ["number", "number literal"],
   ["comment", "comment quote"],
   ["added", "addition"],

@@ -59,13 +59,15 @@ function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
 
 function Refused({ error, remedies, answer }: Asked<"refused">): ReactElement {
   const stale = error.code === "stale";
+  // With no file to name, the engine names ids, which the window never shows.
+  const message = stale && error.paths.length === 0 ? "It has been edited or decided in the meantime." : error.message;
   const others = remedies.includes("others")
     ? "You can include edits that you or other sessions made. Undo brings them back."
     : "";
   return (
     <Dialog
       title={stale ? "Changed since you saw it" : "Other work is in the way"}
-      description={<Prose text={`${error.message} ${withoutFlags(error.hint)} ${others}`} />}
+      description={<Prose text={`${message} ${withoutFlags(error.hint)} ${others}`} />}
       width={540}
       onClose={() => answer(null)}
       actions={

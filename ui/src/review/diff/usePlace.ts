@@ -152,7 +152,7 @@ function meet({ index, top, mustShow, firm }: Pin, scroller: HTMLElement): numbe
   };
   const lowest = Math.max(HEADER_HEIGHT, scroller.clientHeight - 2 * LINE_HEIGHT);
   const offset = Math.max(0, offsetOf(index) - top, offsetOf(mustShow) - lowest);
-  scroller.style.setProperty("--reach", firm && offset > 0 ? `calc(100% + ${offset}px)` : "0px");
+  scroller.style.setProperty("--reach", firm && offset > 0 ? `${offset + scroller.clientHeight}px` : "0px");
   scroller.scrollTop = offset;
   return scroller.scrollTop;
 }
