@@ -171,6 +171,11 @@ test("a revert can wait for the turn to end", async (t) => {
   await pressOn(app, "line 2 edited", "r");
   await app.click("Revert when the turn ends");
   await app.sees("1 revert waits", REVIEW);
+  await app.press("u");
+  await app.seesNo("1 revert waits", REVIEW);
+  await pressOn(app, "line 2 edited", "r");
+  await app.click("Revert when the turn ends");
+  await app.sees("1 revert waits", REVIEW);
   assert.equal(read("a.txt"), lines(3, 2));
 
   fs.writeFileSync(done, "");

@@ -18,25 +18,28 @@ import { ReviewContext, reviewOf, useReview, useSessionReview } from "./state/co
 
 interface Props extends Expansion {
   session: Session;
+  /** Kept out of sight: it follows nothing and offers no commands. */
+  behind?: boolean;
 }
 
 export function ReviewPane(props: Props): ReactElement {
-  const { session } = props;
+  const { session, behind } = props;
   const review = reviewOf(session.id);
   const { model, decisions } = review;
   const completed = session.status === "completed";
   const settling = useStore(model.store, (state) => state.settling);
-  useEffect(() => (completed ? decisions.cancelHeld() : model.watch()), [completed, decisions, model]);
+  useEffect(() => (completed ? decisions.cancelHeld() : undefined), [completed, decisions]);
+  useEffect(() => (completed || behind ? undefined : model.watch()), [completed, behind, model]);
   useLayoutEffect(() => void (decisions.agentIsWorking = session.activity === "working"));
 
   return (
     <section
-      id={PANE_ID}
+      id={behind ? undefined : PANE_ID}
       aria-label="Review"
       aria-busy={settling}
       tabIndex={0}
       className={styles.pane}
-      onKeyDown={(event) => !completed && handleKey(event, actionsOf(review, model.state))}
+      onKeyDown={(event) => !completed && !behind && handleKey(event, actionsOf(review, model.state))}
       onMouseDown={keepFocusOnPane}
     >
       <ReviewContext key={session.id} value={review}>
@@ -55,12 +58,12 @@ function keepFocusOnPane(event: MouseEvent<HTMLElement>): void {
   focusReview();
 }
 
-function Open({ session, expanded, onToggleExpanded }: Props): ReactElement {
+function Open({ session, behind, expanded, onToggleExpanded }: Props): ReactElement {
   const sessionReview = useSessionReview();
   const { model } = sessionReview;
   const state = useReview((all) => all);
   const { review, error, tab, file } = state;
-  useCommands(actionsOf(sessionReview, state));
+  useCommands(behind ? [] : actionsOf(sessionReview, state));
   const listed = tab === "files" || Boolean(review?.changes.length);
   const refresh = <Button onClick={() => void model.scan().catch(toastError)}>Refresh</Button>;
 
@@ -94,7 +97,7 @@ function Open({ session, expanded, onToggleExpanded }: Props): ReactElement {
       )}
       <Held />
       {listed && <KeyHints />}
-      <Questions />
+      {!behind && <Questions />}
     </>
   );
 }

@@ -64,7 +64,7 @@ export function actionsOf({ model, decisions }: SessionReview, state: ReviewStat
 }
 
 export function canUndo({ review, pending }: ReviewState): boolean {
-  return Boolean(review?.undo) || [...pending.values()].some((verdict) => verdict !== "held");
+  return Boolean(review?.undo) || pending.size > 0;
 }
 
 /** The review's single-letter keys, and the keys that scroll its file. */

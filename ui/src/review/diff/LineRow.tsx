@@ -61,11 +61,16 @@ function Code({ drawing, side, index, block }: CodeProps): ReactElement {
   const details = block && drawing.about(block);
   const marks = useMemo(() => details?.marks.of(side, index) ?? [], [details, side, index]);
   const ending = drawing.sides[side].ending(index);
+  const text = drawing.sides[side].text(index);
+  const indent = /^[ \t]*/.exec(text)?.[0].replaceAll("\t", "    ").length ?? 0;
   const Mark = side === "old" ? "del" : "ins";
 
   return (
-    <code className={styles.code}>
-      {piecesOf(drawing.sides[side].text(index), tokens, marks, unfolded).map((piece, key) => {
+    <code
+      className={clsx(styles.code, /^\s+\S{32}/.test(text) && styles.longWord)}
+      style={{ ["--indent" as string]: `${indent && indent + 2}ch` }}
+    >
+      {piecesOf(text, tokens, marks, unfolded).map((piece, key) => {
         if (piece.type === "folded") {
           return (
             <button key={key} className={clsx(styles.tag, styles.folded)} onClick={() => setUnfolded(true)}>

@@ -22,12 +22,12 @@ export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, oldPath
   }
   if (old.type === "uncaptured") {
     const title = now.type === "absent" ? "Deleted, and cannot be restored" : "Changed, and cannot be restored";
-    return { subject: "uncaptured", title, detail: `Belay has no copy of what was here: ${old.reason}` };
+    return { subject: "uncaptured", title, detail: `${old.reason}, so Belay has no copy of it.` };
   }
   if (now.type === "uncaptured") {
     const title =
       old.type === "absent" ? "New file that Belay has not saved" : "Changed into something Belay has not saved";
-    return { subject: "uncaptured", title, detail: now.reason };
+    return { subject: "uncaptured", title, detail: `${now.reason}.` };
   }
 
   const executable = (modeOf(now) & 0o100) !== 0 ? ", executable" : "";

@@ -81,7 +81,7 @@ export function scopeOf(lines: Lines, index: number): string | null {
   if (!/^\s/.test(lines.text(index))) return null;
   for (let above = index - 1; above >= Math.max(0, index - SCOPE_REACH); above--) {
     const text = lines.text(above);
-    if (/^[\p{L}_$]/u.test(text)) return text.slice(0, 120).replace(/[\s{(:]+$/, "");
+    if (/^[\p{L}_$]/u.test(text)) return text.slice(0, 120).replace(/\b\(.*|[\s{(:]+$/, "");
   }
   return null;
 }

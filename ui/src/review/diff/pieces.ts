@@ -7,7 +7,7 @@ export type Piece = { type: "text"; tokens: Token[]; marked: boolean } | { type:
 /** Longer lines fold, so that a change in a minified file is seen without scrolling through the rest. */
 export const LONG_LINE = 2_000;
 /** What a folded line keeps at each end of an unchanged run, and of a changed one. */
-const KEPT = { plain: 150, marked: 600 };
+const KEPT = { plain: 60, marked: 600 };
 
 /** Cuts a line at its marks. `tokens` may be missing, or run on into the line's ending. */
 export function piecesOf(text: string, tokens: Token[] | undefined, marks: Span[], unfolded: boolean): Piece[] {

@@ -36,6 +36,8 @@ const LINE_HEIGHT = 20;
 export const HEADER_HEIGHT = 33;
 const HEIGHTS: Record<Row["type"], number> = { header: HEADER_HEIGHT, card: 64, gap: 24, line: LINE_HEIGHT, cut: 40 };
 const OVERSCAN = 8;
+/** The foot of the view, where the toast of the last decision may lie. */
+const TOAST_ROOM = 80;
 
 interface Options {
   rows: Row[];
@@ -43,6 +45,8 @@ interface Options {
   place: Place;
   current: HunkId | null;
   reveal: number;
+  /** As tall as its rows, with no room after them. */
+  fitted?: boolean;
   /** Hears which changes are on screen, and whether the reader has just scrolled. */
   onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
 }
@@ -57,7 +61,7 @@ interface Placed {
 }
 
 /** Virtualises rows of any height, and keeps the text under the reader's eyes still when they change. */
-export function usePlace({ rows, sides, place, current, reveal, onSeen }: Options): Placed {
+export function usePlace({ rows, sides, place, current, reveal, fitted, onSeen }: Options): Placed {
   const scroller = useRef<HTMLDivElement>(null);
   const [stuck, setStuck] = useState<HunkId | null>(null);
   // The current change also follows the reader's scrolling and clicks, which must move nothing.
@@ -73,6 +77,7 @@ export function usePlace({ rows, sides, place, current, reveal, onSeen }: Option
     estimateSize: (index) => HEIGHTS[rows[index]?.type ?? "line"],
     getItemKey: useCallback((index: number) => (rows[index] ? keyOf(rows[index]) : index), [rows]),
     overscan: OVERSCAN,
+    paddingEnd: fitted ? 0 : TOAST_ROOM,
     initialRect: { width: 0, height: place.height || 400 },
     rangeExtractor: (range) => {
       if (!isPinned()) return defaultRangeExtractor(range);
@@ -129,7 +134,9 @@ function choosePin(rows: Row[], sides: Sides, place: Place, current: HunkId | nu
     if (start < 0) return { index: 0, top: 0 };
     const mustShow = rows.findIndex((row) => row.hunk === current && showsChange(row));
     const end = rows.findLastIndex((row) => row.hunk === current && showsChange(row));
-    if (seenStart && seenStart.top >= 0 && place.seen.some(({ index }) => index > seenStart.index + end - start)) {
+    const isClear = (row: number): boolean =>
+      place.seen.some(({ index, top }) => index > row && top < place.height - TOAST_ROOM);
+    if (seenStart && seenStart.top >= 0 && isClear(seenStart.index + end - start)) {
       return { index: start, top: seenStart.top };
     }
     if (rows[start]?.type !== "header") return { index: start, top: 3 * LINE_HEIGHT };

@@ -13,7 +13,7 @@ import styles from "./FileView.module.css";
 import { viewsOf } from "./views";
 
 /** The change's own card or header says these. */
-const SAID_IN_PLACE: WarningCode[] = ["mode", "uncaptured", "final-newline"];
+const SAID_IN_PLACE: WarningCode[] = ["mode", "uncaptured", "too-large", "final-newline"];
 
 export function FileView({ file }: { file: OpenFile }): ReactElement {
   const { model, decisions } = useSessionReview();
@@ -94,7 +94,7 @@ function Notices({ diff, change }: { diff: FileDiff; change: Change | undefined 
           </Notice>
         ))}
       {unprotected && !change && (
-        <Notice>{`Not protected, so changes to it cannot be taken back: ${unprotected}`}</Notice>
+        <Notice>{`Not protected. ${unprotected}, so changes to it cannot be taken back.`}</Notice>
       )}
       {diff.problems.length > 0 ? (
         <Notice tone="warning" actions={menu}>

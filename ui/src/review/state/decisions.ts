@@ -50,13 +50,15 @@ export class Decisions {
   /** The reader is asked once a turn whether reverts should wait. */
   private chosen: { turn: number; timing: Timing } | null = null;
   private stopWaiting: (() => void) | null = null;
+  /** The reverts held since the last operation. Undo takes these back first. */
+  private heldSince: Decision[] = [];
 
   constructor(private readonly model: ReviewModel) {}
 
   /** For the keyboard, which must never decide what the reader has not had before their eyes. */
   onCurrent(verdict: Verdict): void {
-    const { cursor, settling } = this.model.state;
-    if (!cursor?.hunk || settling) return;
+    const { cursor } = this.model.state;
+    if (!cursor?.hunk || this.isTooSoon()) return;
     if (this.model.onScreen.has(cursor.hunk)) this.onChange(verdict, cursor.path, cursor.hunk);
     else this.model.go(cursor);
   }
@@ -68,9 +70,9 @@ export class Decisions {
   }
 
   onOpenFile(verdict: Verdict): void {
-    const { file, byPath, cursor, settling } = this.model.state;
+    const { file, byPath, cursor } = this.model.state;
     const change = file && byPath.get(file.path);
-    if (!change || settling || !(file.diff ?? file.error)) return;
+    if (!change || !(file.diff ?? file.error) || this.isTooSoon()) return;
     const hunks = file.diff?.hunks.filter(({ ownership }) => ownership !== "other") ?? change.hunks;
     const decision = this.about(verdict, [{ ...change, hunks }]);
     if (decision) void this.decide(decision, cursor);
@@ -87,6 +89,8 @@ export class Decisions {
 
   undo(): void {
     const { model } = this;
+    const waiting = this.heldSince.pop();
+    if (waiting) return this.withdraw(waiting);
     void this.enqueue(async () => {
       await model.reload();
       const known = new Set(model.state.review?.changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
@@ -104,6 +108,13 @@ export class Decisions {
     });
   }
 
+  private withdraw(decision: Decision): void {
+    this.store.setState(({ held }) => ({ held: held.filter((other) => other !== decision) }));
+    if (this.store.getState().held.length === 0) this.takeHeld();
+    this.model.mark(decision.ids, null);
+    toast("Cancelled the revert that was waiting");
+  }
+
   /** Carries out the reverts that are waiting for the turn to end. */
   releaseHeld(): void {
     for (const decision of this.takeHeld()) this.carryOut(decision);
@@ -111,6 +122,12 @@ export class Decisions {
 
   cancelHeld(): void {
     for (const { ids } of this.takeHeld()) this.model.mark(ids, null);
+  }
+
+  private isTooSoon(): boolean {
+    const { settling } = this.model.state;
+    if (settling) toast("This has only just changed, so nothing was decided. Have another look.");
+    return settling;
   }
 
   /** A decision on files as they are listed, less what has been decided already. */
@@ -156,6 +173,7 @@ export class Decisions {
 
   private carryOut(decision: Decision): void {
     const { model } = this;
+    this.heldSince = [];
     model.mark(decision.ids, decision.verdict);
     void this.enqueue(() => this.send(decision)).then(async (done) => {
       if (done) this.announce(done.outcome, decision.target);
@@ -199,6 +217,7 @@ export class Decisions {
 
   private hold(decision: Decision): void {
     const { model } = this;
+    this.heldSince.push(decision);
     model.mark(decision.ids, "held");
     this.store.setState(({ held }) => ({ held: [...held, decision] }));
     const turn = this.openTurn();
@@ -214,6 +233,7 @@ export class Decisions {
     this.stopWaiting?.();
     this.stopWaiting = null;
     this.chosen = null;
+    this.heldSince = [];
     this.store.setState({ held: [] });
     return held;
   }
