@@ -125,7 +125,6 @@ test("a table", async (t) => {
     await app.press("Enter");
     await begins(column(1), ["0012", "0018", "0099"]);
     await app.press("Ctrl+c");
-    await app.sees("Copied the cell");
     await app.press("/", "Ctrl+v");
     await app.sees("1 of 9 rows", VIEW);
   });
@@ -148,6 +147,9 @@ test("a table", async (t) => {
     await app.screenshot("preview-encoding");
     await app.click("Western");
     await begins(column(1), ["Café"]);
+    await app.seesNo("not UTF-8");
+    await app.click("Text");
+    await app.sees("Café,1", "[aria-label='Whole file']");
   });
 });
 
@@ -164,7 +166,7 @@ test("a tree", async (t) => {
     await app.press("ArrowDown", "End");
     await begins("output", ['.currencies["392"].name']);
     await app.click("Copy path", VIEW);
-    await app.sees("Copied the path");
+    await app.find("[aria-label=Copied]");
     await app.click("Clear", VIEW);
     await app.sees("Euro", VIEW);
   });

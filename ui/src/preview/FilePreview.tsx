@@ -16,6 +16,9 @@ interface Props {
   path: string;
   /** The file is read again when this changes. */
   revision: number;
+  /** The one that the user chose for this file, in any of its views. */
+  encoding: string | undefined;
+  onEncoding: (encoding: string) => void;
   /** Switches to the text. Called unasked when a file opens and none of it can be parsed. */
   onShowText: () => void;
   /** Called once the file is on screen. */
@@ -27,15 +30,14 @@ export function FilePreview(props: Props): ReactElement {
   return <OneFile key={`${props.session}/${props.path}`} {...props} />;
 }
 
-function OneFile({ session, path, revision, onShowText, onShown }: Props): ReactElement {
-  const [encoding, setEncoding] = useState<string | null>(null);
+function OneFile({ session, path, revision, encoding, onEncoding, onShowText, onShown }: Props): ReactElement {
   const [attempt, setAttempt] = useState(0);
-  const { latest, readable, error } = usePreview(session, path, encoding, `${revision}/${attempt}`);
+  const { latest, readable, error } = usePreview(session, path, encoding ?? null, `${revision}/${attempt}`);
   const retry = (): void => setAttempt(attempt + 1);
   const showText = <Button onClick={onShowText}>Show as text</Button>;
 
   // With bytes that do not decode the text is no better, and the menu of encodings is here.
-  const undecoded = encoding !== null || latest?.problems.some(({ code }) => code === "encoding");
+  const undecoded = latest?.problems.some(({ code }) => code === "encoding");
   const unparsed = !readable && !undecoded ? latest?.problems[0]?.message : undefined;
   const fallBack = useEffectEvent((reason: string) => {
     toast(`Shown as text. ${reason}`);
@@ -83,7 +85,7 @@ function OneFile({ session, path, revision, onShowText, onShown }: Props): React
             {`This view may be out of date. ${toEngineError(error).message}`}
           </Notice>
         )}
-        <Problems problems={latest.problems} encoding={encoding} onEncoding={setEncoding} showText={showText} />
+        <Problems problems={latest.problems} encoding={encoding} onEncoding={onEncoding} showText={showText} />
         {latest.truncated && <Notice>{truncation(latest)}</Notice>}
       </div>
     </div>

@@ -62,7 +62,7 @@ export function LogView({ log: latest }: { log: LogPreview }): ReactElement {
   });
   useLayoutEffect(() => {
     if (following) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, [following, shown]);
+  }, [following, shown, list.scrollRect?.height]);
 
   const onScroll = (): void => {
     if (!scroller.current) return;

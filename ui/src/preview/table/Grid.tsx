@@ -29,14 +29,15 @@ interface Props {
 }
 
 const ROW_HEIGHT = 28;
-const CHARACTER = 8;
+/** The code font's advance, rounded up. */
+const CHARACTER = 7.25;
 const PADDING = 24;
 const SORTED_AS = { number: "as numbers", date: "as dates", text: "as text" };
 
 export function Grid({ rows, columns, order, pattern, sort, cursor, onSort, onCursor }: Props): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
   const cursorId = useId();
-  const gutter = String(rows.length).length * CHARACTER + PADDING;
+  const gutter = widthOf(String(rows.length).length);
   const down = useVirtualizer({
     count: order.length,
     getScrollElement: () => scroller.current,
@@ -50,7 +51,7 @@ export function Grid({ rows, columns, order, pattern, sort, cursor, onSort, onCu
     horizontal: true,
     count: columns.length,
     getScrollElement: () => scroller.current,
-    estimateSize: (index) => (columns[index]?.width ?? 0) * CHARACTER + PADDING,
+    estimateSize: (index) => widthOf(columns[index]?.width ?? 0),
     paddingStart: gutter,
     scrollPaddingStart: gutter,
     overscan: 2,
@@ -73,7 +74,7 @@ export function Grid({ rows, columns, order, pattern, sort, cursor, onSort, onCu
     } else if (cursor && event.key === "Enter") {
       onSort(cursor.column);
     } else if (cursor && asksToCopy(event)) {
-      copy(rows[cursor.row]?.[cursor.column] ?? "", "cell");
+      copy(rows[cursor.row]?.[cursor.column] ?? "");
     } else {
       return;
     }
@@ -163,4 +164,8 @@ export function Grid({ rows, columns, order, pattern, sort, cursor, onSort, onCu
       </div>
     </div>
   );
+}
+
+function widthOf(characters: number): number {
+  return Math.ceil(characters * CHARACTER) + PADDING;
 }

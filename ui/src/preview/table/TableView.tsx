@@ -1,8 +1,7 @@
-import { Copy } from "lucide-react";
 import { useDeferredValue, useMemo, useState, type ReactElement } from "react";
 import { showText, type TablePreview } from "../../engine";
-import { Button, count } from "../../shared";
-import { copy } from "../parts/copy";
+import { count } from "../../shared";
+import { CopyButton } from "../parts/copy";
 import { Frame } from "../parts/Frame";
 import { clip, patternOf } from "../parts/Marked";
 import parts from "../parts/parts.module.css";
@@ -59,9 +58,7 @@ export function TableView({ table }: { table: TablePreview }): ReactElement {
             {showText(clip(columns[cursor.column]?.name ?? ""))}, row {(cursor.row + 1).toLocaleString("en")}
           </span>
           <output className={styles.value}>{clip(value).split(/\r?\n/).map(showText).join("\n")}</output>
-          <Button variant="quiet" icon={Copy} onClick={() => copy(value, "cell")}>
-            Copy
-          </Button>
+          <CopyButton text={value} label="Copy" />
         </div>
       )}
     </Frame>

@@ -29,7 +29,7 @@ export function describeColumns({ header, rows, delimiter }: TablePreview): Colu
     const name = header?.[index] ?? letters(index);
     const cells = sample.map((row) => row[index] ?? "");
     // The name leaves room for the arrow of a sort.
-    const width = cells.reduce((most, cell) => Math.max(most, widthOf(cell)), widthOf(name) + 2);
+    const width = cells.reduce((most, cell) => Math.max(most, widthOf(cell)), widthOf(name) + 3);
     return { name, width: Math.min(MAX_WIDTH, width), ...typeOf(cells, delimiter) };
   });
 }

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { ChevronRight, ChevronsDownUp, ChevronsUpDown, Copy } from "lucide-react";
+import { ChevronRight, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import {
   useDeferredValue,
   useId,
@@ -12,8 +12,8 @@ import {
   type ReactElement,
 } from "react";
 import { showText } from "../../engine";
-import { Button, IconButton, count } from "../../shared";
-import { asksToCopy, copy } from "../parts/copy";
+import { IconButton, count } from "../../shared";
+import { CopyButton, asksToCopy, copy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import { Frame } from "../parts/Frame";
 import { Marked, clip, patternOf } from "../parts/Marked";
@@ -80,7 +80,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
     else if (event.key === (cursor.open ? "ArrowLeft" : "ArrowRight")) toggle(cursor);
     else if (event.key === "ArrowRight") moveTo(at + 1);
     else if (event.key === "ArrowLeft") moveTo(cursor.parent ? rows.indexOf(cursor.parent) : at);
-    else if (asksToCopy(event)) copy(textOf(cursor.node), "value");
+    else if (asksToCopy(event)) copy(textOf(cursor.node));
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -143,12 +143,8 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
       {cursor && (
         <div className={parts.footer}>
           <output className={styles.path}>{showText(clip(showPathOf(cursor)))}</output>
-          <Button variant="quiet" icon={Copy} onClick={() => copy(showPathOf(cursor), "path")}>
-            Copy path
-          </Button>
-          <Button variant="quiet" onClick={() => copy(textOf(cursor.node), "value")}>
-            Copy value
-          </Button>
+          <CopyButton text={showPathOf(cursor)} label="Copy path" />
+          <CopyButton text={textOf(cursor.node)} label="Copy value" />
         </div>
       )}
     </Frame>

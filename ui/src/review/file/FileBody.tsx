@@ -38,6 +38,8 @@ export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactE
             session={model.session}
             path={diff.path}
             revision={revision}
+            encoding={model.diffs.encodings.get(diff.path)}
+            onEncoding={(name) => model.setEncoding(diff.path, name)}
             onShowText={() => model.showAsText()}
             onShown={() => setPreviewed(true)}
           />

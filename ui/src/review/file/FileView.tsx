@@ -2,12 +2,11 @@ import { RefreshCw } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Change, FileDiff, WarningCode } from "../../engine";
-import { Button, ErrorState, Menu, Notice, Pill, Segmented } from "../../shared";
+import { Button, EncodingMenu, ErrorState, Notice, Pill, Segmented } from "../../shared";
 import { Loading } from "../Loading";
 import { PathLabel } from "../list/PathLabel";
 import { useReview, useSessionReview } from "../state/context";
 import type { OpenFile } from "../state/model";
-import { ENCODINGS } from "./encodings";
 import { FileBody } from "./FileBody";
 import styles from "./FileView.module.css";
 import { viewsOf } from "./views";
@@ -56,7 +55,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
           </div>
         )}
       </header>
-      {diff && <Notices diff={diff} change={change} />}
+      {diff && <Notices diff={diff} change={change} previewed={views?.current === "natural"} />}
       {diff && views ? (
         <FileBody key={`${views.current} ${path}`} diff={diff} view={views.current} />
       ) : error ? (
@@ -68,22 +67,18 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
   );
 }
 
-function Notices({ diff, change }: { diff: FileDiff; change: Change | undefined }): ReactElement {
+interface NoticesProps {
+  diff: FileDiff;
+  change: Change | undefined;
+  /** A preview speaks of the encoding itself. */
+  previewed: boolean;
+}
+
+function Notices({ diff, change, previewed }: NoticesProps): ReactElement {
   const { model } = useSessionReview();
   const unprotected = useStore(model.allFiles.store, ({ entries }) => entries.get(diff.path)?.unprotected);
   const encoding = model.diffs.encodings.get(diff.path);
-  const menu = (
-    <Menu
-      align="end"
-      trigger={<Button>Encoding…</Button>}
-      items={ENCODINGS.map(([name, label]) => ({
-        label,
-        detail: name,
-        checked: name === (encoding ?? "UTF-8"),
-        onSelect: () => model.setEncoding(diff.path, name),
-      }))}
-    />
-  );
+  const menu = <EncodingMenu encoding={encoding} onChange={(name) => model.setEncoding(diff.path, name)} />;
   return (
     <>
       {change?.warnings
@@ -96,7 +91,7 @@ function Notices({ diff, change }: { diff: FileDiff; change: Change | undefined 
       {unprotected && !change && (
         <Notice>{`Not protected. ${unprotected}, so changes to it cannot be taken back.`}</Notice>
       )}
-      {diff.problems.length > 0 ? (
+      {previewed ? null : diff.problems.length > 0 ? (
         <Notice tone="warning" actions={menu}>
           {diff.problems.join(" ")}
         </Notice>

@@ -1,9 +1,14 @@
+import type { ReactElement } from "react";
+import { Button } from "./Button";
+import { Menu } from "./Menu";
+
 /** Names from the Encoding Standard, which the engine decodes by, with the scripts that people know them for. */
-export const ENCODINGS: [name: string, label: string][] = [
+const ENCODINGS: [name: string, label: string][] = [
   ["UTF-8", "Unicode"],
   ["UTF-16LE", "Unicode, little-endian"],
   ["UTF-16BE", "Unicode, big-endian"],
   ["windows-1252", "Western (Latin-1)"],
+  ["macintosh", "Western (old Macs)"],
   ["windows-1250", "Central European"],
   ["windows-1251", "Cyrillic"],
   ["KOI8-R", "Cyrillic (KOI8)"],
@@ -18,3 +23,19 @@ export const ENCODINGS: [name: string, label: string][] = [
   ["Big5", "Chinese, traditional"],
   ["EUC-KR", "Korean"],
 ];
+
+interface Props {
+  /** UTF-8 until one is chosen. */
+  encoding: string | undefined;
+  onChange: (encoding: string) => void;
+}
+
+export function EncodingMenu({ encoding = "UTF-8", onChange }: Props): ReactElement {
+  const items = ENCODINGS.map(([name, label]) => ({
+    label,
+    detail: name,
+    checked: name === encoding,
+    onSelect: () => onChange(name),
+  }));
+  return <Menu align="end" trigger={<Button>Encoding…</Button>} items={items} />;
+}
