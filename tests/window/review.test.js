@@ -114,6 +114,29 @@ test("keys that outrun the screen decide nothing unseen", async (t) => {
   assert.deepEqual(await changed(), names.slice(names.indexOf(waiting)));
 });
 
+test("context unfolds, and a change that has scrolled away is brought back before it is decided", async (t) => {
+  const doc = `# Title\n\n${lines(40).replaceAll("\n", "\n\n")}`;
+  const { app, changed } = await review(t, { "a.txt": lines(400), "b.md": doc }, edit("a.txt b.md", 5));
+  await app.sees("392 unchanged lines", FILE);
+  await app.click("Show the first 20");
+  await app.click("372 unchanged lines");
+  await pressOn(app, "line 9", "End");
+  await app.sees("line 400", FILE);
+  await app.press("a");
+  await app.sees("line 5 edited", FILE);
+  await app.sees("a.txt", `${FILE} h2`);
+  assert.deepEqual(await changed(), ["a.txt", "b.md"]);
+
+  await app.press("a");
+  await app.sees("line 40", "[data-preview=markdown]");
+  await app.press("End");
+  const isLastInView = () =>
+    [...document.querySelectorAll("[data-preview] p")].at(-1).getBoundingClientRect().bottom < innerHeight;
+  await until(() => app.browser.execute(isLastInView));
+  await app.press("v");
+  await app.sees("line 5 edited", "[aria-label=Changes]");
+});
+
 test("letters typed into the filter decide nothing, and any file opens from there", async (t) => {
   const files = { "a.txt": lines(3), "docs/rare.txt": "unchanged text\n", "node_modules/x/index.js": "let x;\n" };
   const { app, changed } = await review(t, files, edit("a.txt", 1));
@@ -199,7 +222,7 @@ test("the first change opens by itself, and later ones move nothing that is bein
   await turn("seq 1000 > z.txt");
   await openFile(app, "z.txt");
   await app.sees("1,000 lines", FILE);
-  await app.browser.execute(() => (document.querySelector("[data-scroller]").scrollTop = 10_000));
+  await app.browser.execute(() => (document.querySelector("[aria-label=Changes]").scrollTop = 10_000));
   const middle = await until(() => topOfLine(app, "505"));
   await turn("seq -300 1000 > z.txt");
   await app.sees("Updated", FILE);

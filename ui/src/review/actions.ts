@@ -83,7 +83,7 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, actions: Action[]):
     return;
   }
 
-  const scroller = target === pane && [...pane.querySelectorAll("[data-scroller]")].at(-1);
+  const scroller = target === pane && mainScroller(pane);
   if (!scroller) return;
   const page = scroller.clientHeight * 0.85;
   const all = scroller.scrollHeight;
@@ -100,4 +100,12 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, actions: Action[]):
   if (distances[keys] === undefined) return;
   event.preventDefault();
   scroller.scrollTop += distances[keys];
+}
+
+/** Whichever view is open, it scrolls in the lower middle of the pane. */
+function mainScroller(pane: Element): Element | undefined {
+  const { left, width, top, height } = pane.getBoundingClientRect();
+  return document
+    .elementsFromPoint(left + width / 2, top + height * 0.8)
+    .find((element) => element.scrollHeight > element.clientHeight && getComputedStyle(element).overflowY === "auto");
 }

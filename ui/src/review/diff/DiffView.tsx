@@ -60,7 +60,7 @@ export function DiffView(props: Props): ReactElement {
         role="region"
         aria-label={props.label}
         className={styles.scroller}
-        data-scroller
+
         // Before the virtualiser hears of it and draws.
         onScrollCapture={onScroll}
         onWheel={release}

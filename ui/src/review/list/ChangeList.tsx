@@ -108,7 +108,7 @@ function FoldRow({ fold, files, open }: { fold: Fold; files: Change[]; open: boo
       <button className={styles.fold}>
         <Chevron size={14} />
         <span className={styles.base}>
-          {count(files.length, "file")} {fold === "outside" ? "changed outside this session’s turns" : "ignored by git"}
+          {count(files.length, "file")} {fold === "outside" ? "changed outside turns" : "ignored by git"}
         </span>
       </button>
       {open && (

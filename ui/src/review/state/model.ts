@@ -260,6 +260,9 @@ export class ReviewModel {
       const before = this.state.groups;
       const byPath = new Map(review.changes.map((change) => [change.path, change]));
       this.store.setState({ review, byPath, groups: group(review.changes), error: null });
+      // Another path can alter this file's change, as when the two come to make a rename.
+      const { file } = this.state;
+      if (file?.diff && !this.diffs.cached(file.path, byPath.get(file.path))) void this.loadFile();
       this.keepCursorListed(before);
       void this.fetchAhead();
     } catch (thrown) {
