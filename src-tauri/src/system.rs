@@ -10,6 +10,7 @@ use crate::engine::{blocking, failed};
 pub async fn pick_folder(window: WebviewWindow) -> Result<Option<OsText>> {
     blocking(move || {
         let dialog = window.dialog().file().set_parent(&window).set_title("Open a folder");
+        let dialog = dialog.set_directory(std::env::home_dir().unwrap_or_default());
         let picked = dialog.blocking_pick_folder();
         picked.map(|folder| folder.into_path().map(OsText::from).map_err(failed)).transpose()
     })

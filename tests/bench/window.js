@@ -11,7 +11,7 @@ const EDITS = 25;
 const SWITCHES = 30;
 const SESSIONS = ["amber", "birch", "cedar"];
 const CHANGED_FILES = 20;
-const OPEN_FILE = "[aria-label='Open file']";
+const OPEN_FILE = "[aria-label='Open file']:not([data-behind] *)";
 const TERMINAL = "[data-terminal][data-ready]:not([hidden])";
 
 const code = (note) =>

@@ -53,13 +53,12 @@ class App extends Sandbox {
 
   /** Waits for a visible element. */
   async find(selector) {
-    const visible = (css) => [...document.querySelectorAll(css)].find((element) => element.checkVisibility());
-    return this.browser.$(await until(() => this.browser.execute(visible, selector), selector));
+    return this.browser.$(await until(() => this.browser.execute(findVisible, selector), selector));
   }
 
-  /** The visible text of the first match, or "" if there is none. */
+  /** The visible text of the first visible match, or "" if there is none. */
   text(selector = "body") {
-    return this.browser.execute((css) => document.querySelector(css)?.innerText ?? "", selector);
+    return this.browser.execute(`return (${findVisible})(arguments[0])?.innerText ?? ""`, selector);
   }
 
   /** Waits for a string or a pattern to show. */
@@ -178,12 +177,21 @@ async function untilText(read, expected, present) {
 }
 
 /** Runs in the page. */
+function findVisible(css) {
+  const aside = (element) => element.closest("[hidden], [data-behind]");
+  return [...document.querySelectorAll(css)].find((element) => element.checkVisibility() && !aside(element));
+}
+
+/** Runs in the page. */
 function findControl(name, within) {
   const scope = [...document.querySelectorAll(within ?? "[role=dialog], [role=menu]")].at(-1) ?? (!within && document);
   if (!scope) return null;
   const controls = [
     ...scope.querySelectorAll("button, a, label, summary, [role^=menuitem], [role=option], [role=treeitem]"),
-  ].filter((control) => control.checkVisibility() && !control.matches(":disabled, [aria-disabled=true], [inert] *"));
+  ].filter(
+    (control) =>
+      control.checkVisibility() && !control.matches(":disabled, [aria-disabled=true], [inert] *, [data-behind] *"),
+  );
   const label = (control) => {
     const hint = control.querySelector("kbd")?.innerText ?? "";
     const text = control.innerText.trim();

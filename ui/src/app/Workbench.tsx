@@ -2,13 +2,14 @@ import { FileDiff, Maximize2, PanelLeftOpen, PanelRight, PanelRightOpen, SquareT
 import { useCallback, useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
 import type { Session } from "../engine";
-import { focusReview, ReviewPane } from "../review";
+import { focusReview } from "../review";
 import { Pill, useCommands } from "../shared";
 import { Boundary } from "../shared/Boundary";
 import { useMemory } from "../shared/memory";
 import { TerminalsPane } from "../terminals/TerminalsPane";
 import { focusTerminal } from "../terminals/views";
 import styles from "./App.module.css";
+import { KeptReviews } from "./KeptReviews";
 import { useView, useWidths } from "./layout";
 import { Splitter } from "./Splitter";
 import { RAIL, REVIEW_MIN } from "./widths";
@@ -111,9 +112,7 @@ export function Workbench({ session }: { session: Session }): ReactElement {
         />
       )}
       <section aria-label="Review column" className={styles.column} hidden={folded === "review"}>
-        <Boundary name="The review" resetKey={session.id}>
-          <ReviewPane session={session} expanded={expanded} onToggleExpanded={toggleExpanded} />
-        </Boundary>
+        <KeptReviews session={session} expanded={expanded} onToggleExpanded={toggleExpanded} />
       </section>
       {folded === "review" && (
         <button className={styles.folded} style={{ width: RAIL }} onClick={() => reveal("review")}>

@@ -77,7 +77,9 @@ function remove(session: Session): void {
 
 function whatEnds(session: Session): string {
   const names = session.terminals.filter(isLive).map(({ title }) => showText(title));
-  return names.length > 0 ? `This ends ${new Intl.ListFormat("en").format(names)}. ` : "";
+  if (names.length === 0) return "";
+  const list = [...new Set(names)].join(", ");
+  return names.length === 1 ? `This ends ${list}. ` : `This ends its ${names.length} running terminals (${list}). `;
 }
 
 function quoted({ title }: Session): string {

@@ -2,8 +2,12 @@ import { use, useLayoutEffect, useRef, type ReactElement } from "react";
 import { create } from "zustand";
 import type { Terminal } from "../engine";
 import { ErrorState } from "../shared";
+import { afterPaint } from "../shared/afterPaint";
 import styles from "./Terminals.module.css";
-import { dropView, fontLoaded, frontView, showView, stage } from "./views";
+import { dropView, focusTerminal, fontLoaded, showView, stage } from "./views";
+
+/** A terminal that comes to the front takes the keys, unless the user is busy in one of these. */
+const KEEPS_FOCUS = "[role=dialog], [role=menu], [role=tablist], [aria-label='Review column'], textarea:not(.xterm *)";
 
 /** Why a running terminal could not be attached, by its id. */
 const useFailures = create<Record<string, unknown>>(() => ({}));
@@ -21,10 +25,13 @@ export function Screen({ terminal }: { terminal: Terminal | undefined }): ReactE
 
   useLayoutEffect(() => holder.current?.append(stage), []);
   useLayoutEffect(() => {
-    const focused = document.activeElement;
+    const hadFocus = stage.contains(document.activeElement);
     showView(shown, onFailure);
-    // A terminal that comes to the front takes the keys, unless the user is busy with something else.
-    if (!focused?.closest("[role=dialog], [role=tablist], [aria-label='Review column']")) frontView()?.focus();
+    // Moving the focus redraws both terminals, so it waits until the new one is on screen.
+    return afterPaint(() => {
+      if (document.activeElement?.closest(KEEPS_FOCUS)) return;
+      if (shown || hadFocus) focusTerminal();
+    });
     // eslint-disable-next-line react-hooks/exhaustive-deps -- a terminal's changing activity is no reason to refocus
   }, [shown?.id]);
 

@@ -69,8 +69,18 @@ export class View {
     );
     parent.append(this.element);
     this.xterm.open(this.element);
-    this.observer.observe(this.element);
     void this.attach();
+  }
+
+  /** The room may have changed while it was hidden, and observing afresh reports it before the next paint. */
+  show(): void {
+    this.setHidden(false);
+    this.observer.observe(this.element);
+  }
+
+  hide(): void {
+    this.setHidden(true);
+    this.observer.disconnect();
   }
 
   focus(): void {
@@ -128,6 +138,12 @@ export class View {
     return !this.disposed && terminal !== undefined && isLive(terminal);
   }
 
+  private setHidden(hidden: boolean): void {
+    this.element.hidden = hidden;
+    this.element.ariaHidden = String(hidden);
+    if (this.xterm.textarea) this.xterm.textarea.tabIndex = hidden ? -1 : 0;
+  }
+
   private pasteText(text: string): void {
     // An escape in the text could end the brackets around it, and the rest would count as typed.
     this.xterm.paste(text.replaceAll("\x1b", "␛"));
@@ -135,7 +151,7 @@ export class View {
   }
 
   private fit(): void {
-    if (this.replaying || this.element.clientWidth === 0) return;
+    if (this.replaying || this.element.hidden || this.element.clientWidth === 0) return;
     this.fitter.fit();
     const size = { cols: this.xterm.cols, rows: this.xterm.rows };
     useTerminals.setState({ size });
@@ -144,6 +160,11 @@ export class View {
 
   /** Whether xterm.js should have the key. */
   private passKey(event: KeyboardEvent): boolean {
+    // It has the focus for a moment after another has come to the front.
+    if (this.element.hidden) {
+      event.preventDefault();
+      return false;
+    }
     const action = event.shiftKey && !event.altKey && !event.isComposing ? this.shiftedAction(event) : undefined;
     if (!action) return true;
     event.preventDefault();

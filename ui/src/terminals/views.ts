@@ -34,11 +34,11 @@ export function focusTerminal(): void {
 
 /** Shows this terminal's screen, making it if need be, or none. */
 export function showView(terminal: Terminal | undefined, onFailure: (id: string, error: unknown) => void): void {
-  if (front) front.element.hidden = true;
+  front?.hide();
   front = undefined;
   if (!terminal) return;
   front = views.get(terminal.id) ?? new View(terminal, stage, (error) => onFailure(terminal.id, error));
-  front.element.hidden = false;
+  front.show();
   views.delete(terminal.id);
   views.set(terminal.id, front);
   [...views.keys()].slice(0, -KEPT).forEach(dropView);

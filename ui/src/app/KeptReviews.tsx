@@ -1,0 +1,56 @@
+import { memo, useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "react";
+import type { Session } from "../engine";
+import { focusReview, ReviewPane } from "../review";
+import { useSessionList } from "../sessions/store";
+import { afterPaint } from "../shared/afterPaint";
+import { Boundary } from "../shared/Boundary";
+import styles from "./App.module.css";
+
+const KEPT = 6;
+
+const Pane = memo(ReviewPane);
+
+interface Props {
+  session: Session;
+  expanded: boolean;
+  onToggleExpanded: () => void;
+}
+
+/**
+ * The reviews of recent sessions stay laid out beside the window, so that going back to one only paints it. Any way
+ * of hiding them would have every element styled again on their return, which takes longer than a switch may.
+ */
+export function KeptReviews({ session: front, ...expansion }: Props): ReactElement {
+  const [recent, setRecent] = useState([front.id]);
+  if (recent[0] !== front.id) setRecent([front.id, ...recent.filter((id) => id !== front.id)].slice(0, KEPT));
+
+  // The review that takes input follows a frame later, for the same reason.
+  const [active, setActive] = useState(front.id);
+  useEffect(() => afterPaint(() => setActive(front.id)), [front.id]);
+
+  const stack = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (stack.current?.contains(document.activeElement)) focusReview();
+  }, [active]);
+
+  return (
+    <div ref={stack} className={styles.stack}>
+      {useSessionList()
+        .filter(({ id }) => recent.includes(id))
+        .map((session) => (
+          <div
+            key={session.id}
+            className={styles.kept}
+            data-behind={session.id !== front.id || undefined}
+            inert={session.id !== active}
+            // No key may decide on a change that is out of sight.
+            onKeyDownCapture={(event) => session.id !== front.id && event.stopPropagation()}
+          >
+            <Boundary name="The review">
+              <Pane session={session} behind={session.id !== active} {...expansion} />
+            </Boundary>
+          </div>
+        ))}
+    </div>
+  );
+}
