@@ -41,8 +41,7 @@ export function hasContent(preview: Preview): boolean {
     case "table":
       return preview.header !== null || preview.rows.length > 0;
     case "tree":
-      // A lone opening bracket is closed to an empty value, which is not what the file says.
-      return preview.documents.some((json) => preview.problems.length === 0 || (json !== "{}" && json !== "[]"));
+      return preview.documents.length > 0;
     case "log":
       return preview.lines.length > 0;
     case "patch":

@@ -5,8 +5,8 @@ import type { MarkdownPreview } from "../../engine";
 import parts from "../parts/parts.module.css";
 import { parsePage } from "./blocks";
 import { Content } from "./Content";
-import { Contents } from "./Contents";
 import styles from "./Markdown.module.css";
+import { Outline } from "./Outline";
 import prose from "./Prose.module.css";
 import { useSteadyScroll } from "./useSteadyScroll";
 
@@ -57,7 +57,7 @@ export function MarkdownView({ page: { html, toc } }: { page: MarkdownPreview })
 
   return (
     <div className={styles.document}>
-      {toc.length > 1 && <Contents toc={toc} current={current} onJump={jump} />}
+      {toc.length > 1 && <Outline toc={toc} current={current} onJump={jump} />}
       <div
         ref={scroller}
         data-scroller

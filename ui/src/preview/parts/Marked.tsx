@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { showText } from "../../engine";
 
 /** Drawing more of one line than this would stall the window. */
@@ -19,7 +19,7 @@ export function clip(text: string): string {
 }
 
 /** One line of a file's text, with the search's matches marked. */
-export function Marked({ text, pattern }: { text: string; pattern: RegExp | null }): ReactNode {
+export const Marked = memo(function Marked({ text, pattern }: { text: string; pattern: RegExp | null }): ReactNode {
   const parts = pattern ? clip(text).split(pattern) : [clip(text)];
   return parts.map((part, index) => (index % 2 === 1 ? <mark key={index}>{visible(part)}</mark> : visible(part)));
-}
+});

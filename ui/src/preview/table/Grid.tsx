@@ -60,7 +60,7 @@ export function Grid({ rows, columns, order, pattern, sort, cursor, onSort, onCu
   useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [sort, pattern]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.target !== scroller.current || event.altKey) return;
+    if (event.target !== scroller.current || event.altKey || event.shiftKey) return;
     const at = cursor ? order.indexOf(cursor.row) : -1;
     const sideways = Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft");
     const page = Math.floor((scroller.current.clientHeight - ROW_HEIGHT) / ROW_HEIGHT);

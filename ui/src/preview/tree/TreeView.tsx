@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ChevronRight, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import {
+  memo,
   useDeferredValue,
   useId,
   useLayoutEffect,
@@ -72,7 +73,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
   };
 
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
-    if (event.altKey) return;
+    if (event.altKey || event.shiftKey) return;
     const next = rowAfter(event.key, at, rows.length, Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT));
     if (next !== undefined) moveTo(next);
     else if (!cursor) return;
@@ -151,7 +152,15 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
   );
 }
 
-function Entry({ node, open, pattern }: { node: JsonNode; open: boolean; pattern: RegExp | null }): ReactElement {
+const Entry = memo(function Entry({
+  node,
+  open,
+  pattern,
+}: {
+  node: JsonNode;
+  open: boolean;
+  pattern: RegExp | null;
+}): ReactElement {
   const { key, type, json, children } = node;
   const text = type === "string" ? clip(JSON.stringify(textOf(node))) : json;
   return (
@@ -176,4 +185,4 @@ function Entry({ node, open, pattern }: { node: JsonNode; open: boolean; pattern
       )}
     </span>
   );
-}
+});

@@ -43,7 +43,10 @@ fn read_values(
             value = scan(&text[..line_end], start, max_items);
         }
         let Scan { json, end, fault } = value;
-        documents.extend(document(json, input.for_window));
+        // Closing a lone bracket would make up a value that the file does not have.
+        if fault.is_none() || !matches!(&*json, "" | "{}" | "[]") {
+            documents.extend(document(json, input.for_window));
+        }
 
         let Some(fault) = fault else {
             start = skip_blanks(text, end);
@@ -71,11 +74,7 @@ fn read_values(
     PreviewContent::Tree(TreePreview { documents })
 }
 
-/// None where nothing could be read.
 fn document(json: String, as_string: bool) -> Option<JsonDocument> {
-    if json.is_empty() {
-        return None;
-    }
     let raw = if as_string { to_raw_value(&json) } else { RawValue::from_string(json) };
     raw.ok().map(JsonDocument)
 }

@@ -42,7 +42,7 @@ fn a_half_written_file_gives_its_finished_values() {
     let whole = r#"{"a":[1.5e3,true,"x\u00e9\n"],"b":{"c":null},"d":[[],{}]}"#;
     for length in 1..whole.len() {
         let cut = printed("a.json", &whole[..length]);
-        assert!(cut["documents"][0].is_object(), "{length}");
+        assert_eq!(cut["documents"][0].is_object(), length > r#"{"a":"#.len(), "{length}");
         assert_eq!(problems(&cut), ["Line 1: the value is not finished."], "{length}");
     }
 }

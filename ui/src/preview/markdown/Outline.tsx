@@ -14,7 +14,7 @@ interface Props {
 const ROW_HEIGHT = 24;
 
 /** A column beside the page or, where that would crowd it, a panel that drops from a bar above. */
-export const Contents = memo(function Contents({ toc, current, onJump }: Props): ReactElement {
+export const Outline = memo(function Outline({ toc, current, onJump }: Props): ReactElement {
   const [dropped, setDropped] = useState(false);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
