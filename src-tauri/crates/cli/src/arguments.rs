@@ -76,19 +76,38 @@ pub enum Command {
     /// End a terminal's program and its children
     Stop(WhichTerminal),
     /// List the changed files
-    Changes,
+    Changes {
+        /// What this turn did, decided or not
+        #[arg(long, value_name = "N")]
+        turn: Option<u32>,
+    },
     /// Print the changes as a patch
     Diff {
         /// Only these files and folders
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// What this turn did, decided or not
+        #[arg(long, value_name = "N")]
+        turn: Option<u32>,
     },
     /// Keep changes; they are already in your folder
     Accept(Decision),
     /// Take changes back
     Revert(Decision),
-    /// Take back the last accept or revert
+    /// Put the protected files back as they were after a turn
+    Restore {
+        /// The turn; 0 is just before the first
+        #[arg(long, value_name = "N")]
+        turn: u32,
+        #[command(flatten)]
+        operation: Operation,
+    },
+    /// Take back the last accept, revert or restore
     Undo(Operation),
+    /// Do again what undo took back
+    Redo(Operation),
+    /// List the session's turns and operations, oldest first
+    Log,
     /// Show a file as a table, tree, log, outline or patch
     Preview {
         file: PathBuf,
@@ -110,6 +129,8 @@ pub enum Command {
     Engine(EngineCommand),
     /// Check that Belay can work on this machine
     Doctor,
+    /// Expire old history, give its space back, and say what each folder takes
+    Gc,
     #[command(hide = true)]
     PreviewWorker,
 }
@@ -170,6 +191,9 @@ pub struct Decision {
     /// One change, as `belay diff` names it; can be repeated
     #[arg(long = "id", group = "target", value_name = "ID")]
     pub ids: Vec<String>,
+    /// One turn's work; a revert keeps later turns and your own edits
+    #[arg(long, group = "target", value_name = "N")]
+    pub turn: Option<u32>,
     #[command(flatten)]
     pub operation: Operation,
 }
@@ -192,6 +216,6 @@ pub struct Operation {
 
 impl From<Operation> for OperationOptions {
     fn from(Operation { dry_run, expect, others, skip_conflicts }: Operation) -> Self {
-        Self { dry_run, expect, others, skip_conflicts }
+        Self { dry_run, expect, others, skip_conflicts, ..Self::default() }
     }
 }

@@ -87,13 +87,13 @@ fn watch_agent(demo: &mut Selected, interrupted: &AtomicBool) -> Result<()> {
 
 fn review_its_work(out: Output, demo: &mut Selected) -> Result<()> {
     step("Belay saw every change, also those made with sed, rm and mv.", "changes")?;
-    review::changes(out, demo)?;
+    review::changes(out, demo, None)?;
 
     step(
         "One file has a change that was asked for, and one that was not.",
         &format!("diff {MIXED_FILE}"),
     )?;
-    print(review::readable_diff(demo, vec![MIXED_FILE.into()])?)?;
+    print(review::readable_diff(demo, vec![MIXED_FILE.into()], None)?)?;
 
     for (verdict, verb, adds, remark) in [
         (Verdict::Accept, "accept", "express", "Keep the first."),
@@ -112,7 +112,7 @@ fn review_its_work(out: Output, demo: &mut Selected) -> Result<()> {
     review::undo(out, demo, Default::default())?;
 
     step("The rest waits until you decide.", "changes")?;
-    review::changes(out, demo)
+    review::changes(out, demo, None)
 }
 
 fn step(remark: &str, command: &str) -> Result<()> {
@@ -124,7 +124,8 @@ fn step(remark: &str, command: &str) -> Result<()> {
 }
 
 fn change_that_adds(demo: &mut Selected, word: &str) -> Result<String> {
-    let request = GetFileDiff { session: demo.id(), path: MIXED_FILE.into(), encoding: None };
+    let request =
+        GetFileDiff { session: demo.id(), path: MIXED_FILE.into(), encoding: None, scope: None };
     let diff = demo.client.call(&request)?;
     let Side::Text { text, .. } = &diff.new else { return Err(off_script()) };
     let block = diff.blocks.into_iter().find(|block| {

@@ -7,6 +7,7 @@ mod config;
 mod demo;
 mod doctor;
 mod engine;
+mod history;
 mod output;
 mod preview;
 mod review;
@@ -75,11 +76,17 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Read(which) => terminals::read(out, terminal(which.terminal)?),
         Command::Send { which, text } => terminals::send(out, terminal(which.terminal)?, text),
         Command::Stop(which) => terminals::stop(out, terminal(which.terminal)?),
-        Command::Changes => review::changes(out, &mut selected()?),
-        Command::Diff { paths } => review::diff(out, &mut selected()?, &paths),
+        Command::Changes { turn } => review::changes(out, &mut selected()?, turn),
+        Command::Diff { paths, turn } => review::diff(out, &mut selected()?, &paths, turn),
         Command::Accept(decision) => review::decide(out, selected()?, Verdict::Accept, decision),
         Command::Revert(decision) => review::decide(out, selected()?, Verdict::Revert, decision),
         Command::Undo(options) => review::undo(out, &mut selected()?, options.into()),
+        Command::Redo(options) => review::redo(out, &mut selected()?, options.into()),
+        Command::Restore { turn, operation } => {
+            review::restore(out, &mut selected()?, turn, operation.into())
+        }
+        Command::Log => history::log(out, &mut selected()?),
+        Command::Gc => history::collect_garbage(out),
         Command::Preview { file, limit, encoding } => preview::show(out, &file, limit, encoding),
         Command::Config { key, value } => config::config(out, key.as_deref(), value.as_deref()),
         Command::Engine(EngineCommand::Status) => engine::status(out),

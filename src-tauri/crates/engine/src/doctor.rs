@@ -17,7 +17,27 @@ pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
         CheckStatus::Ok,
         format!("Running as process {}. Its log is {}.", std::process::id(), log.display()),
     );
-    report("store", CheckStatus::Ok, format!("{}, encrypted.", store.display()));
+    match peer.store.problems().unwrap_or_else(|error| vec![error.to_string()]).join("; ") {
+        none if none.is_empty() => {
+            report("store", CheckStatus::Ok, format!("{}, encrypted and whole.", store.display()))
+        }
+        problems => {
+            let way_forward = "Your own files are untouched. Put it back from a backup, or move it aside to start afresh.";
+            report(
+                "store",
+                CheckStatus::Failed,
+                format!("{} is damaged: {problems}. {way_forward}", store.display()),
+            );
+        }
+    }
+    if !peer.store.has_room() {
+        report(
+            "space",
+            CheckStatus::Failed,
+            "The store's disk is full, so no turn can start. Free some space, or run `belay gc`."
+                .into(),
+        );
+    }
     let key_file = store.with_file_name("key");
     match peer.store.key_place() {
         KeyPlace::Keychain => report("key", CheckStatus::Ok, "In the system keychain.".into()),

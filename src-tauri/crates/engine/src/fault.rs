@@ -86,6 +86,12 @@ impl From<belay_workspace::Error> for Fault {
             Unexpected => Error::new(ErrorCode::Stale, message, LOOK_AGAIN),
             Restless(path) => Error::new(ErrorCode::Busy, message, "Try again in a moment.")
                 .with_paths(wire([&path])),
+            NoTurn(_) => Error::new(ErrorCode::NotFound, message, "`belay log` lists the turns."),
+            Expired => Error::new(
+                ErrorCode::Expired,
+                message,
+                "Pending changes can still be reverted. The settings history.days and history.max_mb say how much is kept.",
+            ),
             Cancelled => Error::new(
                 ErrorCode::Cancelled,
                 message,
@@ -95,25 +101,32 @@ impl From<belay_workspace::Error> for Fault {
     }
 }
 
+pub fn sentence(obstacle: Obstacle, files: &str) -> String {
+    match obstacle {
+        Obstacle::Stale => format!("Changed since it was shown: {files}."),
+        Obstacle::Shared => {
+            format!("This would also take work that is not this session's alone, in {files}.")
+        }
+        Obstacle::Overlap => format!("Later edits overlap this in {files}."),
+        Obstacle::NoRoom => format!("Another file or folder is in the way of {files}."),
+        Obstacle::OpenForWriting => format!(
+            "A running program has {files} open for writing, and would lose its later lines."
+        ),
+        Obstacle::HardLinked => {
+            format!("Other hard links share the bytes of {files}, and would not follow.")
+        }
+    }
+}
+
 fn blocked(obstacles: &BTreeMap<RelPath, Obstacle>) -> Error {
     let kinds: BTreeSet<_> = obstacles.values().copied().collect();
     let sentence = |kind: &Obstacle| {
-        let files =
-            names(obstacles.iter().filter(|(_, obstacle)| *obstacle == kind).map(|(path, _)| path));
-        match kind {
-            Obstacle::Stale => format!("Changed since it was shown: {files}."),
-            Obstacle::Shared => {
-                format!("This would also take work that is not this session's alone, in {files}.")
-            }
-            Obstacle::Overlap => format!("Later edits overlap this in {files}."),
-            Obstacle::NoRoom => format!("Another file or folder is in the way of {files}."),
-            Obstacle::OpenForWriting => format!(
-                "A running program has {files} open for writing, and would lose its later lines."
+        sentence(
+            *kind,
+            &names(
+                obstacles.iter().filter(|(_, obstacle)| *obstacle == kind).map(|(path, _)| path),
             ),
-            Obstacle::HardLinked => {
-                format!("Other hard links share the bytes of {files}, and would not follow.")
-            }
-        }
+        )
     };
     let others =
         if kinds.contains(&Obstacle::Shared) { " --others takes that work too." } else { "" };

@@ -1,11 +1,12 @@
 //! One client, and the table that takes each of its requests to a function.
 
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, OnceLock};
 
 use belay_protocol::agents::*;
+use belay_protocol::history::*;
 use belay_protocol::methods::Handle;
 use belay_protocol::preview::*;
 use belay_protocol::review::*;
@@ -17,10 +18,13 @@ use parking_lot::Mutex;
 
 use crate::fault::{Fault, Result};
 use crate::tab::Attachment;
-use crate::{Engine, doctor, review, sessions, settings, terminals};
+use crate::{Engine, doctor, review, sessions, settings, terminals, upkeep};
 
 pub(crate) struct Peer {
     pub engine: Arc<Engine>,
+    /// The client's process, if the system tells.
+    pub pid: Option<u32>,
+    pub is_agent: OnceLock<bool>,
     /// Set once the client has gone, so that whatever waits on its behalf can give up.
     pub has_left: Arc<AtomicBool>,
     pub attachment: Mutex<Option<Attachment>>,
@@ -35,8 +39,14 @@ impl Deref for Peer {
 }
 
 impl Peer {
-    pub fn new(engine: Arc<Engine>) -> Self {
-        Self { engine, has_left: Arc::default(), attachment: Mutex::default() }
+    pub fn new(engine: Arc<Engine>, pid: Option<u32>) -> Self {
+        Self {
+            engine,
+            pid,
+            is_agent: OnceLock::new(),
+            has_left: Arc::default(),
+            attachment: Mutex::default(),
+        }
     }
 
     pub fn is_attached(&self) -> bool {
@@ -99,6 +109,17 @@ routes! {
     PreviewFile => review::preview,
     Decide => review::decide,
     Undo => review::undo,
+    Redo => review::redo,
+    Restore => review::restore,
+
+    GetTimeline => review::timeline,
+    ListVersions => review::versions,
+    CompareVersions => review::compare_versions,
+    SaveVersion => review::save_version,
+    ListUnprotected => review::unprotected,
+    Protect => review::protect,
+    GetStorage => upkeep::storage,
+    CollectGarbage => upkeep::collect,
 }
 
 fn stop_engine(peer: &Peer, StopEngine { force }: StopEngine) -> Result<()> {

@@ -20,6 +20,9 @@ use tokio::time::Instant;
 use crate::peer::Peer;
 use crate::{Engine, settings};
 
+/// Expiry first runs once the engine has settled, and then every few hours.
+const FIRST_UPKEEP: Duration = Duration::from_mins(2);
+const UPKEEP_INTERVAL: Duration = Duration::from_hours(6);
 const IDLE_CHECK: Duration = Duration::from_secs(15);
 /// How long the replies in flight get once the engine is stopping.
 const FAREWELL: Duration = Duration::from_secs(30);
@@ -38,6 +41,8 @@ async fn accept(engine: Arc<Engine>, listener: std::os::unix::net::UnixListener)
     let (mut terminate, mut stopping) =
         (signal(SignalKind::terminate())?, engine.stopping.subscribe());
     let (mut connections, mut last_busy) = (JoinSet::new(), Instant::now());
+    let mut upkeep = tokio::time::interval_at(Instant::now() + FIRST_UPKEEP, UPKEEP_INTERVAL);
+    upkeep.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
@@ -54,6 +59,10 @@ async fn accept(engine: Arc<Engine>, listener: std::os::unix::net::UnixListener)
                     break;
                 }
             }
+            _ = upkeep.tick() => {
+                let engine = engine.clone();
+                drop(spawn_blocking(move || engine.expire_quietly()));
+            }
             _ = terminate.recv() => break,
             _ = stopping.changed() => break,
         }
@@ -66,12 +75,13 @@ async fn accept(engine: Arc<Engine>, listener: std::os::unix::net::UnixListener)
 }
 
 async fn converse(engine: Arc<Engine>, stream: UnixStream) -> io::Result<()> {
+    let pid = stream.peer_cred()?.pid().map(i32::cast_unsigned);
     let (reader, mut writer) = stream.into_split();
     let mut reader = BufReader::new(reader);
     writer.write_all(&line(&Hello::ours())).await?;
     read_line(&mut reader).await?;
 
-    let peer = Arc::new(Peer::new(engine.clone()));
+    let peer = Arc::new(Peer::new(engine.clone(), pid));
     let (outbox, lines) = mpsc::channel(64);
     let writing = tokio::spawn(write_lines(writer, lines));
     let (mut stopping, mut subscription) = (engine.stopping.subscribe(), JoinSet::new());

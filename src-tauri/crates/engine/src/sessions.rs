@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Activity, Launch, StartTerminal, Terminal};
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::Viewer;
+use belay_review::{RelPath, Viewer};
 use belay_store::{SessionRow, Status};
 use belay_workspace::{Turn, Workspace};
 
@@ -23,6 +23,8 @@ pub struct Run {
     /// Absent while its opening snapshot is being taken.
     turn: Option<(Arc<Workspace>, Turn)>,
     client_has_left: Arc<AtomicBool>,
+    /// The process that runs it.
+    pub client: Option<u32>,
 }
 
 impl Engine {
@@ -122,7 +124,8 @@ impl Engine {
             Some(Ok(workspace)) => {
                 let (view, viewer) = (workspace.view(), viewer(row, all));
                 let to_review = view.changes().iter().filter(|change| {
-                    change.state.hunks.iter().any(|hunk| viewer.has_part_in(hunk))
+                    view.committed.get(&change.path) != Some(&false)
+                        && change.state.hunks.iter().any(|hunk| viewer.has_part_in(hunk))
                 });
                 let (branch, notice) = (view.branch.clone(), view.notice.clone());
                 (
@@ -188,6 +191,14 @@ pub fn create(peer: &Peer, CreateSession { folder, title }: CreateSession) -> Re
     let path = resolve(peer, folder.as_path())?;
     let claim = peer.folders.claim(folder, &path);
     let created = peer.open_folder(&claim).and_then(|workspace| {
+        // A session in an ignored folder of an open workspace would otherwise protect nothing.
+        let inside = path
+            .strip_prefix(workspace.root())
+            .ok()
+            .and_then(|inside| RelPath::new(inside.as_os_str().as_encoded_bytes()));
+        if let Some(inside) = inside.filter(|inside| workspace.hides(inside)) {
+            workspace.protect(&inside)?;
+        }
         let neighbours: Vec<_> = peer
             .store
             .sessions()?
@@ -211,10 +222,7 @@ pub fn create(peer: &Peer, CreateSession { folder, title }: CreateSession) -> Re
 
 /// The canonical path of a folder that can be read.
 fn resolve(engine: &Engine, given: &Path) -> Result<PathBuf> {
-    let path = match (given.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => given.into(),
-    };
+    let path = expand_home(given);
     if !path.is_absolute() {
         let message = format!("\"{}\" is not a full path.", given.display());
         return Err(fault(
@@ -254,6 +262,13 @@ fn resolve(engine: &Engine, given: &Path) -> Result<PathBuf> {
         return Err(fault(ErrorCode::Invalid, message, "Choose a project's folder."));
     }
     Ok(canonical)
+}
+
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
 }
 
 fn tidy_title(title: &str) -> Option<String> {
@@ -306,20 +321,29 @@ pub fn update(peer: &Peer, call: UpdateSession) -> Result<()> {
 
 pub fn delete(peer: &Peer, call: DeleteSession) -> Result<()> {
     let session = peer.session(&call.session)?;
-    let _claim = peer.folders.claim(OsText::default(), &session.folder);
+    let claim = peer.folders.claim(OsText::default(), &session.folder);
     peer.end_work(&session)?;
+    let workspace = peer.workspace(&session)?;
+    peer.store.has_room();
     peer.store.delete_session(session.id)?;
     peer.events.send(Event::Sessions);
-    peer.announce_neighbours(&session)
+    if peer.store.sessions()?.iter().all(|row| row.workspace != session.workspace) {
+        workspace.retire()?;
+    }
+    peer.announce_neighbours(&session)?;
+    drop(claim);
+    peer.collect_garbage()
 }
 
 pub fn begin_run(peer: &Peer, BeginRun { session, command }: BeginRun) -> Result<()> {
     let session = peer.session(&session)?;
     let workspace = peer.activate(&session)?;
     match peer.runs.lock().entry(session.id) {
-        std::collections::hash_map::Entry::Vacant(free) => {
-            free.insert(Run { turn: None, client_has_left: peer.has_left.clone() })
-        }
+        std::collections::hash_map::Entry::Vacant(free) => free.insert(Run {
+            turn: None,
+            client_has_left: peer.has_left.clone(),
+            client: peer.pid,
+        }),
         _ => {
             return Err(fault(
                 ErrorCode::Busy,

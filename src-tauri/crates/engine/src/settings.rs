@@ -38,7 +38,18 @@ const IDLE_MINUTES: Key = Key {
     about: "The minutes that the engine stays with no client and no live terminal",
     kind: Kind::Number { default: 10, least: 1, most: 10_080 },
 };
-const KEYS: [Key; 5] = [THEME, SHELL, FONT_SIZE, SCROLLBACK, IDLE_MINUTES];
+const HISTORY_DAYS: Key = Key {
+    name: "history.days",
+    about: "The days that turns stay revertible. Pending changes never expire",
+    kind: Kind::Number { default: 30, least: 0, most: 36_500 },
+};
+const HISTORY_MB: Key = Key {
+    name: "history.max_mb",
+    about: "The MiB that one folder may take in the store before its oldest turns expire",
+    kind: Kind::Number { default: 5 << 10, least: 1, most: 1 << 30 },
+};
+const KEYS: [Key; 7] =
+    [THEME, SHELL, FONT_SIZE, SCROLLBACK, IDLE_MINUTES, HISTORY_DAYS, HISTORY_MB];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
@@ -47,6 +58,8 @@ pub struct Settings {
     pub font_size: u32,
     pub scrollback: u32,
     pub idle_minutes: u32,
+    pub history_days: u32,
+    pub history_mb: u32,
     /// A mistake in the file, with its line. Every setting then has its default.
     pub problem: Option<String>,
 }
@@ -63,6 +76,8 @@ pub fn load(home: &Home) -> Settings {
         font_size: number(FONT_SIZE),
         scrollback: number(SCROLLBACK),
         idle_minutes: number(IDLE_MINUTES),
+        history_days: number(HISTORY_DAYS),
+        history_mb: number(HISTORY_MB),
         problem,
     }
 }

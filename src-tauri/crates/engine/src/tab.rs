@@ -61,6 +61,10 @@ impl Tab {
         }
     }
 
+    pub fn is_shell(&self) -> bool {
+        self.known_agents.is_some()
+    }
+
     pub fn is_live(&self) -> bool {
         self.ended.get().is_none()
     }

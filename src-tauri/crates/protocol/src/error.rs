@@ -24,6 +24,7 @@ crate::wire_types! {
         Busy,
         Locked,
         NoSpace,
+        Expired,
         NotFound,
         TooLarge,
         Forbidden,

@@ -7,6 +7,7 @@ pub mod agents;
 mod client;
 mod error;
 mod event;
+pub mod history;
 mod home;
 pub mod methods;
 mod os_text;

@@ -6,6 +6,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use ts_rs::TS;
 
 use crate::agents::*;
+use crate::history::*;
 use crate::preview::*;
 use crate::review::*;
 use crate::sessions::*;
@@ -92,6 +93,17 @@ methods! {
     preview_file: PreviewFile => Preview,
     decide: Decide => Outcome,
     undo: Undo => Outcome,
+    redo: Redo => Outcome,
+    restore: Restore => Outcome,
+
+    get_timeline: GetTimeline => Vec<Moment>,
+    list_versions: ListVersions => Vec<Version>,
+    compare_versions: CompareVersions => FileDiff,
+    save_version: SaveVersion => OsText,
+    list_unprotected: ListUnprotected => Vec<Unprotected>,
+    protect: Protect => (),
+    get_storage: GetStorage => Storage,
+    collect_garbage: CollectGarbage => u64,
 }
 
 fn answer<C: Call>(server: &impl Handle<C>, params: &RawValue) -> Result<Box<RawValue>> {

@@ -1,6 +1,7 @@
 //! Paths here are relative to the workspace. A folder's ends in `/`.
 
 use crate::OsText;
+use crate::history::Scope;
 use crate::sessions::{SessionId, Turn};
 
 /// Names one change for as long as its two sides stay as they are.
@@ -14,6 +15,8 @@ crate::wire_types! {
         pub turns: Vec<Turn>,
         /// What `Undo` would take back, such as "Reverted 1 change in src/a.rs".
         pub undo: Option<String>,
+        /// What `Redo` would do again.
+        pub redo: Option<String>,
     }
 
     pub struct Change {
@@ -25,8 +28,17 @@ crate::wire_types! {
         pub warnings: Vec<Warning>,
         /// Whether git would ignore the file.
         pub ignored: bool,
+        /// Who committed the file as it is now, if anyone has.
+        pub committed: Option<Committer>,
         /// In the order of the file. Other sessions' are left out.
         pub hunks: Vec<Hunk>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Committer {
+        User,
+        Agent,
     }
 
     #[derive(Copy, Eq)]
@@ -48,6 +60,8 @@ crate::wire_types! {
         /// Another session.
         Other,
         Outside,
+        /// A checkout, pull, merge, reset or rebase.
+        Git,
         Operation,
     }
 
@@ -158,6 +172,10 @@ crate::wire_types! {
         /// Files as the window listed them. Ownership counts as for `Paths`, a listed hunk that has changed is
         /// stale, and one that arrived since is left.
         Shown { files: Vec<ShownFile> },
+        /// Accepts the turn's hunks that no later turn has changed, or takes the turn back and keeps later work.
+        Turn { number: u32 },
+        /// Some of one hunk's removed and added lines, each counted from 0 within the hunk.
+        Lines { id: HunkId, old: Vec<u32>, new: Vec<u32> },
     }
 
     pub struct ShownFile {
@@ -174,6 +192,43 @@ crate::wire_types! {
         pub others: bool,
         /// Goes on without the files that are in conflict or stale.
         pub skip_conflicts: bool,
+        /// A dry run that does not fail at conflicts, but describes them in `Outcome::conflicts`.
+        #[serde(default)]
+        #[ts(optional)]
+        pub explain: Option<bool>,
+        /// Answers to the clashes that such a run described. An answer can bring out a further clash.
+        #[serde(default)]
+        #[ts(optional)]
+        pub choices: Option<Vec<Choice>>,
+    }
+
+    pub struct Choice {
+        pub clash: String,
+        /// True takes what the operation wants, and false keeps what is there now.
+        pub take: bool,
+    }
+
+    pub struct Conflict {
+        pub path: OsText,
+        pub message: String,
+        /// Whether the option `others` would lift it.
+        pub others: bool,
+        /// With none, the only way on is without this file.
+        pub clashes: Vec<Clash>,
+    }
+
+    pub struct Clash {
+        pub id: String,
+        /// Where it starts in the file as it is now, counted from 1. Null for the whole file.
+        pub line: Option<u32>,
+        pub current: Side,
+        pub wanted: Side,
+    }
+
+    /// Whose work a restore overwrites in one file.
+    pub struct Work {
+        pub path: OsText,
+        pub origins: Vec<Origin>,
     }
 
     pub struct Outcome {
@@ -186,24 +241,39 @@ crate::wire_types! {
         /// Paths in the target that still have changes.
         pub left: Vec<OsText>,
         pub token: String,
+        pub conflicts: Vec<Conflict>,
+        /// Empty unless it is a restore.
+        pub work: Vec<Work>,
     }
 
     pub struct GetReview {
         pub session: SessionId,
         /// Looks at every file first instead of trusting the watcher, and restarts a watcher that has failed.
         pub scan: bool,
+        /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
+        #[serde(default)]
+        #[ts(optional)]
+        pub scope: Option<Scope>,
     }
 
     pub struct GetFileDiff {
         pub session: SessionId,
         pub path: OsText,
         pub encoding: Option<String>,
+        /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
+        #[serde(default)]
+        #[ts(optional)]
+        pub scope: Option<Scope>,
     }
 
     /// The session's changes under these paths, or all with none, as a patch for `git apply`.
     pub struct GetPatch {
         pub session: SessionId,
         pub paths: Vec<OsText>,
+        /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
+        #[serde(default)]
+        #[ts(optional)]
+        pub scope: Option<Scope>,
     }
 
     /// Every file, and every folder that is not protected, sorted by path.
@@ -218,6 +288,19 @@ crate::wire_types! {
         pub session: SessionId,
         pub verdict: Verdict,
         pub target: Target,
+        pub options: OperationOptions,
+    }
+
+    /// Puts the protected files back as they were after a turn. Turn 0 is just before turn 1.
+    pub struct Restore {
+        pub session: SessionId,
+        pub turn: u32,
+        pub options: OperationOptions,
+    }
+
+    /// Does again what the latest `Undo` took back, unless there has been an operation since.
+    pub struct Redo {
+        pub session: SessionId,
         pub options: OperationOptions,
     }
 

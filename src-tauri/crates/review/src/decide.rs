@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::fold::settle;
 use crate::ledger::Draft;
+use crate::partial::settle_lines;
 use crate::{
-    Change, Context, Hunk, HunkId, Obstacle, Ownership, Pending, Plan, RelPath, Result, Side, list,
+    Change, Clash, Context, Edit, Hunk, HunkId, Obstacle, Origin, Ownership, Pending, Plan,
+    RelPath, Result, Side, list,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,18 +24,26 @@ pub enum Selection {
     Hunks(BTreeSet<HunkId>),
     /// Files as they were shown. Ownership counts as for `Paths`.
     Shown(BTreeMap<RelPath, BTreeSet<HunkId>>),
+    /// The hunks of one of the session's turns that no later turn has changed.
+    Turn(u32),
+    /// Some of a hunk's removed and added lines, each counted from its start.
+    Lines { id: HunkId, old: BTreeSet<u32>, new: BTreeSet<u32> },
 }
 
 pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Result<Plan> {
     let pending = context.ledger.pending();
     let changes = list(pending);
     let mut plan = Plan::default();
-    note_stale(&mut plan, context, selection);
+    note_stale(&mut plan, context, &changes, selection);
 
     let mut draft = Draft::new(context.ledger);
     let side = if verdict == Verdict::Accept { Side::Base } else { Side::Disk };
     for unit in units(pending, &changes) {
-        let aimed: Vec<_> = unit.iter().filter(|change| selection.aims_at(change)).collect();
+        let aimed: Vec<_> =
+            unit.iter().filter(|change| selection.aims_at(change, context)).collect();
+        if aimed.is_empty() {
+            continue;
+        }
         let mut chosen: BTreeSet<_> = aimed
             .iter()
             .flat_map(|change| {
@@ -56,24 +66,48 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
             chosen = paths.iter().flat_map(|path| pending[*path].ids()).collect();
         }
 
+        let is_forced = |hunk: &Hunk| !selection.names(hunk) && !may_take(context, verdict, hunk);
+        let mut declined = BTreeSet::new();
+        for change in &unit {
+            for hunk in change
+                .state
+                .hunks
+                .iter()
+                .filter(|hunk| chosen.contains(&hunk.id) && is_forced(hunk))
+            {
+                match context.choices.get(&hunk.id) {
+                    Some(true) => {}
+                    Some(false) => drop(declined.insert(hunk.id)),
+                    None => plan.block(&change.path, Obstacle::Shared, [clash(change, hunk, side)]),
+                }
+            }
+        }
+        chosen.retain(|id| if is_one_hunk { declined.is_empty() } else { !declined.contains(id) });
+
         for change in &unit {
             let (taken, kept): (Vec<_>, Vec<_>) =
                 change.state.hunks.iter().partition(|hunk| chosen.contains(&hunk.id));
             if !taken.is_empty() {
                 plan.decided.insert(change.label(), taken.len());
             }
-            let is_left = !matches!(selection, Selection::Hunks(_)) || taken.is_empty();
-            if is_left && !kept.is_empty() && selection.aims_at(change) {
-                plan.left.insert(change.label());
-            }
-            if taken.iter().any(|hunk| !selection.names(hunk) && !may_take(context, verdict, hunk))
+            let is_named = matches!(selection, Selection::Hunks(_) | Selection::Lines { .. });
+            if (!is_named || taken.is_empty())
+                && !kept.is_empty()
+                && selection.aims_at(change, context)
             {
-                plan.obstacles.entry(change.path.clone()).or_insert(Obstacle::Shared);
+                plan.left.insert(change.label());
             }
         }
         if !chosen.is_empty() {
             for path in paths {
-                draft.set(path, settle(path, &pending[path], side, &chosen, context.texts)?);
+                let state = match selection {
+                    Selection::Lines { id, old, new } if !is_one_hunk => {
+                        plan.covered.insert(HunkId::of((old, new)));
+                        settle_lines(path, &pending[path], side, *id, [old, new], context.texts)?
+                    }
+                    _ => settle(path, &pending[path], side, &chosen, context.texts)?,
+                };
+                draft.set(path, state);
             }
             plan.covered.extend(chosen);
         }
@@ -82,7 +116,7 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
 }
 
 impl Selection {
-    fn aims_at(&self, change: &Change) -> bool {
+    fn aims_at(&self, change: &Change, context: &Context) -> bool {
         match self {
             Self::Paths(paths) => change.paths().any(|path| {
                 [path.clone(), RelPath::default()]
@@ -90,24 +124,58 @@ impl Selection {
                     .chain(path.ancestors())
                     .any(|path| paths.contains(&path))
             }),
-            Self::Hunks(_) => change.state.hunks.iter().any(|hunk| self.names(hunk)),
+            Self::Hunks(_) | Self::Lines { .. } => {
+                change.state.hunks.iter().any(|hunk| self.names(hunk))
+            }
+            &Self::Turn(number) => change
+                .state
+                .origins()
+                .contains(&Origin::Turn { session: context.viewer.session, number }),
             Self::Shown(files) => change.paths().any(|path| files.contains_key(path)),
         }
     }
 
     fn names(&self, hunk: &Hunk) -> bool {
-        matches!(self, Self::Hunks(ids) if ids.contains(&hunk.id))
+        match self {
+            Self::Hunks(ids) => ids.contains(&hunk.id),
+            Self::Lines { id, .. } => *id == hunk.id,
+            _ => false,
+        }
     }
 
     fn takes(&self, change: &Change, hunk: &Hunk, context: &Context) -> bool {
         let is_covered = context.others || context.viewer.has_part_in(hunk);
         match self {
             Self::Paths(_) => is_covered,
-            Self::Hunks(_) => self.names(hunk),
+            Self::Hunks(_) | Self::Lines { .. } => self.names(hunk),
+            &Self::Turn(number) => {
+                let turn = Origin::Turn { session: context.viewer.session, number };
+                // The order of two sessions' turns is not known here, so another's counts as later.
+                let is_later = |origin: &Origin| {
+                    if origin.session() == turn.session() {
+                        *origin > turn
+                    } else {
+                        !context.others
+                    }
+                };
+                hunk.origins.contains(&turn)
+                    && !hunk.origins.iter().any(|origin| origin.is_turn() && is_later(origin))
+            }
             Self::Shown(files) => {
                 is_covered && files.get(&change.path).is_some_and(|ids| ids.contains(&hunk.id))
             }
         }
+    }
+}
+
+fn clash(change: &Change, hunk: &Hunk, side: Side) -> Clash {
+    let lines =
+        hunk.edit().map(|edit| if side == Side::Base { edit.clone() } else { Edit::flipped(edit) });
+    Clash {
+        id: hunk.id,
+        current: change.state.side(side).clone(),
+        wanted: change.state.side(side.other()).clone(),
+        lines,
     }
 }
 
@@ -121,15 +189,13 @@ fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {
         }
 }
 
-fn note_stale(plan: &mut Plan, context: &Context, selection: &Selection) {
+fn note_stale(plan: &mut Plan, context: &Context, changes: &[Change], selection: &Selection) {
+    let known = || changes.iter().flat_map(|change| change.state.ids()).collect::<BTreeSet<_>>();
     match selection {
-        Selection::Paths(_) => {}
-        Selection::Hunks(ids) => {
-            let known: BTreeSet<_> = list(context.ledger.pending())
-                .iter()
-                .flat_map(|change| change.state.ids())
-                .collect();
-            plan.vanished.extend(ids.difference(&known));
+        Selection::Paths(_) | Selection::Turn(_) => {}
+        Selection::Hunks(ids) => plan.vanished.extend(ids.difference(&known())),
+        Selection::Lines { id, .. } => {
+            plan.vanished.extend(Some(id).filter(|id| !known().contains(id)))
         }
         Selection::Shown(files) => {
             for (path, ids) in files {

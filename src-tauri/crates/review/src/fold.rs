@@ -201,14 +201,21 @@ pub(crate) fn settle(
             next.hunks.push(hunk.clone());
         }
     }
-    // The hunks that remain may cancel out, or the mixed text may have grown too large to be one.
-    let lines: Vec<_> = next.hunks.iter().filter(|hunk| hunk.edit().is_some()).cloned().collect();
-    if !lines.is_empty() && (file.content == other.content || file.text.is_none()) {
-        next.hunks.retain(|hunk| hunk.edit().is_none());
-        if file.content != other.content {
-            let id = HunkId::of((path, next.base.content(), next.disk.content()));
-            next.hunks.insert(0, fused(id, Span::Whole, &lines, &Origins::new()));
+    Ok(tidied(path, next))
+}
+
+/// After a decision on some lines, the hunks that remain may cancel out, or the mixed text may be too large to be one.
+pub(crate) fn tidied(path: &RelPath, mut state: FileState) -> FileState {
+    let lines: Vec<_> = state.hunks.iter().filter(|hunk| hunk.edit().is_some()).cloned().collect();
+    let (base, disk) = (state.base.content(), state.disk.content());
+    if !lines.is_empty() && (base == disk || state.base.text().and(state.disk.text()).is_none()) {
+        state.hunks.retain(|hunk| hunk.edit().is_none());
+        if base != disk {
+            state.hunks.insert(
+                0,
+                fused(HunkId::of((path, base, disk)), Span::Whole, &lines, &Origins::new()),
+            );
         }
     }
-    Ok(next)
+    state
 }

@@ -20,6 +20,8 @@ pub enum Origin {
     Inherited(SessionId),
     Operation(SessionId),
     Outside,
+    /// A checkout, pull, merge, reset or rebase. It always comes with a turn or with `Outside`.
+    Git,
 }
 
 impl Origin {
@@ -28,7 +30,7 @@ impl Origin {
             Self::Turn { session, .. } | Self::Inherited(session) | Self::Operation(session) => {
                 Some(session)
             }
-            Self::Outside => None,
+            Self::Outside | Self::Git => None,
         }
     }
 

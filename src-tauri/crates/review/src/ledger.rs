@@ -25,6 +25,11 @@ impl Transition {
         self.before.side(side) != self.after.side(side)
     }
 
+    /// In a snapshot, whether somebody changed the disk, rather than the path entering the baseline as found.
+    pub fn is_edit(&self) -> bool {
+        self.moves(Side::Disk) && !self.moves(Side::Base)
+    }
+
     pub fn reversed(&self) -> Self {
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone() }
     }

@@ -63,9 +63,8 @@ impl Change {
         std::iter::once(&self.path).chain(&self.old_path)
     }
 
-    /// The path as it is listed: a folder's ends in `/`.
     pub fn label(&self) -> Vec<u8> {
-        [self.path.as_bytes(), if self.is_folder { b"/" } else { b"" }].concat()
+        self.path.label(self.is_folder)
     }
 }
 

@@ -4,32 +4,59 @@ use crate::fold::{Cause, fold_lines, shift};
 use crate::hunk::origins_of;
 use crate::lines::{align, moved};
 use crate::{
-    Context, Edit, Entry, File, FileState, Hunk, Lines, Origin, Origins, RelPath, Result, Side,
-    Texts, Transition, diff,
+    Clash, Context, Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath,
+    Result, Side, Texts, Transition, diff,
 };
 
+/// A file's new state, or the places where later edits overlap the change.
+pub(crate) type Carried = std::result::Result<FileState, Vec<Clash>>;
+
 /// Makes `change` on `current`, which has gone its own way since `step` left the file as `change.before`.
-/// Gives nothing if later edits overlap it.
 pub(crate) fn carry(
     context: &Context,
     change: &Transition,
     step: i64,
     current: &FileState,
-) -> Result<Option<FileState>> {
-    let Transition { path, before: from, after: to } = change;
-    if (&current.base, &current.disk) == (&from.base, &from.disk) {
-        return Ok(Some((**to).clone()));
+) -> Result<Carried> {
+    if (&current.base, &current.disk) == (&change.before.base, &change.before.disk) {
+        return Ok(Ok(recreated(&change.after, current)));
     }
+    carry_sides(context, change, step, current)
+}
+
+/// `past` again, except that the hunks that never went away keep the origins that they have now.
+pub(crate) fn recreated(past: &FileState, current: &FileState) -> FileState {
+    let kept: std::collections::HashMap<_, _> =
+        current.hunks.iter().map(|hunk| (hunk.id, &hunk.origins)).collect();
+    let mut state = past.clone();
+    for hunk in &mut state.hunks {
+        hunk.origins = kept.get(&hunk.id).map_or(hunk.origins.clone(), |&origins| origins.clone());
+    }
+    state
+}
+
+/// As [`carry`], by merging each side that moves. The hunks of `change` serve only as a source of origins.
+pub(crate) fn carry_sides(
+    context: &Context,
+    change: &Transition,
+    step: i64,
+    current: &FileState,
+) -> Result<Carried> {
+    let Transition { path, before: from, after: to } = change;
     let stayed = from.ids();
     let returning: Vec<_> = to.hunks.iter().filter(|hunk| !stayed.contains(&hunk.id)).collect();
     let origins = origins_of(returning.iter().copied());
     let mut state = current.clone();
     for side in [Side::Base, Side::Disk].into_iter().filter(|&side| change.moves(side)) {
         let later = || context.texts.history.versions(path, side, step);
-        let Some(merged) =
-            merge(path, from.side(side), to.side(side), state.side(side), later, context.texts)?
-        else {
-            return Ok(None);
+        let merged = match merge(
+            context,
+            path,
+            [from.side(side), to.side(side), state.side(side)],
+            later,
+        )? {
+            Ok(merged) => merged,
+            Err(clashes) => return Ok(Err(clashes)),
         };
         let with_origins = |(edit, source): (Edit, Edit)| {
             (edit, origins_at(&returning, side, &source).unwrap_or(origins.clone()))
@@ -47,7 +74,7 @@ pub(crate) fn carry(
     for hunk in state.hunks.iter_mut().filter(|hunk| hunk.origins.is_empty()) {
         hunk.origins.insert(Origin::Operation(context.viewer.session));
     }
-    Ok(Some(state))
+    Ok(Ok(state))
 }
 
 /// The origins of the hunks that lie where `source` puts its lines.
@@ -69,60 +96,76 @@ struct Merged {
 }
 
 fn merge(
+    context: &Context,
     path: &RelPath,
-    from: &Entry,
-    to: &Entry,
-    current: &Entry,
+    [from, to, current]: [&Entry; 3],
     later: impl FnOnce() -> Result<Vec<Entry>>,
-    texts: &Texts,
-) -> Result<Option<Merged>> {
-    let whole = |entry: Entry| Merged { entry, edits: None };
-    let (Entry::File(from), Entry::File(to), Entry::File(current)) = (from, to, current) else {
+) -> Result<std::result::Result<Merged, Vec<Clash>>> {
+    let whole = |entry: Option<Entry>| {
+        let clash = Clash::whole(path, current, to);
+        let chosen =
+            || context.choices.get(&clash.id).map(|&take| if take { to } else { current }.clone());
+        let entry = entry.or_else(chosen);
+        Ok(entry.map(|entry| Merged { entry, edits: None }).ok_or_else(|| vec![clash]))
+    };
+    let (Entry::File(was), Entry::File(wanted), Entry::File(now)) = (from, to, current) else {
         let is_folder = |entry: &Entry| matches!(entry, Entry::Folder { .. });
         let same =
             |one: &Entry, other: &Entry| one == other || (is_folder(one) && is_folder(other));
-        return Ok(if same(current, to) {
-            Some(current)
-        } else {
-            same(current, from).then_some(to)
-        }
-        .cloned()
-        .map(whole));
+        return whole(
+            if same(current, to) { Some(current) } else { same(current, from).then_some(to) }
+                .cloned(),
+        );
     };
-    let Some(mode) = pick(from.mode, to.mode, current.mode) else { return Ok(None) };
-    if [from, to, current].iter().any(|file| file.text.is_none())
-        || to.content == from.content
-        || to.content == current.content
+    let Some(mode) = pick(was.mode, wanted.mode, now.mode) else { return whole(None) };
+    if [was, wanted, now].iter().any(|file| file.text.is_none())
+        || [was.content, now.content].contains(&wanted.content)
     {
-        let content = pick(from.content, to.content, current.content);
-        let file = |content| File { mode, ..*(if content == to.content { to } else { current }) };
-        return Ok(content.map(|content| whole(Entry::File(file(content)))));
+        let file = |content| {
+            Entry::File(File { mode, ..*(if content == wanted.content { wanted } else { now }) })
+        };
+        return whole(pick(was.content, wanted.content, now.content).map(file));
     }
 
-    let (start, wanted, now) = (texts.lines(from)?, texts.lines(to)?, texts.lines(current)?);
-    let ours = diff(&start, &wanted);
-    let theirs = if from.content == current.content {
+    let texts = context.texts;
+    let (start, wanted_text, text) = (texts.lines(was)?, texts.lines(wanted)?, texts.lines(now)?);
+    let ours = diff(&start, &wanted_text);
+    let theirs = if was.content == now.content {
         Vec::new()
     } else {
-        compose(path, from, &start, later()?, current, texts)?
+        compose(path, was, &start, later()?, now, texts)?
     };
-    let (mut edits, mut growth) = (Vec::new(), 0);
-    for region in align(&ours, &wanted, &theirs, &now) {
-        let (target, present) = (wanted.slice(&region.left.lines), now.slice(&region.right.lines));
+    let (mut edits, mut clashes, mut growth) = (Vec::new(), Vec::new(), 0);
+    for region in align(&ours, &wanted_text, &theirs, &text) {
+        let (target, present) =
+            (wanted_text.slice(&region.left.lines), text.slice(&region.right.lines));
         if region.left.edits.is_empty() || target == present {
             continue;
         }
         if present != start.slice(&region.middle) {
-            return Ok(None);
+            let id = HunkId::of((path, region.middle.start, present, target));
+            let choice = context.choices.get(&id);
+            if choice.is_none() {
+                let lines =
+                    Some(Edit { old: region.right.lines.clone(), new: region.left.lines.clone() });
+                clashes.push(Clash { id, current: current.clone(), wanted: to.clone(), lines });
+            }
+            if choice != Some(&true) {
+                continue;
+            }
         }
         let at = moved(&region.right.lines, growth).start;
         let edit = Edit { old: region.right.lines, new: at..at + region.left.lines.len() as u32 };
         growth += edit.growth();
         edits.push((edit, Edit { old: region.middle, new: region.left.lines }));
     }
-    let bytes = now
-        .spliced(edits.iter().map(|(edit, source)| (edit.old.clone(), wanted.slice(&source.new))));
-    Ok(Some(Merged { entry: Entry::File(texts.make(bytes, mode)), edits: Some(edits) }))
+    if !clashes.is_empty() {
+        return Ok(Err(clashes));
+    }
+    let bytes = text.spliced(
+        edits.iter().map(|(edit, source)| (edit.old.clone(), wanted_text.slice(&source.new))),
+    );
+    Ok(Ok(Merged { entry: Entry::File(texts.make(bytes, mode)), edits: Some(edits) }))
 }
 
 /// A three-way merge of one value.

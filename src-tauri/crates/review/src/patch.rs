@@ -103,8 +103,8 @@ fn write_file(
     let digits = if is_text { 7 } else { 40 };
     let ids = format!(
         "index {}..{}{}\n",
-        &blob_id(old)[..digits],
-        &blob_id(new)[..digits],
+        &side_id(old)[..digits],
+        &side_id(new)[..digits],
         kept_mode.unwrap_or_default()
     );
     out.extend(ids.bytes());
@@ -183,10 +183,12 @@ fn write_binary(out: &mut Vec<u8>, bytes: &[u8]) {
     out.push(b'\n');
 }
 
-fn blob_id(blob: Option<&Blob>) -> String {
-    let Some(bytes) = blob.map(|blob| blob.lines.slice(&blob.lines.all())) else {
-        return "0".repeat(40);
-    };
+fn side_id(blob: Option<&Blob>) -> String {
+    blob.map_or_else(|| "0".repeat(40), |blob| blob_id(blob.lines.slice(&blob.lines.all())))
+}
+
+/// The name that git gives these bytes.
+pub fn blob_id(bytes: &[u8]) -> String {
     let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
     hash.update(bytes);
     hash.digest().to_string()

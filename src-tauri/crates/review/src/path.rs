@@ -22,6 +22,11 @@ impl RelPath {
         &self.0
     }
 
+    /// The path as it is listed: a folder's ends in `/`.
+    pub fn label(&self, is_folder: bool) -> Vec<u8> {
+        [self.as_bytes(), if is_folder { b"/" } else { b"" }].concat()
+    }
+
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }

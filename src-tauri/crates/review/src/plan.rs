@@ -2,7 +2,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ledger::Draft;
 use crate::tree::mend;
-use crate::{HunkId, Ledger, Origin, Origins, RelPath, Result, Side, Texts, Transition, Viewer};
+use crate::{
+    Edit, Entry, HunkId, Ledger, Origin, Origins, RelPath, Result, Side, Texts, Transition, Viewer,
+};
 
 /// What every operation is planned against.
 pub struct Context<'a> {
@@ -13,6 +15,8 @@ pub struct Context<'a> {
     pub others: bool,
     /// Files to go on without.
     pub skip: &'a BTreeSet<RelPath>,
+    /// For each clash that has been answered, whether to take what the operation wants.
+    pub choices: &'a BTreeMap<HunkId, bool>,
 }
 
 /// Why a file cannot take part in an operation.
@@ -30,12 +34,37 @@ pub enum Obstacle {
     HardLinked,
 }
 
+/// A place where the user has to choose between what is there and what an operation wants.
+#[derive(Debug, Clone)]
+pub struct Clash {
+    /// It covers both sides, so an answer never applies to text that has changed since.
+    pub id: HunkId,
+    pub current: Entry,
+    pub wanted: Entry,
+    /// From the current text's lines to the wanted one's, unless it is about the whole entries.
+    pub lines: Option<Edit>,
+}
+
+impl Clash {
+    pub(crate) fn whole(path: &RelPath, current: &Entry, wanted: &Entry) -> Self {
+        Self {
+            id: HunkId::of((path, "clash", current, wanted)),
+            current: current.clone(),
+            wanted: wanted.clone(),
+            lines: None,
+        }
+    }
+}
+
 /// What an operation would do. With any obstacle, it must do nothing.
 #[derive(Debug, Default)]
 pub struct Plan {
     /// Sorted by path.
     pub transitions: Vec<Transition>,
     pub obstacles: BTreeMap<RelPath, Obstacle>,
+    pub clashes: BTreeMap<RelPath, Vec<Clash>>,
+    /// For a restore, whose work it overwrites.
+    pub work: BTreeMap<RelPath, Origins>,
     /// Named hunks that are nowhere to be found.
     pub vanished: Vec<HunkId>,
     /// The labels of the listed paths that it decides, with how many changes in each.
@@ -50,6 +79,16 @@ impl Plan {
     /// Stays the same for as long as the operation would decide the same hunks.
     pub fn token(&self) -> String {
         HunkId::of(&self.covered).to_string()
+    }
+
+    pub(crate) fn block(
+        &mut self,
+        path: &RelPath,
+        obstacle: Obstacle,
+        clashes: impl IntoIterator<Item = Clash>,
+    ) {
+        self.obstacles.entry(path.clone()).or_insert(obstacle);
+        self.clashes.entry(path.clone()).or_default().extend(clashes);
     }
 
     /// Takes the draft's changes, once its folders are in order.

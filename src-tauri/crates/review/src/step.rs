@@ -68,6 +68,11 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
     let transitions = draft.since(&accepted);
     let departed: HashMap<_, _> =
         transitions.iter().filter_map(|moved| Some((moved.departure()?, moved))).collect();
+    let states =
+        ledger.pending().values().chain(transitions.iter().map(|transition| &transition.after));
+    let missing = std::cell::LazyCell::new(|| {
+        states.filter_map(|state| state.base.content()).collect::<BTreeSet<_>>()
+    });
     for (path, entry, _) in &changes {
         let (before, state) = (accepted.state(path), draft.state(path));
         let Some(file) = entry.file().filter(|file| file.size > 0) else { continue };
@@ -76,7 +81,11 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         }
         let then = match departed.get(&file.content) {
             Some(moved) => Some((moved.path.clone(), (*moved.before).clone())),
-            None => texts.history.departure(file.content, path)?,
+            // Bytes that are missing from the baseline elsewhere have been moved, whatever else they once were.
+            None => texts
+                .history
+                .departure(file.content, path)?
+                .filter(|(old_path, _)| old_path == *path || !missing.contains(&file.content)),
         };
         if let Some((old_path, then)) = then {
             draft.set(path, recalled(&before, &state, old_path == **path, &then, step.origins));
@@ -192,17 +201,21 @@ fn recalled(
     state
 }
 
-/// Accepts every hunk in which no session had a hand.
-pub fn accept_outside(ledger: &Ledger, texts: &Texts) -> Result<Vec<Transition>> {
+/// Accepts every hunk that came from `source`, and in which no session had a hand.
+pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<Vec<Transition>> {
     let mut draft = Draft::new(ledger);
     for (path, state) in ledger.pending() {
-        let outside: BTreeSet<_> =
-            state.hunks.iter().filter(|hunk| hunk.is_outside()).map(|hunk| hunk.id).collect();
+        let outside: BTreeSet<_> = state
+            .hunks
+            .iter()
+            .filter(|hunk| hunk.is_outside() && hunk.origins.contains(&source))
+            .map(|hunk| hunk.id)
+            .collect();
         let holds_work = || {
             path.below(ledger.pending())
                 .any(|(_, below)| below.hunks.iter().any(|hunk| !hunk.is_outside()))
         };
-        if !outside.is_empty() && !(state.swaps_folder() && holds_work()) {
+        if !(outside.is_empty() || state.swaps_folder() && holds_work()) {
             draft.set(path, settle(path, state, Side::Base, &outside, texts)?);
         }
     }

@@ -1,10 +1,11 @@
--- Paths are bytes. Times are milliseconds since 1970. `state`, `before`, `after` and `origins` are the review crate's
--- types in postcard's encoding. AUTOINCREMENT marks the ids that origins and users hold on to, so none is used twice.
+-- Paths are bytes. Times are milliseconds since 1970. `state`, `before`, `after`, `origins` and `notes` are Rust
+-- values in postcard's encoding. AUTOINCREMENT marks the ids that origins and users hold on to, so none is used twice.
 
 CREATE TABLE workspaces (
     id INTEGER PRIMARY KEY,
     path BLOB NOT NULL UNIQUE,
-    opened_at INTEGER NOT NULL
+    opened_at INTEGER NOT NULL,
+    notes BLOB NOT NULL
 ) STRICT;
 
 CREATE TABLE sessions (
@@ -13,7 +14,8 @@ CREATE TABLE sessions (
     title TEXT NOT NULL,
     description TEXT NOT NULL DEFAULT '',
     status TEXT NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'paused', 'failed', 'completed')),
-    created_at INTEGER NOT NULL
+    created_at INTEGER NOT NULL,
+    created_after INTEGER NOT NULL
 ) STRICT;
 
 -- A turn's steps are those after `began_after`, up to `ended_after`, that name it in their origins.
@@ -61,11 +63,14 @@ CREATE TABLE files (
     PRIMARY KEY (workspace, path)
 ) STRICT, WITHOUT ROWID;
 
+-- `expired` is 1 once the step no longer keeps its content, and 2 once its rows in `step_files` are gone too.
 CREATE TABLE steps (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     origins BLOB NOT NULL,
-    created_at INTEGER NOT NULL
+    created_at INTEGER NOT NULL,
+    has_edits INTEGER NOT NULL,
+    expired INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX steps_by_workspace ON steps (workspace);
 
@@ -88,6 +93,7 @@ CREATE TABLE operations (
     session INTEGER REFERENCES sessions ON DELETE SET NULL,
     kind TEXT NOT NULL,
     summary TEXT NOT NULL,
+    turn INTEGER,
     writing INTEGER NOT NULL,
     undone INTEGER NOT NULL DEFAULT 0,
     last_step INTEGER NOT NULL
@@ -98,8 +104,12 @@ CREATE INDEX operations_being_written ON operations (step) WHERE writing;
 -- `data` is one zstd frame or, if `chunked`, the hashes of the rows that hold the parts.
 CREATE TABLE contents (
     id INTEGER PRIMARY KEY,
-    hash BLOB NOT NULL UNIQUE,
+    hash BLOB NOT NULL,
     size INTEGER NOT NULL,
+    stored INTEGER NOT NULL,
     chunked INTEGER NOT NULL,
     data BLOB NOT NULL
 ) STRICT;
+-- With the length of `data` in it, usage is counted without reading any content.
+CREATE UNIQUE INDEX contents_by_hash ON contents (hash, stored);
+CREATE INDEX contents_in_chunks ON contents (id) WHERE chunked;

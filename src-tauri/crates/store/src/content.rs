@@ -88,7 +88,8 @@ impl Intake<'_> {
         }
         let written = self.store.write(|db| {
             let mut insert = db.prepare_cached(
-                "INSERT OR IGNORE INTO contents (hash, size, chunked, data) VALUES (?, ?, ?, ?)",
+                "INSERT INTO contents (hash, size, stored, chunked, data) SELECT ?1, ?2, length(?4), ?3, ?4
+                 WHERE NOT EXISTS (SELECT 1 FROM contents WHERE hash = ?1)",
             )?;
             rows.iter().try_for_each(|row| {
                 insert.execute(params![row.id.0, row.size as i64, row.chunked, row.data]).map(drop)
@@ -109,6 +110,16 @@ impl Store {
 
     pub fn has_content(&self, id: ContentId) -> Result<bool> {
         self.read(|db| db.prepare_cached("SELECT 1 FROM contents WHERE hash = ?")?.exists([id.0]))
+    }
+
+    /// Nothing if the store does not hold it.
+    pub fn content_size(&self, id: ContentId) -> Result<Option<u64>> {
+        let size = |row: &rusqlite::Row| Ok(row.get::<_, i64>(0)? as u64);
+        self.read(|db| {
+            db.prepare_cached("SELECT size FROM contents WHERE hash = ?")?
+                .query_row([id.0], size)
+                .optional()
+        })
     }
 
     pub fn content(&self, id: ContentId) -> Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use belay_review::SessionId;
 use rusqlite::params;
 
-use crate::{Result, Store, WorkspaceId, now};
+use crate::{LATEST_STEP, Result, StepId, Store, WorkspaceId, now};
 
 #[derive(Debug, Clone)]
 pub struct WorkspaceRow {
@@ -23,6 +23,7 @@ pub struct SessionRow {
     pub status: Status,
     pub created_at: i64,
     pub active_at: i64,
+    pub created_after: StepId,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,7 +68,8 @@ impl Store {
         self.read(|db| {
             db.prepare_cached(
                 "SELECT s.id, workspace, path, title, description, status, created_at,
-                        (SELECT coalesce(ended_at, started_at) FROM turns WHERE session = s.id ORDER BY number DESC)
+                        (SELECT coalesce(ended_at, started_at) FROM turns WHERE session = s.id ORDER BY number DESC),
+                        created_after
                  FROM sessions s JOIN workspaces w ON w.id = workspace ORDER BY s.id",
             )?
             .query_map([], |row| {
@@ -81,6 +83,7 @@ impl Store {
                     status: Status::ALL.into_iter().find(|known| known.name() == status).unwrap_or(Status::Active),
                     created_at: row.get(6)?,
                     active_at: row.get::<_, Option<i64>>(7)?.unwrap_or(row.get(6)?),
+created_after: row.get(8)?,
                 })
             })?
             .collect()
@@ -91,7 +94,7 @@ impl Store {
         self.write(|db| {
             db.execute("UPDATE workspaces SET opened_at = ? WHERE id = ?", [now(), workspace])?;
             db.execute(
-                "INSERT INTO sessions (workspace, title, created_at) VALUES (?, ?, ?)",
+                &format!("INSERT INTO sessions (workspace, title, created_at, created_after) VALUES (?, ?, ?, {LATEST_STEP})"),
                 params![workspace, title, now()],
             )?;
             Ok(db.last_insert_rowid())

@@ -1,90 +1,39 @@
-//! A workspace's current files and its timeline of steps and operations.
+//! A workspace's timeline.
 
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::sync::Arc;
 
-use belay_review::{
-    ContentId, Entry, FileState, Origin, Origins, RelPath, SessionId, Side, Transition,
-};
-use rusqlite::types::Type;
+use belay_review::{ContentId, FileState, Origins, RelPath, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::{Result, Store, WorkspaceId, now};
+use crate::codec::{decode, encode, path};
+use crate::files::set_files;
+use crate::operations::{self, COLUMNS};
+use crate::{Operation, OperationKind, OperationRow, Result, Stamp, Store, WorkspaceId, now};
 
 pub type StepId = i64;
-/// A digest of a file's stat data.
-pub type Stamp = i64;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum OperationKind {
-    Accept,
-    Revert,
-    Undo,
-    /// Outside changes that Belay accepted by itself. Undo passes over these.
-    AutoAccept,
-    /// Finished sessions' pending changes going to a new one.
-    Handover,
-}
-
-impl OperationKind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Accept => "accept",
-            Self::Revert => "revert",
-            Self::Undo => "undo",
-            Self::AutoAccept => "auto-accept",
-            Self::Handover => "handover",
-        }
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Expiry {
+    Kept = 0,
+    /// It still says which files changed, but no longer keeps their content.
+    Released = 1,
+    Forgotten = 2,
 }
 
 #[derive(Debug, Clone)]
-pub struct OperationRow {
-    pub step: StepId,
-    pub summary: String,
-    /// The step that most recently did or undid it.
-    pub last_step: StepId,
+pub struct StepRow {
+    pub id: StepId,
+    pub origins: Origins,
+    pub created_at: i64,
+    pub expiry: Expiry,
+    /// Whether anyone changed the disk in it. Paths that only entered the baseline as found do not count.
+    pub has_edits: bool,
+    pub operation: Option<OperationRow>,
 }
 
+const STEP_COLUMNS: &str = "id, origins, created_at, expired, has_edits";
+
 impl Store {
-    /// Records a workspace together with its first snapshot, so that there is never one without the other.
-    pub fn create_workspace<'a>(
-        &self,
-        path: &Path,
-        files: impl Iterator<Item = (&'a RelPath, &'a Entry, Option<Stamp>)>,
-    ) -> Result<WorkspaceId> {
-        self.write(|db| {
-            db.execute(
-                "INSERT INTO workspaces (path, opened_at) VALUES (?, ?)",
-                params![path.as_os_str().as_bytes(), now()],
-            )?;
-            let workspace = db.last_insert_rowid();
-            for (path, entry, stamp) in files {
-                set_file(db, workspace, path, &FileState::clean(entry.clone()), stamp)?;
-            }
-            Ok(workspace)
-        })
-    }
-
-    pub fn each_file(
-        &self,
-        workspace: WorkspaceId,
-        mut take: impl FnMut(RelPath, FileState, Option<Stamp>),
-    ) -> Result<()> {
-        self.read(|db| {
-            let mut query =
-                db.prepare_cached("SELECT path, state, stamp FROM files WHERE workspace = ?")?;
-            let mut rows = query.query([workspace])?;
-            while let Some(row) = rows.next()? {
-                take(path(row, 0)?, decode(row, 1)?, row.get(2)?);
-            }
-            Ok(())
-        })
-    }
-
     /// Stores a snapshot whose content is already in: what was accepted ahead of it, its step, and new stamps.
     pub fn add_snapshot<'a>(
         &self,
@@ -96,16 +45,19 @@ impl Store {
     ) -> Result<()> {
         self.write(|db| {
             if !accepted.is_empty() {
-                let summary = "Accepted outside changes that a turn built on";
-                let step = add_operation(
+                let summary = "Accepted outside changes that a turn built on".into();
+                let operation = Operation {
+                    session: None,
+                    kind: OperationKind::AutoAccept,
+                    summary,
+                    turn: None,
+                };
+                operations::finish(
                     db,
                     workspace,
-                    None,
-                    OperationKind::AutoAccept,
-                    summary,
+                    operations::begin(db, workspace, &operation, accepted)?,
                     accepted,
                 )?;
-                finish_operation(db, workspace, step, accepted)?;
             }
             if !transitions.is_empty() {
                 add_step(db, workspace, origins, transitions)?;
@@ -119,59 +71,20 @@ impl Store {
         })
     }
 
-    /// Journals an operation. It counts only once it is finished.
-    pub fn begin_operation(
-        &self,
-        workspace: WorkspaceId,
-        session: Option<SessionId>,
-        kind: OperationKind,
-        summary: &str,
-        transitions: &[Transition],
-    ) -> Result<StepId> {
-        self.write(|db| add_operation(db, workspace, session, kind, summary, transitions))
+    /// The workspace's steps after `after`, oldest first, without an operation that is still being written.
+    pub fn steps(&self, workspace: WorkspaceId, after: StepId) -> Result<Vec<StepRow>> {
+        let query = format!(
+            "SELECT {COLUMNS}, {STEP_COLUMNS} FROM steps LEFT JOIN operations ON step = id
+             WHERE workspace = ? AND id > ? AND writing IS NOT 1 ORDER BY id"
+        );
+        self.read(|db| db.prepare_cached(&query)?.query_map([workspace, after], step)?.collect())
     }
 
-    /// `flips` is the operation that this one undoes.
-    pub fn finish_operation(
-        &self,
-        workspace: WorkspaceId,
-        step: StepId,
-        transitions: &[Transition],
-        flips: Option<StepId>,
-    ) -> Result<()> {
-        self.write(|db| {
-            db.execute(
-                "UPDATE operations SET undone = NOT undone, last_step = ? WHERE step = ?",
-                params![step, flips],
-            )?;
-            finish_operation(db, workspace, step, transitions)
-        })
-    }
-
-    /// Drops the journal of an operation that has been rolled back.
-    pub fn abandon_operation(&self, step: StepId) -> Result<()> {
-        self.write(|db| db.execute("DELETE FROM steps WHERE id = ?", [step]).map(drop))
-    }
-
-    /// Operations that were begun and neither finished nor abandoned, newest first.
-    pub fn interrupted_operations(&self, workspace: WorkspaceId) -> Result<Vec<StepId>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT step FROM operations CROSS JOIN steps ON id = step WHERE writing AND workspace = ? ORDER BY step DESC")?
-                .query_map([workspace], |row| row.get(0))?
-                .collect()
-        })
-    }
-
-    /// The session's newest operation that is not yet undone.
-    pub fn next_to_undo(&self, session: SessionId) -> Result<Option<OperationRow>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT step, summary, last_step FROM operations
-                 WHERE session = ? AND kind != 'undo' AND NOT undone AND NOT writing ORDER BY step DESC",
-            )?
-            .query_row([session], |row| Ok(OperationRow { step: row.get(0)?, summary: row.get(1)?, last_step: row.get(2)? }))
-            .optional()
-        })
+    pub fn step(&self, id: StepId) -> Result<Option<StepRow>> {
+        let query = format!(
+            "SELECT {COLUMNS}, {STEP_COLUMNS} FROM steps LEFT JOIN operations ON step = id WHERE id = ?"
+        );
+        self.read(|db| db.prepare_cached(&query)?.query_row([id], step).optional())
     }
 
     /// Sorted by path.
@@ -180,25 +93,28 @@ impl Store {
             db.prepare_cached(
                 "SELECT path, before, after FROM step_files WHERE step = ? ORDER BY path",
             )?
-            .query_map([step], |row| {
-                Ok(Transition {
-                    path: path(row, 0)?,
-                    before: Arc::new(decode(row, 1)?),
-                    after: Arc::new(decode(row, 2)?),
-                })
-            })?
+            .query_map([step], |row| transition(row, 0))?
             .collect()
         })
     }
 
-    /// The workspace's steps after `after`, oldest first, with their origins.
-    pub fn steps(&self, workspace: WorkspaceId, after: StepId) -> Result<Vec<(StepId, Origins)>> {
+    /// The steps after `after` that changed `path`, oldest first, with what each did to it.
+    pub fn path_history(
+        &self,
+        workspace: WorkspaceId,
+        path: &RelPath,
+        after: StepId,
+    ) -> Result<Vec<(StepRow, Transition)>> {
+        let query = format!(
+            "SELECT operations.{COLUMNS}, {STEP_COLUMNS}, path, before, after
+             FROM step_files CROSS JOIN steps ON id = step_files.step LEFT JOIN operations ON operations.step = id
+             WHERE path = ? AND step_files.step > ? AND workspace = ? AND writing IS NOT 1 ORDER BY step_files.step"
+        );
+        let both = |row: &Row| Ok((step(row)?, transition(row, 12)?));
         self.read(|db| {
-            db.prepare_cached(
-                "SELECT id, origins FROM steps WHERE workspace = ? AND id > ? ORDER BY id",
-            )?
-            .query_map([workspace, after], |row| Ok((row.get(0)?, decode(row, 1)?)))?
-            .collect()
+            db.prepare_cached(&query)?
+                .query_map(params![path.as_bytes(), after, workspace], both)?
+                .collect()
         })
     }
 
@@ -220,37 +136,42 @@ impl Store {
             .optional()
         })
     }
-
-    /// See [`belay_review::History::versions`].
-    pub fn versions(
-        &self,
-        workspace: WorkspaceId,
-        path: &RelPath,
-        side: Side,
-        after: StepId,
-    ) -> Result<Vec<Entry>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT after FROM step_files CROSS JOIN steps ON id = step
-                 WHERE path = ? AND step > ? AND workspace = ? ORDER BY step",
-            )?
-            .query_map(params![path.as_bytes(), after, workspace], |row| {
-                Ok(decode::<FileState>(row, 0)?.side(side).clone())
-            })?
-            .collect()
-        })
-    }
 }
 
-fn add_step(
+fn step(row: &Row) -> rusqlite::Result<StepRow> {
+    Ok(StepRow {
+        operation: row
+            .get::<_, Option<StepId>>(0)?
+            .map(|_| operations::operation(row))
+            .transpose()?,
+        id: row.get(7)?,
+        origins: decode(row, 8)?,
+        created_at: row.get(9)?,
+        expiry: [Expiry::Kept, Expiry::Released, Expiry::Forgotten]
+            [usize::from(row.get::<_, u8>(10)?.min(2))],
+        has_edits: row.get(11)?,
+    })
+}
+
+fn transition(row: &Row, column: usize) -> rusqlite::Result<Transition> {
+    Ok(Transition {
+        path: path(row, column)?,
+        before: Arc::new(decode(row, column + 1)?),
+        after: Arc::new(decode(row, column + 2)?),
+    })
+}
+
+pub(crate) fn add_step(
     db: &Connection,
     workspace: WorkspaceId,
     origins: &Origins,
     transitions: &[Transition],
 ) -> rusqlite::Result<StepId> {
+    let has_edits = transitions.iter().any(Transition::is_edit);
+    let values = params![workspace, encode(origins)?, now(), has_edits];
     db.execute(
-        "INSERT INTO steps (workspace, origins, created_at) VALUES (?, ?, ?)",
-        params![workspace, encode(origins)?, now()],
+        "INSERT INTO steps (workspace, origins, created_at, has_edits) VALUES (?, ?, ?, ?)",
+        values,
     )?;
     let step = db.last_insert_rowid();
     let mut insert = db.prepare_cached(
@@ -267,85 +188,4 @@ fn add_step(
         ])?;
     }
     Ok(step)
-}
-
-fn add_operation(
-    db: &Connection,
-    workspace: WorkspaceId,
-    session: Option<SessionId>,
-    kind: OperationKind,
-    summary: &str,
-    transitions: &[Transition],
-) -> rusqlite::Result<StepId> {
-    let step = add_step(
-        db,
-        workspace,
-        &session.map(Origin::Operation).into_iter().collect(),
-        transitions,
-    )?;
-    db.execute(
-        "INSERT INTO operations (step, session, kind, summary, writing, last_step) VALUES (?1, ?2, ?3, ?4, 1, ?1)",
-        params![step, session, kind.name(), summary],
-    )?;
-    Ok(step)
-}
-
-fn finish_operation(
-    db: &Connection,
-    workspace: WorkspaceId,
-    step: StepId,
-    transitions: &[Transition],
-) -> rusqlite::Result<()> {
-    db.execute("UPDATE operations SET writing = 0 WHERE step = ?", [step])?;
-    set_files(db, workspace, transitions)
-}
-
-fn set_files(
-    db: &Connection,
-    workspace: WorkspaceId,
-    transitions: &[Transition],
-) -> rusqlite::Result<()> {
-    transitions.iter().try_for_each(|transition| {
-        set_file(db, workspace, &transition.path, &transition.after, None)
-    })
-}
-
-fn set_file(
-    db: &Connection,
-    workspace: WorkspaceId,
-    path: &RelPath,
-    state: &FileState,
-    stamp: Option<Stamp>,
-) -> rusqlite::Result<()> {
-    if *state == FileState::default() {
-        db.prepare_cached("DELETE FROM files WHERE workspace = ? AND path = ?")?
-            .execute(params![workspace, path.as_bytes()])?;
-    } else {
-        db.prepare_cached(
-            "INSERT OR REPLACE INTO files (workspace, path, state, stamp) VALUES (?, ?, ?, ?)",
-        )?
-        .execute(params![workspace, path.as_bytes(), encode(state)?, stamp])?;
-    }
-    Ok(())
-}
-
-fn encode(value: &impl Serialize) -> rusqlite::Result<Vec<u8>> {
-    postcard::to_stdvec(value)
-        .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
-}
-
-fn decode<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
-    postcard::from_bytes(row.get_ref(column)?.as_blob()?).map_err(|cause| {
-        rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, cause.into())
-    })
-}
-
-fn path(row: &Row, column: usize) -> rusqlite::Result<RelPath> {
-    RelPath::new(row.get_ref(column)?.as_blob()?).ok_or_else(|| {
-        rusqlite::Error::FromSqlConversionFailure(
-            column,
-            Type::Blob,
-            "not a path inside a workspace".into(),
-        )
-    })
 }

@@ -1,7 +1,7 @@
 use belay_review::SessionId;
 use rusqlite::params;
 
-use crate::{Result, StepId, Store, now};
+use crate::{LATEST_STEP, Result, StepId, Store, now};
 
 #[derive(Debug, Clone)]
 pub struct TurnRow {
@@ -13,17 +13,20 @@ pub struct TurnRow {
     pub ended_after: Option<StepId>,
 }
 
-const LATEST_STEP: &str = "(SELECT coalesce(max(id), 0) FROM steps)";
-
 impl Store {
     /// Oldest first.
     pub fn turns(&self, session: SessionId) -> Result<Vec<TurnRow>> {
+        self.turns_from(session, 0)
+    }
+
+    /// Those numbered `first` and above, oldest first.
+    pub fn turns_from(&self, session: SessionId, first: u32) -> Result<Vec<TurnRow>> {
         self.read(|db| {
             db.prepare_cached(
                 "SELECT number, prompt, started_at, ended_at, began_after, ended_after
-                 FROM turns WHERE session = ? ORDER BY number",
+                 FROM turns WHERE session = ? AND number >= ? ORDER BY number",
             )?
-            .query_map([session], |row| {
+            .query_map(params![session, first], |row| {
                 Ok(TurnRow {
                     number: row.get(0)?,
                     prompt: row.get(1)?,

@@ -138,6 +138,11 @@ impl Terminal {
         self.pty.upgrade().is_some_and(|pty| pty.reads_secret())
     }
 
+    /// Whether the program started this process, however far it has strayed since.
+    pub fn has_started(&self, pid: u32) -> bool {
+        self.shared.family.includes(pid)
+    }
+
     /// The arguments of the job in the foreground.
     pub fn foreground_command(&self) -> Option<Vec<OsString>> {
         family::command_line(self.pty.upgrade()?.foreground_group()?)

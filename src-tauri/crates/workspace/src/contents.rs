@@ -2,15 +2,28 @@
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::sync::Arc;
 
-use belay_review::{ContentId, Entry, FileState, History, RelPath, Side};
+use belay_review::{ContentId, Entry, FileState, History, Pending, RelPath, Side, Texts};
+use belay_store::Expiry;
 
 use crate::{Error, Result, Workspace, capture, on_disk};
+
+pub type Bytes = HashMap<ContentId, Arc<Vec<u8>>>;
+
+/// The baselines of `pending` that were made on the way, and are in no store.
+pub fn made_baselines(pending: &Pending, texts: &Texts) -> Bytes {
+    pending
+        .values()
+        .filter_map(|state| state.base.content())
+        .filter_map(|id| Some((id, texts.made(id)?)))
+        .collect()
+}
 
 pub struct Contents<'a> {
     pub workspace: &'a Workspace,
     /// Bytes that were just read.
-    pub fresh: HashMap<ContentId, Vec<u8>>,
+    pub fresh: Bytes,
     /// Where content that the store may not have was seen, and its size.
     pub unstored: HashMap<ContentId, (RelPath, u64)>,
 }
@@ -33,7 +46,7 @@ impl<'a> Contents<'a> {
     fn read(&self, id: ContentId) -> Result<Vec<u8>> {
         let Workspace { store, root, .. } = self.workspace;
         match (self.fresh.get(&id), self.unstored.get(&id)) {
-            (Some(bytes), _) => Ok(bytes.clone()),
+            (Some(bytes), _) => Ok(bytes.to_vec()),
             (None, Some((path, size))) if !store.has_content(id)? => {
                 // A log that has grown since still starts with the bytes that were seen.
                 let mut bytes = Vec::new();
@@ -69,10 +82,12 @@ impl History for Contents<'_> {
         side: Side,
         after_step: i64,
     ) -> belay_review::Result<Vec<Entry>> {
-        Ok(self
+        let history = self
             .workspace
             .store
-            .versions(self.workspace.id, path, side, after_step)
-            .map_err(Error::from)?)
+            .path_history(self.workspace.id, path, after_step)
+            .map_err(Error::from)?;
+        let kept = history.into_iter().filter(|(step, _)| step.expiry == Expiry::Kept);
+        Ok(kept.map(|(_, transition)| transition.after.side(side).clone()).collect())
     }
 }

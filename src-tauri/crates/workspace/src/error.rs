@@ -26,6 +26,10 @@ pub enum Error {
     Unexpected,
     #[error("{0} keeps changing")]
     Restless(RelPath),
+    #[error("This session has no turn {0}")]
+    NoTurn(u32),
+    #[error("That part of the history has expired")]
+    Expired,
     #[error("Opening the folder was cancelled")]
     Cancelled,
 }

@@ -8,7 +8,7 @@ use belay_review::{Entry, FileState, RelPath, Skipped, Texts};
 
 use crate::contents::Contents;
 use crate::folder::Folder;
-use crate::{Error, Look, Result, View, Workspace, on_disk};
+use crate::{Error, Look, Result, Scope, View, Workspace, on_disk};
 
 /// How often a reading starts over because a file changed under it.
 const ATTEMPTS: usize = 5;
@@ -22,15 +22,22 @@ pub struct Listed {
 }
 
 impl Workspace {
-    /// Calls `read` with the current view and the texts that it names.
-    pub fn read_view<T>(&self, read: impl Fn(&View, &Texts) -> Result<T>) -> Result<T> {
+    /// Calls `read` with a view and the texts that it names.
+    pub fn read_view<T>(
+        &self,
+        scope: Scope,
+        read: impl Fn(&View, &Texts) -> Result<T>,
+    ) -> Result<T> {
         let mut attempts = 0;
         loop {
-            let view = self.view();
-            let contents = Contents::stored(self)
-                .with_unstored(view.pending.iter().map(|(path, state)| (path, &state.disk)));
             attempts += 1;
-            match read(&view, &Texts::new(&contents)) {
+            let outcome = self.view_of(scope).and_then(|view| {
+                let contents = Contents { fresh: view.texts.clone(), ..Contents::stored(self) };
+                let contents = contents
+                    .with_unstored(view.pending.iter().map(|(path, state)| (path, &state.disk)));
+                read(&view, &Texts::new(&contents))
+            });
+            match outcome {
                 Err(Error::Restless(_)) if attempts < ATTEMPTS => drop(self.refresh(Look::Watched)),
                 outcome => return outcome,
             }
@@ -55,12 +62,12 @@ impl Workspace {
     /// Whether anything is at `path`, or is known to have been.
     pub fn knows(&self, path: &RelPath) -> bool {
         on_disk(&self.root, path).symlink_metadata().is_ok()
-            || *self.state.lock().ledger.state(path) != FileState::default()
+            || *self.lock().ledger.state(path) != FileState::default()
     }
 
     /// Every file, and every folder that is not protected.
     pub fn files(&self) -> Vec<Listed> {
-        let state = self.state.lock();
+        let state = self.lock();
         let listed = state.entries().filter(|(_, entry)| !matches!(entry, Entry::Folder { .. }));
         listed
             .map(|(path, entry)| Listed {
@@ -75,7 +82,7 @@ impl Workspace {
     pub fn files_inside(&self, folder: &RelPath) -> Result<Vec<Listed>> {
         let list = || {
             Folder::open(&self.root, folder)?;
-            let state = self.state.lock();
+            let state = self.lock();
             let known = |path: &RelPath| {
                 state.found.get(path).map(|found| &found.entry).or(state.ledger.disk().get(path))
             };

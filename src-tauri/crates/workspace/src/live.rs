@@ -1,13 +1,13 @@
 //! The live view: the disk folded into a copy of pending, by the same function as a snapshot. It stores nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use belay_review::{Change, Entry, Pending, RelPath, Step, Texts, fold_step, list};
 
-use crate::contents::Contents;
-use crate::snapshot::Scan;
+use crate::contents::{Bytes, Contents, made_baselines};
+use crate::scan::Scan;
 use crate::{Error, Look, Progress, Result, State, Workspace, git, os};
 
 /// Long enough for an editor's write, rename and chmod to count as one save.
@@ -25,14 +25,21 @@ pub struct View {
     pub pending: Pending,
     /// The pending paths that git would ignore.
     pub ignored: BTreeSet<RelPath>,
+    /// The pending paths that have been committed as they are, and whether by an agent.
+    pub committed: BTreeMap<RelPath, bool>,
     pub protected: u32,
     pub unprotected: u32,
     pub branch: Option<String>,
     pub notice: Option<String>,
+    pub(crate) texts: Bytes,
     changes: OnceLock<Vec<Change>>,
 }
 
 impl View {
+    pub(crate) fn of_past(pending: Pending, texts: &Texts) -> Self {
+        Self { texts: made_baselines(&pending, texts), pending, ..Self::default() }
+    }
+
     pub fn changes(&self) -> &[Change] {
         self.changes.get_or_init(|| list(&self.pending))
     }
@@ -41,17 +48,21 @@ impl View {
 impl Workspace {
     /// Brings the view up to date. Looking everywhere also gives a watcher that has failed another try.
     pub fn refresh(&self, look: Look) -> Result<()> {
-        let mut state = self.state.lock();
+        let mut state = self.lock();
         if (look == Look::Everywhere || state.failure.is_some()) && self.watcher.failure().is_some()
         {
             self.watcher.restart();
         }
         self.looking(&mut state, look, |state, scope| {
-            // What happened while the engine was away must not pass for a turn that opens later.
-            if state.cut_off.is_empty() {
-                self.fold_live(state, scope)
-            } else {
+            // What happened while the engine was away, or by a git command, must not pass for later work.
+            let since = state.notes.reflog_length;
+            let is_due =
+                !state.cut_off.is_empty() || git::reflog(&self.root, since).length != since;
+            state.is_cramped = state.is_cramped && !self.store.has_room();
+            if is_due && !state.is_cramped {
                 self.store_step(state, scope)
+            } else {
+                self.fold_live(state, scope)
             }
         })
     }
@@ -104,14 +115,14 @@ impl Workspace {
             earlier: Some(&state.live),
         };
         let folded = fold_step(&state.ledger, &step, &texts)?;
-        // A baseline that took in the user's edit exists nowhere else, and a diff will ask for it.
-        self.store_texts(&texts, &folded.accepted)?;
-        state.live = folded
-            .accepted
-            .into_iter()
-            .chain(folded.transitions)
-            .map(|transition| (transition.path, transition.after))
-            .collect();
+        let both = folded.accepted.iter().chain(&folded.transitions);
+        state.live =
+            both.map(|transition| (transition.path.clone(), transition.after.clone())).collect();
+        state.live_step = folded.transitions;
+        state.live_texts.extend(made_baselines(&state.live, &texts));
+        let baselines: BTreeSet<_> =
+            state.live.values().filter_map(|state| state.base.content()).collect();
+        state.live_texts.retain(|id, _| baselines.contains(id));
         Ok(())
     }
 
@@ -125,8 +136,8 @@ impl Workspace {
             touched.extend(differing.map(|(path, _)| path.clone()));
         }
         if !touched.is_empty()
-            || (&old.notice, &old.branch, old.protected)
-                != (&view.notice, &view.branch, view.protected)
+            || (&old.notice, &old.branch, &old.committed, old.protected)
+                != (&view.notice, &view.branch, &view.committed, view.protected)
         {
             let is_named =
                 touched.len() <= MAX_NAMED_PATHS && !touched.contains(&RelPath::default());
@@ -145,7 +156,15 @@ impl Workspace {
             unprotected += u32::from(entry.uncaptured().is_some());
         }
         let unwatched = self.watcher.failure().map(|reason| format!("Belay cannot watch this folder: {reason}. Changes show with a delay, or on Refresh."));
+        let cramped = state.is_cramped.then(|| "The disk that holds Belay's store is full. Large changes are not being saved, and no new turn can start. Free some space.".into());
+        let committed = state.notes.committed.iter().filter(|(path, committed)| {
+            pending.get(path).is_some_and(|state| state.disk.content() == committed.content)
+        });
         View {
+            committed: committed
+                .map(|(path, committed)| (path.clone(), committed.by_agent))
+                .collect(),
+            texts: state.live_texts.clone(),
             ignored: state
                 .ignored
                 .iter()
@@ -160,6 +179,7 @@ impl Workspace {
                 .failure
                 .as_ref()
                 .map(|failure| format!("{failure}."))
+                .or(cramped)
                 .or(state.recovery_note.clone())
                 .or(unwatched),
             changes: OnceLock::new(),

@@ -92,12 +92,15 @@ impl Ignores {
 
 pub type Tracked = Arc<BTreeMap<RelPath, ()>>;
 
+/// What was read from a file, for as long as the file's stamp stays the same.
+type Cache<Key, Value> = Mutex<HashMap<Key, (Stamp, Value)>>;
+
 pub struct Rules {
     root: PathBuf,
     own_state: PathBuf,
-    /// By the file and the folder it applies to. Both caches last while a file's stamp does.
-    ignore_files: Mutex<HashMap<(PathBuf, PathBuf), (Stamp, Arc<Gitignore>)>>,
-    indexes: Mutex<HashMap<RelPath, (Stamp, Tracked)>>,
+    /// By the file and the folder it applies to.
+    ignore_files: Cache<(PathBuf, PathBuf), Arc<Gitignore>>,
+    indexes: Cache<RelPath, Tracked>,
 }
 
 impl Rules {

@@ -1,54 +1,28 @@
 //! Opening a workspace, and turning what is on disk into stored steps.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::io;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
 
 use belay_review::{
-    ContentId, Entry, FileState, Origin, Origins, RelPath, Step, Texts, Transition, fold_step,
+    Entry, FileState, Origin, Origins, RelPath, Step, Texts, Transition, fold_step,
 };
-use belay_store::{Intake, Store, WorkspaceId};
+use belay_store::{Notes, Store, WorkspaceId};
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
-use crate::capture::{Found, capture};
+use crate::capture::Found;
 use crate::contents::Contents;
 use crate::rules::Rules;
-use crate::walk::{Sight, Walk, Walked};
+use crate::scan::Scan;
 use crate::watch::Watcher;
-use crate::{Error, Listener, Result, State, Workspace, on_disk, os};
-
-/// How many bytes of just-read files one look keeps at hand. The rest are read again if they are needed.
-const FRESH_BYTES: u64 = 32 << 20;
-
-/// How far a first snapshot has got.
-#[derive(Default)]
-pub struct Progress {
-    pub files: AtomicU64,
-    pub bytes: AtomicU64,
-    pub counted: AtomicBool,
-    pub saved: AtomicU64,
-    pub cancelled: AtomicBool,
-}
+use crate::{Error, Listener, Progress, Result, State, Workspace, git, os};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Look {
     /// At the paths that the watcher names, if it can be trusted.
     Watched,
     Everywhere,
-}
-
-/// The outcome of one look at the disk.
-pub(crate) struct Scan {
-    pub walked: Walked,
-    /// The paths whose entry or stamp differs from the ledger's.
-    pub found: BTreeMap<RelPath, Found>,
-    pub surfaced: BTreeSet<RelPath>,
-    pub fresh: HashMap<ContentId, Vec<u8>>,
 }
 
 impl Workspace {
@@ -60,16 +34,21 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Arc<Self>> {
         let mut workspace = Self::new(store, 0, root, listener);
-        let intake = workspace.store.intake();
+        let store = workspace.store.clone();
+        let (_hold, intake) = (store.hold(), store.intake());
+        let notes = Notes { reflog_length: git::reflog(root, u64::MAX).length, ..Notes::default() };
+        workspace.watcher.watch_git();
         let found = workspace
             .scan(&mut State::default(), [RelPath::default()].into(), Some(&intake), progress)?
             .found;
         intake.finish()?;
         workspace.id = workspace.store.create_workspace(
             root,
+            &notes,
             found.iter().map(|(path, found)| (path, &found.entry, found.stamp)),
         )?;
         let state = workspace.state.get_mut();
+        state.notes = notes;
         for (path, Found { entry, stamp }) in found {
             state.stamps.extend(stamp.map(|stamp| (path.clone(), stamp)));
             state.ledger.set(path, FileState::clean(entry).into());
@@ -101,6 +80,7 @@ impl Workspace {
                 .cut_off
                 .extend(open.map(|turn| Origin::Turn { session: session.id, number: turn.number }));
         }
+        state.notes = workspace.store.notes(id)?;
         state.has_journal = true;
         workspace.watcher.signal.mark([RelPath::default()]);
         Ok(workspace.go_live())
@@ -115,6 +95,7 @@ impl Workspace {
             store,
             state: Mutex::default(),
             view: Mutex::default(),
+            past_view: Mutex::default(),
             last_change: Mutex::new(Instant::now()),
             listener,
         }
@@ -122,14 +103,13 @@ impl Workspace {
 
     /// Stores what has changed so far, with the origins that it has now.
     pub fn snapshot(&self, look: Look) -> Result<()> {
-        self.take_snapshot(&mut self.state.lock(), look)
+        let mut state = self.lock();
+        state.is_retired = false;
+        self.take_snapshot(&mut state, look)
     }
 
     pub(crate) fn take_snapshot(&self, state: &mut State, look: Look) -> Result<()> {
-        self.looking(state, look, |state, mut scope| {
-            scope.extend(state.found.keys().cloned());
-            self.store_step(state, scope)
-        })
+        self.looking(state, look, |state, scope| self.store_step(state, scope))
     }
 
     /// Hands `work` the paths to look at, and publishes the view afterwards. If it fails, they are looked at again.
@@ -139,9 +119,13 @@ impl Workspace {
         look: Look,
         work: impl FnOnce(&mut State, BTreeSet<RelPath>) -> Result<()>,
     ) -> Result<()> {
+        if state.is_retired {
+            return Ok(());
+        }
         let dirty = self.watcher.take_dirty();
+        self.watcher.watch_git();
         let mut scope = dirty.clone();
-        if look == Look::Everywhere || state.failure.is_some() {
+        if look == Look::Everywhere || state.failure.is_some() || state.is_cramped {
             scope.insert(RelPath::default());
         }
         scope.extend(dirty.iter().filter(|path| path.name() == b".gitignore").map(RelPath::parent));
@@ -155,13 +139,48 @@ impl Workspace {
         outcome
     }
 
-    pub(crate) fn store_step(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
-        let intake = self.store.intake();
-        let Scan { found, surfaced, fresh, .. } =
-            self.scan(state, scope, Some(&intake), &Progress::default())?;
-        intake.finish()?;
+    pub(crate) fn store_step(&self, state: &mut State, mut scope: BTreeSet<RelPath>) -> Result<()> {
+        scope.extend(state.found.keys().cloned());
+        state.is_cramped = !self.store.has_room();
+        match self.try_step(state, scope.clone()) {
+            Err(Error::Store(belay_store::Error::NoSpace)) if !state.is_cramped => {
+                self.store.release_reserve();
+                state.is_cramped = true;
+                self.try_step(state, scope)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Scans so that the step holds all the work of the git commands that its reflog names, and of no others.
+    fn scan_with_reflog(
+        &self,
+        state: &mut State,
+        mut scope: BTreeSet<RelPath>,
+    ) -> Result<(Scan, git::Reflog)> {
+        let since = state.notes.reflog_length;
+        let (mut reflog, mut attempts) = (git::reflog(&self.root, since), 0);
+        loop {
+            if reflog.length != since {
+                git::wait_while_busy(&self.root);
+                scope = [RelPath::default()].into();
+            }
+            let intake = self.store.intake();
+            let scan = self.scan(state, scope.clone(), Some(&intake), &Progress::default())?;
+            intake.finish()?;
+            let before = std::mem::replace(&mut reflog, git::reflog(&self.root, since));
+            attempts += 1;
+            if before == reflog || attempts == 3 {
+                return Ok((scan, reflog));
+            }
+        }
+    }
+
+    fn try_step(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
+        let (Scan { found, surfaced, fresh, .. }, reflog) = self.scan_with_reflog(state, scope)?;
         let contents = Contents { fresh, ..Contents::stored(self) };
-        let (texts, origins) = (Texts::new(&contents), state.origins());
+        let (texts, mut origins) = (Texts::new(&contents), state.origins());
+        origins.extend(reflog.has_moved.then_some(Origin::Git));
         let step = Step {
             found: &state.changed(&found),
             surfaced: &surfaced,
@@ -188,7 +207,17 @@ impl Workspace {
                 None => state.stamps.remove(path),
             };
         }
-        (state.found, state.surfaced, state.live) = Default::default();
+        (state.found, state.surfaced, state.live, state.live_step, state.live_texts) =
+            Default::default();
+        if state.is_cramped {
+            // The files that were left out still show, and still belong to the turns that wrote them.
+            self.watcher.signal.mark([RelPath::default()]);
+            return Ok(());
+        }
+        if reflog.has_moved && !origins.iter().any(|origin| origin.is_turn()) {
+            self.accept_outside(state, Origin::Git, "Accepted what a git command changed")?;
+        }
+        self.note_reflog(state, &reflog, &texts)?;
         self.close_cut_off_turns(state)
     }
 
@@ -205,111 +234,9 @@ impl Workspace {
         Ok(intake.finish()?)
     }
 
-    /// Looks at `scope`. With an `intake`, the files that are read go into the store.
-    pub(crate) fn scan(
-        &self,
-        state: &mut State,
-        scope: BTreeSet<RelPath>,
-        intake: Option<&Intake>,
-        progress: &Progress,
-    ) -> Result<Scan> {
-        let State { ledger, stamps, .. } = &*state;
-        let walk = Walk {
-            root: &self.root,
-            rules: &self.rules,
-            watcher: &self.watcher,
-            ledger,
-            stamps,
-            progress,
-        };
-        let walked = match walk.run(&scope) {
-            Ok(walked) => walked,
-            // Outside a turn a missing folder is more likely moved or unmounted than deleted, so nothing is recorded.
-            Err(cause)
-                if cause.kind() == io::ErrorKind::NotFound
-                    && (!state.turns.is_empty() || state.is_wiped()) =>
-            {
-                Walk::nothing()
-            }
-            Err(cause) => return Err(Error::Folder { root: self.root.clone(), cause }),
-        };
-        progress.counted.store(true, Relaxed);
-
-        let identities: HashMap<_, _> =
-            walked.identities.iter().map(|(path, identity)| (path, *identity)).collect();
-        let (fresh, fresh_bytes) = (Mutex::new(HashMap::new()), AtomicU64::new(0));
-        let look_at = |path: &RelPath, what: &Sight| match what {
-            _ if progress.cancelled.load(Relaxed) => Err(Error::Cancelled),
-            Sight::Unchanged => Ok(None),
-            Sight::Entry(entry) => Ok(Some(Found {
-                entry: entry.clone(),
-                stamp: entry.uncaptured().and(identities.get(path).copied()),
-            })),
-            Sight::File { stamp, size } => {
-                if let Some(seen) = state
-                    .found
-                    .get(path)
-                    .filter(|seen| intake.is_none() && seen.stamp == Some(*stamp))
-                {
-                    return Ok(Some(seen.clone()));
-                }
-                let (found, bytes) = capture(&on_disk(&self.root, path), intake)?;
-                progress.saved.fetch_add(1, Relaxed);
-                if let (Some(file), Some(bytes)) = (found.entry.text(), bytes)
-                    && ledger.disk().contains_key(path)
-                    && fresh_bytes.fetch_add(*size, Relaxed) < FRESH_BYTES
-                {
-                    fresh.lock().insert(file.content, bytes);
-                }
-                Ok(Some(found))
-            }
-        };
-        let differs = |path: &RelPath, found: &Found| {
-            *ledger.disk().get(path).unwrap_or(&Entry::Absent) != found.entry
-                || stamps.get(path) != found.stamp.as_ref()
-        };
-        let mut found: BTreeMap<_, _> = walked
-            .sightings
-            .par_iter()
-            .filter_map(|sighting| {
-                let found = look_at(&sighting.path, &sighting.what)
-                    .map(|found| found.filter(|found| differs(&sighting.path, found)));
-                found.transpose().map(|found| Ok((sighting.path.clone(), found?)))
-            })
-            .collect::<Result<_>>()?;
-        if progress.cancelled.load(Relaxed) {
-            return Err(Error::Cancelled);
-        }
-        found.extend(
-            walked
-                .missing(ledger)
-                .into_iter()
-                .map(|path| (path, Found { entry: Entry::Absent, stamp: None })),
-        );
-
-        let lost = found.iter().chain(&state.found).filter(|(_, found)| !found.entry.exists());
-        let lost = lost.filter(|(path, _)| {
-            ledger.disk().get(path).is_some_and(|entry| entry.uncaptured().is_some())
-        });
-        let lost: HashSet<_> = lost.filter_map(|(path, _)| stamps.get(path)).collect();
-        let surfaced = identities
-            .into_iter()
-            .filter(|(_, identity)| lost.contains(identity))
-            .map(|(path, _)| path.clone())
-            .collect();
-        for sighting in &walked.sightings {
-            match sighting.is_ignored {
-                Some(true) => state.ignored.insert(sighting.path.clone()),
-                Some(false) => state.ignored.remove(&sighting.path),
-                None => false,
-            };
-        }
-        Ok(Scan { walked, found, surfaced, fresh: fresh.into_inner() })
-    }
-
     fn go_live(mut self) -> Arc<Self> {
         os::release_memory();
-        let view = self.make_view(&self.state.lock());
+        let view = self.make_view(&self.lock());
         *self.view.get_mut() = Arc::new(view);
         let workspace = Arc::new(self);
         workspace.follow_watcher();
@@ -349,7 +276,7 @@ impl State {
     }
 
     /// Whether everything has been recorded as deleted, so that a revert may bring the folder back.
-    fn is_wiped(&self) -> bool {
+    pub(crate) fn is_wiped(&self) -> bool {
         self.ledger.disk().is_empty() && !self.ledger.pending().is_empty()
     }
 }

@@ -19,8 +19,11 @@ impl From<Turn> for Origin {
 impl Workspace {
     /// Everything written before this call belongs to earlier steps.
     pub fn begin_turn(&self, session: SessionId, prompt: Option<&str>) -> Result<Turn> {
-        let mut state = self.state.lock();
+        let mut state = self.lock();
         self.take_snapshot(&mut state, Look::Watched)?;
+        if state.is_cramped {
+            return Err(belay_store::Error::NoSpace.into());
+        }
         let turn = Turn { session, number: self.store.begin_turn(session, prompt)? };
         self.join(&mut state, turn);
         Ok(turn)
@@ -28,7 +31,7 @@ impl Workspace {
 
     /// Opens `ended` again, or a turn with no prompt, and gives it whatever was written since the latest snapshot.
     pub fn resume_turn(&self, session: SessionId, ended: Option<Turn>) -> Result<Turn> {
-        let mut state = self.state.lock();
+        let mut state = self.lock();
         let turn = match ended {
             Some(turn) => self.store.reopen_turn(session, turn.number).map(|()| turn)?,
             None => Turn { session, number: self.store.begin_turn(session, None)? },
@@ -39,20 +42,20 @@ impl Workspace {
 
     /// Returns the turn, unless it had no prompt and no change and so is forgotten.
     pub fn end_turn(&self, turn: Turn) -> Result<Option<Turn>> {
-        let mut state = self.state.lock();
+        let mut state = self.lock();
         let snapshot = self.take_snapshot(&mut state, Look::Everywhere);
         state.turns.remove(&turn.into());
-        if snapshot.is_err() {
+        if snapshot.is_err() || state.is_cramped {
             // Its work is still on disk, and the next snapshot that succeeds will take it in.
             state.cut_off.insert(turn.into());
+            return snapshot.map(|()| Some(turn));
         }
-        snapshot?;
         self.close(turn)
     }
 
     /// Ends a turn that may not be the only author of what was written since the latest snapshot.
     pub fn end_turn_in_doubt(&self, turn: Turn) -> Result<()> {
-        let mut state = self.state.lock();
+        let mut state = self.lock();
         state.turns.remove(&turn.into());
         state.cut_off.insert(turn.into());
         self.take_snapshot(&mut state, Look::Everywhere)
@@ -76,14 +79,17 @@ impl Workspace {
     }
 
     fn close(&self, turn: Turn) -> Result<Option<Turn>> {
-        let Some(row) =
-            self.store.turns(turn.session)?.into_iter().find(|row| row.number == turn.number)
+        let Some(row) = self
+            .store
+            .turns_from(turn.session, turn.number)?
+            .into_iter()
+            .find(|row| row.number == turn.number)
         else {
             return Ok(None);
         };
         let steps = self.store.steps(self.id, row.began_after)?;
         let is_kept =
-            row.prompt.is_some() || steps.iter().any(|(_, origins)| origins.contains(&turn.into()));
+            row.prompt.is_some() || steps.iter().any(|step| step.origins.contains(&turn.into()));
         if is_kept {
             self.store.end_turn(turn.session, turn.number)?;
         } else {

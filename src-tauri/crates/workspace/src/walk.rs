@@ -25,6 +25,8 @@ pub struct Walk<'a> {
     pub watcher: &'a Watcher,
     pub ledger: &'a Ledger,
     pub stamps: &'a HashMap<RelPath, Stamp>,
+    /// What the user has asked to protect.
+    pub chosen: &'a BTreeSet<RelPath>,
     pub progress: &'a Progress,
 }
 
@@ -204,7 +206,8 @@ impl Run<'_> {
                 .below(ledger.disk())
                 .map(|(path, _)| path)
                 .chain(folder.below(ledger.pending()).map(|(path, _)| path));
-            let counted = known.chain(folder.below(&tracked).map(|(path, ())| path));
+            let chosen = self.walk.chosen.iter().filter(|path| path.is_within(folder));
+            let counted = known.chain(chosen).chain(folder.below(&tracked).map(|(path, ())| path));
             let counted: BTreeSet<_> =
                 counted.filter_map(|path| Some(path.parts().nth(visit.depth)?.to_vec())).collect();
             if !counted.is_empty() {
@@ -242,12 +245,17 @@ impl Run<'_> {
                     })
             )
         };
-        let skipped = if is_protected(&state.base) || is_protected(&state.disk) {
+        let skipped = if is_protected(&state.base)
+            || is_protected(&state.disk)
+            || self.walk.chosen.contains(&path)
+        {
             None
         } else if rules::is_generated_folder(path.name(), location) {
             Some(Skipped::Generated)
         } else {
-            visit.skipped.or(ignores.is_ignored.then_some(Skipped::Ignored))
+            visit
+                .skipped
+                .or((ignores.is_ignored && !self.is_chosen(&path)).then_some(Skipped::Ignored))
         };
         let mut walked = Walked::default();
         // A folder that has only now become protected has never been listed.
@@ -313,8 +321,9 @@ impl Run<'_> {
             (visit.skipped.is_some() || ignores.matches(location, false)) && !is_tracked();
         let size = metadata.size();
         // An undo can put back a file that is over the limit, and it stays protected until it changes.
-        let is_too_large =
-            size > rules::MAX_FILE_BYTES && state.disk.file().is_none_or(|file| file.size != size);
+        let is_too_large = size > rules::MAX_FILE_BYTES
+            && !self.walk.chosen.contains(&path)
+            && state.disk.file().is_none_or(|file| file.size != size);
         let what = if is_unchanged {
             Sight::Unchanged
         } else if metadata.is_symlink() {
@@ -328,13 +337,21 @@ impl Run<'_> {
             }))
         } else if is_too_large {
             Sight::Entry(skipped_file(Skipped::TooLarge, metadata))
-        } else if is_ignored && !was_protected && size > rules::MAX_IGNORED_FILE_BYTES {
+        } else if is_ignored
+            && !was_protected
+            && size > rules::MAX_IGNORED_FILE_BYTES
+            && !self.is_chosen(&path)
+        {
             Sight::Entry(skipped_file(Skipped::Ignored, metadata))
         } else {
             progress.bytes.fetch_add(size, Relaxed);
             Sight::File { stamp: stamp(metadata), size }
         };
         Some(Sighting { path, what, is_ignored: Some(is_ignored) })
+    }
+
+    fn is_chosen(&self, path: &RelPath) -> bool {
+        self.walk.chosen.iter().any(|chosen| path.is_within(chosen))
     }
 
     fn merge(&self, more: Walked) {

@@ -15,6 +15,8 @@ use crate::on_disk;
 /// Beyond this many paths, one scan of everything is cheaper than the list.
 const MAX_DIRTY_PATHS: usize = 20_000;
 
+const GIT_LOGS: &[u8] = b".git/logs";
+
 pub struct Watcher {
     root: PathBuf,
     inner: Mutex<Option<RecommendedWatcher>>,
@@ -93,8 +95,14 @@ impl Watcher {
         let handle = move |event: notify::Result<notify::Event>| match event {
             Ok(event) if event.need_rescan() => signal.mark([RelPath::default()]),
             Ok(event) => {
-                let inside = event.paths.iter().filter_map(|path| path.strip_prefix(&root).ok());
-                signal.mark(inside.filter_map(|path| RelPath::new(path.as_os_str().as_bytes())));
+                // The only watch outside the root is on git's logs.
+                let inside = |path: &PathBuf| {
+                    RelPath::new(
+                        path.strip_prefix(&root)
+                            .map_or(GIT_LOGS, |path| path.as_os_str().as_bytes()),
+                    )
+                };
+                signal.mark(event.paths.iter().filter_map(inside));
             }
             Err(error) => signal.fail_with(&error),
         };
@@ -115,11 +123,25 @@ impl Watcher {
 
     /// Called before a folder is listed, so that whatever the listing misses raises an event.
     pub fn watch(&self, folder: &RelPath) {
+        self.watch_as(folder, &on_disk(&self.root, folder));
+    }
+
+    /// So that a checkout or a commit is noticed at once.
+    pub fn watch_git(&self) {
+        if let (Some(name), Some(logs)) = (
+            RelPath::new(GIT_LOGS),
+            crate::git::logs_folder(&self.root).filter(|logs| logs.is_dir()),
+        ) {
+            self.watch_as(&name, &logs);
+        }
+    }
+
+    fn watch_as(&self, folder: &RelPath, location: &Path) {
         if self.failure().is_some() || self.watched.lock().insert(folder.clone(), ()).is_some() {
             return;
         }
         let Some(inner) = &mut *self.inner.lock() else { return };
-        if let Err(error) = inner.watch(&on_disk(&self.root, folder), RecursiveMode::NonRecursive) {
+        if let Err(error) = inner.watch(location, RecursiveMode::NonRecursive) {
             self.watched.lock().remove(folder);
             // The scan itself reports a folder that is gone or unreadable.
             if matches!(error.kind, ErrorKind::MaxFilesWatch | ErrorKind::Generic(_)) {

@@ -60,6 +60,7 @@ fn origins(origins: &[Origin]) -> Vec<Value> {
         Origin::Turn { number } => json!(number),
         Origin::Earlier | Origin::Other => json!("other"),
         Origin::Outside => json!("outside"),
+        Origin::Git => json!("git"),
         Origin::Operation => json!("operation"),
     };
     let mut origins: Vec<Value> = origins.iter().map(origin).collect();

@@ -1,4 +1,4 @@
-//! `changes`, `diff`, `accept`, `revert` and `undo`.
+//! `changes`, `diff`, and the operations.
 
 mod json;
 mod text;
@@ -6,8 +6,10 @@ mod text;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use belay_protocol::history::Scope;
 use belay_protocol::review::{
-    Change, Decide, GetPatch, GetReview, OperationOptions, Outcome, Target, Undo, Verdict,
+    Change, Decide, GetPatch, GetReview, OperationOptions, Outcome, Redo, Restore, Target, Undo,
+    Verdict,
 };
 use belay_protocol::{OsText, Result};
 
@@ -15,27 +17,42 @@ use crate::arguments::Decision;
 use crate::output::{Output, print};
 use crate::selection::Selected;
 
-pub fn changes(out: Output, selected: &mut Selected) -> Result<()> {
-    let changes = scan(selected, &[])?;
+pub fn changes(out: Output, selected: &mut Selected, turn: Option<u32>) -> Result<()> {
+    let changes = scan(selected, &[], turn)?;
     out.show(&changes.iter().map(json::change).collect::<Vec<_>>(), || text::changes(&changes))
 }
 
-pub fn diff(out: Output, selected: &mut Selected, arguments: &[PathBuf]) -> Result<()> {
+pub fn diff(
+    out: Output,
+    selected: &mut Selected,
+    arguments: &[PathBuf],
+    turn: Option<u32>,
+) -> Result<()> {
     let paths = selected.paths(arguments)?;
     if out.json {
-        let files: Vec<_> = scan(selected, &paths)?.iter().map(json::hunks).collect();
+        let files: Vec<_> = scan(selected, &paths, turn)?.iter().map(json::hunks).collect();
         return out.show(&files, String::new);
     }
     if !io::stdout().is_terminal() {
-        return print(selected.client.call(&GetPatch { session: selected.id(), paths })?.0);
+        return print(
+            selected
+                .client
+                .call(&GetPatch { session: selected.id(), paths, scope: scope(turn) })?
+                .0,
+        );
     }
-    print(readable_diff(selected, paths)?)
+    print(readable_diff(selected, paths, turn)?)
 }
 
 /// For a terminal: in colour, with control codes spelled out, and with the ids that `--id` takes.
-pub fn readable_diff(selected: &mut Selected, paths: Vec<OsText>) -> Result<String> {
-    let changes = scan(selected, &paths)?;
-    let patch = selected.client.call(&GetPatch { session: selected.id(), paths })?;
+pub fn readable_diff(
+    selected: &mut Selected,
+    paths: Vec<OsText>,
+    turn: Option<u32>,
+) -> Result<String> {
+    let changes = if turn.is_none() { scan(selected, &paths, None)? } else { Vec::new() };
+    let patch =
+        selected.client.call(&GetPatch { session: selected.id(), paths, scope: scope(turn) })?;
     Ok(text::patch(&patch.to_string()) + &text::ids(&changes))
 }
 
@@ -45,12 +62,12 @@ pub fn decide(
     verdict: Verdict,
     decision: Decision,
 ) -> Result<()> {
-    let Decision { paths, ids, operation, .. } = decision;
+    let Decision { paths, ids, turn, operation, .. } = decision;
     let paths = selected.paths(&paths)?;
     let target = match (ids.is_empty(), paths.is_empty()) {
         (false, _) => Target::Hunks { ids },
         (_, false) => Target::Paths { paths },
-        _ => Target::All,
+        _ => turn.map_or(Target::All, |number| Target::Turn { number }),
     };
     apply(out, &mut selected, verdict, target, operation.into())
 }
@@ -72,9 +89,28 @@ pub fn undo(out: Output, selected: &mut Selected, options: OperationOptions) -> 
     show(out, &selected.client.call(&Undo { session: selected.id(), options })?, dry_run)
 }
 
+pub fn redo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {
+    let dry_run = options.dry_run;
+    show(out, &selected.client.call(&Redo { session: selected.id(), options })?, dry_run)
+}
+
+pub fn restore(
+    out: Output,
+    selected: &mut Selected,
+    turn: u32,
+    options: OperationOptions,
+) -> Result<()> {
+    let dry_run = options.dry_run;
+    show(out, &selected.client.call(&Restore { session: selected.id(), turn, options })?, dry_run)
+}
+
+fn scope(turn: Option<u32>) -> Option<Scope> {
+    turn.map(|number| Scope::Turn { number })
+}
+
 /// The changes under these paths, or all with none. A renamed file goes by either name.
-pub fn scan(selected: &mut Selected, paths: &[OsText]) -> Result<Vec<Change>> {
-    let request = GetReview { session: selected.id(), scan: true };
+pub fn scan(selected: &mut Selected, paths: &[OsText], turn: Option<u32>) -> Result<Vec<Change>> {
+    let request = GetReview { session: selected.id(), scan: true, scope: scope(turn) };
     let mut changes = selected.client.call(&request)?.changes;
     let is_named =
         |name: &OsText| paths.iter().any(|path| name.as_path().starts_with(path.as_path()));

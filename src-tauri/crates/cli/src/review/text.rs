@@ -1,7 +1,7 @@
 //! Changes as a person reads them.
 
 use belay_protocol::OsText;
-use belay_protocol::review::{Change, ChangeKind, Hunk, HunkKind, Origin, Outcome};
+use belay_protocol::review::{Change, ChangeKind, Committer, Hunk, HunkKind, Origin, Outcome};
 use console::{Style, style};
 
 use crate::output::{dim, escape, safe, safe_name, table, word};
@@ -19,7 +19,14 @@ pub fn changes(changes: &[Change]) -> String {
         let from = change.old_path.as_ref().map(|old| safe_name(old) + " → ").unwrap_or_default();
         let warnings = change.warnings.iter().map(|warning| safe(&warning.message));
         let lost = (!change.restorable).then(|| "Not restorable.".to_owned());
-        let remarks = lost.into_iter().chain(warnings).map(|it| style(it).yellow().to_string());
+        let committed = change.committed.map(|by| {
+            if by == Committer::Agent { "Committed by the agent." } else { "Committed." }.to_owned()
+        });
+        let remarks = lost
+            .into_iter()
+            .chain(committed)
+            .chain(warnings)
+            .map(|it| style(it).yellow().to_string());
         [
             colour.apply_to(word(change.kind)).to_string(),
             from + &safe_name(&change.path),
@@ -85,8 +92,15 @@ pub fn outcome(outcome: &Outcome, dry_run: bool) -> String {
         ["wrote", "deleted", "left"]
     };
     let lists = [&outcome.written, &outcome.deleted, &outcome.left];
+    let work: std::collections::HashMap<_, _> =
+        outcome.work.iter().map(|work| (&work.path, &work.origins)).collect();
+    let whose = |path: &OsText| {
+        work.get(path).map(|by| dim(format!("changed by {}", origins(by)))).unwrap_or_default()
+    };
     let rows = labels.into_iter().zip(lists).flat_map(|(label, paths)| {
-        paths.iter().map(move |path: &OsText| [format!("  {}", dim(label)), safe_name(path)])
+        paths
+            .iter()
+            .map(move |path: &OsText| [format!("  {}", dim(label)), safe_name(path), whose(path)])
     });
     let (summary, files) = (safe(outcome.summary.trim_end_matches('.')), table(rows));
     if !dry_run {
@@ -113,6 +127,7 @@ fn origins(origins: &[Origin]) -> String {
         Origin::Earlier => "an earlier session".into(),
         Origin::Other => "another session".into(),
         Origin::Outside => "outside".into(),
+        Origin::Git => "git".into(),
         Origin::Operation => "an operation".into(),
     };
     origins.iter().map(name).collect::<Vec<_>>().join(", ")

@@ -6,9 +6,10 @@ use std::ops::Range;
 use belay_protocol::OsText;
 use belay_protocol::review::*;
 use belay_review::{self as model, Entry, FileState, Kind, Skipped, Span, Viewer};
+use belay_workspace::View;
 
 /// Nothing, if all of it is for other sessions to review.
-pub fn change(change: &model::Change, ignored: bool, viewer: &Viewer) -> Option<Change> {
+pub fn change(change: &model::Change, view: &View, viewer: &Viewer) -> Option<Change> {
     let state = &change.state;
     let mut hunks = hunks(state, viewer);
     hunks.retain(|hunk| hunk.ownership != Ownership::Other);
@@ -25,7 +26,11 @@ pub fn change(change: &model::Change, ignored: bool, viewer: &Viewer) -> Option<
         origins: origins.into_iter().collect(),
         restorable: state.is_restorable(),
         warnings: model::warnings(state).into_iter().map(|found| warning(found, change)).collect(),
-        ignored,
+        ignored: view.ignored.contains(&change.path),
+        committed: view
+            .committed
+            .get(&change.path)
+            .map(|&by_agent| if by_agent { Committer::Agent } else { Committer::User }),
         hunks,
     })
 }
@@ -61,9 +66,10 @@ pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
     state.hunks.iter().map(describe).collect()
 }
 
-fn origins(origins: &model::Origins, viewer: &Viewer) -> Vec<Origin> {
+pub fn origins(origins: &model::Origins, viewer: &Viewer) -> Vec<Origin> {
     let describe = |origin: &model::Origin| match *origin {
         model::Origin::Outside => Origin::Outside,
+        model::Origin::Git => Origin::Git,
         _ if origin.session() != Some(viewer.session) => Origin::Other,
         model::Origin::Turn { number, .. } => Origin::Turn { number },
         model::Origin::Inherited(_) => Origin::Earlier,

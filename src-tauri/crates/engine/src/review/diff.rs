@@ -5,27 +5,18 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Span, Texts, Viewer};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{describe, inside, open};
+use super::{describe, inside, open, scope};
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 
 pub fn file_diff(
     peer: &Peer,
-    GetFileDiff { session, path: label, encoding }: GetFileDiff,
+    GetFileDiff { session, path: label, encoding, scope: wanted }: GetFileDiff,
 ) -> Result<FileDiff> {
     let (workspace, viewer) = open(peer, &session)?;
     let path = inside(&label)?;
-    let encoding = encoding.map_or(Ok(UTF_8), |name| {
-        let unknown = || {
-            fault(
-                ErrorCode::Invalid,
-                format!("There is no encoding {name:?}."),
-                "Try windows-1252 or shift_jis.",
-            )
-        };
-        Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(unknown)
-    })?;
-    let changed = workspace.read_view(|view, texts| {
+    let encoding = named_encoding(encoding)?;
+    let changed = workspace.read_view(scope(wanted, &viewer), |view, texts| {
         let change =
             view.changes().iter().find(|change| change.path == path && change.label() == label.0);
         let Some(state) = change.map(|change| &change.state).or(view.pending.get(&path)) else {
@@ -46,12 +37,24 @@ pub fn file_diff(
     Ok(display(label, &state, [&old, &new], encoding, &viewer))
 }
 
+pub fn named_encoding(name: Option<String>) -> Result<&'static Encoding> {
+    let Some(name) = name else { return Ok(UTF_8) };
+    let unknown = || {
+        fault(
+            ErrorCode::Invalid,
+            format!("There is no encoding {name:?}."),
+            "Try windows-1252 or shift_jis.",
+        )
+    };
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(unknown)
+}
+
 fn small_bytes(entry: &Entry, texts: &Texts) -> belay_review::Result<Vec<u8>> {
     let file = entry.file().filter(|file| file.size <= MAX_TEXT_BYTES);
     file.map_or(Ok(Vec::new()), |file| texts.bytes(file).map(std::sync::Arc::unwrap_or_clone))
 }
 
-fn display(
+pub fn display(
     path: OsText,
     state: &FileState,
     [old, new]: [&[u8]; 2],
@@ -61,32 +64,16 @@ fn display(
     // Hunks count lines by the byte LF, so their text must be decoded in a way that keeps those lines.
     let by_lines = state.hunks.iter().any(|hunk| hunk.edit().is_some());
     let mut problems = Vec::new();
-    let mut side =
-        |entry: &Entry, bytes: &[u8]| match entry {
-            Entry::Absent => Side::Absent,
-            Entry::Link(target) => Side::Link { target: OsText(target.to_vec()) },
-            Entry::Folder { .. } => Side::Folder,
-            Entry::Uncaptured(skipped) => {
-                Side::Uncaptured { reason: describe::reason(skipped.reason).into() }
-            }
-            Entry::File(file) if file.size > MAX_TEXT_BYTES => {
-                Side::Large { size: file.size, mode: file.mode }
-            }
-            Entry::File(file) => {
-                let encoding = Encoding::for_bom(bytes).map_or(encoding, |(marked, _)| marked);
-                let encoding =
-                    if by_lines && !encoding.is_ascii_compatible() { UTF_8 } else { encoding };
-                if file.text.is_none() && encoding.is_ascii_compatible() {
-                    return Side::Binary { size: file.size, mode: file.mode };
-                }
-                // The mark stays in the text, since gaining or losing it is a change.
-                let (text, had_errors) = encoding.decode_without_bom_handling(bytes);
-                problems.extend(had_errors.then(|| {
-                    format!("Some bytes are not {}, and show as \u{fffd}.", encoding.name())
-                }));
-                Side::Text { text: text.into_owned(), mode: file.mode }
-            }
-        };
+    let mut side = |entry: &Entry, bytes: &[u8]| {
+        let encoding = Encoding::for_bom(bytes).map_or(encoding, |(marked, _)| marked);
+        let encoding = if by_lines && !encoding.is_ascii_compatible() { UTF_8 } else { encoding };
+        let (side, had_errors) = side(entry, bytes, encoding);
+        problems.extend(
+            had_errors
+                .then(|| format!("Some bytes are not {}, and show as \u{fffd}.", encoding.name())),
+        );
+        side
+    };
     let (old, new) = (side(&state.base, old), side(&state.disk, new));
     problems.dedup();
 
@@ -110,4 +97,28 @@ fn display(
         }));
     }
     FileDiff { path, old, new, hunks: describe::hunks(state, viewer), blocks, problems }
+}
+
+/// With whether any of `bytes` did not decode.
+pub fn side(entry: &Entry, bytes: &[u8], encoding: &'static Encoding) -> (Side, bool) {
+    let side = match entry {
+        Entry::Absent => Side::Absent,
+        Entry::Link(target) => Side::Link { target: OsText(target.to_vec()) },
+        Entry::Folder { .. } => Side::Folder,
+        Entry::Uncaptured(skipped) => {
+            Side::Uncaptured { reason: describe::reason(skipped.reason).into() }
+        }
+        Entry::File(file) if file.size > MAX_TEXT_BYTES => {
+            Side::Large { size: file.size, mode: file.mode }
+        }
+        Entry::File(file) if file.text.is_none() && encoding.is_ascii_compatible() => {
+            Side::Binary { size: file.size, mode: file.mode }
+        }
+        Entry::File(file) => {
+            // A byte order mark stays in the text, since gaining or losing it is a change.
+            let (text, had_errors) = encoding.decode_without_bom_handling(bytes);
+            return (Side::Text { text: text.into_owned(), mode: file.mode }, had_errors);
+        }
+    };
+    (side, false)
 }

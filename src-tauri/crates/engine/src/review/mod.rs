@@ -2,20 +2,23 @@
 
 mod describe;
 mod diff;
+mod history;
 mod operations;
 
 use std::sync::Arc;
 
 use belay_preview::Source;
+use belay_protocol::history::{self as past, ListUnprotected, Protect, Unprotected};
 use belay_protocol::preview::{Preview, PreviewFile};
 use belay_protocol::review::*;
 use belay_protocol::sessions::Turn;
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Ownership, RelPath, Viewer};
-use belay_workspace::{Look, Workspace};
+use belay_workspace::{Look, Scope, Workspace};
 
 pub use self::diff::file_diff;
-pub use self::operations::{decide, undo};
+pub use self::history::{compare_versions, save_version, timeline, versions};
+pub use self::operations::{decide, redo, restore, undo};
 use crate::daemon::own_program;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
@@ -36,38 +39,52 @@ fn inside(path: &OsText) -> Result<RelPath> {
     RelPath::new(&path.0).ok_or_else(outside)
 }
 
-pub fn get(peer: &Peer, GetReview { session, scan }: GetReview) -> Result<Review> {
-    let (workspace, viewer) = open(peer, &session)?;
-    if scan {
-        workspace.refresh(Look::Everywhere)?;
+fn scope(scope: Option<past::Scope>, viewer: &Viewer) -> Scope {
+    match scope {
+        None => Scope::Pending,
+        Some(past::Scope::Turn { number }) => {
+            Scope::Turn(belay_workspace::Turn { session: viewer.session, number })
+        }
+        Some(past::Scope::Steps { first, last }) => Scope::Steps { first: first.max(1), last },
     }
-    let view = workspace.view();
-    let turn = |row: belay_store::TurnRow| Turn {
+}
+
+fn turn(row: belay_store::TurnRow) -> Turn {
+    Turn {
         number: row.number,
         prompt: row.prompt,
         started_at: row.started_at,
         ended_at: row.ended_at,
-    };
+    }
+}
+
+pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
+    let (workspace, viewer) = open(peer, &call.session)?;
+    if call.scan {
+        workspace.refresh(Look::Everywhere)?;
+    }
+    let summary = |operation: belay_store::OperationRow| operation.operation.summary;
     Ok(Review {
-        changes: view
-            .changes()
-            .iter()
-            .filter_map(|change| {
-                describe::change(change, view.ignored.contains(&change.path), &viewer)
-            })
-            .collect(),
+        changes: workspace.read_view(scope(call.scope, &viewer), |view, _| {
+            Ok(view
+                .changes()
+                .iter()
+                .filter_map(|change| describe::change(change, view, &viewer))
+                .collect())
+        })?,
         turns: peer.store.turns(viewer.session)?.into_iter().map(turn).collect(),
-        undo: peer.store.next_to_undo(viewer.session)?.map(|operation| operation.summary),
+        undo: peer.store.next_to_undo(viewer.session)?.map(summary),
+        redo: peer.store.next_to_redo(viewer.session)?.map(summary),
     })
 }
 
-pub fn patch(peer: &Peer, GetPatch { session, paths }: GetPatch) -> Result<OsText> {
+pub fn patch(peer: &Peer, GetPatch { session, paths, scope: wanted }: GetPatch) -> Result<OsText> {
     let (workspace, viewer) = open(peer, &session)?;
     let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
     let is_wanted =
         |path: &RelPath| paths.is_empty() || paths.iter().any(|wanted| path.is_within(wanted));
     workspace.refresh(Look::Everywhere)?;
-    Ok(OsText(workspace.read_view(|view, texts| {
+    Ok(OsText(workspace.read_view(scope(wanted, &viewer), |view, texts| {
         let changes: Vec<_> =
             view.changes().iter().filter(|change| change.paths().any(is_wanted)).cloned().collect();
         Ok(belay_review::patch(
@@ -88,12 +105,29 @@ pub fn files(
         None => workspace.files(),
     };
     let entry = |listed: belay_workspace::Listed| FileEntry {
-        path: OsText([listed.path.as_bytes(), if listed.is_folder { b"/" } else { b"" }].concat()),
+        path: OsText(listed.path.label(listed.is_folder)),
         unprotected: listed.skipped.map(|reason| describe::reason(reason).into()),
     };
     let mut files: Vec<_> = listed.into_iter().map(entry).collect();
     files.sort_by(|one, other| one.path.cmp(&other.path));
     Ok(files)
+}
+
+pub fn unprotected(
+    peer: &Peer,
+    ListUnprotected { session }: ListUnprotected,
+) -> Result<Vec<Unprotected>> {
+    let describe = |item: belay_workspace::Unprotected| Unprotected {
+        path: OsText(item.path.label(item.is_folder)),
+        reason: describe::reason(item.reason).into(),
+        bytes: item.bytes,
+        more: !item.is_counted,
+    };
+    Ok(open(peer, &session)?.0.unprotected().into_iter().map(describe).collect())
+}
+
+pub fn protect(peer: &Peer, Protect { session, path }: Protect) -> Result<()> {
+    Ok(open(peer, &session)?.0.protect(&inside(&path)?)?)
 }
 
 pub fn preview(

@@ -1,60 +1,90 @@
-use std::sync::Arc;
-
 use belay_protocol::review::*;
+use belay_protocol::sessions::SessionId;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Entry, RelPath, Selection, Side};
-use belay_workspace::{Done, Request, Workspace};
+use belay_review::{Entry, Lines, Obstacle, RelPath, Selection, Side, Viewer};
+use belay_workspace::{Action, Done, Request, Workspace};
 
-use super::inside;
-use crate::fault::{Result, fault, wire};
+use super::{describe, diff, inside};
+use crate::fault::{Result, fault, sentence, wire};
 use crate::peer::Peer;
 
 pub fn decide(
     peer: &Peer,
     Decide { session, verdict, target, options }: Decide,
 ) -> Result<Outcome> {
-    let (workspace, request) = prepare(peer, &session, options)?;
-    let verdict = match verdict {
-        Verdict::Accept => belay_review::Verdict::Accept,
-        Verdict::Revert => belay_review::Verdict::Revert,
-    };
-    let selection = match target {
-        Target::All => Selection::Paths([RelPath::default()].into()),
-        Target::Paths { paths } => Selection::Paths(
-            paths.iter().map(|path| known(&workspace, path)).collect::<Result<_>>()?,
-        ),
-        Target::Hunks { ids } => Selection::Hunks(hunk_ids(&ids)?),
-        Target::Shown { files } => Selection::Shown(
-            files
-                .iter()
-                .map(|file| Ok((inside(&file.path)?, hunk_ids(&file.ids)?)))
-                .collect::<Result<_>>()?,
-        ),
-    };
-    Ok(outcome(workspace.decide(&request, verdict, &selection)?))
+    operate(peer, &session, options, |workspace| {
+        let selection = match target {
+            Target::All => Selection::Paths([RelPath::default()].into()),
+            Target::Paths { paths } => Selection::Paths(
+                paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
+            ),
+            Target::Hunks { ids } => Selection::Hunks(hunk_ids(&ids)?),
+            Target::Shown { files } => Selection::Shown(
+                files
+                    .iter()
+                    .map(|file| Ok((inside(&file.path)?, hunk_ids(&file.ids)?)))
+                    .collect::<Result<_>>()?,
+            ),
+            Target::Lines { id, old, new } => Selection::Lines {
+                id: hunk_id(&id)?,
+                old: old.into_iter().collect(),
+                new: new.into_iter().collect(),
+            },
+            Target::Turn { number } if verdict == Verdict::Revert => {
+                return Ok(Action::RevertTurn(number));
+            }
+            Target::Turn { number } => Selection::Turn(number),
+        };
+        let verdict = match verdict {
+            Verdict::Accept => belay_review::Verdict::Accept,
+            Verdict::Revert => belay_review::Verdict::Revert,
+        };
+        Ok(Action::Decide(verdict, selection))
+    })
+}
+
+pub fn restore(peer: &Peer, Restore { session, turn, options }: Restore) -> Result<Outcome> {
+    operate(peer, &session, options, |_| Ok(Action::Restore(turn)))
 }
 
 pub fn undo(peer: &Peer, Undo { session, options }: Undo) -> Result<Outcome> {
-    let (workspace, request) = prepare(peer, &session, options)?;
-    Ok(outcome(workspace.undo(&request)?))
+    operate(peer, &session, options, |_| Ok(Action::Undo))
 }
 
-fn prepare(
+pub fn redo(peer: &Peer, Redo { session, options }: Redo) -> Result<Outcome> {
+    operate(peer, &session, options, |_| Ok(Action::Redo))
+}
+
+fn operate(
     peer: &Peer,
-    session: &str,
+    session: &SessionId,
     options: OperationOptions,
-) -> Result<(Arc<Workspace>, Request)> {
+    action: impl FnOnce(&Workspace) -> Result<Action>,
+) -> Result<Outcome> {
+    peer.refuse_agents()?;
     let session = peer.session(session)?;
     if !session.is_open() {
         let hint =
             "Reopen it, or make a new session in its folder, which takes over what is pending.";
-        return Err(fault(ErrorCode::Invalid, "This session is completed.", hint));
+        return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
     }
-    let OperationOptions { dry_run, expect, others, skip_conflicts } = options;
-    Ok((
-        peer.workspace(&session)?,
-        Request { viewer: peer.viewer(&session)?, dry_run, expect, others, skip_conflicts },
-    ))
+    let OperationOptions { dry_run, expect, others, skip_conflicts, explain, choices } = options;
+    let choices = choices
+        .iter()
+        .flatten()
+        .map(|choice| Ok((hunk_id(&choice.clash)?, choice.take)))
+        .collect::<Result<_>>()?;
+    let (workspace, viewer) = (peer.workspace(&session)?, peer.viewer(&session)?);
+    let request = Request {
+        viewer,
+        dry_run,
+        expect,
+        others,
+        skip_conflicts,
+        explain: explain == Some(true),
+        choices,
+    };
+    Ok(outcome(workspace.operate(&request, &action(&workspace)?)?, &request.viewer))
 }
 
 /// A mistyped name must not pass for "nothing to do".
@@ -71,17 +101,60 @@ fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
 }
 
 fn hunk_ids(ids: &[HunkId]) -> Result<std::collections::BTreeSet<belay_review::HunkId>> {
-    let unknown = |id| {
+    ids.iter().map(hunk_id).collect()
+}
+
+fn hunk_id(id: &HunkId) -> Result<belay_review::HunkId> {
+    id.parse().map_err(|_| {
         fault(
             ErrorCode::Stale,
             format!("There is no change with the id {id:?}."),
             "`belay diff --json` gives the ids.",
         )
-    };
-    ids.iter().map(|id| id.parse().map_err(|_| unknown(id))).collect()
+    })
 }
 
-fn outcome(Done { operation, summary, plan }: Done) -> Outcome {
+fn conflicts(Done { plan, texts, .. }: &Done) -> Vec<Conflict> {
+    let clash = |clash: &belay_review::Clash| {
+        let side = |entry: &Entry, lines: Option<&std::ops::Range<u32>>| {
+            let bytes = entry
+                .text()
+                .map_or(Some(Default::default()), |file| texts.get(&file.content).cloned())?;
+            let text = Lines::new(bytes);
+            Some(diff::side(entry, text.slice(lines.unwrap_or(&text.all())), encoding_rs::UTF_8).0)
+        };
+        let lines = clash.lines.as_ref();
+        Some(Clash {
+            id: clash.id.to_string(),
+            line: lines.map(|edit| edit.old.start + 1),
+            current: side(&clash.current, lines.map(|edit| &edit.old))?,
+            wanted: side(&clash.wanted, lines.map(|edit| &edit.new))?,
+        })
+    };
+    let conflict = |(path, &obstacle): (&RelPath, &Obstacle)| Conflict {
+        path: OsText(path.as_bytes().into()),
+        message: sentence(obstacle, &path.to_string()),
+        others: obstacle == Obstacle::Shared,
+        clashes: plan
+            .clashes
+            .get(path)
+            .into_iter()
+            .flatten()
+            .map(clash)
+            .collect::<Option<_>>()
+            .unwrap_or_default(),
+    };
+    plan.obstacles.iter().map(conflict).collect()
+}
+
+fn outcome(done: Done, viewer: &Viewer) -> Outcome {
+    let conflicts = conflicts(&done);
+    let Done { operation, summary, plan, .. } = done;
+    let work = |(path, origins): (&RelPath, _)| Work {
+        path: OsText(path.as_bytes().into()),
+        origins: describe::origins(origins, viewer),
+    };
+    let work = plan.work.iter().map(work).collect();
     let moved: Vec<_> =
         plan.transitions.iter().filter(|transition| transition.moves(Side::Disk)).collect();
     let is_leaf = |entry: &Entry| entry.exists() && !entry.is_folder();
@@ -95,7 +168,7 @@ fn outcome(Done { operation, summary, plan }: Done) -> Outcome {
             deleted.push(name());
         }
         // A folder is named only when no file accounts for it.
-        let folder = [path.as_bytes(), b"/"].concat();
+        let folder = path.label(true);
         let next = moved.partition_point(|other| other.path.as_bytes() < &folder[..]);
         if was.is_folder() != is.is_folder()
             && moved.get(next).is_none_or(|other| !other.path.is_within(path))
@@ -113,5 +186,7 @@ fn outcome(Done { operation, summary, plan }: Done) -> Outcome {
         deleted,
         left: plan.left.into_iter().map(OsText).collect(),
         token,
+        conflicts,
+        work,
     }
 }

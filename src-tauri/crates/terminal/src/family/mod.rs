@@ -54,6 +54,20 @@ pub(crate) fn new_mark() -> String {
     format!("{}-{now}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
+/// The processes above `pid`, nearest first, each with its arguments.
+pub fn ancestors(pid: u32) -> Vec<(u32, Vec<std::ffi::OsString>)> {
+    let parents: std::collections::HashMap<_, _> =
+        system::processes().iter().map(|process| (process.identity.pid, process.parent)).collect();
+    let chain = std::iter::successors(Some(pid.cast_signed()), |pid| {
+        parents.get(pid).copied().filter(|&parent| parent > 0)
+    });
+    chain
+        .skip(1)
+        .take(parents.len())
+        .map(|pid| (pid.cast_unsigned(), command_line(pid).unwrap_or_default()))
+        .collect()
+}
+
 impl Family {
     pub fn new(leader: &Child, mark: String) -> Self {
         let known = Known { session: Some(leader.id().cast_signed()), members: HashSet::new() };
@@ -89,6 +103,10 @@ impl Family {
                 send(&living, Signal::KILL);
             }
         }
+    }
+
+    pub fn includes(&self, pid: u32) -> bool {
+        self.living().iter().any(|member| member.pid == pid.cast_signed())
     }
 
     fn living(&self) -> HashSet<Identity> {

@@ -1,0 +1,126 @@
+//! The past of a workspace, and what keeping it costs.
+
+use crate::OsText;
+use crate::review::Origin;
+use crate::sessions::{SessionId, Turn};
+
+crate::wire_types! {
+    /// A stretch of the timeline that opens as a diff of its own.
+    #[derive(Copy, Eq)]
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Scope {
+        Turn { number: u32 },
+        Steps { first: i64, last: i64 },
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Moment {
+        Turn {
+            turn: Turn,
+            /// Whether it changed any file.
+            changed: bool,
+            /// Whether a revert of the turn stands.
+            reverted: bool,
+            expired: bool,
+        },
+        /// Edits made while no turn was open.
+        Outside { scope: Scope, at: i64, git: bool, expired: bool },
+        Operation {
+            number: i64,
+            kind: OperationKind,
+            summary: String,
+            scope: Scope,
+            at: i64,
+            undone: bool,
+            /// Made by Belay itself. Undo passes over it.
+            automatic: bool,
+            expired: bool,
+        },
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum OperationKind {
+        Accept,
+        Revert,
+        Restore,
+    }
+
+    /// The session's turns and operations, and the outside edits since it was made. Oldest first.
+    pub struct GetTimeline {
+        pub session: SessionId,
+    }
+
+    pub struct Version {
+        /// Null where the file was absent, was no regular file, or its bytes have expired.
+        pub content: Option<String>,
+        pub size: u64,
+        /// Null for the oldest, which is how Belay found the file.
+        pub at: Option<i64>,
+        pub origins: Vec<Origin>,
+        /// The operation that wrote it, or why it has no content.
+        pub note: Option<String>,
+    }
+
+    /// A file's stored versions, oldest first, ending with the file as it is now.
+    pub struct ListVersions {
+        pub session: SessionId,
+        pub path: OsText,
+    }
+
+    /// `old` and `new` are `Version::content`. The diff has one hunk, which cannot be decided.
+    pub struct CompareVersions {
+        pub session: SessionId,
+        pub path: OsText,
+        pub old: Option<String>,
+        pub new: Option<String>,
+        pub encoding: Option<String>,
+    }
+
+    /// Writes a version to a new file, and replies with its full path. It never replaces one.
+    pub struct SaveVersion {
+        pub session: SessionId,
+        pub content: String,
+        /// Absolute, starting with `~`, or relative to the workspace.
+        pub to: OsText,
+    }
+
+    pub struct Unprotected {
+        /// A folder's ends in `/`.
+        pub path: OsText,
+        pub reason: String,
+        pub bytes: u64,
+        /// Whether counting stopped early, so that `bytes` is the least it can be.
+        pub more: bool,
+    }
+
+    /// The large files and ignored folders that `Protect` could take in. Dependencies and caches are left out.
+    pub struct ListUnprotected {
+        pub session: SessionId,
+    }
+
+    /// Protects this file or folder from now on, as it is found. Replies once it is stored.
+    pub struct Protect {
+        pub session: SessionId,
+        pub path: OsText,
+    }
+
+    pub struct Storage {
+        /// The size of the store's files.
+        pub bytes: u64,
+        /// Content that several hold is counted for each.
+        pub workspaces: Vec<WorkspaceUse>,
+        pub keep_days: u32,
+        pub max_bytes: u64,
+    }
+
+    pub struct WorkspaceUse {
+        pub workspace: OsText,
+        pub bytes: u64,
+    }
+
+    pub struct GetStorage {}
+
+    /// Expires what is due and gives the space back. Replies with the bytes freed.
+    pub struct CollectGarbage {}
+}

@@ -1,0 +1,91 @@
+//! What a stretch of the timeline did, in the form of pending changes.
+
+use std::sync::Arc;
+
+use crate::fold::{settle, shift};
+use crate::{FileState, Origin, Origins, Pending, Result, Side, Texts, Transition};
+
+#[derive(Debug, Clone)]
+pub struct PastStep {
+    pub id: i64,
+    pub origins: Origins,
+    /// Whether Belay made it, rather than finding it in a snapshot.
+    pub is_operation: bool,
+    pub transitions: Vec<Transition>,
+}
+
+impl PastStep {
+    /// The transitions in which somebody changed the disk. A path that entered the baseline as found is not one.
+    pub(crate) fn edits(&self) -> impl Iterator<Item = &Transition> {
+        self.transitions
+            .iter()
+            .filter(|transition| transition.moves(Side::Disk) && !self.found(transition))
+    }
+
+    pub(crate) fn found(&self, transition: &Transition) -> bool {
+        !self.is_operation && transition.moves(Side::Base)
+    }
+}
+
+/// From before the first of the `wanted` steps to after the last, less what the steps in between did by themselves.
+pub fn replay(
+    steps: &[PastStep],
+    wanted: impl Fn(&PastStep) -> bool,
+    texts: &Texts,
+) -> Result<Pending> {
+    let (mut pending, mut between) = (Pending::new(), Vec::new());
+    for step in steps {
+        if !wanted(step) {
+            between.push(step);
+            continue;
+        }
+        // An accept shows as what it put in the baseline.
+        let side = if step.is_operation && step.edits().next().is_none() {
+            Side::Base
+        } else {
+            Side::Disk
+        };
+        for transition in step
+            .transitions
+            .iter()
+            .filter(|transition| transition.moves(side) && !step.found(transition))
+        {
+            let (path, before, after) =
+                (&transition.path, transition.before.side(side), transition.after.side(side));
+            let mut state = pending
+                .get(path)
+                .map_or_else(|| FileState::clean(before.clone()), |state| (**state).clone());
+            if state.disk != *before {
+                let origins = between
+                    .iter()
+                    .filter(|step| step.edits().any(|edit| edit.path == *path))
+                    .flat_map(|step| &step.origins);
+                let (own, foreign) = (state.origins(), origins.copied().collect::<Origins>());
+                state = shift(path, &state, Side::Disk, before.clone(), (&foreign).into(), texts)?;
+                let theirs = state.hunks.iter().filter(|hunk| {
+                    !hunk.origins.iter().any(|origin| origin.is_turn() && own.contains(origin))
+                });
+                state =
+                    settle(path, &state, Side::Base, &theirs.map(|hunk| hunk.id).collect(), texts)?;
+            }
+            let mut state =
+                shift(path, &state, Side::Disk, after.clone(), (&step.origins).into(), texts)?;
+            if let Some(first) = state.hunks.first_mut() {
+                first.overwrote |=
+                    step.origins.iter().any(|origin| origin.is_turn()) && overwrites(transition);
+            }
+            pending.insert(path.clone(), Arc::new(state));
+        }
+    }
+    pending.retain(|_, state| !state.hunks.is_empty());
+    Ok(pending)
+}
+
+fn overwrites(transition: &Transition) -> bool {
+    let stayed = transition.after.ids();
+    transition
+        .before
+        .hunks
+        .iter()
+        .any(|hunk| hunk.origins.contains(&Origin::Outside) && !stayed.contains(&hunk.id))
+}

@@ -1,0 +1,137 @@
+//! A workspace as it stands.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use belay_review::{ContentId, Entry, FileState, RelPath, Transition};
+use rusqlite::{Connection, params};
+use serde::{Deserialize, Serialize};
+
+use crate::codec::{decode, encode, path};
+use crate::{Result, Store, WorkspaceId, now};
+
+/// A digest of a file's stat data.
+pub type Stamp = i64;
+
+/// What is known of a workspace besides its files.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notes {
+    /// What the user has asked to protect, whatever the rules say.
+    pub protected: BTreeSet<RelPath>,
+    /// How many bytes of git's reflog have been dealt with.
+    pub reflog_length: u64,
+    pub committed: BTreeMap<RelPath, Committed>,
+}
+
+/// A pending file as a commit took it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Committed {
+    /// Nothing for a deletion.
+    pub content: Option<ContentId>,
+    pub by_agent: bool,
+}
+
+const FORGET_DEPARTURES: &str = "UPDATE step_files SET departed = NULL
+    WHERE departed IS NOT NULL AND (SELECT workspace FROM steps WHERE id = step) = ?1";
+
+impl Store {
+    /// Records a workspace together with its first snapshot, so that there is never one without the other.
+    pub fn create_workspace<'a>(
+        &self,
+        path: &Path,
+        notes: &Notes,
+        files: impl Iterator<Item = (&'a RelPath, &'a Entry, Option<Stamp>)>,
+    ) -> Result<WorkspaceId> {
+        self.write(|db| {
+            let values = params![path.as_os_str().as_bytes(), now(), encode(notes)?];
+            db.execute("INSERT INTO workspaces (path, opened_at, notes) VALUES (?, ?, ?)", values)?;
+            let workspace = db.last_insert_rowid();
+            for (path, entry, stamp) in files {
+                set_file(db, workspace, path, &FileState::clean(entry.clone()), stamp)?;
+            }
+            Ok(workspace)
+        })
+    }
+
+    pub fn each_file(
+        &self,
+        workspace: WorkspaceId,
+        mut take: impl FnMut(RelPath, FileState, Option<Stamp>),
+    ) -> Result<()> {
+        self.read(|db| {
+            let mut query =
+                db.prepare_cached("SELECT path, state, stamp FROM files WHERE workspace = ?")?;
+            let mut rows = query.query([workspace])?;
+            while let Some(row) = rows.next()? {
+                take(path(row, 0)?, decode(row, 1)?, row.get(2)?);
+            }
+            Ok(())
+        })
+    }
+
+    /// Drops these paths with no step to say so. When they are found again, they are nobody's work.
+    pub fn forget_files(&self, workspace: WorkspaceId, paths: &[RelPath]) -> Result<()> {
+        self.write(|db| {
+            db.execute(FORGET_DEPARTURES, [workspace])?;
+            paths
+                .iter()
+                .try_for_each(|path| set_file(db, workspace, path, &FileState::default(), None))
+        })
+    }
+
+    pub fn notes(&self, workspace: WorkspaceId) -> Result<Notes> {
+        self.read(|db| {
+            db.query_row("SELECT notes FROM workspaces WHERE id = ?", [workspace], |row| {
+                decode(row, 0)
+            })
+        })
+    }
+
+    pub fn set_notes(&self, workspace: WorkspaceId, notes: &Notes) -> Result<()> {
+        self.write(|db| {
+            db.execute(
+                "UPDATE workspaces SET notes = ? WHERE id = ?",
+                params![encode(notes)?, workspace],
+            )
+            .map(drop)
+        })
+    }
+}
+
+pub(crate) fn set_files(
+    db: &Connection,
+    workspace: WorkspaceId,
+    transitions: &[Transition],
+) -> rusqlite::Result<()> {
+    // Bytes that have come back are no longer awaited, or they would lend their old origins after being accepted.
+    let mut arrive = db.prepare_cached(&format!("{FORGET_DEPARTURES} AND departed = ?2"))?;
+    for Transition { path, before, after } in transitions {
+        if let Some(content) =
+            after.disk.content().filter(|&content| before.disk.content() != Some(content))
+        {
+            arrive.execute(params![workspace, content.0])?;
+        }
+        set_file(db, workspace, path, after, None)?;
+    }
+    Ok(())
+}
+
+fn set_file(
+    db: &Connection,
+    workspace: WorkspaceId,
+    path: &RelPath,
+    state: &FileState,
+    stamp: Option<Stamp>,
+) -> rusqlite::Result<()> {
+    if *state == FileState::default() {
+        db.prepare_cached("DELETE FROM files WHERE workspace = ? AND path = ?")?
+            .execute(params![workspace, path.as_bytes()])?;
+    } else {
+        db.prepare_cached(
+            "INSERT OR REPLACE INTO files (workspace, path, state, stamp) VALUES (?, ?, ?, ?)",
+        )?
+        .execute(params![workspace, path.as_bytes(), encode(state)?, stamp])?;
+    }
+    Ok(())
+}

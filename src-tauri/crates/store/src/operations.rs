@@ -1,0 +1,172 @@
+//! The steps that Belay makes itself, and their journal.
+
+use belay_review::{Origin, SessionId, Transition};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use crate::files::set_files;
+use crate::steps::add_step;
+use crate::{Result, StepId, Store, WorkspaceId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OperationKind {
+    Accept,
+    Revert,
+    Restore,
+    Undo,
+    Redo,
+    /// Outside changes that Belay accepted by itself. Undo passes over these.
+    AutoAccept,
+    /// Finished sessions' pending changes going to a new one.
+    Handover,
+}
+
+impl OperationKind {
+    const NAMES: [(Self, &str); 7] = [
+        (Self::Accept, "accept"),
+        (Self::Revert, "revert"),
+        (Self::Restore, "restore"),
+        (Self::Undo, "undo"),
+        (Self::Redo, "redo"),
+        (Self::AutoAccept, "auto-accept"),
+        (Self::Handover, "handover"),
+    ];
+
+    /// Whether it can displace bytes on the disk.
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Revert | Self::Restore | Self::Undo | Self::Redo)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Operation {
+    /// Absent for an automatic one, and once the session has been deleted.
+    pub session: Option<SessionId>,
+    pub kind: OperationKind,
+    pub summary: String,
+    /// The turn that it accepts, reverts or restores to.
+    pub turn: Option<u32>,
+}
+
+#[derive(Debug, Clone)]
+pub struct OperationRow {
+    pub step: StepId,
+    pub operation: Operation,
+    pub undone: bool,
+    /// The step that most recently did or undid it.
+    pub last_step: StepId,
+}
+
+impl std::ops::Deref for OperationRow {
+    type Target = Operation;
+
+    fn deref(&self) -> &Operation {
+        &self.operation
+    }
+}
+
+pub(crate) const COLUMNS: &str = "step, session, kind, summary, turn, undone, last_step";
+const UNDOABLE: &str = "session = ?1 AND kind IN ('accept', 'revert', 'restore') AND NOT writing";
+
+/// From a row that starts with [`COLUMNS`].
+pub(crate) fn operation(row: &Row) -> rusqlite::Result<OperationRow> {
+    let name = row.get_ref(2)?.as_str()?;
+    let (kind, _) = OperationKind::NAMES
+        .into_iter()
+        .find(|(_, known)| *known == name)
+        .ok_or(rusqlite::Error::InvalidQuery)?;
+    let operation =
+        Operation { session: row.get(1)?, kind, summary: row.get(3)?, turn: row.get(4)? };
+    Ok(OperationRow { step: row.get(0)?, operation, undone: row.get(5)?, last_step: row.get(6)? })
+}
+
+impl Store {
+    /// Journals an operation. It counts only once it is finished.
+    pub fn begin_operation(
+        &self,
+        workspace: WorkspaceId,
+        operation: &Operation,
+        transitions: &[Transition],
+    ) -> Result<StepId> {
+        self.write(|db| begin(db, workspace, operation, transitions))
+    }
+
+    /// `flips` is the operation that this one undoes or redoes.
+    pub fn finish_operation(
+        &self,
+        workspace: WorkspaceId,
+        step: StepId,
+        transitions: &[Transition],
+        flips: Option<StepId>,
+    ) -> Result<()> {
+        self.write(|db| {
+            db.execute(
+                "UPDATE operations SET undone = NOT undone, last_step = ? WHERE step = ?",
+                params![step, flips],
+            )?;
+            finish(db, workspace, step, transitions)
+        })
+    }
+
+    /// Drops the journal of an operation that has been rolled back.
+    pub fn abandon_operation(&self, step: StepId) -> Result<()> {
+        self.write(|db| db.execute("DELETE FROM steps WHERE id = ?", [step]).map(drop))
+    }
+
+    /// Operations that were begun and neither finished nor abandoned, newest first.
+    pub fn interrupted_operations(&self, workspace: WorkspaceId) -> Result<Vec<StepId>> {
+        self.read(|db| {
+            db.prepare_cached("SELECT step FROM operations CROSS JOIN steps ON id = step WHERE writing AND workspace = ? ORDER BY step DESC")?
+                .query_map([workspace], |row| row.get(0))?
+                .collect()
+        })
+    }
+
+    /// The session's newest operation that is not undone.
+    pub fn next_to_undo(&self, session: SessionId) -> Result<Option<OperationRow>> {
+        let query = format!(
+            "SELECT {COLUMNS} FROM operations WHERE {UNDOABLE} AND NOT undone ORDER BY step DESC"
+        );
+        self.read(|db| db.prepare_cached(&query)?.query_row([session], operation).optional())
+    }
+
+    /// The operation that the session undid last, unless it has made a new one since.
+    pub fn next_to_redo(&self, session: SessionId) -> Result<Option<OperationRow>> {
+        let query = format!(
+            "SELECT {COLUMNS} FROM operations WHERE {UNDOABLE} AND undone
+             AND last_step > (SELECT max(step) FROM operations WHERE {UNDOABLE}) ORDER BY last_step DESC"
+        );
+        self.read(|db| db.prepare_cached(&query)?.query_row([session], operation).optional())
+    }
+}
+
+pub(crate) fn begin(
+    db: &Connection,
+    workspace: WorkspaceId,
+    operation: &Operation,
+    transitions: &[Transition],
+) -> rusqlite::Result<StepId> {
+    let Operation { session, kind, summary, turn } = operation;
+    let step = add_step(
+        db,
+        workspace,
+        &session.map(Origin::Operation).into_iter().collect(),
+        transitions,
+    )?;
+    let kind =
+        OperationKind::NAMES.into_iter().find(|(known, _)| known == kind).map(|(_, name)| name);
+    db.execute(
+        "INSERT INTO operations (step, session, kind, summary, turn, writing, last_step) VALUES (?1, ?2, ?3, ?4, ?5, 1, ?1)",
+        params![step, session, kind, summary, turn],
+    )?;
+    Ok(step)
+}
+
+pub(crate) fn finish(
+    db: &Connection,
+    workspace: WorkspaceId,
+    step: StepId,
+    transitions: &[Transition],
+) -> rusqlite::Result<()> {
+    db.execute("UPDATE operations SET writing = 0 WHERE step = ?", [step])?;
+    set_files(db, workspace, transitions)
+}
