@@ -86,6 +86,10 @@ export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, 
  */
 ignored: boolean, 
 /**
+ * Who committed the file as it is now, if anyone has.
+ */
+committed: Committer | null, 
+/**
  * In the order of the file. Other sessions' are left out.
  */
 hunks: Array<Hunk>, };
@@ -96,10 +100,27 @@ export type Check = { name: string, status: CheckStatus, detail: string, };
 
 export type CheckStatus = "ok" | "warning" | "failed";
 
+export type Choice = { clash: string, 
+/**
+ * True takes what the operation wants, and false keeps what is there now.
+ */
+take: boolean, };
+
+export type Clash = { id: string, 
+/**
+ * Where it starts in the file as it is now, counted from 1. Null for the whole file.
+ */
+line: number | null, current: Side, wanted: Side, };
+
 /**
  * Stops it and removes its tab.
  */
 export type CloseTerminal = { terminal: string, };
+
+/**
+ * Expires what is due and gives the space back. Replies with the bytes freed.
+ */
+export type CollectGarbage = Record<symbol, never>;
 
 /**
  * A coloured stretch of a line, in UTF-16 units.
@@ -109,6 +130,23 @@ export type ColorSpan = { start: number, end: number,
  * One of the 16 ANSI colours.
  */
 color: number, };
+
+export type Committer = "user" | "agent";
+
+/**
+ * `old` and `new` are `Version::content`. The diff has one hunk, which cannot be decided.
+ */
+export type CompareVersions = { session: string, path: OsText, old: string | null, new: string | null, encoding: string | null, };
+
+export type Conflict = { path: OsText, message: string, 
+/**
+ * Whether the option `others` would lift it.
+ */
+others: boolean, 
+/**
+ * With none, the only way on is without this file.
+ */
+clashes: Array<Clash>, };
 
 /**
  * Replies after the first snapshot; `Overview::opening` tracks it.
@@ -139,7 +177,7 @@ failed: boolean, };
  */
 export type EngineError = { code: ErrorCode, message: string, hint: string, paths: Array<OsText>, };
 
-export type ErrorCode = "conflict" | "stale" | "busy" | "locked" | "no-space" | "not-found" | "too-large" | "forbidden" | "cancelled" | "invalid" | "version" | "disconnected" | "failed";
+export type ErrorCode = "conflict" | "stale" | "busy" | "locked" | "no-space" | "expired" | "not-found" | "too-large" | "forbidden" | "cancelled" | "invalid" | "version" | "disconnected" | "failed";
 
 /**
  * Tells a subscribed client what to ask for again. Events carry no state, so they can be merged.
@@ -171,18 +209,37 @@ unprotected: string | null, };
 
 export type GetAppearance = Record<symbol, never>;
 
-export type GetFileDiff = { session: string, path: OsText, encoding: string | null, };
+export type GetFileDiff = { session: string, path: OsText, encoding: string | null, 
+/**
+ * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
+ */
+scope?: Scope, };
 
 /**
  * The session's changes under these paths, or all with none, as a patch for `git apply`.
  */
-export type GetPatch = { session: string, paths: Array<OsText>, };
+export type GetPatch = { session: string, paths: Array<OsText>, 
+/**
+ * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
+ */
+scope?: Scope, };
 
 export type GetReview = { session: string, 
 /**
  * Looks at every file first instead of trusting the watcher, and restarts a watcher that has failed.
  */
-scan: boolean, };
+scan: boolean, 
+/**
+ * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
+ */
+scope?: Scope, };
+
+export type GetStorage = Record<symbol, never>;
+
+/**
+ * The session's turns and operations, and the outside edits since it was made. Oldest first.
+ */
+export type GetTimeline = { session: string, };
 
 export type Hunk = { id: string, kind: HunkKind, 
 /**
@@ -219,6 +276,16 @@ inside: OsText | null, };
 
 export type ListSessions = Record<symbol, never>;
 
+/**
+ * The large files and ignored folders that `Protect` could take in. Dependencies and caches are left out.
+ */
+export type ListUnprotected = { session: string, };
+
+/**
+ * A file's stored versions, oldest first, ending with the file as it is now.
+ */
+export type ListVersions = { session: string, path: OsText, };
+
 export type LogLevel = "trace" | "debug" | "info" | "warn" | "error";
 
 export type LogLine = { 
@@ -244,7 +311,21 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
+
+export type Moment = { "type": "turn", turn: Turn, 
+/**
+ * Whether it changed any file.
+ */
+changed: boolean, 
+/**
+ * Whether a revert of the turn stands.
+ */
+reverted: boolean, expired: boolean, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, } | { "type": "operation", number: number, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
+/**
+ * Made by Belay itself. Undo passes over it.
+ */
+automatic: boolean, expired: boolean, };
 
 /**
  * A folder whose first snapshot is being taken.
@@ -259,6 +340,8 @@ folder: OsText,
  */
 files: number, bytes: number, saved: number | null, };
 
+export type OperationKind = "accept" | "revert" | "restore";
+
 export type OperationOptions = { dry_run: boolean, 
 /**
  * The token of a dry run.
@@ -271,9 +354,17 @@ others: boolean,
 /**
  * Goes on without the files that are in conflict or stale.
  */
-skip_conflicts: boolean, };
+skip_conflicts: boolean, 
+/**
+ * A dry run that does not fail at conflicts, but describes them in `Outcome::conflicts`.
+ */
+explain?: boolean, 
+/**
+ * Answers to the clashes that such a run described. An answer can bring out a further clash.
+ */
+choices?: Array<Choice>, };
 
-export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "operation" };
+export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "git" } | { "type": "operation" };
 
 /**
  * A path, argument or variable, which need not be UTF-8.
@@ -295,7 +386,11 @@ summary: string, written: Array<OsText>, deleted: Array<OsText>,
 /**
  * Paths in the target that still have changes.
  */
-left: Array<OsText>, token: string, };
+left: Array<OsText>, token: string, conflicts: Array<Conflict>, 
+/**
+ * Empty unless it is a restore.
+ */
+work: Array<Work>, };
 
 export type Overview = { 
 /**
@@ -362,6 +457,11 @@ message: string, };
 
 export type ProblemCode = "encoding" | "syntax" | "limit";
 
+/**
+ * Protects this file or folder from now on, as it is found. Replies once it is stored.
+ */
+export type Protect = { session: string, path: OsText, };
+
 export type Protection = { files: number, 
 /**
  * Files and folders that `ListFiles` marks as not protected.
@@ -381,12 +481,22 @@ notice: string | null, };
  */
 export type ReadTerminal = { terminal: string, };
 
+/**
+ * Does again what the latest `Undo` took back, unless there has been an operation since.
+ */
+export type Redo = { session: string, options: OperationOptions, };
+
 export type ResizeTerminal = { terminal: string, size: Size, };
 
 /**
  * Starts an exited terminal's command anew, in a new terminal that takes its place.
  */
 export type RestartTerminal = { terminal: string, size: Size | null, };
+
+/**
+ * Puts the protected files back as they were after a turn. Turn 0 is just before turn 1.
+ */
+export type Restore = { session: string, turn: number, options: OperationOptions, };
 
 export type Review = { 
 /**
@@ -400,9 +510,27 @@ turns: Array<Turn>,
 /**
  * What `Undo` would take back, such as "Reverted 1 change in src/a.rs".
  */
-undo: string | null, };
+undo: string | null, 
+/**
+ * What `Redo` would do again.
+ */
+redo: string | null, };
 
 export type Risk = "runs-commands" | "deletes" | "network" | "skip-permissions";
+
+/**
+ * Writes a version to a new file, and replies with its full path. It never replaces one.
+ */
+export type SaveVersion = { session: string, content: string, 
+/**
+ * Absolute, starting with `~`, or relative to the workspace.
+ */
+to: OsText, };
+
+/**
+ * A stretch of the timeline that opens as a diff of its own.
+ */
+export type Scope = { "type": "turn", number: number, } | { "type": "steps", first: number, last: number, };
 
 /**
  * Submits a message. To an agent it waits, and replies, once the agent is no longer working.
@@ -478,6 +606,16 @@ export type StopEngine = { force: boolean, };
  */
 export type StopTerminal = { terminal: string, };
 
+export type Storage = { 
+/**
+ * The size of the store's files.
+ */
+bytes: number, 
+/**
+ * Content that several hold is counted for each.
+ */
+workspaces: Array<WorkspaceUse>, keep_days: number, max_bytes: number, };
+
 /**
  * Asks for events on this connection.
  */
@@ -489,7 +627,7 @@ export type TablePreview = { delimiter: string, header: Array<string> | null, ro
  */
 preamble: Array<Array<string>>, };
 
-export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, } | { "type": "shown", files: Array<ShownFile>, };
+export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, } | { "type": "shown", files: Array<ShownFile>, } | { "type": "turn", number: number, } | { "type": "lines", id: string, old: Array<number>, new: Array<number>, };
 
 export type Terminal = { id: string, session: string, 
 /**
@@ -520,6 +658,16 @@ ended_at: number | null, };
  */
 export type Undo = { session: string, options: OperationOptions, };
 
+export type Unprotected = { 
+/**
+ * A folder's ends in `/`.
+ */
+path: OsText, reason: string, bytes: number, 
+/**
+ * Whether counting stopped early, so that `bytes` is the least it can be.
+ */
+more: boolean, };
+
 /**
  * Null fields stay as they are. Pausing and completing end the session's terminals.
  */
@@ -527,6 +675,27 @@ export type UpdateSession = { session: string, title: string | null, description
 
 export type Verdict = "accept" | "revert";
 
+export type Version = { 
+/**
+ * Null where the file was absent, was no regular file, or its bytes have expired.
+ */
+content: string | null, size: number, 
+/**
+ * Null for the oldest, which is how Belay found the file.
+ */
+at: number | null, origins: Array<Origin>, 
+/**
+ * The operation that wrote it, or why it has no content.
+ */
+note: string | null, };
+
 export type Warning = { code: WarningCode, message: string, };
 
 export type WarningCode = "line-endings" | "bom" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote";
+
+/**
+ * Whose work a restore overwrites in one file.
+ */
+export type Work = { path: OsText, origins: Array<Origin>, };
+
+export type WorkspaceUse = { workspace: OsText, bytes: number, };
