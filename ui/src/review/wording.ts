@@ -7,6 +7,7 @@ export function describeOrigin(origin: Origin): string {
     earlier: "Earlier session",
     other: "Another session",
     outside: "Outside any turn",
+    git: "By git",
     operation: "By Belay",
   }[origin.type];
 }
