@@ -86,3 +86,27 @@ test("columns fold, fill the window and keep their width across a restart", asyn
   await app.terminalShows("42");
   assert.equal(await width("main"), after);
 });
+
+test("keys follow a switch of session, and never reach the review that was left", async (t) => {
+  const app = await setUp(t);
+  const [one, two] = ["one", "two"].map((name) => app.folder(name, { "a.txt": "before\n" }));
+  for (const cwd of [one, two]) {
+    await app.belay(["new", cwd]);
+    await app.belay(["run", "--", "sh", "-c", 'echo "after in $(basename "$PWD")" > a.txt'], { cwd });
+  }
+  await app.open(one);
+  await app.sees("after in one", "[aria-label=Review]");
+  await app.press("Ctrl+Shift+R", "Ctrl+Shift+PageDown");
+  await app.sees("after in two", "[aria-label=Review]");
+  await app.focusIsIn("#review[aria-busy=false]:not([data-behind] *)");
+
+  await app.press("Shift+Tab");
+  assert.equal(await app.browser.execute(() => document.activeElement.closest("[data-behind]")), null);
+  await app.press("Ctrl+Shift+R", "r");
+  await until(() => fs.readFileSync(`${two}/a.txt`, "utf8") === "before\n");
+  assert.equal(fs.readFileSync(`${one}/a.txt`, "utf8"), "after in one\n");
+
+  await app.press("Ctrl+Shift+PageUp");
+  await app.click("Revert file");
+  await until(() => fs.readFileSync(`${one}/a.txt`, "utf8") === "before\n");
+});

@@ -58,7 +58,9 @@ test("an agent's work is run, reviewed, and still there after the window and the
   });
 
   await t.test("one change is accepted and another reverted", async () => {
+    await (await app.find("[role=treeitem]:has([title*='app.txt'])")).click();
     await app.sees("line 2 edited", REVIEW);
+    await app.find(`${REVIEW}[aria-busy=false]`);
     await app.press("Ctrl+Shift+R", "a", "r");
     await until(() => read("app.txt") === lines(2));
     await until(async () => !(await changed()).includes("app.txt"));
@@ -94,6 +96,7 @@ test("an agent's work is run, reviewed, and still there after the window and the
   });
 
   await t.test("closing the window ends nothing", async () => {
+    await app.focusIsIn();
     await app.type("before\n");
     await app.terminalShows("heard before\nagent>");
     const screen = await app.terminalText();
@@ -102,6 +105,7 @@ test("an agent's work is run, reviewed, and still there after the window and the
     await app.terminalShows("agent>");
     assert.equal(await app.terminalText(), screen);
     await app.sees("prices.csv", REVIEW);
+    await app.focusIsIn();
     await app.type("after\n");
     await app.terminalShows("heard after");
   });

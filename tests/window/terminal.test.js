@@ -11,6 +11,7 @@ async function running(t, command, options) {
   await app.belay(command === "shell" ? ["start", "shell"] : ["start", "--", app.script("agent", command)], { cwd });
   await app.open(cwd);
   await app.terminalShows(/\S/);
+  await app.focusIsIn();
   const received = () => fs.readFileSync(`${app.home}/received`, "latin1");
   return { app, cwd, received };
 }
@@ -65,7 +66,7 @@ test("an agent gets the keys that it needs, and the app's shortcuts stay out", a
   await app.press("Ctrl+Shift+R", "Ctrl+Shift+J", "Ctrl+Shift+P");
   await app.find("[role=combobox]");
   await app.press("Escape");
-  await until(() => app.browser.execute(() => document.activeElement.matches(".xterm-helper-textarea")));
+  await app.focusIsIn();
   await app.press("z");
   await until(() => received().endsWith("z"));
   assert.equal(received(), "\x10\x0e\x12\x17\x03\t\x1b\x1b\rz");
@@ -77,6 +78,7 @@ test("a message to an agent of unknown status is pasted, and the Enter is left t
   await app.type("yes please");
   await app.press("Ctrl+Enter");
   await app.sees("Press Enter in the terminal");
+  await app.focusIsIn();
   await app.press("z");
   await until(() => received().endsWith("z"));
   assert.equal(received(), "yes pleasez");
@@ -111,6 +113,7 @@ test("terminals get the user's variables and none of the window's own", async (t
   await app.click("Shell");
   await app.click("Start");
   await app.terminalShows("work $");
+  await app.focusIsIn();
   await app.type('echo "[$USERS_OWN|$WEBKIT_DISABLE_DMABUF_RENDERER]"\n');
   await app.terminalShows("[kept|]");
 });

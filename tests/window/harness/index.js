@@ -131,6 +131,12 @@ class App extends Sandbox {
     await untilText(() => this.terminalText(), expected, true);
   }
 
+  /** Waits for the focus to be on or inside a match. */
+  async focusIsIn(selector = FRONT_TERMINAL) {
+    const holds = (css) => Boolean(document.activeElement.closest(css)) && !document.activeElement.closest("[hidden]");
+    await until(() => this.browser.execute(holds, selector), `the focus in ${selector}`);
+  }
+
   async typeInTerminal(text) {
     await this.terminal((xterm) => xterm.focus());
     await this.type(text);

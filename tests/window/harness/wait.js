@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Long enough for a busy machine. Nothing waits this long unless it is failing. */
+// PATIENCE_MS shortens it, to see a failure sooner.
 const PATIENCE_MS = Number(process.env.PATIENCE_MS) || 60_000;
 
 /** Resolves with the first truthy value of `check`. A check that throws is tried again. */

@@ -6,7 +6,8 @@ import { afterPaint } from "../shared/afterPaint";
 import { Boundary } from "../shared/Boundary";
 import styles from "./App.module.css";
 
-const KEPT = 6;
+/** Each is laid out again whenever the column is resized. */
+const KEPT = 4;
 
 const Pane = memo(ReviewPane);
 
@@ -24,11 +25,14 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
   const [recent, setRecent] = useState([front.id]);
   if (recent[0] !== front.id) setRecent([front.id, ...recent.filter((id) => id !== front.id)].slice(0, KEPT));
 
-  // The review that takes input follows a frame later, for the same reason.
+  // The review that takes input and asks the engine for news follows a frame later.
   const [active, setActive] = useState(front.id);
   useEffect(() => afterPaint(() => setActive(front.id)), [front.id]);
 
   const stack = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    stack.current?.querySelector(":scope > :not([data-behind])")?.removeAttribute("inert");
+  }, [front.id]);
   useLayoutEffect(() => {
     if (stack.current?.contains(document.activeElement)) focusReview();
   }, [active]);
@@ -42,7 +46,10 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
             key={session.id}
             className={styles.kept}
             data-behind={session.id !== front.id || undefined}
-            inert={session.id !== active}
+            aria-hidden={session.id !== front.id}
+            onFocusCapture={(event) =>
+              session.id !== front.id && session.id !== active && passOver(event.currentTarget)
+            }
             // No key may decide on a change that is out of sight.
             onKeyDownCapture={(event) => session.id !== front.id && event.stopPropagation()}
           >
@@ -53,4 +60,10 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
         ))}
     </div>
   );
+}
+
+/** Takes a review that Tab has strayed into out of the order, until it is on show again. */
+function passOver(review: HTMLElement): void {
+  review.inert = true;
+  focusReview();
 }

@@ -10,7 +10,7 @@ const DEFAULTS = {
   program: "",
   /** A copy of the setting, to paint with before the engine answers. */
   theme: "system",
-  sessionsWidth: 248,
+  sessionsWidth: 276,
   /** Of the room that terminals and review share. */
   terminalsShare: 0.4,
   sessionsOpen: true,
