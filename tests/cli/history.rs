@@ -255,3 +255,12 @@ fn an_agent_cannot_decide_but_the_users_shell_tab_can() {
     machine.wait_for_screen("status 0");
     assert!(changes(&machine, &[]).is_empty());
 }
+
+#[test]
+fn a_renamed_file_stays_when_its_old_name_is_taken() {
+    let machine = Machine::with_session(&[("old", "only copy\n")]);
+    machine.turn("mv old new");
+    machine.write("old", "another\n");
+    assert_eq!(machine.json(&["revert", "--turn", "1", "--skip-conflicts"])["left"], json!(["new", "old"]));
+    assert_eq!(machine.read("new"), "only copy\n");
+}

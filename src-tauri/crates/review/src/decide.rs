@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use crate::fold::settle;
 use crate::ledger::Draft;
 use crate::partial::settle_lines;
+use crate::tree::prune;
 use crate::{
     Change, Clash, Context, Edit, Hunk, HunkId, Obstacle, Origin, Ownership, Pending, Plan,
     RelPath, Result, Side, list,
@@ -112,6 +113,7 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
             plan.covered.extend(chosen);
         }
     }
+    prune(&mut draft, side);
     plan.finish(draft, context)
 }
 

@@ -34,6 +34,12 @@ impl Transition {
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone() }
     }
 
+    /// The bytes that come to the disk here. Their departures no longer count, or they would lend their old origins
+    /// again after being accepted.
+    pub fn arrival(&self) -> Option<crate::ContentId> {
+        self.after.disk.content().filter(|&content| self.before.disk.content() != Some(content))
+    }
+
     /// The bytes that leave the disk here, if they hold a session's pending work and might come back.
     pub fn departure(&self) -> Option<crate::ContentId> {
         let file = self.before.disk.file().filter(|file| file.size > 0)?;

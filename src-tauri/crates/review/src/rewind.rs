@@ -7,8 +7,8 @@ use crate::fold::settle;
 use crate::ledger::Draft;
 use crate::merge::{carry, carry_sides, recreated};
 use crate::{
-    Clash, Context, Entry, FileState, HunkId, Obstacle, Origin, Origins, PastStep, Plan, RelPath,
-    Result, Side, Transition,
+    Clash, ContentId, Context, Entry, FileState, HunkId, Obstacle, Origin, Origins, PastStep, Plan,
+    RelPath, Result, Side, Transition,
 };
 
 /// Takes back an operation, or an undo, and keeps whatever has happened since.
@@ -180,11 +180,18 @@ struct Rewind<'a> {
     context: &'a Context<'a>,
     plan: Plan,
     draft: Draft<'a>,
+    /// The bytes that the files that are left out would have got.
+    unwritten: BTreeSet<ContentId>,
 }
 
 impl<'a> Rewind<'a> {
     fn new(context: &'a Context<'a>) -> Self {
-        Self { context, plan: Plan::default(), draft: Draft::new(context.ledger) }
+        Self {
+            context,
+            plan: Plan::default(),
+            draft: Draft::new(context.ledger),
+            unwritten: BTreeSet::new(),
+        }
     }
 
     /// False, and the path is left, if it is to be skipped or Belay lacks a copy of what would be written or lost.
@@ -198,6 +205,8 @@ impl<'a> Rewind<'a> {
         if !can_write && write.base != write.disk {
             let is_folder = write.base.is_folder() || write.disk.is_folder();
             self.plan.left.insert(path.label(is_folder));
+            self.unwritten
+                .extend(wanted.file().filter(|file| file.size > 0).map(|file| file.content));
         }
         can_write
     }
@@ -216,7 +225,21 @@ impl<'a> Rewind<'a> {
         }
     }
 
-    fn finish(self) -> Result<Plan> {
+    fn finish(mut self) -> Result<Plan> {
+        // A file that cannot go back to its old name keeps its new one.
+        self.draft.changed.retain(|path, state| {
+            let is_only_copy = || {
+                self.context
+                    .ledger
+                    .state(path)
+                    .disk
+                    .content()
+                    .is_some_and(|content| self.unwritten.contains(&content))
+            };
+            let stays = !state.disk.exists() && is_only_copy();
+            self.plan.left.extend(stays.then(|| path.label(false)));
+            !stays
+        });
         let mut plan = self.plan.finish(self.draft, self.context)?;
         let effect = |Transition { path, before, after }: &Transition| {
             HunkId::of((path, &before.base, &before.disk, &after.base, &after.disk))

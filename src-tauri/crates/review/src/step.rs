@@ -44,8 +44,7 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         for (path, entry, _) in &changes {
             accept_overlapped(&mut accepted, path, entry, step.origins, texts)?;
         }
-        let paths: Vec<_> = accepted.changed.keys().cloned().collect();
-        mend(&mut accepted, Side::Base, &paths, step.origins, texts)?;
+        accepted = fitted(accepted, texts)?;
     }
 
     let mut draft = accepted.clone();
@@ -211,17 +210,28 @@ pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<
             .filter(|hunk| hunk.is_outside() && hunk.origins.contains(&source))
             .map(|hunk| hunk.id)
             .collect();
-        let holds_work = || {
-            path.below(ledger.pending())
-                .any(|(_, below)| below.hunks.iter().any(|hunk| !hunk.is_outside()))
-        };
-        if !(outside.is_empty() || state.swaps_folder() && holds_work()) {
+        if !outside.is_empty() {
             draft.set(path, settle(path, state, Side::Base, &outside, texts)?);
         }
     }
-    let paths: Vec<_> = draft.changed.keys().cloned().collect();
-    mend(&mut draft, Side::Base, &paths, &Origins::from([Origin::Outside]), texts)?;
-    Ok(draft.transitions())
+    Ok(fitted(draft, texts)?.transitions())
+}
+
+/// Automatic accepts, less those that the baseline has no room for without accepting a session's work as well.
+fn fitted<'a>(mut accepts: Draft<'a>, texts: &Texts) -> Result<Draft<'a>> {
+    loop {
+        let (mut draft, paths) =
+            (accepts.clone(), accepts.changed.keys().cloned().collect::<Vec<_>>());
+        let blocked =
+            mend(&mut draft, Side::Base, &paths, &Origins::from([Origin::Outside]), texts)?;
+        if blocked.is_empty() {
+            return Ok(draft);
+        }
+        // A folder that a file replaced is one change, so what was in it stays pending too.
+        accepts.changed.retain(|path, _| {
+            !blocked.contains(path) && !path.ancestors().any(|folder| blocked.contains(&folder))
+        });
+    }
 }
 
 /// Puts `heir`, the only open session, in the place of every other session in the pending origins.

@@ -8,8 +8,8 @@ use crate::{Entry, Origins, RelPath, Result, Side, Texts};
 
 const DEFAULT_FOLDER: Entry = Entry::Folder { mode: 0o755 };
 
-/// Makes `side` a tree again around `paths`: gives new entries their folders, keeps a folder that still holds
-/// something, and lets a pending folder go with its last entry. Returns the paths for which there is no room.
+/// Makes `side` a tree again around `paths`: gives new entries their folders, and keeps a folder that still holds
+/// something. Returns the paths for which there is no room.
 pub(crate) fn mend(
     draft: &mut Draft,
     side: Side,
@@ -18,7 +18,6 @@ pub(crate) fn mend(
     texts: &Texts,
 ) -> Result<BTreeSet<RelPath>> {
     let mut blocked = BTreeSet::new();
-    let mut emptied = BTreeSet::new();
     // Deepest first, so that a folder sees what became of its contents.
     for path in paths.iter().rev() {
         let (was, state) = (draft.ledger.state(path), draft.state(path));
@@ -34,16 +33,16 @@ pub(crate) fn mend(
             } else {
                 draft.set(path, was);
             }
-        } else if !state.side(side).exists() {
-            emptied.extend(path.ancestors());
-        } else {
+        } else if state.side(side).exists() {
             for folder in path.ancestors() {
                 let state = draft.state(&folder);
                 let entry = match (state.side(side), state.side(side.other())) {
                     (own, _) if own.is_folder() => break,
                     (Entry::Absent, other @ Entry::Folder { .. }) => other.clone(),
                     // The baseline only has to agree with the disk that a folder is there.
-                    (_, other) if side == Side::Base && other.is_folder() => other.clone(),
+                    (Entry::Absent, other) if side == Side::Base && other.is_folder() => {
+                        other.clone()
+                    }
                     (Entry::Absent, _) => DEFAULT_FOLDER,
                     _ => {
                         blocked.insert(path.clone());
@@ -54,13 +53,19 @@ pub(crate) fn mend(
             }
         }
     }
+    Ok(blocked)
+}
+
+/// Lets a folder that only `side` has go with its last entry.
+pub(crate) fn prune(draft: &mut Draft, side: Side) {
+    let removed = draft.changed.iter().filter(|(_, state)| !state.side(side).exists());
+    let emptied: BTreeSet<_> = removed.flat_map(|(path, _)| path.ancestors()).collect();
     for folder in emptied.iter().rev() {
         let state = draft.state(folder);
         let is_pending =
             matches!(state.side(side), Entry::Folder { .. }) && !state.side(side.other()).exists();
-        if is_pending && !draft.changed.contains_key(folder) && !draft.has_children(folder, side) {
+        if is_pending && !draft.has_children(folder, side) {
             draft.set(folder, crate::FileState::default());
         }
     }
-    Ok(blocked)
 }

@@ -22,6 +22,8 @@ pub struct Notes {
     /// How many bytes of git's reflog have been dealt with.
     pub reflog_length: u64,
     pub committed: BTreeMap<RelPath, Committed>,
+    /// What the user is told of an interrupted operation.
+    pub recovery: Option<String>,
 }
 
 /// A pending file as a commit took it.
@@ -104,15 +106,14 @@ pub(crate) fn set_files(
     workspace: WorkspaceId,
     transitions: &[Transition],
 ) -> rusqlite::Result<()> {
-    // Bytes that have come back are no longer awaited, or they would lend their old origins after being accepted.
     let mut arrive = db.prepare_cached(&format!("{FORGET_DEPARTURES} AND departed = ?2"))?;
-    for Transition { path, before, after } in transitions {
+    for transition in transitions {
         if let Some(content) =
-            after.disk.content().filter(|&content| before.disk.content() != Some(content))
+            transition.arrival()
         {
             arrive.execute(params![workspace, content.0])?;
         }
-        set_file(db, workspace, path, after, None)?;
+        set_file(db, workspace, &transition.path, &transition.after, None)?;
     }
     Ok(())
 }

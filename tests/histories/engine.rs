@@ -1,0 +1,152 @@
+//! A real engine on a real folder. Its ledger is read back from the store.
+
+use std::path::{Path, PathBuf};
+
+use belay_protocol::review::*;
+use belay_protocol::sessions::{BeginRun, CreateSession, EndRun, StopEngine};
+use belay_protocol::{Client, Connection, ErrorCode, Home, OsText};
+use belay_review::{ContentId, Ledger, SessionId};
+use belay_store::{KeyPlace, Store};
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::tree::{self, Tree};
+use crate::{Action, Subject};
+
+pub struct Engine {
+    client: Client,
+    pid: u32,
+    store: Store,
+    home: Home,
+    workspace: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+fn connect(home: &Home) -> (Client, u32) {
+    let connection = Connection::open(home, Path::new(env!("CARGO_BIN_EXE_belay"))).unwrap();
+    let pid = connection.engine.pid;
+    (connection.into(), pid)
+}
+
+impl Engine {
+    pub fn open(tree: &Tree) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (home, workspace) =
+            (Home::at(&folder.path().join("belay")), folder.path().join("workspace"));
+        std::fs::create_dir(&workspace).unwrap();
+        tree::write(&workspace, tree);
+        let (mut client, pid) = connect(&home);
+        for _ in 0..2 {
+            client.call(&CreateSession { folder: workspace.clone().into(), title: None }).unwrap();
+        }
+        Self {
+            client,
+            pid,
+            store: Store::open(&home.state, KeyPlace::File).unwrap(),
+            home,
+            workspace,
+            _folder: folder,
+        }
+    }
+
+    /// A dry run of nothing stores what has changed so far.
+    fn snapshot(&mut self) {
+        let options = OperationOptions { dry_run: true, ..Default::default() };
+        self.client
+            .call(&Decide {
+                session: "1".into(),
+                verdict: Verdict::Accept,
+                target: Target::Hunks { ids: Vec::new() },
+                options,
+            })
+            .unwrap();
+    }
+}
+
+impl Subject for Engine {
+    fn edit(&mut self, session: Option<SessionId>, tree: &Tree) {
+        let Some(session) = session.map(|session| session.to_string()) else {
+            tree::write(&self.workspace, tree);
+            // This snapshot goes by the watcher alone.
+            return self.snapshot();
+        };
+        self.client
+            .call(&BeginRun { session: session.clone(), command: vec!["edit".into()] })
+            .unwrap();
+        tree::write(&self.workspace, tree);
+        let live = self
+            .client
+            .call(&GetReview { session: session.clone(), scan: true, scope: None })
+            .unwrap();
+        self.client.call(&EndRun { session: session.clone(), failed: false }).unwrap();
+        let stored = self.client.call(&GetReview { session, scan: false, scope: None }).unwrap();
+        assert_eq!(live.changes, stored.changes, "the live view is not what was stored");
+    }
+
+    fn operate(
+        &mut self,
+        session: SessionId,
+        action: &Action,
+        others: bool,
+        skip_conflicts: bool,
+    ) -> bool {
+        let (session, options) = (
+            session.to_string(),
+            OperationOptions { others, skip_conflicts, ..Default::default() },
+        );
+        let mut decide = |verdict, target| {
+            let verdict = if verdict == belay_review::Verdict::Accept {
+                Verdict::Accept
+            } else {
+                Verdict::Revert
+            };
+            self.client.call(&Decide {
+                session: session.clone(),
+                verdict,
+                target,
+                options: options.clone(),
+            })
+        };
+        let outcome = match action.clone() {
+            Action::Path(verdict, path) => {
+                decide(verdict, Target::Paths { paths: vec![OsText(path.as_bytes().into())] })
+            }
+            Action::Hunk(verdict, id) => {
+                decide(verdict, Target::Hunks { ids: vec![id.to_string()] })
+            }
+            Action::Lines(verdict, id, old, new) => {
+                decide(verdict, Target::Lines { id: id.to_string(), old, new })
+            }
+            Action::Turn(verdict, number) => decide(verdict, Target::Turn { number }),
+            Action::Restore(turn) => self.client.call(&Restore { session, turn, options }),
+            Action::Undo => self.client.call(&Undo { session, options }),
+            Action::Redo => self.client.call(&Redo { session, options }),
+        };
+        outcome.inspect_err(|error| assert_eq!(error.code, ErrorCode::Conflict, "{error}")).is_ok()
+    }
+
+    fn restart(&mut self) {
+        kill_process(Pid::from_raw(self.pid as i32).unwrap(), Signal::KILL).unwrap();
+        (self.client, self.pid) = connect(&self.home);
+        self.snapshot();
+    }
+
+    fn disk(&self) -> Tree {
+        tree::read(&self.workspace)
+    }
+
+    fn ledger(&self) -> Ledger {
+        let mut ledger = Ledger::default();
+        self.store.each_file(1, |path, state, _| ledger.set(path, state.into())).unwrap();
+        ledger
+    }
+
+    fn content(&self, id: ContentId) -> Vec<u8> {
+        self.store.content(id).unwrap()
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let _ = self.client.call(&StopEngine { force: true });
+    }
+}

@@ -1,0 +1,194 @@
+//! What a history is made of. Numbers pick among whatever exists when the move is played, so any list of moves is valid.
+
+use belay_review::{RelPath, Verdict};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::tree::{self, Node, Tree};
+
+const NAMES: [&[u8]; 9] = [
+    b"a",
+    b"b",
+    b"a/inner",
+    b"a.txt",
+    b"d/e/deep",
+    b"d/caf\xe9",
+    b"-rf \n\"*",
+    b"d/e",
+    "日本語".as_bytes(),
+];
+/// Lines that repeat, so that a diff has many equally good answers.
+const COMMON_LINES: [&[u8]; 6] =
+    [b"\n", b"}\n", b"}\n", b"x\r\n", b"\xff\r\xfe\n", b"\xef\xbb\xbf\n"];
+
+#[derive(Debug, Clone)]
+pub struct History {
+    /// Otherwise every line is signed by its author and is like no other.
+    pub has_common_lines: bool,
+    pub moves: Vec<Move>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Move {
+    Turn(i64, Vec<Edit>),
+    Outside(Edit),
+    Operate {
+        session: i64,
+        kind: Kind,
+        pick: usize,
+        others: bool,
+        skip_conflicts: bool,
+        is_undone_at_once: bool,
+    },
+    Restart,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Kind {
+    All(Verdict),
+    Path(Verdict),
+    Hunk(Verdict),
+    Lines(Verdict, u8, u8),
+    Turn(Verdict),
+    Restore,
+    Undo,
+    Redo,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Edit {
+    Splice { file: usize, at: usize, remove: usize, insert: usize },
+    ToggleFinalNewline(usize),
+    Create(usize),
+    Binary(usize),
+    Link(usize),
+    Folder(usize),
+    Chmod(usize),
+    Remove(usize),
+    Rename(usize, usize),
+}
+
+pub fn history() -> impl Strategy<Value = History> {
+    let pick = || 0..60usize;
+    let edit = || {
+        prop_oneof![
+            24 => (pick(), pick(), 0..3usize, 0..4usize).prop_map(|(file, at, remove, insert)| Edit::Splice { file, at, remove, insert }),
+            2 => pick().prop_map(Edit::ToggleFinalNewline),
+            3 => pick().prop_map(Edit::Create),
+            1 => pick().prop_map(Edit::Binary),
+            1 => pick().prop_map(Edit::Link),
+            1 => pick().prop_map(Edit::Folder),
+            2 => pick().prop_map(Edit::Chmod),
+            2 => pick().prop_map(Edit::Remove),
+            2 => (pick(), pick()).prop_map(|(from, to)| Edit::Rename(from, to)),
+        ]
+    };
+    let verdict = || prop_oneof![Just(Verdict::Accept), Just(Verdict::Revert)];
+    let kind = prop_oneof![
+        1 => verdict().prop_map(Kind::All),
+        2 => verdict().prop_map(Kind::Path),
+        3 => verdict().prop_map(Kind::Hunk),
+        2 => (verdict(), 0..8u8, 0..8u8).prop_map(|(verdict, old, new)| Kind::Lines(verdict, old, new)),
+        1 => Just(Kind::Turn(Verdict::Accept)),
+        4 => Just(Kind::Turn(Verdict::Revert)),
+        1 => Just(Kind::Restore),
+        3 => Just(Kind::Undo),
+        1 => Just(Kind::Redo),
+    ];
+    let sometimes = || proptest::bool::weighted(0.25);
+    let one = prop_oneof![
+        // First, so that shrinking turns every move that does not matter into this one.
+        1 => Just(Move::Restart),
+        16 => (1..=2i64, vec(edit(), 1..4)).prop_map(|(session, edits)| Move::Turn(session, edits)),
+        8 => edit().prop_map(Move::Outside),
+        20 => (1..=2i64, kind, pick(), sometimes(), sometimes(), sometimes()).prop_map(
+            |(session, kind, pick, others, skip_conflicts, is_undone_at_once)| Move::Operate { session, kind, pick, others, skip_conflicts, is_undone_at_once }
+        ),
+    ];
+    (any::<bool>(), vec(one, 30..50))
+        .prop_map(|(has_common_lines, moves)| History { has_common_lines, moves })
+}
+
+/// Writes lines.
+pub struct Pen {
+    pub has_common_lines: bool,
+    pub author: String,
+    pub count: usize,
+}
+
+impl Pen {
+    fn lines(&mut self, count: usize) -> Vec<u8> {
+        let line = |_| {
+            self.count += 1;
+            match COMMON_LINES
+                .get(self.count * self.count / 3 % 8)
+                .filter(|_| self.has_common_lines)
+            {
+                Some(line) => line.to_vec(),
+                None => format!("<{} {}>\n", self.author, self.count).into_bytes(),
+            }
+        };
+        (0..count).flat_map(line).collect()
+    }
+
+    pub fn first_tree(&mut self) -> Tree {
+        let mut tree = Tree::new();
+        for index in [0, 1, 5] {
+            tree::put(&mut tree, &name(index), Node::File(self.lines(10), 0o644));
+        }
+        tree
+    }
+
+    pub fn apply(&mut self, edit: Edit, tree: &mut Tree) {
+        let files: Vec<_> = tree
+            .iter()
+            .filter(|(_, node)| matches!(node, Node::File(..)))
+            .map(|(path, _)| path.clone())
+            .collect();
+        let file = |pick: usize| files.get(pick % files.len().max(1)).cloned().unwrap_or_default();
+        match edit {
+            Edit::Create(pick) => {
+                tree::put(tree, &name(pick), Node::File(self.lines(pick % 7), 0o644))
+            }
+            Edit::Binary(pick) => tree::put(
+                tree,
+                &name(pick),
+                Node::File([b"\0\n".to_vec(), self.lines(2)].concat(), 0o644),
+            ),
+            Edit::Link(pick) => tree::put(tree, &name(pick), Node::Link(NAMES[pick % 2].into())),
+            Edit::Folder(pick) => tree::put(tree, &name(pick), Node::Folder),
+            Edit::Remove(pick) => tree::remove(
+                tree,
+                &tree.keys().nth(pick % tree.len().max(1)).cloned().unwrap_or_default(),
+            ),
+            Edit::Rename(from, to) => {
+                if let Some(node) = tree.remove(&file(from)) {
+                    tree::put(tree, &name(to), node);
+                }
+            }
+            Edit::Chmod(pick)
+            | Edit::ToggleFinalNewline(pick)
+            | Edit::Splice { file: pick, .. } => {
+                let Some(Node::File(bytes, mode)) = tree.get_mut(&file(pick)) else { return };
+                match edit {
+                    Edit::Splice { at, remove, insert, .. } => {
+                        let mut lines: Vec<_> = bytes
+                            .split_inclusive(|&byte| byte == b'\n')
+                            .map(<[u8]>::to_vec)
+                            .collect();
+                        let at = at % (lines.len() + 1);
+                        lines.splice(at..(at + remove).min(lines.len()), [self.lines(insert)]);
+                        *bytes = lines.concat();
+                    }
+                    Edit::Chmod(_) => *mode = [0o644, 0o755, 0o600][pick % 3],
+                    _ if bytes.ends_with(b"\n") => drop(bytes.pop()),
+                    _ => bytes.push(b'\n'),
+                }
+            }
+        }
+    }
+}
+
+pub fn name(pick: usize) -> RelPath {
+    RelPath::new(NAMES[pick % NAMES.len()]).unwrap()
+}

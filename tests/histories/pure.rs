@@ -1,0 +1,300 @@
+//! The review crate, with lists in place of the store and a map in place of the folder.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use belay_review::*;
+
+use crate::tree::{Node, Tree};
+use crate::{Action, Subject};
+
+#[derive(Default)]
+pub struct Pure {
+    disk: Tree,
+    ledger: Ledger,
+    contents: HashMap<ContentId, Vec<u8>>,
+    /// A step's id is its place here.
+    steps: Vec<PastStep>,
+    departures: HashMap<ContentId, Vec<Transition>>,
+    /// For each session, how many steps there were when each turn began and ended.
+    turns: BTreeMap<SessionId, Vec<(usize, usize)>>,
+    done: BTreeMap<SessionId, Vec<Operation>>,
+    undone: BTreeMap<SessionId, Vec<Operation>>,
+}
+
+struct Operation {
+    action: Action,
+    last_step: usize,
+}
+
+impl History for Pure {
+    fn content(&self, id: ContentId) -> Result<Vec<u8>> {
+        Ok(self.contents[&id].clone())
+    }
+
+    fn departure(&self, id: ContentId, path: &RelPath) -> Result<Option<(RelPath, FileState)>> {
+        let best = self
+            .departures
+            .get(&id)
+            .into_iter()
+            .flatten()
+            .max_by_key(|transition| transition.path == *path);
+        Ok(best.map(|transition| (transition.path.clone(), (*transition.before).clone())))
+    }
+
+    fn versions(&self, path: &RelPath, side: Side, after_step: i64) -> Result<Vec<Entry>> {
+        let later = self
+            .steps
+            .iter()
+            .filter(|step| step.id > after_step)
+            .flat_map(|step| &step.transitions);
+        Ok(later
+            .filter(|transition| transition.path == *path)
+            .map(|transition| transition.after.side(side).clone())
+            .collect())
+    }
+}
+
+impl Pure {
+    pub fn open(tree: &Tree) -> Self {
+        let mut pure = Self { disk: tree.clone(), ..Self::default() };
+        for (path, node) in tree {
+            let entry = pure.entry(node);
+            pure.ledger.set(path.clone(), FileState::clean(entry).into());
+        }
+        pure
+    }
+
+    fn entry(&mut self, node: &Node) -> Entry {
+        match node {
+            Node::File(bytes, mode) => {
+                self.contents.insert(ContentId::of(bytes), bytes.clone());
+                Entry::File(File::of(bytes, *mode))
+            }
+            Node::Link(target) => Entry::Link(target.clone().into()),
+            Node::Folder => Entry::Folder { mode: 0o755 },
+        }
+    }
+
+    fn record(&mut self, origins: Origins, is_operation: bool, transitions: Vec<Transition>) {
+        self.ledger.apply(&transitions);
+        for transition in &transitions {
+            transition
+                .departure()
+                .into_iter()
+                .for_each(|id| self.departures.entry(id).or_default().push(transition.clone()));
+        }
+        transitions
+            .iter()
+            .filter_map(Transition::arrival)
+            .for_each(|id| drop(self.departures.remove(&id)));
+        self.steps.push(PastStep {
+            id: self.steps.len() as i64,
+            origins,
+            is_operation,
+            transitions,
+        });
+    }
+
+    fn plan(&self, context: &Context, action: &Action) -> Result<Plan> {
+        let session = context.viewer.session;
+        let last = |stacks: &BTreeMap<SessionId, Vec<Operation>>| {
+            Some(&self.steps[stacks.get(&session)?.last()?.last_step])
+        };
+        match action.clone() {
+            Action::Path(verdict, path) => {
+                decide(context, verdict, &Selection::Paths([path].into()))
+            }
+            Action::Hunk(verdict, id) => decide(context, verdict, &Selection::Hunks([id].into())),
+            Action::Lines(verdict, id, old, new) => decide(
+                context,
+                verdict,
+                &Selection::Lines {
+                    id,
+                    old: old.into_iter().collect(),
+                    new: new.into_iter().collect(),
+                },
+            ),
+            Action::Turn(Verdict::Accept, number) => {
+                decide(context, Verdict::Accept, &Selection::Turn(number))
+            }
+            Action::Turn(Verdict::Revert, number) => {
+                let turn = Origin::Turn { session, number };
+                let (mut steps, mut accepts): (Vec<_>, Vec<_>) = (
+                    self.steps
+                        .iter()
+                        .filter(|step| step.origins.contains(&turn))
+                        .cloned()
+                        .collect(),
+                    Vec::new(),
+                );
+                for (owner, operation) in self.done.iter().flat_map(|(owner, stack)| {
+                    stack.iter().map(move |operation| (*owner, operation))
+                }) {
+                    let step = &self.steps[operation.last_step];
+                    match operation.action {
+                        Action::Turn(Verdict::Revert, reverted)
+                            if (owner, reverted) == (session, number) =>
+                        {
+                            steps[0].transitions.retain(|own| {
+                                step.transitions.iter().all(|done| done.path != own.path)
+                            });
+                        }
+                        Action::Path(Verdict::Accept, _)
+                        | Action::Hunk(Verdict::Accept, _)
+                        | Action::Lines(Verdict::Accept, ..)
+                        | Action::Turn(Verdict::Accept, _) => accepts.push(step.clone()),
+                        _ => {}
+                    }
+                }
+                accepts.sort_by_key(|step| step.id);
+                revert_turn(context, turn, &steps, &accepts)
+            }
+            Action::Restore(number) => {
+                let turns = &self.turns[&session];
+                restore(
+                    context,
+                    &self.steps[turns
+                        .get(number as usize)
+                        .map_or(turns[turns.len() - 1].1, |next| next.0)..],
+                )
+            }
+            Action::Undo => {
+                last(&self.done).map_or(Ok(Plan::default()), |step| undo(context, step))
+            }
+            Action::Redo => {
+                last(&self.undone).map_or(Ok(Plan::default()), |step| undo(context, step))
+            }
+        }
+    }
+}
+
+fn made(texts: &Texts, transitions: &[Transition]) -> Vec<(ContentId, Vec<u8>)> {
+    let ids = transitions
+        .iter()
+        .flat_map(|transition| [transition.after.base.content(), transition.after.disk.content()])
+        .flatten();
+    ids.filter_map(|id| Some((id, texts.made(id)?.to_vec()))).collect()
+}
+
+impl Subject for Pure {
+    fn edit(&mut self, session: Option<SessionId>, tree: &Tree) {
+        let paths: BTreeSet<_> = self
+            .disk
+            .keys()
+            .chain(tree.keys())
+            .filter(|path| self.disk.get(path) != tree.get(path))
+            .cloned()
+            .collect();
+        let found = paths
+            .into_iter()
+            .map(|path| {
+                (path.clone(), tree.get(&path).map(|node| self.entry(node)).unwrap_or_default())
+            })
+            .collect();
+        let turn = |session| Origin::Turn {
+            session,
+            number: self.turns.get(&session).map_or(0, Vec::len) as u32 + 1,
+        };
+        let (origins, began) =
+            (Origins::from([session.map_or(Origin::Outside, turn)]), self.steps.len());
+
+        let texts = Texts::new(self);
+        let step =
+            Step { found: &found, surfaced: &BTreeSet::new(), origins: &origins, earlier: None };
+        let Folded { accepted, transitions } = fold_step(&self.ledger, &step, &texts).unwrap();
+        self.contents.extend(made(&texts, &accepted));
+        self.record(Origins::new(), true, accepted);
+        self.record(origins, false, transitions);
+        self.disk = tree.clone();
+        session.into_iter().for_each(|session| {
+            self.turns.entry(session).or_default().push((began, self.steps.len()))
+        });
+    }
+
+    fn operate(
+        &mut self,
+        session: SessionId,
+        action: &Action,
+        others: bool,
+        skip_conflicts: bool,
+    ) -> bool {
+        let (viewer, texts, mut skip) =
+            (Viewer { session, open: [1, 2].into() }, Texts::new(self), BTreeSet::new());
+        let transitions = loop {
+            let context = Context {
+                ledger: &self.ledger,
+                viewer: &viewer,
+                texts: &texts,
+                others,
+                skip: &skip,
+                choices: &BTreeMap::new(),
+            };
+            let plan = self.plan(&context, action).unwrap();
+            if plan.obstacles.is_empty() {
+                break plan.transitions;
+            } else if !skip_conflicts {
+                return false;
+            }
+            assert!(
+                plan.obstacles.keys().any(|path| !skip.contains(path)),
+                "skipping does not get past {:?}",
+                plan.obstacles
+            );
+            skip.extend(plan.obstacles.into_keys());
+        };
+        self.contents.extend(made(&texts, &transitions));
+
+        let (done, undone) =
+            (self.done.entry(session).or_default(), self.undone.entry(session).or_default());
+        let last_step = self.steps.len();
+        match action {
+            Action::Undo => {
+                undone.extend(done.pop().map(|operation| Operation { last_step, ..operation }))
+            }
+            Action::Redo => {
+                done.extend(undone.pop().map(|operation| Operation { last_step, ..operation }))
+            }
+            _ if transitions.is_empty() => {}
+            _ => {
+                undone.clear();
+                done.push(Operation { action: action.clone(), last_step });
+            }
+        }
+        for Transition { path, after, .. } in &transitions {
+            match &after.disk {
+                Entry::File(file) => self.disk.insert(
+                    path.clone(),
+                    Node::File(self.contents[&file.content].clone(), file.mode),
+                ),
+                Entry::Link(target) => self.disk.insert(path.clone(), Node::Link(target.to_vec())),
+                Entry::Folder { .. } => self.disk.insert(path.clone(), Node::Folder),
+                _ => self.disk.remove(path),
+            };
+        }
+        assert!(
+            self.disk
+                .keys()
+                .flat_map(RelPath::ancestors)
+                .all(|folder| self.disk.get(&folder) == Some(&Node::Folder)),
+            "no folder can be like {:?}",
+            self.disk
+        );
+        self.record([Origin::Operation(session)].into(), true, transitions);
+        true
+    }
+
+    /// The crate keeps nothing between calls.
+    fn restart(&mut self) {}
+
+    fn disk(&self) -> Tree {
+        self.disk.clone()
+    }
+
+    fn ledger(&self) -> Ledger {
+        self.ledger.clone()
+    }
+
+    fn content(&self, id: ContentId) -> Vec<u8> {
+        self.contents[&id].clone()
+    }
+}
