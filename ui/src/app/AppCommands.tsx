@@ -1,9 +1,10 @@
-import { Bot, House, Monitor, Moon, Play, Plus, Search, Sun } from "lucide-react";
+import { Bot, HardDrive, House, Monitor, Moon, Play, Plus, Search, Sun } from "lucide-react";
 import { openAgents } from "../agents/AgentsDialog";
 import { select } from "../sessions/store";
 import { useCommands } from "../shared";
 import { setTheme } from "../shared/appearance";
 import { newSession, startDemo } from "../start/actions";
+import { openStorage } from "../storage";
 import { openPalette, PALETTE } from "./Palette";
 
 /** The commands that need no session. */
@@ -21,6 +22,14 @@ export function AppCommands(): null {
       run: () => newSession(),
     },
     { id: "agents", group, title: "Show the agents", detail: "Add one, or check again", icon: Bot, run: openAgents },
+    {
+      id: "storage",
+      group,
+      title: "Show the storage",
+      detail: "Clean up, limits, health checks",
+      icon: HardDrive,
+      run: openStorage,
+    },
     { id: "demo", group, title: "Try the demo", icon: Play, run: () => void startDemo() },
     { id: "start", group, title: "Go to the start screen", icon: House, run: () => select(null) },
     { id: "theme.light", group, title: "Use the light theme", icon: Sun, run: () => setTheme("light") },

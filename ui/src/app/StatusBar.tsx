@@ -2,6 +2,7 @@ import { Folder, GitBranch, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
 import { showFolder, showText, type Session } from "../engine";
 import { useConnection } from "../engine/connection";
+import { openProtection } from "../protection";
 import { useHome } from "../sessions/store";
 import { count, Keys, Spinner, Tooltip } from "../shared";
 import { openPalette } from "./Palette";
@@ -42,14 +43,14 @@ export function StatusBar({ session }: { session: Session | undefined }): ReactE
 
 function Protected({ session }: { session: Session }): ReactElement {
   const { files, unprotected, notice } = session.protection;
-  const leftOut = unprotected > 0 ? " “All files” in the review shows what is left out, and why." : "";
+  const leftOut = unprotected > 0 ? " Click to see what is left out." : "";
   return (
     <Tooltip label={notice ?? `Any change to a protected file can be reverted.${leftOut}`}>
-      <span className={styles.item}>
+      <button className={styles.item} onClick={() => openProtection(session)}>
         {notice ? <ShieldAlert size={12} color="var(--accent)" /> : <ShieldCheck size={12} color="var(--add)" />}
         {count(files, "file")} protected
         {unprotected > 0 && `, ${unprotected.toLocaleString("en")} left out`}
-      </span>
+      </button>
     </Tooltip>
   );
 }

@@ -1,13 +1,24 @@
-import { FileDiff, Maximize2, PanelLeftOpen, PanelRight, PanelRightOpen, SquareTerminal } from "lucide-react";
+import {
+  FileClock,
+  FileDiff,
+  Maximize2,
+  PanelLeftOpen,
+  PanelRight,
+  PanelRightOpen,
+  ShieldCheck,
+  SquareTerminal,
+} from "lucide-react";
 import { useCallback, useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
 import type { Session } from "../engine";
+import { openProtection } from "../protection";
 import { focusReview } from "../review";
 import { Pill, useCommands } from "../shared";
 import { Boundary } from "../shared/Boundary";
 import { useMemory } from "../shared/memory";
 import { TerminalsPane } from "../terminals/TerminalsPane";
 import { focusTerminal } from "../terminals/views";
+import { findFileHistory } from "../versions";
 import styles from "./App.module.css";
 import { KeptReviews } from "./KeptReviews";
 import { useView, useWidths } from "./layout";
@@ -81,6 +92,22 @@ export function Workbench({ session }: { session: Session }): ReactElement {
       run: () => toggleFolded("terminals"),
     },
     { id: "fold.review", group, title: "Show or hide the review", icon: PanelRight, run: () => toggleFolded("review") },
+    {
+      id: "history.find",
+      group: "This session",
+      title: "Find a file’s history by its path",
+      detail: "Recover a deleted file",
+      icon: FileClock,
+      run: () => findFileHistory(session),
+    },
+    {
+      id: "protection",
+      group: "This session",
+      title: "Show what is not protected",
+      icon: ShieldCheck,
+      disabled: session.status === "completed",
+      run: () => openProtection(session),
+    },
   ]);
 
   return (

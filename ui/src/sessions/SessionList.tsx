@@ -3,6 +3,7 @@ import {
   ChevronDown,
   ChevronRight,
   Ellipsis,
+  HardDrive,
   Monitor,
   Moon,
   PanelLeftClose,
@@ -18,6 +19,7 @@ import { setTheme, useAppearance } from "../shared/appearance";
 import bar from "../shared/Bar.module.css";
 import { Dot } from "../shared/Dot";
 import { newSession } from "../start/actions";
+import { openStorage } from "../storage";
 import { actionsFor } from "./actions";
 import { groups } from "./order";
 import styles from "./SessionList.module.css";
@@ -81,6 +83,9 @@ export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch
       <div className={styles.foot}>
         <Button variant="quiet" icon={Bot} onClick={openAgents}>
           Agents
+        </Button>
+        <Button variant="quiet" icon={HardDrive} onClick={openStorage}>
+          Storage
         </Button>
         <Segmented label="Theme" value={theme} options={THEMES} onChange={setTheme} />
       </div>

@@ -1,10 +1,11 @@
-import { Bot, PanelLeftOpen, Plus, Search } from "lucide-react";
+import { Bot, HardDrive, PanelLeftOpen, Plus, Search } from "lucide-react";
 import type { ReactElement } from "react";
 import { openAgents } from "../agents/AgentsDialog";
 import { showText } from "../engine";
 import { IconButton, Tooltip } from "../shared";
 import { Dot } from "../shared/Dot";
 import { newSession } from "../start/actions";
+import { openStorage } from "../storage";
 import { listed } from "./order";
 import styles from "./SessionRail.module.css";
 import { statusOf } from "./status";
@@ -41,6 +42,7 @@ export function SessionRail({ onShow, onSearch }: { onShow: () => void; onSearch
         })}
       </div>
       <IconButton icon={Bot} label="Agents" onClick={openAgents} />
+      <IconButton icon={HardDrive} label="Storage" onClick={openStorage} />
     </div>
   );
 }

@@ -16,6 +16,8 @@ const DEFAULTS = {
   sessionsOpen: true,
   /** The column that is folded away, "terminals" or "review", if either is. */
   folded: "",
+  /** The unprotected paths that the user has been told of, one to a line. */
+  seenUnprotected: "",
 };
 
 export const useMemory = create<typeof DEFAULTS>(() => DEFAULTS);

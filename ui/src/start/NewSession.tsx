@@ -3,6 +3,7 @@ import { useEffect, useRef, useState, type KeyboardEvent, type ReactElement, typ
 import { useRunnableAgents } from "../agents/store";
 import { baseName, call, showFolder, showPath, showText, toEngineError, type OsText, type Session } from "../engine";
 import { pickFolder } from "../engine/desktop";
+import { useProtectionStep } from "../protection";
 import { refreshSessions, select, useHome, useSessions } from "../sessions/store";
 import { Button, Dialog, ErrorNotice, TextField, toastError } from "../shared";
 import form from "../shared/Form.module.css";
@@ -28,6 +29,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
   // If only the program failed to start, another try uses the same session.
   const [created, setCreated] = useState<Session>();
   const cancelled = useRef(false);
+  const { step, mayStart } = useProtectionStep();
   const commandField = useRef<HTMLInputElement>(null);
 
   const programs = [
@@ -44,8 +46,12 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
 
   async function start(): Promise<void> {
     const session = created ?? (await call("create_session", { folder, title: titleFor(task) }));
-    if (cancelled.current) return void (await call("delete_session", { session: session.id }));
     setCreated(session);
+    const goOn = !cancelled.current && (program === SHELL || (await mayStart(session)));
+    if (!goOn || cancelled.current) {
+      setCreated(undefined);
+      return void (await call("delete_session", { session: session.id }));
+    }
     await refreshSessions();
     select(session.id);
     await startTerminal(session.id, launchFor(program, line, task));
@@ -76,6 +82,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
   }
 
+  if (step) return step;
   const folderFixed = busy || created !== undefined;
   return (
     <Dialog

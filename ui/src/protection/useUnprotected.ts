@@ -1,0 +1,53 @@
+import { useCallback, useEffect, useRef, useState } from "react";
+import { call, toEngineError, type EngineError, type OsText, type Session, type Unprotected } from "../engine";
+
+export interface Item extends Unprotected {
+  state: "open" | "busy" | "protected";
+  error?: EngineError;
+}
+
+export interface UnprotectedList {
+  /** Largest first. One that was protected from this list keeps its row. */
+  items: Item[] | undefined;
+  error: EngineError | undefined;
+  reload: () => Promise<void>;
+  protect: (item: Item) => Promise<void>;
+}
+
+export function useUnprotected({ id: session, protection }: Session, known?: Unprotected[]): UnprotectedList {
+  const [listed, setListed] = useState(known);
+  const [error, setError] = useState<EngineError>();
+  const [tried, setTried] = useState(new Map<OsText, Item>());
+  const asked = useRef(0);
+
+  const reload = useCallback(async () => {
+    const round = ++asked.current;
+    try {
+      const found = await call("list_unprotected", { session });
+      if (round === asked.current) setListed(found);
+      setError(undefined);
+    } catch (thrown) {
+      setError(toEngineError(thrown));
+    }
+  }, [session]);
+  const isKnown = known !== undefined;
+  useEffect(() => void (isKnown || reload()), [isKnown, reload, protection.unprotected]);
+
+  async function protect(item: Item): Promise<void> {
+    const note = (state: Item["state"], error?: EngineError): void =>
+      setTried((before) => new Map(before).set(item.path, { ...item, state, error }));
+    note("busy");
+    try {
+      await call("protect", { session, path: item.path.replace(/\/$/, "") });
+      // A folder can hold large files, which need a "Protect" of their own.
+      await reload();
+      note("protected");
+    } catch (thrown) {
+      note("open", toEngineError(thrown));
+    }
+  }
+
+  const rows = new Map(listed?.map((item): [OsText, Item] => [item.path, { ...item, state: "open" }]));
+  for (const [path, item] of tried) rows.set(path, item);
+  return { items: listed && [...rows.values()].sort((a, b) => b.bytes - a.bytes), error, reload, protect };
+}

@@ -1,0 +1,27 @@
+import { useCallback, useEffect, useState } from "react";
+import { toEngineError, type EngineError } from "../engine/error";
+
+export interface Answer<Value> {
+  /** The latest that arrived. It stays on show while a newer one is on its way. */
+  value?: Value;
+  error?: EngineError;
+  waiting: boolean;
+  askAgain: () => void;
+}
+
+/** Runs `ask`, which must be memoised, whenever it changes. A late answer to an earlier question is dropped. */
+export function useAnswer<Value>(ask: () => Promise<Value>): Answer<Value> {
+  const [round, setRound] = useState(0);
+  const [last, setLast] = useState<{ ask: unknown; round: number; value?: Value; error?: EngineError }>();
+  useEffect(() => {
+    let wanted = true;
+    ask().then(
+      (value) => wanted && setLast({ ask, round, value }),
+      (thrown: unknown) => wanted && setLast({ ask, round, error: toEngineError(thrown) }),
+    );
+    return () => void (wanted = false);
+  }, [ask, round]);
+  const waiting = last?.ask !== ask || last.round !== round;
+  const askAgain = useCallback(() => setRound((before) => before + 1), []);
+  return { value: last?.value, error: waiting ? undefined : last.error, waiting, askAgain };
+}

@@ -1,0 +1,132 @@
+import { ClockFading, Equal, FileMinus, FileText, ShieldOff } from "lucide-react";
+import { useCallback, useMemo, useState, type ReactElement } from "react";
+import { call, type FileDiff, type OsText, type SessionId } from "../engine";
+import { SUBJECT_ICONS } from "../review/diff/ChangeCard";
+import { describeSide } from "../review/diff/describe";
+import { DiffView } from "../review/diff/DiffView";
+import { Drawing } from "../review/diff/drawing";
+import type { Span } from "../review/diff/marks";
+import { diffRows, textRows } from "../review/diff/rows";
+import { newPlace } from "../review/diff/usePlace";
+import { Loading } from "../review/Loading";
+import { EmptyState, EncodingMenu, ErrorState, Notice } from "../shared";
+import { useAnswer } from "../shared/useAnswer";
+import { isKnown, type Entry } from "./entries";
+import styles from "./Versions.module.css";
+
+export const VIEWS = [
+  { value: "unified", label: "Unified" },
+  { value: "split", label: "Split" },
+  { value: "text", label: "File" },
+] as const;
+export type View = (typeof VIEWS)[number]["value"];
+
+const CONTEXT_LINES = 3;
+
+interface Props {
+  session: SessionId;
+  path: OsText;
+  /** Without one, `newer` is shown whole. */
+  older: Entry | undefined;
+  newer: Entry;
+  view: View;
+}
+
+export function Comparison({ session, path, older, newer, view }: Props): ReactElement {
+  const [encoding, setEncoding] = useState<string>();
+  const { value, error, waiting, askAgain } = useAnswer(
+    useCallback(async () => {
+      const sides = { old: older?.content ?? null, new: newer.content };
+      const diff = await call("compare_versions", { session, path, ...sides, encoding: encoding ?? null });
+      return { diff, whole: !older, key: `${older?.number} ${newer.number} ${encoding}` };
+    }, [session, path, older, newer, encoding]),
+  );
+
+  if (!isKnown(newer)) return <NotKept entry={newer} />;
+  if (newer.deleted && !older?.content) return <EmptyState icon={FileMinus} title="The file did not exist" />;
+  if (older?.content === newer.content) {
+    return (
+      <EmptyState icon={Equal} title="No difference">
+        Versions {older.number} and {newer.number} hold the same bytes.
+      </EmptyState>
+    );
+  }
+  if (error) return <ErrorState error={error} title="This version cannot be shown" onRetry={askAgain} />;
+  if (!value) return <Loading label="Reading the version" />;
+
+  const { diff, whole, key } = value;
+  const menu = <EncodingMenu encoding={encoding} onChange={setEncoding} />;
+  const style = whole ? "text" : view;
+  return (
+    <div className={styles.comparison} aria-busy={waiting}>
+      {diff.problems.length > 0 ? (
+        <Notice tone="warning" actions={menu}>
+          {diff.problems.join(" ")}
+        </Notice>
+      ) : (
+        encoding && <Notice actions={menu}>{`Read as ${encoding}. The file’s bytes stay as they are.`}</Notice>
+      )}
+      <Lines key={`${key} ${style}`} diff={diff} view={style} />
+    </div>
+  );
+}
+
+function NotKept({ entry: { note } }: { entry: Entry }): ReactElement {
+  return note === "Expired" ? (
+    <EmptyState icon={ClockFading} title="This version has expired">
+      Its bytes are no longer stored, so it cannot be restored. Storage says how long history is kept.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={ShieldOff} title="Belay has no copy to show or save">
+      {note}.
+    </EmptyState>
+  );
+}
+
+function Lines({ diff, view }: { diff: FileDiff; view: View }): ReactElement {
+  const drawing = Drawing.of(diff);
+  const [place] = useState(newPlace);
+  const [unfolded, setUnfolded] = useState<Span[]>([]);
+  const rows = useMemo(() => {
+    if (view === "text") return textRows(diff, drawing.sides);
+    // There is nothing to decide here, so the lines stand under no change.
+    return diffRows(diff, drawing.sides, { split: view === "split", context: CONTEXT_LINES, unfolded })
+      .filter(({ type }) => type !== "header" && type !== "card")
+      .map((row) => ({ ...row, hunk: null }));
+  }, [diff, drawing, view, unfolded]);
+
+  if (rows.length === 0) return <NoLines drawing={drawing} whole={view === "text"} />;
+  return (
+    <DiffView
+      label={view === "text" ? "Whole file" : "Differences"}
+      drawing={drawing}
+      rows={rows}
+      lineStyle={view}
+      place={place}
+      current={null}
+      reveal={0}
+      header={() => null}
+      onSeen={() => {}}
+      onPoint={() => {}}
+      onUnfold={(span) => setUnfolded([...unfolded, span])}
+    />
+  );
+}
+
+function NoLines({ drawing: { diff, sides }, whole }: { drawing: Drawing; whole: boolean }): ReactElement {
+  const [before, after] = [describeSide(diff.old, sides.old.length), describeSide(diff.new, sides.new.length)];
+  const sizes = whole ? after : `${before} → ${after}`;
+  const kind = (["binary", "large"] as const).find((type) => diff.old.type === type || diff.new.type === type);
+  if (!kind) {
+    return (
+      <EmptyState icon={FileText} title={whole ? "Empty file" : "No lines differ"}>
+        {!whole && sizes}
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState icon={SUBJECT_ICONS[kind]} title={kind === "binary" ? "Binary file" : "Too large to show"}>
+      {sizes}. Save a version to open it in another program.
+    </EmptyState>
+  );
+}
