@@ -2,10 +2,11 @@
 
 import os from "node:os";
 import { engineFigures } from "./engine.js";
+import { historyFigures } from "./history.js";
 import { TREE } from "./tree.js";
 import { windowFigures } from "./window.js";
 
-const PARTS = { engine: engineFigures, window: windowFigures };
+const PARTS = { engine: engineFigures, window: windowFigures, history: historyFigures };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {

@@ -1,10 +1,11 @@
-// What a person waits for in the real window. The page keeps the time, so WebDriver's delays are not counted.
+// What a person waits for in the real window.
 
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setUp, until } from "../window/harness/index.js";
+import { until } from "../window/harness/index.js";
 import { Samples } from "./samples.js";
+import { installStopwatch, inWindow, timeSwitch } from "./stopwatch.js";
 import { copyTree } from "./tree.js";
 
 const EDITS = 25;
@@ -21,9 +22,8 @@ const code = (note) =>
   ).join("");
 const fileName = (number) => `file${String(number).padStart(2, "0")}.go`;
 
-export async function windowFigures() {
-  const app = await setUp();
-  try {
+export function windowFigures() {
+  return inWindow(async (app) => {
     const folders = [];
     for (const name of SESSIONS) folders.push(await startSession(app, name));
     await app.open();
@@ -36,12 +36,7 @@ export async function windowFigures() {
       { title: "Session switch", samples: again, goal: again.under(50) },
       { title: "  to one not yet shown", samples: first },
     ];
-  } catch (error) {
-    const picture = await app.screenshot("failed-bench").catch(() => "no picture");
-    throw new Error(`The window did not do what is measured (see ${picture}): ${error.message}`, { cause: error });
-  } finally {
-    await app.stop();
-  }
+  });
 }
 
 /** The first session is on the whole tree. Each has an agent in mid-turn, with scrollback and changed files. */
@@ -63,15 +58,7 @@ async function measureSwitches(app) {
   const [first, again] = [new Samples("ms"), new Samples("ms")];
   for (let count = 0; count < SESSIONS.length + SWITCHES; count++) {
     const name = SESSIONS[count % SESSIONS.length];
-    const time = await app.browser.executeAsync(
-      (name, expected, done) => {
-        const start = performance.now();
-        window.whenPainted(expected).then(() => done(performance.now() - start));
-        document.querySelector(`nav button[aria-current][title=${name}]`).click();
-      },
-      name,
-      sessionShown(name),
-    );
+    const time = await timeSwitch(app, name, sessionShown(name));
     (count < SESSIONS.length ? first : again).add(time);
     await settle(app, name);
   }
@@ -105,25 +92,4 @@ function sessionShown(name) {
 async function settle(app, name) {
   for (const [selector, text] of Object.entries(sessionShown(name))) await app.sees(text, selector);
   await sleep(300);
-}
-
-/** Runs in the page. `whenPainted({selector: text})` resolves just after the first frame that has every text. */
-function installStopwatch() {
-  const marker = document.body.appendChild(document.createElement("div"));
-  marker.style.cssText = "position: fixed; height: 1px; visibility: hidden";
-  window.whenPainted = (expected) =>
-    new Promise((resolve) => {
-      const shows = ([selector, text]) => document.querySelector(selector)?.textContent.includes(text);
-      // A resize is reported after a frame's scripts and before its paint, so this sees what is painted.
-      const observer = new ResizeObserver(() => {
-        if (!Object.entries(expected).every(shows)) return void requestAnimationFrame(resize);
-        observer.disconnect();
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = resolve;
-        port2.postMessage(null);
-      });
-      const resize = () => (marker.style.width = marker.style.width === "1px" ? "2px" : "1px");
-      resize();
-      observer.observe(marker);
-    });
 }

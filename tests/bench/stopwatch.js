@@ -1,0 +1,49 @@
+// Timing in the real window. The page keeps the time, so WebDriver's delays are not counted.
+
+import { setUp } from "../window/harness/index.js";
+
+export async function inWindow(measure) {
+  const app = await setUp();
+  try {
+    return await measure(app);
+  } catch (error) {
+    const picture = await app.screenshot("failed-bench").catch(() => "no picture");
+    throw new Error(`The window did not do what is measured (see ${picture}): ${error.message}`, { cause: error });
+  } finally {
+    await app.stop();
+  }
+}
+
+/** The time from a click on a session until `{selector: text}` is painted. */
+export function timeSwitch(app, title, expected) {
+  return app.browser.executeAsync(
+    (title, expected, done) => {
+      const start = performance.now();
+      window.whenPainted(expected).then(() => done(performance.now() - start));
+      document.querySelector(`nav button[aria-current][title=${title}]`).click();
+    },
+    title,
+    expected,
+  );
+}
+
+/** Runs in the page. `whenPainted({selector: text})` resolves just after the first frame that has every text. */
+export function installStopwatch() {
+  const marker = document.body.appendChild(document.createElement("div"));
+  marker.style.cssText = "position: fixed; height: 1px; visibility: hidden";
+  window.whenPainted = (expected) =>
+    new Promise((resolve) => {
+      const shows = ([selector, text]) => document.querySelector(selector)?.textContent.includes(text);
+      // A resize is reported after a frame's scripts and before its paint, so this sees what is painted.
+      const observer = new ResizeObserver(() => {
+        if (!Object.entries(expected).every(shows)) return void requestAnimationFrame(resize);
+        observer.disconnect();
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = resolve;
+        port2.postMessage(null);
+      });
+      const resize = () => (marker.style.width = marker.style.width === "1px" ? "2px" : "1px");
+      resize();
+      observer.observe(marker);
+    });
+}
