@@ -10,7 +10,7 @@ use belay_store::{KeyPlace, Store};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::tree::{self, Tree};
-use crate::{Action, Subject};
+use crate::{Action, Options, Subject};
 
 pub struct Engine {
     client: Client,
@@ -48,6 +48,43 @@ impl Engine {
         }
     }
 
+    fn call(
+        &mut self,
+        session: SessionId,
+        action: &Action,
+        options: OperationOptions,
+    ) -> belay_protocol::Result<Outcome> {
+        let session = session.to_string();
+        let mut decide = |verdict, target| {
+            let verdict = if verdict == belay_review::Verdict::Accept {
+                Verdict::Accept
+            } else {
+                Verdict::Revert
+            };
+            self.client.call(&Decide {
+                session: session.clone(),
+                verdict,
+                target,
+                options: options.clone(),
+            })
+        };
+        match action.clone() {
+            Action::Path(verdict, path) => {
+                decide(verdict, Target::Paths { paths: vec![OsText(path.as_bytes().into())] })
+            }
+            Action::Hunk(verdict, id) => {
+                decide(verdict, Target::Hunks { ids: vec![id.to_string()] })
+            }
+            Action::Lines(verdict, id, old, new) => {
+                decide(verdict, Target::Lines { id: id.to_string(), old, new })
+            }
+            Action::Turn(verdict, number) => decide(verdict, Target::Turn { number }),
+            Action::Restore(turn) => self.client.call(&Restore { session, turn, options }),
+            Action::Undo => self.client.call(&Undo { session, options }),
+            Action::Redo => self.client.call(&Redo { session, options }),
+        }
+    }
+
     /// A dry run of nothing stores what has changed so far.
     fn snapshot(&mut self) {
         let options = OperationOptions { dry_run: true, ..Default::default() };
@@ -82,46 +119,26 @@ impl Subject for Engine {
         assert_eq!(live.changes, stored.changes, "the live view is not what was stored");
     }
 
-    fn operate(
-        &mut self,
-        session: SessionId,
-        action: &Action,
-        others: bool,
-        skip_conflicts: bool,
-    ) -> bool {
-        let (session, options) = (
-            session.to_string(),
-            OperationOptions { others, skip_conflicts, ..Default::default() },
-        );
-        let mut decide = |verdict, target| {
-            let verdict = if verdict == belay_review::Verdict::Accept {
-                Verdict::Accept
-            } else {
-                Verdict::Revert
-            };
-            self.client.call(&Decide {
-                session: session.clone(),
-                verdict,
-                target,
-                options: options.clone(),
-            })
-        };
-        let outcome = match action.clone() {
-            Action::Path(verdict, path) => {
-                decide(verdict, Target::Paths { paths: vec![OsText(path.as_bytes().into())] })
+    fn operate(&mut self, session: SessionId, action: &Action, options: Options) -> bool {
+        let Options { others, skip_conflicts, answer } = options;
+        let mut options = OperationOptions { others, skip_conflicts, ..Default::default() };
+        while let Some(take) = answer {
+            let explained = self
+                .call(session, action, OperationOptions { explain: Some(true), ..options.clone() })
+                .unwrap();
+            let clashes: Vec<_> =
+                explained.conflicts.into_iter().flat_map(|conflict| conflict.clashes).collect();
+            if clashes.is_empty() {
+                break;
             }
-            Action::Hunk(verdict, id) => {
-                decide(verdict, Target::Hunks { ids: vec![id.to_string()] })
-            }
-            Action::Lines(verdict, id, old, new) => {
-                decide(verdict, Target::Lines { id: id.to_string(), old, new })
-            }
-            Action::Turn(verdict, number) => decide(verdict, Target::Turn { number }),
-            Action::Restore(turn) => self.client.call(&Restore { session, turn, options }),
-            Action::Undo => self.client.call(&Undo { session, options }),
-            Action::Redo => self.client.call(&Redo { session, options }),
-        };
-        outcome.inspect_err(|error| assert_eq!(error.code, ErrorCode::Conflict, "{error}")).is_ok()
+            options
+                .choices
+                .get_or_insert_default()
+                .extend(clashes.into_iter().map(|clash| Choice { clash: clash.id, take }));
+        }
+        self.call(session, action, options)
+            .inspect_err(|error| assert_eq!(error.code, ErrorCode::Conflict, "{error}"))
+            .is_ok()
     }
 
     fn restart(&mut self) {

@@ -17,17 +17,19 @@ pub trait Subject {
     /// Makes the folder like `tree`, in a turn of that session or outside any.
     fn edit(&mut self, session: Option<SessionId>, tree: &Tree);
     /// False if it was refused as a conflict.
-    fn operate(
-        &mut self,
-        session: SessionId,
-        action: &Action,
-        others: bool,
-        skip_conflicts: bool,
-    ) -> bool;
+    fn operate(&mut self, session: SessionId, action: &Action, options: Options) -> bool;
     fn restart(&mut self);
     fn disk(&self) -> Tree;
     fn ledger(&self) -> Ledger;
     fn content(&self, id: ContentId) -> Vec<u8>;
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub others: bool,
+    pub skip_conflicts: bool,
+    /// The answer to every clash: whether to take what the operation wants.
+    pub answer: Option<bool>,
 }
 
 #[derive(Debug, Clone)]

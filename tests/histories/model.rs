@@ -6,7 +6,7 @@ use belay_review::{Entry, FileState, Ledger, Lines, RelPath, Side, Span, Verdict
 
 use crate::moves::{Edit, History, Kind, Move, Pen, name};
 use crate::tree::{Node, Tree};
-use crate::{Action, Subject};
+use crate::{Action, Options, Subject};
 
 type Signatures = BTreeSet<String>;
 
@@ -71,10 +71,10 @@ impl<S: Subject> Model<S> {
                 self.subject.restart();
                 assert_eq!(self.subject.ledger(), before);
             }
-            Move::Operate { session, kind, pick, others, skip_conflicts, is_undone_at_once } => {
+            Move::Operate { session, kind, pick, options, is_undone_at_once } => {
                 let Some(action) = self.action(session, kind, pick) else { return };
                 let (before, disk) = (self.subject.ledger(), self.subject.disk());
-                let is_done = self.subject.operate(session, &action, others, skip_conflicts);
+                let is_done = self.subject.operate(session, &action, options);
                 let after = self.subject.ledger();
                 if !is_done {
                     return assert_eq!(
@@ -83,11 +83,11 @@ impl<S: Subject> Model<S> {
                         "a conflict changed something"
                     );
                 }
-                self.check_operation(session, &action, [others, skip_conflicts], &before, &after);
+                self.check_operation(session, &action, options, &before, &after);
                 if is_undone_at_once && before != after && !matches!(action, Action::Undo) {
                     for (action, expected) in [(Action::Undo, &before), (Action::Redo, &after)] {
                         assert!(
-                            self.subject.operate(session, &action, false, false),
+                            self.subject.operate(session, &action, Options::default()),
                             "{action:?} was refused"
                         );
                         assert_eq!(self.subject.ledger(), *expected, "{action:?} is not exact");
@@ -138,10 +138,12 @@ impl<S: Subject> Model<S> {
         &mut self,
         session: i64,
         action: &Action,
-        [others, skip_conflicts]: [bool; 2],
+        options: Options,
         before: &Ledger,
         after: &Ledger,
     ) {
+        let others = options.others || options.answer == Some(true);
+        let is_whole = !options.skip_conflicts && options.answer.is_none();
         let (was, is) = (self.side(before, Side::Disk), self.subject.disk());
         for (path, entry) in
             before.disk().iter().filter(|(path, entry)| after.disk().get(path) != Some(entry))
@@ -173,20 +175,18 @@ impl<S: Subject> Model<S> {
         // A line that an operation has put back is that operation's change from then on.
         self.carried.extend(&signatures(&is) - &signatures(&was));
         match *action {
-            Action::Path(Verdict::Revert, ref path)
-                if path.is_root() && others && !skip_conflicts =>
-            {
+            Action::Path(Verdict::Revert, ref path) if path.is_root() && others && is_whole => {
                 assert_eq!(is, self.side(before, Side::Base))
             }
-            Action::Restore(turn) if others && !skip_conflicts => {
+            Action::Restore(turn) if others && is_whole => {
                 assert_eq!(is, self.moments[&session][turn as usize])
             }
-            Action::Turn(Verdict::Revert, turn) if !skip_conflicts => {
+            Action::Turn(Verdict::Revert, turn) if is_whole => {
                 let staying =
                     &by(&format!("turn {session}.{turn} "), &signatures(&is)) - &self.carried;
                 assert!(staying.is_empty(), "{staying:?} outlived its turn");
                 assert!(
-                    self.subject.operate(session, action, others, false)
+                    self.subject.operate(session, action, options)
                         && self.subject.ledger() == *after,
                     "a second revert changed something"
                 );

@@ -4,6 +4,7 @@ use belay_review::{RelPath, Verdict};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use crate::Options;
 use crate::tree::{self, Node, Tree};
 
 const NAMES: [&[u8]; 9] = [
@@ -32,14 +33,7 @@ pub struct History {
 pub enum Move {
     Turn(i64, Vec<Edit>),
     Outside(Edit),
-    Operate {
-        session: i64,
-        kind: Kind,
-        pick: usize,
-        others: bool,
-        skip_conflicts: bool,
-        is_undone_at_once: bool,
-    },
+    Operate { session: i64, kind: Kind, pick: usize, options: Options, is_undone_at_once: bool },
     Restart,
 }
 
@@ -96,13 +90,15 @@ pub fn history() -> impl Strategy<Value = History> {
         1 => Just(Kind::Redo),
     ];
     let sometimes = || proptest::bool::weighted(0.25);
+    let options = (sometimes(), sometimes(), proptest::option::weighted(0.25, any::<bool>()))
+        .prop_map(|(others, skip_conflicts, answer)| Options { others, skip_conflicts, answer });
     let one = prop_oneof![
         // First, so that shrinking turns every move that does not matter into this one.
         1 => Just(Move::Restart),
         16 => (1..=2i64, vec(edit(), 1..4)).prop_map(|(session, edits)| Move::Turn(session, edits)),
         8 => edit().prop_map(Move::Outside),
-        20 => (1..=2i64, kind, pick(), sometimes(), sometimes(), sometimes()).prop_map(
-            |(session, kind, pick, others, skip_conflicts, is_undone_at_once)| Move::Operate { session, kind, pick, others, skip_conflicts, is_undone_at_once }
+        20 => (1..=2i64, kind, pick(), options, sometimes()).prop_map(
+            |(session, kind, pick, options, is_undone_at_once)| Move::Operate { session, kind, pick, options, is_undone_at_once }
         ),
     ];
     (any::<bool>(), vec(one, 30..50))

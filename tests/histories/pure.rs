@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use belay_review::*;
 
 use crate::tree::{Node, Tree};
-use crate::{Action, Subject};
+use crate::{Action, Options, Subject};
 
 #[derive(Default)]
 pub struct Pure {
@@ -211,13 +211,8 @@ impl Subject for Pure {
         });
     }
 
-    fn operate(
-        &mut self,
-        session: SessionId,
-        action: &Action,
-        others: bool,
-        skip_conflicts: bool,
-    ) -> bool {
+    fn operate(&mut self, session: SessionId, action: &Action, options: Options) -> bool {
+        let (Options { others, skip_conflicts, answer }, mut choices) = (options, BTreeMap::new());
         let (viewer, texts, mut skip) =
             (Viewer { session, open: [1, 2].into() }, Texts::new(self), BTreeSet::new());
         let transitions = loop {
@@ -227,11 +222,25 @@ impl Subject for Pure {
                 texts: &texts,
                 others,
                 skip: &skip,
-                choices: &BTreeMap::new(),
+                choices: &choices,
             };
             let plan = self.plan(&context, action).unwrap();
             if plan.obstacles.is_empty() {
                 break plan.transitions;
+            }
+            let answers: Vec<_> = plan
+                .clashes
+                .values()
+                .flatten()
+                .filter_map(|clash| Some((clash.id, answer?)))
+                .collect();
+            if !answers.is_empty() {
+                assert!(
+                    answers.iter().any(|(id, _)| !choices.contains_key(id)),
+                    "an answered clash came back"
+                );
+                choices.extend(answers);
+                continue;
             } else if !skip_conflicts {
                 return false;
             }

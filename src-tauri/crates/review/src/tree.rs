@@ -30,8 +30,13 @@ pub(crate) fn mend(
         {
             if state.side(side).exists() {
                 blocked.insert(path.clone());
-            } else {
+            } else if was.side(side.other()) == state.side(side.other()) {
                 draft.set(path, was);
+            } else {
+                draft.set(
+                    path,
+                    shift(path, &state, side, was.side(side).clone(), origins.into(), texts)?,
+                );
             }
         } else if state.side(side).exists() {
             for folder in path.ancestors() {
