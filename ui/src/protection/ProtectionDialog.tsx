@@ -5,7 +5,7 @@ import { Loading } from "../review/Loading";
 import { useSessionList } from "../sessions/store";
 import { Button, count, Dialog, ErrorNotice, Notice } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
-import { ItemList, WARNING } from "./ItemList";
+import { ItemList } from "./ItemList";
 import styles from "./Protection.module.css";
 import { useUnprotected } from "./useUnprotected";
 
@@ -34,7 +34,7 @@ function ProtectionDialog({ opened }: { opened: Session }): ReactElement {
         {!items && !error && <Loading label="Measuring what is left out" />}
         {items?.some(({ state }) => state !== "protected") ? (
           <Notice tone="warning" boxed>
-            {WARNING}
+            What is listed below is not protected. If it is changed or deleted, it cannot be restored.
           </Notice>
         ) : (
           items && (

@@ -48,6 +48,7 @@ export function useUnprotected({ id: session, protection }: Session, known?: Unp
   }
 
   const rows = new Map(listed?.map((item): [OsText, Item] => [item.path, { ...item, state: "open" }]));
-  for (const [path, item] of tried) rows.set(path, item);
+  // What the engine still lists is not protected, whatever was tried.
+  for (const [path, item] of tried) if (item.state !== "protected" || !rows.has(path)) rows.set(path, item);
   return { items: listed && [...rows.values()].sort((a, b) => b.bytes - a.bytes), error, reload, protect };
 }

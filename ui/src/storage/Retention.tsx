@@ -18,6 +18,7 @@ export function Retention({ storage, onSaved }: { storage: Storage; onSaved: () 
   ];
   const [typed, setTyped] = useState<Record<string, string>>({});
   const [error, setError] = useState<unknown>();
+  const [wasSaved, setWasSaved] = useState(false);
   const textOf = ({ key, saved }: Limit): string => typed[key] ?? String(saved);
   const numberOf = (limit: Limit): number => wholeNumber(textOf(limit));
   const changed = limits.filter((limit) => numberOf(limit) !== limit.saved);
@@ -32,9 +33,11 @@ export function Retention({ storage, onSaved }: { storage: Storage; onSaved: () 
   }
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (mistyped) return;
+    if (mistyped || changed.length === 0) return;
     setError(undefined);
-    save().catch(setError).finally(onSaved);
+    save()
+      .then(() => setWasSaved(true), setError)
+      .finally(onSaved);
   }
 
   return (
@@ -72,7 +75,7 @@ export function Retention({ storage, onSaved }: { storage: Storage; onSaved: () 
         <p className={styles.note}>
           {mistyped
             ? "Give whole numbers, such as 30 and 5120."
-            : "Past either limit the oldest turns expire. Changes still to review never do."}
+            : `${wasSaved && changed.length === 0 ? "Saved. " : ""}Past either limit the oldest turns expire. Changes still to review never do.`}
         </p>
       )}
     </form>

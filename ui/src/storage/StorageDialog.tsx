@@ -106,7 +106,10 @@ function Folders({ storage }: { storage: Storage }): ReactElement {
           </li>
         )}
       </ul>
-      <p className={styles.note}>What folders share counts for each. Deleting a session gives its space back.</p>
+      <p className={styles.note}>
+        These are each folder’s compressed copies; the total also has Belay’s records. Deleting a session gives its
+        space back.
+      </p>
     </>
   );
 }
