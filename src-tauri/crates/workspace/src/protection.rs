@@ -80,8 +80,10 @@ impl Workspace {
         if stored.is_err() || !self.store.has_room() {
             state.notes = before;
             self.store.set_notes(self.id, &state.notes)?;
+            // A snapshot that fills the disk succeeds, by leaving files out.
+            return stored.and(Err(belay_store::Error::NoSpace.into()));
         }
-        stored
+        Ok(())
     }
 
     /// Whether changes inside `folder` would go unseen.
