@@ -2,47 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { setUp, until } from "./harness/index.js";
-
-const REVIEW = "[aria-label=Review]";
-const LIST = "[aria-label='Changed files']";
-const FILE = "[aria-label='Open file']";
-const DIALOG = "[role=dialog]";
-const TOASTS = "[aria-label=Notifications]";
-
-const lines = (count, ...edited) =>
-  Array.from({ length: count }, (_, at) => `line ${at + 1}${edited.includes(at + 1) ? " edited" : ""}\n`).join("");
-const edit = (file, ...numbers) => `sed -i '${numbers.map((n) => `s/^line ${n}$/& edited/`).join("; ")}' ${file}`;
-
-/** Opens the window on a session in which `script` has been one turn. */
-async function review(t, files, script) {
-  const app = await setUp(t);
-  const cwd = app.folder("project", files);
-  const project = {
-    cwd,
-    turn: (commands) => app.belay(["run", "--", "sh", "-ec", commands], { cwd }),
-    read: (name) => fs.readFileSync(path.join(cwd, name), "utf8"),
-    write: (name, content) => fs.writeFileSync(path.join(cwd, name), content),
-    changed: async () => (await app.json(["changes"], { cwd })).map((change) => change.path),
-  };
-  await app.belay(["new", cwd]);
-  if (script) await project.turn(script);
-  await app.open(cwd);
-  await app.find(REVIEW);
-  return { app, ...project };
-}
-
-/** Waits until `text` is in the open file and the review takes keys, then presses them. */
-async function pressOn(app, text, ...keys) {
-  await app.sees(text, FILE);
-  await app.find(`${REVIEW}[aria-busy=false]`);
-  await app.press("Ctrl+Shift+R", ...keys);
-}
-
-async function openFile(app, name) {
-  await (await app.find(`[role=treeitem]:has([title$=${JSON.stringify(name)}])`)).click();
-  await app.sees(name, `${FILE} h2`);
-}
+import { until } from "./harness/index.js";
+import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review, REVIEW, TOASTS } from "./harness/review.js";
 
 /** Sends key presses within one task, which is faster than any person and leaves the engine no time to answer. */
 function burst(app, keys, init = {}) {
@@ -175,11 +136,12 @@ test("reverting a file that holds the user's edit asks first, and can be undone"
   const both = lines(3, 2).replace("edited", "edited by both");
   write("a.txt", both);
   await pressOn(app, /Outside any turn[^]*edited by both/, "Shift+R");
-  await app.sees(/Other work is in the way[^]*a\.txt/, DIALOG);
+  await app.sees(/meets other work[^]*a\.txt[^]*edited by both/, DIALOG);
   await app.seesNo("--", DIALOG);
   assert.equal(read("a.txt"), both);
 
-  await app.click("Include others’ edits");
+  await app.click("After the revert");
+  await app.click("Apply choices");
   await until(() => read("a.txt") === lines(3));
   await app.click("Undo", TOASTS);
   await until(() => read("a.txt") === both);

@@ -1,7 +1,7 @@
 import { File, FileQuestion } from "lucide-react";
 import { memo, useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
 import { toEngineError, type Preview } from "../engine";
-import { Button, EmptyState, ErrorState, Notice, Spinner, count, formatBytes, toast } from "../shared";
+import { Button, EmptyState, ErrorState, Notice, Spinner, count, formatBytes } from "../shared";
 import styles from "./FilePreview.module.css";
 import { LogView } from "./log/LogView";
 import { MarkdownView } from "./markdown/MarkdownView";
@@ -20,7 +20,7 @@ interface Props {
   encoding: string | undefined;
   onEncoding: (encoding: string) => void;
   /** Switches to the text. Called unasked when a file opens and none of it can be parsed. */
-  onShowText: () => void;
+  onShowText: (reason?: string) => void;
   /** Called once the file is on screen. */
   onShown?: () => void;
 }
@@ -34,15 +34,12 @@ function OneFile({ session, path, revision, encoding, onEncoding, onShowText, on
   const [attempt, setAttempt] = useState(0);
   const { latest, readable, error } = usePreview(session, path, encoding ?? null, `${revision}/${attempt}`);
   const retry = (): void => setAttempt(attempt + 1);
-  const showText = <Button onClick={onShowText}>Show as text</Button>;
+  const showText = <Button onClick={() => onShowText()}>Show as text</Button>;
 
   // With bytes that do not decode the text is no better, and the menu of encodings is here.
   const undecoded = latest?.problems.some(({ code }) => code === "encoding");
   const unparsed = !readable && !undecoded ? latest?.problems[0]?.message : undefined;
-  const fallBack = useEffectEvent((reason: string) => {
-    toast(`Shown as text. ${reason}`);
-    onShowText();
-  });
+  const fallBack = useEffectEvent(onShowText);
   useEffect(() => {
     if (unparsed) fallBack(unparsed);
   }, [unparsed]);

@@ -1,64 +1,102 @@
-import { Maximize2, Minimize2, RefreshCw, Undo2 } from "lucide-react";
+import { ChevronDown, History, Maximize2, Minimize2, Redo2, Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
-import { Button, IconButton, Spinner, toastError } from "../shared";
+import { useStore } from "zustand";
+import { Button, IconButton, Keys, Tooltip } from "../shared";
 import { canUndo } from "./actions";
+import { focusReview } from "./focus";
 import styles from "./ReviewPane.module.css";
 import { useReview, useSessionReview } from "./state/context";
+import type { Tab } from "./state/model";
+import { counted } from "./state/order";
 
 export interface Expansion {
   expanded: boolean;
   onToggleExpanded: () => void;
 }
 
-export function Bar(expansion: Expansion): ReactElement {
-  const { model, decisions } = useSessionReview();
+export function Bar({ completed, ...expansion }: Expansion & { completed: boolean }): ReactElement {
+  const { model, decisions, timeline } = useSessionReview();
   const tab = useReview((state) => state.tab);
-  const files = useReview(({ groups }) => groups.own.length + groups.ignored.length);
-  const scanning = useReview((state) => state.scanning);
+  const files = useReview(({ groups }) => counted(groups).length);
   const undo = useReview(({ review }) => review?.undo);
+  const redo = useReview(({ review }) => review?.redo);
   const undoable = useReview(canUndo);
+  const inPast = useStore(timeline.store, ({ past }) => past !== null);
+  const menuOpen = useStore(timeline.store, (state) => state.menuOpen);
+  const show = (tab: Tab): void => {
+    timeline.close();
+    model.showTab(tab);
+  };
 
   return (
     <div className={styles.bar}>
       <div role="tablist" className={styles.tabs}>
-        <button role="tab" aria-selected={tab === "changes"} onClick={() => model.showTab("changes")}>
-          To review
-          {files > 0 && <span> {files.toLocaleString("en")}</span>}
+        <button role="tab" aria-selected={!inPast && (completed || tab === "changes")} onClick={() => show("changes")}>
+          {completed ? "Review" : "To review"}
+          {files > 0 && !completed && <span> {files.toLocaleString("en")}</span>}
         </button>
-        <button role="tab" aria-selected={tab === "files"} onClick={() => model.showTab("files")}>
-          All files
-        </button>
+        {!completed && (
+          <button role="tab" aria-selected={!inPast && tab === "files"} onClick={() => show("files")}>
+            All files
+          </button>
+        )}
+        <Tooltip label="Turns, outside edits and operations" hint={<Keys keys="T" />}>
+          <button
+            role="tab"
+            aria-label="Timeline"
+            aria-selected={inPast}
+            aria-haspopup="dialog"
+            aria-expanded={menuOpen}
+            className={styles.timeline}
+            data-roomy={inPast || completed || undefined}
+            // The open menu keeps the focus, or it would close only for the click to open it again.
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => (menuOpen ? focusReview() : timeline.showMenu(true))}
+          >
+            <History size={14} />
+            <i>Timeline</i>
+            <ChevronDown size={12} />
+          </button>
+        </Tooltip>
       </div>
-      {scanning ? (
-        <span className={styles.scanning}>
-          <Spinner label="Looking at every file" />
+      {!completed && (
+        <span className={styles.flips}>
+          <IconButton
+            icon={Undo2}
+            label={undo ? `Undo: ${undo}` : "Undo"}
+            keys="U"
+            disabled={!undoable}
+            onClick={() => decisions.undo()}
+          />
+          <IconButton
+            icon={Redo2}
+            label={redo ? `Redo: ${redo}` : "Redo"}
+            keys="Shift+U"
+            disabled={!redo}
+            onClick={() => decisions.redo()}
+          />
         </span>
-      ) : (
-        <IconButton icon={RefreshCw} label="Refresh" onClick={() => void model.scan().catch(toastError)} />
       )}
-      <IconButton
-        icon={Undo2}
-        label={undo ? `Undo: ${undo}` : "Undo"}
-        keys="U"
-        disabled={!undoable}
-        onClick={() => decisions.undo()}
-      />
-      <Button disabled={files === 0} onClick={({ detail }) => detail <= 1 && decisions.onAll("revert")}>
-        Revert all
-      </Button>
-      <Button
-        variant={files > 0 ? "primary" : "default"}
-        disabled={files === 0}
-        onClick={() => decisions.onAll("accept")}
-      >
-        Accept all
-      </Button>
+      {!completed && !inPast && (
+        <>
+          <Button disabled={files === 0} onClick={({ detail }) => detail <= 1 && decisions.onAll("revert")}>
+            Revert all
+          </Button>
+          <Button
+            variant={files > 0 ? "primary" : "default"}
+            disabled={files === 0}
+            onClick={() => decisions.onAll("accept")}
+          >
+            Accept all
+          </Button>
+        </>
+      )}
       <ExpandButton {...expansion} />
     </div>
   );
 }
 
-export function ExpandButton({ expanded, onToggleExpanded }: Expansion): ReactElement {
+function ExpandButton({ expanded, onToggleExpanded }: Expansion): ReactElement {
   return (
     <IconButton
       icon={expanded ? Minimize2 : Maximize2}

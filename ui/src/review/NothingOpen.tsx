@@ -1,4 +1,4 @@
-import { CheckCheck, Clock, Eye, FileSearch } from "lucide-react";
+import { CheckCheck, Clock, Eye, FileSearch, GitBranch } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button, EmptyState } from "../shared";
 import { useReview, useSessionReview } from "./state/context";
@@ -23,12 +23,24 @@ export function NothingOpen({ working }: { working: boolean }): ReactElement {
       </EmptyState>
     );
   }
+  const [moved] = groups.git;
+  if (moved && toReview(groups).length === 0) {
+    return (
+      <EmptyState
+        icon={GitBranch}
+        title="Only git’s changes are left"
+        actions={<Button onClick={() => model.open(moved.path)}>Show them</Button>}
+      >
+        A checkout, pull, reset or rebase changed these files. Accept them together, or look through them first.
+      </EmptyState>
+    );
+  }
   const action = outside ? (
     <Button onClick={() => model.open(outside.path)}>Show outside changes</Button>
   ) : (
     <Button onClick={() => model.showTab("files")}>Browse all files</Button>
   );
-  if (review?.undo || toReview(groups).length > 0) {
+  if (review?.undo || toReview(groups).length + groups.committed.length > 0) {
     return (
       <EmptyState icon={CheckCheck} title="All reviewed" actions={action}>
         {working ? "The agent is still working. What it changes next opens here." : "The next change opens here."}

@@ -1,20 +1,26 @@
-import clsx from "clsx";
-import { CircleCheck, Clock, Keyboard } from "lucide-react";
+import { CircleCheck, Clock } from "lucide-react";
 import { useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { call, type Session } from "../engine";
+import { ProtectionCard } from "../protection";
 import { Button, count, EmptyState, ErrorState, Notice, toastError, useCommands } from "../shared";
+import { FileHistory } from "../versions";
 import { actionsOf, handleKey } from "./actions";
-import { Bar, ExpandButton, type Expansion } from "./Bar";
+import { Bar, type Expansion } from "./Bar";
 import { FileView } from "./file/FileView";
 import { focusReview, PANE_ID } from "./focus";
+import { Foot } from "./Foot";
 import { ChangeList } from "./list/ChangeList";
 import { FileTree } from "./list/FileTree";
+import { ListPane } from "./list/ListPane";
 import { Loading } from "./Loading";
 import { NothingOpen } from "./NothingOpen";
-import { Questions } from "./Questions";
+import { Questions } from "./questions/Questions";
 import styles from "./ReviewPane.module.css";
 import { ReviewContext, reviewOf, useReview, useSessionReview } from "./state/context";
+import { keyOfScope } from "./state/timeline";
+import { Past } from "./timeline/Past";
+import { TimelineMenu } from "./timeline/TimelineMenu";
 
 interface Props extends Expansion {
   session: Session;
@@ -39,11 +45,11 @@ export function ReviewPane(props: Props): ReactElement {
       aria-busy={settling}
       tabIndex={0}
       className={styles.pane}
-      onKeyDown={(event) => !completed && !behind && handleKey(event, actionsOf(review, model.state))}
+      onKeyDown={(event) => !behind && handleKey(event, review, completed)}
       onMouseDown={keepFocusOnPane}
     >
       <ReviewContext key={session.id} value={review}>
-        {completed ? <Completed {...props} /> : <Open {...props} />}
+        <Contents {...props} completed={completed} />
       </ReviewContext>
     </section>
   );
@@ -58,35 +64,74 @@ function keepFocusOnPane(event: MouseEvent<HTMLElement>): void {
   focusReview();
 }
 
-function Open({ session, behind, expanded, onToggleExpanded }: Props): ReactElement {
-  const sessionReview = useSessionReview();
-  const { model } = sessionReview;
-  const state = useReview((all) => all);
-  const { review, error, tab, file } = state;
-  useCommands(behind ? [] : actionsOf(sessionReview, state));
-  const listed = tab === "files" || Boolean(review?.changes.length);
+function Contents({ session, behind, completed, ...expansion }: Props & { completed: boolean }): ReactElement {
+  const { timeline } = useSessionReview();
+  const past = useStore(timeline.store, (state) => state.past);
+  const versionsOf = useStore(timeline.store, (state) => state.versionsOf);
+  const menuOpen = useStore(timeline.store, (state) => state.menuOpen);
+  return (
+    <>
+      <Bar completed={completed} {...expansion} />
+      {past?.scope ? (
+        <Past key={keyOfScope(past.scope)} past={past} completed={completed} behind={behind} />
+      ) : completed ? (
+        <Completed session={session} />
+      ) : (
+        <Pending session={session} />
+      )}
+      <Held />
+      {(!completed || past) && <Foot />}
+      {!behind && (
+        <>
+          <Commands completed={completed} />
+          {menuOpen && <TimelineMenu completed={completed} />}
+          {versionsOf !== null && (
+            <FileHistory session={session.id} path={versionsOf} onClose={() => timeline.showVersions(null)} />
+          )}
+          <Questions />
+        </>
+      )}
+    </>
+  );
+}
+
+function Commands({ completed }: { completed: boolean }): null {
+  const review = useSessionReview();
+  const { past } = useStore(review.timeline.store);
+  useStore(review.model.store);
+  useStore((past ?? review.model).store);
+  useCommands(actionsOf(review, completed));
+  return null;
+}
+
+const PROMISE = <p className={styles.promise}>Already in your folder. Accept keeps it; Revert takes it back.</p>;
+
+function Pending({ session }: { session: Session }): ReactElement {
+  const { model } = useSessionReview();
+  const { review, error, tab, file } = useReview((all) => all);
   const refresh = <Button onClick={() => void model.scan().catch(toastError)}>Refresh</Button>;
 
   return (
     <>
-      <Bar expanded={expanded} onToggleExpanded={onToggleExpanded} />
       {session.protection.notice && (
         <Notice tone="warning" actions={refresh}>
           {session.protection.notice}
         </Notice>
       )}
+      {review && <ProtectionCard session={session} hasTurns={review.turns.length > 0} />}
       {review && error && (
         <Notice tone="error" actions={refresh}>{`This list may be out of date. ${error.message} ${error.hint}`}</Notice>
       )}
       {review ? (
         <div className={styles.body}>
-          {listed && (
-            <div className={clsx(styles.list, tab === "files" && styles.tall)}>
-              {tab === "changes" && (
-                <p className={styles.promise}>Already in your folder. Accept keeps it; Revert takes it back.</p>
-              )}
-              {tab === "changes" ? <ChangeList /> : <FileTree />}
-            </div>
+          {tab === "files" ? (
+            <FileTree />
+          ) : (
+            review.changes.length > 0 && (
+              <ListPane top={PROMISE}>
+                <ChangeList />
+              </ListPane>
+            )
           )}
           {file ? <FileView file={file} /> : <NothingOpen working={session.activity === "working"} />}
         </div>
@@ -95,9 +140,6 @@ function Open({ session, behind, expanded, onToggleExpanded }: Props): ReactElem
       ) : (
         <Loading label="Looking for changes" />
       )}
-      <Held />
-      {listed && <KeyHints />}
-      {!behind && <Questions />}
     </>
   );
 }
@@ -120,40 +162,21 @@ function Held(): ReactElement | false {
   );
 }
 
-const HINTS = { A: "accept", R: "revert", "J K": "change", "N P": "file", V: "view", U: "undo" };
-
-function KeyHints(): ReactElement {
-  return (
-    <footer className={styles.hints}>
-      <Keyboard size={13} />
-      <span className={styles.away}>Click here or press Ctrl Shift R to review with the keyboard</span>
-      {Object.entries(HINTS).map(([keys, meaning]) => (
-        <span key={keys} className={styles.hint}>
-          <kbd>{keys}</kbd> {meaning}
-        </span>
-      ))}
-    </footer>
-  );
-}
-
-function Completed({ session, ...expansion }: Props): ReactElement {
+function Completed({ session }: { session: Session }): ReactElement {
+  const { timeline } = useSessionReview();
   const reopen = (): void =>
     void call("update_session", { session: session.id, title: null, description: null, status: "active" }).catch(
       toastError,
     );
-  return (
+  const actions = (
     <>
-      <div className={styles.bar}>
-        <b className={styles.tabs}>Review</b>
-        <ExpandButton {...expansion} />
-      </div>
-      <EmptyState
-        icon={CircleCheck}
-        title="This session is completed"
-        actions={<Button onClick={reopen}>Reopen it</Button>}
-      >
-        Reopen it to review its changes or look through its files.
-      </EmptyState>
+      <Button onClick={() => timeline.showMenu(true)}>Read its turns</Button>
+      <Button onClick={reopen}>Reopen it</Button>
     </>
+  );
+  return (
+    <EmptyState icon={CircleCheck} title="This session is completed" actions={actions}>
+      Its turns stay readable. Reopen it to decide on its changes or look through its files.
+    </EmptyState>
   );
 }

@@ -1,35 +1,132 @@
 import {
+  ArrowLeft,
   Check,
   CheckCheck,
   ChevronDown,
+  ChevronLeft,
+  ChevronRight,
   ChevronUp,
   Columns2,
+  FileClock,
   FolderTree,
+  History,
   ListChecks,
+  Redo2,
   RefreshCw,
+  TextSelect,
   Undo2,
   X,
 } from "lucide-react";
 import type { KeyboardEvent } from "react";
+import { showPath } from "../engine";
 import { toastError, type Command } from "../shared";
 import { keyName } from "../shared/commands";
 import { stepView, viewsOf } from "./file/views";
 import { focusReview } from "./focus";
+import { afterKey, hasLinesToChoose } from "./state/chosen";
 import type { SessionReview } from "./state/context";
-import type { ReviewState } from "./state/model";
-import { toReview } from "./state/order";
+import type { ReviewModel, ReviewState, Tab } from "./state/model";
+import { counted, foldersOf } from "./state/order";
+import type { Timeline } from "./state/timeline";
 
 export interface Action extends Command {
   /** Whether holding its key repeats it. Nothing that writes does. */
   repeats?: boolean;
 }
 
-export function actionsOf({ model, decisions }: SessionReview, state: ReviewState): Action[] {
-  const { cursor, file, groups, review, tab } = state;
+export function actionsOf(review: SessionReview, completed: boolean): Action[] {
+  const { model, timeline } = review;
+  const { past } = timeline.state;
+  const actions = [
+    ...(completed ? [] : past ? turnActions(review) : pendingActions(review)),
+    ...(completed ? [] : sessionActions(review)),
+    ...timelineActions(timeline),
+    ...(completed && !past ? [] : readingActions(past ?? model, timeline)),
+  ];
+  return actions.map((action) => ({ ...action, id: `review.${action.id}`, group: "Review" }));
+}
+
+function pendingActions({ model, decisions }: SessionReview): Action[] {
+  const { cursor, file, groups, byPath, chosen, views } = model.state;
   const noChange = !cursor?.hunk;
-  const nothing = toReview(groups).length === 0;
+  const nothing = counted(groups).length === 0;
+  const what = chosen ? "the chosen lines" : "this change";
+  const change = file && byPath.get(file.path);
+  const [nearest] = change ? foldersOf(change, groups) : [];
+  const folder = { detail: nearest && showPath(nearest.folder), disabled: !nearest };
+  const hunk = file?.diff?.hunks.find(({ id }) => id === cursor?.hunk);
+  const chooseLines = (): void => {
+    if (!hunk || !file?.diff || chosen) return model.choose(null);
+    const { kind, current } = viewsOf(file.diff, views, file.asText);
+    if (current !== "unified" && current !== "split") model.setView(kind, "unified");
+    model.go(cursor);
+    model.choose({ hunk, lines: new Set(), anchor: 0, head: 0 });
+    focusReview();
+  };
+
+  // prettier-ignore
+  return [
+    { id: "accept", title: `Accept ${what}`, keys: "A", icon: Check, disabled: noChange, run: () => decisions.onCurrent("accept") },
+    { id: "revert", title: `Revert ${what}`, keys: "R", icon: X, disabled: noChange, run: () => decisions.onCurrent("revert") },
+    { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), run: chooseLines },
+    { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, disabled: noChange, run: () => decisions.onOpenFile("accept") },
+    { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, disabled: noChange, run: () => decisions.onOpenFile("revert") },
+    { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
+    { id: "revert-folder", title: "Revert this folder…", icon: X, ...folder, run: () => decisions.onFiles("revert", nearest?.files ?? []) },
+    { id: "accept-all", title: "Accept all", icon: CheckCheck, disabled: nothing, run: () => decisions.onAll("accept") },
+    { id: "revert-all", title: "Revert all…", icon: X, disabled: nothing, run: () => decisions.onAll("revert") },
+    { id: "accept-committed", title: "Accept what you committed", icon: CheckCheck, disabled: groups.committed.length === 0, run: () => decisions.onFiles("accept", groups.committed, true) },
+    { id: "accept-git", title: "Accept git’s changes", icon: CheckCheck, disabled: groups.git.length === 0, run: () => decisions.onFiles("accept", groups.git, true) },
+  ];
+}
+
+function turnActions({ decisions, timeline }: SessionReview): Action[] {
+  const moment = timeline.moment();
+  if (moment?.type !== "turn") return [];
+  const { number } = moment.turn;
+  // prettier-ignore
+  return [
+    { id: "accept-turn", title: `Accept turn ${number}`, icon: Check, run: () => decisions.onTurn("accept", number) },
+    { id: "revert-turn", title: `Revert turn ${number}`, icon: X, disabled: moment.expired, run: () => decisions.onTurn("revert", number) },
+    { id: "restore", title: `Restore to after turn ${number}…`, icon: History, run: () => decisions.restore(number) },
+  ];
+}
+
+function sessionActions({ model, decisions, timeline }: SessionReview): Action[] {
+  const { review } = model.state;
+  const tab = timeline.state.past ? null : model.state.tab;
+  const last = review?.turns.at(-1);
+  const show = (tab: Tab): void => {
+    timeline.close();
+    model.showTab(tab);
+  };
+  // prettier-ignore
+  return [
+    { id: "undo", title: "Undo", detail: review?.undo ?? undefined, keys: "U", icon: Undo2, disabled: !canUndo(model.state), run: () => decisions.undo() },
+    { id: "redo", title: "Redo", detail: review?.redo ?? undefined, keys: "Shift+U", icon: Redo2, disabled: !review?.redo, run: () => decisions.redo() },
+    { id: "last-turn", title: "Open the latest turn", icon: History, disabled: !last, run: () => last && timeline.open({ type: "turn", number: last.number }) },
+    { id: "restore-start", title: "Restore to before turn 1…", icon: History, disabled: !last, run: () => decisions.restore(0) },
+    { id: "changes", title: "Show what is to review", icon: ListChecks, disabled: tab === "changes", run: () => show("changes") },
+    { id: "files", title: "Show all files", icon: FolderTree, disabled: tab === "files", run: () => show("files") },
+    { id: "refresh", title: "Refresh", detail: "Look at every file again", icon: RefreshCw, run: () => void model.scan().catch(toastError) },
+  ];
+}
+
+function timelineActions(timeline: Timeline): Action[] {
+  // prettier-ignore
+  return [
+    { id: "timeline", title: "Timeline", detail: "Turns, outside edits and operations", keys: "T", icon: History, run: () => timeline.showMenu(true) },
+    { id: "back", title: "Back from the timeline", keys: "Escape", icon: ArrowLeft, disabled: !timeline.state.past, run: () => timeline.close() },
+    { id: "earlier", title: "Earlier in the timeline", keys: "[", icon: ChevronLeft, repeats: true, disabled: !timeline.moment(-1), run: () => timeline.step(-1) },
+    { id: "later", title: "Later in the timeline", keys: "]", icon: ChevronRight, repeats: true, disabled: !timeline.moment(1), run: () => timeline.step(1) },
+  ];
+}
+
+function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
+  const { state } = model;
+  const { file } = state;
   const changeView = (step: 1 | -1): void => {
-    const views = file?.diff && viewsOf(file.diff, state.views, file.asText);
+    const views = file?.diff && viewsOf(file.diff, state.views, file.asText, Boolean(model.scope));
     if (views) model.setView(views.kind, stepView(views, step));
   };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({
@@ -42,25 +139,15 @@ export function actionsOf({ model, decisions }: SessionReview, state: ReviewStat
   });
 
   // prettier-ignore
-  const actions: Action[] = [
-    { id: "accept", title: "Accept this change", keys: "A", icon: Check, disabled: noChange, run: () => decisions.onCurrent("accept") },
-    { id: "revert", title: "Revert this change", keys: "R", icon: X, disabled: noChange, run: () => decisions.onCurrent("revert") },
-    { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, disabled: noChange, run: () => decisions.onOpenFile("accept") },
-    { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, disabled: noChange, run: () => decisions.onOpenFile("revert") },
-    { id: "accept-all", title: "Accept all", icon: CheckCheck, disabled: nothing, run: () => decisions.onAll("accept") },
-    { id: "revert-all", title: "Revert all…", icon: X, disabled: nothing, run: () => decisions.onAll("revert") },
-    { id: "undo", title: "Undo", detail: review?.undo ?? undefined, keys: "U", icon: Undo2, disabled: !canUndo(state), run: () => decisions.undo() },
+  return [
     move("next-change", "Next change", "J", 1, (step) => model.stepChange(step)),
     move("previous-change", "Previous change", "K", -1, (step) => model.stepChange(step)),
     move("next-file", "Next file", "N", 1, (step) => model.stepFile(step)),
     move("previous-file", "Previous file", "P", -1, (step) => model.stepFile(step)),
     { id: "next-view", title: "Next view of this file", keys: "V", icon: Columns2, disabled: !file, run: () => changeView(1) },
     { id: "previous-view", title: "Previous view of this file", keys: "Shift+V", icon: Columns2, disabled: !file, run: () => changeView(-1) },
-    { id: "changes", title: "Show what is to review", icon: ListChecks, disabled: tab === "changes", run: () => model.showTab("changes") },
-    { id: "files", title: "Show all files", icon: FolderTree, disabled: tab === "files", run: () => model.showTab("files") },
-    { id: "refresh", title: "Refresh", detail: "Look at every file again", icon: RefreshCw, run: () => void model.scan().catch(toastError) },
+    { id: "history", title: "History of this file", keys: "H", icon: FileClock, disabled: !file || file.path.endsWith("/"), run: () => timeline.showVersions(file?.path ?? null) },
   ];
-  return actions.map((action) => ({ ...action, id: `review.${action.id}`, group: "Review" }));
 }
 
 export function canUndo({ review, pending }: ReviewState): boolean {
@@ -68,14 +155,22 @@ export function canUndo({ review, pending }: ReviewState): boolean {
 }
 
 /** The review's single-letter keys, and the keys that scroll its file. */
-export function handleKey(event: KeyboardEvent<HTMLElement>, actions: Action[]): void {
+export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionReview, completed: boolean): void {
   const { target, currentTarget: pane } = event;
   if (event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey) return;
   if (!(target instanceof Element) || target.closest("input, textarea, select")) return;
 
   const keys = `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
-  const action = actions.find((each) => each.keys === keys);
-  if (action) {
+  const { model, timeline } = review;
+  const { chosen } = model.state;
+  const next = chosen && target === pane && !timeline.state.past ? afterKey(chosen, keys) : undefined;
+  if (next !== undefined) {
+    event.preventDefault();
+    return model.choose(next);
+  }
+
+  const action = actionsOf(review, completed).find((each) => each.keys === keys);
+  if (action && !(action.disabled && keys === "Escape")) {
     event.preventDefault();
     // What had the focus may be about to leave the screen.
     focusReview();

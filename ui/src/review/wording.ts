@@ -1,5 +1,6 @@
 import { showPath, type Origin, type OsText, type WarningCode } from "../engine";
 import { count } from "../shared";
+import type { Done } from "./state/attempt";
 
 export function describeOrigin(origin: Origin): string {
   if (origin.type === "turn") return `Turn ${origin.number}`;
@@ -12,12 +13,22 @@ export function describeOrigin(origin: Origin): string {
   }[origin.type];
 }
 
-/** A short name for each origin. Turns share one, since a change can come from thirty. */
-export function describeOrigins(origins: Origin[]): string[] {
+export function isForeign({ type }: Origin): boolean {
+  return type === "other" || type === "outside" || type === "git";
+}
+
+/** A short name for each origin. Turns share one, which stands for the last, since a change can come from thirty. */
+export function labelOrigins(origins: Origin[]): { label: string; origin: Origin }[] {
   const turns = origins.flatMap((origin) => (origin.type === "turn" ? [origin.number] : [])).sort((a, b) => a - b);
-  if (turns.length < 2) return origins.map(describeOrigin);
-  const merged = turns.length > 3 ? `${turns.length} turns, last ${turns.at(-1)}` : `Turns ${turns.join(", ")}`;
-  return [merged, ...origins.filter(({ type }) => type !== "turn").map(describeOrigin)];
+  const last = turns.at(-1);
+  const named = origins.map((origin) => ({ label: describeOrigin(origin), origin }));
+  if (turns.length < 2 || last === undefined) return named;
+  const label = turns.length > 3 ? `${turns.length} turns, last ${last}` : `Turns ${turns.join(", ")}`;
+  return [{ label, origin: { type: "turn", number: last } }, ...named.filter(({ origin }) => origin.type !== "turn")];
+}
+
+export function describeOrigins(origins: Origin[]): string[] {
+  return labelOrigins(origins).map(({ label }) => label);
 }
 
 export const WARNING_LABELS: Record<WarningCode, string> = {
@@ -31,9 +42,21 @@ export const WARNING_LABELS: Record<WarningCode, string> = {
 };
 
 export function describeLeft(paths: OsText[]): string {
-  const [only] = paths;
-  if (paths.length === 1 && only !== undefined) return `${showPath(only)} still has changes.`;
-  return `${count(paths.length, "file")} still have changes.`;
+  return say(paths, "still has changes", "still have changes");
+}
+
+/** What an operation on the past did not reach, by the reader's choice or for want of a copy. */
+export function describeUnreached({ outcome: { left }, options, skipped }: Done): string {
+  const givenUp = new Set(skipped);
+  const isChosen = (path: OsText): boolean => givenUp.has(path) || Boolean(options.choices?.some(({ take }) => !take));
+  const lost = left.filter((path) => !isChosen(path));
+  return `${say(left.filter(isChosen), "was left as it is", "were left as they are")} ${say(lost, "cannot be restored")}`;
+}
+
+function say(paths: OsText[], one: string, many: string = one): string {
+  const [first] = paths;
+  if (first === undefined) return "";
+  return paths.length === 1 ? `${showPath(first)} ${one}.` : `${count(paths.length, "file")} ${many}.`;
 }
 
 /** The engine's hints also serve the command line. Here, buttons stand for its flags. */

@@ -13,6 +13,8 @@ const DEFAULTS = {
   sessionsWidth: 276,
   /** Of the room that terminals and review share. */
   terminalsShare: 0.4,
+  /** Of the review's file list, or 0 to fit its files. */
+  listHeight: 0,
   sessionsOpen: true,
   /** The column that is folded away, "terminals" or "review", if either is. */
   folded: "",

@@ -1,9 +1,10 @@
+import { X } from "lucide-react";
 import type { MouseEvent, ReactElement } from "react";
 import { showText, type Verdict } from "../../engine";
-import { Button, Pill } from "../../shared";
+import { Button, count, IconButton, Pill } from "../../shared";
 import { useReview, useSessionReview } from "../state/context";
 import type { Pending } from "../state/model";
-import { describeOrigins } from "../wording";
+import { labelOrigins, isForeign } from "../wording";
 import styles from "./Diff.module.css";
 import type { HeaderRow } from "./DiffView";
 import type { Drawing } from "./drawing";
@@ -18,10 +19,12 @@ const PENDING: Record<Pending, string> = {
 export function ChangeHeader({ row, drawing }: { row: HeaderRow; drawing: Drawing }): ReactElement {
   const { change, blocks } = row;
   const { diff, sides } = drawing;
-  const { decisions } = useSessionReview();
+  const { model, decisions, timeline } = useSessionReview();
   const pending = useReview((state) => state.pending.get(change.id));
   const isCurrent = useReview(({ cursor }) => cursor?.hunk === change.id);
   const restorable = useReview(({ byPath }) => byPath.get(diff.path)?.restorable ?? true);
+  const chosen = useReview(({ chosen }) => (chosen?.hunk.id === change.id ? chosen.lines.size : null));
+  const lines = chosen ? ` ${count(chosen, "line")}` : "";
   const turns = useReview(({ review }) => review?.turns);
 
   const block = change.kind === "lines" ? blocks[0] : undefined;
@@ -49,15 +52,22 @@ export function ChangeHeader({ row, drawing }: { row: HeaderRow; drawing: Drawin
         </span>
       )}
       <span className={styles.about}>
-        {describeOrigins(change.origins).map((origin) => (
-          <Pill
-            key={origin}
-            tone={change.ownership === "own" || /turns?\b.*\d/i.test(origin) ? "dim" : "accent"}
-            title={prompts?.join("\n")}
-          >
-            {origin}
-          </Pill>
-        ))}
+        {labelOrigins(change.origins).map(({ label, origin }) =>
+          origin.type === "turn" && !model.scope ? (
+            <button
+              key={label}
+              className={styles.origin}
+              title={[...(prompts ?? []), `Click to open turn ${origin.number}`].join("\n")}
+              onClick={() => timeline.open(origin, diff.path)}
+            >
+              <Pill>{label}</Pill>
+            </button>
+          ) : (
+            <Pill key={label} tone={isForeign(origin) ? "accent" : "dim"}>
+              {label}
+            </Pill>
+          ),
+        )}
         {invisible ? (
           <span className={styles.invisible} title={invisible}>
             {invisible}
@@ -66,15 +76,18 @@ export function ChangeHeader({ row, drawing }: { row: HeaderRow; drawing: Drawin
           scope && <span className={styles.scope}>{showText(scope)}</span>
         )}
       </span>
-      {change.ownership === "other" || pending ? (
+      {model.scope ? null : change.ownership === "other" || pending ? (
         <span className={styles.position}>{pending ? PENDING[pending] : "Review it in that session"}</span>
       ) : (
         <>
-          <Button keys={isCurrent ? "R" : undefined} disabled={!restorable} onClick={decide("revert")}>
-            Revert
+          {chosen !== null && (
+            <IconButton icon={X} label="Choose no lines" keys="Esc" onClick={() => model.choose(null)} />
+          )}
+          <Button keys={isCurrent ? "R" : undefined} disabled={!restorable || chosen === 0} onClick={decide("revert")}>
+            Revert{lines}
           </Button>
-          <Button keys={isCurrent ? "A" : undefined} onClick={decide("accept")}>
-            Accept
+          <Button keys={isCurrent ? "A" : undefined} disabled={chosen === 0} onClick={decide("accept")}>
+            Accept{lines}
           </Button>
         </>
       )}

@@ -9,6 +9,7 @@ import type { Drawing } from "./drawing";
 import type { Sides } from "./lines";
 import { HIDDEN, nameOfHidden, piecesOf } from "./pieces";
 import type { Row } from "./rows";
+import { useGutter } from "./useGutter";
 
 export type LineStyle = "unified" | "split" | "text";
 
@@ -23,16 +24,9 @@ export const LineRow = memo(function LineRow({ row, drawing, lineStyle }: Props)
   const half = (side: keyof Sides, numbers: (number | null)[]): ReactElement => {
     const index = row[side];
     if (index === null) return <div className={styles.filler} />;
-    // The numbers are drawn by CSS, so that copying a selection takes the text alone.
-    return (
-      <div className={styles.line} data-line={block ? (side === "old" ? "removed" : "added") : "unchanged"}>
-        {numbers.map((number, column) => (
-          <i key={column} className={styles.number} data-number={number === null ? "" : number + 1} />
-        ))}
-        <i className={styles.sign} />
-        <Code drawing={drawing} side={side} index={index} block={block} />
-      </div>
-    );
+    // A row under no change has nothing to choose, and is also drawn outside the review, in a file's history.
+    const Kind = row.hunk === null ? Line : ChoosableLine;
+    return <Kind drawing={drawing} side={side} index={index} block={block} numbers={numbers} lineStyle={lineStyle} />;
   };
 
   if (lineStyle === "split") {
@@ -55,7 +49,43 @@ interface CodeProps {
   block: Block | null;
 }
 
-function Code({ drawing, side, index, block }: CodeProps): ReactElement {
+interface LineProps extends CodeProps {
+  numbers: (number | null)[];
+  lineStyle: LineStyle;
+  gutter?: ReturnType<typeof useGutter>;
+}
+
+function ChoosableLine(props: LineProps): ReactElement {
+  const { drawing, side, index, block, lineStyle } = props;
+  const gutter = useGutter(drawing.diff, lineStyle === "text" ? null : block, side, index, lineStyle === "split");
+  return <Line {...props} gutter={gutter} />;
+}
+
+function Line({ numbers, gutter, ...code }: LineProps): ReactElement {
+  const { side, block } = code;
+  const { element, chosen, head, onMouseDown, onMouseEnter } = gutter ?? {};
+  // The numbers are drawn by CSS, so that copying a selection takes the text alone.
+  return (
+    <div
+      ref={element}
+      className={styles.line}
+      data-line={block ? (side === "old" ? "removed" : "added") : "unchanged"}
+      data-chosen={chosen}
+      data-head={head || undefined}
+      onMouseEnter={onMouseEnter}
+    >
+      <span className={styles.gutter} title={onMouseDown && "Click or drag to choose lines"} onMouseDown={onMouseDown}>
+        {numbers.map((number, column) => (
+          <i key={column} className={styles.number} data-number={number === null ? "" : number + 1} />
+        ))}
+        <i className={styles.sign} />
+      </span>
+      <Code {...code} />
+    </div>
+  );
+}
+
+export function Code({ drawing, side, index, block }: CodeProps): ReactElement {
   const [unfolded, setUnfolded] = useState(false);
   const tokens = useColours(drawing.colours[side], index);
   const details = block && drawing.about(block);

@@ -40,7 +40,7 @@ export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactE
             revision={revision}
             encoding={model.diffs.encodings.get(diff.path)}
             onEncoding={(name) => model.setEncoding(diff.path, name)}
-            onShowText={() => model.showAsText()}
+            onShowText={(reason) => model.showAsText(reason)}
             onShown={() => setPreviewed(true)}
           />
         </div>
@@ -87,7 +87,8 @@ function Rows({ drawing, part, incomplete }: RowsProps): ReactElement {
     if (part === "text") return;
     model.onScreen = incomplete ? new Set() : changes;
     const [first] = changes;
-    if (scrolled && first !== undefined && !(current !== null && changes.has(current))) model.point(first);
+    if (scrolled && !model.state.chosen && first !== undefined && !(current !== null && changes.has(current)))
+      model.point(first);
   };
   const onUnfold = (span: Span): void => setUnfolded((place.unfolded = [...unfolded, span]));
 

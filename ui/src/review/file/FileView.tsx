@@ -1,8 +1,8 @@
-import { RefreshCw } from "lucide-react";
+import { FileClock, RefreshCw } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Change, FileDiff, WarningCode } from "../../engine";
-import { Button, EncodingMenu, ErrorState, Notice, Pill, Segmented } from "../../shared";
+import { Button, EncodingMenu, ErrorState, IconButton, Notice, Pill, Segmented } from "../../shared";
 import { Loading } from "../Loading";
 import { PathLabel } from "../list/PathLabel";
 import { useReview, useSessionReview } from "../state/context";
@@ -15,15 +15,15 @@ import { viewsOf } from "./views";
 const SAID_IN_PLACE: WarningCode[] = ["mode", "uncaptured", "too-large", "final-newline"];
 
 export function FileView({ file }: { file: OpenFile }): ReactElement {
-  const { model, decisions } = useSessionReview();
+  const { model, decisions, timeline } = useSessionReview();
   const { path, diff, error, updates } = file;
   const change = useReview(({ byPath }) => byPath.get(path));
   const chosen = useReview((state) => state.views);
-  const views = diff && viewsOf(diff, chosen, file.asText);
+  const views = diff && viewsOf(diff, chosen, file.asText, Boolean(model.scope));
 
   return (
     <section className={styles.file} aria-label="Open file">
-      <header className={styles.header}>
+      <header className={styles.header} data-past={model.scope && true}>
         <h2 className={styles.name}>
           <PathLabel path={path} />
           {updates > 0 && (
@@ -31,6 +31,9 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
               <RefreshCw size={10} />
               Updated
             </Pill>
+          )}
+          {!path.endsWith("/") && (
+            <IconButton icon={FileClock} label="History" keys="H" onClick={() => timeline.showVersions(path)} />
           )}
         </h2>
         <div className={styles.views}>
@@ -43,7 +46,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
             />
           )}
         </div>
-        {change && (
+        {change && !model.scope && (
           <div className={styles.actions}>
             <Button
               disabled={!change.restorable}
@@ -56,6 +59,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
         )}
       </header>
       {diff && <Notices diff={diff} change={change} previewed={views?.current === "natural"} />}
+      {file.unparsed && <Notice>{`Shown as text. ${file.unparsed}`}</Notice>}
       {diff && views ? (
         <FileBody key={`${views.current} ${path}`} diff={diff} view={views.current} />
       ) : error ? (

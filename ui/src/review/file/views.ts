@@ -10,9 +10,10 @@ export interface Views {
   current: View;
 }
 
-export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = false): Views {
+/** The natural form shows today's file, so the `past` has none. */
+export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = false, past = false): Views {
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
-  const natural = ["text", "large", "uncaptured"].includes(shown.type) ? previewLabel(diff.path) : null;
+  const natural = !past && ["text", "large", "uncaptured"].includes(shown.type) ? previewLabel(diff.path) : null;
   const changed = diff.hunks.length > 0;
   const options: Views["options"] = [];
   if (natural) options.push({ value: "natural", label: natural });

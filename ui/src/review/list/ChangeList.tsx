@@ -1,30 +1,27 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { memo, useMemo, type MouseEvent, type ReactElement } from "react";
+import { memo, useMemo, useState, type MouseEvent, type ReactElement } from "react";
 import type { Change, ChangeKind, Verdict } from "../../engine";
 import { Button, count, Pill } from "../../shared";
 import { useReview, useSessionReview } from "../state/context";
-import { groupOf, isSessions, type Fold } from "../state/order";
+import { groupOf, isSessions, listRows, type Fold } from "../state/order";
 import { WARNING_LABELS } from "../wording";
 import styles from "./List.module.css";
 import { PathLabel } from "./PathLabel";
+import { RowMenu } from "./RowMenu";
 import { VirtualList } from "./VirtualList";
 
-const FOLDS: Fold[] = ["ignored", "outside"];
+const FOLD_LABELS: Record<Fold, (files: string) => string> = {
+  ignored: (files) => `${files} ignored by git`,
+  git: (files) => `${files} changed by git`,
+  committed: (files) => `Committed: ${files}`,
+  outside: (files) => `${files} changed outside turns`,
+};
 
 export function ChangeList(): ReactElement {
   const groups = useReview((state) => state.groups);
   const unfolded = useReview((state) => state.unfolded);
   const selected = useReview(({ cursor }) => cursor?.path);
-  const rows = useMemo(
-    (): (Change | Fold)[] => [
-      ...groups.own,
-      ...FOLDS.filter((fold) => groups[fold].length > 0).flatMap((fold) => [
-        fold,
-        ...(unfolded[fold] ? groups[fold] : []),
-      ]),
-    ],
-    [groups, unfolded],
-  );
+  const rows = useMemo(() => listRows(groups, unfolded), [groups, unfolded]);
   return (
     <VirtualList
       tab="changes"
@@ -35,7 +32,7 @@ export function ChangeList(): ReactElement {
     >
       {(row) =>
         typeof row === "string" ? (
-          <FoldRow fold={row} files={groups[row]} open={unfolded[row]} />
+          <FoldRow fold={row} files={groups[row]} open={unfolded[row] ?? false} />
         ) : (
           <ChangeRow change={row} selected={row.path === selected} />
         )
@@ -47,19 +44,26 @@ export function ChangeList(): ReactElement {
 const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change; selected: boolean }): ReactElement {
   const { model } = useSessionReview();
   const { path, hunks, warnings } = change;
+  // Its menu looks through the whole list, so only rows that have been pointed at have one.
+  const [pointed, setPointed] = useState(false);
   const decided = useReview(({ pending }) => hunks.every(({ id }) => pending.has(id)));
   const added = hunks.reduce((sum, hunk) => sum + hunk.new_lines, 0);
   const removed = hunks.reduce((sum, hunk) => sum + hunk.old_lines, 0);
-  const mixed = hunks.some(isSessions) && hunks.some(({ ownership }) => ownership !== "own");
+  const mixed =
+    !model.scope &&
+    groupOf(change) !== "git" &&
+    hunks.some(isSessions) &&
+    hunks.some(({ ownership }) => ownership !== "own");
   const [warning] = warnings.toSorted((a, b) => Number(b.code === "overwrote") - Number(a.code === "overwrote"));
 
   return (
     <div
       role="treeitem"
       aria-selected={selected}
-      aria-level={groupOf(change) === "own" ? 1 : 2}
+      aria-level={model.scope || groupOf(change) === "own" ? 1 : 2}
       className={styles.row}
       data-decided={decided || undefined}
+      onPointerEnter={() => setPointed(true)}
       onClick={() => model.open(path)}
     >
       <KindLetter kind={change.kind} />
@@ -71,6 +75,10 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
           {WARNING_LABELS[warning.code]}
           {warnings.length > 1 && ` +${warnings.length - 1}`}
         </Pill>
+      ) : change.committed === "agent" ? (
+        <Pill tone="info" title="The agent has committed this file. Reverting it leaves that commit in place.">
+          Committed by the agent
+        </Pill>
       ) : (
         mixed && <Pill title="Some of its changes were not made in this session’s turns.">Also edited outside</Pill>
       )}
@@ -78,6 +86,11 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
         {added > 0 && <span className={styles.added}>+{added.toLocaleString("en")}</span>}
         {removed > 0 && <span className={styles.deleted}>−{removed.toLocaleString("en")}</span>}
       </span>
+      {!model.scope && (
+        <span className={styles.more} onClick={(event) => event.stopPropagation()}>
+          {(pointed || selected) && <RowMenu change={change} />}
+        </span>
+      )}
     </div>
   );
 });
@@ -95,7 +108,7 @@ function FoldRow({ fold, files, open }: { fold: Fold; files: Change[]; open: boo
   const Chevron = open ? ChevronDown : ChevronRight;
   const decide = (verdict: Verdict) => (event: MouseEvent) => {
     event.stopPropagation();
-    decisions.onFiles(verdict, files);
+    decisions.onFiles(verdict, files, verdict === "accept" && fold !== "ignored");
   };
   return (
     <div
@@ -107,11 +120,10 @@ function FoldRow({ fold, files, open }: { fold: Fold; files: Change[]; open: boo
     >
       <button className={styles.fold}>
         <Chevron size={14} />
-        <span className={styles.base}>
-          {count(files.length, "file")} {fold === "outside" ? "changed outside turns" : "ignored by git"}
-        </span>
+        <span className={styles.base}>{FOLD_LABELS[fold](count(files.length, "file"))}</span>
       </button>
-      {open && (
+      {fold === "committed" && <Button onClick={decide("accept")}>Accept</Button>}
+      {open && fold !== "committed" && (
         <>
           <Button variant="quiet" onClick={decide("revert")}>
             Revert these

@@ -2,13 +2,14 @@ import { ChevronDown, ChevronRight, File } from "lucide-react";
 import type { KeyboardEvent, ReactElement } from "react";
 import { useStore } from "zustand";
 import { baseName, showPath } from "../../engine";
-import { ErrorState, Pill, SearchField } from "../../shared";
+import { Button, ErrorNotice, Pill, SearchField } from "../../shared";
 import { focusReview } from "../focus";
 import { Loading } from "../Loading";
 import { useReview, useSessionReview } from "../state/context";
 import type { TreeRow } from "../state/tree";
 import { KindLetter } from "./ChangeList";
 import styles from "./List.module.css";
+import { ListPane } from "./ListPane";
 import { PathLabel } from "./PathLabel";
 import { VirtualList } from "./VirtualList";
 
@@ -23,17 +24,20 @@ export function FileTree(): ReactElement {
     focusReview();
   };
 
+  const field = (
+    <SearchField
+      className={styles.filter}
+      placeholder="Filter files"
+      value={filter}
+      onChange={(text) => model.allFiles.setFilter(text)}
+      onKeyDown={openFirst}
+    />
+  );
+
   return (
-    <>
-      <SearchField
-        className={styles.filter}
-        placeholder="Filter files"
-        value={filter}
-        onChange={(text) => model.allFiles.setFilter(text)}
-        onKeyDown={openFirst}
-      />
+    <ListPane top={field}>
       {error ? (
-        <ErrorState error={error} onRetry={() => void model.allFiles.load()} />
+        <ErrorNotice error={error} actions={<Button onClick={() => void model.allFiles.load()}>Try again</Button>} />
       ) : !rows ? (
         <Loading label="Listing files" />
       ) : rows.length === 0 ? (
@@ -43,7 +47,7 @@ export function FileTree(): ReactElement {
           {(row) => <Entry row={row} flat={filter.trim() !== ""} selected={row.path === selected} />}
         </VirtualList>
       )}
-    </>
+    </ListPane>
   );
 }
 

@@ -4,7 +4,7 @@ import { useSessionReview } from "../state/context";
 import type { Tab } from "../state/model";
 import styles from "./List.module.css";
 
-const ROW_HEIGHT = 26;
+export const ROW_HEIGHT = 26;
 
 interface Props<Row> {
   tab: Tab;

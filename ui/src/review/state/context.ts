@@ -1,21 +1,33 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
 import type { SessionId } from "../../engine";
+import { useSessions } from "../../sessions/store";
 import { Decisions } from "./decisions";
 import { ReviewModel, type ReviewState } from "./model";
+import { Timeline } from "./timeline";
 
 export interface SessionReview {
+  /** What is pending or, inside a stretch of the past, that. */
   model: ReviewModel;
   decisions: Decisions;
+  timeline: Timeline;
 }
 
 const reviews = new Map<SessionId, SessionReview>();
+
+useSessions.subscribe(({ overview }) => {
+  for (const [id, { decisions }] of reviews) {
+    if (!overview || overview.sessions.some((session) => session.id === id)) continue;
+    decisions.cancelHeld();
+    reviews.delete(id);
+  }
+});
 
 export function reviewOf(session: SessionId): SessionReview {
   const known = reviews.get(session);
   if (known) return known;
   const model = new ReviewModel(session);
-  const review = { model, decisions: new Decisions(model) };
+  const review = { model, decisions: new Decisions(model), timeline: new Timeline(model) };
   reviews.set(session, review);
   return review;
 }

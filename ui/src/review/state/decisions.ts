@@ -1,49 +1,36 @@
 import { createStore } from "zustand";
 import {
   call,
-  toEngineError,
   type Change,
-  type EngineError,
   type HunkId,
   type OperationOptions,
   type OsText,
-  type Outcome,
   type Target,
   type Verdict,
 } from "../../engine";
 import { toast, toastError } from "../../shared";
-import { describeLeft } from "../wording";
+import { describeLeft, describeUnreached } from "../wording";
+import { attempt, PLAIN, type Done, type Operation } from "./attempt";
+import { targetOf } from "./chosen";
 import type { ReviewModel } from "./model";
-import { groupOf, isSessions, toReview, type Cursor } from "./order";
-
-export type Timing = "now" | "later";
-export type Remedy = "skip_conflicts" | "others";
-
-/** Something that the reader must answer, with null for "cancel". */
-export type Question =
-  | {
-      type: "revert";
-      /** What a revert of many files would do. */
-      plan: Outcome | null;
-      working: boolean;
-      answer: (timing: Timing | null) => void;
-    }
-  | { type: "refused"; error: EngineError; remedies: Remedy[]; answer: (remedy: Remedy | null) => void };
+import { counted, isSessions, type Cursor } from "./order";
+import { Questions, type Timing } from "./questions";
+import { restore } from "./restore";
 
 interface Decision {
   verdict: Verdict;
   target: Target;
   options: OperationOptions;
-  paths: OsText[];
+  /** Null where only the engine knows them. */
+  paths: OsText[] | null;
   /** The changes that it is expected to settle. */
   ids: HunkId[];
 }
 
-const PLAIN: OperationOptions = { dry_run: false, expect: null, others: false, skip_conflicts: false };
-
 /** Carries out one session's decisions in the order they were made, while the reader moves on. */
 export class Decisions {
-  readonly store = createStore<{ questions: Question[]; held: Decision[] }>(() => ({ questions: [], held: [] }));
+  readonly store = createStore<{ held: Decision[] }>(() => ({ held: [] }));
+  readonly questions = new Questions();
   agentIsWorking = false;
 
   private queue: Promise<unknown> = Promise.resolve();
@@ -63,10 +50,19 @@ export class Decisions {
     else this.model.go(cursor);
   }
 
+  /** Decides the change's chosen lines, if it has any. */
   onChange(verdict: Verdict, path: OsText, id: HunkId): void {
-    if (this.model.state.pending.has(id)) return;
-    const target: Target = { type: "hunks", ids: [id] };
+    const { pending, chosen } = this.model.state;
+    if (pending.has(id)) return;
+    const some =
+      chosen?.hunk.id === id && chosen.lines.size < chosen.hunk.old_lines + chosen.hunk.new_lines ? chosen : null;
+    if (some?.lines.size === 0) return void toast("No line is chosen. Space chooses one, and Escape leaves.");
+    const target: Target = some ? targetOf(some) : { type: "hunks", ids: [id] };
     void this.decide({ verdict, target, options: PLAIN, paths: [path], ids: [id] }, { path, hunk: id });
+  }
+
+  onTurn(verdict: Verdict, number: number): void {
+    void this.decide({ verdict, target: { type: "turn", number }, options: PLAIN, paths: null, ids: [] }, null);
   }
 
   onOpenFile(verdict: Verdict): void {
@@ -79,26 +75,48 @@ export class Decisions {
   }
 
   onAll(verdict: Verdict): void {
-    this.onFiles(verdict, toReview(this.model.state.groups));
+    this.onFiles(verdict, counted(this.model.state.groups));
   }
 
-  onFiles(verdict: Verdict, files: Change[]): void {
-    const decision = this.about(verdict, files);
+  /** With `whole`, it covers every listed change in them, whoever made it. */
+  onFiles(verdict: Verdict, files: Change[], whole = false): void {
+    const decision = this.about(verdict, files, whole);
     if (decision) void (verdict === "revert" ? this.revertMany(decision) : this.decide(decision, null));
   }
 
-  undo(): void {
+  restore(turn: number): void {
     const { model } = this;
+    void this.enqueue(async () => {
+      const done = await restore(this.questions, model.session, turn, this.workingTurn() !== null);
+      if (!done) return;
+      this.heldSince = [];
+      this.announce(done, describeUnreached(done));
+      await model.reload();
+    });
+  }
+
+  undo(): void {
     const waiting = this.heldSince.pop();
-    if (waiting) return this.withdraw(waiting);
+    if (waiting) this.withdraw(waiting);
+    else this.flip("undo");
+  }
+
+  redo(): void {
+    this.flip("redo");
+  }
+
+  private flip(verb: "undo" | "redo"): void {
+    const { model } = this;
     void this.enqueue(async () => {
       await model.reload();
       const known = new Set(model.state.review?.changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
-      model.undoing = true;
-      const done = await this.attempt((options) => call("undo", { session: model.session, options }), PLAIN, null);
-      if (done) toast(done.outcome.summary);
+      const onAccepted = model.state.review?.[verb]?.startsWith("Accepted") ?? false;
+      const run: Operation["run"] = (options) => call(verb, { session: model.session, options });
+      model.ownDoing = true;
+      const done = await attempt(this.questions, { verb, onAccepted, paths: null, run }, PLAIN);
+      if (done) this.announce(done, describeUnreached(done), verb === "undo");
       await model.reload();
-      model.undoing = false;
+      model.ownDoing = false;
 
       // Takes the reader to what came back.
       for (const { path, hunks } of done && model.state.tab === "changes" ? (model.state.review?.changes ?? []) : []) {
@@ -131,8 +149,8 @@ export class Decisions {
   }
 
   /** A decision on files as they are listed, less what has been decided already. */
-  private about(verdict: Verdict, changes: Change[]): Decision | null {
-    const others = changes.every((change) => groupOf(change) === "outside");
+  private about(verdict: Verdict, changes: Change[], whole = false): Decision | null {
+    const others = whole || !changes.some(({ hunks }) => hunks.some(isSessions));
     const files = changes
       .map(({ path, hunks }) => ({ path, hunks: hunks.filter(({ id }) => !this.model.state.pending.has(id)) }))
       .filter(({ hunks }) => hunks.some((hunk) => others || isSessions(hunk)));
@@ -149,13 +167,20 @@ export class Decisions {
   private async decide(decision: Decision, from: Cursor | null): Promise<void> {
     const turn = decision.verdict === "revert" ? this.workingTurn() : null;
     if (turn !== null && this.chosen?.turn !== turn) {
-      const timing = await this.ask<Timing>((answer) => ({ type: "revert", plan: null, working: true, answer }));
+      const timing = await this.questions.ask<Timing>((answer) => ({
+        type: "revert",
+        plan: null,
+        working: true,
+        answer,
+      }));
       if (!timing) return;
       this.chosen = { turn, timing };
     }
     if (turn !== null && this.chosen?.timing === "later") this.hold(decision);
     else this.carryOut(decision);
-    this.model.advance(from);
+    this.model.choose(null);
+    // What remains of a change is next, and a turn is decided away from the list.
+    if (decision.target.type !== "lines" && decision.target.type !== "turn") this.model.advance(from);
   }
 
   /** A save by the user during a turn looks like the agent's, so the files are listed first. */
@@ -163,7 +188,12 @@ export class Decisions {
     const tried = await this.enqueue(() => this.send({ ...decision, options: { ...decision.options, dry_run: true } }));
     if (!tried) return;
     const working = this.workingTurn() !== null;
-    const timing = await this.ask<Timing>((answer) => ({ type: "revert", plan: tried.outcome, working, answer }));
+    const timing = await this.questions.ask<Timing>((answer) => ({
+      type: "revert",
+      plan: tried.outcome,
+      working,
+      answer,
+    }));
     if (!timing) return;
     const agreed = { ...decision, options: { ...tried.options, dry_run: false } };
     if (timing === "later") this.hold(agreed);
@@ -175,44 +205,36 @@ export class Decisions {
     const { model } = this;
     this.heldSince = [];
     model.mark(decision.ids, decision.verdict);
-    void this.enqueue(() => this.send(decision)).then(async (done) => {
-      if (done) this.announce(done.outcome, decision.target);
+    const { verdict, target, paths } = decision;
+    const send = (): Promise<Done | null> => {
+      if (target.type === "lines") model.ownDoing = true;
+      return this.send(decision);
+    };
+    void this.enqueue(send).then(async (done) => {
+      if (done && target.type === "turn" && verdict === "revert") this.announce(done, describeUnreached(done));
+      else if (done) this.announce(done, target.type === "hunks" ? "" : describeLeft(done.outcome.left));
       await model.reload();
+      if (target.type === "lines") model.ownDoing = false;
       model.mark(decision.ids, null);
-      const [path] = decision.paths;
-      if (!done && decision.paths.length === 1 && path !== undefined && model.state.byPath.has(path)) model.open(path);
+      const path = paths?.length === 1 ? paths[0] : undefined;
+      if (!done && path !== undefined && model.state.byPath.has(path)) model.open(path);
     });
   }
 
-  private announce({ summary, left, operation }: Outcome, target: Target): void {
-    const text =
-      target.type === "hunks" || left.length === 0 ? summary : `${summary.replace(/\.$/, "")}. ${describeLeft(left)}`;
-    toast(text, operation === null ? undefined : { label: "Undo", keys: "U", run: () => this.undo() });
+  private announce({ outcome: { summary, operation } }: Done, rest: string, undone = false): void {
+    const back = undone
+      ? { label: "Redo", keys: "Shift+U", run: () => this.redo() }
+      : { label: "Undo", keys: "U", run: () => this.undo() };
+    toast(
+      rest.trim() ? `${summary.replace(/\.$/, "")}. ${rest.trim()}` : summary,
+      operation === null ? undefined : back,
+    );
   }
 
-  private send({ verdict, target, options, paths }: Decision): ReturnType<Decisions["attempt"]> {
-    const { session } = this.model;
-    return this.attempt((options) => call("decide", { session, verdict, target, options }), options, paths);
-  }
-
-  /** Runs an operation, and again with whatever remedy the reader picks for a refusal. Null if it was not done. */
-  private async attempt(
-    run: (options: OperationOptions) => Promise<Outcome>,
-    options: OperationOptions,
-    paths: OsText[] | null,
-  ): Promise<{ outcome: Outcome; options: OperationOptions } | null> {
-    try {
-      return { outcome: await run(options), options };
-    } catch (thrown) {
-      const error = toEngineError(thrown);
-      if (error.code !== "stale" && error.code !== "conflict") {
-        toastError(error);
-        return null;
-      }
-      const remedies = remediesFor(error, options, paths);
-      const remedy = await this.ask<Remedy>((answer) => ({ type: "refused", error, remedies, answer }));
-      return remedy && this.attempt(run, { ...options, expect: null, [remedy]: true }, paths);
-    }
+  private send({ verdict, target, options, paths }: Decision): Promise<Done | null> {
+    const run: Operation["run"] = (options) =>
+      call("decide", { session: this.model.session, verdict, target, options });
+    return attempt(this.questions, { verb: verdict, onAccepted: verdict === "accept", paths, run }, options);
   }
 
   private hold(decision: Decision): void {
@@ -246,30 +268,9 @@ export class Decisions {
     return this.agentIsWorking ? this.openTurn() : null;
   }
 
-  private ask<Answer>(question: (answer: (answer: Answer | null) => void) => Question): Promise<Answer | null> {
-    return new Promise((resolve) => {
-      const asked = question((answer) => {
-        this.store.setState(({ questions }) => ({ questions: questions.filter((other) => other !== asked) }));
-        resolve(answer);
-      });
-      this.store.setState(({ questions }) => ({ questions: [...questions, asked] }));
-    });
-  }
-
   private enqueue<Result>(task: () => Promise<Result>): Promise<Result> {
     const result = this.queue.then(task);
     this.queue = result.catch(toastError);
     return result;
   }
-}
-
-/** The ways round a refusal that have not been tried and would leave something to do. */
-export function remediesFor(error: EngineError, tried: OperationOptions, paths: OsText[] | null): Remedy[] {
-  const refused = new Set(error.paths);
-  const remedies: Remedy[] = [];
-  if (!tried.others && error.hint.includes("--others")) remedies.push("others");
-  if (!tried.skip_conflicts && refused.size > 0 && (paths?.some((path) => !refused.has(path)) ?? true)) {
-    remedies.push("skip_conflicts");
-  }
-  return remedies;
 }

@@ -1,4 +1,13 @@
-import { call, type Change, type FileDiff, type Hunk, type OsText, type SessionId, type Side } from "../../engine";
+import {
+  call,
+  type Change,
+  type FileDiff,
+  type Hunk,
+  type OsText,
+  type Scope,
+  type SessionId,
+  type Side,
+} from "../../engine";
 
 /** A diff can hold two texts of 8 MiB. */
 const KEPT = 8;
@@ -8,7 +17,10 @@ export class Diffs {
   private readonly recent = new Map<OsText, FileDiff>();
   readonly encodings = new Map<OsText, string>();
 
-  constructor(private readonly session: SessionId) {}
+  constructor(
+    private readonly session: SessionId,
+    private readonly scope?: Scope,
+  ) {}
 
   /** A diff fetched earlier, if it has the changes that the list has now. */
   cached(path: OsText, change: Change | undefined): FileDiff | null {
@@ -18,7 +30,7 @@ export class Diffs {
 
   async fetch(path: OsText): Promise<FileDiff> {
     const encoding = this.encodings.get(path) ?? null;
-    const diff = await call("get_file_diff", { session: this.session, path, encoding });
+    const diff = await call("get_file_diff", { session: this.session, path, encoding, scope: this.scope });
     const known = this.recent.get(path);
     const kept = known && isSame(known, diff) ? known : diff;
     this.recent.delete(path);

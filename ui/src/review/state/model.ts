@@ -10,16 +10,19 @@ import {
   type HunkId,
   type OsText,
   type Review,
+  type Scope,
   type SessionId,
   type Verdict,
 } from "../../engine";
 import type { Place } from "../diff/usePlace";
 import type { View } from "../file/views";
 import { AllFiles } from "./allFiles";
+import type { Chosen } from "./chosen";
 import { coalesce } from "./coalesce";
 import { bringsNews, Diffs, isSame } from "./diffs";
 import {
   afterLosing,
+  APART,
   group,
   groupOf,
   nearest,
@@ -42,6 +45,8 @@ export interface OpenFile {
   updates: number;
   /** Its natural form has given way to its text, which says nothing about other files of its kind. */
   asText?: boolean;
+  /** Why, unless the reader asked for it. */
+  unparsed?: string;
 }
 
 /** A decision that the list does not reflect yet. A held one is a revert that waits for the turn to end. */
@@ -54,7 +59,7 @@ export interface ReviewState {
   byPath: ReadonlyMap<OsText, Change>;
   scanning: boolean;
   tab: Tab;
-  unfolded: Record<Fold, boolean>;
+  unfolded: Partial<Record<Fold, boolean>>;
   cursor: Cursor | null;
   /** Grows whenever the current change should be scrolled into view. */
   reveal: number;
@@ -66,6 +71,8 @@ export interface ReviewState {
   /** By kind of file. */
   views: Record<string, View>;
   pending: ReadonlyMap<HunkId, Pending>;
+  /** Lines of the current change. */
+  chosen: Chosen | null;
 }
 
 /** About the time a person takes to notice a change and hold back a key. */
@@ -81,7 +88,7 @@ export class ReviewModel {
     byPath: new Map(),
     scanning: false,
     tab: "changes",
-    unfolded: { ignored: false, outside: false },
+    unfolded: {},
     cursor: null,
     reveal: 0,
     settling: false,
@@ -89,16 +96,19 @@ export class ReviewModel {
     revision: 0,
     views: {},
     pending: new Map(),
+    chosen: null,
   }));
   readonly diffs: Diffs;
   readonly allFiles: AllFiles;
   /** Scroll positions, which change too often to be state. */
   readonly places = new Map<string, Place>();
   readonly listOffsets: Record<Tab, number> = { changes: 0, files: 0 };
+  /** How many rows the list's height was last fitted to. */
+  listRows = 0;
   /** The changes of which some part is on screen. */
   onScreen: ReadonlySet<HunkId> = new Set();
   /** While set, changes that appear are the reader's own doing. */
-  undoing = false;
+  ownDoing = false;
 
   private watchers = 0;
   private stopListening: () => void = () => {};
@@ -106,8 +116,13 @@ export class ReviewModel {
   private loadFile: () => Promise<void> = () => Promise.resolve();
   private settleTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(readonly session: SessionId) {
-    this.diffs = new Diffs(session);
+  /** With a scope it shows that stretch of the past, from `firstPath` if that is in it, and nothing can be decided. */
+  constructor(
+    readonly session: SessionId,
+    readonly scope?: Scope,
+    private readonly firstPath: OsText | null = null,
+  ) {
+    this.diffs = new Diffs(session, scope);
     this.allFiles = new AllFiles(session);
   }
 
@@ -155,11 +170,12 @@ export class ReviewModel {
   go(cursor: Cursor | null): void {
     const { file, byPath, unfolded, reveal, tab } = this.state;
     const change = cursor ? byPath.get(cursor.path) : undefined;
-    const fold = change && tab === "changes" ? groupOf(change) : "own";
+    const fold = change && tab === "changes" && !this.scope ? groupOf(change) : "own";
     const opening = cursor && cursor.path !== file?.path;
     if (opening) this.places.clear();
     this.store.setState({
       cursor,
+      chosen: this.chosenIn(cursor?.hunk),
       reveal: reveal + 1,
       unfolded: fold === "own" || unfolded[fold] ? unfolded : { ...unfolded, [fold]: true },
       file: opening
@@ -182,8 +198,13 @@ export class ReviewModel {
   point(hunk: HunkId): void {
     const { cursor, byPath } = this.state;
     if (cursor && byPath.get(cursor.path)?.hunks.some(({ id }) => id === hunk)) {
-      this.store.setState({ cursor: { path: cursor.path, hunk } });
+      this.store.setState({ cursor: { path: cursor.path, hunk }, chosen: this.chosenIn(hunk) });
     }
+  }
+
+  choose(chosen: Chosen | null): void {
+    if (chosen) this.point(chosen.hunk.id);
+    this.store.setState({ chosen });
   }
 
   stepChange(step: 1 | -1): void {
@@ -234,13 +255,13 @@ export class ReviewModel {
     this.places.clear();
     this.store.setState(({ views, file }) => ({
       views: { ...views, [kind]: view },
-      file: file && { ...file, asText: false },
+      file: file && { ...file, asText: false, unparsed: undefined },
     }));
   }
 
-  showAsText(): void {
+  showAsText(unparsed?: string): void {
     this.places.clear();
-    this.store.setState(({ file }) => ({ file: file && { ...file, asText: true } }));
+    this.store.setState(({ file }) => ({ file: file && { ...file, asText: true, unparsed } }));
   }
 
   setEncoding(path: OsText, encoding: string): void {
@@ -251,15 +272,23 @@ export class ReviewModel {
   /** The files that the keyboard walks through. */
   private listed(): Change[] {
     const { groups, unfolded } = this.state;
-    return [...toReview(groups), ...(unfolded.outside ? groups.outside : [])];
+    return [...toReview(groups), ...APART.flatMap((fold) => (unfolded[fold] ? groups[fold] : []))];
+  }
+
+  /** Chosen lines last only while their change is the current one. */
+  private chosenIn(hunk: HunkId | null | undefined): Chosen | null {
+    const { chosen } = this.state;
+    return chosen && chosen.hunk.id === hunk ? chosen : null;
   }
 
   private readonly loadList = coalesce(async () => {
     try {
-      const review = await call("get_review", { session: this.session, scan: false });
+      const review = await call("get_review", { session: this.session, scan: false, scope: this.scope });
       const before = this.state.groups;
+      if (review.changes.length === 0) this.listRows = 0;
       const byPath = new Map(review.changes.map((change) => [change.path, change]));
-      this.store.setState({ review, byPath, groups: group(review.changes), error: null });
+      const groups = this.scope ? { ...group([]), own: review.changes } : group(review.changes);
+      this.store.setState({ review, byPath, groups, error: null });
       // Another path can alter this file's change, as when the two come to make a rename.
       const { file } = this.state;
       if (file?.diff && !this.diffs.cached(file.path, byPath.get(file.path))) void this.loadFile();
@@ -273,6 +302,10 @@ export class ReviewModel {
   private keepCursorListed(before: Groups): void {
     const { cursor, groups, byPath, pending, tab } = this.state;
     if (tab !== "changes" || (cursor && byPath.has(cursor.path))) return;
+    if (this.scope) {
+      const first = byPath.get(this.firstPath ?? "") ?? groups.own[0];
+      return this.go(first ? startOf(first, pending) : null);
+    }
     const next = cursor ? afterLosing(cursor.path, before, groups, pending) : nextToDecide(groups, null, pending);
     if (next) this.settle();
     if (next ?? cursor) this.go(next);
@@ -288,10 +321,11 @@ export class ReviewModel {
     const lost = file.diff?.hunks.find(({ id }) => id === cursor.hunk);
     const stays = result.hunks.some(({ id }) => id === cursor.hunk);
     const hunk = stays ? cursor.hunk : nearest(result.hunks, lost, pending);
-    const news = file.diff !== null && !this.undoing && bringsNews(file.diff, result);
+    const news = file.diff !== null && !this.ownDoing && bringsNews(file.diff, result);
     if (hunk !== cursor.hunk) this.settle();
     this.store.setState({
       cursor: { path, hunk },
+      chosen: this.chosenIn(hunk),
       file: { ...file, diff: result, error: null, updates: file.updates + Number(news) },
     });
   }

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { describeOrigins, withoutFlags } from "../wording";
 import { coalesce } from "./coalesce";
-import { remediesFor } from "./decisions";
-import { afterLosing, group, nextToDecide, stepChange, toReview } from "./order";
+import { afterLosing, counted, foldersOf, group, nextToDecide, stepChange, toReview } from "./order";
 import { buildTree, matchingRows, treeRows } from "./tree";
 
 const file = (path, owners, more = {}) => ({
   path,
+  origins: [],
   hunks: owners.map((ownership, n) => ({ id: `${path}${n}`, ownership })),
   ...more,
 });
@@ -36,6 +36,25 @@ test("decisions among outside files stay among them", () => {
   expect(walk({ path: "b", hunk: "b0" })).toEqual(["b0"]);
 });
 
+test("git's changes count but are not walked, and what the user committed does neither", () => {
+  const all = group([
+    file("a", ["own"], { committed: "agent" }),
+    file("b", ["shared"], { origins: [{ type: "git" }] }),
+    file("c", ["own"], { committed: "user" }),
+  ]);
+  expect(counted(all).map(({ path }) => path)).toEqual(["a", "b"]);
+  expect(nextToDecide(all, null, new Set(["a0"]))).toBeNull();
+});
+
+test("a file's folders hold neither outside edits nor folders that merely start alike", () => {
+  const files = [file("s/d/e/a", ["own"]), file("s/b", ["own"]), file("s/c", ["outside"]), file("s2/d", ["own"])];
+  const folders = foldersOf(files[0], group(files)).map(({ folder, files }) => [folder, files.length]);
+  expect(folders).toEqual([
+    ["s/d/e/", 1],
+    ["s/", 2],
+  ]);
+});
+
 test("stepping visits outside edits too, crosses files and stops at the ends", () => {
   const files = toReview(groups);
   expect(stepChange(files, { path: "a", hunk: "a0" }, 1).hunk).toBe("a1");
@@ -62,11 +81,7 @@ test("calls during a run share one later run", async () => {
   expect(finishers).toHaveLength(2);
 });
 
-test("a refusal offers only the ways on that would do something", () => {
-  const error = { hint: "Pass --others to revert them too.", paths: ["a"] };
-  expect(remediesFor(error, {}, ["a", "b"])).toEqual(["others", "skip_conflicts"]);
-  expect(remediesFor(error, {}, ["a"])).toEqual(["others"]);
-  expect(remediesFor(error, { others: true, skip_conflicts: true }, ["a", "b"])).toEqual([]);
+test("hints lose the sentences that speak of flags", () => {
   expect(withoutFlags("Close a.txt first. Or pass --skip-conflicts.")).toBe("Close a.txt first.");
 });
 

@@ -1,15 +1,24 @@
 import type { Change, Hunk, HunkId, OsText } from "../../engine";
+import { parentOf } from "./tree";
 
 /** The "To review" list, in its order. */
 export interface Groups {
   own: Change[];
   /** The session's changes to files that git ignores. */
   ignored: Change[];
+  /** Files that a checkout, pull or the like changed. */
+  git: Change[];
+  /** Files that the user has committed as they are. */
+  committed: Change[];
   /** Files in which no change is the session's. */
   outside: Change[];
 }
 
-export type Fold = "ignored" | "outside";
+export type Fold = Exclude<keyof Groups, "own">;
+
+/** The folds that decisions never lead into. */
+export const APART: Fold[] = ["git", "committed", "outside"];
+const FOLDS: Fold[] = ["ignored", ...APART];
 
 /** The open file, and its current change if it has one. */
 export interface Cursor {
@@ -25,18 +34,42 @@ export function isSessions(hunk: Hunk): boolean {
 }
 
 export function groupOf(change: Change): keyof Groups {
+  if (change.committed === "user") return "committed";
+  if (change.origins.some(({ type }) => type === "git")) return "git";
   if (!change.hunks.some(isSessions)) return "outside";
   return change.ignored ? "ignored" : "own";
 }
 
 export function group(changes: Change[]): Groups {
-  const groups: Groups = { own: [], ignored: [], outside: [] };
+  const groups: Groups = { own: [], ignored: [], git: [], committed: [], outside: [] };
   for (const change of changes) groups[groupOf(change)].push(change);
   return groups;
 }
 
 export function toReview(groups: Groups): Change[] {
   return [...groups.own, ...groups.ignored];
+}
+
+/** What "all" stands for: git's changes during a turn count, though the keyboard does not walk through them. */
+export function counted(groups: Groups): Change[] {
+  return [...toReview(groups), ...groups.git.filter(({ hunks }) => hunks.some(isSessions))];
+}
+
+export function listRows(groups: Groups, unfolded: Partial<Record<Fold, boolean>>): (Change | Fold)[] {
+  const folds = FOLDS.filter((fold) => groups[fold].length > 0);
+  return [...groups.own, ...folds.flatMap((fold) => [fold, ...(unfolded[fold] ? groups[fold] : [])])];
+}
+
+/** The folders that a file lies in, nearest first, each with its files that are listed as that one is. */
+export function foldersOf(change: Change, groups: Groups): { folder: OsText; files: Change[] }[] {
+  const fold = APART.find((each) => each === groupOf(change));
+  const listed = fold ? groups[fold] : toReview(groups);
+  const folders: ReturnType<typeof foldersOf> = [];
+  for (let folder = parentOf(change.path); folder !== ""; folder = parentOf(folder)) {
+    const files = listed.filter(({ path }) => path.startsWith(folder));
+    if (files.length !== folders.at(-1)?.files.length) folders.push({ folder, files });
+  }
+  return folders;
 }
 
 export function startOf(change: Change, decided: Decided): Cursor {
@@ -49,11 +82,11 @@ export function startOf(change: Change, decided: Decided): Cursor {
  * the session's work to somebody's own edits, so that a run of R cannot take those back.
  */
 export function nextToDecide(groups: Groups, from: Cursor | null, decided: Decided): Cursor | null {
-  const outside = groups.outside.some(({ path }) => path === from?.path);
-  const stops = stopsOf(outside ? groups.outside : toReview(groups));
+  const apart = APART.find((fold) => groups[fold].some(({ path }) => path === from?.path));
+  const stops = stopsOf(apart ? groups[apart] : toReview(groups));
   const at = Math.max(0, positionOf(stops, from));
   const next = [...stops.slice(at), ...stops.slice(0, at)].find(
-    ({ hunk }) => !decided.has(hunk.id) && (outside || isSessions(hunk)),
+    ({ hunk }) => !decided.has(hunk.id) && (apart === "outside" || isSessions(hunk)),
   );
   return next ? { path: next.path, hunk: next.hunk.id } : null;
 }

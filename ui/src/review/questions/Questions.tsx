@@ -1,18 +1,28 @@
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import { showPath, type OsText } from "../engine";
-import { Button, count, Dialog } from "../shared";
-import { Prose } from "../shared/States";
-import styles from "./Questions.module.css";
-import { useSessionReview } from "./state/context";
-import type { Question } from "./state/decisions";
-import { withoutFlags } from "./wording";
-
-type Asked<Type> = Extract<Question, { type: Type }>;
+import { Button, Dialog } from "../../shared";
+import { Prose } from "../../shared/States";
+import { useSessionReview } from "../state/context";
+import type { Asked } from "../state/questions";
+import { withoutFlags } from "../wording";
+import { ConflictDialog } from "./ConflictDialog";
+import { Paths } from "./Paths";
+import { RestoreDialog } from "./RestoreDialog";
 
 export function Questions(): ReactElement | undefined {
-  const question = useStore(useSessionReview().decisions.store, ({ questions }) => questions[0]);
-  return question && (question.type === "revert" ? <Revert {...question} /> : <Refused {...question} />);
+  const first = useStore(useSessionReview().decisions.questions.store, ({ waiting }) => waiting[0]);
+  switch (first?.question.type) {
+    case "revert":
+      return <Revert key={first.id} {...first.question} />;
+    case "stale":
+      return <Stale key={first.id} {...first.question} />;
+    case "conflict":
+      return <ConflictDialog key={first.id} {...first.question} />;
+    case "restore":
+      return <RestoreDialog key={first.id} {...first.question} />;
+    case undefined:
+      return undefined;
+  }
 }
 
 function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
@@ -57,31 +67,22 @@ function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
   );
 }
 
-function Refused({ error, remedies, answer }: Asked<"refused">): ReactElement {
-  const stale = error.code === "stale";
+function Stale({ error, canSkip, answer }: Asked<"stale">): ReactElement {
   // With no file to name, the engine names ids, which the window never shows.
-  const message = stale && error.paths.length === 0 ? "It has been edited or decided in the meantime." : error.message;
-  const others = remedies.includes("others")
-    ? "You can include edits that you or other sessions made. Undo brings them back."
-    : "";
+  const message = error.paths.length === 0 ? "It has been edited or decided in the meantime." : error.message;
   return (
     <Dialog
-      title={stale ? "Changed since you saw it" : "Other work is in the way"}
-      description={<Prose text={`${message} ${withoutFlags(error.hint)} ${others}`} />}
+      title="Changed since you saw it"
+      description={<Prose text={`${message} ${withoutFlags(error.hint)}`} />}
       width={540}
       onClose={() => answer(null)}
       actions={
         <>
           <Button size="large" autoFocus onClick={() => answer(null)}>
-            {stale ? "Look again" : "Cancel"}
+            Look again
           </Button>
-          {others && (
-            <Button size="large" onClick={() => answer("others")}>
-              Include others’ edits
-            </Button>
-          )}
-          {remedies.includes("skip_conflicts") && (
-            <Button size="large" variant="primary" onClick={() => answer("skip_conflicts")}>
+          {canSkip && (
+            <Button size="large" variant="primary" onClick={() => answer(true)}>
               Go on without {error.paths.length === 1 ? "this file" : "these files"}
             </Button>
           )}
@@ -90,21 +91,5 @@ function Refused({ error, remedies, answer }: Asked<"refused">): ReactElement {
     >
       {error.paths.length > 0 && <Paths paths={error.paths} />}
     </Dialog>
-  );
-}
-
-/** Plain text, so that thousands of names cost one element. */
-function Paths({ title, paths }: { title?: string; paths: OsText[] }): ReactElement | false {
-  return (
-    paths.length > 0 && (
-      <section className={styles.paths}>
-        {title && (
-          <h3>
-            {title} <span>{count(paths.length, "file")}</span>
-          </h3>
-        )}
-        <pre>{paths.map(showPath).join("\n")}</pre>
-      </section>
-    )
   );
 }

@@ -1,0 +1,67 @@
+import { useRef, useState, type KeyboardEvent, type PointerEvent, type ReactElement, type ReactNode } from "react";
+import { useMemory } from "../../shared/memory";
+import { useReview, useSessionReview } from "../state/context";
+import { listRows } from "../state/order";
+import styles from "./List.module.css";
+import { ROW_HEIGHT } from "./VirtualList";
+
+const MIN_HEIGHT = ROW_HEIGHT + 8;
+/** Room for the first few files of a turn, which arrive while one is being read. */
+const MIN_ROWS = 3;
+const STEPS: Record<string, number> = { ArrowUp: -ROW_HEIGHT, ArrowDown: ROW_HEIGHT };
+
+/** The list, with a line to drag. It fits its rows only as a file or a fold opens, so that no text moves. */
+export function ListPane({ top, children }: { top?: ReactNode; children: ReactNode }): ReactElement {
+  const { model } = useSessionReview();
+  const tab = useReview((state) => state.tab);
+  const path = useReview(({ file }) => file?.path);
+  const unfolded = useReview((state) => state.unfolded);
+  const rows = useReview(({ groups, unfolded }) => listRows(groups, unfolded).length);
+  const [fitted, setFitted] = useState({ path, unfolded, rows: model.listRows || rows });
+  // It does not shrink under a run of clicks, which would move the buttons.
+  if (fitted.path !== path || fitted.unfolded !== unfolded) {
+    setFitted({ path, unfolded, rows: Math.max(rows, path === undefined ? 0 : fitted.rows) });
+  }
+  model.listRows = fitted.rows;
+  const wanted = Math.max(model.scope ? 1 : MIN_ROWS, path === undefined ? rows : fitted.rows) * ROW_HEIGHT + 8;
+
+  const dragged = useMemory((state) => state.listHeight);
+  const list = useRef<HTMLDivElement>(null);
+  const resize = (height: (box: DOMRect) => number): void => {
+    const box = list.current?.getBoundingClientRect();
+    if (box) useMemory.setState({ listHeight: Math.max(MIN_HEIGHT, Math.round(height(box))) });
+  };
+  const grab = (event: PointerEvent): void => {
+    event.preventDefault();
+    event.currentTarget.setPointerCapture(event.pointerId);
+  };
+  const drag = ({ currentTarget, pointerId, clientY }: PointerEvent): void => {
+    if (currentTarget.hasPointerCapture(pointerId)) resize(({ top }) => clientY - top);
+  };
+  const nudge = ({ key }: KeyboardEvent): void => {
+    const step = STEPS[key];
+    if (step) resize(({ height }) => height + step);
+  };
+  const height = dragged > 0 ? `min(${dragged}px, 60cqh)` : tab === "files" ? "20cqh" : `min(${wanted}px, 18cqh)`;
+
+  return (
+    <div className={styles.pane}>
+      {top}
+      <div ref={list} className={styles.sized} style={{ height }}>
+        {children}
+      </div>
+      <div
+        role="separator"
+        tabIndex={0}
+        aria-label="Height of the file list"
+        aria-valuenow={dragged || undefined}
+        title="Drag to resize, or double-click to fit"
+        className={styles.splitter}
+        onPointerDown={grab}
+        onPointerMove={drag}
+        onKeyDown={nudge}
+        onDoubleClick={() => useMemory.setState({ listHeight: 0 })}
+      />
+    </div>
+  );
+}

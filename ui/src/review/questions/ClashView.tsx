@@ -1,0 +1,98 @@
+import { memo, useMemo, useState, type ReactElement } from "react";
+import type { Clash, OsText, Side } from "../../engine";
+import { count } from "../../shared";
+import { describeSide, nounOf } from "../diff/describe";
+import diffStyles from "../diff/Diff.module.css";
+import { Drawing } from "../diff/drawing";
+import { Code } from "../diff/LineRow";
+import { diffRows } from "../diff/rows";
+import { diffOf } from "./clash";
+import styles from "./Questions.module.css";
+
+/** How many lines of a side are drawn at a time. */
+const PAGE = 200;
+
+interface Props {
+  path: OsText;
+  clash: Clash;
+  headings: readonly [string, string];
+  take: boolean | undefined;
+  onChoose: (take: boolean) => void;
+}
+
+export function ClashView({ path, clash, headings, take, onChoose }: Props): ReactElement {
+  const drawing = useMemo(() => Drawing.of(diffOf(path, clash)), [path, clash]);
+  const place = clash.line === null ? "Whole file" : `Line ${clash.line.toLocaleString("en")}`;
+  return (
+    <div role="radiogroup" aria-label={place} className={styles.clash}>
+      {([false, true] as const).map((wanted) => (
+        <label key={String(wanted)} className={styles.side} data-passed={take === !wanted || undefined}>
+          <span className={styles.pick}>
+            <input type="radio" name={clash.id} checked={take === wanted} onChange={() => onChoose(wanted)} />
+            <b>{headings[wanted ? 1 : 0]}</b>
+            {!wanted && <span>{place}</span>}
+          </span>
+          <Content drawing={drawing} side={wanted ? "new" : "old"} line={clash.line} />
+        </label>
+      ))}
+    </div>
+  );
+}
+
+interface ContentProps {
+  drawing: Drawing;
+  side: "old" | "new";
+  line: number | null;
+}
+
+const Content = memo(function Content({ drawing, side, line }: ContentProps): ReactElement {
+  const [shown, setShown] = useState(PAGE);
+  const { diff, sides } = drawing;
+  const rows = useMemo(
+    () =>
+      diffRows(diff, sides, { split: false, context: 2, unfolded: [] }).filter(
+        (row) => row.type !== "line" || row[side] !== null,
+      ),
+    [diff, sides, side],
+  );
+  const first = line ?? 1;
+  if (!rows.some(({ type }) => type === "line")) {
+    return (
+      <p className={styles.nothing}>{line === null ? inWords(diff[side], sides[side].length) : "No lines here"}</p>
+    );
+  }
+  return (
+    <div className={styles.lines} style={{ ["--digits" as string]: String(first + sides[side].length).length }}>
+      {rows.slice(0, shown).map((row, key) =>
+        row.type === "line" ? (
+          <div
+            key={key}
+            className={diffStyles.line}
+            data-line={row.block ? (side === "old" ? "removed" : "added") : "unchanged"}
+          >
+            <i className={diffStyles.number} data-number={first + (row[side] ?? 0)} />
+            <Code drawing={drawing} side={side} index={row[side] ?? 0} block={row.block} />
+          </div>
+        ) : (
+          row.type === "gap" && (
+            <p key={key} className={styles.same}>
+              {count(row.span[1] - row.span[0], "line")} the same
+            </p>
+          )
+        ),
+      )}
+      {rows.length > shown && (
+        <button className={styles.same} onClick={() => setShown(shown + 5 * PAGE)}>
+          Show more lines
+        </button>
+      )}
+    </div>
+  );
+});
+
+function inWords(side: Side, lines: number): string {
+  if (side.type === "absent") return "No file";
+  if (side.type === "folder") return "A folder";
+  const mode = "mode" in side ? `, mode ${(side.mode & 0o7777).toString(8)}` : "";
+  return `A ${nounOf(side)}. ${describeSide(side, lines)}${mode}`;
+}
