@@ -1,4 +1,4 @@
-import { ClockFading, Equal, FileMinus, FileText, ShieldOff } from "lucide-react";
+import { ClockFading, Equal, FileMinus, FileQuestion, FileText } from "lucide-react";
 import { useCallback, useMemo, useState, type ReactElement } from "react";
 import { call, type FileDiff, type OsText, type SessionId } from "../engine";
 import { SUBJECT_ICONS } from "../review/diff/ChangeCard";
@@ -77,7 +77,7 @@ function NotKept({ entry: { note } }: { entry: Entry }): ReactElement {
       Its bytes are no longer stored, so it cannot be restored. Storage says how long history is kept.
     </EmptyState>
   ) : (
-    <EmptyState icon={ShieldOff} title="Belay has no copy to show or save">
+    <EmptyState icon={FileQuestion} title="This version cannot be shown or saved">
       {note}.
     </EmptyState>
   );

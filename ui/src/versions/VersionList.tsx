@@ -109,7 +109,9 @@ function Summary({ entry, current }: { entry: Entry; current: boolean }): ReactE
         <div className={styles.line}>
           <span className={styles.facts}>{facts.join(" · ")}</span>
           {content === null ? (
-            <Pill tone={deleted ? "del" : "dim"}>{deleted || note === "Expired" ? note : "No copy"}</Pill>
+            <Pill tone={deleted ? "del" : "dim"} className={styles.why}>
+              {note}
+            </Pill>
           ) : (
             current && <Pill tone="info">Now</Pill>
           )}
