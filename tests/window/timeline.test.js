@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { Key } from "webdriverio";
 import { until } from "./harness/index.js";
 import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review, REVIEW, TOASTS } from "./harness/review.js";
 
@@ -151,8 +152,8 @@ test("an undo that meets a later edit shows both sides", async (t) => {
 });
 
 test("chosen lines are decided by mouse and keyboard, in changed, added and deleted files", async (t) => {
-  const script = `${edit("a.txt", 2, 3, 4)}; printf 'one\\ntwo\\nthree\\nfour\\n' > b.txt; rm c.txt`;
-  const { app, cwd, read } = await review(t, { "a.txt": lines(5), "c.txt": "x\ny\nz\n" }, script);
+  const script = `${edit("a.txt", 2, 3, 4)}; printf 'one\\ntwo\\nthree\\nfour\\n' > b.txt; rm c.txt d; mkdir d; seq 2 > d/e.txt`;
+  const { app, cwd, read } = await review(t, { "a.txt": lines(5), "c.txt": "x\ny\nz\n", d: "file\n" }, script);
   await app.click("Split");
   await dragLines(app, "line 3", "line 3 edited");
   await app.click("Revert 2 lines");
@@ -162,7 +163,13 @@ test("chosen lines are decided by mouse and keyboard, in changed, added and dele
   await app.seesNo("Updated", FILE);
 
   await openFile(app, "b.txt");
-  await dragLines(app, "two", "four");
+  await dragLines(app, "two");
+  const shift = (type) =>
+    app.browser.performActions([{ type: "key", id: "keyboard", actions: [{ type, value: Key.Shift }] }]);
+  await shift("keyDown");
+  await dragLines(app, "four");
+  await shift("keyUp");
+  await app.sees("Accept 3 lines", FILE);
   await dragLines(app, "three");
   await app.click("Accept 2 lines");
   await app.sees("Accepted 2 lines in b.txt", TOASTS);
@@ -174,6 +181,11 @@ test("chosen lines are decided by mouse and keyboard, in changed, added and dele
   await app.press("ArrowDown", "Shift+ArrowDown", "r");
   await app.sees("Reverted 2 lines in c.txt", TOASTS);
   assert.equal(read("c.txt"), "y\nz\n");
+
+  await openFile(app, "e.txt");
+  await dragLines(app, "1");
+  await app.click("Revert 1 line");
+  await app.sees("can only be decided whole", TOASTS);
 });
 
 test("a folder is decided from a file's row", async (t) => {

@@ -18,12 +18,13 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
   const { model, decisions, timeline } = useSessionReview();
   const { path, diff, error, updates } = file;
   const change = useReview(({ byPath }) => byPath.get(path));
+  const decidable = change !== undefined && !model.scope;
   const chosen = useReview((state) => state.views);
   const views = diff && viewsOf(diff, chosen, file.asText, Boolean(model.scope));
 
   return (
     <section className={styles.file} aria-label="Open file">
-      <header className={styles.header} data-past={model.scope && true}>
+      <header className={styles.header} data-decidable={decidable || undefined}>
         <h2 className={styles.name}>
           <PathLabel path={path} />
           {updates > 0 && (
@@ -46,7 +47,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
             />
           )}
         </div>
-        {change && !model.scope && (
+        {decidable && (
           <div className={styles.actions}>
             <Button
               disabled={!change.restorable}

@@ -33,7 +33,7 @@ export function ConflictDialog({
 
   return (
     <Dialog
-      title={`This ${verb} meets other work`}
+      title={clashes.length > 0 ? `This ${verb} meets other work` : `Something is in the way of this ${verb}`}
       description={`${lead}Nothing has been written yet.${way}`}
       width={clashes.length > 0 ? 980 : 560}
       onClose={() => answer(null)}

@@ -13,7 +13,7 @@ import { describeLeft, describeUnreached } from "../wording";
 import { attempt, PLAIN, type Done, type Operation } from "./attempt";
 import { targetOf } from "./chosen";
 import type { ReviewModel } from "./model";
-import { counted, isSessions, type Cursor } from "./order";
+import { counted, isInSwap, isSessions, type Cursor } from "./order";
 import { Questions, type Timing } from "./questions";
 import { restore } from "./restore";
 
@@ -52,11 +52,14 @@ export class Decisions {
 
   /** Decides the change's chosen lines, if it has any. */
   onChange(verdict: Verdict, path: OsText, id: HunkId): void {
-    const { pending, chosen } = this.model.state;
+    const { pending, chosen, byPath } = this.model.state;
     if (pending.has(id)) return;
     const some =
       chosen?.hunk.id === id && chosen.lines.size < chosen.hunk.old_lines + chosen.hunk.new_lines ? chosen : null;
     if (some?.lines.size === 0) return void toast("No line is chosen. Space chooses one, and Escape leaves.");
+    if (some && isInSwap(path, byPath)) {
+      return void toast("Its folder changed places with a file, so it can only be decided whole.");
+    }
     const target: Target = some ? targetOf(some) : { type: "hunks", ids: [id] };
     void this.decide({ verdict, target, options: PLAIN, paths: [path], ids: [id] }, { path, hunk: id });
   }

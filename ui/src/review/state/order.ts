@@ -72,6 +72,12 @@ export function foldersOf(change: Change, groups: Groups): { folder: OsText; fil
   return folders;
 }
 
+/** Whether a file lies in a folder that has changed places with a file, so that all of it is one change. */
+export function isInSwap(path: OsText, byPath: ReadonlyMap<OsText, Change>): boolean {
+  const folder = parentOf(path);
+  return folder !== "" && (byPath.has(folder.slice(0, -1)) || isInSwap(folder, byPath));
+}
+
 export function startOf(change: Change, decided: Decided): Cursor {
   const open = change.hunks.filter(({ id }) => !decided.has(id));
   return { path: change.path, hunk: (open.find(isSessions) ?? open[0] ?? change.hunks[0])?.id ?? null };
