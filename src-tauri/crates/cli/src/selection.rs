@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use belay_protocol::sessions::{ListSessions, Session, SessionStatus};
 use belay_protocol::terminals::Terminal;
 use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use console::style;
 
 use crate::engine::connect;
-use crate::output::failed;
+use crate::output::{failed, note, safe};
 
 pub struct Selected {
     pub client: Client,
@@ -24,6 +25,9 @@ impl Selected {
             }),
             None => session_here(sessions),
         }?;
+        if let Some(notice) = &session.protection.notice {
+            note(format_args!("{} {}", style("warning:").for_stderr().yellow(), safe(notice)));
+        }
         Ok(Self { client, session })
     }
 

@@ -22,7 +22,7 @@ pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
             report("store", CheckStatus::Ok, format!("{}, encrypted and whole.", store.display()))
         }
         problems => {
-            let way_forward = "Your own files are untouched. Put it back from a backup, or move it aside to start afresh.";
+            let way_forward = "Your own files are untouched. Stop the engine, then put belay.db, belay.db-wal and key back from one backup, or move all three aside to start afresh.";
             report(
                 "store",
                 CheckStatus::Failed,
@@ -57,11 +57,20 @@ pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
         Some(problem) => report("settings", CheckStatus::Failed, problem),
     }
 
-    let mut open: Vec<_> = peer.store.sessions()?.into_iter().filter(|row| row.is_open()).collect();
+    // A store that cannot be read has been reported above.
+    let mut open: Vec<_> =
+        peer.store.sessions().unwrap_or_default().into_iter().filter(|row| row.is_open()).collect();
     open.sort_by_key(|row| row.workspace);
     open.dedup_by_key(|row| row.workspace);
     for session in open {
-        let workspace = peer.workspace(&session)?;
+        let workspace = match peer.workspace(&session) {
+            Ok(workspace) => workspace,
+            Err(fault) => {
+                let detail = format!("{}: {}", session.folder.display(), fault.0.message);
+                report("workspace", CheckStatus::Failed, detail);
+                continue;
+            }
+        };
         // A failure shows as the view's notice.
         let _ = workspace.refresh(Look::Watched);
         let (view, folder) = (workspace.view(), session.folder.display());
@@ -69,7 +78,7 @@ pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
             None => report(
                 "workspace",
                 CheckStatus::Ok,
-                format!("{folder}: watched, with {} files protected.", view.protected),
+                format!("{folder}: watched. Protected files: {}.", view.protected),
             ),
             Some(notice) => {
                 report("workspace", CheckStatus::Warning, format!("{folder}: {notice}"))

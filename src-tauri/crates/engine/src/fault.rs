@@ -31,7 +31,7 @@ impl From<belay_store::Error> for Fault {
             ),
             Damaged(_) => (
                 ErrorCode::Failed,
-                "Your own files are untouched. Put belay.db and its key back from a backup, or move both aside to start afresh.",
+                "Your own files are untouched. Stop the engine, then put belay.db, belay.db-wal and key back from one backup, or move all three aside to start afresh.",
             ),
             TooNew => (ErrorCode::Version, "Install the newer Belay again."),
             NoSpace => (ErrorCode::NoSpace, "Free some space, then try again."),
@@ -73,6 +73,12 @@ impl From<belay_workspace::Error> for Fault {
                 Error::new(code_for(&cause), message, hint)
                     .with_paths(wire([&path].into_iter().chain(&kept)))
             }
+            HalfDone { path, cause } => Error::new(
+                code_for(&cause),
+                message,
+                "Belay holds a copy of every file. Free some space or mend the disk, and it puts the rest back.",
+            )
+            .with_paths(wire([&path])),
             Blocked(obstacles) => blocked(&obstacles),
             Vanished(ids) => {
                 let ids =

@@ -1,3 +1,5 @@
+use std::io::ErrorKind;
+
 use rusqlite::ErrorCode;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -18,7 +20,9 @@ pub enum Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
+        let extended = cause.sqlite_error().map(|error| error.extended_code);
         match cause.sqlite_error_code() {
+            _ if extended == Some(rusqlite::ffi::SQLITE_IOERR_SHMSIZE) => Self::NoSpace,
             Some(ErrorCode::DiskFull) => Self::NoSpace,
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => {
                 Self::Damaged(cause.to_string())
@@ -30,7 +34,7 @@ impl From<rusqlite::Error> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
-        if cause.kind() == std::io::ErrorKind::StorageFull {
+        if matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) {
             Self::NoSpace
         } else {
             Self::Other(cause.into())

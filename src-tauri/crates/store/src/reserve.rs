@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 
 use crate::Store;
 
@@ -15,10 +16,7 @@ impl Store {
     pub fn has_room(&self) -> bool {
         let _one_at_a_time = self.reserving.lock();
         let reserve = self.file.with_file_name(FILE);
-        let free = rustix::fs::statvfs(&self.file)
-            .ok()
-            .filter(|disk| disk.f_blocks > 0)
-            .map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+        let free = free_bytes(&self.file);
         let is_held = reserve.metadata().is_ok_and(|file| file.len() == RESERVE_BYTES);
         // Random bytes, since a file system that compresses would keep no room for zeros.
         let fill = || {
@@ -40,7 +38,28 @@ impl Store {
         has_room
     }
 
+    /// How much a snapshot may add on a full disk, and still leave half of the reserve to operations.
+    pub fn spare_bytes(&self) -> u64 {
+        // Everything is written twice: to the log, and then to the database.
+        free_bytes(&self.file).saturating_sub(RESERVE_BYTES / 2) / 2
+    }
+
     pub fn release_reserve(&self) {
         let _ = std::fs::remove_file(self.file.with_file_name(FILE));
     }
+}
+
+/// Even opening the database takes some room.
+pub(crate) fn release_if_full(folder: &Path) {
+    if free_bytes(folder) < LOW_WATER {
+        let _ = std::fs::remove_file(folder.join(FILE));
+    }
+}
+
+/// Some file systems give no figures, and then count as having room.
+fn free_bytes(path: &Path) -> u64 {
+    rustix::fs::statvfs(path)
+        .ok()
+        .filter(|disk| disk.f_blocks > 0)
+        .map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
 }

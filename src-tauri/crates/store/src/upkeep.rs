@@ -207,11 +207,10 @@ impl Store {
     pub fn problems(&self) -> Result<Vec<String>> {
         let mut connection = self.side_connection()?;
         let db = connection.transaction()?;
-        let mut problems: Vec<String> = db
-            .prepare("PRAGMA integrity_check(10)")?
-            .query_map([], |row| row.get(0))?
-            .collect::<rusqlite::Result<_>>()?;
-        problems.retain(|line| line != "ok");
+        let verdict: String = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        let mut problems = Vec::from_iter(
+            (verdict != "ok").then(|| "a part of it has been altered or lost".to_owned()),
+        );
         if problems.is_empty() {
             let workspaces: Vec<_> = db
                 .prepare("SELECT id FROM workspaces")?

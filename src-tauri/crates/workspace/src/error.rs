@@ -17,6 +17,9 @@ pub enum Error {
     /// The operation was rolled back, except in the `kept` files, which something else had changed meanwhile.
     #[error("Belay cannot write {path}: {cause}")]
     Write { path: RelPath, cause: io::Error, kept: Vec<RelPath> },
+    /// The rollback is tried again before every look at the folder.
+    #[error("An operation stopped half-way, and Belay cannot yet put back {path}: {cause}")]
+    HalfDone { path: RelPath, cause: io::Error },
     /// Nothing was written.
     #[error("Some files stand in the way")]
     Blocked(BTreeMap<RelPath, Obstacle>),

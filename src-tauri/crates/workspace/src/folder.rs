@@ -13,6 +13,9 @@ use crate::capture;
 
 pub struct Folder(OwnedFd);
 
+/// The mode of a folder while an operation fills or empties it.
+pub const OPEN_FOLDER_MODE: u32 = 0o700;
+
 const NO_LINKS: OFlags = OFlags::NOFOLLOW.union(OFlags::CLOEXEC);
 
 impl Folder {
@@ -71,6 +74,13 @@ impl Folder {
         Ok((entry, Vec::new()))
     }
 
+    pub fn has(&self, name: &[u8]) -> io::Result<bool> {
+        match fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW) {
+            Err(Errno::NOENT) => Ok(false),
+            stat => Ok(stat.map(|_| true)?),
+        }
+    }
+
     pub fn create_file(&self, name: &[u8]) -> io::Result<File> {
         Ok(fs::openat(
             &self.0,
@@ -86,7 +96,7 @@ impl Folder {
     }
 
     pub fn create_folder(&self, name: &[u8]) -> io::Result<()> {
-        Ok(fs::mkdirat(&self.0, name, Mode::RWXU)?)
+        Ok(fs::mkdirat(&self.0, name, Mode::from_raw_mode(OPEN_FOLDER_MODE as _))?)
     }
 
     pub fn remove(&self, name: &[u8]) -> io::Result<()> {
@@ -104,6 +114,10 @@ impl Folder {
 
     pub fn exchange(&self, one: &[u8], other: &[u8]) -> io::Result<()> {
         self.rename_with(one, other, RenameFlags::EXCHANGE)
+    }
+
+    pub fn mode(&self) -> io::Result<u32> {
+        Ok(Mode::from_raw_mode(fs::fstat(&self.0)?.st_mode).bits() as _)
     }
 
     pub fn set_mode(&self, mode: u32) -> io::Result<()> {

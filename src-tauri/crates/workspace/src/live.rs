@@ -70,23 +70,35 @@ impl Workspace {
     pub(crate) fn follow_watcher(self: &Arc<Self>) {
         let (workspace, signal) = (Arc::downgrade(self), self.watcher.signal.clone());
         std::thread::spawn(move || {
-            let mut worked = Duration::ZERO;
-            while signal.wait(POLL.max(worked * 10)) {
+            let (mut worked, mut is_ailing) = (Duration::ZERO, false);
+            while signal.wait(POLL.max(worked * 10), is_ailing) {
                 std::thread::sleep(SETTLE);
                 let Some(workspace) = workspace.upgrade() else { return };
                 // Time spent waiting for a snapshot is not this thread's work.
                 drop(workspace.state.lock());
                 let started = Instant::now();
-                if let Err(Error::Folder { cause, .. }) = workspace.refresh(Look::Watched) {
+                let outcome = workspace.refresh(Look::Watched);
+                if let Err(Error::Folder { cause, .. }) = &outcome {
                     // Nothing announces a folder's return, so it is polled for.
                     signal.fail(cause.to_string());
                 }
                 worked = started.elapsed();
+                // Nor does anything announce that a disk has room again.
+                is_ailing = workspace.view().notice.is_some() && {
+                    let state = workspace.state.lock();
+                    state.is_cramped || state.failure.is_some()
+                };
                 drop(workspace);
                 if worked > SETTLE * 4 {
                     os::release_memory();
                 }
-                std::thread::sleep((worked * REST_FACTOR).min(LONGEST_REST));
+                // A rollback that fails raises events of its own, which would set it going again at once.
+                let is_stuck = matches!(outcome, Err(Error::HalfDone { .. }));
+                std::thread::sleep(if is_stuck {
+                    POLL
+                } else {
+                    (worked * REST_FACTOR).min(LONGEST_REST)
+                });
             }
         });
     }
@@ -155,6 +167,7 @@ impl Workspace {
             protected += u32::from(matches!(entry, Entry::File(_) | Entry::Link(_)));
             unprotected += u32::from(entry.uncaptured().is_some());
         }
+        let failure = state.failure.as_ref().map(|failure| format!("{failure}."));
         let unwatched = self.watcher.failure().map(|reason| format!("Belay cannot watch this folder: {reason}. Changes show with a delay, or on Refresh."));
         let cramped = state.is_cramped.then(|| "The disk that holds Belay's store is full. Large changes are not being saved, and no new turn can start. Free some space.".into());
         let committed = state.notes.committed.iter().filter(|(path, committed)| {
@@ -175,13 +188,10 @@ impl Workspace {
             protected,
             unprotected,
             branch: git::branch(&self.root),
-            notice: state
-                .failure
-                .as_ref()
-                .map(|failure| format!("{failure}."))
-                .or(cramped)
-                .or(state.recovery_note.clone())
-                .or(unwatched),
+            notice: [failure, state.notes.recovery.clone(), cramped, unwatched]
+                .into_iter()
+                .flatten()
+                .reduce(|all, notice| format!("{all} {notice}")),
             changes: OnceLock::new(),
         }
     }

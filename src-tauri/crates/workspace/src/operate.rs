@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use belay_review::{
-    Context, Entry, FileState, HunkId, Obstacle, Origin, Plan, RelPath, Selection, SessionId, Side,
-    Texts, Transition, Verdict, Viewer,
+    Context, Entry, FileState, HunkId, Obstacle, Origin, Plan, Selection, SessionId, Side, Texts,
+    Transition, Verdict, Viewer,
 };
 use belay_store::{Operation, OperationKind, StepId};
 
 use crate::contents::{Bytes, Contents};
+use crate::recover::half_done;
 use crate::write::{Failure, Writer};
 use crate::{Error, Look, Result, State, Turn, Workspace, capture, on_disk};
 
@@ -251,16 +252,18 @@ impl Workspace {
         self.store_texts(texts, transitions)?;
         self.save_oversized(transitions)?;
         let step = self.store.begin_operation(self.id, operation, transitions)?;
-        let writer = Writer::new(&self.root, &self.store, step, transitions);
+        let mut writer = Writer::new(&self.root, &self.store, step, transitions);
         let outcome = writer
             .write()
             .and_then(|()| Ok(self.store.finish_operation(self.id, step, transitions, flips)?));
         if let Err(failure) = outcome {
             let kept = writer.roll_back();
             // If even this fails, the journal stays and is rolled back again before the next look.
-            state.has_journal = self.store.abandon_operation(step).is_err();
+            state.has_journal = kept.is_err() || self.store.abandon_operation(step).is_err();
             // Whatever raced the write is stored at once.
             let _ = self.take_snapshot(state, Look::Everywhere);
+            let kept =
+                if state.has_journal { kept.map_err(half_done)? } else { kept.unwrap_or_default() };
             return Err(match failure {
                 Failure::Store(cause) => cause.into(),
                 Failure::Disk(path, cause) => Error::Write { path, cause, kept },
@@ -271,7 +274,9 @@ impl Workspace {
             });
         }
         state.apply(transitions);
-        state.recovery_note = None;
+        if operation.session.is_some() {
+            self.drop_recovery_note(state);
+        }
         // The live view may have been folded into the old ledger since the snapshot.
         state.live.clear();
         self.watcher.signal.mark(state.found.keys().cloned());
@@ -295,31 +300,6 @@ impl Workspace {
             transition.before =
                 Arc::new(FileState { disk: found.entry, ..(*transition.before).clone() });
         }
-        Ok(())
-    }
-
-    /// Rolls back whatever operation was being written when the engine died.
-    pub(crate) fn recover(&self, state: &mut State) -> Result<()> {
-        if !state.has_journal {
-            return Ok(());
-        }
-        for step in self.store.interrupted_operations(self.id)? {
-            // An unmounted folder gets its rollback when it is back.
-            self.root
-                .read_dir()
-                .map_err(|cause| Error::Folder { root: self.root.clone(), cause })?;
-            let kept = Writer::new(&self.root, &self.store, step, &self.store.transitions(step)?)
-                .roll_back();
-            self.store.abandon_operation(step)?;
-            let names = kept.iter().map(RelPath::to_string).collect::<Vec<_>>().join(", ");
-            state.recovery_note = Some(match kept.len() {
-                0 => "An operation was interrupted, and has been rolled back.".into(),
-                _ => format!(
-                    "An operation was interrupted, and has been rolled back except in what had changed since: {names}."
-                ),
-            });
-        }
-        state.has_journal = false;
         Ok(())
     }
 }

@@ -17,6 +17,8 @@ use crate::{Error, Result, State, Workspace, on_disk};
 
 /// On a full disk, larger files wait, so that they do not use up the room that a revert needs.
 const CRAMPED_FILE_BYTES: u64 = 256 << 10;
+/// About what a changed file costs the store besides its content.
+const ROW_BYTES: u64 = 1 << 10;
 /// How many bytes of just-read files one look keeps at hand. The rest are read again if they are needed.
 const FRESH_BYTES: u64 = 32 << 20;
 
@@ -74,6 +76,13 @@ impl Workspace {
         let identities: HashMap<_, _> =
             walked.identities.iter().map(|(path, identity)| (path, *identity)).collect();
         let (fresh, fresh_bytes) = (Mutex::new(HashMap::new()), AtomicU64::new(0));
+        let room = (intake.is_some() && state.is_cramped).then(|| self.store.spare_bytes());
+        let taken = AtomicU64::new(0);
+        let must_wait = |size: u64| {
+            room.is_some_and(|room| {
+                size > CRAMPED_FILE_BYTES || taken.fetch_add(size + ROW_BYTES, Relaxed) > room
+            })
+        };
         let look_at = |path: &RelPath, what: &Sight| match what {
             _ if progress.cancelled.load(Relaxed) => Err(Error::Cancelled),
             Sight::Unchanged => Ok(None),
@@ -81,11 +90,7 @@ impl Workspace {
                 entry: entry.clone(),
                 stamp: entry.uncaptured().and(identities.get(path).copied()),
             })),
-            Sight::File { size, .. }
-                if intake.is_some() && state.is_cramped && *size > CRAMPED_FILE_BYTES =>
-            {
-                Ok(None)
-            }
+            Sight::File { size, .. } if must_wait(*size) => Ok(None),
             Sight::File { stamp, size } => {
                 if let Some(seen) = state
                     .found

@@ -82,6 +82,8 @@ impl Workspace {
         }
         state.notes = workspace.store.notes(id)?;
         state.has_journal = true;
+        // At once, so that the first view already tells of it. A failure comes up again at the first look.
+        let _ = workspace.recover(&mut workspace.lock());
         workspace.watcher.signal.mark([RelPath::default()]);
         Ok(workspace.go_live())
     }

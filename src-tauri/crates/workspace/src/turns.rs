@@ -26,6 +26,10 @@ impl Workspace {
         }
         let turn = Turn { session, number: self.store.begin_turn(session, prompt)? };
         self.join(&mut state, turn);
+        if state.notes.recovery.is_some() {
+            self.drop_recovery_note(&mut state);
+            self.publish(&state, Default::default());
+        }
         Ok(turn)
     }
 

@@ -48,11 +48,11 @@ impl Signal {
         self.arrived.notify_all();
     }
 
-    /// Waits for a path to be marked or, once watching has failed, for `poll`. False when the watcher is gone.
-    pub fn wait(&self, poll: Duration) -> bool {
+    /// Waits for a path to be marked or, if `must_poll` or watching has failed, for `poll`. False when the watcher is gone.
+    pub fn wait(&self, poll: Duration, must_poll: bool) -> bool {
         let mut inbox = self.inbox.lock();
         while inbox.dirty.is_empty() && !inbox.closed {
-            if inbox.failure.is_none() {
+            if inbox.failure.is_none() && !must_poll {
                 self.arrived.wait(&mut inbox);
             } else if self.arrived.wait_for(&mut inbox, poll).timed_out() {
                 break;
@@ -70,6 +70,10 @@ impl Signal {
         self.fail(match error.kind {
             ErrorKind::MaxFilesWatch => {
                 "the system's limit on watched folders, fs.inotify.max_user_watches, is used up"
+                    .into()
+            }
+            ErrorKind::Io(ref cause) if cause.raw_os_error() == Some(libc::EMFILE) => {
+                "the system's limit on watching programs, fs.inotify.max_user_instances, is used up"
                     .into()
             }
             _ => error.to_string(),

@@ -8,8 +8,9 @@ use std::path::Path;
 
 use belay_review::{Entry, Obstacle, RelPath, Side, Transition};
 use belay_store::{StepId, Store};
+use rustix::io::Errno;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, OPEN_FOLDER_MODE};
 use crate::os;
 
 pub enum Failure {
@@ -21,6 +22,20 @@ pub enum Failure {
 impl From<belay_store::Error> for Failure {
     fn from(cause: belay_store::Error) -> Self {
         Self::Store(cause)
+    }
+}
+
+impl Failure {
+    /// Whether the same attempt may work later with nothing changed in the folder.
+    fn may_pass(&self) -> bool {
+        match self {
+            Self::Obstacle(..) | Self::Store(belay_store::Error::Damaged(_)) => false,
+            Self::Store(_) => true,
+            Self::Disk(_, cause) => Errno::from_io_error(cause).is_some_and(|cause| {
+                use Errno as E;
+                [E::NOSPC, E::DQUOT, E::IO, E::ROFS, E::MFILE, E::NFILE, E::NOMEM].contains(&cause)
+            }),
+        }
     }
 }
 
@@ -36,6 +51,8 @@ pub struct Writer<'a> {
     store: &'a Store,
     step: StepId,
     swaps: Vec<Swap>,
+    /// The swap that failed. After a crash, any of them may have been made.
+    stopped_at: Option<usize>,
 }
 
 /// The files that `transitions` would replace or remove, but must not.
@@ -78,41 +95,93 @@ impl<'a> Writer<'a> {
             removals.extend(from.exists().then(|| swap(from, &Entry::Absent)));
             writes.extend(to.exists().then(|| swap(&Entry::Absent, to)));
         }
-        Self { root, store, step, swaps: removals.into_iter().rev().chain(writes).collect() }
+        let swaps = removals.into_iter().rev().chain(writes).collect();
+        Self { root, store, step, swaps, stopped_at: None }
     }
 
     /// Durable when it returns. After a failure, `roll_back` has to follow.
-    pub fn write(&self) -> Result<(), Failure> {
+    pub fn write(&mut self) -> Result<(), Failure> {
+        self.stopped_at = Some(0);
         if self.swaps.iter().any(|swap| swap.to.exists()) && !self.root.exists() {
-            std::fs::create_dir(self.root)
-                .map_err(|cause| Failure::Disk(RelPath::default(), cause))?;
+            std::fs::create_dir(self.root).map_err(on_disk(&RelPath::default()))?;
+        }
+        for (path, mode) in self.folders(|swap| &swap.from) {
+            self.open_up(path, mode)?;
         }
         for (index, swap) in self.swaps.iter().enumerate() {
+            self.stopped_at = Some(index);
             self.swap(index, &swap.path, &swap.from, &swap.to)?;
         }
-        self.settle(self.swaps.iter().map(|swap| (&swap.path, &swap.to)))
+        self.stopped_at = None;
+        // Last, since a mode may forbid writing. A folder that was to go is still there if it was not empty.
+        for (path, mode) in self.folders(|swap| &swap.to).chain(self.folders(|swap| &swap.from)) {
+            self.change_mode(path, OPEN_FOLDER_MODE, mode)?;
+        }
+        self.sync()
     }
 
-    /// Puts back the files that still hold what was written, and returns those that have changed in some other way.
-    pub fn roll_back(&self) -> Vec<RelPath> {
-        let mut kept = BTreeSet::new();
-        for (index, Swap { path, from, to }) in self.swaps.iter().enumerate().rev() {
-            let now = Folder::open(self.root, &path.parent()).and_then(|folder| {
-                self.clear_leftovers(&folder, index, path, from, to)?;
-                Ok(folder.describe(path.name(), u64::MAX)?.0)
-            });
-            let now = now.unwrap_or_default();
-            let is_back =
-                same(&now, from) || (same(&now, to) && self.swap(index, path, to, from).is_ok());
-            // Where a folder and a file changed places, the earlier of the path's two swaps has the last word.
-            if is_back {
-                kept.remove(path)
-            } else {
-                kept.insert(path.clone())
-            };
+    /// Puts back the files that still hold what was written, and returns those that somebody else has changed.
+    /// It fails while the disk does, and can be repeated from any point.
+    pub fn roll_back(&self) -> Result<Vec<RelPath>, Failure> {
+        let reached = self
+            .stopped_at
+            .map_or(&self.swaps[..], |index| self.swaps.get(..=index).unwrap_or_default());
+        let (mut kept, mut setback) = (BTreeSet::new(), None);
+        let mut note = |failure: Failure| {
+            if failure.may_pass() {
+                setback.get_or_insert(failure);
+            }
+        };
+        if self.stopped_at.is_none() {
+            for (path, mode) in self.folders(|swap| &swap.to) {
+                self.open_up(path, mode).unwrap_or_else(&mut note);
+            }
         }
-        let _ = self.settle(self.swaps.iter().rev().map(|swap| (&swap.path, &swap.from)));
-        kept.into_iter().collect()
+        for (index, swap) in reached.iter().enumerate().rev() {
+            let outcome = self.take_back(index, swap, &mut kept);
+            // Where a folder and a file changed places, the earlier of the path's two swaps has the last word.
+            if outcome.is_ok() || self.stopped_at == Some(index) {
+                kept.remove(&swap.path);
+            } else {
+                kept.insert(swap.path.clone());
+            }
+            outcome.unwrap_or_else(&mut note);
+        }
+        for (path, mode) in self.folders(|swap| &swap.from) {
+            self.change_mode(path, OPEN_FOLDER_MODE, mode).unwrap_or_else(&mut note);
+        }
+        // A folder that can never be synced must not hold up the workspace.
+        let _ = self.sync();
+        setback.map_or(Ok(kept.into_iter().collect()), Err)
+    }
+
+    fn take_back(
+        &self,
+        index: usize,
+        swap: &Swap,
+        kept: &mut BTreeSet<RelPath>,
+    ) -> Result<(), Failure> {
+        let Swap { path, from, to } = swap;
+        let changed = || Failure::Obstacle(path.clone(), Obstacle::Stale);
+        let Some(folder) = self.folder(&path.parent())? else {
+            return if from.exists() { Err(changed()) } else { Ok(()) };
+        };
+        let mut tidy = || {
+            kept.extend(self.clear_leftovers(&folder, index, swap).map_err(on_disk(path))?);
+            Ok::<_, Failure>(())
+        };
+        tidy()?;
+        if self.stopped_at == Some(index) {
+            return Ok(());
+        }
+        let (now, _) = folder.describe(path.name(), u64::MAX).map_err(on_disk(path))?;
+        if same(&now, from) {
+            Ok(())
+        } else if same(&now, to) {
+            self.swap(index, path, to, from).or_else(|failure| tidy().and(Err(failure)))
+        } else {
+            Err(changed())
+        }
     }
 
     fn swap(&self, index: usize, path: &RelPath, from: &Entry, to: &Entry) -> Result<(), Failure> {
@@ -154,16 +223,14 @@ impl<'a> Writer<'a> {
         if !from.exists() {
             return Ok(());
         }
-        let is_as_stored =
-            || folder.describe(&spare, u64::MAX).is_ok_and(|(displaced, _)| displaced == *from);
-        match obstacle(&folder, &spare).or_else(|| (!is_as_stored()).then_some(Obstacle::Stale)) {
-            None => folder.remove(&spare).map_err(failed),
-            Some(obstacle) => {
-                // Whatever is left at the spare name after this is dealt with by the rollback.
-                let _ = exchange(false);
-                Err(Failure::Obstacle(path.clone(), obstacle))
-            }
-        }
+        let check = || match obstacle(&folder, &spare) {
+            Some(obstacle) => Err(Failure::Obstacle(path.clone(), obstacle)),
+            None if folder.describe(&spare, u64::MAX).map_err(failed)?.0 == *from => Ok(()),
+            None => Err(Failure::Obstacle(path.clone(), Obstacle::Stale)),
+        };
+        // Whatever is left at the spare name after a failure is dealt with by the rollback.
+        check().inspect_err(|_| drop(exchange(false)))?;
+        folder.remove(&spare).map_err(failed)
     }
 
     /// Makes `entry` under the name `draft`, to stand in for `name`. The inner error is the disk's.
@@ -195,51 +262,78 @@ impl<'a> Writer<'a> {
         }))
     }
 
-    /// Gives new folders their modes, which may forbid writing, and makes every changed name durable.
-    fn settle<'s>(
-        &self,
-        written: impl DoubleEndedIterator<Item = (&'s RelPath, &'s Entry)>,
-    ) -> Result<(), Failure> {
-        let mut parents = BTreeSet::new();
-        for (path, entry) in written.rev() {
-            if let Entry::Folder { mode } = entry {
-                let set = Folder::open(self.root, path).and_then(|folder| folder.set_mode(*mode));
-                set.map_err(|cause| Failure::Disk(path.clone(), cause))?;
-            }
-            parents.insert(path.parent());
+    /// Nothing if the folder is gone, or something else has its place.
+    fn folder(&self, path: &RelPath) -> Result<Option<Folder>, Failure> {
+        match Folder::open(self.root, path) {
+            Ok(folder) => Ok(Some(folder)),
+            Err(cause) => match Errno::from_io_error(&cause) {
+                Some(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
+                _ => Err(Failure::Disk(path.clone(), cause)),
+            },
         }
-        // A parent that cannot be opened was itself removed.
-        let mut parents = parents
-            .into_iter()
-            .filter_map(|path| Some((Folder::open(self.root, &path).ok()?, path)));
-        parents.try_for_each(|(folder, path)| {
-            folder.sync().map_err(|cause| Failure::Disk(path, cause))
+    }
+
+    /// The folders on one side of the swaps, with their modes.
+    fn folders(&self, side: fn(&Swap) -> &Entry) -> impl Iterator<Item = (&RelPath, u32)> {
+        self.swaps.iter().filter_map(move |swap| match side(swap) {
+            Entry::Folder { mode } => Some((&swap.path, *mode)),
+            _ => None,
         })
     }
 
-    /// Removes a swap's temporary files. One that holds somebody else's bytes gets a name that the user will see.
+    /// Lets a read-only folder be emptied. Only for one that is itself to go.
+    fn open_up(&self, path: &RelPath, mode: u32) -> Result<(), Failure> {
+        if mode & OPEN_FOLDER_MODE == OPEN_FOLDER_MODE {
+            return Ok(());
+        }
+        self.change_mode(path, mode, OPEN_FOLDER_MODE)
+    }
+
+    /// Leaves alone a folder that somebody else has given another mode.
+    fn change_mode(&self, path: &RelPath, from: u32, to: u32) -> Result<(), Failure> {
+        let Some(folder) = self.folder(path)? else { return Ok(()) };
+        if folder.mode().map_err(on_disk(path))? & 0o777 == from & 0o777 {
+            folder.set_mode(to).map_err(on_disk(path))?;
+        }
+        Ok(())
+    }
+
+    /// Makes every changed name durable.
+    fn sync(&self) -> Result<(), Failure> {
+        let parents: BTreeSet<_> = self.swaps.iter().map(|swap| swap.path.parent()).collect();
+        parents.iter().try_for_each(|path| {
+            self.folder(path)?.map_or(Ok(()), |folder| folder.sync().map_err(on_disk(path)))
+        })
+    }
+
+    /// Clears away a swap's temporary files. Somebody else's bytes go back to their name or, if that is taken, get a
+    /// new one, which is returned.
     fn clear_leftovers(
         &self,
         folder: &Folder,
         index: usize,
-        path: &RelPath,
-        from: &Entry,
-        to: &Entry,
-    ) -> io::Result<()> {
-        let (draft, spare) = self.temporary_names(index);
-        let _ = folder.remove(&draft);
-        let (left, _) = folder.describe(&spare, u64::MAX)?;
-        if !left.exists() {
-            Ok(())
-        } else if (left == *from || left == *to) && obstacle(folder, &spare).is_none() {
-            folder.remove(&spare)
-        } else {
-            let stem = &path.name()[..path.name().len().min(200)];
-            folder.rename(
-                &spare,
-                &[stem, format!(".recovered-{}-{index}", self.step).as_bytes()].concat(),
-            )
+        Swap { path, from, to }: &Swap,
+    ) -> io::Result<Option<RelPath>> {
+        let ((draft, spare), name) = (self.temporary_names(index), path.name());
+        let at = |name: &[u8]| folder.describe(name, u64::MAX).map(|(entry, _)| entry);
+        if folder.has(&draft)? {
+            folder.remove(&draft)?;
         }
+        let mut left = at(&spare)?;
+        if left.exists() && left != *to && at(name)? == *to {
+            if to.exists() { folder.exchange(&spare, name) } else { folder.rename(&spare, name) }?;
+            left = at(&spare)?;
+        }
+        if !left.exists() {
+            return Ok(None);
+        }
+        if (left == *from || left == *to) && obstacle(folder, &spare).is_none() {
+            return folder.remove(&spare).map(|()| None);
+        }
+        let ending = format!(".recovered-{}-{index}", self.step);
+        let visible = [&name[..name.len().min(200)], ending.as_bytes()].concat();
+        folder.rename(&spare, &visible)?;
+        Ok(Some(path.parent().join(&visible)))
     }
 
     /// The first holds a file while it is being written. The second only ever holds a whole one.
@@ -247,6 +341,10 @@ impl<'a> Writer<'a> {
         let name = |ending| format!(".belay-{}-{index}.{ending}", self.step).into_bytes();
         (name("new"), name("tmp"))
     }
+}
+
+fn on_disk(path: &RelPath) -> impl Fn(io::Error) -> Failure {
+    move |cause| Failure::Disk(path.clone(), cause)
 }
 
 fn same(one: &Entry, other: &Entry) -> bool {
