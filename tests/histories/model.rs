@@ -191,6 +191,10 @@ impl<S: Subject> Model<S> {
                     "a second revert changed something"
                 );
             }
+            // What the user chose to keep is not asked about again.
+            Action::Turn(Verdict::Revert, turn) if options.answer == Some(false) => {
+                self.carried.extend(by(&format!("turn {session}.{turn} "), &signatures(&is)))
+            }
             _ => {}
         }
     }

@@ -23,6 +23,7 @@ pub struct Pure {
 
 struct Operation {
     action: Action,
+    first_step: usize,
     last_step: usize,
 }
 
@@ -142,7 +143,9 @@ impl Pure {
                         Action::Path(Verdict::Accept, _)
                         | Action::Hunk(Verdict::Accept, _)
                         | Action::Lines(Verdict::Accept, ..)
-                        | Action::Turn(Verdict::Accept, _) => accepts.push(step.clone()),
+                        | Action::Turn(Verdict::Accept, _) => {
+                            accepts.push(self.steps[operation.first_step].clone())
+                        }
                         _ => {}
                     }
                 }
@@ -266,7 +269,7 @@ impl Subject for Pure {
             _ if transitions.is_empty() => {}
             _ => {
                 undone.clear();
-                done.push(Operation { action: action.clone(), last_step });
+                done.push(Operation { action: action.clone(), first_step: last_step, last_step });
             }
         }
         for Transition { path, after, .. } in &transitions {

@@ -83,6 +83,7 @@ impl Hasher for StableHasher {
 pub struct Hunk {
     pub id: HunkId,
     pub span: Span,
+    #[serde(with = "runs")]
     pub origins: Origins,
     /// A turn changed this hunk while it held an edit of the user's.
     pub overwrote: bool,
@@ -182,4 +183,39 @@ impl FileState {
 
 pub(crate) fn origins_of<'a>(hunks: impl IntoIterator<Item = &'a Hunk>) -> Origins {
     hunks.into_iter().flat_map(|hunk| hunk.origins.iter().copied()).collect()
+}
+
+/// Origins as runs of consecutive turns, so that a hunk which every turn touches does not cost more to store each time.
+mod runs {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Origin, Origins};
+
+    fn later(origin: Origin, by: u32) -> Option<Origin> {
+        match origin {
+            Origin::Turn { session, number } => {
+                Some(Origin::Turn { session, number: number.checked_add(by)? })
+            }
+            _ => (by == 0).then_some(origin),
+        }
+    }
+
+    pub fn serialize<S: Serializer>(origins: &Origins, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut runs: Vec<(Origin, u32)> = Vec::new();
+        for &origin in origins {
+            match runs.last_mut() {
+                Some((first, length)) if later(*first, *length) == Some(origin) => *length += 1,
+                _ => runs.push((origin, 1)),
+            }
+        }
+        runs.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Origins, D::Error> {
+        let runs = Vec::<(Origin, u32)>::deserialize(deserializer)?;
+        Ok(runs
+            .into_iter()
+            .flat_map(|(first, length)| (0..length).map_while(move |by| later(first, by)))
+            .collect())
+    }
 }

@@ -5,7 +5,7 @@ use crate::hunk::origins_of;
 use crate::lines::{align, moved};
 use crate::{
     Clash, Context, Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath,
-    Result, Side, Texts, Transition, diff,
+    Result, Side, Span, Texts, Transition, diff,
 };
 
 /// A file's new state, or the places where later edits overlap the change.
@@ -19,20 +19,9 @@ pub(crate) fn carry(
     current: &FileState,
 ) -> Result<Carried> {
     if (&current.base, &current.disk) == (&change.before.base, &change.before.disk) {
-        return Ok(Ok(recreated(&change.after, current)));
+        return Ok(Ok((*change.after).clone()));
     }
     carry_sides(context, change, step, current)
-}
-
-/// `past` again, except that the hunks that never went away keep the origins that they have now.
-pub(crate) fn recreated(past: &FileState, current: &FileState) -> FileState {
-    let kept: std::collections::HashMap<_, _> =
-        current.hunks.iter().map(|hunk| (hunk.id, &hunk.origins)).collect();
-    let mut state = past.clone();
-    for hunk in &mut state.hunks {
-        hunk.origins = kept.get(&hunk.id).map_or(hunk.origins.clone(), |&origins| origins.clone());
-    }
-    state
 }
 
 /// As [`carry`], by merging each side that moves. The hunks of `change` serve only as a source of origins.
@@ -45,7 +34,7 @@ pub(crate) fn carry_sides(
     let Transition { path, before: from, after: to } = change;
     let stayed = from.ids();
     let returning: Vec<_> = to.hunks.iter().filter(|hunk| !stayed.contains(&hunk.id)).collect();
-    let origins = origins_of(returning.iter().copied());
+    let operation = Origin::Operation(context.viewer.session);
     let mut state = current.clone();
     for side in [Side::Base, Side::Disk].into_iter().filter(|&side| change.moves(side)) {
         let later = || context.texts.history.versions(path, side, step);
@@ -58,8 +47,20 @@ pub(crate) fn carry_sides(
             Ok(merged) => merged,
             Err(clashes) => return Ok(Err(clashes)),
         };
+        // Text that is written to the disk needs an author, or it could pass for the user's and be accepted.
+        let signed = |origins: Origins| {
+            if origins.is_empty() && side == Side::Disk { [operation].into() } else { origins }
+        };
+        let is_replaced =
+            merged.edits.is_none() && merged.entry.content() != state.side(side).content();
+        let origins =
+            signed(if is_replaced { to.origins() } else { origins_of(returning.iter().copied()) });
         let with_origins = |(edit, source): (Edit, Edit)| {
-            (edit, origins_at(&returning, side, &source).unwrap_or(origins.clone()))
+            let near = origins_of(
+                returning.iter().copied().filter(|hunk| reaches(hunk, side, &source, 1)),
+            );
+            let within = origins_of(to.hunks.iter().filter(|hunk| reaches(hunk, side, &source, 0)));
+            (edit, if near.is_empty() { &origins | &within } else { &near | &within })
         };
         let edits = merged.edits.map(|edits| edits.into_iter().map(with_origins).collect());
         state = shift(
@@ -72,21 +73,17 @@ pub(crate) fn carry_sides(
         )?;
     }
     for hunk in state.hunks.iter_mut().filter(|hunk| hunk.origins.is_empty()) {
-        hunk.origins.insert(Origin::Operation(context.viewer.session));
+        hunk.origins.insert(operation);
     }
     Ok(Ok(state))
 }
 
-/// The origins of the hunks that lie where `source` puts its lines.
-fn origins_at(hunks: &[&Hunk], side: Side, source: &Edit) -> Option<Origins> {
-    let lines = |hunk: &Hunk| {
-        hunk.edit().map(|edit| if side == Side::Base { edit.old.clone() } else { edit.new.clone() })
-    };
-    let touches = |hunk: &&Hunk| {
-        lines(hunk)
-            .is_some_and(|lines| lines.start <= source.new.end && source.new.start <= lines.end)
-    };
-    Some(origins_of(hunks.iter().copied().filter(touches))).filter(|origins| !origins.is_empty())
+/// Whether the hunk lies where `source` puts its lines or, with a `margin` of 1, next to there.
+fn reaches(hunk: &Hunk, side: Side, source: &Edit, margin: u32) -> bool {
+    let lines = hunk.edit().map(|edit| if side == Side::Base { &edit.old } else { &edit.new });
+    lines.map_or(hunk.span == Span::Whole, |lines| {
+        lines.start < source.new.end + margin && source.new.start < lines.end + margin
+    })
 }
 
 struct Merged {

@@ -32,6 +32,8 @@ pub enum Obstacle {
     NoRoom,
     OpenForWriting,
     HardLinked,
+    /// The permissions of its folder forbid the write.
+    Denied,
 }
 
 /// A place where the user has to choose between what is there and what an operation wants.

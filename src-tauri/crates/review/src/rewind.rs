@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::fold::settle;
 use crate::ledger::Draft;
-use crate::merge::{carry, carry_sides, recreated};
+use crate::merge::{carry, carry_sides};
 use crate::{
     Clash, ContentId, Context, Entry, FileState, HunkId, Obstacle, Origin, Origins, PastStep, Plan,
     RelPath, Result, Side, Transition,
@@ -155,7 +155,7 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
             continue;
         }
         let state = if wanted.base == current.base {
-            recreated(wanted, &current)
+            (**wanted).clone()
         } else {
             let after = FileState { base: current.base.clone(), ..(**wanted).clone() };
             let change =

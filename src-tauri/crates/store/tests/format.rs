@@ -12,6 +12,7 @@ fn stored_values_keep_their_encoding() {
         File { content: ContentId([7; 32]), ..File::of(b"a\r\nb", 0o644) },
         [
             Origin::Turn { session: 1, number: 2 },
+            Origin::Turn { session: 1, number: 3 },
             Origin::Inherited(3),
             Origin::Operation(4),
             Origin::Outside,
@@ -52,6 +53,10 @@ fn stored_values_keep_their_encoding() {
         committed: [(path, Committed { content: None, by_agent: true })].into(),
     };
 
+    assert_eq!(
+        postcard::from_bytes::<FileState>(&postcard::to_stdvec(&state).unwrap()).unwrap(),
+        state
+    );
     let encoded = [
         postcard::to_stdvec(&state),
         postcard::to_stdvec(&(entries, skipped, spans)),
@@ -60,7 +65,7 @@ fn stored_values_keep_their_encoding() {
     assert_eq!(
         encoded.map(|bytes| hex::encode(bytes.unwrap()).replace(&"07".repeat(32), "<hash>")),
         [
-            "0001<hash>04a40301020100010109010500020201060208030401",
+            "0001<hash>04a403010201000101090105000202020106010208010301040101",
             "000202746f03ed03040200050c000102030400010203040102",
             "010170080101700001010172"
         ]

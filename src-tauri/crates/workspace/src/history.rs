@@ -114,7 +114,7 @@ impl Workspace {
                 Some(accept)
                     if accept.kind == OperationKind::Accept && row.expiry == Expiry::Kept =>
                 {
-                    accepts.push(self.kept_step(accept.last_step)?);
+                    accepts.push(self.past_step(&row)?);
                 }
                 Some(revert)
                     if (revert.kind, revert.session, revert.turn)
@@ -133,7 +133,6 @@ impl Workspace {
                 _ => {}
             }
         }
-        accepts.sort_by_key(|accept| accept.id);
         Ok((steps, accepts))
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
 
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
@@ -135,7 +136,9 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
         let operation =
             step.as_ref().and_then(|step| Some(step.operation.as_ref()?.summary.clone()));
         Ok(Version {
-            content: stored.map(|id| hex::encode(id.0)),
+            content: stored
+                .and(entry.file())
+                .map(|file| format!("{}-{:o}", hex::encode(file.content.0), file.mode)),
             size: entry.file().map_or(0, |file| file.size),
             at: step.as_ref().map(|step| step.created_at),
             origins: step
@@ -151,7 +154,7 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
 pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> {
     let load = |version: Option<String>| {
         let Some(version) = version else { return Ok((Entry::Absent, Vec::new())) };
-        let (content, size) = stored(peer, &version)?;
+        let (content, size, _) = stored(peer, &version)?;
         if size > MAX_TEXT_BYTES {
             return Ok((
                 Entry::File(belay_review::File { content, size, mode: 0, text: None }),
@@ -184,7 +187,7 @@ pub fn save_version(
     peer: &Peer,
     SaveVersion { session, content, to }: SaveVersion,
 ) -> Result<OsText> {
-    let (content, _) = stored(peer, &content)?;
+    let (content, _, mode) = stored(peer, &content)?;
     let target = peer.session(&session)?.folder.join(expand_home(to.as_path()));
     let failed = |cause: std::io::Error| match cause.kind() {
         std::io::ErrorKind::AlreadyExists => fault(
@@ -198,7 +201,12 @@ pub fn save_version(
             "Choose a folder that exists, and that you can write to.",
         ),
     };
-    let mut file = File::create_new(&target).map_err(failed)?;
+    let mut file = File::options()
+        .write(true)
+        .create_new(true)
+        .mode(mode & 0o777)
+        .open(&target)
+        .map_err(failed)?;
     let copied = peer.store.copy_content(content, &mut file).map_err(Fault::from);
     copied.and_then(|written| written.and_then(|()| file.sync_all()).map_err(failed)).inspect_err(
         |_| {
@@ -208,14 +216,15 @@ pub fn save_version(
     Ok(target.into())
 }
 
-fn stored(peer: &Peer, version: &str) -> Result<(ContentId, u64)> {
+/// A version's content, size and mode. The mode is in its name so that a copy of a private file is private too.
+fn stored(peer: &Peer, version: &str) -> Result<(ContentId, u64, u32)> {
+    let gone = || fault(ErrorCode::Expired, "That version is no longer stored.", "Choose another.");
+    let (hash, mode) = version.split_once('-').ok_or_else(gone)?;
     let mut id = ContentId([0; 32]);
-    let size = if hex::decode_to_slice(version, &mut id.0).is_ok() {
-        peer.store.content_size(id)?
-    } else {
-        None
-    };
-    size.map(|size| (id, size)).ok_or_else(|| {
-        fault(ErrorCode::Expired, "That version is no longer stored.", "Choose another.")
-    })
+    hex::decode_to_slice(hash, &mut id.0).map_err(|_| gone())?;
+    Ok((
+        id,
+        peer.store.content_size(id)?.ok_or_else(gone)?,
+        u32::from_str_radix(mode, 8).map_err(|_| gone())?,
+    ))
 }
