@@ -1,5 +1,5 @@
 import { CircleCheck, Clock } from "lucide-react";
-import { useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
+import { memo, useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { call, type Session } from "../engine";
 import { ProtectionCard } from "../protection";
@@ -106,7 +106,8 @@ function Commands({ completed }: { completed: boolean }): null {
 
 const PROMISE = <p className={styles.promise}>Already in your folder. Accept keeps it; Revert takes it back.</p>;
 
-function Pending({ session }: { session: Session }): ReactElement {
+/** Not drawn again when the pane comes to the front or leaves it. */
+const Pending = memo(function Pending({ session }: { session: Session }): ReactElement {
   const { model } = useSessionReview();
   const { review, error, tab, file } = useReview((all) => all);
   const refresh = <Button onClick={() => void model.scan().catch(toastError)}>Refresh</Button>;
@@ -142,7 +143,7 @@ function Pending({ session }: { session: Session }): ReactElement {
       )}
     </>
   );
-}
+});
 
 function Held(): ReactElement | false {
   const { decisions } = useSessionReview();
