@@ -118,6 +118,7 @@ pub fn sentence(obstacle: Obstacle, files: &str) -> String {
         Obstacle::OpenForWriting => format!(
             "A running program has {files} open for writing, and would lose its later lines."
         ),
+        Obstacle::Denied => format!("A folder's permissions forbid changing {files}."),
         Obstacle::HardLinked => {
             format!("Other hard links share the bytes of {files}, and would not follow.")
         }

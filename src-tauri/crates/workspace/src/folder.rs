@@ -74,6 +74,12 @@ impl Folder {
         Ok((entry, Vec::new()))
     }
 
+    /// Whether permissions forbid changing its names.
+    pub fn is_closed(&self) -> bool {
+        let change = fs::Access::WRITE_OK | fs::Access::EXEC_OK;
+        fs::accessat(&self.0, ".", change, AtFlags::empty()) == Err(Errno::ACCESS)
+    }
+
     pub fn has(&self, name: &[u8]) -> io::Result<bool> {
         match fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW) {
             Err(Errno::NOENT) => Ok(false),

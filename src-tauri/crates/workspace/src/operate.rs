@@ -262,6 +262,7 @@ impl Workspace {
             state.has_journal = kept.is_err() || self.store.abandon_operation(step).is_err();
             // Whatever raced the write is stored at once.
             let _ = self.take_snapshot(state, Look::Everywhere);
+            // That snapshot has tried the rollback a second time.
             let kept =
                 if state.has_journal { kept.map_err(half_done)? } else { kept.unwrap_or_default() };
             return Err(match failure {

@@ -13,6 +13,12 @@ use rustix::io::Errno;
 use crate::folder::{Folder, OPEN_FOLDER_MODE};
 use crate::os;
 
+/// How many files, and roughly how many bytes, wait beside their targets to be synced together.
+const BATCH_FILES: usize = 64;
+const BATCH_BYTES: u64 = 2 << 20;
+/// A file system serves syncs that arrive together with one commit. A few are not worth a thread.
+const SYNCS_PER_THREAD: usize = 4;
+
 pub enum Failure {
     Obstacle(RelPath, Obstacle),
     Disk(RelPath, io::Error),
@@ -57,8 +63,21 @@ pub struct Writer<'a> {
 
 /// The files that `transitions` would replace or remove, but must not.
 pub fn obstacles(root: &Path, transitions: &[Transition]) -> Vec<(RelPath, Obstacle)> {
-    let check = |path: &RelPath| obstacle(&Folder::open(root, &path.parent()).ok()?, path.name());
-    let written = transitions.iter().filter(|transition| transition.moves(Side::Disk));
+    let leaving: BTreeSet<_> = transitions
+        .iter()
+        .filter(|it| matches!(it.before.disk, Entry::Folder { .. }) && !it.after.disk.is_folder())
+        .map(|it| &it.path)
+        .collect();
+    let check = |path: &RelPath| match Folder::open(root, &path.parent()) {
+        Ok(folder) if folder.is_closed() && !leaving.contains(&path.parent()) => {
+            Some(Obstacle::Denied)
+        }
+        Ok(folder) => obstacle(&folder, path.name()),
+        Err(cause) => (cause.kind() == ErrorKind::PermissionDenied).then_some(Obstacle::Denied),
+    };
+    let written = transitions.iter().filter(|it| {
+        it.moves(Side::Disk) && !(it.before.disk.is_folder() && it.after.disk.is_folder())
+    });
     written
         .filter_map(|transition| Some((transition.path.clone(), check(&transition.path)?)))
         .collect()
@@ -95,6 +114,8 @@ impl<'a> Writer<'a> {
             removals.extend(from.exists().then(|| swap(from, &Entry::Absent)));
             writes.extend(to.exists().then(|| swap(&Entry::Absent, to)));
         }
+        // New folders come first, so that the files can be written in batches.
+        writes.sort_by_key(|swap| !swap.to.is_folder());
         let swaps = removals.into_iter().rev().chain(writes).collect();
         Self { root, store, step, swaps, stopped_at: None }
     }
@@ -108,9 +129,19 @@ impl<'a> Writer<'a> {
         for (path, mode) in self.folders(|swap| &swap.from) {
             self.open_up(path, mode)?;
         }
-        for (index, swap) in self.swaps.iter().enumerate() {
-            self.stopped_at = Some(index);
-            self.swap(index, &swap.path, &swap.from, &swap.to)?;
+        let mut next = 0;
+        while next < self.swaps.len() {
+            self.stopped_at = Some(next);
+            let batch = next..next + self.batch_from(next).count().max(1);
+            let drafts =
+                batch.clone().map(|index| (index, &self.swaps[index].path, &self.swaps[index].to));
+            self.draft(drafts)?;
+            for index in batch.clone() {
+                self.stopped_at = Some(index);
+                let Swap { path, from, to } = &self.swaps[index];
+                self.swap(index, path, from, to)?;
+            }
+            next = batch.end;
         }
         self.stopped_at = None;
         // Last, since a mode may forbid writing. A folder that was to go is still there if it was not empty.
@@ -136,6 +167,9 @@ impl<'a> Writer<'a> {
             for (path, mode) in self.folders(|swap| &swap.to) {
                 self.open_up(path, mode).unwrap_or_else(&mut note);
             }
+        }
+        for (index, swap) in self.swaps.iter().enumerate().skip(reached.len()).take(BATCH_FILES) {
+            self.discard_draft(index, &swap.path).unwrap_or_else(&mut note);
         }
         for (index, swap) in reached.iter().enumerate().rev() {
             let outcome = self.take_back(index, swap, &mut kept);
@@ -178,19 +212,63 @@ impl<'a> Writer<'a> {
         if same(&now, from) {
             Ok(())
         } else if same(&now, to) {
-            self.swap(index, path, to, from).or_else(|failure| tidy().and(Err(failure)))
+            self.draft([(index, path, from)])
+                .and_then(|()| self.swap(index, path, to, from))
+                .or_else(|failure| tidy().and(Err(failure)))
         } else {
             Err(changed())
         }
     }
 
-    fn swap(&self, index: usize, path: &RelPath, from: &Entry, to: &Entry) -> Result<(), Failure> {
-        let failed = |cause: io::Error| match cause.kind() {
-            ErrorKind::NotFound | ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
-                Failure::Obstacle(path.clone(), Obstacle::Stale)
-            }
-            _ => Failure::Disk(path.clone(), cause),
+    /// The swaps from `first` on whose files can be written ahead together.
+    fn batch_from(&self, first: usize) -> impl Iterator<Item = &Swap> {
+        let mut bytes = 0;
+        self.swaps[first..].iter().take(BATCH_FILES).take_while(move |swap| {
+            bytes += swap.to.file().map_or(0, |file| file.size);
+            needs_draft(&swap.to) && bytes <= BATCH_BYTES
+        })
+    }
+
+    /// Durably writes each entry beside its path, under the first of that swap's temporary names.
+    fn draft<'s>(
+        &self,
+        entries: impl IntoIterator<Item = (usize, &'s RelPath, &'s Entry)>,
+    ) -> Result<(), Failure> {
+        let mut files = Vec::new();
+        for (index, path, entry) in entries.into_iter().filter(|(_, _, entry)| needs_draft(entry)) {
+            let folder = Folder::open(self.root, &path.parent()).map_err(stale_or_on_disk(path))?;
+            let file = self.prepare(&folder, &self.temporary_names(index).0, path.name(), entry)?;
+            files.extend(file.map_err(on_disk(path))?.map(|file| (path, file)));
+        }
+        let sync = |files: &[(&RelPath, File)]| {
+            files.iter().try_for_each(|(path, file)| file.sync_all().map_err(on_disk(path)))
         };
+        let (here, elsewhere) = files.split_at(files.len().min(SYNCS_PER_THREAD));
+        std::thread::scope(|scope| {
+            let threads = elsewhere.chunks(SYNCS_PER_THREAD).map(|files| {
+                (files, std::thread::Builder::new().spawn_scoped(scope, move || sync(files)))
+            });
+            let threads: Vec<_> = threads.collect();
+            sync(here)?;
+            threads.into_iter().try_for_each(|(files, thread)| {
+                thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| sync(files))
+            })
+        })
+    }
+
+    fn discard_draft(&self, index: usize, path: &RelPath) -> Result<(), Failure> {
+        let draft = self.temporary_names(index).0;
+        match self.folder(&path.parent())? {
+            Some(folder) if folder.has(&draft).map_err(on_disk(path))? => {
+                folder.remove(&draft).map_err(on_disk(path))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A file or a link has been drafted by now.
+    fn swap(&self, index: usize, path: &RelPath, from: &Entry, to: &Entry) -> Result<(), Failure> {
+        let failed = &stale_or_on_disk(path);
         let (folder, name) =
             (Folder::open(self.root, &path.parent()).map_err(failed)?, path.name());
         if to.is_folder() {
@@ -209,10 +287,7 @@ impl<'a> Writer<'a> {
 
         let (draft, spare) = self.temporary_names(index);
         if to.exists() {
-            let prepared = self
-                .prepare(&folder, &draft, name, to)?
-                .and_then(|()| folder.rename(&draft, &spare));
-            prepared.map_err(|cause| Failure::Disk(path.clone(), cause))?;
+            folder.rename(&draft, &spare).map_err(on_disk(path))?;
         }
         let exchange = |forth: bool| match (from.exists(), to.exists()) {
             (true, true) => folder.exchange(&spare, name),
@@ -240,10 +315,10 @@ impl<'a> Writer<'a> {
         draft: &[u8],
         name: &[u8],
         entry: &Entry,
-    ) -> Result<io::Result<()>, Failure> {
+    ) -> Result<io::Result<Option<File>>, Failure> {
         let wanted = match entry {
             Entry::File(file) => file,
-            Entry::Link(target) => return Ok(folder.create_link(draft, target)),
+            Entry::Link(target) => return Ok(folder.create_link(draft, target).map(|()| None)),
             _ => return Ok(Err(io::Error::other("Belay has no copy of it"))),
         };
         let mut file = match folder.create_file(draft) {
@@ -258,7 +333,7 @@ impl<'a> Writer<'a> {
                 copy_attributes(&old, &file);
             }
             file.set_permissions(Permissions::from_mode(wanted.mode))?;
-            file.sync_all()
+            Ok(Some(file))
         }))
     }
 
@@ -340,6 +415,20 @@ impl<'a> Writer<'a> {
     fn temporary_names(&self, index: usize) -> (Vec<u8>, Vec<u8>) {
         let name = |ending| format!(".belay-{}-{index}.{ending}", self.step).into_bytes();
         (name("new"), name("tmp"))
+    }
+}
+
+fn needs_draft(entry: &Entry) -> bool {
+    entry.exists() && !entry.is_folder()
+}
+
+/// A name that has come or gone means that somebody else got there first.
+fn stale_or_on_disk(path: &RelPath) -> impl Fn(io::Error) -> Failure {
+    move |cause| match cause.kind() {
+        ErrorKind::NotFound | ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
+            Failure::Obstacle(path.clone(), Obstacle::Stale)
+        }
+        _ => Failure::Disk(path.clone(), cause),
     }
 }
 
