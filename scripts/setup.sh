@@ -145,6 +145,8 @@ if wants test; then
   need 'a colour emoji font' fonts-noto-color-emoji has_font :color=true
   need git git has git
   need ps procps has ps
+  need strace strace has strace
+  need mount mount has mount
   need vim vim has vim
   need htop htop has htop
 fi

@@ -4,6 +4,8 @@ mod attach;
 mod bad_input;
 mod demo;
 mod engine;
+#[cfg(target_os = "linux")]
+mod faults;
 mod git;
 mod harness;
 mod history;
