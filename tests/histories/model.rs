@@ -178,6 +178,13 @@ impl<S: Subject> Model<S> {
             Action::Path(Verdict::Revert, ref path) if path.is_root() && others && is_whole => {
                 assert_eq!(is, self.side(before, Side::Base))
             }
+            Action::Lines(..) => assert!(
+                was.keys()
+                    .filter(|path| !is.contains_key(path) && was[path] != Node::Folder)
+                    .count()
+                    <= 1,
+                "lines took other files with them"
+            ),
             Action::Restore(turn) if others && is_whole => {
                 assert_eq!(is, self.moments[&session][turn as usize])
             }

@@ -63,7 +63,11 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
             chosen.clear();
         }
         let is_one_hunk = paths.len() > 1;
-        if is_one_hunk && !chosen.is_empty() {
+        if is_one_hunk && !chosen.is_empty() && matches!(selection, Selection::Lines { .. }) {
+            // Some lines cannot go or stay without the folder or the name that they came with.
+            aimed.iter().for_each(|change| plan.block(&change.path, Obstacle::NoRoom, []));
+            continue;
+        } else if is_one_hunk && !chosen.is_empty() {
             chosen = paths.iter().flat_map(|path| pending[*path].ids()).collect();
         }
 
@@ -102,7 +106,7 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
         if !chosen.is_empty() {
             for path in paths {
                 let state = match selection {
-                    Selection::Lines { id, old, new } if !is_one_hunk => {
+                    Selection::Lines { id, old, new } => {
                         plan.covered.insert(HunkId::of((old, new)));
                         settle_lines(path, &pending[path], side, *id, [old, new], context.texts)?
                     }
