@@ -27,7 +27,7 @@ struct Killer {
 
 impl Killer {
     fn new(seed: u64) -> Self {
-        Self { dice: Dice(seed), window: Duration::from_millis(50), kills: 0 }
+        Self { dice: Dice(seed), window: Duration::from_millis(150), kills: 0 }
     }
 
     fn during(&mut self, scene: &mut Scene, mut client: std::process::Child) -> Ran {
@@ -36,6 +36,7 @@ impl Killer {
         while Instant::now() < moment && client.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_micros(200));
         }
+        let is_late = client.try_wait().unwrap().is_some();
         scene.engine.kill();
         let ran = finish(client);
         // A client that had not connected yet has started an engine of its own.
@@ -45,10 +46,7 @@ impl Killer {
         let has_struck = lost_its_engine(&ran);
         assert!(has_struck || ran.status == 0, "{ran:?}");
         self.kills += u32::from(has_struck);
-        self.window = self
-            .window
-            .mul_f32(if has_struck { 1.03 } else { 0.95 })
-            .max(Duration::from_millis(20));
+        self.window = self.window.mul_f32(if is_late { 0.8 } else { 1.04 });
         ran
     }
 }
