@@ -1,7 +1,7 @@
 //! Sockets to the engine, relayed to the page as bytes: one for requests and events, and one per terminal.
 
 use std::collections::HashMap;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -49,10 +49,14 @@ impl Link {
     }
 
     /// Delivers what the engine sends until either side ends, reading nothing while the page is behind.
-    fn pump(&self, mut reader: impl Read, mut deliver: impl FnMut(&[u8])) {
-        let mut buffer = vec![0; MESSAGE_BYTES];
+    fn pump(
+        &self,
+        mut next: impl FnMut(&mut Vec<u8>) -> io::Result<usize>,
+        mut deliver: impl FnMut(&[u8]),
+    ) {
         while self.wait_for_room() {
-            let length = match reader.read(&mut buffer) {
+            let mut buffer = Vec::new();
+            let length = match next(&mut buffer) {
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
                 Ok(0) | Err(_) => return,
                 Ok(length) => length,
@@ -88,6 +92,26 @@ impl Link {
     }
 }
 
+/// Reads whatever has arrived, up to one message's worth.
+fn pieces(mut reader: impl Read) -> impl FnMut(&mut Vec<u8>) -> io::Result<usize> {
+    move |buffer| {
+        buffer.resize(MESSAGE_BYTES, 0);
+        reader.read(buffer)
+    }
+}
+
+/// Reads on to the end of a line, since a long reply is of no use until it is whole.
+fn whole_lines(mut reader: impl BufRead) -> impl FnMut(&mut Vec<u8>) -> io::Result<usize> {
+    move |buffer| {
+        buffer.extend_from_slice(reader.fill_buf()?);
+        reader.consume(buffer.len());
+        if buffer.last().is_some_and(|&byte| byte != b'\n') {
+            reader.read_until(b'\n', buffer)?;
+        }
+        Ok(buffer.len())
+    }
+}
+
 #[derive(Serialize)]
 pub struct Opened {
     id: u32,
@@ -108,13 +132,17 @@ pub async fn link_open(
         None => Ok((None, engine.connect()?)),
     })
     .await?;
-    let id = output.id();
+    let (id, attached_to_terminal) = (output.id(), attached.is_some());
     let link = Arc::new(Link::new(connection.writer));
     links.0.lock().insert(id, Arc::clone(&link));
     std::thread::spawn(move || {
         // Sending fails only when the window is closing.
         let deliver = |bytes: &[u8]| drop(output.send(InvokeResponseBody::Raw(bytes.to_vec())));
-        link.pump(connection.reader, deliver);
+        if attached_to_terminal {
+            link.pump(pieces(connection.reader), deliver);
+        } else {
+            link.pump(whole_lines(connection.reader), deliver);
+        }
         deliver(&[]);
     });
     Ok(Opened { id, attached })
@@ -167,7 +195,7 @@ mod tests {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 let sender = sender;
-                link.pump(&flood[..], |bytes| {
+                link.pump(pieces(&flood[..]), |bytes| {
                     assert!(ahead.fetch_add(bytes.len(), SeqCst) < WINDOW_BYTES);
                     sender.send(bytes.to_vec()).unwrap();
                 });
@@ -189,8 +217,9 @@ mod tests {
         let link = Link::new(UnixStream::pair().unwrap().0);
         let (sender, messages) = mpsc::channel();
         std::thread::scope(|scope| {
-            scope
-                .spawn(|| link.pump(io::repeat(0), move |bytes| sender.send(bytes.len()).unwrap()));
+            scope.spawn(|| {
+                link.pump(pieces(io::repeat(0)), move |bytes| sender.send(bytes.len()).unwrap())
+            });
             let window: usize = messages.iter().take(WINDOW_BYTES / MESSAGE_BYTES).sum();
             link.close();
             assert_eq!(window + messages.iter().sum::<usize>(), WINDOW_BYTES);

@@ -34,16 +34,20 @@ export function installStopwatch() {
   window.whenPainted = (expected) =>
     new Promise((resolve) => {
       const shows = ([selector, text]) => document.querySelector(selector)?.textContent.includes(text);
+      let isShown = false;
       // A resize is reported after a frame's scripts and before its paint, so this sees what is painted.
-      const observer = new ResizeObserver(() => {
-        if (!Object.entries(expected).every(shows)) return void requestAnimationFrame(resize);
-        observer.disconnect();
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = resolve;
-        port2.postMessage(null);
-      });
-      const resize = () => (marker.style.width = marker.style.width === "1px" ? "2px" : "1px");
-      resize();
+      const observer = new ResizeObserver(() => (isShown = Object.entries(expected).every(shows)));
+      const onFrame = () => {
+        marker.style.width = marker.style.width === "1px" ? "2px" : "1px";
+        requestAnimationFrame(() => isShown || onFrame());
+        // The first task after that paint. A message would come later, since WebKit sends it through another process.
+        setTimeout(() => {
+          if (!isShown) return;
+          observer.disconnect();
+          resolve();
+        });
+      };
+      requestAnimationFrame(onFrame);
       observer.observe(marker);
     });
 }

@@ -261,6 +261,9 @@ fn a_renamed_file_stays_when_its_old_name_is_taken() {
     let machine = Machine::with_session(&[("old", "only copy\n")]);
     machine.turn("mv old new");
     machine.write("old", "another\n");
-    assert_eq!(machine.json(&["revert", "--turn", "1", "--skip-conflicts"])["left"], json!(["new", "old"]));
+    assert_eq!(
+        machine.json(&["revert", "--turn", "1", "--skip-conflicts"])["left"],
+        json!(["new", "old"])
+    );
     assert_eq!(machine.read("new"), "only copy\n");
 }

@@ -108,9 +108,7 @@ pub(crate) fn set_files(
 ) -> rusqlite::Result<()> {
     let mut arrive = db.prepare_cached(&format!("{FORGET_DEPARTURES} AND departed = ?2"))?;
     for transition in transitions {
-        if let Some(content) =
-            transition.arrival()
-        {
+        if let Some(content) = transition.arrival() {
             arrive.execute(params![workspace, content.0])?;
         }
         set_file(db, workspace, &transition.path, &transition.after, None)?;

@@ -2,6 +2,7 @@ import { createContext, useContext } from "react";
 import { useStore } from "zustand";
 import type { SessionId } from "../../engine";
 import { useSessions } from "../../sessions/store";
+import { useMemory } from "../../shared/memory";
 import { Decisions } from "./decisions";
 import { ReviewModel, type ReviewState } from "./model";
 import { Timeline } from "./timeline";
@@ -21,6 +22,16 @@ useSessions.subscribe(({ overview }) => {
     decisions.cancelHeld();
     reviews.delete(id);
   }
+});
+
+/** Long enough for the pane to have taken over. */
+const HEAD_START_MS = 2000;
+
+// The engine lists a session's changes while its pane is still being built.
+useMemory.subscribe(({ session }, before) => {
+  const status = useSessions.getState().overview?.sessions.find(({ id }) => id === session)?.status;
+  if (session === before.session || reviews.has(session) || status === undefined || status === "completed") return;
+  setTimeout(reviewOf(session).model.watch(), HEAD_START_MS);
 });
 
 export function reviewOf(session: SessionId): SessionReview {
