@@ -6,21 +6,23 @@ import styles from "./List.module.css";
 import { ROW_HEIGHT } from "./VirtualList";
 
 const MIN_HEIGHT = ROW_HEIGHT + 8;
-/** Room for the first few files of a turn, which arrive while one is being read. */
 const MIN_ROWS = 3;
+/** Room for the rest of a turn's files, which arrive while the first is being read. */
+const ROWS_IN_A_TURN = 8;
 const STEPS: Record<string, number> = { ArrowUp: -ROW_HEIGHT, ArrowDown: ROW_HEIGHT };
 
 /** The list, with a line to drag. It fits its rows only as a file or a fold opens, so that no text moves. */
 export function ListPane({ top, children }: { top?: ReactNode; children: ReactNode }): ReactElement {
-  const { model } = useSessionReview();
+  const { model, decisions } = useSessionReview();
   const tab = useReview((state) => state.tab);
   const path = useReview(({ file }) => file?.path);
   const unfolded = useReview((state) => state.unfolded);
   const rows = useReview(({ groups, unfolded }) => listRows(groups, unfolded).length);
-  const [fitted, setFitted] = useState({ path, unfolded, rows: model.listRows || rows });
+  const expected = decisions.agentIsWorking && !model.scope ? ROWS_IN_A_TURN : 0;
+  const [fitted, setFitted] = useState({ path, unfolded, rows: model.listRows || Math.max(rows, expected) });
   // It does not shrink under a run of clicks, which would move the buttons.
   if (fitted.path !== path || fitted.unfolded !== unfolded) {
-    setFitted({ path, unfolded, rows: Math.max(rows, path === undefined ? 0 : fitted.rows) });
+    setFitted({ path, unfolded, rows: Math.max(rows, path === undefined ? expected : fitted.rows) });
   }
   model.listRows = fitted.rows;
   const wanted = Math.max(model.scope ? 1 : MIN_ROWS, path === undefined ? rows : fitted.rows) * ROW_HEIGHT + 8;
@@ -42,7 +44,7 @@ export function ListPane({ top, children }: { top?: ReactNode; children: ReactNo
     const step = STEPS[key];
     if (step) resize(({ height }) => height + step);
   };
-  const height = dragged > 0 ? `min(${dragged}px, 60cqh)` : tab === "files" ? "20cqh" : `min(${wanted}px, 18cqh)`;
+  const height = dragged > 0 ? `min(${dragged}px, 60cqh)` : tab === "files" ? "20cqh" : `min(${wanted}px, 26cqh)`;
 
   return (
     <div className={styles.pane}>
