@@ -35,13 +35,19 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
     let (known, changes): (Vec<_>, Vec<_>) = changes
         .into_iter()
         .map(|(path, entry)| (path, entry, step.earlier.and_then(|earlier| earlier.get(path))))
-        .partition(|(_, entry, earlier)| {
-            entry.file().is_some() && earlier.is_some_and(|state| state.disk == **entry)
+        .partition(|(path, entry, earlier)| {
+            let has_outside = ledger
+                .pending()
+                .get(path)
+                .is_some_and(|state| state.hunks.iter().any(|hunk| hunk.is_outside()));
+            entry.file().is_some()
+                && !has_outside
+                && earlier.is_some_and(|state| state.disk == **entry)
         });
 
     let mut accepted = Draft::new(ledger);
     if step.origins.iter().any(|origin| origin.is_turn()) {
-        for (path, entry, _) in &changes {
+        for (path, entry, _) in changes.iter().chain(&known) {
             accept_overlapped(&mut accepted, path, entry, step.origins, texts)?;
         }
         accepted = fitted(accepted, texts)?;

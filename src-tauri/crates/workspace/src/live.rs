@@ -53,6 +53,10 @@ impl Workspace {
         {
             self.watcher.restart();
         }
+        if look == Look::Everywhere {
+            // A file's origins can depend on others that changed after it was folded.
+            state.live.clear();
+        }
         self.looking(&mut state, look, |state, scope| {
             // What happened while the engine was away, or by a git command, must not pass for later work.
             let since = state.notes.reflog_length;
