@@ -3,10 +3,22 @@
 import os from "node:os";
 import { engineFigures } from "./engine.js";
 import { historyFigures } from "./history.js";
+import { tablesFigures } from "./tables.js";
+import { pagingFigures } from "./paging.js";
+import { hooksFigures } from "./hooks.js";
+import { searchFigures } from "./search.js";
 import { TREE } from "./tree.js";
 import { windowFigures } from "./window.js";
 
-const PARTS = { engine: engineFigures, window: windowFigures, history: historyFigures };
+const PARTS = {
+  engine: engineFigures,
+  window: windowFigures,
+  history: historyFigures,
+  search: searchFigures,
+  hooks: hooksFigures,
+  paging: pagingFigures,
+  tables: tablesFigures,
+};
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {

@@ -7,32 +7,17 @@ import { LogView } from "./log/LogView";
 import { MarkdownView } from "./markdown/MarkdownView";
 import { PatchView } from "./patch/PatchView";
 import { Problems } from "./Problems";
+import type { ViewProps } from "./props";
 import { TableView } from "./table/TableView";
 import { TreeView } from "./tree/TreeView";
 import { hasContent, usePreview } from "./usePreview";
 
-interface Props {
-  session: string;
-  path: string;
-  /** The file is read again when this changes. */
-  revision: number;
-  /** The one that the user chose for this file, in any of its views. */
-  encoding: string | undefined;
-  onEncoding: (encoding: string) => void;
-  /** Switches to the text. Called unasked when a file opens and none of it can be parsed. */
-  onShowText: (reason?: string) => void;
-  /** Called once the file is on screen. */
-  onShown?: () => void;
-}
-
-/** A file in its own format. Fills its flex parent. */
-export function FilePreview(props: Props): ReactElement {
-  return <OneFile key={`${props.session}/${props.path}`} {...props} />;
-}
-
-function OneFile({ session, path, revision, encoding, onEncoding, onShowText, onShown }: Props): ReactElement {
+/** A file in its own format. */
+export function FilePreview({ versions, revision, reading, onReading, onShowText, onShown }: ViewProps): ReactElement {
+  const encoding = reading.encoding ?? undefined;
+  const onEncoding = (encoding: string): void => onReading({ encoding });
   const [attempt, setAttempt] = useState(0);
-  const { latest, readable, error } = usePreview(session, path, encoding ?? null, `${revision}/${attempt}`);
+  const { latest, readable, error } = usePreview(versions, reading.encoding, `${revision}/${attempt}`);
   const retry = (): void => setAttempt(attempt + 1);
   const showText = <Button onClick={() => onShowText()}>Show as text</Button>;
 
@@ -45,7 +30,7 @@ function OneFile({ session, path, revision, encoding, onEncoding, onShowText, on
   }, [unparsed]);
   const shown = Boolean(latest);
   useEffect(() => {
-    if (shown) onShown?.();
+    if (shown) onShown();
   }, [shown, onShown]);
 
   if (!latest) {

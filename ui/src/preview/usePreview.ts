@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import { call, type Preview } from "../engine";
+import { call, type Preview, type Versions } from "../engine";
 
 /** Rows or lines. More would make a live update of a busy file stutter. */
 export const LIMIT = 50_000;
@@ -12,7 +12,7 @@ export interface PreviewState {
 }
 
 /** Fetches again when `version` changes, one request at a time, and keeps the last answer meanwhile. */
-export function usePreview(session: string, path: string, encoding: string | null, version: string): PreviewState {
+export function usePreview({ session, path, scope }: Versions, encoding: string | null, version: string): PreviewState {
   const [state, setState] = useState<PreviewState>({});
   const queue = useRef(Promise.resolve());
   useEffect(() => {
@@ -21,7 +21,7 @@ export function usePreview(session: string, path: string, encoding: string | nul
       if (superseded) return;
       try {
         const options = { limit: LIMIT, encoding, for_window: true };
-        const latest = await call("preview_file", { session, path, options });
+        const latest = await call("preview_file", { session, path, options, scope: scope ?? undefined });
         setState(({ readable }) => ({ latest, readable: hasContent(latest) ? latest : readable }));
       } catch (error) {
         setState((before) => ({ ...before, error }));
@@ -30,7 +30,7 @@ export function usePreview(session: string, path: string, encoding: string | nul
     return () => {
       superseded = true;
     };
-  }, [session, path, encoding, version]);
+  }, [session, path, scope, encoding, version]);
   return state;
 }
 

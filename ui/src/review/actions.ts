@@ -126,7 +126,7 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
   const { state } = model;
   const { file } = state;
   const changeView = (step: 1 | -1): void => {
-    const views = file?.diff && viewsOf(file.diff, state.views, file.asText, Boolean(model.scope));
+    const views = file?.diff && viewsOf(file.diff, state.views, file.asText);
     if (views) model.setView(views.kind, stepView(views, step));
   };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({

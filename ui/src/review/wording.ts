@@ -39,6 +39,15 @@ export const WARNING_LABELS: Record<WarningCode, string> = {
   "too-large": "Too large",
   uncaptured: "Not protected",
   overwrote: "Overwrote your edit",
+  encoding: "Encoding changed",
+  invalid: "No longer parses",
+  shrunk: "Much shorter",
+  elided: "Code left out",
+  "leading-zeros": "Leading zeros lost",
+  "rounded-ids": "Ids rounded",
+  "swapped-dates": "Dates swapped",
+  "emptied-cells": "Cells emptied",
+  "dropped-rows": "Rows dropped",
 };
 
 export function describeLeft(paths: OsText[]): string {

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
+use crate::{hook, record, terminals};
+
 /// Run coding agents, see what they changed, and accept or revert it.
 #[derive(Parser)]
 #[command(
@@ -58,7 +60,7 @@ pub enum Command {
         command: Vec<OsString>,
     },
     /// Start an agent, a command or a shell in a terminal that Belay keeps
-    Start(Start),
+    Start(terminals::Start),
     /// List a session's terminals
     Terminals,
     /// Join a terminal from this one; Ctrl+\ leaves it running
@@ -75,6 +77,12 @@ pub enum Command {
     },
     /// End a terminal's program and its children
     Stop(WhichTerminal),
+    /// Continue an exited agent's conversation
+    Resume(WhichTerminal),
+    /// Find text in the titles, messages and changed paths of all sessions
+    Search(record::Search),
+    /// Print a session's messages, turns and decisions
+    Export(record::Export),
     /// List the changed files
     Changes {
         /// What this turn did, decided or not
@@ -133,6 +141,8 @@ pub enum Command {
     Gc,
     #[command(hide = true)]
     PreviewWorker,
+    /// Tell Belay what an agent is doing; agents' hooks run this
+    Hook(hook::Hook),
 }
 
 #[derive(Subcommand)]
@@ -156,20 +166,6 @@ pub enum EngineCommand {
     },
     #[command(hide = true)]
     Serve,
-}
-
-#[derive(Args)]
-#[command(group(ArgGroup::new("what").required(true)))]
-pub struct Start {
-    /// A name from `belay agents`, or `shell`
-    #[arg(group = "what")]
-    pub agent: Option<String>,
-    /// The agent's first message
-    #[arg(long, conflicts_with = "command", allow_hyphen_values = true)]
-    pub prompt: Option<String>,
-    /// Any command, to run as an agent
-    #[arg(group = "what", last = true, value_name = "CMD")]
-    pub command: Vec<OsString>,
 }
 
 #[derive(Args)]

@@ -8,8 +8,10 @@ mod demo;
 mod doctor;
 mod engine;
 mod history;
+mod hook;
 mod output;
 mod preview;
+mod record;
 mod review;
 mod run;
 mod selection;
@@ -76,6 +78,10 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Read(which) => terminals::read(out, terminal(which.terminal)?),
         Command::Send { which, text } => terminals::send(out, terminal(which.terminal)?, text),
         Command::Stop(which) => terminals::stop(out, terminal(which.terminal)?),
+        Command::Resume(which) => terminals::resume(out, terminal(which.terminal)?),
+        Command::Search(search) => record::search(out, search),
+        Command::Export(export) => record::export(out, selected()?, export),
+        Command::Hook(call) => return Ok(hook::report(call)),
         Command::Changes { turn } => review::changes(out, &mut selected()?, turn),
         Command::Diff { paths, turn } => review::diff(out, &mut selected()?, &paths, turn),
         Command::Accept(decision) => review::decide(out, selected()?, Verdict::Accept, decision),

@@ -23,7 +23,7 @@ pub fn show(out: Output, path: &Path, limit: Option<u32>, encoding: Option<Strin
             .with_paths(vec![path.into()])
     })?;
     let options =
-        PreviewOptions { limit: limit.or(Some(DEFAULT_LIMIT)), encoding, for_window: false };
+        PreviewOptions { limit: limit.or(Some(DEFAULT_LIMIT)), encoding, ..Default::default() };
     let name = path.as_os_str().as_bytes();
     let preview = worker::preview(&own_program()?, name, Source::File(file), &options)?;
     out.show(&preview, || text(&preview.content))?;

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::io::IsTerminal;
 
 use belay_protocol::sessions::Session;
@@ -5,12 +6,26 @@ use belay_protocol::terminals::{
     Activity, Launch, ReadTerminal, SendMessage, StartTerminal, StopTerminal, Terminal,
 };
 use belay_protocol::{Client, Error, ErrorCode, Result};
+use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use crate::arguments::Start;
 use crate::attach::own_size;
 use crate::output::{Output, headings, names, note, safe, safe_lines, table, word};
 use crate::selection::{Selected, current_folder};
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("what").required(true)))]
+pub struct Start {
+    /// A name from `belay agents`, or `shell`
+    #[arg(group = "what")]
+    pub agent: Option<String>,
+    /// The agent's first message
+    #[arg(long, conflicts_with = "command", allow_hyphen_values = true)]
+    pub prompt: Option<String>,
+    /// Any command, to run as an agent
+    #[arg(group = "what", last = true, value_name = "CMD")]
+    pub command: Vec<OsString>,
+}
 
 pub fn start(out: Output, mut selected: Selected, start: Start) -> Result<()> {
     let launch = match (start.agent, start.prompt) {
@@ -67,6 +82,10 @@ pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: Strin
     out.show(&json!({ "terminal": terminal.id }), || {
         format!("Sent to {}.\n", safe(&terminal.title))
     })
+}
+
+pub fn resume(_: Output, _: (Client, Terminal)) -> Result<()> {
+    Err(Error::new(ErrorCode::Failed, "This is not built yet.", ""))
 }
 
 pub fn stop(out: Output, (mut client, terminal): (Client, Terminal)) -> Result<()> {

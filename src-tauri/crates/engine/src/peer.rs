@@ -6,9 +6,15 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
 use belay_protocol::agents::*;
+use belay_protocol::compare::*;
+use belay_protocol::documents::*;
 use belay_protocol::history::*;
+use belay_protocol::hooks::*;
 use belay_protocol::methods::Handle;
+use belay_protocol::outbox::*;
+use belay_protocol::paging::*;
 use belay_protocol::preview::*;
+use belay_protocol::record::*;
 use belay_protocol::review::*;
 use belay_protocol::sessions::*;
 use belay_protocol::settings::*;
@@ -18,7 +24,10 @@ use parking_lot::Mutex;
 
 use crate::fault::{Fault, Result};
 use crate::tab::Attachment;
-use crate::{Engine, doctor, review, sessions, settings, terminals, upkeep};
+use crate::{
+    Engine, doctor, hooks, outbox, pasted, readers, record, review, sessions, settings, terminals,
+    upkeep,
+};
 
 pub(crate) struct Peer {
     pub engine: Arc<Engine>,
@@ -57,6 +66,7 @@ impl Peer {
     pub fn leave(&self) -> Option<Attachment> {
         self.has_left.store(true, SeqCst);
         sessions::end_abandoned_runs(self);
+        readers::close_abandoned(self);
         self.attachment.lock().take()
     }
 }
@@ -101,12 +111,31 @@ routes! {
     SendMessage => terminals::send,
     StopTerminal => terminals::stop,
     CloseTerminal => terminals::close,
+    ResumeTerminal => terminals::resume,
+    Hook => hooks::hear,
+    SavePasted => pasted::save,
+
+    GetOutbox => outbox::get,
+    ChangeOutbox => outbox::change,
+    CompletePath => outbox::complete_path,
+
+    GetTranscript => record::transcript,
+    Search => record::search,
+    Export => record::export,
+    GetBrief => record::brief,
 
     GetReview => review::get,
     GetFileDiff => review::file_diff,
     GetPatch => review::patch,
     ListFiles => review::files,
     PreviewFile => review::preview,
+    ListDifferences => review::differences,
+    ShowDifferences => review::show_differences,
+    ReadMedia => review::media,
+    OpenReader => readers::open,
+    ReadPage => readers::page,
+    CloseReader => readers::close,
+    Repair => review::repair,
     Decide => review::decide,
     Undo => review::undo,
     Redo => review::redo,

@@ -133,13 +133,20 @@ impl Tab {
         }
     }
 
-    /// Pastes `text` once an agent is no longer working. Returns false if the program or the sender has gone first.
-    pub fn send(&self, text: &str, submit: bool, sender_has_left: impl Fn() -> bool) -> bool {
+    /// Waits until an agent can take a message, and only then asks for its text. Returns false if there is none by
+    /// then, or the program or the sender has gone first.
+    pub fn send(
+        &self,
+        text: impl FnOnce() -> Option<String>,
+        submit: bool,
+        sender_has_left: impl Fn() -> bool,
+    ) -> bool {
         let _in_turn = self.sending.lock();
         let is_agent = self.has_agent();
         if !self.is_live() || (is_agent && !self.follower.wait_while_working(sender_has_left)) {
             return false;
         }
+        let Some(text) = text() else { return false };
         // A message is text: nothing in it may end the paste, or act as a key.
         let text: String = text
             .trim_end_matches(['\r', '\n'])

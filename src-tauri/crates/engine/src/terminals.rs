@@ -72,7 +72,7 @@ impl Engine {
         found.ok_or_else(|| no_terminal(id))
     }
 
-    fn tab(&self, id: &str) -> Option<Arc<Tab>> {
+    pub fn tab(&self, id: &str) -> Option<Arc<Tab>> {
         self.tabs.lock().get(&id.parse().ok()?).cloned()
     }
 }
@@ -158,7 +158,7 @@ pub fn launch(peer: &Peer, call: StartTerminal, prompt: Option<String>) -> Resul
     if let Some(text) = plan.prompt_to_type {
         // The agent may be showing a question of its own, so in the window the Enter is left to the user.
         let tab = tab.clone();
-        std::thread::spawn(move || tab.send(&text, !is_from_window, || false));
+        std::thread::spawn(move || tab.send(|| Some(text), !is_from_window, || false));
     }
     let engine = peer.engine.clone();
     std::thread::spawn(move || tab.follow(&engine));
@@ -199,6 +199,10 @@ pub fn restart(
     )?;
     close(peer, CloseTerminal { terminal })?;
     Ok(started)
+}
+
+pub fn resume(_: &Peer, _: ResumeTerminal) -> Result<Terminal> {
+    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
 }
 
 pub fn attach(peer: &Peer, Attach { terminal }: Attach) -> Result<Attached> {
@@ -248,7 +252,9 @@ pub fn read(peer: &Peer, ReadTerminal { terminal }: ReadTerminal) -> Result<Stri
 
 pub fn send(peer: &Peer, SendMessage { terminal, text, submit }: SendMessage) -> Result<()> {
     peer.terminal_row(&terminal)?;
-    if peer.tab(&terminal).is_some_and(|tab| tab.send(&text, submit, || peer.has_left.load(SeqCst)))
+    if peer
+        .tab(&terminal)
+        .is_some_and(|tab| tab.send(|| Some(text), submit, || peer.has_left.load(SeqCst)))
     {
         return Ok(());
     }

@@ -2,8 +2,9 @@
 
 use belay_protocol::preview::PreviewContent;
 
+use crate::compare::Compare;
 use crate::reading::{Input, Report};
-use crate::{json, log, markdown, patch, table, text};
+use crate::{html, image, json, log, markdown, patch, table, text, yaml};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
@@ -12,57 +13,46 @@ pub struct Format {
     pub label: Option<&'static str>,
     /// In lower case.
     pub extensions: &'static [&'static str],
-    pub(crate) read: fn(&Input, &mut Report) -> PreviewContent,
+    pub(crate) read: Read,
+    pub(crate) compare: Option<Compare>,
     /// No more of a file is read.
     pub(crate) max_bytes: u64,
-    /// The window wants the end of a long file.
-    pub(crate) grows_at_end: bool,
     /// Even many NULs do not make the file binary.
     pub(crate) may_hold_nul: bool,
+    /// The window wants the end of a long file.
+    pub(crate) grows_at_end: bool,
 }
 
-const TEXT: Format = Format {
+#[derive(Clone, Copy)]
+pub(crate) enum Read {
+    Text(fn(&Input, &mut Report) -> PreviewContent),
+    /// Given the start of the file, and the size of the whole.
+    Bytes(fn(&[u8], u64, &mut Report) -> PreviewContent),
+}
+
+pub(crate) const TEXT: Format = Format {
     label: None,
     extensions: &[],
-    read: text::read,
+    read: Read::Text(text::read),
+    compare: None,
     max_bytes: 64 * MIB,
-    grows_at_end: false,
     may_hold_nul: false,
+    grows_at_end: false,
 };
 
 pub const FORMATS: &[Format] = &[
-    Format {
-        label: Some("Document"),
-        extensions: &["md", "markdown", "mdown", "mkd"],
-        read: markdown::read,
-        max_bytes: MIB,
-        ..TEXT
-    },
-    Format { label: Some("Table"), extensions: &["csv"], read: table::read_csv, ..TEXT },
-    Format { label: Some("Table"), extensions: &["tsv", "tab"], read: table::read_tsv, ..TEXT },
-    Format { label: Some("Table"), extensions: &["psv"], read: table::read_psv, ..TEXT },
-    Format {
-        label: Some("Tree"),
-        extensions: &["json", "jsonc", "geojson", "jsonld", "webmanifest", "har", "ipynb"],
-        read: json::read,
-        ..TEXT
-    },
-    Format {
-        label: Some("Tree"),
-        extensions: &["jsonl", "ndjson"],
-        read: json::read_lines,
-        ..TEXT
-    },
-    Format {
-        label: Some("Log"),
-        extensions: &["log"],
-        read: log::read,
-        grows_at_end: true,
-        // Truncating a log under its writer leaves a run of them.
-        may_hold_nul: true,
-        ..TEXT
-    },
-    Format { label: Some("Patch"), extensions: &["patch", "diff"], read: patch::read, ..TEXT },
+    markdown::FORMAT,
+    table::CSV,
+    table::TSV,
+    table::PSV,
+    json::FORMAT,
+    json::LINES,
+    yaml::FORMAT,
+    log::FORMAT,
+    patch::FORMAT,
+    image::FORMAT,
+    image::SVG,
+    html::FORMAT,
 ];
 
 pub fn of(path: &[u8]) -> &'static Format {

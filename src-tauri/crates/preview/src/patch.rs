@@ -6,9 +6,13 @@ use belay_protocol::preview::{
     PatchLine, PatchLineKind, PatchPreview, PatchedFile, PreviewContent,
 };
 
+use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, Report, lines};
 
-pub(crate) fn read(input: &Input, report: &mut Report) -> PreviewContent {
+pub(crate) const FORMAT: Format =
+    Format { label: Some("Patch"), extensions: &["patch", "diff"], read: Read::Text(read), ..TEXT };
+
+fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let text = input.whole_lines();
     // A lone CR is part of a patched line, unless the patch has no other line ending.
     let lines: Box<dyn Iterator<Item = &str>> =

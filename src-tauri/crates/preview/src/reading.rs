@@ -15,6 +15,8 @@ pub(crate) struct Input<'a> {
     pub cut_end: bool,
     pub limit: usize,
     pub for_window: bool,
+    pub delimiter: Option<char>,
+    pub header: Option<bool>,
 }
 
 impl<'a> Input<'a> {

@@ -9,6 +9,10 @@ crate::wire_types! {
         Sessions,
         /// The files, changes, turns or operations that these sessions show. `paths` is null when any may differ.
         Files { sessions: Vec<SessionId>, paths: Option<Vec<OsText>> },
+        /// This session's transcript.
+        Transcript { session: SessionId },
+        /// This session's queue, comments or notes.
+        Outbox { session: SessionId },
         Agents,
         Settings,
     }

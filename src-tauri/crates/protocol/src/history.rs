@@ -43,6 +43,7 @@ crate::wire_types! {
     pub enum OperationKind {
         Accept,
         Revert,
+        Repair,
         Restore,
     }
 

@@ -5,17 +5,25 @@
 
 pub mod agents;
 mod client;
+pub mod compare;
+pub mod documents;
 mod error;
 mod event;
 pub mod history;
 mod home;
+pub mod hooks;
 pub mod methods;
 mod os_text;
+pub mod outbox;
+pub mod paging;
 pub mod preview;
+pub mod record;
 pub mod review;
 pub mod sessions;
 pub mod settings;
+pub mod tables;
 pub mod terminals;
+pub mod trees;
 pub mod wire;
 
 pub use client::{Client, Connection};

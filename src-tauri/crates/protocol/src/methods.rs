@@ -6,8 +6,14 @@ use serde_json::value::{RawValue, to_raw_value};
 use ts_rs::TS;
 
 use crate::agents::*;
+use crate::compare::*;
+use crate::documents::*;
 use crate::history::*;
+use crate::hooks::*;
+use crate::outbox::*;
+use crate::paging::*;
 use crate::preview::*;
+use crate::record::*;
 use crate::review::*;
 use crate::sessions::*;
 use crate::settings::*;
@@ -85,12 +91,31 @@ methods! {
     send_message: SendMessage => (),
     stop_terminal: StopTerminal => (),
     close_terminal: CloseTerminal => (),
+    resume_terminal: ResumeTerminal => Terminal,
+    hook: Hook => HookReply,
+    save_pasted: SavePasted => OsText,
+
+    get_outbox: GetOutbox => Outbox,
+    change_outbox: ChangeOutbox => (),
+    complete_path: CompletePath => Vec<OsText>,
+
+    get_transcript: GetTranscript => Transcript,
+    search: Search => Vec<Found>,
+    export: Export => String,
+    get_brief: GetBrief => String,
 
     get_review: GetReview => Review,
     get_file_diff: GetFileDiff => FileDiff,
     get_patch: GetPatch => OsText,
     list_files: ListFiles => Vec<FileEntry>,
     preview_file: PreviewFile => Preview,
+    list_differences: ListDifferences => Differences,
+    show_differences: ShowDifferences => Shown,
+    read_media: ReadMedia => Media,
+    open_reader: OpenReader => Reader,
+    read_page: ReadPage => Page,
+    close_reader: CloseReader => (),
+    repair: Repair => Outcome,
     decide: Decide => Outcome,
     undo: Undo => Outcome,
     redo: Redo => Outcome,

@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use ts_rs::TS;
 
 use crate::OsText;
+use crate::history::Scope;
 use crate::sessions::SessionId;
 
 /// Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
@@ -40,16 +41,26 @@ crate::wire_types! {
         /// Rows or lines.
         pub limit: Option<u32>,
         pub encoding: Option<String>,
+        #[serde(default)]
+        #[ts(optional)]
+        pub delimiter: Option<char>,
+        /// Whether a table's first row names its columns.
+        #[serde(default)]
+        #[ts(optional)]
+        pub header: Option<bool>,
         /// A long log gives its end, and a tree's documents come as strings of JSON, because JavaScript would round
         /// their numbers and reorder their keys.
         pub for_window: bool,
     }
 
-    /// A workspace file as it is now or, if it has been deleted, as the baseline has it.
+    /// The newer version or, if the file has been deleted, the older.
     pub struct PreviewFile {
         pub session: SessionId,
         pub path: OsText,
         pub options: PreviewOptions,
+        #[serde(default)]
+        #[ts(optional)]
+        pub scope: Option<Scope>,
     }
 
     pub struct PreviewProblem {

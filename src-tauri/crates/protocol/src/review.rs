@@ -1,6 +1,7 @@
 //! Paths here are relative to the workspace. A folder's ends in `/`.
 
 use crate::OsText;
+use crate::compare::CompareOptions;
 use crate::history::Scope;
 use crate::sessions::{SessionId, Turn};
 
@@ -26,6 +27,8 @@ crate::wire_types! {
         pub origins: Vec<Origin>,
         pub restorable: bool,
         pub warnings: Vec<Warning>,
+        /// The change in its format's own terms, such as "3 rows".
+        pub summary: Option<String>,
         /// Whether git would ignore the file.
         pub ignored: bool,
         /// Who committed the file as it is now, if anyone has.
@@ -106,11 +109,20 @@ crate::wire_types! {
     pub enum WarningCode {
         LineEndings,
         Bom,
+        Encoding,
         FinalNewline,
         Mode,
         TooLarge,
         Uncaptured,
         Overwrote,
+        Invalid,
+        Shrunk,
+        Elided,
+        LeadingZeros,
+        RoundedIds,
+        SwappedDates,
+        EmptiedCells,
+        DroppedRows,
     }
 
     /// One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.
@@ -167,8 +179,13 @@ crate::wire_types! {
         All,
         /// Files and folders, as they are now.
         Paths { paths: Vec<OsText> },
-        /// These hunks, whoever made them.
-        Hunks { ids: Vec<HunkId> },
+        /// These hunks, cells, rows, columns, values or blocks, whoever made them.
+        Hunks {
+            ids: Vec<HunkId>,
+            #[serde(default)]
+            #[ts(optional)]
+            options: Option<CompareOptions>,
+        },
         /// Files as the window listed them. Ownership counts as for `Paths`, a listed hunk that has changed is
         /// stale, and one that arrived since is left.
         Shown { files: Vec<ShownFile> },
@@ -288,6 +305,15 @@ crate::wire_types! {
         pub session: SessionId,
         pub verdict: Verdict,
         pub target: Target,
+        pub options: OperationOptions,
+    }
+
+    /// Keeps a file's edits, and gives it back its line endings, byte order mark, encoding, final newline and mode.
+    pub struct Repair {
+        pub session: SessionId,
+        pub path: OsText,
+        /// That of the baseline, if it is not UTF-8 and has no byte order mark.
+        pub encoding: Option<String>,
         pub options: OperationOptions,
     }
 

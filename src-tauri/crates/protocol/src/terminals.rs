@@ -57,6 +57,18 @@ crate::wire_types! {
         pub size: Option<Size>,
     }
 
+    /// Continues an exited agent's own conversation, under its old scrollback.
+    pub struct ResumeTerminal {
+        pub terminal: TerminalId,
+        pub size: Option<Size>,
+    }
+
+    /// Keeps a pasted image as a file outside the workspace, and replies with its path.
+    pub struct SavePasted {
+        pub session: SessionId,
+        pub base64: String,
+    }
+
     /// Replies with the size at which the screen must be drawn. The connection then carries raw bytes: from the
     /// engine a replay of the history and screen, then live output until the program exits; to it, input.
     pub struct Attach {

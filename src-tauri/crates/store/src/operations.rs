@@ -11,6 +11,7 @@ use crate::{Result, StepId, Store, WorkspaceId};
 pub enum OperationKind {
     Accept,
     Revert,
+    Repair,
     Restore,
     Undo,
     Redo,
@@ -21,9 +22,10 @@ pub enum OperationKind {
 }
 
 impl OperationKind {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 8] = [
         (Self::Accept, "accept"),
         (Self::Revert, "revert"),
+        (Self::Repair, "repair"),
         (Self::Restore, "restore"),
         (Self::Undo, "undo"),
         (Self::Redo, "redo"),
@@ -33,7 +35,7 @@ impl OperationKind {
 
     /// Whether it can displace bytes on the disk.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Revert | Self::Restore | Self::Undo | Self::Redo)
+        matches!(self, Self::Revert | Self::Repair | Self::Restore | Self::Undo | Self::Redo)
     }
 }
 

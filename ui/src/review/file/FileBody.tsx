@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useState, type ReactElement } from "react";
 import type { FileDiff, HunkId } from "../../engine";
-import { FilePreview } from "../../preview";
+
 import { EmptyState } from "../../shared";
 import { SUBJECT_ICONS } from "../diff/ChangeCard";
 import { ChangeHeader } from "../diff/ChangeHeader";
@@ -11,15 +11,14 @@ import type { Span } from "../diff/marks";
 import { diffRows, excerptRows, textRows } from "../diff/rows";
 import { newPlace } from "../diff/usePlace";
 import { useReview, useSessionReview } from "../state/context";
-import styles from "./FileView.module.css";
+import { formsOf } from "./forms";
+import { FormView } from "./FormView";
 import type { View } from "./views";
 
 const CONTEXT_LINES = 3;
 
 /** The open file in its chosen view. Views that do not show changes get the current one above them. */
 export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactElement {
-  const { model } = useSessionReview();
-  const revision = useReview((state) => state.revision);
   const hasCurrent = useReview(({ cursor }) => diff.hunks.some(({ id }) => id === cursor?.hunk));
   const drawing = Drawing.of(diff);
   const [previewed, setPreviewed] = useState(false);
@@ -27,23 +26,16 @@ export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactE
   const incomplete = view === "natural" && diff.old.type === "absent" && !previewed;
 
   if (view === "unified" || view === "split") return <Rows drawing={drawing} part={view} />;
+  const form = view === "text" ? undefined : formsOf(diff)[view];
+  const formed = form && <FormView path={diff.path} form={form} onShown={() => setPreviewed(true)} />;
+  if (formed && view === "structure") return formed;
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
   const noun = drawing.sides.new.length === 0 && shown.type === "text" ? "file" : nounOf(shown);
   return (
     <>
       {hasCurrent && <Rows drawing={drawing} part="excerpt" incomplete={incomplete} />}
-      {view === "natural" ? (
-        <div className={styles.natural} data-natural>
-          <FilePreview
-            session={model.session}
-            path={diff.path}
-            revision={revision}
-            encoding={model.diffs.encodings.get(diff.path)}
-            onEncoding={(name) => model.setEncoding(diff.path, name)}
-            onShowText={(reason) => model.showAsText(reason)}
-            onShown={() => setPreviewed(true)}
-          />
-        </div>
+      {formed ? (
+        formed
       ) : shown.type === "text" && shown.text !== "" ? (
         <Rows drawing={drawing} part="text" />
       ) : shown.type === "absent" ? (

@@ -20,7 +20,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
   const change = useReview(({ byPath }) => byPath.get(path));
   const decidable = change !== undefined && !model.scope;
   const chosen = useReview((state) => state.views);
-  const views = diff && viewsOf(diff, chosen, file.asText, Boolean(model.scope));
+  const views = diff && viewsOf(diff, chosen, file.asText);
 
   return (
     <section className={styles.file} aria-label="Open file">
@@ -82,8 +82,10 @@ interface NoticesProps {
 function Notices({ diff, change, previewed }: NoticesProps): ReactElement {
   const { model } = useSessionReview();
   const unprotected = useStore(model.allFiles.store, ({ entries }) => entries.get(diff.path)?.unprotected);
-  const encoding = model.diffs.encodings.get(diff.path);
-  const menu = <EncodingMenu encoding={encoding} onChange={(name) => model.setEncoding(diff.path, name)} />;
+  const encoding = model.diffs.reading(diff.path).encoding ?? undefined;
+  const menu = (
+    <EncodingMenu encoding={encoding} onChange={(name) => model.setReading(diff.path, { encoding: name })} />
+  );
   return (
     <>
       {change?.warnings

@@ -1,7 +1,7 @@
 import type { FileDiff } from "../../engine";
-import { previewLabel } from "../../preview";
+import { formsOf } from "./forms";
 
-export type View = "natural" | "unified" | "split" | "text";
+export type View = "structure" | "natural" | "unified" | "split" | "text";
 
 export interface Views {
   /** Files of one kind open in the view that was last chosen for one of them. */
@@ -10,24 +10,26 @@ export interface Views {
   current: View;
 }
 
-/** The natural form shows today's file, so the `past` has none. */
-export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = false, past = false): Views {
+export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = false): Views {
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
-  const natural = !past && ["text", "large", "uncaptured"].includes(shown.type) ? previewLabel(diff.path) : null;
+  const { natural, structure } = formsOf(diff);
   const changed = diff.hunks.length > 0;
   const options: Views["options"] = [];
-  if (natural) options.push({ value: "natural", label: natural });
+  if (structure) options.push({ value: "structure", label: structure.label });
+  if (natural) options.push({ value: "natural", label: natural.label });
   if (changed) options.push({ value: "unified", label: "Unified" });
   if (diff.blocks.length > 0 && diff.old.type === "text" && diff.new.type === "text") {
     options.push({ value: "split", label: "Split" });
   }
-  if (shown.type === "text" || !changed) options.push({ value: "text", label: changed ? "File" : "Text" });
+  if (shown.type === "text" || options.length === 0) options.push({ value: "text", label: changed ? "File" : "Text" });
 
   // A deleted file in its natural form would look as if it were still there.
   const deleted = changed && diff.new.type === "absent";
-  const kind = deleted ? "deleted" : `${natural ?? "code"}${changed ? "" : " unchanged"}`;
+  const kind = deleted
+    ? "deleted"
+    : `${natural?.label ?? "code"}${structure ? " compared" : changed ? "" : " unchanged"}`;
   const fallback = changed ? "unified" : "text";
-  const wanted = asText ? fallback : (chosen[kind] ?? (deleted ? "unified" : "natural"));
+  const wanted = asText ? fallback : (chosen[kind] ?? (deleted ? "unified" : structure ? "structure" : "natural"));
   return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };
 }
 

@@ -2,6 +2,7 @@ import { createStore } from "zustand";
 import {
   call,
   type Change,
+  type CompareOptions,
   type HunkId,
   type OperationOptions,
   type OsText,
@@ -27,6 +28,11 @@ interface Decision {
   ids: HunkId[];
 }
 
+/** Whether it can leave part of a change behind. */
+function isPartial(target: Target): boolean {
+  return target.type === "lines" || (target.type === "hunks" && target.options !== undefined);
+}
+
 /** Carries out one session's decisions in the order they were made, while the reader moves on. */
 export class Decisions {
   readonly store = createStore<{ held: Decision[] }>(() => ({ held: [] }));
@@ -46,7 +52,8 @@ export class Decisions {
   onCurrent(verdict: Verdict): void {
     const { cursor } = this.model.state;
     if (!cursor?.hunk || this.isTooSoon()) return;
-    if (this.model.onScreen.has(cursor.hunk)) this.onChange(verdict, cursor.path, cursor.hunk);
+    if (this.model.walker) this.model.walker.decide(verdict);
+    else if (this.model.onScreen.has(cursor.hunk)) this.onChange(verdict, cursor.path, cursor.hunk);
     else this.model.go(cursor);
   }
 
@@ -62,6 +69,12 @@ export class Decisions {
     }
     const target: Target = some ? targetOf(some) : { type: "hunks", ids: [id] };
     void this.decide({ verdict, target, options: PLAIN, paths: [path], ids: [id] }, { path, hunk: id });
+  }
+
+  /** Cells, rows, columns, values or blocks. Resolves once the list reflects them. */
+  async onDifferences(verdict: Verdict, path: OsText, ids: string[], reading: CompareOptions): Promise<void> {
+    const target: Target = { type: "hunks", ids, options: reading };
+    await this.decide({ verdict, target, options: PLAIN, paths: [path], ids: [] }, null);
   }
 
   onTurn(verdict: Verdict, number: number): void {
@@ -138,7 +151,7 @@ export class Decisions {
 
   /** Carries out the reverts that are waiting for the turn to end. */
   releaseHeld(): void {
-    for (const decision of this.takeHeld()) this.carryOut(decision);
+    for (const decision of this.takeHeld()) void this.carryOut(decision);
   }
 
   cancelHeld(): void {
@@ -179,11 +192,12 @@ export class Decisions {
       if (!timing) return;
       this.chosen = { turn, timing };
     }
-    if (turn !== null && this.chosen?.timing === "later") this.hold(decision);
-    else this.carryOut(decision);
+    const held = turn !== null && this.chosen?.timing === "later";
+    const done = held ? this.hold(decision) : this.carryOut(decision);
     this.model.choose(null);
     // What remains of a change is next, and a turn is decided away from the list.
-    if (decision.target.type !== "lines" && decision.target.type !== "turn") this.model.advance(from);
+    if (!isPartial(decision.target) && decision.target.type !== "turn") this.model.advance(from);
+    await done;
   }
 
   /** A save by the user during a turn looks like the agent's, so the files are listed first. */
@@ -200,28 +214,28 @@ export class Decisions {
     if (!timing) return;
     const agreed = { ...decision, options: { ...tried.options, dry_run: false } };
     if (timing === "later") this.hold(agreed);
-    else this.carryOut({ ...agreed, options: { ...agreed.options, expect: working ? null : tried.outcome.token } });
+    else
+      void this.carryOut({ ...agreed, options: { ...agreed.options, expect: working ? null : tried.outcome.token } });
     this.model.advance(null);
   }
 
-  private carryOut(decision: Decision): void {
+  private async carryOut(decision: Decision): Promise<void> {
     const { model } = this;
     this.heldSince = [];
     model.mark(decision.ids, decision.verdict);
     const { verdict, target, paths } = decision;
     const send = (): Promise<Done | null> => {
-      if (target.type === "lines") model.ownDoing = true;
+      if (isPartial(target)) model.ownDoing = true;
       return this.send(decision);
     };
-    void this.enqueue(send).then(async (done) => {
-      if (done && target.type === "turn" && verdict === "revert") this.announce(done, describeUnreached(done));
-      else if (done) this.announce(done, target.type === "hunks" ? "" : describeLeft(done.outcome.left));
-      await model.reload();
-      if (target.type === "lines") model.ownDoing = false;
-      model.mark(decision.ids, null);
-      const path = paths?.length === 1 ? paths[0] : undefined;
-      if (!done && path !== undefined && model.state.byPath.has(path)) model.open(path);
-    });
+    const done = await this.enqueue(send).catch(() => null);
+    if (done && target.type === "turn" && verdict === "revert") this.announce(done, describeUnreached(done));
+    else if (done) this.announce(done, target.type === "hunks" ? "" : describeLeft(done.outcome.left));
+    await model.reload();
+    if (isPartial(target)) model.ownDoing = false;
+    model.mark(decision.ids, null);
+    const path = paths?.length === 1 ? paths[0] : undefined;
+    if (!done && path !== undefined && model.state.byPath.has(path)) model.open(path);
   }
 
   private announce({ outcome: { summary, operation } }: Done, rest: string, undone = false): void {

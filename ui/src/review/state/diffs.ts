@@ -1,6 +1,7 @@
 import {
   call,
   type Change,
+  type CompareOptions,
   type FileDiff,
   type Hunk,
   type OsText,
@@ -11,16 +12,26 @@ import {
 
 /** A diff can hold two texts of 8 MiB. */
 const KEPT = 8;
+const UNASKED: CompareOptions = { encoding: null, delimiter: null, header: null, key: null };
 
 /** One session's recent diffs, so that the next file is on screen before the next key. */
 export class Diffs {
   private readonly recent = new Map<OsText, FileDiff>();
-  readonly encodings = new Map<OsText, string>();
+  private readonly readings = new Map<OsText, CompareOptions>();
 
   constructor(
     private readonly session: SessionId,
     private readonly scope?: Scope,
   ) {}
+
+  /** What the user has chosen about reading a file. */
+  reading(path: OsText): CompareOptions {
+    return this.readings.get(path) ?? UNASKED;
+  }
+
+  setReading(path: OsText, change: Partial<CompareOptions>): void {
+    this.readings.set(path, { ...this.reading(path), ...change });
+  }
 
   /** A diff fetched earlier, if it has the changes that the list has now. */
   cached(path: OsText, change: Change | undefined): FileDiff | null {
@@ -29,7 +40,7 @@ export class Diffs {
   }
 
   async fetch(path: OsText): Promise<FileDiff> {
-    const encoding = this.encodings.get(path) ?? null;
+    const { encoding } = this.reading(path);
     const diff = await call("get_file_diff", { session: this.session, path, encoding, scope: this.scope });
     const known = this.recent.get(path);
     const kept = known && isSame(known, diff) ? known : diff;

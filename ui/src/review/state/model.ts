@@ -5,6 +5,7 @@ import {
   onReconnect,
   toEngineError,
   type Change,
+  type CompareOptions,
   type EngineError,
   type FileDiff,
   type HunkId,
@@ -14,6 +15,7 @@ import {
   type SessionId,
   type Verdict,
 } from "../../engine";
+import type { Walker } from "../../preview/props";
 import type { Place } from "../diff/usePlace";
 import type { View } from "../file/views";
 import { AllFiles } from "./allFiles";
@@ -110,6 +112,9 @@ export class ReviewModel {
   /** While set, changes that appear are the reader's own doing. */
   ownDoing = false;
 
+  /** Set while the open view has a current change of its own. */
+  walker: Walker | null = null;
+
   private watchers = 0;
   private stopListening: () => void = () => {};
   private otherTabsCursor: Cursor | null = null;
@@ -194,6 +199,16 @@ export class ReviewModel {
     this.go(change ? startOf(change, this.state.pending) : { path, hunk: null });
   }
 
+  /** Follows a link to any file of the workspace. */
+  visit(path: OsText): void {
+    if (!this.scope && !this.state.byPath.has(path)) this.showTab("files");
+    this.open(path);
+  }
+
+  setWalker(walker: Walker | null): void {
+    this.walker = walker;
+  }
+
   /** Makes a change of the open file the current one, without scrolling. */
   point(hunk: HunkId): void {
     const { cursor, byPath } = this.state;
@@ -208,6 +223,7 @@ export class ReviewModel {
   }
 
   stepChange(step: 1 | -1): void {
+    if (this.walker) return this.walker.step(step) ? undefined : this.stepFile(step);
     const { cursor, tab, byPath } = this.state;
     const open = cursor && byPath.get(cursor.path);
     this.go(stepChange(tab === "changes" ? this.listed() : open ? [open] : [], cursor, step) ?? cursor);
@@ -264,8 +280,8 @@ export class ReviewModel {
     this.store.setState(({ file }) => ({ file: file && { ...file, asText: true, unparsed } }));
   }
 
-  setEncoding(path: OsText, encoding: string): void {
-    this.diffs.encodings.set(path, encoding);
+  setReading(path: OsText, change: Partial<CompareOptions>): void {
+    this.diffs.setReading(path, change);
     void this.reload([path]);
   }
 

@@ -1,4 +1,4 @@
-import { Check, GitBranch, History, MessageSquare, Pencil, Undo2, type LucideIcon } from "lucide-react";
+import { Check, GitBranch, History, MessageSquare, Pencil, Undo2, Wrench, type LucideIcon } from "lucide-react";
 import { showText, type Change, type Moment } from "../../engine";
 import type { Tone } from "../../shared";
 
@@ -14,7 +14,7 @@ export interface Description {
   struck: boolean;
 }
 
-const OPERATION_ICONS = { accept: Check, revert: Undo2, restore: History };
+const OPERATION_ICONS = { accept: Check, revert: Undo2, repair: Wrench, restore: History };
 
 export function describeMoment(moment: Moment): Description {
   const marks = (...all: [boolean, string, Tone][]): Description["marks"] =>

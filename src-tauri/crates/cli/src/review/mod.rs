@@ -65,7 +65,7 @@ pub fn decide(
     let Decision { paths, ids, turn, operation, .. } = decision;
     let paths = selected.paths(&paths)?;
     let target = match (ids.is_empty(), paths.is_empty()) {
-        (false, _) => Target::Hunks { ids },
+        (false, _) => Target::Hunks { ids, options: None },
         (_, false) => Target::Paths { paths },
         _ => turn.map_or(Target::All, |number| Target::Turn { number }),
     };

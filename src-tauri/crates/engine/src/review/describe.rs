@@ -26,6 +26,7 @@ pub fn change(change: &model::Change, view: &View, viewer: &Viewer) -> Option<Ch
         origins: origins.into_iter().collect(),
         restorable: state.is_restorable(),
         warnings: model::warnings(state).into_iter().map(|found| warning(found, change)).collect(),
+        summary: None,
         ignored: view.ignored.contains(&change.path),
         committed: view
             .committed

@@ -99,6 +99,7 @@ fn moment(step: &StepRow, session: belay_review::SessionId) -> Option<Moment> {
         _ if operation.session != Some(session) => return None,
         store::OperationKind::Accept => OperationKind::Accept,
         store::OperationKind::Revert => OperationKind::Revert,
+        store::OperationKind::Repair => OperationKind::Repair,
         store::OperationKind::Restore => OperationKind::Restore,
         _ => return None,
     };

@@ -3,11 +3,14 @@
 mod describe;
 mod diff;
 mod history;
+mod media;
 mod operations;
+mod sources;
+mod structure;
 
 use std::sync::Arc;
 
-use belay_preview::Source;
+use belay_protocol::compare::Versions;
 use belay_protocol::history::{self as past, ListUnprotected, Protect, Unprotected};
 use belay_protocol::preview::{Preview, PreviewFile};
 use belay_protocol::review::*;
@@ -18,17 +21,20 @@ use belay_workspace::{Look, Scope, Workspace};
 
 pub use self::diff::file_diff;
 pub use self::history::{compare_versions, save_version, timeline, versions};
+pub use self::media::media;
 pub use self::operations::{decide, redo, restore, undo};
+pub use self::sources::{latest_source, source};
+pub use self::structure::{Comparisons, differences, repair, show_differences};
 use crate::daemon::own_program;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 
-fn open(peer: &Peer, session: &str) -> Result<(Arc<Workspace>, Viewer)> {
+pub fn open(peer: &Peer, session: &str) -> Result<(Arc<Workspace>, Viewer)> {
     let session = peer.session(session)?;
     Ok((peer.workspace(&session)?, peer.viewer(&session)?))
 }
 
-fn inside(path: &OsText) -> Result<RelPath> {
+pub fn inside(path: &OsText) -> Result<RelPath> {
     let outside = || {
         fault(
             ErrorCode::Invalid,
@@ -132,18 +138,9 @@ pub fn protect(peer: &Peer, Protect { session, path }: Protect) -> Result<()> {
 
 pub fn preview(
     peer: &Peer,
-    PreviewFile { session, path, options }: PreviewFile,
+    PreviewFile { session, path, options, scope }: PreviewFile,
 ) -> Result<Preview> {
-    let (workspace, _) = open(peer, &session)?;
-    let path = inside(&path)?;
-    let source = match workspace.open_file(&path) {
-        Ok(file) => Source::File(file),
-        Err(cause) => {
-            match workspace.view().pending.get(&path).and_then(|state| state.base.content()) {
-                Some(deleted) => Source::Bytes(peer.store.content(deleted)?),
-                None => return Err(belay_workspace::Error::Read { path, cause }.into()),
-            }
-        }
-    };
-    Ok(belay_preview::worker::preview(&own_program(), path.as_bytes(), source, &options)?)
+    let versions = Versions { session, path, scope };
+    let source = latest_source(peer, &versions)?;
+    Ok(belay_preview::worker::preview(&own_program(), &versions.path.0, source, &options)?)
 }

@@ -18,7 +18,7 @@ pub fn decide(
             Target::Paths { paths } => Selection::Paths(
                 paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
             ),
-            Target::Hunks { ids } => Selection::Hunks(hunk_ids(&ids)?),
+            Target::Hunks { ids, .. } => Selection::Hunks(hunk_ids(&ids)?),
             Target::Shown { files } => Selection::Shown(
                 files
                     .iter()

@@ -5,16 +5,30 @@ mod scanner;
 use belay_protocol::preview::{JsonDocument, PreviewContent, ProblemCode, TreePreview};
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, LineCounter, Report, first_line};
 use scanner::{Fault, MAX_DEPTH, Scan, scan, skip_blanks};
 
+pub(crate) const FORMAT: Format = Format {
+    label: Some("Tree"),
+    extensions: &["json", "jsonc", "geojson", "jsonld", "webmanifest", "har", "ipynb"],
+    read: Read::Text(read),
+    ..TEXT
+};
+pub(crate) const LINES: Format = Format {
+    label: Some("Tree"),
+    extensions: &["jsonl", "ndjson"],
+    read: Read::Text(read_lines),
+    ..TEXT
+};
+
 /// One value, or several in a row as `jq` prints them. A top-level array's items count as its rows.
-pub(crate) fn read(input: &Input, report: &mut Report) -> PreviewContent {
+fn read(input: &Input, report: &mut Report) -> PreviewContent {
     read_values(input, report, input.limit, false)
 }
 
 /// A value a line. A bad line costs only itself.
-pub(crate) fn read_lines(input: &Input, report: &mut Report) -> PreviewContent {
+fn read_lines(input: &Input, report: &mut Report) -> PreviewContent {
     read_values(input, report, usize::MAX, true)
 }
 

@@ -5,9 +5,20 @@ mod level;
 
 use belay_protocol::preview::{LogLine, LogPreview, PreviewContent};
 
+use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, Report, lines};
 
-pub(crate) fn read(input: &Input, report: &mut Report) -> PreviewContent {
+pub(crate) const FORMAT: Format = Format {
+    label: Some("Log"),
+    extensions: &["log"],
+    read: Read::Text(read),
+    grows_at_end: true,
+    // Truncating a log under its writer leaves a run of them.
+    may_hold_nul: true,
+    ..TEXT
+};
+
+fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let text = input.whole_lines();
     let skipped =
         if input.for_window { lines(text).count().saturating_sub(input.limit) } else { 0 };

@@ -8,6 +8,7 @@ use belay_protocol::preview::{MarkdownPreview, PreviewContent, ProblemCode};
 use pulldown_cmark::utils::TextMergeWithOffset;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use crate::formats::{Format, MIB, Read, TEXT};
 use crate::reading::{Input, Report, first_line, line_at, lines};
 
 const MAX_DEPTH: usize = 100;
@@ -17,7 +18,15 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 
-pub(crate) fn read(input: &Input, report: &mut Report) -> PreviewContent {
+pub(crate) const FORMAT: Format = Format {
+    label: Some("Document"),
+    extensions: &["md", "markdown", "mdown", "mkd"],
+    read: Read::Text(read),
+    max_bytes: MIB,
+    ..TEXT
+};
+
+fn read(input: &Input, report: &mut Report) -> PreviewContent {
     // The parser does not take a lone CR for a line ending everywhere.
     let text: String = lines(input.whole_lines()).flat_map(|line| [line, "\n"]).collect();
     let (mut events, body) = front_matter(&text).unwrap_or((Vec::new(), &text));

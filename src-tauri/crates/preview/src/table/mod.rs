@@ -6,6 +6,7 @@ mod records;
 
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
 
+use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, LineCounter, Report, line_at};
 use records::{Record, Records};
 
@@ -14,15 +15,26 @@ const MAX_COLUMNS: usize = 16_384;
 /// The delimiter and the header are judged on this many rows, whatever the limit.
 const SAMPLE_ROWS: usize = 200;
 
-pub(crate) fn read_csv(input: &Input, report: &mut Report) -> PreviewContent {
+pub(crate) const CSV: Format =
+    Format { label: Some("Table"), extensions: &["csv"], read: Read::Text(read_csv), ..TEXT };
+pub(crate) const TSV: Format = Format {
+    label: Some("Table"),
+    extensions: &["tsv", "tab"],
+    read: Read::Text(read_tsv),
+    ..TEXT
+};
+pub(crate) const PSV: Format =
+    Format { label: Some("Table"), extensions: &["psv"], read: Read::Text(read_psv), ..TEXT };
+
+fn read_csv(input: &Input, report: &mut Report) -> PreviewContent {
     read(input, report, b',')
 }
 
-pub(crate) fn read_tsv(input: &Input, report: &mut Report) -> PreviewContent {
+fn read_tsv(input: &Input, report: &mut Report) -> PreviewContent {
     read(input, report, b'\t')
 }
 
-pub(crate) fn read_psv(input: &Input, report: &mut Report) -> PreviewContent {
+fn read_psv(input: &Input, report: &mut Report) -> PreviewContent {
     read(input, report, b'|')
 }
 

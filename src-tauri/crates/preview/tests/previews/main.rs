@@ -1,10 +1,17 @@
 mod corpus;
+mod damage;
 mod files;
 mod json;
 mod log;
 mod markdown;
+mod markdown_changes;
+mod media;
+mod paged;
 mod patch;
 mod table;
+mod table_changes;
+mod tree_changes;
+mod yaml;
 
 use belay_preview::{Source, preview_unguarded};
 use belay_protocol::preview::{Preview, PreviewOptions};

@@ -1,0 +1,203 @@
+//! Parsing in a process of its own, so that no file can take its caller down.
+//!
+//! A worker talks on its standard output, which is a socket. The first message names its job, and it lives until the
+//! socket closes.
+
+mod channel;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::{Child, Command, ExitCode, Stdio};
+use std::time::Duration;
+
+use belay_protocol::preview::{Preview, PreviewOptions};
+use belay_protocol::{Error, ErrorCode, OsText, Result};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::{Resource, Rlimit, setrlimit};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::channel::Channel;
+use crate::excerpt::Excerpt;
+pub use crate::excerpt::Source;
+
+/// For each answer.
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+const MEMORY_LIMIT_GIB: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Job {
+    Preview,
+    Compare,
+    Inspect,
+    Page,
+}
+
+/// It ends when it is dropped.
+pub(crate) struct Worker {
+    process: Child,
+    channel: Channel,
+    patience: Duration,
+}
+
+impl Worker {
+    /// `program` is the `belay` binary, and `file` becomes the worker's standard input.
+    pub fn start(program: &Path, job: Job, file: Option<File>) -> Result<Self> {
+        let mut command = Command::new(program);
+        command.arg("preview-worker").stdin(file.map_or_else(Stdio::null, Stdio::from));
+        Self::spawn(command, job, TIME_LIMIT).map_err(|cause| {
+            Error::new(
+                ErrorCode::Failed,
+                format!("Belay cannot start {} to read a file: {cause}.", program.display()),
+                "If Belay was updated or moved, restart it with `belay engine stop`.",
+            )
+        })
+    }
+
+    fn spawn(mut command: Command, job: Job, patience: Duration) -> io::Result<Self> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(patience))?;
+        ours.set_write_timeout(Some(patience))?;
+        let mut channel = Channel::new(ours);
+        channel.send(&job)?;
+        let process =
+            command.env_clear().stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn()?;
+        Ok(Self { process, channel, patience })
+    }
+
+    /// One exchange about the file `name`. A worker that fails in it is ended, and fails in all later ones.
+    pub fn talk<T>(
+        &mut self,
+        name: &[u8],
+        exchange: impl FnOnce(&mut Channel) -> io::Result<T>,
+    ) -> Result<T> {
+        exchange(&mut self.channel).map_err(|cause| {
+            let _ = self.process.kill();
+            let name = String::from_utf8_lossy(name);
+            let hint = "Read the file as text, or ask for fewer rows or lines.";
+            if matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
+                let seconds = self.patience.as_secs();
+                let message = format!("Reading {name} took more than {seconds} seconds.");
+                return Error::new(ErrorCode::TooLarge, message, hint);
+            }
+            let message = format!(
+                "Reading {name} stopped early. It may need more than its {MEMORY_LIMIT_GIB} GiB of memory."
+            );
+            Error::new(ErrorCode::Failed, message, hint)
+        })
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// Previews a file in a worker. `name` decides the format.
+pub fn preview(
+    program: &Path,
+    name: &[u8],
+    source: Source,
+    options: &PreviewOptions,
+) -> Result<Preview> {
+    let excerpt = Excerpt::take(name, source, options)?;
+    Worker::start(program, Job::Preview, None)?.talk(name, |channel| {
+        channel.send(&(OsText(name.into()), options, &excerpt))?;
+        channel.send_bytes(&excerpt.bytes)?;
+        channel.receive()
+    })?
+}
+
+fn serve_preview(mut channel: Channel) -> io::Result<()> {
+    let (name, options, mut excerpt): (OsText, PreviewOptions, Excerpt) = channel.receive()?;
+    excerpt.bytes = channel.receive_bytes()?;
+    channel.send(&crate::parse(&name.0, &excerpt, &options))
+}
+
+/// The worker's whole life.
+pub fn serve() -> ExitCode {
+    confine();
+    let work = || {
+        let stream = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
+        leave_with_caller(stream.try_clone()?);
+        let mut channel = Channel::new(stream);
+        match channel.receive()? {
+            Job::Preview => serve_preview(channel),
+            Job::Compare => crate::compare::serve(channel),
+            Job::Inspect => crate::damage::serve(channel),
+            Job::Page => crate::paged::serve(channel),
+        }
+    };
+    work().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Even from the middle of a parser that hangs.
+fn leave_with_caller(stream: UnixStream) {
+    std::thread::spawn(move || {
+        while poll(&mut [PollFd::new(&stream, PollFlags::HUP)], None).is_err() {}
+        std::process::exit(0)
+    });
+}
+
+fn confine() {
+    // A core dump would hold the user's file.
+    for (resource, most) in [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Core, 0)] {
+        // This fails where a lower limit is already in force.
+        let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hear(script: &str, patience: Duration) -> Result<Vec<u8>> {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", script]);
+        Worker::spawn(command, Job::Preview, patience)
+            .unwrap()
+            .talk(b"a.csv", Channel::receive_bytes)
+    }
+
+    #[test]
+    fn long_numbers_and_key_order_survive_the_socket() {
+        let document = r#"{"z":12345678901234567890123,"a":1.10}"#;
+        let options = PreviewOptions::default();
+        let excerpt = Excerpt::take(b"a.json", Source::Bytes(document.into()), &options).unwrap();
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        let mut channel = Channel::new(ours);
+        channel.send(&(OsText::from("a.json"), &options, &excerpt)).unwrap();
+        channel.send_bytes(&excerpt.bytes).unwrap();
+        serve_preview(Channel::new(theirs)).unwrap();
+        let preview = channel.receive::<Result<Preview>>().unwrap().unwrap();
+        assert_eq!(
+            serde_json::to_string(&preview).unwrap(),
+            format!(
+                r#"{{"kind":"tree","documents":[{document}],"truncated":false,"problems":[]}}"#
+            )
+        );
+    }
+
+    #[test]
+    fn a_worker_that_dies_is_an_error_that_names_the_file() {
+        let error = hear("kill -9 $$", TIME_LIMIT).unwrap_err();
+        assert!(error.message.contains("a.csv stopped early"), "{error}");
+    }
+
+    #[test]
+    fn a_worker_that_overruns_is_ended() {
+        let error = hear("while :; do :; done", Duration::from_millis(50)).unwrap_err();
+        assert_eq!(error.code, ErrorCode::TooLarge);
+    }
+
+    #[test]
+    fn a_worker_inherits_no_variables() {
+        assert!(std::env::var_os("CARGO_PKG_NAME").is_some());
+        let script = r#"printf '\002\0\0\0\0\0\0\0[%s]' "$CARGO_PKG_NAME""#;
+        assert_eq!(hear(script, TIME_LIMIT).unwrap(), b"[]");
+    }
+}

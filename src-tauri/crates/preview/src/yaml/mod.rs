@@ -1,0 +1,5 @@
+//! YAML.
+
+use crate::formats::{Format, TEXT};
+
+pub(crate) const FORMAT: Format = TEXT;

@@ -1,0 +1,93 @@
+//! Two versions of a file, compared in their format's own terms.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::OsText;
+use crate::documents::DocumentChanges;
+use crate::history::Scope;
+use crate::preview::JsonDocument;
+use crate::review::ChangeKind;
+use crate::sessions::SessionId;
+use crate::tables::TableChanges;
+use crate::trees::TreeChanges;
+
+/// One cell, row, column, value or block, as the command line prints it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Difference {
+    pub id: String,
+    pub kind: ChangeKind,
+    #[ts(type = "unknown")]
+    pub at: JsonDocument,
+    #[ts(type = "unknown")]
+    pub old: JsonDocument,
+    #[ts(type = "unknown")]
+    pub new: JsonDocument,
+}
+
+crate::wire_types! {
+    /// What the user has said about reading the file. Ids hold only under the options that they were listed with.
+    #[derive(Default, Eq)]
+    pub struct CompareOptions {
+        pub encoding: Option<String>,
+        pub delimiter: Option<char>,
+        /// Whether a table's first row names its columns.
+        pub header: Option<bool>,
+        /// The columns that match a table's rows. With none in the list, rows are matched by likeness and order.
+        pub key: Option<Vec<String>>,
+    }
+
+    /// A file from the baseline to the disk, or across a stretch of the past.
+    pub struct Versions {
+        pub session: SessionId,
+        pub path: OsText,
+        pub scope: Option<Scope>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Age {
+        Old,
+        New,
+    }
+
+    pub struct ListDifferences {
+        pub versions: Versions,
+        pub options: CompareOptions,
+    }
+
+    pub struct Differences {
+        pub differences: Vec<Difference>,
+        /// What was read in doubt.
+        pub problems: Vec<String>,
+    }
+
+    /// The engine keeps the comparison, so a further page costs no more parsing.
+    pub struct ShowDifferences {
+        pub versions: Versions,
+        pub options: CompareOptions,
+        pub page: Showing,
+    }
+
+    #[derive(Copy)]
+    pub struct Showing {
+        /// Counted from 0 among the rows or values that are shown. Null starts near the first change.
+        pub first: Option<u32>,
+        pub count: u32,
+        /// Whether what has not changed is shown too.
+        pub unchanged: bool,
+    }
+
+    pub struct Shown {
+        pub changes: ShownChanges,
+        /// What was read in doubt.
+        pub problems: Vec<String>,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum ShownChanges {
+        Table(TableChanges),
+        Tree(TreeChanges),
+        Document(DocumentChanges),
+    }
+}

@@ -1,0 +1,1 @@
+//! Turns, status and resume, with scripted agents that have hooks.

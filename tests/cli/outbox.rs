@@ -1,0 +1,1 @@
+//! Queued messages, comments and notes.

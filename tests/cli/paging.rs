@@ -1,0 +1,1 @@
+//! Large files, a page at a time.

@@ -1,0 +1,1 @@
+//! Transcripts, search, export and hand-over.

@@ -1,0 +1,1 @@
+//! Structural decisions among line decisions, and damage that any file can suffer.

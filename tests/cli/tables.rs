@@ -1,0 +1,1 @@
+//! Tables: comparing, deciding and damage.

@@ -1,0 +1,36 @@
+import { useCallback, useMemo, type ReactElement } from "react";
+import { WalkerContext, type Walker } from "../../preview/props";
+import { useReview, useSessionReview } from "../state/context";
+import styles from "./FileView.module.css";
+import type { Form } from "./forms";
+
+interface Props {
+  path: string;
+  form: Form;
+  onShown: () => void;
+}
+
+/** Joins a format's own view to the review. */
+export function FormView({ path, form: { View }, onShown }: Props): ReactElement {
+  const { model, decisions } = useSessionReview();
+  const revision = useReview((state) => state.revision);
+  const versions = useMemo(() => ({ session: model.session, path, scope: model.scope ?? null }), [model, path]);
+  const register = useCallback((walker: Walker | null) => model.setWalker(walker), [model]);
+  const reading = model.diffs.reading(path);
+  return (
+    <div className={styles.natural} data-natural>
+      <WalkerContext value={register}>
+        <View
+          versions={versions}
+          revision={revision}
+          reading={reading}
+          onReading={(change) => model.setReading(path, change)}
+          onDecide={model.scope ? null : (verdict, ids) => decisions.onDifferences(verdict, path, ids, reading)}
+          onShowText={(reason) => model.showAsText(reason)}
+          onOpen={(other) => model.visit(other)}
+          onShown={onShown}
+        />
+      </WalkerContext>
+    </div>
+  );
+}

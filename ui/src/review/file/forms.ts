@@ -1,0 +1,50 @@
+import type { ComponentType } from "react";
+import { HtmlChanges } from "../../compare/html/HtmlChanges";
+import { ImageChanges } from "../../compare/image/ImageChanges";
+import { MarkdownChanges } from "../../compare/markdown/MarkdownChanges";
+import { TableChanges } from "../../compare/table/TableChanges";
+import { TreeChanges } from "../../compare/tree/TreeChanges";
+import type { FileDiff } from "../../engine";
+import { PagedView } from "../../paged/PagedView";
+import { FilePreview, previewLabel } from "../../preview";
+import type { ViewProps } from "../../preview/props";
+
+export interface Form {
+  label: string;
+  View: ComponentType<ViewProps>;
+}
+
+export interface Forms {
+  /** The file in its own format. */
+  natural?: Form;
+  /** Its changes in that format's terms. */
+  structure?: Form;
+}
+
+/** By the label of the format. */
+const COMPARED: Record<string, Form> = {
+  Document: { label: "Marked", View: MarkdownChanges },
+  Table: { label: "Cells", View: TableChanges },
+  Tree: { label: "Values", View: TreeChanges },
+  Image: { label: "Compare", View: ImageChanges },
+  Page: { label: "Compare", View: HtmlChanges },
+};
+const PAGED = ["Table", "Log"];
+const FILES = ["text", "binary", "large"];
+
+export function formsOf({ path, old, new: now, hunks }: FileDiff): Forms {
+  const shown = now.type === "absent" ? old : now;
+  const label = previewLabel(path);
+  if (path.endsWith("/") || ![...FILES, "uncaptured"].includes(shown.type)) return {};
+  if (label === null) {
+    if (shown.type === "text") return {};
+    return {
+      natural: shown.type === "binary" ? { label: "Bytes", View: FilePreview } : { label: "Text", View: PagedView },
+    };
+  }
+  const differs = hunks.some(({ kind }) => kind !== "mode") && FILES.includes(old.type) && FILES.includes(now.type);
+  return {
+    natural: { label, View: PAGED.includes(label) ? PagedView : FilePreview },
+    structure: differs ? COMPARED[label] : undefined,
+  };
+}
