@@ -1,5 +1,7 @@
 //! Where the bytes of a file's versions are.
 
+use std::sync::Arc;
+
 use belay_preview::Source;
 use belay_protocol::ErrorCode;
 use belay_protocol::compare::{Age, Versions};
@@ -11,7 +13,7 @@ use crate::fault::{Result, fault};
 use crate::peer::Peer;
 
 /// A renamed file's state spans both of its names.
-pub fn state_in<'a>(view: &'a View, path: &RelPath) -> Option<&'a FileState> {
+pub fn state_in<'a>(view: &'a View, path: &RelPath) -> Option<&'a Arc<FileState>> {
     let listed = view.changes().iter().find(|it| it.path == *path && it.label() == path.as_bytes());
     listed.map(|change| &change.state).or(view.pending.get(path))
 }
@@ -27,7 +29,7 @@ pub fn source(peer: &Peer, versions: &Versions, age: Age) -> Result<Option<Sourc
             Ok(Some(entry.file().map(|file| texts.bytes(file)).transpose()?))
         })?;
         if let Some(bytes) = changed {
-            return Ok(bytes.map(|bytes| Source::Bytes(std::sync::Arc::unwrap_or_clone(bytes))));
+            return Ok(bytes.map(|bytes| Source::Bytes(Arc::unwrap_or_clone(bytes))));
         }
     }
     match workspace.open_file(&path) {
