@@ -73,7 +73,7 @@ impl Engine {
                 decide(verdict, Target::Paths { paths: vec![OsText(path.as_bytes().into())] })
             }
             Action::Hunk(verdict, id) => {
-                decide(verdict, Target::Hunks { ids: vec![id.to_string()] })
+                decide(verdict, Target::Hunks { ids: vec![id.to_string()], options: None })
             }
             Action::Lines(verdict, id, old, new) => {
                 decide(verdict, Target::Lines { id: id.to_string(), old, new })
@@ -92,7 +92,7 @@ impl Engine {
             .call(&Decide {
                 session: "1".into(),
                 verdict: Verdict::Accept,
-                target: Target::Hunks { ids: Vec::new() },
+                target: Target::Hunks { ids: Vec::new(), options: None },
                 options,
             })
             .unwrap();

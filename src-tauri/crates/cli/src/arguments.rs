@@ -1,6 +1,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use belay_protocol::compare::CompareOptions;
+use belay_protocol::preview::PreviewOptions;
 use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
@@ -97,11 +99,32 @@ pub enum Command {
         /// What this turn did, decided or not
         #[arg(long, value_name = "N")]
         turn: Option<u32>,
+        /// List one file's changed cells, rows, columns, values or blocks instead
+        #[arg(long, requires = "paths")]
+        structure: bool,
+        #[command(flatten)]
+        reading: Comparing,
+    },
+    /// Compare two tables, or two JSON, YAML or Markdown files
+    Compare {
+        old: PathBuf,
+        new: PathBuf,
+        #[command(flatten)]
+        reading: Comparing,
     },
     /// Keep changes; they are already in your folder
     Accept(Decision),
     /// Take changes back
     Revert(Decision),
+    /// Keep a file's edits, and restore its line endings, byte order mark, encoding, final newline and mode
+    Repair {
+        path: PathBuf,
+        /// That of the version which is not UTF-8, such as windows-1252
+        #[arg(long, value_name = "NAME")]
+        encoding: Option<String>,
+        #[command(flatten)]
+        operation: Operation,
+    },
     /// Put the protected files back as they were after a turn
     Restore {
         /// The turn; 0 is just before the first
@@ -122,9 +145,8 @@ pub enum Command {
         /// How many rows or lines [default: 1000]
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
-        /// For a file that is not UTF-8, such as windows-1252
-        #[arg(long, value_name = "NAME")]
-        encoding: Option<String>,
+        #[command(flatten)]
+        reading: Reading,
     },
     /// List the settings, print one, or change one
     Config {
@@ -192,6 +214,63 @@ pub struct Decision {
     pub turn: Option<u32>,
     #[command(flatten)]
     pub operation: Operation,
+    /// As given when the ids were listed
+    #[command(flatten)]
+    pub reading: Comparing,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the file")]
+pub struct Reading {
+    /// For a file that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// What separates a table's cells: one character, or `tab`
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// A table's first row names its columns
+    #[arg(long, overrides_with = "no_header")]
+    header: bool,
+    /// A table's first row is data
+    #[arg(long)]
+    no_header: bool,
+}
+
+#[derive(Args)]
+pub struct Comparing {
+    #[command(flatten)]
+    reading: Reading,
+    /// Match a table's rows by this column; can be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading the file")]
+    key: Vec<String>,
+}
+
+fn delimiter(given: &str) -> Result<char, &'static str> {
+    let character = if matches!(given, "tab" | "\\t") { Ok('\t') } else { given.parse::<char>() };
+    character
+        .ok()
+        .filter(|c| c.is_ascii() && !matches!(c, '"' | '\r' | '\n'))
+        .ok_or("give one ASCII character other than a quote, or `tab`")
+}
+
+impl Reading {
+    pub fn up_to(self, limit: Option<u32>) -> PreviewOptions {
+        let header = (self.header || self.no_header).then_some(self.header);
+        PreviewOptions {
+            limit,
+            encoding: self.encoding,
+            delimiter: self.delimiter,
+            header,
+            ..Default::default()
+        }
+    }
+}
+
+impl From<Comparing> for CompareOptions {
+    fn from(Comparing { reading, key }: Comparing) -> Self {
+        let PreviewOptions { encoding, delimiter, header, .. } = reading.up_to(None);
+        Self { encoding, delimiter, header, key: (!key.is_empty()).then_some(key) }
+    }
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod config;
 mod demo;
 mod doctor;
 mod engine;
+mod files;
 mod history;
 mod hook;
 mod output;
@@ -83,7 +84,20 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Export(export) => record::export(out, selected()?, export),
         Command::Hook(call) => return Ok(hook::report(call)),
         Command::Changes { turn } => review::changes(out, &mut selected()?, turn),
-        Command::Diff { paths, turn } => review::diff(out, &mut selected()?, &paths, turn),
+        Command::Diff { paths, turn, structure: true, reading } => {
+            let mut selected = selected()?;
+            let path = review::only_path(&selected, &paths)?;
+            review::structure::diff(out, &mut selected, path, turn, reading.into())
+        }
+        Command::Compare { old, new, reading } => {
+            review::structure::compare(out, [&old, &new], reading.into())
+        }
+        Command::Repair { path, encoding, operation } => {
+            let mut selected = selected()?;
+            let path = review::only_path(&selected, &[path])?;
+            review::repair(out, &mut selected, path, encoding, operation.into())
+        }
+        Command::Diff { paths, turn, .. } => review::diff(out, &mut selected()?, &paths, turn),
         Command::Accept(decision) => review::decide(out, selected()?, Verdict::Accept, decision),
         Command::Revert(decision) => review::decide(out, selected()?, Verdict::Revert, decision),
         Command::Undo(options) => review::undo(out, &mut selected()?, options.into()),
@@ -93,7 +107,9 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         }
         Command::Log => history::log(out, &mut selected()?),
         Command::Gc => history::collect_garbage(out),
-        Command::Preview { file, limit, encoding } => preview::show(out, &file, limit, encoding),
+        Command::Preview { file, limit, reading } => {
+            preview::show(out, &file, reading.up_to(limit))
+        }
         Command::Config { key, value } => config::config(out, key.as_deref(), value.as_deref()),
         Command::Engine(EngineCommand::Status) => engine::status(out),
         Command::Engine(EngineCommand::Stop { force }) => engine::stop(out, force),

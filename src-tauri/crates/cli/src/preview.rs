@@ -1,7 +1,5 @@
-use std::fs::File;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
+
 use std::path::Path;
 
 use belay_preview::worker::{self, Source};
@@ -13,17 +11,11 @@ use console::{Style, style};
 use indicatif::HumanBytes;
 
 use crate::engine::own_program;
-use crate::output::{Output, dim, failed, note, safe, safe_lines, table};
+use crate::files::open;
+use crate::output::{Output, dim, note, safe, safe_lines, table};
 
-const DEFAULT_LIMIT: u32 = 1000;
-
-pub fn show(out: Output, path: &Path, limit: Option<u32>, encoding: Option<String>) -> Result<()> {
-    let file = open(path).map_err(|cause| {
-        failed(format_args!("read {}", path.display()), cause, "Name a file that you can read.")
-            .with_paths(vec![path.into()])
-    })?;
-    let options =
-        PreviewOptions { limit: limit.or(Some(DEFAULT_LIMIT)), encoding, ..Default::default() };
+pub fn show(out: Output, path: &Path, options: PreviewOptions) -> Result<()> {
+    let file = open(path)?;
     let name = path.as_os_str().as_bytes();
     let preview = worker::preview(&own_program()?, name, Source::File(file), &options)?;
     out.show(&preview, || text(&preview.content))?;
@@ -34,16 +26,6 @@ pub fn show(out: Output, path: &Path, limit: Option<u32>, encoding: Option<Strin
         }
     }
     Ok(())
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    // Opening a named pipe would wait for a writer.
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
-    match file.metadata()?.file_type() {
-        kind if kind.is_file() => Ok(file),
-        kind if kind.is_dir() => Err(io::Error::other("it is a folder")),
-        _ => Err(io::Error::other("it is a pipe or a device")),
-    }
 }
 
 fn text(content: &PreviewContent) -> String {

@@ -21,6 +21,11 @@ pub fn fault(code: ErrorCode, message: impl Into<String>, hint: impl Into<String
     Fault(Error::new(code, message, hint))
 }
 
+/// Carries a format's error through an operation, which gives it back as it is.
+pub fn refused(error: Error) -> belay_workspace::Error {
+    belay_workspace::Error::Refused(error.into())
+}
+
 impl From<belay_store::Error> for Fault {
     fn from(error: belay_store::Error) -> Self {
         use belay_store::Error::*;
@@ -92,6 +97,7 @@ impl From<belay_workspace::Error> for Fault {
             Unexpected => Error::new(ErrorCode::Stale, message, LOOK_AGAIN),
             Restless(path) => Error::new(ErrorCode::Busy, message, "Try again in a moment.")
                 .with_paths(wire([&path])),
+            Refused(cause) => cause.downcast().map_or_else(|_| Error::new(ErrorCode::Failed, message, LOOK_AGAIN), |own| *own),
             NoTurn(_) => Error::new(ErrorCode::NotFound, message, "`belay log` lists the turns."),
             Expired => Error::new(
                 ErrorCode::Expired,

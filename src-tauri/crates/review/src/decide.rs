@@ -8,7 +8,7 @@ use crate::partial::settle_lines;
 use crate::tree::prune;
 use crate::{
     Change, Clash, Context, Edit, Hunk, HunkId, Obstacle, Origin, Ownership, Pending, Plan,
-    RelPath, Result, Side, list,
+    RelPath, Result, Rewrite, Side, list,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,14 +31,31 @@ pub enum Selection {
     Lines { id: HunkId, old: BTreeSet<u32>, new: BTreeSet<u32> },
 }
 
+impl Verdict {
+    /// The side that it moves.
+    pub fn side(self) -> Side {
+        if self == Self::Accept { Side::Base } else { Side::Disk }
+    }
+}
+
 pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Result<Plan> {
+    decide_with(context, verdict, selection, &[])
+}
+
+/// The selection and then the rewrites, as one operation.
+pub fn decide_with(
+    context: &Context,
+    verdict: Verdict,
+    selection: &Selection,
+    rewrites: &[Rewrite],
+) -> Result<Plan> {
     let pending = context.ledger.pending();
     let changes = list(pending);
     let mut plan = Plan::default();
     note_stale(&mut plan, context, &changes, selection);
 
     let mut draft = Draft::new(context.ledger);
-    let side = if verdict == Verdict::Accept { Side::Base } else { Side::Disk };
+    let side = verdict.side();
     for unit in units(pending, &changes) {
         let aimed: Vec<_> =
             unit.iter().filter(|change| selection.aims_at(change, context)).collect();
@@ -116,6 +133,9 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
             }
             plan.covered.extend(chosen);
         }
+    }
+    for rewrite in rewrites {
+        rewrite.apply(side, &mut draft, &mut plan, context)?;
     }
     prune(&mut draft, side);
     plan.finish(draft, context)

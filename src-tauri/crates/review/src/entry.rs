@@ -45,7 +45,7 @@ pub struct File {
     pub text: Option<Shape>,
 }
 
-/// What lists and warnings need to know of a text without reading it.
+/// What is known of a text without reading it. It is stored, and two entries are equal only if all of it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Shape {
     pub lines: u32,

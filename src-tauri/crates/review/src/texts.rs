@@ -46,7 +46,7 @@ impl<'a> Texts<'a> {
         self.made.borrow().get(&id).cloned()
     }
 
-    pub(crate) fn make(&self, bytes: Vec<u8>, mode: u32) -> File {
+    pub fn make(&self, bytes: Vec<u8>, mode: u32) -> File {
         let file = File::of(&bytes, mode);
         self.made.borrow_mut().insert(file.content, Arc::new(bytes));
         file

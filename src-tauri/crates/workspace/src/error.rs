@@ -29,6 +29,9 @@ pub enum Error {
     Unexpected,
     #[error("{0} keeps changing")]
     Restless(RelPath),
+    /// A format could not work out a rewrite.
+    #[error("{0}")]
+    Refused(Box<dyn std::error::Error + Send + Sync>),
     #[error("This session has no turn {0}")]
     NoTurn(u32),
     #[error("That part of the history has expired")]

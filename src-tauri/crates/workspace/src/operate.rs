@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use belay_review::{
-    Context, Entry, FileState, HunkId, Obstacle, Origin, Plan, Selection, SessionId, Side, Texts,
-    Transition, Verdict, Viewer,
+    Context, Entry, FileState, HunkId, Obstacle, Origin, Plan, Rewrite, Selection, SessionId, Side,
+    Texts, Transition, Verdict, Viewer,
 };
 use belay_store::{Operation, OperationKind, StepId};
 
@@ -17,8 +17,9 @@ use crate::{Error, Look, Result, State, Turn, Workspace, capture, on_disk};
 /// How many files' clashes an explanation has the texts of.
 const MAX_EXPLAINED: usize = 200;
 
-pub enum Action {
-    Decide(Verdict, Selection),
+pub enum Action<'a> {
+    Decide(Verdict, Selection, Vec<Rewrite<'a>>),
+    Repair(Rewrite<'a>),
     RevertTurn(u32),
     Restore(u32),
     Undo,
@@ -52,7 +53,11 @@ impl Workspace {
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
         let is_named = matches!(
             action,
-            Action::Decide(_, Selection::Hunks(_) | Selection::Shown(_) | Selection::Lines { .. })
+            Action::Decide(
+                _,
+                Selection::Hunks(_) | Selection::Shown(_) | Selection::Lines { .. },
+                _
+            )
         );
         self.take_snapshot(&mut state, if is_named { Look::Watched } else { Look::Everywhere })?;
         let (session, contents) = (request.viewer.session, Contents::stored(self));
@@ -63,13 +68,15 @@ impl Workspace {
         let operation =
             |kind, summary, turn| Operation { session: Some(session), kind, summary, turn };
         let (mut plan, operation, flips) = match *action {
-            Action::Decide(verdict, ref selection) => {
+            Action::Decide(verdict, ref selection, ref rewrites) => {
                 let turn = if let &Selection::Turn(number) = selection {
                     Some(self.turn_row(Turn { session, number })?.number)
                 } else {
                     None
                 };
-                let plan = plan(&|context| belay_review::decide(context, verdict, selection))?;
+                let plan = plan(&|context| {
+                    belay_review::decide_with(context, verdict, selection, rewrites)
+                })?;
                 let kind = if verdict == Verdict::Accept {
                     OperationKind::Accept
                 } else {
@@ -77,6 +84,18 @@ impl Workspace {
                 };
                 let summary = describe(verdict, selection, &plan);
                 (plan, operation(kind, summary, turn), None)
+            }
+            Action::Repair(ref repair) => {
+                let (no_hunks, rewrites) =
+                    (Selection::Hunks(BTreeSet::new()), std::slice::from_ref(repair));
+                let plan = plan(&|context| {
+                    belay_review::decide_with(context, Verdict::Revert, &no_hunks, rewrites)
+                })?;
+                let summary = match plan.transitions.is_empty() {
+                    true => "Nothing to repair".into(),
+                    false => format!("Repaired {}", repair.path),
+                };
+                (plan, operation(OperationKind::Repair, summary, None), None)
             }
             Action::RevertTurn(number) => {
                 let turn = Turn { session, number };

@@ -1,6 +1,7 @@
 //! `changes`, `diff`, and the operations.
 
 mod json;
+pub mod structure;
 mod text;
 
 use std::io::{self, IsTerminal};
@@ -8,10 +9,10 @@ use std::path::PathBuf;
 
 use belay_protocol::history::Scope;
 use belay_protocol::review::{
-    Change, Decide, GetPatch, GetReview, OperationOptions, Outcome, Redo, Restore, Target, Undo,
-    Verdict,
+    Change, Decide, GetPatch, GetReview, OperationOptions, Outcome, Redo, Repair, Restore, Target,
+    Undo, Verdict,
 };
-use belay_protocol::{OsText, Result};
+use belay_protocol::{Error, ErrorCode, OsText, Result};
 
 use crate::arguments::Decision;
 use crate::output::{Output, print};
@@ -62,10 +63,10 @@ pub fn decide(
     verdict: Verdict,
     decision: Decision,
 ) -> Result<()> {
-    let Decision { paths, ids, turn, operation, .. } = decision;
+    let Decision { paths, ids, turn, operation, reading, .. } = decision;
     let paths = selected.paths(&paths)?;
     let target = match (ids.is_empty(), paths.is_empty()) {
-        (false, _) => Target::Hunks { ids, options: None },
+        (false, _) => Target::Hunks { ids, options: Some(reading.into()) },
         (_, false) => Target::Paths { paths },
         _ => turn.map_or(Target::All, |number| Target::Turn { number }),
     };
@@ -82,6 +83,33 @@ pub fn apply(
     let dry_run = options.dry_run;
     let decide = Decide { session: selected.id(), verdict, target, options };
     show(out, &selected.client.call(&decide)?, dry_run)
+}
+
+pub fn repair(
+    out: Output,
+    selected: &mut Selected,
+    path: OsText,
+    encoding: Option<String>,
+    options: OperationOptions,
+) -> Result<()> {
+    let dry_run = options.dry_run;
+    show(
+        out,
+        &selected.client.call(&Repair { session: selected.id(), path, encoding, options })?,
+        dry_run,
+    )
+}
+
+/// For a command that works on one file.
+pub fn only_path(selected: &Selected, arguments: &[PathBuf]) -> Result<OsText> {
+    let only = <[OsText; 1]>::try_from(selected.paths(arguments)?).map(|[path]| path);
+    only.map_err(|_| {
+        Error::new(
+            ErrorCode::Invalid,
+            "This takes exactly one file.",
+            "Name one, and run it again for the next.",
+        )
+    })
 }
 
 pub fn undo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {

@@ -11,11 +11,6 @@ pub fn changes(changes: &[Change]) -> String {
         return "Nothing to review.\n".into();
     }
     let row = |change: &Change| {
-        let colour = match change.kind {
-            ChangeKind::Added => Style::new().green(),
-            ChangeKind::Deleted => Style::new().red(),
-            ChangeKind::Modified | ChangeKind::Renamed => Style::new().yellow(),
-        };
         let from = change.old_path.as_ref().map(|old| safe_name(old) + " → ").unwrap_or_default();
         let warnings = change.warnings.iter().map(|warning| safe(&warning.message));
         let lost = (!change.restorable).then(|| "Not restorable.".to_owned());
@@ -28,14 +23,23 @@ pub fn changes(changes: &[Change]) -> String {
             .chain(warnings)
             .map(|it| style(it).yellow().to_string());
         [
-            colour.apply_to(word(change.kind)).to_string(),
+            kind(change.kind),
             from + &safe_name(&change.path),
-            counts(&change.hunks),
+            change.summary.as_deref().map_or_else(|| counts(&change.hunks), safe),
             dim(origins(&change.origins)),
             remarks.collect::<Vec<_>>().join(" "),
         ]
     };
     table(changes.iter().map(row))
+}
+
+pub fn kind(kind: ChangeKind) -> String {
+    let colour = match kind {
+        ChangeKind::Added => Style::new().green(),
+        ChangeKind::Deleted => Style::new().red(),
+        ChangeKind::Modified | ChangeKind::Renamed => Style::new().yellow(),
+    };
+    colour.apply_to(word(kind)).to_string()
 }
 
 pub fn patch(patch: &str) -> String {

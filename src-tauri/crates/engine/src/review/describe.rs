@@ -3,13 +3,19 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use belay_preview::damage::Findings;
 use belay_protocol::OsText;
 use belay_protocol::review::*;
 use belay_review::{self as model, Entry, FileState, Kind, Skipped, Span, Viewer};
 use belay_workspace::View;
 
 /// Nothing, if all of it is for other sessions to review.
-pub fn change(change: &model::Change, view: &View, viewer: &Viewer) -> Option<Change> {
+pub fn change(
+    change: &model::Change,
+    findings: Findings,
+    view: &View,
+    viewer: &Viewer,
+) -> Option<Change> {
     let state = &change.state;
     let mut hunks = hunks(state, viewer);
     hunks.retain(|hunk| hunk.ownership != Ownership::Other);
@@ -25,8 +31,12 @@ pub fn change(change: &model::Change, view: &View, viewer: &Viewer) -> Option<Ch
         old_path: change.old_path.as_ref().map(|path| OsText(path.as_bytes().into())),
         origins: origins.into_iter().collect(),
         restorable: state.is_restorable(),
-        warnings: model::warnings(state).into_iter().map(|found| warning(found, change)).collect(),
-        summary: None,
+        warnings: findings
+            .warnings
+            .into_iter()
+            .chain(model::warnings(state).into_iter().map(|found| warning(found, change)))
+            .collect(),
+        summary: findings.summary,
         ignored: view.ignored.contains(&change.path),
         committed: view
             .committed
@@ -81,20 +91,7 @@ pub fn origins(origins: &model::Origins, viewer: &Viewer) -> Vec<Origin> {
 
 fn warning(warning: model::Warning, change: &model::Change) -> Warning {
     use model::Warning::*;
-    let came_or_went = |added| if added { "added" } else { "removed" };
     let (code, message) = match warning {
-        LineEndings { to_crlf: true } => {
-            (WarningCode::LineEndings, "Line endings changed from LF to CRLF.".into())
-        }
-        LineEndings { to_crlf: false } => {
-            (WarningCode::LineEndings, "Line endings changed from CRLF to LF.".into())
-        }
-        Bom { added } => {
-            (WarningCode::Bom, format!("A byte order mark was {}.", came_or_went(added)))
-        }
-        FinalNewline { added } => {
-            (WarningCode::FinalNewline, format!("The final newline was {}.", came_or_went(added)))
-        }
         Mode { old, new } => {
             (WarningCode::Mode, format!("The mode changed from {old:o} to {new:o}."))
         }

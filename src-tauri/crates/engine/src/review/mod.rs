@@ -2,9 +2,11 @@
 
 mod describe;
 mod diff;
+mod findings;
 mod history;
 mod media;
 mod operations;
+mod rewrites;
 mod sources;
 mod structure;
 
@@ -20,11 +22,12 @@ use belay_review::{Ownership, RelPath, Viewer};
 use belay_workspace::{Look, Scope, Workspace};
 
 pub use self::diff::file_diff;
+pub use self::findings::Inspections;
 pub use self::history::{compare_versions, save_version, timeline, versions};
 pub use self::media::media;
-pub use self::operations::{decide, redo, restore, undo};
+pub use self::operations::{decide, redo, repair, restore, undo};
 pub use self::sources::{latest_source, source};
-pub use self::structure::{Comparisons, differences, repair, show_differences};
+pub use self::structure::{Comparisons, differences, show_differences};
 use crate::daemon::own_program;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
@@ -69,13 +72,17 @@ pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
     if call.scan {
         workspace.refresh(Look::Everywhere)?;
     }
+    let scope = scope(call.scope, &viewer);
+    let inspection = findings::inspect(peer, (&workspace, &viewer), scope, call.scan);
     let summary = |operation: belay_store::OperationRow| operation.operation.summary;
     Ok(Review {
-        changes: workspace.read_view(scope(call.scope, &viewer), |view, _| {
+        changes: workspace.read_view(scope, |view, _| {
             Ok(view
                 .changes()
                 .iter()
-                .filter_map(|change| describe::change(change, view, &viewer))
+                .filter_map(|change| {
+                    describe::change(change, inspection.findings(change), view, &viewer)
+                })
                 .collect())
         })?,
         turns: peer.store.turns(viewer.session)?.into_iter().map(turn).collect(),

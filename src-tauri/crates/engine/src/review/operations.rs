@@ -1,10 +1,14 @@
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use belay_preview::compare::file_mark_in;
 use belay_protocol::review::*;
 use belay_protocol::sessions::SessionId;
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Entry, Lines, Obstacle, RelPath, Selection, Side, Viewer};
 use belay_workspace::{Action, Done, Request, Workspace};
 
-use super::{describe, diff, inside};
+use super::{describe, diff, inside, rewrites};
 use crate::fault::{Result, fault, sentence, wire};
 use crate::peer::Peer;
 
@@ -12,13 +16,33 @@ pub fn decide(
     peer: &Peer,
     Decide { session, verdict, target, options }: Decide,
 ) -> Result<Outcome> {
+    let skip_vanished = options.skip_conflicts;
+    let model_verdict = match verdict {
+        Verdict::Accept => belay_review::Verdict::Accept,
+        Verdict::Revert => belay_review::Verdict::Revert,
+    };
     operate(peer, &session, options, |workspace| {
+        let mut rewrites = Vec::new();
         let selection = match target {
             Target::All => Selection::Paths([RelPath::default()].into()),
             Target::Paths { paths } => Selection::Paths(
                 paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
             ),
-            Target::Hunks { ids, .. } => Selection::Hunks(hunk_ids(&ids)?),
+            Target::Hunks { ids, options } => {
+                let (differences, hunks): (Vec<_>, Vec<_>) =
+                    ids.into_iter().partition(|id| file_mark_in(id).is_some());
+                let (verdict, options) =
+                    ((verdict, model_verdict.side()), options.unwrap_or_default());
+                rewrites = rewrites::decisions(
+                    &peer.comparisons,
+                    workspace,
+                    verdict,
+                    differences,
+                    options,
+                    skip_vanished,
+                )?;
+                Selection::Hunks(hunk_ids(&hunks)?)
+            }
             Target::Shown { files } => Selection::Shown(
                 files
                     .iter()
@@ -35,11 +59,21 @@ pub fn decide(
             }
             Target::Turn { number } => Selection::Turn(number),
         };
-        let verdict = match verdict {
-            Verdict::Accept => belay_review::Verdict::Accept,
-            Verdict::Revert => belay_review::Verdict::Revert,
-        };
-        Ok(Action::Decide(verdict, selection))
+        Ok(Action::Decide(model_verdict, selection, rewrites))
+    })
+}
+
+pub fn repair(peer: &Peer, Repair { session, path, encoding, options }: Repair) -> Result<Outcome> {
+    operate(peer, &session, options, |workspace| {
+        let path = known(workspace, &path)?;
+        if workspace.root().join(OsStr::from_bytes(path.as_bytes())).is_dir() {
+            let message = format!(
+                "{} is a folder.",
+                if path.is_root() { ".".into() } else { path.to_string() }
+            );
+            return Err(fault(ErrorCode::Invalid, message, "Name the file to repair."));
+        }
+        Ok(Action::Repair(rewrites::repair(path, encoding)))
     })
 }
 
@@ -55,11 +89,11 @@ pub fn redo(peer: &Peer, Redo { session, options }: Redo) -> Result<Outcome> {
     operate(peer, &session, options, |_| Ok(Action::Redo))
 }
 
-fn operate(
+fn operate<'a>(
     peer: &Peer,
     session: &SessionId,
     options: OperationOptions,
-    action: impl FnOnce(&Workspace) -> Result<Action>,
+    action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
 ) -> Result<Outcome> {
     peer.refuse_agents()?;
     let session = peer.session(session)?;
@@ -88,7 +122,7 @@ fn operate(
 }
 
 /// A mistyped name must not pass for "nothing to do".
-fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
+pub fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
     let path = inside(given)?;
     if workspace.knows(&path) {
         return Ok(path);

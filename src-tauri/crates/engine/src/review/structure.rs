@@ -1,23 +1,154 @@
 //! Changes in their format's own terms.
 
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use belay_preview::compare::{Held, Subject};
 use belay_protocol::ErrorCode;
 use belay_protocol::compare::*;
-use belay_protocol::review::{Outcome, Repair};
+use belay_review::{ContentId, Entry, FileState, Texts};
+use parking_lot::Mutex;
 
-use crate::fault::{Result, fault};
+use super::sources::state_in;
+use super::{inside, open, scope};
+use crate::daemon::own_program;
+use crate::fault::{Result, fault, refused};
 use crate::peer::Peer;
 
+/// Each is a process that holds both versions.
+const KEPT: usize = 2;
+const KEPT_FOR: Duration = Duration::from_secs(60);
+
+/// The comparisons that a window has lately paged through, oldest first.
 #[derive(Default)]
-pub struct Comparisons {}
+pub struct Comparisons(Arc<Mutex<Shelf>>);
 
-pub fn differences(_: &Peer, _: ListDifferences) -> Result<Differences> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+#[derive(Default)]
+struct Shelf {
+    kept: Vec<Kept>,
+    is_tended: bool,
 }
 
-pub fn show_differences(_: &Peer, _: ShowDifferences) -> Result<Shown> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+struct Kept {
+    of: Contents,
+    held: Held,
+    used: Instant,
 }
 
-pub fn repair(_: &Peer, _: Repair) -> Result<Outcome> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+type Contents = (Subject, [Option<ContentId>; 2]);
+
+impl Comparisons {
+    /// Asks a comparison that was kept, or a new one. It is the caller's meanwhile, so no other waits for it.
+    pub fn ask<T>(
+        &self,
+        subject: &Subject,
+        (state, texts): (&FileState, &Texts),
+        keep: bool,
+        question: impl FnOnce(&mut Held) -> belay_protocol::Result<T>,
+    ) -> belay_workspace::Result<T> {
+        let of = (subject.clone(), [state.base.content(), state.disk.content()]);
+        let known = self.0.lock().kept.extract_if(.., |kept| kept.of == of).next();
+        let mut held = match known {
+            Some(kept) => kept.held,
+            None => {
+                admit(subject, state).map_err(refused)?;
+                let [old, new] = bytes_of(state, texts)?;
+                Held::start(&own_program(), subject, [&old, &new]).map_err(refused)?
+            }
+        };
+        let answer = question(&mut held).map_err(refused)?;
+        if keep {
+            self.keep(Kept { of, held, used: Instant::now() });
+        }
+        Ok(answer)
+    }
+
+    fn keep(&self, newest: Kept) {
+        let mut shelf = self.0.lock();
+        let kept = &mut shelf.kept;
+        kept.retain(|older| older.of.0 != newest.of.0);
+        kept.push(newest);
+        let surplus = kept.len().saturating_sub(KEPT);
+        kept.drain(..surplus);
+        if !std::mem::replace(&mut shelf.is_tended, true) {
+            let shared = Self(self.0.clone());
+            std::thread::spawn(move || shared.expire());
+        }
+    }
+
+    fn expire(self) {
+        loop {
+            std::thread::sleep(KEPT_FOR / 4);
+            let mut shelf = self.0.lock();
+            shelf.kept.retain(|kept| kept.used.elapsed() < KEPT_FOR);
+            if shelf.kept.is_empty() {
+                shelf.is_tended = false;
+                return;
+            }
+        }
+    }
+}
+
+fn admit(subject: &Subject, state: &FileState) -> belay_protocol::Result<()> {
+    let size = |entry: &Entry| match entry {
+        Entry::Absent => Some(0),
+        Entry::File(file) => Some(file.size),
+        Entry::Uncaptured(skipped) if skipped.reason == belay_review::Skipped::TooLarge => {
+            Some(skipped.size)
+        }
+        _ => None,
+    };
+    let Some((old, new)) = size(&state.base).zip(size(&state.disk)) else {
+        let message = format!("Belay has no two versions of {} as a file.", subject.names[1]);
+        return Err(fault(ErrorCode::Failed, message, "`belay changes` says what became of it.").0);
+    };
+    subject.admit([old, new])
+}
+
+/// A side that is no file is empty.
+pub fn bytes_of(state: &FileState, texts: &Texts) -> belay_review::Result<[Arc<Vec<u8>>; 2]> {
+    let bytes = |entry: &Entry| entry.file().map_or(Ok(Arc::default()), |file| texts.bytes(file));
+    Ok([bytes(&state.base)?, bytes(&state.disk)?])
+}
+
+fn ask<T>(
+    peer: &Peer,
+    Versions { session, path, scope: wanted }: &Versions,
+    options: CompareOptions,
+    keep: bool,
+    question: impl Fn(&mut Held) -> belay_protocol::Result<T>,
+) -> Result<Option<T>> {
+    let ((workspace, viewer), path) = (open(peer, session)?, inside(path)?);
+    let subject = Subject { options, ..Subject::of(path.as_bytes()) };
+    subject.admit([0, 0])?;
+    Ok(workspace.read_view(scope(*wanted, &viewer), |view, texts| {
+        let state = state_in(view, &path);
+        state
+            .map(|state| peer.comparisons.ask(&subject, (state, texts), keep, &question))
+            .transpose()
+    })?)
+}
+
+pub fn differences(
+    peer: &Peer,
+    ListDifferences { versions, options }: ListDifferences,
+) -> Result<Differences> {
+    let (workspace, _) = open(peer, &versions.session)?;
+    workspace.refresh(belay_workspace::Look::Everywhere)?;
+    super::operations::known(&workspace, &versions.path)?;
+    let listed = ask(peer, &versions, options, false, Held::differences)?;
+    Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))
+}
+
+pub fn show_differences(
+    peer: &Peer,
+    ShowDifferences { versions, options, page }: ShowDifferences,
+) -> Result<Shown> {
+    ask(peer, &versions, options, true, |held| held.show(page))?.ok_or_else(|| {
+        fault(
+            ErrorCode::NotFound,
+            format!("{} has no changes.", versions.path),
+            "It is as it was accepted.",
+        )
+    })
 }

@@ -1,9 +1,106 @@
-//! What an agent broke without meaning to.
+//! What an agent broke without meaning to, and the repair of what is mechanical.
 
-use std::io;
+mod elided;
+mod encoding;
+mod endings;
+mod inspector;
+mod invalid;
 
-use crate::worker::Channel;
+use belay_protocol::Result;
+use belay_protocol::review::{Warning, WarningCode};
+use serde::{Deserialize, Serialize};
 
-pub(crate) fn serve(_channel: Channel) -> io::Result<()> {
-    Ok(())
+use self::encoding::Version;
+pub use self::inspector::Inspector;
+pub(crate) use self::inspector::serve;
+use crate::compare::{self, Subject};
+use crate::formats::{self, MIB, Read};
+
+/// Larger files are inspected only if their format can be compared.
+const MAX_PLAIN_BYTES: u64 = 8 * MIB;
+/// Not counting white space. A file this small halves in any ordinary edit.
+const SMALL_BYTES: usize = 200;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    pub warnings: Vec<Warning>,
+    /// The change in its format's own terms, such as "3 rows".
+    pub summary: Option<String>,
+}
+
+/// Whether two versions, the larger of this size, are worth handing to [`inspect_unguarded`].
+pub fn is_inspected(name: &[u8], size: u64) -> bool {
+    let format = formats::of(name);
+    let is_picture =
+        matches!(format.read, Read::Bytes(_)) && !name.to_ascii_lowercase().ends_with(b".svg");
+    !is_picture
+        && size <= if format.compare.is_some() { compare::MAX_BYTES } else { MAX_PLAIN_BYTES }
+}
+
+/// Inspects a change in this process, with no limit on memory or time.
+pub fn inspect_unguarded(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
+    let [old, new] = bytes.map(Version::new);
+    if old.is_binary() {
+        return Findings::default();
+    }
+    let mut found = vec![(WarningCode::Encoding, encoding::damage(&old, &new))];
+    if !new.is_binary() {
+        found.extend([
+            (WarningCode::LineEndings, endings::damage(&old.body, &new.body)),
+            (WarningCode::Bom, encoding::mark_damage(&old, &new)),
+            (WarningCode::FinalNewline, endings::final_damage(&old.body, &new.body)),
+            (WarningCode::Invalid, invalid::damage(name, [&old.read.text, &new.read.text])),
+            (WarningCode::Elided, elided::damage(&old.read.text, &new.read.text)),
+            (WarningCode::Shrunk, shrunk(&old.body, &new.body)),
+        ]);
+    }
+    let mut warnings: Vec<_> = found
+        .into_iter()
+        .filter_map(|(code, message)| Some(Warning { code, message: message? }))
+        .collect();
+    let summary = Subject::of(name).compare_unguarded(bytes, |compared| {
+        warnings.extend(compared.comparison.warnings());
+        compared.comparison.summary()
+    });
+    Findings { warnings, summary: summary.ok().flatten() }
+}
+
+/// The new version with the old one's encoding, byte order mark, line endings and final newline. `named` is the
+/// encoding of whichever version is not UTF-8 and has no mark.
+pub fn repair_unguarded(bytes: [&[u8]; 2], named: Option<&str>) -> Result<Vec<u8>> {
+    let [old, new] = bytes.map(Version::new);
+    if old.is_binary() || old.body.is_empty() || new.body.is_empty() {
+        return Ok(bytes[1].into());
+    }
+    let body = encoding::restored(&old, &new, named)?;
+    let body = endings::with_final(&old.body, endings::restored(&old.body, &body));
+    old.written_alike(body)
+}
+
+fn shrunk(old: &[u8], new: &[u8]) -> Option<String> {
+    // Minifying or unindenting loses nothing.
+    let weight = |bytes: &[u8]| bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
+    let (was, is) = (weight(old), weight(new));
+    let is_cut_mid_line = old.strip_prefix(new).is_some_and(|lost| {
+        !new.ends_with(b"\n")
+            && !lost.starts_with(b"\r")
+            && !lost.starts_with(b"\n")
+            && was - is >= SMALL_BYTES
+    });
+    let share = (was.saturating_sub(is) * 100).checked_div(was)?;
+    if is == 0 {
+        Some("The file is now empty.".into())
+    } else if is_cut_mid_line {
+        Some("The file now stops in the middle of a line, as if it was cut off.".into())
+    } else {
+        (was >= SMALL_BYTES && share > 50)
+            .then(|| format!("The file has lost {share}% of its text."))
+    }
+}
+
+/// Such as "1 line" or "1,204 lines".
+fn counted(count: usize, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }

@@ -1,0 +1,108 @@
+//! `compare` and `diff --structure`.
+
+use std::io::Read;
+use std::path::Path;
+
+use belay_preview::compare::{Held, Subject};
+use belay_protocol::compare::{CompareOptions, Difference, Differences, ListDifferences, Versions};
+use belay_protocol::preview::JsonDocument;
+use belay_protocol::review::ChangeKind;
+use belay_protocol::{OsText, Result};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{scope, text};
+use crate::engine::own_program;
+use crate::files::{open, unreadable};
+use crate::output::{Output, dim, note, safe, table};
+use crate::selection::Selected;
+
+/// A longer value is cut in the list for people.
+const SHOWN_CHARACTERS: usize = 60;
+
+#[derive(Serialize)]
+struct Printed<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    kind: ChangeKind,
+    at: &'a JsonDocument,
+    old: &'a JsonDocument,
+    new: &'a JsonDocument,
+}
+
+pub fn diff(
+    out: Output,
+    selected: &mut Selected,
+    path: OsText,
+    turn: Option<u32>,
+    options: CompareOptions,
+) -> Result<()> {
+    let versions = Versions { session: selected.id(), path, scope: scope(turn) };
+    show(out, &selected.client.call(&ListDifferences { versions, options })?, true)
+}
+
+pub fn compare(out: Output, paths: [&Path; 2], options: CompareOptions) -> Result<()> {
+    let subject = Subject { names: paths.map(OsText::from), options };
+    let files = [open(paths[0])?, open(paths[1])?];
+    let sizes = files.each_ref().map(|file| file.metadata().map_or(0, |about| about.len()));
+    subject.admit(sizes)?;
+    let read = |side: usize| {
+        let mut bytes = Vec::with_capacity(sizes[side] as usize);
+        (&files[side])
+            .read_to_end(&mut bytes)
+            .map(|_| bytes)
+            .map_err(|cause| unreadable(paths[side], cause))
+    };
+    let mut held = Held::start(&own_program()?, &subject, [&read(0)?, &read(1)?])?;
+    show(out, &held.differences()?, false)
+}
+
+fn show(
+    out: Output,
+    Differences { differences, problems }: &Differences,
+    with_ids: bool,
+) -> Result<()> {
+    let printed: Vec<_> = differences
+        .iter()
+        .map(|Difference { id, kind, at, old, new }| Printed {
+            id: with_ids.then_some(id.as_str()),
+            kind: *kind,
+            at,
+            old,
+            new,
+        })
+        .collect();
+    out.show(&printed, || match printed.is_empty() {
+        true => "Nothing differs, formatting aside.\n".into(),
+        false => table(printed.iter().map(row)),
+    })?;
+    problems.iter().for_each(|problem| note(format_args!("warning: {}", safe(problem))));
+    Ok(())
+}
+
+fn row(printed: &Printed) -> [String; 4] {
+    let brief = |value: &JsonDocument| match value.0.get().char_indices().nth(SHOWN_CHARACTERS) {
+        Some((end, _)) => safe(&value.0.get()[..end]) + "…",
+        None => safe(value.0.get()),
+    };
+    let change = match printed.kind {
+        ChangeKind::Added => brief(printed.new),
+        ChangeKind::Deleted => brief(printed.old),
+        _ if printed.old.0.get() == printed.new.0.get() => String::new(),
+        _ => format!("{} → {}", brief(printed.old), brief(printed.new)),
+    };
+    let id = printed.id.map(|id| dim(format!("--id {id}"))).unwrap_or_default();
+    [text::kind(printed.kind), safe(&place(printed.at)), change, id]
+}
+
+fn place(at: &JsonDocument) -> String {
+    match serde_json::from_str(at.0.get()).unwrap_or_default() {
+        Value::String(pointer) if pointer.is_empty() => "the whole value".into(),
+        Value::String(pointer) => pointer,
+        at => {
+            let named = |name| Some(format!("{name} {}", at.get(name)?.as_u64()?));
+            let parts: Vec<_> = ["line", "row", "column"].into_iter().filter_map(named).collect();
+            if parts.is_empty() { "the order of the rows".into() } else { parts.join(", ") }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! What reading each changed file has shown: its damage, and its change in its format's own terms.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_preview::damage::{Findings, Inspector, is_inspected};
+use belay_protocol::Event;
+use belay_review::{Change, ContentId, RelPath, Viewer};
+use belay_store::WorkspaceId;
+use belay_workspace::{Scope, Workspace};
+use parking_lot::{Condvar, Mutex};
+
+use super::structure::bytes_of;
+use crate::daemon::own_program;
+use crate::peer::Peer;
+
+/// A window's list waits this long for findings. Later ones follow with an event.
+const PATIENCE: Duration = Duration::from_millis(25);
+
+/// For each workspace, those of what is pending and of the stretch of the past that was last looked at.
+#[derive(Default)]
+pub struct Inspections(Mutex<HashMap<(WorkspaceId, bool), Scoped>>);
+
+type Scoped = (Scope, Arc<Inspection>);
+
+#[derive(Default)]
+pub struct Inspection {
+    progress: Mutex<Progress>,
+    finished: Condvar,
+}
+
+#[derive(Default)]
+struct Progress {
+    found: HashMap<RelPath, ([ContentId; 2], Findings)>,
+    is_running: bool,
+    /// Whether a list has gone out without what is being found.
+    is_overdue: bool,
+}
+
+impl Inspections {
+    fn of(&self, workspace: WorkspaceId, scope: Scope) -> Arc<Inspection> {
+        let mut all = self.0.lock();
+        let fresh = || (scope, Arc::default());
+        let known = all.entry((workspace, scope == Scope::Pending)).or_insert_with(fresh);
+        if known.0 != scope {
+            *known = fresh();
+        }
+        known.1.clone()
+    }
+}
+
+/// Reads the changed files that have not been read as they are now. Unless `is_thorough`, it hardly waits for that.
+pub fn inspect(
+    peer: &Peer,
+    (workspace, viewer): (&Arc<Workspace>, &Viewer),
+    scope: Scope,
+    is_thorough: bool,
+) -> Arc<Inspection> {
+    let inspection = peer.inspections.of(workspace.id(), scope);
+    if is_thorough {
+        inspection.catch_up(workspace, scope);
+        return inspection;
+    }
+    let view = (scope == Scope::Pending).then(|| workspace.view());
+    let mut progress = inspection.progress.lock();
+    if view.is_some_and(|view| progress.unread(view.changes()).is_empty()) {
+        return inspection.clone();
+    }
+    if !std::mem::replace(&mut progress.is_running, true) {
+        let (shared, workspace, events) =
+            (inspection.clone(), workspace.clone(), peer.events.clone());
+        let sessions =
+            viewer.open.iter().chain([&viewer.session]).map(ToString::to_string).collect();
+        std::thread::spawn(move || {
+            let has_news = shared.catch_up(&workspace, scope);
+            let mut progress = shared.progress.lock();
+            progress.is_running = false;
+            shared.finished.notify_all();
+            if std::mem::take(&mut progress.is_overdue) && has_news {
+                events.send(Event::Files { sessions, paths: Some(Vec::new()) });
+            }
+        });
+        inspection.finished.wait_while_for(&mut progress, |it| it.is_running, PATIENCE);
+    }
+    progress.is_overdue = progress.is_running;
+    inspection.clone()
+}
+
+impl Inspection {
+    /// Those of an earlier version stand in while a newer one is read, so that a warning does not flicker.
+    pub fn findings(&self, change: &Change) -> Findings {
+        let progress = self.progress.lock();
+        let found = contents(change).and(progress.found.get(&change.path));
+        found.map(|(_, findings)| findings.clone()).unwrap_or_default()
+    }
+
+    /// Returns whether it read any file.
+    fn catch_up(&self, workspace: &Workspace, scope: Scope) -> bool {
+        let outcome = workspace.read_view(scope, |view, texts| {
+            let unread = self.progress.lock().unread(view.changes());
+            let mut inspector = None;
+            for &(change, contents) in &unread {
+                let [old, new] =
+                    match bytes_of(&change.state, texts).map_err(belay_workspace::Error::from) {
+                        Ok(bytes) => bytes,
+                        // The watcher brings this file round again.
+                        Err(belay_workspace::Error::Restless(_)) => continue,
+                        Err(_) => Default::default(),
+                    };
+                let inspected = inspector
+                    .take()
+                    .map_or_else(|| Inspector::start(&own_program()), Ok)
+                    .and_then(|mut worker| {
+                        let findings = worker.inspect(change.path.as_bytes(), [&old, &new])?;
+                        inspector = Some(worker);
+                        Ok(findings)
+                    });
+                let findings =
+                    inspected.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
+                self.progress.lock().found.insert(change.path.clone(), (contents, findings));
+            }
+            Ok(!unread.is_empty())
+        });
+        outcome.unwrap_or(false)
+    }
+}
+
+impl Progress {
+    /// It forgets the files that are no longer among these.
+    fn unread<'a>(&mut self, changes: &'a [Change]) -> Vec<(&'a Change, [ContentId; 2])> {
+        let wanted: Vec<_> =
+            changes.iter().filter_map(|change| Some((change, contents(change)?))).collect();
+        let paths: HashSet<_> = wanted.iter().map(|(change, _)| &change.path).collect();
+        self.found.retain(|path, _| paths.contains(path));
+        let is_read = |(change, contents): &(&Change, _)| {
+            self.found.get(&change.path).is_some_and(|(read, _)| read == contents)
+        };
+        wanted.into_iter().filter(|wanted| !is_read(wanted)).collect()
+    }
+}
+
+/// The two versions, if there are two that can be inspected.
+fn contents(change: &Change) -> Option<[ContentId; 2]> {
+    let (old, new) = (change.state.base.file()?, change.state.disk.file()?);
+    (old.content != new.content && is_inspected(change.path.as_bytes(), old.size.max(new.size)))
+        .then_some([old.content, new.content])
+}
