@@ -1,0 +1,5 @@
+//! Keeps secrets out of what leaves Belay.
+
+mod redact;
+
+pub use redact::{REDACTED, redact};
