@@ -101,7 +101,8 @@ fn review_its_work(out: Output, demo: &mut Selected) -> Result<()> {
     ] {
         let id = change_that_adds(demo, adds)?;
         step(remark, &format!("{verb} --id {id}"))?;
-        review::apply(out, demo, verdict, Target::Hunks { ids: vec![id] }, Default::default())?;
+        let target = Target::Hunks { ids: vec![id], options: None };
+        review::apply(out, demo, verdict, target, Default::default())?;
     }
 
     step("Bring back the file that the agent deleted.", &format!("revert {WHOLE_FILE}"))?;
