@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use belay_agents::Agents;
 use belay_protocol::Event;
+use belay_protocol::terminals::Activity;
 use belay_review::SessionId;
 use belay_store::LastScreen;
 use belay_terminal::{Input, Keys, Terminal, Viewer};
@@ -114,6 +115,7 @@ impl Tab {
     /// Passes input on. An Enter for an agent waits for the snapshot that begins its turn.
     pub fn input(&self, bytes: &[u8]) {
         let mut keys = self.keys.lock();
+        let is_answer = !keys.has_draft() && self.activity() == Activity::NeedsYou;
         for input in keys.feed(bytes).into_iter().filter(|_| self.is_live()) {
             let bytes = match input {
                 Input::Report(bytes) => bytes,
@@ -131,6 +133,46 @@ impl Tab {
             self.follower.expect_echo();
             self.terminal.write(&bytes);
         }
+        if is_answer {
+            keys.forget_draft();
+        }
+    }
+
+    pub fn activity(&self) -> Activity {
+        if !self.is_live() {
+            Activity::Exited
+        } else if self.follower.is_working() {
+            Activity::Working
+        } else {
+            Activity::Unknown
+        }
+    }
+
+    /// Whether the agent's prompt hook hands it what is waiting.
+    pub fn adds_context(&self) -> bool {
+        false
+    }
+
+    /// Whether, going by the keys, the agent's own input holds text that has not been submitted.
+    pub fn has_draft(&self) -> bool {
+        self.keys.lock().has_draft()
+    }
+
+    /// Presses Enter if `may` allows it, and no question has come up during the snapshot that begins the turn.
+    pub fn enter_if(&self, may: impl Fn(Activity) -> bool) -> bool {
+        let mut keys = self.keys.lock();
+        if !may(self.activity()) {
+            return false;
+        }
+        if let Some(Input::Submit { text, .. }) = keys.feed(b"\r").pop() {
+            self.before_enter(&text);
+        }
+        if self.activity() == Activity::NeedsYou {
+            return false;
+        }
+        self.follower.expect_echo();
+        self.terminal.write(b"\r");
+        true
     }
 
     /// Waits until an agent can take a message, and only then asks for its text. Returns false if there is none by
@@ -191,7 +233,7 @@ impl Tab {
         }
     }
 
-    fn has_agent(&self) -> bool {
+    pub fn has_agent(&self) -> bool {
         let is_in_front = |agents: &Agents| {
             self.terminal.foreground_command().is_some_and(|argv| agents.recognises(&argv))
         };

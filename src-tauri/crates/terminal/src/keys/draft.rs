@@ -38,6 +38,10 @@ impl Draft {
         }
     }
 
+    pub fn is_blank(&self) -> bool {
+        self.before.iter().chain(&self.after).all(u8::is_ascii_whitespace)
+    }
+
     pub fn take(&mut self) -> String {
         let Self { mut before, after } = std::mem::take(self);
         before.extend(after.iter().rev());

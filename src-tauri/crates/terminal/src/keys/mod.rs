@@ -78,6 +78,16 @@ impl Keys {
         inputs
     }
 
+    /// Whether text has been typed or pasted since the last Enter, and not erased.
+    pub fn has_draft(&self) -> bool {
+        !self.draft.is_blank()
+    }
+
+    /// For keys that went to something other than the line being typed.
+    pub fn forget_draft(&mut self) {
+        self.draft = Draft::default();
+    }
+
     fn is_broken_by(&self, byte: u8) -> bool {
         match self.state {
             State::Escape => byte == ESC,
