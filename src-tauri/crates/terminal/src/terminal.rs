@@ -8,9 +8,9 @@ use parking_lot::{Condvar, Mutex};
 use crate::family::{self, Family};
 use crate::launch::launch;
 use crate::pty::Pty;
-use crate::screen::Screen;
+use crate::screen::{Effect, Screen};
 use crate::viewer::Backlog;
-use crate::{Colours, Plan, Size, SpawnError, Viewer};
+use crate::{Colours, Plan, Sight, Signal, Size, SpawnError, Viewer};
 
 const READ_SIZE: usize = 32 << 10;
 
@@ -24,6 +24,8 @@ const LISTENER_PATIENCE: Duration = Duration::from_secs(2);
 pub trait Listener: Send + Sync + 'static {
     /// The screen has taken in more output.
     fn output(&self);
+    /// The program has said something of itself, in the output just taken in.
+    fn signal(&self, _: Signal) {}
     /// Called once, after the last output. The status is 128+n for a signal.
     fn exited(&self, status: i32);
 }
@@ -51,7 +53,19 @@ struct Display {
 
 impl Terminal {
     pub fn spawn(plan: Plan, listener: Arc<dyn Listener>) -> Result<Self, SpawnError> {
-        let screen = Screen::new(plan.size, plan.scrollback);
+        Self::spawn_under(None, plan, listener)
+    }
+
+    /// `earlier` is what [`Self::replay`] gave for another program, and becomes the start of the history.
+    pub fn spawn_under(
+        earlier: Option<(Size, &[u8])>,
+        plan: Plan,
+        listener: Arc<dyn Listener>,
+    ) -> Result<Self, SpawnError> {
+        let mut screen = Screen::new(plan.size, plan.scrollback);
+        if let Some((size, replay)) = earlier {
+            screen.inherit(size, replay);
+        }
         let pty = Arc::new(Pty::open(screen.size()).map_err(SpawnError::NoTerminal)?);
         let mark = family::new_mark();
         let child = launch(&plan, &pty.tty, &mark)?;
@@ -113,6 +127,10 @@ impl Terminal {
         self.shared.display.lock().screen.text()
     }
 
+    pub fn sight(&self) -> Sight {
+        self.shared.display.lock().screen.sight()
+    }
+
     /// Bytes that bring a fresh terminal of this size to the present state.
     pub fn replay(&self) -> (Size, Vec<u8>) {
         let screen = &mut self.shared.display.lock().screen;
@@ -172,9 +190,10 @@ impl Shared {
         let mut read = || {
             let count = pty.read(&mut buffer)?;
             if count > 0 {
-                let answers = self.display.lock().show(&buffer[..count]);
+                let Effect { answers, signals, .. } = self.display.lock().show(&buffer[..count]);
                 pty.write(&answers);
                 listener.output();
+                signals.into_iter().for_each(|signal| listener.signal(signal));
             }
             Ok::<_, std::io::Error>(count)
         };
@@ -199,13 +218,12 @@ impl Shared {
 }
 
 impl Display {
-    /// Returns the answers to any queries in the output.
-    fn show(&mut self, output: &[u8]) -> Vec<u8> {
+    fn show(&mut self, output: &[u8]) -> Effect {
         let effect = self.screen.feed(output);
         for viewer in self.viewers.iter().flatten() {
             viewer.push(&effect.shown);
         }
-        effect.answers
+        effect
     }
 
     fn pause(&mut self) -> Option<Duration> {

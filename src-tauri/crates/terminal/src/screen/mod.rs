@@ -1,8 +1,10 @@
 //! The headless screen: alacritty's emulator, made to agree with xterm where the two differ.
 
 mod framer;
+mod inherit;
 mod queries;
 mod replay;
+mod signals;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +20,7 @@ use alacritty_terminal::vte::ansi::{CursorShape, CursorStyle, Processor, Timeout
 
 use framer::{Framer, Piece};
 pub use queries::Colours;
+pub use signals::{Sight, Signal};
 
 const MAX_SCROLLBACK: usize = 100_000;
 
@@ -71,6 +74,7 @@ pub(crate) struct Effect {
     /// The output for viewers: whole characters and sequences, without queries.
     pub shown: Vec<u8>,
     pub answers: Vec<u8>,
+    pub signals: Vec<Signal>,
 }
 
 pub(crate) struct Screen {
@@ -144,7 +148,8 @@ impl Screen {
                 }
                 Piece::Sequence(sequence) => {
                     screen.apply(sequence);
-                    screen.take_events(&mut effect.answers);
+                    screen.take_events(&mut effect);
+                    signals::note_status(sequence, &mut effect);
                     if !queries::is_query(sequence) {
                         effect.shown.extend_from_slice(sequence);
                     }
@@ -155,7 +160,7 @@ impl Screen {
         effect
     }
 
-    fn take_events(&mut self, answers: &mut Vec<u8>) {
+    fn take_events(&mut self, Effect { answers, signals, .. }: &mut Effect) {
         for event in self.events.try_iter() {
             match event {
                 Event::PtyWrite(answer) => answers.extend(answer.bytes()),
@@ -163,7 +168,10 @@ impl Screen {
                     let colour = self.term.colors()[index].unwrap_or(self.colours.at(index));
                     answers.extend(answer(colour).bytes());
                 }
-                Event::Title(title) => self.extras.title = Some(title),
+                Event::Title(title) => {
+                    signals.push(Signal::Title(title.clone()));
+                    self.extras.title = Some(title);
+                }
                 _ => {}
             }
         }
