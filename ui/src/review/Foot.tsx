@@ -12,6 +12,7 @@ const HINTS = {
     "J K": "change",
     "N P": "file",
     U: "undo",
+    C: "comment",
     T: "timeline",
     L: "lines",
     V: "view",

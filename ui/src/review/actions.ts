@@ -8,6 +8,12 @@ import {
   ChevronUp,
   Columns2,
   FileClock,
+  FileCog,
+  MessageSquarePlus,
+  Search,
+  Space,
+  Wrench,
+  WrapText,
   FolderTree,
   History,
   ListChecks,
@@ -18,9 +24,13 @@ import {
   X,
 } from "lucide-react";
 import type { KeyboardEvent } from "react";
+import { startComment } from "../comments";
 import { showPath } from "../engine";
 import { toastError, type Command } from "../shared";
 import { keyName } from "../shared/commands";
+import { currentAnchor } from "./file/anchors";
+import { generatedKind } from "./file/generated";
+import { startFinding, toggleWrap } from "./file/LineOptions";
 import { stepView, viewsOf } from "./file/views";
 import { focusReview } from "./focus";
 import { afterKey, hasLinesToChoose } from "./state/chosen";
@@ -28,6 +38,7 @@ import type { SessionReview } from "./state/context";
 import type { ReviewModel, ReviewState, Tab } from "./state/model";
 import { counted, foldersOf } from "./state/order";
 import type { Timeline } from "./state/timeline";
+import { isRepairable } from "./wording";
 
 export interface Action extends Command {
   /** Whether holding its key repeats it. Nothing that writes does. */
@@ -59,6 +70,7 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
     if (!hunk || !file?.diff || chosen) return model.choose(null);
     const { kind, current } = viewsOf(file.diff, views, file.asText);
     if (current !== "unified" && current !== "split") model.setView(kind, "unified");
+    model.expand();
     model.go(cursor);
     model.choose({ hunk, lines: new Set(), anchor: 0, head: 0 });
     focusReview();
@@ -71,6 +83,7 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
     { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), run: chooseLines },
     { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, disabled: noChange, run: () => decisions.onOpenFile("accept") },
     { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, disabled: noChange, run: () => decisions.onOpenFile("revert") },
+    { id: "repair", title: "Repair this file", detail: "Keep the edits, and undo the damage", icon: Wrench, disabled: !change?.warnings.some(isRepairable), run: () => file && decisions.repair(file.path) },
     { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
     { id: "revert-folder", title: "Revert this folder…", icon: X, ...folder, run: () => decisions.onFiles("revert", nearest?.files ?? []) },
     { id: "accept-all", title: "Accept all", icon: CheckCheck, disabled: nothing, run: () => decisions.onAll("accept") },
@@ -129,6 +142,10 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     const views = file?.diff && viewsOf(file.diff, state.views, file.asText);
     if (views) model.setView(views.kind, stepView(views, step));
   };
+  const comment = (): void => {
+    const anchor = currentAnchor(model);
+    if (anchor) startComment(anchor);
+  };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({
     id,
     title,
@@ -146,6 +163,11 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     move("previous-file", "Previous file", "P", -1, (step) => model.stepFile(step)),
     { id: "next-view", title: "Next view of this file", keys: "V", icon: Columns2, disabled: !file, run: () => changeView(1) },
     { id: "previous-view", title: "Previous view of this file", keys: "Shift+V", icon: Columns2, disabled: !file, run: () => changeView(-1) },
+    { id: "comment", title: "Comment on this change", keys: "C", icon: MessageSquarePlus, disabled: !file, run: comment },
+    { id: "find", title: "Find in this file", keys: "/", icon: Search, disabled: !file, run: () => startFinding(model) },
+    { id: "wrap", title: "Wrap long lines, or stop", keys: "W", icon: WrapText, run: toggleWrap },
+    { id: "spacing", title: state.ignoreSpacing ? "Show white space changes" : "Ignore white space", keys: "I", icon: Space, run: () => model.toggleSpacing() },
+    { id: "expand", title: "Show this generated file’s changes", keys: "E", icon: FileCog, disabled: !file?.diff || file.expanded || !generatedKind(file.diff), run: () => model.expand() },
     { id: "history", title: "History of this file", keys: "H", icon: FileClock, disabled: !file || file.path.endsWith("/"), run: () => timeline.showVersions(file?.path ?? null) },
   ];
 }
@@ -157,10 +179,12 @@ export function canUndo({ review, pending }: ReviewState): boolean {
 /** The review's single-letter keys, and the keys that scroll its file. */
 export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionReview, completed: boolean): void {
   const { target, currentTarget: pane } = event;
-  if (event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey) return;
+  const finds = (event.ctrlKey || event.metaKey) && !event.shiftKey && keyName(event.nativeEvent) === "F";
+  if (event.defaultPrevented || (!finds && (event.ctrlKey || event.altKey || event.metaKey))) return;
   if (!(target instanceof Element) || target.closest("input, textarea, select")) return;
 
-  const keys = `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
+  // Some layouts need Shift for the slash.
+  const keys = finds || event.key === "/" ? "/" : `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
   const { model, timeline } = review;
   const { chosen } = model.state;
   const next = chosen && target === pane && !timeline.state.past ? afterKey(chosen, keys) : undefined;
@@ -177,6 +201,9 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
     if (!action.disabled && (action.repeats || !event.repeat)) action.run();
     return;
   }
+
+  const sideways = { ArrowLeft: -60, ArrowRight: 60 }[keys];
+  if (sideways && target === pane) pane.querySelector("[data-sideways]")?.scrollBy({ left: sideways });
 
   const scroller = target === pane && mainScroller(pane);
   if (!scroller) return;

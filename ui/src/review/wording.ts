@@ -1,4 +1,4 @@
-import { showPath, type Origin, type OsText, type WarningCode } from "../engine";
+import { showPath, type Origin, type OsText, type Warning, type WarningCode } from "../engine";
 import { count } from "../shared";
 import type { Done } from "./state/attempt";
 
@@ -49,6 +49,12 @@ export const WARNING_LABELS: Record<WarningCode, string> = {
   "emptied-cells": "Cells emptied",
   "dropped-rows": "Rows dropped",
 };
+
+const MECHANICAL: WarningCode[] = ["line-endings", "bom", "encoding", "final-newline", "mode"];
+
+export function isRepairable({ code }: Warning): boolean {
+  return MECHANICAL.includes(code);
+}
 
 export function describeLeft(paths: OsText[]): string {
   return say(paths, "still has changes", "still have changes");

@@ -15,6 +15,7 @@ const DEFAULTS = {
   terminalsShare: 0.4,
   /** Of the review's file list, or 0 to fit its files. */
   listHeight: 0,
+  wrapLines: true,
   sessionsOpen: true,
   /** The column that is folded away, "terminals" or "review", if either is. */
   folded: "",

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import type { ReactElement, ReactNode } from "react";
 import type { HunkId } from "../../engine";
+import { useMemory } from "../../shared/memory";
 import { ChangeCard } from "./ChangeCard";
 import styles from "./Diff.module.css";
 import type { Drawing } from "./drawing";
@@ -8,7 +9,9 @@ import { Gap } from "./Gap";
 import { LineRow, type LineStyle } from "./LineRow";
 import type { Span } from "./marks";
 import { MAX_ROWS, type Row } from "./rows";
-import { usePlace, type Place } from "./usePlace";
+import { SideScroller } from "./SideScroller";
+import { useFoundMarks } from "./useFoundMarks";
+import { usePlace, type Place, type Sought } from "./usePlace";
 
 export type HeaderRow = Extract<Row, { type: "header" }>;
 
@@ -22,6 +25,11 @@ interface Props {
   reveal: number;
   /** As tall as its rows, up to its parent's limit, in place of filling it. */
   fitted?: boolean;
+  /** What the reader is looking for, and the row that they have come to. */
+  query?: string;
+  sought?: Sought;
+  /** What stands beside or under a line. */
+  remarks?: (row: Extract<Row, { type: "line" }>) => ReactNode;
   header: (row: HeaderRow) => ReactNode;
   onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
   onPoint: (hunk: HunkId) => void;
@@ -29,9 +37,12 @@ interface Props {
 }
 
 export function DiffView(props: Props): ReactElement {
-  const { drawing, rows, lineStyle, current, header } = props;
+  const { drawing, rows, lineStyle, current, header, query = "", sought } = props;
   const { sides } = drawing;
   const { scroller, virtualizer, stuck, onScroll, release } = usePlace({ ...props, sides });
+  useFoundMarks(scroller, query);
+  // What was found must not lie beyond the edge.
+  const wraps = useMemory((memory) => memory.wrapLines) || query !== "";
   const items = virtualizer.getVirtualItems();
   const stuckRow = stuck === null ? undefined : rows.find((row) => row.type === "header" && row.hunk === stuck);
   const digits = Math.max(2, String(Math.max(sides.old.length, sides.new.length)).length);
@@ -45,7 +56,12 @@ export function DiffView(props: Props): ReactElement {
       case "gap":
         return <Gap {...row} onUnfold={props.onUnfold} />;
       case "line":
-        return <LineRow row={row} drawing={drawing} lineStyle={lineStyle} />;
+        return (
+          <>
+            <LineRow row={row} drawing={drawing} lineStyle={lineStyle} />
+            {props.remarks?.(row)}
+          </>
+        );
       case "cut":
         return (
           <p className={styles.cut}>Belay shows the first {MAX_ROWS.toLocaleString("en")} lines. There are more.</p>
@@ -54,7 +70,10 @@ export function DiffView(props: Props): ReactElement {
   };
 
   return (
-    <div className={clsx(styles.diff, props.fitted && styles.fitted)} style={{ ["--digits" as string]: digits }}>
+    <div
+      className={clsx(styles.diff, props.fitted && styles.fitted, !wraps && styles.unwrapped)}
+      style={{ ["--digits" as string]: digits }}
+    >
       <div
         ref={scroller}
         role="region"
@@ -75,7 +94,11 @@ export function DiffView(props: Props): ReactElement {
                     key={key}
                     ref={virtualizer.measureElement}
                     data-index={index}
-                    className={clsx(row.hunk !== null && row.hunk === current && row.type !== "gap" && styles.current)}
+                    data-sought={index === sought?.index || undefined}
+                    className={clsx(
+                      styles.row,
+                      row.hunk !== null && row.hunk === current && row.type !== "gap" && styles.current,
+                    )}
                     onClick={() => row.hunk !== null && row.type !== "gap" && props.onPoint(row.hunk)}
                   >
                     {draw(row)}
@@ -86,6 +109,7 @@ export function DiffView(props: Props): ReactElement {
           </div>
         </div>
       </div>
+      {!wraps && <SideScroller sides={sides} split={lineStyle === "split"} rows={scroller} />}
       {stuckRow?.type === "header" && (
         <div className={clsx(styles.stuck, stuck === current && styles.current)}>{header(stuckRow)}</div>
       )}

@@ -16,10 +16,18 @@ export interface Place {
   /** The last request to show the current change that was met. */
   reveal: number | null;
   unfolded: Span[];
+  /** The last step of a search that was met. */
+  step?: string;
 }
 
 export function newPlace(): Place {
   return { seen: [], height: 0, sides: null, reveal: null, unfolded: [] };
+}
+
+/** A row that a search has come to. A new `step` brings it into view. */
+export interface Sought {
+  index: number;
+  step: string;
 }
 
 /** Holds one row at one distance from the top, whatever the rows around it turn out to measure. */
@@ -47,6 +55,7 @@ interface Options {
   reveal: number;
   /** As tall as its rows, with no room after them. */
   fitted?: boolean;
+  sought?: Sought;
   /** Hears which changes are on screen, and whether the reader has just scrolled. */
   onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
 }
@@ -61,12 +70,18 @@ interface Placed {
 }
 
 /** Virtualises rows of any height, and keeps the text under the reader's eyes still when they change. */
-export function usePlace({ rows, sides, place, current, reveal, fitted, onSeen }: Options): Placed {
+export function usePlace({ rows, sides, place, current, reveal, fitted, sought, onSeen }: Options): Placed {
   const scroller = useRef<HTMLDivElement>(null);
   const [stuck, setStuck] = useState<HunkId | null>(null);
   // The current change also follows the reader's scrolling and clicks, which must move nothing.
-  // eslint-disable-next-line react-hooks/exhaustive-deps
-  const pin = useMemo(() => choosePin(rows, sides, place, current, reveal), [rows, sides, place, reveal]);
+  const pin = useMemo(
+    () =>
+      sought && sought.step !== place.step
+        ? pinSought(sought, rows, sides, place)
+        : choosePin(rows, sides, place, current, reveal),
+    // eslint-disable-next-line react-hooks/exhaustive-deps
+    [rows, sides, place, reveal, sought?.step],
+  );
   const released = useRef<Pin | null>(null);
   const pinnedOffset = useRef(0);
   const isPinned = (): boolean => released.current !== pin;
@@ -106,7 +121,7 @@ export function usePlace({ rows, sides, place, current, reveal, fitted, onSeen }
       const legible = bottom > box.top + HEADER_HEIGHT && top + LINE_HEIGHT / 2 < box.bottom;
       if (row.hunk !== null && legible && showsChange(row)) changes.add(row.hunk);
     }
-    Object.assign(place, { height: box.height, sides, reveal });
+    Object.assign(place, { height: box.height, sides, reveal, step: sought?.step });
     const [first = null] = changes;
     setStuck(headed.has(first) ? null : first);
     onSeen(changes, scrolled);
@@ -123,6 +138,13 @@ export function usePlace({ rows, sides, place, current, reveal, fitted, onSeen }
     record(!isPinned());
   };
   return { scroller, virtualizer, stuck, onScroll, release };
+}
+
+function pinSought({ index }: Sought, rows: Row[], sides: Sides, place: Place): Pin {
+  const content = rows[index] && contentOf(rows[index], sides);
+  const seen = place.seen.find((row) => row.index === index && row.content === content);
+  const isClear = seen && seen.top > HEADER_HEIGHT && seen.top < place.height - TOAST_ROOM;
+  return { index, top: isClear ? seen.top : Math.round(place.height / 3) };
 }
 
 function choosePin(rows: Row[], sides: Sides, place: Place, current: HunkId | null, reveal: number): Pin {

@@ -1,21 +1,14 @@
-import { useLayoutEffect, useMemo, useState, type ReactElement } from "react";
-import type { FileDiff, HunkId } from "../../engine";
-
+import { useState, type ReactElement } from "react";
+import type { FileDiff } from "../../engine";
 import { EmptyState } from "../../shared";
 import { SUBJECT_ICONS } from "../diff/ChangeCard";
-import { ChangeHeader } from "../diff/ChangeHeader";
 import { describeSide, nounOf } from "../diff/describe";
-import { DiffView } from "../diff/DiffView";
 import { Drawing } from "../diff/drawing";
-import type { Span } from "../diff/marks";
-import { diffRows, excerptRows, textRows } from "../diff/rows";
-import { newPlace } from "../diff/usePlace";
-import { useReview, useSessionReview } from "../state/context";
+import { useReview } from "../state/context";
 import { formsOf } from "./forms";
 import { FormView } from "./FormView";
+import { Rows } from "./Rows";
 import type { View } from "./views";
-
-const CONTEXT_LINES = 3;
 
 /** The open file in its chosen view. Views that do not show changes get the current one above them. */
 export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactElement {
@@ -46,58 +39,5 @@ export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactE
         </EmptyState>
       )}
     </>
-  );
-}
-
-const LABELS = { unified: "Changes", split: "Changes", excerpt: "Current change", text: "Whole file" };
-
-interface RowsProps {
-  drawing: Drawing;
-  part: keyof typeof LABELS;
-  /** Something that the reader needs in order to decide is still on its way. */
-  incomplete?: boolean;
-}
-
-function Rows({ drawing, part, incomplete }: RowsProps): ReactElement {
-  const { model } = useSessionReview();
-  const current = useReview(({ cursor }) => cursor?.hunk ?? null);
-  const reveal = useReview((state) => state.reveal);
-  const [place] = useState(() => model.places.get(part) ?? newPlace());
-  const [unfolded, setUnfolded] = useState(place.unfolded);
-  useLayoutEffect(() => void model.places.set(part, place));
-  useLayoutEffect(() => () => void (part !== "text" && (model.onScreen = new Set())), [model, part]);
-
-  const excerpted = part === "excerpt" ? current : null;
-  const rows = useMemo(() => {
-    const { diff, sides } = drawing;
-    if (part === "text") return textRows(diff, sides);
-    if (part === "excerpt") return excerptRows(diff, sides, excerpted);
-    return diffRows(diff, sides, { split: part === "split", context: CONTEXT_LINES, unfolded });
-  }, [drawing, part, excerpted, unfolded]);
-
-  const onSeen = (changes: Set<HunkId>, scrolled: boolean): void => {
-    if (part === "text") return;
-    model.onScreen = incomplete ? new Set() : changes;
-    const [first] = changes;
-    if (scrolled && !model.state.chosen && first !== undefined && !(current !== null && changes.has(current)))
-      model.point(first);
-  };
-  const onUnfold = (span: Span): void => setUnfolded((place.unfolded = [...unfolded, span]));
-
-  return (
-    <DiffView
-      label={LABELS[part]}
-      drawing={drawing}
-      rows={rows}
-      lineStyle={part === "excerpt" ? "unified" : part}
-      fitted={part === "excerpt"}
-      place={place}
-      current={current}
-      reveal={reveal}
-      header={(row) => <ChangeHeader row={row} drawing={drawing} />}
-      onSeen={onSeen}
-      onPoint={(hunk) => model.point(hunk)}
-      onUnfold={onUnfold}
-    />
   );
 }

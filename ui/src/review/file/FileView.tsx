@@ -1,18 +1,17 @@
 import { FileClock, RefreshCw } from "lucide-react";
 import type { ReactElement } from "react";
-import { useStore } from "zustand";
-import type { Change, FileDiff, WarningCode } from "../../engine";
-import { Button, EncodingMenu, ErrorState, IconButton, Notice, Pill, Segmented } from "../../shared";
+import { Button, ErrorState, IconButton, Notice, Pill, Segmented } from "../../shared";
 import { Loading } from "../Loading";
 import { PathLabel } from "../list/PathLabel";
 import { useReview, useSessionReview } from "../state/context";
 import type { OpenFile } from "../state/model";
+import { Collapsed } from "./Collapsed";
 import { FileBody } from "./FileBody";
 import styles from "./FileView.module.css";
+import { generatedKind } from "./generated";
+import { LineOptions } from "./LineOptions";
+import { Notices } from "./Notices";
 import { viewsOf } from "./views";
-
-/** The change's own card or header says these. */
-const SAID_IN_PLACE: WarningCode[] = ["mode", "uncaptured", "too-large", "final-newline"];
 
 export function FileView({ file }: { file: OpenFile }): ReactElement {
   const { model, decisions, timeline } = useSessionReview();
@@ -21,6 +20,8 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
   const decidable = change !== undefined && !model.scope;
   const chosen = useReview((state) => state.views);
   const views = diff && viewsOf(diff, chosen, file.asText);
+  const collapsed = diff && !file.expanded && generatedKind(diff);
+  const formed = views?.current === "natural" || views?.current === "structure";
 
   return (
     <section className={styles.file} aria-label="Open file">
@@ -38,7 +39,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
           )}
         </h2>
         <div className={styles.views}>
-          {views && views.options.length > 1 && (
+          {views && !collapsed && views.options.length > 1 && (
             <Segmented
               label="View"
               value={views.current}
@@ -46,6 +47,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
               onChange={(view) => model.setView(views.kind, view)}
             />
           )}
+          {views && !collapsed && !formed && <LineOptions />}
         </div>
         {decidable && (
           <div className={styles.actions}>
@@ -59,9 +61,11 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
           </div>
         )}
       </header>
-      {diff && <Notices diff={diff} change={change} previewed={views?.current === "natural"} />}
+      {diff && <Notices diff={diff} change={change} formed={formed} />}
       {file.unparsed && <Notice>{`Shown as text. ${file.unparsed}`}</Notice>}
-      {diff && views ? (
+      {collapsed ? (
+        <Collapsed diff={diff} kind={collapsed} />
+      ) : diff && views ? (
         <FileBody key={`${views.current} ${path}`} diff={diff} view={views.current} />
       ) : error ? (
         <ErrorState error={error} title="This file cannot be shown" onRetry={() => void model.reload()} />
@@ -69,42 +73,5 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
         <Loading label="Reading the file" />
       )}
     </section>
-  );
-}
-
-interface NoticesProps {
-  diff: FileDiff;
-  change: Change | undefined;
-  /** A preview speaks of the encoding itself. */
-  previewed: boolean;
-}
-
-function Notices({ diff, change, previewed }: NoticesProps): ReactElement {
-  const { model } = useSessionReview();
-  const unprotected = useStore(model.allFiles.store, ({ entries }) => entries.get(diff.path)?.unprotected);
-  const encoding = model.diffs.reading(diff.path).encoding ?? undefined;
-  const menu = (
-    <EncodingMenu encoding={encoding} onChange={(name) => model.setReading(diff.path, { encoding: name })} />
-  );
-  return (
-    <>
-      {change?.warnings
-        .filter(({ code }) => !SAID_IN_PLACE.includes(code))
-        .map(({ code, message }) => (
-          <Notice key={code} tone="warning">
-            {message}
-          </Notice>
-        ))}
-      {unprotected && !change && (
-        <Notice>{`Not protected. ${unprotected}, so changes to it cannot be taken back.`}</Notice>
-      )}
-      {previewed ? null : diff.problems.length > 0 ? (
-        <Notice tone="warning" actions={menu}>
-          {diff.problems.join(" ")}
-        </Notice>
-      ) : (
-        encoding && <Notice actions={menu}>{`Read as ${encoding}. The file’s bytes stay as they are.`}</Notice>
-      )}
-    </>
   );
 }

@@ -83,8 +83,16 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
         mixed && <Pill title="Some of its changes were not made in this session’s turns.">Also edited outside</Pill>
       )}
       <span className={styles.counts}>
-        {added > 0 && <span className={styles.added}>+{added.toLocaleString("en")}</span>}
-        {removed > 0 && <span className={styles.deleted}>−{removed.toLocaleString("en")}</span>}
+        {change.summary ? (
+          <span className={styles.summary} title={`${count(added, "line")} added, ${removed} removed`}>
+            {change.summary}
+          </span>
+        ) : (
+          <>
+            {added > 0 && <span className={styles.added}>+{added.toLocaleString("en")}</span>}
+            {removed > 0 && <span className={styles.deleted}>−{removed.toLocaleString("en")}</span>}
+          </>
+        )}
       </span>
       {!model.scope && (
         <span className={styles.more} onClick={(event) => event.stopPropagation()}>

@@ -1,4 +1,5 @@
-import type { Block, Hunk, Target } from "../../engine";
+import type { Hunk, Target } from "../../engine";
+import type { Run } from "../diff/spacing";
 
 /** Some lines of one change. Its removed lines and then its added ones are counted from 0. */
 export interface Chosen {
@@ -16,7 +17,8 @@ export function hasLinesToChoose({ kind, old_lines, new_lines, ownership }: Hunk
   return isOneRun && old_lines + new_lines > 1 && ownership !== "other";
 }
 
-export function lineOf(block: Block, side: "old" | "new", index: number): number {
+export function lineOf(run: Run, side: "old" | "new", index: number): number {
+  const block = run.whole ?? run;
   return side === "old" ? index - block.old_index : block.old_lines + index - block.new_index;
 }
 

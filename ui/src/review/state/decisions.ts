@@ -77,6 +77,29 @@ export class Decisions {
     await this.decide({ verdict, target, options: PLAIN, paths: [path], ids: [] }, null);
   }
 
+  /** Several changes of one file. */
+  onChanges(verdict: Verdict, path: OsText, ids: HunkId[]): void {
+    void this.decide(
+      { verdict, target: { type: "hunks", ids }, options: PLAIN, paths: [path], ids },
+      this.model.state.cursor,
+    );
+  }
+
+  repair(path: OsText): void {
+    const { model } = this;
+    const { encoding } = model.diffs.reading(path);
+    void this.enqueue(async () => {
+      const run: Operation["run"] = (options) => call("repair", { session: model.session, path, encoding, options });
+      model.ownDoing = true;
+      const done = await attempt(this.questions, { verb: "repair", onAccepted: false, paths: [path], run }, PLAIN);
+      if (done) this.announce(done, "");
+      // The encoding that was named may have been the damaged version's.
+      if (done) model.diffs.setReading(path, { encoding: null });
+      await model.reload();
+      model.ownDoing = false;
+    });
+  }
+
   onTurn(verdict: Verdict, number: number): void {
     void this.decide({ verdict, target: { type: "turn", number }, options: PLAIN, paths: null, ids: [] }, null);
   }

@@ -49,6 +49,8 @@ export interface OpenFile {
   asText?: boolean;
   /** Why, unless the reader asked for it. */
   unparsed?: string;
+  /** The reader has asked for the changes of a lock file or a generated one. */
+  expanded?: boolean;
 }
 
 /** A decision that the list does not reflect yet. A held one is a revert that waits for the turn to end. */
@@ -75,6 +77,9 @@ export interface ReviewState {
   pending: ReadonlyMap<HunkId, Pending>;
   /** Lines of the current change. */
   chosen: Chosen | null;
+  ignoreSpacing: boolean;
+  /** What the reader is looking for in the lines. Null while the field is closed. */
+  query: string | null;
 }
 
 /** About the time a person takes to notice a change and hold back a key. */
@@ -99,6 +104,8 @@ export class ReviewModel {
     views: {},
     pending: new Map(),
     chosen: null,
+    ignoreSpacing: false,
+    query: null,
   }));
   readonly diffs: Diffs;
   readonly allFiles: AllFiles;
@@ -109,6 +116,8 @@ export class ReviewModel {
   listRows = 0;
   /** The changes of which some part is on screen. */
   onScreen: ReadonlySet<HunkId> = new Set();
+  /** The open file's changes of white space alone, while those are left out. */
+  hidden: ReadonlySet<HunkId> = new Set();
   /** While set, changes that appear are the reader's own doing. */
   ownDoing = false;
 
@@ -181,6 +190,7 @@ export class ReviewModel {
     this.store.setState({
       cursor,
       chosen: this.chosenIn(cursor?.hunk),
+      query: opening ? null : this.state.query,
       reveal: reveal + 1,
       unfolded: fold === "own" || unfolded[fold] ? unfolded : { ...unfolded, [fold]: true },
       file: opening
@@ -226,7 +236,10 @@ export class ReviewModel {
     if (this.walker) return this.walker.step(step) ? undefined : this.stepFile(step);
     const { cursor, tab, byPath } = this.state;
     const open = cursor && byPath.get(cursor.path);
-    this.go(stepChange(tab === "changes" ? this.listed() : open ? [open] : [], cursor, step) ?? cursor);
+    const files = tab === "changes" ? this.listed() : open ? [open] : [];
+    let next = stepChange(files, cursor, step);
+    while (next?.hunk && this.hidden.has(next.hunk)) next = stepChange(files, next, step);
+    this.go(next ?? cursor);
   }
 
   stepFile(step: 1 | -1): void {
@@ -278,6 +291,18 @@ export class ReviewModel {
   showAsText(unparsed?: string): void {
     this.places.clear();
     this.store.setState(({ file }) => ({ file: file && { ...file, asText: true, unparsed } }));
+  }
+
+  expand(): void {
+    this.store.setState(({ file }) => ({ file: file && { ...file, expanded: true } }));
+  }
+
+  toggleSpacing(): void {
+    this.store.setState(({ ignoreSpacing, reveal }) => ({ ignoreSpacing: !ignoreSpacing, reveal: reveal + 1 }));
+  }
+
+  find(query: string | null): void {
+    this.store.setState({ query });
   }
 
   setReading(path: OsText, change: Partial<CompareOptions>): void {

@@ -2,7 +2,7 @@ import { createStore } from "zustand";
 import type { Choice, Conflict, EngineError, OsText, Outcome } from "../../engine";
 
 export type Timing = "now" | "later";
-export type Verb = "accept" | "revert" | "restore" | "undo" | "redo";
+export type Verb = "repair" | "accept" | "revert" | "restore" | "undo" | "redo";
 
 export interface Resolution {
   choices: Choice[];

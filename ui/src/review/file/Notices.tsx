@@ -1,0 +1,72 @@
+import { Wrench } from "lucide-react";
+import type { ReactElement } from "react";
+import { useStore } from "zustand";
+import type { Change, FileDiff, WarningCode } from "../../engine";
+import { Button, EncodingMenu, Notice } from "../../shared";
+import { useSessionReview } from "../state/context";
+import { isRepairable } from "../wording";
+
+/** The change's own card or header says these. */
+const SAID_IN_PLACE: WarningCode[] = ["uncaptured", "too-large"];
+
+interface Props {
+  diff: FileDiff;
+  change: Change | undefined;
+  /** A format's own view speaks of the encoding itself. */
+  formed: boolean;
+}
+
+export function Notices({ diff, change, formed }: Props): ReactElement {
+  const { model, decisions } = useSessionReview();
+  const unprotected = useStore(model.allFiles.store, ({ entries }) => entries.get(diff.path)?.unprotected);
+  const encoding = model.diffs.reading(diff.path).encoding ?? undefined;
+  const menu = (
+    <EncodingMenu encoding={encoding} onChange={(name) => model.setReading(diff.path, { encoding: name })} />
+  );
+  // A change of mode and nothing else is its own card, and Revert is its repair.
+  const warnings = diff.hunks.every(({ kind }) => kind === "mode") ? [] : (change?.warnings ?? []);
+  const mechanical = warnings.filter(isRepairable);
+  const lost = warnings.filter((warning) => !isRepairable(warning) && !SAID_IN_PLACE.includes(warning.code));
+  const isMiscoded = mechanical.some(({ code }) => code === "encoding");
+  const repair = (
+    <>
+      {isMiscoded && menu}
+      {!model.scope && (
+        <Button
+          icon={Wrench}
+          title="Keeps the edits, and undoes this"
+          onClick={({ detail }) => detail <= 1 && decisions.repair(diff.path)}
+        >
+          Repair
+        </Button>
+      )}
+    </>
+  );
+
+  return (
+    <>
+      {lost.map(({ code, message }) => (
+        <Notice key={code} tone="warning">
+          {message}
+        </Notice>
+      ))}
+      {mechanical.length > 0 && (
+        <Notice tone="warning" actions={repair}>
+          {mechanical.map(({ message }) => message).join(" ")}
+        </Notice>
+      )}
+      {unprotected && !change && (
+        <Notice>{`Not protected. ${unprotected}, so changes to it cannot be taken back.`}</Notice>
+      )}
+      {formed ? null : diff.problems.length > 0 ? (
+        <Notice tone="warning" actions={!isMiscoded && menu}>
+          {diff.problems.join(" ")}
+        </Notice>
+      ) : (
+        encoding && (
+          <Notice actions={!isMiscoded && menu}>{`Read as ${encoding}. The file’s bytes stay as they are.`}</Notice>
+        )
+      )}
+    </>
+  );
+}
