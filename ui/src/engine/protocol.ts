@@ -7,6 +7,8 @@ export type Activity = "working" | "needs-you" | "idle" | "unknown" | "exited";
  */
 export type AddAgent = { command: string, path: OsText | null, };
 
+export type Age = "old" | "new";
+
 export type Agent = { 
 /**
  * The command, such as `claude`.
@@ -82,6 +84,10 @@ export type CancelOpening = { folder: OsText, };
 
 export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, origins: Array<Origin>, restorable: boolean, warnings: Array<Warning>, 
 /**
+ * The change in its format's own terms, such as "3 rows".
+ */
+summary: string | null, 
+/**
  * Whether git would ignore the file.
  */
 ignored: boolean, 
@@ -95,6 +101,8 @@ committed: Committer | null,
 hunks: Array<Hunk>, };
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
+
+export type ChangeOutbox = { session: string, change: OutboxChange, };
 
 export type Check = { name: string, status: CheckStatus, detail: string, };
 
@@ -111,6 +119,8 @@ export type Clash = { id: string,
  * Where it starts in the file as it is now, counted from 1. Null for the whole file.
  */
 line: number | null, current: Side, wanted: Side, };
+
+export type CloseReader = Record<symbol, never>;
 
 /**
  * Stops it and removes its tab.
@@ -131,12 +141,44 @@ export type ColorSpan = { start: number, end: number,
  */
 color: number, };
 
+export type CommentAnchor = { 
+/**
+ * Null for a reply or a plan.
+ */
+path: OsText | null, 
+/**
+ * From 1, in the file as it is now. Null for what was removed, or has no line.
+ */
+line: number | null, lines: number, 
+/**
+ * In the format's own terms, such as `row A-0112, column price`.
+ */
+place: string | null, quote: string, };
+
 export type Committer = "user" | "agent";
+
+/**
+ * What the user has said about reading the file. Ids hold only under the options that they were listed with.
+ */
+export type CompareOptions = { encoding: string | null, delimiter: string | null, 
+/**
+ * Whether a table's first row names its columns.
+ */
+header: boolean | null, 
+/**
+ * The columns that match a table's rows. With none in the list, rows are matched by likeness and order.
+ */
+key: Array<string> | null, };
 
 /**
  * `old` and `new` are `Version::content`. The diff has one hunk, which cannot be decided.
  */
 export type CompareVersions = { session: string, path: OsText, old: string | null, new: string | null, encoding: string | null, };
+
+/**
+ * Replies with the few files that best match what has been typed of a path.
+ */
+export type CompletePath = { session: string, typed: string, };
 
 export type Conflict = { path: OsText, message: string, 
 /**
@@ -164,7 +206,26 @@ export type Decide = { session: string, verdict: Verdict, target: Target, option
 
 export type DeleteSession = { session: string, };
 
+/**
+ * One cell, row, column, value or block, as the command line prints it.
+ */
+export type Difference = { id: string, kind: ChangeKind, at: unknown, old: unknown, new: unknown, };
+
+export type Differences = { differences: Array<Difference>, 
+/**
+ * What was read in doubt.
+ */
+problems: Array<string>, };
+
 export type Doctor = Record<symbol, never>;
+
+export type DocumentChanges = Record<symbol, never>;
+
+export type Draft = { text: string, 
+/**
+ * Earlier messages, newest first.
+ */
+history: Array<string>, };
 
 export type EndRun = { session: string, 
 /**
@@ -182,7 +243,9 @@ export type ErrorCode = "conflict" | "stale" | "busy" | "locked" | "no-space" | 
 /**
  * Tells a subscribed client what to ask for again. Events carry no state, so they can be merged.
  */
-export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<string>, paths: Array<OsText> | null, } | { "type": "agents" } | { "type": "settings" };
+export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<string>, paths: Array<OsText> | null, } | { "type": "transcript", session: string, } | { "type": "outbox", session: string, } | { "type": "agents" } | { "type": "settings" };
+
+export type Export = Record<symbol, never>;
 
 /**
  * One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.
@@ -207,13 +270,24 @@ export type FileEntry = { path: OsText,
  */
 unprotected: string | null, };
 
+export type Found = Record<symbol, never>;
+
 export type GetAppearance = Record<symbol, never>;
+
+export type GetBrief = Record<symbol, never>;
+
+export type GetDraft = { session: string, };
 
 export type GetFileDiff = { session: string, path: OsText, encoding: string | null, 
 /**
  * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
  */
 scope?: Scope, };
+
+/**
+ * Comments and notes also change with the session's files, and `hooked` with its terminals.
+ */
+export type GetOutbox = { session: string, };
 
 /**
  * The session's changes under these paths, or all with none, as a patch for `git apply`.
@@ -241,6 +315,12 @@ export type GetStorage = Record<symbol, never>;
  */
 export type GetTimeline = { session: string, };
 
+export type GetTranscript = { session: string, };
+
+export type Hook = Record<symbol, never>;
+
+export type HookReply = Record<symbol, never>;
+
 export type Hunk = { id: string, kind: HunkKind, 
 /**
  * Counted from 1 as in a patch: with no lines, the line before. All four are 0 where there is no text.
@@ -264,6 +344,8 @@ wait: boolean,
  * Forgets the cache and asks the login shell again.
  */
 refresh: boolean, };
+
+export type ListDifferences = { versions: Versions, options: CompareOptions, };
 
 /**
  * Every file, and every folder that is not protected, sorted by path.
@@ -306,12 +388,14 @@ export type MarkdownPreview = {
  */
 html: string, toc: Array<TocEntry>, };
 
+export type Media = Record<symbol, never>;
+
 export type Method<Params, Reply> = { params: Params, reply: Reply, };
 
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, hook: Method<Hook, HookReply>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, search: Method<Search, Array<Found>>, export: Method<Export, string>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, open_reader: Method<OpenReader, Reader>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
 
 export type Moment = { "type": "turn", turn: Turn, 
 /**
@@ -327,6 +411,8 @@ reverted: boolean, expired: boolean, } | { "type": "outside", scope: Scope, at: 
  */
 automatic: boolean, expired: boolean, };
 
+export type OpenReader = { versions: Versions, };
+
 /**
  * A folder whose first snapshot is being taken.
  */
@@ -340,7 +426,7 @@ folder: OsText,
  */
 files: number, bytes: number, saved: number | null, };
 
-export type OperationKind = "accept" | "revert" | "restore";
+export type OperationKind = "accept" | "revert" | "repair" | "restore";
 
 export type OperationOptions = { dry_run: boolean, 
 /**
@@ -373,6 +459,17 @@ export type Origin = { "type": "turn", number: number, } | { "type": "earlier" }
  * its own, so ordinary names travel as they are.
  */
 export type OsText = string;
+
+/**
+ * Each list is oldest first.
+ */
+export type Outbox = { queue: Array<QueuedMessage>, comments: Array<ReviewComment>, notes: Array<RevertNote>, 
+/**
+ * The terminals whose agent is handed the comments and notes with a prompt that is typed there.
+ */
+hooked: Array<string>, };
+
+export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: string, text: string, } | { "type": "paste", terminal: string, } | { "type": "pause", id: number, } | { "type": "edit", id: number, text: string, } | { "type": "send", id: number, terminal: string, } | { "type": "remove", id: number, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: number, text: string, } | { "type": "remove_comment", id: number, } | { "type": "drop_note", id: number, };
 
 export type Outcome = { 
 /**
@@ -408,6 +505,8 @@ home: OsText, };
 
 export type Ownership = "own" | "shared" | "outside" | "other";
 
+export type Page = Record<symbol, never>;
+
 export type PatchLine = { kind: PatchLineKind, text: string, old: number | null, new: number | null, };
 
 export type PatchLineKind = "note" | "context" | "added" | "removed";
@@ -434,15 +533,19 @@ subject: string | null, lines: Array<PatchLine>, };
 export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } & ({ "kind": "markdown" } & MarkdownPreview | { "kind": "table" } & TablePreview | { "kind": "tree" } & TreePreview | { "kind": "log" } & LogPreview | { "kind": "patch" } & PatchPreview | { "kind": "text" } & TextPreview | { "kind": "binary" } & BinaryPreview);
 
 /**
- * A workspace file as it is now or, if it has been deleted, as the baseline has it.
+ * The newer version or, if the file has been deleted, the older.
  */
-export type PreviewFile = { session: string, path: OsText, options: PreviewOptions, };
+export type PreviewFile = { session: string, path: OsText, options: PreviewOptions, scope?: Scope, };
 
 export type PreviewOptions = { 
 /**
  * Rows or lines.
  */
-limit: number | null, encoding: string | null, 
+limit: number | null, encoding: string | null, delimiter?: string, 
+/**
+ * Whether a table's first row names its columns.
+ */
+header?: boolean, 
 /**
  * A long log gives its end, and a tree's documents come as strings of JSON, because JavaScript would round
  * their numbers and reorder their keys.
@@ -476,15 +579,45 @@ branch: string | null,
  */
 notice: string | null, };
 
+export type QueueState = "waiting" | "behind_typing" | "paused" | "sending" | "pasted" | "held";
+
+export type QueuedMessage = { id: number, text: string, 
+/**
+ * The comments and notes that were pasted with it.
+ */
+attached: string, 
+/**
+ * Null while it is held.
+ */
+terminal: string | null, state: QueueState, };
+
+/**
+ * One version of an image or a page.
+ */
+export type ReadMedia = { versions: Versions, age: Age, };
+
+export type ReadPage = Record<symbol, never>;
+
 /**
  * Scrollback and screen as text.
  */
 export type ReadTerminal = { terminal: string, };
 
+export type Reader = Record<symbol, never>;
+
 /**
  * Does again what the latest `Undo` took back, unless there has been an operation since.
  */
 export type Redo = { session: string, options: OperationOptions, };
+
+/**
+ * Keeps a file's edits, and gives it back its line endings, byte order mark, encoding, final newline and mode.
+ */
+export type Repair = { session: string, path: OsText, 
+/**
+ * That of the baseline, if it is not UTF-8 and has no byte order mark.
+ */
+encoding: string | null, options: OperationOptions, };
 
 export type ResizeTerminal = { terminal: string, size: Size, };
 
@@ -497,6 +630,17 @@ export type RestartTerminal = { terminal: string, size: Size | null, };
  * Puts the protected files back as they were after a turn. Turn 0 is just before turn 1.
  */
 export type Restore = { session: string, turn: number, options: OperationOptions, };
+
+/**
+ * Continues an exited agent's own conversation, under its old scrollback.
+ */
+export type ResumeTerminal = { terminal: string, size: Size | null, };
+
+export type RevertNote = { id: number, summary: string, 
+/**
+ * As the agent will read it.
+ */
+text: string, };
 
 export type Review = { 
 /**
@@ -516,7 +660,18 @@ undo: string | null,
  */
 redo: string | null, };
 
+export type ReviewComment = { id: number, anchor: CommentAnchor, text: string, 
+/**
+ * Whether the quoted text has been changed or removed since. The line is then where it used to be.
+ */
+gone: boolean, };
+
 export type Risk = "runs-commands" | "deletes" | "network" | "skip-permissions";
+
+/**
+ * Keeps a pasted image as a file outside the workspace, and replies with its path.
+ */
+export type SavePasted = { session: string, base64: string, };
 
 /**
  * Writes a version to a new file, and replies with its full path. It never replaces one.
@@ -531,6 +686,8 @@ to: OsText, };
  * A stretch of the timeline that opens as a diff of its own.
  */
 export type Scope = { "type": "turn", number: number, } | { "type": "steps", first: number, last: number, };
+
+export type Search = Record<symbol, never>;
 
 /**
  * Submits a message. To an agent it waits, and replies, once the agent is no longer working.
@@ -574,6 +731,29 @@ export type SetColours = { foreground: [number, number, number], background: [nu
  * As `belay config KEY VALUE` does.
  */
 export type SetSetting = { key: string, value: string, };
+
+/**
+ * The engine keeps the comparison, so a further page costs no more parsing.
+ */
+export type ShowDifferences = { versions: Versions, options: CompareOptions, page: Showing, };
+
+export type Showing = { 
+/**
+ * Counted from 0 among the rows or values that are shown. Null starts near the first change.
+ */
+first: number | null, count: number, 
+/**
+ * Whether what has not changed is shown too.
+ */
+unchanged: boolean, };
+
+export type Shown = { changes: ShownChanges, 
+/**
+ * What was read in doubt.
+ */
+problems: Array<string>, };
+
+export type ShownChanges = { "kind": "table" } & TableChanges | { "kind": "tree" } & TreeChanges | { "kind": "document" } & DocumentChanges;
 
 export type ShownFile = { path: OsText, ids: Array<string>, };
 
@@ -621,13 +801,15 @@ workspaces: Array<WorkspaceUse>, keep_days: number, max_bytes: number, };
  */
 export type Subscribe = Record<symbol, never>;
 
+export type TableChanges = Record<symbol, never>;
+
 export type TablePreview = { delimiter: string, header: Array<string> | null, rows: Array<Array<string>>, 
 /**
  * Title rows above the header.
  */
 preamble: Array<Array<string>>, };
 
-export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, } | { "type": "shown", files: Array<ShownFile>, } | { "type": "turn", number: number, } | { "type": "lines", id: string, old: Array<number>, new: Array<number>, };
+export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, options?: CompareOptions, } | { "type": "shown", files: Array<ShownFile>, } | { "type": "turn", number: number, } | { "type": "lines", id: string, old: Array<number>, new: Array<number>, };
 
 export type Terminal = { id: string, session: string, 
 /**
@@ -644,6 +826,10 @@ export type TextPreview = { text: string, };
 export type Theme = "system" | "light" | "dark";
 
 export type TocEntry = { level: number, text: string, id: string, };
+
+export type Transcript = Record<symbol, never>;
+
+export type TreeChanges = Record<symbol, never>;
 
 export type TreePreview = { documents: Array<string>, };
 
@@ -689,9 +875,14 @@ at: number | null, origins: Array<Origin>,
  */
 note: string | null, };
 
+/**
+ * A file from the baseline to the disk, or across a stretch of the past.
+ */
+export type Versions = { session: string, path: OsText, scope: Scope | null, };
+
 export type Warning = { code: WarningCode, message: string, };
 
-export type WarningCode = "line-endings" | "bom" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote";
+export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "invalid" | "shrunk" | "elided" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows";
 
 /**
  * Whose work a restore overwrites in one file.

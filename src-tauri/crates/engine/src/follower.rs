@@ -185,15 +185,6 @@ impl Follower {
         (pulse.is_working, pulse.has_resumed, pulse.last_sign) = (true, false, Instant::now());
         self.changed.notify_all();
     }
-
-    /// Returns false if `give_up` says so, or the program exits, first.
-    pub fn wait_while_working(&self, give_up: impl Fn() -> bool) -> bool {
-        let mut pulse = self.pulse.lock();
-        while (pulse.is_working || pulse.has_resumed) && pulse.exit.is_none() && !give_up() {
-            self.changed.wait_for(&mut pulse, Duration::from_millis(250));
-        }
-        pulse.exit.is_none() && !give_up()
-    }
 }
 
 /// A running agent goes on when a snapshot fails. The workspace's notice tells the user.

@@ -108,7 +108,7 @@ routes! {
     ResizeTerminal => terminals::resize,
     SetColours => terminals::set_colours,
     ReadTerminal => terminals::read,
-    SendMessage => terminals::send,
+    SendMessage => outbox::send,
     StopTerminal => terminals::stop,
     CloseTerminal => terminals::close,
     ResumeTerminal => terminals::resume,
@@ -117,6 +117,7 @@ routes! {
 
     GetOutbox => outbox::get,
     ChangeOutbox => outbox::change,
+    GetDraft => outbox::draft,
     CompletePath => outbox::complete_path,
 
     GetTranscript => record::transcript,

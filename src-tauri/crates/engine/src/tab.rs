@@ -7,7 +7,6 @@ use std::os::unix::net::UnixStream;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use belay_agents::Agents;
 use belay_protocol::Event;
@@ -20,8 +19,6 @@ use parking_lot::Mutex;
 use crate::Engine;
 use crate::follower::{Due, Follower};
 
-/// Some agents drop an Enter that follows a paste too closely.
-const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(200);
 /// The statuses of a program ended by a hang-up, Ctrl+C, Ctrl+\ or `kill`.
 const USER_SIGNALS: [i32; 4] = [129, 130, 131, 143];
 
@@ -34,8 +31,6 @@ pub struct Tab {
     known_agents: Option<Agents>,
     /// Held while input is passed on, which keeps it in order behind a snapshot.
     keys: Mutex<Keys>,
-    /// Held by the message whose turn it is.
-    sending: Mutex<()>,
     was_stopped: AtomicBool,
     /// Set once the last turn and the last screen are stored.
     ended: OnceLock<()>,
@@ -56,7 +51,6 @@ impl Tab {
             follower,
             known_agents,
             keys: Mutex::default(),
-            sending: Mutex::default(),
             was_stopped: AtomicBool::new(false),
             ended: OnceLock::new(),
         }
@@ -172,45 +166,6 @@ impl Tab {
         }
         self.follower.expect_echo();
         self.terminal.write(b"\r");
-        true
-    }
-
-    /// Waits until an agent can take a message, and only then asks for its text. Returns false if there is none by
-    /// then, or the program or the sender has gone first.
-    pub fn send(
-        &self,
-        text: impl FnOnce() -> Option<String>,
-        submit: bool,
-        sender_has_left: impl Fn() -> bool,
-    ) -> bool {
-        let _in_turn = self.sending.lock();
-        let is_agent = self.has_agent();
-        if !self.is_live() || (is_agent && !self.follower.wait_while_working(sender_has_left)) {
-            return false;
-        }
-        let Some(text) = text() else { return false };
-        // A message is text: nothing in it may end the paste, or act as a key.
-        let text: String = text
-            .trim_end_matches(['\r', '\n'])
-            .chars()
-            .filter(|&c| !c.is_control() || matches!(c, '\n' | '\t'))
-            .collect();
-        if !text.is_empty() {
-            self.input(
-                if self.terminal.bracketed_paste() {
-                    format!("\x1b[200~{text}\x1b[201~")
-                } else {
-                    text
-                }
-                .as_bytes(),
-            );
-        }
-        if submit {
-            if is_agent {
-                std::thread::sleep(PAUSE_BEFORE_ENTER);
-            }
-            self.input(b"\r");
-        }
         true
     }
 

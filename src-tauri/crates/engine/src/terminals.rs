@@ -1,7 +1,6 @@
 //! Requests about terminals.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
 use belay_protocol::terminals::*;
 use belay_protocol::{ErrorCode, Event, OsText};
@@ -155,14 +154,13 @@ pub fn launch(peer: &Peer, call: StartTerminal, prompt: Option<String>) -> Resul
     };
     let tab = spawn().inspect_err(|_| follower.end())?;
     let id = tab.id.to_string();
-    if let Some(text) = plan.prompt_to_type {
-        // The agent may be showing a question of its own, so in the window the Enter is left to the user.
-        let tab = tab.clone();
-        std::thread::spawn(move || tab.send(|| Some(text), !is_from_window, || false));
-    }
     let engine = peer.engine.clone();
-    std::thread::spawn(move || tab.follow(&engine));
+    let followed = tab.clone();
+    std::thread::spawn(move || followed.follow(&engine));
     peer.events.send(Event::Sessions);
+    if let Some(text) = plan.prompt_to_type {
+        crate::outbox::send_first_prompt(&peer.engine, &tab, text, !is_from_window)?;
+    }
     peer.terminals()?.into_iter().find(|terminal| terminal.id == id).ok_or_else(|| no_terminal(&id))
 }
 
@@ -248,21 +246,6 @@ pub fn read(peer: &Peer, ReadTerminal { terminal }: ReadTerminal) -> Result<Stri
     }
     let screen = peer.store.last_screen(peer.terminal_row(&terminal)?.id)?;
     Ok(screen.map_or(LOST_SCREEN.into(), |screen| screen.text))
-}
-
-pub fn send(peer: &Peer, SendMessage { terminal, text, submit }: SendMessage) -> Result<()> {
-    peer.terminal_row(&terminal)?;
-    if peer
-        .tab(&terminal)
-        .is_some_and(|tab| tab.send(|| Some(text), submit, || peer.has_left.load(SeqCst)))
-    {
-        return Ok(());
-    }
-    Err(fault(
-        ErrorCode::Failed,
-        "The program has exited, so the message was not sent.",
-        "Start it again.",
-    ))
 }
 
 pub fn stop(peer: &Peer, StopTerminal { terminal }: StopTerminal) -> Result<()> {

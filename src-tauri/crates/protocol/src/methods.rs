@@ -97,6 +97,7 @@ methods! {
 
     get_outbox: GetOutbox => Outbox,
     change_outbox: ChangeOutbox => (),
+    get_draft: GetDraft => Draft,
     complete_path: CompletePath => Vec<OsText>,
 
     get_transcript: GetTranscript => Transcript,

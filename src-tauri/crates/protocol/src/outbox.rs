@@ -1,15 +1,115 @@
 //! What waits to be said to an agent: queued messages, comments and notes of reverts.
 
+use crate::OsText;
 use crate::sessions::SessionId;
+use crate::terminals::TerminalId;
 
 crate::wire_types! {
+    /// Comments and notes also change with the session's files, and `hooked` with its terminals.
     pub struct GetOutbox {
         pub session: SessionId,
     }
 
-    pub struct Outbox {}
+    /// Each list is oldest first.
+    pub struct Outbox {
+        pub queue: Vec<QueuedMessage>,
+        pub comments: Vec<ReviewComment>,
+        pub notes: Vec<RevertNote>,
+        /// The terminals whose agent is handed the comments and notes with a prompt that is typed there.
+        pub hooked: Vec<TerminalId>,
+    }
 
-    pub struct ChangeOutbox {}
+    pub struct QueuedMessage {
+        pub id: i64,
+        pub text: String,
+        /// The comments and notes that were pasted with it.
+        pub attached: String,
+        /// Null while it is held.
+        pub terminal: Option<TerminalId>,
+        pub state: QueueState,
+    }
 
-    pub struct CompletePath {}
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum QueueState {
+        /// For the agent, or for an earlier message.
+        Waiting,
+        /// For the user to submit or erase what they have typed in the terminal.
+        BehindTyping,
+        /// Being edited. Later messages wait behind it.
+        Paused,
+        /// In the agent's input, and about to be submitted.
+        Sending,
+        /// In the agent's input, with the Enter left to the user.
+        Pasted,
+        /// Its agent has gone. It goes nowhere until the user sends it again.
+        Held,
+    }
+
+    pub struct CommentAnchor {
+        /// Null for a reply or a plan.
+        pub path: Option<OsText>,
+        /// From 1, in the file as it is now. Null for what was removed, or has no line.
+        pub line: Option<u32>,
+        pub lines: u32,
+        /// In the format's own terms, such as `row A-0112, column price`.
+        pub place: Option<String>,
+        pub quote: String,
+    }
+
+    pub struct ReviewComment {
+        pub id: i64,
+        pub anchor: CommentAnchor,
+        pub text: String,
+        /// Whether the quoted text has been changed or removed since. The line is then where it used to be.
+        pub gone: bool,
+    }
+
+    pub struct RevertNote {
+        pub id: i64,
+        pub summary: String,
+        /// As the agent will read it.
+        pub text: String,
+    }
+
+    pub struct ChangeOutbox {
+        pub session: SessionId,
+        pub change: OutboxChange,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum OutboxChange {
+        SaveDraft { text: String },
+        /// Queues a message, which takes along the comments and notes that are waiting when its turn comes.
+        Queue { terminal: TerminalId, text: String },
+        /// Pastes the comments and notes after whatever is typed in the terminal, and presses no Enter.
+        Paste { terminal: TerminalId },
+        Pause { id: i64 },
+        /// Also ends a pause.
+        Edit { id: i64, text: String },
+        /// Sends a held message to this terminal, or one that is behind the user's typing regardless of it.
+        Send { id: i64, terminal: TerminalId },
+        /// It stays in the history.
+        Remove { id: i64 },
+        AddComment { anchor: CommentAnchor, text: String },
+        EditComment { id: i64, text: String },
+        RemoveComment { id: i64 },
+        DropNote { id: i64 },
+    }
+
+    pub struct GetDraft {
+        pub session: SessionId,
+    }
+
+    pub struct Draft {
+        pub text: String,
+        /// Earlier messages, newest first.
+        pub history: Vec<String>,
+    }
+
+    /// Replies with the few files that best match what has been typed of a path.
+    pub struct CompletePath {
+        pub session: SessionId,
+        pub typed: String,
+    }
 }

@@ -1,1 +1,206 @@
-//! What waits to be said to an agent.
+//! What waits to be said to an agent: the draft, the queue, comments, and notes of what was taken back.
+
+use belay_review::{ContentId, RelPath, SessionId};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use crate::{Result, StepId, Store};
+
+/// How many messages a session's history keeps.
+const HISTORY: u32 = 100;
+
+#[derive(Debug, Clone)]
+pub struct QueuedRow {
+    pub id: i64,
+    pub text: String,
+    /// The comments and notes that were pasted with it.
+    pub attached: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct CommentRow {
+    pub path: Option<RelPath>,
+    /// The content in which `line` counts.
+    pub version: Option<ContentId>,
+    pub line: Option<u32>,
+    pub lines: u32,
+    pub place: Option<String>,
+    pub quote: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct NoteRow {
+    pub step: StepId,
+    pub summary: String,
+    /// Absent until [`Store::describe_note`].
+    pub details: Option<String>,
+    /// Whether the news is that the operation has been undone.
+    pub undone: bool,
+}
+
+/// The comments and notes that go to an agent together.
+#[derive(Debug, Default)]
+pub struct Told {
+    pub comments: Vec<i64>,
+    pub notes: Vec<NoteRow>,
+}
+
+impl Store {
+    pub fn draft(&self, session: SessionId) -> Result<String> {
+        let query = "SELECT text FROM drafts WHERE session = ?";
+        let found = self.read(|db| db.query_row(query, [session], |row| row.get(0)).optional());
+        Ok(found?.unwrap_or_default())
+    }
+
+    pub fn save_draft(&self, session: SessionId, text: &str) -> Result<()> {
+        self.change("REPLACE INTO drafts VALUES (?, ?)", params![session, text]).map(drop)
+    }
+
+    /// Newest first, each text once, with those that are still queued.
+    pub fn message_history(&self, session: SessionId) -> Result<Vec<String>> {
+        let query = "SELECT text FROM queue WHERE session = ? AND text != '' GROUP BY text ORDER BY max(id) DESC";
+        self.rows(query, session, |row| row.get(0))
+    }
+
+    /// Oldest first.
+    pub fn queue(&self, session: SessionId) -> Result<Vec<QueuedRow>> {
+        let query =
+            "SELECT id, text, attached FROM queue WHERE session = ? AND NOT done ORDER BY id";
+        self.rows(query, session, |row| {
+            Ok(QueuedRow { id: row.get(0)?, text: row.get(1)?, attached: row.get(2)? })
+        })
+    }
+
+    pub fn enqueue(&self, session: SessionId, text: &str) -> Result<i64> {
+        self.write(|db| {
+            db.execute("INSERT INTO queue (session, text) VALUES (?, ?)", params![session, text])?;
+            Ok(db.last_insert_rowid())
+        })
+    }
+
+    pub fn edit_queued(&self, id: i64, text: &str) -> Result<()> {
+        self.change("UPDATE queue SET text = ? WHERE id = ?", params![text, id]).map(drop)
+    }
+
+    /// Moves comments and notes into a queued message, so that they are always in exactly one place.
+    pub fn attach(&self, id: i64, attached: &str, told: &Told) -> Result<()> {
+        self.write(|db| {
+            db.execute("UPDATE queue SET attached = ? WHERE id = ?", params![attached, id])?;
+            mark(db, told)
+        })
+    }
+
+    /// Moves a message from the queue to the history.
+    pub fn finish_queued(&self, session: SessionId, id: i64) -> Result<()> {
+        self.write(|db| {
+            db.execute("UPDATE queue SET done = 1, attached = '' WHERE id = ?", [id])?;
+            db.execute(
+                "DELETE FROM queue WHERE id IN
+                 (SELECT id FROM queue WHERE session = ? AND done ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                params![session, HISTORY],
+            )
+            .map(drop)
+        })
+    }
+
+    pub fn delete_queued(&self, id: i64) -> Result<()> {
+        self.change("DELETE FROM queue WHERE id = ?", [id]).map(drop)
+    }
+
+    /// Oldest first, with their ids.
+    pub fn comments(&self, session: SessionId) -> Result<Vec<(i64, CommentRow)>> {
+        let query = "SELECT id, path, version, line, lines, place, quote, text FROM comments WHERE session = ? ORDER BY id";
+        self.rows(query, session, |row| {
+            let comment = CommentRow {
+                path: row.get_ref(1)?.as_blob_or_null()?.and_then(RelPath::new),
+                version: row.get::<_, Option<_>>(2)?.map(ContentId),
+                line: row.get(3)?,
+                lines: row.get(4)?,
+                place: row.get(5)?,
+                quote: row.get(6)?,
+                text: row.get(7)?,
+            };
+            Ok((row.get(0)?, comment))
+        })
+    }
+
+    pub fn add_comment(&self, session: SessionId, comment: &CommentRow) -> Result<()> {
+        let CommentRow { path, version, line, lines, place, quote, text } = comment;
+        let (path, version) = (path.as_ref().map(RelPath::as_bytes), version.map(|id| id.0));
+        self.change(
+            "INSERT INTO comments (session, path, version, line, lines, place, quote, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            params![session, path, version, line, lines, place, quote, text],
+        )
+        .map(drop)
+    }
+
+    /// Returns false if there is no such comment.
+    pub fn edit_comment(&self, session: SessionId, id: i64, text: &str) -> Result<bool> {
+        let statement = "UPDATE comments SET text = ? WHERE session = ? AND id = ?";
+        self.change(statement, params![text, session, id])
+    }
+
+    pub fn delete_comment(&self, session: SessionId, id: i64) -> Result<()> {
+        self.change("DELETE FROM comments WHERE session = ? AND id = ?", [session, id]).map(drop)
+    }
+
+    /// The notes that are due, oldest first.
+    pub fn due_notes(&self, session: SessionId) -> Result<Vec<NoteRow>> {
+        let query = "SELECT step, summary, details, undone FROM operations LEFT JOIN revert_notes USING (step)
+             WHERE operations.session = ? AND kind IN ('revert', 'restore', 'repair') AND NOT writing
+             AND dropped IS NOT 1 AND undone = coalesce(told, 0) ORDER BY last_step";
+        self.rows(query, session, |row| {
+            Ok(NoteRow {
+                step: row.get(0)?,
+                summary: row.get(1)?,
+                details: row.get(2)?,
+                undone: row.get(3)?,
+            })
+        })
+    }
+
+    /// With no details there is nothing to tell, and the note is dropped.
+    pub fn describe_note(&self, session: SessionId, step: StepId, details: &str) -> Result<()> {
+        self.change(
+            "INSERT OR IGNORE INTO revert_notes (step, session, details, dropped) VALUES (?, ?, ?, ?)",
+            params![step, session, details, details.is_empty()],
+        )
+        .map(drop)
+    }
+
+    pub fn drop_note(&self, session: SessionId, step: StepId) -> Result<()> {
+        let statement = "UPDATE revert_notes SET dropped = 1 WHERE session = ? AND step = ?";
+        self.change(statement, [session, step]).map(drop)
+    }
+
+    pub fn mark_told(&self, told: &Told) -> Result<()> {
+        self.write(|db| mark(db, told))
+    }
+
+    fn rows<T>(
+        &self,
+        query: &str,
+        session: SessionId,
+        each: impl Fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.read(|db| db.prepare_cached(query)?.query_map([session], each)?.collect())
+    }
+
+    /// Returns whether any row changed.
+    fn change(&self, statement: &str, values: impl rusqlite::Params) -> Result<bool> {
+        self.write(|db| Ok(db.execute(statement, values)? > 0))
+    }
+}
+
+fn mark(db: &Connection, Told { comments, notes }: &Told) -> rusqlite::Result<()> {
+    for id in comments {
+        db.execute("DELETE FROM comments WHERE id = ?", [id])?;
+    }
+    for note in notes {
+        db.execute(
+            "UPDATE revert_notes SET told = ? WHERE step = ?",
+            params![!note.undone, note.step],
+        )?;
+    }
+    Ok(())
+}

@@ -1,32 +1,88 @@
-//! What waits to be said to an agent.
+//! What waits to be said to an agent: queued messages, comments, and notes of what was taken back.
 
-use crate::Engine;
-use belay_protocol::ErrorCode;
-use belay_protocol::OsText;
+mod comments;
+mod completion;
+mod courier;
+mod follow;
+mod notes;
+mod queue;
+mod text;
+mod waiting;
+
+use std::collections::{BTreeMap, HashMap};
+
 use belay_protocol::outbox::*;
-use belay_review::SessionId;
+use belay_protocol::{ErrorCode, Event};
+use belay_review::{ContentId, SessionId};
+use parking_lot::{Condvar, Mutex};
 
+pub use self::completion::complete_path;
+pub use self::queue::{send, send_first_prompt};
+use crate::Engine;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
 #[derive(Default)]
-pub struct Couriers {}
+pub struct Couriers {
+    /// Where queued messages are going. This is never stored, so after a restart every message is held.
+    routes: Mutex<BTreeMap<i64, courier::Route>>,
+    rerouted: Condvar,
+    /// Held from reading comments and notes until they are marked as told, so that none goes twice.
+    telling: Mutex<()>,
+    /// Where each comment was last found, and in which content.
+    found: Mutex<HashMap<i64, (ContentId, follow::Spot)>>,
+}
 
 impl Engine {
-    /// The comments and notes that wait for the next prompt, as text for the agent. They count as sent from here on.
-    pub fn take_waiting(&self, _session: SessionId) -> Option<String> {
-        None
+    fn announce_outbox(&self, session: SessionId) {
+        self.events.send(Event::Outbox { session: session.to_string() });
     }
 }
 
-pub fn get(_: &Peer, _: GetOutbox) -> Result<Outbox> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+pub fn get(peer: &Peer, GetOutbox { session }: GetOutbox) -> Result<Outbox> {
+    let session = peer.session(&session)?;
+    let tabs: Vec<_> = peer.tabs.lock().values().cloned().collect();
+    let hooked = tabs.iter().filter(|tab| tab.session == session.id && tab.adds_context());
+    Ok(Outbox {
+        queue: queue::list(peer, session.id)?,
+        comments: comments::list(peer, &session)?,
+        notes: notes::due(peer, session.id)?.iter().map(notes::word).collect(),
+        hooked: hooked.map(|tab| tab.id.to_string()).collect(),
+    })
 }
 
-pub fn change(_: &Peer, _: ChangeOutbox) -> Result<()> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+pub fn draft(peer: &Peer, GetDraft { session }: GetDraft) -> Result<Draft> {
+    let session = peer.session(&session)?.id;
+    Ok(Draft { text: peer.store.draft(session)?, history: peer.store.message_history(session)? })
 }
 
-pub fn complete_path(_: &Peer, _: CompletePath) -> Result<Vec<OsText>> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+pub fn change(peer: &Peer, ChangeOutbox { session, change }: ChangeOutbox) -> Result<()> {
+    use OutboxChange::*;
+    let row = peer.session(&session)?;
+    let session = row.id;
+    match change {
+        SaveDraft { text } => return Ok(peer.store.save_draft(session, &text)?),
+        Queue { terminal, text } => queue::add(peer, session, &terminal, &text)?,
+        Paste { terminal } => queue::paste_waiting(peer, session, &terminal)?,
+        Pause { id } => queue::pause(peer, session, id)?,
+        Edit { id, text } => queue::edit(peer, session, id, &text)?,
+        Send { id, terminal } => queue::send_held(peer, session, id, &terminal)?,
+        Remove { id } => queue::remove(peer, session, id)?,
+        AddComment { anchor, text } => comments::add(peer, &row, anchor, text)?,
+        EditComment { id, text } => comments::edit(peer, session, id, &text)?,
+        RemoveComment { id } => peer.store.delete_comment(session, id)?,
+        DropNote { id } => peer.store.drop_note(session, id)?,
+    }
+    peer.announce_outbox(session);
+    Ok(())
+}
+
+fn check_length(text: &str) -> Result<()> {
+    if text.len() > MAX_TEXT_BYTES {
+        let hint = "Save it as a file in the folder, and name that file instead.";
+        return Err(fault(ErrorCode::TooLarge, "This text is over 1 MiB.", hint));
+    }
+    Ok(())
 }

@@ -1,0 +1,191 @@
+//! Review comments: where they are now, and how an agent reads them.
+
+use std::collections::HashMap;
+use std::io::{ErrorKind, Read};
+
+use belay_protocol::outbox::{CommentAnchor, ReviewComment};
+use belay_protocol::{ErrorCode, OsText};
+use belay_review::{ContentId, Lines, MAX_TEXT_BYTES, RelPath, SessionId};
+use belay_store::SessionRow;
+use belay_store::outbox::CommentRow;
+use belay_workspace::Workspace;
+
+use super::follow::{self, Spot};
+use super::{check_length, text};
+use crate::Engine;
+use crate::fault::{Result, fault};
+use crate::review::inside;
+
+const MOST_QUOTED_LINES: usize = 30;
+
+/// A commented file as it is on the disk.
+enum Now {
+    Text(ContentId, Vec<u8>),
+    Missing,
+    /// Binary, too large or unreadable. Its comments stay where they were made.
+    Opaque,
+}
+
+pub fn add(
+    engine: &Engine,
+    session: &SessionRow,
+    anchor: CommentAnchor,
+    text: String,
+) -> Result<()> {
+    check_words(&text)?;
+    let CommentAnchor { path, line, lines, place, mut quote } = anchor;
+    quote.truncate(quote.floor_char_boundary(super::MAX_TEXT_BYTES));
+    let path = path.as_ref().map(inside).transpose()?;
+    let line = line.map(|line| line.max(1));
+    let mut row = CommentRow { path, version: None, line, lines: lines.max(1), place, quote, text };
+    if let Some(path) = &row.path
+        && let Now::Text(id, bytes) = read(&*engine.workspace(session)?, path)
+        && pin(&mut row, &bytes)
+    {
+        let intake = engine.store.intake();
+        intake.add(id, &bytes)?;
+        intake.finish()?;
+        row.version = Some(id);
+    }
+    Ok(engine.store.add_comment(session.id, &row)?)
+}
+
+pub fn edit(engine: &Engine, session: SessionId, id: i64, text: &str) -> Result<()> {
+    check_words(text)?;
+    if engine.store.edit_comment(session, id, text)? {
+        return Ok(());
+    }
+    Err(fault(ErrorCode::Stale, "This comment has already been sent or removed.", "Add another."))
+}
+
+pub fn list(engine: &Engine, session: &SessionRow) -> Result<Vec<ReviewComment>> {
+    let rows = engine.store.comments(session.id)?;
+    let workspace =
+        (!rows.is_empty() && session.is_open()).then(|| engine.workspace(session).ok()).flatten();
+    let mut files = HashMap::new();
+    let describe = |(id, row): (i64, CommentRow)| {
+        let (path, now) = match (&workspace, &row.path) {
+            (Some(workspace), Some(path)) => {
+                let (path, now) =
+                    &*files.entry(path.clone()).or_insert_with(|| find(workspace, path));
+                (Some(path.clone()), now)
+            }
+            _ => (row.path.clone(), &Now::Opaque),
+        };
+        let (line, gone) = match now {
+            Now::Text(content, bytes) if row.version != Some(*content) => {
+                match locate_once(engine, (id, &row), *content, bytes) {
+                    Spot::At(line) => (line + 1, false),
+                    Spot::Gone(line) => (line + 1, true),
+                }
+            }
+            Now::Missing => (row.line.unwrap_or(1), row.version.is_some()),
+            _ => (row.line.unwrap_or(1), false),
+        };
+        let CommentRow { lines, place, quote, text, .. } = row;
+        let path = path.map(|path| OsText(path.as_bytes().into()));
+        let anchor = CommentAnchor { path, line: row.line.and(Some(line)), lines, place, quote };
+        ReviewComment { id, anchor, text, gone }
+    };
+    Ok(rows.into_iter().map(describe).collect())
+}
+
+pub fn word(comments: &[ReviewComment]) -> String {
+    let one = |ReviewComment { anchor, text, gone, .. }: &ReviewComment| {
+        let file = anchor.path.as_ref().map_or("On what you wrote".into(), ToString::to_string);
+        let lines = anchor.line.map(|line| match anchor.lines {
+            _ if *gone => format!("near line {line}"),
+            1 => format!("line {line}"),
+            count => format!("lines {line}-{}", line.saturating_add(count - 1)),
+        });
+        let place: Vec<_> =
+            [Some(file), lines, anchor.place.clone()].into_iter().flatten().collect();
+        let since = if *gone { " (this text has since been changed or removed)" } else { "" };
+        let quote = text::excerpt(&anchor.quote, "> ", MOST_QUOTED_LINES);
+        format!("{}{since}:\n{quote}{}", text::one_line(&place.join(", ")), text.trim())
+    };
+    match text::paragraphs(comments.iter().map(one)) {
+        body if body.is_empty() => body,
+        body => format!("My review comments:\n\n{body}"),
+    }
+}
+
+fn check_words(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(fault(
+            ErrorCode::Invalid,
+            "The comment is empty.",
+            "Write something, or remove it.",
+        ));
+    }
+    check_length(text)
+}
+
+/// Whether the comment is about these bytes. The file may have changed while the comment was being written.
+fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
+    let Some(line) = row.line else {
+        return row.place.is_some() && follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
+    };
+    let file = follow::lines(bytes);
+    let end = (line - 1).saturating_add(row.lines).min(file.all().end);
+    // A quote may be rendered or decoded, and then shares little more than its letters with the source.
+    let mut source = file.slice(&((line - 1).min(end)..end)).iter();
+    let mut letters = row.quote.bytes().filter(u8::is_ascii_alphanumeric);
+    line <= end && (row.place.is_some() || letters.all(|letter| source.any(|&byte| byte == letter)))
+}
+
+fn locate_once(
+    engine: &Engine,
+    (id, row): (i64, &CommentRow),
+    content: ContentId,
+    bytes: &[u8],
+) -> Spot {
+    let known = engine.couriers.found.lock().get(&id).copied();
+    if let Some((_, spot)) = known.filter(|(seen, _)| *seen == content) {
+        return spot;
+    }
+    let old = row.version.and_then(|version| engine.store.content(version).ok());
+    let spot = locate(row, old.as_deref().map(follow::lines), bytes);
+    engine.couriers.found.lock().insert(id, (content, spot));
+    spot
+}
+
+/// Without the version that was commented on, there is only the quote to go by.
+fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Spot {
+    let Some(first) = row.line.map(|line| line - 1) else {
+        let is_there =
+            row.version.is_none() || follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
+        return if is_there { Spot::At(0) } else { Spot::Gone(0) };
+    };
+    let new = follow::lines(bytes);
+    if let Some(old) = old {
+        let part = row.place.as_ref().map(|_| row.quote.as_str());
+        return follow::follow(&old, &new, first..first.saturating_add(row.lines), part);
+    }
+    let quote = follow::lines(row.quote.as_bytes());
+    let copies = follow::occurrences(&new, quote.slice(&quote.all()));
+    follow::nearest(copies, first).map_or(Spot::Gone(first), Spot::At)
+}
+
+/// The file, under its new name if it has been renamed.
+fn find(workspace: &Workspace, path: &RelPath) -> (RelPath, Now) {
+    let (now, view) = (read(workspace, path), workspace.view());
+    let renamed = || view.changes().iter().find(|change| change.old_path.as_ref() == Some(path));
+    match matches!(now, Now::Missing).then(renamed).flatten() {
+        Some(change) => (change.path.clone(), read(workspace, &change.path)),
+        None => (path.clone(), now),
+    }
+}
+
+fn read(workspace: &Workspace, path: &RelPath) -> Now {
+    let mut bytes = Vec::new();
+    let read = workspace.open_file(path).and_then(|file| match file.metadata()?.len() {
+        0..=MAX_TEXT_BYTES => file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes),
+        _ => Err(ErrorKind::FileTooLarge.into()),
+    });
+    match read {
+        Ok(_) if !bytes.contains(&0) => Now::Text(ContentId::of(&bytes), bytes),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Now::Missing,
+        _ => Now::Opaque,
+    }
+}

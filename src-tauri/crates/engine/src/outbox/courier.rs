@@ -1,0 +1,204 @@
+//! Takes one queued message to its agent, without ever answering a question that the agent is asking.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_protocol::outbox::QueueState;
+use belay_protocol::terminals::Activity;
+
+use super::{text, waiting};
+use crate::Engine;
+use crate::fault::Result;
+use crate::tab::Tab;
+
+/// How often a waiting message looks at its agent.
+const GLANCE: Duration = Duration::from_millis(50);
+/// Some agents drop an Enter that follows a paste too closely, and a long paste takes them longer.
+const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(200);
+const PAUSE_PER_LINE: Duration = Duration::from_millis(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+/// When Belay presses the Enter itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Enter {
+    /// Also when the status is unknown. For a script, which has nobody to leave the Enter to.
+    UnlessBusy,
+    IfIdle,
+    Never,
+}
+
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub terminal: i64,
+    pub state: QueueState,
+    pub enter: Enter,
+    /// Whether it waits while the user has unsent text in the terminal.
+    pub minds_typing: bool,
+}
+
+impl Route {
+    pub fn is_pasted(&self) -> bool {
+        matches!(self.state, QueueState::Sending | QueueState::Pasted)
+    }
+
+    /// A script's text goes as it is. The user's takes the comments and notes along, and is kept in the history.
+    fn is_scripted(&self) -> bool {
+        self.enter == Enter::UnlessBusy
+    }
+}
+
+/// Why a message did not reach its agent.
+pub enum Stopped {
+    Withdrawn,
+    AgentLeft,
+}
+
+pub struct Courier {
+    pub engine: Arc<Engine>,
+    pub tab: Arc<Tab>,
+    pub id: i64,
+}
+
+type Trip<T = ()> = std::result::Result<T, Stopped>;
+
+impl Courier {
+    /// Returns once the message has left the queue or, with its agent gone, is held there.
+    pub fn deliver(&self, sender_has_left: &dyn Fn() -> bool) -> Result<Trip> {
+        let outcome = match self.wait_for_turn(sender_has_left) {
+            Ok(route) => self.hand_over(route, sender_has_left),
+            Err(stopped) => Ok(Err(stopped)),
+        };
+        let couriers = &self.engine.couriers;
+        couriers.routes.lock().remove(&self.id);
+        couriers.rerouted.notify_all();
+        self.engine.announce_outbox(self.tab.session);
+        outcome
+    }
+
+    fn wait_for_turn(&self, sender_has_left: &dyn Fn() -> bool) -> Trip<Route> {
+        loop {
+            let is_ready =
+                matches!(self.look(sender_has_left)?, Activity::Idle | Activity::Unknown);
+            let is_typing = is_ready && self.tab.has_draft();
+            let mut routes = self.engine.couriers.routes.lock();
+            let is_first = !routes.iter().any(|(&id, other)| {
+                other.terminal == self.tab.id && (id < self.id || other.is_pasted())
+            });
+            let route = routes.get_mut(&self.id).ok_or(Stopped::Withdrawn)?;
+            let state = match route.state {
+                QueueState::Paused => QueueState::Paused,
+                _ if !is_first || !is_ready => QueueState::Waiting,
+                _ if is_typing && route.minds_typing => QueueState::BehindTyping,
+                _ => QueueState::Sending,
+            };
+            if std::mem::replace(&mut route.state, state) != state {
+                self.engine.announce_outbox(self.tab.session);
+            }
+            if state == QueueState::Sending {
+                return Ok(*route);
+            }
+            self.engine.couriers.rerouted.wait_for(&mut routes, GLANCE);
+        }
+    }
+
+    fn hand_over(&self, route: Route, sender_has_left: &dyn Fn() -> bool) -> Result<Trip> {
+        let (store, session) = (&self.engine.store, self.tab.session);
+        let Some(row) = store.queue(session)?.into_iter().find(|row| row.id == self.id) else {
+            return Ok(Err(Stopped::Withdrawn));
+        };
+        let is_command = text::is_command(&row.text);
+        let is_secret = self.tab.terminal.reads_secret();
+        let attached = match route.is_scripted() || is_command || is_secret {
+            true => row.attached.clone(),
+            false => waiting::attach(&self.engine, session, &row)?,
+        };
+        let message = text::paragraphs([row.text, attached]);
+        // With nothing left to say, only a script means a bare Enter.
+        if route.is_scripted() || !message.is_empty() {
+            let submitted = self
+                .paste(&message, route, sender_has_left)
+                .and_then(|()| self.submit(route.enter, sender_has_left));
+            if submitted.is_err() {
+                return Ok(submitted);
+            }
+        }
+        if is_command {
+            self.leave_next_enter_to_user();
+        }
+        match route.is_scripted() || is_secret {
+            true => store.delete_queued(self.id)?,
+            false => store.finish_queued(session, self.id)?,
+        }
+        Ok(Ok(()))
+    }
+
+    fn paste(&self, message: &str, route: Route, sender_has_left: &dyn Fn() -> bool) -> Trip {
+        // Gathering the comments took time, and a dialog can take even pasted text for its answer.
+        self.wait_until_ready(sender_has_left)?;
+        let is_bracketed = self.tab.terminal.bracketed_paste();
+        let keys = if route.is_scripted() {
+            text::paste(message, is_bracketed)
+        } else {
+            let gap = if self.tab.has_draft() { "\n\n" } else { "" };
+            text::paste_as_one(&format!("{gap}{message}"), is_bracketed)
+        };
+        self.tab.input(keys.as_bytes());
+        let pause = PAUSE_BEFORE_ENTER + PAUSE_PER_LINE * message.lines().count() as u32;
+        std::thread::sleep(pause.min(LONGEST_PAUSE));
+        Ok(())
+    }
+
+    fn submit(&self, enter: Enter, sender_has_left: &dyn Fn() -> bool) -> Trip {
+        if enter == Enter::UnlessBusy {
+            while !self.enter_if(|activity| matches!(activity, Activity::Idle | Activity::Unknown))
+            {
+                self.wait_until_ready(sender_has_left)?;
+            }
+            return Ok(());
+        }
+        if enter == Enter::IfIdle && self.enter_if(|activity| activity == Activity::Idle) {
+            return Ok(());
+        }
+        if let Some(route) = self.engine.couriers.routes.lock().get_mut(&self.id) {
+            route.state = QueueState::Pasted;
+        }
+        self.engine.announce_outbox(self.tab.session);
+        while self.tab.has_draft() {
+            self.look(sender_has_left)?;
+            std::thread::sleep(GLANCE);
+        }
+        Ok(())
+    }
+
+    /// A shell whose agent has left would run the message as a command.
+    fn enter_if(&self, may: impl Fn(Activity) -> bool) -> bool {
+        self.tab.enter_if(|activity| may(activity) && self.tab.has_agent())
+    }
+
+    /// A command such as `/model` can open a menu while the agent still counts as idle.
+    fn leave_next_enter_to_user(&self) {
+        let mut routes = self.engine.couriers.routes.lock();
+        let next =
+            routes.iter_mut().find(|(id, route)| **id != self.id && route.terminal == self.tab.id);
+        if let Some((_, route)) = next.filter(|(_, route)| route.enter == Enter::IfIdle) {
+            route.enter = Enter::Never;
+        }
+    }
+
+    fn wait_until_ready(&self, sender_has_left: &dyn Fn() -> bool) -> Trip {
+        while matches!(self.look(sender_has_left)?, Activity::Working | Activity::NeedsYou) {
+            std::thread::sleep(GLANCE);
+        }
+        Ok(())
+    }
+
+    fn look(&self, sender_has_left: &dyn Fn() -> bool) -> Trip<Activity> {
+        if sender_has_left() || !self.engine.couriers.routes.lock().contains_key(&self.id) {
+            return Err(Stopped::Withdrawn);
+        }
+        match self.tab.activity() {
+            activity if activity != Activity::Exited && self.tab.has_agent() => Ok(activity),
+            _ => Err(Stopped::AgentLeft),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Tells an agent what the user took back, so that it does not put it back.
+
+use std::ops::Range;
+
+use belay_protocol::outbox::RevertNote;
+use belay_review::{Entry, Hunk, Lines, SessionId, Side, Transition, diff};
+use belay_store::outbox::NoteRow;
+use belay_store::{StepId, Store};
+
+use super::text;
+use crate::Engine;
+use crate::fault::Result;
+
+// A note is a reminder, not a patch: the agent can read the files.
+const MOST_FILES: usize = 20;
+const MOST_EDITS: usize = 5;
+const MOST_LINES: usize = 6;
+/// Past this many bytes a note only names its files, and a run of notes only gives their summaries.
+const ROOM: usize = 3000;
+const LARGEST_COMPARED: u64 = 1 << 20;
+
+/// Notes are read off the operations, so none is missed whichever client made them.
+pub fn due(engine: &Engine, session: SessionId) -> Result<Vec<NoteRow>> {
+    let mut notes = engine.store.due_notes(session)?;
+    for note in notes.iter_mut().filter(|note| note.details.is_none()) {
+        let details = details(&engine.store, note.step)?;
+        engine.store.describe_note(session, note.step, &details)?;
+        note.details = Some(details);
+    }
+    notes.retain(|note| note.details.as_ref().is_some_and(|details| !details.is_empty()));
+    Ok(notes)
+}
+
+pub fn word(note: &NoteRow) -> RevertNote {
+    let summary = text::one_line(&note.summary);
+    let (summary, text) = match &note.details {
+        Some(details) if !note.undone => (summary.clone(), format!("{summary}:\n{details}")),
+        _ => (format!("Undone: {summary}"), format!("{summary}.")),
+    };
+    RevertNote { id: note.step, summary, text }
+}
+
+pub fn word_all(notes: &[NoteRow]) -> String {
+    let section = |undone: bool, heading: &str| {
+        let mut used = 0;
+        let each = notes.iter().filter(|note| note.undone == undone).map(word).map(|note| {
+            let has_room = undone || used <= ROOM;
+            used += note.text.len();
+            if has_room { note.text } else { format!("{}.", note.summary) }
+        });
+        match text::paragraphs(each) {
+            body if body.is_empty() => body,
+            body => format!("{heading}\n\n{body}"),
+        }
+    };
+    text::paragraphs([
+        section(
+            true,
+            "I have undone these earlier reverts, so their changes are in the files again.",
+        ),
+        section(
+            false,
+            "I took back these changes on purpose. Do not make them again unless I ask. Lines with - are gone from the file, and lines with + are back.",
+        ),
+    ])
+}
+
+/// Empty if the operation only took back the user's own edits.
+fn details(store: &Store, step: StepId) -> Result<String> {
+    let mut transitions = store.transitions(step)?;
+    transitions.retain(|transition| {
+        let (before, after) = (&transition.before, &transition.after);
+        let is_users = !before.hunks.is_empty() && before.hunks.iter().all(Hunk::is_outside);
+        let is_only_folder =
+            [before, after].iter().all(|it| it.disk.is_folder() || !it.disk.exists());
+        transition.moves(Side::Disk)
+            && !is_only_folder
+            && !(is_users && after.hunks.len() < before.hunks.len())
+    });
+    let mut details = String::new();
+    for transition in transitions.iter().take(MOST_FILES) {
+        details += &describe(store, transition, details.len() < ROOM);
+    }
+    if let more @ 1.. = transitions.len().saturating_sub(MOST_FILES) {
+        details += &format!("(and {more} more)");
+    }
+    Ok(details.trim_end().into())
+}
+
+fn describe(
+    store: &Store,
+    Transition { path, before, after }: &Transition,
+    has_room: bool,
+) -> String {
+    let path = text::one_line(&path.to_string());
+    let (was, is) = (&before.disk, &after.disk);
+    let lines = |entry: &Entry| {
+        let file = entry.text().filter(|file| has_room && file.size <= LARGEST_COMPARED)?;
+        store.content(file.content).ok().map(Lines::new)
+    };
+    if !is.exists() {
+        return format!("{path}: deleted\n");
+    } else if !was.exists() {
+        return format!("{path}: brought back\n");
+    } else if was.content().is_some() && was.content() == is.content() {
+        return format!("{path}: its permissions put back\n");
+    }
+    let Some((old, new)) = lines(was).zip(lines(is)) else {
+        return format!("{path}: put back\n");
+    };
+    let words = |lines: &Lines, range: Range<u32>| {
+        String::from_utf8_lossy(lines.slice(&range)).into_owned()
+    };
+    if words(&old, old.all()).lines().eq(words(&new, new.all()).lines()) {
+        return format!("{path}: its line endings put back\n");
+    }
+    let edits = diff(&old, &new);
+    let show = |edit: &belay_review::Edit| {
+        let gone = text::excerpt(&words(&old, edit.old.clone()), "- ", MOST_LINES);
+        let back = text::excerpt(&words(&new, edit.new.clone()), "+ ", MOST_LINES);
+        format!("{path}, line {}:\n{gone}{back}", edit.new.start + 1)
+    };
+    let shown: String = edits.iter().take(MOST_EDITS).map(show).collect();
+    match edits.len().saturating_sub(MOST_EDITS) {
+        0 => shown,
+        more => format!("{shown}(and {more} more in {path})\n"),
+    }
+}

@@ -1,0 +1,198 @@
+//! Requests about the queue. Each message that is going somewhere has a [`Courier`] of its own.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use belay_protocol::ErrorCode;
+use belay_protocol::outbox::{QueueState, QueuedMessage};
+use belay_protocol::terminals::SendMessage;
+use belay_review::SessionId;
+use parking_lot::MutexGuard;
+
+use super::courier::{Courier, Enter, Route, Stopped};
+use super::{check_length, text};
+use crate::Engine;
+use crate::fault::{Fault, Result, fault};
+use crate::peer::Peer;
+use crate::tab::Tab;
+
+const MAX_QUEUED: usize = 100;
+
+pub fn list(engine: &Engine, session: SessionId) -> Result<Vec<QueuedMessage>> {
+    let routes = engine.couriers.routes.lock();
+    let describe = |row: belay_store::outbox::QueuedRow| {
+        let route = routes.get(&row.id);
+        QueuedMessage {
+            id: row.id,
+            text: row.text,
+            attached: row.attached,
+            terminal: route.map(|route| route.terminal.to_string()),
+            state: route.map_or(QueueState::Held, |route| route.state),
+        }
+    };
+    Ok(engine.store.queue(session)?.into_iter().map(describe).collect())
+}
+
+/// The sender keeps its own copy of a message that it waits for, so one that fails leaves the queue.
+pub fn send(peer: &Peer, SendMessage { terminal, text, submit }: SendMessage) -> Result<()> {
+    let tab = live_tab(peer, &terminal)?;
+    if !tab.has_agent() {
+        check_length(&text)?;
+        let enter = if submit { "\r" } else { "" };
+        tab.input((text::paste(&text, tab.terminal.bracketed_paste()) + enter).as_bytes());
+        return Ok(());
+    }
+    if !submit {
+        return dispatch(enqueue(&peer.engine, &tab, &text, route(&tab, Enter::Never))?);
+    }
+    let courier = enqueue(&peer.engine, &tab, &text, route(&tab, Enter::UnlessBusy))?;
+    let Err(stopped) = courier.deliver(&|| peer.has_left.load(SeqCst))? else { return Ok(()) };
+    peer.store.delete_queued(courier.id)?;
+    peer.announce_outbox(tab.session);
+    Err(match stopped {
+        Stopped::AgentLeft => exited(),
+        Stopped::Withdrawn => fault(
+            ErrorCode::Cancelled,
+            "The message was removed from the queue before it was sent.",
+            "Send it again if you still want it.",
+        ),
+    })
+}
+
+/// For an agent that takes no prompt among its arguments.
+pub fn send_first_prompt(
+    engine: &Arc<Engine>,
+    tab: &Arc<Tab>,
+    text: String,
+    submit: bool,
+) -> Result<()> {
+    let enter = if submit { Enter::UnlessBusy } else { Enter::IfIdle };
+    dispatch(enqueue(engine, tab, &text, route(tab, enter))?)
+}
+
+pub fn add(peer: &Peer, session: SessionId, terminal: &str, text: &str) -> Result<()> {
+    let tab = agent_tab(peer, session, terminal)?;
+    dispatch(enqueue(&peer.engine, &tab, text, route(&tab, Enter::IfIdle))?)
+}
+
+pub fn paste_waiting(peer: &Peer, session: SessionId, terminal: &str) -> Result<()> {
+    let tab = agent_tab(peer, session, terminal)?;
+    let route = Route { minds_typing: false, ..route(&tab, Enter::Never) };
+    dispatch(enqueue(&peer.engine, &tab, "", route)?)
+}
+
+pub fn pause(engine: &Engine, session: SessionId, id: i64) -> Result<()> {
+    if let Some(route) = lock_unsent(engine, session, id)?.get_mut(&id) {
+        route.state = QueueState::Paused;
+    }
+    Ok(())
+}
+
+pub fn edit(engine: &Engine, session: SessionId, id: i64, text: &str) -> Result<()> {
+    check_length(text)?;
+    let mut routes = lock_unsent(engine, session, id)?;
+    engine.store.edit_queued(id, text)?;
+    if let Some(route) = routes.get_mut(&id) {
+        route.state = QueueState::Waiting;
+    }
+    Ok(())
+}
+
+pub fn send_held(peer: &Peer, session: SessionId, id: i64, terminal: &str) -> Result<()> {
+    let tab = agent_tab(peer, session, terminal)?;
+    let mut routes = lock_unsent(peer, session, id)?;
+    if let Some(route) = routes.get_mut(&id) {
+        route.minds_typing &= route.state != QueueState::BehindTyping;
+        route.state = QueueState::Waiting;
+        return Ok(());
+    }
+    routes.insert(id, route(&tab, Enter::IfIdle));
+    drop(routes);
+    dispatch(Courier { engine: peer.engine.clone(), tab, id })
+}
+
+pub fn remove(engine: &Engine, session: SessionId, id: i64) -> Result<()> {
+    let mut routes = engine.couriers.routes.lock();
+    if is_queued(engine, session, id)? {
+        engine.store.finish_queued(session, id)?;
+        routes.remove(&id);
+    }
+    Ok(())
+}
+
+fn route(tab: &Tab, enter: Enter) -> Route {
+    let minds_typing = enter != Enter::UnlessBusy;
+    Route { terminal: tab.id, state: QueueState::Waiting, enter, minds_typing }
+}
+
+fn enqueue(engine: &Arc<Engine>, tab: &Arc<Tab>, text: &str, route: Route) -> Result<Courier> {
+    check_length(text)?;
+    // Under the lock, so that no list sees the message without its route.
+    let mut routes = engine.couriers.routes.lock();
+    if engine.store.queue(tab.session)?.len() >= MAX_QUEUED {
+        let message = format!("{MAX_QUEUED} messages are queued in this session already.");
+        return Err(fault(ErrorCode::Busy, message, "Wait until some have gone, or remove some."));
+    }
+    let id = engine.store.enqueue(tab.session, text)?;
+    routes.insert(id, route);
+    engine.announce_outbox(tab.session);
+    Ok(Courier { engine: engine.clone(), tab: tab.clone(), id })
+}
+
+/// Delivers in the background, whatever becomes of the client.
+fn dispatch(courier: Courier) -> Result<()> {
+    let (engine, id) = (courier.engine.clone(), courier.id);
+    let deliver = move || {
+        if let Err(Fault(error)) = courier.deliver(&|| false) {
+            tracing::warn!("a message stays in the queue: {error}");
+        }
+    };
+    std::thread::Builder::new().name("courier".into()).spawn(deliver).map(drop).map_err(|cause| {
+        engine.couriers.routes.lock().remove(&id);
+        fault(
+            ErrorCode::Failed,
+            format!("Belay cannot send the message: {cause}."),
+            "It is kept in the queue.",
+        )
+    })
+}
+
+/// Keeps a message from leaving while it is changed.
+fn lock_unsent(
+    engine: &Engine,
+    session: SessionId,
+    id: i64,
+) -> Result<MutexGuard<'_, BTreeMap<i64, Route>>> {
+    let routes = engine.couriers.routes.lock();
+    if !is_queued(engine, session, id)? || routes.get(&id).is_some_and(Route::is_pasted) {
+        let message = "This message has already left the queue.";
+        return Err(fault(ErrorCode::Stale, message, "Send another to correct it."));
+    }
+    Ok(routes)
+}
+
+fn is_queued(engine: &Engine, session: SessionId, id: i64) -> Result<bool> {
+    Ok(engine.store.queue(session)?.iter().any(|row| row.id == id))
+}
+
+fn agent_tab(engine: &Engine, session: SessionId, terminal: &str) -> Result<Arc<Tab>> {
+    let tab = live_tab(engine, terminal)?;
+    if tab.session != session || !tab.has_agent() {
+        let message = "No agent of this session is running in that terminal.";
+        return Err(fault(ErrorCode::Invalid, message, "Start an agent, or choose its tab."));
+    }
+    Ok(tab)
+}
+
+fn live_tab(engine: &Engine, terminal: &str) -> Result<Arc<Tab>> {
+    engine.tab(terminal).filter(|tab| tab.is_live()).ok_or_else(exited)
+}
+
+fn exited() -> Fault {
+    fault(
+        ErrorCode::Failed,
+        "The program has exited, so the message was not sent.",
+        "Resume it, or start it again.",
+    )
+}

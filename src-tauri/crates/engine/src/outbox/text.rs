@@ -1,0 +1,90 @@
+//! Makes text safe to type into a terminal, and short enough for a prompt.
+
+/// Text in which nothing can act as a key, begin an escape sequence or end a paste.
+pub fn plain(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    text.chars().filter(|&c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
+}
+
+/// For a name, which must not pass for further lines of a message.
+pub fn one_line(text: &str) -> String {
+    plain(text).replace(['\n', '\t'], " ")
+}
+
+pub fn paste(text: &str, is_bracketed: bool) -> String {
+    let text = plain(text);
+    match text.trim_end_matches('\n') {
+        text if is_bracketed && !text.is_empty() => format!("\x1b[200~{text}\x1b[201~"),
+        text => text.into(),
+    }
+}
+
+/// A paste that submits nothing by itself, and that one Enter submits whole.
+pub fn paste_as_one(text: &str, is_bracketed: bool) -> String {
+    let text = text.trim_end();
+    // With the cursor still on a mention, agents take the Enter for a choice from their own list of files.
+    let ends_in_mention =
+        text.split_whitespace().next_back().is_some_and(|word| word.starts_with('@'));
+    let text = format!("{text}{}", if ends_in_mention { " " } else { "" });
+    if is_bracketed { paste(&text, true) } else { one_line(&text) }
+}
+
+/// Whether agents read this as a command, such as `/model` or `!ls`, rather than as a prompt.
+pub fn is_command(text: &str) -> bool {
+    let word = text.split_whitespace().next().unwrap_or_default();
+    word.starts_with('!') || word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+}
+
+/// Joins the parts that are not blank.
+pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.trim().is_empty()).collect();
+    parts.join("\n\n")
+}
+
+/// The first `most` lines, each behind `mark` and ended, and a count of the rest.
+pub fn excerpt(text: &str, mark: &str, most: usize) -> String {
+    const WIDEST: usize = 400;
+    let text = plain(text);
+    let mut lines = text.lines();
+    let show = |line: &str| match line.char_indices().nth(WIDEST) {
+        Some((end, _)) => format!("{mark}{}…\n", &line[..end]),
+        None => format!("{mark}{line}\n"),
+    };
+    let shown: String = lines.by_ref().take(most).map(show).collect();
+    match lines.count() {
+        0 => shown,
+        1 => format!("{shown}(and 1 more line)\n"),
+        more => format!("{shown}(and {more} more lines)\n"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_in_a_paste_can_end_it_or_act_as_a_key() {
+        let pasted = paste("a\x1b[201~\rb\u{9b}201~\x03\x7f\r\nc\n", true);
+        assert_eq!(pasted, "\x1b[200~a[201~\nb201~\nc\x1b[201~");
+    }
+
+    #[test]
+    fn a_program_without_bracketed_paste_gets_no_line_end_to_take_for_an_enter() {
+        assert_eq!(paste_as_one("one\r\ntwo\tsee @a.txt\n", false), "one two see @a.txt ");
+    }
+
+    #[test]
+    fn a_path_is_not_a_command() {
+        assert_eq!(
+            ["/model x", "!ls", "/etc/hosts is wrong", "a /b"].map(is_command),
+            [true, true, false, false]
+        );
+    }
+
+    #[test]
+    fn an_excerpt_says_what_it_leaves_out() {
+        let long = "語".repeat(401);
+        let expected = format!("> a\n> {}…\n(and 2 more lines)\n", "語".repeat(400));
+        assert_eq!(excerpt(&format!("a\n{long}\nc\nd"), "> ", 2), expected);
+    }
+}
