@@ -1,41 +1,75 @@
-//! Which character separates a table's cells.
+//! Which characters separate and quote a table's cells.
 
-use super::records::{Record, Records};
-use super::{SAMPLE_ROWS, commonest};
-use crate::reading::first_line;
+use std::borrow::Cow;
+
+use super::layout::{Record, commonest};
+use super::records::{Dialect, ending_length};
 
 const CANDIDATES: [u8; 4] = [b'\t', b';', b'|', b','];
-const SAMPLE_BYTES: usize = 256 << 10;
+/// Python's manual quotes with pipes in its examples, and real files follow it.
+const RARE_QUOTES: [u8; 2] = [b'\'', b'|'];
 
-/// The delimiter that a first line such as `sep=;` names, and where the table starts.
-pub fn declared(text: &str) -> Option<(u8, usize)> {
-    let (line, rest) = first_line(text);
-    let (keyword, after) = line.trim_matches('"').split_at_checked(4)?;
-    let (&delimiter, padding) = after.as_bytes().split_first()?;
-    let declares = keyword.eq_ignore_ascii_case("sep=")
-        && delimiter.is_ascii()
-        && padding.iter().all(|&byte| byte == delimiter || byte == b' ');
-    declares.then_some((delimiter, text.len() - rest.len()))
+pub fn is_possible(delimiter: &u8) -> bool {
+    delimiter.is_ascii() && !b"\"\r\n".contains(delimiter)
+}
+
+/// The delimiter that a first line such as `sep=;` names, and the length of that line.
+pub fn declared(head: &[u8]) -> Option<(u8, usize)> {
+    let (keyword, after) = head.strip_prefix(b"\"").unwrap_or(head).split_at_checked(4)?;
+    let (&delimiter, after) = after.split_first()?;
+    let padding = after.iter().take_while(|byte| [delimiter, b' ', b'"'].contains(byte)).count();
+    let rest = &after[padding..];
+    let declares = keyword.eq_ignore_ascii_case(b"sep=")
+        && is_possible(&delimiter)
+        && (rest.is_empty() || ending_length(rest) > 0);
+    declares.then(|| (delimiter, head.len() - rest.len() + ending_length(rest)))
 }
 
 /// The candidate that gives the most regular table. The extension's `usual` one wins a tie.
-pub fn choose(text: &str, usual: u8) -> u8 {
-    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-    let mut best = (usual, score(sample, usual));
-    for candidate in CANDIDATES {
-        if candidate != usual && sample.contains(char::from(candidate)) {
-            let score = score(sample, candidate);
-            if score > best.1 {
-                best = (candidate, score);
-            }
+pub fn choose(sample: &[u8], usual: u8) -> Dialect {
+    let scored = |delimiter| {
+        let dialect = with_quote(sample, delimiter);
+        (dialect, score(sample, dialect))
+    };
+    let others = CANDIDATES.into_iter().filter(|other| *other != usual && sample.contains(other));
+    others.map(scored).fold(scored(usual), |best, next| if next.1 > best.1 { next } else { best }).0
+}
+
+/// Double quotes, unless another kind plainly does their work.
+pub fn with_quote(sample: &[u8], delimiter: u8) -> Dialect {
+    let quotes =
+        RARE_QUOTES.into_iter().filter(|quote| *quote != delimiter && sample.contains(quote));
+    let mut rare = quotes.map(|quote| Dialect { delimiter, quote });
+    rare.find(|&dialect| is_quoted_so(sample, dialect))
+        .unwrap_or(Dialect { delimiter, quote: b'"' })
+}
+
+fn is_quoted_so(sample: &[u8], dialect: Dialect) -> bool {
+    let rows = Record::sample(sample, 0, dialect);
+    let double = Dialect { quote: b'"', ..dialect };
+    let (mut quoted_rows, mut shields) = (0, false);
+    // The sample may end inside its last row.
+    for record in &rows[..rows.len().saturating_sub(1)] {
+        let cells = || written(sample, record).zip(&record.cells);
+        if record.row.fault.is_some() || cells().any(|(cell, _)| double.inside(&cell).is_some()) {
+            return false;
         }
+        let quoted = || cells().filter(|(cell, _)| dialect.inside(cell).is_some());
+        quoted_rows += usize::from(quoted().next().is_some());
+        shields |= record.cells.len() > 1
+            && record.cells.len() == rows[0].cells.len()
+            && quoted().any(|(_, value)| value.as_bytes().contains(&dialect.delimiter));
     }
-    best.0
+    shields || quoted_rows > 1 && quoted_rows * 2 > rows.len()
+}
+
+fn written<'a>(sample: &'a [u8], record: &'a Record) -> impl Iterator<Item = Cow<'a, str>> {
+    record.row.cells.iter().map(|cell| String::from_utf8_lossy(&sample[cell.clone()]))
 }
 
 /// From 0 to 1: high when rows are equally wide from the top, and cells hold no leftovers of another delimiter.
-fn score(sample: &str, delimiter: u8) -> f64 {
-    let mut rows: Vec<Record> = Records::new(sample, 0, delimiter).take(SAMPLE_ROWS).collect();
+fn score(sample: &[u8], dialect: Dialect) -> f64 {
+    let mut rows = Record::sample(sample, 0, dialect);
     let is_comment = |row: &Record| row.cells[0].starts_with('#');
     if !rows.iter().all(is_comment) {
         rows.drain(..rows.iter().take_while(|row| is_comment(row)).count());
@@ -51,7 +85,8 @@ fn score(sample: &str, delimiter: u8) -> f64 {
         return 0.0;
     }
     let regular = share(body.iter().map(|row| row.cells.len() == width));
-    let clean = share(body.iter().flat_map(|row| &row.cells).map(|cell| !has_leftovers(cell)));
+    let cells = body.iter().flat_map(|row| written(sample, row));
+    let clean = share(cells.map(|cell| dialect.inside(&cell).is_some() || !has_leftovers(&cell)));
     let from_top = if titles == 0 { 1.0 } else { 0.8 };
     (split + regular) / 2.0 * (0.4 + 0.6 * clean) * from_top
 }

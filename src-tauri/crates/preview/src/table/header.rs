@@ -1,15 +1,8 @@
 //! Where a table starts, and whether its first row names the columns.
 
-use super::commonest;
-use super::records::Record;
+use super::layout::{Record, commonest};
 
 const MAX_TITLES: usize = 50;
-
-pub struct Layout {
-    /// How many rows stand above the table.
-    pub titles: usize,
-    pub has_header: bool,
-}
 
 #[derive(PartialEq, PartialOrd)]
 enum FirstRow {
@@ -20,9 +13,10 @@ enum FirstRow {
     Names,
 }
 
-pub fn find(rows: &[Record]) -> Layout {
+/// How many rows stand above the table, and whether it has a header.
+pub fn find(rows: &[Record]) -> (usize, bool) {
     let titles = count_titles(rows);
-    Layout { titles, has_header: judge(&rows[titles..]) != FirstRow::Data }
+    (titles, judge(&rows[titles..]) != FirstRow::Data)
 }
 
 fn count_titles(rows: &[Record]) -> usize {
@@ -43,7 +37,8 @@ fn count_titles(rows: &[Record]) -> usize {
     let short = rows.iter().take_while(|row| is_lone(row) || is_short(row)).count();
     // Rows such as "Exported,2026-01-31" could be a header or data, so more must speak for the row below them.
     if short > lone && short <= MAX_TITLES && short < rows.len() {
-        let needed = if rows[short].after_empty_row { FirstRow::Words } else { FirstRow::Names };
+        let needed =
+            if rows[short].row.after_empty_row { FirstRow::Words } else { FirstRow::Names };
         if judge(&rows[short..]) >= needed {
             return short;
         }

@@ -2,18 +2,21 @@
 
 mod delimiter;
 mod header;
+mod layout;
+mod number;
 mod records;
 
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
 
 use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, LineCounter, Report, line_at};
-use records::{Record, Records};
+use layout::Record;
+pub(crate) use layout::{Layout, Overrides, usual_delimiter};
+pub(crate) use number::number;
+pub(crate) use records::{Dialect, Reader, Row};
 
 /// As many as a spreadsheet has.
-const MAX_COLUMNS: usize = 16_384;
-/// The delimiter and the header are judged on this many rows, whatever the limit.
-const SAMPLE_ROWS: usize = 200;
+pub(crate) const MAX_COLUMNS: usize = 16_384;
 
 pub(crate) const CSV: Format =
     Format { label: Some("Table"), extensions: &["csv"], read: Read::Text(read_csv), ..TEXT };
@@ -40,37 +43,33 @@ fn read_psv(input: &Input, report: &mut Report) -> PreviewContent {
 
 fn read(input: &Input, report: &mut Report, usual: u8) -> PreviewContent {
     let text = input.whole_lines();
-    let (delimiter, start) =
-        delimiter::declared(text).unwrap_or_else(|| (delimiter::choose(text, usual), 0));
-    let mut records = Records::new(text, start, delimiter)
-        .take_while(|record| !(input.cut_end && record.open_quote));
-    let sample: Vec<Record> = records.by_ref().take(SAMPLE_ROWS).collect();
-    let layout = header::find(&sample);
+    let bytes = text.as_bytes();
+    let overrides = Overrides { delimiter: input.delimiter, header: input.header };
+    let Layout { dialect, titles, header, body } = Layout::detect(bytes, usual, overrides);
 
-    let mut records = sample.into_iter().chain(records);
-    let preamble = records.by_ref().take(layout.titles).map(|record| record.cells).collect();
-    let mut table: Vec<Record> =
-        records.by_ref().take(input.limit + usize::from(layout.has_header)).collect();
-    report.truncated |= records.next().is_some();
+    let has_header = header.is_some();
+    let mut rows =
+        Reader::new(bytes, body, dialect).partial(input.cut_end && text.contains(['\n', '\r']));
+    let table = header.into_iter().chain(rows.by_ref().take(input.limit));
+    let mut table: Vec<Record> = table.map(|row| Record::new(row, bytes, dialect)).collect();
+    report.truncated |= rows.next().is_some();
     check(text, &mut table, report);
 
     let mut rows = table.into_iter().map(|record| record.cells);
-    let header = layout.has_header.then(|| rows.next()).flatten();
-    let delimiter = delimiter.into();
-    PreviewContent::Table(TablePreview { delimiter, header, rows: rows.collect(), preamble })
+    PreviewContent::Table(TablePreview {
+        delimiter: dialect.delimiter.into(),
+        header: has_header.then(|| rows.next()).flatten(),
+        rows: rows.collect(),
+        preamble: titles.iter().map(|row| row.values(bytes, dialect)).collect(),
+    })
 }
 
 fn check(text: &str, table: &mut [Record], report: &mut Report) {
     let mut lines = LineCounter::new(text);
-    for record in table.iter().filter(|record| record.open_quote || record.stray_quote) {
-        let fault = match record.open_quote {
-            true => "a quote is never closed",
-            false => "text follows a closing quote",
-        };
-        report.syntax(
-            lines.at(record.start),
-            format_args!("{fault}, so the line's quotes are shown as text"),
-        );
+    for Record { row, .. } in table.iter() {
+        if let Some(fault) = row.fault {
+            report.syntax(lines.at(row.span.start), fault);
+        }
     }
 
     if let Some((first, rest)) = table.split_first() {
@@ -88,7 +87,7 @@ fn check(text: &str, table: &mut [Record], report: &mut Report) {
             let (found, wanted) = (record.cells.len(), first.cells.len());
             let cells = if found == 1 { "cell" } else { "cells" };
             let what = format!("the row has {found} {cells} where the first has {wanted}{others}");
-            report.syntax(line_at(text, record.start), what);
+            report.syntax(line_at(text, record.row.span.start), what);
         }
     }
 
@@ -100,11 +99,4 @@ fn check(text: &str, table: &mut [Record], report: &mut Report) {
             format!("Only the first {MAX_COLUMNS} columns are shown."),
         );
     }
-}
-
-/// The width that most of these rows have; of equals, the widest.
-fn commonest(widths: impl Iterator<Item = usize>) -> Option<usize> {
-    let mut counts = std::collections::BTreeMap::new();
-    widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count).map(|(width, _)| width)
 }

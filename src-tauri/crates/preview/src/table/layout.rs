@@ -1,0 +1,90 @@
+//! How a table is written, judged from its head.
+
+use super::records::{Dialect, Reader, Row};
+use super::{delimiter, header};
+
+/// The layout is judged on this many rows, and the delimiter on no more than this many bytes of them.
+pub(super) const SAMPLE_ROWS: usize = 200;
+const SAMPLE_BYTES: usize = 256 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// What the user has said.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Overrides {
+    pub delimiter: Option<char>,
+    pub header: Option<bool>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Layout {
+    pub dialect: Dialect,
+    pub titles: Vec<Row>,
+    pub header: Option<Row>,
+    /// Where the rows below the header start.
+    pub body: usize,
+}
+
+/// A row, with what its cells hold.
+pub(super) struct Record {
+    pub row: Row,
+    pub cells: Vec<String>,
+}
+
+/// The delimiter that a file's extension suggests.
+pub fn usual_delimiter(name: &[u8]) -> u8 {
+    match name.to_ascii_lowercase().rsplit(|&byte| byte == b'.').next() {
+        Some(b"tsv" | b"tab") => b'\t',
+        Some(b"psv") => b'|',
+        _ => b',',
+    }
+}
+
+impl Layout {
+    pub fn detect(head: &[u8], usual: u8, overrides: Overrides) -> Self {
+        let mark = if head.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        let declared = delimiter::declared(&head[mark..]);
+        let start = mark + declared.map_or(0, |(_, length)| length);
+        let chosen = overrides.delimiter.and_then(|chosen| u8::try_from(chosen).ok());
+        let known = chosen.filter(delimiter::is_possible).or(declared.map(|(named, _)| named));
+        let sample = &head[start..head.len().min(SAMPLE_BYTES).max(start)];
+        let dialect = match known {
+            Some(known) => delimiter::with_quote(sample, known),
+            None => delimiter::choose(sample, usual),
+        };
+
+        let records = Record::sample(head, start, dialect);
+        let (titles, has_header) = header::find(&records);
+        let mut rows = records.into_iter().map(|record| record.row);
+        let titles: Vec<Row> = rows.by_ref().take(titles).collect();
+        let header = rows.next().filter(|_| overrides.header.unwrap_or(has_header));
+        let body = header.as_ref().or(titles.last()).map_or(start, |row| row.end);
+        Self { dialect, titles, header, body }
+    }
+}
+
+impl Record {
+    pub fn new(row: Row, bytes: &[u8], dialect: Dialect) -> Self {
+        Self { cells: row.values(bytes, dialect), row }
+    }
+
+    pub fn sample(bytes: &[u8], start: usize, dialect: Dialect) -> Vec<Self> {
+        let rows = Reader::new(bytes, start, dialect).take(SAMPLE_ROWS);
+        rows.map(|row| Self::new(row, bytes, dialect)).collect()
+    }
+
+    pub fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+    }
+
+    /// The number of cells up to the last that holds anything.
+    pub fn used_width(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1)
+    }
+}
+
+/// The width that most of these rows have; of equals, the widest.
+pub(super) fn commonest(widths: impl Iterator<Item = usize>) -> Option<usize> {
+    let mut counts = std::collections::BTreeMap::new();
+    widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|&(_, count)| count).map(|(width, _)| width)
+}
