@@ -1,5 +1,6 @@
-import { Bot, HardDrive, House, Monitor, Moon, Play, Plus, Search, Sun } from "lucide-react";
+import { Bot, HardDrive, House, Monitor, Moon, Play, Plus, Search, Sun, TextSearch } from "lucide-react";
 import { openAgents } from "../agents/AgentsDialog";
+import { openSearch } from "../search/SearchDialog";
 import { select } from "../sessions/store";
 import { useCommands } from "../shared";
 import { setTheme } from "../shared/appearance";
@@ -12,6 +13,15 @@ export function AppCommands(): null {
   const group = "Belay";
   useCommands([
     { id: PALETTE, group, title: "Search commands", icon: Search, keys: "Ctrl+Shift+P", run: openPalette },
+    {
+      id: "search",
+      group,
+      title: "Search all sessions",
+      detail: "Titles, messages and changed paths",
+      icon: TextSearch,
+      keys: "Ctrl+Shift+F",
+      run: () => openSearch(),
+    },
     {
       id: "session.new",
       group,

@@ -18,22 +18,13 @@ import { Boundary } from "../shared/Boundary";
 import { useMemory } from "../shared/memory";
 import { TerminalsPane } from "../terminals/TerminalsPane";
 import { focusTerminal } from "../terminals/views";
+import { hideTranscript } from "../transcript/store";
 import { findFileHistory } from "../versions";
 import styles from "./App.module.css";
 import { KeptReviews } from "./KeptReviews";
-import { useView, useWidths } from "./layout";
+import { reveal, useView, useWidths, type Column } from "./layout";
 import { Splitter } from "./Splitter";
 import { RAIL, REVIEW_MIN } from "./widths";
-
-type Column = "terminals" | "review";
-
-/** Draws at once, since a hidden column cannot take the focus. */
-function reveal(column: Column): void {
-  flushSync(() => {
-    if (useMemory.getState().folded === column) useMemory.setState({ folded: "" });
-    if (column === "terminals") useView.setState({ expanded: false });
-  });
-}
 
 function goTo(column: Column): void {
   reveal(column);
@@ -71,7 +62,10 @@ export function Workbench({ session }: { session: Session }): ReactElement {
       title: "Go to the terminal",
       icon: SquareTerminal,
       keys: "Ctrl+Shift+J",
-      run: () => goTo("terminals"),
+      run() {
+        hideTranscript(session.id);
+        goTo("terminals");
+      },
     },
     {
       id: "review.fill",

@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from "react";
+import { flushSync } from "react-dom";
 import { create } from "zustand";
 import { useSelectedSession } from "../sessions/store";
 import { useAppearance } from "../shared/appearance";
@@ -12,6 +13,16 @@ export const useView = create<{
   /** The sessions lie over the other columns, for want of room beside them. */
   drawer: boolean;
 }>(() => ({ expanded: false, drawer: false }));
+
+export type Column = "terminals" | "review";
+
+/** Draws at once, since a hidden column cannot take the focus. */
+export function reveal(column: Column): void {
+  flushSync(() => {
+    if (useMemory.getState().folded === column) useMemory.setState({ folded: "" });
+    if (column === "terminals") useView.setState({ expanded: false });
+  });
+}
 
 function onResize(listener: () => void): () => void {
   window.addEventListener("resize", listener);

@@ -245,7 +245,12 @@ export type ErrorCode = "conflict" | "stale" | "busy" | "locked" | "no-space" | 
  */
 export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<string>, paths: Array<OsText> | null, } | { "type": "transcript", session: string, } | { "type": "outbox", session: string, } | { "type": "agents" } | { "type": "settings" };
 
-export type Export = Record<symbol, never>;
+/**
+ * A session's messages, turns and decisions, redacted.
+ */
+export type Export = { session: string, format: ExportFormat, };
+
+export type ExportFormat = "markdown" | "jsonl";
 
 /**
  * One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.
@@ -270,11 +275,20 @@ export type FileEntry = { path: OsText,
  */
 unprotected: string | null, };
 
-export type Found = Record<symbol, never>;
+export type Found = { session: string, title: string, turn: number | null, place: FoundIn, at: number, 
+/**
+ * These three make one line.
+ */
+before: string, matched: string, after: string, };
+
+export type FoundIn = { "type": "title" } | { "type": "description" } | { "type": "message", id: number, kind: MessageKind, } | { "type": "path", path: OsText, };
 
 export type GetAppearance = Record<symbol, never>;
 
-export type GetBrief = Record<symbol, never>;
+/**
+ * A first prompt for an agent that takes the session over, redacted.
+ */
+export type GetBrief = { session: string, };
 
 export type GetDraft = { session: string, };
 
@@ -315,7 +329,11 @@ export type GetStorage = Record<symbol, never>;
  */
 export type GetTimeline = { session: string, };
 
-export type GetTranscript = { session: string, };
+export type GetTranscript = { session: string, 
+/**
+ * The id of the last message that the client has, or 0.
+ */
+after: number, };
 
 export type Hook = Record<symbol, never>;
 
@@ -388,14 +406,40 @@ export type MarkdownPreview = {
  */
 html: string, toc: Array<TocEntry>, };
 
+export type Matches = { 
+/**
+ * Titles first, then the newest first.
+ */
+found: Array<Found>, 
+/**
+ * Whether the limit left any out.
+ */
+more: boolean, };
+
 export type Media = Record<symbol, never>;
+
+export type Message = { 
+/**
+ * Grows with each message of a session.
+ */
+id: number, 
+/**
+ * Null for what was said outside any turn.
+ */
+turn: number | null, kind: MessageKind, 
+/**
+ * The tool's name, for a tool call.
+ */
+tool: string | null, text: string, at: number, };
+
+export type MessageKind = "prompt" | "reply" | "plan" | "tool" | "unprotected-edit" | "notice";
 
 export type Method<Params, Reply> = { params: Params, reply: Reply, };
 
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, hook: Method<Hook, HookReply>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, search: Method<Search, Array<Found>>, export: Method<Export, string>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, open_reader: Method<OpenReader, Reader>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, hook: Method<Hook, HookReply>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, open_reader: Method<OpenReader, Reader>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
 
 export type Moment = { "type": "turn", turn: Turn, 
 /**
@@ -605,10 +649,33 @@ export type ReadTerminal = { terminal: string, };
 
 export type Reader = Record<symbol, never>;
 
+export type RecordedTurn = { number: number, started_at: number, 
+/**
+ * Null while it is open.
+ */
+ended_at: number | null, 
+/**
+ * How many files it wrote to, as of the latest snapshot.
+ */
+changed: number, 
+/**
+ * The first few of them.
+ */
+paths: Array<OsText>, 
+/**
+ * Whether a revert of the turn stands.
+ */
+reverted: boolean, };
+
 /**
  * Does again what the latest `Undo` took back, unless there has been an operation since.
  */
 export type Redo = { session: string, options: OperationOptions, };
+
+/**
+ * Replies with each message as sanitised HTML, or null where it is better shown as it was written.
+ */
+export type RenderMessages = { messages: Array<number>, };
 
 /**
  * Keeps a file's edits, and gives it back its line endings, byte order mark, encoding, final newline and mode.
@@ -669,6 +736,15 @@ gone: boolean, };
 export type Risk = "runs-commands" | "deletes" | "network" | "skip-permissions";
 
 /**
+ * Writes an export to a new file, and replies with its full path. It never replaces one.
+ */
+export type SaveExport = { export: Export, 
+/**
+ * Absolute, starting with `~`, or relative to the workspace.
+ */
+to: OsText, };
+
+/**
  * Keeps a pasted image as a file outside the workspace, and replies with its path.
  */
 export type SavePasted = { session: string, base64: string, };
@@ -687,7 +763,10 @@ to: OsText, };
  */
 export type Scope = { "type": "turn", number: number, } | { "type": "steps", first: number, last: number, };
 
-export type Search = Record<symbol, never>;
+/**
+ * Looks in every session's title, description, messages and changed paths.
+ */
+export type Search = { text: string, limit: number, };
 
 /**
  * Submits a message. To an agent it waits, and replies, once the agent is no longer working.
@@ -827,7 +906,10 @@ export type Theme = "system" | "light" | "dark";
 
 export type TocEntry = { level: number, text: string, id: string, };
 
-export type Transcript = Record<symbol, never>;
+/**
+ * Both oldest first.
+ */
+export type Transcript = { turns: Array<RecordedTurn>, messages: Array<Message>, };
 
 export type TreeChanges = Record<symbol, never>;
 

@@ -1,8 +1,10 @@
-import { Check, Pause, Pencil, Play, RotateCcw, Trash2, type LucideIcon } from "lucide-react";
+import { ArrowRightLeft, Check, Download, Pause, Pencil, Play, RotateCcw, Trash2, type LucideIcon } from "lucide-react";
 import { call, showText, type Session, type SessionStatus } from "../engine";
 import { count, toast, toastError } from "../shared";
 import { AskDialog } from "../shared/AskDialog";
 import { closeModal, confirmFirst, openModal } from "../shared/modal";
+import { openExport } from "../transcript/ExportDialog";
+import { openHandOver } from "../transcript/HandOverDialog";
 import { isLive } from "./status";
 
 export interface Action {
@@ -17,6 +19,8 @@ export function actionsFor(session: Session): Action[] {
   const { status } = session;
   const actions: (Action | false)[] = [
     { label: "Rename", icon: Pencil, onSelect: () => rename(session) },
+    { label: "Hand over", icon: ArrowRightLeft, onSelect: () => openHandOver(session) },
+    { label: "Export", icon: Download, onSelect: () => openExport(session) },
     status === "paused" && { label: "Resume", icon: Play, onSelect: () => activate(session) },
     status === "completed" && { label: "Reopen", icon: RotateCcw, onSelect: () => activate(session) },
     (status === "active" || status === "failed") && {

@@ -1,6 +1,10 @@
+import clsx from "clsx";
 import {
   ArrowLeft,
   ArrowRight,
+  ArrowRightLeft,
+  Download,
+  MessagesSquare,
   Check,
   ClipboardPaste,
   Copy,
@@ -15,20 +19,25 @@ import {
   X,
 } from "lucide-react";
 import { Suspense, useEffect, type ReactElement } from "react";
+import { flushSync } from "react-dom";
 import type { Session } from "../engine";
 import { activate } from "../sessions/actions";
 import { isLive } from "../sessions/status";
-import { Button, EmptyState, IconButton, Menu, useCommands, type Command } from "../shared";
+import { Button, EmptyState, IconButton, Keys, Menu, Tooltip, useCommands, type Command } from "../shared";
 import bar from "../shared/Bar.module.css";
 import { useMemory } from "../shared/memory";
+import { openExport } from "../transcript/ExportDialog";
+import { openHandOver } from "../transcript/HandOverDialog";
+import { hideTranscript, showTranscript, useTranscripts } from "../transcript/store";
+import { TranscriptPane } from "../transcript/TranscriptPane";
 import { close, startAgain, stop, useLaunchers, type Launcher } from "./actions";
 import { Ended } from "./Ended";
 import { MessageBox } from "./MessageBox";
 import { Screen } from "./Screen";
-import { bringToFront, useFrontTerminal } from "./store";
+import { bringToFront, useFrontTerminal, useTerminals } from "./store";
 import { Tabs } from "./Tabs";
 import styles from "./Terminals.module.css";
-import { frontView } from "./views";
+import { focusTerminal, frontView } from "./views";
 
 interface Props {
   session: Session;
@@ -45,6 +54,25 @@ export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElemen
   const launchers = useLaunchers(session, onReveal);
   const frontId = front?.id ?? "";
   useEffect(() => useMemory.setState({ terminal: frontId }), [frontId]);
+
+  const covered = useTranscripts((state) => state.open[session.id] ?? false);
+  // A tab that is chosen or started wants to be seen.
+  useEffect(
+    () => useTerminals.subscribe((now, before) => now.front !== before.front && hideTranscript(session.id)),
+    [session.id],
+  );
+  function toggleTranscript(): void {
+    if (!covered) return showTranscript(session.id);
+    flushSync(() => hideTranscript(session.id));
+    focusTerminal();
+  }
+  const transcript = {
+    id: "transcript",
+    title: "Show or hide the transcript",
+    icon: MessagesSquare,
+    keys: "Ctrl+Shift+L",
+    run: toggleTranscript,
+  };
 
   const tabCommands: Command[] = [];
   if (front) {
@@ -73,17 +101,22 @@ export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElemen
     },
   ];
   useCommands(
-    [...launchers.map(({ onSelect, ...launcher }) => ({ ...launcher, run: onSelect })), ...tabCommands].map(
+    [...launchers.map(({ onSelect, ...launcher }) => ({ ...launcher, run: onSelect })), ...tabCommands, transcript].map(
       (command) => ({ ...command, group }),
     ),
   );
 
   return (
     <>
-      <div className={bar.bar}>
+      <div className={clsx(bar.bar, covered && styles.covered)}>
         <Tabs terminals={terminals} front={front} />
         <Menu trigger={<IconButton icon={Plus} label="Start an agent or a shell" />} items={launchers} />
         <span className={bar.grow} />
+        <Tooltip label={transcript.title} hint={<Keys keys={transcript.keys} />}>
+          <button aria-pressed={covered} className={styles.transcript} onClick={toggleTranscript}>
+            <MessagesSquare size={14} /> Transcript
+          </button>
+        </Tooltip>
         <Menu
           align="end"
           trigger={<IconButton icon={Ellipsis} label="Terminal actions" />}
@@ -95,15 +128,23 @@ export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElemen
               onSelect: run,
             })),
             ...(front ? (["separator"] as const) : []),
+            { label: "Hand over to another agent…", icon: ArrowRightLeft, onSelect: () => openHandOver(session) },
+            { label: "Export the session…", icon: Download, onSelect: () => openExport(session) },
+            "separator",
             { label: "Show or hide the review", icon: PanelRightClose, onSelect: () => onFold("review") },
             { label: "Hide the terminals", icon: PanelLeftClose, onSelect: () => onFold("terminals") },
           ]}
         />
       </div>
-      <Suspense fallback={<div className={styles.holder} />}>
-        <Screen terminal={front} />
-      </Suspense>
-      {!front && <NoTerminals session={session} launchers={launchers} />}
+      <div className={styles.body}>
+        <div className={styles.body} inert={covered}>
+          <Suspense fallback={<div className={styles.holder} />}>
+            <Screen terminal={front} />
+          </Suspense>
+          {!front && <NoTerminals session={session} launchers={launchers} />}
+        </div>
+        {covered && <TranscriptPane key={session.id} session={session.id} onClose={toggleTranscript} />}
+      </div>
       {front && !isLive(front) && <Ended key={front.id} terminal={front} session={session} />}
       {front && isLive(front) && !front.is_shell && <MessageBox key={front.id} terminal={front} onReveal={onReveal} />}
     </>

@@ -121,8 +121,10 @@ routes! {
     CompletePath => outbox::complete_path,
 
     GetTranscript => record::transcript,
+    RenderMessages => record::render,
     Search => record::search,
     Export => record::export,
+    SaveExport => record::save_export,
     GetBrief => record::brief,
 
     GetReview => review::get,

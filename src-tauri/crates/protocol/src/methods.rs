@@ -101,8 +101,10 @@ methods! {
     complete_path: CompletePath => Vec<OsText>,
 
     get_transcript: GetTranscript => Transcript,
-    search: Search => Vec<Found>,
+    render_messages: RenderMessages => Vec<Option<String>>,
+    search: Search => Matches,
     export: Export => String,
+    save_export: SaveExport => OsText,
     get_brief: GetBrief => String,
 
     get_review: GetReview => Review,

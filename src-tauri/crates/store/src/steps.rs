@@ -8,6 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use crate::codec::{decode, encode, path};
 use crate::files::set_files;
 use crate::operations::{self, COLUMNS};
+use crate::record::add_turn_files;
 use crate::{Operation, OperationKind, OperationRow, Result, Stamp, Store, WorkspaceId, now};
 
 pub type StepId = i64;
@@ -61,6 +62,7 @@ impl Store {
             }
             if !transitions.is_empty() {
                 add_step(db, workspace, origins, transitions)?;
+                add_turn_files(db, origins, transitions)?;
                 set_files(db, workspace, transitions)?;
             }
             let mut restamp =
@@ -89,13 +91,7 @@ impl Store {
 
     /// Sorted by path.
     pub fn transitions(&self, step: StepId) -> Result<Vec<Transition>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT path, before, after FROM step_files WHERE step = ? ORDER BY path",
-            )?
-            .query_map([step], |row| transition(row, 0))?
-            .collect()
-        })
+        self.read(|db| transitions(db, step))
     }
 
     /// The steps after `after` that changed `path`, oldest first, with what each did to it.
@@ -151,6 +147,12 @@ fn step(row: &Row) -> rusqlite::Result<StepRow> {
             [usize::from(row.get::<_, u8>(10)?.min(2))],
         has_edits: row.get(11)?,
     })
+}
+
+pub(crate) fn transitions(db: &Connection, step: StepId) -> rusqlite::Result<Vec<Transition>> {
+    db.prepare_cached("SELECT path, before, after FROM step_files WHERE step = ? ORDER BY path")?
+        .query_map([step], |row| transition(row, 0))?
+        .collect()
 }
 
 fn transition(row: &Row, column: usize) -> rusqlite::Result<Transition> {

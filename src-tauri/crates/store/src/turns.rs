@@ -1,6 +1,7 @@
 use belay_review::SessionId;
 use rusqlite::params;
 
+use crate::record::{NewMessage, Role, add_message};
 use crate::{LATEST_STEP, Result, StepId, Store, now};
 
 #[derive(Debug, Clone)]
@@ -52,13 +53,11 @@ impl Store {
                 params![session, prompt, now()],
                 |row| row.get(0),
             )?;
-            if let Some(prompt) = prompt {
-                db.execute(
-                    "INSERT INTO messages (session, turn, role, text, tokens, created_at) VALUES (?, ?, 'user', ?, ?, ?)",
-                    params![session, number, prompt, estimate_tokens(prompt), now()],
-                )?;
-            }
-            Ok(number)
+            if let Some(text) = prompt {
+let turn = Some(number);
+add_message(db, &NewMessage { session, turn, role: Role::User, tool: None, text })?;
+}
+Ok(number)
         })
     }
 
@@ -75,30 +74,12 @@ impl Store {
         self.write(|db| db.execute(reopen, params![session, number]).map(drop))
     }
 
-    /// For a turn that no step names.
+    /// For a turn that no step names. What was said in it stays, in no turn, since its number will be used again.
     pub fn forget_turn(&self, session: SessionId, number: u32) -> Result<()> {
         self.write(|db| {
-            db.execute(
-                "DELETE FROM turns WHERE session = ? AND number = ?",
-                params![session, number],
-            )
-            .map(drop)
+            let turn = params![session, number];
+            db.execute("UPDATE messages SET turn = NULL WHERE session = ? AND turn = ?", turn)?;
+            db.execute("DELETE FROM turns WHERE session = ? AND number = ?", turn).map(drop)
         })
     }
-
-    /// Role, text and estimated tokens, oldest first.
-    pub fn messages(&self, session: SessionId) -> Result<Vec<(String, String, u32)>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT role, text, tokens FROM messages WHERE session = ? ORDER BY id",
-            )?
-            .query_map([session], |row| row.try_into())?
-            .collect()
-        })
-    }
-}
-
-/// About four bytes to a token, which holds roughly across scripts since denser ones take more bytes.
-fn estimate_tokens(text: &str) -> u32 {
-    text.len().div_ceil(4) as u32
 }

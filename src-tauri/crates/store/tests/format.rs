@@ -93,7 +93,7 @@ fn sessions_turns_messages_and_content_are_there_after_reopening() {
     let store = Store::open(folder.path(), KeyPlace::File).unwrap();
     assert_eq!(store.sessions().unwrap()[0].title, "'; DROP TABLE sessions; --");
     assert_eq!(store.turns(session).unwrap()[0].number, 1);
-    assert_eq!(store.messages(session).unwrap(), [("user".into(), "Round the prices".into(), 4)]);
+    assert_eq!(store.messages(session, 0).unwrap()[0].text, "Round the prices");
     for bytes in [&b""[..], &large] {
         assert!(store.content(ContentId::of(bytes)).unwrap() == bytes);
     }

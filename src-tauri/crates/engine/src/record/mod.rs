@@ -1,12 +1,27 @@
 //! What was said and done in sessions.
 
-use crate::Engine;
-use belay_protocol::ErrorCode;
+mod brief;
+mod export;
+mod markdown;
+mod search;
+mod story;
+
+use belay_protocol::Event;
 use belay_protocol::record::*;
 use belay_review::SessionId;
+use belay_store::record::{MessageRow, NewMessage, Role};
 
-use crate::fault::{Result, fault};
+pub use self::brief::brief;
+pub use self::export::{export, save_export};
+pub use self::search::search;
+use crate::Engine;
+use crate::fault::{Result, wire};
 use crate::peer::Peer;
+
+/// A tool's arguments can hold a whole file, which the review has anyway.
+const TOOL_DETAIL_CHARS: usize = 4000;
+const TOOL_NAME_CHARS: usize = 200;
+const LISTED_PATHS: usize = 6;
 
 /// What an agent's hooks tell of a turn. Its prompt is recorded when the turn begins.
 pub enum Said {
@@ -26,21 +41,102 @@ pub enum Said {
 
 impl Engine {
     /// A failure is logged, since the agent must go on.
-    pub fn record(&self, _session: SessionId, _turn: Option<u32>, _said: Said) {}
+    pub fn record(&self, session: SessionId, turn: Option<u32>, said: Said) {
+        let (role, tool, text) = match said {
+            Said::Reply(text) => (Role::Assistant, None, text),
+            Said::Plan(text) => (Role::Plan, None, text),
+            Said::Tool { name, detail } => {
+                (Role::Tool, Some(clip(&name, TOOL_NAME_CHARS)), clip(&detail, TOOL_DETAIL_CHARS))
+            }
+            Said::UnprotectedEdit(path) => {
+                (Role::UnprotectedEdit, None, path.to_string_lossy().into())
+            }
+            Said::Notice(text) => (Role::Notice, None, text),
+        };
+        if tool.is_none() && text.trim().is_empty() {
+            return;
+        }
+        let message = NewMessage { session, turn, role, tool: tool.as_deref(), text: &text };
+        match self.store.add_message(&message) {
+            Ok(()) => self.events.send(Event::Transcript { session: session.to_string() }),
+            Err(error) => tracing::warn!("cannot record a message: {error}"),
+        }
+    }
+
+    /// With at most `most_paths` of each turn's files.
+    fn transcript(&self, session: SessionId, after: i64, most_paths: usize) -> Result<Transcript> {
+        // Read first, so that no message is of a turn that began too late to be listed.
+        let messages = self.store.messages(session, after)?;
+        let mut files = self.store.turn_files(session, most_paths)?;
+        let reverted = self.store.reverted_turns(session)?;
+        let turn = |row: belay_store::TurnRow| {
+            let files = files.remove(&row.number).unwrap_or_default();
+            RecordedTurn {
+                number: row.number,
+                started_at: row.started_at,
+                ended_at: row.ended_at,
+                changed: files.count,
+                paths: wire(&files.first),
+                reverted: reverted.contains(&row.number),
+            }
+        };
+        Ok(Transcript {
+            turns: self.store.turns(session)?.into_iter().map(turn).collect(),
+            messages: messages.into_iter().map(message).collect(),
+        })
+    }
 }
 
-pub fn transcript(_: &Peer, _: GetTranscript) -> Result<Transcript> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+pub fn transcript(
+    peer: &Peer,
+    GetTranscript { session, after }: GetTranscript,
+) -> Result<Transcript> {
+    peer.transcript(peer.session(&session)?.id, after, LISTED_PATHS)
 }
 
-pub fn search(_: &Peer, _: Search) -> Result<Vec<Found>> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+pub fn render(
+    peer: &Peer,
+    RenderMessages { messages }: RenderMessages,
+) -> Result<Vec<Option<String>>> {
+    let html = |id| {
+        let text = peer.store.message(id)?.map(|row| row.text);
+        Ok(text.and_then(|text| {
+            let source = belay_preview::Source::Bytes(text.into());
+            match belay_preview::worker::preview(
+                &crate::daemon::own_program(),
+                b"reply.md",
+                source,
+                &Default::default(),
+            )
+            .ok()?
+            .content
+            {
+                belay_protocol::preview::PreviewContent::Markdown(page) => Some(page.html),
+                _ => None,
+            }
+        }))
+    };
+    messages.into_iter().map(html).collect()
 }
 
-pub fn export(_: &Peer, _: Export) -> Result<String> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+fn message(MessageRow { id, turn, role, tool, text, created_at, .. }: MessageRow) -> Message {
+    Message { id, turn, kind: kind(role), tool, text, at: created_at }
 }
 
-pub fn brief(_: &Peer, _: GetBrief) -> Result<String> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+fn kind(role: Role) -> MessageKind {
+    match role {
+        Role::User => MessageKind::Prompt,
+        Role::Assistant => MessageKind::Reply,
+        Role::Plan => MessageKind::Plan,
+        Role::Tool => MessageKind::Tool,
+        Role::UnprotectedEdit => MessageKind::UnprotectedEdit,
+        Role::Notice => MessageKind::Notice,
+    }
+}
+
+fn clip(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.into(),
+    }
 }

@@ -1,8 +1,6 @@
 //! The timeline, and a file's stored versions.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
@@ -13,8 +11,8 @@ use belay_workspace::Look;
 
 use super::{describe, diff, inside, open};
 use crate::fault::{Fault, Result, fault};
+use crate::new_file;
 use crate::peer::Peer;
-use crate::sessions::expand_home;
 
 pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
     let session = peer.session(&session)?;
@@ -189,32 +187,8 @@ pub fn save_version(
     SaveVersion { session, content, to }: SaveVersion,
 ) -> Result<OsText> {
     let (content, _, mode) = stored(peer, &content)?;
-    let target = peer.session(&session)?.folder.join(expand_home(to.as_path()));
-    let failed = |cause: std::io::Error| match cause.kind() {
-        std::io::ErrorKind::AlreadyExists => fault(
-            ErrorCode::Failed,
-            format!("{} exists already.", target.display()),
-            "Choose another name. A saved version never replaces a file.",
-        ),
-        _ => fault(
-            ErrorCode::Failed,
-            format!("Belay cannot write {}: {cause}.", target.display()),
-            "Choose a folder that exists, and that you can write to.",
-        ),
-    };
-    let mut file = File::options()
-        .write(true)
-        .create_new(true)
-        .mode(mode & 0o777)
-        .open(&target)
-        .map_err(failed)?;
-    let copied = peer.store.copy_content(content, &mut file).map_err(Fault::from);
-    copied.and_then(|written| written.and_then(|()| file.sync_all()).map_err(failed)).inspect_err(
-        |_| {
-            let _ = std::fs::remove_file(&target);
-        },
-    )?;
-    Ok(target.into())
+    let folder = peer.session(&session)?.folder;
+    new_file::save(&folder, &to, mode & 0o777, |file| Ok(peer.store.copy_content(content, file)?))
 }
 
 /// A version's content, size and mode. The mode is in its name so that a copy of a private file is private too.

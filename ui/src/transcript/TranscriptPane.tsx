@@ -1,0 +1,43 @@
+import { MessagesSquare } from "lucide-react";
+import type { KeyboardEvent, ReactElement } from "react";
+import type { SessionId } from "../engine";
+import { EmptyState, ErrorNotice, ErrorState, Button, Notice, Spinner } from "../shared";
+import { MessageList } from "./MessageList";
+import { hasOnlyPrompts } from "./rows";
+import styles from "./Transcript.module.css";
+import { useTranscript } from "./useTranscript";
+
+export function TranscriptPane({ session, onClose }: { session: SessionId; onClose: () => void }): ReactElement {
+  const { transcript, error, retry } = useTranscript(session);
+  const closeOnEscape = (event: KeyboardEvent<HTMLElement>): void => {
+    const inside = event.target instanceof Node && event.currentTarget.contains(event.target);
+    if (event.key === "Escape" && inside && !event.defaultPrevented) onClose();
+  };
+  return (
+    <section aria-label="Transcript" className={styles.pane} onKeyDown={closeOnEscape}>
+      {!transcript && (error ? <ErrorState error={error} onRetry={retry} /> : <Waiting />)}
+      {transcript && error && <ErrorNotice error={error} actions={<Button onClick={retry}>Try again</Button>} />}
+      {transcript && hasOnlyPrompts(transcript) && (
+        <Notice>
+          This agent gives Belay only its prompts. Replies and tool calls come through hooks, so without those read them
+          in the terminal.
+        </Notice>
+      )}
+      {transcript && (
+        <MessageList session={session} transcript={transcript}>
+          <EmptyState icon={MessagesSquare} title="Nothing has been said yet">
+            Prompts, replies and tool calls appear here, turn by turn, with the files that each turn changed.
+          </EmptyState>
+        </MessageList>
+      )}
+    </section>
+  );
+}
+
+function Waiting(): ReactElement {
+  return (
+    <div className={styles.waiting}>
+      <Spinner /> Reading the transcript…
+    </div>
+  );
+}
