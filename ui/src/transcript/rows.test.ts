@@ -21,6 +21,13 @@ test("a message of a forgotten turn does not pass to the turn that took its numb
   expect(rowsOf({ turns: [turn(1, 10)], messages: [message(5, 1)] })[0]?.key).toBe("message-5");
 });
 
+test("a corrected prompt takes the place of the first", () => {
+  const messages = [message(10, 1, "prompt"), message(11, 1), message(12, 1, "prompt")];
+  expect(rowsOf({ turns: [turn(1, 10)], messages }).map(({ key }) => key)).toEqual(
+    "turn-1 message-12 message-11 changes-1".split(" "),
+  );
+});
+
 test("an agent gives only prompts once a turn has ended without a word from it", () => {
   const messages = [message(10, 1, "prompt")];
   expect(hasOnlyPrompts({ turns: [turn(1, 10, null)], messages })).toBe(false);

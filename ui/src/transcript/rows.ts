@@ -13,8 +13,12 @@ export function rowsOf({ turns, messages }: Transcript): Row[] {
     const own = byNumber.get(message.turn ?? 0);
     // An older message was of a forgotten turn with the same number.
     const turn = own && own.started_at <= message.at ? own : turns.findLast((each) => each.started_at <= message.at);
-    if (!said.has(turn)) said.set(turn, []);
-    said.get(turn)?.push({ key: `message-${message.id}`, type: "message", message });
+    const rows = said.get(turn) ?? [];
+    said.set(turn, rows);
+    const row: Row = { key: `message-${message.id}`, type: "message", message };
+    // A turn has one prompt, so a second is a correction.
+    if (message.kind === "prompt") rows.splice(0, isPrompt(rows[0]) ? 1 : 0, row);
+    else rows.push(row);
   }
   return (said.get(undefined) ?? []).concat(
     turns.flatMap((turn): Row[] => [
@@ -23,6 +27,10 @@ export function rowsOf({ turns, messages }: Transcript): Row[] {
       { key: `changes-${turn.number}`, type: "changes", turn },
     ]),
   );
+}
+
+function isPrompt(row: Row | undefined): boolean {
+  return row?.type === "message" && row.message.kind === "prompt";
 }
 
 export function keyOf(target: Target): string {

@@ -68,7 +68,7 @@ const COLUMNS: &str = "id, session, turn, role, tool, text, created_at";
 
 impl Store {
     pub fn add_message(&self, message: &NewMessage) -> Result<()> {
-        self.write(|db| add_message(db, message))
+        self.write(|db| add_message(db, message).map(drop))
     }
 
     /// Those that came after `after`, oldest first.
@@ -131,14 +131,15 @@ pub(crate) fn message_by_id(db: &Connection, id: MessageId) -> rusqlite::Result<
         .query_row([id], message)
 }
 
-pub(crate) fn add_message(db: &Connection, message: &NewMessage) -> rusqlite::Result<()> {
+pub(crate) fn add_message(db: &Connection, message: &NewMessage) -> rusqlite::Result<MessageId> {
     let NewMessage { session, turn, role, tool, text } = *message;
     let id = db
         .prepare_cached(
             "INSERT INTO messages (session, turn, role, tool, text, tokens, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![session, turn, role.name(), tool, text, estimate_tokens(text), now()])?;
-    search::index(db, id, tool, text)
+    search::index(db, id, tool, text)?;
+    Ok(id)
 }
 
 /// About four bytes to a token, which holds roughly across scripts since denser ones take more bytes.

@@ -1,7 +1,7 @@
 use belay_review::SessionId;
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
-use crate::record::{NewMessage, Role, add_message};
+use crate::record::{MessageId, NewMessage, Role, add_message};
 use crate::{LATEST_STEP, Result, StepId, Store, now};
 
 #[derive(Debug, Clone)]
@@ -53,11 +53,24 @@ impl Store {
                 params![session, prompt, now()],
                 |row| row.get(0),
             )?;
-            if let Some(text) = prompt {
-let turn = Some(number);
-add_message(db, &NewMessage { session, turn, role: Role::User, tool: None, text })?;
-}
+            prompt.map(|prompt| add_prompt(db, session, number, prompt)).transpose()?;
 Ok(number)
+        })
+    }
+
+    /// Gives a turn another prompt. Its message gets a new id, so that whoever follows the transcript hears of it.
+    pub fn reword_turn(&self, session: SessionId, number: u32, prompt: &str) -> Result<()> {
+        self.write(|db| {
+            let reword = "UPDATE turns SET prompt = ?3 WHERE session = ?1 AND number = ?2 AND prompt IS NOT ?3";
+            if db.execute(reword, params![session, number, prompt])? == 0 {
+                return Ok(());
+            }
+            let id = add_prompt(db, session, number, prompt)?;
+            db.execute(
+                "DELETE FROM messages WHERE session = ? AND turn = ? AND role = 'user' AND id < ?",
+                params![session, number, id],
+            )
+            .map(drop)
         })
     }
 
@@ -82,4 +95,13 @@ Ok(number)
             db.execute("DELETE FROM turns WHERE session = ? AND number = ?", turn).map(drop)
         })
     }
+}
+
+fn add_prompt(
+    db: &Connection,
+    session: SessionId,
+    turn: u32,
+    text: &str,
+) -> rusqlite::Result<MessageId> {
+    add_message(db, &NewMessage { session, turn: Some(turn), role: Role::User, tool: None, text })
 }

@@ -135,3 +135,13 @@ fn what_was_said_in_a_forgotten_turn_does_not_pass_to_the_next() {
     let turns: Vec<_> = library.store.messages(1, 0).unwrap().iter().map(|row| row.turn).collect();
     assert_eq!(turns, [None, Some(turn)]);
 }
+
+#[test]
+fn a_reworded_turn_is_found_by_its_new_prompt_alone() {
+    let library = Library::of(&[""; 0]);
+    let turn = library.store.begin_turn(1, Some("as typed")).unwrap();
+    library.store.reword_turn(1, turn, "as heard").unwrap();
+    assert_eq!((library.find("typed").len(), library.find("as").len()), (0, 1));
+    assert_eq!(library.store.messages(1, 1).unwrap()[0].text, "as heard");
+    assert_eq!(library.store.turns(1).unwrap()[0].prompt.as_deref(), Some("as heard"));
+}
