@@ -7,8 +7,8 @@ use crate::fold::settle;
 use crate::ledger::Draft;
 use crate::merge::{carry, carry_sides};
 use crate::{
-    Clash, ContentId, Context, Entry, FileState, HunkId, Obstacle, Origin, Origins, PastStep, Plan,
-    RelPath, Result, Side, Transition,
+    Clash, ContentId, Context, Entry, FileState, Hunk, HunkId, Obstacle, Origin, Origins, PastStep,
+    Plan, RelPath, Result, Side, Transition,
 };
 
 /// Takes back an operation, or an undo, and keeps whatever has happened since.
@@ -43,33 +43,27 @@ pub fn revert_turn(
     for step in steps.iter().rev() {
         step.edits().for_each(|edit| edits.entry(&edit.path).or_default().push((step, edit)));
     }
-    'paths: for (path, edits) in edits {
+    for (path, edits) in edits {
         if !edits.iter().all(|(_, edit)| rewind.can_write(path, &edit.before.disk, true)) {
             continue;
         }
         let current = context.ledger.state(path);
-        let mut state = unaccepted(context, turn, path, accepts, &current)?;
-        let (untouched, mut is_answered) = (state.ids(), false);
-        for (step, edit) in &edits {
-            let inverse = edit.reversed();
-            let carried = carry(context, &inverse, step.id, &state)?;
-            if !context.choices.is_empty() {
-                is_answered |= carry(
-                    &Context { choices: &BTreeMap::new(), ..*context },
-                    &inverse,
-                    step.id,
-                    &state,
-                )?
-                .is_err();
-            }
-            match carried {
-                Ok(next) => state = next,
-                Err(clashes) => {
+        let start = unaccepted(context, turn, path, accepts, &current)?;
+        let untouched = start.ids();
+        let (mut state, is_answered) = match inverted(context, &edits, start.clone())? {
+            Ok(done) => done,
+            Err(clashes) => {
+                // What a repair or a cell's revert left of a line is still the turn's, though no step wrote it so.
+                let is_its_own = |hunk: &&Hunk| hunk.origins.iter().eq([&turn]);
+                let own = start.hunks.iter().filter(is_its_own).map(|hunk| hunk.id).collect();
+                let without = settle(path, &start, Side::Disk, &own, context.texts)?;
+                let Ok(done) = inverted(context, &edits, without)? else {
                     rewind.plan.block(path, Obstacle::Overlap, clashes);
-                    continue 'paths;
-                }
+                    continue;
+                };
+                done
             }
-        }
+        };
         if state.disk == current.disk {
             continue;
         }
@@ -90,6 +84,27 @@ pub fn revert_turn(
         rewind.set(path, state, is_foreign && !is_answered);
     }
     rewind.finish()
+}
+
+/// `state` less these edits, and whether it took one of the user's choices to get there.
+fn inverted(
+    context: &Context,
+    edits: &[(&PastStep, &Transition)],
+    mut state: FileState,
+) -> Result<std::result::Result<(FileState, bool), Vec<Clash>>> {
+    let unanswered = Context { choices: &BTreeMap::new(), ..*context };
+    let mut is_answered = false;
+    for (step, edit) in edits {
+        let inverse = edit.reversed();
+        if !context.choices.is_empty() {
+            is_answered |= carry(&unanswered, &inverse, step.id, &state)?.is_err();
+        }
+        match carry(context, &inverse, step.id, &state)? {
+            Ok(next) => state = next,
+            Err(clashes) => return Ok(Err(clashes)),
+        }
+    }
+    Ok(Ok((state, is_answered)))
 }
 
 /// `current` with the turn's accepted hunks pending again, as far as later accepts have left them alone.

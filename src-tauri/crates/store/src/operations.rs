@@ -67,7 +67,8 @@ impl std::ops::Deref for OperationRow {
 }
 
 pub(crate) const COLUMNS: &str = "step, session, kind, summary, turn, undone, last_step";
-const UNDOABLE: &str = "session = ?1 AND kind IN ('accept', 'revert', 'restore') AND NOT writing";
+const UNDOABLE: &str =
+    "session = ?1 AND kind IN ('accept', 'revert', 'repair', 'restore') AND NOT writing";
 
 /// From a row that starts with [`COLUMNS`].
 pub(crate) fn operation(row: &Row) -> rusqlite::Result<OperationRow> {

@@ -44,6 +44,7 @@ const PHRASES: &[&str] = &[
     "stays the same",
     "stay the same",
     "same as before",
+    "same as above",
     "existing code",
     "original code",
     "previous code",
@@ -56,7 +57,7 @@ const PHRASES: &[&str] = &[
 ];
 const FIRST_WORDS: &[&str] =
     &["rest of", "the rest of", "keep existing", "keep the existing", "keep the rest"];
-const LAST_WORDS: &[&str] = &["unchanged", "omitted", "as before", "elided"];
+const LAST_WORDS: &[&str] = &["unchanged", "omitted", "as before", "elided", "snip"];
 
 pub(super) fn damage(old: &str, new: &str) -> Option<String> {
     let suspects: Vec<_> =
