@@ -8,7 +8,7 @@ CLEAN := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u MAKE_TERMOUT -u MAKE_TERMERR
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname -s))
 UI := ui/dist/index.html
 
-.PHONY: run test lint types bench release
+.PHONY: run test test-agents lint types bench release
 .NOTPARALLEL:
 
 ifneq ($(HAS_DISPLAY),)
@@ -30,6 +30,13 @@ test:
 	$(TOOLS) cargo build --locked --workspace --all-targets
 	$(TOOLS) cargo test --locked --workspace --no-fail-fast
 	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) npm run test:window
+
+# Downloads the real agents, so it is no part of `test`. ONLY="claude codex" chooses some.
+test-agents:
+	@$(SETUP) engine window test agents
+	@$(MAKE) --no-print-directory --silent $(UI)
+	$(TOOLS) cargo build --locked --workspace
+	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) node tests/agents/main.js $(ONLY)
 
 lint:
 	@$(SETUP) engine window lint

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whatever is missing for some of: engine, window, lint, test, bench.
+# Installs whatever is missing for some of: engine, window, lint, test, bench, agents.
 # On systems without apt it lists what is missing, and installs nothing.
 # shellcheck disable=SC2086 # Lists of packages are split into words on purpose.
 set -eu
@@ -140,6 +140,8 @@ fi
 if wants test; then
   need WebKitWebDriver 'webkitgtk-webdriver|webkit2gtk-driver' has WebKitWebDriver
   need Xvfb xvfb has Xvfb
+  need xdotool xdotool has xdotool
+  need "Python's GTK bindings" python3-gi /usr/bin/python3 -c 'import gi'
   need "Mesa's software renderer" libgl1-mesa-dri has_package libgl1-mesa-dri
   need 'a font for Chinese, Japanese and Korean' fonts-noto-cjk has_font :lang=ja
   need 'a colour emoji font' fonts-noto-color-emoji has_font :color=true
@@ -149,6 +151,11 @@ if wants test; then
   need mount mount has mount
   need vim vim has vim
   need htop htop has htop
+fi
+if wants agents; then
+  need unshare util-linux has unshare
+  need ip iproute2 env PATH="$PATH:/usr/sbin" ip -V
+  need 'Python 3.10 to 3.12, with venv' python3-venv python3 -c 'import ensurepip'
 fi
 if wants bench && [ -z "${BELAY_BENCH_TREE:-}" ]; then
   need "Debian 12's golang-1.19-src, or BELAY_BENCH_TREE set to a folder of source code" \

@@ -1,6 +1,7 @@
 //! The Belay window. It relays bytes between the page and the engine, and holds no rules of its own.
 
 mod arguments;
+mod drops;
 mod engine;
 mod links;
 mod memory;

@@ -27,6 +27,7 @@ pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
             }
         })
         .build()?;
+    crate::drops::pass_on(&window);
     if window.theme()? == Theme::Dark {
         window.set_background_color(Some(DARK))?;
     }

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { PNG } from "pngjs";
+import { startGiver } from "./harness/giver.js";
 import { setUp, until } from "./harness/index.js";
 
 /** A window on a session that runs `command`: "shell", or a script as its agent. */
@@ -126,4 +128,69 @@ test("the theme follows the system, and a program that asks is told the backgrou
   await app.press("z");
   await until(() => received().endsWith("z"));
   assert.equal(received(), "\x1b]11;rgb:1111/1313/1616\x07z");
+});
+
+test("a pasted image and dropped files arrive as quoted paths, and submit nothing", async (t) => {
+  const { app, cwd, received } = await running(t, recorder("\\033[?2004h"));
+  const names = ["it's a.png", "two\nlines"];
+  const folder = app.folder("pictures", Object.fromEntries(names.map((name) => [name, ""])));
+  const giver = await startGiver(
+    t,
+    app,
+    names.map((name) => `${folder}/${name}`),
+  );
+  const pastes = () =>
+    received()
+      .split("\x1b[201~")
+      .slice(0, -1)
+      .map((paste) => paste.replace("\x1b[200~", ""));
+
+  await app.press("Ctrl+Shift+V");
+  await until(() => pastes().length === 1);
+  giver.press("shift+Insert");
+  await until(() => pastes().length === 2);
+  const images = pastes().map((paste) => /^'(\/.+\.png)' $/.exec(paste)[1]);
+  for (const image of images) assert.equal(PNG.sync.read(fs.readFileSync(image)).width, 3);
+  assert.deepEqual(await app.json(["changes"], { cwd }), []);
+
+  await giver.dropOn("[data-terminal]");
+  await until(() => pastes().length === 3);
+  assert.equal(pastes()[2], String.raw`'${folder}/it'\''s a.png' '${folder}/two'$'\x0A''lines' `);
+  assert.doesNotMatch(received(), /[\r\n]/);
+});
+
+test("Shift+Enter in a shell is Enter, with no stray text", async (t) => {
+  const { app } = await running(t, "shell");
+  await app.type("clear; cat -v\n");
+  await app.type("one");
+  await app.press("Shift+Enter");
+  await app.terminalShows(/^one\none$/m);
+});
+
+test("a repaint in one synchronised frame shows no blank screen, and keeps the reader's place", async (t) => {
+  const frame = (word) =>
+    `printf '\\033[?2026h\\033[2J\\033[3J\\033[H'; sleep 0.2; seq -f '${word} %g' 300; printf '\\033[?2026l'`;
+  const { app } = await running(t, `${frame("old")}; until [ -e ~/go ]; do sleep 0.05; done; ${frame("new")}; cat`);
+  await app.terminalShows("old 300");
+  const rows = "[data-terminal] .xterm-rows";
+  await until(async () => {
+    await app.terminal((xterm) => xterm.scrollToLine(99));
+    return /^old\s100\b/.test(await app.text(rows));
+  });
+  await app.browser.execute(
+    (element) => {
+      window.topRows = new Set();
+      const note = () => window.topRows.add(element.firstChild.textContent.replace(/\s+/g, " ").trim());
+      new MutationObserver(note).observe(element, { subtree: true, childList: true });
+    },
+    await app.find(rows),
+  );
+
+  app.folder(".", { go: "" });
+  await app.sees(/^new\s100\b/, rows);
+  const drawn = await app.browser.execute(() => [...window.topRows]);
+  assert.deepEqual(
+    drawn.filter((row) => row !== "old 100"),
+    ["new 100"],
+  );
 });

@@ -22,6 +22,13 @@ export function pickFolder(): Promise<OsText | null> {
   return invoke("pick_folder");
 }
 
+/** Calls `take` with the paths of files dropped on `element`, until the returned function is called. */
+export function onFilesDropped(element: HTMLElement, take: (paths: OsText[]) => void): () => void {
+  const listener = (event: Event): void => take((event as CustomEvent<OsText[]>).detail);
+  element.addEventListener("filesdropped", listener);
+  return () => element.removeEventListener("filesdropped", listener);
+}
+
 /** Ends the running engine, whatever its build, and its terminals with it. */
 export function stopEngine(): Promise<void> {
   return invoke("stop_engine");

@@ -1,4 +1,5 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
+import { joined } from "./bytes";
 import { toEngineError } from "./error";
 import type { Attached } from "./protocol";
 
@@ -75,14 +76,4 @@ export async function openEngineLink(terminal: string | null): Promise<Link> {
       if (!sending) void send();
     },
   };
-}
-
-function joined(parts: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let offset = 0;
-  for (const part of parts) {
-    whole.set(part, offset);
-    offset += part.length;
-  }
-  return whole;
 }

@@ -4,12 +4,16 @@ import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal as Xterm } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { openLink, type Terminal } from "../engine";
+import { onFilesDropped } from "../engine/desktop";
 import { isLive } from "../sessions/status";
 import { findTerminal, refreshSessions } from "../sessions/store";
 import { toastError } from "../shared";
 import { keyName } from "../shared/commands";
 import { attach, type Attachment } from "./attachment";
+import { readClipboard } from "./clipboard";
 import { appearanceOptions, FONT } from "./options";
+import { quotePaths } from "./paths";
+import { keepPlaceThroughRepaints } from "./repaint";
 import { useTerminals } from "./store";
 import styles from "./Terminals.module.css";
 
@@ -53,6 +57,7 @@ export class View {
     this.xterm.onData((text) => this.attachment?.input(new TextEncoder().encode(text)));
     this.xterm.onBinary((text) => this.attachment?.input(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
     this.xterm.attachCustomKeyEventHandler((event) => this.passKey(event));
+    keepPlaceThroughRepaints(this.xterm);
 
     this.element.className = styles.screen ?? "";
     this.element.dataset.terminal = terminal.id;
@@ -63,10 +68,13 @@ export class View {
       (event) => {
         event.preventDefault();
         event.stopPropagation();
-        this.pasteText(event.clipboardData?.getData("text/plain") ?? "");
+        const text = event.clipboardData?.getData("text/plain");
+        if (text) this.pasteText(text);
+        else this.paste();
       },
       { capture: true },
     );
+    onFilesDropped(this.element, (paths) => this.pasteText(quotePaths(paths)));
     parent.append(this.element);
     this.xterm.open(this.element);
     void this.attach();
@@ -92,7 +100,7 @@ export class View {
   }
 
   paste(): void {
-    navigator.clipboard.readText().then((text) => this.pasteText(text), toastError);
+    readClipboard(this.terminal.session).then((text) => this.pasteText(text), toastError);
   }
 
   applyAppearance(): void {
@@ -146,7 +154,7 @@ export class View {
 
   private pasteText(text: string): void {
     // An escape in the text could end the brackets around it, and the rest would count as typed.
-    this.xterm.paste(text.replaceAll("\x1b", "␛"));
+    if (text) this.xterm.paste(text.replaceAll("\x1b", "␛"));
     this.focus();
   }
 

@@ -1,6 +1,7 @@
 import type { Terminal as Xterm } from "@xterm/xterm";
 import { call, type Size } from "../engine";
 import { openEngineLink, type Link } from "../engine/link";
+import { Frames } from "./frames";
 
 /** One connection between a screen and a terminal in the engine. */
 export interface Attachment {
@@ -41,14 +42,19 @@ export async function attach(
   // In the stream, so that it comes after whatever an earlier attachment left unparsed.
   screen.write(RESET, () => screen.resize(size.cols, size.rows));
   if (unread === 0) screen.write("", finishReplay);
+  const frames = new Frames((bytes) => screen.write(bytes));
   link.read(
     (bytes, done) => {
       const replay = bytes.subarray(0, unread);
       unread -= replay.length;
       if (replay.length > 0) screen.write(replay, unread === 0 ? finishReplay : undefined);
-      screen.write(bytes.subarray(replay.length), done);
+      frames.push(bytes.subarray(replay.length));
+      screen.write("", done);
     },
-    () => screen.write(LET_GO, () => closed || onEnd()),
+    () => {
+      frames.flush();
+      screen.write(LET_GO, () => closed || onEnd());
+    },
   );
 
   const isLive = (): boolean => replayed && link.isOpen();
@@ -63,6 +69,7 @@ export async function attach(
     },
     close() {
       closed = true;
+      frames.flush();
       link.close();
     },
   };

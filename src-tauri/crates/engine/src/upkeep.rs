@@ -10,6 +10,7 @@ use crate::{Engine, settings};
 impl Engine {
     pub fn collect_garbage(&self) -> Result<()> {
         self.store.has_room();
+        crate::pasted::sweep(self)?;
         self.store.expire(self.retention())?;
         Ok(self.store.sweep()?)
     }

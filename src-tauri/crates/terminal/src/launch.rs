@@ -17,9 +17,12 @@ use crate::family::MARK;
 /// What `execvp` searches when there is no PATH.
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
-/// Variables that describe the terminal a caller was in, and would mislead a program in this one.
-const OUTER_TERMINAL: [&str; 7] =
-    ["COLUMNS", "LINES", "TERMCAP", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
+/// Variables that describe the terminal a caller was in, or how the desktop launched the window. They would mislead
+/// a program in this terminal: agents choose their keys and escapes by them.
+const OUTER_VARIABLES: &str = "COLUMNS LINES TERMCAP TERM_PROGRAM TERM_PROGRAM_VERSION TERM_SESSION_ID \
+    TERMINAL_EMULATOR COLORFGBG WINDOWID TMUX TMUX_PANE STY ZELLIJ VTE_VERSION KONSOLE_VERSION XTERM_VERSION \
+    KITTY_WINDOW_ID WEZTERM_PANE ALACRITTY_WINDOW_ID ITERM_SESSION_ID LC_TERMINAL LC_TERMINAL_VERSION WT_SESSION \
+    DESKTOP_STARTUP_ID XDG_ACTIVATION_TOKEN GIO_LAUNCHED_DESKTOP_FILE GIO_LAUNCHED_DESKTOP_FILE_PID";
 
 #[derive(Debug, Clone)]
 pub struct Plan {
@@ -64,7 +67,7 @@ pub(crate) fn launch(plan: &Plan, tty: &OwnedFd, mark: &str) -> Result<Child, Sp
     let mut command = Command::new(&program);
     command.arg0(name).args(arguments).current_dir(&plan.folder).env_clear();
     command.envs(plan.env.iter().map(|(name, value)| (name, value)));
-    for name in OUTER_TERMINAL {
+    for name in OUTER_VARIABLES.split_whitespace() {
         command.env_remove(name);
     }
     command.env("TERM", "xterm-256color").env("COLORTERM", "truecolor").env(MARK, mark);

@@ -149,6 +149,7 @@ impl Screen {
                 Piece::Sequence(sequence) => {
                     screen.apply(sequence);
                     screen.take_events(&mut effect);
+                    effect.answers.extend(queries::own_answer(sequence));
                     signals::note_status(sequence, &mut effect);
                     if !queries::is_query(sequence) {
                         effect.shown.extend_from_slice(sequence);

@@ -34,6 +34,17 @@ impl Colours {
     }
 }
 
+/// The reply to a query that the emulator does not know. Claude Code synchronises its output only in a terminal that
+/// gives its name.
+pub(super) fn own_answer(sequence: &[u8]) -> &'static [u8] {
+    match &sequence[1..] {
+        b"[>q" | b"[>0q" => {
+            concat!("\x1bP>|Belay(", env!("CARGO_PKG_VERSION"), ")\x1b\\").as_bytes()
+        }
+        _ => b"",
+    }
+}
+
 /// Whether some terminal would reply to this sequence. Those that the screen does not know get no reply, as in any
 /// terminal that lacks the feature.
 pub(super) fn is_query(sequence: &[u8]) -> bool {

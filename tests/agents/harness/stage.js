@@ -1,0 +1,126 @@
+// One real agent, set up for a throwaway user, with a project and a scripted model.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "../../window/harness/wait.js";
+import { programOf } from "./install.js";
+import { Model } from "./model.js";
+import { asText } from "./settings.js";
+
+export const FILES = { "greeting.txt": "hello\n", "colours.txt": "red\n", "count.txt": "one\n" };
+
+/** Agents take keys that come in a burst for a paste, and ignore those that come just as a dialog opens. */
+export const HUMAN_PAUSE_MS = 600;
+
+export async function stage(test, sandbox, product) {
+  const outside = Object.keys(os.networkInterfaces()).filter((name) => name !== "lo");
+  assert.deepEqual(outside, [], "Real agents run only where there is no network. Use `make test-agents`.");
+  const model = new Model(product.wire, product.isAside);
+  test.after(() => model.close());
+  return new Stage(sandbox, product, model, await model.listen());
+}
+
+class Stage {
+  constructor(sandbox, product, model, url) {
+    Object.assign(this, { sandbox, product, model });
+    fs.symlinkSync(programOf(product), path.join(sandbox.bin, product.name));
+    fs.symlinkSync(process.execPath, path.join(sandbox.bin, "node"));
+    Object.assign(sandbox.env, product.env(url));
+
+    // What the user has set up for the agent, with a hook of their own that leaves a trace.
+    this.trace = path.join(sandbox.root, "users-hook-ran");
+    this.settings = product.settings({ url, trace: this.trace });
+    for (const [file, content] of Object.entries(this.settings)) sandbox.folder(".", { [file]: asText(content) });
+
+    sandbox.folder(".", { ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n" });
+    this.cwd = sandbox.folder("project", FILES);
+    const commit = "git init -qb main && git add . && git commit -qm Start";
+    execFileSync("sh", ["-c", commit], { cwd: this.cwd, env: sandbox.env });
+  }
+
+  belay = (...args) => this.sandbox.belay(args, { cwd: this.cwd });
+  json = (...args) => this.sandbox.json(args, { cwd: this.cwd });
+  path = (file) => path.join(this.cwd, file);
+  read = (file) => fs.readFileSync(this.path(file), "utf8");
+  screen = async () => (await this.json("read")).text;
+  activity = async () => (await this.json("terminals")).at(-1).activity;
+  prompts = async () => (await this.json("log")).filter(({ type }) => type === "turn").map(({ prompt }) => prompt);
+  edit = (file, before, after) => this.product.edit(this.path(file), before, after);
+
+  async origins(...args) {
+    return Object.fromEntries((await this.json("changes", ...args)).map((change) => [change.path, change.origins]));
+  }
+
+  /** The command lines of the processes that are working in the project. */
+  processes() {
+    return fs.readdirSync("/proc").flatMap((pid) => {
+      try {
+        return fs.readlinkSync(`/proc/${pid}/cwd`) === this.cwd ? fs.readFileSync(`/proc/${pid}/cmdline`, "utf8") : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  async describe() {
+    const state = await Promise.allSettled([this.activity(), this.prompts(), this.screen()]);
+    const [activity, prompts, screen = ""] = state.map(({ value }) => value);
+    return `The agent is ${activity}, after the turns ${JSON.stringify(prompts)}:\n${screen.slice(-2500)}`;
+  }
+
+  shows(pattern) {
+    return until(async () => pattern.test(await this.screen()), `${pattern} on the screen`);
+  }
+
+  async becomes(activity) {
+    let seen;
+    await until(async () => (seen = await this.activity()) === activity).catch(() => {
+      assert.fail(`The agent stayed ${seen}, and never became ${activity}`);
+    });
+  }
+
+  /** Presses each key, or types each text, in the newest terminal. */
+  async press(...keys) {
+    const options = { cwd: this.cwd, env: this.sandbox.env, stdio: ["pipe", "ignore", "ignore"] };
+    const keyboard = spawn(path.join(this.sandbox.programs, "belay"), ["attach"], options);
+    for (const key of keys) {
+      await sleep(HUMAN_PAUSE_MS);
+      keyboard.stdin.write(key);
+    }
+    await sleep(HUMAN_PAUSE_MS);
+    keyboard.kill();
+  }
+
+  /** Answers the screens that an agent shows when it first starts in a folder. Belay must call for the user at each. */
+  async welcome(screens = this.product.welcome) {
+    for (const { shows, keys, dropsRequest } of screens) {
+      await this.shows(shows);
+      await this.becomes("needs-you");
+      if (dropsRequest) await this.model.next();
+      await this.press(...keys);
+    }
+  }
+
+  /** The agent's next request, which must hold `prompt`. */
+  async asked(prompt) {
+    const request = await this.model.next();
+    assert.ok(request.text.includes(prompt), `The model was not sent “${prompt}”, but ${request.text.slice(-300)}`);
+    return request;
+  }
+
+  /** Has the model ask for these tool calls, starting with its reply to `request`. */
+  async act(request, [call, ...later]) {
+    if (this.product.hasNoTools) return request.reply({ text: [call, ...later].map(({ text }) => text).join("\n") });
+    request.reply(call);
+    if (later.length > 0) await this.act(await this.model.next(), later);
+  }
+
+  /** Has the model end the turn, after the last tool call. */
+  async finish(text) {
+    if (!this.product.hasNoTools) (await this.model.next()).reply({ text });
+  }
+}

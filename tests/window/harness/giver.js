@@ -1,0 +1,33 @@
+import { execFileSync, spawn } from "node:child_process";
+import path from "node:path";
+import { PNG } from "pngjs";
+import { until } from "./wait.js";
+
+/** Starts a second program on the app's display. It copies a 3×2 image, and its `dropOn` drags `files` to an element. */
+export async function startGiver(test, app, files = []) {
+  const image = path.join(app.folder("copied", { "a.png": PNG.sync.write(new PNG({ width: 3, height: 2 })) }), "a.png");
+  const env = { ...app.env, PATH: process.env.PATH, DISPLAY: app.display.name };
+  // The system's own Python is the one that has GTK.
+  const args = [path.join(import.meta.dirname, "giver.py"), image, ...files];
+  const giver = spawn("/usr/bin/python3", args, { env, stdio: ["ignore", "pipe", "inherit"] });
+  test.after(() => giver.kill());
+  let said = "";
+  giver.stdout.on("data", (text) => (said += text));
+  await until(() => said.includes("ready"), "the other program's window");
+
+  const xdotool = (...args) => execFileSync("xdotool", args.map(String), { env });
+  return {
+    /** A key as the display sends it, for those that WebDriver's own do not bind. */
+    press: (key) => xdotool("key", key),
+    async dropOn(selector) {
+      const window = await app.browser.getWindowRect();
+      const box = await app.browser.execute((it) => it.getBoundingClientRect().toJSON(), await app.find(selector));
+      let nudge = 0;
+      said = "";
+      xdotool("mousemove", 1850, 1140, "mousedown", 1, "mousemove", 1820, 1110);
+      const hover = () => xdotool("mousemove", (window.x + box.x + 20 + (nudge++ % 9)) | 0, (window.y + box.y + 9) | 0);
+      await until(() => hover() && said.includes("asked") && nudge > 9, "the window to ask what is being dragged");
+      xdotool("mouseup", 1);
+    },
+  };
+}
