@@ -911,9 +911,72 @@ export type TocEntry = { level: number, text: string, id: string, };
  */
 export type Transcript = { turns: Array<RecordedTurn>, messages: Array<Message>, };
 
-export type TreeChanges = Record<symbol, never>;
+export type TreeChange = { id: string, kind: ChangeKind, 
+/**
+ * Its first row.
+ */
+row: number, 
+/**
+ * Counted from 1 among the file's changes.
+ */
+number: number, };
+
+/**
+ * One page of the rows of a tree with every value open.
+ */
+export type TreeChanges = { rows: Array<TreeRow>, 
+/**
+ * Whether the rows include what has not changed.
+ */
+unchanged: boolean, 
+/**
+ * The number, from 0, of the first of `rows`.
+ */
+first: number, total: number, added: number, deleted: number, modified: number, 
+/**
+ * Where the nearest change that starts before this page does.
+ */
+previous: number | null, 
+/**
+ * Where the nearest change that starts after this page does.
+ */
+next: number | null, };
 
 export type TreePreview = { documents: Array<string>, };
+
+export type TreeRow = { depth: number, 
+/**
+ * An object's key or a list's index. Null for the only document.
+ */
+key: string | number | null, pointer: string, 
+/**
+ * Only in a change.
+ */
+old: TreeValue | null, new: TreeValue | null, 
+/**
+ * Where it starts in the new text, counted from 1.
+ */
+line: number | null, lines: number, 
+/**
+ * The change that this row is part of.
+ */
+change: TreeChange | null, };
+
+export type TreeValue = { kind: TreeValueKind, 
+/**
+ * A string's own text, any other scalar as written, or the name of a record. A long one is cut short.
+ */
+text: string, 
+/**
+ * How many keys or items it has.
+ */
+size: number, 
+/**
+ * Its YAML tag and anchor.
+ */
+properties: string, };
+
+export type TreeValueKind = "object" | "array" | "string" | "number" | "literal" | "alias";
 
 export type Turn = { number: number, prompt: string | null, started_at: number, 
 /**

@@ -1,8 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { ChevronRight, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
+import { ChevronRight, ChevronsDownUp, ChevronsUpDown, Copy, CornerDownRight } from "lucide-react";
 import {
-  memo,
   useDeferredValue,
   useId,
   useLayoutEffect,
@@ -12,29 +11,45 @@ import {
   type KeyboardEvent,
   type ReactElement,
 } from "react";
-import { showText } from "../../engine";
 import { IconButton, count } from "../../shared";
-import { CopyButton, asksToCopy, copy } from "../parts/copy";
+import { asksToCopy, copy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import { Frame } from "../parts/Frame";
-import { Marked, clip, patternOf } from "../parts/Marked";
+import { patternOf } from "../parts/Marked";
 import parts from "../parts/parts.module.css";
-import { parseDocuments, textOf, type JsonNode } from "./nodes";
-import { find, flatten, levelsToOpen, showPathOf, type Row } from "./rows";
+import { Entry, Guides } from "./Entry";
+import { parseDocuments } from "./nodes";
+import { Breadcrumb, PathField } from "./PathBar";
+import { follow, parsePath } from "./paths";
+import {
+  MAX_MATCHES,
+  ROWS_AT_FIRST,
+  ROWS_AT_MOST,
+  find,
+  flatten,
+  idsAlong,
+  levelsToOpen,
+  showPathOf,
+  type Found,
+  type Row,
+} from "./rows";
 import styles from "./Tree.module.css";
+import { useViewCommands } from "./useViewCommands";
 
 const ROW_HEIGHT = 22;
-const INDENT = 16;
 const NONE = new Map<string, boolean>();
 
 export function TreeView({ documents }: { documents: string[] }): ReactElement {
   const roots = useMemo(() => parseDocuments(documents), [documents]);
   const [query, setQuery] = useState("");
-  const [levels, setLevels] = useState(() => levelsToOpen(roots));
+  const [levels, setLevels] = useState(() => levelsToOpen(roots, ROWS_AT_FIRST));
   // A search has its own open nodes, so that clearing it brings the tree back as it was.
   const [browsing, setBrowsing] = useState(NONE);
   const [searching, setSearching] = useState(NONE);
   const [cursorId, setCursorId] = useState<string>();
+  const [asking, setAsking] = useState(false);
+  /** The row that a path has led to, until it has been scrolled to. */
+  const awaited = useRef<string>(undefined);
   const search = useDeferredValue(query);
 
   const pattern = useMemo(() => patternOf(search), [search]);
@@ -55,6 +70,11 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
     overscan: 12,
   });
   useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [pattern]);
+  useLayoutEffect(() => {
+    if (found || awaited.current === undefined || awaited.current !== cursor?.id) return;
+    awaited.current = undefined;
+    list.scrollToIndex(at, { align: "center" });
+  });
 
   const toggle = (row: Row): void => setToggled(new Map(toggled).set(row.id, !row.open));
   const changeQuery = (next: string): void => {
@@ -72,16 +92,52 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
     list.scrollToIndex(index);
   };
 
+  const goTo = (path: string): string | undefined => {
+    const { nodes, missing } = follow(roots, parsePath(path));
+    const ids = idsAlong(nodes);
+    changeQuery("");
+    setBrowsing(new Map([...browsing, ...ids.map((id) => [id, true] as const)]));
+    setCursorId((awaited.current = ids.at(-1)));
+    return missing;
+  };
+  const expand = (): void => openTo(levelsToOpen(roots, ROWS_AT_MOST));
+  const collapse = (): void => openTo(roots.length > 1 ? 0 : 1);
+  // With no cursor, the breadcrumb follows the scroll.
+  const marked = cursor ?? rows[list.range?.startIndex ?? 0];
+  useViewCommands(
+    () => scroller.current,
+    [
+      { id: "tree-go", title: "Go to a path", icon: CornerDownRight, run: () => setAsking(true) },
+      {
+        id: "tree-path",
+        title: "Copy this value’s path",
+        icon: Copy,
+        disabled: !marked,
+        run: () => marked && copy(showPathOf(marked)),
+      },
+      {
+        id: "tree-value",
+        title: "Copy this value",
+        icon: Copy,
+        disabled: !marked,
+        run: () => marked && copy(marked.node.text),
+      },
+      { id: "tree-expand", title: "Expand all values", icon: ChevronsUpDown, run: expand },
+      { id: "tree-collapse", title: "Collapse all values", icon: ChevronsDownUp, run: collapse },
+    ],
+  );
+
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
     if (event.altKey || event.shiftKey) return;
     const next = rowAfter(event.key, at, rows.length, Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT));
     if (next !== undefined) moveTo(next);
+    else if (event.key === "g" && !event.ctrlKey && !event.metaKey) setAsking(true);
     else if (!cursor) return;
     else if (event.key === "Enter" || event.key === " ") toggle(cursor);
     else if (event.key === (cursor.open ? "ArrowLeft" : "ArrowRight")) toggle(cursor);
     else if (event.key === "ArrowRight") moveTo(at + 1);
     else if (event.key === "ArrowLeft") moveTo(cursor.parent ? rows.indexOf(cursor.parent) : at);
-    else if (asksToCopy(event)) copy(textOf(cursor.node));
+    else if (asksToCopy(event)) copy(cursor.node.text);
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -92,12 +148,10 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
       search={{ label: "Search keys and values", value: query, onChange: changeQuery }}
       tools={
         <>
-          <span role="status">
-            {found ? count(found.matches.size, "match", "matches") : roots.length > 1 && count(roots.length, "record")}
-          </span>
+          <span role="status">{found ? describe(found) : roots.length > 1 && count(roots.length, "record")}</span>
           <span className={parts.end}>
-            <IconButton icon={ChevronsUpDown} label="Expand all" onClick={() => openTo(Infinity)} />
-            <IconButton icon={ChevronsDownUp} label="Collapse all" onClick={() => openTo(roots.length > 1 ? 0 : 1)} />
+            <IconButton icon={ChevronsUpDown} label="Expand all" onClick={expand} />
+            <IconButton icon={ChevronsDownUp} label="Collapse all" onClick={collapse} />
           </span>
         </>
       }
@@ -106,7 +160,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
         ref={scroller}
         data-scroller
         role="tree"
-        aria-label="JSON"
+        aria-label="Values"
         aria-activedescendant={cursor && elementId}
         tabIndex={0}
         className={clsx(parts.scroller, styles.tree)}
@@ -116,7 +170,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
           {list.getVirtualItems().map(({ index, start }) => {
             const row = rows[index];
             if (!row) return null;
-            const branch = row.node.children.length > 0;
+            const branch = row.node.isBranch;
             return (
               <div
                 key={row.id}
@@ -132,7 +186,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
                   if (branch) toggle(row);
                 }}
               >
-                <span className={styles.guides} style={{ width: row.depth * INDENT }} />
+                <Guides depth={row.depth} />
                 <span className={styles.twisty}>{branch && <ChevronRight size={13} />}</span>
                 <Entry node={row.node} open={row.open} pattern={pattern} />
               </div>
@@ -141,48 +195,23 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
         </div>
       </div>
       {rows.length === 0 && <p className={parts.none}>No key or value matches.</p>}
-      {cursor && (
-        <div className={parts.footer}>
-          <output className={styles.path}>{showText(clip(showPathOf(cursor)))}</output>
-          <CopyButton text={showPathOf(cursor)} label="Copy path" />
-          <CopyButton text={textOf(cursor.node)} label="Copy value" />
-        </div>
+      {asking ? (
+        <PathField
+          onGo={goTo}
+          onClose={() => {
+            setAsking(false);
+            scroller.current?.focus();
+          }}
+        />
+      ) : (
+        marked && (
+          <Breadcrumb row={marked} onChoose={(row) => moveTo(rows.indexOf(row))} onAsk={() => setAsking(true)} />
+        )
       )}
     </Frame>
   );
 }
 
-const Entry = memo(function Entry({
-  node,
-  open,
-  pattern,
-}: {
-  node: JsonNode;
-  open: boolean;
-  pattern: RegExp | null;
-}): ReactElement {
-  const { key, type, json, children } = node;
-  const text = type === "string" ? clip(JSON.stringify(textOf(node))) : json;
-  return (
-    <span className={styles.entry} title={type === "string" && text.length > 40 ? showText(text) : undefined}>
-      {key !== null && (
-        <>
-          <span className={typeof key === "number" ? styles.aside : undefined}>
-            <Marked text={key === "" ? '""' : String(key)} pattern={typeof key === "number" ? null : pattern} />
-          </span>
-          <span className={styles.aside}>: </span>
-        </>
-      )}
-      {children.length === 0 ? (
-        <span className={styles[type]}>
-          <Marked text={text} pattern={pattern} />
-        </span>
-      ) : (
-        <span className={styles.aside}>
-          <span className={styles.size}>{count(children.length, type === "array" ? "item" : "key")}</span>
-          {!open && ` ${showText(json.slice(0, 200))}`}
-        </span>
-      )}
-    </span>
-  );
-});
+function describe({ matches }: Found): string {
+  return `${matches.size === MAX_MATCHES ? "The first " : ""}${count(matches.size, "match", "matches")}`;
+}

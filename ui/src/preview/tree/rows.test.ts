@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { patternOf } from "../parts/Marked";
 import { parseDocuments } from "./nodes";
-import { find, flatten, levelsToOpen, showPathOf } from "./rows";
+import { follow, parsePath } from "./paths";
+import { ROWS_AT_FIRST, find, flatten, idsAlong, levelsToOpen, showPathOf } from "./rows";
 
 test("digits, key order and repeated keys are as written", () => {
   const json = String.raw`{"z":9007199254740993,"2":1.10,"1":[{},"],\"\\"],"z":null}`;
@@ -30,6 +31,19 @@ test("a search opens the way to its matches, in escaped text too", () => {
 });
 
 test("a small file starts open, and a large one at its top level", () => {
-  expect(levelsToOpen(parseDocuments(["[[[1]]]"]))).toBe(Infinity);
-  expect(levelsToOpen(parseDocuments([JSON.stringify(Array(500).fill([1]))]))).toBe(1);
+  expect(levelsToOpen(parseDocuments(["[[[1]]]"]), ROWS_AT_FIRST)).toBe(Infinity);
+  expect(levelsToOpen(parseDocuments([JSON.stringify(Array(500).fill([1]))]), ROWS_AT_FIRST)).toBe(1);
+});
+
+test("a path is read as a pointer, or as jq or JavaScript write it", () => {
+  for (const path of ["/a/0/b.~1c", '.a[0]["b./c"]', '.["a"][0]."b./c"', "$.a[0]['b./c']", 'a.0["b./c"]']) {
+    expect(parsePath(path), path).toEqual(["a", "0", "b./c"]);
+  }
+});
+
+test("a path leads to the last of a repeated key, or as far as it exists", () => {
+  const roots = parseDocuments(['{"a":[1],"a":[2]}']);
+  const id = idsAlong(follow(roots, ["a", "0"]).nodes).at(-1);
+  expect(flatten(roots, Infinity, new Map(), null).find((row) => row.id === id)?.node.json).toBe("2");
+  expect(follow(roots, ["a", "1", "b"])).toMatchObject({ nodes: { length: 2 }, missing: "1" });
 });

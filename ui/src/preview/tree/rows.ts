@@ -1,11 +1,10 @@
-import { textOf, type JsonNode } from "./nodes";
+import type { JsonNode } from "./nodes";
+import { stepTo } from "./paths";
 
 export interface Row {
   node: JsonNode;
   /** Stays the same when the file changes elsewhere. */
   id: string;
-  /** As jq and JavaScript write it. Empty at the root. */
-  path: string;
   depth: number;
   parent: Row | undefined;
   open: boolean;
@@ -18,25 +17,33 @@ export interface Found {
 }
 
 /** A file starts with as many levels open as fit in this many rows. */
-const ROWS_AT_FIRST = 150;
+export const ROWS_AT_FIRST = 150;
+/** The same for "Expand all". */
+export const ROWS_AT_MOST = 200_000;
+export const MAX_MATCHES = 5_000;
 
-export function levelsToOpen(roots: JsonNode[]): number {
+export function levelsToOpen(roots: JsonNode[], maxRows: number): number {
   let rows = roots.length;
   for (let level = roots, depth = 0; level.length > 0; depth++) {
+    for (const node of level) {
+      rows += node.children.length;
+      if (rows > maxRows) return Math.max(depth, roots.length === 1 ? 1 : 0);
+    }
     level = level.flatMap((node) => node.children);
-    rows += level.length;
-    if (rows > ROWS_AT_FIRST) return Math.max(depth, roots.length === 1 ? 1 : 0);
   }
   return Infinity;
 }
 
 export function find(roots: JsonNode[], pattern: RegExp): Found {
   const found: Found = { matches: new Set(), holders: new Set() };
+  // Without escapes, a branch's JSON has the text of everything in it.
+  const mayHold = ({ json }: JsonNode): boolean => json.includes("\\") || pattern.test(json);
   const visit = (node: JsonNode): boolean => {
-    const inKey = typeof node.key === "string" && pattern.test(node.key);
-    const matches = inKey || (node.children.length === 0 && pattern.test(textOf(node)));
-    const holds = node.children.length > 0 && node.children.filter(visit).length > 0;
+    if (found.matches.size === MAX_MATCHES) return false;
+    const matches =
+      (typeof node.key === "string" && pattern.test(node.key)) || (!node.isBranch && pattern.test(node.text));
     if (matches) found.matches.add(node);
+    const holds = node.isBranch && mayHold(node) && node.children.filter(visit).length > 0;
     if (holds) found.holders.add(node);
     return matches || holds;
   };
@@ -52,12 +59,11 @@ export function flatten(roots: JsonNode[], levels: number, toggled: Map<string, 
     const repeats = new Map<string, number>();
     for (const node of nodes) {
       if (filter && !filter.matches.has(node) && !filter.holders.has(node)) continue;
-      const step = stepTo(node.key);
-      const repeat = repeats.get(step) ?? 0;
-      if (typeof node.key === "string") repeats.set(step, repeat + 1);
-      const id = `${parent?.id ?? ""}${step}#${repeat}`;
-      const open = node.children.length > 0 && (toggled.get(id) ?? (found ? found.holders.has(node) : depth < levels));
-      const row = { node, id, path: (parent?.path ?? "") + step, depth, parent, open };
+      const repeat = typeof node.key === "string" ? (repeats.get(node.key) ?? 0) : 0;
+      if (typeof node.key === "string") repeats.set(node.key, repeat + 1);
+      const id = idOf(parent?.id, node, repeat);
+      const open = node.isBranch && (toggled.get(id) ?? (found ? found.holders.has(node) : depth < levels));
+      const row = { node, id, depth, parent, open };
       rows.push(row);
       if (open) visit(node.children, row, filter?.matches.has(node) ? null : filter);
     }
@@ -66,11 +72,27 @@ export function flatten(roots: JsonNode[], levels: number, toggled: Map<string, 
   return rows;
 }
 
-export function showPathOf({ path }: Row): string {
-  return path.startsWith(".") ? path : `.${path}`;
+/** The ids of the rows of nodes that are each inside the one before, and the last of their key. */
+export function idsAlong(nodes: JsonNode[]): string[] {
+  const ids: string[] = [];
+  for (const [depth, node] of nodes.entries()) {
+    const namesakes = nodes[depth - 1]?.children.filter(({ key }) => key === node.key).length ?? 1;
+    ids.push(idOf(ids.at(-1), node, namesakes - 1));
+  }
+  return ids;
 }
 
-function stepTo(key: JsonNode["key"]): string {
-  if (key === null) return "";
-  return typeof key === "string" && /^[a-z_]\w*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+/** The rows that lead to this one and itself, each with its part of the path. */
+export function trailTo(row: Row): { row: Row; step: string }[] {
+  const before = row.parent ? trailTo(row.parent) : [];
+  const step = stepTo(row.node.key);
+  return step === "" ? [] : [...before, { row, step: before.length > 0 || step.startsWith(".") ? step : `.${step}` }];
+}
+
+export function showPathOf(row: Row): string {
+  return trailTo(row).reduce((path, { step }) => path + step, "") || ".";
+}
+
+function idOf(parent: string | undefined, { key }: JsonNode, repeat: number): string {
+  return `${parent ?? ""}${stepTo(key)}#${repeat}`;
 }

@@ -99,7 +99,7 @@ fn shrunk(old: &[u8], new: &[u8]) -> Option<String> {
 }
 
 /// Such as "1 line" or "1,204 lines".
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     let digits = count.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })

@@ -1,42 +1,18 @@
-//! Copies a JSON value token by token, without its blanks and comments.
+//! Reads one JSON value into a tree.
 //!
-//! serde_json would round numbers, and gives nothing of a value that is broken further on.
+//! serde_json would round numbers, tells no places, and gives nothing of a value that is broken further on.
 
-pub const MAX_DEPTH: usize = 500;
+use std::ops::Range;
 
-pub struct Scan {
-    /// Strict JSON, or empty. After a fault it holds all that came before, with its brackets closed.
-    pub json: String,
-    /// Where the value ends, or the fault is.
-    pub end: usize,
-    pub fault: Option<Fault>,
-}
-
-pub enum Fault {
-    Unfinished,
-    Expected(&'static str),
-    TooDeep,
-    /// The top-level array has more items than were asked for.
-    Enough,
-}
-
-pub fn scan(text: &str, start: usize, max_items: usize) -> Scan {
-    let mut scanner =
-        Scanner { text, at: start, json: String::new(), sound: 0, closers: Vec::new() };
-    let fault = scanner.value(max_items).err();
-    let Scanner { at, mut json, sound, closers, .. } = scanner;
-    json.truncate(sound);
-    json.extend(closers.iter().rev().map(|&closer| char::from(closer)));
-    Scan { json, end: at, fault }
-}
+use crate::tree::{Kind, Node, Span, Stop, Tree};
 
 /// The first offset from `at` that is neither white space nor in a finished comment.
 pub fn skip_blanks(text: &str, mut at: usize) -> usize {
     loop {
         match &text.as_bytes()[at..] {
+            [b' ' | b'\t' | b'\n' | b'\r', ..] => at += 1,
             // Files joined end to end may each have a byte order mark.
             [0xEF, 0xBB, 0xBF, ..] => at += 3,
-            [b' ' | b'\t' | b'\n' | b'\r', ..] => at += 1,
             [b'/', b'/', ..] => at += text[at..].find(['\n', '\r']).unwrap_or(text.len() - at),
             [b'/', b'*', ..] if let Some(length) = text[at + 2..].find("*/") => at += length + 4,
             _ => return at,
@@ -44,93 +20,92 @@ pub fn skip_blanks(text: &str, mut at: usize) -> usize {
     }
 }
 
-struct Scanner<'a> {
+pub struct Scanner<'t, 'a> {
+    tree: &'t mut Tree<'a>,
     text: &'a str,
     at: usize,
-    json: String,
-    /// The length of `json` at which `closers` make it whole.
-    sound: usize,
-    closers: Vec<u8>,
 }
 
-impl Scanner<'_> {
-    fn value(&mut self, max_items: usize) -> Result<(), Fault> {
+impl<'t, 'a> Scanner<'t, 'a> {
+    /// Gives where the value ends, or where and why reading stopped. `max_items` is for an array at the top.
+    pub fn read(
+        tree: &'t mut Tree<'a>,
+        within: Range<usize>,
+        max_items: usize,
+    ) -> (usize, Option<Stop>) {
+        let mut scanner = Self { text: &tree.text[..within.end], tree, at: within.start };
+        let stop = scanner.document(max_items).err();
+        (scanner.at, stop)
+    }
+
+    fn document(&mut self, max_items: usize) -> Result<(), Stop> {
         let mut items = 0;
         loop {
-            if self.closers == b"]" {
+            let in_object = self.tree.parent().kind == Kind::Object;
+            if self.tree.depth() == 1 && !in_object {
                 if items == max_items {
-                    return Err(Fault::Enough);
+                    return Err(Stop::Enough);
                 }
                 items += 1;
             }
-            if self.closers.last() == Some(&b'}') {
-                self.key()?;
-            }
-            let opened = self.open_or_scalar()?;
-            self.sound = self.json.len();
-            if !self.advance_to_member(opened)? {
+            let entry = self.at as u32;
+            let key = if in_object { self.key()? } else { Span::default() };
+            let head = self.at as u32;
+            let first = self.next()?;
+            let start = self.at;
+            let (kind, json) = self.opener_or_scalar(first)?;
+            let value = (start..self.at).into();
+            self.tree.add(Node { kind, entry, head, value, key, json, ..Node::default() })?;
+            if !self.advance_to_entry(kind.is_collection())? {
                 return Ok(());
             }
         }
     }
 
     /// Passes closing brackets and commas. False at the end of the whole value.
-    fn advance_to_member(&mut self, mut opened: bool) -> Result<bool, Fault> {
-        while let Some(&closer) = self.closers.last() {
+    fn advance_to_entry(&mut self, mut opened: bool) -> Result<bool, Stop> {
+        while self.tree.depth() > 0 {
+            let closer = if self.tree.parent().kind == Kind::Array { b']' } else { b'}' };
             let comma = !opened && self.next()? == b',';
             self.at += usize::from(comma);
             // A comma may trail, as in tsconfig.json.
             if self.next()? == closer {
                 self.at += 1;
-                self.closers.pop();
-                self.json.push(char::from(closer));
-                self.sound = self.json.len();
+                self.tree.close(self.at);
                 opened = false;
             } else if comma || opened {
-                self.json.extend(comma.then_some(','));
                 return Ok(true);
             } else {
-                return Err(self.expected(if closer == b']' {
-                    "a comma or ]"
-                } else {
-                    "a comma or }"
-                }));
+                return Err(self.expected(&format!("a comma or {}", char::from(closer))));
             }
         }
         Ok(false)
     }
 
-    fn key(&mut self) -> Result<(), Fault> {
+    fn key(&mut self) -> Result<Span, Stop> {
         if self.next()? != b'"' {
             return Err(self.expected("a key in double quotes"));
         }
-        self.string()?;
+        let key = self.string()?;
         if self.next()? != b':' {
             return Err(self.expected("a colon"));
         }
         self.at += 1;
-        self.json.push(':');
-        Ok(())
+        Ok(key)
     }
 
-    /// True if an array or object began.
-    fn open_or_scalar(&mut self) -> Result<bool, Fault> {
-        let (opener, closer) = match self.next()? {
-            b'[' => ('[', b']'),
-            b'{' => ('{', b'}'),
-            b'"' => return self.string().map(|()| false),
-            _ => return self.word().map(|()| false),
+    fn opener_or_scalar(&mut self, first: u8) -> Result<(Kind, Span), Stop> {
+        let kind = match first {
+            b'[' => Kind::Array,
+            b'{' => Kind::Object,
+            b'"' => return Ok((Kind::String, self.string()?)),
+            _ => return self.word(),
         };
-        if self.closers.len() == MAX_DEPTH {
-            return Err(Fault::TooDeep);
-        }
         self.at += 1;
-        self.json.push(opener);
-        self.closers.push(closer);
-        Ok(true)
+        Ok((kind, Span::default()))
     }
 
-    fn string(&mut self) -> Result<(), Fault> {
+    fn string(&mut self) -> Result<Span, Stop> {
         let start = self.at;
         self.at += 1;
         loop {
@@ -147,44 +122,50 @@ impl Scanner<'_> {
             };
         }
         self.at += 1;
-        self.json.push_str(&self.text[start..self.at]);
-        Ok(())
+        Ok((start..self.at).into())
     }
 
-    fn word(&mut self) -> Result<(), Fault> {
+    fn word(&mut self) -> Result<(Kind, Span), Stop> {
         let rest = &self.text[self.at..];
         let length =
             rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b)).count();
-        let word = &rest[..length];
-        // A number at the very end of an open array or object may have more digits to come.
-        let may_go_on = length == rest.len() && !self.closers.is_empty();
-        if may_go_on && !matches!(word, "true" | "false" | "null") {
-            self.at += length;
-            return Err(Fault::Unfinished);
-        }
-        if matches!(word, "true" | "false" | "null") || is_number(word) {
-            self.json.push_str(word);
-        } else if matches!(word, "NaN" | "Infinity" | "-Infinity") {
+        let written = (self.at..self.at + length).into();
+        let read = match &rest[..length] {
+            "true" | "false" | "null" => (Kind::Literal, written),
+            // A number at the very end of an open array or object may have more digits to come.
+            _ if length == rest.len() && self.tree.depth() > 0 => {
+                self.at += length;
+                return Err(unfinished());
+            }
             // Python writes these. Strict JSON can only carry them as strings.
-            self.json.extend(["\"", word, "\""]);
-        } else {
-            return Err(self.expected("a value"));
-        }
+            word @ ("NaN" | "Infinity" | "-Infinity") => {
+                (Kind::Number, self.tree.spell_string(word))
+            }
+            word if is_number(word) => (Kind::Number, written),
+            _ => return Err(self.expected("a value")),
+        };
         self.at += length;
-        Ok(())
+        Ok(read)
     }
 
-    fn next(&mut self) -> Result<u8, Fault> {
+    fn next(&mut self) -> Result<u8, Stop> {
         self.at = skip_blanks(self.text, self.at);
         if self.text[self.at..].starts_with("/*") {
             self.at = self.text.len();
         }
-        self.text.as_bytes().get(self.at).copied().ok_or(Fault::Unfinished)
+        self.text.as_bytes().get(self.at).copied().ok_or_else(unfinished)
     }
 
-    fn expected(&self, what: &'static str) -> Fault {
-        if self.at == self.text.len() { Fault::Unfinished } else { Fault::Expected(what) }
+    fn expected(&self, what: &str) -> Stop {
+        let found = self.text[self.at..].chars().next();
+        found.map_or_else(unfinished, |found| {
+            Stop::Syntax(format!("expected {what}, but found {found:?}"))
+        })
     }
+}
+
+fn unfinished() -> Stop {
+    Stop::Syntax("the value is not finished".into())
 }
 
 fn is_number(word: &str) -> bool {

@@ -1,1 +1,86 @@
 //! Values with their places in a text, as JSON and YAML both have them, and how two such trees differ.
+
+mod align;
+mod comparison;
+mod ids;
+mod links;
+mod nodes;
+mod rows;
+mod settle;
+mod value;
+mod version;
+mod write;
+
+use belay_protocol::preview::{JsonDocument, PreviewContent, ProblemCode, TreePreview};
+use serde_json::value::{RawValue, to_raw_value};
+
+pub(crate) use self::comparison::compare;
+pub(crate) use self::nodes::{Form, Kind, Node, Properties, Span, Stop, Tree};
+pub(crate) use self::value::Value;
+use crate::reading::{Input, Report};
+use crate::{formats, json, yaml};
+
+pub(crate) const MAX_DEPTH: usize = 500;
+/// A decision holds three trees at once, and they must fit in the worker's memory.
+pub(crate) const MAX_VALUES: usize = 4_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Json,
+    JsonLines,
+    Yaml,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    /// Documents, and items of a list at the top.
+    pub rows: usize,
+    /// The file has more after this text, which may stop anywhere.
+    pub cut: bool,
+}
+
+impl Extent {
+    const WHOLE: Self = Self { rows: usize::MAX, cut: false };
+}
+
+pub(crate) struct Fault {
+    pub code: ProblemCode,
+    pub message: String,
+    /// Whether values were left out because of it.
+    pub fatal: bool,
+}
+
+impl Syntax {
+    fn of(name: &[u8]) -> Option<Self> {
+        let extensions = formats::of(name).extensions;
+        [(json::FORMAT, Self::Json), (json::LINES, Self::JsonLines), (yaml::FORMAT, Self::Yaml)]
+            .into_iter()
+            .find_map(|(format, syntax)| (format.extensions == extensions).then_some(syntax))
+    }
+
+    fn parse(self, text: &str, extent: Extent) -> Tree<'_> {
+        let mut tree = Tree::new(text, self);
+        match self {
+            Self::Json | Self::JsonLines => json::parse(&mut tree, extent),
+            Self::Yaml => yaml::parse(&mut tree, extent),
+        }
+        tree.close(text.len());
+        tree
+    }
+}
+
+pub(crate) fn preview(syntax: Syntax, input: &Input, report: &mut Report) -> PreviewContent {
+    let text = if syntax == Syntax::Yaml { input.whole_lines() } else { input.text };
+    let tree = syntax.parse(text, Extent { rows: input.limit, cut: input.cut_end });
+    let documents = tree.root().children().filter_map(|document| {
+        let json = document.to_json();
+        let raw = if input.for_window { to_raw_value(&json) } else { RawValue::from_string(json) };
+        raw.ok().map(JsonDocument)
+    });
+    let documents = documents.collect();
+    report.truncated |= tree.truncated;
+    for Fault { code, message, .. } in tree.faults {
+        report.problem(code, message);
+    }
+    PreviewContent::Tree(TreePreview { documents })
+}

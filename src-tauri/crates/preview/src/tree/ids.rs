@@ -1,0 +1,59 @@
+//! Names for differences that outlast decisions on the others.
+//!
+//! An index into a list shifts whenever an insertion before it is decided, so a difference goes by the keys that lead
+//! to it, the identifiers of the records on the way, and its two values. Only twins, which have all that in common, go
+//! by their places. Their names also hold the lengths of the lists, so a shift makes them stale and never swaps them.
+
+use foldhash::HashMap;
+
+use super::Kind;
+use super::align::identifier;
+use super::links::{NEW, OLD, Overlay, State};
+use super::version::{digest, key_digest};
+
+pub struct Name {
+    pub link: usize,
+    pub listed: u64,
+    /// Still good once its twins have been decided.
+    pub by_place: u64,
+}
+
+/// In the order of the links.
+pub fn names(overlay: &Overlay) -> Vec<Name> {
+    let mut names = Vec::new();
+    name_inside(overlay, 0, (0, 0), &mut names);
+    let mut bearers = HashMap::<u64, u32>::default();
+    for name in &names {
+        *bearers.entry(name.listed).or_default() += 1;
+    }
+    for name in names.iter_mut().filter(|name| bearers[&name.listed] > 1) {
+        name.listed = name.by_place;
+    }
+    names
+}
+
+fn name_inside(overlay: &Overlay, parent: usize, (path, place): (u64, u64), names: &mut Vec<Name>) {
+    let is_list = overlay.latest(parent).kind() == Kind::Array;
+    let length = if is_list { overlay.children(parent).count() } else { 0 };
+    let mut repeats = HashMap::<u64, usize>::default();
+    for (rank, link) in overlay.children(parent).enumerate() {
+        if overlay.links[link].state == State::Same {
+            continue;
+        }
+        let key = key_digest(overlay.latest(link));
+        let rank =
+            if is_list { rank } else { *repeats.entry(key).and_modify(|it| *it += 1).or_default() };
+        let identity = |side: usize| {
+            let member = identifier(overlay.value(link, side).filter(|_| is_list)?)?;
+            Some(overlay.versions[side].digest(member))
+        };
+        let path = digest((path, key, identity(OLD).filter(|&old| identity(NEW) == Some(old))));
+        let place = digest((place, rank, length));
+        if overlay.links[link].state == State::Holds {
+            name_inside(overlay, link, (path, place), names);
+        } else {
+            let listed = digest((path, overlay.digest(link, OLD), overlay.digest(link, NEW)));
+            names.push(Name { link, listed, by_place: digest((listed, place)) });
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Adding and removing whole YAML documents.
+
+use std::ops::Range;
+
+use super::page::Page;
+use super::{Editor, Entries, Exchange, edit, insertion};
+use crate::compare::TextEdit;
+use crate::reading::first_line;
+use crate::tree::Value;
+
+impl Editor<'_> {
+    pub(super) fn exchange_documents(self, exchange: &Exchange) -> Vec<TextEdit> {
+        let Exchange { target, source, arrivals } = exchange;
+        let marker = format!("---{}", self.target.newline);
+        let is_marked = |document: &Value| document.head() > document.entry();
+        let first_is_marked = [source, target].map(|side| side.all.first().is_some_and(is_marked));
+        let mut is_first = true;
+        // How much of a document's start must go, and what must come, now that it is or is not the first.
+        let mut opening = |document: &Value, text: &str| {
+            let (line, rest) = first_line(text);
+            match (std::mem::take(&mut is_first), is_marked(document)) {
+                (false, false) => (0, marker.as_str()),
+                (true, true)
+                    if line == "---"
+                        && !first_is_marked.contains(&true)
+                        && !document.written().is_empty() =>
+                {
+                    (text.len() - rest.len(), "")
+                }
+                _ => (0, ""),
+            }
+        };
+
+        let mut edits = Vec::new();
+        for (place, arriving) in arrivals.iter().enumerate() {
+            let lines = extent(self.target, target, place);
+            for &index in arriving {
+                let text = &self.source.text[extent(self.source, source, index)];
+                let (dropped, added) = opening(&source.all[index], text);
+                let text = self.reindented(&text[dropped..], "", "");
+                edits.push(insertion(lines.start, format!("{added}{text}")));
+            }
+            match target.all.get(place) {
+                Some(_) if target.moving[place] => edits.push(edit(lines, "")),
+                Some(document) => match opening(document, &self.target.text[lines.clone()]) {
+                    (0, "") => {}
+                    (dropped, added) => edits.push(edit(lines.start..lines.start + dropped, added)),
+                },
+                None => {}
+            }
+        }
+        edits
+    }
+}
+
+/// From a document's marker to the next one's.
+fn extent(page: &Page, documents: &Entries, index: usize) -> Range<usize> {
+    let start = |index: usize| {
+        let document = documents.all.get(index);
+        document.map_or(page.text.len(), |document| page.version.line_start(document.entry()))
+    };
+    start(index)..start(index + 1)
+}

@@ -1,0 +1,161 @@
+//! Adding and removing entries where each has lines of its own.
+
+use std::ops::Range;
+
+use super::page::{Page, indentation};
+use super::{Editor, Entries, Exchange, edit, insertion, interior, merged};
+use crate::compare::TextEdit;
+use crate::reading::{first_line, lines};
+
+/// The lines that come and go with an entry.
+struct Paragraph {
+    /// Comments and blank lines above, which stay where they are.
+    left: Range<usize>,
+    /// Those above that belong to it.
+    above: Range<usize>,
+    /// The start of the line after the entry's last, and of the line after the blank ones that belong to it.
+    below: Range<usize>,
+}
+
+impl Editor<'_> {
+    pub(super) fn exchange_lines(self, exchange: &Exchange) -> Vec<TextEdit> {
+        let Exchange { target, source, arrivals } = exchange;
+        let page = self.target;
+        let margin = target
+            .all
+            .first()
+            .map(|&first| page.margin(first, target.collection))
+            .unwrap_or_default();
+        let has_commas = !target.collection.is_block();
+        let trails = target.all.last().is_some_and(|&last| page.comma_after(last).is_some());
+        let staying = target.moving.iter().filter(|&&moving| !moving).count();
+        let mut remaining = staying + arrivals.iter().map(Vec::len).sum::<usize>();
+        let mut takes_comma = || {
+            remaining -= 1;
+            has_commas && (trails || remaining > 0)
+        };
+        let is_laid_alike = self.source.has_entry_a_line(source);
+
+        let mut edits = Vec::new();
+        for (place, arriving) in arrivals.iter().enumerate() {
+            let mut gap = if arriving.is_empty() { 0..0 } else { gap(page, target, place) };
+            for &index in arriving {
+                let mut text = format!("{margin}{}", self.entry(exchange, index, &margin));
+                text.extend(takes_comma().then_some(','));
+                let tail = self.source.tail(source.all[index]);
+                text.extend(tail.map(|tail| &self.source.text[tail.start..tail.end]));
+                text.push_str(page.newline);
+                if is_laid_alike {
+                    let Paragraph { left, above, below } =
+                        paragraph(self.source, page, source, index);
+                    gap.start = past_alike(page, gap.clone(), &self.source.text[left]);
+                    let from = self.source.margin(source.all[index], source.collection);
+                    // A line break ahead makes even the first line one that is moved.
+                    let [above, below] = [above, below].map(|lines| {
+                        let moved = self.reindented(
+                            &format!("\n{}", &self.source.text[lines]),
+                            &from,
+                            &margin,
+                        );
+                        moved[page.newline.len()..].to_owned()
+                    });
+                    text = [above, text, below].concat();
+                }
+                edits.push(insertion(gap.start, text));
+            }
+            let Some(&entry) = target.all.get(place) else { continue };
+            if target.moving[place] {
+                let Paragraph { above, below, .. } = paragraph(page, self.source, target, place);
+                edits.push(edit(above.start..below.end, ""));
+            } else if has_commas {
+                match (takes_comma(), page.comma_after(entry)) {
+                    (true, None) => edits.push(insertion(entry.end(), ",")),
+                    (false, Some(comma)) => edits.push(edit(comma..comma + 1, "")),
+                    _ => {}
+                }
+            }
+        }
+        let mut edits = merged(edits);
+        if let (Some(first), Some(edit)) = (target.all.first(), edits.first_mut())
+            && edit.range.start == first.entry()
+            && !page.begins_line(first.entry())
+        {
+            // The first entry shares the line of a dash, so whatever is first now must not be indented.
+            if edit.range.is_empty() {
+                edit.text.push_str(&margin);
+            }
+            if edit.text.is_empty() && !exchange.leaves_nothing() {
+                edit.range.end += indentation(&page.text[edit.range.end..]).len();
+            }
+            edit.text = edit.text.trim_start().into();
+        }
+        edits
+    }
+}
+
+/// The comments and blank lines before an entry, or after the last.
+fn gap(page: &Page, entries: &Entries, place: usize) -> Range<usize> {
+    let Entries { collection, all, .. } = entries;
+    let start = match place.checked_sub(1) {
+        Some(before) => page.next_line(all[before].end()),
+        None if !collection.is_block() => {
+            page.next_line(collection.end() - 2 - interior(*collection).len())
+        }
+        None if all.is_empty() => page.text.len(),
+        None => match collection.tree.properties.get(&collection.index) {
+            Some(properties) => page.next_line(properties.end),
+            None if collection.head() > collection.entry() => page.next_line(collection.head()),
+            // Only comments come before a file's first value.
+            None if collection.index <= 1 => 0,
+            None => all[0].entry(),
+        },
+    };
+    let end = match all.get(place) {
+        Some(entry) if page.begins_line(entry.entry()) => page.version.line_start(entry.entry()),
+        Some(entry) => entry.entry(),
+        None if collection.is_block() => start,
+        None => page.version.line_start(collection.end() - 1),
+    };
+    start.min(end)..end
+}
+
+/// A comment belongs to the entry below it, unless the `other` version has that comment too. Blank lines belong to an
+/// entry that stands between them, or between them and an end of the collection.
+fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Paragraph {
+    let (before, after) = (gap(page, entries, index), gap(page, entries, index + 1));
+    let is_blank = |&at: &usize| first_line(&page.text[at..]).0.trim().is_empty();
+    let is_own = |&at: &usize| !other.has_line(first_line(&page.text[at..]).0);
+    let starts = |gap: &Range<usize>| -> Vec<usize> {
+        let all = std::iter::successors(Some(gap.start), |&at| Some(page.next_line(at)));
+        all.take_while(|&at| at < gap.end).collect()
+    };
+    let above = starts(&before);
+    let attached = above.iter().rposition(is_blank).map_or(0, |blank| blank + 1);
+    let is_one_comment =
+        above.get(attached).is_some_and(|&at| page.text[at..before.end].contains("*/"));
+    let mut first = match is_one_comment {
+        true if above[attached..].iter().any(is_own) => attached,
+        true => above.len(),
+        false => above.len() - above[attached..].iter().rev().take_while(|at| is_own(at)).count(),
+    };
+    let filled_below = starts(&after).into_iter().find(|at| !is_blank(at)).unwrap_or(after.end);
+    let is_last = index + 1 == entries.all.len();
+    let mut end = after.start;
+    if first == attached && index < entries.leading {
+        end = filled_below;
+    } else if first == attached && (is_last || filled_below > after.start) {
+        first -= above[..first].iter().rev().take_while(|at| is_blank(at)).count();
+    }
+    let start = above.get(first).copied().unwrap_or(before.end);
+    Paragraph { left: before.start..start, above: start..before.end, below: after.start..end }
+}
+
+/// Where in a gap these lines end, as far as it has them.
+fn past_alike(page: &Page, mut gap: Range<usize>, wanted: &str) -> usize {
+    for line in lines(wanted) {
+        if !gap.is_empty() && first_line(&page.text[gap.start..]).0.trim() == line.trim() {
+            gap.start = page.next_line(gap.start);
+        }
+    }
+    gap.start
+}

@@ -1,0 +1,136 @@
+//! A version as lines of text: indentation, comments, and what follows a value.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use foldhash::HashSet;
+
+use super::Entries;
+use crate::compare::TextEdit;
+use crate::reading::{first_line, lines};
+use crate::tree::version::{Version, digest};
+use crate::tree::{Form, Syntax, Value};
+use crate::{json, yaml};
+
+const INDENT: [char; 2] = [' ', '\t'];
+
+pub struct Page<'t> {
+    pub version: &'t Version<'t>,
+    /// With a final line break, even if the file has none.
+    pub text: Cow<'t, str>,
+    pub newline: &'t str,
+    /// One level of indentation.
+    pub unit: &'t str,
+    known_lines: OnceCell<HashSet<u64>>,
+}
+
+/// The end of a line on which only a comma and a comment follow a value.
+#[derive(Clone, Copy)]
+pub struct Tail {
+    /// After the comma, if there is one.
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'t> Page<'t> {
+    pub fn new(version: &'t Version<'t>) -> Self {
+        let text = version.tree.text;
+        let (line, rest) = first_line(text);
+        let newline = Some(&text[line.len()..text.len() - rest.len()]).filter(|it| !it.is_empty());
+        let newline = newline.unwrap_or("\n");
+        let is_entry =
+            |line: &&str| !line.trim_start().starts_with(['*', '/']) && !line.trim().is_empty();
+        let unit = lines(text).filter(is_entry).map(indentation).find(|it| !it.is_empty());
+        let text = match text.is_empty() || text.ends_with(['\n', '\r']) {
+            true => text.into(),
+            false => format!("{text}{newline}").into(),
+        };
+        Self { version, text, newline, unit: unit.unwrap_or(""), known_lines: OnceCell::new() }
+    }
+
+    /// Merged edits of `text`, as edits of a file that may have no final line break, and then gains none.
+    pub fn unterminated(&self, mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
+        let length = self.version.tree.text.len();
+        if let Some(TextEdit { range, text }) = edits.last_mut().filter(|it| it.range.end > length)
+        {
+            if range.start > length {
+                text.insert_str(0, self.newline);
+            }
+            *range = range.start.min(length)..length;
+            if text.is_empty() && self.text[..range.start].ends_with(self.newline) {
+                range.start -= self.newline.len();
+            }
+            text.truncate(text.strip_suffix(self.newline).unwrap_or(text).len());
+        }
+        edits
+    }
+
+    /// What the line that holds a byte starts with.
+    pub fn indentation(&self, at: usize) -> &str {
+        indentation(&self.text[self.version.line_start(at)..])
+    }
+
+    /// What the further lines of an entry are indented from.
+    pub fn margin(&self, entry: Value, parent: Value) -> Cow<'_, str> {
+        match parent.is_block() && self.version.tree.syntax == Syntax::Yaml {
+            true => " ".repeat(entry.entry() - self.version.line_start(entry.entry())).into(),
+            false => self.indentation(entry.entry()).into(),
+        }
+    }
+
+    pub fn begins_line(&self, at: usize) -> bool {
+        let before = self.text[..at].trim_end_matches(INDENT);
+        before.is_empty() || before.ends_with(['\n', '\r'])
+    }
+
+    pub fn next_line(&self, at: usize) -> usize {
+        self.text.len() - first_line(&self.text[at..]).1.len()
+    }
+
+    pub fn is_one_line(&self, start: usize, end: usize) -> bool {
+        self.version.line(start) == self.version.line(end)
+    }
+
+    pub fn tail(&self, value: Value) -> Option<Tail> {
+        let rest = &self.text[value.end()..];
+        let rest = rest.trim_start_matches(INDENT).strip_prefix(',').unwrap_or(rest);
+        let start = self.text.len() - rest.len();
+        let mut rest = rest.trim_start_matches(INDENT);
+        if let Some((comment, after)) = rest.strip_prefix("/*").and_then(|it| it.split_once("*/")) {
+            rest = (!comment.contains('\n')).then(|| after.trim_start_matches(INDENT))?;
+        }
+        let at = rest.starts_with(['\n', '\r', '#']) || rest.starts_with("//");
+        let at = at.then(|| self.text.len() - rest.len())?;
+        Some(Tail { start, end: at + first_line(rest).0.len() })
+    }
+
+    pub fn comma_after(&self, value: Value) -> Option<usize> {
+        let at = match self.version.tree.syntax {
+            Syntax::Yaml => yaml::skip_blanks(&self.text, value.end()),
+            _ => json::skip_blanks(&self.text, value.end()),
+        };
+        self.text[at..].starts_with(',').then_some(at)
+    }
+
+    pub(super) fn has_entry_a_line(&self, Entries { collection, all, .. }: &Entries) -> bool {
+        let has_own_lines =
+            |&entry: &Value| self.begins_line(entry.entry()) && self.tail(entry).is_some();
+        match collection.node().form {
+            Form::Block => {
+                self.version.tree.syntax == Syntax::Yaml || all.iter().all(has_own_lines)
+            }
+            Form::Flow => !all.is_empty() && all.iter().all(has_own_lines),
+            Form::Pair => false,
+        }
+    }
+
+    /// However it is indented.
+    pub fn has_line(&self, line: &str) -> bool {
+        let known = || lines(&self.text).map(|line| digest(line.trim())).collect();
+        self.known_lines.get_or_init(known).contains(&digest(line.trim()))
+    }
+}
+
+pub fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches(INDENT).len()]
+}

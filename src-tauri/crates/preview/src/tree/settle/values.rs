@@ -1,0 +1,196 @@
+//! Carrying a value's text from one version to the other.
+
+use super::page::{Page, indentation};
+use super::{Editor, Exchange, Slot, applied, edit, insertion, interior, merged};
+use crate::compare::TextEdit;
+use crate::reading::{first_line, lines};
+use crate::tree::{Kind, Syntax, Value};
+
+impl Editor<'_> {
+    /// The target's value becomes the source's, with `pruning` applied to that.
+    pub(super) fn replace(self, slots @ [old, new]: [Slot; 2], pruning: &[TextEdit]) -> TextEdit {
+        let (start, end) = (old.value.start(), old.value.end());
+        let written = applied(&self.source.text, new.value.start()..new.value.end(), pruning);
+        let copy = |text: &str| {
+            let margins = [
+                self.source.margin(new.value, new.parent),
+                self.target.margin(old.value, old.parent),
+            ];
+            self.reindented(text, &margins[0], &margins[1])
+        };
+        if !self.is_yaml() {
+            let is_whole = old.parent.index == 0 && old.value.tree.syntax == Syntax::Json;
+            let fits = is_whole || !self.is_crowded(&written, old.value) || !pruning.is_empty();
+            return edit(start..end, if fits { copy(&written) } else { new.value.to_json() });
+        }
+
+        let is_small = |page: &Page, value: Value| {
+            !value.is_block() && page.is_one_line(value.start(), value.end())
+        };
+        let is_copied = !self.respell && old.parent.is_block() == new.parent.is_block();
+        let are_small = is_small(self.target, old.value) && is_small(self.source, new.value);
+        let lacks_colon = old.parent.kind() == Kind::Object
+            && !self.target.text[..old.value.head()].ends_with(':');
+        if is_copied && old.parent.is_block() && !lacks_colon && (!are_small || written.is_empty())
+        {
+            return self.replace_lines(slots, pruning, copy);
+        }
+        let text = if is_copied && !new.value.is_block() && !written.is_empty() {
+            copy(&written)
+        } else {
+            new.value.to_flow()
+        };
+        if lacks_colon && old.parent.is_block() {
+            insertion(
+                end,
+                format!(
+                    "{}{}: {text}",
+                    self.target.newline,
+                    self.target.margin(old.value, old.parent)
+                ),
+            )
+        } else if lacks_colon {
+            insertion(end, format!(": {text}"))
+        } else if start == end || old.value.is_block() && old.value.head() > old.value.entry() {
+            edit(old.value.head()..end, format!(" {text}"))
+        } else {
+            edit(start..end, text)
+        }
+    }
+
+    /// In block YAML, everything from the colon or dash to the end of the value's last line.
+    fn replace_lines(
+        self,
+        [old, new]: [Slot; 2],
+        pruning: &[TextEdit],
+        copy: impl Fn(&str) -> String,
+    ) -> TextEdit {
+        let (old, new) = (old.value, new.value);
+        let mut text = copy(&applied(
+            &self.source.text,
+            new.head()..self.source.next_line(new.end()),
+            pruning,
+        ));
+        text.truncate(text.strip_suffix(self.target.newline).unwrap_or(&text).len());
+        // Only a document without `---` has nothing before its value.
+        match [old, new].map(|value| value.head() == value.entry()) {
+            [true, false] => text = text.trim_start().into(),
+            [false, true] => text.insert_str(0, self.target.newline),
+            _ => {}
+        }
+        let remark = heading_remark(self.target, old);
+        if heading_remark(self.source, new).is_empty() && (new.is_block() || !text.contains('\n')) {
+            text.insert_str(first_line(&text).0.len(), remark);
+        }
+        edit(old.head()..old.end() + first_line(&self.target.text[old.end()..]).0.len(), text)
+    }
+
+    /// One of the source's entries, key or dash included, for a place in the target with this margin.
+    pub(super) fn entry(self, exchange: &Exchange, index: usize, margin: &str) -> String {
+        let (into, from, entry) =
+            (exchange.target.collection, exchange.source.collection, exchange.source.all[index]);
+        let written = &self.source.text[entry.entry()..entry.end()];
+        let is_member = into.kind() == Kind::Object;
+        if self.is_yaml() && (self.respell || into.is_block() != from.is_block()) {
+            match (is_member, into.is_block()) {
+                (true, _) => entry.to_flow_member(),
+                (false, true) => format!("- {}", entry.to_flow()),
+                (false, false) => entry.to_flow(),
+            }
+        } else if !self.is_yaml() && self.is_crowded(written, into) {
+            format!("{}{}{}", entry.key_json(), if is_member { ":" } else { "" }, entry.to_json())
+        } else {
+            self.reindented(written, &self.source.margin(entry, from), margin)
+        }
+    }
+
+    /// Finishes the edits that take away all of a collection's entries.
+    pub(super) fn empty(
+        self,
+        exchange: &Exchange,
+        Slot { value, parent }: Slot,
+        edits: &mut Vec<TextEdit>,
+    ) {
+        let Some(first) = exchange.target.all.first() else { return };
+        let brackets = if value.kind() == Kind::Object { "{}" } else { "[]" };
+        if !value.is_block() {
+            let inside = value.end() - 1 - interior(value).len()..value.end() - 1;
+            let source = exchange.source.collection;
+            let is_blank = applied(&self.target.text, inside.clone(), &merged(edits.clone()))
+                .trim()
+                .is_empty();
+            if is_blank
+                && value.written().ends_with(&brackets[1..])
+                && first.entry() >= inside.start
+            {
+                let like = if source.size() == 1 { interior(source) } else { "" };
+                let margins = [
+                    self.source.indentation(source.entry()),
+                    self.target.indentation(value.entry()),
+                ];
+                *edits = vec![edit(inside, self.reindented(like, margins[0], margins[1]))];
+            }
+        } else if parent.index == 0 || !self.target.begins_line(first.entry()) {
+            let at = edits.first().map_or(first.entry(), |edit| edit.range.start);
+            edits.push(insertion(at, format!("{brackets}{}", self.target.newline)));
+        } else {
+            let properties = value.tree.properties.get(&value.index);
+            edits.push(insertion(
+                properties.map_or(value.head(), |it| it.end),
+                format!(" {brackets}"),
+            ));
+        }
+    }
+
+    /// Whether JSON of several lines would be put where each document has one.
+    fn is_crowded(self, written: &str, near: Value) -> bool {
+        let tree = near.tree;
+        let is_minified = self.target.is_one_line(0, tree.text.trim_end().len());
+        (tree.syntax == Syntax::JsonLines || is_minified && near.index != 0)
+            && written.contains('\n')
+    }
+
+    /// With the target's line endings, and all lines but the first moved from one margin to another.
+    pub(super) fn reindented(self, text: &str, from: &str, to: &str) -> String {
+        let (units, newline) = ([self.source.unit, self.target.unit], self.target.newline);
+        let mut moved = String::with_capacity(text.len());
+        for (index, line) in lines(text).enumerate() {
+            if index > 0 {
+                moved.push_str(newline);
+            }
+            if index == 0 || line.is_empty() || self.is_yaml() && from == to {
+                moved.push_str(line);
+                continue;
+            }
+            let mut rest = &line[from.len().min(indentation(line).len())..];
+            moved.push_str(to);
+            // YAML's further indentation may be content, but JSON's is only depth.
+            while let Some(deeper) =
+                rest.strip_prefix(units[0]).filter(|_| !self.is_yaml() && !units.contains(&""))
+            {
+                moved.push_str(units[1]);
+                rest = deeper;
+            }
+            moved.push_str(rest);
+        }
+        if text.ends_with(['\n', '\r']) {
+            moved.push_str(newline);
+        }
+        moved
+    }
+}
+
+/// The comment on the line of a YAML value's key or dash, with the spaces before it.
+fn heading_remark<'p>(page: &'p Page, value: Value) -> &'p str {
+    let is_block_scalar = value.is_block() && value.size() == 1;
+    let rest =
+        if is_block_scalar || !page.is_one_line(value.head(), value.end() - value.body().len()) {
+            value.head()
+        } else if !value.is_block() && page.is_one_line(value.head(), value.end()) {
+            value.end()
+        } else {
+            return "";
+        };
+    let line = first_line(&page.text[rest..]).0;
+    line.find(" #").map_or("", |at| &line[line[..at].trim_end().len()..])
+}
