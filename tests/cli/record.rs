@@ -1,10 +1,10 @@
 //! Transcripts, search, export and hand-over.
 
-use belay_protocol::record::GetBrief;
+use belay_protocol::record::{GetBrief, GetTranscript, RenderMessages};
 use belay_protocol::{Client, Connection, Home};
 use serde_json::{Value, json};
 
-use crate::harness::{Machine, column};
+use crate::harness::{Machine, column, text};
 
 /// Made up, and in two halves so that no scanner takes it for a real one.
 fn key() -> String {
@@ -98,9 +98,62 @@ fn an_export_has_messages_turns_and_decisions_and_no_secret() {
     assert_eq!(machine.belay(&["export", "--format", "pdf"]).status, 2);
 }
 
+/// A line of a scripted agent that reports as Claude Code's hooks do.
+fn hook(event: &str, mut fields: Value) -> String {
+    fields["hook_event_name"] = event.into();
+    format!("printf %s '{fields}' | belay hook >/dev/null\n")
+}
+
+#[test]
+fn what_hooks_report_is_recorded_on_its_turn_and_cannot_forge_an_export() {
+    let machine = Machine::with_session(&[]);
+    let outside = machine.root.join("home/notes.txt");
+    let edit = json!({ "tool_name": "Write", "tool_input": { "file_path": outside } });
+    let reply = format!("**Done**, with {}\n## Turn 9\r## Turn 8\n```\n<script>", key());
+    let script = [
+        hook("UserPromptSubmit", json!({ "prompt": "Round\n```\n## Turn 7" })),
+        hook(
+            "PreToolUse",
+            json!({ "tool_name": "ExitPlanMode", "tool_input": { "plan": "1. Look" } }),
+        ),
+        hook("PreToolUse", edit.clone()),
+        hook("PostToolUse", edit),
+        hook("Stop", json!({ "last_assistant_message": reply })),
+    ];
+    machine.write("../agent", script.concat());
+    machine.turn(". ../agent");
+
+    let messages = of_type(&machine.json(&["export"]), "message");
+    assert_eq!(
+        column(&messages, "kind"),
+        json!(["prompt", "plan", "tool", "unprotected-edit", "reply"])
+    );
+    assert_eq!(column(&messages, "turn"), json!([1, 1, 1, 1, 1]));
+    assert_eq!((&messages[2]["tool"], &messages[3]["text"]), (&json!("Write"), &json!(outside)));
+    assert_eq!(column(&machine.json(&["search", "write"]), "kind"), json!(["tool"]));
+
+    machine.write("../export.md", machine.belay(&["export"]).ok().stdout);
+    let html = text(&machine.json(&["preview", "../export.md"])["html"]);
+    let after_quote =
+        html.split("<blockquote").map(|part| part.rsplit("</blockquote>").next().unwrap());
+    assert_eq!(after_quote.collect::<String>().matches("<h2").count(), 1, "{html}");
+    assert!(!html.contains(&key()) && html.contains("[redacted]"), "{html}");
+
+    let mut client = client(&machine);
+    let transcript = client.call(&GetTranscript { session: "1".into(), after: 0 }).unwrap();
+    let messages = vec![transcript.messages[4].id, -1];
+    let pages = client.call(&RenderMessages { messages }).unwrap();
+    let page = pages[0].as_deref().unwrap();
+    assert!(page.contains("<strong>Done</strong>") && !page.contains("<script"), "{page}");
+    assert_eq!(pages[1], None);
+}
+
+fn client(machine: &Machine) -> Client {
+    Connection::existing(&Home::at(&machine.root.join("belay"))).unwrap().unwrap().into()
+}
+
 fn brief(machine: &Machine) -> String {
-    let connection = Connection::existing(&Home::at(&machine.root.join("belay"))).unwrap().unwrap();
-    Client::from(connection).call(&GetBrief { session: "1".into() }).unwrap()
+    client(machine).call(&GetBrief { session: "1".into() }).unwrap()
 }
 
 #[test]

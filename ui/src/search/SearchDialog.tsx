@@ -49,6 +49,8 @@ function SearchDialog({ initial }: { initial: string }): ReactElement {
   const found = value?.found ?? [];
 
   function jump({ session, turn, place }: Found): void {
+    // The list may still be that of fewer letters.
+    if (waiting) return;
     lastText = text;
     flushSync(closeModal);
     if (place.type === "message") showTranscript(session, { message: place.id });

@@ -1,5 +1,6 @@
 import { Bot, ChevronDown } from "lucide-react";
 import { useCallback, useState, type ReactElement } from "react";
+import { create } from "zustand";
 import { openAgents } from "../agents/AgentsDialog";
 import { useRunnableAgents } from "../agents/store";
 import { reveal } from "../app/layout";
@@ -13,13 +14,16 @@ import { startTerminal } from "../terminals/store";
 import styles from "./Dialogs.module.css";
 import { hideTranscript } from "./store";
 
+/** The latest edit, and the brief that it began from. It outlives a dialog that Escape or a stray click closed. */
+const useEdit = create<{ of?: string; text?: string }>(() => ({}));
+
 export function openHandOver(session: Session): void {
   openModal(<HandOverDialog session={session} />);
 }
 
 function HandOverDialog({ session: { id: session, terminals } }: { session: Session }): ReactElement {
   const brief = useAnswer(useCallback(() => call("get_brief", { session }), [session]));
-  const [edited, setEdited] = useState<string>();
+  const edited = useEdit(({ of, text }) => (of === brief.value ? text : undefined));
   const [chosen, setChosen] = useState<string>();
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<unknown>();
@@ -96,7 +100,7 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
           placeholder={brief.waiting ? "Writing the brief…" : "What the next agent should know"}
           className={styles.text}
           value={prompt}
-          onChange={(event) => setEdited(event.target.value)}
+          onChange={(event) => useEdit.setState({ of: brief.value, text: event.target.value })}
         />
         {(failure ?? brief.error) !== undefined && <ErrorNotice error={failure ?? brief.error} />}
       </div>

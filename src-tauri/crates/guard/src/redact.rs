@@ -48,6 +48,8 @@ const VALUE: &str =
 /// The number of the group in [`VALUE`] that has no quotes.
 const BARE: usize = 4;
 
+const TYPES: [&str; 5] = ["str", "string", "String", "bytes", "Token"];
+
 struct Patterns {
     shapes: Vec<Regex>,
     named: [Regex; 2],
@@ -68,7 +70,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     }
 });
 
-/// Puts [`REDACTED`] in place of each secret, and leaves every other byte as it is. It takes linear time.
+/// Puts [`REDACTED`] in place of each secret, and leaves every other byte as it is.
 pub fn redact(text: &str) -> String {
     let mut secrets: Vec<_> = shaped(text).chain(named(text)).collect();
     secrets.sort_by_key(|secret| secret.start);
@@ -95,14 +97,28 @@ fn named(text: &str) -> impl Iterator<Item = Range<usize>> {
         let (start, mut value) = (value.start(), text.get(value.range())?);
         if group == BARE {
             value = value.trim_end_matches([',', ';', '.']);
-            // `NAME=value` is the shell's and the .env file's way. With spaces it is more often code or prose.
-            let is_tight = text[..start].strip_suffix('=').is_some_and(|name| !name.ends_with(' '));
-            if is_expression(value) || (!is_tight && is_plain_word(value)) {
+            if is_code_or_prose(&text[..start], value, &text[start + value.len()..]) {
                 return None;
             }
         }
         (!is_placeholder(value)).then(|| start..start + value.len())
     })
+}
+
+/// Judges a value that has no quotes by what stands on either side of it.
+fn is_code_or_prose(before: &str, value: &str, after: &str) -> bool {
+    let name_end = before.strip_suffix('=').and_then(|name| name.chars().next_back());
+    match name_end {
+        // `NAME=value` is the way of shells and .env files.
+        Some('A'..='Z') => false,
+        Some('a'..='z') => is_expression(value),
+        _ => {
+            let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
+            let is_setting =
+                ends_line && value.chars().all(char::is_alphabetic) && !TYPES.contains(&value);
+            is_expression(value) || (is_plain_word(value) && !is_setting)
+        }
+    }
 }
 
 /// A call, an index or a field, such as `os.environ[` or `self.token`.

@@ -51,7 +51,8 @@ fn a_value_is_known_by_its_name_or_its_place() {
         let with = |value| place.replace('@', value).replace('%', "@");
         assert_eq!(redact(&with("h0rse-Staple9")), with("[redacted]"));
     }
-    assert_eq!(redact("PASSWORD=swordfish"), "PASSWORD=[redacted]");
+    assert_eq!(redact("PASSWORD=sword.fish"), "PASSWORD=[redacted]");
+    assert_eq!(redact("password: swordfish\nuser: ann"), "password: [redacted]\nuser: ann");
     assert_eq!(redact(r#"secret = "two \"wörds\"" # x"#), r#"secret = "[redacted]" # x"#);
     assert_eq!(redact("TOKEN=\"cut-short"), "TOKEN=\"[redacted]");
     assert_eq!(redact("https://ann:p@ss@example.com/a"), "https://ann:[redacted]@example.com/a");
@@ -84,6 +85,7 @@ fn code_and_prose_about_secrets_stay() {
         "task-0123456789abcdefghijklmnop sk-learn-compatible-estimators",
         "commit 3647491c0ffee5e1f0d1e2a3b4c5d6e7f8091a2b, git@example.com:a/b.git",
         "PASSWORD=\nUSER=ann",
+        "class Login:\n    password: str\n",
         "",
     ] {
         assert_eq!(redact(text), text);

@@ -3,6 +3,7 @@
 mod brief;
 mod export;
 mod markdown;
+mod render;
 mod search;
 mod story;
 
@@ -13,6 +14,7 @@ use belay_store::record::{MessageRow, NewMessage, Role};
 
 pub use self::brief::brief;
 pub use self::export::{export, save_export};
+pub use self::render::render;
 pub use self::search::search;
 use crate::Engine;
 use crate::fault::{Result, wire};
@@ -92,31 +94,6 @@ pub fn transcript(
     GetTranscript { session, after }: GetTranscript,
 ) -> Result<Transcript> {
     peer.transcript(peer.session(&session)?.id, after, LISTED_PATHS)
-}
-
-pub fn render(
-    peer: &Peer,
-    RenderMessages { messages }: RenderMessages,
-) -> Result<Vec<Option<String>>> {
-    let html = |id| {
-        let text = peer.store.message(id)?.map(|row| row.text);
-        Ok(text.and_then(|text| {
-            let source = belay_preview::Source::Bytes(text.into());
-            match belay_preview::worker::preview(
-                &crate::daemon::own_program(),
-                b"reply.md",
-                source,
-                &Default::default(),
-            )
-            .ok()?
-            .content
-            {
-                belay_protocol::preview::PreviewContent::Markdown(page) => Some(page.html),
-                _ => None,
-            }
-        }))
-    };
-    messages.into_iter().map(html).collect()
 }
 
 fn message(MessageRow { id, turn, role, tool, text, created_at, .. }: MessageRow) -> Message {
