@@ -705,9 +705,9 @@ export type ResumeTerminal = { terminal: string, size: Size | null, };
 
 export type RevertNote = { id: number, summary: string, 
 /**
- * As the agent will read it.
+ * The files and lines, as the agent will read them. Empty if the news is that a revert was undone.
  */
-text: string, };
+details: string, };
 
 export type Review = { 
 /**

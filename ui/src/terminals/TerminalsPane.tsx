@@ -21,6 +21,7 @@ import {
 import { Suspense, useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
 import type { Session } from "../engine";
+import { MessageBox } from "../outbox/MessageBox";
 import { activate } from "../sessions/actions";
 import { isLive } from "../sessions/status";
 import { Button, EmptyState, IconButton, Keys, Menu, Tooltip, useCommands, type Command } from "../shared";
@@ -32,7 +33,6 @@ import { hideTranscript, showTranscript, useTranscripts } from "../transcript/st
 import { TranscriptPane } from "../transcript/TranscriptPane";
 import { close, startAgain, stop, useLaunchers, type Launcher } from "./actions";
 import { Ended } from "./Ended";
-import { MessageBox } from "./MessageBox";
 import { Screen } from "./Screen";
 import { bringToFront, useFrontTerminal, useTerminals } from "./store";
 import { Tabs } from "./Tabs";
@@ -146,7 +146,7 @@ export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElemen
         {covered && <TranscriptPane key={session.id} session={session.id} onClose={toggleTranscript} />}
       </div>
       {front && !isLive(front) && <Ended key={front.id} terminal={front} session={session} />}
-      {front && isLive(front) && !front.is_shell && <MessageBox key={front.id} terminal={front} onReveal={onReveal} />}
+      <MessageBox session={session} terminal={front} onReveal={onReveal} />
     </>
   );
 }

@@ -68,8 +68,8 @@ crate::wire_types! {
     pub struct RevertNote {
         pub id: i64,
         pub summary: String,
-        /// As the agent will read it.
-        pub text: String,
+        /// The files and lines, as the agent will read them. Empty if the news is that a revert was undone.
+        pub details: String,
     }
 
     pub struct ChangeOutbox {

@@ -1,7 +1,7 @@
 //! Takes one queued message to its agent, without ever answering a question that the agent is asking.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use belay_protocol::outbox::QueueState;
 use belay_protocol::terminals::Activity;
@@ -13,6 +13,8 @@ use crate::tab::Tab;
 
 /// How often a waiting message looks at its agent.
 const GLANCE: Duration = Duration::from_millis(50);
+/// How long a paste may take to show.
+const ECHO_PATIENCE: Duration = Duration::from_millis(1500);
 /// Some agents drop an Enter that follows a paste too closely, and a long paste takes them longer.
 const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(200);
 const PAUSE_PER_LINE: Duration = Duration::from_millis(1);
@@ -117,7 +119,7 @@ impl Courier {
         if route.is_scripted() || !message.is_empty() {
             let submitted = self
                 .paste(&message, route, sender_has_left)
-                .and_then(|()| self.submit(route.enter, sender_has_left));
+                .and_then(|enter| self.submit(enter, sender_has_left));
             if submitted.is_err() {
                 return Ok(submitted);
             }
@@ -132,7 +134,13 @@ impl Courier {
         Ok(Ok(()))
     }
 
-    fn paste(&self, message: &str, route: Route, sender_has_left: &dyn Fn() -> bool) -> Trip {
+    /// Returns when to press the Enter.
+    fn paste(
+        &self,
+        message: &str,
+        route: Route,
+        sender_has_left: &dyn Fn() -> bool,
+    ) -> Trip<Enter> {
         // Gathering the comments took time, and a dialog can take even pasted text for its answer.
         self.wait_until_ready(sender_has_left)?;
         let is_bracketed = self.tab.terminal.bracketed_paste();
@@ -142,10 +150,27 @@ impl Courier {
             let gap = if self.tab.has_draft() { "\n\n" } else { "" };
             text::paste_as_one(&format!("{gap}{message}"), is_bracketed)
         };
+        let screen = self.tab.terminal.text();
         self.tab.input(keys.as_bytes());
+        if route.enter == Enter::Never || keys.is_empty() {
+            return Ok(route.enter);
+        }
+        let has_shown = self.changes_from(&screen);
         let pause = PAUSE_BEFORE_ENTER + PAUSE_PER_LINE * message.lines().count() as u32;
         std::thread::sleep(pause.min(LONGEST_PAUSE));
-        Ok(())
+        // An idle agent may still show a dialog of its own, which ignores a paste but would take the Enter.
+        Ok(if has_shown || route.is_scripted() { route.enter } else { Enter::Never })
+    }
+
+    fn changes_from(&self, screen: &str) -> bool {
+        let deadline = Instant::now() + ECHO_PATIENCE;
+        while Instant::now() < deadline {
+            std::thread::sleep(GLANCE);
+            if self.tab.terminal.text() != screen {
+                return true;
+            }
+        }
+        false
     }
 
     fn submit(&self, enter: Enter, sender_has_left: &dyn Fn() -> bool) -> Trip {

@@ -48,7 +48,7 @@ pub fn get(peer: &Peer, GetOutbox { session }: GetOutbox) -> Result<Outbox> {
     Ok(Outbox {
         queue: queue::list(peer, session.id)?,
         comments: comments::list(peer, &session)?,
-        notes: notes::due(peer, session.id)?.iter().map(notes::word).collect(),
+        notes: notes::due(peer, session.id)?.into_iter().map(notes::show).collect(),
         hooked: hooked.map(|tab| tab.id.to_string()).collect(),
     })
 }

@@ -31,22 +31,22 @@ pub fn due(engine: &Engine, session: SessionId) -> Result<Vec<NoteRow>> {
     Ok(notes)
 }
 
-pub fn word(note: &NoteRow) -> RevertNote {
-    let summary = text::one_line(&note.summary);
-    let (summary, text) = match &note.details {
-        Some(details) if !note.undone => (summary.clone(), format!("{summary}:\n{details}")),
-        _ => (format!("Undone: {summary}"), format!("{summary}.")),
+pub fn show(note: NoteRow) -> RevertNote {
+    let (summary, details) = match note.undone {
+        true => (format!("Undone: {}", note.summary), String::new()),
+        false => (note.summary, note.details.unwrap_or_default()),
     };
-    RevertNote { id: note.step, summary, text }
+    RevertNote { id: note.step, summary: text::one_line(&summary), details }
 }
 
-pub fn word_all(notes: &[NoteRow]) -> String {
+pub fn word(notes: &[NoteRow]) -> String {
     let section = |undone: bool, heading: &str| {
         let mut used = 0;
-        let each = notes.iter().filter(|note| note.undone == undone).map(word).map(|note| {
-            let has_room = undone || used <= ROOM;
-            used += note.text.len();
-            if has_room { note.text } else { format!("{}.", note.summary) }
+        let each = notes.iter().filter(|note| note.undone == undone).map(|note| {
+            let summary = text::one_line(&note.summary);
+            let details = note.details.as_deref().filter(|_| !undone && used <= ROOM);
+            used += details.map_or(0, str::len);
+            details.map_or(format!("{summary}."), |details| format!("{summary}:\n{details}"))
         });
         match text::paragraphs(each) {
             body if body.is_empty() => body,

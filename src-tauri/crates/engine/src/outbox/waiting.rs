@@ -40,7 +40,7 @@ fn tell(
     if comments.is_empty() && notes.is_empty() {
         return Ok(None);
     }
-    let text = text::paragraphs([comments::word(&comments), notes::word_all(&notes)]);
+    let text = text::paragraphs([comments::word(&comments), notes::word(&notes)]);
     let told = Told { comments: comments.iter().map(|comment| comment.id).collect(), notes };
     let text = mark(text::plain(&text), &told)?;
     engine.couriers.found.lock().retain(|id, _| !told.comments.contains(id));

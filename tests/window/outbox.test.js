@@ -1,0 +1,117 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { until } from "./harness/index.js";
+import { DIALOG, edit, FILE, lines, pressOn, review } from "./harness/review.js";
+
+const BOX = "[aria-label='Message the agent']";
+const QUEUE = "[aria-label='Queued messages']";
+
+/** Shows and records all that it is sent, and reports whichever status is written to ~/status. */
+const AGENT = String.raw`stty raw -echo; : > ~/received; printf '\033[?2004hready\r\n'
+  while :; do
+    if [ -s ~/status ]; then printf '\033]7501;state=%s\033\\' "$(cat ~/status)"; rm ~/status; fi
+    sleep 0.05
+  done &
+  while head -c 1 > ~/byte; do cat ~/byte >> ~/received; tr -c 'a-zA-Z' . < ~/byte; done`;
+
+async function withAgent(t, files, script) {
+  const project = await review(t, files, script);
+  const { app, cwd } = project;
+  const received = () =>
+    fs.readFileSync(`${app.home}/received`, "utf8").replaceAll("\x1b[200~", "<").replaceAll("\x1b[201~", ">");
+  const says = (status) => fs.writeFileSync(`${app.home}/status`, status);
+  const is = async (status, activity = status) => {
+    says(status);
+    await until(async () => (await app.json(["terminals"], { cwd })).at(-1).activity === activity, activity);
+  };
+  await app.belay(["start", "--", app.script("agent", AGENT)], { cwd });
+  await app.terminalShows("ready");
+  return { ...project, received, says, is };
+}
+
+const boxText = async (app) => (await app.find(BOX)).getValue();
+
+test("messages queue behind a question, outlive the window and the agent, and go as edited", async (t) => {
+  const { app, cwd, received, says, is } = await withAgent(t, { "src/money.rs": "", "docs/money notes.md": "" });
+  await is("blocked", "needs-you");
+  await app.press("Ctrl+Shift+M");
+  await app.type("Fix @mon");
+  await app.sees("docs/money notes.md", "[role=listbox][aria-label=Files]");
+  await app.screenshots("outbox-completion");
+  await app.type("\n");
+  await until(async () => (await boxText(app)) === "Fix @src/money.rs ");
+  await app.type("now\nplease");
+  await app.press("Ctrl+Enter");
+  await app.sees("Waits until you have answered", QUEUE);
+  await app.press("ArrowUp");
+  await until(async () => (await boxText(app)) === "Fix @src/money.rs now\nplease");
+  await app.press("ArrowDown");
+  await app.type("Then test it");
+  await app.press("Ctrl+Enter");
+  await app.sees("Then test it", QUEUE);
+  await app.type("half a thought");
+
+  await app.click("Edit the message", QUEUE);
+  await app.focusIsIn("[aria-label='Queued message']");
+  await app.type(" do");
+  await app.screenshots("outbox-queue");
+  await app.press("Ctrl+Enter");
+  await app.sees("please do", QUEUE);
+  await app.close();
+  assert.equal(received(), "");
+  says("idle");
+  await until(() => received().endsWith("\r"));
+  await is("working");
+  assert.equal(received(), "<Fix @src/money.rs now\nplease do>\r");
+
+  await app.belay(["stop"], { cwd });
+  await app.open(cwd);
+  await app.sees("Not sent: its agent stopped first", QUEUE);
+  await app.click("Start again");
+  await until(() => received() === "");
+  await is("idle");
+  await until(async () => (await boxText(app)) === "half a thought");
+  await app.screenshots("outbox-held");
+  assert.equal(received(), "");
+  await app.click("Send to agent", QUEUE);
+  await until(() => received() === "<Then test it>\r");
+});
+
+test("a comment follows its line, and goes to the agent with what was reverted", async (t) => {
+  const files = { "a.txt": lines(30), "b.txt": lines(3) };
+  const { app, cwd, turn, received, is } = await withAgent(t, files, `${edit("a.txt", 10)}; ${edit("b.txt", 2)}`);
+  await is("idle");
+  await pressOn(app, "line 10 edited", "c");
+  await app.sees("a.txt, line 10", DIALOG);
+  await app.type("Why was this edited?");
+  await app.screenshots("outbox-comment");
+  await app.press("Escape");
+  await pressOn(app, "line 10 edited", "c");
+  await app.focusIsIn("[aria-label=Comment]");
+  await app.press("Ctrl+Enter");
+  await app.sees("Why was this edited?", FILE);
+
+  await turn("sed -i '1i a new first line' a.txt");
+  await app.belay(["revert", "b.txt"], { cwd });
+  await app.sees("1 revert");
+  await app.screenshots("outbox-comments");
+  await app.click("1 comment");
+  await app.sees("a.txt, line 11", DIALOG);
+  await app.sees("- line 2 edited", DIALOG);
+  await app.screenshots("outbox-waiting");
+  await app.press("Escape");
+
+  await app.typeInTerminal("See:");
+  await app.press("Ctrl+Shift+K");
+  await app.sees("Press Enter in the terminal", QUEUE);
+  await until(() => received().endsWith("+ line 2>"));
+  assert.match(
+    received(),
+    /^See:<\n\nMy review comments:\n\na\.txt, line 11:\n> line 10 edited\nWhy was this edited\?\n/,
+  );
+  await app.seesNo("Why was this edited?", FILE);
+  await app.focusIsIn();
+  await app.press("Enter");
+  await app.seesNo("Press Enter in the terminal");
+});

@@ -1,0 +1,19 @@
+import { showPath, showText, type CommentAnchor, type ReviewComment, type SessionId } from "../engine";
+
+/** What a comment is about. */
+export interface Anchor extends CommentAnchor {
+  session: SessionId;
+}
+
+export function commentOn(anchor: CommentAnchor, comments: ReviewComment[]): ReviewComment | undefined {
+  const keys = ["path", "line", "place", "quote"] as const;
+  return comments.find((comment) => keys.every((key) => comment.anchor[key] === anchor[key]));
+}
+
+/** Such as `src/money.rs, lines 43–44`. */
+export function describeAnchor({ path, line, lines, place }: CommentAnchor): string {
+  const span = line !== null && (lines > 1 ? `lines ${line}–${line + lines - 1}` : `line ${line}`);
+  return [path === null ? "What the agent wrote" : showPath(path), place ? showText(place) : span]
+    .filter(Boolean)
+    .join(", ");
+}

@@ -1,0 +1,96 @@
+import { ClipboardPaste, ListOrdered, MessageSquare, MessagesSquare, Undo2 } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Session, Terminal } from "../engine";
+import { isLive } from "../sessions/status";
+import { Button, count, IconButton, useCommands } from "../shared";
+import { openModal } from "../shared/modal";
+import { focusTerminal } from "../terminals/views";
+import { Composer } from "./Composer";
+import styles from "./Outbox.module.css";
+import { Queue } from "./Queue";
+import { tryChange, useOutbox } from "./store";
+import { PASTE_KEYS, WaitingDialog } from "./WaitingDialog";
+
+const PASTE = "Paste comments and reverts into the terminal";
+
+interface Props {
+  session: Session;
+  /** The tab in front. */
+  terminal: Terminal | undefined;
+  onReveal: () => void;
+}
+
+/** All that waits to be said in a session and, under a running agent, the box for saying more. */
+export function MessageBox({ session, terminal, onReveal }: Props): ReactElement {
+  const { comments, notes, queue, hooked } = useOutbox(session.id, (outbox) => outbox);
+  const live = terminal && isLive(terminal) ? terminal : undefined;
+  const agent = live?.is_shell ? undefined : live;
+  const hasWaiting = comments.length + notes.length > 0;
+  const isHooked = live !== undefined && hooked.includes(live.id);
+
+  async function paste(): Promise<void> {
+    if (!live || !(await tryChange(session.id, { type: "paste", terminal: live.id }))) return;
+    onReveal();
+    focusTerminal();
+  }
+  const showWaiting = (): void => openModal(<WaitingDialog session={session.id} isHooked={isHooked} />);
+  const showQueue = (): void => {
+    onReveal();
+    document.querySelector<HTMLElement>("[aria-label='Queued messages'] button")?.focus();
+  };
+  const group = "Terminal";
+  useCommands([
+    { id: "outbox.show", group, title: "Show waiting comments and reverts", icon: MessagesSquare, run: showWaiting },
+    {
+      id: "outbox.paste",
+      group,
+      title: PASTE,
+      icon: ClipboardPaste,
+      keys: PASTE_KEYS,
+      disabled: !live || !hasWaiting,
+      run: () => void paste(),
+    },
+    {
+      id: "outbox.queue",
+      group,
+      title: "Go to the queued messages",
+      icon: ListOrdered,
+      disabled: queue.length === 0,
+      run: showQueue,
+    },
+  ]);
+
+  const waiting = hasWaiting && (
+    <>
+      {comments.length > 0 && (
+        <Button icon={MessageSquare} className={styles.chip} onClick={showWaiting}>
+          {count(comments.length, "comment")}
+        </Button>
+      )}
+      {notes.length > 0 && (
+        <Button icon={Undo2} className={styles.chip} onClick={showWaiting}>
+          {count(notes.length, "revert")}
+        </Button>
+      )}
+      {live && !isHooked && (
+        <IconButton icon={ClipboardPaste} label={PASTE} keys={PASTE_KEYS} onClick={() => void paste()} />
+      )}
+    </>
+  );
+  return (
+    <>
+      <Queue session={session} agent={agent} />
+      {agent && (
+        <Composer key={agent.id} agent={agent} onReveal={onReveal}>
+          {waiting}
+        </Composer>
+      )}
+      {!agent && waiting && (
+        <div className={styles.strip}>
+          {waiting}
+          <span className={styles.hint}>For your next message to an agent</span>
+        </div>
+      )}
+    </>
+  );
+}
