@@ -63,3 +63,15 @@ test("with white space ignored, the keys pass over it and one click takes it all
   await app.click("Revert these", FILE);
   await until(() => read("a.txt") === lines(40, 15), "the spacing to be taken back");
 });
+
+test("a comment stands under its line, and follows it", async (t) => {
+  const { app, turn } = await review(t, { "a.txt": lines(40) }, edit("a.txt", 20));
+  await pressOn(app, "line 20 edited", "c");
+  await app.focusIsIn("textarea");
+  await app.type("Why this?");
+  await app.press("Ctrl+Enter");
+  await app.sees(/line 20 edited\s+Why this\?/, FILE);
+  await turn("sed -i '1i one\\ntwo' a.txt");
+  await app.sees(/two[^]*line 20 edited\s+Why this\?/, FILE);
+  await app.screenshots("line-comment");
+});

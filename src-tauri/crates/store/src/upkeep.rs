@@ -96,10 +96,7 @@ impl Store {
 
     /// Marks the steps that are due, and returns whether there were any. `sweep` then frees their content.
     pub fn expire(&self, retention: Retention) -> Result<bool> {
-        self.expire_at(retention, now())
-    }
-
-    pub fn expire_at(&self, retention: Retention, now: i64) -> Result<bool> {
+        let now = now();
         let mut due: Vec<(StepId, Expiry)> = Vec::new();
         for workspace in self.workspaces()? {
             let steps = self.steps(workspace.id, 0)?;

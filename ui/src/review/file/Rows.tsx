@@ -1,5 +1,6 @@
 import { Space } from "lucide-react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState, type ReactElement } from "react";
+import { useFileComments } from "../../comments";
 import type { FileDiff, HunkId } from "../../engine";
 import { Button, count, EmptyState, Notice } from "../../shared";
 import { ChangeHeader } from "../diff/ChangeHeader";
@@ -12,6 +13,7 @@ import { newPlace } from "../diff/usePlace";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
 import { FindBar } from "./FindBar";
+import { commentedSpans, Remarks } from "./Remarks";
 import { useFound } from "./useFound";
 
 const CONTEXT_LINES = 3;
@@ -55,7 +57,13 @@ export function Rows({ drawing, part, incomplete }: Props): ReactElement {
       foundLine === null ? unfolded : [...unfolded, [foundLine - CONTEXT_LINES, foundLine + CONTEXT_LINES + 1]],
     [unfolded, foundLine],
   );
-  const rows = useMemo(() => rowsWith(opened), [rowsWith, opened]);
+  // Comments follow today's lines, which are not those of a past turn.
+  const comments = useFileComments(model.session, model.scope ? "" : diff.path);
+  const commented = JSON.stringify(commentedSpans(diff, comments));
+  const rows = useMemo(
+    () => rowsWith([...opened, ...(JSON.parse(commented) as Span[])]),
+    [rowsWith, opened, commented],
+  );
   const foundKey = found.row && keyOf(found.row);
   const index = useMemo(() => (foundKey ? rows.findIndex((row) => keyOf(row) === foundKey) : -1), [rows, foundKey]);
 
@@ -93,6 +101,7 @@ export function Rows({ drawing, part, incomplete }: Props): ReactElement {
           query={found.query}
           sought={index < 0 ? undefined : { index, step: found.step }}
           header={(row) => <ChangeHeader row={row} drawing={drawing} />}
+          remarks={(row) => <Remarks diff={drawing.diff} row={row} comments={comments} />}
           onSeen={onSeen}
           onPoint={(hunk) => model.point(hunk)}
           onUnfold={(span) => setUnfolded((place.unfolded = [...unfolded, span]))}

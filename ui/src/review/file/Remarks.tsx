@@ -1,0 +1,51 @@
+import { MessageSquarePlus } from "lucide-react";
+import type { ReactElement } from "react";
+import { LineComments, startComment } from "../../comments";
+import type { FileDiff, ReviewComment } from "../../engine";
+import styles from "../diff/Diff.module.css";
+import type { Span } from "../diff/marks";
+import type { Row } from "../diff/rows";
+import { useSessionReview } from "../state/context";
+import { linesAnchor } from "./anchors";
+
+type ByLine = Map<number | null, ReviewComment[]>;
+
+interface Props {
+  diff: FileDiff;
+  row: Extract<Row, { type: "line" }>;
+  comments: ByLine;
+}
+
+/** A line's comments, and the button that adds one. */
+export function Remarks({ diff, row, comments }: Props): ReactElement {
+  const { model } = useSessionReview();
+  const side = row.new === null ? "old" : "new";
+  const anchor = (): ReturnType<typeof linesAnchor> => linesAnchor(model, diff, side, row[side] ?? 0);
+  const here =
+    row.new === null
+      ? comments.get(null)?.filter((comment) => comment.anchor.place === anchor().place)
+      : comments.get(row.new + 1);
+  return (
+    <>
+      <button
+        className={styles.remark}
+        tabIndex={-1}
+        aria-label="Comment on this line"
+        onClick={() => startComment(anchor())}
+      >
+        <MessageSquarePlus size={13} />
+      </button>
+      <LineComments session={model.session} comments={here} />
+    </>
+  );
+}
+
+/** The unchanged lines that have comments and so must not be folded, by their place in the old text. */
+export function commentedSpans({ blocks }: FileDiff, comments: ByLine): Span[] {
+  return [...comments.keys()].flatMap((line): Span[] => {
+    if (line === null) return [];
+    const above = blocks.findLast((block) => block.new_index + block.new_lines < line);
+    const old = line + (above ? above.old_index + above.old_lines - above.new_index - above.new_lines : 0);
+    return [[old - 2, old + 1]];
+  });
+}
