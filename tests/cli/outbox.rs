@@ -253,7 +253,7 @@ fn comments_and_reverts_go_once_with_the_next_message_and_carry_no_escape_code()
     desk.comment("a.txt", 1, "one\x1b", "Keep this.");
     desk.start_agent("idle");
     desk.queue("Try again.");
-    let expected = "<Try again.\n\nMy review comments:\n\na.txt, line 1:\n> one\nKeep this.\n\n\
+    let expected = "<Try again.\n\nMy review comments:\n\nOn a.txt, line 1:\n> one\nKeep this.\n\n\
         I took back these changes on purpose. Do not make them again unless I ask. \
         Lines with - are gone from the file, and lines with + are back.\n\n\
         Reverted 1 change in a.txt:\na.txt, line 2:\n- [201~\n+ two>\r";
@@ -292,7 +292,7 @@ fn one_key_pastes_comments_after_what_is_typed_and_they_survive_an_exit_before_t
     desk.wait_for_queue(&[QueueState::Pasted]);
     assert_eq!(
         desk.received_up_to("?>"),
-        "Fix:<\n\nMy review comments:\n\na.txt, line 2:\n> two\nWhy?>"
+        "Fix:<\n\nMy review comments:\n\nOn a.txt, line 2:\n> two\nWhy?>"
     );
     desk.machine.json(&["stop"]);
     desk.wait_for_queue(&[QueueState::Held]);

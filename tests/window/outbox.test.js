@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { startGiver } from "./harness/giver.js";
 import { until } from "./harness/index.js";
 import { DIALOG, edit, FILE, lines, pressOn, review } from "./harness/review.js";
 
@@ -108,10 +109,31 @@ test("a comment follows its line, and goes to the agent with what was reverted",
   await until(() => received().endsWith("+ line 2>"));
   assert.match(
     received(),
-    /^See:<\n\nMy review comments:\n\na\.txt, line 11:\n> line 10 edited\nWhy was this edited\?\n/,
+    /^See:<\n\nMy review comments:\n\nOn a\.txt, line 11:\n> line 10 edited\nWhy was this edited\?\n/,
   );
   await app.seesNo("Why was this edited?", FILE);
   await app.focusIsIn();
   await app.press("Enter");
   await app.seesNo("Press Enter in the terminal");
+});
+
+test("files and images go into the box as paths, and an agent of unknown status gets no Enter", async (t) => {
+  const { app, cwd, received } = await withAgent(t, { "a.txt": "" });
+  const giver = await startGiver(t, app, [`${cwd}/a.txt`]);
+  await app.press("Ctrl+Shift+M", "Ctrl+v");
+  await until(async () => /^'\/.+\.png' $/.test(await boxText(app)));
+  await giver.dropOn(BOX);
+  await until(async () => (await boxText(app)).endsWith("/a.txt' "));
+  const paths = await boxText(app);
+  await app.press("Ctrl+a", "Ctrl+x", "Ctrl+v");
+  await until(async () => (await boxText(app)) === paths);
+
+  await app.sees("The last Enter is yours");
+  await app.press("Ctrl+Enter");
+  await app.sees("Press Enter in the terminal", QUEUE);
+  await app.focusIsIn();
+  await app.screenshots("outbox-pasted");
+  await app.press("z");
+  await until(() => received().endsWith("z"));
+  assert.equal(received(), `<${paths.trim()}>z`);
 });

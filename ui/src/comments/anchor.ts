@@ -12,8 +12,8 @@ export function commentOn(anchor: CommentAnchor, comments: ReviewComment[]): Rev
 
 /** Such as `src/money.rs, lines 43–44`. */
 export function describeAnchor({ path, line, lines, place }: CommentAnchor): string {
+  // A reply's place is worded for the agent.
+  if (path === null) return showText(place?.replace(/^your/, "The agent’s") ?? "What the agent wrote");
   const span = line !== null && (lines > 1 ? `lines ${line}–${line + lines - 1}` : `line ${line}`);
-  return [path === null ? "What the agent wrote" : showPath(path), place ? showText(place) : span]
-    .filter(Boolean)
-    .join(", ");
+  return [showPath(path), place ? showText(place) : span].filter(Boolean).join(", ");
 }

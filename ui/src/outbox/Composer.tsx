@@ -8,6 +8,7 @@ import styles from "./Outbox.module.css";
 import { tryChange, useOutbox } from "./store";
 import { TextArea } from "./TextArea";
 import { useCompletion } from "./useCompletion";
+import { useFileInput } from "./useFileInput";
 import { useHistory } from "./useHistory";
 
 const FOLLOW_MS = 6000;
@@ -28,6 +29,7 @@ export function Composer({ agent, onReveal, children }: Props): ReactElement {
   const field = useRef<HTMLTextAreaElement>(null);
   const completion = useCompletion(session, field);
   const recall = useHistory(session);
+  useFileInput(session, field);
 
   const write = (): void => {
     onReveal();

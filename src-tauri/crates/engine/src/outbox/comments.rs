@@ -92,17 +92,17 @@ pub fn list(engine: &Engine, session: &SessionRow) -> Result<Vec<ReviewComment>>
 
 pub fn word(comments: &[ReviewComment]) -> String {
     let one = |ReviewComment { anchor, text, gone, .. }: &ReviewComment| {
-        let file = anchor.path.as_ref().map_or("On what you wrote".into(), ToString::to_string);
+        let file = anchor.path.as_ref().map(ToString::to_string);
         let lines = anchor.line.map(|line| match anchor.lines {
             _ if *gone => format!("near line {line}"),
             1 => format!("line {line}"),
             count => format!("lines {line}-{}", line.saturating_add(count - 1)),
         });
-        let place: Vec<_> =
-            [Some(file), lines, anchor.place.clone()].into_iter().flatten().collect();
+        let place: Vec<_> = [file, lines, anchor.place.clone()].into_iter().flatten().collect();
+        let place = if place.is_empty() { "what you wrote".into() } else { place.join(", ") };
         let since = if *gone { " (this text has since been changed or removed)" } else { "" };
         let quote = text::excerpt(&anchor.quote, "> ", MOST_QUOTED_LINES);
-        format!("{}{since}:\n{quote}{}", text::one_line(&place.join(", ")), text.trim())
+        format!("On {}{since}:\n{quote}{}", text::one_line(&place), text.trim())
     };
     match text::paragraphs(comments.iter().map(one)) {
         body if body.is_empty() => body,
@@ -128,10 +128,8 @@ fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
     };
     let file = follow::lines(bytes);
     let end = (line - 1).saturating_add(row.lines).min(file.all().end);
-    // A quote may be rendered or decoded, and then shares little more than its letters with the source.
-    let mut source = file.slice(&((line - 1).min(end)..end)).iter();
-    let mut letters = row.quote.bytes().filter(u8::is_ascii_alphanumeric);
-    line <= end && (row.place.is_some() || letters.all(|letter| source.any(|&byte| byte == letter)))
+    let source = String::from_utf8_lossy(file.slice(&((line - 1).min(end)..end)));
+    line <= end && (row.place.is_some() || follow::resembles(&source, &row.quote))
 }
 
 fn locate_once(

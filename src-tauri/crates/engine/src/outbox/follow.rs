@@ -1,5 +1,6 @@
 //! Finds where commented text has gone in a later version of its file.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use belay_review::{Edit, Lines, diff};
@@ -65,6 +66,21 @@ pub fn holds(text: &str, part: &str) -> bool {
     !part.is_empty() && text.match_indices(part).any(is_whole)
 }
 
+/// Whether a quote can have come from this source. It may be rendered or decoded, and so lose marks or gain a label.
+pub fn resembles(source: &str, quote: &str) -> bool {
+    let mut letters = source.bytes();
+    let is_within = quote
+        .bytes()
+        .filter(u8::is_ascii_alphanumeric)
+        .all(|wanted| letters.any(|it| it == wanted));
+    let words = |text| {
+        str::split(text, |c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+    };
+    let known: HashSet<_> = words(source).collect();
+    let (found, missing): (Vec<_>, Vec<_>) = words(quote).partition(|word| known.contains(word));
+    is_within || found.len() >= 3 * missing.len()
+}
+
 /// A line that was replaced goes to the same offset in what replaced it.
 fn shift(edits: &[Edit], line: u32) -> u32 {
     match edits.iter().rfind(|edit| edit.old.start <= line) {
@@ -104,6 +120,13 @@ mod tests {
         assert_eq!(after("a b c", "x a B c", 1..2, None), Gone(2));
         assert_eq!(after("a b c", "", 1..2, None), Gone(0));
         assert_eq!(after("a", "a b", 7..u32::MAX, None), Gone(1));
+    }
+
+    #[test]
+    fn a_rendered_quote_resembles_its_source_and_other_text_does_not() {
+        assert!(resembles("A **b**old [link](there)", "A bold link"));
+        assert!(resembles("> [!NOTE]\n> Mind the gap", "Note\nMind the gap"));
+        assert!(!resembles("line 9", "line 10"));
     }
 
     #[test]

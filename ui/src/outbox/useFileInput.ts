@@ -1,0 +1,31 @@
+import { useEffect, type RefObject } from "react";
+import type { SessionId } from "../engine";
+import { onFilesDropped } from "../engine/desktop";
+import { toastError } from "../shared";
+import { readClipboard } from "../terminals/clipboard";
+import { quotePaths } from "../terminals/paths";
+import { setDraft } from "./draft";
+
+/** Writes dropped files and a pasted image into the box as paths, as the terminal does. */
+export function useFileInput(session: SessionId, field: RefObject<HTMLTextAreaElement | null>): void {
+  useEffect(() => {
+    const box = field.current;
+    if (!box) return;
+    const insert = (paths: string): void => {
+      box.focus();
+      box.setRangeText(paths, box.selectionStart, box.selectionEnd, "end");
+      setDraft(session, box.value);
+    };
+    const onPaste = (event: ClipboardEvent): void => {
+      if (event.clipboardData?.getData("text/plain")) return;
+      event.preventDefault();
+      readClipboard(session).then((paths) => paths !== "" && insert(paths), toastError);
+    };
+    box.addEventListener("paste", onPaste);
+    const stopDrops = onFilesDropped(box, (paths) => insert(quotePaths(paths)));
+    return () => {
+      box.removeEventListener("paste", onPaste);
+      stopDrops();
+    };
+  }, [session, field]);
+}
