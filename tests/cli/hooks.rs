@@ -1,1 +1,7 @@
-//! Turns, status and resume, with scripted agents that have hooks.
+//! Agents that speak as the real ones do: through hooks, the status escape, titles and their screens.
+
+mod launching;
+mod puppet;
+mod resuming;
+mod status;
+mod turns;

@@ -27,6 +27,10 @@ checking: boolean, reason: string | null,
  */
 install: string | null, subcommands: Array<string>, flags: Array<string>, missing: Array<string>, risks: Array<Risk>, 
 /**
+ * What to know before starting it.
+ */
+note: string | null, 
+/**
  * Whether the profile is the user's own.
  */
 custom: boolean, };
@@ -61,7 +65,8 @@ export type Attached = { size: Size,
 replay_bytes: number, };
 
 /**
- * Opens a turn for a command that the client runs itself. It ends with `EndRun` or with the connection.
+ * Opens a turn for a command that the client runs itself, and replies with the variables that its hooks need.
+ * It ends with `EndRun` or with the connection.
  */
 export type BeginRun = { session: string, command: Array<OsText>, };
 
@@ -335,10 +340,6 @@ export type GetTranscript = { session: string,
  */
 after: number, };
 
-export type Hook = Record<symbol, never>;
-
-export type HookReply = Record<symbol, never>;
-
 export type Hunk = { id: string, kind: HunkKind, 
 /**
  * Counted from 1 as in a patch: with no lines, the line before. All four are 0 where there is no text.
@@ -347,7 +348,11 @@ old_start: number, old_lines: number, new_start: number, new_lines: number, orig
 
 export type HunkKind = "lines" | "whole" | "mode";
 
-export type Launch = { "type": "agent", name: string, prompt: string | null, } | { "type": "command", argv: Array<OsText>, } | { "type": "command_line", line: string, } | { "type": "shell" };
+export type Launch = { "type": "agent", name: string, prompt: string | null, 
+/**
+ * Further arguments, quoted as for a shell. Nothing in them is expanded.
+ */
+arguments?: string, } | { "type": "command", argv: Array<OsText>, } | { "type": "command_line", line: string, } | { "type": "shell" };
 
 export type ListAgents = { 
 /**
@@ -439,7 +444,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, null>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, hook: Method<Hook, HookReply>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, open_reader: Method<OpenReader, Reader>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, open_reader: Method<OpenReader, Reader>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
 
 export type Moment = { "type": "turn", turn: Turn, 
 /**
@@ -699,9 +704,14 @@ export type RestartTerminal = { terminal: string, size: Size | null, };
 export type Restore = { session: string, turn: number, options: OperationOptions, };
 
 /**
- * Continues an exited agent's own conversation, under its old scrollback.
+ * Continues an exited agent's own conversation, in the same terminal. It replies once the agent has settled,
+ * and fails if the agent does.
  */
-export type ResumeTerminal = { terminal: string, size: Size | null, };
+export type ResumeTerminal = { terminal: string, 
+/**
+ * Null stands for the login shell's.
+ */
+env: Array<[OsText, OsText]> | null, size: Size | null, };
 
 export type RevertNote = { id: number, summary: string, 
 /**
@@ -779,7 +789,7 @@ submit: boolean, };
 
 export type Session = { id: string, title: string, description: string, workspace: OsText, status: SessionStatus, 
 /**
- * That of its busiest agent, or `exited` with none running.
+ * That of the agent that most needs attention, or `exited` with none running.
  */
 activity: Activity, 
 /**
@@ -894,11 +904,27 @@ export type Terminal = { id: string, session: string,
 /**
  * For its tab, such as `claude` or `bash`.
  */
-title: string, command: Array<OsText>, is_shell: boolean, activity: Activity, 
+title: string, command: Array<OsText>, is_shell: boolean, 
+/**
+ * Whether an agent runs in it now, which in a shell is a known one that the user has typed.
+ */
+has_agent: boolean, activity: Activity, 
 /**
  * 128+n for a signal. Null while it runs, and when the engine died under it.
  */
-exit: number | null, };
+exit: number | null, 
+/**
+ * How many times it has been resumed. A viewer attaches anew when this changes.
+ */
+resumes: number, 
+/**
+ * Whether it has exited, and its conversation can be continued.
+ */
+can_resume: boolean, 
+/**
+ * What the user should know of its hooks.
+ */
+notice: string | null, };
 
 export type TextPreview = { text: string, };
 

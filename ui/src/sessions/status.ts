@@ -14,7 +14,7 @@ export function isLive(terminal: Terminal): boolean {
 
 /** The line under a session's title: what most needs the user, then who and when. */
 export function statusOf(session: Session, now: number = Date.now()): Status {
-  const agents = session.terminals.filter((terminal) => !terminal.is_shell);
+  const agents = session.terminals.filter((terminal) => !terminal.is_shell || terminal.has_agent);
   const agent = agents.findLast(({ activity }) => activity === session.activity) ?? agents.at(-1);
   const who = agent && showText(agent.title);
   const when = timeAgo(session.active_at, now);

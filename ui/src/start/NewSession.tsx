@@ -1,5 +1,5 @@
 import { Bot, ChevronsRight, Folder, FolderOpen, SquareTerminal } from "lucide-react";
-import { useEffect, useRef, useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import { useEffect, useRef, useState, type ReactElement, type SyntheticEvent } from "react";
 import { useRunnableAgents } from "../agents/store";
 import { baseName, call, showFolder, showPath, showText, toEngineError, type OsText, type Session } from "../engine";
 import { pickFolder } from "../engine/desktop";
@@ -10,6 +10,7 @@ import form from "../shared/Form.module.css";
 import { useMemory } from "../shared/memory";
 import { closeModal } from "../shared/modal";
 import { startTerminal } from "../terminals/store";
+import { AgentOptions, Programs, submitOnEnter } from "./fields";
 import { FirstSnapshot } from "./FirstSnapshot";
 import styles from "./NewSession.module.css";
 import { COMMAND, launchFor, SHELL, titleFor } from "./plan";
@@ -23,6 +24,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
   const [typed, setTyped] = useState("");
   const [chosen, setChosen] = useState(() => useMemory.getState().program);
   const [line, setLine] = useState("");
+  const [extra, setExtra] = useState("");
   const [task, setTask] = useState("");
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
@@ -38,11 +40,11 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     { value: SHELL, label: "Shell", icon: SquareTerminal },
   ];
   const program = programs.some(({ value }) => value === chosen) ? chosen : (agents[0]?.name ?? COMMAND);
-  const isAgent = program !== COMMAND && program !== SHELL;
+  const agent = agents.find(({ name }) => name === program);
   const folder = picked ?? typed.trim();
   const ready = !busy && folder !== "" && (program !== COMMAND || line.trim() !== "");
 
-  useEffect(() => setError(undefined), [folder, chosen, line]);
+  useEffect(() => setError(undefined), [folder, chosen, line, extra]);
 
   async function start(): Promise<void> {
     const session = created ?? (await call("create_session", { folder, title: titleFor(task) }));
@@ -54,7 +56,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     }
     await refreshSessions();
     select(session.id);
-    await startTerminal(session.id, launchFor(program, line, task));
+    await startTerminal(session.id, launchFor(program, agent ? extra : line, task));
     useMemory.setState({ program });
     if (!cancelled.current) closeModal();
   }
@@ -76,10 +78,6 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     cancelled.current = true;
     if (opening) call("cancel_opening", { folder }).catch(toastError);
     else closeModal();
-  }
-
-  function submitOnEnter(event: KeyboardEvent): void {
-    if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
   }
 
   if (step) return step;
@@ -144,26 +142,13 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
           )}
         </div>
         <div className={styles.field}>
-          <label id="new-run">Run</label>
-          <div role="radiogroup" aria-labelledby="new-run" className={styles.programs}>
-            {programs.map(({ value, label, icon: Icon }) => (
-              <label
-                key={value}
-                className={styles.program}
-                onPointerUp={() => value === COMMAND && setTimeout(() => commandField.current?.focus())}
-              >
-                <input
-                  type="radio"
-                  name="program"
-                  checked={value === program}
-                  onChange={() => setChosen(value)}
-                  onKeyDown={submitOnEnter}
-                />
-                <Icon size={14} />
-                {label}
-              </label>
-            ))}
-          </div>
+          <label>Run</label>
+          <Programs
+            programs={programs}
+            chosen={program}
+            onChoose={setChosen}
+            onPointAt={(value) => value === COMMAND && setTimeout(() => commandField.current?.focus())}
+          />
           {program === COMMAND && (
             <TextField
               mono
@@ -183,15 +168,16 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
           </label>
           <textarea
             id="new-task"
-            rows={isAgent ? 3 : 1}
+            rows={agent ? 3 : 1}
             autoFocus={proposed !== null && program !== COMMAND}
             className={styles.task}
-            placeholder={isAgent ? "The agent’s first prompt. It names the session too." : "A name for the session"}
+            placeholder={agent ? "The agent’s first prompt. It names the session too." : "A name for the session"}
             value={task}
             onChange={(event) => setTask(event.target.value)}
             onKeyDown={submitOnEnter}
           />
         </div>
+        {agent && <AgentOptions agent={agent} value={extra} onChange={setExtra} />}
         {error !== undefined && <ErrorNotice error={error} />}
       </form>
     </Dialog>

@@ -4,10 +4,11 @@ import type { Launch } from "../engine";
 export const COMMAND = "a command";
 export const SHELL = "a shell";
 
+/** `line` is the command, or an agent's extra arguments. */
 export function launchFor(program: string, line: string, task: string): Launch {
   if (program === SHELL) return { type: "shell" };
   if (program === COMMAND) return { type: "command_line", line: line.trim() };
-  return { type: "agent", name: program, prompt: task.trim() || null };
+  return { type: "agent", name: program, prompt: task.trim() || null, arguments: line.trim() || undefined };
 }
 
 const TITLE_LENGTH = 80;

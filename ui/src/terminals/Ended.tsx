@@ -1,19 +1,21 @@
-import { RotateCcw } from "lucide-react";
+import { Play, RotateCcw } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { showText, type Session, type Terminal } from "../engine";
-import { Button } from "../shared";
+import { Button, useCommands } from "../shared";
 import { Dot } from "../shared/Dot";
-import { close, startAgain } from "./actions";
+import { close, resume, startAgain } from "./actions";
 import styles from "./Terminals.module.css";
 
-/** How a terminal's program ended, and the way to start it again. */
+/** How a terminal's program ended, and the ways to go on. */
 export function Ended({ terminal, session }: { terminal: Terminal; session: Session }): ReactElement {
   const [starting, setStarting] = useState(false);
   const failed = Boolean(terminal.exit) && session.status === "failed";
-  function restart(): void {
+  function goOn(how: (terminal: Terminal) => Promise<void>): void {
     setStarting(true);
-    void startAgain(terminal).finally(() => setStarting(false));
+    void how(terminal).finally(() => setStarting(false));
   }
+  const command = { id: "terminal.resume", title: "Resume the conversation", group: "Terminal", icon: Play };
+  useCommands(terminal.can_resume ? [{ ...command, run: () => goOn(resume) }] : []);
   return (
     <div role="status" className={styles.ended}>
       <Dot tone={failed ? "del" : "dim"} hollow={!failed} />
@@ -21,9 +23,19 @@ export function Ended({ terminal, session }: { terminal: Terminal; session: Sess
         <b>{showText(terminal.title)}</b> {howItEnded(terminal.exit, session)}
       </span>
       <Button onClick={() => close(terminal)}>Close the tab</Button>
-      <Button variant="primary" icon={RotateCcw} disabled={starting} onClick={restart}>
+      <Button
+        variant={terminal.can_resume ? undefined : "primary"}
+        icon={RotateCcw}
+        disabled={starting}
+        onClick={() => goOn(startAgain)}
+      >
         Start again
       </Button>
+      {terminal.can_resume && (
+        <Button variant="primary" icon={Play} title={command.title} disabled={starting} onClick={() => goOn(resume)}>
+          Resume
+        </Button>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Bot, SquareTerminal, X } from "lucide-react";
 import { useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
-import { showPath, showText, type Terminal } from "../engine";
+import { showPath, showText, type Activity, type Terminal } from "../engine";
+import type { Tone } from "../shared";
 import { Dot } from "../shared/Dot";
 import { close } from "./actions";
 import { bringToFront } from "./store";
@@ -55,10 +56,21 @@ export function Tabs({ terminals, front }: { terminals: Terminal[]; front: Termi
   );
 }
 
-function Mark({ terminal: { activity, exit, is_shell } }: { terminal: Terminal }): ReactElement {
-  let mark = is_shell ? <SquareTerminal size={14} /> : <Bot size={14} />;
-  if (activity === "exited") mark = <Dot tone={exit && !is_shell ? "del" : "dim"} hollow />;
-  else if (!is_shell && activity === "working") mark = <Dot tone="info" />;
-  else if (activity === "needs-you") mark = <Dot tone="accent" />;
-  return <span className={styles.mark}>{mark}</span>;
+const MARKS: Record<Activity, { label: string; tone?: Tone }> = {
+  working: { label: "Working", tone: "info" },
+  "needs-you": { label: "Needs you", tone: "accent" },
+  idle: { label: "Idle", tone: "dim" },
+  unknown: { label: "Quiet: it has not said whether it is done" },
+  exited: { label: "Exited", tone: "dim" },
+};
+
+function Mark({ terminal: { activity, exit, is_shell, has_agent } }: { terminal: Terminal }): ReactElement {
+  const exited = activity === "exited";
+  const { label, tone } = has_agent || exited ? MARKS[activity] : { label: "Shell", tone: undefined };
+  const Icon = has_agent ? Bot : SquareTerminal;
+  return (
+    <span role="img" aria-label={label} title={label} className={styles.mark}>
+      {tone ? <Dot tone={exit && !is_shell ? "del" : tone} hollow={exited} /> : <Icon size={14} />}
+    </span>
+  );
 }

@@ -1,11 +1,12 @@
-import { Bot, ChevronsRight, SquareTerminal, type LucideIcon } from "lucide-react";
+import { Bot, ChevronsRight, SlidersHorizontal, SquareTerminal, type LucideIcon } from "lucide-react";
 import { useRunnableAgents } from "../agents/store";
 import { call, showText, type Launch, type Session, type Terminal } from "../engine";
 import { isLive } from "../sessions/status";
 import { toastError } from "../shared";
 import { AskDialog } from "../shared/AskDialog";
 import { closeModal, confirmFirst, openModal } from "../shared/modal";
-import { restartTerminal, startTerminal } from "./store";
+import { StartAgent } from "../start/StartAgent";
+import { restartTerminal, resumeTerminal, startTerminal } from "./store";
 
 export interface Launcher {
   id: string;
@@ -37,14 +38,23 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
       />,
     );
   }
+  const agents = useRunnableAgents();
+  const withOptions = {
+    id: "start.options",
+    label: "Agent with options…",
+    title: "Start an agent with a prompt or arguments",
+    icon: SlidersHorizontal,
+    onSelect: () => openModal(<StartAgent onStart={start} />),
+  };
   return [
-    ...useRunnableAgents().map(({ name, title }) => ({
+    ...agents.map(({ name, title }) => ({
       id: `start.agent.${name}`,
       label: showText(title),
       title: `Start ${showText(title)}`,
       icon: Bot,
       onSelect: () => void start({ type: "agent", name, prompt: null }).catch(toastError),
     })),
+    ...(agents.length > 0 ? [withOptions] : []),
     {
       id: "start.command",
       label: "Any command…",
@@ -65,6 +75,10 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
 
 export function startAgain(terminal: Terminal): Promise<void> {
   return restartTerminal(terminal).catch(toastError);
+}
+
+export function resume(terminal: Terminal): Promise<void> {
+  return resumeTerminal(terminal).catch(toastError);
 }
 
 export function stop(terminal: Terminal): void {

@@ -31,6 +31,11 @@ export async function restartTerminal({ id }: Terminal): Promise<void> {
   await show(call("restart_terminal", { terminal: id, size: useTerminals.getState().size }));
 }
 
+/** The reply comes once the agent has settled. By then the user may be elsewhere, so nothing is brought forward. */
+export async function resumeTerminal({ id }: Terminal): Promise<void> {
+  await call("resume_terminal", { terminal: id, env: null, size: useTerminals.getState().size });
+}
+
 async function show(starting: Promise<Terminal>): Promise<void> {
   const terminal = await starting;
   await refreshSessions();

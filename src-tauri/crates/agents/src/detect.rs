@@ -20,6 +20,7 @@ pub(crate) struct Detection {
     command: PathBuf,
     located: Option<Located>,
     probe: Option<(Arc<Entry>, Probe)>,
+    note: Option<String>,
 }
 
 impl Agents {
@@ -70,7 +71,7 @@ impl Agents {
             }
             (entry, probe)
         });
-        Detection { profile, command, located, probe }
+        Detection { note: self.hook_note(&profile), profile, command, located, probe }
     }
 
     pub(crate) fn finish(&self, detection: &Detection) {
@@ -91,7 +92,8 @@ impl Agents {
 
 impl Detection {
     pub(crate) fn describe(&self) -> Agent {
-        let mut agent = Agent { checking: false, ..unchecked(&self.profile) };
+        let mut agent =
+            Agent { checking: false, note: self.note.clone(), ..unchecked(&self.profile) };
         let Some(located) = &self.located else {
             return Agent { reason: Some(locate::why_not_found(&self.command)), ..agent };
         };
@@ -154,6 +156,7 @@ fn unchecked(profile: &Profile) -> Agent {
         name: profile.name.clone(),
         title: profile.title.clone(),
         path: None,
+        note: None,
         version: None,
         status: AgentStatus::Unavailable,
         checking: true,

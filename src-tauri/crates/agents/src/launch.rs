@@ -6,14 +6,15 @@ use std::path::Path;
 use belay_protocol::terminals::Launch;
 use belay_protocol::{Error, ErrorCode, Result};
 
+use crate::inject::first_used;
 use crate::locate::{self, Located};
-use crate::profile::{PROMPT, Profile};
-use crate::{Agents, detect, login, recognise, variable, with_path};
+use crate::profile::{Conversation, ID, PROMPT, Profile};
+use crate::{Agents, StatusRules, detect, login, recognise, variable, with_path};
 
 /// Linux refuses an argument of 128 KiB, so a longer prompt is typed.
 const PROMPT_ARGUMENT_LIMIT: usize = 100 << 10;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct LaunchPlan {
     pub title: String,
     pub argv: Vec<OsString>,
@@ -21,13 +22,41 @@ pub struct LaunchPlan {
     pub is_shell: bool,
     /// The first prompt, when it could not go in `argv`.
     pub prompt_to_type: Option<String>,
+    /// `argv` without what Belay added for its own ends, if that differs.
+    pub plain_argv: Option<Vec<OsString>>,
+    /// The id that the agent was given for its conversation.
+    pub conversation: Option<String>,
+    pub hooks: Hooks,
+    pub status: StatusRules,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Hooks {
+    /// The profile has none.
+    #[default]
+    None,
+    Added {
+        /// What the user should know beforehand.
+        note: Option<String>,
+    },
+    /// With the reason.
+    LeftOut(String),
+}
+
+/// How a launch of a known agent starts its conversation.
+enum Opening<'a> {
+    New { prompt: Option<&'a str> },
+    Resumed { id: Option<&'a str> },
 }
 
 impl Agents {
     /// Runs no probe. `env` gains the login shell's PATH only if the program cannot do without it.
     pub fn plan(&self, launch: &Launch, env: &[(OsString, OsString)]) -> Result<LaunchPlan> {
         match launch {
-            Launch::Agent { name, prompt } => self.plan_agent(name, prompt.as_deref(), env),
+            Launch::Agent { name, prompt, arguments } => {
+                let prompt = prompt.as_deref().filter(|prompt| !prompt.trim().is_empty());
+                self.plan_agent(name, arguments.as_deref(), Opening::New { prompt }, env)
+            }
             Launch::Command { argv } => {
                 self.plan_command(argv.iter().cloned().map(OsString::from).collect(), env)
             }
@@ -36,36 +65,100 @@ impl Agents {
         }
     }
 
+    /// As [`Self::plan`], but continues a conversation and gives no prompt. It never falls back to a new one.
+    pub fn plan_resume(
+        &self,
+        launch: &Launch,
+        id: Option<&str>,
+        env: &[(OsString, OsString)],
+    ) -> Result<LaunchPlan> {
+        let Launch::Agent { name, arguments, .. } = launch else {
+            let message = "Only an agent that was started from its profile can be resumed.";
+            return Err(Error::new(ErrorCode::Failed, message, "Start the command again."));
+        };
+        self.plan_agent(name, arguments.as_deref(), Opening::Resumed { id }, env)
+    }
+
     fn plan_agent(
         &self,
         name: &str,
-        prompt: Option<&str>,
+        arguments: Option<&str>,
+        opening: Opening,
         env: &[(OsString, OsString)],
     ) -> Result<LaunchPlan> {
         let profile = self.profile(name)?;
-        let hint = match &profile.install {
-            Some(install) => format!("Install it with: {install}"),
-            None => {
-                let file = self.0.profiles_folder.join(format!("{name}.toml"));
-                format!("Install it, or correct the command in {}.", file.display())
+        let (mut plan, located) = self.plan_program(&profile, env)?;
+        let (hooks_at, extra) = (plan.argv.len(), split_arguments(arguments.unwrap_or_default())?);
+        plan.argv.extend(extra.iter().map(OsString::from));
+        let (mut plain, own_args) = (plan.argv.clone(), [profile.args.clone(), extra].concat());
+        let naming = |args: &[String], id: Option<&str>| -> Vec<OsString> {
+            args.iter().map(|arg| arg.replace(ID, id.unwrap_or_default()).into()).collect()
+        };
+        let last = match opening {
+            Opening::Resumed { id } if profile.can_resume(id) => {
+                plan.conversation = id.map(String::from);
+                naming(&profile.conversation.resume, id)
+            }
+            Opening::Resumed { .. } => return Err(cannot_resume(&profile)),
+            Opening::New { prompt } => {
+                let Conversation { start, unless, .. } = &profile.conversation;
+                if !start.is_empty() && first_used(unless, &own_args).is_none() {
+                    plan.conversation = Some(uuid::Uuid::new_v4().to_string());
+                    plan.argv.extend(naming(start, plan.conversation.as_deref()));
+                }
+                refuse_nul(prompt.unwrap_or_default().as_ref())?;
+                match prompt.filter(|prompt| prompt.len() <= PROMPT_ARGUMENT_LIMIT) {
+                    Some(prompt) if !profile.prompt_args.is_empty() => {
+                        let findings = self.0.cache.findings(&located, &profile.args);
+                        prompt_arguments(
+                            &profile,
+                            prompt,
+                            &findings.unwrap_or_default().subcommands,
+                        )
+                    }
+                    _ => {
+                        plan.prompt_to_type = prompt.map(String::from);
+                        Vec::new()
+                    }
+                }
             }
         };
-        let command = locate::expand_home(&profile.command, env);
-        let located = self.require(&command, &profile.needs, env, &hint)?;
-        let mut plan = LaunchPlan::of(&located, env);
-        plan.title = profile.name.clone();
-        plan.argv.extend(profile.args.iter().map(OsString::from));
-        let Some(prompt) = prompt.filter(|prompt| !prompt.trim().is_empty()) else {
-            return Ok(plan);
-        };
-        refuse_nul(prompt.as_ref())?;
-        if profile.prompt_args.is_empty() || prompt.len() > PROMPT_ARGUMENT_LIMIT {
-            plan.prompt_to_type = Some(prompt.into());
-        } else {
-            let findings = self.0.cache.findings(&located, &profile.args).unwrap_or_default();
-            plan.argv.extend(prompt_arguments(&profile, prompt, &findings.subcommands));
+        plain.extend(last.iter().cloned());
+        plan.argv.extend(last);
+        plan.plain_argv = Some(plain);
+        if !profile.hooks.is_empty() {
+            plan.hooks = match self.inject(&profile, &own_args, &mut plan, hooks_at) {
+                Ok(()) => Hooks::Added { note: self.hook_note(&profile) },
+                Err(reason) => Hooks::LeftOut(reason),
+            };
         }
         Ok(plan)
+    }
+
+    /// The wrapper, the program, and the arguments and environment that it always gets.
+    fn plan_program(
+        &self,
+        profile: &Profile,
+        env: &[(OsString, OsString)],
+    ) -> Result<(LaunchPlan, Located)> {
+        let file = self.0.profiles_folder.join(format!("{}.toml", profile.name));
+        let correct = |key| format!("Install it, or correct the {key} in {}.", file.display());
+        let install = profile.install.as_ref().map(|install| format!("Install it with: {install}"));
+        let command = locate::expand_home(&profile.command, env);
+        let hint = install.unwrap_or_else(|| correct("command"));
+        let located = self.require(&command, &profile.needs, env, &hint)?;
+        let mut plan = LaunchPlan::of(&located, env);
+        (plan.title, plan.status) = (profile.name.clone(), profile.status.clone());
+        if let Some((wrapper, args)) = profile.wrapper.split_first() {
+            let wrapper = locate::expand_home(wrapper, env);
+            let wrapper = self.require(&wrapper, &[], &plan.env, &correct("wrapper"))?;
+            plan.env = with_path(&plan.env, &wrapper.path);
+            let words = [wrapper.program.into()].into_iter().chain(args.iter().map(OsString::from));
+            plan.argv.splice(..0, words);
+        }
+        plan.argv.extend(profile.args.iter().map(OsString::from));
+        profile.env.iter().for_each(|(name, value)| plan.set(name, value));
+        Ok((plan, located))
     }
 
     fn plan_command(
@@ -80,8 +173,8 @@ impl Agents {
             title: file_name(command),
             argv: argv.clone(),
             env: env.to_vec(),
-            is_shell: false,
-            prompt_to_type: None,
+            status: self.status_rules(&argv).unwrap_or_default(),
+            ..LaunchPlan::default()
         };
         // Only the terminal knows the folder that a relative path starts from.
         if command.is_relative() && locate::has_folder(command) {
@@ -106,7 +199,9 @@ impl Agents {
             .next()
             .filter(|name| !name.is_empty() && !name.contains(char::is_whitespace))
             .unwrap_or_else(|| file_name(first.as_ref()));
-        let mut plan = LaunchPlan { title, is_shell: false, ..self.plan_shell(env)? };
+        let status = self.status_rules(&words.iter().map(OsString::from).collect::<Vec<_>>());
+        let status = status.unwrap_or_default();
+        let mut plan = LaunchPlan { title, status, is_shell: false, ..self.plan_shell(env)? };
         // A leading space keeps the shell from taking the line for its own flags.
         let line = if line.starts_with(['-', '+']) { format!(" {line}") } else { line.into() };
         plan.argv.extend(["-c".into(), line.into()]);
@@ -167,9 +262,14 @@ impl LaunchPlan {
             title: file_name(&located.program),
             argv: vec![located.program.clone().into()],
             env: with_path(env, &located.path),
-            is_shell: false,
-            prompt_to_type: None,
+            ..Self::default()
         }
+    }
+
+    /// Sets a variable over any that it has.
+    pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.env.retain(|(key, _)| key != name);
+        self.env.push((name.into(), value.into()));
     }
 }
 
@@ -184,6 +284,23 @@ fn prompt_arguments(profile: &Profile, prompt: &str, subcommands: &[String]) -> 
         format!("{guard}{}", template.replace(PROMPT, prompt)).into()
     };
     profile.prompt_args.iter().map(fill).collect()
+}
+
+fn split_arguments(line: &str) -> Result<Vec<String>> {
+    refuse_nul(line.as_ref())?;
+    shell_words::split(line).map_err(|cause| {
+        let message = format!("The extra arguments have a {cause}.");
+        Error::new(ErrorCode::Invalid, message, "Quote them as you would in a shell.")
+    })
+}
+
+fn cannot_resume(Profile { title, conversation, .. }: &Profile) -> Error {
+    let message = if conversation.resume.is_empty() {
+        format!("The profile of {title} does not say how to continue a conversation.")
+    } else {
+        format!("{title} never told Belay which conversation this was.")
+    };
+    Error::new(ErrorCode::Failed, message, "Start it again, and pick the conversation there.")
 }
 
 fn file_name(program: &Path) -> String {

@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use belay_protocol::agents::Risk;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::inject::HookSetup;
+use crate::status::StatusRules;
+
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
 const SIZE_LIMIT: u64 = 1 << 20;
 pub const PROMPT: &str = "{prompt}";
+pub const ID: &str = "{id}";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Profile {
     /// The name of its file, without `.toml`.
     pub name: String,
@@ -24,7 +29,23 @@ pub struct Profile {
     pub min_version: Option<String>,
     pub needs: Vec<String>,
     pub risks: Vec<Risk>,
+    /// A command that the agent's own is passed to.
+    pub wrapper: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub hooks: HookSetup,
+    pub status: StatusRules,
+    pub conversation: Conversation,
     pub custom: bool,
+}
+
+/// The arguments that name a conversation, and that continue it.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conversation {
+    pub start: Vec<String>,
+    pub resume: Vec<String>,
+    /// Arguments with which the user chooses the conversation.
+    pub unless: Vec<String>,
 }
 
 /// A profile as it is written. Keys that are left out keep the built-in profile's value, or the default.
@@ -41,6 +62,15 @@ pub struct ProfileFile {
     pub min_version: Option<String>,
     pub needs: Option<Vec<String>>,
     pub risks: Option<Vec<Risk>>,
+    pub wrapper: Option<Vec<String>>,
+    #[serde(deserialize_with = "env")]
+    pub env: Option<BTreeMap<String, String>>,
+    #[serde(skip_serializing)]
+    pub hooks: Option<HookSetup>,
+    #[serde(skip_serializing)]
+    pub status: Option<StatusRules>,
+    #[serde(skip_serializing)]
+    pub conversation: Option<Conversation>,
 }
 
 pub struct Profiles {
@@ -51,18 +81,13 @@ pub struct Profiles {
 
 impl Profile {
     pub fn named(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            title: name.into(),
-            command: name.into(),
-            args: Vec::new(),
-            prompt_args: Vec::new(),
-            install: None,
-            min_version: None,
-            needs: Vec::new(),
-            risks: Vec::new(),
-            custom: false,
-        }
+        Self { name: name.into(), title: name.into(), command: name.into(), ..Self::default() }
+    }
+
+    /// Whether Belay has what it takes to continue a conversation of this agent's.
+    pub fn can_resume(&self, conversation: Option<&str>) -> bool {
+        let resume = &self.conversation.resume;
+        !resume.is_empty() && (conversation.is_some() || !resume.iter().any(|arg| arg.contains(ID)))
     }
 
     fn with(self, file: ProfileFile) -> Self {
@@ -75,6 +100,11 @@ impl Profile {
             min_version: file.min_version.or(self.min_version),
             needs: file.needs.unwrap_or(self.needs),
             risks: file.risks.unwrap_or(self.risks),
+            wrapper: file.wrapper.unwrap_or(self.wrapper),
+            env: file.env.unwrap_or(self.env),
+            hooks: file.hooks.unwrap_or(self.hooks),
+            status: file.status.unwrap_or(self.status),
+            conversation: file.conversation.unwrap_or(self.conversation),
             ..self
         }
     }
@@ -82,14 +112,8 @@ impl Profile {
 
 /// The built-in profiles, and over them the user's own from `folder`.
 pub fn load(folder: &Path) -> Profiles {
-    let mut known = BTreeMap::new();
-    let mut problems = Vec::new();
-    for (name, text) in BUILT_IN {
-        match parse(text) {
-            Ok(file) => _ = known.insert(name.to_string(), Profile::named(name).with(file)),
-            Err(cause) => problems.push(format!("The built-in profile {name} is broken: {cause}.")),
-        }
-    }
+    static PARSED: LazyLock<(BTreeMap<String, Profile>, Vec<String>)> = LazyLock::new(built_in);
+    let (mut known, mut problems) = PARSED.clone();
     let entries = std::fs::read_dir(folder).inspect_err(|cause| {
         if cause.kind() != io::ErrorKind::NotFound {
             problems.push(format!("The profiles in {} cannot be read: {cause}.", folder.display()));
@@ -114,6 +138,17 @@ pub fn load(folder: &Path) -> Profiles {
     }
     problems.sort();
     Profiles { known: known.into_values().collect(), problems }
+}
+
+fn built_in() -> (BTreeMap<String, Profile>, Vec<String>) {
+    let (mut known, mut problems) = (BTreeMap::new(), Vec::new());
+    for (name, text) in BUILT_IN {
+        match parse(text) {
+            Ok(file) => _ = known.insert(name.to_string(), Profile::named(name).with(file)),
+            Err(cause) => problems.push(format!("The built-in profile {name} is broken: {cause}.")),
+        }
+    }
+    (known, problems)
 }
 
 fn read(path: &Path) -> Result<ProfileFile, String> {
@@ -146,4 +181,12 @@ fn min_version<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D
         return Err(serde::de::Error::custom("min_version must be numbers and dots, as in 1.2.0"));
     }
     Ok(Some(version))
+}
+
+fn env<'de, D: Deserializer<'de>>(source: D) -> Result<Option<BTreeMap<String, String>>, D::Error> {
+    let env = BTreeMap::<String, String>::deserialize(source)?;
+    if env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) {
+        return Err(serde::de::Error::custom("a name in env cannot be empty or hold ="));
+    }
+    Ok(Some(env))
 }

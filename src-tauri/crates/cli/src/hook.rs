@@ -1,12 +1,40 @@
-//! What an agent's hooks run.
+//! What an agent's hooks run. It never fails and starts no engine, so an agent goes on whatever has become of Belay.
 
+use std::io::{self, IsTerminal, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
+use std::time::Duration;
 
+use belay_protocol::hooks::{SOCKET_VARIABLE, TOKEN_VARIABLE};
+use belay_protocol::with_address;
 use clap::Args;
+
+/// Room for a large snapshot, within the minute after which agents give up on a hook.
+const PATIENCE: Duration = Duration::from_secs(45);
 
 #[derive(Args)]
 pub struct Hook {}
 
 pub fn report(_: Hook) -> ExitCode {
+    if !io::stdin().is_terminal() && relay().is_err() {
+        // Some agents report a hook that leaves its input unread.
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    }
     ExitCode::SUCCESS
+}
+
+fn relay() -> io::Result<()> {
+    let variable = |name| std::env::var_os(name).ok_or(io::ErrorKind::NotFound);
+    let (socket, token) = (variable(SOCKET_VARIABLE)?, variable(TOKEN_VARIABLE)?);
+    let mut engine = with_address(socket.as_ref(), |address| UnixStream::connect(address))?;
+    engine.set_read_timeout(Some(PATIENCE))?;
+    engine.set_write_timeout(Some(PATIENCE))?;
+    let mut report = [token.as_encoded_bytes(), b"\n"].concat();
+    io::stdin().read_to_end(&mut report)?;
+    engine.write_all(&report)?;
+    engine.shutdown(Shutdown::Write)?;
+    let mut output = Vec::new();
+    engine.read_to_end(&mut output)?;
+    io::stdout().write_all(&output)
 }

@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use belay_protocol::sessions::{BeginRun, EndRun};
-use belay_protocol::{Error, Result};
+use belay_protocol::{Error, OsText, Result};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 use signal_hook::iterator::SignalsInfo;
@@ -21,8 +21,8 @@ const ENDINGS: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 pub fn run(mut selected: Selected, argv: &[OsString]) -> Result<ExitCode> {
     let session = selected.id();
     let command = argv.iter().cloned().map(Into::into).collect();
-    selected.client.call(&BeginRun { session: session.clone(), command })?;
-    let ended = supervise(argv);
+    let variables = selected.client.call(&BeginRun { session: session.clone(), command })?;
+    let ended = supervise(argv, variables);
     let is_failure = ended.as_ref().is_ok_and(|&(status, interrupted)| {
         let by_user = |signal| ENDINGS.contains(&signal) || signal == SIGPIPE;
         !status.success() && !interrupted && !status.signal().is_some_and(by_user)
@@ -45,11 +45,15 @@ pub fn run(mut selected: Selected, argv: &[OsString]) -> Result<ExitCode> {
 
 /// Gives the command's status, and whether the user asked it to end. Such signals stay caught afterwards, so that
 /// the closing snapshot is waited for.
-fn supervise(argv: &[OsString]) -> io::Result<(ExitStatus, bool)> {
+fn supervise(
+    argv: &[OsString],
+    variables: Vec<(String, OsText)>,
+) -> io::Result<(ExitStatus, bool)> {
     // Catching a signal that `nohup` has turned off would turn it back on for the command.
     let caught = ENDINGS.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(caught)?;
-    let mut child = Command::new(&argv[0]).args(&argv[1..]).spawn()?;
+    let variables = variables.into_iter().map(|(name, value)| (name, OsString::from(value)));
+    let mut child = Command::new(&argv[0]).args(&argv[1..]).envs(variables).spawn()?;
     let mut interrupted = false;
     loop {
         for info in signals.wait().filter(|info| info.si_signo != SIGCHLD) {

@@ -3,9 +3,10 @@ use std::io::IsTerminal;
 
 use belay_protocol::sessions::Session;
 use belay_protocol::terminals::{
-    Activity, Launch, ReadTerminal, SendMessage, StartTerminal, StopTerminal, Terminal,
+    Activity, Launch, ReadTerminal, ResumeTerminal, SendMessage, StartTerminal, StopTerminal,
+    Terminal,
 };
-use belay_protocol::{Client, Error, ErrorCode, Result};
+use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
@@ -14,36 +15,72 @@ use crate::output::{Output, headings, names, note, safe, safe_lines, table, word
 use crate::selection::{Selected, current_folder};
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("what").required(true)))]
+#[command(group(ArgGroup::new("what").required(true).multiple(true)))]
 pub struct Start {
     /// A name from `belay agents`, or `shell`
     #[arg(group = "what")]
     pub agent: Option<String>,
     /// The agent's first message
-    #[arg(long, conflicts_with = "command", allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true)]
     pub prompt: Option<String>,
-    /// Any command, to run as an agent
+    /// Further arguments for the agent; with no agent, any command to run as one
     #[arg(group = "what", last = true, value_name = "CMD")]
     pub command: Vec<OsString>,
 }
 
-pub fn start(out: Output, mut selected: Selected, start: Start) -> Result<()> {
-    let launch = match (start.agent, start.prompt) {
-        (None, _) => Launch::Command { argv: start.command.into_iter().map(Into::into).collect() },
-        (Some(name), prompt) if name != "shell" => Launch::Agent { name, prompt },
-        (_, None) => Launch::Shell,
-        (_, Some(_)) => {
-            let hint = "Start it, then use `belay send`.";
-            return Err(Error::new(ErrorCode::Invalid, "A shell takes no --prompt.", hint));
+pub fn start(
+    out: Output,
+    mut selected: Selected,
+    Start { agent, prompt, command }: Start,
+) -> Result<()> {
+    let refuse = |message, hint| Err(Error::new(ErrorCode::Invalid, message, hint));
+    let launch = match agent {
+        None if prompt.is_some() => {
+            return refuse(
+                "Only a known agent takes --prompt.",
+                "Start the command, then use `belay send`.",
+            );
+        }
+        None => Launch::Command { argv: command.into_iter().map(Into::into).collect() },
+        Some(name) if name != "shell" => {
+            let Some(words) = command.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()
+            else {
+                return refuse(
+                    "An agent's arguments must be UTF-8.",
+                    "Use `belay start -- COMMAND` instead.",
+                );
+            };
+            let arguments = (!words.is_empty()).then(|| shell_words::join(words));
+            Launch::Agent { name, prompt, arguments }
+        }
+        Some(_) if prompt.is_none() && command.is_empty() => Launch::Shell,
+        Some(_) => {
+            return refuse(
+                "A shell takes no --prompt and no arguments.",
+                "Start it, then use `belay send`.",
+            );
         }
     };
     let workspace = selected.session.workspace.as_path();
     let folder = current_folder().ok().filter(|here| here.starts_with(workspace)).map(Into::into);
-    let env = Some(std::env::vars_os().map(|(name, value)| (name.into(), value.into())).collect());
-    let request = StartTerminal { session: selected.id(), launch, env, folder, size: own_size() };
-    let Terminal { id, title, .. } = selected.client.call(&request)?;
+    let request =
+        StartTerminal { session: selected.id(), launch, env: own_env(), folder, size: own_size() };
+    announce(out, "Started", selected.client.call(&request)?)
+}
+
+pub fn resume(out: Output, (mut client, terminal): (Client, Terminal)) -> Result<()> {
+    let request = ResumeTerminal { terminal: terminal.id, env: own_env(), size: own_size() };
+    announce(out, "Resumed", client.call(&request)?)
+}
+
+fn own_env() -> Option<Vec<(OsText, OsText)>> {
+    Some(std::env::vars_os().map(|(name, value)| (name.into(), value.into())).collect())
+}
+
+fn announce(out: Output, verb: &str, Terminal { id, title, notice, .. }: Terminal) -> Result<()> {
+    notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
     out.show(&json!({ "terminal": id }), || {
-        format!("Started {}. Join it with `belay attach -t {id}`.\n", safe(&title))
+        format!("{verb} {}. Join it with `belay attach -t {id}`.\n", safe(&title))
     })
 }
 
@@ -57,6 +94,11 @@ pub fn list(out: Output, Session { terminals, .. }: &Session) -> Result<()> {
         };
         [terminal.id.clone(), state, safe(&command(terminal))]
     };
+    for Terminal { id, notice, .. } in terminals {
+        notice
+            .as_ref()
+            .inspect(|notice| note(format_args!("note: terminal {id}: {}", safe(notice))));
+    }
     out.show(&terminals.iter().map(value).collect::<Vec<_>>(), || {
         if terminals.is_empty() {
             return "No terminals yet. Open one with `belay start AGENT`.\n".into();
@@ -72,9 +114,11 @@ pub fn read(out: Output, (mut client, Terminal { id, .. }): (Client, Terminal)) 
 }
 
 pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: String) -> Result<()> {
-    if terminal.activity == Activity::Working && std::io::stderr().is_terminal() {
+    if matches!(terminal.activity, Activity::Working | Activity::NeedsYou)
+        && std::io::stderr().is_terminal()
+    {
         note(format_args!(
-            "Waiting for {} to stop working. Ctrl+C withdraws the message.",
+            "Waiting until {} is ready. Ctrl+C withdraws the message.",
             safe(&terminal.title)
         ));
     }
@@ -82,10 +126,6 @@ pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: Strin
     out.show(&json!({ "terminal": terminal.id }), || {
         format!("Sent to {}.\n", safe(&terminal.title))
     })
-}
-
-pub fn resume(_: Output, _: (Client, Terminal)) -> Result<()> {
-    Err(Error::new(ErrorCode::Failed, "This is not built yet.", ""))
 }
 
 pub fn stop(out: Output, (mut client, terminal): (Client, Terminal)) -> Result<()> {

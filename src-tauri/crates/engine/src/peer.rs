@@ -9,7 +9,6 @@ use belay_protocol::agents::*;
 use belay_protocol::compare::*;
 use belay_protocol::documents::*;
 use belay_protocol::history::*;
-use belay_protocol::hooks::*;
 use belay_protocol::methods::Handle;
 use belay_protocol::outbox::*;
 use belay_protocol::paging::*;
@@ -22,11 +21,11 @@ use belay_protocol::terminals::*;
 use belay_protocol::{Call, Error, ErrorCode, Event};
 use parking_lot::Mutex;
 
+use crate::attachment::Attachment;
 use crate::fault::{Fault, Result};
-use crate::tab::Attachment;
 use crate::{
-    Engine, doctor, hooks, outbox, pasted, readers, record, review, sessions, settings, terminals,
-    upkeep,
+    Engine, doctor, launch, outbox, pasted, readers, record, review, runs, sessions, settings,
+    terminals, upkeep,
 };
 
 pub(crate) struct Peer {
@@ -65,7 +64,7 @@ impl Peer {
     /// The client makes no more requests. Returns the terminal that takes over its connection, if any.
     pub fn leave(&self) -> Option<Attachment> {
         self.has_left.store(true, SeqCst);
-        sessions::end_abandoned_runs(self);
+        runs::end_abandoned(self);
         readers::close_abandoned(self);
         self.attachment.lock().take()
     }
@@ -99,11 +98,11 @@ routes! {
     StartDemo => sessions::start_demo,
     UpdateSession => sessions::update,
     DeleteSession => sessions::delete,
-    BeginRun => sessions::begin_run,
-    EndRun => sessions::end_run,
+    BeginRun => runs::begin,
+    EndRun => runs::end,
 
-    StartTerminal => terminals::start,
-    RestartTerminal => terminals::restart,
+    StartTerminal => launch::start,
+    RestartTerminal => launch::restart,
     Attach => terminals::attach,
     ResizeTerminal => terminals::resize,
     SetColours => terminals::set_colours,
@@ -111,8 +110,7 @@ routes! {
     SendMessage => outbox::send,
     StopTerminal => terminals::stop,
     CloseTerminal => terminals::close,
-    ResumeTerminal => terminals::resume,
-    Hook => hooks::hear,
+    ResumeTerminal => launch::resume,
     SavePasted => pasted::save,
 
     GetOutbox => outbox::get,

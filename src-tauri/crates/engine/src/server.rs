@@ -18,7 +18,7 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::Instant;
 
 use crate::peer::Peer;
-use crate::{Engine, settings};
+use crate::{Engine, hooks, settings};
 
 /// Expiry first runs once the engine has settled, and then every few hours.
 const FIRST_UPKEEP: Duration = Duration::from_mins(2);
@@ -29,7 +29,12 @@ const FAREWELL: Duration = Duration::from_secs(30);
 
 pub fn run(engine: Engine, listener: std::os::unix::net::UnixListener) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let served = runtime.block_on(accept(Arc::new(engine), listener));
+    let engine = Arc::new(engine);
+    if let Err(cause) = hooks::listen(&engine) {
+        // Agents then run as they do with no hooks.
+        tracing::warn!("cannot listen for hooks: {cause}");
+    }
+    let served = runtime.block_on(accept(engine, listener));
     // An operation that is cut short here is rolled back from its journal.
     runtime.shutdown_timeout(FAREWELL);
     served

@@ -1,31 +1,20 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::SeqCst;
 
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Activity, Launch, StartTerminal, Terminal};
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_review::{RelPath, Viewer};
 use belay_store::{SessionRow, Status};
-use belay_workspace::{Turn, Workspace};
+use belay_workspace::Workspace;
 
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
-use crate::{Engine, demo, terminals};
+use crate::{Engine, demo, launch};
 
 const RECENT_FOLDERS: usize = 12;
 const MAX_TITLE_CHARS: usize = 200;
-
-/// A command that a client runs itself, as one turn.
-pub struct Run {
-    /// Absent while its opening snapshot is being taken.
-    turn: Option<(Arc<Workspace>, Turn)>,
-    client_has_left: Arc<AtomicBool>,
-    /// The process that runs it.
-    pub client: Option<u32>,
-}
 
 impl Engine {
     pub fn session(&self, id: &str) -> Result<SessionRow> {
@@ -103,19 +92,14 @@ impl Engine {
         let id = row.id.to_string();
         let terminals: Vec<_> =
             terminals.iter().filter(|terminal| terminal.session == id).cloned().collect();
-        let any = |activity| {
-            terminals.iter().any(|terminal| {
-                terminal.activity == activity
-                    && (!terminal.is_shell || activity == Activity::Working)
-            })
-        };
-        let activity = match [Activity::Working, Activity::Unknown]
+        let run = self.runs.lock().get(&row.id).map(|run| run.follower.clone());
+        let agents = terminals.iter().filter(|it| it.has_agent);
+        let activities: Vec<_> =
+            agents.map(|it| it.activity).chain(run.map(|run| run.activity())).collect();
+        let activity = [Activity::NeedsYou, Activity::Working, Activity::Unknown, Activity::Idle]
             .into_iter()
-            .find(|&activity| any(activity))
-        {
-            _ if self.runs.lock().contains_key(&row.id) => Activity::Working,
-            activity => activity.unwrap_or(Activity::Exited),
-        };
+            .find(|activity| activities.contains(activity))
+            .unwrap_or(Activity::Exited);
         let (to_review, protection) = match row.is_open().then(|| self.workspace(row)) {
             None => Default::default(),
             Some(Err(fault)) => {
@@ -295,7 +279,7 @@ pub fn start_demo(peer: &Peer, _: StartDemo) -> Result<Session> {
     let launch = Launch::Command { argv: demo.argv.into_iter().map(OsText::from).collect() };
     // The script needs nothing from the login shell, so it does not wait for one.
     let env = Some(std::env::vars_os().map(|(name, value)| (name.into(), value.into())).collect());
-    terminals::launch(
+    launch::start_with(
         peer,
         StartTerminal { session: session.clone(), launch, env, folder: None, size: None },
         Some(demo.prompt),
@@ -333,66 +317,4 @@ pub fn delete(peer: &Peer, call: DeleteSession) -> Result<()> {
     peer.announce_neighbours(&session)?;
     drop(claim);
     peer.collect_garbage()
-}
-
-pub fn begin_run(peer: &Peer, BeginRun { session, command }: BeginRun) -> Result<()> {
-    let session = peer.session(&session)?;
-    let workspace = peer.activate(&session)?;
-    match peer.runs.lock().entry(session.id) {
-        std::collections::hash_map::Entry::Vacant(free) => free.insert(Run {
-            turn: None,
-            client_has_left: peer.has_left.clone(),
-            client: peer.pid,
-        }),
-        _ => {
-            return Err(fault(
-                ErrorCode::Busy,
-                "Another command is running in this session.",
-                "Wait for it, or make a second session with `belay new`.",
-            ));
-        }
-    };
-    let prompt = command.iter().map(OsText::to_string).collect::<Vec<_>>().join(" ");
-    let begun = workspace.begin_turn(session.id, Some(&prompt));
-    match begun {
-        Ok(turn) => {
-            peer.runs.lock().entry(session.id).and_modify(|run| run.turn = Some((workspace, turn)))
-        }
-        Err(error) => {
-            peer.runs.lock().remove(&session.id);
-            return Err(error.into());
-        }
-    };
-    end_abandoned_runs(peer);
-    Ok(())
-}
-
-pub fn end_run(peer: &Peer, EndRun { session, failed }: EndRun) -> Result<()> {
-    let id = peer.session(&session)?.id;
-    let turn = peer.runs.lock().get_mut(&id).and_then(|run| run.turn.take());
-    let Some((workspace, turn)) = turn else { return Ok(()) };
-    let ended = workspace.end_turn(turn);
-    peer.runs.lock().remove(&id);
-    if failed {
-        peer.mark_failed(id)?;
-    }
-    peer.events.send(Event::Sessions);
-    Ok(ended.map(drop)?)
-}
-
-/// Ends the turns of clients that went away. If it is the engine that is going, they stay open for its next start.
-pub fn end_abandoned_runs(engine: &Engine) {
-    if *engine.stopping.borrow() {
-        return;
-    }
-    let abandoned: Vec<_> = engine
-        .runs
-        .lock()
-        .extract_if(|_, run| run.turn.is_some() && run.client_has_left.load(SeqCst))
-        .collect();
-    for (workspace, turn) in abandoned.into_iter().filter_map(|(_, run)| run.turn) {
-        if let Err(error) = workspace.end_turn(turn) {
-            tracing::warn!("cannot end a turn: {error}");
-        }
-    }
 }

@@ -1,34 +1,37 @@
 //! A terminal in a session: its input, its turns and its end.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
-use belay_agents::Agents;
+use belay_agents::{Agents, StatusRules};
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_review::SessionId;
 use belay_store::LastScreen;
-use belay_terminal::{Input, Keys, Terminal, Viewer};
+use belay_terminal::{Input, Keys, Terminal};
 use parking_lot::Mutex;
 
 use crate::Engine;
-use crate::follower::{Due, Follower};
+use crate::follower::{Due, Follower, warn};
 
 /// The statuses of a program ended by a hang-up, Ctrl+C, Ctrl+\ or `kill`.
 const USER_SIGNALS: [i32; 4] = [129, 130, 131, 143];
+/// Esc and Ctrl+C, plain and as kitty's keyboard protocol spells them.
+const INTERRUPTS: [&[u8]; 5] = [b"\x1b", b"\x03", b"\x1b[27u", b"\x1b[27;1u", b"\x1b[99;5u"];
 
 pub struct Tab {
     pub id: i64,
     pub session: SessionId,
     pub terminal: Terminal,
     pub follower: Arc<Follower>,
+    /// The name of the profile that it was started from.
+    pub profile: Option<String>,
     /// For a shell, in which only a known agent has turns.
     known_agents: Option<Agents>,
+    /// Whether one of those was in front at the last look.
+    has_guest: AtomicBool,
     /// Held while input is passed on, which keeps it in order behind a snapshot.
     keys: Mutex<Keys>,
     was_stopped: AtomicBool,
@@ -39,17 +42,19 @@ pub struct Tab {
 impl Tab {
     pub fn new(
         id: i64,
-        session: SessionId,
         terminal: Terminal,
         follower: Arc<Follower>,
+        profile: Option<String>,
         known_agents: Option<Agents>,
     ) -> Self {
         Self {
             id,
-            session,
+            session: follower.session,
             terminal,
             follower,
+            profile,
             known_agents,
+            has_guest: AtomicBool::new(false),
             keys: Mutex::default(),
             was_stopped: AtomicBool::new(false),
             ended: OnceLock::new(),
@@ -64,45 +69,62 @@ impl Tab {
         self.ended.get().is_none()
     }
 
+    pub fn was_stopped(&self) -> bool {
+        self.was_stopped.load(SeqCst)
+    }
+
     /// Follows the program to its end, on a thread of its own.
     pub fn follow(&self, engine: &Engine) {
+        let follower = &self.follower;
         let status = loop {
-            match self.follower.wait_until_due() {
-                Due::Resumed if self.has_agent() && !self.was_stopped.load(SeqCst) => {
-                    self.follower.resume()
+            match follower.wait_until_due() {
+                Due::Started if self.sees_agent() && !self.was_stopped() => follower.started(),
+                Due::Resumed if self.sees_agent() && !self.was_stopped() => follower.resume(),
+                Due::Started | Due::Resumed => follower.expect_echo(),
+                Due::Finished => follower.end_if_finished(),
+                Due::Quiet => follower.end_if_quiet(),
+                Due::Look if self.sees_agent() => {
+                    let sight = self.terminal.sight();
+                    follower.feel(|pulse, now| pulse.look(&sight, now));
                 }
-                Due::Resumed => {
-                    self.follower.expect_echo();
-                    continue;
-                }
-                Due::Quiet => self.follower.end_if_quiet(),
+                Due::Look => {}
+                // In case the engine dies: a resumed conversation then still has its scrollback.
+                Due::Rested if self.profile.is_some() => self.keep_screen(engine, None),
+                Due::Rested => {}
                 Due::Exited(status) => break status,
             }
-            engine.events.send(Event::Sessions);
         };
-        let left_by_itself = self.known_agents.is_none() && !self.was_stopped.load(SeqCst);
+        let left_by_itself = !self.is_shell() && !self.was_stopped();
         if left_by_itself {
-            self.follower.end_at_exit()
+            follower.end_at_exit();
         } else {
-            self.follower.end()
+            warn(follower.end());
         }
         if left_by_itself && status != 0 && !USER_SIGNALS.contains(&status) {
             let _ = engine.mark_failed(self.session);
         }
+        self.keep_screen(engine, Some(status));
+        let _ = self.ended.set(());
+        engine.events.send(Event::Sessions);
+    }
+
+    fn keep_screen(&self, engine: &Engine, exit: Option<i32>) {
         let (size, replay) = self.terminal.replay();
         let screen =
             LastScreen { cols: size.cols, rows: size.rows, replay, text: self.terminal.text() };
-        if let Err(error) = engine.store.end_terminal(self.id, status, &screen) {
-            tracing::warn!("cannot store a terminal's last screen: {error}");
+        if let Err(error) = engine.store.keep_screen(self.id, exit, &screen) {
+            tracing::warn!("cannot store a terminal's screen: {error}");
         }
-        let _ = self.ended.set(());
-        engine.events.send(Event::Sessions);
     }
 
     /// Ends the program and its children, and waits until its last turn is stored.
     pub fn stop(&self) {
         self.was_stopped.store(true, SeqCst);
         self.terminal.stop();
+        self.wait_for_end();
+    }
+
+    pub fn wait_for_end(&self) {
         self.ended.wait();
     }
 
@@ -116,6 +138,9 @@ impl Tab {
                 Input::Typed(bytes) => {
                     if self.has_agent() {
                         self.follower.before_key();
+                    }
+                    if INTERRUPTS.contains(&&bytes[..]) {
+                        self.follower.feel(|pulse, now| pulse.interrupt(now));
                     }
                     bytes
                 }
@@ -133,18 +158,25 @@ impl Tab {
     }
 
     pub fn activity(&self) -> Activity {
-        if !self.is_live() {
-            Activity::Exited
-        } else if self.follower.is_working() {
-            Activity::Working
-        } else {
+        if self.is_live() { self.live_activity() } else { Activity::Exited }
+    }
+
+    pub fn live_activity(&self) -> Activity {
+        if self.is_shell() && !self.has_guest() {
             Activity::Unknown
+        } else {
+            self.follower.activity()
         }
+    }
+
+    /// Whether a known agent runs in this shell, as of its latest output.
+    pub fn has_guest(&self) -> bool {
+        self.has_guest.load(SeqCst)
     }
 
     /// Whether the agent's prompt hook hands it what is waiting.
     pub fn adds_context(&self) -> bool {
-        false
+        self.is_live() && self.follower.has_hooks()
     }
 
     /// Whether, going by the keys, the agent's own input holds text that has not been submitted.
@@ -173,62 +205,43 @@ impl Tab {
         let starts_agent = |agents: &Agents| {
             agents.recognises(&text.split_whitespace().map(OsString::from).collect::<Vec<_>>())
         };
-        let begun = if self.has_agent() {
-            self.follower.begin(
-                Some(text.trim()).filter(|text| !text.is_empty() && !self.terminal.reads_secret()),
-            )
+        let text = Some(text.trim()).filter(|text| !text.is_empty());
+        // On a failure the Enter still goes through: it may be the one that quits.
+        warn(if self.sees_agent() {
+            self.follower.enter(text.filter(|_| !self.terminal.reads_secret()))
         } else if self.known_agents.as_ref().is_some_and(starts_agent) {
-            self.follower.begin(None)
+            self.follower.launch(None)
         } else {
-            return self.follower.end();
-        };
-        // The Enter still goes through: it may be the one that quits. The workspace's notice tells the user.
-        if let Err(error) = begun {
-            tracing::warn!("cannot begin a turn: {error}");
-        }
+            self.follower.end()
+        });
     }
 
     pub fn has_agent(&self) -> bool {
-        let is_in_front = |agents: &Agents| {
-            self.terminal.foreground_command().is_some_and(|argv| agents.recognises(&argv))
-        };
-        self.known_agents.as_ref().is_none_or(is_in_front)
+        !self.is_shell() || self.guest_rules().is_some()
     }
-}
 
-/// What a connection carries once it has been given over to a terminal.
-pub enum Attachment {
-    Live(Arc<Tab>, Viewer),
-    /// The last screen of a terminal that an earlier engine ran.
-    Past(Vec<u8>),
-}
+    /// As [`Self::has_agent`], and lets the follower know of an agent that has come to a shell or left it.
+    pub fn sees_agent(&self) -> bool {
+        if !self.is_shell() {
+            return true;
+        }
+        let rules = self.guest_rules();
+        let (has_guest, had_guest) =
+            (rules.is_some(), self.has_guest.swap(rules.is_some(), SeqCst));
+        match rules {
+            Some(rules) if !had_guest => self.follower.agent_came(rules),
+            Some(_) => {}
+            None => {
+                self.follower.feel(|pulse, now| pulse.forget(now));
+                if had_guest {
+                    self.follower.agent_left();
+                }
+            }
+        }
+        has_guest
+    }
 
-impl Attachment {
-    pub fn relay(self, mut stream: UnixStream, early_input: Vec<u8>) -> io::Result<()> {
-        let (tab, mut viewer) = match self {
-            Self::Live(tab, viewer) => (tab, viewer),
-            Self::Past(replay) => {
-                return std::thread::Builder::new()
-                    .spawn(move || stream.write_all(&replay))
-                    .map(drop);
-            }
-        };
-        let (mut input, closer) = (stream.try_clone()?, viewer.closer());
-        std::thread::Builder::new().spawn(move || {
-            let replay = std::mem::take(&mut viewer.replay);
-            let _ = std::iter::once(replay)
-                .chain(std::iter::from_fn(|| viewer.next()))
-                .try_for_each(|bytes| stream.write_all(&bytes));
-            let _ = stream.shutdown(Shutdown::Both);
-        })?;
-        std::thread::Builder::new().spawn(move || {
-            tab.input(&early_input);
-            let mut buffer = [0; 16 << 10];
-            while let Ok(count @ 1..) = input.read(&mut buffer) {
-                tab.input(&buffer[..count]);
-            }
-            closer.close();
-        })?;
-        Ok(())
+    fn guest_rules(&self) -> Option<StatusRules> {
+        self.known_agents.as_ref()?.status_rules(&self.terminal.foreground_command()?)
     }
 }

@@ -18,6 +18,8 @@ crate::wire_types! {
         pub flags: Vec<String>,
         pub missing: Vec<String>,
         pub risks: Vec<Risk>,
+        /// What to know before starting it.
+        pub note: Option<String>,
         /// Whether the profile is the user's own.
         pub custom: bool,
     }

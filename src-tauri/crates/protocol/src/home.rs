@@ -82,16 +82,22 @@ impl Home {
         &self,
         use_address: impl FnOnce(&Path) -> io::Result<T>,
     ) -> io::Result<T> {
-        const NAME: &str = "engine.sock";
-        // An address holds about 100 bytes. Linux reaches a deeper folder through its descriptor.
-        let path = self.state.join(NAME);
-        if path.as_os_str().len() < 100 || !cfg!(target_os = "linux") {
-            return use_address(&path);
+        with_address(&self.state.join("engine.sock"), use_address)
+    }
+}
+
+/// Calls `use_address` with an address for the socket at `path`.
+pub fn with_address<T>(
+    path: &Path,
+    use_address: impl FnOnce(&Path) -> io::Result<T>,
+) -> io::Result<T> {
+    // An address holds about 100 bytes. Linux reaches a deeper folder through its descriptor.
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if path.as_os_str().len() >= 100 && cfg!(target_os = "linux") => {
+            let folder = File::open(folder)?;
+            let descriptor = std::os::fd::AsRawFd::as_raw_fd(&folder);
+            use_address(&Path::new(&format!("/proc/self/fd/{descriptor}")).join(name))
         }
-        let folder = File::open(&self.state)?;
-        use_address(Path::new(&format!(
-            "/proc/self/fd/{}/{NAME}",
-            std::os::fd::AsRawFd::as_raw_fd(&folder)
-        )))
+        _ => use_address(path),
     }
 }

@@ -1,7 +1,17 @@
-//! What agents report of themselves.
+//! The endpoint for agents' hooks. It stands apart from the protocol, and any two versions of Belay agree on it.
+//!
+//! A caller writes its token, a newline and the agent's JSON, and closes its side. What comes back is the hook's output.
 
-crate::wire_types! {
-    pub struct Hook {}
+use std::path::PathBuf;
 
-    pub struct HookReply {}
+use crate::Home;
+
+/// The variables that tell a hook where to report, and for which terminal.
+pub const SOCKET_VARIABLE: &str = "BELAY_HOOK_SOCKET";
+pub const TOKEN_VARIABLE: &str = "BELAY_TOKEN";
+
+impl Home {
+    pub fn hook_socket(&self) -> PathBuf {
+        self.state.join("hooks.sock")
+    }
 }

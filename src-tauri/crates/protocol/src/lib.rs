@@ -29,7 +29,7 @@ pub mod wire;
 pub use client::{Client, Connection};
 pub use error::{Error, ErrorCode, Result};
 pub use event::Event;
-pub use home::Home;
+pub use home::{Home, with_address};
 pub use methods::Call;
 pub use os_text::OsText;
 pub use wire::Hello;

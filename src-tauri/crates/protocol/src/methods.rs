@@ -9,7 +9,6 @@ use crate::agents::*;
 use crate::compare::*;
 use crate::documents::*;
 use crate::history::*;
-use crate::hooks::*;
 use crate::outbox::*;
 use crate::paging::*;
 use crate::preview::*;
@@ -79,7 +78,7 @@ methods! {
     start_demo: StartDemo => Session,
     update_session: UpdateSession => (),
     delete_session: DeleteSession => (),
-    begin_run: BeginRun => (),
+    begin_run: BeginRun => Vec<(String, OsText)>,
     end_run: EndRun => (),
 
     start_terminal: StartTerminal => Terminal,
@@ -92,7 +91,6 @@ methods! {
     stop_terminal: StopTerminal => (),
     close_terminal: CloseTerminal => (),
     resume_terminal: ResumeTerminal => Terminal,
-    hook: Hook => HookReply,
     save_pasted: SavePasted => OsText,
 
     get_outbox: GetOutbox => Outbox,

@@ -10,7 +10,7 @@ crate::wire_types! {
         pub description: String,
         pub workspace: OsText,
         pub status: SessionStatus,
-        /// That of its busiest agent, or `exited` with none running.
+        /// That of the agent that most needs attention, or `exited` with none running.
         pub activity: Activity,
         /// Files with own or shared changes.
         pub to_review: u32,
@@ -100,7 +100,8 @@ crate::wire_types! {
         pub session: SessionId,
     }
 
-    /// Opens a turn for a command that the client runs itself. It ends with `EndRun` or with the connection.
+    /// Opens a turn for a command that the client runs itself, and replies with the variables that its hooks need.
+    /// It ends with `EndRun` or with the connection.
     pub struct BeginRun {
         pub session: SessionId,
         pub command: Vec<OsText>,

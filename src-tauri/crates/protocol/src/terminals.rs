@@ -11,9 +11,17 @@ crate::wire_types! {
         pub title: String,
         pub command: Vec<OsText>,
         pub is_shell: bool,
+        /// Whether an agent runs in it now, which in a shell is a known one that the user has typed.
+        pub has_agent: bool,
         pub activity: Activity,
         /// 128+n for a signal. Null while it runs, and when the engine died under it.
         pub exit: Option<i32>,
+        /// How many times it has been resumed. A viewer attaches anew when this changes.
+        pub resumes: u32,
+        /// Whether it has exited, and its conversation can be continued.
+        pub can_resume: bool,
+        /// What the user should know of its hooks.
+        pub notice: Option<String>,
     }
 
     #[derive(Copy, Eq)]
@@ -34,7 +42,13 @@ crate::wire_types! {
 
     #[serde(tag = "type", rename_all = "snake_case")]
     pub enum Launch {
-        Agent { name: String, prompt: Option<String> },
+        Agent {
+            name: String,
+            prompt: Option<String>,
+            /// Further arguments, quoted as for a shell. Nothing in them is expanded.
+            #[ts(optional)]
+            arguments: Option<String>,
+        },
         Command { argv: Vec<OsText> },
         /// A line as it would be typed into the user's shell, run as an agent.
         CommandLine { line: String },
@@ -57,9 +71,12 @@ crate::wire_types! {
         pub size: Option<Size>,
     }
 
-    /// Continues an exited agent's own conversation, under its old scrollback.
+    /// Continues an exited agent's own conversation, in the same terminal. It replies once the agent has settled,
+    /// and fails if the agent does.
     pub struct ResumeTerminal {
         pub terminal: TerminalId,
+        /// Null stands for the login shell's.
+        pub env: Option<Vec<(OsText, OsText)>>,
         pub size: Option<Size>,
     }
 

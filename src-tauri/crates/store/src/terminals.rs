@@ -48,7 +48,21 @@ impl Store {
         })
     }
 
-    pub fn end_terminal(&self, id: i64, exit: i32, screen: &LastScreen) -> Result<()> {
+    pub fn set_recipe(&self, id: i64, recipe: &str) -> Result<()> {
+        self.write(|db| {
+            db.execute("UPDATE terminals SET recipe = ? WHERE id = ?", params![recipe, id])
+                .map(drop)
+        })
+    }
+
+    /// Marks it as running again.
+    pub fn revive_terminal(&self, id: i64, recipe: &str) -> Result<()> {
+        let revive = "UPDATE terminals SET recipe = ?, exit = NULL WHERE id = ?";
+        self.write(|db| db.execute(revive, params![recipe, id]).map(drop))
+    }
+
+    /// With no `exit` the terminal is still running, and the screen is kept in case the engine dies.
+    pub fn keep_screen(&self, id: i64, exit: Option<i32>, screen: &LastScreen) -> Result<()> {
         self.write(|db| {
             db.execute(
                 "UPDATE terminals SET exit = ?, cols = ?, rows = ?, replay = ?, text = ? WHERE id = ?",
@@ -58,11 +72,11 @@ impl Store {
         })
     }
 
-    /// Nothing, if the engine died under the terminal.
+    /// Nothing, if the engine died before the terminal's first turn had ended.
     pub fn last_screen(&self, id: i64) -> Result<Option<LastScreen>> {
         self.read(|db| {
             db.query_row(
-                "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND exit IS NOT NULL",
+                "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND replay IS NOT NULL",
                 [id],
                 |row| {
                     Ok(LastScreen {

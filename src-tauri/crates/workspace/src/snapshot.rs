@@ -142,6 +142,8 @@ impl Workspace {
     }
 
     pub(crate) fn store_step(&self, state: &mut State, mut scope: BTreeSet<RelPath>) -> Result<()> {
+        // On a failure the step below takes these files too, or reports why it cannot.
+        let _ = self.store_announced(state);
         scope.extend(state.found.keys().cloned());
         state.is_cramped = !self.store.has_room();
         match self.try_step(state, scope.clone()) {
@@ -183,32 +185,7 @@ impl Workspace {
         let contents = Contents { fresh, ..Contents::stored(self) };
         let (texts, mut origins) = (Texts::new(&contents), state.origins());
         origins.extend(reflog.has_moved.then_some(Origin::Git));
-        let step = Step {
-            found: &state.changed(&found),
-            surfaced: &surfaced,
-            origins: &origins,
-            earlier: None,
-        };
-        let folded = fold_step(&state.ledger, &step, &texts)?;
-        if !found.is_empty() {
-            self.store_texts(&texts, &folded.accepted)?;
-            let stamps = found.iter().map(|(path, found)| (path, found.stamp));
-            self.store.add_snapshot(
-                self.id,
-                &folded.accepted,
-                &origins,
-                &folded.transitions,
-                stamps,
-            )?;
-        }
-        state.apply(&folded.accepted);
-        state.apply(&folded.transitions);
-        for (path, found) in &found {
-            match found.stamp {
-                Some(stamp) => state.stamps.insert(path.clone(), stamp),
-                None => state.stamps.remove(path),
-            };
-        }
+        self.keep_step(state, &found, &surfaced, &origins, &texts)?;
         (state.found, state.surfaced, state.live, state.live_step, state.live_texts) =
             Default::default();
         if state.is_cramped {
@@ -221,6 +198,39 @@ impl Workspace {
         }
         self.note_reflog(state, &reflog, &texts)?;
         self.close_cut_off_turns(state)
+    }
+
+    /// Folds what a scan found into the ledger, and stores it as one step.
+    pub(crate) fn keep_step(
+        &self,
+        state: &mut State,
+        found: &BTreeMap<RelPath, Found>,
+        surfaced: &BTreeSet<RelPath>,
+        origins: &Origins,
+        texts: &Texts,
+    ) -> Result<()> {
+        let step = Step { found: &state.changed(found), surfaced, origins, earlier: None };
+        let folded = fold_step(&state.ledger, &step, texts)?;
+        if !found.is_empty() {
+            self.store_texts(texts, &folded.accepted)?;
+            let stamps = found.iter().map(|(path, found)| (path, found.stamp));
+            self.store.add_snapshot(
+                self.id,
+                &folded.accepted,
+                origins,
+                &folded.transitions,
+                stamps,
+            )?;
+        }
+        state.apply(&folded.accepted);
+        state.apply(&folded.transitions);
+        for (path, found) in found {
+            match found.stamp {
+                Some(stamp) => state.stamps.insert(path.clone(), stamp),
+                None => state.stamps.remove(path),
+            };
+        }
+        Ok(())
     }
 
     /// Stores the texts that a plan made, ahead of the states that name them.

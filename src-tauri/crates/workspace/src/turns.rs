@@ -44,11 +44,18 @@ impl Workspace {
         Ok(turn)
     }
 
+    /// For a turn that began on a guess at its prompt.
+    pub fn reword_turn(&self, turn: Turn, prompt: &str) -> Result<()> {
+        self.store.reword_turn(turn.session, turn.number, prompt)?;
+        (self.listener)(self.id, Some(Vec::new()));
+        Ok(())
+    }
+
     /// Returns the turn, unless it had no prompt and no change and so is forgotten.
     pub fn end_turn(&self, turn: Turn) -> Result<Option<Turn>> {
         let mut state = self.lock();
         let snapshot = self.take_snapshot(&mut state, Look::Everywhere);
-        state.turns.remove(&turn.into());
+        state.leave(turn);
         if snapshot.is_err() || state.is_cramped {
             // Its work is still on disk, and the next snapshot that succeeds will take it in.
             state.cut_off.insert(turn.into());
@@ -60,7 +67,7 @@ impl Workspace {
     /// Ends a turn that may not be the only author of what was written since the latest snapshot.
     pub fn end_turn_in_doubt(&self, turn: Turn) -> Result<()> {
         let mut state = self.lock();
-        state.turns.remove(&turn.into());
+        state.leave(turn);
         state.cut_off.insert(turn.into());
         self.take_snapshot(&mut state, Look::Everywhere)
     }
@@ -101,5 +108,12 @@ impl Workspace {
         }
         (self.listener)(self.id, Some(Vec::new()));
         Ok(is_kept.then_some(turn))
+    }
+}
+
+impl State {
+    fn leave(&mut self, turn: Turn) {
+        self.turns.remove(&turn.into());
+        self.announced.retain(|_, by| *by != turn);
     }
 }

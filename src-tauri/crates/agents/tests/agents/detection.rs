@@ -76,7 +76,7 @@ fn a_hanging_probe_is_ended_with_its_children_and_not_remembered() {
     assert_eq!(agent.status, Conditional);
     assert_eq!(agent.reason.unwrap(), "claude --version did not answer within 3s.");
     wait_until_gone(&machine.at("pid"));
-    assert!(!machine.read("cache.json").contains("claude"));
+    assert!(!machine.read("agents.json").contains("claude"));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn findings_survive_a_restart_until_the_program_changes_or_a_refresh() {
     };
     let version = || pick(&list(&machine.agents()), "claude").version.unwrap();
     let runs = || machine.read("runs").len();
-    machine.write("cache.json", "{ damaged");
+    machine.write("agents.json", "{ damaged");
     install("1.0.0");
     assert_eq!((version(), version(), runs()), ("1.0.0".into(), "1.0.0".into(), 1));
     install("1.0.10");

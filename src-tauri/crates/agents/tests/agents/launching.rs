@@ -9,7 +9,7 @@ use belay_protocol::terminals::Launch;
 use crate::machine::{Machine, list, pick};
 
 fn agent(name: &str, prompt: &str) -> Launch {
-    Launch::Agent { name: name.into(), prompt: Some(prompt.into()) }
+    Launch::Agent { name: name.into(), prompt: Some(prompt.into()), arguments: None }
 }
 
 fn output(plan: &LaunchPlan) -> String {
@@ -80,7 +80,10 @@ fn a_prompt_stays_text() {
     }
     let agents = machine.agents();
     list(&agents);
-    let plan = |name, prompt: &str| agents.plan(&agent(name, prompt), &machine.env()).unwrap();
+    let plan = |name, prompt: &str| {
+        let plan = agents.plan(&agent(name, prompt), &machine.env()).unwrap();
+        LaunchPlan { argv: plan.plain_argv.clone().unwrap(), ..plan }
+    };
     assert_eq!(plan("claude", "--help $(id) {prompt}").argv[1..], ["--", "--help $(id) {prompt}"]);
     assert_eq!(plan("claude", "update").argv[1..], ["--", " update"]);
     assert_eq!(plan("gemini", "-x\ny").argv[1..], ["--prompt-interactive=-x\ny"]);
@@ -156,4 +159,35 @@ fn known_agents_are_recognised_behind_their_interpreters() {
         let argv: Vec<_> = line.split_whitespace().map(OsString::from).collect();
         assert_eq!(agents.recognises(&argv), expected, "{line}");
     }
+}
+
+#[test]
+fn hooks_are_the_same_at_every_launch_and_survive_any_path() {
+    let machine = Machine::new();
+    for name in ["claude", "codex", "opencode"] {
+        machine.script(&format!("bin/{name}"), "");
+    }
+    let plan = |name, env: &[_]| machine.agents().plan(&agent(name, ""), env).unwrap();
+    let (env, hook) = (machine.env(), r#"'/opt/my "tools"/belay' hook"#);
+
+    let codex = plan("codex", &env).argv;
+    assert_eq!(codex, plan("codex", &env).argv);
+    let setting: toml_edit::DocumentMut = codex[2].to_str().unwrap().parse().unwrap();
+    assert_eq!(setting["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str(), Some(hook));
+
+    let file = std::fs::read(&plan("claude", &env).argv[2]).unwrap();
+    let settings: serde_json::Value = serde_json::from_slice(&file).unwrap();
+    assert_eq!(settings["hooks"]["Stop"][0]["hooks"][0]["command"], hook);
+
+    let configured = |own: &str| {
+        let name = "OPENCODE_CONFIG_CONTENT";
+        let plan = plan("opencode", &[env.clone(), vec![(name.into(), own.into())]].concat());
+        plan.env.into_iter().find(|(key, _)| key == name).unwrap().1.into_string().unwrap()
+    };
+    let plugin = format!("file://{}", machine.at("hooks/opencode/belay.js").display());
+    assert_eq!(
+        configured(r#"{"plugin": ["mine"], "theme": "x"}"#).parse::<serde_json::Value>().unwrap(),
+        serde_json::json!({ "plugin": ["mine", plugin], "theme": "x" })
+    );
+    assert_eq!(configured("{ // not plain JSON"), "{ // not plain JSON");
 }

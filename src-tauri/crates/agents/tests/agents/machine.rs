@@ -73,9 +73,13 @@ impl Machine {
 
     pub fn watched_agents(&self, time_limit: Duration) -> (Agents, Receiver<()>) {
         let (sender, changes) = channel();
-        let host = Host { env: self.env(), time_limit };
+        let host = Host {
+            env: self.env(),
+            time_limit,
+            hook_command: "'/opt/my \"tools\"/belay' hook".into(),
+        };
         let on_change = move || _ = sender.send(());
-        (Agents::with_host(host, self.at("agents"), self.at("cache.json"), on_change), changes)
+        (Agents::with_host(host, self.at("agents"), self.at(""), on_change), changes)
     }
 }
 

@@ -1,11 +1,69 @@
-//! What agents report of themselves.
+//! The endpoint that agents' hooks report to. A token lets its bearer speak for one terminal, and do nothing else.
 
-use belay_protocol::ErrorCode;
-use belay_protocol::hooks::*;
+mod hear;
 
-use crate::fault::{Result, fault};
-use crate::peer::Peer;
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::sync::Arc;
+use std::time::Duration;
 
-pub fn hear(_: &Peer, _: Hook) -> Result<HookReply> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+use belay_agents::Report;
+use belay_protocol::hooks::{SOCKET_VARIABLE, TOKEN_VARIABLE};
+use belay_protocol::wire::MAX_REQUEST_BYTES;
+use belay_protocol::{OsText, with_address};
+
+use crate::Engine;
+use crate::follower::Follower;
+
+/// How long a caller may stall in the middle of its report.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Engine {
+    /// What a program needs in its environment for `belay hook` to reach its follower.
+    pub fn hook_variables(&self, follower: &Follower) -> [(&'static str, OsText); 2] {
+        let token = std::ffi::OsString::from(&follower.token);
+        [(SOCKET_VARIABLE, self.home.hook_socket().into()), (TOKEN_VARIABLE, token.into())]
+    }
+}
+
+pub fn listen(engine: &Arc<Engine>) -> io::Result<()> {
+    let socket = engine.home.hook_socket();
+    let _ = std::fs::remove_file(&socket);
+    let listener = with_address(&socket, |address| UnixListener::bind(address))?;
+    // Weakly, so that a listener which never returns does not keep the store open.
+    let engine = Arc::downgrade(engine);
+    let accept = move || {
+        for stream in listener.incoming() {
+            match (stream, engine.upgrade()) {
+                (_, None) => return,
+                (Ok(stream), Some(engine)) => {
+                    drop(std::thread::Builder::new().spawn(move || converse(&engine, &stream)));
+                }
+                // Out of descriptors, most likely. Some will be closed.
+                (Err(_), _) => std::thread::sleep(Duration::from_millis(100)),
+            }
+        }
+    };
+    std::thread::Builder::new().name("hooks".into()).spawn(accept).map(drop)
+}
+
+/// A report that Belay cannot use gets no answer, so the agent goes on as if there were no hook.
+fn converse(engine: &Engine, mut stream: &UnixStream) -> Option<()> {
+    stream.set_read_timeout(Some(PATIENCE)).ok()?;
+    stream.set_write_timeout(Some(PATIENCE)).ok()?;
+    let mut received = Vec::new();
+    stream.take(MAX_REQUEST_BYTES).read_to_end(&mut received).ok()?;
+    let (token, json) = received.split_at(received.iter().position(|&byte| byte == b'\n')?);
+    let is_bearer = |follower: &Follower| follower.token.as_bytes() == token;
+    let tab = engine.tabs.lock().values().find(|tab| is_bearer(&tab.follower)).cloned();
+    let follower = match &tab {
+        Some(tab) => (tab.is_live() && tab.sees_agent()).then(|| tab.follower.clone())?,
+        None => engine.runs.lock().values().find(|run| is_bearer(&run.follower))?.follower.clone(),
+    };
+    hear::hear(engine, &follower, tab.as_deref(), Report::parse(json)?, |output| {
+        let _ = stream.write_all(output.as_bytes());
+        let _ = stream.shutdown(Shutdown::Both);
+    });
+    Some(())
 }

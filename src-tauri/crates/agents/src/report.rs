@@ -1,0 +1,171 @@
+//! What a hook says. Claude Code, Codex and Gemini CLI share one shape, under different names.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+const EDIT_TOOLS: [&str; 8] =
+    ["Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace", "write", "edit"];
+const PATH_FIELDS: [&str; 3] = ["file_path", "filePath", "notebook_path"];
+const PATCH_HEADERS: [&str; 4] =
+    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+/// The arguments that best say what a call did, in order.
+const DETAIL_FIELDS: [&str; 9] =
+    ["command", "cmd", "pattern", "url", "query", "description", "file_path", "filePath", "path"];
+const MAX_DETAIL_CHARS: usize = 4000;
+
+#[derive(Debug, PartialEq)]
+pub struct Report {
+    /// The agent's own id for the conversation, if it is safe to pass back as an argument.
+    pub conversation: Option<String>,
+    pub is_subagent: bool,
+    pub moment: Moment,
+    event: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Moment {
+    Start {
+        is_resumed: bool,
+    },
+    Prompt(String),
+    BeforeTool(Tool),
+    AfterTool(Tool),
+    Question {
+        tool: Option<String>,
+    },
+    Answer,
+    Stop {
+        reply: Option<String>,
+    },
+    /// A stop that the agent did not choose, and why.
+    Halt(String),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Tool {
+    pub name: String,
+    pub detail: String,
+    /// The files that it edits.
+    pub files: Vec<PathBuf>,
+    /// The plan that it proposes.
+    pub plan: Option<String>,
+    pub has_failed: bool,
+}
+
+/// Fields are loose, so that one which a new version reshapes costs only itself.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    hook_event_name: String,
+    session_id: Value,
+    agent_id: Value,
+    cwd: Value,
+    source: Value,
+    prompt: Value,
+    tool_name: Value,
+    tool_input: Value,
+    notification_type: Value,
+    last_assistant_message: Value,
+    prompt_response: Value,
+    error: Value,
+}
+
+impl Report {
+    /// Nothing for an event that Belay has no use for.
+    pub fn parse(json: &[u8]) -> Option<Self> {
+        let payload: Payload = serde_json::from_slice(json).ok()?;
+        let reply = || text(&payload.last_assistant_message).or(text(&payload.prompt_response));
+        let moment = match payload.hook_event_name.as_str() {
+            "SessionStart" => Moment::Start { is_resumed: payload.source == "resume" },
+            "UserPromptSubmit" | "BeforeAgent" => {
+                Moment::Prompt(without_paste_tags(payload.prompt.as_str().unwrap_or_default()))
+            }
+            "PreToolUse" | "BeforeTool" => Moment::BeforeTool(payload.tool()),
+            "PostToolUse" | "PostToolUseFailure" | "AfterTool" => Moment::AfterTool(payload.tool()),
+            "PermissionRequest" => Moment::Question { tool: text(&payload.tool_name) },
+            "PermissionReplied" => Moment::Answer,
+            "Notification" => match payload.notification_type.as_str()? {
+                "permission_prompt" | "elicitation_dialog" | "ToolPermission" => {
+                    Moment::Question { tool: None }
+                }
+                "idle_prompt" => Moment::Stop { reply: None },
+                _ => return None,
+            },
+            "Stop" | "AfterAgent" => Moment::Stop { reply: reply() },
+            "Interrupt" => Moment::Halt("Interrupted.".into()),
+            "StopFailure" => Moment::Halt(
+                reply().or(text(&payload.error)).unwrap_or("The agent met an error.".into()),
+            ),
+            _ => return None,
+        };
+        Some(Self {
+            conversation: text(&payload.session_id).filter(|id| is_plain_id(id)),
+            is_subagent: text(&payload.agent_id).is_some(),
+            moment,
+            event: payload.hook_event_name,
+        })
+    }
+
+    /// What a prompt hook prints to add `context` to the prompt.
+    pub fn answer(&self, context: &str) -> String {
+        json!({ "hookSpecificOutput": { "hookEventName": self.event, "additionalContext": context } })
+            .to_string()
+    }
+}
+
+impl Payload {
+    fn tool(&self) -> Tool {
+        let (name, input) = (text(&self.tool_name).unwrap_or("tool".into()), &self.tool_input);
+        let field = |names: &[&str]| names.iter().find_map(|name| input[name].as_str());
+        let named: Vec<_> = match name.as_str() {
+            "apply_patch" | "patch" => field(&["command", "patchText", "input"])
+                .unwrap_or_default()
+                .lines()
+                .filter_map(|line| {
+                    PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header))
+                })
+                .map(str::trim)
+                .collect(),
+            name if EDIT_TOOLS.contains(&name) => field(&PATH_FIELDS).into_iter().collect(),
+            _ => Vec::new(),
+        };
+        let detail = match field(&DETAIL_FIELDS) {
+            _ if !named.is_empty() => named.join("\n"),
+            Some(detail) => detail.into(),
+            None if input.is_null() => String::new(),
+            None => input.to_string(),
+        };
+        let folder = PathBuf::from(self.cwd.as_str().unwrap_or_default());
+        Tool {
+            detail: match detail.char_indices().nth(MAX_DETAIL_CHARS) {
+                Some((cut, _)) => format!("{}…", &detail[..cut]),
+                None => detail,
+            },
+            files: named.into_iter().map(|path| folder.join(path)).collect(),
+            plan: text(&input["plan"]).filter(|_| name == "ExitPlanMode"),
+            has_failed: self.hook_event_name == "PostToolUseFailure",
+            name,
+        }
+    }
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().filter(|text| !text.trim().is_empty()).map(String::from)
+}
+
+fn is_plain_id(id: &str) -> bool {
+    id.len() <= 200
+        && !id.starts_with('-')
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte))
+}
+
+/// Claude Code wraps a long paste in tags that the user never wrote.
+fn without_paste_tags(prompt: &str) -> String {
+    static TAG: std::sync::LazyLock<Option<regex::Regex>> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r"<pasted_content id=[^>\n]*>\n?|\n?</pasted_content[^>\n]*>").ok()
+    });
+    let tag = prompt.contains("<pasted_content id=").then(|| TAG.as_ref()).flatten();
+    tag.map_or(prompt.into(), |tag| tag.replace_all(prompt, "")).trim().into()
+}

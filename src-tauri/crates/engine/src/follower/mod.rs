@@ -1,0 +1,379 @@
+//! Divides a program's life into turns.
+//!
+//! A turn begins on the agent's prompt hook. Until one has been heard, it begins on a guess: at the launch and at each
+//! submitted input. It ends on the stop hook, an idle signal, the next prompt, the exit or a quiet spell.
+
+mod pulse;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use belay_agents::{Hooks, LaunchPlan, StatusRules};
+use belay_protocol::Event;
+use belay_protocol::terminals::Activity;
+use belay_review::SessionId;
+use belay_terminal::Signal;
+use belay_workspace::{Look, Result, Turn, Workspace};
+use parking_lot::{Condvar, Mutex};
+
+use crate::Events;
+pub use pulse::Due;
+use pulse::Pulse;
+
+/// How long "idle" is held back for the closing snapshot, so that an edit made on seeing it is not the turn's.
+const CLOSING: Duration = Duration::from_millis(120);
+
+pub struct Follower {
+    pub session: SessionId,
+    pub workspace: Arc<Workspace>,
+    /// What its hooks present. It is good for nothing else.
+    pub token: String,
+    /// Held while a hook is dealt with, with the conversation that hooks last named.
+    pub hearing: Mutex<Option<String>>,
+    hooks: Hooks,
+    has_heard_hook: AtomicBool,
+    /// Whether a turn has gone by without the prompt hook that was added for it.
+    has_missed_hook: AtomicBool,
+    events: Events,
+    /// Held across snapshots, so the terminal's own thread never takes it.
+    turns: Mutex<Turns>,
+    pulse: Mutex<Pulse>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Turns {
+    /// The open turn, or else the one that would be opened again.
+    latest: Option<Turn>,
+    is_open: bool,
+    /// Set while the latest turn is one that the prompt hook may yet claim.
+    guess: Option<Guess>,
+    /// What was last submitted without beginning a turn.
+    entered: Option<Guess>,
+    has_prompt_hook: bool,
+}
+
+struct Guess {
+    prompt: Option<String>,
+    at: Instant,
+    was_typed: bool,
+}
+
+impl belay_terminal::Listener for Follower {
+    fn output(&self) {
+        // This runs for every read, so the thread is woken only when it has to be.
+        let mut pulse = self.pulse.lock();
+        let before = pulse.alarms();
+        pulse.output(Instant::now());
+        if pulse.alarms() != before {
+            self.changed.notify_all();
+        }
+    }
+
+    fn signal(&self, signal: Signal) {
+        self.feel(|pulse, now| pulse.signal(signal, now));
+    }
+
+    fn exited(&self, status: i32) {
+        self.feel(|pulse, _| pulse.exit = Some(status));
+    }
+}
+
+impl Follower {
+    pub fn new(
+        session: SessionId,
+        workspace: Arc<Workspace>,
+        events: Events,
+        plan: &LaunchPlan,
+    ) -> Self {
+        let expects_output = plan.hooks != Hooks::None || plan.status.can_tell_idle();
+        let pulse = Pulse::new(plan.status.clone(), expects_output, plan.is_shell, Instant::now());
+        Self {
+            session,
+            workspace,
+            token: uuid::Uuid::new_v4().simple().to_string(),
+            hearing: Mutex::new(plan.conversation.clone()),
+            hooks: plan.hooks.clone(),
+            has_heard_hook: AtomicBool::new(false),
+            has_missed_hook: AtomicBool::new(false),
+            events,
+            turns: Mutex::default(),
+            pulse: Mutex::new(pulse),
+            changed: Condvar::new(),
+        }
+    }
+
+    /// Changes the pulse, and tells whoever has to know.
+    pub fn feel<T>(&self, change: impl FnOnce(&mut Pulse, Instant) -> T) -> T {
+        let mut pulse = self.pulse.lock();
+        let before = pulse.activity();
+        let outcome = change(&mut pulse, Instant::now());
+        if pulse.activity() != before {
+            self.events.send(Event::Sessions);
+        }
+        self.changed.notify_all();
+        outcome
+    }
+
+    pub fn activity(&self) -> Activity {
+        let mut pulse = self.pulse.lock();
+        let deadline = pulse.told_at + CLOSING;
+        self.changed.wait_while_until(&mut pulse, |pulse| pulse.is_finished(), deadline);
+        pulse.activity()
+    }
+
+    /// Whether the agent's hooks work, as far as is known.
+    pub fn has_hooks(&self) -> bool {
+        self.has_heard_hook.load(SeqCst) && !self.has_missed_hook.load(SeqCst)
+    }
+
+    /// Returns whether it is the first.
+    pub fn note_hook(&self) -> bool {
+        !self.has_heard_hook.swap(true, SeqCst)
+    }
+
+    pub fn notice(&self, agent: &str) -> Option<String> {
+        let fallback = "Turns follow your Enter instead, and replies are not recorded.";
+        match &self.hooks {
+            Hooks::Added { .. } if self.has_missed_hook.load(SeqCst) => Some(format!(
+                "{agent} is not running Belay's hooks: they were declined, are turned off, or do not suit this version. {fallback}"
+            )),
+            _ if self.has_heard_hook.load(SeqCst) => None,
+            Hooks::Added { note } => note.clone(),
+            Hooks::LeftOut(reason) => {
+                Some(format!("Belay added no hooks, since {reason}. {fallback}"))
+            }
+            Hooks::None => None,
+        }
+    }
+
+    pub fn wait_until_due(&self) -> Due {
+        let mut pulse = self.pulse.lock();
+        loop {
+            match pulse.take_due(self.workspace.last_change(), Instant::now()) {
+                Ok(due) => return due,
+                Err(Some(deadline)) => _ = self.changed.wait_until(&mut pulse, deadline),
+                Err(None) => self.changed.wait(&mut pulse),
+            }
+        }
+    }
+
+    /// Waits until it has exited or is no longer at work, for at most `patience`.
+    pub fn wait_until_settled(&self, patience: Duration) -> Option<i32> {
+        let mut pulse = self.pulse.lock();
+        let is_busy =
+            |pulse: &mut Pulse| pulse.exit.is_none() && pulse.activity() == Activity::Working;
+        self.changed.wait_while_for(&mut pulse, is_busy, patience);
+        pulse.exit
+    }
+
+    pub fn expect_echo(&self) {
+        self.pulse.lock().expect_echo(Instant::now());
+    }
+
+    /// A key may set the agent going with no Enter, so what the user has edited so far is stored as theirs first.
+    pub fn before_key(&self) {
+        let pulse = self.pulse.lock();
+        let is_first = !pulse.turn_is_open && !pulse.speaks() && !pulse.is_echoing(Instant::now());
+        drop(pulse);
+        if is_first {
+            warn(self.workspace.snapshot(Look::Watched));
+        }
+        self.expect_echo();
+    }
+
+    /// `prompt` is what the program works on from its launch.
+    pub fn launch(&self, prompt: Option<&str>) -> Result<()> {
+        let mut turns = self.turns.lock();
+        self.begin(&mut turns, prompt)?;
+        if let Some(prompt) = prompt {
+            turns.guess =
+                Some(Guess { prompt: Some(prompt.into()), at: Instant::now(), was_typed: false });
+            self.feel(|pulse, now| pulse.submit(true, now));
+        }
+        Ok(())
+    }
+
+    /// Before an Enter is passed on. With no text, or at a question, it goes on with the turn that is open.
+    pub fn enter(&self, text: Option<&str>) -> Result<()> {
+        let mut turns = self.turns.lock();
+        let (activity, told) = self.feel(|pulse, _| (pulse.activity(), pulse.told));
+        if activity == Activity::NeedsYou {
+            // What it does next may be a turn of its own.
+            let snapshot =
+                if turns.is_open { Ok(()) } else { self.workspace.snapshot(Look::Watched) };
+            self.feel(Pulse::answer);
+            return snapshot;
+        }
+        // To an agent that would have said so, `/model` is no prompt.
+        let prompt = text.filter(|text| told.is_none() || !text.starts_with('/'));
+        let guess = Guess { prompt: prompt.map(String::from), at: Instant::now(), was_typed: true };
+        let submit = || self.feel(|pulse, now| pulse.submit(false, now));
+        if told == Some(Activity::Working) || (turns.has_prompt_hook && told.is_some()) {
+            turns.entered = Some(guess);
+            if text.is_some() {
+                submit();
+            }
+            // Should the hook fail to come, the turn begins on a signal, which does not wait.
+            return if turns.is_open { Ok(()) } else { self.workspace.snapshot(Look::Watched) };
+        }
+        if text.is_some() || !turns.is_open {
+            self.begin(&mut turns, prompt)?;
+            turns.guess = Some(guess);
+        }
+        submit();
+        Ok(())
+    }
+
+    /// For the prompt hook.
+    pub fn prompted(&self, prompt: &str) -> Result<()> {
+        let mut turns = self.turns.lock();
+        (turns.has_prompt_hook, turns.entered) = (true, None);
+        self.has_missed_hook.store(false, SeqCst);
+        self.feel(Pulse::hook_prompt);
+        let (guess, prompt) = (turns.guess.take(), Some(prompt).filter(|it| !it.is_empty()));
+        let is_right =
+            guess.as_ref().is_some_and(|guess| guess.prompt.as_deref().map(str::trim) == prompt);
+        match (turns.latest.filter(|_| guess.is_some()), prompt) {
+            // A question about trust can hold the first prompt back until its turn has fallen quiet.
+            (Some(_), _) if is_right => self.reopen(&mut turns, true).map(drop),
+            (Some(turn), Some(prompt)) if turns.is_open => self.workspace.reword_turn(turn, prompt),
+            _ => self.begin(&mut turns, prompt),
+        }
+    }
+
+    /// The turn that a tool call belongs to, opened again if need be.
+    pub fn working_turn(&self, was_idle: bool) -> Option<Turn> {
+        warn(self.reopen(&mut self.turns.lock(), was_idle))
+    }
+
+    pub fn latest_turn(&self) -> Option<Turn> {
+        self.turns.lock().latest
+    }
+
+    /// For a signal of work.
+    pub fn started(&self) {
+        let mut turns = self.turns.lock();
+        if turns.is_open {
+            return;
+        }
+        let Some(guess) = turns.entered.take() else {
+            warn(self.reopen(&mut turns, true));
+            return;
+        };
+        turns.latest = None;
+        if let (Some(turn), Some(prompt)) = (warn(self.reopen(&mut turns, false)), &guess.prompt) {
+            warn(self.workspace.reword_turn(turn, prompt));
+        }
+        turns.guess = Some(guess);
+    }
+
+    /// For output that resumes by itself.
+    pub fn resume(&self) {
+        warn(self.reopen(&mut self.turns.lock(), false));
+    }
+
+    pub fn end(&self) -> Result<()> {
+        self.close(&mut self.turns.lock())
+    }
+
+    /// Unless a prompt has come since it went idle.
+    pub fn end_if_finished(&self) {
+        let mut turns = self.turns.lock();
+        if self.pulse.lock().is_finished() {
+            warn(self.close(&mut turns));
+        }
+    }
+
+    /// Unless there has been a sign of life since it fell quiet.
+    pub fn end_if_quiet(&self) {
+        let (mut turns, last_change) = (self.turns.lock(), self.workspace.last_change());
+        let is_quiet = self.feel(|pulse, now| {
+            let is_quiet = pulse.quiet_at(last_change).is_some_and(|at| now >= at);
+            is_quiet.then(|| pulse.fall_quiet()).is_some()
+        });
+        if is_quiet {
+            warn(self.close(&mut turns));
+        }
+    }
+
+    /// For a program that left by itself. After a silence, what was written meanwhile may be its work or the user's.
+    pub fn end_at_exit(&self) {
+        let mut turns = self.turns.lock();
+        let is_in_doubt = self.feel(|pulse, now| pulse.told.is_none() && !pulse.is_echoing(now));
+        if turns.is_open || !is_in_doubt {
+            warn(self.close(&mut turns));
+        } else {
+            let turn = self.workspace.resume_turn(self.session, turns.latest);
+            warn(turn.and_then(|turn| self.workspace.end_turn_in_doubt(turn)));
+        }
+    }
+
+    /// A known agent has come to the front of the shell.
+    pub fn agent_came(&self, rules: StatusRules) {
+        self.feel(|pulse, now| pulse.arrive(rules, now));
+        self.events.send(Event::Sessions);
+    }
+
+    /// No agent is in front of the shell any more.
+    pub fn agent_left(&self) {
+        let mut turns = self.turns.lock();
+        warn(self.close(&mut turns));
+        *turns = Turns::default();
+        self.has_heard_hook.store(false, SeqCst);
+        self.has_missed_hook.store(false, SeqCst);
+        self.events.send(Event::Sessions);
+    }
+
+    fn begin(&self, turns: &mut Turns, prompt: Option<&str>) -> Result<()> {
+        warn(self.close(turns));
+        let turn = self.workspace.begin_turn(self.session, prompt)?;
+        (turns.guess, turns.entered) = (None, None);
+        self.opened(turns, turn);
+        Ok(())
+    }
+
+    /// What was written since the latest snapshot becomes the turn's, unless the agent is known to have been idle.
+    fn reopen(&self, turns: &mut Turns, was_idle: bool) -> Result<Turn> {
+        if let Some(turn) = turns.latest.filter(|_| turns.is_open) {
+            return Ok(turn);
+        }
+        if was_idle {
+            self.workspace.snapshot(Look::Watched)?;
+        }
+        let turn = self.workspace.resume_turn(self.session, turns.latest)?;
+        self.opened(turns, turn);
+        Ok(turn)
+    }
+
+    fn opened(&self, turns: &mut Turns, turn: Turn) {
+        (turns.latest, turns.is_open) = (Some(turn), true);
+        self.feel(Pulse::turn_opened);
+        self.events.send(Event::Sessions);
+    }
+
+    fn close(&self, turns: &mut Turns) -> Result<()> {
+        let Some(turn) = turns.latest.filter(|_| turns.is_open) else { return Ok(()) };
+        let (last_sign, has_worked) =
+            self.feel(|pulse, _| (pulse.last_sign, pulse.has_signalled_work));
+        let ended = self.workspace.end_turn(turn);
+        (turns.latest, turns.is_open) = (ended.as_ref().ok().copied().flatten(), false);
+        let is_unhooked = |guess: &Guess| {
+            let is_prompt = guess.prompt.as_ref().is_some_and(|prompt| !prompt.starts_with('/'));
+            is_prompt && (guess.was_typed || has_worked || self.workspace.last_change() > guess.at)
+        };
+        if !turns.has_prompt_hook && turns.guess.as_ref().is_some_and(is_unhooked) {
+            self.has_missed_hook.store(true, SeqCst);
+        }
+        self.feel(|pulse, now| pulse.turn_closed(last_sign, now));
+        self.events.send(Event::Sessions);
+        ended.map(drop)
+    }
+}
+
+/// A running agent goes on when a snapshot fails. The workspace's notice tells the user.
+pub fn warn<T>(outcome: Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| tracing::warn!("a snapshot failed: {error}")).ok()
+}

@@ -1,0 +1,232 @@
+//! Starts programs in terminals: for the first time, anew, or to continue a conversation.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_agents::LaunchPlan;
+use belay_protocol::terminals::*;
+use belay_protocol::{ErrorCode, Event, OsText};
+use belay_store::{SessionRow, TerminalRow};
+use belay_terminal::{Plan, SpawnError};
+use serde::{Deserialize, Serialize};
+
+use crate::fault::{Fault, Result, fault};
+use crate::follower::{Follower, warn};
+use crate::peer::Peer;
+use crate::tab::Tab;
+use crate::terminals::{self, DEFAULT_SIZE, no_terminal};
+use crate::{Engine, outbox, settings};
+
+/// How long a resume waits to see whether the agent knows the conversation.
+const RESUME_PATIENCE: Duration = Duration::from_secs(10);
+
+/// What the store keeps of a terminal, to list it and to start it again. The environment is left out: it holds keys.
+#[derive(Serialize, Deserialize)]
+pub struct Recipe {
+    pub title: String,
+    pub command: Vec<OsText>,
+    pub is_shell: bool,
+    launch: Launch,
+    folder: OsText,
+    /// The agent's own id for it.
+    pub conversation: Option<String>,
+    #[serde(default)]
+    pub resumes: u32,
+}
+
+impl Recipe {
+    pub fn of(row: &TerminalRow) -> Result<Self> {
+        serde_json::from_str(&row.recipe).map_err(|_| no_terminal(&row.id.to_string()))
+    }
+
+    /// The name of its profile.
+    pub fn profile(&self) -> Option<&str> {
+        if let Launch::Agent { name, .. } = &self.launch { Some(name) } else { None }
+    }
+
+    fn new(plan: &LaunchPlan, mut launch: Launch, folder: OsText) -> Self {
+        // Starting again must not set the agent to the same task again.
+        if let Launch::Agent { prompt, .. } = &mut launch {
+            *prompt = None;
+        }
+        let argv = plan.plain_argv.as_ref().unwrap_or(&plan.argv);
+        Self {
+            title: plan.title.clone(),
+            command: argv.iter().cloned().map(OsText::from).collect(),
+            is_shell: plan.is_shell,
+            launch,
+            folder,
+            conversation: plan.conversation.clone(),
+            resumes: 0,
+        }
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+impl Engine {
+    pub fn keep_conversation(&self, terminal: i64, conversation: Option<String>) {
+        let keep = || {
+            let recipe = Recipe::of(&self.terminal_row(&terminal.to_string())?)?;
+            Ok(self.store.set_recipe(terminal, &Recipe { conversation, ..recipe }.json())?)
+        };
+        if let Err(Fault(error)) = keep() {
+            tracing::warn!("cannot store a conversation's id: {error}");
+        }
+    }
+
+    fn environment(&self, caller: Option<Vec<(OsText, OsText)>>) -> Vec<(OsString, OsString)> {
+        let own = |env: Vec<(OsText, OsText)>| {
+            env.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+        };
+        self.agents.environment(caller.map(own))
+    }
+
+    fn exited_terminal(&self, terminal: &str) -> Result<(TerminalRow, Recipe)> {
+        let row = self.terminal_row(terminal)?;
+        if self.tab(terminal).is_some_and(|tab| tab.is_live()) {
+            return Err(still_running());
+        }
+        Recipe::of(&row).map(|recipe| (row, recipe))
+    }
+}
+
+pub fn start(peer: &Peer, call: StartTerminal) -> Result<Terminal> {
+    let prompt =
+        if let Launch::Agent { prompt, .. } = &call.launch { prompt.clone() } else { None };
+    start_with(peer, call, prompt.filter(|prompt| !prompt.trim().is_empty()))
+}
+
+/// `prompt` is what the program works on from its launch.
+pub fn start_with(peer: &Peer, call: StartTerminal, prompt: Option<String>) -> Result<Terminal> {
+    let (session, is_from_window) = (peer.session(&call.session)?, call.env.is_none());
+    let mut env = peer.environment(call.env);
+    if let (Launch::Shell, Some(shell)) = (&call.launch, settings::load(&peer.home).shell) {
+        env.retain(|(name, _)| name != "SHELL");
+        env.push(("SHELL".into(), shell.into()));
+    }
+    let mut plan = peer.agents.plan(&call.launch, &env)?;
+    let folder = call.folder.unwrap_or_else(|| session.folder.clone().into());
+    let (recipe, to_type) = (Recipe::new(&plan, call.launch, folder), plan.prompt_to_type.take());
+    let prompt = prompt.as_deref().filter(|_| to_type.is_none());
+    let tab = spawn(peer, &session, plan, &recipe, call.size, prompt, None)?;
+    if let Some(text) = to_type {
+        outbox::send_first_prompt(&peer.engine, &tab, text, !is_from_window)?;
+    }
+    peer.terminal(tab.id)
+}
+
+pub fn restart(
+    peer: &Peer,
+    RestartTerminal { terminal, size }: RestartTerminal,
+) -> Result<Terminal> {
+    let (row, Recipe { launch, folder, .. }) = peer.exited_terminal(&terminal)?;
+    let session = row.session.to_string();
+    let started =
+        start(peer, StartTerminal { session, launch, env: None, folder: Some(folder), size })?;
+    terminals::close(peer, CloseTerminal { terminal })?;
+    Ok(started)
+}
+
+pub fn resume(
+    peer: &Peer,
+    ResumeTerminal { terminal, env, size }: ResumeTerminal,
+) -> Result<Terminal> {
+    let (row, earlier) = peer.exited_terminal(&terminal)?;
+    let (session, env) = (peer.session(&row.session.to_string())?, peer.environment(env));
+    let plan = peer.agents.plan_resume(&earlier.launch, earlier.conversation.as_deref(), &env)?;
+    let resumes = earlier.resumes + 1;
+    let recipe = Recipe { resumes, ..Recipe::new(&plan, earlier.launch, earlier.folder) };
+    // Whatever the earlier program left running could no longer be stopped with its tab.
+    peer.stop_tabs(|tab| tab.id == row.id && !tab.is_live());
+    let tab = spawn(peer, &session, plan, &recipe, size, None, Some(row.id))?;
+    match tab.follower.wait_until_settled(RESUME_PATIENCE) {
+        Some(status) if status != 0 && !tab.was_stopped() => {
+            tab.wait_for_end();
+            let message = format!(
+                "{} could not continue the conversation, and exited with status {status}.",
+                recipe.title
+            );
+            Err(fault(
+                ErrorCode::Failed,
+                message,
+                "Its terminal may say why. Starting it again begins a new one.",
+            ))
+        }
+        _ => peer.terminal(tab.id),
+    }
+}
+
+/// `resumed` is the terminal to run in, under its old scrollback.
+fn spawn(
+    peer: &Peer,
+    session: &SessionRow,
+    mut plan: LaunchPlan,
+    recipe: &Recipe,
+    size: Option<Size>,
+    prompt: Option<&str>,
+    resumed: Option<i64>,
+) -> Result<Arc<Tab>> {
+    let is_passive = plan.is_shell && session.is_open();
+    let workspace = if is_passive { peer.workspace(session)? } else { peer.activate(session)? };
+    let earlier = resumed.map(|id| peer.store.last_screen(id)).transpose()?.flatten();
+    let follower = Arc::new(Follower::new(session.id, workspace, peer.events.clone(), &plan));
+    peer.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
+    if !plan.is_shell {
+        follower.launch(prompt)?;
+    }
+    let earlier = earlier
+        .as_ref()
+        .map(|it| (belay_terminal::Size { cols: it.cols, rows: it.rows }, &it.replay[..]));
+    let exact = |Size { cols, rows }| belay_terminal::Size { cols, rows };
+    let plan = Plan {
+        argv: plan.argv,
+        env: plan.env,
+        folder: recipe.folder.as_path().into(),
+        size: size.map(exact).or(earlier.map(|(size, _)| size)).unwrap_or(exact(DEFAULT_SIZE)),
+        scrollback: settings::load(&peer.home).scrollback as usize,
+    };
+    let open_tab = || {
+        // Under the lock, so that neither a list nor the program's first hook comes before the tab.
+        let mut tabs = peer.tabs.lock();
+        if resumed.is_some_and(|id| tabs.contains_key(&id)) {
+            return Err(still_running());
+        }
+        let terminal = belay_terminal::Terminal::spawn_under(earlier, plan, follower.clone())
+            .map_err(|cause| not_started(&recipe.title, &cause))?;
+        let id = match resumed {
+            Some(id) => peer.store.revive_terminal(id, &recipe.json()).map(|()| id)?,
+            None => peer.store.add_terminal(session.id, &recipe.json())?,
+        };
+        let known_agents = recipe.is_shell.then(|| peer.agents.clone());
+        let profile = recipe.profile().map(String::from);
+        let tab = Arc::new(Tab::new(id, terminal, follower.clone(), profile, known_agents));
+        tabs.insert(id, tab.clone());
+        Ok(tab)
+    };
+    let tab = open_tab().inspect_err(|_| _ = warn(follower.end()))?;
+    tab.terminal.set_colours(*peer.colours.lock());
+    let (followed, engine) = (tab.clone(), peer.engine.clone());
+    std::thread::spawn(move || followed.follow(&engine));
+    peer.events.send(Event::Sessions);
+    Ok(tab)
+}
+
+fn still_running() -> Fault {
+    fault(ErrorCode::Busy, "This terminal is still running.", "Stop it first.")
+}
+
+fn not_started(title: &str, cause: &SpawnError) -> Fault {
+    let (code, hint) = match cause {
+        SpawnError::NotFound(_) | SpawnError::MissingInterpreter { .. } => {
+            (ErrorCode::NotFound, "Install it, or give its full path.")
+        }
+        SpawnError::FolderGone(_) => (ErrorCode::NotFound, "Put the folder back, or open another."),
+        SpawnError::NotExecutable(_) => (ErrorCode::Failed, "Make it executable with `chmod +x`."),
+        _ => (ErrorCode::Failed, "Check that the command runs in your own terminal."),
+    };
+    fault(code, format!("Belay cannot start {title}: {cause}."), hint)
+}

@@ -1,0 +1,145 @@
+//! A scripted agent that does whatever a test cues, inside its own terminal.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+/// `hook` runs the command in the file that `--settings` names, as Claude Code would.
+const SCRIPT: &str = r#"#!/bin/sh
+case "$1" in --version | --help) echo 9.9.9; exit;; esac
+for word; do [ "$last" = --settings ] && settings=$word; last=$word; done
+run=$([ -f "$settings" ] && sed -n 's/.*"Stop".*"command": "\(.*\)".*/\1/p' "$settings")
+hook() { printf '%s' "$1" | sh -c "${run:-belay hook}"; }
+signal() { printf '\033]7501;state=%s:app=puppet\033\\' "$1"; }
+title() { printf '\033]0;%s\007' "$1"; }
+cue=$HOME/cue-${STAGE:-main}
+printf '%s\n' "$@" > "$cue.arguments"
+echo started
+while :; do
+    [ -e "$cue" ] && { mv "$cue" "$cue.now"; . "$cue.now"; rm "$cue.now"; }
+    sleep 0.02
+done
+"#;
+
+pub struct Puppet<'a> {
+    machine: &'a Machine,
+    cue: PathBuf,
+    pub terminal: String,
+}
+
+/// Installs the script as the agent `name`.
+pub fn install(machine: &Machine, name: &str) {
+    // Another process writes the file: one written here could be busy in a sibling test's fork.
+    let write = r#"printf '%s' "$1" > "../bin/$0" && chmod +x "../bin/$0""#;
+    run(machine.program("/bin/sh").args(["-c", write, name, SCRIPT])).ok();
+}
+
+pub fn write_profile(machine: &Machine, name: &str, text: &str) {
+    machine.write(format!("../belay/agents/{name}.toml"), text);
+}
+
+pub fn origins(machine: &Machine) -> Value {
+    column(&machine.json(&["changes"]), "origins")
+}
+
+pub fn prompts(machine: &Machine) -> Value {
+    let log = machine.json(&["log"]);
+    let turns = log.as_array().unwrap().iter().filter(|entry| entry["type"] == "turn");
+    turns.map(|turn| turn["prompt"].clone()).collect()
+}
+
+impl<'a> Puppet<'a> {
+    /// `arguments` are those of `belay start`, the agent's name first.
+    pub fn start(machine: &'a Machine, arguments: &[&str]) -> Self {
+        Self::start_on("main", machine, arguments)
+    }
+
+    /// Each of several puppets needs a stage of its own.
+    pub fn start_on(stage: &str, machine: &'a Machine, arguments: &[&str]) -> Self {
+        if !machine.root.join("bin").join(arguments[0]).exists() && arguments[0] != "shell" {
+            install(machine, arguments[0]);
+        }
+        let mut start = machine.command(&[&["--json", "start"], arguments].concat());
+        let terminal = text(&run(start.env("STAGE", stage)).ok().json()["terminal"]);
+        Self { machine, cue: machine.root.join(format!("home/cue-{stage}")), terminal }
+    }
+
+    /// Has it run `script`, and does not wait.
+    pub fn cue(&self, script: &str) {
+        fs::write(self.cue.with_extension("next"), script).unwrap();
+        fs::rename(self.cue.with_extension("next"), &self.cue).unwrap();
+    }
+
+    #[track_caller]
+    pub fn act(&self, script: &str) {
+        self.cue(script);
+        wait_until(script, || !self.cue.exists() && !self.cue.with_extension("now").exists());
+    }
+
+    /// Fires a hook, and gives its output.
+    #[track_caller]
+    pub fn hook(&self, event: &str, mut fields: Value) -> String {
+        fields["hook_event_name"] = event.into();
+        fields["cwd"] = json!(self.machine.workspace);
+        self.act(&format!("hook {} > \"$cue.output\"", shell_words::quote(&fields.to_string())));
+        fs::read_to_string(self.cue.with_extension("output")).unwrap()
+    }
+
+    #[track_caller]
+    pub fn prompt(&self, prompt: &str) -> String {
+        self.hook("UserPromptSubmit", json!({ "prompt": prompt }))
+    }
+
+    #[track_caller]
+    pub fn stop(&self) {
+        self.hook("Stop", json!({}));
+    }
+
+    /// Runs `write` between the two hooks of an edit to `path`.
+    #[track_caller]
+    pub fn edit(&self, path: &str, write: impl FnOnce()) {
+        let call = json!({ "tool_name": "Write", "tool_input": { "file_path": path } });
+        self.hook("PreToolUse", call.clone());
+        write();
+        self.hook("PostToolUse", call);
+    }
+
+    /// Those of its latest launch.
+    pub fn arguments(&self) -> Vec<String> {
+        self.act("true");
+        let lines = fs::read_to_string(self.cue.with_extension("arguments")).unwrap();
+        lines.lines().map(String::from).collect()
+    }
+
+    pub fn screen(&self) -> String {
+        self.machine.belay(&["read", "-t", &self.terminal]).ok().stdout
+    }
+
+    pub fn activity(&self) -> String {
+        let terminals = self.machine.json(&["terminals"]);
+        let own = terminals.as_array().unwrap().iter().find(|it| it["terminal"] == self.terminal);
+        text(&own.unwrap()["activity"])
+    }
+
+    #[track_caller]
+    pub fn becomes(&self, activity: &str) {
+        wait_until(activity, || self.activity() == activity);
+    }
+
+    /// Presses keys in its terminal, as a window would.
+    pub fn press(&self, keys: &str) {
+        use std::io::Write;
+        let home = belay_protocol::Home::at(&self.machine.root.join("belay"));
+        let client = belay_protocol::Client::from(
+            belay_protocol::Connection::existing(&home).unwrap().unwrap(),
+        );
+        let (_, mut connection) = client.attach(self.terminal.clone()).unwrap();
+        connection.writer.write_all(keys.as_bytes()).unwrap();
+        connection.writer.shutdown(std::net::Shutdown::Write).unwrap();
+        // The engine closes its side once it has passed the keys on.
+        std::io::copy(&mut connection.reader, &mut std::io::sink()).unwrap();
+    }
+}
