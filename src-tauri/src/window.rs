@@ -17,8 +17,15 @@ pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
         .center()
         .data_directory(home.state.join("webview"))
         .enable_clipboard_access()
-        .on_navigation(|url| url.scheme() == "tauri" && matches!(url.path(), "" | "/"))
-        .on_new_window(|_, _| NewWindowResponse::Deny)
+        // Frames are asked about too, and a previewed page is given to its frame as text.
+        .on_navigation(|url| {
+            matches!((url.scheme(), url.path()), ("tauri", "" | "/") | ("about", "srcdoc"))
+        })
+        // A click on a link in such a page, where no script can run.
+        .on_new_window(|url, _| {
+            tauri::async_runtime::spawn(crate::system::open_link(url.into()));
+            NewWindowResponse::Deny
+        })
         .on_download(|_, _| false)
         .on_document_title_changed(|window, title| drop(window.set_title(&title)))
         .on_page_load(|window, load| {

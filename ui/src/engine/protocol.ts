@@ -70,7 +70,15 @@ replay_bytes: number, };
  */
 export type BeginRun = { session: string, command: Array<OsText>, };
 
-export type BinaryPreview = { size: number, };
+export type BinaryPreview = { size: number, 
+/**
+ * By its content, where that is a well-known kind.
+ */
+media_type: string | null, 
+/**
+ * Its first bytes, in hex.
+ */
+head: string, };
 
 export type Block = { 
 /**
@@ -81,6 +89,10 @@ hunk: string,
  * Indexes of lines, counted from 0.
  */
 old_index: number, old_lines: number, new_index: number, new_lines: number, };
+
+export type BlockFate = "kept" | "added" | "removed" | "edited";
+
+export type BlockRole = "prose" | "heading" | "item" | "header_row" | "row" | "source";
 
 /**
  * Makes the `CreateSession` for this folder fail with `cancelled`.
@@ -224,7 +236,10 @@ problems: Array<string>, };
 
 export type Doctor = Record<symbol, never>;
 
-export type DocumentChanges = Record<symbol, never>;
+/**
+ * The new version of a document, with what the old one had in its place.
+ */
+export type DocumentChanges = { blocks: Array<MarkedBlock>, toc: Array<TocEntry>, };
 
 export type Draft = { text: string, 
 /**
@@ -340,6 +355,12 @@ export type GetTranscript = { session: string,
  */
 after: number, };
 
+export type HtmlPreview = { 
+/**
+ * Sanitised, but its styles can name addresses: draw it only where nothing can be fetched.
+ */
+html: string, };
+
 export type Hunk = { id: string, kind: HunkKind, 
 /**
  * Counted from 1 as in a patch: with no lines, the line before. All four are 0 where there is no text.
@@ -347,6 +368,16 @@ export type Hunk = { id: string, kind: HunkKind,
 old_start: number, old_lines: number, new_start: number, new_lines: number, origins: Array<Origin>, ownership: Ownership, };
 
 export type HunkKind = "lines" | "whole" | "mode";
+
+export type ImagePreview = { 
+/**
+ * By its content, whatever its name says.
+ */
+media_type: string, width: number, height: number, size: number, 
+/**
+ * A `data:` address, for the window alone. An image that is past a limit has none.
+ */
+address?: string, };
 
 export type Launch = { "type": "agent", name: string, prompt: string | null, 
 /**
@@ -411,6 +442,31 @@ export type MarkdownPreview = {
  */
 html: string, toc: Array<TocEntry>, };
 
+/**
+ * A paragraph, a list's item, a table's row or the like.
+ */
+export type MarkedBlock = { 
+/**
+ * Sanitised. An item comes in a list of its own, and a row in a table of its own.
+ */
+html: string, 
+/**
+ * What has changed in its source that `html` cannot show, as sanitised HTML.
+ */
+unseen: string | null, role: BlockRole, 
+/**
+ * How many lists are around it.
+ */
+depth: number, fate: BlockFate, 
+/**
+ * The id of the difference that it is part of.
+ */
+change: string | null, 
+/**
+ * Its first line in the new version, counted from 1.
+ */
+line: number | null, lines: number, };
+
 export type Matches = { 
 /**
  * Titles first, then the newest first.
@@ -421,7 +477,15 @@ found: Array<Found>,
  */
 more: boolean, };
 
-export type Media = Record<symbol, never>;
+export type Media = { 
+/**
+ * It changes when the file does. Null where there is no file.
+ */
+stamp: string | null, 
+/**
+ * Null too if the stamp is the known one.
+ */
+preview: Preview | null, };
 
 export type Message = { 
 /**
@@ -579,7 +643,7 @@ subject: string | null, lines: Array<PatchLine>, };
 /**
  * Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
  */
-export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } & ({ "kind": "markdown" } & MarkdownPreview | { "kind": "table" } & TablePreview | { "kind": "tree" } & TreePreview | { "kind": "log" } & LogPreview | { "kind": "patch" } & PatchPreview | { "kind": "text" } & TextPreview | { "kind": "binary" } & BinaryPreview);
+export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } & ({ "kind": "markdown" } & MarkdownPreview | { "kind": "table" } & TablePreview | { "kind": "tree" } & TreePreview | { "kind": "log" } & LogPreview | { "kind": "patch" } & PatchPreview | { "kind": "image" } & ImagePreview | { "kind": "html" } & HtmlPreview | { "kind": "text" } & TextPreview | { "kind": "binary" } & BinaryPreview);
 
 /**
  * The newer version or, if the file has been deleted, the older.
@@ -641,9 +705,13 @@ attached: string,
 terminal: string | null, state: QueueState, };
 
 /**
- * One version of an image or a page.
+ * One version of an image, a page or a style sheet.
  */
-export type ReadMedia = { versions: Versions, age: Age, };
+export type ReadMedia = { versions: Versions, age: Age, encoding: string | null, 
+/**
+ * The stamp of the answer that the caller has.
+ */
+known: string | null, };
 
 export type ReadPage = Record<symbol, never>;
 

@@ -1,10 +1,15 @@
 import { File, FileQuestion } from "lucide-react";
-import { memo, useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
 import { toEngineError, type Preview } from "../engine";
-import { Button, EmptyState, ErrorState, Notice, Spinner, count, formatBytes } from "../shared";
+import { Button, EmptyState, ErrorState, Notice, count } from "../shared";
+import { BinaryView } from "./binary/BinaryView";
 import styles from "./FilePreview.module.css";
+import { PageFrame, SANDBOXED } from "./html/PageFrame";
+import { ImageView } from "./image/ImageView";
 import { LogView } from "./log/LogView";
 import { MarkdownView } from "./markdown/MarkdownView";
+import parts from "./parts/parts.module.css";
+import { Reading } from "./parts/Reading";
 import { PatchView } from "./patch/PatchView";
 import { Problems } from "./Problems";
 import type { ViewProps } from "./props";
@@ -13,7 +18,8 @@ import { TreeView } from "./tree/TreeView";
 import { hasContent, usePreview } from "./usePreview";
 
 /** A file in its own format. */
-export function FilePreview({ versions, revision, reading, onReading, onShowText, onShown }: ViewProps): ReactElement {
+export function FilePreview(view: ViewProps): ReactElement {
+  const { versions, revision, reading, onReading, onShowText, onShown } = view;
   const encoding = reading.encoding ?? undefined;
   const onEncoding = (encoding: string): void => onReading({ encoding });
   const [attempt, setAttempt] = useState(0);
@@ -39,9 +45,7 @@ export function FilePreview({ versions, revision, reading, onReading, onShowText
         {error ? (
           <ErrorState error={error} title="This file cannot be previewed" onRetry={retry} actions={showText} />
         ) : (
-          <div className={styles.loading}>
-            <Spinner /> Reading the file…
-          </div>
+          <Reading />
         )}
       </div>
     );
@@ -53,7 +57,7 @@ export function FilePreview({ versions, revision, reading, onReading, onShowText
     <div className={styles.preview} data-preview={latest.kind}>
       <div className={styles.stage}>
         <div className={styles.view} inert={blank}>
-          {readable && <View preview={readable} />}
+          {readable && <View preview={readable} view={view} />}
         </div>
         {blank && (
           <div className={styles.cover}>
@@ -74,10 +78,10 @@ export function FilePreview({ versions, revision, reading, onReading, onShowText
   );
 }
 
-const View = memo(function View({ preview }: { preview: Preview }): ReactNode {
+function View({ preview, view }: { preview: Preview; view: ViewProps }): ReactNode {
   switch (preview.kind) {
     case "markdown":
-      return <MarkdownView page={preview} />;
+      return <MarkdownView page={preview} view={view} />;
     case "table":
       return <TableView table={preview} />;
     case "tree":
@@ -86,20 +90,23 @@ const View = memo(function View({ preview }: { preview: Preview }): ReactNode {
       return <LogView log={preview} />;
     case "patch":
       return <PatchView files={preview.files} />;
-    case "text":
+    case "image":
+      return <ImageView image={preview} />;
+    case "html":
+      return (
+        <>
+          <div className={parts.toolbar}>{SANDBOXED}</div>
+          <PageFrame html={preview.html} origin={{ ...view, age: "new" }} title="The page" />
+        </>
+      );
     case "binary":
+      return <BinaryView file={preview} />;
+    case "text":
       return null;
   }
-});
+}
 
 function Nothing({ preview, actions }: { preview: Preview; actions: ReactNode }): ReactElement {
-  if (preview.kind === "binary") {
-    return (
-      <EmptyState icon={FileQuestion} title="This file is not text">
-        {formatBytes(preview.size)}
-      </EmptyState>
-    );
-  }
   const failed = preview.problems.length > 0;
   return (
     <EmptyState

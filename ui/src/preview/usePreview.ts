@@ -37,6 +37,7 @@ export function usePreview({ session, path, scope }: Versions, encoding: string 
 export function hasContent(preview: Preview): boolean {
   switch (preview.kind) {
     case "markdown":
+    case "html":
       return preview.html.trim() !== "";
     case "table":
       return preview.header !== null || preview.rows.length > 0;
@@ -46,8 +47,10 @@ export function hasContent(preview: Preview): boolean {
       return preview.lines.length > 0;
     case "patch":
       return preview.files.length > 0;
-    case "text":
+    case "image":
     case "binary":
+      return preview.size > 0;
+    case "text":
       return false;
   }
 }

@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight, CircleAlert, Copy, ListChecks, ShieldOff } f
 import { memo, useMemo, useState, type ReactElement } from "react";
 import { CommentButton } from "../comments";
 import { showText, type Message, type SessionId } from "../engine";
-import { parsePage } from "../preview/markdown/blocks";
+import { blocksOf } from "../preview/markdown/blocks";
 import { Content } from "../preview/markdown/Content";
 import prose from "../preview/markdown/Prose.module.css";
 import { Button, IconButton, Notice, toast, toastError } from "../shared";
@@ -54,7 +54,7 @@ export const MessageRow = memo(function MessageRow(props: Props): ReactElement {
 });
 
 function Answer({ session, message: { kind, turn, text }, html, whole }: Props): ReactElement {
-  const blocks = useMemo(() => (html ? parsePage(html).blocks : []), [html]);
+  const blocks = useMemo(() => (html ? blocksOf(html) : []), [html]);
   const place = turn === null ? `your ${kind}` : `your ${kind} in turn ${turn}`;
   const comment = (quote: string): ReactElement => (
     <span className={styles.comment}>
@@ -73,7 +73,7 @@ function Answer({ session, message: { kind, turn, text }, html, whole }: Props):
       <div className={prose.prose}>
         {blocks.map((block) => (
           <div key={block.key} className={styles.block}>
-            <Content block={block} onJump={() => {}} />
+            <Content block={block} />
             {comment(block.node.textContent?.trim() ?? "")}
           </div>
         ))}

@@ -5,7 +5,8 @@ use std::path::Path;
 use belay_preview::worker::{self, Source};
 use belay_protocol::Result;
 use belay_protocol::preview::{
-    LogLevel, LogLine, PatchedFile, PreviewContent, PreviewOptions, TablePreview, TocEntry,
+    BinaryPreview, LogLevel, LogLine, PatchedFile, PreviewContent, PreviewOptions, TablePreview,
+    TocEntry,
 };
 use console::{Style, style};
 use indicatif::HumanBytes;
@@ -22,7 +23,10 @@ pub fn show(out: Output, path: &Path, options: PreviewOptions) -> Result<()> {
     if !out.json {
         preview.problems.iter().for_each(|it| note(format_args!("warning: {}", safe(&it.message))));
         if preview.truncated {
-            note("This is the start of the file. A higher --limit shows more.");
+            let is_page =
+                matches!(preview.content, PreviewContent::Markdown(_) | PreviewContent::Html(_));
+            let more = if is_page { "" } else { " A higher --limit shows more." };
+            note(format_args!("This is the start of the file.{more}"));
         }
     }
     Ok(())
@@ -43,10 +47,30 @@ fn text(content: &PreviewContent) -> String {
         PreviewContent::Text(preview) => {
             preview.text.lines().map(|it| safe_lines(it) + "\n").collect()
         }
-        PreviewContent::Binary(binary) => {
-            format!("A binary file of {}.\n", HumanBytes(binary.size))
-        }
+        PreviewContent::Image(image) => format!(
+            "An image of {} × {} pixels: {}, {}.\n",
+            image.width,
+            image.height,
+            image.media_type,
+            HumanBytes(image.size)
+        ),
+        PreviewContent::Html(_) => "A web page. --json gives it without its scripts.\n".into(),
+        PreviewContent::Binary(binary) => hex_head(binary),
     }
+}
+
+fn hex_head(binary: &BinaryPreview) -> String {
+    let kind = binary.media_type.as_ref().map(|kind| format!(" ({kind})")).unwrap_or_default();
+    let pairs = binary.head.as_bytes().chunks(2);
+    let bytes: Vec<u8> =
+        pairs.filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok()).collect();
+    let rows = bytes.chunks(16).zip((0..).step_by(16)).map(|(row, offset)| {
+        let hex: String = row.iter().map(|byte| format!("{byte:02x} ")).collect();
+        let shown = |&byte: &u8| if matches!(byte, b' '..=b'~') { char::from(byte) } else { '.' };
+        let letters: String = row.iter().map(shown).collect();
+        format!("{}  {hex:48} {letters}\n", dim(format_args!("{offset:04x}")))
+    });
+    format!("A binary file of {}{kind}.\n", HumanBytes(binary.size)) + &rows.collect::<String>()
 }
 
 fn heading(entry: &TocEntry) -> String {

@@ -2,8 +2,15 @@
 
 use belay_protocol::preview::{BinaryPreview, PreviewContent};
 
-use crate::reading::Report;
+use crate::excerpt::Excerpt;
 
-pub(crate) fn read(_start: &[u8], size: u64, _: &mut Report) -> PreviewContent {
-    PreviewContent::Binary(BinaryPreview { size })
+const HEAD_BYTES: usize = 512;
+
+pub(crate) fn read(file: &Excerpt) -> PreviewContent {
+    let start: &[u8] = if file.cut_start { &[] } else { &file.bytes };
+    PreviewContent::Binary(BinaryPreview {
+        size: file.size,
+        media_type: infer::get(start).map(|kind| kind.mime_type().into()),
+        head: start.iter().take(HEAD_BYTES).map(|byte| format!("{byte:02x}")).collect(),
+    })
 }

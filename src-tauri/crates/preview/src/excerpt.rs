@@ -33,8 +33,12 @@ pub(crate) struct Excerpt {
 impl Excerpt {
     pub fn take(name: &[u8], source: Source, options: &PreviewOptions) -> Result<Self> {
         let format = formats::of(name);
-        let budget =
-            (crate::limit(options) as u64 * BYTES_PER_LINE).max(FLOOR).min(format.max_bytes);
+        let budget = match format.read {
+            formats::Read::Bytes(_) => format.max_bytes,
+            formats::Read::Text(_) => {
+                (crate::limit(options) as u64 * BYTES_PER_LINE).max(FLOOR).min(format.max_bytes)
+            }
+        };
         let from_end = options.for_window && format.grows_at_end;
         let excerpt = match source {
             Source::File(file) => {

@@ -1,10 +1,11 @@
 //! The table of formats. A file's name alone decides which one reads it.
 
-use belay_protocol::preview::PreviewContent;
+use belay_protocol::preview::{PreviewContent, PreviewOptions};
 
 use crate::compare::Compare;
+use crate::excerpt::Excerpt;
 use crate::reading::{Input, Report};
-use crate::{html, image, json, log, markdown, patch, table, text, yaml};
+use crate::{html, image, json, log, markdown, patch, svg, table, text, yaml};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
@@ -26,8 +27,7 @@ pub struct Format {
 #[derive(Clone, Copy)]
 pub(crate) enum Read {
     Text(fn(&Input, &mut Report) -> PreviewContent),
-    /// Given the start of the file, and the size of the whole.
-    Bytes(fn(&[u8], u64, &mut Report) -> PreviewContent),
+    Bytes(fn(&Excerpt, &PreviewOptions, &mut Report) -> PreviewContent),
 }
 
 pub(crate) const TEXT: Format = Format {
@@ -51,7 +51,7 @@ pub const FORMATS: &[Format] = &[
     log::FORMAT,
     patch::FORMAT,
     image::FORMAT,
-    image::SVG,
+    svg::FORMAT,
     html::FORMAT,
 ];
 

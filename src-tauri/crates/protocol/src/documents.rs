@@ -1,15 +1,66 @@
 //! Documents, pages and images, as the window draws them.
 
 use crate::compare::{Age, Versions};
+use crate::preview::{Preview, TocEntry};
 
 crate::wire_types! {
-    pub struct DocumentChanges {}
+    /// The new version of a document, with what the old one had in its place.
+    pub struct DocumentChanges {
+        pub blocks: Vec<MarkedBlock>,
+        pub toc: Vec<TocEntry>,
+    }
 
-    /// One version of an image or a page.
+    /// A paragraph, a list's item, a table's row or the like.
+    pub struct MarkedBlock {
+        /// Sanitised. An item comes in a list of its own, and a row in a table of its own.
+        pub html: String,
+        /// What has changed in its source that `html` cannot show, as sanitised HTML.
+        pub unseen: Option<String>,
+        pub role: BlockRole,
+        /// How many lists are around it.
+        pub depth: u8,
+        pub fate: BlockFate,
+        /// The id of the difference that it is part of.
+        pub change: Option<String>,
+        /// Its first line in the new version, counted from 1.
+        pub line: Option<u32>,
+        pub lines: u32,
+    }
+
+    #[derive(Copy, Eq, Hash)]
+    #[serde(rename_all = "snake_case")]
+    pub enum BlockRole {
+        Prose,
+        Heading,
+        Item,
+        HeaderRow,
+        Row,
+        /// Lines that draw nothing, such as a link's definition.
+        Source,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum BlockFate {
+        Kept,
+        Added,
+        Removed,
+        Edited,
+    }
+
+    /// One version of an image, a page or a style sheet.
     pub struct ReadMedia {
         pub versions: Versions,
         pub age: Age,
+        pub encoding: Option<String>,
+        /// The stamp of the answer that the caller has.
+        pub known: Option<String>,
     }
 
-    pub struct Media {}
+    pub struct Media {
+        /// It changes when the file does. Null where there is no file.
+        pub stamp: Option<String>,
+        /// Null too if the stamp is the known one.
+        pub preview: Option<Preview>,
+    }
 }

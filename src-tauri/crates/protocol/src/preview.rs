@@ -26,6 +26,8 @@ pub enum PreviewContent {
     Tree(TreePreview),
     Log(LogPreview),
     Patch(PatchPreview),
+    Image(ImagePreview),
+    Html(HtmlPreview),
     Text(TextPreview),
     Binary(BinaryPreview),
 }
@@ -175,8 +177,29 @@ crate::wire_types! {
         pub text: String,
     }
 
+    pub struct ImagePreview {
+        /// By its content, whatever its name says.
+        pub media_type: String,
+        pub width: u32,
+        pub height: u32,
+        pub size: u64,
+        /// A `data:` address, for the window alone. An image that is past a limit has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub address: Option<String>,
+    }
+
+    pub struct HtmlPreview {
+        /// Sanitised, but its styles can name addresses: draw it only where nothing can be fetched.
+        pub html: String,
+    }
+
     pub struct BinaryPreview {
         pub size: u64,
+        /// By its content, where that is a well-known kind.
+        pub media_type: Option<String>,
+        /// Its first bytes, in hex.
+        pub head: String,
     }
 }
 
@@ -206,6 +229,8 @@ impl<'de> Deserialize<'de> for Preview {
             "tree" => serde_json::from_str(json).map(PreviewContent::Tree),
             "log" => serde_json::from_str(json).map(PreviewContent::Log),
             "patch" => serde_json::from_str(json).map(PreviewContent::Patch),
+            "image" => serde_json::from_str(json).map(PreviewContent::Image),
+            "html" => serde_json::from_str(json).map(PreviewContent::Html),
             "text" => serde_json::from_str(json).map(PreviewContent::Text),
             "binary" => serde_json::from_str(json).map(PreviewContent::Binary),
             _ => return Err(D::Error::custom(format!("there is no preview of kind {kind:?}"))),

@@ -1,6 +1,57 @@
-import type { ReactElement } from "react";
+import { FileQuestion } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import styles from "../../preview/html/Html.module.css";
+import { PageFrame, SANDBOXED } from "../../preview/html/PageFrame";
+import parts from "../../preview/parts/parts.module.css";
+import { Reading } from "../../preview/parts/Reading";
 import type { ViewProps } from "../../preview/props";
+import { Button, EmptyState, Notice, Segmented, useCommands } from "../../shared";
+import { AGES, VersionProblems, useVersions } from "../useVersions";
 
-export function HtmlChanges({ versions }: ViewProps): ReactElement {
-  return <p>{versions.path}</p>;
+const MODES = ["Side by side", ...AGES].map((label) => ({ value: label, label }));
+
+export function HtmlChanges(view: ViewProps): ReactElement {
+  const both = useVersions(view);
+  const [mode, setMode] = useState("Side by side");
+  useCommands(
+    MODES.map(({ value }) => ({
+      id: `page.${value}`,
+      title: `Compare pages: ${value.toLowerCase()}`,
+      group: "Review",
+      disabled: value === mode,
+      run: () => setMode(value),
+    })),
+  );
+  if (!both) return <Reading />;
+
+  const pages = both.map((preview) => (preview?.kind === "html" ? preview.html : undefined));
+  const { versions, revision } = view;
+  return (
+    <div className={parts.frame} data-compare="page">
+      <div className={parts.toolbar}>
+        <Segmented label="Comparison" value={mode} options={MODES} onChange={setMode} />
+        <span className={parts.end}>{SANDBOXED}</span>
+      </div>
+      <div className={styles.pages}>
+        {AGES.map((label, age) => (
+          <figure key={label} hidden={mode === AGES[1 - age]}>
+            {pages[age] === undefined ? (
+              <EmptyState icon={FileQuestion} title="Not a page" />
+            ) : (
+              <PageFrame html={pages[age]} origin={{ versions, revision, age: age ? "new" : "old" }} title={label} />
+            )}
+            <figcaption className={parts.footer}>
+              <b>{label}</b>
+            </figcaption>
+          </figure>
+        ))}
+      </div>
+      {pages[0] === pages[1] && (
+        <Notice actions={<Button onClick={() => view.onShowText()}>Show the lines</Button>}>
+          What changed is not drawn here: a script, a comment or the like.
+        </Notice>
+      )}
+      <VersionProblems both={both} />
+    </div>
+  );
 }

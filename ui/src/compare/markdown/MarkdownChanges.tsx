@@ -1,6 +1,149 @@
-import type { ReactElement } from "react";
-import type { ViewProps } from "../../preview/props";
+import { Check, ChevronDown, ChevronUp, FileText, FoldVertical, Undo2 } from "lucide-react";
+import { useMemo, useRef, useState, type MouseEvent, type ReactElement, type ReactNode } from "react";
+import { CommentButton } from "../../comments";
+import type { DocumentChanges, Verdict } from "../../engine";
+import { anchorsIn } from "../../preview/markdown/blocks";
+import { Page, type PageHandle } from "../../preview/markdown/Page";
+import parts from "../../preview/parts/parts.module.css";
+import { Reading } from "../../preview/parts/Reading";
+import { useWalker, type ViewProps } from "../../preview/props";
+import { Button, EmptyState, EncodingMenu, IconButton, Notice, count, useCommands } from "../../shared";
+import { useComparison } from "../useComparison";
+import { anchorOn, layOut, type Piece } from "./layout";
+import styles from "./Marked.module.css";
+import { MarkedGroup } from "./MarkedGroup";
+import { useCursor } from "./useCursor";
 
-export function MarkdownChanges({ versions }: ViewProps): ReactElement {
-  return <p>{versions.path}</p>;
+/** A document with its changes marked in it, each to be decided where it stands. */
+export function MarkdownChanges(view: ViewProps): ReactElement {
+  const [whole, setWhole] = useState(true);
+  const { shown, error } = useComparison(view, { first: null, count: 0, unchanged: whole });
+  const menu = (
+    <EncodingMenu encoding={view.reading.encoding ?? undefined} onChange={(encoding) => view.onReading({ encoding })} />
+  );
+  return (
+    <div className={styles.view} data-compare="document">
+      {shown?.changes.kind === "document" ? (
+        <Marked view={view} document={shown.changes} whole={whole} onWhole={setWhole} />
+      ) : (
+        <Reading />
+      )}
+      {shown?.problems.map((problem) => (
+        <Notice key={problem} tone="warning" actions={menu}>
+          {problem}
+        </Notice>
+      ))}
+      {shown && error && error.code !== "not-found" && (
+        <Notice tone="error">{`This view may be out of date. ${error.message}`}</Notice>
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  view: ViewProps;
+  document: DocumentChanges;
+  whole: boolean;
+  onWhole: (whole: boolean) => void;
+}
+
+function Marked({ view, document, whole, onWhole }: Props): ReactElement {
+  const { groups, changes } = useMemo(() => layOut(document.blocks), [document]);
+  const anchors = useMemo(
+    () => anchorsIn(groups.map(({ pieces: [first] }) => (first?.fate === "removed" ? undefined : first?.element))),
+    [groups],
+  );
+  const toc = useMemo(() => document.toc.filter(({ id }) => anchors.has(id)), [document, anchors]);
+  const piecesOf = useMemo(() => new Map(changes.map(({ id, pieces }) => [id, pieces])), [changes]);
+  const page = useRef<PageHandle>(null);
+  const cursor = useCursor(changes, page);
+  const { change } = cursor;
+
+  const deciding = useRef(new Set<string>());
+  const decide = (verdict: Verdict, id: string): void => {
+    if (!view.onDecide || deciding.current.has(id)) return;
+    cursor.point(id);
+    deciding.current.add(id);
+    void view.onDecide(verdict, [id]).finally(() => deciding.current.delete(id));
+  };
+  const decideCurrent = (verdict: Verdict): void => {
+    if (change && cursor.show()) decide(verdict, change.id);
+  };
+  useWalker({
+    step: cursor.step,
+    decide: decideCurrent,
+    anchor: () => (change ? anchorOn(view.versions, change.pieces) : null),
+  });
+  const toggle = { title: whole ? "Show only the document’s changes" : "Show the whole document", icon: FoldVertical };
+  useCommands([{ ...toggle, id: "document.whole", group: "Review", run: () => onWhole(!whole) }]);
+
+  if (changes.length === 0) {
+    const showLines = <Button onClick={() => view.onShowText()}>Show the lines</Button>;
+    return (
+      <EmptyState icon={FileText} title="The document reads the same" actions={showLines}>
+        Only its line endings or its encoding differ.
+      </EmptyState>
+    );
+  }
+
+  // The second click of a double click would land on whichever change has moved up.
+  const once = (action: () => void) => (event: MouseEvent) => {
+    event.stopPropagation();
+    if (event.detail <= 1) action();
+  };
+  const controls = (piece: Piece): ReactNode => {
+    const id = piece.change;
+    if (id !== null && !piece.leads) return null;
+    return (
+      <>
+        <CommentButton anchor={anchorOn(view.versions, piecesOf.get(id ?? "") ?? [piece])} />
+        {id !== null && view.onDecide && (
+          <>
+            <IconButton icon={Undo2} label="Revert this change" onClick={once(() => decide("revert", id))} />
+            <IconButton icon={Check} label="Accept this change" onClick={once(() => decide("accept", id))} />
+          </>
+        )}
+      </>
+    );
+  };
+  const isLast = cursor.at === changes.length - 1;
+
+  return (
+    <>
+      <div className={parts.toolbar}>
+        <span role="status">{`${cursor.at + 1} of ${count(changes.length, "change")}`}</span>
+        <IconButton
+          icon={ChevronUp}
+          label="Previous change"
+          keys="K"
+          disabled={cursor.at === 0}
+          onClick={() => cursor.step(-1)}
+        />
+        <IconButton icon={ChevronDown} label="Next change" keys="J" disabled={isLast} onClick={() => cursor.step(1)} />
+        <IconButton icon={FoldVertical} label="Changes only" pressed={!whole} onClick={() => onWhole(!whole)} />
+        {view.onDecide && (
+          <span className={parts.end}>
+            <Button keys="R" onClick={once(() => decideCurrent("revert"))}>
+              Revert
+            </Button>
+            <Button keys="A" onClick={once(() => decideCurrent("accept"))}>
+              Accept
+            </Button>
+          </span>
+        )}
+      </div>
+      <Page
+        ref={page}
+        view={view}
+        blocks={groups}
+        anchors={anchors}
+        toc={toc}
+        className={styles.marked}
+        onScroll={cursor.followScroll}
+        drawBlock={(group) => (
+          <MarkedGroup group={group} current={change?.id} controls={controls} onPoint={cursor.point} />
+        )}
+      />
+    </>
+  );
 }

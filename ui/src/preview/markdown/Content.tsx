@@ -1,11 +1,14 @@
-import { Image } from "lucide-react";
-import { Fragment, createElement, memo, type ReactElement, type ReactNode } from "react";
+import { Fragment, createElement, memo, useContext, type ReactElement, type ReactNode } from "react";
 import { openLink, showText } from "../../engine";
 import { TokenLine } from "../../highlight";
 import { toastError } from "../../shared";
+import { decode, isOutside, resolvePath } from "../media";
 import { useTokens } from "../parts/useTokens";
 import { anchorOf, type Block } from "./blocks";
+import { Diagram } from "./Diagram";
+import { Picture } from "./Picture";
 import styles from "./Prose.module.css";
+import { SettingContext } from "./setting";
 
 /** Of any other element, only the content is drawn. */
 const TAGS = new Set(
@@ -17,20 +20,18 @@ const TAGS = new Set(
 /** White space between their children is not content. */
 const TABLE_PARTS = new Set(["table", "thead", "tbody", "tr"]);
 
-type Jump = (anchor: string) => void;
-
 /**
  * Draws sanitised HTML as React elements. No address, id or style of the file's reaches the page, so nothing in it
  * can navigate, fetch, or pass for a part of the window.
  */
 export const Content = memo(
-  function Content({ block, onJump }: { block: Block; onJump: Jump }): ReactNode {
-    return draw(block.node, onJump);
+  function Content({ block }: { block: Block }): ReactNode {
+    return draw(block.node);
   },
   (before, after) => before.block.key === after.block.key,
 );
 
-function draw(node: Node, onJump: Jump): ReactNode {
+export function draw(node: Node): ReactNode {
   if (!(node instanceof Element)) return node.textContent;
   const tag = node.localName;
   const attribute = (name: string): string | undefined => node.getAttribute(name) ?? undefined;
@@ -38,23 +39,16 @@ function draw(node: Node, onJump: Jump): ReactNode {
   if (tag === "br" || tag === "hr") return createElement(tag);
   if (tag === "input") return <input type="checkbox" checked={node.hasAttribute("checked")} disabled readOnly />;
   if (tag === "img") {
-    return (
-      <span className={styles.image} title="Images are not loaded">
-        <Image size={13} />
-        {attribute("alt") || attribute("src") || "Image"}
-      </span>
-    );
+    const width = Number(attribute("width")) || undefined;
+    return <Picture address={attribute("src")} description={attribute("alt")} width={width} />;
   }
-  if (tag === "pre" && node.childNodes.length === 1 && node.firstElementChild?.localName === "code") {
-    const language = node.firstElementChild.className.replace("language-", "").replace(/,.*/, "");
-    return <CodeBlock text={node.textContent.replace(/\n$/, "")} language={language} />;
-  }
+  const code = tag === "pre" && node.childNodes.length === 1 ? node.firstElementChild : null;
+  if (code?.localName === "code") return drawCode(code);
 
-  const inside = TABLE_PARTS.has(tag) ? node.children : node.childNodes;
-  const children = Array.from(inside, (child, index) => <Fragment key={index}>{draw(child, onJump)}</Fragment>);
+  const children = drawInside(node);
   if (tag === "a") {
     return (
-      <Link href={attribute("href")} anchor={anchorOf(node)} onJump={onJump}>
+      <Link href={attribute("href")} anchor={anchorOf(node)}>
         {children}
       </Link>
     );
@@ -73,26 +67,49 @@ function draw(node: Node, onJump: Jump): ReactNode {
   return createElement(tag, props, children);
 }
 
-function Link(props: { href?: string; anchor?: string; onJump: Jump; children: ReactNode }): ReactElement {
-  const { href = "", anchor, onJump, children } = props;
-  const outside = /^(https?|mailto):/i.test(href);
-  if (!outside && !href.startsWith("#")) {
+export function drawInside(element: Element): ReactNode[] {
+  const inside = TABLE_PARTS.has(element.localName) ? element.children : element.childNodes;
+  return Array.from(inside, (child, index) => <Fragment key={index}>{draw(child)}</Fragment>);
+}
+
+function drawCode(code: Element): ReactNode {
+  const language = code.className.replace("language-", "").replace(/,.*/, "");
+  const current = [...code.childNodes].filter((part) => part.nodeName !== "DEL").map((part) => part.textContent);
+  const text = current.join("").replace(/\n$/, "");
+  // Code with marks in it has those in place of colours.
+  const isMarked = code.childElementCount > 0;
+  const source = isMarked ? (
+    <pre>
+      <code>{drawInside(code)}</code>
+    </pre>
+  ) : (
+    <CodeBlock text={text} language={language} />
+  );
+  return language.toLowerCase() === "mermaid" ? <Diagram text={text} source={source} showSource={isMarked} /> : source;
+}
+
+function Link(props: { href?: string; anchor?: string; children: ReactNode }): ReactElement {
+  const { href = "", anchor, children } = props;
+  const { origin, onJump, onOpen } = useContext(SettingContext);
+  const path = origin && resolvePath(origin.versions.path, href);
+  const follow = isOutside(href)
+    ? () => void openLink(href).catch(toastError)
+    : href.startsWith("#")
+      ? onJump && (() => onJump(decode(href.slice(1))))
+      : path && onOpen && (() => onOpen(path));
+  if (!follow) {
     return (
       <span data-anchor={anchor} className={href && styles.reference} title={showText(href)}>
         {children}
       </span>
     );
   }
-  const follow = (): void => {
-    if (outside) openLink(href).catch(toastError);
-    else onJump(new URLSearchParams(`anchor=${href.slice(1)}`).get("anchor") ?? "");
-  };
   return (
     <a
       role="link"
       tabIndex={0}
       data-anchor={anchor}
-      title={outside ? showText(href) : undefined}
+      title={href.startsWith("#") ? undefined : showText(path ?? href)}
       onClick={follow}
       onKeyDown={(event) => event.key === "Enter" && follow()}
     >

@@ -1,11 +1,46 @@
 //! Images and pages, for the window to draw.
 
-use belay_protocol::ErrorCode;
-use belay_protocol::documents::*;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
 
-use crate::fault::{Result, fault};
+use belay_preview::{Source, worker};
+use belay_protocol::documents::*;
+use belay_protocol::preview::PreviewOptions;
+
+use super::sources::source;
+use crate::daemon::own_program;
+use crate::fault::Result;
 use crate::peer::Peer;
 
-pub fn media(_: &Peer, _: ReadMedia) -> Result<Media> {
-    Err(fault(ErrorCode::Failed, "This is not built yet.", ""))
+/// For a style sheet, which is of use only whole.
+const LINES: u32 = 50_000;
+
+pub fn media(
+    peer: &Peer,
+    ReadMedia { versions, age, encoding, known }: ReadMedia,
+) -> Result<Media> {
+    let Some(source) = source(peer, &versions, age)? else {
+        return Ok(Media { stamp: None, preview: None });
+    };
+    let stamp = Some(stamp(&source, encoding.as_deref()));
+    if stamp == known {
+        return Ok(Media { stamp, preview: None });
+    }
+    let options =
+        PreviewOptions { limit: Some(LINES), encoding, for_window: true, ..Default::default() };
+    let preview = worker::preview(&own_program(), &versions.path.0, source, &options)?;
+    Ok(Media { stamp, preview: Some(preview) })
+}
+
+fn stamp(source: &Source, encoding: Option<&str>) -> String {
+    let mut hasher = DefaultHasher::new();
+    encoding.hash(&mut hasher);
+    match source {
+        Source::Bytes(bytes) => bytes.hash(&mut hasher),
+        Source::File(file) => {
+            let about = file.metadata().ok();
+            about.map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec())).hash(&mut hasher);
+        }
+    }
+    format!("{:016x}", hasher.finish())
 }

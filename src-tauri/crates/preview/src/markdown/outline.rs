@@ -5,32 +5,39 @@ use std::collections::HashMap;
 use belay_protocol::preview::TocEntry;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-pub fn name_anchors(events: &mut [Event<'_>]) -> Vec<TocEntry> {
-    let mut toc = Vec::new();
-    let mut used = HashMap::new();
+use super::parse::Located;
+
+/// The number of each footnote, by its anchor.
+pub type Notes = HashMap<String, usize>;
+
+pub fn name_anchors(events: &mut [Located<'_>]) -> (Vec<TocEntry>, Notes) {
+    let (mut toc, mut notes, mut used) = (Vec::new(), Notes::new(), HashMap::new());
     for index in 0..events.len() {
-        match &mut events[index..] {
-            [Event::Start(Tag::Heading { level, id, .. }), rest @ ..] => {
+        let [(event, _), rest @ ..] = &mut events[index..] else { break };
+        match event {
+            Event::Start(Tag::Heading { level, id, .. }) => {
                 let text = heading_text(rest);
                 let anchor = unique(slug(&text), &mut used);
                 *id = Some(anchor.clone().into());
                 toc.push(TocEntry { level: *level as u8, text, id: anchor });
             }
             // No slug has a colon, so these cannot collide with a heading.
-            [
-                Event::FootnoteReference(label) | Event::Start(Tag::FootnoteDefinition(label)),
-                ..,
-            ] => {
+            Event::FootnoteReference(label) | Event::Start(Tag::FootnoteDefinition(label)) => {
                 *label = format!("note:{}", label.to_lowercase()).into();
+                let number = notes.len() + 1;
+                notes.entry(label.to_string()).or_insert(number);
             }
             _ => {}
         }
     }
-    toc
+    (toc, notes)
 }
 
-fn heading_text(events: &[Event<'_>]) -> String {
-    let inside = events.iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
+fn heading_text(events: &[Located<'_>]) -> String {
+    let inside = events
+        .iter()
+        .map(|(event, _)| event)
+        .take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
     let pieces = inside.map(|event| match event {
         Event::Text(text) | Event::Code(text) => text,
         Event::SoftBreak | Event::HardBreak => " ",

@@ -20,6 +20,7 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::channel::Channel;
+use crate::budget;
 use crate::excerpt::Excerpt;
 pub use crate::excerpt::Source;
 
@@ -81,6 +82,10 @@ impl Worker {
                 let seconds = self.patience.as_secs();
                 let message = format!("Reading {name} took more than {seconds} seconds.");
                 return Error::new(ErrorCode::TooLarge, message, hint);
+            }
+            if self.process.wait().is_ok_and(|status| status.code() == Some(budget::SPENT)) {
+                let message = format!("{name} is too tangled to read within a second.");
+                return Error::new(ErrorCode::TooLarge, message, "Read the file as text.");
             }
             let message = format!(
                 "Reading {name} stopped early. It may need more than its {MEMORY_LIMIT_GIB} GiB of memory."
@@ -144,6 +149,7 @@ fn leave_with_caller(stream: UnixStream) {
 }
 
 fn confine() {
+    budget::enforce();
     // A core dump would hold the user's file.
     for (resource, most) in [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Core, 0)] {
         // This fails where a lower limit is already in force.

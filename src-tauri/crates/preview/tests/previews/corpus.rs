@@ -1,4 +1,4 @@
-//! Public test suites, whose licences keep them out of this repository. docs/previews.md says how to run them.
+//! Public test suites, whose licences keep them out of this repository. docs/documents.md says how to run them.
 
 use std::fs;
 use std::path::PathBuf;
@@ -122,8 +122,7 @@ fn csv_dialects() {
         let undecodable = table["problems"][0]["code"] == "encoding";
         (name, table["delimiter"] == delimiter && undecodable == (valid_utf8 == "no"))
     });
-    // This file uses pipes as quotes, so pipes split it more evenly than its commas do.
-    assert_eq!(score("csv-dialects", results.collect()), ["baselog.csv"]);
+    assert_eq!(score("csv-dialects", results.collect()), [""; 0]);
 }
 
 #[test]

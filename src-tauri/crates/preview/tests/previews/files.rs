@@ -72,7 +72,7 @@ fn an_unknown_encoding_is_refused_by_name() {
 
 #[test]
 fn nul_bytes_make_a_file_binary() {
-    let expected = json!({"kind": "binary", "size": 3, "truncated": false, "problems": []});
+    let expected = json!({"kind": "binary", "size": 3, "media_type": null, "head": "610062", "truncated": false, "problems": []});
     assert_eq!(printed("a.bin", b"a\0b"), expected);
     let unmarked = printed("a.csv", &utf16("a,b\n")[2..]);
     assert!(problems(&unmarked)[0].contains("UTF-16"));

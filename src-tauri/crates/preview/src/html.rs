@@ -1,5 +1,0 @@
-//! Web pages.
-
-use crate::formats::{Format, TEXT};
-
-pub(crate) const FORMAT: Format = TEXT;

@@ -1,0 +1,161 @@
+//! The marked page. Each block is sanitised alone, so that raw HTML in one cannot hide a change in another.
+
+use belay_protocol::documents::{BlockFate, BlockRole, DocumentChanges, MarkedBlock};
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::blocks::Block;
+use super::{Change, Document, Version, words};
+use crate::markdown::outline::Notes;
+use crate::markdown::sanitize::Sanitizer;
+
+pub fn page(document: &Document, unchanged: bool) -> DocumentChanges {
+    let painter = Painter { document, sanitizer: Sanitizer::new() };
+    let mut changes = document.changes.iter().peekable();
+    let mut blocks = Vec::new();
+    // Without what is unchanged, a change still has its heading and its table's header above it.
+    let (mut heading, mut header) = (None, None);
+    for at in 0..=document.steps.len() {
+        changes.next_if(|change| !change.steps.is_empty() && change.steps.end == at);
+        if let Some(change) = changes.next_if(|change| change.steps == (at..at)) {
+            blocks.extend(heading.take().and_then(|at| painter.step(at, None)));
+            blocks.push(painter.spacing(change));
+        }
+        let Some(step) = document.steps.get(at) else { break };
+        let change = changes.peek().filter(|change| change.steps.contains(&at));
+        let is_shown = unchanged || change.is_some();
+        match step.blocks[1].map(|block| document.versions[1].blocks[block].role) {
+            Some(BlockRole::Heading) => (heading, header) = ((!is_shown).then_some(at), None),
+            Some(BlockRole::HeaderRow) => header = (!is_shown).then_some(at),
+            Some(BlockRole::Row) | None => {}
+            Some(_) => header = None,
+        }
+        if is_shown {
+            let above = [heading.take(), header.take()].into_iter().flatten();
+            blocks.extend(above.filter_map(|at| painter.step(at, None)));
+            blocks.extend(painter.step(at, change.copied()));
+        }
+    }
+    DocumentChanges { blocks, toc: document.versions[1].toc.clone() }
+}
+
+struct Painter<'a> {
+    document: &'a Document<'a>,
+    sanitizer: Sanitizer,
+}
+
+impl Painter<'_> {
+    fn step(&self, at: usize, change: Option<&Change>) -> Option<MarkedBlock> {
+        let (step, versions) = (&self.document.steps[at], &self.document.versions);
+        let side = usize::from(step.blocks[1].is_some());
+        let (version, block) = (&versions[side], &versions[side].blocks[step.blocks[side]?]);
+        let (fate, events, unseen) = match step.blocks {
+            _ if step.is_kept => (BlockFate::Kept, None, None),
+            [Some(old), Some(new)] => {
+                let (events, unseen) = self.edit(old, new);
+                (BlockFate::Edited, events, unseen)
+            }
+            _ => {
+                let fate = if side == 0 { BlockFate::Removed } else { BlockFate::Added };
+                let unseen = (!block.unseen.is_empty()).then(|| text(&block.unseen.join("\n")));
+                (fate, None, unseen)
+            }
+        };
+        if step.is_kept && block.role == BlockRole::Source {
+            return None;
+        }
+        Some(MarkedBlock {
+            html: self.html(version, block, events.unwrap_or_else(|| block.events.clone())),
+            unseen: unseen.map(|events| self.sanitizer.render(events, &Notes::new()).0),
+            role: block.role,
+            depth: block.depth,
+            fate,
+            change: change.map(|change| change.id.clone()),
+            line: (side == 1).then_some(block.lines.start as u32 + 1),
+            lines: block.lines.len() as u32,
+        })
+    }
+
+    /// The marked block and, for what those marks do not show, marked source.
+    fn edit(
+        &self,
+        old: usize,
+        new: usize,
+    ) -> (Option<Vec<Event<'static>>>, Option<Vec<Event<'static>>>) {
+        let [before, after] = &self.document.versions;
+        let texts = [before.text_of(old), after.text_of(new)];
+        let [old, new] = [&before.blocks[old], &after.blocks[new]];
+        let mark = |[old, new]: [&str; 2]| words::marked(&text(old), &text(new), &self.sanitizer);
+        let marked = words::marked(&old.events, &new.events, &self.sanitizer);
+        let unseen = if shape(old) != shape(new) || marked.is_none() && old.unseen == new.unseen {
+            mark(texts)
+        } else {
+            let [gone, come] = [(old, new), (new, old)].map(|(ours, theirs)| {
+                let own = ours.unseen.iter().filter(|it| !theirs.unseen.contains(it));
+                own.map(String::as_str).collect::<Vec<_>>().join("\n")
+            });
+            // Two links that have swapped their targets leave the same set.
+            mark([&gone, &come]).or_else(|| mark(texts).filter(|_| old.unseen != new.unseen))
+        };
+        (marked, unseen)
+    }
+
+    fn html(&self, version: &Version, block: &Block, events: Vec<Event<'static>>) -> String {
+        let mut framed: Vec<_> = block.frame.iter().cloned().map(Event::Start).collect();
+        if block.role == BlockRole::Row {
+            // The library takes cells for headers until a head has ended.
+            framed.extend([Event::Start(Tag::TableHead), Event::End(TagEnd::TableHead)]);
+        }
+        framed.extend(events);
+        framed.extend(block.frame.iter().rev().map(|tag| Event::End(tag.to_end())));
+        self.sanitizer.render(framed, &version.notes).0
+    }
+
+    fn spacing(&self, change: &Change) -> MarkedBlock {
+        let [old, new] = self
+            .document
+            .gaps(change.steps.start)
+            .map(|gap| super::settle::with_ending(gap, "↵").replace(' ', "·").replace('\t', "→"));
+        let marked = words::marked(&text(&old), &text(&new), &self.sanitizer).unwrap_or_default();
+        let label = Event::Text("Line breaks: ".into());
+        MarkedBlock {
+            html: String::new(),
+            unseen: Some(self.sanitizer.render([vec![label], marked].concat(), &Notes::new()).0),
+            role: BlockRole::Source,
+            depth: 0,
+            fate: BlockFate::Edited,
+            change: Some(change.id.clone()),
+            line: Some(self.document.line_of(&change.steps) as u32),
+            lines: 1,
+        }
+    }
+}
+
+fn text(text: &str) -> Vec<Event<'static>> {
+    vec![Event::Text(text.to_owned().into())]
+}
+
+/// What no word's mark would show: its nesting, a heading's level, the language of code, the kinds of block inside.
+fn shape(block: &Block) -> (u8, Vec<String>) {
+    let tags = block.events.iter().filter_map(|event| match event {
+        Event::Start(tag) => Some(tag),
+        _ => None,
+    });
+    let frame = block.frame.iter().filter(|_| block.role != BlockRole::Row);
+    let mut kinds: Vec<String> = frame
+        .chain(tags)
+        .filter_map(|tag| match tag {
+            Tag::CodeBlock(_) | Tag::FootnoteDefinition(_) => Some(format!("{tag:?}")),
+            Tag::Table(columns) => {
+                let mut columns = columns.clone();
+                columns.dedup();
+                Some(format!("{columns:?}"))
+            }
+            Tag::Heading { .. } | Tag::List(_) | Tag::BlockQuote(_) => {
+                Some(format!("{:?}", tag.to_end()))
+            }
+            _ => None,
+        })
+        .collect();
+    kinds.dedup();
+    (block.depth, kinds)
+}

@@ -1,0 +1,200 @@
+//! Two versions of a document, compared block by block and marked word by word.
+
+mod align;
+mod blocks;
+mod draw;
+mod settle;
+mod words;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use belay_protocol::compare::{Difference, Showing, ShownChanges};
+use belay_protocol::preview::{JsonDocument, TocEntry};
+use belay_protocol::review::{ChangeKind, Verdict};
+use belay_protocol::{Error, ErrorCode, Result};
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
+
+use self::align::Step;
+use self::blocks::Block;
+use super::FORMAT;
+use super::outline::Notes;
+use super::parse::{Parsed, Source};
+use crate::budget;
+use crate::compare::{Comparison, Pair, TextEdit};
+use crate::reading::first_line;
+
+struct Document<'a> {
+    /// The old, then the new.
+    versions: [Version<'a>; 2],
+    steps: Vec<Step>,
+    changes: Vec<Change>,
+}
+
+struct Version<'a> {
+    written: &'a str,
+    /// Where each line is in `written`, without its ending.
+    lines: Vec<Range<usize>>,
+    source: Source,
+    blocks: Vec<Block>,
+    toc: Vec<TocEntry>,
+    notes: Notes,
+}
+
+struct Change {
+    id: String,
+    /// An empty run stands for the blank lines before that step.
+    steps: Range<usize>,
+}
+
+pub fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
+    let versions = [Version::new(pair.old, "old")?, Version::new(pair.new, "new")?];
+    let steps = budget::within(|| align::steps(&versions));
+    let mut runs = align::runs(&versions, &steps);
+    let mut document = Document { versions, steps, changes: Vec::new() };
+    let respaced = (0..=document.steps.len()).filter(|&at| document.is_respaced(at));
+    runs.extend(respaced.map(|at| at..at));
+    runs.sort_by_key(|run| (run.start, run.end));
+    document.changes = document.identify(runs, pair);
+    Ok(Box::new(document))
+}
+
+impl<'a> Version<'a> {
+    fn new(written: &'a str, age: &str) -> Result<Self> {
+        let refuse = |why: &str| {
+            let message = format!("The {age} version cannot be compared as a document. {why}");
+            Error::new(ErrorCode::TooLarge, message, "Compare it by lines.")
+        };
+        if written.len() as u64 > FORMAT.max_bytes {
+            return Err(refuse("It is larger than 1 MiB."));
+        }
+        let source = Source::new(written);
+        let parsed = budget::within(|| Parsed::new(&source));
+        if let Some(excess) = &parsed.excess {
+            return Err(refuse(excess));
+        }
+        let blocks = blocks::of(&source, &parsed);
+        let Parsed { toc, notes, .. } = parsed;
+        let (mut lines, mut rest) = (Vec::new(), written);
+        while !rest.is_empty() {
+            let (start, (line, after)) = (written.len() - rest.len(), first_line(rest));
+            lines.push(start..start + line.len());
+            rest = after;
+        }
+        Ok(Self { written, lines, source, blocks, toc, notes })
+    }
+
+    /// With LF for every line ending.
+    fn text_of(&self, block: usize) -> &str {
+        self.source.text_of(self.blocks[block].lines.clone())
+    }
+
+    /// Where a block is in `written`.
+    fn place(&self, block: usize) -> Range<usize> {
+        let lines = &self.blocks[block].lines;
+        self.lines[lines.start].start..self.lines[lines.end - 1].end
+    }
+
+    /// The line ending and blank lines before a block or, one past the last block, at the end.
+    fn gap(&self, block: usize) -> &'a str {
+        let start = block.checked_sub(1).map_or(0, |before| self.place(before).end);
+        let end = self.blocks.get(block).map_or(self.written.len(), |_| self.place(block).start);
+        &self.written[start..end]
+    }
+}
+
+impl Document<'_> {
+    /// The gaps before a step that was kept, or at the end.
+    fn gaps(&self, step: usize) -> [&str; 2] {
+        [0, 1].map(|side| {
+            let version = &self.versions[side];
+            let block = self.steps.get(step).and_then(|step| step.blocks[side]);
+            version.gap(block.unwrap_or(version.blocks.len()))
+        })
+    }
+
+    /// Blank lines beside a changed block go with that change.
+    fn is_respaced(&self, step: usize) -> bool {
+        let around = self.steps.iter().take(step + 1).skip(step.saturating_sub(1));
+        let [old, new] = self.gaps(step).map(|gap| settle::with_ending(gap, "\n"));
+        around.clone().all(|step| step.is_kept) && old != new
+    }
+
+    fn blocks_in(&self, run: &Range<usize>, side: usize) -> Option<Range<usize>> {
+        let mut blocks = self.steps[run.clone()].iter().filter_map(|step| step.blocks[side]);
+        let first = blocks.next()?;
+        Some(first..blocks.next_back().unwrap_or(first) + 1)
+    }
+
+    /// What a run is in each version, as written.
+    fn sides(&self, run: &Range<usize>) -> [Option<&str>; 2] {
+        if run.is_empty() {
+            return self.gaps(run.start).map(Some);
+        }
+        [0, 1].map(|side| {
+            let (version, blocks) = (&self.versions[side], self.blocks_in(run, side)?);
+            Some(
+                &version.written
+                    [version.place(blocks.start).start..version.place(blocks.end - 1).end],
+            )
+        })
+    }
+
+    /// Changes that read alike are told apart by how many steps before them have the text of their first block. A
+    /// step that has been decided still counts, as a block that is kept.
+    fn identify(&self, runs: Vec<Range<usize>>, pair: &Pair) -> Vec<Change> {
+        let texts = |step: &Step| {
+            [0, 1].map(|side| step.blocks[side].map(|block| self.versions[side].text_of(block)))
+        };
+        let (mut seen, mut counted) = (HashMap::<_, usize>::new(), 0);
+        let changes = runs.into_iter().map(|run| {
+            for step in &self.steps[counted..run.start] {
+                *seen.entry(texts(step)).or_default() += 1;
+            }
+            counted = run.start;
+            let [old, new] = self.steps.get(run.start).map(texts).unwrap_or_default();
+            let alike = BTreeSet::from([[old, new], [old, old], [new, new]]);
+            let before: usize = alike.iter().filter_map(|texts| seen.get(texts)).sum();
+            Change { id: pair.id((self.sides(&run), [old, new], before)), steps: run }
+        });
+        changes.collect()
+    }
+
+    /// In the new version, or in the old for what was only removed. Counted from 1.
+    fn line_of(&self, run: &Range<usize>) -> usize {
+        let from = run.start..(run.end.max(run.start + 1)).min(self.steps.len());
+        let first = |side: usize| {
+            Some(self.versions[side].blocks[self.blocks_in(&from, side)?.start].lines.start + 1)
+        };
+        first(1).or_else(|| first(0)).unwrap_or(self.versions[1].lines.len().max(1))
+    }
+}
+
+impl Comparison for Document<'_> {
+    fn differences(&self) -> Vec<Difference> {
+        let raw = |value| JsonDocument(to_raw_value(&value).unwrap_or(RawValue::NULL.to_owned()));
+        let difference = |Change { id, steps }: &Change| {
+            let [old, new] = self.sides(steps);
+            let kind = match (old, new) {
+                (None, _) => ChangeKind::Added,
+                (_, None) => ChangeKind::Deleted,
+                _ => ChangeKind::Modified,
+            };
+            let at = raw(json!({ "line": self.line_of(steps) }));
+            Difference { id: id.clone(), kind, at, old: raw(json!(old)), new: raw(json!(new)) }
+        };
+        self.changes.iter().map(difference).collect()
+    }
+
+    /// A document is one page.
+    fn show(&self, page: Showing) -> ShownChanges {
+        ShownChanges::Document(budget::within(|| draw::page(self, page.unchanged)))
+    }
+
+    fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>> {
+        let chosen = self.changes.iter().filter(|change| ids.remove(&change.id));
+        let runs: Vec<_> = chosen.map(|change| change.steps.clone()).collect();
+        Ok(settle::edits(self, verdict, &runs))
+    }
+}
