@@ -8,7 +8,7 @@ CLEAN := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u MAKE_TERMOUT -u MAKE_TERMERR
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname -s))
 UI := ui/dist/index.html
 
-.PHONY: run test test-agents lint types bench release
+.PHONY: run test test-agents lint types bench fuzz warnings release
 .NOTPARALLEL:
 
 ifneq ($(HAS_DISPLAY),)
@@ -54,6 +54,17 @@ types:
 bench: $(if $(BELAY_BIN_DIR),,release)
 	@$(SETUP) window test bench
 	BELAY_BIN_DIR="$(or $(BELAY_BIN_DIR),$(BIN)/release)" $(TOOLS) node tests/bench/main.js $(ONLY)
+
+# ONLY="json csv" chooses some formats.
+fuzz:
+	@$(SETUP) engine
+	$(TOOLS) sh scripts/fuzz.sh $(ONLY)
+
+# Downloads published packages, and scores the damage warnings on them.
+warnings:
+	@$(SETUP) engine window warnings
+	$(TOOLS) cargo build --locked --workspace
+	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) node tests/warnings/main.js $(ONLY)
 
 release:
 	@$(SETUP) engine window

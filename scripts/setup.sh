@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whatever is missing for some of: engine, window, lint, test, bench, agents.
+# Installs whatever is missing for some of: engine, window, lint, test, bench, agents, warnings.
 # On systems without apt it lists what is missing, and installs nothing.
 # shellcheck disable=SC2086 # Lists of packages are split into words on purpose.
 set -eu
@@ -156,6 +156,10 @@ if wants agents; then
   need unshare util-linux has unshare
   need ip iproute2 env PATH="$PATH:/usr/sbin" ip -V
   need 'Python 3.10 to 3.12, with venv' python3-venv python3 -c 'import ensurepip'
+fi
+if wants warnings; then
+  need dos2unix dos2unix has dos2unix
+  need 'Python 3, with venv' python3-venv python3 -c 'import ensurepip'
 fi
 if wants bench && [ -z "${BELAY_BENCH_TREE:-}" ]; then
   need "Debian 12's golang-1.19-src, or BELAY_BENCH_TREE set to a folder of source code" \

@@ -1,0 +1,54 @@
+//! All that Belay does with two versions of a file. None of it may panic or hang.
+
+use std::collections::BTreeSet;
+
+use belay_preview::compare::{Compared, Subject};
+use belay_preview::damage::{inspect_unguarded, repair_unguarded};
+use belay_preview::paged::Reader;
+use belay_preview::{Source, preview_unguarded};
+use belay_protocol::compare::Showing;
+use belay_protocol::paging::{PageWanted, RowQuery, RowSort};
+use belay_protocol::review::Verdict;
+
+/// `case` is the old version, a record separator, and the new.
+pub fn exercise(extension: &str, case: &[u8]) {
+    let name = format!("file.{extension}").into_bytes();
+    let mut parts = case.splitn(2, |&byte| byte == 0x1e);
+    let versions = [(); 2].map(|()| parts.next().unwrap_or_default());
+
+    if let Ok(preview) = preview_unguarded(&name, Source::Bytes(case.into()), &Default::default()) {
+        serde_json::to_string(&preview).unwrap();
+    }
+    inspect_unguarded(&name, versions);
+    let _ = repair_unguarded(versions, Some("windows-1252"));
+    let _ = Subject::of(&name).compare_unguarded(versions, decide);
+    if ["csv", "log"].contains(&extension) {
+        page(&name, case);
+    }
+}
+
+fn decide(compared: &Compared) {
+    serde_json::to_string(&compared.show(Showing { first: None, count: 50, unchanged: true }))
+        .unwrap();
+    let differences = compared.differences().differences;
+    let ids: BTreeSet<_> = differences.iter().map(|difference| difference.id.clone()).collect();
+    assert_eq!(ids.len(), differences.len(), "two differences share an id");
+    let alternate = ids.iter().step_by(2).cloned().collect();
+    for (verdict, ids) in [(Verdict::Accept, alternate), (Verdict::Revert, ids)] {
+        if let Ok(settled) = compared.settle(verdict, ids) {
+            assert!(settled.vanished.is_empty(), "a listed difference cannot be named");
+        }
+    }
+}
+
+fn page(name: &[u8], bytes: &[u8]) {
+    let Ok(mut reader) = Reader::open(name, Source::Bytes(bytes.into()), Default::default()) else {
+        return;
+    };
+    let sort = Some(RowSort { column: 1, descending: true });
+    let query = RowQuery { text: "é1".into(), sort, ..Default::default() };
+    let wanted = PageWanted { query, count: 50, ..Default::default() };
+    let _ = reader.page(&wanted, None);
+    while reader.work() {}
+    let _ = reader.page(&wanted, None);
+}
