@@ -121,6 +121,15 @@ export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
 export type ChangeOutbox = { session: string, change: OutboxChange, };
 
+/**
+ * Where the file first differs from its older version.
+ */
+export type ChangedRows = { index: number, 
+/**
+ * If rows were only added at the end, how many.
+ */
+appended: number | null, };
+
 export type Check = { name: string, status: CheckStatus, detail: string, };
 
 export type CheckStatus = "ok" | "warning" | "failed";
@@ -137,7 +146,7 @@ export type Clash = { id: string,
  */
 line: number | null, current: Side, wanted: Side, };
 
-export type CloseReader = Record<symbol, never>;
+export type CloseReader = { reader: number, };
 
 /**
  * Stops it and removes its tab.
@@ -157,6 +166,8 @@ export type ColorSpan = { start: number, end: number,
  * One of the 16 ANSI colours.
  */
 color: number, };
+
+export type ColumnKind = "number" | "date" | "text";
 
 export type CommentAnchor = { 
 /**
@@ -303,6 +314,12 @@ before: string, matched: string, after: string, };
 
 export type FoundIn = { "type": "title" } | { "type": "description" } | { "type": "message", id: number, kind: MessageKind, } | { "type": "path", path: OsText, };
 
+export type FoundRow = { position: number, 
+/**
+ * Which match it is, from 1.
+ */
+ordinal: number | null, };
+
 export type GetAppearance = Record<symbol, never>;
 
 /**
@@ -384,6 +401,11 @@ export type Launch = { "type": "agent", name: string, prompt: string | null,
  * Further arguments, quoted as for a shell. Nothing in them is expanded.
  */
 arguments?: string, } | { "type": "command", argv: Array<OsText>, } | { "type": "command_line", line: string, } | { "type": "shell" };
+
+/**
+ * Lines that only continue an entry do not count.
+ */
+export type LevelCount = { level: LogLevel | null, count: number, };
 
 export type ListAgents = { 
 /**
@@ -508,7 +530,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, open_reader: Method<OpenReader, Reader>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, };
 
 export type Moment = { "type": "turn", turn: Turn, 
 /**
@@ -523,8 +545,6 @@ reverted: boolean, expired: boolean, } | { "type": "outside", scope: Scope, at: 
  * Made by Belay itself. Undo passes over it.
  */
 automatic: boolean, expired: boolean, };
-
-export type OpenReader = { versions: Versions, };
 
 /**
  * A folder whose first snapshot is being taken.
@@ -618,7 +638,83 @@ home: OsText, };
 
 export type Ownership = "own" | "shared" | "outside" | "other";
 
-export type Page = Record<symbol, never>;
+export type Page = { 
+/**
+ * The position of the first of `rows`.
+ */
+first: number, rows: Array<PageRow>, 
+/**
+ * How many rows the query shows, and how many the file has, so far.
+ */
+shown: number, total: number, matches: number, found: FoundRow | null, 
+/**
+ * The lines before these are still being counted, so the page stands alone and has no numbers.
+ */
+provisional: boolean, 
+/**
+ * While there is some, asking again gives more.
+ */
+work: PageWork | null, size: number, form: PageForm, change: ChangedRows | null, origin: PageOrigin, problems: Array<PreviewProblem>, };
+
+export type PageForm = { "kind": "lines", is_log: boolean, levels: Array<LevelCount>, } | { "kind": "table" } & PagedTable | { "kind": "binary" };
+
+export type PageOrigin = "disk" | "store" | "gone";
+
+export type PageRow = { index: number, 
+/**
+ * From 1. The pieces of an overlong line share theirs.
+ */
+number: number | null, 
+/**
+ * A line is one cell, without its escape codes.
+ */
+cells: Array<string>, 
+/**
+ * Some text was left out, where a cell has "…".
+ */
+clipped: boolean, 
+/**
+ * A stack trace has the level of the line above it.
+ */
+level: LogLevel | null, colors: Array<ColorSpan>, };
+
+export type PageTask = "counting" | "levels" | "searching" | "sorting";
+
+export type PageWanted = { query: RowQuery, 
+/**
+ * Puts off the rest of the query's work.
+ */
+halted: boolean, first: number, count: number, 
+/**
+ * Once it is found, the page lies around it instead.
+ */
+goal: RowGoal | null, 
+/**
+ * For copying: long lines and cells are not cut short.
+ */
+whole: boolean, };
+
+export type PageWork = { task: PageTask, 
+/**
+ * From 0 to 1.
+ */
+done: number, };
+
+export type PagedColumn = { name: string | null, 
+/**
+ * Of its widest cell, in characters.
+ */
+width: number, kind: ColumnKind, };
+
+export type PagedTable = { delimiter: string, has_header: boolean, 
+/**
+ * Title rows above the header.
+ */
+preamble: Array<Array<string>>, columns: Array<PagedColumn>, 
+/**
+ * Why the table cannot be sorted.
+ */
+unsortable: string | null, };
 
 export type PatchLine = { kind: PatchLineKind, text: string, old: number | null, new: number | null, };
 
@@ -713,14 +809,19 @@ export type ReadMedia = { versions: Versions, age: Age, encoding: string | null,
  */
 known: string | null, };
 
-export type ReadPage = Record<symbol, never>;
+/**
+ * The newer version or, if the file has been deleted, the older.
+ */
+export type ReadPage = { 
+/**
+ * Any number that the client chooses. What has been learnt of the file is kept under it until it is closed.
+ */
+reader: number, versions: Versions, options: CompareOptions, wanted: PageWanted, };
 
 /**
  * Scrollback and screen as text.
  */
 export type ReadTerminal = { terminal: string, };
-
-export type Reader = Record<symbol, never>;
 
 export type RecordedTurn = { number: number, started_at: number, 
 /**
@@ -812,6 +913,20 @@ export type ReviewComment = { id: number, anchor: CommentAnchor, text: string,
 gone: boolean, };
 
 export type Risk = "runs-commands" | "deletes" | "network" | "skip-permissions";
+
+export type RowGoal = { "type": "opening" } | { "type": "end" } | { "type": "row", index: number, } | { "type": "match", from: number | null, back: boolean, } | { "type": "error", from: number | null, back: boolean, };
+
+export type RowQuery = { 
+/**
+ * Found literally, in any letter case.
+ */
+text: string, only_matches: boolean, 
+/**
+ * With none, every line is shown. Null stands for the lines that have no level.
+ */
+levels: Array<LogLevel | null>, sort: RowSort | null, };
+
+export type RowSort = { column: number, descending: boolean, };
 
 /**
  * Writes an export to a new file, and replies with its full path. It never replaces one.

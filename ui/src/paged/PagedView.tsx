@@ -1,6 +1,142 @@
-import type { ReactElement } from "react";
+import { useEffect, useMemo, useState, type KeyboardEvent, type ReactElement } from "react";
+import { useStore } from "zustand";
+import { toEngineError, type Page } from "../engine";
+import { FilePreview, previewLabel } from "../preview";
+import { Frame } from "../preview/parts/Frame";
+import { patternOf } from "../preview/parts/Marked";
+import parts from "../preview/parts/parts.module.css";
+import { Problems } from "../preview/Problems";
 import type { ViewProps } from "../preview/props";
+import { Button, ErrorState, Notice, Spinner, useCommands } from "../shared";
+import { keyName } from "../shared/commands";
+import { actionsOf } from "./actions";
+import { nextSort } from "./columns";
+import { Current } from "./Current";
+import { Grid } from "./Grid";
+import { Lines } from "./Lines";
+import styles from "./Paged.module.css";
+import { Reader } from "./Reader";
+import { Status } from "./Status";
+import { Tools } from "./Tools";
 
-export function PagedView({ versions }: ViewProps): ReactElement {
-  return <p>{versions.path}</p>;
+/** One version of a table, log or text of any size. */
+export function PagedView(props: ViewProps): ReactElement {
+  const { versions, revision, reading, onShowText, onShown } = props;
+  const { encoding, delimiter, header } = reading;
+  const reader = useMemo(() => new Reader(versions, previewLabel(versions.path) === "Table"), [versions]);
+  const { page, error } = useStore(reader.store);
+  useEffect(() => reader.open({ encoding, delimiter, header, key: null }), [reader, encoding, delimiter, header]);
+  useEffect(() => reader.ask(), [reader, revision]);
+  const shown = page !== null;
+  useEffect(() => {
+    if (shown) onShown();
+  }, [shown, onShown]);
+
+  if (page?.form.kind === "binary") return <FilePreview {...props} />;
+  if (page) return <Opened {...props} reader={reader} page={page} />;
+  return (
+    <div className={styles.paged}>
+      {error ? (
+        <ErrorState
+          error={error}
+          title="This file cannot be read"
+          onRetry={() => reader.ask()}
+          actions={<Button onClick={() => onShowText()}>Show as text</Button>}
+        />
+      ) : (
+        <div className={styles.loading}>
+          <Spinner /> Reading the file…
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Opened({
+  reader,
+  page,
+  versions,
+  reading,
+  onReading,
+  onShowText,
+}: ViewProps & { reader: Reader; page: Page }): ReactElement {
+  const { query, error, restarted } = useStore(reader.store);
+  const { form } = page;
+  const [goingTo, setGoingTo] = useState(false);
+  const [triedToSort, setTriedToSort] = useState(false);
+  const pattern = useMemo(() => patternOf(query.text), [query.text]);
+  const unsortable = form.kind === "table" ? form.unsortable : null;
+
+  const sort = (column: number): void =>
+    unsortable ? setTriedToSort(true) : reader.setQuery({ sort: nextSort(query.sort, column) });
+  const actions = actionsOf(reader, page, {
+    search: () => reader.viewport.element?.closest("[data-preview]")?.querySelector("input")?.focus(),
+    goTo: () => setGoingTo(true),
+    sort,
+    read: onReading,
+  });
+  useCommands(actions);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLInputElement) return;
+    const keys = `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
+    const action = actions.find((each) => each.keys === keys && !each.disabled);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action.run();
+  };
+
+  // Notices go below, so that one which comes and goes during a write moves nothing that is being read.
+  return (
+    <div className={styles.paged} data-preview={reader.isTable ? "table" : "log"} onKeyDown={onKeyDown}>
+      <Frame
+        search={{
+          label: `${query.only_matches ? "Filter" : "Search"} ${reader.isTable ? "rows" : "lines"}`,
+          value: query.text,
+          onChange: (text) => reader.setQuery({ text }),
+          onStep: (by) => reader.step("match", by),
+        }}
+        tools={<Tools {...{ reader, page, reading, onReading, goingTo }} onGoingTo={setGoingTo} />}
+      >
+        {form.kind === "table" ? (
+          <Grid reader={reader} page={page} table={form} pattern={pattern} onSort={sort} />
+        ) : (
+          <Lines reader={reader} page={page} pattern={pattern} />
+        )}
+        {page.shown === 0 && <p className={parts.none}>{nothing(page, reader.isTable ? "row" : "line")}</p>}
+      </Frame>
+      <Current reader={reader} page={page} />
+      <div className={styles.notices}>
+        {error !== undefined && (
+          <Notice tone="error" actions={<Button onClick={() => reader.ask()}>Try again</Button>}>
+            {`This view may be out of date. ${toEngineError(error).message}`}
+          </Notice>
+        )}
+        <Problems
+          problems={page.problems}
+          encoding={reading.encoding ?? undefined}
+          onEncoding={(encoding) => onReading({ encoding })}
+          showText={<Button onClick={() => onShowText()}>Show as text</Button>}
+        />
+        {unsortable && (triedToSort || query.sort) && <Notice>{unsortable}</Notice>}
+        {page.origin === "gone" && (
+          <Notice>The file was moved or deleted. A new one of this name will be followed.</Notice>
+        )}
+        {page.origin === "disk" && versions.scope && (
+          <Notice>Shown as it is now, which may differ from what it was then.</Notice>
+        )}
+        {restarted && (
+          <Notice actions={<Button onClick={() => reader.store.setState({ restarted: false })}>Dismiss</Button>}>
+            The log was truncated or rotated. These are its new lines.
+          </Notice>
+        )}
+      </div>
+      <Status reader={reader} page={page} scope={versions.scope} />
+    </div>
+  );
+}
+
+function nothing({ total, work }: Page, noun: string): string {
+  if (work && work.task !== "levels") return "Nothing so far.";
+  return total === 0 ? `No ${noun}s yet. This view follows the file as it is written.` : `No ${noun} matches.`;
 }

@@ -133,7 +133,6 @@ routes! {
     ListDifferences => review::differences,
     ShowDifferences => review::show_differences,
     ReadMedia => review::media,
-    OpenReader => readers::open,
     ReadPage => readers::page,
     CloseReader => readers::close,
     Repair => review::repair,

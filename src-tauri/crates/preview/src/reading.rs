@@ -60,7 +60,7 @@ impl Report {
 
 /// Splits off the first line, which ends at LF, CRLF or a lone CR. The rest starts after that ending.
 pub(crate) fn first_line(text: &str) -> (&str, &str) {
-    let Some(end) = text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')) else {
+    let Some(end) = memchr::memchr2(b'\n', b'\r', text.as_bytes()) else {
         return (text, "");
     };
     let (line, rest) = text.split_at(end);

@@ -113,7 +113,6 @@ methods! {
     list_differences: ListDifferences => Differences,
     show_differences: ShowDifferences => Shown,
     read_media: ReadMedia => Media,
-    open_reader: OpenReader => Reader,
     read_page: ReadPage => Page,
     close_reader: CloseReader => (),
     repair: Repair => Outcome,

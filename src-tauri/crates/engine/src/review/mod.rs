@@ -26,7 +26,7 @@ pub use self::findings::Inspections;
 pub use self::history::{compare_versions, save_version, timeline, versions};
 pub use self::media::media;
 pub use self::operations::{decide, redo, repair, restore, undo};
-pub use self::sources::{latest_source, source};
+pub use self::sources::{entries, file_on_disk, latest_source, source};
 pub use self::structure::{Comparisons, differences, show_differences};
 use crate::daemon::own_program;
 use crate::fault::{Result, fault};

@@ -1,11 +1,12 @@
 //! Where the bytes of a file's versions are.
 
+use std::fs::File;
 use std::sync::Arc;
 
 use belay_preview::Source;
 use belay_protocol::ErrorCode;
 use belay_protocol::compare::{Age, Versions};
-use belay_review::{FileState, RelPath};
+use belay_review::{Entry, FileState, RelPath};
 use belay_workspace::{Scope, View};
 
 use super::{inside, open, scope};
@@ -32,8 +33,22 @@ pub fn source(peer: &Peer, versions: &Versions, age: Age) -> Result<Option<Sourc
             return Ok(bytes.map(|bytes| Source::Bytes(Arc::unwrap_or_clone(bytes))));
         }
     }
-    match workspace.open_file(&path) {
-        Ok(file) => Ok(Some(Source::File(file))),
+    Ok(file_on_disk(peer, versions)?.map(Source::File))
+}
+
+/// The older and the newer, if the file has changed.
+pub fn entries(peer: &Peer, versions: &Versions) -> Result<Option<(Entry, Entry)>> {
+    let (workspace, viewer) = open(peer, &versions.session)?;
+    let path = inside(&versions.path)?;
+    Ok(workspace.read_view(scope(versions.scope, &viewer), |view, _| {
+        Ok(state_in(view, &path).map(|state| (state.base.clone(), state.disk.clone())))
+    })?)
+}
+
+pub fn file_on_disk(peer: &Peer, versions: &Versions) -> Result<Option<File>> {
+    let path = inside(&versions.path)?;
+    match open(peer, &versions.session)?.0.open_file(&path) {
+        Ok(file) => Ok(Some(file)),
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(belay_workspace::Error::Read { path, cause }.into()),
     }

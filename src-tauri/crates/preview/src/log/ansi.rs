@@ -1,5 +1,7 @@
 //! Takes escape codes out of text, keeping the sixteen text colours.
 
+use std::borrow::Cow;
+
 use belay_protocol::preview::ColorSpan;
 use vte::{Params, Parser, Perform};
 
@@ -13,14 +15,16 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn paint(&mut self, line: &str) -> (String, Vec<ColorSpan>) {
-        if self.color.is_none() && line.bytes().all(|byte| matches!(byte, b'\t' | b' '..=b'~')) {
+    pub fn paint<'a>(&mut self, line: &'a str) -> (Cow<'a, str>, Vec<ColorSpan>) {
+        // The controls past ASCII begin with 0xC2. With no early exit, this loop is vectorised.
+        let may_control = |byte: u8| byte < b' ' && byte != b'\t' || matches!(byte, 0x7f | 0xc2);
+        if self.color.is_none() && !line.bytes().fold(false, |any, byte| any | may_control(byte)) {
             return (line.into(), Vec::new());
         }
         // A parser a line, so that an unfinished code cannot hide the lines after it.
         Parser::new().advance(self, line.as_bytes());
         self.utf16_length = 0;
-        (std::mem::take(&mut self.text), std::mem::take(&mut self.spans))
+        (std::mem::take(&mut self.text).into(), std::mem::take(&mut self.spans))
     }
 
     fn push(&mut self, character: char) {

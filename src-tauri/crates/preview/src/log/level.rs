@@ -145,7 +145,11 @@ fn is_key(key: &str) -> bool {
 }
 
 fn named(word: &str) -> Option<LogLevel> {
-    Some(match word.to_ascii_lowercase().as_str() {
+    let mut buffer = [0; "information".len()];
+    let lower = buffer.get_mut(..word.len())?;
+    lower.copy_from_slice(word.as_bytes());
+    lower.make_ascii_lowercase();
+    Some(match str::from_utf8(lower).ok()? {
         "trace" | "trc" | "trce" | "verbose" | "vrb" | "finer" | "finest" => Trace,
         "debug" | "dbg" | "dbug" | "debu" | "fine" => Debug,
         "info" | "inf" | "information" | "notice" => Info,

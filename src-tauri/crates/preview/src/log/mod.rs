@@ -5,6 +5,8 @@ mod level;
 
 use belay_protocol::preview::{LogLine, LogPreview, PreviewContent};
 
+pub(crate) use self::ansi::Painter;
+pub(crate) use self::level::of as level_of;
 use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, Report, lines};
 
@@ -23,10 +25,14 @@ fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let skipped =
         if input.for_window { lines(text).count().saturating_sub(input.limit) } else { 0 };
     let mut remaining = lines(text).skip(skipped);
-    let mut painter = ansi::Painter::default();
+    let mut painter = Painter::default();
     let lines = remaining.by_ref().take(input.limit).map(|line| {
         let (text, colors) = painter.paint(line);
-        LogLine { level: level::of(&text), text, colors: (!colors.is_empty()).then_some(colors) }
+        LogLine {
+            level: level_of(&text),
+            text: text.into(),
+            colors: (!colors.is_empty()).then_some(colors),
+        }
     });
     let lines = lines.collect();
     report.truncated |= skipped > 0 || remaining.next().is_some();

@@ -1,0 +1,228 @@
+//! Answers a question with what a reader knows so far.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use belay_protocol::paging::*;
+use belay_protocol::preview::{ColorSpan, LogLevel};
+use belay_protocol::{Error, ErrorCode, Result};
+
+use super::Change;
+use super::clip::{Clipped, clip};
+use super::content::Reading;
+use super::levels::{judge, painted};
+use super::reader::Reader;
+use super::shape::Shape;
+use crate::formats::MIB;
+use crate::reading::first_line;
+
+const MOST_ROWS: u32 = 10_000;
+const MOST_COPIED: u64 = 16 * MIB;
+/// Read for a page that cannot wait for the count.
+const GLIMPSE_BYTES: u64 = 128 << 10;
+
+impl Reader {
+    pub(super) fn answer(
+        &self,
+        wanted: &PageWanted,
+        change: Option<Change>,
+    ) -> Reading<Result<Page>> {
+        if wanted.count > MOST_ROWS {
+            return Ok(Err(too_much(format!("{MOST_ROWS} rows"))));
+        }
+        let change = change.filter(|change| change.from < self.content.stamp.size);
+        let total = self.index.end.rows;
+        let mut page = Page {
+            first: 0,
+            rows: Vec::new(),
+            shown: self.sift.count(total),
+            total,
+            matches: self.sift.matches.count(),
+            found: None,
+            provisional: false,
+            work: self.progress(),
+            size: self.content.stamp.size,
+            form: self.form(),
+            change: change.map_or(Ok(None), |change| self.changed_rows(change))?,
+            origin: if self.content.is_stored() { PageOrigin::Store } else { PageOrigin::Disk },
+            problems: self
+                .shape
+                .problem()
+                .into_iter()
+                .chain(self.index.problems(&self.content))
+                .collect(),
+        };
+
+        let count = u64::from(wanted.count);
+        let goal = wanted.goal.map(|goal| match (goal, page.change) {
+            (RowGoal::Opening, Some(ChangedRows { index, .. })) => RowGoal::Row { index },
+            (RowGoal::Opening, None) if change.is_some() => goal,
+            (RowGoal::Opening, None) => match self.shape {
+                Shape::Lines { is_log: true, .. } => RowGoal::End,
+                _ => RowGoal::Row { index: 0 },
+            },
+            _ => goal,
+        });
+        if matches!(self.shape, Shape::Lines { .. })
+            && !self.index.is_complete(&self.content)
+            && !self.sift.hides()
+            && let Some(goal @ (RowGoal::Opening | RowGoal::End)) = goal
+        {
+            let from = change.filter(|_| goal == RowGoal::Opening).map(|change| change.from);
+            return self.glimpse(page, from, wanted.count as usize).map(Ok);
+        }
+
+        page.found = goal.and_then(|goal| self.find(goal, &page));
+        let first = page.found.map_or(wanted.first, |it| it.position.saturating_sub(count / 2));
+        page.first = if wanted.whole { first } else { first.min(page.shown.saturating_sub(count)) };
+        let positions = page.first..page.shown.min(page.first.saturating_add(count));
+        Ok(self.rows(positions, wanted.whole)?.map(|rows| Page { rows, ..page }))
+    }
+
+    fn form(&self) -> PageForm {
+        match &self.shape {
+            Shape::Binary => PageForm::Binary,
+            &Shape::Lines { is_log, .. } => {
+                PageForm::Lines { is_log, levels: self.levels.counts() }
+            }
+            Shape::Table(table) => {
+                let mut table = PagedTable { unsortable: self.unsortable(), ..table.describe() };
+                if let Some(order) = &self.sift.order
+                    && let Some(kind) = order.kind
+                    && let Some(column) = table.columns.get_mut(order.sort.column)
+                {
+                    column.kind = kind.into();
+                }
+                PageForm::Table(table)
+            }
+        }
+    }
+
+    fn changed_rows(&self, change: Change) -> Reading<Option<ChangedRows>> {
+        let row_at = |offset| self.index.row_at(offset, &self.content, &self.shape);
+        let Some(index) = row_at(change.from)? else { return Ok(None) };
+        let end = change.to.map_or(Ok(None), row_at)?.unwrap_or(self.index.end.rows);
+        let appended = change.appended.then(|| end.saturating_sub(index));
+        Ok(Some(ChangedRows { index, appended }))
+    }
+
+    fn find(&self, goal: RowGoal, page: &Page) -> Option<FoundRow> {
+        let last = page.shown.checked_sub(1)?;
+        let is_done = page.work.is_none();
+        let is_sifted = page.work.is_none_or(|work| work.task == PageTask::Levels);
+        let position = match goal {
+            RowGoal::Opening => None,
+            RowGoal::End => Some(last),
+            RowGoal::Row { index } => {
+                self.sift.position_of(index).filter(|&at| at <= last || is_sifted)
+            }
+            RowGoal::Match { from, back } => {
+                return self.sift.find(&self.sift.matches, from, back, is_sifted);
+            }
+            RowGoal::Error { from, back } => {
+                self.sift.find(&self.levels.errors, from, back, is_done).map(|it| it.position)
+            }
+        };
+        position.map(|position| FoundRow { position: position.min(last), ordinal: None })
+    }
+
+    fn rows(&self, positions: Range<u64>, whole: bool) -> Reading<Result<Vec<PageRow>>> {
+        let indexes = positions.filter_map(|position| self.sift.row_at(position));
+        let mut wanted: Vec<(u64, usize)> =
+            indexes.filter(|&index| index < self.index.end.rows).zip(0..).collect();
+        wanted.sort_unstable();
+        let (mut rows, mut bytes) = (Vec::with_capacity(wanted.len()), 0);
+        let mut wanted = wanted.into_iter().peekable();
+
+        while let Some(&(first, _)) = wanted.peek() {
+            let block = self.index.block_with_row(first, &self.content)?;
+            let text = self.content.decode(&block.bytes).0;
+            let mut indexes = block.rows.clone();
+            let mut next_wanted = || {
+                let index = indexes.next()?;
+                wanted.next_if(|(other, _)| *other == index)
+            };
+            let mut keep = |place: usize, mut row: PageRow| {
+                bytes += row.cells.iter().map(|cell| cell.len() as u64).sum::<u64>();
+                if !whole {
+                    self.clip(&mut row);
+                }
+                rows.push((place, row));
+            };
+            if let Shape::Table(table) = &self.shape {
+                table.for_each_row(&text, |cells| {
+                    if let Some((index, place)) = next_wanted() {
+                        let cells = cells.iter().map(|cell| cell.to_string()).collect();
+                        keep(place, row(index, Some(index + 1), cells));
+                    }
+                });
+            } else {
+                let mut above = None;
+                for ((line, colors), number) in painted(&text).zip(block.start.lines + 1..) {
+                    let Some((index, place)) = next_wanted() else { continue };
+                    above = self.levels.of(index).unwrap_or_else(|| judge(&line, above).0);
+                    keep(place, line_row(index, Some(number), (line, colors), above));
+                }
+            }
+            while wanted.next_if(|(index, _)| *index < block.rows.end).is_some() {}
+            if whole && bytes > MOST_COPIED {
+                return Ok(Err(too_much(format!("{} MiB", MOST_COPIED / MIB))));
+            }
+        }
+        rows.sort_unstable_by_key(|(place, _)| *place);
+        Ok(Ok(rows.into_iter().map(|(_, row)| row).collect()))
+    }
+
+    /// The lines from an offset, or else the last ones.
+    fn glimpse(&self, page: Page, from: Option<u64>, count: usize) -> Reading<Page> {
+        let start = self.content.in_step(from.unwrap_or(page.size.saturating_sub(GLIMPSE_BYTES)));
+        let bytes = self.content.lines_from(start, GLIMPSE_BYTES + 2, GLIMPSE_BYTES + 2)?.bytes;
+        let text = self.content.decode(&bytes).0;
+        let whole_lines =
+            Some(first_line(&text).1).filter(|rest| from.is_none() && !rest.is_empty());
+        let lines: Vec<_> = painted(whole_lines.unwrap_or(&text)).collect();
+        let skipped = if from.is_some() { 0 } else { lines.len().saturating_sub(count) };
+
+        let mut above = None;
+        let rows = lines.into_iter().skip(skipped).take(count).zip(0..).map(|(line, index)| {
+            above = judge(&line.0, above).0;
+            let mut row = line_row(index, None, line, above);
+            self.clip(&mut row);
+            row
+        });
+        let rows: Vec<_> = rows.collect();
+        let shown = rows.len() as u64;
+        let position = if from.is_some() { 0 } else { shown.saturating_sub(1) };
+        let found = Some(FoundRow { position, ordinal: None });
+        Ok(Page { rows, shown, found, provisional: true, change: None, ..page })
+    }
+
+    fn clip(&self, row: &mut PageRow) {
+        for cell in &mut row.cells {
+            match clip(cell, self.sift.pattern.as_ref()) {
+                Clipped::No => continue,
+                Clipped::AtEnd => row.colors.retain(|span| span.start < cell.len()),
+                Clipped::AtStart => row.colors.clear(),
+            }
+            row.clipped = true;
+        }
+    }
+}
+
+fn row(index: u64, number: Option<u64>, cells: Vec<String>) -> PageRow {
+    PageRow { index, number, cells, clipped: false, level: None, colors: Vec::new() }
+}
+
+fn line_row(
+    index: u64,
+    number: Option<u64>,
+    (line, colors): (Cow<str>, Vec<ColorSpan>),
+    level: Option<LogLevel>,
+) -> PageRow {
+    PageRow { level, colors, ..row(index, number, vec![line.into_owned()]) }
+}
+
+fn too_much(most: String) -> Error {
+    let message = format!("At most {most} can be copied at once.");
+    Error::new(ErrorCode::TooLarge, message, "Select fewer rows.")
+}

@@ -1,0 +1,204 @@
+//! What a column's cells stand for, and keys whose bytes sort as those values do.
+
+use std::sync::LazyLock;
+
+use belay_protocol::paging::ColumnKind;
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// A column's kind is judged on about this many cells, spread over it.
+const SAMPLE: usize = 1_000;
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Number { point: char },
+    Date { day_first: bool },
+    Text,
+}
+
+impl Kind {
+    /// The reading that fits the most cells, if it fits nine in ten.
+    pub fn of<'a>(cells: impl ExactSizeIterator<Item = &'a str>, delimiter: char) -> Self {
+        let stride = cells.len().div_ceil(SAMPLE).max(1);
+        let present: Vec<&str> = cells.step_by(stride).filter(|cell| !is_missing(cell)).collect();
+        let is_enough = |fitting: usize| fitting > 0 && fitting * 10 >= present.len() * 9;
+
+        // Where both fit, as for "1,234", semicolons speak for a decimal comma.
+        let points = if delimiter == ';' { [',', '.'] } else { ['.', ','] };
+        let [usual, other] =
+            points.map(|point| present.iter().filter_map(|cell| number(cell, point)).count());
+        if is_enough(usual.max(other)) {
+            return Self::Number { point: points[usize::from(other > usual)] };
+        }
+
+        let [by_day, by_month] = [true, false].map(|day_first| {
+            present.iter().filter_map(|cell| instant(cell, day_first)).collect::<Vec<_>>()
+        });
+        // Dates that read both ways, such as 01/02/2026 alone, stay text.
+        let is_clear = by_day.len() != by_month.len() || by_day == by_month;
+        if is_clear && is_enough(by_day.len().max(by_month.len())) {
+            return Self::Date { day_first: by_day.len() >= by_month.len() };
+        }
+        Self::Text
+    }
+
+    /// Says whether the cell is of this kind. If not, it gets the key of a text.
+    pub fn write_key(self, cell: &str, key: &mut Vec<u8>) -> bool {
+        match self {
+            Self::Number { point } if let Some(number) = number(cell, point) => number.write(key),
+            Self::Date { day_first } if let Some(nanoseconds) = instant(cell, day_first) => {
+                key.extend((nanoseconds ^ i128::MIN).to_be_bytes());
+            }
+            _ => {
+                write_text(cell, key);
+                return matches!(self, Self::Text);
+            }
+        }
+        true
+    }
+}
+
+impl From<Kind> for ColumnKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Number { .. } => Self::Number,
+            Kind::Date { .. } => Self::Date,
+            Kind::Text => Self::Text,
+        }
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    ["", "-", "na", "n/a", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// `0.digits × 10^exponent`, exactly: long ids are equal as floating-point numbers.
+struct Number {
+    is_negative: bool,
+    digits: String,
+    exponent: i32,
+}
+
+impl Number {
+    fn write(&self, key: &mut Vec<u8>) {
+        let significant = self.digits.trim_start_matches('0');
+        if significant.is_empty() {
+            return key.push(1);
+        }
+        let exponent = self.exponent - (self.digits.len() - significant.len()) as i32;
+        let digits = significant.trim_end_matches('0').bytes().chain([0]);
+        let bytes = (exponent ^ i32::MIN).to_be_bytes().into_iter().chain(digits);
+        key.push(if self.is_negative { 0 } else { 2 });
+        key.extend(bytes.map(|byte| if self.is_negative { !byte } else { byte }));
+    }
+}
+
+fn number(cell: &str, point: char) -> Option<Number> {
+    let is_trimming =
+        |c: char| c.is_whitespace() || "$¢£¥%'’".contains(c) || ('₠'..='⃀').contains(&c);
+    let bare: String = cell.chars().filter(|&c| !is_trimming(c)).collect();
+    let in_brackets = bare.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negated = in_brackets.or_else(|| bare.strip_prefix(['-', '−']));
+    let unsigned = negated.or_else(|| bare.strip_prefix('+')).unwrap_or(&bare);
+    let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once(point).unwrap_or((mantissa, ""));
+
+    let separator = if point == '.' { ',' } else { '.' };
+    if let Some((first, rest)) = whole.split_once(separator) {
+        // In threes, or in twos and a last three as in India.
+        let mut groups = rest.rsplit(separator).map(str::len);
+        let is_grouped = groups.next() == Some(3) && groups.all(|length| matches!(length, 2 | 3));
+        if !is_grouped || !matches!(first.len(), 1..=3) || first.starts_with('0') {
+            return None;
+        }
+    }
+    let mut digits = whole.replace(separator, "");
+    let exponent = digits.len() as i32 + i32::from(power.parse::<i16>().ok()?);
+    digits += fraction;
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then_some(Number { is_negative: negated.is_some(), digits, exponent })
+}
+
+static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?xi-u) ^ ([0-9]{1,4}|[a-z]{3,9}) ([-/.\ ])\ ? ([0-9]{1,2}|[a-z]{3,9}) [-/.,\ ]\ ? ([0-9]{1,4})
+          (?: (?:T|,?\ ) ([0-9]{1,2}):([0-9]{2}) (?: :([0-9]{2}) (?:[.,]([0-9]{1,9}))? )? \ ?(am|pm)?
+              \ ?(?: Z | UTC | ([+-])([0-9]{2}):?([0-9]{2})? )? )? $",
+    )
+    .expect("the pattern is valid")
+});
+
+/// Nanoseconds from a fixed day long ago. A time with no offset counts as UTC.
+fn instant(cell: &str, day_first: bool) -> Option<i128> {
+    let found = DATE.captures(cell)?;
+    let part = |group: usize| found.get(group).map_or("", |it| it.as_str());
+    let figure = |group: usize| part(group).parse::<i128>().unwrap_or(0);
+    let named = |group: usize| {
+        let name = part(group).to_ascii_lowercase();
+        (1..).zip(MONTHS).find(|(_, month)| month.starts_with(&name)).map(|(number, _)| number)
+    };
+    let year = match part(4).len() {
+        4 => Some(figure(4)),
+        // Version numbers look like 1.2.10.
+        2 if part(2) != "." || part(3).len() == 2 => {
+            Some(figure(4) + if figure(4) < 69 { 2000 } else { 1900 })
+        }
+        _ => None,
+    };
+    let (year, month, day) = match (named(1), named(3)) {
+        (Some(month), _) => (year?, month, figure(3)),
+        (_, month) if part(1).len() == 4 => (figure(1), month.unwrap_or(figure(3)), figure(4)),
+        (_, Some(month)) => (year?, month, figure(1)),
+        // Nobody who puts the month first writes dots.
+        _ if day_first || part(2) == "." => (year?, figure(3), figure(1)),
+        _ => (year?, figure(1), figure(3)),
+    };
+    if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
+        return None;
+    }
+
+    // Counting from March puts the leap day last.
+    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
+    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
+    let hour = match part(9) {
+        "" => figure(5),
+        half => figure(5) % 12 + if half.eq_ignore_ascii_case("pm") { 12 } else { 0 },
+    };
+    let offset = (figure(11) * 60 + figure(12)) * if part(10) == "-" { -1 } else { 1 };
+    let seconds = ((days * 24 + hour) * 60 + figure(6) - offset) * 60 + figure(7);
+    Some(seconds * 1_000_000_000 + figure(8) * 10_i128.pow(9 - part(8).len() as u32))
+}
+
+/// Blind to case and accents, with "item 9" before "item 10".
+fn write_text(cell: &str, key: &mut Vec<u8>) {
+    let folded = match cell.is_ascii() {
+        true => cell.to_ascii_lowercase(),
+        false => {
+            cell.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
+        }
+    };
+    for run in folded.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+            key.extend([b'0', digits.len().min(255) as u8]);
+            key.extend(digits);
+        } else {
+            key.extend(run);
+        }
+    }
+}
