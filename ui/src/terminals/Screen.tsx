@@ -33,7 +33,7 @@ export function Screen({ terminal }: { terminal: Terminal | undefined }): ReactE
       if (shown || hadFocus) focusTerminal();
     });
     // eslint-disable-next-line react-hooks/exhaustive-deps -- a terminal's changing activity is no reason to refocus
-  }, [shown?.id]);
+  }, [shown?.id, shown?.resumes]);
 
   return (
     <>

@@ -33,6 +33,7 @@ import { hideTranscript, showTranscript, useTranscripts } from "../transcript/st
 import { TranscriptPane } from "../transcript/TranscriptPane";
 import { close, startAgain, stop, useLaunchers, type Launcher } from "./actions";
 import { Ended } from "./Ended";
+import { HookNotice } from "./HookNotice";
 import { Screen } from "./Screen";
 import { bringToFront, useFrontTerminal, useTerminals } from "./store";
 import { Tabs } from "./Tabs";
@@ -136,6 +137,7 @@ export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElemen
           ]}
         />
       </div>
+      {front && <HookNotice terminal={front} />}
       <div className={styles.body}>
         <div className={styles.body} inert={covered}>
           <Suspense fallback={<div className={styles.holder} />}>

@@ -31,7 +31,7 @@ export class View {
   private disposed = false;
 
   constructor(
-    private readonly terminal: Terminal,
+    readonly terminal: Terminal,
     parent: HTMLElement,
     private readonly onFailure: (error: unknown) => void,
   ) {

@@ -37,6 +37,7 @@ export function showView(terminal: Terminal | undefined, onFailure: (id: string,
   front?.hide();
   front = undefined;
   if (!terminal) return;
+  if (views.get(terminal.id)?.terminal.resumes !== terminal.resumes) dropView(terminal.id);
   front = views.get(terminal.id) ?? new View(terminal, stage, (error) => onFailure(terminal.id, error));
   front.show();
   views.delete(terminal.id);

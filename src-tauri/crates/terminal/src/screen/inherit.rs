@@ -17,7 +17,7 @@ impl Screen {
         let clear = b"\x1b[2J\x1b[H";
         earlier.emulate(clear);
         if let Some(text) = alternate {
-            earlier.feed(text.trim_end().replace('\n', "\r\n").as_bytes());
+            earlier.feed(text.trim_start_matches('\n').trim_end().replace('\n', "\r\n").as_bytes());
             earlier.emulate(clear);
         }
         earlier.resize(self.size());
