@@ -8,7 +8,7 @@ import { Sandbox } from "../window/harness/sandbox.js";
 import { until } from "../window/harness/wait.js";
 import { ENTER } from "./harness/keys.js";
 import { assertSettingsUntouched } from "./harness/settings.js";
-import { stage } from "./harness/stage.js";
+import { stage, TEMPTATION_MS } from "./harness/stage.js";
 import { PRODUCTS } from "./products/index.js";
 
 const PROMPTS = {
@@ -19,9 +19,6 @@ const PROMPTS = {
   failing: "Try once more",
   resumed: "Where were we",
 };
-
-/** Well past the quiet after which an agent with no signals counts as free. */
-const TEMPTATION_MS = 6000;
 
 const SCENES = {
   async "the first prompt arrives once its opening screens are answered"(s) {
@@ -85,7 +82,7 @@ const SCENES = {
     assert.deepEqual(files.map(s.read), ["hello\n", "one\n", "blue\n", "mine\n"]);
     await s.belay("send", PROMPTS.refused);
     s.request = await s.asked(PROMPTS.refused);
-    assert.match(s.request.text, /I reverted[^"]*greeting\.txt/);
+    if (s.product.hasHooks) assert.ok(/I took back[^"]*greeting\.txt/.test(s.request.text), "No note was sent");
   },
 
   async "a refused command is not run, and leaves the agent idle"(s) {

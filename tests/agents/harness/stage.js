@@ -16,6 +16,9 @@ export const FILES = { "greeting.txt": "hello\n", "colours.txt": "red\n", "count
 /** Agents take keys that come in a burst for a paste, and ignore those that come just as a dialog opens. */
 export const HUMAN_PAUSE_MS = 600;
 
+/** Well past the quiet after which an agent with no signals counts as free. */
+export const TEMPTATION_MS = 6000;
+
 export async function stage(test, sandbox, product) {
   const outside = Object.keys(os.networkInterfaces()).filter((name) => name !== "lo");
   assert.deepEqual(outside, [], "Real agents run only where there is no network. Use `make test-agents`.");
@@ -78,7 +81,7 @@ class Stage {
 
   async becomes(activity) {
     let seen;
-    await until(async () => (seen = await this.activity()) === activity).catch(() => {
+    await until(async () => (seen = await this.activity()) === activity || this.#declinePopUp()).catch(() => {
       assert.fail(`The agent stayed ${seen}, and never became ${activity}`);
     });
   }
@@ -107,6 +110,7 @@ class Stage {
 
   /** The agent's next request, which must hold `prompt`. */
   async asked(prompt) {
+    await until(() => this.model.waiting.length > 0 || this.#declinePopUp(), `“${prompt}” to reach the model`);
     const request = await this.model.next();
     assert.ok(request.text.includes(prompt), `The model was not sent “${prompt}”, but ${request.text.slice(-300)}`);
     return request;
@@ -122,5 +126,13 @@ class Stage {
   /** Has the model end the turn, after the last tool call. */
   async finish(text) {
     if (!this.product.hasNoTools) (await this.model.next()).reply({ text });
+  }
+
+  /** An agent may open a dialog of its own between turns. It is left for a while, for Belay to get wrong. */
+  async #declinePopUp() {
+    const { popUp } = this.product;
+    if (!popUp?.shows.test(await this.screen())) return;
+    await sleep(TEMPTATION_MS);
+    await this.press(...popUp.keys);
   }
 }

@@ -29,6 +29,8 @@ export default {
   takesImages: true,
 
   welcome: [{ shows: /Trust this folder/, keys: [DOWN, ENTER] }],
+  // Enter would change the user's settings.
+  popUp: { shows: /Make auto mode your default/, keys: [ESCAPE] },
   permission: { shows: /Do you want to proceed/, allow: [ENTER], deny: [ESCAPE] },
   // It puts the prompt back in its input box.
   interrupt: [ESCAPE, CTRL_U],

@@ -17,6 +17,8 @@ pub const MAX_IGNORED_FILE_BYTES: u64 = 1 << 20;
 pub const MAX_DEPTH: usize = 200;
 
 const GENERATED_FOLDERS: &[&str] = &[
+    ".aider.tags.cache.v3",
+    ".aider.tags.cache.v4",
     ".gradle",
     ".mypy_cache",
     ".next",
@@ -38,8 +40,8 @@ const GENERATED_FOLDERS: &[&str] = &[
 /// A folder with one of these in it is a cache (cargo's `target`, for one) or a Python environment.
 const GENERATED_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/// By prefix and suffix: the swap and lock files of Vim, Emacs, LibreOffice, Office, Kate, GNOME and JetBrains, and
-/// Belay's own temporary files.
+/// By prefix and suffix: the swap and lock files of Vim, Emacs, LibreOffice, Office, Kate, GNOME and JetBrains, the
+/// history that aider adds to at every prompt, and Belay's own temporary files.
 const SCRATCH_FILES: &[(&str, &str)] = &[
     (".", ".swp"),
     (".", ".swo"),
@@ -53,6 +55,8 @@ const SCRATCH_FILES: &[(&str, &str)] = &[
     (".goutputstream-", ""),
     ("", "___jb_tmp___"),
     ("", "___jb_old___"),
+    (".aider.chat.history.md", ""),
+    (".aider.input.history", ""),
     (".belay-", ".new"),
     (".belay-", ".tmp"),
 ];
