@@ -182,6 +182,17 @@ fn a_message_does_not_submit_what_the_user_has_half_typed() {
 }
 
 #[test]
+fn after_an_interrupt_the_queue_waits_for_the_user() {
+    let desk = Desk::with_agent("working");
+    desk.queue("go");
+    desk.types("\x1b");
+    desk.agent_is("idle");
+    let ids = desk.wait_for_queue(&[QueueState::BehindTyping]);
+    desk.change(Send { id: ids[0], terminal: desk.terminal.clone() });
+    assert!(desk.received_up_to("go>\r").starts_with('\x1b'));
+}
+
+#[test]
 fn nothing_typed_is_lost_with_the_agent_or_the_engine_and_none_of_it_goes_to_the_next_agent_unasked()
  {
     let mut desk = Desk::with_agent("working");
@@ -296,7 +307,11 @@ fn one_key_pastes_comments_after_what_is_typed_and_they_survive_an_exit_before_t
     );
     desk.machine.json(&["stop"]);
     desk.wait_for_queue(&[QueueState::Held]);
-    assert!(desk.outbox().queue[0].attached.ends_with("Why?"));
+    let held = desk.outbox().queue.remove(0);
+    assert!(held.attached.ends_with("Why?"));
+    desk.change(Remove { id: held.id });
+    let draft = desk.client().call(&GetDraft { session: desk.session.clone() }).unwrap();
+    assert_eq!(draft.history, [held.attached]);
 }
 
 #[test]

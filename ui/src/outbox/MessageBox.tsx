@@ -23,13 +23,12 @@ interface Props {
 /** All that waits to be said in a session and, under a running agent, the box for saying more. */
 export function MessageBox({ session, terminal, onReveal }: Props): ReactElement {
   const { comments, notes, queue, hooked } = useOutbox(session.id, (outbox) => outbox);
-  const live = terminal && isLive(terminal) ? terminal : undefined;
-  const agent = live?.is_shell ? undefined : live;
+  const agent = terminal?.has_agent && isLive(terminal) ? terminal : undefined;
   const hasWaiting = comments.length + notes.length > 0;
-  const isHooked = live !== undefined && hooked.includes(live.id);
+  const isHooked = agent !== undefined && hooked.includes(agent.id);
 
   async function paste(): Promise<void> {
-    if (!live || !(await tryChange(session.id, { type: "paste", terminal: live.id }))) return;
+    if (!agent || !(await tryChange(session.id, { type: "paste", terminal: agent.id }))) return;
     onReveal();
     focusTerminal();
   }
@@ -47,7 +46,7 @@ export function MessageBox({ session, terminal, onReveal }: Props): ReactElement
       title: PASTE,
       icon: ClipboardPaste,
       keys: PASTE_KEYS,
-      disabled: !live || !hasWaiting,
+      disabled: !agent || !hasWaiting,
       run: () => void paste(),
     },
     {
@@ -72,7 +71,7 @@ export function MessageBox({ session, terminal, onReveal }: Props): ReactElement
           {count(notes.length, "revert")}
         </Button>
       )}
-      {live && !isHooked && (
+      {agent && !isHooked && (
         <IconButton icon={ClipboardPaste} label={PASTE} keys={PASTE_KEYS} onClick={() => void paste()} />
       )}
     </>

@@ -119,7 +119,7 @@ function reason({ state, terminal }: QueuedMessage, { terminals }: Session): str
       if (agent?.activity === "needs-you") return `Waits until you have answered ${name}.`;
       return agent?.activity === "working" ? `Waits until ${name} has finished.` : "Waits for the message before it.";
     case "behind_typing":
-      return "Waits: you have unsent text in the terminal.";
+      return "Waits for you: the terminal may hold unsent text.";
     case "paused":
       return "Paused for editing.";
     case "sending":

@@ -20,6 +20,8 @@ use crate::follower::{Due, Follower, warn};
 const USER_SIGNALS: [i32; 4] = [129, 130, 131, 143];
 /// Esc and Ctrl+C, plain and as kitty's keyboard protocol spells them.
 const INTERRUPTS: [&[u8]; 5] = [b"\x1b", b"\x03", b"\x1b[27u", b"\x1b[27;1u", b"\x1b[99;5u"];
+/// Ctrl+U and Ctrl+C, likewise.
+const ERASERS: [&[u8]; 4] = [b"\x15", b"\x03", b"\x1b[117;5u", b"\x1b[99;5u"];
 
 pub struct Tab {
     pub id: i64,
@@ -34,6 +36,8 @@ pub struct Tab {
     has_guest: AtomicBool,
     /// Held while input is passed on, which keeps it in order behind a snapshot.
     keys: Mutex<Keys>,
+    /// Set from an interrupt until the input is submitted or erased: some agents put the prompt back there.
+    may_hold_prompt: AtomicBool,
     was_stopped: AtomicBool,
     /// Set once the last turn and the last screen are stored.
     ended: OnceLock<()>,
@@ -56,6 +60,7 @@ impl Tab {
             known_agents,
             has_guest: AtomicBool::new(false),
             keys: Mutex::default(),
+            may_hold_prompt: AtomicBool::new(false),
             was_stopped: AtomicBool::new(false),
             ended: OnceLock::new(),
         }
@@ -139,7 +144,11 @@ impl Tab {
                     if self.has_agent() {
                         self.follower.before_key();
                     }
+                    if ERASERS.contains(&&bytes[..]) {
+                        self.may_hold_prompt.store(false, SeqCst);
+                    }
                     if INTERRUPTS.contains(&&bytes[..]) {
+                        self.may_hold_prompt.fetch_or(self.activity() == Activity::Working, SeqCst);
                         self.follower.feel(|pulse, now| pulse.interrupt(now));
                     }
                     bytes
@@ -179,9 +188,9 @@ impl Tab {
         self.is_live() && self.follower.has_hooks()
     }
 
-    /// Whether, going by the keys, the agent's own input holds text that has not been submitted.
+    /// Whether, going by the keys, the agent's own input may hold text that has not been submitted.
     pub fn has_draft(&self) -> bool {
-        self.keys.lock().has_draft()
+        self.keys.lock().has_draft() || self.may_hold_prompt.load(SeqCst)
     }
 
     /// Presses Enter if `may` allows it, and no question has come up during the snapshot that begins the turn.
@@ -202,6 +211,7 @@ impl Tab {
     }
 
     fn before_enter(&self, text: &str) {
+        self.may_hold_prompt.store(false, SeqCst);
         let starts_agent = |agents: &Agents| {
             agents.recognises(&text.split_whitespace().map(OsString::from).collect::<Vec<_>>())
         };

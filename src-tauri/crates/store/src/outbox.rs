@@ -56,9 +56,11 @@ impl Store {
         self.change("REPLACE INTO drafts VALUES (?, ?)", params![session, text]).map(drop)
     }
 
-    /// Newest first, each text once, with those that are still queued.
+    /// Newest first, each text once, with those that are still queued. What was attached to a message follows it.
     pub fn message_history(&self, session: SessionId) -> Result<Vec<String>> {
-        let query = "SELECT text FROM queue WHERE session = ? AND text != '' GROUP BY text ORDER BY max(id) DESC";
+        let query = "SELECT text FROM (SELECT text, 2 * id + 1 AS place FROM queue WHERE session = ?1
+                                       UNION ALL SELECT attached, 2 * id FROM queue WHERE session = ?1)
+                     WHERE text != '' GROUP BY text ORDER BY max(place) DESC";
         self.rows(query, session, |row| row.get(0))
     }
 
@@ -93,7 +95,7 @@ impl Store {
     /// Moves a message from the queue to the history.
     pub fn finish_queued(&self, session: SessionId, id: i64) -> Result<()> {
         self.write(|db| {
-            db.execute("UPDATE queue SET done = 1, attached = '' WHERE id = ?", [id])?;
+            db.execute("UPDATE queue SET done = 1 WHERE id = ?", [id])?;
             db.execute(
                 "DELETE FROM queue WHERE id IN
                  (SELECT id FROM queue WHERE session = ? AND done ORDER BY id DESC LIMIT -1 OFFSET ?)",
