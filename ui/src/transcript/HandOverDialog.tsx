@@ -30,7 +30,7 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
   const agents = useRunnableAgents();
   const unused = agents.find(({ name }) => terminals.every(({ title }) => title !== name));
   const agent = agents.find(({ name }) => name === chosen) ?? unused ?? agents[0];
-  const atWork = terminals.find(({ is_shell, activity }) => !is_shell && activity === "working");
+  const atWork = terminals.find(({ has_agent, activity }) => has_agent && activity === "working");
   const prompt = edited ?? brief.value ?? "";
   const ready = !busy && prompt.trim() !== "";
 

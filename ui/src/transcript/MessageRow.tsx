@@ -1,10 +1,8 @@
 import { ChevronDown, ChevronRight, CircleAlert, Copy, ListChecks, ShieldOff } from "lucide-react";
-import { memo, useMemo, useState, type ReactElement } from "react";
+import { memo, useState, type ReactElement } from "react";
 import { CommentButton } from "../comments";
 import { showText, type Message, type SessionId } from "../engine";
-import { blocksOf } from "../preview/markdown/blocks";
-import { Content } from "../preview/markdown/Content";
-import prose from "../preview/markdown/Prose.module.css";
+import { Markdown } from "../preview/markdown/Markdown";
 import { Button, IconButton, Notice, toast, toastError } from "../shared";
 import styles from "./Transcript.module.css";
 
@@ -54,12 +52,9 @@ export const MessageRow = memo(function MessageRow(props: Props): ReactElement {
 });
 
 function Answer({ session, message: { kind, turn, text }, html, whole }: Props): ReactElement {
-  const blocks = useMemo(() => (html ? blocksOf(html) : []), [html]);
-  const place = turn === null ? `your ${kind}` : `your ${kind} in turn ${turn}`;
+  const place = turn === null ? kind : `${kind} in turn ${turn}`;
   const comment = (quote: string): ReactElement => (
-    <span className={styles.comment}>
-      <CommentButton anchor={{ session, path: null, line: null, lines: 0, place, quote }} />
-    </span>
+    <CommentButton anchor={{ session, path: null, line: null, lines: 0, place, quote }} />
   );
   const copy = (): void => void navigator.clipboard.writeText(text).then(() => toast("Copied as Markdown"), toastError);
   return (
@@ -70,20 +65,14 @@ function Answer({ session, message: { kind, turn, text }, html, whole }: Props):
           <IconButton icon={Copy} label="Copy the plan" onClick={copy} />
         </header>
       )}
-      <div className={prose.prose}>
-        {blocks.map((block) => (
-          <div key={block.key} className={styles.block}>
-            <Content block={block} />
-            {comment(block.node.textContent?.trim() ?? "")}
-          </div>
-        ))}
-        {blocks.length === 0 && (
-          <div className={styles.block}>
-            <Plain text={text} whole={whole} />
-            {html !== undefined && comment(text)}
-          </div>
-        )}
-      </div>
+      {html ? (
+        <Markdown html={html} aside={comment} />
+      ) : (
+        <div className={styles.unrendered}>
+          <Plain text={text} whole={whole} />
+          {html === null && comment(text)}
+        </div>
+      )}
     </article>
   );
 }
