@@ -121,6 +121,8 @@ export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
 export type ChangeOutbox = { session: string, change: OutboxChange, };
 
+export type ChangedCell = { column: number, old: string, id: string, };
+
 /**
  * Where the file first differs from its older version.
  */
@@ -202,6 +204,42 @@ key: Array<string> | null, };
  * `old` and `new` are `Version::content`. The diff has one hunk, which cannot be decided.
  */
 export type CompareVersions = { session: string, path: OsText, old: string | null, new: string | null, encoding: string | null, };
+
+export type ComparedColumn = { name: string, old_name: string | null, 
+/**
+ * Added, deleted or renamed, and the id of that.
+ */
+kind: ChangeKind | null, id: string | null, 
+/**
+ * How many of its cells have changed, and one id for them all.
+ */
+changed: number, cells_id: string | null, is_numeric: boolean, 
+/**
+ * In characters, with room for a changed cell's two values.
+ */
+width: number, };
+
+export type ComparedRow = { kind: ChangeKind | null, 
+/**
+ * Of an added or deleted row.
+ */
+id: string | null, 
+/**
+ * From 1, in the new version unless it was deleted.
+ */
+number: number, 
+/**
+ * Where it starts in the new version.
+ */
+line: number | null, 
+/**
+ * Its key, or else its number.
+ */
+name: string, 
+/**
+ * One for each column: the new value, or the old where there is none.
+ */
+cells: Array<string>, changes: Array<ChangedCell>, };
 
 /**
  * Replies with the few files that best match what has been typed of a path.
@@ -1073,7 +1111,40 @@ workspaces: Array<WorkspaceUse>, keep_days: number, max_bytes: number, };
  */
 export type Subscribe = Record<symbol, never>;
 
-export type TableChanges = Record<symbol, never>;
+export type TableChanges = { delimiter: string, has_header: boolean, 
+/**
+ * The columns that matched the rows. With none, likeness and order did.
+ */
+key: Array<string>, facts: Array<TableFact>, 
+/**
+ * Those of both versions.
+ */
+columns: Array<ComparedColumn>, 
+/**
+ * Rows, in the whole table.
+ */
+modified: number, added: number, deleted: number, 
+/**
+ * As asked, and also when no row has changed.
+ */
+shows_unchanged: boolean, 
+/**
+ * How many rows there are to show.
+ */
+total: number, 
+/**
+ * The place of the first of `rows` among those.
+ */
+first: number, rows: Array<ComparedRow>, 
+/**
+ * The places of the nearest changed rows that are not on this page.
+ */
+previous: number | null, next: number | null, };
+
+/**
+ * A change to the table as a whole, such as a re-sort.
+ */
+export type TableFact = { id: string, text: string, old: string | null, new: string | null, };
 
 export type TablePreview = { delimiter: string, header: Array<string> | null, rows: Array<Array<string>>, 
 /**

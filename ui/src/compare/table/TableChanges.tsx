@@ -1,6 +1,58 @@
-import type { ReactElement } from "react";
+import { useEffect, useEffectEvent, useState, type ReactElement } from "react";
+import { Problems } from "../../preview/Problems";
+import parts from "../../preview/parts/parts.module.css";
 import type { ViewProps } from "../../preview/props";
+import { Loading } from "../../review/Loading";
+import { Button, EmptyState, ErrorNotice } from "../../shared";
+import { Cells } from "./Cells";
+import { Detail } from "./Detail";
+import { Facts } from "./Facts";
+import { Tools } from "./Tools";
+import { stopsOf } from "./cursor";
+import { useGrid, type Grid } from "./useGrid";
+import { useKeys } from "./useKeys";
 
-export function TableChanges({ versions }: ViewProps): ReactElement {
-  return <p>{versions.path}</p>;
+export function TableChanges(props: ViewProps): ReactElement {
+  const { reading, onReading, onShowText } = props;
+  const [unchanged, setUnchanged] = useState(false);
+  const { grid, problems, error } = useGrid(props, unchanged);
+
+  // A decision can take away the column that was chosen as the key.
+  const forgetKey = useEffectEvent(() => reading.key && onReading({ key: null }));
+  useEffect(() => {
+    if (error?.code === "invalid") forgetKey();
+  }, [error]);
+
+  if (!grid) return <Loading label="Comparing rows" />;
+  const showText = <Button onClick={() => onShowText()}>Show the lines</Button>;
+  return (
+    <div className={parts.frame}>
+      <Problems
+        problems={problems.map((message) => ({ code: message.includes("encoding") ? "encoding" : "syntax", message }))}
+        encoding={reading.encoding ?? undefined}
+        onEncoding={(encoding) => onReading({ encoding })}
+        showText={showText}
+      />
+      {error && <ErrorNotice error={error} actions={showText} />}
+      <Tools {...{ table: grid.table, reading, onReading, unchanged }} onUnchanged={setUnchanged} />
+      {stopsOf(grid.table).length > 0 ? (
+        <Changes grid={grid} versions={props.versions} />
+      ) : (
+        <EmptyState title="No cell has changed" actions={showText}>
+          Only the formatting differs, such as quotes, empty rows or line endings.
+        </EmptyState>
+      )}
+    </div>
+  );
+}
+
+function Changes({ grid, versions }: { grid: Grid; versions: ViewProps["versions"] }): ReactElement {
+  useKeys(grid, versions);
+  return (
+    <>
+      <Facts grid={grid} versions={versions} />
+      <Cells grid={grid} versions={versions} />
+      <Detail grid={grid} />
+    </>
+  );
 }

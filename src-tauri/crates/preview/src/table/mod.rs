@@ -1,9 +1,9 @@
 //! CSV and its relatives.
 
+mod changes;
 mod delimiter;
 mod header;
 mod layout;
-mod number;
 mod records;
 
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
@@ -12,22 +12,21 @@ use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, LineCounter, Report, line_at};
 use layout::Record;
 pub(crate) use layout::{Layout, Overrides, usual_delimiter};
-pub(crate) use number::number;
 pub(crate) use records::{Dialect, Reader, Row};
 
 /// As many as a spreadsheet has.
 pub(crate) const MAX_COLUMNS: usize = 16_384;
 
-pub(crate) const CSV: Format =
-    Format { label: Some("Table"), extensions: &["csv"], read: Read::Text(read_csv), ..TEXT };
-pub(crate) const TSV: Format = Format {
+pub(crate) const CSV: Format = Format {
     label: Some("Table"),
-    extensions: &["tsv", "tab"],
-    read: Read::Text(read_tsv),
+    extensions: &["csv"],
+    read: Read::Text(read_csv),
+    compare: Some(changes::compare),
     ..TEXT
 };
-pub(crate) const PSV: Format =
-    Format { label: Some("Table"), extensions: &["psv"], read: Read::Text(read_psv), ..TEXT };
+pub(crate) const TSV: Format =
+    Format { extensions: &["tsv", "tab"], read: Read::Text(read_tsv), ..CSV };
+pub(crate) const PSV: Format = Format { extensions: &["psv"], read: Read::Text(read_psv), ..CSV };
 
 fn read_csv(input: &Input, report: &mut Report) -> PreviewContent {
     read(input, report, b',')

@@ -1,0 +1,172 @@
+//! What spreadsheets and data frames do to a table unasked.
+
+use belay_protocol::review::{Warning, WarningCode};
+use foldhash::HashSet;
+
+use super::dates::Date;
+use super::matching::{NEW, OLD, SIDES};
+use super::rows::Shared;
+use super::version::Cells;
+use super::{Change, Changes};
+use crate::damage::counted;
+
+/// pandas reads these as missing and writes nothing back, though NA is also Namibia.
+const READ_AS_MISSING: [&str; 9] =
+    ["NA", "N/A", "n/a", "None", "null", "NULL", "nan", "NaN", "#N/A"];
+/// What programs write where a value was lost.
+const LOST: [&str; 8] = ["", "nan", "NaN", "NaT", "undefined", "#N/A", "#REF!", "#VALUE!"];
+
+/// A changed cell, by row and column.
+type Cell = (u32, u32);
+
+pub fn find(changes: &Changes) -> Vec<Warning> {
+    let mut columns = vec![Vec::new(); changes.columns.len()];
+    for change in &changes.changes {
+        if let Change::Cell { row, column } = *change {
+            columns[column as usize].push((row, column));
+        }
+    }
+    columns.retain(|cells| !cells.is_empty());
+    let tell = |what: &str, damaged: &dyn Fn(&[Cell]) -> Vec<Cell>| {
+        let cells: Vec<_> = columns.iter().flat_map(|cells| damaged(cells)).collect();
+        let &(row, column) = cells.first()?;
+        let [old, new] = changes.cell(row, column).map(|value| brief(&value));
+        let name = brief(&changes.name(changes.columns[column as usize]));
+        let outcome =
+            if new.is_empty() { format!("was {old}") } else { format!("went from {old} to {new}") };
+        let example = if cells.len() > 1 { ", for example," } else { "" };
+        Some(format!("{} {what}: {name}{example} {outcome}.", counted(cells.len(), "cell")))
+    };
+    let found = [
+        (
+            WarningCode::LeadingZeros,
+            tell("lost leading zeros", &|cells| those(changes, cells, lost_zeros)),
+        ),
+        (
+            WarningCode::RoundedIds,
+            tell("had a long number rounded", &|cells| those(changes, cells, is_rounded)),
+        ),
+        (
+            WarningCode::SwappedDates,
+            tell("had day and month swapped", &|cells| swapped(changes, cells)),
+        ),
+        (WarningCode::EmptiedCells, tell("went blank", &|cells| emptied(changes, cells))),
+        (WarningCode::DroppedRows, dropped(changes)),
+    ];
+    found
+        .into_iter()
+        .filter_map(|(code, message)| Some(Warning { code, message: message? }))
+        .collect()
+}
+
+fn those(changes: &Changes, cells: &[Cell], test: impl Fn(&str, &str) -> bool) -> Vec<Cell> {
+    let passes = |&(row, column): &Cell| {
+        let [old, new] = changes.cell(row, column);
+        test(old.trim(), new.trim())
+    };
+    cells.iter().copied().filter(passes).collect()
+}
+
+fn brief(text: &str) -> String {
+    let end = text.char_indices().nth(30);
+    end.map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A column with gaps becomes floating-point numbers.
+fn without_point(number: &str) -> &str {
+    number.strip_suffix(".0").or(number.strip_suffix(",0")).unwrap_or(number)
+}
+
+fn lost_zeros(old: &str, new: &str) -> bool {
+    let new = without_point(new);
+    is_digits(new)
+        && old
+            .strip_suffix(new)
+            .is_some_and(|lost| !lost.is_empty() && lost.bytes().all(|byte| byte == b'0'))
+}
+
+fn is_rounded(old: &str, new: &str) -> bool {
+    let digits = without_point(new);
+    if old.len() < 12
+        || !is_digits(old)
+        || digits.trim_start_matches('0') == old.trim_start_matches('0')
+    {
+        return false;
+    }
+    let (Ok(was), Ok(is)) = (old.parse::<f64>(), new.replace(',', ".").parse::<f64>()) else {
+        return false;
+    };
+    let drift = (was - is).abs() / was;
+    // Spreadsheets keep 15 digits and JavaScript 17, with zeros after them. Others write the nearest double.
+    let is_cut = || digits.ends_with('0') || digits == format!("{is:.0}");
+    if new.contains(['e', 'E']) {
+        drift < 0.01
+    } else {
+        old.len() > 15 && drift < 1e-14 && is_cut()
+    }
+}
+
+fn swapped(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {
+    let dated = |&(row, column): &Cell| {
+        let [old, new] = changes.cell(row, column);
+        Some(((row, column), Date::read(&old)?, Date::read(&new)?))
+    };
+    let dates: Vec<_> = cells.iter().filter_map(dated).collect();
+    let Some(&((_, column), ..)) = dates.first() else { return Vec::new() };
+    let day_first = SIDES.map(|side| {
+        let index = changes.columns[column as usize].at(side)?;
+        changes.versions[side].rows().find_map(|row| Date::read(&row.value(index))?.is_day_first())
+    });
+    let judged = dates
+        .iter()
+        .filter_map(|&(cell, old, new)| Some((cell, old.is_swapped_in(new, day_first)?)));
+    let (swapped, other): (Vec<_>, Vec<_>) = judged.partition(|&(_, is_swapped)| is_swapped);
+    // Among many new dates, one is the old one's mirror by chance.
+    swapped.iter().filter(|_| swapped.len() >= other.len()).map(|&(cell, _)| cell).collect()
+}
+
+fn emptied(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {
+    let emptied = those(changes, cells, |old, new| {
+        LOST.contains(&new) && !LOST.contains(&old)
+            || new.is_empty() && READ_AS_MISSING.contains(&old)
+    });
+    let misread = those(changes, &emptied, |old, _| READ_AS_MISSING.contains(&old));
+    // People clear a cell or two on purpose.
+    let is_many = emptied.len() >= 3 || emptied.len() == 2 && changes.versions[NEW].len() <= 4;
+    if is_many { emptied } else { misread }
+}
+
+fn dropped(changes: &Changes) -> Option<String> {
+    let [old, new] = &changes.versions;
+    let net = old.len().checked_sub(new.len()).filter(|&net| net > 1)?;
+    // Removing repeats loses nothing.
+    let shared = Shared::new(&changes.versions, &changes.column_matching);
+    let marks = &shared.row_marks(false)[OLD];
+    let kept: HashSet<u64> = changes.row_matching.pairs().map(|pair| marks[pair[OLD]]).collect();
+    let mut gone = changes.row_matching.free(OLD);
+    gone.retain(|&row| !kept.contains(&marks[row]));
+    let lost = gone.len().min(net);
+
+    let is_many = lost >= 5 && lost * 10 >= old.len() || lost >= 3 && lost * 3 >= old.len();
+    let is_tail = lost >= 5 && gone.first() == Some(&(old.len() - gone.len()));
+    // As after `dropna`, or a reader that skips the lines it cannot parse.
+    let is_odd = |row: Cells, width| {
+        (0..width).any(|at| row.value(at).is_empty())
+            || row.values().skip(width).any(|it| !it.is_empty())
+    };
+    let are_the_odd_ones = lost > 1
+        && gone.iter().all(|&row| is_odd(old.row(row), old.width))
+        && !new.rows().any(|row| is_odd(row, new.width));
+    let (gone, all) = (counted(gone.len(), "row"), counted(old.len(), "row"));
+    match () {
+        _ if is_tail => Some(format!("The last {gone} are gone, out of {all}.")),
+        _ if are_the_odd_ones => {
+            Some(format!("All {gone} with an empty or extra cell are gone, out of {all}."))
+        }
+        _ => is_many.then(|| format!("{gone} are gone, out of {all}.")),
+    }
+}

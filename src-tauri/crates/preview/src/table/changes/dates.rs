@@ -1,0 +1,57 @@
+//! Dates in figures, and whether their day and month have changed places.
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Date {
+    /// Within its century.
+    year: u32,
+    /// Day and month, in the order written.
+    parts: [u32; 2],
+    is_year_first: bool,
+    is_dotted: bool,
+}
+
+impl Date {
+    pub fn read(cell: &str) -> Option<Self> {
+        let date = cell.trim().split([' ', 'T']).next()?;
+        let mut fields = date.split(['/', '-', '.']);
+        let fields =
+            [fields.next()?, fields.next()?, fields.next().filter(|_| fields.next().is_none())?];
+        let [first, second, third] = fields.map(|field| field.parse::<u32>().ok());
+        let (is_year_first, year, parts) = match fields.map(str::len) {
+            [4, 1..=2, 1..=2] => (true, first?, [second?, third?]),
+            [1..=2, 1..=2, 2 | 4] => (false, third?, [first?, second?]),
+            _ => return None,
+        };
+        let is_date = parts.iter().all(|part| (1..=31).contains(part))
+            && parts.iter().any(|&part| part <= 12);
+        is_date.then(|| Self {
+            year: year % 100,
+            parts,
+            is_year_first,
+            is_dotted: date.contains('.'),
+        })
+    }
+
+    /// Whether the day comes first, if this date alone shows it. One that starts with its year says nothing of others.
+    pub fn is_day_first(self) -> Option<bool> {
+        match self.parts {
+            _ if self.is_year_first => None,
+            [_, 13..=31] => Some(false),
+            [13..=31, _] => Some(true),
+            // Nobody who puts the month first writes dots.
+            _ => self.is_dotted.then_some(true),
+        }
+    }
+
+    /// True if `new` is this date with day and month swapped, false if it is another date, and nothing if it may be
+    /// the same. `day_first` is what each one's column shows.
+    pub fn is_swapped_in(self, new: Self, day_first: [Option<bool>; 2]) -> Option<bool> {
+        let month_and_day = |date: Self, day_first: Option<bool>| {
+            let turned =
+                self.is_year_first != new.is_year_first && !date.is_year_first && day_first?;
+            Some(if turned { [date.parts[1], date.parts[0]] } else { date.parts })
+        };
+        let (was, is) = (month_and_day(self, day_first[0])?, month_and_day(new, day_first[1])?);
+        (was != is || self.year != new.year).then(|| was == [is[1], is[0]] && self.year == new.year)
+    }
+}

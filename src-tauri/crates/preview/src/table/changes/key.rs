@@ -1,0 +1,124 @@
+//! The column, or pair of columns, that matches the most rows.
+
+use foldhash::HashMap;
+
+use super::matching::{Matching, NEW, OLD, SIDES, for_both, spread};
+use super::rows::{Column, Shared};
+
+/// Each candidate is tried on this many rows, which are looked for in the whole of the other version.
+const SAMPLE: usize = 1000;
+/// Keys are sought among this many columns from the left.
+const SINGLES: usize = 64;
+const PAIRED: usize = 10;
+
+struct Trial {
+    key: Vec<Column>,
+    /// Of the sampled rows.
+    matched: usize,
+    /// The equal cells of matched rows that are mostly equal. A row number matches every row, but to the wrong one.
+    agreement: usize,
+}
+
+/// `twins` links the rows that have not changed, which every key would match. Empty if no key will do.
+pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
+    let free = SIDES.map(|side| twins.free(side));
+    let sample: Vec<_> = spread(free[NEW].len(), SAMPLE).map(|at| free[NEW][at]).collect();
+    let shorter = twins.len(OLD).min(twins.len(NEW));
+    let unchanged = twins.len(NEW) - free[NEW].len();
+    let rows_matched = |trial: &Trial| trial.matched * free[NEW].len() / sample.len().max(1);
+
+    // One or two more rows by chance do not outweigh a column's name and place.
+    let margin = 1 + sample.len() / 100;
+    let beats = |trial: &Trial, best: &Trial| {
+        trial.agreement > best.agreement
+            || trial.agreement == best.agreement && trial.matched > best.matched + margin
+    };
+    let consider = |best: &mut Option<Trial>, key: Vec<Column>| {
+        let trial = try_key(shared, key, &free[OLD], &sample);
+        if (unchanged + rows_matched(&trial)) * 4 >= shorter.max(1)
+            && best.as_ref().is_none_or(|best| beats(&trial, best))
+            && is_unique(shared, &trial.key)
+        {
+            *best = Some(trial);
+        }
+    };
+
+    let columns = shared.columns.iter().copied().take(SINGLES);
+    let (mut varied, repetitive): (Vec<_>, Vec<_>) =
+        columns.partition(|&column| looks_unique(shared, &[column]));
+    varied.sort_by_key(|&column| !is_named_as_id(shared, column));
+    let mut best = None;
+    varied.iter().for_each(|&column| consider(&mut best, vec![column]));
+
+    let possible = free[OLD].len().min(free[NEW].len());
+    if best.as_ref().is_none_or(|best| rows_matched(best) + possible / 20 < possible) {
+        // A sample of a long table can look unique in a column that is not, such as a date.
+        let parts = if best.is_none() { &shared.columns } else { &repetitive };
+        let parts = &parts[..parts.len().min(PAIRED)];
+        for (index, &second) in parts.iter().enumerate() {
+            let pairs = parts[..index].iter().map(|&first| vec![first, second]);
+            // All the columns together are the row itself, and leave no cell to change.
+            let pairs = pairs.filter(|key| shared.columns.len() > 2 && looks_unique(shared, key));
+            pairs.for_each(|key| consider(&mut best, key));
+        }
+    }
+    best.map(|best| best.key).unwrap_or_default()
+}
+
+pub fn is_named_as_id(shared: &Shared, column: Column) -> bool {
+    let name = shared.versions[NEW].name(column[NEW]);
+    let last = name.trim().rsplit([' ', '_', '-', '.']).next().unwrap_or_default();
+    let words = ["id", "key", "sku", "code", "uuid", "isbn"];
+    words.iter().any(|word| last.eq_ignore_ascii_case(word)) || last.ends_with("Id")
+}
+
+fn try_key(shared: &Shared, key: Vec<Column>, old_rows: &[usize], sample: &[usize]) -> Trial {
+    let mut found: HashMap<u64, (usize, usize, usize)> =
+        sample.iter().map(|&new| (shared.mark(NEW, new, &key), (0, new, 0))).collect();
+    for &old in old_rows {
+        if let Some((row, _, count)) = found.get_mut(&shared.mark(OLD, old, &key)) {
+            (*row, *count) = (old, *count + 1);
+        }
+    }
+    let mut trial = Trial { key, matched: 0, agreement: 0 };
+    for (old, new, _) in found.into_values().filter(|&(.., count)| count == 1) {
+        let equal = shared.columns.len() - shared.differing([old, new]).count();
+        trial.matched += 1;
+        trial.agreement += if equal * 2 > shared.columns.len() { equal } else { 0 };
+    }
+    trial
+}
+
+/// How often each value of a sample is in it, and the size of the sample. Empty values are left out.
+fn tally(shared: &Shared, side: usize, key: &[Column]) -> (HashMap<u64, usize>, usize) {
+    let rows = spread(shared.versions[side].len(), SAMPLE);
+    let mut counts = HashMap::default();
+    let is_filled = |row: &usize| key.iter().any(|&at| !shared.value(side, *row, at).is_empty());
+    for row in rows.clone().filter(is_filled) {
+        *counts.entry(shared.mark(side, row, key)).or_default() += 1;
+    }
+    (counts, rows.count())
+}
+
+/// Real tables repeat or lack a few keys.
+fn are_mostly_alone((counts, size): (HashMap<u64, usize>, usize)) -> bool {
+    counts.values().filter(|&&count| count == 1).count() * 10 >= size * 9
+}
+
+fn looks_unique(shared: &Shared, key: &[Column]) -> bool {
+    SIDES.iter().all(|&side| are_mostly_alone(tally(shared, side, key)))
+}
+
+fn is_unique(shared: &Shared, key: &[Column]) -> bool {
+    let sides = for_both(shared.versions[NEW].text.len(), |side| {
+        let (mut counts, size) = tally(shared, side, key);
+        counts.values_mut().for_each(|count| *count = 0);
+        for row in 0..shared.versions[side].len() {
+            if let Some(count) = counts.get_mut(&shared.mark(side, row, key)) {
+                *count += 1;
+            }
+        }
+        are_mostly_alone((counts, size))
+    });
+    sides == [true; 2]
+}

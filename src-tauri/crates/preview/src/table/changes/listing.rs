@@ -1,0 +1,85 @@
+//! Changes as the command line and the list of files give them.
+
+use belay_protocol::compare::Difference;
+use belay_protocol::preview::JsonDocument;
+use belay_protocol::review::ChangeKind;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::matching::{Link, NEW, SIDES};
+use super::{Change, Changes, kind_of};
+use crate::damage::counted;
+use crate::reading::line_at;
+
+#[derive(Default, Serialize)]
+struct At {
+    row: Option<usize>,
+    column: Option<usize>,
+    /// Of the title rows, which are in no row or column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+}
+
+impl Changes<'_> {
+    pub(super) fn difference(&self, index: usize) -> Difference {
+        let place = |link: Link| Some(link.latest().1);
+        let (mut kind, mut at) = (ChangeKind::Modified, At::default());
+        let [old, new] = match self.changes[index] {
+            Change::Top => {
+                at.line = Some(line_at(self.pair.new, self.versions[NEW].top.start));
+                SIDES.map(|side| json(self.top_rows(side)))
+            }
+            Change::RowOrder => [json(()), json(())],
+            Change::ColumnOrder => {
+                let pairs = || self.column_matching.pairs();
+                let first_moved = pairs().zip(pairs().skip(1)).find(|(one, next)| one > next);
+                at.column = first_moved.map(|(pair, _)| pair[NEW]);
+                self.versions.each_ref().map(|version| {
+                    json((0..version.width).map(|index| version.name(index)).collect::<Vec<_>>())
+                })
+            }
+            Change::Column(column) => {
+                let link = self.columns[column as usize];
+                (kind, at.column) = (self.column_kind(link).unwrap_or(kind), place(link));
+                SIDES.map(|side| json(link.at(side).map(|index| self.versions[side].name(index))))
+            }
+            Change::Row(row) => {
+                let link = self.rows[row as usize];
+                (kind, at.row) = (kind_of(link), place(link));
+                let cells = |side: usize, index| {
+                    self.versions[side].row(index).values().collect::<Vec<_>>()
+                };
+                SIDES.map(|side| json(link.at(side).map(|index| cells(side, index))))
+            }
+            Change::Cell { row, column } => {
+                at.row = place(self.rows[row as usize]);
+                at.column = place(self.columns[column as usize]);
+                self.cell(row, column).map(json)
+            }
+        };
+        Difference { id: self.id(index), kind, at: json(at), old, new }
+    }
+
+    pub(super) fn top_rows(&self, side: usize) -> Vec<Vec<String>> {
+        let header = self.versions[side].header().filter(|_| self.is_header_changed());
+        let header = header.map(|header| header.values().map(String::from).collect());
+        self.versions[side].titles.iter().cloned().chain(header).collect()
+    }
+
+    pub(super) fn in_brief(&self) -> Option<String> {
+        let columns = self.changes.iter().filter(|it| matches!(it, Change::Column(_))).count();
+        let counts = [(self.changed_rows().count(), "row"), (columns, "column")];
+        let counts = counts.iter().filter(|it| it.0 > 0).map(|&(count, noun)| counted(count, noun));
+        let sorted = self.row_matching.is_reordered().then(|| "re-sorted".into());
+        let parts: Vec<_> = counts.chain(sorted).collect();
+        Some(match self.changes.first()? {
+            _ if !parts.is_empty() => parts.join(", "),
+            Change::Top => "heading".into(),
+            _ => "columns moved".into(),
+        })
+    }
+}
+
+fn json(value: impl Serialize) -> JsonDocument {
+    JsonDocument(to_raw_value(&value).unwrap_or_else(|_| RawValue::NULL.to_owned()))
+}

@@ -1,0 +1,251 @@
+//! What changed between two versions of a table, by row, column and cell.
+
+mod columns;
+mod damage;
+mod dates;
+mod ids;
+mod key;
+mod likeness;
+mod listing;
+mod matching;
+mod rows;
+mod settle;
+mod show;
+mod version;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use belay_protocol::compare::{Difference, Showing, ShownChanges};
+use belay_protocol::review::{ChangeKind, Verdict, Warning};
+use belay_protocol::{Error, ErrorCode, Result};
+
+use self::matching::{Link, Matching, NEW, OLD, SIDES, for_both};
+use self::rows::{Column, Shared};
+use self::version::Version;
+use super::{Layout, MAX_COLUMNS, Overrides, usual_delimiter};
+use crate::compare::{Comparison, Pair, TextEdit};
+use crate::reading::line_at;
+
+const AGES: [&str; 2] = ["old", "new"];
+
+/// Rows and columns are counted among those of both versions together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Change {
+    /// The title rows, and the header if only one version has one.
+    Top,
+    ColumnOrder,
+    RowOrder,
+    /// Added, removed or renamed.
+    Column(u32),
+    /// Added or removed.
+    Row(u32),
+    Cell {
+        row: u32,
+        column: u32,
+    },
+}
+
+struct Changes<'a> {
+    pair: Pair<'a>,
+    versions: [Version<'a>; 2],
+    column_matching: Matching,
+    row_matching: Matching,
+    key: Vec<Column>,
+    /// Those of both versions, in the new one's order.
+    columns: Vec<Link>,
+    rows: Vec<Link>,
+    /// What concerns the whole table, then row by row.
+    changes: Vec<Change>,
+    fingerprints: OnceCell<Vec<u64>>,
+    overview: OnceCell<show::Overview>,
+}
+
+pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
+    let versions = read(pair)?;
+    let mut column_matching = columns::pair_up(&versions);
+    let shared = Shared::new(&versions, &column_matching);
+    let (row_matching, mut key) = rows::pair_up(&shared, pair.options.key.as_deref())?;
+    columns::drop_false_renames(&versions, &mut column_matching, &row_matching);
+    key.retain(|column| !column_matching.is_free(NEW, column[NEW]));
+    let mut changes = Changes {
+        pair: *pair,
+        columns: column_matching.in_order_of(NEW),
+        rows: row_matching.in_order_of(NEW),
+        versions,
+        column_matching,
+        row_matching,
+        key,
+        changes: Vec::new(),
+        fingerprints: OnceCell::new(),
+        overview: OnceCell::new(),
+    };
+    changes.changes = changes.find();
+    Ok(Box::new(changes))
+}
+
+fn read<'a>(pair: &Pair<'a>) -> Result<[Version<'a>; 2]> {
+    let texts = [pair.old, pair.new];
+    let read_as = |header| {
+        let overrides = Overrides { delimiter: pair.options.delimiter, header };
+        for_both(pair.new.len(), |side| {
+            let usual = usual_delimiter(pair.names[side]);
+            Version::read(texts[side], Layout::detect(texts[side].as_bytes(), usual, overrides))
+        })
+    };
+    let has_many_nuls = |text: &str| {
+        text.bytes().take(1000).filter(|&byte| byte == 0).count() * 5 > text.len().min(1000)
+    };
+    if let Some(side) = texts.into_iter().position(has_many_nuls) {
+        let message = format!("The {} version is not text in this encoding.", AGES[side]);
+        let hint = "If it is UTF-16 with no byte order mark, choose that encoding.";
+        return Err(Error::new(ErrorCode::Failed, message, hint));
+    }
+    let mut versions = read_as(pair.options.header);
+    if let Some(header) = pair.options.header.is_none().then(|| agreed_header(&versions)).flatten()
+    {
+        drop(versions);
+        versions = read_as(Some(header));
+    }
+    if let Some(side) = versions.iter().position(|version| version.widest > MAX_COLUMNS) {
+        let message = format!("The {} version has more than 16,384 columns.", AGES[side]);
+        return Err(Error::new(ErrorCode::TooLarge, message, "Compare it by lines."));
+    }
+    Ok(versions)
+}
+
+/// Whether both have a header, where holding them together shows that one was misjudged alone.
+fn agreed_header(versions: &[Version; 2]) -> Option<bool> {
+    SIDES.into_iter().find_map(|side| {
+        let (header, other) = (versions[side].header()?, &versions[1 - side]);
+        let first = other.header().or(other.rows().next())?;
+        let kept = header.values().zip(first.values()).filter(|(was, is)| was == is).count();
+        let is_among_rows = || other.rows().any(|row| row.line() == header.line());
+        match other.header() {
+            None if kept == header.len() => Some(true),
+            // A sort that took the first line along, or a table of words that never had a header.
+            _ if kept < header.len() && is_among_rows() => Some(false),
+            None if kept > 0 => Some(true),
+            _ => None,
+        }
+    })
+}
+
+impl Change {
+    fn row(self) -> Option<usize> {
+        match self {
+            Self::Row(row) | Self::Cell { row, .. } => Some(row as usize),
+            _ => None,
+        }
+    }
+}
+
+impl Changes<'_> {
+    fn find(&self) -> Vec<Change> {
+        let [old, new] = &self.versions;
+        let wholes = [
+            (Change::Top, old.titles != new.titles || self.is_header_changed()),
+            (Change::ColumnOrder, self.column_matching.is_reordered()),
+            (Change::RowOrder, self.row_matching.is_reordered()),
+        ];
+        let mut changes: Vec<_> = wholes.iter().filter(|it| it.1).map(|it| it.0).collect();
+
+        let mut places = vec![0; self.column_matching.len(NEW)];
+        for (column, link) in (0..).zip(&self.columns) {
+            link.at(NEW).inspect(|&index| places[index] = column);
+            changes.extend(self.column_kind(*link).map(|_| Change::Column(column)));
+        }
+        let shared = Shared::new(&self.versions, &self.column_matching);
+        for (row, link) in (0..).zip(&self.rows) {
+            let cell = |column: Column| Change::Cell { row, column: places[column[NEW]] };
+            match link.both() {
+                Some(pair) => changes.extend(shared.differing(pair).map(cell)),
+                None => changes.push(Change::Row(row)),
+            }
+        }
+        changes
+    }
+
+    /// Whether only one version has a header.
+    fn is_header_changed(&self) -> bool {
+        self.versions[OLD].header().is_some() != self.versions[NEW].header().is_some()
+    }
+
+    fn column_kind(&self, link: Link) -> Option<ChangeKind> {
+        let Some(pair) = link.both() else { return Some(kind_of(link)) };
+        let [old, new] = SIDES.map(|side| Some(self.versions[side].header()?.value(pair[side])));
+        (old? != new?).then_some(ChangeKind::Renamed)
+    }
+
+    fn name(&self, column: Link) -> Cow<'_, str> {
+        match (column.latest(), column.at(OLD)) {
+            (_, Some(index))
+                if self.versions[NEW].header().is_none() && self.is_header_changed() =>
+            {
+                self.versions[OLD].name(index)
+            }
+            ((side, index), _) => self.versions[side].name(index),
+        }
+    }
+
+    /// None if that version lacks the row or the column.
+    fn value(&self, side: usize, row: Link, column: Link) -> Option<Cow<'_, str>> {
+        Some(self.versions[side].row(row.at(side)?).value(column.at(side)?))
+    }
+
+    /// What a changed cell held, and what it holds.
+    fn cell(&self, row: u32, column: u32) -> [Cow<'_, str>; 2] {
+        let (row, column) = (self.rows[row as usize], self.columns[column as usize]);
+        SIDES.map(|side| self.value(side, row, column).unwrap_or_default())
+    }
+
+    /// Each row that has changed, once.
+    fn changed_rows(&self) -> impl Iterator<Item = usize> {
+        self.changes.chunk_by(|one, next| one.row() == next.row()).filter_map(|run| run[0].row())
+    }
+}
+
+/// Of a row or a column that has changed.
+fn kind_of(link: Link) -> ChangeKind {
+    match SIDES.map(|side| link.at(side)) {
+        [None, _] => ChangeKind::Added,
+        [_, None] => ChangeKind::Deleted,
+        _ => ChangeKind::Modified,
+    }
+}
+
+impl Comparison for Changes<'_> {
+    fn differences(&self) -> Vec<Difference> {
+        (0..self.changes.len()).map(|index| self.difference(index)).collect()
+    }
+
+    fn show(&self, page: Showing) -> ShownChanges {
+        ShownChanges::Table(self.page(page))
+    }
+
+    fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>> {
+        let target = if verdict == Verdict::Accept { OLD } else { NEW };
+        Ok(settle::edits(self, target, &self.take_named(ids)))
+    }
+
+    fn summary(&self) -> Option<String> {
+        self.in_brief()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        damage::find(self)
+    }
+
+    fn problems(&self) -> Vec<String> {
+        let faults = self.versions.iter().zip(AGES).flat_map(|(version, age)| {
+            version.faults.iter().map(move |&(offset, fault)| {
+                format!("Line {} of the {age} version: {fault}.", line_at(version.text, offset))
+            })
+        });
+        let [was, is] = self.versions.each_ref().map(|it| char::from(it.dialect.delimiter));
+        let is_converted = was != is && self.versions.iter().all(|version| version.width > 1);
+        let converted = is_converted.then(|| format!("The delimiter went from {was:?} to {is:?}."));
+        converted.into_iter().chain(faults).collect()
+    }
+}
