@@ -8,7 +8,7 @@ import { Samples } from "./samples.js";
 import { installStopwatch, inWindow } from "./stopwatch.js";
 
 const MESSAGES = Number(process.env.BENCH_MESSAGES ?? 100_000);
-const SESSIONS = 10;
+const SESSIONS = Math.ceil(MESSAGES / 10_000);
 const MESSAGES_PER_TURN = 100;
 const FILES_PER_TURN = 10;
 const ROUNDS = 9;

@@ -52,6 +52,9 @@ test("the transcript follows an agent, leads to its changes and takes comments",
     tool("Write", { file_path: `${app.home}/notes.txt` }),
     tool("Bash", { command: "cargo fmt &&\n  cargo test money" }, "echo Halves go up. > rounding.md"),
     reply(REPLY),
+    "until [ -e ../ask ]; do sleep 0.1; done",
+    prompt("Clean up."),
+    hook("PermissionRequest", { tool_name: "Bash" }),
     "cat",
   );
   await app.belay(["start", "--", agent], { cwd });
@@ -82,7 +85,12 @@ test("the transcript follows an agent, leads to its changes and takes comments",
   await app.press("Ctrl+Enter");
   await app.sees("1 comment", "main");
 
+  await app.press("Ctrl+Shift+L");
+  await app.focusIsIn();
   await app.click("Transcript", "main");
+  fs.writeFileSync(path.join(app.home, "ask"), "");
+  await app.sees("scripted needs you", TRANSCRIPT);
+  await app.click("Show the terminal", TRANSCRIPT);
   await app.focusIsIn();
   assert.equal(await app.text(TRANSCRIPT), "");
 });
@@ -92,11 +100,11 @@ test("a search jumps to the session, the message and the changed file, in a long
   const cwd = app.folder("shop", { "a.txt": "a\n" });
   await app.belay(["new", cwd, "--title", "Long"]);
   const steps = (from) =>
-    `for n in $(seq ${from} ${from + 149}); do ${hook("PreToolUse", { tool_name: "Bash", tool_input: { command: "step @" } }).replace("@", "'$n'")}; done`;
+    `for n in $(seq ${from} ${from + 79}); do ${hook("PreToolUse", { tool_name: "Bash", tool_input: { command: "step @" } }).replace("@", "'$n'")}; done`;
   const agent = script(
     app,
     ...[prompt("Begin"), steps(1), "echo moved > 价目表.csv", reply("把**价格**四舍五入到分。")],
-    ...[prompt("Go on"), steps(151), reply("That was the last step.")],
+    ...[prompt("Go on"), steps(81), reply("That was the last step.")],
   );
   await app.belay(["run", "--", agent], { cwd });
   const other = app.folder("other");

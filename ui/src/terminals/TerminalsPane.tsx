@@ -145,7 +145,7 @@ export function TerminalsPane({ session, onReveal, onFold }: Props): ReactElemen
           </Suspense>
           {!front && <NoTerminals session={session} launchers={launchers} />}
         </div>
-        {covered && <TranscriptPane key={session.id} session={session.id} onClose={toggleTranscript} />}
+        {covered && <TranscriptPane key={session.id} session={session} onClose={toggleTranscript} />}
       </div>
       {front && !isLive(front) && <Ended key={front.id} terminal={front} session={session} />}
       <MessageBox session={session} terminal={front} onReveal={onReveal} />

@@ -39,6 +39,7 @@ export function MessageList({ session, transcript, children }: Props): ReactElem
     estimateSize: (index) => (isMarkdown(rows[index]) ? 120 : 36),
     overscan: 12,
     paddingEnd: 12,
+    scrollPaddingStart: 80,
     anchorTo: "end",
     scrollEndThreshold: NEAR_END,
   });
@@ -65,7 +66,7 @@ export function MessageList({ session, transcript, children }: Props): ReactElem
     if (!target || index < 0) return;
     setMarked(key);
     setFollowing(false);
-    list.scrollToIndex(Math.max(0, index - 1), { align: "start" });
+    list.scrollToIndex(index, { align: "start" });
     if ("path" in target) showChanges(session, target.turn, target.path);
   }, [visit, rows, list, session]);
 

@@ -1,13 +1,21 @@
 import { MessagesSquare } from "lucide-react";
 import type { KeyboardEvent, ReactElement } from "react";
-import type { SessionId } from "../engine";
+import { showText, type Session } from "../engine";
 import { EmptyState, ErrorNotice, ErrorState, Button, Notice, Spinner } from "../shared";
+import { bringToFront } from "../terminals/store";
+import { focusTerminal } from "../terminals/views";
 import { MessageList } from "./MessageList";
 import { hasOnlyPrompts } from "./rows";
 import styles from "./Transcript.module.css";
 import { useTranscript } from "./useTranscript";
 
-export function TranscriptPane({ session, onClose }: { session: SessionId; onClose: () => void }): ReactElement {
+interface Props {
+  session: Session;
+  onClose: () => void;
+}
+
+export function TranscriptPane({ session: { id: session, terminals }, onClose }: Props): ReactElement {
+  const asking = terminals.find(({ activity }) => activity === "needs-you");
   const { transcript, error, retry } = useTranscript(session);
   const closeOnEscape = (event: KeyboardEvent<HTMLElement>): void => {
     const inside = event.target instanceof Node && event.currentTarget.contains(event.target);
@@ -29,6 +37,23 @@ export function TranscriptPane({ session, onClose }: { session: SessionId; onClo
             Prompts, replies and tool calls appear here, turn by turn, with the files that each turn changed.
           </EmptyState>
         </MessageList>
+      )}
+      {asking && (
+        <Notice
+          tone="warning"
+          actions={
+            <Button
+              onClick={() => {
+                bringToFront(asking);
+                requestAnimationFrame(focusTerminal);
+              }}
+            >
+              Show the terminal
+            </Button>
+          }
+        >
+          <span>{showText(asking.title)} needs you.</span>
+        </Notice>
       )}
     </section>
   );
