@@ -1,6 +1,87 @@
-import type { ReactElement } from "react";
+import { Equal } from "lucide-react";
+import { useRef, useState, type ReactElement } from "react";
+import { showText, type TreeChanges as Page } from "../../engine";
+import parts from "../../preview/parts/parts.module.css";
 import type { ViewProps } from "../../preview/props";
+import { useViewCommands } from "../../preview/tree/useViewCommands";
+import { Button, EmptyState, Notice, Segmented, Spinner } from "../../shared";
+import { useComparison } from "../useComparison";
+import { ChangeList, PAGE_ROWS } from "./ChangeList";
+import styles from "./TreeChanges.module.css";
 
-export function TreeChanges({ versions }: ViewProps): ReactElement {
-  return <p>{versions.path}</p>;
+const SCOPES = [
+  { value: "changed", label: "Changed only" },
+  { value: "all", label: "All values" },
+] as const;
+
+/** What changed in a JSON or YAML file, in its place in the tree. */
+export function TreeChanges(props: ViewProps): ReactElement {
+  const [asked, setAsked] = useState<{ unchanged: boolean; first: number | null }>({ unchanged: false, first: null });
+  const { shown, error } = useComparison(props, { ...asked, count: PAGE_ROWS });
+  const page = shown?.changes.kind === "tree" ? shown.changes : undefined;
+  const showAll = (unchanged: boolean): void => setAsked({ unchanged, first: null });
+  const frame = useRef<HTMLDivElement>(null);
+  useViewCommands(
+    () => frame.current,
+    [
+      {
+        id: "tree-scope",
+        title: asked.unchanged ? "Show changed values only" : "Show all values",
+        run: () => showAll(!asked.unchanged),
+      },
+    ],
+  );
+  const showLines = <Button onClick={() => props.onShowText()}>Show the lines</Button>;
+
+  return (
+    <div ref={frame} className={parts.frame} data-compare="tree">
+      {!page ? (
+        <div className={styles.loading}>
+          <Spinner /> Comparing values…
+        </div>
+      ) : page.added + page.deleted + page.modified === 0 ? (
+        <EmptyState icon={Equal} title="The values are the same" actions={showLines}>
+          Only formatting, comments or the order of keys changed.
+        </EmptyState>
+      ) : (
+        <>
+          <div className={parts.toolbar}>
+            <span role="status">{tally(page)}</span>
+            <span className={parts.end}>
+              <Segmented
+                label="Values shown"
+                options={SCOPES}
+                value={asked.unchanged ? "all" : "changed"}
+                onChange={(scope) => showAll(scope === "all")}
+              />
+            </span>
+          </div>
+          <ChangeList
+            key={String(page.unchanged)}
+            page={page}
+            versions={props.versions}
+            onDecide={error ? null : props.onDecide}
+            onNeed={(first) =>
+              page.unchanged === asked.unchanged && first !== asked.first && setAsked({ ...asked, first })
+            }
+          />
+        </>
+      )}
+      {page && error && (
+        <Notice tone="warning" actions={showLines}>{`This view is out of date. ${error.message}`}</Notice>
+      )}
+      {shown?.problems.map((problem) => (
+        <Notice key={problem} tone="warning">
+          <span>{showText(problem)}</span>
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
+function tally({ modified, added, deleted }: Page): string {
+  return Object.entries({ changed: modified, added, removed: deleted })
+    .filter(([, amount]) => amount > 0)
+    .map(([what, amount]) => `${amount.toLocaleString("en")} ${what}`)
+    .join(", ");
 }

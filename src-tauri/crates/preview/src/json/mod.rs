@@ -28,7 +28,7 @@ pub(crate) fn parse(tree: &mut Tree, extent: Extent) {
     let max_items = if by_line { usize::MAX } else { extent.rows };
     let mut start = skip_blanks(text, 0);
     for record in 0.. {
-        if start == text.len() || record == extent.rows {
+        if start == text.len() || record == extent.rows || tree.is_hopeless() {
             tree.truncated = start < text.len();
             return;
         }

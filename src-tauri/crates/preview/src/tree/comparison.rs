@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use belay_protocol::compare::{Difference, Showing, ShownChanges};
-use belay_protocol::preview::{JsonDocument, ProblemCode};
+use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::{ChangeKind, Verdict};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use serde_json::value::{RawValue, to_raw_value};
@@ -12,7 +12,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::ids::{self, Name};
 use super::links::{NEW, OLD, Overlay};
 use super::version::Version;
-use super::{Kind, Syntax, rows, settle};
+use super::{FaultKind, Kind, Syntax, rows, settle};
 use crate::compare::{Comparison, Pair, TextEdit};
 use crate::damage::counted;
 
@@ -30,7 +30,7 @@ pub(crate) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
         let syntax = syntaxes[side].or(syntaxes[1 - side]).unwrap_or(Syntax::Json);
         Version::read(text, syntax).map_err(|fault| {
             let name = OsText(pair.names[side].into());
-            let is_limit = fault.code == ProblemCode::Limit;
+            let is_limit = fault.kind == FaultKind::TooLarge;
             Error::new(
                 if is_limit { ErrorCode::TooLarge } else { ErrorCode::Failed },
                 format!(

@@ -23,6 +23,7 @@ use crate::{formats, json, yaml};
 pub(crate) const MAX_DEPTH: usize = 500;
 /// A decision holds three trees at once, and they must fit in the worker's memory.
 pub(crate) const MAX_VALUES: usize = 4_000_000;
+const MAX_FAULTS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -44,10 +45,18 @@ impl Extent {
 }
 
 pub(crate) struct Fault {
-    pub code: ProblemCode,
+    pub kind: FaultKind,
     pub message: String,
-    /// Whether values were left out because of it.
-    pub fatal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FaultKind {
+    /// A mistake that costs no value.
+    Doubt,
+    Syntax,
+    /// No mistake, but not a tree either.
+    Unsupported,
+    TooLarge,
 }
 
 impl Syntax {
@@ -79,7 +88,11 @@ pub(crate) fn preview(syntax: Syntax, input: &Input, report: &mut Report) -> Pre
     });
     let documents = documents.collect();
     report.truncated |= tree.truncated;
-    for Fault { code, message, .. } in tree.faults {
+    for Fault { kind, message } in tree.faults {
+        let code = match kind {
+            FaultKind::Doubt | FaultKind::Syntax => ProblemCode::Syntax,
+            FaultKind::Unsupported | FaultKind::TooLarge => ProblemCode::Limit,
+        };
         report.problem(code, message);
     }
     PreviewContent::Tree(TreePreview { documents })

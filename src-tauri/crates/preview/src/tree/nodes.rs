@@ -3,10 +3,9 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use belay_protocol::preview::ProblemCode;
 use foldhash::HashMap;
 
-use super::{Fault, MAX_DEPTH, MAX_VALUES, Syntax, Value};
+use super::{Fault, FaultKind, MAX_DEPTH, MAX_FAULTS, MAX_VALUES, Syntax, Value};
 use crate::reading::LineCounter;
 
 pub(crate) struct Tree<'a> {
@@ -86,6 +85,7 @@ pub(crate) enum Stop {
     /// There are more rows than were asked for.
     Enough,
     Syntax(String),
+    Unsupported(String),
     Limit(String),
 }
 
@@ -211,18 +211,25 @@ impl<'a> Tree<'a> {
     pub fn report(&mut self, stop: Stop, at: usize) {
         match stop {
             Stop::Enough => self.truncated = true,
-            Stop::Syntax(what) => self.fault(ProblemCode::Syntax, at, what, true),
-            Stop::Limit(what) => self.fault(ProblemCode::Limit, at, what, true),
+            Stop::Syntax(what) => self.fault(FaultKind::Syntax, at, what),
+            Stop::Unsupported(what) => self.fault(FaultKind::Unsupported, at, what),
+            Stop::Limit(what) => self.fault(FaultKind::TooLarge, at, what),
         }
     }
 
     /// Reports a mistake that reading can go past.
     pub fn doubt(&mut self, at: usize, what: impl Display) {
-        self.fault(ProblemCode::Syntax, at, what, false);
+        if !self.is_hopeless() {
+            self.fault(FaultKind::Doubt, at, what);
+        }
     }
 
-    fn fault(&mut self, code: ProblemCode, at: usize, what: impl Display, fatal: bool) {
+    pub fn is_hopeless(&self) -> bool {
+        self.faults.len() >= MAX_FAULTS
+    }
+
+    fn fault(&mut self, kind: FaultKind, at: usize, what: impl Display) {
         let message = format!("Line {}: {what}.", self.lines.at(at));
-        self.faults.push(Fault { code, message, fatal });
+        self.faults.push(Fault { kind, message });
     }
 }

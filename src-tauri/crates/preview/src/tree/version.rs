@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 
-use super::{Extent, Fault, Kind, Syntax, Tree, Value};
+use super::{Extent, Fault, FaultKind, Kind, Syntax, Tree, Value};
 use crate::reading::first_line;
 
 pub struct Version<'a> {
@@ -17,7 +17,7 @@ pub struct Version<'a> {
 impl<'a> Version<'a> {
     pub fn read(text: &'a str, syntax: Syntax) -> Result<Self, Fault> {
         let mut tree = syntax.parse(text, Extent::WHOLE);
-        if let Some(fatal) = tree.faults.iter().position(|fault| fault.fatal) {
+        if let Some(fatal) = tree.faults.iter().position(|fault| fault.kind != FaultKind::Doubt) {
             return Err(tree.faults.swap_remove(fatal));
         }
         let mut digests = vec![0; tree.nodes.len()];

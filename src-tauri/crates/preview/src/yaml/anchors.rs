@@ -53,7 +53,7 @@ impl Anchors {
     }
 
     pub fn repeat(&mut self, id: usize) -> Result<Anchored, Stop> {
-        let endless = || Stop::Limit("an alias stands for a value that it is inside".into());
+        let endless = || Stop::Unsupported("an alias stands for a value that it is inside".into());
         let anchored = *self.by_id.get(&id).ok_or_else(endless)?;
         self.repeated += anchored.bulk.bytes;
         if self.repeated > MAX_REPEATED_MIB << 20 {

@@ -54,7 +54,7 @@ fn explain(error: &ScanError, text: &str, sound: usize) -> (Stop, usize) {
         Stop::Limit(format!("values nest more than {MAX_DEPTH} deep"))
     } else if lines(&text[from..to]).any(has_template_tag) {
         // No mistake of the file's, so it must not count as damage.
-        Stop::Limit("this is a template, and is YAML only once it is filled in".into())
+        Stop::Unsupported("this is a template, and is YAML only once it is filled in".into())
     } else {
         Stop::Syntax(error.info().trim_end_matches('.').into())
     };

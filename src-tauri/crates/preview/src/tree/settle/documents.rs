@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lines::past_alike;
 use super::page::Page;
 use super::{Editor, Entries, Exchange, edit, insertion};
 use crate::compare::TextEdit;
@@ -33,7 +34,15 @@ impl Editor<'_> {
 
         let mut edits = Vec::new();
         for (place, arriving) in arrivals.iter().enumerate() {
-            let lines = extent(self.target, target, place);
+            let mut lines = extent(self.target, target, place);
+            if place == 0
+                && !arriving.is_empty()
+                && target.all.first().is_some_and(|first| !is_marked(first))
+            {
+                // A heading that both versions have stays on top. Other comments stay with their document.
+                let heading = &self.source.text[..extent(self.source, source, 0).start];
+                lines.start = past_alike(self.target, 0..lines.start, heading);
+            }
             for &index in arriving {
                 let text = &self.source.text[extent(self.source, source, index)];
                 let (dropped, added) = opening(&source.all[index], text);

@@ -151,7 +151,7 @@ fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Para
 }
 
 /// Where in a gap these lines end, as far as it has them.
-fn past_alike(page: &Page, mut gap: Range<usize>, wanted: &str) -> usize {
+pub fn past_alike(page: &Page, mut gap: Range<usize>, wanted: &str) -> usize {
     for line in lines(wanted) {
         if !gap.is_empty() && first_line(&page.text[gap.start..]).0.trim() == line.trim() {
             gap.start = page.next_line(gap.start);

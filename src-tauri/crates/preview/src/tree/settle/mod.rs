@@ -129,7 +129,11 @@ impl<'t> Plan<'t> {
         for link in collections.into_iter().rev() {
             let Some(slots) = self.slots(link) else { continue };
             let exchange = self.exchange(link, slots.map(|slot| slot.value));
-            edits.extend(editor.exchange(&exchange, slots));
+            let outer = editor.exchange(&exchange, slots);
+            match exchange.target.all.first().filter(|_| link == 0) {
+                Some(first) => add_around(&mut edits, outer, first.entry()),
+                None => edits.extend(outer),
+            }
         }
         editor.target.unterminated(merged(edits))
     }
@@ -218,6 +222,18 @@ impl Editor<'_> {
             false => self.exchange_inline(exchange),
         }
     }
+}
+
+/// Adds the edits to the list of documents. What goes before the `first` document must also go before the edits inside
+/// that one, which begin at the same point or higher when it has no `---`.
+fn add_around(inner: &mut Vec<TextEdit>, outer: Vec<TextEdit>, first: usize) {
+    let earliest = inner.iter().map(|edit| edit.range.start).min().unwrap_or(first);
+    let (ahead, behind): (Vec<_>, _) = outer.into_iter().partition(|edit| edit.range.end <= first);
+    inner.splice(
+        ..0,
+        ahead.into_iter().map(|edit| insertion(earliest.min(edit.range.start), edit.text)),
+    );
+    inner.extend(behind);
 }
 
 /// What is between a collection's brackets.

@@ -113,8 +113,10 @@ impl<'t> Page<'t> {
     }
 
     pub(super) fn has_entry_a_line(&self, Entries { collection, all, .. }: &Entries) -> bool {
-        let has_own_lines =
-            |&entry: &Value| self.begins_line(entry.entry()) && self.tail(entry).is_some();
+        let has_own_lines = |&entry: &Value| {
+            let holds_comma = |tail: Tail| self.comma_after(entry).is_none_or(|at| at < tail.start);
+            self.begins_line(entry.entry()) && self.tail(entry).is_some_and(holds_comma)
+        };
         match collection.node().form {
             Form::Block => {
                 self.version.tree.syntax == Syntax::Yaml || all.iter().all(has_own_lines)
