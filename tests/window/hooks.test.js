@@ -38,9 +38,15 @@ test("an agent is started with a prompt and arguments, asks, rests, exits and is
   await app.sees("Needs you · claude", SESSIONS);
   await app.find(mark("Needs you"));
   await app.screenshots("hooks-needs-you");
+  app.folder("shop", { "mine.txt": "saved meanwhile\n" });
   await app.typeInTerminal("y\n");
   await app.find(mark("Idle"));
   await app.sees("Ready to review", SESSIONS);
+
+  await app.click("Revert all");
+  await app.sees(/not by an edit tool\s+1 file\s+mine\.txt\s+Removed/i, "[role=dialog]");
+  await app.screenshot("hooks-revert");
+  await app.click("Cancel");
 
   await app.typeInTerminal("/quit\n");
   await app.sees("exited with status 0");

@@ -25,7 +25,10 @@ fn a_conversation_goes_on_in_its_terminal_with_its_wrapper_and_without_its_promp
     assert_eq!(machine.json(&["resume"]), json!({ "terminal": agent.terminal }));
     assert_eq!(agent.arguments()[2..], ["--model", "m", "--resume", "second-id"]);
     agent.act("echo \"<$WRAPPED>\"");
-    assert_eq!(machine.wait_for_screen("<yes>"), "started\nold words\ndrawn\nstarted\n<yes>\n");
+    assert_eq!(
+        machine.wait_for_screen("<yes>"),
+        "started\nold words\ndrawn\n[Earlier output is above]\nstarted\n<yes>\n"
+    );
     agent.prompt("again");
     assert_eq!(prompts(&machine), json!(["task", "more", "more", "again"]));
 }
@@ -47,7 +50,7 @@ fn a_conversation_and_its_scrollback_outlive_a_killed_engine() {
     agent.cue(READY);
     machine.json(&["resume", "-t", &agent.terminal]);
     assert_eq!(agent.arguments(), [first, vec!["resume".into(), "thread-1".into()]].concat());
-    assert!(agent.screen().starts_with("started\nold words\nstarted\n"), "{}", agent.screen());
+    assert!(agent.screen().starts_with("started\nold words\n[Earlier"), "{}", agent.screen());
 }
 
 #[test]
@@ -59,7 +62,9 @@ fn a_conversation_that_the_agent_has_lost_fails_and_starts_nothing_else() {
 
     agent.cue("echo \"No conversation: $3 $4\"; exit 1");
     assert!(text(&machine.error(1, &["resume"])["message"]).contains("could not continue"));
-    assert_eq!(agent.screen(), format!("started\nstarted\nNo conversation: --resume {id}\n"));
+    assert!(
+        agent.screen().ends_with(&format!("above]\nstarted\nNo conversation: --resume {id}\n"))
+    );
     assert_eq!(column(&machine.json(&["terminals"]), "exit"), json!([1]));
     assert_eq!(machine.json(&["sessions"])[0]["status"], "failed");
 }
@@ -74,4 +79,21 @@ fn what_belay_cannot_resume_is_refused_with_the_reason() {
         machine.json(&["stop"]);
         assert!(text(&machine.error(1, &["resume"])["message"]).contains(reason), "{name}");
     }
+}
+
+#[test]
+fn with_no_id_only_the_folders_newest_conversation_is_resumed() {
+    let machine = Machine::with_session(&[]);
+    let [older, newer] = [(); 2].map(|()| {
+        let agent = Puppet::start(&machine, &["gemini"]);
+        machine.json(&["stop"]);
+        agent
+    });
+    assert!(
+        text(&machine.error(1, &["resume", "-t", &older.terminal])["message"])
+            .contains("a later one")
+    );
+    newer.cue(READY);
+    machine.json(&["resume"]);
+    assert_eq!(newer.arguments(), ["--resume", "latest"]);
 }

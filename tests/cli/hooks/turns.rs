@@ -115,6 +115,20 @@ fn a_known_agent_typed_into_a_shell_has_turns_and_a_status() {
 }
 
 #[test]
+fn a_command_to_an_agent_leaves_a_turn_only_if_it_changes_something() {
+    let machine = Machine::with_session(&[]);
+    let agent = Puppet::start(&machine, &["gemini"]);
+    agent.act("title ◇");
+    agent.becomes("idle");
+    for (command, work) in [("/stats", "true"), ("/init", "touch GEMINI.md")] {
+        agent.press(&format!("{command}\r"));
+        agent.act(&format!("title ✦; {work}; title ◇"));
+        agent.becomes("idle");
+    }
+    wait_until("the turn to be named", || prompts(&machine) == json!(["/init"]));
+}
+
+#[test]
 fn hooks_added_by_hand_divide_a_run() {
     let machine = Machine::with_session(&[]);
     machine.turn(

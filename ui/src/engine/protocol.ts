@@ -658,7 +658,11 @@ left: Array<OsText>, token: string, conflicts: Array<Conflict>,
 /**
  * Empty unless it is a restore.
  */
-work: Array<Work>, };
+work: Array<Work>, 
+/**
+ * For a dry run: the pending files that only agents' edit tools have changed.
+ */
+by_tools: Array<OsText>, };
 
 export type Overview = { 
 /**

@@ -6,13 +6,9 @@ use std::path::Path;
 use belay_protocol::terminals::Launch;
 use belay_protocol::{Error, ErrorCode, Result};
 
-use crate::inject::first_used;
+use crate::known::Opening;
 use crate::locate::{self, Located};
-use crate::profile::{Conversation, ID, PROMPT, Profile};
 use crate::{Agents, StatusRules, detect, login, recognise, variable, with_path};
-
-/// Linux refuses an argument of 128 KiB, so a longer prompt is typed.
-const PROMPT_ARGUMENT_LIMIT: usize = 100 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub struct LaunchPlan {
@@ -43,12 +39,6 @@ pub enum Hooks {
     LeftOut(String),
 }
 
-/// How a launch of a known agent starts its conversation.
-enum Opening<'a> {
-    New { prompt: Option<&'a str> },
-    Resumed { id: Option<&'a str> },
-}
-
 impl Agents {
     /// Runs no probe. `env` gains the login shell's PATH only if the program cannot do without it.
     pub fn plan(&self, launch: &Launch, env: &[(OsString, OsString)]) -> Result<LaunchPlan> {
@@ -63,102 +53,6 @@ impl Agents {
             Launch::CommandLine { line } => self.plan_line(line, env),
             Launch::Shell => self.plan_shell(env),
         }
-    }
-
-    /// As [`Self::plan`], but continues a conversation and gives no prompt. It never falls back to a new one.
-    pub fn plan_resume(
-        &self,
-        launch: &Launch,
-        id: Option<&str>,
-        env: &[(OsString, OsString)],
-    ) -> Result<LaunchPlan> {
-        let Launch::Agent { name, arguments, .. } = launch else {
-            let message = "Only an agent that was started from its profile can be resumed.";
-            return Err(Error::new(ErrorCode::Failed, message, "Start the command again."));
-        };
-        self.plan_agent(name, arguments.as_deref(), Opening::Resumed { id }, env)
-    }
-
-    fn plan_agent(
-        &self,
-        name: &str,
-        arguments: Option<&str>,
-        opening: Opening,
-        env: &[(OsString, OsString)],
-    ) -> Result<LaunchPlan> {
-        let profile = self.profile(name)?;
-        let (mut plan, located) = self.plan_program(&profile, env)?;
-        let (hooks_at, extra) = (plan.argv.len(), split_arguments(arguments.unwrap_or_default())?);
-        plan.argv.extend(extra.iter().map(OsString::from));
-        let (mut plain, own_args) = (plan.argv.clone(), [profile.args.clone(), extra].concat());
-        let naming = |args: &[String], id: Option<&str>| -> Vec<OsString> {
-            args.iter().map(|arg| arg.replace(ID, id.unwrap_or_default()).into()).collect()
-        };
-        let last = match opening {
-            Opening::Resumed { id } if profile.can_resume(id) => {
-                plan.conversation = id.map(String::from);
-                naming(&profile.conversation.resume, id)
-            }
-            Opening::Resumed { .. } => return Err(cannot_resume(&profile)),
-            Opening::New { prompt } => {
-                let Conversation { start, unless, .. } = &profile.conversation;
-                if !start.is_empty() && first_used(unless, &own_args).is_none() {
-                    plan.conversation = Some(uuid::Uuid::new_v4().to_string());
-                    plan.argv.extend(naming(start, plan.conversation.as_deref()));
-                }
-                refuse_nul(prompt.unwrap_or_default().as_ref())?;
-                match prompt.filter(|prompt| prompt.len() <= PROMPT_ARGUMENT_LIMIT) {
-                    Some(prompt) if !profile.prompt_args.is_empty() => {
-                        let findings = self.0.cache.findings(&located, &profile.args);
-                        prompt_arguments(
-                            &profile,
-                            prompt,
-                            &findings.unwrap_or_default().subcommands,
-                        )
-                    }
-                    _ => {
-                        plan.prompt_to_type = prompt.map(String::from);
-                        Vec::new()
-                    }
-                }
-            }
-        };
-        plain.extend(last.iter().cloned());
-        plan.argv.extend(last);
-        plan.plain_argv = Some(plain);
-        if !profile.hooks.is_empty() {
-            plan.hooks = match self.inject(&profile, &own_args, &mut plan, hooks_at) {
-                Ok(()) => Hooks::Added { note: self.hook_note(&profile) },
-                Err(reason) => Hooks::LeftOut(reason),
-            };
-        }
-        Ok(plan)
-    }
-
-    /// The wrapper, the program, and the arguments and environment that it always gets.
-    fn plan_program(
-        &self,
-        profile: &Profile,
-        env: &[(OsString, OsString)],
-    ) -> Result<(LaunchPlan, Located)> {
-        let file = self.0.profiles_folder.join(format!("{}.toml", profile.name));
-        let correct = |key| format!("Install it, or correct the {key} in {}.", file.display());
-        let install = profile.install.as_ref().map(|install| format!("Install it with: {install}"));
-        let command = locate::expand_home(&profile.command, env);
-        let hint = install.unwrap_or_else(|| correct("command"));
-        let located = self.require(&command, &profile.needs, env, &hint)?;
-        let mut plan = LaunchPlan::of(&located, env);
-        (plan.title, plan.status) = (profile.name.clone(), profile.status.clone());
-        if let Some((wrapper, args)) = profile.wrapper.split_first() {
-            let wrapper = locate::expand_home(wrapper, env);
-            let wrapper = self.require(&wrapper, &[], &plan.env, &correct("wrapper"))?;
-            plan.env = with_path(&plan.env, &wrapper.path);
-            let words = [wrapper.program.into()].into_iter().chain(args.iter().map(OsString::from));
-            plan.argv.splice(..0, words);
-        }
-        plan.argv.extend(profile.args.iter().map(OsString::from));
-        profile.env.iter().for_each(|(name, value)| plan.set(name, value));
-        Ok((plan, located))
     }
 
     fn plan_command(
@@ -214,25 +108,7 @@ impl Agents {
         Ok(LaunchPlan { is_shell: true, ..LaunchPlan::of(&located, env) })
     }
 
-    fn profile(&self, name: &str) -> Result<Profile> {
-        let profiles = self.profiles();
-        // Starting it without the user's own arguments could give it more freedom than they chose.
-        let file = self.0.profiles_folder.join(format!("{name}.toml")).display().to_string();
-        if let Some(problem) = profiles.problems.iter().find(|problem| problem.starts_with(&file)) {
-            return Err(Error::new(ErrorCode::Invalid, problem, "Correct or delete that file."));
-        }
-        profiles.known.iter().find(|profile| profile.name == name).cloned().ok_or_else(|| {
-            let names: Vec<_> =
-                profiles.known.iter().map(|profile| profile.name.as_str()).collect();
-            let hint = format!(
-                "Belay knows {}. Any other command runs with: belay start -- COMMAND",
-                names.join(", ")
-            );
-            Error::new(ErrorCode::NotFound, format!("There is no agent called {name:.200}."), hint)
-        })
-    }
-
-    fn require(
+    pub(crate) fn require(
         &self,
         command: &Path,
         needs: &[String],
@@ -257,7 +133,7 @@ impl Agents {
 }
 
 impl LaunchPlan {
-    fn of(located: &Located, env: &[(OsString, OsString)]) -> Self {
+    pub(crate) fn of(located: &Located, env: &[(OsString, OsString)]) -> Self {
         Self {
             title: file_name(&located.program),
             argv: vec![located.program.clone().into()],
@@ -273,41 +149,11 @@ impl LaunchPlan {
     }
 }
 
-fn prompt_arguments(profile: &Profile, prompt: &str, subcommands: &[String]) -> Vec<OsString> {
-    let mut flags_ended = false;
-    let fill = |template: &String| {
-        flags_ended |= template == "--";
-        // A leading space keeps it text. Some parsers look for a subcommand even after `--`.
-        let is_mistakable = (prompt.starts_with('-') && !flags_ended)
-            || subcommands.iter().any(|name| name == prompt);
-        let guard = if template.starts_with(PROMPT) && is_mistakable { " " } else { "" };
-        format!("{guard}{}", template.replace(PROMPT, prompt)).into()
-    };
-    profile.prompt_args.iter().map(fill).collect()
-}
-
-fn split_arguments(line: &str) -> Result<Vec<String>> {
-    refuse_nul(line.as_ref())?;
-    shell_words::split(line).map_err(|cause| {
-        let message = format!("The extra arguments have a {cause}.");
-        Error::new(ErrorCode::Invalid, message, "Quote them as you would in a shell.")
-    })
-}
-
-fn cannot_resume(Profile { title, conversation, .. }: &Profile) -> Error {
-    let message = if conversation.resume.is_empty() {
-        format!("The profile of {title} does not say how to continue a conversation.")
-    } else {
-        format!("{title} never told Belay which conversation this was.")
-    };
-    Error::new(ErrorCode::Failed, message, "Start it again, and pick the conversation there.")
-}
-
 fn file_name(program: &Path) -> String {
     program.file_name().unwrap_or(program.as_os_str()).to_string_lossy().into_owned()
 }
 
-fn refuse_nul(text: &OsStr) -> Result<()> {
+pub(crate) fn refuse_nul(text: &OsStr) -> Result<()> {
     if text.as_encoded_bytes().contains(&0) {
         let message = "A command or prompt cannot hold a NUL character.";
         return Err(Error::new(ErrorCode::Invalid, message, "Remove it, and try again."));

@@ -44,8 +44,19 @@ pub struct Profile {
 pub struct Conversation {
     pub start: Vec<String>,
     pub resume: Vec<String>,
+    /// What stands for the folder's newest conversation, when the id is not known.
+    pub newest: Option<String>,
     /// Arguments with which the user chooses the conversation.
     pub unless: Vec<String>,
+}
+
+impl Conversation {
+    /// Whether it can be continued. With no `id` the agent finds only the newest in its folder.
+    pub fn can_resume(&self, id: Option<&str>, is_newest: bool) -> bool {
+        let takes_id = self.resume.iter().any(|arg| arg.contains(ID));
+        let finds_newest = !self.resume.is_empty() && (!takes_id || self.newest.is_some());
+        (takes_id && id.is_some()) || (finds_newest && is_newest)
+    }
 }
 
 /// A profile as it is written. Keys that are left out keep the built-in profile's value, or the default.
@@ -82,12 +93,6 @@ pub struct Profiles {
 impl Profile {
     pub fn named(name: &str) -> Self {
         Self { name: name.into(), title: name.into(), command: name.into(), ..Self::default() }
-    }
-
-    /// Whether Belay has what it takes to continue a conversation of this agent's.
-    pub fn can_resume(&self, conversation: Option<&str>) -> bool {
-        let resume = &self.conversation.resume;
-        !resume.is_empty() && (conversation.is_some() || !resume.iter().any(|arg| arg.contains(ID)))
     }
 
     fn with(self, file: ProfileFile) -> Self {

@@ -37,13 +37,17 @@ impl TryFrom<String> for Pattern {
 
 impl StatusRules {
     pub fn can_tell_idle(&self) -> bool {
-        [&self.title, &self.line, &self.screen].iter().any(|patterns| patterns.idle.is_some())
+        [&self.title, &self.line, &self.screen].iter().any(|patterns| patterns.can_tell_idle())
     }
 }
 
 impl Patterns {
     pub fn is_empty(&self) -> bool {
         self.in_order().next().is_none()
+    }
+
+    pub fn can_tell_idle(&self) -> bool {
+        self.idle.is_some()
     }
 
     pub fn read(&self, text: &str) -> Option<Activity> {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_agents::LaunchPlan;
+use belay_agents::{Earlier, LaunchPlan};
 use belay_protocol::terminals::*;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::{SessionRow, TerminalRow};
@@ -43,6 +43,15 @@ impl Recipe {
     /// The name of its profile.
     pub fn profile(&self) -> Option<&str> {
         if let Launch::Agent { name, .. } = &self.launch { Some(name) } else { None }
+    }
+
+    /// Its conversation, given the terminals that were started after it.
+    pub fn conversation_before<'a>(
+        &self,
+        mut later: impl Iterator<Item = &'a Recipe>,
+    ) -> Earlier<'_> {
+        let is_newest = !later.any(|it| it.profile() == self.profile() && it.folder == self.folder);
+        Earlier { id: self.conversation.as_deref(), is_newest }
     }
 
     fn new(plan: &LaunchPlan, mut launch: Launch, folder: OsText) -> Self {
@@ -137,7 +146,13 @@ pub fn resume(
 ) -> Result<Terminal> {
     let (row, earlier) = peer.exited_terminal(&terminal)?;
     let (session, env) = (peer.session(&row.session.to_string())?, peer.environment(env));
-    let plan = peer.agents.plan_resume(&earlier.launch, earlier.conversation.as_deref(), &env)?;
+    let later = peer.store.terminals()?.into_iter().filter(|other| other.id > row.id);
+    let later: Vec<_> = later.filter_map(|other| Recipe::of(&other).ok()).collect();
+    let plan = peer.agents.plan_resume(
+        &earlier.launch,
+        earlier.conversation_before(later.iter()),
+        &env,
+    )?;
     let resumes = earlier.resumes + 1;
     let recipe = Recipe { resumes, ..Recipe::new(&plan, earlier.launch, earlier.folder) };
     // Whatever the earlier program left running could no longer be stopped with its tab.

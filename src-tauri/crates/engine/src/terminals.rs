@@ -1,5 +1,6 @@
 //! Requests about terminals.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use belay_protocol::terminals::*;
@@ -26,11 +27,15 @@ impl Engine {
         let live: Vec<_> = tabs.values().filter(|tab| tab.is_live()).cloned().collect();
         let rows = self.store.terminals()?;
         drop(tabs);
-        let describe = |row: TerminalRow| {
-            let recipe = Recipe::of(&row).ok()?;
+        // The profiles are files, so they are read once and only if need be.
+        let resumable = LazyCell::new(|| self.agents.resumable());
+        let rows: Vec<_> =
+            rows.iter().filter_map(|row| Some((row, Recipe::of(row).ok()?))).collect();
+        let describe = |(index, (row, recipe)): (usize, &(&TerminalRow, Recipe))| {
             let tab = live.iter().find(|tab| tab.id == row.id && row.exit.is_none());
-            let can_resume = |name| self.agents.can_resume(name, recipe.conversation.as_deref());
-            Some(Terminal {
+            let later = rows[index + 1..].iter().map(|(_, recipe)| recipe);
+            let can_resume = |name| resumable(name, recipe.conversation_before(later));
+            Terminal {
                 id: row.id.to_string(),
                 session: row.session.to_string(),
                 activity: tab.map_or(Activity::Exited, |tab| tab.live_activity()),
@@ -39,12 +44,12 @@ impl Engine {
                 resumes: recipe.resumes,
                 can_resume: tab.is_none() && recipe.profile().is_some_and(can_resume),
                 notice: tab.and_then(|tab| tab.follower.notice(&recipe.title)),
-                title: recipe.title,
-                command: recipe.command,
+                title: recipe.title.clone(),
+                command: recipe.command.clone(),
                 is_shell: recipe.is_shell,
-            })
+            }
         };
-        Ok(rows.into_iter().filter_map(describe).collect())
+        Ok(rows.iter().enumerate().map(describe).collect())
     }
 
     pub fn terminal(&self, id: i64) -> Result<Terminal> {

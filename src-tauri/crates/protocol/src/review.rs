@@ -261,6 +261,8 @@ crate::wire_types! {
         pub conflicts: Vec<Conflict>,
         /// Empty unless it is a restore.
         pub work: Vec<Work>,
+        /// For a dry run: the pending files that only agents' edit tools have changed.
+        pub by_tools: Vec<OsText>,
     }
 
     pub struct GetReview {

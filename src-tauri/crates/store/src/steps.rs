@@ -32,6 +32,14 @@ pub struct StepRow {
     pub operation: Option<OperationRow>,
 }
 
+/// Whose work a snapshot's step is.
+#[derive(Clone, Copy)]
+pub struct Authors<'a> {
+    pub origins: &'a Origins,
+    /// Whether an agent's edit tool wrote all of it. Otherwise it is only known to have happened during its turns.
+    pub by_tool: bool,
+}
+
 const STEP_COLUMNS: &str = "id, origins, created_at, expired, has_edits";
 
 impl Store {
@@ -40,7 +48,7 @@ impl Store {
         &self,
         workspace: WorkspaceId,
         accepted: &[Transition],
-        origins: &Origins,
+        Authors { origins, by_tool }: Authors,
         transitions: &[Transition],
         stamps: impl Iterator<Item = (&'a RelPath, Option<Stamp>)>,
     ) -> Result<()> {
@@ -61,7 +69,10 @@ impl Store {
                 )?;
             }
             if !transitions.is_empty() {
-                add_step(db, workspace, origins, transitions)?;
+                let step = add_step(db, workspace, origins, transitions)?;
+                if by_tool {
+                    db.execute("UPDATE steps SET by_tool = 1 WHERE id = ?", [step])?;
+                }
                 add_turn_files(db, origins, transitions)?;
                 set_files(db, workspace, transitions)?;
             }
@@ -111,6 +122,19 @@ impl Store {
             db.prepare_cached(&query)?
                 .query_map(params![path.as_bytes(), after, workspace], both)?
                 .collect()
+        })
+    }
+
+    /// For each path that an edit tool has written, every step that changed it: its origins, and whether a tool made it.
+    pub fn tool_edited(&self, workspace: WorkspaceId) -> Result<Vec<(RelPath, Origins, bool)>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT DISTINCT path, origins, by_tool FROM step_files CROSS JOIN steps ON id = step
+                 WHERE workspace = ?1 AND path IN (
+                     SELECT path FROM steps CROSS JOIN step_files ON step = id WHERE workspace = ?1 AND by_tool)",
+            )?
+            .query_map([workspace], |row| Ok((path(row, 0)?, decode(row, 1)?, row.get(2)?)))?
+            .collect()
         })
     }
 

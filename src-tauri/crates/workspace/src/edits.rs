@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use belay_review::{Origins, RelPath, Texts};
+use belay_store::Authors;
 
 use crate::contents::Contents;
 use crate::scan::Scan;
@@ -13,8 +14,7 @@ impl Workspace {
     pub fn begin_edit(&self, turn: Turn, paths: BTreeSet<RelPath>) -> Result<()> {
         let mut state = self.lock();
         self.store_announced(&mut state)?;
-        let origins = state.origins();
-        self.store_files(&mut state, paths.clone(), &origins)?;
+        self.store_files(&mut state, paths.clone(), None)?;
         state.announced.extend(paths.into_iter().map(|path| (path, turn)));
         Ok(())
     }
@@ -22,7 +22,7 @@ impl Workspace {
     pub fn end_edit(&self, turn: Turn, paths: BTreeSet<RelPath>) -> Result<()> {
         let mut state = self.lock();
         state.announced.retain(|path, by| *by != turn || !paths.contains(path));
-        self.store_files(&mut state, paths, &Origins::from_iter([turn.into()]))
+        self.store_files(&mut state, paths, Some(turn))
     }
 
     /// For edits that may never happen, since they wait for the user or have failed.
@@ -30,11 +30,28 @@ impl Workspace {
         self.lock().announced.retain(|_, by| *by != turn);
     }
 
+    /// The pending files that only edit tools have changed, so that no save of the user's can be among their changes.
+    pub fn written_by_tools(&self) -> Result<BTreeSet<RelPath>> {
+        let state = self.lock();
+        let (mut by_tools, mut by_anyone) = (BTreeSet::new(), BTreeSet::new());
+        for (path, origins, by_tool) in self.store.tool_edited(self.id)? {
+            let hunks = state.ledger.pending().get(&path).map_or(&[][..], |file| &file.hunks);
+            if hunks
+                .iter()
+                .any(|hunk| hunk.origins.iter().any(|it| it.is_turn() && origins.contains(it)))
+            {
+                if by_tool { &mut by_tools } else { &mut by_anyone }.insert(path);
+            }
+        }
+        by_anyone.extend(state.live_step.iter().map(|transition| transition.path.clone()));
+        Ok(&by_tools - &by_anyone)
+    }
+
     /// Keeps a wider snapshot from sharing out an edit whose end has not been reported yet.
     pub(crate) fn store_announced(&self, state: &mut State) -> Result<()> {
-        if state.turns.len() > 1 && self.can_store_part(state) {
+        if !state.announced.is_empty() && self.can_store_part(state) {
             for (path, turn) in state.announced.clone() {
-                self.store_files(state, [path].into(), &Origins::from_iter([turn.into()]))?;
+                self.store_files(state, [path].into(), Some(turn))?;
             }
         }
         Ok(())
@@ -52,7 +69,7 @@ impl Workspace {
         &self,
         state: &mut State,
         paths: BTreeSet<RelPath>,
-        origins: &Origins,
+        editor: Option<Turn>,
     ) -> Result<()> {
         if !self.can_store_part(state) {
             return self.take_snapshot(state, Look::Watched);
@@ -65,7 +82,9 @@ impl Workspace {
             return Ok(());
         }
         let contents = Contents { fresh, ..Contents::stored(self) };
-        self.keep_step(state, &found, &surfaced, origins, &Texts::new(&contents))?;
+        let origins = editor.map_or_else(|| state.origins(), |turn| Origins::from([turn.into()]));
+        let authors = Authors { origins: &origins, by_tool: editor.is_some() };
+        self.keep_step(state, &found, &surfaced, authors, &Texts::new(&contents))?;
         // The live view of every other file still holds.
         state.found.retain(|path, _| !walked.covers(path));
         state.surfaced.retain(|path| !walked.covers(path));

@@ -8,7 +8,7 @@ use std::time::Instant;
 use belay_review::{
     Entry, FileState, Origin, Origins, RelPath, Step, Texts, Transition, fold_step,
 };
-use belay_store::{Notes, Store, WorkspaceId};
+use belay_store::{Authors, Notes, Store, WorkspaceId};
 use parking_lot::Mutex;
 
 use crate::capture::Found;
@@ -185,7 +185,13 @@ impl Workspace {
         let contents = Contents { fresh, ..Contents::stored(self) };
         let (texts, mut origins) = (Texts::new(&contents), state.origins());
         origins.extend(reflog.has_moved.then_some(Origin::Git));
-        self.keep_step(state, &found, &surfaced, &origins, &texts)?;
+        self.keep_step(
+            state,
+            &found,
+            &surfaced,
+            Authors { origins: &origins, by_tool: false },
+            &texts,
+        )?;
         (state.found, state.surfaced, state.live, state.live_step, state.live_texts) =
             Default::default();
         if state.is_cramped {
@@ -206,10 +212,15 @@ impl Workspace {
         state: &mut State,
         found: &BTreeMap<RelPath, Found>,
         surfaced: &BTreeSet<RelPath>,
-        origins: &Origins,
+        authors: Authors,
         texts: &Texts,
     ) -> Result<()> {
-        let step = Step { found: &state.changed(found), surfaced, origins, earlier: None };
+        let step = Step {
+            found: &state.changed(found),
+            surfaced,
+            origins: authors.origins,
+            earlier: None,
+        };
         let folded = fold_step(&state.ledger, &step, texts)?;
         if !found.is_empty() {
             self.store_texts(texts, &folded.accepted)?;
@@ -217,7 +228,7 @@ impl Workspace {
             self.store.add_snapshot(
                 self.id,
                 &folded.accepted,
-                origins,
+                authors,
                 &folded.transitions,
                 stamps,
             )?;

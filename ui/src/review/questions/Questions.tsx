@@ -26,8 +26,15 @@ export function Questions(): ReactElement | undefined {
 }
 
 function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
+  const byTools = new Set(plan?.by_tools);
+  const all = plan ? [...plan.written, ...plan.deleted] : [];
+  const unsure = all.filter((path) => !byTools.has(path));
+  const check =
+    unsure.length === 0 && all.length > 0
+      ? "The agent’s edit tools made all of these changes."
+      : "Belay cannot tell a file that you saved during a turn from one that the agent wrote, so check this list.";
   const description = plan
-    ? "Belay cannot tell a file that you saved during a turn from one that the agent wrote, so check this list. You can undo the revert."
+    ? `${check} You can undo the revert.`
     : "It may write over a file that is reverted now, or be confused by it. Your choice holds for the rest of this turn.";
   return (
     <Dialog
@@ -58,6 +65,9 @@ function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
     >
       {plan && (
         <>
+          {unsure.length < all.length && (
+            <Paths title="Changed during a turn, but not by an edit tool" paths={unsure} />
+          )}
           <Paths title="Put back as before" paths={plan.written} />
           <Paths title="Removed" paths={plan.deleted} />
           <Paths title="Left with changes" paths={plan.left} />

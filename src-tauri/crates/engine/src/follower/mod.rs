@@ -25,6 +25,9 @@ use pulse::Pulse;
 /// How long "idle" is held back for the closing snapshot, so that an edit made on seeing it is not the turn's.
 const CLOSING: Duration = Duration::from_millis(120);
 
+/// Work that starts later than this after an Enter leaves the edits in between to the user.
+const TAKING_UP: Duration = Duration::from_secs(10);
+
 pub struct Follower {
     pub session: SessionId,
     pub workspace: Arc<Workspace>,
@@ -59,6 +62,13 @@ struct Guess {
     prompt: Option<String>,
     at: Instant,
     was_typed: bool,
+}
+
+impl Guess {
+    /// Such as `/model`, which sets no agent to work.
+    fn is_command(&self) -> bool {
+        self.prompt.as_ref().is_some_and(|prompt| prompt.starts_with('/'))
+    }
 }
 
 impl belay_terminal::Listener for Follower {
@@ -207,9 +217,9 @@ impl Follower {
             self.feel(Pulse::answer);
             return snapshot;
         }
-        // To an agent that would have said so, `/model` is no prompt.
-        let prompt = text.filter(|text| told.is_none() || !text.starts_with('/'));
-        let guess = Guess { prompt: prompt.map(String::from), at: Instant::now(), was_typed: true };
+        let guess = Guess { prompt: text.map(String::from), at: Instant::now(), was_typed: true };
+        // A command to an agent that speaks leaves a turn only if it changes something.
+        let prompt = text.filter(|_| told.is_none() || !guess.is_command());
         let submit = || self.feel(|pulse, now| pulse.submit(false, now));
         if told == Some(Activity::Working) || (turns.has_prompt_hook && told.is_some()) {
             turns.entered = Some(guess);
@@ -238,8 +248,10 @@ impl Follower {
             guess.as_ref().is_some_and(|guess| guess.prompt.as_deref().map(str::trim) == prompt);
         match (turns.latest.filter(|_| guess.is_some()), prompt) {
             // A question about trust can hold the first prompt back until its turn has fallen quiet.
-            (Some(_), _) if is_right => self.reopen(&mut turns, true).map(drop),
-            (Some(turn), Some(prompt)) if turns.is_open => self.workspace.reword_turn(turn, prompt),
+            (Some(_), Some(prompt)) if turns.is_open || is_right => {
+                let turn = self.reopen(&mut turns, true)?;
+                self.workspace.reword_turn(turn, prompt)
+            }
             _ => self.begin(&mut turns, prompt),
         }
     }
@@ -264,7 +276,8 @@ impl Follower {
             return;
         };
         turns.latest = None;
-        if let (Some(turn), Some(prompt)) = (warn(self.reopen(&mut turns, false)), &guess.prompt) {
+        let turn = warn(self.reopen(&mut turns, guess.at.elapsed() > TAKING_UP));
+        if let (Some(turn), Some(prompt), false) = (turn, &guess.prompt, guess.is_command()) {
             warn(self.workspace.reword_turn(turn, prompt));
         }
         turns.guess = Some(guess);
@@ -360,9 +373,15 @@ impl Follower {
             self.feel(|pulse, _| (pulse.last_sign, pulse.has_signalled_work));
         let ended = self.workspace.end_turn(turn);
         (turns.latest, turns.is_open) = (ended.as_ref().ok().copied().flatten(), false);
+        if let (Some(turn), Some(Guess { prompt: Some(prompt), .. })) =
+            (turns.latest, turns.guess.as_ref().filter(|guess| guess.is_command()))
+        {
+            warn(self.workspace.reword_turn(turn, prompt));
+        }
         let is_unhooked = |guess: &Guess| {
-            let is_prompt = guess.prompt.as_ref().is_some_and(|prompt| !prompt.starts_with('/'));
-            is_prompt && (guess.was_typed || has_worked || self.workspace.last_change() > guess.at)
+            let was_taken_up =
+                guess.was_typed || has_worked || self.workspace.last_change() > guess.at;
+            guess.prompt.is_some() && !guess.is_command() && was_taken_up
         };
         if !turns.has_prompt_hook && turns.guess.as_ref().is_some_and(is_unhooked) {
             self.has_missed_hook.store(true, SeqCst);

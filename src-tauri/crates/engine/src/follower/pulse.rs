@@ -28,6 +28,7 @@ pub struct Pulse {
     /// What the status escape, or failing that the title or the cursor's line, says now.
     signal: Option<Activity>,
     has_escape: bool,
+    has_shown_line: bool,
     title: String,
     rules: StatusRules,
     /// Whether the screen shows a question that no hook or signal tells of, such as one about trust.
@@ -80,6 +81,7 @@ impl Pulse {
             told_at: now,
             signal: None,
             has_escape: false,
+            has_shown_line: false,
             title: String::new(),
             rules,
             shows_dialog: false,
@@ -103,7 +105,7 @@ impl Pulse {
 
     pub fn activity(&self) -> Activity {
         match self.told {
-            _ if self.shows_dialog => NeedsYou,
+            _ if self.shows_dialog || self.signal == Some(NeedsYou) => NeedsYou,
             Some(Idle) | None if self.submitted_at.is_some() => Working,
             Some(told) => told,
             None if self.turn_is_open || self.has_resumed => Working,
@@ -172,6 +174,7 @@ impl Pulse {
         let line = self.rules.line.read(&sight.line);
         // Unlike a title, a line that has settled since the Enter cannot be stale.
         self.submitted_at = self.submitted_at.filter(|_| line.is_none());
+        self.has_shown_line |= line.is_some();
         self.shown(line, now);
     }
 
@@ -286,6 +289,9 @@ impl Pulse {
             (Idle, ..) => LONG_QUIET,
             _ if self.running_tools > 0 || self.signal == Some(Working) => SILENCE,
             (_, Some(_), _) => LONG_QUIET,
+            // Until its prompt is back, whatever is typed ahead could answer a question.
+            _ if self.rules.line.can_tell_idle() && self.has_shown_line => SILENCE,
+            _ if self.rules.line.can_tell_idle() && self.is_starting => 3 * LONG_QUIET,
             _ if self.expects_output || (self.is_starting && self.rules.can_tell_idle()) => {
                 LONG_QUIET
             }

@@ -118,7 +118,13 @@ fn operate<'a>(
         explain: explain == Some(true),
         choices,
     };
-    Ok(outcome(workspace.operate(&request, &action(&workspace)?)?, &request.viewer))
+    let done = workspace.operate(&request, &action(&workspace)?)?;
+    let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
+    Ok(outcome(
+        done,
+        by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
+        &request.viewer,
+    ))
 }
 
 /// A mistyped name must not pass for "nothing to do".
@@ -181,7 +187,7 @@ fn conflicts(Done { plan, texts, .. }: &Done) -> Vec<Conflict> {
     plan.obstacles.iter().map(conflict).collect()
 }
 
-fn outcome(done: Done, viewer: &Viewer) -> Outcome {
+fn outcome(done: Done, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
     let conflicts = conflicts(&done);
     let Done { operation, summary, plan, .. } = done;
     let work = |(path, origins): (&RelPath, _)| Work {
@@ -222,5 +228,6 @@ fn outcome(done: Done, viewer: &Viewer) -> Outcome {
         token,
         conflicts,
         work,
+        by_tools,
     }
 }

@@ -24,6 +24,7 @@ impl Screen {
         // A taller screen pulls lines back out of the history.
         earlier.emulate(clear);
         *self.term.grid_mut() = earlier.term.grid().clone();
+        self.feed(b"\x1b[2m[Earlier output is above]\x1b[m\r\n");
     }
 }
 
@@ -35,7 +36,7 @@ mod tests {
     fn both_screens_become_history_and_no_mode_is_kept() {
         let mut screen = Screen::new(Size { cols: 40, rows: 5 }, 100);
         screen.inherit(Size::default(), b"one\r\ntwo\x1b[?2004h\x1b[?1049h\x1b[Hdrawn");
-        screen.feed(b"\x1b[2Jnew");
+        screen.feed(b"\x1b[H\x1b[2Jnew");
         assert_eq!(screen.text(), "one\ntwo\ndrawn\nnew\n");
         assert!(!screen.bracketed_paste() && !screen.is_alternate());
     }
