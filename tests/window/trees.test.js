@@ -48,6 +48,10 @@ test("YAML values are walked and decided from the keyboard, with comments kept",
   await app.sees("1 of 1", FILE);
   assert.equal(read("ci.yml"), WORKFLOW.replace("30", "45"));
 
+  await pressOn(app, "1 of 1", "c");
+  await app.sees("ci.yml, /jobs/build/timeout");
+  await app.press("Escape");
+
   await app.command("Show all values");
   await app.sees("checkout", FILE);
   await app.click("Accept", CURRENT);

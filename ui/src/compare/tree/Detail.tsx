@@ -7,7 +7,7 @@ import { wordMarks, type Span } from "../../review/diff/marks";
 import styles from "./TreeChanges.module.css";
 
 /** Two values of this length still fit in a row. */
-const SHORT = 32;
+const SHORT = 20;
 
 /** Where the current change is and, if its row cannot hold it, its text in full. */
 export function Detail({ row, total }: { row: TreeRow | undefined; total: number }): ReactElement {

@@ -2,12 +2,12 @@ import { Equal } from "lucide-react";
 import { useRef, useState, type ReactElement } from "react";
 import { showText, type TreeChanges as Page } from "../../engine";
 import parts from "../../preview/parts/parts.module.css";
+import { Reading } from "../../preview/parts/Reading";
 import type { ViewProps } from "../../preview/props";
 import { useViewCommands } from "../../preview/tree/useViewCommands";
-import { Button, EmptyState, Notice, Segmented, Spinner } from "../../shared";
+import { Button, EmptyState, Notice, Segmented } from "../../shared";
 import { useComparison } from "../useComparison";
 import { ChangeList, PAGE_ROWS } from "./ChangeList";
-import styles from "./TreeChanges.module.css";
 
 const SCOPES = [
   { value: "changed", label: "Changed only" },
@@ -36,9 +36,7 @@ export function TreeChanges(props: ViewProps): ReactElement {
   return (
     <div ref={frame} className={parts.frame} data-compare="tree">
       {!page ? (
-        <div className={styles.loading}>
-          <Spinner /> Comparing values…
-        </div>
+        <Reading />
       ) : page.added + page.deleted + page.modified === 0 ? (
         <EmptyState icon={Equal} title="The values are the same" actions={showLines}>
           Only formatting, comments or the order of keys changed.

@@ -1,7 +1,7 @@
 import type { TreeRow, TreeValue } from "../../engine";
 
 /** Of two strings that begin alike, this much is kept ahead of where they part. */
-const CONTEXT = 16;
+const CONTEXT = 8;
 const MAX_QUOTED = 400;
 
 /** A scalar on one line, from `skipped` characters in. */

@@ -5,7 +5,7 @@ export function useViewCommands(element: () => Element | null, commands: Command
   useCommands(
     commands.map((command) => ({
       ...command,
-      group: "Tree",
+      group: "Review",
       get disabled() {
         return command.disabled || Boolean(element()?.closest("[data-behind]"));
       },

@@ -142,3 +142,17 @@ fn json_accept() {
     });
     assert_eq!(score("json-accept", results.collect()), [""; 0].map(PathBuf::from));
 }
+
+#[test]
+#[ignore = "needs BELAY_CORPUS"]
+fn yaml() {
+    let cases = fs::read_dir(suite("yaml")).unwrap().map(|entry| entry.unwrap().path());
+    let results = cases.filter(|path| path.is_dir()).map(|case| {
+        let [yaml, json] = ["in.yaml", "in.json"].map(|name| fs::read(case.join(name)).unwrap());
+        let documents = serde_json::Deserializer::from_slice(&json).into_iter::<Value>();
+        let expected: Value = documents.map(Result::unwrap).collect();
+        let read = printed("a.yaml", yaml);
+        (case, read["documents"] == expected && problems(&read).is_empty())
+    });
+    assert_eq!(score("yaml", results.collect()), [""; 0].map(PathBuf::from));
+}
