@@ -100,6 +100,7 @@ test("a table", async (t) => {
 test("a log", async (t) => {
   const { app, show, at, begins, scrollBy, atTop, texts } = await browse(t, {
     "server.log.1": sample("server.txt").replace("ready", "\x1b[32mready\x1b[0m"),
+    "nohup.out": "\x1b[31mfailed\x1b[0m\n",
     "node_modules/busy.log": repeat(5_000, (n) => `INFO request ${n}\n`),
   });
   const busy = at("node_modules/busy.log");
@@ -121,6 +122,12 @@ test("a log", async (t) => {
     await app.click("Error", VIEW);
     await app.seesNo("ready", VIEW);
     assert.equal((await texts(`${VIEW} [role=option]`)).length, 3);
+  });
+
+  await t.test("may be any text that a program wrote", async () => {
+    await show("nohup.out");
+    await app.click("Log", "[aria-label=View]");
+    await begins("[role=option] [style*=del]", ["failed"]);
   });
 
   await t.test("is followed, though unprotected, until the reader scrolls away", async () => {
@@ -159,11 +166,13 @@ test("a log", async (t) => {
 
 test("every line of millions can be reached", async (t) => {
   const { app, show, scrollBy, atTop } = await browse(t, {
-    "node_modules/huge.txt": `first\n${"\n".repeat(1_999_998)}needle\n${"\n".repeat(999_999)}last\n`,
+    "node_modules/huge.log": `first\n${"\n".repeat(1_999_998)}needle\n${"\n".repeat(999_999)}last\n`,
   });
   await show("node_modules");
-  await show("huge.txt");
-  await app.sees(/first[^]*3,000,000 lines/, VIEW);
+  await show("huge.log");
+  await app.sees(/last[^]*3,000,000 lines/, VIEW);
+  await app.press("Ctrl+Shift+R", "Home");
+  await app.sees("first", SCROLLER);
 
   await scrollBy(2_000_000);
   await until(async () => Math.abs((await atTop()) - 1_500_000) < 5_000);
@@ -173,7 +182,7 @@ test("every line of millions can be reached", async (t) => {
   await scrollBy(4_000_000);
   await app.sees("last", SCROLLER);
 
-  await app.command("Go to line");
+  await app.press("g");
   await app.type("1234567\n");
   await app.sees("1234567", CURRENT_LINE);
   await app.fill(SEARCH, "needle");

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import { setUp, until } from "./harness/index.js";
@@ -26,9 +24,7 @@ async function browse(t, files) {
   return {
     app,
     page,
-    texts,
     write: (name, content) => fs.writeFileSync(path.join(cwd, name), content),
-    append: (name, content) => fs.appendFileSync(path.join(cwd, name), content),
     show: (name) => app.click(name, "[role=tree][aria-label='All files']"),
     /** Waits until the first matches have these texts. */
     begins: (css, expected) =>
@@ -42,8 +38,6 @@ async function browse(t, files) {
       }, SCROLLER),
   };
 }
-
-const column = (number) => `[role=gridcell][aria-colindex="${number}"]`;
 
 test("a document", async (t) => {
   const long = repeat(600, (n) => `## Part ${n}\n\nText of part ${n}.\n\n`);
@@ -99,60 +93,6 @@ test("a document", async (t) => {
   });
 });
 
-test("a table", async (t) => {
-  const { app, show, append, begins, scrollTo, atTop, texts } = await browse(t, {
-    "prices.csv": sample("prices.csv"),
-    "big.csv": `id,name\n${repeat(40_000, (n) => `${n},item ${n}\n`)}`,
-    "latin.csv": Buffer.from("name,n\nCafé,1\n", "latin1"),
-  });
-
-  await t.test("sorts by value, filters, and keeps both through an update", async () => {
-    await show("prices.csv");
-    await app.sees("Spring price list", VIEW);
-    await (await app.find("[role=columnheader][title*=price]")).click();
-    await begins(column(4), ["0,00", "7,90", "14,50"]);
-    await (await app.find(column(2))).click();
-    await app.screenshots("preview-table");
-    await app.fill(SEARCH, "TEA");
-    await begins(column(2), ["Tea strainer", "Tea whisk"]);
-    append("prices.csv", "0099;Tea scoop;EUR;9,00;4;2026-03-02;\n");
-    await begins(column(2), ["Tea strainer", "Tea scoop", "Tea whisk"]);
-  });
-
-  await t.test("works from the keyboard", async () => {
-    await app.press("ArrowDown", "Home", "ArrowLeft");
-    await begins("output", ["0018"]);
-    await app.press("Enter");
-    await begins(column(1), ["0012", "0018", "0099"]);
-    await app.press("Ctrl+c");
-    await app.press("/", "Ctrl+v");
-    await app.sees("1 of 9 rows", VIEW);
-  });
-
-  await t.test("draws only the rows in sight, and keeps its place", async () => {
-    await show("big.csv");
-    await app.sees("40,000 rows", VIEW);
-    await scrollTo(28 * 30_000);
-    await app.sees("item 30001", VIEW);
-    assert.ok((await texts(`${VIEW} [role=row]`)).length < 100);
-    append("big.csv", "40001,late\n");
-    await app.sees("40,001 rows", VIEW);
-    assert.match(await atTop(), /30001$/);
-  });
-
-  await t.test("offers encodings when its bytes do not decode", async () => {
-    await show("latin.csv");
-    await app.sees("Line 2 has bytes that are not UTF-8", VIEW);
-    await app.click("Encoding", VIEW);
-    await app.screenshot("preview-encoding");
-    await app.click("Western");
-    await begins(column(1), ["Café"]);
-    await app.seesNo("not UTF-8");
-    await app.click("Text");
-    await app.sees("Café,1", "[aria-label='Whole file']");
-  });
-});
-
 test("a tree", async (t) => {
   const json = sample("currencies.txt");
   const { app, show, write, begins } = await browse(t, { "currencies.json": json, "broken.json": "not JSON at all\n" });
@@ -192,46 +132,6 @@ test("a tree", async (t) => {
   });
 });
 
-test("a log", async (t) => {
-  const { app, show, append, begins, scrollTo, atTop, texts } = await browse(t, {
-    "server.log.1": sample("server.txt").replace("ready", "\x1b[32mready\x1b[0m"),
-    "busy.log": repeat(60_000, (n) => `INFO request ${n}\n`),
-  });
-
-  await t.test("is searched, and filtered by level with its stack traces", async () => {
-    await show("server.log.1");
-    await begins("[role=listitem] [style*=add]", ["ready"]);
-    await app.fill(SEARCH, "quote");
-    await app.sees("1 of 4", VIEW);
-    await app.press("Enter");
-    await app.sees("2 of 4", VIEW);
-    await app.screenshots("preview-log");
-    await app.press("Shift+Enter", "Shift+Enter");
-    await app.sees("4 of 4", VIEW);
-    await app.click("Error", VIEW);
-    await app.seesNo("ready", VIEW);
-    assert.equal((await texts(`${VIEW} [role=listitem]`)).length, 3);
-  });
-
-  await t.test("follows its end until the reader scrolls away", async () => {
-    await show("busy.log");
-    await app.sees(/request 60000[^]*Showing the last 50,000 lines/, VIEW);
-    append(
-      "busy.log",
-      repeat(100, (n) => `WARN late ${n}\n`),
-    );
-    await app.sees("late 100", VIEW);
-    await scrollTo(20 * 1000);
-    await app.sees(/request 11101[^]*Follow/, VIEW);
-    const before = await atTop();
-    append("busy.log", Buffer.from("ERROR last \xff\n", "latin1"));
-    await app.sees("not UTF-8", VIEW);
-    assert.equal(await atTop(), before);
-    await app.click("Follow", VIEW);
-    await app.sees("ERROR last", VIEW);
-  });
-});
-
 test("a patch is shown file by file", async (t) => {
   const { app, show, begins } = await browse(t, { "rounding.patch": sample("rounding.patch") });
   await show("rounding.patch");
@@ -242,40 +142,4 @@ test("a patch is shown file by file", async (t) => {
   await app.click("shop/money.py", VIEW);
   await app.seesNo("quantize", VIEW);
   await app.sees("MINOR_UNITS = ", VIEW);
-});
-
-test("hostile files stay text, and fetch nothing", async (t) => {
-  const requests = [];
-  const server = http.createServer((request, response) => response.end(String(requests.push(request.url))));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close());
-  const url = `http://127.0.0.1:${server.address().port}/`;
-  const markup = `<img src=${url} onerror=window.ran=1>`;
-  const { app, show, page } = await browse(t, {
-    "a.md": `# Title\n\n${markup} ![remote](${url}) [run](javascript:window.ran=1) [file](b.csv)\n
-<script>window.ran=1</script><iframe src=${url}></iframe><meta http-equiv=refresh content="0;${url}">\n
-<div id=root style="position:fixed;inset:0;background:url(${url})">cover</div>\n\n\`${markup}\`\n`,
-    "b.csv": `${markup},n\n${markup},\u202e1\n`,
-    "c.json": JSON.stringify({ [markup]: markup }),
-    "d.log": `ERROR \x1b]8;;${url}\x07${markup}\x1b]8;;\x07\n`,
-    "e.patch": `--- a/x\n+++ b/${markup}\n@@ -0,0 +1 @@\n+${markup}\n`,
-  });
-  const home = await page(() => location.href);
-
-  for (const [name, kind] of Object.entries({
-    "a.md": "markdown",
-    "b.csv": "table",
-    "c.json": "tree",
-    "d.log": "log",
-    "e.patch": "patch",
-  })) {
-    await show(name);
-    await app.sees(markup, `[data-preview=${kind}]`);
-    const live = ":is(img, script, iframe, meta, [href], [src], [onerror], #root, [style*=fixed])";
-    assert.equal(await page((css) => document.querySelectorAll(css).length, `${VIEW} ${live}`), 0, name);
-    if (kind === "table") await app.sees("‹U+202E›1", VIEW);
-    if (kind === "markdown") await page(() => document.querySelectorAll("article *").forEach((part) => part.click?.()));
-  }
-  assert.deepEqual(await page(() => [location.href, "ran" in window]), [home, false]);
-  assert.deepEqual(requests, []);
 });

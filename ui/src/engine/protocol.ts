@@ -492,9 +492,9 @@ text: string, level: LogLevel | null, colors?: Array<ColorSpan>, };
 
 export type LogPreview = { lines: Array<LogLine>, 
 /**
- * The number of the first line given; unknown at the end of a huge file.
+ * Always 1.
  */
-first_line: number | null, };
+first_line: number, };
 
 export type MarkdownPreview = { 
 /**
@@ -698,7 +698,7 @@ provisional: boolean,
  */
 work: PageWork | null, size: number, form: PageForm, change: ChangedRows | null, origin: PageOrigin, problems: Array<PreviewProblem>, };
 
-export type PageForm = { "kind": "lines", is_log: boolean, levels: Array<LevelCount>, } | { "kind": "table" } & PagedTable | { "kind": "binary" };
+export type PageForm = { "kind": "lines", levels: Array<LevelCount>, } | { "kind": "table" } & PagedTable | { "kind": "binary" };
 
 export type PageOrigin = "disk" | "store" | "gone";
 
@@ -798,7 +798,7 @@ limit: number | null, encoding: string | null, delimiter?: string,
  */
 header?: boolean, 
 /**
- * A long log gives its end, and a tree's documents come as strings of JSON, because JavaScript would round
+ * A tree's documents come as strings of JSON, because JavaScript would round
  * their numbers and reorder their keys.
  */
 for_window: boolean, };

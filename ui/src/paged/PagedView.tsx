@@ -1,13 +1,14 @@
-import { useEffect, useMemo, useState, type KeyboardEvent, type ReactElement } from "react";
+import { useEffect, useEffectEvent, useMemo, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { toEngineError, type Page } from "../engine";
 import { FilePreview, previewLabel } from "../preview";
 import { Frame } from "../preview/parts/Frame";
 import { patternOf } from "../preview/parts/Marked";
 import parts from "../preview/parts/parts.module.css";
+import { Reading } from "../preview/parts/Reading";
 import { Problems } from "../preview/Problems";
 import type { ViewProps } from "../preview/props";
-import { Button, ErrorState, Notice, Spinner, useCommands } from "../shared";
+import { Button, ErrorState, Notice, useCommands } from "../shared";
 import { keyName } from "../shared/commands";
 import { actionsOf } from "./actions";
 import { nextSort } from "./columns";
@@ -44,9 +45,7 @@ export function PagedView(props: ViewProps): ReactElement {
           actions={<Button onClick={() => onShowText()}>Show as text</Button>}
         />
       ) : (
-        <div className={styles.loading}>
-          <Spinner /> Reading the file…
-        </div>
+        <Reading />
       )}
     </div>
   );
@@ -76,19 +75,28 @@ function Opened({
     read: onReading,
   });
   useCommands(actions);
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLInputElement) return;
-    const keys = `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
+  const onKey = useEffectEvent((event: KeyboardEvent): void => {
+    const { target, currentTarget: pane } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || (target !== pane && target !== reader.viewport.element))
+      return;
+    const keys = `${event.shiftKey && event.key !== "/" ? "Shift+" : ""}${keyName(event)}`;
     const action = actions.find((each) => each.keys === keys && !each.disabled);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
     action.run();
-  };
+  });
+  // The review keeps the focus between files, and these keys should work from there too.
+  useEffect(() => {
+    const pane = reader.viewport.element?.closest<HTMLElement>("[aria-label=Review]");
+    const listener = (event: KeyboardEvent): void => onKey(event);
+    pane?.addEventListener("keydown", listener);
+    return () => pane?.removeEventListener("keydown", listener);
+  }, [reader]);
 
   // Notices go below, so that one which comes and goes during a write moves nothing that is being read.
   return (
-    <div className={styles.paged} data-preview={reader.isTable ? "table" : "log"} onKeyDown={onKeyDown}>
+    <div className={styles.paged} data-preview={reader.isTable ? "table" : "log"}>
       <Frame
         search={{
           label: `${query.only_matches ? "Filter" : "Search"} ${reader.isTable ? "rows" : "lines"}`,
@@ -127,7 +135,7 @@ function Opened({
         )}
         {restarted && (
           <Notice actions={<Button onClick={() => reader.store.setState({ restarted: false })}>Dismiss</Button>}>
-            The log was truncated or rotated. These are its new lines.
+            The file was truncated or rotated. These are its new lines.
           </Notice>
         )}
       </div>

@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import { call } from "../engine";
+import { call, toEngineError } from "../engine";
 import type { CompareOptions, Page, PageRow, PageWanted, RowGoal, RowQuery, Versions } from "../engine";
 import { Viewport, type Align } from "./Viewport";
 
@@ -184,7 +184,7 @@ export class Reader {
   }
 
   private grows({ form }: Page): boolean {
-    return form.kind === "lines" && form.is_log && !this.versions.scope;
+    return form.kind === "lines" && !this.versions.scope;
   }
 
   private async read(part: Omit<PageWanted, "query" | "halted">): Promise<Page | null> {
@@ -215,7 +215,8 @@ export class Reader {
   private wait(): void {
     const { page, halted, error } = this.state;
     const busy = Boolean(page?.work) && !halted && error === undefined;
-    if (!busy && this.versions.scope) return;
+    const mayPass = error === undefined || ["stale", "not-found"].includes(toEngineError(error).code);
+    if (!mayPass || (!busy && this.versions.scope)) return;
     this.timer = setTimeout(() => (this.viewport.isHidden ? this.wait() : this.ask()), busy ? BUSY_MS : WATCH_MS);
   }
 

@@ -1,19 +1,17 @@
 import { File, FileQuestion } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
 import { toEngineError, type Preview } from "../engine";
-import { Button, EmptyState, ErrorState, Notice, count } from "../shared";
+import { Button, EmptyState, ErrorState, Notice } from "../shared";
 import { BinaryView } from "./binary/BinaryView";
 import styles from "./FilePreview.module.css";
 import { PageFrame, SANDBOXED } from "./html/PageFrame";
 import { ImageView } from "./image/ImageView";
-import { LogView } from "./log/LogView";
 import { MarkdownView } from "./markdown/MarkdownView";
 import parts from "./parts/parts.module.css";
 import { Reading } from "./parts/Reading";
 import { PatchView } from "./patch/PatchView";
 import { Problems } from "./Problems";
 import type { ViewProps } from "./props";
-import { TableView } from "./table/TableView";
 import { TreeView } from "./tree/TreeView";
 import { hasContent, usePreview } from "./usePreview";
 
@@ -82,12 +80,8 @@ function View({ preview, view }: { preview: Preview; view: ViewProps }): ReactNo
   switch (preview.kind) {
     case "markdown":
       return <MarkdownView page={preview} view={view} />;
-    case "table":
-      return <TableView table={preview} />;
     case "tree":
       return <TreeView documents={preview.documents} />;
-    case "log":
-      return <LogView log={preview} />;
     case "patch":
       return <PatchView files={preview.files} />;
     case "image":
@@ -101,6 +95,9 @@ function View({ preview, view }: { preview: Preview; view: ViewProps }): ReactNo
       );
     case "binary":
       return <BinaryView file={preview} />;
+    // These are paged.
+    case "table":
+    case "log":
     case "text":
       return null;
   }
@@ -121,10 +118,6 @@ function Nothing({ preview, actions }: { preview: Preview; actions: ReactNode })
 
 function truncation(preview: Preview): string {
   switch (preview.kind) {
-    case "table":
-      return `Showing the first ${count(preview.rows.length, "row")}. Sort and filter cover only these.`;
-    case "log":
-      return `Showing the last ${count(preview.lines.length, "line")}. Search and levels cover only these.`;
     case "tree":
       return "Showing the start of a long file. Search covers only this part.";
     default:

@@ -39,17 +39,15 @@ export function hasContent(preview: Preview): boolean {
     case "markdown":
     case "html":
       return preview.html.trim() !== "";
-    case "table":
-      return preview.header !== null || preview.rows.length > 0;
     case "tree":
       return preview.documents.length > 0;
-    case "log":
-      return preview.lines.length > 0;
     case "patch":
       return preview.files.length > 0;
     case "image":
     case "binary":
       return preview.size > 0;
+    case "table":
+    case "log":
     case "text":
       return false;
   }

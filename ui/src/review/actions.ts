@@ -68,7 +68,7 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
   const hunk = file?.diff?.hunks.find(({ id }) => id === cursor?.hunk);
   const chooseLines = (): void => {
     if (!hunk || !file?.diff || chosen) return model.choose(null);
-    const { kind, current } = viewsOf(file.diff, views, file.asText);
+    const { kind, current } = viewsOf(file.diff, views, file);
     if (current !== "unified" && current !== "split") model.setView(kind, "unified");
     model.expand();
     model.go(cursor);
@@ -139,7 +139,7 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
   const { state } = model;
   const { file } = state;
   const changeView = (step: 1 | -1): void => {
-    const views = file?.diff && viewsOf(file.diff, state.views, file.asText);
+    const views = file?.diff && viewsOf(file.diff, state.views, file);
     if (views) model.setView(views.kind, stepView(views, step));
   };
   const comment = (): void => {

@@ -7,10 +7,9 @@ use crate::excerpt::Excerpt;
 const HEAD_BYTES: usize = 512;
 
 pub(crate) fn read(file: &Excerpt) -> PreviewContent {
-    let start: &[u8] = if file.cut_start { &[] } else { &file.bytes };
     PreviewContent::Binary(BinaryPreview {
         size: file.size,
-        media_type: infer::get(start).map(|kind| kind.mime_type().into()),
-        head: start.iter().take(HEAD_BYTES).map(|byte| format!("{byte:02x}")).collect(),
+        media_type: infer::get(&file.bytes).map(|kind| kind.mime_type().into()),
+        head: file.bytes.iter().take(HEAD_BYTES).map(|byte| format!("{byte:02x}")).collect(),
     })
 }

@@ -20,8 +20,6 @@ pub struct Format {
     pub(crate) max_bytes: u64,
     /// Even many NULs do not make the file binary.
     pub(crate) may_hold_nul: bool,
-    /// The window wants the end of a long file.
-    pub(crate) grows_at_end: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +35,6 @@ pub(crate) const TEXT: Format = Format {
     compare: None,
     max_bytes: 64 * MIB,
     may_hold_nul: false,
-    grows_at_end: false,
 };
 
 pub const FORMATS: &[Format] = &[
@@ -54,6 +51,10 @@ pub const FORMATS: &[Format] = &[
     svg::FORMAT,
     html::FORMAT,
 ];
+
+pub fn is_log(path: &[u8]) -> bool {
+    of(path).label == log::FORMAT.label
+}
 
 pub fn of(path: &[u8]) -> &'static Format {
     let path = String::from_utf8_lossy(path).to_ascii_lowercase();

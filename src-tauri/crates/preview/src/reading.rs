@@ -9,8 +9,6 @@ const MAX_PROBLEMS: usize = 20;
 
 pub(crate) struct Input<'a> {
     pub text: &'a str,
-    /// The file has more before this text, which starts on a new line.
-    pub cut_start: bool,
     /// The file has more after this text, which may stop anywhere.
     pub cut_end: bool,
     pub limit: usize,

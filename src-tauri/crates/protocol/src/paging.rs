@@ -120,7 +120,7 @@ crate::wire_types! {
 
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum PageForm {
-        Lines { is_log: bool, levels: Vec<LevelCount> },
+        Lines { levels: Vec<LevelCount> },
         Table(PagedTable),
         Binary,
     }

@@ -50,7 +50,7 @@ crate::wire_types! {
         #[serde(default)]
         #[ts(optional)]
         pub header: Option<bool>,
-        /// A long log gives its end, and a tree's documents come as strings of JSON, because JavaScript would round
+        /// A tree's documents come as strings of JSON, because JavaScript would round
         /// their numbers and reorder their keys.
         pub for_window: bool,
     }
@@ -107,8 +107,8 @@ crate::wire_types! {
 
     pub struct LogPreview {
         pub lines: Vec<LogLine>,
-        /// The number of the first line given; unknown at the end of a huge file.
-        pub first_line: Option<usize>,
+        /// Always 1.
+        pub first_line: usize,
     }
 
     pub struct LogLine {

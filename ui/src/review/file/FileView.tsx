@@ -19,7 +19,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
   const change = useReview(({ byPath }) => byPath.get(path));
   const decidable = change !== undefined && !model.scope;
   const chosen = useReview((state) => state.views);
-  const views = diff && viewsOf(diff, chosen, file.asText);
+  const views = diff && viewsOf(diff, chosen, file);
   const collapsed = diff && !file.expanded && generatedKind(diff);
   const formed = views?.current === "natural" || views?.current === "structure";
 

@@ -12,6 +12,8 @@ import type { ViewProps } from "../../preview/props";
 export interface Form {
   label: string;
   View: ComponentType<ViewProps>;
+  /** The file may well be something else, so it does not open in this form. */
+  isGuess?: boolean;
 }
 
 export interface Forms {
@@ -30,6 +32,7 @@ const COMPARED: Record<string, Form> = {
   Page: { label: "Compare", View: HtmlChanges },
 };
 const PAGED = ["Table", "Log"];
+const OUTPUT = /\.(txt|out|err)$/i;
 const FILES = ["text", "binary", "large"];
 
 export function formsOf({ path, old, new: now, hunks }: FileDiff): Forms {
@@ -37,7 +40,8 @@ export function formsOf({ path, old, new: now, hunks }: FileDiff): Forms {
   const label = previewLabel(path);
   if (path.endsWith("/") || ![...FILES, "uncaptured"].includes(shown.type)) return {};
   if (label === null) {
-    if (shown.type === "text") return {};
+    if (shown.type === "text")
+      return OUTPUT.test(path) ? { natural: { label: "Log", View: PagedView, isGuess: true } } : {};
     return {
       natural: shown.type === "binary" ? { label: "Bytes", View: FilePreview } : { label: "Text", View: PagedView },
     };

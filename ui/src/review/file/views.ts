@@ -1,4 +1,5 @@
 import type { FileDiff } from "../../engine";
+import type { OpenFile } from "../state/model";
 import { formsOf } from "./forms";
 
 export type View = "structure" | "natural" | "unified" | "split" | "text";
@@ -10,9 +11,14 @@ export interface Views {
   current: View;
 }
 
-export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = false): Views {
+export function viewsOf(
+  diff: FileDiff,
+  chosen: Record<string, View>,
+  { asText, wasUnchanged }: Pick<OpenFile, "asText" | "wasUnchanged">,
+): Views {
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
-  const { natural, structure } = formsOf(diff);
+  const { natural: offered, structure } = formsOf(diff);
+  const natural = offered?.isGuess ? undefined : offered;
   const changed = diff.hunks.length > 0;
   const options: Views["options"] = [];
   if (structure) options.push({ value: "structure", label: structure.label });
@@ -22,6 +28,7 @@ export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = f
     options.push({ value: "split", label: "Split" });
   }
   if (shown.type === "text" || options.length === 0) options.push({ value: "text", label: changed ? "File" : "Text" });
+  if (offered?.isGuess) options.push({ value: "natural", label: offered.label });
 
   // A deleted file in its natural form would look as if it were still there.
   const deleted = changed && diff.new.type === "absent";
@@ -29,7 +36,12 @@ export function viewsOf(diff: FileDiff, chosen: Record<string, View>, asText = f
     ? "deleted"
     : `${natural?.label ?? "code"}${structure ? " compared" : changed ? "" : " unchanged"}`;
   const fallback = changed ? "unified" : "text";
-  const wanted = asText ? fallback : (chosen[kind] ?? (deleted ? "unified" : structure ? "structure" : "natural"));
+  const usual = deleted ? "unified" : structure ? "structure" : natural ? "natural" : fallback;
+  const stays =
+    wasUnchanged &&
+    !deleted &&
+    (chosen[`${natural?.label ?? "code"} unchanged`] ?? (natural && "natural")) === "natural";
+  const wanted = asText ? fallback : stays ? "natural" : (chosen[kind] ?? usual);
   return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };
 }
 

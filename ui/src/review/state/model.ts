@@ -49,6 +49,8 @@ export interface OpenFile {
   asText?: boolean;
   /** Why, unless the reader asked for it. */
   unparsed?: string;
+  /** It has been open since before it changed, and so stays in the natural form that it was being read in. */
+  wasUnchanged?: boolean;
   /** The reader has asked for the changes of a lock file or a generated one. */
   expanded?: boolean;
 }
@@ -284,7 +286,7 @@ export class ReviewModel {
     this.places.clear();
     this.store.setState(({ views, file }) => ({
       views: { ...views, [kind]: view },
-      file: file && { ...file, asText: false, unparsed: undefined },
+      file: file && { ...file, asText: false, unparsed: undefined, wasUnchanged: false },
     }));
   }
 
@@ -363,11 +365,12 @@ export class ReviewModel {
     const stays = result.hunks.some(({ id }) => id === cursor.hunk);
     const hunk = stays ? cursor.hunk : nearest(result.hunks, lost, pending);
     const news = file.diff !== null && !this.ownDoing && bringsNews(file.diff, result);
+    const wasUnchanged = result.hunks.length > 0 && (file.wasUnchanged || file.diff?.hunks.length === 0);
     if (hunk !== cursor.hunk) this.settle();
     this.store.setState({
       cursor: { path, hunk },
       chosen: this.chosenIn(hunk),
-      file: { ...file, diff: result, error: null, updates: file.updates + Number(news) },
+      file: { ...file, diff: result, error: null, updates: file.updates + Number(news), wasUnchanged },
     });
   }
 

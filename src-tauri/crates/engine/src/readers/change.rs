@@ -2,8 +2,8 @@
 
 use std::io::{BufRead, BufReader, Cursor};
 
-use belay_preview::Source;
 use belay_preview::paged::Change;
+use belay_preview::{Source, formats};
 use belay_protocol::compare::{Age, Versions};
 use belay_review::Entry;
 
@@ -18,9 +18,11 @@ pub fn first(
 ) -> Result<Option<Change>> {
     let (old_size, new_size) = match entries {
         (Entry::File(old), Entry::File(new)) if old.content != new.content => (old.size, new.size),
-        // With no copy to compare, growth is taken for an append.
+        // With no copy to compare, a log's growth is taken for an append.
         (old, new) => {
-            let grown = size(old).zip(size(new)).filter(|(old, new)| old < new);
+            let grown = size(old)
+                .zip(size(new))
+                .filter(|(old, new)| old < new && formats::is_log(&versions.path.0));
             return Ok(grown.map(|(from, to)| Change {
                 from,
                 appended: true,

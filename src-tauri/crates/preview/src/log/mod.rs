@@ -14,17 +14,13 @@ pub(crate) const FORMAT: Format = Format {
     label: Some("Log"),
     extensions: &["log"],
     read: Read::Text(read),
-    grows_at_end: true,
     // Truncating a log under its writer leaves a run of them.
     may_hold_nul: true,
     ..TEXT
 };
 
 fn read(input: &Input, report: &mut Report) -> PreviewContent {
-    let text = input.whole_lines();
-    let skipped =
-        if input.for_window { lines(text).count().saturating_sub(input.limit) } else { 0 };
-    let mut remaining = lines(text).skip(skipped);
+    let mut remaining = lines(input.whole_lines());
     let mut painter = Painter::default();
     let lines = remaining.by_ref().take(input.limit).map(|line| {
         let (text, colors) = painter.paint(line);
@@ -35,6 +31,6 @@ fn read(input: &Input, report: &mut Report) -> PreviewContent {
         }
     });
     let lines = lines.collect();
-    report.truncated |= skipped > 0 || remaining.next().is_some();
-    PreviewContent::Log(LogPreview { lines, first_line: (!input.cut_start).then_some(skipped + 1) })
+    report.truncated |= remaining.next().is_some();
+    PreviewContent::Log(LogPreview { lines, first_line: 1 })
 }

@@ -82,9 +82,7 @@ impl Reader {
     fn form(&self) -> PageForm {
         match &self.shape {
             Shape::Binary => PageForm::Binary,
-            &Shape::Lines { is_log, .. } => {
-                PageForm::Lines { is_log, levels: self.levels.counts() }
-            }
+            Shape::Lines { .. } => PageForm::Lines { levels: self.levels.counts() },
             Shape::Table(table) => {
                 let mut table = PagedTable { unsortable: self.unsortable(), ..table.describe() };
                 if let Some(order) = &self.sift.order

@@ -46,8 +46,7 @@ impl Shape {
             // A run of NULs is the hole that truncating a log under its writer leaves. UTF-16 has them one by one.
             let start = &text[..text.floor_char_boundary(256)];
             let lacks_mark = start.split('\0').filter(|between| between.len() == 1).count() > 4;
-            let lines =
-                Self::Lines { is_log: format.label == crate::log::FORMAT.label, lacks_mark };
+            let lines = Self::Lines { is_log: formats::is_log(name), lacks_mark };
             return Ok((lines, Index::new(content.start, 0, None)));
         }
 

@@ -1,12 +1,11 @@
 //! What all formats share: names, decoding, size and broken input.
 
 use std::collections::BTreeMap;
-use std::io::{Seek, Write};
 use std::path::Path;
 
 use belay_preview::formats::{self, FORMATS};
 use belay_preview::{Source, preview_unguarded};
-use belay_protocol::preview::{Preview, PreviewContent, PreviewOptions};
+use belay_protocol::preview::{Preview, PreviewOptions};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -96,19 +95,6 @@ fn a_huge_file_gives_its_head_with_no_problem_at_the_cut() {
         let head = printed(name, start.to_owned() + &piece.repeat((9 << 20) / piece.len()));
         assert_eq!((&head["truncated"], &head["problems"]), (&json!(true), &json!([])), "{name}");
     }
-}
-
-#[test]
-fn the_window_gets_the_end_of_a_huge_log() {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(&utf16(&format!("{}\n", "é".repeat(999)).repeat(4500))).unwrap();
-    file.write_all(&utf16("last\n")[2..]).unwrap();
-    file.rewind().unwrap();
-    let options = PreviewOptions { for_window: true, ..limit(2) };
-    let preview = preview_unguarded(b"a.log", Source::File(file), &options).unwrap();
-    let PreviewContent::Log(log) = preview.content else { panic!("not a log") };
-    assert_eq!((log.lines[1].text.as_str(), log.first_line), ("last", None));
-    assert!(preview.truncated && preview.problems.is_empty());
 }
 
 const PIECES: &[&str] = &[

@@ -68,10 +68,11 @@ fn escape_codes_become_colours_or_go() {
 }
 
 #[test]
-fn the_command_line_gets_the_head_and_the_window_the_end() {
-    let text = "one\r\ntwo\r\nthree\r\n";
-    assert_eq!(printed_with("a.log", text, &limit(1))["lines"][0]["text"], "one");
-    let end = printed_with("a.log", text, &PreviewOptions { for_window: true, ..limit(1) });
-    assert_eq!((&end["lines"][0]["text"], &end["first_line"]), (&json!("three"), &json!(3)));
-    assert_eq!(end["truncated"], true);
+fn a_limit_gives_the_first_lines() {
+    let log = printed_with("a.log", "one\r\ntwo\rthree\n", &limit(2));
+    assert_eq!(
+        log["lines"],
+        json!([{"text": "one", "level": null}, {"text": "two", "level": null}])
+    );
+    assert_eq!(log["truncated"], true);
 }
