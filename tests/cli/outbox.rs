@@ -1,6 +1,7 @@
 //! The queue, comments and notes, driven as the window drives them.
 
 use std::fs;
+use std::io::Write;
 use std::process::Stdio;
 
 use belay_protocol::outbox::OutboxChange::*;
@@ -9,14 +10,14 @@ use belay_protocol::{Client, Connection, ErrorCode, Home, OsText};
 
 use crate::harness::*;
 
-/// Shows and records all that it is sent, and reports whichever status is written to `../status`.
+/// Records all that it is sent, starts work at an Enter, and reports whichever status is written to `../status`.
 const AGENT: &str = r#"stty raw -echo; printf '\033[?2004h'; : > ../received
-    report() { while :; do
-        if [ -s ../status ]; then printf '\033]7501;state=%s\033\\' "$(cat ../status)"; rm ../status; fi
-        sleep 0.02
-    done; }
-    report &
-    while head -c 1 > ../byte; do cat ../byte >> ../received; tr -c 'a-z' . < ../byte; [ ! -e ../trap ] || . ../trap; done"#;
+    say() { printf '\033]7501;state=%s\033\\' "$1"; }
+    while sleep 0.05; do [ -s ../status ] && state=$(cat ../status) && rm ../status && say "$state"; done &
+    while keys=$(command -p dd bs=65536 count=1 2> /dev/null; echo .); [ "$keys" != . ]; do
+        case $keys in *"$(printf '\r')".) say working;; *) [ ! -e ../ask ] || { rm ../ask; say blocked; };; esac
+        printf %s "${keys%.}" >> ../received; printf +
+    done"#;
 
 struct Desk {
     machine: Machine,
@@ -94,9 +95,13 @@ impl Desk {
         })
     }
 
-    fn types(&self, keys: &str) {
+    fn presses(&self, keys: &str) {
         let (_, mut connection) = self.client().attach(self.terminal.clone()).unwrap();
-        std::io::Write::write_all(&mut connection.writer, keys.as_bytes()).unwrap();
+        connection.writer.write_all(keys.as_bytes()).unwrap();
+    }
+
+    fn types(&self, keys: &str) {
+        self.presses(keys);
         self.received_up_to(keys);
     }
 
@@ -124,7 +129,6 @@ fn queued_messages_wait_out_a_question_and_go_one_a_turn_as_last_edited() {
 
     desk.change(Edit { id: ids[0], text: "1st".into() });
     desk.wait_for_queue(&[QueueState::Waiting]);
-    desk.agent_is("working");
     assert_eq!(desk.received_up_to("\r"), "y<1st>\r");
     assert_eq!(desk.try_change(Pause { id: ids[0] }).unwrap_err().code, ErrorCode::Stale);
     desk.machine.write("../status", "idle");
@@ -136,7 +140,7 @@ fn queued_messages_wait_out_a_question_and_go_one_a_turn_as_last_edited() {
 #[test]
 fn a_question_that_comes_up_after_the_paste_gets_no_enter() {
     let desk = Desk::with_agent("idle");
-    desk.machine.write("../trap", r"rm ../trap; printf '\033]7501;state=blocked\033\\'");
+    desk.machine.write("../ask", "");
     let mut send = desk.machine.command(&["send", "go"]).stdout(Stdio::null()).spawn().unwrap();
     desk.wait_for_activity("needs-you");
     desk.received_up_to("<go>");
@@ -152,7 +156,7 @@ fn a_question_that_comes_up_after_the_paste_gets_no_enter() {
 #[test]
 fn the_enter_is_left_to_the_user_if_a_question_comes_up_or_the_paste_does_not_show() {
     let desk = Desk::with_agent("idle");
-    desk.machine.write("../trap", r"printf '\033]7501;state=blocked\033\\'");
+    desk.machine.write("../ask", "");
     desk.queue("go");
     desk.wait_for_queue(&[QueueState::Pasted]);
     desk.types("z");
@@ -176,8 +180,7 @@ fn a_message_does_not_submit_what_the_user_has_half_typed() {
     desk.types("half");
     desk.queue("go");
     desk.wait_for_queue(&[QueueState::BehindTyping]);
-    let (_, mut connection) = desk.client().attach(desk.terminal.clone()).unwrap();
-    std::io::Write::write_all(&mut connection.writer, b"\x15").unwrap();
+    desk.presses("\x15");
     assert_eq!(desk.received_up_to("\r"), "half\x15<go>\r");
 }
 
@@ -274,6 +277,46 @@ fn comments_and_reverts_go_once_with_the_next_message_and_carry_no_escape_code()
 
     desk.machine.json(&["undo"]);
     assert_eq!(desk.outbox().notes[0].summary, "Undone: Reverted 1 change in a.txt");
+}
+
+#[test]
+fn a_prompt_hook_is_handed_what_is_waiting_once() {
+    let mut desk = Desk::new(&[("a.txt", "one\n")]);
+    desk.comment("a.txt", 1, "one", "Why?");
+    let anchor = CommentAnchor {
+        path: None,
+        line: None,
+        lines: 0,
+        place: Some("your plan".into()),
+        quote: "Drop it".into(),
+    };
+    desk.change(AddComment { anchor, text: "Keep it.".into() });
+    desk.terminal = desk.machine.start(
+        r#"for n in 1 2; do
+            echo '{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"go"}' | belay hook > ../hook$n
+        done; echo done; read line"#,
+    );
+    desk.machine.wait_for_screen("done");
+    let first: serde_json::Value = serde_json::from_str(&desk.machine.read("../hook1")).unwrap();
+    assert_eq!(
+        first["hookSpecificOutput"]["additionalContext"],
+        "My review comments:\n\nOn a.txt, line 1:\n> one\nWhy?\n\nOn your plan:\n> Drop it\nKeep it."
+    );
+    assert!(!desk.machine.read("../hook2").contains("Why?"));
+    let Outbox { comments, hooked, .. } = desk.outbox();
+    assert_eq!((comments, hooked), (vec![], vec![desk.terminal.clone()]));
+}
+
+#[test]
+fn a_command_takes_no_comments_along_and_the_message_behind_it_gets_no_enter() {
+    let desk = Desk::with_agent("working");
+    desk.comment("a.txt", 1, "one", "Why?");
+    ["/model", "go"].iter().for_each(|text| desk.queue(text));
+    desk.machine.write("../status", "idle");
+    assert_eq!(desk.received_up_to("\r"), "</model>\r");
+    desk.machine.write("../status", "idle");
+    desk.wait_for_queue(&[QueueState::Pasted]);
+    assert!(desk.received_up_to("Why?>").starts_with("</model>\r<go\n\nMy review"));
 }
 
 #[test]

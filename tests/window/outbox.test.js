@@ -8,13 +8,14 @@ import { DIALOG, edit, FILE, lines, pressOn, review } from "./harness/review.js"
 const BOX = "[aria-label='Message the agent']";
 const QUEUE = "[aria-label='Queued messages']";
 
-/** Shows and records all that it is sent, and reports whichever status is written to ~/status. */
+/** Records all that it is sent, starts work at an Enter, and reports whichever status is written to ~/status. */
 const AGENT = String.raw`stty raw -echo; : > ~/received; printf '\033[?2004hready\r\n'
-  while :; do
-    if [ -s ~/status ]; then printf '\033]7501;state=%s\033\\' "$(cat ~/status)"; rm ~/status; fi
-    sleep 0.05
-  done &
-  while head -c 1 > ~/byte; do cat ~/byte >> ~/received; tr -c 'a-zA-Z' . < ~/byte; done`;
+  say() { printf '\033]7501;state=%s\033\\' "$1"; }
+  while sleep 0.05; do [ -s ~/status ] && state=$(cat ~/status) && rm ~/status && say "$state"; done &
+  while keys=$(command -p dd bs=65536 count=1 2> /dev/null); [ "$keys" ]; do
+    case $keys in *"$(printf '\r')") say working;; esac
+    printf %s "$keys" >> ~/received; printf +
+  done`;
 
 async function withAgent(t, files, script) {
   const project = await review(t, files, script);
@@ -63,7 +64,6 @@ test("messages queue behind a question, outlive the window and the agent, and go
   assert.equal(received(), "");
   says("idle");
   await until(() => received().endsWith("\r"));
-  await is("working");
   assert.equal(received(), "<Fix @src/money.rs now\nplease do>\r");
 
   await app.belay(["stop"], { cwd });
@@ -102,6 +102,7 @@ test("a comment follows its line, and goes to the agent with what was reverted",
   await app.sees("- line 2 edited", DIALOG);
   await app.screenshots("outbox-waiting");
   await app.press("Escape");
+  await app.seesNo("With your next message");
 
   await app.typeInTerminal("See:");
   await app.press("Ctrl+Shift+K");

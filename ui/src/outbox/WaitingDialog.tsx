@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import type { ReactElement } from "react";
 import { CommentCard } from "../comments/CommentCard";
 import type { SessionId } from "../engine";
-import { Dialog, IconButton } from "../shared";
+import { Button, Dialog, IconButton } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
 import styles from "./Outbox.module.css";
 import { tryChange, useOutbox } from "./store";
@@ -25,7 +25,17 @@ export function WaitingDialog({ session, isHooked }: Props): ReactElement {
     description =
       "Nothing is waiting. Press C in the review to comment on a change. What you revert is noted here too.";
   return (
-    <Dialog title="With your next message" description={description} width={640} onClose={closeModal}>
+    <Dialog
+      title="With your next message"
+      description={description}
+      width={640}
+      actions={
+        <Button size="large" autoFocus onClick={closeModal}>
+          Done
+        </Button>
+      }
+      onClose={closeModal}
+    >
       <div className={styles.waiting}>
         {comments.map((comment) => (
           <CommentCard key={comment.id} session={session} comment={comment} quoted afterEdit={comeBack} />
