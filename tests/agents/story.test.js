@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Sandbox } from "../window/harness/sandbox.js";
 import { until } from "../window/harness/wait.js";
 import { ENTER } from "./harness/keys.js";
 import { assertSettingsUntouched } from "./harness/settings.js";
@@ -22,7 +21,6 @@ const PROMPTS = {
 
 const SCENES = {
   async "the first prompt arrives once its opening screens are answered"(s) {
-    await s.belay("new", ".");
     await s.belay("start", s.product.name, "--prompt", PROMPTS.first);
     await s.welcome();
     s.request = await s.asked(PROMPTS.first);
@@ -95,19 +93,23 @@ const SCENES = {
   },
 
   async "an error from the model leaves the agent idle"(s) {
+    // Some agents try again, so every request is refused.
+    s.model.refusal = "Unwell";
     await s.belay("send", PROMPTS.failing);
-    (await s.asked(PROMPTS.failing)).refuse("The model is out of order");
-    await s.shows(/out of order/);
+    await s.shows(/Unwell/);
     await s.becomes("idle");
+    s.model.refusal = undefined;
   },
 
   async "after the engine restarts, it resumes its conversation under the old scrollback"(s) {
     await s.belay("engine", "stop", "--force");
     assert.equal(await s.activity(), "exited");
     assert.deepEqual(s.processes(), []);
+    const scrollback = await s.screen();
     await s.belay("resume");
+    await s.welcome(s.product.welcome.filter((screen) => screen.everyTime));
     await s.becomes("idle");
-    assert.match(await s.screen(), /out of order/);
+    assert.ok((await s.screen()).includes(scrollback.trim().split("\n").at(-1)), "The old scrollback is gone");
     await s.belay("send", PROMPTS.resumed);
     const request = await s.asked(PROMPTS.resumed);
     assert.ok(request.text.includes(PROMPTS.typed), "The model was not sent the earlier conversation");
@@ -142,16 +144,10 @@ const SCENES = {
 
 for (const product of PRODUCTS) {
   test(`${product.name} ${product.version}`, async (t) => {
-    const sandbox = new Sandbox();
-    t.after(() => sandbox.remove());
-    const s = await stage(t, sandbox, product);
+    const s = await stage(t, product);
     for (const [name, scene] of Object.entries(SCENES)) {
-      try {
-        await scene(s);
-      } catch (cause) {
-        throw new Error(`Not seen: ${name}.\n${await s.describe()}`, { cause });
-      }
-      t.diagnostic(name);
+      s.scene = name;
+      await scene(s);
     }
   });
 }

@@ -11,8 +11,7 @@ import { PRODUCTS } from "./products/index.js";
 for (const product of PRODUCTS) {
   test(`${product.name} shows in the window, and takes Shift+Enter and a pasted image`, async (t) => {
     const app = await setUp(t);
-    const s = await stage(t, app, product);
-    await s.belay("new", ".", "--title", "Fix the greeting");
+    const s = await stage(t, product, app);
     await app.open(s.cwd);
     await s.belay("start", product.name, "--prompt", "Fix the greeting");
     await s.welcome();

@@ -6,8 +6,9 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use belay_protocol::terminals::SavePasted;
 use belay_protocol::{Client, Connection, ErrorCode, Home};
+use serde_json::json;
 
-use crate::harness::{Machine, run};
+use crate::harness::{Machine, run, wait_until};
 
 #[test]
 fn an_agent_gets_the_users_variables_and_none_that_describe_another_terminal() {
@@ -48,4 +49,14 @@ fn a_pasted_image_is_kept_outside_the_workspace_until_its_session_is_deleted() {
 
     machine.belay(&["delete", "-s", &sessions[0]]).ok();
     assert_eq!([first, second].map(|file| file.as_path().exists()), [false, true]);
+}
+
+#[test]
+fn a_launch_that_writes_only_aiders_own_files_leaves_no_turn() {
+    let machine = Machine::with_session(&[]);
+    machine.start(
+        "mkdir .aider.tags.cache.v4; touch .aider.tags.cache.v4/cache.db .aider.chat.history.md .aider.input.history",
+    );
+    wait_until("the exit", || machine.json(&["terminals"])[0]["activity"] == "exited");
+    assert_eq!([machine.json(&["log"]), machine.json(&["changes"])], [json!([]), json!([])]);
 }

@@ -8,6 +8,8 @@ import { until } from "../../window/harness/wait.js";
 export class Model {
   /** Requests of the conversation that the test has not taken yet. */
   waiting = [];
+  /** While it is set, each of them fails with this message. */
+  refusal;
   #replies = 0;
 
   /** `isAside` picks out the requests that an agent makes for itself, such as for a title. */
@@ -16,17 +18,10 @@ export class Model {
       const text = await readText(request).catch(() => "");
       if (request.method !== "POST" || !wire.path.test(request.url)) return response.writeHead(404).end();
       const body = JSON.parse(text || "{}");
-      const call = {
-        text,
-        body,
-        reply: (reply) => this.#stream(response, wire.events(reply, `reply_${++this.#replies}`, body)),
-        refuse: (message) =>
-          response
-            .writeHead(400, { "content-type": "application/json" })
-            .end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", code: 400, message } })),
-      };
-      if (isAside(body)) call.reply({ text: "Greetings" });
-      else this.waiting.push(call);
+      const reply = (answer) => this.#stream(response, wire.events(answer, `reply_${++this.#replies}`, body));
+      if (isAside(body)) reply({ text: "Greetings" });
+      else if (this.refusal) this.#refuse(response);
+      else this.waiting.push({ text, reply });
     });
   }
 
@@ -35,7 +30,7 @@ export class Model {
     return `http://127.0.0.1:${this.server.address().port}`;
   }
 
-  /** The agent's next request. It stays open until `reply({text})`, `reply({tool, input})` or `refuse`. */
+  /** The agent's next request. It stays open until `reply({text})` or `reply({tool, input})`. */
   next() {
     return until(() => this.waiting.shift(), "a request to the model");
   }
@@ -43,6 +38,11 @@ export class Model {
   close() {
     this.server.close();
     this.server.closeAllConnections();
+  }
+
+  #refuse(response) {
+    const error = { type: "invalid_request_error", code: 400, message: this.refusal };
+    response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ type: "error", error }));
   }
 
   #stream(response, events) {

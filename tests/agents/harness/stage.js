@@ -6,12 +6,13 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Sandbox } from "../../window/harness/sandbox.js";
 import { until } from "../../window/harness/wait.js";
 import { programOf } from "./install.js";
 import { Model } from "./model.js";
 import { asText } from "./settings.js";
 
-export const FILES = { "greeting.txt": "hello\n", "colours.txt": "red\n", "count.txt": "one\n" };
+const FILES = { "greeting.txt": "hello\n", "colours.txt": "red\n", "count.txt": "one\n" };
 
 /** Agents take keys that come in a burst for a paste, and ignore those that come just as a dialog opens. */
 export const HUMAN_PAUSE_MS = 600;
@@ -19,12 +20,20 @@ export const HUMAN_PAUSE_MS = 600;
 /** Well past the quiet after which an agent with no signals counts as free. */
 export const TEMPTATION_MS = 6000;
 
-export async function stage(test, sandbox, product) {
+/** Opens a session on the project. A test that fails is told what the agent was showing. */
+export async function stage(test, product, sandbox) {
   const outside = Object.keys(os.networkInterfaces()).filter((name) => name !== "lo");
   assert.deepEqual(outside, [], "Real agents run only where there is no network. Use `make test-agents`.");
   const model = new Model(product.wire, product.isAside);
-  test.after(() => model.close());
-  return new Stage(sandbox, product, model, await model.listen());
+  const url = await model.listen();
+  const staged = new Stage(sandbox ?? new Sandbox(), product, model, url);
+  test.after(async () => {
+    if (test.passed === false || test.error) console.log(await staged.describe());
+    model.close();
+    if (!sandbox) await staged.sandbox.remove();
+  });
+  await staged.belay("new", ".", "--title", "Fix the greeting");
+  return staged;
 }
 
 class Stage {
@@ -72,7 +81,7 @@ class Stage {
   async describe() {
     const state = await Promise.allSettled([this.activity(), this.prompts(), this.screen()]);
     const [activity, prompts, screen = ""] = state.map(({ value }) => value);
-    return `The agent is ${activity}, after the turns ${JSON.stringify(prompts)}:\n${screen.slice(-2500)}`;
+    return `${this.scene ?? ""}\nThe agent is ${activity}, after the turns ${JSON.stringify(prompts)}:\n${screen.slice(-2500)}`;
   }
 
   shows(pattern) {

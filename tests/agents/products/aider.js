@@ -25,7 +25,7 @@ file: [greeting.txt, colours.txt, count.txt]
   }),
   settingsFiles: /^\.(aider\.|env)/,
 
-  welcome: [{ shows: /Add \.aider\* to \.gitignore/, keys: ["n", ENTER] }],
+  welcome: [{ shows: /Add \.aider\* to \.gitignore/, keys: ["n", ENTER], everyTime: true }],
   permission: { shows: /Run shell command\?.*: *\n$/, allow: ["y", ENTER], deny: ["n", ENTER] },
   interrupt: [CTRL_C],
 

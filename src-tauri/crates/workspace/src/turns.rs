@@ -99,8 +99,8 @@ impl Workspace {
             return Ok(None);
         };
         let steps = self.store.steps(self.id, row.began_after)?;
-        let is_kept =
-            row.prompt.is_some() || steps.iter().any(|step| step.origins.contains(&turn.into()));
+        let is_kept = row.prompt.is_some()
+            || steps.iter().any(|step| step.has_edits && step.origins.contains(&turn.into()));
         if is_kept {
             self.store.end_turn(turn.session, turn.number)?;
         } else {

@@ -15,6 +15,8 @@ use crate::tab::Tab;
 const GLANCE: Duration = Duration::from_millis(50);
 /// How long a paste may take to show.
 const ECHO_PATIENCE: Duration = Duration::from_millis(1500);
+/// The same for a known agent, which is bound to show it, but may say that it is idle while it is still loading.
+const AGENT_ECHO_PATIENCE: Duration = Duration::from_secs(8);
 /// Some agents drop an Enter that follows a paste too closely, and a long paste takes them longer.
 const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(200);
 const PAUSE_PER_LINE: Duration = Duration::from_millis(1);
@@ -150,27 +152,32 @@ impl Courier {
             let gap = if self.tab.has_draft() { "\n\n" } else { "" };
             text::paste_as_one(&format!("{gap}{message}"), is_bracketed)
         };
-        let screen = self.tab.terminal.text();
+        let screen = self.tab.terminal.sight().screen;
         self.tab.input(keys.as_bytes());
         if route.enter == Enter::Never || keys.is_empty() {
             return Ok(route.enter);
         }
-        let has_shown = self.changes_from(&screen);
+        let has_shown = self.wait_for_echo(&screen, message);
         let pause = PAUSE_BEFORE_ENTER + PAUSE_PER_LINE * message.lines().count() as u32;
         std::thread::sleep(pause.min(LONGEST_PAUSE));
         // An idle agent may still show a dialog of its own, which ignores a paste but would take the Enter.
         Ok(if has_shown || route.is_scripted() { route.enter } else { Enter::Never })
     }
 
-    fn changes_from(&self, screen: &str) -> bool {
-        let deadline = Instant::now() + ECHO_PATIENCE;
-        while Instant::now() < deadline {
+    /// Returns whether the screen has changed. A known agent may redraw it for other reasons before it reads the paste.
+    fn wait_for_echo(&self, before: &str, message: &str) -> bool {
+        let is_known = self.tab.profile.is_some();
+        let deadline = Instant::now() + if is_known { AGENT_ECHO_PATIENCE } else { ECHO_PATIENCE };
+        let echoes = text::echoes(before, message);
+        loop {
             std::thread::sleep(GLANCE);
-            if self.tab.terminal.text() != screen {
-                return true;
+            let screen = self.tab.terminal.sight().screen;
+            let has_shown =
+                if is_known { text::echoes(&screen, message) > echoes } else { screen != before };
+            if has_shown || Instant::now() >= deadline {
+                return screen != before;
             }
         }
-        false
     }
 
     fn submit(&self, enter: Enter, sender_has_left: &dyn Fn() -> bool) -> Trip {

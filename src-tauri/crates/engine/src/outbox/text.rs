@@ -29,6 +29,15 @@ pub fn paste_as_one(text: &str, is_bracketed: bool) -> String {
     if is_bracketed { paste(&text, true) } else { one_line(&text) }
 }
 
+/// How often a screen shows the end of `message`, however it is wrapped or framed, or a stand-in for a paste.
+pub fn echoes(screen: &str, message: &str) -> usize {
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
+    let message = letters(message);
+    let end = &message[message.len().saturating_sub(12)..];
+    let whole = letters(screen).windows(end.len().max(1)).filter(|part| *part == end).count();
+    whole + screen.matches("[Pasted").count() + screen.matches("[Image").count()
+}
+
 /// Whether agents read this as a command, such as `/model` or `!ls`, rather than as a prompt.
 pub fn is_command(text: &str) -> bool {
     let word = text.split_whitespace().next().unwrap_or_default();
@@ -71,6 +80,12 @@ mod tests {
     #[test]
     fn a_program_without_bracketed_paste_gets_no_line_end_to_take_for_an_enter() {
         assert_eq!(paste_as_one("one\r\ntwo\tsee @a.txt\n", false), "one two see @a.txt ");
+    }
+
+    #[test]
+    fn a_paste_is_recognised_when_it_is_wrapped_or_folded() {
+        let screens = ["│ > Where were │\n│ we? │", "> [Pasted text #1 +9 lines]", "Resuming…"];
+        assert_eq!(screens.map(|screen| echoes(screen, "Where were we?")), [1, 1, 0]);
     }
 
     #[test]
