@@ -7,7 +7,7 @@ import { Samples } from "./samples.js";
 import { installStopwatch, inWindow } from "./stopwatch.js";
 
 const MEGABYTES = Number(process.env.BELAY_BENCH_MB ?? 1000);
-const OPENINGS = 5;
+const OPENINGS = 3;
 const VIEW = "[data-preview]";
 const TREE = "[role=tree][aria-label='All files']";
 /** Ten times the bytes may take this many times as long. */

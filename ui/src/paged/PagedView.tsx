@@ -69,7 +69,11 @@ function Opened({
   const sort = (column: number): void =>
     unsortable ? setTriedToSort(true) : reader.setQuery({ sort: nextSort(query.sort, column) });
   const actions = actionsOf(reader, page, {
-    search: () => reader.viewport.element?.closest("[data-preview]")?.querySelector("input")?.focus(),
+    search: () => {
+      const field = reader.viewport.element?.closest("[data-preview]")?.querySelector("input");
+      field?.focus();
+      field?.select();
+    },
     goTo: () => setGoingTo(true),
     sort,
     read: onReading,
