@@ -27,13 +27,14 @@ test("cells and rows are decided from the keyboard, and every other byte stays",
   await app.seesNo("Tea tin", GRID);
   await app.screenshots("cells");
 
-  await app.press("a", "ArrowRight", "ArrowRight");
+  await pressOn(app, "Tea whisk", "a", "ArrowRight", "ArrowRight");
   await app.sees("Revert cell", CURRENT);
   await app.screenshot("cell");
-  await app.press("r");
+  await app.seesNo("Tea whisk", GRID);
+  await pressOn(app, "Tetsubin", "r");
   await until(() => read("prices.csv").includes("Iron kettle,JPY,9800\r\n"), "the name alone to come back");
   await app.seesNo("Tetsubin", GRID);
-  await app.press("j", "r");
+  await pressOn(app, "Sample pack", "j", "r");
   await app.seesNo("removed", FILE);
   assert.equal(
     read("prices.csv"),
@@ -73,10 +74,13 @@ test("a re-sort and changed columns are single facts, and the key can be changed
   await (await app.find(`${FILE} [aria-current]:not([role])`)).click();
   await pressOn(app, "Rows re-sorted", "r");
   await app.seesNo("Rows re-sorted", FILE);
-  await app.sees("Revert column", GRID);
   await app.screenshot("column");
-  await app.press("r", "r", "r");
-  await until(() => read("prices.csv") === PRICES.replace("Tea tin", "Caddy"), "the order and columns to come back");
+  for (const column of ["currency · Removed", "cost · Renamed from price", "stock · Added"]) {
+    const before = read("prices.csv");
+    await pressOn(app, column, "r");
+    await until(() => read("prices.csv") !== before, `“${column}” to be reverted`);
+  }
+  assert.equal(read("prices.csv"), PRICES.replace("Tea tin", "Caddy"));
 });
 
 test("a long table opens near its first change, and J finds the next on another page", async (t) => {

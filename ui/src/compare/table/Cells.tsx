@@ -1,11 +1,11 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
+import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { useEffect, useLayoutEffect, useState, type ReactElement } from "react";
+import { useEffect, useLayoutEffect, useState, type CSSProperties, type ReactElement } from "react";
 import { useStore } from "zustand";
 import type { ComparedColumn, Versions } from "../../engine";
 import { widthOf } from "../../paged/columns";
 import parts from "../../preview/parts/parts.module.css";
-import { HEADER, idsOfRow, rowAt } from "./cursor";
+import { idsOfRow, rowAt, targetAt } from "./cursor";
 import { Heading } from "./Heading";
 import styles from "./TableChanges.module.css";
 import { ROW_HEIGHT, type Grid } from "./useGrid";
@@ -17,7 +17,10 @@ const KINDS = { modified: "Changed", added: "Added", deleted: "Removed", renamed
 /** In characters. A changed cell holds two values. */
 const WIDEST = { plain: 32, changed: 56 };
 /** Kept free at the right, for the buttons. */
-const VERDICTS_WIDTH = 250;
+const VERDICTS_WIDTH = { row: 200, cell: 250 };
+/** A key that is the first column stays in sight, unless it is wider than this. */
+const WIDEST_PINNED = 200;
+const PINNED: CSSProperties = { position: "sticky", zIndex: 1, flex: "none", background: "inherit" };
 const OVERSCAN = 8;
 
 export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): ReactElement {
@@ -28,15 +31,18 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
   const [hovered, setHovered] = useState<number>();
   const gutter = widthOf(String(table.rows.reduce((most, { number }) => Math.max(most, number), total)).length + 2);
   const widths = columns.map(fittedWidth);
+  const pinned = table.key[0] === columns[0]?.name && (widths[0] ?? 0) <= WIDEST_PINNED ? (widths[0] ?? 0) : 0;
+  const spare = VERDICTS_WIDTH[targetAt(table, cursor).noun === "cell" ? "cell" : "row"];
   const across = useVirtualizer({
     horizontal: true,
     count: columns.length,
     getScrollElement: () => viewport.element,
     estimateSize: (index) => widths[index] ?? 0,
     paddingStart: gutter,
-    scrollPaddingStart: gutter,
-    paddingEnd: VERDICTS_WIDTH,
-    scrollPaddingEnd: VERDICTS_WIDTH,
+    scrollPaddingStart: gutter + pinned,
+    rangeExtractor: (range) => [...new Set([0, ...defaultRangeExtractor(range)])],
+    paddingEnd: spare,
+    scrollPaddingEnd: cursor.position < 0 ? 0 : spare,
     overscan: 2,
   });
   const layout = widths.join();
@@ -48,7 +54,10 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
     if (sought !== undefined) across.scrollToIndex(sought);
   }, [across, sought, cursor.position]);
 
-  const inView = across.getVirtualItems();
+  const inView = across.getVirtualItems().map(({ index, start, size }) => {
+    const isPinned = index === 0 && pinned > 0;
+    return { index, style: { left: start, width: size, ...(isPinned && PINNED) } };
+  });
   const from = Math.max(0, first - OVERSCAN);
   const positions = Array.from({ length: Math.min(total, first + count + OVERSCAN) - from }, (_, at) => from + at);
   return (
@@ -64,11 +73,10 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
       <div className={parts.rows} style={{ width: across.getTotalSize() }}>
         <div role="row" aria-rowindex={1} className={styles.header} style={{ height: ROW_HEIGHT }}>
           <span className={styles.gutter} style={{ width: gutter }} />
-          {inView.map(({ index, start, size }) => {
+          {inView.map(({ index, style }) => {
             const column = columns[index];
-            return column && <Heading key={index} {...{ grid, column, index }} style={{ left: start, width: size }} />;
+            return column && <Heading key={index} {...{ grid, column, index, style }} />;
           })}
-          {cursor.position === HEADER && <Verdicts grid={grid} at={cursor} versions={versions} />}
         </div>
         {positions.map((position) => {
           const row = rowAt(table, position);
@@ -90,7 +98,7 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
                 <b aria-label={row?.kind ? KINDS[row.kind] : undefined}>{row?.kind && MARKS[row.kind]}</b>
                 {row?.number}
               </span>
-              {inView.map(({ index, start, size }) => (
+              {inView.map(({ index, style }) => (
                 <div
                   key={index}
                   role="gridcell"
@@ -99,7 +107,7 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
                   className={styles.cell}
                   data-kind={columns[index]?.kind ?? undefined}
                   data-numeric={columns[index]?.is_numeric || undefined}
-                  style={{ left: start, width: size }}
+                  style={style}
                   onMouseDown={(event) => {
                     event.stopPropagation();
                     grid.point({ position, column: index });

@@ -1,13 +1,15 @@
 import type { ReactElement, ReactNode } from "react";
-import { showText } from "../../engine";
+import { showText, type Versions } from "../../engine";
 import { visible } from "../../preview/parts/Marked";
 import { HEADER, rowAt } from "./cursor";
 import { describeColumn } from "./describe";
 import styles from "./TableChanges.module.css";
 import type { Grid } from "./useGrid";
+import { Verdicts } from "./Verdicts";
 
 /** The current cell in full, since a column may be too narrow to show where it changed. */
-export function Detail({ grid: { table, cursor } }: { grid: Grid }): ReactElement {
+export function Detail({ grid, versions }: { grid: Grid; versions: Versions }): ReactElement {
+  const { table, cursor } = grid;
   const row = rowAt(table, cursor.position);
   const index = cursor.column ?? (row?.changes.length === 1 ? row.changes[0]?.column : undefined) ?? -1;
   const column = table.columns[index];
@@ -15,14 +17,19 @@ export function Detail({ grid: { table, cursor } }: { grid: Grid }): ReactElemen
   const text = row?.cells[index] ?? "";
   return (
     <div className={styles.detail} role="status" aria-label="Current cell">
-      {column && cursor.position === HEADER && <span>{showText(`${column.name}: ${describeColumn(column)}`)}</span>}
+      {column && cursor.position === HEADER && (
+        <>
+          <span className={styles.place}>{showText(`${column.name} · ${describeColumn(column)}`)}</span>
+          <Verdicts grid={grid} at={cursor} versions={versions} />
+        </>
+      )}
       {column && row && (
         <>
           <span className={styles.place}>{showText(`${row.name} · ${column.name}`)}</span>
           <code>{old === undefined ? lines(text) : marked(old, text)}</code>
         </>
       )}
-      {!column && <span className={styles.place}>← → choose a cell, and ↑ from the first row its column</span>}
+      {!column && <span className={styles.place}>← → pick one cell. ↑ above the first row picks its column.</span>}
     </div>
   );
 }

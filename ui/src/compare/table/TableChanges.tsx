@@ -52,7 +52,7 @@ function Changes({ grid, versions }: { grid: Grid; versions: ViewProps["versions
     <>
       <Facts grid={grid} versions={versions} />
       <Cells grid={grid} versions={versions} />
-      <Detail grid={grid} />
+      <Detail grid={grid} versions={versions} />
     </>
   );
 }

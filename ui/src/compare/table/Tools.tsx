@@ -1,4 +1,4 @@
-import { ChevronDown, KeyRound, ListFilter, Table } from "lucide-react";
+import { ChevronDown, KeyRound, ListFilter, Square, SquareCheck, Table } from "lucide-react";
 import { useRef, type ReactElement } from "react";
 import { showText, type TableChanges } from "../../engine";
 import { layouts } from "../../paged/actions";
@@ -83,9 +83,9 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
         {hasRows && (
           <Button
             variant="quiet"
-            icon={ListFilter}
+            icon={unchanged ? Square : SquareCheck}
             aria-pressed={!unchanged}
-            className={styles.toggle}
+
             onClick={() => onUnchanged(!unchanged)}
           >
             Changed rows only

@@ -60,6 +60,27 @@ fn quotes_count_after_a_space() {
 }
 
 #[test]
+fn single_quotes_and_pipes_quote_where_a_file_plainly_uses_them_so() {
+    for (text, first) in [
+        ("1,'a, b'\n2,'Ship's log'\n3,'c'\n", json!(["1", "a, b"])),
+        ("1.5, |a, b | |\n2.5, |c|\n3.5, |d|\n", json!(["1.5", "a, b | "])),
+        ("1,'007\n2,'008\n3,'009\n", json!(["1", "'007"])),
+        ("1,'quoted'\n2,plain\n3,plain\n", json!(["1", "'quoted'"])),
+    ] {
+        let table = printed("a.csv", text);
+        assert_eq!((&table["rows"][0], &table["problems"]), (&first, &json!([])), "{text:?}");
+    }
+}
+
+#[test]
+fn the_user_can_overrule_the_delimiter_and_the_header() {
+    let options =
+        PreviewOptions { delimiter: Some(' '), header: Some(false), ..Default::default() };
+    let table = printed_with("a.csv", "a,b c\n1,2 \"3 4\"\n", &options);
+    assert_eq!(table["rows"], json!([["a,b", "c"], ["1,2", "3 4"]]));
+}
+
+#[test]
 fn a_stray_nul_stays_in_its_cell() {
     assert_eq!(printed("a.csv", "name,n\nTea\0,1\n")["rows"], json!([["Tea\0", "1"]]));
 }

@@ -31,9 +31,15 @@ pub fn pair_up(versions: &[Version; 2]) -> Matching {
     matching
 }
 
-/// A version that holds nothing has the other's columns.
+/// How many columns each version has, not counting the extra cells of ragged rows.
 pub fn named_widths(versions: &[Version; 2]) -> [usize; 2] {
-    SIDES.map(|side| versions[if versions[side].is_blank() { 1 - side } else { side }].width)
+    // A version that holds nothing has the other's columns.
+    let widths =
+        SIDES.map(|side| versions[if versions[side].is_blank() { 1 - side } else { side }].width);
+    // With no names, rows of many lengths leave nothing to go by but a cell's place.
+    let is_shapeless = versions.iter().any(|version| version.header().is_none())
+        && versions.iter().any(|version| version.width < version.widest);
+    if is_shapeless { [widths[OLD].min(widths[NEW]); 2] } else { widths }
 }
 
 /// A name without its case, spaces and punctuation.

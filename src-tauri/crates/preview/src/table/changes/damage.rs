@@ -1,11 +1,13 @@
 //! What spreadsheets and data frames do to a table unasked.
 
+use std::borrow::Cow;
+
 use belay_protocol::review::{Warning, WarningCode};
 use foldhash::HashSet;
 
 use super::dates::Date;
 use super::matching::{NEW, OLD, SIDES};
-use super::rows::Shared;
+use super::rows::{Column, Shared};
 use super::version::Cells;
 use super::{Change, Changes};
 use crate::damage::counted;
@@ -16,22 +18,32 @@ const READ_AS_MISSING: [&str; 9] =
 /// What programs write where a value was lost.
 const LOST: [&str; 8] = ["", "nan", "NaN", "NaT", "undefined", "#N/A", "#REF!", "#VALUE!"];
 
-/// A changed cell, by row and column.
-type Cell = (u32, u32);
+/// A changed cell, by its row and its column in each version.
+#[derive(Clone, Copy)]
+struct Cell {
+    row: [u32; 2],
+    column: [u32; 2],
+}
+
+impl Cell {
+    fn new(row: [usize; 2], column: Column) -> Self {
+        Self { row: row.map(|index| index as u32), column: column.map(|index| index as u32) }
+    }
+
+    fn values<'t>(self, changes: &'t Changes) -> [Cow<'t, str>; 2] {
+        SIDES.map(|side| {
+            changes.versions[side].row(self.row[side] as usize).value(self.column[side] as usize)
+        })
+    }
+}
 
 pub fn find(changes: &Changes) -> Vec<Warning> {
-    let mut columns = vec![Vec::new(); changes.columns.len()];
-    for change in &changes.changes {
-        if let Change::Cell { row, column } = *change {
-            columns[column as usize].push((row, column));
-        }
-    }
-    columns.retain(|cells| !cells.is_empty());
+    let columns = changed_by_column(changes);
     let tell = |what: &str, damaged: &dyn Fn(&[Cell]) -> Vec<Cell>| {
         let cells: Vec<_> = columns.iter().flat_map(|cells| damaged(cells)).collect();
-        let &(row, column) = cells.first()?;
-        let [old, new] = changes.cell(row, column).map(|value| brief(&value));
-        let name = brief(&changes.name(changes.columns[column as usize]));
+        let first = cells.first()?;
+        let [old, new] = first.values(changes).map(|value| brief(&value));
+        let name = brief(&changes.versions[NEW].name(first.column[NEW] as usize));
         let outcome =
             if new.is_empty() { format!("was {old}") } else { format!("went from {old} to {new}") };
         let example = if cells.len() > 1 { ", for example," } else { "" };
@@ -59,9 +71,34 @@ pub fn find(changes: &Changes) -> Vec<Warning> {
         .collect()
 }
 
+fn changed_by_column(changes: &Changes) -> Vec<Vec<Cell>> {
+    let mut columns = vec![Vec::new(); changes.columns.len()];
+    for change in &changes.changes {
+        if let Change::Cell { row, column } = *change
+            && let Some((row, pair)) =
+                changes.rows[row as usize].both().zip(changes.columns[column as usize].both())
+        {
+            columns[column as usize].push(Cell::new(row, pair));
+        }
+    }
+    // Swapped dates in a key match the wrong rows, or none. They show when the key is read in the file's order.
+    let [old, new] = &changes.versions;
+    for &column in changes.key.iter().filter(|_| old.len() == new.len()) {
+        if !columns
+            .iter()
+            .flat_map(|cells| cells.first())
+            .any(|cell| cell.column[NEW] as usize == column[NEW])
+        {
+            let in_order: Vec<_> = (0..new.len()).map(|row| Cell::new([row; 2], column)).collect();
+            columns.push(swapped(changes, &in_order));
+        }
+    }
+    columns
+}
+
 fn those(changes: &Changes, cells: &[Cell], test: impl Fn(&str, &str) -> bool) -> Vec<Cell> {
-    let passes = |&(row, column): &Cell| {
-        let [old, new] = changes.cell(row, column);
+    let passes = |cell: &Cell| {
+        let [old, new] = cell.values(changes);
         test(old.trim(), new.trim())
     };
     cells.iter().copied().filter(passes).collect()
@@ -111,15 +148,15 @@ fn is_rounded(old: &str, new: &str) -> bool {
 }
 
 fn swapped(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {
-    let dated = |&(row, column): &Cell| {
-        let [old, new] = changes.cell(row, column);
-        Some(((row, column), Date::read(&old)?, Date::read(&new)?))
+    let dated = |&cell: &Cell| {
+        let [old, new] = cell.values(changes);
+        Some((cell, Date::read(&old)?, Date::read(&new)?))
     };
     let dates: Vec<_> = cells.iter().filter_map(dated).collect();
-    let Some(&((_, column), ..)) = dates.first() else { return Vec::new() };
+    let Some(&(Cell { column, .. }, ..)) = dates.first() else { return Vec::new() };
     let day_first = SIDES.map(|side| {
-        let index = changes.columns[column as usize].at(side)?;
-        changes.versions[side].rows().find_map(|row| Date::read(&row.value(index))?.is_day_first())
+        let mut values = changes.versions[side].rows().map(|row| row.value(column[side] as usize));
+        values.find_map(|value| Date::read(&value)?.is_day_first())
     });
     let judged = dates
         .iter()
@@ -136,7 +173,7 @@ fn emptied(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {
     });
     let misread = those(changes, &emptied, |old, _| READ_AS_MISSING.contains(&old));
     // People clear a cell or two on purpose.
-    let is_many = emptied.len() >= 3 || emptied.len() == 2 && changes.versions[NEW].len() <= 4;
+    let is_many = emptied.len() >= 3 || emptied.len() == 2 && changes.versions[NEW].len() <= 8;
     if is_many { emptied } else { misread }
 }
 

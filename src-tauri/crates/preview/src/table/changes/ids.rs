@@ -128,7 +128,8 @@ impl Changes<'_> {
     fn witness(&self, row: Link, key: &[Column]) -> u64 {
         let Some(row) = row.both() else { return 0 };
         let [old, new] = SIDES.map(|side| self.versions[side].row(row[side]));
-        let marked = |column: Column| mark(new.value(column[NEW]));
+        let marked =
+            |[_, column]: Column| mark((self.versions[NEW].name(column), new.value(column)));
         if !key.is_empty() {
             return key.iter().copied().map(marked).fold(0, u64::wrapping_add);
         }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::matching::{Link, NEW, SIDES};
+use super::version::Version;
 use super::{Change, Changes, kind_of};
 use crate::damage::counted;
 use crate::reading::line_at;
@@ -41,7 +42,13 @@ impl Changes<'_> {
             Change::Column(column) => {
                 let link = self.columns[column as usize];
                 (kind, at.column) = (self.column_kind(link).unwrap_or(kind), place(link));
-                SIDES.map(|side| json(link.at(side).map(|index| self.versions[side].name(index))))
+                let name = |version: &Version, index| match version.header() {
+                    Some(header) => json(header.value(index)),
+                    None => json(version.name(index)),
+                };
+                SIDES.map(|side| {
+                    link.at(side).map_or_else(|| json(()), |at| name(&self.versions[side], at))
+                })
             }
             Change::Row(row) => {
                 let link = self.rows[row as usize];

@@ -101,7 +101,8 @@ pub fn pair_up(shared: &Shared, chosen: Option<&[String]>) -> Result<(Matching, 
             let [column] = key[..] else { return None };
             shared.value(side, row, column).parse().ok().map(f64::to_bits)
         });
-        if !key.iter().all(|&column| key::is_named_as_id(shared, column)) {
+        // A column that only happens to be unique, such as an amount, can be edited like any other.
+        if key[0][NEW] > 0 && !key.iter().all(|&column| key::is_named_as_id(shared, column)) {
             likeness::link_between(shared, &mut matching, true);
         }
     }

@@ -14,7 +14,7 @@ pub struct Version<'a> {
     pub titles: Vec<Vec<String>>,
     /// The title rows, and the empty rows below them.
     pub top: Range<usize>,
-    /// How many columns the header names. Cells past them are in ragged rows.
+    /// Of the header or, with none, of the shortest row.
     pub width: usize,
     pub widest: usize,
     /// The first few, by offset.

@@ -64,6 +64,20 @@ fn a_damaged_key_is_still_the_same_row() {
 }
 
 #[test]
+fn swapped_dates_are_found_when_they_are_the_key() {
+    let days = || (1..=12).flat_map(|month| (1..=12).map(move |day| (day, month)));
+    let old =
+        table("date,open", days().map(|(day, month)| format!("{day}/{month}/2026,{}", day % 2)));
+    let new =
+        table("date,open", days().map(|(day, month)| format!("{month}/{day}/2026,{}", day % 2)));
+    assert_eq!(codes(&old, &new), [SwappedDates]);
+
+    let mut reversed: Vec<_> = old.lines().skip(1).map(String::from).collect();
+    reversed.reverse();
+    assert_eq!(codes(&old, &table("date,open", reversed)), []);
+}
+
+#[test]
 fn many_rows_a_tail_or_all_the_incomplete_ones_are_dropped_rows() {
     let rows = |keeps: fn(usize) -> bool| {
         let row = |at: usize| format!("{at},{}", if at % 50 == 7 { "" } else { "x" });

@@ -105,6 +105,18 @@ fn ids_outlast_decisions_on_the_others_even_when_the_key_changes() {
     }
 }
 
+#[test]
+fn a_decided_id_does_not_pass_to_the_same_change_in_another_row() {
+    let [old, new, accepted] =
+        ["0\n2,1,0", "1\n2,1,1", "1\n2,1,0"].map(|rest| format!("id,qty,paid\n1,5,{rest}\n"));
+    let subject = Subject::of(b"a.csv");
+    let (_, first) = listed(&subject, [old.as_bytes(), new.as_bytes()]).remove(0);
+    let again = subject.compare_unguarded([accepted.as_bytes(), new.as_bytes()], |it| {
+        it.settle(Accept, [first].into())
+    });
+    assert_eq!(again.unwrap().unwrap().vanished.len(), 1);
+}
+
 /// A table as written: row 0 is the header, and column 0 the key.
 type Grid = Vec<Vec<String>>;
 
