@@ -77,7 +77,8 @@ test("a re-sort and changed columns are single facts, and the key can be changed
   await app.screenshot("column");
   for (const column of ["currency · Removed", "cost · Renamed from price", "stock · Added"]) {
     const before = read("prices.csv");
-    await pressOn(app, column, "r");
+    await app.sees(column, FILE);
+    await app.click("Revert column", FILE);
     await until(() => read("prices.csv") !== before, `“${column}” to be reverted`);
   }
   assert.equal(read("prices.csv"), PRICES.replace("Tea tin", "Caddy"));

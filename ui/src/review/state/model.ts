@@ -366,7 +366,8 @@ export class ReviewModel {
     const hunk = stays ? cursor.hunk : nearest(result.hunks, lost, pending);
     const news = file.diff !== null && !this.ownDoing && bringsNews(file.diff, result);
     const wasUnchanged = result.hunks.length > 0 && (file.wasUnchanged || file.diff?.hunks.length === 0);
-    if (hunk !== cursor.hunk) this.settle();
+    // A view with a current change of its own has moved on already, when the reader decided one.
+    if (hunk !== cursor.hunk && !(this.walker && this.ownDoing)) this.settle();
     this.store.setState({
       cursor: { path, hunk },
       chosen: this.chosenIn(hunk),
