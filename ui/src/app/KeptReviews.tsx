@@ -4,6 +4,7 @@ import { focusReview, ReviewPane } from "../review";
 import { useSessionList } from "../sessions/store";
 import { afterPaint } from "../shared/afterPaint";
 import { Boundary } from "../shared/Boundary";
+import { OnShowContext } from "../shared/commands";
 import styles from "./App.module.css";
 
 /** Each is laid out again whenever the column is resized. */
@@ -54,7 +55,9 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
             onKeyDownCapture={(event) => session.id !== front.id && event.stopPropagation()}
           >
             <Boundary name="The review">
-              <Pane session={session} behind={session.id !== active} {...expansion} />
+              <OnShowContext value={session.id === active}>
+                <Pane session={session} behind={session.id !== active} {...expansion} />
+              </OnShowContext>
             </Boundary>
           </div>
         ))}

@@ -11,8 +11,8 @@ use rustix::time::{ClockId, clock_gettime};
 
 /// The exit status of a worker that ran out.
 pub(crate) const SPENT: i32 = 3;
-/// Unoptimised code is about this much slower.
-const SLOWDOWN: u32 = if cfg!(debug_assertions) { 10 } else { 1 };
+/// Unoptimised code needs longer.
+const SLOWDOWN: u32 = if cfg!(debug_assertions) { 5 } else { 1 };
 const LIMIT: Duration = Duration::from_millis(900).saturating_mul(SLOWDOWN);
 const TICK: Duration = Duration::from_millis(20);
 

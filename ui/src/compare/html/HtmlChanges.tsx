@@ -5,7 +5,7 @@ import { PageFrame, SANDBOXED } from "../../preview/html/PageFrame";
 import parts from "../../preview/parts/parts.module.css";
 import { Reading } from "../../preview/parts/Reading";
 import type { ViewProps } from "../../preview/props";
-import { Button, EmptyState, Notice, Segmented, useCommands } from "../../shared";
+import { EmptyState, Notice, Segmented, useCommands } from "../../shared";
 import { AGES, VersionProblems, useVersions } from "../useVersions";
 
 const MODES = ["Side by side", ...AGES].map((label) => ({ value: label, label }));
@@ -47,9 +47,7 @@ export function HtmlChanges(view: ViewProps): ReactElement {
         ))}
       </div>
       {pages[0] === pages[1] && (
-        <Notice actions={<Button onClick={() => view.onShowText()}>Show the lines</Button>}>
-          What changed is not drawn here: a script, a comment or the like.
-        </Notice>
+        <Notice>What changed in this file is not drawn: a script, a comment or the like.</Notice>
       )}
       <VersionProblems both={both} />
     </div>

@@ -62,7 +62,7 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
   const deciding = useRef(new Set<string>());
   const decide = (verdict: Verdict, id: string): void => {
     if (!view.onDecide || deciding.current.has(id)) return;
-    cursor.point(id);
+    cursor.leave(id);
     deciding.current.add(id);
     void view.onDecide(verdict, [id]).finally(() => deciding.current.delete(id));
   };

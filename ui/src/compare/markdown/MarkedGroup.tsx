@@ -14,9 +14,12 @@ interface Props {
 }
 
 const INDENT = 24;
+/** A table is drawn whole, so in a longer one only the changed rows have buttons. */
+const LONG_TABLE = 200;
 const FATES = { kept: undefined, added: "Added", removed: "Removed", edited: "Edited" };
 
-export function MarkedGroup({ group: { pieces }, current, controls, onPoint }: Props): ReactNode {
+export const MarkedGroup = memo(function MarkedGroup({ group, current, controls, onPoint }: Props): ReactNode {
+  const { pieces } = group;
   const [first] = pieces;
   if (!first) return null;
   const marks = ({ change, fate, leads }: Piece) => ({
@@ -46,7 +49,7 @@ export function MarkedGroup({ group: { pieces }, current, controls, onPoint }: P
       <tbody>
         {pieces.flatMap((piece, index) => [
           <tr key={index} className={styles.row} {...marks(piece)}>
-            <td className={styles.gutter}>{aside(piece)}</td>
+            <td className={styles.gutter}>{(piece.leads || pieces.length <= LONG_TABLE) && aside(piece)}</td>
             <Inside piece={piece} />
           </tr>,
           piece.unseen !== null && (
@@ -61,7 +64,7 @@ export function MarkedGroup({ group: { pieces }, current, controls, onPoint }: P
       </tbody>
     </table>
   );
-}
+});
 
 const Inside = memo(
   function Inside({ piece: { element, fate } }: { piece: Piece }): ReactNode {

@@ -5,6 +5,8 @@ import { keyMaker, parseHtml, quoteOf } from "../../preview/markdown/blocks";
 export interface Piece extends MarkedBlock {
   /** Its parsed HTML or, for a table's row, that row. */
   element: Element;
+  /** Its text, without what is struck out. */
+  quote: string;
   /** Whether it is the first piece of its change. */
   leads: boolean;
 }
@@ -35,7 +37,13 @@ export function layOut(blocks: MarkedBlock[]): { groups: Group[]; changes: Chang
     const holder = inert.createElement("div");
     holder.innerHTML = block.html;
     const row = isRow(block) ? holder.querySelector("tr:has(td, th)") : null;
-    const piece = { ...block, element: row ?? holder, leads: block.change !== changes.at(-1)?.id };
+    const element = row ?? holder;
+    const piece = {
+      ...block,
+      element,
+      quote: textOf(element),
+      leads: block.change !== null && block.change !== changes.at(-1)?.id,
+    };
     const table = groups.at(-1)?.pieces;
     if (block.role === "row" && table?.[0] && isRow(table[0])) table.push(piece);
     else groups.push({ key: unique(block.html), pieces: [piece] });
@@ -52,12 +60,12 @@ export function anchorOn({ session, path }: Versions, pieces: Piece[]): Anchor {
   const [first, last] = [present[0], present.at(-1)];
   const line = first?.line ?? null;
   const lines = line !== null && last?.line ? last.line + last.lines - line : 0;
-  const quote = (first ? present : pieces).map(textOf).join("\n");
+  const quote = (first ? present : pieces).map(({ quote }) => quote).join("\n");
   return { session, path, line, lines, place: null, quote };
 }
 
-function textOf(piece: Piece): string {
-  const element = piece.element.cloneNode(true) as Element;
+function textOf(marked: Element): string {
+  const element = marked.cloneNode(true) as Element;
   element.querySelectorAll("del.changed").forEach((struck) => struck.remove());
-  return isRow(piece) ? Array.from(element.children, quoteOf).join(" | ") : quoteOf(element);
+  return element.localName === "tr" ? Array.from(element.children, quoteOf).join(" | ") : quoteOf(element);
 }

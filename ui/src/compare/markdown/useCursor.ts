@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useState, type RefObject } from "react";
+import { useEffect, useEffectEvent, useRef, useState, type RefObject } from "react";
 import type { PageHandle } from "../../preview/markdown/Page";
 import type { Change } from "./layout";
 
@@ -12,6 +12,8 @@ export interface Cursor {
   change: Change | undefined;
   /** Makes a change the current one, and leaves the page where it is. */
   point: (id: string) => void;
+  /** Says that the reader is deciding this change, and so will want to see the one after it. */
+  leave: (id: string) => void;
   /** False if there is none in that direction. */
   step: (by: 1 | -1) => boolean;
   /** Scrolls to the current change unless it is on screen, and says whether it was. */
@@ -46,10 +48,13 @@ export function useCursor(changes: Change[], page: RefObject<PageHandle | null>)
     return false;
   };
 
+  // A change that an agent rewrites is succeeded too, and that must not move the page.
+  const awaited = useRef(true);
   const succeed = useEffectEvent(() => {
     if (!change || change.id === chosen.id) return;
     point(change.id);
-    show();
+    if (awaited.current) show();
+    awaited.current = false;
   });
   useEffect(() => succeed(), [change?.id]);
 
@@ -57,6 +62,10 @@ export function useCursor(changes: Change[], page: RefObject<PageHandle | null>)
     at,
     change,
     point,
+    leave(id) {
+      point(id);
+      awaited.current = true;
+    },
     show: () => show(),
     step(by) {
       const next = changes[at + by];

@@ -50,8 +50,8 @@ export async function assemble(html: string, origin: Origin, known: Known, signa
       link.setAttribute("href", `about:srcdoc${address}`);
       continue;
     }
-    // The window sends what would open a new one to the browser.
-    if (isOutside(address)) link.setAttribute("target", "_blank");
+    // What would open a new window goes to the browser. With `_blank`, WebKit would also connect to the site itself.
+    if (isOutside(address)) link.setAttribute("target", "browser");
     else link.removeAttribute("href");
     link.setAttribute("title", address);
   }

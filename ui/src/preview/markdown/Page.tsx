@@ -62,13 +62,15 @@ export function Page<Block extends { key: string }>(props: Props<Block>): ReactE
   const reached = useRef(target);
   useLayoutEffect(() => {
     const pane = scroller.current;
-    if (!pane || !target || reached.current === target) return;
+    if (!pane || !target || reached.current === target || list.getVirtualItems().length === 0) return;
     const { attribute, value, block, above } = target;
     const element = pane.querySelector(`[data-${attribute}="${CSS.escape(value)}"]`);
     if (element || pane.querySelector(`[data-index="${block}"]`)) reached.current = target;
     // A block that is not drawn yet is found on a later pass.
-    if (element) pane.scrollTop += element.getBoundingClientRect().top - pane.getBoundingClientRect().top - above;
-    else pane.scrollTop = list.measurementsCache[block]?.start ?? 0;
+    if (!element) pane.scrollTop = list.measurementsCache[block]?.start ?? 0;
+    const offset = element ? element.getBoundingClientRect().top - pane.getBoundingClientRect().top : 0;
+    const isInView = attribute === "difference" && offset > 0 && offset < pane.clientHeight / 2;
+    if (element && !isInView) pane.scrollTop += offset - above;
     holdPlace();
   });
   const release = (): void => setTarget(null);

@@ -12,6 +12,8 @@ import type { ViewProps } from "../../preview/props";
 export interface Form {
   label: string;
   View: ComponentType<ViewProps>;
+  /** Whether changes are decided in it. Other views get the current change above them. */
+  decides?: boolean;
   /** The file may well be something else, so it does not open in this form. */
   isGuess?: boolean;
 }
@@ -25,9 +27,9 @@ export interface Forms {
 
 /** By the label of the format. */
 const COMPARED: Record<string, Form> = {
-  Document: { label: "Marked", View: MarkdownChanges },
-  Table: { label: "Cells", View: TableChanges },
-  Tree: { label: "Values", View: TreeChanges },
+  Document: { label: "Marked", View: MarkdownChanges, decides: true },
+  Table: { label: "Cells", View: TableChanges, decides: true },
+  Tree: { label: "Values", View: TreeChanges, decides: true },
   Image: { label: "Compare", View: ImageChanges },
   Page: { label: "Compare", View: HtmlChanges },
 };

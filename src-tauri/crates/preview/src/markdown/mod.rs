@@ -43,7 +43,7 @@ fn page(source: &Source, numbered: bool, report: &mut Report) -> MarkdownPreview
         depth -= i32::from(matches!(event, Event::End(_)));
         events.push(event);
     }
-    let (html, in_html) = Sanitizer::new().render(events, &notes);
+    let (html, in_html) = Sanitizer::new().render(autolink::link_addresses(events), &notes);
     excess = excess.or(in_html.map(|excess| format!("The document's HTML {excess}.")));
     if let Some(message) = excess {
         report.problem(ProblemCode::Limit, message);

@@ -6,7 +6,6 @@ use std::hash::{BuildHasher, RandomState};
 use ammonia::Builder;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::autolink;
 use super::outline::Notes;
 use super::parse::Located;
 use crate::html::{Survey, is_local};
@@ -61,7 +60,7 @@ impl Sanitizer {
 
     /// The HTML, and the limit at which it stops, if there is one.
     pub fn render(&self, events: Vec<Event<'_>>, notes: &Notes) -> (String, Option<String>) {
-        let events = autolink::link_addresses(events).into_iter();
+        let events = events.into_iter();
         let mut html = String::new();
         pulldown_cmark::html::push_html(&mut html, events.map(|event| spell_out(event, notes)));
         let Survey { within_limits, excess, .. } = Survey::of(&html);

@@ -72,3 +72,24 @@ fn nesting_is_limited() {
     assert_eq!(problems(&page), ["Line 3: the document nests more than 100 deep."]);
     assert!(page["html"].as_str().unwrap().starts_with("<p>Before</p>"));
 }
+
+#[test]
+fn raw_html_is_limited_like_the_rest() {
+    let page = printed("a.md", format!("Before\n\n{}", "<div>".repeat(10_000)));
+    assert_eq!(problems(&page), ["The document's HTML nests more than 256 deep."]);
+    assert!(page["html"].as_str().unwrap().starts_with("<p>Before</p>"));
+
+    // The parser opens these again in every paragraph.
+    let unclosed: String = (0..200).map(|n| format!("<b id={n}>")).collect();
+    let page = printed("a.md", format!("<template><p>{unclosed}{}", "<p>x".repeat(600)));
+    assert_eq!(problems(&page), ["The document's HTML has more than 100,000 elements."]);
+}
+
+#[test]
+fn the_window_is_told_each_blocks_lines() {
+    let options = PreviewOptions { for_window: true, ..Default::default() };
+    let page =
+        printed_with("a.md", "---\r\na: 1\r\n---\r\n\r\n- b\r\n- c\r\n\r\n***\r\n", &options);
+    let marks = page["html"].as_str().unwrap().split("data-lines=\"").skip(1);
+    assert_eq!(marks.map(|rest| &rest[..3]).collect::<Vec<_>>(), ["1 3", "5 2", "8 1"]);
+}

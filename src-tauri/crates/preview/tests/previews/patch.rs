@@ -86,3 +86,19 @@ fn a_hunk_of_the_wrong_length_is_a_problem() {
     assert!(problems(&long)[0].starts_with("Line 3: the hunk has more lines"));
     assert_eq!(problems(&printed("a.diff", "1c1\n< a\n---\n> b\n")).len(), 1);
 }
+
+#[test]
+fn a_subject_that_git_has_encoded_is_decoded() {
+    let subject = "=?UTF-8?q?Caf=C3=A9=20pri?=\n =?UTF-8?B?Y2Vz?= =?broken";
+    let patch = printed("a.patch", MAIL.replace("Round\n prices", subject));
+    assert_eq!(patch["files"][0]["subject"], "[PATCH] Café prices =?broken");
+}
+
+#[test]
+fn a_patch_that_was_mangled_on_its_way_says_how() {
+    let encoded = MAIL.replace(" prices\n", "Content-Transfer-Encoding: quoted-printable\n");
+    assert!(problems(&printed("a.patch", encoded))[0].contains("in quoted-printable"));
+    let coloured = "\x1b[1m--- a/x\x1b[m\n\x1b[1m+++ b/x\x1b[m\n";
+    assert!(problems(&printed("a.diff", coloured))[0].contains("--color=never"));
+    assert_eq!(printed("a.diff", "--- a/x \n+++ b/x \n")["files"][0]["path"], "x");
+}

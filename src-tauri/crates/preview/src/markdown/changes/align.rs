@@ -110,7 +110,9 @@ pub fn runs(versions: &[Version; 2], steps: &[Step]) -> Vec<Range<usize>> {
                 || next.depth == first.depth && first.depth > 0 && next.role == BlockRole::Prose
         }
         // Other text comes and goes a section at a time, and together with what replaces it.
-        [_, [Some(_), None], [None, Some(_)]] => true,
+        [[Some(first), _], [Some(_), None], [None, Some(next)]] => {
+            first.role == BlockRole::Heading || next.role != BlockRole::Heading
+        }
         [.., [Some(next), _] | [_, Some(next)]] => next.role != BlockRole::Heading,
         _ => false,
     };

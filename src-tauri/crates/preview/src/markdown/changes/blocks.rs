@@ -5,6 +5,7 @@ use std::ops::Range;
 use belay_protocol::documents::BlockRole;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
+use crate::markdown::autolink::link_addresses;
 use crate::markdown::parse::{Located, Parsed, Source};
 
 pub struct Block {
@@ -109,7 +110,9 @@ impl Cutter<'_> {
             depth,
             follows: false,
             frame: Vec::new(),
-            events: events.iter().map(|(event, _)| event.clone().into_static()).collect(),
+            events: link_addresses(
+                events.iter().map(|(event, _)| event.clone().into_static()).collect(),
+            ),
             unseen: events.iter().filter_map(|(event, _)| unseen(event)).collect(),
         }
     }

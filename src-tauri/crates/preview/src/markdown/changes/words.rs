@@ -109,9 +109,7 @@ impl<'a> Writer<'a> {
 
     fn finish(mut self) -> Option<Events> {
         self.strike(self.room);
-        // Bare addresses are found in whole runs of text.
-        self.is_marked
-            .then(|| pulldown_cmark::utils::TextMergeStream::new(self.events.into_iter()).collect())
+        self.is_marked.then_some(self.events)
     }
 }
 

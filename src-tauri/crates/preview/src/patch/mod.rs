@@ -1,5 +1,7 @@
 //! Unified diffs: plain, from git, or in mails.
 
+mod mail;
+
 use std::iter::Peekable;
 
 use belay_protocol::preview::{
@@ -28,7 +30,11 @@ fn read(input: &Input, report: &mut Report) -> PreviewContent {
     parser.run();
     let files = parser.files;
     if files.is_empty() && !text.trim().is_empty() {
-        parser.report.syntax(1, "no unified diff starts here or further on");
+        let what = match text.contains("\x1b[") {
+            true => "the diff was saved with its colours. Save it again with `--color=never`",
+            false => "no unified diff starts here or further on",
+        };
+        parser.report.syntax(1, what);
     }
     PreviewContent::Patch(PatchPreview { files })
 }
@@ -47,7 +53,7 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Parser<'a, Lines> {
     fn run(&mut self) {
         while let Some((number, line)) = self.lines.next() {
             if let Some(names) = line.strip_prefix("diff --git ") {
-                let file = self.git_header(names);
+                let file = self.git_header(names.trim_end());
                 self.begin(file);
             } else if let Some(old) = line.strip_prefix("--- ")
                 && let Some(new) = self.next_after("+++ ")
@@ -66,7 +72,12 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Parser<'a, Lines> {
                 while let Some(more) = self.next_after(" ") {
                     subject.extend([" ", more]);
                 }
-                self.subject = Some(subject);
+                self.subject = Some(mail::decode_header(&subject));
+            } else if let Some(encoding) = mail::body_encoding(line) {
+                let what = format!(
+                    "the mail is in {encoding}, which Belay does not decode. `git mailinfo` gives the patch in it"
+                );
+                self.report.syntax(number, what);
             }
         }
     }
@@ -177,7 +188,8 @@ fn ranges(heading: &str) -> Option<[(usize, usize); 2]> {
 
 fn plain_header(old: &str, new: &str) -> PatchedFile {
     // A tab sets off the time stamp.
-    let [old, new] = [old, new].map(|name| unquote(name.split('\t').next().unwrap_or_default()));
+    let [old, new] =
+        [old, new].map(|name| unquote(name.split('\t').next().unwrap_or_default().trim_end()));
     let (path, note) = match (old.as_str(), new.as_str()) {
         ("/dev/null", new) => (new.strip_prefix("b/").unwrap_or(new), Some("New file")),
         (old, "/dev/null") => (old.strip_prefix("a/").unwrap_or(old), Some("Deleted")),
