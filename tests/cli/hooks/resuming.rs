@@ -93,7 +93,7 @@ fn with_no_id_only_the_folders_newest_conversation_is_resumed() {
         text(&machine.error(1, &["resume", "-t", &older.terminal])["message"])
             .contains("a later one")
     );
-    newer.cue(READY);
+    newer.cue("title ◇; echo ✦ An earlier reply");
     machine.json(&["resume"]);
     assert_eq!(newer.arguments(), ["--resume", "latest"]);
 }

@@ -62,7 +62,7 @@ impl Agents {
             Opening::Resumed(Earlier { id, is_newest })
                 if profile.conversation.can_resume(id, is_newest) =>
             {
-                plan.conversation = id.map(String::from);
+                (plan.conversation, plan.is_resumed) = (id.map(String::from), true);
                 naming(&profile.conversation.resume, id.or(profile.conversation.newest.as_deref()))
             }
             Opening::Resumed(_) => return Err(cannot_resume(&profile)),

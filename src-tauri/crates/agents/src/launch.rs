@@ -22,6 +22,7 @@ pub struct LaunchPlan {
     pub plain_argv: Option<Vec<OsString>>,
     /// The id that the agent was given for its conversation.
     pub conversation: Option<String>,
+    pub is_resumed: bool,
     pub hooks: Hooks,
     pub status: StatusRules,
 }

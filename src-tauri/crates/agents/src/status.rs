@@ -13,6 +13,8 @@ pub struct StatusRules {
     pub line: Patterns,
     /// For the whole screen. `needs_you` overrides all else; the others count only until something else has spoken.
     pub screen: Patterns,
+    /// What the screen shows once a resumed agent has loaded its conversation.
+    resumed: Option<Pattern>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -36,6 +38,10 @@ impl TryFrom<String> for Pattern {
 }
 
 impl StatusRules {
+    pub fn has_loaded(&self, screen: &str) -> bool {
+        self.resumed.as_ref().is_none_or(|pattern| pattern.0.is_match(screen))
+    }
+
     pub fn can_tell_idle(&self) -> bool {
         [&self.title, &self.line, &self.screen].iter().any(|patterns| patterns.can_tell_idle())
     }

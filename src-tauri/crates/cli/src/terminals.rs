@@ -21,7 +21,7 @@ pub struct Start {
     #[arg(group = "what")]
     pub agent: Option<String>,
     /// The agent's first message
-    #[arg(long, allow_hyphen_values = true)]
+    #[arg(long, requires = "agent", allow_hyphen_values = true)]
     pub prompt: Option<String>,
     /// Further arguments for the agent; with no agent, any command to run as one
     #[arg(group = "what", last = true, value_name = "CMD")]
@@ -35,12 +35,6 @@ pub fn start(
 ) -> Result<()> {
     let refuse = |message, hint| Err(Error::new(ErrorCode::Invalid, message, hint));
     let launch = match agent {
-        None if prompt.is_some() => {
-            return refuse(
-                "Only a known agent takes --prompt.",
-                "Start the command, then use `belay send`.",
-            );
-        }
         None => Launch::Command { argv: command.into_iter().map(Into::into).collect() },
         Some(name) if name != "shell" => {
             let Some(words) = command.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()

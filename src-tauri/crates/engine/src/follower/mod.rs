@@ -65,9 +65,9 @@ struct Guess {
 }
 
 impl Guess {
-    /// Such as `/model`, which sets no agent to work.
+    /// Such as `/model` or `!ls`, which sets no agent to work.
     fn is_command(&self) -> bool {
-        self.prompt.as_ref().is_some_and(|prompt| prompt.starts_with('/'))
+        self.prompt.as_ref().is_some_and(|prompt| prompt.starts_with(['/', '!']))
     }
 }
 
@@ -110,7 +110,7 @@ impl Follower {
             has_missed_hook: AtomicBool::new(false),
             events,
             turns: Mutex::default(),
-            pulse: Mutex::new(pulse),
+            pulse: Mutex::new(if plan.is_resumed { pulse.resumed() } else { pulse }),
             changed: Condvar::new(),
         }
     }

@@ -35,6 +35,8 @@ pub struct Pulse {
     shows_dialog: bool,
     /// True until its first work.
     is_starting: bool,
+    /// Whether it was resumed, and has yet to show its conversation.
+    is_loading: bool,
     /// When a prompt was submitted that the agent has not yet taken up. Until it does, its "idle" is stale.
     submitted_at: Option<Instant>,
     /// The tool that a hook said is waiting for permission.
@@ -86,6 +88,7 @@ impl Pulse {
             rules,
             shows_dialog: false,
             is_starting: true,
+            is_loading: false,
             submitted_at: None,
             asking: None,
             running_tools: 0,
@@ -103,10 +106,15 @@ impl Pulse {
         }
     }
 
+    /// For a launch that continues a conversation.
+    pub fn resumed(self) -> Self {
+        Self { is_loading: !self.rules.has_loaded(""), ..self }
+    }
+
     pub fn activity(&self) -> Activity {
         match self.told {
             _ if self.shows_dialog || self.signal == Some(NeedsYou) => NeedsYou,
-            Some(Idle) | None if self.submitted_at.is_some() => Working,
+            Some(Idle) | None if self.submitted_at.is_some() || self.is_loading => Working,
             Some(told) => told,
             None if self.turn_is_open || self.has_resumed => Working,
             None => Unknown,
@@ -130,7 +138,8 @@ impl Pulse {
     pub fn output(&mut self, now: Instant) {
         (self.last_sign, self.expects_output) = (now, false);
         self.has_resumed |= !self.turn_is_open && self.told.is_none() && !self.is_echoing(now);
-        if self.is_shell || !self.rules.line.is_empty() || !self.rules.screen.is_empty() {
+        let has_patterns = !self.rules.line.is_empty() || !self.rules.screen.is_empty();
+        if self.is_shell || self.is_loading || has_patterns {
             self.look_at.get_or_insert(now + SETTLE);
         }
     }
@@ -154,6 +163,7 @@ impl Pulse {
     }
 
     pub fn look(&mut self, sight: &Sight, now: Instant) {
+        self.is_loading &= !self.rules.has_loaded(&sight.screen);
         let screen = self.rules.screen.read(&sight.screen);
         if std::mem::replace(&mut self.shows_dialog, screen == Some(NeedsYou)) {
             // However long the question was up, the agent has had no time to act on the answer.
@@ -196,7 +206,7 @@ impl Pulse {
         if self.told != Some(Working) {
             self.submitted_at = Some(now);
         }
-        self.is_starting &= is_launch;
+        (self.is_starting, self.is_loading) = (self.is_starting && is_launch, false);
         self.leave_line();
     }
 
@@ -272,6 +282,7 @@ impl Pulse {
 
     /// What it said has run out.
     pub fn fall_quiet(&mut self) {
+        self.is_loading = false;
         self.signal = self.signal.filter(|signal| *signal == Idle);
         self.told = self.signal.or(self.told.filter(|told| *told == Idle));
         (self.submitted_at, self.running_tools, self.has_started) = (None, 0, false);
@@ -282,6 +293,7 @@ impl Pulse {
         let last_sign = self.last_sign.max(last_change);
         let patience = match (self.activity(), self.told, self.submitted_at) {
             (NeedsYou | Unknown, ..) => return None,
+            _ if self.is_loading => return Some(self.last_sign + LONG_QUIET),
             // An idle agent may animate its screen for ever.
             (_, Some(Idle), Some(submitted)) => return Some(submitted.max(self.told_at) + QUIET),
             (Idle, ..) if !self.turn_is_open => return None,
@@ -361,7 +373,7 @@ impl Pulse {
         (self.told, self.told_at, self.last_sign) = (Some(activity), now, now);
         (self.was_interrupted, self.has_resumed) = (false, false);
         if activity == Working {
-            (self.submitted_at, self.is_starting) = (None, false);
+            (self.submitted_at, self.is_starting, self.is_loading) = (None, false, false);
         }
     }
 }

@@ -68,3 +68,14 @@ fn an_idle_from_before_the_prompt_is_stale_for_a_while_whatever_is_drawn() {
     pulse.fall_quiet();
     assert_eq!(pulse.activity(), Idle);
 }
+
+#[test]
+fn a_resumed_agent_is_not_idle_until_it_shows_its_conversation() {
+    let (now, rules) = (Instant::now(), toml_edit::de::from_str("resumed = 'said'").unwrap());
+    let mut pulse = Pulse::new(rules, true, false, now).resumed();
+    say(&mut pulse, "idle", now);
+    for (screen, activity) in [("loading", Working), ("what was said", Idle)] {
+        pulse.look(&Sight { screen: screen.into(), line: String::new() }, now);
+        assert_eq!(pulse.activity(), activity);
+    }
+}
