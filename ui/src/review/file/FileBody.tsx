@@ -21,7 +21,7 @@ export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactE
   if (view === "unified" || view === "split") return <Rows drawing={drawing} part={view} />;
   const form = view === "text" ? undefined : formsOf(diff)[view];
   const formed = form && <FormView path={diff.path} form={form} onShown={() => setPreviewed(true)} />;
-  if (form?.decides) return formed;
+  if (formed && form?.decides) return formed;
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
   const noun = drawing.sides.new.length === 0 && shown.type === "text" ? "file" : nounOf(shown);
   return (
