@@ -32,11 +32,12 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The reading that fits the most cells, if it fits nine in ten.
+    /// The reading that fits the most cells, if it fits more than half: a stray `#N/A` or a row of units must not
+    /// make numbers sort as text.
     pub fn of<'a>(cells: impl ExactSizeIterator<Item = &'a str>, delimiter: char) -> Self {
         let stride = cells.len().div_ceil(SAMPLE).max(1);
         let present: Vec<&str> = cells.step_by(stride).filter(|cell| !is_missing(cell)).collect();
-        let is_enough = |fitting: usize| fitting > 0 && fitting * 10 >= present.len() * 9;
+        let is_enough = |fitting: usize| fitting * 2 > present.len();
 
         // Where both fit, as for "1,234", semicolons speak for a decimal comma.
         let points = if delimiter == ';' { [',', '.'] } else { ['.', ','] };
@@ -111,10 +112,19 @@ impl Number {
 fn number(cell: &str, point: char) -> Option<Number> {
     let is_trimming =
         |c: char| c.is_whitespace() || "$¢£¥%'’".contains(c) || ('₠'..='⃀').contains(&c);
-    let bare: String = cell.chars().filter(|&c| !is_trimming(c)).collect();
+    let figures = cell.chars().filter(|&c| !is_trimming(c));
+    // Full-width digits become plain ones.
+    let bare: String = if cell.is_ascii() { figures.collect() } else { figures.nfkc().collect() };
     let in_brackets = bare.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let negated = in_brackets.or_else(|| bare.strip_prefix(['-', '−']));
     let unsigned = negated.or_else(|| bare.strip_prefix('+')).unwrap_or(&bare);
+    if ["inf", "infinity", "∞"].iter().any(|word| unsigned.eq_ignore_ascii_case(word)) {
+        return Some(Number {
+            is_negative: negated.is_some(),
+            digits: "1".into(),
+            exponent: i32::MAX,
+        });
+    }
     let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once(point).unwrap_or((mantissa, ""));
 
