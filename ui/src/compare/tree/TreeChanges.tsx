@@ -1,11 +1,10 @@
 import { Equal } from "lucide-react";
-import { useRef, useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "react";
 import { showText, type TreeChanges as Page } from "../../engine";
 import parts from "../../preview/parts/parts.module.css";
 import { Reading } from "../../preview/parts/Reading";
 import type { ViewProps } from "../../preview/props";
-import { useViewCommands } from "../../preview/tree/useViewCommands";
-import { Button, EmptyState, Notice, Segmented } from "../../shared";
+import { Button, EmptyState, EncodingMenu, Notice, Segmented, useCommands } from "../../shared";
 import { useComparison } from "../useComparison";
 import { ChangeList, PAGE_ROWS } from "./ChangeList";
 
@@ -20,21 +19,24 @@ export function TreeChanges(props: ViewProps): ReactElement {
   const { shown, error } = useComparison(props, { ...asked, count: PAGE_ROWS });
   const page = shown?.changes.kind === "tree" ? shown.changes : undefined;
   const showAll = (unchanged: boolean): void => setAsked({ unchanged, first: null });
-  const frame = useRef<HTMLDivElement>(null);
-  useViewCommands(
-    () => frame.current,
-    [
-      {
-        id: "tree-scope",
-        title: asked.unchanged ? "Show changed values only" : "Show all values",
-        run: () => showAll(!asked.unchanged),
-      },
-    ],
-  );
+  useCommands([
+    {
+      id: "tree-scope",
+      group: "Review",
+      title: asked.unchanged ? "Show changed values only" : "Show all values",
+      run: () => showAll(!asked.unchanged),
+    },
+  ]);
   const showLines = <Button onClick={() => props.onShowText()}>Show the lines</Button>;
+  const encodings = (
+    <EncodingMenu
+      encoding={props.reading.encoding ?? undefined}
+      onChange={(encoding) => props.onReading({ encoding })}
+    />
+  );
 
   return (
-    <div ref={frame} className={parts.frame} data-compare="tree">
+    <div className={parts.frame} data-compare="tree">
       {!page ? (
         <Reading />
       ) : page.added + page.deleted + page.modified === 0 ? (
@@ -65,11 +67,11 @@ export function TreeChanges(props: ViewProps): ReactElement {
           />
         </>
       )}
-      {page && error && (
+      {page && error && error.code !== "not-found" && (
         <Notice tone="warning" actions={showLines}>{`This view is out of date. ${error.message}`}</Notice>
       )}
       {shown?.problems.map((problem) => (
-        <Notice key={problem} tone="warning">
+        <Notice key={problem} tone="warning" actions={problem.includes("Choose the encoding") && encodings}>
           <span>{showText(problem)}</span>
         </Notice>
       ))}

@@ -11,7 +11,7 @@ import {
   type KeyboardEvent,
   type ReactElement,
 } from "react";
-import { IconButton, count } from "../../shared";
+import { IconButton, count, useCommands } from "../../shared";
 import { asksToCopy, copy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import { Frame } from "../parts/Frame";
@@ -34,7 +34,6 @@ import {
   type Row,
 } from "./rows";
 import styles from "./Tree.module.css";
-import { useViewCommands } from "./useViewCommands";
 
 const ROW_HEIGHT = 22;
 const NONE = new Map<string, boolean>();
@@ -104,28 +103,27 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
   const collapse = (): void => openTo(roots.length > 1 ? 0 : 1);
   // With no cursor, the breadcrumb follows the scroll.
   const marked = cursor ?? rows[list.range?.startIndex ?? 0];
-  useViewCommands(
-    () => scroller.current,
-    [
-      { id: "tree-go", title: "Go to a path", icon: CornerDownRight, run: () => setAsking(true) },
-      {
-        id: "tree-path",
-        title: "Copy this value’s path",
-        icon: Copy,
-        disabled: !marked,
-        run: () => marked && copy(showPathOf(marked)),
-      },
-      {
-        id: "tree-value",
-        title: "Copy this value",
-        icon: Copy,
-        disabled: !marked,
-        run: () => marked && copy(marked.node.text),
-      },
-      { id: "tree-expand", title: "Expand all values", icon: ChevronsUpDown, run: expand },
-      { id: "tree-collapse", title: "Collapse all values", icon: ChevronsDownUp, run: collapse },
-    ],
-  );
+  useCommands([
+    { id: "tree-go", group: "Review", title: "Go to a path", icon: CornerDownRight, run: () => setAsking(true) },
+    {
+      id: "tree-path",
+      group: "Review",
+      title: "Copy this value’s path",
+      icon: Copy,
+      disabled: !marked,
+      run: () => marked && copy(showPathOf(marked)),
+    },
+    {
+      id: "tree-value",
+      group: "Review",
+      title: "Copy this value",
+      icon: Copy,
+      disabled: !marked,
+      run: () => marked && copy(marked.node.text),
+    },
+    { id: "tree-expand", group: "Review", title: "Expand all values", icon: ChevronsUpDown, run: expand },
+    { id: "tree-collapse", group: "Review", title: "Collapse all values", icon: ChevronsDownUp, run: collapse },
+  ]);
 
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
     if (event.altKey || event.shiftKey) return;
