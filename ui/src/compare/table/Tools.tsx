@@ -59,10 +59,6 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
       ...command,
       id: `cells.${command.title}`,
       group: "Review",
-      // The reviews of other sessions stay mounted.
-      get disabled() {
-        return Boolean(bar.current?.closest("[data-behind]"));
-      },
     })),
   );
 

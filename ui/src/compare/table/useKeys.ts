@@ -51,9 +51,6 @@ export function useKeys(grid: Grid, versions: Versions): void {
       detail: column?.name,
       group: "Review",
       icon: verdict === "accept" ? Check : X,
-      get disabled() {
-        return viewport.isHidden;
-      },
       run: () => grid.decide?.(verdict, cursor, [id]),
     })),
   );
