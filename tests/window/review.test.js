@@ -40,8 +40,7 @@ test("two keys review a turn across files, and leave the user's own edit alone",
   await pressOn(app, "line 2 edited");
   await burst(app, ["r"], { repeat: true });
   await burst(app, ["a", "r", "a"]);
-  await app.find(`${FILE} [data-preview=table]`);
-  await pressOn(app, "A,2", "r");
+  await pressOn(app, "1 changed", "r");
   await pressOn(app, "Deleted file", "r");
   await app.find(`${FILE} [data-preview=markdown]`);
   await pressOn(app, "Plan", "a");
