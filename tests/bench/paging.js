@@ -7,6 +7,7 @@ import { Samples } from "./samples.js";
 import { installStopwatch, inWindow } from "./stopwatch.js";
 
 const MEGABYTES = Number(process.env.BELAY_BENCH_MB ?? 1000);
+const SIZES = [MEGABYTES / 10, MEGABYTES];
 const OPENINGS = 3;
 const VIEW = "[data-preview]";
 const TREE = "[role=tree][aria-label='All files']";
@@ -33,19 +34,23 @@ const FORMATS = {
 
 export function pagingFigures() {
   return inWindow(async (app) => {
-    const cwd = app.folder("project", { "a.txt": "Nothing much\n" });
+    // Not protected, so that no snapshot of a smaller file runs alongside. Each is filled when its turn comes.
+    const names = Object.keys(FORMATS).flatMap((extension) => SIZES.map((size) => `node_modules/${size}.${extension}`));
+    const cwd = app.folder("project", {
+      "a.txt": "Nothing much\n",
+      ...Object.fromEntries(names.map((name) => [name, ""])),
+    });
     await app.belay(["new", cwd]);
     await app.open(cwd);
     await app.click("All files");
     await app.browser.setTimeout({ script: 600_000 });
     await app.browser.execute(installStopwatch);
-    // Not protected, so that no snapshot of a smaller file runs alongside.
-    fs.mkdirSync(path.join(cwd, "node_modules"));
+    await app.click("node_modules", TREE);
     const figures = [];
     for (const [extension, format] of Object.entries(FORMATS)) {
       const measure = (megabytes) =>
         measureFile(app, path.join(cwd, `node_modules/${megabytes}.${extension}`), format, megabytes);
-      const [small, large] = [await measure(MEGABYTES / 10), await measure(MEGABYTES)];
+      const [small, large] = [await measure(SIZES[0]), await measure(SIZES[1])];
       const growth = new Samples("times");
       growth.add((large.count.median + large.search.median) / (small.count.median + small.search.median));
       figures.push(
@@ -66,9 +71,6 @@ async function measureFile(app, file, format, megabytes) {
   const total = (more) => ({ [`${VIEW} [data-facts]`]: `${(rows + more).toLocaleString("en")} ${format.noun}` });
   const [first, count, search, append] = Array.from({ length: 4 }, () => new Samples("ms"));
   const memory = new Samples("MB");
-  await app.command("Refresh");
-  await app.sees("node_modules", TREE);
-  if (!(await app.text(TREE)).includes(path.basename(file))) await app.click("node_modules", TREE);
   await app.sees(path.basename(file), TREE);
 
   for (let round = 0; round < OPENINGS; round++) {
@@ -91,7 +93,7 @@ async function measureFile(app, file, format, megabytes) {
     append.add((await app.browser.executeAsync((done) => void window.paintedAt.then(done))) - writtenAt);
   }
   await app.click("a.txt", TREE);
-  fs.rmSync(file);
+  fs.truncateSync(file);
   return { first, count, search, append, memory };
 }
 
