@@ -4,7 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { until } from "./harness/index.js";
 import { chart, colourAt, drag } from "./harness/pictures.js";
-import { FILE, openFile, pressOn, review } from "./harness/review.js";
+import { FILE, LIST, openFile, pressOn, review } from "./harness/review.js";
 
 const DIAGRAM = "```mermaid\nflowchart LR\n  Price --> Round --> Invoice\n```\n\n";
 const REPORT = fs
@@ -148,7 +148,8 @@ test("images, pages and other files are shown and compared", async (t) => {
     await until(async () => (await colourAt(app, "iframe[title=After]")) === "238,255,238");
     await app.screenshots("page-changes");
     await pressOn(app, "Total: 320", "r");
-    await until(() => read("index.html") === html(270));
+    await app.seesNo("index.html", LIST);
+    assert.equal(read("index.html"), html(270));
   });
 
   await t.test("a drawing, and bytes", async () => {
@@ -160,19 +161,19 @@ test("images, pages and other files are shown and compared", async (t) => {
   });
 
   await t.test("every format, and one with too many pixels", async () => {
-    const encode = (type) => {
+    const jpeg = () => {
       const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 48 });
       canvas.getContext("2d").fillRect(0, 0, 64, 48);
-      return canvas.toDataURL(type).split(",")[1];
+      return canvas.toDataURL("image/jpeg").split(",")[1];
     };
     const gif = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs=";
-    write("a.jpg", Buffer.from(await page(encode, "image/jpeg"), "base64"));
-    write("b.webp", Buffer.from(await page(encode, "image/webp"), "base64"));
+    write("a.jpg", Buffer.from(await page(jpeg), "base64"));
+    write("b.webp", Buffer.from("UklGRiIAAABXRUJQVlA4IBYAAAAwAQCdASoBAAEADsD+JaQAA3AAAAAA", "base64"));
     write("c.gif", Buffer.from(gif, "base64"));
     write("d.gif", Buffer.from(gif, "base64").fill(0x70, 6, 10));
     await app.click("All files");
     const show = (name) => app.click(name, "[role=tree][aria-label='All files']");
-    for (const [name, about] of Object.entries({ "a.jpg": "48 · JPEG", "b.webp": "48 · WebP", "c.gif": "1 · GIF" })) {
+    for (const [name, about] of Object.entries({ "a.jpg": "48 · JPEG", "b.webp": "1 · WebP", "c.gif": "1 · GIF" })) {
       await show(name);
       await app.sees(about, FILE);
       await until(() => page(() => document.querySelector("[data-sheet] img").naturalWidth > 0), `${name} to be drawn`);

@@ -7,9 +7,16 @@ import styles from "./Image.module.css";
 import { Viewer } from "./Viewer";
 
 export function ImageView({ image }: { image: ImagePreview }): ReactElement {
+  const caption = describeImage(image);
+  if (!image.address) {
+    return (
+      <EmptyState icon={ImageOff} title="This image is not drawn">
+        {caption}
+      </EmptyState>
+    );
+  }
   const layer = <Layer image={image} within={image} label="The image" />;
-  const instead = image.address ? undefined : <EmptyState icon={ImageOff} title="This image is not drawn" />;
-  return <Viewer size={image} panes={[{ caption: describeImage(image), content: layer, instead }]} thumbnail={layer} />;
+  return <Viewer size={image} panes={[{ caption, content: layer }]} thumbnail={layer} />;
 }
 
 export function describeImage({ width, height, media_type, size }: ImagePreview): string {
