@@ -1,7 +1,9 @@
 // For each warning, its damage done to published files, by real tools where one does it.
 
 import { spawnSync } from "node:child_process";
-import { spread } from "./releases.js";
+import fs from "node:fs";
+import path from "node:path";
+import { CACHE, release, run, spread } from "./releases.js";
 
 const CASES_FOR_A_TOOL = 20;
 
@@ -112,6 +114,17 @@ const TOOLS = {
   },
 };
 
-export const DAMAGES = Object.fromEntries(
-  Object.entries(TOOLS).map(([code, tools]) => [code, (files) => damaged(files, tools)]),
-);
+function byPandas(code) {
+  const python = path.join(CACHE, "pandas/bin/python");
+  if (!fs.existsSync(python)) run("python3", ["-m", "venv", path.join(CACHE, "pandas")]);
+  run(python, ["-m", "pip", "install", "--only-binary=:all:", "pandas==3.1.2"]);
+  const tables = path.join(release("npm", "vega-datasets", "2.8.1"), "data");
+  return JSON.parse(run(python, [path.join(import.meta.dirname, "tables.py"), code, tables]));
+}
+
+const OF_TABLES = ["leading-zeros", "rounded-ids", "swapped-dates", "emptied-cells", "dropped-rows"];
+
+export const DAMAGES = Object.fromEntries([
+  ...Object.entries(TOOLS).map(([code, tools]) => [code, (files) => damaged(files, tools)]),
+  ...OF_TABLES.map((code) => [code, () => byPandas(code)]),
+]);

@@ -35,7 +35,8 @@ export const PAIRS = `
   .split("\n")
   .map((line) => line.trim().split(" "));
 
-export const run = (program, args, cwd) => execFileSync(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
+export const run = (program, args, cwd) =>
+  execFileSync(program, args, { cwd, maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "pipe"] });
 
 /** The folder that a release is unpacked in. None of its code is run. */
 export function release(registry, name, version) {

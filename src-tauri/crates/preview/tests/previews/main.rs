@@ -1,6 +1,7 @@
 mod corpus;
 mod damage;
 mod files;
+mod fuzzed;
 mod json;
 mod log;
 mod markdown;
