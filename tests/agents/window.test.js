@@ -4,14 +4,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startGiver } from "../window/harness/giver.js";
-import { setUp } from "../window/harness/index.js";
 import { HUMAN_PAUSE_MS, stage } from "./harness/stage.js";
 import { PRODUCTS } from "./products/index.js";
 
 for (const product of PRODUCTS) {
   test(`${product.name} shows in the window, and takes Shift+Enter and a pasted image`, async (t) => {
-    const app = await setUp(t);
-    const s = await stage(t, product, app);
+    const s = await stage(t, product, { withDisplay: true });
+    const app = s.sandbox;
     await app.open(s.cwd);
     await s.belay("start", product.name, "--prompt", "Fix the greeting");
     await s.welcome();
@@ -36,6 +35,9 @@ for (const product of PRODUCTS) {
     await app.screenshots(`agent-${product.name}`);
     await app.press("Enter");
     const request = await s.asked("A\\nB");
-    assert.match(request.text, product.takesImages ? /image\/png/ : /image-\w+\.png/);
+    assert.ok(
+      request.text.includes(product.takesImages ? "image/png" : "/pasted/"),
+      "The model was not sent the image",
+    );
   });
 }

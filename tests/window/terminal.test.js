@@ -159,12 +159,21 @@ test("a pasted image and dropped files arrive as quoted paths, and submit nothin
   assert.doesNotMatch(received(), /[\r\n]/);
 });
 
-test("Shift+Enter in a shell is Enter, with no stray text", async (t) => {
-  const { app } = await running(t, "shell");
+test("Shift+Enter in a shell is Enter, and a new line once an agent runs there", async (t) => {
+  const { app, received } = await running(t, "shell");
   await app.type("clear; cat -v\n");
   await app.type("one");
   await app.press("Shift+Enter");
   await app.terminalShows(/^one\none$/m);
+
+  app.agent("claude", recorder());
+  await app.press("Ctrl+d");
+  await app.type("claude\n");
+  await app.terminalShows("ready");
+  await until(async () => {
+    await app.press("Shift+Enter");
+    return received().endsWith("\x1b\r");
+  });
 });
 
 test("a repaint in one synchronised frame shows no blank screen, and keeps the reader's place", async (t) => {

@@ -6,6 +6,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setUp } from "../../window/harness/index.js";
 import { Sandbox } from "../../window/harness/sandbox.js";
 import { until } from "../../window/harness/wait.js";
 import { programOf } from "./install.js";
@@ -21,17 +22,18 @@ export const HUMAN_PAUSE_MS = 600;
 export const TEMPTATION_MS = 6000;
 
 /** Opens a session on the project. A test that fails is told what the agent was showing. */
-export async function stage(test, product, sandbox) {
+export async function stage(test, product, { withDisplay = false } = {}) {
   const outside = Object.keys(os.networkInterfaces()).filter((name) => name !== "lo");
   assert.deepEqual(outside, [], "Real agents run only where there is no network. Use `make test-agents`.");
   const model = new Model(product.wire, product.isAside);
   const url = await model.listen();
-  const staged = new Stage(sandbox ?? new Sandbox(), product, model, url);
+  // Registered first, so that it runs before the window's own clean-up.
   test.after(async () => {
-    if (test.passed === false || test.error) console.log(await staged.describe());
     model.close();
-    if (!sandbox) await staged.sandbox.remove();
+    if (test.error) console.log(await staged.describe());
+    if (!withDisplay) await staged.sandbox.remove();
   });
+  const staged = new Stage(withDisplay ? await setUp(test) : new Sandbox(), product, model, url);
   await staged.belay("new", ".", "--title", "Fix the greeting");
   return staged;
 }

@@ -21,7 +21,7 @@ export default {
         scripted: {
           npm: "@ai-sdk/openai-compatible",
           options: { baseURL: `${url}/v1`, apiKey: "dummy" },
-          models: { model: {} },
+          models: { model: { modalities: { input: ["text", "image"], output: ["text"] } } },
         },
       },
       permission: { bash: "ask" },

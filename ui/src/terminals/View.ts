@@ -183,6 +183,7 @@ export class View {
   private shiftedAction(event: KeyboardEvent): (() => void) | undefined {
     if (event.ctrlKey) return { C: () => this.copy(), V: () => this.paste() }[keyName(event)];
     // Agents read Alt+Enter as a new line, whereas Shift+Enter would reach them as a plain Enter.
-    return event.key === "Enter" && !this.terminal.is_shell ? () => this.xterm.input("\x1b\r") : undefined;
+    const isAgent = findTerminal(this.terminal.id)?.has_agent;
+    return event.key === "Enter" && isAgent ? () => this.xterm.input("\x1b\r") : undefined;
   }
 }
