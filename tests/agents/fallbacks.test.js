@@ -1,6 +1,7 @@
 // Real agents that Belay's own hooks do not reach.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -14,16 +15,17 @@ test("codex still gets turns and status when its hooks are declined, and Belay s
   const s = await stage(t, codex);
   const [trust, review, model] = codex.welcome;
   await s.belay("start", "codex");
-  await s.welcome([trust, { ...review, keys: [DOWN, DOWN, ENTER] }, model]);
+  await s.answer([trust, { ...review, keys: [DOWN, DOWN, ENTER] }, model]);
   await twoTypedTurns(s);
-  assert.match(await s.belay("terminals"), /not running Belay's hooks/);
+  const listed = spawnSync(s.program, ["terminals"], { cwd: s.cwd, env: s.sandbox.env, encoding: "utf8" });
+  assert.match(listed.stderr, /not running Belay's hooks/);
 });
 
 test("claude gets turns and status when it is typed into a shell", async (t) => {
   const s = await stage(t, claude);
   await s.belay("start", "shell");
   await s.press("claude", ENTER);
-  await s.welcome();
+  await s.answer(s.product.welcome);
   await twoTypedTurns(s);
 });
 
@@ -33,9 +35,9 @@ test("gemini gets a transcript and notes from the hooks that the manual says to 
   const file = ".gemini/settings.json";
   const settings = (given) => ({ [file]: { ...gemini.settings(given)[file], ...added } });
   const s = await stage(t, { ...gemini, settings });
-  fs.symlinkSync(path.join(s.sandbox.programs, "belay"), path.join(s.sandbox.bin, "belay"));
+  fs.symlinkSync(s.program, path.join(s.sandbox.bin, "belay"));
   await s.belay("start", "gemini");
-  await s.welcome([{ ...gemini.welcome[0], dropsRequest: false }]);
+  await s.answer([{ ...gemini.welcome[0], dropsRequest: false }]);
   await s.shows(/restarting[^]*Type your message/);
   await twoTypedTurns(s);
   assert.match(await s.belay("export", "--format", "markdown"), /greeting\.txt[^]*All done[^]*colours\.txt/);

@@ -22,7 +22,7 @@ const PROMPTS = {
 const SCENES = {
   async "the first prompt arrives once its opening screens are answered"(s) {
     await s.belay("start", s.product.name, "--prompt", PROMPTS.first);
-    await s.welcome();
+    await s.answer(s.product.welcome);
     s.request = await s.asked(PROMPTS.first);
     await s.becomes("working");
   },
@@ -107,7 +107,7 @@ const SCENES = {
     assert.deepEqual(s.processes(), []);
     const scrollback = await s.screen();
     await s.belay("resume");
-    await s.welcome(s.product.welcome.filter((screen) => screen.everyTime));
+    await s.answer(s.product.welcome.filter((screen) => screen.everyTime));
     await s.becomes("idle");
     assert.ok((await s.screen()).includes(scrollback.trim().split("\n").at(-1)), "The old scrollback is gone");
     await s.belay("send", PROMPTS.resumed);

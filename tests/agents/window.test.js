@@ -13,7 +13,7 @@ for (const product of PRODUCTS) {
     const app = s.sandbox;
     await app.open(s.cwd);
     await s.belay("start", product.name, "--prompt", "Fix the greeting");
-    await s.welcome();
+    await s.answer(product.welcome);
 
     const calls = [...s.edit("greeting.txt", "hello", "hello, world"), product.shell("echo two >> count.txt")];
     await s.act(await s.asked("Fix the greeting"), calls);
@@ -34,6 +34,7 @@ for (const product of PRODUCTS) {
     await app.terminalShows(product.takesImages ? /\[Image/ : /image-\w+\.png/);
     await app.screenshots(`agent-${product.name}`);
     await app.press("Enter");
+    await s.answer(product.imageQuestions ?? []);
     const request = await s.asked("A\\nB");
     assert.ok(
       request.text.includes(product.takesImages ? "image/png" : "/pasted/"),

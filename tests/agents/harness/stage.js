@@ -40,7 +40,7 @@ export async function stage(test, product, { withDisplay = false } = {}) {
 
 class Stage {
   constructor(sandbox, product, model, url) {
-    Object.assign(this, { sandbox, product, model });
+    Object.assign(this, { sandbox, product, model, program: path.join(sandbox.programs, "belay") });
     fs.symlinkSync(programOf(product), path.join(sandbox.bin, product.name));
     fs.symlinkSync(process.execPath, path.join(sandbox.bin, "node"));
     Object.assign(sandbox.env, product.env(url));
@@ -100,7 +100,7 @@ class Stage {
   /** Presses each key, or types each text, in the newest terminal. */
   async press(...keys) {
     const options = { cwd: this.cwd, env: this.sandbox.env, stdio: ["pipe", "ignore", "ignore"] };
-    const keyboard = spawn(path.join(this.sandbox.programs, "belay"), ["attach"], options);
+    const keyboard = spawn(this.program, ["attach"], options);
     for (const key of keys) {
       await sleep(HUMAN_PAUSE_MS);
       keyboard.stdin.write(key);
@@ -109,8 +109,8 @@ class Stage {
     keyboard.kill();
   }
 
-  /** Answers the screens that an agent shows when it first starts in a folder. Belay must call for the user at each. */
-  async welcome(screens = this.product.welcome) {
+  /** Answers an agent's own questions, such as those of its first start. Belay must call for the user at each. */
+  async answer(screens) {
     for (const { shows, keys, dropsRequest } of screens) {
       await this.shows(shows);
       await this.becomes("needs-you");

@@ -21,6 +21,7 @@ export default {
 
   // It sends the prompt while it asks, then restarts and sends it again.
   welcome: [{ shows: /Do you trust/, keys: [ENTER], dropsRequest: true }],
+  imageQuestions: [{ shows: /allow this read/, keys: [ENTER] }],
   permission: { shows: /Allow execution/, allow: [ENTER], deny: [ESCAPE] },
   interrupt: [ESCAPE, CTRL_U],
 
