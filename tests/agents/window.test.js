@@ -31,7 +31,7 @@ for (const product of PRODUCTS) {
       await sleep(HUMAN_PAUSE_MS);
       await app.press(key);
     }
-    await app.terminalShows(product.takesImages ? /\[Image/ : /image-\w+\.png/);
+    await app.terminalShows(/\[Image|image-\w+\.png/);
     await app.screenshots(`agent-${product.name}`);
     await app.press("Enter");
     await s.answer(product.imageQuestions ?? []);

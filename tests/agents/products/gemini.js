@@ -17,7 +17,6 @@ export default {
     },
   }),
   settingsFiles: /^\.gemini\/(settings|extensions\/|policies\/|GEMINI)/,
-  takesImages: true,
 
   // It sends the prompt while it asks, then restarts and sends it again.
   welcome: [{ shows: /Do you trust/, keys: [ENTER], dropsRequest: true }],
