@@ -89,6 +89,15 @@ fn one_command_takes_cells_and_lines_of_other_files() {
 }
 
 #[test]
+fn a_long_value_is_printed_from_near_its_difference() {
+    let machine = Machine::new();
+    machine.write("old.json", json!(["é ".repeat(100) + "before"]).to_string());
+    machine.write("new.json", json!(["é ".repeat(100) + "after"]).to_string());
+    let printed = machine.belay(&["compare", "old.json", "new.json"]).ok().stdout;
+    assert!(printed.contains("é before\" → …") && printed.contains("é after"), "{printed}");
+}
+
+#[test]
 fn a_repair_keeps_the_edit_and_its_origin_and_is_undone() {
     let machine = Machine::with_session(&[("run.bat", "\u{feff}a\r\nb\r\nc\r\n")]);
     machine.turn(r"printf 'a\nB\nc' > run.bat; chmod +x run.bat");

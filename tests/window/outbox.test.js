@@ -138,3 +138,19 @@ test("files and images go into the box as paths, and an agent of unknown status 
   await until(() => received().endsWith("z"));
   assert.equal(received(), `<${paths.trim()}>z`);
 });
+
+test("a cell, a value and a rendered block take comments, each with its place", async (t) => {
+  const files = { "a.csv": "id,price\nA,10\nB,20\n", "b.json": '{"price": 10}\n', "c.md": "It costs 10 a day.\n" };
+  const { app } = await review(t, files, "sed -i s/10/11/ a.csv b.json c.md");
+  for (const [shown, ...keys] of [["Rows matched by", "ArrowRight"], ["All values"], ["a day"]]) {
+    await pressOn(app, shown, ...keys, "c");
+    await app.focusIsIn("[role=dialog] textarea");
+    await app.type("Why?");
+    await app.press("Ctrl+Enter");
+    await app.seesNo("Why?", "[role=dialog]");
+    await app.press("Ctrl+Shift+R", "n");
+  }
+  await app.click("3 comments");
+  await app.sees(/a\.csv, row A[^]*b\.json, \/price[^]*c\.md, line 1/, "[role=dialog]");
+  await app.screenshot("structural-comments");
+});

@@ -1,37 +1,19 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
-import { setUp, until } from "./harness/index.js";
+import { openFolder, repeat, sample, SCROLLER, SEARCH, VIEW } from "./harness/browse.js";
+import { until } from "./harness/index.js";
 import { openFile, review } from "./harness/review.js";
 
-const VIEW = "[data-preview]";
-const SCROLLER = `${VIEW} [data-scroller]`;
-const SEARCH = `${VIEW} [role=searchbox]`;
 const CURRENT_LINE = `${VIEW} [role=option][aria-current=true]`;
 
-const sample = (name) => fs.readFileSync(path.join(import.meta.dirname, "samples", name), "utf8");
-const repeat = (count, line) => Array.from({ length: count }, (_, at) => line(at + 1)).join("");
 const column = (number) => `[role=gridcell][aria-colindex="${number}"]`;
 
-/** Opens the window on a folder of unchanged files. */
 async function browse(t, files) {
-  const app = await setUp(t);
-  const cwd = app.folder("project", files);
-  await app.belay(["new", cwd]);
-  await app.open(cwd);
-  await app.click("All files");
-  const page = (script, ...args) => app.browser.execute(script, ...args);
-  const texts = (css) => page((css) => [...document.querySelectorAll(css)].map((found) => found.textContent), css);
+  const folder = await openFolder(t, files);
+  const { page } = folder;
   return {
-    app,
-    page,
-    texts,
-    at: (name) => path.join(cwd, name),
-    show: (name) => app.click(name, "[role=tree][aria-label='All files']"),
-    /** Waits until the first matches have these texts. */
-    begins: (css, expected) =>
-      until(async () => !assert.deepEqual((await texts(`${VIEW} ${css}`)).slice(0, expected.length), expected), css),
+    ...folder,
     scrollBy: (distance) => page((css, by) => void (document.querySelector(css).scrollTop += by), SCROLLER, distance),
     /** The number of the row that the reader has near the top of the view. */
     atTop: () =>

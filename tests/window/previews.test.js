@@ -1,34 +1,14 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
-import { setUp, until } from "./harness/index.js";
+import { openFolder, repeat, sample, SCROLLER, SEARCH, VIEW } from "./harness/browse.js";
+import { until } from "./harness/index.js";
 
-const VIEW = "[data-preview]";
-const SCROLLER = `${VIEW} [data-scroller]`;
-const SEARCH = `${VIEW} [role=searchbox]`;
-const SAMPLES = path.join(import.meta.dirname, "samples");
-
-const sample = (name) => fs.readFileSync(path.join(SAMPLES, name), "utf8");
-const repeat = (count, line) => Array.from({ length: count }, (_, at) => line(at + 1)).join("");
-
-/** Opens the window on a folder of unchanged files. */
 async function browse(t, files) {
-  const app = await setUp(t);
-  const cwd = app.folder("project", files);
-  await app.belay(["new", cwd]);
-  await app.open(cwd);
-  await app.click("All files");
-  const page = (script, ...args) => app.browser.execute(script, ...args);
-  const texts = (css) => page((css) => [...document.querySelectorAll(css)].map((found) => found.textContent), css);
+  const folder = await openFolder(t, files);
+  const { page } = folder;
   return {
-    app,
-    page,
-    write: (name, content) => fs.writeFileSync(path.join(cwd, name), content),
-    show: (name) => app.click(name, "[role=tree][aria-label='All files']"),
-    /** Waits until the first matches have these texts. */
-    begins: (css, expected) =>
-      until(async () => !assert.deepEqual((await texts(`${VIEW} ${css}`)).slice(0, expected.length), expected), css),
+    ...folder,
     scrollTo: (top) => page((css, top) => void (document.querySelector(css).scrollTop = top), SCROLLER, top),
     /** The text that the reader has near the top of the view. */
     atTop: () =>
@@ -59,7 +39,7 @@ test("a document", async (t) => {
   });
 
   await t.test("opens outside links in the browser, and follows its own", async () => {
-    const opened = path.join(app.root, "opened");
+    const opened = `${app.root}/opened`;
     app.script("xdg-open", `printf %s "$1" > ${opened}`);
     await app.click("ISO 4217", VIEW);
     await until(() => fs.readFileSync(opened, "utf8") === "https://example.com/iso-4217");

@@ -23,7 +23,7 @@ test("an agent's work is run, reviewed, and still there after the window and the
   const changed = async () => (await app.json(["changes"], { cwd: shop })).map((change) => change.path);
   app.agent(
     "claude",
-    `echo "task: $2"
+    `for task; do :; done; echo "task: $task"
      sed -i 's/^line 2$/& edited/; s/^line 28$/& edited/' app.txt
      sed -i 's/Whisk,14/Whisk,15/' prices.csv
      mv notes.md readme.md

@@ -86,6 +86,7 @@ export function usePlace({ rows, sides, place, current, reveal, fitted, sought, 
   const pinnedOffset = useRef(0);
   const isPinned = (): boolean => released.current !== pin;
 
+  const likelyHeight = place.height || 400;
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -93,11 +94,11 @@ export function usePlace({ rows, sides, place, current, reveal, fitted, sought, 
     getItemKey: useCallback((index: number) => (rows[index] ? keyOf(rows[index]) : index), [rows]),
     overscan: OVERSCAN,
     paddingEnd: fitted ? 0 : TOAST_ROOM,
-    initialRect: { width: 0, height: place.height || 400 },
+    initialRect: { width: 0, height: likelyHeight },
     rangeExtractor: (range) => {
       if (!isPinned()) return defaultRangeExtractor(range);
       // A pin near the end cannot be met, and then the rows above it fill the screen.
-      const screenful = Math.ceil((scroller.current?.clientHeight ?? place.height) / LINE_HEIGHT);
+      const screenful = Math.ceil((scroller.current?.clientHeight || likelyHeight) / LINE_HEIGHT);
       const first = Math.min(pin.index - Math.ceil(pin.top / LINE_HEIGHT), rows.length - screenful);
       return defaultRangeExtractor({ ...range, startIndex: first, endIndex: Math.max(first, pin.index) + screenful });
     },

@@ -81,15 +81,21 @@ fn show(
 }
 
 fn row(printed: &Printed) -> [String; 4] {
-    let brief = |value: &JsonDocument| match value.0.get().char_indices().nth(SHOWN_CHARACTERS) {
-        Some((end, _)) => safe(&value.0.get()[..end]) + "…",
-        None => safe(value.0.get()),
+    // Long values often differ only far from their start.
+    let (old, new) = (printed.old.0.get(), printed.new.0.get());
+    let shared = old.chars().zip(new.chars()).take_while(|(one, other)| one == other).count();
+    let skipped = if shared > SHOWN_CHARACTERS / 2 { shared - SHOWN_CHARACTERS / 4 } else { 0 };
+    let brief = |value: &str| {
+        let mut rest = value.chars().skip(skipped);
+        let shown: String = rest.by_ref().take(SHOWN_CHARACTERS).collect();
+        let dots = |is_cut| if is_cut { "…" } else { "" };
+        format!("{}{}{}", dots(skipped > 0), safe(&shown), dots(rest.next().is_some()))
     };
     let change = match printed.kind {
-        ChangeKind::Added => brief(printed.new),
-        ChangeKind::Deleted => brief(printed.old),
-        _ if printed.old.0.get() == printed.new.0.get() => String::new(),
-        _ => format!("{} → {}", brief(printed.old), brief(printed.new)),
+        ChangeKind::Added => brief(new),
+        ChangeKind::Deleted => brief(old),
+        _ if old == new => String::new(),
+        _ => format!("{} → {}", brief(old), brief(new)),
     };
     let id = printed.id.map(|id| dim(format!("--id {id}"))).unwrap_or_default();
     [text::kind(printed.kind), safe(&place(printed.at)), change, id]
