@@ -20,9 +20,7 @@ export function hooksFigures() {
     const [plain, prompt, edit, stop, byHook, bySignal] = Array.from({ length: 6 }, () => new Samples("ms"));
     const timed = async (samples, event, fields) => {
       await sleep(PAUSE_MS);
-      const start = performance.now();
-      agent.hook(event, fields);
-      samples.add(performance.now() - start);
+      samples.add(agent.timeHook(event, fields));
     };
     for (let turn = 0; turn < TURNS; turn++) {
       const write = { tool_name: "Write", tool_input: { file_path: "notes.txt" } };
@@ -64,11 +62,16 @@ async function startAgent(app) {
   const [BELAY_HOOK_SOCKET, BELAY_TOKEN] = written.split(" ");
   const terminal = fs.openSync(output, "w");
   const env = { BELAY_HOOK_SOCKET, BELAY_TOKEN };
+  const belay = path.join(app.programs, "belay");
+  const report = (hook_event_name, fields) => ({ env, input: JSON.stringify({ hook_event_name, cwd: folder, ...fields }) });
   return {
     folder,
-    hook(hook_event_name, fields) {
-      const input = JSON.stringify({ hook_event_name, cwd: folder, ...fields });
-      execFileSync(path.join(app.programs, "belay"), ["hook"], { env, input });
+    hook: (...what) => execFileSync(belay, ["hook"], report(...what)),
+    /** By a shell, since forking this large process takes milliseconds whatever it then runs. */
+    timeHook(...what) {
+      const script = 'start=$EPOCHREALTIME; "$0" hook; echo $start $EPOCHREALTIME';
+      const [start, end] = String(execFileSync("/bin/bash", ["--norc", "-c", script, belay], report(...what))).split(" ");
+      return (end - start) * 1000;
     },
     signal: (state) => fs.writeSync(terminal, `\x1b]7501;state=${state}\x07`),
   };

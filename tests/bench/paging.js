@@ -22,12 +22,15 @@ const FORMATS = {
       `2026-01-31T12:00:00.000Z ${LEVELS[n % 7]} shop::api request ${n} took ${n % 997} ms for tenant ${n % 89}\n`,
     // A log opens at its end.
     opening: "needle",
+    // The word is on screen already, so only the tally shows that the search has got there.
+    found: { [VIEW]: "1 of 1" },
     noun: "lines",
   },
   csv: {
     head: "id,name,currency,price,updated\n",
     row: (n) => `${n},"Item ${n % 9973}, boxed",EUR,${(n * 7919) % 100_000}.50,2026-01-${10 + (n % 19)}\n`,
     opening: "Item 1, boxed",
+    found: { [`${VIEW} mark`]: "needle" },
     noun: "rows",
   },
 };
@@ -80,7 +83,7 @@ async function measureFile(app, file, format, megabytes) {
     const [shown, counted] = await timeOpening(app, path.basename(file), [{ [VIEW]: format.opening }, total(round)]);
     first.add(shown);
     count.add(counted);
-    search.add(await timeSearch(app, "NEEDLE", { [`${VIEW} mark`]: "needle" }));
+    search.add(await timeSearch(app, "NEEDLE", format.found));
     memory.add(Math.max(0, (await memoryOf(app)) - before));
 
     await app.browser.execute(
