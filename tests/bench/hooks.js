@@ -63,14 +63,19 @@ async function startAgent(app) {
   const terminal = fs.openSync(output, "w");
   const env = { BELAY_HOOK_SOCKET, BELAY_TOKEN };
   const belay = path.join(app.programs, "belay");
-  const report = (hook_event_name, fields) => ({ env, input: JSON.stringify({ hook_event_name, cwd: folder, ...fields }) });
+  const report = (hook_event_name, fields) => ({
+    env,
+    input: JSON.stringify({ hook_event_name, cwd: folder, ...fields }),
+  });
   return {
     folder,
     hook: (...what) => execFileSync(belay, ["hook"], report(...what)),
     /** By a shell, since forking this large process takes milliseconds whatever it then runs. */
     timeHook(...what) {
       const script = 'start=$EPOCHREALTIME; "$0" hook; echo $start $EPOCHREALTIME';
-      const [start, end] = String(execFileSync("/bin/bash", ["--norc", "-c", script, belay], report(...what))).split(" ");
+      const [start, end] = String(execFileSync("/bin/bash", ["--norc", "-c", script, belay], report(...what))).split(
+        " ",
+      );
       return (end - start) * 1000;
     },
     signal: (state) => fs.writeSync(terminal, `\x1b]7501;state=${state}\x07`),

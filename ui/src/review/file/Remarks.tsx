@@ -1,4 +1,3 @@
-import { MessageSquarePlus } from "lucide-react";
 import type { ReactElement } from "react";
 import { LineComments, startComment } from "../../comments";
 import type { FileDiff, ReviewComment } from "../../engine";
@@ -32,9 +31,8 @@ export function Remarks({ diff, row, comments }: Props): ReactElement {
         tabIndex={-1}
         aria-label="Comment on this line"
         onClick={() => startComment(anchor())}
-      >
-        <MessageSquarePlus size={13} />
-      </button>
+        title="Comment on this line"
+      />
       <LineComments session={model.session} comments={here} />
     </>
   );
