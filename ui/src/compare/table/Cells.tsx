@@ -6,6 +6,7 @@ import type { ComparedColumn, Versions } from "../../engine";
 import { widthOf } from "../../paged/columns";
 import parts from "../../preview/parts/parts.module.css";
 import { idsOfRow, rowAt, targetAt } from "./cursor";
+import { Detail } from "./Detail";
 import { Heading } from "./Heading";
 import styles from "./TableChanges.module.css";
 import { ROW_HEIGHT, type Grid } from "./useGrid";
@@ -16,7 +17,7 @@ const MARKS = { modified: "~", added: "+", deleted: "−", renamed: "" };
 const KINDS = { modified: "Changed", added: "Added", deleted: "Removed", renamed: "" };
 /** In characters. A changed cell holds two values. */
 const WIDEST = { plain: 32, changed: 56 };
-/** Kept free at the right, for the buttons. */
+/** The buttons stand in a row if this much is free at its right. Otherwise they would hide cells, and go below. */
 const VERDICTS_WIDTH = { row: 200, cell: 250 };
 /** A key that is the first column stays in sight, unless it is wider than this. */
 const WIDEST_PINNED = 200;
@@ -41,10 +42,9 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
     paddingStart: gutter,
     scrollPaddingStart: gutter + pinned,
     rangeExtractor: (range) => [...new Set([0, ...defaultRangeExtractor(range)])],
-    paddingEnd: spare,
-    scrollPaddingEnd: cursor.position < 0 ? 0 : spare,
     overscan: 2,
   });
+  const isRoomy = across.getTotalSize() + spare <= (across.scrollRect?.width ?? 0);
   const layout = widths.join();
   useLayoutEffect(() => across.measure(), [across, layout]);
 
@@ -60,7 +60,7 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
   });
   const from = Math.max(0, first - OVERSCAN);
   const positions = Array.from({ length: Math.min(total, first + count + OVERSCAN) - from }, (_, at) => from + at);
-  return (
+  const cells = (
     <div
       ref={attach}
       role="grid"
@@ -119,7 +119,7 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
                   />
                 </div>
               ))}
-              {row && (isCurrent || (hovered === position && row.kind)) && (
+              {row && isRoomy && (isCurrent || (hovered === position && row.kind)) && (
                 <Verdicts grid={grid} at={isCurrent ? cursor : { position, column: null }} versions={versions} />
               )}
             </div>
@@ -127,6 +127,12 @@ export function Cells({ grid, versions }: { grid: Grid; versions: Versions }): R
         })}
       </div>
     </div>
+  );
+  return (
+    <>
+      {cells}
+      <Detail grid={grid} versions={versions} decides={!isRoomy} />
+    </>
   );
 }
 

@@ -7,8 +7,15 @@ import styles from "./TableChanges.module.css";
 import type { Grid } from "./useGrid";
 import { Verdicts } from "./Verdicts";
 
+interface Props {
+  grid: Grid;
+  versions: Versions;
+  /** Whether the current row's buttons stand here. */
+  decides: boolean;
+}
+
 /** The current cell in full, since a column may be too narrow to show where it changed. */
-export function Detail({ grid, versions }: { grid: Grid; versions: Versions }): ReactElement {
+export function Detail({ grid, versions, decides }: Props): ReactElement {
   const { table, cursor } = grid;
   const row = rowAt(table, cursor.position);
   const index = cursor.column ?? (row?.changes.length === 1 ? row.changes[0]?.column : undefined) ?? -1;
@@ -30,6 +37,7 @@ export function Detail({ grid, versions }: { grid: Grid; versions: Versions }): 
         </>
       )}
       {!column && <span className={styles.place}>← → pick one cell. ↑ above the first row picks its column.</span>}
+      {row && decides && <Verdicts grid={grid} at={cursor} versions={versions} />}
     </div>
   );
 }

@@ -5,7 +5,6 @@ import type { ViewProps } from "../../preview/props";
 import { Loading } from "../../review/Loading";
 import { Button, EmptyState, ErrorNotice } from "../../shared";
 import { Cells } from "./Cells";
-import { Detail } from "./Detail";
 import { Facts } from "./Facts";
 import { Tools } from "./Tools";
 import { stopsOf } from "./cursor";
@@ -52,7 +51,6 @@ function Changes({ grid, versions }: { grid: Grid; versions: ViewProps["versions
     <>
       <Facts grid={grid} versions={versions} />
       <Cells grid={grid} versions={versions} />
-      <Detail grid={grid} versions={versions} />
     </>
   );
 }

@@ -47,6 +47,9 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     let (mut varied, repetitive): (Vec<_>, Vec<_>) =
         columns.partition(|&column| looks_unique(shared, &[column]));
     varied.sort_by_key(|&column| !is_named_as_id(shared, column));
+    // Prices are often all different by chance, so they have to beat every other key.
+    let (amounts, varied): (Vec<_>, Vec<_>) =
+        varied.into_iter().partition(|&column| holds_amounts(shared, column));
     let mut best = None;
     varied.iter().for_each(|&column| consider(&mut best, vec![column]));
 
@@ -62,6 +65,7 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
             pairs.for_each(|key| consider(&mut best, key));
         }
     }
+    amounts.iter().for_each(|&column| consider(&mut best, vec![column]));
     best.map(|best| best.key).unwrap_or_default()
 }
 
@@ -70,6 +74,18 @@ pub fn is_named_as_id(shared: &Shared, column: Column) -> bool {
     let last = name.trim().rsplit([' ', '_', '-', '.']).next().unwrap_or_default();
     let words = ["id", "key", "sku", "code", "uuid", "isbn"];
     words.iter().any(|word| last.eq_ignore_ascii_case(word)) || last.ends_with("Id")
+}
+
+fn holds_amounts(shared: &Shared, column: Column) -> bool {
+    let is_fraction = |text: &str| {
+        let parts = text.split_once(['.', ',']);
+        parts.is_some_and(|(whole, rest)| {
+            whole.parse::<i64>().is_ok() && rest.parse::<u64>().is_ok()
+        })
+    };
+    let rows = spread(shared.versions[NEW].len(), 20);
+    let fractions = rows.clone().filter(|&row| is_fraction(&shared.value(NEW, row, column)));
+    !is_named_as_id(shared, column) && fractions.count() * 2 > rows.count()
 }
 
 fn try_key(shared: &Shared, key: Vec<Column>, old_rows: &[usize], sample: &[usize]) -> Trial {
