@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use belay_protocol::review::{Warning, WarningCode};
 use foldhash::HashSet;
 
-use super::dates::Date;
+use super::dates::{Date, is_day_first};
 use super::matching::{NEW, OLD, SIDES};
 use super::rows::{Column, Shared};
 use super::version::Cells;
@@ -155,8 +155,8 @@ fn swapped(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {
     let dates: Vec<_> = cells.iter().filter_map(dated).collect();
     let Some(&(Cell { column, .. }, ..)) = dates.first() else { return Vec::new() };
     let day_first = SIDES.map(|side| {
-        let mut values = changes.versions[side].rows().map(|row| row.value(column[side] as usize));
-        values.find_map(|value| Date::read(&value)?.is_day_first())
+        let values = changes.versions[side].rows().map(|row| row.value(column[side] as usize));
+        is_day_first(values.filter_map(|value| Date::read(&value)))
     });
     let judged = dates
         .iter()

@@ -1,5 +1,7 @@
 //! Dates in figures, and whether their day and month have changed places.
 
+use std::collections::BTreeSet;
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Date {
     /// Within its century.
@@ -33,7 +35,7 @@ impl Date {
     }
 
     /// Whether the day comes first, if this date alone shows it. One that starts with its year says nothing of others.
-    pub fn is_day_first(self) -> Option<bool> {
+    fn is_day_first(self) -> Option<bool> {
         match self.parts {
             _ if self.is_year_first => None,
             [_, 13..=31] => Some(false),
@@ -54,4 +56,18 @@ impl Date {
         let (was, is) = (month_and_day(self, day_first[0])?, month_and_day(new, day_first[1])?);
         (was != is || self.year != new.year).then(|| was == [is[1], is[0]] && self.year == new.year)
     }
+}
+
+/// Whether a column puts the day first, if its dates show that.
+pub fn is_day_first(dates: impl Iterator<Item = Date>) -> Option<bool> {
+    let (mut always_one, mut years) = ([true; 2], BTreeSet::new());
+    for date in dates.filter(|date| !date.is_year_first) {
+        if let Some(shown) = date.is_day_first() {
+            return Some(shown);
+        }
+        always_one = [0, 1].map(|at| always_one[at] && date.parts[at] == 1);
+        years.insert(date.year);
+    }
+    // The first of every month is a likelier series than the first days of every January.
+    (years.len() > 1 && always_one[0] != always_one[1]).then_some(always_one[0])
 }

@@ -64,6 +64,13 @@ fn a_damaged_key_is_still_the_same_row() {
 }
 
 #[test]
+fn a_monthly_series_shows_which_part_is_the_day() {
+    let old = named("01/11/2025|01/12/2025|01/02/2026");
+    assert_eq!(codes(&old, &named("2025-01-11|2025-01-12|2026-01-02")), [SwappedDates]);
+    assert_eq!(codes(&old, &named("2025-11-01|2025-12-01|2026-02-01")), []);
+}
+
+#[test]
 fn swapped_dates_are_found_when_they_are_the_key() {
     let days = || (1..=12).flat_map(|month| (1..=12).map(move |day| (day, month)));
     let old =
