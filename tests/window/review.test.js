@@ -88,6 +88,7 @@ test("context unfolds, and a change that has scrolled away is brought back befor
   assert.deepEqual(await changed(), ["a.txt", "b.md"]);
 
   await app.press("a");
+  await pressOn(app, "1 of 1 change", "v");
   await app.sees("line 40", "[data-preview=markdown]");
   await app.press("End");
   const isLastInView = () =>

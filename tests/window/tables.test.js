@@ -28,7 +28,8 @@ test("cells and rows are decided from the keyboard, and every other byte stays",
   await app.screenshots("cells");
 
   await pressOn(app, "Tea whisk", "a", "ArrowRight", "ArrowRight");
-  await app.sees("Revert cell", CURRENT);
+  await app.sees("Revert cell", FILE);
+  await app.sees("Tetsubin", CURRENT);
   await app.screenshot("cell");
   await app.seesNo("Tea whisk", GRID);
   await pressOn(app, "Tetsubin", "r");
