@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::version::{Version, digest, key_digest};
 use super::{Kind, Value};
+use crate::rising::longest_rising;
 
 /// Indexes into the old list and the new.
 pub type Match = (usize, usize);
@@ -100,7 +101,7 @@ impl Aligner<'_> {
         let unique = holders.into_values().filter(|[old, new]| old.0 == 1 && new.0 == 1);
         let mut found: Vec<_> = unique.map(|[old, new]| (old.1 as usize, new.1 as usize)).collect();
         found.sort_unstable_by_key(|&(old, new)| (old, usize::MAX - new));
-        longest_rising(&found)
+        longest_rising(&found, |(_, new)| new)
     }
 
     fn best(&mut self, old: Range<usize>, new: Range<usize>) {
@@ -192,23 +193,4 @@ impl Sketch {
             _ => Some(20 + 60 * shared / most),
         }
     }
-}
-
-/// The longest selection whose second indexes rise.
-fn longest_rising(matches: &[Match]) -> Vec<Match> {
-    // The last match of the best selection of each length, and the one before each match.
-    let mut ends: Vec<usize> = Vec::new();
-    let mut before = Vec::with_capacity(matches.len());
-    for (at, &(_, new)) in matches.iter().enumerate() {
-        let length = ends.partition_point(|&end| matches[end].1 < new);
-        before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
-        match ends.get_mut(length) {
-            Some(end) => *end = at,
-            None => ends.push(at),
-        }
-    }
-    let backwards = std::iter::successors(ends.last().copied(), |&at| before[at]);
-    let mut rising: Vec<_> = backwards.map(|at| matches[at]).collect();
-    rising.reverse();
-    rising
 }

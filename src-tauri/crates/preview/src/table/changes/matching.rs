@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashMapExt};
 
+use crate::rising::longest_rising;
+
 pub const OLD: usize = 0;
 pub const NEW: usize = 1;
 pub const SIDES: [usize; 2] = [OLD, NEW];
@@ -124,22 +126,7 @@ impl Matching {
     /// The most pairs that stand in the same order on both sides.
     pub fn backbone(&self) -> Vec<[usize; 2]> {
         let pairs: Vec<_> = self.pairs().collect();
-        if pairs.is_sorted() {
-            return pairs;
-        }
-        let (mut tails, mut before) = (Vec::<usize>::new(), Vec::with_capacity(pairs.len()));
-        for (index, pair) in pairs.iter().enumerate() {
-            let length = tails.partition_point(|&tail| pairs[tail][OLD] < pair[OLD]);
-            before.push(length.checked_sub(1).map(|last| tails[last]));
-            match tails.get_mut(length) {
-                Some(tail) => *tail = index,
-                None => tails.push(index),
-            }
-        }
-        let chain = std::iter::successors(tails.last().copied(), |&index| before[index]);
-        let mut backbone: Vec<_> = chain.map(|index| pairs[index]).collect();
-        backbone.reverse();
-        backbone
+        if pairs.is_sorted() { pairs } else { longest_rising(&pairs, |pair| pair[OLD]) }
     }
 
     /// Everything, in one side's order. What is unlinked follows what it follows on its own side, the old first.
