@@ -11,8 +11,8 @@ use belay_protocol::Result;
 use belay_protocol::terminals::{Attached, TerminalId};
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
-use tauri::ipc::{CallbackFn, Channel, InvokeBody, InvokeResponseBody, Request};
-use tauri::{State, Webview};
+use tauri::State;
+use tauri::ipc::{Channel, InvokeBody, InvokeResponseBody, Request};
 
 use crate::engine::{Engine, blocking, failed};
 
@@ -21,8 +21,6 @@ const WINDOW_BYTES: usize = 768 << 10;
 const MESSAGE_BYTES: usize = 64 << 10;
 /// A message to the page costs the same whatever its size, so a trickle is left to gather between messages.
 const GATHER: Duration = Duration::from_millis(2);
-/// Tauri hands the page this much JSON at once, but only 1 KiB of bytes. For more, the page has to come and fetch it.
-const DIRECT_BYTES: usize = 8 << 10;
 
 #[derive(Default)]
 pub struct Links(Mutex<HashMap<u32, Arc<Link>>>);
@@ -67,7 +65,7 @@ impl Link {
                 *bytes += length;
             }
             deliver(&buffer[..length]);
-            if length < MESSAGE_BYTES {
+            if length < MESSAGE_BYTES / 2 {
                 std::thread::sleep(GATHER);
             }
         }
@@ -94,11 +92,23 @@ impl Link {
     }
 }
 
-/// Reads whatever has arrived, up to one message's worth.
+/// Reads whatever has arrived, up to one message's worth. Half a character waits for the rest, since text takes a
+/// quicker way to the page than other bytes.
 fn pieces(mut reader: impl Read) -> impl FnMut(&mut Vec<u8>) -> io::Result<usize> {
-    move |buffer| {
+    let mut unfinished = Vec::new();
+    move |buffer| loop {
+        buffer.clone_from(&unfinished);
         buffer.resize(MESSAGE_BYTES, 0);
-        reader.read(buffer)
+        let count = reader.read(&mut buffer[unfinished.len()..])?;
+        let length = unfinished.len() + count;
+        let whole = match str::from_utf8(&buffer[..length]) {
+            Err(cut) if cut.error_len().is_none() && count > 0 => cut.valid_up_to(),
+            _ => length,
+        };
+        unfinished = buffer[whole..length].to_vec();
+        if whole > 0 || count == 0 {
+            return Ok(whole);
+        }
     }
 }
 
@@ -111,27 +121,6 @@ fn whole_lines(mut reader: impl BufRead) -> impl FnMut(&mut Vec<u8>) -> io::Resu
             reader.read_until(b'\n', buffer)?;
         }
         Ok(buffer.len())
-    }
-}
-
-/// As a string, if it is text that comes to less than `limit` bytes.
-fn message(bytes: &[u8], limit: usize) -> InvokeResponseBody {
-    let text = (bytes.len() < limit).then(|| str::from_utf8(bytes).ok()).flatten();
-    match text.and_then(|text| serde_json::to_string(text).ok()) {
-        Some(json) if json.len() < limit => InvokeResponseBody::Json(json),
-        _ => InvokeResponseBody::Raw(bytes.to_vec()),
-    }
-}
-
-/// Hands the page a long reply as Tauri does a short one, and says whether it has. WebKit would fetch it in small
-/// pieces, each of which waits for its turn in the page.
-pub fn hand_over(page: &Webview, to: CallbackFn, index: usize, body: &InvokeResponseBody) -> bool {
-    match body {
-        InvokeResponseBody::Json(json) if json.len() >= DIRECT_BYTES => {
-            let message = format!("{{ message: {json}, index: {index} }}");
-            page.eval(format!("__TAURI_INTERNALS__.runCallback({}, {message})", to.0)).is_ok()
-        }
-        _ => false,
     }
 }
 
@@ -159,9 +148,8 @@ pub async fn link_open(
     let link = Arc::new(Link::new(connection.writer));
     links.0.lock().insert(id, Arc::clone(&link));
     std::thread::spawn(move || {
-        let limit = if attached_to_terminal { DIRECT_BYTES } else { usize::MAX };
         // Sending fails only when the window is closing.
-        let deliver = |bytes: &[u8]| drop(output.send(message(bytes, limit)));
+        let deliver = |bytes: &[u8]| drop(output.send(InvokeResponseBody::Raw(bytes.to_vec())));
         if attached_to_terminal {
             link.pump(pieces(connection.reader), deliver);
         } else {
@@ -234,6 +222,18 @@ mod tests {
             }
         });
         assert!(received == flood);
+    }
+
+    #[test]
+    fn a_character_is_not_cut_in_two_and_no_byte_is_dropped() {
+        let reads: [&[u8]; 5] = [b"a\xe6", b"\x97", b"\xa5b", b"\xff\xe6", b"c\xe6"];
+        let reader = reads
+            .into_iter()
+            .fold(Box::new(io::empty()) as Box<dyn Read>, |all, read| Box::new(all.chain(read)));
+        let mut messages = Vec::new();
+        Link::new(UnixStream::pair().unwrap().0)
+            .pump(pieces(reader), |bytes| messages.push(bytes.to_vec()));
+        assert_eq!(messages, [b"a", "日b".as_bytes(), b"\xff\xe6", b"c", b"\xe6"]);
     }
 
     #[test]

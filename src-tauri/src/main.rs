@@ -44,13 +44,13 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     // Made first, so that it holds the environment as the user gave it.
     let engine = Arc::new(Engine::new(home.clone())?);
     // SAFETY: no other thread has been started yet.
-    unsafe { window::choose_renderer() };
+    unsafe { platform::tune() };
     engine.warm_up();
 
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .channel_interceptor(links::hand_over)
+        .channel_interceptor(platform::hand_over)
         .enable_macos_default_menu(false)
         .on_menu_event(menus::chosen)
         .manage(engine)

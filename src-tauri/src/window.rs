@@ -63,17 +63,3 @@ pub fn raise(app: &AppHandle) {
         let _ = (window.show(), window.unminimize(), window.set_focus());
     }
 }
-
-/// WebKitGTK's DMA-BUF renderer leaves the window blank with some drivers, and takes more memory. The user's own
-/// choice stands.
-///
-/// # Safety
-///
-/// No other thread may be running, since this changes the environment.
-pub unsafe fn choose_renderer() {
-    const NAME: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    if cfg!(target_os = "linux") && std::env::var_os(NAME).is_none() {
-        // SAFETY: the caller promises that this is the only thread.
-        unsafe { std::env::set_var(NAME, "1") };
-    }
-}

@@ -131,7 +131,7 @@ test("terminals get the user's variables and none of the window's own", async (t
   await app.click("Start");
   await app.terminalShows("work $");
   await app.focusIsIn();
-  await app.type('echo "[$USERS_OWN|$WEBKIT_DISABLE_DMABUF_RENDERER]"\n');
+  await app.type('echo "[$USERS_OWN|$WEBKIT_DISABLE_DMABUF_RENDERER$JSC_forceMiniVMMode]"\n');
   await app.terminalShows("[kept|]");
 });
 
@@ -216,5 +216,23 @@ test("a repaint in one synchronised frame shows no blank screen, and keeps the r
   assert.deepEqual(
     drawn.filter((row) => row !== "old 100"),
     ["new 100"],
+  );
+});
+
+test("output arrives whole and in order, whether or not it is text", async (t) => {
+  const lines = Array.from({ length: 9000 }, (_, at) => `第${at}行 é ${"─".repeat(20)}`);
+  // Pieces with a NUL or a stray byte reach the page by another way than the rest.
+  const noise = (at) => Buffer.from(at % 3000 === 1000 ? [0] : at % 3000 === 2000 ? [0xff] : []);
+  const output = Buffer.concat(lines.flatMap((line, at) => [noise(at), Buffer.from(`${line}\n`)]));
+  const { app } = await running(t, "echo ready; read go; cat ~/output; cat");
+  fs.writeFileSync(`${app.home}/output`, output);
+  await app.press("Enter");
+  await app.terminalShows(lines.at(-1));
+  const shown = await app.terminal(({ buffer: { active } }) =>
+    Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString(true)),
+  );
+  assert.deepEqual(
+    shown.map((row) => row.replace("\ufffd", "")).filter((row) => row.startsWith("第")),
+    lines,
   );
 });

@@ -1,8 +1,10 @@
 use std::path::Path;
 
 use gtk::prelude::*;
+use tauri::ipc::{CallbackFn, InvokeResponseBody};
 use tauri::menu::Menu;
-use tauri::{AppHandle, RunEvent, WebviewWindow, Wry};
+use tauri::{AppHandle, RunEvent, Webview, WebviewWindow, Wry};
+use webkit2gtk::WebViewExt;
 
 thread_local! {
     static MENU_BAR_STYLE: gtk::CssProvider = {
@@ -13,6 +15,37 @@ thread_local! {
         }
         style
     };
+}
+
+/// What WebKitGTK's processes read from their environment.
+const WEBKIT_SETTINGS: [(&str, &str); 4] = [
+    // That renderer leaves the window blank with some drivers, and takes more memory.
+    ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
+    // Garbage is collected when the heap has grown by a quarter. On a large machine it could otherwise grow fourfold.
+    ("JSC_forceMiniVMMode", "1"),
+    // Five times the usual, so that the optimising compiler spends its memory on the terminal's loops and little else.
+    ("JSC_thresholdForOptimizeAfterWarmUp", "5000"),
+    ("JSC_thresholdForOptimizeAfterLongWarmUp", "5000"),
+];
+
+/// Suits WebKit and the allocator to a window that stays open all day. The user's own variables stand.
+///
+/// # Safety
+///
+/// No other thread may be running, since this changes the environment.
+pub unsafe fn tune() {
+    for (name, value) in WEBKIT_SETTINGS {
+        if std::env::var_os(name).is_none() {
+            // SAFETY: the caller promises that this is the only thread.
+            unsafe { std::env::set_var(name, value) };
+        }
+    }
+    // These threads allocate little, and each would keep a heap of its own.
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes no pointer.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
 }
 
 /// The page's menus are all that there are. F10, which would open them, belongs to programs such as htop.
@@ -38,6 +71,34 @@ pub fn steady_caret() {
         settings.set_property("gtk-cursor-blink", true);
         settings.set_property("gtk-cursor-blink-time", 1_000_000_000);
     }
+}
+
+/// Hands the page a channel's message as a string, if it is text, and says whether it has. Tauri would have the page
+/// fetch it, which WebKitGTK does 8 KiB at a time. It goes as an argument, since WebKit caches the text of scripts.
+pub fn hand_over(page: &Webview, to: CallbackFn, index: usize, body: &InvokeResponseBody) -> bool {
+    const BODY: &str = "__TAURI_INTERNALS__.runCallback(to, { message, index })";
+    let InvokeResponseBody::Raw(bytes) = body else { return false };
+    // GLib's strings end at a NUL.
+    let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) else {
+        return false;
+    };
+    let arguments = gtk::glib::VariantDict::default();
+    arguments.insert("to", to.0);
+    arguments.insert("index", index as f64);
+    arguments.insert("message", text);
+    let arguments = arguments.end();
+    page.with_webview(move |view| {
+        let uncancelled = gtk::gio::Cancellable::NONE;
+        view.inner().call_async_javascript_function(
+            BODY,
+            Some(&arguments),
+            None,
+            None,
+            uncancelled,
+            drop,
+        );
+    })
+    .is_ok()
 }
 
 pub fn colour_menu_bar(background: &str, text: &str, line: &str) {

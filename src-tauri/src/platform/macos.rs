@@ -1,7 +1,15 @@
 use std::path::Path;
 
+use tauri::ipc::{CallbackFn, InvokeResponseBody};
 use tauri::menu::{Menu, MenuItem, SubmenuBuilder, WINDOW_SUBMENU_ID};
-use tauri::{AppHandle, RunEvent, WebviewWindow, Wry};
+use tauri::{AppHandle, RunEvent, Webview, WebviewWindow, Wry};
+
+/// Here WebKit's processes do not share the window's environment.
+///
+/// # Safety
+///
+/// None is needed, but Linux has the same function.
+pub unsafe fn tune() {}
 
 /// The menus that every Mac program has. Text fields copy and paste only through an Edit menu.
 pub fn add_menus(app: &AppHandle, bar: &Menu<Wry>) -> tauri::Result<()> {
@@ -42,6 +50,11 @@ pub fn leave_keys_to_page(_: &WebviewWindow) -> tauri::Result<()> {
 }
 
 pub fn steady_caret() {}
+
+/// Tauri's own way is left to deliver every message.
+pub fn hand_over(_: &Webview, _: CallbackFn, _index: usize, _: &InvokeResponseBody) -> bool {
+    false
+}
 
 /// The bar is the system's, and not part of the window.
 pub fn colour_menu_bar(_background: &str, _text: &str, _line: &str) {}
