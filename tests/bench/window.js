@@ -11,7 +11,11 @@ import { copyTree } from "./tree.js";
 
 const EDITS = 25;
 const SWITCHES = 30;
-const SESSIONS = ["amber", "birch", "cedar"];
+/** More than the window keeps built, so that going round them never comes to a kept one. */
+const SESSIONS = ["amber", "birch", "cedar", "daisy", "elder", "fern"];
+const RECENT = SESSIONS.slice(-3);
+/** A quick hand, from reaching a button to letting go of it. */
+const POINTING_MS = 200;
 const CHANGED_FILES = 20;
 const FILE_LINES = 300 * SCALE;
 const SCROLLBACK = 1000 * SCALE;
@@ -31,12 +35,17 @@ export function windowFigures() {
     await app.open();
     await app.sees(SESSIONS.at(-1), "nav[aria-label=Sessions]");
     await app.browser.execute(installStopwatch);
-    const [first, again] = await measureSwitches(app);
+    const first = await measureSwitches(app, SESSIONS, SESSIONS.length);
+    const unannounced = await measureSwitches(app, SESSIONS, SWITCHES);
+    const pointedAt = await measureSwitches(app, SESSIONS, SWITCHES, pointAt);
+    const recent = await measureSwitches(app, RECENT, SWITCHES);
     const edits = await measureEdits(app, folders[0]);
     return [
       { title: "Saved edit to window", samples: edits, goal: edits.under(100) },
-      { title: "Session switch", samples: again, goal: again.under(50) },
-      { title: "  to one not yet shown", samples: first },
+      { title: "Switch to a recent session", samples: recent, goal: recent.under(50) },
+      { title: "  to another, pointed at", samples: pointedAt, goal: pointedAt.under(50) },
+      { title: "  to another, with no warning", samples: unannounced, goal: unannounced.under(50) },
+      { title: "  the same, for the first time", samples: first, goal: first.under(50) },
     ];
   });
 }
@@ -56,15 +65,20 @@ async function startSession(app, name) {
   return folder;
 }
 
-async function measureSwitches(app) {
-  const [first, again] = [new Samples("ms"), new Samples("ms")];
-  for (let count = 0; count < SESSIONS.length + SWITCHES; count++) {
-    const name = SESSIONS[count % SESSIONS.length];
-    const time = await timeSwitch(app, name, sessionShown(name));
-    (count < SESSIONS.length ? first : again).add(time);
+async function measureSwitches(app, names, switches, approach) {
+  const samples = new Samples("ms");
+  for (let count = 0; count < switches; count++) {
+    const name = names[count % names.length];
+    await approach?.(app, name);
+    samples.add(await timeSwitch(app, name, sessionShown(name)));
     await settle(app, name);
   }
-  return [first, again];
+  return samples;
+}
+
+async function pointAt(app, name) {
+  await (await app.find(`nav button[aria-current][title=${name}]`)).moveTo();
+  await sleep(POINTING_MS);
 }
 
 async function measureEdits(app, folder) {

@@ -1,14 +1,12 @@
 import { memo, useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "react";
 import type { Session } from "../engine";
 import { focusReview, ReviewPane } from "../review";
+import { useKeptSessions } from "../sessions/kept";
 import { useSessionList } from "../sessions/store";
 import { afterPaint } from "../shared/afterPaint";
 import { Boundary } from "../shared/Boundary";
 import { OnShowContext } from "../shared/commands";
 import styles from "./App.module.css";
-
-/** Each is laid out again whenever the column is resized. */
-const KEPT = 4;
 
 const Pane = memo(ReviewPane);
 
@@ -23,8 +21,7 @@ interface Props {
  * of hiding them would have every element styled again on their return, which takes longer than a switch may.
  */
 export function KeptReviews({ session: front, ...expansion }: Props): ReactElement {
-  const [recent, setRecent] = useState([front.id]);
-  if (recent[0] !== front.id) setRecent([front.id, ...recent.filter((id) => id !== front.id)].slice(0, KEPT));
+  const kept = useKeptSessions();
 
   // The review that takes input and asks the engine for news follows a frame later.
   const [active, setActive] = useState(front.id);
@@ -41,7 +38,7 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
   return (
     <div ref={stack} className={styles.stack}>
       {useSessionList()
-        .filter(({ id }) => recent.includes(id))
+        .filter(({ id }) => kept.includes(id))
         .map((session) => (
           <div
             key={session.id}

@@ -1,5 +1,5 @@
 import { ChevronRight, Search, TextSearch } from "lucide-react";
-import { Fragment, useMemo, useCallback, useState, type ReactElement } from "react";
+import { Fragment, useCallback, useEffect, useMemo, useState, type ReactElement } from "react";
 import { flushSync } from "react-dom";
 import { showText } from "../engine";
 import { openSearch } from "../search/SearchDialog";
@@ -35,6 +35,8 @@ function Palette({ opener }: { opener: Element | null }): ReactElement {
   };
   const options = grouped ? matches : [...matches, everywhere];
   const choice = useChoice(options, choose, setQuery);
+  const prepare = choice.marked?.prepare;
+  useEffect(() => prepare?.(), [prepare]);
 
   function choose(command: Command): void {
     // An Enter straight after the typing means the best file, which may not be listed yet.

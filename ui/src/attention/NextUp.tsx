@@ -1,6 +1,8 @@
 import { BellRing, MailCheck } from "lucide-react";
-import type { ReactElement } from "react";
+import { useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
+import type { Session } from "../engine";
+import { expectSession } from "../sessions/kept";
 import { listed } from "../sessions/order";
 import { select, sessions, useSessionList } from "../sessions/store";
 import { Keys, toast, useCommands } from "../shared";
@@ -10,14 +12,20 @@ import { needsUser } from "./news";
 import { isUnread, markRead } from "./unread";
 
 const KEYS = "Ctrl+Shift+G";
+/** In the typing, before the next session is built out of sight. */
+const PAUSE_MS = 700;
 
 /** Down the list from the session on show: first to those that wait for an answer, then to the unread. */
-function goToNext(): void {
-  const all = listed(sessions());
-  const at = all.findIndex(({ id }) => id === useMemory.getState().session);
+function nextUp(unordered: Session[], shown: string): Session | undefined {
+  const all = listed(unordered);
+  const at = all.findIndex(({ id }) => id === shown);
   const others = [...all.slice(at + 1), ...all.slice(0, Math.max(at, 0))];
   const here = all.slice(at, at + 1);
-  const next = others.find(needsUser) ?? others.find((session) => isUnread(session)) ?? here.find(needsUser);
+  return others.find(needsUser) ?? others.find((session) => isUnread(session)) ?? here.find(needsUser);
+}
+
+function goToNext(): void {
+  const next = nextUp(sessions(), useMemory.getState().session);
   if (!next) return void toast("No session needs you.");
   flushSync(() => select(next.id));
   markRead(next);
@@ -31,6 +39,8 @@ export function NextUp({ className }: { className?: string }): ReactElement | nu
   const unread = useMemory(
     (memory) => all.filter((session) => !needsUser(session) && isUnread(session, memory)).length,
   );
+  const next = useMemory((memory) => nextUp(all, memory.session)?.id);
+  useEffect(() => void (next && expectSession(next, PAUSE_MS)), [next]);
   const group = "Window";
   useCommands([
     { id: "attention.next", group, title: "Next session that needs you", icon: BellRing, keys: KEYS, run: goToNext },

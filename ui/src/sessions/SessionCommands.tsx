@@ -3,6 +3,7 @@ import { copyPath, showInFileManager } from "../editor/actions";
 import { baseName, showPath, showText, type Session } from "../engine";
 import { useCommands, type Command } from "../shared";
 import { actionsFor } from "./actions";
+import { AFTER_A_KEY_MS, expectSession } from "./kept";
 import { listed } from "./order";
 import { statusOf } from "./status";
 import { select, useSelectedSession, useSessionList } from "./store";
@@ -17,7 +18,13 @@ export function SessionCommands(): null {
     const index = selected ? open.indexOf(selected) : -1;
     const target = open.at(index < 0 ? Math.min(by, 0) : (index + by) % open.length);
     const icon = by > 0 ? ArrowDown : ArrowUp;
-    return { id, group: "Window", title, icon, keys, disabled: !target, run: () => target && select(target.id) };
+    function run(): void {
+      if (!target) return;
+      select(target.id);
+      // One step is often followed by another.
+      expectSession(open.at((open.indexOf(target) + by) % open.length)?.id ?? null, AFTER_A_KEY_MS);
+    }
+    return { id, group: "Window", title, icon, keys, disabled: !target, run };
   }
 
   useCommands([
@@ -30,6 +37,7 @@ export function SessionCommands(): null {
         detail: `${showPath(baseName(session.project))} · ${session.status === "completed" ? "Completed" : statusOf(session).text}`,
         icon: MessageSquare,
         run: () => select(session.id),
+        prepare: () => expectSession(session.id, AFTER_A_KEY_MS),
       })),
     ...(selected ? actionsFor(selected) : []).map(({ label, icon, onSelect }) => ({
       id: `session.${label}`,

@@ -24,6 +24,7 @@ import { newSession } from "../start/actions";
 import { openStorage } from "../storage";
 import { actionsFor } from "./actions";
 import { FILTER_ID, passes, useFilter } from "./filter";
+import { AFTER_A_KEY_MS, expectOnApproach, expectSession } from "./kept";
 import { groups } from "./order";
 import styles from "./SessionList.module.css";
 import { statusOf } from "./status";
@@ -41,11 +42,12 @@ export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch
     .filter((group) => group.sessions.length > 0);
   const completed = sessions.filter((session) => session.status === "completed" && passes(session, filter)).reverse();
   const showsCompleted = unfolded || filter !== "";
+  const first = (shown[0]?.sessions[0] ?? completed[0])?.id;
+  useEffect(() => void (filter !== "" && first && expectSession(first, AFTER_A_KEY_MS)), [filter, first]);
   function chooseFirst({ key }: KeyboardEvent): void {
     if (key === "ArrowDown") return document.querySelector<HTMLElement>(`.${styles.list} ${ROW}`)?.focus();
-    const first = shown[0]?.sessions[0] ?? completed[0];
     if (key !== "Enter" || !first) return;
-    select(first.id);
+    select(first);
     useFilter.setState({ text: "" });
   }
   const row = (session: Session): ReactElement => (
@@ -135,7 +137,13 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
   const title = showText(session.title);
   return (
     <div ref={row} className={styles.row}>
-      <button className={styles.session} aria-current={selected} title={title} onClick={() => select(session.id)}>
+      <button
+        className={styles.session}
+        aria-current={selected}
+        title={title}
+        onClick={() => select(session.id)}
+        {...expectOnApproach(session.id)}
+      >
         <span className={styles.line}>
           <Dot tone={tone} hollow={hollow} />
           <span className={styles.title} data-unread={unread || undefined}>

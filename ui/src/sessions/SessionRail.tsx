@@ -9,6 +9,7 @@ import { IconButton, Tooltip } from "../shared";
 import { Dot } from "../shared/Dot";
 import { newSession } from "../start/actions";
 import { openStorage } from "../storage";
+import { expectOnApproach } from "./kept";
 import { groups } from "./order";
 import styles from "./SessionRail.module.css";
 import { statusOf } from "./status";
@@ -56,6 +57,7 @@ function Tile({ session, selected }: { session: Session; selected: boolean }): R
         aria-current={selected}
         data-unread={unread || undefined}
         onClick={() => select(session.id)}
+        {...expectOnApproach(session.id)}
       >
         {initials(title)}
         <Dot tone={tone} hollow={hollow} />

@@ -1,13 +1,18 @@
 import { useEffect, useId, useState, type ComponentProps, type KeyboardEvent } from "react";
 
-interface Choice {
+interface Choice<Item> {
+  marked: Item | undefined;
   input: ComponentProps<"input">;
   list: ComponentProps<"div">;
   option: (index: number) => ComponentProps<"div">;
 }
 
 /** The props for a text field whose arrow keys and Enter choose from the list below it. */
-export function useChoice<Item>(items: Item[], onChoose: (item: Item) => void, onType: (text: string) => void): Choice {
+export function useChoice<Item>(
+  items: Item[],
+  onChoose: (item: Item) => void,
+  onType: (text: string) => void,
+): Choice<Item> {
   const id = useId();
   const [index, setIndex] = useState(0);
   useEffect(() => {
@@ -28,6 +33,7 @@ export function useChoice<Item>(items: Item[], onChoose: (item: Item) => void, o
   }
 
   return {
+    marked: items[index],
     input: {
       autoFocus: true,
       role: "combobox",

@@ -1,6 +1,5 @@
 import { X } from "lucide-react";
 import { useLayoutEffect, useRef, type ReactElement } from "react";
-import { create } from "zustand";
 import { showText, type Terminal } from "../engine";
 import { ErrorState, IconButton } from "../shared";
 import { afterPaint } from "../shared/afterPaint";
@@ -8,18 +7,10 @@ import { Find } from "./Find";
 import { SPLIT_KEYS, type Panes } from "./split";
 import { useTerminals } from "./store";
 import styles from "./Terminals.module.css";
-import { dropView, focusTerminal, showViews, stage, useFrontView } from "./views";
+import { focusTerminal, showViews, stage, useFailures, useFrontView } from "./views";
 
 /** A terminal that comes to the front takes the keys, unless the user is busy in one of these. */
 const KEEPS_FOCUS = "[role=dialog], [role=menu], [role=tablist], [aria-label='Review column'], textarea:not(.xterm *)";
-
-/** Why a running terminal could not be attached, by its id. */
-const useFailures = create<Record<string, unknown>>(() => ({}));
-
-function onFailure(id: string, error: unknown): void {
-  dropView(id);
-  useFailures.setState({ [id]: error });
-}
 
 interface Props {
   /** The one in front. */
@@ -41,7 +32,7 @@ export function Screen({ terminal, panes, onUnsplit }: Props): ReactElement {
   useLayoutEffect(() => holder.current?.append(stage), []);
   useLayoutEffect(() => {
     const hadFocus = stage.contains(document.activeElement);
-    showViews({ main, side }, shown?.id, onFailure);
+    showViews({ main, side }, shown?.id);
     // Moving the focus redraws both terminals, so it waits until the new one is on screen.
     return afterPaint(() => {
       if (document.activeElement?.closest(KEEPS_FOCUS)) return;

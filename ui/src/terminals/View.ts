@@ -54,6 +54,8 @@ export class View {
   ) {
     this.xterm = new Xterm({
       ...appearanceOptions(),
+      // A right guess saves building its rows twice.
+      ...useTerminals.getState().size,
       allowProposedApi: true,
       drawBoldTextInBrightColors: false,
       overviewRuler: { width: 10 },
@@ -153,10 +155,6 @@ export class View {
           this.replaying = false;
           this.element.dataset.ready = "";
           this.fit();
-          const line = scrolledTo.get(this.terminal.id);
-          scrolledTo.delete(this.terminal.id);
-          // xterm.js learns how far it can scroll when it next draws.
-          if (line !== undefined) requestAnimationFrame(() => this.xterm.scrollToLine(line));
         },
         onEnd: () => setTimeout(() => void this.reattach(), REATTACH_DELAY_MS),
       });
@@ -172,7 +170,9 @@ export class View {
   /** The engine drops a viewer that falls too far behind, and the program goes on. */
   private async reattach(): Promise<void> {
     await refreshSessions();
-    if (this.stillRuns()) await this.attach();
+    if (!this.stillRuns()) return;
+    if (this.element.hidden) delete this.element.dataset.ready;
+    await this.attach();
   }
 
   private stillRuns(): boolean {
@@ -204,6 +204,19 @@ export class View {
     const size = { cols: this.xterm.cols, rows: this.xterm.rows };
     if (this.element.dataset.pane !== "side") useTerminals.setState({ size });
     this.attachment?.resize(size);
+    this.regainPlace();
+  }
+
+  private regainPlace(): void {
+    const line = scrolledTo.get(this.terminal.id);
+    if (line === undefined) return;
+    scrolledTo.delete(this.terminal.id);
+    // xterm.js learns how far it can scroll when it next draws.
+    const drawing = this.xterm.onRender(() => {
+      drawing.dispose();
+      requestAnimationFrame(() => this.xterm.scrollToLine(line));
+    });
+    this.xterm.refresh(0, 0);
   }
 
   /** Whether xterm.js should have the key. */

@@ -34,9 +34,13 @@ export function startFinding(terminal: string): void {
 }
 
 /** The tab that the user chose, else the newest agent, else the newest shell. */
-export function useFrontTerminal({ id: session, terminals }: Session): Terminal | undefined {
-  const chosen = useTerminals((state) => state.front[session]) ?? useMemory.getState().terminal;
+export function frontTerminal({ id: session, terminals }: Session): Terminal | undefined {
+  const chosen = useTerminals.getState().front[session] ?? useMemory.getState().terminal;
   return terminals.find(({ id }) => id === chosen) ?? terminals.findLast((each) => !each.is_shell) ?? terminals.at(-1);
+}
+
+export function useFrontTerminal(session: Session): Terminal | undefined {
+  return useTerminals(() => frontTerminal(session));
 }
 
 export async function startTerminal(session: string, launch: Launch, place = bringToFront): Promise<void> {

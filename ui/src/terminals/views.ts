@@ -1,14 +1,15 @@
 import { create } from "zustand";
 import { shallow } from "zustand/shallow";
 import type { Terminal } from "../engine";
-import { findTerminal, useSessions } from "../sessions/store";
+import { keptIn, useKept } from "../sessions/kept";
+import { findTerminal, sessions, useSessions } from "../sessions/store";
 import { useAppearance } from "../shared/appearance";
 import type { Panes } from "./split";
-import { useTerminals } from "./store";
+import { frontTerminal, useTerminals } from "./store";
 import styles from "./Terminals.module.css";
 import { View, type Pane } from "./View";
 
-/** Each kept screen holds its scrollback, and parses its output even while hidden. */
+/** Of the kept sessions' screens. Each holds its scrollback, and parses its output even while hidden. */
 const KEPT = 8;
 
 /** Holds every kept screen. It is outside React, so that the screens outlive any component. */
@@ -19,6 +20,9 @@ stage.className = styles.stage ?? "";
 const views = new Map<string, View>();
 let shown: View[] = [];
 const useFront = create<{ view?: View }>(() => ({}));
+
+/** Why a running terminal could not be attached, by its id. */
+export const useFailures = create<Record<string, unknown>>(() => ({}));
 
 export function frontView(): View | undefined {
   return useFront.getState().view;
@@ -35,29 +39,41 @@ export function focusTerminal(): void {
 }
 
 /** Shows these terminals' screens, making them if need be, and no others. */
-export function showViews(
-  { main, side }: Panes,
-  front: string | undefined,
-  onFailure: (id: string, error: unknown) => void,
-): void {
+export function showViews({ main, side }: Panes, front: string | undefined): void {
   function show(terminal: Terminal | undefined, pane: Pane): View[] {
     if (!terminal) return [];
-    if (views.get(terminal.id)?.terminal.resumes !== terminal.resumes) dropView(terminal.id);
-    const view = views.get(terminal.id) ?? new View(terminal, stage, (error) => onFailure(terminal.id, error));
+    const view = viewOf(terminal);
     view.show(pane);
-    views.delete(terminal.id);
-    views.set(terminal.id, view);
     return [view];
   }
   const before = shown;
   shown = [...show(main, side ? "main" : "whole"), ...show(side, "side")];
-  // Parsing a flood out of sight would hold up the keys, and the engine keeps all that the screen would.
-  before.filter((view) => !shown.includes(view)).forEach((view) => view.hide(() => dropView(view.terminal.id)));
+  before.filter((view) => !shown.includes(view)).forEach(hide);
   useFront.setState({ view: shown.find((view) => view.terminal.id === front) });
   [...views.keys()].slice(0, -KEPT).forEach(dropView);
 }
 
-export function dropView(id: string): void {
+function viewOf(terminal: Terminal): View {
+  const { id, resumes } = terminal;
+  if (views.get(id)?.terminal.resumes !== resumes) dropView(id);
+  const view = views.get(id) ?? new View(terminal, stage, (error) => fail(view, error));
+  views.delete(id);
+  views.set(id, view);
+  return view;
+}
+
+/** One that fails out of sight gets another try when it is shown. */
+function fail(view: View, error: unknown): void {
+  dropView(view.terminal.id);
+  if (shown.includes(view)) useFailures.setState({ [view.terminal.id]: error });
+}
+
+/** Parsing a flood out of sight would hold up the keys, and the engine keeps all that the screen would. */
+function hide(view: View): void {
+  view.hide(() => dropView(view.terminal.id));
+}
+
+function dropView(id: string): void {
   if (views.get(id) === frontView()) useFront.setState({ view: undefined });
   views.get(id)?.dispose();
   views.delete(id);
@@ -65,6 +81,16 @@ export function dropView(id: string): void {
 
 useSessions.subscribe(() => {
   [...views.keys()].filter((id) => !findTerminal(id)).forEach(dropView);
+});
+
+useKept.subscribe((now, before) => {
+  for (const [id, view] of views) {
+    if (!keptIn(now).includes(view.terminal.session) && !shown.includes(view)) dropView(id);
+  }
+  const session = now.expected !== before.expected && sessions().find(({ id }) => id === now.expected);
+  const terminal = session && frontTerminal(session);
+  // xterm.js cannot measure its characters in a column that is folded away.
+  if (terminal && !views.has(terminal.id) && stage.clientWidth > 0) hide(viewOf(terminal));
 });
 
 // After the new tab has been drawn, and the dialog that asked for it has gone.

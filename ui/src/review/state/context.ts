@@ -1,8 +1,8 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
 import type { SessionId } from "../../engine";
-import { useSessions } from "../../sessions/store";
-import { useMemory } from "../../shared/memory";
+import { useKept } from "../../sessions/kept";
+import { sessions, useSessions } from "../../sessions/store";
 import { keepBookmark } from "./bookmark";
 import { Decisions } from "./decisions";
 import { ReviewModel } from "./model";
@@ -32,10 +32,11 @@ useSessions.subscribe(({ overview }) => {
 const HEAD_START_MS = 2000;
 
 // The engine lists a session's changes while its pane is still being built.
-useMemory.subscribe(({ session }, before) => {
-  const status = useSessions.getState().overview?.sessions.find(({ id }) => id === session)?.status;
-  if (session === before.session || reviews.has(session) || status === undefined || status === "completed") return;
-  setTimeout(reviewOf(session).model.loader.watch(), HEAD_START_MS);
+useKept.subscribe((now, before) => {
+  for (const { id, status } of sessions()) {
+    const isNew = id === now.expected ? id !== before.expected : id === now.recent[0] && !reviews.has(id);
+    if (isNew && status !== "completed") setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
+  }
 });
 
 export function reviewOf(session: SessionId): SessionReview {
