@@ -131,7 +131,7 @@ test("terminals get the user's variables and none of the window's own", async (t
   await app.click("Start");
   await app.terminalShows("work $");
   await app.focusIsIn();
-  await app.type('echo "[$USERS_OWN|$WEBKIT_DISABLE_DMABUF_RENDERER$JSC_forceMiniVMMode]"\n');
+  await app.type('echo "[$USERS_OWN|$WEBKIT_DISABLE_DMABUF_RENDERER$JSC_largeHeapSize]"\n');
   await app.terminalShows("[kept|]");
 });
 

@@ -18,14 +18,17 @@ thread_local! {
 }
 
 /// What WebKitGTK's processes read from their environment.
-const WEBKIT_SETTINGS: [(&str, &str); 4] = [
+const WEBKIT_SETTINGS: [(&str, &str); 7] = [
     // That renderer leaves the window blank with some drivers, and takes more memory.
     ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
-    // Garbage is collected when the heap has grown by a quarter. On a large machine it could otherwise grow fourfold.
-    ("JSC_forceMiniVMMode", "1"),
-    // Five times the usual, so that the optimising compiler spends its memory on the terminal's loops and little else.
-    ("JSC_thresholdForOptimizeAfterWarmUp", "5000"),
-    ("JSC_thresholdForOptimizeAfterLongWarmUp", "5000"),
+    // Garbage is collected when the heap has grown by half. On a large machine it could otherwise grow fourfold.
+    ("JSC_largeHeapSize", "4194304"),
+    ("JSC_smallHeapGrowthFactor", "1.5"),
+    ("JSC_heapGrowthMaxIncrease", "0.5"),
+    // Higher than usual, so that the compilers spend their memory on code that runs often.
+    ("JSC_thresholdForJITAfterWarmUp", "1500"),
+    ("JSC_thresholdForOptimizeAfterWarmUp", "20000"),
+    ("JSC_thresholdForOptimizeAfterLongWarmUp", "20000"),
 ];
 
 /// Suits WebKit and the allocator to a window that stays open all day. The user's own variables stand.
