@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use belay_protocol::sessions::StopEngine;
-use belay_protocol::terminals::{Attached, TerminalId};
+use belay_protocol::terminals::{Attach, Attached};
 use belay_protocol::{Client, Connection, Error, ErrorCode, Home, Result};
 use tauri::State;
 
@@ -39,8 +39,8 @@ impl Engine {
         Connection::open_with(&self.home, &self.program, &self.environment)
     }
 
-    pub fn attach(&self, terminal: TerminalId) -> Result<(Attached, Connection)> {
-        Client::from(self.connect()?).attach(terminal)
+    pub fn attach(&self, attach: &Attach) -> Result<(Attached, Connection)> {
+        Client::from(self.connect()?).attach(attach)
     }
 
     fn stop(&self) -> Result<()> {

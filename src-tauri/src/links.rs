@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use belay_protocol::Result;
-use belay_protocol::terminals::{Attached, TerminalId};
+use belay_protocol::terminals::{Attach, Attached};
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 use tauri::State;
@@ -133,14 +133,14 @@ pub struct Opened {
 /// An empty message on `output` says that the link has ended.
 #[tauri::command]
 pub async fn link_open(
-    terminal: Option<TerminalId>,
+    attach: Option<Attach>,
     output: Channel<InvokeResponseBody>,
     engine: State<'_, Arc<Engine>>,
     links: State<'_, Links>,
 ) -> Result<Opened> {
     let engine = Arc::clone(&engine);
-    let (attached, connection) = blocking(move || match terminal {
-        Some(terminal) => engine.attach(terminal).map(|(attached, link)| (Some(attached), link)),
+    let (attached, connection) = blocking(move || match attach {
+        Some(attach) => engine.attach(&attach).map(|(attached, link)| (Some(attached), link)),
         None => Ok((None, engine.connect()?)),
     })
     .await?;

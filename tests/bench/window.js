@@ -19,7 +19,7 @@ const POINTING_MS = 200;
 const CHANGED_FILES = 20;
 const FILE_LINES = 300 * SCALE;
 const SCROLLBACK = 1000 * SCALE;
-const TERMINAL = "[data-terminal][data-ready]:not([hidden])";
+const TERMINAL = "[data-terminal][data-drawn]:not([hidden])";
 
 const code = (note) =>
   Array.from(

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use belay_protocol::terminals::Attach;
 use belay_protocol::{Client, Connection, Home};
 use belay_terminal::{Listener, Plan, Size, Terminal};
 use rustix::process::{Pid, Signal, kill_process};
@@ -167,7 +168,8 @@ impl Machine {
 
     /// Presses keys in a kept terminal, as a window would, and waits until they have been passed on.
     pub fn press(&self, terminal: &str, keys: &str) {
-        let (_, mut connection) = self.client().attach(terminal.into()).unwrap();
+        let attach = Attach { terminal: terminal.into(), history: None };
+        let (_, mut connection) = self.client().attach(&attach).unwrap();
         connection.writer.write_all(keys.as_bytes()).unwrap();
         connection.writer.shutdown(Shutdown::Write).unwrap();
         io::copy(&mut connection.reader, &mut io::sink()).unwrap();

@@ -59,7 +59,7 @@ fn names_and_contents_cannot_drive_the_terminal() {
     let keyboard = machine.at_keyboard(&format!(
         "set -- '{TITLE}'; read go; for command in {commands}; do eval \"belay $command\"; done; echo finished"
     ));
-    let viewer = keyboard.attach();
+    let viewer = keyboard.attach(None);
     keyboard.write(b"\r");
     let raw = String::from_utf8(std::iter::from_fn(|| viewer.next()).flatten().collect()).unwrap();
     assert!(raw.contains("finished") && raw.contains(r"+# a\u{1b}]2;driven"), "{raw:?}");

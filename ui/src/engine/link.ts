@@ -1,7 +1,7 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { joined } from "./bytes";
 import { toEngineError } from "./error";
-import type { Attached } from "./protocol";
+import type { Attach, Attached } from "./protocol";
 
 /** A socket to the engine, relayed by the desktop process. */
 export interface Link {
@@ -11,7 +11,8 @@ export interface Link {
   read(onData: (bytes: Uint8Array, done: () => void) => void, onEnd: () => void): void;
   write(bytes: Uint8Array): void;
   isOpen(): boolean;
-  close(): void;
+  /** Nothing more is read or taken. It resolves once all that was written before has been sent. */
+  close(): Promise<void>;
 }
 
 /** Short text comes as a string, which is the quicker way. */
@@ -21,18 +22,18 @@ type Message = ArrayBuffer | string;
 const ACKNOWLEDGE_BYTES = 64 << 10;
 
 /** Opens a link for requests, starting the engine if need be, or one for a terminal's bytes. */
-export async function openEngineLink(terminal: string | null): Promise<Link> {
+export async function openEngineLink(attach: Attach | null): Promise<Link> {
   const early: Message[] = [];
   const output = new Channel<Message>((message) => early.push(message));
   const { id, attached } = await invoke<{ id: number; attached: Attached | null }>("link_open", {
-    terminal,
+    attach,
     output,
   }).catch((thrown: unknown) => Promise.reject(toEngineError(thrown)));
 
   let open = true;
   let unacknowledged = 0;
   let unsent: Uint8Array[] = [];
-  let sending = false;
+  let sending: Promise<void> | undefined;
 
   function acknowledge(bytes: number): void {
     unacknowledged += bytes;
@@ -43,23 +44,24 @@ export async function openEngineLink(terminal: string | null): Promise<Link> {
 
   // One write is in flight at a time, which keeps input in order.
   async function send(): Promise<void> {
-    sending = true;
     try {
       // What is written in the same breath goes along, and need not wait for this write's round trip.
       await Promise.resolve();
-      while (open && unsent.length > 0) {
+      while (unsent.length > 0) {
         const batch = joined(unsent);
         unsent = [];
         await invoke("link_write", batch, { headers: { link: String(id) } });
       }
     } finally {
-      sending = false;
+      sending = undefined;
     }
   }
 
-  function close(): void {
-    if (open) void invoke("link_close", { id });
+  async function close(): Promise<void> {
+    if (!open) return;
     open = false;
+    await sending;
+    void invoke("link_close", { id });
   }
 
   return {
@@ -71,14 +73,15 @@ export async function openEngineLink(terminal: string | null): Promise<Link> {
         if (!open) return;
         const bytes = typeof message === "string" ? new TextEncoder().encode(message) : new Uint8Array(message);
         if (bytes.length > 0) return onData(bytes, () => acknowledge(bytes.length));
-        close();
+        void close();
         onEnd();
       };
       early.splice(0).forEach(output.onmessage);
     },
     write(bytes) {
+      if (!open) return;
       unsent.push(bytes);
-      if (!sending) void send();
+      sending ??= send();
     },
   };
 }

@@ -65,7 +65,11 @@ export type ApproveProject = { folder: OsText, commands: ProjectCommands, };
  * Replies with the size at which the screen must be drawn. The connection then carries raw bytes: from the
  * engine a replay of the history and screen, then live output until the program exits; to it, input.
  */
-export type Attach = { terminal: string, };
+export type Attach = { terminal: string, 
+/**
+ * How many of the history's last rows are enough, if not all are wanted.
+ */
+history: number | null, };
 
 export type Attached = { size: Size, 
 /**

@@ -1,20 +1,24 @@
 import { create } from "zustand";
 import { useShallow } from "zustand/shallow";
 import { useMemory } from "../shared/memory";
+import { isLive } from "./status";
+import { sessions, useSessions } from "./store";
 
-/** Each holds its screens' history, and a review that is laid out again whenever the column is resized. */
-const RECENT = 4;
+/** Each holds a screen, and a review that is laid out again whenever the column is resized. */
+const KEPT = 10;
 /** Taking one session down would hold up the one that is coming to the front. */
-const LET_GO_MS = 250;
+export const LET_GO_MS = 250;
 /** Longer than a pointer takes to cross a session on its way elsewhere. */
 const DWELL_MS = 40;
 /** By then what the key did has been painted. */
 export const AFTER_A_KEY_MS = 150;
+/** With no input for this long, the few frames that building takes are unlikely to be missed. */
+const PAUSE_MS = 400;
 
 interface Kept {
-  /** The one last shown is first. */
+  /** The one last shown is first. Those that have only been built ahead are last. */
   recent: string[];
-  /** The one that the user seems about to go to. */
+  /** One more, which the user seems about to go to. */
   expected: string | null;
 }
 
@@ -35,10 +39,10 @@ let expecting: { id: string; delay: number; timer: ReturnType<typeof setTimeout>
 export function expectSession(id: string | null, delay = DWELL_MS): void {
   clearTimeout(expecting?.timer);
   expecting = undefined;
-  if (id === null || useKept.getState().recent.slice(0, RECENT).includes(id)) return;
+  if (id === null || useKept.getState().recent.slice(0, KEPT).includes(id)) return;
   function build(): void {
     expecting = undefined;
-    useKept.setState({ expected: id });
+    useKept.setState(({ recent }) => (recent.includes(id ?? "") ? {} : { expected: id }));
   }
   expecting = { id, delay, timer: setTimeout(build, delay) };
 }
@@ -59,5 +63,36 @@ useMemory.subscribe(({ session }, before) => {
     recent: [session, ...recent.filter((id) => id !== session)],
     expected: expected === session ? null : expected,
   }));
-  setTimeout(() => useKept.setState(({ recent }) => ({ recent: recent.slice(0, RECENT) })), LET_GO_MS);
+  setTimeout(() => useKept.setState(({ recent }) => ({ recent: recent.slice(0, KEPT) })), LET_GO_MS);
 });
+
+let filling: ReturnType<typeof setTimeout> | undefined;
+
+/** While there is room, one more session in which something runs is built at each pause, the liveliest first. */
+function fillAtPause(): void {
+  clearTimeout(filling);
+  filling = nextToFill() === undefined ? undefined : setTimeout(fill, PAUSE_MS);
+}
+
+function fill(): void {
+  const next = nextToFill();
+  if (next !== undefined) {
+    useKept.setState(({ recent, expected }) => ({
+      recent: [...recent.filter((id) => sessions().some((session) => session.id === id)), next],
+      expected: expected === next ? null : expected,
+    }));
+  }
+  fillAtPause();
+}
+
+function nextToFill(): string | undefined {
+  const { recent } = useKept.getState();
+  const others = sessions().filter(({ id }) => !recent.includes(id));
+  if (recent.length === 0 || sessions().length - others.length >= KEPT) return undefined;
+  return others.filter(({ terminals }) => terminals.some(isLive)).sort((a, b) => b.active_at - a.active_at)[0]?.id;
+}
+
+for (const store of [useSessions, useKept]) store.subscribe(() => filling ?? fillAtPause());
+for (const type of ["keydown", "pointerdown", "wheel"]) {
+  window.addEventListener(type, () => filling && fillAtPause(), { capture: true, passive: true });
+}

@@ -5,13 +5,12 @@ import { Terminal as Xterm, type IDisposable } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { showText, type Terminal } from "../engine";
 import { onFilesDropped } from "../engine/desktop";
-import { isLive } from "../sessions/status";
-import { findTerminal, refreshSessions } from "../sessions/store";
+import { findTerminal } from "../sessions/store";
 import { toastError } from "../shared";
 import { isMac, isPressed, pressedKeys, showKeys } from "../shared/keys";
-import { attach, type Attachment } from "./attachment";
 import { readClipboard } from "./clipboard";
 import { isForInputMethod, takeOverComposition } from "./composition";
+import { Feed } from "./Feed";
 import { watchForFlood } from "./flood";
 import { addLinks, linksOnScreen, type Link } from "./links";
 import { appearanceOptions, MOST_MATCHES } from "./options";
@@ -21,9 +20,6 @@ import { skipEmptySelections } from "./selection";
 import { openWithSharedSheet } from "./sheets";
 import { bringToFront, startFinding, useTerminals } from "./store";
 import styles from "./Terminals.module.css";
-
-/** Between the end of a stream and asking whether its terminal still lives. */
-const REATTACH_DELAY_MS = 400;
 
 const LINE_HEIGHT = 1.1;
 
@@ -38,19 +34,19 @@ const scrolledTo = new Map<string, number>();
 export class View {
   readonly element = document.createElement("div");
   readonly search = new SearchAddon({ highlightLimit: MOST_MATCHES });
+  readonly feed: Feed;
   private readonly xterm: Xterm;
   private readonly fitter = new FitAddon();
   private readonly observer = new ResizeObserver(() => this.fit());
   private readonly releaseSheet: () => void;
-  private attachment: Attachment | undefined;
   private floodWatch: IDisposable | undefined;
-  private replaying = true;
   private disposed = false;
 
   constructor(
     readonly terminal: Terminal,
     parent: HTMLElement,
-    private readonly onFailure: (error: unknown) => void,
+    isAhead: boolean,
+    onFailure: (error: unknown) => void,
   ) {
     this.xterm = new Xterm({
       ...appearanceOptions(),
@@ -61,14 +57,13 @@ export class View {
       overviewRuler: { width: 10 },
       macOptionClickForcesSelection: true,
     });
+    const depth = scrolledTo.has(terminal.id) ? "whole" : isAhead ? "short" : "recent";
     // First, so that the engine prepares the replay while the screen is built.
-    void this.attach();
+    this.feed = new Feed(terminal.id, this.xterm, depth, { onReplayed: (back) => this.takeReplay(back), onFailure });
     this.xterm.loadAddon(this.fitter);
     this.xterm.loadAddon(new Unicode11Addon());
     this.xterm.loadAddon(this.search);
     this.xterm.unicode.activeVersion = "11";
-    this.xterm.onData((text) => this.attachment?.input(new TextEncoder().encode(text)));
-    this.xterm.onBinary((text) => this.attachment?.input(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
     this.xterm.attachCustomKeyEventHandler((event) => this.passKey(event));
     keepPlaceThroughRepaints(this.xterm);
     takeOverComposition(this.xterm, this.element);
@@ -110,7 +105,7 @@ export class View {
   }
 
   hide(onFlood: () => void): void {
-    this.floodWatch = watchForFlood(this.xterm, () => this.replaying || this.disposed || onFlood());
+    this.floodWatch = watchForFlood(this.xterm, () => this.feed.isReplaying || this.disposed || onFlood());
     this.setHidden(true);
     this.observer.disconnect();
   }
@@ -133,6 +128,7 @@ export class View {
 
   applyAppearance(): void {
     this.xterm.options = appearanceOptions();
+    this.feed.limitHistory();
     this.describe();
     this.fit();
   }
@@ -140,44 +136,19 @@ export class View {
   dispose(): void {
     this.disposed = true;
     const { viewportY, baseY } = this.xterm.buffer.active;
-    if (viewportY < baseY) scrolledTo.set(this.terminal.id, viewportY);
-    this.attachment?.close();
+    if (viewportY < baseY && this.feed.depth === "whole") scrolledTo.set(this.terminal.id, viewportY);
+    this.feed.close();
     this.observer.disconnect();
     this.releaseSheet();
     this.xterm.dispose();
     this.element.remove();
   }
 
-  private async attach(): Promise<void> {
-    try {
-      const attachment = await attach(this.terminal.id, this.xterm, {
-        onReplayed: () => {
-          this.replaying = false;
-          this.element.dataset.ready = "";
-          this.fit();
-        },
-        onEnd: () => setTimeout(() => void this.reattach(), REATTACH_DELAY_MS),
-      });
-      this.replaying = true;
-      this.attachment = attachment;
-      if (this.disposed) attachment.close();
-    } catch (error) {
-      await refreshSessions();
-      if (this.stillRuns()) this.onFailure(error);
-    }
-  }
-
-  /** The engine drops a viewer that falls too far behind, and the program goes on. */
-  private async reattach(): Promise<void> {
-    await refreshSessions();
-    if (!this.stillRuns()) return;
-    if (this.element.hidden) delete this.element.dataset.ready;
-    await this.attach();
-  }
-
-  private stillRuns(): boolean {
-    const terminal = findTerminal(this.terminal.id);
-    return !this.disposed && terminal !== undefined && isLive(terminal);
+  private takeReplay(scrolledBack: number): void {
+    this.element.dataset.drawn = "";
+    this.element.toggleAttribute("data-ready", this.feed.depth === "whole");
+    if (scrolledBack > 0) scrolledTo.set(this.terminal.id, this.xterm.buffer.active.baseY - scrolledBack);
+    this.fit();
   }
 
   /** Tab goes to the program, so a screen reader says how to leave. */
@@ -187,6 +158,7 @@ export class View {
   }
 
   private setHidden(hidden: boolean): void {
+    this.feed.setShown(!hidden);
     this.element.hidden = hidden;
     this.element.ariaHidden = String(hidden);
     if (this.xterm.textarea) this.xterm.textarea.tabIndex = hidden ? -1 : 0;
@@ -199,11 +171,11 @@ export class View {
   }
 
   private fit(): void {
-    if (this.replaying || this.element.hidden || this.element.clientWidth === 0) return;
+    if (this.feed.isReplaying || this.element.hidden || this.element.clientWidth === 0) return;
     this.fitter.fit();
     const size = { cols: this.xterm.cols, rows: this.xterm.rows };
     if (this.element.dataset.pane !== "side") useTerminals.setState({ size });
-    this.attachment?.resize(size);
+    this.feed.resize(size);
     this.regainPlace();
   }
 

@@ -1,82 +1,111 @@
 import type { Terminal as Xterm } from "@xterm/xterm";
-import { call, type Size } from "../engine";
+import { call, type Attach, type Size } from "../engine";
+import { joined } from "../engine/bytes";
 import { openEngineLink, type Link } from "../engine/link";
 import { Backlog } from "./backlog";
 import { Frames } from "./frames";
 
 /** One connection between a screen and a terminal in the engine. */
 export interface Attachment {
-  /** False until the replay has been drawn, and again once the stream has ended. */
-  isLive(): boolean;
-  /** Dropped unless it is live: during the replay, input could only be the screen's answers to old output. */
+  /** Dropped before the replay is drawn, when it could only be the screen's answers to old output. */
   input(bytes: Uint8Array): void;
   resize(size: Size): void;
-  close(): void;
+  /** It writes nothing more to the screen, but still takes input. */
+  mute(): void;
+  /** Resolves once its input has been sent. */
+  close(): Promise<void>;
 }
 
-interface Listeners {
+interface Options {
+  /** The one whose place this takes, with no key lost or out of order. */
+  before?: Attachment;
+  /** The replay is about to replace what the screen has. */
+  onReplaying: () => void;
   onReplayed: () => void;
   onEnd: () => void;
 }
 
-const RESET = "\x1bc\x1b[?25h";
+const RESET = new TextEncoder().encode("\x1bc\x1b[?25h");
 /** With no program to take them, the cursor is hidden and the mouse selects text again. */
 const LET_GO = "\x1b[?25l\x1b[?1000l";
+/** A replay up to this size is written in one piece, so that no frame shows it half drawn. */
+const GATHERED_BYTES = 4 << 20;
 
 /** Draws the terminal's history and screen at the size they have in the engine, then carries on live. */
 export async function attach(
-  terminal: string,
+  wanted: Attach,
   screen: Pick<Xterm, "write" | "resize" | "textarea">,
-  { onReplayed, onEnd }: Listeners,
+  { before, onReplaying, onReplayed, onEnd }: Options,
 ): Promise<Attachment> {
-  const link: Link = await openEngineLink(terminal);
+  const link: Link = await openEngineLink(wanted);
   if (!link.attached) throw new Error("The engine did not attach the terminal.");
   let { size, replay_bytes: unread } = link.attached;
-  let replayed = false;
-  let closed = false;
+  const gatherUntil = Math.max(0, unread - GATHERED_BYTES);
+  let gathered: Uint8Array[] | null = [RESET];
+  /** Set once the replay is drawn. */
+  let inputsTurn: Promise<void> | undefined;
+  let muted = false;
 
-  function finishReplay(): void {
-    replayed = true;
-    if (!closed) onReplayed();
+  function startReplay(): void {
+    if (muted) return;
+    onReplaying();
+    screen.resize(size.cols, size.rows);
   }
 
-  // In the stream, so that it comes after whatever an earlier attachment left unparsed.
-  screen.write(RESET, () => screen.resize(size.cols, size.rows));
-  if (unread === 0) screen.write("", finishReplay);
-  const frames = new Frames((bytes) => screen.write(bytes));
+  function finishReplay(): void {
+    if (muted) return;
+    inputsTurn = Promise.resolve(before?.close());
+    onReplayed();
+  }
+
+  function replay(bytes: Uint8Array): void {
+    unread -= bytes.length;
+    if (gathered) {
+      gathered.push(bytes);
+      if (unread > gatherUntil) return;
+      before?.mute();
+      // In the stream, so that it comes after whatever an earlier attachment left unparsed.
+      screen.write("", startReplay);
+    }
+    screen.write(joined(gathered ?? [bytes]), unread === 0 ? finishReplay : undefined);
+    gathered = null;
+  }
+
+  const frames = new Frames((bytes) => muted || screen.write(bytes));
   const backlog = new Backlog({
     write(bytes) {
-      const replay = bytes.subarray(0, unread);
-      unread -= replay.length;
-      if (replay.length > 0) screen.write(replay, unread === 0 ? finishReplay : undefined);
-      frames.push(bytes.subarray(replay.length));
+      if (muted) return;
+      const old = bytes.subarray(0, unread);
+      if (old.length > 0) replay(old);
+      frames.push(bytes.subarray(old.length));
     },
     whenParsed: (then) => screen.write("", then),
-    isAwaited: () => document.activeElement === screen.textarea,
+    isAwaited: () => !gathered && document.activeElement === screen.textarea,
   });
-  link.read(
-    (bytes, done) => backlog.push(bytes, done),
-    () => {
-      backlog.flush();
-      frames.flush();
-      screen.write(LET_GO, () => closed || onEnd());
-    },
-  );
+    if (unread === 0) replay(new Uint8Array());
+    link.read(
+      (bytes, done) => backlog.push(bytes, done),
+      () => {
+        if (muted) return;
+        backlog.flush();
+        frames.flush();
+        screen.write(LET_GO, () => muted || onEnd());
+      },
+    );
 
-  const isLive = (): boolean => replayed && link.isOpen();
   return {
-    isLive,
-    input: (bytes) => void (isLive() && link.write(bytes)),
-    resize(wanted) {
-      if (!isLive() || (wanted.cols === size.cols && wanted.rows === size.rows)) return;
-      size = wanted;
+    input: (bytes) => void inputsTurn?.then(() => link.write(bytes)),
+    resize(now) {
+      if (!inputsTurn || !link.isOpen() || (now.cols === size.cols && now.rows === size.rows)) return;
+      size = now;
       // It fails only if the terminal or the engine has just gone, which the stream's end reports.
-      call("resize_terminal", { terminal, size }).catch(() => {});
+      call("resize_terminal", { terminal: wanted.terminal, size }).catch(() => {});
     },
-    close() {
-      closed = true;
-      frames.flush();
-      link.close();
+    mute: () => void (muted = true),
+    async close() {
+      muted = true;
+      await inputsTurn;
+      await link.close();
     },
   };
 }

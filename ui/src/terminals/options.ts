@@ -55,14 +55,13 @@ const LIGHT: ITheme = {
 
 /** The options that follow the user's settings. */
 export function appearanceOptions(): ITerminalOptions {
-  const { dark, terminal_font, terminal_font_size, terminal_scrollback, terminal_screen_reader } =
+  const { dark, terminal_font, terminal_font_size, terminal_screen_reader } =
     useAppearance.getState();
   return {
     theme: dark ? DARK : LIGHT,
     fontFamily: fontList(terminal_font, [...BUNDLED_FONTS, "monospace"].join()),
     screenReaderMode: terminal_screen_reader,
     fontSize: terminal_font_size,
-    scrollback: terminal_scrollback,
     // Most programs choose their colours for a dark background, and some of those vanish on a light one.
     minimumContrastRatio: dark ? 1 : 3,
   };

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { shallow } from "zustand/shallow";
 import type { Terminal } from "../engine";
-import { keptIn, useKept } from "../sessions/kept";
+import { keptIn, LET_GO_MS, useKept } from "../sessions/kept";
 import { findTerminal, sessions, useSessions } from "../sessions/store";
 import { useAppearance } from "../shared/appearance";
 import type { Panes } from "./split";
@@ -9,8 +9,10 @@ import { frontTerminal, useTerminals } from "./store";
 import styles from "./Terminals.module.css";
 import { View, type Pane } from "./View";
 
-/** Of the kept sessions' screens. Each holds its scrollback, and parses its output even while hidden. */
-const KEPT = 8;
+/** Of the kept sessions' screens. Each parses its output even while hidden. */
+const KEPT = 16;
+/** Of those, the latest that hold their whole history. */
+const DEEP = 2;
 
 /** Holds every kept screen. It is outside React, so that the screens outlive any component. */
 export const stage = document.createElement("div");
@@ -50,13 +52,20 @@ export function showViews({ main, side }: Panes, front: string | undefined): voi
   shown = [...show(main, side ? "main" : "whole"), ...show(side, "side")];
   before.filter((view) => !shown.includes(view)).forEach(hide);
   useFront.setState({ view: shown.find((view) => view.terminal.id === front) });
-  [...views.keys()].slice(0, -KEPT).forEach(dropView);
+  setTimeout(makeRoom, LET_GO_MS);
 }
 
-function viewOf(terminal: Terminal): View {
+function makeRoom(): void {
+  const hidden = [...views.values()].filter((view) => !shown.includes(view)).reverse();
+  hidden.splice(KEPT - shown.length).forEach(({ terminal }) => dropView(terminal.id));
+  const deep = hidden.filter(({ feed }) => feed.depth !== "short");
+  deep.slice(DEEP - 1).forEach(({ feed }) => feed.shorten());
+}
+
+function viewOf(terminal: Terminal, isAhead = false): View {
   const { id, resumes } = terminal;
   if (views.get(id)?.terminal.resumes !== resumes) dropView(id);
-  const view = views.get(id) ?? new View(terminal, stage, (error) => fail(view, error));
+  const view = views.get(id) ?? new View(terminal, stage, isAhead, (error) => fail(view, error));
   views.delete(id);
   views.set(id, view);
   return view;
@@ -87,10 +96,12 @@ useKept.subscribe((now, before) => {
   for (const [id, view] of views) {
     if (!keptIn(now).includes(view.terminal.session) && !shown.includes(view)) dropView(id);
   }
-  const session = now.expected !== before.expected && sessions().find(({ id }) => id === now.expected);
-  const terminal = session && frontTerminal(session);
-  // xterm.js cannot measure its characters in a column that is folded away.
-  if (terminal && !views.has(terminal.id) && stage.clientWidth > 0) hide(viewOf(terminal));
+  for (const session of sessions()) {
+    const isAhead = keptIn(now).includes(session.id) && !keptIn(before).includes(session.id) && session.id !== now.recent[0];
+    const terminal = isAhead && frontTerminal(session);
+    // xterm.js cannot measure its characters in a column that is folded away.
+    if (terminal && !views.has(terminal.id) && stage.clientWidth > 0) hide(viewOf(terminal, true));
+  }
 });
 
 // After the new tab has been drawn, and the dialog that asked for it has gone.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use belay_protocol::terminals::{Activity, ResizeTerminal, Size, Terminal};
+use belay_protocol::terminals::{Activity, Attach, ResizeTerminal, Size, Terminal};
 use belay_protocol::{Client, Connection, Error, ErrorCode, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{self, OptionalActions, Termios};
@@ -54,7 +54,7 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
         let _ = request.map(|request| resizer.call(&request));
     };
     fit();
-    let (_, Connection { mut reader, writer, .. }) = connect()?.attach(id.clone())?;
+    let (_, Connection { mut reader, writer, .. }) = connect()?.attach(&Attach { terminal: id.clone(), history: None })?;
     let link = Arc::new(Link { socket: writer, left: AtomicBool::new(false) });
 
     let (typing, signalled) = (link.clone(), link.clone());

@@ -88,8 +88,8 @@ pub fn no_terminal(id: &str) -> Fault {
     )
 }
 
-pub fn attach(peer: &Peer, Attach { terminal }: Attach) -> Result<Attached> {
-    let viewed = peer.tab(&terminal).map(|tab| (tab.terminal.attach(), tab));
+pub fn attach(peer: &Peer, Attach { terminal, history }: Attach) -> Result<Attached> {
+    let viewed = peer.tab(&terminal).map(|tab| (tab.terminal.attach(history), tab));
     let viewed = viewed.filter(|(_, tab)| tab.has_screen());
     let (size, replay_bytes, attachment) = if let Some((viewer, tab)) = viewed {
         (

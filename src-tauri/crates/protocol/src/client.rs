@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::value::to_raw_value;
 
 use crate::methods::malformed;
-use crate::terminals::{Attach, Attached, TerminalId};
+use crate::terminals::{Attach, Attached};
 use crate::wire::{Hello, Incoming, PROTOCOL, Request};
 use crate::{Call, Error, ErrorCode, Home, Result};
 
@@ -154,8 +154,8 @@ impl Client {
     }
 
     /// Gives this connection over to a terminal's raw bytes.
-    pub fn attach(mut self, terminal: TerminalId) -> Result<(Attached, Connection)> {
-        Ok((self.call(&Attach { terminal })?, self.connection))
+    pub fn attach(mut self, attach: &Attach) -> Result<(Attached, Connection)> {
+        Ok((self.call(attach)?, self.connection))
     }
 }
 

@@ -108,6 +108,8 @@ crate::wire_types! {
     /// engine a replay of the history and screen, then live output until the program exits; to it, input.
     pub struct Attach {
         pub terminal: TerminalId,
+        /// How many of the history's last rows are enough, if not all are wanted.
+        pub history: Option<u16>,
     }
 
     pub struct Attached {

@@ -158,12 +158,13 @@ impl Terminal {
     /// Bytes that bring a fresh terminal of this size to the present state.
     pub fn replay(&self) -> (Size, Vec<u8>) {
         let screen = &mut self.with_history().screen;
-        (screen.size(), screen.replay())
+        (screen.size(), screen.replay(None))
     }
 
-    pub fn attach(&self) -> Viewer {
+    /// The viewer's replay has no more than the last `history` rows of the history, if that is given.
+    pub fn attach(&self, history: Option<u16>) -> Viewer {
         let Display { screen, viewers, .. } = &mut *self.with_history();
-        let (viewer, backlog) = Viewer::new(screen.size(), screen.replay(), self.pty.clone());
+        let (viewer, backlog) = Viewer::new(screen.size(), screen.replay(history), self.pty.clone());
         match viewers {
             Some(viewers) => viewers.push(backlog),
             None => backlog.end(),

@@ -12,7 +12,7 @@ fn exited_terminals_hold_no_descriptors_or_threads() {
     let before = counts();
     let run = |_| {
         let (terminal, exit) = sh("echo hi");
-        let viewer = terminal.attach();
+        let viewer = terminal.attach(None);
         assert_eq!((exit.status(), terminal.text().as_str()), (0, "hi\n"));
         (terminal, viewer)
     };

@@ -141,7 +141,7 @@ fn a_query_gets_one_answer_with_any_number_of_viewers() {
         let (terminal, exit) = sh(r"stty raw -echo; printf ready; head -c1 >/dev/null
             printf '\033[5n'; head -c4 | tr '\033' E; printf .; head -c1");
         wait_for_text(&terminal, "ready");
-        let viewers: Vec<_> = (0..count).map(|_| terminal.attach()).collect();
+        let viewers: Vec<_> = (0..count).map(|_| terminal.attach(None)).collect();
         terminal.write(b"g");
         wait_for_text(&terminal, ".");
         terminal.write(b"!");
@@ -154,7 +154,7 @@ fn a_query_gets_one_answer_with_any_number_of_viewers() {
 fn a_viewer_that_joins_a_flood_misses_and_repeats_nothing() {
     let (terminal, _) = sh("seq 150000; read line");
     wait_until("output", || !terminal.text().is_empty());
-    let viewer = terminal.attach();
+    let viewer = terminal.attach(None);
     terminal.write(b"\x04");
     let all = String::from_utf8(viewer.replay.clone()).unwrap();
     let (history, _cursor) = all.split_once('\x1b').unwrap();
@@ -167,7 +167,7 @@ fn a_viewer_that_joins_a_flood_misses_and_repeats_nothing() {
 #[test]
 fn a_stalled_viewer_pauses_the_program_and_is_then_dropped() {
     let (terminal, exit) = sh("read line; seq 150000");
-    let stalled = terminal.attach();
+    let stalled = terminal.attach(None);
     terminal.write(b"\r");
     assert_eq!(exit.status(), 0);
     assert!(terminal.text().ends_with("150000\n"));
@@ -177,7 +177,7 @@ fn a_stalled_viewer_pauses_the_program_and_is_then_dropped() {
 #[test]
 fn closing_wakes_a_waiting_viewer() {
     let (terminal, _) = sh("read line");
-    let viewer = terminal.attach();
+    let viewer = terminal.attach(None);
     let closer = viewer.closer();
     let waiting = thread::spawn(move || viewer.next());
     closer.close();
@@ -188,7 +188,7 @@ fn closing_wakes_a_waiting_viewer() {
 fn an_exited_terminal_still_shows_its_screen() {
     let (terminal, exit) = sh("printf last");
     exit.status();
-    let viewer = terminal.attach();
+    let viewer = terminal.attach(None);
     assert!(viewer.replay.starts_with(b"last"));
     assert_eq!(viewer.next(), None);
 }

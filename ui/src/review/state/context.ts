@@ -1,7 +1,7 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
 import type { SessionId } from "../../engine";
-import { useKept } from "../../sessions/kept";
+import { keptIn, useKept } from "../../sessions/kept";
 import { sessions, useSessions } from "../../sessions/store";
 import { keepBookmark } from "./bookmark";
 import { Decisions } from "./decisions";
@@ -34,7 +34,7 @@ const HEAD_START_MS = 2000;
 // The engine lists a session's changes while its pane is still being built.
 useKept.subscribe((now, before) => {
   for (const { id, status } of sessions()) {
-    const isNew = id === now.expected ? id !== before.expected : id === now.recent[0] && !reviews.has(id);
+    const isNew = keptIn(now).includes(id) && !keptIn(before).includes(id);
     if (isNew && status !== "completed") setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
   }
 });

@@ -53,14 +53,15 @@ const CHARSETS: [(CharsetIndex, char); 4] = [
 ];
 
 impl Screen {
-    pub fn replay(&mut self) -> Vec<u8> {
+    /// With no more than the last `history` rows of the history, if that is given.
+    pub fn replay(&mut self, history: Option<u16>) -> Vec<u8> {
         self.catch_up();
         self.unpack();
         let mut out = Painter::default();
         let main_keyboard = self.extras.keyboard[0].concat();
         out.text.push_str(&String::from_utf8_lossy(&main_keyboard));
         self.behind_alternate(|main| {
-            out.rows(main.grid());
+            out.rows(main.grid(), history);
             out.save_cursor(main.grid(), &main.grid().cursor, "\x1b[?1049h");
             out.text.push_str("\x1b[H\x1b[J");
         });
@@ -69,7 +70,7 @@ impl Screen {
         }
         let (top, bottom, tab_stops) = self.margins_and_tab_stops();
         let (grid, mode) = (self.term.grid(), *self.term.mode());
-        out.rows(grid);
+        out.rows(grid, history);
         if grid.saved_cursor != Cursor::default() {
             out.save_cursor(grid, &grid.saved_cursor, "\x1b7");
         }
@@ -188,9 +189,10 @@ impl Painter {
     }
 
     /// Prints from the top of the history down, so that the viewer scrolls and wraps as the screen did.
-    fn rows(&mut self, grid: &Grid<Cell>) {
+    fn rows(&mut self, grid: &Grid<Cell>, history: Option<u16>) {
         let mut continued = false;
-        for line in (grid.topmost_line().0..=grid.bottommost_line().0).map(Line) {
+        let top = grid.topmost_line().0.max(history.map_or(i32::MIN, |rows| -i32::from(rows)));
+        for line in (top..=grid.bottommost_line().0).map(Line) {
             let row = &grid[line][..];
             let last = &row[row.len() - 1];
             let is_bottom = line == grid.bottommost_line();
