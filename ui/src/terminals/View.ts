@@ -15,8 +15,8 @@ import { watchForFlood } from "./flood";
 import { addLinks, linksOnScreen, type Link } from "./links";
 import { appearanceOptions, MOST_MATCHES } from "./options";
 import { quotePaths } from "./paths";
+import { drawNow, skipEmptySelections } from "./renderer";
 import { keepPlaceThroughRepaints } from "./repaint";
-import { skipEmptySelections } from "./selection";
 import { openWithSharedSheet } from "./sheets";
 import { bringToFront, startFinding, useTerminals } from "./store";
 import styles from "./Terminals.module.css";
@@ -101,6 +101,7 @@ export class View {
     this.floodWatch?.dispose();
     this.element.dataset.pane = pane;
     this.setHidden(false);
+    drawNow(this.xterm, true);
     this.observer.observe(this.element);
   }
 
@@ -145,6 +146,8 @@ export class View {
   }
 
   private takeReplay(scrolledBack: number): void {
+    // Laid out now, its rows need not be when it is shown.
+    if (this.element.hidden && "drawn" in this.element.dataset) drawNow(this.xterm, false);
     this.element.dataset.drawn = "";
     this.element.toggleAttribute("data-ready", this.feed.depth === "whole");
     if (scrolledBack > 0) scrolledTo.set(this.terminal.id, this.xterm.buffer.active.baseY - scrolledBack);
