@@ -23,7 +23,8 @@ function closeDrawer(): void {
 /** The list where there is room for it, else a rail from which the list opens as a drawer. */
 export function SessionsColumn(): ReactElement | null {
   const { sessions: width, sessionsFit, sessionsMax } = useWidths();
-  const { expanded, drawer } = useView();
+  const expanded = useView((view) => view.expanded);
+  const drawer = useView((view) => view.drawer);
   const selected = useSelectedSession()?.id;
   const covered = expanded && selected !== undefined;
   useEffect(closeDrawer, [selected, sessionsFit]);

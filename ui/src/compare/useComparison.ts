@@ -24,7 +24,7 @@ export function useComparison(props: ViewProps, { first, count, unchanged }: Sho
       if (superseded) return;
       try {
         const page = { first, count, unchanged };
-        const shown = await call("show_differences", { versions, options: reading, page });
+        const shown = await call("show_differences", { versions, options: reading, page, most_bytes: null });
         setState((before) =>
           !before.error && JSON.stringify(before.shown) === JSON.stringify(shown) ? before : { shown },
         );

@@ -36,6 +36,11 @@ export async function call<M extends keyof Methods>(
   return request(lastOpened, method, params);
 }
 
+/** Calls made in one breath are sent together once it ends, which in a handler is after React has drawn. Or now. */
+export function sendCalls(): void {
+  lastOpened?.flush();
+}
+
 /** Hears every event until the returned function is called. */
 export function onEvent(listener: (event: Event) => void): () => void {
   eventListeners.add(listener);

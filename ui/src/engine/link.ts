@@ -10,6 +10,8 @@ export interface Link {
   /** Starts reading. The relay pauses while too many bytes have not been reported as `done`. */
   read(onData: (bytes: Uint8Array, done: () => void) => void, onEnd: () => void): void;
   write(bytes: Uint8Array): void;
+  /** Starts to send what has been written, without waiting for more. */
+  flush(): void;
   isOpen(): boolean;
   /** Nothing more is read or taken. It resolves once all that was written before has been sent. */
   close(): Promise<void>;
@@ -32,8 +34,8 @@ export async function openEngineLink(attach: Attach | null): Promise<Link> {
 
   let open = true;
   let unacknowledged = 0;
-  let unsent: Uint8Array[] = [];
-  let sending: Promise<void> | undefined;
+  const unsent: Uint8Array[] = [];
+  let sending: Promise<unknown> | undefined;
 
   function acknowledge(bytes: number): void {
     unacknowledged += bytes;
@@ -43,30 +45,26 @@ export async function openEngineLink(attach: Attach | null): Promise<Link> {
   }
 
   // One write is in flight at a time, which keeps input in order.
-  async function send(): Promise<void> {
-    try {
-      // What is written in the same breath goes along, and need not wait for this write's round trip.
-      await Promise.resolve();
-      while (unsent.length > 0) {
-        const batch = joined(unsent);
-        unsent = [];
-        await invoke("link_write", batch, { headers: { link: String(id) } });
-      }
-    } finally {
+  function flush(): void {
+    if (sending || unsent.length === 0) return;
+    sending = invoke("link_write", joined(unsent.splice(0)), { headers: { link: String(id) } }).finally(() => {
       sending = undefined;
-    }
+      flush();
+    });
   }
 
   async function close(): Promise<void> {
     if (!open) return;
     open = false;
-    await sending;
+    flush();
+    while (sending) await sending;
     void invoke("link_close", { id });
   }
 
   return {
     attached,
     close,
+    flush,
     isOpen: () => open,
     read(onData, onEnd) {
       output.onmessage = (message) => {
@@ -81,7 +79,8 @@ export async function openEngineLink(attach: Attach | null): Promise<Link> {
     write(bytes) {
       if (!open) return;
       unsent.push(bytes);
-      sending ??= send();
+      // What is written in the same breath goes along, and need not wait for this write's round trip.
+      queueMicrotask(flush);
     },
   };
 }

@@ -1587,7 +1587,11 @@ problem: string | null, };
 /**
  * The engine keeps the comparison, so a further page costs no more parsing.
  */
-export type ShowDifferences = { versions: Versions, options: CompareOptions, page: Showing, };
+export type ShowDifferences = { versions: Versions, options: CompareOptions, page: Showing, 
+/**
+ * For a page that may never be shown: two versions that together have more count as unchanged.
+ */
+most_bytes: number | null, };
 
 export type Showing = { 
 /**

@@ -38,6 +38,7 @@ export function ReviewPane(props: Props): ReactElement {
   const settling = useStore(model.store, (state) => state.settling);
   useEffect(() => (completed ? decisions.cancelHeld() : undefined), [completed, decisions]);
   useEffect(() => (completed || behind ? undefined : model.loader.watch()), [completed, behind, model]);
+  useEffect(() => (behind ? undefined : model.markShown()), [behind, model]);
   useLayoutEffect(() => void (decisions.agentIsWorking = session.activity === "working"));
 
   return (

@@ -25,7 +25,7 @@ import { openStorage } from "../storage";
 import { actionsFor } from "./actions";
 import { FILTER_ID, passes, useFilter } from "./filter";
 import { AFTER_A_KEY_MS, expectOnApproach, expectSession } from "./kept";
-import { groups } from "./order";
+import { groups, type Group } from "./order";
 import styles from "./SessionList.module.css";
 import { statusOf } from "./status";
 import { select, useHome, useSelectedSession, useSessionList } from "./store";
@@ -33,7 +33,6 @@ import { select, useHome, useSelectedSession, useSessionList } from "./store";
 export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch: () => void }): ReactElement {
   const sessions = useSessionList();
   const selected = useSelectedSession();
-  const home = useHome();
   const now = useClock();
   const [unfolded, setUnfolded] = useState(false);
   const filter = useFilter((state) => state.text);
@@ -76,12 +75,7 @@ export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch
         {shown.length + completed.length === 0 && <p className={styles.none}>No session matches that.</p>}
         {shown.map((group) => (
           <div key={group.folder} role="group" aria-label={showPath(group.name)}>
-            <div className={styles.group}>
-              <span className={styles.title} title={showFolder(group.folder, home)}>
-                {showPath(group.name)}
-              </span>
-              <IconButton icon={Plus} label="New session in this folder" onClick={() => newSession(group.folder)} />
-            </div>
+            <Heading folder={group.folder} name={group.name} />
             {group.sessions.map(row)}
           </div>
         ))}
@@ -120,6 +114,17 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   event.preventDefault();
   (at + by < 0 ? document.getElementById(FILTER_ID) : rows[at + by])?.focus();
 }
+
+const Heading = memo(function Heading({ folder, name }: Omit<Group, "sessions">): ReactElement {
+  return (
+    <div className={styles.group}>
+      <span className={styles.title} title={showFolder(folder, useHome())}>
+        {showPath(name)}
+      </span>
+      <IconButton icon={Plus} label="New session in this folder" onClick={() => newSession(folder)} />
+    </div>
+  );
+});
 
 interface RowProps {
   session: Session;

@@ -18,7 +18,7 @@ const PAUSE_MS = 400;
 interface Kept {
   /** The one last shown is first. Those that have only been built ahead are last. */
   recent: string[];
-  /** One more, which the user seems about to go to. */
+  /** The one that the user seems about to go to, which may be one more. */
   expected: string | null;
 }
 
@@ -35,14 +35,14 @@ export function useKeptSessions(): string[] {
 
 let expecting: { id: string; delay: number; timer: ReturnType<typeof setTimeout> } | undefined;
 
-/** Has a session built ahead of its turn, unless another is expected or chosen within the delay. */
+/** Has a session built, or brought up to date, ahead of its turn, unless another is expected or chosen within the delay. */
 export function expectSession(id: string | null, delay = DWELL_MS): void {
   clearTimeout(expecting?.timer);
   expecting = undefined;
-  if (id === null || useKept.getState().recent.slice(0, KEPT).includes(id)) return;
+  if (id === null || id === useMemory.getState().session) return;
   function build(): void {
     expecting = undefined;
-    useKept.setState(({ recent }) => (recent.includes(id ?? "") ? {} : { expected: id }));
+    useKept.setState({ expected: id });
   }
   expecting = { id, delay, timer: setTimeout(build, delay) };
 }
@@ -77,10 +77,8 @@ function fillAtPause(): void {
 function fill(): void {
   const next = nextToFill();
   if (next !== undefined) {
-    useKept.setState(({ recent, expected }) => ({
-      recent: [...recent.filter((id) => sessions().some((session) => session.id === id)), next],
-      expected: expected === next ? null : expected,
-    }));
+    const existing = useKept.getState().recent.filter((id) => sessions().some((session) => session.id === id));
+    useKept.setState({ recent: [...existing, next] });
   }
   fillAtPause();
 }

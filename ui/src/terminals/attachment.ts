@@ -82,16 +82,16 @@ export async function attach(
     whenParsed: (then) => screen.write("", then),
     isAwaited: () => !gathered && document.activeElement === screen.textarea,
   });
-    if (unread === 0) replay(new Uint8Array());
-    link.read(
-      (bytes, done) => backlog.push(bytes, done),
-      () => {
-        if (muted) return;
-        backlog.flush();
-        frames.flush();
-        screen.write(LET_GO, () => muted || onEnd());
-      },
-    );
+  if (unread === 0) replay(new Uint8Array());
+  link.read(
+    (bytes, done) => backlog.push(bytes, done),
+    () => {
+      if (muted) return;
+      backlog.flush();
+      frames.flush();
+      screen.write(LET_GO, () => muted || onEnd());
+    },
+  );
 
   return {
     input: (bytes) => void inputsTurn?.then(() => link.write(bytes)),

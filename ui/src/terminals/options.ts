@@ -55,8 +55,7 @@ const LIGHT: ITheme = {
 
 /** The options that follow the user's settings. */
 export function appearanceOptions(): ITerminalOptions {
-  const { dark, terminal_font, terminal_font_size, terminal_screen_reader } =
-    useAppearance.getState();
+  const { dark, terminal_font, terminal_font_size, terminal_screen_reader } = useAppearance.getState();
   return {
     theme: dark ? DARK : LIGHT,
     fontFamily: fontList(terminal_font, [...BUNDLED_FONTS, "monospace"].join()),

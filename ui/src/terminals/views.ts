@@ -97,7 +97,8 @@ useKept.subscribe((now, before) => {
     if (!keptIn(now).includes(view.terminal.session) && !shown.includes(view)) dropView(id);
   }
   for (const session of sessions()) {
-    const isAhead = keptIn(now).includes(session.id) && !keptIn(before).includes(session.id) && session.id !== now.recent[0];
+    const isAhead =
+      keptIn(now).includes(session.id) && !keptIn(before).includes(session.id) && session.id !== now.recent[0];
     const terminal = isAhead && frontTerminal(session);
     // xterm.js cannot measure its characters in a column that is folded away.
     if (terminal && !views.has(terminal.id) && stage.clientWidth > 0) hide(viewOf(terminal, true));

@@ -67,6 +67,8 @@ crate::wire_types! {
         pub versions: Versions,
         pub options: CompareOptions,
         pub page: Showing,
+        /// For a page that may never be shown: two versions that together have more count as unchanged.
+        pub most_bytes: Option<u64>,
     }
 
     #[derive(Copy)]

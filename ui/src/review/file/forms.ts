@@ -29,7 +29,7 @@ export interface Forms {
 }
 
 /** By the label of the format. */
-const COMPARED: Record<string, Form> = {
+export const COMPARED: Record<string, Form> = {
   Document: { label: "Marked", View: MarkdownChanges, decides: true, firstPage: FIRST_PAGES.document },
   Table: { label: "Cells", View: TableChanges, decides: true, firstPage: FIRST_PAGES.table },
   Tree: { label: "Values", View: TreeChanges, decides: true, firstPage: FIRST_PAGES.tree },

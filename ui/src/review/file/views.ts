@@ -1,6 +1,7 @@
-import type { FileDiff } from "../../engine";
+import type { FileDiff, OsText, Showing } from "../../engine";
+import { previewLabel } from "../../preview";
 import type { OpenFile } from "../state/state";
-import { formsOf } from "./forms";
+import { COMPARED, formsOf } from "./forms";
 
 export type View = "structure" | "natural" | "unified" | "split" | "text";
 
@@ -39,6 +40,12 @@ export function viewsOf(
   const usual = deleted ? "unified" : structure ? "structure" : natural ? "natural" : fallback;
   const wanted = sought && shown.type === "text" ? "text" : (ownView ?? chosen[kind] ?? usual);
   return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };
+}
+
+/** What the view of an edited file will ask for first, as far as its name tells. */
+export function likelyPage(path: OsText, chosen: Record<string, View>): Showing | undefined {
+  const label = previewLabel(path) ?? "";
+  return (chosen[`${label} compared`] ?? "structure") === "structure" ? COMPARED[label]?.firstPage : undefined;
 }
 
 /** A file that changes while it is being read in its natural form stays in that, unless it has gone. */

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
-import type { SessionId } from "../../engine";
+import type { Session, SessionId } from "../../engine";
 import { keptIn, useKept } from "../../sessions/kept";
 import { sessions, useSessions } from "../../sessions/store";
 import { keepBookmark } from "./bookmark";
@@ -31,18 +31,34 @@ useSessions.subscribe(({ overview }) => {
 /** Long enough for the pane to have taken over. */
 const HEAD_START_MS = 2000;
 
-// The engine lists a session's changes while its pane is still being built.
+function catchUp({ id, status }: Session): void {
+  if (status !== "completed") setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
+}
+
+// The engine lists a session's changes while its pane is still being built, or the pointer is on its way.
 useKept.subscribe((now, before) => {
-  for (const { id, status } of sessions()) {
-    const isNew = keptIn(now).includes(id) && !keptIn(before).includes(id);
-    if (isNew && status !== "completed") setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
-  }
+  const isNew = (id: string): boolean => keptIn(now).includes(id) && !keptIn(before).includes(id);
+  const isExpected = (id: string): boolean => id === now.expected && id !== before.expected;
+  sessions()
+    .filter(({ id }) => isNew(id) || isExpected(id))
+    .forEach(catchUp);
+});
+
+// A review out of sight follows no file, but is ready with the turn that has just ended.
+useSessions.subscribe((_, { overview }) => {
+  const worked = overview?.sessions.filter(({ activity }) => activity === "working").map(({ id }) => id) ?? [];
+  sessions()
+    .filter(
+      ({ id, activity }) => activity !== "working" && worked.includes(id) && keptIn(useKept.getState()).includes(id),
+    )
+    .forEach(catchUp);
 });
 
 export function reviewOf(session: SessionId): SessionReview {
   const known = reviews.get(session);
   if (known) return known;
   const model = new ReviewModel(session);
+  model.isUnseen = true;
   const review = {
     model,
     decisions: new Decisions(model),

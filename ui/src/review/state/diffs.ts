@@ -14,6 +14,8 @@ import {
 
 /** A diff can hold two texts of 8 MiB. */
 const KEPT = 8;
+/** Of both sides. More takes a noticeable time to fetch or to compare. */
+export const SMALL = 1_000_000;
 const UNASKED: CompareOptions = { encoding: null, delimiter: null, header: null, key: null };
 
 /** One session's recent diffs, so that the next file is on screen before the next key. */
@@ -55,13 +57,15 @@ export class Diffs {
     return kept;
   }
 
-  /** Fetches the first page of a diff's comparison. If that fails, the view asks again and says why. */
-  async compare(diff: FileDiff, page: Showing): Promise<void> {
-    const versions = { session: this.session, path: diff.path, scope: this.scope ?? null };
-    const shown = await call("show_differences", { versions, options: this.reading(diff.path), page }).catch(
-      () => null,
-    );
+  /** Also fetches the first page of a small file's comparison. If that fails, the view asks again and says why. */
+  async fetchWith(path: OsText, page: Showing): Promise<FileDiff> {
+    const versions = { session: this.session, path, scope: this.scope ?? null };
+    const asked = { versions, options: this.reading(path), page, most_bytes: SMALL };
+    const comparing = call("show_differences", asked).catch(() => null);
+    const diff = await this.fetch(path);
+    const shown = await comparing;
     if (shown) this.firstPages.set(diff, shown);
+    return diff;
   }
 
   firstPage(diff: FileDiff): Shown | undefined {

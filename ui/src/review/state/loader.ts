@@ -1,14 +1,12 @@
-import { call, onEvent, onReconnect, toEngineError, type FileDiff, type OsText } from "../../engine";
+import { call, onEvent, onReconnect, sendCalls, toEngineError, type FileDiff, type OsText } from "../../engine";
 import { afterPaint } from "../../shared/afterPaint";
 import { coalesce } from "../../shared/coalesce";
-import { formsOf } from "../file/forms";
-import { viewsOf } from "../file/views";
+import { likelyPage } from "../file/views";
+import { SMALL } from "./diffs";
 import type { ReviewModel } from "./model";
 import { paced } from "./paced";
 
 const FILES_AHEAD = 3;
-/** In UTF-16 units of both sides. More takes a noticeable time to fetch or to compare. */
-const SMALL = 1_000_000;
 /** After the last of the events that name no paths. */
 const QUIET_MS = 2000;
 
@@ -74,8 +72,10 @@ export class Loader {
     this.followFile = paced(load);
     const start = (): void => void load().then(() => afterPaint(() => void this.fetchAhead()));
     // What is known already is shown before it is checked.
-    if (isKnown) afterPaint(start);
-    else start();
+    if (isKnown) return void afterPaint(start);
+    start();
+    // The engine then works while the page makes room.
+    sendCalls();
   }
 
   /** The pointer rests on a file for a while before it is clicked. */
@@ -143,11 +143,12 @@ export class Loader {
   }
 
   /** Fetches a diff, and the first page of the comparison that it will open in. */
-  private async prepare(path: OsText): Promise<FileDiff> {
+  private prepare(path: OsText): Promise<FileDiff> {
     const { diffs, state } = this.model;
-    const diff = await diffs.fetch(path);
-    const page = viewsOf(diff, state.views, {}).current === "structure" && formsOf(diff).structure?.firstPage;
-    if (page && isSmall(diff)) await diffs.compare(diff, page);
-    return diff;
+    const change = state.byPath.get(path);
+    const isEdited =
+      change?.kind !== "added" && change?.kind !== "deleted" && change?.hunks.some(({ kind }) => kind !== "mode");
+    const page = isEdited && likelyPage(path, state.views);
+    return page ? diffs.fetchWith(path, page) : diffs.fetch(path);
   }
 }

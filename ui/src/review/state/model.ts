@@ -55,6 +55,8 @@ export class ReviewModel {
   hidden: ReadonlySet<HunkId> = new Set();
   /** While set, changes that appear are the reader's own doing. */
   ownDoing = false;
+  /** A review that was built ahead has no news for a reader who has not seen it yet. */
+  isUnseen = false;
 
   /** Set while the open view has a current change of its own. */
   walker: Walker | null = null;
@@ -108,6 +110,10 @@ export class ReviewModel {
   visit(path: OsText): void {
     if (!this.scope && !this.state.byPath.has(path)) this.showTab("files");
     this.open(path);
+  }
+
+  markShown(): void {
+    this.isUnseen = false;
   }
 
   setWalker(walker: Walker | null): void {
@@ -239,7 +245,7 @@ export class ReviewModel {
     const lost = file.diff?.hunks.find(({ id }) => id === cursor.hunk);
     const stays = result.hunks.some(({ id }) => id === cursor.hunk);
     const hunk = stays ? cursor.hunk : nearest(result.hunks, lost, pending);
-    const news = file.diff !== null && !this.ownDoing && bringsNews(file.diff, result);
+    const news = file.diff !== null && !this.ownDoing && !this.isUnseen && bringsNews(file.diff, result);
     const ownView = ownViewAfter(file, result, views);
     // A view with a current change of its own has moved on already, when the reader decided one.
     if (hunk !== cursor.hunk && !(this.walker && this.ownDoing)) this.settle();

@@ -59,9 +59,7 @@ impl Comparisons {
         };
         let answer = question(&mut held).map_err(refused)?;
         if keep {
-            let files = [&state.base, &state.disk].into_iter().filter_map(Entry::file);
-            let bytes = files.map(|file| file.size).sum();
-            self.keep(Kept { of, held, bytes, used: Instant::now() });
+            self.keep(Kept { of, held, bytes: size_of(state), used: Instant::now() });
         }
         Ok(answer)
     }
@@ -93,6 +91,10 @@ impl Comparisons {
     }
 }
 
+fn size_of(state: &FileState) -> u64 {
+    [&state.base, &state.disk].into_iter().filter_map(Entry::file).map(|file| file.size).sum()
+}
+
 fn admit(subject: &Subject, state: &FileState) -> belay_protocol::Result<()> {
     let size = |entry: &Entry| match entry {
         Entry::Absent => Some(0),
@@ -119,15 +121,15 @@ fn ask<T>(
     peer: &Peer,
     Versions { session, path, scope: wanted }: &Versions,
     options: CompareOptions,
-    keep: bool,
+    (keep, most_bytes): (bool, Option<u64>),
     question: impl Fn(&mut Held) -> belay_protocol::Result<T>,
 ) -> Result<Option<T>> {
     let ((workspace, viewer), path) = (open(peer, session)?, inside(path)?);
     let subject = Subject { options, ..Subject::of(path.as_bytes()) };
     subject.admit([0, 0])?;
     Ok(workspace.read_view(scope(*wanted, &viewer), |view, texts| {
-        let state = state_in(view, &path);
-        state
+        state_in(view, &path)
+            .filter(|state| most_bytes.is_none_or(|most| size_of(state) <= most))
             .map(|state| peer.comparisons.ask(&subject, (state, texts), keep, &question))
             .transpose()
     })?)
@@ -140,15 +142,15 @@ pub fn differences(
     let (workspace, _) = open(peer, &versions.session)?;
     workspace.refresh(belay_workspace::Look::Everywhere)?;
     super::operations::known(&workspace, &versions.path)?;
-    let listed = ask(peer, &versions, options, false, Held::differences)?;
+    let listed = ask(peer, &versions, options, (false, None), Held::differences)?;
     Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))
 }
 
 pub fn show_differences(
     peer: &Peer,
-    ShowDifferences { versions, options, page }: ShowDifferences,
+    ShowDifferences { versions, options, page, most_bytes }: ShowDifferences,
 ) -> Result<Shown> {
-    ask(peer, &versions, options, true, |held| held.show(page))?.ok_or_else(|| {
+    ask(peer, &versions, options, (true, most_bytes), |held| held.show(page))?.ok_or_else(|| {
         fault(
             ErrorCode::NotFound,
             format!("{} has no changes.", versions.path),
