@@ -18,17 +18,20 @@ thread_local! {
 }
 
 /// What WebKitGTK's processes read from their environment.
-const WEBKIT_SETTINGS: [(&str, &str); 7] = [
+const WEBKIT_SETTINGS: [(&str, &str); 9] = [
     // That renderer leaves the window blank with some drivers, and takes more memory.
     ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
-    // Garbage is collected when the heap has grown by half. On a large machine it could otherwise grow fourfold.
-    ("JSC_largeHeapSize", "4194304"),
-    ("JSC_smallHeapGrowthFactor", "1.5"),
-    ("JSC_heapGrowthMaxIncrease", "0.5"),
+    // Garbage is collected when the heap has grown by a fifth. On a large machine it could otherwise grow fourfold.
+    ("JSC_largeHeapSize", "1048576"),
+    ("JSC_smallHeapGrowthFactor", "1.2"),
+    ("JSC_heapGrowthMaxIncrease", "0.2"),
+    // And within seconds of the work that left it, where it could lie for minutes.
+    ("JSC_percentCPUPerMBForFullTimer", "0.004"),
     // Higher than usual, so that the compilers spend their memory on code that runs often.
     ("JSC_thresholdForJITAfterWarmUp", "1500"),
     ("JSC_thresholdForOptimizeAfterWarmUp", "20000"),
     ("JSC_thresholdForOptimizeAfterLongWarmUp", "20000"),
+    ("JSC_thresholdForFTLOptimizeAfterWarmUp", "3000000"),
 ];
 
 /// Suits WebKit and the allocator to a window that stays open all day. The user's own variables stand.

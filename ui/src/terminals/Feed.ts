@@ -4,6 +4,7 @@ import { isLive } from "../sessions/status";
 import { findTerminal, refreshSessions } from "../sessions/store";
 import { useAppearance } from "../shared/appearance";
 import { attach, type Attachment } from "./attachment";
+import { shrinkParser } from "./internals";
 
 /** Between the end of a stream and asking whether its terminal still lives. */
 const REATTACH_DELAY_MS = 400;
@@ -99,6 +100,7 @@ export class Feed {
           this.limitHistory();
         },
         onReplayed: () => {
+          if (depth === "short") shrinkParser(xterm);
           if (depth === "recent" && xterm.buffer.normal.baseY < SHORT_HISTORY) this.depth = "whole";
           this.live = this.latest;
           this.isReplaying = false;

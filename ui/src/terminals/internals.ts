@@ -1,13 +1,24 @@
+// What is not part of xterm.js's public interface. Without any of it, the screen is only slower or heavier.
+
 import type { Terminal as Xterm } from "@xterm/xterm";
 
-/** Not part of xterm.js's public interface. Without it, the screen is only slower. */
 interface Renderer {
   handleSelectionChanged?: (...range: unknown[]) => void;
   _handleIntersectionChange?: (entry: { isIntersecting: boolean }) => void;
 }
 
+interface Internals {
+  _core?: { _renderService?: Renderer; _inputHandler?: { _parseBuffer?: Uint32Array } };
+}
+
 function rendererOf(xterm: Xterm): Renderer | undefined {
-  return (xterm as { _core?: { _renderService?: Renderer } })._core?._renderService;
+  return (xterm as Internals)._core?._renderService;
+}
+
+/** xterm.js keeps room for the longest piece that it has parsed, up to 512 KiB, and makes more when it needs to. */
+export function shrinkParser(xterm: Xterm): void {
+  const handler = (xterm as Internals)._core?._inputHandler;
+  if (handler?._parseBuffer) handler._parseBuffer = new Uint32Array(4096);
 }
 
 /** xterm.js draws nothing out of sight, and learns a frame late that it is back. This has it draw in the next one. */
