@@ -3,18 +3,18 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { setUp, until } from "./harness/index.js";
 
-const NAMES = ["amber", "birch", "cedar", "daisy", "elder", "fern"];
+const NAMES = "amber birch cedar daisy elder ferns gorse hazel ivies jades kelps larch".split(" ");
 const ROWS = "[data-terminal][data-ready]:not([hidden]) .xterm-rows";
 const OPEN_FILE = "[aria-label='Open file']:not([data-behind] *)";
 const rowOf = (name) => `nav button[aria-current][title=${name}]`;
 
 /** Each has a changed file, and an agent that has printed 300 lines and records what it is sent. */
-async function withSessions(t) {
+async function withSessions(t, names, modes = ":") {
   const app = await setUp(t);
-  for (const name of NAMES) {
+  for (const name of names) {
     const cwd = app.folder(name, { "a.txt": "before\n" });
     await app.belay(["new", cwd, "--title", name]);
-    const agent = `echo 'changed in ${name}' > a.txt; seq -f '${name} %g' 300; cat > ~/${name}.received`;
+    const agent = `echo 'changed in ${name}' > a.txt; seq -f '${name} %g' 300; ${modes}; cat > ~/${name}.received`;
     await app.belay(["start", "--", "sh", "-c", agent], { cwd });
     await until(async () => (await app.json(["changes"], { cwd })).length === 1, "the change");
   }
@@ -36,63 +36,117 @@ function jumpTo(app, name) {
 /** The sessions that have a filled screen in the page, and those that have their diff there. */
 function built(app) {
   return app.browser.execute(() => ({
-    screens: [...document.querySelectorAll("[data-terminal][data-ready]")]
-      .map(({ xterm }) => xterm.buffer.active.getLine(0).translateToString(true).split(" ")[0])
+    screens: [...document.querySelectorAll("[data-terminal][data-drawn]")]
+      .map(({ xterm }) => xterm.buffer.normal.getLine(0).translateToString(true).split(" ")[0])
       .sort(),
     reviews: [...document.querySelectorAll("[aria-label='Open file']")]
-      .map(({ textContent }) => /changed in (amber|birch|cedar|daisy|elder|fern)/.exec(textContent)?.[1])
+      .map(({ textContent }) => /changed in ([a-z]{5})/.exec(textContent)?.[1])
       .sort(),
   }));
 }
 
-function untilBuilt(app, ...names) {
-  const wanted = JSON.stringify({ screens: names, reviews: names });
-  return until(async () => JSON.stringify(await built(app)) === wanted, `${names} to be built`);
+async function untilBuilt(app, ...names) {
+  const wanted = JSON.stringify({ screens: names.sort(), reviews: names });
+  let now;
+  await until(async () => (now = JSON.stringify(await built(app))) === wanted).catch(() => assert.equal(now, wanted));
 }
 
-test("a session is built out of sight when the user is about to go there, and takes no key until then", async (t) => {
-  const app = await withSessions(t);
-  await app.focusIsIn();
-  await untilBuilt(app, "amber");
+async function visit(app, names) {
+  for (const name of names) {
+    await jumpTo(app, name);
+    await shows(app, name);
+  }
+}
 
-  await (await app.find(rowOf("daisy"))).moveTo();
-  await untilBuilt(app, "amber", "daisy");
+/** The number on the first line that a session's screen holds. */
+function untilHistoryStarts(app, name, isRight) {
+  const firstLines = () =>
+    [...document.querySelectorAll("[data-terminal]")].map(({ xterm }) =>
+      xterm.buffer.normal.getLine(0).translateToString(true),
+    );
+  const holds = async () => {
+    const line = (await app.browser.execute(firstLines)).find((line) => line.startsWith(name));
+    return isRight(Number(line?.split(" ")[1]));
+  };
+  return until(holds, `the history of ${name}`);
+}
+
+const received = (app, name) => fs.readFileSync(`${app.home}/${name}.received`, "utf8");
+
+test("sessions in which something runs are built out of sight, take no key, and are ready with a turn's end", async (t) => {
+  const app = await withSessions(t, NAMES.slice(0, 3));
+  await app.focusIsIn();
+  await untilBuilt(app, "amber", "birch", "cedar");
   await app.type("for amber\n");
-  await until(() => fs.readFileSync(`${app.home}/amber.received`, "utf8") === "for amber\n");
-  assert.equal(fs.readFileSync(`${app.home}/daisy.received`, "utf8"), "");
+  await until(() => received(app, "amber") === "for amber\n");
+  assert.equal(received(app, "birch"), "");
 
-  await (await app.find(rowOf("birch"))).moveTo();
-  await untilBuilt(app, "amber", "birch");
-  await (await app.find(rowOf("birch"))).click();
-  await shows(app, "birch");
-  await app.focusIsIn();
-
-  await app.press("Ctrl+Shift+PageDown");
-  await shows(app, "cedar");
-  await untilBuilt(app, "amber", "birch", "cedar", "daisy");
-
-  await app.press("Ctrl+Shift+P");
-  await app.type("fern");
-  await untilBuilt(app, "amber", "birch", "cedar", "fern");
-  await app.press("Enter");
-  await shows(app, "fern");
+  const turn = "echo 'changed in birch, and again' > a.txt; until [ -e ~/end ]; do echo on; sleep 0.1; done";
+  await app.belay(["start", "--", "sh", "-c", turn], { cwd: `${app.home}/birch` });
+  await until(() =>
+    app.browser.execute((row) => document.querySelector(row).innerText.includes("Working"), rowOf("birch")),
+  );
+  app.folder(".", { end: "" });
+  await until(() => app.browser.execute(() => document.body.textContent.includes("and again")), "the hidden review");
+  await jumpTo(app, "birch");
+  await app.sees("and again", OPEN_FILE);
+  await app.seesNo("Updated", OPEN_FILE);
 });
 
-test("four sessions stay built, and one that was let go comes back where its reader was", async (t) => {
-  const app = await withSessions(t);
+test("a screen out of sight lets its history go, and gets it back with no key lost and its modes kept", async (t) => {
+  const modes = String.raw`read -r _; stty -echo -icanon; printf '\033[?1004h\0337\033[1;5r\0338set'`;
+  const app = await withSessions(t, NAMES.slice(0, 3), modes);
+  // A change of size would clear the margins, so they are set once it has its own.
+  await app.focusIsIn();
+  await app.type("\n");
+  await app.terminalShows("set");
+  await visit(app, ["birch", "cedar"]);
+  await untilHistoryStarts(app, "amber", (line) => line > 200);
+  await untilHistoryStarts(app, "birch", (line) => line === 1);
+
+  // From before the history is asked for until after it has come.
+  const typed = await app.browser.executeAsync((row, done) => {
+    document.querySelector(row).click();
+    const screen = document.querySelector("[data-terminal]:not([hidden])");
+    let [text, after] = ["", 0];
+    const timer = setInterval(() => {
+      const key = `${text.length},`;
+      text += key;
+      screen.xterm.input(key);
+      if (!("ready" in screen.dataset) || ++after < 20) return;
+      clearInterval(timer);
+      done(text);
+    });
+  }, rowOf("amber"));
+  await untilHistoryStarts(app, "amber", (line) => line === 1);
+  const [focusIn, focusOut] = ["\x1b[I", "\x1b[O"];
+  await until(() => received(app, "amber").replaceAll(focusIn, "").replaceAll(focusOut, "") === typed, "every key");
+  assert.equal(received(app, "amber").split(focusOut).length - 1, 1, "only the real loss of focus is reported");
+  const margins = await app.terminal(({ _core: { buffer } }) => [buffer.scrollTop, buffer.scrollBottom]);
+  assert.deepEqual(margins, [0, 4]);
+});
+
+test("ten sessions stay built, one more as the user nears it, and one that was let go keeps its place", async (t) => {
+  const app = await withSessions(t, NAMES);
   await until(async () => {
     await app.terminal((xterm) => xterm.scrollToLine(99));
     return /^amber\s100\b/.test(await app.text(ROWS));
   });
-  for (const name of NAMES.slice(1)) {
-    await jumpTo(app, name);
-    await shows(app, name);
-  }
-  await untilBuilt(app, "cedar", "daisy", "elder", "fern");
+  await visit(app, NAMES.slice(1));
+  const kept = NAMES.slice(2);
+  await untilBuilt(app, ...kept);
 
-  await (await app.find(rowOf("amber"))).moveTo();
-  await untilBuilt(app, "amber", "cedar", "daisy", "elder", "fern");
-  await jumpTo(app, "amber");
+  await (await app.find(rowOf("birch"))).moveTo();
+  await untilBuilt(app, ...kept, "birch");
+  await (await app.find("main")).moveTo();
+  await app.press("Ctrl+Shift+P");
+  await app.type("amber");
+  await untilBuilt(app, ...kept, "amber");
+  await app.press("Enter");
   await app.sees(/^amber\s100\b/, ROWS);
-  await untilBuilt(app, "amber", "daisy", "elder", "fern");
+  await untilBuilt(app, ...kept.slice(1), "amber");
+
+  await app.press("Ctrl+Shift+PageDown");
+  await shows(app, "birch");
+  await untilBuilt(app, ...kept.slice(2), "amber", "birch", "cedar");
 });

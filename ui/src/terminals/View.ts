@@ -106,7 +106,11 @@ export class View {
   }
 
   hide(onFlood: () => void): void {
-    this.floodWatch = watchForFlood(this.xterm, () => this.feed.isReplaying || this.disposed || onFlood());
+    this.floodWatch = watchForFlood(
+      this.xterm,
+      () => this.feed.isReplaying,
+      () => this.disposed || onFlood(),
+    );
     this.setHidden(true);
     this.observer.disconnect();
   }

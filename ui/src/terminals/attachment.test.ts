@@ -11,17 +11,18 @@ const bytes = (text) => new TextEncoder().encode(text);
 const rows = ({ buffer: { active } }) =>
   Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString(true)).filter(Boolean);
 
-async function attached(xterm, replay, onReplayed = () => {}) {
+async function attached(xterm, replay, onReplayed = () => {}, before = undefined) {
   const link = {
     written: [],
     isOpen: () => true,
     attached: { size: { cols: 10, rows: 4 }, replay_bytes: replay.length },
   };
   link.write = (input) => link.written.push(new TextDecoder().decode(input));
+  link.close = () => new Promise((sent) => (link.finishSending = sent));
   link.read = (onData) => (link.send = (text) => new Promise((done) => onData(bytes(text), done)));
   vi.mocked(openEngineLink).mockResolvedValue(link);
   vi.mocked(call).mockReset().mockResolvedValue(null);
-  const attachment = await attach("1", xterm, { onReplayed, onEnd() {} });
+  const attachment = await attach({ terminal: "1" }, xterm, { before, onReplaying() {}, onReplayed, onEnd() {} });
   xterm.onData((text) => attachment.input(bytes(text)));
   return { link, attachment };
 }
@@ -45,6 +46,25 @@ test("nothing goes back to the program until the replay is drawn", async () => {
   await link.send("x");
   attachment.input(bytes("typed"));
   attachment.resize({ cols: 10, rows: 4 });
-  expect(link.written).toEqual(["typed"]);
+  await vi.waitFor(() => expect(link.written).toEqual(["typed"]));
   expect(call).not.toHaveBeenCalled();
+});
+
+test("an attachment draws until the next has its whole replay, and its keys go before that one's", async () => {
+  const xterm = new Terminal();
+  const first = await attached(xterm, "old");
+  await first.link.send("old");
+  const second = await attached(xterm, "all anew", undefined, first.attachment);
+  await second.link.send("all ");
+  await first.link.send("er");
+  expect(rows(xterm)).toEqual(["older"]);
+
+  first.attachment.input(bytes("a"));
+  await second.link.send("anew");
+  second.attachment.input(bytes("b"));
+  await first.link.send("late");
+  expect(rows(xterm)).toEqual(["all anew"]);
+  expect([first.link.written, second.link.written]).toEqual([["a"], []]);
+  first.link.finishSending();
+  await vi.waitFor(() => expect(second.link.written).toEqual(["b"]));
 });

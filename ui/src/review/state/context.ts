@@ -1,7 +1,8 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
-import type { Session, SessionId } from "../../engine";
+import type { SessionId } from "../../engine";
 import { keptIn, useKept } from "../../sessions/kept";
+import { listed } from "../../sessions/order";
 import { sessions, useSessions } from "../../sessions/store";
 import { keepBookmark } from "./bookmark";
 import { Decisions } from "./decisions";
@@ -31,27 +32,24 @@ useSessions.subscribe(({ overview }) => {
 /** Long enough for the pane to have taken over. */
 const HEAD_START_MS = 2000;
 
-function catchUp({ id, status }: Session): void {
-  if (status !== "completed") setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
-}
-
 // The engine lists a session's changes while its pane is still being built, or the pointer is on its way.
 useKept.subscribe((now, before) => {
-  const isNew = (id: string): boolean => keptIn(now).includes(id) && !keptIn(before).includes(id);
-  const isExpected = (id: string): boolean => id === now.expected && id !== before.expected;
-  sessions()
-    .filter(({ id }) => isNew(id) || isExpected(id))
-    .forEach(catchUp);
+  for (const { id } of listed(sessions())) {
+    const isNew = now.recent.includes(id) && !keptIn(before).includes(id);
+    const isComing = id === now.expected ? id !== before.expected : isNew && id === now.recent[0];
+    if (isComing) setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
+    else if (isNew) void reviewOf(id).model.loader.reload();
+  }
 });
 
 // A review out of sight follows no file, but is ready with the turn that has just ended.
 useSessions.subscribe((_, { overview }) => {
-  const worked = overview?.sessions.filter(({ activity }) => activity === "working").map(({ id }) => id) ?? [];
-  sessions()
-    .filter(
-      ({ id, activity }) => activity !== "working" && worked.includes(id) && keptIn(useKept.getState()).includes(id),
-    )
-    .forEach(catchUp);
+  const behind = keptIn(useKept.getState()).slice(1);
+  for (const { id, activity } of listed(sessions())) {
+    if (activity === "working" || !behind.includes(id)) continue;
+    if (overview?.sessions.find((old) => old.id === id)?.activity === "working")
+      void reviewOf(id).model.loader.reload();
+  }
 });
 
 export function reviewOf(session: SessionId): SessionReview {
