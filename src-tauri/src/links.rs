@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use belay_protocol::Result;
 use belay_protocol::terminals::{Attach, Attached};
@@ -19,8 +19,13 @@ use crate::engine::{Engine, blocking, failed};
 /// A flood is drawn about once for each of these. With much more, keys would wait for xterm.js to parse it.
 const WINDOW_BYTES: usize = 768 << 10;
 const MESSAGE_BYTES: usize = 64 << 10;
+const TRICKLE_BYTES: usize = MESSAGE_BYTES / 2;
 /// A message to the page costs the same whatever its size, so a trickle is left to gather between messages.
 const GATHER: Duration = Duration::from_millis(2);
+/// The same for a terminal out of sight, where ten agents' spinners would otherwise take a seventh of a core.
+const GATHER_UNWATCHED: Duration = Duration::from_secs(1);
+/// How often it is seen to meanwhile that no program waits for its output to be read.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Links(Mutex<HashMap<u32, Arc<Link>>>);
@@ -41,11 +46,20 @@ struct Link {
     /// Bytes that the page has not yet dealt with, or none once it has closed the link.
     unacknowledged: Mutex<Option<usize>>,
     room: Condvar,
+    /// The latest that the page has said, and its count, since two calls may overtake each other.
+    is_watched: Mutex<(u32, bool)>,
+    watched: Condvar,
 }
 
 impl Link {
     fn new(socket: UnixStream) -> Self {
-        Self { socket, unacknowledged: Mutex::new(Some(0)), room: Condvar::new() }
+        Self {
+            socket,
+            unacknowledged: Mutex::new(Some(0)),
+            room: Condvar::new(),
+            is_watched: Mutex::new((0, true)),
+            watched: Condvar::new(),
+        }
     }
 
     /// Delivers what the engine sends until either side ends, reading nothing while the page is behind.
@@ -65,10 +79,27 @@ impl Link {
                 *bytes += length;
             }
             deliver(&buffer[..length]);
-            if length < MESSAGE_BYTES / 2 {
+            if length < TRICKLE_BYTES {
                 std::thread::sleep(GATHER);
+                self.gather_while_unwatched(GATHER_UNWATCHED);
             }
         }
+    }
+
+    fn gather_while_unwatched(&self, longest: Duration) {
+        let has_room = || {
+            rustix::io::ioctl_fionread(&self.socket).is_ok_and(|bytes| bytes < TRICKLE_BYTES as u64)
+        };
+        let (start, mut is_watched) = (Instant::now(), self.is_watched.lock());
+        while !is_watched.1 && start.elapsed() < longest && has_room() {
+            self.watched.wait_for(&mut is_watched, LOOK_EVERY);
+        }
+    }
+
+    fn watch(&self, count: u32, is_watched: bool) {
+        let mut latest = self.is_watched.lock();
+        *latest = latest.max((count, is_watched));
+        self.watched.notify_one();
     }
 
     fn wait_for_room(&self) -> bool {
@@ -184,6 +215,13 @@ pub fn link_acknowledge(id: u32, bytes: usize, links: State<'_, Links>) {
 }
 
 #[tauri::command]
+pub fn link_watch(id: u32, count: u32, is_watched: bool, links: State<'_, Links>) {
+    if let Some(link) = links.get(id) {
+        link.watch(count, is_watched);
+    }
+}
+
+#[tauri::command]
 pub fn link_close(id: u32, links: State<'_, Links>) {
     if let Some(link) = links.0.lock().remove(&id) {
         link.close();
@@ -234,6 +272,27 @@ mod tests {
         Link::new(UnixStream::pair().unwrap().0)
             .pump(pieces(reader), |bytes| messages.push(bytes.to_vec()));
         assert_eq!(messages, [b"a", "日b".as_bytes(), b"\xff\xe6", b"c", b"\xe6"]);
+    }
+
+    #[test]
+    fn gathering_out_of_sight_ends_with_a_look_or_with_much_output() {
+        let (ours, mut engine) = UnixStream::pair().unwrap();
+        let link = Link::new(ours);
+        let mut flood = || engine.write_all(&[0; TRICKLE_BYTES]).unwrap();
+        let mut look = || {
+            link.watch(3, true);
+            link.watch(2, false);
+        };
+        for (count, end) in [(1, &mut look as &mut dyn FnMut()), (4, &mut flood)] {
+            link.watch(count, false);
+            std::thread::scope(|scope| {
+                let gathering = scope.spawn(|| link.gather_while_unwatched(Duration::MAX));
+                let start = Instant::now();
+                link.gather_while_unwatched(LOOK_EVERY);
+                assert!(start.elapsed() >= LOOK_EVERY && !gathering.is_finished());
+                end();
+            });
+        }
     }
 
     #[test]

@@ -63,6 +63,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             links::link_open,
             links::link_write,
             links::link_acknowledge,
+            links::link_watch,
             links::link_close,
             memory::recall,
             memory::remember,

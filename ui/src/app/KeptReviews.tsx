@@ -7,6 +7,7 @@ import { afterPaint } from "../shared/afterPaint";
 import { Boundary } from "../shared/Boundary";
 import { OnShowContext } from "../shared/commands";
 import styles from "./App.module.css";
+import { followLate } from "./followLate";
 
 const Pane = memo(ReviewPane);
 
@@ -17,7 +18,7 @@ interface Props {
 }
 
 /**
- * The reviews of recent sessions stay laid out beside the window, so that going back to one only paints it. Any way
+ * The reviews of the kept sessions stay laid out beside the window, so that going to one only paints it. Any way
  * of hiding them would have every element styled again on their return, which takes longer than a switch may.
  */
 export function KeptReviews({ session: front, ...expansion }: Props): ReactElement {
@@ -28,6 +29,7 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
   useEffect(() => afterPaint(() => setActive(front.id)), [front.id]);
 
   const stack = useRef<HTMLDivElement>(null);
+  useEffect(() => (stack.current ? followLate(stack.current) : undefined), []);
   useLayoutEffect(() => {
     stack.current?.querySelector(":scope > :not([data-behind])")?.removeAttribute("inert");
   }, [front.id]);

@@ -12,6 +12,8 @@ export interface Link {
   write(bytes: Uint8Array): void;
   /** Starts to send what has been written, without waiting for more. */
   flush(): void;
+  /** While nobody looks, output comes about once a second, unless there is a lot. */
+  setWatched(isWatched: boolean): void;
   isOpen(): boolean;
   /** Nothing more is read or taken. It resolves once all that was written before has been sent. */
   close(): Promise<void>;
@@ -33,6 +35,7 @@ export async function openEngineLink(attach: Attach | null): Promise<Link> {
   }).catch((thrown: unknown) => Promise.reject(toEngineError(thrown)));
 
   let open = true;
+  let [watched, watchChanges] = [true, 0];
   let unacknowledged = 0;
   const unsent: Uint8Array[] = [];
   let sending: Promise<unknown> | undefined;
@@ -65,6 +68,10 @@ export async function openEngineLink(attach: Attach | null): Promise<Link> {
     attached,
     close,
     flush,
+    setWatched(isWatched) {
+      if (open && isWatched !== watched) void invoke("link_watch", { id, count: ++watchChanges, isWatched });
+      watched = isWatched;
+    },
     isOpen: () => open,
     read(onData, onEnd) {
       output.onmessage = (message) => {

@@ -1,10 +1,10 @@
 import { create } from "zustand";
 import { useShallow } from "zustand/shallow";
 import { useMemory } from "../shared/memory";
-import { isLive } from "./status";
+import { listed } from "./order";
 import { sessions, useSessions } from "./store";
 
-/** Each holds a screen, and a review that is laid out again whenever the column is resized. */
+/** Each takes 1 to 3 MB. */
 const KEPT = 10;
 /** Taking one session down would hold up the one that is coming to the front. */
 export const LET_GO_MS = 250;
@@ -68,7 +68,7 @@ useMemory.subscribe(({ session }, before) => {
 
 let filling: ReturnType<typeof setTimeout> | undefined;
 
-/** While there is room, one more session in which something runs is built at each pause, the liveliest first. */
+/** While there is room, one more open session is built at each pause, the one last active first. */
 function fillAtPause(): void {
   clearTimeout(filling);
   filling = nextToFill() === undefined ? undefined : setTimeout(fill, PAUSE_MS);
@@ -87,7 +87,7 @@ function nextToFill(): string | undefined {
   const { recent } = useKept.getState();
   const others = sessions().filter(({ id }) => !recent.includes(id));
   if (recent.length === 0 || sessions().length - others.length >= KEPT) return undefined;
-  return others.filter(({ terminals }) => terminals.some(isLive)).sort((a, b) => b.active_at - a.active_at)[0]?.id;
+  return listed(others).sort((a, b) => b.active_at - a.active_at)[0]?.id;
 }
 
 for (const store of [useSessions, useKept]) store.subscribe(() => filling ?? fillAtPause());

@@ -59,6 +59,7 @@ export class Feed {
   /** A screen on show gets its whole history soon. */
   setShown(isShown: boolean): void {
     this.isShown = isShown;
+    this.live?.setWatched(isShown);
     clearTimeout(this.timer);
     if (isShown && this.depth !== "whole" && this.isSettled())
       this.timer = setTimeout(() => void this.attach("whole"), COMPLETE_AFTER_MS);

@@ -10,6 +10,7 @@ export interface Attachment {
   /** Dropped before the replay is drawn, when it could only be the screen's answers to old output. */
   input(bytes: Uint8Array): void;
   resize(size: Size): void;
+  setWatched: Link["setWatched"];
   /** It writes nothing more to the screen, but still takes input. */
   mute(): void;
   /** Resolves once its input has been sent. */
@@ -101,6 +102,7 @@ export async function attach(
       // It fails only if the terminal or the engine has just gone, which the stream's end reports.
       call("resize_terminal", { terminal: wanted.terminal, size }).catch(() => {});
     },
+    setWatched: (isWatched) => link.setWatched(isWatched),
     mute: () => void (muted = true),
     async close() {
       muted = true;

@@ -54,7 +54,8 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
         let _ = request.map(|request| resizer.call(&request));
     };
     fit();
-    let (_, Connection { mut reader, writer, .. }) = connect()?.attach(&Attach { terminal: id.clone(), history: None })?;
+    let (_, Connection { mut reader, writer, .. }) =
+        connect()?.attach(&Attach { terminal: id.clone(), history: None })?;
     let link = Arc::new(Link { socket: writer, left: AtomicBool::new(false) });
 
     let (typing, signalled) = (link.clone(), link.clone());

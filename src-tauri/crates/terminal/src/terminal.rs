@@ -164,7 +164,8 @@ impl Terminal {
     /// The viewer's replay has no more than the last `history` rows of the history, if that is given.
     pub fn attach(&self, history: Option<u16>) -> Viewer {
         let Display { screen, viewers, .. } = &mut *self.with_history();
-        let (viewer, backlog) = Viewer::new(screen.size(), screen.replay(history), self.pty.clone());
+        let (viewer, backlog) =
+            Viewer::new(screen.size(), screen.replay(history), self.pty.clone());
         match viewers {
             Some(viewers) => viewers.push(backlog),
             None => backlog.end(),
