@@ -63,7 +63,10 @@ export function crowdFigures() {
     if (paged === 0) throw new Error("The diff was not paged.");
     await app.command("Previous tab");
     await app.terminalShows(/part \d{6,} of/);
-    return [{ title: "Key to echo, under load", samples, goal: samples.under(50) }];
+    return [
+      { title: "Key to echo, under load", samples, goal: samples.under(50) },
+      ...[50, 100].map((ms) => ({ title: `  keys that took over ${ms} ms`, samples: samples.over(ms) })),
+    ];
   });
 }
 

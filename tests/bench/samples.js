@@ -17,6 +17,11 @@ export class Samples {
     return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
   }
 
+  /** How many are over `limit`, which a median does not tell. */
+  over(limit) {
+    return `${this.#values.filter((value) => value > limit).length} of ${this.#values.length}`;
+  }
+
   /** The goal that the median is under `limit`. */
   under(limit) {
     return { text: `under ${limit} ${this.unit}`, met: this.median < limit };

@@ -11,15 +11,19 @@ import { copyTree } from "./tree.js";
 
 const EDITS = 25;
 const SWITCHES = 30;
+const nameSessions = (count) => Array.from({ length: count }, (_, number) => `work${10 + number}`);
+const SESSIONS = nameSessions(10);
 /** More than the window keeps built, so that going round them never comes to a kept one. */
-const SESSIONS = ["amber", "birch", "cedar", "daisy", "elder", "fern"];
-const RECENT = SESSIONS.slice(-3);
+const TOO_MANY = nameSessions(22);
+/** A window builds the sessions behind the first in its first seconds. */
+const OPEN_FOR_MS = 6000;
 /** A quick hand, from reaching a button to letting go of it. */
 const POINTING_MS = 200;
 const CHANGED_FILES = 20;
 const FILE_LINES = 300 * SCALE;
 const SCROLLBACK = 1000 * SCALE;
 const TERMINAL = "[data-terminal][data-drawn]:not([hidden])";
+const WHOLE_TERMINAL = `${TERMINAL}[data-ready]`;
 
 const code = (note) =>
   Array.from(
@@ -32,20 +36,27 @@ export function windowFigures() {
   return inWindow(async (app) => {
     const folders = [];
     for (const name of SESSIONS) folders.push(await startSession(app, name));
-    await app.open();
-    await app.sees(SESSIONS.at(-1), "nav[aria-label=Sessions]");
+    await app.open(folders.at(-1));
+    await settle(app, SESSIONS.at(-1));
     await app.browser.execute(installStopwatch);
-    const first = await measureSwitches(app, SESSIONS, SESSIONS.length);
-    const unannounced = await measureSwitches(app, SESSIONS, SWITCHES);
-    const pointedAt = await measureSwitches(app, SESSIONS, SWITCHES, pointAt);
-    const recent = await measureSwitches(app, RECENT, SWITCHES);
+    await sleep(OPEN_FOR_MS);
+    const first = await measureSwitches(app, SESSIONS.slice(0, -1), SESSIONS.length - 1);
+    const later = await measureSwitches(app, SESSIONS, SWITCHES);
+    const whole = await measureSwitches(app, SESSIONS, SESSIONS.length, { terminal: WHOLE_TERMINAL });
     const edits = await measureEdits(app, folders[0]);
+
+    for (const name of TOO_MANY.slice(SESSIONS.length)) await startSession(app, name);
+    await app.sees(TOO_MANY.at(-1), "nav[aria-label=Sessions]");
+    await measureSwitches(app, TOO_MANY, TOO_MANY.length);
+    const pointedAt = await measureSwitches(app, TOO_MANY, TOO_MANY.length, { approach: pointAt });
+    const unannounced = await measureSwitches(app, TOO_MANY, TOO_MANY.length);
     return [
       { title: "Saved edit to window", samples: edits, goal: edits.under(100) },
-      { title: "Switch to a recent session", samples: recent, goal: recent.under(50) },
-      { title: "  to another, pointed at", samples: pointedAt, goal: pointedAt.under(50) },
-      { title: "  to another, with no warning", samples: unannounced, goal: unannounced.under(50) },
-      { title: "  the same, for the first time", samples: first, goal: first.under(50) },
+      { title: "Switch among ten sessions", samples: later, goal: later.under(50) },
+      { title: "  the first time", samples: first, goal: first.under(50) },
+      { title: "  until all history is there", samples: whole },
+      { title: "Beyond the latest 20, pointed at", samples: pointedAt, goal: pointedAt.under(50) },
+      { title: "  with no warning", samples: unannounced },
     ];
   });
 }
@@ -65,25 +76,26 @@ async function startSession(app, name) {
   return folder;
 }
 
-async function measureSwitches(app, names, switches, approach) {
+async function measureSwitches(app, names, switches, { approach, terminal } = {}) {
   const samples = new Samples("ms");
   for (let count = 0; count < switches; count++) {
     const name = names[count % names.length];
     await approach?.(app, name);
-    samples.add(await timeSwitch(app, name, sessionShown(name)));
+    samples.add(await timeSwitch(app, name, sessionShown(name, terminal)));
     await settle(app, name);
   }
   return samples;
 }
 
 async function pointAt(app, name) {
-  await (await app.find(`nav button[aria-current][title=${name}]`)).moveTo();
+  const row = `nav button[aria-current][title=${name}]`;
+  await app.browser.execute((row) => document.querySelector(row).scrollIntoView({ block: "nearest" }), row);
+  await (await app.find(row)).moveTo();
   await sleep(POINTING_MS);
 }
 
 async function measureEdits(app, folder) {
-  await (await app.find(`nav button[aria-current][title=${SESSIONS[0]}]`)).click();
-  await settle(app, SESSIONS[0]);
+  await measureSwitches(app, SESSIONS, 1);
   const samples = new Samples("ms");
   for (let count = 0; count < EDITS; count++) {
     const note = `edit ${count} of the run`;
@@ -98,11 +110,13 @@ async function measureEdits(app, folder) {
     await sleep(1000);
     samples.add((await app.browser.executeAsync((done) => void window.paintedAt.then(done))) - savedAt);
   }
+  fs.writeFileSync(path.join(folder, fileName(0)), code(`changed in ${SESSIONS[0]}`));
+  await settle(app, SESSIONS[0]);
   return samples;
 }
 
-function sessionShown(name) {
-  return { [TERMINAL]: `line ${SCROLLBACK} of the output of ${name}`, [OPEN_FILE]: `changed in ${name}` };
+function sessionShown(name, terminal = TERMINAL) {
+  return { [terminal]: `line ${SCROLLBACK} of the output of ${name}`, [OPEN_FILE]: `changed in ${name}` };
 }
 
 async function settle(app, name) {

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { setUp, until } from "./harness/index.js";
 
-const NAMES = "amber birch cedar daisy elder ferns gorse hazel ivies jades kelps larch".split(" ");
+/** Two more than the window keeps. */
+const NAMES = ["amber", "birch", "cedar", ...[..."abcdefghijklmnopqrs"].map((letter) => `tree${letter}`)];
 const ROWS = "[data-terminal][data-ready]:not([hidden]) .xterm-rows";
 const OPEN_FILE = "[aria-label='Open file']:not([data-behind] *)";
 const rowOf = (name) => `nav button[aria-current][title=${name}]`;
@@ -73,7 +74,7 @@ function untilHistoryStarts(app, name, isRight) {
 
 const received = (app, name) => fs.readFileSync(`${app.home}/${name}.received`, "utf8");
 
-test("sessions in which something runs are built out of sight, take no key, and are ready with a turn's end", async (t) => {
+test("open sessions are built out of sight, take no key, and are ready with a turn's end", async (t) => {
   const app = await withSessions(t, NAMES.slice(0, 3));
   await app.focusIsIn();
   await untilBuilt(app, "amber", "birch", "cedar");
@@ -126,7 +127,7 @@ test("a screen out of sight lets its history go, and gets it back with no key lo
   assert.deepEqual(margins, [0, 4]);
 });
 
-test("ten sessions stay built, one more as the user nears it, and one that was let go keeps its place", async (t) => {
+test("twenty sessions stay built, one more as the user nears it, and one that was let go keeps its place", async (t) => {
   const app = await withSessions(t, NAMES);
   await until(async () => {
     await app.terminal((xterm) => xterm.scrollToLine(99));
@@ -136,6 +137,7 @@ test("ten sessions stay built, one more as the user nears it, and one that was l
   const kept = NAMES.slice(2);
   await untilBuilt(app, ...kept);
 
+  await app.browser.execute((row) => document.querySelector(row).scrollIntoView(), rowOf("amber"));
   await (await app.find(rowOf("birch"))).moveTo();
   await untilBuilt(app, ...kept, "birch");
   await (await app.find("main")).moveTo();

@@ -143,7 +143,7 @@ test("a screen that has made room for others is freed", async (t) => {
     (window.screens ??= []).push(new WeakRef(xterm.buffer.active));
     return true;
   };
-  for (let at = 1; at <= 20; at++) {
+  for (let at = 1; at <= 28; at++) {
     await app.belay(["start", "--", "sh", "-c", `echo screen ${at}; cat`], { cwd });
     await until(() => app.browser.execute(show, TABS, at), `screen ${at}`);
   }
@@ -151,6 +151,6 @@ test("a screen that has made room for others is freed", async (t) => {
     await collectGarbage(app);
     return app.browser.execute(() => window.screens.filter((screen) => screen.deref()).length);
   };
-  // Sixteen are kept, and the collector may take a stray word on the stack for one more.
-  await until(async () => (await countAlive()) <= 17, "the others to be freed");
+  // Twenty-four are kept, and the collector may take a stray word on the stack for one more.
+  await until(async () => (await countAlive()) <= 25, "the others to be freed");
 });

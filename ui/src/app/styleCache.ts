@@ -1,6 +1,8 @@
 const AT_MOST_EVERY_MS = 60_000;
-/** Styling the whole page again takes a frame or two, so it waits for a pause. */
-const PAUSE_MS = 1500;
+/** Styling the whole page again takes a frame for each kept session, so it waits until the user has likely stopped. */
+const PAUSE_MS = 8000;
+/** For someone who never does. */
+const OVERDUE = { afterMs: 180_000, pauseMs: 1500 };
 
 /**
  * WebKit keeps every style that it works out, under the address of the CSS variables that the element inherited. Each
@@ -20,7 +22,8 @@ export function boundStyleCache(): void {
 
   function emptyAtNextPause(): void {
     clearTimeout(timer);
-    if (performance.now() - emptiedAt >= AT_MOST_EVERY_MS) timer = setTimeout(empty, PAUSE_MS);
+    const since = performance.now() - emptiedAt;
+    if (since >= AT_MOST_EVERY_MS) timer = setTimeout(empty, since < OVERDUE.afterMs ? PAUSE_MS : OVERDUE.pauseMs);
   }
 
   empty();

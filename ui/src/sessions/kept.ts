@@ -5,7 +5,7 @@ import { listed } from "./order";
 import { sessions, useSessions } from "./store";
 
 /** Each takes 1 to 3 MB. */
-const KEPT = 10;
+const KEPT = 20;
 /** Taking one session down would hold up the one that is coming to the front. */
 export const LET_GO_MS = 250;
 /** Longer than a pointer takes to cross a session on its way elsewhere. */

@@ -10,7 +10,7 @@ import styles from "./Terminals.module.css";
 import { View, type Pane } from "./View";
 
 /** Of the kept sessions' screens. Each parses its output even while hidden. */
-const KEPT = 16;
+const KEPT = 24;
 /** Of those, the latest that hold their whole history. */
 const DEEP = 2;
 

@@ -5,11 +5,12 @@ export type Ending = "LF" | "CRLF" | "none";
 /** One side of a diff, line by line. */
 export class Lines {
   readonly length: number;
-  private readonly pieces: string[];
+  /** Where each line feed is. A string for every line of a long file would keep the collector busy. */
+  private readonly feeds: number[] = [];
 
   constructor(readonly source: string) {
-    this.pieces = source.split("\n");
-    this.length = this.pieces.length - (this.pieces.at(-1) === "" ? 1 : 0);
+    for (let at = source.indexOf("\n"); at >= 0; at = source.indexOf("\n", at + 1)) this.feeds.push(at);
+    this.length = this.feeds.length + Number(source !== "" && !source.endsWith("\n"));
   }
 
   static of(side: Side): Lines {
@@ -18,13 +19,15 @@ export class Lines {
 
   /** Without its ending. */
   text(index: number): string {
-    const piece = this.pieces[index] ?? "";
-    return this.ending(index) === "CRLF" ? piece.slice(0, -1) : piece;
+    if (index < 0 || index >= this.length) return "";
+    const line = this.source.slice((this.feeds[index - 1] ?? -1) + 1, this.feeds[index]);
+    return this.ending(index) === "CRLF" ? line.slice(0, -1) : line;
   }
 
   ending(index: number): Ending {
-    if (index >= this.pieces.length - 1) return "none";
-    return this.pieces[index]?.endsWith("\r") ? "CRLF" : "LF";
+    const feed = this.feeds[index];
+    if (feed === undefined) return "none";
+    return this.source[feed - 1] === "\r" ? "CRLF" : "LF";
   }
 
   texts(start: number, count: number): string[] {

@@ -4,14 +4,43 @@ import { coalesce } from "../../shared/coalesce";
 const QUICK_MS = 100;
 const REST_FACTOR = 3;
 const LONGEST_REST_MS = 2000;
+/** Longer than the gap between two keys of a sentence. */
+const TYPING_PAUSE_MS = 500;
+/** However long the typing goes on, the review falls no further behind. */
+const LONGEST_WAIT_MS = 5000;
 
-/** As `coalesce`, with a rest after a long run, so that files that keep changing leave the window time for the keys. */
+let typedAt = -Infinity;
+window.addEventListener(
+  "keydown",
+  ({ target }) => {
+    // A terminal takes its keys through one too.
+    if (target instanceof HTMLTextAreaElement) typedAt = performance.now();
+  },
+  { capture: true },
+);
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((done) => setTimeout(done, ms));
+}
+
+async function pauseInTyping(): Promise<void> {
+  const latest = performance.now() + LONGEST_WAIT_MS;
+  const left = (): number => Math.min(latest, typedAt + TYPING_PAUSE_MS) - performance.now();
+  while (left() > 0) await sleep(left());
+}
+
+/**
+ * As `coalesce`, but so that files that keep changing leave the window time for the keys: a long run is followed by a
+ * rest, and the next waits for a pause in the typing.
+ */
 export function paced(task: () => Promise<void>): () => void {
+  let rest = 0;
   const run = coalesce(async () => {
+    if (rest > 0) await pauseInTyping();
     const start = performance.now();
     await task();
-    const rest = Math.min(LONGEST_REST_MS, REST_FACTOR * (performance.now() - start - QUICK_MS));
-    if (rest > 0) await new Promise((rested) => setTimeout(rested, rest));
+    rest = Math.min(LONGEST_REST_MS, REST_FACTOR * (performance.now() - start - QUICK_MS));
+    if (rest > 0) await sleep(rest);
   });
   return () => void run();
 }
