@@ -38,7 +38,7 @@ useKept.subscribe((now, before) => {
     const isNew = now.recent.includes(id) && !keptIn(before).includes(id);
     const isComing = id === now.expected ? id !== before.expected : isNew && id === now.recent[0];
     if (isComing) setTimeout(reviewOf(id).model.loader.watch(), HEAD_START_MS);
-    else if (isNew) void reviewOf(id).model.loader.reload();
+    else if (isNew) reviewOf(id).model.loader.catchUp();
   }
 });
 
@@ -47,8 +47,7 @@ useSessions.subscribe((_, { overview }) => {
   const behind = keptIn(useKept.getState()).slice(1);
   for (const { id, activity } of listed(sessions())) {
     if (activity === "working" || !behind.includes(id)) continue;
-    if (overview?.sessions.find((old) => old.id === id)?.activity === "working")
-      void reviewOf(id).model.loader.reload();
+    if (overview?.sessions.find((old) => old.id === id)?.activity === "working") reviewOf(id).model.loader.catchUp();
   }
 });
 

@@ -46,6 +46,11 @@ export class Loader {
     await Promise.all([this.markChanged(paths) && this.loadFile(), this.loadList()]);
   }
 
+  /** For a review out of sight, which hears of nothing. It gives way to typing as a live one does. */
+  catchUp(): void {
+    this.hear(null);
+  }
+
   /** Has the engine look at every file, for when the watcher has missed something. */
   async scan(): Promise<void> {
     const { store, session } = this.model;
@@ -122,7 +127,7 @@ export class Loader {
 
   private readonly fetchAhead = coalesce(async () => {
     const { tab, cursor } = this.model.state;
-    if (tab !== "changes") return;
+    if (tab !== "changes" || this.watchers === 0) return;
     const files = this.model.listed();
     const at = files.findIndex(({ path }) => path === cursor?.path);
     const near = [...files.slice(at + 1, at + 1 + FILES_AHEAD), ...files.slice(Math.max(0, at - 1), Math.max(0, at))];
