@@ -127,7 +127,7 @@ export class Loader {
 
   private readonly fetchAhead = coalesce(async () => {
     const { tab, cursor } = this.model.state;
-    if (tab !== "changes" || this.watchers === 0) return;
+    if (tab !== "changes" || (this.model.isUnseen && this.watchers === 0)) return;
     const files = this.model.listed();
     const at = files.findIndex(({ path }) => path === cursor?.path);
     const near = [...files.slice(at + 1, at + 1 + FILES_AHEAD), ...files.slice(Math.max(0, at - 1), Math.max(0, at))];
