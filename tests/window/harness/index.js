@@ -62,7 +62,7 @@ class App extends Sandbox {
 
   /** The visible text of the first visible match, or "" if there is none. */
   text(selector = "body") {
-    return this.browser.execute(`return (${findVisible})(arguments[0])?.innerText ?? ""`, selector);
+    return this.browser.execute(`return (${textInSight})((${findVisible})(arguments[0]))`, selector);
   }
 
   /** Waits for a string or a pattern to show. */
@@ -206,9 +206,16 @@ function findVisible(css) {
   return [...document.querySelectorAll(css)].find((element) => element.checkVisibility() && !aside(element));
 }
 
+/** Runs in the page. Other sessions' reviews and terminals are laid out too, beside the window. */
+function textInSight(element) {
+  const aside = [...(element?.querySelectorAll("[data-behind], [data-terminal][hidden]") ?? [])];
+  return aside.reduce((text, { innerText }) => text.replace(innerText.trim(), ""), element?.innerText ?? "");
+}
+
 /** Runs in the page. */
 function findControl(name, within) {
-  const scope = [...document.querySelectorAll(within ?? "[role=dialog], [role=menu]")].at(-1) ?? (!within && document);
+  const scopes = [...document.querySelectorAll(within ?? "[role=dialog], [role=menu]")];
+  const scope = scopes.findLast((each) => !each.closest("[data-behind]")) ?? (!within && document);
   if (!scope) return null;
   // A review is busy just after its current change has moved, and refuses a decision then.
   const unready = ":disabled, [aria-disabled=true], [inert] *, [data-behind] *, #review[aria-busy=true] *";

@@ -47,9 +47,7 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
             className={styles.kept}
             data-behind={session.id !== front.id || undefined}
             aria-hidden={session.id !== front.id}
-            onFocusCapture={(event) =>
-              session.id !== front.id && session.id !== active && passOver(event.currentTarget)
-            }
+            onFocusCapture={() => session.id !== front.id && session.id !== active && passOver(stack.current)}
             // No key may decide on a change that is out of sight.
             onKeyDownCapture={(event) => session.id !== front.id && event.stopPropagation()}
           >
@@ -64,8 +62,8 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
   );
 }
 
-/** Takes a review that Tab has strayed into out of the order, until it is on show again. */
-function passOver(review: HTMLElement): void {
-  review.inert = true;
+/** Once Tab has strayed out of sight, takes each review there out of the order until it is on show again. */
+function passOver(stack: HTMLElement | null): void {
+  stack?.querySelectorAll<HTMLElement>(":scope > [data-behind]").forEach((review) => (review.inert = true));
   focusReview();
 }
