@@ -78,9 +78,14 @@ async function measureList(app) {
   const samples = new Samples("ms");
   for (let round = 0; round < ROUNDS; round++) {
     await app.open(small.cwd);
+    // With no pause in the input, the window does not build the large one ahead.
+    await app.browser.execute(() => void setInterval(() => dispatchEvent(new KeyboardEvent("keydown")), 100));
     await app.sees("small.js", LIST);
     await app.browser.execute(installStopwatch);
     await sleep(1000);
+    if (await app.browser.execute(() => document.querySelector("[data-behind]") !== null)) {
+      throw new Error("The list was built before it was asked for.");
+    }
     samples.add(await timeSwitch(app, "large", { [LIST]: "file0.js" }));
     // The next window must not begin by showing the large one.
     await timeSwitch(app, "small", { [LIST]: "small.js" });
