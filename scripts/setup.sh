@@ -159,6 +159,11 @@ if wants test; then
   need ps procps has ps
   need strace strace has strace
   need mount mount has mount
+  need 'bindfs, for a FUSE mount' bindfs has bindfs
+  need fusermount fuse3 has fusermount
+  need sqlite3 sqlite3 has sqlite3
+  need setfacl acl has setfacl
+  need setfattr attr has setfattr
   need vim vim has vim
   need htop htop has htop
   need dbus-daemon 'dbus-daemon|dbus' has dbus-daemon

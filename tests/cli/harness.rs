@@ -19,7 +19,8 @@ pub const BELAY: &str = env!("CARGO_BIN_EXE_belay");
 
 /// All that a test's PATH holds besides `belay`, so that no agent on this machine can be found.
 const TOOLS: &str = "sh bash bwrap env cat chmod cmp cp cut date diff dirname git grep head ln ls mkdir mv \
-    nohup od printf rm rmdir sed seq setsid sleep stty tail touch tr true wc";
+    nohup od printf rm rmdir sed seq setsid sleep stty tail touch tr true wc \
+    chgrp chown getfacl getfattr mkfifo setfacl setfattr sqlite3 stat tar truncate";
 
 /// A throwaway user: a home, a Belay with an engine of its own, and an empty `workspace`.
 pub struct Machine {

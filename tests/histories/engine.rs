@@ -86,7 +86,7 @@ impl Engine {
             }
             Action::Turn(verdict, number) => decide(verdict, Target::Turn { number }),
             Action::Restore(turn) => self.client.call(&Restore { session, turn, options }),
-            Action::Undo => self.client.call(&Undo { session, options }),
+            Action::Undo => self.client.call(&Undo { session, operation: None, options }),
             Action::Redo => self.client.call(&Redo { session, options }),
         }
     }

@@ -216,7 +216,7 @@ impl<S: Subject> Model<S> {
             "the baseline is no tree: {base:?}"
         );
         for state in ledger.pending().values() {
-            let FileState { base, disk, hunks } = &**state;
+            let FileState { base, disk, hunks, .. } = &**state;
             assert!(
                 base != disk
                     && state.ids().len() == hunks.len()

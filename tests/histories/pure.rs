@@ -72,7 +72,7 @@ impl Pure {
                 Entry::File(File::of(bytes, *mode))
             }
             Node::Link(target) => Entry::Link(target.clone().into()),
-            Node::Folder => Entry::Folder { mode: 0o755 },
+            Node::Folder => Entry::Folder { mode: 0o755, attributes: Default::default() },
         }
     }
 
@@ -202,8 +202,13 @@ impl Subject for Pure {
             (Origins::from([session.map_or(Origin::Outside, turn)]), self.steps.len());
 
         let texts = Texts::new(self);
-        let step =
-            Step { found: &found, surfaced: &BTreeSet::new(), origins: &origins, earlier: None };
+        let step = Step {
+            found: &found,
+            surfaced: &BTreeSet::new(),
+            moved_in: &BTreeSet::new(),
+            origins: &origins,
+            earlier: None,
+        };
         let Folded { accepted, transitions } = fold_step(&self.ledger, &step, &texts).unwrap();
         self.contents.extend(made(&texts, &accepted));
         self.record(Origins::new(), true, accepted);

@@ -155,6 +155,11 @@ keeps_keys_in: KeySource, };
  */
 export type CancelOpening = { folder: OsText, };
 
+/**
+ * Stops what `Protection::storing` tracks. The large files that are not stored yet are only listed.
+ */
+export type CancelStoring = { session: string, };
+
 export type Capability = { 
 /**
  * Its kind and name, such as `skill:pdf`.
@@ -193,7 +198,11 @@ export type Catalogue = { capabilities: Array<Capability>,
  */
 folders: Array<string>, problems: Array<string>, };
 
-export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, origins: Array<Origin>, restorable: boolean, warnings: Array<Warning>, 
+export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, origins: Array<Origin>, restorable: boolean, 
+/**
+ * A lost repository, or a change to something of which Belay has no copy and that cannot be made again.
+ */
+is_loss: boolean, warnings: Array<Warning>, 
 /**
  * The change in its format's own terms, such as "3 rows".
  */
@@ -403,6 +412,10 @@ export type Conflict = { path: OsText, message: string,
  * Whether the option `others` would lift it.
  */
 others: boolean, 
+/**
+ * Whether the option `keep_commits` would lift it.
+ */
+keep_commits: boolean, 
 /**
  * With none, the only way on is without this file.
  */
@@ -672,6 +685,29 @@ after: number, };
  */
 export type GetWorktree = { session: string, };
 
+/**
+ * Something that happened to a repository's refs or staging.
+ */
+export type GitEvent = { 
+/**
+ * Such as `commit`, `switch`, `amend` or `branch-deleted`.
+ */
+kind: string, 
+/**
+ * A branch or tag, `HEAD`, `stash` or `index`.
+ */
+name: string, 
+/**
+ * The checkout of a nested repository. Empty for the workspace's own.
+ */
+repository: OsText, summary: string, 
+/**
+ * Whether it made work unreachable.
+ */
+is_loss: boolean, };
+
+export type GitLoss = { turn: number, events: Array<GitEvent>, };
+
 export type HistoryUpdate = { conversation: string, 
 /**
  * Whether these begin with a summary, which takes the place of all that is stored.
@@ -694,7 +730,7 @@ export type Hunk = { id: string, kind: HunkKind,
  */
 old_start: number, old_lines: number, new_start: number, new_lines: number, origins: Array<Origin>, ownership: Ownership, };
 
-export type HunkKind = "lines" | "whole" | "mode";
+export type HunkKind = "lines" | "whole" | "mode" | "rename";
 
 export type ImagePreview = { 
 /**
@@ -734,6 +770,8 @@ export type LeftOut = { path: OsText,
  * Such as "ignored by git".
  */
 reason: string, };
+
+export type LeftOutReason = "budget" | "unreadable" | "rebuildable";
 
 /**
  * Lines that only continue an entry do not count.
@@ -804,9 +842,13 @@ export type ListSettings = Record<symbol, never>;
 export type ListSuggestions = { session: string, only_pending: boolean, };
 
 /**
- * The large files and ignored folders that `Protect` could take in. Dependencies and caches are left out.
+ * What is not protected, sorted by path. A folder stands for its files if none of them is.
  */
-export type ListUnprotected = { session: string, };
+export type ListUnprotected = { session: string, 
+/**
+ * Whether to list, and spend up to half a second measuring, the folders that can be made again.
+ */
+rebuildable: boolean, };
 
 /**
  * A file's stored versions, oldest first, ending with the file as it is now.
@@ -943,7 +985,12 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, finish: Method<Finish, Finished>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, string | null>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, finish: Method<Finish, Finished>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, string | null>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+
+/**
+ * Declares the pending changes of these files and folders the user's own.
+ */
+export type Mine = { session: string, paths: Array<OsText>, options: OperationOptions, };
 
 export type ModelChoice = { provider: Provider, 
 /**
@@ -959,7 +1006,7 @@ changed: boolean,
 /**
  * Whether a revert of the turn stands.
  */
-reverted: boolean, expired: boolean, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, } | { "type": "operation", number: number, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
+reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: number, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
 /**
  * Made by Belay itself. Undo passes over it.
  */
@@ -999,9 +1046,9 @@ folder: OsText,
 /**
  * Still counting while `saved` is null.
  */
-files: number, bytes: number, saved: number | null, };
+files: number, bytes: number, saved: number | null, saved_bytes: number, };
 
-export type OperationKind = "accept" | "revert" | "repair" | "restore";
+export type OperationKind = "accept" | "revert" | "repair" | "restore" | "mine";
 
 export type OperationOptions = { dry_run: boolean, 
 /**
@@ -1023,7 +1070,11 @@ explain?: boolean,
 /**
  * Answers to the clashes that such a run described. An answer can bring out a further clash.
  */
-choices?: Array<Choice>, };
+choices?: Array<Choice>, 
+/**
+ * Where a branch has moved again since the turn, keeps the lost commits on a new branch.
+ */
+keep_commits?: boolean, };
 
 export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "git" } | { "type": "operation" };
 
@@ -1058,7 +1109,11 @@ summary: string, written: Array<OsText>, deleted: Array<OsText>,
 /**
  * Paths in the target that still have changes.
  */
-left: Array<OsText>, token: string, conflicts: Array<Conflict>, 
+left: Array<OsText>, 
+/**
+ * Sentences that the user has to read: what could not be taken back and why, and what was done in git.
+ */
+notes: Array<string>, token: string, conflicts: Array<Conflict>, 
 /**
  * Empty unless it is a restore.
  */
@@ -1265,7 +1320,19 @@ branch: string | null,
 /**
  * Why changes may not show by themselves: the watcher failed, the folder is gone or the disk is full.
  */
-notice: string | null, };
+notice: string | null, 
+/**
+ * Whether the folder is gone from its place.
+ */
+is_missing: boolean, 
+/**
+ * Listed losses, and turns that made work in git unreachable.
+ */
+losses: number, 
+/**
+ * Set while large files are being stored.
+ */
+storing: Storing | null, };
 
 /**
  * A wire format.
@@ -1385,7 +1452,7 @@ details: string, };
 
 export type Review = { 
 /**
- * Own, shared and outside changes, sorted by path.
+ * Own, shared and outside changes: the losses, and then the rest, each sorted by path.
  */
 changes: Array<Change>, 
 /**
@@ -1403,7 +1470,11 @@ redo: string | null,
 /**
  * The pending files that the user has marked as seen, and that have not changed since.
  */
-seen: Array<OsText>, };
+seen: Array<OsText>, 
+/**
+ * The turns that made work in git unreachable, and are neither reverted nor accepted. Oldest first.
+ */
+git_losses: Array<GitLoss>, };
 
 export type ReviewComment = { id: number, anchor: CommentAnchor, text: string, 
 /**
@@ -1667,6 +1738,8 @@ bytes: number,
  */
 workspaces: Array<WorkspaceUse>, keep_days: number, max_bytes: number, };
 
+export type Storing = { bytes: number, saved_bytes: number, };
+
 /**
  * Asks for events on this connection.
  */
@@ -1871,13 +1944,17 @@ ended_at: number | null, };
 /**
  * Takes back the session's newest operation that is not yet undone.
  */
-export type Undo = { session: string, options: OperationOptions, };
+export type Undo = { session: string, 
+/**
+ * Takes back this one instead: an `Outcome::operation`.
+ */
+operation?: string, options: OperationOptions, };
 
 export type Unprotected = { 
 /**
  * A folder's ends in `/`.
  */
-path: OsText, reason: string, bytes: number, 
+path: OsText, reason: LeftOutReason, bytes: number, 
 /**
  * Whether counting stopped early, so that `bytes` is the least it can be.
  */
@@ -1911,7 +1988,7 @@ export type Versions = { session: string, path: OsText, scope: Scope | null, };
 
 export type Warning = { code: WarningCode, message: string, };
 
-export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "invalid" | "shrunk" | "elided" | "secret" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows";
+export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "last-copy" | "repository" | "invalid" | "shrunk" | "elided" | "secret" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows";
 
 /**
  * Replies with a failure as a message for the agent, redacted.

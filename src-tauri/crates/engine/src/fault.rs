@@ -125,6 +125,10 @@ pub fn sentence(obstacle: Obstacle, files: &str) -> String {
             "A running program has {files} open for writing, and would lose its later lines."
         ),
         Obstacle::Denied => format!("A folder's permissions forbid changing {files}."),
+        Obstacle::Mounted => format!("Something is mounted on {files}, so it cannot be replaced."),
+        Obstacle::LastCopy => format!(
+            "The turn also lost something that cannot be restored, and {files} may hold its last copy."
+        ),
         Obstacle::HardLinked => {
             format!("Other hard links share the bytes of {files}, and would not follow.")
         }

@@ -70,6 +70,7 @@ impl Folders {
                 folder: claimed.given.clone(),
                 files: claimed.progress.files.load(Relaxed),
                 bytes: claimed.progress.bytes.load(Relaxed),
+                saved_bytes: 0,
                 saved: claimed
                     .progress
                     .counted

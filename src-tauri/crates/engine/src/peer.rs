@@ -152,6 +152,7 @@ routes! {
     Undo => review::undo,
     Redo => review::redo,
     Restore => review::restore,
+    Mine => review::mine,
 
     GetTimeline => review::timeline,
     ListVersions => review::versions,
@@ -159,6 +160,7 @@ routes! {
     SaveVersion => review::save_version,
     ListUnprotected => review::unprotected,
     Protect => review::protect,
+    CancelStoring => |_, _| Ok(()),
     GetStorage => upkeep::storage,
     CollectGarbage => upkeep::collect,
 

@@ -137,6 +137,7 @@ impl Engine {
                         unprotected: view.unprotected,
                         branch,
                         notice,
+                        ..Protection::default()
                     },
                 )
             }

@@ -22,9 +22,10 @@ crate::wire_types! {
             /// Whether a revert of the turn stands.
             reverted: bool,
             expired: bool,
+            git: Vec<GitEvent>,
         },
         /// Edits made while no turn was open.
-        Outside { scope: Scope, at: i64, git: bool, expired: bool },
+        Outside { scope: Scope, at: i64, git: bool, expired: bool, events: Vec<GitEvent> },
         Operation {
             number: i64,
             kind: OperationKind,
@@ -45,6 +46,20 @@ crate::wire_types! {
         Revert,
         Repair,
         Restore,
+        Mine,
+    }
+
+    /// Something that happened to a repository's refs or staging.
+    pub struct GitEvent {
+        /// Such as `commit`, `switch`, `amend` or `branch-deleted`.
+        pub kind: String,
+        /// A branch or tag, `HEAD`, `stash` or `index`.
+        pub name: String,
+        /// The checkout of a nested repository. Empty for the workspace's own.
+        pub repository: OsText,
+        pub summary: String,
+        /// Whether it made work unreachable.
+        pub is_loss: bool,
     }
 
     /// The session's turns and operations, and the outside edits since it was made. Oldest first.
@@ -89,21 +104,36 @@ crate::wire_types! {
     pub struct Unprotected {
         /// A folder's ends in `/`.
         pub path: OsText,
-        pub reason: String,
+        pub reason: LeftOutReason,
         pub bytes: u64,
         /// Whether counting stopped early, so that `bytes` is the least it can be.
         pub more: bool,
     }
 
-    /// The large files and ignored folders that `Protect` could take in. Dependencies and caches are left out.
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum LeftOutReason {
+        Budget,
+        Unreadable,
+        Rebuildable,
+    }
+
+    /// What is not protected, sorted by path. A folder stands for its files if none of them is.
     pub struct ListUnprotected {
         pub session: SessionId,
+        /// Whether to list, and spend up to half a second measuring, the folders that can be made again.
+        pub rebuildable: bool,
     }
 
     /// Protects this file or folder from now on, as it is found. Replies once it is stored.
     pub struct Protect {
         pub session: SessionId,
         pub path: OsText,
+    }
+
+    /// Stops what `Protection::storing` tracks. The large files that are not stored yet are only listed.
+    pub struct CancelStoring {
+        pub session: SessionId,
     }
 
     pub struct Storage {

@@ -131,6 +131,7 @@ methods! {
     undo: Undo => Outcome,
     redo: Redo => Outcome,
     restore: Restore => Outcome,
+    mine: Mine => Outcome,
 
     get_timeline: GetTimeline => Vec<Moment>,
     list_versions: ListVersions => Vec<Version>,
@@ -138,6 +139,7 @@ methods! {
     save_version: SaveVersion => OsText,
     list_unprotected: ListUnprotected => Vec<Unprotected>,
     protect: Protect => (),
+    cancel_storing: CancelStoring => (),
     get_storage: GetStorage => Storage,
     collect_garbage: CollectGarbage => u64,
 

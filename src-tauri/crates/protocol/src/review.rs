@@ -2,7 +2,7 @@
 
 use crate::OsText;
 use crate::compare::CompareOptions;
-use crate::history::Scope;
+use crate::history::{GitEvent, Scope};
 use crate::sessions::{SessionId, Turn};
 
 /// Names one change for as long as its two sides stay as they are.
@@ -10,7 +10,7 @@ pub type HunkId = String;
 
 crate::wire_types! {
     pub struct Review {
-        /// Own, shared and outside changes, sorted by path.
+        /// Own, shared and outside changes: the losses, and then the rest, each sorted by path.
         pub changes: Vec<Change>,
         /// Oldest first.
         pub turns: Vec<Turn>,
@@ -20,6 +20,13 @@ crate::wire_types! {
         pub redo: Option<String>,
         /// The pending files that the user has marked as seen, and that have not changed since.
         pub seen: Vec<OsText>,
+        /// The turns that made work in git unreachable, and are neither reverted nor accepted. Oldest first.
+        pub git_losses: Vec<GitLoss>,
+    }
+
+    pub struct GitLoss {
+        pub turn: u32,
+        pub events: Vec<GitEvent>,
     }
 
     pub struct Change {
@@ -28,6 +35,8 @@ crate::wire_types! {
         pub old_path: Option<OsText>,
         pub origins: Vec<Origin>,
         pub restorable: bool,
+        /// A lost repository, or a change to something of which Belay has no copy and that cannot be made again.
+        pub is_loss: bool,
         pub warnings: Vec<Warning>,
         /// The change in its format's own terms, such as "3 rows".
         pub summary: Option<String>,
@@ -96,9 +105,12 @@ crate::wire_types! {
     #[serde(rename_all = "snake_case")]
     pub enum HunkKind {
         Lines,
-        /// The file as a whole: added, deleted, renamed, binary, huge, a link or a folder.
+        /// The file as a whole: added, deleted, binary, huge, a link or a folder.
         Whole,
+        /// The mode, the owner or the extended attributes.
         Mode,
+        /// The name alone. A renamed file's edits follow it.
+        Rename,
     }
 
     pub struct Warning {
@@ -117,6 +129,8 @@ crate::wire_types! {
         TooLarge,
         Uncaptured,
         Overwrote,
+        LastCopy,
+        Repository,
         Invalid,
         Shrunk,
         Elided,
@@ -220,6 +234,10 @@ crate::wire_types! {
         #[serde(default)]
         #[ts(optional)]
         pub choices: Option<Vec<Choice>>,
+        /// Where a branch has moved again since the turn, keeps the lost commits on a new branch.
+        #[serde(default)]
+        #[ts(optional)]
+        pub keep_commits: Option<bool>,
     }
 
     pub struct Choice {
@@ -233,6 +251,8 @@ crate::wire_types! {
         pub message: String,
         /// Whether the option `others` would lift it.
         pub others: bool,
+        /// Whether the option `keep_commits` would lift it.
+        pub keep_commits: bool,
         /// With none, the only way on is without this file.
         pub clashes: Vec<Clash>,
     }
@@ -260,6 +280,8 @@ crate::wire_types! {
         pub deleted: Vec<OsText>,
         /// Paths in the target that still have changes.
         pub left: Vec<OsText>,
+        /// Sentences that the user has to read: what could not be taken back and why, and what was done in git.
+        pub notes: Vec<String>,
         pub token: String,
         pub conflicts: Vec<Conflict>,
         /// Empty unless it is a restore.
@@ -329,6 +351,13 @@ crate::wire_types! {
         pub options: OperationOptions,
     }
 
+    /// Declares the pending changes of these files and folders the user's own.
+    pub struct Mine {
+        pub session: SessionId,
+        pub paths: Vec<OsText>,
+        pub options: OperationOptions,
+    }
+
     /// Does again what the latest `Undo` took back, unless there has been an operation since.
     pub struct Redo {
         pub session: SessionId,
@@ -338,6 +367,10 @@ crate::wire_types! {
     /// Takes back the session's newest operation that is not yet undone.
     pub struct Undo {
         pub session: SessionId,
+        /// Takes back this one instead: an `Outcome::operation`.
+        #[serde(default)]
+        #[ts(optional)]
+        pub operation: Option<String>,
         pub options: OperationOptions,
     }
 }

@@ -53,6 +53,17 @@ crate::wire_types! {
         pub branch: Option<String>,
         /// Why changes may not show by themselves: the watcher failed, the folder is gone or the disk is full.
         pub notice: Option<String>,
+        /// Whether the folder is gone from its place.
+        pub is_missing: bool,
+        /// Listed losses, and turns that made work in git unreachable.
+        pub losses: u32,
+        /// Set while large files are being stored.
+        pub storing: Option<Storing>,
+    }
+
+    pub struct Storing {
+        pub bytes: u64,
+        pub saved_bytes: u64,
     }
 
     /// A folder whose first snapshot is being taken.
@@ -63,6 +74,7 @@ crate::wire_types! {
         pub files: u64,
         pub bytes: u64,
         pub saved: Option<u64>,
+        pub saved_bytes: u64,
     }
 
     pub struct Overview {

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Attributes;
+
 /// A larger file is reviewed as a whole.
 pub const MAX_TEXT_BYTES: u64 = 8 << 20;
 
@@ -30,6 +32,7 @@ pub enum Entry {
     Link(Box<[u8]>),
     Folder {
         mode: u32,
+        attributes: Attributes,
     },
     /// Something is there, but Belay has no copy of it.
     Uncaptured(Uncaptured),
@@ -43,7 +46,11 @@ pub struct File {
     pub mode: u32,
     /// Absent for a file that holds a NUL or is over [`MAX_TEXT_BYTES`].
     pub text: Option<Shape>,
+    pub attributes: Attributes,
 }
+
+/// A mode, with the owner and extended attributes. They are reviewed as one.
+pub type Permissions = (u32, Attributes);
 
 /// What is known of a text without reading it. It is stored, and two entries are equal only if all of it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -59,20 +66,25 @@ pub struct Shape {
 pub struct Uncaptured {
     pub reason: Skipped,
     pub is_folder: bool,
-    /// Size and modification time tell that a file has changed. Both are 0 for a folder.
+    /// Size and modification time tell that a file has changed. A folder has no size, and in place of a time, a
+    /// number that follows it through renames.
     pub size: u64,
     pub modified: i64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Skipped {
-    Ignored,
-    /// A dependency or cache folder.
-    Generated,
+    /// Ignored by git, and beyond the budget.
+    OverBudget,
+    /// A dependency, cache or build folder.
+    Rebuildable,
+    /// Larger than what is always protected, and beyond the budget.
     TooLarge,
     Unreadable,
     /// A pipe, socket or device.
     Special,
+    /// A large file of git's, which is being stored in the background.
+    Waiting,
 }
 
 impl File {
@@ -87,7 +99,15 @@ impl File {
                 unterminated,
             }
         });
-        Self { content: ContentId::of(bytes), size, mode, text }
+        Self { content: ContentId::of(bytes), size, mode, text, attributes: Attributes::default() }
+    }
+
+    pub fn permissions(&self) -> Permissions {
+        (self.mode, self.attributes)
+    }
+
+    pub fn with_permissions(self, (mode, attributes): Permissions) -> Self {
+        Self { mode, attributes, ..self }
     }
 }
 
@@ -116,6 +136,23 @@ impl Entry {
         match self {
             Self::Uncaptured(uncaptured) => Some(uncaptured),
             _ => None,
+        }
+    }
+
+    pub fn permissions(&self) -> Option<Permissions> {
+        match *self {
+            Self::File(file) => Some(file.permissions()),
+            Self::Folder { mode, attributes } => Some((mode, attributes)),
+            _ => None,
+        }
+    }
+
+    /// Only files and folders have any.
+    pub fn with_attributes(&self, attributes: Attributes) -> Self {
+        match *self {
+            Self::File(file) => Self::File(File { attributes, ..file }),
+            Self::Folder { mode, .. } => Self::Folder { mode, attributes },
+            _ => self.clone(),
         }
     }
 

@@ -34,8 +34,7 @@ pub(crate) fn shift(
     if *state.side(side) == entry {
         return Ok(state.clone());
     }
-    let mut next =
-        FileState { base: state.base.clone(), disk: state.disk.clone(), hunks: Vec::new() };
+    let mut next = FileState::new(state.base.clone(), state.disk.clone(), Vec::new());
     *next.side_mut(side) = entry;
     let (Entry::File(base), Entry::File(disk)) = (&next.base, &next.disk) else {
         if next.base != next.disk
@@ -142,7 +141,13 @@ fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
     let overwrote = earlier
         .iter()
         .any(|hunk| hunk.overwrote || (by_turn && hunk.origins.contains(&Origin::Outside)));
-    Hunk { id, span, origins: &origins_of(earlier) | origins, overwrote }
+    Hunk {
+        id,
+        span,
+        origins: &origins_of(earlier) | origins,
+        overwrote,
+        moved_in: earlier.iter().any(|hunk| hunk.moved_in),
+    }
 }
 
 fn flipped(mut hunks: Vec<Hunk>) -> Vec<Hunk> {
@@ -186,8 +191,7 @@ pub(crate) fn settle(
         )
     };
 
-    let mut next =
-        FileState { base: state.base.clone(), disk: state.disk.clone(), hunks: Vec::new() };
+    let mut next = FileState::new(state.base.clone(), state.disk.clone(), Vec::new());
     *next.side_mut(side) = Entry::File(file);
     let mut growth = 0;
     for hunk in &state.hunks {

@@ -2,10 +2,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Edit, Entry};
+use crate::{Edit, Entry, RelPath};
 
 pub type SessionId = i64;
 pub type Origins = BTreeSet<Origin>;
@@ -22,6 +23,8 @@ pub enum Origin {
     Outside,
     /// A checkout, pull, merge, reset or rebase. It always comes with a turn or with `Outside`.
     Git,
+    /// Outside, but written while a turn was open, between its tool calls. Belay never accepts it by itself.
+    Concurrent,
 }
 
 impl Origin {
@@ -30,7 +33,7 @@ impl Origin {
             Self::Turn { session, .. } | Self::Inherited(session) | Self::Operation(session) => {
                 Some(session)
             }
-            Self::Outside | Self::Git => None,
+            Self::Outside | Self::Git | Self::Concurrent => None,
         }
     }
 
@@ -87,6 +90,8 @@ pub struct Hunk {
     pub origins: Origins,
     /// A turn changed this hunk while it held an edit of the user's.
     pub overwrote: bool,
+    /// Its bytes are older than the turn that brought them, so they may be the last copy of something.
+    pub moved_in: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,10 +100,16 @@ pub enum Span {
     Lines(Edit),
     /// The whole entry or, between two files, all their bytes.
     Whole,
+    /// The mode, the owner or the extended attributes.
     Mode,
+    Rename,
 }
 
 impl Hunk {
+    pub fn new(id: HunkId, span: Span, origins: Origins) -> Self {
+        Self { id, span, origins, overwrote: false, moved_in: false }
+    }
+
     pub fn edit(&self) -> Option<&Edit> {
         match &self.span {
             Span::Lines(edit) => Some(edit),
@@ -133,11 +144,26 @@ pub struct FileState {
     pub base: Entry,
     pub disk: Entry,
     pub hunks: Vec<Hunk>,
+    /// Set on an added file that is a deleted one under a new name.
+    pub renamed: Option<Arc<Renamed>>,
+}
+
+/// How the baseline's entry at another path became the one that is on the disk here.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Renamed {
+    pub from: RelPath,
+    pub base: Entry,
+    /// The rename, and then the edits.
+    pub hunks: Vec<Hunk>,
 }
 
 impl FileState {
+    pub fn new(base: Entry, disk: Entry, hunks: Vec<Hunk>) -> Self {
+        Self { base, disk, hunks, renamed: None }
+    }
+
     pub fn clean(entry: Entry) -> Self {
-        Self { base: entry.clone(), disk: entry, hunks: Vec::new() }
+        Self::new(entry.clone(), entry, Vec::new())
     }
 
     pub fn side(&self, side: Side) -> &Entry {

@@ -88,11 +88,8 @@ pub fn list(pending: &Pending) -> Vec<Change> {
                 .hunks
                 .iter()
                 .map(|hunk| Hunk { origins: &hunk.origins | &old.origins(), ..hunk.clone() });
-            let state = Arc::new(FileState {
-                base: old.base.clone(),
-                disk: state.disk.clone(),
-                hunks: hunks.collect(),
-            });
+            let state =
+                Arc::new(FileState::new(old.base.clone(), state.disk.clone(), hunks.collect()));
             changes.push(Change {
                 old_path: Some(old_path.clone()),
                 state,

@@ -63,6 +63,11 @@ impl RelPath {
                 .is_some_and(|rest| matches!(rest.first(), None | Some(b'/')))
     }
 
+    /// This path once the folder `from`, which it lies within, has become `to`.
+    pub fn moved(&self, from: &Self, to: &Self) -> Self {
+        self.parts().skip(from.parts().count()).fold(to.clone(), |path, name| path.join(name))
+    }
+
     /// The entries of `map` that lie below this path.
     pub fn below<'a, T>(
         &self,

@@ -34,6 +34,10 @@ pub enum Obstacle {
     HardLinked,
     /// The permissions of its folder forbid the write.
     Denied,
+    /// Another file system is mounted on it.
+    Mounted,
+    /// Its turn also lost something that cannot be restored, of which it may be the last copy.
+    LastCopy,
 }
 
 /// A place where the user has to choose between what is there and what an operation wants.

@@ -211,11 +211,11 @@ impl<'a> Rewind<'a> {
 
     /// False, and the path is left, if it is to be skipped or Belay lacks a copy of what would be written or lost.
     fn can_write(&mut self, path: &RelPath, wanted: &Entry, moves_disk: bool) -> bool {
-        let write = FileState {
-            base: wanted.clone(),
-            disk: self.context.ledger.state(path).disk.clone(),
-            hunks: Vec::new(),
-        };
+        let write = FileState::new(
+            wanted.clone(),
+            self.context.ledger.state(path).disk.clone(),
+            Vec::new(),
+        );
         let can_write = !self.context.skip.contains(path) && (!moves_disk || write.is_restorable());
         if !can_write && write.base != write.disk {
             let is_folder = write.base.is_folder() || write.disk.is_folder();

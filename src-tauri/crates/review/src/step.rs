@@ -16,6 +16,8 @@ pub struct Step<'a> {
     pub found: &'a BTreeMap<RelPath, Entry>,
     /// New paths that are known to be uncaptured ones under another name.
     pub surfaced: &'a BTreeSet<RelPath>,
+    /// See [`crate::Hunk::moved_in`].
+    pub moved_in: &'a BTreeSet<RelPath>,
     pub origins: &'a Origins,
     /// The outcome of folding an earlier look with the same origins into the same ledger. The live view passes it
     /// so that only the files that have changed again are read. Such a fold must not be stored.

@@ -6,8 +6,6 @@ use crate::fold::shift;
 use crate::ledger::Draft;
 use crate::{Entry, Origins, RelPath, Result, Side, Texts};
 
-const DEFAULT_FOLDER: Entry = Entry::Folder { mode: 0o755 };
-
 /// Makes `side` a tree again around `paths`: gives new entries their folders, and keeps a folder that still holds
 /// something. Returns the paths for which there is no room.
 pub(crate) fn mend(
@@ -48,7 +46,9 @@ pub(crate) fn mend(
                     (Entry::Absent, other) if side == Side::Base && other.is_folder() => {
                         other.clone()
                     }
-                    (Entry::Absent, _) => DEFAULT_FOLDER,
+                    (Entry::Absent, _) => {
+                        Entry::Folder { mode: 0o755, attributes: Default::default() }
+                    }
                     _ => {
                         blocked.insert(path.clone());
                         break;

@@ -1,37 +1,20 @@
 //! A workspace as it stands.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use belay_review::{ContentId, Entry, FileState, RelPath, Transition};
+use belay_review::{Entry, FileState, RelPath, Transition};
 use rusqlite::{Connection, params};
-use serde::{Deserialize, Serialize};
 
 use crate::codec::{decode, encode, path};
-use crate::{Result, Store, WorkspaceId, now};
+use crate::{Notes, Result, Store, WorkspaceId, now};
 
-/// A digest of a file's stat data.
-pub type Stamp = i64;
-
-/// What is known of a workspace besides its files.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Notes {
-    /// What the user has asked to protect, whatever the rules say.
-    pub protected: BTreeSet<RelPath>,
-    /// How many bytes of git's reflog have been dealt with.
-    pub reflog_length: u64,
-    pub committed: BTreeMap<RelPath, Committed>,
-    /// What the user is told of an interrupted operation.
-    pub recovery: Option<String>,
-}
-
-/// A pending file as a commit took it.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Committed {
-    /// Nothing for a deletion.
-    pub content: Option<ContentId>,
-    pub by_agent: bool,
+/// What tells, without reading it, that a path is as it was.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    /// Of its stat data. It is 0 if the path was looked at too soon after a write for that to be trusted.
+    pub digest: i64,
+    pub inode: u64,
 }
 
 /// A draft's path starts with a NUL, as no folder's can.
@@ -56,11 +39,12 @@ impl Store {
         for batch in Vec::from_iter(files).chunks(FILES_PER_WRITE) {
             self.write(|db| {
                 let mut insert = db.prepare_cached(
-                    "INSERT INTO files (workspace, path, state, stamp) VALUES (?, ?, ?, ?)",
+                    "INSERT INTO files (workspace, path, state, stamp, inode) VALUES (?, ?, ?, ?, ?)",
                 )?;
                 for (path, entry, stamp) in batch.iter().filter(|(_, entry, _)| entry.exists()) {
                     let state = encode(&FileState::clean(Entry::clone(entry)))?;
-                    insert.execute(params![workspace, path.as_bytes(), state, stamp])?;
+                    let (digest, inode) = columns(*stamp);
+insert.execute(params![workspace, path.as_bytes(), state, digest, inode])?;
                 }
                 Ok(())
             })?;
@@ -75,8 +59,8 @@ impl Store {
         workspace: WorkspaceId,
     ) -> Result<Vec<(RelPath, FileState, Option<Stamp>)>> {
         self.read(|db| {
-            db.prepare_cached("SELECT path, state, stamp FROM files WHERE workspace = ?")?
-                .query_map([workspace], |row| Ok((path(row, 0)?, decode(row, 1)?, row.get(2)?)))?
+            db.prepare_cached("SELECT path, state, stamp, inode FROM files WHERE workspace = ?")?
+                .query_map([workspace], |row| Ok((path(row, 0)?, decode(row, 1)?, stamp(row, 2)?)))?
                 .collect()
         })
     }
@@ -106,6 +90,15 @@ impl Store {
             .map(drop)
         })
     }
+}
+
+pub(crate) fn columns(stamp: Option<Stamp>) -> (Option<i64>, Option<i64>) {
+    stamp.map(|stamp| (stamp.digest, stamp.inode as i64)).unzip()
+}
+
+fn stamp(row: &rusqlite::Row, column: usize) -> rusqlite::Result<Option<Stamp>> {
+    let (digest, inode): (Option<i64>, Option<i64>) = (row.get(column)?, row.get(column + 1)?);
+    Ok(digest.zip(inode).map(|(digest, inode)| Stamp { digest, inode: inode as u64 }))
 }
 
 pub(crate) fn set_files(

@@ -4,8 +4,9 @@ use belay_review::{Origin, SessionId, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::files::set_files;
+use crate::repositories::{add_changes, set_states};
 use crate::steps::add_step;
-use crate::{Result, StepId, Store, WorkspaceId};
+use crate::{RepositoryUpdate, Result, StepId, Store, WorkspaceId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OperationKind {
@@ -13,6 +14,8 @@ pub enum OperationKind {
     Revert,
     Repair,
     Restore,
+    /// Pending changes that the user declared their own.
+    Mine,
     Undo,
     Redo,
     /// Outside changes that Belay accepted by itself. Undo passes over these.
@@ -22,11 +25,12 @@ pub enum OperationKind {
 }
 
 impl OperationKind {
-    const NAMES: [(Self, &str); 8] = [
+    const NAMES: [(Self, &str); 9] = [
         (Self::Accept, "accept"),
         (Self::Revert, "revert"),
         (Self::Repair, "repair"),
         (Self::Restore, "restore"),
+        (Self::Mine, "mine"),
         (Self::Undo, "undo"),
         (Self::Redo, "redo"),
         (Self::AutoAccept, "auto-accept"),
@@ -68,7 +72,7 @@ impl std::ops::Deref for OperationRow {
 
 pub(crate) const COLUMNS: &str = "step, session, kind, summary, turn, undone, last_step";
 const UNDOABLE: &str =
-    "session = ?1 AND kind IN ('accept', 'revert', 'repair', 'restore') AND NOT writing";
+    "session = ?1 AND kind IN ('accept', 'revert', 'repair', 'restore', 'mine') AND NOT writing";
 
 /// From a row that starts with [`COLUMNS`].
 pub(crate) fn operation(row: &Row) -> rusqlite::Result<OperationRow> {
@@ -89,8 +93,12 @@ impl Store {
         workspace: WorkspaceId,
         operation: &Operation,
         transitions: &[Transition],
+        repositories: &[RepositoryUpdate],
     ) -> Result<StepId> {
-        self.write(|db| begin(db, workspace, operation, transitions))
+        self.write(|db| {
+            let step = begin(db, workspace, operation, transitions)?;
+            add_changes(db, step, repositories).map(|()| step)
+        })
     }
 
     /// `flips` is the operation that this one undoes or redoes.
@@ -99,9 +107,11 @@ impl Store {
         workspace: WorkspaceId,
         step: StepId,
         transitions: &[Transition],
+        repositories: &[RepositoryUpdate],
         flips: Option<StepId>,
     ) -> Result<()> {
         self.write(|db| {
+            set_states(db, workspace, repositories)?;
             db.execute(
                 "UPDATE operations SET undone = NOT undone, last_step = ? WHERE step = ?",
                 params![step, flips],

@@ -6,10 +6,14 @@ use belay_review::{ContentId, FileState, Origins, RelPath, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::codec::{decode, encode, path};
-use crate::files::set_files;
+use crate::files::{columns, set_files};
 use crate::operations::{self, COLUMNS};
 use crate::record::add_turn_files;
-use crate::{Operation, OperationKind, OperationRow, Result, Stamp, Store, WorkspaceId, now};
+use crate::repositories::{add_changes, set_states};
+use crate::{
+    Operation, OperationKind, OperationRow, RepositoryUpdate, Result, Stamp, Store, WorkspaceId,
+    now,
+};
 
 pub type StepId = i64;
 
@@ -50,6 +54,7 @@ impl Store {
         accepted: &[Transition],
         Authors { origins, by_tool }: Authors,
         transitions: &[Transition],
+        repositories: &[RepositoryUpdate],
         stamps: impl Iterator<Item = (&'a RelPath, Option<Stamp>)>,
     ) -> Result<()> {
         self.write(|db| {
@@ -68,18 +73,26 @@ impl Store {
                     accepted,
                 )?;
             }
-            if !transitions.is_empty() {
+            let moves_git = repositories.iter().any(|update| update.change.is_some());
+            if !transitions.is_empty() || moves_git {
                 let step = add_step(db, workspace, origins, transitions)?;
+                if moves_git {
+                    db.execute("UPDATE steps SET has_edits = 1 WHERE id = ?", [step])?;
+                    add_changes(db, step, repositories)?;
+                }
                 if by_tool {
                     db.execute("UPDATE steps SET by_tool = 1 WHERE id = ?", [step])?;
                 }
                 add_turn_files(db, origins, transitions)?;
                 set_files(db, workspace, transitions)?;
             }
-            let mut restamp =
-                db.prepare_cached("UPDATE files SET stamp = ? WHERE workspace = ? AND path = ?")?;
+            set_states(db, workspace, repositories)?;
+            let mut restamp = db.prepare_cached(
+                "UPDATE files SET stamp = ?, inode = ? WHERE workspace = ? AND path = ?",
+            )?;
             stamps.into_iter().try_for_each(|(path, stamp)| {
-                restamp.execute(params![stamp, workspace, path.as_bytes()]).map(drop)
+                let (digest, inode) = columns(stamp);
+                restamp.execute(params![digest, inode, workspace, path.as_bytes()]).map(drop)
             })
         })
     }

@@ -20,8 +20,8 @@ fn stored_values_keep_their_encoding() {
         ],
     );
     let skipped = [
-        Skipped::Ignored,
-        Skipped::Generated,
+        Skipped::OverBudget,
+        Skipped::Rebuildable,
         Skipped::TooLarge,
         Skipped::Unreadable,
         Skipped::Special,
@@ -29,7 +29,7 @@ fn stored_values_keep_their_encoding() {
     let entries = [
         Entry::Absent,
         Entry::Link((*b"to").into()),
-        Entry::Folder { mode: 0o755 },
+        Entry::Folder { mode: 0o755, attributes: Attributes::default() },
         Entry::Uncaptured(Uncaptured {
             reason: Skipped::TooLarge,
             is_folder: false,
@@ -43,14 +43,15 @@ fn stored_values_keep_their_encoding() {
         span: Span::Whole,
         origins: origins.into(),
         overwrote: true,
+        moved_in: false,
     };
-    let state = FileState { base: Entry::Absent, disk: Entry::File(file), hunks: vec![hunk] };
+    let state = FileState::new(Entry::Absent, Entry::File(file), vec![hunk]);
     let path = RelPath::new(b"p").unwrap();
     let notes = Notes {
         protected: [path.clone()].into(),
-        reflog_length: 8,
         recovery: Some("r".into()),
         committed: [(path, Committed { content: None, by_agent: true })].into(),
+        ..Notes::default()
     };
 
     assert_eq!(

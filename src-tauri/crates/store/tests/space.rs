@@ -31,7 +31,7 @@ fn a_first_snapshot_that_breaks_off_is_no_workspace_and_is_swept_away() {
     let store = Store::open(folder.path(), KeyPlace::File).unwrap();
     let paths: Vec<_> =
         (0..6000).filter_map(|it| RelPath::new(format!("{it}").as_bytes())).collect();
-    let entry = Entry::Folder { mode: 0o755 };
+    let entry = Entry::Folder { mode: 0o755, attributes: Default::default() };
     let files = || paths.iter().map(|path| (path, &entry, None));
     let (root, notes) = (Path::new("/project"), Notes::default());
 

@@ -15,13 +15,39 @@ use crate::Result;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Found {
     pub entry: Entry,
-    /// For a file, its [`stamp`] if that can be trusted. For something uncaptured, its [`identity`].
+    /// For a file, its [`stamp`]. For something uncaptured, its [`identity`].
     pub stamp: Option<Stamp>,
+    /// Absent where nothing is there.
+    pub times: Option<Times>,
+}
+
+/// In nanoseconds since 1970, by the file system's clock.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Times {
+    pub changed: i64,
+    pub modified: i64,
+    /// Not every file system knows.
+    pub born: Option<i64>,
+}
+
+impl Found {
+    pub const ABSENT: Self = Self { entry: Entry::Absent, stamp: None, times: None };
+}
+
+pub fn times(metadata: &Metadata) -> Times {
+    let nanoseconds = |seconds: i64, rest| seconds.wrapping_mul(1_000_000_000).wrapping_add(rest);
+    let born =
+        metadata.created().ok().and_then(|at| at.duration_since(SystemTime::UNIX_EPOCH).ok());
+    Times {
+        changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+        modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+        born: born.map(|since| since.as_nanos() as i64),
+    }
 }
 
 /// Change time and inode are in it to catch the tools that put the modification time back.
 pub fn stamp(metadata: &Metadata) -> Stamp {
-    digest([
+    let digest = digest([
         metadata.mtime(),
         metadata.mtime_nsec(),
         metadata.ctime(),
@@ -29,18 +55,19 @@ pub fn stamp(metadata: &Metadata) -> Stamp {
         metadata.size() as i64,
         metadata.ino() as i64,
         metadata.mode().into(),
-    ])
+    ]);
+    Stamp { digest, inode: metadata.ino() }
 }
 
 /// Follows a file or folder through renames. The birth time tells it from a later one that got its inode.
 pub fn identity(metadata: &Metadata) -> Option<Stamp> {
-    let born = metadata.created().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-    Some(digest([metadata.ino() as i64, born.as_nanos() as i64]))
+    let digest = digest([metadata.ino() as i64, times(metadata).born?]);
+    Some(Stamp { digest, inode: metadata.ino() })
 }
 
-fn digest<const COUNT: usize>(numbers: [i64; COUNT]) -> Stamp {
+fn digest<const COUNT: usize>(numbers: [i64; COUNT]) -> i64 {
     let hash = blake3::hash(numbers.map(i64::to_le_bytes).as_flattened());
-    Stamp::from_le_bytes(hash.as_bytes().as_chunks().0[0])
+    i64::from_le_bytes(hash.as_bytes().as_chunks().0[0])
 }
 
 /// Whether any later write is sure to change the stamp. One within the same tick of the file system's clock is not.
@@ -56,7 +83,7 @@ pub fn mode(metadata: &Metadata) -> u32 {
 }
 
 pub fn skipped_file(reason: Skipped, metadata: &Metadata) -> Entry {
-    let modified = metadata.mtime().wrapping_mul(1_000_000_000).wrapping_add(metadata.mtime_nsec());
+    let modified = times(metadata).modified;
     Entry::Uncaptured(Uncaptured { reason, is_folder: false, size: metadata.size(), modified })
 }
 
@@ -78,9 +105,12 @@ pub fn open(location: &Path) -> io::Result<(File, Metadata)> {
 pub fn capture(location: &Path, intake: Option<&Intake>) -> Result<(Found, Option<Vec<u8>>)> {
     let read = match open(location) {
         Ok((file, metadata)) => {
-            let stamp = has_settled(&metadata).then(|| stamp(&metadata));
+            let trusted = stamp(&metadata);
+            let stamp =
+                Some(if has_settled(&metadata) { trusted } else { Stamp { digest: 0, ..trusted } });
+            let times = Some(times(&metadata));
             read(&file, &metadata, intake)?
-                .map(|(file, bytes)| (Found { entry: Entry::File(file), stamp }, bytes))
+                .map(|(file, bytes)| (Found { entry: Entry::File(file), stamp, times }, bytes))
         }
         Err(cause) => Err(cause),
     };
@@ -88,7 +118,7 @@ pub fn capture(location: &Path, intake: Option<&Intake>) -> Result<(Found, Optio
         let entry = location
             .symlink_metadata()
             .map_or(Entry::Absent, |metadata| skipped_file(Skipped::Unreadable, &metadata));
-        (Found { entry, stamp: None }, None)
+        (Found { entry, ..Found::ABSENT }, None)
     }))
 }
 
@@ -98,6 +128,10 @@ pub fn read(
     metadata: &Metadata,
     intake: Option<&Intake>,
 ) -> Result<io::Result<(belay_review::File, Option<Vec<u8>>)>> {
+    let permissions = match crate::attributes::of_file(file, metadata) {
+        Ok(attributes) => (mode(metadata), attributes),
+        Err(cause) => return Ok(Err(cause)),
+    };
     // A file that is still growing is read as far as it had got.
     let mut source = file.take(metadata.size());
     if metadata.size() <= MAX_TEXT_BYTES {
@@ -105,7 +139,7 @@ pub fn read(
         if let Err(cause) = source.read_to_end(&mut bytes) {
             return Ok(Err(cause));
         }
-        let file = belay_review::File::of(&bytes, mode(metadata));
+        let file = belay_review::File::of(&bytes, 0).with_permissions(permissions);
         intake.map(|intake| intake.add(file.content, &bytes)).transpose()?;
         return Ok(Ok((file, Some(bytes))));
     }
@@ -116,6 +150,7 @@ pub fn read(
             .map(|hasher| (ContentId(hasher.finalize().into()), hasher.count())),
     };
     Ok(hashed.map(|(content, size)| {
-        (belay_review::File { content, size, mode: mode(metadata), text: None }, None)
+        let (mode, attributes) = permissions;
+        (belay_review::File { content, size, mode, text: None, attributes }, None)
     }))
 }

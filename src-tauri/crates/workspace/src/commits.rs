@@ -14,7 +14,7 @@ impl Workspace {
         reflog: &Reflog,
         texts: &Texts,
     ) -> Result<()> {
-        if reflog.length == state.notes.reflog_length {
+        if reflog.length == state.reflog_length {
             return Ok(());
         }
         let (pending, mut notes) = (state.ledger.pending(), state.notes.clone());
@@ -35,9 +35,9 @@ impl Workspace {
                 notes.committed.insert(path, Committed { content: disk.content(), by_agent });
             }
         }
-        notes.reflog_length = reflog.length;
+
         self.store.set_notes(self.id, &notes)?;
-        state.notes = notes;
+        (state.notes, state.reflog_length) = (notes, reflog.length);
         Ok(())
     }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use belay_review::{Origins, RelPath, Texts};
-use belay_store::Authors;
+use belay_review::{RelPath, Texts};
 
 use crate::contents::Contents;
 use crate::scan::Scan;
@@ -59,7 +58,7 @@ impl Workspace {
 
     /// Otherwise the next step has to account for an outage, a full disk or a git command.
     fn can_store_part(&self, state: &State) -> bool {
-        let since = state.notes.reflog_length;
+        let since = state.reflog_length;
         !(state.is_cramped || state.is_retired || state.has_journal || state.failure.is_some())
             && state.cut_off.is_empty()
             && git::reflog(&self.root, since).length == since
@@ -82,9 +81,7 @@ impl Workspace {
             return Ok(());
         }
         let contents = Contents { fresh, ..Contents::stored(self) };
-        let origins = editor.map_or_else(|| state.origins(), |turn| Origins::from([turn.into()]));
-        let authors = Authors { origins: &origins, by_tool: editor.is_some() };
-        self.keep_step(state, &found, &surfaced, authors, &Texts::new(&contents))?;
+        self.keep_step(state, &found, &surfaced, (editor, false), &Texts::new(&contents))?;
         // The live view of every other file still holds.
         state.found.retain(|path, _| !walked.covers(path));
         state.surfaced.retain(|path| !walked.covers(path));

@@ -56,14 +56,16 @@ impl Folder {
                     size: metadata.len(),
                     mode: capture::mode(&metadata),
                     text: None,
+                    attributes: crate::attributes::of_file(&file, &metadata)?,
                 })
             }
             FileType::Symlink => {
                 Entry::Link(fs::readlinkat(&self.0, name, Vec::new())?.into_bytes().into())
             }
-            FileType::Directory => {
-                Entry::Folder { mode: Mode::from_raw_mode(stat.st_mode).bits() as _ }
-            }
+            FileType::Directory => Entry::Folder {
+                mode: Mode::from_raw_mode(stat.st_mode).bits() as _,
+                attributes: Default::default(),
+            },
             _ => Entry::Uncaptured(Uncaptured {
                 reason: Skipped::Special,
                 is_folder: false,

@@ -59,7 +59,7 @@ impl Workspace {
         }
         self.looking(&mut state, look, |state, scope| {
             // What happened while the engine was away, or by a git command, must not pass for later work.
-            let since = state.notes.reflog_length;
+            let since = state.reflog_length;
             let is_due =
                 !state.cut_off.is_empty() || git::reflog(&self.root, since).length != since;
             state.is_cramped = state.is_cramped && !self.store.has_room();
@@ -124,17 +124,21 @@ impl Workspace {
         let changed = state.changed(&state.found);
         let contents = Contents { fresh, ..Contents::stored(self) }.with_unstored(changed.iter());
         let texts = Texts::new(&contents);
-        let step = Step {
-            found: &changed,
-            surfaced: &state.surfaced,
-            origins: &state.origins(),
-            earlier: Some(&state.live),
-        };
-        let folded = fold_step(&state.ledger, &step, &texts)?;
-        let both = folded.accepted.iter().chain(&folded.transitions);
-        state.live =
-            both.map(|transition| (transition.path.clone(), transition.after.clone())).collect();
-        state.live_step = folded.transitions;
+        let (mut live, mut live_step) = (Pending::new(), Vec::new());
+        for share in state.shares(changed.clone(), &state.found, None) {
+            let step = Step {
+                found: &share.changed,
+                surfaced: &state.surfaced,
+                moved_in: &share.moved_in,
+                origins: &share.origins,
+                earlier: Some(&state.live),
+            };
+            let folded = fold_step(&state.ledger, &step, &texts)?;
+            let both = folded.accepted.iter().chain(&folded.transitions);
+            live.extend(both.map(|transition| (transition.path.clone(), transition.after.clone())));
+            live_step.extend(folded.transitions);
+        }
+        (state.live, state.live_step) = (live, live_step);
         state.live_texts.extend(made_baselines(&state.live, &texts));
         let baselines: BTreeSet<_> =
             state.live.values().filter_map(|state| state.base.content()).collect();

@@ -270,11 +270,11 @@ impl Workspace {
     ) -> Result<StepId> {
         self.store_texts(texts, transitions)?;
         self.save_oversized(transitions)?;
-        let step = self.store.begin_operation(self.id, operation, transitions)?;
+        let step = self.store.begin_operation(self.id, operation, transitions, &[])?;
         let mut writer = Writer::new(&self.root, &self.store, step, transitions);
-        let outcome = writer
-            .write()
-            .and_then(|()| Ok(self.store.finish_operation(self.id, step, transitions, flips)?));
+        let outcome = writer.write().and_then(|()| {
+            Ok(self.store.finish_operation(self.id, step, transitions, &[], flips)?)
+        });
         if let Err(failure) = outcome {
             let kept = writer.roll_back();
             // If even this fails, the journal stays and is rolled back again before the next look.

@@ -24,7 +24,9 @@ impl Workspace {
         let mut found: Vec<_> = state
             .entries()
             .filter_map(|(path, entry)| Some((path, entry.uncaptured()?)))
-            .filter(|(_, skipped)| matches!(skipped.reason, Skipped::Ignored | Skipped::TooLarge))
+            .filter(|(_, skipped)| {
+                matches!(skipped.reason, Skipped::OverBudget | Skipped::TooLarge)
+            })
             .filter(|(path, skipped)| {
                 !skipped.is_folder
                     || state

@@ -100,6 +100,7 @@ impl Workspace {
             Sight::Entry(entry) => Ok(Some(Found {
                 entry: entry.clone(),
                 stamp: entry.uncaptured().and(identities.get(path).copied()),
+                times: None,
             })),
             Sight::File { size, .. } if must_wait(*size) => Ok(None),
             Sight::File { stamp, size } => {
@@ -137,12 +138,7 @@ impl Workspace {
         if progress.cancelled.load(Relaxed) {
             return Err(Error::Cancelled);
         }
-        found.extend(
-            walked
-                .missing
-                .iter()
-                .map(|path| (path.clone(), Found { entry: Entry::Absent, stamp: None })),
-        );
+        found.extend(walked.missing.iter().map(|path| (path.clone(), Found::ABSENT)));
 
         let lost = found.iter().chain(&state.found).filter(|(_, found)| !found.entry.exists());
         let lost = lost.filter(|(path, _)| {

@@ -5,9 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use belay_review::{
-    Entry, FileState, Origin, Origins, RelPath, Step, Texts, Transition, fold_step,
-};
+use belay_review::{Entry, FileState, Origin, RelPath, Step, Texts, Transition, fold_step};
 use belay_store::{Authors, Notes, Stamp, Store, WorkspaceId};
 use parking_lot::Mutex;
 
@@ -36,7 +34,7 @@ impl Workspace {
         let mut workspace = Self::new(store, 0, root, listener);
         let store = workspace.store.clone();
         let (_hold, intake) = (store.hold(), store.intake());
-        let notes = Notes { reflog_length: git::reflog(root, u64::MAX).length, ..Notes::default() };
+        let notes = Notes::default();
         workspace.watcher.watch_git();
         let found = workspace
             .scan(&mut State::default(), [RelPath::default()].into(), Some(&intake), progress)?
@@ -49,6 +47,7 @@ impl Workspace {
         )?;
         let state = workspace.state.get_mut();
         state.notes = notes;
+        state.reflog_length = git::reflog(root, u64::MAX).length;
         state
             .load(found.into_iter().map(|(path, it)| (path, FileState::clean(it.entry), it.stamp)));
         Ok(workspace.go_live())
@@ -76,6 +75,7 @@ impl Workspace {
                 .extend(open.map(|turn| Origin::Turn { session: session.id, number: turn.number }));
         }
         state.notes = workspace.store.notes(id)?;
+        state.reflog_length = git::reflog(root, u64::MAX).length;
         state.has_journal = true;
         // At once, so that the first view already tells of it. A failure comes up again at the first look.
         let _ = workspace.recover(&mut workspace.lock());
@@ -157,7 +157,7 @@ impl Workspace {
         state: &mut State,
         mut scope: BTreeSet<RelPath>,
     ) -> Result<(Scan, git::Reflog)> {
-        let since = state.notes.reflog_length;
+        let since = state.reflog_length;
         let (mut reflog, mut attempts) = (git::reflog(&self.root, since), 0);
         loop {
             if reflog.length != since {
@@ -178,15 +178,9 @@ impl Workspace {
     fn try_step(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
         let (Scan { found, surfaced, fresh, .. }, reflog) = self.scan_with_reflog(state, scope)?;
         let contents = Contents { fresh, ..Contents::stored(self) };
-        let (texts, mut origins) = (Texts::new(&contents), state.origins());
-        origins.extend(reflog.has_moved.then_some(Origin::Git));
-        self.keep_step(
-            state,
-            &found,
-            &surfaced,
-            Authors { origins: &origins, by_tool: false },
-            &texts,
-        )?;
+        let (texts, origins) = (Texts::new(&contents), state.origins());
+        self.keep_step(state, &found, &surfaced, (None, reflog.has_moved), &texts)?;
+        state.authorship.note_snapshot();
         (state.found, state.surfaced, state.live, state.live_step, state.live_texts) =
             Default::default();
         if state.is_cramped {
@@ -207,29 +201,41 @@ impl Workspace {
         state: &mut State,
         found: &BTreeMap<RelPath, Found>,
         surfaced: &BTreeSet<RelPath>,
-        authors: Authors,
+        (editor, by_git): (Option<crate::Turn>, bool),
         texts: &Texts,
     ) -> Result<()> {
-        let step = Step {
-            found: &state.changed(found),
-            surfaced,
-            origins: authors.origins,
-            earlier: None,
-        };
-        let folded = fold_step(&state.ledger, &step, texts)?;
-        if !found.is_empty() {
-            self.store_texts(texts, &folded.accepted)?;
-            let stamps = found.iter().map(|(path, found)| (path, found.stamp));
-            self.store.add_snapshot(
-                self.id,
-                &folded.accepted,
-                authors,
-                &folded.transitions,
-                stamps,
-            )?;
+        let shares = state.shares(state.changed(found), found, editor);
+        for (index, share) in shares.iter().enumerate() {
+            let mut origins = share.origins.clone();
+            origins.extend(by_git.then_some(Origin::Git));
+            let step = Step {
+                found: &share.changed,
+                surfaced,
+                moved_in: &share.moved_in,
+                origins: &origins,
+                earlier: None,
+            };
+            let folded = fold_step(&state.ledger, &step, texts)?;
+            if !found.is_empty() {
+                self.store_texts(texts, &folded.accepted)?;
+                let stamps = found
+                    .iter()
+                    .filter(|_| index + 1 == shares.len())
+                    .map(|(path, found)| (path, found.stamp));
+                let authors = Authors { origins: &origins, by_tool: editor.is_some() };
+                self.store.add_snapshot(
+                    self.id,
+                    &folded.accepted,
+                    authors,
+                    &folded.transitions,
+                    &[],
+                    stamps,
+                )?;
+            }
+            state.apply(&folded.accepted);
+            state.apply(&folded.transitions);
+            state.authorship.note_stored(share);
         }
-        state.apply(&folded.accepted);
-        state.apply(&folded.transitions);
         for (path, found) in found {
             match found.stamp {
                 Some(stamp) => state.stamps.insert(path.clone(), stamp),
@@ -271,15 +277,6 @@ impl State {
         };
         self.ledger = files.into_iter().map(take_stamp).collect();
         self.stamps = stamps.into_iter().collect();
-    }
-
-    /// The origins of whatever changes now.
-    pub(crate) fn origins(&self) -> Origins {
-        let mut origins = &self.turns | &self.cut_off;
-        if self.turns.is_empty() || !self.cut_off.is_empty() {
-            origins.insert(Origin::Outside);
-        }
-        origins
     }
 
     /// Those of `found` that differ in more than their stamp.

@@ -293,11 +293,11 @@ impl Run<'_> {
         {
             None
         } else if rules::is_generated_folder(path.name(), location) {
-            Some(Skipped::Generated)
+            Some(Skipped::Rebuildable)
         } else {
             visit
                 .skipped
-                .or((ignores.is_ignored && !self.is_chosen(&path)).then_some(Skipped::Ignored))
+                .or((ignores.is_ignored && !self.is_chosen(&path)).then_some(Skipped::OverBudget))
         };
         let mut walked = Walked::default();
         // A folder that has only now become protected has never been listed.
@@ -322,7 +322,10 @@ impl Run<'_> {
             Some(reason) => {
                 Entry::Uncaptured(Uncaptured { reason, is_folder: true, size: 0, modified: 0 })
             }
-            None => Entry::Folder { mode: mode(metadata) },
+            None => Entry::Folder {
+                mode: mode(metadata),
+                attributes: crate::attributes::of_path(location, metadata).unwrap_or_default(),
+            },
         };
         walked.note(
             Some(Sighting {
@@ -384,7 +387,7 @@ impl Run<'_> {
             && size > rules::MAX_IGNORED_FILE_BYTES
             && !self.is_chosen(&path)
         {
-            Sight::Entry(skipped_file(Skipped::Ignored, metadata))
+            Sight::Entry(skipped_file(Skipped::OverBudget, metadata))
         } else {
             progress.bytes.fetch_add(size, Relaxed);
             Sight::File { stamp: stamp(metadata), size }

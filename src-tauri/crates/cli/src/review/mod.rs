@@ -114,7 +114,11 @@ pub fn only_path(selected: &Selected, arguments: &[PathBuf]) -> Result<OsText> {
 
 pub fn undo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {
     let dry_run = options.dry_run;
-    show(out, &selected.client.call(&Undo { session: selected.id(), options })?, dry_run)
+    show(
+        out,
+        &selected.client.call(&Undo { session: selected.id(), operation: None, options })?,
+        dry_run,
+    )
 }
 
 pub fn redo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {

@@ -72,6 +72,7 @@ pub fn ids(changes: &[Change]) -> String {
             let place = match hunk.kind {
                 HunkKind::Lines => format!(":{}", hunk.new_start.max(1)),
                 HunkKind::Mode => " (mode)".into(),
+                HunkKind::Rename => " (rename)".into(),
                 HunkKind::Whole => String::new(),
             };
             rows.push([

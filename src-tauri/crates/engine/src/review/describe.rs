@@ -31,6 +31,7 @@ pub fn change(
         old_path: change.old_path.as_ref().map(|path| OsText(path.as_bytes().into())),
         origins: origins.into_iter().collect(),
         restorable: state.is_restorable(),
+        is_loss: !state.is_restorable(),
         warnings: findings
             .warnings
             .into_iter()
@@ -57,6 +58,7 @@ pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
             Span::Lines(edit) => (HunkKind::Lines, edit.old.clone(), edit.new.clone()),
             Span::Whole => (HunkKind::Whole, all_lines(&state.base), all_lines(&state.disk)),
             Span::Mode => (HunkKind::Mode, 0..0, 0..0),
+            Span::Rename => (HunkKind::Rename, 0..0, 0..0),
         };
         Hunk {
             id: hunk.id.to_string(),
@@ -79,7 +81,7 @@ pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
 
 pub fn origins(origins: &model::Origins, viewer: &Viewer) -> Vec<Origin> {
     let describe = |origin: &model::Origin| match *origin {
-        model::Origin::Outside => Origin::Outside,
+        model::Origin::Outside | model::Origin::Concurrent => Origin::Outside,
         model::Origin::Git => Origin::Git,
         _ if origin.session() != Some(viewer.session) => Origin::Other,
         model::Origin::Turn { number, .. } => Origin::Turn { number },
@@ -118,10 +120,11 @@ fn warning(warning: model::Warning, change: &model::Change) -> Warning {
 
 pub fn reason(skipped: Skipped) -> &'static str {
     match skipped {
-        Skipped::Ignored => "Ignored by git",
-        Skipped::Generated => "Dependencies or cache",
+        Skipped::OverBudget => "Ignored by git",
+        Skipped::Rebuildable => "Dependencies or cache",
         Skipped::TooLarge => "Larger than 100 MiB",
         Skipped::Unreadable => "Not readable",
+        Skipped::Waiting => "Still being stored",
         Skipped::Special => "A pipe, socket or device",
     }
 }

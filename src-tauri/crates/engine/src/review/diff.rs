@@ -87,7 +87,7 @@ pub fn display(
         let edits = match &hunk.span {
             Span::Lines(edit) => vec![edit.clone()],
             Span::Whole => belay_review::diff(&lines(&old), &lines(&new)),
-            Span::Mode => Vec::new(),
+            Span::Mode | Span::Rename => Vec::new(),
         };
         blocks.extend(edits.into_iter().map(|Edit { old, new }| Block {
             hunk: hunk.id.to_string(),

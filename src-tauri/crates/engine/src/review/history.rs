@@ -1,117 +1,15 @@
-//! The timeline, and a file's stored versions.
-
-use std::collections::HashMap;
+//! A file's stored versions.
 
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{ContentId, Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Origin, Span};
-use belay_store::{self as store, Expiry, StepRow};
+use belay_review::{ContentId, Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Span};
 use belay_workspace::Look;
 
 use super::{describe, diff, inside, open};
 use crate::fault::{Fault, Result, fault};
 use crate::new_file;
 use crate::peer::Peer;
-
-pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
-    let session = peer.session(&session)?;
-    let steps = peer.store.steps(session.workspace, session.created_after)?;
-    let mut by_turn: HashMap<u32, Vec<&StepRow>> = HashMap::new();
-    for step in &steps {
-        let own = |origin: &Origin| match *origin {
-            Origin::Turn { session: id, number } if id == session.id => Some(number),
-            _ => {
-                step.operation
-                    .as_ref()
-                    .filter(|operation| operation.session == Some(session.id))?
-                    .turn
-            }
-        };
-        step.origins
-            .iter()
-            .filter_map(own)
-            .for_each(|number| by_turn.entry(number).or_default().push(step));
-    }
-
-    let mut moments = Vec::new();
-    let mut turns = peer.store.turns(session.id)?.into_iter().peekable();
-    let mut add_turns_before = |step: i64, moments: &mut Vec<Moment>| {
-        while let Some(row) = turns.next_if(|row| row.began_after < step) {
-            let (operations, own): (Vec<&StepRow>, Vec<_>) = by_turn
-                .get(&row.number)
-                .into_iter()
-                .flatten()
-                .partition(|step| step.operation.is_some());
-            let mut operations = operations.iter().filter_map(|step| step.operation.as_ref());
-            moments.push(Moment::Turn {
-                changed: own.iter().any(|step| step.has_edits),
-                reverted: operations.any(|operation| {
-                    operation.kind == store::OperationKind::Revert && !operation.undone
-                }),
-                expired: own.iter().any(|step| step.expiry != Expiry::Kept),
-                turn: super::turn(row),
-            });
-        }
-    };
-    let mut previous = 0;
-    for step in &steps {
-        add_turns_before(step.id, &mut moments);
-        match (moment(step, session.id), moments.last_mut()) {
-            // Outside edits that follow each other are one stretch.
-            (
-                Some(Moment::Outside { git: false, expired: false, .. }),
-                Some(Moment::Outside {
-                    scope: Scope::Steps { last, .. },
-                    at,
-                    git: false,
-                    expired: false,
-                }),
-            ) if *last == previous => (*last, *at) = (step.id, step.created_at),
-            (moment, _) => moments.extend(moment),
-        }
-        previous = step.id;
-    }
-    add_turns_before(i64::MAX, &mut moments);
-    Ok(moments)
-}
-
-fn moment(step: &StepRow, session: belay_review::SessionId) -> Option<Moment> {
-    let (scope, at, expired) = (
-        Scope::Steps { first: step.id, last: step.id },
-        step.created_at,
-        step.expiry != Expiry::Kept,
-    );
-    let Some(operation) = &step.operation else {
-        let is_outside = step.has_edits && !step.origins.iter().any(|origin| origin.is_turn());
-        return is_outside.then(|| Moment::Outside {
-            scope,
-            at,
-            git: step.origins.contains(&Origin::Git),
-            expired,
-        });
-    };
-    let automatic = operation.kind == store::OperationKind::AutoAccept;
-    let kind = match operation.kind {
-        store::OperationKind::AutoAccept => OperationKind::Accept,
-        _ if operation.session != Some(session) => return None,
-        store::OperationKind::Accept => OperationKind::Accept,
-        store::OperationKind::Revert => OperationKind::Revert,
-        store::OperationKind::Repair => OperationKind::Repair,
-        store::OperationKind::Restore => OperationKind::Restore,
-        _ => return None,
-    };
-    Some(Moment::Operation {
-        number: step.id,
-        kind,
-        summary: operation.summary.clone(),
-        scope,
-        at,
-        undone: operation.undone,
-        automatic,
-        expired,
-    })
-}
 
 pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Result<Vec<Version>> {
     let (workspace, viewer) = open(peer, &session)?;
@@ -156,7 +54,12 @@ pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> 
         let (content, size, _) = stored(peer, &version)?;
         if size > MAX_TEXT_BYTES {
             return Ok((
-                Entry::File(belay_review::File { content, size, mode: 0, text: None }),
+                Entry::File(belay_review::File {
+                    content,
+                    size,
+                    text: None,
+                    ..belay_review::File::of(&[], 0)
+                }),
                 Vec::new(),
             ));
         }
@@ -164,14 +67,9 @@ pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> 
         Ok::<_, Fault>((Entry::File(belay_review::File::of(&bytes, 0)), bytes))
     };
     let ((base, old), (disk, new)) = (load(call.old)?, load(call.new)?);
-    let hunk = Hunk {
-        id: HunkId::of((&base, &disk)),
-        span: Span::Whole,
-        origins: Default::default(),
-        overwrote: false,
-    };
-    let state =
-        FileState { hunks: (base != disk).then_some(hunk).into_iter().collect(), base, disk };
+    let hunk = Hunk::new(HunkId::of((&base, &disk)), Span::Whole, Default::default());
+    let hunks = Vec::from_iter((base != disk).then_some(hunk));
+    let state = FileState::new(base, disk, hunks);
     let viewer = peer.viewer(&peer.session(&call.session)?)?;
     Ok(diff::display(
         call.path,

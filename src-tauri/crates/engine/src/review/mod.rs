@@ -10,6 +10,7 @@ mod rewrites;
 mod secrets;
 mod sources;
 mod structure;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -24,11 +25,12 @@ use belay_workspace::{Look, Scope, Workspace};
 
 pub use self::diff::file_diff;
 pub use self::findings::Inspections;
-pub use self::history::{compare_versions, save_version, timeline, versions};
+pub use self::history::{compare_versions, save_version, versions};
 pub use self::media::media;
-pub use self::operations::{decide, redo, repair, restore, undo};
+pub use self::operations::{decide, mine, redo, repair, restore, undo};
 pub use self::sources::Sources;
 pub use self::structure::{Comparisons, differences, show_differences};
+pub use self::timeline::timeline;
 use crate::daemon::own_program;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
@@ -90,6 +92,7 @@ pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
         undo: peer.store.next_to_undo(viewer.session)?.map(summary),
         redo: peer.store.next_to_redo(viewer.session)?.map(summary),
         seen: crate::attention::seen(peer, viewer.session, &workspace.view())?,
+        git_losses: Vec::new(),
     })
 }
 
@@ -130,11 +133,11 @@ pub fn files(
 
 pub fn unprotected(
     peer: &Peer,
-    ListUnprotected { session }: ListUnprotected,
+    ListUnprotected { session, .. }: ListUnprotected,
 ) -> Result<Vec<Unprotected>> {
     let describe = |item: belay_workspace::Unprotected| Unprotected {
         path: OsText(item.path.label(item.is_folder)),
-        reason: describe::reason(item.reason).into(),
+        reason: past::LeftOutReason::Budget,
         bytes: item.bytes,
         more: !item.is_counted,
     };

@@ -81,7 +81,11 @@ pub fn restore(peer: &Peer, Restore { session, turn, options }: Restore) -> Resu
     operate(peer, &session, options, |_| Ok(Action::Restore(turn)))
 }
 
-pub fn undo(peer: &Peer, Undo { session, options }: Undo) -> Result<Outcome> {
+pub fn mine(_: &Peer, _: Mine) -> Result<Outcome> {
+    Err(fault(ErrorCode::Failed, "This build cannot declare changes yours.", "Update Belay."))
+}
+
+pub fn undo(peer: &Peer, Undo { session, options, .. }: Undo) -> Result<Outcome> {
     operate(peer, &session, options, |_| Ok(Action::Undo))
 }
 
@@ -102,7 +106,8 @@ fn operate<'a>(
             "Reopen it, or make a new session in its folder, which takes over what is pending.";
         return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
     }
-    let OperationOptions { dry_run, expect, others, skip_conflicts, explain, choices } = options;
+    let OperationOptions { dry_run, expect, others, skip_conflicts, explain, choices, .. } =
+        options;
     let choices = choices
         .iter()
         .flatten()
@@ -175,6 +180,7 @@ fn conflicts(Done { plan, texts, .. }: &Done) -> Vec<Conflict> {
         path: OsText(path.as_bytes().into()),
         message: sentence(obstacle, &path.to_string()),
         others: obstacle == Obstacle::Shared,
+        keep_commits: false,
         clashes: plan
             .clashes
             .get(path)
@@ -226,6 +232,7 @@ fn outcome(done: Done, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
         deleted,
         left: plan.left.into_iter().map(OsText).collect(),
         token,
+        notes: Vec::new(),
         conflicts,
         work,
         by_tools,

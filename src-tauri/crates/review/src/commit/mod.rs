@@ -118,7 +118,7 @@ impl Story<'_> {
             let is_near = |hunk: &&Hunk| hunk.edit().is_some_and(|it| meet(&it.new, &edit.new));
             let near = origins_of(lines.iter().filter(is_near));
             let origins = if near.is_empty() { origins_of(&lines) } else { near };
-            Hunk { id: HunkId::of(&edit), span: Span::Lines(edit), origins, overwrote: false }
+            Hunk::new(HunkId::of(&edit), Span::Lines(edit), origins)
         };
         state.hunks = edits.into_iter().map(hunk).chain(rest).collect();
         Ok(state)

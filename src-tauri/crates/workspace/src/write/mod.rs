@@ -189,7 +189,7 @@ impl<'a> Writer<'a> {
     /// The folders on one side of the swaps, with their modes.
     fn folders(&self, side: fn(&Swap) -> &Entry) -> impl Iterator<Item = (&RelPath, u32)> {
         self.swaps.iter().filter_map(move |swap| match side(swap) {
-            Entry::Folder { mode } => Some((&swap.path, *mode)),
+            Entry::Folder { mode, .. } => Some((&swap.path, *mode)),
             _ => None,
         })
     }

@@ -1,0 +1,113 @@
+//! A session's turns and operations, and the outside edits between them.
+
+use std::collections::HashMap;
+
+use belay_protocol::history::*;
+use belay_review::Origin;
+use belay_store::{self as store, Expiry, StepRow};
+
+use crate::fault::Result;
+use crate::peer::Peer;
+
+pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
+    let session = peer.session(&session)?;
+    let steps = peer.store.steps(session.workspace, session.created_after)?;
+    let mut by_turn: HashMap<u32, Vec<&StepRow>> = HashMap::new();
+    for step in &steps {
+        let own = |origin: &Origin| match *origin {
+            Origin::Turn { session: id, number } if id == session.id => Some(number),
+            _ => {
+                step.operation
+                    .as_ref()
+                    .filter(|operation| operation.session == Some(session.id))?
+                    .turn
+            }
+        };
+        step.origins
+            .iter()
+            .filter_map(own)
+            .for_each(|number| by_turn.entry(number).or_default().push(step));
+    }
+
+    let mut moments = Vec::new();
+    let mut turns = peer.store.turns(session.id)?.into_iter().peekable();
+    let mut add_turns_before = |step: i64, moments: &mut Vec<Moment>| {
+        while let Some(row) = turns.next_if(|row| row.began_after < step) {
+            let (operations, own): (Vec<&StepRow>, Vec<_>) = by_turn
+                .get(&row.number)
+                .into_iter()
+                .flatten()
+                .partition(|step| step.operation.is_some());
+            let mut operations = operations.iter().filter_map(|step| step.operation.as_ref());
+            moments.push(Moment::Turn {
+                changed: own.iter().any(|step| step.has_edits),
+                reverted: operations.any(|operation| {
+                    operation.kind == store::OperationKind::Revert && !operation.undone
+                }),
+                expired: own.iter().any(|step| step.expiry != Expiry::Kept),
+                turn: super::turn(row),
+                git: Vec::new(),
+            });
+        }
+    };
+    let mut previous = 0;
+    for step in &steps {
+        add_turns_before(step.id, &mut moments);
+        match (moment(step, session.id), moments.last_mut()) {
+            // Outside edits that follow each other are one stretch.
+            (
+                Some(Moment::Outside { git: false, expired: false, .. }),
+                Some(Moment::Outside {
+                    scope: Scope::Steps { last, .. },
+                    at,
+                    git: false,
+                    expired: false,
+                    ..
+                }),
+            ) if *last == previous => (*last, *at) = (step.id, step.created_at),
+            (moment, _) => moments.extend(moment),
+        }
+        previous = step.id;
+    }
+    add_turns_before(i64::MAX, &mut moments);
+    Ok(moments)
+}
+
+fn moment(step: &StepRow, session: belay_review::SessionId) -> Option<Moment> {
+    let (scope, at, expired) = (
+        Scope::Steps { first: step.id, last: step.id },
+        step.created_at,
+        step.expiry != Expiry::Kept,
+    );
+    let Some(operation) = &step.operation else {
+        let is_outside = step.has_edits && !step.origins.iter().any(|origin| origin.is_turn());
+        return is_outside.then(|| Moment::Outside {
+            scope,
+            at,
+            git: step.origins.contains(&Origin::Git),
+            expired,
+            events: Vec::new(),
+        });
+    };
+    let automatic = operation.kind == store::OperationKind::AutoAccept;
+    let kind = match operation.kind {
+        store::OperationKind::AutoAccept => OperationKind::Accept,
+        _ if operation.session != Some(session) => return None,
+        store::OperationKind::Accept => OperationKind::Accept,
+        store::OperationKind::Revert => OperationKind::Revert,
+        store::OperationKind::Repair => OperationKind::Repair,
+        store::OperationKind::Restore => OperationKind::Restore,
+        store::OperationKind::Mine => OperationKind::Mine,
+        _ => return None,
+    };
+    Some(Moment::Operation {
+        number: step.id,
+        kind,
+        summary: operation.summary.clone(),
+        scope,
+        at,
+        undone: operation.undone,
+        automatic,
+        expired,
+    })
+}

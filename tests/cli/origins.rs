@@ -1,0 +1,1 @@
+//! Whose work each change is.

@@ -1,0 +1,1 @@
+//! A store that release 0.1 wrote.

@@ -1,0 +1,1 @@
+//! Files had back from history, also once their session is gone.

@@ -1,0 +1,1 @@
+//! What a revert puts back besides bytes, and where it cannot write.
