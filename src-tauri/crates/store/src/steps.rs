@@ -138,6 +138,33 @@ impl Store {
         })
     }
 
+    /// Like [`Self::transitions`], with no hunks and no `renamed`.
+    pub fn entry_changes(&self, step: StepId) -> Result<Vec<Transition>> {
+        Ok(self.transitions(step)?.into_iter().map(entries_alone).collect())
+    }
+
+    /// Like [`Self::path_history`], with no hunks and no `renamed`.
+    pub fn path_entries(
+        &self,
+        workspace: WorkspaceId,
+        path: &RelPath,
+        after: StepId,
+    ) -> Result<Vec<(StepRow, Transition)>> {
+        let history = self.path_history(workspace, path, after)?;
+        Ok(history.into_iter().map(|(step, it)| (step, entries_alone(it))).collect())
+    }
+
+    /// What a step did to one path, in full.
+    pub fn transition(&self, step: StepId, path: &RelPath) -> Result<Option<Transition>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT path, before, after FROM step_files WHERE step = ? AND path = ?",
+            )?
+            .query_row(params![step, path.as_bytes()], |row| transition(row, 0))
+            .optional()
+        })
+    }
+
     /// For each path that an edit tool has written, every step that changed it: its origins, and whether a tool made it.
     pub fn tool_edited(&self, workspace: WorkspaceId) -> Result<Vec<(RelPath, Origins, bool)>> {
         self.read(|db| {
@@ -169,6 +196,13 @@ impl Store {
             .optional()
         })
     }
+}
+
+fn entries_alone(Transition { path, before, after }: Transition) -> Transition {
+    let bare = |state: &FileState| {
+        Arc::new(FileState::new(state.base.clone(), state.disk.clone(), Vec::new()))
+    };
+    Transition { path, before: bare(&before), after: bare(&after) }
 }
 
 fn step(row: &Row) -> rusqlite::Result<StepRow> {
