@@ -15,6 +15,7 @@ use crate::on_disk;
 /// Beyond this many paths, one scan of everything is cheaper than the list.
 const MAX_DIRTY_PATHS: usize = 20_000;
 
+const GIT: &[u8] = b".git";
 const GIT_LOGS: &[u8] = b".git/logs";
 
 /// macOS restarts its stream of events for each added watch, so one watch covers the tree and its events are sifted.
@@ -24,6 +25,7 @@ pub struct Watcher {
     root: PathBuf,
     inner: Mutex<Option<RecommendedWatcher>>,
     watched: Arc<Mutex<BTreeMap<RelPath, ()>>>,
+    outside: Mutex<BTreeSet<PathBuf>>,
     pub signal: Arc<Signal>,
 }
 
@@ -90,6 +92,7 @@ impl Watcher {
             root: root.into(),
             inner: Mutex::default(),
             watched: Arc::default(),
+            outside: Mutex::default(),
             signal: Arc::default(),
         };
         watcher.restart();
@@ -103,15 +106,15 @@ impl Watcher {
         let handle = move |event: notify::Result<notify::Event>| match event {
             Ok(event) if event.need_rescan() => signal.mark([RelPath::default()]),
             Ok(event) => {
-                // The only watch outside the root is on git's logs.
+                // The only watches outside the root are on git's folders.
                 let inside = |path: &PathBuf| {
                     RelPath::new(
-                        path.strip_prefix(&root)
-                            .map_or(GIT_LOGS, |path| path.as_os_str().as_bytes()),
+                        path.strip_prefix(&root).map_or(GIT, |path| path.as_os_str().as_bytes()),
                     )
                 };
                 let is_wanted = |path: &RelPath| {
                     !WATCHES_WHOLE_TREE
+                        || path.as_bytes() == GIT
                         || path.as_bytes().starts_with(GIT_LOGS)
                         || watched.lock().contains_key(&path.parent())
                 };
@@ -124,6 +127,7 @@ impl Watcher {
         let mut inner = self.inner.lock();
         *inner = None;
         self.watched.lock().clear();
+        self.outside.lock().clear();
         self.signal.inbox.lock().failure = None;
         let config =
             Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
@@ -148,6 +152,26 @@ impl Watcher {
             crate::git::logs_folder(&self.root).filter(|logs| logs.is_dir()),
         ) {
             self.watch_as(&name, &logs);
+        }
+    }
+
+    /// Watches one of git's folders that lies outside the root. Its events mark the path `.git`.
+    #[allow(dead_code)]
+    pub fn watch_outside(&self, location: &Path) {
+        if self.failure().is_some() {
+            return;
+        }
+        let Some(inner) = &mut *self.inner.lock() else { return };
+        // Git removes folders and makes them again, which ends their watches. On Linux a second one costs little.
+        let is_new = self.outside.lock().insert(location.into());
+        if !is_new && WATCHES_WHOLE_TREE {
+            return;
+        }
+        if let Err(error) = inner.watch(location, RecursiveMode::NonRecursive) {
+            self.outside.lock().remove(location);
+            if matches!(error.kind, ErrorKind::MaxFilesWatch) {
+                self.signal.fail_with(&error);
+            }
         }
     }
 
