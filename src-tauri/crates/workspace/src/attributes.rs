@@ -10,6 +10,13 @@ use belay_review::{Attributes, Extended, Owner};
 use rustix::fs;
 use rustix::io::Errno;
 
+use crate::capture::is_passing;
+
+#[cfg(target_os = "linux")]
+const NO_ATTRIBUTE: Errno = Errno::NODATA;
+#[cfg(not(target_os = "linux"))]
+const NO_ATTRIBUTE: Errno = Errno::NOATTR;
+
 /// By prefix: those that the system or a sync program sets by itself, which would pass for changes.
 const VOLATILE: &[&str] = &[
     "security.selinux",
@@ -74,7 +81,7 @@ fn fetch(call: &dyn Fn(&mut [u8]) -> rustix::io::Result<usize>) -> io::Result<Op
     };
     match call(&mut []).and_then(whole) {
         Ok(bytes) => Ok(Some(bytes)),
-        Err(cause @ (Errno::NOMEM | Errno::IO | Errno::INTR | Errno::RANGE)) => Err(cause.into()),
+        Err(cause) if cause != NO_ATTRIBUTE && is_passing(&cause.into()) => Err(cause.into()),
         Err(_) => Ok(None),
     }
 }

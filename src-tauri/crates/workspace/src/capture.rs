@@ -1,21 +1,32 @@
 //! Reads files, and decides when stat data can stand in for reading.
 
+use std::cell::Cell;
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use belay_review::{ContentId, Entry, MAX_TEXT_BYTES, Skipped, Uncaptured};
+use belay_review::{ContentId, Entry, MAX_TEXT_BYTES, RelPath, Skipped, Uncaptured};
 use belay_store::{Intake, Stamp};
+use rustix::io::Errno;
 
-use crate::Result;
+use crate::sqlite::{self, OpenLog};
+use crate::{Error, Result};
+
+/// Told how many more bytes have been read. It stops the reading by returning false.
+pub type OnBytes<'a> = &'a dyn Fn(u64) -> bool;
+
+/// A file with its bytes, if it is small.
+type Contents = (belay_review::File, Option<Vec<u8>>);
 
 /// A path as one look found it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Found {
     pub entry: Entry,
-    /// For a file, its [`stamp`]. For something uncaptured, its [`identity`].
+    /// For a file, its [`stamp_with_logs`]. For something uncaptured, its [`identity`].
     pub stamp: Option<Stamp>,
     /// Absent where nothing is there.
     pub times: Option<Times>,
@@ -57,6 +68,38 @@ pub fn stamp(metadata: &Metadata) -> Stamp {
         metadata.mode().into(),
     ]);
     Stamp { digest, inode: metadata.ino() }
+}
+
+/// The [`stamp`] of a file, which for an SQLite database covers its logs too.
+pub fn stamp_with_logs(location: &Path, metadata: &Metadata) -> Stamp {
+    let stamped = || {
+        let logs = logs(location)?;
+        let counts = !logs.is_empty() && sqlite::has_header(&open(location)?.0)?;
+        io::Result::Ok(stamp_of_all(metadata, if counts { &logs } else { &[] }))
+    };
+    // After an error it matches no stamp that is on record, so that the file is read.
+    stamped().unwrap_or(Stamp { digest: 1, inode: metadata.ino() })
+}
+
+fn stamp_of_all(metadata: &Metadata, logs: &[Metadata]) -> Stamp {
+    let cover = |all: Stamp, log| Stamp { digest: digest([all.digest, stamp(log).digest]), ..all };
+    logs.iter().fold(stamp(metadata), cover)
+}
+
+/// Those that hold anything.
+fn logs(location: &Path) -> io::Result<Vec<Metadata>> {
+    let mut logs = Vec::new();
+    for ending in [sqlite::WAL, sqlite::JOURNAL] {
+        let log = sqlite::if_there(with_ending(location, ending).symlink_metadata())?;
+        logs.extend(log.filter(|log| log.is_file() && log.size() > 0));
+    }
+    Ok(logs)
+}
+
+fn with_ending(location: &Path, ending: &[u8]) -> PathBuf {
+    let mut location = location.to_owned();
+    location.as_mut_os_string().push(OsStr::from_bytes(ending));
+    location
 }
 
 /// Follows a file or folder through renames. The birth time tells it from a later one that got its inode.
@@ -101,45 +144,158 @@ pub fn open(location: &Path) -> io::Result<(File, Metadata)> {
     }
 }
 
-/// Reads the file at `location`, into the store if there is an `intake`. A small file's bytes are returned too.
-pub fn capture(location: &Path, intake: Option<&Intake>) -> Result<(Found, Option<Vec<u8>>)> {
-    let read = match open(location) {
-        Ok((file, metadata)) => {
-            let trusted = stamp(&metadata);
-            let stamp =
-                Some(if has_settled(&metadata) { trusted } else { Stamp { digest: 0, ..trusted } });
-            let times = Some(times(&metadata));
-            read(&file, &metadata, intake)?
-                .map(|(file, bytes)| (Found { entry: Entry::File(file), stamp, times }, bytes))
-        }
-        Err(cause) => Err(cause),
-    };
-    Ok(read.unwrap_or_else(|_| {
-        let entry = location
-            .symlink_metadata()
-            .map_or(Entry::Absent, |metadata| skipped_file(Skipped::Unreadable, &metadata));
-        (Found { entry, ..Found::ABSENT }, None)
-    }))
+/// Whether the error says nothing about the file, so that the same call may work later.
+pub fn is_passing(cause: &io::Error) -> bool {
+    use Errno as E;
+    let lasting = [E::ACCESS, E::PERM, E::NOENT, E::NOTDIR, E::ISDIR, E::LOOP, E::NAMETOOLONG];
+    let unfit = [E::INVAL, E::NXIO, E::NODEV, E::NOTSUP, E::OPNOTSUPP, E::NOSYS];
+    match Errno::from_io_error(cause) {
+        Some(cause) => !lasting.contains(&cause) && !unfit.contains(&cause),
+        None => matches!(cause.kind(), ErrorKind::OutOfMemory | ErrorKind::ResourceBusy),
+    }
 }
 
-/// The inner error is the file's, the outer one the store's.
+/// Reads the file at `location`, into the store if there is an `intake`. A small file's bytes are returned too.
+pub fn capture(location: &Path, intake: Option<&Intake>) -> Result<(Found, Option<Vec<u8>>)> {
+    capture_counting(location, intake, &|_| true)
+}
+
+/// An error names the file without its folder. A database that never holds still is [`Error::Restless`].
+pub fn capture_counting(
+    location: &Path,
+    intake: Option<&Intake>,
+    on_bytes: OnBytes,
+) -> Result<(Found, Option<Vec<u8>>)> {
+    let opened = open(location).and_then(|(file, metadata)| {
+        let logs = sqlite::has_header(&file)?.then(|| logs(location)).transpose()?;
+        Ok((file, metadata, logs))
+    });
+    let (file, metadata, logs) = match opened {
+        Ok(opened) => opened,
+        Err(cause) => return not_read(location, cause),
+    };
+    let open_log = |ending: &[u8]| open(&with_ending(location, ending));
+    let open_log = logs.is_some().then_some(&open_log as OpenLog);
+    let logs = logs.unwrap_or_default();
+    let mut stamp = stamp_of_all(&metadata, &logs);
+    if !logs.iter().chain([&metadata]).all(has_settled) {
+        stamp.digest = 0;
+    }
+    let times = logs.iter().map(times).fold(times(&metadata), |all, log| Times {
+        changed: all.changed.max(log.changed),
+        modified: all.modified.max(log.modified),
+        ..all
+    });
+    match read(&file, &metadata, open_log, intake, on_bytes)? {
+        Ok((file, bytes)) => {
+            Ok((Found { entry: Entry::File(file), stamp: Some(stamp), times: Some(times) }, bytes))
+        }
+        Err(cause) => not_read(location, cause),
+    }
+}
+
+fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>)> {
+    let name = location.file_name().unwrap_or_default();
+    let path = RelPath::default().join(name.as_bytes());
+    let failed = |cause| Error::Read { path: path.clone(), cause };
+    if cause.kind() == ErrorKind::ResourceBusy && cause.raw_os_error().is_none() {
+        return Err(Error::Restless(path));
+    }
+    if is_passing(&cause) {
+        return Err(failed(cause));
+    }
+    let is_gone =
+        |cause: &io::Error| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    let metadata = match location.symlink_metadata() {
+        Ok(metadata) => metadata,
+        Err(cause) if is_gone(&cause) => return Ok((Found::ABSENT, None)),
+        Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
+            let unseen =
+                Uncaptured { reason: Skipped::Unreadable, is_folder: false, size: 0, modified: 0 };
+            return Ok((Found { entry: Entry::Uncaptured(unseen), ..Found::ABSENT }, None));
+        }
+        Err(cause) => return Err(failed(cause)),
+    };
+    // Something else may have taken the file's place since it was seen.
+    let entry = if metadata.is_symlink() {
+        Entry::Link(location.read_link().map_err(failed)?.into_os_string().into_vec().into())
+    } else if metadata.is_dir() {
+        let attributes = crate::attributes::of_path(location, &metadata).map_err(failed)?;
+        Entry::Folder { mode: mode(&metadata), attributes }
+    } else if !metadata.is_file() {
+        skipped_file(Skipped::Special, &metadata)
+    } else if cause.kind() == ErrorKind::PermissionDenied {
+        skipped_file(Skipped::Unreadable, &metadata)
+    } else if is_gone(&cause) {
+        // It was gone when it was opened. The next look finds its successor.
+        return Ok((Found::ABSENT, None));
+    } else {
+        return Err(failed(cause));
+    };
+    Ok((Found { entry, stamp: None, times: Some(times(&metadata)) }, None))
+}
+
+/// The first `size` bytes of what [`capture`] would read.
+pub fn first_bytes(location: &Path, size: u64) -> io::Result<Vec<u8>> {
+    let take = |source: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        source.take(size).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let (file, _) = open(location)?;
+    if !sqlite::has_header(&file)? {
+        return take(&mut &file);
+    }
+    let open_log = |ending: &[u8]| open(&with_ending(location, ending));
+    sqlite::read(&file, &open_log, |image, _| io::Result::Ok(take(image)))?
+}
+
+/// Stores the bytes of a file that is already open, which has no logs. The inner error is the file's.
+pub fn read_counting(
+    file: &File,
+    metadata: &Metadata,
+    intake: &Intake,
+    on_bytes: OnBytes,
+) -> Result<io::Result<belay_review::File>> {
+    Ok(read(file, metadata, None, Some(intake), on_bytes)?.map(|(file, _)| file))
+}
+
+/// `open_log` is for a database. The inner error is the file's, the outer one the store's.
 pub fn read(
     file: &File,
     metadata: &Metadata,
+    open_log: Option<OpenLog>,
     intake: Option<&Intake>,
-) -> Result<io::Result<(belay_review::File, Option<Vec<u8>>)>> {
+    on_bytes: OnBytes,
+) -> Result<io::Result<Contents>> {
     let permissions = match crate::attributes::of_file(file, metadata) {
         Ok(attributes) => (mode(metadata), attributes),
         Err(cause) => return Ok(Err(cause)),
     };
-    // A file that is still growing is read as far as it had got.
-    let mut source = file.take(metadata.size());
-    if metadata.size() <= MAX_TEXT_BYTES {
-        let mut bytes = Vec::with_capacity(metadata.size() as usize);
+    let told = Cell::new(0);
+    let consume = |source: &mut dyn Read, size| {
+        let mut source = Counting { source, on_bytes, count: 0, told: &told, is_cancelled: false };
+        let contents = take_in(&mut source, size, intake);
+        if source.is_cancelled { Err(Error::Cancelled) } else { contents }
+    };
+    let contents = match open_log {
+        Some(open_log) => sqlite::read(file, open_log, consume),
+        // A file that is still growing is read as far as it had got.
+        None => consume(&mut file.take(metadata.size()), metadata.size()),
+    };
+    Ok(contents?.map(|(file, bytes)| (file.with_permissions(permissions), bytes)))
+}
+
+fn take_in(
+    mut source: impl Read,
+    size: u64,
+    intake: Option<&Intake>,
+) -> Result<io::Result<Contents>> {
+    if size <= MAX_TEXT_BYTES {
+        let mut bytes = Vec::with_capacity(size as usize);
         if let Err(cause) = source.read_to_end(&mut bytes) {
             return Ok(Err(cause));
         }
-        let file = belay_review::File::of(&bytes, 0).with_permissions(permissions);
+        let file = belay_review::File::of(&bytes, 0);
         intake.map(|intake| intake.add(file.content, &bytes)).transpose()?;
         return Ok(Ok((file, Some(bytes))));
     }
@@ -150,7 +306,26 @@ pub fn read(
             .map(|hasher| (ContentId(hasher.finalize().into()), hasher.count())),
     };
     Ok(hashed.map(|(content, size)| {
-        let (mode, attributes) = permissions;
-        (belay_review::File { content, size, mode, text: None, attributes }, None)
+        let attributes = Default::default();
+        (belay_review::File { content, size, mode: 0, text: None, attributes }, None)
     }))
+}
+
+struct Counting<'a> {
+    source: &'a mut dyn Read,
+    on_bytes: OnBytes<'a>,
+    count: u64,
+    /// Bytes that are read again are not told again.
+    told: &'a Cell<u64>,
+    is_cancelled: bool,
+}
+
+impl Read for Counting<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(bytes)?;
+        self.count += count as u64;
+        let told = self.told.replace(self.count.max(self.told.get()));
+        self.is_cancelled |= !(self.on_bytes)(self.count.saturating_sub(told));
+        if self.is_cancelled { Err(io::Error::other("cancelled")) } else { Ok(count) }
+    }
 }

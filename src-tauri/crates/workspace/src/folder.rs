@@ -10,6 +10,7 @@ use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
 use crate::capture;
+use crate::sqlite::{self, OpenLog};
 
 pub struct Folder(OwnedFd);
 
@@ -47,8 +48,10 @@ impl Folder {
             FileType::RegularFile => {
                 let (file, metadata) = self.open_file(name)?;
                 if metadata.len() <= limit {
-                    let (file, bytes) =
-                        capture::read(&file, &metadata, None).map_err(io::Error::other)??;
+                    let open_log = |ending: &[u8]| self.open_file(&[name, ending].concat());
+                    let open_log = sqlite::has_header(&file)?.then_some(&open_log as OpenLog);
+                    let (file, bytes) = capture::read(&file, &metadata, open_log, None, &|_| true)
+                        .map_err(io::Error::other)??;
                     return Ok((Entry::File(file), bytes.unwrap_or_default()));
                 }
                 Entry::File(belay_review::File {
