@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use belay_git::Repository;
 use belay_protocol::git::*;
 use belay_protocol::words::counted;
 use belay_protocol::{Error, ErrorCode, OsText};
@@ -12,7 +13,6 @@ use belay_workspace::Look;
 use super::message;
 use super::plan::{Plan, Planned, Reason};
 use super::record::{Request, record};
-use super::repository::Repository;
 use crate::fault::{Fault, Result, fault, names, wire};
 use crate::peer::Peer;
 

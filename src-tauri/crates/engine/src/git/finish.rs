@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use belay_git::Repository;
 use belay_protocol::git::*;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_review::RelPath;
@@ -10,7 +11,6 @@ use belay_store::{SessionRow, Status};
 
 use super::leftovers::{Leftovers, leftovers};
 use super::merge::merge;
-use super::repository::Repository;
 use crate::fault::{Fault, Result, fault, names};
 use crate::peer::Peer;
 

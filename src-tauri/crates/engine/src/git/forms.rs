@@ -9,10 +9,10 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::process::{Child, ChildStdout};
 
+use belay_git::{Object, Repository, fields};
 use belay_review::{Entry, File, MAX_TEXT_BYTES, RelPath, Texts};
 
-use super::process::{fields, not_run};
-use super::repository::{Object, Repository};
+use super::fault::not_run;
 use crate::fault::Result;
 
 const ATTRIBUTES: [&str; 5] = ["text", "eol", "filter", "ident", "working-tree-encoding"];

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
+use belay_git::{Repository, fields};
 use belay_review::RelPath;
 use belay_workspace::is_generated_folder;
 
-use super::process::fields;
-use super::repository::Repository;
 use crate::fault::Result;
 
 #[derive(Default)]

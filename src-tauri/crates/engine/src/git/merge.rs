@@ -6,11 +6,11 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use belay_git::{Repository, fields};
 use belay_protocol::{Error, ErrorCode};
 use belay_review::RelPath;
 
-use super::process::{fields, refusal};
-use super::repository::Repository;
+use super::fault::refusal;
 use crate::fault::{Result, fault, names, wire};
 
 /// What git exits with when it does not know an option.
@@ -83,7 +83,7 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
     };
     let git = worktree.git(&["commit-tree", "-p", tip, "-p", work, "-m", &message]);
     let signs = worktree.setting("commit.gpgsign")?.is_some_and(|it| it == "true");
-    if signs { git.arg("-S") } else { git }.arg(&*tree).text()
+    Ok(if signs { git.arg("-S") } else { git }.arg(&*tree).text()?)
 }
 
 fn checkout_of(repository: &Repository, branch: &str) -> Result<Option<Repository>> {

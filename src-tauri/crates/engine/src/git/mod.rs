@@ -1,21 +1,21 @@
 //! Commits, worktrees and merges, all made by the user's own git.
 
 pub mod commit;
+mod fault;
 pub mod finish;
 mod forms;
 mod leftovers;
 mod merge;
 mod message;
 mod plan;
-mod process;
 mod record;
-mod repository;
 pub mod worktree;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use belay_git::Repository;
 use belay_protocol::OsText;
 use belay_protocol::git::Environment;
 use belay_review::{SessionId, Unreadable};
@@ -23,7 +23,6 @@ use parking_lot::Mutex;
 
 use crate::Engine;
 use crate::fault::{Fault, Result};
-use repository::Repository;
 
 /// One lock for each checkout, so that two sessions that commit or merge at once take turns.
 fn lock_of(checkout: &Path) -> Arc<Mutex<()>> {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use belay_git::{Object, Repository};
 use belay_protocol::{Error, ErrorCode};
 use belay_review::RelPath;
 
+use super::fault::{not_run, refusal};
 use super::forms::path_option;
 use super::plan::{Blob, Plan};
-use super::process::{not_run, refusal};
-use super::repository::{Object, Repository};
 use crate::fault::{Result, fault, names, wire};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);

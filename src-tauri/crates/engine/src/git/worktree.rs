@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use belay_git::Repository;
 use belay_protocol::git::*;
 use belay_protocol::sessions::{CreateSession, Session};
 use belay_protocol::terminals::{Launch, StartTerminal};
@@ -10,7 +11,6 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_store::worktrees::WorktreeRow;
 
 use super::commit::no_repository;
-use super::repository::Repository;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 use crate::{launch, sessions};

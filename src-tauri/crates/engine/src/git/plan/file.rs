@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use belay_git::{Listing, Object};
 use belay_review::{
     ContentId, Entry, FileState, History, HunkId, Move, Origins, RelPath, Side, Story, Texts,
     Transition, Unreadable, restage,
@@ -11,9 +12,8 @@ use belay_store::{Expiry, SessionRow, StepRow, Store};
 
 use super::{Blob, Planned, Reason};
 use crate::fault::Result;
+use crate::git::fault::not_run;
 use crate::git::forms::{Form, Forms};
-use crate::git::process::not_run;
-use crate::git::repository::{Listing, Object};
 
 pub struct Planner<'a> {
     pub store: &'a Store,

@@ -6,13 +6,13 @@ mod obstacles;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use belay_git::{Listing, Repository};
 use belay_review::{HunkId, Origins, RelPath, Side};
 use belay_store::{Expiry, SessionRow, Store};
 use tempfile::TempDir;
 
+use super::fault::not_run;
 use super::forms::Forms;
-use super::process::not_run;
-use super::repository::{Listing, Repository};
 use crate::fault::Result;
 use file::Planner;
 pub use obstacles::Reason;

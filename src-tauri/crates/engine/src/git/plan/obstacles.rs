@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
+use belay_git::{Listing, Object, Repository, fields};
 use belay_review::RelPath;
 
 use super::Planned;
 use crate::fault::Result;
-use crate::git::process::fields;
-use crate::git::repository::{Listing, Object, Repository};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {

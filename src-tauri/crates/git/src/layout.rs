@@ -1,0 +1,132 @@
+//! Where a repository keeps its files, and what their stat data tells.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::process::both;
+use crate::repository::path_line;
+use crate::{Repository, Result};
+
+/// In the folder of one checkout.
+const OWN_FILES: [&str; 10] = [
+    "HEAD",
+    "index",
+    "logs/HEAD",
+    "config.worktree",
+    "reftable/tables.list",
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "rebase-merge",
+    "rebase-apply",
+];
+const COMMON_FILES: [&str; 5] =
+    ["config", "packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list"];
+const REF_FOLDERS: [&str; 2] = ["refs/heads", "refs/tags"];
+
+/// Every path is absolute.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Holds this checkout's HEAD and index.
+    #[serde(with = "as_bytes")]
+    pub git_folder: PathBuf,
+    /// Holds the objects, branches and settings, which linked worktrees share.
+    #[serde(with = "as_bytes")]
+    pub common_folder: PathBuf,
+    /// It need not exist.
+    #[serde(with = "as_bytes")]
+    pub hooks_folder: PathBuf,
+}
+
+impl Repository {
+    pub fn layout(&self) -> Result<Layout> {
+        const QUESTIONS: [&[&str]; 3] =
+            [&["--absolute-git-dir"], &["--git-common-dir"], &["--git-path", "hooks"]];
+        let ask = |words: &[&str]| self.git_seeing_hooks(&[&["rev-parse"], words].concat()).bytes();
+        let all = ask(&QUESTIONS.concat())?;
+        let lines: Vec<_> = all.split_inclusive(|&byte| byte == b'\n').map(Vec::from).collect();
+        let answers = match <[_; 3]>::try_from(lines) {
+            Ok(answers) => answers,
+            // A name has a line break in it.
+            Err(_) => {
+                let (git, common) = both(|| ask(QUESTIONS[0]), || ask(QUESTIONS[1]))?;
+                [git, common, ask(QUESTIONS[2])?]
+            }
+        };
+        let [git_folder, common_folder, hooks_folder] = answers.map(|line| {
+            let path = self.top.join(path_line(&line));
+            path.canonicalize().unwrap_or_else(|_| path.components().collect())
+        });
+        Ok(Layout { git_folder, common_folder, hooks_folder })
+    }
+}
+
+impl Layout {
+    /// Changes whenever HEAD, a branch, a tag, the stash, the index or the repository's settings may have. Take it
+    /// before the state that it stands for.
+    pub fn fingerprint(&self) -> u64 {
+        let own = OWN_FILES.map(|name| self.git_folder.join(name));
+        let common = COMMON_FILES.map(|name| self.common_folder.join(name));
+        let mut hasher = DefaultHasher::new();
+        for path in own.into_iter().chain(common).chain(self.loose_refs().1) {
+            let stamp = path.metadata().ok().map(|it| {
+                (it.ino(), it.len(), it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec())
+            });
+            (path, stamp).hash(&mut hasher);
+        }
+        // Without these git sees no repository. Their times change for many other reasons.
+        ["objects", "refs"].map(|name| self.common_folder.join(name).is_dir()).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// The folders, as they are now, in which such a change shows. None needs watching in depth.
+    pub fn folders_to_watch(&self) -> Vec<PathBuf> {
+        let own = ["", "logs", "reftable"].map(|name| self.git_folder.join(name));
+        let common = ["", "refs", "logs/refs", "reftable"].map(|it| self.common_folder.join(it));
+        let all = own.into_iter().chain(common).chain(self.loose_refs().0);
+        let mut folders: Vec<PathBuf> =
+            all.filter(|it| it.is_dir()).map(|it| it.components().collect()).collect();
+        folders.sort();
+        folders.dedup();
+        folders
+    }
+
+    /// Whether a git command is writing the index, and so perhaps the working files.
+    pub fn is_busy(&self) -> bool {
+        self.git_folder.join("index.lock").exists()
+    }
+
+    /// The folders and the files of branches and tags.
+    fn loose_refs(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let (mut folders, mut files) = (Vec::new(), Vec::new());
+        let mut unread = Vec::from(REF_FOLDERS.map(|name| self.common_folder.join(name)));
+        while let Some(folder) = unread.pop() {
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+                if is_folder { &mut unread } else { &mut files }.push(entry.path());
+            }
+            folders.push(folder);
+        }
+        files.sort();
+        (folders, files)
+    }
+}
+
+/// Serde's own form of a path takes only UTF-8.
+mod as_bytes {
+    use std::ffi::OsString;
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str().serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<PathBuf, D::Error> {
+        OsString::deserialize(from).map(PathBuf::from)
+    }
+}

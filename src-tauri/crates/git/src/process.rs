@@ -1,0 +1,224 @@
+//! Runs one git command, within a time limit.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::mpsc;
+use std::thread::Builder;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::{Error, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+const OWN_TIME_LIMIT: Duration = Duration::from_secs(2 * 60);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// How much of the end of a hook's output is kept.
+const SAID_LIMIT: u64 = 32 << 10;
+
+/// What git, or the loader before it, says when the machine is at fault and not the repository.
+const SHORTAGES: [&str; 7] = [
+    "too many open files",
+    "cannot allocate memory",
+    "out of memory",
+    "resource temporarily unavailable",
+    "error while loading shared libraries",
+    "unable to create thread",
+    "input/output error",
+];
+const NO_REPOSITORY: [&str; 7] = [
+    "not a git repository",
+    "invalid gitfile format",
+    "dubious ownership",
+    "cannot use bare repository",
+    "bad config line",
+    "repository extension",
+    "expected git repo version",
+];
+
+pub struct Git<'a> {
+    command: Command,
+    verb: String,
+    input: Vec<u8>,
+    given_up: Option<&'a AtomicBool>,
+    /// Whether it runs on Belay's own account: in English, and with no hook.
+    is_own: bool,
+}
+
+pub struct Ran {
+    /// Absent if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: Vec<u8>,
+    /// Its stderr, to which git also sends all that a hook prints.
+    pub said: String,
+}
+
+impl<'a> Git<'a> {
+    pub(crate) fn new(mut command: Command, arguments: &[&str], is_own: bool) -> Self {
+        command.args(arguments).process_group(0);
+        let verb = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('='));
+        let verb = verb.unwrap_or(&"").to_string();
+        Self { command, verb, input: Vec::new(), given_up: None, is_own }
+    }
+
+    pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
+        self.command.arg(argument);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
+        Self { input: input.into(), ..self }
+    }
+
+    /// Ends it, with its hooks, once `given_up` is set.
+    pub fn until(self, given_up: &'a AtomicBool) -> Self {
+        Self { given_up: Some(given_up), ..self }
+    }
+
+    /// For a command that answers one request after another.
+    pub fn converse(mut self) -> Result<Child> {
+        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        self.spawn()
+    }
+
+    /// Whatever its status.
+    pub fn run(mut self) -> Result<Ran> {
+        self.wait()
+    }
+
+    /// Its stdout, if it succeeds.
+    pub fn bytes(self) -> Result<Vec<u8>> {
+        Ok(self.ending_with(&[0])?.stdout)
+    }
+
+    pub fn text(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end().into())
+    }
+
+    /// For a question that git answers with status 1 for "no" or "none".
+    pub fn answer(self) -> Result<Option<Vec<u8>>> {
+        let ran = self.ending_with(&[0, 1])?;
+        Ok((ran.status == Some(0)).then_some(ran.stdout))
+    }
+
+    fn ending_with(mut self, statuses: &[i32]) -> Result<Ran> {
+        let ran = self.wait()?;
+        if ran.status.is_some_and(|status| statuses.contains(&status)) {
+            return Ok(ran);
+        }
+        let (lower, said) = (ran.said.to_lowercase(), ran.said);
+        let says = |phrases: &[&str]| self.is_own && phrases.iter().any(|it| lower.contains(it));
+        Err(if self.is_own && ran.status.is_none() {
+            io::Error::other(format!("`git {}` was ended before it answered", self.verb)).into()
+        } else if says(&SHORTAGES) {
+            io::Error::other(said).into()
+        } else if says(&NO_REPOSITORY) {
+            Error::NoRepository { top: self.folder().into(), said }
+        } else {
+            Error::Failed { verb: self.verb, said }
+        })
+    }
+
+    fn folder(&self) -> &Path {
+        self.command.get_current_dir().unwrap_or(Path::new("."))
+    }
+
+    fn spawn(&mut self) -> Result<Child> {
+        use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+        self.command.spawn().map_err(|cause| match cause.kind() {
+            // The same errors come from entering the folder.
+            NotFound | NotADirectory | PermissionDenied => match self.folder().join(".").exists() {
+                true => Error::NotInstalled(cause),
+                false => Error::NoRepository { top: self.folder().into(), said: cause.to_string() },
+            },
+            _ => Error::NotRun(cause),
+        })
+    }
+
+    fn wait(&mut self) -> Result<Ran> {
+        let output = if self.is_own { self.through_pipes()? } else { self.through_files()? };
+        let said = String::from_utf8_lossy(&output.stderr);
+        let said = anstream::adapter::strip_str(&said).to_string().trim_end().into();
+        Ok(Ran { status: output.status.code(), stdout: output.stdout, said })
+    }
+
+    /// Needs no room on any disk.
+    fn through_pipes(&mut self) -> Result<Output> {
+        let input = std::mem::take(&mut self.input);
+        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+        self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = self.spawn()?;
+        if let Some(mut stdin) = child.stdin.take() {
+            let feeder = Builder::new().spawn(move || stdin.write_all(&input));
+            feeder.inspect_err(|_| drop((child.kill(), child.wait())))?;
+        }
+        self.supervise(child, OWN_TIME_LIMIT)
+    }
+
+    /// A hook may leave a child behind that would hold a pipe open.
+    fn through_files(&mut self) -> Result<Output> {
+        let [mut stdin, mut stdout, mut stderr] =
+            [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+        stdin.write_all(&self.input)?;
+        stdin.rewind()?;
+        self.command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let child = self.spawn()?;
+        let status = self.supervise(child, TIME_LIMIT)?.status;
+        let (stdout, stderr) = (tail(&mut stdout, u64::MAX)?, tail(&mut stderr, SAID_LIMIT)?);
+        Ok(Output { status, stdout, stderr })
+    }
+
+    fn supervise(&self, child: Child, limit: Duration) -> Result<Output> {
+        let (group, deadline) = (Pid::from_child(&child), Instant::now() + limit);
+        let (sender, ended) = mpsc::channel();
+        let waiter = Builder::new().spawn(move || sender.send(child.wait_with_output()));
+        // The first signal lets git remove its locks.
+        let mut signal = Signal::TERM;
+        let mut end = || {
+            let _ = kill_process_group(group, std::mem::replace(&mut signal, Signal::KILL));
+        };
+        waiter.inspect_err(|_| end())?;
+        loop {
+            if let Ok(output) = ended.recv_timeout(POLL_INTERVAL) {
+                return Ok(output?);
+            }
+            if Instant::now() > deadline || self.given_up.is_some_and(|flag| flag.load(SeqCst)) {
+                end();
+            }
+        }
+    }
+}
+
+fn tail(file: &mut File, most: u64) -> io::Result<Vec<u8>> {
+    let (mut bytes, length) = (Vec::new(), file.metadata()?.len());
+    file.seek(io::SeekFrom::Start(length.saturating_sub(most)))?;
+    file.take(most.min(length)).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Asks two questions at once.
+pub(crate) fn both<A, B: Send>(
+    one: impl FnOnce() -> Result<A>,
+    other: impl FnOnce() -> Result<B> + Send,
+) -> Result<(A, B)> {
+    std::thread::scope(|scope| {
+        let other = Builder::new().spawn_scoped(scope, other)?;
+        Ok((one()?, other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
+    })
+}
+
+/// The fields of output that was asked for with `-z`.
+pub fn fields(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split_inclusive(|&byte| byte == 0).map(|field| field.strip_suffix(b"\0").unwrap_or(field))
+}

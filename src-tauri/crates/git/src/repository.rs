@@ -1,0 +1,338 @@
+//! One checkout, and the questions that Belay asks of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use belay_review::RelPath;
+use rustix::fs::{Access, access};
+use serde::{Deserialize, Serialize};
+
+use crate::settings::pairs;
+use crate::{Error, Git, Result, fields};
+
+/// A caller that is itself a hook or an alias has these set, and they would point git elsewhere.
+const REDIRECTIONS: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_REFLOG_ACTION",
+];
+
+/// These too would change the answers that Belay asks for on its own account.
+const DISTORTIONS: [&str; 9] = [
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+    "GIT_NAMESPACE",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "LANGUAGE",
+];
+const OWN_VARIABLES: [(&str, &str); 4] = [
+    ("LC_ALL", "C"),
+    ("GIT_NO_REPLACE_OBJECTS", "1"),
+    // A partial clone would fetch what it lacks. An older git knows only the second.
+    ("GIT_NO_LAZY_FETCH", "1"),
+    ("GIT_ALLOW_PROTOCOL", "none"),
+];
+const OWN_SETTINGS: [&str; 4] = [
+    "core.fsmonitor=",
+    "log.showSignature=false",
+    "safe.bareRepository=explicit",
+    "maintenance.auto=false",
+];
+
+#[derive(Clone)]
+pub struct Repository {
+    pub top: PathBuf,
+    env: Vec<(OsString, OsString)>,
+    /// Whether git runs on Belay's own account, and so must run nothing that the repository names.
+    is_own: bool,
+}
+
+/// What git can leave half-way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Operation {
+    Merge,
+    Rebase,
+    CherryPick,
+    Revert,
+    Am,
+}
+
+impl Operation {
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Merge => "merge",
+            Self::Rebase => "rebase",
+            Self::CherryPick => "cherry-pick",
+            Self::Revert => "revert",
+            Self::Am => "am",
+        }
+    }
+
+    /// The ref for the commit that it is bringing in.
+    pub(crate) fn incoming(self) -> &'static str {
+        match self {
+            Self::Merge => "MERGE_HEAD",
+            Self::Rebase | Self::Am => "REBASE_HEAD",
+            Self::CherryPick => "CHERRY_PICK_HEAD",
+            Self::Revert => "REVERT_HEAD",
+        }
+    }
+}
+
+/// What a tree or the index holds for one path.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Object {
+    pub mode: u32,
+    pub id: String,
+}
+
+impl Object {
+    pub const LINK: u32 = 0o120_000;
+    pub const SUBMODULE: u32 = 0o160_000;
+    /// Stands for a path that has a merge conflict in the index.
+    pub const UNMERGED: u32 = 0;
+}
+
+/// By path from the top of the checkout.
+pub type Listing = BTreeMap<RelPath, Object>;
+
+/// The folder at or above `folder` that has a `.git`.
+pub fn top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| belay_guard::sandbox::really_exists(&folder.join(".git")))
+}
+
+impl Repository {
+    /// For what the user asks for, such as a commit: their hooks, filters and signing apply.
+    pub fn around(folder: &Path, env: impl FnOnce() -> Vec<(OsString, OsString)>) -> Option<Self> {
+        let (top, mut env) = (top(folder)?, env());
+        env.retain(|(name, _)| REDIRECTIONS.iter().all(|known| name != known));
+        Some(Self { top: top.into(), env, is_own: false })
+    }
+
+    /// For Belay's own use. Git runs nothing that the repository names, and looks for no repository further up.
+    pub fn at_top(top: &Path) -> Self {
+        Self::at_top_with(top, std::env::vars_os().collect())
+    }
+
+    /// The same, in another environment than this process's.
+    pub fn at_top_with(top: &Path, mut env: Vec<(OsString, OsString)>) -> Self {
+        env.retain(|(name, _)| REDIRECTIONS.iter().chain(&DISTORTIONS).all(|known| name != known));
+        Self { top: top.into(), env, is_own: true }
+    }
+
+    /// Another checkout of the same repository.
+    pub fn at(&self, top: &Path) -> Self {
+        Self { top: top.into(), ..self.clone() }
+    }
+
+    /// The same checkout, with no filter. Git would run one to hash a file, which it also does as it writes the index.
+    pub(crate) fn without_filters(&self) -> Result<Self> {
+        let listed = self.git(&["config", "-z", "--get-regexp", r"^filter\."]).answer()?;
+        let mut other = Self::at_top_with(&self.top, self.env.clone());
+        let count = self.variable("GIT_CONFIG_COUNT").and_then(|it| it.to_str()?.parse().ok());
+        let mut count: usize = count.unwrap_or(0);
+        // Unlike `-c`, these take any name. The empty value is no command, and also false.
+        for (key, _) in pairs(&listed.unwrap_or_default()) {
+            let key = OsStr::from_bytes(key).into();
+            other.env.push((format!("GIT_CONFIG_KEY_{count}").into(), key));
+            other.env.push((format!("GIT_CONFIG_VALUE_{count}").into(), "".into()));
+            count += 1;
+        }
+        other.env.push(("GIT_CONFIG_COUNT".into(), count.to_string().into()));
+        Ok(other)
+    }
+
+    /// The same checkout, seen through another index.
+    pub fn with_index(&self, file: &Path) -> Self {
+        let mut other = self.clone();
+        other.env.push(("GIT_INDEX_FILE".into(), file.into()));
+        other
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Git<'static> {
+        let no_hooks: &[_] = if self.is_own { &["-c", "core.hooksPath=/dev/null"] } else { &[] };
+        self.git_seeing_hooks(&[no_hooks, arguments].concat())
+    }
+
+    pub(crate) fn git_seeing_hooks(&self, arguments: &[&str]) -> Git<'static> {
+        let mut command = Command::new(self.program().unwrap_or_default());
+        command.env_clear().envs(self.env.iter().cloned()).current_dir(&self.top);
+        command.env("PWD", &self.top).env("GIT_OPTIONAL_LOCKS", "0");
+        if self.is_own {
+            command.envs(OWN_VARIABLES).env("GIT_WORK_TREE", &self.top).arg("--no-pager");
+            command.args(OWN_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+            // A ceiling keeps git's check of the owner, but cannot hold a colon.
+            match self.top.as_os_str().as_bytes().contains(&b':') {
+                true => command.env("GIT_DIR", self.top.join(".git")),
+                false => command.env("GIT_CEILING_DIRECTORIES", self.top.join("..")),
+            };
+        }
+        Git::new(command, arguments, self.is_own)
+    }
+
+    /// Given a bare name and a PATH of its own, the standard library would fork this whole process. And a relative
+    /// folder on the PATH would find a `git` in the checkout.
+    fn program(&self) -> Option<PathBuf> {
+        let folders =
+            std::env::split_paths(self.variable("PATH").unwrap_or("/usr/bin:/bin".as_ref()));
+        let mut files = folders.filter(|it| it.is_absolute()).map(|folder| folder.join("git"));
+        let runs = |file: &PathBuf| file.is_file() && access(file, Access::EXEC_OK).is_ok();
+        files.find(runs)
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
+        self.env.iter().rev().find(|(it, _)| it == name).map(|(_, value)| value.as_os_str())
+    }
+
+    pub fn on_disk(&self, path: &RelPath) -> PathBuf {
+        self.top.join(OsStr::from_bytes(path.as_bytes()))
+    }
+
+    /// The commit that a revision names, if any.
+    pub fn resolve(&self, revision: &str) -> Result<Option<String>> {
+        let git = self.git(&["rev-parse", "--quiet", "--verify", "--end-of-options"]);
+        Ok(git.arg(format!("{revision}^{{commit}}")).answer()?.map(line))
+    }
+
+    /// Absent when HEAD is detached.
+    pub fn branch(&self) -> Result<Option<String>> {
+        let name = self.git(&["symbolic-ref", "--quiet", "HEAD"]).answer()?.map(line);
+        Ok(name.and_then(|name| name.strip_prefix("refs/heads/").map(String::from)))
+    }
+
+    pub fn tip(&self, branch: &str) -> Result<Option<String>> {
+        self.resolve(&format!("refs/heads/{branch}"))
+    }
+
+    pub fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool> {
+        Ok(self.git(&["merge-base", "--is-ancestor", older, newer]).answer()?.is_some())
+    }
+
+    /// A setting, with every spelling of yes and no as `true` and `false`.
+    pub fn setting(&self, name: &str) -> Result<Option<String>> {
+        let value = self.git(&["config", "--get", name]).answer()?.map(line);
+        Ok(value.map(|value| match value.to_lowercase().as_str() {
+            "" | "yes" | "on" | "1" => "true".into(),
+            "no" | "off" | "0" => "false".into(),
+            other => other.into(),
+        }))
+    }
+
+    /// False unless it is set.
+    pub(crate) fn is_on(&self, name: &str) -> Result<bool> {
+        Ok(self.git(&["config", "--bool", "--default=false", "--get", name]).text()? == "true")
+    }
+
+    /// Where this checkout keeps its HEAD and index.
+    pub fn state_folder(&self) -> Result<PathBuf> {
+        Ok(path_line(&self.git(&["rev-parse", "--absolute-git-dir"]).bytes()?).into())
+    }
+
+    /// Where git keeps one of its files.
+    pub(crate) fn git_path(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.top.join(path_line(&self.git(&["rev-parse", "--git-path", name]).bytes()?)))
+    }
+
+    /// Fails unless this checkout can take a commit or a merge.
+    pub fn check_ready(&self) -> Result<()> {
+        let top = self.top.clone();
+        // Git passes over a damaged `.git`, and would work on a repository further up.
+        if !self.git(&["rev-parse", "--show-prefix"]).text()?.is_empty() {
+            return Err(Error::NoRepository { top, said: String::new() });
+        }
+        self.operation()?.map_or(Ok(()), |operation| Err(Error::UnderWay { top, operation }))
+    }
+
+    /// What is under way. Git has no command that says so, but keeps a file or a ref meanwhile.
+    pub(crate) fn operation(&self) -> Result<Option<Operation>> {
+        let usual = self.top.join(".git");
+        let folder = if usual.is_dir() { usual } else { self.state_folder()? };
+        let has = |name: &str| folder.join(name).exists();
+        let files = [
+            ("rebase-apply/applying", Operation::Am),
+            ("rebase-apply", Operation::Rebase),
+            ("rebase-merge", Operation::Rebase),
+            ("MERGE_HEAD", Operation::Merge),
+        ];
+        if let Some((_, operation)) = files.into_iter().find(|(file, _)| has(file)) {
+            return Ok(Some(operation));
+        }
+        for operation in [Operation::CherryPick, Operation::Revert] {
+            let name = operation.incoming();
+            if has(name) || (has("reftable") && self.resolve(name)?.is_some()) {
+                return Ok(Some(operation));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Empty for no commit.
+    pub fn tree(&self, commit: Option<&str>) -> Result<Listing> {
+        let Some(commit) = commit else { return Ok(Listing::new()) };
+        let bytes = self.git(&["ls-tree", "-r", "-z", commit]).bytes()?;
+        Ok(listing(&bytes, |[mode, _, id]| (mode, id)))
+    }
+
+    pub fn index(&self) -> Result<Listing> {
+        let bytes = self.git(&["ls-files", "--stage", "-z"]).bytes()?;
+        Ok(listing(&bytes, |[mode, id, stage]| (if stage == "0" { mode } else { "0" }, id)))
+    }
+
+    /// Sets or, for nothing, removes these entries of the index.
+    pub fn stage(&self, entries: &[(&RelPath, Option<Object>)], id_length: usize) -> Result<()> {
+        let mut input = Vec::new();
+        let (removals, additions): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|(_, it)| it.is_none());
+        for (path, object) in removals.into_iter().chain(additions) {
+            let none = Object { mode: 0, id: "0".repeat(id_length) };
+            let Object { mode, id } = object.as_ref().unwrap_or(&none);
+            input.extend([format!("{mode:o} {id}\t").as_bytes(), path.as_bytes(), b"\0"].concat());
+        }
+        self.git(&["update-index", "-z", "--index-info"]).input(input).bytes().map(drop)
+    }
+
+    /// Every path that `git status` lists, with its two letters. `options` say which kinds it lists.
+    pub fn status(&self, options: &[&str]) -> Result<Vec<([u8; 2], RelPath)>> {
+        let always = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+        let bytes = self.git(&[&always, options].concat()).bytes()?;
+        let entry = |field: &[u8]| Some((*field.first_chunk()?, RelPath::new(field.get(3..)?)?));
+        Ok(fields(&bytes).filter_map(entry).collect())
+    }
+
+    /// The paths in which two trees differ.
+    pub fn differences(&self, one: &str, other: &str) -> Result<BTreeSet<RelPath>> {
+        let git = self.git(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other]);
+        Ok(fields(&git.bytes()?).filter_map(RelPath::new).collect())
+    }
+}
+
+pub(crate) fn path_line(line: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(line.strip_suffix(b"\n").unwrap_or(line)))
+}
+
+fn line(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&bytes).trim_end().into()
+}
+
+/// From records of three words, a tab and a path. `pick` finds the mode and the id among the words.
+fn listing(bytes: &[u8], pick: impl Fn([&str; 3]) -> (&str, &str)) -> Listing {
+    let entry = |record: &[u8]| {
+        let (words, path) = record.split_at(record.iter().position(|&byte| byte == b'\t')?);
+        let words: Vec<_> = std::str::from_utf8(words).ok()?.split(' ').collect();
+        let (mode, id) = pick(words.try_into().ok()?);
+        let object = Object { mode: u32::from_str_radix(mode, 8).ok()?, id: id.into() };
+        Some((RelPath::new(&path[1..])?, object))
+    };
+    fields(bytes).filter_map(entry).collect()
+}
