@@ -1,4 +1,5 @@
 import {
+  ArchiveRestore,
   BookOpen,
   Bot,
   HardDrive,
@@ -23,6 +24,7 @@ import { useCommands } from "../shared";
 import { setTheme } from "../shared/appearance";
 import { newSession, startDemo } from "../start/actions";
 import { openStorage } from "../storage";
+import { openRemoved } from "../versions";
 import { openPalette, PALETTE } from "./Palette";
 import { askToQuit } from "./Quit";
 import { openShortcuts } from "./Shortcuts";
@@ -74,6 +76,14 @@ export function AppCommands(): null {
       detail: "Clean up, limits, health checks",
       icon: HardDrive,
       run: openStorage,
+    },
+    {
+      id: "removed",
+      group,
+      title: "Recently removed",
+      detail: "Get a deleted or replaced file back",
+      icon: ArchiveRestore,
+      run: openRemoved,
     },
     { id: "demo", group, title: "Try the demo", icon: Play, run: () => void startDemo() },
     { id: "start", group, title: "Go to the start screen", icon: House, run: () => select(null) },

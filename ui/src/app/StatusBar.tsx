@@ -4,7 +4,7 @@ import { NextUp } from "../attention/NextUp";
 import { showFolder, showText, type Session } from "../engine";
 import { useConnection } from "../engine/connection";
 import { GitActions } from "../git/GitActions";
-import { openProtection } from "../protection";
+import { openProtection, shareStored } from "../protection";
 import { SandboxStatus } from "../sandbox/marks";
 import { useHome } from "../sessions/store";
 import { count, Keys, Spinner, Tooltip } from "../shared";
@@ -53,7 +53,7 @@ export function StatusBar({ session }: { session: Session | undefined }): ReactE
 }
 
 function Protected({ session }: { session: Session }): ReactElement {
-  const { files, unprotected, notice } = session.protection;
+  const { files, unprotected, notice, storing } = session.protection;
   const leftOut = unprotected > 0 ? " Click to see what is left out." : "";
   return (
     <Tooltip label={notice ?? `Any change to a protected file can be reverted.${leftOut}`}>
@@ -61,6 +61,7 @@ function Protected({ session }: { session: Session }): ReactElement {
         {notice ? <ShieldAlert size={12} color="var(--accent)" /> : <ShieldCheck size={12} color="var(--add)" />}
         {count(files, "file")} protected
         {unprotected > 0 && `, ${unprotected.toLocaleString("en")} left out`}
+        {storing && ` · storing, ${Math.floor(100 * shareStored(storing))}%`}
       </button>
     </Tooltip>
   );

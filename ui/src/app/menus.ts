@@ -13,7 +13,7 @@ const MENUS: Record<string, Entry[]> = {
   File: [
     ["session.new", "New Session…"], ["demo", "Try the Demo"], null,
     ["review.editor", "Open in Editor"], ["review.reveal", "Show in File Manager"], ["review.copy-path", "Copy Path"], null,
-    ["agents", "Agents"], ["capabilities", "Capabilities"], ["storage", "Storage"],
+    ["removed", "Recently Removed"], ["agents", "Agents"], ["capabilities", "Capabilities"], ["storage", "Storage"],
     // A Mac has these in the program's own menu.
     ...(isMac() ? [] : ([["settings", "Settings"], null, ["quit", "Quit"]] satisfies Entry[])),
   ],
@@ -26,7 +26,7 @@ const MENUS: Record<string, Entry[]> = {
   ],
   Review: [
     ["go.review", "Go to Review"], ["review.timeline", "Timeline"], ["review.files", "All Files"], ["review.refresh", "Refresh"], null,
-    ["review.seen", "Mark File as Seen or Not"], ["review.accept-file", "Accept File"], ["review.revert-file", "Revert File"], null,
+    ["review.seen", "Mark File as Seen or Not"], ["review.mine", "This Is Mine"], ["review.accept-file", "Accept File"], ["review.revert-file", "Revert File"], null,
     ["review.accept-all", "Accept All"], ["review.revert-all", "Revert All…"], null,
     ["review.undo", "Undo Decision"], ["review.redo", "Redo Decision"],
   ],

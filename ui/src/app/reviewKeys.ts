@@ -9,6 +9,7 @@ export const REVIEW_KEYS: { title: string; keys: [keys: string, meaning: string]
     ["V Shift+V", "Next or previous view"], ["/ Ctrl+F", "Find in the file"],
     ["W", "Wrap long lines, or stop"], ["I", "Ignore white space, or stop"],
     ["E", "Show a generated file’s changes"], ["H", "History of the file"],
+    ["M", "This file’s changes are mine"],
     ["T", "Timeline"], ["[ ]", "Earlier or later in the timeline"], ["Escape", "Back from the timeline"],
     ["O", "Open in your editor"], ["Shift+O", "Show in the file manager"], ["Y Shift+Y", "Copy the path, or the full path"],
     ["Space Shift+Space", "Scroll by a page"],

@@ -355,7 +355,7 @@ key: Array<string> | null, };
 /**
  * `old` and `new` are `Version::content`. The diff has one hunk, which cannot be decided.
  */
-export type CompareVersions = { session: string, path: OsText, old: string | null, new: string | null, encoding: string | null, };
+export type CompareVersions = { path: OsText, old: string | null, new: string | null, encoding: string | null, };
 
 export type ComparedColumn = { name: string, old_name: string | null, 
 /**
@@ -631,6 +631,15 @@ export type GetFileDiff = { session: string, path: OsText, encoding: string | nu
 scope?: Scope, };
 
 /**
+ * A file's versions under all its names, newest first.
+ */
+export type GetFileHistory = { 
+/**
+ * Absolute, with no link before its last part.
+ */
+file: OsText, };
+
+/**
  * Comments and notes also change with the session's files, and `hooked` with its terminals.
  */
 export type GetOutbox = { session: string, };
@@ -832,6 +841,19 @@ export type ListFiles = { session: string,
  */
 inside: OsText | null, };
 
+/**
+ * The files that were deleted or displaced in the last 30 days.
+ */
+export type ListRemoved = { 
+/**
+ * Only those of the workspaces around this folder, if there are any.
+ */
+near: OsText | null, 
+/**
+ * Only those whose full path holds this text, in any case.
+ */
+matching: string, };
+
 export type ListSessions = Record<symbol, never>;
 
 export type ListSettings = Record<symbol, never>;
@@ -985,7 +1007,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, finish: Method<Finish, Finished>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, string | null>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, Array<[string, OsText]>>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, finish: Method<Finish, Finished>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, string | null>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 /**
  * Declares the pending changes of these files and folders the user's own.
@@ -1379,6 +1401,11 @@ reader: number, versions: Versions, options: CompareOptions, wanted: PageWanted,
  */
 export type ReadTerminal = { terminal: string, };
 
+/**
+ * Replies with a version's next bytes in base64, and with none at its end.
+ */
+export type ReadVersion = { content: string, offset: number, };
+
 export type RecordedRound = { round: Round, 
 /**
  * Opens its changes as a diff. Null if it made none.
@@ -1407,6 +1434,31 @@ reverted: boolean, };
  * Does again what the latest `Undo` took back, unless there has been an operation since.
  */
 export type Redo = { session: string, options: OperationOptions, };
+
+/**
+ * Points the session's workspace at the folder's new place, and replies with its canonical path.
+ */
+export type Relocate = { session: string, 
+/**
+ * Absolute, or starting with `~`.
+ */
+to: OsText, };
+
+export type RemovedFile = { file: StoredFile, 
+/**
+ * Whether its workspace is there, and nothing is at its path or in the way.
+ */
+can_put_back: boolean, };
+
+export type RemovedFiles = { 
+/**
+ * Newest first.
+ */
+files: Array<RemovedFile>, 
+/**
+ * Whether there are more than these.
+ */
+more: boolean, };
 
 /**
  * Replies with each message as sanitised HTML, or null where it is better shown as it was written.
@@ -1553,9 +1605,10 @@ to: OsText, };
 export type SavePasted = { session: string, base64: string, };
 
 /**
- * Writes a version to a new file, and replies with its full path. It never replaces one.
+ * Writes a version to a new file, with any folders that it needs, and replies with its full path. It never
+ * replaces one.
  */
-export type SaveVersion = { session: string, content: string, 
+export type SaveVersion = { workspace: OsText, content: string, 
 /**
  * Absolute, starting with `~`, or relative to the workspace.
  */
@@ -1737,6 +1790,19 @@ bytes: number,
  * Content that several hold is counted for each.
  */
 workspaces: Array<WorkspaceUse>, keep_days: number, max_bytes: number, };
+
+/**
+ * A version whose bytes the store holds. It outlives its session and its folder.
+ */
+export type StoredFile = { workspace: OsText, path: OsText, 
+/**
+ * As `Version::content`.
+ */
+content: string, size: number, at: number, 
+/**
+ * What wrote or removed it, in words.
+ */
+cause: string, };
 
 export type Storing = { bytes: number, saved_bytes: number, };
 
@@ -1968,6 +2034,10 @@ export type UpdateSession = { session: string, title: string | null, description
 export type Verdict = "accept" | "revert";
 
 export type Version = { 
+/**
+ * The name that the file had then.
+ */
+path: OsText, 
 /**
  * Null where the file was absent, was no regular file, or its bytes have expired.
  */

@@ -1,5 +1,6 @@
 import { useCallback, useEffect, useRef, type ReactElement } from "react";
 import { call, type SessionId } from "../engine";
+import { reviewOf } from "../review/state/context";
 import { counted, group } from "../review/state/order";
 import { Button, count, toastError } from "../shared";
 import { runCommand } from "../shared/commands";
@@ -28,6 +29,7 @@ export function Pending({ session, isNext, onAccepted }: Props): ReactElement | 
     const files = changes.map(({ path, hunks }) => ({ path, ids: hunks.map(({ id }) => id) }));
     const options = { dry_run: false, expect: null, others: false, skip_conflicts: false };
     call("decide", { session, verdict: "accept", target: { type: "shown", files }, options })
+      .then((outcome) => reviewOf(session).decisions.keepNotes(outcome))
       .then(onAccepted, toastError)
       .finally(review.askAgain);
   }

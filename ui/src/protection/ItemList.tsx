@@ -37,6 +37,8 @@ export function ItemList({ items, cap, onProtect }: Props): ReactElement {
 
 const LABELS = { open: "Protect", busy: "Protecting…", protected: "Protected" };
 
+const REASONS = { budget: "Over the budget", unreadable: "Unreadable", rebuildable: "Can be made again" };
+
 function Row({ item, onProtect }: { item: Item; onProtect: () => void }): ReactElement {
   const { state, error } = item;
   const path = showPath(item.path);
@@ -48,7 +50,7 @@ function Row({ item, onProtect }: { item: Item; onProtect: () => void }): ReactE
         <span className={styles.path} title={path}>
           {path}
         </span>
-        <span className={styles.reason}>{state !== "protected" && item.reason}</span>
+        <span className={styles.reason}>{state !== "protected" && REASONS[item.reason]}</span>
         <span className={styles.size}>
           {item.more && "over "}
           {formatBytes(item.bytes)}

@@ -6,6 +6,7 @@ import { useMemory } from "../shared/memory";
 import { ItemList, WARNING } from "./ItemList";
 import styles from "./Protection.module.css";
 import { hasNews, markSeen } from "./seen";
+import { Storing } from "./Storing";
 import { useUnprotected } from "./useUnprotected";
 
 /** Before a session's first turn, what an agent could destroy for good. */
@@ -30,6 +31,7 @@ function Card({ session }: { session: Session }): ReactElement | null {
         <IconButton icon={X} label="Dismiss" onClick={() => markSeen(session.workspace, items)} />
       </header>
       <ItemList items={items} cap={4} onProtect={protect} />
+      <Storing session={session} />
     </section>
   );
 }

@@ -6,6 +6,7 @@ import { Button, count, Dialog, ErrorNotice, Loading, Notice } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
 import { ItemList } from "./ItemList";
 import styles from "./Protection.module.css";
+import { Storing } from "./Storing";
 import { useUnprotected } from "./useUnprotected";
 
 export function openProtection(session: Session): void {
@@ -28,7 +29,7 @@ function ProtectionDialog({ opened }: { opened: Session }): ReactElement {
 
 /** What is not protected in the session's folder, each with a way to protect it. */
 export function LeftOut({ session }: { session: Session }): ReactElement {
-  const { items, error, reload, protect } = useUnprotected(session);
+  const { items, error, reload, protect } = useUnprotected(session, { rebuildable: true });
   const { notice } = session.protection;
   return (
     <div className={styles.stack}>
@@ -37,23 +38,25 @@ export function LeftOut({ session }: { session: Session }): ReactElement {
           {notice}
         </Notice>
       )}
+      <Storing session={session} />
       {error && <ErrorNotice error={error} actions={<Button onClick={() => void reload()}>Try again</Button>} />}
       {!items && !error && <Loading label="Measuring what is left out" />}
-      {items?.some(({ state }) => state !== "protected") ? (
+      {items?.some(({ state, reason }) => state !== "protected" && reason !== "rebuildable") ? (
         <Notice tone="warning" boxed>
-          What is listed below is not protected. If it is changed or deleted, it cannot be restored.
+          Belay has no copy of what is over the budget or unreadable. It tells you if that is changed or deleted, but it
+          cannot be restored.
         </Notice>
       ) : (
         items && (
           <Notice icon={ShieldCheck} boxed>
-            No large file or ignored folder is left out.
+            Everything that cannot be made again is protected.
           </Notice>
         )
       )}
       {items && items.length > 0 && <ItemList items={items} cap={8} onProtect={protect} />}
       <p className={styles.note}>
-        Dependencies, caches and .git are left out too, and cannot be restored. “All files” in the review marks what is
-        left out, and why.
+        What git ignores is protected too, smallest first, within a budget that Settings can raise. Dependencies, caches
+        and build output are not looked into.
       </p>
     </div>
   );

@@ -1,10 +1,12 @@
 import { useEffect, useRef, useState, type ReactElement } from "react";
 import { call, type Session, type Unprotected } from "../engine";
+import { useCurrent } from "../sessions/store";
 import { Button, Dialog } from "../shared";
 import { useMemory } from "../shared/memory";
 import { ItemList, WARNING } from "./ItemList";
 import styles from "./Protection.module.css";
 import { hasNews, markSeen } from "./seen";
+import { Storing } from "./Storing";
 import { useUnprotected } from "./useUnprotected";
 
 interface Question {
@@ -30,7 +32,7 @@ export function useProtectionStep(): ProtectionStep {
   }, []);
 
   async function mayStart(session: Session): Promise<boolean> {
-    const known = await call("list_unprotected", { session: session.id });
+    const known = await call("list_unprotected", { session: session.id, rebuildable: false });
     if (!mounted.current) return false;
     if (!hasNews(useMemory.getState().seenUnprotected, session.workspace, known)) return true;
     const goOn = await new Promise<boolean>((answer) => setQuestion({ session, known, answer }));
@@ -40,8 +42,9 @@ export function useProtectionStep(): ProtectionStep {
   return { step: question && <Step {...question} />, mayStart };
 }
 
-function Step({ session, known, answer }: Question): ReactElement {
-  const { items = [], protect } = useUnprotected(session, known);
+function Step({ session: created, known, answer }: Question): ReactElement {
+  const session = useCurrent(created);
+  const { items = [], protect } = useUnprotected(session, { known });
   const busy = items.some(({ state }) => state === "busy");
   const done = items.every(({ state }) => state === "protected");
   function start(): void {
@@ -75,8 +78,10 @@ function Step({ session, known, answer }: Question): ReactElement {
     >
       <div className={styles.stack}>
         <ItemList items={items} cap={6} onProtect={protect} />
+        <Storing session={session} />
         <p className={styles.note}>
-          Protect keeps a copy in Belay’s store, which takes disk space. You can also do it later, from the status bar.
+          Protect keeps a copy in Belay’s store, whatever its size. You can also do it later from the status bar, or
+          raise the budget in Settings.
         </p>
       </div>
     </Dialog>

@@ -7,14 +7,24 @@ export interface Item extends Unprotected {
 }
 
 export interface UnprotectedList {
-  /** Largest first. One that was protected from this list keeps its row. */
+  /** Largest first, and what can be made again last. One that was protected from this list keeps its row. */
   items: Item[] | undefined;
   error: EngineError | undefined;
   reload: () => Promise<void>;
   protect: (item: Item) => Promise<void>;
 }
 
-export function useUnprotected({ id: session, protection }: Session, known?: Unprotected[]): UnprotectedList {
+interface Options {
+  /** A list that has just been fetched. */
+  known?: Unprotected[];
+  /** Lists dependencies and caches too. */
+  rebuildable?: boolean;
+}
+
+export function useUnprotected(
+  { id: session, protection }: Session,
+  { known, rebuildable = false }: Options = {},
+): UnprotectedList {
   const [listed, setListed] = useState(known);
   const [error, setError] = useState<EngineError>();
   const [tried, setTried] = useState(new Map<OsText, Item>());
@@ -23,13 +33,13 @@ export function useUnprotected({ id: session, protection }: Session, known?: Unp
   const reload = useCallback(async () => {
     const round = ++asked.current;
     try {
-      const found = await call("list_unprotected", { session });
+      const found = await call("list_unprotected", { session, rebuildable });
       if (round === asked.current) setListed(found);
       setError(undefined);
     } catch (thrown) {
       setError(toEngineError(thrown));
     }
-  }, [session]);
+  }, [session, rebuildable]);
   const isKnown = known !== undefined;
   useEffect(() => void (isKnown || reload()), [isKnown, reload, protection.unprotected]);
 
@@ -43,12 +53,15 @@ export function useUnprotected({ id: session, protection }: Session, known?: Unp
       await reload();
       note("protected");
     } catch (thrown) {
-      note("open", toEngineError(thrown));
+      const failure = toEngineError(thrown);
+      note("open", failure.code === "cancelled" ? undefined : failure);
     }
   }
 
   const rows = new Map(listed?.map((item): [OsText, Item] => [item.path, { ...item, state: "open" }]));
   // What the engine still lists is not protected, whatever was tried.
   for (const [path, item] of tried) if (item.state !== "protected" || !rows.has(path)) rows.set(path, item);
-  return { items: listed && [...rows.values()].sort((a, b) => b.bytes - a.bytes), error, reload, protect };
+  const rank = ({ reason }: Item): number => Number(reason === "rebuildable");
+  const items = listed && [...rows.values()].sort((a, b) => rank(a) - rank(b) || b.bytes - a.bytes);
+  return { items, error, reload, protect };
 }

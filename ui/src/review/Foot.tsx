@@ -16,6 +16,7 @@ const HINTS = {
     C: "comment",
     S: "seen",
     T: "timeline",
+    M: "mine",
     O: "editor",
     L: "lines",
     V: "view",

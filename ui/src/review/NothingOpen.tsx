@@ -1,11 +1,13 @@
-import { CheckCheck, Clock, Eye, FileSearch, GitBranch } from "lucide-react";
+import { CheckCheck, Clock, Eye, FileSearch, FolderX, GitBranch, TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
+import type { Session } from "../engine";
 import { NextSteps } from "../git/GitActions";
 import { Button, EmptyState } from "../shared";
 import { useReview, useSessionReview } from "./state/context";
 import { toReview } from "./state/order";
 
-export function NothingOpen({ working }: { working: boolean }): ReactElement {
+export function NothingOpen({ session }: { session: Session }): ReactElement {
+  const working = session.activity === "working";
   const { model } = useSessionReview();
   const { tab, groups, review, pending } = useReview((state) => state);
   const [outside] = groups.outside;
@@ -21,6 +23,32 @@ export function NothingOpen({ working }: { working: boolean }): ReactElement {
     return (
       <EmptyState icon={Clock} title="Nothing more to decide">
         Your reverts are waiting for the turn to end.
+      </EmptyState>
+    );
+  }
+  if (session.protection.is_missing) {
+    return (
+      <EmptyState icon={FolderX} title="Belay cannot see this folder">
+        Its changes and history are kept, and show again once it is located or back in its place.
+      </EmptyState>
+    );
+  }
+  const lost = groups.lost.find(({ hunks }) => hunks.some(({ id }) => !pending.has(id)));
+  if (lost) {
+    return (
+      <EmptyState
+        icon={TriangleAlert}
+        title="Something was lost"
+        actions={<Button onClick={() => model.open(lost.path)}>Show it</Button>}
+      >
+        It stays at the top of the list until you decide on it.
+      </EmptyState>
+    );
+  }
+  if (review?.git_losses.length) {
+    return (
+      <EmptyState icon={TriangleAlert} title="Work in git is still lost">
+        Revert the turn to bring it back, or accept the turn to let it go.
       </EmptyState>
     );
   }

@@ -4,7 +4,7 @@ import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
 import { CheckStrip } from "../checks/CheckStrip";
 import { type Session } from "../engine";
-import { ProtectionCard } from "../protection";
+import { MissingFolder, ProtectionCard } from "../protection";
 import { activate } from "../sessions/actions";
 import { Button, count, EmptyState, ErrorState, Loading, Notice, toastError, useCommands } from "../shared";
 import { FileHistory } from "../versions";
@@ -17,6 +17,7 @@ import { ChangeList } from "./list/ChangeList";
 import { FileTree } from "./list/FileTree";
 import { ListPane } from "./list/ListPane";
 import { NothingOpen } from "./NothingOpen";
+import { GitLosses, Reports } from "./Alarms";
 import { Questions } from "./questions/Questions";
 import styles from "./ReviewPane.module.css";
 import { ReviewContext, reviewOf, useReview, useSessionReview } from "./state/context";
@@ -76,6 +77,7 @@ function Contents({ session, behind, completed, ...expansion }: Props & { comple
   return (
     <>
       <Bar completed={completed} {...expansion} />
+      <Reports />
       {past?.scope ? (
         <Past key={keyOfScope(past.scope)} past={past} completed={completed} behind={behind} />
       ) : completed ? (
@@ -93,7 +95,7 @@ function Contents({ session, behind, completed, ...expansion }: Props & { comple
           <Commands completed={completed} />
           {menuOpen && <TimelineMenu completed={completed} />}
           {versionsOf !== null && (
-            <FileHistory session={session.id} path={versionsOf} onClose={() => timeline.showVersions(null)} />
+            <FileHistory session={session} path={versionsOf} onClose={() => timeline.showVersions(null)} />
           )}
           <Questions />
         </>
@@ -106,6 +108,7 @@ function Commands({ completed }: { completed: boolean }): null {
   const review = useSessionReview();
   const { past } = useStore(review.timeline.store);
   useStore(review.model.store);
+  useStore(review.decisions.store);
   useStore((past ?? review.model).store);
   useCommands(actionsOf(review, completed));
   return null;
@@ -123,11 +126,16 @@ const Pending = memo(function Pending({ session }: { session: Session }): ReactE
 
   return (
     <>
-      {session.protection.notice && (
-        <Notice tone="warning" actions={refresh}>
-          {session.protection.notice}
-        </Notice>
+      {session.protection.is_missing ? (
+        <MissingFolder session={session} />
+      ) : (
+        session.protection.notice && (
+          <Notice tone="warning" actions={refresh}>
+            {session.protection.notice}
+          </Notice>
+        )
       )}
+      {review && <GitLosses losses={review.git_losses} />}
       {review && <ProtectionCard session={session} hasTurns={review.turns.length > 0} />}
       {review && error && (
         <Notice tone="error" actions={refresh}>{`This list may be out of date. ${error.message} ${error.hint}`}</Notice>
@@ -143,7 +151,7 @@ const Pending = memo(function Pending({ session }: { session: Session }): ReactE
               </ListPane>
             )
           )}
-          {file ? <FileView file={file} /> : <NothingOpen working={session.activity === "working"} />}
+          {file ? <FileView file={file} /> : <NothingOpen session={session} />}
         </div>
       ) : error ? (
         <ErrorState error={error} title="The changes cannot be listed" onRetry={() => void model.loader.reload()} />

@@ -22,6 +22,7 @@ import {
   RefreshCw,
   TextSelect,
   Undo2,
+  UserRound,
   X,
 } from "lucide-react";
 import type { KeyboardEvent } from "react";
@@ -63,7 +64,8 @@ export function actionsOf(review: SessionReview, completed: boolean): Action[] {
 }
 
 function pendingActions({ model, decisions }: SessionReview): Action[] {
-  const { cursor, file, groups, byPath, chosen, views, seen } = model.state;
+  const { cursor, file, groups, byPath, chosen, views, seen, review } = model.state;
+  const { reports } = decisions.store.getState();
   const noChange = !cursor?.hunk;
   const nothing = counted(groups).length === 0;
   const what = chosen ? "the chosen lines" : "this change";
@@ -88,6 +90,7 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
     { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), run: chooseLines },
     { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, disabled: noChange, run: () => decisions.onOpenFile("accept") },
     { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, disabled: noChange, run: () => decisions.onOpenFile("revert") },
+    { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, run: () => change && decisions.mine(change.path) },
     { id: "seen", title: change && seen.has(change.path) ? "Mark this file as not seen" : "Mark this file as seen", detail: "Until it changes again", keys: "S", icon: Eye, disabled: !change, run: () => change && toggleSeen(model, change.path) },
     { id: "repair", title: "Repair this file", detail: "Keep the edits, and undo the damage", icon: Wrench, disabled: !change?.warnings.some(isRepairable), run: () => file && decisions.repair(file.path) },
     { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
@@ -96,6 +99,11 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
     { id: "revert-all", title: "Revert all…", icon: X, disabled: nothing, run: () => decisions.onAll("revert") },
     { id: "accept-committed", title: "Accept what you committed", icon: CheckCheck, disabled: groups.committed.length === 0, run: () => decisions.onFiles("accept", groups.committed, true) },
     { id: "accept-git", title: "Accept git’s changes", icon: CheckCheck, disabled: groups.git.length === 0, run: () => decisions.onFiles("accept", groups.git, true) },
+    ...(review?.git_losses ?? []).flatMap(({ turn }): Action[] => [
+      { id: `revert-loss-${turn}`, title: `Revert turn ${turn}`, detail: "Bring back what it lost in git", icon: X, run: () => decisions.onTurn("revert", turn) },
+      { id: `accept-loss-${turn}`, title: `Accept turn ${turn}`, detail: "Let go of what it lost in git", icon: Check, run: () => decisions.onTurn("accept", turn) },
+    ]),
+    { id: "notes", title: "Dismiss the notes", icon: Check, disabled: reports.length === 0, run: () => reports.forEach((report) => decisions.dismiss(report)) },
   ];
 }
 

@@ -1,4 +1,14 @@
-import { showPath, type Origin, type OsText, type Warning, type WarningCode } from "../engine";
+import {
+  showPath,
+  showText,
+  type Change,
+  type FileDiff,
+  type GitEvent,
+  type Origin,
+  type OsText,
+  type Warning,
+  type WarningCode,
+} from "../engine";
 import { count } from "../shared";
 import type { Done } from "./state/attempt";
 
@@ -35,10 +45,12 @@ export const WARNING_LABELS: Record<WarningCode, string> = {
   "line-endings": "Line endings changed",
   bom: "BOM changed",
   "final-newline": "Final newline",
-  mode: "Mode changed",
+  mode: "Permissions changed",
   "too-large": "Too large",
   uncaptured: "Not protected",
   overwrote: "Overwrote your edit",
+  "last-copy": "May be the last copy",
+  repository: "Git repository",
   encoding: "Encoding changed",
   invalid: "No longer parses",
   shrunk: "Much shorter",
@@ -51,10 +63,19 @@ export const WARNING_LABELS: Record<WarningCode, string> = {
   "dropped-rows": "Rows dropped",
 };
 
+export function labelOf({ code }: Warning, { path }: Change): string {
+  if (code !== "repository" || path.endsWith(".git/")) return WARNING_LABELS[code];
+  return path.includes(".git/hooks/") ? "Git runs this" : "Git’s settings";
+}
+
 const MECHANICAL: WarningCode[] = ["line-endings", "bom", "encoding", "final-newline", "mode"];
 
 export function isRepairable({ code }: Warning): boolean {
   return MECHANICAL.includes(code);
+}
+
+export function describeEvent({ summary, repository }: GitEvent): string {
+  return showText(summary) + (repository === "" ? "" : ` (in ${showPath(repository)})`);
 }
 
 export function describeLeft(paths: OsText[]): string {
@@ -62,11 +83,19 @@ export function describeLeft(paths: OsText[]): string {
 }
 
 /** What an operation on the past did not reach, by the reader's choice or for want of a copy. */
-export function describeUnreached({ outcome: { left }, options, skipped }: Done): string {
+export function describeUnreached({ outcome: { left, notes }, options, skipped }: Done): string {
   const givenUp = new Set(skipped);
   const isChosen = (path: OsText): boolean => givenUp.has(path) || Boolean(options.choices?.some(({ take }) => !take));
   const lost = left.filter((path) => !isChosen(path));
-  return `${say(left.filter(isChosen), "was left as it is", "were left as they are")} ${say(lost, "cannot be restored")}`;
+  const kept = say(left.filter(isChosen), "was left as it is", "were left as they are");
+  // The notes say why.
+  return `${kept} ${notes.length > 0 ? say(lost, "was not taken back", "were not taken back") : say(lost, "cannot be restored")}`;
+}
+
+export function whyNotRestorable({ path, warnings }: Change, diff: FileDiff | null): string {
+  const warning = warnings.find(({ code }) => ["uncaptured", "too-large", "repository"].includes(code));
+  const why = diff?.old.type === "uncaptured" ? `${diff.old.reason}, so Belay has no copy of it.` : warning?.message;
+  return `${showPath(path)} cannot be restored. ${why ?? "Belay has no copy of it."} Accept takes it off the list.`;
 }
 
 function say(paths: OsText[], one: string, many: string = one): string {

@@ -1,6 +1,7 @@
-import { ArrowDown, ArrowUp, ClipboardCopy, FolderOpen, MessageSquare } from "lucide-react";
+import { ArrowDown, ArrowUp, ClipboardCopy, FolderOpen, FolderSearch, MessageSquare } from "lucide-react";
 import { copyPath, showInFileManager } from "../editor/actions";
 import { baseName, showPath, showText, type Session } from "../engine";
+import { locateFolder } from "../protection";
 import { useCommands, type Command } from "../shared";
 import { actionsFor } from "./actions";
 import { AFTER_A_KEY_MS, expectSession } from "./kept";
@@ -53,11 +54,13 @@ export function SessionCommands(): null {
   return null;
 }
 
-function folderCommands({ workspace }: Session): Command[] {
+function folderCommands(session: Session): Command[] {
+  const { workspace, protection } = session;
   const group = "This session";
   // prettier-ignore
   return [
     { id: "session.reveal", group, title: "Show the folder in the file manager", icon: FolderOpen, run: () => showInFileManager(workspace) },
+    { id: "session.locate", group, title: "Locate the folder…", detail: "It has moved", icon: FolderSearch, disabled: !protection.is_missing, run: () => locateFolder(session) },
     { id: "session.copy-path", group, title: "Copy the folder’s path", icon: ClipboardCopy, run: () => copyPath(workspace) },
   ];
 }

@@ -10,6 +10,7 @@ import {
   Plus,
   Search,
   Settings,
+  TriangleAlert,
 } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
 import { openAgents } from "../agents/AgentsDialog";
@@ -155,6 +156,14 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
             {title}
           </span>
           {unread && <Pill tone="info">Unread</Pill>}
+          {session.protection.losses > 0 && (
+            <TriangleAlert
+              size={14}
+              color="var(--del)"
+              role="img"
+              aria-label={count(session.protection.losses, "loss", "losses")}
+            />
+          )}
           {session.to_review > 0 && (
             <Pill aria-label={`${count(session.to_review, "file")} to review`}>
               {session.to_review.toLocaleString("en")}

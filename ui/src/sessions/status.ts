@@ -31,6 +31,7 @@ export function statusOf(session: Session, now: number = Date.now()): Status {
   });
 
   if (session.status === "completed") return line("dim", showPath(baseName(session.project)), when);
+  if (session.protection.is_missing) return line("del", "Its folder is missing");
   if (session.status === "paused") return line("dim", "Paused", when);
   if (session.suggestions > 0) return line("accent", "Needs you", count(session.suggestions, "suggestion"));
   if (session.status === "failed") {
@@ -38,6 +39,9 @@ export function statusOf(session: Session, now: number = Date.now()): Status {
     return line("del", exit ? `Failed, exit ${exit}` : "Failed", when);
   }
   if (session.activity === "needs-you") return line("accent", "Needs you", who);
+  if (session.protection.losses > 0) {
+    return line("del", "Something was lost", session.activity === "working" ? "Working" : who);
+  }
   if (session.activity === "working") return line("info", "Working", who);
   if (session.to_review > 0) return line("add", "Ready to review", who);
   if (session.activity === "idle") return line("dim", "Idle", who, when);

@@ -14,7 +14,7 @@ import { AgentList } from "../agents/AgentList";
 import { showFolder } from "../engine";
 import { LeftOut } from "../protection";
 import { useHome, useSessionList } from "../sessions/store";
-import { count, EmptyState } from "../shared";
+import { count } from "../shared";
 import { SHORTCUTS } from "../shared/keys";
 import { StorageSections } from "../storage";
 import { KeyRow } from "./KeyRow";
@@ -35,7 +35,12 @@ export const SECTIONS: [Section, ...Section[]] = [
   { title: "Agents", icon: Bot, detail: "Those found, and your own", Content: AgentList },
   { title: "Context", icon: Paperclip, detail: "Budget and embeddings", Content: Context },
   { title: "Storage", icon: HardDrive, detail: "How long turns are kept", Content: StorageSections },
-  { title: "Protection", icon: ShieldCheck, detail: "What each folder leaves out", Content: Protection },
+  {
+    title: "Protection",
+    icon: ShieldCheck,
+    detail: "The budget, and what each folder leaves out",
+    Content: Protection,
+  },
   { title: "Notifications", icon: Bell, detail: "On the desktop", Content: Notifications },
   { title: "Keys", icon: Keyboard, detail: "Change a shortcut", Content: Keys },
 ];
@@ -109,21 +114,32 @@ function Context(): ReactElement {
 }
 
 function Protection(): ReactElement {
+  return (
+    <>
+      <p className={styles.lead}>
+        Tracked files are always protected, and so are others up to 100 MiB that git does not ignore. The rest shares a
+        budget in each folder.
+      </p>
+      <TextRow
+        name="protection.max_mb"
+        label="Budget in size"
+        help="The smallest files and folders come first."
+        unit="MiB"
+      />
+      <TextRow name="protection.max_files" label="Budget in files" unit="files" />
+      <Folders />
+    </>
+  );
+}
+
+function Folders(): ReactElement {
   const home = useHome();
   const open = useSessionList().filter(({ status }) => status !== "completed");
   const folders = [...new Map(open.map((session) => [session.workspace, session])).values()];
   const [chosen, setChosen] = useState<string>();
   const shown = chosen ?? folders[0]?.workspace;
-  if (folders.length === 0) {
-    return (
-      <EmptyState icon={ShieldCheck} title="No folder is open">
-        Protection is chosen for each folder. Start a session, and what its folder leaves out is listed here.
-      </EmptyState>
-    );
-  }
   return (
     <>
-      <p className={styles.lead}>Any change to a protected file can be reverted.</p>
       {folders.map((session) => (
         <details key={session.workspace} className={styles.folder} open={session.workspace === shown}>
           <summary

@@ -14,6 +14,8 @@ interface Props {
   initial?: string;
   placeholder?: string;
   mono?: boolean;
+  /** Offers another way to answer, which gives null if it is dismissed. */
+  browse?: () => Promise<string | null>;
   /** If it rejects, the dialog stays open with the error and the text. */
   onSubmit: (text: string) => Promise<unknown>;
   onClose: () => void;
@@ -26,6 +28,7 @@ export function AskDialog({
   initial = "",
   placeholder,
   mono,
+  browse,
   onSubmit,
   ...dialog
 }: Props): ReactElement {
@@ -51,6 +54,14 @@ export function AskDialog({
       actions={
         <>
           {busy && <Spinner />}
+          {browse && (
+            <Button
+              size="large"
+              onClick={() => void browse().then((found) => found !== null && setText(found), setError)}
+            >
+              Browse…
+            </Button>
+          )}
           <Button size="large" onClick={dialog.onClose}>
             Cancel
           </Button>

@@ -1,4 +1,4 @@
-import { CircleAlert, X } from "lucide-react";
+import { CircleAlert, TriangleAlert, X } from "lucide-react";
 import { useEffect, useState, type ReactElement } from "react";
 import { Button } from "./Button";
 import { Prose } from "./States";
@@ -16,13 +16,13 @@ export function Toasts(): ReactElement {
   );
 }
 
-function Message({ id, text, action, failure }: Toast): ReactElement {
+function Message({ id, text, action, failure, partial }: Toast): ReactElement {
   const [held, setHeld] = useState(false);
   useEffect(() => {
     if (held) return;
-    const timer = setTimeout(() => dismissToast(id), failure ? 15_000 : 7_000);
+    const timer = setTimeout(() => dismissToast(id), failure || partial ? 15_000 : 7_000);
     return () => clearTimeout(timer);
-  }, [id, held, failure]);
+  }, [id, held, failure, partial]);
   return (
     <div
       role={failure ? "alert" : "status"}
@@ -35,6 +35,7 @@ function Message({ id, text, action, failure }: Toast): ReactElement {
       onMouseDown={(event) => event.preventDefault()}
     >
       {failure && <CircleAlert size={15} color="var(--del)" />}
+      {partial && <TriangleAlert size={15} color="var(--accent)" role="img" aria-label="Not all of it" />}
       <span>
         <Prose text={text} />
       </span>

@@ -3,6 +3,9 @@ import type { OsText } from "../engine";
 import { useSessions } from "../sessions/store";
 import { count, formatBytes, Progress } from "../shared";
 
+/** Storing a file costs about as much as this many more bytes of it. */
+const FILE_COST = 16 << 10;
+
 export function FirstSnapshot({ folder }: { folder: OsText }): ReactElement {
   const opening = useSessions((state) => state.overview?.opening.find((entry) => entry.folder === folder));
   let text = "Taking the first snapshot…";
@@ -11,7 +14,8 @@ export function FirstSnapshot({ folder }: { folder: OsText }): ReactElement {
     text = `Counting: ${count(opening.files, "file")}, ${formatBytes(opening.bytes)}`;
   } else if (opening) {
     text = `Protecting ${opening.saved.toLocaleString("en")} of ${count(opening.files, "file")}, ${formatBytes(opening.bytes)}`;
-    done = Math.min(1, opening.saved / Math.max(1, opening.files));
+    const [saved, all] = [opening.saved * FILE_COST + opening.saved_bytes, opening.files * FILE_COST + opening.bytes];
+    done = Math.min(1, saved / Math.max(1, all));
   }
   return (
     <>

@@ -1,10 +1,11 @@
-import { Folder, FolderOpen, Play } from "lucide-react";
+import { ArchiveRestore, Folder, FolderOpen, Play } from "lucide-react";
 import type { ReactElement } from "react";
 import icon from "../../../assets/icon/icon.svg";
 import { AgentList } from "../agents/AgentList";
 import { baseName, showFolder, showPath } from "../engine";
 import { useHome, useSessions } from "../sessions/store";
 import { Button, Spinner } from "../shared";
+import { openRemoved } from "../versions";
 import { newSession, openFolder, startDemo, useDemo } from "./actions";
 import styles from "./Start.module.css";
 
@@ -49,6 +50,10 @@ export function Start(): ReactElement {
                   <span className={styles.path}>{showFolder(folder, home)}</span>
                 </button>
               ))}
+              <button onClick={openRemoved}>
+                <ArchiveRestore size={14} />
+                Recently removed files
+              </button>
             </section>
           )}
         </div>

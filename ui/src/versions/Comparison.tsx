@@ -1,6 +1,6 @@
 import { ClockFading, Equal, FileMinus, FileQuestion, FileText } from "lucide-react";
 import { useCallback, useMemo, useState, type ReactElement } from "react";
-import { call, type FileDiff, type OsText, type SessionId } from "../engine";
+import { call, type FileDiff, type OsText } from "../engine";
 import { SUBJECT_ICONS } from "../review/diff/ChangeCard";
 import { describeSide } from "../review/diff/describe";
 import { DiffView } from "../review/diff/DiffView";
@@ -23,7 +23,6 @@ export type View = (typeof VIEWS)[number]["value"];
 const CONTEXT_LINES = 3;
 
 interface Props {
-  session: SessionId;
   path: OsText;
   /** Without one, `newer` is shown whole. */
   older: Entry | undefined;
@@ -31,14 +30,14 @@ interface Props {
   view: View;
 }
 
-export function Comparison({ session, path, older, newer, view }: Props): ReactElement {
+export function Comparison({ path, older, newer, view }: Props): ReactElement {
   const [encoding, setEncoding] = useState<string>();
   const { value, error, waiting, askAgain } = useAnswer(
     useCallback(async () => {
       const sides = { old: older?.content ?? null, new: newer.content };
-      const diff = await call("compare_versions", { session, path, ...sides, encoding: encoding ?? null });
+      const diff = await call("compare_versions", { path, ...sides, encoding: encoding ?? null });
       return { diff, whole: !older, key: `${older?.number} ${newer.number} ${encoding}` };
-    }, [session, path, older, newer, encoding]),
+    }, [path, older, newer, encoding]),
   );
 
   if (!isKnown(newer)) return <NotKept entry={newer} />;

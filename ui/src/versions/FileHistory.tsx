@@ -1,19 +1,19 @@
 import { Check, Download, FileQuestion, Pin, PinOff } from "lucide-react";
-import { useCallback, useState, type KeyboardEvent, type ReactElement } from "react";
-import { call, showFolder, showPath, type OsText, type SessionId } from "../engine";
+import { useCallback, useState, type ReactElement } from "react";
+import { call, showFolder, showPath, type OsText, type Session } from "../engine";
 import { useHome } from "../sessions/store";
 import { Button, Dialog, EmptyState, ErrorState, Loading, Notice, Segmented, toastError } from "../shared";
 import { AskDialog } from "../shared/AskDialog";
-import { keyName } from "../shared/commands";
 import { useAnswer } from "../shared/useAnswer";
 import { Comparison, VIEWS, type View } from "./Comparison";
 import { isKnown, pairOf, toEntries, type Entry } from "./entries";
+import { keysOf } from "./keys";
 import { suggestName } from "./names";
 import { VersionList } from "./VersionList";
 import styles from "./Versions.module.css";
 
 interface Subject {
-  session: SessionId;
+  session: Session;
   path: OsText;
 }
 
@@ -21,9 +21,9 @@ interface Subject {
 export function FileHistory({ session, path, onClose }: Subject & { onClose: () => void }): ReactElement {
   const { value, error, askAgain } = useAnswer(
     useCallback(async () => {
-      const versions = await call("list_versions", { session, path });
-      return toEntries(versions, await call("get_timeline", { session }));
-    }, [session, path]),
+      const versions = await call("list_versions", { session: session.id, path });
+      return toEntries(versions, await call("get_timeline", { session: session.id }));
+    }, [session.id, path]),
   );
   const first = value?.findLast(({ content }) => content !== null) ?? value?.at(-1);
   return (
@@ -60,7 +60,7 @@ function Versions({ session, path, entries, first }: Subject & { entries: Entry[
   function askWhere(): void {
     const { number, content } = shown;
     if (content === null) return;
-    call("list_files", { session, inside: null })
+    call("list_files", { session: session.id, inside: null })
       // The folder may be gone, and its versions can still be saved elsewhere.
       .catch(() => [])
       .then((files) => {
@@ -69,28 +69,17 @@ function Versions({ session, path, entries, first }: Subject & { entries: Entry[
       })
       .catch(toastError);
   }
-  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
-    if (event.ctrlKey || event.altKey || event.metaKey || !event.currentTarget.contains(event.target as Node)) return;
-    const page = (by: number): void => {
-      const lines = event.currentTarget.querySelector("[role=region]");
-      lines?.scrollBy(0, by * 0.9 * lines.clientHeight);
-    };
-    const action = {
-      C: () => togglePin(shown),
-      S: askWhere,
-      V: () => setView(({ unified: "split", split: "text", text: "unified" } as const)[view]),
-      PageDown: () => page(1),
-      PageUp: () => page(-1),
-    }[keyName(event.nativeEvent)];
-    if (!action) return;
-    event.preventDefault();
-    action();
-  }
+  const onKeyDown = keysOf({
+    C: () => togglePin(shown),
+    S: askWhere,
+    V: () => setView(({ unified: "split", split: "text", text: "unified" } as const)[view]),
+  });
 
   return (
     <div className={styles.columns} onKeyDown={onKeyDown}>
       <div className={styles.side}>
         <VersionList
+          path={path}
           entries={entries}
           shown={shown}
           pinned={pinned}
@@ -125,18 +114,18 @@ function Versions({ session, path, entries, first }: Subject & { entries: Entry[
             <span>{saved}</span>
           </Notice>
         )}
-        <Comparison session={session} path={path} older={older} newer={newer} view={view} />
+        <Comparison path={path} older={older} newer={newer} view={view} />
       </section>
       {saving && (
         <AskDialog
           mono
           title={`Save version ${saving.number} as a new file`}
-          description="A path inside this folder, or any that starts with / or ~. No file is ever replaced."
+          description="A path inside this folder, or any that starts with / or ~. Missing folders are made, and no file is ever replaced."
           label="New file"
           action="Save"
           initial={saving.name}
           onSubmit={async (to) => {
-            const written = await call("save_version", { session, content: saving.content, to });
+            const written = await call("save_version", { workspace: session.workspace, content: saving.content, to });
             setSaved(`Saved version ${saving.number} as ${showFolder(written, home)}`);
           }}
           onClose={() => setSaving(undefined)}

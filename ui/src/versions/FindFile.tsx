@@ -30,7 +30,7 @@ function FindFile({ session }: { session: Session }): ReactElement {
   }
   function close(): void {
     if (found.current === null) closeModal();
-    else openModal(<FileHistory session={session.id} path={found.current} onClose={closeModal} />);
+    else openModal(<FileHistory session={session} path={found.current} onClose={closeModal} />);
   }
 
   return (

@@ -7,8 +7,7 @@ test.each([
   [".env", [".env"], ".env.v3"],
   ["v1.0/Makefile", ["v1.0/Makefile"], "v1.0/Makefile.v3"],
   ["src/gone.rs", ["src/a.rs"], "src/gone.rs"],
-  ["gone/a.rs", ["b.rs"], "a.rs"],
-  ["gone/a.rs", ["a.rs"], "a.v3.rs"],
+  ["gone/a.rs", ["a.rs"], "gone/a.rs"],
   ["caf\0e9/two\nlines.txt", ["caf\0e9/two\nlines.txt"], "two_lines.v3.txt"],
 ])("a copy of %j among %j is offered as %j", (path, files, expected) => {
   expect(suggestName(path, 3, files)).toBe(expected);

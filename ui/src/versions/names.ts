@@ -3,8 +3,7 @@ import { baseName, type OsText } from "../engine";
 /** A free name for a copy: the file's own if it is gone, else one with the version before its extension. */
 export function suggestName(path: OsText, version: number, files: OsText[]): string {
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
-  const usable = typeable(folder) === folder && files.some((file) => file.startsWith(folder));
-  const place = usable ? folder : "";
+  const place = typeable(folder) === folder ? folder : "";
   const name = typeable(baseName(path));
   const taken = new Set(files);
   if (!taken.has(path) && !taken.has(place + name)) return place + name;

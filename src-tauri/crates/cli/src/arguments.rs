@@ -6,7 +6,8 @@ use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::{
-    agent, capabilities, commit, guard, hook, manual, record, run, sessions, suggestions, terminals,
+    agent, capabilities, commit, guard, hook, manual, record, run, sessions, suggestions,
+    terminals, way_back,
 };
 
 /// Run coding agents, see what they changed, and accept or revert it.
@@ -106,7 +107,20 @@ pub enum Command {
     /// Keep changes; they are already in your folder
     Accept(Decision),
     /// Take changes back
-    Revert(Decision),
+    Revert {
+        /// Where a branch has moved on since the turn, keep the commits that it lost on a new branch
+        #[arg(long)]
+        keep_commits: bool,
+        #[command(flatten)]
+        decision: Decision,
+    },
+    /// Declare the pending changes of these files your own
+    Mine {
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        operation: Operation,
+    },
     /// Keep a file's edits, and restore its line endings, byte order mark, encoding, final newline and mode
     Repair {
         path: PathBuf,
@@ -124,12 +138,24 @@ pub enum Command {
         #[command(flatten)]
         operation: Operation,
     },
-    /// Take back the last accept, revert, repair or restore
+    /// Take back the last accept, revert, repair, restore or mine
     Undo(Operation),
     /// Do again what undo took back
     Redo(Operation),
     /// List the session's turns and operations, oldest first
     Log,
+    /// List a file's stored versions or print one; with no file, list those recently removed
+    History(way_back::History),
+    /// Protect files and folders whatever their size, and list what is still left out
+    Protect {
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Tell Belay where a workspace's folder has moved to
+    Relocate {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Commit this session's accepted changes
     Commit(commit::Commit),
     /// List what agents have suggested for your shell

@@ -1,12 +1,14 @@
 //! `log` and `gc`.
 
 use belay_protocol::Result;
-use belay_protocol::history::{CollectGarbage, GetStorage, GetTimeline, Moment};
+use belay_protocol::history::{CollectGarbage, GetStorage, GetTimeline, GitEvent, Moment};
+use console::style;
 use indicatif::HumanBytes;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::engine::connect;
 use crate::output::{Output, dim, safe, safe_name, table};
+use crate::review::git_event;
 use crate::selection::Selected;
 
 pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
@@ -22,7 +24,7 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
     };
     for moment in moments {
         match moment {
-            Moment::Turn { turn, reverted, expired, .. } => {
+            Moment::Turn { turn, reverted, expired, git, .. } => {
                 let label = turn
                     .prompt
                     .as_deref()
@@ -33,8 +35,10 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
                     label,
                     remarks([(reverted, "reverted"), (expired, "expired")]),
                 ]);
+                rows.extend(git.iter().map(|event| event_row("", event)));
                 values.push(json!({
                     "type": "turn", "number": turn.number, "kind": null, "prompt": turn.prompt, "undone": false, "expired": expired,
+                    "git": git.iter().map(event_value).collect::<Value>(),
                 }));
             }
             Moment::Operation { number, kind, summary, undone, expired, .. } => {
@@ -47,12 +51,24 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
                     "type": "operation", "number": number, "kind": kind, "prompt": null, "undone": undone, "expired": expired,
                 }));
             }
-            Moment::Outside { .. } => {}
+            Moment::Outside { events, .. } => {
+                rows.extend(events.iter().map(|event| event_row("outside", event)));
+            }
         }
     }
     out.show(&values, || {
         if rows.is_empty() { "Nothing has happened yet.\n".into() } else { table(rows) }
     })
+}
+
+fn event_row(by: &str, event: &GitEvent) -> [String; 3] {
+    let loss = event.is_loss.then(|| style("made work unreachable").red().bold().to_string());
+    [dim(by), format!("{} {}", dim("git:"), safe(&git_event(event))), loss.unwrap_or_default()]
+}
+
+fn event_value(GitEvent { kind, name, repository, summary, is_loss }: &GitEvent) -> Value {
+    let repository = repository.to_string();
+    json!({ "kind": kind, "ref": name, "loss": is_loss, "summary": summary, "repository": repository })
 }
 
 pub fn collect_garbage(out: Output) -> Result<()> {

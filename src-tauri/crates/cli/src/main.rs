@@ -17,6 +17,7 @@ mod hook;
 mod manual;
 mod output;
 mod preview;
+mod protection;
 mod record;
 mod review;
 mod run;
@@ -24,6 +25,7 @@ mod selection;
 mod sessions;
 mod suggestions;
 mod terminals;
+mod way_back;
 mod window;
 
 use std::process::ExitCode;
@@ -105,8 +107,15 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
             review::repair(out, &mut selected, path, encoding, operation.into())
         }
         Command::Diff { paths, turn, .. } => review::diff(out, &mut selected()?, &paths, turn),
-        Command::Accept(decision) => review::decide(out, selected()?, Verdict::Accept, decision),
-        Command::Revert(decision) => review::decide(out, selected()?, Verdict::Revert, decision),
+        Command::Accept(decision) => {
+            review::decide(out, selected()?, Verdict::Accept, decision, false)
+        }
+        Command::Revert { decision, keep_commits } => {
+            review::decide(out, selected()?, Verdict::Revert, decision, keep_commits)
+        }
+        Command::Mine { paths, operation } => {
+            review::mine(out, &mut selected()?, &paths, operation.into())
+        }
         Command::Undo(options) => review::undo(out, &mut selected()?, options.into()),
         Command::Redo(options) => review::redo(out, &mut selected()?, options.into()),
         Command::Restore { turn, operation } => {
@@ -123,6 +132,9 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual(manual) => manual::write(manual),
         Command::Log => history::log(out, &mut selected()?),
+        Command::Protect { paths } => protection::protect(out, selected()?, &paths),
+        Command::History(history) => way_back::history(out, session.as_deref(), history),
+        Command::Relocate { folder } => way_back::relocate(out, session.as_deref(), &folder),
         Command::Gc => history::collect_garbage(out),
         Command::Preview { file, limit, reading } => {
             preview::show(out, &file, reading.up_to(limit))

@@ -19,9 +19,7 @@ impl Selected {
         let mut client = connect()?;
         let sessions = client.call(&ListSessions {})?.sessions;
         let session = match id {
-            Some(id) => sessions.into_iter().find(|session| session.id == id).ok_or_else(|| {
-                not_found(format!("There is no session {id}."), "`belay sessions` lists them.")
-            }),
+            Some(id) => session_named(sessions, id),
             None => session_in(sessions, &current_folder()?),
         }?;
         if let Some(notice) = &session.protection.notice {
@@ -36,10 +34,14 @@ impl Selected {
 
     /// Makes arguments relative to the workspace. The list is empty if one of them is all of it.
     pub fn paths(&self, arguments: &[PathBuf]) -> Result<Vec<OsText>> {
-        let workspace = self.session.workspace.as_path();
-        let paths = arguments.iter().map(|argument| within(workspace, argument));
-        let paths = paths.collect::<Result<Vec<_>>>()?;
+        let paths = self.paths_or_root(arguments)?;
         Ok(if paths.iter().any(|path| path.0.is_empty()) { Vec::new() } else { paths })
+    }
+
+    /// As [`Self::paths`], where the workspace itself is an empty path.
+    pub fn paths_or_root(&self, arguments: &[PathBuf]) -> Result<Vec<OsText>> {
+        let workspace = self.session.workspace.as_path();
+        arguments.iter().map(|argument| within(workspace, argument)).collect()
     }
 }
 
@@ -81,7 +83,14 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
     Ok(if path.is_absolute() { path.into() } else { current_folder()?.join(path) })
 }
 
+pub fn session_named(sessions: Vec<Session>, id: &str) -> Result<Session> {
+    sessions.into_iter().find(|session| session.id == id).ok_or_else(|| {
+        not_found(format!("There is no session {id}."), "`belay sessions` lists them.")
+    })
+}
+
 pub fn session_in(mut sessions: Vec<Session>, here: &Path) -> Result<Session> {
+    let has_moved = sessions.iter().any(has_lost_its_folder);
     sessions.retain(|session| {
         session.status != SessionStatus::Completed && here.starts_with(session.workspace.as_path())
     });
@@ -92,8 +101,18 @@ pub fn session_in(mut sessions: Vec<Session>, here: &Path) -> Result<Session> {
     }
     sessions.pop().ok_or_else(|| {
         let message = format!("No session is open in {}.", here.display());
-        not_found(message, "Create one with `belay new .`, or name one with -s ID.")
+        let moved = " If a session's folder has moved here, use `belay relocate .`.";
+        let moved = if has_moved { moved } else { "" };
+        not_found(
+            message,
+            &format!("Create one with `belay new .`, or name one with -s ID.{moved}"),
+        )
     })
+}
+
+pub fn has_lost_its_folder(session: &Session) -> bool {
+    session.status != SessionStatus::Completed
+        && (session.protection.is_missing || !session.workspace.as_path().is_dir())
 }
 
 /// Links are followed on the way into the workspace. Inside it they are files under review, like any other.
@@ -104,6 +123,15 @@ fn within(workspace: &Path, argument: &Path) -> Result<OsText> {
             format!("{} is outside the workspace, {}.", argument.display(), workspace.display());
         Error::new(ErrorCode::NotFound, message, "Paths are relative to the current folder.")
             .with_paths(vec![argument.into()])
+    })
+}
+
+/// A file's full path as a workspace would know it. The file itself may be a link, or gone with its folders.
+pub fn full_path(argument: &Path) -> Result<PathBuf> {
+    let path = absolute(argument)?;
+    Ok(match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => resolve(folder, |_| true).join(name),
+        _ => resolve(&path, |_| true),
     })
 }
 
@@ -123,6 +151,6 @@ fn resolve(path: &Path, follows_link: impl Fn(&Path) -> bool) -> PathBuf {
     resolved
 }
 
-fn not_found(message: impl Into<String>, hint: &str) -> Error {
+pub fn not_found(message: impl Into<String>, hint: &str) -> Error {
     Error::new(ErrorCode::NotFound, message, hint)
 }

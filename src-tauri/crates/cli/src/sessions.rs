@@ -18,11 +18,12 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::engine::connect;
 use crate::output::{Output, counted, headings, note, safe, safe_name, table, word};
+use crate::protection::name_left_out;
 use crate::selection::{Selected, absolute, session_in};
 use crate::terminals::own_env;
 use worktree::{follow_setup, offer_approval};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct New {
@@ -75,6 +76,7 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
     if let Some(setup) = terminals.first() {
         follow_setup(&mut watcher, setup, &interrupted)?;
     }
+    name_left_out(&mut watcher, &id)?;
     if !out.json
         && let Err(doubt) =
             session_in(watcher.call(&ListSessions {})?.sessions, workspace.as_path())
@@ -103,13 +105,15 @@ pub fn interruption() -> Arc<AtomicBool> {
 fn draw(bar: &ProgressBar, opening: &Opening) {
     let template = match opening.saved {
         None => "{spinner} Counting {msg}. Ctrl+C cancels.",
-        Some(_) => "Saving {msg} {bar:24.cyan} {percent}%",
+        Some(_) => "Saving {msg} {bar:24.cyan} {percent}%. Ctrl+C cancels.",
     };
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style);
     }
-    bar.set_length(opening.files);
-    bar.set_position(opening.saved.unwrap_or(0));
+    // Storing a file costs about as much as a further 16 KiB of it.
+    let work = |files: u64, bytes: u64| (files << 14) + bytes;
+    bar.set_length(work(opening.files, opening.bytes));
+    bar.set_position(work(opening.saved.unwrap_or(0), opening.saved_bytes));
     bar.set_message(format!("{} files, {}", HumanCount(opening.files), HumanBytes(opening.bytes)));
 }
 

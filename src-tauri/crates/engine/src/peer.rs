@@ -35,7 +35,7 @@ use crate::fault::{Fault, Result};
 use crate::{
     Engine, attention, builtin, capabilities, checks, doctor, editor, gate, git, launch, outbox,
     pasted, preferences, projects, readers, record, review, runs, sandbox, sessions, suggestions,
-    terminals, upkeep,
+    terminals, upkeep, way_back,
 };
 
 pub(crate) struct Peer {
@@ -46,6 +46,7 @@ pub(crate) struct Peer {
     /// Set once the client has gone, so that whatever waits on its behalf can give up.
     pub has_left: Arc<AtomicBool>,
     pub attachment: Mutex<Option<Attachment>>,
+    pub download: Mutex<Option<way_back::Download>>,
 }
 
 impl Deref for Peer {
@@ -64,6 +65,7 @@ impl Peer {
             is_agent: OnceLock::new(),
             has_left: Arc::default(),
             attachment: Mutex::default(),
+            download: Mutex::default(),
         }
     }
 
@@ -158,6 +160,10 @@ routes! {
     ListVersions => review::versions,
     CompareVersions => review::compare_versions,
     SaveVersion => review::save_version,
+    ReadVersion => way_back::read_version,
+    GetFileHistory => way_back::file_history,
+    ListRemoved => way_back::removed,
+    Relocate => way_back::relocate,
     ListUnprotected => review::unprotected,
     Protect => review::protect,
     CancelStoring => |_, _| Ok(()),

@@ -68,6 +68,8 @@ crate::wire_types! {
     }
 
     pub struct Version {
+        /// The name that the file had then.
+        pub path: OsText,
         /// Null where the file was absent, was no regular file, or its bytes have expired.
         pub content: Option<String>,
         pub size: u64,
@@ -86,18 +88,70 @@ crate::wire_types! {
 
     /// `old` and `new` are `Version::content`. The diff has one hunk, which cannot be decided.
     pub struct CompareVersions {
-        pub session: SessionId,
         pub path: OsText,
         pub old: Option<String>,
         pub new: Option<String>,
         pub encoding: Option<String>,
     }
 
-    /// Writes a version to a new file, and replies with its full path. It never replaces one.
+    /// Writes a version to a new file, with any folders that it needs, and replies with its full path. It never
+    /// replaces one.
     pub struct SaveVersion {
-        pub session: SessionId,
+        pub workspace: OsText,
         pub content: String,
         /// Absolute, starting with `~`, or relative to the workspace.
+        pub to: OsText,
+    }
+
+    /// Replies with a version's next bytes in base64, and with none at its end.
+    pub struct ReadVersion {
+        pub content: String,
+        pub offset: u64,
+    }
+
+    /// A version whose bytes the store holds. It outlives its session and its folder.
+    pub struct StoredFile {
+        pub workspace: OsText,
+        pub path: OsText,
+        /// As `Version::content`.
+        pub content: String,
+        pub size: u64,
+        pub at: i64,
+        /// What wrote or removed it, in words.
+        pub cause: String,
+    }
+
+    /// A file's versions under all its names, newest first.
+    pub struct GetFileHistory {
+        /// Absolute, with no link before its last part.
+        pub file: OsText,
+    }
+
+    pub struct RemovedFile {
+        pub file: StoredFile,
+        /// Whether its workspace is there, and nothing is at its path or in the way.
+        pub can_put_back: bool,
+    }
+
+    pub struct RemovedFiles {
+        /// Newest first.
+        pub files: Vec<RemovedFile>,
+        /// Whether there are more than these.
+        pub more: bool,
+    }
+
+    /// The files that were deleted or displaced in the last 30 days.
+    pub struct ListRemoved {
+        /// Only those of the workspaces around this folder, if there are any.
+        pub near: Option<OsText>,
+        /// Only those whose full path holds this text, in any case.
+        pub matching: String,
+    }
+
+    /// Points the session's workspace at the folder's new place, and replies with its canonical path.
+    pub struct Relocate {
+        pub session: SessionId,
+        /// Absolute, or starting with `~`.
         pub to: OsText,
     }
 

@@ -5,6 +5,7 @@ import {
   FilePlus,
   FileText,
   Folder,
+  FolderGit2,
   KeyRound,
   Link2,
   ShieldOff,
@@ -27,16 +28,17 @@ export const SUBJECT_ICONS: Record<Subject, LucideIcon> = {
   large: Weight,
   link: Link2,
   folder: Folder,
+  repository: FolderGit2,
   uncaptured: ShieldOff,
   text: FileText,
 };
 
 export function ChangeCard({ diff, change, sides }: { diff: FileDiff; change: Hunk; sides: Sides }): ReactElement {
-  const oldPath = useReview(({ byPath }) => byPath.get(diff.path)?.old_path ?? null);
-  const { subject, title, detail } = describeChange(diff, change, sides, oldPath);
+  const listed = useReview(({ byPath }) => byPath.get(diff.path));
+  const { subject, title, detail } = describeChange(diff, change, sides, listed);
   const Icon = SUBJECT_ICONS[subject];
   return (
-    <div className={styles.card} data-card={subject}>
+    <div className={styles.card} data-card={subject} data-loss={listed?.is_loss || undefined}>
       <span className={styles.emblem}>
         <Icon size={16} />
       </span>

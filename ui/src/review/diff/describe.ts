@@ -1,9 +1,19 @@
-import { showPath, type FileDiff, type Hunk, type OsText, type Side } from "../../engine";
+import { showPath, type Change, type FileDiff, type Hunk, type Side } from "../../engine";
 import { count, formatBytes } from "../../shared";
 import type { Sides } from "./lines";
 
 export type Subject =
-  "added" | "deleted" | "renamed" | "mode" | "binary" | "large" | "link" | "folder" | "uncaptured" | "text";
+  | "added"
+  | "deleted"
+  | "renamed"
+  | "mode"
+  | "binary"
+  | "large"
+  | "link"
+  | "folder"
+  | "repository"
+  | "uncaptured"
+  | "text";
 
 export interface Description {
   subject: Subject;
@@ -12,14 +22,17 @@ export interface Description {
 }
 
 /** Puts into words a change that lines do not show, or not all of. */
-export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, oldPath: OsText | null): Description {
+export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, listed: Change | undefined): Description {
   const { old, new: now } = diff;
   const [before, after] = [describeSide(old, sides.old.length), describeSide(now, sides.new.length)];
-  if (hunk.kind === "mode") return describeMode(modeOf(old), modeOf(now));
-  if (oldPath !== null) {
-    const content = diff.blocks.length > 0 ? ", with the edits below" : "";
-    return { subject: "renamed", title: `Renamed${content}`, detail: `${showPath(oldPath)} → ${showPath(diff.path)}` };
+  if (hunk.kind === "mode") {
+    return describeMode(modeOf(old), modeOf(now), listed?.warnings.find(({ code }) => code === "mode")?.message);
   }
+  if (hunk.kind === "rename") {
+    const title = diff.path.endsWith("/") ? "Folder renamed, with everything in it" : "Renamed";
+    return { subject: "renamed", title, detail: `${showPath(listed?.old_path ?? "")} → ${showPath(diff.path)}` };
+  }
+  if (listed && `/${diff.path}`.endsWith("/.git/")) return describeRepository(listed);
   if (old.type === "uncaptured") {
     const title = now.type === "absent" ? "Deleted, and cannot be restored" : "Changed, and cannot be restored";
     return { subject: "uncaptured", title, detail: `${old.reason}, so Belay has no copy of it.` };
@@ -81,10 +94,26 @@ export function describeSide(side: Side, lines: number): string {
   }
 }
 
-function describeMode(before: number, after: number): Description {
+function describeRepository({ kind, restorable }: Change): Description {
+  if (kind === "added") {
+    return { subject: "repository", title: "New repository", detail: "Reverting removes it, with its commits." };
+  }
+  const title = kind === "deleted" ? "Repository deleted" : "Repository damaged";
+  return restorable
+    ? { subject: "repository", title, detail: "Reverting brings it back, with its commits, branches and staging." }
+    : { subject: "repository", title: `${title}, and cannot be restored`, detail: "Belay has no whole copy of it." };
+}
+
+/** Only the engine's `warning` knows of folders, owners and attributes. */
+function describeMode(before: number, after: number, warning = ""): Description {
+  if (before === after) return { subject: "mode", title: "Permissions changed", detail: warning };
   const toggled = ((before ^ after) & 0o100) !== 0 && ((before ^ after) & ~0o111) === 0;
   const title = toggled ? (after & 0o100 ? "Made executable" : "No longer executable") : "Permissions changed";
-  return { subject: "mode", title, detail: `${showMode(before)} → ${showMode(after)}` };
+  return {
+    subject: "mode",
+    title,
+    detail: `${showMode(before)} → ${showMode(after)}${/owner|attribute/i.test(warning) ? `. ${warning}` : ""}`,
+  };
 }
 
 function showMode(mode: number): string {

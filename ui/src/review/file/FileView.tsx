@@ -11,7 +11,7 @@ import { FileBody } from "./FileBody";
 import styles from "./FileView.module.css";
 import { generatedKind } from "./generated";
 import { LineOptions } from "./LineOptions";
-import { Notices } from "./Notices";
+import { Notices, Renamed } from "./Notices";
 import { currentLine } from "./place";
 import { viewsOf } from "./views";
 
@@ -30,7 +30,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
     <section className={styles.file} aria-label="Open file">
       <header className={styles.header} data-decidable={decidable || undefined}>
         <h2 className={styles.name}>
-          <PathLabel path={path} />
+          <PathLabel path={path} from={change?.old_path} />
           {updates > 0 && (
             <Pill key={updates} role="status" tone="info" className={styles.updated}>
               <RefreshCw size={10} />
@@ -72,6 +72,7 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
         )}
       </header>
       {diff && <Notices diff={diff} change={change} formed={formed} />}
+      {change && views?.current === "structure" && <Renamed change={change} />}
       {file.unparsed && <Notice>{`Shown as text. ${file.unparsed}`}</Notice>}
       {collapsed ? (
         <Collapsed diff={diff} kind={collapsed} />

@@ -1,9 +1,10 @@
-import { Wrench } from "lucide-react";
+import { FileInput, Wrench } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import type { Change, FileDiff, WarningCode } from "../../engine";
+import { showPath, type Change, type FileDiff, type Verdict, type WarningCode } from "../../engine";
 import { Button, EncodingMenu, Notice } from "../../shared";
 import { useSessionReview } from "../state/context";
+import { isEdit } from "../state/order";
 import { isRepairable } from "../wording";
 
 /** The change's own card or header says these. */
@@ -24,8 +25,8 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
     <EncodingMenu encoding={encoding} onChange={(name) => model.setReading(diff.path, { encoding: name })} />
   );
   // A change of mode and nothing else is its own card, and Revert is its repair.
-  const warnings = diff.hunks.every(({ kind }) => kind === "mode") ? [] : (change?.warnings ?? []);
-  const mechanical = warnings.filter(isRepairable);
+  const warnings = change?.warnings ?? [];
+  const mechanical = diff.hunks.some(isEdit) && !diff.path.endsWith("/") ? warnings.filter(isRepairable) : [];
   const lost = warnings.filter((warning) => !isRepairable(warning) && !SAID_IN_PLACE.includes(warning.code));
   const isMiscoded = mechanical.some(({ code }) => code === "encoding");
   const repair = (
@@ -46,7 +47,7 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
   return (
     <>
       {lost.map(({ code, message }) => (
-        <Notice key={code} tone="warning">
+        <Notice key={code} tone={change?.is_loss ? "error" : "warning"}>
           {message}
         </Notice>
       ))}
@@ -68,5 +69,24 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
         )
       )}
     </>
+  );
+}
+
+/** For a view of cells, values or blocks, in which a rename has no card. */
+export function Renamed({ change: { path, old_path, hunks } }: { change: Change }): ReactElement | null {
+  const { model, decisions } = useSessionReview();
+  const rename = hunks.find(({ kind }) => kind === "rename");
+  if (!rename || old_path === null) return null;
+  const decide = (verdict: Verdict) => () => decisions.onChange(verdict, path, rename.id);
+  const actions = !model.scope && (
+    <>
+      <Button onClick={decide("revert")}>Revert the name</Button>
+      <Button onClick={decide("accept")}>Accept the name</Button>
+    </>
+  );
+  return (
+    <Notice icon={FileInput} actions={actions}>
+      <span>Renamed from {showPath(old_path)}</span>
+    </Notice>
   );
 }

@@ -9,6 +9,7 @@ import type { FileDiff, Showing } from "../../engine";
 import { PagedView } from "../../paged/PagedView";
 import { FilePreview, previewLabel } from "../../preview";
 import type { ViewProps } from "../../preview/props";
+import { isEdit } from "../state/order";
 
 export interface Form {
   label: string;
@@ -51,7 +52,7 @@ export function formsOf({ path, old, new: now, hunks }: FileDiff): Forms {
       natural: shown.type === "binary" ? { label: "Bytes", View: FilePreview } : { label: "Text", View: PagedView },
     };
   }
-  const differs = hunks.some(({ kind }) => kind !== "mode") && FILES.includes(old.type) && FILES.includes(now.type);
+  const differs = hunks.some(isEdit) && FILES.includes(old.type) && FILES.includes(now.type);
   return {
     natural: { label, View: PAGED.includes(label) ? PagedView : FilePreview },
     structure: differs ? COMPARED[label] : undefined,

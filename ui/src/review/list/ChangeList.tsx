@@ -1,10 +1,10 @@
-import { ChevronDown, ChevronRight, Eye } from "lucide-react";
+import { ChevronDown, ChevronRight, Eye, TriangleAlert } from "lucide-react";
 import { memo, useMemo, useState, type MouseEvent, type ReactElement } from "react";
 import type { Change, ChangeKind, Verdict } from "../../engine";
 import { Button, count, formatNumber, Pill } from "../../shared";
 import { useReview, useSessionReview } from "../state/context";
-import { groupOf, isSessions, listRows, type Fold } from "../state/order";
-import { WARNING_LABELS } from "../wording";
+import { foldOf, groupOf, isSessions, listRows, type Fold } from "../state/order";
+import { labelOf } from "../wording";
 import styles from "./List.module.css";
 import { PathLabel } from "./PathLabel";
 import { RowMenu } from "./RowMenu";
@@ -61,9 +61,10 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
     <div
       role="treeitem"
       aria-selected={selected}
-      aria-level={model.scope || groupOf(change) === "own" ? 1 : 2}
+      aria-level={model.scope || !foldOf(change) ? 1 : 2}
       className={styles.row}
       data-decided={decided || undefined}
+      data-loss={change.is_loss || undefined}
       data-seen={seen || undefined}
       onPointerEnter={() => {
         setPointed(true);
@@ -73,17 +74,24 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
     >
       <KindLetter kind={change.kind} />
       <PathLabel path={path} from={change.old_path} />
-      {!change.restorable ? (
+      {change.is_loss ? (
+        <span className={styles.loss}>
+          <TriangleAlert size={12} />
+          {change.restorable ? "Repository lost" : "Cannot be restored"}
+        </span>
+      ) : !change.restorable ? (
         <Pill tone="del">Cannot be restored</Pill>
       ) : warning ? (
         <Pill tone="accent" title={warnings.map(({ message }) => message).join("\n")}>
-          {WARNING_LABELS[warning.code]}
+          {labelOf(warning, change)}
           {warnings.length > 1 && ` +${warnings.length - 1}`}
         </Pill>
       ) : change.committed === "agent" ? (
         <Pill tone="info" title="The agent has committed this file. Reverting it leaves that commit in place.">
           Committed by the agent
         </Pill>
+      ) : change.ignored && change.kind === "deleted" ? (
+        <Pill title="Git ignores it, so only Belay can bring it back.">Not in git</Pill>
       ) : (
         mixed && <Pill title="Some of its changes were not made in this session’s turns.">Also edited outside</Pill>
       )}
@@ -92,7 +100,7 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
           <Eye size={13} /> Seen
         </span>
       )}
-      <span className={styles.counts}>
+      <span className={styles.counts} hidden={change.is_loss}>
         {change.summary ? (
           <span className={styles.summary} title={`${count(added, "line")} added, ${removed} removed`}>
             {change.summary}

@@ -1,11 +1,11 @@
-import { Check, Ellipsis, Eye, FileClock, X } from "lucide-react";
+import { Check, Ellipsis, Eye, FileClock, UserRound, X } from "lucide-react";
 import type { ReactElement } from "react";
 import { fileItems } from "../../editor/actions";
 import { showPath, type Change } from "../../engine";
 import { count, IconButton, Menu, type MenuItem } from "../../shared";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
-import { foldersOf } from "../state/order";
+import { foldersOf, isSessions } from "../state/order";
 import { toggleSeen } from "../state/seen";
 
 /** Decisions on each folder that a listed file lies in. */
@@ -24,6 +24,12 @@ export function RowMenu({ change }: { change: Change }): ReactElement {
       icon: X,
       disabled: !change.restorable,
       onSelect: then(() => decisions.onFiles("revert", [change])),
+    },
+    {
+      label: "This is mine",
+      icon: UserRound,
+      disabled: !change.hunks.some(isSessions),
+      onSelect: then(() => decisions.mine(change.path)),
     },
     {
       label: "History",

@@ -35,7 +35,7 @@ export function ConflictDialog({
     <Dialog
       title={clashes.length > 0 ? `This ${verb} meets other work` : `Something is in the way of this ${verb}`}
       description={`${lead}Nothing has been written yet.${way}`}
-      width={clashes.length > 0 ? 980 : 560}
+      width={clashes.length > 0 ? 980 : 620}
       onClose={() => answer(null)}
       actions={
         <>
@@ -65,6 +65,15 @@ export function ConflictDialog({
                 : open.length === 1
                   ? "this file"
                   : "these files"}
+            </Button>
+          )}
+          {conflicts.some(({ keep_commits }) => keep_commits) && (
+            <Button
+              size="large"
+              variant={clashes.length > 0 ? "default" : "primary"}
+              onClick={() => answer({ choices, without: [], others: false, keepCommits: true })}
+            >
+              Keep the lost commits on a new branch
             </Button>
           )}
           {clashes.length > 0 && (

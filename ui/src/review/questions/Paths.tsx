@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { showPath, type OsText } from "../../engine";
-import { count } from "../../shared";
+import { showPath, showText, type OsText } from "../../engine";
+import { count, Notice } from "../../shared";
 import styles from "./Questions.module.css";
 
 /** Plain text, so that thousands of names cost one element. */
@@ -15,6 +15,21 @@ export function Paths({ title, paths }: { title?: string; paths: OsText[] }): Re
         )}
         <pre>{paths.map(showPath).join("\n")}</pre>
       </section>
+    )
+  );
+}
+
+/** What the engine has to say of an operation that is only planned. */
+export function Notes({ notes }: { notes: string[] }): ReactElement | false {
+  return (
+    notes.length > 0 && (
+      <div className={styles.notes}>
+        {notes.map((note) => (
+          <Notice key={note} tone="warning" boxed>
+            {showText(note)}
+          </Notice>
+        ))}
+      </div>
     )
   );
 }

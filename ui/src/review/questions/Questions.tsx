@@ -6,7 +6,7 @@ import { useSessionReview } from "../state/context";
 import type { Asked } from "../state/questions";
 import { withoutFlags } from "../wording";
 import { ConflictDialog } from "./ConflictDialog";
-import { Paths } from "./Paths";
+import { Notes, Paths } from "./Paths";
 import { RestoreDialog } from "./RestoreDialog";
 
 export function Questions(): ReactElement | undefined {
@@ -65,6 +65,7 @@ function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
     >
       {plan && (
         <>
+          <Notes notes={plan.notes} />
           {unsure.length < all.length && (
             <Paths title="Changed during a turn, but not by an edit tool" paths={unsure} />
           )}

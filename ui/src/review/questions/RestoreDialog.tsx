@@ -4,7 +4,7 @@ import { Button, count, Dialog, Notice, Pill } from "../../shared";
 import { PathLabel } from "../list/PathLabel";
 import type { Asked } from "../state/questions";
 import { labelOrigins, isForeign } from "../wording";
-import { Paths } from "./Paths";
+import { Notes, Paths } from "./Paths";
 import styles from "./Questions.module.css";
 
 /** How many files of a list are drawn at a time. */
@@ -71,6 +71,7 @@ export function RestoreDialog({ turn, plans, skipped, working, again, answer }: 
             The agent is still working, and may write over what is restored.
           </Notice>
         )}
+        <Notes notes={(included ? all : own).notes} />
         {foreign.size > 0 && (
           <label className={styles.include}>
             <input type="checkbox" checked={included} onChange={({ target }) => setIncluded(target.checked)} />

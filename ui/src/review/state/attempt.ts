@@ -88,6 +88,7 @@ async function resolve(
     options = {
       ...options,
       others: options.others || resolution.others,
+      keep_commits: options.keep_commits || resolution.keepCommits,
       choices: [...(options.choices ?? []), ...resolution.choices],
     };
   }

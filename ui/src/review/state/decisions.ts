@@ -6,11 +6,12 @@ import {
   type HunkId,
   type OperationOptions,
   type OsText,
+  type Outcome,
   type Target,
   type Verdict,
 } from "../../engine";
-import { toast, toastError } from "../../shared";
-import { describeLeft, describeUnreached } from "../wording";
+import { toast, toastError, toastPartial } from "../../shared";
+import { describeLeft, describeUnreached, whyNotRestorable } from "../wording";
 import { attempt, PLAIN, type Done, type Operation } from "./attempt";
 import { targetOf } from "./chosen";
 import type { ReviewModel } from "./model";
@@ -28,6 +29,9 @@ interface Decision {
   ids: HunkId[];
 }
 
+/** What the engine said of one operation, which the reader has yet to dismiss. */
+export type Report = Pick<Outcome, "summary" | "notes">;
+
 /** Whether it can leave part of a change behind. */
 function isPartial(target: Target): boolean {
   return target.type === "lines" || (target.type === "hunks" && target.options !== undefined);
@@ -35,7 +39,7 @@ function isPartial(target: Target): boolean {
 
 /** Carries out one session's decisions in the order they were made, while the reader moves on. */
 export class Decisions {
-  readonly store = createStore<{ held: Decision[] }>(() => ({ held: [] }));
+  readonly store = createStore<{ held: Decision[]; reports: Report[] }>(() => ({ held: [], reports: [] }));
   readonly questions = new Questions();
   agentIsWorking = false;
 
@@ -60,7 +64,7 @@ export class Decisions {
   /** Decides the change's chosen lines, if it has any. */
   onChange(verdict: Verdict, path: OsText, id: HunkId): void {
     const { pending, chosen, byPath } = this.model.state;
-    if (pending.has(id)) return;
+    if (pending.has(id) || (verdict === "revert" && this.refusesRevert(path))) return;
     const some =
       chosen?.hunk.id === id && chosen.lines.size < chosen.hunk.old_lines + chosen.hunk.new_lines ? chosen : null;
     if (some?.lines.size === 0) return void toast("No line is chosen. Space chooses one, and Escape leaves.");
@@ -100,6 +104,30 @@ export class Decisions {
     });
   }
 
+  /** Declares a file's pending changes the user's own. */
+  mine(path: OsText): void {
+    const { model } = this;
+    void this.enqueue(async () => {
+      const run: Operation["run"] = (options) => call("mine", { session: model.session, paths: [path], options });
+      const operation: Operation = { verb: "correction", onAccepted: true, paths: [path], run };
+      model.ownDoing = true;
+      const done = await attempt(this.questions, operation, PLAIN);
+      if (done) this.announce(done, "");
+      // A run of R must not go on into what is now the user's own work.
+      if (done && model.state.tab === "changes" && model.state.cursor?.path === path) model.leave(path);
+      await model.loader.reload();
+      model.ownDoing = false;
+    });
+  }
+
+  keepNotes({ summary, notes }: Outcome): void {
+    if (notes.length > 0) this.store.setState(({ reports }) => ({ reports: [{ summary, notes }, ...reports] }));
+  }
+
+  dismiss(report: Report): void {
+    this.store.setState(({ reports }) => ({ reports: reports.filter((other) => other !== report) }));
+  }
+
   onTurn(verdict: Verdict, number: number): void {
     void this.decide({ verdict, target: { type: "turn", number }, options: PLAIN, paths: null, ids: [] }, null);
   }
@@ -108,6 +136,7 @@ export class Decisions {
     const { file, byPath, cursor } = this.model.state;
     const change = file && byPath.get(file.path);
     if (!change || !(file.diff ?? file.error) || this.isTooSoon()) return;
+    if (verdict === "revert" && this.refusesRevert(change.path)) return;
     const hunks = file.diff?.hunks.filter(({ ownership }) => ownership !== "other") ?? change.hunks;
     const decision = this.about(verdict, [{ ...change, hunks }]);
     if (decision) void this.decide(decision, cursor);
@@ -144,13 +173,15 @@ export class Decisions {
     this.flip("redo");
   }
 
-  private flip(verb: "undo" | "redo"): void {
+  /** With `named`, it undoes that operation, whatever has been done since. */
+  private flip(verb: "undo" | "redo", named?: Outcome): void {
     const { model } = this;
     void this.enqueue(async () => {
       await model.loader.reload();
       const known = new Set(model.state.review?.changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
-      const onAccepted = model.state.review?.[verb]?.startsWith("Accepted") ?? false;
-      const run: Operation["run"] = (options) => call(verb, { session: model.session, options });
+      const onAccepted = (named?.summary ?? model.state.review?.[verb])?.startsWith("Accepted") ?? false;
+      const target = { session: model.session, operation: named?.operation ?? undefined };
+      const run: Operation["run"] = (options) => call(verb, { ...target, options });
       model.ownDoing = true;
       const done = await attempt(this.questions, { verb, onAccepted, paths: null, run }, PLAIN);
       if (done) this.announce(done, describeUnreached(done), verb === "undo");
@@ -185,6 +216,15 @@ export class Decisions {
     const { settling } = this.model.state;
     if (settling) toast("This has only just changed, so nothing was decided. Have another look.");
     return settling;
+  }
+
+  /** Says why, if the file cannot be put back. */
+  private refusesRevert(path: OsText): boolean {
+    const { byPath, file } = this.model.state;
+    const change = byPath.get(path);
+    if (!change || change.restorable) return false;
+    toastPartial(whyNotRestorable(change, file?.path === path ? file.diff : null));
+    return true;
   }
 
   /** A decision on files as they are listed, less what has been decided already. */
@@ -253,7 +293,11 @@ export class Decisions {
     };
     const done = await this.enqueue(send).catch(() => null);
     if (done && target.type === "turn" && verdict === "revert") this.announce(done, describeUnreached(done));
-    else if (done) this.announce(done, target.type === "hunks" ? "" : describeLeft(done.outcome.left));
+    else if (done)
+      this.announce(
+        done,
+        target.type === "hunks" && done.outcome.notes.length === 0 ? "" : describeLeft(done.outcome.left),
+      );
     await model.loader.reload();
     if (isPartial(target)) model.ownDoing = false;
     model.mark(decision.ids, null);
@@ -261,14 +305,17 @@ export class Decisions {
     if (!done && path !== undefined && model.state.byPath.has(path)) model.open(path);
   }
 
-  private announce({ outcome: { summary, operation } }: Done, rest: string, undone = false): void {
+  /** `rest` says what it left. */
+  private announce({ outcome }: Done, rest: string, undone = false): void {
+    const { summary, operation, notes } = outcome;
+    this.keepNotes(outcome);
     const back = undone
       ? { label: "Redo", keys: "Shift+U", run: () => this.redo() }
-      : { label: "Undo", keys: "U", run: () => this.undo() };
-    toast(
-      rest.trim() ? `${summary.replace(/\.$/, "")}. ${rest.trim()}` : summary,
-      operation === null ? undefined : back,
-    );
+      : { label: "Undo", keys: "U", run: () => this.flip("undo", outcome) };
+    const more = `${rest} ${notes.length > 0 ? "See the note above the list." : ""}`.replace(/\s+/g, " ").trim();
+    const action = operation === null ? undefined : back;
+    if (!more) return void toast(summary, action);
+    (rest.trim() ? toastPartial : toast)(`${summary.replace(/\.$/, "")}. ${more}`, action);
   }
 
   private send({ verdict, target, options, paths }: Decision): Promise<Done | null> {

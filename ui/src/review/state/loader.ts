@@ -4,6 +4,7 @@ import { coalesce } from "../../shared/coalesce";
 import { likelyPage } from "../file/views";
 import { SMALL } from "./diffs";
 import type { ReviewModel } from "./model";
+import { isEdit } from "./order";
 import { paced } from "./paced";
 
 const FILES_AHEAD = 3;
@@ -151,8 +152,7 @@ export class Loader {
   private prepare(path: OsText): Promise<FileDiff> {
     const { diffs, state } = this.model;
     const change = state.byPath.get(path);
-    const isEdited =
-      change?.kind !== "added" && change?.kind !== "deleted" && change?.hunks.some(({ kind }) => kind !== "mode");
+    const isEdited = change?.kind !== "added" && change?.kind !== "deleted" && change?.hunks.some(isEdit);
     const page = isEdited && likelyPage(path, state.views);
     return page ? diffs.fetchWith(path, page) : diffs.fetch(path);
   }

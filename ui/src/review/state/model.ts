@@ -20,8 +20,8 @@ import { Loader } from "./loader";
 import {
   afterLosing,
   APART,
+  foldOf,
   group,
-  groupOf,
   nearest,
   nextToDecide,
   startOf,
@@ -82,7 +82,7 @@ export class ReviewModel {
   go(cursor: Cursor | null): void {
     const { file, byPath, unfolded, reveal, tab } = this.state;
     const change = cursor ? byPath.get(cursor.path) : undefined;
-    const fold = change && tab === "changes" && !this.scope ? groupOf(change) : "own";
+    const fold = change && tab === "changes" && !this.scope ? foldOf(change) : undefined;
     const opening = cursor && cursor.path !== file?.path;
     const diff = opening ? this.diffs.cached(cursor.path, change) : null;
     if (opening) {
@@ -94,7 +94,7 @@ export class ReviewModel {
       chosen: this.chosenIn(cursor?.hunk),
       query: opening ? null : this.state.query,
       reveal: reveal + 1,
-      unfolded: fold === "own" || unfolded[fold] ? unfolded : { ...unfolded, [fold]: true },
+      unfolded: !fold || unfolded[fold] ? unfolded : { ...unfolded, [fold]: true },
       file: opening
         ? { path: cursor.path, diff, error: null, updates: 0 }
         : cursor && file && (file.sought ? { ...file, sought: undefined } : file),
@@ -155,6 +155,13 @@ export class ReviewModel {
     const { groups, pending, tab, cursor } = this.state;
     const next = nextToDecide(groups, from, pending);
     if (tab === "changes" || (next && next.path === cursor?.path)) this.go(next);
+  }
+
+  /** Moves on from a file that needs no more deciding. */
+  leave(path: OsText): void {
+    const { groups, pending, byPath, cursor } = this.state;
+    const passed = new Set([...pending.keys(), ...(byPath.get(path)?.hunks.map(({ id }) => id) ?? [])]);
+    this.go(nextToDecide(groups, cursor, passed));
   }
 
   mark(ids: HunkId[], as: Pending | null): void {

@@ -3,8 +3,10 @@ import { parentOf } from "./tree";
 
 /** The "To review" list, in its order. */
 export interface Groups {
+  /** Losses, whoever caused them. */
+  lost: Change[];
   own: Change[];
-  /** The session's changes to files that git ignores. */
+  /** The session's changes to files that git ignores, other than their deletion. */
   ignored: Change[];
   /** Files that a checkout, pull or the like changed. */
   git: Change[];
@@ -14,7 +16,7 @@ export interface Groups {
   outside: Change[];
 }
 
-export type Fold = Exclude<keyof Groups, "own">;
+export type Fold = Exclude<keyof Groups, "lost" | "own">;
 
 /** The folds that decisions never lead into. */
 export const APART: Fold[] = ["git", "committed", "outside"];
@@ -33,7 +35,25 @@ export function isSessions(hunk: Hunk): boolean {
   return hunk.ownership === "own" || hunk.ownership === "shared";
 }
 
+/** Whether it changes what a file holds. */
+export function isEdit({ kind }: Hunk): boolean {
+  return kind === "lines" || kind === "whole";
+}
+
+/** Whether it is a `.git`, or something in one. */
+export function isInRepository(path: OsText): boolean {
+  return `/${path}`.includes("/.git/");
+}
+
+export function foldOf(change: Change): Fold | undefined {
+  return FOLDS.find((fold) => fold === groupOf(change));
+}
+
 export function groupOf(change: Change): keyof Groups {
+  if (change.is_loss) return "lost";
+  // Git could never bring such a file back, and a hook runs whether or not anyone has read it.
+  const isGrave = (change.ignored && change.kind === "deleted") || isInRepository(change.path);
+  if (isGrave && change.hunks.some(isSessions)) return "own";
   if (change.committed === "user") return "committed";
   if (change.origins.some(({ type }) => type === "git")) return "git";
   if (!change.hunks.some(isSessions)) return "outside";
@@ -41,23 +61,23 @@ export function groupOf(change: Change): keyof Groups {
 }
 
 export function group(changes: Change[]): Groups {
-  const groups: Groups = { own: [], ignored: [], git: [], committed: [], outside: [] };
+  const groups: Groups = { lost: [], own: [], ignored: [], git: [], committed: [], outside: [] };
   for (const change of changes) groups[groupOf(change)].push(change);
   return groups;
 }
 
 export function toReview(groups: Groups): Change[] {
-  return [...groups.own, ...groups.ignored];
+  return [...groups.lost, ...groups.own, ...groups.ignored];
 }
 
 /** What "all" stands for: git's changes during a turn count, though the keyboard does not walk through them. */
 export function counted(groups: Groups): Change[] {
-  return [...toReview(groups), ...groups.git.filter(({ hunks }) => hunks.some(isSessions))];
+  return [...toReview(groups), ...groups.git].filter(({ hunks }) => hunks.some(isSessions));
 }
 
 export function listRows(groups: Groups, unfolded: Partial<Record<Fold, boolean>>): (Change | Fold)[] {
   const folds = FOLDS.filter((fold) => groups[fold].length > 0);
-  return [...groups.own, ...folds.flatMap((fold) => [fold, ...(unfolded[fold] ? groups[fold] : [])])];
+  return [...groups.lost, ...groups.own, ...folds.flatMap((fold) => [fold, ...(unfolded[fold] ? groups[fold] : [])])];
 }
 
 /** The folders that a file lies in, nearest first, each with its files that are listed as that one is. */
@@ -105,9 +125,10 @@ export function stepChange(files: Change[], from: Cursor | null, step: 1 | -1): 
   return next ? { path: next.path, hunk: next.hunk.id } : null;
 }
 
-/** Where to go when the open file has left the list: to its new name, or on to what followed it. */
+/** Where to go when the open file has left the list: to its other name, or on to what followed it. */
 export function afterLosing(path: OsText, before: Groups, now: Groups, decided: Decided): Cursor | null {
-  const renamed = [...toReview(now), ...now.outside].find((change) => change.old_path === path);
+  const formerly = toReview(before).find((change) => change.path === path)?.old_path;
+  const renamed = [...toReview(now), ...now.outside].find((it) => it.old_path === path || it.path === formerly);
   if (renamed) return startOf(renamed, decided);
   const remaining = new Set(toReview(now).map((change) => change.path));
   const order = toReview(before).map((change) => change.path);

@@ -2,7 +2,7 @@ import { createStore } from "zustand";
 import type { Choice, Conflict, EngineError, OsText, Outcome } from "../../engine";
 
 export type Timing = "now" | "later";
-export type Verb = "repair" | "accept" | "revert" | "restore" | "undo" | "redo";
+export type Verb = "repair" | "accept" | "revert" | "restore" | "undo" | "redo" | "correction";
 
 export interface Resolution {
   choices: Choice[];
@@ -10,6 +10,8 @@ export interface Resolution {
   without: OsText[];
   /** Takes others' work wherever no choice could be offered. */
   others: boolean;
+  /** Keeps lost commits on a new branch, where their own has moved on. */
+  keepCommits?: boolean;
 }
 
 /** What a restore would do with and without the files that hold others' work. */

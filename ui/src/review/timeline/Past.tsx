@@ -9,7 +9,8 @@ import { ListPane } from "../list/ListPane";
 import pane from "../ReviewPane.module.css";
 import { ReviewContext, useReview, useSessionReview } from "../state/context";
 import type { ReviewModel } from "../state/model";
-import { describeMoment, filesByTurn } from "./describe";
+import { describeMoment, eventsOf, filesByTurn } from "./describe";
+import { GitEvents } from "./GitEvents";
 import styles from "./Timeline.module.css";
 
 interface Props {
@@ -64,6 +65,7 @@ function Heading({ moment, completed }: { moment: Moment | undefined; completed:
         </span>
       </div>
       {about?.prompt && <p className={styles.quote}>{about.prompt}</p>}
+      {moment && <GitEvents events={eventsOf(moment)} />}
       {moment?.type === "turn" && !completed && <TurnActions moment={moment} />}
     </header>
   );
@@ -77,14 +79,15 @@ function TurnActions({ moment }: { moment: Extract<Moment, { type: "turn" }> }):
     expired,
   } = moment;
   const changes = useReview(({ review }) => review?.changes);
-  const waiting = useMemo(() => filesByTurn(changes ?? []).has(number), [changes, number]);
+  const hasLoss = useReview(({ review }) => review?.git_losses.some(({ turn }) => turn === number));
+  const waiting = useMemo(() => filesByTurn(changes ?? []).has(number), [changes, number]) || hasLoss;
   return (
     <div className={styles.actions}>
       <Button icon={History} onClick={() => decisions.restore(number)}>
         Restore to after this turn…
       </Button>
       <Button
-        disabled={expired || !(changed || waiting)}
+        disabled={expired || !(changed || waiting || moment.git.length > 0)}
         title="Takes back this turn, and keeps later turns and your edits"
         onClick={({ detail }) => detail <= 1 && decisions.onTurn("revert", number)}
       >

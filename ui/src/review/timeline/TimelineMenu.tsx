@@ -8,10 +8,17 @@ import { Button, ErrorNotice, Pill, SearchField, timeAgo } from "../../shared";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
 import { keyOfMoment, scopeOfMoment } from "../state/timeline";
-import { describeMoment, filesByTurn, matches } from "./describe";
+import { describeMoment, eventsOf, filesByTurn, matches } from "./describe";
+import { GitEvents } from "./GitEvents";
 import styles from "./Timeline.module.css";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
+
+const EVENT_LINES = 3;
+
+function heightOf(moment: Moment): number {
+  return (moment.type === "turn" ? 44 : 28) + 18 * Math.min(EVENT_LINES, eventsOf(moment).length);
+}
 
 /** Newest first. */
 export function TimelineMenu({ completed }: { completed: boolean }): ReactElement {
@@ -34,7 +41,7 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    estimateSize: (index) => (rows[index]?.type === "turn" ? 44 : 28),
+    estimateSize: (index) => (rows[index] ? heightOf(rows[index]) : 0),
     getItemKey: useMemo(() => (index: number) => (rows[index] ? keyOfMoment(rows[index]) : index), [rows]),
     overscan: 6,
     paddingStart: 4,
@@ -176,6 +183,7 @@ function Entry({ moment, waiting }: { moment: Moment; waiting: number | undefine
             {prompt || "No prompt"}
           </div>
         )}
+        <GitEvents events={eventsOf(moment)} lines={EVENT_LINES} />
       </div>
     </>
   );

@@ -1,5 +1,15 @@
-import { Check, GitBranch, History, MessageSquare, Pencil, Undo2, Wrench, type LucideIcon } from "lucide-react";
-import { showText, type Change, type Moment } from "../../engine";
+import {
+  Check,
+  GitBranch,
+  History,
+  MessageSquare,
+  Pencil,
+  Undo2,
+  UserRound,
+  Wrench,
+  type LucideIcon,
+} from "lucide-react";
+import { showText, type Change, type GitEvent, type Moment } from "../../engine";
 import type { Tone } from "../../shared";
 
 export interface Description {
@@ -14,7 +24,7 @@ export interface Description {
   struck: boolean;
 }
 
-const OPERATION_ICONS = { accept: Check, revert: Undo2, repair: Wrench, restore: History };
+const OPERATION_ICONS = { accept: Check, revert: Undo2, repair: Wrench, restore: History, mine: UserRound };
 
 export function describeMoment(moment: Moment): Description {
   const marks = (...all: [boolean, string, Tone][]): Description["marks"] =>
@@ -29,6 +39,7 @@ export function describeMoment(moment: Moment): Description {
         at: started_at,
         marks: marks(
           [ended_at === null, "In progress", "info"],
+          [!moment.reverted && moment.git.some(({ is_loss }) => is_loss), "Lost work in git", "del"],
           [moment.reverted, "Reverted", "del"],
           [ended_at !== null && !moment.changed && !moment.expired, "No changes", "dim"],
         ),
@@ -36,8 +47,16 @@ export function describeMoment(moment: Moment): Description {
       };
     }
     case "outside": {
-      const [icon, title] = moment.git ? [GitBranch, "Changed by git"] : [Pencil, "Edits outside any turn"];
-      return { icon, title, prompt: "", at: moment.at, marks: marks(), struck: false };
+      const plain = moment.events.length > 0 ? "Outside any turn" : "Edits outside any turn";
+      const icon = moment.git || moment.events.length > 0 ? GitBranch : Pencil;
+      return {
+        icon,
+        title: moment.git ? "Changed by git" : plain,
+        prompt: "",
+        at: moment.at,
+        marks: marks(),
+        struck: false,
+      };
     }
     case "operation":
       return {
@@ -51,11 +70,17 @@ export function describeMoment(moment: Moment): Description {
   }
 }
 
-/** Whether each word is in the moment's title, whole prompt or marks. A number must be there whole. */
+/** What happened in git during it. */
+export function eventsOf(moment: Moment): GitEvent[] {
+  return moment.type === "turn" ? moment.git : moment.type === "outside" ? moment.events : [];
+}
+
+/** Whether each word is in the moment's title, whole prompt, marks or git events. A number must be there whole. */
 export function matches(moment: Moment, filter: string): boolean {
   const { title, marks } = describeMoment(moment);
   const prompt = moment.type === "turn" ? moment.turn.prompt : null;
-  const text = [title, prompt, ...marks.map(({ label }) => label)].join(" ").toLowerCase();
+  const events = eventsOf(moment).map(({ summary }) => summary);
+  const text = [title, prompt, ...events, ...marks.map(({ label }) => label)].join(" ").toLowerCase();
   const holds = (word: string): boolean =>
     /^\d+$/.test(word) ? text.split(/\D+/).includes(word) : text.includes(word);
   return filter.toLowerCase().split(/\s+/).every(holds);

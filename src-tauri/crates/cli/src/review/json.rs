@@ -13,6 +13,7 @@ pub fn change(change: &Change) -> Value {
         "old_path": null,
         "origins": origins(&change.origins),
         "restorable": change.restorable,
+        "loss": change.is_loss,
         "warnings": change.warnings.iter().map(warning).collect::<Value>(),
     });
     name(&mut value, "path", &change.path);
@@ -44,6 +45,7 @@ pub fn outcome(outcome: &Outcome) -> Value {
         "written": names(&outcome.written),
         "deleted": names(&outcome.deleted),
         "left": names(&outcome.left),
+        "notes": outcome.notes,
         "token": outcome.token,
     })
 }

@@ -9,18 +9,25 @@ use std::path::PathBuf;
 
 use belay_protocol::history::Scope;
 use belay_protocol::review::{
-    Change, Decide, GetPatch, GetReview, OperationOptions, Outcome, Redo, Repair, Restore, Target,
-    Undo, Verdict,
+    Change, Decide, GetPatch, GetReview, Mine, OperationOptions, Outcome, Redo, Repair, Restore,
+    Review, Target, Undo, Verdict,
 };
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 
+pub use self::text::git_event;
 use crate::arguments::Decision;
-use crate::output::{Output, print};
+use crate::output::{Output, print, warn};
 use crate::selection::Selected;
 
 pub fn changes(out: Output, selected: &mut Selected, turn: Option<u32>) -> Result<()> {
-    let changes = scan(selected, &[], turn)?;
-    out.show(&changes.iter().map(json::change).collect::<Vec<_>>(), || text::changes(&changes))
+    let request = GetReview { session: selected.id(), scan: true, scope: scope(turn) };
+    let Review { changes, mut git_losses, .. } = selected.client.call(&request)?;
+    git_losses.retain(|loss| turn.is_none_or(|number| loss.turn == number));
+    if out.json {
+        git_losses.iter().for_each(|loss| text::git_loss(loss).iter().for_each(|line| warn(line)));
+    }
+    let values: Vec<_> = changes.iter().map(json::change).collect();
+    out.show(&values, || text::changes(&changes, &git_losses))
 }
 
 pub fn diff(
@@ -62,6 +69,7 @@ pub fn decide(
     mut selected: Selected,
     verdict: Verdict,
     decision: Decision,
+    keep_commits: bool,
 ) -> Result<()> {
     let Decision { paths, ids, turn, operation, reading, .. } = decision;
     let paths = selected.paths(&paths)?;
@@ -70,7 +78,18 @@ pub fn decide(
         (_, false) => Target::Paths { paths },
         _ => turn.map_or(Target::All, |number| Target::Turn { number }),
     };
-    apply(out, &mut selected, verdict, target, operation.into())
+    let options = OperationOptions { keep_commits: Some(keep_commits), ..operation.into() };
+    apply(out, &mut selected, verdict, target, options)
+}
+
+pub fn mine(
+    out: Output,
+    selected: &mut Selected,
+    arguments: &[PathBuf],
+    options: OperationOptions,
+) -> Result<()> {
+    let (dry_run, paths) = (options.dry_run, selected.paths_or_root(arguments)?);
+    show(out, &selected.client.call(&Mine { session: selected.id(), paths, options })?, dry_run)
 }
 
 pub fn apply(

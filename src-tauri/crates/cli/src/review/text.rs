@@ -1,16 +1,52 @@
 //! Changes as a person reads them.
 
 use belay_protocol::OsText;
-use belay_protocol::review::{Change, ChangeKind, Committer, Hunk, HunkKind, Origin, Outcome};
+use belay_protocol::history::GitEvent;
+use belay_protocol::review::{
+    Change, ChangeKind, Committer, GitLoss, Hunk, HunkKind, Origin, Outcome,
+};
 use console::{Style, style};
 
 use crate::output::{dim, escape, safe, safe_name, table, word};
 
-pub fn changes(changes: &[Change]) -> String {
-    if changes.is_empty() {
-        return "Nothing to review.\n".into();
+/// What has been lost comes first.
+pub fn changes(changes: &[Change], git_losses: &[GitLoss]) -> String {
+    let alarm = |text: &str| format!("{}\n", style(text).red().bold());
+    let (lost, rest): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_loss);
+    let (restorable, for_good): (Vec<_>, Vec<_>) = lost.into_iter().partition(|it| it.restorable);
+    let lost = [
+        ("LOST: Belay has no copy of these as they were, so no revert brings them back.", for_good),
+        ("LOST: reverting these brings them back.", restorable),
+    ];
+    let lost = lost.into_iter().filter(|(_, changes)| !changes.is_empty());
+    let mut sections: Vec<_> =
+        lost.map(|(heading, changes)| alarm(heading) + &rows(&changes)).collect();
+    for loss in git_losses {
+        let [what, way_on] = git_loss(loss);
+        sections.push(alarm(&format!("LOST: {}", safe(&what))) + &way_on + "\n");
     }
-    let row = |change: &Change| {
+    sections.extend((!rest.is_empty()).then(|| rows(&rest)));
+    if sections.is_empty() { "Nothing to review.\n".into() } else { sections.join("\n") }
+}
+
+/// What happened, and the ways on.
+pub fn git_loss(GitLoss { turn, events }: &GitLoss) -> [String; 2] {
+    let events: Vec<_> = events.iter().filter(|it| it.is_loss).map(git_event).collect();
+    [
+        format!("Turn {turn} made work in git unreachable. {}.", events.join(". ")),
+        format!(
+            "`belay revert --turn {turn}` brings it back, and `belay accept --turn {turn}` lets it go."
+        ),
+    ]
+}
+
+pub fn git_event(GitEvent { summary, repository, .. }: &GitEvent) -> String {
+    let summary = summary.trim_end_matches('.');
+    if repository.0.is_empty() { summary.into() } else { format!("{summary} (in {repository})") }
+}
+
+fn rows(changes: &[&Change]) -> String {
+    let row = |change: &&Change| {
         let from = change.old_path.as_ref().map(|old| safe_name(old) + " → ").unwrap_or_default();
         let warnings = change.warnings.iter().map(|warning| safe(&warning.message));
         let lost = (!change.restorable).then(|| "Not restorable.".to_owned());
@@ -107,7 +143,10 @@ pub fn outcome(outcome: &Outcome, dry_run: bool) -> String {
             .iter()
             .map(move |path: &OsText| [format!("  {}", dim(label)), safe_name(path), whose(path)])
     });
-    let (summary, files) = (safe(outcome.summary.trim_end_matches('.')), table(rows));
+    let note = |note: &String| format!("{}\n", style(format!("! {}", safe(note))).yellow().bold());
+    // Last, where a long list of files cannot push them off the screen.
+    let files = table(rows) + &outcome.notes.iter().map(note).collect::<String>();
+    let summary = safe(outcome.summary.trim_end_matches('.'));
     if !dry_run {
         return format!("{summary}.\n{files}");
     }

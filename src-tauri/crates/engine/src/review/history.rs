@@ -1,15 +1,16 @@
 //! A file's stored versions.
 
+use belay_protocol::OsText;
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
-use belay_protocol::{ErrorCode, OsText};
-use belay_review::{ContentId, Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Span};
+use belay_review::{Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Span, Viewer};
 use belay_workspace::Look;
 
 use super::{describe, diff, inside, open};
-use crate::fault::{Fault, Result, fault};
+use crate::fault::{Fault, Result};
 use crate::new_file;
 use crate::peer::Peer;
+use crate::way_back::{keep_agents_out, stored, version_name};
 
 pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Result<Vec<Version>> {
     let (workspace, viewer) = open(peer, &session)?;
@@ -17,7 +18,7 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
         // A folder that is gone still has its history.
         let _ = workspace.snapshot(Look::Watched);
     }
-    let describe = |belay_workspace::Version { entry, step }| {
+    let describe = |belay_workspace::Version { entry, step, .. }| {
         let stored = entry
             .content()
             .map(|id| Ok::<_, Fault>(peer.store.has_content(id)?.then_some(id)))
@@ -33,9 +34,8 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
         let operation =
             step.as_ref().and_then(|step| Some(step.operation.as_ref()?.summary.clone()));
         Ok(Version {
-            content: stored
-                .and(entry.file())
-                .map(|file| format!("{}-{:o}", hex::encode(file.content.0), file.mode)),
+            path: path.clone(),
+            content: stored.and(entry.file()).map(version_name),
             size: entry.file().map_or(0, |file| file.size),
             at: step.as_ref().map(|step| step.created_at),
             origins: step
@@ -49,6 +49,7 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
 }
 
 pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> {
+    keep_agents_out(peer)?;
     let load = |version: Option<String>| {
         let Some(version) = version else { return Ok((Entry::Absent, Vec::new())) };
         let (content, size, _) = stored(peer, &version)?;
@@ -70,7 +71,8 @@ pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> 
     let hunk = Hunk::new(HunkId::of((&base, &disk)), Span::Whole, Default::default());
     let hunks = Vec::from_iter((base != disk).then_some(hunk));
     let state = FileState::new(base, disk, hunks);
-    let viewer = peer.viewer(&peer.session(&call.session)?)?;
+    // The one hunk has no origins, so it reads the same to any session.
+    let viewer = Viewer { session: 0, open: Default::default() };
     Ok(diff::display(
         call.path,
         &state,
@@ -82,22 +84,11 @@ pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> 
 
 pub fn save_version(
     peer: &Peer,
-    SaveVersion { session, content, to }: SaveVersion,
+    SaveVersion { workspace, content, to }: SaveVersion,
 ) -> Result<OsText> {
+    keep_agents_out(peer)?;
     let (content, _, mode) = stored(peer, &content)?;
-    let folder = peer.session(&session)?.folder;
-    new_file::save(&folder, &to, mode & 0o777, |file| Ok(peer.store.copy_content(content, file)?))
-}
-
-/// A version's content, size and mode. The mode is in its name so that a copy of a private file is private too.
-fn stored(peer: &Peer, version: &str) -> Result<(ContentId, u64, u32)> {
-    let gone = || fault(ErrorCode::Expired, "That version is no longer stored.", "Choose another.");
-    let (hash, mode) = version.split_once('-').ok_or_else(gone)?;
-    let mut id = ContentId([0; 32]);
-    hex::decode_to_slice(hash, &mut id.0).map_err(|_| gone())?;
-    Ok((
-        id,
-        peer.store.content_size(id)?.ok_or_else(gone)?,
-        u32::from_str_radix(mode, 8).map_err(|_| gone())?,
-    ))
+    new_file::save(workspace.as_path(), &to, mode & 0o777, |file| {
+        Ok(peer.store.copy_content(content, file)?)
+    })
 }

@@ -1,0 +1,123 @@
+//! `protect`, and telling what is left out.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc;
+
+use belay_protocol::history::{
+    CancelStoring, LeftOutReason, ListUnprotected, Protect, Unprotected,
+};
+use belay_protocol::sessions::ListSessions;
+use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use crate::engine::connect;
+use crate::output::{Output, dim, exact_bytes, note, safe_name, table, warn};
+use crate::selection::Selected;
+use crate::sessions::{PROGRESS_INTERVAL, interruption};
+
+/// `new` names this many paths, and counts the rest.
+const NAMED: usize = 50;
+
+pub fn protect(out: Output, mut selected: Selected, arguments: &[PathBuf]) -> Result<()> {
+    let paths = selected.paths_or_root(arguments)?;
+    if !paths.is_empty() {
+        store(out, &mut selected, paths)?;
+    }
+    let items =
+        selected.client.call(&ListUnprotected { session: selected.id(), rebuildable: true })?;
+    let value = |item: &Unprotected| {
+        let mut value =
+            json!({ "path": item.path.to_string(), "bytes": item.bytes, "reason": item.reason });
+        if let Some(bytes) = exact_bytes(&item.path) {
+            value["path_bytes"] = bytes.into();
+        }
+        value
+    };
+    out.show(&items.iter().map(value).collect::<Vec<_>>(), || match items.is_empty() {
+        true => "Everything is protected.\n".into(),
+        false => format!("Not protected:\n{}{}", rows(&items), ways_forward(&items)),
+    })
+}
+
+/// Says on stderr what an agent could destroy for good in a new session.
+pub fn name_left_out(client: &mut Client, session: &str) -> Result<()> {
+    let mut items =
+        client.call(&ListUnprotected { session: session.into(), rebuildable: false })?;
+    if items.is_empty() {
+        return Ok(());
+    }
+    items.sort_by_key(|item| std::cmp::Reverse(item.bytes));
+    warn("Belay has no copy of these. If they are changed or deleted, it cannot restore them.");
+    let more = match items.len().saturating_sub(NAMED) {
+        0 => String::new(),
+        more => format!("  and {more} more, which `belay protect` lists\n"),
+    };
+    note((rows(&items[..items.len().min(NAMED)]) + &more + &ways_forward(&items)).trim_end());
+    Ok(())
+}
+
+fn store(out: Output, selected: &mut Selected, paths: Vec<OsText>) -> Result<()> {
+    let (mut client, session) = (connect()?, selected.id());
+    let interrupted = interruption();
+    let (sender, stored) = mpsc::channel();
+    let stop = interrupted.clone();
+    std::thread::spawn(move || {
+        let mut paths = paths.into_iter().take_while(|_| !stop.load(Ordering::Relaxed));
+        let protect = |path| client.call(&Protect { session: session.clone(), path });
+        let _ = sender.send(paths.try_for_each(protect));
+    });
+
+    let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
+    let template = "Storing {bytes} of {total_bytes} {bar:24.cyan} Ctrl+C cancels.";
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style);
+    }
+    let stored = loop {
+        if let Ok(stored) = stored.recv_timeout(PROGRESS_INTERVAL) {
+            break stored;
+        }
+        if interrupted.load(Ordering::Relaxed) {
+            let _ = selected.client.call(&CancelStoring { session: selected.id() });
+        } else if !bar.is_hidden()
+            && let Ok(overview) = selected.client.call(&ListSessions {})
+            && let Some(session) = overview.sessions.iter().find(|it| it.id == selected.id())
+            && let Some(storing) = &session.protection.storing
+        {
+            bar.set_length(storing.bytes);
+            bar.set_position(storing.saved_bytes);
+        }
+    };
+    bar.finish_and_clear();
+    if interrupted.load(Ordering::Relaxed) {
+        let hint = "`belay protect` lists what is still left out.";
+        return Err(Error::new(ErrorCode::Cancelled, "Storing was cancelled.", hint));
+    }
+    stored
+}
+
+fn rows(items: &[Unprotected]) -> String {
+    table(items.iter().map(|item| {
+        let reason = match item.reason {
+            LeftOutReason::Budget => "over the budget",
+            LeftOutReason::Unreadable => "unreadable",
+            LeftOutReason::Rebuildable => "can be made again",
+        };
+        let size = format!("{}{}", if item.more { "over " } else { "" }, HumanBytes(item.bytes));
+        [format!("  {}", safe_name(&item.path)), size, dim(reason)]
+    }))
+}
+
+fn ways_forward(items: &[Unprotected]) -> String {
+    let ways = [
+        (
+            LeftOutReason::Budget,
+            "`belay protect PATH` stores one whatever its size. The settings protection.max_mb and \
+            protection.max_files set the budget.\n",
+        ),
+        (LeftOutReason::Unreadable, "What is unreadable can be protected once you may read it.\n"),
+    ];
+    let applies = |(reason, _): &(_, _)| items.iter().any(|item| item.reason == *reason);
+    ways.into_iter().filter(applies).map(|(_, way)| way).collect()
+}

@@ -1,0 +1,143 @@
+//! Reaches stored files by their paths alone, when their session or their folder may be gone.
+
+mod download;
+mod removed;
+
+use std::sync::Arc;
+
+use belay_protocol::history::{GetFileHistory, Relocate, StoredFile};
+use belay_protocol::{ErrorCode, OsText};
+use belay_review::{ContentId, File, Origin, RelPath};
+use belay_store::{SessionRow, Status, StepRow, WorkspaceRow};
+use belay_workspace::{Look, Workspace};
+
+pub use self::download::{Download, read_version};
+pub use self::removed::removed;
+use crate::fault::{Result, fault};
+use crate::peer::Peer;
+use crate::sessions;
+
+/// The store holds files of every workspace, and secrets that have long left the disk.
+pub fn keep_agents_out(peer: &Peer) -> Result<()> {
+    peer.refuse_agents().map_err(|_| {
+        let message = "An agent cannot read stored files, and this command was started by one.";
+        fault(ErrorCode::Forbidden, message, "Use Belay's window, or a shell of your own.")
+    })
+}
+
+/// The mode is in a version's name so that a copy of a private file is private too.
+pub fn version_name(file: &File) -> String {
+    format!("{}-{:o}", hex::encode(file.content.0), file.mode)
+}
+
+/// The content, size and mode that a [`version_name`] stands for.
+pub fn stored(peer: &Peer, version: &str) -> Result<(ContentId, u64, u32)> {
+    let gone = || fault(ErrorCode::Expired, "That version is no longer stored.", "Choose another.");
+    let (hash, mode) = version.split_once('-').ok_or_else(gone)?;
+    let mut id = ContentId([0; 32]);
+    hex::decode_to_slice(hash, &mut id.0).map_err(|_| gone())?;
+    Ok((
+        id,
+        peer.store.content_size(id)?.ok_or_else(gone)?,
+        u32::from_str_radix(mode, 8).map_err(|_| gone())?,
+    ))
+}
+
+pub fn file_history(
+    peer: &Peer,
+    GetFileHistory { file }: GetFileHistory,
+) -> Result<Vec<StoredFile>> {
+    keep_agents_out(peer)?;
+    let (sessions, mut found) = (peer.store.sessions()?, Vec::new());
+    // Workspaces whose sessions have ended can lie inside each other.
+    for row in peer.store.workspaces()? {
+        let inside = file.as_path().strip_prefix(&row.path).ok();
+        let Some(path) = inside.and_then(|it| RelPath::new(it.as_os_str().as_encoded_bytes()))
+        else {
+            continue;
+        };
+        catch_up(peer, &row, &sessions);
+        let versions = load(peer, &row)?.versions(&path)?;
+        let begun = sessions.iter().find(|it| it.workspace == row.id).map(|it| it.created_at);
+        let mut at = now();
+        for (index, version) in versions.iter().enumerate().rev() {
+            // One that no step wrote was there by the time of the next.
+            at = match &version.step {
+                Some(step) => step.created_at,
+                None => begun.filter(|_| index == 0).map_or(at, |begun| begun.min(at)),
+            };
+            let Some(file) = version.entry.file() else { continue };
+            if peer.store.has_content(file.content)? {
+                let cause = version
+                    .step
+                    .as_ref()
+                    .map_or("As Belay found it".into(), |step| cause("Written", step, &sessions));
+                found.push(describe(&row, &path, file, at, cause));
+            }
+        }
+    }
+    found.sort_by_key(|file| std::cmp::Reverse(file.at));
+    Ok(found)
+}
+
+pub fn relocate(peer: &Peer, Relocate { session, to }: Relocate) -> Result<OsText> {
+    peer.refuse_agents()?;
+    let (session, to) = (peer.session(&session)?, sessions::resolve(peer, to.as_path())?);
+    Err(fault(ErrorCode::Failed, format!("{} cannot move to {to:?} yet.", session.title), ""))
+}
+
+/// Stores what only the live view has seen. A folder that is gone still has its history.
+fn catch_up(peer: &Peer, row: &WorkspaceRow, sessions: &[SessionRow]) {
+    let open = sessions.iter().find(|it| it.workspace == row.id && it.is_open());
+    if let Some(Ok(workspace)) = open.map(|session| peer.workspace(session)) {
+        let _ = workspace.snapshot(Look::Watched);
+    }
+}
+
+/// As for a completed session, which does not keep it watched.
+fn load(peer: &Peer, row: &WorkspaceRow) -> Result<Arc<Workspace>> {
+    peer.workspace(&SessionRow {
+        id: 0,
+        workspace: row.id,
+        folder: row.path.clone(),
+        title: String::new(),
+        description: String::new(),
+        status: Status::Completed,
+        created_at: 0,
+        active_at: 0,
+        finished_at: None,
+        created_after: 0,
+        sandbox: false,
+    })
+}
+
+fn describe(row: &WorkspaceRow, path: &RelPath, file: &File, at: i64, cause: String) -> StoredFile {
+    StoredFile {
+        workspace: row.path.clone().into(),
+        path: OsText(path.as_bytes().into()),
+        content: version_name(file),
+        size: file.size,
+        at,
+        cause,
+    }
+}
+
+/// Such as `Deleted in turn 3 of "Split billing"`.
+fn cause(verb: &str, step: &StepRow, sessions: &[SessionRow]) -> String {
+    let turn = |origin: &Origin| match *origin {
+        Origin::Turn { session, number } => Some((session, number)),
+        _ => None,
+    };
+    match (&step.operation, step.origins.iter().find_map(turn)) {
+        (Some(operation), _) => format!("{verb} by Belay: {}", operation.summary),
+        (None, Some((id, number))) => match sessions.iter().find(|it| it.id == id) {
+            Some(session) => format!("{verb} in turn {number} of “{}”", session.title),
+            None => format!("{verb} in a turn of a deleted session"),
+        },
+        (None, None) => format!("{verb} outside any turn"),
+    }
+}
+
+fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+}
