@@ -1,12 +1,13 @@
 //! New files, written durably beside the ones that they will replace.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use belay_review::{Entry, RelPath};
 
-use super::{Failure, Swap, Writer, failed_at, stale_or_failed};
+use super::plan::Change;
+use super::{Failure, Writer, failed_at, obstacle_or_failed};
+use crate::attributes;
 use crate::folder::Folder;
 
 /// How many files, and roughly how many bytes, wait beside their targets to be synced together.
@@ -17,9 +18,9 @@ const SYNCS_PER_THREAD: usize = 4;
 
 impl Writer<'_> {
     /// The swaps from `first` on whose files can be written ahead together.
-    pub(super) fn batch_from(&self, first: usize) -> impl Iterator<Item = &Swap> {
+    pub(super) fn batch_from(&self, first: usize) -> impl Iterator<Item = &Change> {
         let mut bytes = 0;
-        self.swaps[first..].iter().take(BATCH_FILES).take_while(move |swap| {
+        self.plan.swaps[first..].iter().take(BATCH_FILES).take_while(move |swap| {
             bytes += swap.to.file().map_or(0, |file| file.size);
             needs_draft(&swap.to) && bytes <= BATCH_BYTES
         })
@@ -32,28 +33,17 @@ impl Writer<'_> {
     ) -> Result<(), Failure> {
         let mut files = Vec::new();
         for (index, path, entry) in entries.into_iter().filter(|(_, _, entry)| needs_draft(entry)) {
-            let folder = Folder::open(self.root, &path.parent()).map_err(stale_or_failed(path))?;
-            let file = self.prepare(&folder, &self.temporary_names(index).0, path.name(), entry)?;
+            let folder =
+                Folder::open(self.root, &path.parent()).map_err(obstacle_or_failed(path))?;
+            let file =
+                self.prepare(&folder, &self.temporary_names(index).draft, path.name(), entry)?;
             files.extend(file.map_err(failed_at(path))?.map(|file| (path, file)));
         }
-        let sync = |files: &[(&RelPath, File)]| {
-            files.iter().try_for_each(|(path, file)| file.sync_all().map_err(failed_at(path)))
-        };
-        let (here, elsewhere) = files.split_at(files.len().min(SYNCS_PER_THREAD));
-        std::thread::scope(|scope| {
-            let threads = elsewhere.chunks(SYNCS_PER_THREAD).map(|files| {
-                (files, std::thread::Builder::new().spawn_scoped(scope, move || sync(files)))
-            });
-            let threads: Vec<_> = threads.collect();
-            sync(here)?;
-            threads.into_iter().try_for_each(|(files, thread)| {
-                thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| sync(files))
-            })
-        })
+        sync_together(&files)
     }
 
     pub(super) fn discard_draft(&self, index: usize, path: &RelPath) -> Result<(), Failure> {
-        let draft = self.temporary_names(index).0;
+        let draft = self.temporary_names(index).draft;
         match self.folder(&path.parent())? {
             Some(folder) if folder.has(&draft).map_err(failed_at(path))? => {
                 folder.remove(&draft).map_err(failed_at(path))
@@ -80,13 +70,10 @@ impl Writer<'_> {
             Err(cause) => return Ok(Err(cause)),
         };
         Ok(self.store.copy_content(wanted.content, &mut file)?.and_then(|()| {
-            if let Ok((old, metadata)) = folder.open_file(name) {
-                // Only root may give a file away, and not every attribute may be set. Neither is worth failing for.
-                let _ =
-                    std::os::unix::fs::fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
-                copy_attributes(&old, &file);
+            if let Ok((old, _)) = folder.open_file(name) {
+                attributes::copy_labels(&old, &file);
             }
-            file.set_permissions(Permissions::from_mode(wanted.mode))?;
+            attributes::apply(&file, wanted.permissions())?;
             Ok(Some(file))
         }))
     }
@@ -96,15 +83,19 @@ fn needs_draft(entry: &Entry) -> bool {
     entry.exists() && !entry.is_folder()
 }
 
-fn copy_attributes(from: &File, to: &File) {
-    const LARGEST: usize = 64 << 10;
-    let mut names = vec![0u8; LARGEST];
-    let length = rustix::fs::flistxattr(from, &mut names[..]).unwrap_or(0);
-    for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
-        let mut value = vec![0u8; LARGEST];
-        if let Ok(length) = rustix::fs::fgetxattr(from, name, &mut value[..]) {
-            let _ =
-                rustix::fs::fsetxattr(to, name, &value[..length], rustix::fs::XattrFlags::empty());
-        }
-    }
+pub(super) fn sync_together(files: &[(&RelPath, File)]) -> Result<(), Failure> {
+    let sync = |files: &[(&RelPath, File)]| {
+        files.iter().try_for_each(|(path, file)| file.sync_all().map_err(failed_at(path)))
+    };
+    let (here, elsewhere) = files.split_at(files.len().min(SYNCS_PER_THREAD));
+    std::thread::scope(|scope| {
+        let threads = elsewhere.chunks(SYNCS_PER_THREAD).map(|files| {
+            (files, std::thread::Builder::new().spawn_scoped(scope, move || sync(files)))
+        });
+        let threads: Vec<_> = threads.collect();
+        sync(here)?;
+        threads.into_iter().try_for_each(|(files, thread)| {
+            thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| sync(files))
+        })
+    })
 }

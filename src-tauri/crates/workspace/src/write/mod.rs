@@ -1,19 +1,26 @@
 //! The only code that writes to a workspace. It removes nothing before it has checked that the store holds it.
 
 mod draft;
+mod logs;
+mod moves;
+mod obstacles;
+mod permissions;
+mod plan;
 mod rollback;
+mod swap;
 
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use belay_review::{Entry, Obstacle, RelPath, Side, Transition};
+use belay_review::{Obstacle, RelPath, Transition};
 use belay_store::{StepId, Store};
 use rustix::io::Errno;
 
-use crate::folder::{Folder, OPEN_FOLDER_MODE};
-use crate::os;
+use crate::folder::Folder;
+use crate::writers::Writers;
+pub use obstacles::obstacles;
+use plan::{Change, Plan, is_closed};
 
 pub enum Failure {
     Obstacle(RelPath, Obstacle),
@@ -27,152 +34,66 @@ impl From<belay_store::Error> for Failure {
     }
 }
 
-/// One atomic change of one name. A folder only ever comes from nothing or goes to nothing.
-struct Swap {
-    path: RelPath,
-    from: Entry,
-    to: Entry,
-}
-
 pub struct Writer<'a> {
     root: &'a Path,
     store: &'a Store,
     step: StepId,
-    swaps: Vec<Swap>,
+    plan: Plan,
+    writers: Writers,
     /// The swap that failed. After a crash, any of them may have been made.
     stopped_at: Option<usize>,
-}
-
-/// The files that `transitions` would replace or remove, but must not.
-pub fn obstacles(root: &Path, transitions: &[Transition]) -> Vec<(RelPath, Obstacle)> {
-    let leaving: BTreeSet<_> = transitions
-        .iter()
-        .filter(|it| matches!(it.before.disk, Entry::Folder { .. }) && !it.after.disk.is_folder())
-        .map(|it| &it.path)
-        .collect();
-    let check = |path: &RelPath| match Folder::open(root, &path.parent()) {
-        Ok(folder) if folder.is_closed() && !leaving.contains(&path.parent()) => {
-            Some(Obstacle::Denied)
-        }
-        Ok(folder) => obstacle(&folder, path.name()),
-        Err(cause) => (cause.kind() == ErrorKind::PermissionDenied).then_some(Obstacle::Denied),
-    };
-    let written = transitions.iter().filter(|it| {
-        it.moves(Side::Disk) && !(it.before.disk.is_folder() && it.after.disk.is_folder())
-    });
-    written
-        .filter_map(|transition| Some((transition.path.clone(), check(&transition.path)?)))
-        .collect()
-}
-
-/// A writer would go on into the displaced file, and another link would keep the old bytes.
-fn obstacle(folder: &Folder, name: &[u8]) -> Option<Obstacle> {
-    let (file, metadata) = folder.open_file(name).ok()?;
-    if metadata.nlink() > 1 {
-        Some(Obstacle::HardLinked)
-    } else {
-        os::is_open_for_writing(&file).then_some(Obstacle::OpenForWriting)
-    }
+    /// Whether that swap met an obstacle, and so was not made.
+    was_refused: bool,
 }
 
 impl<'a> Writer<'a> {
     /// The same step and transitions always give the same temporary names, so a rollback finds what a crash left.
     pub fn new(root: &'a Path, store: &'a Store, step: StepId, transitions: &[Transition]) -> Self {
-        let (mut removals, mut writes) = (Vec::new(), Vec::new());
-        for Transition { path, before, after } in transitions {
-            let (from, to) = (&before.disk, &after.disk);
-            let swap = |from: &Entry, to: &Entry| Swap {
-                path: path.clone(),
-                from: from.clone(),
-                to: to.clone(),
-            };
-            if from == to || (from.is_folder() && to.is_folder()) {
-                continue;
-            }
-            if from.exists() && to.exists() && !from.is_folder() && !to.is_folder() {
-                writes.push(swap(from, to));
-                continue;
-            }
-            removals.extend(from.exists().then(|| swap(from, &Entry::Absent)));
-            writes.extend(to.exists().then(|| swap(&Entry::Absent, to)));
-        }
-        // New folders come first, so that the files can be written in batches.
-        writes.sort_by_key(|swap| !swap.to.is_folder());
-        let swaps = removals.into_iter().rev().chain(writes).collect();
-        Self { root, store, step, swaps, stopped_at: None }
+        let (plan, writers) = (Plan::new(transitions), Writers::default());
+        Self { root, store, step, plan, writers, stopped_at: None, was_refused: false }
     }
 
     /// Durable when it returns. After a failure, `roll_back` has to follow.
     pub fn write(&mut self) -> Result<(), Failure> {
-        self.stopped_at = Some(0);
-        if self.swaps.iter().any(|swap| swap.to.exists()) && !self.root.exists() {
+        (self.stopped_at, self.was_refused) = (Some(0), true);
+        if let Some(path) = &self.plan.impossible {
+            return Err(Failure::Disk(path.clone(), io::Error::other("Belay has no copy of it")));
+        }
+        if self.plan.swaps.iter().any(|swap| swap.to.exists()) && !self.root.exists() {
             std::fs::create_dir(self.root).map_err(failed_at(&RelPath::default()))?;
         }
-        for (path, mode) in self.folders(|swap| &swap.from) {
-            self.open_up(path, mode)?;
-        }
+        self.open_folders()?;
+        self.make_swaps()
+            .inspect_err(|failure| self.was_refused = matches!(failure, Failure::Obstacle(..)))?;
+        self.stopped_at = None;
+        self.change_in_place()?;
+        // Last, since a mode may forbid writing. A folder that was to go is still there if it was not empty.
+        let folders =
+            self.plan.folders.iter().filter(|it| it.to.is_folder() || is_closed(&it.from));
+        let folders = folders.filter_map(|it| Some((&it.path, it, it.folder_permissions()?[1])));
+        self.close_folders(folders.collect(), Err, || self.sync())
+    }
+
+    fn make_swaps(&mut self) -> Result<(), Failure> {
         let mut next = 0;
-        while next < self.swaps.len() {
+        while next < self.plan.swaps.len() {
             self.stopped_at = Some(next);
+            if self.plan.moves.contains(&next) {
+                self.make_move(&self.plan.swaps[next])?;
+                next += 1;
+                continue;
+            }
             let batch = next..next + self.batch_from(next).count().max(1);
-            let drafts =
-                batch.clone().map(|index| (index, &self.swaps[index].path, &self.swaps[index].to));
-            self.draft(drafts)?;
+            let swaps = batch.clone().zip(&self.plan.swaps[next..]);
+            self.draft(swaps.map(|(index, swap)| (index, &swap.path, &swap.to)))?;
             for index in batch.clone() {
                 self.stopped_at = Some(index);
-                let Swap { path, from, to } = &self.swaps[index];
+                let Change { path, from, to, .. } = &self.plan.swaps[index];
                 self.swap(index, path, from, to)?;
             }
             next = batch.end;
         }
-        self.stopped_at = None;
-        // Last, since a mode may forbid writing. A folder that was to go is still there if it was not empty.
-        for (path, mode) in self.folders(|swap| &swap.to).chain(self.folders(|swap| &swap.from)) {
-            self.change_mode(path, OPEN_FOLDER_MODE, mode)?;
-        }
-        self.sync()
-    }
-
-    /// A file or a link has been drafted by now.
-    fn swap(&self, index: usize, path: &RelPath, from: &Entry, to: &Entry) -> Result<(), Failure> {
-        let failed = &stale_or_failed(path);
-        let (folder, name) =
-            (Folder::open(self.root, &path.parent()).map_err(failed)?, path.name());
-        if to.is_folder() {
-            return folder.create_folder(name).map_err(failed);
-        }
-        if from.is_folder() {
-            // A folder that holds something after all stays. If a file needs its place, that write will fail.
-            return folder.remove_folder(name).or_else(|cause| {
-                if cause.kind() == ErrorKind::DirectoryNotEmpty {
-                    Ok(())
-                } else {
-                    Err(failed(cause))
-                }
-            });
-        }
-
-        let (draft, spare) = self.temporary_names(index);
-        if to.exists() {
-            folder.rename(&draft, &spare).map_err(failed_at(path))?;
-        }
-        let exchange = |forth: bool| match (from.exists(), to.exists()) {
-            (true, true) => folder.exchange(&spare, name),
-            (_, is_creation) if is_creation == forth => folder.rename(&spare, name),
-            _ => folder.rename(name, &spare),
-        };
-        exchange(true).map_err(failed)?;
-        if !from.exists() {
-            return Ok(());
-        }
-        let check = || match obstacle(&folder, &spare) {
-            Some(obstacle) => Err(Failure::Obstacle(path.clone(), obstacle)),
-            None if folder.describe(&spare, u64::MAX).map_err(failed)?.0 == *from => Ok(()),
-            None => Err(Failure::Obstacle(path.clone(), Obstacle::Stale)),
-        };
-        // Whatever is left at the spare name after a failure is dealt with by the rollback.
-        check().inspect_err(|_| drop(exchange(false)))?;
-        folder.remove(&spare).map_err(failed)
+        Ok(())
     }
 
     /// Nothing if the folder is gone, or something else has its place.
@@ -186,51 +107,28 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The folders on one side of the swaps, with their modes.
-    fn folders(&self, side: fn(&Swap) -> &Entry) -> impl Iterator<Item = (&RelPath, u32)> {
-        self.swaps.iter().filter_map(move |swap| match side(swap) {
-            Entry::Folder { mode, .. } => Some((&swap.path, *mode)),
-            _ => None,
-        })
-    }
-
-    /// Lets a read-only folder be emptied. Only for one that is itself to go.
-    fn open_up(&self, path: &RelPath, mode: u32) -> Result<(), Failure> {
-        if mode & OPEN_FOLDER_MODE == OPEN_FOLDER_MODE {
-            return Ok(());
-        }
-        self.change_mode(path, mode, OPEN_FOLDER_MODE)
-    }
-
-    /// Leaves alone a folder that somebody else has given another mode.
-    fn change_mode(&self, path: &RelPath, from: u32, to: u32) -> Result<(), Failure> {
-        let Some(folder) = self.folder(path)? else { return Ok(()) };
-        if folder.mode().map_err(failed_at(path))? & 0o777 == from & 0o777 {
-            folder.set_mode(to).map_err(failed_at(path))?;
-        }
-        Ok(())
-    }
-
-    /// Makes every changed name durable.
+    /// Makes every changed name durable, and the permissions of folders.
     fn sync(&self) -> Result<(), Failure> {
-        let parents: BTreeSet<_> = self.swaps.iter().map(|swap| swap.path.parent()).collect();
-        parents.iter().try_for_each(|path| {
+        let names = self.plan.swaps.iter().flat_map(|it| [it.path.parent(), it.origin.parent()]);
+        let kept = self.plan.folders.iter().filter(|it| it.from.is_folder() && it.to.is_folder());
+        let folders: BTreeSet<_> =
+            names.chain(kept.flat_map(|it| [it.path.clone(), it.origin.clone()])).collect();
+        folders.iter().try_for_each(|path| {
             self.folder(path)?.map_or(Ok(()), |folder| folder.sync().map_err(failed_at(path)))
         })
-    }
-
-    /// The first holds a file while it is being written. The second only ever holds a whole one.
-    fn temporary_names(&self, index: usize) -> (Vec<u8>, Vec<u8>) {
-        let name = |ending| format!(".belay-{}-{index}.{ending}", self.step).into_bytes();
-        (name("new"), name("tmp"))
     }
 }
 
 /// A name that has come or gone means that somebody else got there first.
-fn stale_or_failed(path: &RelPath) -> impl Fn(io::Error) -> Failure {
+fn obstacle_or_failed(path: &RelPath) -> impl Fn(io::Error) -> Failure {
+    use ErrorKind as E;
     move |cause| match cause.kind() {
-        ErrorKind::NotFound | ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
+        E::NotFound | E::AlreadyExists | E::NotADirectory => {
             Failure::Obstacle(path.clone(), Obstacle::Stale)
+        }
+        E::CrossesDevices => Failure::Obstacle(path.clone(), Obstacle::Mounted),
+        E::ResourceBusy if cause.raw_os_error().is_some() => {
+            Failure::Obstacle(path.clone(), Obstacle::Mounted)
         }
         _ => Failure::Disk(path.clone(), cause),
     }
