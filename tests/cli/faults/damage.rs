@@ -108,3 +108,51 @@ fn a_flipped_byte_in_any_page_is_reported_and_never_reaches_a_file() {
         machine.json(&["engine", "stop"]);
     }
 }
+
+#[test]
+fn writes_that_a_damaged_log_has_lost_are_reported() {
+    let machine = with_history(50_000);
+    let store = machine.root.join("belay");
+    let (whole, mark) = (read(&store), fs::read(store.join("belay.mark")).unwrap());
+    let last_frame = whole[1].len() - PAGE - 24;
+    // In the log's header, its first page, the last frame's salt and checksum, and the last page.
+    for place in [3, 17, 5000, last_frame + 9, last_frame + 20, last_frame + 5000] {
+        let mut files = whole.clone();
+        files[1][place] ^= 1;
+        write(&store, &files);
+        fs::write(store.join("belay.mark"), &mark).unwrap();
+        machine.json(&["sessions"]);
+        machine.json(&["engine", "stop"]);
+        let doctor = machine.belay(&["doctor"]);
+        assert!(
+            doctor.status == 1 && doctor.stdout.contains("lost its newest"),
+            "{place}: {doctor:?}"
+        );
+        machine.json(&["engine", "stop"]);
+    }
+    write(&store, &whole);
+    assert_store_is_whole(&machine);
+
+    for harm in ["truncate -s 20000", "rm"] {
+        let machine = with_history(50_000);
+        machine.sh(&format!("{harm} ../belay/belay.db-wal")).ok();
+        assert!(machine.belay(&["doctor"]).stdout.contains("lost its newest"), "{harm}");
+    }
+}
+
+#[test]
+fn a_kill_or_an_older_backup_is_no_loss() {
+    let machine = with_history(50_000);
+    let store = machine.root.join("belay");
+    let backup = read(&store);
+    // The same log goes on, and then one that starts over several times.
+    for script in ["echo more > d", "head -c 20000000 /dev/urandom > d"] {
+        machine.turn(script);
+        machine.kill_engine();
+        assert_store_is_whole(&machine);
+        machine.kill_engine();
+        write(&store, &backup);
+        fs::remove_file(machine.workspace.join("d")).unwrap();
+        assert_store_is_whole(&machine);
+    }
+}

@@ -18,9 +18,13 @@ pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
         format!("Running as process {}. Its log is {}.", std::process::id(), log.display()),
     );
     match peer.store.problems().unwrap_or_else(|error| vec![error.to_string()]).join("; ") {
-        none if none.is_empty() => {
-            report("store", CheckStatus::Ok, format!("{}, encrypted and whole.", store.display()))
-        }
+        none if none.is_empty() => match peer.store.lost_writes() {
+            Some(loss) => report("store", CheckStatus::Failed, loss),
+            None => {
+                let detail = format!("{}, encrypted and whole.", store.display());
+                report("store", CheckStatus::Ok, detail)
+            }
+        },
         problems => {
             report(
                 "store",

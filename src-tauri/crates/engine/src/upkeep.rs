@@ -1,5 +1,7 @@
 //! Storage use and expiry.
 
+use std::time::Duration;
+
 use belay_protocol::history::{CollectGarbage, GetStorage, Storage, WorkspaceUse};
 use belay_store::Retention;
 
@@ -7,19 +9,27 @@ use crate::fault::Result;
 use crate::peer::Peer;
 use crate::{Engine, settings};
 
+/// How long deleting a session waits for another workspace's snapshot, before it leaves the space to a later round.
+const PATIENCE: Duration = Duration::from_secs(2);
+
 impl Engine {
+    /// For when a session has been deleted.
     pub fn collect_garbage(&self) -> Result<()> {
         self.store.has_room();
         crate::pasted::sweep(self)?;
-        self.store.expire(self.retention())?;
-        Ok(self.store.sweep()?)
+        if self.store.is_idle_within(PATIENCE) {
+            self.store.expire(self.retention())?;
+            self.store.sweep()?;
+        }
+        Ok(())
     }
 
-    /// For the engine's own rounds, which write nothing unless something is due.
+    /// For the engine's own rounds, which sweep only if something is due.
     pub fn expire_quietly(&self) {
         let outcome = self
             .store
-            .expire(self.retention())
+            .compact()
+            .and_then(|()| self.store.expire(self.retention()))
             .and_then(|is_due| if is_due { self.store.sweep() } else { Ok(()) });
         if let Err(error) = outcome {
             tracing::warn!("cannot expire old history: {error}");
@@ -58,7 +68,12 @@ pub fn storage(peer: &Peer, _: GetStorage) -> Result<Storage> {
 
 pub fn collect(peer: &Peer, _: CollectGarbage) -> Result<u64> {
     let before = peer.store.size();
-    peer.collect_garbage()?;
+    peer.store.has_room();
+    crate::pasted::sweep(peer)?;
+    // First, so that no turn expires for the sake of room that deltas give.
+    peer.store.compact()?;
+    peer.store.expire(peer.retention())?;
+    peer.store.sweep()?;
     let sessions = peer.store.sessions()?.iter().map(|row| row.id.to_string()).collect();
     peer.events.send(belay_protocol::Event::Files { sessions, paths: Some(Vec::new()) });
     Ok(before.saturating_sub(peer.store.size()))

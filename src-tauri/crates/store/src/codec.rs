@@ -12,9 +12,11 @@ pub(crate) fn encode(value: &impl Serialize) -> rusqlite::Result<Vec<u8>> {
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
-    postcard::from_bytes(row.get_ref(column)?.as_blob()?).map_err(|cause| {
-        rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, cause.into())
-    })
+    postcard::from_bytes(row.get_ref(column)?.as_blob()?).map_err(|cause| unreadable(column, cause))
+}
+
+pub(crate) fn unreadable(column: usize, cause: postcard::Error) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, cause.into())
 }
 
 pub(crate) fn path(row: &Row, column: usize) -> rusqlite::Result<RelPath> {

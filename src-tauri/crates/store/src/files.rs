@@ -7,6 +7,7 @@ use belay_review::{Entry, FileState, RelPath, Transition};
 use rusqlite::{Connection, params};
 
 use crate::codec::{decode, encode, path};
+use crate::states::{decode_state, encode_state};
 use crate::{Notes, Result, Store, WorkspaceId, now};
 
 /// What tells, without reading it, that a path is as it was.
@@ -42,7 +43,7 @@ impl Store {
                     "INSERT INTO files (workspace, path, state, stamp, inode) VALUES (?, ?, ?, ?, ?)",
                 )?;
                 for (path, entry, stamp) in batch.iter().filter(|(_, entry, _)| entry.exists()) {
-                    let state = encode(&FileState::clean(Entry::clone(entry)))?;
+                    let state = encode_state(db, &FileState::clean(Entry::clone(entry)))?;
                     let (digest, inode) = columns(*stamp);
 insert.execute(params![workspace, path.as_bytes(), state, digest, inode])?;
                 }
@@ -60,7 +61,9 @@ insert.execute(params![workspace, path.as_bytes(), state, digest, inode])?;
     ) -> Result<Vec<(RelPath, FileState, Option<Stamp>)>> {
         self.read(|db| {
             db.prepare_cached("SELECT path, state, stamp, inode FROM files WHERE workspace = ?")?
-                .query_map([workspace], |row| Ok((path(row, 0)?, decode(row, 1)?, stamp(row, 2)?)))?
+                .query_map([workspace], |row| {
+                    Ok((path(row, 0)?, decode_state(db, row, 1)?, stamp(row, 2)?))
+                })?
                 .collect()
         })
     }
@@ -129,7 +132,7 @@ fn set_file(
         db.prepare_cached(
             "INSERT OR REPLACE INTO files (workspace, path, state) VALUES (?, ?, ?)",
         )?
-        .execute(params![workspace, path.as_bytes(), encode(state)?])?;
+        .execute(params![workspace, path.as_bytes(), encode_state(db, state)?])?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use belay_review::{Origin, SessionId, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use crate::deltas::shrink_step;
 use crate::files::set_files;
 use crate::repositories::{add_changes, set_states};
 use crate::steps::add_step;
@@ -116,7 +117,8 @@ impl Store {
                 "UPDATE operations SET undone = NOT undone, last_step = ? WHERE step = ?",
                 params![step, flips],
             )?;
-            finish(db, workspace, step, transitions)
+            finish(db, workspace, step, transitions)?;
+            shrink_step(db, step, self.quick_effort())
         })
     }
 

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use belay_review::{Origin, Origins, RelPath, SessionId, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use crate::codec::{decode, path};
-use crate::steps::transitions;
-use crate::{Result, StepId, Store, now, search};
+use crate::codec::path;
+use crate::{Result, Store, now, search};
 
 pub type MessageId = i64;
 
@@ -169,22 +168,4 @@ pub(crate) fn add_turn_files(
 pub fn is_folder_alone(Transition { before, after, .. }: &Transition) -> bool {
     use belay_review::Entry::{Absent, Folder};
     [before, after].iter().all(|state| matches!(state.disk, Absent | Folder { .. }))
-}
-
-/// Completes migration 2.
-pub(crate) fn catch_up(db: &Connection) -> rusqlite::Result<()> {
-    let mut messages = db.prepare("SELECT id, text FROM messages ORDER BY id")?;
-    let mut rows = messages.query([])?;
-    while let Some(row) = rows.next()? {
-        search::index(db, row.get(0)?, None, row.get_ref(1)?.as_str()?)?;
-    }
-    let mut steps = db.prepare("SELECT id, origins FROM steps WHERE has_edits ORDER BY id")?;
-    let mut rows = steps.query([])?;
-    while let Some(row) = rows.next()? {
-        let (step, origins): (StepId, Origins) = (row.get(0)?, decode(row, 1)?);
-        if origins.iter().any(|origin| origin.is_turn()) {
-            add_turn_files(db, &origins, &transitions(db, step)?)?;
-        }
-    }
-    Ok(())
 }

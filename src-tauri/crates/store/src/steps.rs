@@ -6,13 +6,15 @@ use belay_review::{ContentId, FileState, Origins, RelPath, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::codec::{decode, encode, path};
+use crate::deltas::shrink_step;
 use crate::files::{columns, set_files};
 use crate::operations::{self, COLUMNS};
 use crate::record::add_turn_files;
 use crate::repositories::{add_changes, set_states};
+use crate::states::{StoredState, decode_state, encode_state};
 use crate::{
     Operation, OperationKind, OperationRow, RepositoryUpdate, Result, Stamp, Store, WorkspaceId,
-    now,
+    clock, now,
 };
 
 pub type StepId = i64;
@@ -85,6 +87,7 @@ impl Store {
                 }
                 add_turn_files(db, origins, transitions)?;
                 set_files(db, workspace, transitions)?;
+                shrink_step(db, step, self.quick_effort())?;
             }
             set_states(db, workspace, repositories)?;
             let mut restamp = db.prepare_cached(
@@ -115,7 +118,23 @@ impl Store {
 
     /// Sorted by path.
     pub fn transitions(&self, step: StepId) -> Result<Vec<Transition>> {
-        self.read(|db| transitions(db, step))
+        self.step_files(step, decode_state)
+    }
+
+    /// Like [`Self::transitions`], with no hunks and no `renamed`.
+    pub fn entry_changes(&self, step: StepId) -> Result<Vec<Transition>> {
+        self.step_files(step, entries_alone)
+    }
+
+    /// What a step did to one path, in full.
+    pub fn transition(&self, step: StepId, path: &RelPath) -> Result<Option<Transition>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT path, before, after FROM step_files WHERE step = ? AND path = ?",
+            )?
+            .query_row(params![step, path.as_bytes()], |row| transition(db, row, 0, decode_state))
+            .optional()
+        })
     }
 
     /// The steps after `after` that changed `path`, oldest first, with what each did to it.
@@ -125,22 +144,7 @@ impl Store {
         path: &RelPath,
         after: StepId,
     ) -> Result<Vec<(StepRow, Transition)>> {
-        let query = format!(
-            "SELECT operations.{COLUMNS}, {STEP_COLUMNS}, path, before, after
-             FROM step_files CROSS JOIN steps ON id = step_files.step LEFT JOIN operations ON operations.step = id
-             WHERE path = ? AND step_files.step > ? AND workspace = ? AND writing IS NOT 1 ORDER BY step_files.step"
-        );
-        let both = |row: &Row| Ok((step(row)?, transition(row, 12)?));
-        self.read(|db| {
-            db.prepare_cached(&query)?
-                .query_map(params![path.as_bytes(), after, workspace], both)?
-                .collect()
-        })
-    }
-
-    /// Like [`Self::transitions`], with no hunks and no `renamed`.
-    pub fn entry_changes(&self, step: StepId) -> Result<Vec<Transition>> {
-        Ok(self.transitions(step)?.into_iter().map(entries_alone).collect())
+        self.path_steps(workspace, path, after, decode_state)
     }
 
     /// Like [`Self::path_history`], with no hunks and no `renamed`.
@@ -150,18 +154,36 @@ impl Store {
         path: &RelPath,
         after: StepId,
     ) -> Result<Vec<(StepRow, Transition)>> {
-        let history = self.path_history(workspace, path, after)?;
-        Ok(history.into_iter().map(|(step, it)| (step, entries_alone(it))).collect())
+        self.path_steps(workspace, path, after, entries_alone)
     }
 
-    /// What a step did to one path, in full.
-    pub fn transition(&self, step: StepId, path: &RelPath) -> Result<Option<Transition>> {
+    fn step_files(&self, step: StepId, state: ReadState) -> Result<Vec<Transition>> {
         self.read(|db| {
             db.prepare_cached(
-                "SELECT path, before, after FROM step_files WHERE step = ? AND path = ?",
+                "SELECT path, before, after FROM step_files WHERE step = ? ORDER BY path",
             )?
-            .query_row(params![step, path.as_bytes()], |row| transition(row, 0))
-            .optional()
+            .query_map([step], |row| transition(db, row, 0, state))?
+            .collect()
+        })
+    }
+
+    fn path_steps(
+        &self,
+        workspace: WorkspaceId,
+        path: &RelPath,
+        after: StepId,
+        state: ReadState,
+    ) -> Result<Vec<(StepRow, Transition)>> {
+        let query = format!(
+            "SELECT operations.{COLUMNS}, {STEP_COLUMNS}, path, before, after
+             FROM step_files CROSS JOIN steps ON id = step_files.step LEFT JOIN operations ON operations.step = id
+             WHERE path = ? AND step_files.step > ? AND workspace = ? AND writing IS NOT 1 ORDER BY step_files.step"
+        );
+        self.read(|db| {
+            let both = |row: &Row| Ok((step(row)?, transition(db, row, 12, state)?));
+            db.prepare_cached(&query)?
+                .query_map(params![path.as_bytes(), after, workspace], both)?
+                .collect()
         })
     }
 
@@ -191,18 +213,11 @@ impl Store {
                  WHERE departed = ? AND workspace = ? ORDER BY path = ? DESC, step DESC LIMIT 1",
             )?
             .query_row(params![id.0, workspace, near.as_bytes()], |row| {
-                Ok((path(row, 0)?, decode(row, 1)?))
+                Ok((path(row, 0)?, decode_state(db, row, 1)?))
             })
             .optional()
         })
     }
-}
-
-fn entries_alone(Transition { path, before, after }: Transition) -> Transition {
-    let bare = |state: &FileState| {
-        Arc::new(FileState::new(state.base.clone(), state.disk.clone(), Vec::new()))
-    };
-    Transition { path, before: bare(&before), after: bare(&after) }
 }
 
 fn step(row: &Row) -> rusqlite::Result<StepRow> {
@@ -220,17 +235,22 @@ fn step(row: &Row) -> rusqlite::Result<StepRow> {
     })
 }
 
-pub(crate) fn transitions(db: &Connection, step: StepId) -> rusqlite::Result<Vec<Transition>> {
-    db.prepare_cached("SELECT path, before, after FROM step_files WHERE step = ? ORDER BY path")?
-        .query_map([step], |row| transition(row, 0))?
-        .collect()
+type ReadState = fn(&Connection, &Row, usize) -> rusqlite::Result<FileState>;
+
+fn entries_alone(_: &Connection, row: &Row, column: usize) -> rusqlite::Result<FileState> {
+    decode(row, column).map(StoredState::entries_alone)
 }
 
-fn transition(row: &Row, column: usize) -> rusqlite::Result<Transition> {
+fn transition(
+    db: &Connection,
+    row: &Row,
+    column: usize,
+    state: ReadState,
+) -> rusqlite::Result<Transition> {
     Ok(Transition {
         path: path(row, column)?,
-        before: Arc::new(decode(row, column + 1)?),
-        after: Arc::new(decode(row, column + 2)?),
+        before: Arc::new(state(db, row, column + 1)?),
+        after: Arc::new(state(db, row, column + 2)?),
     })
 }
 
@@ -241,9 +261,10 @@ pub(crate) fn add_step(
     transitions: &[Transition],
 ) -> rusqlite::Result<StepId> {
     let has_edits = transitions.iter().any(Transition::is_edit);
-    let values = params![workspace, encode(origins)?, now(), has_edits];
+    let now = now();
+    let values = params![workspace, encode(origins)?, now, clock::elapsed(db, now)?, has_edits];
     db.execute(
-        "INSERT INTO steps (workspace, origins, created_at, has_edits) VALUES (?, ?, ?, ?)",
+        "INSERT INTO steps (workspace, origins, created_at, elapsed, has_edits) VALUES (?, ?, ?, ?, ?)",
         values,
     )?;
     let step = db.last_insert_rowid();
@@ -251,7 +272,8 @@ pub(crate) fn add_step(
         "INSERT INTO step_files (step, path, before, after, departed) VALUES (?, ?, ?, ?, ?)",
     )?;
     for transition in transitions {
-        let (before, after) = (encode(&transition.before)?, encode(&transition.after)?);
+        let (before, after) =
+            (encode_state(db, &transition.before)?, encode_state(db, &transition.after)?);
         insert.execute(params![
             step,
             transition.path.as_bytes(),

@@ -1,9 +1,12 @@
 //! What is stored has to open in every later release.
 
+mod database;
+
 use std::path::Path;
 
 use belay_review::*;
-use belay_store::{Committed, KeyPlace, Notes, Store};
+use belay_store::{Authors, Budget, Committed, KeyPlace, Notes, Store};
+use database::connect;
 
 /// If this fails, a stored type has changed its shape. Put it back, or add a migration and a test of it.
 #[test]
@@ -17,6 +20,7 @@ fn stored_values_keep_their_encoding() {
             Origin::Operation(4),
             Origin::Outside,
             Origin::Git,
+            Origin::Concurrent,
         ],
     );
     let skipped = [
@@ -25,11 +29,18 @@ fn stored_values_keep_their_encoding() {
         Skipped::TooLarge,
         Skipped::Unreadable,
         Skipped::Special,
+        Skipped::Waiting,
     ];
     let entries = [
         Entry::Absent,
         Entry::Link((*b"to").into()),
-        Entry::Folder { mode: 0o755, attributes: Attributes::default() },
+        Entry::Folder {
+            mode: 0o755,
+            attributes: Attributes::new(
+                Some(Owner { user: 1, group: 2 }),
+                [(vec![3], vec![4])].into(),
+            ),
+        },
         Entry::Uncaptured(Uncaptured {
             reason: Skipped::TooLarge,
             is_folder: false,
@@ -37,7 +48,7 @@ fn stored_values_keep_their_encoding() {
             modified: 6,
         }),
     ];
-    let spans = [Span::Lines(Edit { old: 1..2, new: 3..4 }), Span::Whole, Span::Mode];
+    let spans = [Span::Lines(Edit { old: 1..2, new: 3..4 }), Span::Whole, Span::Mode, Span::Rename];
     let hunk = Hunk {
         id: "9".parse().unwrap(),
         span: Span::Whole,
@@ -45,30 +56,48 @@ fn stored_values_keep_their_encoding() {
         overwrote: true,
         moved_in: false,
     };
-    let state = FileState::new(Entry::Absent, Entry::File(file), vec![hunk]);
     let path = RelPath::new(b"p").unwrap();
+    let lines = |number: u32| {
+        let edit = Edit { old: 3 * number..3 * number + 1, new: 4 * number..4 * number + 2 };
+        Hunk::new("1".parse().unwrap(), Span::Lines(edit), Origins::new())
+    };
+    let hunks = vec![lines(1), lines(2)];
+    let state = FileState {
+        renamed: Some(Renamed { from: path.clone(), base: Entry::Absent, hunks }.into()),
+        ..FileState::new(Entry::Absent, Entry::File(file), vec![hunk])
+    };
+    let long = FileState::new(Entry::Absent, Entry::Absent, (0..100).map(lines).collect());
     let notes = Notes {
         protected: [path.clone()].into(),
         recovery: Some("r".into()),
-        committed: [(path, Committed { content: None, by_agent: true })].into(),
-        ..Notes::default()
+        committed: [(path.clone(), Committed { content: None, by_agent: true })].into(),
+        extras: [path.clone()].into(),
+        budget: Some(Budget { bytes: 5, files: 6 }),
     };
 
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path(), KeyPlace::File).unwrap();
+    let workspace =
+        store.create_workspace(Path::new("/project"), &notes, std::iter::empty()).unwrap();
+    let step = [Transition { path, before: state.into(), after: long.into() }];
+    let authors = Authors { origins: &Origins::new(), by_tool: false };
+    store.add_snapshot(workspace, &[], authors, &step, &[], std::iter::empty()).unwrap();
+    assert_eq!(store.transitions(1).unwrap(), step);
+    drop(store);
+
+    let [before, after, notes] = connect(folder.path())
+        .query_row("SELECT before, after, notes FROM step_files, workspaces", [], |row| {
+            Ok([row.get(0)?, row.get(1)?, row.get(2)?])
+        })
+        .unwrap();
+    let encoded = [before, after, notes, postcard::to_stdvec(&(entries, skipped, spans)).unwrap()];
     assert_eq!(
-        postcard::from_bytes::<FileState>(&postcard::to_stdvec(&state).unwrap()).unwrap(),
-        state
-    );
-    let encoded = [
-        postcard::to_stdvec(&state),
-        postcard::to_stdvec(&(entries, skipped, spans)),
-        postcard::to_stdvec(&notes),
-    ];
-    assert_eq!(
-        encoded.map(|bytes| hex::encode(bytes.unwrap()).replace(&"07".repeat(32), "<hash>")),
+        encoded.map(|bytes| hex::encode(bytes).replace(&"07".repeat(32), "<hash>")),
         [
-            "0001<hash>04a403010201000101090105000202020106010208010301040101",
-            "000202746f03ed03040200050c000102030400010203040102",
-            "010170080101700001010172"
+            "0001<hash>04a4030102010001000015090106000202020106010208010301040105010100010170000012010003010402000000010002010202000000",
+            "0000012462564b48d855bf6b53339d1e70043f30af5dca40d994c7b49e15e446bc522100",
+            "0101700101700001010172010170010506",
+            "000202746f03ed03010101020101030104040200050c0001020304050001020304010203"
         ]
     );
 }

@@ -1,10 +1,11 @@
 //! A store of each release, taken through every later migration.
 
-use std::path::Path;
+mod database;
 
 use belay_store::record::{NewMessage, Role};
 use belay_store::search::Query;
 use belay_store::{KeyPlace, Status, Store};
+use database::connect;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 use tempfile::TempDir;
@@ -24,17 +25,6 @@ const LATER_ROWS: &str = "
     INSERT INTO turn_files VALUES (1, 1, 1, X'61');
     INSERT INTO message_index (rowid, words) VALUES (1, 'tea');";
 const ROWS: &str = include_str!("released-001.sql");
-
-fn connect(folder: &Path) -> Connection {
-    // SQLCipher sets itself up inside the first open, and another test's that overtakes it cannot take a key.
-    static SET_UP: std::sync::Once = std::sync::Once::new();
-    SET_UP.call_once(|| drop(Connection::open_in_memory()));
-    let db = Connection::open(folder.join("belay.db")).unwrap();
-    let key = std::fs::read_to_string(folder.join("key")).unwrap();
-    db.execute_batch(&format!("PRAGMA key = \"x'{key}'\"; PRAGMA cipher_page_size = 16384;"))
-        .unwrap();
-    db
-}
 
 fn released_store() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -76,13 +66,15 @@ fn every_value_of_the_second_release_survives() {
     assert_values_survive(&folder, 16);
 }
 
+/// All but the encoded ones, which the next test reads.
 fn assert_values_survive(folder: &TempDir, tables: usize) {
     let db = connect(folder.path());
     let selects = rows(
         &db,
         "SELECT 'SELECT ' || group_concat(c.name) || ' FROM ' || t.name
          FROM sqlite_schema t, pragma_table_info(t.name) c 
-         WHERE t.type = 'table' AND t.name NOT LIKE 'message_index%' GROUP BY t.name",
+         WHERE t.type = 'table' AND t.name NOT LIKE 'message_index%'
+         AND c.name NOT IN ('state', 'before', 'after', 'notes') GROUP BY t.name",
     );
     let all = |db: &Connection| {
         let of = |select: &Value| match select {
@@ -119,6 +111,14 @@ fn it_is_read_searched_and_added_to() {
         [text(&prices.before.disk), text(&prices.after.disk)],
         [&b"tea,1.005\n"[..], b"tea,1.01\n"]
     );
+
+    let hunk = &prices.after.hunks[0];
+    assert_eq!(hunk.edit(), Some(&belay_review::Edit { old: 0..1, new: 0..1 }));
+    assert!(hunk.origins.iter().eq([&belay_review::Origin::Turn { session: 1, number: 1 }]));
+    let files = store.files(1).unwrap();
+    let files = files.iter().map(|(path, state, _)| format!("{path} {}", state.hunks.len()));
+    assert!(files.eq(["docs 1", "docs/Rounding.md 1", "notes.txt 0", "prices.csv 0"]));
+    assert_eq!(store.notes(1).unwrap(), belay_store::Notes::default());
 
     let turns = |text: &str| {
         let query = Query::new(text).unwrap();
