@@ -147,17 +147,18 @@ fn read(
     Ok(Attributes::new((owner != usual_owner()).then_some(owner), extended))
 }
 
-/// Asks for the length first. Gives nothing where there is no such attribute, or none can be read.
+/// Gives nothing where there is no such attribute, or none can be read.
 fn fetch(call: &dyn Fn(&mut [u8]) -> rustix::io::Result<usize>) -> io::Result<Option<Vec<u8>>> {
-    let whole = |length| {
-        let mut bytes = vec![0; length];
-        let length = if length == 0 { 0 } else { call(&mut bytes)? };
-        bytes.truncate(length);
-        Ok(bytes)
-    };
-    match call(&mut []).and_then(whole) {
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(cause) if cause != NO_ATTRIBUTE && is_passing(&cause.into()) => Err(cause.into()),
-        Err(_) => Ok(None),
+    // The most that Linux allows is the second.
+    for room in [256, 64 << 10, 16 << 20] {
+        let mut bytes = vec![0; room];
+        match call(&mut bytes) {
+            Ok(length) => return Ok(Some(bytes[..length].to_vec())),
+            Err(Errno::RANGE) => {}
+            Err(Errno::TOOBIG | NO_ATTRIBUTE) => break,
+            Err(cause) if is_passing(&cause.into()) => return Err(cause.into()),
+            Err(_) => break,
+        }
     }
+    Ok(None)
 }

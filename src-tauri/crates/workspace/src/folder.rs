@@ -8,7 +8,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use belay_review::{ContentId, Entry, RelPath, Skipped, Uncaptured};
+use belay_review::{ContentId, Entry, Owner, RelPath, Skipped, Uncaptured};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
@@ -140,11 +140,13 @@ impl Folder {
         .into())
     }
 
-    /// It gets the folder's owner, where that is allowed.
-    pub fn create_link(&self, name: &[u8], target: &[u8]) -> io::Result<()> {
+    /// It gets this owner or else the folder's, where that is allowed.
+    pub fn create_link(&self, name: &[u8], target: &[u8], owner: Option<Owner>) -> io::Result<()> {
         fs::symlinkat(target, &self.0, name)?;
         let folder = self.0.metadata()?;
-        let (user, group) = (fs::Uid::from_raw(folder.uid()), fs::Gid::from_raw(folder.gid()));
+        let Owner { user, group } =
+            owner.unwrap_or(Owner { user: folder.uid(), group: folder.gid() });
+        let (user, group) = (fs::Uid::from_raw(user), fs::Gid::from_raw(group));
         let _ = fs::chownat(&self.0, name, Some(user), Some(group), AtFlags::SYMLINK_NOFOLLOW);
         Ok(())
     }

@@ -35,8 +35,7 @@ impl Writer<'_> {
         for (index, path, entry) in entries.into_iter().filter(|(_, _, entry)| needs_draft(entry)) {
             let folder =
                 Folder::open(self.root, &path.parent()).map_err(obstacle_or_failed(path))?;
-            let file =
-                self.prepare(&folder, &self.temporary_names(index).draft, path.name(), entry)?;
+            let file = self.prepare(&folder, index, entry)?;
             files.extend(file.map_err(failed_at(path))?.map(|file| (path, file)));
         }
         sync_together(&files)
@@ -52,17 +51,25 @@ impl Writer<'_> {
         }
     }
 
-    /// Makes `entry` under the name `draft`, to stand in for `name`. The inner error is the disk's.
+    /// Makes `entry`, which is one side of a swap, as its draft. The inner error is the disk's.
     fn prepare(
         &self,
         folder: &Folder,
-        draft: &[u8],
-        name: &[u8],
+        index: usize,
         entry: &Entry,
     ) -> Result<io::Result<Option<File>>, Failure> {
+        let (Change { path, to, .. }, draft) =
+            (&self.plan.swaps[index], &self.temporary_names(index).draft);
         let wanted = match entry {
             Entry::File(file) => file,
-            Entry::Link(target) => return Ok(folder.create_link(draft, target).map(|()| None)),
+            Entry::Link(target) => {
+                // Its folder gets its owner only at the end.
+                let owner = self.plan.folder(&path.parent()).and_then(|change| {
+                    let (_, attributes) = change.folder_permissions()?[usize::from(entry == to)];
+                    Some(attributes.owner().unwrap_or_else(attributes::usual_owner))
+                });
+                return Ok(folder.create_link(draft, target, owner).map(|()| None));
+            }
             _ => return Ok(Err(io::Error::other("Belay has no copy of it"))),
         };
         let mut file = match folder.create_file(draft) {
@@ -70,7 +77,7 @@ impl Writer<'_> {
             Err(cause) => return Ok(Err(cause)),
         };
         Ok(self.store.copy_content(wanted.content, &mut file)?.and_then(|()| {
-            if let Ok((old, _)) = folder.open_file(name) {
+            if let Ok((old, _)) = folder.open_file(path.name()) {
                 attributes::copy_labels(&old, &file);
             }
             attributes::apply(&file, wanted.permissions())?;

@@ -114,6 +114,10 @@ impl Plan {
         plan.swaps = [parents, renames, removals, writes].into_iter().flatten().collect();
         plan
     }
+
+    pub fn folder(&self, path: &RelPath) -> Option<&Change> {
+        self.folders.binary_search_by(|it| it.path.cmp(path)).ok().map(|index| &self.folders[index])
+    }
 }
 
 fn follow(moves: &BTreeMap<RelPath, RelPath>, path: &RelPath) -> RelPath {
