@@ -102,6 +102,12 @@ impl Object {
     pub const SUBMODULE: u32 = 0o160_000;
     /// Stands for a path that has a merge conflict in the index.
     pub const UNMERGED: u32 = 0;
+
+    /// Nothing for the zeros by which git says that there is none.
+    pub(crate) fn parse(mode: &str, id: &str) -> Option<Self> {
+        let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0)?;
+        Some(Self { mode, id: id.into() })
+    }
 }
 
 /// By path from the top of the checkout.
@@ -239,6 +245,12 @@ impl Repository {
         Ok(path_line(&self.git(&["rev-parse", "--absolute-git-dir"]).bytes()?).into())
     }
 
+    /// The same, without asking where there is no doubt.
+    pub(crate) fn usual_state_folder(&self) -> Result<PathBuf> {
+        let usual = self.top.join(".git");
+        if usual.is_dir() { Ok(usual) } else { self.state_folder() }
+    }
+
     /// Where git keeps one of its files.
     pub(crate) fn git_path(&self, name: &str) -> Result<PathBuf> {
         Ok(self.top.join(path_line(&self.git(&["rev-parse", "--git-path", name]).bytes()?)))
@@ -251,13 +263,12 @@ impl Repository {
         if !self.git(&["rev-parse", "--show-prefix"]).text()?.is_empty() {
             return Err(Error::NoRepository { top, said: String::new() });
         }
-        self.operation()?.map_or(Ok(()), |operation| Err(Error::UnderWay { top, operation }))
+        let operation = self.operation(&self.usual_state_folder()?)?;
+        operation.map_or(Ok(()), |operation| Err(Error::UnderWay { top, operation }))
     }
 
     /// What is under way. Git has no command that says so, but keeps a file or a ref meanwhile.
-    pub(crate) fn operation(&self) -> Result<Option<Operation>> {
-        let usual = self.top.join(".git");
-        let folder = if usual.is_dir() { usual } else { self.state_folder()? };
+    pub(crate) fn operation(&self, folder: &Path) -> Result<Option<Operation>> {
         let has = |name: &str| folder.join(name).exists();
         let files = [
             ("rebase-apply/applying", Operation::Am),
@@ -325,14 +336,20 @@ fn line(bytes: Vec<u8>) -> String {
     String::from_utf8_lossy(&bytes).trim_end().into()
 }
 
-/// From records of three words, a tab and a path. `pick` finds the mode and the id among the words.
+/// `pick` finds the mode and the id among a record's words.
 fn listing(bytes: &[u8], pick: impl Fn([&str; 3]) -> (&str, &str)) -> Listing {
-    let entry = |record: &[u8]| {
-        let (words, path) = record.split_at(record.iter().position(|&byte| byte == b'\t')?);
-        let words: Vec<_> = std::str::from_utf8(words).ok()?.split(' ').collect();
-        let (mode, id) = pick(words.try_into().ok()?);
-        let object = Object { mode: u32::from_str_radix(mode, 8).ok()?, id: id.into() };
-        Some((RelPath::new(&path[1..])?, object))
+    let entry = |(path, words)| {
+        let (mode, id) = pick(words);
+        Some((path, Object { mode: u32::from_str_radix(mode, 8).ok()?, id: id.into() }))
     };
-    fields(bytes).filter_map(entry).collect()
+    records(bytes).filter_map(entry).collect()
+}
+
+/// Each has three words, a tab and a path.
+pub(crate) fn records(bytes: &[u8]) -> impl Iterator<Item = (RelPath, [&str; 3])> {
+    fields(bytes).filter_map(|record| {
+        let (words, path) = record.split_at(record.iter().position(|&byte| byte == b'\t')?);
+        let words: Vec<_> = str::from_utf8(words).ok()?.split(' ').collect();
+        Some((RelPath::new(&path[1..])?, words.try_into().ok()?))
+    })
 }

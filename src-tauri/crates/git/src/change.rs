@@ -1,0 +1,191 @@
+//! The difference between two states of a repository.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+
+use belay_review::RelPath;
+use serde::{Deserialize, Serialize};
+
+use crate::error::unless_refused;
+use crate::history::History;
+use crate::{
+    Entry, Event, Head, Kind, RefName, Repository, Result, Staged, Stash, State, UnderWay,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Move<T> {
+    pub before: T,
+    pub after: T,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// Also where it did not move, since the staging is relative to it.
+    pub head: Move<Head>,
+    pub refs: BTreeMap<RefName, Move<Option<String>>>,
+    pub stash: Option<Move<Vec<Stash>>>,
+    pub staged: BTreeMap<RelPath, Move<Option<Staged>>>,
+    pub under_way: Move<Option<UnderWay>>,
+    /// In the order of HEAD's log, and then those that it does not show.
+    pub events: Vec<Event>,
+    /// The new commits that `git commit` made, oldest first. Without a log, all that are new and from no remote.
+    pub commits: Vec<String>,
+    /// The working files that git rewrote, and that are still as it left them. From the top of the checkout.
+    #[serde(skip)]
+    pub rewritten: BTreeSet<RelPath>,
+}
+
+impl<T: PartialEq + Clone> Move<T> {
+    fn of(before: &T, after: &T) -> Self {
+        Self { before: before.clone(), after: after.clone() }
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.before == self.after
+    }
+
+    pub(crate) fn reversed(&self) -> Self {
+        Self::of(&self.after, &self.before)
+    }
+}
+
+impl Change {
+    /// What differs, with no account of how.
+    pub(crate) fn between(before: &State, after: &State) -> Self {
+        let mut refs = moves(&before.refs, &after.refs);
+        refs.retain(|name, _| !before.elsewhere.contains(name) && !after.elsewhere.contains(name));
+        Self {
+            head: Move::of(&before.head, &after.head),
+            refs,
+            stash: (before.stash != after.stash).then(|| Move::of(&before.stash, &after.stash)),
+            staged: moves(&before.staged, &after.staged),
+            under_way: Move::of(&before.under_way, &after.under_way),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let is_still = self.head.is_still() && self.under_way.is_still() && self.stash.is_none();
+        is_still && self.refs.is_empty() && self.staged.is_empty() && self.events.is_empty()
+    }
+
+    /// The commits, tags and staged contents that its two sides name.
+    pub fn needed_objects(&self) -> BTreeSet<String> {
+        let heads = [&self.head.before.commit, &self.head.after.commit].into_iter();
+        let refs = self.refs.values().flat_map(|id| [&id.before, &id.after]);
+        let stashes = self.stash.iter().flat_map(|list| list.before.iter().chain(&list.after));
+        let staged = self.staged.values().flat_map(|it| it.before.iter().chain(&it.after));
+        let ids = heads.chain(refs).flatten().chain(stashes.map(|stash| &stash.commit));
+        ids.chain(staged.flat_map(|it| it.index.blobs())).cloned().collect()
+    }
+}
+
+fn moves<K: Ord + Clone, V: PartialEq + Clone>(
+    before: &BTreeMap<K, V>,
+    after: &BTreeMap<K, V>,
+) -> BTreeMap<K, Move<Option<V>>> {
+    let keys = before.keys().chain(after.keys()).filter(|key| before.get(key) != after.get(key));
+    let sides = |key| Move { before: before.get(key).cloned(), after: after.get(key).cloned() };
+    keys.map(|key| (key.clone(), sides(key))).collect()
+}
+
+impl Repository {
+    /// What happened from one state to the next. The working files are judged as they are now.
+    pub fn change(&self, before: &State, after: &State) -> Result<Change> {
+        let mut change = Change::between(before, after);
+        let history = History::of(self, before, after, &change)?;
+        (change.events, change.commits) = (history.events, history.commits);
+        if let Some(stash) = &change.stash {
+            change.events.extend(self.stash_events(stash)?);
+        }
+        let has_reset = change.events.iter().any(|event| event.kind == Kind::Reset);
+        let has_stopped = after.under_way.is_some() && !change.under_way.is_still();
+        let may_rewrite = history.has_checkout || has_reset || has_stopped;
+        if !may_rewrite && change.staged.is_empty() {
+            return Ok(change);
+        }
+        let committed = unless_refused(self.changed_by(&change.commits))?;
+        let moves = match unless_refused(self.index_moves(&change))? {
+            Some(moves) => moves,
+            None => change.index_moves(BTreeMap::new()),
+        };
+        change.events.extend(staging_events(&change, &moves, committed.as_ref(), after));
+        // What was committed from the working files is someone's own work, whatever git did with it next.
+        if let Some(committed) = committed.filter(|_| may_rewrite) {
+            let paths = moves.into_iter().filter(|(path, _)| !committed.contains(path));
+            let paths = paths.map(|(path, entry)| (path, entry.after)).collect();
+            change.rewritten = unless_refused(self.checked_out(paths, after))?.unwrap_or_default();
+            // The log does not tell a hard reset from one that found the file as it is.
+            if !history.has_checkout && !has_stopped {
+                change.rewritten.retain(|path| {
+                    let found = self.on_disk(path).symlink_metadata().ok();
+                    found.is_none_or(|it| (it.ctime(), it.ctime_nsec()) >= before.index_written)
+                });
+            }
+        }
+        Ok(change)
+    }
+
+    /// Of these new entries of the index, those that came from a commit and that the working file matches.
+    fn checked_out(
+        &self,
+        entries: Vec<(RelPath, Entry)>,
+        now: &State,
+    ) -> Result<BTreeSet<RelPath>> {
+        let incoming = now.under_way.as_ref().and_then(|it| it.incoming.as_deref());
+        let incoming = incoming.map(|commit| self.tree(Some(commit))).transpose()?;
+        let from_commit = |(path, entry): (RelPath, Entry)| {
+            let object = entry.object()?;
+            let is_incoming = incoming.as_ref().is_some_and(|it| it.get(&path) == object.as_ref());
+            (is_incoming || !now.staged.contains_key(&path)).then_some((path, object))
+        };
+        self.matching(&entries.into_iter().filter_map(from_commit).collect::<Vec<_>>())
+    }
+
+    /// Whether something that the change names has been pruned, or anything that that leads to.
+    pub fn lacks_objects(&self, change: &Change) -> Result<bool> {
+        self.lacks(&change.needed_objects())
+    }
+}
+
+fn staging_events(
+    change: &Change,
+    moves: &BTreeMap<RelPath, Move<Entry>>,
+    committed: Option<&BTreeSet<RelPath>>,
+    after: &State,
+) -> Vec<Event> {
+    let is_stashed = change.stash.as_ref().is_some_and(|list| list.added().next().is_some());
+    let still_staged: BTreeSet<_> = after.staged.values().flat_map(|it| it.index.blobs()).collect();
+    let was_gits = change.under_way.before.is_some();
+    let (mut lost, mut staged, mut unstaged) = (Vec::new(), Vec::new(), Vec::new());
+    for (path, sides) in change.staged.iter().filter(|(path, _)| moves.contains_key(path)) {
+        let is_taken = is_stashed || committed.is_some_and(|paths| paths.contains(path));
+        let old = sides.before.as_ref().and_then(|it| it.index.object()?);
+        if old.is_some_and(|it| !still_staged.contains(&it.id)) && !is_taken && !was_gits {
+            lost.push(path);
+        } else if sides.after.is_some() {
+            staged.push(path);
+        } else if !is_taken {
+            unstaged.push(path);
+        }
+    }
+    let all = [
+        (Kind::StagingLost, "Overwrote what was staged in", lost),
+        (Kind::Staged, "Staged", staged),
+        (Kind::Staged, "Unstaged", unstaged),
+    ];
+    let event = |(kind, verb, paths): (Kind, &str, Vec<&RelPath>)| {
+        let summary = format!("{verb} {}", some_of(&paths)?);
+        Some(Event::new(kind, "index", summary).losing(kind == Kind::StagingLost))
+    };
+    all.into_iter().filter_map(event).collect()
+}
+
+pub(crate) fn some_of(paths: &[&RelPath]) -> Option<String> {
+    Some(match paths {
+        [] => return None,
+        [only] => only.to_string(),
+        [first, second] => format!("{first} and {second}"),
+        [first, rest @ ..] => format!("{first} and {} more files", rest.len()),
+    })
+}

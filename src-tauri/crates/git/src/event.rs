@@ -1,0 +1,69 @@
+//! What the timeline says of git.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: Kind,
+    /// A branch or tag by its short name, or `HEAD`, `stash` or `index`.
+    pub name: String,
+    /// One sentence, without its full stop.
+    pub summary: String,
+    /// Whether it made work unreachable, or overwrote it.
+    pub is_loss: bool,
+}
+
+/// The store keeps these by their place, so a new one goes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    Commit,
+    Switch,
+    /// Also a pull or a fast-forward.
+    Merge,
+    CherryPick,
+    Amend,
+    Reset,
+    Rebase,
+    BranchCreated,
+    BranchDeleted,
+    TagCreated,
+    TagDeleted,
+    TagMoved,
+    Stash,
+    StashDropped,
+    Staged,
+    StagingLost,
+}
+
+impl Event {
+    pub(crate) fn new(kind: Kind, name: &str, summary: String) -> Self {
+        Self { kind, name: name.into(), summary, is_loss: false }
+    }
+
+    pub(crate) fn losing(self, is_loss: bool) -> Self {
+        Self { is_loss, ..self }
+    }
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Commit => "commit",
+            Self::Switch => "switch",
+            Self::Merge => "merge",
+            Self::CherryPick => "cherry-pick",
+            Self::Amend => "amend",
+            Self::Reset => "reset",
+            Self::Rebase => "rebase",
+            Self::BranchCreated => "branch-created",
+            Self::BranchDeleted => "branch-deleted",
+            Self::TagCreated => "tag-created",
+            Self::TagDeleted => "tag-deleted",
+            Self::TagMoved => "tag-moved",
+            Self::Stash => "stash",
+            Self::StashDropped => "stash-dropped",
+            Self::Staged => "staged",
+            Self::StagingLost => "staging-lost",
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Questions about commits and trees. Any object may have been pruned.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use belay_review::RelPath;
+
+use crate::error::unless_refused;
+use crate::{Git, Move, Object, Repository, Result, fields};
+
+/// How many commits of one move are looked at.
+const MOST_COMMITS: &str = "--max-count=1000";
+
+pub(crate) struct Commit {
+    pub id: String,
+    pub parents: Vec<String>,
+    pub subject: String,
+}
+
+/// One record of git's raw format.
+pub(crate) struct Difference {
+    pub path: RelPath,
+    pub object: Move<Option<Object>>,
+    pub is_unmerged: bool,
+}
+
+impl Repository {
+    /// The commits that `tip` reaches and `others` do not, newest first. Nothing if git cannot tell.
+    pub(crate) fn commits_beyond<'a>(
+        &self,
+        tip: &str,
+        others: impl IntoIterator<Item = &'a String>,
+        also_remotes: bool,
+    ) -> Result<Option<Vec<Commit>>> {
+        let format = ["--format=%H%x00%P%x00%s%x00", "--encoding=UTF-8", MOST_COMMITS, tip];
+        let remotes: &[_] = if also_remotes { &["--not", "--remotes"] } else { &[] };
+        let git = self.rev_list(&[&format, &["--ignore-missing", "--stdin"][..], remotes].concat());
+        let input: String = others.into_iter().map(|id| format!("^{id}\n")).collect();
+        let Some(listed) = unless_refused(git.input(input).bytes())? else { return Ok(None) };
+        let texts: Vec<_> = fields(&listed).map(String::from_utf8_lossy).collect();
+        let commits = texts.as_chunks().0.iter().map(|[id, parents, subject]| Commit {
+            // A line of git's own comes first.
+            id: id.lines().last().unwrap_or_default().into(),
+            parents: parents.split_whitespace().map(String::from).collect(),
+            subject: subject.to_string(),
+        });
+        Ok(Some(commits.collect()))
+    }
+
+    pub(crate) fn is_reachable<'a>(
+        &self,
+        id: &str,
+        from: impl IntoIterator<Item = &'a String>,
+    ) -> Result<bool> {
+        let is_within = self.commits_beyond(id, from, false)?.is_some_and(|it| it.is_empty());
+        Ok(is_within && self.resolve(id)?.is_some())
+    }
+
+    /// Whether any of these objects is missing, or one that it leads to.
+    pub(crate) fn lacks(&self, ids: &BTreeSet<String>) -> Result<bool> {
+        if ids.is_empty() {
+            return Ok(false);
+        }
+        let options = ["--objects", "--quiet", "--missing=allow-promisor", "--stdin"];
+        let git = self.rev_list(&[&options[..], &["--not", "--branches", "--tags"]].concat());
+        let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        Ok(unless_refused(git.input(input).bytes())?.is_none())
+    }
+
+    /// It passes over broken refs.
+    fn rev_list(&self, options: &[&str]) -> Git<'static> {
+        self.git(&[&["rev-list"], options].concat()).env("GIT_REF_PARANOIA", "0")
+    }
+
+    /// The paths that these commits changed. A merge changed those in which it differs from all its parents.
+    pub fn changed_by(&self, commits: &[String]) -> Result<BTreeSet<RelPath>> {
+        if commits.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let options = ["--stdin", "--root", "-c", "--name-only", "--no-commit-id"];
+        let listed = self.diff("diff-tree", &options).input(commits.join("\n") + "\n").bytes()?;
+        Ok(fields(&listed).filter_map(RelPath::new).filter(|path| !path.is_root()).collect())
+    }
+
+    /// Where the trees of two commits differ. No commit stands for the empty tree.
+    pub(crate) fn tree_moves(
+        &self,
+        before: Option<&str>,
+        after: Option<&str>,
+    ) -> Result<BTreeMap<RelPath, Move<Option<Object>>>> {
+        if before == after {
+            return Ok(BTreeMap::new());
+        }
+        let listed = self.diff("diff-tree", &[&self.or_empty(before)?, &self.or_empty(after)?]);
+        Ok(differences(&listed.bytes()?).into_iter().map(|it| (it.path, it.object)).collect())
+    }
+
+    pub(crate) fn or_empty(&self, commit: Option<&str>) -> Result<String> {
+        let empty = || self.git(&["hash-object", "-t", "tree", "--stdin"]).text();
+        commit.map_or_else(empty, |commit| Ok(commit.into()))
+    }
+
+    pub(crate) fn diff(&self, command: &str, options: &[&str]) -> Git<'static> {
+        let always = [command, "-r", "-z", "--no-renames", "--ignore-submodules=none"];
+        self.git(&[&always, options, &["--"]].concat())
+    }
+}
+
+pub(crate) fn differences(raw: &[u8]) -> Vec<Difference> {
+    let difference = |[record, path]: &[&[u8]; 2]| {
+        let words: Vec<_> = str::from_utf8(record.get(1..)?).ok()?.split(' ').collect();
+        let [old_mode, mode, old_id, id, status] = words[..] else { return None };
+        let object =
+            Move { before: Object::parse(old_mode, old_id), after: Object::parse(mode, id) };
+        Some(Difference { path: RelPath::new(path)?, object, is_unmerged: status == "U" })
+    };
+    fields(raw).collect::<Vec<_>>().as_chunks().0.iter().filter_map(difference).collect()
+}

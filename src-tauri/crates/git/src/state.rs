@@ -1,0 +1,141 @@
+//! A repository's state at one moment, as git reports it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+
+use belay_review::RelPath;
+use serde::{Deserialize, Serialize};
+
+use crate::process::both;
+use crate::reflog::LogEntry;
+use crate::{Operation, Repository, Result, Staged, Stash};
+
+/// In full, such as `refs/heads/main`. Like a path, it need not be UTF-8.
+pub type RefName = RelPath;
+
+const BRANCHES: &[u8] = b"refs/heads/";
+const TAGS: &[u8] = b"refs/tags/";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct State {
+    pub head: Head,
+    /// Branches and tags.
+    pub refs: BTreeMap<RefName, String>,
+    /// The branches that other worktrees have checked out. What happens to them is not this checkout's doing.
+    pub elsewhere: BTreeSet<RefName>,
+    /// Oldest first.
+    pub stash: Vec<Stash>,
+    /// Where the index differs from HEAD.
+    pub staged: BTreeMap<RelPath, Staged>,
+    pub under_way: Option<UnderWay>,
+    /// The latest of HEAD's log, newest first, by which later entries are told from older ones.
+    pub(crate) log: Vec<LogEntry>,
+    /// By the file system's clock, in seconds and nanoseconds.
+    pub(crate) index_written: (i64, i64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Head {
+    /// Absent when it is detached.
+    pub branch: Option<RefName>,
+    /// Absent on a branch that has no commit yet.
+    pub commit: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnderWay {
+    pub operation: Operation,
+    /// The commit at which it stopped.
+    pub incoming: Option<String>,
+}
+
+impl State {
+    pub fn branch(&self) -> Option<String> {
+        self.head.branch.as_ref().map(short)
+    }
+
+    /// What keeps commits reachable.
+    pub(crate) fn tips(&self) -> impl Iterator<Item = &String> {
+        self.refs.values().chain(&self.head.commit)
+    }
+}
+
+impl Head {
+    /// Whether both are on the same branch, wherever that is, or detached at the same commit.
+    pub(crate) fn is_at(&self, other: &Self) -> bool {
+        self.branch == other.branch && (self.branch.is_some() || self.commit == other.commit)
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.branch.as_ref().map_or("HEAD".into(), short)
+    }
+}
+
+pub(crate) fn short(name: &RefName) -> String {
+    let rest = [BRANCHES, TAGS].iter().find_map(|kind| name.as_bytes().strip_prefix(*kind));
+    String::from_utf8_lossy(rest.unwrap_or(name.as_bytes())).into()
+}
+
+pub(crate) fn is_tag(name: &RefName) -> bool {
+    name.as_bytes().starts_with(TAGS)
+}
+
+pub(crate) fn branch_named(name: &[u8]) -> Option<RefName> {
+    RefName::new(&[BRANCHES, name].concat())
+}
+
+impl Repository {
+    /// Usually three git processes, two of them at once.
+    pub fn state(&self) -> Result<State> {
+        let rest = || {
+            let (mut state, stash) = self.refs()?;
+            if let Some(tip) = stash {
+                state.stash = self.stash_list(tip)?;
+            }
+            let folder = self.usual_state_folder()?;
+            if let Ok(index) = folder.join("index").metadata() {
+                state.index_written = (index.mtime(), index.mtime_nsec());
+            }
+            // Against the commit and not the name, so that the two agree even if HEAD moves meanwhile.
+            state.staged = self.staged(state.head.commit.as_deref())?;
+            if let Some(operation) = self.operation(&folder)? {
+                let incoming = self.resolve(operation.incoming())?;
+                state.under_way = Some(UnderWay { operation, incoming });
+            }
+            Ok(state)
+        };
+        let (state, log) = both(rest, || self.latest_log())?;
+        Ok(State { log, ..state })
+    }
+
+    /// HEAD, branches and tags, and the newest stash.
+    fn refs(&self) -> Result<(State, Option<String>)> {
+        const FORMAT: &str = "--format=%(objectname) %(refname) %(symref) \
+            %(if)%(HEAD)%(then)here%(else)%(if)%(worktreepath)%(then)elsewhere%(end)%(end)";
+        let git = self.git(&["for-each-ref", FORMAT, "refs/heads", "refs/tags", "refs/stash"]);
+        let (mut state, mut stash) = (State::default(), None);
+        for line in git.bytes()?.split(|&byte| byte == b'\n') {
+            let words: Vec<_> = line.split(|&byte| byte == b' ').collect();
+            // A symbolic ref only follows another.
+            let [id, name, b"", place] = words[..] else { continue };
+            let Some(name) = RefName::new(name) else { continue };
+            let id = String::from_utf8_lossy(id).into_owned();
+            if name.as_bytes().starts_with(b"refs/stash") {
+                stash = (name.as_bytes() == b"refs/stash").then_some(id);
+                continue;
+            } else if place == b"here" {
+                state.head = Head { branch: Some(name.clone()), commit: Some(id.clone()) };
+            } else if place == b"elsewhere" {
+                state.elsewhere.insert(name.clone());
+            }
+            state.refs.insert(name, id);
+        }
+        if state.head.commit.is_none() {
+            let branch = || self.git(&["symbolic-ref", "--quiet", "HEAD"]).answer();
+            let (branch, commit) = both(branch, || self.resolve("HEAD"))?;
+            let branch = branch.and_then(|name| RefName::new(name.trim_ascii_end()));
+            state.head = Head { branch, commit };
+        }
+        Ok((state, stash))
+    }
+}
