@@ -1,6 +1,7 @@
 // What taking work back costs, and whether a long history slows anything down.
 
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,13 +18,16 @@ const EARLY_TURN = 10;
 const TIMED_TURNS = 100;
 /** How much dearer a late turn may be than an early one, which leaves room for noise. */
 const DEARER = 1.5;
+const LINE_TURNS = 150;
+const ACCEPTS = 1000;
 
 const fileName = (number) => `part${Math.floor(number / 50)}/file${number}.js`;
 const code = (number) => Array.from({ length: 100 }, (_, line) => `let value${line} = ${number};\n`).join("");
 const tree = (count) => Object.fromEntries(Array.from({ length: count }, (_, at) => [fileName(at), code(at)]));
 
 export async function historyFigures() {
-  return [await inSandbox(measureReverts), await inWindow(measureList), ...(await compareTurns())];
+  const costs = [...(await inSandbox(measureLineTurns)), ...(await inSandbox(measureAccepts))];
+  return [await inSandbox(measureReverts), await inWindow(measureList), ...(await compareTurns()), ...costs];
 }
 
 async function inSandbox(measure) {
@@ -124,5 +128,44 @@ function compare(title, early, late) {
   return [
     { title: `${title}, from turn ${EARLY_TURN}`, samples: early },
     { title: `  from turn ${TURNS}`, samples: late, goal },
+  ];
+}
+
+/** Lines of 50 bytes, which compress no better than by half. A turn changes every `period`th of them. */
+async function startPending(sandbox, lines, period) {
+  const line = (_, at) => `${createHash("sha256").update(String(at)).digest("hex").slice(0, 49)}\n`;
+  const text = Array.from({ length: lines }, line).join("");
+  const { cwd } = await startSession(sandbox, "pending", { "large.txt": text });
+  const turn = (script) => sandbox.belay(["run", "--", "sed", "-i", script, "large.txt"], { cwd });
+  await turn(`0~${period}s/^./X/`);
+  const [{ hunks }] = await sandbox.json(["diff"], { cwd });
+  if (hunks.length !== lines / period) throw new Error(`There are ${hunks.length} hunks.`);
+  return { cwd, turn, hunks };
+}
+
+async function measureLineTurns(sandbox) {
+  const { cwd, turn } = await startPending(sandbox, 40_000, 2);
+  for (let number = 1; number <= LINE_TURNS; number++) await turn(`${number * 250}s/^./Y/`);
+  await sandbox.belay(["restore", "--turn", "0", "--dry-run"], { cwd });
+  return costs(sandbox, `${LINE_TURNS} turns, 20,000 hunks`);
+}
+
+async function measureAccepts(sandbox) {
+  const { cwd, hunks } = await startPending(sandbox, 4 * ACCEPTS, 4);
+  for (const { id } of hunks) await sandbox.belay(["accept", "--id", id], { cwd });
+  if ((await sandbox.json(["changes"], { cwd })).length > 0) throw new Error("Not every hunk was accepted.");
+  return costs(sandbox, `${ACCEPTS.toLocaleString("en")} accepts`);
+}
+
+/** The engine's memory at its peak, and the store with its log, before any clean-up. */
+async function costs(sandbox, title) {
+  const [memory, store] = [new Samples("MB"), new Samples("MB")];
+  const { pid } = await sandbox.json(["engine", "status"]);
+  memory.add((fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/^VmHWM:\s+(\d+) kB/m)[1] * 1024) / 1e6);
+  const size = (name) => fs.statSync(path.join(sandbox.env.BELAY_HOME, name)).size;
+  store.add((size("belay.db") + size("belay.db-wal")) / 1e6);
+  return [
+    { title: `${title}: memory`, samples: memory, goal: memory.under(100) },
+    { title: "  store", samples: store, goal: store.under(15) },
   ];
 }

@@ -9,7 +9,7 @@ use crate::fault::Result;
 use crate::peer::Peer;
 use crate::{Engine, settings};
 
-/// How long deleting a session waits for another workspace's snapshot, before it leaves the space to a later round.
+/// How long deleting a session waits for a long snapshot or upkeep, before it leaves the space to a later sweep.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 impl Engine {

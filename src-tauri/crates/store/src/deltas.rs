@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use zstd::zstd_safe::{CCtx, CParameter};
 
 use crate::codec::decode;
-use crate::contents::{COMPRESSION_LEVEL, Chain, ContentRow, LONGEST_CHAIN, expand};
+use crate::contents::{COMPRESSION_LEVEL, Chain, ContentRow, LONGEST_CHAIN, chunk_ids, expand};
 use crate::states::StoredState;
 use crate::{Result, StepId, Store};
 
@@ -29,11 +29,16 @@ pub(crate) struct Effort {
 }
 
 impl Store {
-    /// What a step does at once, while its turn waits. [`Self::compact`] does the rest.
-    pub(crate) fn quick_effort(&self) -> Effort {
-        // A delta needs room in the log before it frees any.
-        let limit = if self.spare_bytes() > 4 * BATCH_COST { BATCH_COST } else { 0 };
-        Effort { smallest: 2 << 10, cost: 0, limit }
+    /// What a step of that many files does at once, while its turn waits. [`Self::compact`] does the rest.
+    pub(crate) fn quick_effort(&self, files: usize) -> Effort {
+        let limit = if self.has_room_for_deltas() { BATCH_COST } else { 0 };
+        // The more files, the more each has to promise, so that a usual turn takes no longer.
+        Effort { smallest: files.min(16) as i64 * (2 << 10), cost: 0, limit }
+    }
+
+    /// A delta needs room in the log before it frees any.
+    fn has_room_for_deltas(&self) -> bool {
+        self.spare_bytes() > 4 * BATCH_COST
     }
 
     /// Makes the deltas that steps had no time for.
@@ -42,7 +47,7 @@ impl Store {
         let done: StepId =
             self.read(|db| db.query_row("SELECT compacted FROM upkeep", [], |row| row.get(0)))?;
         let mut place = Some((done + 1, Vec::new()));
-        while let Some((step, path)) = place.filter(|_| self.quick_effort().limit > 0) {
+        while let Some((step, path)) = place.filter(|_| self.has_room_for_deltas()) {
             let mut effort = Effort { smallest: 512, cost: 0, limit: u64::MAX };
             place = self.write(|db| compact_from(db, step, &path, &mut effort))?;
         }
@@ -130,7 +135,7 @@ fn shrink(
 fn parts(db: &Connection, id: ContentId) -> rusqlite::Result<Vec<ContentId>> {
     let chunks = db
         .prepare_cached("SELECT data FROM contents WHERE hash = ? AND chunked")?
-        .query_row([id.0], |row| Ok(crate::contents::chunk_ids(row.get_ref(0)?.as_blob()?)));
+        .query_row([id.0], |row| Ok(chunk_ids(row.get_ref(0)?.as_blob()?)));
     Ok(chunks.optional()?.unwrap_or_else(|| vec![id]))
 }
 

@@ -6,7 +6,7 @@ use belay_review::{
     self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Shape, Span,
     Transition, Uncaptured,
 };
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Deserialize;
 
 use crate::codec::{decode, encode, path};
@@ -115,7 +115,7 @@ pub(crate) fn convert(db: &Connection) -> rusqlite::Result<()> {
         let found = next.query_row(params![workspace, name], |row| {
             Ok((row.get(0)?, row.get(1)?, state(row, 2)?))
         });
-        let Some(found) = rusqlite::OptionalExtension::optional(found)? else { break };
+        let Some(found) = found.optional()? else { break };
         (workspace, name) = (found.0, found.1);
         update.execute(params![encode_state(db, &found.2)?, workspace, name])?;
     }

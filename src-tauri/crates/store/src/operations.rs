@@ -118,7 +118,7 @@ impl Store {
                 params![step, flips],
             )?;
             finish(db, workspace, step, transitions)?;
-            shrink_step(db, step, self.quick_effort())
+            shrink_step(db, step, self.quick_effort(transitions.len()))
         })
     }
 

@@ -87,7 +87,7 @@ impl Store {
                 }
                 add_turn_files(db, origins, transitions)?;
                 set_files(db, workspace, transitions)?;
-                shrink_step(db, step, self.quick_effort())?;
+                shrink_step(db, step, self.quick_effort(transitions.len()))?;
             }
             set_states(db, workspace, repositories)?;
             let mut restamp = db.prepare_cached(

@@ -21,10 +21,10 @@ impl Store {
         self.holds.read_recursive()
     }
 
-    /// Whether a moment with no [`Hold`] comes in that time. Expiry and a sweep would wait for one however long it takes.
+    /// Whether a moment with no [`Hold`] and no upkeep comes in that time. Expiry and a sweep wait for one without limit.
     pub fn is_idle_within(&self, patience: Duration) -> bool {
         let deadline = Instant::now() + patience;
-        while self.holds.is_locked() {
+        while self.holds.is_locked() || self.tidying.is_locked() {
             if Instant::now() > deadline {
                 return false;
             }

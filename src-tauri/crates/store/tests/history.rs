@@ -125,3 +125,29 @@ fn a_sweep_leaves_what_a_snapshot_takes_up_again_meanwhile() {
     assert!(unused[..100].iter().all(|bytes| holds(&store, bytes)));
     assert!(!unused[100..].iter().any(is_stored));
 }
+
+#[test]
+fn the_small_files_of_a_large_step_become_deltas_later() {
+    let (_folder, store) = open();
+    let workspace = Timeline::new(&store, "/project").workspace;
+    let (intake, mut versions) = (store.intake(), Vec::new());
+    let mut state = |bytes: Vec<u8>| {
+        let file = File::of(&bytes, 0);
+        intake.add(file.content, &bytes).unwrap();
+        versions.push(bytes);
+        Arc::new(FileState::clean(Entry::File(file)))
+    };
+    // More than one batch of them.
+    let step = Vec::from_iter((0..200).map(|seed: usize| Transition {
+        path: RelPath::new(seed.to_string().as_bytes()).unwrap(),
+        before: state(noise(seed, 5000)),
+        after: state(noise(seed, 5001)),
+    }));
+    intake.finish().unwrap();
+    let authors = Authors { origins: &Origins::new(), by_tool: false };
+    store.add_snapshot(workspace, &[], authors, &step, &[], std::iter::empty()).unwrap();
+    store.compact().unwrap();
+    let used = store.usage().unwrap()[&workspace];
+    assert!(used < 200 * 6000, "{used}");
+    assert!(versions.iter().all(|bytes| holds(&store, bytes)));
+}
