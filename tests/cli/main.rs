@@ -25,6 +25,8 @@ mod output;
 mod paging;
 mod protection;
 mod record;
+mod renames;
+mod repositories;
 mod review;
 mod run;
 mod sandbox;

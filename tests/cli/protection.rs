@@ -1,8 +1,10 @@
 //! What is protected, and what is said about the rest.
 
+use belay_protocol::review::Undo;
+use belay_protocol::sessions::{BeginRun, EndRun};
 use serde_json::json;
 
-use crate::harness::{Machine, column};
+use crate::harness::{Machine, column, text};
 use crate::review::{changes, picture, warnings};
 
 const MIB: u64 = 1 << 20;
@@ -17,8 +19,16 @@ fn resize(machine: &Machine, path: &str, size: u64) {
         .unwrap();
 }
 
+/// A session that protects at most 1 MiB of what git ignores.
+fn with_small_budget(script: &str) -> Machine {
+    let machine = Machine::new();
+    machine.sh(&format!("belay config protection.max_mb 1; {script}")).ok();
+    machine.new_session();
+    machine
+}
+
 #[test]
-fn ignored_folders_caches_and_swap_files_are_left_out_but_small_and_tracked_files_are_not() {
+fn build_output_caches_and_swap_files_are_left_out_but_tracked_files_in_them_are_not() {
     let machine = Machine::new();
     machine.sh("git init -q; printf 'build/\\n.env\\n' > .gitignore; mkdir -p build/keep; echo 1 > build/keep/tracked; echo 1 > build/out
         echo 1 > .env; git add -f build/keep/tracked").ok();
@@ -31,6 +41,175 @@ fn ignored_folders_caches_and_swap_files_are_left_out_but_small_and_tracked_file
         [".env", "build/keep/tracked", "build/out"].map(|path| machine.read(path)),
         ["1\n", "1\n", "2\n"]
     );
+}
+
+#[test]
+fn ignored_data_is_listed_and_comes_back() {
+    for script in
+        ["echo 2 > data/a; rm data/b", "rm -rf data", "echo 2 >> rows.db", "git clean -qfdx"]
+    {
+        let machine = Machine::new();
+        machine.sh("git init -q; printf 'data/\\nlater/\\n*.db\\n' > .gitignore; git add .; mkdir -p data/build; echo 1 > data/a
+            echo 1 > data/b; echo 1 > data/build/c; head -c 1200000 /dev/urandom > rows.db").ok();
+        machine.new_session();
+        machine.sh("mkdir later; echo 1 > later/a").ok();
+        let files = || machine.sh("cat data/a data/b data/build/c later/a rows.db").ok().bytes;
+        let before = files();
+        machine.turn(script);
+        assert!(changes(&machine, &[]).iter().any(|change| change.ends_with("[1]")), "{script}");
+        assert_eq!(machine.json(&["revert", "--turn", "1"])["left"], json!([]));
+        assert!(files() == before, "{script}");
+    }
+}
+
+#[test]
+fn the_smallest_go_first_and_the_rest_is_named_watched_and_can_be_protected() {
+    let machine = Machine::new();
+    machine.sh("belay config protection.max_mb 2; printf 'small/\\nlarge/\\n' > .gitignore; mkdir small large
+        truncate -s 1M small/a; truncate -s 900K large/a large/b").ok();
+    assert!(machine.belay(&["new", "."]).ok().stderr.contains("large/"));
+    assert_eq!(
+        machine.json(&["protect"]),
+        json!([{ "path": "large/", "bytes": 1800 << 10, "reason": "budget" }])
+    );
+    machine.turn("echo 1 > a; echo 1 >> large/b; rm small/a");
+    let listed = machine.json(&["changes"]);
+    assert_eq!(column(&listed, "path"), json!(["large/b", "a", "small/a"]));
+    assert_eq!(column(&listed, "restorable"), json!([false, true, true]));
+    let outcome = machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(outcome["left"], json!(["large/b"]));
+    assert!(outcome["notes"].to_string().contains("no copy of large/b"));
+    assert!(!machine.belay(&["revert", "large/b"]).ok().stdout.contains("Nothing to revert"));
+
+    machine.json(&["accept", "--all"]);
+    assert_eq!(machine.json(&["protect", "large"]), json!([]));
+    assert!(changes(&machine, &[]).is_empty());
+    machine.turn("rm -r large");
+    machine.json(&["revert", "--all"]);
+    assert_eq!(machine.workspace.join("large/a").metadata().unwrap().len(), 900 << 10);
+}
+
+#[test]
+fn a_larger_budget_takes_in_what_was_left_out_and_a_smaller_one_drops_nothing() {
+    let machine = with_small_budget("echo data/ > .gitignore; mkdir data; truncate -s 2M data/a");
+    for budget in ["3", "0"] {
+        machine.json(&["config", "protection.max_mb", budget]);
+        assert_eq!(machine.json(&["protect"]), json!([]));
+        assert!(changes(&machine, &[]).is_empty());
+    }
+    machine.turn("echo cut > data/a");
+    machine.json(&["revert", "--all"]);
+    assert_eq!(machine.workspace.join("data/a").metadata().unwrap().len(), 2 * MIB);
+}
+
+#[test]
+fn what_has_no_copy_goes_back_to_its_name() {
+    for script in
+        ["mv data/a data/b", "mv data/a taken", "mv data moved", "mkdir new; mv data new/"]
+    {
+        let machine = with_small_budget(
+            "echo data/ > .gitignore; mkdir data; head -c 2000000 /dev/urandom > data/a",
+        );
+        let before = picture(&machine);
+        machine.turn(script);
+        assert_eq!(column(&machine.json(&["changes"]), "kind"), json!(["renamed"]), "{script}");
+        machine.json(&["revert", "--all"]);
+        assert_eq!(picture(&machine), before, "{script}");
+    }
+}
+
+#[test]
+fn a_turn_that_lost_something_keeps_its_new_files_until_the_user_chooses() {
+    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+        let machine = with_small_budget(
+            "echo data/ > .gitignore; mkdir data; truncate -s 2M data/a; echo 1 > b",
+        );
+        machine.turn("tar cf packed.tar data; rm -r data; echo 2 > b");
+        assert_eq!(machine.error(3, revert)["paths"], json!(["packed.tar"]));
+        assert_eq!(
+            machine.json(&[revert, &["--skip-conflicts"]].concat())["left"],
+            json!(["data/a", "packed.tar"])
+        );
+        assert!(machine.exists("packed.tar") && machine.read("b") == "1\n");
+    }
+}
+
+#[test]
+fn git_and_belay_agree_on_what_a_pattern_means() {
+    let machine = Machine::new();
+    machine.sh("git init -q; echo '{dist,src}/' > .gitignore; echo 'target/' > .git/info/exclude; mkdir dist src target").ok();
+    machine.new_session();
+    machine.turn("echo 1 > src/a; echo 1 > dist/a; echo 1 > target/a");
+    assert_eq!(changes(&machine, &[]), ["dist/a added [1]", "src/a added [1]"]);
+}
+
+#[test]
+fn an_ignored_file_that_a_program_writes_to_is_left_and_named() {
+    let machine =
+        Machine::with_session(&[(".gitignore", "*.log\n"), ("a", "1\n"), ("server.log", "1\n")]);
+    let _server = std::fs::File::options().append(true).open(machine.workspace.join("server.log"));
+    machine.turn("echo 2 > a; echo 2 >> server.log");
+    assert_eq!(machine.json(&["revert", "--all"])["left"], json!(["server.log"]));
+    assert_eq!([machine.read("a"), machine.read("server.log")], ["1\n", "1\n2\n"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_shortage_of_descriptors_costs_no_file_its_protection() {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+    let machine = Machine::with_session(&[]);
+    let engine = Pid::from_raw(machine.engine_pid().unwrap() as i32);
+    let (usual, mut client) = (getrlimit(Resource::Nofile), machine.client());
+    let open = std::fs::read_dir(format!("/proc/{}/fd", engine.unwrap())).unwrap().count() as u64;
+    for (batch, spare) in (0..6).enumerate() {
+        prlimit(engine, Resource::Nofile, Rlimit { current: Some(open + spare - 2), ..usual })
+            .unwrap();
+        (0..50).for_each(|file| {
+            machine.write(format!("{batch}/{}/{file}", file % 5), format!("{batch} {file}\n"))
+        });
+        let _ = client.call(&BeginRun { session: "1".into(), command: vec!["true".into()] });
+        let _ = client.call(&EndRun { session: "1".into(), failed: false });
+    }
+    prlimit(engine, Resource::Nofile, usual).unwrap();
+    machine.json(&["accept", "--all", "--others"]);
+    assert_eq!(machine.json(&["protect"]), json!([]));
+    let before = picture(&machine);
+    machine.turn("rm -r ./*");
+    machine.json(&["revert", "--all"]);
+    assert_eq!(picture(&machine), before);
+}
+
+#[test]
+fn declaring_a_change_ones_own_keeps_it_from_the_turns_revert_and_can_be_undone() {
+    let machine = Machine::with_session(&[("a", "1\n"), ("notes", "1\n")]);
+    machine.turn("echo 2 > a; echo 2 > notes; mkdir new; echo 2 > new/mine");
+    machine.json(&["mine", "notes", "new/mine"]);
+    assert_eq!(
+        changes(&machine, &[]),
+        ["a modified [1]", "new/mine added [outside]", "notes modified [outside]"]
+    );
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(["a", "notes", "new/mine"].map(|path| machine.read(path)), ["1\n", "2\n", "2\n"]);
+    machine.error(3, &["restore", "--turn", "0"]);
+    machine.json(&["undo"]);
+    machine.json(&["undo"]);
+    assert_eq!(
+        changes(&machine, &[]),
+        ["a modified [1]", "new/mine added [1]", "notes modified [1]"]
+    );
+}
+
+#[test]
+fn an_undo_takes_back_the_operation_that_it_names() {
+    let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
+    machine.turn("echo 2 > a; echo 2 > b");
+    let operation = Some(text(&machine.json(&["revert", "a"])["operation"]));
+    machine.json(&["revert", "b"]);
+    let undo = Undo { session: "1".into(), operation, options: Default::default() };
+    for is_first in [true, false] {
+        assert_eq!(machine.client().call(&undo).unwrap().operation.is_some(), is_first);
+        assert_eq!([machine.read("a"), machine.read("b")], ["2\n", "1\n"]);
+    }
 }
 
 #[test]
@@ -58,21 +237,8 @@ fn bringing_back_an_ignore_file_deletes_nothing_that_it_covered() {
 }
 
 #[test]
-fn an_ignored_folder_under_a_new_name_is_not_deleted_as_an_addition() {
-    let machine = Machine::with_session(&[(".gitignore", "data/\n"), ("data/rows", "1\n")]);
-    machine.turn("mv data moved");
-    assert_eq!(changes(&machine, &[]), ["data/ deleted [1]"]);
-    assert_eq!(machine.json(&["revert", "--all"])["left"], json!(["data/"]));
-    assert_eq!(machine.read("moved/rows"), "1\n");
-}
-
-#[test]
 fn changes_to_what_has_no_copy_are_listed_and_never_reverted() {
-    let machine = Machine::new();
-    for name in ["cut", "lost"] {
-        resize(&machine, name, 101 * MIB);
-    }
-    machine.new_session();
+    let machine = with_small_budget("truncate -s 101M cut lost");
     machine.turn("mv lost ../away; echo short > cut");
     resize(&machine, "new", 101 * MIB);
     assert_eq!(
@@ -92,7 +258,7 @@ fn changes_to_what_has_no_copy_are_listed_and_never_reverted() {
 
 #[test]
 fn a_file_that_outgrew_the_limit_is_saved_before_it_is_reverted() {
-    let machine = Machine::with_session(&[("log", "start\n")]);
+    let machine = with_small_budget("echo start > log");
     resize(&machine, "log", 101 * MIB);
     machine.json(&["revert", "log", "--others"]);
     assert_eq!(machine.read("log"), "start\n");

@@ -1,5 +1,5 @@
 //! Random histories, checked against a simple model: once on the review crate alone, once through the engine and a
-//! real folder. `HISTORIES` sets how many of each, and `HISTORIES_SEED` which.
+//! real folder. `whole_turns` has others, judged by the disk and git. `HISTORIES` sets how many of each, and `HISTORIES_SEED` which.
 
 mod engine;
 mod model;
@@ -7,8 +7,13 @@ mod moves;
 mod patches;
 mod pure;
 mod tree;
+mod whole_turns;
+
+use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use belay_review::{ContentId, HunkId, Ledger, RelPath, SessionId, Verdict};
+use proptest::strategy::{Just, Strategy};
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
 use crate::tree::Tree;
@@ -44,33 +49,57 @@ pub enum Action {
     Redo,
 }
 
-fn check<S: Subject>(usual_count: u32, open: impl Fn(&Tree) -> S) {
+/// A history is a setting and a list of moves. `play` is told to print what happens in the shortest one that fails.
+fn check<Setting: Copy + Debug, Move: Clone + Debug>(
+    usual_count: u32,
+    histories: impl Strategy<Value = (Setting, Vec<Move>)>,
+    play: impl Fn(Setting, &[Move], bool),
+) {
     let number = |name| std::env::var(name).ok().map(|text| text.parse::<u32>().unwrap());
     let config = Config {
         cases: number("HISTORIES").unwrap_or(usual_count),
         rng_seed: RngSeed::Fixed(number("HISTORIES_SEED").unwrap_or(1).into()),
         failure_persistence: None,
-        max_shrink_iters: 20_000,
-        max_shrink_time: 60_000,
+        max_shrink_iters: 0,
         ..Config::default()
     };
-    let outcome = TestRunner::new(config).run(&moves::history(), |history| {
-        model::play(&history, &open, false);
+    let outcome = TestRunner::new(config).run(&histories, |(setting, moves)| {
+        play(setting, &moves, false);
         Ok(())
     });
-    if let Err(TestError::Fail(_, history)) = &outcome {
-        println!("The smallest failing history:");
-        model::play(history, &open, true);
+    if let Err(TestError::Fail(_, (setting, moves))) = &outcome {
+        let fails = |moves: &[Move]| {
+            catch_unwind(AssertUnwindSafe(|| play(*setting, moves, false))).is_err()
+        };
+        let mut moves = moves.clone();
+        for index in (0..moves.len()).rev().chain((0..moves.len()).rev()) {
+            if index < moves.len() && fails(&[&moves[..index], &moves[index + 1..]].concat()) {
+                moves.remove(index);
+            }
+        }
+        println!("The shortest failing history:");
+        play(*setting, &moves, true);
     }
     outcome.unwrap();
 }
 
 #[test]
 fn the_review_model_keeps_its_promises() {
-    check(400, pure::Pure::open);
+    check(400, moves::history(), |repeats, moves, is_traced| {
+        model::play(repeats, moves, pure::Pure::open, is_traced)
+    });
 }
 
 #[test]
 fn the_engine_keeps_them_on_a_real_folder() {
-    check(12, engine::Engine::open);
+    check(12, moves::history(), |repeats, moves, is_traced| {
+        model::play(repeats, moves, engine::Engine::open, is_traced)
+    });
+}
+
+#[test]
+fn whatever_a_turn_does_is_listed_and_then_taken_back_or_named() {
+    check(40, (Just(()), whole_turns::history()), |(), rounds, is_traced| {
+        whole_turns::play(rounds, is_traced)
+    });
 }

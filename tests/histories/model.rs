@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::{Entry, FileState, Ledger, Lines, RelPath, Side, Span, Verdict, list};
 
-use crate::moves::{Edit, History, Kind, Move, Pen, name};
+use crate::moves::{Edit, Kind, Move, Pen, name};
 use crate::tree::{Node, Tree};
 use crate::{Action, Options, Subject};
 
@@ -21,9 +21,13 @@ struct Model<S> {
     carried: Signatures,
 }
 
-pub fn play<S: Subject>(history: &History, open: impl Fn(&Tree) -> S, is_traced: bool) {
-    let mut pen =
-        Pen { has_common_lines: history.has_common_lines, author: "first".into(), count: 0 };
+pub fn play<S: Subject>(
+    has_common_lines: bool,
+    moves: &[Move],
+    open: impl Fn(&Tree) -> S,
+    is_traced: bool,
+) {
+    let mut pen = Pen { has_common_lines, author: "first".into(), count: 0 };
     let subject = open(&pen.first_tree());
     let mut model = Model {
         subject,
@@ -32,8 +36,7 @@ pub fn play<S: Subject>(history: &History, open: impl Fn(&Tree) -> S, is_traced:
         accepted: Signatures::new(),
         carried: Signatures::new(),
     };
-    for one in &history.moves {
-        let is_traced = is_traced && !matches!(one, Move::Restart);
+    for one in moves {
         if is_traced {
             println!("\n{one:?}");
         }
@@ -179,9 +182,7 @@ impl<S: Subject> Model<S> {
                 assert_eq!(is, self.side(before, Side::Base))
             }
             Action::Lines(..) => assert!(
-                was.keys()
-                    .filter(|path| !is.contains_key(path) && was[path] != Node::Folder)
-                    .count()
+                was.keys().filter(|path| !is.contains_key(path) && !was[path].is_folder()).count()
                     <= 1,
                 "lines took other files with them"
             ),
@@ -212,11 +213,30 @@ impl<S: Subject> Model<S> {
         assert!(
             base.keys()
                 .flat_map(RelPath::ancestors)
-                .all(|folder| base.get(&folder) == Some(&Node::Folder)),
+                .all(|folder| base.get(&folder).is_some_and(Node::is_folder)),
             "the baseline is no tree: {base:?}"
         );
-        for state in ledger.pending().values() {
-            let FileState { base, disk, hunks, .. } = &**state;
+        let mut states: Vec<_> = ledger.pending().values().map(|state| (**state).clone()).collect();
+        let mut sources = BTreeSet::new();
+        for (state, renamed) in
+            ledger.pending().values().filter_map(|it| Some((it, it.renamed.as_ref()?)))
+        {
+            let (old, mut across) = (ledger.state(&renamed.from), state.across_rename().unwrap());
+            assert!(
+                sources.insert(&renamed.from)
+                    && old.base == across.base
+                    && !old.disk.exists()
+                    && !state.base.exists(),
+                "{state:?} is no rename of {old:?}"
+            );
+            let rename = across.hunks.remove(0);
+            assert!(rename.span == Span::Rename && !rename.origins.is_empty(), "{state:?}");
+            assert!(across.origins().is_subset(&state.origins()), "{state:?}");
+            states
+                .extend((across.base != across.disk || !across.hunks.is_empty()).then_some(across));
+        }
+        for state in &states {
+            let FileState { base, disk, hunks, .. } = state;
             assert!(
                 base != disk
                     && state.ids().len() == hunks.len()
@@ -225,7 +245,9 @@ impl<S: Subject> Model<S> {
             );
             let count = |span: Span| hunks.iter().filter(|hunk| hunk.span == span).count();
             let (Entry::File(base), Entry::File(disk)) = (base, disk) else {
-                assert_eq!((count(Span::Whole), hunks.len()), (1, 1));
+                let span =
+                    if base.is_folder() && disk.is_folder() { Span::Mode } else { Span::Whole };
+                assert_eq!((count(span), hunks.len()), (1, 1));
                 continue;
             };
             assert_eq!(count(Span::Mode), usize::from(base.mode != disk.mode));
@@ -273,6 +295,11 @@ impl<S: Subject> Model<S> {
             let hunks: Vec<_> =
                 state.hunks.iter().map(|hunk| (&hunk.span, &hunk.origins)).collect();
             println!("  {path:?}\n    base {base:?}\n    disk {disk:?}\n    {hunks:?}");
+            if let Some(renamed) = &state.renamed {
+                let hunks: Vec<_> =
+                    renamed.hunks.iter().map(|hunk| (&hunk.span, &hunk.origins)).collect();
+                println!("    from {:?} {hunks:?}", renamed.from);
+            }
         }
     }
 
@@ -292,7 +319,8 @@ impl<S: Subject> Model<S> {
         match entry {
             Entry::File(file) => Node::File(self.subject.content(file.content), file.mode),
             Entry::Link(target) => Node::Link(target.to_vec()),
-            _ => Node::Folder,
+            Entry::Folder { mode, .. } => Node::Folder(*mode),
+            other => panic!("{other:?} is nothing that a history makes"),
         }
     }
 

@@ -18,16 +18,10 @@ const NAMES: [&[u8]; 9] = [
     b"d/e",
     "日本語".as_bytes(),
 ];
+const FOLDER_NAMES: [&[u8]; 4] = [b"d", b"web", b"lib/d", b"d/e"];
 /// Lines that repeat, so that a diff has many equally good answers.
 const COMMON_LINES: [&[u8]; 6] =
     [b"\n", b"}\n", b"}\n", b"x\r\n", b"\xff\r\xfe\n", b"\xef\xbb\xbf\n"];
-
-#[derive(Debug, Clone)]
-pub struct History {
-    /// Otherwise every line is signed by its author and is like no other.
-    pub has_common_lines: bool,
-    pub moves: Vec<Move>,
-}
 
 #[derive(Debug, Clone)]
 pub enum Move {
@@ -51,7 +45,12 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Edit {
-    Splice { file: usize, at: usize, remove: usize, insert: usize },
+    Splice {
+        file: usize,
+        at: usize,
+        remove: usize,
+        insert: usize,
+    },
     ToggleFinalNewline(usize),
     Create(usize),
     Binary(usize),
@@ -60,22 +59,30 @@ pub enum Edit {
     Chmod(usize),
     Remove(usize),
     Rename(usize, usize),
+    /// To a free name, with one line changed.
+    RenameAndEdit(usize, usize),
+    MoveFolder(usize, usize),
+    ChmodFolder(usize),
 }
 
-pub fn history() -> impl Strategy<Value = History> {
+/// With whether lines repeat. Otherwise each is signed by its author and is like no other.
+pub fn history() -> impl Strategy<Value = (bool, Vec<Move>)> {
     let pick = || 0..60usize;
     let edit = || {
         prop_oneof![
-            24 => (pick(), pick(), 0..3usize, 0..4usize).prop_map(|(file, at, remove, insert)| Edit::Splice { file, at, remove, insert }),
-            2 => pick().prop_map(Edit::ToggleFinalNewline),
-            3 => pick().prop_map(Edit::Create),
-            1 => pick().prop_map(Edit::Binary),
-            1 => pick().prop_map(Edit::Link),
-            1 => pick().prop_map(Edit::Folder),
-            2 => pick().prop_map(Edit::Chmod),
-            2 => pick().prop_map(Edit::Remove),
-            2 => (pick(), pick()).prop_map(|(from, to)| Edit::Rename(from, to)),
-        ]
+                   24 => (pick(), pick(), 0..3usize, 0..4usize).prop_map(|(file, at, remove, insert)| Edit::Splice { file, at, remove, insert }),
+                   2 => pick().prop_map(Edit::ToggleFinalNewline),
+                   3 => pick().prop_map(Edit::Create),
+                   1 => pick().prop_map(Edit::Binary),
+                   1 => pick().prop_map(Edit::Link),
+                   1 => pick().prop_map(Edit::Folder),
+                   2 => pick().prop_map(Edit::Chmod),
+                   2 => pick().prop_map(Edit::Remove),
+                   2 => (pick(), pick()).prop_map(|(from, to)| Edit::Rename(from, to)),
+        4 => (pick(), pick()).prop_map(|(from, to)| Edit::RenameAndEdit(from, to)),
+        3 => (pick(), pick()).prop_map(|(from, to)| Edit::MoveFolder(from, to)),
+        1 => pick().prop_map(Edit::ChmodFolder),
+               ]
     };
     let verdict = || prop_oneof![Just(Verdict::Accept), Just(Verdict::Revert)];
     let kind = prop_oneof![
@@ -93,7 +100,6 @@ pub fn history() -> impl Strategy<Value = History> {
     let options = (sometimes(), sometimes(), proptest::option::weighted(0.25, any::<bool>()))
         .prop_map(|(others, skip_conflicts, answer)| Options { others, skip_conflicts, answer });
     let one = prop_oneof![
-        // First, so that shrinking turns every move that does not matter into this one.
         1 => Just(Move::Restart),
         16 => (1..=2i64, vec(edit(), 1..4)).prop_map(|(session, edits)| Move::Turn(session, edits)),
         8 => edit().prop_map(Move::Outside),
@@ -102,7 +108,6 @@ pub fn history() -> impl Strategy<Value = History> {
         ),
     ];
     (any::<bool>(), vec(one, 30..50))
-        .prop_map(|(has_common_lines, moves)| History { has_common_lines, moves })
 }
 
 /// Writes lines.
@@ -142,7 +147,38 @@ impl Pen {
             .map(|(path, _)| path.clone())
             .collect();
         let file = |pick: usize| files.get(pick % files.len().max(1)).cloned().unwrap_or_default();
+        let folders: Vec<_> = tree
+            .iter()
+            .filter(|(_, node)| node.is_folder())
+            .map(|(path, _)| path.clone())
+            .collect();
+        let folder = |pick: usize| folders.get(pick % folders.len().max(1));
         match edit {
+            Edit::RenameAndEdit(from, to) => {
+                self.apply(Edit::Splice { file: from, at: to, remove: to % 2, insert: 1 }, tree);
+                let free = (to..to + NAMES.len()).map(name).find(|name| !tree.contains_key(name));
+                if let Some(to) = free
+                    && let Some(node) = tree.remove(&file(from))
+                {
+                    tree::put(tree, &to, node);
+                }
+            }
+            Edit::MoveFolder(from, to) => {
+                let to = RelPath::new(FOLDER_NAMES[to % FOLDER_NAMES.len()]).unwrap();
+                let Some(from) =
+                    folder(from).filter(|from| !to.is_within(from) && !tree.contains_key(&to))
+                else {
+                    return;
+                };
+                let moved: Vec<_> = tree.extract_if(.., |path, _| path.is_within(from)).collect();
+                for (path, node) in moved {
+                    tree::put(tree, &path.moved(from, &to), node);
+                }
+            }
+            Edit::ChmodFolder(pick) => tree.extend(
+                folder(pick)
+                    .map(|path| (path.clone(), Node::Folder([0o755, 0o700, 0o777][pick % 3]))),
+            ),
             Edit::Create(pick) => {
                 tree::put(tree, &name(pick), Node::File(self.lines(pick % 7), 0o644))
             }
@@ -152,7 +188,7 @@ impl Pen {
                 Node::File([b"\0\n".to_vec(), self.lines(2)].concat(), 0o644),
             ),
             Edit::Link(pick) => tree::put(tree, &name(pick), Node::Link(NAMES[pick % 2].into())),
-            Edit::Folder(pick) => tree::put(tree, &name(pick), Node::Folder),
+            Edit::Folder(pick) => tree::put(tree, &name(pick), Node::Folder(0o755)),
             Edit::Remove(pick) => tree::remove(
                 tree,
                 &tree.keys().nth(pick % tree.len().max(1)).cloned().unwrap_or_default(),

@@ -42,16 +42,15 @@ impl History for Pure {
         Ok(best.map(|transition| (transition.path.clone(), (*transition.before).clone())))
     }
 
-    fn versions(&self, path: &RelPath, side: Side, after_step: i64) -> Result<Vec<Entry>> {
-        let later = self
-            .steps
-            .iter()
-            .filter(|step| step.id > after_step)
-            .flat_map(|step| &step.transitions);
-        Ok(later
-            .filter(|transition| transition.path == *path)
-            .map(|transition| transition.after.side(side).clone())
-            .collect())
+    fn changes(&self, path: &RelPath, after_step: i64) -> Result<Vec<(i64, Transition)>> {
+        let later = self.steps.iter().filter(|step| step.id > after_step);
+        let all = later.flat_map(|step| step.transitions.iter().map(|it| (step.id, it.clone())));
+        Ok(all.filter(|(_, transition)| transition.path == *path).collect())
+    }
+
+    /// Each turn here is one step.
+    fn stretch(&self, step: i64) -> Result<Vec<PastStep>> {
+        Ok(vec![self.steps[step as usize].clone()])
     }
 }
 
@@ -72,7 +71,7 @@ impl Pure {
                 Entry::File(File::of(bytes, *mode))
             }
             Node::Link(target) => Entry::Link(target.clone().into()),
-            Node::Folder => Entry::Folder { mode: 0o755, attributes: Default::default() },
+            Node::Folder(mode) => Entry::Folder { mode: *mode, attributes: Default::default() },
         }
     }
 
@@ -120,7 +119,8 @@ impl Pure {
             }
             Action::Turn(Verdict::Revert, number) => {
                 let turn = Origin::Turn { session, number };
-                let (mut steps, mut accepts): (Vec<_>, Vec<_>) = (
+                let mut settled = Vec::new();
+                let (steps, mut accepts): (Vec<_>, Vec<_>) = (
                     self.steps
                         .iter()
                         .filter(|step| step.origins.contains(&turn))
@@ -131,14 +131,11 @@ impl Pure {
                 for (owner, operation) in self.done.iter().flat_map(|(owner, stack)| {
                     stack.iter().map(move |operation| (*owner, operation))
                 }) {
-                    let step = &self.steps[operation.last_step];
                     match operation.action {
                         Action::Turn(Verdict::Revert, reverted)
                             if (owner, reverted) == (session, number) =>
                         {
-                            steps[0].transitions.retain(|own| {
-                                step.transitions.iter().all(|done| done.path != own.path)
-                            });
+                            settled.push(self.steps[operation.first_step].clone());
                         }
                         Action::Path(Verdict::Accept, _)
                         | Action::Hunk(Verdict::Accept, _)
@@ -150,7 +147,7 @@ impl Pure {
                     }
                 }
                 accepts.sort_by_key(|step| step.id);
-                revert_turn(context, turn, &steps, &accepts)
+                revert_turn(context, &TurnHistory { turn, steps, accepts, settled })
             }
             Action::Restore(number) => {
                 let turns = &self.turns[&session];
@@ -204,7 +201,8 @@ impl Subject for Pure {
         let texts = Texts::new(self);
         let step = Step {
             found: &found,
-            surfaced: &BTreeSet::new(),
+            as_found: &BTreeSet::new(),
+            by_git: &BTreeSet::new(),
             moved_in: &BTreeSet::new(),
             origins: &origins,
             earlier: None,
@@ -285,7 +283,7 @@ impl Subject for Pure {
                     Node::File(self.contents[&file.content].clone(), file.mode),
                 ),
                 Entry::Link(target) => self.disk.insert(path.clone(), Node::Link(target.to_vec())),
-                Entry::Folder { .. } => self.disk.insert(path.clone(), Node::Folder),
+                Entry::Folder { mode, .. } => self.disk.insert(path.clone(), Node::Folder(*mode)),
                 _ => self.disk.remove(path),
             };
         }
@@ -293,7 +291,7 @@ impl Subject for Pure {
             self.disk
                 .keys()
                 .flat_map(RelPath::ancestors)
-                .all(|folder| self.disk.get(&folder) == Some(&Node::Folder)),
+                .all(|folder| self.disk.get(&folder).is_some_and(Node::is_folder)),
             "no folder can be like {:?}",
             self.disk
         );

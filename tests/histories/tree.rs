@@ -13,7 +13,13 @@ pub type Tree = BTreeMap<RelPath, Node>;
 pub enum Node {
     File(Vec<u8>, u32),
     Link(Vec<u8>),
-    Folder,
+    Folder(u32),
+}
+
+impl Node {
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::Folder(_))
+    }
 }
 
 impl std::fmt::Debug for Node {
@@ -21,7 +27,7 @@ impl std::fmt::Debug for Node {
         match self {
             Self::File(bytes, mode) => write!(f, "{mode:o} \"{}\"", bytes.escape_ascii()),
             Self::Link(target) => write!(f, "-> {}", target.escape_ascii()),
-            Self::Folder => write!(f, "folder"),
+            Self::Folder(mode) => write!(f, "{mode:o} folder"),
         }
     }
 }
@@ -33,7 +39,9 @@ pub fn remove(tree: &mut Tree, path: &RelPath) {
 /// Replaces whatever is in the way.
 pub fn put(tree: &mut Tree, path: &RelPath, node: Node) {
     remove(tree, path);
-    tree.extend(path.ancestors().map(|folder| (folder, Node::Folder)));
+    let folders: Vec<_> =
+        path.ancestors().filter(|it| !tree.get(it).is_some_and(Node::is_folder)).collect();
+    tree.extend(folders.into_iter().map(|folder| (folder, Node::Folder(0o755))));
     tree.insert(path.clone(), node);
 }
 
@@ -45,7 +53,7 @@ pub fn read(root: &Path) -> Tree {
                 (folder.join(entry.file_name().as_bytes()), entry.metadata().unwrap());
             let node = if metadata.is_dir() {
                 folders.push((path.clone(), entry.path()));
-                Node::Folder
+                Node::Folder(metadata.permissions().mode() & 0o7777)
             } else if metadata.is_symlink() {
                 Node::Link(entry.path().read_link().unwrap().into_os_string().into_vec())
             } else {
@@ -63,14 +71,17 @@ pub fn write(root: &Path, tree: &Tree) {
         (read(root), |path: &RelPath| root.join(OsStr::from_bytes(path.as_bytes())));
     for (path, node) in old.iter().rev().filter(|(path, node)| tree.get(path) != Some(node)) {
         match (node, tree.get(path)) {
-            (Node::File(..), Some(Node::File(..))) => {}
-            (Node::Folder, _) => fs::remove_dir(location(path)).unwrap(),
+            (Node::File(..), Some(Node::File(..))) | (Node::Folder(_), Some(Node::Folder(_))) => {}
+            (Node::Folder(_), _) => fs::remove_dir(location(path)).unwrap(),
             _ => fs::remove_file(location(path)).unwrap(),
         }
     }
     for (path, node) in tree.iter().filter(|(path, node)| old.get(path) != Some(node)) {
         match node {
-            Node::Folder => fs::create_dir(location(path)).unwrap(),
+            Node::Folder(mode) => {
+                fs::create_dir_all(location(path)).unwrap();
+                fs::set_permissions(location(path), PermissionsExt::from_mode(*mode)).unwrap();
+            }
             Node::Link(target) => symlink(OsStr::from_bytes(target), location(path)).unwrap(),
             Node::File(bytes, mode) => {
                 fs::write(location(path), bytes).unwrap();

@@ -85,6 +85,17 @@ impl From<belay_workspace::Error> for Fault {
             )
             .with_paths(wire([&path])),
             Blocked(obstacles) => blocked(&obstacles),
+            GitBlocked(conflicts) => {
+                let sentences: Vec<_> = conflicts.iter().map(|it| it.message.as_str()).collect();
+                let offer = match conflicts.iter().any(|it| it.yields_to_branch) {
+                    true => " --keep-commits keeps the lost commits on a new branch instead.",
+                    false => "",
+                };
+                let hint = format!("Nothing was written. --skip-conflicts goes on without that.{offer}");
+                Error::new(ErrorCode::Conflict, sentences.join(" "), hint).with_paths(wire(conflicts.iter().map(|it| &it.path).collect::<BTreeSet<_>>()))
+            }
+            Git(cause) => return cause.into(),
+            NoOperation => Error::new(ErrorCode::NotFound, message, "`belay log` lists the operations."),
             Vanished(ids) => {
                 let ids =
                     ids.iter().take(5).map(ToString::to_string).collect::<Vec<_>>().join(", ");

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use belay_protocol::sessions::Opening;
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_store::{SessionRow, WorkspaceId};
-use belay_workspace::{Listener, Look, Progress, Workspace};
+use belay_store::{Budget, SessionRow, WorkspaceId};
+use belay_workspace::{Host, Listener, Look, Progress, Workspace};
 use parking_lot::{Condvar, Mutex};
 
-use crate::Engine;
 use crate::fault::{Result, fault, wire};
+use crate::{Engine, settings};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -70,7 +70,7 @@ impl Folders {
                 folder: claimed.given.clone(),
                 files: claimed.progress.files.load(Relaxed),
                 bytes: claimed.progress.bytes.load(Relaxed),
-                saved_bytes: 0,
+                saved_bytes: claimed.progress.saved_bytes.load(Relaxed),
                 saved: claimed
                     .progress
                     .counted
@@ -131,7 +131,7 @@ impl Engine {
                 events.send(Event::Sessions);
             }
         });
-        let workspace = Workspace::create(self.store.clone(), path, self.listener(), progress)?;
+        let workspace = Workspace::create(self.store.clone(), path, self.host(), progress)?;
         drop(done);
         *self.folders.slot(workspace.id()).lock() = Arc::downgrade(&workspace);
         Ok(workspace)
@@ -172,9 +172,73 @@ impl Engine {
         if let Some(workspace) = loaded.upgrade() {
             return Ok(workspace);
         }
-        let workspace = Workspace::open(self.store.clone(), id, path, self.listener())?;
+        let workspace = Workspace::open(self.store.clone(), id, path, self.host())?;
         *loaded = Arc::downgrade(&workspace);
         Ok(workspace)
+    }
+
+    /// Points a session's workspace at its folder's new place, which is canonical.
+    pub fn relocate(&self, session: &SessionRow, to: &Path) -> Result<()> {
+        if session.folder == to {
+            return Ok(());
+        }
+        let _claim = self.folders.claim(OsText::default(), to);
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.store.sessions()?.into_iter().partition(|row| row.workspace == session.workspace);
+        let refuse = |code, message: String, hint| Err(fault(code, message, hint));
+        if let Some(other) =
+            others.iter().find(|row| row.folder == to || (row.is_open() && nest(&row.folder, to)))
+        {
+            let message =
+                format!("{} has a session of its own, {}.", other.folder.display(), other.id);
+            return refuse(ErrorCode::Busy, message, "Delete that session first.");
+        }
+        own.iter().try_for_each(|row| self.refuse_runs(row))?;
+        if self
+            .tabs
+            .lock()
+            .values()
+            .any(|tab| tab.is_live() && own.iter().any(|row| row.id == tab.session))
+        {
+            return refuse(
+                ErrorCode::Busy,
+                "A terminal of this folder is still running.".into(),
+                "Stop it first.",
+            );
+        }
+        let workspace = self.load(session.workspace, &session.folder)?;
+        if !workspace.is_found_at(to) {
+            let message = format!(
+                "Most of the files of {} are not in {}.",
+                session.folder.display(),
+                to.display()
+            );
+            return refuse(
+                ErrorCode::Invalid,
+                message,
+                "Choose the place that the folder was moved to.",
+            );
+        }
+        let slot = self.folders.slot(session.workspace);
+        let mut loaded = slot.lock();
+        workspace.relocate(|| self.store.relocate(&session.folder, to))?;
+        *loaded = Weak::new();
+        self.folders.kept.lock().remove(&session.workspace);
+        drop(loaded);
+        self.listener()(session.workspace, None);
+        Ok(())
+    }
+
+    fn host(&self) -> Host {
+        let home = self.home.clone();
+        let budget = move || {
+            let settings = settings::load(&home);
+            Budget {
+                bytes: u64::from(settings.protection_mb) << 20,
+                files: settings.protection_files.into(),
+            }
+        };
+        Host { listener: self.listener(), budget: Box::new(budget) }
     }
 
     fn listener(&self) -> Listener {

@@ -166,7 +166,7 @@ routes! {
     Relocate => way_back::relocate,
     ListUnprotected => review::unprotected,
     Protect => review::protect,
-    CancelStoring => |_, _| Ok(()),
+    CancelStoring => review::cancel_storing,
     GetStorage => upkeep::storage,
     CollectGarbage => upkeep::collect,
 

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -5,7 +6,7 @@ use std::sync::Arc;
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Activity, Launch, StartTerminal, Terminal};
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::{RelPath, Viewer};
+use belay_review::{Hunk, Ownership, RelPath, Viewer};
 use belay_store::{SessionRow, Status};
 use belay_workspace::Workspace;
 
@@ -129,6 +130,17 @@ impl Engine {
                     view.committed.get(&change.path) != Some(&false)
                         && change.state.hunks.iter().any(|hunk| viewer.has_part_in(hunk))
                 });
+                let is_listed = |hunk: &Hunk| viewer.ownership(&hunk.origins) != Ownership::Other;
+                let losses = view
+                    .changes()
+                    .iter()
+                    .filter(|it| it.is_loss() && it.state.hunks.iter().any(is_listed));
+                let turns = view
+                    .git_losses
+                    .iter()
+                    .map(|loss| loss.turn)
+                    .filter(|turn| turn.session == row.id);
+                let turns: BTreeSet<_> = turns.map(|turn| turn.number).collect();
                 let (branch, notice) = (view.branch.clone(), view.notice.clone());
                 (
                     to_review.count() as u32,
@@ -137,7 +149,11 @@ impl Engine {
                         unprotected: view.unprotected,
                         branch,
                         notice,
-                        ..Protection::default()
+                        is_missing: view.is_missing,
+                        losses: (losses.count() + turns.len()) as u32,
+                        storing: workspace
+                            .storing()
+                            .map(|(bytes, saved_bytes)| Storing { bytes, saved_bytes }),
                     },
                 )
             }

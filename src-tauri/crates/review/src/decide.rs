@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::fold::settle;
 use crate::ledger::Draft;
 use crate::partial::settle_lines;
+use crate::rename::Named;
 use crate::tree::prune;
 use crate::{
-    Change, Clash, Context, Edit, Hunk, HunkId, Obstacle, Origin, Ownership, Pending, Plan,
-    RelPath, Result, Rewrite, Side, list,
+    Change, Clash, Context, Edit, FileState, Hunk, HunkId, Kept, Obstacle, Origin, Origins,
+    Ownership, Pending, Plan, RelPath, Result, Rewrite, Side, list_with,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,12 +50,20 @@ pub fn decide_with(
     rewrites: &[Rewrite],
 ) -> Result<Plan> {
     let pending = context.ledger.pending();
-    let changes = list(pending);
+    // A file that is named by itself goes by itself, even if it is only listed with its folder.
+    let has_named_member = |folder: &Change| match selection {
+        Selection::Paths(paths) => folder.members.iter().any(|path| {
+            let is_edited = || pending[path].renamed.as_ref().is_some_and(|it| it.hunks.len() > 1);
+            paths.contains(path) && folder.paths().all(|own| own != path) && !is_edited()
+        }),
+        _ => false,
+    };
+    let changes = list_with(pending, |folder| !has_named_member(folder));
     let mut plan = Plan::default();
     note_stale(&mut plan, context, &changes, selection);
 
     let mut draft = Draft::new(context.ledger);
-    let side = verdict.side();
+    let (side, mut folders) = (verdict.side(), Vec::new());
     for unit in units(pending, &changes) {
         let aimed: Vec<_> =
             unit.iter().filter(|change| selection.aims_at(change, context)).collect();
@@ -69,23 +77,53 @@ pub fn decide_with(
             })
             .map(|hunk| hunk.id)
             .collect();
-        let paths: BTreeSet<_> = unit
+        let own_paths = unit.iter().flat_map(|change| change.paths().chain(&change.members));
+        let paths: BTreeSet<_> = own_paths.flat_map(|path| reach(pending, path)).collect();
+        let swaps = unit
             .iter()
             .flat_map(|change| change.paths())
-            .flat_map(|path| reach(pending, path))
-            .collect();
-        let is_lost =
-            verdict == Verdict::Revert && paths.iter().any(|path| !pending[*path].is_restorable());
-        if is_lost || paths.iter().any(|path| context.skip.contains(*path)) {
+            .any(|path| swap_of(pending, path).is_some());
+        let is_one_hunk = paths.len() > 1 && (swaps || unit[0].is_repository());
+        if verdict == Verdict::Revert && !chosen.is_empty() {
+            // Inside a swap, a rename is taken back by writing the file anew.
+            let states = paths.iter().filter(|_| swaps).filter_map(|path| pending.get(*path));
+            let lost = unit
+                .iter()
+                .map(|change| &change.state)
+                .chain(states)
+                .find(|it| !it.is_restorable());
+            if let Some(lost) = lost {
+                aimed.iter().for_each(|change| plan.keep(change.label(), Kept::of(lost)));
+                chosen.clear();
+            }
+            for change in &unit {
+                // A change that is named goes as asked, unless the file would go with it.
+                let stays = |hunk: &&Hunk| {
+                    hunk.moved_in && !(selection.names(hunk) && change.state.base.exists())
+                };
+                for hunk in change.state.hunks.iter().filter(stays) {
+                    if chosen.remove(&hunk.id) || (is_one_hunk && !chosen.is_empty()) {
+                        plan.keep(change.label(), Kept::MovedIn);
+                        chosen.retain(|_| !is_one_hunk);
+                    }
+                }
+            }
+        }
+        let is_skipped = |path: &RelPath| {
+            paths.contains(path)
+                || (unit[0].is_folder
+                    && unit[0].old_path.is_some()
+                    && unit[0].paths().any(|it| path.is_within(it)))
+        };
+        if context.skip.iter().any(is_skipped) {
             chosen.clear();
         }
-        let is_one_hunk = paths.len() > 1;
         if is_one_hunk && !chosen.is_empty() && matches!(selection, Selection::Lines { .. }) {
             // Some lines cannot go or stay without the folder or the name that they came with.
             aimed.iter().for_each(|change| plan.block(&change.path, Obstacle::NoRoom, []));
             continue;
         } else if is_one_hunk && !chosen.is_empty() {
-            chosen = paths.iter().flat_map(|path| pending[*path].ids()).collect();
+            chosen = unit.iter().flat_map(|change| change.state.ids()).collect();
         }
 
         let is_forced = |hunk: &Hunk| !selection.names(hunk) && !may_take(context, verdict, hunk);
@@ -120,25 +158,95 @@ pub fn decide_with(
                 plan.left.insert(change.label());
             }
         }
-        if !chosen.is_empty() {
-            for path in paths {
-                let state = match selection {
-                    Selection::Lines { id, old, new } => {
-                        plan.covered.insert(HunkId::of((old, new)));
-                        settle_lines(path, &pending[path], side, *id, [old, new], context.texts)?
-                    }
-                    _ => settle(path, &pending[path], side, &chosen, context.texts)?,
-                };
-                draft.set(path, state);
+        let change = unit[0];
+        if chosen.is_empty() {
+            continue;
+        } else if is_one_hunk {
+            for (path, state) in paths.into_iter().filter_map(|path| pending.get_key_value(path)) {
+                draft.set(path, FileState::clean(state.side(side.other()).clone()));
             }
-            plan.covered.extend(chosen);
+        } else if !change.members.is_empty()
+            && let Some(from) = &change.old_path
+        {
+            folders.push((from, &change.path));
+        } else if change.is_repository() {
+            change.members.iter().for_each(|path| {
+                draft.set(path, FileState::clean(pending[path].side(side.other()).clone()))
+            });
+        } else {
+            let file = draft.named(&change.path);
+            let is_listed_across = change.state.base == file.state.base;
+            let file =
+                if is_listed_across { file } else { Named::alone(&change.path, &change.state) };
+            let next = match selection {
+                Selection::Lines { id, old, new } if file.state.has(*id) => {
+                    plan.covered.insert(HunkId::of((old, new)));
+                    file.with_state(settle_lines(
+                        &change.path,
+                        &file.state,
+                        side,
+                        *id,
+                        [old, new],
+                        context.texts,
+                    )?)
+                }
+                _ => file.settled(side, &chosen, context.texts)?,
+            };
+            for path in draft.replace(vec![(file, next)], context.texts)? {
+                plan.block(&path, Obstacle::NoRoom, []);
+            }
         }
+        plan.covered.extend(chosen);
     }
     for rewrite in rewrites {
         rewrite.apply(side, &mut draft, &mut plan, context)?;
     }
+    // Last, since what is in them has been decided under the names that it was listed by.
+    for (old, new) in folders {
+        let is_new = pending.get(new).is_some_and(|state| !state.base.exists());
+        let (ends, is_whole) =
+            if side == Side::Base { ([old, new], true) } else { ([new, old], is_new) };
+        let origins = Origins::from([Origin::Operation(context.viewer.session)]);
+        if !draft.move_folder(side, ends, is_whole, &origins, context.texts)?.is_empty() {
+            plan.block(new, Obstacle::NoRoom, []);
+        }
+    }
+    if verdict == Verdict::Revert {
+        plan.guard_last_copies(&mut draft, context);
+    }
     prune(&mut draft, side);
     plan.finish(draft, context)
+}
+
+/// Makes the changes at and below `paths` the user's own.
+pub fn declare_mine(context: &Context, paths: &BTreeSet<RelPath>) -> Result<Plan> {
+    let (pending, selection) = (context.ledger.pending(), Selection::Paths(paths.clone()));
+    let (mut plan, mut draft) = (Plan::default(), Draft::new(context.ledger));
+    let changes = list_with(pending, |_| false);
+    for change in changes.iter().filter(|change| selection.aims_at(change, context)) {
+        let own: Vec<_> = change.paths().chain(&change.members).collect();
+        if change.state.hunks.iter().all(Hunk::is_outside) {
+            continue;
+        }
+        // A new folder that holds the user's file is theirs too.
+        let folders = own.iter().flat_map(|path| path.ancestors());
+        let folders = folders
+            .filter(|it| pending.get(it).is_some_and(|it| it.base.exists() != it.disk.exists()));
+        for path in folders.chain(own.iter().copied().cloned()) {
+            if let Some(state) = pending.get(&path) {
+                draft.set(
+                    &path,
+                    state.map_hunks(|hunk| {
+                        (hunk.origins, hunk.overwrote) = ([Origin::Outside].into(), false);
+                    }),
+                );
+            }
+        }
+        plan.decided.insert(change.label(), change.state.hunks.len());
+        plan.covered.extend(change.state.ids());
+    }
+    plan.transitions = draft.transitions();
+    Ok(plan)
 }
 
 impl Selection {
@@ -224,10 +332,11 @@ fn note_stale(plan: &mut Plan, context: &Context, changes: &[Change], selection:
             plan.vanished.extend(Some(id).filter(|id| !known().contains(id)))
         }
         Selection::Shown(files) => {
+            let known = known();
             for (path, ids) in files {
                 if context.skip.contains(path) {
                     plan.left.insert(path.as_bytes().to_vec());
-                } else if !ids.is_subset(&context.ledger.state(path).ids()) {
+                } else if !ids.is_subset(&known) {
                     plan.obstacles.insert(path.clone(), Obstacle::Stale);
                 }
             }
@@ -237,22 +346,27 @@ fn note_stale(plan: &mut Plan, context: &Context, changes: &[Change], selection:
 
 /// `path` and, where a folder and a file have changed places, everything in that folder.
 fn reach<'a>(pending: &'a Pending, path: &'a RelPath) -> impl Iterator<Item = &'a RelPath> {
-    let below = pending[path].swaps_folder().then(|| path.below(pending).map(|(path, _)| path));
+    let below = pending
+        .get(path)
+        .is_some_and(|state| state.swaps_folder())
+        .then(|| path.below(pending).map(|(path, _)| path));
     std::iter::once(path).chain(below.into_iter().flatten())
+}
+
+/// The topmost path at or above this one where a folder and a file have changed places.
+fn swap_of(pending: &Pending, path: &RelPath) -> Option<RelPath> {
+    let swaps = |path: &RelPath| pending.get(path).is_some_and(|state| state.swaps_folder());
+    std::iter::once(path.clone()).chain(path.ancestors()).filter(swaps).last()
 }
 
 /// Groups the changes that can only be decided together: a folder with the file it replaced, or the reverse.
 fn units<'a>(pending: &Pending, changes: &'a [Change]) -> Vec<Vec<&'a Change>> {
-    let swap_of = |path: &RelPath| {
-        let swaps = |path: &RelPath| pending.get(path).is_some_and(|state| state.swaps_folder());
-        std::iter::once(path.clone()).chain(path.ancestors()).filter(swaps).last()
-    };
     let mut units: Vec<Vec<&Change>> = Vec::new();
     let mut unit_of: HashMap<RelPath, usize> = HashMap::new();
     for change in changes {
         let (mut unit, index) = (vec![change], units.len());
         // A rename can tie two swaps together.
-        for swap in change.paths().filter_map(swap_of) {
+        for swap in change.paths().filter_map(|path| swap_of(pending, path)) {
             if let Some(earlier) = unit_of.insert(swap, index).filter(|&earlier| earlier != index) {
                 let mut joined = std::mem::take(&mut units[earlier]);
                 joined.append(&mut unit);
@@ -262,5 +376,6 @@ fn units<'a>(pending: &Pending, changes: &'a [Change]) -> Vec<Vec<&'a Change>> {
         }
         units.push(unit);
     }
+    units.retain(|unit| !unit.is_empty());
     units
 }

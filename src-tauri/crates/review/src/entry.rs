@@ -87,6 +87,13 @@ pub enum Skipped {
     Waiting,
 }
 
+impl Skipped {
+    /// Whether a larger budget would protect it.
+    pub fn is_for_size(self) -> bool {
+        matches!(self, Self::OverBudget | Self::TooLarge | Self::Waiting)
+    }
+}
+
 impl File {
     pub fn of(bytes: &[u8], mode: u32) -> Self {
         let size = bytes.len() as u64;

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use crate::hunk::origins_of;
 use crate::lines::{align, diff_within, moved};
 use crate::{
-    Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath, Result, Side,
-    Span, Texts, diff,
+    Edit, Entry, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Side, Span, Texts, diff,
 };
 
 /// Who is moving a side.
@@ -37,14 +36,14 @@ pub(crate) fn shift(
     let mut next = FileState::new(state.base.clone(), state.disk.clone(), Vec::new());
     *next.side_mut(side) = entry;
     let (Entry::File(base), Entry::File(disk)) = (&next.base, &next.disk) else {
-        if next.base != next.disk
-            && !(next.base.is_folder() && next.disk.is_folder() && next.is_restorable())
-        {
+        if next.base != next.disk {
             let id = HunkId::of((path, &next.base, &next.disk));
-            next.hunks.push(fused(id, Span::Whole, &state.hunks, cause.origins));
-        } else {
-            // A folder's mode is kept, to bring it back with its files, but is not reviewed.
-            next.base = next.disk.clone();
+            let are_folders = next.base.permissions().and(next.disk.permissions()).is_some()
+                && !next.swaps_folder();
+            let span = if are_folders { Span::Mode } else { Span::Whole };
+            let mut hunk = fused(id, span, &state.hunks, cause.origins);
+            hunk.moved_in &= next.disk.file().is_some();
+            next.hunks.push(hunk);
         }
         return Ok(next);
     };
@@ -87,16 +86,12 @@ pub(crate) fn shift(
         }
     };
     match was {
-        _ if base.mode == disk.mode => {}
-        Some(was) if was.mode == now.mode => hunks.extend(mode_hunks),
+        _ if base.permissions() == disk.permissions() => {}
+        Some(was) if was.permissions() == now.permissions() => hunks.extend(mode_hunks),
         _ => {
             let earlier = if was.is_some() { &mode_hunks } else { &state.hunks };
-            hunks.push(fused(
-                HunkId::of((path, base.mode, disk.mode)),
-                Span::Mode,
-                earlier,
-                cause.origins,
-            ));
+            let id = HunkId::of((path, base.permissions(), disk.permissions()));
+            hunks.push(Hunk { moved_in: false, ..fused(id, Span::Mode, earlier, cause.origins) });
         }
     }
     next.hunks = hunks;
@@ -136,11 +131,9 @@ pub(crate) fn fold_lines(
     folded
 }
 
-fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
+pub(crate) fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
     let by_turn = origins.iter().any(|origin| origin.is_turn());
-    let overwrote = earlier
-        .iter()
-        .any(|hunk| hunk.overwrote || (by_turn && hunk.origins.contains(&Origin::Outside)));
+    let overwrote = earlier.iter().any(|hunk| hunk.overwrote || (by_turn && hunk.is_users()));
     Hunk {
         id,
         span,
@@ -176,18 +169,19 @@ pub(crate) fn settle(
     else {
         return Ok(state.clone());
     };
-    let mode = if taken.iter().any(|hunk| hunk.span == Span::Mode) { other.mode } else { own.mode };
+    let permissions =
+        if taken.iter().any(|hunk| hunk.span == Span::Mode) { other } else { own }.permissions();
     let facing = |edit: &Edit| if side == Side::Base { edit.clone() } else { edit.flipped() };
     let file = if kept.iter().all(|hunk| hunk.span == Span::Mode) {
-        File { mode, ..*other }
+        other.with_permissions(permissions)
     } else if taken.iter().all(|hunk| hunk.span == Span::Mode) {
-        File { mode, ..*own }
+        own.with_permissions(permissions)
     } else {
         let source = texts.lines(other)?;
         let edits = taken.iter().filter_map(|hunk| hunk.edit()).map(facing);
-        texts.make(
+        texts.make_with(
             texts.lines(own)?.spliced(edits.map(|edit| (edit.old, source.slice(&edit.new)))),
-            mode,
+            permissions,
         )
     };
 

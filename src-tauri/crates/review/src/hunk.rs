@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Edit, Entry, RelPath};
+use crate::{Edit, Entry, RelPath, Skipped};
 
 pub type SessionId = i64;
 pub type Origins = BTreeSet<Origin>;
@@ -121,9 +121,19 @@ impl Hunk {
     pub fn is_outside(&self) -> bool {
         self.origins.iter().all(|origin| origin.session().is_none())
     }
+
+    /// Whether the user may have had a hand in it.
+    pub(crate) fn is_users(&self) -> bool {
+        self.origins.contains(&Origin::Outside) || self.origins.contains(&Origin::Concurrent)
+    }
+
+    /// Whether Belay may accept it unasked.
+    pub(crate) fn is_surely_outside(&self) -> bool {
+        self.is_outside() && !self.origins.contains(&Origin::Concurrent)
+    }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Side {
     Base,
     Disk,
@@ -195,10 +205,43 @@ impl FileState {
     /// Whether a revert can put the baseline back, and keep what it displaces.
     pub fn is_restorable(&self) -> bool {
         match (&self.base, &self.disk) {
+            // It has only been renamed.
+            (base, disk) if base == disk => true,
             (Entry::Uncaptured(_), _) => false,
-            (Entry::File(_), Entry::Uncaptured(grown)) => grown.reason == crate::Skipped::TooLarge,
+            (Entry::File(_), Entry::Uncaptured(grown)) => {
+                !grown.is_folder && grown.reason != Skipped::Special
+            }
             (_, disk) => disk.uncaptured().is_none(),
         }
+    }
+
+    /// Whether something that cannot be made again has been changed or deleted, and cannot be restored.
+    pub fn is_loss(&self) -> bool {
+        let is_cheap = |entry: &Entry| {
+            entry
+                .uncaptured()
+                .is_some_and(|it| matches!(it.reason, Skipped::Rebuildable | Skipped::Special))
+        };
+        !self.is_restorable() && !is_cheap(&self.base) && self.base.exists()
+    }
+
+    pub fn is_moved_in(&self) -> bool {
+        self.hunks.iter().any(|hunk| hunk.moved_in)
+    }
+
+    /// Marks the hunks of its content, other than the `earlier` ones.
+    pub(crate) fn mark_moved_in(&mut self, earlier: &BTreeSet<HunkId>) {
+        for hunk in self.hunks.iter_mut().filter(|hunk| !earlier.contains(&hunk.id)) {
+            hunk.moved_in = hunk.span != Span::Mode;
+        }
+    }
+
+    /// The same state, with `change` made to each hunk, also to those across a rename.
+    pub(crate) fn map_hunks(&self, change: impl Fn(&mut Hunk)) -> Self {
+        let mut state = self.clone();
+        let across = state.renamed.iter_mut().flat_map(|renamed| &mut Arc::make_mut(renamed).hunks);
+        state.hunks.iter_mut().chain(across).for_each(change);
+        state
     }
 
     /// Whether a folder stands where something else stood, or the reverse.

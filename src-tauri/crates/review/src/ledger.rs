@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::{Entry, FileState, RelPath, Side};
@@ -14,7 +14,7 @@ pub struct Ledger {
     census: Census,
 }
 
-/// How many paths on the disk are of each kind.
+/// How many paths on the disk are of each kind, not counting git's own.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Census {
     /// Files and links.
@@ -23,7 +23,10 @@ pub struct Census {
 }
 
 impl Census {
-    pub fn replace(&mut self, old: Option<&Entry>, new: &Entry) {
+    pub fn replace(&mut self, path: &RelPath, old: Option<&Entry>, new: &Entry) {
+        if path.git_folder().is_some() {
+            return;
+        }
         let is_protected = |entry: &Entry| matches!(entry, Entry::File(_) | Entry::Link(_));
         self.protected += u32::from(is_protected(new));
         self.protected -= u32::from(old.is_some_and(is_protected));
@@ -91,7 +94,7 @@ impl Ledger {
         } else {
             self.disk.remove(&path)
         };
-        self.census.replace(old.as_ref(), &state.disk);
+        self.census.replace(&path, old.as_ref(), &state.disk);
         if state.hunks.is_empty() {
             self.pending.remove(&path);
         } else {
@@ -112,7 +115,7 @@ impl FromIterator<(RelPath, FileState)> for Ledger {
         let (mut pending, mut census) = (Pending::new(), Census::default());
         let on_disk = |(path, state): (RelPath, FileState)| {
             let entry = state.disk.clone();
-            census.replace(None, &entry);
+            census.replace(&path, None, &entry);
             if !state.hunks.is_empty() {
                 pending.insert(path.clone(), state.into());
             }
@@ -140,6 +143,26 @@ impl<'a> Draft<'a> {
 
     pub fn set(&mut self, path: &RelPath, state: impl Into<Arc<FileState>>) {
         self.changed.insert(path.clone(), state.into());
+    }
+
+    pub fn pending_state(&self, path: &RelPath) -> Option<&Arc<FileState>> {
+        self.changed.get(path).or(self.ledger.pending.get(path)).filter(|it| !it.hunks.is_empty())
+    }
+
+    /// Sorted by path.
+    pub fn pending(&self) -> impl Iterator<Item = (&RelPath, &Arc<FileState>)> {
+        let kept = self.ledger.pending.iter().filter(|(path, _)| !self.changed.contains_key(path));
+        let mut all: Vec<_> =
+            kept.chain(self.changed.iter().filter(|(_, it)| !it.hunks.is_empty())).collect();
+        all.sort_by_key(|(path, _)| *path);
+        all.into_iter()
+    }
+
+    /// Those that either side may have.
+    pub fn paths_below(&self, folder: &RelPath) -> BTreeSet<RelPath> {
+        let pending = folder.below(&self.ledger.pending).chain(folder.below(&self.changed));
+        let known = folder.below(&self.ledger.disk).map(|(path, _)| path);
+        known.chain(pending.map(|(path, _)| path)).cloned().collect()
     }
 
     pub fn has_children(&self, folder: &RelPath, side: Side) -> bool {

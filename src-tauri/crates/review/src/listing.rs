@@ -1,9 +1,15 @@
-//! Pending paths as people read them: renames paired up, and folders only when empty.
+//! Pending paths as people read them: renames paired up, a repository as one, and folders only when empty.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use crate::{Entry, FileState, Hunk, Origins, Pending, RelPath, SessionId, Side};
+use crate::git_folder::{GIT, pending_repositories};
+use crate::hunk::origins_of;
+use crate::pairing::folder_pairs;
+use crate::trail::is_counted;
+use crate::{
+    Entry, FileState, Hunk, HunkId, Origins, Pending, RelPath, SessionId, Side, Span, Uncaptured,
+};
 
 /// A session, and the sessions that are open beside it.
 #[derive(Debug, Clone)]
@@ -54,8 +60,10 @@ pub struct Change {
     pub is_folder: bool,
     pub kind: Kind,
     pub old_path: Option<RelPath>,
-    /// For a rename, the old path's baseline, the new path's disk entry, and one hunk with the origins of both.
+    /// For a renamed file, from the old path's baseline. For a renamed folder or a repository, one hunk for it all.
     pub state: Arc<FileState>,
+    /// The pending paths that a renamed folder or a repository stands for.
+    pub members: Vec<RelPath>,
 }
 
 impl Change {
@@ -66,48 +74,74 @@ impl Change {
     pub fn label(&self) -> Vec<u8> {
         self.path.label(self.is_folder)
     }
+
+    pub fn is_repository(&self) -> bool {
+        self.is_folder && self.path.name() == GIT && self.old_path.is_none()
+    }
+
+    /// Whether it has to lead the review.
+    pub fn is_loss(&self) -> bool {
+        self.state.is_loss() || (self.is_repository() && self.kind != Kind::Added)
+    }
+
+    fn new(path: &RelPath, kind: Kind, is_folder: bool, state: Arc<FileState>) -> Self {
+        Self { path: path.clone(), is_folder, kind, old_path: None, state, members: Vec::new() }
+    }
 }
 
 /// Every session's changes, sorted by label.
 pub fn list(pending: &Pending) -> Vec<Change> {
-    let renames = renames(pending);
-    let moved_away: BTreeSet<_> = renames.values().collect();
-    let mut changes = Vec::new();
-    for (path, state) in pending {
-        let change = |kind, is_folder| Change {
-            path: path.clone(),
-            is_folder,
-            kind,
-            old_path: None,
-            state: state.clone(),
-        };
-        let is_leaf = |entry: &Entry| entry.exists() && !entry.is_folder();
-        if let Some(&old_path) = renames.get(path) {
-            let old = &pending[old_path];
-            let hunks = state
-                .hunks
-                .iter()
-                .map(|hunk| Hunk { origins: &hunk.origins | &old.origins(), ..hunk.clone() });
-            let state =
-                Arc::new(FileState::new(old.base.clone(), state.disk.clone(), hunks.collect()));
-            changes.push(Change {
-                old_path: Some(old_path.clone()),
-                state,
-                ..change(Kind::Renamed, false)
-            });
-        } else if !moved_away.contains(&path) {
+    list_with(pending, |_| true)
+}
+
+/// A renamed folder is one change only if it `is_wanted`.
+pub fn list_with(pending: &Pending, is_wanted: impl Fn(&Change) -> bool) -> Vec<Change> {
+    let mut changes = renamed_folders(pending);
+    changes.retain(is_wanted);
+    let mut grouped: HashSet<_> =
+        changes.iter().flat_map(|it| it.members.iter().cloned()).collect();
+    let repositories = repositories(pending, &grouped);
+    let in_repositories: HashSet<_> =
+        repositories.iter().flat_map(|it| it.members.iter().cloned()).collect();
+    grouped.extend(in_repositories.iter().cloned());
+    changes.extend(repositories);
+
+    // One end in a repository that is listed as a whole leaves the other by itself.
+    let link = |path: &RelPath, state: &FileState| {
+        let from = &state.renamed.as_ref()?.from;
+        (!in_repositories.contains(path) && !in_repositories.contains(from)).then(|| from.clone())
+    };
+    let moved_away: HashSet<_> =
+        pending.iter().filter_map(|(path, state)| link(path, state)).collect();
+    for (path, state) in pending.iter().filter(|(path, _)| !moved_away.contains(path)) {
+        if let Some((from, mut across)) = link(path, state).zip(state.across_rename()) {
+            let is_folder = state.disk.is_folder();
+            if !grouped.contains(path) {
+                let change = Change::new(path, Kind::Renamed, is_folder, across.into());
+                changes.push(Change { old_path: Some(from), ..change });
+            } else if across.hunks.len() > 1 && !path.is_git_internal() {
+                across.hunks.remove(0);
+                changes.push(Change::new(path, Kind::Modified, is_folder, across.into()));
+            }
+        } else if !grouped.contains(path) {
+            let is_leaf = |entry: &Entry| entry.exists() && !entry.is_folder();
+            let stands_alone = |side| {
+                let entry: &Entry = state.side(side);
+                let holds = || path.below(pending).any(|(_, below)| below.side(side).exists());
+                entry.is_folder()
+                    && (entry.uncaptured().is_some()
+                        || state.side(side.other()).is_folder()
+                        || !holds())
+            };
+            let as_file =
+                kind(is_leaf(&state.base), is_leaf(&state.disk)).map(|kind| (kind, false));
+            let as_folder =
+                kind(stands_alone(Side::Base), stands_alone(Side::Disk)).map(|kind| (kind, true));
+            let both = as_file.into_iter().chain(as_folder);
             changes.extend(
-                kind(is_leaf(&state.base), is_leaf(&state.disk)).map(|kind| change(kind, false)),
+                both.map(|(kind, is_folder)| Change::new(path, kind, is_folder, state.clone())),
             );
         }
-        let stands_alone = |side| {
-            let entry: &Entry = state.side(side);
-            let holds = || path.below(pending).any(|(_, below)| below.side(side).exists());
-            entry.is_folder() && (entry.uncaptured().is_some() || !holds())
-        };
-        changes.extend(
-            kind(stands_alone(Side::Base), stands_alone(Side::Disk)).map(|kind| change(kind, true)),
-        );
     }
     changes.sort_by_cached_key(Change::label);
     changes
@@ -122,49 +156,106 @@ fn kind(was: bool, is: bool) -> Option<Kind> {
     }
 }
 
-/// New path to old, for files with identical bytes and a common origin. Those that kept their name pair up first.
-fn renames(pending: &Pending) -> BTreeMap<&RelPath, &RelPath> {
-    let only_on = |side: Side| {
-        pending.iter().filter_map(move |(path, state)| {
-            let other = state.side(side.other());
-            let is_gone = !other.exists() || matches!(other, Entry::Folder { .. });
-            Some((
-                path,
-                state.side(side).content().filter(|_| is_gone)?,
-                &state.hunks.first()?.origins,
-            ))
-        })
+fn renamed_folders(pending: &Pending) -> Vec<Change> {
+    let links =
+        pending.iter().filter_map(|(path, state)| Some((&state.renamed.as_ref()?.from, path)));
+    let links: BTreeMap<_, _> = links.collect();
+    let leaves = |folder: &RelPath| {
+        let is_gone =
+            pending.get(folder).is_some_and(|it| it.base.is_folder() && !it.disk.exists());
+        is_gone.then(|| folder.below(pending).filter(|(_, it)| is_counted(&it.base)).count())
     };
-    let (mut renames, mut paired) = (BTreeMap::new(), BTreeSet::new());
-    for by_name in [true, false] {
-        let mut deleted: HashMap<_, VecDeque<_>> = HashMap::new();
-        for (path, content, origins) in only_on(Side::Base) {
-            for origin in origins {
-                deleted
-                    .entry((content, by_name.then(|| path.name()), origin))
-                    .or_default()
-                    .push_back(path);
+    let is_in_swap = |path: &RelPath| {
+        path.ancestors()
+            .chain([path.clone()])
+            .any(|it| pending.get(&it).is_some_and(|it| it.swaps_folder()))
+    };
+    let mut folders = folder_pairs(links.iter().map(|(from, to)| (*from, *to)), leaves);
+    folders.retain(|(from, to)| !is_in_swap(from) && !is_in_swap(to));
+    let change = |(from, to): (RelPath, RelPath)| {
+        let (mut members, mut origins) = (Vec::new(), Origins::new());
+        let is_travelling = |folder: RelPath| {
+            folder.is_within(&from)
+                && pending.get(&folder.moved(&from, &to)).is_some_and(|it| !it.base.exists())
+        };
+        for (path, old) in pending.get_key_value(&from).into_iter().chain(from.below(pending)) {
+            let name = path.moved(&from, &to);
+            let new = pending.get(&name).filter(|new| !new.base.exists());
+            let rename = new.and_then(|new| new.renamed.as_ref()).filter(|it| it.from == *path);
+            let is_unlinked =
+                !links.contains_key(path) && new.is_none_or(|new| new.renamed.is_none());
+            let is_same = |new: &Arc<FileState>| {
+                old.base == new.disk && !old.origins().is_disjoint(&new.origins())
+            };
+            if path.is_git_internal() && path.git_folder().is_some_and(is_travelling) {
+                members.push(path.clone());
+            } else if let Some(rename) = rename {
+                origins.extend(origins_of(rename.hunks.first()));
+                members.extend([path.clone(), name]);
+            } else if is_unlinked && new.is_some_and(|new| is_same(new)) {
+                origins.extend(new.into_iter().chain([old]).flat_map(|state| state.origins()));
+                members.extend([path.clone(), name]);
             }
         }
-        if deleted.is_empty() {
-            break;
+        let is_home = |folder: RelPath| {
+            folder.is_within(&to)
+                && pending.contains_key(&folder.moved(&to, &from))
+                && is_travelling(folder.moved(&to, &from))
+        };
+        let internals =
+            to.below(pending).map(|(path, _)| path).filter(|path| path.is_git_internal());
+        members.extend(internals.filter(|path| path.git_folder().is_some_and(is_home)).cloned());
+
+        let hunk = Hunk::new(HunkId::of(("rename", &from, &to, &members)), Span::Rename, origins);
+        let folder = pending[&from].base.clone();
+        let change = Change::new(
+            &to,
+            Kind::Renamed,
+            true,
+            FileState::new(folder.clone(), folder, vec![hunk]).into(),
+        );
+        Change { old_path: Some(from), members, ..change }
+    };
+    folders.into_iter().map(change).collect()
+}
+
+/// The new, lost and damaged ones, other than those that are `grouped` with their folder.
+fn repositories(pending: &Pending, grouped: &HashSet<RelPath>) -> Vec<Change> {
+    let change = |path: RelPath| {
+        let own =
+            pending.get(&path).filter(|state| state.base.is_folder() != state.disk.is_folder());
+        if own.is_some_and(|state| state.swaps_folder()) {
+            return None;
         }
-        for (path, content, origins) in only_on(Side::Disk) {
-            for origin in origins {
-                let Some(candidates) =
-                    deleted.get_mut(&(content, by_name.then(|| path.name()), origin))
-                else {
-                    continue;
-                };
-                while !renames.contains_key(path)
-                    && let Some(old_path) = candidates.pop_front()
-                {
-                    if paired.insert(old_path) {
-                        renames.insert(path, old_path);
-                    }
-                }
+        let is_member =
+            |path: &RelPath| !grouped.contains(path) && (own.is_some() || path.is_git_internal());
+        let all = pending
+            .get_key_value(&path)
+            .filter(|_| own.is_some())
+            .into_iter()
+            .chain(path.below(pending));
+        let all: Vec<_> = all.filter(|(path, _)| is_member(path)).collect();
+        let hunks = || all.iter().flat_map(|(_, state)| &state.hunks);
+        let id = HunkId::of(hunks().map(|hunk| hunk.id).collect::<Vec<_>>());
+        let side = |side| {
+            let lacking = all
+                .iter()
+                .filter(|(_, it)| !it.is_restorable())
+                .find_map(|(_, it)| it.side(side).uncaptured());
+            match (lacking, own) {
+                (Some(it), _) => Entry::Uncaptured(Uncaptured { is_folder: true, ..*it }),
+                (_, Some(own)) => own.side(side).clone(),
+                _ => Entry::Folder { mode: 0o755, attributes: Default::default() },
             }
-        }
-    }
-    renames
+        };
+        let kind = own
+            .and_then(|own| kind(own.base.exists(), own.disk.exists()))
+            .unwrap_or(Kind::Modified);
+        let hunk = Hunk::new(id, Span::Whole, origins_of(hunks()));
+        let state = FileState::new(side(Side::Base), side(Side::Disk), vec![hunk]);
+        let members: Vec<_> = all.iter().map(|(path, _)| (*path).clone()).collect();
+        (!members.is_empty())
+            .then(|| Change { members, ..Change::new(&path, kind, true, state.into()) })
+    };
+    pending_repositories(pending).into_keys().filter_map(change).collect()
 }

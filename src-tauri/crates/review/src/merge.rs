@@ -1,43 +1,82 @@
 //! Carries a past change, or its inverse, over to a file as it is now.
 
+use std::collections::HashMap;
+
 use crate::fold::{Cause, fold_lines, shift};
 use crate::hunk::origins_of;
 use crate::lines::{align, moved};
+use crate::rename::Named;
 use crate::{
     Clash, Context, Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath,
-    Result, Side, Span, Texts, Transition, diff,
+    Result, Side, Span, Texts, diff,
 };
 
 /// A file's new state, or the places where later edits overlap the change.
-pub(crate) type Carried = std::result::Result<FileState, Vec<Clash>>;
+pub(crate) type Carried<T> = std::result::Result<T, Vec<Clash>>;
 
-/// Makes `change` on `current`, which has gone its own way since `step` left the file as `change.before`.
+/// Takes a file from `from` to `to` as a past change did, although it has gone its own way since `step` left it as
+/// `from`, and is now `current`.
 pub(crate) fn carry(
     context: &Context,
-    change: &Transition,
+    [from, to]: [&Named; 2],
     step: i64,
-    current: &FileState,
-) -> Result<Carried> {
-    if (&current.base, &current.disk) == (&change.before.base, &change.before.disk) {
-        return Ok(Ok((*change.after).clone()));
+    current: &Named,
+) -> Result<Carried<Named>> {
+    let sides = |file: &Named| (file.state.base.clone(), file.state.disk.clone());
+    let state = match sides(current) == sides(from) {
+        true => to.state.clone(),
+        false => match carry_sides(context, [from, to], step, current)? {
+            Ok(state) => state,
+            Err(clashes) => return Ok(Err(clashes)),
+        },
+    };
+    let mut next = current.with_state(state);
+    for side in [Side::Base, Side::Disk] {
+        let names = [from, to, current].map(|file| file.name(side));
+        let id = HunkId::of(("name", names));
+        let chosen = || context.choices.get(&id).map(|&take| names[if take { 1 } else { 2 }]);
+        let Some(name) = pick(names[0], names[1], names[2]).or_else(chosen) else {
+            let [current, wanted] = [&current.state.disk, &next.state.disk].map(Entry::clone);
+            return Ok(Err(vec![Clash { id, current, wanted, lines: None }]));
+        };
+        *next.name_mut(side) = name.clone();
     }
-    carry_sides(context, change, step, current)
+    // A side that comes into being has the name that the file goes by.
+    for side in [Side::Base, Side::Disk] {
+        if !current.state.side(side).exists() && to.name(side) == to.name(side.other()) {
+            *next.name_mut(side) = next.name(side.other()).clone();
+        }
+    }
+    let by_operation = || {
+        Hunk::new(HunkId::of(()), Span::Rename, [Origin::Operation(context.viewer.session)].into())
+    };
+    let is_as_then = (&next.base_name, &next.disk_name) == (&to.base_name, &to.disk_name);
+    let known = if is_as_then { [to, current] } else { [current, to] }.map(|it| it.rename.clone());
+    next.rename = (next.base_name != next.disk_name)
+        .then(|| known.into_iter().flatten().next().unwrap_or_else(by_operation));
+    Ok(Ok(next))
 }
 
-/// As [`carry`], by merging each side that moves. The hunks of `change` serve only as a source of origins.
+/// As [`carry`], by merging each side that moves. The past's hunks serve only as a source of origins.
 pub(crate) fn carry_sides(
     context: &Context,
-    change: &Transition,
+    [then, wanted]: [&Named; 2],
     step: i64,
-    current: &FileState,
-) -> Result<Carried> {
-    let Transition { path, before: from, after: to } = change;
+    current: &Named,
+) -> Result<Carried<FileState>> {
+    let (path, from, to, current) =
+        (&current.disk_name, &then.state, &wanted.state, &current.state);
     let stayed = from.ids();
     let returning: Vec<_> = to.hunks.iter().filter(|hunk| !stayed.contains(&hunk.id)).collect();
     let operation = Origin::Operation(context.viewer.session);
     let mut state = current.clone();
-    for side in [Side::Base, Side::Disk].into_iter().filter(|&side| change.moves(side)) {
-        let later = || context.texts.history.versions(path, side, step);
+    for side in
+        [Side::Base, Side::Disk].into_iter().filter(|&side| from.side(side) != to.side(side))
+    {
+        let later = || {
+            let trail = context.texts.follow(then.name(side), side, step)?;
+            Ok(trail.into_iter().map(|sighted| sighted.entry).collect())
+        };
         let merged = match merge(
             context,
             path,
@@ -71,6 +110,13 @@ pub(crate) fn carry_sides(
             Cause { origins: &origins, edits },
             context.texts,
         )?;
+    }
+    // A change of origins alone.
+    if (&from.base, &from.disk) == (&to.base, &to.disk) {
+        let earlier: HashMap<_, _> = to.hunks.iter().map(|hunk| (hunk.id, hunk)).collect();
+        for hunk in &mut state.hunks {
+            hunk.origins = earlier.get(&hunk.id).map_or(&hunk.origins, |it| &it.origins).clone();
+        }
     }
     for hunk in state.hunks.iter_mut().filter(|hunk| hunk.origins.is_empty()) {
         hunk.origins.insert(operation);
@@ -107,19 +153,33 @@ fn merge(
     };
     let (Entry::File(was), Entry::File(wanted), Entry::File(now)) = (from, to, current) else {
         let is_folder = |entry: &Entry| matches!(entry, Entry::Folder { .. });
-        let same =
-            |one: &Entry, other: &Entry| one == other || (is_folder(one) && is_folder(other));
+        if is_folder(from) && is_folder(to) {
+            // The permissions of a folder that has gone since are of no account.
+            let is_gone = !is_folder(current);
+            return whole(if is_gone { Some(current) } else { pick(from, to, current) }.cloned());
+        }
+        let same = |one: &Entry, other: &Entry| {
+            // Older steps know no owners, and those are no reason to keep a file.
+            let plain = |entry: &Entry| entry.with_attributes(Default::default());
+            plain(one) == plain(other) || (is_folder(one) && is_folder(other))
+        };
         return whole(
             if same(current, to) { Some(current) } else { same(current, from).then_some(to) }
                 .cloned(),
         );
     };
-    let Some(mode) = pick(was.mode, wanted.mode, now.mode) else { return whole(None) };
+    let mode = pick(was.mode, wanted.mode, now.mode);
+    let Some(permissions) = mode.zip(pick(was.attributes, wanted.attributes, now.attributes))
+    else {
+        return whole(None);
+    };
     if [was, wanted, now].iter().any(|file| file.text.is_none())
         || [was.content, now.content].contains(&wanted.content)
     {
         let file = |content| {
-            Entry::File(File { mode, ..*(if content == wanted.content { wanted } else { now }) })
+            Entry::File(
+                if content == wanted.content { wanted } else { now }.with_permissions(permissions),
+            )
         };
         return whole(pick(was.content, wanted.content, now.content).map(file));
     }
@@ -162,7 +222,7 @@ fn merge(
     let bytes = text.spliced(
         edits.iter().map(|(edit, source)| (edit.old.clone(), wanted_text.slice(&source.new))),
     );
-    Ok(Ok(Merged { entry: Entry::File(texts.make(bytes, mode)), edits: Some(edits) }))
+    Ok(Ok(Merged { entry: Entry::File(texts.make_with(bytes, permissions)), edits: Some(edits) }))
 }
 
 /// A three-way merge of one value.

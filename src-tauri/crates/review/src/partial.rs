@@ -43,9 +43,9 @@ pub(crate) fn settle_lines(
     if mixed == own.slice(&replaced) {
         return Ok(state.clone());
     }
-    let mode =
-        state.side(side).file().or(state.side(side.other()).file()).map_or(0, |file| file.mode);
-    let file = texts.make(own.spliced([(replaced.clone(), &mixed[..])]), mode);
+    let permissions = state.side(side).permissions().or(state.side(side.other()).permissions());
+    let bytes = own.spliced([(replaced.clone(), &mixed[..])]);
+    let file = texts.make_with(bytes, permissions.unwrap_or_default());
     if hunk.span == Span::Whole {
         return shift(path, state, side, Entry::File(file), (&Origins::new()).into(), texts);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::fold::{settle, shift};
-use crate::{FileState, Origin, Origins, Pending, Result, Side, Texts, Transition};
+use crate::{FileState, Origins, Pending, RelPath, Result, Side, Texts, Transition};
 
 #[derive(Debug, Clone)]
 pub struct PastStep {
@@ -16,14 +16,29 @@ pub struct PastStep {
 
 impl PastStep {
     /// The transitions in which somebody changed the disk. A path that entered the baseline as found is not one.
-    pub(crate) fn edits(&self) -> impl Iterator<Item = &Transition> {
+    pub fn edits(&self) -> impl Iterator<Item = &Transition> {
         self.transitions
             .iter()
             .filter(|transition| transition.moves(Side::Disk) && !self.found(transition))
     }
 
+    pub(crate) fn transition(&self, path: &RelPath) -> Option<&Transition> {
+        let index = self.transitions.binary_search_by(|transition| transition.path.cmp(path));
+        index.ok().map(|index| &self.transitions[index])
+    }
+
     pub(crate) fn found(&self, transition: &Transition) -> bool {
-        !self.is_operation && transition.moves(Side::Base)
+        let is_clean = |state: &FileState| state.base == state.disk;
+        // An operation may bring back objects that git pruned, which is no change to anyone's work.
+        let is_object = || {
+            transition.path.is_git_internal()
+                && is_clean(&transition.before)
+                && is_clean(&transition.after)
+        };
+        match self.is_operation {
+            true => is_object(),
+            false => transition.moves(Side::Base) || self.origins.is_empty(),
+        }
     }
 }
 
@@ -78,14 +93,10 @@ pub fn replay(
         }
     }
     pending.retain(|_, state| !state.hunks.is_empty());
-    Ok(pending)
+    crate::find_renames(pending, texts)
 }
 
 fn overwrites(transition: &Transition) -> bool {
     let stayed = transition.after.ids();
-    transition
-        .before
-        .hunks
-        .iter()
-        .any(|hunk| hunk.origins.contains(&Origin::Outside) && !stayed.contains(&hunk.id))
+    transition.before.hunks.iter().any(|hunk| hunk.is_users() && !stayed.contains(&hunk.id))
 }

@@ -3,8 +3,9 @@
 use sha1::{Digest, Sha1};
 
 use crate::fold::settle;
+use crate::git_folder::GIT;
 use crate::lines::{diff_within, moved};
-use crate::{Change, Edit, Entry, Hunk, Lines, RelPath, Result, Side, Texts, diff};
+use crate::{Change, Edit, Entry, Hunk, Lines, RelPath, Result, Side, Span, Texts, diff};
 
 const CONTEXT: u32 = 3;
 const LINK_MODE: u32 = 0o120_000;
@@ -17,10 +18,25 @@ struct Blob {
 }
 
 /// A patch from the baseline to the baseline with the `included` hunks. It leaves out what git cannot express:
-/// folders, uncaptured files, and modes other than the executable bit.
+/// folders, uncaptured files, and modes other than the executable bit. `changes` has no renamed folder.
 pub fn patch(
     changes: &[Change],
     included: impl Fn(&Hunk) -> bool,
+    texts: &Texts,
+) -> Result<Vec<u8>> {
+    let (in_git, others): (Vec<_>, Vec<_>) = changes
+        .iter()
+        .partition(|change| change.paths().flat_map(RelPath::parts).any(|name| name == GIT));
+    // Git refuses a patch that names its own files, but passes over comments.
+    let unapplied = patch_of(&in_git, &included, texts)?;
+    let comments =
+        unapplied.split_inclusive(|&byte| byte == b'\n').flat_map(|line| [b"# ", line].concat());
+    Ok(comments.chain(patch_of(&others, &included, texts)?).collect())
+}
+
+fn patch_of(
+    changes: &[&Change],
+    included: &impl Fn(&Hunk) -> bool,
     texts: &Texts,
 ) -> Result<Vec<u8>> {
     let mut out = Vec::new();
@@ -30,8 +46,12 @@ pub fn patch(
             continue;
         }
         let hunks: Vec<_> = state.hunks.iter().filter(|hunk| included(hunk)).collect();
+        let old_path = change.old_path.as_ref().unwrap_or(path);
+        let path = if hunks.iter().any(|hunk| hunk.span == Span::Rename) { path } else { old_path };
         let chosen = hunks.iter().map(|hunk| hunk.id).collect();
-        let target = settle(path, state, Side::Base, &chosen, texts)?.base;
+        let mut edits = (**state).clone();
+        edits.hunks.retain(|hunk| hunk.span != Span::Rename);
+        let target = settle(path, &edits, Side::Base, &chosen, texts)?.base;
         let (old, new) = (blob(&state.base, texts)?, blob(&target, texts)?);
         match (&old, &new) {
             _ if chosen.is_empty() => {}
@@ -39,14 +59,9 @@ pub fn patch(
                 write_file(&mut out, path, path, old.as_ref(), None, &[]);
                 write_file(&mut out, path, path, None, new.as_ref(), &[]);
             }
-            _ => write_file(
-                &mut out,
-                change.old_path.as_ref().unwrap_or(path),
-                path,
-                old.as_ref(),
-                new.as_ref(),
-                &stretches(&hunks),
-            ),
+            _ => {
+                write_file(&mut out, old_path, path, old.as_ref(), new.as_ref(), &stretches(&hunks))
+            }
         }
     }
     Ok(out)
@@ -104,11 +119,9 @@ fn write_file(
         _ => String::new(),
     };
     if old_path != new_path {
-        header += &format!(
-            "similarity index 100%\nrename from {}\nrename to {}\n",
-            quoted("", old_path),
-            quoted("", new_path)
-        );
+        header += if same_bytes { "similarity index 100%\n" } else { "" };
+        header +=
+            &format!("rename from {}\nrename to {}\n", quoted("", old_path), quoted("", new_path));
     }
     if header.is_empty() && same_bytes {
         return;

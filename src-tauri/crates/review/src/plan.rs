@@ -3,7 +3,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::ledger::Draft;
 use crate::tree::mend;
 use crate::{
-    Edit, Entry, HunkId, Ledger, Origin, Origins, RelPath, Result, Side, Texts, Transition, Viewer,
+    Edit, Entry, FileState, HunkId, Ledger, Origin, Origins, RelPath, Result, Side, Texts,
+    Transition, Viewer, moves,
 };
 
 /// What every operation is planned against.
@@ -38,6 +39,32 @@ pub enum Obstacle {
     Mounted,
     /// Its turn also lost something that cannot be restored, of which it may be the last copy.
     LastCopy,
+}
+
+/// Why a revert leaves something as it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kept {
+    /// Belay has no copy of what was there.
+    Lost,
+    /// A dependency, cache or build folder has gone.
+    Rebuildable,
+    /// Belay has no copy of what is there now.
+    Unprotected,
+    /// It may be the last copy of something that the turn did not create.
+    MovedIn,
+    /// Git ignores it, and it cannot be replaced while it is open, mounted or hard-linked.
+    InUse,
+}
+
+impl Kept {
+    /// For a state that is not restorable.
+    pub(crate) fn of(state: &FileState) -> Self {
+        match state.base.uncaptured() {
+            Some(_) if state.is_loss() => Self::Lost,
+            Some(_) => Self::Rebuildable,
+            None => Self::Unprotected,
+        }
+    }
 }
 
 /// A place where the user has to choose between what is there and what an operation wants.
@@ -77,6 +104,8 @@ pub struct Plan {
     pub decided: BTreeMap<Vec<u8>, usize>,
     /// The labels of the paths that it was aimed at, but leaves wholly or in part.
     pub left: BTreeSet<Vec<u8>>,
+    /// Those of them that it cannot take back, and why.
+    pub kept: BTreeMap<Vec<u8>, Kept>,
     /// The hunks that it decides, or whatever else pins down its effect.
     pub(crate) covered: BTreeSet<HunkId>,
 }
@@ -97,6 +126,52 @@ impl Plan {
         self.clashes.entry(path.clone()).or_default().extend(clashes);
     }
 
+    pub fn keep(&mut self, label: Vec<u8>, reason: Kept) {
+        self.left.insert(label.clone());
+        self.kept.entry(label).or_insert(reason);
+    }
+
+    /// Stops at the added files that the draft deletes, if their turn lost something of which they may be a copy.
+    pub(crate) fn guard_last_copies(&mut self, draft: &mut Draft, context: &Context) {
+        let pending = context.ledger.pending();
+        let renamed: BTreeSet<_> =
+            pending.values().filter_map(|it| Some(&it.renamed.as_ref()?.from)).collect();
+        let size =
+            |entry: &Entry| entry.uncaptured().map(|it| it.size).or(entry.file().map(|it| it.size));
+        let losses = pending.iter().filter(|(path, state)| {
+            state.is_loss() && size(&state.disk) <= size(&state.base) && !renamed.contains(path)
+        });
+        let turns: Origins =
+            losses.flat_map(|(_, state)| state.origins()).filter(|it| it.is_turn()).collect();
+        if turns.is_empty() {
+            return;
+        }
+        let staying: BTreeSet<_> =
+            draft.changed.values().filter_map(|it| it.disk.content()).collect();
+        for (path, state) in
+            pending.iter().filter(|(_, it)| !it.base.exists() && it.renamed.is_none())
+        {
+            let may_be_copy = state
+                .disk
+                .file()
+                .is_some_and(|file| file.size > 0 && !staying.contains(&file.content));
+            if may_be_copy
+                && !draft.state(path).disk.exists()
+                && !state.origins().is_disjoint(&turns)
+            {
+                let clash = Clash::whole(path, &state.disk, &Entry::Absent);
+                match context.choices.get(&clash.id) {
+                    Some(true) => {}
+                    Some(false) => {
+                        draft.changed.remove(path);
+                        self.left.insert(path.label(false));
+                    }
+                    None => self.block(path, Obstacle::LastCopy, [clash]),
+                }
+            }
+        }
+    }
+
     /// Takes the draft's changes, once its folders are in order.
     pub(crate) fn finish(mut self, mut draft: Draft, context: &Context) -> Result<Self> {
         let paths: Vec<_> = draft.changed.keys().cloned().collect();
@@ -105,7 +180,26 @@ impl Plan {
             let blocked = mend(&mut draft, side, &paths, &origins, context.texts)?;
             self.obstacles.extend(blocked.into_iter().map(|path| (path, Obstacle::NoRoom)));
         }
+        draft.relink(&Draft::new(draft.ledger), &origins, |_| false, context.texts)?;
         self.transitions = draft.transitions();
+        // What Belay has no copy of can only be moved.
+        let is_unwritable = |it: &&Transition| {
+            !FileState::new(it.after.disk.clone(), it.before.disk.clone(), Vec::new())
+                .is_restorable()
+        };
+        let moves = std::cell::LazyCell::new(|| moves(&self.transitions));
+        let entry_at = |path: RelPath, is_after: bool| {
+            if is_after { draft.state(&path) } else { context.ledger.state(&path) }.disk.clone()
+        };
+        for Transition { path, before, after } in self.transitions.iter().filter(is_unwritable) {
+            let is_moved = moves.iter().any(|(from, to)| {
+                (path.is_within(from) && entry_at(path.moved(from, to), true) == before.disk)
+                    || (path.is_within(to) && entry_at(path.moved(to, from), false) == after.disk)
+            });
+            if !is_moved {
+                self.obstacles.insert(path.clone(), Obstacle::NoRoom);
+            }
+        }
         Ok(self)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::fold::shift;
 use crate::ledger::Draft;
+use crate::rename::Named;
 use crate::{
     Context, Entry, FileState, Hunk, HunkId, Obstacle, Origins, Ownership, Plan, RelPath, Result,
     Side, Texts,
@@ -38,15 +39,16 @@ impl Rewrite<'_> {
             plan.left.insert(path.as_bytes().to_vec());
             return Ok(());
         }
-        let (shown, state) = (context.ledger.state(path), draft.state(path));
+        let (shown, file) = (Named::of(path, &context.ledger.state(path)).state, draft.named(path));
+        let state = &file.state;
         let mut made = (self.make)(&shown, context.texts)?;
         if made.is_stale || state.swaps_folder() {
             plan.block(path, if made.is_stale { Obstacle::Stale } else { Obstacle::NoRoom }, []);
             return Ok(());
         }
         // Hunks that were decided in the same operation may have taken some of the differences with them.
-        if state != shown {
-            made = (self.make)(&state, context.texts)?;
+        if *state != shown {
+            made = (self.make)(state, context.texts)?;
         }
         if made.entry == *state.side(side) {
             return Ok(());
@@ -57,10 +59,10 @@ impl Rewrite<'_> {
             false => HunkId::of(&self.ids),
         });
         let mut next =
-            shift(path, &state, side, made.entry, (&Origins::new()).into(), context.texts)?;
+            shift(path, state, side, made.entry, (&Origins::new()).into(), context.texts)?;
         for hunk in next.hunks.iter_mut().filter(|hunk| hunk.origins.is_empty()) {
             hunk.origins =
-                nearest(&state, hunk).map(|near| near.origins.clone()).unwrap_or_default();
+                nearest(state, hunk).map(|near| near.origins.clone()).unwrap_or_default();
         }
         let remaining = next.ids();
         let takes_others = state.hunks.iter().any(|hunk| {
@@ -71,7 +73,8 @@ impl Rewrite<'_> {
             plan.block(path, Obstacle::Shared, []);
         }
         *plan.decided.entry(path.as_bytes().to_vec()).or_default() += self.ids.len();
-        draft.set(path, next);
+        let next = file.with_state(next);
+        draft.replace(vec![(file, next)], context.texts)?;
         Ok(())
     }
 }

@@ -1,27 +1,42 @@
 //! Folds what a scan found into the ledger.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::fold::{settle, shift};
+use crate::fold::shift;
+use crate::git_folder::pending_repositories;
 use crate::hunk::origins_of;
 use crate::ledger::Draft;
+use crate::pairing::pair;
+use crate::rename::Named;
 use crate::tree::mend;
 use crate::{
-    Entry, FileState, Ledger, Origin, Origins, Pending, RelPath, Result, SessionId, Side, Skipped,
-    Span, Texts, Transition,
+    Entry, FileState, Hunk, Ledger, Origin, Origins, Pending, RelPath, Result, SessionId, Side,
+    Skipped, Span, Texts, Transition,
 };
 
 /// The difference between the latest snapshot and the disk.
 pub struct Step<'a> {
     pub found: &'a BTreeMap<RelPath, Entry>,
-    /// New paths that are known to be uncaptured ones under another name.
-    pub surfaced: &'a BTreeSet<RelPath>,
+    /// Those of them that nobody is to review: what Belay has only now read, and git's own files.
+    pub as_found: &'a BTreeSet<RelPath>,
     /// See [`crate::Hunk::moved_in`].
     pub moved_in: &'a BTreeSet<RelPath>,
+    /// Those that a git command rewrote.
+    pub by_git: &'a BTreeSet<RelPath>,
     pub origins: &'a Origins,
     /// The outcome of folding an earlier look with the same origins into the same ledger. The live view passes it
     /// so that only the files that have changed again are read. Such a fold must not be stored.
     pub earlier: Option<&'a Pending>,
+}
+
+impl Step<'_> {
+    fn origins_at(&self, path: &RelPath) -> Origins {
+        self.origins
+            .iter()
+            .copied()
+            .chain(self.by_git.contains(path).then_some(Origin::Git))
+            .collect()
+    }
 }
 
 pub struct Folded {
@@ -31,7 +46,16 @@ pub struct Folded {
 }
 
 pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> {
-    let is_found = |path: &RelPath, entry: &Entry| enters_as_found(ledger, step, path, entry);
+    let vanished = step.found.iter().filter(|(_, entry)| !entry.exists());
+    let vanished = vanished.filter_map(|(path, _)| ledger.disk().get(path));
+    let lost =
+        ledger.pending().values().filter(|state| !state.disk.exists()).map(|state| &state.base);
+    let lost: HashSet<_> =
+        vanished.chain(lost).filter(|entry| entry.uncaptured().is_some()).collect();
+    let is_found = |path: &RelPath, entry: &Entry| {
+        !lost.contains(entry) && enters_as_found(ledger, step, path, entry)
+    };
+    let repositories = pending_repositories(ledger.pending());
     let (as_found, changes): (Vec<_>, Vec<_>) =
         step.found.iter().partition(|(path, entry)| is_found(path, entry));
     let (known, changes): (Vec<_>, Vec<_>) = changes
@@ -41,7 +65,7 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
             let has_outside = ledger
                 .pending()
                 .get(path)
-                .is_some_and(|state| state.hunks.iter().any(|hunk| hunk.is_outside()));
+                .is_some_and(|state| Named::of(path, state).hunks().any(Hunk::is_outside));
             entry.file().is_some()
                 && !has_outside
                 && earlier.is_some_and(|state| state.disk == **entry)
@@ -49,7 +73,8 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
 
     let mut accepted = Draft::new(ledger);
     if step.origins.iter().any(|origin| origin.is_turn()) {
-        for (path, entry, _) in changes.iter().chain(&known) {
+        let all = changes.iter().chain(&known);
+        for (path, entry, _) in all.filter(|(path, ..)| !path.is_git_internal()) {
             accept_overlapped(&mut accepted, path, entry, step.origins, texts)?;
         }
         accepted = fitted(accepted, texts)?;
@@ -57,21 +82,23 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
 
     let mut draft = accepted.clone();
     for (path, entry, _) in &changes {
-        draft.set(
-            path,
-            shift(
-                path,
-                &accepted.state(path),
-                Side::Disk,
-                (*entry).clone(),
-                step.origins.into(),
-                texts,
-            )?,
-        );
+        let before = accepted.state(path);
+        // No part of a pending repository may pass for the user's alone, and be accepted without the rest.
+        let earlier = path.git_folder().and_then(|folder| repositories.get(&folder));
+        let mut origins = step.origins_at(path);
+        origins.extend(earlier.into_iter().flatten());
+        let mut state =
+            shift(path, &before, Side::Disk, (*entry).clone(), (&origins).into(), texts)?;
+        if step.moved_in.contains(path) {
+            state.mark_moved_in(&before.ids());
+        }
+        draft.set(path, state);
     }
-    draft.changed.extend(
-        known.into_iter().filter_map(|(path, _, state)| Some((path.clone(), state?.clone()))),
-    );
+    let reused: Pending = known
+        .into_iter()
+        .filter_map(|(path, _, state)| Some((path.clone(), state?.clone())))
+        .collect();
+    draft.changed.extend(reused.clone());
     let transitions = draft.since(&accepted);
     let departed: HashMap<_, _> =
         transitions.iter().filter_map(|moved| Some((moved.departure()?, moved))).collect();
@@ -99,12 +126,65 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         }
     }
 
+    let (gone, come): (Vec<_>, Vec<_>) = (changes.iter())
+        .filter(|(path, entry, _)| entry.exists() != ledger.disk().contains_key(path))
+        .map(|(path, entry, _)| (*path, ledger.disk().get(path).unwrap_or(entry)))
+        .partition(|(path, _)| ledger.disk().contains_key(path));
+    for (from, to) in pair(&gone, &come, |_, _| true, texts) {
+        follow_rename(&mut draft, &accepted, [from, to], step, texts)?;
+    }
+    let was_deleted = |path: &RelPath| {
+        let earlier = step.earlier.and_then(|earlier| earlier.get(path));
+        earlier.is_some_and(|state| !state.disk.exists())
+            && step.found.get(path) == Some(&Entry::Absent)
+    };
+    draft.relink(
+        &accepted,
+        step.origins,
+        |path| reused.contains_key(path) || was_deleted(path),
+        texts,
+    )?;
+
     let found_paths: Vec<_> = as_found.iter().map(|(path, _)| (*path).clone()).collect();
     for (path, entry) in as_found {
         draft.set(path, FileState::clean(entry.clone()));
     }
     mend(&mut draft, Side::Base, &found_paths, step.origins, texts)?;
     Ok(Folded { accepted: accepted.transitions(), transitions: draft.since(&accepted) })
+}
+
+/// Lets a file take its hunks and origins to its new name.
+fn follow_rename(
+    draft: &mut Draft,
+    before: &Draft,
+    [from, to]: [RelPath; 2],
+    step: &Step,
+    texts: &Texts,
+) -> Result<()> {
+    let (old, new) = (before.named(&from), draft.state(&to));
+    let origins = step.origins_at(&to);
+    let is_home_free = old.base_name == from || draft.state(&old.base_name).disk == Entry::Absent;
+    if old.state.base.exists() && (old.base_name == to || (is_home_free && !new.base.exists())) {
+        let mut state =
+            shift(&to, &old.state, Side::Disk, new.disk.clone(), (&origins).into(), texts)?;
+        if step.moved_in.contains(&to) {
+            state.mark_moved_in(&old.ids());
+        }
+        let next = old.with_state(state).renamed(Side::Disk, to.clone(), &origins);
+        draft.set(&to, FileState::default());
+        draft.replace(vec![(old, next)], texts)?;
+    } else if old.state.disk.content() != new.disk.content() || old.state.is_moved_in() {
+        // Where the bytes are the same, their origins have been recalled already.
+        let (origins, moved_in) = (origins_of(old.hunks()), old.state.is_moved_in());
+        draft.set(
+            &to,
+            new.map_hunks(|hunk| {
+                hunk.origins.extend(&origins);
+                hunk.moved_in |= moved_in && hunk.span != Span::Mode;
+            }),
+        );
+    }
+    Ok(())
 }
 
 /// Whether this entry says more about what Belay looks at than about what anyone changed.
@@ -115,28 +195,20 @@ fn enters_as_found(ledger: &Ledger, step: &Step, path: &RelPath, entry: &Entry) 
     };
     let was_hidden = |folder: RelPath| {
         let skipped = ledger.disk().get(&folder).and_then(Entry::uncaptured);
-        step.surfaced.contains(&folder) || skipped.is_some_and(|skipped| skipped.is_folder)
+        let is_new = step.as_found.contains(&folder) && !ledger.disk().contains_key(&folder);
+        (is_new && path.git_folder().is_none()) || skipped.is_some_and(|skipped| skipped.is_folder)
     };
     match (&state.base, &state.disk) {
+        _ if step.as_found.contains(path) => true,
         (Entry::Absent, Entry::Absent) => {
-            let is_quiet = entry.uncaptured().is_some() && (entry.is_folder() || is_special(entry));
-            is_quiet || step.surfaced.contains(path) || path.ancestors().any(was_hidden)
+            let is_rebuildable =
+                entry.uncaptured().is_some_and(|it| it.reason == Skipped::Rebuildable);
+            is_rebuildable || is_special(entry) || path.ancestors().any(was_hidden)
         }
         (base, _) if is_special(base) => !entry.exists() || is_special(entry),
         (_, disk) if disk.is_folder() && entry.is_folder() => {
             (disk.uncaptured().is_some() || entry.uncaptured().is_some())
                 && (state.base.is_folder() || !state.base.exists())
-        }
-        (Entry::Uncaptured(was), Entry::Uncaptured(_))
-            if !was.is_folder && state.hunks.is_empty() =>
-        {
-            match entry {
-                Entry::File(file) => file.size == was.size,
-                Entry::Uncaptured(now) => {
-                    (now.size, now.modified, now.is_folder) == (was.size, was.modified, false)
-                }
-                _ => false,
-            }
         }
         _ => false,
     }
@@ -150,15 +222,17 @@ fn accept_overlapped(
     texts: &Texts,
 ) -> Result<()> {
     let state = draft.state(path);
-    if state.hunks.iter().any(|hunk| hunk.is_outside()) {
+    let file = Named::of(path, &state);
+    if file.hunks().any(Hunk::is_surely_outside) {
         let surviving =
-            shift(path, &state, Side::Disk, entry.clone(), origins.into(), texts)?.ids();
+            shift(path, &file.state, Side::Disk, entry.clone(), origins.into(), texts)?.ids();
         let overlapped =
-            state.hunks.iter().filter(|hunk| hunk.is_outside() && !surviving.contains(&hunk.id));
-        draft.set(
-            path,
-            settle(path, &state, Side::Base, &overlapped.map(|hunk| hunk.id).collect(), texts)?,
-        );
+            file.hunks().filter(|hunk| hunk.is_surely_outside() && !surviving.contains(&hunk.id));
+        let next = file.settled(Side::Base, &overlapped.map(|hunk| hunk.id).collect(), texts)?;
+        if next.base_name == file.base_name || draft.state(&file.base_name).base == file.state.base
+        {
+            draft.replace(vec![(file, next)], texts)?;
+        }
     }
     // The user's new folder is not the turn's to take away, nor their lost one the turn's to bring back.
     let ledger = draft.ledger;
@@ -166,7 +240,7 @@ fn accept_overlapped(
         path.below(ledger.pending()).filter(|_| state.swaps_folder() && state.base.is_folder());
     for related in path.ancestors().chain(lost.map(|(path, _)| path.clone())) {
         if let Some(state) = ledger.pending().get(&related)
-            && state.hunks.iter().all(|hunk| hunk.is_outside())
+            && state.hunks.iter().all(|hunk| hunk.is_surely_outside() && hunk.span != Span::Mode)
             && state.disk.is_folder() == path.is_within(&related)
         {
             draft.set(&related, FileState::clean(state.disk.clone()));
@@ -211,18 +285,29 @@ fn recalled(
 /// Accepts every hunk that came from `source`, and in which no session had a hand.
 pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<Vec<Transition>> {
     let mut draft = Draft::new(ledger);
-    for (path, state) in ledger.pending() {
-        let outside: BTreeSet<_> = state
-            .hunks
-            .iter()
-            .filter(|hunk| hunk.is_outside() && hunk.origins.contains(&source))
-            .map(|hunk| hunk.id)
-            .collect();
+    let sources: HashSet<_> =
+        ledger.pending().values().filter_map(|it| Some(&it.renamed.as_ref()?.from)).collect();
+    for (path, state) in ledger.pending().iter().filter(|(path, _)| !sources.contains(path)) {
+        let file = Named::of(path, state);
+        let outside =
+            file.hunks().filter(|hunk| hunk.is_surely_outside() && hunk.origins.contains(&source));
+        let outside: BTreeSet<_> = outside.map(|hunk| hunk.id).collect();
         if !outside.is_empty() {
-            draft.set(path, settle(path, state, Side::Base, &outside, texts)?);
+            let next = file.settled(Side::Base, &outside, texts)?;
+            draft.replace(vec![(file, next)], texts)?;
         }
     }
-    Ok(fitted(draft, texts)?.transitions())
+    let mut draft = fitted(draft, texts)?;
+    draft.relink(&Draft::new(ledger), &[source].into(), |_| false, texts)?;
+    Ok(draft.transitions())
+}
+
+/// Finds the renames among what is pending, as if all of it were new.
+pub fn find_renames(pending: Pending, texts: &Texts) -> Result<Pending> {
+    let empty = Ledger::default();
+    let mut draft = Draft { ledger: &empty, changed: pending };
+    draft.relink(&Draft::new(&empty), &Origins::new(), |_| false, texts)?;
+    Ok(draft.changed)
 }
 
 /// Automatic accepts, less those that the baseline has no room for without accepting a session's work as well.
@@ -235,10 +320,14 @@ fn fitted<'a>(mut accepts: Draft<'a>, texts: &Texts) -> Result<Draft<'a>> {
         if blocked.is_empty() {
             return Ok(draft);
         }
+        let is_blocked = |path: &RelPath| {
+            blocked.contains(path) || path.ancestors().any(|folder| blocked.contains(&folder))
+        };
+        let renamed = accepts.ledger.pending().iter().filter(|(path, _)| is_blocked(path));
+        let old_names: HashSet<_> =
+            renamed.filter_map(|(_, state)| Some(&state.renamed.as_ref()?.from)).collect();
         // A folder that a file replaced is one change, so what was in it stays pending too.
-        accepts.changed.retain(|path, _| {
-            !blocked.contains(path) && !path.ancestors().any(|folder| blocked.contains(&folder))
-        });
+        accepts.changed.retain(|path, _| !is_blocked(path) && !old_names.contains(path));
     }
 }
 
@@ -250,11 +339,10 @@ pub fn hand_over(ledger: &Ledger, heir: SessionId) -> Vec<Transition> {
     };
     let mut draft = Draft::new(ledger);
     for (path, state) in ledger.pending() {
-        let mut state = (**state).clone();
-        for hunk in &mut state.hunks {
-            hunk.origins = hunk.origins.iter().map(inherit).collect();
-        }
-        draft.set(path, state);
+        draft.set(
+            path,
+            state.map_hunks(|hunk| hunk.origins = hunk.origins.iter().map(inherit).collect()),
+        );
     }
     draft.transitions()
 }

@@ -2,7 +2,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::{ContentId, Entry, File, FileState, Lines, RelPath, Side};
+use crate::trail::KnownRenames;
+use crate::{ContentId, File, FileState, Lines, PastStep, Permissions, RelPath, Transition};
 
 pub type Result<T> = std::result::Result<T, Unreadable>;
 
@@ -11,26 +12,36 @@ pub type Result<T> = std::result::Result<T, Unreadable>;
 #[error(transparent)]
 pub struct Unreadable(pub Box<dyn std::error::Error + Send + Sync>);
 
-/// What the model needs to know of the past.
+/// What the model needs to know of the past. One that has content alone leaves the rest out.
 pub trait History {
     fn content(&self, id: ContentId) -> Result<Vec<u8>>;
 
     /// The last time that these bytes left a path while they held a session's pending work, preferring `path`.
-    fn departure(&self, id: ContentId, path: &RelPath) -> Result<Option<(RelPath, FileState)>>;
+    fn departure(&self, _id: ContentId, _path: &RelPath) -> Result<Option<(RelPath, FileState)>> {
+        Ok(None)
+    }
 
-    /// The entries that one side of `path` has had since a step, oldest first.
-    fn versions(&self, path: &RelPath, side: Side, after_step: i64) -> Result<Vec<Entry>>;
+    /// What the steps since one did to `path`, oldest first. Hunks may be left out.
+    fn changes(&self, _path: &RelPath, _after_step: i64) -> Result<Vec<(i64, Transition)>> {
+        Ok(Vec::new())
+    }
+
+    /// A step with the others of its turn, oldest first. Hunks may be left out.
+    fn stretch(&self, _step: i64) -> Result<Vec<PastStep>> {
+        Ok(Vec::new())
+    }
 }
 
 /// Stored content, together with the texts that a plan makes on its way.
 pub struct Texts<'a> {
     pub history: &'a dyn History,
     made: RefCell<HashMap<ContentId, Arc<Vec<u8>>>>,
+    pub(crate) renames: KnownRenames,
 }
 
 impl<'a> Texts<'a> {
     pub fn new(history: &'a dyn History) -> Self {
-        Self { history, made: RefCell::default() }
+        Self { history, made: RefCell::default(), renames: RefCell::default() }
     }
 
     pub fn bytes(&self, file: &File) -> Result<Arc<Vec<u8>>> {
@@ -50,5 +61,9 @@ impl<'a> Texts<'a> {
         let file = File::of(&bytes, mode);
         self.made.borrow_mut().insert(file.content, Arc::new(bytes));
         file
+    }
+
+    pub fn make_with(&self, bytes: Vec<u8>, permissions: Permissions) -> File {
+        self.make(bytes, 0).with_permissions(permissions)
     }
 }

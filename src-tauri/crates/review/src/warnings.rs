@@ -1,4 +1,4 @@
-use crate::{Entry, FileState, Skipped};
+use crate::{FileState, Skipped};
 
 /// Something about a change that takes no reading of the file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,20 +10,28 @@ pub enum Warning {
     /// Belay has no copy of one side, for this reason.
     Uncaptured(Skipped),
     Overwrote,
+    Owner,
+    /// Extended attributes, which include ACLs.
+    Attributes,
+    MovedIn,
 }
 
 pub fn warnings(state: &FileState) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    if let (Entry::File(old), Entry::File(new)) = (&state.base, &state.disk)
-        && old.mode != new.mode
+    if let Some(((old, had), (new, has))) = state.base.permissions().zip(state.disk.permissions())
+        && !state.swaps_folder()
     {
-        warnings.push(Warning::Mode { old: old.mode, new: new.mode });
+        warnings.extend((old != new).then_some(Warning::Mode { old, new }));
+        warnings.extend((had.owner() != has.owner()).then_some(Warning::Owner));
+        warnings.extend((had.extended() != has.extended()).then_some(Warning::Attributes));
     }
+    warnings.extend(state.is_moved_in().then_some(Warning::MovedIn));
     warnings.extend(
         state
             .base
             .uncaptured()
             .or(state.disk.uncaptured())
+            .filter(|_| state.base != state.disk)
             .map(|side| Warning::Uncaptured(side.reason)),
     );
     if state.hunks.iter().any(|hunk| hunk.overwrote) {

@@ -1,10 +1,11 @@
 //! Gives the review model its content and history.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::sync::Arc;
 
-use belay_review::{ContentId, Entry, FileState, History, Pending, RelPath, Side, Texts};
+use belay_review::{
+    ContentId, Entry, FileState, History, PastStep, Pending, RelPath, Texts, Transition,
+};
 use belay_store::Expiry;
 
 use crate::{Error, Result, Workspace, capture, on_disk};
@@ -49,14 +50,10 @@ impl<'a> Contents<'a> {
             (Some(bytes), _) => Ok(bytes.to_vec()),
             (None, Some((path, size))) if !store.has_content(id)? => {
                 // A log that has grown since still starts with the bytes that were seen.
-                let mut bytes = Vec::new();
-                let read = capture::open(&on_disk(root, path))
-                    .and_then(|(file, _)| file.take(*size).read_to_end(&mut bytes));
-                if read.is_ok() && ContentId::of(&bytes) == id {
-                    Ok(bytes)
-                } else {
-                    Err(Error::Restless(path.clone()))
-                }
+                let bytes = capture::first_bytes(&on_disk(root, path), *size).ok();
+                bytes
+                    .filter(|bytes| ContentId::of(bytes) == id)
+                    .ok_or_else(|| Error::Restless(path.clone()))
             }
             _ => Ok(store.content(id)?),
         }
@@ -76,18 +73,18 @@ impl History for Contents<'_> {
         Ok(self.workspace.store.departure(self.workspace.id, id, path).map_err(Error::from)?)
     }
 
-    fn versions(
+    fn changes(
         &self,
         path: &RelPath,
-        side: Side,
         after_step: i64,
-    ) -> belay_review::Result<Vec<Entry>> {
-        let history = self
-            .workspace
-            .store
-            .path_history(self.workspace.id, path, after_step)
-            .map_err(Error::from)?;
+    ) -> belay_review::Result<Vec<(i64, Transition)>> {
+        let Workspace { store, id, .. } = self.workspace;
+        let history = store.path_entries(*id, path, after_step).map_err(Error::from)?;
         let kept = history.into_iter().filter(|(step, _)| step.expiry == Expiry::Kept);
-        Ok(kept.map(|(_, transition)| transition.after.side(side).clone()).collect())
+        Ok(kept.map(|(step, transition)| (step.id, transition)).collect())
+    }
+
+    fn stretch(&self, step: i64) -> belay_review::Result<Vec<PastStep>> {
+        Ok(self.workspace.stretch(step)?)
     }
 }

@@ -23,6 +23,13 @@ pub enum Error {
     /// Nothing was written.
     #[error("Some files stand in the way")]
     Blocked(BTreeMap<RelPath, Obstacle>),
+    /// Nothing was written.
+    #[error("Git has moved on since")]
+    GitBlocked(Vec<crate::GitConflict>),
+    #[error(transparent)]
+    Git(belay_git::Error),
+    #[error("There is no such operation to undo in this session")]
+    NoOperation,
     #[error("Some changes are no longer there")]
     Vanished(Vec<HunkId>),
     #[error("The changes are no longer the ones that were expected")]
@@ -36,7 +43,7 @@ pub enum Error {
     NoTurn(u32),
     #[error("That part of the history has expired")]
     Expired,
-    #[error("Opening the folder was cancelled")]
+    #[error("Storing the files was cancelled")]
     Cancelled,
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
-use belay_review::{Entry, FileState, RelPath, Skipped, Texts};
+use belay_review::{Entry, FileState, GIT, RelPath, Skipped, Texts};
 
 use crate::contents::Contents;
 use crate::folder::Folder;
@@ -65,10 +65,12 @@ impl Workspace {
             || *self.lock().ledger.state(path) != FileState::default()
     }
 
-    /// Every file, and every folder that is not protected.
+    /// Every file but git's own, and every folder that is not protected.
     pub fn files(&self) -> Vec<Listed> {
         let state = self.lock();
-        let listed = state.entries().filter(|(_, entry)| !matches!(entry, Entry::Folder { .. }));
+        let listed = state.entries().filter(|(path, entry)| {
+            !matches!(entry, Entry::Folder { .. }) && !path.parts().any(|name| name == GIT)
+        });
         listed
             .map(|(path, entry)| Listed {
                 path: path.clone(),
@@ -84,7 +86,12 @@ impl Workspace {
             Folder::open(&self.root, folder)?;
             let state = self.lock();
             let known = |path: &RelPath| {
-                state.found.get(path).map(|found| &found.entry).or(state.ledger.disk().get(path))
+                state
+                    .seen
+                    .found
+                    .get(path)
+                    .map(|found| &found.entry)
+                    .or(state.ledger.disk().get(path))
             };
             let reason = [folder.clone()]
                 .into_iter()

@@ -1,9 +1,11 @@
 //! Reading the timeline: what a turn did, and a file's versions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use belay_review::{Entry, Origin, PastStep, RelPath, SessionId, Side, Texts, Transition, replay};
+use belay_review::{
+    Entry, Origin, PastStep, RelPath, SessionId, Side, Texts, Transition, TurnHistory, replay,
+};
 use belay_store::{Expiry, OperationKind, StepId, StepRow, TurnRow};
 
 use crate::contents::Contents;
@@ -21,6 +23,8 @@ pub struct Version {
     pub entry: Entry,
     /// Nothing for the oldest, which is how the file was found.
     pub step: Option<StepRow>,
+    /// Its name at the time.
+    pub path: RelPath,
 }
 
 impl Workspace {
@@ -55,7 +59,11 @@ impl Workspace {
         {
             return Ok(view.clone());
         }
-        let mut steps = rows.iter().map(|row| self.past_step(row)).collect::<Result<Vec<_>>>()?;
+        let load = |row: &StepRow| match is_wanted(row.id, &row.origins) {
+            true => self.past_step(row),
+            false => self.outline(row),
+        };
+        let mut steps = rows.iter().map(load).collect::<Result<Vec<_>>>()?;
         if is_open {
             steps.push(PastStep {
                 id: StepId::MAX,
@@ -73,67 +81,124 @@ impl Workspace {
         Ok(view)
     }
 
-    /// Oldest first, as far as the latest snapshot.
+    /// Oldest first, as far as the latest snapshot, and across renames in both directions.
     pub fn versions(&self, path: &RelPath) -> Result<Vec<Version>> {
         let state = self.lock();
-        let mut versions = Vec::new();
-        for (step, transition) in self
-            .store
-            .path_history(self.id, path, 0)?
-            .into_iter()
-            .filter(|(_, moved)| moved.moves(Side::Disk))
+        let contents = Contents::stored(self);
+        let texts = Texts::new(&contents);
+        let mut history = self.moves_on_disk(path, StepId::MAX)?;
+        // A name that the file has left leads on to the one that it has now.
+        let path = &match history.last().filter(|(_, it)| !it.after.disk.exists()) {
+            Some((step, _)) => texts.current_name(path, step.id - 1)?,
+            None => path.clone(),
+        };
+        history = self.moves_on_disk(path, StepId::MAX)?;
+        let (mut earliest, mut former_names) = (history.len(), HashMap::new());
+        while let Some(arrival) =
+            history[..earliest].iter().rposition(|(_, it)| !it.before.disk.exists())
         {
-            if versions.last().is_none_or(|last: &Version| last.entry != transition.before.disk) {
-                versions.push(Version { entry: transition.before.disk.clone(), step: None });
+            let (step, transition) = &history[arrival];
+            let Some(name) = texts.former_name(step.id, transition)? else {
+                earliest = arrival;
+                continue;
+            };
+            let mut earlier = self.moves_on_disk(&name, step.id)?;
+            let departure = self
+                .store
+                .path_entries(self.id, &name, step.id - 1)?
+                .into_iter()
+                .find(|(_, it)| it.before.disk.exists());
+            let last = earlier.pop_if(|(_, it)| !it.after.disk.exists()).or(departure);
+            if let Some((_, last)) = last {
+                history[arrival].1.before = last.before;
+                former_names.insert(history[arrival].0.id, name);
             }
-            versions.push(Version { entry: transition.after.disk.clone(), step: Some(step) });
+            earliest = earlier.len();
+            history.splice(..arrival, earlier);
+        }
+        let mut versions = Vec::new();
+        for (step, Transition { path, before, after }) in history {
+            if versions.last().is_none_or(|last: &Version| last.entry != before.disk) {
+                let path = former_names.remove(&step.id).unwrap_or_else(|| path.clone());
+                versions.push(Version { entry: before.disk.clone(), step: None, path });
+            }
+            versions.push(Version { entry: after.disk.clone(), step: Some(step), path });
         }
         let now = state.ledger.state(path);
         if versions.is_empty() {
-            versions.push(Version { entry: now.disk.clone(), step: None });
+            versions.push(Version { entry: now.disk.clone(), step: None, path: path.clone() });
         }
         // The steps that led from the baseline may have expired, but the baseline itself never does.
         if now.base.file().is_some()
             && versions.iter().all(|version| version.entry != now.base)
             && now.base != now.disk
         {
-            versions.insert(0, Version { entry: now.base.clone(), step: None });
+            versions.insert(0, Version { entry: now.base.clone(), step: None, path: path.clone() });
         }
-        versions.dedup_by(|next, last| next.entry == last.entry);
+        versions.dedup_by(|next, last| (&next.entry, &next.path) == (&last.entry, &last.path));
         Ok(versions.into_iter().skip_while(|version| !version.entry.exists()).collect())
     }
 
-    /// The turn's steps, less the files that a revert of it has dealt with, and the accepts that stand since.
-    pub(crate) fn turn_history(&self, turn: Turn) -> Result<(Vec<PastStep>, Vec<PastStep>)> {
-        let (mut steps, mut accepts) = (Vec::<PastStep>::new(), Vec::new());
+    /// The name now of the file that was at `path` after a step.
+    pub fn current_name(&self, path: &RelPath, after_step: StepId) -> Result<RelPath> {
+        let _hold = self.store.hold();
+        Ok(Texts::new(&Contents::stored(self)).current_name(path, after_step)?)
+    }
+
+    /// What the steps before `end` did to a path on the disk, without hunks.
+    fn moves_on_disk(&self, path: &RelPath, end: StepId) -> Result<Vec<(StepRow, Transition)>> {
+        let mut history = self.store.path_entries(self.id, path, 0)?;
+        history.retain(|(step, it)| step.id < end && it.moves(Side::Disk));
+        Ok(history)
+    }
+
+    /// A step with the others of its turn, without hunks.
+    pub(crate) fn stretch(&self, id: StepId) -> Result<Vec<PastStep>> {
+        let Some(step) = self.store.step(id)? else { return Ok(Vec::new()) };
+        let turn = step.origins.iter().find_map(|origin| match *origin {
+            Origin::Turn { session, number } => {
+                Some((origin, self.turn_row(Turn { session, number }).ok()?))
+            }
+            _ => None,
+        });
+        let Some((turn, row)) = turn else { return Ok(vec![self.outline(&step)?]) };
+        let steps = self.store.steps(self.id, row.began_after)?;
+        steps
+            .iter()
+            .filter(|step| step.origins.contains(turn))
+            .map(|step| self.outline(step))
+            .collect()
+    }
+
+    pub(crate) fn turn_history(&self, turn: Turn) -> Result<TurnHistory> {
+        let mut history = TurnHistory {
+            turn: turn.into(),
+            steps: Vec::new(),
+            accepts: Vec::new(),
+            settled: Vec::new(),
+        };
         for row in self.store.steps(self.id, self.turn_row(turn)?.began_after)? {
             match row.operation.as_ref().filter(|operation| !operation.undone) {
-                None if row.origins.contains(&Origin::from(turn)) => {
-                    steps.push(self.kept_step(row.id)?)
+                None if row.origins.contains(&history.turn) => {
+                    history.steps.push(self.kept_step(row.id)?)
                 }
-                Some(accept)
-                    if accept.kind == OperationKind::Accept && row.expiry == Expiry::Kept =>
-                {
-                    accepts.push(self.past_step(&row)?);
-                }
-                Some(revert)
-                    if (revert.kind, revert.session, revert.turn)
-                        == (OperationKind::Revert, Some(turn.session), Some(turn.number)) =>
-                {
-                    let done: BTreeSet<_> = self
-                        .store
-                        .transitions(revert.last_step)?
-                        .into_iter()
-                        .map(|transition| transition.path)
-                        .collect();
-                    steps.iter_mut().for_each(|step| {
-                        step.transitions.retain(|transition| !done.contains(&transition.path))
-                    });
-                }
-                _ => {}
+                Some(operation) => match operation.kind {
+                    OperationKind::Accept if row.expiry == Expiry::Kept => {
+                        history.accepts.push(self.past_step(&row)?)
+                    }
+                    OperationKind::Revert
+                        if (operation.session, operation.turn)
+                            == (Some(turn.session), Some(turn.number)) =>
+                    {
+                        history.settled.push(self.outline(&row)?)
+                    }
+                    OperationKind::Mine => history.settled.push(self.past_step(&row)?),
+                    _ => {}
+                },
+                None => {}
             }
         }
-        Ok((steps, accepts))
+        Ok(history)
     }
 
     /// The steps since the moment after a turn: when the next one began or, for the newest, when it ended.
@@ -152,19 +217,22 @@ impl Workspace {
         };
         let (mut steps, mut seen) = (Vec::new(), BTreeSet::new());
         for row in self.store.steps(self.id, moment)? {
-            let step = self.past_step(&row)?;
-            let first_seen = |transition: &&Transition| {
-                transition.moves(Side::Disk) && seen.insert(transition.path.clone())
-            };
-            for needed in step
-                .transitions
-                .iter()
-                .filter(first_seen)
-                .filter_map(|transition| transition.before.disk.content())
+            let mut step = self.outline(&row)?;
+            let first_edits: BTreeSet<_> = step
+                .edits()
+                .map(|it| it.path.clone())
+                .filter(|path| seen.insert(path.clone()))
+                .collect();
+            for transition in
+                step.transitions.iter_mut().filter(|it| first_edits.contains(&it.path))
             {
-                if row.expiry == Expiry::Released && !self.store.has_content(needed)? {
+                let needed =
+                    transition.before.disk.content().filter(|_| row.expiry == Expiry::Released);
+                if needed.map(|id| self.store.has_content(id)).transpose()? == Some(false) {
                     return Err(Error::Expired);
                 }
+                *transition =
+                    self.store.transition(row.id, &transition.path)?.ok_or(Error::Expired)?;
             }
             let may_have_written =
                 row.operation.as_ref().map_or(row.has_edits, |operation| operation.kind.writes());
@@ -190,12 +258,20 @@ impl Workspace {
     }
 
     fn past_step(&self, row: &StepRow) -> Result<PastStep> {
-        let transitions = self.store.transitions(row.id)?;
-        Ok(PastStep {
-            id: row.id,
-            origins: row.origins.clone(),
-            is_operation: row.operation.is_some(),
-            transitions,
-        })
+        Ok(with_transitions(row, self.store.transitions(row.id)?))
+    }
+
+    /// Without hunks.
+    pub(crate) fn outline(&self, row: &StepRow) -> Result<PastStep> {
+        Ok(with_transitions(row, self.store.entry_changes(row.id)?))
+    }
+}
+
+fn with_transitions(row: &StepRow, transitions: Vec<Transition>) -> PastStep {
+    PastStep {
+        id: row.id,
+        origins: row.origins.clone(),
+        is_operation: row.operation.is_some(),
+        transitions,
     }
 }

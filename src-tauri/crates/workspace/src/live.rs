@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use belay_review::{Change, Entry, Pending, RelPath, Step, Texts, fold_step, list};
+use belay_review::{Change, Entry, GIT, Pending, RelPath, Texts, list};
 
 use crate::contents::{Bytes, Contents, made_baselines};
+use crate::git_history::GitLoss;
 use crate::scan::Scan;
-use crate::{Error, Look, Progress, Result, State, Workspace, git, os};
+use crate::{Error, Look, Progress, Result, State, Workspace, os};
 
 /// Long enough for an editor's write, rename and chmod to count as one save.
 const SETTLE: Duration = Duration::from_millis(15);
@@ -31,6 +32,9 @@ pub struct View {
     pub unprotected: u32,
     pub branch: Option<String>,
     pub notice: Option<String>,
+    /// Whether the folder is gone from its place.
+    pub is_missing: bool,
+    pub git_losses: Vec<GitLoss>,
     pub(crate) texts: Bytes,
     changes: OnceLock<Vec<Change>>,
 }
@@ -59,9 +63,11 @@ impl Workspace {
         }
         self.looking(&mut state, look, |state, scope| {
             // What happened while the engine was away, or by a git command, must not pass for later work.
-            let since = state.reflog_length;
-            let is_due =
-                !state.cut_off.is_empty() || git::reflog(&self.root, since).length != since;
+            let has_git =
+                scope.iter().any(|path| path.is_root() || path.parts().any(|name| name == GIT));
+            let is_due = !state.cut_off.is_empty()
+                || self.is_budget_new(state)
+                || (has_git && state.have_refs_moved());
             state.is_cramped = state.is_cramped && !self.store.has_room();
             if is_due && !state.is_cramped {
                 self.store_step(state, scope)
@@ -108,32 +114,28 @@ impl Workspace {
     }
 
     fn fold_live(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
-        let Scan { walked, found, surfaced, fresh } =
+        let Scan { walked, findings, fresh, .. } =
             self.scan(state, scope, None, &Progress::default())?;
         let is_news = |(path, entry): (&RelPath, &Entry)| {
-            state.found.get(path).is_none_or(|seen| seen.entry != *entry)
+            state.seen.found.get(path).is_none_or(|seen| seen.entry != *entry)
                 && !state.ignored.contains(path)
+                && path.git_folder().is_none()
         };
-        if state.changed(&found).iter().any(is_news) {
+        if state.changed(&findings.found).iter().any(is_news) {
             *self.last_change.lock() = Instant::now();
         }
-        state.found.retain(|path, _| !walked.covers(path));
-        state.found.extend(found);
-        state.surfaced.extend(surfaced);
+        state.seen.found.retain(|path, _| !walked.covers(path));
+        state.seen.found.extend(findings.found);
+        state.seen.surfaced.extend(findings.surfaced);
+        state.seen.logs.extend(findings.logs);
 
-        let changed = state.changed(&state.found);
+        let changed = state.changed(&state.seen.found);
         let contents = Contents { fresh, ..Contents::stored(self) }.with_unstored(changed.iter());
         let texts = Texts::new(&contents);
         let (mut live, mut live_step) = (Pending::new(), Vec::new());
-        for share in state.shares(changed.clone(), &state.found, None) {
-            let step = Step {
-                found: &share.changed,
-                surfaced: &state.surfaced,
-                moved_in: &share.moved_in,
-                origins: &share.origins,
-                earlier: Some(&state.live),
-            };
-            let folded = fold_step(&state.ledger, &step, &texts)?;
+        let divided = state.divide(&state.seen, None, &BTreeSet::new(), &texts);
+        for share in &divided.shares {
+            let folded = divided.fold(share, state, &BTreeSet::new(), Some(&state.live), &texts)?;
             let both = folded.accepted.iter().chain(&folded.transitions);
             live.extend(both.map(|transition| (transition.path.clone(), transition.after.clone())));
             live_step.extend(folded.transitions);
@@ -150,14 +152,15 @@ impl Workspace {
     pub(crate) fn publish(&self, state: &State, mut touched: BTreeSet<RelPath>) {
         let view = Arc::new(self.make_view(state));
         let old = std::mem::replace(&mut *self.view.lock(), view.clone());
+        touched.retain(|path| !path.is_git_internal());
         for (one, other) in [(&old, &view), (&view, &old)] {
             let differing =
                 one.pending.iter().filter(|(path, state)| other.pending.get(path) != Some(state));
             touched.extend(differing.map(|(path, _)| path.clone()));
         }
         if !touched.is_empty()
-            || (&old.notice, &old.branch, &old.committed, old.protected)
-                != (&view.notice, &view.branch, &view.committed, view.protected)
+            || (&old.notice, &old.git_losses, &old.branch, &old.committed, old.protected)
+                != (&view.notice, &view.git_losses, &view.branch, &view.committed, view.protected)
         {
             let is_named =
                 touched.len() <= MAX_NAMED_PATHS && !touched.contains(&RelPath::default());
@@ -171,8 +174,8 @@ impl Workspace {
         pending.retain(|_, state| !state.hunks.is_empty());
 
         let mut census = state.ledger.census();
-        for (path, found) in &state.found {
-            census.replace(state.ledger.disk().get(path), &found.entry);
+        for (path, found) in &state.seen.found {
+            census.replace(path, state.ledger.disk().get(path), &found.entry);
         }
         let failure = state.failure.as_ref().map(|failure| format!("{failure}."));
         let unwatched = self.watcher.failure().map(|reason| format!("Belay cannot watch this folder: {reason}. Changes show with a delay, or on Refresh."));
@@ -188,13 +191,15 @@ impl Workspace {
             ignored: state
                 .ignored
                 .iter()
-                .filter(|path| pending.contains_key(path))
+                .filter(|path| pending.contains_key(path) && !path.parts().any(|name| name == GIT))
                 .cloned()
                 .collect(),
             pending,
             protected: census.protected,
             unprotected: census.uncaptured,
-            branch: git::branch(&self.root),
+            branch: state.branch(),
+            is_missing: state.failure.is_some() && !self.root.exists(),
+            git_losses: state.git_losses.iter().filter(|loss| !loss.is_reverted).cloned().collect(),
             notice: [failure, state.notes.recovery.clone(), cramped, unwatched]
                 .into_iter()
                 .flatten()
@@ -207,9 +212,10 @@ impl Workspace {
 impl State {
     /// Everything on disk as the live view knows it, in no order.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&RelPath, &Entry)> {
-        let stored = self.ledger.disk().iter().filter(|(path, _)| !self.found.contains_key(path));
+        let stored =
+            self.ledger.disk().iter().filter(|(path, _)| !self.seen.found.contains_key(path));
         stored
-            .chain(self.found.iter().map(|(path, found)| (path, &found.entry)))
+            .chain(self.seen.found.iter().map(|(path, found)| (path, &found.entry)))
             .filter(|(_, entry)| entry.exists())
     }
 }

@@ -1,37 +1,41 @@
-//! Operations: planned on a fresh snapshot, journalled, written, and only then counted.
+//! Operations, planned on a fresh snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use belay_review::{
-    Context, Entry, FileState, HunkId, Obstacle, Origin, Plan, Rewrite, Selection, SessionId, Side,
-    Texts, Transition, Verdict, Viewer,
+    Context, Entry, HunkId, Kept, Obstacle, Plan, RelPath, Rewrite, Selection, Side, Texts,
+    Verdict, Viewer,
 };
-use belay_store::{Operation, OperationKind, StepId};
+use belay_store::{Operation, OperationKind, OperationRow, StepId};
 
 use crate::contents::{Bytes, Contents};
-use crate::recover::half_done;
-use crate::write::{Failure, Writer};
-use crate::{Error, Look, Result, State, Turn, Workspace, capture, on_disk};
+use crate::{Error, GitPlan, Look, Result, State, Turn, Workspace};
 
 /// How many files' clashes an explanation has the texts of.
 const MAX_EXPLAINED: usize = 200;
+/// A revert goes on when it has opened a folder or brought back a repository, which may hold another.
+const MAX_ROUNDS: usize = 4;
 
 pub enum Action<'a> {
     Decide(Verdict, Selection, Vec<Rewrite<'a>>),
     Repair(Rewrite<'a>),
     RevertTurn(u32),
     Restore(u32),
-    Undo,
+    Mine(BTreeSet<RelPath>),
+    /// This operation, or else the newest.
+    Undo(Option<StepId>),
     Redo,
 }
 
+#[derive(Clone)]
 pub struct Request {
     pub viewer: Viewer,
     pub dry_run: bool,
     pub expect: Option<String>,
     pub others: bool,
     pub skip_conflicts: bool,
+    /// Where a branch has moved again, keeps the commits that the turn lost on a new one.
+    pub keep_commits: bool,
     /// A dry run whose plan keeps its obstacles and clashes.
     pub explain: bool,
     pub choices: BTreeMap<HunkId, bool>,
@@ -43,14 +47,22 @@ pub struct Done {
     pub operation: Option<StepId>,
     pub summary: String,
     pub plan: Plan,
+    pub git: GitPlan,
     /// The texts on either side of the plan's clashes.
     pub texts: Bytes,
+}
+
+struct Planned {
+    plan: Plan,
+    git: GitPlan,
+    operation: Operation,
+    /// The operation that it undoes or redoes.
+    flips: Option<StepId>,
 }
 
 impl Workspace {
     pub fn operate(&self, request: &Request, action: &Action) -> Result<Done> {
         let mut state = self.lock();
-        // Hunks that were named are checked one by one, so the watcher is good enough for them.
         let is_named = matches!(
             action,
             Action::Decide(
@@ -59,105 +71,97 @@ impl Workspace {
                 _
             )
         );
+        // Hunks that were named are checked one by one, so the watcher is good enough for them.
         self.take_snapshot(&mut state, if is_named { Look::Watched } else { Look::Everywhere })?;
-        let (session, contents) = (request.viewer.session, Contents::stored(self));
+        let mut done = self.operate_once(&mut state, request, action)?;
+
+        let request = Request { expect: None, skip_conflicts: true, ..request.clone() };
+        let mut round = 0..done.plan.transitions.len();
+        for _ in 1..MAX_ROUNDS {
+            let written = done.plan.transitions[round].iter().filter(|it| it.moves(Side::Disk));
+            let opened: BTreeSet<_> = written
+                .map(|it| it.path.clone())
+                .filter(|it| state.closed_folders.contains_key(it))
+                .collect();
+            if done.operation.is_none() || (opened.is_empty() && !done.git.is_unfinished) {
+                break;
+            }
+            let inside = Action::Decide(Verdict::Revert, Selection::Paths(opened), Vec::new());
+            let action = match action {
+                Action::Decide(..) => &inside,
+                Action::RevertTurn(_) | Action::Restore(_) => action,
+                _ => break,
+            };
+            self.take_snapshot(&mut state, Look::Everywhere)?;
+            let Done { mut plan, mut git, .. } = self.operate_once(&mut state, &request, action)?;
+            round =
+                done.plan.transitions.len()..done.plan.transitions.len() + plan.transitions.len();
+            done.plan.transitions.append(&mut plan.transitions);
+            done.plan.left.append(&mut plan.left);
+            done.plan.kept.append(&mut plan.kept);
+            done.git.notes.append(&mut git.notes);
+            done.git.is_unfinished = git.is_unfinished;
+        }
+        done.plan.transitions.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(done)
+    }
+
+    fn operate_once(&self, state: &mut State, request: &Request, action: &Action) -> Result<Done> {
+        let contents = Contents::stored(self);
         let texts = Texts::new(&contents);
-        let plan = |plan: &dyn Fn(&Context) -> belay_review::Result<Plan>| {
-            self.plan(&state, request, &texts, plan)
-        };
-        let operation =
-            |kind, summary, turn| Operation { session: Some(session), kind, summary, turn };
-        let (mut plan, operation, flips) = match *action {
-            Action::Decide(verdict, ref selection, ref rewrites) => {
-                let turn = if let &Selection::Turn(number) = selection {
-                    Some(self.turn_row(Turn { session, number })?.number)
-                } else {
-                    None
-                };
-                let plan = plan(&|context| {
-                    belay_review::decide_with(context, verdict, selection, rewrites)
-                })?;
-                let kind = if verdict == Verdict::Accept {
-                    OperationKind::Accept
-                } else {
-                    OperationKind::Revert
-                };
-                let summary = describe(verdict, selection, &plan);
-                (plan, operation(kind, summary, turn), None)
+        let is_real = !request.dry_run && !request.explain;
+        let Planned { mut plan, mut git, mut operation, flips } =
+            self.plan_action(state, request, action, &texts)?;
+        if !request.explain && !git.conflicts.is_empty() {
+            if !request.skip_conflicts {
+                return Err(Error::GitBlocked(git.conflicts));
             }
-            Action::Repair(ref repair) => {
-                let (no_hunks, rewrites) =
-                    (Selection::Hunks(BTreeSet::new()), std::slice::from_ref(repair));
-                let plan = plan(&|context| {
-                    belay_review::decide_with(context, Verdict::Revert, &no_hunks, rewrites)
-                })?;
-                let summary = match plan.transitions.is_empty() {
-                    true => "Nothing to repair".into(),
-                    false => format!("Repaired {}", repair.path),
-                };
-                (plan, operation(OperationKind::Repair, summary, None), None)
+            for conflict in std::mem::take(&mut git.conflicts) {
+                plan.left.insert(conflict.path.label(true));
+                git.notes.push(conflict.message);
             }
-            Action::RevertTurn(number) => {
-                let turn = Turn { session, number };
-                let (steps, accepts) = self.turn_history(turn)?;
-                let plan = plan(&|context| {
-                    belay_review::revert_turn(context, turn.into(), &steps, &accepts)
-                })?;
-                let summary = if plan.transitions.is_empty() {
-                    "Nothing to revert".into()
-                } else {
-                    format!("Reverted turn {number}")
-                };
-                (plan, operation(OperationKind::Revert, summary, Some(number)), None)
-            }
-            Action::Restore(number) => {
-                let later = self.steps_after_turn(session, number)?;
-                let plan = plan(&|context| belay_review::restore(context, &later))?;
-                let summary = match number {
-                    _ if plan.transitions.is_empty() => "Nothing to restore".into(),
-                    0 => "Restored to before turn 1".into(),
-                    _ => format!("Restored to after turn {number}"),
-                };
-                (plan, operation(OperationKind::Restore, summary, Some(number)), None)
-            }
-            Action::Undo | Action::Redo => {
-                let (flipped, kind, [verb, done]) = match action {
-                    Action::Undo => {
-                        (self.store.next_to_undo(session)?, OperationKind::Undo, ["undo", "Undone"])
-                    }
-                    _ => {
-                        (self.store.next_to_redo(session)?, OperationKind::Redo, ["redo", "Redone"])
-                    }
-                };
-                let Some(flipped) = flipped else {
-                    return Ok(Done { summary: format!("Nothing to {verb}"), ..Done::default() });
-                };
-                let last = self.kept_step(flipped.last_step)?;
-                let plan = plan(&|context| belay_review::undo(context, &last))?;
-                (
-                    plan,
-                    operation(kind, format!("{done}: {}", flipped.summary), None),
-                    Some(flipped.step),
-                )
-            }
-        };
+        }
         if state.is_cramped {
-            plan.left.extend(
-                self.view()
-                    .pending
-                    .keys()
-                    .filter(|path| !state.ledger.pending().contains_key(path))
-                    .map(|path| path.as_bytes().to_vec()),
-            );
+            let view = self.view();
+            let unsaved =
+                view.pending.keys().filter(|path| !state.ledger.pending().contains_key(path));
+            plan.left.extend(unsaved.map(|path| path.as_bytes().to_vec()));
         }
 
         // An undo is recorded even if nothing is left to take back, so that the next one reaches further.
-        let is_due = !request.dry_run
-            && !request.explain
-            && (flips.is_some() || !plan.transitions.is_empty());
+        let is_due =
+            is_real && (flips.is_some() || !plan.transitions.is_empty() || !git.changes.is_empty());
         let step = is_due
-            .then(|| self.carry_out(&mut state, &operation, flips, &mut plan.transitions, &texts))
+            .then(|| {
+                self.carry_out(state, &operation, flips, (&mut plan.transitions, &git), &texts)
+            })
             .transpose()?;
+        let is_meant = |turn: Turn| {
+            turn.session == request.viewer.session
+                && match action {
+                    Action::Decide(Verdict::Accept, Selection::Turn(number), _) => {
+                        turn.number == *number
+                    }
+                    Action::Decide(Verdict::Accept, Selection::Paths(paths), _) => {
+                        paths.contains(&RelPath::default())
+                    }
+                    // The user has put the refs back themselves.
+                    Action::RevertTurn(number) => {
+                        turn.number == *number
+                            && !git.is_unfinished
+                            && !plan.left.iter().any(|it| it.ends_with(b".git/"))
+                    }
+                    _ => false,
+                }
+        };
+        if is_real
+            && self.accept_git_losses(state, is_meant)?
+            && step.is_none()
+            && operation.kind == OperationKind::Accept
+        {
+            operation.summary = "Accepted what was done in git".into();
+        }
+
         let clashing = plan
             .clashes
             .values()
@@ -170,52 +174,150 @@ impl Workspace {
             .into_iter()
             .map(|(id, file)| Ok((id, texts.bytes(file)?)))
             .collect::<Result<_>>()?;
-        Ok(Done { operation: step, summary: operation.summary, plan, texts })
+        Ok(Done { operation: step, summary: operation.summary, plan, git, texts })
     }
 
-    /// Clears the way for the workspace's only open session: accepts what changed outside, and gives the session
-    /// what finished ones left pending.
-    pub fn welcome(&self, session: SessionId) -> Result<()> {
-        let mut state = self.lock();
-        self.accept_outside(
-            &mut state,
-            Origin::Outside,
-            "Accepted what had changed outside any session",
-        )?;
-        self.automatic(
-            &mut state,
-            OperationKind::Handover,
-            "Took over the pending changes of finished sessions",
-            |state, _| Ok(belay_review::hand_over(&state.ledger, session)),
-        )
-    }
-
-    pub(crate) fn accept_outside(
+    fn plan_action(
         &self,
         state: &mut State,
-        source: Origin,
-        summary: &str,
-    ) -> Result<()> {
-        self.automatic(state, OperationKind::AutoAccept, summary, |state, texts| {
-            belay_review::accept_outside(&state.ledger, source, texts)
+        request: &Request,
+        action: &Action,
+        texts: &Texts,
+    ) -> Result<Planned> {
+        let session = request.viewer.session;
+        let planned = |plan, kind, summary, turn| {
+            let operation = Operation { session: Some(session), kind, summary, turn };
+            Planned { plan, git: GitPlan::default(), operation, flips: None }
+        };
+        Ok(match *action {
+            Action::Decide(verdict, ref selection, ref rewrites) => {
+                let turn = match *selection {
+                    Selection::Turn(number) => {
+                        Some(self.turn_row(Turn { session, number })?.number)
+                    }
+                    _ => None,
+                };
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::decide_with(context, verdict, selection, rewrites)
+                })?;
+                let kind = if verdict == Verdict::Accept {
+                    OperationKind::Accept
+                } else {
+                    OperationKind::Revert
+                };
+                let summary = describe(verdict, selection, &plan);
+                planned(plan, kind, summary, turn)
+            }
+            Action::Repair(ref repair) => {
+                let (no_hunks, rewrites) =
+                    (Selection::Hunks(BTreeSet::new()), std::slice::from_ref(repair));
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::decide_with(context, Verdict::Revert, &no_hunks, rewrites)
+                })?;
+                let summary = match plan.transitions.is_empty() {
+                    true => "Nothing to repair".into(),
+                    false => format!("Repaired {}", repair.path),
+                };
+                planned(plan, OperationKind::Repair, summary, None)
+            }
+            Action::RevertTurn(number) => {
+                let history = self.turn_history(Turn { session, number })?;
+                let steps: BTreeSet<_> = history.steps.iter().map(|step| step.id).collect();
+                let changes = self.git_changes(&steps)?;
+                self.restore_objects(state, &changes, steps.first().map_or(0, |first| first - 1))?;
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::revert_turn(context, &history)
+                })?;
+                let git = self.plan_git(
+                    state,
+                    changes,
+                    &plan.transitions,
+                    |repository, changes, now| {
+                        repository.plan_revert(changes, now, request.keep_commits)
+                    },
+                )?;
+                let is_whole = plan.left.is_empty() && git.conflicts.is_empty();
+                let summary =
+                    match (plan.transitions.is_empty() && git.changes.is_empty(), is_whole) {
+                        (true, true) => "Nothing to revert".into(),
+                        (true, false) => "Nothing was reverted".into(),
+                        (false, true) => format!("Reverted turn {number}"),
+                        (false, false) => format!("Reverted part of turn {number}"),
+                    };
+                Planned { git, ..planned(plan, OperationKind::Revert, summary, Some(number)) }
+            }
+            Action::Restore(number) => {
+                let later = self.steps_after_turn(session, number)?;
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::restore(context, &later)
+                })?;
+                let summary = match number {
+                    _ if plan.transitions.is_empty() && !plan.kept.is_empty() => {
+                        "Nothing was restored".into()
+                    }
+                    _ if plan.transitions.is_empty() => "Nothing to restore".into(),
+                    0 => "Restored to before turn 1".into(),
+                    _ => format!("Restored to after turn {number}"),
+                };
+                planned(plan, OperationKind::Restore, summary, Some(number))
+            }
+            Action::Mine(ref paths) => {
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::declare_mine(context, paths)
+                })?;
+                let summary = match plan.transitions.is_empty() {
+                    true => "Nothing there is an agent's".into(),
+                    false => format!("Marked the changes in {} as yours", files(&plan)),
+                };
+                planned(plan, OperationKind::Mine, summary, None)
+            }
+            Action::Undo(_) | Action::Redo => {
+                let (flipped, kind, [verb, done]) = match *action {
+                    Action::Undo(Some(step)) => {
+                        (self.to_undo(session, step)?, OperationKind::Undo, ["undo", "Undone"])
+                    }
+                    Action::Undo(None) => {
+                        (self.store.next_to_undo(session)?, OperationKind::Undo, ["undo", "Undone"])
+                    }
+                    _ => {
+                        (self.store.next_to_redo(session)?, OperationKind::Redo, ["redo", "Redone"])
+                    }
+                };
+                let Some(flipped) = flipped else {
+                    return Ok(planned(Plan::default(), kind, format!("Nothing to {verb}"), None));
+                };
+                let last = self.kept_step(flipped.last_step)?;
+                let changes = self.git_changes(&[last.id].into())?;
+                self.restore_objects(state, &changes, last.id)?;
+                let plan =
+                    self.plan(state, request, texts, |context| belay_review::undo(context, &last))?;
+                let git = self.plan_git(
+                    state,
+                    changes,
+                    &plan.transitions,
+                    |repository, changes, now| repository.plan_undo(&changes[0], now),
+                )?;
+                Planned {
+                    git,
+                    flips: Some(flipped.step),
+                    ..planned(plan, kind, format!("{done}: {}", flipped.summary), None)
+                }
+            }
         })
     }
 
-    fn automatic(
+    /// Nothing if it has been undone already.
+    fn to_undo(
         &self,
-        state: &mut State,
-        kind: OperationKind,
-        summary: &str,
-        plan: impl FnOnce(&State, &Texts) -> belay_review::Result<Vec<Transition>>,
-    ) -> Result<()> {
-        let contents = Contents::stored(self);
-        let texts = Texts::new(&contents);
-        let mut transitions = plan(state, &texts)?;
-        if !transitions.is_empty() {
-            let operation = Operation { session: None, kind, summary: summary.into(), turn: None };
-            self.carry_out(state, &operation, None, &mut transitions, &texts)?;
-        }
-        Ok(())
+        session: belay_review::SessionId,
+        step: StepId,
+    ) -> Result<Option<OperationRow>> {
+        let operation = self.store.step(step)?.and_then(|row| row.operation);
+        let is_own = |it: &OperationRow| {
+            it.session == Some(session)
+                && !matches!(it.kind, OperationKind::Undo | OperationKind::Redo)
+        };
+        Ok(Some(operation.filter(is_own).ok_or(Error::NoOperation)?).filter(|it| !it.undone))
     }
 
     /// A plan with nothing in its way, without the files that are in the way if the request allows that.
@@ -226,7 +328,7 @@ impl Workspace {
         texts: &Texts,
         plan: impl Fn(&Context) -> belay_review::Result<Plan>,
     ) -> Result<Plan> {
-        let mut skip = BTreeSet::new();
+        let (mut skip, mut in_use) = (BTreeSet::new(), BTreeSet::new());
         loop {
             let context = Context {
                 ledger: &state.ledger,
@@ -242,16 +344,32 @@ impl Workspace {
             }
             let mut obstacles = std::mem::take(&mut plan.obstacles);
             obstacles.extend(crate::write::obstacles(&self.root, &plan.transitions));
+            // A server's ignored log must not stand in the way of everything else.
+            let is_left = |(path, obstacle): &(&RelPath, &Obstacle)| {
+                let is_in_use = matches!(
+                    obstacle,
+                    Obstacle::OpenForWriting | Obstacle::Mounted | Obstacle::HardLinked
+                );
+                is_in_use && state.ignored.contains(*path) && !skip.contains(*path)
+            };
+            let left: Vec<_> =
+                obstacles.iter().filter(is_left).map(|(path, _)| path.clone()).collect();
+            if !left.is_empty() {
+                skip.extend(left.iter().cloned());
+                in_use.extend(left);
+                continue;
+            }
+            in_use.iter().for_each(|path| {
+                plan.keep(path.label(state.ledger.state(path).disk.is_folder()), Kept::InUse)
+            });
             if request.explain {
                 plan.obstacles = obstacles;
                 return Ok(plan);
             }
             if obstacles.is_empty() {
-                return if request.expect.as_ref().is_none_or(|token| *token == plan.token()) {
-                    Ok(plan)
-                } else {
-                    Err(Error::Unexpected)
-                };
+                let is_expected =
+                    request.expect.as_ref().is_none_or(|token| *token == plan.token());
+                return if is_expected { Ok(plan) } else { Err(Error::Unexpected) };
             }
             if !request.skip_conflicts || obstacles.keys().all(|path| skip.contains(path)) {
                 return Err(Error::Blocked(obstacles));
@@ -259,75 +377,15 @@ impl Workspace {
             skip.extend(obstacles.into_keys());
         }
     }
-
-    fn carry_out(
-        &self,
-        state: &mut State,
-        operation: &Operation,
-        flips: Option<StepId>,
-        transitions: &mut [Transition],
-        texts: &Texts,
-    ) -> Result<StepId> {
-        self.store_texts(texts, transitions)?;
-        self.save_oversized(transitions)?;
-        let step = self.store.begin_operation(self.id, operation, transitions, &[])?;
-        let mut writer = Writer::new(&self.root, &self.store, step, transitions);
-        let outcome = writer.write().and_then(|()| {
-            Ok(self.store.finish_operation(self.id, step, transitions, &[], flips)?)
-        });
-        if let Err(failure) = outcome {
-            let kept = writer.roll_back();
-            // If even this fails, the journal stays and is rolled back again before the next look.
-            state.has_journal = kept.is_err() || self.store.abandon_operation(step).is_err();
-            // Whatever raced the write is stored at once.
-            let _ = self.take_snapshot(state, Look::Everywhere);
-            // That snapshot has tried the rollback a second time.
-            let kept =
-                if state.has_journal { kept.map_err(half_done)? } else { kept.unwrap_or_default() };
-            return Err(match failure {
-                Failure::Store(cause) => cause.into(),
-                Failure::Disk(path, cause) => Error::Write { path, cause, kept },
-                Failure::Obstacle(path, obstacle) => {
-                    let kept = kept.into_iter().map(|path| (path, Obstacle::Stale));
-                    Error::Blocked(kept.chain([(path, obstacle)]).collect::<BTreeMap<_, _>>())
-                }
-            });
-        }
-        state.apply(transitions);
-        if operation.session.is_some() {
-            self.drop_recovery_note(state);
-        }
-        // The live view may have been folded into the old ledger since the snapshot.
-        state.live.clear();
-        self.watcher.signal.mark(state.found.keys().cloned());
-        self.publish(state, transitions.iter().map(|transition| transition.path.clone()).collect());
-        Ok(step)
-    }
-
-    /// A protected file that grew past the limit has no copy yet, and a write must keep what it displaces.
-    fn save_oversized(&self, transitions: &mut [Transition]) -> Result<()> {
-        let is_oversized = |entry: &Entry| entry.uncaptured().is_some() && !entry.is_folder();
-        for transition in transitions.iter_mut().filter(|transition| {
-            transition.moves(Side::Disk) && is_oversized(&transition.before.disk)
-        }) {
-            let intake = self.store.intake();
-            let (found, _) =
-                capture::capture(&on_disk(&self.root, &transition.path), Some(&intake))?;
-            intake.finish()?;
-            if found.entry.file().is_none() {
-                return Err(Error::Blocked([(transition.path.clone(), Obstacle::Stale)].into()));
-            }
-            transition.before =
-                Arc::new(FileState { disk: found.entry, ..(*transition.before).clone() });
-        }
-        Ok(())
-    }
 }
 
 fn describe(verdict: Verdict, selection: &Selection, plan: &Plan) -> String {
     let (done, verb) =
         if verdict == Verdict::Accept { ("Accepted", "accept") } else { ("Reverted", "revert") };
     let changes = match plan.decided.values().sum::<usize>() {
+        _ if plan.transitions.is_empty() && !plan.kept.is_empty() => {
+            return "Nothing was reverted".into();
+        }
         _ if plan.transitions.is_empty() => return format!("Nothing to {verb}"),
         _ if let Selection::Turn(number) = selection => return format!("{done} turn {number}"),
         _ if let Selection::Lines { old, new, .. } = selection => match old.len() + new.len() {
@@ -337,8 +395,12 @@ fn describe(verdict: Verdict, selection: &Selection, plan: &Plan) -> String {
         1 => "1 change".into(),
         count => format!("{count} changes"),
     };
+    format!("{done} {changes} in {}", files(plan))
+}
+
+fn files(plan: &Plan) -> String {
     match plan.decided.keys().collect::<Vec<_>>()[..] {
-        [path] => format!("{done} {changes} in {}", String::from_utf8_lossy(path)),
-        ref paths => format!("{done} {changes} in {} files", paths.len()),
+        [path] => String::from_utf8_lossy(path).into(),
+        ref paths => format!("{} files", paths.len()),
     }
 }

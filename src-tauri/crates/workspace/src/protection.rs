@@ -1,13 +1,19 @@
-//! Changing what the store keeps of a workspace.
+//! What is left out of protection, and taking more in.
 
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use belay_review::{Entry, FileState, RelPath, Skipped};
 
 use crate::{Error, Look, Result, Workspace, on_disk};
 
-/// How long the sizes of unprotected folders are counted for, in all.
+/// How long the sizes of rebuildable folders are counted for, in all.
 const COUNTING: Duration = Duration::from_millis(500);
+/// A folder with more listed files than this stands for them even if others are protected.
+const MAX_NAMED_IN_FOLDER: usize = 20;
+/// How many of the workspace's files are looked for in a new place.
+const SAMPLE: usize = 200;
 
 pub struct Unprotected {
     pub path: RelPath,
@@ -18,73 +24,125 @@ pub struct Unprotected {
 }
 
 impl Workspace {
-    /// The large files and ignored folders that could be protected, sorted by path.
-    pub fn unprotected(&self) -> Vec<Unprotected> {
+    /// Sorted by path. A folder stands for its files if none of them is protected, or if many are not.
+    pub fn unprotected(&self, with_rebuildable: bool) -> Vec<Unprotected> {
         let state = self.lock();
-        let mut found: Vec<_> = state
-            .entries()
-            .filter_map(|(path, entry)| Some((path, entry.uncaptured()?)))
-            .filter(|(_, skipped)| {
-                matches!(skipped.reason, Skipped::OverBudget | Skipped::TooLarge)
-            })
-            .filter(|(path, skipped)| {
-                !skipped.is_folder
-                    || state
-                        .ledger
-                        .disk()
-                        .get(&path.parent())
-                        .is_none_or(|parent| parent.uncaptured().is_none())
-            })
-            .map(|(path, skipped)| Unprotected {
+        let left_out =
+            state.entries().filter_map(|(path, entry)| Some((path, entry.uncaptured()?)));
+        let is_told = |reason| match reason {
+            Skipped::Special | Skipped::Waiting => false,
+            reason => with_rebuildable || reason != Skipped::Rebuildable,
+        };
+        let left_out: Vec<_> = left_out.filter(|(_, it)| is_told(it.reason)).collect();
+        let mut counts: BTreeMap<RelPath, usize> = BTreeMap::new();
+        for (path, _) in left_out.iter().filter(|(_, it)| it.reason.is_for_size()) {
+            path.ancestors().for_each(|folder| *counts.entry(folder).or_default() += 1);
+        }
+        let stands_for_all = |(folder, count): &(RelPath, usize)| {
+            let is_extra = folder.name() == belay_review::GIT || state.ignored.contains(folder);
+            let has_protected =
+                || folder.below(state.ledger.disk()).any(|(_, entry)| entry.file().is_some());
+            is_extra
+                && (*count > MAX_NAMED_IN_FOLDER
+                    || folder.name() == belay_review::GIT
+                    || !has_protected())
+        };
+        let folders: HashSet<_> =
+            counts.into_iter().filter(stands_for_all).map(|(folder, _)| folder).collect();
+        let mut found: BTreeMap<RelPath, Unprotected> = BTreeMap::new();
+        for (path, it) in left_out {
+            let is_inside = |folder: RelPath| {
+                state.ledger.disk().get(&folder).is_some_and(|it| it.uncaptured().is_some())
+            };
+            if it.is_folder && is_inside(path.parent()) {
+                continue;
+            }
+            let folder = path
+                .ancestors()
+                .filter(|folder| it.reason.is_for_size() && folders.contains(folder))
+                .last();
+            let is_folder = it.is_folder || folder.is_some();
+            let path = folder.unwrap_or_else(|| path.clone());
+            let new = || Unprotected {
                 path: path.clone(),
-                is_folder: skipped.is_folder,
-                reason: skipped.reason,
-                bytes: skipped.size,
+                is_folder,
+                reason: it.reason,
+                bytes: 0,
                 is_counted: true,
-            })
-            .collect();
+            };
+            found.entry(path.clone()).or_insert_with(new).bytes += it.size;
+        }
+        let closed = state.closed_folders.keys().map(|path| Unprotected {
+            path: path.clone(),
+            is_folder: true,
+            reason: Skipped::Unreadable,
+            bytes: 0,
+            is_counted: false,
+        });
+        found.extend(closed.map(|it| (it.path.clone(), it)));
         drop(state);
-        found.sort_by(|one, other| one.path.cmp(&other.path));
-        let share = COUNTING / found.iter().filter(|item| item.is_folder).count().max(1) as u32;
-        for folder in found.iter_mut().filter(|item| item.is_folder) {
-            let deadline = Instant::now() + share;
-            let mut entries = ignore::WalkBuilder::new(on_disk(&self.root, &folder.path))
-                .standard_filters(false)
-                .build();
-            let files = entries
-                .by_ref()
-                .take_while(|_| Instant::now() < deadline)
-                .filter_map(|entry| entry.ok()?.metadata().ok());
-            folder.bytes =
-                files.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len()).sum();
-            folder.is_counted = entries.next().is_none();
+        let mut found: Vec<_> = found.into_values().collect();
+        let is_rebuildable = |item: &Unprotected| item.reason == Skipped::Rebuildable;
+        let share =
+            COUNTING / found.iter().filter(|item| is_rebuildable(item)).count().max(1) as u32;
+        for folder in found.iter_mut().filter(|item| is_rebuildable(item)) {
+            (folder.bytes, folder.is_counted) =
+                size_of(&on_disk(&self.root, &folder.path), Instant::now() + share);
         }
         found
     }
 
-    /// Protects a file, or a folder with all in it but dependencies and large files. It enters the baseline as found.
+    /// Protects a file, or a folder with all in it but dependencies, whatever its size. It enters the baseline as found.
     pub fn protect(&self, path: &RelPath) -> Result<()> {
         let mut state = self.lock();
-        on_disk(&self.root, path)
-            .symlink_metadata()
-            .map_err(|cause| Error::Read { path: path.clone(), cause })?;
+        let location = on_disk(&self.root, path);
+        let readable = location.symlink_metadata().and_then(|metadata| match metadata.is_dir() {
+            true => location.read_dir().map(drop),
+            false if metadata.is_file() => crate::capture::open(&location).map(drop),
+            false => Ok(()),
+        });
+        readable.map_err(|cause| Error::Read { path: path.clone(), cause })?;
         if !self.store.has_room() {
             return Err(belay_store::Error::NoSpace.into());
         }
         // What has changed so far is stored first, or it would pass for found.
         self.take_snapshot(&mut state, Look::Everywhere)?;
-        let (before, mut notes) = (state.notes.clone(), state.notes.clone());
-        notes.protected.insert(path.clone());
-        state.notes = notes;
-        let stored = self
-            .take_snapshot(&mut state, Look::Everywhere)
-            .and_then(|()| Ok(self.store.set_notes(self.id, &state.notes)?));
+        let before = state.notes.protected.clone();
+        state.notes.protected.insert(path.clone());
+        let stored = self.take_snapshot(&mut state, Look::Everywhere);
         if stored.is_err() || !self.store.has_room() {
-            state.notes = before;
+            state.notes.protected = before;
             self.store.set_notes(self.id, &state.notes)?;
             // A snapshot that fills the disk succeeds, by leaving files out.
             return stored.and(Err(belay_store::Error::NoSpace.into()));
         }
+        Ok(self.store.set_notes(self.id, &state.notes)?)
+    }
+
+    /// Whether most of its files are at `folder`, which is then the same project in a new place.
+    pub fn is_found_at(&self, folder: &Path) -> bool {
+        let state = self.lock();
+        let lost = state
+            .ledger
+            .pending()
+            .iter()
+            .filter(|_| state.is_wiped())
+            .map(|(path, it)| (path, &it.base));
+        let known = state.ledger.disk().iter().chain(lost);
+        let files: Vec<_> = known
+            .filter(|(path, entry)| entry.file().is_some() && path.git_folder().is_none())
+            .collect();
+        let sample: Vec<_> = files.iter().step_by(files.len() / SAMPLE + 1).collect();
+        sample.iter().filter(|(path, _)| on_disk(folder, path).is_file()).count() * 2
+            >= sample.len()
+    }
+
+    /// Calls `record`, which gives the workspace its new place, and then never looks at the old one again.
+    pub fn relocate(&self, record: impl FnOnce() -> belay_store::Result<()>) -> Result<()> {
+        let mut state = self.lock();
+        record()?;
+        (state.is_relocated, state.is_retired) = (true, true);
+        self.cancel_storing();
         Ok(())
     }
 
@@ -119,4 +177,20 @@ impl Workspace {
         state.is_retired = true;
         Ok(())
     }
+}
+
+/// With whether it got to the end.
+fn size_of(folder: &Path, deadline: Instant) -> (u64, bool) {
+    let (mut folders, mut bytes) = (vec![folder.to_owned()], 0);
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            match entry.metadata() {
+                _ if Instant::now() > deadline => return (bytes, false),
+                Ok(metadata) if metadata.is_dir() => folders.push(entry.path()),
+                Ok(metadata) if metadata.is_file() => bytes += metadata.len(),
+                _ => {}
+            }
+        }
+    }
+    (bytes, true)
 }

@@ -20,6 +20,7 @@ impl Workspace {
                 .map_err(|cause| Error::Folder { root: self.root.clone(), cause })?;
             // On a full disk, this releases the reserve.
             self.store.has_room();
+            self.roll_back_git(step)?;
             let writer = Writer::new(&self.root, &self.store, step, &self.store.transitions(step)?);
             state.notes.recovery = Some(note(&writer.roll_back().map_err(half_done)?));
             // Stored, since the engine may well exit before anybody has read it.

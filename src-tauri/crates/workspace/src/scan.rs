@@ -1,20 +1,22 @@
 //! One look at the disk: a walk, and then a reading of the files that may have changed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use belay_review::{Entry, RelPath};
+use belay_review::{Entry, RelPath, Skipped, Uncaptured};
 use belay_store::Intake;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::capture::{Found, capture};
+use crate::budget::admit;
+use crate::capture::{Found, capture_counting};
 use crate::contents::Bytes;
 use crate::pool::on_own_threads;
-use crate::walk::{Sight, Walk, Walked};
-use crate::{Error, Result, State, Workspace, on_disk};
+use crate::step::Findings;
+use crate::walk::{Sight, Sighting, Walk, Walked};
+use crate::{Error, Progress, Result, State, Workspace, on_disk};
 
 /// On a full disk, larger files wait, so that they do not use up the room that a revert needs.
 const CRAMPED_FILE_BYTES: u64 = 256 << 10;
@@ -23,22 +25,12 @@ const ROW_BYTES: u64 = 1 << 10;
 /// How many bytes of just-read files one look keeps at hand. The rest are read again if they are needed.
 const FRESH_BYTES: u64 = 32 << 20;
 
-/// How far a first snapshot has got.
-#[derive(Default)]
-pub struct Progress {
-    pub files: AtomicU64,
-    pub bytes: AtomicU64,
-    pub counted: AtomicBool,
-    pub saved: AtomicU64,
-    pub cancelled: AtomicBool,
-}
-
 /// The outcome of one look at the disk.
 pub(crate) struct Scan {
     pub walked: Walked,
-    /// The paths whose entry or stamp differs from the ledger's.
-    pub found: BTreeMap<RelPath, Found>,
-    pub surfaced: BTreeSet<RelPath>,
+    pub findings: Findings,
+    /// The folders and files that the budget has taken in.
+    pub admitted: BTreeSet<RelPath>,
     pub fresh: Bytes,
 }
 
@@ -62,13 +54,16 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Scan> {
         let State { ledger, stamps, .. } = &*state;
+        let budget = (self.budget)();
         let walk = Walk {
             root: &self.root,
             rules: &self.rules,
+            own_state: &self.own_state,
             watcher: &self.watcher,
             ledger,
             stamps,
             chosen: &state.notes.protected,
+            reconsiders: intake.is_some() && state.notes.budget != Some(budget),
             progress,
         };
         let walked = match walk.run(&scope) {
@@ -82,10 +77,18 @@ impl Workspace {
             }
             Err(cause) => return Err(Error::Folder { root: self.root.clone(), cause }),
         };
+        let admitted = admit(state, &walked, budget, || self.store.spare_bytes());
+        let to_read =
+            walked.sightings.iter().filter_map(|Sighting { path, what, .. }| match what {
+                Sight::File { size, .. } => Some(size),
+                Sight::Extra { size, .. } => Some(size).filter(|_| {
+                    admitted.now.contains(path) && !admitted.in_background.contains(path)
+                }),
+                _ => None,
+            });
+        progress.bytes.fetch_add(to_read.sum(), Relaxed);
         progress.counted.store(true, Relaxed);
 
-        let identities: HashMap<_, _> =
-            walked.identities.iter().map(|(path, identity)| (path, *identity)).collect();
         let (fresh, fresh_bytes) = (Mutex::new(HashMap::new()), AtomicU64::new(0));
         let room = (intake.is_some() && state.is_cramped).then(|| self.store.spare_bytes());
         let taken = AtomicU64::new(0);
@@ -94,32 +97,58 @@ impl Workspace {
                 size > CRAMPED_FILE_BYTES || taken.fetch_add(size + ROW_BYTES, Relaxed) > room
             })
         };
-        let look_at = |path: &RelPath, what: &Sight| match what {
-            _ if progress.cancelled.load(Relaxed) => Err(Error::Cancelled),
-            Sight::Unchanged => Ok(None),
-            Sight::Entry(entry) => Ok(Some(Found {
-                entry: entry.clone(),
-                stamp: entry.uncaptured().and(identities.get(path).copied()),
-                times: None,
-            })),
-            Sight::File { size, .. } if must_wait(*size) => Ok(None),
-            Sight::File { stamp, size } => {
-                if let Some(seen) = state
-                    .found
-                    .get(path)
-                    .filter(|seen| intake.is_none() && seen.stamp == Some(*stamp))
+        let read = |path: &RelPath, stamp, size, is_optional: bool| {
+            let seen = state
+                .seen
+                .found
+                .get(path)
+                .filter(|seen| intake.is_none() && seen.stamp == Some(stamp));
+            if must_wait(size) || seen.is_some() {
+                return Ok(seen.cloned());
+            }
+            let goes_on = |bytes| {
+                self.count_stored(progress, bytes * u64::from(intake.is_some()));
+                !(progress.cancelled.load(Relaxed)
+                    || (is_optional && progress.skips_extras.load(Relaxed)))
+            };
+            if !goes_on(0) {
+                return Err(Error::Cancelled);
+            }
+            let (found, bytes) = capture_counting(&on_disk(&self.root, path), intake, &goes_on)
+                .map_err(|error| match error {
+                    Error::Read { cause, .. } => Error::Read { path: path.clone(), cause },
+                    Error::Restless(_) => Error::Restless(path.clone()),
+                    error => error,
+                })?;
+            progress.saved.fetch_add(1, Relaxed);
+            if let (Some(file), Some(bytes)) = (found.entry.text(), bytes)
+                && ledger.disk().contains_key(path)
+                && fresh_bytes.fetch_add(size, Relaxed) < FRESH_BYTES
+            {
+                fresh.lock().insert(file.content, bytes.into());
+            }
+            Ok(Some(found))
+        };
+        let look_at = |Sighting { path, what, times, identity, .. }: &Sighting| {
+            let as_seen = |entry| Ok(Some(Found { entry, stamp: *identity, times: Some(*times) }));
+            let known = || ledger.disk().get(path).filter(|it| it.uncaptured().is_some());
+            match what {
+                _ if progress.cancelled.load(Relaxed) => Err(Error::Cancelled),
+                Sight::Unchanged => Ok(None),
+                Sight::Entry(entry) => as_seen(entry.clone()),
+                Sight::File { stamp, size } => read(path, *stamp, *size, known().is_some()),
+                Sight::Extra { listed: Entry::Uncaptured(it), .. }
+                    if admitted.in_background.contains(path) =>
                 {
-                    return Ok(Some(seen.clone()));
+                    as_seen(Entry::Uncaptured(Uncaptured { reason: Skipped::Waiting, ..*it }))
                 }
-                let (found, bytes) = capture(&on_disk(&self.root, path), intake)?;
-                progress.saved.fetch_add(1, Relaxed);
-                if let (Some(file), Some(bytes)) = (found.entry.text(), bytes)
-                    && ledger.disk().contains_key(path)
-                    && fresh_bytes.fetch_add(*size, Relaxed) < FRESH_BYTES
-                {
-                    fresh.lock().insert(file.content, bytes.into());
+                Sight::Extra { stamp, size, listed, .. } if admitted.now.contains(path) => {
+                    match read(path, *stamp, *size, true) {
+                        Err(Error::Cancelled) => as_seen(listed.clone()),
+                        found => found,
+                    }
                 }
-                Ok(Some(found))
+                Sight::Extra { listed, .. } => as_seen(listed.clone()),
             }
         };
         let differs = |path: &RelPath, found: &Found| {
@@ -130,7 +159,7 @@ impl Workspace {
             .sightings
             .par_iter()
             .filter_map(|sighting| {
-                let found = look_at(&sighting.path, &sighting.what)
+                let found = look_at(sighting)
                     .map(|found| found.filter(|found| differs(&sighting.path, found)));
                 found.transpose().map(|found| Ok((sighting.path.clone(), found?)))
             })
@@ -140,15 +169,14 @@ impl Workspace {
         }
         found.extend(walked.missing.iter().map(|path| (path.clone(), Found::ABSENT)));
 
-        let lost = found.iter().chain(&state.found).filter(|(_, found)| !found.entry.exists());
+        let lost = found.iter().chain(&state.seen.found).filter(|(_, found)| !found.entry.exists());
         let lost = lost.filter(|(path, _)| {
             ledger.disk().get(path).is_some_and(|entry| entry.uncaptured().is_some())
         });
-        let lost: HashSet<_> = lost.filter_map(|(path, _)| stamps.get(path)).collect();
-        let surfaced = identities
-            .into_iter()
-            .filter(|(_, identity)| lost.contains(identity))
-            .map(|(path, _)| path.clone())
+        let lost: HashMap<_, _> =
+            lost.filter_map(|(path, _)| Some((stamps.get(path)?, path))).collect();
+        let surfaced = (walked.sightings.iter().filter(|_| !lost.is_empty()))
+            .filter_map(|it| Some((it.path.clone(), (*lost.get(&it.identity?)?).clone())))
             .collect();
         for sighting in &walked.sightings {
             match sighting.is_ignored {
@@ -157,6 +185,8 @@ impl Workspace {
                 None => false,
             };
         }
-        Ok(Scan { walked, found, surfaced, fresh: fresh.into_inner() })
+        let admitted = admitted.units;
+        let findings = Findings { found, surfaced, logs: walked.logs.iter().cloned().collect() };
+        Ok(Scan { walked, findings, admitted, fresh: fresh.into_inner() })
     }
 }

@@ -1,20 +1,16 @@
-//! Opening a workspace, and turning what is on disk into stored steps.
+//! Looks at the disk and at git, and stores what has changed.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Instant;
+use std::collections::BTreeSet;
 
-use belay_review::{Entry, FileState, Origin, RelPath, Step, Texts, Transition, fold_step};
-use belay_store::{Authors, Notes, Stamp, Store, WorkspaceId};
-use parking_lot::Mutex;
+use belay_review::{Origin, RelPath, Texts};
 
-use crate::capture::Found;
 use crate::contents::Contents;
-use crate::rules::Rules;
+use crate::repositories::GitNews;
 use crate::scan::Scan;
-use crate::watch::Watcher;
-use crate::{Error, Listener, Progress, Result, State, Workspace, git, os};
+use crate::{Error, Result, State, Turn, Workspace};
+
+/// How often a scan starts over because git was at work during it.
+const ATTEMPTS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Look {
@@ -24,84 +20,10 @@ pub enum Look {
 }
 
 impl Workspace {
-    /// Takes the first snapshot of a folder that the store does not know yet. `root` is canonical.
-    pub fn create(
-        store: Arc<Store>,
-        root: &Path,
-        listener: Listener,
-        progress: &Progress,
-    ) -> Result<Arc<Self>> {
-        let mut workspace = Self::new(store, 0, root, listener);
-        let store = workspace.store.clone();
-        let (_hold, intake) = (store.hold(), store.intake());
-        let notes = Notes::default();
-        workspace.watcher.watch_git();
-        let found = workspace
-            .scan(&mut State::default(), [RelPath::default()].into(), Some(&intake), progress)?
-            .found;
-        intake.finish()?;
-        workspace.id = workspace.store.create_workspace(
-            root,
-            &notes,
-            found.iter().map(|(path, found)| (path, &found.entry, found.stamp)),
-        )?;
-        let state = workspace.state.get_mut();
-        state.notes = notes;
-        state.reflog_length = git::reflog(root, u64::MAX).length;
-        state
-            .load(found.into_iter().map(|(path, it)| (path, FileState::clean(it.entry), it.stamp)));
-        Ok(workspace.go_live())
-    }
-
-    /// Loads a workspace and starts to catch up with its folder. A folder that is gone gives a notice, not an error.
-    pub fn open(
-        store: Arc<Store>,
-        id: WorkspaceId,
-        root: &Path,
-        listener: Listener,
-    ) -> Result<Arc<Self>> {
-        let mut workspace = Self::new(store, id, root, listener);
-        let state = workspace.state.get_mut();
-        state.load(workspace.store.files(id)?);
-        for session in workspace.store.sessions()?.iter().filter(|session| session.workspace == id)
-        {
-            let open = workspace
-                .store
-                .turns(session.id)?
-                .into_iter()
-                .filter(|turn| turn.ended_at.is_none());
-            state
-                .cut_off
-                .extend(open.map(|turn| Origin::Turn { session: session.id, number: turn.number }));
-        }
-        state.notes = workspace.store.notes(id)?;
-        state.reflog_length = git::reflog(root, u64::MAX).length;
-        state.has_journal = true;
-        // At once, so that the first view already tells of it. A failure comes up again at the first look.
-        let _ = workspace.recover(&mut workspace.lock());
-        workspace.watcher.signal.mark([RelPath::default()]);
-        Ok(workspace.go_live())
-    }
-
-    fn new(store: Arc<Store>, id: WorkspaceId, root: &Path, listener: Listener) -> Self {
-        Self {
-            id,
-            root: root.into(),
-            rules: Rules::new(root, store.file().parent().unwrap_or(store.file())),
-            watcher: Watcher::new(root),
-            store,
-            state: Mutex::default(),
-            view: Mutex::default(),
-            past_view: Mutex::default(),
-            last_change: Mutex::new(Instant::now()),
-            listener,
-        }
-    }
-
     /// Stores what has changed so far, with the origins that it has now.
     pub fn snapshot(&self, look: Look) -> Result<()> {
         let mut state = self.lock();
-        state.is_retired = false;
+        state.is_retired = state.is_relocated;
         self.take_snapshot(&mut state, look)
     }
 
@@ -120,7 +42,6 @@ impl Workspace {
             return Ok(());
         }
         let dirty = self.watcher.take_dirty();
-        self.watcher.watch_git();
         let mut scope = dirty.clone();
         if look == Look::Everywhere || state.failure.is_some() || state.is_cramped {
             scope.insert(RelPath::default());
@@ -130,6 +51,7 @@ impl Workspace {
         match &outcome {
             Ok(()) => state.failure = None,
             Err(Error::Restless(_)) => self.watcher.signal.mark([RelPath::default()]),
+            Err(Error::Cancelled) => self.watcher.signal.mark([RelPath::default()]),
             Err(error) => state.failure = Some(error.to_string()),
         }
         self.publish(state, dirty);
@@ -139,7 +61,8 @@ impl Workspace {
     pub(crate) fn store_step(&self, state: &mut State, mut scope: BTreeSet<RelPath>) -> Result<()> {
         // On a failure the step below takes these files too, or reports why it cannot.
         let _ = self.store_announced(state);
-        scope.extend(state.found.keys().cloned());
+        scope.extend(state.seen.found.keys().cloned());
+        scope.extend(self.is_budget_new(state).then(RelPath::default));
         state.is_cramped = !self.store.has_room();
         match self.try_step(state, scope.clone()) {
             Err(Error::Store(belay_store::Error::NoSpace)) if !state.is_cramped => {
@@ -151,153 +74,141 @@ impl Workspace {
         }
     }
 
-    /// Scans so that the step holds all the work of the git commands that its reflog names, and of no others.
-    fn scan_with_reflog(
+    /// Whether what is only listed has to be offered to the budget again.
+    pub(crate) fn is_budget_new(&self, state: &State) -> bool {
+        state.notes.budget != Some((self.budget)())
+    }
+
+    fn scan_into_store(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<Scan> {
+        let intake = self.store.intake();
+        let scan = self.scan(state, scope, Some(&intake), &self.progress);
+        let scan = scan.and_then(|scan| Ok(intake.finish().map(|()| scan)?));
+        if self.progress.reset() {
+            self.notify();
+        }
+        scan
+    }
+
+    /// Scans so that the step holds all the work of the git commands that it tells of, and of no others.
+    fn scan_with_git(
         &self,
         state: &mut State,
         mut scope: BTreeSet<RelPath>,
-    ) -> Result<(Scan, git::Reflog)> {
-        let since = state.reflog_length;
-        let (mut reflog, mut attempts) = (git::reflog(&self.root, since), 0);
+    ) -> Result<(Scan, GitNews)> {
+        let mut attempts = 0;
         loop {
-            if reflog.length != since {
-                git::wait_while_busy(&self.root);
-                scope = [RelPath::default()].into();
+            if state.wait_for_git() {
+                scope.extend(self.watcher.take_dirty());
             }
-            let intake = self.store.intake();
-            let scan = self.scan(state, scope.clone(), Some(&intake), &Progress::default())?;
-            intake.finish()?;
-            let before = std::mem::replace(&mut reflog, git::reflog(&self.root, since));
+            let before = state.git_fingerprints();
+            let scan = self.scan_into_store(state, scope.clone())?;
+            let news = self.git_news(state, &scan.findings)?;
             attempts += 1;
-            if before == reflog || attempts == 3 {
-                return Ok((scan, reflog));
+            if attempts == ATTEMPTS || before == state.git_fingerprints() {
+                return Ok((scan, news));
             }
         }
     }
 
     fn try_step(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
-        let (Scan { found, surfaced, fresh, .. }, reflog) = self.scan_with_reflog(state, scope)?;
+        let budget = (self.budget)();
+        let has_seen_all = scope.contains(&RelPath::default());
+        let (Scan { findings, fresh, admitted, walked }, news) =
+            self.scan_with_git(state, scope)?;
         let contents = Contents { fresh, ..Contents::stored(self) };
-        let (texts, origins) = (Texts::new(&contents), state.origins());
-        self.keep_step(state, &found, &surfaced, (None, reflog.has_moved), &texts)?;
+        let texts = Texts::new(&contents);
+        if state.notes.budget.is_none() {
+            self.upgrade(state, &findings.found, &texts)?;
+        }
+        self.keep_steps(state, &findings, None, &news, &texts)?;
         state.authorship.note_snapshot();
-        (state.found, state.surfaced, state.live, state.live_step, state.live_texts) =
-            Default::default();
+        (state.seen, state.live, state.live_step, state.live_texts) = Default::default();
+        state
+            .closed_folders
+            .retain(|folder, _| !walked.covers(folder) || walked.unreadable.contains(folder));
+        for folder in &walked.unreadable {
+            let closers = state.ledger.state(folder).origins();
+            state.closed_folders.extend((!closers.is_empty()).then(|| (folder.clone(), closers)));
+        }
+        let is_by_user = !state.origins().iter().any(|origin| origin.is_turn());
+        let has_rewritten = !news.rewritten.is_empty();
+        self.note_git(state, news)?;
+        self.note_extras(state, admitted, has_seen_all.then_some(budget))?;
         if state.is_cramped {
             // The files that were left out still show, and still belong to the turns that wrote them.
             self.watcher.signal.mark([RelPath::default()]);
             return Ok(());
         }
-        if reflog.has_moved && !origins.iter().any(|origin| origin.is_turn()) {
+        if has_rewritten && is_by_user {
             self.accept_outside(state, Origin::Git, "Accepted what a git command changed")?;
         }
-        self.note_reflog(state, &reflog, &texts)?;
         self.close_cut_off_turns(state)
     }
 
-    /// Folds what a scan found into the ledger, and stores it as one step.
-    pub(crate) fn keep_step(
+    fn note_extras(
         &self,
         state: &mut State,
-        found: &BTreeMap<RelPath, Found>,
-        surfaced: &BTreeSet<RelPath>,
-        (editor, by_git): (Option<crate::Turn>, bool),
-        texts: &Texts,
+        admitted: BTreeSet<RelPath>,
+        budget: Option<belay_store::Budget>,
     ) -> Result<()> {
-        let shares = state.shares(state.changed(found), found, editor);
-        for (index, share) in shares.iter().enumerate() {
-            let mut origins = share.origins.clone();
-            origins.extend(by_git.then_some(Origin::Git));
-            let step = Step {
-                found: &share.changed,
-                surfaced,
-                moved_in: &share.moved_in,
-                origins: &origins,
-                earlier: None,
-            };
-            let folded = fold_step(&state.ledger, &step, texts)?;
-            if !found.is_empty() {
-                self.store_texts(texts, &folded.accepted)?;
-                let stamps = found
-                    .iter()
-                    .filter(|_| index + 1 == shares.len())
-                    .map(|(path, found)| (path, found.stamp));
-                let authors = Authors { origins: &origins, by_tool: editor.is_some() };
-                self.store.add_snapshot(
-                    self.id,
-                    &folded.accepted,
-                    authors,
-                    &folded.transitions,
-                    &[],
-                    stamps,
-                )?;
-            }
-            state.apply(&folded.accepted);
-            state.apply(&folded.transitions);
-            state.authorship.note_stored(share);
-        }
-        for (path, found) in found {
-            match found.stamp {
-                Some(stamp) => state.stamps.insert(path.clone(), stamp),
-                None => state.stamps.remove(path),
-            };
+        let budget = budget.or(state.notes.budget);
+        if budget != state.notes.budget || !admitted.is_subset(&state.notes.extras) {
+            let mut notes = state.notes.clone();
+            notes.extras.extend(admitted);
+            notes.extras.retain(|unit| *state.ledger.state(unit) != Default::default());
+            notes.budget = budget;
+            self.store.set_notes(self.id, &notes)?;
+            state.notes = notes;
         }
         Ok(())
     }
 
-    /// Stores the texts that a plan made, ahead of the states that name them.
-    pub(crate) fn store_texts(&self, texts: &Texts, transitions: &[Transition]) -> Result<()> {
-        let intake = self.store.intake();
-        for id in transitions
-            .iter()
-            .flat_map(|transition| [&transition.after.base, &transition.after.disk])
-            .filter_map(Entry::content)
-        {
-            texts.made(id).map(|bytes| intake.add(id, &bytes)).transpose()?;
+    /// Keeps a wider snapshot from sharing out an edit whose end has not been reported yet.
+    pub(crate) fn store_announced(&self, state: &mut State) -> Result<()> {
+        if !state.announced.is_empty() && state.can_store_part() {
+            for (path, turn) in state.announced.clone() {
+                self.store_files(state, [path].into(), Some(turn))?;
+            }
         }
-        Ok(intake.finish()?)
+        Ok(())
     }
 
-    fn go_live(mut self) -> Arc<Self> {
-        os::release_memory();
-        let view = self.make_view(&self.lock());
-        *self.view.get_mut() = Arc::new(view);
-        let workspace = Arc::new(self);
-        workspace.follow_watcher();
-        workspace
+    /// Stores these files alone, as the work of the `editor`'s tool if there is one.
+    pub(crate) fn store_files(
+        &self,
+        state: &mut State,
+        paths: BTreeSet<RelPath>,
+        editor: Option<Turn>,
+    ) -> Result<()> {
+        if !state.can_store_part() || (editor.is_none() && state.may_git_have_changed()) {
+            return self.take_snapshot(state, Look::Watched);
+        }
+        let Scan { walked, findings, fresh, admitted } =
+            self.scan_into_store(state, paths.clone())?;
+        if findings.found.is_empty() {
+            return Ok(());
+        }
+        let contents = Contents { fresh, ..Contents::stored(self) };
+        self.keep_steps(state, &findings, editor, &GitNews::default(), &Texts::new(&contents))?;
+        self.note_extras(state, admitted, None)?;
+        // The live view of every other file still holds, unless it has paired one of these with another.
+        state.seen.found.retain(|path, _| !walked.covers(path));
+        state.seen.surfaced.retain(|path, _| !walked.covers(path));
+        state.live.retain(|path, it| {
+            !walked.covers(path) && it.renamed.as_ref().is_none_or(|it| !walked.covers(&it.from))
+        });
+        state.live_step.retain(|transition| !walked.covers(&transition.path));
+        self.publish(state, paths);
+        Ok(())
     }
 }
 
 impl State {
-    fn load(&mut self, files: impl IntoIterator<Item = (RelPath, FileState, Option<Stamp>)>) {
-        let mut stamps = Vec::new();
-        let take_stamp = |(path, file, stamp): (RelPath, _, Option<_>)| {
-            stamps.extend(stamp.map(|stamp| (path.clone(), stamp)));
-            (path, file)
-        };
-        self.ledger = files.into_iter().map(take_stamp).collect();
-        self.stamps = stamps.into_iter().collect();
-    }
-
-    /// Those of `found` that differ in more than their stamp.
-    pub(crate) fn changed(&self, found: &BTreeMap<RelPath, Found>) -> BTreeMap<RelPath, Entry> {
-        let differs = |(path, found): &(&RelPath, &Found)| {
-            *self.ledger.disk().get(path).unwrap_or(&Entry::Absent) != found.entry
-        };
-        found
-            .iter()
-            .filter(differs)
-            .map(|(path, found)| (path.clone(), found.entry.clone()))
-            .collect()
-    }
-
-    pub(crate) fn apply(&mut self, transitions: &[Transition]) {
-        self.ledger.apply(transitions);
-        for transition in
-            transitions.iter().filter(|transition| transition.moves(belay_review::Side::Disk))
-        {
-            self.stamps.remove(&transition.path);
-        }
+    /// Otherwise the next step has to account for an outage, a full disk or an upgrade.
+    fn can_store_part(&self) -> bool {
+        !(self.is_cramped || self.is_retired || self.has_journal || self.failure.is_some())
+            && self.cut_off.is_empty()
+            && self.notes.budget.is_some()
     }
 
     /// Whether everything has been recorded as deleted, so that a revert may bring the folder back.

@@ -85,7 +85,7 @@ impl Workspace {
         state.turns.insert(turn.into());
         // The live view was folded with other origins.
         state.live.clear();
-        self.watcher.signal.mark(state.found.keys().cloned());
+        self.watcher.signal.mark(state.seen.found.keys().cloned());
         (self.listener)(self.id, Some(Vec::new()));
     }
 

@@ -145,18 +145,7 @@ impl Watcher {
         self.watch_as(folder, &on_disk(&self.root, folder));
     }
 
-    /// So that a checkout or a commit is noticed at once.
-    pub fn watch_git(&self) {
-        if let (Some(name), Some(logs)) = (
-            RelPath::new(GIT_LOGS),
-            crate::git::logs_folder(&self.root).filter(|logs| logs.is_dir()),
-        ) {
-            self.watch_as(&name, &logs);
-        }
-    }
-
     /// Watches one of git's folders that lies outside the root. Its events mark the path `.git`.
-    #[allow(dead_code)]
     pub fn watch_outside(&self, location: &Path) {
         if self.failure().is_some() {
             return;

@@ -146,7 +146,7 @@ impl Form {
                 return Ok(Entry::File(texts.make(converted, mode)));
             }
         }
-        Ok(Entry::File(File { mode, ..*file }))
+        Ok(Entry::File(file.with_permissions((mode, Default::default()))))
     }
 
     /// Whether git could store other bytes than these.

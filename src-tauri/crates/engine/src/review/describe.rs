@@ -28,13 +28,14 @@ pub fn change(
             Kind::Deleted => ChangeKind::Deleted,
             Kind::Renamed => ChangeKind::Renamed,
         },
-        old_path: change.old_path.as_ref().map(|path| OsText(path.as_bytes().into())),
+        old_path: change.old_path.as_ref().map(|path| OsText(path.label(change.is_folder))),
         origins: origins.into_iter().collect(),
         restorable: state.is_restorable(),
-        is_loss: !state.is_restorable(),
+        is_loss: change.is_loss(),
         warnings: findings
             .warnings
             .into_iter()
+            .chain(repository_warning(change))
             .chain(model::warnings(state).into_iter().map(|found| warning(found, change)))
             .collect(),
         summary: findings.summary,
@@ -110,6 +111,12 @@ fn warning(warning: model::Warning, change: &model::Change) -> Warning {
             };
             (code, format!("{}, so Belay has no copy. {outcome}.", reason(skipped)))
         }
+        Owner => (WarningCode::Mode, "The owner or group changed.".into()),
+        Attributes => (WarningCode::Mode, "The ACL or other extended attributes changed.".into()),
+        MovedIn => (
+            WarningCode::LastCopy,
+            "It is older than the turn that brought it here, and may be the only copy. A revert leaves it.".into(),
+        ),
         Overwrote => (
             WarningCode::Overwrote,
             format!("A turn changed lines of {} that you had edited.", change.path),
@@ -118,11 +125,29 @@ fn warning(warning: model::Warning, change: &model::Change) -> Warning {
     Warning { code, message }
 }
 
+fn repository_warning(change: &model::Change) -> Option<Warning> {
+    let message = match change.kind {
+        Kind::Deleted if change.is_repository() => {
+            "The git repository was deleted, with its history."
+        }
+        Kind::Modified if change.is_repository() => "The git repository was damaged or replaced.",
+        _ if change.is_repository() => {
+            "This is a new git repository. Reverting it deletes its history."
+        }
+        _ if change.path.is_git_hook() => "This is a git hook, a program that git runs by itself.",
+        _ if change.path.is_git_settings() => {
+            "These git settings can run programs or name a remote."
+        }
+        _ => return None,
+    };
+    Some(Warning { code: WarningCode::Repository, message: message.into() })
+}
+
 pub fn reason(skipped: Skipped) -> &'static str {
     match skipped {
-        Skipped::OverBudget => "Ignored by git",
-        Skipped::Rebuildable => "Dependencies or cache",
-        Skipped::TooLarge => "Larger than 100 MiB",
+        Skipped::OverBudget => "Beyond the protection budget",
+        Skipped::Rebuildable => "Dependencies, cache or build output",
+        Skipped::TooLarge => "Over 100 MiB and beyond the protection budget",
         Skipped::Unreadable => "Not readable",
         Skipped::Waiting => "Still being stored",
         Skipped::Special => "A pipe, socket or device",

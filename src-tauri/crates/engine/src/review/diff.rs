@@ -5,7 +5,7 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Span, Texts, Viewer};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{describe, inside, open, scope, sources};
+use super::{describe, inside, open, scope};
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 
@@ -17,10 +17,9 @@ pub fn file_diff(
     let path = inside(&label)?;
     let encoding = named_encoding(encoding)?;
     let changed = workspace.read_view(scope(wanted, &viewer), |view, texts| {
-        let Some(state) = sources::state_in(view, &path)
-            .filter(|_| !label.0.ends_with(b"/"))
-            .or(view.pending.get(&path))
-        else {
+        let listed =
+            view.changes().iter().find(|change| change.path == path && change.label() == label.0);
+        let Some(state) = listed.map(|change| &change.state).or(view.pending.get(&path)) else {
             return Ok(None);
         };
         Ok(Some((

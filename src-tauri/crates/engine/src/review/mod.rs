@@ -5,6 +5,7 @@ mod diff;
 mod findings;
 mod history;
 mod media;
+mod notes;
 mod operations;
 mod rewrites;
 mod secrets;
@@ -15,12 +16,12 @@ mod timeline;
 use std::sync::Arc;
 
 use belay_protocol::compare::Versions;
-use belay_protocol::history::{self as past, ListUnprotected, Protect, Unprotected};
+use belay_protocol::history::{self as past, CancelStoring, ListUnprotected, Protect, Unprotected};
 use belay_protocol::preview::{Preview, PreviewFile};
 use belay_protocol::review::*;
 use belay_protocol::sessions::Turn;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Ownership, RelPath, Viewer};
+use belay_review::{Ownership, RelPath, Skipped, Viewer};
 use belay_workspace::{Look, Scope, Workspace};
 
 pub use self::diff::file_diff;
@@ -80,19 +81,17 @@ pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
     let summary = |operation: belay_store::OperationRow| operation.operation.summary;
     Ok(Review {
         changes: workspace.read_view(scope, |view, _| {
-            Ok(view
-                .changes()
-                .iter()
-                .filter_map(|change| {
-                    describe::change(change, inspection.findings(change), view, &viewer)
-                })
-                .collect())
+            let describe =
+                |change| describe::change(change, inspection.findings(change), view, &viewer);
+            let mut changes: Vec<_> = view.changes().iter().filter_map(describe).collect();
+            changes.sort_by_key(|change| !change.is_loss);
+            Ok(changes)
         })?,
         turns: peer.store.turns(viewer.session)?.into_iter().map(turn).collect(),
         undo: peer.store.next_to_undo(viewer.session)?.map(summary),
         redo: peer.store.next_to_redo(viewer.session)?.map(summary),
         seen: crate::attention::seen(peer, viewer.session, &workspace.view())?,
-        git_losses: Vec::new(),
+        git_losses: timeline::git_losses(&workspace.view(), viewer.session),
     })
 }
 
@@ -103,8 +102,8 @@ pub fn patch(peer: &Peer, GetPatch { session, paths, scope: wanted }: GetPatch) 
         |path: &RelPath| paths.is_empty() || paths.iter().any(|wanted| path.is_within(wanted));
     workspace.refresh(Look::Everywhere)?;
     Ok(OsText(workspace.read_view(scope(wanted, &viewer), |view, texts| {
-        let changes: Vec<_> =
-            view.changes().iter().filter(|change| change.paths().any(is_wanted)).cloned().collect();
+        let mut changes = belay_review::list_with(&view.pending, |_| false);
+        changes.retain(|change| change.paths().any(is_wanted));
         Ok(belay_review::patch(
             &changes,
             |hunk| viewer.ownership(&hunk.origins) != Ownership::Other,
@@ -133,19 +132,32 @@ pub fn files(
 
 pub fn unprotected(
     peer: &Peer,
-    ListUnprotected { session, .. }: ListUnprotected,
+    ListUnprotected { session, rebuildable }: ListUnprotected,
 ) -> Result<Vec<Unprotected>> {
     let describe = |item: belay_workspace::Unprotected| Unprotected {
         path: OsText(item.path.label(item.is_folder)),
-        reason: past::LeftOutReason::Budget,
+        reason: match item.reason {
+            Skipped::Rebuildable => past::LeftOutReason::Rebuildable,
+            reason if reason.is_for_size() => past::LeftOutReason::Budget,
+            _ => past::LeftOutReason::Unreadable,
+        },
         bytes: item.bytes,
         more: !item.is_counted,
     };
-    Ok(open(peer, &session)?.0.unprotected().into_iter().map(describe).collect())
+    let (workspace, _) = open(peer, &session)?;
+    // A folder that is gone has its own notice.
+    let _ = workspace.refresh(Look::Watched);
+    Ok(workspace.unprotected(rebuildable).into_iter().map(describe).collect())
 }
 
 pub fn protect(peer: &Peer, Protect { session, path }: Protect) -> Result<()> {
     Ok(open(peer, &session)?.0.protect(&inside(&path)?)?)
+}
+
+pub fn cancel_storing(peer: &Peer, CancelStoring { session }: CancelStoring) -> Result<()> {
+    peer.refuse_agents()?;
+    open(peer, &session)?.0.cancel_storing();
+    Ok(())
 }
 
 pub fn preview(

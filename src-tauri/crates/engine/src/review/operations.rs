@@ -8,7 +8,7 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Entry, Lines, Obstacle, RelPath, Selection, Side, Viewer};
 use belay_workspace::{Action, Done, Request, Workspace};
 
-use super::{describe, diff, inside, rewrites};
+use super::{describe, diff, inside, notes, rewrites, timeline};
 use crate::fault::{Result, fault, sentence, wire};
 use crate::peer::Peer;
 
@@ -81,12 +81,17 @@ pub fn restore(peer: &Peer, Restore { session, turn, options }: Restore) -> Resu
     operate(peer, &session, options, |_| Ok(Action::Restore(turn)))
 }
 
-pub fn mine(_: &Peer, _: Mine) -> Result<Outcome> {
-    Err(fault(ErrorCode::Failed, "This build cannot declare changes yours.", "Update Belay."))
+pub fn mine(peer: &Peer, Mine { session, paths, options }: Mine) -> Result<Outcome> {
+    operate(peer, &session, options, |workspace| {
+        Ok(Action::Mine(paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?))
+    })
 }
 
-pub fn undo(peer: &Peer, Undo { session, options, .. }: Undo) -> Result<Outcome> {
-    operate(peer, &session, options, |_| Ok(Action::Undo))
+pub fn undo(peer: &Peer, Undo { session, operation, options }: Undo) -> Result<Outcome> {
+    operate(peer, &session, options, |_| {
+        let step = operation.map(|id| id.parse().map_err(|_| belay_workspace::Error::NoOperation));
+        Ok(Action::Undo(step.transpose()?))
+    })
 }
 
 pub fn redo(peer: &Peer, Redo { session, options }: Redo) -> Result<Outcome> {
@@ -106,8 +111,15 @@ fn operate<'a>(
             "Reopen it, or make a new session in its folder, which takes over what is pending.";
         return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
     }
-    let OperationOptions { dry_run, expect, others, skip_conflicts, explain, choices, .. } =
-        options;
+    let OperationOptions {
+        dry_run,
+        expect,
+        others,
+        skip_conflicts,
+        explain,
+        choices,
+        keep_commits,
+    } = options;
     let choices = choices
         .iter()
         .flatten()
@@ -120,13 +132,29 @@ fn operate<'a>(
         expect,
         others,
         skip_conflicts,
+        keep_commits: keep_commits == Some(true),
         explain: explain == Some(true),
         choices,
     };
-    let done = workspace.operate(&request, &action(&workspace)?)?;
+    let action = action(&workspace)?;
+    let done = workspace.operate(&request, &action)?;
+    // Whoever takes back everything, or a whole turn, expects git to be as it was too.
+    let mut git_losses = timeline::git_losses(&workspace.view(), session.id);
+    git_losses.retain(|loss| match &action {
+        Action::Decide(belay_review::Verdict::Revert, Selection::Paths(paths), _) => {
+            paths.contains(&RelPath::default())
+        }
+        Action::Decide(belay_review::Verdict::Revert, Selection::Shown(files), _) => {
+            files.len() > 1
+        }
+        Action::Restore(number) => loss.turn > *number,
+        _ => false,
+    });
+    let notes = notes::notes(&done, &git_losses);
     let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
     Ok(outcome(
         done,
+        notes,
         by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
         &request.viewer,
     ))
@@ -159,7 +187,7 @@ fn hunk_id(id: &HunkId) -> Result<belay_review::HunkId> {
     })
 }
 
-fn conflicts(Done { plan, texts, .. }: &Done) -> Vec<Conflict> {
+fn conflicts(Done { plan, texts, git, .. }: &Done) -> Vec<Conflict> {
     let clash = |clash: &belay_review::Clash| {
         let side = |entry: &Entry, lines: Option<&std::ops::Range<u32>>| {
             let bytes = entry
@@ -190,17 +218,24 @@ fn conflicts(Done { plan, texts, .. }: &Done) -> Vec<Conflict> {
             .collect::<Option<_>>()
             .unwrap_or_default(),
     };
-    plan.obstacles.iter().map(conflict).collect()
+    let in_git = git.conflicts.iter().map(|it| Conflict {
+        path: OsText(it.path.label(true)),
+        message: it.message.clone(),
+        others: false,
+        keep_commits: it.yields_to_branch,
+        clashes: Vec::new(),
+    });
+    plan.obstacles.iter().map(conflict).chain(in_git).collect()
 }
 
-fn outcome(done: Done, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
+fn outcome(done: Done, notes: Vec<String>, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
     let conflicts = conflicts(&done);
     let Done { operation, summary, plan, .. } = done;
     let work = |(path, origins): (&RelPath, _)| Work {
         path: OsText(path.as_bytes().into()),
         origins: describe::origins(origins, viewer),
     };
-    let work = plan.work.iter().map(work).collect();
+    let work = plan.work.iter().filter(|(path, _)| !path.is_git_internal()).map(work).collect();
     let moved: Vec<_> =
         plan.transitions.iter().filter(|transition| transition.moves(Side::Disk)).collect();
     let is_leaf = |entry: &Entry| entry.exists() && !entry.is_folder();
@@ -208,6 +243,13 @@ fn outcome(done: Done, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
     for transition in &moved {
         let (path, was, is) = (&transition.path, &transition.before.disk, &transition.after.disk);
         let name = || OsText(path.as_bytes().into());
+        if let Some(folder) = path.git_folder().filter(|_| path.is_git_internal()) {
+            let goes = moved
+                .binary_search_by(|it| it.path.cmp(&folder))
+                .is_ok_and(|at| !moved[at].after.disk.exists());
+            if goes { &mut deleted } else { &mut written }.push(OsText(folder.label(true)));
+            continue;
+        }
         if is_leaf(is) {
             written.push(name());
         } else if is_leaf(was) {
@@ -216,14 +258,18 @@ fn outcome(done: Done, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
         // A folder is named only when no file accounts for it.
         let folder = path.label(true);
         let next = moved.partition_point(|other| other.path.as_bytes() < &folder[..]);
-        if was.is_folder() != is.is_folder()
+        if was.is_folder() && is.is_folder() {
+            written.push(OsText(folder));
+        } else if was.is_folder() != is.is_folder()
             && moved.get(next).is_none_or(|other| !other.path.is_within(path))
         {
             if is.is_folder() { &mut written } else { &mut deleted }.push(OsText(folder));
         }
     }
-    written.sort();
-    deleted.sort();
+    for names in [&mut written, &mut deleted] {
+        names.sort();
+        names.dedup();
+    }
     let token = plan.token();
     Outcome {
         operation: operation.map(|step| step.to_string()),
@@ -232,7 +278,7 @@ fn outcome(done: Done, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
         deleted,
         left: plan.left.into_iter().map(OsText).collect(),
         token,
-        notes: Vec::new(),
+        notes,
         conflicts,
         work,
         by_tools,

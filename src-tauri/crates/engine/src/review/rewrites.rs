@@ -62,7 +62,7 @@ pub fn decisions<'a>(
                     && held.differences()?.differences.iter().all(|it| chosen.contains(&it.id));
                 let entry = match is_whole {
                     true => other.clone(),
-                    false => Entry::File(texts.make(settled.bytes, file.mode)),
+                    false => Entry::File(texts.make_with(settled.bytes, file.permissions())),
                 };
                 Ok(Rewritten { entry, is_stale: !settled.vanished.is_empty() })
             };
@@ -82,7 +82,7 @@ pub fn repair(path: RelPath, encoding: Option<String>) -> Rewrite<'static> {
                 let repaired = Inspector::start(&own_program()).and_then(|mut inspector| {
                     inspector.repair(name.as_bytes(), [&bytes[0], &bytes[1]], encoding.as_deref())
                 });
-                Entry::File(texts.make(repaired.map_err(refused)?, old.mode))
+                Entry::File(texts.make_with(repaired.map_err(refused)?, old.permissions()))
             }
             (Entry::File(_), Entry::File(_)) => state.base.clone(),
             _ => state.disk.clone(),

@@ -1,10 +1,13 @@
 //! A session's turns and operations, and the outside edits between them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use belay_protocol::OsText;
 use belay_protocol::history::*;
-use belay_review::Origin;
+use belay_protocol::review::GitLoss;
+use belay_review::{Origin, SessionId};
 use belay_store::{self as store, Expiry, StepRow};
+use belay_workspace::{GitStep, View};
 
 use crate::fault::Result;
 use crate::peer::Peer;
@@ -12,6 +15,11 @@ use crate::peer::Peer;
 pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
     let session = peer.session(&session)?;
     let steps = peer.store.steps(session.workspace, session.created_after)?;
+    let mut git: HashMap<i64, Vec<GitEvent>> = HashMap::new();
+    for step in peer.workspace(&session)?.git_steps(session.created_after)? {
+        git.entry(step.step).or_default().extend(events(&step));
+    }
+    let git_of = |step: &StepRow| git.get(&step.id).cloned().unwrap_or_default();
     let mut by_turn: HashMap<u32, Vec<&StepRow>> = HashMap::new();
     for step in &steps {
         let own = |origin: &Origin| match *origin {
@@ -46,34 +54,58 @@ pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec
                 }),
                 expired: own.iter().any(|step| step.expiry != Expiry::Kept),
                 turn: super::turn(row),
-                git: Vec::new(),
+                git: own.iter().flat_map(|step| git_of(step)).collect(),
             });
         }
     };
     let mut previous = 0;
     for step in &steps {
         add_turns_before(step.id, &mut moments);
-        match (moment(step, session.id), moments.last_mut()) {
+        match (moment(step, session.id, git_of(step)), moments.last_mut()) {
             // Outside edits that follow each other are one stretch.
             (
-                Some(Moment::Outside { git: false, expired: false, .. }),
+                Some(Moment::Outside { git: false, expired: false, events: more, .. }),
                 Some(Moment::Outside {
                     scope: Scope::Steps { last, .. },
                     at,
                     git: false,
                     expired: false,
-                    ..
+                    events,
                 }),
-            ) if *last == previous => (*last, *at) = (step.id, step.created_at),
+            ) if *last == previous && more.is_empty() && events.is_empty() => {
+                (*last, *at) = (step.id, step.created_at)
+            }
             (moment, _) => moments.extend(moment),
         }
-        previous = step.id;
+        // A step in which git only did its housekeeping breaks no stretch.
+        if step.has_edits || step.operation.is_some() {
+            previous = step.id;
+        }
     }
     add_turns_before(i64::MAX, &mut moments);
     Ok(moments)
 }
 
-fn moment(step: &StepRow, session: belay_review::SessionId) -> Option<Moment> {
+/// The session's turns whose losses in git stand.
+pub fn git_losses(view: &View, session: SessionId) -> Vec<GitLoss> {
+    let mut by_turn: BTreeMap<u32, Vec<GitEvent>> = BTreeMap::new();
+    for loss in view.git_losses.iter().filter(|loss| loss.turn.session == session) {
+        by_turn.entry(loss.turn.number).or_default().extend(events(&loss.what));
+    }
+    by_turn.into_iter().map(|(turn, events)| GitLoss { turn, events }).collect()
+}
+
+fn events(step: &GitStep) -> impl Iterator<Item = GitEvent> {
+    step.events.iter().map(|event| GitEvent {
+        kind: event.kind.as_str().into(),
+        name: event.name.clone(),
+        repository: OsText(step.repository.as_bytes().into()),
+        summary: event.summary.clone(),
+        is_loss: event.is_loss,
+    })
+}
+
+fn moment(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<Moment> {
     let (scope, at, expired) = (
         Scope::Steps { first: step.id, last: step.id },
         step.created_at,
@@ -86,7 +118,7 @@ fn moment(step: &StepRow, session: belay_review::SessionId) -> Option<Moment> {
             at,
             git: step.origins.contains(&Origin::Git),
             expired,
-            events: Vec::new(),
+            events,
         });
     };
     let automatic = operation.kind == store::OperationKind::AutoAccept;

@@ -42,6 +42,8 @@ pub struct Settings {
     pub idle_minutes: u32,
     pub history_days: u32,
     pub history_mb: u32,
+    pub protection_mb: u32,
+    pub protection_files: u32,
     /// Each shortcut's keys, or `none`, by the name of its setting.
     pub keys: BTreeMap<String, String>,
     /// A mistake in the file, with its line. Every setting then has its default.
@@ -73,6 +75,8 @@ pub fn load(home: &Home) -> Settings {
         idle_minutes: number(IDLE_MINUTES),
         history_days: number(HISTORY_DAYS),
         history_mb: number(HISTORY_MB),
+        protection_mb: number(PROTECTION_MB),
+        protection_files: number(PROTECTION_FILES),
         keys: shortcuts::all().filter_map(|key| Some((key.name.into(), text(key)?))).collect(),
         problem,
     }

@@ -40,6 +40,16 @@ pub const HISTORY_MB: Key = Key {
     about: "The MiB that one folder may take in the store before its oldest turns expire",
     kind: Kind::Number { default: 5 << 10, least: 1, most: 1 << 30 },
 };
+pub const PROTECTION_MB: Key = Key {
+    name: "protection.max_mb",
+    about: "The MiB of ignored files, large files and git's own that one folder may protect",
+    kind: Kind::Number { default: 2 << 10, least: 0, most: 1 << 30 },
+};
+pub const PROTECTION_FILES: Key = Key {
+    name: "protection.max_files",
+    about: "The number of ignored files, large files and git's own that one folder may protect",
+    kind: Kind::Number { default: 100_000, least: 0, most: 10_000_000 },
+};
 pub const WINDOW_FONT: Key = Key {
     name: "window.font",
     about: "The window's font, if not the bundled Inter",
@@ -116,6 +126,8 @@ pub const GENERAL: &[Key] = &[
     IDLE_MINUTES,
     HISTORY_DAYS,
     HISTORY_MB,
+    PROTECTION_MB,
+    PROTECTION_FILES,
 ];
 
 pub fn all() -> impl Iterator<Item = Key> {

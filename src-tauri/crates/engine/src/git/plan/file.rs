@@ -5,8 +5,8 @@ use std::path::Path;
 
 use belay_git::{Listing, Object};
 use belay_review::{
-    ContentId, Entry, FileState, History, HunkId, Move, Origins, RelPath, Side, Story, Texts,
-    Transition, Unreadable, restage,
+    ContentId, Entry, History, HunkId, Move, Origins, RelPath, Side, Story, Texts, Transition,
+    Unreadable, restage,
 };
 use belay_store::{Expiry, SessionRow, StepRow, Store};
 
@@ -157,17 +157,5 @@ struct Contents<'a>(&'a Store);
 impl History for Contents<'_> {
     fn content(&self, id: ContentId) -> belay_review::Result<Vec<u8>> {
         self.0.content(id).map_err(|cause| Unreadable(cause.into()))
-    }
-
-    fn departure(
-        &self,
-        _: ContentId,
-        _: &RelPath,
-    ) -> belay_review::Result<Option<(RelPath, FileState)>> {
-        Ok(None)
-    }
-
-    fn versions(&self, _: &RelPath, _: Side, _: i64) -> belay_review::Result<Vec<Entry>> {
-        Ok(Vec::new())
     }
 }

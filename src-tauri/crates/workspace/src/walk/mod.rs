@@ -1,5 +1,7 @@
 //! Lists and stats the folder, or parts of it, and says what each path is. It reads no file.
 
+mod classify;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::Metadata;
@@ -9,24 +11,28 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use belay_review::{Entry, Ledger, RelPath, Skipped, Uncaptured};
+use belay_review::{Entry, GIT, Ledger, RelPath, Skipped, Uncaptured};
 use belay_store::Stamp;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::capture::{identity, mode, skipped_file, stamp};
-use crate::rules::{self, Ignores, Rules};
+use crate::capture::{Times, identity, is_passing, mode, skipped_file, stamp, times};
+use crate::ignores::{IgnoreRules, Ignores};
 use crate::watch::Watcher;
-use crate::{Progress, on_disk};
+use crate::{Progress, attributes, on_disk, rules, sqlite};
 
 pub struct Walk<'a> {
     pub root: &'a Path,
-    pub rules: &'a Rules,
+    pub rules: &'a IgnoreRules,
+    /// The folder of Belay's own state, which is never looked at.
+    pub own_state: &'a Path,
     pub watcher: &'a Watcher,
     pub ledger: &'a Ledger,
     pub stamps: &'a BTreeMap<RelPath, Stamp>,
     /// What the user has asked to protect.
     pub chosen: &'a BTreeSet<RelPath>,
+    /// Whether listed files that have not changed are offered to the budget again.
+    pub reconsiders: bool,
     pub progress: &'a Progress,
 }
 
@@ -35,6 +41,9 @@ pub struct Sighting {
     pub what: Sight,
     /// Absent where it was not worth working out.
     pub is_ignored: Option<bool>,
+    pub times: Times,
+    /// Follows it through renames. Only for what is new, uncaptured or a folder.
+    pub identity: Option<Stamp>,
 }
 
 pub enum Sight {
@@ -42,6 +51,8 @@ pub enum Sight {
     Unchanged,
     /// A protected file that has to be read.
     File { stamp: Stamp, size: u64 },
+    /// A file that is protected if the budget has room for its `unit`: itself, an ignored folder or a `.git`.
+    Extra { stamp: Stamp, size: u64, unit: RelPath, listed: Entry },
     /// Anything that stat data alone describes.
     Entry(Entry),
 }
@@ -52,12 +63,12 @@ pub struct Walked {
     pub sightings: Vec<Sighting>,
     /// The ledger's paths that are no longer there.
     pub missing: Vec<RelPath>,
-    /// The [`identity`] of each new or uncaptured path.
-    pub identities: Vec<(RelPath, Stamp)>,
+    /// The logs of databases, which count as part of them.
+    pub logs: Vec<RelPath>,
     /// The paths at and below which everything that exists was sighted,
     covered: BTreeSet<RelPath>,
     /// except below these.
-    unreadable: HashSet<RelPath>,
+    pub unreadable: HashSet<RelPath>,
 }
 
 impl Walked {
@@ -75,7 +86,8 @@ impl Walked {
             return self;
         }
         let seen: HashSet<_> = sighted.chain(unsighted.iter().copied()).collect();
-        let known = self.covered.iter().flat_map(|top| {
+        let has_all = self.covered.contains(&RelPath::default());
+        let known = self.covered.iter().filter(|top| !has_all || top.is_root()).flat_map(|top| {
             ledger.disk().get_key_value(top).into_iter().chain(top.below(ledger.disk()))
         });
         let paths = known.map(|(path, _)| path);
@@ -90,8 +102,8 @@ impl Walked {
 struct Visit {
     /// Whether all of it is wanted, rather than the way to some paths below.
     whole: bool,
-    /// Set inside an uncaptured folder, where only tracked and already protected files count.
-    skipped: Option<Skipped>,
+    /// Set inside a rebuildable folder, where only tracked and already protected files count.
+    is_skipped: bool,
     depth: usize,
 }
 
@@ -103,10 +115,12 @@ struct Run<'a> {
     walked: Mutex<Walked>,
     /// The unchanged files that have no sighting.
     unsighted: Mutex<Vec<&'a RelPath>>,
+    /// A passing error, which must not pass for something about the files.
+    setback: Mutex<Option<io::Error>>,
 }
 
 impl Walk<'_> {
-    /// Walks the paths in `scope` and all below them. It fails only if the root cannot be listed.
+    /// Walks the paths in `scope` and all below them. It fails if the root cannot be listed, or on a passing error.
     pub fn run(&self, scope: &BTreeSet<RelPath>) -> io::Result<Walked> {
         let mut run = Run {
             walk: self,
@@ -114,6 +128,7 @@ impl Walk<'_> {
             ways: HashMap::new(),
             walked: Mutex::default(),
             unsighted: Mutex::default(),
+            setback: Mutex::default(),
         };
         let (root, whole) = (RelPath::default(), scope.contains(&RelPath::default()));
         if whole {
@@ -122,14 +137,21 @@ impl Walk<'_> {
             for path in
                 scope.iter().flat_map(|path| std::iter::once(path.clone()).chain(path.ancestors()))
             {
-                run.ways.entry(path.parent()).or_default().insert(path.name().into());
+                let names = run.ways.entry(path.parent()).or_default();
+                names.extend(
+                    [Some(path.name()), sqlite::database_name(path.name())]
+                        .into_iter()
+                        .flatten()
+                        .map(Vec::from),
+                );
             }
         }
         // A link in the root's place would lead the scan, and later the writes, somewhere else.
         if !self.root.symlink_metadata()?.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        run.folder(&root, &self.rules.above_root(), Visit { whole, skipped: None, depth: 0 })?;
+        run.folder(&root, &self.rules.above_root()?, Visit { whole, is_skipped: false, depth: 0 })?;
+        run.setback.into_inner().map_or(Ok(()), Err)?;
         Ok(run.walked.into_inner().with_missing(self.ledger, &run.unsighted.into_inner()))
     }
 
@@ -145,28 +167,34 @@ type Listing = Vec<(Vec<u8>, io::Result<Metadata>)>;
 
 impl Run<'_> {
     fn folder(&self, folder: &RelPath, outer: &Ignores, visit: Visit) -> io::Result<()> {
-        let Walk { root, rules, progress, .. } = self.walk;
+        let Walk { root, rules, progress, ledger, own_state, .. } = self.walk;
         if progress.cancelled.load(Relaxed) {
             return Ok(());
         }
         let location = on_disk(root, folder);
-        let entries = self.list(folder, &location, outer, visit)?;
+        let mut walked = Walked::default();
+        let mut entries = self.list(folder, &location, outer, visit)?;
+        self.hide_logs(folder, &location, &mut entries, &mut walked);
         let has = |name: &str| match visit {
-            Visit { whole: true, skipped: None, .. } => {
+            Visit { whole: true, is_skipped: false, .. } => {
                 entries.iter().any(|(entry, _)| entry == name.as_bytes())
             }
             _ => location.join(name).exists(),
         };
-        let ignores = rules.inside(outer, folder, has);
+        let is_in_git = folder.name() == GIT || folder.git_folder().is_some();
+        let ignores =
+            if is_in_git { Ignores::default() } else { rules.inside(outer, folder, has)? };
 
-        let (mut walked, mut folders) = (Walked::default(), Vec::new());
+        let mut folders = Vec::new();
         for (name, metadata) in entries {
             let (path, location) = (folder.join(&name), location.join(OsStr::from_bytes(&name)));
-            if rules.is_hidden(&name, &location) {
+            if location.as_os_str() == own_state.as_os_str()
+                || (is_in_git && rules::is_git_scratch(&name))
+            {
                 continue;
             }
             let is_known_folder = metadata.as_ref().is_ok_and(Metadata::is_dir)
-                && self.walk.ledger.disk().get(&path).is_some_and(Entry::is_folder);
+                && ledger.disk().get(&path).is_some_and(Entry::is_folder);
             let whole = visit.whole || !is_known_folder || self.scope.contains(&path);
             if whole && !visit.whole {
                 walked.covered.insert(path.clone());
@@ -176,29 +204,21 @@ impl Run<'_> {
                 Ok(metadata) if metadata.is_dir() => {
                     folders.push((path, location, metadata, whole))
                 }
-                Ok(metadata) => walked.note(
-                    self.leaf(path, &location, &metadata, &ignores, visit),
-                    &metadata,
-                    self.walk.ledger,
-                ),
-                Err(cause)
-                    if matches!(
-                        cause.kind(),
-                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                    ) => {}
+                Ok(metadata) => {
+                    let seen = self.leaf(&path, &location, &metadata, &ignores, visit)?;
+                    walked.sightings.extend(seen.map(|seen| self.sighting(path, seen, &metadata)));
+                }
+                Err(cause) if is_gone(&cause) => {}
                 // A folder that can be listed but not entered.
                 Err(cause) => return Err(cause),
             }
         }
         self.merge(walked);
         folders.into_par_iter().for_each(|(path, location, metadata, whole)| {
-            self.subfolder(
-                path,
-                &location,
-                &metadata,
-                &ignores,
-                Visit { whole, depth: visit.depth + 1, ..visit },
-            );
+            let visit = Visit { whole, depth: visit.depth + 1, ..visit };
+            if let Err(cause) = self.subfolder(path, &location, &metadata, &ignores, visit) {
+                self.setback.lock().get_or_insert(cause);
+            }
         });
         Ok(())
     }
@@ -211,13 +231,13 @@ impl Run<'_> {
         visit: Visit,
     ) -> io::Result<Listing> {
         let Walk { watcher, ledger, rules, .. } = self.walk;
-        if visit.whole && visit.skipped.is_none() {
+        if visit.whole && !visit.is_skipped {
             watcher.watch(folder);
             return self.list_news(folder, location);
         }
         let mut names = self.ways.get(folder).cloned().unwrap_or_default();
-        if visit.skipped.is_some() {
-            let tracked = rules.tracked(ignores);
+        if visit.is_skipped {
+            let tracked = rules.tracked(ignores)?;
             let known = folder
                 .below(ledger.disk())
                 .map(|(path, _)| path)
@@ -239,9 +259,9 @@ impl Run<'_> {
     }
 
     /// Nearly every file is clean and unchanged, so those are set aside at the least cost. Git's own stay listed, since
-    /// they bear on the others.
+    /// they bear on the others, and so does a database that has logs.
     fn list_news(&self, folder: &RelPath, location: &Path) -> io::Result<Listing> {
-        let Walk { ledger, stamps, progress, .. } = self.walk;
+        let Walk { ledger, stamps, progress, reconsiders, .. } = self.walk;
         let (mut news, mut unsighted) = (Vec::new(), Vec::new());
         for entry in location.read_dir()? {
             let entry = entry?;
@@ -249,9 +269,19 @@ impl Run<'_> {
             let path = folder.join(&name);
             if let Ok(metadata) = &metadata
                 && metadata.is_file()
-                && !name.starts_with(b".git")
-                && stamps.get(&path) == Some(&stamp(metadata))
-                && let Some((path, Entry::File(_))) = ledger.disk().get_key_value(&path)
+                && !name.starts_with(GIT)
+                && sqlite::database_name(&name).is_none()
+                && let Some((path, known)) = ledger.disk().get_key_value(&path)
+                && match known {
+                    Entry::File(_) => stamps.get(path) == Some(&stamp(metadata)),
+                    Entry::Uncaptured(it) => {
+                        !reconsiders
+                            && !self.is_chosen(path)
+                            && it.reason.is_for_size()
+                            && *known == skipped_file(it.reason, metadata)
+                    }
+                    _ => false,
+                }
                 && !ledger.pending().contains_key(path)
             {
                 unsighted.push(path);
@@ -259,9 +289,49 @@ impl Run<'_> {
                 news.push((name, metadata));
             }
         }
+        let databases: HashSet<_> = news
+            .iter()
+            .filter_map(|(name, _)| Some(sqlite::database_name(name)?.to_vec()))
+            .collect();
+        if !databases.is_empty() {
+            for path in unsighted.extract_if(.., |path| databases.contains(path.name())) {
+                news.push((path.name().into(), on_disk(self.walk.root, path).symlink_metadata()));
+            }
+        }
         progress.files.fetch_add(unsighted.len() as u64, Relaxed);
         self.unsighted.lock().append(&mut unsighted);
         Ok(news)
+    }
+
+    /// Those that a deleted database has left behind stay hidden too.
+    fn hide_logs(
+        &self,
+        folder: &RelPath,
+        location: &Path,
+        entries: &mut Listing,
+        walked: &mut Walked,
+    ) {
+        entries.retain(|(name, metadata)| {
+            let is_log = sqlite::database_name(name).is_some_and(|database| {
+                match crate::capture::open(&location.join(OsStr::from_bytes(database))) {
+                    Ok((file, _)) => sqlite::is_database(&file),
+                    Err(cause) if is_passing(&cause) => {
+                        self.setback.lock().replace(cause).is_some()
+                    }
+                    Err(_) => {
+                        let state = self.walk.ledger.state(&folder.join(database));
+                        let is_binary =
+                            |entry: &Entry| entry.file().is_some_and(|file| file.text.is_none());
+                        is_binary(&state.base) || is_binary(&state.disk)
+                    }
+                }
+            }) && !metadata.as_ref().is_ok_and(|it| !it.is_file());
+            if is_log {
+                walked.covered.insert(folder.join(name));
+                walked.logs.push(folder.join(name));
+            }
+            !is_log
+        });
     }
 
     fn subfolder(
@@ -271,154 +341,82 @@ impl Run<'_> {
         metadata: &Metadata,
         outer: &Ignores,
         visit: Visit,
-    ) {
-        let ledger = self.walk.ledger;
+    ) -> io::Result<()> {
+        let known = self.walk.ledger.state(&path);
         let mut ignores = outer.clone();
-        ignores.is_ignored = outer.matches(location, true);
-        let state = ledger.state(&path);
-        let is_protected = |entry: &Entry| {
-            matches!(
-                entry,
-                Entry::Folder { .. }
-                    | Entry::Uncaptured(Uncaptured {
-                        reason: Skipped::Unreadable,
-                        is_folder: true,
-                        ..
-                    })
-            )
-        };
-        let skipped = if is_protected(&state.base)
-            || is_protected(&state.disk)
-            || self.walk.chosen.contains(&path)
-        {
-            None
-        } else if rules::is_generated_folder(path.name(), location) {
-            Some(Skipped::Rebuildable)
-        } else {
-            visit
-                .skipped
-                .or((ignores.is_ignored && !self.is_chosen(&path)).then_some(Skipped::OverBudget))
-        };
+        let is_ignored = outer.matches(location, true);
+        if is_ignored {
+            ignores.ignored.get_or_insert_with(|| path.clone());
+        }
+        let is_skipped =
+            self.is_rebuildable(&path, location, is_ignored && outer.ignored.is_none(), visit);
         let mut walked = Walked::default();
         // A folder that has only now become protected has never been listed.
-        let whole = visit.whole || (skipped.is_none() && state.disk.uncaptured().is_some());
+        let whole = visit.whole || (!is_skipped && known.disk.uncaptured().is_some());
         if whole && !visit.whole {
             walked.covered.insert(path.clone());
         }
         let listed = if visit.depth > rules::MAX_DEPTH {
             Err(io::ErrorKind::Other.into())
         } else {
-            self.folder(&path, &ignores, Visit { whole, skipped, ..visit })
+            self.folder(&path, &ignores, Visit { whole, is_skipped, ..visit })
         };
-        let skipped = match listed {
-            Ok(()) => skipped,
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return,
-            Err(_) => {
-                walked.unreadable.insert(path.clone());
-                skipped.or(Some(Skipped::Unreadable))
-            }
+        match &listed {
+            Ok(()) => {}
+            Err(cause) if is_gone(cause) => return Ok(()),
+            Err(cause) if is_passing(cause) => return listed,
+            Err(_) => drop(walked.unreadable.insert(path.clone())),
+        }
+        let unlisted = |reason| {
+            let modified = identity(metadata).map_or(metadata.ino() as i64, |it| it.digest);
+            Entry::Uncaptured(Uncaptured { reason, is_folder: true, size: 0, modified })
         };
-        let entry = match skipped {
-            Some(reason) => {
-                Entry::Uncaptured(Uncaptured { reason, is_folder: true, size: 0, modified: 0 })
-            }
-            None => Entry::Folder {
+        let entry = if is_skipped {
+            unlisted(Skipped::Rebuildable)
+        } else if listed.is_err() && !matches!(known.disk, Entry::Folder { .. }) {
+            unlisted(Skipped::Unreadable)
+        } else {
+            // One that has been closed keeps what is known of its files.
+            Entry::Folder {
                 mode: mode(metadata),
-                attributes: crate::attributes::of_path(location, metadata).unwrap_or_default(),
-            },
+                attributes: attributes::of_path(location, metadata)?,
+            }
         };
-        walked.note(
-            Some(Sighting {
-                path,
-                what: Sight::Entry(entry),
-                is_ignored: Some(ignores.is_ignored),
-            }),
+        walked.sightings.push(self.sighting(
+            path,
+            (Sight::Entry(entry), Some(is_ignored)),
             metadata,
-            ledger,
-        );
+        ));
         self.merge(walked);
+        Ok(())
     }
 
-    fn leaf(
+    fn sighting(
         &self,
         path: RelPath,
-        location: &Path,
+        (what, is_ignored): (Sight, Option<bool>),
         metadata: &Metadata,
-        ignores: &Ignores,
-        visit: Visit,
-    ) -> Option<Sighting> {
-        let Walk { ledger, stamps, rules, progress, .. } = self.walk;
-        progress.files.fetch_add(1, Relaxed);
-        let is_unchanged = stamps.get(&path) == Some(&stamp(metadata))
-            && ledger.disk().get(&path).is_some_and(|entry| entry.file().is_some());
-        if is_unchanged && !ledger.pending().contains_key(&path) {
-            return Some(Sighting { path, what: Sight::Unchanged, is_ignored: None });
-        }
-        let state = ledger.state(&path);
-        let was_protected = [&state.base, &state.disk]
-            .iter()
-            .any(|entry| matches!(entry, Entry::File(_) | Entry::Link(_)));
-        let is_tracked = || rules.tracked(ignores).contains_key(&path);
-        if rules::is_scratch_file(path.name()) && !was_protected && !is_tracked() {
-            return None;
-        }
-        let is_ignored =
-            (visit.skipped.is_some() || ignores.matches(location, false)) && !is_tracked();
-        let size = metadata.size();
-        // An undo can put back a file that is over the limit, and it stays protected until it changes.
-        let is_too_large = size > rules::MAX_FILE_BYTES
-            && !self.walk.chosen.contains(&path)
-            && state.disk.file().is_none_or(|file| file.size != size);
-        let what = if is_unchanged {
-            Sight::Unchanged
-        } else if metadata.is_symlink() {
-            Sight::Entry(Entry::Link(location.read_link().ok()?.into_os_string().into_vec().into()))
-        } else if !metadata.is_file() {
-            Sight::Entry(Entry::Uncaptured(Uncaptured {
-                reason: Skipped::Special,
-                is_folder: false,
-                size: 0,
-                modified: 0,
-            }))
-        } else if is_too_large {
-            Sight::Entry(skipped_file(Skipped::TooLarge, metadata))
-        } else if is_ignored
-            && !was_protected
-            && size > rules::MAX_IGNORED_FILE_BYTES
-            && !self.is_chosen(&path)
-        {
-            Sight::Entry(skipped_file(Skipped::OverBudget, metadata))
-        } else {
-            progress.bytes.fetch_add(size, Relaxed);
-            Sight::File { stamp: stamp(metadata), size }
+    ) -> Sighting {
+        let disk = self.walk.ledger.disk();
+        let needs_identity = match &what {
+            Sight::Unchanged => false,
+            Sight::File { .. } => !disk.is_empty() && !disk.contains_key(&path),
+            Sight::Entry(entry) => entry.uncaptured().is_some() || entry.is_folder(),
+            Sight::Extra { .. } => true,
         };
-        Some(Sighting { path, what, is_ignored: Some(is_ignored) })
-    }
-
-    fn is_chosen(&self, path: &RelPath) -> bool {
-        self.walk.chosen.iter().any(|chosen| path.is_within(chosen))
+        let identity = needs_identity.then(|| identity(metadata)).flatten();
+        Sighting { path, what, is_ignored, times: times(metadata), identity }
     }
 
     fn merge(&self, more: Walked) {
         let mut walked = self.walked.lock();
         walked.sightings.extend(more.sightings);
-        walked.identities.extend(more.identities);
+        walked.logs.extend(more.logs);
         walked.covered.extend(more.covered);
         walked.unreadable.extend(more.unreadable);
     }
 }
 
-impl Walked {
-    fn note(&mut self, sighting: Option<Sighting>, metadata: &Metadata, ledger: &Ledger) {
-        let Some(sighting) = sighting else { return };
-        let needs_identity = match &sighting.what {
-            Sight::Unchanged => false,
-            Sight::Entry(Entry::Uncaptured(_)) => true,
-            _ => !ledger.disk().is_empty() && !ledger.disk().contains_key(&sighting.path),
-        };
-        if needs_identity && let Some(identity) = identity(metadata) {
-            self.identities.push((sighting.path.clone(), identity));
-        }
-        self.sightings.push(sighting);
-    }
+fn is_gone(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

@@ -1,0 +1,66 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Rewind;
+use crate::merge::carry_sides;
+use crate::rename::Named;
+use crate::{Context, FileState, Kept, Origins, PastStep, Plan, RelPath, Result};
+
+/// Puts every file that the `later` steps changed back as it was before them. The baseline stays. Only the first
+/// edit of each path needs its hunks.
+pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
+    let mut rewind = Rewind::new(context);
+    let mut past: BTreeMap<&RelPath, (&Arc<FileState>, Origins)> = BTreeMap::new();
+    for step in later {
+        for edit in step.edits() {
+            past.entry(&edit.path)
+                .or_insert((&edit.before, Origins::new()))
+                .1
+                .extend(&step.origins);
+        }
+    }
+    rewind.find_movable(past.iter().map(|(path, (wanted, _))| (*path, &wanted.disk)));
+    let returning: Vec<_> =
+        past.values().filter(|(it, _)| it.is_moved_in()).map(|(it, _)| &it.disk).collect();
+    for (&path, (wanted, work)) in &past {
+        let current = context.ledger.state(path);
+        let are_folders = wanted.disk.is_folder() && current.disk.is_folder();
+        let is_same = wanted.disk == current.disk
+            || (are_folders && wanted.disk.permissions().and(current.disk.permissions()).is_none());
+        if work.is_empty() || is_same || !rewind.can_write(path, &wanted.disk, true) {
+            continue;
+        }
+        if current.is_moved_in() && !wanted.is_moved_in() && !returning.contains(&&current.disk) {
+            rewind.leave(path, false, Some(Kept::MovedIn));
+            continue;
+        }
+        let state = if wanted.base == current.base {
+            (***wanted).clone()
+        } else {
+            let after = FileState { base: current.base.clone(), ..(***wanted).clone() };
+            let (now, after) = (Named::alone(path, &current), Named::alone(path, &after));
+            // It starts from the file as it is, so nothing can overlap it.
+            carry_sides(context, [&now, &after], i64::MAX, &now)?
+                .unwrap_or_else(|_| (*current).clone())
+        };
+        // A folder goes only when it is empty, so whoever made it loses nothing.
+        let is_folder = wanted.disk.is_folder() != current.disk.is_folder()
+            && wanted.disk.exists() != current.disk.exists();
+        let is_own = |origin: &crate::Origin| {
+            origin.session() == Some(context.viewer.session) || *origin == crate::Origin::Git
+        };
+        // The user may have declared a turn's step their own.
+        let stayed = wanted.ids();
+        let is_declared =
+            current.hunks.iter().any(|hunk| hunk.is_outside() && !stayed.contains(&hunk.id))
+                && wanted.base == current.base;
+        let is_foreign = !work.iter().all(is_own) || is_declared;
+        if !(is_folder && is_foreign && !context.others) {
+            if rewind.may_take(path, &state.disk, is_foreign) {
+                rewind.draft.set(path, state);
+            }
+            rewind.plan.work.insert(path.clone(), work.clone());
+        }
+    }
+    rewind.finish()
+}

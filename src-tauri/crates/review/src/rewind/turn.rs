@@ -1,0 +1,250 @@
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::Rewind;
+use crate::merge::{Carried, carry};
+use crate::rename::Named;
+use crate::trail::Renames;
+use crate::{
+    Context, Entry, FileState, Hunk, Kept, Obstacle, Origin, PastStep, Plan, RelPath, Result, Side,
+    Transition,
+};
+
+/// What reverting a turn has to know. Each list is oldest first.
+pub struct TurnHistory {
+    pub turn: Origin,
+    pub steps: Vec<PastStep>,
+    /// The accepts that stand since it began.
+    pub accepts: Vec<PastStep>,
+    /// The operations that have dealt with some of its files: earlier reverts of it, and the user's "this is mine".
+    pub settled: Vec<PastStep>,
+}
+
+/// What one step did to one file. The two transitions differ for a rename.
+#[derive(Clone, Copy)]
+struct Edit<'a> {
+    step: &'a PastStep,
+    from: &'a Transition,
+    to: &'a Transition,
+}
+
+/// Inverts the turn's steps on today's files, under today's names.
+pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
+    let (mut rewind, turn) = (Rewind::new(context), history.turn);
+    let (mut files, folders) = edits_by_file(context, &history.steps)?;
+    for operation in &history.settled {
+        for it in operation
+            .transitions
+            .iter()
+            .filter(|it| it.moves(Side::Disk) || it.before.origins() != it.after.origins())
+        {
+            let name = name_now(context, &it.path, &it.after.disk, operation.id)?;
+            files.entry(name).and_modify(|edits| edits.retain(|edit| edit.step.id > operation.id));
+        }
+    }
+    files.retain(|_, edits| !edits.is_empty());
+    // A rename whose old name has edits of its own is taken back as two files.
+    let named = |path: &RelPath, state: &FileState| match &state.renamed {
+        Some(renamed) if files.contains_key(&renamed.from) => Named::alone(path, state),
+        _ => Named::of(path, state),
+    };
+    let unanswered = Context { choices: &BTreeMap::new(), ..*context };
+    for (path, edits) in &files {
+        let current = named(path, &context.ledger.state(path));
+        let names = edits.iter().map(|edit| &edit.from.path).chain([path, &current.base_name]);
+        let names: BTreeSet<_> = names.cloned().collect();
+        if names.len() > 1 && !names.is_disjoint(context.skip) {
+            names.iter().for_each(|name| rewind.leave(name, current.state.disk.is_folder(), None));
+            continue;
+        }
+        let writes = |edit: &Edit| edit.from.before.disk != edit.to.after.disk;
+        if !edits.iter().all(|edit| rewind.can_write(path, &edit.from.before.disk, writes(edit))) {
+            continue;
+        }
+        if edits.iter().any(|edit| edit.to.after.is_moved_in() && !edit.from.before.is_moved_in())
+            && current.state.disk.exists()
+        {
+            rewind.leave(path, false, Some(Kept::MovedIn));
+            continue;
+        }
+        let start = unaccepted(&unanswered, history, edits, &current, named)?;
+        let untouched = start.ids();
+        let (mut next, is_answered) = match inverted(context, edits, start.clone(), named)? {
+            Ok(done) => done,
+            Err(clashes) => {
+                // What a repair or a cell's revert left of a line is still the turn's, though no step wrote it so.
+                let is_its_own = |hunk: &&Hunk| hunk.origins.iter().eq([&turn]);
+                let own = start.state.hunks.iter().filter(is_its_own).map(|hunk| hunk.id).collect();
+                let without = start.settled(Side::Disk, &own, context.texts)?;
+                let Ok(done) = inverted(context, edits, without, named)? else {
+                    rewind.block(path, Obstacle::Overlap, clashes);
+                    continue;
+                };
+                done
+            }
+        };
+        if (&next.state.disk, &next.disk_name) == (&current.state.disk, path) {
+            continue;
+        }
+        for hunk in next.state.hunks.iter_mut().filter(|hunk| !untouched.contains(&hunk.id)) {
+            if hunk.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin)) {
+                hunk.origins.remove(&turn);
+            }
+        }
+        let stayed = next.ids();
+        let is_shared = |edit: &Edit| {
+            edit.step.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin))
+        };
+        let is_foreign = edits.iter().any(is_shared)
+            || current
+                .state
+                .hunks
+                .iter()
+                .any(|hunk| !stayed.contains(&hunk.id) && !context.viewer.has_part_in(hunk));
+        if rewind.may_take(path, &next.state.disk, is_foreign && !is_answered) {
+            rewind.files.push((current, next));
+        }
+    }
+    rewind.place()?;
+    for (old, new) in folders {
+        take_along(&mut rewind, &old, &new)?;
+    }
+    rewind.plan.guard_last_copies(&mut rewind.draft, context);
+    rewind.finish()
+}
+
+/// Whatever has come into a folder since it was renamed goes back with it.
+fn take_along(rewind: &mut Rewind, old: &RelPath, new: &RelPath) -> Result<()> {
+    let Rewind { context, plan, draft, .. } = rewind;
+    let is_going = context.ledger.disk().contains_key(new) && !draft.state(new).disk.exists();
+    let is_left = |label: &Vec<u8>| label.starts_with(&new.label(true));
+    if is_going && draft.state(old).disk.is_folder() && !plan.left.iter().any(is_left) {
+        let origins = [Origin::Operation(context.viewer.session)].into();
+        if !draft.move_folder(Side::Disk, [new, old], true, &origins, context.texts)?.is_empty() {
+            plan.block(new, Obstacle::NoRoom, []);
+        }
+    }
+    Ok(())
+}
+
+type Files<'a> = BTreeMap<RelPath, Vec<Edit<'a>>>;
+
+/// Each file's edits, newest first, by its name now. With them, the folders that were renamed.
+fn edits_by_file<'a>(
+    context: &Context,
+    steps: &'a [PastStep],
+) -> Result<(Files<'a>, Vec<(RelPath, RelPath)>)> {
+    let (mut files, mut folders) = (Files::new(), Vec::new());
+    // From a file's name before the step at hand to its name now.
+    let mut names: HashMap<&RelPath, RelPath> = HashMap::new();
+    for (index, step) in steps.iter().enumerate().rev() {
+        let mut renames = Renames::of(std::slice::from_ref(step), Side::Disk, context.texts);
+        // Where the turn had cleared the way for it, the two files at that name are better taken one by one.
+        renames.files.retain(|from, (to, _)| {
+            let is_folder = step
+                .transition(from)
+                .is_some_and(|it| matches!(it.before.disk, Entry::Folder { .. }));
+            !is_folder && steps[..index].iter().all(|earlier| earlier.transition(to).is_none())
+        });
+        let arrivals: BTreeSet<_> = renames.files.values().map(|(to, _)| to).collect();
+        let mut earlier_names = Vec::new();
+        for from in step.edits().filter(|edit| !arrivals.contains(&edit.path)) {
+            let to = renames
+                .files
+                .get(&from.path)
+                .and_then(|(to, _)| step.transition(to))
+                .unwrap_or(from);
+            let name = match names.remove(&to.path) {
+                Some(name) => name,
+                None => name_now(context, &to.path, &to.after.disk, step.id)?,
+            };
+            files.entry(name.clone()).or_default().push(Edit { step, from, to });
+            earlier_names.push((&from.path, name));
+        }
+        names.extend(earlier_names);
+        folders.append(&mut renames.folders);
+    }
+    Ok((files, folders))
+}
+
+/// Where a path is now that held `entry` after a step. A deleted one goes where its folder went.
+fn name_now(context: &Context, path: &RelPath, entry: &Entry, step: i64) -> Result<RelPath> {
+    let disk = context.ledger.disk();
+    if entry.exists() {
+        return if disk.get(path) == Some(entry) {
+            Ok(path.clone())
+        } else {
+            context.texts.current_name(path, step)
+        };
+    }
+    for folder in path.ancestors().take_while(|folder| !disk.contains_key(folder)) {
+        let name = context.texts.current_name(&folder, step)?;
+        if disk.get(&name).is_some_and(Entry::is_folder) {
+            return Ok(path.moved(&folder, &name));
+        }
+    }
+    Ok(path.clone())
+}
+
+/// `file` less these edits, and whether it took one of the user's choices to get there.
+fn inverted(
+    context: &Context,
+    edits: &[Edit],
+    mut file: Named,
+    named: impl Fn(&RelPath, &FileState) -> Named,
+) -> Result<Carried<(Named, bool)>> {
+    let unanswered = Context { choices: &BTreeMap::new(), ..*context };
+    let mut is_answered = false;
+    for Edit { step, from, to } in edits {
+        let (mut before, mut after) = (named(&from.path, &from.before), named(&to.path, &to.after));
+        // A step leaves the baseline alone, even where a rename makes it look otherwise.
+        (after.state.base, after.base_name) = (before.state.base.clone(), before.base_name.clone());
+        if !after.state.disk.exists() {
+            (before.disk_name, after.disk_name) = (file.disk_name.clone(), file.disk_name.clone());
+        }
+        if !context.choices.is_empty() {
+            is_answered |= carry(&unanswered, [&after, &before], step.id, &file)?.is_err();
+        }
+        match carry(context, [&after, &before], step.id, &file)? {
+            Ok(next) => file = next,
+            Err(clashes) => return Ok(Err(clashes)),
+        }
+    }
+    Ok(Ok((file, is_answered)))
+}
+
+/// `current` with the turn's accepted hunks pending again, as far as later accepts have left them alone.
+fn unaccepted(
+    context: &Context,
+    history: &TurnHistory,
+    edits: &[Edit],
+    current: &Named,
+    named: impl Fn(&RelPath, &FileState) -> Named,
+) -> Result<Named> {
+    let mut file = current.clone();
+    let Some(first) = edits.last().filter(|_| !history.accepts.is_empty()) else { return Ok(file) };
+    let has_one_name = first.to.path == current.disk_name;
+    let trail = match has_one_name {
+        true => Vec::new(),
+        false => context.texts.follow(&first.to.path, Side::Disk, first.step.id)?,
+    };
+    for accept in history.accepts.iter().rev() {
+        let name =
+            trail.iter().rfind(|it| it.step < accept.id).map_or(&first.to.path, |it| &it.name);
+        let Some(it) = accept.transition(name) else { continue };
+        let (before, after) = (named(name, &it.before), named(name, &it.after));
+        let stayed = after.ids();
+        let (turns, others): (Vec<_>, Vec<_>) = before
+            .hunks()
+            .filter(|hunk| !stayed.contains(&hunk.id))
+            .partition(|hunk| hunk.origins.contains(&history.turn));
+        if !turns.is_empty() {
+            let without = before.settled(
+                Side::Base,
+                &others.iter().map(|hunk| hunk.id).collect(),
+                context.texts,
+            )?;
+            file = carry(context, [&after, &without], accept.id, &file)?.unwrap_or(file);
+        }
+    }
+    Ok(file)
+}

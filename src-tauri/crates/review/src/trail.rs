@@ -1,0 +1,152 @@
+//! Follows a file through the renames of the past. Steps record none: they are found as pending ones are.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use crate::pairing::{are_same, folder_pairs, pair};
+use crate::{Entry, PastStep, RelPath, Result, Side, Texts, Transition};
+
+/// What one step, or one turn, gave new names.
+#[derive(Default)]
+pub(crate) struct Renames {
+    /// From each old name to the new one, with the step in which that appeared.
+    pub files: BTreeMap<RelPath, (RelPath, i64)>,
+    pub folders: Vec<(RelPath, RelPath)>,
+}
+
+/// An entry that went or came, and the step in which it did.
+type Ends<'a> = BTreeMap<&'a RelPath, (&'a Entry, i64)>;
+
+impl Renames {
+    /// Within each step first, and then across them, as when an agent writes the new file and later deletes the old.
+    pub fn of(steps: &[PastStep], side: Side, texts: &Texts) -> Self {
+        let (mut renames, mut left_gone, mut left_come) =
+            (Self::default(), Ends::new(), Ends::new());
+        for step in steps {
+            let (mut gone, mut come) = (Ends::new(), Ends::new());
+            for it in step.transitions.iter().filter(|it| !step.found(it)) {
+                match (it.before.side(side), it.after.side(side)) {
+                    (Entry::Absent, Entry::Absent) => {}
+                    (entry, Entry::Absent) => _ = gone.insert(&it.path, (entry, step.id)),
+                    (Entry::Absent, entry) => _ = come.insert(&it.path, (entry, step.id)),
+                    _ => {}
+                }
+            }
+            renames.add(&mut gone, &mut come, texts);
+            // A name that went and came back, or the reverse, is no end of a rename.
+            gone.retain(|path, _| left_come.remove(path).is_none());
+            come.retain(|path, _| left_gone.remove(path).is_none());
+            left_gone.append(&mut gone);
+            left_come.append(&mut come);
+        }
+        if steps.len() > 1 {
+            renames.add(&mut left_gone, &mut left_come, texts);
+        }
+        renames
+    }
+
+    /// Takes the ends that it pairs out of both maps.
+    fn add(&mut self, gone: &mut Ends, come: &mut Ends, texts: &Texts) {
+        let [old, new] = [&*gone, &*come]
+            .map(|ends| Vec::from_iter(ends.iter().map(|(path, (entry, _))| (*path, *entry))));
+        let mut pairs = pair(&old, &new, |_, _| true, texts);
+        let leaves = |folder: &RelPath| {
+            let below = old
+                [old.partition_point(|(path, _)| path.as_bytes() < &folder.label(true)[..])..]
+                .iter();
+            let below = below.take_while(|(path, _)| path.is_within(folder));
+            gone.contains_key(folder).then(|| below.filter(|(_, entry)| is_counted(entry)).count())
+        };
+        let mut folders = folder_pairs(pairs.iter(), leaves);
+        folders.retain(|(_, to)| come.contains_key(to));
+        // Whatever else went along, such as empty files, and the folders themselves.
+        let taken: std::collections::HashSet<_> = pairs.values().cloned().collect();
+        for (path, entry) in &old {
+            let folder = folders.iter().find(|(from, _)| path.is_within(from));
+            let Some(name) = folder.map(|(from, to)| path.moved(from, to)) else { continue };
+            let is_same = |(other, _): &(&Entry, i64)| {
+                are_same(entry, other) || (entry.is_folder() && other.is_folder())
+            };
+            if !taken.contains(&name) && come.get(&name).is_some_and(is_same) {
+                pairs.entry((*path).clone()).or_insert(name);
+            }
+        }
+        for (from, to) in pairs {
+            gone.remove(&from);
+            self.files.extend(come.remove(&to).map(|(_, step)| (from, (to, step))));
+        }
+        self.folders.append(&mut folders);
+    }
+}
+
+/// Whether a folder's rename is judged by this entry.
+pub(crate) fn is_counted(entry: &Entry) -> bool {
+    entry.exists()
+        && !matches!(entry, Entry::Folder { .. })
+        && entry.file().is_none_or(|file| file.size > 0)
+}
+
+/// One step in the life of a file.
+pub struct Sighted {
+    pub step: i64,
+    /// Its name afterwards.
+    pub name: RelPath,
+    pub entry: Entry,
+}
+
+impl Texts<'_> {
+    /// What became of the file at `path` in each step since `after_step`, under whatever name.
+    pub fn follow(&self, path: &RelPath, side: Side, mut after_step: i64) -> Result<Vec<Sighted>> {
+        let (mut name, mut trail) = (path.clone(), Vec::new());
+        let mut left_at = i64::MIN;
+        'names: loop {
+            for (step, it) in self.history.changes(&name, after_step)? {
+                let entry = it.after.side(side).clone();
+                if it.moves(side)
+                    && !entry.exists()
+                    && step > left_at
+                    && let Some((to, arrived)) = self.renames(step, side)?.files.get(&name)
+                {
+                    (name, after_step, left_at) = (to.clone(), arrived - 1, step);
+                    continue 'names;
+                }
+                if it.moves(side) {
+                    trail.push(Sighted { step: step.max(left_at), name: name.clone(), entry });
+                }
+            }
+            return Ok(trail);
+        }
+    }
+
+    /// The name now of the file that was at `path` on the disk after a step.
+    pub fn current_name(&self, path: &RelPath, after_step: i64) -> Result<RelPath> {
+        Ok(self.follow(path, Side::Disk, after_step)?.pop().map_or(path.clone(), |last| last.name))
+    }
+
+    /// Where the file came from that `arrival` brought to the disk in this step.
+    pub fn former_name(&self, step: i64, arrival: &Transition) -> Result<Option<RelPath>> {
+        if arrival.before.disk.exists() {
+            return Ok(None);
+        }
+        let renames = self.renames(step, Side::Disk)?;
+        let mut files = renames.files.iter();
+        Ok(files
+            .find(|(_, (to, at))| *to == arrival.path && *at == step)
+            .map(|(from, _)| from.clone()))
+    }
+
+    fn renames(&self, step: i64, side: Side) -> Result<Rc<Renames>> {
+        if let Some(known) = self.renames.borrow().get(&(step, side)) {
+            return Ok(known.clone());
+        }
+        let steps = self.history.stretch(step)?;
+        let found = Rc::new(Renames::of(&steps, side, self));
+        let ids = steps.iter().map(|it| it.id).chain([step]);
+        self.renames.borrow_mut().extend(ids.map(|id| ((id, side), found.clone())));
+        Ok(found)
+    }
+}
+
+/// By step and side.
+pub(crate) type KnownRenames = RefCell<HashMap<(i64, Side), Rc<Renames>>>;

@@ -1,0 +1,121 @@
+//! Stores git's large files while turns go on. Each is held open, so that it can be had even if a turn deletes it.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fs::{File, Metadata};
+use std::sync::atomic::Ordering::Relaxed;
+
+use belay_review::{Entry, RelPath, Skipped};
+use parking_lot::{Condvar, Mutex};
+
+use crate::capture::{self, Found, skipped_file};
+use crate::{Error, Progress, Result, State, Workspace, on_disk};
+
+#[derive(Default)]
+pub struct Background {
+    pub progress: Progress,
+    work: Mutex<Work>,
+    finished: Condvar,
+}
+
+#[derive(Default)]
+struct Work {
+    queue: VecDeque<(RelPath, File, Metadata)>,
+    /// Each file's entry in the ledger, and what it was found to be once it has been read.
+    files: BTreeMap<RelPath, (Entry, Option<Found>)>,
+    is_running: bool,
+}
+
+impl Workspace {
+    /// Opens the files that the ledger has as waiting. One that cannot be opened is tried again after the next step.
+    pub(crate) fn start_background(&self, state: &mut State) {
+        let is_waiting =
+            |entry: &&Entry| entry.uncaptured().is_some_and(|it| it.reason == Skipped::Waiting);
+        let waiting = |path: &RelPath| state.ledger.disk().get(path).filter(is_waiting);
+        state.waiting.retain(|path| waiting(path).is_some());
+        let mut work = self.background.work.lock();
+        for (path, entry) in state.waiting.iter().filter_map(|path| Some((path, waiting(path)?))) {
+            if !work.files.contains_key(path)
+                && let Ok((file, metadata)) = capture::open(&on_disk(&self.root, path))
+                && skipped_file(Skipped::Waiting, &metadata) == *entry
+            {
+                self.background.progress.bytes.fetch_add(metadata.len(), Relaxed);
+                work.files.insert(path.clone(), (entry.clone(), None));
+                work.queue.push_back((path.clone(), file, metadata));
+            }
+        }
+        if !work.queue.is_empty()
+            && !work.is_running
+            && let Some(workspace) = self.this.upgrade()
+        {
+            work.is_running =
+                std::thread::Builder::new().spawn(move || workspace.store_queue()).is_ok();
+        }
+    }
+
+    /// Waits for those of the files at hand that `has_changed`, and takes all that are stored into the ledger.
+    pub(crate) fn collect_background(
+        &self,
+        state: &mut State,
+        has_changed: impl Fn(&RelPath) -> bool,
+    ) -> Result<()> {
+        let mut work = self.background.work.lock();
+        self.background.finished.wait_while(&mut work, |work| {
+            work.is_running
+                && work.files.iter().any(|(path, (_, found))| found.is_none() && has_changed(path))
+        });
+        let done: Vec<_> = work.files.extract_if(.., |_, (_, found)| found.is_some()).collect();
+        drop(work);
+        let done = done
+            .into_iter()
+            .filter(|(path, (entry, _))| state.ledger.disk().get(path) == Some(entry));
+        let done = done.filter_map(|(path, (_, found))| Some((path, found?))).collect();
+        self.adopt(state, &done)
+    }
+
+    fn store_queue(&self) {
+        // Until the ledger names them, nothing else keeps these contents from being swept.
+        let _hold = self.store.hold();
+        let Background { progress, work, finished } = &self.background;
+        loop {
+            let mut at_hand = work.lock();
+            let Some((path, file, metadata)) = at_hand.queue.pop_front() else {
+                at_hand.is_running = false;
+                progress.reset();
+                break;
+            };
+            drop(at_hand);
+            match self.store_open_file(&file, &metadata) {
+                Some(found) => {
+                    _ = work.lock().files.entry(path).and_modify(|it| it.1 = Some(found))
+                }
+                None => _ = work.lock().files.remove(&path),
+            }
+            finished.notify_all();
+        }
+        let mut state = self.lock();
+        if !state.is_retired && self.collect_background(&mut state, |_| false).is_ok() {
+            self.publish(&state, Default::default());
+        }
+        self.notify();
+    }
+
+    /// Nothing on a failure, which leaves it waiting.
+    fn store_open_file(&self, file: &File, metadata: &Metadata) -> Option<Found> {
+        let (intake, progress) = (self.store.intake(), &self.background.progress);
+        let goes_on = |bytes| {
+            self.count_stored(progress, bytes);
+            !progress.skips_extras.load(Relaxed)
+        };
+        let (entry, stamp) = match capture::read_counting(file, metadata, &intake, &goes_on) {
+            Ok(Ok(stored)) => (
+                intake.finish().ok().map(|()| Entry::File(stored))?,
+                Some(capture::stamp(metadata)),
+            ),
+            Err(Error::Cancelled) => {
+                (skipped_file(Skipped::OverBudget, metadata), capture::identity(metadata))
+            }
+            _ => return None,
+        };
+        Some(Found { entry, stamp, times: None })
+    }
+}

@@ -1,0 +1,97 @@
+//! What steps did to refs and staging, for the timeline and the review.
+
+use belay_git::{Change, Event};
+use belay_review::{Origin, RelPath};
+use belay_store::{Expiry, OperationKind, StepId};
+
+use crate::repositories::decode;
+use crate::{Result, State, Turn, Workspace};
+
+/// What one step did to one repository.
+#[derive(Clone, PartialEq)]
+pub struct GitStep {
+    pub step: StepId,
+    /// Its checkout, or the root.
+    pub repository: RelPath,
+    pub events: Vec<Event>,
+}
+
+/// A turn's step that made work unreachable, and that the user has not accepted. It holds only those events.
+#[derive(Clone, PartialEq)]
+pub struct GitLoss {
+    pub turn: Turn,
+    pub what: GitStep,
+    pub(crate) is_reverted: bool,
+}
+
+impl Workspace {
+    /// Oldest first.
+    pub fn git_steps(&self, after: StepId) -> Result<Vec<GitStep>> {
+        let step = |it: belay_store::RepositoryChange| {
+            Ok(GitStep {
+                step: it.step,
+                repository: it.path,
+                events: decode::<Change>(&it.change)?.events,
+            })
+        };
+        self.store.repository_changes(self.id, after)?.into_iter().map(step).collect()
+    }
+
+    pub(crate) fn find_git_losses(&self, state: &mut State) -> Result<()> {
+        let mut losses: Vec<GitLoss> = Vec::new();
+        for it in
+            self.store.repository_changes(self.id, 0)?.into_iter().filter(|it| !it.is_accepted)
+        {
+            let Some(row) = self.store.step(it.step)?.filter(|row| row.expiry == Expiry::Kept)
+            else {
+                continue;
+            };
+            if let Some(operation) = &row.operation {
+                let reverted = operation
+                    .session
+                    .zip(operation.turn)
+                    .filter(|_| operation.kind == OperationKind::Revert && !operation.undone);
+                let is_its = |loss: &&mut GitLoss| {
+                    Some((loss.turn.session, loss.turn.number)) == reverted
+                        && loss.what.repository == it.path
+                };
+                losses.iter_mut().filter(is_its).for_each(|loss| loss.is_reverted = true);
+                continue;
+            }
+            let mut events = decode::<Change>(&it.change)?.events;
+            events.retain(|event| event.is_loss);
+            for origin in row.origins.iter().filter(|_| !events.is_empty()) {
+                if let Origin::Turn { session, number } = *origin {
+                    let what = GitStep {
+                        step: it.step,
+                        repository: it.path.clone(),
+                        events: events.clone(),
+                    };
+                    losses.push(GitLoss {
+                        turn: Turn { session, number },
+                        what,
+                        is_reverted: false,
+                    });
+                }
+            }
+        }
+        state.git_losses = losses;
+        Ok(())
+    }
+
+    /// Stops flagging the losses that `is_meant`, and returns whether there were any.
+    pub(crate) fn accept_git_losses(
+        &self,
+        state: &mut State,
+        is_meant: impl Fn(Turn) -> bool,
+    ) -> Result<bool> {
+        let meant = state.git_losses.iter().filter(|loss| !loss.is_reverted && is_meant(loss.turn));
+        let steps: Vec<_> = meant.map(|loss| loss.what.step).collect();
+        if !steps.is_empty() {
+            self.store.accept_repository_changes(&steps)?;
+            self.find_git_losses(state)?;
+            self.publish(state, Default::default());
+        }
+        Ok(!steps.is_empty())
+    }
+}

@@ -1,0 +1,116 @@
+//! A workspace's first snapshot, and loading one that the store knows.
+
+use std::path::Path;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use belay_review::{FileState, Origin, RelPath};
+use belay_store::{Stamp, Store, WorkspaceId};
+use parking_lot::Mutex;
+
+use crate::ignores::IgnoreRules;
+use crate::watch::Watcher;
+use crate::{Host, Progress, Result, State, Workspace, os};
+
+impl Workspace {
+    /// Takes the first snapshot of a folder that the store does not know yet. `root` is canonical.
+    pub fn create(
+        store: Arc<Store>,
+        root: &Path,
+        host: Host,
+        progress: &Progress,
+    ) -> Result<Arc<Self>> {
+        let mut workspace = Self::new(store, 0, root, host);
+        let store = workspace.store.clone();
+        let (_hold, intake) = (store.hold(), store.intake());
+        let mut state = State::default();
+        state.notes.budget = Some((workspace.budget)());
+        let scan =
+            workspace.scan(&mut state, [RelPath::default()].into(), Some(&intake), progress)?;
+        intake.finish()?;
+        state.notes.extras = scan.admitted;
+        let found = scan.findings.found;
+        let files = found.iter().map(|(path, found)| (path, &found.entry, found.stamp));
+        workspace.id = store.create_workspace(root, &state.notes, files)?;
+        state
+            .load(found.into_iter().map(|(path, it)| (path, FileState::clean(it.entry), it.stamp)));
+        workspace.adopt_repositories(&mut state)?;
+        *workspace.state.get_mut() = state;
+        Ok(workspace.go_live())
+    }
+
+    /// Loads a workspace and starts to catch up with its folder. A folder that is gone gives a notice, not an error.
+    pub fn open(store: Arc<Store>, id: WorkspaceId, root: &Path, host: Host) -> Result<Arc<Self>> {
+        let workspace = Self::new(store, id, root, host);
+        let mut state = workspace.lock();
+        state.load(workspace.store.files(id)?);
+        for session in workspace.store.sessions()?.iter().filter(|session| session.workspace == id)
+        {
+            let open = workspace
+                .store
+                .turns(session.id)?
+                .into_iter()
+                .filter(|turn| turn.ended_at.is_none());
+            state
+                .cut_off
+                .extend(open.map(|turn| Origin::Turn { session: session.id, number: turn.number }));
+        }
+        state.notes = workspace.store.notes(id)?;
+        workspace.load_repositories(&mut state)?;
+        state.has_journal = true;
+        // At once, so that the first view already tells of it. A failure comes up again at the first look.
+        let _ = workspace.recover(&mut state);
+        drop(state);
+        workspace.watcher.signal.mark([RelPath::default()]);
+        Ok(workspace.go_live())
+    }
+
+    fn new(
+        store: Arc<Store>,
+        id: WorkspaceId,
+        root: &Path,
+        Host { listener, budget }: Host,
+    ) -> Self {
+        let own_state = store.file().parent().unwrap_or(store.file());
+        Self {
+            id,
+            this: Weak::new(),
+            root: root.into(),
+            own_state: own_state.canonicalize().unwrap_or_else(|_| own_state.into()),
+            rules: IgnoreRules::new(root),
+            watcher: Watcher::new(root),
+            store,
+            state: Mutex::default(),
+            view: Mutex::default(),
+            past_view: Mutex::default(),
+            last_change: Mutex::new(Instant::now()),
+            progress: Progress::default(),
+            background: Default::default(),
+            listener,
+            budget,
+        }
+    }
+
+    fn go_live(mut self) -> Arc<Self> {
+        os::release_memory();
+        let view = self.make_view(&self.lock());
+        *self.view.get_mut() = Arc::new(view);
+        let workspace = Arc::new_cyclic(|this| Self { this: this.clone(), ..self });
+        workspace.start_background(&mut workspace.lock());
+        workspace.follow_watcher();
+        workspace
+    }
+}
+
+impl State {
+    fn load(&mut self, files: impl IntoIterator<Item = (RelPath, FileState, Option<Stamp>)>) {
+        let mut stamps = Vec::new();
+        let take_stamp = |(path, file, stamp): (RelPath, FileState, Option<_>)| {
+            stamps.extend(stamp.map(|stamp| (path.clone(), stamp)));
+            self.note_entry(&path, &file.disk);
+            (path, file)
+        };
+        self.ledger = files.into_iter().map(take_stamp).collect();
+        self.stamps = stamps.into_iter().collect();
+    }
+}

@@ -1,0 +1,344 @@
+//! Turns what a scan found into steps, for the store and for the live view alike.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use belay_review::{
+    Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Step, Texts, Transition,
+    fold_step, pending_repositories,
+};
+use belay_store::Authors;
+
+use crate::authorship::Share;
+use crate::capture::Found;
+use crate::repositories::GitNews;
+use crate::{Result, State, Turn, Workspace};
+
+/// What one or more scans have found since the latest snapshot.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// The paths whose entry or stamp differs from the ledger's.
+    pub found: BTreeMap<RelPath, Found>,
+    /// The new paths that are uncaptured ones under another name, each with that name.
+    pub surfaced: BTreeMap<RelPath, RelPath>,
+    /// The logs of databases, which count as part of them.
+    pub logs: BTreeSet<RelPath>,
+}
+
+/// Findings, divided among their authors.
+pub(crate) struct Divided {
+    pub shares: Vec<Share>,
+    as_found: BTreeSet<RelPath>,
+}
+
+impl Divided {
+    pub fn fold(
+        &self,
+        share: &Share,
+        state: &State,
+        by_git: &BTreeSet<RelPath>,
+        earlier: Option<&Pending>,
+        texts: &Texts,
+    ) -> Result<Folded> {
+        let Share { changed: found, origins, moved_in } = share;
+        let step = Step { found, as_found: &self.as_found, moved_in, by_git, origins, earlier };
+        Ok(fold_step(&state.ledger, &step, texts)?)
+    }
+}
+
+impl State {
+    /// `damaged` are the `.git` folders that git can no longer read.
+    pub(crate) fn divide(
+        &self,
+        findings: &Findings,
+        editor: Option<Turn>,
+        damaged: &BTreeSet<RelPath>,
+        texts: &Texts,
+    ) -> Divided {
+        let mut changed = self.changed(&findings.found);
+        let mut as_found: BTreeSet<_> = changed
+            .iter()
+            .filter(|(path, entry)| self.is_only_news_to_belay(path, entry, findings))
+            .map(|(path, _)| path.clone())
+            .collect();
+        as_found.extend(self.git_housekeeping(&changed, findings, damaged, texts));
+
+        // What was written in a folder before it was closed shows only now.
+        let mut shares = Vec::new();
+        for (folder, closers) in &self.closed_folders {
+            let is_opened_by_hand = changed.contains_key(folder);
+            let inside: BTreeMap<_, _> = changed
+                .extract_if(.., |path, _| path.is_within(folder) && path != folder)
+                .collect();
+            if inside.is_empty() || changed.get(folder).is_some_and(|entry| !entry.is_folder()) {
+                changed.extend(inside);
+                continue;
+            }
+            let origins =
+                if is_opened_by_hand { closers | &self.origins() } else { closers.clone() };
+            shares.push(Share { origins, changed: inside, moved_in: BTreeSet::new() });
+        }
+        shares.extend(self.shares(changed, &findings.found, editor));
+
+        let gone = findings.found.iter().filter(|(_, found)| !found.entry.exists());
+        let inodes: HashSet<_> =
+            gone.filter_map(|(path, _)| Some(self.stamps.get(path)?.inode)).collect();
+        for share in &mut shares {
+            // A file that has only changed its name here is no stranger.
+            share.moved_in.retain(|path| {
+                !findings
+                    .found
+                    .get(path)
+                    .and_then(|found| found.stamp)
+                    .is_some_and(|it| inodes.contains(&it.inode))
+            });
+            as_found.extend(self.users_new_repositories(share));
+        }
+        Divided { shares, as_found }
+    }
+
+    /// Whether Belay has only now read something that it had listed, or the reverse.
+    fn is_only_news_to_belay(&self, path: &RelPath, entry: &Entry, findings: &Findings) -> bool {
+        let state = self.ledger.state(path);
+        let Some(listed) =
+            state.disk.uncaptured().filter(|it| !it.is_folder && state.hunks.is_empty())
+        else {
+            return findings.logs.contains(path)
+                || (findings.surfaced.contains_key(path) && !state.disk.exists());
+        };
+        findings.logs.contains(path)
+            || (entry.exists()
+                && findings.found.get(path).is_some_and(|found| found.is_as_listed(listed)))
+    }
+
+    /// What git has done in a `.git` that is still whole. Its refs and staging are reviewed as git reports them.
+    fn git_housekeeping(
+        &self,
+        changed: &BTreeMap<RelPath, Entry>,
+        findings: &Findings,
+        damaged: &BTreeSet<RelPath>,
+        texts: &Texts,
+    ) -> Vec<RelPath> {
+        let mut by_folder: BTreeMap<RelPath, Vec<_>> = BTreeMap::new();
+        for (path, entry) in changed {
+            path.git_folder()
+                .into_iter()
+                .for_each(|folder| by_folder.entry(folder).or_default().push((path, entry)));
+        }
+        let pending = std::cell::LazyCell::new(|| pending_repositories(self.ledger.pending()));
+        by_folder.retain(|folder, _| {
+            let is_there = self.ledger.disk().contains_key(folder)
+                && changed.get(folder).is_none_or(Entry::is_folder);
+            is_there
+                && !self.is_replaced(folder, findings)
+                && !damaged.contains(folder)
+                && !pending.contains_key(folder)
+        });
+        let is_harmless = |path: &RelPath, entry: &Entry| {
+            let state = self.ledger.state(path);
+            let risky = |entry: &Entry| match entry {
+                Entry::Absent => Some(Vec::new()),
+                entry => belay_git::risky_settings(&texts.bytes(entry.text()?).ok()?).ok(),
+            };
+            let is_config = path.is_git_settings()
+                && path.name().starts_with(b"config")
+                && state.hunks.is_empty();
+            is_config && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))
+        };
+        let paths = by_folder.into_values().flatten();
+        paths
+            .filter(|(path, entry)| path.is_git_internal() || is_harmless(path, entry))
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+
+    /// Whether another folder has taken this one's name.
+    pub(crate) fn is_replaced(&self, folder: &RelPath, findings: &Findings) -> bool {
+        let identities = self.stamps.get(folder).zip(findings.found.get(folder));
+        // A folder that is copied to another disk, or mounted anew, has another identity and the same files.
+        let has_lost = || folder.below(&findings.found).any(|(_, found)| !found.entry.exists());
+        identities.is_some_and(|(then, now)| now.stamp != Some(*then)) && has_lost()
+    }
+
+    /// A repository that no turn made is nothing to review, unless it may be one that went missing elsewhere.
+    fn users_new_repositories(&self, share: &Share) -> Vec<RelPath> {
+        let Share { origins, changed, .. } = share;
+        let is_upgrade = self.notes.budget.is_none();
+        let is_lost = |(path, entry): (&RelPath, &Entry)| path.name() == GIT && !entry.exists();
+        let pending = self.ledger.pending().iter().map(|(path, state)| (path, &state.disk));
+        let mut new = changed
+            .keys()
+            .filter(|path| path.name() == GIT && *self.ledger.state(path) == FileState::default())
+            .peekable();
+        if new.peek().is_none()
+            || (!is_upgrade
+                && (origins.iter().any(|origin| origin.is_turn())
+                    || changed.iter().chain(pending).any(is_lost)))
+        {
+            return Vec::new();
+        }
+        new.flat_map(|folder| folder.below(changed).map(|(path, _)| path).chain([folder]))
+            .cloned()
+            .collect()
+    }
+
+    /// Those of `found` that differ in more than their stamp.
+    pub(crate) fn changed(&self, found: &BTreeMap<RelPath, Found>) -> BTreeMap<RelPath, Entry> {
+        let differs = |(path, found): &(&RelPath, &Found)| {
+            *self.ledger.disk().get(path).unwrap_or(&Entry::Absent) != found.entry
+        };
+        found
+            .iter()
+            .filter(differs)
+            .map(|(path, found)| (path.clone(), found.entry.clone()))
+            .collect()
+    }
+
+    pub(crate) fn apply(&mut self, transitions: &[Transition]) {
+        self.ledger.apply(transitions);
+        for Transition { path, after, .. } in
+            transitions.iter().filter(|it| it.moves(belay_review::Side::Disk))
+        {
+            self.stamps.remove(path);
+            self.note_entry(path, &after.disk);
+        }
+    }
+
+    /// Keeps the short lists that spare a search of the whole ledger.
+    pub(crate) fn note_entry(&mut self, path: &RelPath, entry: &Entry) {
+        if entry.uncaptured().is_some_and(|it| it.reason == belay_review::Skipped::Waiting) {
+            self.waiting.insert(path.clone());
+        }
+        if path.name() == GIT && entry.exists() && path.git_folder().is_none() {
+            self.repositories.entry(path.parent()).or_default();
+        }
+    }
+
+    fn restamp(&mut self, found: &BTreeMap<RelPath, Found>) {
+        for (path, found) in found {
+            match found.stamp {
+                Some(stamp) => self.stamps.insert(path.clone(), stamp),
+                None => self.stamps.remove(path),
+            };
+        }
+    }
+}
+
+impl Found {
+    fn is_as_listed(&self, listed: &belay_review::Uncaptured) -> bool {
+        let size =
+            self.entry.file().map(|file| file.size).or(self.entry.uncaptured().map(|it| it.size));
+        size == Some(listed.size)
+            && self.times.is_some_and(|times| times.modified == listed.modified)
+    }
+}
+
+impl Workspace {
+    /// Folds findings into the ledger, and stores one step for each of their authors.
+    pub(crate) fn keep_steps(
+        &self,
+        state: &mut State,
+        findings: &Findings,
+        editor: Option<Turn>,
+        git: &GitNews,
+        texts: &Texts,
+    ) -> Result<()> {
+        let found = &findings.found;
+        self.collect_background(state, |path| found.contains_key(path))?;
+        // A listed file that has been read under a new name has a copy after all, and so a way back.
+        let renamed = findings.surfaced.iter().filter_map(|(new, old)| {
+            let listed = state.ledger.disk().get(old)?.uncaptured()?;
+            let found = found
+                .get(new)
+                .filter(|found| found.entry.file().is_some() && found.is_as_listed(listed))?;
+            Some((old.clone(), found.clone()))
+        });
+        let renamed: BTreeMap<_, _> = renamed.collect();
+        self.adopt(state, &renamed)?;
+
+        let mut divided = state.divide(findings, editor, &git.damaged, texts);
+        divided.as_found.retain(|path| {
+            findings.surfaced.get(path).is_none_or(|old| !renamed.contains_key(old))
+        });
+        if !git.updates.is_empty()
+            && divided.shares.iter().all(|share| share.origins != state.origins())
+        {
+            divided.shares.push(Share {
+                origins: state.origins(),
+                changed: BTreeMap::new(),
+                moved_in: BTreeSet::new(),
+            });
+        }
+        let with_git = divided.shares.iter().rposition(|share| share.origins == state.origins());
+        for (index, share) in divided.shares.iter().enumerate() {
+            let folded = divided.fold(share, state, &git.rewritten, None, texts)?;
+            let updates = if with_git == Some(index) { &git.updates[..] } else { &[] };
+            let stamps = found.iter().filter(|_| index + 1 == divided.shares.len());
+            if !found.is_empty() || !updates.is_empty() {
+                self.store_texts(texts, &folded.accepted)?;
+                let mut origins = share.origins.clone();
+                origins.extend(
+                    share
+                        .changed
+                        .keys()
+                        .any(|path| git.rewritten.contains(path))
+                        .then_some(Origin::Git),
+                );
+                let authors = Authors { origins: &origins, by_tool: editor.is_some() };
+                let stamps = stamps.map(|(path, found)| (path, found.stamp));
+                self.store.add_snapshot(
+                    self.id,
+                    &folded.accepted,
+                    authors,
+                    &folded.transitions,
+                    updates,
+                    stamps,
+                )?;
+            }
+            state.apply(&folded.accepted);
+            state.apply(&folded.transitions);
+            state.authorship.note_stored(share);
+        }
+        state.restamp(found);
+        self.start_background(state);
+        Ok(())
+    }
+
+    /// Gives paths their true entries, as nobody's change.
+    pub(crate) fn adopt(&self, state: &mut State, found: &BTreeMap<RelPath, Found>) -> Result<()> {
+        let transition = |(path, found): (&RelPath, &Found)| {
+            let before = state.ledger.state(path);
+            let base =
+                if before.base == before.disk { found.entry.clone() } else { before.base.clone() };
+            let after = FileState::new(base, found.entry.clone(), before.hunks.clone());
+            Transition { path: path.clone(), before, after: after.into() }
+        };
+        let transitions: Vec<_> = found.iter().map(transition).collect();
+        self.keep_silently(state, &transitions, found)
+    }
+
+    pub(crate) fn keep_silently(
+        &self,
+        state: &mut State,
+        transitions: &[Transition],
+        found: &BTreeMap<RelPath, Found>,
+    ) -> Result<()> {
+        if !transitions.is_empty() {
+            let authors = Authors { origins: &Origins::new(), by_tool: false };
+            let stamps = found.iter().map(|(path, found)| (path, found.stamp));
+            self.store.add_snapshot(self.id, &[], authors, transitions, &[], stamps)?;
+            state.apply(transitions);
+            state.restamp(found);
+        }
+        Ok(())
+    }
+
+    /// Stores the texts that a plan made, ahead of the states that name them.
+    pub(crate) fn store_texts(&self, texts: &Texts, transitions: &[Transition]) -> Result<()> {
+        let intake = self.store.intake();
+        let entries = transitions.iter().flat_map(|it| [&it.after.base, &it.after.disk]);
+        for id in entries.filter_map(Entry::content) {
+            texts.made(id).map(|bytes| intake.add(id, &bytes)).transpose()?;
+        }
+        Ok(intake.finish()?)
+    }
+}

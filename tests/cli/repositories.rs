@@ -1,0 +1,255 @@
+//! What turns do to git, and taking it back. Git itself is the judge.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Machine, column, text, wait_until};
+use crate::review::{changes, picture, warnings};
+
+/// Two commits on `main`, a branch, a tag, a stash, and unfinished work both staged and not.
+const PROJECT: &str = "git config --global user.name test; git config --global user.email test@example.com
+    git init -q -b main; echo 1 > a; echo 1 > b; echo 1 > c; git add .; git commit -qm first; git tag v1
+    git checkout -qb side; echo side > d; git add d; git commit -qm side; git checkout -q main
+    echo 2 > a; git commit -qam second; echo stashed > c; git stash -q
+    echo staged > b; git add b; echo unstaged > b; echo untracked > u";
+
+fn project() -> Machine {
+    let machine = Machine::new();
+    machine.sh(PROJECT).ok();
+    machine.new_session();
+    machine
+}
+
+fn as_git_sees(machine: &Machine) -> String {
+    let script =
+        "set -e; git for-each-ref; git symbolic-ref HEAD; git stash list; git ls-files --stage
+        git status --porcelain; git diff; git fsck --no-dangling";
+    machine.sh(script).ok().stdout
+}
+
+fn events(machine: &Machine, turn: u32) -> Value {
+    let log = machine.json(&["log"]);
+    let is_it = |it: &&Value| it["type"] == "turn" && it["number"] == turn;
+    let events = log.as_array().unwrap().iter().find(is_it).unwrap()["git"].as_array().unwrap();
+    events.iter().map(|event| format!("{} {}", text(&event["kind"]), text(&event["ref"]))).collect()
+}
+
+#[test]
+fn lost_work_is_flagged_and_one_revert_brings_it_back() {
+    for (script, event) in [
+        ("git commit -qa --amend -m agent", "amend main"),
+        ("git reset -q --hard HEAD~1; git clean -qfd", "reset main"),
+        ("git stash -q; git rebase -q side", "rebase main"),
+        ("git branch -qD side", "branch-deleted side"),
+        ("git stash drop -q", "stash-dropped stash"),
+        ("git add b", "staging-lost index"),
+        (
+            "git branch -qD side; git reset -q --hard HEAD~1; git stash clear; git reflog expire --expire=now --all; git gc -q --prune=now",
+            "branch-deleted side",
+        ),
+    ] {
+        let machine = project();
+        let before = as_git_sees(&machine);
+        machine.turn(script);
+        let after = as_git_sees(&machine);
+        assert!(
+            events(&machine, 1).as_array().unwrap().contains(&json!(event)),
+            "{script}: {}",
+            events(&machine, 1)
+        );
+        assert!(!machine.belay(&["changes"]).ok().stdout.contains("Nothing to review"), "{script}");
+
+        assert_eq!(machine.json(&["revert", "--turn", "1"])["left"], json!([]), "{script}");
+        assert_eq!(as_git_sees(&machine), before, "{script}");
+        assert_eq!(machine.belay(&["changes"]).ok().stdout, "Nothing to review.\n", "{script}");
+        assert_eq!(machine.json(&["revert", "--turn", "1"])["operation"], json!(null));
+        machine.json(&["undo"]);
+        assert_eq!(as_git_sees(&machine), after, "{script}");
+    }
+}
+
+#[test]
+fn commits_that_a_turn_only_added_stay_and_are_named() {
+    let machine = project();
+    machine.turn("echo agent > a; git commit -qm agent a");
+    assert_eq!(events(&machine, 1), json!(["commit main"]));
+    assert_eq!(
+        machine.json(&["revert", "--turn", "1"])["notes"],
+        json!(["The commits on main stay."])
+    );
+    assert_eq!(
+        (machine.read("a"), machine.sh("git log -1 --format=%s").stdout),
+        ("2\n".into(), "agent\n".into())
+    );
+}
+
+#[test]
+fn a_branch_that_has_moved_again_is_a_conflict_and_its_lost_commits_can_be_kept() {
+    let machine = project();
+    let lost = machine.sh("git rev-parse HEAD").stdout;
+    machine.turn("git commit -q --amend -m agent -- a");
+    machine.sh("git commit -qm mine").ok();
+    let before = as_git_sees(&machine);
+    assert!(text(&machine.error(3, &["revert", "--turn", "1"])["hint"]).contains("--keep-commits"));
+    assert_eq!(as_git_sees(&machine), before);
+    machine.json(&["revert", "--turn", "1", "--keep-commits"]);
+    assert_eq!(machine.sh("git rev-parse --branches='belay/*'").stdout, lost);
+    assert_eq!(machine.sh("git log -1 --format=%s").stdout, "mine\n");
+}
+
+#[test]
+fn reverting_all_files_says_that_git_is_still_as_the_turn_left_it() {
+    let machine = project();
+    machine.turn("echo agent > a; git commit -qa --amend -m agent");
+    assert!(
+        machine.json(&["revert", "--all"])["notes"]
+            .to_string()
+            .contains("turn 1 did in git still stands")
+    );
+    machine.json(&["accept", "--turn", "1"]);
+    assert_eq!(machine.belay(&["changes"]).ok().stdout, "Nothing to review.\n");
+}
+
+#[test]
+fn a_lost_or_damaged_repository_leads_the_list_and_comes_back_whole() {
+    for (script, kind) in [
+        ("rm -rf .git", "deleted"),
+        ("git commit -qa --amend -m agent; rm -rf .git", "deleted"),
+        ("rm -rf .git; git init -q", "modified"),
+        ("rm .git/HEAD", "modified"),
+        ("rm -rf .git/objects/??", "modified"),
+    ] {
+        for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+            let machine = project();
+            let before = as_git_sees(&machine);
+            machine.turn(&format!("echo 1 > .added; {script}"));
+            assert_eq!(changes(&machine, &[])[0], format!(".git/ {kind} [1]"), "{script}");
+            assert_eq!(machine.json(&["changes"])[0]["restorable"], json!(true));
+            machine.json(revert);
+            assert_eq!(as_git_sees(&machine), before, "{script}");
+            assert!(changes(&machine, &[]).is_empty(), "{script}");
+        }
+    }
+}
+
+#[test]
+fn a_nested_repository_comes_back_with_its_folder_and_has_its_refs_put_back() {
+    let machine = project();
+    machine.sh(&format!("mkdir inner; cd inner; {PROJECT}")).ok();
+    let inner = || {
+        machine.sh("cd inner && git for-each-ref && git status --porcelain && git fsck").ok().stdout
+    };
+    let before = inner();
+    for (turn, script) in [("1", "rm -rf inner"), ("2", "git -C inner branch -qD side")] {
+        machine.turn(script);
+        machine.json(&["revert", "--turn", turn]);
+        assert_eq!(inner(), before, "{script}");
+    }
+    assert_eq!(events(&machine, 2), json!(["branch-deleted side"]));
+}
+
+#[test]
+fn a_large_pack_comes_back_even_if_it_is_deleted_while_it_is_being_stored() {
+    let machine = Machine::new();
+    machine.sh(&format!("{PROJECT}; head -c 20000000 /dev/urandom > big; git add big; git commit -qm big big; git gc -q")).ok();
+    let before = as_git_sees(&machine);
+    machine.sh("belay new . && belay run -- rm -rf .git").ok();
+    machine.json(&["revert", "--all"]);
+    assert_eq!(as_git_sees(&machine), before);
+}
+
+#[test]
+fn a_repository_beyond_the_budget_is_named_and_its_refs_still_come_back() {
+    let machine = Machine::new();
+    machine.sh(&format!("{PROJECT}; belay config protection.max_files 3")).ok();
+    assert!(machine.belay(&["new", "."]).ok().stderr.contains(".git/"));
+    let before = as_git_sees(&machine);
+    machine.turn("git reset -q --hard HEAD~1");
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(as_git_sees(&machine), before);
+    machine.turn("rm -rf .git");
+    assert_eq!(machine.json(&["changes"])[0]["restorable"], json!(false));
+    assert_eq!(machine.json(&["revert", "--turn", "2"])["left"], json!([".git/"]));
+    assert!(!machine.exists(".git"));
+}
+
+#[test]
+fn hooks_and_settings_that_can_act_are_reviewed_like_files() {
+    let machine = project();
+    machine.turn("git config user.name other; git status; git gc -q");
+    assert!(changes(&machine, &[]).is_empty());
+    let before = machine.read(".git/config");
+    machine.turn("echo 'echo hooked' > .git/hooks/pre-commit; git config core.fsmonitor 'touch ran'; git remote add out /nowhere");
+    assert_eq!(
+        changes(&machine, &[]),
+        [".git/config modified [2]", ".git/hooks/pre-commit added [2]"]
+    );
+    assert_eq!(warnings(&machine, ".git/hooks/pre-commit"), json!(["repository"]));
+    assert!(machine.belay(&["diff"]).ok().stdout.contains("# +echo hooked"));
+    machine.json(&["revert", "--all"]);
+    assert_eq!(machine.read(".git/config"), before);
+    assert!(!machine.exists(".git/hooks/pre-commit") && !machine.exists("ran"));
+}
+
+#[test]
+fn a_repository_that_a_turn_made_goes_whole_unless_the_user_has_committed_to_it() {
+    let machine = Machine::with_session(&[("a", "1\n")]);
+    let before = picture(&machine);
+    machine.turn("git init -q");
+    assert_eq!(changes(&machine, &[]), [".git/ added [1]"]);
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(picture(&machine), before);
+
+    machine.json(&["undo"]);
+    machine.sh("git add a; git -c user.name=a -c user.email=a commit -qm mine").ok();
+    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+        machine.error(3, revert);
+        machine.json(&[revert, &["--skip-conflicts"]].concat());
+        assert_eq!(machine.sh("git fsck && git log --format=%s").ok().stdout, "mine\n");
+    }
+}
+
+#[test]
+fn only_what_git_wrote_is_gits_whatever_its_storage() {
+    // The newest git on this machine, since older ones have no reftable.
+    let newest = ["/usr/local/bin/git", "/usr/bin/git"]
+        .into_iter()
+        .find(|git| std::path::Path::new(git).exists())
+        .unwrap();
+    for init in ["", "--ref-format=reftable", "--object-format=sha256"] {
+        let machine = Machine::new();
+        machine.sh(&format!("ln -sf {newest} ../bin/git")).ok();
+        if machine.sh(&format!("git init -q -b main {init}")).status != 0 {
+            continue;
+        }
+        machine.sh(PROJECT).ok();
+        machine.sh("git commit -qam third").ok();
+        machine.new_session();
+        machine.sh("echo mine > c; git cherry-pick side").ok();
+        assert_eq!(changes(&machine, &[]), ["c modified [outside]"], "{init}");
+        machine.sh("echo mine > a; git reset -q --soft HEAD~2; git checkout -qb work").ok();
+        assert_eq!(
+            changes(&machine, &[]),
+            ["a modified [outside]", "c modified [outside]"],
+            "{init}"
+        );
+        let sessions =
+            || machine.client().call(&belay_protocol::sessions::ListSessions {}).unwrap().sessions;
+        wait_until("the branch", || sessions()[0].protection.branch.as_deref() == Some("work"));
+    }
+}
+
+#[test]
+fn a_worktrees_turn_is_taken_back_and_leaves_other_checkouts_alone() {
+    let machine = Machine::new();
+    machine
+        .sh(&format!("mkdir ../main; cd ../main; {PROJECT}; git worktree add -q ../workspace side"))
+        .ok();
+    machine.new_session();
+    let before = machine.sh("git rev-parse side").stdout;
+    machine.turn("git commit -q --amend -m agent; git -C ../main commit -qam elsewhere");
+    assert_eq!(events(&machine, 1), json!(["amend side"]));
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(machine.sh("git rev-parse side").stdout, before);
+    assert_eq!(machine.sh("git log -1 --format=%s main").stdout, "elsewhere\n");
+    assert_eq!(column(&machine.json(&["changes"]), "path"), json!([]));
+}
