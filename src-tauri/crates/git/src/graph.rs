@@ -63,7 +63,10 @@ impl Repository {
         let options = ["--objects", "--quiet", "--missing=allow-promisor", "--stdin"];
         let git = self.rev_list(&[&options[..], &["--not", "--branches", "--tags"]].concat());
         let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
-        Ok(unless_refused(git.input(input).bytes())?.is_none())
+        // A newer git would pass over a missing object that it is to start from.
+        let found = self.git(&["cat-file", "--batch-check"]).input(input.as_bytes()).text();
+        let has_all = unless_refused(found)?.is_some_and(|it| !it.contains("missing"));
+        Ok(!has_all || unless_refused(git.input(input).bytes())?.is_none())
     }
 
     /// It passes over broken refs.

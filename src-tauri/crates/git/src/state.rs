@@ -134,6 +134,11 @@ impl Repository {
             let branch = || self.git(&["symbolic-ref", "--quiet", "HEAD"]).answer();
             let (branch, commit) = both(branch, || self.resolve("HEAD"))?;
             let branch = branch.and_then(|name| RefName::new(name.trim_ascii_end()));
+            let is_branch = branch.as_ref().is_some_and(|it| it.as_bytes().starts_with(BRANCHES));
+            // Short of descriptors, git lists no refs and calls that a success.
+            if is_branch && commit.as_ref().is_some_and(|id| !state.tips().any(|tip| tip == id)) {
+                return Err(std::io::Error::other("it did not list the current branch").into());
+            }
             state.head = Head { branch, commit };
         }
         Ok((state, stash))
