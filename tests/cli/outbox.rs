@@ -255,6 +255,49 @@ fn a_comment_follows_its_text_through_edits_and_a_rename_and_says_when_it_is_gon
 }
 
 #[test]
+fn a_comment_follows_renames_that_are_edited_accepted_or_reverted_and_is_sent_under_the_new_name() {
+    let mut desk = Desk::new(&[("app/a.txt", "one\ntwo\nthree\nfour\n")]);
+    let place = || {
+        let ReviewComment { anchor, gone, .. } = desk.outbox().comments.remove(0);
+        (anchor.path.unwrap().to_string(), anchor.line.unwrap(), gone)
+    };
+    desk.comment("app/a.txt", 2, "two", "Why?");
+    desk.machine.turn("mv app/a.txt app/z.txt; sed -i '1i zero' app/z.txt");
+    assert_eq!(place(), ("app/z.txt".into(), 3, false));
+    desk.machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(place(), ("app/a.txt".into(), 2, false));
+    desk.machine.json(&["undo"]);
+    desk.machine.json(&["accept", "--all"]);
+    desk.machine.turn("echo another > app/a.txt");
+    assert_eq!(place(), ("app/z.txt".into(), 3, false));
+    desk.machine.turn("mv app web");
+    assert_eq!(place(), ("web/z.txt".into(), 3, false));
+
+    desk.start_agent("idle");
+    desk.queue("Go.");
+    assert!(desk.received_up_to("\r").contains("On web/z.txt, line 3:\n> two\nWhy?"));
+}
+
+#[test]
+fn a_note_tells_of_a_rename_as_one_and_of_a_repository_without_its_files() {
+    let text = "one\ntwo\nthree\nfour\n";
+    let desk = Desk::new(&[("a.txt", text), ("app/b.txt", "b\n"), ("app/c.txt", "c\n")]);
+    let note_after = |script: &str| {
+        desk.machine.turn(script);
+        desk.machine.json(&["revert", "--all"]);
+        desk.outbox().notes.pop().unwrap().details
+    };
+    assert_eq!(
+        note_after("mv a.txt z.txt; sed -i s/two/2/ z.txt"),
+        "z.txt: renamed to a.txt\na.txt, line 2:\n- 2\n+ two"
+    );
+    assert_eq!(note_after("mv app web"), "web/: renamed to app/");
+    desk.machine.sh("git init -q").ok();
+    assert_eq!(note_after("rm -rf .git"), ".git/: brought back");
+    assert_eq!(note_after("echo exit > .git/hooks/pre-commit"), ".git/hooks/pre-commit: deleted");
+}
+
+#[test]
 fn comments_and_reverts_go_once_with_the_next_message_and_carry_no_escape_code() {
     let mut desk = Desk::new(&[("a.txt", "one\ntwo\n")]);
     desk.machine.turn(r"printf 'one\n\033[201~\003\n' > a.txt");

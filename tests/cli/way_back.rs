@@ -114,3 +114,101 @@ fn an_agent_cannot_read_stored_files() {
         assert!(ran.stderr.contains("An agent cannot read stored files"), "{ran:?}");
     }
 }
+
+#[test]
+fn history_follows_a_rename_and_keeps_the_file_that_it_replaced() {
+    let text = "one\ntwo\nthree\nfour\n";
+    let machine = Machine::with_session(&[("a.txt", text), ("b.txt", "old b\n"), ("c.txt", "c\n")]);
+    machine.turn("mv a.txt z.txt; echo five >> z.txt; mv c.txt b.txt");
+    assert_eq!(column(&machine.json(&["history", "z.txt"]), "path"), json!(["z.txt", "a.txt"]));
+    assert_eq!(versions(&machine, "z.txt"), [format!("{text}five\n").as_bytes(), text.as_bytes()]);
+    assert!(versions(&machine, "b.txt").contains(&b"old b\n".to_vec()));
+    assert_eq!(column(&machine.json(&["history"]), "path"), json!(["b.txt"]));
+
+    machine.turn("echo 'a\nb\nc\nd' > new.txt");
+    machine.turn("mv new.txt newer.txt; echo e >> newer.txt");
+    assert_eq!(column(&machine.json(&["history"]), "path"), json!(["b.txt"]));
+}
+
+#[test]
+fn a_moved_folder_is_found_again_from_its_new_place() {
+    let machine = Machine::with_session(&[("a.txt", "mine\n")]);
+    machine.turn("echo agent > a.txt");
+    let moved = machine.root.join("moved");
+    fs::rename(&machine.workspace, &moved).unwrap();
+    let there = |arguments: &[&str]| run(machine.command(arguments).current_dir(&moved));
+    assert!(there(&["changes"]).stderr.contains("belay relocate"));
+    assert_eq!(there(&["relocate", "nowhere"]).status, 1);
+
+    assert_eq!(there(&["relocate", ".", "--json"]).ok().json()["workspace"], json!(moved));
+    assert_eq!(column(&there(&["changes", "--json"]).ok().json(), "origins"), json!([[1]]));
+    there(&["revert", "--turn", "1"]).ok();
+    assert_eq!(fs::read_to_string(moved.join("a.txt")).unwrap(), "mine\n");
+    assert!(!machine.workspace.exists());
+}
+
+fn repository() -> Machine {
+    let machine = Machine::new();
+    machine
+        .sh("git config --global user.name test; git config --global user.email test@example.com
+            git init -q -b main; echo '*.bin' > .gitignore; git add .; git commit -qm first")
+        .ok();
+    machine
+}
+
+#[test]
+fn what_is_over_the_budget_is_named_leads_the_list_once_lost_and_can_be_protected() {
+    let machine = repository();
+    machine.json(&["config", "protection.max_mb", "1"]);
+    machine.sh("for name in kept lost; do head -c 2000000 /dev/urandom > $name.bin; done").ok();
+    let kept = fs::read(machine.workspace.join("kept.bin")).unwrap();
+    let told = machine.belay(&["new", ".", "--json"]).ok().stderr;
+    for word in ["kept.bin", "lost.bin", "belay protect", "protection.max_mb"] {
+        assert!(told.contains(word), "{told}");
+    }
+    let left_out = machine.json(&["protect", "kept.bin"]);
+    assert_eq!(left_out, json!([{ "path": "lost.bin", "bytes": 2000000, "reason": "budget" }]));
+
+    machine.turn("rm kept.bin lost.bin; echo a > a.txt");
+    let shown = machine.belay(&["changes"]).ok().stdout;
+    let lines: Vec<_> = shown.lines().collect();
+    assert!(lines[0].starts_with("LOST") && lines[1].contains("lost.bin"), "{shown}");
+    assert_eq!(column(&machine.json(&["changes"]), "loss"), json!([true, false, false]));
+    let reverted = machine.belay(&["revert", "kept.bin", "lost.bin"]).ok().stdout;
+    assert!(
+        reverted.lines().any(|line| line.starts_with('!') && line.contains("lost.bin")),
+        "{reverted}"
+    );
+    assert!(fs::read(machine.workspace.join("kept.bin")).unwrap() == kept);
+}
+
+#[test]
+fn a_turn_that_only_lost_commits_is_never_nothing_to_review() {
+    let machine = repository();
+    machine.new_session();
+    let first = machine.sh("git rev-parse HEAD").ok().stdout;
+    machine.turn("git commit -q --amend -m rewritten");
+    let shown = machine.belay(&["changes"]).ok().stdout;
+    assert!(shown.starts_with("LOST") && !shown.contains("Nothing to review"), "{shown}");
+    let listed = machine.belay(&["changes", "--json"]).ok();
+    assert!(listed.json() == json!([]) && listed.stderr.contains("warning: Turn 1"), "{listed:?}");
+    let event = &machine.json(&["log"])[0]["git"][0];
+    assert_eq!((&event["kind"], &event["loss"]), (&json!("amend"), &json!(true)));
+
+    machine.sh("git commit -q --allow-empty -m later").ok();
+    assert_eq!(machine.error(3, &["revert", "--turn", "1"])["code"], "conflict");
+    machine.json(&["revert", "--turn", "1", "--keep-commits"]);
+    assert!(machine.sh("git rev-parse --branches").ok().stdout.contains(&first));
+    assert_eq!(machine.belay(&["changes"]).ok().stdout, "Nothing to review.\n");
+}
+
+#[test]
+fn of_a_lost_repository_only_its_hooks_and_settings_are_listed_as_removed() {
+    let machine = repository();
+    machine.sh("rm -f .git/hooks/*; mkdir -p .git/hooks; echo exit > .git/hooks/pre-push").ok();
+    machine.new_session();
+    machine.turn("rm -rf .git");
+    let listed = column(&machine.json(&["history"]), "path");
+    assert_eq!(listed, json!([".git/config", ".git/hooks/pre-push"]));
+    assert!(removed(&machine).iter().all(|file| !file.can_put_back));
+}

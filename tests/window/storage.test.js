@@ -90,18 +90,21 @@ test("a deleted file that no list shows is found by its path and brought back", 
   await app.focusIsIn("[aria-label='New file']");
   await app.press("Enter");
   await app.sees("Saved version 1", VERSION);
-  assert.equal(read("logo.bin"), "\x00\xff\x01");
+  assert.equal(read("old/logo.bin"), "\x00\xff\x01");
 });
 
-const WITH_DATA = { ".gitignore": "data/\nscratch/\n", "data/rows.csv": "id\n1\n", "scratch/x": "x\n" };
+/** Each ignored file is over the budget of 1 MiB that these tests set. */
+const ROWS = "1\n".repeat(1 << 20);
+const WITH_DATA = { ".gitignore": "data/\nscratch/\n", "data/rows.csv": ROWS, "scratch/x": ROWS.slice(1 << 19) };
 
 test("a new session's agent waits until the user has seen what is not protected", async (t) => {
   const app = await setUp(t);
+  await app.belay(["config", "protection.max_mb", "1"]);
   const { cwd, read } = project(app, WITH_DATA);
   await app.open(cwd);
   await app.click("Any command");
   await app.fill("[aria-label=Command]", "rm data/rows.csv\n");
-  await app.sees(/cannot be restored[^]*data\/[^]*5 bytes[^]*scratch\//, DIALOG);
+  await app.sees(/cannot be restored[^]*data\/[^]*2\.0 MiB[^]*scratch\//, DIALOG);
   await app.checkAccess("what is not protected");
   await app.click("Back");
   await until(async () => (await app.json(["sessions"])).length === 0, "the session to be dropped");
@@ -114,11 +117,12 @@ test("a new session's agent waits until the user has seen what is not protected"
   await app.sees("rows.csv", "[aria-label='Changed files']");
   assert.equal(fs.existsSync(path.join(cwd, "data/rows.csv")), false);
   await app.belay(["revert", "--all"], { cwd });
-  assert.equal(read("data/rows.csv"), "id\n1\n");
+  assert.ok(read("data/rows.csv") === ROWS);
 });
 
 test("the card stays dismissed for its folder, and the status bar still opens its list", async (t) => {
   const app = await setUp(t);
+  await app.belay(["config", "protection.max_mb", "1"]);
   const { cwd, turn, read } = project(app, WITH_DATA);
   const other = project(app, { ...WITH_DATA, ".gitignore": "scratch/\n" }, "other");
   await app.belay(["new", other.cwd, "--title", "Elsewhere"]);
@@ -140,7 +144,7 @@ test("the card stays dismissed for its folder, and the status bar still opens it
   await app.press("Escape");
   await turn("echo lost > data/rows.csv");
   await app.belay(["revert", "--all"], { cwd });
-  assert.equal(read("data/rows.csv"), "id\n1\n");
+  assert.ok(read("data/rows.csv") === ROWS);
 
   await app.command("Elsewhere");
   await app.sees("scratch/", CARD);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { describeOrigins, withoutFlags } from "../wording";
-import { afterLosing, counted, foldersOf, group, nextToDecide, stepChange, toReview } from "./order";
+import { afterLosing, counted, foldersOf, group, listRows, nextToDecide, stepChange, toReview } from "./order";
 import { buildTree, matchingRows, treeRows } from "./tree";
 
 const file = (path, owners, more = {}) => ({
@@ -43,6 +43,18 @@ test("git's changes count but are not walked, and what the user committed does n
   ]);
   expect(counted(all).map(({ path }) => path)).toEqual(["a", "b"]);
   expect(nextToDecide(all, null, new Set(["a0"]))).toBeNull();
+});
+
+test("losses lead the list, and no closed fold hides a deleted ignored file or a hook", () => {
+  const all = group([
+    file("big", ["outside"], { is_loss: true, ignored: true }),
+    file(".git/hooks/pre-commit", ["own"], { ignored: true }),
+    file("data/edited", ["own"], { ignored: true }),
+    file("data/gone", ["own"], { ignored: true, kind: "deleted", origins: [{ type: "git" }] }),
+  ]);
+  const rows = listRows(all, {}).map((row) => row.path ?? row);
+  expect(rows).toEqual(["big", ".git/hooks/pre-commit", "data/gone", "ignored"]);
+  expect(counted(all).map(({ path }) => path)).not.toContain("big");
 });
 
 test("a file's folders hold neither outside edits nor folders that merely start alike", () => {

@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Read};
 
 use belay_protocol::outbox::{CommentAnchor, ReviewComment};
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{ContentId, Lines, MAX_TEXT_BYTES, RelPath, SessionId};
-use belay_store::SessionRow;
+use belay_review::{ContentId, Entry, Lines, MAX_TEXT_BYTES, RelPath, SessionId};
 use belay_store::outbox::CommentRow;
+use belay_store::{SessionRow, StepId};
 use belay_workspace::Workspace;
 
 use super::follow::{self, Spot};
@@ -66,8 +66,9 @@ pub fn list(engine: &Engine, session: &SessionRow) -> Result<Vec<ReviewComment>>
     let describe = |(id, row): (i64, CommentRow)| {
         let (path, now) = match (&workspace, &row.path) {
             (Some(workspace), Some(path)) => {
-                let (path, now) =
-                    &*files.entry(path.clone()).or_insert_with(|| find(workspace, path));
+                let (path, now) = &*files
+                    .entry((path.clone(), row.version))
+                    .or_insert_with(|| find(engine, workspace, path, row.version));
                 (Some(path.clone()), now)
             }
             _ => (row.path.clone(), &Now::Opaque),
@@ -165,14 +166,54 @@ fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Spot {
     follow::nearest(copies, first).map_or(Spot::Gone(first), Spot::At)
 }
 
-/// The file, under its new name if it has been renamed.
-fn find(workspace: &Workspace, path: &RelPath) -> (RelPath, Now) {
-    let (now, view) = (read(workspace, path), workspace.view());
-    let renamed = || view.changes().iter().find(|change| change.old_path.as_ref() == Some(path));
-    match matches!(now, Now::Missing).then(renamed).flatten() {
-        Some(change) => (change.path.clone(), read(workspace, &change.path)),
-        None => (path.clone(), now),
+/// The commented file, under its new name if it has been renamed. Another file may have taken the old one.
+fn find(
+    engine: &Engine,
+    workspace: &Workspace,
+    path: &RelPath,
+    version: Option<ContentId>,
+) -> (RelPath, Now) {
+    let now = read(workspace, path);
+    if matches!(now, Now::Text(content, _) if version == Some(content)) {
+        return (path.clone(), now);
     }
+    let stored = last_seen(engine, workspace, path, version, matches!(now, Now::Missing))
+        .and_then(|step| workspace.current_name(path, step).ok());
+    let (name, now) = match stored.filter(|name| name != path) {
+        Some(name) => (name.clone(), read(workspace, &name)),
+        None => (path.clone(), now),
+    };
+    // No step has a rename that only the watcher has seen.
+    let view = workspace.view();
+    let moved = |change: &belay_review::Change| {
+        let old = change.old_path.as_ref().filter(|old| name.is_within(old))?;
+        Some(name.moved(old, &change.path))
+    };
+    let renamed =
+        || view.changes().iter().filter_map(moved).max_by_key(|to| workspace.open_file(to).is_ok());
+    match matches!(now, Now::Missing).then(renamed).flatten() {
+        Some(name) => (name.clone(), read(workspace, &name)),
+        None => (name, now),
+    }
+}
+
+/// The latest step after which `path` is known to have been the commented file.
+fn last_seen(
+    engine: &Engine,
+    workspace: &Workspace,
+    path: &RelPath,
+    version: Option<ContentId>,
+    is_missing: bool,
+) -> Option<StepId> {
+    let history = engine.store.path_entries(workspace.id(), path, 0).ok()?;
+    let last = |is_it: &dyn Fn(&Entry) -> bool| {
+        history.iter().rev().find_map(|(step, it)| match is_it(&it.after.disk) {
+            true => Some(step.id),
+            false => is_it(&it.before.disk).then_some(step.id - 1),
+        })
+    };
+    let by_content = version.and_then(|version| last(&|entry| entry.content() == Some(version)));
+    by_content.or_else(|| last(&Entry::exists).filter(|_| is_missing))
 }
 
 fn read(workspace: &Workspace, path: &RelPath) -> Now {

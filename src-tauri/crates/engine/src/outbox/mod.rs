@@ -7,6 +7,7 @@ mod follow;
 mod notes;
 mod parcel;
 mod queue;
+mod taken_back;
 mod text;
 mod waiting;
 

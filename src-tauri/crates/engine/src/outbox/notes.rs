@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use belay_protocol::outbox::RevertNote;
-use belay_review::{Entry, Hunk, Lines, SessionId, Side, Transition, diff};
+use belay_review::{Entry, Hunk, Lines, SessionId, Side, diff};
 use belay_store::outbox::NoteRow;
 use belay_store::{StepId, Store};
 
+use super::taken_back::{TakenBack, taken_back};
 use super::text;
 use crate::Engine;
 use crate::fault::Result;
@@ -71,29 +72,27 @@ fn details(store: &Store, step: StepId) -> Result<String> {
     transitions.retain(|transition| {
         let (before, after) = (&transition.before, &transition.after);
         let is_users = !before.hunks.is_empty() && before.hunks.iter().all(Hunk::is_outside);
-        let is_only_folder =
-            [before, after].iter().all(|it| it.disk.is_folder() || !it.disk.exists());
-        transition.moves(Side::Disk)
-            && !is_only_folder
-            && !(is_users && after.hunks.len() < before.hunks.len())
+        transition.moves(Side::Disk) && !(is_users && after.hunks.len() < before.hunks.len())
     });
+    let items = taken_back(&transitions);
     let mut details = String::new();
-    for transition in transitions.iter().take(MOST_FILES) {
-        details += &describe(store, transition, details.len() < ROOM);
+    let name = |path: &dyn ToString| text::one_line(&path.to_string());
+    for item in items.iter().take(MOST_FILES) {
+        details += &match item {
+            TakenBack::Name { from, to } => format!("{}: renamed to {}\n", name(from), name(to)),
+            TakenBack::Repository(path) => format!("{}: put back\n", name(path)),
+            TakenBack::File { path, was, is } => {
+                describe(store, &name(path), (was, is), details.len() < ROOM)
+            }
+        };
     }
-    if let more @ 1.. = transitions.len().saturating_sub(MOST_FILES) {
+    if let more @ 1.. = items.len().saturating_sub(MOST_FILES) {
         details += &format!("(and {more} more)");
     }
     Ok(details.trim_end().into())
 }
 
-fn describe(
-    store: &Store,
-    Transition { path, before, after }: &Transition,
-    has_room: bool,
-) -> String {
-    let path = text::one_line(&path.to_string());
-    let (was, is) = (&before.disk, &after.disk);
+fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), has_room: bool) -> String {
     let lines = |entry: &Entry| {
         let file = entry.text().filter(|file| has_room && file.size <= LARGEST_COMPARED)?;
         store.content(file.content).ok().map(Lines::new)
@@ -102,7 +101,9 @@ fn describe(
         return format!("{path}: deleted\n");
     } else if !was.exists() {
         return format!("{path}: brought back\n");
-    } else if was.content().is_some() && was.content() == is.content() {
+    } else if was.content().is_some() && was.content() == is.content()
+        || was.is_folder() && is.is_folder()
+    {
         return format!("{path}: its permissions put back\n");
     }
     let Some((old, new)) = lines(was).zip(lines(is)) else {
