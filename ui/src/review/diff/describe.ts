@@ -26,7 +26,12 @@ export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, listed:
   const { old, new: now } = diff;
   const [before, after] = [describeSide(old, sides.old.length), describeSide(now, sides.new.length)];
   if (hunk.kind === "mode") {
-    return describeMode(modeOf(old), modeOf(now), listed?.warnings.find(({ code }) => code === "mode")?.message);
+    const warnings = listed?.warnings.filter(({ code }) => code === "mode") ?? [];
+    return describeMode(
+      modeOf(old),
+      modeOf(now),
+      warnings.map(({ message }) => message),
+    );
   }
   if (hunk.kind === "rename") {
     const title = diff.path.endsWith("/") ? "Folder renamed, with everything in it" : "Renamed";
@@ -104,16 +109,13 @@ function describeRepository({ kind, restorable }: Change): Description {
     : { subject: "repository", title: `${title}, and cannot be restored`, detail: "Belay has no whole copy of it." };
 }
 
-/** Only the engine's `warning` knows of folders, owners and attributes. */
-function describeMode(before: number, after: number, warning = ""): Description {
-  if (before === after) return { subject: "mode", title: "Permissions changed", detail: warning };
+/** Only the engine's `warnings` know of folders, owners and attributes. */
+function describeMode(before: number, after: number, warnings: string[]): Description {
+  if (before === after) return { subject: "mode", title: "Permissions changed", detail: warnings.join(" ") };
   const toggled = ((before ^ after) & 0o100) !== 0 && ((before ^ after) & ~0o111) === 0;
   const title = toggled ? (after & 0o100 ? "Made executable" : "No longer executable") : "Permissions changed";
-  return {
-    subject: "mode",
-    title,
-    detail: `${showMode(before)} → ${showMode(after)}${/owner|attribute/i.test(warning) ? `. ${warning}` : ""}`,
-  };
+  const more = warnings.filter((warning) => /owner|attribute/.test(warning));
+  return { subject: "mode", title, detail: [`${showMode(before)} → ${showMode(after)}`, ...more].join(" · ") };
 }
 
 function showMode(mode: number): string {

@@ -18,7 +18,7 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
         // A folder that is gone still has its history.
         let _ = workspace.snapshot(Look::Watched);
     }
-    let describe = |belay_workspace::Version { entry, step, .. }| {
+    let describe = |belay_workspace::Version { entry, step, path }| {
         let stored = entry
             .content()
             .map(|id| Ok::<_, Fault>(peer.store.has_content(id)?.then_some(id)))
@@ -34,7 +34,7 @@ pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Re
         let operation =
             step.as_ref().and_then(|step| Some(step.operation.as_ref()?.summary.clone()));
         Ok(Version {
-            path: path.clone(),
+            path: OsText(path.as_bytes().into()),
             content: stored.and(entry.file()).map(version_name),
             size: entry.file().map_or(0, |file| file.size),
             at: step.as_ref().map(|step| step.created_at),

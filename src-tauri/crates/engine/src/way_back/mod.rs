@@ -72,7 +72,7 @@ pub fn file_history(
                     .step
                     .as_ref()
                     .map_or("As Belay found it".into(), |step| cause("Written", step, &sessions));
-                found.push(describe(&row, &path, file, at, cause));
+                found.push(describe(&row, &version.path, file, at, cause));
             }
         }
     }
@@ -83,7 +83,8 @@ pub fn file_history(
 pub fn relocate(peer: &Peer, Relocate { session, to }: Relocate) -> Result<OsText> {
     peer.refuse_agents()?;
     let (session, to) = (peer.session(&session)?, sessions::resolve(peer, to.as_path())?);
-    Err(fault(ErrorCode::Failed, format!("{} cannot move to {to:?} yet.", session.title), ""))
+    peer.relocate(&session, &to)?;
+    Ok(to.into())
 }
 
 /// Stores what only the live view has seen. A folder that is gone still has its history.

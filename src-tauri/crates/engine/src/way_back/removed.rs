@@ -1,5 +1,6 @@
 //! The files that have left the disk lately, and whose bytes the store still holds.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -7,12 +8,14 @@ use belay_protocol::history::{ListRemoved, RemovedFile, RemovedFiles, StoredFile
 use belay_review::{ContentId, File, RelPath, Side, Transition};
 use belay_store::{Expiry, SessionRow, StepRow, Store, WorkspaceRow};
 
-use super::{catch_up, cause, describe, keep_agents_out, now};
+use super::{catch_up, cause, describe, keep_agents_out, load, now};
 use crate::fault::Result;
 use crate::peer::Peer;
 
 const RECENT_MILLISECONDS: i64 = 30 * 24 * 60 * 60 * 1000;
 const MOST: usize = 1000;
+/// Tracing a file reads its whole turn. A step that removes more is known only by the renames that were under review.
+const MOST_TRACED: usize = 20;
 
 pub fn removed(peer: &Peer, ListRemoved { near, matching }: ListRemoved) -> Result<RemovedFiles> {
     keep_agents_out(peer)?;
@@ -25,7 +28,7 @@ pub fn removed(peer: &Peer, ListRemoved { near, matching }: ListRemoved) -> Resu
     let (matching, mut files) = (matching.to_lowercase(), Vec::new());
     for row in &workspaces {
         catch_up(peer, row, &sessions);
-        files.extend(removed_from(&peer.store, row, &sessions, &matching)?);
+        files.extend(removed_from(peer, row, &sessions, &matching)?);
     }
     files.sort_by_key(|file| std::cmp::Reverse(file.at));
     let more = files.len() > MOST;
@@ -35,7 +38,7 @@ pub fn removed(peer: &Peer, ListRemoved { near, matching }: ListRemoved) -> Resu
 
 /// Newest first, and one more than [`MOST`] if there are that many.
 fn removed_from(
-    store: &Store,
+    peer: &Peer,
     row: &WorkspaceRow,
     sessions: &[SessionRow],
     matching: &str,
@@ -43,6 +46,11 @@ fn removed_from(
     let is_wanted = |path: &RelPath| {
         !is_gits_own(path)
             && format!("{}/{path}", row.path.display()).to_lowercase().contains(matching)
+    };
+    let (store, workspace) = (&*peer.store, LazyCell::new(|| load(peer, row).ok()));
+    let was_renamed = |path: &RelPath, step: &StepRow| {
+        let name = workspace.as_ref().and_then(|it| it.current_name(path, step.id - 1).ok());
+        name.is_some_and(|name| name != *path)
     };
     let mut steps = store.steps(row.id, 0)?;
     let since = now() - RECENT_MILLISECONDS;
@@ -60,11 +68,14 @@ fn removed_from(
             let latest = || change.after.disk.content().into_iter().collect();
             known.entry(change.path.clone()).or_insert_with(latest);
         }
-        for (change, file) in departures(store, step, &changes)? {
+        let departures = departures(store, step, &changes)?;
+        let is_traced = step.operation.is_none() && departures.len() <= MOST_TRACED;
+        for (change, file) in departures {
             let known = known.entry(change.path.clone()).or_default();
             if is_wanted(&change.path)
                 && !known.contains(&file.content)
                 && store.has_content(file.content)?
+                && !(is_traced && !change.after.disk.exists() && was_renamed(&change.path, step))
             {
                 known.push(file.content);
                 let verb = if change.after.disk.exists() { "Replaced" } else { "Deleted" };
@@ -78,14 +89,18 @@ fn removed_from(
     }
     // Steps go with the last session, but the baseline keeps a file whose deletion was never accepted.
     if let Some(forgotten) = steps.iter().rfind(|step| step.expiry == Expiry::Forgotten) {
-        for (path, state, _) in store.files(row.id)? {
+        let files = store.files(row.id)?;
+        let renamed: HashSet<_> =
+            files.iter().filter_map(|(_, state, _)| Some(&state.renamed.as_ref()?.from)).collect();
+        for (path, state, _) in &files {
             if let Some(file) = state.base.file().filter(|_| state.disk.file().is_none())
-                && is_wanted(&path)
-                && known.get(&path).is_none_or(|known| !known.contains(&file.content))
+                && is_wanted(path)
+                && !renamed.contains(path)
+                && known.get(path).is_none_or(|known| !known.contains(&file.content))
                 && found.len() <= MOST
             {
                 let cause = "Deleted, and never reviewed".into();
-                found.push(describe(row, &path, file, forgotten.created_at, cause));
+                found.push(describe(row, path, file, forgotten.created_at, cause));
             }
         }
     }
