@@ -32,13 +32,15 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     let (mut rewind, turn) = (Rewind::new(context), history.turn);
     let (mut files, folders) = edits_by_file(context, &history.steps)?;
     for operation in &history.settled {
-        for it in operation
-            .transitions
-            .iter()
-            .filter(|it| it.moves(Side::Disk) || it.before.origins() != it.after.origins())
-        {
-            let name = name_now(context, &it.path, &it.after.disk, operation.id)?;
-            files.entry(name).and_modify(|edits| edits.retain(|edit| edit.step.id > operation.id));
+        let mut names = BTreeSet::new();
+        let is_dealt_with = |it: &&Transition| it.moves(Side::Disk) || it.before.origins() != it.after.origins();
+        for it in operation.transitions.iter().filter(is_dealt_with) {
+            names.extend([it.path.clone(), name_now(context, &it.path, &it.after.disk, operation.id)?]);
+        }
+        for (name, edits) in &mut files {
+            if names.contains(name) || edits.iter().any(|edit| names.contains(&edit.from.path) || names.contains(&edit.to.path)) {
+                edits.retain(|edit| edit.step.id > operation.id);
+            }
         }
     }
     files.retain(|_, edits| !edits.is_empty());
