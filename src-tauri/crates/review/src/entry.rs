@@ -70,6 +70,8 @@ pub struct Uncaptured {
     /// number that follows it through renames.
     pub size: u64,
     pub modified: i64,
+    /// A file's permission bits, where they are known.
+    pub mode: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::{
     self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Shape, Span,
-    Transition, Uncaptured,
+    Skipped, Transition, Uncaptured,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Deserialize;
@@ -27,7 +27,7 @@ enum Entry {
     File { content: ContentId, size: u64, mode: u32, text: Option<Shape> },
     Link(Box<[u8]>),
     Folder { mode: u32 },
-    Uncaptured(Uncaptured),
+    Uncaptured { reason: Skipped, is_folder: bool, size: u64, modified: i64 },
 }
 
 #[derive(Deserialize)]
@@ -57,7 +57,7 @@ impl From<Entry> for review::Entry {
             }
             Entry::Link(target) => Self::Link(target),
             Entry::Folder { mode } => Self::Folder { mode, attributes },
-            Entry::Uncaptured(uncaptured) => Self::Uncaptured(uncaptured),
+            Entry::Uncaptured { reason, is_folder, size, modified } => Self::Uncaptured(Uncaptured { reason, is_folder, size, modified, mode: None }),
         }
     }
 }

@@ -369,7 +369,7 @@ impl Run<'_> {
         }
         let unlisted = |reason| {
             let modified = identity(metadata).map_or(metadata.ino() as i64, |it| it.digest);
-            Entry::Uncaptured(Uncaptured { reason, is_folder: true, size: 0, modified })
+            Entry::Uncaptured(Uncaptured { reason, is_folder: true, size: 0, modified, mode: None })
         };
         let entry = if is_skipped {
             unlisted(Skipped::Rebuildable)
