@@ -13,6 +13,7 @@ type Signatures = BTreeSet<String>;
 struct Model<S> {
     subject: S,
     pen: Pen,
+    is_traced: bool,
     /// For each session, the folder as each of its turns began, and as the last one ended.
     moments: BTreeMap<i64, Vec<Tree>>,
     /// The turns' lines that an accept has put in the baseline.
@@ -32,6 +33,7 @@ pub fn play<S: Subject>(
     let mut model = Model {
         subject,
         pen,
+        is_traced,
         moments: BTreeMap::new(),
         accepted: Signatures::new(),
         carried: Signatures::new(),
@@ -42,7 +44,7 @@ pub fn play<S: Subject>(
         }
         let before = if is_traced { model.subject.ledger() } else { Ledger::default() };
         model.make(one);
-        if is_traced {
+        if is_traced && !matches!(one, Move::Operate { .. }) {
             model.print_changes(&before);
         }
         let ledger = model.subject.ledger();
@@ -79,6 +81,10 @@ impl<S: Subject> Model<S> {
                 let (before, disk) = (self.subject.ledger(), self.subject.disk());
                 let is_done = self.subject.operate(session, &action, options);
                 let after = self.subject.ledger();
+                if self.is_traced {
+                    println!("{action:?}");
+                    self.print_changes(&before);
+                }
                 if !is_done {
                     return assert_eq!(
                         (after, self.subject.disk()),

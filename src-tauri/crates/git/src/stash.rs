@@ -39,7 +39,9 @@ impl Move<Vec<Stash>> {
     }
 
     pub(crate) fn dropped(&self) -> impl Iterator<Item = &Stash> {
-        self.before.iter().filter(|stash| !stash.is_in(&self.after))
+        // Without its log, `git stash` no longer finds it.
+        let has_lost_log = self.after.iter().all(|stash| stash.date.is_empty());
+        self.before.iter().filter(move |stash| !stash.is_in(&self.after) || has_lost_log)
     }
 
     /// The list `now` without this move. What came since stays on top, and what went since stays away.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::{
-    self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Shape, Span,
-    Skipped, Transition, Uncaptured,
+    self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Shape, Skipped, Span,
+    Transition, Uncaptured,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Deserialize;
@@ -57,7 +57,9 @@ impl From<Entry> for review::Entry {
             }
             Entry::Link(target) => Self::Link(target),
             Entry::Folder { mode } => Self::Folder { mode, attributes },
-            Entry::Uncaptured { reason, is_folder, size, modified } => Self::Uncaptured(Uncaptured { reason, is_folder, size, modified, mode: None }),
+            Entry::Uncaptured { reason, is_folder, size, modified } => {
+                Self::Uncaptured(Uncaptured { reason, is_folder, size, modified, mode: None })
+            }
         }
     }
 }

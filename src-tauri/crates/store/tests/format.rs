@@ -46,7 +46,7 @@ fn stored_values_keep_their_encoding() {
             is_folder: false,
             size: 5,
             modified: 6,
-mode: Some(0o644),
+            mode: Some(0o644),
         }),
     ];
     let spans = [Span::Lines(Edit { old: 1..2, new: 3..4 }), Span::Whole, Span::Mode, Span::Rename];

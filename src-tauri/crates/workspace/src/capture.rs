@@ -127,7 +127,13 @@ pub fn mode(metadata: &Metadata) -> u32 {
 
 pub fn skipped_file(reason: Skipped, metadata: &Metadata) -> Entry {
     let modified = times(metadata).modified;
-    Entry::Uncaptured(Uncaptured { reason, is_folder: false, size: metadata.size(), modified, mode: Some(mode(metadata)) })
+    Entry::Uncaptured(Uncaptured {
+        reason,
+        is_folder: false,
+        size: metadata.size(),
+        modified,
+        mode: Some(mode(metadata)),
+    })
 }
 
 /// Opens a regular file without following a link or waiting on a pipe.
@@ -210,8 +216,13 @@ fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>
         Ok(metadata) => metadata,
         Err(cause) if is_gone(&cause) => return Ok((Found::ABSENT, None)),
         Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
-            let unseen =
-                Uncaptured { reason: Skipped::Unreadable, is_folder: false, size: 0, modified: 0, mode: None };
+            let unseen = Uncaptured {
+                reason: Skipped::Unreadable,
+                is_folder: false,
+                size: 0,
+                modified: 0,
+                mode: None,
+            };
             return Ok((Found { entry: Entry::Uncaptured(unseen), ..Found::ABSENT }, None));
         }
         Err(cause) => return Err(failed(cause)),

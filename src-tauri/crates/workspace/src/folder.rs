@@ -89,7 +89,7 @@ impl Folder {
                 is_folder: false,
                 size: 0,
                 modified: 0,
-mode: None,
+                mode: None,
             }),
         };
         Ok((entry, Vec::new()))

@@ -227,10 +227,15 @@ impl Found {
     fn is_as_listed(&self, listed: &belay_review::Uncaptured) -> bool {
         let size =
             self.entry.file().map(|file| file.size).or(self.entry.uncaptured().map(|it| it.size));
-        let mode = self.entry.file().map(|file| file.mode).or(self.entry.uncaptured().and_then(|it| it.mode));
+        let mode = self
+            .entry
+            .file()
+            .map(|file| file.mode)
+            .or(self.entry.uncaptured().and_then(|it| it.mode));
         // An unreadable file can only ever be read with another mode.
         let has_mode = listed.mode.is_none() || listed.mode == mode || !listed.reason.is_for_size();
-        has_mode && size == Some(listed.size)
+        has_mode
+            && size == Some(listed.size)
             && self.times.is_some_and(|times| times.modified == listed.modified)
     }
 }

@@ -33,12 +33,17 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     let (mut files, folders) = edits_by_file(context, &history.steps)?;
     for operation in &history.settled {
         let mut names = BTreeSet::new();
-        let is_dealt_with = |it: &&Transition| it.moves(Side::Disk) || it.before.origins() != it.after.origins();
+        let is_dealt_with =
+            |it: &&Transition| it.moves(Side::Disk) || it.before.origins() != it.after.origins();
         for it in operation.transitions.iter().filter(is_dealt_with) {
-            names.extend([it.path.clone(), name_now(context, &it.path, &it.after.disk, operation.id)?]);
+            names.extend([it.path.clone(), name_now(context, operation, it)?]);
         }
         for (name, edits) in &mut files {
-            if names.contains(name) || edits.iter().any(|edit| names.contains(&edit.from.path) || names.contains(&edit.to.path)) {
+            if names.contains(name)
+                || edits
+                    .iter()
+                    .any(|edit| names.contains(&edit.from.path) || names.contains(&edit.to.path))
+            {
                 edits.retain(|edit| edit.step.id > operation.id);
             }
         }
@@ -157,7 +162,7 @@ fn edits_by_file<'a>(
                 .unwrap_or(from);
             let name = match names.remove(&to.path) {
                 Some(name) => name,
-                None => name_now(context, &to.path, &to.after.disk, step.id)?,
+                None => name_now(context, step, to)?,
             };
             files.entry(name.clone()).or_default().push(Edit { step, from, to });
             earlier_names.push((&from.path, name));
@@ -168,23 +173,17 @@ fn edits_by_file<'a>(
     Ok((files, folders))
 }
 
-/// Where a path is now that held `entry` after a step. A deleted one goes where its folder went.
-fn name_now(context: &Context, path: &RelPath, entry: &Entry, step: i64) -> Result<RelPath> {
-    let disk = context.ledger.disk();
-    if entry.exists() {
-        return if disk.get(path) == Some(entry) {
-            Ok(path.clone())
-        } else {
-            context.texts.current_name(path, step)
-        };
+/// Where a path is now that a step changed. A deleted one goes where its folder went.
+fn name_now(context: &Context, step: &PastStep, changed: &Transition) -> Result<RelPath> {
+    let (path, entry) = (&changed.path, &changed.after.disk);
+    if entry.exists() && context.ledger.disk().get(path) == Some(entry) {
+        return Ok(path.clone());
     }
-    for folder in path.ancestors().take_while(|folder| !disk.contains_key(folder)) {
-        let name = context.texts.current_name(&folder, step)?;
-        if disk.get(&name).is_some_and(Entry::is_folder) {
-            return Ok(path.moved(&folder, &name));
-        }
-    }
-    Ok(path.clone())
+    let is_there = |path: &RelPath| step.transition(path).is_none_or(|it| it.after.disk.exists());
+    let Some(known) = [path.clone()].into_iter().chain(path.ancestors()).find(is_there) else {
+        return Ok(path.clone());
+    };
+    Ok(path.moved(&known, &context.texts.current_name(&known, step.id)?))
 }
 
 /// `file` less these edits, and whether it took one of the user's choices to get there.

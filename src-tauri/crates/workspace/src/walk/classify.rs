@@ -97,7 +97,7 @@ impl Run<'_> {
                 is_folder: false,
                 size: 0,
                 modified: 0,
-mode: None,
+                mode: None,
             }))
         } else if let Some(unit) = unit {
             let is_as_listed = |it: &Uncaptured| {
