@@ -1,7 +1,7 @@
 //! Agents that speak as the real ones do: through hooks, the status escape, titles and their screens.
 
 mod launching;
-mod puppet;
+pub mod puppet;
 mod resuming;
 mod status;
 mod turns;

@@ -167,7 +167,8 @@ fn a_shortage_of_descriptors_costs_no_file_its_protection() {
         (0..50).for_each(|file| {
             machine.write(format!("{batch}/{}/{file}", file % 5), format!("{batch} {file}\n"))
         });
-        let _ = client.call(&BeginRun { session: "1".into(), command: vec!["true".into()] });
+        let _ =
+            client.call(&BeginRun { session: "1".into(), command: vec!["true".into()], env: None });
         let _ = client.call(&EndRun { session: "1".into(), failed: false });
     }
     prlimit(engine, Resource::Nofile, usual).unwrap();

@@ -113,7 +113,7 @@ impl Subject for Engine {
             return self.snapshot();
         };
         self.client
-            .call(&BeginRun { session: session.clone(), command: vec!["edit".into()] })
+            .call(&BeginRun { session: session.clone(), command: vec!["edit".into()], env: None })
             .unwrap();
         tree::write(&self.workspace, tree);
         let live = self

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
@@ -28,6 +29,22 @@ pub struct Puppet<'a> {
     machine: &'a Machine,
     cue: PathBuf,
     pub terminal: String,
+    /// The `belay run` around it, if it has no terminal.
+    run: Option<Child>,
+}
+
+impl Drop for Puppet<'_> {
+    fn drop(&mut self) {
+        if let Some(mut run) = self.run.take() {
+            signal(run.id(), rustix::process::Signal::TERM);
+            let _ = run.wait();
+        }
+    }
+}
+
+/// What both hooks of a shell command say.
+pub fn bash(command: &str) -> Value {
+    json!({ "tool_name": "Bash", "tool_input": { "command": command } })
 }
 
 /// Installs the script as the agent `name`.
@@ -62,7 +79,24 @@ impl<'a> Puppet<'a> {
         }
         let mut start = machine.command(&[&["--json", "start"], arguments].concat());
         let terminal = text(&run(start.env("STAGE", stage)).ok().json()["terminal"]);
-        Self { machine, cue: machine.root.join(format!("home/cue-{stage}")), terminal }
+        Self { machine, cue: machine.root.join(format!("home/cue-{stage}")), terminal, run: None }
+    }
+
+    /// `arguments` are those of `belay run`, and start the agent `claude`.
+    pub fn run(machine: &'a Machine, arguments: &[&str]) -> Self {
+        install(machine, "claude");
+        let mut command = machine.command(&[&["run"], arguments].concat());
+        let run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        let cue = machine.root.join("home/cue-main");
+        let puppet = Self { machine, cue, terminal: String::new(), run };
+        puppet.act("true");
+        puppet
+    }
+
+    /// Has it exit, and waits for the end of its run.
+    pub fn exit(mut self) {
+        self.cue("rm \"$cue.now\"; exit");
+        self.run.take().unwrap().wait().unwrap();
     }
 
     /// Has it run `script`, and does not wait.
@@ -103,6 +137,14 @@ impl<'a> Puppet<'a> {
         self.hook("PreToolUse", call.clone());
         write();
         self.hook("PostToolUse", call);
+    }
+
+    /// Runs a command between its two hooks.
+    #[track_caller]
+    pub fn shell(&self, command: &str) {
+        self.hook("PreToolUse", bash(command));
+        self.act(command);
+        self.hook("PostToolUse", bash(command));
     }
 
     /// Those of its latest launch.

@@ -17,7 +17,7 @@ fn hooks_bound_a_turn_exactly_and_fill_its_transcript() {
     agent.edit("../elsewhere", || machine.write("../elsewhere", ""));
     let plan = json!({ "tool_name": "ExitPlanMode", "tool_input": { "plan": "# The plan" } });
     agent.hook("PreToolUse", plan);
-    agent.act("touch by-shell");
+    agent.shell("touch by-shell");
     agent.hook("Stop", json!({ "last_assistant_message": "All done." }));
     machine.write("later", "");
 
@@ -69,7 +69,8 @@ fn an_edit_belongs_to_its_own_turn_while_another_is_open() {
     }
     one.prompt("one");
     two.prompt("two");
-    machine.write("c-unannounced", "");
+    two.hook("PreToolUse", bash("make"));
+    one.shell("touch c-unannounced");
     one.edit("a", || machine.write("a", "a\n"));
     let patch = "*** Begin Patch\n*** Add File: b/new\n+b\n*** End Patch";
     let call = json!({ "tool_name": "apply_patch", "tool_input": { "command": patch } });

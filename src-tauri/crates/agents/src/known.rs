@@ -9,7 +9,7 @@ use crate::inject::first_used;
 use crate::launch::refuse_nul;
 use crate::locate::{self, Located};
 use crate::profile::{Conversation, ID, PROMPT, Profile};
-use crate::{Agents, Hooks, LaunchPlan, with_path};
+use crate::{Agents, Hooks, LaunchPlan, recognise, with_path};
 
 /// Linux refuses an argument of 128 KiB, so a longer prompt is typed.
 pub const PROMPT_ARGUMENT_LIMIT: usize = 100 << 10;
@@ -92,18 +92,38 @@ impl Agents {
         plain.extend(last.iter().cloned());
         plan.argv.extend(last);
         plan.plain_argv = Some(plain);
+        self.equip(&profile, &own_args, &mut plan, hooks_at);
+        Ok(plan)
+    }
+
+    /// For a command that a client runs itself: as it was given, with the hooks and host tools if it is a known agent.
+    pub fn plan_run(&self, argv: Vec<OsString>, env: &[(OsString, OsString)]) -> LaunchPlan {
+        let profile = self.profiles().known.into_iter().find(|it| recognise::matches(it, &argv));
+        let mut plan = LaunchPlan { argv, env: env.to_vec(), ..LaunchPlan::default() };
+        if let Some(profile) = profile {
+            let at = recognise::end_of_command(&profile, &plan.argv);
+            let own_args = plan.argv[at..].iter().map(|arg| arg.to_string_lossy().into_owned());
+            let own_args: Vec<_> = own_args.take_while(|arg| arg != "--").collect();
+            self.equip(&profile, &own_args, &mut plan, at);
+        }
+        plan
+    }
+
+    /// Adds the hooks and host tools, whose arguments go `at` this place.
+    fn equip(&self, profile: &Profile, own_args: &[String], plan: &mut LaunchPlan, at: usize) {
+        plan.profile = Some(profile.name.clone());
         if self.mcp_url().is_some() {
             // What would displace the user's own setting is left out, and the agent starts all the same.
-            let _ = self.inject(&profile, &profile.mcp, &own_args, &mut plan, hooks_at);
+            let _ = self.inject(profile, &profile.mcp, own_args, plan, at);
         }
         if !profile.hooks.is_empty() {
-            plan.hooks = match self.inject(&profile, &profile.hooks, &own_args, &mut plan, hooks_at)
-            {
-                Ok(()) => Hooks::Added { note: self.hook_note(&profile) },
+            plan.hooks = match self.inject(profile, &profile.hooks, own_args, plan, at) {
+                Ok(()) => Hooks::Added { note: self.hook_note(profile) },
                 Err(reason) => Hooks::LeftOut(reason),
             };
+            plan.marks_tools =
+                matches!(plan.hooks, Hooks::Added { .. }) && self.marks_tools(profile);
         }
-        Ok(plan)
     }
 
     /// The wrapper, the program, and the arguments and environment that it always gets.

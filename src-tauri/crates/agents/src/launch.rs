@@ -23,7 +23,11 @@ pub struct LaunchPlan {
     /// The id that the agent was given for its conversation.
     pub conversation: Option<String>,
     pub is_resumed: bool,
+    /// The name of the profile whose hooks and host tools it was offered.
+    pub profile: Option<String>,
     pub hooks: Hooks,
+    /// Whether those hooks have been seen to tell of tool calls.
+    pub marks_tools: bool,
     pub status: StatusRules,
 }
 

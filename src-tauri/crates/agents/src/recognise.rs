@@ -17,6 +17,11 @@ pub fn matches(profile: &Profile, argv: &[impl AsRef<OsStr>]) -> bool {
     !expected.is_empty() && signature(argv).starts_with(&expected)
 }
 
+/// How many of the words in `argv`, which [`matches`] the profile, name the agent.
+pub fn end_of_command(profile: &Profile, argv: &[impl AsRef<OsStr>]) -> usize {
+    (1..argv.len()).find(|&end| matches(profile, &argv[..end])).unwrap_or(argv.len())
+}
+
 /// Whether this is the profile of that `name` or, with no name, of what `argv` runs.
 pub fn is_meant(profile: &Profile, name: Option<&str>, argv: &[impl AsRef<OsStr>]) -> bool {
     name.map_or_else(|| matches(profile, argv), |name| profile.name == name)

@@ -8,6 +8,11 @@ use serde_json::{Value, json};
 
 const EDIT_TOOLS: [&str; 8] =
     ["Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace", "write", "edit"];
+/// Those that write no file in the workspace, in lower case and with no `_`. Belay's own host tools are such too.
+const READING_TOOLS: &str = "askuser askuserquestion codesearch enterplanmode exitplanmode glob googlewebsearch grep \
+    grepsearch list listdirectory ls notebookread question read readfile readmanyfiles searchfilecontent taskcreate \
+    taskget tasklist taskupdate todoread todowrite toolsearch updateplan viewimage webfetch websearch writetodos";
+const HOST_TOOL_PREFIXES: [&str; 3] = ["mcp__belay__", "mcp_belay_", "belay_"];
 const PATH_FIELDS: [&str; 3] = ["file_path", "filePath", "notebook_path"];
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
@@ -34,22 +39,33 @@ pub enum Moment {
     BeforeTool(Tool),
     AfterTool(Tool),
     Question {
-        tool: Option<String>,
+        tool: Option<Tool>,
     },
-    Answer,
+    Answer {
+        /// Whether the agent acts on it only once this report has been answered.
+        is_awaited: bool,
+    },
     Stop {
         reply: Option<String>,
     },
+    /// A reminder that it waits for a prompt.
+    Idle,
     /// A stop that the agent did not choose, and why.
     Halt(String),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tool {
+    /// The agent's own id for the call.
+    pub id: Option<String>,
     pub name: String,
     pub detail: String,
     /// The files that it edits.
     pub files: Vec<PathBuf>,
+    /// False if it is known to write no other file.
+    pub may_write_anywhere: bool,
+    /// See [`crate::only_copies`].
+    pub only_copies: bool,
     /// The plan that it proposes.
     pub plan: Option<String>,
     pub has_failed: bool,
@@ -67,6 +83,8 @@ struct Payload {
     prompt: Value,
     tool_name: Value,
     tool_input: Value,
+    tool_use_id: Value,
+    is_awaited: Value,
     notification_type: Value,
     last_assistant_message: Value,
     prompt_response: Value,
@@ -85,13 +103,15 @@ impl Report {
             }
             "PreToolUse" | "BeforeTool" => Moment::BeforeTool(payload.tool()),
             "PostToolUse" | "PostToolUseFailure" | "AfterTool" => Moment::AfterTool(payload.tool()),
-            "PermissionRequest" => Moment::Question { tool: text(&payload.tool_name) },
-            "PermissionReplied" => Moment::Answer,
+            "PermissionRequest" => {
+                Moment::Question { tool: text(&payload.tool_name).map(|_| payload.tool()) }
+            }
+            "PermissionReplied" => Moment::Answer { is_awaited: payload.is_awaited == true },
             "Notification" => match payload.notification_type.as_str()? {
                 "permission_prompt" | "elicitation_dialog" | "ToolPermission" => {
                     Moment::Question { tool: None }
                 }
-                "idle_prompt" => Moment::Stop { reply: None },
+                "idle_prompt" => Moment::Idle,
                 _ => return None,
             },
             "Stop" | "AfterAgent" => Moment::Stop { reply: reply() },
@@ -139,7 +159,13 @@ impl Payload {
             None => input.to_string(),
         };
         let folder = PathBuf::from(self.cwd.as_str().unwrap_or_default());
+        let plain_name = name.to_lowercase().replace('_', "");
+        let only_reads = READING_TOOLS.split(' ').any(|reader| reader == plain_name)
+            || HOST_TOOL_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         Tool {
+            id: text(&self.tool_use_id),
+            may_write_anywhere: named.is_empty() && !only_reads,
+            only_copies: field(&["command", "cmd"]).is_some_and(crate::only_copies),
             detail: clip(&detail, MAX_DETAIL_CHARS),
             files: named.into_iter().map(|path| folder.join(path)).collect(),
             plan: text(&input["plan"]).filter(|_| name == "ExitPlanMode"),

@@ -6,14 +6,14 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use belay_protocol::sandbox::Confine;
-use belay_protocol::sessions::{BeginRun, EndRun, Session};
+use belay_protocol::sessions::{BeginRun, BegunRun, EndRun, Session};
 use belay_protocol::{Client, Error, OsText, Result};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
-use crate::output::failed;
+use crate::output::{failed, note, safe};
 use crate::selection::Selected;
 use crate::terminals::own_env;
 
@@ -65,8 +65,11 @@ pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> R
     let session = selected.id();
     let prefix = confinement.prefix(&mut selected.client, &selected.session, &argv)?;
     let command = argv.iter().cloned().map(Into::into).collect();
-    let variables = selected.client.call(&BeginRun { session: session.clone(), command })?;
-    let ended = supervise(&[&prefix[..], &argv].concat(), variables);
+    let BegunRun { command, variables, notice } =
+        selected.client.call(&BeginRun { session: session.clone(), command, env: own_env() })?;
+    notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
+    let command = prefix.iter().cloned().chain(command.into_iter().map(OsString::from));
+    let ended = supervise(&command.collect::<Vec<_>>(), variables);
     let is_failure = ended.as_ref().is_ok_and(|&(status, interrupted)| {
         let by_user = |signal| ENDINGS.contains(&signal) || signal == SIGPIPE;
         // Bubblewrap turns a signal into a status.
@@ -99,7 +102,10 @@ fn supervise(
     let caught = ENDINGS.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(caught)?;
     let variables = variables.into_iter().map(|(name, value)| (name, OsString::from(value)));
-    let mut child = Command::new(&argv[0]).args(&argv[1..]).envs(variables).spawn()?;
+    // Whatever the command leaves running then stays below this process, where the engine looks for it.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    let child = Command::new(&argv[0]).args(&argv[1..]).envs(variables).spawn()?;
     let mut interrupted = false;
     loop {
         for info in signals.wait().filter(|info| info.si_signo != SIGCHLD) {
@@ -112,8 +118,10 @@ fn supervise(
                 let _ = kill_process(Pid::from_child(&child), signal);
             }
         }
-        if let Some(status) = child.try_wait()? {
-            return Ok((status, interrupted));
+        while let Some((pid, status)) = wait(WaitOptions::NOHANG)? {
+            if pid == Pid::from_child(&child) {
+                return Ok((ExitStatus::from_raw(status.as_raw()), interrupted));
+            }
         }
     }
 }

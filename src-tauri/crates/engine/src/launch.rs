@@ -211,7 +211,7 @@ fn spawn(
     let is_passive = plan.is_shell && session.is_open();
     let workspace = if is_passive { peer.workspace(session)? } else { peer.activate(session)? };
     let earlier = resumed.map(|id| peer.store.last_screen(id)).transpose()?.flatten();
-    let follower = Arc::new(Follower::new(session.id, workspace, peer.events.clone(), &plan));
+    let follower = Arc::new(Follower::new(peer, session.id, workspace, &plan, true));
     peer.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
     if !plan.is_shell {
         follower.launch(prompt)?;
@@ -245,7 +245,7 @@ fn spawn(
         tabs.insert(id, tab.clone());
         Ok(tab)
     };
-    let tab = open_tab().inspect_err(|_| _ = warn(follower.end()))?;
+    let tab = open_tab().inspect_err(|_| _ = warn(follower.end_for_good()))?;
     tab.terminal.set_colours(*peer.colours.lock());
     let (followed, engine) = (tab.clone(), peer.engine.clone());
     std::thread::spawn(move || followed.follow(&engine));

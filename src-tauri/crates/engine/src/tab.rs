@@ -23,6 +23,8 @@ const USER_SIGNALS: [i32; 4] = [129, 130, 131, 143];
 const INTERRUPTS: [&[u8]; 5] = [b"\x1b", b"\x03", b"\x1b[27u", b"\x1b[27;1u", b"\x1b[99;5u"];
 /// Ctrl+U and Ctrl+C, likewise.
 const ERASERS: [&[u8]; 4] = [b"\x15", b"\x03", b"\x1b[117;5u", b"\x1b[99;5u"];
+/// The keys that pick an answer to a question with no Enter.
+const CHOICES: &[u8] = b"123456789yYnNaApP";
 
 pub struct Tab {
     pub id: i64,
@@ -56,6 +58,7 @@ impl Tab {
         profile: Option<String>,
         known_agents: Option<Agents>,
     ) -> Self {
+        let _ = follower.root.set(terminal.pid());
         Self {
             id,
             session: follower.session,
@@ -119,7 +122,7 @@ impl Tab {
         if left_by_itself {
             follower.end_at_exit();
         } else {
-            warn(follower.end());
+            warn(follower.end_for_good());
         }
         if left_by_itself && status != 0 && !USER_SIGNALS.contains(&status) {
             let _ = engine.mark_failed(self.session);
@@ -175,7 +178,12 @@ impl Tab {
                     }
                     if INTERRUPTS.contains(&&bytes[..]) {
                         self.may_hold_prompt.fetch_or(self.activity() == Activity::Working, SeqCst);
-                        self.follower.feel(|pulse, now| pulse.interrupt(now));
+                        self.follower.before_interrupt();
+                    }
+                    if matches!(&bytes[..], [key] if CHOICES.contains(key))
+                        && self.activity() == Activity::NeedsYou
+                    {
+                        self.follower.before_choice();
                     }
                     bytes
                 }

@@ -88,7 +88,7 @@ methods! {
     start_demo: StartDemo => Session,
     update_session: UpdateSession => (),
     delete_session: DeleteSession => (),
-    begin_run: BeginRun => Vec<(String, OsText)>,
+    begin_run: BeginRun => BegunRun,
     end_run: EndRun => (),
 
     start_terminal: StartTerminal => Terminal,

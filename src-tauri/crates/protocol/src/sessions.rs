@@ -128,11 +128,21 @@ crate::wire_types! {
         pub session: SessionId,
     }
 
-    /// Opens a turn for a command that the client runs itself, and replies with the variables that its hooks need.
-    /// It ends with `EndRun` or with the connection.
+    /// Opens a turn for a command that the client runs itself. It ends with `EndRun` or with the connection.
     pub struct BeginRun {
         pub session: SessionId,
         pub command: Vec<OsText>,
+        /// The command's environment. With it, a known agent gets Belay's hooks and host tools.
+        pub env: Option<Vec<(OsText, OsText)>>,
+    }
+
+    pub struct BegunRun {
+        /// What to run in the command's place.
+        pub command: Vec<OsText>,
+        /// What to set in its environment.
+        pub variables: Vec<(String, OsText)>,
+        /// What the user should know of its hooks.
+        pub notice: Option<String>,
     }
 
     pub struct EndRun {

@@ -12,17 +12,26 @@ impl Workspace {
         let mut state = self.lock();
         self.store_announced(&mut state)?;
         self.store_files(&mut state, paths.clone(), None)?;
+        state.authorship.note_touched(turn.into(), paths.iter());
         state.announced.extend(paths.into_iter().map(|path| (path, turn)));
         Ok(())
     }
 
     pub fn end_edit(&self, turn: Turn, paths: BTreeSet<RelPath>) -> Result<()> {
         let mut state = self.lock();
-        state.announced.retain(|path, by| *by != turn || !paths.contains(path));
-        self.store_files(&mut state, paths, Some(turn))
+        // They count as announced until they are stored, even if that takes a wider snapshot.
+        state.announced.extend(paths.iter().map(|path| (path.clone(), turn)));
+        let stored = self.store_files(&mut state, paths.clone(), Some(turn));
+        state.announced.retain(|path, _| !paths.contains(path));
+        stored
     }
 
-    /// For edits that may never happen, since they wait for the user or have failed.
+    /// For an edit that has failed.
+    pub fn abandon_edit(&self, turn: Turn, paths: &BTreeSet<RelPath>) {
+        self.lock().announced.retain(|path, by| *by != turn || !paths.contains(path));
+    }
+
+    /// For edits that may never happen, since they wait for the user or were interrupted.
     pub fn abandon_edits(&self, turn: Turn) {
         self.lock().announced.retain(|_, by| *by != turn);
     }

@@ -1,6 +1,10 @@
 //! Collects the paths that may have changed. Folders are watched one by one, so that ignored trees cost nothing.
 
+pub mod clock;
+mod ground;
+
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,12 +15,12 @@ use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode
 use parking_lot::{Condvar, Mutex};
 
 use crate::on_disk;
+use ground::Ground;
 
 /// Beyond this many paths, one scan of everything is cheaper than the list.
 const MAX_DIRTY_PATHS: usize = 20_000;
 
 const GIT: &[u8] = b".git";
-const GIT_LOGS: &[u8] = b".git/logs";
 
 /// macOS restarts its stream of events for each added watch, so one watch covers the tree and its events are sifted.
 const WATCHES_WHOLE_TREE: bool = cfg!(target_os = "macos");
@@ -26,6 +30,7 @@ pub struct Watcher {
     inner: Mutex<Option<RecommendedWatcher>>,
     watched: Arc<Mutex<BTreeMap<RelPath, ()>>>,
     outside: Mutex<BTreeSet<PathBuf>>,
+    ground: Mutex<Ground>,
     pub signal: Arc<Signal>,
 }
 
@@ -39,6 +44,10 @@ pub struct Signal {
 struct Inbox {
     /// The root stands for everything.
     dirty: BTreeSet<RelPath>,
+    /// When each path was first and last written to, since [`Signal::forget_before`].
+    heard: BTreeMap<RelPath, RangeInclusive<i64>>,
+    /// When a path was last marked, for whatever reason.
+    marked_at: Option<i64>,
     failure: Option<String>,
     closed: bool,
 }
@@ -46,11 +55,47 @@ struct Inbox {
 impl Signal {
     pub fn mark(&self, paths: impl IntoIterator<Item = RelPath>) {
         let mut inbox = self.inbox.lock();
+        let mut paths = paths.into_iter().peekable();
+        if paths.peek().is_some() {
+            inbox.marked_at = Some(clock::now());
+        }
         inbox.dirty.extend(paths);
         if inbox.dirty.len() > MAX_DIRTY_PATHS {
             inbox.dirty = [RelPath::default()].into();
         }
         self.arrived.notify_all();
+    }
+
+    /// Marks paths that have just been written to.
+    fn hear(&self, paths: Vec<RelPath>) {
+        let (mut inbox, now) = (self.inbox.lock(), clock::now());
+        for path in &paths {
+            let path =
+                if inbox.heard.len() < MAX_DIRTY_PATHS { path.clone() } else { RelPath::default() };
+            let times = inbox.heard.entry(path).or_insert(now..=now);
+            *times = now.min(*times.start())..=now;
+        }
+        drop(inbox);
+        self.mark(paths);
+    }
+
+    pub fn heard(&self, path: &RelPath) -> Option<RangeInclusive<i64>> {
+        self.inbox.lock().heard.get(path).cloned()
+    }
+
+    /// For when all that happened before `time` has been stored.
+    pub fn forget_before(&self, time: i64) {
+        let mut inbox = self.inbox.lock();
+        inbox.marked_at.take_if(|at| *at < time);
+        inbox.heard.retain(|_, times| {
+            *times = time.max(*times.start())..=*times.end();
+            !RangeInclusive::is_empty(times)
+        });
+    }
+
+    /// Whether it hears of writes as they happen.
+    pub fn is_sound(&self) -> bool {
+        cfg!(target_os = "linux") && self.inbox.lock().failure.is_none()
     }
 
     /// Waits for a path to be marked or, if `must_poll` or watching has failed, for `poll`. False when the watcher is gone.
@@ -93,6 +138,7 @@ impl Watcher {
             inner: Mutex::default(),
             watched: Arc::default(),
             outside: Mutex::default(),
+            ground: Mutex::default(),
             signal: Arc::default(),
         };
         watcher.restart();
@@ -104,7 +150,7 @@ impl Watcher {
         let (root, signal, watched) =
             (self.root.clone(), self.signal.clone(), self.watched.clone());
         let handle = move |event: notify::Result<notify::Event>| match event {
-            Ok(event) if event.need_rescan() => signal.mark([RelPath::default()]),
+            Ok(event) if event.need_rescan() => signal.hear(vec![RelPath::default()]),
             Ok(event) => {
                 // The only watches outside the root are on git's folders.
                 let inside = |path: &PathBuf| {
@@ -115,12 +161,12 @@ impl Watcher {
                 let is_wanted = |path: &RelPath| {
                     !WATCHES_WHOLE_TREE
                         || path.as_bytes() == GIT
-                        || path.as_bytes().starts_with(GIT_LOGS)
                         || watched.lock().contains_key(&path.parent())
                 };
                 let paths: Vec<_> =
                     event.paths.iter().filter_map(inside).filter(is_wanted).collect();
-                signal.mark(paths);
+                // Closing is the only sign of a write through a memory map, and says nothing of its time.
+                if event.kind.is_access() { signal.mark(paths) } else { signal.hear(paths) }
             }
             Err(error) => signal.fail_with(&error),
         };
@@ -129,8 +175,9 @@ impl Watcher {
         self.watched.lock().clear();
         self.outside.lock().clear();
         self.signal.inbox.lock().failure = None;
-        let config =
-            Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+        *self.ground.lock() = Ground::under(&self.root);
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let config = Config::default().with_follow_symlinks(false).with_event_kinds(kinds);
         *inner = RecommendedWatcher::new(handle, config)
             .inspect_err(|error| self.signal.fail_with(error))
             .ok();
@@ -183,14 +230,27 @@ impl Watcher {
         }
     }
 
+    /// Takes in all that the kernel has queued, and returns whether it could.
+    fn drain(&self) -> bool {
+        // A watch stays with its folder when another takes that one's place, or is mounted over it.
+        if *self.ground.lock() != Ground::under(&self.root) {
+            self.restart();
+            self.signal.hear(vec![RelPath::default()]);
+        }
+        // Adding a watch makes notify hand over its queue first. Other systems have no such point.
+        let add =
+            |inner: &mut RecommendedWatcher| inner.watch(&self.root, RecursiveMode::NonRecursive);
+        cfg!(target_os = "linux") && self.inner.lock().as_mut().is_some_and(|it| add(it).is_ok())
+    }
+
+    /// Whether anything may have been written here since [`Signal::forget_before`].
+    pub fn has_news(&self) -> bool {
+        !self.drain() || !self.signal.is_sound() || self.signal.inbox.lock().marked_at.is_some()
+    }
+
     /// Every path that a finished write may have changed since the last call.
     pub fn take_dirty(&self) -> BTreeSet<RelPath> {
-        // Adding a watch makes notify hand over all that the kernel has queued first. Other systems have no such point.
-        let is_drained =
-            cfg!(target_os = "linux")
-                && self.inner.lock().as_mut().is_some_and(|inner| {
-                    inner.watch(&self.root, RecursiveMode::NonRecursive).is_ok()
-                });
+        let is_drained = self.drain();
         let mut inbox = self.signal.inbox.lock();
         let mut dirty = std::mem::take(&mut inbox.dirty);
         let is_trusted = is_drained && inbox.failure.is_none();
@@ -206,7 +266,9 @@ impl Watcher {
                 .collect();
             lost.iter().for_each(|folder| _ = watched.remove(folder));
         }
-        if !is_trusted {
+        if is_trusted {
+            dirty.extend(self.ground.lock().blind_spots(&self.root));
+        } else {
             dirty.insert(RelPath::default());
         }
         dirty

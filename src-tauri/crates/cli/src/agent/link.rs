@@ -1,5 +1,5 @@
-//! The agent's link to the engine. It keeps all in order on a thread of its own, so that a command can start while the
-//! engine is still storing what led up to it.
+//! The agent's link to the engine. It keeps all in order on a thread of its own, so that the agent can go on while the
+//! engine is still storing what it has said.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};

@@ -80,8 +80,8 @@ impl Record {
         let task = self.guard.redact(task);
         if self.place.token.is_none() {
             let command = vec![std::ffi::OsString::from(&task).into()];
-            let variables =
-                self.link.call(BeginRun { session: self.session().into(), command }).wait()?;
+            let begin = BeginRun { session: self.session().into(), command, env: None };
+            let variables = self.link.call(begin).wait()?.variables;
             let token = variables.iter().find(|(name, _)| name == TOKEN_VARIABLE);
             self.token = token.map(|(_, token)| token.to_string()).unwrap_or_default();
         }
@@ -105,7 +105,7 @@ impl Record {
     pub fn asking(&mut self, is_asking: bool) {
         self.send_result();
         let event = if is_asking { "PermissionRequest" } else { "PermissionReplied" };
-        let _ = self.hook(event, json!({})).wait();
+        let _ = self.hook(event, json!({ "is_awaited": true })).wait();
     }
 
     pub fn keep(&mut self, file: &Path) -> Result<()> {
@@ -114,11 +114,8 @@ impl Record {
 
     pub fn before_call(&mut self, action: &Action, folder: &Path) {
         self.send_result();
-        let told = self.hook("PreToolUse", self.tool(action, folder));
-        // The file's snapshot has to come first.
-        if action.tool == EDIT_TOOL {
-            let _ = told.wait();
-        }
+        // What the user has saved until now has to be stored first.
+        let _ = self.hook("PreToolUse", self.tool(action, folder)).wait();
     }
 
     pub fn after_call(&mut self, action: Option<&Action>, folder: &Path, call: &RoundCall) {
@@ -170,7 +167,7 @@ impl Record {
     fn tool(&self, action: &Action, folder: &Path) -> Value {
         let input = match action.tool {
             EDIT_TOOL => json!({ "file_path": action.detail }),
-            _ => json!({ "description": self.guard.redact(&action.detail) }),
+            _ => json!({ "command": self.guard.redact(&action.detail) }),
         };
         json!({ "tool_name": action.tool, "tool_input": input, "cwd": folder.to_string_lossy() })
     }

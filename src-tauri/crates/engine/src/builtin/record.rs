@@ -47,7 +47,7 @@ pub fn history(peer: &Peer, call: GetBuiltinHistory) -> Result<Vec<String>> {
 
 pub fn begin_run(peer: &Peer, call: BeginBuiltinRun) -> Result<BegunBuiltinRun> {
     let Bearer { follower, tab } = bearer(peer, &call.token)?;
-    let turn = follower.working_turn(false).ok_or_else(|| {
+    let turn = follower.working_turn().ok_or_else(|| {
         let message = "No snapshot could be taken, so the agent's changes could not be taken back.";
         fault(ErrorCode::Failed, message, "`belay doctor` may say why.")
     })?;
@@ -81,7 +81,7 @@ pub fn keep_file(peer: &Peer, KeepBuiltinFile { token, file }: KeepBuiltinFile) 
     if file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(projects::FILE_NAME)) {
         return refuse("It holds the project's settings for Belay.");
     }
-    workspace.begin_edit(follower.working_turn(false).ok_or_else(lost)?, [path.clone()].into())?;
+    workspace.begin_edit(follower.working_turn().ok_or_else(lost)?, [path.clone()].into())?;
     let is_exposed = || file.is_file() && !workspace.holds(&path);
     if is_exposed() {
         workspace.protect(&path)?;

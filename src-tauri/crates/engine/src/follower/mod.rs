@@ -1,11 +1,15 @@
 //! Follows one program: what it is doing now, and the turns that its work falls into.
 
+mod background;
+mod calls;
 mod pulse;
+mod reach;
 mod turns;
 
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use belay_agents::{Hooks, LaunchPlan, StatusRules};
@@ -16,7 +20,9 @@ use belay_terminal::Signal;
 use belay_workspace::{Look, Result, Workspace};
 use parking_lot::{Condvar, Mutex};
 
-use crate::Events;
+use crate::{Engine, Events};
+pub use background::take_up as take_up_background;
+use background::{Followed, Roll};
 pub use pulse::Due;
 use pulse::Pulse;
 use turns::Turns;
@@ -31,7 +37,19 @@ pub struct Follower {
     pub token: String,
     /// Held while a hook is dealt with, with the conversation that hooks last named.
     pub hearing: Mutex<Option<String>>,
+    /// The leader of its terminal, or the client that runs it.
+    pub root: OnceLock<u32>,
+    /// The profile of the known agent that it is.
+    pub profile: Option<String>,
     hooks: Hooks,
+    /// Whether it runs in a terminal of the engine's.
+    sees_keys: bool,
+    is_shell: bool,
+    /// The processes from before its launch.
+    first_roll: Arc<Roll>,
+    /// What it has left running, and the folder where that is noted.
+    followed: Mutex<Vec<Arc<Followed>>>,
+    records: PathBuf,
     has_heard_hook: AtomicBool,
     /// Whether a turn has gone by without the prompt hook that was added for it.
     has_missed_hook: AtomicBool,
@@ -64,10 +82,11 @@ impl belay_terminal::Listener for Follower {
 
 impl Follower {
     pub fn new(
+        engine: &Engine,
         session: SessionId,
         workspace: Arc<Workspace>,
-        events: Events,
         plan: &LaunchPlan,
+        sees_keys: bool,
     ) -> Self {
         let expects_output = plan.hooks != Hooks::None || plan.status.can_tell_idle();
         let pulse = Pulse::new(plan.status.clone(), expects_output, plan.is_shell, Instant::now());
@@ -76,11 +95,18 @@ impl Follower {
             workspace,
             token: uuid::Uuid::new_v4().simple().to_string(),
             hearing: Mutex::new(plan.conversation.clone()),
+            root: OnceLock::new(),
+            profile: plan.profile.clone(),
             hooks: plan.hooks.clone(),
+            sees_keys,
+            is_shell: plan.is_shell,
+            first_roll: Arc::new(Roll::take()),
+            followed: Mutex::default(),
+            records: background::folder(&engine.home),
             has_heard_hook: AtomicBool::new(false),
             has_missed_hook: AtomicBool::new(false),
-            events,
-            turns: Mutex::default(),
+            events: engine.events.clone(),
+            turns: Mutex::new(Turns::new(plan.marks_tools)),
             pulse: Mutex::new(if plan.is_resumed { pulse.resumed() } else { pulse }),
             changed: Condvar::new(),
         }
@@ -116,7 +142,10 @@ impl Follower {
     }
 
     pub fn notice(&self, agent: &str) -> Option<String> {
-        let fallback = "Turns follow your Enter instead, and replies are not recorded.";
+        let fallback = match self.sees_keys {
+            true => "Turns follow your Enter instead, and replies are not recorded.",
+            false => "The whole command is one turn, and replies are not recorded.",
+        };
         match &self.hooks {
             Hooks::Added { .. } if self.has_missed_hook.load(SeqCst) => Some(format!(
                 "{agent} is not running Belay's hooks: they were declined, are turned off, or do not suit this version. {fallback}"

@@ -7,6 +7,7 @@ use belay_agents::{Moment, Report, Tool};
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_review::RelPath;
+use belay_workspace::Probe;
 
 use crate::Engine;
 use crate::follower::{Follower, warn};
@@ -19,6 +20,7 @@ pub fn hear(
     follower: &Follower,
     tab: Option<&Tab>,
     report: Report,
+    has_gone_ahead: &Probe,
     release: impl FnOnce(&str),
 ) {
     let mut conversation = follower.hearing.lock();
@@ -34,34 +36,44 @@ pub fn hear(
         engine.record(follower.session, follower.latest_turn().map(|turn| turn.number), said);
     };
     let (mut output, mut later) = (String::new(), Vec::new());
+    let is_first_call = matches!(report.moment, Moment::BeforeTool(_)) && !follower.marks_tools();
+    if has_gone_ahead() {
+        follower.lose_track();
+    }
     match &report.moment {
         Moment::BeforeTool(tool) => later = before_tool(follower, tool, is_own),
         Moment::AfterTool(tool) => later = after_tool(follower, tool, is_own),
         Moment::Question { tool } => {
-            follower.feel(|pulse, now| pulse.hook_question(tool.clone(), now));
-            follower.latest_turn().inspect(|turn| follower.workspace.abandon_edits(*turn));
+            follower.asked(tool.as_ref());
+            follower.feel(|pulse, now| {
+                pulse.hook_question(tool.as_ref().map(|it| it.name.clone()), now)
+            });
         }
-        Moment::Answer => follower.feel(|pulse, now| pulse.answer(now)),
+        Moment::Answer { is_awaited } => {
+            follower.told_of_answer(*is_awaited);
+            follower.feel(|pulse, now| pulse.answer(now));
+        }
         _ if !is_own => {}
         Moment::Start { is_resumed } => {
             if !is_resumed && conversation.is_some() {
                 let reason = "The agent cleared or compacted its conversation.";
                 engine.unload_capabilities(follower.session, tab.map(|tab| tab.id), reason);
             }
-            follower.feel(|pulse, now| pulse.hook_start(now));
-            follower.end_if_finished();
+            follower.ready();
         }
         Moment::Prompt(prompt) => {
-            warn(follower.prompted(prompt));
-            output = engine.take_waiting(follower.session).map_or(output, |it| report.answer(&it));
+            warn(follower.prompted(prompt, has_gone_ahead));
+            let waiting = (!has_gone_ahead()).then(|| engine.take_waiting(follower.session));
+            output = waiting.flatten().map_or(output, |it| report.answer(&it));
         }
         Moment::Stop { reply } => {
             reply.iter().for_each(|reply| record(Said::Reply(reply.clone())));
-            stop(follower);
+            warn(follower.stopped(true));
         }
+        Moment::Idle => _ = warn(follower.stopped(false)),
         Moment::Halt(cause) => {
             record(Said::Notice(cause.clone()));
-            stop(follower);
+            warn(follower.stopped(false));
         }
     }
     release(&output);
@@ -73,17 +85,14 @@ pub fn hear(
         *conversation = report.conversation;
         tab.inspect(|tab| engine.keep_conversation(tab.id, conversation.clone()));
     }
+    if let Some(name) = follower.profile.as_deref().filter(|_| is_first_call) {
+        engine.agents.note_tools_marked(name);
+    }
     if is_first {
-        tab.and_then(|tab| tab.profile.as_deref())
-            .inspect(|name| engine.agents.note_hooks_ran(name));
+        follower.profile.as_deref().inspect(|name| engine.agents.note_hooks_ran(name));
         engine.events.send(Event::Sessions);
         engine.events.send(Event::Outbox { session: follower.session.to_string() });
     }
-}
-
-fn stop(follower: &Follower) {
-    follower.feel(|pulse, now| pulse.hook_stop(now));
-    warn(follower.end());
 }
 
 fn before_tool(follower: &Follower, tool: &Tool, is_own: bool) -> Vec<Said> {
@@ -93,7 +102,8 @@ fn before_tool(follower: &Follower, tool: &Tool, is_own: bool) -> Vec<Said> {
         was_idle
     });
     let (inside, _) = locate(follower.workspace.root(), &tool.files);
-    if let Some(turn) = follower.working_turn(was_idle).filter(|_| !inside.is_empty()) {
+    let turn = follower.before_tool(tool, &inside, is_own, was_idle);
+    if let Some(turn) = turn.filter(|_| !inside.is_empty()) {
         warn(follower.workspace.begin_edit(turn, inside));
     }
     vec![match &tool.plan {
@@ -104,11 +114,14 @@ fn before_tool(follower: &Follower, tool: &Tool, is_own: bool) -> Vec<Said> {
 
 fn after_tool(follower: &Follower, tool: &Tool, is_own: bool) -> Vec<Said> {
     let (inside, outside) = locate(follower.workspace.root(), &tool.files);
-    if !inside.is_empty()
-        && let Some(turn) = follower.working_turn(false)
-    {
-        warn(follower.workspace.end_edit(turn, inside));
-    }
+    follower.after_tool(tool, is_own, |turn| {
+        if tool.has_failed {
+            // An edit often fails because the user has just saved the file.
+            follower.workspace.abandon_edit(turn, &inside);
+        } else if !inside.is_empty() {
+            warn(follower.workspace.end_edit(turn, inside));
+        }
+    });
     follower.feel(|pulse, now| pulse.hook_tool(&tool.name, true, is_own, now));
     outside.into_iter().filter(|_| !tool.has_failed).map(Said::UnprotectedEdit).collect()
 }

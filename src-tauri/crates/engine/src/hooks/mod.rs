@@ -12,9 +12,11 @@ use belay_agents::Report;
 use belay_protocol::hooks::{MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
 use belay_protocol::wire::MAX_REQUEST_BYTES;
 use belay_protocol::{OsText, with_address};
+use belay_workspace::Probe;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::Engine;
-use crate::follower::Follower;
+use crate::follower::{Follower, take_up_background};
 use crate::tab::Tab;
 
 /// How long a caller may stall in the middle of its report.
@@ -58,6 +60,7 @@ impl Engine {
 }
 
 pub fn listen(engine: &Arc<Engine>) -> io::Result<()> {
+    take_up_background(engine);
     let socket = engine.home.hook_socket();
     let _ = std::fs::remove_file(&socket);
     let listener = with_address(&socket, |address| UnixListener::bind(address))?;
@@ -67,8 +70,10 @@ pub fn listen(engine: &Arc<Engine>) -> io::Result<()> {
         for stream in listener.incoming() {
             match (stream, engine.upgrade()) {
                 (_, None) => return,
+                // Reports that piled up while the engine was stopped only make sense in their order.
+                (Ok(stream), Some(engine)) if has_hung_up(&stream) => _ = converse(&engine, stream),
                 (Ok(stream), Some(engine)) => {
-                    drop(std::thread::Builder::new().spawn(move || converse(&engine, &stream)));
+                    drop(std::thread::Builder::new().spawn(move || converse(&engine, stream)));
                 }
                 // Out of descriptors, most likely. Some will be closed.
                 (Err(_), _) => std::thread::sleep(Duration::from_millis(100)),
@@ -79,7 +84,9 @@ pub fn listen(engine: &Arc<Engine>) -> io::Result<()> {
 }
 
 /// A report that Belay cannot use gets no answer, so the agent goes on as if there were no hook.
-fn converse(engine: &Engine, mut stream: &UnixStream) -> Option<()> {
+fn converse(engine: &Engine, stream: UnixStream) -> Option<()> {
+    let shared = Arc::new(stream);
+    let mut stream = &*shared;
     stream.set_read_timeout(Some(PATIENCE)).ok()?;
     stream.set_write_timeout(Some(PATIENCE)).ok()?;
     let mut received = Vec::new();
@@ -87,9 +94,26 @@ fn converse(engine: &Engine, mut stream: &UnixStream) -> Option<()> {
     let (token, json) = received.split_at(received.iter().position(|&byte| byte == b'\n')?);
     let is_agent = |bearer: &Bearer| bearer.tab.as_ref().is_none_or(|tab| tab.sees_agent());
     let Bearer { follower, tab } = engine.bearer(token).filter(is_agent)?;
-    hear::hear(engine, &follower, tab.as_deref(), Report::parse(json)?, |output| {
-        let _ = stream.write_all(output.as_bytes());
-        let _ = stream.shutdown(Shutdown::Both);
-    });
+    let caller = shared.clone();
+    let has_gone_ahead: Probe = Arc::new(move || has_hung_up(&caller));
+    hear::hear(
+        engine,
+        &follower,
+        tab.as_deref(),
+        Report::parse(json)?,
+        &has_gone_ahead,
+        |output| {
+            let _ = stream.write_all(output.as_bytes());
+            let _ = stream.shutdown(Shutdown::Both);
+        },
+    );
     Some(())
+}
+
+/// Whether the caller has stopped waiting for its answer. Only Linux tells that from the end of its report.
+fn has_hung_up(stream: &UnixStream) -> bool {
+    let mut caller = [PollFd::new(stream, PollFlags::empty())];
+    cfg!(target_os = "linux")
+        && poll(&mut caller, Some(&Timespec::default())).is_ok()
+        && caller[0].revents().contains(PollFlags::HUP)
 }

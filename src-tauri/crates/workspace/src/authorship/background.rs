@@ -1,0 +1,112 @@
+//! The part that commands have in a change, when a turn has left them running.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use belay_review::{Origin, Origins, RelPath};
+
+use super::{Authorship, Changes};
+use crate::{Turn, on_disk};
+
+/// Processes that a turn has left running.
+pub trait Background: Send + Sync {
+    /// Finds out what they have done since the last look.
+    fn look(&self);
+    fn suspicion(&self, write: &Write) -> Suspicion;
+    /// Whether they had all ended by the last look.
+    fn is_over(&self) -> bool;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Suspicion {
+    #[default]
+    None,
+    /// Nothing points to them, but they cannot be ruled out. The change is the user's, and is not accepted unasked.
+    Faint,
+    /// The change is their turn's too.
+    Likely,
+}
+
+/// What is known of how something changed. Times are by [`crate::file_clock`].
+#[derive(Default)]
+pub struct Write {
+    /// Absent for a change to git's refs.
+    pub file: Option<(RelPath, PathBuf)>,
+    /// It happened in one of these.
+    pub when: Vec<RangeInclusive<i64>>,
+    /// When its bytes were last written, if it has new ones.
+    pub modified: Option<i64>,
+    pub size: u64,
+    /// What it has gained, if it is the same file and longer.
+    pub growth: Option<u64>,
+}
+
+impl Write {
+    pub(super) fn during(when: RangeInclusive<i64>) -> Self {
+        Self { when: vec![when], ..Self::default() }
+    }
+}
+
+impl Authorship {
+    pub fn add_background(&mut self, turn: Turn, background: Arc<dyn Background>) {
+        self.background.push((turn, background));
+    }
+
+    pub fn has_background(&self, turn: Turn) -> bool {
+        self.background.iter().any(|(of, _)| *of == turn)
+    }
+
+    /// Those that a look at everything, begun after this call, leaves nothing to say.
+    pub fn ended_background(&self) -> Vec<Arc<dyn Background>> {
+        self.background.iter().map(|(_, it)| it).filter(|it| it.is_over()).cloned().collect()
+    }
+
+    pub fn forget_background(&mut self, ended: &[Arc<dyn Background>]) {
+        self.background.retain(|(_, it)| !ended.iter().any(|ended| Arc::ptr_eq(ended, it)));
+    }
+
+    pub(super) fn look_at_background(&self) {
+        self.background.iter().for_each(|(_, background)| background.look());
+    }
+
+    pub(super) fn add_suspects(&self, origins: &mut Origins, write: &Write) {
+        let mut suspected = self.suspected.lock();
+        for (turn, background) in &self.background {
+            let mut suspicion = background.suspicion(write);
+            if let Some((path, _)) = &write.file {
+                let worst = suspected.entry((path.clone(), (*turn).into())).or_default();
+                suspicion = suspicion.max(*worst);
+                *worst = suspicion;
+            }
+            match suspicion {
+                Suspicion::Likely => _ = origins.insert((*turn).into()),
+                Suspicion::Faint if origins.contains(&Origin::Outside) => {
+                    origins.insert(Origin::Concurrent);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Changes<'_> {
+    pub(super) fn write(&self, path: &RelPath, heard: Option<RangeInclusive<i64>>) -> Write {
+        let (before, after) = (self.before(path), &self.changed[path]);
+        let size = after.file().map_or(0, |file| file.size);
+        let has_new_bytes = size > 0 && before.content() != after.content();
+        let earlier_size = before.file().filter(|_| self.has_same_inode(path)).map(|it| it.size);
+        let heard = heard.filter(|_| self.state.authorship.is_watched()).map(|it| *it.end());
+        // A folder's ctime moves on with whatever happens in it next.
+        let is_dated = heard.is_none() || after.file().is_some();
+        let changed_at = is_dated.then(|| self.changed_at(path)).flatten();
+        let place = self.state.authorship.place.as_ref();
+        Write {
+            file: place.map(|(root, _)| (path.clone(), on_disk(root, path))),
+            when: changed_at.into_iter().chain(heard.map(|at| at..=at)).collect(),
+            modified: has_new_bytes.then(|| self.times(path)).flatten().map(|it| it.modified),
+            size,
+            growth: earlier_size.filter(|&earlier| earlier < size).map(|earlier| size - earlier),
+        }
+    }
+}

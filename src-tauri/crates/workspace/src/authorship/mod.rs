@@ -1,0 +1,273 @@
+//! Whose work a change on the disk is.
+//!
+//! Time is cut into phases, in each of which the same turns could write, and a snapshot parts one from the next. A
+//! change belongs to the phases in which the watcher heard of it or, if it heard nothing, to that of its ctime.
+
+mod background;
+mod groups;
+mod moved_in;
+mod phases;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use belay_review::{Entry, Origin, Origins, RelPath};
+use parking_lot::Mutex;
+
+use crate::capture::{self, Found, Times};
+use crate::watch::{Signal, clock};
+use crate::{State, Turn, on_disk};
+pub use background::{Background, Suspicion, Write};
+use phases::{Phases, Writers};
+pub use phases::{Probe, Reach};
+
+const SECOND: i64 = 1_000_000_000;
+
+/// Some of what one look found, and whose work it is.
+pub(crate) struct Share {
+    pub origins: Origins,
+    pub changed: BTreeMap<RelPath, Entry>,
+    /// The files among them whose bytes are older than their turn.
+    pub moved_in: BTreeSet<RelPath>,
+}
+
+/// What is known of who is writing, besides which turns are open.
+#[derive(Default)]
+pub(crate) struct Authorship {
+    /// The root, and what its watcher has heard. Absent until there is a turn to tell from the user.
+    place: Option<(PathBuf, Arc<Signal>)>,
+    pub phases: Phases,
+    /// The turns that are open, and each session's last.
+    turns: BTreeMap<Origin, Work>,
+    background: Vec<(Turn, Arc<dyn Background>)>,
+    /// What background commands may have written since the latest snapshot. A later write does not clear them.
+    suspected: Mutex<BTreeMap<(RelPath, Origin), Suspicion>>,
+    /// While a turn's first snapshot is taken: whether its agent has given up waiting.
+    has_gone_ahead: Option<Probe>,
+    glance: Mutex<Glance>,
+}
+
+/// What processes were doing at the latest look. It is asked once, so that all of a look agrees on it.
+#[derive(Clone, Default)]
+struct Glance {
+    /// The turns whose background commands have just written something.
+    suspects: Origins,
+    /// The turns whose command may have begun, though it seems to wait for permission.
+    begun: Origins,
+    has_gone_ahead: bool,
+}
+
+struct Work {
+    began: i64,
+    touched: BTreeSet<RelPath>,
+}
+
+impl Authorship {
+    pub fn attach(&mut self, root: &Path, signal: &Arc<Signal>) {
+        self.place.get_or_insert_with(|| (root.into(), signal.clone()));
+    }
+
+    pub fn note_waiting_agent(&mut self, has_gone_ahead: Option<Probe>) {
+        (self.has_gone_ahead, self.glance.get_mut().has_gone_ahead) = (has_gone_ahead, false);
+    }
+
+    /// A turn has opened, for the first time or again. `open` are the others.
+    pub fn note_turn(&mut self, turn: Turn, is_new: bool, open: &Origins) {
+        if is_new {
+            self.turns.retain(|it, _| open.contains(it) || it.session() != Some(turn.session));
+        }
+        let work = || Work { began: clock::last_tick(), touched: BTreeSet::new() };
+        self.turns.entry(turn.into()).or_insert_with(work);
+        self.phases.correct(turn, Some(Reach::ANYWHERE));
+    }
+
+    pub fn note_touched<'a>(&mut self, turn: Origin, paths: impl Iterator<Item = &'a RelPath>) {
+        if let Some(work) = self.turns.get_mut(&turn) {
+            work.touched.extend(paths.cloned());
+        }
+    }
+
+    /// A share has been stored.
+    pub fn note_stored(&mut self, share: &Share) {
+        share.origins.iter().for_each(|&turn| self.note_touched(turn, share.changed.keys()));
+        self.suspected.get_mut().retain(|(path, _), _| !share.changed.contains_key(path));
+    }
+
+    /// A whole snapshot has been stored, whether or not it found anything.
+    pub fn note_snapshot(&mut self) {
+        self.phases.note_snapshot();
+        self.suspected.get_mut().clear();
+    }
+
+    fn take_glance(&self) -> Glance {
+        self.look_at_background();
+        let (now, mut suspects) = (clock::now(), Origins::new());
+        self.add_suspects(&mut suspects, &Write::during(now - 2 * SECOND..=now));
+        let has_gone_ahead = self.has_gone_ahead.as_ref().is_some_and(|probe| probe());
+        let glance = Glance { begun: self.phases.begun(), suspects, has_gone_ahead };
+        self.glance.lock().clone_from(&glance);
+        glance
+    }
+
+    fn is_watched(&self) -> bool {
+        self.place.as_ref().is_some_and(|(_, signal)| signal.is_sound())
+    }
+
+    fn has_touched(&self, turn: &Origin, path: &RelPath) -> bool {
+        self.turns.get(turn).is_some_and(|work| work.touched.contains(path))
+    }
+
+    fn metadata(&self, path: &RelPath) -> Option<std::fs::Metadata> {
+        on_disk(&self.place.as_ref()?.0, path).symlink_metadata().ok()
+    }
+}
+
+/// The changes that one look found.
+struct Changes<'a> {
+    state: &'a State,
+    changed: &'a BTreeMap<RelPath, Entry>,
+    found: &'a BTreeMap<RelPath, Found>,
+    /// Those that the look did not bring along.
+    times: Mutex<HashMap<RelPath, Option<Times>>>,
+}
+
+impl State {
+    /// Divides the `changed` paths among their authors, in the order in which they are to be stored. `editor` is the
+    /// turn whose edit tool wrote them all. The live view asks too, again and again.
+    pub(crate) fn shares(
+        &self,
+        changed: BTreeMap<RelPath, Entry>,
+        found: &BTreeMap<RelPath, Found>,
+        editor: Option<Turn>,
+    ) -> Vec<Share> {
+        let glance = self.authorship.take_glance();
+        if editor.is_some() || changed.is_empty() {
+            let origins = editor.map_or_else(|| self.origins(), |turn| [turn.into()].into());
+            return vec![Share { origins, changed, moved_in: BTreeSet::new() }];
+        }
+        let changes = Changes { state: self, changed: &changed, found, times: Mutex::default() };
+        let writers = self.authorship.phases.writers(&glance.begun);
+        let mut copied = BTreeSet::new();
+        let mut origins = BTreeMap::new();
+        for path in changed.keys() {
+            let (authors, only_copies) = changes.authors(path, &writers);
+            copied.extend(only_copies.then_some(path));
+            origins.insert(path, authors);
+        }
+        groups::unite(&changes, &mut origins);
+        let moved_in = moved_in::find(&changes, &origins, &copied);
+
+        let mut shares = BTreeMap::new();
+        for (path, origins) in origins {
+            let origins = self.completed(origins, glance.has_gone_ahead);
+            // What the user did comes first, so that a turn's change shows against it.
+            let order = (origins.iter().any(|origin| origin.is_turn()), origins.clone());
+            let empty = || Share { origins, changed: BTreeMap::new(), moved_in: BTreeSet::new() };
+            let share = shares.entry(order).or_insert_with(empty);
+            share.changed.insert(path.clone(), changed[path].clone());
+            share.moved_in.extend(moved_in.get(path).cloned());
+        }
+        shares.into_values().collect()
+    }
+
+    /// The origins of whatever changes now, unless more is known of its path. They hold until the next look.
+    pub(crate) fn origins(&self) -> Origins {
+        let (phases, glance) = (&self.authorship.phases, self.authorship.glance.lock().clone());
+        let (origins, _) = phases.writers(&glance.begun).during(phases.since_snapshot(), |_| false);
+        self.completed(&origins | &glance.suspects, glance.has_gone_ahead)
+    }
+
+    /// Adds the turns that were cut off, and leaves one word for the user's part.
+    fn completed(&self, mut origins: Origins, has_gone_ahead: bool) -> Origins {
+        if !self.cut_off.is_empty() {
+            origins.extend(self.cut_off.iter().chain([&Origin::Outside]));
+        }
+        if origins.iter().any(|origin| origin.is_turn()) {
+            if origins.remove(&Origin::Concurrent) {
+                origins.insert(Origin::Outside);
+            }
+        } else if has_gone_ahead || origins.contains(&Origin::Concurrent) {
+            return [Origin::Concurrent].into();
+        }
+        origins
+    }
+}
+
+impl Changes<'_> {
+    /// Who may have changed `path`, and whether their commands only copy.
+    fn authors(&self, path: &RelPath, writers: &Writers) -> (Origins, bool) {
+        let State { announced, authorship, cut_off, .. } = self.state;
+        let is_new_folder = self.changed[path].is_folder() && !self.before(path).exists();
+        let editor =
+            announced.get(path).or(path.below(announced).find(|_| is_new_folder).map(|it| it.1));
+        if let Some(&turn) = editor {
+            return ([turn.into()].into(), false);
+        }
+        let heard = self.heard(path);
+        let when = match &heard {
+            _ if writers.are_constant() => None,
+            Some(heard) => Some(heard.clone()),
+            None => self.changed_at(path),
+        };
+        let when = when.unwrap_or_else(|| authorship.phases.since_snapshot());
+        let (mut origins, only_copies) =
+            writers.during(when, |turn| authorship.has_touched(turn, path));
+        if !authorship.background.is_empty() {
+            authorship.add_suspects(&mut origins, &self.write(path, heard));
+        }
+        origins.extend(cut_off);
+        (origins, only_copies)
+    }
+
+    fn before(&self, path: &RelPath) -> &Entry {
+        self.state.ledger.disk().get(path).unwrap_or(&Entry::Absent)
+    }
+
+    fn inode(&self, path: &RelPath) -> Option<u64> {
+        Some(self.found.get(path)?.stamp?.inode)
+    }
+
+    fn has_same_inode(&self, path: &RelPath) -> bool {
+        self.state.stamps.get(path).is_some_and(|known| Some(known.inode) == self.inode(path))
+    }
+
+    fn times(&self, path: &RelPath) -> Option<Times> {
+        let read = || self.state.authorship.metadata(path).as_ref().map(capture::times);
+        let found = self.found.get(path).and_then(|found| found.times);
+        found.or_else(|| *self.times.lock().entry(path.clone()).or_insert_with(read))
+    }
+
+    /// When the watcher first and last heard of it, or of a folder that it may have come or gone with.
+    fn heard(&self, path: &RelPath) -> Option<RangeInclusive<i64>> {
+        let Authorship { place, phases, .. } = &self.state.authorship;
+        let signal = &place.as_ref()?.1;
+        if !signal.is_sound() {
+            return Some(phases.since_snapshot());
+        }
+        let above = path.ancestors().chain([RelPath::default()]);
+        let mut above = above.filter(|_| !self.has_same_inode(path));
+        signal.heard(path).or_else(|| above.find_map(|folder| signal.heard(&folder)))
+    }
+
+    /// When it changed, by the file system's own account.
+    fn changed_at(&self, path: &RelPath) -> Option<RangeInclusive<i64>> {
+        let changed = |path: &RelPath| Some(self.times(path)?.changed);
+        let at = if !self.changed[path].exists() {
+            path.ancestors().chain([RelPath::default()]).find_map(|folder| changed(&folder))?
+        } else if self.has_same_inode(path) {
+            changed(path)?
+        } else {
+            // A file keeps its ctime when its folder moves.
+            let arrived = path.ancestors().filter(|folder| !self.before(folder).exists());
+            arrived.filter_map(|folder| changed(&folder)).fold(changed(path)?, i64::max)
+        };
+        Some(at..=at.saturating_add(coarseness(at)))
+    }
+}
+
+/// How much later than `time` its moment may have been, on a file system that counts in seconds.
+fn coarseness(time: i64) -> i64 {
+    if time % (SECOND / 100) == 0 { 2 * SECOND } else { 0 }
+}
