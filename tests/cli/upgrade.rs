@@ -110,6 +110,17 @@ fn its_turns_can_be_reverted_and_its_operations_undone() {
 }
 
 #[test]
+fn going_back_to_its_versions_keeps_the_attributes_that_it_did_not_record() {
+    for command in [&["revert", "--turn", "4"], &["restore", "--turn", "3"]] {
+        let machine = upgraded();
+        machine.json(command);
+        let tagged = machine.sh("cat tagged.txt; getfattr --only-values -n user.colour tagged.txt");
+        assert_eq!(tagged.stdout, "tagged\nred", "{command:?}");
+        assert!(!changes(&machine, &[]).concat().contains("tagged"), "{command:?}");
+    }
+}
+
+#[test]
 fn an_operation_that_was_interrupted_is_rolled_back() {
     let machine = upgraded();
     let halted = || machine.sh("cd ../halted; cat a b c; ls -A").ok().stdout;

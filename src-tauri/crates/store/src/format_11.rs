@@ -11,8 +11,10 @@ use serde::Deserialize;
 
 use crate::codec::{decode, encode, path};
 use crate::record::add_turn_files;
-use crate::states::encode_state;
-use crate::{Committed, StepId, clock, search};
+use crate::states::{StoredState, encode_state};
+use crate::{Committed, Result, StepId, Store, WorkspaceId, clock, search};
+
+const SET_STATES: &str = "UPDATE step_files SET before = ?, after = ? WHERE rowid = ?";
 
 #[derive(Deserialize)]
 struct FileState {
@@ -121,7 +123,7 @@ pub(crate) fn convert(db: &Connection) -> rusqlite::Result<()> {
         (workspace, name) = (found.0, found.1);
         update.execute(params![encode_state(db, &found.2)?, workspace, name])?;
     }
-    let mut update = db.prepare("UPDATE step_files SET before = ?, after = ? WHERE rowid = ?")?;
+    let mut update = db.prepare(SET_STATES)?;
     for_each_row(db, "SELECT rowid, before, after FROM step_files ORDER BY rowid", |row| {
         let (id, before, after) = (row.get::<_, i64>(0)?, state(row, 1)?, state(row, 2)?);
         update.execute(params![encode_state(db, &before)?, encode_state(db, &after)?, id]).map(drop)
@@ -131,6 +133,36 @@ pub(crate) fn convert(db: &Connection) -> rusqlite::Result<()> {
         let step: StepId = row.get(0)?;
         update.execute([clock::elapsed(db, row.get(1)?)?, step]).map(drop)
     })
+}
+
+impl Store {
+    /// Gives a migrated workspace's past versions the owner and attributes that their paths have now. Format 11 kept
+    /// none, and going back to such a version would take them off the file. It comes before the first new step.
+    pub fn backfill_attributes<'a>(
+        &self,
+        workspace: WorkspaceId,
+        paths: impl Iterator<Item = (&'a RelPath, Attributes)>,
+    ) -> Result<()> {
+        self.write(|db| {
+            let mut query = db.prepare(
+                "SELECT step_files.rowid, before, after FROM step_files CROSS JOIN steps ON id = step
+                 WHERE path = ? AND workspace = ?",
+            )?;
+            let mut update = db.prepare(SET_STATES)?;
+            for (path, attributes) in paths.filter(|(_, it)| *it != Attributes::default()) {
+                let mut rows = query.query(params![path.as_bytes(), workspace])?;
+                while let Some(row) = rows.next()? {
+                    let filled = |column| {
+                        let mut state: StoredState = decode(row, column)?;
+                        state.fill_attributes(attributes);
+                        encode(&state)
+                    };
+                    update.execute(params![filled(1)?, filled(2)?, row.get::<_, i64>(0)?])?;
+                }
+            }
+            Ok(())
+        })
+    }
 }
 
 fn for_each_row(

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use belay_review::{ContentId, Edit, Entry, FileState, Hunk, RelPath, Renamed, Span};
+use belay_review::{Attributes, ContentId, Edit, Entry, FileState, Hunk, RelPath, Renamed, Span};
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +51,15 @@ impl StoredState {
 
     pub fn entries_alone(self) -> FileState {
         FileState::new(self.base, self.disk, Vec::new())
+    }
+
+    /// Gives them to the entries that have none.
+    pub fn fill_attributes(&mut self, attributes: Attributes) {
+        for entry in [&mut self.base, &mut self.disk] {
+            if entry.permissions().is_some_and(|(_, own)| own == Attributes::default()) {
+                *entry = entry.with_attributes(attributes);
+            }
+        }
     }
 
     /// The bytes of the baseline, of the disk, and of the file that this one was.
