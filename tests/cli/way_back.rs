@@ -212,3 +212,19 @@ fn of_a_lost_repository_only_its_hooks_and_settings_are_listed_as_removed() {
     assert_eq!(listed, json!([".git/config", ".git/hooks/pre-push"]));
     assert!(removed(&machine).iter().all(|file| !file.can_put_back));
 }
+
+#[test]
+fn protecting_shows_its_progress_and_an_interrupt_leaves_the_file_listed() {
+    let machine = repository();
+    // It takes no room, and longer to read than this test may run.
+    fs::File::create(machine.workspace.join("disk.bin")).unwrap().set_len(1 << 40).unwrap();
+    machine.new_session();
+    let script = "trap : INT; TERM=xterm belay protect disk.bin; echo status $?; cat";
+    let terminal = machine.at_keyboard(script);
+    wait_for_text(&terminal, "of 1.00 TiB");
+    terminal.write(b"\x03");
+    assert!(wait_for_text(&terminal, "status 1").contains("cancelled"));
+    assert_eq!(column(&machine.json(&["protect"]), "path"), json!(["disk.bin"]));
+    machine.turn("echo a > a.txt");
+    assert_eq!(column(&machine.json(&["changes"]), "path"), json!(["a.txt"]));
+}

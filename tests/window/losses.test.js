@@ -73,7 +73,6 @@ test("an agent does its worst to a repository with ignored data, and all of it i
   await app.click("Revert turn 1", LOST);
   await app.sees("All reviewed", REVIEW);
   assert.deepEqual([walk(cwd), sh(here, GIT)], before);
-  await app.sees("main", NOTES);
   await app.seesNo("Something was lost", SESSION);
   await app.screenshots("taken-back");
 });
@@ -114,6 +113,7 @@ test("lost commits are kept on a new branch once theirs has moved on, or let go 
   await app.screenshots("keep-commits");
   await app.click("Keep the lost commits on a new branch");
   await app.seesNo("unreachable", REVIEW);
+  await app.sees("belay/recovered-main", NOTES);
   assert.match(sh(here, "git log --branches --format=%s"), /First version/);
   assert.equal(sh(here, "git log --format=%s"), "Later work\nRewritten\n");
 

@@ -184,3 +184,27 @@ test("a lower limit warns, and cleaning up then expires versions and frees their
   await app.press("j");
   await app.sees("This version has expired", VERSION);
 });
+
+test("storing something huge shows its progress and can be cancelled, and the budget is a setting", async (t) => {
+  const app = await setUp(t);
+  const { cwd } = project(app, { ".gitignore": "*.img\nnode_modules/\n", "disk.img": "", "node_modules/x.js": "x" });
+  // It takes no room, and longer to read than this test may run.
+  fs.truncateSync(path.join(cwd, "disk.img"), 2 ** 40);
+  await app.belay(["new", cwd]);
+  await app.open(cwd);
+  await app.click("1 file protected");
+  await app.sees(/disk\.img\s*Over the budget[^]*node_modules\/\s*Can be made again/, DIALOG);
+  await app.click("Protect disk.img");
+  await app.sees(/Storing [\d.]+ [MG]iB of 1\.0 TiB/, DIALOG);
+  await app.screenshots("storing");
+  await app.click("Cancel storing");
+  await app.seesNo("Storing", DIALOG);
+  await app.find(`${DIALOG} [aria-label='Protect disk.img']`);
+  assert.equal((await app.json(["protect"], { cwd }))[0].path, "disk.img");
+
+  await app.press("Escape", "Ctrl+,");
+  await app.click("Protection");
+  await app.fill("[id='protection.max_files']", "500\n");
+  await until(async () => (await app.json(["config", "protection.max_files"])) === 500, "the setting");
+  await app.screenshots("protection-settings");
+});

@@ -1,4 +1,4 @@
-import { Info, TriangleAlert } from "lucide-react";
+import { TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import { showText, type GitLoss } from "../engine";
@@ -52,7 +52,7 @@ export function Reports(): ReactElement | false {
       <section className={styles.alarms} aria-label="Notes">
         {reports.map((report, index) => (
           <div key={reports.length - index} role="status" className={styles.alarm}>
-            <Info size={15} />
+            <TriangleAlert size={15} />
             <div className={styles.words}>
               <b>{showText(report.summary)}</b>
               {report.notes.map((note, at) => (

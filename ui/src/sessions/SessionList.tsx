@@ -156,7 +156,7 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
             {title}
           </span>
           {unread && <Pill tone="info">Unread</Pill>}
-          {session.protection.losses > 0 && (
+          {session.protection.losses > 0 && tone !== "del" && (
             <TriangleAlert
               size={14}
               color="var(--del)"

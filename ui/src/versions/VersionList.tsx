@@ -25,21 +25,19 @@ export function VersionList({ path, entries, shown, pinned, other, onShow, onPin
       {(entry) => (
         <>
           <Summary entry={entry} current={entry === entries.at(-1)} name={path} />
-          <button
+          {/* For the pointer alone: an option may hold no control, and the heading has one. */}
+          <span
             className={styles.pin}
-            tabIndex={-1}
             title={`Compare others with version ${entry.number}`}
-            aria-label={`Pin version ${entry.number}`}
-            aria-pressed={entry === pinned}
-            disabled={!isKnown(entry)}
-            onMouseDown={(event) => event.preventDefault()}
+            data-pinned={entry === pinned || undefined}
+            data-unknown={!isKnown(entry) || undefined}
             onClick={(event) => {
               event.stopPropagation();
               onPin(entry);
             }}
           >
-            <Pin size={13} />
-          </button>
+            <Pin size={13} role="img" aria-label="Pinned" aria-hidden={entry !== pinned} />
+          </span>
         </>
       )}
     </SideList>

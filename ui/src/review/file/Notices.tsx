@@ -27,7 +27,8 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
   // A change of mode and nothing else is its own card, and Revert is its repair.
   const warnings = change?.warnings ?? [];
   const mechanical = diff.hunks.some(isEdit) && !diff.path.endsWith("/") ? warnings.filter(isRepairable) : [];
-  const lost = warnings.filter((warning) => !isRepairable(warning) && !SAID_IN_PLACE.includes(warning.code));
+  const saidInPlace = diff.path.endsWith("/") ? [...SAID_IN_PLACE, "repository"] : SAID_IN_PLACE;
+  const lost = warnings.filter((warning) => !isRepairable(warning) && !saidInPlace.includes(warning.code));
   const isMiscoded = mechanical.some(({ code }) => code === "encoding");
   const repair = (
     <>

@@ -28,6 +28,8 @@ export function ConflictDialog({
     .flatMap(({ clashes }) => clashes.map(({ id }) => ({ clash: id, take: taken.get(id) === true })));
   const takeAll = (take: boolean): void => setTaken(new Map(clashes.map(({ id }) => [id, take])));
   const headings = [onAccepted ? "Accepted so far" : "Now in your folder", `After the ${verb}`] as const;
+  const these = open.length === 1 ? "this file" : "these files";
+  const undecided = choices.length > 0 ? count(open.length, "undecided file") : these;
   const lead = further ? "Your choices brought out more to decide. " : "";
   const way = clashes.length > 0 ? " Choose the side that should stay in each place." : "";
 
@@ -59,12 +61,7 @@ export function ConflictDialog({
               size="large"
               onClick={() => answer({ choices, without: open.map(({ path }) => path), others: false })}
             >
-              Go on without{" "}
-              {choices.length > 0
-                ? count(open.length, "undecided file")
-                : open.length === 1
-                  ? "this file"
-                  : "these files"}
+              {open.every(({ keep_commits }) => keep_commits) ? "Leave git as it is" : `Go on without ${undecided}`}
             </Button>
           )}
           {conflicts.some(({ keep_commits }) => keep_commits) && (

@@ -121,7 +121,10 @@ export class Decisions {
   }
 
   keepNotes({ summary, notes }: Outcome): void {
-    if (notes.length > 0) this.store.setState(({ reports }) => ({ reports: [{ summary, notes }, ...reports] }));
+    if (notes.length === 0) return;
+    // The same thing can be left by one operation after another.
+    const others = this.store.getState().reports.filter((report) => report.notes.some((note) => !notes.includes(note)));
+    this.store.setState({ reports: [{ summary, notes }, ...others] });
   }
 
   dismiss(report: Report): void {
