@@ -1,6 +1,7 @@
 //! `belay commit` takes the session's accepted work, and nothing else.
 
 mod repository;
+pub mod unreviewed;
 
 use serde_json::{Value, json};
 

@@ -5,6 +5,7 @@ use belay_protocol::{ErrorCode, OsText};
 
 use super::{project, says_in, worktree};
 use crate::commit::says;
+use crate::commit::unreviewed::{has_run, marking};
 use crate::harness::{Machine, column, text};
 
 /// A worktree in which the agent has changed line 2 of `a`, and that is committed.
@@ -129,4 +130,26 @@ fn a_worktree_stays_while_it_holds_anything_that_would_be_lost() {
     assert!(finish(&machine, &id, false, &["out"]).unwrap().kept.is_some());
     assert_eq!(finish(&machine, &id, false, &[".env", "out"]).unwrap().kept, None);
     assert!(!folder.exists());
+}
+
+#[test]
+fn a_hook_that_is_pending_in_the_project_stops_all_that_would_run_it() {
+    let machine = project("");
+    let (id, folder) = with_work(&machine, &[]);
+    let own = machine.new_session();
+    let hook = ".git/hooks/reference-transaction";
+    machine.turn(&marking(hook));
+    let refs = says(&machine, "git for-each-ref");
+    for status in ["open", "completed"] {
+        assert_eq!(machine.error(3, &["new", "--worktree", "."])["paths"][0], hook, "{status}");
+        assert_eq!(machine.error(3, &["-s", &id, "commit", "-m", "more"])["paths"][0], hook);
+        let refusal = finish(&machine, &id, true, &[]).unwrap_err();
+        assert!(refusal.code == ErrorCode::Conflict && refusal.message.contains(hook));
+        machine.json(&["complete", "-s", &own]);
+    }
+    assert!(finish(&machine, &id, false, &[]).unwrap().kept.unwrap().contains(hook));
+    assert!(folder.exists() && !has_run(&machine));
+    assert_eq!(says(&machine, "git for-each-ref"), refs);
+    machine.sh(&format!("rm {hook}")).ok();
+    worktree(&machine, &["."]);
 }

@@ -20,6 +20,8 @@ pub(crate) struct History<'a> {
     pub commits: Vec<String>,
     /// Whether a command ran that writes working files. A reset may or may not.
     pub has_checkout: bool,
+    /// Whether the log has a move that it does not name, as a low-level command leaves.
+    has_unnamed: bool,
     /// Where the log leaves each branch that it moved, and for no name a detached HEAD.
     logged: BTreeMap<Option<RefName>, String>,
 }
@@ -32,8 +34,16 @@ impl<'a> History<'a> {
         change: &Change,
     ) -> Result<Self> {
         let (events, commits, logged) = Default::default();
-        let mut history =
-            Self { repository, before, after, events, commits, has_checkout: false, logged };
+        let mut history = Self {
+            repository,
+            before,
+            after,
+            events,
+            commits,
+            has_checkout: false,
+            has_unnamed: false,
+            logged,
+        };
         history.read(&repository.log_between(before, after)?);
         history.explain_head()?;
         for (name, id) in &change.refs {
@@ -90,7 +100,10 @@ impl<'a> History<'a> {
                         }
                         ("cherry-pick" | "am", _) => (Kind::CherryPick, picked(detail, &name)),
                         ("revert", _) => (Kind::Commit, committed(detail, &name)),
-                        _ => continue,
+                        _ => {
+                            self.has_unnamed = true;
+                            continue;
+                        }
                     };
                     self.has_checkout = true;
                     told
@@ -176,7 +189,8 @@ impl<'a> History<'a> {
             self.infer(name, Some(old), new)?;
         }
         // A switch can move a branch too, as in `git checkout -B`.
-        let has_only_grown = self.events.iter().all(|event| event.kind == Kind::Commit);
+        let has_only_grown =
+            !self.has_unnamed && self.events.iter().all(|event| event.kind == Kind::Commit);
         if !has_only_grown && self.is_lost(old)? && !self.blame(name) {
             self.events.push(Event::new(Kind::Reset, name, reset(name, new)).losing(true));
         }

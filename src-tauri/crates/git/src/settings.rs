@@ -1,6 +1,9 @@
 //! Which of a repository's settings deserve a review.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 use crate::{Repository, Result, fields};
 
@@ -43,6 +46,16 @@ pub fn risky_settings(bytes: &[u8]) -> Result<Vec<(String, String)>> {
         is_among(HARMLESS, key) || (is_among(CHOICES_OF_REMOTE, key) && is_remote(value))
     };
     Ok(all.iter().filter(|it| !is_harmless(it)).cloned().collect())
+}
+
+impl Repository {
+    /// The files that this checkout's settings come from, with those that they include.
+    pub fn settings_files(&self) -> Result<BTreeSet<PathBuf>> {
+        let listed =
+            self.git(&["config", "--list", "--show-origin", "--name-only", "-z"]).bytes()?;
+        let files = fields(&listed).step_by(2).filter_map(|origin| origin.strip_prefix(b"file:"));
+        Ok(files.map(|file| self.top.join(OsStr::from_bytes(file))).collect())
+    }
 }
 
 fn is_among(patterns: &str, key: &str) -> bool {

@@ -13,6 +13,7 @@ use belay_workspace::Look;
 use super::message;
 use super::plan::{Plan, Planned, Reason};
 use super::record::{Request, record};
+use super::unreviewed::Use;
 use crate::fault::{Fault, Result, fault, names, wire};
 use crate::peer::Peer;
 
@@ -22,7 +23,8 @@ pub fn draft(
 ) -> Result<Option<CommitDraft>> {
     let session = peer.session(&session)?;
     let Some(repository) = peer.repository(&session.folder, None) else { return Ok(None) };
-    describe(peer, &session, &repository, &plan(peer, &session, &repository, others)?).map(Some)
+    let plan = plan(peer, &session, &repository, others, Use::Reading)?;
+    describe(peer, &session, &repository, &plan).map(Some)
 }
 
 pub fn commit(peer: &Peer, Commit { session, message, options, env }: Commit) -> Result<Committed> {
@@ -39,7 +41,7 @@ pub fn commit(peer: &Peer, Commit { session, message, options, env }: Commit) ->
         peer.repository(&session.folder, env).ok_or_else(|| no_repository(&session.folder))?;
     let lock = super::lock_of(&repository.top);
     let _turn = lock.lock();
-    let plan = plan(peer, &session, &repository, options.others)?;
+    let plan = plan(peer, &session, &repository, options.others, Use::Writing)?;
     if !options.skip_conflicts {
         refuse_conflicts(&plan)?;
     }
@@ -68,10 +70,17 @@ pub fn no_repository(folder: &std::path::Path) -> Fault {
     fault(ErrorCode::NotFound, message, "Make it one with `git init`.")
 }
 
-fn plan(peer: &Peer, session: &SessionRow, repository: &Repository, others: bool) -> Result<Plan> {
+fn plan(
+    peer: &Peer,
+    session: &SessionRow,
+    repository: &Repository,
+    others: bool,
+    usage: Use,
+) -> Result<Plan> {
     if session.is_open() {
         peer.workspace(session)?.snapshot(Look::Everywhere)?;
     }
+    peer.refuse_unreviewed(repository, usage, "Nothing was committed.")?;
     Plan::new(&peer.store, session, repository, others)
 }
 

@@ -10,7 +10,8 @@ use belay_store::worktrees::WorktreeRow;
 use belay_store::{SessionRow, Status};
 
 use super::leftovers::{Leftovers, leftovers};
-use super::merge::merge;
+use super::merge::{checkout_of, merge};
+use super::unreviewed::Use;
 use crate::fault::{Fault, Result, fault, names};
 use crate::peer::Peer;
 
@@ -55,6 +56,9 @@ impl<'a> Site<'a> {
             return stays("Another session is open in it.".into());
         }
         self.worktree.check_ready()?;
+        for checkout in [&self.worktree, &self.project] {
+            peer.refuse_unreviewed(checkout, Use::Writing, "")?;
+        }
         let Leftovers { uncommitted, mut ignored } = leftovers(&self.worktree, &self.project)?;
         ignored.retain(|path| !discard.contains(&self.shown(path)));
         if !uncommitted.is_empty() {
@@ -92,6 +96,7 @@ impl<'a> Site<'a> {
 pub fn describe(peer: &Peer, GetWorktree { session }: GetWorktree) -> Result<Option<Worktree>> {
     let session = peer.session(&session)?;
     let Some(site) = Site::of(peer, &session, None)? else { return Ok(None) };
+    peer.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
     let Leftovers { uncommitted, ignored } = leftovers(&site.worktree, &site.project)?;
     let shown = |paths: BTreeSet<RelPath>| paths.iter().map(|path| site.shown(path)).collect();
     let target = site.target()?;
@@ -130,6 +135,9 @@ pub fn finish(peer: &Peer, call: Finish) -> Result<Finished> {
         };
         let lock = super::lock_of(&site.row.repository);
         let _turn = lock.lock();
+        for checkout in checkout_of(&site.worktree, target)?.iter().chain([&site.worktree]) {
+            peer.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
+        }
         done.extend(merge(&site.worktree, target)?.then(|| format!("merged into {target}")));
     }
     peer.set_status(&session, Status::Completed)?;

@@ -86,7 +86,7 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
     Ok(if signs { git.arg("-S") } else { git }.arg(&*tree).text()?)
 }
 
-fn checkout_of(repository: &Repository, branch: &str) -> Result<Option<Repository>> {
+pub fn checkout_of(repository: &Repository, branch: &str) -> Result<Option<Repository>> {
     let git = repository.git(&["for-each-ref", "--format=%(worktreepath)"]);
     let path = git.arg(format!("refs/heads/{branch}")).bytes()?;
     let path = Path::new(OsStr::from_bytes(path.strip_suffix(b"\n").unwrap_or(&path)));

@@ -9,6 +9,7 @@ mod merge;
 mod message;
 mod plan;
 mod record;
+mod unreviewed;
 pub mod worktree;
 
 use std::collections::BTreeMap;

@@ -11,6 +11,7 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_store::worktrees::WorktreeRow;
 
 use super::commit::no_repository;
+use super::unreviewed::Use;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 use crate::{launch, sessions};
@@ -45,6 +46,7 @@ pub fn create_session(
     if let Some(problem) = &project.problem {
         return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
     }
+    peer.refuse_unreviewed(&repository, Use::Writing, "No worktree was made.")?;
     let row = add(peer, &repository, title, base.as_deref())?;
     let within = |path: &Path| -> PathBuf {
         row.path.iter().chain(path.strip_prefix(&repository.top).unwrap_or(Path::new(""))).collect()

@@ -38,7 +38,8 @@ const CASES: [Case; 21] = [
     ("git switch -q --detach; save c 2", "git switch -q main", "switch main, switch HEAD!", "c"),
 ];
 /// Only the log tells these from a commit of someone's own work.
-const LOGGED_CASES: [Case; 7] = [
+const LOGGED_CASES: [Case; 8] = [
+    ("", "git update-ref HEAD HEAD~; save c 2", "commit main, reset main!", ""),
     ("", "git cherry-pick side", "cherry-pick main", "b"),
     ("", "git revert --no-edit HEAD", "commit main", "a"),
     ("", "git rebase -q side", "rebase main!", "b"),

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use belay_git::{Listing, Repository};
-use belay_review::{HunkId, Origins, RelPath, Side};
+use belay_review::{GIT, HunkId, Origins, RelPath, Side};
 use belay_store::{Expiry, SessionRow, Store};
 use tempfile::TempDir;
 
@@ -127,7 +127,7 @@ impl Plan {
     }
 }
 
-/// The paths whose baseline some session has moved since this one began.
+/// The paths whose baseline some session has moved since this one began, apart from git's own.
 fn decided_paths(store: &Store, session: &SessionRow) -> Result<BTreeSet<RelPath>> {
     let mut paths = BTreeSet::new();
     for step in store.steps(session.workspace, session.created_after)? {
@@ -136,5 +136,6 @@ fn decided_paths(store: &Store, session: &SessionRow) -> Result<BTreeSet<RelPath
             paths.extend(moves.map(|transition| transition.path));
         }
     }
+    paths.retain(|path| !path.parts().any(|name| name.eq_ignore_ascii_case(GIT)));
     Ok(paths)
 }

@@ -48,26 +48,31 @@ pub fn mark_uncommittable(
     tree: &Listing,
     files: &mut [Planned],
 ) -> Result<()> {
-    let mut asked = Vec::new();
+    let (mut asked, mut judged) = (Vec::new(), Vec::new());
     for file in files.iter_mut().filter(|file| !tree.contains_key(&file.name)) {
         let is_repository = |folder: RelPath| {
             repository.on_disk(&folder).join(".git").exists()
                 || tree.get(&folder).is_some_and(|object| object.mode == Object::SUBMODULE)
         };
-        if file.name.ancestors().any(|folder| repository.on_disk(&folder).is_symlink()) {
+        // Git answers for nothing beyond a link.
+        let link = file.name.ancestors().filter(|it| repository.on_disk(it).is_symlink()).last();
+        if link.is_some() {
             file.obstacle = Some(Reason::InTheWay);
-        } else if file.name.ancestors().any(is_repository) {
+        }
+        let name = link.unwrap_or_else(|| file.name.clone());
+        if name.ancestors().any(is_repository) {
             file.obstacle = Some(Reason::Nested);
         } else {
             // Without the dot, a name that starts with a colon would be read as a pattern.
-            asked.extend([b"./", file.name.as_bytes(), b"\0"].concat());
+            asked.extend([b"./", name.as_bytes(), b"\0"].concat());
+            judged.push((name, file));
         }
     }
     if !asked.is_empty() {
         let git = repository.git(&["check-ignore", "--no-index", "-z", "--stdin"]);
         let answer = git.input(asked).answer()?.unwrap_or_default();
         let ignored: HashSet<_> = fields(&answer).filter_map(RelPath::new).collect();
-        for file in files.iter_mut().filter(|file| ignored.contains(&file.name)) {
+        for (_, file) in judged.into_iter().filter(|(name, _)| ignored.contains(name)) {
             file.obstacle = Some(Reason::Ignored);
         }
     }

@@ -1,0 +1,129 @@
+//! Keeps git from running a hook, or obeying a setting, that an agent changed and nobody has accepted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use belay_git::{Repository, risky_settings};
+use belay_protocol::{Error, ErrorCode};
+use belay_review::{FileState, Origin, RelPath};
+use belay_workspace::{Look, Workspace};
+
+use crate::Engine;
+use crate::fault::{Result, names, wire};
+
+/// What git is about to be asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    /// It runs no hook, but may run a filter or a monitor.
+    Reading,
+    Writing,
+}
+
+/// The files that decide what git runs in one checkout.
+struct Triggers {
+    common_folder: PathBuf,
+    settings: BTreeSet<PathBuf>,
+    /// Files and folders.
+    hooks: BTreeSet<PathBuf>,
+}
+
+impl Engine {
+    /// Looks in every workspace that holds such a file, since worktrees share them. `outcome` says what was not done.
+    pub(super) fn refuse_unreviewed(
+        &self,
+        repository: &Repository,
+        usage: Use,
+        outcome: &str,
+    ) -> Result<()> {
+        let triggers = Triggers::of(repository, usage)?;
+        let mut sessions = self.store.sessions()?;
+        sessions.retain(|session| triggers.reach(&session.folder) && session.folder.is_dir());
+        // An open session stands for its workspace, if there is one.
+        sessions.sort_by_key(|session| session.is_open());
+        let sessions: BTreeMap<_, _> = sessions.iter().map(|it| (it.workspace, it)).collect();
+        for session in sessions.into_values() {
+            let workspace = self.workspace(session)?;
+            if session.is_open() {
+                workspace.refresh(Look::Watched)?;
+            } else if !triggers.pending(&workspace).is_empty() {
+                workspace.refresh(Look::Everywhere)?;
+            }
+            let paths = triggers.pending(&workspace);
+            if !paths.is_empty() {
+                let message = format!(
+                    "An agent's change to {} is still pending, and it decides what git runs.",
+                    names(&paths)
+                );
+                let hint = format!(
+                    "{outcome} Review it in {} session in {}, and accept or revert it first.",
+                    if session.is_open() { "the" } else { "a reopened" },
+                    session.folder.display()
+                );
+                let error = Error::new(ErrorCode::Conflict, message, hint);
+                return Err(error.with_paths(wire(&paths)).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Triggers {
+    fn of(repository: &Repository, usage: Use) -> Result<Self> {
+        let (layout, top) = (repository.layout()?, &repository.top);
+        let mut settings: BTreeSet<_> =
+            repository.settings_files()?.iter().flat_map(|file| both_ends(file)).collect();
+        // In a worktree, this file names the repository.
+        settings.insert(top.join(".git"));
+        let mut hooks = BTreeSet::new();
+        if usage == Use::Writing {
+            let folder = layout.hooks_folder;
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            let named_like_hooks = entries.filter(|it| !it.file_name().as_bytes().contains(&b'.'));
+            let files = named_like_hooks.map(|entry| entry.path()).filter(|path| path.is_file());
+            hooks.extend(files.flat_map(|file| both_ends(&file)));
+            // Husky's hooks, in `.husky/_`, only call those beside that folder.
+            let around = folder.parent().filter(|_| folder.ends_with("_")).map(Path::to_owned);
+            hooks.extend(around.into_iter().chain([folder]).filter(|it| !top.starts_with(it)));
+        }
+        Ok(Self { common_folder: layout.common_folder, settings, hooks })
+    }
+
+    fn reach(&self, workspace: &Path) -> bool {
+        let mut all = self.settings.iter().chain(&self.hooks).chain([&self.common_folder]);
+        all.any(|path| path.starts_with(workspace) || workspace.starts_with(path))
+    }
+
+    fn pending(&self, workspace: &Workspace) -> BTreeSet<RelPath> {
+        let is_trigger = |(path, state): &(&RelPath, &std::sync::Arc<FileState>)| {
+            let file = workspace.root().join(OsStr::from_bytes(path.as_bytes()));
+            let is_hook = self.hooks.iter().any(|hook| file.starts_with(hook))
+                && !path.name().ends_with(b".sample");
+            // A submodule's count too, since git looks into each.
+            let is_setting = self.settings.contains(&file)
+                || (path.is_git_settings() && file.starts_with(&self.common_folder));
+            (is_hook || is_setting)
+                && is_agents(state)
+                && [&state.base, &state.disk].iter().any(|it| it.exists() && !it.is_folder())
+                && (is_hook || state.base.exists() || !is_harmless(&file))
+        };
+        workspace.view().pending.iter().filter(is_trigger).map(|(path, _)| path.clone()).collect()
+    }
+}
+
+fn is_agents(state: &FileState) -> bool {
+    state.origins().iter().any(|it| matches!(it, Origin::Turn { .. } | Origin::Inherited(_)))
+}
+
+/// As the settings are that `git init` writes.
+fn is_harmless(file: &Path) -> bool {
+    let bytes = file.is_file().then(|| std::fs::read(file).ok()).flatten();
+    bytes.is_some_and(|bytes| risky_settings(&bytes).is_ok_and(|risky| risky.is_empty()))
+}
+
+/// Where a file is and, if it is a link, where that leads.
+fn both_ends(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let place = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    place().into_iter().chain(file.canonicalize().ok())
+}
