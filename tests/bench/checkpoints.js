@@ -89,7 +89,7 @@ function raceFirstSnapshots(ours, theirs, rounds) {
 }
 
 /** Gives a function for the arguments of a `sed` that adds a line to each of some source files from all over the tree. */
-function editsOf(files) {
+export function editsOf(files) {
   const sources = files.filter((file) => /\.(c|go)$/.test(file) && !/testdata|testing|^arch\/.*\/boot/.test(file));
   let count = 0;
   return (wanted) => [

@@ -2,6 +2,7 @@
 
 import os from "node:os";
 import { goFigures, linuxFigures } from "./checkpoints.js";
+import { extrasFigures } from "./extras.js";
 import { headlessFigures } from "./headless.js";
 import { linesFigures } from "./lines.js";
 import { crowdFigures } from "./crowd.js";
@@ -26,6 +27,7 @@ import { windowFigures } from "./window.js";
 const PARTS = {
   go: goFigures,
   linux: linuxFigures,
+  extras: extrasFigures,
   lines: linesFigures,
   headless: headlessFigures,
   engine: engineFigures,

@@ -155,6 +155,14 @@ impl Pen {
         let folder = |pick: usize| folders.get(pick % folders.len().max(1));
         match edit {
             Edit::RenameAndEdit(from, to) => {
+                // Anything else would be a new file, and its lines the work of whoever copied them there.
+                let is_long_text = |bytes: &[u8]| {
+                    !bytes.contains(&0) && bytes.split(|&byte| byte == b'\n').count() > 5
+                };
+                if !matches!(tree.get(&file(from)), Some(Node::File(bytes, _)) if is_long_text(bytes))
+                {
+                    return;
+                }
                 self.apply(Edit::Splice { file: from, at: to, remove: to % 2, insert: 1 }, tree);
                 let free = (to..to + NAMES.len()).map(name).find(|name| !tree.contains_key(name));
                 if let Some(to) = free

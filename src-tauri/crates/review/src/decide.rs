@@ -8,7 +8,7 @@ use crate::rename::Named;
 use crate::tree::prune;
 use crate::{
     Change, Clash, Context, Edit, FileState, Hunk, HunkId, Kept, Obstacle, Origin, Origins,
-    Ownership, Pending, Plan, RelPath, Result, Rewrite, Side, list_with,
+    Ownership, Pending, Plan, RelPath, Result, Rewrite, Side, Span, list_with,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,7 +118,8 @@ pub fn decide_with(
         if context.skip.iter().any(is_skipped) {
             chosen.clear();
         }
-        if is_one_hunk && !chosen.is_empty() && matches!(selection, Selection::Lines { .. }) {
+        let is_group = is_one_hunk || !unit[0].members.is_empty();
+        if is_group && !chosen.is_empty() && matches!(selection, Selection::Lines { .. }) {
             // Some lines cannot go or stay without the folder or the name that they came with.
             aimed.iter().for_each(|change| plan.block(&change.path, Obstacle::NoRoom, []));
             continue;
@@ -168,7 +169,7 @@ pub fn decide_with(
         } else if !change.members.is_empty()
             && let Some(from) = &change.old_path
         {
-            folders.push((from, &change.path));
+            folders.push((from, &change.path, &change.members));
         } else if change.is_repository() {
             change.members.iter().for_each(|path| {
                 draft.set(path, FileState::clean(pending[path].side(side.other()).clone()))
@@ -202,7 +203,7 @@ pub fn decide_with(
         rewrite.apply(side, &mut draft, &mut plan, context)?;
     }
     // Last, since what is in them has been decided under the names that it was listed by.
-    for (old, new) in folders {
+    for (old, new, members) in folders {
         let is_new = pending.get(new).is_some_and(|state| !state.base.exists());
         let (ends, is_whole) =
             if side == Side::Base { ([old, new], true) } else { ([new, old], is_new) };
@@ -210,12 +211,19 @@ pub fn decide_with(
         if !draft.move_folder(side, ends, is_whole, &origins, context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);
         }
+        // The permissions of the folders themselves are part of their rename.
+        for path in members {
+            let state = draft.state(path);
+            if state.base.is_folder() && state.hunks.iter().any(|hunk| hunk.span == Span::Mode) {
+                draft.set(path, FileState::clean(state.side(side.other()).clone()));
+            }
+        }
     }
     if verdict == Verdict::Revert {
         plan.guard_last_copies(&mut draft, context);
     }
     prune(&mut draft, side);
-    plan.finish(draft, context)
+    plan.finish(draft, &BTreeSet::new(), context)
 }
 
 /// Makes the changes at and below `paths` the user's own.

@@ -1,11 +1,12 @@
 //! Pending paths as people read them: renames paired up, a repository as one, and folders only when empty.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::git_folder::{GIT, pending_repositories};
 use crate::hunk::origins_of;
 use crate::pairing::folder_pairs;
+use crate::rename::new_names;
 use crate::trail::is_counted;
 use crate::{
     Entry, FileState, Hunk, HunkId, Origins, Pending, RelPath, SessionId, Side, Span, Uncaptured,
@@ -157,9 +158,7 @@ fn kind(was: bool, is: bool) -> Option<Kind> {
 }
 
 fn renamed_folders(pending: &Pending) -> Vec<Change> {
-    let links =
-        pending.iter().filter_map(|(path, state)| Some((&state.renamed.as_ref()?.from, path)));
-    let links: BTreeMap<_, _> = links.collect();
+    let links = new_names(pending);
     let leaves = |folder: &RelPath| {
         let is_gone =
             pending.get(folder).is_some_and(|it| it.base.is_folder() && !it.disk.exists());
@@ -185,7 +184,9 @@ fn renamed_folders(pending: &Pending) -> Vec<Change> {
             let is_unlinked =
                 !links.contains_key(path) && new.is_none_or(|new| new.renamed.is_none());
             let is_same = |new: &Arc<FileState>| {
-                old.base == new.disk && !old.origins().is_disjoint(&new.origins())
+                let are_folders =
+                    [&old.base, &new.disk].iter().all(|it| matches!(it, Entry::Folder { .. }));
+                are_folders || (old.base == new.disk && !old.origins().is_disjoint(&new.origins()))
             };
             if path.is_git_internal() && path.git_folder().is_some_and(is_travelling) {
                 members.push(path.clone());
@@ -207,13 +208,10 @@ fn renamed_folders(pending: &Pending) -> Vec<Change> {
         members.extend(internals.filter(|path| path.git_folder().is_some_and(is_home)).cloned());
 
         let hunk = Hunk::new(HunkId::of(("rename", &from, &to, &members)), Span::Rename, origins);
-        let folder = pending[&from].base.clone();
-        let change = Change::new(
-            &to,
-            Kind::Renamed,
-            true,
-            FileState::new(folder.clone(), folder, vec![hunk]).into(),
-        );
+        let base = pending[&from].base.clone();
+        let disk = pending.get(&to).map_or(&base, |state| &state.disk).clone();
+        let change =
+            Change::new(&to, Kind::Renamed, true, FileState::new(base, disk, vec![hunk]).into());
         Change { old_path: Some(from), members, ..change }
     };
     folders.into_iter().map(change).collect()

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ledger::Draft;
+use crate::rename::new_names;
 use crate::tree::mend;
 use crate::{
     Edit, Entry, FileState, HunkId, Ledger, Origin, Origins, RelPath, Result, Side, Texts,
@@ -134,12 +135,11 @@ impl Plan {
     /// Stops at the added files that the draft deletes, if their turn lost something of which they may be a copy.
     pub(crate) fn guard_last_copies(&mut self, draft: &mut Draft, context: &Context) {
         let pending = context.ledger.pending();
-        let renamed: BTreeSet<_> =
-            pending.values().filter_map(|it| Some(&it.renamed.as_ref()?.from)).collect();
+        let renamed = new_names(pending);
         let size =
             |entry: &Entry| entry.uncaptured().map(|it| it.size).or(entry.file().map(|it| it.size));
         let losses = pending.iter().filter(|(path, state)| {
-            state.is_loss() && size(&state.disk) <= size(&state.base) && !renamed.contains(path)
+            state.is_loss() && size(&state.disk) <= size(&state.base) && !renamed.contains_key(path)
         });
         let turns: Origins =
             losses.flat_map(|(_, state)| state.origins()).filter(|it| it.is_turn()).collect();
@@ -172,15 +172,25 @@ impl Plan {
         }
     }
 
-    /// Takes the draft's changes, once its folders are in order.
-    pub(crate) fn finish(mut self, mut draft: Draft, context: &Context) -> Result<Self> {
+    /// Takes the draft's changes, once its folders and renames are in order. The `exact` paths are as they once were.
+    pub(crate) fn finish(
+        mut self,
+        mut draft: Draft,
+        exact: &BTreeSet<RelPath>,
+        context: &Context,
+    ) -> Result<Self> {
         let paths: Vec<_> = draft.changed.keys().cloned().collect();
         let origins = Origins::from([Origin::Operation(context.viewer.session)]);
         for side in [Side::Disk, Side::Base] {
             let blocked = mend(&mut draft, side, &paths, &origins, context.texts)?;
             self.obstacles.extend(blocked.into_iter().map(|path| (path, Obstacle::NoRoom)));
         }
-        draft.relink(&Draft::new(draft.ledger), &origins, |_| false, context.texts)?;
+        draft.relink(
+            &Draft::new(draft.ledger),
+            &origins,
+            |path| exact.contains(path),
+            context.texts,
+        )?;
         self.transitions = draft.transitions();
         // What Belay has no copy of can only be moved.
         let is_unwritable = |it: &&Transition| {

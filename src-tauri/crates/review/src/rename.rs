@@ -3,13 +3,15 @@
 //! The ledger stays one of paths: the old name has a deleted file and the new name an added one, whose [`Renamed`]
 //! holds the hunks between the two. A [`Named`] is that pair as one file, on which every primitive works as usual.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::fold::{fused, settle, shift};
 use crate::hunk::origins_of;
 use crate::ledger::Draft;
 use crate::pairing::{are_alike, line_count, pair};
-use crate::{Entry, FileState, Hunk, HunkId, Origins, RelPath, Renamed, Result, Side, Span, Texts};
+use crate::{
+    Entry, FileState, Hunk, HunkId, Origins, Pending, RelPath, Renamed, Result, Side, Span, Texts,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Named {
@@ -26,6 +28,11 @@ impl FileState {
         let renamed = self.renamed.as_ref()?;
         Some(Self::new(renamed.base.clone(), self.disk.clone(), renamed.hunks.clone()))
     }
+}
+
+/// From each renamed file's old name to its new one.
+pub(crate) fn new_names(pending: &Pending) -> BTreeMap<&RelPath, &RelPath> {
+    pending.iter().filter_map(|(path, state)| Some((&state.renamed.as_ref()?.from, path))).collect()
 }
 
 impl Named {
@@ -245,7 +252,7 @@ impl Draft<'_> {
         let (mut sources, mut come, mut relinked, mut unlinked) =
             (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
         for &(path, state) in pending.iter().filter(|(_, state)| is_added(state)) {
-            let was = earlier.pending_state(path).filter(|it| it.renamed.is_some());
+            let was = earlier.pending_state(path).filter(|it| it.renamed.is_some() && is_new(path));
             let last = if state.renamed.is_some() { Some(state) } else { was };
             let link = last.and_then(|last| Some((last, last.renamed.as_ref()?)));
             let Some((last, link)) = link else {
@@ -254,7 +261,7 @@ impl Draft<'_> {
             };
             let old = self.state(&link.from);
             let mut holds = is_deleted(&old) && !sources.contains(&link.from);
-            if holds && (is_new(path) || is_new(&link.from)) {
+            if holds && (is_new(path) || old.base != link.base) {
                 let mut file = Named::of(path, last);
                 for (side, entry) in [(Side::Base, &old.base), (Side::Disk, &state.disk)] {
                     file.state =

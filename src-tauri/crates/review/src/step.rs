@@ -7,7 +7,7 @@ use crate::git_folder::pending_repositories;
 use crate::hunk::origins_of;
 use crate::ledger::Draft;
 use crate::pairing::pair;
-use crate::rename::Named;
+use crate::rename::{Named, new_names};
 use crate::tree::mend;
 use crate::{
     Entry, FileState, Hunk, Ledger, Origin, Origins, Pending, RelPath, Result, SessionId, Side,
@@ -73,9 +73,12 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
 
     let mut accepted = Draft::new(ledger);
     if step.origins.iter().any(|origin| origin.is_turn()) {
-        let all = changes.iter().chain(&known);
+        let (all, new_names) = (changes.iter().chain(&known), new_names(ledger.pending()));
         for (path, entry, _) in all.filter(|(path, ..)| !path.is_git_internal()) {
-            accept_overlapped(&mut accepted, path, entry, step.origins, texts)?;
+            match new_names.get(path) {
+                Some(name) => accept_rename(&mut accepted, name, texts)?,
+                None => accept_overlapped(&mut accepted, path, entry, step.origins, texts)?,
+            }
         }
         accepted = fitted(accepted, texts)?;
     }
@@ -126,10 +129,15 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         }
     }
 
-    let (gone, come): (Vec<_>, Vec<_>) = (changes.iter())
-        .filter(|(path, entry, _)| entry.exists() != ledger.disk().contains_key(path))
-        .map(|(path, entry, _)| (*path, ledger.disk().get(path).unwrap_or(entry)))
-        .partition(|(path, _)| ledger.disk().contains_key(path));
+    let is_leaf = |entry: &&Entry| entry.exists() && !matches!(entry, Entry::Folder { .. });
+    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    for &(path, entry, _) in &changes {
+        match (ledger.disk().get(path).filter(is_leaf), is_leaf(&entry)) {
+            (Some(was), false) => gone.push((path, was)),
+            (None, true) => come.push((path, entry)),
+            _ => {}
+        }
+    }
     for (from, to) in pair(&gone, &come, |_, _| true, texts) {
         follow_rename(&mut draft, &accepted, [from, to], step, texts)?;
     }
@@ -163,8 +171,10 @@ fn follow_rename(
 ) -> Result<()> {
     let (old, new) = (before.named(&from), draft.state(&to));
     let origins = step.origins_at(&to);
-    let is_home_free = old.base_name == from || draft.state(&old.base_name).disk == Entry::Absent;
-    if old.state.base.exists() && (old.base_name == to || (is_home_free && !new.base.exists())) {
+    let is_leaf_base = old.state.base.exists() && !matches!(old.state.base, Entry::Folder { .. });
+    let is_free = |path: &RelPath| !draft.state(path).disk.exists();
+    let has_room = old.base_name == to || (is_free(&old.base_name) && !new.base.exists());
+    if is_leaf_base && is_free(&from) && has_room {
         let mut state =
             shift(&to, &old.state, Side::Disk, new.disk.clone(), (&origins).into(), texts)?;
         if step.moved_in.contains(&to) {
@@ -212,6 +222,16 @@ fn enters_as_found(ledger: &Ledger, step: &Step, path: &RelPath, entry: &Entry) 
         }
         _ => false,
     }
+}
+
+/// For a turn that uses the old name again.
+fn accept_rename(draft: &mut Draft, new_name: &RelPath, texts: &Texts) -> Result<()> {
+    let file = draft.named(new_name);
+    if let Some(rename) = file.rename.as_ref().filter(|hunk| hunk.is_surely_outside()) {
+        let next = file.settled(Side::Base, &[rename.id].into(), texts)?;
+        draft.replace(vec![(file, next)], texts)?;
+    }
+    Ok(())
 }
 
 fn accept_overlapped(
@@ -285,9 +305,8 @@ fn recalled(
 /// Accepts every hunk that came from `source`, and in which no session had a hand.
 pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<Vec<Transition>> {
     let mut draft = Draft::new(ledger);
-    let sources: HashSet<_> =
-        ledger.pending().values().filter_map(|it| Some(&it.renamed.as_ref()?.from)).collect();
-    for (path, state) in ledger.pending().iter().filter(|(path, _)| !sources.contains(path)) {
+    let new_names = new_names(ledger.pending());
+    for (path, state) in ledger.pending().iter().filter(|(path, _)| !new_names.contains_key(path)) {
         let file = Named::of(path, state);
         let outside =
             file.hunks().filter(|hunk| hunk.is_surely_outside() && hunk.origins.contains(&source));
@@ -297,9 +316,7 @@ pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<
             draft.replace(vec![(file, next)], texts)?;
         }
     }
-    let mut draft = fitted(draft, texts)?;
-    draft.relink(&Draft::new(ledger), &[source].into(), |_| false, texts)?;
-    Ok(draft.transitions())
+    Ok(fitted(draft, texts)?.transitions())
 }
 
 /// Finds the renames among what is pending, as if all of it were new.
@@ -318,6 +335,14 @@ fn fitted<'a>(mut accepts: Draft<'a>, texts: &Texts) -> Result<Draft<'a>> {
         let blocked =
             mend(&mut draft, Side::Base, &paths, &Origins::from([Origin::Outside]), texts)?;
         if blocked.is_empty() {
+            if !draft.changed.is_empty() {
+                draft.relink(
+                    &Draft::new(draft.ledger),
+                    &[Origin::Outside].into(),
+                    |_| false,
+                    texts,
+                )?;
+            }
             return Ok(draft);
         }
         let is_blocked = |path: &RelPath| {

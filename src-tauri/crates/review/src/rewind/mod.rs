@@ -23,8 +23,9 @@ struct Rewind<'a> {
     plan: Plan,
     /// Each file as it is, and as it is to be.
     files: Vec<(Named, Named)>,
-    /// States that are put back exactly, each at its own path.
+    /// States that are put back each at its own path, and those of them that need no merging.
     draft: Draft<'a>,
+    exact: BTreeSet<RelPath>,
     /// The bytes that the files that are left out would have got.
     unwritten: BTreeSet<ContentId>,
     /// What is not captured, but only has to change its name.
@@ -40,6 +41,7 @@ impl<'a> Rewind<'a> {
             plan: Plan::default(),
             files: Vec::new(),
             draft: Draft::new(context.ledger),
+            exact: BTreeSet::new(),
             unwritten: BTreeSet::new(),
             movable: HashSet::new(),
             incomplete: BTreeSet::new(),
@@ -136,7 +138,7 @@ impl<'a> Rewind<'a> {
                 self.plan.block(path, Obstacle::Overlap, []);
             }
         }
-        let mut plan = self.plan.finish(self.draft, self.context)?;
+        let mut plan = self.plan.finish(self.draft, &self.exact, self.context)?;
         let effect = |Transition { path, before, after }: &Transition| {
             HunkId::of((path, &before.base, &before.disk, &after.base, &after.disk))
         };

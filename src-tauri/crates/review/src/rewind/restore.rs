@@ -4,7 +4,8 @@ use std::sync::Arc;
 use super::Rewind;
 use crate::merge::carry_sides;
 use crate::rename::Named;
-use crate::{Context, FileState, Kept, Origins, PastStep, Plan, RelPath, Result};
+use crate::trail::Renames;
+use crate::{Context, FileState, Kept, Origin, Origins, PastStep, Plan, RelPath, Result, Side};
 
 /// Puts every file that the `later` steps changed back as it was before them. The baseline stays. Only the first
 /// edit of each path needs its hunks.
@@ -17,6 +18,13 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
                 .or_insert((&edit.before, Origins::new()))
                 .1
                 .extend(&step.origins);
+        }
+        // Whoever worked on a file worked on it under its next name too.
+        for (from, (to, _)) in
+            Renames::of(std::slice::from_ref(step), Side::Disk, context.texts).files
+        {
+            let work = past.get(&from).map(|(_, work)| work.clone()).unwrap_or_default();
+            past.get_mut(&to).into_iter().for_each(|(_, later)| later.extend(&work));
         }
     }
     rewind.find_movable(past.iter().map(|(path, (wanted, _))| (*path, &wanted.disk)));
@@ -46,8 +54,8 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
         // A folder goes only when it is empty, so whoever made it loses nothing.
         let is_folder = wanted.disk.is_folder() != current.disk.is_folder()
             && wanted.disk.exists() != current.disk.exists();
-        let is_own = |origin: &crate::Origin| {
-            origin.session() == Some(context.viewer.session) || *origin == crate::Origin::Git
+        let is_own = |origin: &Origin| {
+            origin.session() == Some(context.viewer.session) || *origin == Origin::Git
         };
         // The user may have declared a turn's step their own.
         let stayed = wanted.ids();

@@ -18,6 +18,7 @@ pub fn undo(context: &Context, operation: &PastStep) -> Result<Plan> {
         }
         if is_untouched(context, it) {
             rewind.draft.set(path, before.clone());
+            rewind.exact.insert(path.clone());
             continue;
         }
         let [from, to, current] =
