@@ -163,6 +163,9 @@ impl Workspace {
         state.authorship.attach(&self.root, &self.watcher.signal);
         let has_news = self.watcher.has_news();
         let (tick, now) = (clock::last_tick(), clock::now());
+        if look.is_some() {
+            self.watcher.revalidate(state.ledger.disk());
+        }
         let look = look.or(has_news.then_some(Look::Watched));
         let snapshot = look.map_or(Ok(()), |look| self.take_snapshot(state, look));
         state.authorship.phases.cut(tick);

@@ -10,11 +10,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_review::RelPath;
+use belay_review::{Entry, RelPath};
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::{Condvar, Mutex};
+use rayon::prelude::*;
 
 use crate::on_disk;
+use crate::pool::on_own_threads;
 use ground::Ground;
 
 /// Beyond this many paths, one scan of everything is cheaper than the list.
@@ -246,6 +248,17 @@ impl Watcher {
     /// Whether anything may have been written here since [`Signal::forget_before`].
     pub fn has_news(&self) -> bool {
         !self.drain() || !self.signal.is_sound() || self.signal.inbox.lock().marked_at.is_some()
+    }
+
+    /// Makes the next scan see those of the `known` paths that are remote as they are now.
+    pub fn revalidate(&self, known: &BTreeMap<RelPath, Entry>) {
+        let spots = self.ground.lock().blind_spots(&self.root);
+        let below = spots.iter().flat_map(|spot| spot.below(known).map(|(path, _)| path));
+        let paths: Vec<_> = spots.iter().chain(below).collect();
+        if cfg!(target_os = "linux") && !paths.is_empty() {
+            let revalidate = |path: &&RelPath| ground::revalidate(&on_disk(&self.root, path));
+            on_own_threads(|| paths.par_iter().for_each(revalidate));
+        }
     }
 
     /// Every path that a finished write may have changed since the last call.

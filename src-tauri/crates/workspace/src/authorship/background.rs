@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use belay_review::{Origin, Origins, RelPath};
 
-use super::{Authorship, Changes};
+use super::{Authorship, Changes, SECOND};
 use crate::{Turn, on_disk};
 
 /// Processes that a turn has left running.
@@ -35,8 +35,8 @@ pub struct Write {
     pub file: Option<(RelPath, PathBuf)>,
     /// It happened in one of these.
     pub when: Vec<RangeInclusive<i64>>,
-    /// When its bytes were last written, if it has new ones.
-    pub modified: Option<i64>,
+    /// False for a deletion, a rename, a mode or an empty file.
+    pub has_new_bytes: bool,
     pub size: u64,
     /// What it has gained, if it is the same file and longer.
     pub growth: Option<u64>,
@@ -77,7 +77,10 @@ impl Authorship {
             if let Some((path, _)) = &write.file {
                 let worst = suspected.entry((path.clone(), (*turn).into())).or_default();
                 suspicion = suspicion.max(*worst);
-                *worst = suspicion;
+                // A file that is empty or gone may be in the middle of a save.
+                if write.size > 0 {
+                    *worst = suspicion;
+                }
             }
             match suspicion {
                 Suspicion::Likely => _ = origins.insert((*turn).into()),
@@ -94,7 +97,8 @@ impl Changes<'_> {
     pub(super) fn write(&self, path: &RelPath, heard: Option<RangeInclusive<i64>>) -> Write {
         let (before, after) = (self.before(path), &self.changed[path]);
         let size = after.file().map_or(0, |file| file.size);
-        let has_new_bytes = size > 0 && before.content() != after.content();
+        let is_written =
+            self.times(path).is_some_and(|it| it.changed.saturating_sub(it.modified) < SECOND);
         let earlier_size = before.file().filter(|_| self.has_same_inode(path)).map(|it| it.size);
         let heard = heard.filter(|_| self.state.authorship.is_watched()).map(|it| *it.end());
         // A folder's ctime moves on with whatever happens in it next.
@@ -104,7 +108,7 @@ impl Changes<'_> {
         Write {
             file: place.map(|(root, _)| (path.clone(), on_disk(root, path))),
             when: changed_at.into_iter().chain(heard.map(|at| at..=at)).collect(),
-            modified: has_new_bytes.then(|| self.times(path)).flatten().map(|it| it.modified),
+            has_new_bytes: is_written && size > 0 && before.content() != after.content(),
             size,
             growth: earlier_size.filter(|&earlier| earlier < size).map(|earlier| size - earlier),
         }

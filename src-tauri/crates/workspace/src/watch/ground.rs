@@ -51,6 +51,18 @@ impl Ground {
     }
 }
 
+/// Drops what the kernel has cached of a remote file's size and times, which may be a minute old.
+pub fn revalidate(location: &Path) {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+        let flags = AtFlags::STATX_FORCE_SYNC | AtFlags::SYMLINK_NOFOLLOW;
+        let _ = statx(CWD, location, flags, StatxFlags::BASIC_STATS);
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = location;
+}
+
 fn mount(line: &[u8]) -> Option<Mount> {
     let mut fields = line.split(|&byte| byte == b' ');
     let (id, place) = (fields.next()?.into(), unescaped(fields.nth(3)?));

@@ -11,6 +11,7 @@ use super::process::{OpenFile, Output, Process, Roll, boot};
 /// A file's time may lag behind the clock by a tick, and is set before the counters rise.
 const SLACK: i64 = 20_000_000;
 const PAGE: u64 = 4096;
+const MAX_REREADS: usize = 3;
 const MAX_SPANS: usize = 512;
 const MAX_OWN_FILES: usize = 1000;
 
@@ -25,6 +26,8 @@ pub struct Family {
     spans: VecDeque<Span>,
     /// The files that they have written while holding them open, such as their logs.
     own_files: BTreeSet<Vec<u8>>,
+    /// By how much those had outgrown the counters at the last look.
+    uncounted: u64,
     /// Absent until the first look of this engine, to which every process is new.
     #[serde(skip)]
     roll: Option<Roll>,
@@ -58,6 +61,31 @@ impl Member {
     }
 }
 
+/// Those that still live. A write or an exit between two reads would pass for a save, so it reads until they agree.
+fn read_steadily(earlier: &[Member]) -> Vec<Member> {
+    let read = || {
+        let again = |member: &Member| {
+            let now =
+                Process::read(member.process.id.pid).filter(|it| it.id == member.process.id)?;
+            // One that waits for a stranger to reap it has no more to tell.
+            let is_held = earlier.iter().any(|it| it.process.id.pid == now.parent);
+            (!now.is_ending || is_held).then(|| Member::of(now))
+        };
+        earlier.iter().filter_map(again).collect::<Vec<_>>()
+    };
+    let agree = |one: &Member, other: &Member| {
+        (one.process.id, one.output, &one.files) == (other.process.id, other.output, &other.files)
+    };
+    let mut members = read();
+    for _ in 0..MAX_REREADS {
+        let last = std::mem::replace(&mut members, read());
+        if last.len() == members.len() && last.iter().zip(&members).all(|(a, b)| agree(a, b)) {
+            break;
+        }
+    }
+    members
+}
+
 impl Family {
     /// Follows them from `since`, which is no later than the moment at which they were found.
     pub fn new(mark: String, members: Vec<Process>, since: i64) -> Self {
@@ -68,6 +96,7 @@ impl Family {
             looked_at: since,
             spans: VecDeque::new(),
             own_files: BTreeSet::new(),
+            uncounted: 0,
             roll: None,
         }
     }
@@ -103,13 +132,7 @@ impl Family {
             self.roll = Some(Roll::default());
             return;
         }
-        let living = earlier.iter().filter_map(|member| {
-            let now = Process::read(member.process.id.pid)?;
-            // One that waits for a stranger to reap it has no more to tell.
-            let is_held = earlier.iter().any(|it| it.process.id.pid == now.parent);
-            (now.id == member.process.id && (!now.is_ending || is_held)).then_some(now)
-        });
-        self.members = living.map(Member::of).collect();
+        self.members = read_steadily(&earlier);
         let has_run = self.members.len() != earlier.len()
             || self
                 .members
@@ -162,7 +185,10 @@ impl Family {
             let had_parent = earlier.iter().any(|it| it.process.id.pid == process.parent);
             !process.is_inert && !self.has(process) && !(had_parent || is_member(process.parent))
         };
-        let is_hidden = |it: &Member| it.output.is_none() && !it.process.is_inert;
+        // One that is ending hides its counters too, until its parent takes them in.
+        let is_hidden = |it: &Member| {
+            it.output.is_none() && Process::read(it.process.id.pid).is_some_and(|it| !it.is_ending)
+        };
         let is_unknown = earlier.iter().any(is_lost) || self.members.iter().any(is_hidden);
 
         let files = |members: &'_ [Member]| -> BTreeMap<Vec<u8>, OpenFile> {
@@ -188,8 +214,11 @@ impl Family {
         let (Some(written), Some(dirtied), false) = (written, dirtied, is_unknown) else {
             return Some(Span::unknown(from, file_clock()));
         };
-        let other_bytes = written.saturating_sub(growth);
-        let may_have_saved = dirtied > pages * PAGE && (other_bytes > 0 || growth == 0);
+        // A file grows a moment before the counter does.
+        let logged =
+            growth + std::mem::replace(&mut self.uncounted, growth.saturating_sub(written));
+        let other_bytes = written.saturating_sub(logged);
+        let may_have_saved = dirtied > pages * PAGE && (other_bytes > 0 || logged == 0);
         Some(Span { from, to: file_clock(), may_have_saved, ran_programs, other_bytes })
     }
 
@@ -227,9 +256,8 @@ impl Span {
     }
 
     fn suspicion(&self, write: &Write) -> Suspicion {
-        let has_new_bytes = write.modified.is_some_and(|modified| modified >= self.from - SLACK);
         let needed = write.growth.unwrap_or(write.size);
-        match has_new_bytes {
+        match write.has_new_bytes {
             _ if self.may_have_saved => Suspicion::Likely,
             false if self.ran_programs && write.file.is_some() => Suspicion::Likely,
             false => Suspicion::Faint,

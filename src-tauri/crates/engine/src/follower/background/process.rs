@@ -49,7 +49,7 @@ pub struct Process {
 }
 
 /// What a process and the children that it has reaped have written, in bytes.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     /// To anything, pipes and terminals too.
     pub written: u64,
@@ -58,7 +58,7 @@ pub struct Output {
 }
 
 /// A regular file that a process has open for writing.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct OpenFile {
     /// As bytes, which need not be text.
     pub place: Vec<u8>,
