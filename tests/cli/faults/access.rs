@@ -27,18 +27,13 @@ fn a_read_only_folder_stops_the_whole_revert_until_it_is_mended() {
 fn what_cannot_be_read_is_never_taken_for_deleted_or_written_over() {
     for (path, mode) in [("edited", "0"), ("nested", "0"), ("nested", "444"), ("nested", "111")] {
         let (scene, changed) = Scene::after_turn();
-        let was = changed.0[path].0 & 0o777;
         scene.machine.sh(&format!("chmod {mode} {path}")).ok();
         let listed = changes(&scene.machine, &[]);
         assert!(!listed.iter().any(|line| line.contains("edited deleted")), "{listed:?}");
-
-        let outcome = scene.machine.json(&["revert", "--all", "--others", "--skip-conflicts"]);
-        assert!(outcome["left"].to_string().contains(path), "{path} {mode} {outcome}");
-        scene.machine.sh(&format!("chmod {was:o} {path}")).ok();
-        let file = if path == "nested" { "nested/edited" } else { path };
-        assert_eq!(scene.picture().differences(&scene.original), [file]);
-        assert_eq!(scene.picture().0[file], changed.0[file]);
         scene.assert_reverts((path, mode));
+        scene.machine.json(&["undo"]);
+        scene.machine.sh(&format!("chmod {:o} {path}", changed.0[path].0 & 0o777)).ok();
+        assert_folder_is(&scene.machine, &changed, (path, mode));
     }
 }
 

@@ -6,14 +6,68 @@ use std::io::Write;
 use rustix::process::Signal;
 
 use super::rig::*;
-use super::scene::{Picture, Scene, assert_folder_is};
+use super::scene::{Disk, Picture, Scene, assert_folder_is};
 use crate::harness::{Ran, signal};
 use crate::review::changes;
 
 const REVERT: &[&str] = &["revert", "--all"];
-/// Every call by which an operation changes the folder or the store, but for the writes into its temporary files.
-const CALLS: [&str; 7] =
-    ["renameat2", "unlinkat", "mkdirat", "symlinkat", "fchmod", "fsync", "pwrite64"];
+/// With the renames, every call by which an operation changes the folder or the store, but for the writes into its
+/// temporary files.
+const CALLS: [&str; 8] = [
+    "unlinkat",
+    "mkdirat",
+    "symlinkat",
+    "fchmod",
+    "fsetxattr",
+    "fremovexattr",
+    "fsync",
+    "pwrite64",
+];
+
+impl Disk {
+    fn can_be_struck(self) -> bool {
+        can_trace() && (self == Self::Plain || can_use_fuse())
+    }
+
+    fn renames(self) -> &'static [&'static str] {
+        if self == Self::Plain { &["renameat2"] } else { &["renameat", "linkat"] }
+    }
+
+    fn faults(self, calls: &[&'static str], effect: &'static str) -> Vec<Fault> {
+        self.renames().iter().chain(calls).map(|call| Fault::at(call, effect, 1)).collect()
+    }
+
+    /// The quick suite tries a share of the calls on FUSE.
+    fn sweep(self, fault: Fault, attempt: impl FnMut(Fault) -> bool) {
+        sweep_every(if self == Self::Plain { 1 } else { 5 }, fault, attempt);
+    }
+}
+
+/// Makes a test for each disk.
+macro_rules! on_each_disk {
+    ($($test:ident),*) => {
+        $(mod $test {
+            #[test]
+            fn on_a_plain_disk() {
+                super::$test(super::Disk::Plain);
+            }
+
+            #[test]
+            fn on_fuse() {
+                super::$test(super::Disk::Fuse);
+            }
+        })*
+    };
+}
+
+on_each_disk!(
+    a_revert_is_all_or_nothing_wherever_the_engine_is_killed,
+    a_revert_is_all_or_nothing_whichever_call_fails,
+    a_rollback_that_the_disk_refuses_too_is_finished_once_the_disk_is_well,
+    a_rollback_survives_being_killed_itself,
+    a_writer_that_races_a_revert_loses_nothing,
+    a_writer_that_races_a_revert_loses_nothing_if_the_engine_then_dies
+);
 
 /// Nothing if the command ended before the fault struck.
 fn strike(scene: &mut Scene, fault: Fault, command: &[&str]) -> Option<Ran> {
@@ -27,14 +81,15 @@ fn strike(scene: &mut Scene, fault: Fault, command: &[&str]) -> Option<Ran> {
     has_struck.then_some(ran)
 }
 
-fn revert_is_all_or_nothing(faults: impl IntoIterator<Item = Fault>) {
-    if !can_trace() {
+fn revert_is_all_or_nothing(disk: Disk, faults: impl IntoIterator<Item = Fault>) {
+    if !disk.can_be_struck() {
         return;
     }
-    let (mut scene, changed) = Scene::after_turn();
+    let (mut scene, changed) = Scene::after_turn_on(disk);
     let pending = changes(&scene.machine, &[]);
     for fault in faults {
-        sweep(fault, |fault| {
+        disk.sweep(fault, |fault| {
+            scene.split_database();
             let ran = strike(&mut scene, fault, REVERT);
             let listed = changes(&scene.machine, &[]);
             // An engine that dies after its last commit has done the work, but cannot say so.
@@ -56,38 +111,34 @@ fn revert_is_all_or_nothing(faults: impl IntoIterator<Item = Fault>) {
     }
 }
 
-#[test]
-fn a_revert_is_all_or_nothing_wherever_the_engine_is_killed() {
-    revert_is_all_or_nothing(CALLS.map(|call| Fault::at(call, KILL, 1)));
+fn a_revert_is_all_or_nothing_wherever_the_engine_is_killed(disk: Disk) {
+    revert_is_all_or_nothing(disk, disk.faults(&CALLS, KILL));
 }
 
-#[test]
-fn a_revert_is_all_or_nothing_whichever_call_fails() {
-    revert_is_all_or_nothing(CALLS.map(|call| Fault::at(call, "error=EIO", 1)));
+fn a_revert_is_all_or_nothing_whichever_call_fails(disk: Disk) {
+    revert_is_all_or_nothing(disk, disk.faults(&CALLS, "error=EIO"));
 }
 
-#[test]
-fn a_rollback_that_the_disk_refuses_too_is_finished_once_the_disk_is_well() {
-    let lasting = |call| Fault { lasts: true, ..Fault::at(call, "error=ENOSPC", 1) };
-    revert_is_all_or_nothing(["renameat2", "fsync", "pwrite64"].map(lasting));
+fn a_rollback_that_the_disk_refuses_too_is_finished_once_the_disk_is_well(disk: Disk) {
+    let faults = disk.faults(&["fsync", "pwrite64"], "error=ENOSPC");
+    revert_is_all_or_nothing(disk, faults.into_iter().map(|fault| Fault { lasts: true, ..fault }));
 }
 
-#[test]
-fn a_rollback_survives_being_killed_itself() {
-    if !can_trace() {
+fn a_rollback_survives_being_killed_itself(disk: Disk) {
+    if !disk.can_be_struck() {
         return;
     }
-    let (mut scene, changed) = Scene::after_turn();
+    let (mut scene, changed) = Scene::after_turn_on(disk);
     let pending = changes(&scene.machine, &[]);
-    // The last call before the commit gives `sealed` its mode.
+    // The last call before the commit gives a folder its mode.
     let mut last = Fault::at("fchmod", KILL, 1);
     while strike(&mut scene, Fault { nth: last.nth + 1, ..last }, REVERT).is_some() {
         changes(&scene.machine, &[]);
         last.nth += 1;
     }
     scene.machine.json(&["undo"]);
-    for call in ["renameat2", "unlinkat", "mkdirat", "fchmod"] {
-        sweep(Fault::at(call, KILL, 1), |fault| {
+    for fault in disk.faults(&["unlinkat", "mkdirat", "fchmod", "fsetxattr"], KILL) {
+        disk.sweep(fault, |fault| {
             strike(&mut scene, last, REVERT).unwrap();
             let has_struck = strike(&mut scene, fault, &["changes"]).is_some();
             assert_eq!(changes(&scene.machine, &[]), pending, "{fault:?}");
@@ -139,14 +190,14 @@ fn the_first_command_after_a_crash_tells_of_it() {
 }
 
 /// Pauses the revert after each of its renames. A writer then appends to some files, and opens others to write later.
-fn race(then_kill: bool) {
+fn race(disk: Disk, then_kill: bool) {
     const AT_ONCE: [&str; 3] = ["added", "deleted", "edited"];
     const LATER: [&str; 2] = ["nested/edited", "renamed"];
-    if !can_trace() {
+    if !disk.can_be_struck() {
         return;
     }
-    sweep(Fault::at("renameat2", PAUSE, 1), |fault| {
-        let (mut scene, changed) = Scene::after_turn();
+    disk.sweep(Fault::at(disk.renames()[0], PAUSE, 1), |fault| {
+        let (mut scene, changed) = Scene::after_turn_on(disk);
         let workspace = scene.machine.workspace.clone();
         let open = |name| File::options().append(true).create(true).open(workspace.join(name));
         let tracer = Tracer::attach(&scene.machine, &scene.engine, fault);
@@ -181,7 +232,7 @@ fn race(then_kill: bool) {
         }
         let expected: &Picture = if ran.status == 0 { &scene.original } else { &changed };
         let mut differences = now.differences(expected);
-        differences.retain(|name| !touched.contains(&name.as_str()));
+        differences.retain(|name| !touched.contains(&name.split(',').next().unwrap()));
         assert!(differences.is_empty(), "{differences:?}: {fault:?} {ran:?}");
         assert!(then_kill || [0, 3].contains(&ran.status), "{fault:?} {ran:?}");
         assert_store_is_whole(&scene.machine);
@@ -189,14 +240,12 @@ fn race(then_kill: bool) {
     });
 }
 
-#[test]
-fn a_writer_that_races_a_revert_loses_nothing() {
-    race(false);
+fn a_writer_that_races_a_revert_loses_nothing(disk: Disk) {
+    race(disk, false);
 }
 
-#[test]
-fn a_writer_that_races_a_revert_loses_nothing_if_the_engine_then_dies() {
-    race(true);
+fn a_writer_that_races_a_revert_loses_nothing_if_the_engine_then_dies(disk: Disk) {
+    race(disk, true);
 }
 
 /// Pauses the revert when it has looked at every file, but not yet at the one that it is about to displace.

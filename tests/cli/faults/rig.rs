@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Stdio};
 
 use rustix::process::Signal;
 
-use crate::harness::{BELAY, Machine, Ran, run, signal, wait_for};
+use crate::harness::{BELAY, Machine, Ran, run, signal, wait_for, wait_until};
 
 /// Written past the test runner, which hides what a passing test prints.
 pub fn report(line: &str) {
@@ -50,6 +51,42 @@ pub fn in_namespace<Body: FnOnce()>(body: Body) {
     }
 }
 
+pub fn can_use_fuse() -> bool {
+    can(
+        "mount with FUSE",
+        &["sh", "-c", "bindfs --version && [ -r /dev/fuse ] && [ -w /dev/fuse ]"],
+    )
+}
+
+/// Puts a machine's empty workspace on a file system that has only the plain rename. Its files are in `../behind`.
+pub struct Fuse {
+    bindfs: Child,
+    place: PathBuf,
+}
+
+impl Fuse {
+    pub fn under(machine: &Machine) -> Self {
+        let (behind, place) = (machine.root.join("behind"), machine.workspace.clone());
+        fs::create_dir(&behind).unwrap();
+        let mut command = Command::new("bindfs");
+        let bindfs = command.args(["-f", "--no-allow-other"]).args([&behind, &place]).spawn();
+        let mut fuse = Self { bindfs: bindfs.unwrap(), place };
+        wait_until("the mount", || {
+            assert!(fuse.bindfs.try_wait().unwrap().is_none(), "bindfs has ended");
+            fuse.place.metadata().unwrap().dev() != behind.metadata().unwrap().dev()
+        });
+        fuse
+    }
+}
+
+impl Drop for Fuse {
+    fn drop(&mut self) {
+        run(Command::new("fusermount").arg("-uz").arg(&self.place));
+        let _ = self.bindfs.kill();
+        self.bindfs.wait().unwrap();
+    }
+}
+
 /// An engine that file permissions bind, even as root, and that strace may attach to.
 pub struct Engine(Child);
 
@@ -57,12 +94,16 @@ impl Engine {
     pub fn start(machine: &Machine) -> Self {
         /// CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH and CAP_FOWNER.
         const OVERRIDES: [libc::c_ulong; 3] = [1, 2, 3];
+        Self::without(machine, &OVERRIDES)
+    }
+
+    pub fn without(machine: &Machine, capabilities: &'static [libc::c_ulong]) -> Self {
         let tracer = libc::c_ulong::from(std::process::id());
         let mut command = machine.command(&["engine", "serve"]);
         // SAFETY: `prctl` is a plain system call with integer arguments. It fails where there is nothing to change.
         unsafe {
             command.pre_exec(move || {
-                OVERRIDES.iter().for_each(|&it| _ = libc::prctl(libc::PR_CAPBSET_DROP, it));
+                capabilities.iter().for_each(|&it| _ = libc::prctl(libc::PR_CAPBSET_DROP, it));
                 libc::prctl(libc::PR_SET_PTRACER, tracer);
                 Ok(())
             });
@@ -115,11 +156,16 @@ impl Fault {
 }
 
 /// Tries `fault` at one call after another, until `attempt` says that the work ended before it struck.
-pub fn sweep(fault: Fault, mut attempt: impl FnMut(Fault) -> bool) {
+pub fn sweep(fault: Fault, attempt: impl FnMut(Fault) -> bool) {
+    sweep_every(1, fault, attempt);
+}
+
+/// Tries only one call in `stride`, unless `BELAY_TEST_EVERY_CALL` is set.
+pub fn sweep_every(stride: usize, fault: Fault, mut attempt: impl FnMut(Fault) -> bool) {
     // The database writes each page in two calls, and nothing tells one page from the next.
-    let is_sampled =
-        fault.call == "pwrite64" && std::env::var_os("BELAY_TEST_EVERY_CALL").is_none();
-    let calls = (1..).step_by(if is_sampled { 9 } else { 1 });
+    let stride = stride * if fault.call == "pwrite64" { 9 } else { 1 };
+    let is_sampled = std::env::var_os("BELAY_TEST_EVERY_CALL").is_none();
+    let calls = (1..).step_by(if is_sampled { stride } else { 1 });
     let struck = calls.take_while(|&nth| attempt(Fault { nth, ..fault })).count();
     assert!(struck > 0, "{fault:?} never struck");
     println!("struck {struck} times: {fault:?}");
@@ -134,10 +180,18 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn attach(machine: &Machine, engine: &Engine, fault: Fault) -> Self {
+        Self::attach_at(&[], machine, engine, fault)
+    }
+
+    /// Strikes only calls on these files of the workspace or, with none, all calls.
+    pub fn attach_at(files: &[&str], machine: &Machine, engine: &Engine, fault: Fault) -> Self {
         let Fault { call, effect, nth, lasts } = fault;
         let log = machine.root.join("strace.log");
         let mut strace = Command::new("strace")
-            .args(["-f", "-p", &engine.pid().to_string(), "-e", &format!("trace={call}"), "-e"])
+            // Threads are followed, but not the programs that the engine runs.
+            .args(["-f", "--detach-on=execve"])
+            .args(files.iter().flat_map(|file| ["-P".into(), machine.workspace.join(file)]))
+            .args(["-p", &engine.pid().to_string(), "-e", &format!("trace={call}"), "-e"])
             .arg(format!("inject={call}:{effect}:when={nth}{}", if lasts { "+" } else { "" }))
             .arg("-o")
             .arg(&log)

@@ -15,6 +15,9 @@ fn a_turn_can_be_reverted_whatever_struck_its_closing_snapshot() {
         return;
     }
     let mut scene = Scene::new();
+    scene.machine.turn(TURN);
+    let count = changes(&scene.machine, &[]).len();
+    scene.assert_reverts("a turn without faults");
     for fault in faults() {
         sweep(fault, |fault| {
             let turn = open_turn(&scene.machine, &format!("{TURN}; echo '{fault:?}' >> added"));
@@ -26,7 +29,7 @@ fn a_turn_can_be_reverted_whatever_struck_its_closing_snapshot() {
                 scene.restart();
             }
             let listed = changes(&scene.machine, &[]);
-            assert_eq!(listed.len(), 11, "{fault:?} {listed:?}");
+            assert_eq!(listed.len(), count, "{fault:?} {listed:?}");
             assert!(!listed.iter().any(|line| line.ends_with("[outside]")), "{fault:?} {listed:?}");
             assert_folder_is(&scene.machine, &changed, fault);
             scene.assert_reverts(fault);
@@ -53,6 +56,31 @@ fn a_first_snapshot_that_is_struck_can_be_taken_again() {
                 scene.machine.new_session();
             }
             scene.machine.turn(TURN);
+            scene.assert_reverts(fault);
+            has_struck
+        });
+    }
+}
+
+#[test]
+fn a_passing_error_in_reading_a_file_never_costs_it_its_protection() {
+    const FILES: [&str; 4] = ["edited", "nested", "data.db", "data.db-wal"];
+    if !can_trace() {
+        return;
+    }
+    let scene = Scene::new();
+    for (call, effect) in
+        [("pread64", "error=EIO"), ("flistxattr", "error=ENOMEM"), ("openat", "error=EMFILE")]
+    {
+        sweep_every(2, Fault::at(call, effect, 1), |fault| {
+            let turn = open_turn(&scene.machine, TURN);
+            let changed = scene.picture();
+            let tracer = Tracer::attach_at(&FILES, &scene.machine, &scene.engine, fault);
+            finish(turn);
+            let has_struck = tracer.detach();
+            scene.assert_reverts(fault);
+            scene.machine.json(&["undo"]);
+            assert_folder_is(&scene.machine, &changed, fault);
             scene.assert_reverts(fault);
             has_struck
         });

@@ -38,9 +38,9 @@ impl Part {
         }
     }
 
-    pub fn copy(&mut self) -> io::Result<()> {
-        *self = Self::Copy(self.bytes(0, self.size())?);
-        Ok(())
+    pub fn copy_into(&self, copy: &mut Vec<u8>) -> io::Result<()> {
+        copy.resize(self.size() as usize, 0);
+        self.fill(copy, 0)
     }
 
     fn bytes(&self, at: u64, count: u64) -> io::Result<Vec<u8>> {

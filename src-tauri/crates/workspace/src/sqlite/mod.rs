@@ -58,8 +58,10 @@ pub fn read<T, E>(
     mut consume: impl FnMut(&mut dyn Read, u64) -> Result<io::Result<T>, E>,
 ) -> Result<io::Result<T>, E> {
     let (began, mut limit) = (Instant::now(), COPIED_BYTES[0]);
+    // Memory that has been used before is filled several times as fast.
+    let mut copies = Default::default();
     loop {
-        let outcome = match Reading::begin(file, open_log, limit) {
+        let outcome = match Reading::begin(file, open_log, limit, &mut copies) {
             Ok(mut reading) => {
                 let size = reading.image.size();
                 let outcome = consume(&mut reading, size)?;
@@ -112,13 +114,19 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn begin(file: &'a File, open_log: OpenLog<'a>, limit: u64) -> io::Result<Self> {
+    fn begin(
+        file: &'a File,
+        open_log: OpenLog<'a>,
+        limit: u64,
+        copies: &mut [Vec<u8>; 3],
+    ) -> io::Result<Self> {
         let (mark, [journal, wal]) = Mark::take(file, open_log)?;
         let mut parts = [Part::of(Some(file.try_clone()?))?, Part::of(journal)?, Part::of(wal)?];
         let is_copied = parts.iter().map(Part::size).fold(0, u64::saturating_add) <= limit;
         if is_copied {
-            parts.iter_mut().try_for_each(Part::copy)?;
+            parts.iter().zip(&mut *copies).try_for_each(|(part, copy)| part.copy_into(copy))?;
             mark.check(file, open_log)?;
+            parts = std::mem::take(copies).map(Part::Copy);
         }
         let source = (!is_copied).then_some((mark, file, open_log));
         Ok(Self { image: Image::of(parts)?, source, unchecked: 0 })

@@ -102,9 +102,14 @@ impl Plan {
             } else if from.exists() && to.exists() && !from.is_folder() && !to.is_folder() {
                 writes.push(change);
             } else {
-                let list = if above_targets.contains(path) { &mut parents } else { &mut writes };
-                list.extend(to.exists().then(|| Change { from: Entry::Absent, ..change.clone() }));
-                removals.extend(from.exists().then(|| Change { to: Entry::Absent, ..change }));
+                let removal = from.exists().then(|| Change { to: Entry::Absent, ..change.clone() });
+                let write = to.exists().then(|| Change { from: Entry::Absent, ..change.clone() });
+                if above_targets.contains(path) {
+                    parents.extend(removal.into_iter().chain(write));
+                } else {
+                    removals.extend(removal);
+                    writes.extend(write);
+                }
             }
         }
         // New folders come first, so that the files can be written in batches.

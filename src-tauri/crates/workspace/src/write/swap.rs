@@ -22,7 +22,7 @@ pub(super) struct Names {
 impl Writer<'_> {
     pub(super) fn temporary_names(&self, index: usize) -> Names {
         let name = |ending| format!(".belay-{}-{index}.{ending}", self.step).into_bytes();
-        Names { draft: name("new"), spare: name("tmp"), aside: name("old") }
+        Names { draft: name("new"), spare: name("tmp"), aside: name("old.tmp") }
     }
 
     /// A file or a link has been drafted by now. What a failure leaves under a temporary name is the rollback's.
