@@ -191,6 +191,24 @@ fn hooks_and_settings_that_can_act_are_reviewed_like_files() {
 }
 
 #[test]
+fn a_deleted_branch_comes_back_with_its_upstream() {
+    let machine = project();
+    machine.sh("git branch -qu main side").ok();
+    machine.turn("git branch -qD side");
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(machine.sh("git rev-parse --abbrev-ref side@{upstream}").ok().stdout, "main\n");
+}
+
+#[test]
+fn a_link_in_the_place_of_the_hooks_is_listed() {
+    let machine = project();
+    machine.turn("rm -r .git/hooks; ln -s .. .git/hooks");
+    assert_eq!(changes(&machine, &[]), [".git/ modified [1]"]);
+    machine.json(&["revert", "--all"]);
+    assert!(!machine.workspace.join(".git/hooks").is_symlink());
+}
+
+#[test]
 fn a_repository_that_a_turn_made_goes_whole_unless_the_user_has_committed_to_it() {
     let machine = Machine::with_session(&[("a", "1\n")]);
     let before = picture(&machine);

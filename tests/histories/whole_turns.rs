@@ -137,7 +137,7 @@ pub fn play(history: &[Round], is_traced: bool) {
         let session = || "1".to_owned();
         project
             .client
-            .call(&BeginRun { session: session(), command: vec!["agent".into()] })
+            .call(&BeginRun { session: session(), command: vec!["agent".into()], env: None })
             .unwrap();
         round.turn.iter().for_each(|step| project.run(step));
         project.client.call(&EndRun { session: session(), failed: false }).unwrap();

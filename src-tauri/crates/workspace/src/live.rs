@@ -200,10 +200,16 @@ impl Workspace {
             branch: state.branch(),
             is_missing: state.failure.is_some() && !self.root.exists(),
             git_losses: state.git_losses.iter().filter(|loss| !loss.is_reverted).cloned().collect(),
-            notice: [failure, state.notes.recovery.clone(), cramped, unwatched]
-                .into_iter()
-                .flatten()
-                .reduce(|all, notice| format!("{all} {notice}")),
+            notice: [
+                failure,
+                state.notes.recovery.clone(),
+                self.store.lost_writes(),
+                cramped,
+                unwatched,
+            ]
+            .into_iter()
+            .flatten()
+            .reduce(|all, notice| format!("{all} {notice}")),
             changes: OnceLock::new(),
         }
     }

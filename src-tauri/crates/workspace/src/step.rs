@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use belay_review::{
     Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Step, Texts, Transition,
-    fold_step, pending_repositories,
+    diff, fold_step, pending_repositories,
 };
 use belay_store::Authors;
 
@@ -142,11 +142,26 @@ impl State {
             let is_config = path.is_git_settings()
                 && path.name().starts_with(b"config")
                 && state.hunks.is_empty();
-            is_config && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))
+            // Even a harmless setting is the user's, such as a branch's upstream or their address.
+            let keeps_all = || {
+                let (Some(old), Some(new)) = (state.disk.text(), entry.text()) else {
+                    return !state.disk.exists();
+                };
+                let lines = texts.lines(old).ok().zip(texts.lines(new).ok());
+                lines.is_some_and(|(old, new)| {
+                    diff(&old, &new).iter().all(|edit| edit.old.is_empty())
+                })
+            };
+            is_config
+                && (self.turns.is_empty() || keeps_all())
+                && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))
         };
         let paths = by_folder.into_values().flatten();
         paths
-            .filter(|(path, entry)| path.is_git_internal() || is_harmless(path, entry))
+            .filter(|(path, entry)| {
+                (path.is_git_internal() && !is_linked_hooks(path, entry))
+                    || is_harmless(path, entry)
+            })
             .map(|(path, _)| path.clone())
             .collect()
     }
@@ -221,6 +236,11 @@ impl State {
             };
         }
     }
+}
+
+/// A link in the place of `hooks` brings in every hook at its target.
+fn is_linked_hooks(path: &RelPath, entry: &Entry) -> bool {
+    path.name() == b"hooks" && matches!(entry, Entry::Link(_))
 }
 
 impl Found {

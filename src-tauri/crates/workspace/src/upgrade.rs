@@ -17,6 +17,9 @@ impl Workspace {
         found: &BTreeMap<RelPath, Found>,
         texts: &Texts,
     ) -> Result<()> {
+        let attributes =
+            found.iter().filter_map(|(path, it)| Some((path, it.entry.permissions()?.1)));
+        self.store.backfill_attributes(self.id, attributes)?;
         let mut states: Pending = state.ledger.pending().clone();
         for (path, found) in found {
             let (known, Some((_, attributes))) =

@@ -102,7 +102,7 @@ pub fn end_round(peer: &Peer, call: EndBuiltinRound) -> Result<Vec<OsText>> {
     steps.retain(|step| step.has_edits && step.origins.contains(&turn.into()));
     let mut changed = BTreeSet::new();
     for step in &steps {
-        let edits = peer.store.transitions(step.id)?.into_iter().filter(|it| it.is_edit());
+        let edits = peer.store.entry_changes(step.id)?.into_iter().filter(|it| it.is_edit());
         let is_file = |it: &belay_review::Transition| !belay_store::record::is_folder_alone(it);
         changed.extend(edits.filter(is_file).map(|it| it.path));
     }
