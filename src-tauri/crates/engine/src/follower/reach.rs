@@ -157,7 +157,9 @@ impl Follower {
         match turns.roll.clone().filter(|_| calls.has_command(&[Asking, Dropped])) {
             Some(roll) => {
                 let parentage = self.parentage();
-                Reach::Waiting(Arc::new(move || !parentage.strays(&roll, false).is_empty()))
+                let has_begun =
+                    move || !parentage.strays(Roll::take().since(&roll), false).is_empty();
+                Reach::Waiting(Arc::new(has_begun))
             }
             None => Reach::Announced,
         }

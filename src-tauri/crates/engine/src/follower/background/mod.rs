@@ -76,7 +76,8 @@ impl Follower {
     pub(super) fn follow_since(&self, roll: &Roll, turn: Turn, has_exited: bool) {
         let (since, parentage, mut followed) =
             (file_clock(), self.parentage(), self.followed.lock());
-        let (now, mut strays) = (Roll::take(), parentage.strays(roll, has_exited));
+        let now = Roll::take();
+        let mut strays = parentage.strays(now.since(roll), has_exited);
         followed.retain(|it| !it.is_over());
         for known in followed.iter().filter(|_| !strays.is_empty()).cloned().collect::<Vec<_>>() {
             known.look();

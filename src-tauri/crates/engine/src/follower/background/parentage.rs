@@ -2,7 +2,7 @@
 
 use belay_protocol::hooks::TOKEN_VARIABLE;
 
-use super::process::{Process, Roll};
+use super::process::Process;
 
 /// What tells an agent's processes from all others.
 pub struct Parentage {
@@ -17,10 +17,10 @@ impl Parentage {
         Self { mark: format!("{TOKEN_VARIABLE}={token}"), root }
     }
 
-    /// Those that have started since the `roll`, and are not the agent itself, unless that `has_exited`.
-    pub fn strays(&self, roll: &Roll, has_exited: bool) -> Vec<Process> {
+    /// Those of the `new` processes that are its own and not the agent itself, unless that `has_exited`.
+    pub fn strays(&self, new: Vec<Process>, has_exited: bool) -> Vec<Process> {
         let is_root = |pid: u32| Some(pid) == self.root;
-        let mut own = Roll::take().since(roll);
+        let mut own = new;
         own.retain(|process| {
             let is_marked = |it: &Process| it.has_variable(&self.mark);
             !is_root(process.id.pid)
