@@ -183,7 +183,7 @@ impl Family {
         let is_member = |pid: u32| self.members.iter().any(|it| it.process.id.pid == pid);
         let is_lost = |Member { process, .. }: &Member| {
             let had_parent = earlier.iter().any(|it| it.process.id.pid == process.parent);
-            !process.is_inert && !self.has(process) && !(had_parent || is_member(process.parent))
+            !(process.is_inert || self.has(process) || had_parent || is_member(process.parent))
         };
         // One that is ending hides its counters too, until its parent takes them in.
         let is_hidden = |it: &Member| {
