@@ -91,7 +91,7 @@ test("what cannot be restored leads the list, says why, and is named by a revert
   await app.click("Revert");
   await app.sees("weights.bin", NOTES);
   assert.equal(read("a.txt"), "a\n");
-  await app.find(`${TOASTS} [aria-label='Not all of it']`);
+  await app.find(`${TOASTS} [aria-label=Warning]`);
   await app.screenshots("left-behind");
   await app.click("Dismiss", TOASTS);
   await app.click("Got it", NOTES);
@@ -158,6 +158,16 @@ test("a name and its edits are decided apart, and a folder's name and mode are o
   assert.equal(read("a.txt"), lines(30, 25));
 });
 
+test("a renamed table gets its name back from its view of cells, and keeps its edits", async (t) => {
+  const table = (last) => `id,total\n1,10\n2,20\n3,${last}\n`;
+  const { app, read } = await review(t, { "a.csv": table(30) }, "mv a.csv z.csv; sed -i s/30/31/ z.csv");
+  await app.sees(/Renamed from a\.csv[^]*31/, FILE);
+  await app.screenshots("renamed-table");
+  await app.click("Revert the name");
+  await app.seesNo("z.csv", LIST);
+  assert.equal(read("a.csv"), table(31));
+});
+
 test("a file declared mine outlives its turn's revert, and a message's Undo undoes what it names", async (t) => {
   const files = { "a.txt": "a\n", "b.txt": "b\n", "thesis.txt": "draft\n" };
   const { app, cwd, read } = await review(t, files, "for name in *.txt; do echo changed > $name; done");
@@ -170,6 +180,12 @@ test("a file declared mine outlives its turn's revert, and a message's Undo undo
   await app.click("Undo", TOASTS);
   await until(() => read("a.txt") === "changed\n", "the named revert to be undone");
   assert.deepEqual([read("b.txt"), read("thesis.txt")], ["b\n", "changed\n"]);
+
+  await app.click("Redo", TOASTS);
+  await app.sees("Redone", TOASTS);
+  await app.click("Undo", TOASTS);
+  await app.sees("Undone", TOASTS);
+  assert.deepEqual([read("a.txt"), read("b.txt")], ["changed\n", "b\n"]);
 });
 
 test("removed files are read and put back with no session, and nothing is replaced", async (t) => {

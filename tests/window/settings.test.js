@@ -48,7 +48,7 @@ test("the settings screen and the file follow each other, and a mistake locks th
     Agents: "Add an agent",
     Context: "Budget for one message",
     Storage: "Keep turns for",
-    Protection: "No large file or ignored folder is left out",
+    Protection: "Everything that cannot be made again is protected",
     Notifications: "When an agent finishes",
   };
   for (const [title, text] of Object.entries(sections)) {

@@ -124,7 +124,7 @@ test("a conflict is settled clash by clash, or by going on without its file", as
 
   await app.click("Revert turn");
   await app.click("Go on without these files");
-  await app.sees("Reverted turn 1. 2 files were left as they are.", TOASTS);
+  await app.sees("Reverted part of turn 1. 2 files were left as they are.", TOASTS);
   assert.deepEqual(all(), [before[0], before[1], lines(3)]);
   await app.click("Undo", TOASTS);
   await app.sees("Undone", TOASTS);
@@ -264,7 +264,7 @@ test("an expired turn says so, and a folder that has gone is noticed until it is
 
   fs.renameSync(cwd, `${cwd}-away`);
   await app.click("Refresh");
-  await app.find(`${REVIEW} [data-tone=warning]`);
+  await app.sees("has been moved or deleted", REVIEW);
   fs.renameSync(`${cwd}-away`, cwd);
   await app.click("Refresh", `${REVIEW} footer`);
   await app.seesNo("project", REVIEW);

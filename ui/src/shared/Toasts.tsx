@@ -35,7 +35,7 @@ function Message({ id, text, action, failure, partial }: Toast): ReactElement {
       onMouseDown={(event) => event.preventDefault()}
     >
       {failure && <CircleAlert size={15} color="var(--del)" />}
-      {partial && <TriangleAlert size={15} color="var(--accent)" role="img" aria-label="Not all of it" />}
+      {partial && <TriangleAlert size={15} color="var(--accent)" role="img" aria-label="Warning" />}
       <span>
         <Prose text={text} />
       </span>

@@ -17,7 +17,7 @@ use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::engine::connect;
-use crate::output::{Output, counted, headings, note, safe, safe_name, table, word};
+use crate::output::{Output, counted, headings, note, safe, safe_name, table, warn, word};
 use crate::protection::name_left_out;
 use crate::selection::{Selected, absolute, session_in};
 use crate::terminals::own_env;
@@ -76,7 +76,10 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
     if let Some(setup) = terminals.first() {
         follow_setup(&mut watcher, setup, &interrupted)?;
     }
-    name_left_out(&mut watcher, &id)?;
+    // The session exists, so its id has to be told whatever else fails.
+    if let Err(error) = name_left_out(&mut watcher, &id) {
+        warn(&format!("{} `belay protect` lists what is left out.", error.message));
+    }
     if !out.json
         && let Err(doubt) =
             session_in(watcher.call(&ListSessions {})?.sessions, workspace.as_path())

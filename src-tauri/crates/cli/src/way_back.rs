@@ -42,7 +42,7 @@ pub fn history(out: Output, session: Option<&str>, call: History) -> Result<()> 
     let versions = client.call(&GetFileHistory { file: full_path(&path)?.into() })?;
     if versions.is_empty() {
         let message = format!("Belay has no version of {}.", path.display());
-        let hint = "Name a file that was protected. `belay history` lists those recently removed.";
+        let hint = "Name one protected file. `belay history --matching TEXT` finds those recently removed.";
         return Err(not_found(message, hint).with_paths(vec![path.into()]));
     }
     let Some(wanted) = call.print else {

@@ -317,8 +317,8 @@ export class Decisions {
       : { label: "Undo", keys: "U", run: () => this.flip("undo", outcome) };
     const more = `${rest} ${notes.length > 0 ? "See the note above the list." : ""}`.replace(/\s+/g, " ").trim();
     const action = operation === null ? undefined : back;
-    if (!more) return void toast(summary, action);
-    (rest.trim() ? toastPartial : toast)(`${summary.replace(/\.$/, "")}. ${more}`, action);
+    if (more === "") toast(summary, action);
+    else toastPartial(`${summary.replace(/\.$/, "")}. ${more}`, action);
   }
 
   private send({ verdict, target, options, paths }: Decision): Promise<Done | null> {

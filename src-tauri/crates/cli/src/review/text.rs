@@ -3,7 +3,7 @@
 use belay_protocol::OsText;
 use belay_protocol::history::GitEvent;
 use belay_protocol::review::{
-    Change, ChangeKind, Committer, GitLoss, Hunk, HunkKind, Origin, Outcome,
+    Change, ChangeKind, Committer, GitLoss, Hunk, HunkKind, Origin, Outcome, Warning, WarningCode,
 };
 use console::{Style, style};
 
@@ -49,7 +49,10 @@ fn rows(changes: &[&Change]) -> String {
     let row = |change: &&Change| {
         let from = change.old_path.as_ref().map(|old| safe_name(old) + " → ").unwrap_or_default();
         let warnings = change.warnings.iter().map(|warning| safe(&warning.message));
-        let lost = (!change.restorable).then(|| "Not restorable.".to_owned());
+        let says_so =
+            |it: &Warning| matches!(it.code, WarningCode::Uncaptured | WarningCode::TooLarge);
+        let lost = (!change.restorable && !change.warnings.iter().any(says_so))
+            .then(|| "Not restorable.".to_owned());
         let committed = change.committed.map(|by| {
             if by == Committer::Agent { "Committed by the agent." } else { "Committed." }.to_owned()
         });
