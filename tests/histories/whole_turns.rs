@@ -174,7 +174,12 @@ pub fn play(history: &[Round], is_traced: bool) {
         if matches!(round.after, After::RevertAndUndo) && outcome.operation.is_some() {
             let undo = Undo { session: session(), operation: None, options: Default::default() };
             project.client.call(&undo).unwrap();
-            assert_eq!(differences(&after, &project.picture()), [""; 0], "the undo is not exact");
+            let has_erased_logs =
+                round.turn.iter().any(|step| step.command.contains("reflog expire"));
+            let mut differing = differences(&after, &project.picture());
+            // Git has no way to write a stash that `git stash list` does not show.
+            differing.retain(|name| name != "git stash" || !has_erased_logs);
+            assert_eq!(differing, [""; 0], "the undo is not exact");
         }
     }
 }
@@ -304,7 +309,12 @@ impl Project {
             self.client.call(&decide).unwrap()
         });
         if self.is_traced {
-            println!("  {outcome:?}");
+            println!(
+                "  {}: left {:?} {:?}",
+                outcome.summary,
+                Vec::from_iter(outcome.left.iter().map(ToString::to_string)),
+                outcome.notes
+            );
         }
         outcome
     }

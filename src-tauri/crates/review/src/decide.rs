@@ -109,13 +109,11 @@ pub fn decide_with(
                 }
             }
         }
-        let is_skipped = |path: &RelPath| {
-            paths.contains(path)
-                || (unit[0].is_folder
-                    && unit[0].old_path.is_some()
-                    && unit[0].paths().any(|it| path.is_within(it)))
-        };
-        if context.skip.iter().any(is_skipped) {
+        let is_folder_rename = unit[0].is_folder && unit[0].old_path.is_some();
+        let is_inside = |path: &RelPath| unit[0].paths().any(|folder| path.is_within(folder));
+        if paths.iter().any(|path| context.skip.contains(*path))
+            || (is_folder_rename && context.skip.iter().any(is_inside))
+        {
             chosen.clear();
         }
         let is_group = is_one_hunk || !unit[0].members.is_empty();

@@ -9,7 +9,8 @@ use crate::pairing::folder_pairs;
 use crate::rename::new_names;
 use crate::trail::is_counted;
 use crate::{
-    Entry, FileState, Hunk, HunkId, Origins, Pending, RelPath, SessionId, Side, Span, Uncaptured,
+    Entry, FileState, Hunk, HunkId, Origin, Origins, Pending, RelPath, SessionId, Side, Span,
+    Uncaptured,
 };
 
 /// A session, and the sessions that are open beside it.
@@ -37,7 +38,10 @@ impl Viewer {
                 Ownership::Other
             }
             0 => Ownership::Outside,
-            _ if own == origins.len() => Ownership::Own,
+            // Git is nobody: it did what a turn or the user told it to.
+            _ if own + usize::from(origins.contains(&Origin::Git)) == origins.len() => {
+                Ownership::Own
+            }
             _ => Ownership::Shared,
         }
     }
@@ -82,7 +86,8 @@ impl Change {
 
     /// Whether it has to lead the review.
     pub fn is_loss(&self) -> bool {
-        self.state.is_loss() || (self.is_repository() && self.kind != Kind::Added)
+        self.state.is_loss()
+            || (self.path.name() == GIT && matches!(self.kind, Kind::Deleted | Kind::Modified))
     }
 
     fn new(path: &RelPath, kind: Kind, is_folder: bool, state: Arc<FileState>) -> Self {

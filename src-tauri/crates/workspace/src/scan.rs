@@ -131,12 +131,15 @@ impl Workspace {
         };
         let look_at = |Sighting { path, what, times, identity, .. }: &Sighting| {
             let as_seen = |entry| Ok(Some(Found { entry, stamp: *identity, times: Some(*times) }));
-            let known = || ledger.disk().get(path).filter(|it| it.uncaptured().is_some());
+            let is_asked_for = || {
+                ledger.disk().get(path).and_then(Entry::file).is_none()
+                    && state.notes.protected.iter().any(|it| path.is_within(it))
+            };
             match what {
                 _ if progress.cancelled.load(Relaxed) => Err(Error::Cancelled),
                 Sight::Unchanged => Ok(None),
                 Sight::Entry(entry) => as_seen(entry.clone()),
-                Sight::File { stamp, size } => read(path, *stamp, *size, known().is_some()),
+                Sight::File { stamp, size } => read(path, *stamp, *size, is_asked_for()),
                 Sight::Extra { listed: Entry::Uncaptured(it), .. }
                     if admitted.in_background.contains(path) =>
                 {

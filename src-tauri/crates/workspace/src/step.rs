@@ -79,7 +79,10 @@ impl State {
         }
         shares.extend(self.shares(changed, &findings.found, editor));
 
-        let gone = findings.found.iter().filter(|(_, found)| !found.entry.exists());
+        let is_copied =
+            |path: &RelPath| self.ledger.disk().get(path).is_some_and(|it| it.file().is_some());
+        let gone =
+            findings.found.iter().filter(|(path, found)| !found.entry.exists() && is_copied(path));
         let inodes: HashSet<_> =
             gone.filter_map(|(path, _)| Some(self.stamps.get(path)?.inode)).collect();
         for share in &mut shares {
@@ -91,6 +94,11 @@ impl State {
                     .and_then(|found| found.stamp)
                     .is_some_and(|it| inodes.contains(&it.inode))
             });
+            // One that was only listed under its old name is, since Belay could not put it back there.
+            let surfaced = findings.surfaced.iter().filter(|(new, old)| {
+                !is_copied(old) && share.changed.get(*new).is_some_and(|it| it.file().is_some())
+            });
+            share.moved_in.extend(surfaced.map(|(new, _)| new.clone()).collect::<Vec<_>>());
             as_found.extend(self.users_new_repositories(share));
         }
         Divided { shares, as_found }
@@ -103,7 +111,9 @@ impl State {
             state.disk.uncaptured().filter(|it| !it.is_folder && state.hunks.is_empty())
         else {
             return findings.logs.contains(path)
-                || (findings.surfaced.contains_key(path) && !state.disk.exists());
+                || (findings.surfaced.contains_key(path)
+                    && entry.is_folder()
+                    && !state.disk.exists());
         };
         findings.logs.contains(path)
             || (entry.exists()
@@ -284,9 +294,6 @@ impl Workspace {
         self.adopt(state, &renamed)?;
 
         let mut divided = state.divide(findings, editor, &git.damaged, texts);
-        divided.as_found.retain(|path| {
-            findings.surfaced.get(path).is_none_or(|old| !renamed.contains_key(old))
-        });
         if !git.updates.is_empty()
             && divided.shares.iter().all(|share| share.origins != state.origins())
         {

@@ -45,15 +45,14 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &PastStep) -> Result<BTre
     }
     let renames = Renames::of(std::slice::from_ref(operation), Side::Disk, context.texts);
     let is_leaf = |entry: &Entry| entry.exists() && !entry.is_folder();
+    let arrivals: BTreeSet<_> = renames.files.values().map(|(to, _)| to).collect();
     let mut claimed = BTreeSet::new();
     for it in &operation.transitions {
         let name = renames.files.get(&it.path).map_or(&it.path, |(to, _)| to);
         let Some(then) = operation.transition(name).filter(|then| is_leaf(&then.after.disk)) else {
             continue;
         };
-        let is_arrival =
-            !it.before.disk.exists() && renames.files.values().any(|(to, _)| to == name);
-        if is_arrival || it.before.disk.is_folder() {
+        if arrivals.contains(&it.path) || it.before.disk.is_folder() {
             continue;
         }
         let (before, after) = (Named::of(&it.path, &it.before), Named::of(name, &then.after));
