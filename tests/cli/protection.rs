@@ -135,6 +135,17 @@ fn a_turn_that_lost_something_keeps_its_new_files_until_the_user_chooses() {
 }
 
 #[test]
+fn the_mode_of_the_workspace_itself_is_listed_and_comes_back() {
+    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+        let machine = with_small_budget("echo 1 > a; chmod 700 .");
+        machine.turn("chmod -R 777 .");
+        assert_eq!(changes(&machine, &[]), ["./ modified [1]", "a modified [1]"]);
+        assert_eq!(machine.json(revert)["written"], json!(["./", "a"]));
+        assert_eq!(machine.sh("stat -c %a .").stdout, "700\n");
+    }
+}
+
+#[test]
 fn git_and_belay_agree_on_what_a_pattern_means() {
     let machine = Machine::new();
     machine.sh("git init -q; echo '{dist,src}/' > .gitignore; echo 'target/' > .git/info/exclude; mkdir dist src target").ok();

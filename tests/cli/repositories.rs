@@ -200,6 +200,16 @@ fn a_deleted_branch_comes_back_with_its_upstream() {
 }
 
 #[test]
+fn a_clone_that_shares_its_objects_goes_with_its_turn() {
+    let machine = project();
+    let before = as_git_sees(&machine);
+    machine.turn("git clone -q . copy");
+    machine.json(&["revert", "--turn", "1"]);
+    assert!(!machine.exists("copy"));
+    assert_eq!(as_git_sees(&machine), before);
+}
+
+#[test]
 fn a_link_in_the_place_of_the_hooks_is_listed() {
     let machine = project();
     machine.turn("rm -r .git/hooks; ln -s .. .git/hooks");

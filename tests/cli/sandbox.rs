@@ -127,7 +127,7 @@ fn a_worktree_commits_to_its_shared_folder() {
 #[test]
 fn an_agent_writes_its_state_but_not_its_settings() {
     let machine = Machine::with_session(&[("shared.json", "{}")]);
-    machine.install("claude", "eval \"$1\"");
+    machine.install("claude", "for last; do :; done; eval \"$last\"");
     machine.sh("mkdir .claude; ln -s ../shared.json .claude/settings.json").ok();
     let script = each_of(&[
         "touch ~/.claude/history",

@@ -158,7 +158,8 @@ impl Subject for Engine {
     }
 
     fn ledger(&self) -> Ledger {
-        self.store.files(1).unwrap().into_iter().map(|(path, state, _)| (path, state)).collect()
+        let files = self.store.files(1).unwrap().into_iter();
+        files.filter(|(path, ..)| !path.is_root()).map(|(path, state, _)| (path, state)).collect()
     }
 
     fn content(&self, id: ContentId) -> Vec<u8> {

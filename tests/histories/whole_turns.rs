@@ -42,6 +42,7 @@ const FILE_COMMANDS: &[&str] = &[
     r#"mkdir "$n"; mv "$d" "$n/"; echo "$n" > "$n/new""#,
     r#"chmod 600 "$f""#,
     r#"chmod -R 777 "$d""#,
+    "chmod -R g+w .",
     r#"rm "$f"; mkdir "$f"; echo "$n" > "$f/inner""#,
     r#"ln -s "$f" "$n""#,
     r#"truncate -s 2M "$d/$n.log""#,
@@ -251,7 +252,8 @@ impl Project {
     }
 
     fn picture(&self) -> Picture {
-        let mut picture = Picture::new();
+        let mode = self.workspace.metadata().unwrap().mode();
+        let mut picture = Picture::from([(".".into(), format!("{mode:o}"))]);
         walk(&self.workspace, "", &mut picture);
         let (_, said) = self.sh(
             "git for-each-ref --format='%(refname:lstrip=2) %(objectname)' refs/heads refs/tags || exit

@@ -86,3 +86,23 @@ fn a_passing_error_in_reading_a_file_never_costs_it_its_protection() {
         });
     }
 }
+
+#[test]
+fn the_store_works_again_after_one_failed_read() {
+    if !can_trace() {
+        return;
+    }
+    for nth in [1, 3, 9] {
+        let (scene, _) = Scene::after_turn();
+        let fault = Fault::at("pread64", "error=EIO", nth);
+        let store = ["belay.db", "belay.db-wal"].map(|name| format!("../belay/{name}"));
+        let tracer =
+            Tracer::attach_at(&[&store[0], &store[1]], &scene.machine, &scene.engine, fault);
+        // While the writer is busy, reads go through a connection that has to read its pages anew.
+        scene
+            .machine
+            .sh("for round in 1 2 3; do belay gc & belay log; belay changes --turn 1; wait; done");
+        assert!(tracer.detach() || nth > 1);
+        scene.assert_reverts(fault);
+    }
+}

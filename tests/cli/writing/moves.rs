@@ -6,7 +6,7 @@ use crate::harness::Machine;
 
 pub const PROJECT: &str = "mkdir -p lib/app/src lib/app/sealed lib/app/node_modules/dep; cd lib/app
     seq 20 > src/main; echo other > src/other; echo kept > sealed/kept; chmod 555 sealed
-    echo dep > node_modules/dep/index.js; echo swap > src/.main.swp; cd ../..";
+    echo dep > node_modules/dep/index.js; echo swap > src/.main.swp; mkfifo src/pipe; cd ../..";
 
 #[test]
 fn a_moved_folder_goes_back_whole_with_its_inodes_and_times() {
@@ -14,6 +14,8 @@ fn a_moved_folder_goes_back_whole_with_its_inodes_and_times() {
         "mv lib/app lib/web",
         "mv lib/app web; rmdir lib",
         "mkdir -p a/b; mv lib a/b/c",
+        "mv lib/app web; chmod 700 web web/src",
+        "mv lib/app web; rmdir lib; echo a > lib",
         "mv lib/app web; cd web; echo 21 >> src/main; echo agent > added; chmod 700 src/other",
         "mv lib/app web; cd web; chmod u+w sealed; rm sealed/kept; chmod u-w sealed",
     ] {

@@ -85,13 +85,7 @@ pub fn decide_with(
             .any(|path| swap_of(pending, path).is_some());
         let is_one_hunk = paths.len() > 1 && (swaps || unit[0].is_repository());
         if verdict == Verdict::Revert && !chosen.is_empty() {
-            // Inside a swap, a rename is taken back by writing the file anew.
-            let states = paths.iter().filter(|_| swaps).filter_map(|path| pending.get(*path));
-            let lost = unit
-                .iter()
-                .map(|change| &change.state)
-                .chain(states)
-                .find(|it| !it.is_restorable());
+            let lost = unit.iter().map(|change| &change.state).find(|it| !it.is_restorable());
             if let Some(lost) = lost {
                 aimed.iter().for_each(|change| plan.keep(change.label(), Kept::of(lost)));
                 chosen.clear();

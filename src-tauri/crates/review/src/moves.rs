@@ -10,7 +10,7 @@ const MAX_LOOK_ALIKES: usize = 8;
 /// The renames, from and to, that bring the disk nearer to what `transitions` want. They are sorted by path.
 ///
 /// Each source is there before and gone afterwards, and each target is the reverse. No source or target lies within
-/// another, and whatever is above a target is a folder already or is not there yet.
+/// another.
 pub fn moves(transitions: &[Transition]) -> Vec<(RelPath, RelPath)> {
     let at = |path: &RelPath| {
         transitions.binary_search_by(|it| it.path.cmp(path)).ok().map(|index| &transitions[index])
@@ -41,10 +41,6 @@ pub fn moves(transitions: &[Transition]) -> Vec<(RelPath, RelPath)> {
             *votes.entry((from, to)).or_default() += 1;
         }
     }
-    let is_file = |path: RelPath| {
-        at(&path).is_some_and(|it| it.before.disk.exists() && !it.before.disk.is_folder())
-    };
-    votes.retain(|(_, to), _| !to.ancestors().any(is_file));
     best_apart(votes)
 }
 

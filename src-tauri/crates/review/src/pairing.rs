@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::moves::{best_apart, common_folders};
-use crate::{ContentId, Entry, File, RelPath, Skipped, Texts};
+use crate::{ContentId, Entry, File, RelPath, Texts};
 
 /// How much text one search reads. Past it, only files that kept their name are compared.
 const MAX_COMPARED_BYTES: u64 = 64 << 20;
@@ -24,8 +24,7 @@ enum Sameness<'a> {
 fn sameness(entry: &Entry) -> Option<Sameness<'_>> {
     match entry {
         Entry::File(file) => (file.size > 0).then_some(Sameness::Bytes(file.content)),
-        Entry::Link(_) => Some(Sameness::Entry(entry)),
-        Entry::Uncaptured(it) => (it.reason != Skipped::Special).then_some(Sameness::Entry(entry)),
+        Entry::Link(_) | Entry::Uncaptured(_) => Some(Sameness::Entry(entry)),
         Entry::Absent | Entry::Folder { .. } => None,
     }
 }

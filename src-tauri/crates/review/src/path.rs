@@ -24,7 +24,8 @@ impl RelPath {
 
     /// The path as it is listed: a folder's ends in `/`.
     pub fn label(&self, is_folder: bool) -> Vec<u8> {
-        [self.as_bytes(), if is_folder { b"/" } else { b"" }].concat()
+        let name = if self.is_root() && is_folder { b"." } else { self.as_bytes() };
+        [name, if is_folder { b"/" } else { b"" }].concat()
     }
 
     pub fn is_root(&self) -> bool {

@@ -52,8 +52,22 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         ledger.pending().values().filter(|state| !state.disk.exists()).map(|state| &state.base);
     let lost: HashSet<_> =
         vanished.chain(lost).filter(|entry| entry.uncaptured().is_some()).collect();
+    // A socket or a pipe is nothing to review, but has to go along with its folder.
+    let special = step.found.iter().filter(|(_, entry)| is_special(entry));
+    let special: HashSet<_> = special.map(|(path, _)| path.name()).collect();
+    let moved_special = step.found.iter().filter(|(path, entry)| {
+        !entry.exists()
+            && special.contains(path.name())
+            && ledger.disk().get(path).is_some_and(is_special)
+    });
+    let moved_special: HashSet<_> = moved_special.map(|(path, _)| path.name()).collect();
     let is_found = |path: &RelPath, entry: &Entry| {
-        !lost.contains(entry) && enters_as_found(ledger, step, path, entry)
+        let has_moved = if is_special(entry) || !entry.exists() {
+            moved_special.contains(path.name()) && step.found.contains_key(&path.parent())
+        } else {
+            lost.contains(entry)
+        };
+        !has_moved && enters_as_found(ledger, step, path, entry)
     };
     let repositories = pending_repositories(ledger.pending());
     let (as_found, changes): (Vec<_>, Vec<_>) =
@@ -197,12 +211,13 @@ fn follow_rename(
     Ok(())
 }
 
+fn is_special(entry: &Entry) -> bool {
+    entry.uncaptured().is_some_and(|skipped| skipped.reason == Skipped::Special)
+}
+
 /// Whether this entry says more about what Belay looks at than about what anyone changed.
 fn enters_as_found(ledger: &Ledger, step: &Step, path: &RelPath, entry: &Entry) -> bool {
     let state = ledger.state(path);
-    let is_special = |entry: &Entry| {
-        entry.uncaptured().is_some_and(|skipped| skipped.reason == Skipped::Special)
-    };
     let was_hidden = |folder: RelPath| {
         let skipped = ledger.disk().get(&folder).and_then(Entry::uncaptured);
         let is_new = step.as_found.contains(&folder) && !ledger.disk().contains_key(&folder);

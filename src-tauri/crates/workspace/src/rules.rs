@@ -58,7 +58,7 @@ const BUILD_FOLDERS: &[&str] = &[
 const GENERATED_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
 /// By prefix and suffix: the swap and lock files of Vim, Emacs, LibreOffice, Office, Kate, GNOME and JetBrains, the
-/// history that aider adds to at every prompt, and Belay's own temporary files.
+/// history that aider adds to at every prompt, what FUSE and NFS keep of a deleted file that is open, and Belay's own temporary files.
 const SCRATCH_FILES: &[(&str, &str)] = &[
     (".", ".swp"),
     (".", ".swo"),
@@ -74,6 +74,8 @@ const SCRATCH_FILES: &[(&str, &str)] = &[
     ("", "___jb_old___"),
     (".aider.chat.history.md", ""),
     (".aider.input.history", ""),
+    (".fuse_hidden", ""),
+    (".nfs0", ""),
     (".belay-", ".new"),
     (".belay-", ".tmp"),
 ];

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::budget::admit;
-use crate::capture::{Found, capture_counting};
+use crate::capture::{Found, capture_counting, skipped_file, times};
 use crate::contents::Bytes;
 use crate::pool::on_own_threads;
 use crate::step::Findings;
@@ -114,12 +114,23 @@ impl Workspace {
             if !goes_on(0) {
                 return Err(Error::Cancelled);
             }
-            let (found, bytes) = capture_counting(&on_disk(&self.root, path), intake, &goes_on)
-                .map_err(|error| match error {
-                    Error::Read { cause, .. } => Error::Read { path: path.clone(), cause },
-                    Error::Restless(_) => Error::Restless(path.clone()),
-                    error => error,
-                })?;
+            let location = on_disk(&self.root, path);
+            let (found, bytes) = match capture_counting(&location, intake, &goes_on) {
+                Err(Error::Read { cause, .. }) => {
+                    return Err(Error::Read { path: path.clone(), cause });
+                }
+                // A database that never holds still must not stop every turn. It is read again at the next look.
+                Err(Error::Restless(_)) => {
+                    return Ok(Some(location.symlink_metadata().map_or(Found::ABSENT, |it| {
+                        Found {
+                            entry: skipped_file(Skipped::Unreadable, &it),
+                            stamp: None,
+                            times: Some(times(&it)),
+                        }
+                    })));
+                }
+                read => read?,
+            };
             progress.saved.fetch_add(1, Relaxed);
             if let (Some(file), Some(bytes)) = (found.entry.text(), bytes)
                 && ledger.disk().contains_key(path)

@@ -213,6 +213,6 @@ impl State {
 
     /// Whether everything has been recorded as deleted, so that a revert may bring the folder back.
     pub(crate) fn is_wiped(&self) -> bool {
-        self.ledger.disk().is_empty() && !self.ledger.pending().is_empty()
+        self.ledger.disk().keys().all(RelPath::is_root) && !self.ledger.pending().is_empty()
     }
 }

@@ -1,6 +1,6 @@
 //! Turns what a scan found into steps, for the store and for the live view alike.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::{
     Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Step, Texts, Transition,
@@ -81,20 +81,8 @@ impl State {
 
         let is_copied =
             |path: &RelPath| self.ledger.disk().get(path).is_some_and(|it| it.file().is_some());
-        let gone =
-            findings.found.iter().filter(|(path, found)| !found.entry.exists() && is_copied(path));
-        let inodes: HashSet<_> =
-            gone.filter_map(|(path, _)| Some(self.stamps.get(path)?.inode)).collect();
         for share in &mut shares {
-            // A file that has only changed its name here is no stranger.
-            share.moved_in.retain(|path| {
-                !findings
-                    .found
-                    .get(path)
-                    .and_then(|found| found.stamp)
-                    .is_some_and(|it| inodes.contains(&it.inode))
-            });
-            // One that was only listed under its old name is, since Belay could not put it back there.
+            // Belay has no copy of what a listed file was under its old name.
             let surfaced = findings.surfaced.iter().filter(|(new, old)| {
                 !is_copied(old) && share.changed.get(*new).is_some_and(|it| it.file().is_some())
             });
@@ -107,6 +95,9 @@ impl State {
     /// Whether Belay has only now read something that it had listed, or the reverse.
     fn is_only_news_to_belay(&self, path: &RelPath, entry: &Entry, findings: &Findings) -> bool {
         let state = self.ledger.state(path);
+        if path.is_root() {
+            return !state.disk.exists();
+        }
         let Some(listed) =
             state.disk.uncaptured().filter(|it| !it.is_folder && state.hunks.is_empty())
         else {

@@ -87,12 +87,15 @@ impl Walked {
         }
         let seen: HashSet<_> = sighted.chain(unsighted.iter().copied()).collect();
         let has_all = self.covered.contains(&RelPath::default());
+        // The root itself never counts as gone.
         let known = self.covered.iter().filter(|top| !has_all || top.is_root()).flat_map(|top| {
             ledger.disk().get_key_value(top).into_iter().chain(top.below(ledger.disk()))
         });
         let paths = known.map(|(path, _)| path);
-        self.missing =
-            paths.filter(|path| !seen.contains(path) && self.covers(path)).cloned().collect();
+        self.missing = paths
+            .filter(|path| !path.is_root() && !seen.contains(path) && self.covers(path))
+            .cloned()
+            .collect();
         self
     }
 }
@@ -147,8 +150,14 @@ impl Walk<'_> {
             }
         }
         // A link in the root's place would lead the scan, and later the writes, somewhere else.
-        if !self.root.symlink_metadata()?.is_dir() {
+        let metadata = self.root.symlink_metadata()?;
+        if !metadata.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
+        }
+        if whole {
+            let own = Sight::Entry(folder_entry(self.root, &metadata)?);
+            let sighting = run.sighting(root.clone(), (own, None), &metadata);
+            run.walked.get_mut().sightings.push(sighting);
         }
         run.folder(&root, &self.rules.above_root()?, Visit { whole, is_skipped: false, depth: 0 })?;
         run.setback.into_inner().map_or(Ok(()), Err)?;
@@ -377,10 +386,7 @@ impl Run<'_> {
             unlisted(Skipped::Unreadable)
         } else {
             // One that has been closed keeps what is known of its files.
-            Entry::Folder {
-                mode: mode(metadata),
-                attributes: attributes::of_path(location, metadata)?,
-            }
+            folder_entry(location, metadata)?
         };
         walked.sightings.push(self.sighting(
             path,
@@ -415,6 +421,10 @@ impl Run<'_> {
         walked.covered.extend(more.covered);
         walked.unreadable.extend(more.unreadable);
     }
+}
+
+fn folder_entry(location: &Path, metadata: &Metadata) -> io::Result<Entry> {
+    Ok(Entry::Folder { mode: mode(metadata), attributes: attributes::of_path(location, metadata)? })
 }
 
 fn is_gone(cause: &io::Error) -> bool {

@@ -45,6 +45,11 @@ pub(super) fn of_file(
     }
 }
 
+/// A local clone shares git's objects by hard links, and loses nothing with one of them.
+pub(super) fn counts_at(path: &RelPath, obstacle: Obstacle) -> bool {
+    obstacle != Obstacle::HardLinked || !path.is_git_internal()
+}
+
 struct Survey<'a> {
     root: &'a Path,
     plan: &'a Plan,
@@ -65,7 +70,12 @@ impl Survey<'_> {
         let logs = may_be_database.then(|| self.plan.logs(&folder, &swap.origin).ok()).flatten();
         let logs = logs.into_iter().flatten().map(|ending| with_ending(name, ending));
         let mut names = [name.to_vec()].into_iter().chain(logs);
-        names.find_map(|name| of_file(&folder, [&name, &name], &self.writers)).map_or(Ok(()), Err)
+        names
+            .find_map(|name| {
+                of_file(&folder, [&name, &name], &self.writers)
+                    .filter(|it| counts_at(&swap.origin, *it))
+            })
+            .map_or(Ok(()), Err)
     }
 
     fn of_move(&self, Change { path, origin, .. }: &Change) -> Result<(), Obstacle> {

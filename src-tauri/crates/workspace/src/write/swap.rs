@@ -57,6 +57,7 @@ impl Writer<'_> {
             for ending in from.exists().then_some(&b""[..]).iter().chain(&logs) {
                 let [now, before] = [displaced, name].map(|name| with_ending(name, ending));
                 obstacles::of_file(folder, [&now, &before], &self.writers)
+                    .filter(|it| obstacles::counts_at(path, *it))
                     .map_or(Ok(()), blocked)?;
             }
             if !from.exists() || folder.describe(displaced, u64::MAX).map_err(failed)?.0 == *from {

@@ -132,7 +132,10 @@ fn decided_paths(store: &Store, session: &SessionRow) -> Result<BTreeSet<RelPath
     let mut paths = BTreeSet::new();
     for step in store.steps(session.workspace, session.created_after)? {
         if step.expiry == Expiry::Kept && step.operation.is_some() && !step.origins.is_empty() {
-            let moves = store.entry_changes(step.id)?.into_iter().filter(|it| it.moves(Side::Base));
+            let moves = store
+                .entry_changes(step.id)?
+                .into_iter()
+                .filter(|it| it.moves(Side::Base) && !it.path.is_root());
             paths.extend(moves.map(|transition| transition.path));
         }
     }
