@@ -43,8 +43,9 @@ test("an agent is started with a prompt and arguments, asks, rests, exits and is
   await app.find(mark("Idle"));
   await app.sees("Ready to review", SESSIONS);
 
+  await app.sees("1 file changed outside turns", "[aria-label='Changed files']");
   await app.click("Revert all");
-  await app.sees(/not by an edit tool\s+1 file\s+mine\.txt\s+Removed/i, "[role=dialog]");
+  await app.sees(/edit tools made all[^]*Removed\s+1 file\s+notes\.txt/i, "[role=dialog]");
   await app.screenshot("hooks-revert");
   await app.click("Cancel");
 

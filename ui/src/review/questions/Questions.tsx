@@ -32,7 +32,7 @@ function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
   const check =
     unsure.length === 0 && all.length > 0
       ? "The agent’s edit tools made all of these changes."
-      : "Belay cannot tell a file that you saved during a turn from one that the agent wrote, so check this list.";
+      : "A file that you saved during a turn can pass for the agent’s, so check this list. “This is mine” spares one.";
   const description = plan
     ? `${check} You can undo the revert.`
     : "It may write over a file that is reverted now, or be confused by it. Your choice holds for the rest of this turn.";
