@@ -95,7 +95,7 @@ fn the_store_works_again_after_one_failed_read() {
     for nth in [1, 3, 9] {
         let (scene, _) = Scene::after_turn();
         let fault = Fault::at("pread64", "error=EIO", nth);
-        let store = ["belay.db", "belay.db-wal"].map(|name| format!("../belay/{name}"));
+        let store = ["belay.db", "belay.db-wal"].map(|name| format!("{}/belay/{name}", scene.machine.root.display()));
         let tracer =
             Tracer::attach_at(&[&store[0], &store[1]], &scene.machine, &scene.engine, fault);
         // While the writer is busy, reads go through a connection that has to read its pages anew.
