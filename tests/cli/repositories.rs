@@ -116,6 +116,7 @@ fn a_lost_or_damaged_repository_leads_the_list_and_comes_back_whole() {
         ("git commit -qa --amend -m agent; rm -rf .git", "deleted"),
         ("rm -rf .git; git init -q", "modified"),
         ("rm .git/HEAD", "modified"),
+        ("chmod -R go-rwx .git; chmod 644 .git/config", "modified"),
         ("rm -rf .git/objects/??", "modified"),
     ] {
         for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {

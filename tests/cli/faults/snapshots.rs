@@ -92,17 +92,17 @@ fn the_store_works_again_after_one_failed_read() {
     if !can_trace() {
         return;
     }
-    for nth in [1, 3, 9] {
-        let (scene, _) = Scene::after_turn();
+    for nth in [1, 2] {
+        let (mut scene, _) = Scene::after_turn();
+        // With a new engine, the store's pages have yet to be read.
+        scene.restart();
         let fault = Fault::at("pread64", "error=EIO", nth);
-        let store = ["belay.db", "belay.db-wal"].map(|name| format!("{}/belay/{name}", scene.machine.root.display()));
+        let store = ["belay.db", "belay.db-wal"]
+            .map(|name| format!("{}/belay/{name}", scene.machine.root.display()));
         let tracer =
             Tracer::attach_at(&[&store[0], &store[1]], &scene.machine, &scene.engine, fault);
-        // While the writer is busy, reads go through a connection that has to read its pages anew.
-        scene
-            .machine
-            .sh("for round in 1 2 3; do belay gc & belay log; belay changes --turn 1; wait; done");
-        assert!(tracer.detach() || nth > 1);
+        let ran = scene.machine.belay(&["diff"]);
+        assert!(tracer.detach(), "{ran:?}");
         scene.assert_reverts(fault);
     }
 }

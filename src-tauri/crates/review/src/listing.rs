@@ -81,13 +81,14 @@ impl Change {
     }
 
     pub fn is_repository(&self) -> bool {
-        self.is_folder && self.path.name() == GIT && self.old_path.is_none()
+        !self.members.is_empty() && self.old_path.is_none()
     }
 
     /// Whether it has to lead the review.
     pub fn is_loss(&self) -> bool {
         self.state.is_loss()
-            || (self.path.name() == GIT && matches!(self.kind, Kind::Deleted | Kind::Modified))
+            || (self.is_repository() && self.kind == Kind::Modified)
+            || (self.path.name() == GIT && self.kind == Kind::Deleted)
     }
 
     fn new(path: &RelPath, kind: Kind, is_folder: bool, state: Arc<FileState>) -> Self {
@@ -225,18 +226,15 @@ fn renamed_folders(pending: &Pending) -> Vec<Change> {
 /// The new, lost and damaged ones, other than those that are `grouped` with their folder.
 fn repositories(pending: &Pending, grouped: &HashSet<RelPath>) -> Vec<Change> {
     let change = |path: RelPath| {
-        let own =
-            pending.get(&path).filter(|state| state.base.is_folder() != state.disk.is_folder());
+        let own = pending.get(&path);
         if own.is_some_and(|state| state.swaps_folder()) {
             return None;
         }
-        let is_member =
-            |path: &RelPath| !grouped.contains(path) && (own.is_some() || path.is_git_internal());
-        let all = pending
-            .get_key_value(&path)
-            .filter(|_| own.is_some())
-            .into_iter()
-            .chain(path.below(pending));
+        let is_whole = own.is_some_and(|state| state.base.exists() != state.disk.exists());
+        let is_member = |path: &RelPath| {
+            !grouped.contains(path) && (is_whole || path.is_git_internal() || path.name() == GIT)
+        };
+        let all = pending.get_key_value(&path).into_iter().chain(path.below(pending));
         let all: Vec<_> = all.filter(|(path, _)| is_member(path)).collect();
         let hunks = || all.iter().flat_map(|(_, state)| &state.hunks);
         let id = HunkId::of(hunks().map(|hunk| hunk.id).collect::<Vec<_>>());

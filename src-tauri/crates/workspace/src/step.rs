@@ -129,7 +129,13 @@ impl State {
         by_folder.retain(|folder, _| {
             let is_there = self.ledger.disk().contains_key(folder)
                 && changed.get(folder).is_none_or(Entry::is_folder);
+            // Git never changes who may read its objects.
+            let objects = folder.join(b"objects");
+            let is_chmodded = !self.turns.is_empty()
+                && changed.contains_key(&objects)
+                && self.ledger.disk().contains_key(&objects);
             is_there
+                && !is_chmodded
                 && !self.is_replaced(folder, findings)
                 && !damaged.contains(folder)
                 && !pending.contains_key(folder)
@@ -154,6 +160,10 @@ impl State {
                 })
             };
             is_config
+                && state
+                    .disk
+                    .permissions()
+                    .is_none_or(|then| entry.permissions().is_none_or(|now| now == then))
                 && (self.turns.is_empty() || keeps_all())
                 && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))
         };

@@ -130,7 +130,9 @@ fn repository_warning(change: &model::Change) -> Option<Warning> {
         Kind::Deleted if change.is_repository() => {
             "The git repository was deleted, with its history."
         }
-        Kind::Modified if change.is_repository() => "The git repository was damaged or replaced.",
+        Kind::Modified if change.is_repository() => {
+            "The git repository was damaged, replaced or given other permissions."
+        }
         _ if change.is_repository() => {
             "This is a new git repository. Reverting it deletes its history."
         }
