@@ -9,8 +9,8 @@ fn changes_hunks_and_operations_have_exactly_the_documented_fields() {
     assert_eq!(
         machine.json(&["changes"]),
         json!([
-            { "path": "a", "kind": "modified", "old_path": null, "origins": [1], "restorable": true, "warnings": [] },
-            { "path": "c", "kind": "renamed", "old_path": "b", "origins": [1], "restorable": true, "warnings": [] },
+            { "path": "a", "kind": "modified", "old_path": null, "origins": [1], "restorable": true, "loss": false, "warnings": [] },
+            { "path": "c", "kind": "renamed", "old_path": "b", "origins": [1], "restorable": true, "loss": false, "warnings": [] },
         ])
     );
     assert_eq!(column(&machine.json(&["diff", "b"]), "path"), json!(["c"]));
@@ -23,7 +23,7 @@ fn changes_hunks_and_operations_have_exactly_the_documented_fields() {
     let token = text(&planned["token"]);
     assert_eq!(
         planned,
-        json!({ "operation": null, "written": ["a"], "deleted": [], "left": [], "token": token })
+        json!({ "operation": null, "written": ["a"], "deleted": [], "left": [], "notes": [], "token": token })
     );
     assert!(machine.json(&["revert", "--id", &id, "--expect", &token])["operation"].is_string());
     assert_eq!(machine.error(3, &["revert", "--id", &id])["code"], "stale");

@@ -222,6 +222,9 @@ fn an_undo_takes_back_the_operation_that_it_names() {
         assert_eq!(machine.client().call(&undo).unwrap().operation.is_some(), is_first);
         assert_eq!([machine.read("a"), machine.read("b")], ["2\n", "1\n"]);
     }
+    let operation = Some(text(&machine.json(&["redo"])["operation"]));
+    machine.client().call(&Undo { operation, ..undo }).unwrap();
+    assert_eq!([machine.read("a"), machine.read("b")], ["2\n", "1\n"]);
 }
 
 #[test]

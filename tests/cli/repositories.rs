@@ -74,7 +74,7 @@ fn commits_that_a_turn_only_added_stay_and_are_named() {
     assert_eq!(events(&machine, 1), json!(["commit main"]));
     assert_eq!(
         machine.json(&["revert", "--turn", "1"])["notes"],
-        json!(["The commits on main stay."])
+        json!(["main stays where it is, with its new commits."])
     );
     assert_eq!(
         (machine.read("a"), machine.sh("git log -1 --format=%s").stdout),
@@ -196,7 +196,10 @@ fn a_deleted_branch_comes_back_with_its_upstream() {
     let machine = project();
     machine.sh("git branch -qu main side").ok();
     machine.turn("git branch -qD side");
-    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(
+        machine.json(&["revert", "--turn", "1"])["notes"],
+        json!(["Put back in git: side."])
+    );
     assert_eq!(machine.sh("git rev-parse --abbrev-ref side@{upstream}").ok().stdout, "main\n");
 }
 

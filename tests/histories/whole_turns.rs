@@ -161,8 +161,8 @@ pub fn play(history: &[Round], is_traced: bool) {
         );
         unnamed.retain(|name| match name.strip_prefix("git ") {
             _ if name.starts_with("git ") && left.iter().any(|it| it == ".git/") => false,
-            Some("HEAD" | "index") => !notes.contains(" stay."),
-            Some(name) => !notes.contains(&format!("on {name} stay")),
+            Some("HEAD" | "index") => !notes.contains(" stays where it is"),
+            Some(name) => !notes.contains(&format!("{name} stays where it is")),
             None => !left.iter().any(|it| covers(it, name)),
         });
         assert!(unnamed.is_empty(), "{unnamed:?} still differ after {outcome:?}");

@@ -92,17 +92,18 @@ fn the_store_works_again_after_one_failed_read() {
     if !can_trace() {
         return;
     }
-    for nth in [1, 2] {
+    for nth in 1..=6 {
         let (mut scene, _) = Scene::after_turn();
         // With a new engine, the store's pages have yet to be read.
         scene.restart();
+        scene.machine.json(&["gc"]);
         let fault = Fault::at("pread64", "error=EIO", nth);
         let store = ["belay.db", "belay.db-wal"]
             .map(|name| format!("{}/belay/{name}", scene.machine.root.display()));
         let tracer =
             Tracer::attach_at(&[&store[0], &store[1]], &scene.machine, &scene.engine, fault);
-        let ran = scene.machine.belay(&["diff"]);
-        assert!(tracer.detach(), "{ran:?}");
+        scene.machine.belay(&["run", "--", "touch", "another"]);
+        assert!(tracer.detach() || nth > 1);
         scene.assert_reverts(fault);
     }
 }

@@ -166,7 +166,8 @@ impl Engine {
         Ok(())
     }
 
-    fn load(&self, id: WorkspaceId, path: &Path) -> Result<Arc<Workspace>> {
+    /// It stays watched only while the caller, or an open session, holds it.
+    pub fn load(&self, id: WorkspaceId, path: &Path) -> Result<Arc<Workspace>> {
         let slot = self.folders.slot(id);
         let mut loaded = slot.lock();
         if let Some(workspace) = loaded.upgrade() {

@@ -102,7 +102,11 @@ impl Workspace {
                 Ok(RevertPlan { change, conflicts }) => {
                     let spared = spared(&changes, now, &change)
                         .filter(|name| conflicts.iter().all(|it| it.name != *name));
-                    git.notes.extend(spared.map(|name| format!("The commits on {name} stay.")));
+                    git.notes.extend(put_back(&change));
+                    git.notes
+                        .extend(spared.map(|name| {
+                            format!("{name} stays where it is, with its new commits.")
+                        }));
                     git.conflicts.extend(conflicts.into_iter().map(|it| GitConflict {
                         path: folder.clone(),
                         message: it.message,
@@ -185,6 +189,31 @@ impl Workspace {
     }
 }
 
+fn put_back(change: &Change) -> Option<String> {
+    const MOST_NAMED: usize = 5;
+    let refs = change.refs.keys().map(short);
+    let others = [
+        (change.head.before.branch != change.head.after.branch, "HEAD"),
+        (change.stash.is_some(), "the stash"),
+        (!change.staged.is_empty(), "the staging"),
+    ];
+    let mut names: Vec<_> = others
+        .into_iter()
+        .filter(|(has_moved, _)| *has_moved)
+        .map(|(_, name)| name.to_owned())
+        .collect();
+    names.splice(..0, refs.take(MOST_NAMED));
+    names.extend(
+        change.refs.len().checked_sub(MOST_NAMED + 1).map(|more| format!("{} more", more + 1)),
+    );
+    (!names.is_empty()).then(|| format!("Put back in git: {}.", names.join(", ")))
+}
+
+/// Without `refs/heads/` or `refs/tags/`.
+fn short(name: &RelPath) -> String {
+    name.to_string().splitn(3, '/').last().unwrap_or_default().into()
+}
+
 /// The branches, and a detached HEAD, that `plan` does not put back as `changes` found them.
 fn spared(
     changes: &[Change],
@@ -196,16 +225,17 @@ fn spared(
     let stays = |(name, then): &(&RelPath, &Option<String>)| {
         plan.refs.get(*name).map_or(now.refs.get(*name), |id| id.after.as_ref()) != then.as_ref()
     };
-    let short = |(name, _): (&RelPath, _)| {
-        name.to_string().splitn(3, '/').last().unwrap_or_default().to_owned()
-    };
     let head = if plan.head.is_still() { &now.head } else { &plan.head.after };
     let has_moved = changes.iter().any(|it| !it.head.is_still());
     let is_detached = has_moved
         && head.branch.is_none()
         && changes.first().is_some_and(|it| it.head.before != *head);
     Vec::from_iter(
-        first.into_iter().filter(stays).map(short).chain(is_detached.then(|| "HEAD".into())),
+        first
+            .into_iter()
+            .filter(stays)
+            .map(|(name, _)| short(name))
+            .chain(is_detached.then(|| "HEAD".into())),
     )
     .into_iter()
 }

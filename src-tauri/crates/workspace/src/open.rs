@@ -44,8 +44,10 @@ impl Workspace {
         let workspace = Self::new(store, id, root, host);
         let mut state = workspace.lock();
         state.load(workspace.store.files(id)?);
-        for session in workspace.store.sessions()?.iter().filter(|session| session.workspace == id)
-        {
+        let mut sessions = workspace.store.sessions()?;
+        sessions.retain(|session| session.workspace == id);
+        state.is_retired = sessions.is_empty();
+        for session in &sessions {
             let open = workspace
                 .store
                 .turns(session.id)?

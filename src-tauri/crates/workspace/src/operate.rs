@@ -312,12 +312,21 @@ impl Workspace {
         session: belay_review::SessionId,
         step: StepId,
     ) -> Result<Option<OperationRow>> {
-        let operation = self.store.step(step)?.and_then(|row| row.operation);
-        let is_own = |it: &OperationRow| {
-            it.session == Some(session)
-                && !matches!(it.kind, OperationKind::Undo | OperationKind::Redo)
+        let own =
+            |row: belay_store::StepRow| row.operation.filter(|it| it.session == Some(session));
+        let named = self.store.step(step)?.and_then(own).ok_or(Error::NoOperation)?;
+        let operation = match named.kind {
+            OperationKind::Undo => return Err(Error::NoOperation),
+            // A redo stands for what it did again, until that is undone once more.
+            OperationKind::Redo => self
+                .store
+                .steps(self.id, 0)?
+                .into_iter()
+                .filter_map(own)
+                .find(|it| it.last_step == step && it.step != step),
+            _ => Some(named),
         };
-        Ok(Some(operation.filter(is_own).ok_or(Error::NoOperation)?).filter(|it| !it.undone))
+        Ok(operation.filter(|it| !it.undone))
     }
 
     /// A plan with nothing in its way, without the files that are in the way if the request allows that.

@@ -185,14 +185,8 @@ export class Decisions {
       const onAccepted = /^(Redone: )?Accepted/.test(named?.summary ?? model.state.review?.[verb] ?? "");
       const target = { session: model.session, operation: named?.operation ?? undefined };
       const run: Operation["run"] = (options) => call(verb, { ...target, options });
-      const undone = verb === "redo" ? await this.undoneOperations() : [];
       model.ownDoing = true;
       const done = await attempt(this.questions, { verb, onAccepted, paths: null, run }, PLAIN);
-      if (done?.outcome.operation && verb === "redo") {
-        // A redo is taken back by undoing what it did again.
-        const still = await this.undoneOperations().catch(() => undone);
-        done.outcome.operation = undone.find((id) => !still.includes(id)) ?? null;
-      }
       if (done) this.announce(done, describeUnreached(done), verb === "undo");
       await model.loader.reload();
       model.ownDoing = false;
@@ -203,11 +197,6 @@ export class Decisions {
         if (back) return model.go({ path, hunk: back.id });
       }
     });
-  }
-
-  private async undoneOperations(): Promise<string[]> {
-    const moments = await call("get_timeline", { session: this.model.session });
-    return moments.flatMap((moment) => (moment.type === "operation" && moment.undone ? [String(moment.number)] : []));
   }
 
   private withdraw(decision: Decision): void {

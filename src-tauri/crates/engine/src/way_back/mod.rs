@@ -3,13 +3,11 @@
 mod download;
 mod removed;
 
-use std::sync::Arc;
-
 use belay_protocol::history::{GetFileHistory, Relocate, StoredFile};
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{ContentId, File, Origin, RelPath};
-use belay_store::{SessionRow, Status, StepRow, WorkspaceRow};
-use belay_workspace::{Look, Workspace};
+use belay_store::{SessionRow, StepRow, WorkspaceRow};
+use belay_workspace::Look;
 
 pub use self::download::{Download, read_version};
 pub use self::removed::removed;
@@ -57,7 +55,7 @@ pub fn file_history(
             continue;
         };
         catch_up(peer, &row, &sessions);
-        let versions = load(peer, &row)?.versions(&path)?;
+        let versions = peer.load(row.id, &row.path)?.versions(&path)?;
         let begun = sessions.iter().find(|it| it.workspace == row.id).map(|it| it.created_at);
         let mut at = now();
         for (index, version) in versions.iter().enumerate().rev() {
@@ -93,23 +91,6 @@ fn catch_up(peer: &Peer, row: &WorkspaceRow, sessions: &[SessionRow]) {
     if let Some(Ok(workspace)) = open.map(|session| peer.workspace(session)) {
         let _ = workspace.snapshot(Look::Watched);
     }
-}
-
-/// As for a completed session, which does not keep it watched.
-fn load(peer: &Peer, row: &WorkspaceRow) -> Result<Arc<Workspace>> {
-    peer.workspace(&SessionRow {
-        id: 0,
-        workspace: row.id,
-        folder: row.path.clone(),
-        title: String::new(),
-        description: String::new(),
-        status: Status::Completed,
-        created_at: 0,
-        active_at: 0,
-        finished_at: None,
-        created_after: 0,
-        sandbox: false,
-    })
 }
 
 fn describe(row: &WorkspaceRow, path: &RelPath, file: &File, at: i64, cause: String) -> StoredFile {

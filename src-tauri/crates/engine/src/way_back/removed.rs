@@ -8,7 +8,7 @@ use belay_protocol::history::{ListRemoved, RemovedFile, RemovedFiles, StoredFile
 use belay_review::{ContentId, File, RelPath, Side, Transition};
 use belay_store::{Expiry, SessionRow, StepRow, Store, WorkspaceRow};
 
-use super::{catch_up, cause, describe, keep_agents_out, load, now};
+use super::{catch_up, cause, describe, keep_agents_out, now};
 use crate::fault::Result;
 use crate::peer::Peer;
 
@@ -44,10 +44,10 @@ fn removed_from(
     matching: &str,
 ) -> Result<Vec<StoredFile>> {
     let is_wanted = |path: &RelPath| {
-        !is_gits_own(path)
+        !path.is_git_internal()
             && format!("{}/{path}", row.path.display()).to_lowercase().contains(matching)
     };
-    let (store, workspace) = (&*peer.store, LazyCell::new(|| load(peer, row).ok()));
+    let (store, workspace) = (&*peer.store, LazyCell::new(|| peer.load(row.id, &row.path).ok()));
     let was_renamed = |path: &RelPath, step: &StepRow| {
         let name = workspace.as_ref().and_then(|it| it.current_name(path, step.id - 1).ok());
         name.is_some_and(|name| name != *path)
@@ -137,12 +137,6 @@ fn departures<'a>(
         (is_removed && !arrived.contains(&file.content)).then_some((change, file))
     };
     Ok(changes.iter().filter_map(departure).collect())
-}
-
-/// Whether it lies in a `.git`, and is neither a hook nor the configuration.
-fn is_gits_own(path: &RelPath) -> bool {
-    let mut inside = path.parts().skip_while(|part| *part != b".git").skip(1);
-    inside.next().is_some_and(|name| !matches!(name, b"hooks" | b"config"))
 }
 
 /// Nothing is written through a link, and no stray file stands in for a lost workspace or repository.
