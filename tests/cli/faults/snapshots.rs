@@ -92,18 +92,17 @@ fn the_store_works_again_after_one_failed_read() {
     if !can_trace() {
         return;
     }
-    for nth in 1..=6 {
-        let (mut scene, _) = Scene::after_turn();
-        // With a new engine, the store's pages have yet to be read.
-        scene.restart();
-        scene.machine.json(&["gc"]);
-        let fault = Fault::at("pread64", "error=EIO", nth);
-        let store = ["belay.db", "belay.db-wal"]
-            .map(|name| format!("{}/belay/{name}", scene.machine.root.display()));
-        let tracer =
-            Tracer::attach_at(&[&store[0], &store[1]], &scene.machine, &scene.engine, fault);
-        scene.machine.belay(&["run", "--", "touch", "another"]);
+    for nth in 1..=8 {
+        let machine = crate::harness::Machine::with_session(&[("a", "1\n")]);
+        machine.turn("echo 2 > a");
+        // A new engine has yet to read the store's pages.
+        machine.json(&["engine", "stop"]);
+        let engine = Engine::start(&machine);
+        machine.json(&["gc"]);
+        let tracer = Tracer::attach(&machine, &engine, Fault::at("pread64", "error=EIO", nth));
+        machine.belay(&["run", "--", "touch", "b"]);
         assert!(tracer.detach() || nth > 1);
-        scene.assert_reverts(fault);
+        machine.json(&["revert", "--all", "--others"]);
+        assert_eq!(machine.read("a"), "1\n");
     }
 }
