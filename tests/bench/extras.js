@@ -17,7 +17,7 @@ const GIT = "git -c user.name=bench -c user.email=bench -c gc.auto=0";
 const STORED = "git for-each-ref; find data -type f -print0 | sort -z | xargs -0 cat | cksum";
 
 export const extrasFigures = () =>
-  withPeers([], async (sandbox) => {
+  withPeers(["sync", "xargs", "cksum"], async (sandbox) => {
     const place = (name, cwd) => ({ cwd, env: { ...sandbox.env, BELAY_HOME: path.join(sandbox.root, name) } });
     const plain = place("plain-store", copyTree(path.join(sandbox.home, "plain")));
     const heavy = place("heavy-store", copy(plain.cwd, path.join(sandbox.home, "heavy")));
