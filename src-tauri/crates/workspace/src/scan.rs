@@ -59,6 +59,7 @@ impl Workspace {
             root: &self.root,
             rules: &self.rules,
             own_state: &self.own_state,
+            checked_at: state.checked_at,
             watcher: &self.watcher,
             ledger,
             stamps,

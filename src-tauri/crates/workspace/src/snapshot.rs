@@ -7,10 +7,13 @@ use belay_review::{Origin, RelPath, Texts};
 use crate::contents::Contents;
 use crate::repositories::GitNews;
 use crate::scan::Scan;
+use crate::watch::clock;
 use crate::{Error, Result, State, Turn, Workspace};
 
 /// How often a scan starts over because git was at work during it.
 const ATTEMPTS: usize = 3;
+/// Of any file system's clock, in nanoseconds.
+const COARSEST_TICK: i64 = 3_000_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Look {
@@ -112,6 +115,7 @@ impl Workspace {
 
     fn try_step(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
         let budget = (self.budget)();
+        let began = clock::last_tick();
         let has_seen_all = scope.contains(&RelPath::default());
         let (Scan { findings, fresh, admitted, walked }, news) =
             self.scan_with_git(state, scope)?;
@@ -122,6 +126,9 @@ impl Workspace {
         }
         self.keep_steps(state, &findings, None, &news, &texts)?;
         state.authorship.note_snapshot();
+        if has_seen_all && walked.unreadable.is_empty() {
+            state.checked_at = began - COARSEST_TICK;
+        }
         (state.seen, state.live, state.live_step, state.live_texts) = Default::default();
         state
             .closed_folders

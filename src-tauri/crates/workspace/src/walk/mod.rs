@@ -33,6 +33,8 @@ pub struct Walk<'a> {
     pub chosen: &'a BTreeSet<RelPath>,
     /// Whether listed files that have not changed are offered to the budget again.
     pub reconsiders: bool,
+    /// What the ledger has of a folder that last changed before this time still holds.
+    pub checked_at: i64,
     pub progress: &'a Progress,
 }
 
@@ -380,7 +382,12 @@ impl Run<'_> {
             let modified = identity(metadata).map_or(metadata.ino() as i64, |it| it.digest);
             Entry::Uncaptured(Uncaptured { reason, is_folder: true, size: 0, modified, mode: None })
         };
-        let entry = if is_skipped {
+        let is_as_known = matches!(known.disk, Entry::Folder { .. })
+            && times(metadata).changed < self.walk.checked_at
+            && identity(metadata).is_some_and(|it| self.walk.stamps.get(&path) == Some(&it));
+        let entry = if is_as_known {
+            known.disk.clone()
+        } else if is_skipped {
             unlisted(Skipped::Rebuildable)
         } else if listed.is_err() && !matches!(known.disk, Entry::Folder { .. }) {
             unlisted(Skipped::Unreadable)
