@@ -126,6 +126,8 @@ struct Project {
     client: Client,
     workspace: PathBuf,
     names: usize,
+    /// Whether a file beyond the budget has been made or moved.
+    has_large_file: bool,
     is_traced: bool,
     _folder: tempfile::TempDir,
 }
@@ -207,7 +209,8 @@ impl Project {
         std::fs::write(home.settings_file(), "[protection]\nmax_mb = 1\n").unwrap();
         let client =
             Connection::open(&home, Path::new(env!("CARGO_BIN_EXE_belay"))).unwrap().into();
-        let mut project = Self { client, workspace, names: 0, is_traced, _folder: folder };
+        let mut project =
+            Self { client, workspace, names: 0, has_large_file: false, is_traced, _folder: folder };
         assert!(project.sh(&format!("set -e; {PROJECT}")).0);
         let folder = project.workspace.clone().into();
         project.client.call(&CreateSession { folder, title: None, sandbox: None }).unwrap();
@@ -248,6 +251,7 @@ impl Project {
         if self.is_traced {
             println!("{script}");
         }
+        self.has_large_file |= script.contains("truncate") || script.contains("huge");
         self.sh(&script);
     }
 
@@ -297,16 +301,15 @@ impl Project {
         );
     }
 
-    /// The only conflict that there may be is over what could be a last copy.
+    /// The only conflicts that there may be are over what could be a last copy, or has no copy and is in the way.
     fn decide(&mut self, verdict: Verdict, target: Target, others: bool) -> Outcome {
         let options = OperationOptions { others, ..Default::default() };
         let mut decide = Decide { session: "1".into(), verdict, target, options };
         let outcome = self.client.call(&decide).unwrap_or_else(|error| {
-            assert!(
-                error.code == ErrorCode::Conflict
-                    && error.message.starts_with("The turn also lost"),
-                "{error}"
-            );
+            let is_in_the_way =
+                error.message.starts_with("Another file or folder") && self.has_large_file;
+            let is_expected = is_in_the_way || error.message.starts_with("The turn also lost");
+            assert!(error.code == ErrorCode::Conflict && is_expected, "{error}");
             decide.options.skip_conflicts = true;
             self.client.call(&decide).unwrap()
         });

@@ -194,6 +194,7 @@ pub fn decide_with(
     for rewrite in rewrites {
         rewrite.apply(side, &mut draft, &mut plan, context)?;
     }
+    prune(&mut draft, side);
     // Last, since what is in them has been decided under the names that it was listed by.
     for (old, new, members) in folders {
         let is_new = pending.get(new).is_some_and(|state| !state.base.exists());
