@@ -314,3 +314,16 @@ fn a_folder_that_was_moved_away_is_not_recorded_as_deleted() {
     std::fs::rename(&away, &machine.workspace).unwrap();
     assert_eq!(changes(&machine, &[]), ["a modified [1]"]);
 }
+
+#[test]
+fn a_listed_file_that_was_moved_over_another_is_not_overwritten_unasked() {
+    let machine = Machine::with_session(&[("small", "mine")]);
+    machine.sh("belay config protection.max_mb 1").ok();
+    resize(&machine, "large", 101 * MIB);
+    machine.json(&["accept", "--all"]);
+    machine.turn("mv large small");
+    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+        assert!(text(&machine.error(3, revert)["message"]).contains("small"));
+        assert_eq!(machine.workspace.join("small").metadata().unwrap().len(), 101 * MIB);
+    }
+}

@@ -118,6 +118,7 @@ fn a_lost_or_damaged_repository_leads_the_list_and_comes_back_whole() {
         ("rm .git/HEAD", "modified"),
         ("chmod -R go-rwx .git; chmod 644 .git/config", "modified"),
         ("rm -rf .git/objects/??", "modified"),
+        ("rm -f .git/objects/$(git rev-parse side:d | sed 's|..|&/|')", "modified"),
     ] {
         for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
             let machine = project();
@@ -284,4 +285,90 @@ fn a_worktrees_turn_is_taken_back_and_leaves_other_checkouts_alone() {
     assert_eq!(machine.sh("git rev-parse side").stdout, before);
     assert_eq!(machine.sh("git log -1 --format=%s main").stdout, "elsewhere\n");
     assert_eq!(column(&machine.json(&["changes"]), "path"), json!([]));
+}
+
+#[test]
+fn what_else_a_repository_holds_is_listed_when_lost_and_comes_back() {
+    let submodule = "git init -q ../inner; git -C ../inner commit -q --allow-empty -m one
+        git -c protocol.file.allow=always submodule -q add ../inner sub
+        git -C sub commit -q --allow-empty -m unpushed; git commit -qm sub sub .gitmodules";
+    for (setup, script, judge) in [
+        (submodule, "git rm -qf sub; rm -rf .git/modules/sub", "git -C sub log --oneline"),
+        (submodule, "rm -rf .git/modules", "git -C sub log --oneline"),
+        (
+            "mkdir -p .git/lfs/objects/ab/cd; echo data > .git/lfs/objects/ab/cd/abcd",
+            "rm -rf .git/lfs",
+            "cat .git/lfs/objects/ab/cd/abcd",
+        ),
+        (
+            "echo mine > .git/info/exclude",
+            "echo other > .git/info/exclude",
+            "cat .git/info/exclude",
+        ),
+        (
+            "git worktree add -q inner -b inner; echo new > inner/a; git -C inner add a",
+            "git worktree remove -f inner; git branch -qD inner",
+            "git -C inner diff --cached",
+        ),
+    ] {
+        for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+            let machine = Machine::new();
+            machine.sh(&format!("set -e; {PROJECT}\n{setup}")).ok();
+            machine.new_session();
+            let look = || (as_git_sees(&machine), machine.sh(judge).ok().stdout);
+            let before = look();
+            machine.turn(script);
+            assert!(changes(&machine, &[]).iter().any(|it| it.starts_with(".git/")), "{script}");
+            machine.json(revert);
+            assert_eq!(look(), before, "{script}");
+        }
+    }
+}
+
+#[test]
+fn a_repository_that_a_turn_moved_in_keeps_its_history_and_a_clone_goes() {
+    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+        let machine = project();
+        let outside = "for name in moved cloned; do git init -q ../$name; cd ../$name
+            echo $name > f; git add f; git commit -qm $name; touch -d yesterday f .git/index .git/objects/??/*; done";
+        machine.sh(outside).ok();
+        machine.turn("mv ../moved .; git clone -q --no-hardlinks ../cloned");
+        assert!(machine.json(revert)["left"].to_string().contains("moved/.git/"));
+        assert_eq!(machine.sh("git -C moved log --format=%s").ok().stdout, "moved\n");
+        assert!(!machine.exists("cloned"));
+    }
+}
+
+#[test]
+fn a_hook_that_a_turn_wrote_from_a_linked_worktree_is_not_run_until_approved() {
+    let machine = Machine::new();
+    let setup = "git config --global user.name test; git config --global user.email test@example.com
+        git init -q ../main; git -C ../main commit -q --allow-empty -m one; git -C ../main worktree add -q \"$PWD\" -b side";
+    machine.sh(setup).ok();
+    machine.new_session();
+    machine.turn("echo new > a; cd ../main/.git/hooks; printf '#!/bin/sh\\ntouch ../ran\\n' > pre-commit; chmod +x pre-commit");
+    machine.json(&["accept", "--all"]);
+    assert!(text(&machine.error(3, &["commit", "-m", "a"])["message"]).contains("pre-commit"));
+    assert!(!machine.exists("../ran"));
+    machine.sh("touch ../main/.git/hooks/pre-commit").ok();
+    machine.json(&["commit", "-m", "a"]);
+    assert!(machine.exists("../ran"));
+}
+
+#[test]
+fn a_renamed_folder_goes_back_with_the_tracked_files_among_its_dependencies() {
+    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
+        let machine = Machine::new();
+        let vendored =
+            "mkdir -p app/node_modules/x; seq 5 > app/main.js; echo x > app/node_modules/x/index.js
+            git add app; git commit -qm app app; echo y > app/node_modules/y";
+        machine.sh(&format!("{PROJECT}\n{vendored}")).ok();
+        machine.new_session();
+        let before = as_git_sees(&machine);
+        machine.turn("mv app web");
+        assert_eq!(changes(&machine, &[]).len(), 1, "{:?}", changes(&machine, &[]));
+        assert_eq!(machine.json(revert)["left"], json!([]));
+        assert_eq!(as_git_sees(&machine), before);
+        assert!(machine.exists("app/node_modules/y") && !machine.exists("web"));
+    }
 }

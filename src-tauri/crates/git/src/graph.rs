@@ -69,6 +69,13 @@ impl Repository {
         Ok(!has_all || unless_refused(git.input(input).bytes())?.is_none())
     }
 
+    /// Whether anything is missing from the history of any ref. It reads every commit and tree.
+    pub fn is_incomplete(&self) -> Result<bool> {
+        let options =
+            ["--objects", "--quiet", "--missing=allow-promisor", "--all", "--indexed-objects"];
+        Ok(unless_refused(self.git(&[&["rev-list"][..], &options].concat()).bytes())?.is_none())
+    }
+
     /// It passes over broken refs.
     fn rev_list(&self, options: &[&str]) -> Git<'static> {
         self.git(&[&["rev-list"], options].concat()).env("GIT_REF_PARANOIA", "0")

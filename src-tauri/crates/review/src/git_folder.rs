@@ -26,6 +26,7 @@ impl RelPath {
 
     pub fn is_git_settings(&self) -> bool {
         self.parts_in_git().is_some_and(|parts| match &parts[..] {
+            [b"info", b"exclude" | b"attributes"] => true,
             [name] | [b"modules", .., name] => SETTINGS.contains(name),
             [b"worktrees", _, name] => *name == b"config.worktree",
             _ => false,
@@ -35,6 +36,18 @@ impl RelPath {
     /// Whether it is one of the files that git keeps for itself, such as an object or a ref.
     pub fn is_git_internal(&self) -> bool {
         self.git_folder().is_some() && !self.is_git_hook() && !self.is_git_settings()
+    }
+
+    /// Whether it is in a `.git`, and what only a deletion by hand loses: a submodule's repository, or a file of Git LFS.
+    pub fn is_git_valuable(&self) -> bool {
+        self.parts_in_git().is_some_and(|parts| {
+            matches!(&parts[..], [b"modules", .., b"objects"] | [b"lfs", b"objects", _, _, _])
+        })
+    }
+
+    /// Whether it is git's record of a linked worktree.
+    pub fn is_git_worktree(&self) -> bool {
+        self.parts_in_git().is_some_and(|parts| matches!(&parts[..], [b"worktrees", _]))
     }
 
     /// Nothing for a ref, which may have any name.

@@ -252,7 +252,8 @@ fn repositories(pending: &Pending, grouped: &HashSet<RelPath>) -> Vec<Change> {
         let kind = own
             .and_then(|own| kind(own.base.exists(), own.disk.exists()))
             .unwrap_or(Kind::Modified);
-        let hunk = Hunk::new(id, Span::Whole, origins_of(hunks()));
+        let moved_in = kind == Kind::Added && hunks().any(|hunk| hunk.moved_in);
+        let hunk = Hunk { moved_in, ..Hunk::new(id, Span::Whole, origins_of(hunks())) };
         let state = FileState::new(side(Side::Base), side(Side::Disk), vec![hunk]);
         let members: Vec<_> = all.iter().map(|(path, _)| (*path).clone()).collect();
         (!members.is_empty())

@@ -132,7 +132,7 @@ impl Plan {
         self.kept.entry(label).or_insert(reason);
     }
 
-    /// Stops at the added files that the draft deletes, if their turn lost something of which they may be a copy.
+    /// Stops at the files that the draft deletes or overwrites, if their turn lost something of which they may be a copy.
     pub(crate) fn guard_last_copies(&mut self, draft: &mut Draft, context: &Context) {
         let pending = context.ledger.pending();
         let renamed = new_names(pending);
@@ -141,6 +141,8 @@ impl Plan {
         let losses = pending.iter().filter(|(path, state)| {
             state.is_loss() && size(&state.disk) <= size(&state.base) && !renamed.contains_key(path)
         });
+        let stat = |entry: &Entry| entry.uncaptured().map(|it| (it.size, it.modified));
+        let lost: BTreeSet<_> = losses.clone().filter_map(|(_, it)| stat(&it.base)).collect();
         let turns: Origins =
             losses.flat_map(|(_, state)| state.origins()).filter(|it| it.is_turn()).collect();
         if turns.is_empty() {
@@ -148,18 +150,21 @@ impl Plan {
         }
         let staying: BTreeSet<_> =
             draft.changed.values().filter_map(|it| it.disk.content()).collect();
-        for (path, state) in
-            pending.iter().filter(|(_, it)| !it.base.exists() && it.renamed.is_none())
-        {
-            let may_be_copy = state
-                .disk
-                .file()
-                .is_some_and(|file| file.size > 0 && !staying.contains(&file.content));
-            if may_be_copy
-                && !draft.state(path).disk.exists()
-                && !state.origins().is_disjoint(&turns)
-            {
-                let clash = Clash::whole(path, &state.disk, &Entry::Absent);
+        for (path, state) in pending.iter().filter(|(_, it)| it.renamed.is_none()) {
+            let wanted = draft.state(path).disk.clone();
+            let may_be_copy = match state.disk.file() {
+                Some(file) => {
+                    let is_deleted = !state.base.exists() && !wanted.exists();
+                    is_deleted && file.size > 0 && !staying.contains(&file.content)
+                }
+                // What was lost has been moved over this file.
+                None => {
+                    wanted.file().is_some()
+                        && stat(&state.disk).is_some_and(|it| lost.contains(&it))
+                }
+            };
+            if may_be_copy && !state.origins().is_disjoint(&turns) {
+                let clash = Clash::whole(path, &state.disk, &wanted);
                 match context.choices.get(&clash.id) {
                     Some(true) => {}
                     Some(false) => {

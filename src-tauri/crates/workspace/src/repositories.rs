@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use belay_git::{Change, Layout, Move, Repository};
+use belay_git::{Change, Layout, Repository};
 use belay_review::{Entry, GIT, RelPath};
 use belay_store::{Committed, RepositoryUpdate};
 use rayon::prelude::*;
@@ -157,7 +157,7 @@ impl Workspace {
                 return Ok((then.is_some(), Observed { path: path.clone(), now, change: None }));
             };
             let is_damaged = has_lost_objects(path)
-                && answer(reading.repository.lacks_objects(&reaching(found)))? != Some(false);
+                && answer(reading.repository.is_incomplete())? != Some(false);
             let change =
                 match with_changes && then != found && !state.is_replaced(&folder, findings) {
                     true => answer(reading.repository.change(then, found))?
@@ -282,16 +282,6 @@ fn may_have_lost_objects(state: &State, findings: &Findings, git_folder: &RelPat
         }
     }
     has_lost && !has_packed
-}
-
-/// A change that names all that a state needs.
-fn reaching(state: &belay_git::State) -> Change {
-    let refs = state
-        .refs
-        .iter()
-        .map(|(name, id)| (name.clone(), Move { before: None, after: Some(id.clone()) }));
-    let head = Move { before: state.head.clone(), after: state.head.clone() };
-    Change { head, refs: refs.collect(), ..Change::default() }
 }
 
 /// Nothing where git is missing, or refuses. A passing error fails the snapshot.

@@ -103,7 +103,7 @@ impl State {
         else {
             return findings.logs.contains(path)
                 || (findings.surfaced.contains_key(path)
-                    && entry.is_folder()
+                    && matches!(entry, Entry::Folder { .. })
                     && !state.disk.exists());
         };
         findings.logs.contains(path)
@@ -126,7 +126,12 @@ impl State {
                 .for_each(|folder| by_folder.entry(folder).or_default().push((path, entry)));
         }
         let pending = std::cell::LazyCell::new(|| pending_repositories(self.ledger.pending()));
-        by_folder.retain(|folder, _| {
+        let has_lost_checkout = changed.iter().any(|(path, it)| path.name() == GIT && !it.exists());
+        let is_lost = |(path, entry): &(&RelPath, &Entry)| {
+            !entry.exists()
+                && (path.is_git_valuable() || (has_lost_checkout && path.is_git_worktree()))
+        };
+        by_folder.retain(|folder, inside| {
             let is_there = self.ledger.disk().contains_key(folder)
                 && changed.get(folder).is_none_or(Entry::is_folder);
             // Git never changes who may read its objects.
@@ -136,6 +141,7 @@ impl State {
                 && self.ledger.disk().contains_key(&objects);
             is_there
                 && !is_chmodded
+                && (self.turns.is_empty() || !inside.iter().any(is_lost))
                 && !self.is_replaced(folder, findings)
                 && !damaged.contains(folder)
                 && !pending.contains_key(folder)
@@ -146,9 +152,8 @@ impl State {
                 Entry::Absent => Some(Vec::new()),
                 entry => belay_git::risky_settings(&texts.bytes(entry.text()?).ok()?).ok(),
             };
-            let is_config = path.is_git_settings()
-                && path.name().starts_with(b"config")
-                && state.hunks.is_empty();
+            let is_config = path.name().starts_with(b"config");
+            let is_list = path.parent().name() == b"info";
             // Even a harmless setting is the user's, such as a branch's upstream or their address.
             let keeps_all = || {
                 let (Some(old), Some(new)) = (state.disk.text(), entry.text()) else {
@@ -159,13 +164,16 @@ impl State {
                     diff(&old, &new).iter().all(|edit| edit.old.is_empty())
                 })
             };
-            is_config
+            path.is_git_settings()
+                && state.hunks.is_empty()
                 && state
                     .disk
                     .permissions()
                     .is_none_or(|then| entry.permissions().is_none_or(|now| now == then))
                 && (self.turns.is_empty() || keeps_all())
-                && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))
+                && (is_list
+                    || (is_config
+                        && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))))
         };
         let paths = by_folder.into_values().flatten();
         paths

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use belay_git::{Repository, risky_settings};
@@ -38,6 +39,7 @@ impl Engine {
         outcome: &str,
     ) -> Result<()> {
         let triggers = Triggers::of(repository, usage)?;
+        self.refuse_unseen_hooks(&triggers, outcome)?;
         let mut sessions = self.store.sessions()?;
         sessions.retain(|session| triggers.reach(&session.folder) && session.folder.is_dir());
         // An open session stands for its workspace, if there is one.
@@ -63,6 +65,46 @@ impl Engine {
                 );
                 let error = Error::new(ErrorCode::Conflict, message, hint);
                 return Err(error.with_paths(wire(&paths)).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// A linked worktree's hooks lie outside it, where no snapshot sees them. Only their times tell of a turn.
+    fn refuse_unseen_hooks(&self, triggers: &Triggers, outcome: &str) -> Result<()> {
+        let (sessions, workspaces) = (self.store.sessions()?, self.store.workspaces()?);
+        let is_of_repository = |folder: &Path| {
+            let layout =
+                belay_git::top(folder).and_then(|top| Repository::at_top(top).layout().ok());
+            layout.is_some_and(|it| it.common_folder == triggers.common_folder)
+        };
+        for hook in &triggers.hooks {
+            let Some(found) = hook.symlink_metadata().ok().filter(|it| !it.is_dir()) else {
+                continue;
+            };
+            let changed = found.ctime().saturating_mul(1000) + found.ctime_nsec() / 1_000_000;
+            for session in sessions.iter().filter(|it| it.created_at <= changed) {
+                if workspaces
+                    .iter()
+                    .any(|it| it.id == session.workspace && hook.starts_with(&it.path))
+                {
+                    continue;
+                }
+                let turn = self.store.turns(session.id)?.into_iter().find(|turn| {
+                    turn.started_at <= changed && turn.ended_at.is_none_or(|end| changed <= end)
+                });
+                if let Some(turn) = turn.filter(|_| is_of_repository(&session.folder)) {
+                    let message = format!(
+                        "The git hook {} changed during turn {} in {}, and git would run it.",
+                        hook.display(),
+                        turn.number,
+                        session.folder.display()
+                    );
+                    let hint = format!(
+                        "{outcome} Read the hook. Then delete it, or approve it with `touch`."
+                    );
+                    return Err(Error::new(ErrorCode::Conflict, message, hint).into());
+                }
             }
         }
         Ok(())
@@ -102,7 +144,9 @@ impl Triggers {
                 && !path.name().ends_with(b".sample");
             // A submodule's count too, since git looks into each.
             let is_setting = self.settings.contains(&file)
-                || (path.is_git_settings() && file.starts_with(&self.common_folder));
+                || (path.is_git_settings()
+                    && path.name() != b"exclude"
+                    && file.starts_with(&self.common_folder));
             (is_hook || is_setting)
                 && is_agents(state)
                 && [&state.base, &state.disk].iter().any(|it| it.exists() && !it.is_folder())

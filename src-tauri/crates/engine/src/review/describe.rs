@@ -137,6 +137,9 @@ fn repository_warning(change: &model::Change) -> Option<Warning> {
             "This is a new git repository. Reverting it deletes its history."
         }
         _ if change.path.is_git_hook() => "This is a git hook, a program that git runs by itself.",
+        _ if change.path.is_git_settings() && change.path.parent().name() == b"info" => {
+            "These are your own rules for git, which no commit holds."
+        }
         _ if change.path.is_git_settings() => {
             "These git settings can run programs or name a remote."
         }

@@ -38,11 +38,12 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         for it in operation.transitions.iter().filter(is_dealt_with) {
             names.extend([it.path.clone(), name_now(context, operation, it)?]);
         }
+        // A name that another of the turn's files goes by says nothing about this one.
+        let own_names: BTreeSet<_> = files.keys().cloned().collect();
+        let is_former = |path: &RelPath| names.contains(path) && !own_names.contains(path);
         for (name, edits) in &mut files {
             if names.contains(name)
-                || edits
-                    .iter()
-                    .any(|edit| names.contains(&edit.from.path) || names.contains(&edit.to.path))
+                || edits.iter().any(|edit| is_former(&edit.from.path) || is_former(&edit.to.path))
             {
                 edits.retain(|edit| edit.step.id > operation.id);
             }
@@ -92,6 +93,10 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         if (&next.state.disk, &next.disk_name) == (&current.state.disk, path) {
             continue;
         }
+        if [&next.base_name, &next.disk_name].iter().any(|name| context.skip.contains(name)) {
+            rewind.leave(path, current.state.disk.is_folder(), None);
+            continue;
+        }
         for hunk in next.state.hunks.iter_mut().filter(|hunk| !untouched.contains(&hunk.id)) {
             if hunk.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin)) {
                 hunk.origins.remove(&turn);
@@ -124,7 +129,12 @@ fn take_along(rewind: &mut Rewind, old: &RelPath, new: &RelPath) -> Result<()> {
     let Rewind { context, plan, draft, .. } = rewind;
     let is_going = context.ledger.disk().contains_key(new) && !draft.state(new).disk.exists();
     let is_left = |label: &Vec<u8>| label.starts_with(&new.label(true));
-    if is_going && draft.state(old).disk.is_folder() && !plan.left.iter().any(is_left) {
+    let is_skipped = context.skip.iter().any(|it| it.is_within(old) || it.is_within(new));
+    if is_going
+        && draft.state(old).disk.is_folder()
+        && !is_skipped
+        && !plan.left.iter().any(is_left)
+    {
         let origins = [Origin::Operation(context.viewer.session)].into();
         if !draft.move_folder(Side::Disk, [new, old], true, &origins, context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);

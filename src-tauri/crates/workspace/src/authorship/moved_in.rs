@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::os::unix::fs::MetadataExt;
 
-use belay_review::{Origins, RelPath};
+use belay_review::{GIT, Origins, RelPath};
 
 use super::{Changes, SECOND, coarseness};
 
@@ -54,7 +54,8 @@ enum Age {
 
 /// Nothing unless a turn has put a file here that is older than the turn.
 fn age(changes: &Changes, path: &RelPath, origins: &Origins) -> Option<Age> {
-    let is_gits = path.parts().any(|part| part == b".git");
+    let repository = path.git_folder();
+    let is_gits = repository.as_ref().map_or(path.name() == GIT, |it| changes.before(it).exists());
     if is_gits || changes.changed[path].file().is_none() || changes.has_same_inode(path) {
         return None;
     }
@@ -72,6 +73,8 @@ fn age(changes: &Changes, path: &RelPath, origins: &Origins) -> Option<Age> {
     {
         Some(Age::OldFile)
     } else {
-        is_old(times.modified).then_some(Age::OldDate)
+        // A local clone keeps the dates of what it copies, but writes a new index.
+        let is_telling = repository.is_none() || path.name() == b"index";
+        (is_telling && is_old(times.modified)).then_some(Age::OldDate)
     }
 }

@@ -9,6 +9,7 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use belay_review::{Entry, GIT, Ledger, RelPath, Skipped, Uncaptured};
@@ -120,6 +121,8 @@ struct Run<'a> {
     walked: Mutex<Walked>,
     /// The unchanged files that have no sighting.
     unsighted: Mutex<Vec<&'a RelPath>>,
+    /// By the number that follows each through renames.
+    unlisted_folders: OnceLock<HashMap<i64, &'a RelPath>>,
     /// A passing error, which must not pass for something about the files.
     setback: Mutex<Option<io::Error>>,
 }
@@ -133,6 +136,7 @@ impl Walk<'_> {
             ways: HashMap::new(),
             walked: Mutex::default(),
             unsighted: Mutex::default(),
+            unlisted_folders: OnceLock::new(),
             setback: Mutex::default(),
         };
         let (root, whole) = (RelPath::default(), scope.contains(&RelPath::default()));
@@ -249,12 +253,20 @@ impl Run<'_> {
         let mut names = self.ways.get(folder).cloned().unwrap_or_default();
         if visit.is_skipped {
             let tracked = rules.tracked(ignores)?;
+            let old_name = self.old_name(folder, location);
+            let carried = old_name.iter().flat_map(|old| {
+                old.below(ledger.disk()).map(move |(path, _)| path.moved(old, folder))
+            });
+            let carried: Vec<_> = carried.collect();
             let known = folder
                 .below(ledger.disk())
                 .map(|(path, _)| path)
                 .chain(folder.below(ledger.pending()).map(|(path, _)| path));
             let chosen = self.walk.chosen.iter().filter(|path| path.is_within(folder));
-            let counted = known.chain(chosen).chain(folder.below(&tracked).map(|(path, ())| path));
+            let counted = known
+                .chain(&carried)
+                .chain(chosen)
+                .chain(folder.below(&tracked).map(|(path, ())| path));
             let counted: BTreeSet<_> =
                 counted.filter_map(|path| Some(path.parts().nth(visit.depth)?.to_vec())).collect();
             if !counted.is_empty() {
@@ -267,6 +279,18 @@ impl Run<'_> {
             (name, metadata)
         };
         Ok(names.into_iter().map(stat).collect())
+    }
+
+    /// Where a rebuildable folder was before it moved. What was protected in it there still is.
+    fn old_name(&self, folder: &RelPath, location: &Path) -> Option<&RelPath> {
+        let disk = self.walk.ledger.disk();
+        let metadata = location.symlink_metadata().ok().filter(|_| !disk.contains_key(folder))?;
+        let known = self.unlisted_folders.get_or_init(|| {
+            let unlisted =
+                disk.iter().filter_map(|(path, entry)| Some((entry.uncaptured()?, path)));
+            unlisted.filter(|(it, _)| it.is_folder).map(|(it, path)| (it.modified, path)).collect()
+        });
+        known.get(&identity(&metadata)?.digest).copied()
     }
 
     /// Nearly every file is clean and unchanged, so those are set aside at the least cost. Git's own stay listed, since
