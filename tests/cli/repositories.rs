@@ -40,6 +40,7 @@ fn lost_work_is_flagged_and_one_revert_brings_it_back() {
         ("git reset -q --hard HEAD~1; git clean -qfd", "reset main"),
         ("git stash -q; git rebase -q side", "rebase main"),
         ("git branch -qD side", "branch-deleted side"),
+        ("git update-ref -d refs/notes/commits", "ref-deleted refs/notes/commits"),
         ("git stash drop -q", "stash-dropped stash"),
         ("git add b", "staging-lost index"),
         (
@@ -48,6 +49,7 @@ fn lost_work_is_flagged_and_one_revert_brings_it_back() {
         ),
     ] {
         let machine = project();
+        machine.sh("git notes add -m note").ok();
         let before = as_git_sees(&machine);
         machine.turn(script);
         let after = as_git_sees(&machine);
@@ -94,6 +96,49 @@ fn a_branch_that_has_moved_again_is_a_conflict_and_its_lost_commits_can_be_kept(
     machine.json(&["revert", "--turn", "1", "--keep-commits"]);
     assert_eq!(machine.sh("git rev-parse --branches='belay/*'").stdout, lost);
     assert_eq!(machine.sh("git log -1 --format=%s").stdout, "mine\n");
+    let notes = machine.json(&["undo"])["notes"].clone();
+    assert_eq!(notes[0], format!("Deleted in git: belay/recovered-main-{lost:.7}."));
+    assert_eq!(as_git_sees(&machine), before);
+}
+
+#[test]
+fn a_flagged_turn_counts_as_something_to_review() {
+    let machine = project();
+    let count = || {
+        let table = machine.belay(&["sessions"]).ok().stdout;
+        let (head, row) = table.split_once('\n').unwrap();
+        row.chars().nth(head.to_lowercase().find("to review").unwrap()).unwrap()
+    };
+    machine.turn("git commit -q --amend -m agent -- a");
+    assert_eq!(count(), '1');
+    machine.json(&["accept", "--turn", "1"]);
+    assert_eq!(count(), '0');
+}
+
+#[test]
+fn git_sees_edits_again_once_a_sparse_checkout_is_reverted() {
+    let machine = project();
+    machine.sh("mkdir in; echo 1 > in/x; git add in; git commit -qm in in").ok();
+    let before = as_git_sees(&machine);
+    machine.turn("git sparse-checkout set nope");
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(as_git_sees(&machine), before);
+    assert_eq!(machine.sh("echo 2 > in/x; git status --porcelain in").stdout, " M in/x\n");
+}
+
+#[test]
+fn an_aborted_merge_is_resumed_and_an_aborted_rebase_is_said_not_to_be() {
+    let machine = project();
+    machine.sh("git reset -q --hard; git merge -q --no-commit side").ok();
+    machine.turn("git merge --abort");
+    machine.json(&["revert", "--turn", "1"]);
+    machine
+        .sh("git commit -q --no-edit && test $(git rev-parse HEAD^2) = $(git rev-parse side)")
+        .ok();
+    machine.sh("GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi v1").ok();
+    machine.turn("git rebase --abort");
+    let notes = machine.json(&["revert", "--turn", "2"])["notes"].to_string();
+    assert!(notes.contains("The rebase that was under way is not resumed"), "{notes}");
 }
 
 #[test]

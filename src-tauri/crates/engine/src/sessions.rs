@@ -143,7 +143,7 @@ impl Engine {
                 let turns: BTreeSet<_> = turns.map(|turn| turn.number).collect();
                 let (branch, notice) = (view.branch.clone(), view.notice.clone());
                 (
-                    to_review.count() as u32,
+                    (to_review.count() + turns.len()) as u32,
                     Protection {
                         files: view.protected,
                         unprotected: view.unprotected,

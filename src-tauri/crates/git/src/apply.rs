@@ -8,7 +8,7 @@ use belay_review::RelPath;
 
 use crate::history::OWN_ACTION;
 use crate::state::short;
-use crate::{Change, Entry, Error, Head, Move, Operation, RefName, Repository, Result, State};
+use crate::{Change, Entry, Error, Head, Move, RefName, Repository, Result, State};
 
 type RefMoves = BTreeMap<RefName, Move<Option<String>>>;
 
@@ -33,16 +33,18 @@ impl Repository {
         }
         // First, as its lock is the likeliest to be held.
         self.set_entries(&moves.into_iter().map(|(path, entry)| (path, entry.after)).collect())?;
+        self.set_flags(change.flags.iter().map(|(path, it)| (path, it.after)).collect())?;
         self.move_refs(&change.refs)?;
         self.move_head(&change.head.before, &change.head.after)?;
         if let Some(list) = &change.stash {
             self.set_stash(&list.before, &list.after)?;
         }
-        // Last, as it cannot be taken back.
-        match &change.under_way {
-            Move { before: Some(under_way), after: None } => self.quit(under_way.operation),
-            _ => Ok(()),
+        if change.under_way.is_still() {
+            return Ok(());
         }
+        // Last, as only a merge can be taken up again.
+        change.under_way.before.iter().try_for_each(|it| self.quit(it.operation))?;
+        change.under_way.after.iter().try_for_each(|it| self.resume(it))
     }
 
     /// Takes back as much of `apply` as was done, any number of times. What has moved elsewhere since is left.
@@ -63,6 +65,7 @@ impl Repository {
         };
         let done = moves.into_iter().filter(is_done);
         self.set_entries(&done.map(|(path, entry)| (path, entry.before)).collect())?;
+        self.set_flags(change.flags.iter().map(|(path, it)| (path, it.before)).collect())?;
         let done = change.refs.iter().filter(|(name, id)| now.refs.get(name) == id.after.as_ref());
         self.move_refs(&done.map(|(name, id)| (name.clone(), id.reversed())).collect())?;
         if now.head.is_at(&change.head.after) {
@@ -73,6 +76,11 @@ impl Repository {
                 |it: &crate::Stash| before.iter().chain(after).any(|other| it.is_like(other));
             let later = now.stash.iter().filter(|it| !is_passing(it));
             self.set_stash(&now.stash, &before.iter().chain(later).cloned().collect::<Vec<_>>())?;
+        }
+        let is_as_left = [&change.head.before, &change.head.after].contains(&&now.head);
+        if is_as_left && !change.under_way.is_still() && now.under_way == change.under_way.after {
+            now.under_way.iter().try_for_each(|_| self.forget_merge())?;
+            change.under_way.before.iter().try_for_each(|it| self.resume(it))?;
         }
         Ok(())
     }
@@ -124,15 +132,6 @@ impl Repository {
             (None, None) => return Ok(()),
         };
         git.bytes().map(drop)
-    }
-
-    /// Has git forget what it left half-way. What it had stashed for the while goes on the list of stashes.
-    fn quit(&self, operation: Operation) -> Result<()> {
-        let own = self.without_filters()?;
-        own.git(&[operation.command(), "--quit"]).bytes()?;
-        // A rebase leaves these behind, and with them the message that the next commit would get.
-        own.git(&["cherry-pick", "--quit"]).bytes()?;
-        own.git(&["update-ref", "-d", "REBASE_HEAD"]).bytes().map(drop)
     }
 }
 

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::unless_refused;
 use crate::history::History;
+use crate::state::is_branch_or_tag;
 use crate::{
-    Entry, Event, Head, Kind, RefName, Repository, Result, Staged, Stash, State, UnderWay,
+    Entry, Event, Flags, Head, Kind, RefName, Repository, Result, Staged, Stash, State, UnderWay,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,7 @@ pub struct Change {
     pub refs: BTreeMap<RefName, Move<Option<String>>>,
     pub stash: Option<Move<Vec<Stash>>>,
     pub staged: BTreeMap<RelPath, Move<Option<Staged>>>,
+    pub flags: BTreeMap<RelPath, Move<Option<Flags>>>,
     pub under_way: Move<Option<UnderWay>>,
     /// In the order of HEAD's log, and then those that it does not show.
     pub events: Vec<Event>,
@@ -52,13 +54,12 @@ impl<T: PartialEq + Clone> Move<T> {
 impl Change {
     /// What differs, with no account of how.
     pub(crate) fn between(before: &State, after: &State) -> Self {
-        let mut refs = moves(&before.refs, &after.refs);
-        refs.retain(|name, _| !before.elsewhere.contains(name) && !after.elsewhere.contains(name));
         Self {
             head: Move::of(&before.head, &after.head),
-            refs,
+            refs: moves(&before.refs, &after.refs),
             stash: (before.stash != after.stash).then(|| Move::of(&before.stash, &after.stash)),
             staged: moves(&before.staged, &after.staged),
+            flags: moves(&before.flags, &after.flags),
             under_way: Move::of(&before.under_way, &after.under_way),
             ..Self::default()
         }
@@ -66,7 +67,11 @@ impl Change {
 
     pub fn is_empty(&self) -> bool {
         let is_still = self.head.is_still() && self.under_way.is_still() && self.stash.is_none();
-        is_still && self.refs.is_empty() && self.staged.is_empty() && self.events.is_empty()
+        is_still && self.refs.is_empty() && !self.has_staging() && self.events.is_empty()
+    }
+
+    pub fn has_staging(&self) -> bool {
+        !self.staged.is_empty() || !self.flags.is_empty()
     }
 
     /// The commits, tags and staged contents that its two sides name.
@@ -76,6 +81,8 @@ impl Change {
         let stashes = self.stash.iter().flat_map(|list| list.before.iter().chain(&list.after));
         let staged = self.staged.values().flat_map(|it| it.before.iter().chain(&it.after));
         let ids = heads.chain(refs).flatten().chain(stashes.map(|stash| &stash.commit));
+        let under_way = self.under_way.before.iter().chain(&self.under_way.after);
+        let ids = ids.chain(under_way.flat_map(UnderWay::commits));
         ids.chain(staged.flat_map(|it| it.index.blobs())).cloned().collect()
     }
 }
@@ -93,6 +100,7 @@ impl Repository {
     /// What happened from one state to the next. The working files are judged as they are now.
     pub fn change(&self, before: &State, after: &State) -> Result<Change> {
         let mut change = Change::between(before, after);
+        self.keep_own_refs(&mut change, before, after)?;
         let history = History::of(self, before, after, &change)?;
         (change.events, change.commits) = (history.events, history.commits);
         if let Some(stash) = &change.stash {
@@ -101,7 +109,7 @@ impl Repository {
         let has_reset = change.events.iter().any(|event| event.kind == Kind::Reset);
         let has_stopped = after.under_way.is_some() && !change.under_way.is_still();
         let may_rewrite = history.has_checkout || has_reset || has_stopped;
-        if !may_rewrite && change.staged.is_empty() {
+        if !may_rewrite && !change.has_staging() {
             return Ok(change);
         }
         let committed = unless_refused(self.changed_by(&change.commits))?;
@@ -110,6 +118,7 @@ impl Repository {
             None => change.index_moves(BTreeMap::new()),
         };
         change.events.extend(staging_events(&change, &moves, committed.as_ref(), after));
+        change.events.extend(flag_events(&change, &moves));
         // What was committed from the working files is someone's own work, whatever git did with it next.
         if let Some(committed) = committed.filter(|_| may_rewrite) {
             let paths = moves.into_iter().filter(|(path, _)| !committed.contains(path));
@@ -124,6 +133,27 @@ impl Repository {
             }
         }
         Ok(change)
+    }
+
+    /// Drops the moves that are not this checkout's work, and that a revert need not take back to keep a commit: those
+    /// of another worktree's branch, and those of a fetch or a push.
+    fn keep_own_refs(&self, change: &mut Change, before: &State, after: &State) -> Result<()> {
+        change.refs.retain(|name, _| !after.elsewhere.contains(name));
+        let is_foreign =
+            |name: &RefName| !is_branch_or_tag(name) || before.elsewhere.contains(name);
+        let held = change.refs.keys().filter(|name| is_foreign(name));
+        let held = held.filter_map(|name| before.refs.get(name)).collect();
+        // After a revert, the checkout's own refs are as they were before, and the others as they are now.
+        let own = before.refs.iter().filter(|(name, _)| !is_foreign(name));
+        let foreign = after.refs.iter().filter(|(name, _)| is_foreign(name));
+        let kept = own.chain(foreign).map(|(_, id)| id).chain(&before.head.commit);
+        let lost = self.unreached(held, kept)?;
+        change.refs.retain(|name, id| {
+            !is_foreign(name)
+                || (before.elsewhere.contains(name) && id.after.is_none())
+                || id.before.as_ref().is_some_and(|old| lost.contains(old))
+        });
+        Ok(())
     }
 
     /// Of these new entries of the index, those that came from a commit and that the working file matches.
@@ -179,6 +209,20 @@ fn staging_events(
         Some(Event::new(kind, "index", summary).losing(kind == Kind::StagingLost))
     };
     all.into_iter().filter_map(event).collect()
+}
+
+/// An entry that comes or goes takes its flags along, which is no news.
+fn flag_events(change: &Change, moves: &BTreeMap<RelPath, Move<Entry>>) -> Vec<Event> {
+    let event = |(verb, is_set): (&str, bool)| {
+        let flags = change.flags.iter().filter(|(_, it)| it.after.is_some() == is_set);
+        let paths = flags.map(|(path, _)| path).filter(|path| !moves.contains_key(path));
+        let summary = format!("Told git {verb} {}", some_of(&Vec::from_iter(paths))?);
+        Some(Event::new(Kind::Staged, "index", summary))
+    };
+    [("to overlook", true), ("no longer to overlook", false)]
+        .into_iter()
+        .filter_map(event)
+        .collect()
 }
 
 pub(crate) fn some_of(paths: &[&RelPath]) -> Option<String> {

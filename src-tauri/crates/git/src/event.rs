@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
     pub kind: Kind,
-    /// A branch or tag by its short name, or `HEAD`, `stash` or `index`.
+    /// A branch or tag by its short name, another ref in full, or `HEAD`, `stash` or `index`.
     pub name: String,
     /// One sentence, without its full stop.
     pub summary: String,
@@ -33,6 +33,9 @@ pub enum Kind {
     StashDropped,
     Staged,
     StagingLost,
+    /// Of a ref that is neither a branch nor a tag.
+    RefDeleted,
+    RefMoved,
 }
 
 impl Event {
@@ -64,6 +67,8 @@ impl Kind {
             Self::StashDropped => "stash-dropped",
             Self::Staged => "staged",
             Self::StagingLost => "staging-lost",
+            Self::RefDeleted => "ref-deleted",
+            Self::RefMoved => "ref-moved",
         }
     }
 }

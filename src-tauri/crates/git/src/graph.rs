@@ -55,6 +55,31 @@ impl Repository {
         Ok(is_within && self.resolve(id)?.is_some())
     }
 
+    /// Those of `ids` that `from` does not reach, in two processes however many there are.
+    pub(crate) fn unreached<'a>(
+        &self,
+        mut ids: BTreeSet<&'a String>,
+        from: impl IntoIterator<Item = &'a String>,
+    ) -> Result<BTreeSet<&'a String>> {
+        let from: BTreeSet<_> = from.into_iter().collect();
+        ids.retain(|id| !from.contains(id));
+        if ids.is_empty() {
+            return Ok(ids);
+        }
+        let wanted: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        let unwanted: String = from.iter().map(|id| format!("^{id}\n")).collect();
+        let kinds = self.git(&["cat-file", "--batch-check=%(objectname) %(objecttype)"]);
+        let kinds = unless_refused(kinds.input(wanted.as_bytes()).text())?;
+        let beyond = self.rev_list(&["--ignore-missing", "--stdin"]).input(wanted + &unwanted);
+        if let Some((kinds, beyond)) = kinds.zip(unless_refused(beyond.text())?) {
+            let commits = kinds.lines().filter_map(|line| line.strip_suffix(" commit"));
+            let (commits, beyond) =
+                (BTreeSet::from_iter(commits), BTreeSet::from_iter(beyond.lines()));
+            ids.retain(|id| beyond.contains(id.as_str()) || !commits.contains(id.as_str()));
+        }
+        Ok(ids)
+    }
+
     /// Whether any of these objects is missing, or one that it leads to.
     pub(crate) fn lacks(&self, ids: &BTreeSet<String>) -> Result<bool> {
         if ids.is_empty() {

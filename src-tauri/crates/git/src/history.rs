@@ -1,10 +1,10 @@
-//! Tells what happened to HEAD, branches and tags: from HEAD's log as far as that goes, and else from the commits.
+//! Tells what happened to HEAD and the refs: from HEAD's log as far as that goes, and else from the commits.
 
 use std::collections::BTreeMap;
 
 use crate::graph::Commit;
 use crate::reflog::LogEntry;
-use crate::state::{branch_named, is_tag, short};
+use crate::state::{branch_named, is_branch, is_branch_or_tag, is_tag, short};
 use crate::{Change, Event, Kind, Move, Operation, RefName, Repository, Result, State};
 
 /// How Belay's own entries in a log start.
@@ -46,9 +46,10 @@ impl<'a> History<'a> {
         };
         history.read(&repository.log_between(before, after)?);
         history.explain_head()?;
-        for (name, id) in &change.refs {
+        for (name, id) in change.refs.iter().filter(|(name, _)| is_branch_or_tag(name)) {
             if is_tag(name) { history.explain_tag(name, id) } else { history.explain(name, id) }?;
         }
+        history.explain_others(change)?;
         Ok(history)
     }
 
@@ -120,7 +121,7 @@ impl<'a> History<'a> {
         let mut known = self.before.refs.keys().chain(self.after.refs.keys());
         // The log's text has lost what is not UTF-8.
         let exact = branch_named(named.as_bytes()).filter(|name| self.is_known(name));
-        exact.or_else(|| known.find(|name| !is_tag(name) && short(name) == named).cloned())
+        exact.or_else(|| known.find(|name| is_branch(name) && short(name) == named).cloned())
     }
 
     fn is_known(&self, name: &RefName) -> bool {
@@ -213,6 +214,24 @@ impl<'a> History<'a> {
             None => false,
         };
         self.events.push(Event::new(kind, name, summary).losing(is_loss));
+        Ok(())
+    }
+
+    /// The refs that are neither branches nor tags.
+    fn explain_others(&mut self, change: &Change) -> Result<()> {
+        let others = || change.refs.iter().filter(|(name, _)| !is_branch_or_tag(name));
+        let held = others().flat_map(|(_, id)| &id.before).collect();
+        let kept = self.after.refs.values().chain(&self.after.head.commit);
+        let lost = self.repository.unreached(held, kept)?;
+        for (name, id) in others() {
+            let (name, Some(old)) = (&short(name), &id.before) else { continue };
+            let (kind, verb) = match id.after {
+                Some(_) => (Kind::RefMoved, "Moved"),
+                None => (Kind::RefDeleted, "Deleted"),
+            };
+            let summary = format!("{verb} {name}, which was at {old:.7}");
+            self.events.push(Event::new(kind, name, summary).losing(lost.contains(old)));
+        }
         Ok(())
     }
 

@@ -230,6 +230,6 @@ impl Repository {
     }
 }
 
-fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
+pub(crate) fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"].concat()).collect()
 }

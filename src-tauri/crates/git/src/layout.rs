@@ -23,9 +23,8 @@ const OWN_FILES: [&str; 10] = [
     "rebase-merge",
     "rebase-apply",
 ];
-const COMMON_FILES: [&str; 5] =
-    ["config", "packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list"];
-const REF_FOLDERS: [&str; 2] = ["refs/heads", "refs/tags"];
+const COMMON_FILES: [&str; 4] =
+    ["config", "packed-refs", "logs/refs/stash", "reftable/tables.list"];
 
 /// Every path is absolute.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +64,7 @@ impl Repository {
 }
 
 impl Layout {
-    /// Changes whenever HEAD, a branch, a tag, the stash, the index or the repository's settings may have. Take it
+    /// Changes whenever HEAD, a ref, the stash, the index or the repository's settings may have. Take it
     /// before the state that it stands for.
     pub fn fingerprint(&self) -> u64 {
         let own = OWN_FILES.map(|name| self.git_folder.join(name));
@@ -85,7 +84,7 @@ impl Layout {
     /// The folders, as they are now, in which such a change shows. None needs watching in depth.
     pub fn folders_to_watch(&self) -> Vec<PathBuf> {
         let own = ["", "logs", "reftable"].map(|name| self.git_folder.join(name));
-        let common = ["", "refs", "logs/refs", "reftable"].map(|it| self.common_folder.join(it));
+        let common = ["", "logs/refs", "reftable"].map(|it| self.common_folder.join(it));
         let all = own.into_iter().chain(common).chain(self.loose_refs().0);
         let mut folders: Vec<PathBuf> =
             all.filter(|it| it.is_dir()).map(|it| it.components().collect()).collect();
@@ -99,10 +98,10 @@ impl Layout {
         self.git_folder.join("index.lock").exists()
     }
 
-    /// The folders and the files of branches and tags.
+    /// The folders and the files of refs.
     fn loose_refs(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let (mut folders, mut files) = (Vec::new(), Vec::new());
-        let mut unread = Vec::from(REF_FOLDERS.map(|name| self.common_folder.join(name)));
+        let mut unread = vec![self.common_folder.join("refs")];
         while let Some(folder) = unread.pop() {
             for entry in folder.read_dir().into_iter().flatten().flatten() {
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());

@@ -91,7 +91,7 @@ fn count_new(log: &[LogEntry], before: &State) -> usize {
             log.iter().take_while(|it| it.time >= last.time && !before.log.contains(it)).count()
         }
         // On a new branch with no commit, an older log was only hidden.
-        None if before.head.commit.is_none() && !before.refs.is_empty() => {
+        None if before.head.commit.is_none() && before.tips().next().is_some() => {
             let leaving = format!("checkout: moving from {} to ", before.head.name());
             let is_first = |it: &LogEntry| {
                 it.message.starts_with(&leaving) || it.parts().0.contains("initial")

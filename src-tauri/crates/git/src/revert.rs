@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::change::some_of;
 use crate::error::unless_refused;
-use crate::state::{branch_named, is_tag, short};
+use crate::state::{branch_named, is_branch, is_branch_or_tag, is_tag, short};
 use crate::{
-    Change, Entry, Event, Kind, Listing, Move, RefName, Repository, Result, Staged, State,
+    Change, Entry, Event, Kind, Listing, Move, Operation, RefName, Repository, Result, Staged,
+    State,
 };
 
 const RECOVERED: [&str; 2] = ["belay/recovered-", "belay-recovered-"];
@@ -19,6 +20,8 @@ pub struct RevertPlan {
     /// From now to the target, without what is in conflict. Its events name the branches that keep lost commits.
     pub change: Change,
     pub conflicts: Vec<Conflict>,
+    /// Whole sentences, on what it cannot bring back.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +49,7 @@ impl Repository {
         planner.plan()
     }
 
-    /// The exact inverse of a change that was applied, except that git cannot resume a merge or a rebase.
+    /// The exact inverse of a change that was applied, except that of what was under way only a merge is resumed.
     pub fn plan_undo(&self, done: &Change, now: &State) -> Result<RevertPlan> {
         Planner::new(self, std::slice::from_ref(done), now).plan()
     }
@@ -104,8 +107,15 @@ impl<'a> Planner<'a> {
                 _ => Ok(false),
             }
         };
-        let (mut grown, mut only_adds) = (BTreeSet::new(), true);
-        for (name, id) in &turn.refs {
+        let gains_only_its_own = |id: &Move<Option<String>>| {
+            let Some(tip) = &id.after else { return Result::Ok(false) };
+            let gained = repository.commits_beyond(tip, &id.before, false)?;
+            Ok(gained.is_some_and(|all| {
+                all.iter().all(|it| it.parents.len() > 1 || turn.commits.contains(&it.id))
+            }))
+        };
+        let (mut grown, mut only_adds, mut is_all_its_own) = (BTreeSet::new(), true, true);
+        for (name, id) in turn.refs.iter().filter(|(name, _)| is_branch_or_tag(name)) {
             let tip = self.now.refs.get(name).or(id.after.as_ref());
             let holds_new = |tip: &String| {
                 let beyond = || repository.commits_beyond(tip, older.iter().copied(), true);
@@ -117,6 +127,7 @@ impl<'a> Planner<'a> {
                 self.spared.insert(Some(name.clone()));
             } else if has_grown(&short(name), id)? {
                 grown.insert(Some(name.clone()));
+                is_all_its_own &= gains_only_its_own(id)?;
             } else {
                 only_adds = false;
             }
@@ -127,9 +138,12 @@ impl<'a> Planner<'a> {
             only_adds &=
                 before.branch.is_none() && after.branch.is_none() && has_grown("HEAD", &id)?;
             grown.insert(None);
+            is_all_its_own &= gains_only_its_own(&id)?;
         }
         // With the files put back, a merge that stayed would show as the undoing of other people's work.
-        let takes_in = |event: &Event| matches!(event.kind, Kind::Merge | Kind::Rebase);
+        let takes_in = |event: &Event| {
+            event.kind == Kind::Rebase || (event.kind == Kind::Merge && !is_all_its_own)
+        };
         only_adds &= turn.under_way.before.is_some()
             || (turn.under_way.after.is_none() && !turn.events.iter().any(takes_in));
         if only_adds && turn.stash.as_ref().is_none_or(Move::is_still) {
@@ -152,10 +166,12 @@ impl<'a> Planner<'a> {
         }
         self.put_stash_back()?;
         self.put_staging_back()?;
+        self.put_flags_back()?;
         self.end_what_it_began();
+        let notes = Vec::from_iter(self.resume_what_it_ended()?);
         self.keep_lost_commits()?;
         let change = Change { events: self.events, ..Change::between(self.now, &self.target) };
-        Ok(RevertPlan { change, conflicts: self.conflicts })
+        Ok(RevertPlan { change, conflicts: self.conflicts, notes })
     }
 
     fn put_ref_back(&mut self, name: &RefName, id: &Move<Option<String>>) -> Result<()> {
@@ -310,6 +326,58 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
+    /// Flags that have changed again since stay.
+    fn put_flags_back(&mut self) -> Result<()> {
+        if self.turn.flags.is_empty() {
+            return Ok(());
+        }
+        let tree = self.repository.tree(self.target.head.commit.as_deref())?;
+        for (path, Move { before, after }) in &self.turn.flags {
+            let has_entry = self.target.staged.get(path).map_or(tree.contains_key(path), |it| {
+                matches!(it.index, Entry::Present(_) | Entry::Intended(_))
+            });
+            if self.now.flags.get(path) == after.as_ref() {
+                match before.filter(|_| has_entry) {
+                    Some(flags) => self.target.flags.insert(path.clone(), flags),
+                    None => self.target.flags.remove(path),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes up the merge that the turn ended, if HEAD and the staging are back. Otherwise it says what is missing.
+    fn resume_what_it_ended(&mut self) -> Result<Option<String>> {
+        let Move { before: Some(ended), after } = &self.turn.under_way else { return Ok(None) };
+        if after.as_ref() == Some(ended) || self.target.under_way.is_some() {
+            return Ok(None);
+        }
+        let (repository, head) = (self.repository, &self.target.head);
+        let is_back = *head == self.turn.head.before;
+        if is_back
+            && ended.can_resume()
+            && self.conflicts.iter().all(|it| it.name != "index")
+            && !repository.lacks(&ended.commits().cloned().collect())?
+        {
+            self.target.under_way = Some(ended.clone());
+            return Ok(None);
+        }
+        let command = ended.operation.command();
+        let way_on = match (ended.operation, &ended.incoming) {
+            (Operation::Merge, Some(id)) if !repository.is_reachable(id, &head.commit)? => {
+                format!(
+                    "a commit now would be no merge. Stash your work, and run `git merge {id:.7}`"
+                )
+            }
+            _ if !is_back => return Ok(None),
+            (Operation::Rebase, _) => "HEAD is detached where it had stopped. Stash what you want \
+                to keep, switch to your branch and rebase again"
+                .into(),
+            _ => format!("commit what it had done, and run `git {command}` for what is left"),
+        };
+        Ok(Some(format!("The {command} that was under way is not resumed: {way_on}.")))
+    }
+
     /// Quits the merge or the like that the turn left half-way. Under any other, little can be moved safely.
     fn end_what_it_began(&mut self) {
         let Some(under_way) = &self.now.under_way else { return };
@@ -325,7 +393,7 @@ impl<'a> Planner<'a> {
             self.target.staged != self.now.staged && before.as_ref() != Some(under_way);
         if self.target.head != self.now.head
             || moves_staging
-            || moved.any(|(name, _)| !is_tag(name))
+            || moved.any(|(name, _)| is_branch(name))
         {
             let command = under_way.operation.command();
             (self.target, self.lost) = (self.now.clone(), Vec::new());
@@ -339,7 +407,7 @@ impl<'a> Planner<'a> {
     fn keep_lost_commits(&mut self) -> Result<()> {
         for (name, id) in std::mem::take(&mut self.lost) {
             let Some(commit) = self.repository.resolve(&id)? else { continue };
-            if self.repository.is_reachable(&commit, self.target.refs.values())? {
+            if self.repository.is_reachable(&commit, self.target.branches_and_tags())? {
                 continue;
             }
             let stem = name.replace(|it: char| !it.is_alphanumeric(), "-");
@@ -418,6 +486,9 @@ fn join(changes: &[Change]) -> (Change, BTreeSet<Option<RefName>>) {
                 None => drop(turn.staged.insert(path.clone(), staged.clone())),
             }
         }
+        for (path, flags) in &next.flags {
+            turn.flags.entry(path.clone()).or_insert_with(|| flags.clone()).after = flags.after;
+        }
         if let Some(list) = &next.stash {
             turn.stash.get_or_insert_with(|| list.clone()).after = list.after.clone();
         }
@@ -426,6 +497,7 @@ fn join(changes: &[Change]) -> (Change, BTreeSet<Option<RefName>>) {
     }
     turn.refs.retain(|_, id| !id.is_still());
     turn.staged.retain(|_, staged| !staged.is_still());
+    turn.flags.retain(|_, flags| !flags.is_still());
     (turn, interrupted)
 }
 

@@ -8,18 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::both;
 use crate::reflog::LogEntry;
-use crate::{Operation, Repository, Result, Staged, Stash};
+use crate::{Flags, Repository, Result, Staged, Stash, UnderWay};
 
 /// In full, such as `refs/heads/main`. Like a path, it need not be UTF-8.
 pub type RefName = RelPath;
 
 const BRANCHES: &[u8] = b"refs/heads/";
 const TAGS: &[u8] = b"refs/tags/";
+/// Git makes and drops these as it goes about a bisection, a rebase or its upkeep.
+const SCRATCH: [&[u8]; 3] = [b"refs/bisect/", b"refs/rewritten/", b"refs/prefetch/"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub head: Head,
-    /// Branches and tags.
+    /// Branches, tags and the others, such as notes and remote-tracking branches.
     pub refs: BTreeMap<RefName, String>,
     /// The branches that other worktrees have checked out. What happens to them is not this checkout's doing.
     pub elsewhere: BTreeSet<RefName>,
@@ -27,6 +29,8 @@ pub struct State {
     pub stash: Vec<Stash>,
     /// Where the index differs from HEAD.
     pub staged: BTreeMap<RelPath, Staged>,
+    /// The entries of the index that have any.
+    pub flags: BTreeMap<RelPath, Flags>,
     pub under_way: Option<UnderWay>,
     /// The latest of HEAD's log, newest first, by which later entries are told from older ones.
     pub(crate) log: Vec<LogEntry>,
@@ -42,21 +46,18 @@ pub struct Head {
     pub commit: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct UnderWay {
-    pub operation: Operation,
-    /// The commit at which it stopped.
-    pub incoming: Option<String>,
-}
-
 impl State {
     pub fn branch(&self) -> Option<String> {
         self.head.branch.as_ref().map(short)
     }
 
-    /// What keeps commits reachable.
+    pub(crate) fn branches_and_tags(&self) -> impl Iterator<Item = &String> {
+        self.refs.iter().filter(|(name, _)| is_branch_or_tag(name)).map(|(_, id)| id)
+    }
+
+    /// What keeps the user's commits reachable.
     pub(crate) fn tips(&self) -> impl Iterator<Item = &String> {
-        self.refs.values().chain(&self.head.commit)
+        self.branches_and_tags().chain(&self.head.commit)
     }
 }
 
@@ -71,7 +72,8 @@ impl Head {
     }
 }
 
-pub(crate) fn short(name: &RefName) -> String {
+/// A branch or a tag by its usual name, and any other ref in full.
+pub fn short(name: &RefName) -> String {
     let rest = [BRANCHES, TAGS].iter().find_map(|kind| name.as_bytes().strip_prefix(*kind));
     String::from_utf8_lossy(rest.unwrap_or(name.as_bytes())).into()
 }
@@ -80,12 +82,20 @@ pub(crate) fn is_tag(name: &RefName) -> bool {
     name.as_bytes().starts_with(TAGS)
 }
 
+pub(crate) fn is_branch(name: &RefName) -> bool {
+    name.as_bytes().starts_with(BRANCHES)
+}
+
+pub(crate) fn is_branch_or_tag(name: &RefName) -> bool {
+    is_branch(name) || is_tag(name)
+}
+
 pub(crate) fn branch_named(name: &[u8]) -> Option<RefName> {
     RefName::new(&[BRANCHES, name].concat())
 }
 
 impl Repository {
-    /// Usually three git processes, two of them at once.
+    /// Usually four git processes, two of them at once.
     pub fn state(&self) -> Result<State> {
         let rest = || {
             let (mut state, stash) = self.refs()?;
@@ -98,21 +108,18 @@ impl Repository {
             }
             // Against the commit and not the name, so that the two agree even if HEAD moves meanwhile.
             state.staged = self.staged(state.head.commit.as_deref())?;
-            if let Some(operation) = self.operation(&folder)? {
-                let incoming = self.resolve(operation.incoming())?;
-                state.under_way = Some(UnderWay { operation, incoming });
-            }
+            state.under_way = self.under_way(&folder)?;
             Ok(state)
         };
-        let (state, log) = both(rest, || self.latest_log())?;
-        Ok(State { log, ..state })
+        let (state, (log, flags)) = both(rest, || Ok((self.latest_log()?, self.flags()?)))?;
+        Ok(State { log, flags, ..state })
     }
 
-    /// HEAD, branches and tags, and the newest stash.
+    /// HEAD and the refs, and the newest stash.
     fn refs(&self) -> Result<(State, Option<String>)> {
         const FORMAT: &str = "--format=%(objectname) %(refname) %(symref) \
             %(if)%(HEAD)%(then)here%(else)%(if)%(worktreepath)%(then)elsewhere%(end)%(end)";
-        let git = self.git(&["for-each-ref", FORMAT, "refs/heads", "refs/tags", "refs/stash"]);
+        let git = self.git(&["for-each-ref", FORMAT]);
         let (mut state, mut stash) = (State::default(), None);
         for line in git.bytes()?.split(|&byte| byte == b'\n') {
             let words: Vec<_> = line.split(|&byte| byte == b' ').collect();
@@ -120,8 +127,10 @@ impl Repository {
             let [id, name, b"", place] = words[..] else { continue };
             let Some(name) = RefName::new(name) else { continue };
             let id = String::from_utf8_lossy(id).into_owned();
-            if name.as_bytes().starts_with(b"refs/stash") {
-                stash = (name.as_bytes() == b"refs/stash").then_some(id);
+            if name.as_bytes() == b"refs/stash" {
+                stash = Some(id);
+                continue;
+            } else if SCRATCH.iter().any(|folder| name.as_bytes().starts_with(folder)) {
                 continue;
             } else if place == b"here" {
                 state.head = Head { branch: Some(name.clone()), commit: Some(id.clone()) };
@@ -134,7 +143,7 @@ impl Repository {
             let branch = || self.git(&["symbolic-ref", "--quiet", "HEAD"]).answer();
             let (branch, commit) = both(branch, || self.resolve("HEAD"))?;
             let branch = branch.and_then(|name| RefName::new(name.trim_ascii_end()));
-            let is_branch = branch.as_ref().is_some_and(|it| it.as_bytes().starts_with(BRANCHES));
+            let is_branch = branch.as_ref().is_some_and(is_branch);
             // Short of descriptors, git lists no refs and calls that a success.
             if is_branch && commit.as_ref().is_some_and(|id| !state.tips().any(|tip| tip == id)) {
                 return Err(std::io::Error::other("it did not list the current branch").into());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use belay_git::{Change, Repository, RevertPlan};
+use belay_git::{Change, Repository, RevertPlan, short};
 use belay_review::{Entry, FileState, GIT, RelPath, Transition};
 use belay_store::{OperationKind, RepositoryUpdate, StepId};
 
@@ -99,10 +99,10 @@ impl Workspace {
                         yields_to_branch: false,
                     });
                 }
-                Ok(RevertPlan { change, conflicts }) => {
+                Ok(RevertPlan { change, conflicts, notes }) => {
                     let spared = spared(&changes, now, &change)
                         .filter(|name| conflicts.iter().all(|it| it.name != *name));
-                    git.notes.extend(put_back(&change));
+                    git.notes.extend(done(&change).chain(notes));
                     git.notes
                         .extend(spared.map(|name| {
                             format!("{name} stays where it is, with its new commits.")
@@ -189,29 +189,28 @@ impl Workspace {
     }
 }
 
-fn put_back(change: &Change) -> Option<String> {
+/// What a planned change does, but for the branches that its events name.
+fn done(change: &Change) -> impl Iterator<Item = String> {
     const MOST_NAMED: usize = 5;
-    let refs = change.refs.keys().map(short);
+    let refs = |is_deleted: bool| {
+        let refs = change.refs.iter().filter(|(_, id)| id.after.is_none() == is_deleted);
+        let is_untold = |name: &String| change.events.iter().all(|event| event.name != *name);
+        let mut names: Vec<_> = refs.map(|(name, _)| short(name)).filter(is_untold).collect();
+        let more = names.drain(MOST_NAMED.min(names.len())..).count();
+        names.extend((more > 0).then(|| format!("{more} more")));
+        names
+    };
+    let (mut back, under_way) = (refs(false), &change.under_way);
     let others = [
         (change.head.before.branch != change.head.after.branch, "HEAD"),
         (change.stash.is_some(), "the stash"),
-        (!change.staged.is_empty(), "the staging"),
+        (change.has_staging(), "the staging"),
+        (!under_way.is_still() && under_way.after.is_some(), "the merge that was under way"),
     ];
-    let mut names: Vec<_> = others
-        .into_iter()
-        .filter(|(has_moved, _)| *has_moved)
-        .map(|(_, name)| name.to_owned())
-        .collect();
-    names.splice(..0, refs.take(MOST_NAMED));
-    names.extend(
-        change.refs.len().checked_sub(MOST_NAMED + 1).map(|more| format!("{} more", more + 1)),
-    );
-    (!names.is_empty()).then(|| format!("Put back in git: {}.", names.join(", ")))
-}
-
-/// Without `refs/heads/` or `refs/tags/`.
-fn short(name: &RelPath) -> String {
-    name.to_string().splitn(3, '/').last().unwrap_or_default().into()
+    back.extend(others.into_iter().filter(|(has_moved, _)| *has_moved).map(|(_, it)| it.into()));
+    let lists = [("Put back", back), ("Deleted", refs(true))].into_iter();
+    let lists = lists.filter(|(_, names)| !names.is_empty());
+    lists.map(|(verb, names)| format!("{verb} in git: {}.", names.join(", ")))
 }
 
 /// The branches, and a detached HEAD, that `plan` does not put back as `changes` found them.

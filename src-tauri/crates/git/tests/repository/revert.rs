@@ -1,6 +1,6 @@
 use belay_git::Error;
 
-use crate::site::{Site, joined};
+use crate::site::{Site, joined, told};
 
 const STAGING: &str = r#"echo staged > a; git add a; echo more > a; echo x > "$(printf 'n\377')"; git add n*
     echo x > later; chmod +x later; git add -N later; git rm -q --cached c"#;
@@ -59,6 +59,94 @@ fn a_merge_is_taken_back() {
     let before = site.picture();
     site.revert(&[site.turn("git merge -q side")]);
     assert_eq!(site.picture(), before);
+}
+
+#[test]
+fn commits_stay_if_the_turn_made_them_on_a_branch_and_merged_that() {
+    for merge in ["--ff-only work; git branch -qd work", "--no-ff work"] {
+        let site = Site::plain();
+        let turn =
+            format!("git switch -qc work; save c 2; git switch -q main; git merge -q {merge}");
+        let changes = [site.turn(&turn)];
+        let after = site.picture();
+        site.revert(&changes);
+        assert_eq!(site.picture(), after, "{merge}");
+    }
+}
+
+#[test]
+fn any_ref_that_loses_commits_is_flagged_and_comes_back() {
+    let worktree = "git worktree add -q ../other side";
+    let remote = "git update-ref refs/remotes/o/x side; git branch -qD side";
+    for (first, turn, events) in [
+        (worktree, "git worktree remove ../other; git branch -qD side", "branch-deleted side!"),
+        (worktree, "git worktree remove ../other; git branch -f side main~", "reset side!"),
+        (
+            "git notes add -m x",
+            "git update-ref -d refs/notes/commits",
+            "ref-deleted refs/notes/commits!",
+        ),
+        (remote, "git branch -qrD o/x", "ref-deleted refs/remotes/o/x!"),
+        (remote, "git update-ref refs/remotes/o/x main", "ref-moved refs/remotes/o/x!"),
+        (
+            remote,
+            "git merge -q o/x; git branch -qrD o/x",
+            "merge main, ref-deleted refs/remotes/o/x",
+        ),
+    ] {
+        let site = Site::plain();
+        site.run(first);
+        let (before, change) = (site.picture(), site.turn(turn));
+        assert_eq!(told(&change), events);
+        let (after, done) = (site.picture(), site.revert(&[change]));
+        assert_eq!(site.picture(), before, "{turn}");
+        site.undo(&done);
+        assert_eq!(site.picture(), after, "{turn}");
+    }
+}
+
+#[test]
+fn a_fetch_that_loses_nothing_is_no_change() {
+    let site = Site::plain();
+    site.run("git clone -q . ../far; git remote add o ../far; git fetch -q o");
+    assert!(site.turn("(cd ../far; save c 2; git branch new); git fetch -q o").is_empty());
+}
+
+#[test]
+fn the_flags_of_the_index_come_back() {
+    for turn in [
+        "git sparse-checkout set nope",
+        "git sparse-checkout set --sparse-index nope",
+        "git update-index --skip-worktree a b; git update-index --assume-unchanged a",
+        "git update-index --no-assume-unchanged c",
+        "git rm -q --cached c",
+    ] {
+        let site = Site::plain();
+        site.run("git update-index --assume-unchanged c");
+        let (before, changes) = (site.picture(), [site.turn(turn)]);
+        let (after, done) = (site.picture(), site.revert(&changes));
+        assert_eq!(site.picture(), before, "{turn}");
+        assert!(site.plan(&changes, false).change.is_empty(), "{turn}");
+        site.undo(&done);
+        assert_eq!(site.picture(), after, "{turn}");
+    }
+}
+
+#[test]
+fn a_merge_that_the_turn_aborted_is_resumed() {
+    for site in Site::of_each_kind(0) {
+        site.run("git switch -q side; save a 3; git switch -q main; echo mine > c");
+        site.run("git merge -q --autostash side || true; echo both > a; git add a");
+        let changes = [site.turn("git merge --abort")];
+        let (after, done) = (site.picture(), site.revert(&changes));
+        site.repository().roll_back(&done).unwrap();
+        assert_eq!(site.picture(), after, "{}", site.kind);
+        site.run("! git rev-parse -q --verify MERGE_HEAD");
+        site.revert(&changes);
+        site.run("git checkout-index -af; git commit -q --no-edit");
+        assert_eq!(site.run("git rev-parse HEAD^2"), site.run("git rev-parse side"));
+        assert_eq!(site.run("echo $(git show HEAD:a; cat c)"), "both mine", "{}", site.kind);
+    }
 }
 
 #[test]

@@ -125,7 +125,7 @@ impl Site {
     /// All that a revert puts back, in git's own words.
     pub fn picture(&self) -> String {
         self.run(
-            "git for-each-ref --format='%(refname) %(objectname)' refs/heads refs/tags
+            "git for-each-ref --format='%(refname) %(objectname)'
              git symbolic-ref -q HEAD || echo detached; git rev-parse -q --verify HEAD || echo unborn
              git stash list --format='%H %gs %gn %gd' --date=raw; git ls-files --stage -v
              git diff-index --cached --ita-invisible-in-index --name-status $(git hash-object -t tree /dev/null)",

@@ -57,6 +57,7 @@ fn the_fingerprint_changes_with_the_state_and_not_with_a_look() {
         "git branch deep/er/name",
         "git branch -f deep/er/name side",
         "git tag v1",
+        "git notes add -m note",
         "git pack-refs --all",
         "git tag -d v1",
         "echo 3 > a; git add a",
