@@ -85,6 +85,19 @@ fn a_database_goes_back_without_the_logs_that_a_turn_left() {
 }
 
 #[test]
+fn the_rows_of_a_log_that_a_turn_removed_are_that_turns_loss_and_come_back() {
+    for turn in ["rm app.db-wal", "mv app.db-wal ..", ": > app.db-wal"] {
+        let machine = Machine::new();
+        let project = create("pragma journal_mode=wal");
+        machine.sh(&format!("{project}; {UNTIDY} app.db '{}'", rows(500))).ok();
+        machine.new_session();
+        machine.turn(turn);
+        machine.json(&["revert", "--turn", "1"]);
+        assert_eq!(ask(&machine, "select count(*) from t"), "ok\n700\n", "{turn}");
+    }
+}
+
+#[test]
 fn a_database_that_comes_back_alone_meets_no_stale_log() {
     let machine = Machine::new();
     machine.sh(&create("pragma journal_mode=wal")).ok();

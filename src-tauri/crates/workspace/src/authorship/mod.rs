@@ -18,7 +18,7 @@ use parking_lot::Mutex;
 
 use crate::capture::{self, Found, Times};
 use crate::watch::{Signal, clock};
-use crate::{State, Turn, on_disk};
+use crate::{State, Turn, on_disk, sqlite};
 pub use background::{Background, Suspicion, Write};
 use phases::{Phases, Writers};
 pub use phases::{Probe, Reach};
@@ -117,6 +117,11 @@ impl Authorship {
 
     fn has_touched(&self, turn: &Origin, path: &RelPath) -> bool {
         self.turns.get(turn).is_some_and(|work| work.touched.contains(path))
+    }
+
+    fn is_database(&self, path: &RelPath) -> bool {
+        let opened = self.place.as_ref().map(|(root, _)| capture::open(&on_disk(root, path)));
+        opened.is_some_and(|it| it.is_ok_and(|(file, _)| sqlite::is_database(&file)))
     }
 
     fn metadata(&self, path: &RelPath) -> Option<std::fs::Metadata> {
@@ -239,7 +244,7 @@ impl Changes<'_> {
         found.or_else(|| *self.times.lock().entry(path.clone()).or_insert_with(read))
     }
 
-    /// When the watcher first and last heard of it, or of a folder that it may have come or gone with.
+    /// When the watcher first and last heard of it or its logs, or of a folder that it may have come or gone with.
     fn heard(&self, path: &RelPath) -> Option<RangeInclusive<i64>> {
         let Authorship { place, phases, .. } = &self.state.authorship;
         let signal = &place.as_ref()?.1;
@@ -248,7 +253,10 @@ impl Changes<'_> {
         }
         let above = path.ancestors().chain([RelPath::default()]);
         let mut above = above.filter(|_| !self.has_same_inode(path));
-        signal.heard(path).or_else(|| above.find_map(|folder| signal.heard(&folder)))
+        let own = signal.heard(path).or_else(|| above.find_map(|folder| signal.heard(&folder)));
+        let logs = sqlite::log_paths(path).into_iter().filter_map(|log| signal.heard(&log));
+        let logs = logs.filter(|_| self.state.authorship.is_database(path));
+        logs.chain(own).reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end()))
     }
 
     /// When it changed, by the file system's own account.
@@ -257,7 +265,13 @@ impl Changes<'_> {
         let at = if !self.changed[path].exists() {
             path.ancestors().chain([RelPath::default()]).find_map(|folder| changed(&folder))?
         } else if self.has_same_inode(path) {
-            changed(path)?
+            let (at, authorship) = (changed(path)?, &self.state.authorship);
+            let is_stale = at < *authorship.phases.since_snapshot().start();
+            // A database also changes when it loses a log, which leaves a trace in its folder alone.
+            match is_stale && authorship.is_database(path) {
+                true => at.max(changed(&path.parent())?),
+                false => at,
+            }
         } else {
             // A file keeps its ctime when its folder moves.
             let arrived = path.ancestors().filter(|folder| !self.before(folder).exists());

@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::time::{Duration, Instant};
 
+use belay_review::RelPath;
 use image::{Image, Part};
 use rustix::io::Errno;
 
@@ -28,6 +29,18 @@ pub type OpenLog<'a> = &'a dyn Fn(&[u8]) -> io::Result<(File, Metadata)>;
 /// The name of the database that a file of this name would be a log of.
 pub fn database_name(name: &[u8]) -> Option<&[u8]> {
     LOG_ENDINGS.iter().find_map(|ending| name.strip_suffix(*ending)).filter(|it| !it.is_empty())
+}
+
+/// The journal and the WAL of a database at `path`. The third log holds no data.
+pub fn log_paths(path: &RelPath) -> [RelPath; 2] {
+    [JOURNAL, WAL].map(|ending| path.parent().join(&[path.name(), ending].concat()))
+}
+
+/// What a file would hold after a recovery and a checkpoint, given its bytes, its journal's and its WAL's.
+pub fn merge(parts: [Vec<u8>; 3]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Image::of(parts.map(Part::Copy))?.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn is_database(file: &File) -> bool {
