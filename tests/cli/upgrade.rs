@@ -8,21 +8,27 @@ use belay_protocol::outbox::{GetDraft, GetOutbox};
 use belay_protocol::review::GetReview;
 use serde_json::{Value, json};
 
-use crate::harness::{Machine, run, text};
+use crate::harness::{Machine, column, run, text};
 use crate::review::changes;
 use crate::storage::database;
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/fixtures/release-0.1");
 const RECORDED_ROOT: &str = "/tmp/belay-fixture";
 
-/// The recorded machine in a new place, before any engine has opened its store.
 fn upgraded() -> Machine {
+    let machine = unpacked("machine.tar.gz");
+    machine.sh("git worktree repair ../belay-worktrees/workspace/aside").ok();
+    machine
+}
+
+/// A recorded machine in a new place, before any engine has opened its store.
+fn unpacked(archive: &str) -> Machine {
     let machine = Machine::new();
-    let archive = Path::new(FIXTURE).join("machine.tar.gz");
+    let archive = Path::new(FIXTURE).join(archive);
     let mut tar = Command::new("tar");
     run(tar.args(["--xattrs", "--no-same-owner", "-xpzf"]).arg(archive).current_dir(&machine.root))
         .ok();
-    machine.sh("chmod 700 ../belay; git worktree repair ../belay-worktrees/workspace/aside").ok();
+    machine.sh("chmod 700 ../belay").ok();
     let db = database(&machine);
     assert_eq!(db.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(11));
     for (table, column, kind) in [
@@ -145,4 +151,25 @@ fn what_that_release_left_out_becomes_protected_and_is_no_change() {
     );
     assert!(machine.read("model.bin") == "weights\n".repeat(150_000));
     assert_eq!(changes(&machine, &[]), pending);
+}
+
+#[test]
+fn rows_that_were_pending_in_a_log_stay_pending_in_its_database() {
+    for opened_since in ["true", "sqlite3 fresh.db 'select * from t'"] {
+        let machine = unpacked("databases.tar.gz");
+        machine.sh(opened_since).ok();
+        let pending = machine.json(&["changes"]);
+        assert_eq!(column(&pending, "path"), json!(["fresh.db", "logged.db"]));
+        assert_eq!(column(&pending, "origins"), json!([[1], [2]]));
+        let rows = |name: &str| {
+            machine
+                .sh(&format!("sqlite3 {name} 'pragma integrity_check' 'select count(*) from t'"))
+                .ok()
+                .stdout
+        };
+        assert_eq!([rows("fresh.db"), rows("logged.db")], ["ok\n2\n", "ok\n3\n"]);
+        machine.json(&["revert", "--turn", "1"]);
+        machine.json(&["revert", "logged.db"]);
+        assert_eq!([rows("fresh.db"), rows("logged.db")], ["ok\n1\n", "ok\n2\n"]);
+    }
 }
