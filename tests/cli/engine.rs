@@ -70,6 +70,22 @@ fn clients_that_start_together_share_one_engine() {
 }
 
 #[test]
+fn the_engine_of_the_first_release_is_refused_before_any_request() {
+    let machine = Machine::new();
+    fs::create_dir(machine.root.join("belay")).unwrap();
+    let socket = machine.root.join("belay/engine.sock");
+    let listener = UnixListener::bind(&socket).unwrap();
+    let engine = thread::spawn(move || {
+        let (mut client, _) = listener.accept().unwrap();
+        writeln!(client, "{}", json!({ "protocol": 1, "version": "0.1.0", "pid": 0 })).unwrap();
+        BufReader::new(&client).lines().take(2).count()
+    });
+    assert_eq!(machine.error(1, &["sessions"])["code"], "version");
+    assert_eq!(engine.join().unwrap(), 1, "only the greeting is sent");
+    fs::remove_file(socket).unwrap();
+}
+
+#[test]
 fn an_engine_of_another_version_is_named_and_stopped_only_by_force() {
     let machine = Machine::new();
     let mut stand_in = machine.program("sleep").arg("600").spawn().unwrap();

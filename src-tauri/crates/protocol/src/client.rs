@@ -78,12 +78,13 @@ impl Connection {
         if self.engine.protocol == PROTOCOL && self.engine.version == ours.version {
             return Ok(self);
         }
+        let theirs = match self.engine.version == ours.version {
+            true => "another build".into(),
+            false => format!("Belay {}", self.engine.version),
+        };
         Err(Error::new(
             ErrorCode::Version,
-            format!(
-                "This is Belay {}, but the engine of Belay {} is running.",
-                ours.version, self.engine.version
-            ),
+            format!("This is Belay {}, but the engine of {theirs} is running.", ours.version),
             "Restart it with `belay engine stop`. While agents are running in it, that needs --force and ends them.",
         ))
     }

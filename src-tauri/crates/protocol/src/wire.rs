@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use crate::{Error, Event};
 
 /// Raise this with every change that an older client or engine would misread.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// Longest request line. The largest real one names every change of a huge review.
 pub const MAX_REQUEST_BYTES: u64 = 64 << 20;
