@@ -132,10 +132,12 @@ function compare(title, early, late) {
 }
 
 /** Lines of 50 bytes, which compress no better than by half. A turn changes every `period`th of them. */
-async function startPending(sandbox, lines, period) {
+async function startPending(sandbox, lines, period, prepare = () => {}) {
   const line = (_, at) => `${createHash("sha256").update(String(at)).digest("hex").slice(0, 49)}\n`;
   const text = Array.from({ length: lines }, line).join("");
-  const { cwd } = await startSession(sandbox, "pending", { "large.txt": text });
+  const cwd = sandbox.folder("pending", { "large.txt": text });
+  prepare(cwd);
+  await sandbox.belay(["new", cwd]);
   const turn = (script) => sandbox.belay(["run", "--", "sed", "-i", script, "large.txt"], { cwd });
   await turn(`0~${period}s/^./X/`);
   const [{ hunks }] = await sandbox.json(["diff"], { cwd });
@@ -151,10 +153,17 @@ async function measureLineTurns(sandbox) {
 }
 
 async function measureAccepts(sandbox) {
-  const { cwd, hunks } = await startPending(sandbox, 4 * ACCEPTS, 4);
+  const sh = (cwd, script) => execFileSync("sh", ["-ec", script], { cwd, env: sandbox.env, encoding: "utf8" });
+  const start =
+    "git init -q; git config user.name Ada; git config user.email ada@example.com; git add .; git commit -qm Start";
+  const { cwd, hunks } = await startPending(sandbox, 4 * ACCEPTS, 4, (cwd) => sh(cwd, start));
   for (const { id } of hunks) await sandbox.belay(["accept", "--id", id], { cwd });
   if ((await sandbox.json(["changes"], { cwd })).length > 0) throw new Error("Not every hunk was accepted.");
-  return costs(sandbox, `${ACCEPTS.toLocaleString("en")} accepts`);
+  const commit = new Samples("ms");
+  commit.add(await timed(() => sandbox.belay(["commit", "-m", "Mark the lines"], { cwd })));
+  if (sh(cwd, "git status --porcelain") !== "") throw new Error("Not every hunk was committed.");
+  const title = `${ACCEPTS.toLocaleString("en")} accepts, commit`;
+  return [...(await costs(sandbox, title)), { title: "  the commit", samples: commit }];
 }
 
 /** The engine's memory at its peak, and the store with its log, before any clean-up. */

@@ -137,24 +137,24 @@ impl Store {
         })
     }
 
-    /// The steps after `after` that changed `path`, oldest first, with what each did to it.
-    pub fn path_history(
-        &self,
-        workspace: WorkspaceId,
-        path: &RelPath,
-        after: StepId,
-    ) -> Result<Vec<(StepRow, Transition)>> {
-        self.path_steps(workspace, path, after, decode_state)
-    }
-
-    /// Like [`Self::path_history`], with no hunks and no `renamed`.
+    /// The steps after `after` that changed `path`, oldest first, with what each did to it, but no hunks and no `renamed`.
     pub fn path_entries(
         &self,
         workspace: WorkspaceId,
         path: &RelPath,
         after: StepId,
     ) -> Result<Vec<(StepRow, Transition)>> {
-        self.path_steps(workspace, path, after, entries_alone)
+        let query = format!(
+            "SELECT operations.{COLUMNS}, {STEP_COLUMNS}, path, before, after
+             FROM step_files CROSS JOIN steps ON id = step_files.step LEFT JOIN operations ON operations.step = id
+             WHERE path = ? AND step_files.step > ? AND workspace = ? AND writing IS NOT 1 ORDER BY step_files.step"
+        );
+        self.read(|db| {
+            let both = |row: &Row| Ok((step(row)?, transition(db, row, 12, entries_alone)?));
+            db.prepare_cached(&query)?
+                .query_map(params![path.as_bytes(), after, workspace], both)?
+                .collect()
+        })
     }
 
     fn step_files(&self, step: StepId, state: ReadState) -> Result<Vec<Transition>> {
@@ -164,26 +164,6 @@ impl Store {
             )?
             .query_map([step], |row| transition(db, row, 0, state))?
             .collect()
-        })
-    }
-
-    fn path_steps(
-        &self,
-        workspace: WorkspaceId,
-        path: &RelPath,
-        after: StepId,
-        state: ReadState,
-    ) -> Result<Vec<(StepRow, Transition)>> {
-        let query = format!(
-            "SELECT operations.{COLUMNS}, {STEP_COLUMNS}, path, before, after
-             FROM step_files CROSS JOIN steps ON id = step_files.step LEFT JOIN operations ON operations.step = id
-             WHERE path = ? AND step_files.step > ? AND workspace = ? AND writing IS NOT 1 ORDER BY step_files.step"
-        );
-        self.read(|db| {
-            let both = |row: &Row| Ok((step(row)?, transition(db, row, 12, state)?));
-            db.prepare_cached(&query)?
-                .query_map(params![path.as_bytes(), after, workspace], both)?
-                .collect()
         })
     }
 

@@ -1,6 +1,7 @@
 //! One path's part in a commit.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::path::Path;
 
 use belay_git::{Listing, Object};
@@ -14,6 +15,10 @@ use super::{Blob, Planned, Reason};
 use crate::fault::Result;
 use crate::git::fault::not_run;
 use crate::git::forms::{Form, Forms};
+
+/// A move is folded against a few versions, most of which the next one needs again.
+const RECENT_VERSIONS: usize = 4;
+const LARGEST_RECENT: usize = 4 << 20;
 
 pub struct Planner<'a> {
     pub store: &'a Store,
@@ -32,15 +37,20 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     /// Nothing if the session has nothing to commit there.
     pub fn plan(&mut self, path: RelPath, name: RelPath) -> Result<Option<Planned>> {
-        let (contents, session) = (Contents(self.store), self.session);
+        let (contents, session) =
+            (Contents { store: self.store, recent: RefCell::default() }, self.session);
         let texts = Texts::new(&contents);
         let mut history =
-            self.store.path_history(session.workspace, &path, session.created_after)?;
+            self.store.path_entries(session.workspace, &path, session.created_after)?;
         history.retain(|(step, _)| step.expiry == Expiry::Kept);
         let moves =
             history.iter().filter(|(step, it)| step.operation.is_some() && it.moves(Side::Base));
-        let moves =
-            moves.map(|(step, transition)| Ok(Move::of(transition, &step.origins, &texts)?));
+        // Each step has every hunk that was pending then, so only one is read at a time.
+        let read = |step: &StepRow| -> Result<Option<Move>> {
+            let transition = self.store.transition(step.id, &path)?;
+            Ok(transition.map(|it| Move::of(&it, &step.origins, &texts)).transpose()?)
+        };
+        let moves = moves.filter_map(|(step, _)| read(step).transpose());
         let moves = moves.collect::<Result<Vec<_>>>()?;
         let Some((_, newest)) =
             history.last().filter(|_| moves.iter().any(|it| it.is_by(session.id)))
@@ -152,10 +162,24 @@ impl Planner<'_> {
 }
 
 /// Stored content, and none of the history that merging onto the disk would need.
-struct Contents<'a>(&'a Store);
+struct Contents<'a> {
+    store: &'a Store,
+    /// The latest first.
+    recent: RefCell<VecDeque<(ContentId, Vec<u8>)>>,
+}
 
 impl History for Contents<'_> {
     fn content(&self, id: ContentId) -> belay_review::Result<Vec<u8>> {
-        self.0.content(id).map_err(|cause| Unreadable(cause.into()))
+        let mut recent = self.recent.borrow_mut();
+        let known = recent.iter().position(|it| it.0 == id).and_then(|at| recent.remove(at));
+        let bytes = match known {
+            Some((_, bytes)) => bytes,
+            None => self.store.content(id).map_err(|cause| Unreadable(cause.into()))?,
+        };
+        if bytes.len() <= LARGEST_RECENT {
+            recent.push_front((id, bytes.clone()));
+            recent.truncate(RECENT_VERSIONS);
+        }
+        Ok(bytes)
     }
 }
