@@ -116,6 +116,8 @@ fn return_freed_memory() {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+        // Threads take turns at the same work, and a heap for each would keep the most that it ever needed.
+        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
 
