@@ -82,3 +82,13 @@ fn a_closed_pipe_ends_the_output_quietly_and_a_full_disk_does_not() {
         assert!(ran.status == 1 && ran.stderr.contains("No space"), "{ran:?}");
     }
 }
+
+#[test]
+fn three_or_more_turns_in_a_row_are_named_as_a_range() {
+    let machine = Machine::with_session(&[("often", "")]);
+    for name in ["often", "often", "often", "once", "often", "often"] {
+        machine.turn(&format!("echo line >> {name}"));
+    }
+    let said = machine.belay(&["restore", "--turn", "0", "--dry-run"]).ok().stdout;
+    assert!(said.contains("changed by turns 1 to 3, turn 5, turn 6\n"), "{said}");
+}

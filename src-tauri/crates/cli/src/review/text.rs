@@ -177,5 +177,12 @@ fn origins(origins: &[Origin]) -> String {
         Origin::Git => "git".into(),
         Origin::Operation => "an operation".into(),
     };
-    origins.iter().map(name).collect::<Vec<_>>().join(", ")
+    let follows = |one: &Origin, next: &Origin| matches!((one, next), (Origin::Turn { number: a }, Origin::Turn { number: b }) if b.checked_sub(*a) == Some(1));
+    let names = origins.chunk_by(follows).flat_map(|run| match run {
+        [Origin::Turn { number: first }, _, .., Origin::Turn { number: last }] => {
+            vec![format!("turns {first} to {last}")]
+        }
+        few => few.iter().map(name).collect(),
+    });
+    names.collect::<Vec<_>>().join(", ")
 }
