@@ -186,7 +186,11 @@ fn staging_events(
 ) -> Vec<Event> {
     let is_stashed = change.stash.as_ref().is_some_and(|list| list.added().next().is_some());
     let still_staged: BTreeSet<_> = after.staged.values().flat_map(|it| it.index.blobs()).collect();
-    let was_gits = change.under_way.before.is_some();
+    // What a merge stages is git's own work, until its conflicts are resolved and only the commit is left.
+    let mut entries = change.staged.values().flat_map(|it| &it.before);
+    let is_resolved = entries.all(|it| !matches!(it.index, Entry::Unmerged(_)));
+    let is_aborted = change.under_way.after.is_none() && change.head.is_still();
+    let was_gits = change.under_way.before.is_some() && !(is_resolved && is_aborted);
     let (mut lost, mut staged, mut unstaged) = (Vec::new(), Vec::new(), Vec::new());
     for (path, sides) in change.staged.iter().filter(|(path, _)| moves.contains_key(path)) {
         let is_taken = is_stashed || committed.is_some_and(|paths| paths.contains(path));

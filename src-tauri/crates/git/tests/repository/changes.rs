@@ -4,7 +4,7 @@ use crate::site::{Site, joined, told};
 type Case = (&'static str, &'static str, &'static str, &'static str);
 
 /// These come out the same with or without a log.
-const CASES: [Case; 21] = [
+const CASES: [Case; 23] = [
     ("", "git status", "", ""),
     ("", "save c 2", "commit main", ""),
     ("", "git switch -q side", "switch side", "a b"),
@@ -33,6 +33,18 @@ const CASES: [Case; 21] = [
         "echo 3 > a; git add a; echo 4 > a; echo 2 > b",
         "git add a b",
         "staging-lost index!, staged index",
+        "",
+    ),
+    (
+        "git switch -q side; save a 3; git switch -q main; ! git merge -q side",
+        "git merge --abort",
+        "staged index",
+        "",
+    ),
+    (
+        "git switch -q side; save a 3; git switch -q main; ! git merge -q side; echo 4 > a; git add a",
+        "git merge --abort",
+        "staging-lost index!",
         "",
     ),
     ("git switch -q --detach; save c 2", "git switch -q main", "switch main, switch HEAD!", "c"),
