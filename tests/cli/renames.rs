@@ -181,3 +181,15 @@ fn a_deleted_file_comes_back_where_its_folder_has_gone() {
     machine.json(&["revert", "--turn", "1"]);
     assert_eq!((machine.read("web/lib/b"), machine.exists("app")), ("b\n".into(), false));
 }
+
+#[test]
+fn a_file_whose_old_name_is_taken_keeps_its_new_one_when_conflicts_are_skipped() {
+    let machine = Machine::with_session(&[("old", "1\n2\n3\n")]);
+    machine.turn("mv old new; echo 4 >> new");
+    machine.write("old/mine", "mine");
+    machine.json(&["revert", "--all", "--skip-conflicts"]);
+    assert_eq!(
+        (machine.read("new"), machine.read("old/mine")),
+        ("1\n2\n3\n4\n".into(), "mine".into())
+    );
+}

@@ -176,7 +176,12 @@ impl<S: Subject> Model<S> {
                 let foreign = [by("user", &lost), by(&format!("turn {}", 3 - session), &lost)]
                     .into_iter()
                     .flatten();
-                let foreign: Vec<_> = foreign.filter(|line| !self.carried.contains(line)).collect();
+                // The lines of a deleted file that was skipped are still there to be reverted to.
+                let base = signatures(&self.side(after, Side::Base));
+                let is_skipped = |line: &String| options.skip_conflicts && base.contains(line);
+                let foreign: Vec<_> = foreign
+                    .filter(|line| !self.carried.contains(line) && !is_skipped(line))
+                    .collect();
                 assert!(foreign.is_empty(), "{foreign:?} went without --others");
             }
             _ => {}

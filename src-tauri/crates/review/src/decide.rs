@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::ledger::Draft;
+use crate::pairing::pair;
 use crate::partial::settle_lines;
 use crate::rename::Named;
 use crate::tree::prune;
@@ -42,6 +43,17 @@ pub fn decide(context: &Context, verdict: Verdict, selection: &Selection) -> Res
     decide_with(context, verdict, selection, &[])
 }
 
+/// The added files that are skipped ones under another name. A file that cannot go back keeps its new name.
+fn stranded(context: &Context) -> BTreeSet<RelPath> {
+    let pending = context.ledger.pending();
+    let skipped = context.skip.iter().filter_map(|path| pending.get_key_value(path));
+    let gone = skipped.filter(|(_, it)| it.disk.file().is_none());
+    let gone: Vec<_> = gone.map(|(path, it)| (path, &it.base)).collect();
+    let come = pending.iter().filter(|(_, it)| !it.base.exists() && it.renamed.is_none());
+    let come: Vec<_> = come.map(|(path, it)| (path, &it.disk)).collect();
+    pair(&gone, &come, |_, _| true, context.texts).into_values().collect()
+}
+
 /// The selection and then the rewrites, as one operation.
 pub fn decide_with(
     context: &Context,
@@ -64,6 +76,7 @@ pub fn decide_with(
 
     let mut draft = Draft::new(context.ledger);
     let (side, mut folders) = (verdict.side(), Vec::new());
+    let stranded = if verdict == Verdict::Revert { stranded(context) } else { BTreeSet::new() };
     for unit in units(pending, &changes) {
         let aimed: Vec<_> =
             unit.iter().filter(|change| selection.aims_at(change, context)).collect();
@@ -105,7 +118,7 @@ pub fn decide_with(
         }
         let is_folder_rename = unit[0].is_folder && unit[0].old_path.is_some();
         let is_inside = |path: &RelPath| unit[0].paths().any(|folder| path.is_within(folder));
-        if paths.iter().any(|path| context.skip.contains(*path))
+        if paths.iter().any(|path| context.skip.contains(*path) || stranded.contains(*path))
             || (is_folder_rename && context.skip.iter().any(is_inside))
         {
             chosen.clear();

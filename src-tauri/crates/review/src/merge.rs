@@ -92,8 +92,12 @@ pub(crate) fn carry_sides(
         };
         let is_replaced =
             merged.edits.is_none() && merged.entry.content() != state.side(side).content();
-        let origins =
+        let mut origins =
             signed(if is_replaced { to.origins() } else { origins_of(returning.iter().copied()) });
+        // What has been accepted since is pending again too, and could be anyone's.
+        if is_replaced && side == Side::Base && state.base.content() != from.base.content() {
+            origins.insert(Origin::Outside);
+        }
         let with_origins = |(edit, source): (Edit, Edit)| {
             let near = origins_of(
                 returning.iter().copied().filter(|hunk| reaches(hunk, side, &source, 1)),

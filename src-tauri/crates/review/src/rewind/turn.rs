@@ -41,10 +41,14 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         // A name that another of the turn's files goes by says nothing about this one.
         let own_names: BTreeSet<_> = files.keys().cloned().collect();
         let is_former = |path: &RelPath| names.contains(path) && !own_names.contains(path);
+        let is_taken_back = |Edit { from, to, .. }: &Edit| {
+            let found = operation.transition(&to.path).filter(|_| names.contains(&to.path));
+            is_former(&from.path)
+                || is_former(&to.path)
+                || found.is_some_and(|it| it.before.disk == to.after.disk)
+        };
         for (name, edits) in &mut files {
-            if names.contains(name)
-                || edits.iter().any(|edit| is_former(&edit.from.path) || is_former(&edit.to.path))
-            {
+            if names.contains(name) || edits.iter().any(is_taken_back) {
                 edits.retain(|edit| edit.step.id > operation.id);
             }
         }
