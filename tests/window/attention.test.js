@@ -48,7 +48,7 @@ test("agents out of sight call for the user, and one key leads to each", async (
   assert.deepEqual(
     desktop.shown().map(({ title, body }) => [title, body]),
     [
-      ["Clean the export", "Finished · 1 file to review · survey"],
+      ["Clean the export", "Finished · 1 to review · survey"],
       ["Fix ‹b›the‹/b› charts", "Needs you · sh · ‹i›r+d"],
     ],
   );

@@ -2,7 +2,6 @@ import { baseName, showPath, showText, type Session } from "../engine";
 import { notify, withdrawNotification } from "../engine/desktop";
 import { statusOf } from "../sessions/status";
 import { useSessions } from "../sessions/store";
-import { count } from "../shared";
 import { useAppearance } from "../shared/appearance";
 import { useMemory } from "../shared/memory";
 import { Newsroom, type Kind } from "./news";
@@ -38,5 +37,5 @@ function describe(session: Session, kind: Kind): string {
   const project = showPath(baseName(session.project));
   if (kind === "needs-you") return `${statusOf(session).text} · ${project}`;
   const outcome = session.status === "failed" ? "Failed" : session.activity === "unknown" ? "Gone quiet" : "Finished";
-  return `${outcome} · ${session.to_review > 0 ? `${count(session.to_review, "file")} to review · ` : ""}${project}`;
+  return `${outcome} · ${session.to_review > 0 ? `${session.to_review.toLocaleString("en")} to review · ` : ""}${project}`;
 }

@@ -165,7 +165,7 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
             />
           )}
           {session.to_review > 0 && (
-            <Pill aria-label={`${count(session.to_review, "file")} to review`}>
+            <Pill aria-label={`${session.to_review.toLocaleString("en")} to review`}>
               {session.to_review.toLocaleString("en")}
             </Pill>
           )}

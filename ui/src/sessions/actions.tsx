@@ -12,7 +12,7 @@ import {
 } from "lucide-react";
 import { call, showText, type Session, type SessionStatus } from "../engine";
 import { openSandbox } from "../sandbox/SandboxDialog";
-import { count, toast, toastError } from "../shared";
+import { toast, toastError } from "../shared";
 import { AskDialog } from "../shared/AskDialog";
 import { closeModal, confirmFirst, openModal } from "../shared/modal";
 import { openExport } from "../transcript/ExportDialog";
@@ -84,7 +84,7 @@ function setAside(session: Session, status: "paused" | "completed"): void {
 }
 
 function remove(session: Session): void {
-  const pending = session.to_review > 0 ? `, with the unreviewed changes in ${count(session.to_review, "file")}` : "";
+  const pending = session.to_review > 0 ? ", with the changes that you have not reviewed" : "";
   confirmFirst({
     title: `Delete ${quoted(session)}?`,
     text: `${whatEnds(session)}The session and its turns are removed for good. Your files stay as they are${pending}.`,

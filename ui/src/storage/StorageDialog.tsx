@@ -112,8 +112,8 @@ function Folders({ storage }: { storage: Storage }): ReactElement {
         )}
       </ul>
       <p className={styles.note}>
-        These are each folder’s compressed copies; the total also has Belay’s records. Deleting a session gives its
-        space back.
+        These are each folder’s compressed copies and history; the total also has messages and terminals. Old versions
+        expire as set below, also after their session is deleted.
       </p>
     </>
   );

@@ -18,7 +18,7 @@ crate::wire_types! {
         pub has_lost_worktree: bool,
         /// That of the agent that most needs attention, or `exited` with none running.
         pub activity: Activity,
-        /// Files with own or shared changes.
+        /// Files with own or shared changes, and turns that are flagged for what they did in git.
         pub to_review: u32,
         /// Suggestions for the shell that wait for the user.
         pub suggestions: u32,
