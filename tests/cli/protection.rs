@@ -327,3 +327,14 @@ fn a_listed_file_that_was_moved_over_another_is_not_overwritten_unasked() {
         assert_eq!(machine.workspace.join("small").metadata().unwrap().len(), 101 * MIB);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_was_moved_in_and_rewritten_at_once_is_left() {
+    let machine = Machine::with_session(&[("a", "a")]);
+    machine.write("../results", "1\n2\n");
+    machine.turn("mv ../results .; sed -i s/1/x/ results; echo 1 > made; sed -i s/1/x/ made");
+    let outcome = machine.json(&["revert", "--turn", "1"]);
+    assert_eq!((&outcome["left"], &outcome["deleted"]), (&json!(["results"]), &json!(["made"])));
+    assert_eq!(machine.read("results"), "x\n2\n");
+}

@@ -1,5 +1,6 @@
-//! Collects the paths that may have changed. Folders are watched one by one, so that ignored trees cost nothing.
+//! Collects the paths that may have changed. Folders are watched one by one, so that rebuildable trees cost nothing.
 
+mod arrivals;
 pub mod clock;
 mod ground;
 
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 
 use crate::on_disk;
 use crate::pool::on_own_threads;
+use arrivals::Arrivals;
 use ground::Ground;
 
 /// Beyond this many paths, one scan of everything is cheaper than the list.
@@ -40,6 +42,7 @@ pub struct Watcher {
 pub struct Signal {
     inbox: Mutex<Inbox>,
     arrived: Condvar,
+    pub arrivals: Mutex<Arrivals>,
 }
 
 #[derive(Default)]
@@ -87,6 +90,7 @@ impl Signal {
 
     /// For when all that happened before `time` has been stored.
     pub fn forget_before(&self, time: i64) {
+        self.arrivals.lock().forget_before(time);
         let mut inbox = self.inbox.lock();
         inbox.marked_at.take_if(|at| *at < time);
         inbox.heard.retain(|_, times| {
@@ -167,6 +171,7 @@ impl Watcher {
                 };
                 let paths: Vec<_> =
                     event.paths.iter().filter_map(inside).filter(is_wanted).collect();
+                signal.arrivals.lock().note(&event, &paths);
                 // Closing is the only sign of a write through a memory map, and says nothing of its time.
                 if event.kind.is_access() { signal.mark(paths) } else { signal.hear(paths) }
             }

@@ -48,7 +48,8 @@ pub(super) fn find(
 enum Age {
     /// It was born before the turn.
     OldFile,
-    /// Only its modification time is earlier, as after a move between file systems, or a copy that keeps times.
+    /// Only its modification time is earlier, as after a move between file systems, or a copy that keeps times. Or it
+    /// has taken the place of one that was seen to arrive.
     OldDate,
 }
 
@@ -67,6 +68,11 @@ fn age(changes: &Changes, path: &RelPath, origins: &Origins) -> Option<Age> {
     let starts = works.map(|work| work.map(|work| work.began)).collect::<Vec<_>>();
     // For a turn from before the engine's start, only a date that was set back tells.
     let began = starts.iter().map(|it| it.unwrap_or(times.changed - SECOND)).max()?;
+    let place = changes.state.authorship.place.as_ref();
+    let is_replaced = place.is_some_and(|(_, signal)| signal.arrivals.lock().is_replaced(path));
+    if is_replaced && repository.is_none() && !changes.before(path).exists() {
+        return Some(Age::OldDate);
+    }
     let is_old = |time: i64| time.saturating_add(coarseness(times.changed)) < began;
     if times.born.is_some_and(is_old)
         && (is_old(times.modified) || !(was_there || starts.contains(&None)))
