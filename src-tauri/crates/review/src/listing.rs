@@ -199,7 +199,7 @@ fn renamed_folders(pending: &Pending) -> Vec<Change> {
             } else if let Some(rename) = rename {
                 origins.extend(origins_of(rename.hunks.first()));
                 members.extend([path.clone(), name]);
-            } else if is_unlinked && new.is_some_and(|new| is_same(new)) {
+            } else if is_unlinked && new.is_some_and(is_same) {
                 origins.extend(new.into_iter().chain([old]).flat_map(|state| state.origins()));
                 members.extend([path.clone(), name]);
             }
