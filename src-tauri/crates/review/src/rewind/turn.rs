@@ -42,10 +42,11 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         let own_names: BTreeSet<_> = files.keys().cloned().collect();
         let is_former = |path: &RelPath| names.contains(path) && !own_names.contains(path);
         let is_taken_back = |Edit { from, to, .. }: &Edit| {
-            let found = operation.transition(&to.path).filter(|_| names.contains(&to.path));
+            let at = |path: &RelPath| operation.transition(path).filter(|_| names.contains(path));
             is_former(&from.path)
                 || is_former(&to.path)
-                || found.is_some_and(|it| it.before.disk == to.after.disk)
+                || at(&to.path).is_some_and(|it| it.before.disk == to.after.disk)
+                || at(&from.path).is_some_and(|it| it.after.disk == from.before.disk)
         };
         for (name, edits) in &mut files {
             if names.contains(name) || edits.iter().any(is_taken_back) {
