@@ -60,7 +60,7 @@ pub enum Edit {
     Remove(usize),
     Rename(usize, usize),
     /// To a free name, with one line changed.
-    RenameAndEdit(usize, usize),
+    RenameChanged(usize, usize),
     MoveFolder(usize, usize),
     ChmodFolder(usize),
 }
@@ -79,7 +79,7 @@ pub fn history() -> impl Strategy<Value = (bool, Vec<Move>)> {
                    2 => pick().prop_map(Edit::Chmod),
                    2 => pick().prop_map(Edit::Remove),
                    2 => (pick(), pick()).prop_map(|(from, to)| Edit::Rename(from, to)),
-        4 => (pick(), pick()).prop_map(|(from, to)| Edit::RenameAndEdit(from, to)),
+        4 => (pick(), pick()).prop_map(|(from, to)| Edit::RenameChanged(from, to)),
         3 => (pick(), pick()).prop_map(|(from, to)| Edit::MoveFolder(from, to)),
         1 => pick().prop_map(Edit::ChmodFolder),
                ]
@@ -154,7 +154,7 @@ impl Pen {
             .collect();
         let folder = |pick: usize| folders.get(pick % folders.len().max(1));
         match edit {
-            Edit::RenameAndEdit(from, to) => {
+            Edit::RenameChanged(from, to) => {
                 // Anything else would be a new file, and its lines the work of whoever copied them there.
                 let is_long_text = |bytes: &[u8]| {
                     !bytes.contains(&0) && bytes.split(|&byte| byte == b'\n').count() > 5
