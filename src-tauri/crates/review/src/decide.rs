@@ -8,7 +8,7 @@ use crate::partial::settle_lines;
 use crate::rename::Named;
 use crate::tree::prune;
 use crate::{
-    Change, Clash, Context, Edit, FileState, Hunk, HunkId, Kept, Obstacle, Origin, Origins,
+    Change, Clash, Context, Edit, Entry, FileState, Hunk, HunkId, Kept, Obstacle, Origin, Origins,
     Ownership, Pending, Plan, RelPath, Result, Rewrite, Side, Span, list_with,
 };
 
@@ -217,10 +217,14 @@ pub fn decide_with(
         if !draft.move_folder(side, ends, is_whole, &origins, context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);
         }
-        // The permissions of the folders themselves are part of their rename.
+        // The folders themselves are part of the rename: their permissions, and those that were emptied on the way.
         for path in members {
             let state = draft.state(path);
-            if state.base.is_folder() && state.hunks.iter().any(|hunk| hunk.span == Span::Mode) {
+            let was_pruned = path.is_within(ends[1])
+                && matches!(state.side(side.other()), Entry::Folder { .. })
+                && !state.side(side).exists();
+            let has_mode = state.hunks.iter().any(|hunk| hunk.span == Span::Mode);
+            if was_pruned || (state.base.is_folder() && has_mode) {
                 draft.set(path, FileState::clean(state.side(side.other()).clone()));
             }
         }

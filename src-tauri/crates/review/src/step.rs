@@ -155,9 +155,11 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
     for (from, to) in pair(&gone, &come, |_, _| true, texts) {
         follow_rename(&mut draft, &accepted, [from, to], step, texts)?;
     }
+    let earlier_names = step.earlier.map(new_names).unwrap_or_default();
     let was_deleted = |path: &RelPath| {
         let earlier = step.earlier.and_then(|earlier| earlier.get(path));
         earlier.is_some_and(|state| !state.disk.exists())
+            && earlier_names.get(path).is_none_or(|name| reused.contains_key(name))
             && step.found.get(path) == Some(&Entry::Absent)
     };
     draft.relink(
