@@ -22,6 +22,7 @@ pub struct Pure {
 }
 
 struct Operation {
+    is_whole: bool,
     action: Action,
     first_step: usize,
     last_step: usize,
@@ -119,7 +120,7 @@ impl Pure {
             }
             Action::Turn(Verdict::Revert, number) => {
                 let turn = Origin::Turn { session, number };
-                let mut settled = Vec::new();
+                let (mut settled, mut whole_revert) = (Vec::new(), None);
                 let (steps, mut accepts): (Vec<_>, Vec<_>) = (
                     self.steps
                         .iter()
@@ -135,7 +136,9 @@ impl Pure {
                         Action::Turn(Verdict::Revert, reverted)
                             if (owner, reverted) == (session, number) =>
                         {
-                            settled.push(self.steps[operation.first_step].clone());
+                            let step = &self.steps[operation.first_step];
+                            whole_revert = operation.is_whole.then_some(step.id).max(whole_revert);
+                            settled.push(step.clone());
                         }
                         Action::Path(Verdict::Accept, _)
                         | Action::Hunk(Verdict::Accept, _)
@@ -147,7 +150,7 @@ impl Pure {
                     }
                 }
                 accepts.sort_by_key(|step| step.id);
-                revert_turn(context, &TurnHistory { turn, steps, accepts, settled })
+                revert_turn(context, &TurnHistory { turn, steps, accepts, settled, whole_revert })
             }
             Action::Restore(number) => {
                 let turns = &self.turns[&session];
@@ -222,7 +225,7 @@ impl Subject for Pure {
         let (Options { others, skip_conflicts, answer }, mut choices) = (options, BTreeMap::new());
         let (viewer, texts, mut skip) =
             (Viewer { session, open: [1, 2].into() }, Texts::new(self), BTreeSet::new());
-        let transitions = loop {
+        let (transitions, is_whole) = loop {
             let context = Context {
                 ledger: &self.ledger,
                 viewer: &viewer,
@@ -233,7 +236,7 @@ impl Subject for Pure {
             };
             let plan = self.plan(&context, action).unwrap();
             if plan.obstacles.is_empty() {
-                break plan.transitions;
+                break (plan.transitions, plan.left.is_empty());
             }
             let answers: Vec<_> = plan
                 .clashes
@@ -273,7 +276,12 @@ impl Subject for Pure {
             _ if transitions.is_empty() => {}
             _ => {
                 undone.clear();
-                done.push(Operation { action: action.clone(), first_step: last_step, last_step });
+                done.push(Operation {
+                    is_whole,
+                    action: action.clone(),
+                    first_step: last_step,
+                    last_step,
+                });
             }
         }
         for Transition { path, after, .. } in &transitions {

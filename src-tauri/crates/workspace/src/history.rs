@@ -27,6 +27,11 @@ pub struct Version {
     pub path: RelPath,
 }
 
+/// It is stored, and is what tells a revert that left nothing from one that did.
+pub(crate) fn whole_revert_summary(turn: u32) -> String {
+    format!("Reverted turn {turn}")
+}
+
 impl Workspace {
     pub(crate) fn view_of(&self, scope: Scope) -> Result<Arc<View>> {
         let after = match scope {
@@ -176,6 +181,7 @@ impl Workspace {
             steps: Vec::new(),
             accepts: Vec::new(),
             settled: Vec::new(),
+            whole_revert: None,
         };
         for row in self.store.steps(self.id, self.turn_row(turn)?.began_after)? {
             match row.operation.as_ref().filter(|operation| !operation.undone) {
@@ -190,6 +196,9 @@ impl Workspace {
                         if (operation.session, operation.turn)
                             == (Some(turn.session), Some(turn.number)) =>
                     {
+                        if operation.summary == whole_revert_summary(turn.number) {
+                            history.whole_revert = Some(row.id);
+                        }
                         history.settled.push(self.outline(&row)?)
                     }
                     OperationKind::Mine => history.settled.push(self.past_step(&row)?),

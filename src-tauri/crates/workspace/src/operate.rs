@@ -241,7 +241,7 @@ impl Workspace {
                     match (plan.transitions.is_empty() && git.changes.is_empty(), is_whole) {
                         (true, true) => "Nothing to revert".into(),
                         (true, false) => "Nothing was reverted".into(),
-                        (false, true) => format!("Reverted turn {number}"),
+                        (false, true) => crate::history::whole_revert_summary(number),
                         (false, false) => format!("Reverted part of turn {number}"),
                     };
                 Planned { git, ..planned(plan, OperationKind::Revert, summary, Some(number)) }

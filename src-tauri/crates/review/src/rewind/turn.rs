@@ -17,6 +17,8 @@ pub struct TurnHistory {
     pub accepts: Vec<PastStep>,
     /// The operations that have dealt with some of its files: earlier reverts of it, and the user's "this is mine".
     pub settled: Vec<PastStep>,
+    /// The latest revert of it that stands, and left nothing.
+    pub whole_revert: Option<i64>,
 }
 
 /// What one step did to one file. The two transitions differ for a rename.
@@ -30,7 +32,11 @@ struct Edit<'a> {
 /// Inverts the turn's steps on today's files, under today's names.
 pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     let (mut rewind, turn) = (Rewind::new(context), history.turn);
-    let (mut files, folders) = edits_by_file(context, &history.steps)?;
+    // Release 0.1 stored a partial revert like a whole one, so what is still pending has the last word.
+    let is_pending = || context.ledger.pending().values().any(|it| it.origins().contains(&turn));
+    let whole_revert = history.whole_revert.filter(|_| !is_pending());
+    let reverted = history.steps.partition_point(|step| Some(step.id) < whole_revert);
+    let (mut files, folders) = edits_by_file(context, &history.steps[reverted..])?;
     for operation in &history.settled {
         let mut names = BTreeSet::new();
         let is_dealt_with =
