@@ -134,7 +134,11 @@ struct Project {
 
 pub fn play(history: &[Round], is_traced: bool) {
     let mut project = Project::new(is_traced);
+    // A stash that had lost its log comes back with one, so that `git stash list` shows it.
+    let mut has_erased_logs = false;
     for (number, round) in (1..).zip(history) {
+        let had_erased_logs = has_erased_logs;
+        has_erased_logs |= round.turn.iter().any(|step| step.command.contains("reflog expire"));
         round.edit.iter().for_each(|step| project.run(step));
         let before = project.picture();
         let session = || "1".to_owned();
@@ -163,6 +167,7 @@ pub fn play(history: &[Round], is_traced: bool) {
         );
         unnamed.retain(|name| match name.strip_prefix("git ") {
             _ if name.starts_with("git ") && left.iter().any(|it| it == ".git/") => false,
+            Some("stash") if had_erased_logs => false,
             Some("HEAD" | "index") => !notes.contains(" stays where it is"),
             Some(name) => !notes.contains(&format!("{name} stays where it is")),
             None => !left.iter().any(|it| covers(it, name)),
@@ -177,10 +182,7 @@ pub fn play(history: &[Round], is_traced: bool) {
         if matches!(round.after, After::RevertAndUndo) && outcome.operation.is_some() {
             let undo = Undo { session: session(), operation: None, options: Default::default() };
             project.client.call(&undo).unwrap();
-            let has_erased_logs =
-                round.turn.iter().any(|step| step.command.contains("reflog expire"));
             let mut differing = differences(&after, &project.picture());
-            // Git has no way to write a stash that `git stash list` does not show.
             differing.retain(|name| name != "git stash" || !has_erased_logs);
             assert_eq!(differing, [""; 0], "the undo is not exact");
         }
