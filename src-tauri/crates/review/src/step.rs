@@ -80,9 +80,15 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
                 .pending()
                 .get(path)
                 .is_some_and(|state| Named::of(path, state).hunks().any(Hunk::is_outside));
+            // Origins that a new file brought along tell of a rename, which also bears on its old name.
+            let has_moved = |state: &FileState| {
+                !ledger.disk().contains_key(path)
+                    && state.renamed.is_none()
+                    && state.origins() != *step.origins
+            };
             entry.file().is_some()
                 && !has_outside
-                && earlier.is_some_and(|state| state.disk == **entry)
+                && earlier.is_some_and(|state| state.disk == **entry && !has_moved(state))
         });
 
     let mut accepted = Draft::new(ledger);
