@@ -205,7 +205,9 @@ fn a_turn_that_only_lost_commits_is_never_nothing_to_review() {
 #[test]
 fn of_a_lost_repository_only_its_hooks_and_settings_are_listed_as_removed() {
     let machine = repository();
-    machine.sh("rm -f .git/hooks/*; mkdir -p .git/hooks; echo exit > .git/hooks/pre-push").ok();
+    machine
+        .sh("rm -f .git/hooks/* .git/info/*; mkdir -p .git/hooks; echo exit > .git/hooks/pre-push")
+        .ok();
     machine.new_session();
     machine.turn("rm -rf .git");
     let listed = column(&machine.json(&["history"]), "path");

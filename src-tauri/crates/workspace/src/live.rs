@@ -49,6 +49,9 @@ impl View {
     }
 }
 
+/// With more changes than this, the live view reads only the files that have changed again.
+const MAX_REFOLDED: usize = 64;
+
 impl Workspace {
     /// Brings the view up to date. Looking everywhere also gives a watcher that has failed another try.
     pub fn refresh(&self, look: Look) -> Result<()> {
@@ -134,8 +137,13 @@ impl Workspace {
         let texts = Texts::new(&contents);
         let (mut live, mut live_step) = (Pending::new(), Vec::new());
         let divided = state.divide(&state.seen, None, &BTreeSet::new(), &texts);
+        // A rename ties files together, so an earlier look at one of them may no longer hold.
+        let pending = state.ledger.pending().values().map(|it| &it.disk);
+        let is_refolded =
+            changed.len() <= MAX_REFOLDED && changed.values().chain(pending).any(|it| !it.exists());
+        let earlier = Some(&state.live).filter(|_| !is_refolded);
         for share in &divided.shares {
-            let folded = divided.fold(share, state, &BTreeSet::new(), Some(&state.live), &texts)?;
+            let folded = divided.fold(share, state, &BTreeSet::new(), earlier, &texts)?;
             let both = folded.accepted.iter().chain(&folded.transitions);
             live.extend(both.map(|transition| (transition.path.clone(), transition.after.clone())));
             live_step.extend(folded.transitions);
