@@ -11,6 +11,7 @@ mod whole_turns;
 
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use belay_review::{ContentId, HunkId, Ledger, RelPath, SessionId, Verdict};
 use proptest::strategy::{Just, Strategy};
@@ -90,8 +91,15 @@ fn the_review_model_keeps_its_promises() {
     });
 }
 
+/// This process plays the agent, so another test's programs would pass for commands that a turn left running.
+fn as_only_agent() -> MutexGuard<'static, ()> {
+    static AGENT: Mutex<()> = Mutex::new(());
+    AGENT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 #[test]
 fn the_engine_keeps_them_on_a_real_folder() {
+    let _alone = as_only_agent();
     check(12, moves::history(), |repeats, moves, is_traced| {
         model::play(repeats, moves, engine::Engine::open, is_traced)
     });
@@ -99,6 +107,7 @@ fn the_engine_keeps_them_on_a_real_folder() {
 
 #[test]
 fn whatever_a_turn_does_is_listed_and_then_taken_back_or_named() {
+    let _alone = as_only_agent();
     check(40, (Just(()), whole_turns::history()), |(), rounds, is_traced| {
         whole_turns::play(rounds, is_traced)
     });
