@@ -1668,7 +1668,7 @@ has_lost_worktree: boolean,
  */
 activity: Activity, 
 /**
- * Files with own or shared changes.
+ * Files with own or shared changes, and turns that are flagged for what they did in git.
  */
 to_review: number, 
 /**
