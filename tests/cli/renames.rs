@@ -193,3 +193,14 @@ fn a_file_whose_old_name_is_taken_keeps_its_new_one_when_conflicts_are_skipped()
         ("1\n2\n3\n4\n".into(), "mine".into())
     );
 }
+
+#[test]
+fn an_agents_lines_stay_its_own_when_the_user_moves_them_over_a_renamed_file() {
+    let machine = Machine::with_session(&[("old", "1\n2\n3\n4\n")]);
+    machine.turn("mv old new");
+    machine.turn("cp new draft; echo agent >> draft");
+    machine.sh("mv draft new").ok();
+    machine.turn("echo later >> new; sed -i /agent/d new");
+    machine.json(&["revert", "--all", "--others"]);
+    assert_eq!(machine.read("old"), "1\n2\n3\n4\n");
+}

@@ -130,6 +130,7 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
     let missing = std::cell::LazyCell::new(|| {
         states.filter_map(|state| state.base.content()).collect::<BTreeSet<_>>()
     });
+    let mut returned_to_renamed = Vec::new();
     for (path, entry, _) in &changes {
         let (before, state) = (accepted.state(path), draft.state(path));
         let Some(file) = entry.file().filter(|file| file.size > 0) else { continue };
@@ -145,6 +146,7 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
                 .filter(|(old_path, _)| old_path == *path || !missing.contains(&file.content)),
         };
         if let Some((old_path, then)) = then {
+            returned_to_renamed.extend(before.renamed.is_some().then(|| (*path, then.origins())));
             draft.set(path, recalled(&before, &state, old_path == **path, &then, step.origins));
         }
     }
@@ -174,6 +176,18 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         |path| reused.contains_key(path) || was_deleted(path),
         texts,
     )?;
+    // The edits across a rename are worked out apart, and need the recalled origins too.
+    for (path, origins) in returned_to_renamed {
+        let (file, stayed) = (draft.named(path), accepted.named(path).ids());
+        if file.rename.is_some() {
+            let next = file.with_state(file.state.map_hunks(|hunk| {
+                if hunk.span != Span::Mode && !stayed.contains(&hunk.id) {
+                    hunk.origins.extend(&origins);
+                }
+            }));
+            draft.replace(vec![(file, next)], texts)?;
+        }
+    }
 
     let found_paths: Vec<_> = as_found.iter().map(|(path, _)| (*path).clone()).collect();
     for (path, entry) in as_found {
