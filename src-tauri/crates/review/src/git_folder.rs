@@ -16,6 +16,11 @@ impl RelPath {
         self.ancestors().filter(|folder| folder.name() == GIT).last()
     }
 
+    /// Whether it is a `.git`, or lies below one.
+    pub fn is_in_git(&self) -> bool {
+        self.name() == GIT || self.git_folder().is_some()
+    }
+
     /// Whether it is a hook, of the repository or of one of its submodules. Git runs no sample.
     pub fn is_git_hook(&self) -> bool {
         self.parts_in_git().is_some_and(|parts| match &parts[..] {

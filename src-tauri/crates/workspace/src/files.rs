@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
-use belay_review::{Entry, FileState, GIT, RelPath, Skipped, Texts};
+use belay_review::{Entry, FileState, RelPath, Skipped, Texts};
 
 use crate::contents::Contents;
 use crate::folder::Folder;
@@ -68,9 +68,9 @@ impl Workspace {
     /// Every file but git's own, and every folder that is not protected.
     pub fn files(&self) -> Vec<Listed> {
         let state = self.lock();
-        let listed = state.entries().filter(|(path, entry)| {
-            !matches!(entry, Entry::Folder { .. }) && !path.parts().any(|name| name == GIT)
-        });
+        let listed = state
+            .entries()
+            .filter(|(path, entry)| !matches!(entry, Entry::Folder { .. }) && !path.is_in_git());
         listed
             .map(|(path, entry)| Listed {
                 path: path.clone(),

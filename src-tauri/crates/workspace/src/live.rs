@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use belay_review::{Change, Entry, GIT, Pending, RelPath, Texts, list};
+use belay_review::{Change, Entry, Pending, RelPath, Texts, list};
 
 use crate::contents::{Bytes, Contents, made_baselines};
 use crate::git_history::GitLoss;
@@ -66,8 +66,7 @@ impl Workspace {
         }
         self.looking(&mut state, look, |state, scope| {
             // What happened while the engine was away, or by a git command, must not pass for later work.
-            let has_git =
-                scope.iter().any(|path| path.is_root() || path.parts().any(|name| name == GIT));
+            let has_git = scope.iter().any(|path| path.is_root() || path.is_in_git());
             let is_due = !state.cut_off.is_empty()
                 || self.is_budget_new(state)
                 || (has_git && state.have_refs_moved());
@@ -199,7 +198,7 @@ impl Workspace {
             ignored: state
                 .ignored
                 .iter()
-                .filter(|path| pending.contains_key(path) && !path.parts().any(|name| name == GIT))
+                .filter(|path| pending.contains_key(path) && !path.is_in_git())
                 .cloned()
                 .collect(),
             pending,

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_review::{Entry, RelPath};
+use belay_review::{Entry, GIT, RelPath};
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::{Condvar, Mutex};
 use rayon::prelude::*;
@@ -23,8 +23,6 @@ use ground::Ground;
 
 /// Beyond this many paths, one scan of everything is cheaper than the list.
 const MAX_DIRTY_PATHS: usize = 20_000;
-
-const GIT: &[u8] = b".git";
 
 /// macOS restarts its stream of events for each added watch, so one watch covers the tree and its events are sifted.
 const WATCHES_WHOLE_TREE: bool = cfg!(target_os = "macos");

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use belay_review::{Entry, GIT, RelPath, Skipped, Uncaptured};
+use belay_review::{Entry, RelPath, Skipped, Uncaptured};
 
 use super::{Run, Sight, Visit, Walk, is_gone};
 use crate::capture::{skipped_file, stamp, stamp_with_logs};
@@ -37,7 +37,7 @@ impl Run<'_> {
         let is_asked_for = |folder: RelPath| {
             chosen.contains(&folder) && is_generated(&folder, &on_disk(root, &folder))
         };
-        let is_in_git = path.name() == GIT || path.git_folder().is_some();
+        let is_in_git = path.is_in_git();
         let is_build =
             starts_ignored && rules::is_build_folder(path.name()) && !self.is_chosen(path);
         visit.is_skipped

@@ -196,7 +196,7 @@ impl Run<'_> {
             }
             _ => location.join(name).exists(),
         };
-        let is_in_git = folder.name() == GIT || folder.git_folder().is_some();
+        let is_in_git = folder.is_in_git();
         let ignores =
             if is_in_git { Ignores::default() } else { rules.inside(outer, folder, has)? };
 
