@@ -1,7 +1,7 @@
 //! Belay has git run nothing that an agent wrote and nobody has accepted.
 
 use belay_protocol::ErrorCode;
-use belay_protocol::git::GetCommitDraft;
+use belay_protocol::commit::GetCommitDraft;
 use serde_json::json;
 
 use super::{accepted, bare_hands, commit, conflicts, repository, says};

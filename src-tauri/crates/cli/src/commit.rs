@@ -1,4 +1,4 @@
-use belay_protocol::git::{self, CommitFile, Committed};
+use belay_protocol::commit::{self, CommitFile, Committed};
 use belay_protocol::review::OperationOptions;
 use belay_protocol::{OsText, Result};
 use serde_json::json;
@@ -24,7 +24,7 @@ pub fn commit(
 ) -> Result<()> {
     let options = OperationOptions::from(operation);
     let (dry_run, message) = (options.dry_run, message.join("\n\n"));
-    let request = git::Commit { session: selected.id(), message, options, env: own_env() };
+    let request = commit::Commit { session: selected.id(), message, options, env: own_env() };
     let Committed { commit, summary, draft, output } = selected.client.call(&request)?;
     if !output.is_empty() {
         note(safe_lines(&output));

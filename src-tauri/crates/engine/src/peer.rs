@@ -10,6 +10,7 @@ use belay_protocol::attention::*;
 use belay_protocol::builtin::*;
 use belay_protocol::capabilities::*;
 use belay_protocol::checks::*;
+use belay_protocol::commit::*;
 use belay_protocol::compare::*;
 use belay_protocol::documents::*;
 use belay_protocol::editor::*;

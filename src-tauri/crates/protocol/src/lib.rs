@@ -9,6 +9,7 @@ pub mod builtin;
 pub mod capabilities;
 pub mod checks;
 mod client;
+pub mod commit;
 pub mod compare;
 pub mod documents;
 pub mod editor;

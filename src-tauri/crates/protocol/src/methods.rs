@@ -10,6 +10,7 @@ use crate::attention::*;
 use crate::builtin::*;
 use crate::capabilities::*;
 use crate::checks::*;
+use crate::commit::*;
 use crate::compare::*;
 use crate::documents::*;
 use crate::editor::*;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use belay_git::Repository;
-use belay_protocol::git::*;
+use belay_protocol::commit::*;
 use belay_protocol::words::counted;
 use belay_protocol::{Error, ErrorCode, OsText};
 use belay_review::RelPath;
