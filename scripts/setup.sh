@@ -160,6 +160,8 @@ if wants test; then
   need strace strace has strace
   need mount mount has mount
   need 'bindfs, for a FUSE mount' bindfs has bindfs
+  need 'Git LFS' git-lfs has git-lfs
+  need git-crypt git-crypt has git-crypt
   need fusermount fuse3 has fusermount
   need sqlite3 sqlite3 has sqlite3
   need setfacl acl has setfacl
