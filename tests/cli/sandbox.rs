@@ -103,6 +103,68 @@ fn git_can_commit_but_its_hooks_and_config_stay() {
 }
 
 #[test]
+fn nothing_that_a_command_does_unprotects_git_for_the_next() {
+    let machine = Machine::new();
+    let add = "git -c protocol.file.allow=always submodule -q add ~/lib libs/one";
+    machine
+        .sh(&format!("git init -q ~/lib && (cd ~/lib && {COMMIT} One) && git init -q && {add}"))
+        .ok();
+    machine.new_session();
+    confined(
+        &machine,
+        "mkdir .git/reftable; echo [core] > .git/modules/libs/config; : > .gitmodules",
+    )
+    .ok();
+    assert_refused(
+        &machine,
+        &[
+            "echo elsewhere >.git/commondir",
+            "touch .git/modules/libs/one/hooks/pre-commit",
+            "echo >>.git/modules/libs/one/config",
+            "echo elsewhere >libs/one/.git",
+        ],
+    );
+}
+
+#[test]
+fn a_reftable_repository_commits_and_is_not_left_pointing_elsewhere() {
+    let machine = Machine::new();
+    if machine.sh("git init -q --ref-format=reftable").status != 0 {
+        return eprintln!("This git has no reftables.");
+    }
+    machine.new_session();
+    confined(&machine, &format!("{COMMIT} One && echo elsewhere >.git/commondir")).ok();
+    assert_eq!(machine.sh("git log --format=%s").ok().stdout, "One\n");
+}
+
+#[test]
+fn an_agents_login_is_hidden_from_every_other_program() {
+    let logins = [
+        ("copilot", ".copilot/config.json"),
+        ("goose", ".config/goose/secrets.yaml"),
+        ("aider", ".aider/oauth-keys.env"),
+        ("codex", "moved/auth.json"),
+    ];
+    let machine = Machine::with_session(&[]);
+    for (agent, login) in logins {
+        machine.write(format!("../home/{login}"), format!("{agent}\n"));
+        machine.install(agent, "for last; do :; done; eval \"$last\"");
+    }
+    machine.write(
+        "look",
+        logins.map(|(_, login)| format!("cat ~/{login} 2>/dev/null\n")).concat() + "true",
+    );
+    let seen_by = |program: &str| {
+        machine
+            .sh(&format!("CODEX_HOME=~/moved belay run --sandbox -- {program} 'sh look'"))
+            .ok()
+            .stdout
+    };
+    assert_eq!(seen_by("sh -c"), "");
+    logins.iter().for_each(|(agent, _)| assert_eq!(seen_by(agent), format!("{agent}\n")));
+}
+
+#[test]
 fn a_worktree_commits_to_its_shared_folder() {
     let machine = Machine::new();
     let add = "git worktree add -q -b side ../../workspace";
@@ -171,5 +233,6 @@ fn where_it_cannot_start_nothing_runs() {
     assert!(machine.belay(&["doctor"]).stdout.contains("bubblewrap (bwrap) was not found"));
     machine.install("bwrap", "echo 'bwrap: No permissions to create a namespace' >&2; exit 1");
     assert_fails("No permissions to create a namespace");
+    assert!(machine.belay(&["doctor"]).stdout.contains("bwrap-userns-restrict"));
     assert_eq!(machine.sh("ls -A").stdout, "");
 }

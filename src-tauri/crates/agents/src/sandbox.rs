@@ -13,12 +13,15 @@ use crate::{Agents, recognise, variable};
 pub struct SandboxSetup {
     state: Vec<String>,
     read_only: Vec<String>,
+    /// Hidden from every other program.
+    logins: Vec<String>,
 }
 
 impl SandboxSetup {
     pub(crate) fn and(mut self, more: Self) -> Self {
         self.state.extend(more.state);
         self.read_only.extend(more.read_only);
+        self.logins.extend(more.logins);
         self
     }
 }
@@ -30,6 +33,7 @@ pub struct SandboxPaths {
     pub read_only: Vec<PathBuf>,
     /// What the other profiles keep read-only.
     pub of_others: Vec<PathBuf>,
+    pub logins_of_others: Vec<PathBuf>,
 }
 
 impl Agents {
@@ -47,8 +51,19 @@ impl Agents {
         let paths = |templates: &[String]| -> Vec<_> {
             templates.iter().filter_map(|it| Some(workspace.join(expand(it, env)?))).collect()
         };
+        // A login may be at its usual place although a variable names another.
+        let only_home: Vec<_> = env.iter().filter(|(name, _)| name == "HOME").cloned().collect();
+        let logins = known.iter().flat_map(|profile| &profile.sandbox.logins);
+        let logins = logins.flat_map(|it| [expand(it, env), expand(it, &only_home)]).flatten();
+        let (state, own_logins) = (paths(&own.state), paths(&own.logins));
+        let is_own =
+            |login: &PathBuf| state.iter().chain(&own_logins).any(|it| login.starts_with(it));
         SandboxPaths {
-            state: paths(&own.state),
+            logins_of_others: logins
+                .map(|it| workspace.join(it))
+                .filter(|it| !is_own(it))
+                .collect(),
+            state,
             read_only: paths(&own.read_only),
             of_others: known.iter().flat_map(|profile| paths(&profile.sandbox.read_only)).collect(),
         }

@@ -23,6 +23,11 @@ const WAY_FORWARD: &str = if cfg!(target_os = "linux") {
     "Go without the sandbox."
 };
 
+const APPARMOR: &str = "On Ubuntu 24.04, AppArmor refuses user namespaces until its profile bwrap-userns-restrict is loaded: \
+    sudo apt install apparmor-profiles && \
+    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && \
+    sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict";
+
 impl Engine {
     /// The words to put before a command that Belay runs in a session: none while its switch is off.
     pub fn sandbox_prefix(&self, session: &SessionRow, env: &Environment) -> Result<Vec<OsString>> {
@@ -77,7 +82,8 @@ impl Engine {
             state: agent.state,
             read_only: [agent.read_only, vec![workspace.join(projects::FILE_NAME)]].concat(),
             read_only_if_present: agent.of_others,
-            hidden: vec![home.state.clone(), home.config.clone()],
+            hidden: [agent.logins_of_others, vec![home.state.clone(), home.config.clone()]]
+                .concat(),
             shown: vec![
                 home.hook_socket(),
                 home.state.join("hooks"),
@@ -110,7 +116,13 @@ fn tried(sandbox: sandbox::Sandbox, env: &Environment) -> Result<Vec<OsString>> 
 }
 
 fn unavailable(reason: &str) -> Fault {
-    fault(ErrorCode::Failed, format!("The sandbox cannot start: {reason}."), WAY_FORWARD)
+    let is_refusal =
+        ["ermission", "not permitted", "namespace"].iter().any(|it| reason.contains(it));
+    let hint = match is_refusal && cfg!(target_os = "linux") {
+        true => format!("{WAY_FORWARD} {APPARMOR}"),
+        false => WAY_FORWARD.into(),
+    };
+    fault(ErrorCode::Failed, format!("The sandbox cannot start: {reason}."), hint)
 }
 
 /// Tries it on an empty folder.
@@ -126,7 +138,7 @@ fn problem(env: &Environment) -> Option<String> {
             env,
         )
     });
-    tried.err().map(|Fault(error)| format!("{} {WAY_FORWARD}", error.message))
+    tried.err().map(|Fault(error)| format!("{} {}", error.message, error.hint))
 }
 
 /// For `belay doctor`. Belay works without the sandbox, so at worst this is a warning.

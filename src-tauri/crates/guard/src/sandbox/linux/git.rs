@@ -54,30 +54,54 @@ fn protect_checkout(layout: &mut Layout, top: &Path, depth: usize) -> io::Result
 }
 
 fn protect_repository(layout: &mut Layout, folder: &Path, depth: usize) -> io::Result<()> {
+    protect_settings(layout, folder)?;
+    let mut own = subfolders(&folder.join("worktrees")).into_iter().chain([folder.into()]);
+    own.try_for_each(|own| protect_modules(layout, &own.join("modules"), depth))
+}
+
+fn protect_settings(layout: &mut Layout, folder: &Path) -> io::Result<()> {
     layout.protect(&folder.join("hooks/"))?;
     layout.protect(&folder.join("config"))?;
+    // All that decides what is protected comes from the config, which no earlier command could write.
+    let config = text(&folder.join("config"));
+    let setting = |name: &str| {
+        let mut entries = config.lines().filter_map(|line| line.split_once('='));
+        entries
+            .rfind(|(key, _)| key.trim().eq_ignore_ascii_case(name))
+            .map(|it| it.1.trim().trim_matches('"'))
+    };
     // This file would send git elsewhere for both. Reftables mistake its placeholder for a worktree.
-    if !folder.join("reftable").exists() {
-        layout.protect(&folder.join("commondir"))?;
+    match setting("refstorage") {
+        Some(storage) if storage.starts_with("reftable") => {
+            layout.forbid(&folder.join("commondir"))
+        }
+        _ => layout.protect(&folder.join("commondir"))?,
     }
-    let has_worktree_config =
-        text(&folder.join("config")).to_lowercase().contains("worktreeconfig");
+    // A submodule's checkout, whether or not `.gitmodules` still lists it.
+    if let Some(pointer) =
+        setting("worktree").map(|top| folder.join(top).join(".git")).filter(|it| it.is_file())
+    {
+        layout.protect_if_present(&pointer)?;
+    }
+    let has_worktree_config = config.to_lowercase().contains("worktreeconfig");
     for own in subfolders(&folder.join("worktrees")).into_iter().chain([folder.into()]) {
         layout.protect_if_present(&own.join("commondir"))?;
         layout.protect_if_present(&own.join("gitdir"))?;
         if has_worktree_config {
             layout.protect(&own.join("config.worktree"))?;
         }
-        protect_modules(layout, &own.join("modules"), depth)?;
     }
     Ok(())
 }
 
 fn protect_modules(layout: &mut Layout, folder: &Path, depth: usize) -> io::Result<()> {
     let Some(depth) = depth.checked_sub(1) else { return Ok(()) };
-    subfolders(folder).iter().try_for_each(|module| match module.join("config").is_file() {
-        true => protect_repository(layout, module, depth),
-        false => protect_modules(layout, module, depth),
+    subfolders(folder).iter().try_for_each(|module| {
+        if text(&module.join("config")).contains("[core]") {
+            protect_settings(layout, module)?;
+        }
+        // A command can make a folder in a module's name look like a repository, so the search goes on.
+        protect_modules(layout, module, depth)
     })
 }
 

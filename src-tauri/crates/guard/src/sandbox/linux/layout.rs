@@ -123,6 +123,13 @@ impl Layout {
         Ok(())
     }
 
+    /// For a file that no placeholder can stand in for. If the command makes it, it goes when the command ends.
+    pub fn forbid(&mut self, path: &Path) {
+        if path.symlink_metadata().is_err() {
+            self.placeholders.forbid(path);
+        }
+    }
+
     /// A mount point can be neither renamed nor removed.
     fn pin(&mut self, way: &Way) {
         for folder in &way.folders {

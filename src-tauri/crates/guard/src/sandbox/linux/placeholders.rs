@@ -29,6 +29,7 @@ pub enum Shape {
 #[derive(Default)]
 pub struct Placeholders {
     locks: BTreeMap<PathBuf, File>,
+    forbidden: Vec<PathBuf>,
 }
 
 /// What changes nothing for the program that reads this file.
@@ -72,6 +73,10 @@ impl Placeholders {
         }
     }
 
+    pub fn forbid(&mut self, path: &Path) {
+        self.forbidden.push(path.into());
+    }
+
     fn lock(&mut self, folder: &Path) -> io::Result<()> {
         if self.locks.contains_key(folder) {
             return Ok(());
@@ -91,6 +96,7 @@ impl Placeholders {
 
 impl Drop for Placeholders {
     fn drop(&mut self) {
+        self.forbidden.iter().for_each(|path| remove(path));
         for (folder, lock) in std::mem::take(&mut self.locks) {
             if lock.unlock().is_ok() && lock.try_lock().is_ok() {
                 let paths =

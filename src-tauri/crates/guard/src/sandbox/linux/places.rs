@@ -28,10 +28,6 @@ const CONFIG_CREDENTIALS: &str = "belay gcloud gh glab-cli hub op doctl rclone s
     git/credentials google-chrome chromium BraveSoftware microsoft-edge mozilla";
 const DATA_CREDENTIALS: &str = "belay keyrings kwalletd fish/fish_history";
 
-/// Each agent sees only the one in its own state folder.
-const AGENT_LOGINS: &str = ".claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json \
-    .qwen/oauth_creds.json .local/share/opencode/auth.json .local/share/amp/secrets.json .config/cursor/auth.json";
-
 /// Each may hold the path of credentials, or of a socket that acts for the user.
 const POINTERS: &str = "SSH_AUTH_SOCK XAUTHORITY GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE \
     GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR GH_CONFIG_DIR";
@@ -71,12 +67,6 @@ pub fn lay_out(
 
     for path in credentials(home.as_deref()).iter().filter(|path| !sandbox.state.contains(path)) {
         layout.hide(path);
-    }
-    let logins = home.iter().flat_map(|home| listed(AGENT_LOGINS).map(|login| home.join(login)));
-    for path in logins.filter_map(|path| path.canonicalize().ok()) {
-        if !layout.is_writable(&path) {
-            layout.hide(&path);
-        }
     }
     sandbox.hidden.iter().for_each(|path| layout.hide(path));
     let is_wanted = |socket: &Path| {
