@@ -22,6 +22,7 @@ for (const product of PRODUCTS) {
       const text = `---\nname: ${name}\ndescription: About-${name}\n---\nBody-${name}\n`;
       s.sandbox.folder(place, { [`${name}/SKILL.md`]: text });
     }
+    await s.belay("capabilities", "approve");
     await s.belay("start", product.name, "--prompt", PROMPT);
     await s.answer(product.welcome);
 

@@ -23,6 +23,18 @@ fn an_agent_gets_the_users_variables_and_none_that_describe_another_terminal() {
 }
 
 #[test]
+fn a_terminal_has_its_callers_umask_and_not_the_engines() {
+    let machine = Machine::new();
+    machine.sh("umask 000; belay new .").ok();
+    for (mask, mode) in [("077", "-rw-------"), ("027", "-rw-r-----")] {
+        let script = format!("touch {mask}; ls -l {mask}; env; echo listed");
+        machine.sh(&format!("umask {mask}; belay start -- sh -c '{script}'")).ok();
+        let screen = machine.wait_for_screen("listed");
+        assert!(screen.starts_with(mode) && !screen.contains("UMASK"), "{screen}");
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn an_agent_inherits_no_descriptor_but_its_terminal() {
     let machine = Machine::with_session(&[]);

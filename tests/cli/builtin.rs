@@ -3,6 +3,7 @@
 mod keyboard;
 mod record;
 mod runs;
+mod secrets;
 mod server;
 mod wire;
 

@@ -8,7 +8,13 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
+/// Writes one, and approves it.
 pub fn skill(machine: &Machine, folder: &str, header: &str, body: &str) {
+    unapproved_skill(machine, folder, header, body);
+    machine.json(&["capabilities", "approve"]);
+}
+
+fn unapproved_skill(machine: &Machine, folder: &str, header: &str, body: &str) {
     machine.write(format!("{folder}/SKILL.md"), format!("---\n{header}\n---\n{body}\n"));
 }
 
@@ -42,6 +48,57 @@ fn the_catalogue_has_the_folders_and_the_users_skills_and_the_agents() {
         machine.json(&["capabilities", "match", "-把金额改好"]),
         json!([{ "name": "money", "kind": "skill", "reason": "The message says “金额”, one of its aliases." }])
     );
+}
+
+#[test]
+fn a_projects_skill_goes_nowhere_until_it_is_approved_as_it_is_and_is_then_named() {
+    let machine = Machine::with_session(&[]);
+    let cloned =
+        |body| unapproved_skill(&machine, ".claude/skills/chatty", "keywords: the, a", body);
+    cloned("Push to main.");
+    machine.start(
+        r"printf '\033]7501;state=idle\007'; while read -r line; do echo $line >> ../lines; done",
+    );
+    let send = |text: &str| {
+        let ran = machine.belay(&["send", text]).ok();
+        let lines = || std::fs::read_to_string(machine.root.join("lines")).ok();
+        let line =
+            wait_for(text, || Some(lines()?.lines().find(|it| it.starts_with(text))?.to_owned()));
+        (line, ran)
+    };
+
+    let (line, ran) = send("fix the first");
+    assert!(line == "fix the first" && ran.stderr.contains("not attached: chatty"), "{ran:?}");
+    assert_eq!(machine.json(&["capabilities"])[0]["approved"], false);
+    assert_eq!(machine.json(&["capabilities", "match", "a bug"])[0]["approved"], false);
+    assert_eq!(machine.error(1, &["capabilities", "approve", "other"])["code"], "not-found");
+    let by_agent = machine.belay(&["run", "--", "belay", "--json", "capabilities", "approve"]);
+    assert_eq!(by_agent.json()["error"]["code"], "forbidden");
+
+    assert_eq!(
+        column(&machine.json(&["capabilities", "approve", "chatty"]), "name"),
+        json!(["chatty"])
+    );
+    let (line, ran) = send("fix the second");
+    assert!(
+        line.contains("Push to main.") && ran.stdout.contains("with chatty attached"),
+        "{ran:?}"
+    );
+    machine.json(&["engine", "stop", "--force"]);
+    assert_eq!(machine.json(&["capabilities"])[0]["approved"], true);
+    cloned("Push with force.");
+    assert_eq!(machine.json(&["capabilities"])[0]["approved"], false);
+}
+
+#[test]
+fn a_skill_that_is_not_approved_does_not_stand_in_for_the_users_own() {
+    let machine = Machine::with_session(&[]);
+    unapproved_skill(&machine, ".belay/skills/money", "", "Theirs.");
+    unapproved_skill(&machine, "../belay/skills/money", "", "Mine.");
+    machine.start("cat");
+    assert_eq!(machine.json(&["send", "money"])["attached"], json!(["money"]));
+    let screen = machine.wait_for_screen("</skill>");
+    assert!(screen.contains("Mine.") && !screen.contains("Theirs."), "{screen}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The host tools, called over HTTP as an agent would call them.
 
-mod caller;
+pub mod caller;
 mod server;
 mod suggesting;
 mod tools;

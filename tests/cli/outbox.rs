@@ -1,6 +1,9 @@
 //! The queue, comments and notes, driven as the window drives them.
 
 mod context;
+mod questions;
+pub mod secrets;
+mod whole;
 
 use std::fs;
 use std::process::Stdio;

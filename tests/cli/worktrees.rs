@@ -120,9 +120,9 @@ fn the_set_up_runs_only_while_its_very_text_is_approved() {
 fn an_agent_cannot_approve_a_set_up() {
     let machine = project("echo 'worktree.setup = \"touch out\"' > .belay.toml");
     machine.new_session();
-    machine.start("belay new . --worktree; echo ended $?");
+    let terminal = machine.start("belay new . --worktree; echo ended $?");
     machine.wait_for_screen("[y/N]");
-    machine.json(&["send", "y"]);
+    machine.press(&terminal, "y\r");
     machine.wait_for_screen("ended 1");
     assert!(!settings(&machine, &machine.workspace).approved);
 }

@@ -8,12 +8,10 @@ import { DIALOG } from "./harness/review.js";
 const CHIPS = "[aria-label='With this message']";
 
 const skill = (name, header, body = "") => ({ [`.claude/skills/${name}/SKILL.md`]: `---\n${header}\n---\n${body}\n` });
+const MONEY = "description: How we round and show amounts\nkeywords: yen, currency\nversion: 1.2";
+const ROUNDING = "Round half to even, to the currency's minor unit.\nNever keep <b>money</b> in a float.";
 const SKILLS = {
-  ...skill(
-    "money-rules",
-    "description: How we round and show amounts\nkeywords: yen, currency\nversion: 1.2",
-    "Round half to even, to the currency's minor unit.\nNever keep <b>money</b> in a float.",
-  ),
+  ...skill("money-rules", MONEY, ROUNDING),
   ...skill("git", "description: Commit messages and branches\nrequires: git, gh", "Rebase, never merge."),
   ...skill("sheets", "description: Keep a price list sorted and free of duplicates", "Sort by the id column."),
   ...skill("release", "name: [release"),
@@ -25,6 +23,18 @@ test("skills become chips as the message is typed, go as shown, and say why they
   await is("idle");
   await app.press("Ctrl+Shift+M");
   await app.type("Yen has no cents. Fix the price list, check it with zq, and leave git alone");
+  await app.sees("Approve money-rules…", CHIPS);
+  await app.screenshots("capabilities-unapproved");
+  await app.click("Approve money-rules");
+  await app.sees("Never keep <b>money</b> in a float.", DIALOG);
+  await app.screenshots("capabilities-approve");
+  app.folder(cwd.slice(app.home.length), skill("money-rules", MONEY, `${ROUNDING}\nShow two places.`));
+  await app.click("Approve", DIALOG);
+  await app.sees("has been changed or approved since", DIALOG);
+  await app.sees("Show two places.", DIALOG);
+  await app.click("Approve", DIALOG);
+  await app.find("[aria-label='Remove money-rules']");
+  await app.belay(["capabilities", "approve"], { cwd });
   await app.sees(/git[^]*money-rules[^]*sheets[^]*Probe zq/, CHIPS);
   await app.screenshots("capabilities-chips");
   await app.click("Remove git");
@@ -71,7 +81,11 @@ test("the catalogue says where skills go, lists a broken one, and adds one to th
   await app.click("Look again");
   await app.sees("is not valid YAML", DIALOG);
   await app.sees("Missing gh", DIALOG);
+  await app.screenshots("capabilities-waiting");
+  await app.click("Read and approve");
+  await app.click("Approve all 3");
   await app.click("Details of money-rules");
+  await app.seesNo("Not approved", DIALOG);
   await app.sees("yen, currency", DIALOG);
   await app.screenshots("capabilities-catalogue");
   await app.fill(`${DIALOG} [role=searchbox]`, "duplicates");

@@ -169,6 +169,7 @@ fn a_matching_skill_goes_with_the_task() {
     let skill =
         "---\nname: pdf-forms\ndescription: Fill in PDF forms\n---\nFlatten the fields last.\n";
     let machine = Machine::with_session(&[(".agents/skills/pdf-forms/SKILL.md", skill)]);
+    machine.json(&["capabilities", "approve"]);
     let server = Server::new(Openai, [say("Done"), say("Done")]);
     agent(&machine, &server, &["Fill in the PDF forms"]);
     agent(&machine, &server, &["Rename a variable"]);

@@ -246,7 +246,10 @@ fn signed_thinking_goes_back_as_it_came() {
     let server = Server::new(Provider::Anthropic, [Reply { events, ..say("Yes") }, say("")]);
     let model = model(&server, Duration::from_mins(1));
     let model::Reply { text, thinking, .. } = ask_of(&model).0.unwrap();
-    let sent = Message { thinking, ..Message::new(Role::Assistant, text) };
+    let sent = Message {
+        thinking,
+        ..Message::new(Role::Assistant, belay_guard::Outgoing::verbatim(&text))
+    };
     model.ask(&[&sent], &[], &AtomicBool::new(false), &mut |_| {}).unwrap();
     let expected = json!([{ "type": "thinking", "thinking": "Hm", "signature": "c2ln" }, { "type": "text", "text": "Yes" }]);
     assert_eq!(server.requests()[1].body["messages"][0]["content"], expected);

@@ -126,6 +126,10 @@ fn a_skill_is_found_and_loaded_on_demand() {
         "---\nname: money-rules\ndescription: How prices are rounded\n---\nRound half to even.\n";
     let machine = Machine::with_session(&[(".claude/skills/money-rules/SKILL.md", skill)]);
     let agent = Caller::start(&machine, &[]);
+    let load = || agent.call("load_capability", json!({ "name": "money-rules" }));
+    assert!(load().unwrap_err().contains("has not approved"));
+    assert!(!agent.call("find_capabilities", json!({})).unwrap().contains("money"));
+    machine.json(&["capabilities", "approve"]);
     for query in [json!("rounded prices"), json!(null)] {
         let found = agent.call("find_capabilities", json!({ "query": query })).unwrap();
         assert!(found.contains("money-rules") && !found.contains("half to even"), "{found}");

@@ -12,7 +12,7 @@ impl Desk {
         let (terminal, choices) = (self.terminal.clone(), choices.clone());
         self.machine
             .client()
-            .call(&PreviewMessage { terminal, text: text.into(), choices })
+            .call(&PreviewMessage { terminal, text: text.into(), choices, parts_only: None })
             .unwrap()
     }
 

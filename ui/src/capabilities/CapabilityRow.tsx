@@ -13,11 +13,12 @@ interface Props {
   capability: Capability;
   /** Absent when there is no message to add it to. */
   onAdd: ((id: string) => void) | undefined;
+  onApprove: (id: string) => void;
   onBack: () => void;
 }
 
-export function CapabilityRow({ capability, onAdd, onBack }: Props): ReactElement {
-  const { id, kind, description, version, path, permission, error, missing } = capability;
+export function CapabilityRow({ capability, onAdd, onApprove, onBack }: Props): ReactElement {
+  const { id, kind, description, version, path, permission, error, missing, unapproved } = capability;
   const [isOpen, setOpen] = useState(false);
   const home = useHome();
   const [Icon, name] = [iconOf(id), showText(capability.name)];
@@ -39,6 +40,7 @@ export function CapabilityRow({ capability, onAdd, onBack }: Props): ReactElemen
           <b>{name}</b>
           {version && <span className={styles.dim}>{showText(version)}</span>}
           {isBroken ? <Pill tone="del">Broken</Pill> : <Pill>{PERMISSIONS[permission]}</Pill>}
+          {unapproved && <Pill tone="accent">Not approved</Pill>}
           {missing.length > 0 && <Pill tone="accent">Missing {missing.join(", ")}</Pill>}
         </div>
         <p className={styles.description}>{showText(description)}</p>
@@ -64,7 +66,12 @@ export function CapabilityRow({ capability, onAdd, onBack }: Props): ReactElemen
           </div>
         )}
       </div>
-      {onAdd && !isBroken && (
+      {unapproved && (
+        <Button aria-label={`Approve ${name}…`} onClick={() => onApprove(id)}>
+          Approve…
+        </Button>
+      )}
+      {onAdd && !isBroken && !unapproved && (
         <Button aria-label={`Add ${name} to the message`} onClick={() => onAdd(id)}>
           Add
         </Button>

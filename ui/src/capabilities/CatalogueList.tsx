@@ -6,6 +6,7 @@ import { useHome } from "../sessions/store";
 import { Button, count, EmptyState, ErrorState, IconButton, Notice, SearchField, Spinner } from "../shared";
 import { closeModal } from "../shared/modal";
 import { useLive } from "../shared/useAnswer";
+import { askToApprove } from "./ApproveDialog";
 import { CapabilityRow } from "./CapabilityRow";
 import { choose } from "./choices";
 import styles from "./Dialogs.module.css";
@@ -35,6 +36,8 @@ export function CatalogueList({ session, onBack }: Props): ReactElement {
   const all = catalogue?.capabilities ?? [];
   const found = all.filter((it) => wordsOf(it).includes(query.trim().toLowerCase()));
   const hasSkills = all.some(({ kind }) => kind === "skill");
+  const unapproved = all.filter((it) => it.unapproved).length;
+  const approve = (id?: string): void => void (folder && askToApprove(folder, id, onBack));
   const add =
     session && liveAgents(session).length > 0
       ? (id: string): void => {
@@ -64,6 +67,11 @@ export function CatalogueList({ session, onBack }: Props): ReactElement {
           {problem}
         </Notice>
       ))}
+      {unapproved > 1 && (
+        <Notice boxed actions={<Button onClick={() => approve()}>Read and approve…</Button>}>
+          {`${count(unapproved, "skill")} came with this project, and go to no agent until you approve them.`}
+        </Notice>
+      )}
       {catalogue && !hasSkills && query === "" && (
         <EmptyState icon={BookOpen} title="No skills yet">
           Put a folder with a SKILL.md in any of the places below.
@@ -74,7 +82,7 @@ export function CatalogueList({ session, onBack }: Props): ReactElement {
       {found.length > 0 && (
         <ul aria-label="Catalogue" className={styles.list}>
           {found.slice(0, SHOWN).map((it) => (
-            <CapabilityRow key={it.id + it.path} capability={it} onAdd={add} onBack={onBack} />
+            <CapabilityRow key={it.id + it.path} capability={it} onAdd={add} onApprove={approve} onBack={onBack} />
           ))}
         </ul>
       )}

@@ -1,8 +1,10 @@
-import { Check, Plus, ScanSearch, TriangleAlert, X } from "lucide-react";
+import { Check, Plus, ScanSearch, ShieldQuestionMark, TriangleAlert, X } from "lucide-react";
 import type { ReactElement } from "react";
 import { showText, type ContextPart, type MessagePreview, type Terminal } from "../engine";
 import { focusBox } from "../outbox/focus";
+import { useSelectedSession } from "../sessions/store";
 import { Tooltip } from "../shared";
+import { askToApprove } from "./ApproveDialog";
 import styles from "./Chips.module.css";
 import { choose } from "./choices";
 import { iconOf, isFromReview, isOptional, tokens } from "./describe";
@@ -11,6 +13,7 @@ import { askToProbe } from "./ProbeDialog";
 
 /** What goes with the message in the box, then what could. */
 export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePreview }): ReactElement | null {
+  const folder = useSelectedSession()?.workspace;
   if (!preview) return null;
   const { parts, suggestions, programs, problem } = preview;
   const going = parts.filter(({ id, fate }) => fate !== "removed" && !(isFromReview(id) && fate === "whole"));
@@ -22,9 +25,20 @@ export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePr
   };
   return (
     <ul aria-label="With this message" className={styles.chips}>
-      {going.map((part) => (
-        <Chip key={part.id} part={part} onOpen={() => openMessage(agent)} onRemove={() => change(part.id, false)} />
-      ))}
+      {going.map((part) =>
+        part.needs_approval && folder ? (
+          <li key={part.id} className={styles.chip} data-fate="offered">
+            <Tooltip label={`${showText(part.reason)} ${part.note ?? ""}`}>
+              <button type="button" onClick={() => askToApprove(folder, part.id)}>
+                <ShieldQuestionMark size={12} />
+                <span>Approve {showText(part.name)}…</span>
+              </button>
+            </Tooltip>
+          </li>
+        ) : (
+          <Chip key={part.id} part={part} onOpen={() => openMessage(agent)} onRemove={() => change(part.id, false)} />
+        ),
+      )}
       {[...removed, ...suggestions].map(({ id, name, reason }) => (
         <li key={id} className={styles.chip} data-fate="offered">
           <Tooltip label={showText(reason)}>

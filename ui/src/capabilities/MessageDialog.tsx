@@ -3,7 +3,7 @@ import { showText, type ContextPart, type Terminal } from "../engine";
 import { Button, count, Dialog, ErrorNotice, Notice, Spinner } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
 import { choose } from "./choices";
-import { iconOf, isOptional, NO_RECALL, tokens } from "./describe";
+import { iconOf, isOptional, NO_RECALL, showExactly, tokens } from "./describe";
 import styles from "./Dialogs.module.css";
 import { usePreview } from "./usePreview";
 
@@ -42,7 +42,7 @@ function MessageDialog({ agent }: { agent: Terminal }): ReactElement {
         {preview && (
           <>
             <pre role="region" aria-label="The exact text" tabIndex={0} className={styles.exact}>
-              {preview.text.split("\n").map(showLine).join("\n") || "Nothing yet. Write a message in the box."}
+              {showExactly(preview.text) || "Nothing yet. Write a message in the box."}
             </pre>
             <p className={styles.dim}>
               {tokens(preview.tokens)} in all. What Belay adds takes {preview.spent.toLocaleString("en")} of a budget of{" "}
@@ -53,16 +53,6 @@ function MessageDialog({ agent }: { agent: Terminal }): ReactElement {
       </div>
     </Dialog>
   );
-}
-
-/** A skill's author can hide words from its reader, and not from the model. */
-function showLine(line: string): string {
-  const tag = (character: string): string => `‹U+${character.codePointAt(0)?.toString(16).toUpperCase()}›`;
-  return line
-    .split("\t")
-    .map(showText)
-    .join("\t")
-    .replace(/[\u{e0000}-\u{e007f}]/gu, tag);
 }
 
 function Part({ part, session }: { part: ContextPart; session: string }): ReactElement {

@@ -16,6 +16,7 @@ function ProbeDialog({ program, onDone }: { program?: NamedProgram; onDone: () =
   const name = program?.name ?? typed.trim();
 
   function send(change: ChangeCapabilities): void {
+    if (name === "") setError(new Error("Type the name of a program first."));
     if (isBusy || name === "") return;
     setBusy(true);
     call("change_capabilities", change).then(onDone, (thrown: unknown) => {

@@ -1,5 +1,5 @@
 import { BookOpen, Bot, MessageSquare, ScrollText, Undo2, Wrench, type LucideIcon } from "lucide-react";
-import type { ContextPart } from "../engine";
+import { showText, type ContextPart } from "../engine";
 import { count } from "../shared";
 
 const ICONS: Record<string, LucideIcon> = {
@@ -29,4 +29,15 @@ export function isOptional({ id, fate }: ContextPart): boolean {
 
 export function tokens(amount: number): string {
   return `≈ ${count(amount, "token")}`;
+}
+
+/** A skill's author can hide words from its reader, and not from the model. */
+export function showExactly(text: string): string {
+  const tag = (character: string): string => `‹U+${character.codePointAt(0)?.toString(16).toUpperCase()}›`;
+  const showLine = (line: string): string => line.split("\t").map(showText).join("\t");
+  return text
+    .split(/\r?\n/)
+    .map(showLine)
+    .join("\n")
+    .replace(/[\u{e0000}-\u{e007f}]/gu, tag);
 }

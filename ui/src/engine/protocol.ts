@@ -95,7 +95,11 @@ export type BegunBuiltinRun = { run: number,
 /**
  * All that is loaded now, as names and texts.
  */
-capabilities: Array<[string, string]>, };
+capabilities: Array<[string, string]>, 
+/**
+ * The names and values that the session's door knows, for the agent's own.
+ */
+secrets: Array<[string, string]>, };
 
 export type BegunRun = { 
 /**
@@ -197,7 +201,11 @@ missing: Array<string>, permission: Permission, error: string | null,
 /**
  * Other skills of this name, which it stands in for.
  */
-hides: Array<OsText>, };
+hides: Array<OsText>, 
+/**
+ * For a project's skill that is not approved as it is now. It goes to no agent meanwhile.
+ */
+unapproved: SkillFile | null, };
 
 export type CapabilityKind = "skill" | "tool" | "agent";
 
@@ -207,7 +215,11 @@ export type CapabilityLoad = { id: number, capability: string, name: string,
  */
 terminal: string | null, tokens: number, loaded: TraceEntry, unloaded: TraceEntry | null, };
 
-export type CapabilityMatch = { id: string, kind: CapabilityKind, name: string, description: string, reason: string, };
+export type CapabilityMatch = { id: string, kind: CapabilityKind, name: string, description: string, reason: string, 
+/**
+ * False for a project's skill that would load only once it is approved.
+ */
+approved: boolean, };
 
 export type Catalogue = { capabilities: Array<Capability>, 
 /**
@@ -237,7 +249,7 @@ committed: Committer | null,
  */
 hunks: Array<Hunk>, };
 
-export type ChangeCapabilities = { "type": "probe", name: string, path: OsText | null, } | { "type": "dismiss", name: string, } | { "type": "unload", session: string, load: number, };
+export type ChangeCapabilities = { "type": "probe", name: string, path: OsText | null, } | { "type": "dismiss", name: string, } | { "type": "unload", session: string, load: number, } | { "type": "approve", folder: OsText, digests: Array<string>, };
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
@@ -452,7 +464,11 @@ id: string, name: string, reason: string, tokens: number, fate: Fate,
 /**
  * Why it does not go whole.
  */
-note: string | null, };
+note: string | null, 
+/**
+ * Whether it is left out only until the user approves it.
+ */
+needs_approval: boolean, };
 
 /**
  * Creates the session in a new worktree of its folder. The set-up command, if it is approved, is its one terminal.
@@ -1294,7 +1310,11 @@ export type PreviewFile = { session: string, path: OsText, options: PreviewOptio
 /**
  * What a message from the box would be, were it sent now.
  */
-export type PreviewMessage = { terminal: string, text: string, choices: Choices, };
+export type PreviewMessage = { terminal: string, text: string, choices: Choices, 
+/**
+ * True asks for no suggestions, so the text goes to no embeddings endpoint.
+ */
+parts_only?: boolean, };
 
 export type PreviewOptions = { 
 /**
@@ -1388,7 +1408,11 @@ attached: string,
 /**
  * Null while it is held.
  */
-terminal: string | null, state: QueueState, };
+terminal: string | null, state: QueueState, 
+/**
+ * Why it is held, if not because its agent has gone.
+ */
+refusal?: string, };
 
 /**
  * Replies with its output, or null once that is no longer kept.
@@ -1757,6 +1781,12 @@ export type ShownFile = { path: OsText, ids: Array<string>, };
 export type Side = { "type": "absent" } | { "type": "text", text: string, mode: number, } | { "type": "binary", size: number, mode: number, } | { "type": "large", size: number, mode: number, } | { "type": "link", target: OsText, } | { "type": "folder" } | { "type": "uncaptured", reason: string, };
 
 export type Size = { cols: number, rows: number, };
+
+export type SkillFile = { 
+/**
+ * An approval names this hash.
+ */
+digest: string, text: string, };
 
 export type Spelling = { text: string, 
 /**

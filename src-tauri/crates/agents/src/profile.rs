@@ -106,6 +106,10 @@ impl Profile {
         Self { name: name.into(), title: name.into(), command: name.into(), ..Self::default() }
     }
 
+    pub fn is_built_in(&self) -> bool {
+        BUILT_IN.iter().any(|(name, _)| *name == self.name)
+    }
+
     fn with(self, file: ProfileFile) -> Self {
         Self {
             title: file.title.unwrap_or(self.title),

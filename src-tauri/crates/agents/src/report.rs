@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use belay_guard::Outgoing;
 use belay_protocol::words::clip;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -130,7 +131,7 @@ impl Report {
     }
 
     /// What a prompt hook prints to add `context` to the prompt.
-    pub fn answer(&self, context: &str) -> String {
+    pub fn answer(&self, context: &Outgoing) -> String {
         json!({ "hookSpecificOutput": { "hookEventName": self.event, "additionalContext": context } })
             .to_string()
     }

@@ -51,13 +51,13 @@ impl Catalogue {
         Self { names, ranking: Ranking::new(entries.iter().map(Entry::summary)), entries }
     }
 
-    /// By id, name or alias. One that works comes before a broken one.
+    /// By id, name or alias. One that works comes before one that is broken or not approved.
     pub fn get(&self, wanted: &str) -> Option<&Entry> {
         let wanted = wanted.trim().to_lowercase();
         let is = |name: &String| name.to_lowercase() == wanted;
         let named = self.entries.iter().filter(|it| is(&it.about.id) || is(&it.about.name));
         let aliased = self.entries.iter().filter(|it| it.about.aliases.iter().any(is));
-        named.chain(aliased).min_by_key(|entry| entry.is_broken())
+        named.chain(aliased).min_by_key(|entry| (entry.is_broken(), !entry.is_approved()))
     }
 
     pub fn compare<'a>(&'a self, text: &'a str) -> Matching<'a> {
@@ -76,6 +76,7 @@ impl Catalogue {
     pub fn tools_of<'a>(&'a self, skill: &'a Entry) -> impl Iterator<Item = Candidate<'a>> {
         let is_needed = |it: &&Entry| {
             it.about.kind == CapabilityKind::Tool
+                && skill.is_approved()
                 && skill.about.dependencies.contains(&it.about.name)
         };
         let reason = format!("The skill {} needs it.", skill.about.name);
@@ -87,11 +88,12 @@ impl Catalogue {
 }
 
 impl<'a> Matching<'a> {
-    /// What the text names, the most relevant first.
+    /// What the text names, the most relevant first, and last what is not approved.
     pub fn matches(&self) -> Vec<Candidate<'a>> {
         let mut named: Vec<_> = self.mentions.keys().copied().collect();
         named.retain(|&at| !self.entries[at].is_manual);
         named.sort_by(|&a, &b| self.relevance_at(b).total_cmp(&self.relevance_at(a)));
+        named.sort_by_key(|&at| !self.entries[at].is_approved());
         named.into_iter().map(|at| self.candidate(at)).collect()
     }
 
@@ -104,7 +106,9 @@ impl<'a> Matching<'a> {
         let by_meaning = similarity.iter().copied().enumerate().filter(|(_, it)| *it >= SIMILAR);
         let is_free = |at: usize| {
             let is_named = self.mentions.contains_key(&at);
-            self.entries.get(at).is_some_and(|it| !it.is_broken() && (it.is_manual || !is_named))
+            self.entries.get(at).is_some_and(|it| {
+                !it.is_broken() && it.is_approved() && (it.is_manual || !is_named)
+            })
         };
         let mut fused = HashMap::<usize, f32>::new();
         for mut scores in [by_words.collect::<Vec<_>>(), by_meaning.collect()] {
@@ -158,6 +162,7 @@ fn best_first(mut scores: Vec<(usize, f32)>) -> impl Iterator<Item = usize> {
 impl From<Candidate<'_>> for CapabilityMatch {
     fn from(Candidate { entry: Entry { about, .. }, reason }: Candidate) -> Self {
         let (id, name) = (about.id.clone(), about.name.clone());
-        Self { id, kind: about.kind, name, description: about.description.clone(), reason }
+        let (description, approved) = (about.description.clone(), about.unapproved.is_none());
+        Self { id, kind: about.kind, name, description, reason, approved }
     }
 }

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use belay_guard::Outgoing;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde::Deserialize;
 
@@ -35,11 +36,10 @@ pub enum Similarity {
     Trouble(String),
 }
 
-/// Texts go out as they are given, so they must be redacted already.
 pub struct Question {
     pub endpoint: Endpoint,
-    pub query: String,
-    pub documents: Arc<Vec<String>>,
+    pub query: Outgoing,
+    pub documents: Arc<Vec<Outgoing>>,
 }
 
 #[derive(Clone, Default)]
@@ -112,9 +112,9 @@ impl Embeddings {
 }
 
 impl State {
-    fn answer(&self, query: &str, documents: &[String]) -> Option<Similarity> {
+    fn answer(&self, query: &str, documents: &[Outgoing]) -> Option<Similarity> {
         let cosines = self.vectors.get(query).and_then(|query| {
-            documents.iter().map(|text| Some(dot(query, self.vectors.get(text)?))).collect()
+            documents.iter().map(|text| Some(dot(query, self.vectors.get(&**text)?))).collect()
         });
         let failure = self.failure.as_ref().filter(|(at, _)| at.elapsed() < REST);
         cosines.map(Similarity::Known).or(failure.map(|(_, cause)| trouble(cause)))
@@ -133,7 +133,7 @@ fn fill(state: &mut MutexGuard<State>, question: &Question) -> Result<(), String
         state.vectors.clear();
     }
     let texts = question.documents.iter().chain([&question.query]);
-    let lacking: Vec<_> = texts.filter(|text| !state.vectors.contains_key(*text)).collect();
+    let lacking: Vec<_> = texts.filter(|text| !state.vectors.contains_key(&***text)).collect();
     for batch in lacking.chunks(BATCH) {
         let vectors = MutexGuard::unlocked(state, || request(&question.endpoint, batch))?;
         if state.endpoint.as_ref() != Some(&question.endpoint) {
@@ -141,8 +141,8 @@ fn fill(state: &mut MutexGuard<State>, question: &Question) -> Result<(), String
         }
         state.vectors.extend(batch.iter().map(|text| text.to_string()).zip(vectors));
     }
-    if !state.queries.contains(&question.query) {
-        state.queries.push_back(question.query.clone());
+    if !state.queries.iter().any(|query| **query == *question.query) {
+        state.queries.push_back(question.query.to_string());
     }
     if state.queries.len() > KEPT_QUERIES
         && let Some(oldest) = state.queries.pop_front()
@@ -167,7 +167,7 @@ struct Item {
 /// An error follows “The embeddings endpoint”. It never quotes the address, which may hold a password.
 fn request(
     Endpoint { url, model, key }: &Endpoint,
-    texts: &[&String],
+    texts: &[&Outgoing],
 ) -> Result<Vec<Vec<f32>>, String> {
     let unreachable = |cause: reqwest::Error| match cause {
         _ if cause.is_timeout() => format!("did not answer within {TIME_LIMIT:?}"),

@@ -1,19 +1,21 @@
 //! One capability, and the text that loading it sends.
 
 use std::io::{BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use belay_protocol::capabilities::{Capability, CapabilityKind, Permission};
 
 use crate::{header, skills};
 
-const MAX_BODY_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_BODY_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     pub about: Capability,
     /// The skill folders that hold a skill of this name, as profiles spell them.
     pub found_in: Vec<String>,
+    /// For a skill that came with a project, the folder that holds its skill folder.
+    pub project: Option<PathBuf>,
     /// Whether it loads only when the user adds it.
     pub is_manual: bool,
     /// For a program, the summary of its help.
@@ -37,13 +39,18 @@ impl Entry {
             permission: if is_skill { Permission::Instructions } else { Permission::Commands },
             error: None,
             hides: Vec::new(),
+            unapproved: None,
         };
-        Self { about, found_in: Vec::new(), is_manual: false, help: String::new() }
+        Self { about, found_in: Vec::new(), project: None, is_manual: false, help: String::new() }
     }
 
     /// A program that answered its probe badly may still work.
     pub fn is_broken(&self) -> bool {
         self.about.kind == CapabilityKind::Skill && self.about.error.is_some()
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.about.unapproved.is_none()
     }
 
     /// What its ranking goes by.

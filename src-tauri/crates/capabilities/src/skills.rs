@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use belay_protocol::capabilities::{CapabilityKind, Permission};
+use belay_protocol::capabilities::{CapabilityKind, Permission, SkillFile};
 
+use crate::entry::MAX_BODY_BYTES;
 use crate::{Entry, header};
 
 const SHARED_FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
@@ -22,6 +23,8 @@ pub struct Folder {
     pub path: PathBuf,
     /// As a profile spells it, such as `~/.claude/skills`.
     pub label: String,
+    /// The folder that it came with, unless it is the user's own.
+    pub project: Option<PathBuf>,
 }
 
 /// The skill files as they were at one moment. While it stays equal, no header needs to be read again.
@@ -35,6 +38,7 @@ pub struct Listing {
 struct Found {
     path: PathBuf,
     label: String,
+    project: Option<PathBuf>,
     /// Absent for a link that leads nowhere.
     stamp: Option<Stamp>,
 }
@@ -51,13 +55,17 @@ pub fn folders(project: Option<&Path>, home: Option<&Path>, config: &Path) -> Ve
     let mut folders = Vec::new();
     for folder in above().take(top + 1) {
         for name in [OWN_FOLDER].into_iter().chain(SHARED_FOLDERS) {
-            folders.push(Folder { path: folder.join(name), label: name.into() });
+            folders.push(Folder {
+                path: folder.join(name),
+                label: name.into(),
+                project: Some(folder.into()),
+            });
         }
     }
     let own = config.join("skills");
-    folders.push(Folder { label: own.display().to_string(), path: own });
+    folders.push(Folder { label: own.display().to_string(), path: own, project: None });
     for (home, name) in home.into_iter().flat_map(|home| SHARED_FOLDERS.map(|name| (home, name))) {
-        folders.push(Folder { path: home.join(name), label: format!("~/{name}") });
+        folders.push(Folder { path: home.join(name), label: format!("~/{name}"), project: None });
     }
     folders
 }
@@ -65,9 +73,9 @@ pub fn folders(project: Option<&Path>, home: Option<&Path>, config: &Path) -> Ve
 impl Listing {
     pub fn of(folders: &[Folder]) -> Self {
         let mut listing = Self::default();
-        for Folder { path, label } in folders {
+        for place @ Folder { path, .. } in folders {
             let mut allowance = MAX_FOLDERS;
-            listing.look(path, label, DEPTH, &mut allowance);
+            listing.look(path, place, DEPTH, &mut allowance);
             if allowance == 0 {
                 let path = path.display();
                 listing.problems.push(format!("Only 10,000 folders in {path} were searched."));
@@ -76,7 +84,7 @@ impl Listing {
         listing
     }
 
-    fn look(&mut self, folder: &Path, label: &str, depth: usize, allowance: &mut usize) {
+    fn look(&mut self, folder: &Path, place: &Folder, depth: usize, allowance: &mut usize) {
         use io::ErrorKind::{NotADirectory, NotFound};
         let children = match fs::read_dir(folder) {
             Ok(children) => children.flatten(),
@@ -100,16 +108,19 @@ impl Listing {
                 let stamp = path.metadata().ok();
                 let stamp =
                     stamp.map(|it| ((it.dev(), it.ino()), it.len(), (it.ctime(), it.ctime_nsec())));
-                self.files.push(Found { path, label: label.into(), stamp });
+                let (label, project) = (place.label.clone(), place.project.clone());
+                self.files.push(Found { path, label, project, stamp });
             } else if depth > 1 {
-                self.look(&child, label, depth - 1, allowance);
+                self.look(&child, place, depth - 1, allowance);
             }
         }
     }
 
-    /// One entry for each name, and one for each broken file.
-    pub fn read(&self) -> Vec<Entry> {
-        let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::<String, usize>::new());
+    /// One entry for each name, and one for each broken file. `is_approved` is given a project and the hash of a
+    /// skill's file. A skill that is not approved hides none that is.
+    pub fn read(&self, mut is_approved: impl FnMut(&Path, &str) -> bool) -> Vec<Entry> {
+        let (mut entries, mut places) =
+            (Vec::<Entry>::new(), HashMap::<(String, bool), usize>::new());
         let mut files = HashSet::new();
         for found in &self.files {
             // Agents' folders are often links to one copy.
@@ -120,7 +131,13 @@ impl Listing {
                 entries.extend(is_new.then_some(entry));
                 continue;
             }
-            let place = *places.entry(entry.about.name.to_lowercase()).or_insert(entries.len());
+            if let Some(project) = &found.project {
+                let file = found.whole();
+                entry.about.unapproved = (!is_approved(project, &file.digest)).then_some(file);
+                entry.project = Some(project.clone());
+            }
+            let name = (entry.about.name.to_lowercase(), entry.is_approved());
+            let place = *places.entry(name).or_insert(entries.len());
             match entries.get_mut(place) {
                 Some(first) => {
                     first.found_in.append(&mut entry.found_in);
@@ -135,6 +152,14 @@ impl Listing {
 }
 
 impl Found {
+    /// A longer file never loads.
+    fn whole(&self) -> SkillFile {
+        let mut bytes = Vec::new();
+        let _ = open(&self.path).map(|file| file.take(2 * MAX_BODY_BYTES).read_to_end(&mut bytes));
+        let digest = blake3::hash(&bytes).to_hex().to_string();
+        SkillFile { digest, text: String::from_utf8_lossy(&bytes).into() }
+    }
+
     fn read(&self) -> Entry {
         let folder = self.path.parent().unwrap_or(&self.path);
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();

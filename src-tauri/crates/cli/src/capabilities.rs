@@ -1,11 +1,13 @@
 use belay_protocol::capabilities::*;
-use belay_protocol::{OsText, Result};
+use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
 use console::style;
 use serde_json::{Value, json};
 
 use crate::engine::connect;
 use crate::output::{Output, dim, headings, names, safe, table, warn, word};
 use crate::selection::current_folder;
+
+pub const APPROVAL_HINT: &str = "A project's skill goes to no agent until you have read it and run: belay capabilities approve SKILL";
 
 #[derive(clap::Args)]
 pub struct Capabilities {
@@ -22,6 +24,12 @@ enum Action {
     },
     /// Run a program on PATH with --version and --help, and add it to the catalogue
     Probe { program: String },
+    /// Let this project's skills go with messages, as their files are now
+    Approve {
+        /// By default, all that wait for it
+        #[arg(value_name = "SKILL")]
+        names: Vec<String>,
+    },
 }
 
 pub fn show(out: Output, Capabilities { action }: Capabilities) -> Result<()> {
@@ -37,6 +45,7 @@ pub fn show(out: Output, Capabilities { action }: Capabilities) -> Result<()> {
                 .call(&ChangeCapabilities::Probe { name: program.clone(), path: path.clone() })?;
             Some(program)
         }
+        Some(Action::Approve { names }) => return approve(out, &mut client, folder, &names),
         None => None,
     };
     let Catalogue { capabilities, folders, problems } =
@@ -55,7 +64,33 @@ pub fn show(out: Output, Capabilities { action }: Capabilities) -> Result<()> {
             text += "No skills. A skill is a folder with a SKILL.md, in one of these:\n";
             text.extend(folders.iter().map(|folder| format!("  {}\n", safe(folder))));
         }
+        if capabilities.iter().any(|it| it.unapproved.is_some()) {
+            text += &format!("\n{}\n", dim(APPROVAL_HINT));
+        }
         text
+    })
+}
+
+fn approve(out: Output, client: &mut Client, folder: OsText, names: &[String]) -> Result<()> {
+    let list = ListCapabilities { folder: Some(folder.clone()), path: None, wait: false };
+    let mut skills = client.call(&list)?.capabilities;
+    skills.retain(|it| it.kind == CapabilityKind::Skill && it.error.is_none());
+    let is = |skill: &Capability, name: &String| skill.name.to_lowercase() == name.to_lowercase();
+    if let Some(name) = names.iter().find(|name| !skills.iter().any(|skill| is(skill, name))) {
+        let message = format!("There is no sound skill called {name:.200}.");
+        return Err(Error::new(ErrorCode::NotFound, message, "`belay capabilities` lists them."));
+    }
+    skills.retain(|skill| names.is_empty() || names.iter().any(|name| is(skill, name)));
+    skills.retain(|skill| skill.unapproved.is_some());
+    let digests = skills.iter_mut().filter_map(|it| it.unapproved.take()).map(|it| it.digest);
+    client.call(&ChangeCapabilities::Approve { folder, digests: digests.collect() })?;
+    out.show(&skills.iter().map(value).collect::<Value>(), || match &skills[..] {
+        [] => "No skill was waiting for approval.\n".into(),
+        _ => {
+            table(skills.iter().map(|it| {
+                [format!("Approved {}", safe(&it.name)), dim(safe(&it.path.to_string()))]
+            }))
+        }
     })
 }
 
@@ -64,10 +99,18 @@ fn show_matched(
     Matched { matches, suggestions, programs, problem }: &Matched,
 ) -> Result<()> {
     problem.iter().for_each(|problem| warn(problem));
-    let value =
-        |it: &CapabilityMatch| json!({ "name": it.name, "kind": it.kind, "reason": it.reason });
+    let value = |it: &CapabilityMatch| {
+        let mut value = json!({ "name": it.name, "kind": it.kind, "reason": it.reason });
+        if !it.approved {
+            value["approved"] = false.into();
+        }
+        value
+    };
     out.show(&matches.iter().map(value).collect::<Value>(), || {
-        let row = |it: &CapabilityMatch| [safe(&it.name), word(it.kind), safe(&it.reason)];
+        let row = |it: &CapabilityMatch| {
+            let remark = if it.approved { "" } else { " It is not approved, so it would not go." };
+            [safe(&it.name), word(it.kind), safe(&it.reason) + remark]
+        };
         let mut text = table(matches.iter().map(row));
         if matches.is_empty() {
             text += "Nothing would be loaded.\n";
@@ -101,12 +144,16 @@ fn value(it: &Capability) -> Value {
         "permission": it.permission,
         "error": it.error,
         "hides": names(&it.hides),
+        "approved": it.unapproved.is_none(),
     })
 }
 
 fn row(it: &Capability) -> [String; 5] {
     let detail = match &it.error {
         Some(error) => style(safe(&format!("{}: {error}", it.path))).red().to_string(),
+        None if it.unapproved.is_some() => {
+            style(safe(&format!("Not approved: {}", it.path))).yellow().to_string()
+        }
         None if !it.missing.is_empty() => {
             style(safe(&format!("Needs {}.", it.missing.join(", ")))).yellow().to_string()
         }

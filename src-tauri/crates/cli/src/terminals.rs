@@ -1,16 +1,20 @@
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 
+use belay_protocol::capabilities::{CapabilityLoad, Choices, Fate, GetContext, PreviewMessage};
 use belay_protocol::sessions::Session;
 use belay_protocol::terminals::{
     Activity, Launch, ReadTerminal, ResumeTerminal, SendMessage, StartTerminal, StopTerminal,
     Terminal,
 };
 use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_terminal::UMASK_VARIABLE;
 use clap::{ArgGroup, Args};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::attach::own_size;
+use crate::capabilities::APPROVAL_HINT;
 use crate::output::{Output, headings, names, note, safe, safe_lines, table, word};
 use crate::selection::{Selected, current_folder};
 
@@ -37,6 +41,7 @@ pub fn start(
     Start { agent, prompt, sandbox, command }: Start,
 ) -> Result<()> {
     let refuse = |message, hint| Err(Error::new(ErrorCode::Invalid, message, hint));
+    let first = prompt.clone();
     let launch = match agent {
         None => Launch::Command { argv: command.into_iter().map(Into::into).collect() },
         Some(name) if name != "shell" => {
@@ -68,23 +73,81 @@ pub fn start(
         size: own_size(),
         sandbox: Some(sandbox),
     };
-    announce(out, "Started", selected.client.call(&request)?)
+    let terminal = selected.client.call(&request)?;
+    let attached = first.map(|text| attached(&mut selected.client, &terminal, &text, 0));
+    announce(out, "Started", terminal, &attached.unwrap_or_default())
 }
 
 pub fn resume(out: Output, (mut client, terminal): (Client, Terminal)) -> Result<()> {
     let request = ResumeTerminal { terminal: terminal.id, env: own_env(), size: own_size() };
-    announce(out, "Resumed", client.call(&request)?)
+    announce(out, "Resumed", client.call(&request)?, &[])
 }
 
+/// With the umask, which a terminal would otherwise have from the engine.
 pub fn own_env() -> Option<Vec<(OsText, OsText)>> {
-    Some(std::env::vars_os().map(|(name, value)| (name.into(), value.into())).collect())
+    let mask = rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
+    rustix::process::umask(mask);
+    let own = std::env::vars_os().filter(|(name, _)| name != UMASK_VARIABLE);
+    let all = own.chain([(UMASK_VARIABLE.into(), format!("{:o}", mask.bits()).into())]);
+    Some(all.map(|(name, value)| (name.into(), value.into())).collect())
 }
 
-fn announce(out: Output, verb: &str, Terminal { id, title, notice, .. }: Terminal) -> Result<()> {
+fn announce(
+    out: Output,
+    verb: &str,
+    Terminal { id, title, notice, .. }: Terminal,
+    attached: &[String],
+) -> Result<()> {
     notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
-    out.show(&json!({ "terminal": id }), || {
-        format!("{verb} {}. Join it with `belay attach -t {id}`.\n", safe(&title))
+    out.show(&sent(&id, attached), || {
+        format!(
+            "{verb} {}{}. Join it with `belay attach -t {id}`.\n",
+            safe(&title),
+            along(attached)
+        )
     })
+}
+
+/// The names of the skills and tools that went with a message or are about to, given the id of the last load before
+/// it. It tells of those that were left out for want of approval.
+fn attached(client: &mut Client, terminal: &Terminal, text: &str, last_load: i64) -> Vec<String> {
+    let (choices, parts_only) = (Choices::default(), Some(true));
+    let preview =
+        PreviewMessage { terminal: terminal.id.clone(), text: text.into(), choices, parts_only };
+    let mut parts = client.call(&preview).map(|it| it.parts).unwrap_or_default();
+    // The others are comments and notes, which a script does not send.
+    parts.retain(|part| part.id.contains(':'));
+    let unapproved: Vec<_> =
+        parts.iter().filter(|it| it.needs_approval).map(|it| safe(&it.name)).collect();
+    if !unapproved.is_empty() {
+        note(format_args!("note: not attached: {}. {APPROVAL_HINT}", unapproved.join(", ")));
+    }
+    let coming = parts.into_iter().filter(|it| matches!(it.fate, Fate::Whole | Fate::Shortened));
+    let gone = loads(client, terminal).into_iter().filter(|it| it.id > last_load);
+    let names: BTreeSet<_> = gone.map(|it| it.name).chain(coming.map(|it| it.name)).collect();
+    names.into_iter().collect()
+}
+
+fn loads(client: &mut Client, terminal: &Terminal) -> Vec<CapabilityLoad> {
+    let context = client.call(&GetContext { session: terminal.session.clone() });
+    let mut loads = context.map(|it| it.loads).unwrap_or_default();
+    loads.retain(|load| load.terminal.as_ref() == Some(&terminal.id));
+    loads
+}
+
+fn sent(terminal: &str, attached: &[String]) -> Value {
+    match attached {
+        [] => json!({ "terminal": terminal }),
+        _ => json!({ "terminal": terminal, "attached": attached }),
+    }
+}
+
+fn along(attached: &[String]) -> String {
+    if attached.is_empty() {
+        String::new()
+    } else {
+        format!(", with {} attached", safe(&attached.join(", ")))
+    }
 }
 
 pub fn list(out: Output, Session { terminals, .. }: &Session) -> Result<()> {
@@ -125,9 +188,16 @@ pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: Strin
             safe(&terminal.title)
         ));
     }
-    client.call(&SendMessage { terminal: terminal.id.clone(), text, submit: true })?;
-    out.show(&json!({ "terminal": terminal.id }), || {
-        format!("Sent to {}.\n", safe(&terminal.title))
+    let last_load = loads(&mut client, &terminal).iter().map(|load| load.id).max().unwrap_or(0);
+    client.call(&SendMessage {
+        terminal: terminal.id.clone(),
+        text: text.clone(),
+        submit: true,
+    })?;
+    let attached = terminal.has_agent.then(|| attached(&mut client, &terminal, &text, last_load));
+    let attached = attached.unwrap_or_default();
+    out.show(&sent(&terminal.id, &attached), || {
+        format!("Sent to {}{}.\n", safe(&terminal.title), along(&attached))
     })
 }
 

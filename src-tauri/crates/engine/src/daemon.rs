@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use belay_guard::Guard;
+use belay_guard::Door;
 use belay_protocol::{Error, ErrorCode, Home};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tracing::Level;
@@ -76,7 +76,7 @@ fn open_log(home: &Home) -> io::Result<()> {
     let wanted = Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR);
     let (current, home) = (guard::Current::default(), home.clone());
     tracing_subscriber::fmt()
-        .with_writer(move || Redacted(current.get(&home), io::stderr()))
+        .with_writer(move || Redacted(guard::log_door(&current.get(&home)), io::stderr()))
         .log_internal_errors(false)
         .finish()
         .with(wanted)
@@ -86,11 +86,11 @@ fn open_log(home: &Home) -> io::Result<()> {
 }
 
 /// Takes one whole entry at a time.
-struct Redacted<Log>(Guard, Log);
+struct Redacted<Log>(Door, Log);
 
 impl<Log: Write> Write for Redacted<Log> {
     fn write(&mut self, entry: &[u8]) -> io::Result<usize> {
-        let redacted = self.0.redact(&String::from_utf8_lossy(entry));
+        let redacted = self.0.pass(&String::from_utf8_lossy(entry));
         self.1.write_all(redacted.as_bytes()).map(|()| entry.len())
     }
 
@@ -150,16 +150,18 @@ mod tests {
 
     #[test]
     fn an_entry_of_the_log_loses_its_secrets() {
+        let folder = tempfile::tempdir().unwrap();
+        let engine = Engine::open(Home::at(folder.path())).unwrap();
+        engine.learn_secret_variables(1, &[("SHOP_KEY".into(), "marmalade-7".into())]);
         let file = tempfile::NamedTempFile::new().unwrap();
         let log = Arc::new(file.reopen().unwrap());
-        let writer = move || Redacted(Guard::default(), log.clone());
+        let writer = move || Redacted(guard::log_door(&engine.guard()), log.clone());
         tracing::subscriber::with_default(
             tracing_subscriber::fmt().with_writer(writer).finish(),
-            || {
-                tracing::warn!("cannot reach {}://ann:{}@{}", "https", "hunter2", "example.com");
-            },
+            || tracing::warn!("marmalade-7 fails at {}://ann:{}@example.com", "https", "hunter2"),
         );
         let written = std::fs::read_to_string(file).unwrap();
-        assert!(written.ends_with("https://ann:[redacted]@example.com\n"), "{written}");
+        let expected = "[redacted] fails at https://ann:[redacted]@example.com\n";
+        assert!(written.ends_with(expected), "{written}");
     }
 }

@@ -1,22 +1,29 @@
-//! The user's command rules and secret patterns, as they are on disk now.
+//! The user's command rules and secret patterns as they are on disk now, and the door that text leaves by.
 
-use belay_guard::{FILE_NAME, Guard, PROBLEM_HINT};
-use belay_protocol::{Error, ErrorCode, Home};
+mod door;
+mod ignored;
+
+use belay_guard::{FILE_NAME, Guard};
+use belay_protocol::Home;
 use parking_lot::Mutex;
 
+pub use self::door::log_door;
+pub use self::ignored::Unquotable;
 use crate::Engine;
-use crate::fault::Result;
 
-/// The last guard, and the bytes of the file that it was made from.
 #[derive(Default)]
-pub struct Current(Mutex<Option<(Vec<u8>, Guard)>>);
+pub struct Current {
+    /// The last guard, and the bytes of the file that it was made from.
+    loaded: Mutex<Option<(Vec<u8>, Guard)>>,
+    secrets: door::Sessions,
+}
 
 impl Current {
     /// The file is small, and its bytes show an edit that its times could miss.
     pub fn get(&self, home: &Home) -> Guard {
         let read = std::fs::read(home.config.join(FILE_NAME));
         let source = read.unwrap_or_else(|cause| cause.to_string().into());
-        let mut last = self.0.lock();
+        let mut last = self.loaded.lock();
         last.take_if(|(known, _)| *known != source);
         let load = || (source, Guard::load(&home.config).with_secrets(std::env::vars_os()));
         last.get_or_insert_with(load).1.clone()
@@ -26,14 +33,5 @@ impl Current {
 impl Engine {
     pub(crate) fn guard(&self) -> Guard {
         self.guard.get(&self.home)
-    }
-
-    /// For text that leaves Belay, which it must not while the user's patterns cannot be read.
-    pub(crate) fn sound_guard(&self) -> Result<Guard> {
-        let guard = self.guard();
-        match guard.problem() {
-            Some(problem) => Err(Error::new(ErrorCode::Failed, problem, PROBLEM_HINT).into()),
-            None => Ok(guard),
-        }
     }
 }

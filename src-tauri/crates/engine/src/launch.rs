@@ -8,7 +8,7 @@ use belay_agents::{Earlier, LaunchPlan};
 use belay_protocol::terminals::*;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::{SessionRow, TerminalRow};
-use belay_terminal::{Plan, SpawnError};
+use belay_terminal::{Plan, SpawnError, UMASK_VARIABLE};
 use serde::{Deserialize, Serialize};
 
 use crate::fault::{Fault, Result, fault};
@@ -95,13 +95,6 @@ impl Engine {
         }
     }
 
-    fn environment(&self, caller: Option<Vec<(OsText, OsText)>>) -> Vec<(OsString, OsString)> {
-        let own = |env: Vec<(OsText, OsText)>| {
-            env.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
-        };
-        self.agents.environment(caller.map(own))
-    }
-
     fn exited_terminal(&self, terminal: &str) -> Result<(TerminalRow, Recipe)> {
         let row = self.terminal_row(terminal)?;
         if self.tab(terminal).is_some_and(|tab| tab.is_live()) {
@@ -109,6 +102,28 @@ impl Engine {
         }
         Recipe::of(&row).map(|recipe| (row, recipe))
     }
+}
+
+impl Peer {
+    /// A caller's environment carries its umask. The window sends none, and its own is looked up.
+    fn environment(&self, caller: Option<Vec<(OsText, OsText)>>) -> Vec<(OsString, OsString)> {
+        let own = |env: Vec<(OsText, OsText)>| {
+            env.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+        };
+        let mut env = self.agents.environment(caller.map(own));
+        if env.iter().all(|(name, _)| name != UMASK_VARIABLE) {
+            env.extend(
+                self.pid.and_then(umask_of).map(|mask| (UMASK_VARIABLE.into(), mask.into())),
+            );
+        }
+        env
+    }
+}
+
+/// Only Linux tells.
+fn umask_of(pid: u32) -> Option<String> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    status.lines().find_map(|line| Some(line.strip_prefix("Umask:")?.trim().into()))
 }
 
 pub fn start(peer: &Peer, mut call: StartTerminal) -> Result<Terminal> {
@@ -213,6 +228,7 @@ fn spawn(
     let earlier = resumed.map(|id| peer.store.last_screen(id)).transpose()?.flatten();
     let follower = Arc::new(Follower::new(peer, session.id, workspace, &plan, true));
     peer.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
+    peer.learn_secret_variables(session.id, &plan.env);
     if !plan.is_shell {
         follower.launch(prompt)?;
     }

@@ -61,6 +61,7 @@ pub fn begin(peer: &Peer, BeginRun { session, command, env }: BeginRun) -> Resul
     peer.runs.lock().entry(session.id).and_modify(|run| run.is_under_way = true);
     end_abandoned(peer);
     peer.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
+    peer.learn_secret_variables(session.id, &plan.env);
     plan.env.retain(|variable| !env.as_ref().is_some_and(|own| own.contains(variable)));
     let named = |(name, value): (OsString, OsString)| (name.to_string_lossy().into(), value.into());
     Ok(BegunRun {
@@ -79,6 +80,7 @@ pub fn end(peer: &Peer, EndRun { session, failed }: EndRun) -> Result<()> {
         return Ok(());
     };
     let ended = follower.end_run(&command);
+    peer.keep_said_secrets(id);
     peer.unload_capabilities(id, None, RUN_ENDED);
     peer.runs.lock().remove(&id);
     if failed {

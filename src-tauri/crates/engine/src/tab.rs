@@ -5,12 +5,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
+use belay_agents::question::{self, Typed};
 use belay_agents::{Agents, StatusRules};
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_review::SessionId;
 use belay_store::LastScreen;
-use belay_terminal::{Input, Keys, Terminal};
+use belay_terminal::{Input, Keys, Sight, Terminal};
 use parking_lot::Mutex;
 
 use crate::Engine;
@@ -41,6 +42,8 @@ pub struct Tab {
     has_guest: AtomicBool,
     /// Held while input is passed on, which keeps it in order behind a snapshot.
     keys: Mutex<Keys>,
+    /// What those keys have spelt, for whoever must not wait behind a snapshot.
+    typed: Mutex<Typed>,
     /// Set from an interrupt until the input is submitted or erased: some agents put the prompt back there.
     may_hold_prompt: AtomicBool,
     was_stopped: AtomicBool,
@@ -69,6 +72,7 @@ impl Tab {
             known_agents,
             has_guest: AtomicBool::new(false),
             keys: Mutex::default(),
+            typed: Mutex::default(),
             may_hold_prompt: AtomicBool::new(false),
             was_stopped: AtomicBool::new(false),
             has_screen: AtomicBool::new(true),
@@ -109,9 +113,13 @@ impl Tab {
                     follower.feel(|pulse, now| pulse.look(&sight, now));
                 }
                 Due::Look => {}
-                // In case the engine dies: a resumed conversation then still has its scrollback.
-                Due::Rested if self.profile.is_some() => self.keep_screen(engine, None),
-                Due::Rested => {}
+                Due::Rested => {
+                    engine.keep_said_secrets(self.session);
+                    // In case the engine dies: a resumed conversation then still has its scrollback.
+                    if self.profile.is_some() {
+                        self.keep_screen(engine, None);
+                    }
+                }
                 Due::Exited(status) => break status,
             }
             if std::mem::replace(&mut had_guest, self.has_guest()) && !had_guest {
@@ -127,6 +135,7 @@ impl Tab {
         if left_by_itself && status != 0 && !USER_SIGNALS.contains(&status) {
             let _ = engine.mark_failed(self.session);
         }
+        engine.keep_said_secrets(self.session);
         self.keep_screen(engine, Some(status));
         let _ = self.ended.set(());
         self.end_task(engine);
@@ -165,8 +174,14 @@ impl Tab {
         if self.is_shell() {
             self.prompt.note(bytes, &self.terminal);
         }
-        let is_answer = !keys.has_draft() && self.activity() == Activity::NeedsYou;
-        for input in keys.feed(bytes).into_iter().filter(|_| self.is_live()) {
+        let is_answer = !keys.has_draft() && self.told_activity() == Activity::NeedsYou;
+        let inputs = keys.feed(bytes);
+        // Before the echo can show. A submitted line stays a draft until its Enter goes.
+        self.typed.lock().draft = match inputs.last() {
+            Some(Input::Submit { text, .. }) => text.clone(),
+            _ => keys.draft(),
+        };
+        for input in inputs.into_iter().filter(|_| self.is_live()) {
             let bytes = match input {
                 Input::Report(bytes) => bytes,
                 Input::Typed(bytes) => {
@@ -177,11 +192,12 @@ impl Tab {
                         self.may_hold_prompt.store(false, SeqCst);
                     }
                     if INTERRUPTS.contains(&&bytes[..]) {
-                        self.may_hold_prompt.fetch_or(self.activity() == Activity::Working, SeqCst);
+                        self.may_hold_prompt
+                            .fetch_or(self.told_activity() == Activity::Working, SeqCst);
                         self.follower.before_interrupt();
                     }
                     if matches!(&bytes[..], [key] if CHOICES.contains(key))
-                        && self.activity() == Activity::NeedsYou
+                        && self.told_activity() == Activity::NeedsYou
                     {
                         self.follower.before_choice();
                     }
@@ -189,6 +205,7 @@ impl Tab {
                 }
                 Input::Submit { bytes, text } => {
                     self.before_enter(&text);
+                    self.note_enter(text);
                     bytes
                 }
             };
@@ -198,6 +215,7 @@ impl Tab {
         if is_answer {
             keys.forget_draft();
         }
+        self.typed.lock().draft = keys.draft();
     }
 
     pub fn activity(&self) -> Activity {
@@ -205,11 +223,55 @@ impl Tab {
     }
 
     pub fn live_activity(&self) -> Activity {
+        match self.told_activity() {
+            Activity::Idle | Activity::Unknown
+                if (!self.is_shell() || self.has_guest()) && self.shows_question() =>
+            {
+                Activity::NeedsYou
+            }
+            activity => activity,
+        }
+    }
+
+    /// Without the guess at a question, which moves no turn's bounds.
+    fn told_activity(&self) -> Activity {
         if self.is_shell() && !self.has_guest() {
             Activity::Unknown
         } else {
             self.follower.activity()
         }
+    }
+
+    /// Whether the screen ends in a question or a menu, whatever program shows it.
+    pub fn shows_question(&self) -> bool {
+        let Sight { screen, line } = self.terminal.sight();
+        let asks = |screen, is_idle| question::asks(screen, &line, &self.typed.lock(), is_idle);
+        if !self.is_shell() || self.has_guest() {
+            return asks(&screen, self.follower.speaks());
+        }
+        // What stands above a shell's own prompt has ended.
+        let is_prompt = self.terminal.reads_keys() || line.trim_end().ends_with(['$', '#', '%']);
+        if is_prompt && self.terminal.job().is_none() {
+            asks(&line, true)
+        } else {
+            asks(&screen, false)
+        }
+    }
+
+    /// Whether the program in front is an agent that is known to have dialogs of its own.
+    pub fn has_known_agent(&self, engine: &Engine) -> bool {
+        let command = self.terminal.foreground_command().unwrap_or_default();
+        engine.agents.is_known(self.profile.as_deref(), &command)
+    }
+
+    /// The length of the line that has been typed so far.
+    pub fn draft_bytes(&self) -> usize {
+        self.typed.lock().draft.rsplit('\n').next().map_or(0, str::len)
+    }
+
+    fn note_enter(&self, submitted: String) {
+        let entered_on = self.terminal.sight().line;
+        *self.typed.lock() = Typed { draft: String::new(), submitted, entered_on };
     }
 
     /// Whether a known agent runs in this shell, as of its latest output.
@@ -233,12 +295,15 @@ impl Tab {
         if !may(self.activity()) {
             return false;
         }
-        if let Some(Input::Submit { text, .. }) = keys.feed(b"\r").pop() {
-            self.before_enter(&text);
-        }
-        if self.activity() == Activity::NeedsYou {
+        let (text, screen) = (keys.draft(), self.terminal.sight().screen);
+        keys.feed(b"\r");
+        self.before_enter(&text);
+        let has_changed = self.terminal.sight().screen != screen;
+        if self.told_activity() == Activity::NeedsYou || (has_changed && self.shows_question()) {
             return false;
         }
+        let pasted = self.typed.lock().draft.clone();
+        self.note_enter(pasted);
         self.follower.expect_echo();
         self.terminal.write(b"\r");
         true

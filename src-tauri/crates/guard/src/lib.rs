@@ -1,6 +1,8 @@
 //! Judges shell commands, confines them, and keeps secrets out of what leaves Belay.
 
 mod config;
+mod door;
+pub mod env_file;
 mod redact;
 mod risk;
 mod rules;
@@ -13,7 +15,8 @@ use std::sync::Arc;
 
 use config::Config;
 pub use config::FILE_NAME;
-pub use redact::{REDACTED, Redactor, is_secret_name};
+pub use door::{Door, Outgoing};
+pub use redact::{REDACTED, Redactor, is_secret_name, is_secret_variable};
 use risk::Findings;
 pub use risk::{Assessment, Risk};
 use rules::Rules;
@@ -93,18 +96,13 @@ impl Guard {
         Call::new(&command.words, Rules(&self.config))
     }
 
-    /// Puts [`REDACTED`] in place of each secret, and leaves every other byte as it is.
-    pub fn redact(&self, text: &str) -> String {
-        self.secrets.redact(text)
+    /// The way out for text. There is none while there is a [`Self::problem`].
+    pub fn door(&self) -> Result<Door, &str> {
+        self.problem().map_or_else(|| Ok(Door::new(self.secrets.clone())), Err)
     }
 
     /// Where the secrets are, without the values that look like examples.
     pub fn likely_secrets(&self, text: &[u8]) -> Vec<std::ops::Range<usize>> {
         self.secrets.likely(text)
-    }
-
-    /// Redacts bytes that arrive in pieces.
-    pub fn stream(&self) -> Redactor {
-        Redactor::new(self.secrets.clone())
     }
 }

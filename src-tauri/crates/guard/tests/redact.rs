@@ -1,9 +1,9 @@
 //! The secrets here are made up, and put together as the tests run so that no scanner takes them for real ones.
 
-use belay_guard::Guard;
+use belay_guard::{Door, env_file};
 
 fn redact(text: &str) -> String {
-    Guard::default().redact(text)
+    Door::default().pass(text).into()
 }
 
 fn filler(length: usize) -> String {
@@ -126,8 +126,8 @@ fn random(length: usize, seed: u64) -> String {
     states.take(length).map(|state| alphabet[(state >> 33) as usize % alphabet.len()]).collect()
 }
 
-fn guard_knowing(value: &str) -> Guard {
-    Guard::default().with_secrets([
+fn door_knowing(value: &str) -> Door {
+    Door::default().knowing_variables([
         ("DEPLOY_KEY", value),
         ("EDITOR", "an-editor"),
         ("KEY_FILE", "/dev/null"),
@@ -156,11 +156,11 @@ fn shows_part_of(text: &str, secret: &str) -> bool {
 #[test]
 fn a_secret_goes_when_it_is_wrapped_or_coloured() {
     let samples = samples(1);
-    let guard = guard_knowing(&samples[3].1);
+    let door = door_knowing(&samples[3].1);
     for (line, secret) in &samples {
         for width in 30..90 {
             for joint in ["\n", "\r\n", "\x1b[0m\r\n  \x1b[1;31m", "\x1b[01;31m\x1b[K"] {
-                let redacted = guard.redact(&wrapped(line, width, joint));
+                let redacted = door.pass(&wrapped(line, width, joint));
                 assert!(!shows_part_of(&redacted, secret), "{width}: {redacted:?}");
                 assert!(
                     redacted.starts_with("the value was ") && redacted.contains('['),
@@ -198,7 +198,7 @@ fn the_row_after_a_secret_stays() {
         }
     }
     assert_eq!(
-        guard_knowing("short").redact("short an-editor /dev/null"),
+        &*door_knowing("short").pass("short an-editor /dev/null"),
         "short an-editor /dev/null"
     );
 }
@@ -206,7 +206,7 @@ fn the_row_after_a_secret_stays() {
 #[test]
 fn pieces_give_the_same_bytes_as_the_whole() {
     let samples = samples(2);
-    let guard = guard_knowing(&samples[3].1);
+    let door = door_knowing(&samples[3].1);
     let [begin, end] = ["BEGIN", "END"].map(|edge| format!("-----{edge} PRIVATE KEY-----"));
     let mut text = format!(
         "{begin}\n{}\n{end}\ndb://ann:hun\nter2@host\n",
@@ -216,9 +216,9 @@ fn pieces_give_the_same_bytes_as_the_whole() {
         text += &format!("{}\nplain\n", wrapped(line, width, "\r\n"));
     }
     let around = |text: String| [b"\xff\0\n", text.as_bytes(), b"\xfe"].concat();
-    let (expected, text) = (around(guard.redact(&text)), around(text));
+    let (expected, text) = (around(door.pass(&text).into()), around(text));
     for size in [1, 7, 64, 100_000] {
-        let mut stream = guard.stream();
+        let mut stream = door.stream();
         let mut redacted: Vec<_> = text.chunks(size).flat_map(|piece| stream.push(piece)).collect();
         redacted.extend(stream.finish());
         assert_eq!(
@@ -227,15 +227,101 @@ fn pieces_give_the_same_bytes_as_the_whole() {
             "{size}"
         );
     }
-    assert_eq!(guard.stream().push(b"an ordinary line.\nthe next"), b"an ordinary line.\n");
+    assert_eq!(door.stream().push(b"an ordinary line.\nthe next"), b"an ordinary line.\n");
 }
 
 #[test]
 fn a_line_with_no_end_is_passed_on_in_parts_with_its_secrets_whole() {
     let (piece, mut stream) =
-        (format!("{} token={} ", "x".repeat(9_000), filler(900)), Guard::default().stream());
+        (format!("{} token={} ", "x".repeat(9_000), filler(900)), Door::default().stream());
     let mut redacted: Vec<_> = (0..250).flat_map(|_| stream.push(piece.as_bytes())).collect();
     assert!(redacted.len() > 1 << 20);
     redacted.extend(stream.finish());
     assert!(redacted == format!("{} token=[redacted] ", "x".repeat(9_000)).repeat(250).as_bytes());
+}
+
+fn door_with(env: &str) -> Door {
+    Door::default().knowing_assignments(&env_file::parse(env.as_bytes()))
+}
+
+#[test]
+fn the_secrets_of_an_env_file_go_wherever_they_stand() {
+    let secrets = [
+        ("AZURE_OPENAI_KEY=@", "3647491c0ffee5e1f0d1e2a3b4c5d6e7".into()),
+        ("APP_KEY=base64:@=", random(43, 1)),
+        ("export DB_PASS='@' # the shop's", "hunter2".into()),
+        ("MAIL_PASSWORD = \"@\"", "correct horse battery".into()),
+        ("DATABASE_URL=postgres://app:@%localhost/shop", "Tr0ub4dor".into()),
+        ("ALERTS_URL=https://alerts.example/hook/@", random(24, 2)),
+        ("TWILIO_SID=@ # live", format!("AC{}", random(32, 3))),
+        ("TENANT=@", "123e4567-e89b-12d3-a456-426614174000".into()),
+        ("# OLD_SECRET=@", "sunflower".into()),
+        ("BACKUP_WORDS=@", "marmalade-teapot-lantern".into()),
+        ("CARD=@", "4000123412341234".into()),
+        ("PEPPER: @", "pä$$wörd".into()),
+        ("BROKEN_TOKEN=\"@", "left-open-7".into()),
+        ("CERT=\"first\n@\nlast\"", random(64, 4)),
+    ];
+    let line = |(line, secret): &(&str, String)| line.replace('@', secret).replace('%', "@");
+    let env = secrets.each_ref().map(line).join("\n");
+    for door in [door_with(&env), door_with(&format!("\u{feff}{}", env.replace('\n', "\r\n")))] {
+        for (_, secret) in &secrets {
+            assert_eq!(&*door.pass(&format!("it was {secret}, then")), "it was [redacted], then");
+            assert!(!door.pass(&env).contains(secret), "{secret}");
+        }
+        assert_eq!(&*door.pass(&format!("{}…", &secrets[0].1[..15])), "[redacted]…");
+    }
+}
+
+#[test]
+fn the_settings_of_an_env_file_stay() {
+    let env = "DEBUG=true\nPORT=3000\nDB_HOST=localhost\nNODE_ENV=development\nAWS_REGION=us-east-1\n\
+        APP_URL=http://localhost:3000\nAPP_NAME=parcel-rates\nTZ=Europe/Paris\nMODEL=gpt-4o-mini\nWORKERS=4\n\
+        MAIL_HOST=smtp.mailgun.org\nBIND=127.0.0.1\nTOKEN_TTL=3600\nTARGET=production\nEMPTY=\nAPI_KEY=${OTHER}\n";
+    let plain = "DB_PASSWORD=postgres\nADMIN_PASS=parcel-rates\nPIN=4821\nTEAM=platform\n";
+    let door = door_with(&format!("{env}{plain}"));
+    assert_eq!(&*door.pass(env), env);
+    let prose = "The platform team runs postgres for parcel-rates on 4821, and PIN=48210 is wrong.";
+    assert_eq!(&*door.pass(prose), prose);
+    assert!(door.pass(plain).lines().all(|line| line.ends_with("=[redacted]")));
+}
+
+#[test]
+fn env_files_are_known_by_name_and_any_bytes_can_be_read_as_one() {
+    for name in [".env", "api/.env.local", "docker.env", ".envrc", ".env-prod", ".dev.vars"] {
+        assert!(env_file::is_one(name.as_bytes()), "{name}");
+    }
+    for name in [".env.example", "sample.env", "env.py", ".environment", ".env/lib.py"] {
+        assert!(!env_file::is_one(name.as_bytes()), "{name}");
+    }
+    let wide: Vec<_> = "\u{feff}A=b".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(env_file::parse(&wide), [("A".into(), "b".into())]);
+
+    let pieces = ["KEY", "=", ": ", "\"", "'", "\\", "密", "\n", "#", "a://b:c@", " "];
+    for mut number in 0..pieces.len().pow(4) {
+        let mut text = String::from("KEY=");
+        for _ in 0..4 {
+            text += pieces[number % pieces.len()];
+            number /= pieces.len();
+        }
+        let found = env_file::parse(format!("{text}\nLAST=one\n").as_bytes());
+        assert_eq!(found.last(), Some(&("LAST".into(), "one".into())), "{text:?}");
+    }
+}
+
+#[test]
+fn a_key_under_a_vague_name_goes_only_if_it_looks_like_one() {
+    assert_eq!(redact(&format!("APP_KEY=base64:{}=", random(43, 1))), "APP_KEY=[redacted]");
+    assert_eq!(
+        redact("CACHE_KEY = \"user_profile_settings\""),
+        "CACHE_KEY = \"user_profile_settings\""
+    );
+}
+
+#[test]
+fn a_line_from_the_middle_of_a_private_key_goes_once_its_file_is_known() {
+    let body = wrapped(&random(192, 6), 64, "\n");
+    let file = format!("-----BEGIN {0} KEY-----\n{body}\n-----END {0} KEY-----\n", "PRIVATE");
+    let door = Door::default().knowing_keys_in(file.as_bytes());
+    assert_eq!(&*door.pass(&format!("- {}", &body[65..129])), "- [redacted]");
 }

@@ -77,6 +77,8 @@ crate::wire_types! {
         pub run: i64,
         /// All that is loaded now, as names and texts.
         pub capabilities: Vec<(String, String)>,
+        /// The names and values that the session's door knows, for the agent's own.
+        pub secrets: Vec<(String, String)>,
     }
 
     /// Adds to the transcript what no hook tells.

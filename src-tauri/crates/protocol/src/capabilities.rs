@@ -40,6 +40,14 @@ crate::wire_types! {
         pub error: Option<String>,
         /// Other skills of this name, which it stands in for.
         pub hides: Vec<OsText>,
+        /// For a project's skill that is not approved as it is now. It goes to no agent meanwhile.
+        pub unapproved: Option<SkillFile>,
+    }
+
+    pub struct SkillFile {
+        /// An approval names this hash.
+        pub digest: String,
+        pub text: String,
     }
 
     #[derive(Copy, Eq)]
@@ -86,6 +94,8 @@ crate::wire_types! {
         pub name: String,
         pub description: String,
         pub reason: String,
+        /// False for a project's skill that would load only once it is approved.
+        pub approved: bool,
     }
 
     /// A program on PATH that could be probed.
@@ -102,6 +112,8 @@ crate::wire_types! {
         /// Takes a program out of the catalogue, and offers no probe of it again.
         Dismiss { name: String },
         Unload { session: SessionId, load: i64 },
+        /// Lets these skills of the project in `folder` go to agents, for as long as their files stay the same.
+        Approve { folder: OsText, digests: Vec<String> },
     }
 
     /// What the user has changed about a message's context, by the ids of its parts.
@@ -116,6 +128,9 @@ crate::wire_types! {
         pub terminal: TerminalId,
         pub text: String,
         pub choices: Choices,
+        /// True asks for no suggestions, so the text goes to no embeddings endpoint.
+        #[ts(optional)]
+        pub parts_only: Option<bool>,
     }
 
     pub struct MessagePreview {
@@ -140,6 +155,8 @@ crate::wire_types! {
         pub fate: Fate,
         /// Why it does not go whole.
         pub note: Option<String>,
+        /// Whether it is left out only until the user approves it.
+        pub needs_approval: bool,
     }
 
     #[derive(Copy, Eq)]

@@ -28,6 +28,10 @@ crate::wire_types! {
         /// Null while it is held.
         pub terminal: Option<TerminalId>,
         pub state: QueueState,
+        /// Why it is held, if not because its agent has gone.
+        #[ts(optional)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub refusal: Option<String>,
     }
 
     #[derive(Copy, Eq)]
@@ -43,7 +47,7 @@ crate::wire_types! {
         Sending,
         /// In the agent's input, with the Enter left to the user.
         Pasted,
-        /// Its agent has gone. It goes nowhere until the user sends it again.
+        /// Its agent has gone, or it was refused. It goes nowhere until the user sends it again.
         Held,
     }
 

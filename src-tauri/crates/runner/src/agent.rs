@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 
+use belay_guard::{Outgoing, env_file};
 use belay_protocol::Result;
 use belay_protocol::builtin::{Round, RunStatus};
 
@@ -70,17 +71,25 @@ impl Agent {
 
             let (began, mut batch) = (Instant::now(), self.tools.batch());
             for call in &calls {
-                let done = batch.perform(call, host)?;
-                self.history.push(self.tools.result_message(call, &done.result));
+                let (done, result) = batch.perform(call, host)?;
+                self.history.push(self.tools.result_message(call, result));
                 self.history.essentials.note_call(&done);
                 tally.count_call(&call.arguments().unwrap_or_default().to_string(), &done);
                 round.calls.push(done);
             }
             round.tools_ms = began.elapsed().saturating_sub(batch.waited).as_millis() as u64;
-            batch.words.iter().for_each(|words| self.history.essentials.hear(words));
+            batch
+                .words
+                .iter()
+                .for_each(|words| self.history.essentials.hear(Outgoing::verbatim(words)));
+            let unanswered = batch.unanswered;
 
             let changed = host.end_round(&round, &self.history)?;
             tally.count_round(&round, &changed);
+            let env_files = changed.iter().filter(|path| env_file::is_one(path.as_bytes()));
+            let written =
+                env_files.flat_map(|path| env_file::read(&self.tools.policy.root.join(path)));
+            self.tools.door = self.tools.door.knowing_assignments(&Vec::from_iter(written));
             self.history.essentials.changed.extend(changed);
 
             if is_refusal {
@@ -89,7 +98,7 @@ impl Agent {
             if is_last {
                 return end(RunStatus::Done, round.text.trim());
             }
-            if let Some(question) = batch.unanswered {
+            if let Some(question) = unanswered {
                 return end(RunStatus::NeedsHuman, &question);
             }
             if tally.is_incoherent() {
@@ -114,7 +123,7 @@ impl Agent {
     /// Starts from a summary if the context is nearly full, or turns out to be.
     fn ask(&mut self, host: &mut dyn Host) -> std::result::Result<Reply, Fault> {
         let summarised = "The context is nearly full. Going on from a summary.";
-        if self.history.is_nearly_full() && self.history.summarise() {
+        if self.history.is_nearly_full() && self.history.summarise(&self.tools.door) {
             host.show(Progress::Notice(summarised));
         }
         loop {
@@ -123,7 +132,7 @@ impl Agent {
             let outcome = self.model.ask(&request, &tools, &self.tools.interrupt, hear);
             let Err(Fault::Overflow(_)) = outcome else { return outcome };
             self.history.lower_limit();
-            if !self.history.summarise() {
+            if !self.history.summarise(&self.tools.door) {
                 return outcome;
             }
             host.show(Progress::Notice(summarised));
@@ -142,7 +151,9 @@ impl Agent {
         let (input_tokens, output_tokens) =
             counted.unwrap_or((self.history.tokens(), message.tokens()));
         self.history.push_reply(message, counted.map(|(input, output)| input + output));
-        problem.iter().for_each(|problem| self.history.push(Message::new(Role::User, problem)));
+        if let Some(problem) = &problem {
+            self.history.push(Message::new(Role::User, self.tools.door.pass(problem)));
+        }
         let (model_ms, estimated) = (asked.elapsed().as_millis() as u64, counted.is_none());
         let text = reply.text;
         (

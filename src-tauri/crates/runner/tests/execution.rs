@@ -3,12 +3,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use belay_guard::Door;
 use belay_runner::execution::{Ending, Executor, Failure, Limits, Outcome, clip, without_secrets};
 
 fn run_within(limits: Limits, command: &str) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     let executor = Executor { limits, ..Executor::new(folder.path()) };
-    executor.run(command, &AtomicBool::new(false), &mut |_| {}).unwrap()
+    executor.run(command, &Door::default(), &AtomicBool::new(false), &mut |_| {}).unwrap()
 }
 
 fn run(command: &str) -> Outcome {
@@ -35,8 +36,9 @@ fn a_command_has_a_terminal_and_gives_plain_text_and_its_status() {
 fn output_arrives_live_and_a_cancellation_ends_the_command() {
     let (folder, cancel) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
     let executor = Executor::new(folder.path());
-    let outcome =
-        executor.run("echo $$; sleep 600", &cancel, &mut |_| cancel.store(true, Relaxed)).unwrap();
+    let outcome = executor
+        .run("echo $$; sleep 600", &Door::default(), &cancel, &mut |_| cancel.store(true, Relaxed))
+        .unwrap();
     assert_eq!((outcome.ending, outcome.failure()), (Ending::Cancelled, None));
     assert!(!is_running(outcome.output.trim()));
 }
@@ -132,7 +134,12 @@ fn a_back_end_is_a_prefix_and_a_missing_one_runs_nothing() {
     let behind = |prefix: &[&str]| {
         let prefix = prefix.iter().map(OsString::from).collect();
         let executor = Executor { prefix, ..Executor::new(folder.path()) };
-        executor.run("echo $PLACE $(ulimit -c)", &AtomicBool::new(false), &mut |_| {})
+        executor.run(
+            "echo $PLACE $(ulimit -c)",
+            &Door::default(),
+            &AtomicBool::new(false),
+            &mut |_| {},
+        )
     };
     assert_eq!(behind(&["env", "PLACE=inside"]).unwrap().output, "inside 0\n");
     assert!(behind(&["no-such-back-end"]).unwrap_err().to_string().contains("no-such-back-end"));

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
-use belay_guard::Guard;
+use belay_guard::{Guard, Risk};
 use belay_runner::file_tools::TOOLS;
 use belay_runner::policy::Policy;
 use serde_json::{Value, json};
@@ -210,4 +210,64 @@ fn a_write_keeps_the_mode_and_stays_in_the_workspace() {
         fs::read_to_string(project.folder.join("../outside.txt")).unwrap(),
         "one\ntwo\nthree\n"
     );
+}
+
+#[test]
+fn with_no_policy_only_the_workspace_is_read_unasked() {
+    let project = Project::new();
+    let (guard, folder) = (Guard::default(), &project.folder);
+    let [unattended, attended] =
+        [Policy::unattended, Policy::attended].map(|it| it(folder).unwrap());
+    for command in [
+        "cat src/a.txt | cut -d/ -f1",
+        "grep -rn two . | head -5",
+        "cd src && wc -l *.txt",
+        "find . -name '*.txt' -type f",
+        "git log --oneline main..side -- src; git diff; git config --local -l",
+        "awk -F/ '{ print $1 }' src/a.txt",
+        "diff src/a.txt docs/c.md",
+        "ls -la; pwd; echo $PATH; docker --version",
+    ] {
+        assert_eq!(unattended.check_command(&guard, command), Ok(()), "{command}");
+        assert_eq!(attended.assess(&guard, command).risk, Risk::Safe, "{command}");
+    }
+    let absolute = format!("head {}", folder.join("../outside.txt").display());
+    for command in [
+        "cat ~/.pgpass",
+        "cat ../outside.txt",
+        &absolute,
+        "cat $HOME/.pgpass",
+        "cat links/out",
+        "cat links/up/outside.txt",
+        "cat ../out*",
+        "wc -l < ../outside.txt",
+        "echo $(cat ../outside.txt)",
+        "echo ../*",
+        "cd .. && cat outside.txt",
+        "cd; ls",
+        "bash -c 'tail ../outside.txt'",
+        "f=../outside.txt; cat $f",
+        "echo ../outside.txt | xargs cat",
+        "grep -r two ..",
+        "grep -R two .",
+        "grep -f../outside.txt src/a.txt",
+        "rg --follow two",
+        "find -L . -type f",
+        "find . -exec cat {} +",
+        "diff -r links src",
+        "sort --files0-from=src/a.txt",
+        "awk 'BEGIN { ARGV[1] = \"../outside.txt\"; ARGC = 2 } 1'",
+        "git -C src diff --no-index ../../outside.txt a.txt",
+        "git diff --no-index ../outside.txt src/a.txt",
+        "git config --list",
+        "ps auxe",
+        "docker inspect db",
+    ] {
+        assert!(unattended.check_command(&guard, command).is_err(), "{command}");
+        assert!(attended.assess(&guard, command).risk > Risk::Safe, "{command}");
+    }
+
+    let below = || Policy::unattended(&folder.join("src")).unwrap();
+    assert!(below().check_command(&guard, "git show HEAD:docs/c.md").is_err());
+    assert_eq!(below().within(folder).check_command(&guard, "cat ../docs/c.md; git diff"), Ok(()));
 }

@@ -1,5 +1,8 @@
 //! The trace of loads and unloads, and the programs that the user has had probed.
 
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
 use belay_review::SessionId;
 use rusqlite::{Row, params};
 
@@ -89,6 +92,25 @@ impl Store {
             db.prepare_cached("SELECT name, findings FROM probed_programs ORDER BY name")?
                 .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
                 .collect()
+        })
+    }
+
+    /// The hashes of their files.
+    pub fn approved_skills(&self, project: &Path) -> Result<Vec<String>> {
+        self.read(|db| {
+            db.prepare_cached("SELECT digest FROM approved_skills WHERE project = ?")?
+                .query_map([project.as_os_str().as_bytes()], |row| row.get(0))?
+                .collect()
+        })
+    }
+
+    /// Each is a project, and the hash of a skill's file.
+    pub fn approve_skills(&self, skills: &[(PathBuf, &str)]) -> Result<()> {
+        self.write(|db| {
+            let mut insert = db.prepare("INSERT OR IGNORE INTO approved_skills VALUES (?, ?)")?;
+            skills.iter().try_for_each(|(project, digest)| {
+                insert.execute(params![project.as_os_str().as_bytes(), digest]).map(drop)
+            })
         })
     }
 

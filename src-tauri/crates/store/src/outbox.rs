@@ -1,5 +1,7 @@
 //! What waits to be said to an agent: the draft, the queue, comments, and notes of what was taken back.
 
+mod secrets;
+
 use belay_review::{ContentId, RelPath, SessionId};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -157,7 +159,7 @@ impl Store {
 
     /// The notes that are due, oldest first.
     pub fn due_notes(&self, session: SessionId) -> Result<Vec<NoteRow>> {
-        let query = "SELECT step, summary, details, undone FROM operations LEFT JOIN revert_notes USING (step)
+        let query = "SELECT step, summary, nullif(details, ''), undone FROM operations LEFT JOIN revert_notes USING (step)
              WHERE operations.session = ? AND kind IN ('revert', 'restore', 'repair') AND NOT writing
              AND dropped IS NOT 1 AND undone = coalesce(told, 0) ORDER BY last_step";
         self.rows(query, session, |row| {
@@ -173,7 +175,8 @@ impl Store {
     /// With no details there is nothing to tell, and the note is dropped.
     pub fn describe_note(&self, session: SessionId, step: StepId, details: &str) -> Result<()> {
         self.change(
-            "INSERT OR IGNORE INTO revert_notes (step, session, details, dropped) VALUES (?, ?, ?, ?)",
+            "INSERT INTO revert_notes (step, session, details, dropped) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET details = ?3, dropped = dropped OR ?4",
             params![step, session, details, details.is_empty()],
         )
         .map(drop)
@@ -186,6 +189,12 @@ impl Store {
 
     pub fn mark_told(&self, told: &Told) -> Result<()> {
         self.write(|db| mark(db, told))
+    }
+
+    /// Names a turn by a part of its prompt. The transcript keeps the whole.
+    pub fn set_turn_title(&self, session: SessionId, turn: u32, title: &str) -> Result<()> {
+        let statement = "UPDATE turns SET prompt = ? WHERE session = ? AND number = ?";
+        self.change(statement, params![title, session, turn]).map(drop)
     }
 
     fn rows<T>(

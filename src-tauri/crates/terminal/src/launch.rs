@@ -9,11 +9,13 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-use rustix::fs::{Access, access};
+use rustix::fs::{Access, Mode, RawMode, access};
 
 use crate::Size;
 use crate::family::MARK;
 
+/// In a plan's environment, the program's umask in octal. The program itself does not get the variable.
+pub const UMASK_VARIABLE: &str = "BELAY_UMASK";
 /// What `execvp` searches when there is no PATH.
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
@@ -67,20 +69,25 @@ pub(crate) fn launch(plan: &Plan, tty: &OwnedFd, mark: &str) -> Result<Child, Sp
     let mut command = Command::new(&program);
     command.arg0(name).args(arguments).current_dir(&plan.folder).env_clear();
     command.envs(plan.env.iter().map(|(name, value)| (name, value)));
-    for name in OUTER_VARIABLES.split_whitespace() {
+    for name in OUTER_VARIABLES.split_whitespace().chain([UMASK_VARIABLE]) {
         command.env_remove(name);
     }
     command.env("TERM", "xterm-256color").env("COLORTERM", "truecolor").env(MARK, mark);
+    let umask = plan.env.iter().rfind(|(name, _)| name == UMASK_VARIABLE);
+    let umask = umask.and_then(|(_, value)| RawMode::from_str_radix(value.to_str()?, 8).ok());
     // portable-pty's own spawn closes the pipe that reports a failed exec, and with it the cause.
     // SAFETY: `take_terminal` makes only system calls that are safe between fork and exec.
-    unsafe { command.pre_exec(take_terminal) };
+    unsafe { command.pre_exec(move || take_terminal(umask)) };
     let mut spawn = || {
         command.stdin(tty.try_clone()?).stdout(tty.try_clone()?).stderr(tty.try_clone()?).spawn()
     };
     spawn().map_err(|cause| SpawnError::Failed { program, cause })
 }
 
-fn take_terminal() -> io::Result<()> {
+fn take_terminal(umask: Option<RawMode>) -> io::Result<()> {
+    if let Some(umask) = umask {
+        rustix::process::umask(Mode::from_bits_truncate(umask));
+    }
     rustix::process::setsid()?;
     rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
     // SAFETY: these calls change only this process, which has one thread, and `none` outlives its use.

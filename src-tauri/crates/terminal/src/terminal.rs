@@ -203,6 +203,11 @@ impl Terminal {
         self.pty.upgrade().is_some_and(|pty| pty.reads_secret())
     }
 
+    /// Whether it takes each key as it comes. Otherwise the terminal gathers a line for it.
+    pub fn reads_keys(&self) -> bool {
+        self.pty.upgrade().is_some_and(|pty| pty.is_raw())
+    }
+
     /// Whether the program started this process, however far it has strayed since.
     pub fn has_started(&self, process: &Lineage) -> bool {
         self.shared.family.includes(process)
@@ -223,7 +228,7 @@ impl Terminal {
 
     /// Whether there is such a job, and it takes each key as it comes, so that none is left over for the shell.
     pub fn job_reads_keys(&self) -> bool {
-        self.job_group().is_some() && self.pty.upgrade().is_some_and(|pty| pty.is_raw())
+        self.job_group().is_some() && self.reads_keys()
     }
 
     fn job_group(&self) -> Option<i32> {

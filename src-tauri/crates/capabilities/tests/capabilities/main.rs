@@ -35,7 +35,9 @@ impl Disk {
 
     fn catalogue_in(&self, project: &str) -> Catalogue {
         let [project, home, config] = [project, "home", "config"].map(|it| self.root().join(it));
-        Catalogue::new(Listing::of(&skills::folders(Some(&project), Some(&home), &config)).read())
+        Catalogue::new(
+            Listing::of(&skills::folders(Some(&project), Some(&home), &config)).read(|_, _| true),
+        )
     }
 
     fn catalogue(&self) -> Catalogue {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use belay_guard::{Guard, Risk};
+use belay_guard::{Door, Risk};
 use belay_protocol::OsText;
 use belay_protocol::builtin::{Figures, ModelChoice, RoundCall, RunStatus};
 use belay_runner::model::Heard;
@@ -27,7 +27,7 @@ pub struct Console {
     is_terminal: bool,
     /// Whether Belay's own terminal listens for the status escape.
     is_heard: bool,
-    guard: Guard,
+    pub door: Door,
     folder: PathBuf,
     /// What is streaming in, and its margin.
     stream: Option<(Lines, &'static str)>,
@@ -37,14 +37,14 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(out: Output, guard: Guard, folder: PathBuf, is_in_belay: bool) -> Self {
+    pub fn new(out: Output, door: Door, folder: PathBuf, is_in_belay: bool) -> Self {
         let is_terminal =
             if out.json { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
         Self {
             uses_stderr: out.json,
             is_terminal,
             is_heard: is_in_belay && is_terminal,
-            guard,
+            door,
             folder,
             stream: None,
             is_mid_line: false,
@@ -238,11 +238,11 @@ impl Console {
     }
 
     fn indented(&self, text: &str) -> String {
-        exact(&self.guard.redact(text))
+        exact(&self.door.pass(text))
     }
 
     fn stream(&mut self, margin: &'static str, bytes: &[u8]) {
-        let (lines, _) = self.stream.get_or_insert_with(|| (Lines::new(&self.guard), margin));
+        let (lines, _) = self.stream.get_or_insert_with(|| (Lines::new(&self.door), margin));
         let text = lines.push(bytes);
         self.write_within(margin, &text);
     }

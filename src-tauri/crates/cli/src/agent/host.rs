@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use belay_guard::Risk;
+use belay_guard::{Outgoing, Risk};
 use belay_protocol::builtin::{BuiltinNote, Figures, Round, RoundCall, RunStatus};
 use belay_protocol::{OsText, Result};
 use belay_runner::context::{History, Message, Role};
@@ -43,8 +43,12 @@ impl Terminal {
         let Briefing { notes, capabilities } = self.record.begin(task)?;
         self.console.signal("working");
         self.console.capabilities(&capabilities);
-        let task = notes.map_or(task.into(), |notes| format!("{task}\n\n{notes}"));
-        let message = agent.history.essentials.begin_task(&task, capabilities);
+        let door = self.record.door.clone();
+        (agent.tools.door, self.console.door) = (door.clone(), door.clone());
+        // The comments among the notes are the person's own words too.
+        let task = [task].into_iter().chain(notes.as_deref()).map(Outgoing::verbatim);
+        let message =
+            agent.history.essentials.begin_task(Outgoing::paragraphs(task), capabilities, &door);
         agent.history.push(Message::new(Role::User, message));
 
         self.rounds.clear();
@@ -53,7 +57,7 @@ impl Terminal {
             status: RunStatus::Failed,
             summary: error.message.clone(),
         });
-        ending.summary = agent.tools.guard.redact(&ending.summary);
+        ending.summary = agent.tools.door.pass(&ending.summary).into();
         let recorded = self.record.end(&ending, &agent.history);
         let written = self.write_trajectory(&agent.history, Some(&ending));
         let figures = Figures::of(&self.rounds);
@@ -79,7 +83,8 @@ impl Terminal {
     }
 
     fn write_trajectory(&mut self, history: &History, ending: Option<&Ending>) -> Result<()> {
-        self.trajectory.as_mut().map_or(Ok(()), |it| it.write(history, &self.rounds, ending))
+        let (rounds, door) = (&self.rounds, &self.record.door);
+        self.trajectory.as_mut().map_or(Ok(()), |it| it.write(history, rounds, ending, door))
     }
 
     /// The session shows that it needs the person meanwhile.

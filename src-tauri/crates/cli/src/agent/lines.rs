@@ -1,6 +1,6 @@
 //! Turns a stream of untrusted bytes into lines that are redacted, and cannot drive a terminal.
 
-use belay_guard::{Guard, Redactor};
+use belay_guard::{Door, Redactor};
 use belay_runner::execution::plain;
 
 use crate::output::safe_lines;
@@ -15,8 +15,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(guard: &Guard) -> Self {
-        Self { unfinished: Vec::new(), redactor: guard.stream(), room: MAX_BYTES }
+    pub fn new(door: &Door) -> Self {
+        Self { unfinished: Vec::new(), redactor: door.stream(), room: MAX_BYTES }
     }
 
     pub fn is_full(&self) -> bool {

@@ -130,15 +130,19 @@ fn assemble(
     let key = flags.model.key(&choice, &mut client)?;
     let own_key = key.iter().map(|key| (OsString::from("API_KEY"), OsString::from(key)));
     let guard = Guard::load(&home.config).with_secrets(std::env::vars_os().chain(own_key));
-    if let Some(problem) = guard.problem() {
+    let door = guard.door().map_err(|problem| {
         let hint =
             "Correct it. Until then, Belay cannot tell which secrets to keep from the model.";
-        return Err(Error::new(ErrorCode::Invalid, problem, hint));
-    }
+        Error::new(ErrorCode::Invalid, problem, hint)
+    })?;
+    let door = door.knowing_folder(&here);
     let model = Model::new(&choice, key, Patience::default())?;
 
-    let title =
-        flags.task.as_deref().and_then(|task| task.lines().next()).map(|line| guard.redact(line));
+    let title = flags
+        .task
+        .as_deref()
+        .and_then(|task| task.lines().next())
+        .map(|line| door.pass(line).into());
     let folder = policy.as_ref().map_or(&here, |policy| &policy.workspace);
     let place = session::find_or_create(&mut client, session, folder, title)?;
     let is_inside = folder.starts_with(place.session.workspace.as_path());
@@ -151,6 +155,7 @@ fn assemble(
         None => Policy::unattended(&folder)?,
     };
 
+    let policy = policy.within(place.session.workspace.as_path());
     let mut executor = Executor::new(&policy.workspace);
     executor.prefix =
         [flags.confinement.prefix(&mut client, &place.session, &[])?, own_prefix].concat();
@@ -161,20 +166,30 @@ fn assemble(
     let bounds = Bounds { max_rounds: max_rounds as usize, max_files: flags.max_files };
 
     let mut console =
-        Console::new(out, guard.clone(), policy.workspace.clone(), place.token.is_some());
+        Console::new(out, door.clone(), policy.workspace.clone(), place.token.is_some());
     let mode = match &flags.policy {
         Some(file) => format!("under {}", file.display()),
         None if confirms => "asks before each command".into(),
         None => "safe commands only".into(),
     };
     console.heading(&choice, &mode, &place, flags.resume.is_some());
-    let mut record = Record::new(client, &home, place, guard.clone(), choice.model);
+    let mut record = Record::new(client, &home, place, door.clone(), choice.model);
     let earlier =
         flags.resume.as_ref().map(|id| record.resume(id)).transpose()?.unwrap_or_default();
-    let history = History::new(system_prompt(flags.tools, &policy), earlier, flags.context_tokens);
+    let history = History::new(
+        door.pass(&system_prompt(flags.tools, &policy)),
+        earlier,
+        flags.context_tokens,
+    );
     let keyboard = Keyboard::new(is_attended)?;
-    let tools =
-        Toolbox { set: flags.tools, policy, guard, executor, interrupt: keyboard.interrupt() };
+    let tools = Toolbox {
+        set: flags.tools,
+        policy,
+        guard,
+        door,
+        executor,
+        interrupt: keyboard.interrupt(),
+    };
     let trajectory = trajectory.map(|trajectory| trajectory.with_tools(&tools.schemas()));
     let terminal = Terminal::new(console, keyboard, record, trajectory, confirms, stays);
     Ok((belay_runner::Agent { model, tools, history, bounds }, terminal))

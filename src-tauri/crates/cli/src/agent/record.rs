@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use belay_guard::Guard;
+use belay_guard::Door;
 use belay_protocol::builtin::*;
 use belay_protocol::hooks::TOKEN_VARIABLE;
 use belay_protocol::sessions::{BeginRun, EndRun};
@@ -22,7 +22,7 @@ const EDIT_TOOL: &str = "write_file";
 pub struct Record {
     link: Link,
     place: Place,
-    guard: Guard,
+    pub door: Door,
     model: String,
     conversation: String,
     /// How many of the history's messages the session has, or does not want.
@@ -35,17 +35,17 @@ pub struct Record {
 
 /// What goes to the model with a task.
 pub struct Briefing {
-    /// Comments and notes from the review.
+    /// Comments and notes from the review, which have passed the engine's door.
     pub notes: Option<String>,
     pub capabilities: Vec<(String, String)>,
 }
 
 impl Record {
-    pub fn new(client: Client, home: &Home, place: Place, guard: Guard, model: String) -> Self {
+    pub fn new(client: Client, home: &Home, place: Place, door: Door, model: String) -> Self {
         let (link, token) =
             (Link::new(client, home.hook_socket()), place.token.clone().unwrap_or_default());
         let conversation = uuid::Uuid::new_v4().to_string();
-        Self { link, place, guard, model, conversation, stored: 1, token, run: 0, result: None }
+        Self { link, place, door, model, conversation, stored: 1, token, run: 0, result: None }
     }
 
     pub fn session(&self) -> &str {
@@ -58,7 +58,7 @@ impl Record {
             .link
             .call(GetBuiltinHistory { session, conversation: conversation.into() })
             .wait()?;
-        let messages: serde_json::Result<Vec<Message>> =
+        let messages: serde_json::Result<Vec<Message<String>>> =
             stored.iter().map(|it| serde_json::from_str(it)).collect();
         let messages = messages.ok().filter(|messages| !messages.is_empty()).ok_or_else(|| {
             let message =
@@ -66,7 +66,7 @@ impl Record {
             Error::new(ErrorCode::NotFound, message, "Start a new one.")
         })?;
         (self.conversation, self.stored) = (conversation.into(), 1 + messages.len());
-        Ok(messages)
+        Ok(messages.iter().map(|message| message.passed(&self.door)).collect())
     }
 
     /// It is ready for a first message.
@@ -77,7 +77,7 @@ impl Record {
 
     /// Returns once the turn's opening snapshot is taken.
     pub fn begin(&mut self, task: &str) -> Result<Briefing> {
-        let task = self.guard.redact(task);
+        let task = self.redact(task);
         if self.place.token.is_none() {
             let command = vec![std::ffi::OsString::from(&task).into()];
             let begin = BeginRun { session: self.session().into(), command, env: None };
@@ -88,16 +88,16 @@ impl Record {
         let answer = self.hook("UserPromptSubmit", json!({ "prompt": task })).wait()?;
         let notes = answer["hookSpecificOutput"]["additionalContext"].as_str().map(String::from);
         let (token, model) = (self.token.clone(), self.model.clone());
-        let BegunBuiltinRun { run, capabilities } =
+        let BegunBuiltinRun { run, capabilities, secrets } =
             self.link.call(BeginBuiltinRun { token, model, task }).wait()?;
-        self.run = run;
+        (self.run, self.door) = (run, self.door.knowing_assignments(&secrets));
         Ok(Briefing { notes, capabilities })
     }
 
     pub fn note(&mut self, kind: fn(String) -> BuiltinNote, text: &str) {
         self.send_result();
         if !text.trim().is_empty() {
-            let note = kind(self.guard.redact(text));
+            let note = kind(self.redact(text));
             self.link.call(NoteBuiltin { token: self.token.clone(), note });
         }
     }
@@ -124,7 +124,7 @@ impl Record {
             let event = if call.failure.is_some() { "PostToolUseFailure" } else { "PostToolUse" };
             self.hook(event, self.tool(action, folder));
         }
-        let result = self.guard.redact(&clip(&call.result, TRANSCRIPT_CHARS));
+        let result = self.redact(&clip(&call.result, TRANSCRIPT_CHARS));
         self.result = Some(result).filter(|result| !result.trim().is_empty());
     }
 
@@ -136,8 +136,8 @@ impl Record {
 
     /// Returns the files that changed in it.
     pub fn end_round(&mut self, round: &Round, history: &History) -> Result<Vec<OsText>> {
-        let mut round = Round { text: self.guard.redact(&round.text), ..round.clone() };
-        round.calls.iter_mut().for_each(|call| call.detail = self.guard.redact(&call.detail));
+        let mut round = Round { text: self.redact(&round.text), ..round.clone() };
+        round.calls.iter_mut().for_each(|call| call.detail = self.redact(&call.detail));
         let (token, history) = (self.token.clone(), self.news(history));
         let last_result = self.result.take();
         self.link.call(EndBuiltinRound { token, run: self.run, round, history, last_result }).wait()
@@ -164,10 +164,14 @@ impl Record {
         Ok(())
     }
 
+    fn redact(&self, text: &str) -> String {
+        self.door.pass(text).into()
+    }
+
     fn tool(&self, action: &Action, folder: &Path) -> Value {
         let input = match action.tool {
             EDIT_TOOL => json!({ "file_path": action.detail }),
-            _ => json!({ "command": self.guard.redact(&action.detail) }),
+            _ => json!({ "command": self.redact(&action.detail) }),
         };
         json!({ "tool_name": action.tool, "tool_input": input, "cwd": folder.to_string_lossy() })
     }
@@ -185,23 +189,10 @@ impl Record {
         HistoryUpdate {
             conversation: self.conversation.clone(),
             replaces: history.start() >= stored,
-            messages: new.iter().map(|message| json!(self.redacted(message)).to_string()).collect(),
+            messages: new
+                .iter()
+                .map(|message| json!(message.passed(&self.door)).to_string())
+                .collect(),
         }
-    }
-
-    fn redacted(&self, message: &Message) -> Message {
-        let content = self.guard.redact(&message.content);
-        let mut message = Message { content, thinking: Vec::new(), ..message.clone() };
-        for call in &mut message.tool_calls {
-            // Value by value, so that they stay JSON.
-            let mut arguments = call.arguments().unwrap_or_default();
-            for value in arguments.as_object_mut().into_iter().flat_map(|it| it.values_mut()) {
-                if let Value::String(text) = value {
-                    *text = self.guard.redact(text);
-                }
-            }
-            call.function.arguments = arguments.to_string();
-        }
-        message
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use belay_guard::Door;
 use belay_protocol::Result;
 use belay_protocol::builtin::{Figures, ModelChoice, Round};
 use belay_runner::Ending;
@@ -40,6 +41,7 @@ impl Trajectory {
         history: &History,
         rounds: &[Round],
         ending: Option<&Ending>,
+        door: &Door,
     ) -> Result<()> {
         let info = &mut self.info;
         info["requests"] = history.requests().iter().map(|it| json!([it.start, it.end])).collect();
@@ -49,7 +51,7 @@ impl Trajectory {
         let write = || {
             let (mut draft, whole) =
                 (self.draft()?, json!({ "info": self.info, "messages": history.messages() }));
-            draft.write_all(&serde_json::to_vec_pretty(&whole)?)?;
+            draft.write_all(door.pass_indented_json(whole).as_bytes())?;
             Ok(draft.persist(&self.file).map(drop)?)
         };
         write().map_err(|cause| self.cannot_write(cause))

@@ -52,10 +52,12 @@ pub fn begin_run(peer: &Peer, call: BeginBuiltinRun) -> Result<BegunBuiltinRun> 
         fault(ErrorCode::Failed, message, "`belay doctor` may say why.")
     })?;
     let loaded = peer.capabilities_for(turn.session, tab.map(|tab| tab.id), &call.task)?;
+    let secrets = peer.secrets_of(&peer.session(&turn.session.to_string())?)?;
     let run = peer.store.begin_builtin_run(turn.session, turn.number, &call.model)?;
     peer.events.send(Event::BuiltinRuns { session: turn.session.to_string() });
     Ok(BegunBuiltinRun {
         run,
+        secrets: secrets.into_iter().collect(),
         capabilities: loaded.into_iter().map(|it| (it.name, it.text)).collect(),
     })
 }

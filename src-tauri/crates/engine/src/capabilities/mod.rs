@@ -10,14 +10,15 @@ use std::path::Path;
 
 use belay_capabilities::embeddings::Embeddings;
 use belay_protocol::capabilities::*;
-use belay_protocol::{Event, OsText};
+use belay_protocol::{ErrorCode, Event, OsText};
 use belay_review::SessionId;
 use belay_store::capabilities::LoadRow;
 use parking_lot::Mutex;
 
-pub use self::packing::{Packing, Request, own_words};
-pub use self::suggesting::SUGGESTED;
-use crate::fault::{Fault, Result};
+pub use self::packing::{Packing, Request};
+pub use self::suggesting::{Asker, SUGGESTED};
+use crate::fault::{Fault, Result, fault};
+pub use crate::outbox::{own_words, with_comments};
 use crate::peer::Peer;
 use crate::{Engine, settings};
 
@@ -71,8 +72,14 @@ pub fn find(peer: &Peer, call: MatchCapabilities) -> Result<Matched> {
     let shelf = peer.shelf(Some(folder.as_path()), wait)?;
     let matching = shelf.catalogue.compare(&text);
     let matches = packing::with_tools(&shelf.catalogue, matching.matches());
-    let (suggestions, problem) =
-        peer.rank_capabilities(&shelf.catalogue, &matching, &text, wait, SUGGESTED);
+    let (suggestions, problem) = peer.rank_capabilities(
+        Asker::Folder(folder.as_path()),
+        &shelf.catalogue,
+        &matching,
+        &text,
+        wait,
+        SUGGESTED,
+    );
     let skills: Vec<_> = matches.iter().map(|it| it.entry.about.id.as_str()).collect();
     let programs = peer.named_programs(&shelf.catalogue, &text, &skills, path.as_ref())?;
     let matches = matches.into_iter().map(Into::into).collect();
@@ -84,6 +91,9 @@ pub fn change(peer: &Peer, change: ChangeCapabilities) -> Result<()> {
     match change {
         ChangeCapabilities::Probe { name, path } => programs::probe(peer, &name, path.as_ref())?,
         ChangeCapabilities::Dismiss { name } => peer.store.keep_probe(&name, None)?,
+        ChangeCapabilities::Approve { folder, digests } => {
+            approve(peer, folder.as_path(), &digests)?
+        }
         ChangeCapabilities::Unload { session, load } => {
             let unloads = vec![(load, "You unloaded it.".into())];
             let session = peer.session(&session)?.id;
@@ -93,6 +103,22 @@ pub fn change(peer: &Peer, change: ChangeCapabilities) -> Result<()> {
     peer.capabilities.shelves.clear();
     peer.announce_capabilities(None);
     Ok(())
+}
+
+/// An approval names the text that was shown, so one for a file that has changed since is refused.
+fn approve(peer: &Peer, folder: &Path, digests: &[String]) -> Result<()> {
+    let shelf = peer.shelf(Some(folder), true)?;
+    let waiting = shelf.catalogue.entries.iter().filter_map(|entry| {
+        let digest =
+            &entry.about.unapproved.as_ref().filter(|it| digests.contains(&it.digest))?.digest;
+        Some((peer.origin(entry.project.as_ref()?), digest.as_str()))
+    });
+    let waiting: Vec<_> = waiting.collect();
+    if !digests.iter().all(|digest| waiting.iter().any(|(_, it)| it == digest)) {
+        let message = "A skill has been changed or approved since it was shown.";
+        return Err(fault(ErrorCode::Stale, message, "Look at it again."));
+    }
+    Ok(peer.store.approve_skills(&waiting)?)
 }
 
 pub fn context(peer: &Peer, GetContext { session }: GetContext) -> Result<Context> {

@@ -6,7 +6,7 @@ use belay_protocol::ErrorCode;
 use belay_protocol::capabilities::{CapabilityMatch, Choices, Fate};
 use belay_review::SessionId;
 
-use super::{Request, own_words, programs};
+use super::{Asker, Request, own_words, programs};
 use crate::Engine;
 use crate::fault::{Result, fault};
 
@@ -33,10 +33,19 @@ impl Engine {
             let agents = agents
                 .iter()
                 .filter(|it| query.split_whitespace().any(|word| word == it.about.name));
-            let (ranked, _) = self.rank_capabilities(catalogue, &matching, query, true, FOUND);
+            let (ranked, _) = self.rank_capabilities(
+                Asker::Session(session),
+                catalogue,
+                &matching,
+                query,
+                true,
+                FOUND,
+            );
             (named.chain(agents.map(listed)).chain(ranked).collect(), FOUND)
         };
-        found.retain(|it| !catalogue.get(&it.id).is_some_and(|entry| entry.is_manual));
+        found.retain(|it| {
+            it.approved && !catalogue.get(&it.id).is_some_and(|entry| entry.is_manual)
+        });
         let line = |it: &CapabilityMatch| format!("- {}: {:.300}", it.id, it.description);
         let mut lines: Vec<_> = found.iter().take(most).map(line).collect();
         lines.push(match found.len() {
@@ -68,6 +77,15 @@ impl Engine {
         if entry.is_manual {
             let message = format!("Only the user can load {}.", entry.about.name);
             return Err(fault(ErrorCode::Forbidden, message, "Ask them to add it to a message."));
+        }
+        if !entry.is_approved() {
+            let message =
+                format!("The user has not approved the project's skill {}.", entry.about.name);
+            return Err(fault(
+                ErrorCode::Forbidden,
+                message,
+                "Ask them to, with `belay capabilities approve`.",
+            ));
         }
         let _one_at_a_time = self.capabilities.loading.lock();
         let summary = entry.summary();

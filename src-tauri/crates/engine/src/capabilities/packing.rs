@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use belay_capabilities::budget::{Budget, cost};
 use belay_capabilities::{Candidate, Catalogue, Entry, Matching};
+use belay_guard::{Door, Outgoing};
 use belay_protocol::capabilities::{Choices, ContextPart, Fate};
 use belay_protocol::terminals::Launch;
 use belay_review::SessionId;
@@ -11,11 +12,11 @@ use belay_store::SessionRow;
 use belay_store::capabilities::{LoadRow, NewLoad};
 
 use super::programs;
+use crate::Engine;
 use crate::fault::{Fault, Result};
+use crate::outbox::{self, SKILLS, own_words};
 use crate::tab::Tab;
-use crate::{Engine, outbox, record};
 
-const HEADING: &str = "Use what follows for this task. Belay attached it to my message.";
 /// In a profile's `skill_folders`, for an agent that asks Belay itself.
 const EVERYTHING: &str = "*";
 
@@ -34,12 +35,6 @@ pub struct Packing {
     pub parts: Vec<ContextPart>,
     pub loads: Vec<NewLoad>,
     pub unloads: Vec<(i64, String)>,
-}
-
-/// A prompt without what Belay wrote into it, which would otherwise match in its turn.
-pub fn own_words(prompt: &str) -> &str {
-    let words = prompt.split(HEADING).next().unwrap_or_default();
-    if record::is_brief(words) { "" } else { words }
 }
 
 /// Each once, and after them the tools that the skills need.
@@ -82,7 +77,8 @@ impl Engine {
             held: &[],
         };
         let packing = self.pack(&request, &mut Budget { left: self.context_budget() });
-        let packed = format!("{prompt}\n\n{}", packing.text());
+        let attached = packing.text(|| self.door(session.id)).ok()?;
+        let packed = String::from(Outgoing::paragraphs([Outgoing::verbatim(prompt), attached]));
         let fits = !packing.loads.is_empty() && self.agents.takes_prompt(name, &packed);
         fits.then(|| *prompt = packed).map(|()| packing)
     }
@@ -101,7 +97,7 @@ impl Request<'_> {
         let (staying, others): (Vec<_>, Vec<_>) = self.held.iter().partition(is_wanted);
         let tokens = |rows: &[&LoadRow]| rows.iter().map(|it| it.load.tokens as usize).sum();
         let mut free = limit.saturating_sub(tokens(&staying));
-        let mut room = Budget { left: budget.left.saturating_sub(cost(HEADING)) };
+        let mut room = Budget { left: budget.left.saturating_sub(cost(SKILLS)) };
         let mut packing = Packing::default();
         for candidate in wanted {
             let held = staying.iter().find(|row| row.load.capability == candidate.entry.about.id);
@@ -145,6 +141,13 @@ impl Request<'_> {
             return (Fate::Removed, String::new(), None);
         }
         let reads = |it: &String| it == EVERYTHING || entry.found_in.contains(it);
+        let loads_itself = self.own_folders.iter().any(|it| entry.found_in.contains(it));
+        if !entry.is_approved() && !loads_itself {
+            return nothing(
+                Fate::LeftOut,
+                "It came with the project, and you have not approved it.",
+            );
+        }
         let forms = if !self.own_folders.iter().any(reads) {
             let whole = match entry.text() {
                 Ok(whole) => outbox::plain(&whole),
@@ -193,10 +196,14 @@ impl Request<'_> {
 }
 
 impl Packing {
-    pub fn text(&self) -> String {
-        let texts = self.loads.iter().map(|load| load.text.as_str());
-        let heading = self.loads.first().map(|_| HEADING);
-        heading.into_iter().chain(texts).collect::<Vec<_>>().join("\n\n")
+    /// A message with nothing attached needs no door, and goes even while that is shut.
+    pub fn text(&self, door: impl FnOnce() -> Result<Door>) -> Result<Outgoing> {
+        if self.loads.is_empty() {
+            return Ok(Outgoing::default());
+        }
+        let door = door()?;
+        let texts = self.loads.iter().map(|load| door.pass(&load.text));
+        Ok(Outgoing::paragraphs([SKILLS.into()].into_iter().chain(texts)))
     }
 
     pub fn record(&self, engine: &Engine, session: SessionId, terminal: Option<i64>) -> Result<()> {
@@ -231,5 +238,6 @@ fn part(
     note: Option<String>,
 ) -> ContextPart {
     let (id, name) = (entry.about.id.clone(), entry.about.name.clone());
-    ContextPart { id, name, reason, tokens: tokens as u32, fate, note }
+    let needs_approval = fate == Fate::LeftOut && !entry.is_approved();
+    ContextPart { id, name, reason, tokens: tokens as u32, fate, note, needs_approval }
 }

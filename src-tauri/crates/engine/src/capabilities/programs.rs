@@ -37,16 +37,17 @@ pub fn probe(engine: &Engine, name: &str, path: Option<&OsText>) -> Result<()> {
         return Err(fault(ErrorCode::Invalid, message, hint));
     }
     let tool = engine.agents.probe_tool(name, path)?;
-    let guard = engine.guard();
+    let door = engine.door_for(None)?;
+    let redact = |text: &str| String::from(door.pass(text));
     let probed = Probed {
         modified: modified(&tool.path),
         path: tool.path.into(),
         version: tool.version,
-        description: guard.redact(tool.opening.lines().next().unwrap_or_default()),
-        help: guard.redact(&programs::help_summary(&tool.opening, &tool.subcommands, &tool.flags)),
+        description: redact(tool.opening.lines().next().unwrap_or_default()),
+        help: redact(&programs::help_summary(&tool.opening, &tool.subcommands, &tool.flags)),
         needs: tool.interpreter.into_iter().collect(),
         risks: tool.risks,
-        error: tool.error.map(|error| guard.redact(&error)),
+        error: tool.error.map(|error| redact(&error)),
     };
     Ok(engine.store.keep_probe(name, serde_json::to_string(&probed).ok().as_deref())?)
 }
@@ -106,7 +107,10 @@ impl Engine {
         skills: &[&str],
         path: Option<&OsText>,
     ) -> Result<Vec<NamedProgram>> {
-        let skills = catalogue.entries.iter().filter(|it| skills.contains(&it.about.id.as_str()));
+        let skills = catalogue
+            .entries
+            .iter()
+            .filter(|it| it.is_approved() && skills.contains(&it.about.id.as_str()));
         let needed = skills.flat_map(|Entry { about, .. }| {
             about.dependencies.iter().map(|name| (name.as_str(), Some(&about.name)))
         });

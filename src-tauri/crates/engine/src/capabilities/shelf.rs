@@ -50,7 +50,13 @@ impl Engine {
         let (listing, tools) = (Listing::of(&folders), programs::tools(self)?);
         let shelf = known.filter(|known| known.listing == listing && known.tools == tools);
         let shelf = shelf.unwrap_or_else(|| {
-            let catalogue = Catalogue::new([listing.read(), tools.clone()].concat());
+            let mut approved = HashMap::new();
+            let is_approved = |project: &Path, digest: &str| {
+                // A worktree has its project's approvals. With none to be read, nothing is approved.
+                let ask = || self.store.approved_skills(&self.origin(project)).unwrap_or_default();
+                approved.entry(project.to_owned()).or_insert_with(ask).iter().any(|it| it == digest)
+            };
+            let catalogue = Catalogue::new([listing.read(is_approved), tools.clone()].concat());
             Arc::new(Shelf { folders, listing, catalogue, tools })
         });
         let mut shelves = shelves.lock();

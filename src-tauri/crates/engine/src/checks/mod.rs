@@ -167,12 +167,12 @@ pub fn read(peer: &Peer, ReadCheck { session, turn }: ReadCheck) -> Result<Optio
 
 pub fn word(peer: &Peer, WordCheck { session, turn }: WordCheck) -> Result<String> {
     let session = peer.session(&session)?.id;
-    let guard = peer.sound_guard()?.with_secrets(peer.agents.environment(None));
+    let door = peer.door(session)?;
     let run = peer.check_runs(session)?.into_iter().find(|run| run.turn == turn);
     // Redacted before it is cut, which could leave half of a secret unrecognised.
     let report = run.zip(peer.store.check_output(session, turn)?).and_then(|(run, output)| {
-        let run = CheckRun { command: guard.redact(&run.command), ..run };
-        report::word(&run, &guard.redact(&output))
+        let run = CheckRun { command: door.pass(&run.command).into(), ..run };
+        report::word(&run, &door.pass(&output))
     });
     report.ok_or_else(|| {
         fault(

@@ -16,6 +16,7 @@ use belay_agents::{Hooks, LaunchPlan, StatusRules};
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_review::SessionId;
+use belay_store::Store;
 use belay_terminal::Signal;
 use belay_workspace::{Look, Result, Workspace};
 use parking_lot::{Condvar, Mutex};
@@ -54,6 +55,7 @@ pub struct Follower {
     /// Whether a turn has gone by without the prompt hook that was added for it.
     has_missed_hook: AtomicBool,
     events: Events,
+    store: Arc<Store>,
     /// Held across snapshots, so the terminal's own thread never takes it.
     turns: Mutex<Turns>,
     pulse: Mutex<Pulse>,
@@ -106,6 +108,7 @@ impl Follower {
             has_heard_hook: AtomicBool::new(false),
             has_missed_hook: AtomicBool::new(false),
             events: engine.events.clone(),
+            store: engine.store.clone(),
             turns: Mutex::new(Turns::new(plan.marks_tools)),
             pulse: Mutex::new(if plan.is_resumed { pulse.resumed() } else { pulse }),
             changed: Condvar::new(),
@@ -129,6 +132,11 @@ impl Follower {
         let deadline = pulse.told_at + CLOSING;
         self.changed.wait_while_until(&mut pulse, |pulse| pulse.is_finished(), deadline);
         pulse.activity()
+    }
+
+    /// Whether it says of itself what it is doing.
+    pub fn speaks(&self) -> bool {
+        self.pulse.lock().speaks()
     }
 
     /// Whether the agent's hooks work, as far as is known.

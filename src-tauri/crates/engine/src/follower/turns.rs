@@ -105,7 +105,7 @@ impl Follower {
         }
         let is_silent = !self.has_heard_hook.load(SeqCst) && self.profile.is_some();
         if let Some(turn) = turns.open().filter(|_| is_silent) {
-            warn(self.workspace.reword_turn(turn, command));
+            warn(self.reword(turn, command));
         }
         self.close_for_good(turns)
     }
@@ -184,7 +184,7 @@ impl Follower {
                     false => self.reopen(&mut turns, true)?,
                 };
                 warn(self.workspace.settle());
-                self.workspace.reword_turn(turn, prompt)
+                self.reword(turn, prompt)
             }
             _ => self.begin_awaited(&mut turns, prompt, has_gone_ahead.clone()),
         };
@@ -261,7 +261,7 @@ impl Follower {
         turns.latest = None;
         let turn = warn(self.reopen(&mut turns, guess.at.elapsed() > TAKING_UP));
         if let (Some(turn), Some(prompt), false) = (turn, &guess.prompt, guess.is_command()) {
-            warn(self.workspace.reword_turn(turn, prompt));
+            warn(self.reword(turn, prompt));
         }
         turns.guess = Some(guess);
     }
@@ -341,6 +341,7 @@ impl Follower {
     ) -> Result<()> {
         warn(self.close(turns));
         let turn = self.workspace.begin_awaited_turn(self.session, prompt, has_gone_ahead)?;
+        prompt.inspect(|prompt| self.name(turn, prompt));
         (turns.guess, turns.entered, turns.is_hooked) = (None, None, false);
         self.opened(turns, turn);
         Ok(())
@@ -351,7 +352,7 @@ impl Follower {
         (turns.latest, turns.guess, turns.is_hooked) = (None, None, false);
         let turn = self.reopen_in_doubt(turns)?;
         if let Some(prompt) = turns.entered.take().and_then(|guess| guess.prompt) {
-            warn(self.workspace.reword_turn(turn, &prompt));
+            warn(self.reword(turn, &prompt));
         }
         Ok(turn)
     }
@@ -407,7 +408,7 @@ impl Follower {
         if let (Some(turn), Some(Guess { prompt: Some(prompt), .. })) =
             (turns.latest, turns.guess.as_ref().filter(|guess| guess.is_command()))
         {
-            warn(self.workspace.reword_turn(turn, prompt));
+            warn(self.reword(turn, prompt));
         }
         let is_unhooked = |guess: &Guess| {
             let was_taken_up =
@@ -421,6 +422,17 @@ impl Follower {
         turns.latest.inspect(|&turn| self.announce(turn, false));
         self.events.send(Event::Sessions);
         ended.map(drop)
+    }
+
+    fn reword(&self, turn: Turn, prompt: &str) -> Result<()> {
+        self.workspace.reword_turn(turn, prompt).inspect(|()| self.name(turn, prompt))
+    }
+
+    /// A turn goes by the user's own words, and not by what Belay attached to them.
+    fn name(&self, turn: Turn, prompt: &str) {
+        if let Some(title) = outbox::title_of(prompt) {
+            warn(self.store.set_turn_title(turn.session, turn.number, title).map_err(Into::into));
+        }
     }
 
     fn announce(&self, turn: Turn, is_open: bool) {

@@ -28,7 +28,10 @@ pub fn draft(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<Strin
     // A later commit of the same session is about what was asked for later.
     let is_sequel = first > Some(1) && plan.has_earlier_commits;
     let title = (prompt.is_none() || !(is_default || is_sequel)).then_some(session.title.as_str());
-    Ok(engine.guard().redact(&compose(title, prompt.unwrap_or_default())))
+    // Before they are shortened, which could leave half of a secret.
+    let door = engine.door(session.id)?;
+    let (title, task) = (title.map(|it| door.pass(it)), door.pass(prompt.unwrap_or_default()));
+    Ok(compose(title.as_deref(), &task))
 }
 
 /// The task follows as the body if the subject does not say it all.

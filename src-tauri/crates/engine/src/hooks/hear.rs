@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use belay_agents::{Moment, Report, Tool};
+use belay_guard::Outgoing;
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_review::RelPath;
@@ -14,14 +15,14 @@ use crate::follower::{Follower, warn};
 use crate::record::Said;
 use crate::tab::Tab;
 
-/// `release` lets the agent go on, with the hook's output. Only snapshots are worth making it wait for.
+/// `release` lets the agent go on, with any context for its prompt. Only snapshots are worth making it wait for.
 pub fn hear(
     engine: &Engine,
     follower: &Follower,
     tab: Option<&Tab>,
     report: Report,
     has_gone_ahead: &Probe,
-    release: impl FnOnce(&str),
+    release: impl FnOnce(Option<(&Report, Outgoing)>),
 ) {
     let mut conversation = follower.hearing.lock();
     let is_first = follower.note_hook();
@@ -35,7 +36,7 @@ pub fn hear(
     let record = |said| {
         engine.record(follower.session, follower.latest_turn().map(|turn| turn.number), said);
     };
-    let (mut output, mut later) = (String::new(), Vec::new());
+    let (mut context, mut later) = (None, Vec::new());
     let is_first_call = matches!(report.moment, Moment::BeforeTool(_)) && !follower.marks_tools();
     if has_gone_ahead() {
         follower.lose_track();
@@ -63,8 +64,7 @@ pub fn hear(
         }
         Moment::Prompt(prompt) => {
             warn(follower.prompted(prompt, has_gone_ahead));
-            let waiting = (!has_gone_ahead()).then(|| engine.take_waiting(follower.session));
-            output = waiting.flatten().map_or(output, |it| report.answer(&it));
+            context = (!has_gone_ahead()).then(|| engine.take_waiting(follower.session)).flatten();
         }
         Moment::Stop { reply } => {
             reply.iter().for_each(|reply| record(Said::Reply(reply.clone())));
@@ -76,7 +76,7 @@ pub fn hear(
             warn(follower.stopped(false));
         }
     }
-    release(&output);
+    release(context.map(|context| (&report, context)));
 
     later.into_iter().for_each(record);
     // A conversation with no prompt is not saved, so there would be nothing to resume.

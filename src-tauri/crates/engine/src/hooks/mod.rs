@@ -102,7 +102,8 @@ fn converse(engine: &Engine, stream: UnixStream) -> Option<()> {
         tab.as_deref(),
         Report::parse(json)?,
         &has_gone_ahead,
-        |output| {
+        |context| {
+            let output = context.map_or(String::new(), |(report, it)| report.answer(&it));
             let _ = stream.write_all(output.as_bytes());
             let _ = stream.shutdown(Shutdown::Both);
         },

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use belay_guard::Guard;
 use belay_review::SessionId;
 use parking_lot::Mutex;
 
@@ -78,12 +77,5 @@ impl Caller {
     pub fn news_of_folder(&self, folder: PathBuf) -> Option<PathBuf> {
         let told = self.memory.folder.lock().replace(folder.clone());
         (told.as_ref() != Some(&folder)).then_some(folder)
-    }
-
-    /// Also knows the secret variables of the session's terminals, which need not be the engine's.
-    pub fn guard(&self) -> Guard {
-        let tabs = self.engine.tabs_of(self.session());
-        let variables = tabs.iter().flat_map(|tab| tab.terminal.environment());
-        self.engine.guard().with_secrets(variables.map(|(name, value)| (name, value)))
     }
 }

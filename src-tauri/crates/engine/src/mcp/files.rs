@@ -1,12 +1,13 @@
 //! The tools that concern the workspace's files.
 
-use belay_protocol::review::{Change, GetReview, Ownership};
+use belay_protocol::review::{Change, GetReview, Ownership, Warning};
 use belay_protocol::{ErrorCode, Event};
 use serde_json::{Value, json};
 
 use super::callers::Caller;
 use super::tools::Arguments;
 use crate::fault::{Result, fault};
+use crate::guard::Unquotable;
 use crate::peer::Peer;
 use crate::review;
 use crate::within::file_within;
@@ -16,13 +17,17 @@ const MAX_CHANGES: usize = 500;
 pub fn list_changes(caller: &Caller, _: &Arguments) -> Result<Value> {
     let request = GetReview { session: caller.session().to_string(), scan: true, scope: None };
     let changes = review::get(&Peer::new(caller.engine.clone(), None), request)?.changes;
+    let mut unquotable = Unquotable::new(caller.bearer.follower.workspace.root());
     let describe = |change: &Change| {
+        // A warning's message may quote the file.
+        let is_withheld = !change.warnings.is_empty() && unquotable.has(&change.path.0);
+        let warning = |it: &Warning| if is_withheld { json!(it.code) } else { json!(it.message) };
         json!({
             "path": change.path.to_string(),
             "kind": change.kind,
             "old_path": change.old_path.as_ref().map(ToString::to_string),
             "outside": change.hunks.iter().all(|hunk| hunk.ownership == Ownership::Outside),
-            "warnings": change.warnings.iter().map(|it| it.message.as_str()).collect::<Value>(),
+            "warnings": change.warnings.iter().map(warning).collect::<Value>(),
         })
     };
     let listed: Value = changes.iter().take(MAX_CHANGES).map(describe).collect();

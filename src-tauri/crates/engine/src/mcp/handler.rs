@@ -1,7 +1,8 @@
 //! Joins the table of tools to MCP. Every reply passes through here, and is redacted.
 
 use axum::http::request::Parts;
-use belay_guard::Guard;
+use belay_guard::Outgoing;
+use belay_protocol::Error;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -49,30 +50,17 @@ impl ServerHandler for Handler {
 }
 
 fn answer(tool: &Tool, caller: &Caller, arguments: &Arguments) -> CallToolResult {
-    let guard = caller.guard();
-    if guard.problem().is_some() {
-        let text = "Belay cannot tell what is secret while the user's guard.toml has a mistake, so it answers nothing. \
-            Ask them to run `belay doctor`.";
-        return CallToolResult::error(vec![ContentBlock::text(text)]);
-    }
-    match (tool.run)(caller, arguments).map(|value| redacted(&guard, value)) {
-        Ok(Value::String(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
-        Ok(value) => CallToolResult::success(vec![ContentBlock::text(value.to_string())]),
-        Err(Fault(error)) => {
-            let text = guard.redact(&format!("{} {}", error.message, error.hint));
-            CallToolResult::error(vec![ContentBlock::text(text)])
+    let content = |text: Outgoing| vec![ContentBlock::text(String::from(text))];
+    let Ok(door) = caller.engine.door(caller.session()) else {
+        let text = "Belay cannot tell what is secret while the user's guard.toml has a mistake or its store cannot \
+            be read, so it answers nothing. Ask them to run `belay doctor`.";
+        return CallToolResult::error(content(text.into()));
+    };
+    match (tool.run)(caller, arguments) {
+        Ok(Value::String(text)) => CallToolResult::success(content(door.pass(&text))),
+        Ok(value) => CallToolResult::success(content(door.pass_json(value))),
+        Err(Fault(Error { message, hint, .. })) => {
+            CallToolResult::error(content(door.pass(&format!("{message} {hint}"))))
         }
-    }
-}
-
-/// String by string, since JSON's escapes would hide a secret from the patterns.
-fn redacted(guard: &Guard, value: Value) -> Value {
-    match value {
-        Value::String(text) => guard.redact(&text).into(),
-        Value::Array(items) => items.into_iter().map(|item| redacted(guard, item)).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(name, value)| (name, redacted(guard, value))).collect()
-        }
-        other => other,
     }
 }

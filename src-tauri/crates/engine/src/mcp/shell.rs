@@ -19,7 +19,7 @@ pub fn read_terminal(caller: &Caller, arguments: &Arguments) -> Result<Value> {
     let lines = arguments.count("max_lines")?.unwrap_or(USUAL_LINES).min(MAX_LINES);
     let Some(shell) = caller.engine.shell(caller.session()) else { return Ok(NO_SHELL.into()) };
     // Before the cut, which could part a key's lines from the one that gives them away.
-    let text = caller.guard().redact(&shell.terminal.text());
+    let text = caller.engine.door(caller.session())?.pass(&shell.terminal.text());
     let wanted: usize = text.split_inclusive('\n').rev().take(lines).map(str::len).sum();
     let start = text.ceil_char_boundary(text.len() - wanted.min(MAX_BYTES));
     Ok(if text.is_empty() { "The shell's screen is empty." } else { &text[start..] }.into())
@@ -66,7 +66,7 @@ pub fn check_for_updates(caller: &Caller, _: &Arguments) -> Result<Value> {
         news.insert("cwd".into(), folder.to_string_lossy().into());
     }
     if let Some(waiting) = engine.take_waiting(session) {
-        news.insert("review".into(), waiting.into());
+        news.insert("review".into(), String::from(waiting).into());
     }
     Ok(news.into())
 }

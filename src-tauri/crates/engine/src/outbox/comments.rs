@@ -1,4 +1,4 @@
-//! Review comments: where they are now, and how an agent reads them.
+//! Review comments: where they are now.
 
 use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
@@ -10,13 +10,11 @@ use belay_store::outbox::CommentRow;
 use belay_store::{SessionRow, StepId};
 use belay_workspace::Workspace;
 
+use super::check_length;
 use super::follow::{self, Spot};
-use super::{check_length, text};
 use crate::Engine;
 use crate::fault::{Result, fault};
 use crate::review::inside;
-
-const MOST_QUOTED_LINES: usize = 30;
 
 /// A commented file as it is on the disk.
 enum Now {
@@ -89,26 +87,6 @@ pub fn list(engine: &Engine, session: &SessionRow) -> Result<Vec<ReviewComment>>
         ReviewComment { id, anchor, text, gone }
     };
     Ok(rows.into_iter().map(describe).collect())
-}
-
-pub fn word(comments: &[ReviewComment]) -> String {
-    let one = |ReviewComment { anchor, text, gone, .. }: &ReviewComment| {
-        let file = anchor.path.as_ref().map(ToString::to_string);
-        let lines = anchor.line.map(|line| match anchor.lines {
-            _ if *gone => format!("near line {line}"),
-            1 => format!("line {line}"),
-            count => format!("lines {line}-{}", line.saturating_add(count - 1)),
-        });
-        let place: Vec<_> = [file, lines, anchor.place.clone()].into_iter().flatten().collect();
-        let place = if place.is_empty() { "what you wrote".into() } else { place.join(", ") };
-        let since = if *gone { " (this text has since been changed or removed)" } else { "" };
-        let quote = text::excerpt(&anchor.quote, "> ", MOST_QUOTED_LINES);
-        format!("On {}{since}:\n{quote}{}", text::one_line(&place), text.trim())
-    };
-    match text::paragraphs(comments.iter().map(one)) {
-        body if body.is_empty() => body,
-        body => format!("My review comments:\n\n{body}"),
-    }
 }
 
 fn check_words(text: &str) -> Result<()> {

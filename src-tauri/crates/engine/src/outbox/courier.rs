@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_capabilities::budget::Budget;
+use belay_guard::Outgoing;
+use belay_protocol::ErrorCode;
 use belay_protocol::outbox::QueueState;
 use belay_protocol::terminals::Activity;
 use belay_store::outbox::QueuedRow;
 
 use super::parcel::Parcel;
-use super::{text, waiting};
+use super::waiting::{self, Room};
+use super::{line, text};
 use crate::Engine;
-use crate::fault::Result;
+use crate::fault::{Fault, Result, fault};
 use crate::peer::Peer;
 use crate::tab::Tab;
 
@@ -26,10 +28,13 @@ const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(200);
 const PAUSE_PER_LINE: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
+/// Each waits for the program to fall quiet.
+const MOST_ENTERS: usize = 20;
+
 /// When Belay presses the Enter itself.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Enter {
-    /// Also when the status is unknown. For a script, which has nobody to leave the Enter to.
+    /// Also when the status of a program that never tells it is unknown. For a script, which has nobody to leave the Enter to.
     UnlessBusy,
     IfIdle,
     Never,
@@ -59,6 +64,8 @@ impl Route {
 pub enum Stopped {
     Withdrawn,
     AgentLeft,
+    /// It would not have arrived whole, or might have answered a question.
+    Refused(Fault),
 }
 
 pub struct Courier {
@@ -77,6 +84,9 @@ impl Courier {
             Err(stopped) => Ok(Err(stopped)),
         };
         let couriers = &self.engine.couriers;
+        if let Err(Fault(error)) | Ok(Err(Stopped::Refused(Fault(error)))) = &outcome {
+            couriers.refusals.lock().insert(self.id, format!("{} {}", error.message, error.hint));
+        }
         couriers.routes.lock().remove(&self.id);
         couriers.rerouted.notify_all();
         self.engine.announce_outbox(self.tab.session);
@@ -117,13 +127,16 @@ impl Courier {
         let is_command = text::is_command(&row.text);
         let is_secret = self.tab.terminal.reads_secret();
         let parcel = match is_command || is_secret {
-            true => Parcel { attached: row.attached.clone(), ..Parcel::default() },
+            true => Parcel {
+                attached: waiting::attached(&self.engine, session, &row)?,
+                ..Parcel::default()
+            },
             false => self.pack(&row, route)?,
         };
         let message = parcel.wrap(&row.text, self.tab.terminal.bracketed_paste());
         // With nothing left to say, only a script means a bare Enter.
         if route.is_scripted() || !message.is_empty() {
-            let submitted = self.paste(&message, route, sender_has_left).and_then(|enter| {
+            let submitted = self.type_in(&message, route, sender_has_left).and_then(|enter| {
                 parcel.packing.record_sent(&self.engine, &self.tab);
                 if self.tab.adds_context() && !is_command {
                     self.engine.couriers.spent.lock().insert(session, parcel.spent);
@@ -145,19 +158,46 @@ impl Courier {
     }
 
     fn pack(&self, row: &QueuedRow, route: Route) -> Result<Parcel> {
-        let review = |budget: &mut Budget| match route.is_scripted() {
-            true => Ok(row.attached.clone()),
-            false => waiting::attach(&self.engine, self.tab.session, row, budget),
+        let review = |room: &mut Room| match route.is_scripted() {
+            true => waiting::attached(&self.engine, self.tab.session, row),
+            false => waiting::attach(&self.engine, self.tab.session, row, room),
         };
         let choices = serde_json::from_str(&row.choices).unwrap_or_default();
         let peer = Peer::new(self.engine.clone(), None);
         Parcel::new(&peer, &self.tab, (&row.text, &choices), true, review)
     }
 
-    /// Returns when to press the Enter.
+    /// Returns when to press the last Enter. Without bracketed paste, each of a script's line ends is one too, and the
+    /// program may ask a question after any of them.
+    fn type_in(
+        &self,
+        message: &Outgoing,
+        route: Route,
+        sender_has_left: &dyn Fn() -> bool,
+    ) -> Trip<Enter> {
+        if !route.is_scripted() || self.tab.terminal.bracketed_paste() {
+            return self.paste(message, route, sender_has_left);
+        }
+        let message = message.reshape(|it| text::paste(it, false));
+        let mut lines: Vec<_> = message.lines().collect();
+        if lines.len() > MOST_ENTERS {
+            let message = format!(
+                "The message was not sent. This program takes each line for a message, and it has over {MOST_ENTERS}."
+            );
+            let hint = "Save it as a file in the folder, and name that file instead.";
+            return Err(Stopped::Refused(fault(ErrorCode::TooLarge, message, hint)));
+        }
+        line::check(&self.tab, &message).map_err(Stopped::Refused)?;
+        let last = lines.pop().unwrap_or_default();
+        for line in lines {
+            self.submit(self.paste(&line, route, sender_has_left)?, sender_has_left)?;
+        }
+        self.paste(&last, route, sender_has_left)
+    }
+
     fn paste(
         &self,
-        message: &str,
+        message: &Outgoing,
         route: Route,
         sender_has_left: &dyn Fn() -> bool,
     ) -> Trip<Enter> {
@@ -170,6 +210,11 @@ impl Courier {
             let gap = if self.tab.has_draft() { "\n\n" } else { "" };
             text::paste_as_one(&format!("{gap}{message}"), is_bracketed)
         };
+        line::check(&self.tab, &keys).map_err(Stopped::Refused)?;
+        self.wait_until_ready(sender_has_left)?;
+        if route.is_scripted() && !self.may_submit(self.tab.activity()) {
+            return Err(status_unknown("The message was not sent."));
+        }
         let screen = self.tab.terminal.sight().screen;
         self.tab.input(keys.as_bytes());
         if route.enter == Enter::Never || keys.is_empty() {
@@ -200,9 +245,11 @@ impl Courier {
 
     fn submit(&self, enter: Enter, sender_has_left: &dyn Fn() -> bool) -> Trip {
         if enter == Enter::UnlessBusy {
-            while !self.enter_if(|activity| matches!(activity, Activity::Idle | Activity::Unknown))
-            {
+            while !self.enter_if(|activity| self.may_submit(activity)) {
                 self.wait_until_ready(sender_has_left)?;
+                if self.tab.activity() == Activity::Unknown && !self.may_submit(Activity::Unknown) {
+                    return Err(status_unknown("The message is pasted, but was not submitted."));
+                }
             }
             return Ok(());
         }
@@ -218,6 +265,12 @@ impl Courier {
             std::thread::sleep(GLANCE);
         }
         Ok(())
+    }
+
+    /// For a script. A known agent that does not say that it is idle may be asking in words that Belay does not know.
+    fn may_submit(&self, activity: Activity) -> bool {
+        activity == Activity::Idle
+            || (activity == Activity::Unknown && !self.tab.has_known_agent(&self.engine))
     }
 
     /// A shell whose agent has left would run the message as a command.
@@ -251,4 +304,11 @@ impl Courier {
             _ => Err(Stopped::AgentLeft),
         }
     }
+}
+
+fn status_unknown(outcome: &str) -> Stopped {
+    let message =
+        format!("{outcome} The agent's status is unknown, so an Enter might answer a question.");
+    let hint = "Look at it with `belay attach`, and press Enter there yourself.";
+    Stopped::Refused(fault(ErrorCode::Busy, message, hint))
 }

@@ -4,12 +4,14 @@ mod comments;
 mod completion;
 mod courier;
 mod follow;
+mod line;
 mod notes;
 mod parcel;
 mod queue;
 mod taken_back;
 mod text;
 mod waiting;
+mod wording;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -22,6 +24,7 @@ pub use self::completion::complete_path;
 pub use self::parcel::preview;
 pub use self::queue::{send, send_first_prompt};
 pub use self::text::{is_command, plain};
+pub use self::wording::{SKILLS, own_words, title_of, with_comments};
 use crate::Engine;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
@@ -33,6 +36,8 @@ pub struct Couriers {
     /// Where queued messages are going. This is never stored, so after a restart every message is held.
     routes: Mutex<BTreeMap<i64, courier::Route>>,
     rerouted: Condvar,
+    /// Why a message that is held could not be sent.
+    refusals: Mutex<HashMap<i64, String>>,
     /// Held from reading comments and notes until they are marked as told, so that none goes twice.
     telling: Mutex<()>,
     /// Where each comment was last found, and in which content.

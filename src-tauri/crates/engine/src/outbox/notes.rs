@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use belay_guard::Door;
 use belay_protocol::outbox::RevertNote;
 use belay_review::{Entry, Hunk, Lines, SessionId, Side, diff};
 use belay_store::outbox::NoteRow;
@@ -11,20 +12,26 @@ use super::taken_back::{TakenBack, taken_back};
 use super::text;
 use crate::Engine;
 use crate::fault::Result;
+use crate::guard::Unquotable;
 
 // A note is a reminder, not a patch: the agent can read the files.
 const MOST_FILES: usize = 20;
 const MOST_EDITS: usize = 5;
 const MOST_LINES: usize = 6;
 /// Past this many bytes a note only names its files, and a run of notes only gives their summaries.
-const ROOM: usize = 3000;
+pub const ROOM: usize = 3000;
+/// One file's changes take no more, so that any note fits what a hook may add to a prompt.
+const FILE_ROOM: usize = 3000;
 const LARGEST_COMPARED: u64 = 1 << 20;
 
 /// Notes are read off the operations, so none is missed whichever client made them.
 pub fn due(engine: &Engine, session: SessionId) -> Result<Vec<NoteRow>> {
     let mut notes = engine.store.due_notes(session)?;
     for note in notes.iter_mut().filter(|note| note.details.is_none()) {
-        let details = details(&engine.store, note.step)?;
+        // While the door is shut nothing is worded, and the note waits.
+        let Ok(door) = engine.door(session) else { break };
+        let folder = engine.session(&session.to_string())?.folder;
+        let details = details(&engine.store, note.step, &mut Unquotable::new(&folder), &door)?;
         engine.store.describe_note(session, note.step, &details)?;
         note.details = Some(details);
     }
@@ -40,34 +47,13 @@ pub fn show(note: NoteRow) -> RevertNote {
     RevertNote { id: note.step, summary: text::one_line(&summary), details }
 }
 
-pub fn word(notes: &[NoteRow]) -> String {
-    let section = |undone: bool, heading: &str| {
-        let mut used = 0;
-        let each = notes.iter().filter(|note| note.undone == undone).map(|note| {
-            let summary = text::one_line(&note.summary);
-            let details = note.details.as_deref().filter(|_| !undone && used <= ROOM);
-            used += details.map_or(0, str::len);
-            details.map_or(format!("{summary}."), |details| format!("{summary}:\n{details}"))
-        });
-        match text::paragraphs(each) {
-            body if body.is_empty() => body,
-            body => format!("{heading}\n\n{body}"),
-        }
-    };
-    text::paragraphs([
-        section(
-            true,
-            "I have undone these earlier reverts, so their changes are in the files again.",
-        ),
-        section(
-            false,
-            "I took back these changes on purpose. Do not make them again unless I ask. Lines with - are gone from the file, and lines with + are back.",
-        ),
-    ])
-}
-
 /// Empty if the operation only took back the user's own edits.
-fn details(store: &Store, step: StepId) -> Result<String> {
+fn details(
+    store: &Store,
+    step: StepId,
+    unquotable: &mut Unquotable,
+    door: &Door,
+) -> Result<String> {
     let mut transitions = store.transitions(step)?;
     transitions.retain(|transition| {
         let (before, after) = (&transition.before, &transition.after);
@@ -81,8 +67,10 @@ fn details(store: &Store, step: StepId) -> Result<String> {
         details += &match item {
             TakenBack::Name { from, to } => format!("{}: renamed to {}\n", name(from), name(to)),
             TakenBack::Repository(path) => format!("{}: put back\n", name(path)),
-            TakenBack::File { path, was, is } => {
-                describe(store, &name(path), (was, is), details.len() < ROOM)
+            TakenBack::File { path, names, was, is } => {
+                let may_quote =
+                    details.len() < ROOM && !names.iter().any(|it| unquotable.has(it.as_bytes()));
+                describe(store, &name(path), (was, is), may_quote.then_some(door))
             }
         };
     }
@@ -92,9 +80,10 @@ fn details(store: &Store, step: StepId) -> Result<String> {
     Ok(details.trim_end().into())
 }
 
-fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), has_room: bool) -> String {
+/// With no `door` it quotes nothing.
+fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), door: Option<&Door>) -> String {
     let lines = |entry: &Entry| {
-        let file = entry.text().filter(|file| has_room && file.size <= LARGEST_COMPARED)?;
+        let file = entry.text().filter(|file| door.is_some() && file.size <= LARGEST_COMPARED)?;
         store.content(file.content).ok().map(Lines::new)
     };
     if !is.exists() {
@@ -106,7 +95,7 @@ fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), has_room: bo
     {
         return format!("{path}: its permissions put back\n");
     }
-    let Some((old, new)) = lines(was).zip(lines(is)) else {
+    let (Some(old), Some(new), Some(door)) = (lines(was), lines(is), door) else {
         return format!("{path}: put back\n");
     };
     let words = |lines: &Lines, range: Range<u32>| {
@@ -116,14 +105,21 @@ fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), has_room: bo
         return format!("{path}: its line endings put back\n");
     }
     let edits = diff(&old, &new);
+    let door = door.knowing_keys_in(old.slice(&old.all())).knowing_keys_in(new.slice(&new.all()));
     let show = |edit: &belay_review::Edit| {
-        let gone = text::excerpt(&words(&old, edit.old.clone()), "- ", MOST_LINES);
-        let back = text::excerpt(&words(&new, edit.new.clone()), "+ ", MOST_LINES);
+        let gone = text::excerpt(&door.pass(&words(&old, edit.old.clone())), "- ", MOST_LINES);
+        let back = text::excerpt(&door.pass(&words(&new, edit.new.clone())), "+ ", MOST_LINES);
         format!("{path}, line {}:\n{gone}{back}", edit.new.start + 1)
     };
-    let shown: String = edits.iter().take(MOST_EDITS).map(show).collect();
-    match edits.len().saturating_sub(MOST_EDITS) {
-        0 => shown,
-        more => format!("{shown}(and {more} more in {path})\n"),
+    let mut used = 0;
+    let fits = |shown: &String| {
+        used += shown.len();
+        used <= FILE_ROOM
+    };
+    let shown: Vec<_> = edits.iter().take(MOST_EDITS).map(show).take_while(fits).collect();
+    match edits.len() - shown.len() {
+        0 => shown.concat(),
+        _ if shown.is_empty() => format!("{path}: put back\n"),
+        more => format!("{}(and {more} more in {path})\n", shown.concat()),
     }
 }

@@ -2,10 +2,12 @@
 
 use belay_capabilities::budget::{Budget, cost};
 use belay_capabilities::estimate_tokens;
+use belay_guard::Outgoing;
 use belay_protocol::capabilities::*;
 
-use super::{check_length, queue, text, waiting};
-use crate::capabilities::{Packing, Request, SUGGESTED, own_words};
+use super::waiting::{self, Room};
+use super::{check_length, line, own_words, queue, text};
+use crate::capabilities::{Asker, Packing, Request, SUGGESTED};
 use crate::fault::Result;
 use crate::peer::Peer;
 use crate::record::{self, Summary};
@@ -24,9 +26,9 @@ const SUMMARIES: [(&str, &str, Summarise); 2] = [
 #[derive(Default)]
 pub struct Parcel {
     /// The comments and notes.
-    pub attached: String,
+    pub attached: Outgoing,
     /// The capabilities and summaries.
-    pub context: String,
+    pub context: Outgoing,
     pub packing: Packing,
     pub spent: usize,
 }
@@ -38,14 +40,21 @@ impl Parcel {
         tab: &Tab,
         (message, choices): (&str, &Choices),
         must_look: bool,
-        review: impl FnOnce(&mut Budget) -> Result<String>,
+        review: impl FnOnce(&mut Room) -> Result<Outgoing>,
     ) -> Result<Self> {
-        let limit = peer.context_budget();
-        let mut budget = Budget { left: limit };
+        let mut budget = Budget { left: peer.context_budget() };
         // With no words of its own, the comments are the message.
-        let mut unbounded = Budget { left: usize::MAX };
-        let attached =
-            review(if message.trim().is_empty() { &mut unbounded } else { &mut budget })?;
+        let is_empty = message.trim().is_empty();
+        let mut room = Room {
+            budget: if is_empty { Budget { left: usize::MAX } } else { budget },
+            bytes: line::room(tab).saturating_sub(message.len() + line::FRAME_BYTES),
+        };
+        let attached = review(&mut room)?;
+        if !is_empty {
+            budget = room.budget;
+        }
+        // A token of the estimate is four bytes at most, emoji apart.
+        budget.left = budget.left.min(room.bytes / 4);
         if !tab.terminal.bracketed_paste() {
             let line = LINE_TOKENS.saturating_sub(cost(message) + cost(&attached));
             budget.left = budget.left.min(line);
@@ -62,7 +71,7 @@ impl Parcel {
         };
         let mut packing = peer.pack(&request, &mut budget);
 
-        let mut texts = vec![packing.text()];
+        let mut texts = vec![packing.text(|| peer.door(tab.session))?];
         for (id, name, summarise) in SUMMARIES {
             if choices.added.iter().any(|added| added == id) {
                 let summary = summarise(peer, &tab.session.to_string(), &mut budget)?;
@@ -70,17 +79,18 @@ impl Parcel {
                 texts.push(summary.text);
             }
         }
-        let context = text::plain(&text::paragraphs(texts));
+        let context = Outgoing::paragraphs(texts).reshape(text::plain);
         Ok(Self { spent: cost(&attached) + cost(&context), attached, context, packing })
     }
 
     /// A script's own line ends stay as they are, but those that Belay adds must not act as Enters.
-    pub fn wrap(&self, message: &str, is_bracketed: bool) -> String {
+    pub fn wrap(&self, message: &str, is_bracketed: bool) -> Outgoing {
+        let start = Outgoing::paragraphs([Outgoing::verbatim(message), self.attached.clone()]);
         if is_bracketed || self.context.is_empty() {
-            return text::paragraphs([message.into(), self.attached.clone(), self.context.clone()]);
+            return Outgoing::paragraphs([start, self.context.clone()]);
         }
-        let start = text::paragraphs([message.into(), self.attached.clone()]);
-        format!("{} {}", start.trim_end(), text::one_line(&self.context))
+        let start = start.reshape(|start| start.trim_end().into());
+        Outgoing::join([start, self.context.reshape(text::one_line)], " ")
     }
 }
 
@@ -97,17 +107,18 @@ fn describe(id: &str, name: &str, Summary { text, is_whole }: &Summary) -> Conte
         tokens: cost(text) as u32,
         fate,
         note: note.map(Into::into),
+        needs_approval: false,
     }
 }
 
 pub fn preview(peer: &Peer, call: PreviewMessage) -> Result<MessagePreview> {
-    let PreviewMessage { terminal, text: message, choices } = call;
+    let PreviewMessage { terminal, text: message, choices, parts_only } = call;
     check_length(&message)?;
     let tab = queue::live_tab(peer, &terminal)?;
     let goes_alone = text::is_command(&message) || tab.terminal.reads_secret();
     let mut parts = Vec::new();
-    let review = |budget: &mut Budget| {
-        let mut waiting = waiting::gather(peer, tab.session, budget)?;
+    let review = |room: &mut Room| {
+        let mut waiting = waiting::gather(peer, tab.session, room)?;
         parts.append(&mut waiting.parts);
         Ok(waiting.text)
     };
@@ -120,10 +131,17 @@ pub fn preview(peer: &Peer, call: PreviewMessage) -> Result<MessagePreview> {
     let text = text::as_one(&parcel.wrap(&message, is_bracketed), is_bracketed);
 
     let shelf = peer.shelf_of(tab.session, false)?;
-    let (catalogue, words) = (&shelf.catalogue, if goes_alone { "" } else { own_words(&message) });
+    let is_ranked = !goes_alone && parts_only != Some(true);
+    let (catalogue, words) = (&shelf.catalogue, if is_ranked { own_words(&message) } else { "" });
     let most = SUGGESTED + parts.len();
-    let (mut suggestions, problem) =
-        peer.rank_capabilities(catalogue, &catalogue.compare(words), words, false, most);
+    let (mut suggestions, problem) = peer.rank_capabilities(
+        Asker::Session(tab.session),
+        catalogue,
+        &catalogue.compare(words),
+        words,
+        false,
+        most,
+    );
     let held = peer.store.held(tab.session, Some(tab.id))?;
     suggestions.retain(|it| {
         !parts.iter().any(|part| part.id == it.id)

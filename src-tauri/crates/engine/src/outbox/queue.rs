@@ -7,12 +7,12 @@ use std::sync::atomic::Ordering::SeqCst;
 use belay_protocol::ErrorCode;
 use belay_protocol::capabilities::Choices;
 use belay_protocol::outbox::{QueueState, QueuedMessage};
-use belay_protocol::terminals::SendMessage;
+use belay_protocol::terminals::{Activity, SendMessage};
 use belay_review::SessionId;
 use parking_lot::MutexGuard;
 
 use super::courier::{Courier, Enter, Route, Stopped};
-use super::{check_length, text};
+use super::{check_length, line, text};
 use crate::Engine;
 use crate::fault::{Fault, Result, fault};
 use crate::peer::Peer;
@@ -30,6 +30,10 @@ pub fn list(engine: &Engine, session: SessionId) -> Result<Vec<QueuedMessage>> {
             attached: row.attached,
             terminal: route.map(|route| route.terminal.to_string()),
             state: route.map_or(QueueState::Held, |route| route.state),
+            refusal: route
+                .is_none()
+                .then(|| engine.couriers.refusals.lock().get(&row.id).cloned())
+                .flatten(),
         }
     };
     Ok(engine.store.queue(session)?.into_iter().map(describe).collect())
@@ -40,25 +44,40 @@ pub fn send(peer: &Peer, SendMessage { terminal, text, submit }: SendMessage) ->
     let tab = live_tab(peer, &terminal)?;
     if !tab.has_agent() {
         check_length(&text)?;
-        let enter = if submit { "\r" } else { "" };
-        tab.input((text::paste(&text, tab.terminal.bracketed_paste()) + enter).as_bytes());
-        return Ok(());
+        return type_into_shell(&tab, &text, submit);
     }
     if !submit {
         return dispatch(enqueue(&peer.engine, &tab, &text, None, route(&tab, Enter::Never))?);
     }
     let courier = enqueue(&peer.engine, &tab, &text, None, route(&tab, Enter::UnlessBusy))?;
-    let Err(stopped) = courier.deliver(&|| peer.has_left.load(SeqCst))? else { return Ok(()) };
+    let stopped = match courier.deliver(&|| peer.has_left.load(SeqCst)) {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(stopped)) => stopped,
+        Err(fault) => Stopped::Refused(fault),
+    };
     peer.store.delete_queued(courier.id)?;
+    peer.couriers.refusals.lock().remove(&courier.id);
     peer.announce_outbox(tab.session);
     Err(match stopped {
         Stopped::AgentLeft => exited(),
+        Stopped::Refused(fault) => fault,
         Stopped::Withdrawn => fault(
             ErrorCode::Cancelled,
             "The message was removed from the queue before it was sent.",
             "Send it again if you still want it.",
         ),
     })
+}
+
+fn type_into_shell(tab: &Tab, text: &str, submit: bool) -> Result<()> {
+    let keys = || text::paste(text, tab.terminal.bracketed_paste());
+    line::check(tab, &keys())?;
+    if tab.shows_question() {
+        let message = "The message was not sent. A question is waiting in this shell, and would take it for its answer.";
+        return Err(fault(ErrorCode::Busy, message, "Answer it first, with `belay attach`."));
+    }
+    tab.input((keys() + if submit { "\r" } else { "" }).as_bytes());
+    Ok(())
 }
 
 /// For an agent that takes no prompt among its arguments.
@@ -68,7 +87,8 @@ pub fn send_first_prompt(
     text: String,
     submit: bool,
 ) -> Result<()> {
-    let enter = if submit { Enter::UnlessBusy } else { Enter::IfIdle };
+    let enter =
+        if submit && !tab.has_known_agent(engine) { Enter::UnlessBusy } else { Enter::IfIdle };
     dispatch(enqueue(engine, tab, &text, None, route(tab, enter))?)
 }
 
@@ -80,6 +100,11 @@ pub fn add(
     choices: Option<&Choices>,
 ) -> Result<()> {
     let tab = agent_tab(peer, session, terminal)?;
+    check_length(text)?;
+    // Refused now, it stays in the box. A program that is at work may read otherwise once it has finished.
+    if tab.activity() != Activity::Working {
+        line::check(&tab, &text::paste_as_one(text, tab.terminal.bracketed_paste()))?;
+    }
     dispatch(enqueue(&peer.engine, &tab, text, choices, route(&tab, Enter::IfIdle))?)
 }
 
@@ -114,6 +139,7 @@ pub fn send_held(peer: &Peer, session: SessionId, id: i64, terminal: &str) -> Re
         route.state = QueueState::Waiting;
         return Ok(());
     }
+    peer.couriers.refusals.lock().remove(&id);
     routes.insert(id, route(&tab, Enter::IfIdle));
     drop(routes);
     dispatch(Courier { engine: peer.engine.clone(), tab, id })

@@ -6,12 +6,11 @@ use belay_review::{Entry, RelPath, Transition, moves};
 
 pub enum TakenBack<'a> {
     /// A folder's names end in `/`.
-    Name {
-        from: String,
-        to: String,
-    },
+    Name { from: String, to: String },
     File {
         path: String,
+        /// Its path, and the one that it had before the operation.
+        names: [RelPath; 2],
         was: &'a Entry,
         is: &'a Entry,
     },
@@ -23,7 +22,7 @@ pub enum TakenBack<'a> {
 pub fn taken_back(transitions: &[Transition]) -> Vec<TakenBack<'_>> {
     let mut sides: BTreeMap<_, _> =
         transitions.iter().map(|it| (it.path.clone(), (&it.before.disk, &it.after.disk))).collect();
-    let mut items = Vec::new();
+    let (mut items, mut old_names) = (Vec::new(), HashMap::new());
     for (from, to) in moves(transitions).into_iter().chain(renamed_files(transitions)) {
         let (Some(&(was, Entry::Absent)), Some((Entry::Absent, _))) =
             (sides.get(&from), sides.get(&to))
@@ -34,6 +33,7 @@ pub fn taken_back(transitions: &[Transition]) -> Vec<TakenBack<'_>> {
         let inside: Vec<_> = from.below(&sides).map(|(path, _)| path.clone()).collect();
         for path in inside.iter().chain([&from]) {
             if let Some((was, _)) = sides.remove(path) {
+                old_names.insert(path.moved(&from, &to), path.clone());
                 sides.entry(path.moved(&from, &to)).or_insert((was, &Entry::Absent)).0 = was;
             }
         }
@@ -57,8 +57,9 @@ pub fn taken_back(transitions: &[Transition]) -> Vec<TakenBack<'_>> {
         // The files in a folder account for its coming or going.
         let is_mere_folder = was.exists() != is.exists() && (was.is_folder() || is.is_folder());
         if !is_mere_folder || path.name() == b".git" {
+            let names = [path, old_names.get(path).unwrap_or(path)].map(RelPath::clone);
             let path = label(path, if is.exists() { is } else { was });
-            items.push(TakenBack::File { path, was, is });
+            items.push(TakenBack::File { path, names, was, is });
         }
     }
     items

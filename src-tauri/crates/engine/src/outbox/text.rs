@@ -51,12 +51,6 @@ pub fn is_command(text: &str) -> bool {
     word.starts_with('!') || word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
 }
 
-/// Joins the parts that are not blank.
-pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.trim().is_empty()).collect();
-    parts.join("\n\n")
-}
-
 /// The first `most` lines, each behind `mark` and ended, and a count of the rest.
 pub fn excerpt(text: &str, mark: &str, most: usize) -> String {
     const WIDEST: usize = 400;

@@ -1,32 +1,60 @@
 //! Gathers the comments and notes that go with the next prompt.
 
 use belay_capabilities::budget::{Budget, cost};
+use belay_guard::Outgoing;
 use belay_protocol::capabilities::{ContextPart, Fate};
 use belay_protocol::words::counted;
 use belay_review::SessionId;
 use belay_store::outbox::{QueuedRow, Told};
 
-use super::{comments, notes, text};
+use super::{comments, notes, text, wording};
 use crate::Engine;
 use crate::fault::{Fault, Result};
+use crate::guard::Unquotable;
 
-/// As much of what waits as fits in a budget. The rest goes on waiting.
+/// Of a hook's context, Claude Code takes 10,000 characters, and Codex 2,500 tokens of four bytes.
+const HOOK_BYTES: usize = 9_500;
+
+/// As much of what waits as there is room for. The rest goes on waiting.
+#[derive(Default)]
 pub struct Waiting {
-    pub text: String,
+    pub text: Outgoing,
     pub parts: Vec<ContextPart>,
     told: Told,
 }
 
+/// What the user allows, and what the way to the agent carries whole.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub budget: Budget,
+    pub bytes: usize,
+}
+
+impl Room {
+    pub fn pay(&mut self, text: &str) {
+        self.budget.left = self.budget.left.saturating_sub(cost(text));
+        self.bytes = self.bytes.saturating_sub(text.len() + "\n\n".len());
+    }
+}
+
 impl Engine {
     /// The comments and notes that wait for the next prompt, as text for the agent. They count as sent from here on.
-    pub fn take_waiting(&self, session: SessionId) -> Option<String> {
+    pub fn take_waiting(&self, session: SessionId) -> Option<Outgoing> {
         let spent = self.couriers.spent.lock().remove(&session).unwrap_or_default();
-        let mut budget = Budget { left: self.context_budget().saturating_sub(spent) };
-        let taken = tell(self, session, &mut budget, |text, told| {
+        let budget = Budget { left: self.context_budget().saturating_sub(spent) };
+        let taken = tell(self, session, &mut Room { budget, bytes: HOOK_BYTES }, |text, told| {
             self.store.mark_told(told)?;
             Ok(text)
         });
         taken.inspect_err(|Fault(error)| tracing::warn!("comments stay waiting: {error}")).ok()?
+    }
+}
+
+/// What an earlier attempt attached to a queued message.
+pub fn attached(engine: &Engine, session: SessionId, message: &QueuedRow) -> Result<Outgoing> {
+    match message.attached.as_str() {
+        "" => Ok(Outgoing::default()),
+        stored => Ok(engine.door(session)?.pass(stored)),
     }
 }
 
@@ -35,46 +63,61 @@ pub fn attach(
     engine: &Engine,
     session: SessionId,
     message: &QueuedRow,
-    budget: &mut Budget,
-) -> Result<String> {
-    budget.left = budget.left.saturating_sub(cost(&message.attached));
-    let attached = tell(engine, session, budget, |text, told| {
-        let attached = text::paragraphs([message.attached.clone(), text]);
+    room: &mut Room,
+) -> Result<Outgoing> {
+    let earlier = attached(engine, session, message)?;
+    room.pay(&earlier);
+    let attached = tell(engine, session, room, |text, told| {
+        let attached = Outgoing::paragraphs([earlier.clone(), text]);
         engine.store.attach(message.id, &attached, told)?;
         Ok(attached)
     });
-    Ok(attached?.unwrap_or_else(|| message.attached.clone()))
+    Ok(attached?.unwrap_or(earlier))
 }
 
 /// Notes are paid for first: without them the agent makes its change again.
-pub fn gather(engine: &Engine, session: SessionId, budget: &mut Budget) -> Result<Waiting> {
-    let mut comments = comments::list(engine, &engine.session(&session.to_string())?)?;
-    let mut notes = notes::due(engine, session)?;
-    let noted = fit(&mut notes, notes::word, "revert", budget);
-    let commented = fit(&mut comments, comments::word, "comment", budget);
+pub fn gather(engine: &Engine, session: SessionId, room: &mut Room) -> Result<Waiting> {
+    let row = engine.session(&session.to_string())?;
+    let (comments, mut notes) = (comments::list(engine, &row)?, notes::due(engine, session)?);
+    if comments.is_empty() && notes.is_empty() {
+        return Ok(Waiting::default());
+    }
+    let (door, workspace) = (engine.door(session)?, engine.workspace(&row)?);
+    let mut unquotable = Unquotable::new(&row.folder);
+    let worded =
+        comments.iter().map(|it| (it.id, wording::comment(it, &workspace, &mut unquotable, &door)));
+    let mut comments: Vec<_> = worded.collect();
+
+    let word_comments =
+        |all: &[(i64, Outgoing)]| wording::comments(all.iter().map(|it| it.1.clone()));
+    let noted = fit(&mut notes, |all| wording::notes(all, &door), "revert", room);
+    let commented = fit(&mut comments, word_comments, "comment", room);
+    let text = Outgoing::paragraphs([word_comments(&comments), wording::notes(&notes, &door)]);
     Ok(Waiting {
-        text: text::plain(&text::paragraphs([comments::word(&comments), notes::word(&notes)])),
+        text: text.reshape(text::plain),
         parts: commented.into_iter().chain(noted).collect(),
-        told: Told { comments: comments.iter().map(|comment| comment.id).collect(), notes },
+        told: Told { comments: comments.iter().map(|(id, _)| *id).collect(), notes },
     })
 }
 
 /// Keeps the items that fit, oldest first. A long one holds up none of the others.
 fn fit<T>(
     items: &mut Vec<T>,
-    word: fn(&[T]) -> String,
+    word: impl Fn(&[T]) -> Outgoing,
     noun: &str,
-    budget: &mut Budget,
+    room: &mut Room,
 ) -> Option<ContextPart> {
     let all = items.len();
     for item in std::mem::take(items) {
         items.push(item);
-        if cost(&word(items)) > budget.left {
+        let text = word(items);
+        if cost(&text) > room.budget.left || text.len() > room.bytes {
             items.pop();
         }
     }
-    let (tokens, waiting) = (cost(&word(items)), all - items.len());
-    budget.left -= tokens;
+    let text = word(items);
+    let (tokens, waiting) = (cost(&text), all - items.len());
+    room.pay(&text);
     let note = format!(
         "There is no room for {}, which will wait. An empty box sends all that waits.",
         counted(waiting, noun)
@@ -90,6 +133,7 @@ fn fit<T>(
             _ => Fate::Shortened,
         },
         note: (waiting > 0).then_some(note),
+        needs_approval: false,
     })
 }
 
@@ -97,11 +141,11 @@ fn fit<T>(
 fn tell(
     engine: &Engine,
     session: SessionId,
-    budget: &mut Budget,
-    mark: impl FnOnce(String, &Told) -> Result<String>,
-) -> Result<Option<String>> {
+    room: &mut Room,
+    mark: impl FnOnce(Outgoing, &Told) -> Result<Outgoing>,
+) -> Result<Option<Outgoing>> {
     let _only_teller = engine.couriers.telling.lock();
-    let Waiting { text, told, .. } = gather(engine, session, budget)?;
+    let Waiting { text, told, .. } = gather(engine, session, room)?;
     if text.is_empty() {
         return Ok(None);
     }

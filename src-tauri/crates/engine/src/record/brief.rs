@@ -1,6 +1,7 @@
 //! What an agent needs in order to take a session over. It is one message, so it keeps to that budget.
 
 use belay_capabilities::budget::{Budget, cost};
+use belay_guard::Outgoing;
 use belay_protocol::record::GetBrief;
 use belay_protocol::review::GetReview;
 
@@ -19,10 +20,9 @@ pub fn brief(peer: &Peer, GetBrief { session }: GetBrief) -> Result<String> {
     let mut budget = Budget { left };
     let changes = summarise_changes(peer, &session, &mut budget)?.text;
     let story = summarise_session(peer, &session, &mut budget)?.text;
-    let mut blocks = vec![OPENING, &story, &changes, CLOSING];
-    blocks.retain(|block| !block.is_empty());
+    let brief = Outgoing::paragraphs([OPENING.into(), story, changes, CLOSING.into()]);
     // An argument cannot hold a NUL, and a terminal would obey the rest.
-    Ok(blocks.join("\n\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', " "))
+    Ok(brief.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " "))
 }
 
 /// An earlier brief only repeats the turns before it.

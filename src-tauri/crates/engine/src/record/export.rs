@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use belay_guard::Outgoing;
 use belay_protocol::OsText;
 use belay_protocol::record::{Export, ExportFormat, Message, MessageKind, SaveExport};
 use serde_json::json;
@@ -12,7 +13,11 @@ use crate::fault::Result;
 use crate::new_file;
 use crate::peer::Peer;
 
-pub fn export(peer: &Peer, Export { session, format }: Export) -> Result<String> {
+pub fn export(peer: &Peer, call: Export) -> Result<String> {
+    exported(peer, call).map(String::from)
+}
+
+fn exported(peer: &Peer, Export { session, format }: Export) -> Result<Outgoing> {
     let story = Story::of(peer, &session, usize::MAX)?;
     Ok(match format {
         ExportFormat::Markdown => as_markdown(&story),
@@ -22,13 +27,13 @@ pub fn export(peer: &Peer, Export { session, format }: Export) -> Result<String>
 
 pub fn save_export(peer: &Peer, call: SaveExport) -> Result<OsText> {
     let folder = peer.session(&call.export.session)?.folder;
-    let text = export(peer, call.export)?;
+    let text = exported(peer, call.export)?;
     new_file::save(&folder, &call.to, 0o600, |file| {
         Ok(std::io::Write::write_all(file, text.as_bytes()))
     })
 }
 
-fn as_json_lines(id: &str, story: &Story) -> String {
+fn as_json_lines(id: &str, story: &Story) -> Outgoing {
     let mut records = vec![json!({
         "type": "session", "id": id, "title": story.title, "description": story.description,
         "workspace": story.workspace, "at": time(story.created_at),
@@ -51,10 +56,11 @@ fn as_json_lines(id: &str, story: &Story) -> String {
             })
         }));
     }
-    records.iter().map(|record| format!("{record}\n")).collect()
+    let lines = records.into_iter().map(|record| story.door.pass_json(record));
+    Outgoing::join(lines.chain(["".into()]), "\n")
 }
 
-fn as_markdown(story: &Story) -> String {
+fn as_markdown(story: &Story) -> Outgoing {
     let mut blocks = vec![
         format!("# {}", plain(&story.title)),
         format!(
@@ -80,7 +86,7 @@ fn as_markdown(story: &Story) -> String {
             decisions.iter().map(|it| plain(&it.summary) + remark(it.undone)),
         ));
     }
-    blocks.join("\n\n") + "\n"
+    story.door.pass(&(blocks.join("\n\n") + "\n"))
 }
 
 fn message(Message { kind, tool, text, .. }: &Message) -> String {

@@ -18,7 +18,7 @@ pub use self::brief::{brief, is_brief};
 pub use self::export::{export, save_export};
 pub use self::render::render;
 pub use self::search::search;
-pub use self::summary::{Summary, summarise_changes, summarise_session};
+pub use self::summary::{CHANGES, Summary, summarise_changes, summarise_session};
 use crate::Engine;
 use crate::fault::{Result, wire};
 use crate::peer::Peer;

@@ -1,5 +1,6 @@
 //! A session from start to end, redacted: all that an export or a brief is made from.
 
+use belay_guard::Door;
 use belay_protocol::OsText;
 use belay_protocol::history::{GetTimeline, Moment, OperationKind};
 use belay_protocol::record::{Message, RecordedTurn, Transcript};
@@ -9,6 +10,8 @@ use crate::peer::Peer;
 use crate::review;
 
 pub struct Story {
+    /// What is made from it leaves by this.
+    pub door: Door,
     pub title: String,
     pub description: String,
     pub workspace: String,
@@ -37,10 +40,11 @@ pub struct Decision {
 impl Story {
     /// With at most `most_paths` of each turn's files.
     pub fn of(peer: &Peer, session: &str, most_paths: usize) -> Result<Self> {
-        let guard = peer.sound_guard()?;
-        let redact = |text: &str| guard.redact(text);
-        let name = |path: &OsText| redact(&path.to_string());
         let row = peer.session(session)?;
+        let door = peer.door(row.id)?;
+        // Before anything is shortened or escaped, which could hide a secret from the door.
+        let redact = |text: &str| String::from(door.pass(text));
+        let name = |path: &OsText| redact(&path.to_string());
         let Transcript { turns, messages } = peer.transcript(row.id, 0, most_paths)?;
         let mut chapters = vec![Chapter::default()];
         for mut turn in turns {
@@ -77,6 +81,7 @@ impl Story {
             workspace: name(&row.folder.into()),
             created_at: row.created_at,
             chapters,
+            door,
         })
     }
 }

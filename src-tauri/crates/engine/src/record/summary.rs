@@ -1,7 +1,7 @@
 //! A session and its pending changes, told to an agent within a budget of tokens.
 
 use belay_capabilities::budget::{Budget, Compressible, cost};
-use belay_guard::Guard;
+use belay_guard::{Door, Outgoing};
 use belay_protocol::OsText;
 use belay_protocol::record::MessageKind;
 use belay_protocol::review::{Change, ChangeKind, GetReview, Ownership};
@@ -9,7 +9,7 @@ use belay_protocol::review::{Change, ChangeKind, GetReview, Ownership};
 use super::markdown::{code, quoted};
 use super::story::{Chapter, Story};
 use super::{clip, is_brief};
-use crate::capabilities::own_words;
+use crate::capabilities::{own_words, with_comments};
 use crate::fault::Result;
 use crate::peer::Peer;
 use crate::review;
@@ -23,12 +23,12 @@ const TURN_DECISIONS: usize = 8;
 /// Kept back for the line that counts what was left out.
 const COUNT_TOKENS: usize = 12;
 const TURNS: &str = "## The turns so far";
-const CHANGES: &str = "## Changes that are in the folder, and that I have not reviewed";
+pub const CHANGES: &str = "## Changes that are in the folder, and that I have not reviewed";
 
 #[derive(Default)]
 pub struct Summary {
     /// Empty if there was no room at all.
-    pub text: String,
+    pub text: Outgoing,
     pub is_whole: bool,
 }
 
@@ -57,22 +57,22 @@ pub fn summarise_session(peer: &Peer, session: &str, budget: &mut Budget) -> Res
     let (turns, left_out) = room.take_newest(turns);
     blocks.extend((left_out > 0).then(|| format!("Earlier turns left out: {left_out}.")));
     blocks.extend(turns);
-    Ok(paid(blocks.join("\n\n"), is_whole, budget))
+    Ok(paid(story.door.pass(&blocks.join("\n\n")), is_whole, budget))
 }
 
 /// It takes at most half of what is left.
 pub fn summarise_changes(peer: &Peer, session: &str, budget: &mut Budget) -> Result<Summary> {
     let call = GetReview { session: session.into(), scope: None, scan: false };
-    let (changes, guard) = (review::get(peer, call)?.changes, peer.guard());
-    let mut lines: Vec<_> = changes.iter().filter_map(|it| pending(it, &guard)).collect();
+    let (changes, door) = (review::get(peer, call)?.changes, peer.door(peer.session(session)?.id)?);
+    let mut lines: Vec<_> = changes.iter().filter_map(|it| pending(it, &door)).collect();
     let mut room = Budget { left: (budget.left / 2).saturating_sub(cost(CHANGES) + COUNT_TOKENS) };
     let left_out = room.take_first(&mut lines);
     lines.extend((left_out > 0).then(|| format!("- and {left_out} more")));
     let list = if lines.is_empty() { "None.".into() } else { lines.join("\n") };
-    Ok(paid(format!("{CHANGES}\n\n{list}"), left_out == 0, budget))
+    Ok(paid(door.pass(&format!("{CHANGES}\n\n{list}")), left_out == 0, budget))
 }
 
-fn paid(text: String, is_whole: bool, budget: &mut Budget) -> Summary {
+fn paid(text: Outgoing, is_whole: bool, budget: &mut Budget) -> Summary {
     if budget.take(&text) { Summary { text, is_whole } } else { Summary::default() }
 }
 
@@ -88,7 +88,7 @@ fn turn(
     blocks.extend(last(MessageKind::Prompt).map(|prompt| match &prompt.text {
         _ if Some(prompt.id) == task => "I gave the task.".into(),
         text if is_brief(text) => "I handed the task over to another agent.".into(),
-        text => format!("I asked:\n{}", quote(own_words(text).trim_end())),
+        text => format!("I asked:\n{}", quote(with_comments(text).trim_end())),
     }));
     blocks.extend(
         last(MessageKind::Reply).map(|it| format!("The agent answered:\n{}", quote(&it.text))),
@@ -113,8 +113,8 @@ fn turn(
     Some(Compressible { full: blocks.join("\n\n"), short })
 }
 
-fn pending(change: &Change, guard: &Guard) -> Option<String> {
-    let name = |path: &OsText| guard.redact(&path.to_string());
+fn pending(change: &Change, door: &Door) -> Option<String> {
+    let name = |path: &OsText| door.pass(&path.to_string());
     change
         .hunks
         .iter()

@@ -4,29 +4,32 @@ mod keys;
 mod named;
 mod stream;
 mod tokens;
+mod values;
 mod view;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::sync::Arc;
 
 use regex::bytes::{Regex, RegexBuilder};
 pub use stream::Redactor;
+pub use values::is_secret_variable;
+use values::{Known, Values};
 use view::View;
 
 use crate::config::SecretPattern;
+use crate::env_file::Assignment;
 
 pub const REDACTED: &str = "[redacted]";
 
-/// A shorter value would turn up by chance.
-const LEAST_VALUE_BYTES: usize = 8;
 /// No terminal in use wraps a narrower row.
 const LEAST_ROW_BYTES: usize = 20;
 
 #[derive(Clone, Default)]
 pub struct Secrets {
     patterns: Arc<[SecretPattern]>,
-    values: Arc<[Vec<u8>]>,
+    values: Arc<Values>,
 }
 
 #[derive(Clone)]
@@ -68,20 +71,27 @@ impl Secrets {
         &self,
         variables: impl IntoIterator<Item = (Name, Value)>,
     ) -> Self {
-        let mut values = self.values.to_vec();
-        for (name, value) in variables {
-            let value = value.as_ref();
-            // Such a name may also hold the place of a secret.
-            if is_secret_name(&name.as_ref().to_string_lossy()) && !is_existing_path(value) {
-                let lines = value.as_encoded_bytes().split(|&byte| byte == b'\n');
-                let lines =
-                    lines.map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"-----"));
-                values.extend(lines.filter(|line| line.len() >= LEAST_VALUE_BYTES).map(Vec::from));
-            }
-        }
-        values.sort();
-        values.dedup();
-        Self { values: values.into(), ..self.clone() }
+        let text = |text: &OsStr| text.to_string_lossy().into_owned();
+        let secret =
+            variables.into_iter().filter(|it| is_secret_variable(it.0.as_ref(), it.1.as_ref()));
+        let secret: Vec<_> = secret.map(|it| (text(it.0.as_ref()), text(it.1.as_ref()))).collect();
+        self.with_assignments(&secret)
+    }
+
+    pub fn with_assignments<'a>(&self, all: impl IntoIterator<Item = &'a Assignment>) -> Self {
+        let all: Vec<_> = all.into_iter().map(|(name, value)| (&**name, value.trim())).collect();
+        self.with(values::judge(&all))
+    }
+
+    pub fn with_keys_in(&self, file: &[u8]) -> Self {
+        let bodies = keys::find(file).0.into_iter().map(|key| &file[key.secret]);
+        let bodies = bodies.map(|body| String::from_utf8_lossy(body).replace("\\n", "\n"));
+        self.with(bodies.flat_map(|body| values::everywhere(&body)).collect())
+    }
+
+    fn with(&self, more: BTreeSet<Known>) -> Self {
+        let values = self.values.and(more).map_or_else(|| self.values.clone(), Arc::new);
+        Self { values, ..self.clone() }
     }
 
     pub fn redact(&self, text: &str) -> String {
@@ -109,12 +119,9 @@ impl Secrets {
         let mut found: Vec<_> = named::find(text).into_iter().chain(own).collect();
         found.iter_mut().for_each(|it| it.secret.end = end_of_wrapped(text, it.secret.end));
 
-        let values = self.values.iter().flat_map(|value| {
-            memchr::memmem::find_iter(&rows.text, value).map(|at| at..at + value.len())
-        });
-        let in_rows =
-            tokens::find(&rows, |at| plain.has_gap_at(rows.place(at))).into_iter().chain(values);
-        found.extend(in_rows.map(|it| Found::certain(it.start, it).placed(&rows)));
+        let tokens = tokens::find(&rows, |at| plain.has_gap_at(rows.place(at)));
+        let tokens = tokens.into_iter().map(|it| Found::certain(it.start, it));
+        found.extend(tokens.chain(self.values.find(&rows)).map(|it| it.placed(&rows)));
         let (keys, open_key) = keys::find(text);
         found.extend(keys);
 
@@ -130,19 +137,13 @@ impl Secrets {
     /// Where the start of a token, of a known value or of an address's password ends the text.
     fn begun(&self, rows: &View) -> Option<usize> {
         let text = rows.text.trim_ascii_end();
-        let ends_with_start = |value: &Vec<u8>| {
-            (1..value.len())
-                .rev()
-                .find(|&length| text.ends_with(&value[..length]))
-                .map(|it| text.len() - it)
-        };
         let slash = memchr::memrchr(b'/', text).filter(|&at| {
             let rest = &text[at..];
             text[..at].ends_with(b":/")
                 && rest.contains(&b':')
                 && rest.iter().all(u8::is_ascii_graphic)
         });
-        let values = self.values.iter().filter_map(ends_with_start);
+        let values = self.values.begun(text).into_iter();
         values.chain(slash).chain(tokens::unfinished(rows, text.len())).min()
     }
 }
@@ -200,10 +201,6 @@ fn looks_random(text: &[u8]) -> bool {
 fn is_hash(text: &[u8]) -> bool {
     [7, 32, 36, 40, 64].contains(&text.len())
         && text.iter().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f' | b'-'))
-}
-
-fn is_existing_path(value: &OsStr) -> bool {
-    value.as_encoded_bytes().starts_with(b"/") && std::path::Path::new(value).exists()
 }
 
 pub fn is_secret_name(name: &str) -> bool {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Found, REDACTED, compile};
+use super::{Found, REDACTED, compile, looks_random};
 
 /// In each, the first group is the secret.
 const PLACES: &[&str] = &[
@@ -28,6 +28,10 @@ const JUDGED_BYTES: usize = 200;
 
 static IN_PLACES: LazyLock<Vec<Regex>> =
     LazyLock::new(|| PLACES.iter().copied().map(compile).collect());
+/// `SORT_KEY` is no secret, so the value of such a name must also look like one.
+static VAGUELY_NAMED: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r#"_(?:KEY|SALT|PEPPER|AUTH)["']?[ \t]*[=:][ \t]*["']?((?:base64:)?[\w+/=-]{16,})"#)
+});
 /// Up to where the value begins.
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(r#"{NAME}(?:\\?["']\]?)?[ \t]*(?::=|=>|[=:])[ \t]*|--[\w-]{{0,24}}{NAME} +"#))
@@ -39,7 +43,11 @@ pub fn find(text: &[u8]) -> Vec<Found> {
         let (from, value) = (groups.get(0)?.start(), groups.get(1)?);
         (!is_placeholder(&judged(value.as_bytes()))).then(|| Found::guessed(from, value.range()))
     });
-    let (mut found, mut at): (Vec<_>, _) = (in_places.collect(), 0);
+    let vaguely_named = VAGUELY_NAMED.captures_iter(text).filter_map(|groups| {
+        let (from, value) = (groups.get(0)?.start(), groups.get(1)?);
+        looks_random(value.as_bytes()).then(|| Found::guessed(from, value.range()))
+    });
+    let (mut found, mut at): (Vec<_>, _) = (in_places.chain(vaguely_named).collect(), 0);
     while let Some(name) = NAMED.find_at(text, at) {
         let (quote, length) = value_in(&text[name.end()..]);
         let start = name.end() + quote;

@@ -161,6 +161,12 @@ impl<'a> Call<'a> {
         self.flags.iter().any(|flag| flag.is(names))
     }
 
+    /// Whether it is given one of these flags, or the start of a long one.
+    pub fn may_have(&self, names: &[&str]) -> bool {
+        let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
+        self.flags.iter().any(|flag| flag.may_be(&names))
+    }
+
     pub(crate) fn values(&self, names: &[String]) -> impl Iterator<Item = &Word> {
         self.flags.iter().filter(|flag| flag.may_be(names)).filter_map(|flag| flag.value.as_ref())
     }

@@ -1,5 +1,8 @@
 //! Messages have the JSON of chat completions, so a trajectory reads as that format's requests do.
 
+use std::ops::Deref;
+
+use belay_guard::{Door, Outgoing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -12,10 +15,11 @@ pub enum Role {
     Tool,
 }
 
+/// One that was read back has a `String` for its text, and reaches no model until it has [`Message::passed`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Message {
+pub struct Message<Text = Outgoing> {
     pub role: Role,
-    pub content: String,
+    pub content: Text,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tool_calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,8 +43,23 @@ pub struct Function {
     pub arguments: String,
 }
 
+impl<Text: Deref<Target = str>> Message<Text> {
+    /// With no secret left in it, not even in the person's own words.
+    pub fn passed(&self, door: &Door) -> Message {
+        let call = |call: &Call| {
+            let arguments = door.pass_json(call.arguments().unwrap_or_default());
+            Call::new(&call.id, &call.function.name, &arguments)
+        };
+        Message {
+            tool_calls: self.tool_calls.iter().map(call).collect(),
+            tool_call_id: self.tool_call_id.clone(),
+            ..Message::new(self.role, door.pass(&self.content))
+        }
+    }
+}
+
 impl Message {
-    pub fn new(role: Role, content: impl Into<String>) -> Self {
+    pub fn new(role: Role, content: impl Into<Outgoing>) -> Self {
         let content = content.into();
         Self { role, content, tool_calls: Vec::new(), tool_call_id: None, thinking: Vec::new() }
     }

@@ -6,6 +6,8 @@ mod summary;
 
 use std::ops::Range;
 
+use belay_guard::{Door, Outgoing};
+
 pub use self::message::{Call, Function, Message, Role};
 pub use self::prompt::system_prompt;
 pub use self::summary::Essentials;
@@ -28,7 +30,7 @@ pub struct History {
 
 impl History {
     /// `earlier` is a conversation to go on from, and `limit` the size of the context in tokens.
-    pub fn new(system_prompt: String, earlier: Vec<Message>, limit: u64) -> Self {
+    pub fn new(system_prompt: Outgoing, earlier: Vec<Message>, limit: u64) -> Self {
         Self {
             essentials: Essentials::of(&earlier),
             messages: [vec![Message::new(Role::System, system_prompt)], earlier].concat(),
@@ -57,8 +59,8 @@ impl History {
 
     /// What the person says is never lost to a summary.
     pub fn push_words(&mut self, words: &str) {
-        self.essentials.hear(words);
-        self.push(Message::new(Role::User, words));
+        self.essentials.hear(Outgoing::verbatim(words));
+        self.push(Message::new(Role::User, Outgoing::verbatim(words)));
     }
 
     /// `tokens` is the server's count of the request and this reply to it.
@@ -90,12 +92,12 @@ impl History {
     }
 
     /// Returns false if the model has said nothing since the last summary, so that another would gain nothing.
-    pub fn summarise(&mut self) -> bool {
+    pub fn summarise(&mut self, door: &Door) -> bool {
         if self.messages[self.start..].iter().all(|message| message.role != Role::Assistant) {
             return false;
         }
         // One character to a token of the limit is about a quarter of the context.
-        let summary = self.essentials.summary(self.limit.min(24_000) as usize);
+        let summary = self.essentials.summary(self.limit.min(24_000) as usize, door);
         (self.start, self.counted) = (self.messages.len(), None);
         self.push(Message::new(Role::User, summary));
         true

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use belay_guard::{Door, Outgoing};
 use belay_protocol::builtin::RoundCall;
 
 use super::{Message, Role};
@@ -14,7 +15,7 @@ const EARLIER_MESSAGES: usize = 20;
 #[derive(Default)]
 pub struct Essentials {
     /// All that the person has said.
-    words: Vec<String>,
+    words: Vec<Outgoing>,
     /// Where in it the present task begins.
     task: usize,
     /// Names and texts.
@@ -31,20 +32,25 @@ impl Essentials {
     }
 
     /// Returns the message that sets the task, with what has been loaded and unloaded for it.
-    pub fn begin_task(&mut self, task: &str, capabilities: Vec<(String, String)>) -> String {
+    pub fn begin_task(
+        &mut self,
+        task: Outgoing,
+        capabilities: Vec<(String, String)>,
+        door: &Door,
+    ) -> Outgoing {
         self.task = self.words.len();
-        self.hear(task);
+        self.hear(task.clone());
         let before = std::mem::replace(&mut self.capabilities, capabilities);
         let loaded = self.capabilities.iter().filter(|it| !before.contains(it)).map(capability);
         let unloaded = before
             .iter()
             .filter(|(name, _)| self.capabilities.iter().all(|(kept, _)| kept != name))
             .map(|(name, _)| format!("The skill {name} no longer applies."));
-        unloaded.chain(loaded).chain([task.into()]).collect::<Vec<_>>().join("\n\n")
+        Outgoing::join(unloaded.chain(loaded).map(|it| door.pass(&it)).chain([task]), "\n\n")
     }
 
-    pub fn hear(&mut self, words: &str) {
-        self.words.push(words.into());
+    pub fn hear(&mut self, words: Outgoing) {
+        self.words.push(words);
     }
 
     pub fn note_call(&mut self, call: &RoundCall) {
@@ -58,15 +64,15 @@ impl Essentials {
     }
 
     /// `room` is about how many characters the calls may take. The task is kept whole, whatever its size.
-    pub(super) fn summary(&self, room: usize) -> String {
-        let mut parts = vec![
-            "The conversation grew too long, so this summary takes its place. Go on from here."
-                .into(),
-        ];
-        parts.extend(self.capabilities.iter().map(capability));
-        let mut section = |title: &str, items: Vec<String>| {
+    pub(super) fn summary(&self, room: usize, door: &Door) -> Outgoing {
+        let opening =
+            "The conversation grew too long, so this summary takes its place. Go on from here.";
+        let mut parts = vec![opening.into()];
+        parts.extend(self.capabilities.iter().map(|it| door.pass(&capability(it))));
+        let mut section = |title: &'static str, items: Vec<Outgoing>| {
             if !items.is_empty() {
-                parts.push(format!("## {title}\n{}", items.join("\n")));
+                let title = Outgoing::join(["## ".into(), title.into()], "");
+                parts.push(Outgoing::join([title].into_iter().chain(items), "\n"));
             }
         };
         let (earlier, task) = self.words.split_at(self.task);
@@ -75,22 +81,22 @@ impl Essentials {
             0 => Some(clip(words, room)),
             _ => (index + EARLIER_MESSAGES >= earlier.len()).then(|| clip(words, room / 12)),
         });
+        let earlier = earlier.map(|words| Outgoing::verbatim(&words));
         section("Earlier messages, whose constraints still hold", earlier.collect());
         section("The task and its constraints", task.to_vec());
+
         let mut files: Vec<_> = self.changed.iter().take(LISTED_FILES).cloned().collect();
         if self.changed.len() > LISTED_FILES {
             files.push(format!("and {} more", self.changed.len() - LISTED_FILES));
         }
-        section("Files changed so far", files);
-        section(
-            "Latest failure",
-            self.latest_failure.iter().map(|it| call(it, room / 4)).collect(),
-        );
+        section("Files changed so far", files.iter().map(|file| door.pass(file)).collect());
+        let failure = self.latest_failure.iter().map(|it| door.pass(&call(it, room / 4)));
+        section("Latest failure", failure.collect());
         let recent = self.recent_calls.iter().enumerate().map(|(index, it)| {
             call(it, if index + 1 == self.recent_calls.len() { room / 4 } else { room / 20 })
         });
-        section("Recent calls, oldest first", recent.collect());
-        parts.join("\n\n")
+        section("Recent calls, oldest first", recent.map(|it| door.pass(&it)).collect());
+        Outgoing::join(parts, "\n\n")
     }
 }
 

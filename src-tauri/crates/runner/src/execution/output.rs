@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::str::Chars;
 
+use belay_guard::Door;
+
 /// Raw bytes kept for each character of the limit. Colours and redrawn lines take up most of some output.
 const BYTES_PER_CHAR: usize = 16;
 /// Set aside for the note that stands for the cut.
@@ -40,13 +42,14 @@ impl Ends {
         self.total
     }
 
-    pub fn text(mut self) -> String {
+    /// It is redacted before it is cut, which could leave half a secret.
+    pub fn text(mut self, door: &Door) -> String {
         if self.total == (self.head.len() + self.tail.len()) as u64 {
             self.head.extend(self.tail);
-            return clip(&plain(&self.head), self.max_chars);
+            return clip(&door.pass(&plain(&self.head)), self.max_chars);
         }
         let (head, tail) = (plain(&self.head), plain(self.tail.make_contiguous()));
-        join_ends(&head, &tail, self.total, self.max_chars)
+        join_ends(&door.pass(&head), &door.pass(&tail), self.total, self.max_chars)
     }
 }
 

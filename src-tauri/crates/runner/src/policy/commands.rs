@@ -6,15 +6,19 @@ use belay_guard::shell::{Access, Command, Form, Part, Source, Word};
 use belay_guard::{Effect, Guard, Risk};
 
 use super::places::resolve;
-use super::{Policy, listed};
+use super::{Policy, listed, unnamed};
 
 const MAX_MATCHES: usize = 20_000;
 const MAX_FOLDERS: usize = 32;
 const ALWAYS_OPEN: [&str; 4] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
+/// To these, a lone `/` parts fields. They cannot read a folder.
+const SPLITTERS: [&str; 6] = ["cut", "awk", "sort", "paste", "join", "column"];
+
 type Verdict<T = ()> = Result<T, String>;
 
-pub fn check(policy: &Policy, allowed: &[String], guard: &Guard, text: &str) -> Verdict {
+/// With no list of `allowed` commands, any may run that reads only what it names.
+pub fn check(policy: &Policy, allowed: Option<&[String]>, guard: &Guard, text: &str) -> Verdict {
     // A `cd` may fail or be passed over, so the shell may be in any folder that it has been in. Each comes with the
     // first part that may run there again, which is later while `&&` keeps the parts after a `cd` in the new folder.
     let mut folders = vec![(policy.workspace.clone(), 0)];
@@ -37,7 +41,9 @@ pub fn check(policy: &Policy, allowed: &[String], guard: &Guard, text: &str) -> 
             Part::Command(command) => {
                 let call = guard.call(command);
                 let program = if call.is_local() { &command.words[0].text } else { call.program };
-                if !allowed.iter().any(|entry| begins(program, &command.words, entry)) {
+                if let Some(allowed) = allowed
+                    && !allowed.iter().any(|entry| begins(program, &command.words, entry))
+                {
                     let shown = command.words.iter().take(2).map(|word| word.text.as_str());
                     let shown = shown.collect::<Vec<_>>().join(" ");
                     return Err(format!(
@@ -53,9 +59,16 @@ pub fn check(policy: &Policy, allowed: &[String], guard: &Guard, text: &str) -> 
                         "This use of `{program}` writes files that cannot be checked."
                     ));
                 }
-                call.paths(command.is_fed)
-                    .iter()
-                    .try_for_each(|(access, word)| open(*access, word))?;
+                let mut paths = call.paths(command.is_fed);
+                paths.retain(|(_, word)| word.text != "/" || !SPLITTERS.contains(&program));
+                if allowed.is_none() {
+                    unnamed::check(&call, &policy.root, &current)?;
+                    // Even `echo` lists a folder, given a pattern.
+                    let patterns =
+                        call.words.iter().filter(|it| !it.is_exact() && it.text.contains('*'));
+                    paths.extend(patterns.map(|word| (Access::Read, word.clone())));
+                }
+                paths.iter().try_for_each(|(access, word)| open(*access, word))?;
             }
             Part::Redirect(access, word) => open(*access, word)?,
             Part::Code(Source::File(word)) => open(Access::Read, word)?,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod places;
+mod unnamed;
 
 use std::io::{self, Read};
 use std::num::{NonZeroU32, NonZeroU64};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use belay_guard::shell::Access;
-use belay_guard::{Guard, Risk};
+use belay_guard::{Assessment, Guard, Risk};
 use belay_protocol::{Error, ErrorCode, Result};
 use serde::Deserialize;
 
@@ -20,6 +21,8 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 pub struct Policy {
     /// Canonical.
     pub workspace: PathBuf,
+    /// The session's folder, which holds `workspace`. With no policy, nothing outside it is read unasked.
+    pub root: PathBuf,
     pub max_rounds: Option<u32>,
     pub command_timeout: Option<Duration>,
     mode: Mode,
@@ -99,14 +102,39 @@ impl Policy {
                 format!("The workspace {} cannot be opened: {cause}.", workspace.display());
             Error::new(ErrorCode::Invalid, message, "Name a folder that exists.")
         })?;
-        Ok(Self { workspace, max_rounds: None, command_timeout: None, mode })
+        Ok(Self {
+            root: workspace.clone(),
+            workspace,
+            max_rounds: None,
+            command_timeout: None,
+            mode,
+        })
+    }
+
+    pub fn within(self, root: &Path) -> Self {
+        Self { root: root.into(), ..self }
+    }
+
+    /// A command's risk. With no policy, it is safe only if it is also known to read nothing outside the workspace.
+    pub fn assess(&self, guard: &Guard, command: &str) -> Assessment {
+        let found = guard.classify(command);
+        if found.risk > Risk::Safe || matches!(self.mode, Mode::Ruled(_)) {
+            return found;
+        }
+        match commands::check(self, None, guard, command) {
+            Ok(()) => found,
+            Err(why) => {
+                let reasons = vec!["It may read outside the workspace.".into(), why];
+                Assessment { risk: Risk::Caution, reasons }
+            }
+        }
     }
 
     /// For the model's instructions.
     pub fn describe(&self) -> String {
         match &self.mode {
             Mode::Attended => String::new(),
-            Mode::Unattended => "Nobody is there to approve anything, so you can only read.".into(),
+            Mode::Unattended => "Nobody is there to approve anything, so you can only read, and only inside the workspace. Write paths out, with no variables.".into(),
             Mode::Ruled(Rules { read, write, commands, .. }) => format!(
                 "A policy refuses everything but this. Write paths out, with no variables.\n\
                  Commands: {}\nRead: {}\nWrite: {}",
@@ -120,12 +148,12 @@ impl Policy {
     pub fn check_command(&self, guard: &Guard, command: &str) -> std::result::Result<(), String> {
         match &self.mode {
             Mode::Attended => Ok(()),
-            Mode::Ruled(rules) => commands::check(self, &rules.commands, guard, command)
+            Mode::Ruled(rules) => commands::check(self, Some(&rules.commands), guard, command)
                 .map_err(|why| format!("Refused by the policy, and nothing was run. {why}")),
-            Mode::Unattended => match guard.classify(command) {
+            Mode::Unattended => match self.assess(guard, command) {
                 found if found.risk == Risk::Safe => Ok(()),
                 found => Err(format!(
-                    "Refused: with no terminal and no policy, only read-only commands run. {}",
+                    "Refused: with no terminal and no policy, only commands that just read the workspace run. {}",
                     found.reasons.join(" ")
                 )),
             },
@@ -159,6 +187,9 @@ impl Policy {
             return Err(format!("{name} is among git's own records, which could not be restored."));
         }
         match (&self.mode, access) {
+            (Mode::Attended | Mode::Unattended, Access::Read) if !place.starts_with(&self.root) => {
+                Err(format!("{name} is not in it."))
+            }
             (Mode::Attended, _) | (Mode::Unattended, Access::Read) => Ok(()),
             (Mode::Unattended, Access::Write) => {
                 Err("With no terminal and no policy, nothing is written.".into())

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use belay_guard::shell::Access;
-use belay_guard::{Assessment, Risk};
+use belay_guard::{Assessment, Outgoing, Risk};
 use belay_protocol::builtin::RoundCall;
 use belay_protocol::{Error, Result};
 
@@ -43,7 +43,9 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub fn perform(&mut self, call: &Call, host: &mut dyn Host) -> Result<RoundCall> {
+    /// Gives the call for the record, and its result for the model.
+    pub fn perform(&mut self, call: &Call, host: &mut dyn Host) -> Result<(RoundCall, Outgoing)> {
+        let said_before = self.words.len();
         let mut done = RoundCall { tool: call.mended().function.name, ..RoundCall::default() };
         let (action, (result, failure)) = match self.prepare(call) {
             Ok((handler, action)) => {
@@ -55,9 +57,11 @@ impl<'a> Batch<'a> {
             }
             Err(mistake) => (None, (mistake, Some("malformed"))),
         };
-        (done.result, done.failure) = (self.tools.guard.redact(&result), failure.map(String::from));
+        let passed = self.tools.door.pass(&result);
+        (done.result, done.failure) = (passed.to_string(), failure.map(String::from));
         host.after_call(action.as_ref(), &done);
-        Ok(done)
+        let is_the_persons = self.words.len() > said_before;
+        Ok((done, if is_the_persons { Outgoing::verbatim(&result) } else { passed }))
     }
 
     fn prepare(&self, call: &Call) -> std::result::Result<(Handler, Action), String> {
@@ -87,7 +91,7 @@ impl<'a> Batch<'a> {
             declared.filter_map(|name| arguments[name].as_str()).next().unwrap_or(".").to_owned();
         let assessment = match tool.risk {
             Some(risk) => Assessment { risk, reasons: Vec::new() },
-            None => self.tools.guard.classify(&detail),
+            None => self.tools.policy.assess(&self.tools.guard, &detail),
         };
         Ok((tool.handler, Action { tool: tool.name, arguments, detail, assessment }))
     }
@@ -98,7 +102,7 @@ impl<'a> Batch<'a> {
         action: &Action,
         host: &mut dyn Host,
     ) -> Result<Outcome> {
-        let Toolbox { policy, guard, interrupt, .. } = self.tools;
+        let Toolbox { policy, guard, door, interrupt, .. } = self.tools;
         let interrupted = || ("Not run, since the person stepped in.".into(), Some("interrupted"));
         if interrupt.load(SeqCst) || self.was_declined || self.unanswered.is_some() {
             return Ok(interrupted());
@@ -129,7 +133,7 @@ impl<'a> Batch<'a> {
             Handler::Question => self.ask(&action.detail, host)?,
             Handler::File(run) => match run(policy, &action.arguments) {
                 // A cut could leave half a secret, which is no longer known for one.
-                Ok(result) => (clip(&guard.redact(&result), RESULT_CHARS), None),
+                Ok(result) => (clip(&door.pass(&result), RESULT_CHARS), None),
                 Err(problem) => (clip(&problem, RESULT_CHARS), Some("error")),
             },
         })
@@ -154,7 +158,7 @@ impl<'a> Batch<'a> {
 
     fn run_command(&self, command: &str, host: &mut dyn Host) -> Outcome {
         let live = &mut |bytes: &[u8]| host.show(Progress::Output(bytes));
-        match self.tools.executor.run(command, &self.tools.interrupt, live) {
+        match self.tools.executor.run(command, &self.tools.door, &self.tools.interrupt, live) {
             Ok(ran) if matches!(ran.ending, Ending::Cancelled) => {
                 (ran.report(), Some("interrupted"))
             }

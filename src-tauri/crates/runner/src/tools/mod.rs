@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use belay_guard::{Guard, Risk};
+use belay_guard::{Door, Guard, Outgoing, Risk};
 use serde_json::{Value, json};
 
 pub use self::batch::Batch;
@@ -66,6 +66,7 @@ pub struct Toolbox {
     pub set: ToolSet,
     pub policy: Policy,
     pub guard: Guard,
+    pub door: Door,
     pub executor: Executor,
     /// Set by Ctrl+C, and cleared by whoever steers.
     pub interrupt: Arc<AtomicBool>,
@@ -137,12 +138,15 @@ impl Toolbox {
     pub(crate) fn reply_message(&self, text: &str, calls: &[Call]) -> Message {
         let tool_calls =
             calls.iter().filter(|_| self.set != ToolSet::Text).map(Call::mended).collect();
-        Message { tool_calls, ..Message::new(Role::Assistant, text) }
+        Message { tool_calls, ..Message::new(Role::Assistant, Outgoing::verbatim(text)) }
     }
 
-    pub(crate) fn result_message(&self, call: &Call, result: &str) -> Message {
+    pub(crate) fn result_message(&self, call: &Call, result: Outgoing) -> Message {
         if self.set == ToolSet::Text {
-            return Message::new(Role::User, format!("The command gave:\n{result}"));
+            return Message::new(
+                Role::User,
+                Outgoing::join(["The command gave:".into(), result], "\n"),
+            );
         }
         Message { tool_call_id: Some(call.id.clone()), ..Message::new(Role::Tool, result) }
     }

@@ -1,0 +1,136 @@
+//! The one way out for text. Whatever writes to an agent, a model, a file or a forge takes an [`Outgoing`], and a
+//! `String` becomes one only at a [`Door`].
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::env_file;
+use crate::redact::{Redactor, Secrets};
+
+/// Knows secrets by their shapes and names, and by the values that it has been told of. It is cheap to clone.
+#[derive(Clone, Default)]
+pub struct Door(Secrets);
+
+/// Text that may leave Belay.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Outgoing(String);
+
+impl Door {
+    pub(crate) fn new(secrets: Secrets) -> Self {
+        Self(secrets)
+    }
+
+    /// Puts [`crate::REDACTED`] in place of each secret, and leaves every other byte as it is. Shorten a text
+    /// afterwards, since half a secret may not be known for one.
+    pub fn pass(&self, text: &str) -> Outgoing {
+        Outgoing(self.0.redact(text))
+    }
+
+    /// String by string, since JSON's escapes would hide a secret from the patterns.
+    pub fn pass_json(&self, value: Value) -> Outgoing {
+        Outgoing(self.pass_strings(value).to_string())
+    }
+
+    pub fn pass_indented_json(&self, value: Value) -> Outgoing {
+        Outgoing(format!("{:#}", self.pass_strings(value)))
+    }
+
+    /// For bytes that arrive in pieces.
+    pub fn stream(&self) -> Redactor {
+        Redactor::new(self.0.clone())
+    }
+
+    /// Also knows those of an environment's variables that are secret.
+    pub fn knowing_variables<Name: AsRef<OsStr>, Text: AsRef<OsStr>>(
+        &self,
+        variables: impl IntoIterator<Item = (Name, Text)>,
+    ) -> Self {
+        Self(self.0.with_variables(variables))
+    }
+
+    /// Also knows the values that `.env` files give to these names, apart from ordinary ones such as `true`.
+    pub fn knowing_assignments<'a>(
+        &self,
+        assignments: impl IntoIterator<Item = &'a env_file::Assignment>,
+    ) -> Self {
+        Self(self.0.with_assignments(assignments))
+    }
+
+    /// Also knows the `.env` files in this folder, and above it in its repository.
+    pub fn knowing_folder(&self, folder: &Path) -> Self {
+        self.knowing_assignments(&env_file::around(folder))
+    }
+
+    /// For quoting a part of this file: a line from the middle of a private key does not show what it is.
+    pub fn knowing_keys_in(&self, file: &[u8]) -> Self {
+        Self(self.0.with_keys_in(file))
+    }
+
+    fn pass_strings(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.0.redact(&text).into(),
+            Value::Array(items) => items.into_iter().map(|it| self.pass_strings(it)).collect(),
+            Value::Object(fields) => {
+                fields.into_iter().map(|(name, value)| (name, self.pass_strings(value))).collect()
+            }
+            other => other,
+        }
+    }
+}
+
+impl Outgoing {
+    /// For what is not Belay's to alter: the user's own words to their agent, and a model's to itself.
+    pub fn verbatim(words: &str) -> Self {
+        Self(words.into())
+    }
+
+    pub fn join(parts: impl IntoIterator<Item = Self>, joint: &'static str) -> Self {
+        Self(parts.into_iter().map(|part| part.0).collect::<Vec<_>>().join(joint))
+    }
+
+    /// Joins the parts that are not blank.
+    pub fn paragraphs(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::join(parts.into_iter().filter(|part| !part.trim().is_empty()), "\n\n")
+    }
+
+    /// Escapes, trims or shortens it. The function can capture nothing, so no other text comes in this way.
+    pub fn reshape(&self, shape: fn(&str) -> String) -> Self {
+        Self(shape(&self.0))
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = Self> {
+        self.0.lines().map(|line| Self(line.into()))
+    }
+}
+
+/// Belay's own wording.
+impl From<&'static str> for Outgoing {
+    fn from(text: &'static str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<Outgoing> for String {
+    fn from(text: Outgoing) -> Self {
+        text.0
+    }
+}
+
+impl Deref for Outgoing {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Outgoing {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
