@@ -1,7 +1,10 @@
 //! Decisions finer than a line, and repairs: one side of a file gets bytes that its format has worked out.
 
+mod realign;
+
 use std::collections::BTreeSet;
 
+use self::realign::realigned;
 use crate::fold::shift;
 use crate::ledger::Draft;
 use crate::rename::Named;
@@ -73,7 +76,7 @@ impl Rewrite<'_> {
             plan.block(path, Obstacle::Shared, []);
         }
         *plan.decided.entry(path.as_bytes().to_vec()).or_default() += self.ids.len();
-        let next = file.with_state(next);
+        let next = file.with_state(realigned(path, next, context.texts)?);
         draft.replace(vec![(file, next)], context.texts)?;
         Ok(())
     }

@@ -1,0 +1,72 @@
+//! Holds a file's hunks against a fresh comparison of its two sides.
+//!
+//! A rewrite is folded in by its own diff, which may put a returning line on the far side of a blank one that a hunk
+//! counts as kept. The line would then be both removed and added.
+
+use crate::fold::fused;
+use crate::{Edit, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Span, Texts, diff};
+
+/// `state` with the lines that a fresh comparison finds. Where they are the same, hunks keep their ids and origins.
+pub(crate) fn realigned(path: &RelPath, mut state: FileState, texts: &Texts) -> Result<FileState> {
+    let count = state.hunks.iter().take_while(|hunk| hunk.edit().is_some()).count();
+    let (Some(base), Some(disk), 1..) = (state.base.text(), state.disk.text(), count) else {
+        return Ok(state);
+    };
+    let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
+    let (mut taken, fresh) = (state.ids(), diff(&old, &new));
+    let (mut hunks, mut edits) = (&state.hunks[..count], &fresh[..]);
+    let mut aligned = Vec::with_capacity(count);
+    while !hunks.is_empty() || !edits.is_empty() {
+        let lengths = first_stretch(hunks, edits);
+        let (folded, found) = (&hunks[..lengths[0]], &edits[..lengths[1]]);
+        (hunks, edits) = (&hunks[lengths[0]..], &edits[lengths[1]..]);
+        if may_stay(folded, found) {
+            aligned.extend_from_slice(folded);
+            continue;
+        }
+        let earlier = if folded.is_empty() { &state.hunks[..count] } else { folded };
+        let united = fused(HunkId::of(path), Span::Whole, earlier, &Origins::new());
+        for edit in found {
+            let mut id = id_of(path, edit, [&old, &new]);
+            while !taken.insert(id) {
+                id = HunkId::of(id);
+            }
+            aligned.push(Hunk { id, span: Span::Lines(edit.clone()), ..united.clone() });
+        }
+    }
+    state.hunks.splice(..count, aligned);
+    Ok(state)
+}
+
+fn id_of(path: &RelPath, edit: &Edit, [old, new]: [&Lines; 2]) -> HunkId {
+    HunkId::of((path, edit.old.start, old.slice(&edit.old), new.slice(&edit.new)))
+}
+
+/// How many of the hunks and of the edits come before a line that both keep, and in the same place.
+fn first_stretch(hunks: &[Hunk], edits: &[Edit]) -> [usize; 2] {
+    let (mut lengths, mut lead, mut end) = ([0, 0], 0, None);
+    loop {
+        let next = [hunks.get(lengths[0]).and_then(Hunk::edit), edits.get(lengths[1])];
+        let earliest = (0..2).filter_map(|side| Some((side, next[side]?)));
+        match earliest.min_by_key(|(_, edit)| edit.old.start) {
+            Some((side, edit)) if lead != 0 || end.is_none_or(|end| edit.old.start <= end) => {
+                lead += if side == 0 { edit.growth() } else { -edit.growth() };
+                end = end.max(Some(edit.old.end));
+                lengths[side] += 1;
+            }
+            _ => return lengths,
+        }
+    }
+}
+
+/// Of two readings that are equally short, the one that knows who wrote which line is the better.
+fn may_stay(hunks: &[Hunk], edits: &[Edit]) -> bool {
+    let folded = || hunks.iter().filter_map(Hunk::edit);
+    let size = |edit: &Edit| edit.old.len() + edit.new.len();
+    let is_short = folded().map(size).sum::<usize>() <= edits.iter().map(size).sum();
+    let is_same = || {
+        folded().flat_map(|it| it.old.clone()).eq(edits.iter().flat_map(|it| it.old.clone()))
+            && folded().flat_map(|it| it.new.clone()).eq(edits.iter().flat_map(|it| it.new.clone()))
+    };
+    is_short && (hunks.windows(2).any(|two| two[0].origins != two[1].origins) || is_same())
+}
