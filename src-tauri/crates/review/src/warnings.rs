@@ -16,15 +16,9 @@ pub enum Warning {
     MovedIn,
 }
 
+/// The most serious first.
 pub fn warnings(state: &FileState) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    if let Some(((old, had), (new, has))) = state.base.permissions().zip(state.disk.permissions())
-        && !state.swaps_folder()
-    {
-        warnings.extend((old != new).then_some(Warning::Mode { old, new }));
-        warnings.extend((had.owner() != has.owner()).then_some(Warning::Owner));
-        warnings.extend((had.extended() != has.extended()).then_some(Warning::Attributes));
-    }
     warnings.extend(state.is_moved_in().then_some(Warning::MovedIn));
     warnings.extend(
         state
@@ -36,6 +30,13 @@ pub fn warnings(state: &FileState) -> Vec<Warning> {
     );
     if state.hunks.iter().any(|hunk| hunk.overwrote) {
         warnings.push(Warning::Overwrote);
+    }
+    if let Some(((old, had), (new, has))) = state.base.permissions().zip(state.disk.permissions())
+        && !state.swaps_folder()
+    {
+        warnings.extend((old != new).then_some(Warning::Mode { old, new }));
+        warnings.extend((had.owner() != has.owner()).then_some(Warning::Owner));
+        warnings.extend((had.extended() != has.extended()).then_some(Warning::Attributes));
     }
     warnings
 }

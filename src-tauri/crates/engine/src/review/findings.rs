@@ -7,6 +7,7 @@ use std::time::Duration;
 use belay_guard::Guard;
 use belay_preview::damage::{Findings, Inspector, is_inspected};
 use belay_protocol::Event;
+use belay_protocol::review::WarningCode;
 use belay_review::{Change, ContentId, RelPath, Viewer};
 use belay_store::WorkspaceId;
 use belay_workspace::{Scope, Workspace};
@@ -125,6 +126,7 @@ impl Inspection {
                 let mut findings =
                     inspected.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
                 findings.warnings.extend(secrets::added(guard, [&old, &new]));
+                findings.warnings.sort_by_key(|warning| rank(warning.code));
                 self.progress.lock().found.insert(change.path.clone(), (contents, findings));
             }
             Ok(!unread.is_empty())
@@ -157,4 +159,20 @@ fn contents(change: &Change) -> Option<Contents> {
     let size = old.map_or(0, |old| old.size).max(new.size);
     (is_read && is_inspected(change.path.as_bytes(), size))
         .then_some((old.map(|old| old.content), new.content))
+}
+
+/// A file's row has room for its first warning only, so the most serious comes first.
+fn rank(code: WarningCode) -> u8 {
+    use WarningCode::*;
+    match code {
+        TooLarge | Uncaptured | LastCopy | Overwrote | Repository => 0,
+        Secret => 1,
+        Invalid | Elided => 2,
+        DroppedRows | EmptiedCells | SwappedDates => 3,
+        Shrunk => 4,
+        RoundedIds | LeadingZeros => 5,
+        Encoding => 6,
+        LineEndings | Bom | Mode => 7,
+        FinalNewline => 8,
+    }
 }
