@@ -18,13 +18,30 @@ const KEYS: [&str; 9] = [
 ];
 
 pub fn of(line: &str) -> Option<LogLevel> {
-    let line = line.trim_start();
-    if line.starts_with('{')
-        && let Ok(fields) = serde_json::from_str(line)
-    {
-        return of_json(&fields);
-    }
+    let line = without_service(line).trim_start();
     let head = &line[..line.floor_char_boundary(REACH)];
+    // Whatever gathered the lines may have put a time or a source before each.
+    let object = line.trim_end().ends_with('}').then(|| head.find('{')).flatten();
+    if let Some(start) = object
+        && let Ok(fields) = serde_json::from_str(&line[start..])
+    {
+        return of_text(&head[..start]).or_else(|| of_json(&fields));
+    }
+    of_text(head)
+}
+
+/// What follows docker compose's `web-1  | `.
+pub fn without_service(line: &str) -> &str {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+    let (name, rest) = line.split_at(line.bytes().take_while(is_name).count());
+    let is_service = name.starts_with(|first: char| first.is_ascii_alphabetic());
+    match rest.strip_prefix(' ').and_then(|rest| rest.trim_start().strip_prefix("| ")) {
+        Some(message) if is_service && named(name).is_none() => message,
+        _ => line,
+    }
+}
+
+fn of_text(head: &str) -> Option<LogLevel> {
     of_prefix(head).or_else(|| of_words(head))
 }
 
@@ -57,6 +74,8 @@ fn of_prefix(head: &str) -> Option<LogLevel> {
         return priority.parse::<u8>().ok().map(|priority| of_syslog(u64::from(priority % 8)));
     }
     let letter = match head.as_bytes() {
+        // pytest's account of a failure.
+        [b'E', b' ', b' ', b' ', ..] => b'E',
         // glog and klog: "E0131 12:00:00".
         [letter, a, b, c, d, b' ', _, _, b':', ..]
             if [a, b, c, d].into_iter().all(u8::is_ascii_digit) =>
@@ -95,16 +114,33 @@ fn of_words(head: &str) -> Option<LogLevel> {
             if stands_as_level(before, word, after, words_before) {
                 return Some(level);
             }
-        } else if words_before == 0 && word == "Traceback"
-            || (word.ends_with("Error") || word.ends_with("Exception"))
-                && after.starts_with(':')
-                && !before.contains(' ')
-        {
+        } else if tells_of_failure(before, word, after, words_before) {
             return Some(Error);
         }
         words_before += usize::from(word != "npm");
     }
     None
+}
+
+/// As runtimes and test runners do, which have no levels.
+fn tells_of_failure(before: &str, word: &str, after: &str, words_before: usize) -> bool {
+    match word {
+        "Traceback" | "Uncaught" | "Unhandled" => words_before == 0,
+        "Exception" if after.starts_with(" in thread") => true,
+        "panicked" => after.starts_with(" at ") && before.contains("thread '"),
+        "Segmentation" => after.starts_with(" fault"),
+        "not" => before.is_empty() && after.starts_with(" ok "),
+        "FAILED" | "FAILURE" => {
+            let is_none =
+                before.strip_suffix("0 ").is_some_and(|it| it.is_empty() || it.ends_with(' '));
+            !is_none && !before.ends_with(['=', '/']) && !after.starts_with('=')
+        }
+        _ => {
+            (word.ends_with("Error") || word.ends_with("Exception"))
+                && (after.starts_with(':') || after.is_empty() && before.ends_with('.'))
+                && !before.contains(' ')
+        }
+    }
 }
 
 fn stands_as_level(before: &str, word: &str, after: &str, words_before: usize) -> bool {

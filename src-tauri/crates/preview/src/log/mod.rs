@@ -6,7 +6,7 @@ mod level;
 use belay_protocol::preview::{LogLine, LogPreview, PreviewContent};
 
 pub(crate) use self::ansi::Painter;
-pub(crate) use self::level::of as level_of;
+pub(crate) use self::level::{of as level_of, without_service};
 use crate::formats::{Format, Read, TEXT};
 use crate::reading::{Input, Report, lines};
 

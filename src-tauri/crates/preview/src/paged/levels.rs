@@ -7,7 +7,7 @@ use belay_protocol::preview::ColorSpan;
 use belay_protocol::preview::LogLevel::{self, Debug, Error, Info, Trace, Warn};
 
 use super::row_set::RowSet;
-use crate::log::{Painter, level_of};
+use crate::log::{Painter, level_of, without_service};
 use crate::reading::lines;
 
 const ALL: [Option<LogLevel>; 6] =
@@ -58,7 +58,7 @@ impl Levels {
 
 /// A line's level, and whether it begins an entry. The indented lines of a stack trace go with the line above them.
 pub fn judge(line: &str, above: Option<LogLevel>) -> (Option<LogLevel>, bool) {
-    let level = level_of(line);
+    let (level, line) = (level_of(line), without_service(line));
     let continues = level.is_none()
         && above.is_some()
         && (line.starts_with([' ', '\t']) || line.starts_with("Caused by"));

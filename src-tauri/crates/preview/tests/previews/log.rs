@@ -31,6 +31,21 @@ fn levels_come_from_the_usual_formats() {
         (r#"{"msg":"ERROR","level":"info"}"#, "info"),
         (r#"{"level":50,"msg":"down"}"#, "error"),
         (r#"{"log":{"level":"WARN"}}"#, "warn"),
+        ("Exception in thread \"main\" java.lang.NullPointerException", "error"),
+        ("java.lang.NullPointerException", "error"),
+        ("thread 'main' (7) panicked at src/main.rs:2:5:", "error"),
+        ("FAILED tests/test_a.py::test_b - assert 1 == 2", "error"),
+        ("tests/unit/shop/api/test_a.py::TestA::test_b FAILED [ 50%]", "error"),
+        ("E       assert 1 == 2", "error"),
+        ("test a::b ... FAILED", "error"),
+        ("not ok 3 - adds", "error"),
+        ("run.sh: line 2: 7 Segmentation fault", "error"),
+        (r#"web-1  | {"msg":"ERROR","level":"info"}"#, "info"),
+        (r#"debug-proxy_1 | {"level":50}"#, "error"),
+        (r#"[pod/web/app] 2026-01-31T12:00:00Z {"level":"warn"}"#, "warn"),
+        (r#"12:00:00 INFO sent {"level":"error"}"#, "info"),
+        ("db-1   | ValueError: no", "error"),
+        ("WARN | slow", "warn"),
         ("\x1b[31mERROR\x1b[0m down", "error"),
     ] {
         assert_eq!(level(line), expected, "{line}");
@@ -46,6 +61,9 @@ fn prose_and_paths_have_no_level() {
         "wrote error.log",
         "error-chain v0.12 compiled",
         "retries=3 error=none",
+        "12 PASSED, 0 FAILED",
+        "nobody panicked at the news",
+        r#"web-1  | {"msg":"ERROR"}"#,
         r#"{"msg":"ERROR"}"#,
     ] {
         assert_eq!(level(line), Value::Null, "{line}");
