@@ -106,10 +106,22 @@ test("a log", async (t) => {
     assert.equal((await texts(`${VIEW} [role=option]`)).length, 3);
   });
 
+  await t.test("keeps its keys after a click on a level", async () => {
+    await app.focusIsIn("[data-scroller]");
+    await app.press("g");
+    await app.focusIsIn("[aria-label='Go to line']");
+    await app.press("Escape");
+  });
+
   await t.test("may be any text that a program wrote", async () => {
     await show("nohup.out");
     await app.click("Log", "[aria-label=View]");
     await begins("[role=option] [style*=del]", ["failed"]);
+    await app.click("failed", VIEW);
+    await app.press("e");
+    await app.sees("No line of this file is an error.", "[aria-label=Notifications]");
+    await app.press("F3");
+    await app.sees("Nothing is being searched for.", "[aria-label=Notifications]");
   });
 
   await t.test("is followed, though unprotected, until the reader scrolls away", async () => {

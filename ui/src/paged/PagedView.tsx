@@ -10,7 +10,7 @@ import { Problems } from "../preview/Problems";
 import type { ViewProps } from "../preview/props";
 import { Button, ErrorState, Notice, useCommands } from "../shared";
 import { keyName } from "../shared/commands";
-import { actionsOf } from "./actions";
+import { actionsOf, step } from "./actions";
 import { nextSort } from "./columns";
 import { Current } from "./Current";
 import { Grid } from "./Grid";
@@ -80,11 +80,12 @@ function Opened({
   });
   useCommands(actions);
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
-    const { target, currentTarget: pane } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || (target !== pane && target !== reader.viewport.element))
-      return;
+    const { target } = event;
+    const isTyped = target instanceof Element && target.closest("input, textarea, select, [role=menu], [role=dialog]");
+    if (event.ctrlKey || event.metaKey || event.altKey || isTyped || reader.viewport.isHidden) return;
     const keys = `${event.shiftKey && event.key !== "/" ? "Shift+" : ""}${keyName(event)}`;
-    const action = actions.find((each) => each.keys === keys && !each.disabled);
+    // One that is disabled says why.
+    const action = actions.find((each) => each.keys === keys);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
@@ -106,7 +107,7 @@ function Opened({
           label: `${query.only_matches ? "Filter" : "Search"} ${reader.isTable ? "rows" : "lines"}`,
           value: query.text,
           onChange: (text) => reader.setQuery({ text }),
-          onStep: (by) => reader.step("match", by),
+          onStep: (by) => step(reader, "match", by),
         }}
         tools={<Tools {...{ reader, page, reading, onReading, goingTo }} onGoingTo={setGoingTo} />}
       >

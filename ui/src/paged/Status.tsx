@@ -2,6 +2,7 @@ import { ArrowDownToLine, Diff, Plus } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Page, PageWork, Scope } from "../engine";
+import { keepKeysIn } from "../preview/parts/focus";
 import parts from "../preview/parts/parts.module.css";
 import { Button, Progress, count, formatBytes } from "../shared";
 import styles from "./Paged.module.css";
@@ -22,7 +23,7 @@ export function Status({ reader, page, scope }: { reader: Reader; page: Page; sc
   ];
   const when = scope?.type === "turn" ? ` in turn ${scope.number}` : "";
   return (
-    <div className={parts.footer}>
+    <div className={parts.footer} onClick={keepKeysIn("[data-scroller]")}>
       <span className={styles.status} data-facts>
         {facts.filter(Boolean).join(" · ")}
       </span>

@@ -11,7 +11,7 @@ import {
   Table,
 } from "lucide-react";
 import type { CompareOptions, Page } from "../engine";
-import type { Command, MenuItem } from "../shared";
+import { toast, type Command, type MenuItem } from "../shared";
 import type { Reader } from "./Reader";
 import { copySelection } from "./selection";
 
@@ -43,6 +43,18 @@ export function hasErrors({ form }: Page): boolean {
   return form.kind === "lines" && form.levels.some(({ level }) => level === "error");
 }
 
+/** Goes to the next or the previous of these, or says why it cannot. */
+export function step(reader: Reader, type: "match" | "error", by: 1 | -1): void {
+  const { page, query } = reader.state;
+  if (type === "error" && page && !hasErrors(page)) {
+    toast(page.work ? "No errors so far." : "No line of this file is an error.");
+  } else if (type === "match" && query.text === "") {
+    toast("Nothing is being searched for. Press / to search.");
+  } else {
+    reader.step(type, by);
+  }
+}
+
 interface Means {
   search: () => void;
   goTo: () => void;
@@ -58,8 +70,8 @@ export function actionsOf(reader: Reader, page: Page, means: Means): Command[] {
   // prettier-ignore
   const actions: Command[] = [
     { id: "search", title: "Search this file", keys: "/", icon: Search, run: means.search },
-    { id: "next-match", title: "Next match", keys: "F3", icon: Search, disabled: unsearched, run: () => reader.step("match", 1) },
-    { id: "previous-match", title: "Previous match", keys: "Shift+F3", icon: Search, disabled: unsearched, run: () => reader.step("match", -1) },
+    { id: "next-match", title: "Next match", keys: "F3", icon: Search, disabled: unsearched, run: () => step(reader, "match", 1) },
+    { id: "previous-match", title: "Previous match", keys: "Shift+F3", icon: Search, disabled: unsearched, run: () => step(reader, "match", -1) },
     { id: "only-matches", title: query.only_matches ? `Show ${noun}s that do not match too` : `Show only matching ${noun}s`, icon: ListFilter, run: () => reader.setQuery({ only_matches: !query.only_matches }) },
     { id: "stop", title: "Stop searching or sorting", icon: Square, disabled: halted || (work?.task !== "searching" && work?.task !== "sorting"), run: () => reader.halt(true) },
     { id: "go-to", title: `Go to ${noun}…`, keys: "G", icon: Hash, run: means.goTo },
@@ -69,8 +81,8 @@ export function actionsOf(reader: Reader, page: Page, means: Means): Command[] {
   if (form.kind === "lines") {
     // prettier-ignore
     actions.push(
-      { id: "next-error", title: "Next error", keys: "E", icon: CircleAlert, disabled: !hasErrors(page), run: () => reader.step("error", 1) },
-      { id: "previous-error", title: "Previous error", keys: "Shift+E", icon: CircleAlert, disabled: !hasErrors(page), run: () => reader.step("error", -1) },
+      { id: "next-error", title: "Next error", keys: "E", icon: CircleAlert, disabled: !hasErrors(page), run: () => step(reader, "error", 1) },
+      { id: "previous-error", title: "Previous error", keys: "Shift+E", icon: CircleAlert, disabled: !hasErrors(page), run: () => step(reader, "error", -1) },
       { id: "levels", title: query.levels.length > 0 ? "Show every level" : "Show only errors and warnings", icon: ListFilter, run: () => reader.setQuery({ levels: query.levels.length > 0 ? [] : ["error", "warn"] }) },
       { id: "follow", title: following ? "Stop following this file" : "Follow the end of this file", icon: ArrowDownToLine, run: () => reader.follow(!following) },
     );

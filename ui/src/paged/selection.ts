@@ -1,7 +1,7 @@
 import type { KeyboardEvent } from "react";
 import { asksToCopy, copy } from "../preview/parts/copy";
 import { rowAfter } from "../preview/parts/cursor";
-import { toastError } from "../shared";
+import { toast, toastError } from "../shared";
 import type { Cell, Reader } from "./Reader";
 
 export interface Area {
@@ -52,8 +52,9 @@ export function handleSelectionKey(event: KeyboardEvent, reader: Reader, columns
   const { cursor, extent } = reader.state;
   const { first, count } = reader.viewport.store.getState();
   if (extent === 0 || event.altKey) return false;
-  if (cursor && asksToCopy(event)) {
-    copySelection(reader);
+  if (asksToCopy(event)) {
+    if (cursor) copySelection(reader);
+    else toast(`Nothing is selected. Click a ${reader.isTable ? "cell" : "line"} first.`);
     return true;
   }
   if (event.key === "a" && (event.ctrlKey || event.metaKey)) {

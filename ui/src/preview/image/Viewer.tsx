@@ -2,6 +2,7 @@ import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
 import type { KeyboardEvent, PointerEvent, ReactElement, ReactNode, WheelEvent } from "react";
 import { Button, IconButton, useCommands } from "../../shared";
+import { keepKeysIn } from "../parts/focus";
 import parts from "../parts/parts.module.css";
 import { confined, fitted, panned, zoomed, type Camera, type Size } from "./camera";
 import styles from "./Image.module.css";
@@ -101,7 +102,7 @@ export function Viewer({ size, panes, thumbnail, tools }: Props): ReactElement {
 
   return (
     <div className={parts.frame}>
-      <div className={parts.toolbar}>
+      <div className={parts.toolbar} onClick={keepKeysIn("[aria-label=Image]")}>
         {tools}
         <span className={parts.end}>
           <IconButton icon={ZoomOut} label="Zoom out" keys="-" disabled={scale <= fit.scale} onClick={zoomOut} />

@@ -1,5 +1,6 @@
 import { useRef, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
 import { SearchField } from "../../shared";
+import { keepKeysIn } from "./focus";
 import styles from "./parts.module.css";
 
 interface Props {
@@ -32,7 +33,7 @@ export function Frame({ search: { label, value, onChange, onStep }, tools, child
 
   return (
     <div ref={frame} className={styles.frame} onKeyDown={onKeyDown}>
-      <div className={styles.toolbar}>
+      <div className={styles.toolbar} onClick={keepKeysIn("[data-scroller]")}>
         <SearchField ref={field} className={styles.search} placeholder={label} value={value} onChange={onChange} />
         {tools}
       </div>

@@ -11,7 +11,7 @@ import {
   type KeyboardEvent,
   type ReactElement,
 } from "react";
-import { IconButton, count, useCommands } from "../../shared";
+import { IconButton, count, toast, useCommands } from "../../shared";
 import { asksToCopy, copy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import { Frame } from "../parts/Frame";
@@ -130,6 +130,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
     const next = rowAfter(event.key, at, rows.length, Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT));
     if (next !== undefined) moveTo(next);
     else if (event.key === "g" && !event.ctrlKey && !event.metaKey) setAsking(true);
+    else if (!cursor && asksToCopy(event)) toast("Nothing is selected. Click a value first.");
     else if (!cursor) return;
     else if (event.key === "Enter" || event.key === " ") toggle(cursor);
     else if (event.key === (cursor.open ? "ArrowLeft" : "ArrowRight")) toggle(cursor);
