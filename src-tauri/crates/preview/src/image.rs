@@ -1,7 +1,10 @@
 //! Pictures. Only their headers are read here: the window decodes those that are within the limits.
 
+use std::io;
+
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use belay_protocol::preview::{ImagePreview, PreviewContent, PreviewOptions, ProblemCode};
+use exif::{In, Tag};
 use imagesize::ImageType;
 
 use crate::binary;
@@ -62,6 +65,7 @@ fn measure(bytes: &[u8]) -> Option<(&'static str, [u32; 2])> {
     let size = [size.width, size.height].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
     Some(match imagesize::image_type(bytes).ok()? {
         ImageType::Png => ("image/png", size),
+        ImageType::Jpeg if is_turned(bytes) => ("image/jpeg", [size[1], size[0]]),
         ImageType::Jpeg => ("image/jpeg", size),
         ImageType::Webp => ("image/webp", size),
         ImageType::Gif => {
@@ -70,6 +74,16 @@ fn measure(bytes: &[u8]) -> Option<(&'static str, [u32; 2])> {
         }
         _ => return None,
     })
+}
+
+/// Cameras store a portrait on its side, with a note that browsers follow.
+fn is_turned(jpeg: &[u8]) -> bool {
+    let read =
+        exif::Reader::new().continue_on_error(true).read_from_container(&mut io::Cursor::new(jpeg));
+    let notes = read.or_else(|error| error.distill_partial_result(drop)).ok();
+    let orientation =
+        notes.and_then(|it| it.get_field(Tag::Orientation, In::PRIMARY)?.value.get_uint(0));
+    matches!(orientation, Some(5..=8))
 }
 
 /// Browsers grow a GIF to hold its first frame, whatever its header says.

@@ -25,9 +25,12 @@ export async function assemble(html: string, origin: Origin, known: Known, signa
     return known.get(path)?.preview ?? null;
   };
 
+  // The engine leaves a `rel` only on what a browser would not apply.
+  page.querySelectorAll("link[rel], link[disabled]").forEach((link) => link.remove());
   for (const link of page.querySelectorAll("link")) {
     const sheet = await read(link.getAttribute("href"), (path) => /\.css$/i.test(path));
     const style = page.createElement("style");
+    style.media = link.media;
     // Escaped as CSS, so that it cannot end its element.
     if (sheet?.kind === "text") style.textContent = sheet.text.replaceAll("<", "\\3c ");
     link.replaceWith(style);

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
@@ -19,6 +20,8 @@ pub(crate) struct Survey<'a> {
     pub excess: Option<String>,
     /// The `<html>` and `<body>` tags with their looks, which the sanitiser would drop.
     pub roots: String,
+    /// The names of the page's own elements, such as `price-card`. Without scripts they are only boxes to style.
+    pub custom: BTreeSet<String>,
 }
 
 impl<'a> Survey<'a> {
@@ -37,7 +40,12 @@ impl<'a> Survey<'a> {
             }
             end += piece.len();
         }
-        Self { within_limits: &html[..end], excess, roots: counter.roots.take() }
+        Self {
+            within_limits: &html[..end],
+            excess,
+            roots: counter.roots.take(),
+            custom: counter.custom.take(),
+        }
     }
 }
 
@@ -47,6 +55,7 @@ struct Counter {
     elements: Cell<usize>,
     deepest: Cell<usize>,
     roots: RefCell<String>,
+    custom: RefCell<BTreeSet<String>>,
 }
 
 type Handle = Rc<Node>;
@@ -74,13 +83,26 @@ impl Counter {
         let looks: String = attributes
             .iter()
             .map(|it| (&*it.name.local, ammonia::clean_text(&it.value)))
-            .filter(|(name, _)| ["class", "style", "id", "dir", "lang", "bgcolor"].contains(name))
+            .filter(|(name, _)| {
+                ["class", "style", "id", "dir", "lang", "bgcolor"].contains(name)
+                    || name.starts_with("data-") && is_plain(name)
+            })
             .map(|(name, value)| format!(" {name}=\"{value}\""))
             .collect();
         if !looks.is_empty() {
             *self.roots.borrow_mut() += &format!("<{}{looks}>", name.local);
         }
     }
+}
+
+fn is_plain(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+}
+
+/// The names that HTML reserves mean something in SVG or MathML.
+fn is_custom(name: &str) -> bool {
+    let reserved = ["annotation-xml", "color-profile", "font-face", "missing-glyph"];
+    name.contains('-') && is_plain(name) && !reserved.iter().any(|it| name.starts_with(it))
 }
 
 impl TreeSink for &Counter {
@@ -100,6 +122,8 @@ impl TreeSink for &Counter {
         self.elements.set(self.elements.get() + 1);
         if matches!(&*name.local, "html" | "body") {
             self.note_root(&name, &attributes);
+        } else if name.ns == ns!(html) && is_custom(&name.local) {
+            self.custom.borrow_mut().insert(name.local.to_string());
         }
         Rc::new(Node { name, depth: Cell::new(0) })
     }
