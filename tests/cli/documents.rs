@@ -73,3 +73,16 @@ fn a_page_within_every_other_limit_runs_out_of_processor_time() {
     let error = machine.error(1, &["preview", "a.html"]);
     assert_eq!(error["message"], "a.html is too tangled to read within a second.");
 }
+
+#[test]
+fn a_document_of_over_a_mebibyte_is_compared_and_decided() {
+    let section = |at: u32| format!("## Part {at}\n\n{}\n\n", "Some words of prose. ".repeat(20));
+    let old: String = (0..3000).map(section).collect();
+    assert!(old.len() > 1 << 20);
+    let machine = Machine::with_session(&[("book.md", &old)]);
+    machine.turn("sed -i 's/^## Part 2999$/## The end/' book.md");
+    let found = machine.json(&["diff", "book.md", "--structure"]);
+    assert_eq!(column(&found, "new"), json!(["## The end"]));
+    machine.json(&["revert", "--id", &text(&found[0]["id"])]);
+    assert!(machine.read("book.md") == old);
+}

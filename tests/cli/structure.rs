@@ -147,3 +147,48 @@ fn a_repair_is_told_the_legacy_encoding() {
     machine.json(&["repair", "a.txt", "--encoding", "latin1"]);
     assert_eq!(std::fs::read(machine.workspace.join("a.txt")).unwrap(), b"caf\xe9\nB\n");
 }
+
+#[test]
+fn a_block_that_comes_back_is_not_both_removed_and_added() {
+    let machine = Machine::with_session(&[("m.md", "a\n\nx\n\nb\n\nc\n")]);
+    machine.turn(r"printf 'a2\n\nx\n\nc\n' > m.md");
+    let found = machine.json(&["diff", "m.md", "--structure"]);
+    machine.json(&["revert", "--id", &text(&found[1]["id"])]);
+    assert_eq!(machine.read("m.md"), "a2\n\nx\n\nb\n\nc\n");
+    let [only] = &ids(&machine, "m.md")[..] else { panic!("not one change") };
+    assert_eq!(changes(&machine, &[]), ["m.md modified [1]"]);
+    machine.json(&["revert", "--id", only]);
+    assert_eq!(machine.read("m.md"), "a\n\nx\n\nb\n\nc\n");
+}
+
+#[test]
+fn a_repair_restores_zeros_and_ids_and_keeps_edits_and_the_order() {
+    let old = "zip,account,town\r\n00501,9007199254740993,Holtsville\r\n02134,9007199254741995,Allston\r\n\
+               10001,9007199254742997,Chelsea\r\n01002,9007199254743999,Amherst\r\n";
+    let machine = Machine::with_session(&[("towns.csv", old)]);
+    machine.turn(
+        r"printf 'zip,account,town\n2134,9007199254741990,Brighton\n1003,9007199254743990,Amherst\n' > towns.csv
+          printf '10001,9007199254742990,Chelsea\n501,9007199254740990,Holtsville\n' >> towns.csv",
+    );
+    let damaged = machine.read("towns.csv");
+    assert_eq!(
+        warnings(&machine, "towns.csv"),
+        json!(["leading-zeros", "rounded-ids", "line-endings"])
+    );
+    machine.json(&["repair", "towns.csv"]);
+    assert_eq!(
+        machine.read("towns.csv"),
+        "zip,account,town\r\n02134,9007199254741995,Brighton\r\n1003,9007199254743999,Amherst\r\n\
+         10001,9007199254742997,Chelsea\r\n00501,9007199254740993,Holtsville\r\n"
+    );
+    assert_eq!(warnings(&machine, "towns.csv"), json!([]));
+    machine.json(&["undo"]);
+    assert_eq!(machine.read("towns.csv"), damaged);
+}
+
+#[test]
+fn the_most_serious_warning_comes_first() {
+    let machine = Machine::with_session(&[("a.json", "{\r\n\"a\": 1\r\n}\r\n")]);
+    machine.turn(r#"printf '{\n"a": 1' > a.json"#);
+    assert_eq!(warnings(&machine, "a.json"), json!(["invalid", "line-endings", "final-newline"]));
+}

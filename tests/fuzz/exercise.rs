@@ -20,7 +20,7 @@ pub fn exercise(extension: &str, case: &[u8]) {
         serde_json::to_string(&preview).unwrap();
     }
     inspect_unguarded(&name, versions);
-    let _ = repair_unguarded(versions, Some("windows-1252"));
+    let _ = repair_unguarded(&name, versions, Some("windows-1252"));
     let _ = Subject::of(&name).compare_unguarded(versions, decide);
     if ["csv", "log"].contains(&extension) {
         page(&name, case);

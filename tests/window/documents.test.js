@@ -113,12 +113,20 @@ test("a changed cell beyond the edge of a wide table is brought into view", asyn
 
 test("images, pages and other files are shown and compared", async (t) => {
   const html = (total) =>
-    `<link rel=stylesheet href=site.css><body class=report><h1>Sales</h1><p>Total: ${total}</p><img src=chart.png width=120>`;
+    `<link rel=stylesheet href=site.css><link rel=stylesheet href=other.css media=print>
+    <link rel="alternate stylesheet" title=Black href=other.css>
+    <body class=report><h1>Sales</h1><p>Total: ${total}</p><img src=chart.png width=120>`;
   const sheet = (colour) =>
     `.report { background: ${colour}; font-family: sans-serif } h1::after { content: " </style>" }`;
   const { app, page, read, write } = await changed(
     t,
-    { "chart.png": chart(60, 120, 90), "index.html": html(270), "site.css": sheet("#fee"), "data.bin": "%PDF-1\0" },
+    {
+      "other.css": ".report { background: black }",
+      "chart.png": chart(60, 120, 90),
+      "index.html": html(270),
+      "site.css": sheet("#fee"),
+      "data.bin": "%PDF-1\0",
+    },
     {
       "chart.png": chart(60, 170, 90),
       "index.html": html(320),
@@ -181,11 +189,17 @@ test("images, pages and other files are shown and compared", async (t) => {
     };
     const gif = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs=";
     write("a.jpg", Buffer.from(await page(jpeg), "base64"));
+    const photo = Buffer.from(await page(jpeg), "base64");
+    const turned = Buffer.from("ffe100224578696600004d4d002a00000008000101120003000000010006000000000000", "hex");
+    write("a2.jpg", Buffer.concat([photo.subarray(0, 2), turned, photo.subarray(2)]));
     write("b.webp", Buffer.from("UklGRiIAAABXRUJQVlA4IBYAAAAwAQCdASoBAAEADsD+JaQAA3AAAAAA", "base64"));
     write("c.gif", Buffer.from(gif, "base64"));
     write("d.gif", Buffer.from(gif, "base64").fill(0x70, 6, 10));
     await app.click("All files");
     const show = (name) => app.click(name, "[role=tree][aria-label='All files']");
+    await show("a2.jpg");
+    await app.sees("48 × 64 · JPEG", FILE);
+    await until(() => page(() => document.querySelector("[data-sheet] img").naturalWidth === 48), "the photo to stand");
     for (const [name, about] of Object.entries({ "a.jpg": "48 · JPEG", "b.webp": "1 · WebP", "c.gif": "1 · GIF" })) {
       await show(name);
       await app.sees(about, FILE);
@@ -196,4 +210,16 @@ test("images, pages and other files are shown and compared", async (t) => {
     await app.sees(/not drawn[^]*28784 × 28784 pixels is more than Belay draws/, FILE);
     await app.screenshot("image-refused");
   });
+});
+
+test("a large document shows what is around its changes, and a new step renumbers the rest", async (t) => {
+  const parts = Array.from({ length: 3000 }, (_, at) => `## Part ${at}\n\n${"Some words of prose. ".repeat(20)}\n\n`);
+  const book = (...steps) => parts.join("") + steps.map((step, at) => `${at + 1}. ${step}\n`).join("");
+  const before = book("Weigh", "Mix", "Bake");
+  const { app, read } = await changed(t, { "book.md": before }, { "book.md": book("Weigh", "Sift", "Mix", "Bake") });
+  await app.sees(/1 of 1 change[^]*5,991 unchanged blocks of this large document left out/, FILE);
+  await app.screenshots("large-document");
+  await pressOn(app, "Sift", "r");
+  await app.seesNo("book.md", LIST);
+  assert.ok(read("book.md") === before);
 });

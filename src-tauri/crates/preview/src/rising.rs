@@ -1,5 +1,7 @@
 //! The most matches that stand in the same order in two versions.
 
+use std::collections::BTreeMap;
+
 /// The longest selection of `items` whose ranks rise.
 pub(crate) fn longest_rising<T: Copy>(items: &[T], rank: impl Fn(T) -> usize) -> Vec<T> {
     // The last item of the best selection of each length, and the one before each item.
@@ -15,6 +17,31 @@ pub(crate) fn longest_rising<T: Copy>(items: &[T], rank: impl Fn(T) -> usize) ->
     }
     let backwards = std::iter::successors(ends.last().copied(), |&at| before[at]);
     let mut rising: Vec<_> = backwards.map(|at| items[at]).collect();
+    rising.reverse();
+    rising
+}
+
+/// The selection of `items` whose ranks rise and whose weights have the greatest sum.
+pub(crate) fn heaviest_rising<T: Copy>(
+    items: &[T],
+    rank: impl Fn(T) -> usize,
+    weight: impl Fn(T) -> usize,
+) -> Vec<T> {
+    // By the rank that it ends at, the weight and last item of each selection that no lower one outweighs.
+    let mut best = BTreeMap::<usize, (usize, usize)>::new();
+    let mut before = Vec::with_capacity(items.len());
+    for (at, &item) in items.iter().enumerate() {
+        let lower = best.range(..rank(item)).next_back().map(|(_, &selection)| selection);
+        let sum = lower.map_or(0, |(sum, _)| sum) + weight(item);
+        before.push(lower.map(|(_, last)| last));
+        while let Some((&end, _)) = best.range(rank(item)..).next().filter(|(_, it)| it.0 <= sum) {
+            best.remove(&end);
+        }
+        best.entry(rank(item)).or_insert((sum, at));
+    }
+    let last = best.into_values().next_back().map(|(_, last)| last);
+    let mut rising: Vec<_> =
+        std::iter::successors(last, |&at| before[at]).map(|at| items[at]).collect();
     rising.reverse();
     rising
 }

@@ -44,6 +44,11 @@ pub(crate) trait Comparison {
         Vec::new()
     }
 
+    /// Edits to the new text that bring back lost zeros and rounded ids, and with `breaks` the line breaks in values.
+    fn repairs(&self, _breaks: bool) -> Result<Vec<TextEdit>> {
+        Ok(Vec::new())
+    }
+
     /// What was read in doubt.
     fn problems(&self) -> Vec<String> {
         Vec::new()
@@ -175,15 +180,24 @@ impl Compared<'_> {
     }
 
     pub fn settle(&self, verdict: Verdict, mut ids: BTreeSet<String>) -> Result<Settled> {
+        let edits = self.comparison.settle(verdict, &mut ids)?;
+        Ok(Settled { bytes: self.edited(verdict, edits)?, vanished: ids })
+    }
+
+    /// The new version without the damage to its values.
+    pub(crate) fn repaired(&self, breaks: bool) -> Result<Vec<u8>> {
+        self.edited(Verdict::Revert, self.comparison.repairs(breaks)?)
+    }
+
+    fn edited(&self, verdict: Verdict, edits: Vec<TextEdit>) -> Result<Vec<u8>> {
         let [old, new] = self.versions;
         let (target, source) = if verdict == Verdict::Accept { (old, new) } else { (new, old) };
-        let edits = self.comparison.settle(verdict, &mut ids)?;
         // What stands for bytes that did not decode must never be written in their place.
         let is_lossy = |edit: &TextEdit| edit.text.contains(char::REPLACEMENT_CHARACTER);
         if (source.malformed || target.malformed) && edits.iter().any(is_lossy) {
             return Err(if source.malformed { source } else { target }.unwritable());
         }
-        Ok(Settled { bytes: target.edited(edits)?, vanished: ids })
+        target.edited(edits)
     }
 
     fn problems(&self) -> Vec<String> {

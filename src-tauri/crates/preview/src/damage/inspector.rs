@@ -15,7 +15,7 @@ pub struct Inspector(Worker);
 #[derive(Serialize, Deserialize)]
 enum Question {
     Inspect { name: OsText },
-    Repair { encoding: Option<String> },
+    Repair { name: OsText, encoding: Option<String> },
 }
 
 impl Inspector {
@@ -38,7 +38,8 @@ impl Inspector {
         encoding: Option<&str>,
     ) -> Result<Vec<u8>> {
         self.0.talk(name, |channel| {
-            ask(channel, &Question::Repair { encoding: encoding.map(Into::into) }, bytes)?;
+            let (name, encoding) = (OsText(name.into()), encoding.map(Into::into));
+            ask(channel, &Question::Repair { name, encoding }, bytes)?;
             channel.receive::<Result<()>>()
         })??;
         self.0.talk(name, Channel::receive_bytes)
@@ -59,8 +60,8 @@ pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
             Question::Inspect { name } => {
                 channel.send(&inspect_unguarded(&name.0, [&old, &new]))?
             }
-            Question::Repair { encoding } => {
-                let repaired = repair_unguarded([&old, &new], encoding.as_deref());
+            Question::Repair { name, encoding } => {
+                let repaired = repair_unguarded(&name.0, [&old, &new], encoding.as_deref());
                 channel.send(&repaired.as_ref().map(drop))?;
                 repaired.map_or(Ok(()), |bytes| channel.send_bytes(&bytes))?;
             }

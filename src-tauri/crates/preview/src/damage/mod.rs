@@ -14,8 +14,9 @@ use serde::{Deserialize, Serialize};
 use self::encoding::Version;
 pub use self::inspector::Inspector;
 pub(crate) use self::inspector::serve;
-use crate::compare::{self, Subject};
+use crate::compare::{self, Compared, Subject};
 use crate::formats::{self, MIB, Read};
+use crate::markdown;
 
 /// Larger files are inspected only if their format can be compared.
 const MAX_PLAIN_BYTES: u64 = 8 * MIB;
@@ -47,7 +48,7 @@ pub fn inspect_unguarded(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
     let mut found = vec![(WarningCode::Encoding, encoding::damage(&old, &new))];
     if !new.is_binary() {
         found.extend([
-            (WarningCode::LineEndings, endings::damage(&old.body, &new.body)),
+            (WarningCode::LineEndings, endings::damage(name, &old.body, &new.body)),
             (WarningCode::Bom, encoding::mark_damage(&old, &new)),
             (WarningCode::FinalNewline, endings::final_damage(&old.body, &new.body)),
             (WarningCode::Invalid, invalid::damage(name, [&old.read.text, &new.read.text])),
@@ -59,23 +60,32 @@ pub fn inspect_unguarded(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
         .into_iter()
         .filter_map(|(code, message)| Some(Warning { code, message: message? }))
         .collect();
-    let summary = Subject::of(name).compare_unguarded(bytes, |compared| {
+    let summary = by_values(name, bytes, |compared| {
         warnings.extend(compared.comparison.warnings());
         compared.comparison.summary()
     });
-    Findings { warnings, summary: summary.ok().flatten() }
+    Findings { warnings, summary: summary.flatten() }
 }
 
-/// The new version with the old one's encoding, byte order mark, line endings and final newline. `named` is the
-/// encoding of whichever version is not UTF-8 and has no mark.
-pub fn repair_unguarded(bytes: [&[u8]; 2], named: Option<&str>) -> Result<Vec<u8>> {
+/// The new version with the old one's encoding, byte order mark, line endings, final newline, leading zeros and long
+/// ids. `named` is the encoding of whichever version is not UTF-8 and has no mark.
+pub fn repair_unguarded(name: &[u8], bytes: [&[u8]; 2], named: Option<&str>) -> Result<Vec<u8>> {
     let [old, new] = bytes.map(Version::new);
     if old.is_binary() || old.body.is_empty() || new.body.is_empty() {
         return Ok(bytes[1].into());
     }
-    let body = encoding::restored(&old, &new, named)?;
-    let body = endings::with_final(&old.body, endings::restored(&old.body, &body));
-    old.written_alike(body)
+    let decoded = encoding::restored(&old, &new, named)?;
+    let ended = endings::restored(name, &old.body, &decoded);
+    let was_converted = ended != decoded;
+    let text = old.written_alike(endings::with_final(&old.body, ended))?;
+    by_values(name, [bytes[0], &text], |compared| compared.repaired(was_converted))
+        .unwrap_or(Ok(text))
+}
+
+/// Nothing for a file that has no cells or values, or that does not parse.
+fn by_values<T>(name: &[u8], bytes: [&[u8]; 2], read: impl FnOnce(&Compared) -> T) -> Option<T> {
+    let has_values = formats::of(name).label != markdown::FORMAT.label;
+    has_values.then(|| Subject::of(name).compare_unguarded(bytes, read).ok())?
 }
 
 fn shrunk(old: &[u8], new: &[u8]) -> Option<String> {

@@ -13,6 +13,7 @@ use self::parse::{Parsed, Source};
 use self::sanitize::Sanitizer;
 use crate::budget;
 use crate::formats::{Format, MIB, Read, TEXT};
+use crate::html::MAX_ELEMENTS;
 use crate::reading::{Input, Report};
 
 pub(crate) const FORMAT: Format = Format {
@@ -31,7 +32,7 @@ fn read(input: &Input, report: &mut Report) -> PreviewContent {
 
 /// With `numbered`, an empty element before each top-level block says which lines that block is.
 fn page(source: &Source, numbered: bool, report: &mut Report) -> MarkdownPreview {
-    let Parsed { events: located, toc, notes, mut excess, .. } = Parsed::new(source);
+    let Parsed { events: located, toc, notes, mut excess, .. } = Parsed::new(source, MAX_ELEMENTS);
     let (mut events, mut depth) = (Vec::with_capacity(located.len()), 0);
     for (event, range) in located {
         if numbered && depth == 0 {

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use belay_protocol::preview::TocEntry;
+use belay_protocol::words::counted;
 use pulldown_cmark::utils::TextMergeWithOffset;
 use pulldown_cmark::{CodeBlockKind, Event, MetadataBlockKind, Options, Parser, Tag, TagEnd};
 
 use super::outline::{self, Notes};
 use super::sanitize;
-use crate::html::MAX_ELEMENTS;
 use crate::reading::{first_line, lines};
 
 const MAX_DEPTH: usize = 100;
@@ -69,7 +69,7 @@ pub struct Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(source: &'a Source) -> Self {
+    pub fn new(source: &'a Source, max_elements: usize) -> Self {
         let (mut events, start) = front_matter(&source.text).unwrap_or_default();
         let shift = |range: &Range<usize>| range.start + start..range.end + start;
         let parser = Parser::new_ext(&source.text[start..], EXTENSIONS);
@@ -81,10 +81,10 @@ impl<'a> Parsed<'a> {
         for (event, range) in TextMergeWithOffset::new(parser.into_offset_iter()) {
             let range = shift(&range);
             match event {
-                Event::Start(_) if depth == MAX_DEPTH || elements == MAX_ELEMENTS => {
+                Event::Start(_) if depth == MAX_DEPTH || elements == max_elements => {
                     let what = match depth {
                         MAX_DEPTH => format!("nests more than {MAX_DEPTH} deep"),
-                        _ => "has more than 100,000 elements".into(),
+                        _ => format!("has more than {}", counted(max_elements, "element")),
                     };
                     let line = source.lines_of(range).start + 1;
                     excess = Some(format!("Line {line}: the document {what}."));

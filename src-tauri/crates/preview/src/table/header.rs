@@ -4,6 +4,13 @@ use super::layout::{Record, commonest};
 use super::values::is_missing;
 
 const MAX_TITLES: usize = 50;
+/// What columns of words are commonly called.
+const USUAL_NAMES: &str = "account action address answer author body brand category city class code color colour \
+    column comment company content country county currency customer date day department description domain email \
+    english field file first gender group header host id input item key kind label language last level link location \
+    message month name note notes number output owner parent path phone product question region result role section \
+    sku source state status street subject summary surname tag tags target task team term text time title topic \
+    translation type unit url user username value version word";
 
 #[derive(PartialEq, PartialOrd)]
 enum FirstRow {
@@ -18,6 +25,21 @@ enum FirstRow {
 pub fn find(rows: &[Record]) -> (usize, bool) {
     let titles = count_titles(rows);
     (titles, judge(&rows[titles..]) != FirstRow::Data)
+}
+
+/// Whether only habit speaks for a header: it is words above words, and none is named or written as a heading is.
+pub fn is_doubtful(rows: &[Record]) -> bool {
+    let is_heading = |(index, cell): (usize, &String)| {
+        let is_capital = |cell: &str| cell.starts_with(char::is_uppercase);
+        let below = rows[1..].iter().filter_map(|row| row.cells.get(index));
+        let mut words = cell.split(|c: char| !c.is_alphanumeric());
+        cell.chars().count() == 1
+            || cell.contains('_')
+            || is_value(cell)
+            || words.any(|word| USUAL_NAMES.split(' ').any(|name| word.eq_ignore_ascii_case(name)))
+            || below.filter(|it| !it.is_empty()).all(|it| is_capital(it) != is_capital(cell))
+    };
+    judge(rows) == FirstRow::Words && !rows[0].cells.iter().enumerate().any(is_heading)
 }
 
 fn count_titles(rows: &[Record]) -> usize {
@@ -67,6 +89,7 @@ fn judge(rows: &[Record]) -> FirstRow {
         } else {
             let repeats = column.iter().filter(|cell| **cell == top).count();
             recurs |= repeats > 1 && column.iter().take(3).any(|cell| *cell == top);
+            recurs |= is_in_series(top, &column);
         }
     }
 
@@ -84,7 +107,16 @@ fn is_value(cell: &str) -> bool {
     let is_figure = cell.chars().all(numeric)
         && !cell.starts_with(char::is_alphabetic)
         && cell.contains(|c: char| c.is_ascii_digit());
-    is_figure || cell.starts_with("http://") || cell.starts_with("https://")
+    let is_mail = !cell.contains(' ')
+        && cell.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'));
+    is_figure || is_mail || cell.starts_with("http://") || cell.starts_with("https://")
+}
+
+/// As `SKU-001` is above `SKU-002`.
+fn is_in_series(top: &str, column: &[&str]) -> bool {
+    let letters = |cell: &str| cell.replace(|c: char| c.is_ascii_digit(), "");
+    let pattern = letters(top);
+    pattern != top && !column.is_empty() && column.iter().all(|cell| letters(cell) == pattern)
 }
 
 fn is_period(cell: &str) -> bool {

@@ -7,9 +7,11 @@ mod layout;
 mod records;
 mod values;
 
+use std::borrow::Cow;
+
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
 
-use crate::formats::{Format, Read, TEXT};
+use crate::formats::{self, Format, Read, TEXT};
 use crate::reading::{Input, LineCounter, Report, line_at};
 use layout::Record;
 pub(crate) use layout::{Layout, Overrides, used_width, usual_delimiter};
@@ -63,6 +65,21 @@ fn read(input: &Input, report: &mut Report, usual: u8) -> PreviewContent {
         rows: rows.collect(),
         preamble: titles.iter().map(|row| row.values(bytes, dialect)).collect(),
     })
+}
+
+/// The file with spaces for the line breaks inside its cells, if it is a table.
+pub(crate) fn without_breaks_in_cells<'a>(name: &[u8], bytes: &'a [u8]) -> Cow<'a, [u8]> {
+    let mut masked = Cow::Borrowed(bytes);
+    if formats::of(name).label == CSV.label {
+        let layout = Layout::detect(bytes, usual_delimiter(name), Overrides::default());
+        let (mut reader, mut row) = (Reader::new(bytes, 0, layout.dialect), Row::default());
+        while reader.read(&mut row) {
+            for at in memchr::memchr2_iter(b'\n', b'\r', &bytes[row.span.clone()]) {
+                masked.to_mut()[row.span.start + at] = b' ';
+            }
+        }
+    }
+    masked
 }
 
 fn check(text: &str, table: &mut [Record], report: &mut Report) {

@@ -1,11 +1,15 @@
 //! Which items of two lists are the same item, at a cost that grows with the lists and no faster.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::identity::{Identity, Kinship, Repeats, members};
 use super::version::{Version, digest, key_digest};
 use super::{Kind, Value};
+use crate::identity::{damage, long_number, loosened};
 use crate::rising::longest_rising;
 
 /// Indexes into the old list and the new.
@@ -16,8 +20,8 @@ const MAX_PAIRS: usize = 2500;
 /// Likeness is judged on this many of an item's entries.
 const MAX_TRAITS: usize = 32;
 const RUN: usize = 24;
-/// Members that tell one record from another, the most telling first.
-const IDENTIFIERS: &[&str] = &["id", "_id", "uuid", "key", "name"];
+/// Which members are unique is judged on this many items around the first that differs.
+const SURVEYED: usize = 256;
 
 /// What a long stretch is split at: items that are alone, on each side, in having something in common.
 #[derive(Clone, Copy)]
@@ -36,31 +40,30 @@ pub struct List<'t> {
 }
 
 /// In order on both sides.
-pub fn align(lists: [List; 2]) -> Vec<Match> {
+pub fn align<'t>(lists: [List<'t>; 2]) -> Vec<Match> {
     use Landmark::*;
-    let mut aligner = Aligner { lists, matches: Vec::new() };
+    let repeats = LazyCell::new(|| {
+        let shorter = lists[0].items.len().min(lists[1].items.len());
+        let same =
+            (0..shorter).take_while(|&at| lists[0].digest(at) == lists[1].digest(at)).count();
+        let start = same.saturating_sub(SURVEYED / 2);
+        Repeats::among(lists.map(|list| &list.items[start..list.items.len().min(start + SURVEYED)]))
+    });
+    let identity = |side: usize, index: usize| repeats.identity(lists[side].items[index]);
+    let mut aligner = Aligner { lists, identity: &identity, matches: Vec::new() };
     let whole = lists.map(|list| 0..list.items.len());
     aligner.stretch(whole, &[Content, Identifier, Member, Content, Run, Content]);
     aligner.matches
 }
 
-/// The member that names a record.
-pub fn identifier(item: Value) -> Option<Value> {
-    let members = item.children().take(MAX_TRAITS).filter(|member| member.size() == 1);
-    let rank = |member: Value| {
-        let key = member.key();
-        IDENTIFIERS.iter().position(|name| name.eq_ignore_ascii_case(&key))
-    };
-    let ranked = members.filter_map(|member| Some((rank(member)?, member)));
-    ranked.min_by_key(|&(rank, _)| rank).map(|(_, member)| member)
-}
-
-struct Aligner<'t> {
+struct Aligner<'a, 't> {
     lists: [List<'t>; 2],
+    /// Of an item, by its side and index.
+    identity: &'a dyn Fn(usize, usize) -> Identity<'t>,
     matches: Vec<Match>,
 }
 
-impl Aligner<'_> {
+impl<'t> Aligner<'_, 't> {
     fn stretch(&mut self, [mut old, mut new]: [Range<usize>; 2], landmarks: &[Landmark]) {
         let [before, after] = self.lists;
         let same = |&(old, new): &Match| before.digest(old) == after.digest(new);
@@ -82,9 +85,47 @@ impl Aligner<'_> {
             }
             self.stretch([old, new], others);
         } else {
-            self.matches.extend(old.zip(new));
+            let in_place: Vec<_> = old.zip(new).filter(|&pair| self.may_pair(pair)).collect();
+            self.matches.extend(in_place);
         }
         self.matches.extend(tail);
+    }
+
+    fn may_pair(&self, (old, new): Match) -> bool {
+        self.lists[0].digest(old) == self.lists[1].digest(new)
+            || (self.identity)(0, old).kinship(&(self.identity)(1, new)) != Kinship::Other
+    }
+
+    fn features(&self, landmark: Landmark, side: usize, index: usize, mut found: impl FnMut(u64)) {
+        let list = self.lists[side];
+        match landmark {
+            Landmark::Content => found(list.digest(index)),
+            Landmark::Identifier => {
+                if let Some(name) = (self.identity)(side, index).name() {
+                    found(digest(loosened(name)));
+                    long_number(name).into_iter().for_each(|number| found(number.to_bits()));
+                }
+            }
+            Landmark::Member => list.traits(index).for_each(found),
+            Landmark::Run => {
+                let run = (index..list.items.len()).take(RUN);
+                found(run.fold(0, |sum, index| digest((sum, list.digest(index)))));
+            }
+        }
+    }
+
+    fn sketch(&self, side: usize, index: usize) -> Sketch<'t> {
+        let (list, item) = (self.lists[side], self.lists[side].items[index]);
+        let mut traits: Vec<_> = list.traits(index).collect();
+        traits.sort_unstable();
+        let identity = (self.identity)(side, index);
+        Sketch {
+            digest: list.digest(index),
+            kind: item.kind(),
+            text: item.text(),
+            identity,
+            traits,
+        }
     }
 
     fn landmarks(&self, landmark: Landmark, ranges: [Range<usize>; 2]) -> Vec<Match> {
@@ -92,7 +133,7 @@ impl Aligner<'_> {
         let mut holders = HashMap::<u64, [(u32, u32); 2]>::default();
         for (side, range) in ranges.into_iter().enumerate() {
             for index in range {
-                self.lists[side].features(landmark, index, |feature| {
+                self.features(landmark, side, index, |feature| {
                     let holder = &mut holders.entry(feature).or_default()[side];
                     *holder = (holder.0 + 1, index as u32);
                 });
@@ -101,16 +142,31 @@ impl Aligner<'_> {
         let unique = holders.into_values().filter(|[old, new]| old.0 == 1 && new.0 == 1);
         let mut found: Vec<_> = unique.map(|[old, new]| (old.1 as usize, new.1 as usize)).collect();
         found.sort_unstable_by_key(|&(old, new)| (old, usize::MAX - new));
+        found.dedup();
+        found.retain(|&pair| self.may_pair(pair));
         longest_rising(&found, |(_, new)| new)
     }
 
     fn best(&mut self, old: Range<usize>, new: Range<usize>) {
-        let before: Vec<_> = old.clone().map(|index| self.lists[0].sketch(index)).collect();
-        let after: Vec<_> = new.clone().map(|index| self.lists[1].sketch(index)).collect();
+        let before: Vec<_> = old.clone().map(|index| self.sketch(0, index)).collect();
+        let after: Vec<_> = new.clone().map(|index| self.sketch(1, index)).collect();
+        let kinships: Vec<Vec<_>> = before
+            .iter()
+            .map(|was| after.iter().map(|is| was.identity.kinship(&is.identity)).collect())
+            .collect();
+        // An item whose own counterpart is here is no stranger's.
+        let is_kin = |kinship: &Kinship| matches!(kinship, Kinship::Same | Kinship::Likely);
+        let old_has_kin: Vec<_> = kinships.iter().map(|row| row.iter().any(is_kin)).collect();
+        let new_has_kin: Vec<_> =
+            (0..after.len()).map(|j| kinships.iter().any(|row| is_kin(&row[j]))).collect();
         // The best score for all that follows each pair.
         let mut scores = vec![vec![0; after.len() + 1]; before.len() + 1];
         let paired = |scores: &[Vec<usize>], i: usize, j: usize| {
-            Some(before[i].likeness(&after[j])? + scores[i + 1][j + 1])
+            let kinship = match kinships[i][j] {
+                Kinship::Unknown if old_has_kin[i] || new_has_kin[j] => Kinship::Other,
+                kinship => kinship,
+            };
+            Some(before[i].likeness(&after[j], kinship)? + scores[i + 1][j + 1])
         };
         for i in (0..before.len()).rev() {
             for j in (0..after.len()).rev() {
@@ -137,60 +193,40 @@ impl List<'_> {
         self.version.digest(self.items[index])
     }
 
-    fn entry_digest(self, entry: Value) -> u64 {
-        digest((key_digest(entry), self.version.digest(entry)))
-    }
-
+    /// Its entries, and the values nested in them.
     fn traits(self, index: usize) -> impl Iterator<Item = u64> {
-        self.items[index].children().take(MAX_TRAITS).map(move |entry| self.entry_digest(entry))
-    }
-
-    fn identity(self, index: usize) -> Option<u64> {
-        identifier(self.items[index]).map(|member| self.entry_digest(member))
-    }
-
-    fn features(self, landmark: Landmark, index: usize, mut found: impl FnMut(u64)) {
-        match landmark {
-            Landmark::Content => found(self.digest(index)),
-            Landmark::Identifier => self.identity(index).into_iter().for_each(found),
-            Landmark::Member => self.traits(index).for_each(found),
-            Landmark::Run => {
-                let run = (index..self.items.len()).take(RUN);
-                found(run.fold(0, |sum, index| digest((sum, self.digest(index)))));
-            }
-        }
-    }
-
-    fn sketch(self, index: usize) -> Sketch {
-        let mut traits: Vec<_> = self.traits(index).collect();
-        traits.sort_unstable();
-        let (kind, identity) = (self.items[index].kind(), self.identity(index));
-        Sketch { digest: self.digest(index), kind, identity, traits }
+        members(self.items[index]).into_iter().take(MAX_TRAITS).map(move |member| {
+            // An item of a list is the same one at another place.
+            let place = if member.depth == 0 { key_digest(member.value) } else { member.path };
+            digest((place, self.version.digest(member.value)))
+        })
     }
 }
 
-struct Sketch {
+struct Sketch<'t> {
     digest: u64,
     kind: Kind,
-    identity: Option<u64>,
+    /// Empty for a collection.
+    text: Cow<'t, str>,
+    identity: Identity<'t>,
     traits: Vec<u64>,
 }
 
-impl Sketch {
+impl Sketch<'_> {
     /// One equal pair outweighs two that are only alike. Nothing if they are different records.
-    fn likeness(&self, other: &Self) -> Option<usize> {
-        if self.digest == other.digest {
+    fn likeness(&self, new: &Self, kinship: Kinship) -> Option<usize> {
+        if self.digest == new.digest {
             return Some(210);
         }
-        if self.kind != other.kind || !self.kind.is_collection() {
-            return Some(if self.kind == other.kind { 20 } else { 10 });
-        }
-        let shared = self.traits.iter().filter(|it| other.traits.binary_search(it).is_ok()).count();
-        let most = self.traits.len().max(other.traits.len()).max(1);
-        match self.identity.zip(other.identity) {
-            Some((one, other)) if one == other => Some(90 + 10 * shared / most),
-            Some(_) if 2 * shared < most - 1 => None,
-            _ => Some(20 + 60 * shared / most),
-        }
+        let shared = self.traits.iter().filter(|it| new.traits.binary_search(it).is_ok()).count();
+        let most = self.traits.len().max(new.traits.len()).max(1);
+        Some(match kinship {
+            Kinship::Other => return None,
+            Kinship::Same => 95 + 9 * shared / most,
+            Kinship::Likely => 81 + 13 * shared / most,
+            _ if damage(&self.text, &new.text).is_some() => 81,
+            _ if self.kind != new.kind => 10,
+            _ => 20 + 60 * shared / most,
+        })
     }
 }

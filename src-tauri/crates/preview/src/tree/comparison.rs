@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 
 use belay_protocol::compare::{Difference, Showing, ShownChanges};
 use belay_protocol::preview::JsonDocument;
-use belay_protocol::review::{ChangeKind, Verdict};
+use belay_protocol::review::{ChangeKind, Verdict, Warning};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::ids::{self, Name};
 use super::links::{NEW, OLD, Overlay};
 use super::version::Version;
-use super::{FaultKind, Kind, Syntax, rows, settle};
+use super::{FaultKind, Kind, Syntax, damage, quoting, rows, settle};
 use crate::compare::{Comparison, Pair, TextEdit};
 use crate::damage::counted;
 
@@ -89,8 +89,8 @@ pub fn escaped(key: &str) -> String {
 impl Comparison for Trees<'_> {
     fn differences(&self) -> Vec<Difference> {
         let difference = |name: &Name| {
-            let [old, new] = self.overlay.values(name.link).map(|value| {
-                let json = value.and_then(|value| RawValue::from_string(value.to_json()).ok());
+            let [old, new] = quoting::told_apart(self.overlay.values(name.link)).map(|json| {
+                let json = json.and_then(|json| RawValue::from_string(json).ok());
                 JsonDocument(json.unwrap_or_default())
             });
             let at = JsonDocument(to_raw_value(&self.pointer(name.link)).unwrap_or_default());
@@ -111,7 +111,19 @@ impl Comparison for Trees<'_> {
             }
         }
         let target = if verdict == Verdict::Accept { OLD } else { NEW };
-        settle::edits(&self.overlay, target, &chosen)
+        settle::edits(&self.overlay, target, &chosen, true)
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        damage::warnings(self)
+    }
+
+    fn repairs(&self, _: bool) -> Result<Vec<TextEdit>> {
+        let damaged: Vec<_> = damage::links(&self.overlay).map(|(link, _)| link).collect();
+        match damaged.is_empty() {
+            true => Ok(Vec::new()),
+            false => settle::edits(&self.overlay, NEW, &damaged, false),
+        }
     }
 
     fn summary(&self) -> Option<String> {
@@ -131,6 +143,10 @@ impl Comparison for Trees<'_> {
 
     fn problems(&self) -> Vec<String> {
         let faults = self.overlay.versions[NEW].tree.faults.iter();
-        faults.take(3).map(|fault| fault.message.clone()).collect()
+        faults
+            .take(3)
+            .map(|fault| fault.message.clone())
+            .chain(quoting::notes(&self.overlay))
+            .collect()
     }
 }

@@ -7,7 +7,7 @@
 use foldhash::HashMap;
 
 use super::Kind;
-use super::align::identifier;
+use super::identity::identifier;
 use super::links::{NEW, OLD, Overlay, State};
 use super::version::{digest, key_digest};
 

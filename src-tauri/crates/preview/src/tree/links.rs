@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::align::{List, Match, align};
 use super::version::Version;
-use super::{Kind, Value};
+use super::{Kind, Syntax, Value};
 
 pub const OLD: usize = 0;
 pub const NEW: usize = 1;
@@ -96,7 +96,9 @@ impl<'t> Linker<'t> {
     fn state(&self, old: Value, new: Value) -> State {
         let alike = old.kind() == new.kind() && old.properties() == new.properties();
         let same = self.versions[OLD].digest(old) == self.versions[NEW].digest(new);
-        if same && old.index != 0 {
+        if old.node().has_bare_key != new.node().has_bare_key {
+            State::Differs
+        } else if same && old.index != 0 {
             State::Same
         } else if alike && old.kind().is_collection() {
             State::Holds
@@ -107,9 +109,10 @@ impl<'t> Linker<'t> {
 
     fn link_entries(&mut self, collections: [Value<'t>; 2], parent: usize) {
         let [old, new] = collections.map(|collection| collection.children().collect::<Vec<_>>());
+        let has_records = collections[NEW].tree.syntax == Syntax::JsonLines;
         let matches = match collections[OLD].kind() {
-            // A file's only document is the same document, whatever it has become.
-            _ if parent == 0 && old.len() == 1 && new.len() == 1 => vec![(0, 0)],
+            // A file's only document is the same document, whatever it has become. A record is not.
+            _ if parent == 0 && !has_records && old.len() == 1 && new.len() == 1 => vec![(0, 0)],
             Kind::Object => self.match_members([&old, &new]),
             _ => self.match_items([&old, &new]),
         };

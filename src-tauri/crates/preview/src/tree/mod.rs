@@ -2,9 +2,12 @@
 
 mod align;
 mod comparison;
+mod damage;
+mod identity;
 mod ids;
 mod links;
 mod nodes;
+mod quoting;
 mod rows;
 mod settle;
 mod value;

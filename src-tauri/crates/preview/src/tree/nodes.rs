@@ -30,6 +30,10 @@ pub(crate) struct Tree<'a> {
 pub(crate) struct Node {
     pub kind: Kind,
     pub form: Form,
+    /// It has no quotes, and YAML 1.1 reads it otherwise than 1.2 does, as it does `NO` and `22:22`.
+    pub is_bare: bool,
+    /// Its key has no quotes, and is not text to every reader, as `on` and `200` are not.
+    pub has_bare_key: bool,
     /// Where its key, dash or document marker starts.
     pub entry: u32,
     /// Just after its colon, dash or document marker.

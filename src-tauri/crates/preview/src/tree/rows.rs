@@ -6,8 +6,8 @@ use belay_protocol::compare::Showing;
 use belay_protocol::review::ChangeKind;
 use belay_protocol::trees::{TreeChange, TreeChanges, TreeRow, TreeValue, TreeValueKind};
 
-use super::align::identifier;
 use super::comparison::{Trees, escaped};
+use super::identity::identifier;
 use super::links::{NEW, OLD, State};
 use super::{Kind, Value};
 
@@ -163,6 +163,7 @@ fn describe(value: Value) -> TreeValue {
     let (kind, text) = match value.kind() {
         Kind::Object => (TreeValueKind::Object, name.map(Value::text).unwrap_or_default()),
         Kind::Array => (TreeValueKind::Array, "".into()),
+        Kind::String if value.node().is_bare => (TreeValueKind::Literal, value.text()),
         Kind::String => (TreeValueKind::String, value.text()),
         Kind::Number => (TreeValueKind::Number, value.body().into()),
         Kind::Literal => (TreeValueKind::Literal, value.text()),

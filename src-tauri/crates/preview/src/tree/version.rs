@@ -30,7 +30,7 @@ impl<'a> Version<'a> {
                 }
                 // What it stands for changes at its anchor, and is decided there.
                 Kind::Alias => digest((Kind::Alias, value.written())),
-                kind => digest((kind, value.properties(), value.text())),
+                kind => digest((kind, value.node().is_bare, value.properties(), value.text())),
             };
         }
         Ok(Self { tree, digests, line_starts: OnceCell::new() })
@@ -68,7 +68,7 @@ pub fn digest(parts: impl Hash) -> u64 {
 }
 
 pub fn key_digest(value: Value) -> u64 {
-    digest(value.key())
+    digest((value.key(), value.node().has_bare_key))
 }
 
 /// `entries` are the digests of each key and value.

@@ -7,7 +7,7 @@ use granit_parser::{Event, ScalarStyle, StructureStyle, Tag};
 
 use super::anchors::{Anchors, Bulk, Target};
 use super::cursor::Cursor;
-use super::scalar;
+use super::{older, scalar};
 use crate::tree::{Form, Kind, Node, Properties, Span, Stop, Tree};
 
 /// What a value is taken to weigh besides its text, so that repeating many small ones counts too.
@@ -32,6 +32,7 @@ struct Frame {
     entries: usize,
     /// The entry's start and the JSON of a key whose value comes next.
     key: Option<(u32, Span)>,
+    is_key_bare: bool,
     keys: HashSet<String>,
 }
 
@@ -117,6 +118,15 @@ impl<'t, 'a> Builder<'t, 'a> {
             Some((kind, json)) if !self.awaits_key() => (kind, self.tree.spell(&json)),
             _ => (Kind::String, self.tree.spell_string(text)),
         };
+        node.is_bare = style.is_plain()
+            && tag.is_none()
+            && match node.kind {
+                // A key is held as text, whatever it is.
+                Kind::String => {
+                    older::is_typed(text) || self.awaits_key() && scalar::resolve(text).is_some()
+                }
+                _ => text.starts_with("0o"),
+            };
         let index = self.add(node, properties)?;
         self.finish(index, anchor, Bulk { bytes: text.len(), height: 0 });
         Ok(())
@@ -207,13 +217,23 @@ impl<'t, 'a> Builder<'t, 'a> {
             cursor.at = cursor.ahead();
         }
         let value = (cursor.ahead()..cursor.ahead()).into();
-        Ok(Node { entry, head: entry.max(cursor.at as u32), key, value, ..Node::default() })
+        let has_bare_key = frame.key.is_some() && frame.is_key_bare;
+        Ok(Node {
+            entry,
+            head: entry.max(cursor.at as u32),
+            key,
+            has_bare_key,
+            value,
+            ..Node::default()
+        })
     }
 
     fn properties(&mut self, anchor: usize, tag: Option<&Tag>) -> Option<Properties> {
         let count = usize::from(anchor != 0) + usize::from(tag.is_some());
         let mut written: Vec<_> = (0..count).map(|_| self.cursor.property()).collect();
-        written.retain(|it| it.starts_with('&') || !tag.is_some_and(Tag::is_yaml_core_schema));
+        // The value shows the type that a core tag gives it, except in `!!float 1`.
+        let is_implied = tag.and_then(Tag::core_suffix).is_some_and(|name| name != "float");
+        written.retain(|it| it.starts_with('&') || !is_implied);
         written.sort_unstable();
         (count > 0).then(|| Properties { telling: written.join(" "), end: self.cursor.at })
     }
@@ -242,12 +262,13 @@ impl<'t, 'a> Builder<'t, 'a> {
         let is_quoted = value.json().starts_with('"');
         let name = if is_quoted { value.text() } else { value.written().into() }.into_owned();
         let (spelled, entry) = (value.node().json, self.tree.nodes[index].entry);
+        let is_bare = value.node().is_bare;
         let json = if is_quoted { spelled } else { self.tree.spell_string(&name) };
         self.anchors.flatten(index, json);
         self.tree.rewind(index);
 
         let frame = &mut self.frames[self.tree.depth()];
-        frame.key = Some((entry, json));
+        (frame.key, frame.is_key_bare) = (Some((entry, json)), is_bare);
         if let Some(name) = frame.keys.replace(name).filter(|name| name != "<<") {
             self.tree.doubt(entry as usize, format_args!("the key {name:?} is repeated"));
         }

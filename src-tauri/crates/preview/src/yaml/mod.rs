@@ -3,12 +3,14 @@
 mod anchors;
 mod builder;
 mod cursor;
+mod older;
 mod scalar;
 
 use granit_parser::{ErrorKind, Parser, ScanError};
 
 use self::builder::Builder;
 pub(crate) use self::cursor::skip_blanks;
+pub(crate) use self::older::reading as older_reading;
 use crate::formats::{Format, Read, TEXT};
 use crate::reading::{first_line, lines};
 use crate::tree::{self, Extent, MAX_DEPTH, Stop, Syntax, Tree};

@@ -9,6 +9,7 @@ mod markdown_changes;
 mod media;
 mod paged;
 mod patch;
+mod records;
 mod table;
 mod table_changes;
 mod tree_changes;

@@ -7,6 +7,7 @@ use belay_protocol::documents::BlockRole;
 use similar::{Algorithm, DiffTag};
 
 use super::Version;
+use super::names::Names;
 
 /// How many blocks further on a block's rewrite is looked for.
 const REACH: usize = 20;
@@ -17,45 +18,101 @@ const ALIKE: f32 = 0.4;
 pub struct Step {
     pub blocks: [Option<usize>; 2],
     pub is_kept: bool,
+    /// Whether it is an item whose number only says where it stands.
+    pub is_counted: bool,
 }
 
+impl Step {
+    fn new(versions: &[Version; 2], blocks: [Option<usize>; 2]) -> Self {
+        let [old, new] = [0, 1].map(|side| blocks[side].map(|block| versions[side].text_of(block)));
+        Self { blocks, is_kept: old == new, is_counted: false }
+    }
+}
+
+/// Blocks with a name go with their namesakes, and the rest are aligned between those.
 pub fn steps(versions: &[Version; 2]) -> Vec<Step> {
-    let [old, new] = versions.each_ref().map(|version| {
-        (0..version.blocks.len()).map(|block| version.text_of(block)).collect::<Vec<_>>()
-    });
-    let mut steps = Vec::new();
-    for change in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-        let (tag, old, new) = change.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            let pairs = old.zip(new).map(|(old, new)| [Some(old), Some(new)]);
-            steps.extend(pairs.map(|blocks| Step { blocks, is_kept: true }));
-        } else {
-            pair(versions, [old, new], &mut steps);
+    let names = Names::new(versions);
+    let ends = versions.each_ref().map(|version| version.blocks.len());
+    let (mut steps, mut from) = (Vec::new(), [0, 0]);
+    for &to in names.anchors.iter().chain([&ends]) {
+        let mut ranges = [0, 1].map(|side| from[side]..to[side]);
+        let lone = split_off_sections(versions, &mut ranges);
+        stretch(versions, &names, ranges, &mut steps);
+        steps.extend(lone.into_iter().map(|blocks| Step::new(versions, blocks)));
+        if to != ends {
+            steps.push(Step::new(versions, to.map(Some)));
         }
+        from = to.map(|block| block + 1);
     }
     steps
 }
 
+/// Takes out the sections that only one version has, if what stands before them is the other's text, edited. A new
+/// section that copies an old one must not be taken for it.
+fn split_off_sections(
+    versions: &[Version; 2],
+    ranges: &mut [Range<usize>; 2],
+) -> Vec<[Option<usize>; 2]> {
+    let heading = |side: usize| {
+        ranges[side].clone().find(|&block| versions[side].blocks[block].role == BlockRole::Heading)
+    };
+    let (side, start) = match [0, 1].map(heading) {
+        [Some(start), None] => (0, start),
+        [None, Some(start)] => (1, start),
+        _ => return Vec::new(),
+    };
+    let first = |side: usize| words(versions[side].text_of(ranges[side].start));
+    let others = ranges[1 - side].len();
+    if others == 0 || start - ranges[side].start < others || share(&first(0), &first(1)) < ALIKE {
+        return Vec::new();
+    }
+    let end = std::mem::replace(&mut ranges[side].end, start);
+    (start..end).map(|block| [0, 1].map(|it| (it == side).then_some(block))).collect()
+}
+
+fn stretch(
+    versions: &[Version; 2],
+    names: &Names,
+    ranges: [Range<usize>; 2],
+    steps: &mut Vec<Step>,
+) {
+    if ranges.iter().all(Range::is_empty) {
+        return;
+    }
+    let [old, new] = [0, 1].map(|side| {
+        ranges[side].clone().map(|block| versions[side].unnumbered(block)).collect::<Vec<_>>()
+    });
+    for change in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let (tag, old, new) = change.as_tag_tuple();
+        let [old, new] = [(0, old), (1, new)]
+            .map(|(side, it)| ranges[side].start + it.start..ranges[side].start + it.end);
+        if tag == DiffTag::Equal {
+            steps
+                .extend(old.zip(new).map(|(old, new)| Step::new(versions, [Some(old), Some(new)])));
+        } else {
+            pair(versions, names, [old, new], steps);
+        }
+    }
+}
+
 /// Pairs the blocks of a stretch that differs with their rewrites.
-fn pair(versions: &[Version; 2], ranges: [Range<usize>; 2], steps: &mut Vec<Step>) {
+fn pair(versions: &[Version; 2], names: &Names, ranges: [Range<usize>; 2], steps: &mut Vec<Step>) {
     let [old, new] = &ranges;
     let words = [0, 1].map(|side| {
         ranges[side].clone().map(|block| words(versions[side].text_of(block))).collect::<Vec<_>>()
     });
-    let same_role = |a: usize, b: usize| versions[0].blocks[a].role == versions[1].blocks[b].role;
-    let likeness = |a: usize, b: usize| {
-        let (ours, theirs) = (&words[0][a - old.start], &words[1][b - new.start]);
-        let shared = 2 * ours.intersection(theirs).count();
-        if same_role(a, b) {
-            shared as f32 / (ours.len() + theirs.len()).max(1) as f32
-        } else {
-            0.0
+    let may_pair = |a: usize, b: usize| {
+        versions[0].blocks[a].role == versions[1].blocks[b].role
+            && names.are_one(a, b) != Some(false)
+    };
+    let likeness = |a: usize, b: usize| match may_pair(a, b) {
+        true => {
+            let shared = share(&words[0][a - old.start], &words[1][b - new.start]);
+            shared + f32::from(names.are_one(a, b) == Some(true))
         }
+        false => 0.0,
     };
-    let mut push = |blocks: [Option<usize>; 2]| {
-        let texts = [0, 1].map(|side| blocks[side].map(|block| versions[side].text_of(block)));
-        steps.push(Step { blocks, is_kept: texts[0] == texts[1] });
-    };
+    let mut push = |blocks| steps.push(Step::new(versions, blocks));
 
     let mut pairs = Vec::new();
     let mut next = new.start;
@@ -74,7 +131,7 @@ fn pair(versions: &[Version; 2], ranges: [Range<usize>; 2], steps: &mut Vec<Step
     for (a, b) in pairs.into_iter().chain([(old.end, new.end)]) {
         let (removed, added) = (from.0..a, from.1..b);
         let twins = || removed.clone().zip(added.clone());
-        if removed.len() == added.len() && twins().all(|(a, b)| same_role(a, b)) {
+        if removed.len() == added.len() && twins().all(|(a, b)| may_pair(a, b)) {
             twins().for_each(|(a, b)| push([Some(a), Some(b)]));
         } else {
             removed.for_each(|a| push([Some(a), None]));
@@ -85,6 +142,10 @@ fn pair(versions: &[Version; 2], ranges: [Range<usize>; 2], steps: &mut Vec<Step
         }
         from = (a + 1, b + 1);
     }
+}
+
+fn share(ours: &HashSet<&str>, theirs: &HashSet<&str>) -> f32 {
+    (2 * ours.intersection(theirs).count()) as f32 / (ours.len() + theirs.len()).max(1) as f32
 }
 
 fn words(text: &str) -> HashSet<&str> {

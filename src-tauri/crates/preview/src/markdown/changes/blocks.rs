@@ -16,6 +16,8 @@ pub struct Block {
     pub depth: u8,
     /// Whether it is an item or a row with others before it.
     pub follows: bool,
+    /// Which list it is an item of, if that is numbered.
+    pub list: Option<usize>,
     /// The list and item, or the table, that it is drawn in.
     pub frame: Vec<Tag<'static>>,
     pub events: Vec<Event<'static>>,
@@ -24,6 +26,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// Its events, with bare addresses as links.
+    pub fn drawn(&self) -> Vec<Event<'static>> {
+        link_addresses(self.events.clone())
+    }
+
     pub fn columns(&self) -> Option<usize> {
         let Some(Tag::Table(columns)) = self.frame.first() else { return None };
         Some(columns.len())
@@ -31,7 +38,7 @@ impl Block {
 }
 
 pub fn of(source: &Source, parsed: &Parsed) -> Vec<Block> {
-    let mut cutter = Cutter { source, blocks: Vec::new() };
+    let mut cutter = Cutter { source, blocks: Vec::new(), lists: 0 };
     cutter.children(&parsed.events, 0);
     cutter.cover(source.line_count());
     let mut blocks = cutter.blocks;
@@ -48,6 +55,7 @@ pub fn of(source: &Source, parsed: &Parsed) -> Vec<Block> {
 struct Cutter<'a> {
     source: &'a Source,
     blocks: Vec<Block>,
+    lists: usize,
 }
 
 impl Cutter<'_> {
@@ -65,6 +73,8 @@ impl Cutter<'_> {
     }
 
     fn list(&mut self, mut items: &[Located], first: Option<u64>, depth: u8) {
+        self.lists += 1;
+        let list = first.and(Some(self.lists));
         for (index, item) in (0..).zip(std::iter::from_fn(|| take_child(&mut items))) {
             let mut rest = inside(item);
             let nests = matches!(rest, [(Event::Start(Tag::List(_) | Tag::Table(_)), _), ..]);
@@ -75,7 +85,7 @@ impl Cutter<'_> {
             let marker = item[0].1.end - written.trim_start().len();
             let line = self.source.lines_of(marker..marker).start;
             block.lines = line..block.lines.end.max(line + 1);
-            block.follows = index > 0;
+            (block.follows, block.list) = (index > 0, list);
             block.frame = vec![Tag::List(first.map(|first| first + index)), Tag::Item];
             self.push(block);
             self.children(rest, depth);
@@ -109,10 +119,9 @@ impl Cutter<'_> {
             role,
             depth,
             follows: false,
+            list: None,
             frame: Vec::new(),
-            events: link_addresses(
-                events.iter().map(|(event, _)| event.clone().into_static()).collect(),
-            ),
+            events: events.iter().map(|(event, _)| event.clone().into_static()).collect(),
             unseen: events.iter().filter_map(|(event, _)| unseen(event)).collect(),
         }
     }

@@ -1,6 +1,7 @@
 //! The marked page. Each block is sanitised alone, so that raw HTML in one cannot hide a change in another.
 
 use belay_protocol::documents::{BlockFate, BlockRole, DocumentChanges, MarkedBlock};
+use belay_protocol::words::counted;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::blocks::Block;
@@ -8,7 +9,16 @@ use super::{Change, Document, Version, words};
 use crate::markdown::outline::Notes;
 use crate::markdown::sanitize::Sanitizer;
 
+/// Of a document that is too large to draw whole, this many blocks are shown on each side of a change.
+const CONTEXT: usize = 10;
+
 pub fn page(document: &Document, unchanged: bool) -> DocumentChanges {
+    let is_large = document.is_large();
+    let is_near_change = |at: usize| {
+        let next = document.changes.partition_point(|change| change.steps.end + CONTEXT <= at);
+        document.changes.get(next).is_some_and(|change| change.steps.start <= at + CONTEXT)
+    };
+    let mut left_out = 0;
     let painter = Painter { document, sanitizer: Sanitizer::new() };
     let mut changes = document.changes.iter().peekable();
     let mut blocks = Vec::new();
@@ -22,7 +32,8 @@ pub fn page(document: &Document, unchanged: bool) -> DocumentChanges {
         }
         let Some(step) = document.steps.get(at) else { break };
         let change = changes.peek().filter(|change| change.steps.contains(&at));
-        let is_shown = unchanged || change.is_some();
+        let is_shown = change.is_some() || unchanged && (!is_large || is_near_change(at));
+        left_out += usize::from(unchanged && !is_shown);
         match step.blocks[1].map(|block| document.versions[1].blocks[block].role) {
             Some(BlockRole::Heading) => (heading, header) = ((!is_shown).then_some(at), None),
             Some(BlockRole::HeaderRow) => header = (!is_shown).then_some(at),
@@ -30,12 +41,30 @@ pub fn page(document: &Document, unchanged: bool) -> DocumentChanges {
             Some(_) => header = None,
         }
         if is_shown {
+            blocks.extend(omission(std::mem::take(&mut left_out)));
             let above = [heading.take(), header.take()].into_iter().flatten();
             blocks.extend(above.filter_map(|at| painter.step(at, None)));
             blocks.extend(painter.step(at, change.copied()));
         }
     }
+    blocks.extend(omission(left_out));
     DocumentChanges { blocks, toc: document.versions[1].toc.clone() }
+}
+
+fn omission(count: usize) -> Option<MarkedBlock> {
+    (count > 0).then(|| MarkedBlock {
+        html: format!(
+            "<p align=\"center\"><em>{} of this large document left out</em></p>",
+            counted(count, "unchanged block")
+        ),
+        unseen: None,
+        role: BlockRole::Prose,
+        depth: 0,
+        fate: BlockFate::Kept,
+        change: None,
+        line: None,
+        lines: 0,
+    })
 }
 
 struct Painter<'a> {
@@ -64,7 +93,7 @@ impl Painter<'_> {
             return None;
         }
         Some(MarkedBlock {
-            html: self.html(version, block, events.unwrap_or_else(|| block.events.clone())),
+            html: self.html(version, block, events.unwrap_or_else(|| block.drawn())),
             unseen: unseen.map(|events| self.sanitizer.render(events, &Notes::new()).0),
             role: block.role,
             depth: block.depth,
@@ -85,7 +114,7 @@ impl Painter<'_> {
         let texts = [before.text_of(old), after.text_of(new)];
         let [old, new] = [&before.blocks[old], &after.blocks[new]];
         let mark = |[old, new]: [&str; 2]| words::marked(&text(old), &text(new), &self.sanitizer);
-        let marked = words::marked(&old.events, &new.events, &self.sanitizer);
+        let marked = words::marked(&old.drawn(), &new.drawn(), &self.sanitizer);
         let unseen = if shape(old) != shape(new) || marked.is_none() && old.unseen == new.unseen {
             mark(texts)
         } else {

@@ -3,6 +3,8 @@
 mod align;
 mod blocks;
 mod draw;
+mod names;
+mod numbering;
 mod settle;
 mod words;
 
@@ -18,17 +20,24 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use self::align::Step;
 use self::blocks::Block;
+use self::numbering::Count;
 use super::FORMAT;
 use super::outline::Notes;
 use super::parse::{Parsed, Source};
 use crate::budget;
 use crate::compare::{Comparison, Pair, TextEdit};
+use crate::formats::MIB;
 use crate::reading::first_line;
+
+/// For each version. Both must fit in the worker's memory.
+const MAX_MIB: u64 = 32;
+const MAX_ELEMENTS: usize = 500_000;
 
 struct Document<'a> {
     /// The old, then the new.
     versions: [Version<'a>; 2],
     steps: Vec<Step>,
+    counts: Vec<Count>,
     changes: Vec<Change>,
 }
 
@@ -50,14 +59,25 @@ struct Change {
 
 pub fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     let versions = [Version::new(pair.old, "old")?, Version::new(pair.new, "new")?];
-    let steps = budget::within(|| align::steps(&versions));
+    let mut steps = in_time(&[pair.old, pair.new], || align::steps(&versions));
+    let counts = numbering::counts(&versions, &mut steps);
     let mut runs = align::runs(&versions, &steps);
-    let mut document = Document { versions, steps, changes: Vec::new() };
+    let mut document = Document { versions, steps, counts, changes: Vec::new() };
     let respaced = (0..=document.steps.len()).filter(|&at| document.is_respaced(at));
     runs.extend(respaced.map(|at| at..at));
     runs.sort_by_key(|run| (run.start, run.end));
     document.changes = document.identify(runs, pair);
     Ok(Box::new(document))
+}
+
+/// Whether it is more than is drawn whole.
+fn is_large(text: &str) -> bool {
+    text.len() as u64 > FORMAT.max_bytes
+}
+
+/// A large document has as long as the worker has.
+fn in_time<T>(texts: &[&str], work: impl FnOnce() -> T) -> T {
+    if texts.iter().copied().any(is_large) { work() } else { budget::within(work) }
 }
 
 impl<'a> Version<'a> {
@@ -66,11 +86,11 @@ impl<'a> Version<'a> {
             let message = format!("The {age} version cannot be compared as a document. {why}");
             Error::new(ErrorCode::TooLarge, message, "Compare it by lines.")
         };
-        if written.len() as u64 > FORMAT.max_bytes {
-            return Err(refuse("It is larger than 1 MiB."));
+        if written.len() as u64 > MAX_MIB * MIB {
+            return Err(refuse(&format!("It is larger than {MAX_MIB} MiB.")));
         }
         let source = Source::new(written);
-        let parsed = budget::within(|| Parsed::new(&source));
+        let parsed = in_time(&[written], || Parsed::new(&source, MAX_ELEMENTS));
         if let Some(excess) = &parsed.excess {
             return Err(refuse(excess));
         }
@@ -105,6 +125,10 @@ impl<'a> Version<'a> {
 }
 
 impl Document<'_> {
+    fn is_large(&self) -> bool {
+        self.versions.iter().any(|version| is_large(version.written))
+    }
+
     /// The gaps before a step that was kept, or at the end.
     fn gaps(&self, step: usize) -> [&str; 2] {
         [0, 1].map(|side| {
@@ -145,7 +169,14 @@ impl Document<'_> {
     /// step that has been decided still counts, as a block that is kept.
     fn identify(&self, runs: Vec<Range<usize>>, pair: &Pair) -> Vec<Change> {
         let texts = |step: &Step| {
-            [0, 1].map(|side| step.blocks[side].map(|block| self.versions[side].text_of(block)))
+            [0, 1].map(|side| {
+                let (version, block) = (&self.versions[side], step.blocks[side]?);
+                Some(if step.is_counted {
+                    version.unnumbered(block)
+                } else {
+                    [version.text_of(block), ""]
+                })
+            })
         };
         let (mut seen, mut counted) = (HashMap::<_, usize>::new(), 0);
         let changes = runs.into_iter().map(|run| {
@@ -156,7 +187,13 @@ impl Document<'_> {
             let [old, new] = self.steps.get(run.start).map(texts).unwrap_or_default();
             let alike = BTreeSet::from([[old, new], [old, old], [new, new]]);
             let before: usize = alike.iter().filter_map(|texts| seen.get(texts)).sum();
-            Change { id: pair.id((self.sides(&run), [old, new], before)), steps: run }
+            // A number that follows other decisions is no part of an id.
+            let steps = &self.steps[run.clone()];
+            let id = match steps.iter().any(|step| step.is_counted) {
+                true => pair.id((steps.iter().map(texts).collect::<Vec<_>>(), before)),
+                false => pair.id((self.sides(&run), [old, new], before)),
+            };
+            Change { id, steps: run }
         });
         changes.collect()
     }
@@ -189,7 +226,8 @@ impl Comparison for Document<'_> {
 
     /// A document is one page.
     fn show(&self, page: Showing) -> ShownChanges {
-        ShownChanges::Document(budget::within(|| draw::page(self, page.unchanged)))
+        let texts = self.versions.each_ref().map(|version| version.written);
+        ShownChanges::Document(in_time(&texts, || draw::page(self, page.unchanged)))
     }
 
     fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>> {

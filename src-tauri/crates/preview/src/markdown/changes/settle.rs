@@ -1,7 +1,7 @@
 //! Decisions as edits of the text. Blocks are copied as they were written; the care goes into the gaps between them,
 //! which decide whether two blocks stay two.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use belay_protocol::review::Verdict;
@@ -27,7 +27,25 @@ pub fn edits(document: &Document, verdict: Verdict, runs: &[Range<usize>]) -> Ve
         runs.iter().filter(|run| run.is_empty()).map(|run| run.start).collect();
     // What is put into a file follows that file's line endings.
     let ending = only_ending(target.written).filter(|_| only_ending(source.written).is_some());
-    let adopt = |text: &str| ending.map_or_else(|| text.into(), |ending| with_ending(text, ending));
+    let adopt = |text: &str| -> String {
+        ending.map_or_else(|| text.into(), |ending| with_ending(text, ending))
+    };
+
+    // The items of a numbered list that are in the result count up again.
+    let mut renumbered = HashMap::new();
+    for count in document.counts.iter().filter(|it| it.steps.iter().any(|at| decided.contains(at)))
+    {
+        let stays = |at: &&usize| {
+            document.steps[**at].blocks[sides[usize::from(decided.contains(*at))]].is_some()
+        };
+        renumbered.extend(count.steps.iter().filter(stays).zip(count.first..));
+    }
+    // Where the number is in a block's text, and what it must be.
+    let renumbering = |at: usize, version: &Version, block: usize| {
+        let due = renumbered.get(&at).map(u64::to_string)?;
+        let digits = version.digits(block)?;
+        (version.text_of(block)[digits.clone()] != due).then_some((digits, due))
+    };
 
     let mut edits = Vec::new();
     let mut last = Placed { numbers: [Some(0); 2], is_taken: false };
@@ -49,13 +67,23 @@ pub fn edits(document: &Document, verdict: Verdict, runs: &[Range<usize>]) -> Ve
         }
         last = next;
         if next.is_taken {
-            text += &adopt(&source.written[source.place(number - 1)]);
+            let mut taken = adopt(&source.written[source.place(number - 1)]);
+            if let Some((digits, due)) = renumbering(at, source, number - 1) {
+                taken.replace_range(digits, &due);
+            }
+            text += &taken;
             continue;
         }
         let end = target.written.len();
         let place = if at == document.steps.len() { end..end } else { target.place(number - 1) };
         if std::mem::take(&mut touched) {
             edits.push(TextEdit { range: start..place.start, text: std::mem::take(&mut text) });
+        }
+        if let Some((digits, text)) = renumbering(at, target, number - 1) {
+            edits.push(TextEdit {
+                range: place.start + digits.start..place.start + digits.end,
+                text,
+            });
         }
         start = place.end;
     }
@@ -78,9 +106,12 @@ fn gap<'a>(versions: [&Version<'a>; 2], last: Placed, next: Placed) -> (usize, &
         (side, placed.numbers[side].unwrap_or_default())
     });
     let [after_last, before_next] = [before(last_side, last + 1), before(next_side, next)];
-    let Some(block) = versions[next_side].blocks.get(next - 1) else { return before_next };
+    // A document of nothing but spaces must not lend them to a block's line.
+    let Some(block) = versions[next_side].blocks.get(next - 1) else {
+        return (before_next.0, before_next.1.trim_start_matches([' ', '\t']));
+    };
     if last == 0 {
-        return after_last;
+        return (after_last.0, after_last.1.trim_end_matches([' ', '\t']));
     }
     let breaks = |(_, gap): &(usize, &str)| with_ending(gap, "\n").matches('\n').count();
     if breaks(&before_next) > 1 || block.follows {

@@ -2,13 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
+use super::blur::Blur;
+use super::dates::Date;
 use super::matching::{Matching, NEW, OLD, SIDES, mark, spread};
 use super::version::Version;
+use crate::identity::is_same;
 
 /// A column's content is known by this many of its values.
 const SKETCH: usize = 64;
 /// With more unmatched columns than this on a side, each is held only against the one in its place.
 const MAX_CROSSED: usize = 100;
+/// The same, for columns that are held against each other row by row.
+const MAX_CROSSED_BY_ROW: usize = 8;
+/// Damage does not change what a column holds.
+const BLUR: Blur = Blur::Rounded(3);
 
 pub fn pair_up(versions: &[Version; 2]) -> Matching {
     let widths = named_widths(versions);
@@ -78,7 +87,7 @@ fn link_by_content(versions: &[Version; 2], matching: &mut Matching) {
 /// The values with the lowest marks, which are the same ones however the rows are sorted.
 fn sketch(version: &Version, column: usize) -> BTreeSet<u64> {
     let (mut lowest, mut bar) = (BTreeSet::new(), u64::MAX);
-    for mark in version.rows().map(|row| mark(row.value(column))) {
+    for mark in version.rows().map(|row| mark(BLUR.apply(row.value(column)))) {
         if mark < bar && lowest.insert(mark) && lowest.len() > SKETCH {
             bar = lowest.pop_last().unwrap_or(bar);
         }
@@ -86,18 +95,64 @@ fn sketch(version: &Version, column: usize) -> BTreeSet<u64> {
     lowest
 }
 
-/// Two columns of yes and no hold the same values, but are one column only if they agree row by row.
-pub fn drop_false_renames(versions: &[Version; 2], columns: &mut Matching, rows: &Matching) {
+/// Judges renames row by row. Two columns of yes and no hold the same values without being one column, and a column
+/// can be renamed while most of its cells change.
+pub fn judge_renames(versions: &[Version; 2], columns: &mut Matching, rows: &Matching) {
     let [Some(old), Some(new)] = versions.each_ref().map(Version::header) else { return };
-    let renamed = |&[was, is]: &[usize; 2]| {
-        was < old.len() && plain(&old.value(was)) != plain(&new.value(is))
-    };
+    let names = |[was, is]: [usize; 2]| [plain(&old.value(was)), plain(&new.value(is))];
     let sample = spread(rows.len(NEW), 1000).filter_map(|new| Some([rows.partner(NEW, new)?, new]));
-    for pair in columns.pairs().filter(renamed).collect::<Vec<_>>() {
-        let value = |side: usize, row: [usize; 2]| versions[side].row(row[side]).value(pair[side]);
-        let agreeing = sample.clone().filter(|&row| value(OLD, row) == value(NEW, row)).count();
-        if agreeing * 5 < sample.clone().count() * 3 {
+    let is_one = |pair| are_related(names(pair)) || agree(versions, pair, sample.clone());
+
+    let is_renamed =
+        |&pair: &[usize; 2]| pair[OLD] < old.len() && names(pair)[OLD] != names(pair)[NEW];
+    for pair in columns.pairs().filter(is_renamed).collect::<Vec<_>>() {
+        if !is_one(pair) {
             columns.unlink(pair);
         }
     }
+
+    let free = SIDES.map(|side| columns.free(side));
+    if free.iter().any(Vec::is_empty) || sample.clone().next().is_none() {
+        return;
+    }
+    let mut in_place = columns.clone();
+    in_place.link_neighbours(|_, _| 0);
+    let mut candidates: Vec<_> = in_place.pairs().collect();
+    if free.iter().all(|free| free.len() <= MAX_CROSSED_BY_ROW) {
+        candidates
+            .extend(free[OLD].iter().flat_map(|&was| free[NEW].iter().map(move |&is| [was, is])));
+    }
+    for pair in candidates {
+        if SIDES.iter().all(|&side| columns.is_free(side, pair[side])) && is_one(pair) {
+            columns.link(pair);
+        }
+    }
+}
+
+/// As `price` and `price_usd` are.
+fn are_related(names: [Option<String>; 2]) -> bool {
+    let [Some(old), Some(new)] = names else { return false };
+    let holds = |long: &str, short: &str| long.starts_with(short) || long.ends_with(short);
+    old.len().min(new.len()) >= 3 && (holds(&old, &new) || holds(&new, &old))
+}
+
+/// Whether three in five cells stayed, damaged or not, or one in ten where chance would give far fewer.
+fn agree(
+    versions: &[Version; 2],
+    pair: [usize; 2],
+    rows: impl Iterator<Item = [usize; 2]>,
+) -> bool {
+    let (mut count, mut agreeing) = (0, 0);
+    let mut tallies = HashMap::<_, [usize; 2]>::default();
+    for row in rows {
+        let [old, new] = SIDES.map(|side| versions[side].row(row[side]).value(pair[side]));
+        let dates = Date::read(&old).zip(Date::read(&new));
+        agreeing +=
+            usize::from(is_same(&old, &new) || dates.is_some_and(|(was, is)| was.has_parts_of(is)));
+        count += 1;
+        tallies.entry(mark(old)).or_default()[OLD] += 1;
+        tallies.entry(mark(new)).or_default()[NEW] += 1;
+    }
+    let chances: usize = tallies.values().map(|[old, new]| old * new).sum();
+    agreeing * 5 >= count * 3 || agreeing * 10 >= count && agreeing * count > chances * 3
 }

@@ -11,6 +11,7 @@ use super::rows::{Column, Shared};
 use super::version::Cells;
 use super::{Change, Changes};
 use crate::damage::counted;
+use crate::identity::{self, DAMAGES};
 
 /// pandas reads these as missing and writes nothing back, though NA is also Namibia.
 const READ_AS_MISSING: [&str; 9] =
@@ -49,15 +50,13 @@ pub fn find(changes: &Changes) -> Vec<Warning> {
         let example = if cells.len() > 1 { ", for example," } else { "" };
         Some(format!("{} {what}: {name}{example} {outcome}.", counted(cells.len(), "cell")))
     };
+    let [zeros, ids] = DAMAGES.map(|(code, what)| {
+        let has_it = |old: &str, new: &str| identity::damage(old, new) == Some(code);
+        (code, tell(what, &|cells| those(changes, cells, has_it)))
+    });
     let found = [
-        (
-            WarningCode::LeadingZeros,
-            tell("lost leading zeros", &|cells| those(changes, cells, lost_zeros)),
-        ),
-        (
-            WarningCode::RoundedIds,
-            tell("had a long number rounded", &|cells| those(changes, cells, is_rounded)),
-        ),
+        zeros,
+        ids,
         (
             WarningCode::SwappedDates,
             tell("had day and month swapped", &|cells| swapped(changes, cells)),
@@ -106,44 +105,6 @@ fn those(changes: &Changes, cells: &[Cell], test: impl Fn(&str, &str) -> bool) -
 
 fn brief(text: &str) -> String {
     belay_protocol::words::clip(text, 30)
-}
-
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// A column with gaps becomes floating-point numbers.
-fn without_point(number: &str) -> &str {
-    number.strip_suffix(".0").or(number.strip_suffix(",0")).unwrap_or(number)
-}
-
-fn lost_zeros(old: &str, new: &str) -> bool {
-    let new = without_point(new);
-    is_digits(new)
-        && old
-            .strip_suffix(new)
-            .is_some_and(|lost| !lost.is_empty() && lost.bytes().all(|byte| byte == b'0'))
-}
-
-fn is_rounded(old: &str, new: &str) -> bool {
-    let digits = without_point(new);
-    if old.len() < 12
-        || !is_digits(old)
-        || digits.trim_start_matches('0') == old.trim_start_matches('0')
-    {
-        return false;
-    }
-    let (Ok(was), Ok(is)) = (old.parse::<f64>(), new.replace(',', ".").parse::<f64>()) else {
-        return false;
-    };
-    let drift = (was - is).abs() / was;
-    // Spreadsheets keep 15 digits and JavaScript 17, with zeros after them. Others write the nearest double.
-    let is_cut = || digits.ends_with('0') || digits == format!("{is:.0}");
-    if new.contains(['e', 'E']) {
-        drift < 0.01
-    } else {
-        old.len() > 15 && drift < 1e-14 && is_cut()
-    }
 }
 
 fn swapped(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {

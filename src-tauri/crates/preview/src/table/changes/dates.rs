@@ -34,6 +34,12 @@ impl Date {
         })
     }
 
+    /// In either order.
+    pub fn has_parts_of(self, other: Self) -> bool {
+        let [first, second] = other.parts;
+        self.year == other.year && [[first, second], [second, first]].contains(&self.parts)
+    }
+
     /// Whether the day comes first, if this date alone shows it. One that starts with its year says nothing of others.
     fn is_day_first(self) -> Option<bool> {
         match self.parts {

@@ -4,12 +4,15 @@ use foldhash::HashMap;
 
 use super::matching::{Matching, NEW, OLD, SIDES, for_both, spread};
 use super::rows::{Column, Shared};
+use crate::identity::{is_id_column, is_naming_column, long_number};
 
 /// Each candidate is tried on this many rows, which are looked for in the whole of the other version.
 const SAMPLE: usize = 1000;
 /// Keys are sought among this many columns from the left.
 const SINGLES: usize = 64;
 const PAIRED: usize = 10;
+/// In fewer rows than this, any column may be unique by chance.
+const TELLING_ROWS: usize = 20;
 
 struct Trial {
     key: Vec<Column>,
@@ -30,12 +33,14 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     // One or two more rows by chance do not outweigh a column's name and place.
     let margin = 1 + sample.len() / 100;
     let beats = |trial: &Trial, best: &Trial| {
-        trial.agreement > best.agreement
-            || trial.agreement == best.agreement && trial.matched > best.matched + margin
+        let is_better = trial.agreement > best.agreement
+            || trial.agreement == best.agreement && trial.matched > best.matched + margin;
+        is_better && may_displace(shared, trial, best)
     };
     let consider = |best: &mut Option<Trial>, key: Vec<Column>| {
         let trial = try_key(shared, key, &free[OLD], &sample);
-        if (unchanged + rows_matched(&trial)) * 4 >= shorter.max(1)
+        let matched = unchanged + rows_matched(&trial);
+        if (matched * 4 >= shorter.max(1) || matched > 0 && is_naming(shared, &trial.key))
             && best.as_ref().is_none_or(|best| beats(&trial, best))
             && is_unique(shared, &trial.key)
         {
@@ -46,7 +51,9 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     let columns = shared.columns.iter().copied().take(SINGLES);
     let (mut varied, repetitive): (Vec<_>, Vec<_>) =
         columns.partition(|&column| looks_unique(shared, &[column]));
-    varied.sort_by_key(|&column| !is_named_as_id(shared, column));
+    varied.sort_by_key(|&column| {
+        (!is_named_as_id(shared, column), column[NEW] > 0, !is_naming(shared, &[column]))
+    });
     // Prices are often all different by chance, so they have to beat every other key.
     let (amounts, varied): (Vec<_>, Vec<_>) =
         varied.into_iter().partition(|&column| holds_amounts(shared, column));
@@ -69,11 +76,53 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     best.map(|best| best.key).unwrap_or_default()
 }
 
-pub fn is_named_as_id(shared: &Shared, column: Column) -> bool {
-    let name = shared.versions[NEW].name(column[NEW]);
-    let last = name.trim().rsplit([' ', '_', '-', '.']).next().unwrap_or_default();
-    let words = ["id", "key", "sku", "code", "uuid", "isbn"];
-    words.iter().any(|word| last.eq_ignore_ascii_case(word)) || last.ends_with("Id")
+/// A name or an id gives way only to a key that follows rows where it has been edited, or that shows it to be a row
+/// number. Otherwise a new row with an old one's values would be taken for that row, renamed.
+fn may_displace(shared: &Shared, trial: &Trial, best: &Trial) -> bool {
+    let first = || (shared.versions[NEW].len() > 0).then(|| shared.value(NEW, 0, trial.key[0]));
+    let is_text = || first().is_some_and(|value| value.parse::<f64>().is_err());
+    let is_telling = match trial.key[..] {
+        _ if is_naming(shared, &trial.key) => true,
+        [[_, 0]] if is_text() => true,
+        [_] => {
+            shared.versions[NEW].len() >= TELLING_ROWS
+                || first().is_some_and(|value| long_number(&value).is_some())
+        }
+        _ => false,
+    };
+    match best.key[..] {
+        _ if !is_naming(shared, &best.key) => true,
+        [column] if is_row_number(shared, column) => is_telling || is_text(),
+        _ => is_telling && trial.matched > best.matched,
+    }
+}
+
+/// Whether rows have a name or an id, in the key or beside it.
+pub fn has_identity(shared: &Shared, key: &[Column]) -> bool {
+    let is_id = |&column: &Column| {
+        is_named_as_id(shared, column)
+            && looks_unique(shared, &[column])
+            && !is_row_number(shared, column)
+    };
+    is_naming(shared, key) || shared.columns.iter().take(SINGLES).any(is_id)
+}
+
+fn is_naming(shared: &Shared, key: &[Column]) -> bool {
+    key.iter().all(|column| is_naming_column(&shared.versions[NEW].name(column[NEW])))
+}
+
+fn is_named_as_id(shared: &Shared, column: Column) -> bool {
+    is_id_column(&shared.versions[NEW].name(column[NEW]))
+}
+
+/// Whether it counts the rows in both versions, from the same number.
+fn is_row_number(shared: &Shared, column: Column) -> bool {
+    let mut starts = SIDES.into_iter().flat_map(|side| {
+        let start =
+            move |row| shared.value(side, row, column).parse::<usize>().ok()?.checked_sub(row);
+        spread(shared.versions[side].len(), SAMPLE).map(start)
+    });
+    starts.next().flatten().is_some_and(|first| starts.all(|start| start == Some(first)))
 }
 
 fn holds_amounts(shared: &Shared, column: Column) -> bool {

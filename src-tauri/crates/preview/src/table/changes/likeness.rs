@@ -1,5 +1,7 @@
 //! Matching rows that have no key, by how alike they are and where they stand.
 
+use foldhash::HashMap;
+
 use super::matching::{Matching, NEW, OLD, SIDES, mark};
 use super::rows::Shared;
 use super::version::Version;
@@ -124,8 +126,29 @@ fn best_pairs([old, new]: &[Vec<Print>; 2], strictly: bool) -> Vec<[usize; 2]> {
 }
 
 fn link_strays(shared: &Shared, matching: &mut Matching) {
-    let free = SIDES.map(|side| matching.free(side));
-    if !matching.is_reordered() || free.iter().any(|free| free.len() > MAX_STRAYS) {
+    if matching.is_reordered() {
+        let free = SIDES.map(|side| matching.free(side));
+        link_alike(shared, matching, &free);
+    }
+}
+
+/// Among the free rows that have the same mark, links those that are most alike.
+pub fn link_namesakes(
+    shared: &Shared,
+    matching: &mut Matching,
+    mark: impl Fn(usize, usize) -> u64,
+) {
+    let mut groups = HashMap::<u64, [Vec<usize>; 2]>::default();
+    for side in SIDES {
+        for row in matching.free(side) {
+            groups.entry(mark(side, row)).or_default()[side].push(row);
+        }
+    }
+    groups.values().for_each(|group| link_alike(shared, matching, group));
+}
+
+fn link_alike(shared: &Shared, matching: &mut Matching, free: &[Vec<usize>; 2]) {
+    if free.iter().any(|free| free.len() > MAX_STRAYS) {
         return;
     }
     let [old, new] = SIDES.map(|side| prints(shared, side, &free[side]));

@@ -1,5 +1,6 @@
 //! What changed between two versions of a table, by row, column and cell.
 
+mod blur;
 mod columns;
 mod damage;
 mod dates;
@@ -8,6 +9,7 @@ mod key;
 mod likeness;
 mod listing;
 mod matching;
+mod repair;
 mod rows;
 mod settle;
 mod show;
@@ -24,7 +26,7 @@ use belay_protocol::{Error, ErrorCode, Result};
 use self::matching::{Link, Matching, NEW, OLD, SIDES, for_both};
 use self::rows::{Column, Shared};
 use self::version::Version;
-use super::{Layout, MAX_COLUMNS, Overrides, usual_delimiter};
+use super::{Layout, MAX_COLUMNS, Overrides, Record, header, usual_delimiter};
 use crate::compare::{Comparison, Pair, TextEdit};
 use crate::reading::line_at;
 
@@ -67,7 +69,7 @@ pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     let mut column_matching = columns::pair_up(&versions);
     let shared = Shared::new(&versions, &column_matching);
     let (row_matching, mut key) = rows::pair_up(&shared, pair.options.key.as_deref())?;
-    columns::drop_false_renames(&versions, &mut column_matching, &row_matching);
+    columns::judge_renames(&versions, &mut column_matching, &row_matching);
     key.retain(|column| !column_matching.is_free(NEW, column[NEW]));
     let mut changes = Changes {
         pair: *pair,
@@ -126,10 +128,24 @@ fn agreed_header(versions: &[Version; 2]) -> Option<bool> {
             None if kept == header.len() => Some(true),
             // A sort that took the first line along, or a table of words that never had a header.
             _ if kept < header.len() && is_among_rows() => Some(false),
-            None if kept > 0 => Some(true),
-            _ => None,
+            // An edit can make a row of data look like names, and names do not turn into data.
+            None if kept > 0 => Some(false),
+            _ => is_first_row_edited(versions).then_some(false),
         }
     })
+}
+
+/// Whether the two headers differ in a few cells, and are more likely rows of data.
+fn is_first_row_edited(versions: &[Version; 2]) -> bool {
+    let [Some(old), Some(new)] = versions.each_ref().map(Version::header) else { return false };
+    let edited: Vec<_> = old.values().zip(new.values()).filter(|(was, is)| was != is).collect();
+    let is_doubtful = |it: &Version| {
+        header::is_doubtful(&Record::sample(it.text.as_bytes(), it.top.end, it.dialect))
+    };
+    old.len() == new.len()
+        && (1..=old.len().div_ceil(2)).contains(&edited.len())
+        && versions.iter().all(is_doubtful)
+        && edited.iter().all(|(was, _)| new.values().all(|is| is != *was))
 }
 
 impl Change {
@@ -235,6 +251,10 @@ impl Comparison for Changes<'_> {
 
     fn warnings(&self) -> Vec<Warning> {
         damage::find(self)
+    }
+
+    fn repairs(&self, breaks: bool) -> Result<Vec<TextEdit>> {
+        Ok(settle::edits(self, NEW, &repair::cells(self, breaks)))
     }
 
     fn problems(&self) -> Vec<String> {

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 
 use belay_protocol::{Error, ErrorCode, Result};
+use foldhash::HashMap;
 
+use super::blur::{self, Blur};
 use super::matching::{Matching, NEW, OLD, SIDES, for_both, mark};
 use super::version::Version;
 use super::{key, likeness};
+use crate::identity::is_same;
 
 /// A column that both versions have, by its index in each.
 pub type Column = [usize; 2];
@@ -17,6 +20,8 @@ pub struct Shared<'t> {
     pub columns: Vec<Column>,
     /// Rows that are written the same are then equal.
     is_laid_out_alike: bool,
+    /// The damaged columns, by their new index, while rows are matched.
+    blurs: HashMap<usize, Blur>,
 }
 
 impl<'t> Shared<'t> {
@@ -24,24 +29,40 @@ impl<'t> Shared<'t> {
         let is_laid_out_alike = versions[OLD].dialect == versions[NEW].dialect
             && SIDES.iter().all(|&side| columns.free(side).is_empty())
             && !columns.is_reordered();
-        Self { versions, columns: columns.pairs().collect(), is_laid_out_alike }
+        Self {
+            versions,
+            columns: columns.pairs().collect(),
+            is_laid_out_alike,
+            blurs: HashMap::default(),
+        }
     }
 
     pub fn value(&self, side: usize, row: usize, column: Column) -> Cow<'t, str> {
-        self.versions[side].row(row).value(column[side])
+        self.blurred(self.versions[side].row(row).value(column[side]), column)
+    }
+
+    fn blurred(&self, value: Cow<'t, str>, column: Column) -> Cow<'t, str> {
+        match self.blurs.get(&column[NEW]) {
+            Some(blur) => blur.apply(value),
+            None => value,
+        }
     }
 
     pub fn mark(&self, side: usize, row: usize, columns: &[Column]) -> u64 {
         let cells = self.versions[side].row(row);
-        columns.iter().fold(0, |sum, column| mark((sum, cells.value(column[side]))))
+        let value = |column: Column| self.blurred(cells.value(column[side]), column);
+        columns.iter().fold(0, |sum, &column| mark((sum, value(column))))
     }
 
     /// The columns in which these two rows differ.
     pub fn differing(&self, rows: [usize; 2]) -> impl Iterator<Item = Column> {
         let [old, new] = SIDES.map(|side| self.versions[side].row(rows[side]));
-        let is_same = self.is_laid_out_alike && old.line() == new.line();
-        let columns = if is_same { &[] } else { &self.columns[..] };
-        columns.iter().copied().filter(move |&[was, is]| old.value(was) != new.value(is))
+        let is_equal = self.is_laid_out_alike && old.line() == new.line();
+        let columns = if is_equal { &[] } else { &self.columns[..] };
+        columns.iter().copied().filter(move |&column| {
+            let [was, is] = [old.value(column[OLD]), new.value(column[NEW])];
+            was != is && self.blurred(was, column) != self.blurred(is, column)
+        })
     }
 
     /// A mark for each row, equal for rows that are equal. A `quick` one may tell rows apart by their quotes alone.
@@ -72,14 +93,22 @@ impl<'t> Shared<'t> {
 }
 
 /// The matching, and the key that it was made by.
-pub fn pair_up(shared: &Shared, chosen: Option<&[String]>) -> Result<(Matching, Vec<Column>)> {
-    let mut matching = Matching::new(shared.versions.each_ref().map(Version::len));
-    if shared.versions.iter().any(Version::is_blank) || shared.columns.is_empty() {
+pub fn pair_up(exact: &Shared, chosen: Option<&[String]>) -> Result<(Matching, Vec<Column>)> {
+    let mut matching = Matching::new(exact.versions.each_ref().map(Version::len));
+    if exact.versions.iter().any(Version::is_blank) || exact.columns.is_empty() {
         return Ok((matching, Vec::new()));
     }
-    let marks = shared.row_marks(true);
+    let mut marks = exact.row_marks(true);
+    matching.link_unique(|side, row| marks[side][row]);
+
+    let blurs = blur::find(exact, &SIDES.map(|side| matching.free(side)));
+    let is_damaged = !blurs.is_empty();
+    let shared = &Shared { blurs, columns: exact.columns.clone(), ..*exact };
+    if is_damaged {
+        marks = shared.row_marks(false);
+        matching.link_unique(|side, row| marks[side][row]);
+    }
     let whole = |side: usize, row: usize| marks[side][row];
-    matching.link_unique(whole);
     let key = match chosen {
         Some(names) => names.iter().map(|name| shared.named(name)).collect::<Result<_>>()?,
         None => key::choose(shared, &matching),
@@ -89,22 +118,56 @@ pub fn pair_up(shared: &Shared, chosen: Option<&[String]>) -> Result<(Matching, 
     }
 
     let keyed = |side, row| shared.mark(side, row, &key);
-    matching.link_unique(keyed);
+    matching.link_unique(|side, row| exact.mark(side, row, &key));
     // Of rows that share a key, those in the same place go together, so that removing one is no re-sort.
     matching.link_neighbours(whole);
     matching.link_in_turn(|side, row| Some(whole(side, row)));
+    if is_damaged {
+        likeness::link_namesakes(shared, &mut matching, keyed);
+    }
     matching.link_neighbours(keyed);
     matching.link_in_turn(|side, row| Some(keyed(side, row)));
-    if chosen.is_none() {
-        // A key that lost its zeros or its last digits is damage to show, not a new row.
-        matching.link_in_turn(|side, row| {
-            let [column] = key[..] else { return None };
-            shared.value(side, row, column).parse().ok().map(f64::to_bits)
+    if is_damaged {
+        part_strangers(exact, &mut matching, &key);
+    }
+    // Damage that is too rare for a sample to show.
+    if let [column] = key[..] {
+        let mut by_number = matching.clone();
+        by_number.link_in_turn(|side, row| {
+            exact.value(side, row, column).parse().ok().map(f64::to_bits)
         });
-        // A column that only happens to be unique, such as an amount, can be edited like any other.
-        if key[0][NEW] > 0 && !key.iter().all(|&column| key::is_named_as_id(shared, column)) {
-            likeness::link_between(shared, &mut matching, true);
+        for pair in by_number.pairs() {
+            if matching.is_free(NEW, pair[NEW]) && has_same_key(exact, pair, &key) {
+                matching.link(pair);
+            }
         }
     }
+    // Without a header, nothing says that the key is an id. A row that kept its place and all else had it edited.
+    if chosen.is_none()
+        && shared.versions[NEW].header().is_none()
+        && shared.columns.len() > key.len()
+    {
+        let others: Vec<_> =
+            shared.columns.iter().copied().filter(|it| !key.contains(it)).collect();
+        matching.link_neighbours(|side, row| shared.mark(side, row, &others));
+    }
+    // A column that only happens to be unique, such as an amount, can be edited like any other.
+    if chosen.is_none() && key[0][NEW] > 0 && !key::has_identity(shared, &key) {
+        likeness::link_between(shared, &mut matching, true);
+    }
     Ok((matching, key))
+}
+
+/// Two ids that would round to the same number are still two ids.
+fn part_strangers(exact: &Shared, matching: &mut Matching, key: &[Column]) {
+    let strangers: Vec<_> =
+        matching.pairs().filter(|&pair| !has_same_key(exact, pair, key)).collect();
+    strangers.into_iter().for_each(|pair| matching.unlink(pair));
+}
+
+fn has_same_key(exact: &Shared, rows: [usize; 2], key: &[Column]) -> bool {
+    key.iter().all(|&column| {
+        let [old, new] = SIDES.map(|side| exact.value(side, rows[side], column));
+        old == new || is_same(&old, &new)
+    })
 }

@@ -7,6 +7,9 @@ use super::{Editor, Entries, Exchange, edit, insertion, interior, merged};
 use crate::compare::TextEdit;
 use crate::reading::{first_line, lines};
 
+/// A comment is sought this many lines further down.
+const REACH: usize = 50;
+
 /// The lines that come and go with an entry.
 struct Paragraph {
     /// Comments and blank lines above, which stay where they are.
@@ -46,9 +49,19 @@ impl Editor<'_> {
                 text.extend(tail.map(|tail| &self.source.text[tail.start..tail.end]));
                 text.push_str(page.newline);
                 if is_laid_alike {
-                    let Paragraph { left, above, below } =
+                    let Paragraph { left, mut above, below } =
                         paragraph(self.source, page, source, index);
+                    let heading = &self.source.text[left.start..above.end];
+                    // Nothing closes a block, so the comment that its last entry left may stand past its end.
+                    if place == target.all.len() && self.is_yaml() && !has_commas && !self.respell {
+                        let after = page.remarks_from(gap.start);
+                        gap.end = last_remark_of(page, after, heading).max(gap.end);
+                    }
                     gap.start = past_alike(page, gap.clone(), &self.source.text[left]);
+                    if self.is_left_behind(gap.clone(), above.clone(), source, index) {
+                        gap.start = past_alike(page, gap.clone(), &self.source.text[above.clone()]);
+                        above.start = above.end;
+                    }
                     let from = self.source.margin(source.all[index], source.collection);
                     // A line break ahead makes even the first line one that is moved.
                     let [above, below] = [above, below].map(|lines| {
@@ -91,6 +104,49 @@ impl Editor<'_> {
         }
         edits
     }
+
+    /// Whether a gap of the target still has the comments `above` one of the source's entries, and not as the next one's.
+    fn is_left_behind(
+        self,
+        gap: Range<usize>,
+        above: Range<usize>,
+        source: &Entries,
+        index: usize,
+    ) -> bool {
+        let filled = |text: &'_ str| {
+            lines(text)
+                .map(str::trim)
+                .filter(|it| !it.is_empty())
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        let own = filled(&self.source.text[above]);
+        if own.is_empty() || gap.is_empty() {
+            return false;
+        }
+        let staying =
+            source.moving[index..].iter().position(|&moving| !moving).map(|by| index + by);
+        let next = match staying {
+            Some(next) => self::gap(self.source, source, next),
+            None => self.source.remarks_from(self.source.next_line(source.collection.end())),
+        };
+        let count = |lines: Vec<String>| lines.windows(own.len()).filter(|it| *it == own).count();
+        count(filled(&self.target.text[gap])) > count(filled(&self.source.text[next]))
+    }
+}
+
+/// The end of the last of these lines that is one of the comments in `heading`.
+fn last_remark_of(page: &Page, remarks: Range<usize>, heading: &str) -> usize {
+    let is_wanted = |&at: &usize| {
+        let line = first_line(&page.text[at..]).0.trim();
+        !line.is_empty() && lines(heading).any(|other| other.trim() == line)
+    };
+    line_starts(page, remarks).filter(is_wanted).last().map_or(0, |at| page.next_line(at))
+}
+
+fn line_starts(page: &Page, within: Range<usize>) -> impl Iterator<Item = usize> {
+    let all = std::iter::successors(Some(within.start), |&at| Some(page.next_line(at)));
+    all.take_while(move |&at| at < within.end)
 }
 
 /// The comments and blank lines before an entry, or after the last.
@@ -119,17 +175,16 @@ fn gap(page: &Page, entries: &Entries, place: usize) -> Range<usize> {
     start.min(end)..end
 }
 
-/// A comment belongs to the entry below it, unless the `other` version has that comment too. Blank lines belong to an
+/// A comment belongs to the entry below it, unless the `other` version has that comment as often. Blank lines belong to an
 /// entry that stands between them, or between them and an end of the collection.
 fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Paragraph {
     let (before, after) = (gap(page, entries, index), gap(page, entries, index + 1));
     let is_blank = |&at: &usize| first_line(&page.text[at..]).0.trim().is_empty();
-    let is_own = |&at: &usize| !other.has_line(first_line(&page.text[at..]).0);
-    let starts = |gap: &Range<usize>| -> Vec<usize> {
-        let all = std::iter::successors(Some(gap.start), |&at| Some(page.next_line(at)));
-        all.take_while(|&at| at < gap.end).collect()
+    let is_own = |&at: &usize| {
+        let line = first_line(&page.text[at..]).0;
+        page.count(line) > other.count(line)
     };
-    let above = starts(&before);
+    let above: Vec<_> = line_starts(page, before.clone()).collect();
     let attached = above.iter().rposition(is_blank).map_or(0, |blank| blank + 1);
     let is_one_comment =
         above.get(attached).is_some_and(|&at| page.text[at..before.end].contains("*/"));
@@ -138,7 +193,8 @@ fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Para
         true => above.len(),
         false => above.len() - above[attached..].iter().rev().take_while(|at| is_own(at)).count(),
     };
-    let filled_below = starts(&after).into_iter().find(|at| !is_blank(at)).unwrap_or(after.end);
+    let filled_below =
+        line_starts(page, after.clone()).find(|at| !is_blank(at)).unwrap_or(after.end);
     let is_last = index + 1 == entries.all.len();
     let mut end = after.start;
     if first == attached && index < entries.leading {
@@ -153,8 +209,11 @@ fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Para
 /// Where in a gap these lines end, as far as it has them.
 pub fn past_alike(page: &Page, mut gap: Range<usize>, wanted: &str) -> usize {
     for line in lines(wanted) {
-        if !gap.is_empty() && first_line(&page.text[gap.start..]).0.trim() == line.trim() {
-            gap.start = page.next_line(gap.start);
+        // A comment is found below others too, but a blank line is like any other.
+        let reach = if line.trim().is_empty() { 1 } else { REACH };
+        let is_alike = |&at: &usize| first_line(&page.text[at..]).0.trim() == line.trim();
+        if let Some(at) = line_starts(page, gap.clone()).take(reach).find(is_alike) {
+            gap.start = page.next_line(at);
         }
     }
     gap.start

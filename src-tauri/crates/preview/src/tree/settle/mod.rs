@@ -18,15 +18,20 @@ use super::{Syntax, Value};
 use crate::compare::TextEdit;
 
 /// `target` is the side to edit, and `chosen` the links that differ, in order. The result has been parsed, and means
-/// just what was asked for.
-pub fn edits(overlay: &Overlay, target: usize, chosen: &[usize]) -> Result<Vec<TextEdit>> {
+/// just what was asked for. With `remarks`, a value brings the comment at the end of its line.
+pub fn edits(
+    overlay: &Overlay,
+    target: usize,
+    chosen: &[usize],
+    remarks: bool,
+) -> Result<Vec<TextEdit>> {
     let (into, from) =
         (Page::new(&overlay.versions[target]), Page::new(&overlay.versions[1 - target]));
     let plan = Plan { overlay, target, chosen };
     let mut fault = None;
     // Where YAML as written would read differently in its new place, quotes and brackets do not.
     for respell in [false, true] {
-        let edits = plan.edits(Editor { target: &into, source: &from, respell });
+        let edits = plan.edits(Editor { target: &into, source: &from, respell, remarks });
         let tree = &into.version.tree;
         let text = applied(tree.text, 0..tree.text.len(), &edits);
         match Version::read(&text, tree.syntax) {
@@ -61,6 +66,7 @@ struct Editor<'t> {
     source: &'t Page<'t>,
     /// Writes YAML on one line, instead of copying it.
     respell: bool,
+    remarks: bool,
 }
 
 /// The entries that a collection gains and loses.
@@ -118,10 +124,14 @@ impl<'t> Plan<'t> {
         {
             return vec![edit(0..texts[0].len(), texts[1])];
         }
-        let (mut edits, mut collections) = (Vec::new(), BTreeSet::new());
+        let (mut edits, mut remarks, mut collections) = (Vec::new(), Vec::new(), BTreeSet::new());
         for &link in self.chosen {
             match self.slots(link) {
-                Some(slots) => edits.push(editor.replace(slots, &[])),
+                Some(slots) => {
+                    edits.extend(editor.requote_key(slots));
+                    edits.push(editor.replace(slots, &[]));
+                    remarks.extend(editor.carry_remark(slots));
+                }
                 None => _ = collections.insert(self.overlay.links[link].parent as usize),
             }
         }
@@ -135,6 +145,8 @@ impl<'t> Plan<'t> {
                 None => edits.extend(outer),
             }
         }
+        // Last, so that a new comma comes before them.
+        edits.extend(remarks);
         editor.target.unterminated(merged(edits))
     }
 

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::Entries;
 use crate::compare::TextEdit;
@@ -21,7 +22,7 @@ pub struct Page<'t> {
     pub newline: &'t str,
     /// One level of indentation.
     pub unit: &'t str,
-    known_lines: OnceCell<HashSet<u64>>,
+    line_counts: OnceCell<HashMap<u64, usize>>,
 }
 
 /// The end of a line on which only a comma and a comment follow a value.
@@ -45,7 +46,7 @@ impl<'t> Page<'t> {
             true => text.into(),
             false => format!("{text}{newline}").into(),
         };
-        Self { version, text, newline, unit: unit.unwrap_or(""), known_lines: OnceCell::new() }
+        Self { version, text, newline, unit: unit.unwrap_or(""), line_counts: OnceCell::new() }
     }
 
     /// Merged edits of `text`, as edits of a file that may have no final line break, and then gains none.
@@ -126,10 +127,24 @@ impl<'t> Page<'t> {
         }
     }
 
-    /// However it is indented.
-    pub fn has_line(&self, line: &str) -> bool {
-        let known = || lines(&self.text).map(|line| digest(line.trim())).collect();
-        self.known_lines.get_or_init(known).contains(&digest(line.trim()))
+    /// How often it has this line, however indented.
+    pub fn count(&self, line: &str) -> usize {
+        let counts = self.line_counts.get_or_init(|| {
+            let mut counts = HashMap::default();
+            lines(&self.text).for_each(|line| *counts.entry(digest(line.trim())).or_default() += 1);
+            counts
+        });
+        counts.get(&digest(line.trim())).copied().unwrap_or(0)
+    }
+
+    /// The YAML comments and blank lines from the start of a line on.
+    pub fn remarks_from(&self, start: usize) -> Range<usize> {
+        let is_remark = |&at: &usize| {
+            let line = first_line(&self.text[at..]).0.trim();
+            at < self.text.len() && (line.is_empty() || line.starts_with('#'))
+        };
+        let mut starts = std::iter::successors(Some(start), |&at| Some(self.next_line(at)));
+        start..starts.find(|at| !is_remark(at)).unwrap_or(start)
     }
 }
 

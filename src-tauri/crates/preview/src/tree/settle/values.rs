@@ -24,17 +24,10 @@ impl Editor<'_> {
             return edit(start..end, if fits { copy(&written) } else { new.value.to_json() });
         }
 
-        let is_small = |page: &Page, value: Value| {
-            !value.is_block() && page.is_one_line(value.start(), value.end())
-        };
-        let is_copied = !self.respell && old.parent.is_block() == new.parent.is_block();
-        let are_small = is_small(self.target, old.value) && is_small(self.source, new.value);
-        let lacks_colon = old.parent.kind() == Kind::Object
-            && !self.target.text[..old.value.head()].ends_with(':');
-        if is_copied && old.parent.is_block() && !lacks_colon && (!are_small || written.is_empty())
-        {
+        if self.takes_lines(slots) {
             return self.replace_lines(slots, pruning, copy);
         }
+        let (is_copied, lacks_colon) = (self.is_copied(slots), self.lacks_colon(old));
         let text = if is_copied && !new.value.is_block() && !written.is_empty() {
             copy(&written)
         } else {
@@ -58,6 +51,46 @@ impl Editor<'_> {
         }
     }
 
+    fn is_copied(self, [old, new]: [Slot; 2]) -> bool {
+        !self.respell && old.parent.is_block() == new.parent.is_block()
+    }
+
+    fn lacks_colon(self, Slot { value, parent }: Slot) -> bool {
+        parent.kind() == Kind::Object && !self.target.text[..value.head()].ends_with(':')
+    }
+
+    /// Whether the value is replaced by [`Self::replace_lines`].
+    fn takes_lines(self, slots @ [old, new]: [Slot; 2]) -> bool {
+        let are_small = is_small(self.target, old.value) && is_small(self.source, new.value);
+        self.is_yaml()
+            && self.is_copied(slots)
+            && old.parent.is_block()
+            && !self.lacks_colon(old)
+            && (!are_small || new.value.written().is_empty())
+    }
+
+    /// The key as the source has it, where its quotes decide what it means.
+    pub(super) fn requote_key(self, slots: [Slot; 2]) -> Option<TextEdit> {
+        let [old, new] = slots.map(|slot| slot.value);
+        (old.node().has_bare_key != new.node().has_bare_key)
+            .then(|| edit(old.entry()..old.head(), &self.source.text[new.entry()..new.head()]))
+    }
+
+    /// The comment at the end of a value's line speaks of that value, as `# v1` does of a pinned commit.
+    pub(super) fn carry_remark(self, slots @ [old, new]: [Slot; 2]) -> Option<TextEdit> {
+        let tail = |page: &Page, Slot { value, parent }: Slot| {
+            let owns_line = parent.is_block() || page.begins_line(value.entry());
+            page.tail(value)
+                .filter(|_| owns_line && !value.is_block())
+                .map(|tail| tail.start..tail.end)
+        };
+        if !self.remarks || self.respell || self.takes_lines(slots) {
+            return None;
+        }
+        let (place, remark) = (tail(self.target, old)?, &self.source.text[tail(self.source, new)?]);
+        (self.target.text[place.clone()] != *remark).then(|| edit(place, remark))
+    }
+
     /// In block YAML, everything from the colon or dash to the end of the value's last line.
     fn replace_lines(
         self,
@@ -78,11 +111,25 @@ impl Editor<'_> {
             [false, true] => text.insert_str(0, self.target.newline),
             _ => {}
         }
-        let remark = heading_remark(self.target, old);
+        // A part of the source's value does not yet replace what the target's comment speaks of.
+        let remark = if pruning.is_empty() { "" } else { heading_remark(self.target, old) };
         if heading_remark(self.source, new).is_empty() && (new.is_block() || !text.contains('\n')) {
             text.insert_str(first_line(&text).0.len(), remark);
         }
-        edit(old.head()..old.end() + first_line(&self.target.text[old.end()..]).0.len(), text)
+        // Comments that the source's entries left behind come back with them, and must not be there twice.
+        let line_end = |at: usize| at + first_line(&self.target.text[at..]).0.len();
+        let following =
+            &self.source.text[self.source.remarks_from(self.source.next_line(new.end()))];
+        let has = |text: &str, remark: &str| lines(text).any(|line| line.trim() == remark);
+        let mut end = line_end(old.end());
+        loop {
+            let next = self.target.next_line(end);
+            let remark = first_line(&self.target.text[next..]).0.trim();
+            if !remark.starts_with('#') || !has(&text, remark) || has(following, remark) {
+                return edit(old.head()..end, text);
+            }
+            end = line_end(next);
+        }
     }
 
     /// One of the source's entries, key or dash included, for a place in the target with this margin.
@@ -178,6 +225,10 @@ impl Editor<'_> {
         }
         moved
     }
+}
+
+fn is_small(page: &Page, value: Value) -> bool {
+    !value.is_block() && page.is_one_line(value.start(), value.end())
 }
 
 /// The comment on the line of a YAML value's key or dash, with the spaces before it.

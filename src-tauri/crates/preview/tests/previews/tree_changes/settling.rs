@@ -137,3 +137,88 @@ fn a_new_file_is_accepted_record_by_record() {
     let texts = ["", "# top\na: 1"];
     assert_eq!(settle("a.yaml", texts, Verdict::Accept, &ids("a.yaml", texts)).unwrap(), texts[1]);
 }
+
+#[test]
+fn a_value_takes_the_comment_on_its_line_along() {
+    assert_exact(
+        "a.yaml",
+        &[
+            ["- uses: x@aaa # v1\n- b", "- uses: x@bbb # v2\n- b"],
+            ["a: 1\nb: 2", "a: 3  # raised\nb: 2"],
+            ["- 1    # one\n- 2", "- 100  # many\n- 2"],
+            ["a: # unset\nb: 2", "a: 1 # set\nb: 2"],
+            ["a: 1 # one\nb: 2", "a:\n  - 1\nb: 2"],
+            ["a: [\n  1, # one\n]", "a: [\n  2, # two\n]"],
+        ],
+    );
+    assert_exact(
+        "a.json",
+        &[
+            [
+                "{\n  \"a\": 1, // one\n  \"b\": 2 /* two */\n}",
+                "{\n  \"a\": 3, // three\n  \"b\": 4\n}",
+            ],
+            ["{\n  \"a\": 1\n}", "{\n  \"a\": 2, // two\n  \"b\": 3\n}"],
+        ],
+    );
+}
+
+#[test]
+fn an_item_comes_back_below_its_own_comment() {
+    for (old, new) in [
+        ("l:\n  - a\n  # about b\n  - b\nm: 1\n", "l:\n  - a\n  # about b\nm: 1\n"),
+        ("- a: 1\n\n# about b\n- b: 2\n", "- a: 1\n\n# about b\n"),
+        (
+            "l:\n  x: 1\n  # about y\n  z: 2\n\n# more\nm: 1\n",
+            "l:\n  x: 1\n  # about y\n\n# more\nm: 1\n",
+        ),
+        ("# pinned\n- a\n# pinned\n- b\n", "# pinned\n- b\n"),
+        ("# pinned\n- a\n# pinned\n- b\n", "# pinned\n- a\n"),
+        ("- a\n# pinned\n- b\n- c\n# pinned\n- d\n", "- a\n# pinned\n- c\n"),
+        ("l:\n  # about a\n  - a\nm: 1\n", "l:\n  # about a\nm: 1\n"),
+        ("l:\n  # about a\n  - a\nm: 1\n", "l: []\n  # about a\nm: 1\n"),
+    ] {
+        assert_eq!(
+            settle("a.yaml", [old, new], Verdict::Revert, &ids("a.yaml", [old, new])).unwrap(),
+            old
+        );
+    }
+}
+
+/// Every way to remove some of three entries, each with its comment or leaving that behind.
+#[test]
+fn removed_entries_come_back_with_their_comments_where_they_were() {
+    let layouts = [
+        ("a.yaml", "", "- @\n", "# #\n", "- end\n"),
+        ("a.yaml", "- start\n", "- name: @\n  on: 1\n", "\n# #\n", ""),
+        (
+            "a.yaml",
+            "top:\n  l:\n  - start\n",
+            "  - name: @\n    l:\n    - 1\n",
+            "  # #\n",
+            "  m: 1\n",
+        ),
+        ("a.yaml", "top:\n  start: 0\n", "  @: 1\n", "  # #\n  # more\n", "\n# next\nm: 1\n"),
+        ("a.yaml", "l:\n", "  - @\n", "  # #\n", "m: 1\n"),
+        ("a.json", "[\n", "  \"@\",\n", "  // #\n", "  0\n]\n"),
+    ];
+    let mut wrong = Vec::new();
+    for (name, start, entry, comment, end) in layouts {
+        let written = |fates: usize| {
+            let entries = [("a", 1), ("b", 3), ("c", 9)].map(|(key, place)| {
+                let parts =
+                    [comment.replace(" #\n", &format!(" about {key}\n")), entry.replace('@', key)];
+                parts[..2 - fates / place % 3].concat()
+            });
+            [start, &entries.concat(), end].concat()
+        };
+        for fates in 1..27 {
+            let (old, new) = (written(0), written(fates));
+            let found = settle(name, [&old, &new], Verdict::Revert, &ids(name, [&old, &new]));
+            if found.as_ref().ok() != Some(&old) {
+                wrong.push(format!("{new:?} gave {:?}", found.map_err(|error| error.message)));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
