@@ -22,6 +22,7 @@ export async function capabilitiesFigures() {
     const { skills, task } = invent();
     const cwd = sandbox.folder("project", Object.fromEntries(skills.map(({ file, text }) => [file, text])));
     await sandbox.belay(["new", cwd]);
+    await sandbox.belay(["capabilities", "approve"], { cwd });
     const { call, close } = await connect(sandbox);
     const time = async (title, wait) => {
       const samples = new Samples("ms");

@@ -125,6 +125,7 @@ test("the sheet shows the check, and drafts the task without the skill that went
   const stop = `echo '{"hook_event_name": "Stop"}' | ${hook}`;
   app.agent("codex", `python3 -c '${report}' "$@" | tee ~/sent | ${hook}; echo 14 > price; ${stop}; echo over; cat`);
   await app.belay(["new", cwd]);
+  await app.belay(["capabilities", "approve"], { cwd });
   await app.belay(["start", "codex", "--prompt", "Round yen prices"], { cwd });
   await app.open(cwd);
   await app.terminalShows("over");

@@ -38,6 +38,24 @@ fn a_later_line_does_not_answer_a_question_that_the_first_brought_up() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_message_is_not_typed_ahead_for_a_question_that_is_still_to_come() {
+    let mut desk = Desk::new(&[]);
+    desk.terminal = desk.machine.start(
+        r#"until [ -e ../go ]; do sleep 0.2; done; printf 'Sure? [y/N] '; read -r answer; echo Then
+        read -r message; echo "<$answer|$message>"; read -r end"#,
+    );
+    let mut send = desk.machine.command(&["send", "yes"]).stdout(Stdio::null()).spawn().unwrap();
+    desk.wait_for_queue(&[QueueState::Waiting]);
+    desk.wait_for_activity("unknown");
+    desk.machine.write("../go", "");
+    desk.wait_for_activity("needs-you");
+    desk.presses("n\r");
+    assert!(send.wait().unwrap().success());
+    desk.machine.wait_for_screen("<n|yes>");
+}
+
+#[test]
 fn a_question_in_a_shell_refuses_a_message() {
     let machine = Machine::with_session(&[("keep", "")]);
     let shell = text(&machine.json(&["start", "shell"])["terminal"]);

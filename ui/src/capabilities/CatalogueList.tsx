@@ -69,7 +69,7 @@ export function CatalogueList({ session, onBack }: Props): ReactElement {
       ))}
       {unapproved > 1 && (
         <Notice boxed actions={<Button onClick={() => approve()}>Read and approve…</Button>}>
-          {`${count(unapproved, "skill")} came with this project, and go to no agent until you approve them.`}
+          {`${count(unapproved, "skill")} came with this project. Belay sends them only once you approve them.`}
         </Notice>
       )}
       {catalogue && !hasSkills && query === "" && (

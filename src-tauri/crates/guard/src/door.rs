@@ -16,7 +16,15 @@ use crate::redact::{Redactor, Secrets};
 #[derive(Clone, Default)]
 pub struct Door(Secrets);
 
-/// Text that may leave Belay.
+/// Text that may leave Belay. Text that was put together while Belay ran does not convert to it:
+///
+/// ```compile_fail,E0277
+/// let _: belay_guard::Outgoing = format!("{}", 1).into();
+/// ```
+///
+/// ```
+/// let _: belay_guard::Outgoing = belay_guard::Door::default().pass(&format!("{}", 1));
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Outgoing(String);
 

@@ -208,6 +208,11 @@ impl Terminal {
         self.pty.upgrade().is_some_and(|pty| pty.is_raw())
     }
 
+    /// Whether it is known to wait for no input, so that a line would stay unread until its next question.
+    pub fn reads_nothing(&self) -> bool {
+        self.shared.status.get().is_none() && family::reads_nothing(self.pid.cast_signed())
+    }
+
     /// Whether the program started this process, however far it has strayed since.
     pub fn has_started(&self, process: &Lineage) -> bool {
         self.shared.family.includes(process)

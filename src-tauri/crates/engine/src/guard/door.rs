@@ -9,6 +9,7 @@ use std::sync::Arc;
 use belay_guard::env_file::{self, Assignment};
 use belay_guard::{Door, Guard, PROBLEM_HINT, is_secret_variable};
 use belay_protocol::ErrorCode;
+use belay_protocol::hooks::TOKEN_VARIABLE;
 use belay_review::{ContentId, Entry, RelPath, SessionId};
 use belay_store::{SessionRow, StepId, Store};
 use parking_lot::Mutex;
@@ -51,7 +52,11 @@ struct Variables {
 impl Engine {
     /// The way out for all that Belay says of a session. It is shut while the user's patterns cannot be read.
     pub fn door(&self, session: SessionId) -> Result<Door> {
-        let secrets = self.secrets_of(&self.session(&session.to_string())?)?;
+        let mut secrets = self.secrets_of(&self.session(&session.to_string())?)?;
+        // A token dies with its program, so only those in use are secret.
+        let tabs = self.tabs_of(session).into_iter().map(|tab| tab.follower.clone());
+        let run = self.runs.lock().get(&session).map(|run| run.follower.clone());
+        secrets.extend(tabs.chain(run).map(|it| (TOKEN_VARIABLE.into(), it.token.clone())));
         Ok(self.door_for(None)?.knowing_assignments(&secrets))
     }
 
@@ -92,7 +97,9 @@ impl Engine {
     /// For the environment of each program that is started in the session.
     pub fn learn_secret_variables(&self, session: SessionId, env: &[(OsString, OsString)]) {
         let text = |text: &OsString| text.to_string_lossy().into_owned();
-        let secret = env.iter().filter(|(name, value)| is_secret_variable(name, value));
+        let secret = env
+            .iter()
+            .filter(|(name, value)| name != TOKEN_VARIABLE && is_secret_variable(name, value));
         let secret: Vec<_> = secret.map(|(name, value)| (text(name), text(value))).collect();
         EVERY_SECRET.lock().extend(secret.iter().cloned());
         self.guard.secrets.of(session).variables.lock().secret.extend(secret);

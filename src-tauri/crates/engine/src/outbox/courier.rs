@@ -296,10 +296,16 @@ impl Courier {
     }
 
     fn look(&self, sender_has_left: &dyn Fn() -> bool) -> Trip<Activity> {
-        if sender_has_left() || !self.engine.couriers.routes.lock().contains_key(&self.id) {
-            return Err(Stopped::Withdrawn);
-        }
+        let route = self.engine.couriers.routes.lock().get(&self.id).copied();
+        let route = route.filter(|_| !sender_has_left()).ok_or(Stopped::Withdrawn)?;
+        // A program can be at work in silence, and ask something afterwards.
+        let is_busy = || {
+            route.is_scripted()
+                && self.tab.terminal.reads_nothing()
+                && !self.tab.has_known_agent(&self.engine)
+        };
         match self.tab.activity() {
+            Activity::Unknown if self.tab.has_agent() && is_busy() => Ok(Activity::Working),
             activity if activity != Activity::Exited && self.tab.has_agent() => Ok(activity),
             _ => Err(Stopped::AgentLeft),
         }

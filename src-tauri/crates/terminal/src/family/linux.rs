@@ -60,3 +60,16 @@ pub(crate) fn command_line(pid: i32) -> Option<Vec<OsString>> {
 pub(crate) fn current_folder(pid: i32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
+
+/// Whether the process and all below it are only computing, sleeping or waiting for each other.
+pub(crate) fn reads_nothing(pid: i32) -> bool {
+    const OTHER_WAITS: [&str; 4] = ["nanosleep", "do_wait", "sigsuspend", "pipe_"];
+    let Ok(threads) = fs::read_dir(format!("/proc/{pid}/task")) else { return true };
+    threads.flatten().all(|thread| {
+        let read = |name| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
+        let (stat, wait) = (read("stat"), read("wchan"));
+        let state = stat.rsplit(')').next().and_then(|rest| rest.split_whitespace().next());
+        (state != Some("S") || OTHER_WAITS.iter().any(|it| wait.contains(it)))
+            && read("children").split_whitespace().flat_map(str::parse).all(reads_nothing)
+    })
+}

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
-pub(crate) use system::{command_line, current_folder};
+pub(crate) use system::{command_line, current_folder, reads_nothing};
 
 /// The variable that gives away a daemon, which has left both the session and the process tree.
 pub const MARK: &str = "BELAY_TERMINAL_MARK";

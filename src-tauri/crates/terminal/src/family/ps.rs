@@ -52,3 +52,8 @@ pub(crate) fn current_folder(pid: i32) -> Option<PathBuf> {
     let listed = Command::new("/usr/sbin/lsof").args(arguments).output().ok()?.stdout;
     String::from_utf8_lossy(&listed).lines().find_map(|line| line.strip_prefix('n')).map(Into::into)
 }
+
+/// `ps` does not tell what a process waits for.
+pub(crate) fn reads_nothing(_: i32) -> bool {
+    false
+}
