@@ -117,7 +117,7 @@ test("a log", async (t) => {
     await show("nohup.out");
     await app.click("Log", "[aria-label=View]");
     await begins("[role=option] [style*=del]", ["failed"]);
-    await app.click("failed", VIEW);
+    await (await app.find(`${VIEW} [role=option]`)).click();
     await app.press("e");
     await app.sees("No line of this file is an error.", "[aria-label=Notifications]");
     await app.press("F3");
