@@ -1,11 +1,18 @@
 //! `belay commit` takes the session's accepted work, and nothing else.
 
+mod histories;
+mod own_commits;
 mod repository;
+mod settings;
+mod stops;
 pub mod unreviewed;
 
+use std::process::Stdio;
+
+use belay_protocol::commit::GetCommitDraft;
 use serde_json::{Value, json};
 
-use crate::harness::{Machine, text};
+use crate::harness::{Machine, text, wait_until};
 
 /// A session on a repository whose one commit holds `a` and `b`, the numbers 1 to 9, after `script` has run.
 pub fn repository(script: &str) -> Machine {
@@ -221,4 +228,90 @@ fn among_repeated_lines_head_gets_each_accepted_line_once() {
             );
         }
     }
+}
+
+#[test]
+fn the_users_edits_to_the_sessions_lines_go_in_with_them() {
+    let machine = repository("sed -i s/8/mine/ a");
+    machine.turn("printf 'one\\ntwwo\\n' > new; sed -i 's/2/tpyo/; s/5/fiev/' a");
+    machine.sh("sed -i s/twwo/two/ new; sed -i s/tpyo/typo/ a").ok();
+    machine.json(&["accept", "--all"]);
+    machine.sh("sed -i 's/fiev/five/; s/7/apart/' a").ok();
+    machine.json(&["accept", "--all", "--others"]);
+    assert_eq!(commit(&machine, &[])["written"], json!(["a", "new"]));
+    assert_eq!(says(&machine, "git show HEAD:a HEAD:new"), "1 typo 3 4 five 6 7 8 9 one two");
+
+    machine.sh("sed -i s/five/FIVE/ a").ok();
+    assert_eq!(commit(&machine, &[])["operation"], json!(null));
+    machine.json(&["accept", "--all", "--others"]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a"), "1 typo 3 4 FIVE 6 7 8 9");
+}
+
+#[test]
+fn a_turn_that_the_engine_died_in_is_committed_whole() {
+    let machine = repository("");
+    let script = "sed -i s/2/before/ a; echo 1 > new; touch ~/began; until [ -e ~/go ]; do sleep 0.05; done; echo 10 >> b";
+    let mut turn = machine.command(&["run", "--", "sh", "-c", script]);
+    let mut turn = turn.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the turn to begin", || machine.exists("../home/began"));
+    machine.kill_engine();
+    machine.write("../home/go", "");
+    turn.wait().unwrap();
+    machine.json(&["accept", "--all"]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:new; git status --short"), "1");
+}
+
+#[test]
+fn undoing_an_accept_takes_nothing_out_of_head() {
+    let machine = repository("");
+    accepted(&machine, "mv b c; sed -i s/2/first/ a");
+    commit(&machine, &[]);
+    machine.turn("echo 10 >> c; sed -i s/first/second/ a");
+    machine.json(&["undo"]);
+    assert_eq!(commit(&machine, &[])["operation"], json!(null));
+    machine.json(&["accept", "--all"]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git ls-tree --name-only HEAD; git status --short"), "a c");
+}
+
+#[test]
+fn an_accepted_line_goes_in_although_a_pending_change_takes_it_back() {
+    let machine = repository("");
+    accepted(&machine, "sed -i s/2/two/ a");
+    machine.turn("sed -i s/two/2/ a");
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a"), "1 two 3 4 5 6 7 8 9");
+}
+
+#[test]
+fn what_the_user_declared_their_own_stays_out() {
+    let machine = repository("");
+    machine.turn("echo 10 >> a; echo 10 >> b");
+    machine.json(&["mine", "a"]);
+    machine.json(&["accept", "--all", "--others"]);
+    assert_eq!(commit(&machine, &[])["written"], json!(["b"]));
+}
+
+#[test]
+fn the_draft_has_the_diff_that_lands() {
+    let machine = repository("echo mine >> a; echo 1 > c; git add c; git commit -qm more");
+    accepted(&machine, r"sed -i s/2/two/ a; mv b d; rm c; ln -s a c; printf '\0' > e");
+    machine.turn("sed -i s/4/pending/ a");
+    let objects = says(&machine, "git count-objects");
+    let request = GetCommitDraft { session: "1".into(), others: false, secrets: false };
+    let patches = machine.client().call(&request).unwrap().unwrap().patches;
+    assert_eq!(says(&machine, "git count-objects"), objects);
+    let rows =
+        patches.iter().map(|it| json!([it.path, it.old_path, it.note, it.added, it.removed]));
+    let expected = json!([
+        ["a", null, "", 1, 1],
+        ["c", null, "changed in type", 1, 1],
+        ["d", "b", "", 0, 0],
+        ["e", null, "new binary", 0, 0]
+    ]);
+    assert_eq!(rows.collect::<Value>(), expected);
+    commit(&machine, &[]);
+    assert_eq!(patches[0].text, machine.sh("git show --format= -- a | tail -n +5").stdout);
 }

@@ -39,7 +39,12 @@ test("accepted changes are committed past a failing hook, and the user's own sta
   await app.screenshots("git-commit");
   await app.click("Accept these");
   await app.sees(/rounding\.md\s+new/, "[aria-label='Goes in']");
+  await app.sees(/-2\s+\+round/, "[aria-label='Goes in']");
+  await app.seesNo("mine", "[aria-label='Goes in']");
   await app.fill("#commit-message", "Round prices");
+  await app.press("Ctrl+Enter");
+  await app.sees("First choose what to do with what stays out");
+  await app.click("Go on without that file");
   await app.press("Ctrl+Enter");
   await app.sees("src/money.rs:2: <b>line</b> too long", "[role=log]");
   await app.screenshots("git-hook");
@@ -53,6 +58,31 @@ test("accepted changes are committed past a failing hook, and the user's own sta
   await app.sees("Committed 3 files to main");
   assert.equal(sh("git log -1 --format=%s; git status --short"), "Round prices\n M src/money.rs");
   await app.screenshot("git-committed");
+});
+
+test("a secret waits for the user's say, and a double click commits once", async (t) => {
+  const app = await setUp(t);
+  const { cwd, sh } = repository(app, { "a.txt": NUMBERS, "old.txt": NUMBERS.repeat(2) });
+  const token = ["ghp", "R2d2C3poBb8Kq7Lm4Xw9Zt1Vy6Nh5Jf0Gs3Ae"].join("_");
+  await app.belay(["new", cwd, "--title", "Sign in"]);
+  const script = `sed -i s/2/two/ a.txt; mv old.txt new.txt; echo 'token = "${token}"' > keys.toml`;
+  await app.belay(["run", "--", "sh", "-c", script], { cwd });
+  await app.belay(["accept", "--all"], { cwd });
+  await app.open(cwd);
+  await app.resize(1100, 700);
+
+  await app.click("Commit", "footer:has(button kbd)");
+  await app.sees(/keys\.toml\s+adds what looks like a key/, "[aria-label='Stays out']");
+  await app.sees(/old\.txt →\s*new\.txt/, "[aria-label='Goes in']");
+  await app.screenshots("git-secret");
+  await app.fill("#commit-message", "Typed");
+  await app.press("Escape", "Ctrl+Shift+S");
+  await app.click("Commit what looks like a secret");
+  await app.sees("keys.toml", "[aria-label='Goes in']");
+  await app.browser.execute(() => [1, 2].forEach(() => document.querySelector("button[form=commit]").click()));
+  await app.sees("Committed 4 files to main");
+  assert.equal(sh("git log --format=%s; git status --short"), "Typed\nfirst");
+  await app.seesNo("has changed since it was shown");
 });
 
 test("a second task gets a worktree, is set up, and is merged once the agent has resolved a conflict", async (t) => {

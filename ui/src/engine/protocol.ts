@@ -342,17 +342,33 @@ line: number | null, lines: number,
  */
 place: string | null, quote: string, };
 
-export type Commit = { session: string, message: string, options: OperationOptions, env: Array<[OsText, OsText]> | null, };
+export type Commit = { session: string, message: string, options: OperationOptions, 
+/**
+ * Lets in the files that add what looks like a secret.
+ */
+secrets: boolean, env: Array<[OsText, OsText]> | null, };
 
 export type CommitDraft = { message: string, 
 /**
  * Null when HEAD is detached.
  */
-branch: string | null, files: Array<CommitFile>, left: Array<LeftOut>, 
+branch: string | null, files: Array<CommitFile>, 
+/**
+ * Git's diff of the commit. Only a draft that was asked for has it.
+ */
+patches: Array<FilePatch>, left: Array<LeftOut>, 
 /**
  * How many files go in only with `others`.
  */
-with_others: number, token: string, };
+with_others: number, 
+/**
+ * How many files go in only with `secrets`.
+ */
+with_secrets: number, 
+/**
+ * Stands for what goes in, and for which files are in conflict.
+ */
+token: string, };
 
 export type CommitFile = { path: OsText, is_added: boolean, is_deleted: boolean, };
 
@@ -593,6 +609,27 @@ export type FileEntry = { path: OsText,
 unprotected: string | null, };
 
 /**
+ * One file of a diff that git made.
+ */
+export type FilePatch = { path: OsText, 
+/**
+ * Set for a rename.
+ */
+old_path: OsText | null, 
+/**
+ * Such as "new", "deleted" or "binary". Empty for an ordinary edit.
+ */
+note: string, added: number, removed: number, 
+/**
+ * A unified diff, from its first `@@` line on.
+ */
+text: string, 
+/**
+ * Whether `text` stops early, because the diff is too large to show.
+ */
+is_cut: boolean, };
+
+/**
  * The session whose turns the bearer of this token can report, if any.
  */
 export type FindBuiltinSession = { token: string, };
@@ -651,7 +688,7 @@ export type GetChecks = { session: string, };
 /**
  * What a commit that skips its conflicts would hold. Null outside a repository.
  */
-export type GetCommitDraft = { session: string, others: boolean, };
+export type GetCommitDraft = { session: string, others: boolean, secrets: boolean, };
 
 export type GetContext = { session: string, };
 
@@ -811,7 +848,11 @@ export type LeftOut = { path: OsText,
 /**
  * Such as "ignored by git".
  */
-reason: string, };
+reason: string, 
+/**
+ * Whether a commit goes on without it only with `skip_conflicts`.
+ */
+is_conflict: boolean, };
 
 export type LeftOutReason = "budget" | "unreadable" | "rebuildable";
 

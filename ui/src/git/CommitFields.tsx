@@ -2,46 +2,57 @@ import type { ReactElement } from "react";
 import type { CommitDraft } from "../engine";
 import { Choice, count } from "../shared";
 import layout from "../shared/Form.module.css";
+import { LandingDiff } from "./LandingDiff";
 import { Files } from "./parts";
 import styles from "./Sheet.module.css";
 import type { CommitForm } from "./useCommit";
 
-/** The message, what goes in, and what stays out. */
+/** The message, what stays out with the choices that it needs, and what goes in. */
 export function CommitFields({ form, draft }: { form: CommitForm; draft: CommitDraft }): ReactElement {
-  const files = draft.files.map(({ path, is_added, is_deleted }) => ({
-    path,
-    note: is_added ? "new" : is_deleted ? "deleted" : undefined,
-  }));
+  const hasFiles = draft.files.length > 0;
   return (
     <>
-      {files.length > 0 && (
-        <>
-          <div className={styles.section}>
-            <label htmlFor="commit-message" className={styles.heading}>
-              Message
-            </label>
-            <textarea
-              autoFocus
-              id="commit-message"
-              rows={3}
-              className={layout.text}
-              value={form.message}
-              onChange={({ target }) => form.setMessage(target.value)}
-            />
-          </div>
-          <div className={styles.section}>
-            <h3 className={styles.heading}>
-              Goes in <span className={styles.note}>the accepted changes in {count(files.length, "file")}</span>
-            </h3>
-            <Files label="Goes in" files={files} />
-          </div>
-        </>
-      )}
-      {draft.left.length > 0 && (
+      {hasFiles && (
         <div className={styles.section}>
-          <h3 className={styles.heading}>Stays out</h3>
-          <Files label="Stays out" files={draft.left.map(({ path, reason }) => ({ path, note: reason }))} />
+          <label htmlFor="commit-message" className={styles.heading}>
+            Message
+          </label>
+          <textarea
+            autoFocus
+            id="commit-message"
+            rows={3}
+            className={layout.text}
+            value={form.message}
+            onChange={({ target }) => form.setMessage(target.value)}
+          />
         </div>
+      )}
+      {draft.left.length + draft.with_others + draft.with_secrets > 0 && <LeftOut form={form} draft={draft} />}
+      {hasFiles && (
+        <div className={styles.section}>
+          <h3 className={styles.heading}>
+            Goes in <span className={styles.note}>{count(draft.files.length, "file")}</span>
+          </h3>
+          <LandingDiff label="Goes in" patches={draft.patches} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function LeftOut({ form, draft }: { form: CommitForm; draft: CommitDraft }): ReactElement {
+  const conflicts = draft.left.filter(({ is_conflict }) => is_conflict);
+  const listed = [...conflicts, ...draft.left.filter(({ is_conflict }) => !is_conflict)];
+  return (
+    <div className={styles.section}>
+      {listed.length > 0 && (
+        <>
+          <h3 className={styles.heading}>
+            Accepted, but stays out
+            {form.needsChoice && <span className={styles.warning}>Nothing is committed until you choose.</span>}
+          </h3>
+          <Files label="Stays out" files={listed.map(({ path, reason }) => ({ path, note: reason }))} />
+        </>
       )}
       {draft.with_others > 0 && (
         <Choice
@@ -52,6 +63,20 @@ export function CommitFields({ form, draft }: { form: CommitForm; draft: CommitD
           Also commit the other work that {count(draft.with_others, "file builds", "files build")} on
         </Choice>
       )}
-    </>
+      {draft.with_secrets > 0 && (
+        <Choice
+          checked={form.secrets}
+          onChange={form.setSecrets}
+          note="Git keeps it for good, also once it is deleted."
+        >
+          Commit what looks like a secret in {count(draft.with_secrets, "file")}
+        </Choice>
+      )}
+      {conflicts.length > 0 && (
+        <Choice checked={form.skips} onChange={form.setSkips}>
+          Go on without {conflicts.length === 1 ? "that file" : `those ${count(conflicts.length, "file")}`}
+        </Choice>
+      )}
+    </div>
   );
 }

@@ -7,7 +7,7 @@ import { closeModal } from "../shared/modal";
 import { CommitFields } from "./CommitFields";
 import { Failure, SheetButtons, useSubmitKey } from "./parts";
 import { Pending } from "./Pending";
-import { useCommit, useWork } from "./useCommit";
+import { useCommit, useWork, type CommitForm } from "./useCommit";
 
 const FORM = "commit";
 
@@ -20,7 +20,10 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (!ready) return;
+    if (!ready) {
+      if (busy === null && !form.waiting) toast(whyNot(form));
+      return;
+    }
     run(async (step) => {
       step("Running git and its hooks…");
       toast(showText((await form.commit()).summary));
@@ -32,7 +35,7 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
     <Dialog
       title={`Commit${place}`}
       description="Only what you accepted in this session. Your own staged and unstaged work stays as it is."
-      width={620}
+      width={760}
       onClose={closeModal}
       actions={<SheetButtons form={FORM} action="Commit" ready={ready} busy={busy} />}
     >
@@ -49,4 +52,9 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
       </form>
     </Dialog>
   );
+}
+
+function whyNot({ needsChoice, value }: CommitForm): string {
+  if (needsChoice) return "First choose what to do with what stays out.";
+  return value?.files.length ? "The commit needs a message." : "There is nothing to commit.";
 }

@@ -21,17 +21,23 @@ export function Pending({ session, isNext, onAccepted }: Props): ReactElement | 
   const review = useAnswer(useCallback(() => call("get_review", { session, scan: true }), [session]));
   const changes = counted(group(review.value?.changes ?? [])).filter(({ committed }) => committed === null);
   const first = useRef<HTMLButtonElement>(null);
+  const accepting = useRef(false);
   const leads = isNext && changes.length > 0;
   useEffect(() => void (leads && first.current?.focus()), [leads]);
   if (changes.length === 0) return null;
 
   function accept(): void {
+    if (accepting.current) return;
+    accepting.current = true;
     const files = changes.map(({ path, hunks }) => ({ path, ids: hunks.map(({ id }) => id) }));
     const options = { dry_run: false, expect: null, others: false, skip_conflicts: false };
     call("decide", { session, verdict: "accept", target: { type: "shown", files }, options })
       .then((outcome) => reviewOf(session).decisions.keepNotes(outcome))
       .then(onAccepted, toastError)
-      .finally(review.askAgain);
+      .finally(() => {
+        accepting.current = false;
+        review.askAgain();
+      });
   }
 
   function goToReview(): void {

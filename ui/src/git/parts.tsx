@@ -28,7 +28,9 @@ export function Failure({ error, actions }: { error: unknown; actions?: ReactNod
   const { code, hint, paths, message } = toEngineError(error);
   const [sentence = "", ...output] = message.split("\n");
   const box = useRef<HTMLDivElement>(null);
-  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [error]);
+  useEffect(() => {
+    box.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
   return (
     <div ref={box} className={styles.section}>
       <ErrorNotice error={{ code, hint, paths, message: showText(sentence) }} actions={actions} />

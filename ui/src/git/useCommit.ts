@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 import { create } from "zustand";
-import { call, type CommitDraft, type Committed, type SessionId } from "../engine";
+import { call, type CommitDraft, type Committed, type OperationOptions, type OsText, type SessionId } from "../engine";
 import { toastError } from "../shared";
 import { closeModal } from "../shared/modal";
 import { useAnswer, type Answer } from "../shared/useAnswer";
@@ -13,30 +13,62 @@ export interface CommitForm extends Answer<CommitDraft | null> {
   setMessage: (message: string) => void;
   others: boolean;
   setOthers: (others: boolean) => void;
-  /** Whether the draft on show is current, and has both files and a message. */
+  secrets: boolean;
+  setSecrets: (secrets: boolean) => void;
+  /** Whether the user has chosen to go on without the files that are in conflict now. */
+  skips: boolean;
+  setSkips: (skips: boolean) => void;
+  /** Whether something accepted cannot go in, and the user has yet to say what to do. */
+  needsChoice: boolean;
+  /** Whether the draft on show is current, has both files and a message, and needs no choice. */
   ready: boolean;
+  /** They pin a commit to the draft on show. */
+  options: OperationOptions;
+  /** For once the message has been used. */
+  forgetMessage: () => void;
   commit: () => Promise<Committed>;
 }
 
 export function useCommit(session: SessionId): CommitForm {
   const [others, setOthers] = useState(false);
-  const draft = useAnswer(useCallback(() => call("get_commit_draft", { session, others }), [session, others]));
+  const [secrets, setSecrets] = useState(false);
+  const [skipped, setSkipped] = useState<ReadonlySet<OsText>>(new Set());
+  const draft = useAnswer(
+    useCallback(() => call("get_commit_draft", { session, others, secrets }), [session, others, secrets]),
+  );
   const message = useMessages((messages) => messages[session]) ?? draft.value?.message ?? "";
+  const conflicts = (draft.value?.left ?? []).filter(({ is_conflict }) => is_conflict).map(({ path }) => path);
+  const needsChoice = conflicts.some((path) => !skipped.has(path));
+  const skips = conflicts.length > 0 && !needsChoice;
+  const options = { dry_run: false, expect: draft.value?.token ?? null, others, skip_conflicts: skips };
+  const forgetMessage = (): void => useMessages.setState({ [session]: undefined });
 
   async function commit(): Promise<Committed> {
-    const options = { dry_run: false, expect: draft.value?.token ?? null, others, skip_conflicts: true };
     try {
-      const committed = await call("commit", { session, message, options, env: null });
-      useMessages.setState({ [session]: undefined });
+      const committed = await call("commit", { session, message, options, secrets, env: null });
+      if (committed.commit !== null) forgetMessage();
       return committed;
     } finally {
       draft.askAgain();
     }
   }
 
-  const ready = !draft.waiting && Boolean(draft.value?.files.length) && message.trim() !== "";
-  const setMessage = (text: string): void => useMessages.setState({ [session]: text });
-  return { ...draft, message, setMessage, others, setOthers, ready, commit };
+  return {
+    ...draft,
+    message,
+    setMessage: (text) => useMessages.setState({ [session]: text }),
+    others,
+    setOthers,
+    secrets,
+    setSecrets,
+    skips,
+    setSkips: (wanted) => setSkipped(new Set(wanted ? conflicts : [])),
+    needsChoice,
+    ready: !draft.waiting && Boolean(draft.value?.files.length) && message.trim() !== "" && !needsChoice,
+    options,
+    forgetMessage,
+    commit,
+  };
 }
 
 interface Work {
@@ -51,18 +83,25 @@ export function useWork(): Work {
   const [busy, setBusy] = useState<string | null>(null);
   const [error, setError] = useState<unknown>();
   const open = useRef(true);
+  // A second click can come before `busy` has disabled anything.
+  const running = useRef(false);
   useEffect(() => {
     open.current = true;
     return () => void (open.current = false);
   }, []);
   const run: Work["run"] = (work) => {
+    if (running.current) return;
+    running.current = true;
     setError(undefined);
     work(setBusy)
       .then(
         () => open.current && closeModal(),
         (thrown: unknown) => (open.current ? setError(thrown) : toastError(thrown)),
       )
-      .finally(() => setBusy(null));
+      .finally(() => {
+        running.current = false;
+        setBusy(null);
+      });
   };
   return { busy, error, run };
 }

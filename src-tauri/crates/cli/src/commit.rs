@@ -13,6 +13,9 @@ pub struct Commit {
     /// The commit's message; each further one is a paragraph
     #[arg(short, long, value_name = "TEXT", required = true, allow_hyphen_values = true)]
     message: Vec<String>,
+    /// Commit the files that add what looks like a key, token or password too
+    #[arg(long)]
+    allow_secrets: bool,
     #[command(flatten)]
     operation: Operation,
 }
@@ -20,11 +23,12 @@ pub struct Commit {
 pub fn commit(
     out: Output,
     mut selected: Selected,
-    Commit { message, operation }: Commit,
+    Commit { message, allow_secrets: secrets, operation }: Commit,
 ) -> Result<()> {
     let options = OperationOptions::from(operation);
     let (dry_run, message) = (options.dry_run, message.join("\n\n"));
-    let request = commit::Commit { session: selected.id(), message, options, env: own_env() };
+    let request =
+        commit::Commit { session: selected.id(), message, options, secrets, env: own_env() };
     let Committed { commit, summary, draft, output } = selected.client.call(&request)?;
     if !output.is_empty() {
         note(safe_lines(&output));

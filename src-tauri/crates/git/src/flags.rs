@@ -59,7 +59,7 @@ impl Repository {
 }
 
 /// What `git ls-files -v` lists, but for conflicts.
-fn entries(listed: &[u8]) -> impl Iterator<Item = (&[u8], Flags)> {
+pub(crate) fn entries(listed: &[u8]) -> impl Iterator<Item = (&[u8], Flags)> {
     fields(listed).filter_map(|field| {
         let tag = field.first().filter(|tag| !tag.eq_ignore_ascii_case(&b'M'))?;
         let flags = Flags {

@@ -117,7 +117,7 @@ impl Repository {
     }
 
     /// Where the trees of two commits differ. No commit stands for the empty tree.
-    pub(crate) fn tree_moves(
+    pub fn tree_moves(
         &self,
         before: Option<&str>,
         after: Option<&str>,
@@ -129,7 +129,8 @@ impl Repository {
         Ok(differences(&listed.bytes()?).into_iter().map(|it| (it.path, it.object)).collect())
     }
 
-    pub(crate) fn or_empty(&self, commit: Option<&str>) -> Result<String> {
+    /// The commit, or for none the empty tree.
+    pub fn or_empty(&self, commit: Option<&str>) -> Result<String> {
         let empty = || self.git(&["hash-object", "-t", "tree", "--stdin"]).text();
         commit.map_or_else(empty, |commit| Ok(commit.into()))
     }

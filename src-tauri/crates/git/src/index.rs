@@ -42,7 +42,7 @@ impl From<Option<Object>> for Entry {
 
 impl Entry {
     /// What a tree would hold for it, if a tree can.
-    pub(crate) fn object(&self) -> Option<Option<Object>> {
+    pub fn object(&self) -> Option<Option<Object>> {
         match self {
             Self::Absent => Some(None),
             Self::Present(object) => Some(Some(object.clone())),
@@ -98,7 +98,7 @@ impl Repository {
         Ok(change.index_moves(self.tree_moves(before.commit.as_deref(), after.commit.as_deref())?))
     }
 
-    pub(crate) fn staged(&self, head: Option<&str>) -> Result<BTreeMap<RelPath, Staged>> {
+    pub fn staged(&self, head: Option<&str>) -> Result<BTreeMap<RelPath, Staged>> {
         let tree = self.or_empty(head)?;
         let ask = |option| {
             let listed = self.diff("diff-index", &["--cached", option, &tree]).bytes();
@@ -142,7 +142,7 @@ impl Repository {
     }
 
     /// Sets these entries, which keep their flags. It writes no working file.
-    pub(crate) fn set_entries(&self, entries: &BTreeMap<RelPath, Entry>) -> Result<()> {
+    pub fn set_entries(&self, entries: &BTreeMap<RelPath, Entry>) -> Result<()> {
         if entries.is_empty() {
             return Ok(());
         }
@@ -230,6 +230,7 @@ impl Repository {
     }
 }
 
-pub(crate) fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
+/// As git reads them with `-z --stdin`.
+pub fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"].concat()).collect()
 }

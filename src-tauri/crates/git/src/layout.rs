@@ -26,6 +26,9 @@ const OWN_FILES: [&str; 10] = [
 const COMMON_FILES: [&str; 4] =
     ["config", "packed-refs", "logs/refs/stash", "reftable/tables.list"];
 
+pub(crate) const QUESTIONS: [&[&str]; 3] =
+    [&["--absolute-git-dir"], &["--git-common-dir"], &["--git-path", "hooks"]];
+
 /// Every path is absolute.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
@@ -42,8 +45,6 @@ pub struct Layout {
 
 impl Repository {
     pub fn layout(&self) -> Result<Layout> {
-        const QUESTIONS: [&[&str]; 3] =
-            [&["--absolute-git-dir"], &["--git-common-dir"], &["--git-path", "hooks"]];
         let ask = |words: &[&str]| self.git_seeing_hooks(&[&["rev-parse"], words].concat()).bytes();
         let all = ask(&QUESTIONS.concat())?;
         let lines: Vec<_> = all.split_inclusive(|&byte| byte == b'\n').map(Vec::from).collect();
@@ -55,11 +56,15 @@ impl Repository {
                 [git, common, ask(QUESTIONS[2])?]
             }
         };
+        Ok(self.layout_of(answers.each_ref().map(Vec::as_slice)))
+    }
+
+    pub(crate) fn layout_of(&self, answers: [&[u8]; 3]) -> Layout {
         let [git_folder, common_folder, hooks_folder] = answers.map(|line| {
-            let path = self.top.join(path_line(&line));
+            let path = self.top.join(path_line(line));
             path.canonicalize().unwrap_or_else(|_| path.components().collect())
         });
-        Ok(Layout { git_folder, common_folder, hooks_folder })
+        Layout { git_folder, common_folder, hooks_folder }
     }
 }
 

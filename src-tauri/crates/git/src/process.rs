@@ -208,7 +208,7 @@ fn tail(file: &mut File, most: u64) -> io::Result<Vec<u8>> {
 }
 
 /// Asks two questions at once.
-pub(crate) fn both<A, B: Send>(
+pub fn both<A, B: Send>(
     one: impl FnOnce() -> Result<A>,
     other: impl FnOnce() -> Result<B> + Send,
 ) -> Result<(A, B)> {

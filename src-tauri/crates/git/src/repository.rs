@@ -166,6 +166,13 @@ impl Repository {
         other
     }
 
+    /// The same checkout, with new objects going to another folder, which has to name the usual one as an alternate.
+    pub fn with_objects(&self, folder: &Path) -> Self {
+        let mut other = self.clone();
+        other.env.push(("GIT_OBJECT_DIRECTORY".into(), folder.into()));
+        other
+    }
+
     pub fn git(&self, arguments: &[&str]) -> Git<'static> {
         let no_hooks: &[_] = if self.is_own { &["-c", "core.hooksPath=/dev/null"] } else { &[] };
         self.git_seeing_hooks(&[no_hooks, arguments].concat())
@@ -295,11 +302,6 @@ impl Repository {
         Ok(listing(&bytes, |[mode, _, id]| (mode, id)))
     }
 
-    pub fn index(&self) -> Result<Listing> {
-        let bytes = self.git(&["ls-files", "--stage", "-z"]).bytes()?;
-        Ok(listing(&bytes, |[mode, id, stage]| (if stage == "0" { mode } else { "0" }, id)))
-    }
-
     /// Sets or, for nothing, removes these entries of the index.
     pub fn stage(&self, entries: &[(&RelPath, Option<Object>)], id_length: usize) -> Result<()> {
         let mut input = Vec::new();
@@ -332,12 +334,12 @@ pub(crate) fn path_line(line: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(line.strip_suffix(b"\n").unwrap_or(line)))
 }
 
-fn line(bytes: Vec<u8>) -> String {
-    String::from_utf8_lossy(&bytes).trim_end().into()
+pub(crate) fn line(bytes: impl AsRef<[u8]>) -> String {
+    String::from_utf8_lossy(bytes.as_ref()).trim_end().into()
 }
 
 /// `pick` finds the mode and the id among a record's words.
-fn listing(bytes: &[u8], pick: impl Fn([&str; 3]) -> (&str, &str)) -> Listing {
+pub(crate) fn listing(bytes: &[u8], pick: impl Fn([&str; 3]) -> (&str, &str)) -> Listing {
     let entry = |(path, words)| {
         let (mode, id) = pick(words);
         Some((path, Object { mode: u32::from_str_radix(mode, 8).ok()?, id: id.into() }))

@@ -1,6 +1,6 @@
 //! Which of a repository's settings deserve a review.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -48,13 +48,38 @@ pub fn risky_settings(bytes: &[u8]) -> Result<Vec<(String, String)>> {
     Ok(all.iter().filter(|it| !is_harmless(it)).cloned().collect())
 }
 
+/// A checkout's settings, from every file that they come from.
+pub struct Settings {
+    /// With those that they include.
+    pub files: BTreeSet<PathBuf>,
+    values: BTreeMap<String, String>,
+}
+
+impl Settings {
+    /// With every spelling of yes and no as `true` and `false`. The name is in lower case.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(|value| match value.as_str() {
+            "yes" | "on" | "1" => "true",
+            "" | "no" | "off" | "0" => "false",
+            other => other,
+        })
+    }
+
+    pub fn has_section(&self, section: &str) -> bool {
+        self.values.keys().any(|name| parts(name).0 == section)
+    }
+}
+
 impl Repository {
-    /// The files that this checkout's settings come from, with those that they include.
-    pub fn settings_files(&self) -> Result<BTreeSet<PathBuf>> {
-        let listed =
-            self.git(&["config", "--list", "--show-origin", "--name-only", "-z"]).bytes()?;
+    pub fn settings(&self) -> Result<Settings> {
+        let listed = self.git(&["config", "--list", "--show-origin", "-z"]).bytes()?;
         let files = fields(&listed).step_by(2).filter_map(|origin| origin.strip_prefix(b"file:"));
-        Ok(files.map(|file| self.top.join(OsStr::from_bytes(file))).collect())
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).to_lowercase();
+        let values = pairs(&listed).skip(1).step_by(2);
+        Ok(Settings {
+            files: files.map(|file| self.top.join(OsStr::from_bytes(file))).collect(),
+            values: values.map(|(name, value)| (text(name), text(value))).collect(),
+        })
     }
 }
 

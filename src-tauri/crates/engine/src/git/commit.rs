@@ -1,9 +1,11 @@
-//! The requests to draft and to make a commit.
+//! Drafts and makes the commit of a session's accepted work.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
 
 use belay_git::Repository;
 use belay_protocol::commit::*;
+use belay_protocol::review::OperationOptions;
 use belay_protocol::words::counted;
 use belay_protocol::{Error, ErrorCode, OsText};
 use belay_review::RelPath;
@@ -11,58 +13,119 @@ use belay_store::SessionRow;
 use belay_workspace::Look;
 
 use super::message;
+use super::patches::patches;
+pub use super::plan::Consent;
 use super::plan::{Plan, Planned, Reason};
-use super::record::{Request, record};
-use super::unreviewed::Use;
+use super::record::{Request, record, tidy_up, wait_for_index};
+use super::stage::stage;
+use super::unreviewed::{Triggers, Use};
+use crate::Engine;
 use crate::fault::{Fault, Result, fault, names, wire};
 use crate::peer::Peer;
 
+/// How a commit is to be made.
+pub struct Order<'a> {
+    /// Without one, the drafted message is used.
+    pub message: Option<&'a str>,
+    pub options: &'a OperationOptions,
+    /// Lets in the files that add what looks like a secret.
+    pub secrets: bool,
+    /// Ends git and its hooks once it is set.
+    pub given_up: &'a AtomicBool,
+}
+
 pub fn draft(
     peer: &Peer,
-    GetCommitDraft { session, others }: GetCommitDraft,
+    GetCommitDraft { session, others, secrets }: GetCommitDraft,
 ) -> Result<Option<CommitDraft>> {
     let session = peer.session(&session)?;
     let Some(repository) = peer.repository(&session.folder, None) else { return Ok(None) };
-    let plan = plan(peer, &session, &repository, others, Use::Reading)?;
-    describe(peer, &session, &repository, &plan).map(Some)
+    draft_accepted(peer, &session, &repository, Consent { others, secrets }).map(Some)
 }
 
-pub fn commit(peer: &Peer, Commit { session, message, options, env }: Commit) -> Result<Committed> {
+pub fn commit(
+    peer: &Peer,
+    Commit { session, message, options, secrets, env }: Commit,
+) -> Result<Committed> {
     peer.refuse_agents()?;
     let session = peer.session(&session)?;
-    if message.trim().is_empty() {
+    let repository =
+        peer.repository(&session.folder, env).ok_or_else(|| no_repository(&session.folder))?;
+    let order =
+        Order { message: Some(&message), options: &options, secrets, given_up: &peer.has_left };
+    commit_accepted(peer, &session, &repository, &order)
+}
+
+/// What a commit that skips its conflicts would hold, with its diff. It writes nothing to the repository.
+pub fn draft_accepted(
+    engine: &Engine,
+    session: &SessionRow,
+    repository: &Repository,
+    consent: Consent,
+) -> Result<CommitDraft> {
+    let _hold = engine.store.hold();
+    let mut plan = plan(engine, session, repository, consent, Use::Reading)?;
+    let trial = plan.scratch.trial.clone();
+    stage(&engine.store, &trial, &mut plan)?;
+    let mut draft = describe(engine, session, &plan)?;
+    if !plan.files.is_empty() {
+        let head = trial.or_empty(plan.survey.head.as_deref())?;
+        draft.patches = patches(&trial, &["diff-index", "--cached", &head])?;
+    }
+    Ok(draft)
+}
+
+/// Commits the session's accepted work. It takes the checkout's lock, so the caller must not hold that.
+pub fn commit_accepted(
+    engine: &Engine,
+    session: &SessionRow,
+    repository: &Repository,
+    order: &Order,
+) -> Result<Committed> {
+    let Order { message, options, secrets, given_up } = *order;
+    if message.is_some_and(|message| message.trim().is_empty()) {
         return Err(fault(
             ErrorCode::Invalid,
             "The commit's message is empty.",
             "Say what it changes.",
         ));
     }
-    let repository =
-        peer.repository(&session.folder, env).ok_or_else(|| no_repository(&session.folder))?;
     let lock = super::lock_of(&repository.top);
     let _turn = lock.lock();
-    let plan = plan(peer, &session, &repository, options.others, Use::Writing)?;
+    let hold = engine.store.hold();
+    let consent = Consent { others: options.others, secrets };
+    let mut plan = plan(engine, session, repository, consent, Use::Writing)?;
     if !options.skip_conflicts {
         refuse_conflicts(&plan)?;
     }
-    if options.expect.is_some_and(|token| token != plan.token()) {
+    if options.expect.as_ref().is_some_and(|token| *token != plan.token) {
         let message = "What would be committed has changed since it was shown.";
         return Err(fault(ErrorCode::Stale, message, "Nothing was committed. Look at it again."));
     }
-    let draft = describe(peer, &session, &repository, &plan)?;
+    let own = if options.dry_run { &plan.scratch.trial } else { &plan.scratch.own }.clone();
+    let restaged = stage(&engine.store, &own, &mut plan)?;
+    drop(hold);
+
+    let draft = describe(engine, session, &plan)?;
     let place =
         draft.branch.as_ref().map_or("on a detached HEAD".into(), |branch| format!("to {branch}"));
     let mut summary = match plan.files.len() {
         0 => "Nothing to commit".into(),
         count => format!("Committed {} {place}", counted(count, "file")),
     };
-    if options.dry_run || plan.files.is_empty() {
-        return Ok(Committed { commit: None, summary, draft, output: String::new() });
+    let (mut commit, mut output) = (None, String::new());
+    if !options.dry_run {
+        if !plan.files.is_empty() {
+            wait_for_index(&plan.survey.layout)?;
+            let message = message.unwrap_or(&draft.message);
+            let request = Request { message, others: options.others, restaged, given_up };
+            let (id, said) = record(repository, &plan, request)?;
+            summary += &format!(" as {id:.7}");
+            (commit, output) = (Some(id), said);
+        }
+        tidy_up(engine.store.clone(), session.id, repository.clone(), plan, commit.clone());
     }
-    let request = Request { message: &message, others: options.others, given_up: &peer.has_left };
-    let (commit, output) = record(&repository, &plan, &request)?;
-    summary += &format!(" as {commit:.7}");
-    Ok(Committed { commit: Some(commit), summary, draft, output })
+    Ok(Committed { commit, summary, draft, output })
 }
 
 pub fn no_repository(folder: &std::path::Path) -> Fault {
@@ -71,41 +134,42 @@ pub fn no_repository(folder: &std::path::Path) -> Fault {
 }
 
 fn plan(
-    peer: &Peer,
+    engine: &Engine,
     session: &SessionRow,
     repository: &Repository,
-    others: bool,
+    consent: Consent,
     usage: Use,
 ) -> Result<Plan> {
     if session.is_open() {
-        peer.workspace(session)?.snapshot(Look::Everywhere)?;
+        // What goes in is the baseline, which no write that the watcher missed can change.
+        engine.workspace(session)?.snapshot(Look::Watched)?;
     }
-    peer.refuse_unreviewed(repository, usage, "Nothing was committed.")?;
-    Plan::new(&peer.store, session, repository, others)
+    let survey = repository.survey()?;
+    let triggers = Triggers::new(&repository.top, survey.layout.clone(), &survey.settings, usage);
+    engine.refuse_triggers(&triggers, "Nothing was committed.")?;
+    Plan::new(engine, session, repository, survey, consent)
 }
 
-fn describe(
-    peer: &Peer,
-    session: &SessionRow,
-    repository: &Repository,
-    plan: &Plan,
-) -> Result<CommitDraft> {
+fn describe(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<CommitDraft> {
     let file = |file: &Planned| CommitFile {
         path: OsText(file.path.as_bytes().into()),
-        is_added: !plan.tree.contains_key(&file.name),
+        is_added: file.is_added,
         is_deleted: file.committed.is_none(),
     };
     let left = |(path, reason): (&RelPath, &Reason)| LeftOut {
         path: OsText(path.as_bytes().into()),
         reason: reason.words().into(),
+        is_conflict: reason.is_conflict(),
     };
     Ok(CommitDraft {
-        message: message::draft(peer, session, plan)?,
-        branch: repository.branch()?,
+        message: message::draft(engine, session, plan)?,
+        branch: plan.survey.branch.clone(),
         files: plan.files.iter().map(file).collect(),
+        patches: Vec::new(),
         left: plan.left.iter().map(left).collect(),
         with_others: plan.with_others as u32,
-        token: plan.token(),
+        with_secrets: plan.with_secrets as u32,
+        token: plan.token.clone(),
     })
 }
 
@@ -119,13 +183,10 @@ fn refuse_conflicts(plan: &Plan) -> Result<()> {
         let paths = conflicts().filter(|(_, it)| *it == reason).map(|(path, _)| path);
         format!("{}: {}.", names(paths), reason.words())
     };
-    let others = match plan.with_others {
-        0 => "",
-        _ => " --others commits that work too.",
-    };
     let message = reasons.iter().map(sentence).collect::<Vec<_>>().join("\n");
-    let hint =
-        format!("Nothing was committed. --skip-conflicts goes on without these files.{others}");
+    let ways: BTreeSet<_> = reasons.iter().filter_map(|reason| reason.way_on()).collect();
+    let hint = ["Nothing was committed. --skip-conflicts goes on without these files."];
+    let hint = hint.into_iter().chain(ways).collect::<Vec<_>>().join(" ");
     Err(Error::new(ErrorCode::Conflict, message, hint)
         .with_paths(wire(conflicts().map(|it| it.0)))
         .into())

@@ -3,14 +3,13 @@
 //! A filter's output can be anything, so filtered files are compared as they are in the folder. Line endings are
 //! compared as they are in git, since several in the folder can stand for the same there.
 
-use std::collections::HashMap;
-use std::ffi::OsStr;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::process::{Child, ChildStdout};
 
-use belay_git::{Object, Repository, fields};
-use belay_review::{Entry, File, MAX_TEXT_BYTES, RelPath, Texts};
+use belay_git::{Object, Repository, Settings, fields, names};
+use belay_review::{Entry, File, HunkId, MAX_TEXT_BYTES, RelPath, Skipped, Texts};
 
 use super::fault::not_run;
 use crate::fault::Result;
@@ -20,42 +19,43 @@ const ATTRIBUTES: [&str; 5] = ["text", "eol", "filter", "ident", "working-tree-e
 /// What git does to one file on its way in.
 #[derive(Clone, Copy, Default)]
 pub struct Form {
-    is_filtered: bool,
+    /// The same for files that git filters in the same way.
+    pub filter: Option<HunkId>,
     drops_crs: bool,
     /// With `text=auto` or `core.autocrlf`, a file that was committed with CRLF keeps them.
     spares_committed_crs: bool,
     /// The mode that every version has, where git is told not to trust the folder's.
     fixed_mode: Option<u32>,
+    /// Without `core.symlinks`, a file stands for the link that was committed there.
+    is_link: bool,
 }
 
-pub struct Forms<'a> {
-    repository: &'a Repository,
+pub struct Forms {
     by_path: HashMap<RelPath, Form>,
     trusts_modes: bool,
-    reader: Child,
-    answers: BufReader<ChildStdout>,
+    has_links: bool,
+    reader: RefCell<(Child, BufReader<ChildStdout>)>,
 }
 
-impl<'a> Forms<'a> {
-    pub fn new<'p>(
-        repository: &'a Repository,
-        paths: impl Iterator<Item = &'p RelPath>,
+impl Forms {
+    pub fn new(
+        repository: &Repository,
+        settings: &Settings,
+        paths: &BTreeSet<RelPath>,
     ) -> Result<Self> {
-        let is_auto =
-            matches!(repository.setting("core.autocrlf")?.as_deref(), Some("true" | "input"));
-        let trusts_modes = repository.setting("core.filemode")?.is_none_or(|it| it != "false");
-        let names: Vec<_> = paths.flat_map(|path| [path.as_bytes(), b"\0"].concat()).collect();
+        let is_auto = matches!(settings.get("core.autocrlf"), Some("true" | "input"));
         let git = repository.git(&[&["check-attr", "-z", "--stdin"][..], &ATTRIBUTES].concat());
-        let output = git.input(names).bytes()?;
+        let output = git.input(names(paths)).bytes()?;
         let output: Vec<_> = fields(&output).collect();
         let form = |triples: &[[&[u8]; 3]; ATTRIBUTES.len()]| {
-            let [text, eol, filters @ ..] = triples.map(|[_, _, value]| value);
+            let values = triples.map(|[_, _, value]| value);
+            let [text, eol, filters @ ..] = values;
             let is_given = |value: &[u8]| !matches!(value, b"unspecified" | b"unset");
             let form = Form {
-                is_filtered: filters.into_iter().any(is_given),
+                filter: filters.into_iter().any(is_given).then(|| HunkId::of(values)),
                 drops_crs: text != b"unset" && (is_given(text) || is_given(eol) || is_auto),
                 spares_committed_crs: text == b"auto" || !(is_given(text) || is_given(eol)),
-                fixed_mode: None,
+                ..Form::default()
             };
             Some((RelPath::new(triples[0][0])?, form))
         };
@@ -63,84 +63,85 @@ impl<'a> Forms<'a> {
         let mut reader = repository.git(&["cat-file", "--batch"]).converse()?;
         let answers =
             reader.stdout.take().ok_or_else(|| not_run(io::ErrorKind::BrokenPipe.into()))?;
-        Ok(Self { repository, by_path, trusts_modes, reader, answers: BufReader::new(answers) })
+        Ok(Self {
+            by_path,
+            trusts_modes: settings.get("core.filemode") != Some("false"),
+            has_links: settings.get("core.symlinks") != Some("false"),
+            reader: RefCell::new((reader, BufReader::new(answers))),
+        })
     }
 
-    /// The form of a path, and HEAD's version in it.
-    pub fn of(
-        &mut self,
-        path: &RelPath,
-        head: Option<&Object>,
-        texts: &Texts,
-    ) -> Result<(Form, Entry)> {
+    pub fn filter(&self, path: &RelPath) -> Option<HunkId> {
+        self.by_path.get(path)?.filter
+    }
+
+    /// `head` is what HEAD has there, as it is stored.
+    pub fn of(&self, path: &RelPath, head: &Entry, texts: &Texts) -> Result<Form> {
         let mut form = self.by_path.get(path).copied().unwrap_or_default();
-        let entry = self.read(path, head, Form { drops_crs: false, ..form }, texts)?;
-        if form.spares_committed_crs && !form.is_filtered && has_crlf(&entry, texts)? {
+        if form.drops_crs
+            && form.spares_committed_crs
+            && form.filter.is_none()
+            && has_crlf(head, texts)?
+        {
             form.drops_crs = false;
         }
-        form.fixed_mode =
-            (!self.trusts_modes).then(|| entry.file().map_or(0o644, |file| file.mode));
-        Ok((form, form.entry(&entry, texts)?))
+        form.fixed_mode = (!self.trusts_modes).then(|| head.file().map_or(0o644, |file| file.mode));
+        form.is_link = !self.has_links && matches!(head, Entry::Link(_));
+        Ok(form)
     }
 
-    pub fn read(
-        &mut self,
-        path: &RelPath,
-        object: Option<&Object>,
-        form: Form,
-        texts: &Texts,
-    ) -> Result<Entry> {
-        let Some(Object { mode, id }) = object else { return Ok(Entry::Absent) };
-        if *mode == Object::LINK {
-            return Ok(Entry::Link(self.blob(id).map_err(not_run)?.into()));
-        }
-        let bytes = match form.is_filtered {
-            true => self
-                .repository
-                .git(&["cat-file", "--filters"])
-                .arg(path_option(path))
-                .arg(id)
-                .bytes()?,
-            false => self.blob(id).map_err(not_run)?,
+    /// An object as git stores it.
+    pub fn stored(&self, object: Option<&Object>, texts: &Texts) -> Result<Entry> {
+        let Some(Object { mode, id }) = object.filter(|it| it.mode != Object::SUBMODULE) else {
+            return Ok(Entry::Absent);
         };
-        Form { fixed_mode: None, ..form }.entry(&Entry::File(texts.make(bytes, *mode)), texts)
+        let bytes = self.blob(id).map_err(not_run)?;
+        Ok(match *mode {
+            Object::LINK => Entry::Link(bytes.into()),
+            mode => Entry::File(texts.make(bytes, plain_mode(mode))),
+        })
     }
 
-    fn blob(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        let requests = self.reader.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+    fn blob(&self, id: &str) -> io::Result<Vec<u8>> {
+        let (reader, answers) = &mut *self.reader.borrow_mut();
+        let requests = reader.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         requests.write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
-        self.answers.read_line(&mut header)?;
+        answers.read_line(&mut header)?;
         let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<usize>().ok());
         let size =
             size.ok_or_else(|| io::Error::other(format!("the repository lacks the object {id}")))?;
         let mut bytes = vec![0; size + 1];
-        self.answers.read_exact(&mut bytes)?;
+        answers.read_exact(&mut bytes)?;
         bytes.pop();
         Ok(bytes)
     }
 }
 
-impl Drop for Forms<'_> {
+impl Drop for Forms {
     fn drop(&mut self) {
-        let _ = self.reader.kill();
-        let _ = self.reader.wait();
+        let (reader, _) = self.reader.get_mut();
+        let _ = reader.kill();
+        let _ = reader.wait();
     }
 }
 
 impl Form {
-    /// Git knows no folders, and of a mode only whether it is executable.
+    /// Git knows no folders or pipes, and of a mode only whether it is executable.
     pub fn entry(self, entry: &Entry, texts: &Texts) -> Result<Entry> {
         let Entry::File(file) = entry else {
-            return Ok(if entry.is_folder() { Entry::Absent } else { entry.clone() });
+            return Ok(if is_for_git(entry) { entry.clone() } else { Entry::Absent });
         };
-        let mode = self.fixed_mode.unwrap_or(if file.mode & 0o100 == 0 { 0o644 } else { 0o755 });
+        if self.is_link {
+            return Ok(Entry::Link(texts.bytes(file)?.as_slice().into()));
+        }
+        let mode = self.fixed_mode.unwrap_or(plain_mode(file.mode));
         if self.drops_crs && has_crlf(entry, texts)? {
             let bytes = texts.bytes(file)?;
             let lines = bytes.split_inclusive(|&byte| byte == b'\n');
             let parts = lines
                 .flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |it| [it, b"\n"]));
-            let converted: Vec<_> = parts.flatten().copied().collect();
+            let converted = parts.collect::<Vec<_>>().concat();
             // Git may take a file with a NUL or a lone CR for a binary one, so that is left for git to judge.
             if !converted.contains(&b'\r') && !converted.contains(&0) {
                 return Ok(Entry::File(texts.make(converted, mode)));
@@ -149,10 +150,26 @@ impl Form {
         Ok(Entry::File(file.with_permissions((mode, Default::default()))))
     }
 
+    /// For what comes from git, whose modes and links are true.
+    pub fn for_objects(self) -> Self {
+        Self { fixed_mode: None, is_link: false, ..self }
+    }
+
     /// Whether git could store other bytes than these.
     pub fn may_convert(self, bytes: &[u8]) -> bool {
-        self.is_filtered || (self.drops_crs && bytes.contains(&b'\r'))
+        self.filter.is_some() || (self.drops_crs && bytes.contains(&b'\r'))
     }
+}
+
+/// Whether it is a file or a link.
+pub fn is_for_git(entry: &Entry) -> bool {
+    entry.exists()
+        && !entry.is_folder()
+        && entry.uncaptured().is_none_or(|it| it.reason != Skipped::Special)
+}
+
+pub fn plain_mode(mode: u32) -> u32 {
+    if mode & 0o100 == 0 { 0o644 } else { 0o755 }
 }
 
 fn has_crlf(entry: &Entry, texts: &Texts) -> Result<bool> {
@@ -163,9 +180,4 @@ fn has_crlf(entry: &Entry, texts: &Texts) -> Result<bool> {
         }
         _ => false,
     })
-}
-
-/// Tells git whose attributes apply to some bytes.
-pub fn path_option(path: &RelPath) -> std::ffi::OsString {
-    OsStr::from_bytes(&[b"--path=", path.as_bytes()].concat()).into()
 }

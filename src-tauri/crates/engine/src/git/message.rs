@@ -1,6 +1,5 @@
 //! Drafts a commit's message from the task that its changes answer.
 
-use belay_review::Origin;
 use belay_store::SessionRow;
 
 use super::plan::Plan;
@@ -12,11 +11,7 @@ const SUBJECT_CHARS: usize = 72;
 const BODY_CHARS: usize = 2000;
 
 pub fn draft(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<String> {
-    let own_turn = |origin: &Origin| match *origin {
-        Origin::Turn { session: id, number } if id == session.id => Some(number),
-        _ => None,
-    };
-    let first = plan.files.iter().flat_map(|file| &file.origins).filter_map(own_turn).min();
+    let first = plan.files.iter().filter_map(|file| file.turn).min();
     let turns = engine.store.turns(session.id)?;
     let prompt =
         turns.iter().find(|turn| Some(turn.number) == first).and_then(|it| it.prompt.as_deref());

@@ -2,13 +2,17 @@
 
 pub mod commit;
 mod fault;
+mod filters;
 pub mod finish;
 mod forms;
 mod leftovers;
 mod merge;
 mod message;
+mod patches;
 mod plan;
 mod record;
+mod scratch;
+mod stage;
 mod unreviewed;
 pub mod worktree;
 

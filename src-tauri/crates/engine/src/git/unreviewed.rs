@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use belay_git::{Repository, risky_settings};
+use belay_git::{Layout, Repository, Settings, risky_settings};
 use belay_protocol::{Error, ErrorCode};
 use belay_review::{FileState, Origin, RelPath};
 use belay_workspace::{Look, Workspace};
@@ -23,7 +23,7 @@ pub enum Use {
 }
 
 /// The files that decide what git runs in one checkout.
-struct Triggers {
+pub struct Triggers {
     common_folder: PathBuf,
     settings: BTreeSet<PathBuf>,
     /// Files and folders.
@@ -38,8 +38,12 @@ impl Engine {
         usage: Use,
         outcome: &str,
     ) -> Result<()> {
-        let triggers = Triggers::of(repository, usage)?;
-        self.refuse_unseen_hooks(&triggers, outcome)?;
+        let (layout, settings) = (repository.layout()?, repository.settings()?);
+        self.refuse_triggers(&Triggers::new(&repository.top, layout, &settings, usage), outcome)
+    }
+
+    pub(super) fn refuse_triggers(&self, triggers: &Triggers, outcome: &str) -> Result<()> {
+        self.refuse_unseen_hooks(triggers, outcome)?;
         let mut sessions = self.store.sessions()?;
         sessions.retain(|session| triggers.reach(&session.folder) && session.folder.is_dir());
         // An open session stands for its workspace, if there is one.
@@ -112,10 +116,9 @@ impl Engine {
 }
 
 impl Triggers {
-    fn of(repository: &Repository, usage: Use) -> Result<Self> {
-        let (layout, top) = (repository.layout()?, &repository.top);
+    pub fn new(top: &Path, layout: Layout, settings: &Settings, usage: Use) -> Self {
         let mut settings: BTreeSet<_> =
-            repository.settings_files()?.iter().flat_map(|file| both_ends(file)).collect();
+            settings.files.iter().flat_map(|file| both_ends(file)).collect();
         // In a worktree, this file names the repository.
         settings.insert(top.join(".git"));
         let mut hooks = BTreeSet::new();
@@ -129,7 +132,7 @@ impl Triggers {
             let around = folder.parent().filter(|_| folder.ends_with("_")).map(Path::to_owned);
             hooks.extend(around.into_iter().chain([folder]).filter(|it| !top.starts_with(it)));
         }
-        Ok(Self { common_folder: layout.common_folder, settings, hooks })
+        Self { common_folder: layout.common_folder, settings, hooks }
     }
 
     fn reach(&self, workspace: &Path) -> bool {

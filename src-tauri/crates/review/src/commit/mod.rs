@@ -1,167 +1,189 @@
-//! What a session's accepted work makes of one file in git's HEAD.
+//! What a session's decisions make of one file in git's HEAD.
 //!
-//! The baseline's moves are folded into a state whose `base` is HEAD and whose `disk` is the baseline. Its hunks are
-//! then what is accepted but not committed, each with its origins, and whatever has been committed has vanished.
+//! Usually HEAD is an earlier baseline and only the session's accepts have followed, so the answer is the baseline.
+//! Otherwise the hunks from HEAD to the baseline are labelled with whose they are, and the session's are taken.
 
+mod ahead;
+mod labels;
 mod moves;
+mod restage;
 
-use std::collections::BTreeSet;
-use std::ops::Range;
-
-use crate::fold::{settle, shift};
-use crate::hunk::origins_of;
-use crate::lines::align;
 use crate::{
-    Edit, Entry, File, FileState, Hunk, HunkId, Origin, Origins, RelPath, Result, SessionId, Side,
-    Span, Texts, diff,
+    ContentId, Entry, File, FileState, Origins, RelPath, Result, SessionId, Side, Span, Texts,
+    Transition,
 };
+use ahead::{Ahead, Part};
+use labels::{AHEAD, FOREIGN, Labelled, OWN, meet, meets_any};
 
-pub use moves::Move;
+pub use restage::restage;
 
-/// Marks where HEAD has moved since the session began. No move has this origin.
-const COMMITTED: Origin = Origin::Git;
+/// What one step did to the path. The transition has no hunks.
+pub struct Deed {
+    pub step: i64,
+    pub kind: DeedKind,
+    pub origins: Origins,
+    pub change: Transition,
+}
 
-/// One path, with every entry in the form in which git would compare it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DeedKind {
+    Snapshot,
+    /// A revert, restore or repair that has not been undone.
+    Revert,
+    Undo,
+    OtherOperation,
+}
+
+/// What is fetched only if it is needed.
+pub trait Sources {
+    /// With its hunks.
+    fn transition(&self, step: i64) -> Result<Transition>;
+    /// The form in which git would compare it.
+    fn in_form(&self, entry: &Entry) -> Result<Entry>;
+    /// What HEAD had when the session began, in that form.
+    fn first_head(&self) -> Result<Entry>;
+}
+
 pub struct Story<'a> {
     pub path: &'a RelPath,
     pub session: SessionId,
-    /// In HEAD when the session began.
-    pub first_head: Entry,
-    pub head: Entry,
-    /// Oldest first.
-    pub moves: Vec<Move>,
-    pub disk: Entry,
+    /// In git's form.
+    pub head: &'a Entry,
+    /// Since the session began, oldest first.
+    pub deeds: &'a [Deed],
+    pub sources: &'a dyn Sources,
+    pub texts: &'a Texts<'a>,
 }
 
 pub struct Committable {
     /// HEAD with the session's work, and with whatever that builds on.
     pub entry: Entry,
     pub builds_on_others: bool,
-    /// Of the hunks that it takes.
-    pub origins: Origins,
     /// Whether the file was removed while it held work that is neither committed nor the session's.
     pub removes_others: bool,
 }
 
+impl Committable {
+    fn plain(entry: Entry) -> Self {
+        Self { entry, builds_on_others: false, removes_others: false }
+    }
+}
+
+impl Deed {
+    pub fn is_by(&self, session: SessionId) -> bool {
+        self.origins.iter().any(|origin| origin.session() == Some(session))
+    }
+}
+
 impl Story<'_> {
-    pub fn committable(&self, texts: &Texts) -> Result<Committable> {
-        let start = self.moves.first().map_or(&self.disk, |first| &first.from);
-        let turn_to = |state: &FileState, side, entry: &Entry, origin: Origin| {
-            shift(self.path, state, side, entry.clone(), (&Origins::from([origin])).into(), texts)
+    pub fn committable(&self) -> Result<Committable> {
+        let Some(last) = self.deeds.last() else {
+            return Ok(Committable::plain(self.head.clone()));
         };
-        let clean = FileState::clean(self.first_head.clone());
-        let left_uncommitted = turn_to(&clean, Side::Disk, start, Origin::Outside)?;
-        let mut uncommitted = turn_to(&left_uncommitted, Side::Base, &self.head, COMMITTED)?;
-        // Only what the session's moves add up to: lines that it changed and changed back are not its work.
-        let mut own = FileState::clean(start.clone());
-        let mut removes_others = false;
-        for step in &self.moves {
-            let is_mixed = uncommitted.hunks.iter().any(|hunk| self.has_others(hunk));
-            removes_others |= is_mixed && !step.to.exists();
-            uncommitted = step.apply(self.path, &uncommitted, texts)?;
-            own = step.apply(self.path, &own, texts)?;
-            let others = own.hunks.iter().filter(|hunk| !self.has_own(hunk));
-            own =
-                settle(self.path, &own, Side::Base, &others.map(|hunk| hunk.id).collect(), texts)?;
+        let base = self.sources.in_form(&last.change.after.base)?;
+        // A removal has to be looked into, since it may be half of a rename.
+        if (base == *self.head && base.exists()) || self.is_discarded()? {
+            return Ok(Committable::plain(self.head.clone()));
         }
-        let uncommitted = self.without_echoes(uncommitted, texts)?;
-        let on_disk = turn_to(&uncommitted, Side::Disk, &self.disk, Origin::Outside)?;
+        let shared = self.last_as_head()?;
+        let (earlier, later) = self.deeds.split_at(shared.unwrap_or(0));
+        let later = self.moves(later)?;
+        if shared.is_some() && later.iter().all(moves::Move::is_own) {
+            return Ok(Committable::plain(base));
+        }
+        let (earlier, disk) =
+            (self.moves(earlier)?, self.sources.in_form(&last.change.after.disk)?);
+        let is_shared = shared.is_some();
+        let brief = self.label([&moves::joined(&earlier), &moves::joined(&later)], is_shared)?;
+        // A joined move can pass over the moment at which the baseline met HEAD, and so keep labels that ended there.
+        let is_in_doubt = brief.state.hunks.iter().any(|hunk| {
+            hunk.origins.contains(&OWN)
+                && (hunk.origins.contains(&FOREIGN)
+                    || (hunk.origins.contains(&AHEAD) && base != disk))
+        });
+        let labelled = if is_in_doubt { self.label([&earlier, &later], is_shared)? } else { brief };
+        self.take(&labelled, &disk)
+    }
 
-        let (mut chosen, mut builds_on_others) = (BTreeSet::new(), false);
-        for hunk in uncommitted.hunks.iter().filter(|hunk| self.has_own(hunk)) {
-            let is_on_disk = on_disk.has(hunk.id);
-            // Where the folder agrees with HEAD, a commit would only put back what has been dealt with since.
-            let is_settled = !is_on_disk && !meets_any(hunk, &on_disk.hunks, Side::Base);
-            let is_shared = self.has_others(hunk);
-            if is_settled || (is_shared && !meets_any(hunk, &own.hunks, Side::Disk)) {
-                continue;
+    /// Whether the user has since put the file back as HEAD has it, as `git restore` and `git revert` do.
+    fn is_discarded(&self) -> Result<bool> {
+        let since = self.deeds.iter().rev().take_while(|deed| !deed.change.moves(Side::Base));
+        let since: Vec<_> = since.collect();
+        let is_users = |deed: &&Deed| deed.origins.iter().all(|origin| origin.session().is_none());
+        match since.first().filter(|_| since.iter().all(is_users)) {
+            Some(last) => Ok(self.sources.in_form(&last.change.after.disk)? == *self.head),
+            None => Ok(false),
+        }
+    }
+
+    /// After how many deeds the baseline was last the same as HEAD, not counting since its removal.
+    fn last_as_head(&self) -> Result<Option<usize>> {
+        let bases = self.deeds.iter().map(|deed| &deed.change.after.base);
+        let bases: Vec<_> = [&self.deeds[0].change.before.base].into_iter().chain(bases).collect();
+        // Bringing every version into git's form would mean reading each.
+        let mut likely = Vec::from_iter(self.head.content());
+        let has_crlf = |entry: &&Entry| {
+            entry.file().and_then(|it| it.text).is_some_and(|it| it.crlf_lines > 0)
+        };
+        if let Some(file) = self.head.text().filter(|_| bases.iter().any(has_crlf)) {
+            let bytes = self.texts.bytes(file)?;
+            likely.push(ContentId::of(
+                &Vec::from_iter(bytes.split(|&it| it == b'\n')).join(&b"\r\n"[..]),
+            ));
+        }
+        let removed =
+            bases.iter().rposition(|base| base.exists()).map_or(bases.len(), |last| last + 1);
+        for (count, base) in bases.into_iter().enumerate().take(removed).rev() {
+            let is_likely = count == 0 || base.content().is_none_or(|id| likely.contains(&id));
+            if is_likely && self.sources.in_form(base)? == *self.head {
+                return Ok(Some(count));
             }
-            // HEAD may hold a later version of these lines than the baseline does.
-            builds_on_others |= is_shared || (hunk.origins.contains(&COMMITTED) && !is_on_disk);
-            chosen.insert(hunk.id);
         }
-        let entry = match chosen.is_empty() {
-            true => self.head.clone(),
-            false => settle(self.path, &uncommitted, Side::Base, &chosen, texts)?.base,
-        };
-        let origins = origins_of(uncommitted.hunks.iter().filter(|hunk| chosen.contains(&hunk.id)));
-        Ok(Committable { entry, builds_on_others, origins, removes_others })
+        Ok(None)
     }
 
-    fn has_own(&self, hunk: &Hunk) -> bool {
-        hunk.origins.iter().any(|origin| origin.session() == Some(self.session))
-    }
-
-    fn has_others(&self, hunk: &Hunk) -> bool {
-        let is_other = |it: &Origin| *it != COMMITTED && it.session() != Some(self.session);
-        hunk.origins.iter().any(is_other)
-    }
-
-    /// Among repeated lines, a committed change and the move that made it can be placed apart. The two hunks then
-    /// cancel out, and committing one of them would repeat the change.
-    fn without_echoes(&self, mut state: FileState, texts: &Texts) -> Result<FileState> {
-        let has_moved = state.origins().contains(&COMMITTED);
-        let (true, Some(head), Some(baseline)) = (has_moved, state.base.text(), state.disk.text())
-        else {
-            return Ok(state);
-        };
-        let edits = diff(&texts.lines(head)?, &texts.lines(baseline)?);
-        let size = |edit: &Edit| edit.old.len() + edit.new.len();
-        if edits.iter().map(size).sum::<usize>()
-            >= state.hunks.iter().filter_map(Hunk::edit).map(size).sum()
-        {
-            return Ok(state);
+    /// HEAD with the session's hunks.
+    fn take(
+        &self,
+        Labelled { state, own, removes_others }: &Labelled,
+        disk: &Entry,
+    ) -> Result<Committable> {
+        let FileState { base: head, disk: base, .. } = state;
+        let has_moved = state.hunks.iter().any(|hunk| hunk.origins.contains(&AHEAD));
+        let mut ahead =
+            (has_moved && head != disk).then(|| Ahead::new(self, base, disk)).transpose()?;
+        let (mut entry, mut builds_on_others) = (head.clone(), false);
+        let (mut lines, mut takes_mode) = (Vec::new(), false);
+        for hunk in &state.hunks {
+            let is_mixed = hunk.origins.contains(&FOREIGN);
+            // Lines that the session changed and changed back are not its work.
+            let is_own = hunk.origins.contains(&OWN) && (!is_mixed || meets_any(hunk, own, meet));
+            let part = match (hunk.origins.contains(&AHEAD), &mut ahead) {
+                (false, _) => is_own.then_some(Part::All),
+                (true, Some(ahead)) => ahead.part(hunk, is_own, own)?,
+                (true, None) => None,
+            };
+            builds_on_others |= is_mixed && matches!(part, Some(Part::All));
+            match (part, &hunk.span) {
+                (None, _) => {}
+                (Some(part), Span::Lines(edit)) => lines.push((edit, part)),
+                (Some(_), Span::Mode) => takes_mode = true,
+                (Some(Part::Bytes(bytes)), _) => entry = Entry::File(self.texts.make(bytes, 0)),
+                (Some(_), _) => entry = base.clone(),
+            }
         }
-        let (lines, rest): (Vec<_>, Vec<_>) =
-            state.hunks.into_iter().partition(|hunk| hunk.edit().is_some());
-        let hunk = |edit: Edit| {
-            let is_near = |hunk: &&Hunk| hunk.edit().is_some_and(|it| meet(&it.new, &edit.new));
-            let near = origins_of(lines.iter().filter(is_near));
-            let origins = if near.is_empty() { origins_of(&lines) } else { near };
-            Hunk::new(HunkId::of(&edit), Span::Lines(edit), origins)
-        };
-        state.hunks = edits.into_iter().map(hunk).chain(rest).collect();
-        Ok(state)
+        if let (false, Some(old), Some(new)) = (lines.is_empty(), head.text(), base.text()) {
+            let (old, new) = (self.texts.lines(old)?, self.texts.lines(new)?);
+            let replacements = lines.iter().map(|(edit, part)| match part {
+                Part::All => (edit.old.clone(), new.slice(&edit.new)),
+                Part::Bytes(bytes) => (edit.old.clone(), &bytes[..]),
+            });
+            entry = Entry::File(self.texts.make(old.spliced(replacements), 0));
+        }
+        let modes = if takes_mode { base.file() } else { head.file() };
+        if let (Entry::File(file), Some(File { mode, .. })) = (&mut entry, modes) {
+            file.mode = *mode;
+        }
+        Ok(Committable { entry, builds_on_others, removes_others: *removes_others })
     }
-}
-
-/// Whether two runs of lines share one, or an empty run lies in or at the other.
-fn meet(one: &Range<u32>, other: &Range<u32>) -> bool {
-    let margin = u32::from(one.is_empty() || other.is_empty());
-    one.start < other.end + margin && other.start < one.end + margin
-}
-
-/// `side` is the one that all these hunks have in common.
-fn meets_any(hunk: &Hunk, others: &[Hunk], side: Side) -> bool {
-    others.iter().any(|other| match (&hunk.span, &other.span) {
-        (Span::Lines(one), Span::Lines(other)) if side == Side::Base => meet(&one.old, &other.old),
-        (Span::Lines(one), Span::Lines(other)) => meet(&one.new, &other.new),
-        (Span::Lines(_), Span::Mode) | (Span::Mode, Span::Lines(_)) => false,
-        _ => true,
-    })
-}
-
-/// What the index must hold for the `staged` work to stay staged once `head` has become `committed`, and whether the
-/// two overlap. Where they do, the commit's lines win.
-pub fn restage([head, committed, staged]: [&Entry; 3], texts: &Texts) -> Result<(Entry, bool)> {
-    let (Entry::File(was), Entry::File(new), Entry::File(kept)) = (head, committed, staged) else {
-        return Ok((committed.clone(), staged != head && staged != committed));
-    };
-    let mode = if new.mode == was.mode { kept.mode } else { new.mode };
-    if new.content == was.content {
-        return Ok((Entry::File(File { mode, ..*kept }), false));
-    }
-    let is_apart = ![was.content, new.content].contains(&kept.content);
-    if !is_apart || [was, new, kept].iter().any(|file| file.text.is_none()) {
-        return Ok((Entry::File(File { mode, ..*new }), is_apart));
-    }
-    let (start, ours, theirs) = (texts.lines(was)?, texts.lines(new)?, texts.lines(kept)?);
-    let mut regions = align(&diff(&start, &ours), &ours, &diff(&start, &theirs), &theirs);
-    regions.retain(|region| !region.left.edits.is_empty());
-    let overlaps = regions.iter().any(|region| {
-        !region.right.edits.is_empty()
-            && ours.slice(&region.left.lines) != theirs.slice(&region.right.lines)
-    });
-    let edits = regions.iter().map(|it| (it.right.lines.clone(), ours.slice(&it.left.lines)));
-    Ok((Entry::File(texts.make(theirs.spliced(edits), mode)), overlaps))
 }

@@ -1,0 +1,251 @@
+//! Where HEAD holds what the baseline lacks, as after an agent's own commit or an undone accept.
+//!
+//! Such lines stay for as long as they are pending. They go once they are reverted, or replaced by accepted ones.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::labels::{FOREIGN, meets_any, overlap};
+use super::{DeedKind, Story};
+use crate::{Edit, Entry, Hunk, Lines, Result, Side, Span, diff};
+
+/// How much of a hunk from HEAD to the baseline a commit takes.
+pub enum Part {
+    All,
+    /// These take the place of HEAD's side.
+    Bytes(Vec<u8>),
+}
+
+pub struct Ahead<'a> {
+    story: &'a Story<'a>,
+    base: &'a Entry,
+    disk: &'a Entry,
+    head_text: Placed,
+    base_text: Placed,
+    /// What the disk was before and after each of the session's reverts, and then each of its turns.
+    reverts: Vec<[Entry; 2]>,
+    turns: Vec<[&'a Entry; 2]>,
+    reverted: HashSet<Vec<u8>>,
+    /// The lines that its reverts, and the turns that have been read so far, added or removed.
+    touched: HashSet<Vec<u8>>,
+    unread_turns: usize,
+}
+
+/// A text, with where the disk has each of its lines.
+struct Placed {
+    lines: Lines,
+    on_disk: Vec<Option<u32>>,
+    /// For each line of the disk, whether this text has it.
+    has: Vec<bool>,
+}
+
+impl Placed {
+    fn new(lines: Lines, disk: &Lines) -> Self {
+        let (mut on_disk, mut has) = (vec![None; lines.all().len()], vec![false; disk.all().len()]);
+        let end =
+            Edit { old: lines.all().end..lines.all().end, new: disk.all().end..disk.all().end };
+        let mut next = (0, 0);
+        for Edit { old, new } in diff(&lines, disk).into_iter().chain([end]) {
+            for (line, there) in (next.0..old.start).zip(next.1..) {
+                (on_disk[line as usize], has[there as usize]) = (Some(there), true);
+            }
+            next = (old.end, new.end);
+        }
+        Self { lines, on_disk, has }
+    }
+
+    fn each(&self, range: &Range<u32>) -> impl Iterator<Item = (&[u8], Option<u32>)> {
+        self.lines.each(range).zip(self.on_disk[range.start as usize..].iter().copied())
+    }
+
+    /// Whether the disk has these lines or, if there are none, nothing in their place.
+    fn is_on_disk(&self, range: &Range<u32>) -> bool {
+        if !range.is_empty() {
+            return self.each(range).all(|(_, there)| there.is_some());
+        }
+        let at = range.start as usize;
+        let before = at.checked_sub(1).map_or(Some(0), |line| self.on_disk[line].map(|it| it + 1));
+        let after = self.on_disk.get(at).copied().unwrap_or(Some(self.has.len() as u32));
+        before.is_some() && before == after
+    }
+}
+
+impl<'a> Ahead<'a> {
+    pub fn new(story: &'a Story<'a>, base: &'a Entry, disk: &'a Entry) -> Result<Self> {
+        let on_disk = lines(story, disk)?;
+        let (mut reverts, mut turns) = (Vec::new(), Vec::new());
+        let writes: Vec<_> =
+            story.deeds.iter().filter(|deed| deed.change.moves(Side::Disk)).collect();
+        let is_revert =
+            |deed: &super::Deed| deed.kind == DeedKind::Revert && deed.is_by(story.session);
+        for run in writes.chunk_by(|one, next| is_revert(one) && is_revert(next)) {
+            let (first, last) = (run[0], run[run.len() - 1]);
+            let [before, after] = [&first.change.before.disk, &last.change.after.disk];
+            if is_revert(first) {
+                reverts.push([story.sources.in_form(before)?, story.sources.in_form(after)?]);
+            } else if first.is_by(story.session) {
+                turns.push([before, after]);
+            }
+        }
+        let (mut reverted, mut touched) = (HashSet::new(), HashSet::new());
+        for [before, after] in &reverts {
+            let [removed, added] = changed_lines(story, before, after)?;
+            touched.extend(added.into_iter().chain(removed.iter().cloned()));
+            reverted.extend(removed);
+        }
+        Ok(Self {
+            head_text: Placed::new(lines(story, story.head)?, &on_disk),
+            base_text: Placed::new(lines(story, base)?, &on_disk),
+            unread_turns: turns.len(),
+            story,
+            base,
+            disk,
+            reverts,
+            turns,
+            reverted,
+            touched,
+        })
+    }
+
+    /// `is_own` says whether an accept of the session's had a hand in the hunk, and `own` are all that it accepted.
+    pub fn part(&mut self, hunk: &Hunk, is_own: bool, own: &[Hunk]) -> Result<Option<Part>> {
+        let (head, base, disk) = (self.story.head, self.base, self.disk);
+        let is_taken = match &hunk.span {
+            Span::Lines(edit) => {
+                let is_held = self.holds_pending(&edit.old);
+                if !is_held && (is_same(base, disk) || self.base_text.is_on_disk(&edit.new)) {
+                    is_own || self.is_sessions(edit)?
+                } else if is_own
+                    && !is_held
+                    && !self.head_text.is_on_disk(&edit.old)
+                    && meets_any(hunk, own, overlap)
+                {
+                    true
+                } else {
+                    return Ok(self.decided_lines(edit, is_own, hunk.origins.contains(&FOREIGN)));
+                }
+            }
+            Span::Mode => {
+                let is_changed = |[old, new]: [&Entry; 2]| is_executable(old) != is_executable(new);
+                let reverts = self.reverts.iter().map(|[old, new]| [old, new]);
+                is_executable(base) == is_executable(disk)
+                    && (is_own || reverts.chain(self.turns.iter().copied()).any(is_changed))
+            }
+            _ if is_same(head, disk) => false,
+            _ if is_same(base, disk) => {
+                is_own || self.was_reverted(head) || self.was_written(head)?
+            }
+            _ if head.text().and(disk.text()).is_some() => {
+                let edit = Edit { old: self.head_text.lines.all(), new: 0..0 };
+                if !is_own || self.holds_pending(&edit.old) {
+                    return Ok(self.decided_lines(&edit, false, false));
+                }
+                true
+            }
+            _ => is_own || self.was_reverted(head),
+        };
+        Ok(is_taken.then_some(Part::All))
+    }
+
+    /// Whether one of these lines of HEAD is on the disk and not in the baseline.
+    fn holds_pending(&self, lines: &Range<u32>) -> bool {
+        self.head_text
+            .each(lines)
+            .any(|(_, there)| there.is_some_and(|it| !self.base_text.has[it as usize]))
+    }
+
+    /// For a hunk that is partly pending: HEAD's lines less the reverted ones, with those that were accepted or brought back.
+    fn decided_lines(&self, edit: &Edit, is_own: bool, is_mixed: bool) -> Option<Part> {
+        let is_kept = |(line, there): &(&[u8], Option<u32>)| {
+            there.is_some() || !self.reverted.contains(*line)
+        };
+        let kept: Vec<_> = self.head_text.each(&edit.old).filter(is_kept).collect();
+        if kept.is_empty() && !edit.old.is_empty() {
+            return Some(Part::All);
+        }
+        let is_added = |(line, there): &(&[u8], Option<u32>)| {
+            there.is_some_and(|it| !self.head_text.has[it as usize])
+                && !is_mixed
+                && (is_own || self.touched.contains(*line))
+        };
+        let mut added = self.base_text.each(&edit.new).filter(is_added).peekable();
+        if kept.len() == edit.old.len() && added.peek().is_none() {
+            return None;
+        }
+        let mut merged = Vec::new();
+        for (line, there) in kept {
+            while let Some((earlier, _)) = added.next_if(|(_, at)| *at < there) {
+                merged.push(earlier);
+            }
+            merged.push(line);
+        }
+        let mut bytes = Vec::new();
+        for line in merged.into_iter().chain(added.map(|(line, _)| line)) {
+            bytes.extend(bytes.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+            bytes.extend_from_slice(line);
+        }
+        Some(Part::Bytes(bytes))
+    }
+
+    /// Whether the session made what HEAD has here. The user's own commits and resets move HEAD too.
+    fn is_sessions(&mut self, edit: &Edit) -> Result<bool> {
+        let (text, range) = match edit.old.is_empty() {
+            true => (&self.base_text.lines, &edit.new),
+            false => (&self.head_text.lines, &edit.old),
+        };
+        // A blank line or a bracket alone is found in anyone's work.
+        let is_telling =
+            |line: &&[u8]| line.iter().any(|it| it.is_ascii_alphanumeric() || !it.is_ascii());
+        loop {
+            let is_touched = |line: &[u8]| self.touched.contains(line);
+            if text.each(range).filter(is_telling).any(is_touched)
+                || text.each(range).all(is_touched)
+            {
+                return Ok(true);
+            }
+            let Some(latest) = self.unread_turns.checked_sub(1) else { return Ok(false) };
+            let [before, after] = self.turns[latest].map(|entry| self.story.sources.in_form(entry));
+            self.touched
+                .extend(changed_lines(self.story, &before?, &after?)?.into_iter().flatten());
+            self.unread_turns = latest;
+        }
+    }
+
+    fn was_reverted(&self, entry: &Entry) -> bool {
+        self.reverts.iter().any(|[before, _]| is_same(before, entry))
+    }
+
+    /// Whether a turn left this, or made a file that the baseline lacks.
+    fn was_written(&self, entry: &Entry) -> Result<bool> {
+        for [before, after] in self.turns.iter().rev() {
+            let is_new = !self.base.exists() && (!before.exists() || before.is_folder());
+            if is_new || is_same(&self.story.sources.in_form(after)?, entry) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// None for what is not a text.
+fn lines(story: &Story, entry: &Entry) -> Result<Lines> {
+    entry.text().map_or_else(|| Ok(Lines::new(Vec::new())), |file| story.texts.lines(file))
+}
+
+/// Those removed, and those added.
+fn changed_lines(story: &Story, before: &Entry, after: &Entry) -> Result<[Vec<Vec<u8>>; 2]> {
+    let (before, after) = (lines(story, before)?, lines(story, after)?);
+    let edits = diff(&before, &after);
+    let removed = edits.iter().flat_map(|edit| before.each(&edit.old)).map(Vec::from);
+    let added = edits.iter().flat_map(|edit| after.each(&edit.new)).map(Vec::from);
+    Ok([removed.collect(), added.collect()])
+}
+
+/// Apart from the mode.
+fn is_same(one: &Entry, other: &Entry) -> bool {
+    one == other || (one.content().is_some() && one.content() == other.content())
+}
+
+fn is_executable(entry: &Entry) -> bool {
+    entry.file().is_some_and(|file| file.mode & 0o100 != 0)
+}

@@ -1,0 +1,65 @@
+//! What tells a commit which paths to look at.
+
+use std::collections::BTreeSet;
+
+use belay_review::{Origins, RelPath, SessionId};
+use rusqlite::{OptionalExtension, params};
+
+use crate::codec::{decode, encode, path};
+use crate::{LATEST_STEP, Result, StepId, Store, WorkspaceId};
+
+/// With HEAD at `head`, a session had nothing up to `step` left to commit but in the paths of `left_out`.
+#[derive(Debug, Clone)]
+pub struct CommitMark {
+    pub head: String,
+    pub step: StepId,
+    pub left_out: BTreeSet<RelPath>,
+}
+
+impl Store {
+    pub fn commit_mark(&self, session: SessionId) -> Result<Option<CommitMark>> {
+        self.read(|db| {
+            db.prepare_cached("SELECT head, step, left_out FROM commit_marks WHERE session = ?")?
+                .query_row([session], |row| {
+                    Ok(CommitMark {
+                        head: row.get(0)?,
+                        step: row.get(1)?,
+                        left_out: decode(row, 2)?,
+                    })
+                })
+                .optional()
+        })
+    }
+
+    pub fn set_commit_mark(&self, session: SessionId, mark: &CommitMark) -> Result<()> {
+        self.write(|db| {
+            let values = params![session, mark.head, mark.step, encode(&mark.left_out)?];
+            db.execute("INSERT OR REPLACE INTO commit_marks VALUES (?, ?, ?, ?)", values).map(drop)
+        })
+    }
+
+    /// The latest step that no unfinished operation of the workspace precedes.
+    pub fn last_whole_step(&self, workspace: WorkspaceId) -> Result<StepId> {
+        let query = format!(
+            "SELECT coalesce(min(step) - 1, {LATEST_STEP}) FROM operations CROSS JOIN steps ON id = step
+             WHERE writing AND workspace = ?"
+        );
+        self.read(|db| db.prepare_cached(&query)?.query_row([workspace], |row| row.get(0)))
+    }
+
+    /// The paths outside `.git` that the steps after `after` changed, once for each set of origins that did.
+    pub fn changed_paths(
+        &self,
+        workspace: WorkspaceId,
+        after: StepId,
+    ) -> Result<Vec<(RelPath, Origins)>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT DISTINCT path, origins FROM steps CROSS JOIN step_files ON step = id
+                 WHERE workspace = ? AND id > ? AND substr(path, 1, 5) != CAST('.git/' AS BLOB)",
+            )?
+            .query_map([workspace, after], |row| Ok((path(row, 0)?, decode(row, 1)?)))?
+            .collect()
+        })
+    }
+}
