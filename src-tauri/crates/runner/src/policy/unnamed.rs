@@ -47,6 +47,8 @@ pub fn check(call: &Call, root: &Path, folders: &[PathBuf]) -> Result<(), String
     {
         "would follow links to wherever they lead"
     } else if (!is("rg grep") && call.may_have(&LISTS_OF_FILES))
+        || (is("strings nm objdump readelf size") && holds(&["@"]))
+        || (is("less more") && holds(&["+"]))
         || (is("file") && call.may_have(&["-f"]))
         || OPENING.iter().any(|(programs, words)| {
             is(programs) && (holds(words) || call.may_have(&["-f", "--file", "--from-file"]))
