@@ -5,12 +5,13 @@ import { followSessions, refreshSessions, select, whenLoaded } from "../sessions
 import { keepTabs } from "../sessions/tabs";
 import { afterPaint } from "../shared/afterPaint";
 import { followAppearance } from "../shared/appearance";
-import { commandForKey } from "../shared/commands";
+import { ignoreSecondClick } from "../shared/doubleClick";
 import { loadMemory } from "../shared/memory";
 import { openFolder, startDemo } from "../start/actions";
 import { loadWorkbench } from "./LateWorkbench";
-import { followMenus, hasDialog, runFromMenu } from "./menus";
+import { followMenus, runFromMenu } from "./menus";
 import { askToQuit } from "./Quit";
+import { runShortcut } from "./shortcutKeys";
 import { boundStyleCache } from "./styleCache";
 
 /** Resolves when there is enough to draw with. Nothing here waits for the engine. */
@@ -28,6 +29,7 @@ export async function startUp(): Promise<void> {
   boundStyleCache();
   onNews(hear);
   window.addEventListener("keydown", runShortcut, { capture: true });
+  window.addEventListener("click", ignoreSecondClick, { capture: true });
   window.addEventListener("contextmenu", keepMenuForText);
 
   actOn(await takeArguments());
@@ -56,15 +58,6 @@ function hear(news: News): void {
     case "quit":
       return askToQuit();
   }
-}
-
-/** It listens on the way down, so it is ahead of the terminal. */
-function runShortcut(event: KeyboardEvent): void {
-  const command = commandForKey(event);
-  if (!command || hasDialog()) return;
-  event.preventDefault();
-  event.stopPropagation();
-  command.run();
 }
 
 /** Away from text, the browser's menu offers only Back and Reload. */

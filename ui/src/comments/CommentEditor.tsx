@@ -3,12 +3,10 @@ import { toEngineError, type EngineError, type ReviewComment } from "../engine";
 import { changeOutbox, outboxOf, tryChange } from "../outbox/store";
 import { Button, Dialog, ErrorNotice, TextArea, toast } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
+import { useUnsaved } from "../shared/useUnsaved";
 import { commentOn, describeAnchor, type Anchor } from "./anchor";
 import styles from "./Comments.module.css";
 import { Quote } from "./Quote";
-
-/** What was typed in an editor that Escape or a stray click closed, by anchor. */
-const unsaved = new Map<string, string>();
 
 /** Opens the editor for a new comment, or for the one that is there. */
 export function startComment(anchor: Anchor): void {
@@ -32,12 +30,13 @@ interface Props {
 
 export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose }: Props): ReactElement {
   const key = JSON.stringify([session, anchor.path, anchor.place, anchor.quote]);
-  const [text, setText] = useState(unsaved.get(key) ?? comment?.text ?? "");
+  const [typed, setText] = useUnsaved(key);
+  const text = typed ?? comment?.text ?? "";
   const [saving, setSaving] = useState(false);
   const [error, setError] = useState<EngineError>();
 
   function finish(): void {
-    unsaved.delete(key);
+    setText(undefined);
     onClose();
   }
 
@@ -84,6 +83,7 @@ export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose
     <Dialog
       title={comment ? "Edit the comment" : "Comment"}
       description={describeAnchor(anchor)}
+      about={key}
       width={600}
       actions={actions}
       onClose={onClose}
@@ -95,10 +95,7 @@ export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose
           aria-label="Comment"
           placeholder="What should the agent know or change?"
           value={text}
-          onChange={({ target }) => {
-            setText(target.value);
-            unsaved.set(key, target.value);
-          }}
+          onChange={({ target }) => setText(target.value)}
           onDone={() => void save()}
         />
         {error && <ErrorNotice error={error} />}

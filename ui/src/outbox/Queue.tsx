@@ -1,7 +1,8 @@
 import { Clock, CornerDownLeft, Pause, Pencil, X } from "lucide-react";
-import { useState, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import { showText, type QueuedMessage, type Session, type Terminal } from "../engine";
 import { Button, IconButton, TextArea, toast } from "../shared";
+import { useUnsaved } from "../shared/useUnsaved";
 import { prependDraft } from "./draft";
 import { focusBox } from "./focus";
 import styles from "./Outbox.module.css";
@@ -29,7 +30,7 @@ export function Queue({ session, agent }: Props): ReactElement | null {
 
 function Row({ message, session, agent }: Props & { message: QueuedMessage }): ReactElement {
   const { id, text, attached, state } = message;
-  const [edited, setEdited] = useState<string>();
+  const [edited, setEdited] = useUnsaved(`queued ${id}`);
   const isInTerminal = state === "sending" || state === "pasted";
   const Icon = isInTerminal ? CornerDownLeft : state === "held" || state === "paused" ? Pause : Clock;
   const target = message.terminal ?? agent?.id;
@@ -47,6 +48,15 @@ function Row({ message, session, agent }: Props & { message: QueuedMessage }): R
     focusBox();
   }
 
+  async function cancel(): Promise<void> {
+    await save(text);
+    if (!edited || edited === text) return;
+    toast("The message stays as it was", {
+      label: "Put your edit in the box",
+      run: () => prependDraft(session.id, edited),
+    });
+  }
+
   async function remove(): Promise<void> {
     if (!(await tryChange(session.id, { type: "remove", id }))) return;
     focusBox();
@@ -62,11 +72,11 @@ function Row({ message, session, agent }: Props & { message: QueuedMessage }): R
           aria-label="Queued message"
           value={edited}
           onChange={(event) => setEdited(event.target.value)}
-          onKeyDown={(event) => event.key === "Escape" && void save(text)}
+          onKeyDown={(event) => event.key === "Escape" && void cancel()}
           onDone={() => void save(edited)}
         />
         <span className={styles.hint}>It waits while you edit.</span>
-        <Button variant="quiet" onClick={() => void save(text)}>
+        <Button variant="quiet" onClick={() => void cancel()}>
           Cancel
         </Button>
         <Button keys="Ctrl+Enter" onClick={() => void save(edited)}>

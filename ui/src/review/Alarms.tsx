@@ -24,14 +24,14 @@ export function GitLosses({ losses }: { losses: GitLoss[] }): ReactElement | fal
             <div className={styles.actions}>
               <Button
                 title="Keeps this turn’s changes, and lets that work go"
-                onClick={({ detail }) => detail <= 1 && decisions.onTurn("accept", turn)}
+                onClick={() => decisions.onTurn("accept", turn)}
               >
                 Accept turn {turn}
               </Button>
               <Button
                 variant="primary"
                 title="Brings back its files, branches and staging"
-                onClick={({ detail }) => detail <= 1 && decisions.onTurn("revert", turn)}
+                onClick={() => decisions.onTurn("revert", turn)}
               >
                 Revert turn {turn}
               </Button>

@@ -79,7 +79,7 @@ export function Bar({ completed, ...expansion }: Expansion & { completed: boolea
       )}
       {!completed && !inPast && (
         <>
-          <Button disabled={files === 0} onClick={({ detail }) => detail <= 1 && decisions.onAll("revert")}>
+          <Button disabled={files === 0} onClick={() => decisions.onAll("revert")}>
             Revert all
           </Button>
           <Button

@@ -11,7 +11,7 @@ import { FileHistory } from "../versions";
 import { actionsOf, handleKey } from "./actions";
 import { Bar, type Expansion } from "./Bar";
 import { FileView } from "./file/FileView";
-import { focusReview, PANE_ID } from "./focus";
+import { catchFocus, focusReview, PANE_ID } from "./focus";
 import { Foot } from "./Foot";
 import { ChangeList } from "./list/ChangeList";
 import { FileTree } from "./list/FileTree";
@@ -44,6 +44,7 @@ export function ReviewPane(props: Props): ReactElement {
 
   return (
     <section
+      ref={catchFocus}
       id={behind ? undefined : PANE_ID}
       aria-label="Review"
       aria-busy={settling}

@@ -29,8 +29,8 @@ import type { KeyboardEvent } from "react";
 import { startComment } from "../comments";
 import { fileCommands } from "../editor/actions";
 import { showPath } from "../engine";
-import { toastError, type Command } from "../shared";
-import { keyName } from "../shared/commands";
+import { toast, toastError, type Command } from "../shared";
+import { disabledCommands, keyName, sayWhyNot } from "../shared/commands";
 import { currentAnchor } from "./file/anchors";
 import { generatedKind } from "./file/generated";
 import { startFinding, toggleWrap } from "./file/LineOptions";
@@ -44,12 +44,16 @@ import type { ReviewState, Tab } from "./state/state";
 import { counted, foldersOf } from "./state/order";
 import { toggleSeen } from "./state/seen";
 import type { Timeline } from "./state/timeline";
-import { isRepairable } from "./wording";
+import { isRepairable, NOT_READ } from "./wording";
 
 export interface Action extends Command {
   /** Whether holding its key repeats it. Nothing that writes does. */
   repeats?: boolean;
 }
+
+const NO_FILE = "No file is open. N opens the first in the list.";
+const UNCHANGED = "This file has no change to decide.";
+const NOT_IN_PAST = "Nothing of the timeline is open. T shows it.";
 
 export function actionsOf(review: SessionReview, completed: boolean): Action[] {
   const { model, timeline } = review;
@@ -66,7 +70,7 @@ export function actionsOf(review: SessionReview, completed: boolean): Action[] {
 function pendingActions({ model, decisions }: SessionReview): Action[] {
   const { cursor, file, groups, byPath, chosen, views, seen, review } = model.state;
   const { reports } = decisions.store.getState();
-  const noChange = !cursor?.hunk;
+  const noChange = { disabled: !cursor?.hunk, whyNot: file ? UNCHANGED : NO_FILE };
   const nothing = counted(groups).length === 0;
   const what = chosen ? "the chosen lines" : "this change";
   const change = file && byPath.get(file.path);
@@ -85,13 +89,13 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
 
   // prettier-ignore
   return [
-    { id: "accept", title: `Accept ${what}`, keys: "A", icon: Check, disabled: noChange, run: () => decisions.onCurrent("accept") },
-    { id: "revert", title: `Revert ${what}`, keys: "R", icon: X, disabled: noChange, run: () => decisions.onCurrent("revert") },
-    { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), run: chooseLines },
-    { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, disabled: noChange, run: () => decisions.onOpenFile("accept") },
-    { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, disabled: noChange, run: () => decisions.onOpenFile("revert") },
-    { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, run: () => change && decisions.mine(change.path) },
-    { id: "seen", title: change && seen.has(change.path) ? "Mark this file as not seen" : "Mark this file as seen", detail: "Until it changes again", keys: "S", icon: Eye, disabled: !change, run: () => change && toggleSeen(model, change.path) },
+    { id: "accept", title: `Accept ${what}`, keys: "A", icon: Check, ...noChange, run: () => decisions.onCurrent("accept") },
+    { id: "revert", title: `Revert ${what}`, keys: "R", icon: X, ...noChange, run: () => decisions.onCurrent("revert") },
+    { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), whyNot: hunk ? "This change can only be decided whole." : noChange.whyNot, run: chooseLines },
+    { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, ...noChange, run: () => decisions.onOpenFile("accept") },
+    { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, ...noChange, run: () => decisions.onOpenFile("revert") },
+    { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, whyNot: noChange.whyNot, run: () => change && decisions.mine(change.path) },
+    { id: "seen", title: change && seen.has(change.path) ? "Mark this file as not seen" : "Mark this file as seen", detail: "Until it changes again", keys: "S", icon: Eye, disabled: !change, whyNot: file ? "Only a changed file can be marked as seen." : NO_FILE, run: () => change && toggleSeen(model, change.path) },
     { id: "repair", title: "Repair this file", detail: "Keep the edits, and undo the damage", icon: Wrench, disabled: !change?.warnings.some(isRepairable), run: () => file && decisions.repair(file.path) },
     { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
     { id: "revert-folder", title: "Revert this folder…", icon: X, ...folder, run: () => decisions.onFiles("revert", nearest?.files ?? []) },
@@ -129,8 +133,8 @@ function sessionActions({ model, decisions, timeline }: SessionReview): Action[]
   };
   // prettier-ignore
   return [
-    { id: "undo", title: "Undo", detail: review?.undo ?? undefined, keys: "U", icon: Undo2, disabled: !canUndo(model.state), run: () => decisions.undo() },
-    { id: "redo", title: "Redo", detail: review?.redo ?? undefined, keys: "Shift+U", icon: Redo2, disabled: !review?.redo, run: () => decisions.redo() },
+    { id: "undo", title: "Undo", detail: review?.undo ?? undefined, keys: "U", icon: Undo2, disabled: !canUndo(model.state), whyNot: "There is nothing to undo.", run: () => decisions.undo() },
+    { id: "redo", title: "Redo", detail: review?.redo ?? undefined, keys: "Shift+U", icon: Redo2, disabled: !review?.redo, whyNot: "There is nothing to redo.", run: () => decisions.redo() },
     { id: "last-turn", title: "Open the latest turn", icon: History, disabled: !last, run: () => last && timeline.open({ type: "turn", number: last.number }) },
     { id: "restore-start", title: "Restore to before turn 1…", icon: History, disabled: !last, run: () => decisions.restore(0) },
     { id: "changes", title: "Show what is to review", icon: ListChecks, disabled: tab === "changes", run: () => show("changes") },
@@ -144,8 +148,8 @@ function timelineActions(timeline: Timeline): Action[] {
   return [
     { id: "timeline", title: "Timeline", detail: "Turns, outside edits and operations", keys: "T", icon: History, run: () => timeline.showMenu(true) },
     { id: "back", title: "Back from the timeline", keys: "Escape", icon: ArrowLeft, disabled: !timeline.state.past, run: () => timeline.close() },
-    { id: "earlier", title: "Earlier in the timeline", keys: "[", icon: ChevronLeft, repeats: true, disabled: !timeline.moment(-1), run: () => timeline.step(-1) },
-    { id: "later", title: "Later in the timeline", keys: "]", icon: ChevronRight, repeats: true, disabled: !timeline.moment(1), run: () => timeline.step(1) },
+    { id: "earlier", title: "Earlier in the timeline", keys: "[", icon: ChevronLeft, repeats: true, disabled: !timeline.moment(-1), whyNot: timeline.state.past ? "Nothing came earlier." : NOT_IN_PAST, run: () => timeline.step(-1) },
+    { id: "later", title: "Later in the timeline", keys: "]", icon: ChevronRight, repeats: true, disabled: !timeline.moment(1), whyNot: timeline.state.past ? "Nothing came later." : NOT_IN_PAST, run: () => timeline.step(1) },
   ];
 }
 
@@ -154,11 +158,14 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
   const { file } = state;
   const changeView = (step: 1 | -1): void => {
     const views = file?.diff && viewsOf(file.diff, state.views, file);
-    if (views) model.setView(views.kind, stepView(views, step));
+    if (!views) toast(NOT_READ);
+    else if (views.options.length === 1) toast("This file has no other view.");
+    else model.setView(views.kind, stepView(views, step));
   };
   const comment = (): void => {
     const anchor = currentAnchor(model);
     if (anchor) startComment(anchor);
+    else toast(NOT_READ);
   };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({
     id,
@@ -181,10 +188,10 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     { id: "find", title: "Find in this file", keys: "/", icon: Search, disabled: !file, run: () => startFinding(model) },
     { id: "wrap", title: "Wrap long lines, or stop", keys: "W", icon: WrapText, run: toggleWrap },
     { id: "spacing", title: state.ignoreSpacing ? "Show white space changes" : "Ignore white space", keys: "I", icon: Space, run: () => model.toggleSpacing() },
-    { id: "expand", title: "Show this generated file’s changes", keys: "E", icon: FileCog, disabled: !file?.diff || file.expanded || !generatedKind(file.diff), run: () => model.expand() },
-    { id: "history", title: "History of this file", keys: "H", icon: FileClock, disabled: !file || file.path.endsWith("/"), run: () => timeline.showVersions(file?.path ?? null) },
+    { id: "expand", title: "Show this generated file’s changes", keys: "E", icon: FileCog, disabled: !file?.diff || file.expanded || !generatedKind(file.diff), whyNot: file ? "No generated file’s changes are folded away here." : NO_FILE, run: () => model.expand() },
+    { id: "history", title: "History of this file", keys: "H", icon: FileClock, disabled: !file || file.path.endsWith("/"), whyNot: file ? "A folder has no history of its own." : NO_FILE, run: () => timeline.showVersions(file?.path ?? null) },
     ...fileCommands(model.session, file?.path, () => currentLine(model)),
-  ];
+  ].map((action) => ({ whyNot: file ? undefined : NO_FILE, ...action }));
 }
 
 export function canUndo({ review, pending }: ReviewState): boolean {
@@ -209,11 +216,14 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   }
 
   const action = actionsOf(review, completed).find((each) => each.keys === keys);
-  if (action && !(action.disabled && keys === "Escape")) {
+  const isUsable = action && !action.disabled;
+  const refusal = isUsable || keys === "Escape" ? undefined : refusalOf(keys, review, completed);
+  if (isUsable || refusal) {
     event.preventDefault();
     // What had the focus may be about to leave the screen.
-    focusReview();
-    if (!action.disabled && (action.repeats || !event.repeat)) action.run();
+    if (action) focusReview();
+    if (isUsable && (action.repeats || !event.repeat)) action.run();
+    else if (refusal && !event.repeat) sayWhyNot(refusal);
     return;
   }
 
@@ -237,6 +247,26 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   if (distances[keys] === undefined) return;
   event.preventDefault();
   scroller.scrollTop += distances[keys];
+}
+
+/** The command that has these keys, and cannot be run now. */
+function refusalOf(keys: string, review: SessionReview, completed: boolean): Command | undefined {
+  const disabled = disabledCommands(keys);
+  // The open view has first claim on a key.
+  const own = disabled.find(({ id }) => !id.startsWith("review.")) ?? disabled[0];
+  if (own) return own;
+  const elsewhere = [
+    ...pendingActions(review),
+    ...sessionActions(review),
+    ...readingActions(review.model, review.timeline),
+  ];
+  const action = elsewhere.find((each) => each.keys === keys);
+  const whyNot = completed
+    ? "This session is completed. Reopen it to go on reviewing."
+    : review.timeline.state.past
+      ? "The timeline is only for reading. Escape goes back to what is to review."
+      : action?.whyNot;
+  return action && { ...action, whyNot };
 }
 
 /** Whichever view is open, it scrolls in the lower middle of the pane. */

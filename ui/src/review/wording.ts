@@ -12,6 +12,8 @@ import {
 import { count } from "../shared";
 import type { Done } from "./state/attempt";
 
+export const NOT_READ = "The file is not on screen yet.";
+
 export function describeOrigin(origin: Origin): string {
   if (origin.type === "turn") return `Turn ${origin.number}`;
   return {

@@ -1,5 +1,6 @@
-import { useState, type ReactElement, type ReactNode } from "react";
-import { ErrorNotice, Segmented, TextField } from "../shared";
+import { useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
+import { call } from "../engine";
+import { ErrorNotice, Segmented, TextField, toastError } from "../shared";
 import { Prose } from "../shared/States";
 import styles from "./Settings.module.css";
 import { useSetting } from "./useSetting";
@@ -40,19 +41,25 @@ function describing({ name, help }: Props): { id: string; "aria-describedby": st
   return { id: name, "aria-describedby": help && `${name}-help` };
 }
 
-/** Saves on Enter, and when the focus leaves. Emptied, it goes back to its default. A unit makes it a number. */
+/** Saves on Enter, and when the focus or the row leaves. Emptied, it has its default. A unit makes it a number. */
 export function TextRow({ placeholder, unit, ...row }: Props & { placeholder?: string; unit?: string }): ReactElement {
   const { value, usual, locked, error, save, forgetError } = useSetting(row.name);
   const [draft, setDraft] = useState<{ text: string; over: string }>();
   // What is typed gives way once the setting changes, here or in the file.
   if (draft && draft.over !== value) setDraft(undefined);
 
+  const wanted = draft ? draft.text.trim() || usual : value;
+
   function commit(): void {
-    if (!draft) return;
-    const text = draft.text.trim() || usual;
-    if (text === value) setDraft(undefined);
-    else void save(text);
+    if (wanted === value) setDraft(undefined);
+    else void save(wanted);
   }
+  // A field that is removed hears no blur. A refusal that the row has shown is no news.
+  const leave = useEffectEvent(() => {
+    if (wanted !== value && error === undefined)
+      call("set_setting", { key: row.name, value: wanted }).catch(toastError);
+  });
+  useEffect(() => () => leave(), []);
   return (
     <Row {...row} error={draft && error}>
       <TextField

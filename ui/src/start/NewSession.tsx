@@ -5,6 +5,7 @@ import { ModelOffer } from "../builtin/ModelCard";
 import { baseName, call, showFolder, showPath, showText, toEngineError, type OsText, type Session } from "../engine";
 import { pickFolder } from "../engine/desktop";
 import { Failure } from "../git/parts";
+import { prependDraft } from "../outbox/draft";
 import { useProtectionStep } from "../protection";
 import { refreshSessions, select, useHome, useSessions } from "../sessions/store";
 import { Button, Dialog, TextField, toastError } from "../shared";
@@ -45,6 +46,8 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
   ];
   const program = programs.some(({ value }) => value === chosen) ? chosen : (agents[0]?.name ?? COMMAND);
   const agent = agents.find(({ name }) => name === program);
+  // Only a known agent can be given a first prompt.
+  const keepsTask = !agent && task.trim() !== (titleFor(task) ?? "");
   const folder = picked ?? typed.trim();
   const place = usePlace(folder, home);
   const ready = !busy && folder !== "" && (program !== COMMAND || line.trim() !== "");
@@ -75,6 +78,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     }
     await refreshSessions();
     select(session.id);
+    if (keepsTask) prependDraft(session.id, task.trim());
     const [launch, setUp] = [launchFor(program, agent ? extra : line, task), session.terminals[0]];
     if (setUp) startAfterSetUp(session.id, setUp.id, launch);
     else await startTerminal(session.id, launch);
@@ -106,6 +110,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
   return (
     <Dialog
       title="New session"
+      about="a new session"
       width={580}
       onClose={cancel}
       actions={
@@ -190,7 +195,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
           </label>
           <textarea
             id="new-task"
-            rows={agent ? 3 : 1}
+            rows={agent || keepsTask ? 3 : 1}
             autoFocus={proposed !== null && program !== COMMAND}
             className={form.text}
             placeholder={agent ? "The agent’s first prompt. It names the session too." : "A name for the session"}
@@ -198,6 +203,11 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
             onChange={(event) => setTask(event.target.value)}
             onKeyDown={submitOnEnter}
           />
+          {keepsTask && (
+            <p className={styles.note}>
+              Its start names the session. All of it waits in the message box, for you to send to an agent.
+            </p>
+          )}
         </div>
         <PlaceFields folder={folder} place={place} fixed={folderFixed} />
         {agent && <AgentOptions agent={agent} value={extra} onChange={setExtra} />}

@@ -111,6 +111,7 @@ export function Card({ ref: card, suggestion, index, total, onStep, refresh }: P
       {editing === id ? (
         <Editor
           key={id}
+          of={`${id} ${version}`}
           input={input}
           onSave={(edited) => void decide({ type: "edit", input: edited })}
           onCancel={stopEditing}

@@ -55,7 +55,7 @@ export function Tabs({ terminals, front, isSetAside }: Props): ReactElement {
             {terminal.is_confined && <ConfinedMark />}
           </button>
           {/* For the pointer only, since a tab list may hold nothing but tabs. */}
-          <span aria-hidden className={styles.close} title="Close the tab" onClick={() => close(terminal)}>
+          <span aria-hidden data-once className={styles.close} title="Close the tab" onClick={() => close(terminal)}>
             <X size={12} />
           </span>
         </div>

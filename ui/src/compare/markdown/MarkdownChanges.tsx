@@ -10,6 +10,7 @@ import { useWalker, type ViewProps } from "../../preview/props";
 import { Button, EmptyState, EncodingMenu, IconButton, Notice, count, useCommands } from "../../shared";
 import { FIRST_PAGES } from "../firstPages";
 import { useComparison } from "../useComparison";
+import { sayDecided, sayLinesDecide, sayOutOfSight } from "../walking";
 import { anchorOn, layOut, type Piece } from "./layout";
 import styles from "./Marked.module.css";
 import { MarkedGroup } from "./MarkedGroup";
@@ -62,13 +63,16 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
 
   const deciding = useRef(new Set<string>());
   const decide = (verdict: Verdict, id: string): void => {
-    if (!view.onDecide || deciding.current.has(id)) return;
+    if (!view.onDecide) return;
+    if (deciding.current.has(id)) return sayDecided();
     cursor.leave(id);
     deciding.current.add(id);
     void view.onDecide(verdict, [id]).finally(() => deciding.current.delete(id));
   };
   const decideCurrent = (verdict: Verdict): void => {
-    if (change && cursor.show()) decide(verdict, change.id);
+    if (change) return cursor.show() ? decide(verdict, change.id) : sayOutOfSight();
+    view.onShowText();
+    sayLinesDecide();
   };
   useWalker({
     step: cursor.step,
@@ -87,10 +91,9 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
     );
   }
 
-  // The second click of a double click would land on whichever change has moved up.
-  const once = (action: () => void) => (event: MouseEvent) => {
+  const decideOn = (verdict: Verdict, id: string) => (event: MouseEvent) => {
     event.stopPropagation();
-    if (event.detail <= 1) action();
+    decide(verdict, id);
   };
   const controls = (piece: Piece): ReactNode => {
     const id = piece.change;
@@ -100,8 +103,8 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
         <CommentButton anchor={anchorOn(view.versions, piecesOf.get(id ?? "") ?? [piece])} />
         {id !== null && view.onDecide && (
           <>
-            <IconButton icon={Undo2} label="Revert this change" onClick={once(() => decide("revert", id))} />
-            <IconButton icon={Check} label="Accept this change" onClick={once(() => decide("accept", id))} />
+            <IconButton icon={Undo2} label="Revert this change" onClick={decideOn("revert", id)} />
+            <IconButton icon={Check} label="Accept this change" onClick={decideOn("accept", id)} />
           </>
         )}
       </>
@@ -124,10 +127,10 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
         <IconButton icon={FoldVertical} label="Changes only" pressed={!whole} onClick={() => onWhole(!whole)} />
         {view.onDecide && (
           <span className={parts.end}>
-            <Button keys="R" onClick={once(() => decideCurrent("revert"))}>
+            <Button keys="R" onClick={() => decideCurrent("revert")}>
               Revert
             </Button>
-            <Button keys="A" onClick={once(() => decideCurrent("accept"))}>
+            <Button keys="A" onClick={() => decideCurrent("accept")}>
               Accept
             </Button>
           </span>

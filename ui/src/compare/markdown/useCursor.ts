@@ -1,5 +1,6 @@
-import { useEffect, useEffectEvent, useRef, useState, type RefObject } from "react";
+import { useContext, useEffect, useEffectEvent, useRef, useState, type RefObject } from "react";
 import type { PageHandle } from "../../preview/markdown/Page";
+import { FromEndContext } from "../walking";
 import type { Change } from "./layout";
 
 /** How much of the page shows above a change that is brought into view. */
@@ -24,7 +25,8 @@ export interface Cursor {
 
 /** The current change. When it has been decided, the one that takes its place is current. */
 export function useCursor(changes: Change[], page: RefObject<PageHandle | null>): Cursor {
-  const [chosen, choose] = useState({ id: "", at: 0 });
+  const fromEnd = useContext(FromEndContext);
+  const [chosen, choose] = useState({ id: "", at: fromEnd ? Infinity : 0 });
   const found = changes.findIndex(({ id }) => id === chosen.id);
   const at = found >= 0 ? found : Math.min(chosen.at, changes.length - 1);
   const change = changes[at];

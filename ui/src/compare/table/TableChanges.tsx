@@ -2,7 +2,8 @@ import { useEffect, useEffectEvent, useState, type ReactElement } from "react";
 import { Problems } from "../../preview/Problems";
 import parts from "../../preview/parts/parts.module.css";
 import type { ViewProps } from "../../preview/props";
-import { Button, EmptyState, ErrorNotice, Loading } from "../../shared";
+import { Button, ErrorNotice, Loading } from "../../shared";
+import { NothingDiffers } from "../NothingDiffers";
 import { Cells } from "./Cells";
 import { Facts } from "./Facts";
 import { Tools } from "./Tools";
@@ -36,9 +37,9 @@ export function TableChanges(props: ViewProps): ReactElement {
       {stopsOf(grid.table).length > 0 ? (
         <Changes grid={grid} versions={props.versions} />
       ) : (
-        <EmptyState title="No cell has changed" actions={showText}>
+        <NothingDiffers title="No cell has changed" onShowText={onShowText}>
           Only the formatting differs, such as quotes, empty rows or line endings.
-        </EmptyState>
+        </NothingDiffers>
       )}
     </div>
   );

@@ -54,6 +54,13 @@ export function stopsOf(table: TableChanges): Cursor[] {
   ];
 }
 
+/** While only changed rows are shown, the last of them is known even if it is on another page. */
+export function lastStop(table: TableChanges): Cursor | undefined {
+  return table.shows_unchanged || table.total === 0
+    ? stopsOf(table).at(-1)
+    : { position: table.total - 1, column: null };
+}
+
 export function stopAfter(table: TableChanges, from: Cursor, by: 1 | -1): Cursor | undefined {
   const distance = ({ position, column }: Cursor): number =>
     position === HEADER && from.position === HEADER ? (column ?? 0) - (from.column ?? 0) : position - from.position;

@@ -1,11 +1,13 @@
-import { useEffectEvent, useLayoutEffect, useState } from "react";
+import { useContext, useEffectEvent, useLayoutEffect, useState } from "react";
 import { useStore } from "zustand";
 import type { EngineError, TableChanges, Verdict } from "../../engine";
 import { Viewport } from "../../paged/Viewport";
 import type { ViewProps } from "../../preview/props";
+import { toast } from "../../shared";
 import { FIRST_PAGES } from "../firstPages";
 import { useComparison } from "../useComparison";
-import { afterDeciding, follow, stopsOf, targetAt, type Cursor } from "./cursor";
+import { FromEndContext, sayDecided } from "../walking";
+import { afterDeciding, follow, lastStop, stopsOf, targetAt, type Cursor } from "./cursor";
 
 export const ROW_HEIGHT = 30;
 /** Pages start at multiples of the step, so that scrolling a little asks for nothing. */
@@ -35,6 +37,7 @@ export function useGrid(
   unchanged: boolean,
 ): { grid?: Grid; problems: string[]; error?: EngineError } {
   const [viewport] = useState(() => new Viewport(ROW_HEIGHT, ROW_HEIGHT, () => {}));
+  const fromEnd = useContext(FromEndContext);
   const [place, setPlace] = useState<Place>();
   const [pending, setPending] = useState<ReadonlySet<string>>(new Set());
   const top = useStore(viewport.store, ({ first }) => Math.max(0, Math.floor(first / STEP) - 1) * STEP);
@@ -49,12 +52,13 @@ export function useGrid(
   const table = shown?.changes.kind === "table" ? shown.changes : undefined;
   if (table && table !== place?.table) {
     const kept = place?.table.shows_unchanged === table.shows_unchanged && follow(place.table, table, place.cursor);
-    setPlace({ table, cursor: kept || (stopsOf(table)[0] ?? { position: 0, column: null }) });
+    const start = fromEnd && !place ? lastStop(table) : stopsOf(table)[0];
+    setPlace({ table, cursor: kept || (start ?? { position: 0, column: null }) });
   }
 
   const total = table?.total;
   useLayoutEffect(() => viewport.setRows(total ?? 0), [viewport, total]);
-  useOpening(viewport, table);
+  useOpening(viewport, table, place?.cursor);
 
   const problems = shown?.problems ?? [];
   if (!place) return { problems, error };
@@ -66,7 +70,8 @@ export function useGrid(
   };
   const decide = (verdict: Verdict, at: Cursor, chosen = targetAt(place.table, at).ids): void => {
     const ids = chosen.filter((id) => !pending.has(id));
-    if (ids.length === 0) return;
+    if (chosen.length === 0) return void toast("Nothing has changed here. J and K go to what has.");
+    if (ids.length === 0) return sayDecided();
     const decided = new Set([...pending, ...ids]);
     setPending(decided);
     go(afterDeciding(place.table, at, decided));
@@ -81,18 +86,12 @@ export function changedRows({ modified, added, deleted }: TableChanges): number 
   return modified + added + deleted;
 }
 
-/** Scrolls to the first changed row, at first and whenever the unchanged ones come or go. */
-function useOpening(viewport: Viewport, table: TableChanges | undefined): void {
+/** Scrolls to the current row, or else the first changed one, at first and whenever the unchanged ones come or go. */
+function useOpening(viewport: Viewport, table: TableChanges | undefined, cursor: Cursor | undefined): void {
   const open = useEffectEvent(() => {
-    if (table)
-      viewport.show(
-        table.first +
-          Math.max(
-            0,
-            table.rows.findIndex(({ kind }) => kind),
-          ),
-        "start",
-      );
+    if (!table) return;
+    const changed = table.rows.findIndex(({ kind }) => kind);
+    viewport.show(Math.max(table.first + Math.max(0, changed), cursor?.position ?? 0), "start");
   });
   const showsUnchanged = table?.shows_unchanged;
   useLayoutEffect(() => open(), [showsUnchanged]);

@@ -4,6 +4,7 @@ import type { Verdict, Versions } from "../../engine";
 import { rowAfter } from "../../preview/parts/cursor";
 import { useWalker } from "../../preview/props";
 import { useCommands } from "../../shared";
+import { sayOutOfSight } from "../walking";
 import { HEADER, rowAt, stopAfter, type Cursor } from "./cursor";
 import { anchorAt, columnChoices } from "./describe";
 import type { Grid } from "./useGrid";
@@ -14,8 +15,9 @@ export function useKeys(grid: Grid, versions: Versions): void {
   const decide = (verdict: Verdict): void => {
     const { first, count } = viewport.store.getState();
     const isInSight = cursor.position < 0 || (cursor.position >= first && cursor.position < first + count);
-    if (isInSight) grid.decide?.(verdict, cursor);
-    else grid.go(cursor);
+    if (isInSight) return grid.decide?.(verdict, cursor);
+    grid.go(cursor);
+    sayOutOfSight();
   };
   useWalker({
     step: (by) => {

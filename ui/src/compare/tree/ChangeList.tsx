@@ -1,12 +1,13 @@
-import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement } from "react";
+import { useContext, useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { CommentButton, type Anchor } from "../../comments";
 import type { TreeChanges, TreeRow, Verdict } from "../../engine";
 import { Viewport } from "../../paged/Viewport";
 import parts from "../../preview/parts/parts.module.css";
 import { useWalker, type ViewProps } from "../../preview/props";
-import { Button } from "../../shared";
+import { Button, toast } from "../../shared";
 import { FIRST_PAGES } from "../firstPages";
+import { FromEndContext, sayDecided, sayOutOfSight } from "../walking";
 import { ChangeRow, ROW_HEIGHT } from "./ChangeRow";
 import { carry, step, type Cursor } from "./cursor";
 import { Detail } from "./Detail";
@@ -24,7 +25,8 @@ interface Props extends Pick<ViewProps, "versions" | "onDecide"> {
 export function ChangeList({ page, versions, onDecide, onNeed }: Props): ReactElement {
   const [viewport] = useState(() => new Viewport(ROW_HEIGHT, 4, () => {}));
   const sight = useStore(viewport.store);
-  const [place, setPlace] = useState(() => ({ page, cursor: carry(null, page) }));
+  const fromEnd = useContext(FromEndContext) && !page.unchanged;
+  const [place, setPlace] = useState(() => ({ page, cursor: carry(fromEnd ? { row: page.total - 1 } : null, page) }));
   if (place.page !== page) setPlace({ page, cursor: carry(place.cursor, page) });
   const { cursor } = place;
   const rowAt = (position: number): TreeRow | undefined => page.rows[position - page.first];
@@ -53,10 +55,9 @@ export function ChangeList({ page, versions, onDecide, onNeed }: Props): ReactEl
   };
   const deciding = useRef(false);
   const decide = (verdict: Verdict, id: string): void => {
-    if (!onDecide || deciding.current) return;
+    if (!onDecide) return;
+    if (deciding.current) return sayDecided();
     deciding.current = true;
-    // The button that was pressed is about to go.
-    if (viewport.element?.contains(document.activeElement)) viewport.element.focus();
     void onDecide(verdict, [id]).finally(() => (deciding.current = false));
   };
   const anchorOf = (row: TreeRow): Anchor => ({
@@ -75,7 +76,12 @@ export function ChangeList({ page, versions, onDecide, onNeed }: Props): ReactEl
       if (next) moveTo(next);
       return next !== null;
     },
-    decide: (verdict) => (isInSight && currentId ? decide(verdict, currentId) : reveal()),
+    decide(verdict) {
+      if (!onDecide) return void toast("This view is out of date, so nothing was decided. V shows the lines.");
+      if (isInSight && currentId) return decide(verdict, currentId);
+      reveal();
+      sayOutOfSight();
+    },
     anchor: () => (current ? anchorOf(current) : null),
   });
 
@@ -87,8 +93,7 @@ export function ChangeList({ page, versions, onDecide, onNeed }: Props): ReactEl
           <Button
             key={verdict}
             keys={id === currentId ? verdict.charAt(0).toUpperCase() : undefined}
-            // The second click of a double click would land on whichever change has moved up.
-            onClick={({ detail }) => detail <= 1 && decide(verdict, id)}
+            onClick={() => decide(verdict, id)}
           >
             {verdict === "revert" ? "Revert" : "Accept"}
           </Button>

@@ -4,8 +4,9 @@ import { showText, type TreeChanges as Page } from "../../engine";
 import parts from "../../preview/parts/parts.module.css";
 import { Reading } from "../../preview/parts/Reading";
 import type { ViewProps } from "../../preview/props";
-import { Button, EmptyState, EncodingMenu, formatNumber, Notice, Segmented, useCommands } from "../../shared";
+import { Button, EncodingMenu, formatNumber, Notice, Segmented, useCommands } from "../../shared";
 import { FIRST_PAGES } from "../firstPages";
+import { NothingDiffers } from "../NothingDiffers";
 import { useComparison } from "../useComparison";
 import { ChangeList } from "./ChangeList";
 
@@ -41,9 +42,9 @@ export function TreeChanges(props: ViewProps): ReactElement {
       {!page ? (
         <Reading />
       ) : page.added + page.deleted + page.modified === 0 ? (
-        <EmptyState icon={Equal} title="The values are the same" actions={showLines}>
+        <NothingDiffers icon={Equal} title="The values are the same" onShowText={props.onShowText}>
           Only formatting, comments or the order of keys changed.
-        </EmptyState>
+        </NothingDiffers>
       ) : (
         <>
           <div className={parts.toolbar}>

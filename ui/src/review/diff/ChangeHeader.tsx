@@ -40,8 +40,7 @@ export function ChangeHeader({ row, drawing }: { row: HeaderRow; drawing: Drawin
     .map(({ number, prompt }) => `Turn ${number}: ${showText(prompt?.slice(0, 300) ?? "")}`);
   const decide = (verdict: Verdict) => (event: MouseEvent) => {
     event.stopPropagation();
-    // The second click of a double click would land on whichever change has moved up.
-    if (event.detail <= 1) decisions.onChange(verdict, diff.path, change.id);
+    decisions.onChange(verdict, diff.path, change.id);
   };
 
   return (

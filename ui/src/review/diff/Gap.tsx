@@ -22,13 +22,13 @@ export function Gap({ span: [start, end], first, last, onUnfold }: Props): React
         {count(end - start, "unchanged line")}
       </button>
       {long && !first && (
-        <button aria-label={`Show the first ${STEP}`} onClick={() => onUnfold([start, start + STEP])}>
+        <button data-repeats aria-label={`Show the first ${STEP}`} onClick={() => onUnfold([start, start + STEP])}>
           <ArrowDownFromLine size={13} />
           First {STEP}
         </button>
       )}
       {long && !last && (
-        <button aria-label={`Show the last ${STEP}`} onClick={() => onUnfold([end - STEP, end])}>
+        <button data-repeats aria-label={`Show the last ${STEP}`} onClick={() => onUnfold([end - STEP, end])}>
           <ArrowUpFromLine size={13} />
           Last {STEP}
         </button>

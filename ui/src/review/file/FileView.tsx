@@ -61,13 +61,10 @@ export function FileView({ file }: { file: OpenFile }): ReactElement {
         </div>
         {decidable && (
           <div className={styles.actions}>
-            <Button
-              disabled={!change.restorable}
-              onClick={({ detail }) => detail <= 1 && decisions.onOpenFile("revert")}
-            >
+            <Button disabled={!change.restorable} onClick={() => decisions.onOpenFile("revert")}>
               Revert file
             </Button>
-            <Button onClick={({ detail }) => detail <= 1 && decisions.onOpenFile("accept")}>Accept file</Button>
+            <Button onClick={() => decisions.onOpenFile("accept")}>Accept file</Button>
           </div>
         )}
       </header>

@@ -34,11 +34,7 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
     <>
       {isMiscoded && menu}
       {!model.scope && (
-        <Button
-          icon={Wrench}
-          title="Keeps the edits, and undoes this"
-          onClick={({ detail }) => detail <= 1 && decisions.repair(diff.path)}
-        >
+        <Button icon={Wrench} title="Keeps the edits, and undoes this" onClick={() => decisions.repair(diff.path)}>
           Repair
         </Button>
       )}

@@ -1,4 +1,5 @@
 import { createStore } from "zustand";
+import { sayDecided, sayOutOfSight } from "../../compare/walking";
 import {
   call,
   type Change,
@@ -11,7 +12,8 @@ import {
   type Verdict,
 } from "../../engine";
 import { toast, toastError, toastPartial } from "../../shared";
-import { describeLeft, describeUnreached, whyNotRestorable } from "../wording";
+import { generatedKind } from "../file/generated";
+import { describeLeft, describeUnreached, NOT_READ, whyNotRestorable } from "../wording";
 import { attempt, PLAIN, type Done, type Operation } from "./attempt";
 import { targetOf } from "./chosen";
 import type { ReviewModel } from "./model";
@@ -54,17 +56,25 @@ export class Decisions {
 
   /** For the keyboard, which must never decide what the reader has not had before their eyes. */
   onCurrent(verdict: Verdict): void {
-    const { cursor } = this.model.state;
+    const { cursor, file } = this.model.state;
     if (!cursor?.hunk || this.isTooSoon()) return;
     if (this.model.walker) this.model.walker.decide(verdict);
     else if (this.model.onScreen.has(cursor.hunk)) this.onChange(verdict, cursor.path, cursor.hunk);
-    else this.model.go(cursor);
+    else {
+      this.model.go(cursor);
+      if (file?.error) toast("This file cannot be shown. Shift+A or Shift+R decides all of it.");
+      else if (!file?.diff) toast(NOT_READ);
+      else if (!file.expanded && generatedKind(file.diff))
+        toast("E shows this file’s changes. Shift+A or Shift+R decides all of it.");
+      else sayOutOfSight();
+    }
   }
 
   /** Decides the change's chosen lines, if it has any. */
   onChange(verdict: Verdict, path: OsText, id: HunkId): void {
     const { pending, chosen, byPath } = this.model.state;
-    if (pending.has(id) || (verdict === "revert" && this.refusesRevert(path))) return;
+    if (pending.has(id)) return sayDecided();
+    if (verdict === "revert" && this.refusesRevert(path)) return;
     const some =
       chosen?.hunk.id === id && chosen.lines.size < chosen.hunk.old_lines + chosen.hunk.new_lines ? chosen : null;
     if (some?.lines.size === 0) return void toast("No line is chosen. Space chooses one, and Escape leaves.");
@@ -138,11 +148,13 @@ export class Decisions {
   onOpenFile(verdict: Verdict): void {
     const { file, byPath, cursor } = this.model.state;
     const change = file && byPath.get(file.path);
-    if (!change || !(file.diff ?? file.error) || this.isTooSoon()) return;
+    if (!change || this.isTooSoon()) return;
+    if (!(file.diff ?? file.error)) return void toast(NOT_READ);
     if (verdict === "revert" && this.refusesRevert(change.path)) return;
     const hunks = file.diff?.hunks.filter(({ ownership }) => ownership !== "other") ?? change.hunks;
     const decision = this.about(verdict, [{ ...change, hunks }]);
     if (decision) void this.decide(decision, cursor);
+    else sayDecided();
   }
 
   onAll(verdict: Verdict): void {

@@ -11,6 +11,7 @@ import type {
   SessionId,
 } from "../../engine";
 import type { Walker } from "../../preview/props";
+import { toast } from "../../shared";
 import type { Place } from "../diff/usePlace";
 import { ownViewAfter, type View } from "../file/views";
 import { AllFiles } from "./allFiles";
@@ -79,7 +80,7 @@ export class ReviewModel {
   }
 
   /** Opens a file at a change, or closes it. */
-  go(cursor: Cursor | null): void {
+  go(cursor: Cursor | null, fromEnd = false): void {
     const { file, byPath, unfolded, reveal, tab } = this.state;
     const change = cursor ? byPath.get(cursor.path) : undefined;
     const fold = change && tab === "changes" && !this.scope ? foldOf(change) : undefined;
@@ -96,7 +97,7 @@ export class ReviewModel {
       reveal: reveal + 1,
       unfolded: !fold || unfolded[fold] ? unfolded : { ...unfolded, [fold]: true },
       file: opening
-        ? { path: cursor.path, diff, error: null, updates: 0 }
+        ? { path: cursor.path, diff, error: null, updates: 0, fromEnd }
         : cursor && file && (file.sought ? { ...file, sought: undefined } : file),
     });
   }
@@ -134,13 +135,16 @@ export class ReviewModel {
   }
 
   stepChange(step: 1 | -1): void {
-    if (this.walker) return this.walker.step(step) ? undefined : this.stepFile(step);
+    if (this.walker?.step(step)) return;
     const { cursor, tab, byPath } = this.state;
     const open = cursor && byPath.get(cursor.path);
     const files = tab === "changes" ? this.listed() : open ? [open] : [];
-    let next = stepChange(files, cursor, step);
+    // A view with changes of its own has been through all that the file has.
+    const edge = this.walker && open?.hunks.at(step > 0 ? -1 : 0);
+    let next = stepChange(files, open && edge ? { path: open.path, hunk: edge.id } : cursor, step);
     while (next?.hunk && this.hidden.has(next.hunk)) next = stepChange(files, next, step);
-    this.go(next ?? cursor);
+    if (!next) toast(`There is no ${step > 0 ? "later" : "earlier"} change.`);
+    this.go(next ?? cursor, step < 0);
   }
 
   stepFile(step: 1 | -1): void {
@@ -148,6 +152,7 @@ export class ReviewModel {
     const at = paths.findIndex((path) => path === this.state.cursor?.path);
     const next = paths[at < 0 ? 0 : at + step];
     if (next !== undefined) this.open(next);
+    else toast(`There is no ${step > 0 ? "later" : "earlier"} file in the list.`);
   }
 
   /** Moves on from a change that has been decided. */
@@ -192,7 +197,7 @@ export class ReviewModel {
     this.forgetPlaces();
     this.store.setState(({ views, file }) => ({
       views: { ...views, [kind]: view },
-      file: file && { ...file, ownView: undefined, unparsed: undefined, sought: undefined },
+      file: file && { ...file, ownView: undefined, unparsed: undefined, sought: undefined, fromEnd: false },
     }));
   }
 

@@ -20,6 +20,8 @@ export interface OpenFile {
   unparsed?: string;
   /** The reader has asked for the changes of a lock file or a generated one. */
   expanded?: boolean;
+  /** K led into it from the file after. */
+  fromEnd?: boolean;
   /** A line that was asked for, counted from 1. The whole text shows until another view or change is chosen. */
   sought?: { line: number; step: string };
 }

@@ -89,7 +89,7 @@ function TurnActions({ moment }: { moment: Extract<Moment, { type: "turn" }> }):
       <Button
         disabled={expired || !(changed || waiting || moment.git.length > 0)}
         title="Takes back this turn, and keeps later turns and your edits"
-        onClick={({ detail }) => detail <= 1 && decisions.onTurn("revert", number)}
+        onClick={() => decisions.onTurn("revert", number)}
       >
         Revert turn
       </Button>
@@ -97,7 +97,7 @@ function TurnActions({ moment }: { moment: Extract<Moment, { type: "turn" }> }):
         variant={waiting ? "primary" : "default"}
         disabled={!waiting}
         title={waiting ? "Accepts what no later turn has changed" : "Nothing of this turn is left to review"}
-        onClick={({ detail }) => detail <= 1 && decisions.onTurn("accept", number)}
+        onClick={() => decisions.onTurn("accept", number)}
       >
         Accept turn
       </Button>
