@@ -45,8 +45,8 @@ pub(crate) trait Comparison {
     }
 
     /// Edits to the new text that bring back lost zeros and rounded ids, and with `breaks` the line breaks in values.
-    fn repairs(&self, _breaks: bool) -> Result<Vec<TextEdit>> {
-        Ok(Vec::new())
+    fn repairs(&self, _breaks: bool) -> Vec<TextEdit> {
+        Vec::new()
     }
 
     /// What was read in doubt.
@@ -186,7 +186,7 @@ impl Compared<'_> {
 
     /// The new version without the damage to its values.
     pub(crate) fn repaired(&self, breaks: bool) -> Result<Vec<u8>> {
-        self.edited(Verdict::Revert, self.comparison.repairs(breaks)?)
+        self.edited(Verdict::Revert, self.comparison.repairs(breaks))
     }
 
     fn edited(&self, verdict: Verdict, edits: Vec<TextEdit>) -> Result<Vec<u8>> {

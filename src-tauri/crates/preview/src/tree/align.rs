@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::identity::{Identity, Kinship, Repeats, members};
 use super::version::{Version, digest, key_digest};
 use super::{Kind, Value};
-use crate::identity::{damage, long_number, loosened};
+use crate::identity::damage;
 use crate::rising::longest_rising;
 
 /// Indexes into the old list and the new.
@@ -101,10 +101,7 @@ impl<'t> Aligner<'_, 't> {
         match landmark {
             Landmark::Content => found(list.digest(index)),
             Landmark::Identifier => {
-                if let Some(name) = (self.identity)(side, index).name() {
-                    found(digest(loosened(name)));
-                    long_number(name).into_iter().for_each(|number| found(number.to_bits()));
-                }
+                (self.identity)(side, index).marks().into_iter().for_each(found)
             }
             Landmark::Member => list.traits(index).for_each(found),
             Landmark::Run => {

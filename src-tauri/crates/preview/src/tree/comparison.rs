@@ -111,19 +111,15 @@ impl Comparison for Trees<'_> {
             }
         }
         let target = if verdict == Verdict::Accept { OLD } else { NEW };
-        settle::edits(&self.overlay, target, &chosen, true)
+        settle::edits(&self.overlay, target, &chosen)
     }
 
     fn warnings(&self) -> Vec<Warning> {
         damage::warnings(self)
     }
 
-    fn repairs(&self, _: bool) -> Result<Vec<TextEdit>> {
-        let damaged: Vec<_> = damage::links(&self.overlay).map(|(link, _)| link).collect();
-        match damaged.is_empty() {
-            true => Ok(Vec::new()),
-            false => settle::edits(&self.overlay, NEW, &damaged, false),
-        }
+    fn repairs(&self, _: bool) -> Vec<TextEdit> {
+        damage::repairs(&self.overlay)
     }
 
     fn summary(&self) -> Option<String> {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::version::{digest, key_digest};
 use super::{Kind, Value};
-use crate::identity::{ends_in, is_same};
+use crate::identity::{KEPT_DIGITS, ends_in, is_same, long_number, loosened};
 
 /// An item is known by this many of its members, the outermost first, and down to this depth.
 const MAX_MEMBERS: usize = 200;
@@ -161,8 +161,13 @@ impl Repeats {
 }
 
 impl Identity<'_> {
-    pub fn name(&self) -> Option<&str> {
-        self.names.first().map(|(_, name)| &**name)
+    /// Of its most telling name: one that outlasts lost zeros, and for a long number those that outlast rounding.
+    pub fn marks(&self) -> Vec<u64> {
+        let Some((_, name)) = self.names.first() else { return Vec::new() };
+        let loose = loosened(name);
+        let rounded = long_number(name)
+            .map(|number| [number.to_bits(), digest((loose.get(..KEPT_DIGITS), loose.len()))]);
+        [digest(&loose)].into_iter().chain(rounded.into_iter().flatten()).collect()
     }
 
     /// Judged by the most telling name that both have.

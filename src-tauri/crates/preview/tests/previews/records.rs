@@ -173,7 +173,9 @@ proptest! {
     }
 
     #[test]
-    fn a_repair_restores_the_ids_and_keeps_every_edit(Versions { old, new, undamaged } in versions()) {
+    fn a_repair_restores_the_ids_and_keeps_every_edit(Versions { old, mut new, mut undamaged } in versions(), turn in 0..8_usize) {
+        let by = turn % new.len();
+        [&mut new, &mut undamaged].into_iter().for_each(|records| records.rotate_left(by));
         for &layout in LAYOUTS.iter().filter(|layout| layout.0 != "a.md") {
             let [old, new] = [&old, &new].map(|records| written(layout, records));
             let repaired = repair_unguarded(layout.0.as_bytes(), [old.as_bytes(), new.as_bytes()], None).unwrap();

@@ -253,8 +253,8 @@ impl Comparison for Changes<'_> {
         damage::find(self)
     }
 
-    fn repairs(&self, breaks: bool) -> Result<Vec<TextEdit>> {
-        Ok(settle::edits(self, NEW, &repair::cells(self, breaks)))
+    fn repairs(&self, breaks: bool) -> Vec<TextEdit> {
+        settle::edits(self, NEW, &repair::cells(self, breaks))
     }
 
     fn problems(&self) -> Vec<String> {

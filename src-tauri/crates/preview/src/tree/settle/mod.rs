@@ -18,20 +18,15 @@ use super::{Syntax, Value};
 use crate::compare::TextEdit;
 
 /// `target` is the side to edit, and `chosen` the links that differ, in order. The result has been parsed, and means
-/// just what was asked for. With `remarks`, a value brings the comment at the end of its line.
-pub fn edits(
-    overlay: &Overlay,
-    target: usize,
-    chosen: &[usize],
-    remarks: bool,
-) -> Result<Vec<TextEdit>> {
+/// just what was asked for.
+pub fn edits(overlay: &Overlay, target: usize, chosen: &[usize]) -> Result<Vec<TextEdit>> {
     let (into, from) =
         (Page::new(&overlay.versions[target]), Page::new(&overlay.versions[1 - target]));
     let plan = Plan { overlay, target, chosen };
     let mut fault = None;
     // Where YAML as written would read differently in its new place, quotes and brackets do not.
     for respell in [false, true] {
-        let edits = plan.edits(Editor { target: &into, source: &from, respell, remarks });
+        let edits = plan.edits(Editor { target: &into, source: &from, respell });
         let tree = &into.version.tree;
         let text = applied(tree.text, 0..tree.text.len(), &edits);
         match Version::read(&text, tree.syntax) {
@@ -66,7 +61,6 @@ struct Editor<'t> {
     source: &'t Page<'t>,
     /// Writes YAML on one line, instead of copying it.
     respell: bool,
-    remarks: bool,
 }
 
 /// The entries that a collection gains and loses.

@@ -84,7 +84,7 @@ impl Editor<'_> {
                 .filter(|_| owns_line && !value.is_block())
                 .map(|tail| tail.start..tail.end)
         };
-        if !self.remarks || self.respell || self.takes_lines(slots) {
+        if self.respell || self.takes_lines(slots) {
             return None;
         }
         let (place, remark) = (tail(self.target, old)?, &self.source.text[tail(self.source, new)?]);
