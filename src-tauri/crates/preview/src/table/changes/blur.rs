@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::matching::{NEW, OLD, spread};
+use super::dates::Date;
+use super::matching::{NEW, OLD, mark, spread};
 use super::rows::{Column, Shared};
 use crate::identity::{
-    KEPT_DIGITS, is_naming_column, is_same, long_number, loosened, shown_digits, whole_number,
+    KEPT_DIGITS, is_id_column, is_naming_column, is_same, long_number, loosened, shown_digits,
+    whole_number,
 };
 
 /// Damage is sought in this many of the rows that changed, and this many columns from the left.
@@ -24,6 +26,8 @@ pub enum Blur {
     Cut,
     /// Those, and a long number is rounded to this many digits.
     Rounded(usize),
+    /// How a date is written, and which of its parts is the day.
+    Date,
 }
 
 impl Blur {
@@ -37,6 +41,10 @@ impl Blur {
             {
                 format!("{}e{}", &digits[..KEPT_DIGITS], digits.len()).into()
             }
+            Self::Date if let Some(date) = Date::read(&value) => {
+                let time = value.trim().split_once([' ', 'T']).map_or("", |(_, time)| time);
+                format!("{:?}{}", date.unordered(), time.trim_end_matches(['0', ':'])).into()
+            }
             _ => match value {
                 Cow::Borrowed(value) => loosened(value),
                 Cow::Owned(value) => loosened(&value).into_owned().into(),
@@ -48,7 +56,32 @@ impl Blur {
 /// By the index of the new column. `free` are the rows that have changed.
 pub fn find(shared: &Shared, free: &[Vec<usize>; 2]) -> HashMap<usize, Blur> {
     let columns = shared.columns.iter().take(COLUMNS);
-    columns.filter_map(|&column| Some((column[NEW], of_column(shared, column, free)?))).collect()
+    let has_id =
+        columns.clone().any(|column| is_id_column(&shared.versions[NEW].name(column[NEW])));
+    let blur = |column| match !has_id && holds_rewritten_dates(shared, column, free) {
+        true => Some(Blur::Date),
+        false => of_column(shared, column, free),
+    };
+    columns.filter_map(|&column| Some((column[NEW], blur(column)?))).collect()
+}
+
+/// A swapped date is often another row's, so no value need be gone. Many rows must differ in nothing else.
+fn holds_rewritten_dates(shared: &Shared, column: Column, free: &[Vec<usize>; 2]) -> bool {
+    let sample = || spread(free[OLD].len(), SAMPLE).map(|at| free[OLD][at]);
+    if !sample().take(3).any(|row| Date::read(&shared.value(OLD, row, column)).is_some()) {
+        return false;
+    }
+    let others: Vec<_> = shared.columns.iter().copied().filter(|&other| other != column).collect();
+    let blurred = |side, row| {
+        mark((Blur::Date.apply(shared.value(side, row, column)), shared.mark(side, row, &others)))
+    };
+    let mut sought: HashMap<_, _> = sample().map(|row| (blurred(OLD, row), row)).collect();
+    let is_rewritten = |&&row: &&usize| {
+        let old = sought.remove(&blurred(NEW, row));
+        old.is_some_and(|old| shared.value(OLD, old, column) != shared.value(NEW, row, column))
+    };
+    let found = free[NEW].iter().filter(is_rewritten).count();
+    found > 1 && found * 4 >= sample().count()
 }
 
 /// The finest blur under which the most values that are gone are found again.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::blur::Blur;
-use super::dates::Date;
+use super::dates;
 use super::matching::{Matching, NEW, OLD, SIDES, mark, spread};
 use super::version::Version;
 use crate::identity::is_same;
@@ -146,9 +146,7 @@ fn agree(
     let mut tallies = HashMap::<_, [usize; 2]>::default();
     for row in rows {
         let [old, new] = SIDES.map(|side| versions[side].row(row[side]).value(pair[side]));
-        let dates = Date::read(&old).zip(Date::read(&new));
-        agreeing +=
-            usize::from(is_same(&old, &new) || dates.is_some_and(|(was, is)| was.has_parts_of(is)));
+        agreeing += usize::from(is_same(&old, &new) || dates::are_alike(&old, &new));
         count += 1;
         tallies.entry(mark(old)).or_default()[OLD] += 1;
         tallies.entry(mark(new)).or_default()[NEW] += 1;

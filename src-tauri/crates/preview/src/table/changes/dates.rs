@@ -34,10 +34,10 @@ impl Date {
         })
     }
 
-    /// In either order.
-    pub fn has_parts_of(self, other: Self) -> bool {
-        let [first, second] = other.parts;
-        self.year == other.year && [[first, second], [second, first]].contains(&self.parts)
+    /// The same for a date however it is written, and with its day and month swapped.
+    pub fn unordered(self) -> [u32; 3] {
+        let [first, second] = self.parts;
+        [self.year, first.min(second), first.max(second)]
     }
 
     /// Whether the day comes first, if this date alone shows it. One that starts with its year says nothing of others.
@@ -76,4 +76,9 @@ pub fn is_day_first(dates: impl Iterator<Item = Date>) -> Option<bool> {
     }
     // The first of every month is a likelier series than the first days of every January.
     (years.len() > 1 && always_one[0] != always_one[1]).then_some(always_one[0])
+}
+
+/// Whether both are one date, or would be with day and month swapped.
+pub fn are_alike(old: &str, new: &str) -> bool {
+    Date::read(old).zip(Date::read(new)).is_some_and(|(was, is)| was.unordered() == is.unordered())
 }

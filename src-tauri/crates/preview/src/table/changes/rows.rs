@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::blur::{self, Blur};
 use super::matching::{Matching, NEW, OLD, SIDES, for_both, mark};
 use super::version::Version;
-use super::{key, likeness};
+use super::{dates, key, likeness};
 use crate::identity::is_same;
 
 /// A column that both versions have, by its index in each.
@@ -168,6 +168,6 @@ fn part_strangers(exact: &Shared, matching: &mut Matching, key: &[Column]) {
 fn has_same_key(exact: &Shared, rows: [usize; 2], key: &[Column]) -> bool {
     key.iter().all(|&column| {
         let [old, new] = SIDES.map(|side| exact.value(side, rows[side], column));
-        old == new || is_same(&old, &new)
+        old == new || is_same(&old, &new) || dates::are_alike(&old, &new)
     })
 }

@@ -183,3 +183,19 @@ fn a_line_break_in_a_cell_is_no_line_ending() {
     let converted = edited.replace("\r\n", "\n");
     assert_eq!((codes(old, &converted), repaired(old, &converted)), (vec![LineEndings], edited));
 }
+
+#[test]
+fn a_date_that_was_swapped_or_rewritten_keeps_its_row() {
+    let spellings: [fn(u32, u32) -> String; 2] = [
+        |day, month| format!("{month}/{day}/2026"),
+        |day, month| format!("2026-{month:02}-{day:02}"),
+    ];
+    for (spell, step) in spellings.into_iter().flat_map(|spell| [(spell, 1), (spell, 7)]) {
+        let rows = |spell: fn(u32, u32) -> String, step: u32| {
+            let row = move |at: u32| format!("{},{},x", spell(at % 6 + 1, at / 6 + 1), at * 5 % 17);
+            table("date,sold,shop", (0..36).map(|at| row(at * step % 36)))
+        };
+        let found = shown(&rows(|day, month| format!("{day}/{month}/2026"), 1), &rows(spell, step));
+        assert_eq!((found.added, found.deleted, found.columns[1].changed), (0, 0, 0));
+    }
+}
