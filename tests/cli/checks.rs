@@ -1,9 +1,11 @@
 //! A project's test command, driven as the window drives it.
 
+mod results;
+
 use belay_protocol::checks::CheckOutcome::*;
 use belay_protocol::checks::*;
 use belay_protocol::projects::ApproveProject;
-use belay_protocol::{Client, ErrorCode};
+use belay_protocol::{Client, ErrorCode, OsText};
 
 use crate::harness::*;
 
@@ -31,11 +33,16 @@ impl Desk {
     }
 
     fn checks(&mut self) -> Checks {
-        self.client.call(&GetChecks { session: self.session.clone() }).unwrap()
+        self.client.call(&GetChecks { session: self.session.clone(), scan: false }).unwrap()
     }
 
-    fn run(&mut self) -> belay_protocol::Result<()> {
-        self.client.call(&RunCheck { session: self.session.clone() })
+    fn run(&mut self) -> belay_protocol::Result<CheckId> {
+        self.client.call(&RunCheck { session: self.session.clone(), command: None, env: None })
+    }
+
+    fn save(&mut self, command: &str) -> belay_protocol::Result<()> {
+        let (session, command) = (self.session.clone(), command.into());
+        self.client.call(&SaveCheck { session, command, after_turn: false })
     }
 
     #[track_caller]
@@ -44,13 +51,19 @@ impl Desk {
             self.checks()
                 .runs
                 .iter()
-                .map(|run| (run.turn, run.outcome))
+                .map(|run| (run.turn.unwrap_or(0), run.outcome))
                 .eq(expected.iter().copied())
         });
     }
 
     fn output(&mut self, turn: u32) -> String {
-        let call = ReadCheck { session: self.session.clone(), turn };
+        let run = self.checks().runs.into_iter().rfind(|run| run.turn == Some(turn));
+        let pieces = run.map(|run| self.styled(run.id)).unwrap_or_default();
+        pieces.into_iter().map(|piece| piece.text).collect()
+    }
+
+    fn styled(&mut self, run: CheckId) -> Vec<Styled> {
+        let call = ReadCheck { session: self.session.clone(), run };
         self.client.call(&call).unwrap().unwrap_or_default()
     }
 
@@ -92,9 +105,9 @@ fn a_failure_is_worded_by_its_end_and_without_secrets() {
     let mut desk = Desk::approved(
         "check = 'read answer; seq 50000; echo postgres://app:hunter2hunter2@db/x; exit 3'",
     );
-    desk.run().unwrap();
+    let run = desk.run().unwrap();
     desk.wait_for_outcomes(&[(0, Failed { status: 3 })]);
-    let report = desk.client.call(&WordCheck { session: desk.session.clone(), turn: 0 }).unwrap();
+    let report = desk.client.call(&WordCheck { session: desk.session.clone(), run }).unwrap();
     assert!(report.contains("status 3") && report.contains("\n> 50000\n> postgres://"), "{report}");
     assert!(report.len() < 10_000 && !report.contains("hunter2"), "{report}");
 }
@@ -121,6 +134,52 @@ fn a_check_cannot_accept_the_agents_work() {
     desk.run().unwrap();
     desk.wait_for_outcomes(&[(1, Failed { status: 1 })]);
     assert_eq!(column(&desk.machine.json(&["changes"]), "path"), serde_json::json!(["a"]));
+}
+
+#[test]
+fn output_keeps_its_colours_and_its_names_lead_to_files() {
+    let mut desk = Desk::approved(r#"check = "printf '\\033[31mred\\033[0m plain'""#);
+    for file in ["src/a.rs", "pkg/tax_test.go", "one/mod.rs", "two/mod.rs", "../outside"] {
+        desk.machine.write(file, "");
+    }
+    let run = desk.run().unwrap();
+    desk.wait_for_outcomes(&[(0, Passed)]);
+    let pieces: Vec<_> = desk.styled(run).into_iter().map(|it| (it.text, it.color)).collect();
+    assert_eq!(pieces, [("red".into(), Some(1)), (" plain".into(), None)]);
+
+    let names = ["./src/a.rs", "tax_test.go", "mod.rs", "../outside"].map(String::from).into();
+    let found = desk.client.call(&LocateCheckFiles { session: desk.session.clone(), names });
+    assert_eq!(
+        found.unwrap(),
+        [Some(OsText::from("src/a.rs")), Some("pkg/tax_test.go".into()), None, None]
+    );
+}
+
+#[test]
+fn a_saved_command_is_approved_and_the_rest_of_the_file_stays() {
+    let mut desk =
+        Desk::approved("# Ours\r\ncheck = 'old' # why\r\n\r\n[worktree]\r\nsetup = 'true'\r\n");
+    desk.machine.json(&["check", "--", "true"]);
+    desk.save(" exit 4 ").unwrap();
+    assert_eq!(
+        desk.machine.read(".belay.toml"),
+        "# Ours\r\ncheck = \"exit 4\" # why\r\n\r\n[worktree]\r\nsetup = 'true'\r\n"
+    );
+    assert_eq!(desk.machine.belay(&["--json", "check"]).json()["exit"], 4);
+    assert_eq!(desk.save(" ").unwrap_err().code, ErrorCode::Invalid);
+}
+
+#[test]
+fn saving_a_check_approves_no_set_up_and_follows_no_link() {
+    let mut desk = Desk::new("[worktree]\nsetup = 'touch unseen'\n");
+    desk.save("true").unwrap();
+    let project = desk.checks().project;
+    assert_eq!((project.commands.check.as_deref(), project.approved), (Some("true"), false));
+
+    desk.machine.sh("mv .belay.toml ../shared.toml; ln -s ../shared.toml .belay.toml").ok();
+    let before = desk.machine.read("../shared.toml");
+    assert!(desk.save("false").unwrap_err().message.contains("link"));
+    assert_eq!(desk.machine.read("../shared.toml"), before);
 }
 
 #[cfg(target_os = "linux")]

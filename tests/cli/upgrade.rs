@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use belay_protocol::Call;
+use belay_protocol::checks::ReadCheck;
 use belay_protocol::outbox::{GetDraft, GetOutbox};
 use belay_protocol::review::GetReview;
 use serde_json::{Value, json};
@@ -91,6 +92,22 @@ fn it_opens_whole_and_says_what_that_release_said() {
         machine.json(&["gc"]);
         machine.json(&["engine", "stop"]);
     }
+}
+
+#[test]
+fn its_check_results_stay_with_their_turns_and_vouch_for_no_files() {
+    let machine = upgraded();
+    let insert = r#"INSERT INTO checks VALUES
+        (2, 1, 'make test', '{"type":"failed","status":2}', 1, 2, 'expected 14'),
+        (2, 3, 'make test', '{"type":"passed"}', 3, 4, NULL)"#;
+    database(&machine).execute_batch(insert).unwrap();
+    let results = machine.json(&["checks", "-s", "2"]);
+    assert_eq!(
+        ["turn", "exit", "current"].map(|field| column(&results, field)),
+        [json!([1, 3]), json!([2, 0]), json!([false, false])]
+    );
+    let output = call::<ReadCheck>(&machine, json!({ "session": "2", "run": 1 }));
+    assert_eq!(output[0]["text"], "expected 14");
 }
 
 #[test]

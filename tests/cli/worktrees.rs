@@ -1,6 +1,9 @@
 //! Worktrees: their making, the project's settings file, and finishing.
 
 mod finish;
+mod held_task;
+mod left;
+mod merging;
 
 use std::path::{Path, PathBuf};
 
@@ -81,6 +84,45 @@ fn a_worktree_that_cannot_be_made_leaves_nothing_behind() {
     assert_eq!(
         says(&machine, "git branch; git worktree list | wc -l; belay --json sessions"),
         "* main 1 []"
+    );
+}
+
+#[test]
+fn a_failing_checkout_hook_is_reported_and_a_failing_checkout_leaves_nothing() {
+    let machine = project("");
+    machine.write_script(".git/hooks/post-checkout", "echo no such tool; exit 2");
+    let made = machine.belay(&["--json", "new", ".", "--worktree"]).ok();
+    assert!(
+        made.stderr.contains("hook failed") && made.stderr.contains("no such tool"),
+        "{made:?}"
+    );
+    let folder = PathBuf::from(text(&made.json()["workspace"]));
+    assert_eq!(says_in(&machine, &folder, "tail -1 a; git status --short"), "9");
+
+    let broken = "git config filter.x.smudge false; git config filter.x.required true";
+    machine.sh(&format!("echo 'a filter=x' > .git/info/attributes; {broken}")).ok();
+    let before = says(&machine, "git branch; git worktree list");
+    assert!(text(&machine.error(1, &["new", ".", "--worktree"])["message"]).contains("smudge"));
+    assert_eq!(says(&machine, "git branch; git worktree list"), before);
+}
+
+#[test]
+fn an_unlocked_git_crypt_repository_gets_a_worktree_that_reads_and_commits_its_secrets() {
+    let machine = project("");
+    machine.install("git-crypt", r#"exec /usr/bin/git-crypt "$@""#);
+    let secret = "echo 'key filter=git-crypt diff=git-crypt' > .gitattributes; echo hush > key";
+    machine.sh(&format!("set -e; git-crypt init; {secret}; git add .; git commit -qm secret")).ok();
+    machine.write_script(".git/hooks/post-checkout", "echo $1 $3 $(cat key) > ~/hook");
+    let (id, folder) = worktree(&machine, &["."]);
+    assert_eq!(says_in(&machine, &folder, "cat key; git status --short"), "hush");
+    assert_eq!(says(&machine, "cat ~/hook"), format!("{} 1 hush", "0".repeat(40)));
+
+    says_in(&machine, &folder, "belay run -- sh -c 'echo more >> key'; belay accept --all");
+    assert_eq!(machine.json(&["finish", "--merge", "-s", &id])["removed"], true);
+    let stored = "git cat-file blob HEAD:key | grep -ac -e GITCRYPT -e more";
+    assert_eq!(
+        says(&machine, &format!("cat key; {stored}; ls .git/git-crypt/keys")),
+        "hush more 1 default"
     );
 }
 

@@ -132,10 +132,11 @@ test("a second task gets a worktree, is set up, and is merged once the agent has
   await app.terminalShows("merged");
 
   const { workspace } = (await app.json(["sessions"]))[1];
+  await app.belay(["accept", "--all"], { cwd: workspace });
   await app.press("Ctrl+Shift+D");
   await app.click("Delete this ignored path");
   await app.click("Merge and finish");
-  await app.sees("merged into main, removed the worktree and its branch");
+  await app.sees(/Merged into main.*Removed the worktree and its branch/);
   await until(() => !fs.existsSync(workspace));
   assert.equal(sh("sed -n 2p a.txt; git branch"), "both\n* main");
   await app.sees("Its worktree has been removed");

@@ -1,12 +1,17 @@
 use std::path::PathBuf;
+use std::process::{Child, Stdio};
 
-use belay_protocol::git::{Finish, Finished, GetWorktree};
+use belay_protocol::finish::{Finish, FinishState, FinishStep, Finished};
+use belay_protocol::git::GetWorktree;
+use belay_protocol::sessions::ListSessions;
 use belay_protocol::{ErrorCode, OsText};
+use rustix::process::Signal;
+use serde_json::json;
 
 use super::{project, says_in, worktree};
 use crate::commit::says;
 use crate::commit::unreviewed::{has_run, marking};
-use crate::harness::{Machine, column, text};
+use crate::harness::{Machine, column, signal, text, wait_for, wait_until};
 
 /// A worktree in which the agent has changed line 2 of `a`, and that is committed.
 fn with_work(machine: &Machine, arguments: &[&str]) -> (String, PathBuf) {
@@ -28,7 +33,10 @@ fn finish(
     let discard = discard.iter().map(|&path| OsText::from(path)).collect();
     machine.client().call(&Finish {
         session: session.into(),
+        commit: None,
         merge,
+        unreviewed: None,
+        expect: None,
         remove: true,
         discard,
         env: None,
@@ -79,6 +87,8 @@ fn a_merge_that_would_conflict_or_touch_uncommitted_work_changes_nothing() {
 
     let resolve = "git merge main; seq 9 | sed s/2/both/ > a; git commit -qam resolved";
     says_in(&machine, &folder, &format!("belay run -- sh -c '{resolve}'"));
+    refused(ErrorCode::Conflict);
+    says_in(&machine, &folder, "belay accept --all");
     assert_eq!(finish(&machine, &id, true, &[]).unwrap().kept, None);
     assert_eq!(says(&machine, "head -2 a"), "1 both");
 }
@@ -152,4 +162,99 @@ fn a_hook_that_is_pending_in_the_project_stops_all_that_would_run_it() {
     assert_eq!(says(&machine, "git for-each-ref"), refs);
     machine.sh(&format!("rm {hook}")).ok();
     worktree(&machine, &["."]);
+}
+
+#[test]
+fn in_place_it_commits_what_is_accepted_and_completes_with_or_without_git() {
+    let machine = project("");
+    machine.new_session();
+    machine.turn("sed -i s/2/agent/ a");
+    machine.json(&["accept", "--all"]);
+    machine.turn("sed -i s/8/pending/ a");
+    machine.error(2, &["finish", "--merge"]);
+    let report = machine.json(&["finish", "-m", "Work"]);
+    assert_eq!(
+        says(&machine, "git log -1 --format='%H %s'"),
+        format!("{} Work", text(&report["commit"]))
+    );
+    assert_eq!(says(&machine, "git show HEAD:a"), "1 agent 3 4 5 6 7 8 9");
+    assert_eq!([&report["merged"], &report["removed"]], [false, false]);
+
+    let machine = Machine::with_session(&[("a", "1")]);
+    assert_eq!(machine.json(&["finish"])["commit"], json!(null));
+    assert_eq!(column(&machine.json(&["sessions"]), "status"), json!(["completed"]));
+}
+
+#[test]
+fn it_goes_ahead_with_a_part_of_what_was_accepted_only_if_told_to() {
+    let machine = project("");
+    let (id, folder) = worktree(&machine, &["."]);
+    let turn = "belay run -- sh -c 'sed -i s/2/agent/ a; echo 1 > b'; belay accept --all";
+    says_in(&machine, &folder, &format!("sed -i s/2/2mine/ a; {turn}"));
+    assert_eq!(machine.error(3, &["finish", "--merge", "-s", &id])["paths"], json!(["a"]));
+    assert_eq!(says(&machine, "git log --all --format=%s"), "first");
+    let report = machine.json(&["finish", "--merge", "--skip-conflicts", "-s", &id]);
+    assert_eq!([&report["merged"], &report["removed"]], [true, false]);
+    assert_eq!(says(&machine, "cat b; sed -n 2p a"), "1 2");
+}
+
+/// A finish that has got as far as its commit's hook, which waits for `~/go`.
+fn in_its_hook() -> (Machine, String, Child) {
+    let machine = project("");
+    let hook =
+        "touch ~/began; for i in $(seq 1800); do [ -e ~/go ] && exit; sleep 0.05; done; exit 1";
+    machine.write_script(".git/hooks/pre-commit", hook);
+    let (id, folder) = worktree(&machine, &["."]);
+    says_in(&machine, &folder, "belay run -- sed -i s/2/agent/ a; belay accept --all");
+    let mut command = machine.command(&["finish", "--merge", "-s", &id]);
+    let client = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("the hook", || machine.exists("../home/began"));
+    (machine, id, client)
+}
+
+fn state(machine: &Machine) -> Option<FinishState> {
+    machine.client().call(&ListSessions {}).unwrap().sessions.remove(0).finish
+}
+
+#[test]
+fn it_goes_on_without_its_client_and_keeps_the_report() {
+    let (machine, id, mut client) = in_its_hook();
+    client.kill().unwrap();
+    client.wait().unwrap();
+    assert_eq!(machine.error(1, &["finish", "-s", &id])["code"], "busy");
+    assert_eq!(machine.error(1, &["engine", "stop"])["code"], "busy");
+    assert!(matches!(state(&machine), Some(FinishState::Running { step: FinishStep::Commit, .. })));
+
+    machine.write("../home/go", "");
+    wait_until("its end", || matches!(state(&machine), Some(FinishState::Done { .. })));
+    machine.kill_engine();
+    let Some(FinishState::Done { report }) = state(&machine) else { panic!("no report") };
+    assert!(report.merged && report.removed, "{report:?}");
+    assert_eq!(
+        says(&machine, "git rev-parse main; sed -n 2p a"),
+        format!("{} agent", report.commit.unwrap())
+    );
+}
+
+#[test]
+fn stopped_or_killed_in_a_hook_it_says_so_and_can_be_run_again() {
+    for is_killed in [false, true] {
+        let (machine, id, client) = in_its_hook();
+        if is_killed {
+            machine.kill_engine()
+        } else {
+            signal(client.id(), Signal::INT)
+        }
+        let said = String::from_utf8(client.wait_with_output().unwrap().stderr).unwrap();
+        assert!(said.contains("stopped"), "{said}");
+        assert_eq!(matches!(state(&machine), Some(FinishState::Failed { .. })), is_killed);
+        assert_eq!(says(&machine, "git log --all --format=%s"), "first");
+
+        machine.write("../home/go", "");
+        // The git that outlived a killed engine may still hold its locks.
+        wait_for("a whole finish", || {
+            Some(machine.belay(&["finish", "--merge", "-s", &id])).filter(|ran| ran.status == 0)
+        });
+        assert_eq!(says(&machine, "sed -n 2p a; git status --short"), "agent");
+    }
 }

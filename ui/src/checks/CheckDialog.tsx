@@ -1,47 +1,79 @@
-import { Play, Send, Square } from "lucide-react";
-import { useCallback, useLayoutEffect, useRef, type ReactElement } from "react";
-import { call, showFolder, showText, type CheckRun, type Project, type Session } from "../engine";
-import { useCurrent, useHome } from "../sessions/store";
-import { Button, Dialog, ErrorNotice, Loading, timeAgo } from "../shared";
+import { Pencil, Play, Send, Square } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { showPath, showText, type CheckRun, type Session } from "../engine";
+import { useCurrent } from "../sessions/store";
+import { Button, Dialog, Loading, Notice, timeAgo } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
-import { useLive } from "../shared/useAnswer";
 import { runCheck, sendFailure, stopCheck } from "./actions";
 import styles from "./Checks.module.css";
-import { duration, headline, isFailure } from "./describe";
+import { COMMAND_FORM, CommandForm } from "./CommandForm";
+import { duration, headline, isFailure, isOutOfDate, isRunning, remark } from "./describe";
+import { Output } from "./Output";
 import { ProjectCommands } from "./ProjectCommands";
-import { refreshChecks, useChecks } from "./store";
+import { canRun, commandOf, refreshChecks, useCheckRun, useChecks } from "./store";
 
-/** With no turn, it shows the newest run. */
+/** With no turn, it shows the run for the files as they are. */
 export function openCheck(session: Session, turn?: number): void {
   void refreshChecks(session.id);
   openModal(<CheckDialog opened={session} turn={turn} />);
 }
 
-function CheckDialog({ opened, turn }: { opened: Session; turn: number | undefined }): ReactElement {
-  const session = useCurrent(opened);
-  const { project, runs } = useChecks(session.id) ?? {};
-  const run = runs?.findLast((each) => turn === undefined || each.turn === turn);
-  const running = run?.outcome.type === "running";
-  const canRun = project?.approved && project.commands.check !== null && session.status !== "completed";
+export function editCheck(session: Session): void {
+  void refreshChecks(session.id);
+  openModal(<CheckDialog opened={session} toEdit />);
+}
 
+function CheckDialog({ opened, turn, toEdit }: { opened: Session; turn?: number; toEdit?: boolean }): ReactElement {
+  const session = useCurrent(opened);
+  const checks = useChecks(session.id);
+  const run = useCheckRun(session.id, turn);
+  const [wantsEdit, setWantsEdit] = useState(toEdit ?? false);
+  const command = commandOf(checks);
+  const canEdit = turn === undefined && session.status !== "completed" && checks?.project.problem === null;
+
+  if (canEdit && (wantsEdit || (command === null && !run))) {
+    const actions = (
+      <>
+        <Button size="large" onClick={toEdit || !wantsEdit ? closeModal : () => setWantsEdit(false)}>
+          Cancel
+        </Button>
+        <Button key="save" size="large" variant="primary" type="submit" form={COMMAND_FORM} keys="Enter">
+          Save and run
+        </Button>
+      </>
+    );
+    return (
+      <Dialog title="The project’s check" width={560} actions={actions} onClose={closeModal}>
+        <CommandForm session={session} checks={checks} onSaved={() => openCheck(session)} />
+      </Dialog>
+    );
+  }
+
+  const running = isRunning(run);
+  const sends = run !== undefined && isFailure(run);
   const actions = (
     <>
-      {turn === undefined && canRun && (
+      {canEdit && (
+        <Button size="large" icon={Pencil} onClick={() => setWantsEdit(true)}>
+          Change the command
+        </Button>
+      )}
+      {turn === undefined && session.status !== "completed" && canRun(checks) && (
         <Button
           size="large"
-          variant={run ? "default" : "primary"}
+          variant={run?.current || running ? "default" : "primary"}
           icon={running ? Square : Play}
           onClick={() => (running ? stopCheck : runCheck)(session)}
         >
           {running ? "Stop" : run ? "Run again" : "Run the check"}
         </Button>
       )}
-      {run && isFailure(run) && (
+      {sends && (
         <Button
           size="large"
-          variant="primary"
+          variant={run.current ? "primary" : "default"}
           icon={Send}
-          onClick={() => void sendFailure(session, run.turn).then(closeModal)}
+          onClick={() => void sendFailure(session, run).then((sent) => sent && closeModal())}
         >
           Send to the agent
         </Button>
@@ -56,75 +88,47 @@ function CheckDialog({ opened, turn }: { opened: Session; turn: number | undefin
       onClose={closeModal}
     >
       <div className={styles.stack}>
-        {project ? (
+        {checks ? (
           <ProjectCommands
             folder={session.workspace}
-            project={project}
+            project={checks.project}
             onChange={() => void refreshChecks(session.id)}
           />
         ) : (
           <Loading label="Reading the project’s settings" />
         )}
-        {run ? <Output session={session} run={run} /> : project && <NoRun project={project} />}
+        {run && <Facts run={run} />}
+        {run && <Output key={run.id} session={session.id} run={run.id} />}
+        {!run && canRun(checks) && (
+          <p>
+            <code>{showText(command ?? "")}</code> has not run in this session yet.
+          </p>
+        )}
       </div>
     </Dialog>
   );
 }
 
-function NoRun({ project }: { project: Project }): ReactElement | false {
-  const home = useHome();
-  const { check } = project.commands;
-  if (check !== null)
-    return (
-      project.approved && (
-        <p>
-          <code>{showText(check)}</code> has not run in this session yet.
-        </p>
-      )
-    );
-  return (
-    <>
-      <p>
-        Name the command that tests this project in <code>{showFolder(project.file, home)}</code>, and its result shows
-        beside each turn:
-      </p>
-      <pre className={styles.example}>{'check = "make test"\ncheck_after_turn = true'}</pre>
-    </>
-  );
-}
-
-function Output({ session: { id }, run }: { session: Session; run: CheckRun }): ReactElement {
-  const { turn, outcome, command, started_at } = run;
-  const ask = useCallback(() => call("read_check", { session: id, turn }), [id, turn]);
-  const { value, error } = useLive(ask, "checks", id);
-
-  // It follows the end, unless the reader has scrolled away from it.
-  const view = useRef<HTMLPreElement>(null);
-  const isAtEnd = useRef(true);
-  useLayoutEffect(() => {
-    if (isAtEnd.current && view.current) view.current.scrollTop = view.current.scrollHeight;
-  }, [value]);
-
+function Facts({ run }: { run: CheckRun }): ReactElement {
+  const { outcome, command, changed, started_at } = run;
   const facts = [outcome.type === "failed" && `exit status ${outcome.status}`, duration(run), timeAgo(started_at)];
   return (
     <>
+      {isOutOfDate(run) && (
+        <Notice tone="warning" boxed>
+          {changed.length === 0 ? (
+            <>{remark(run)}. The files are different now.</>
+          ) : (
+            <>
+              These changed while it ran: {changed.map(showPath).join(", ")}. If the check itself writes a file, have
+              git ignore that.
+            </>
+          )}
+        </Notice>
+      )}
       <p className={styles.facts}>
         <code>{showText(command)}</code> {facts.filter(Boolean).join(" · ")}
       </p>
-      {error && <ErrorNotice error={error} />}
-      <pre
-        ref={view}
-        role="log"
-        aria-label="Output"
-        aria-live="off"
-        tabIndex={0}
-        className={styles.output}
-        onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
-          isAtEnd.current = scrollHeight - scrollTop - clientHeight < 4;
-        }}
-      >
-        {value === null ? "Only the latest 20 runs keep their output." : value}
-      </pre>
     </>
   );
 }

@@ -1,28 +1,31 @@
 import { FlaskConical } from "lucide-react";
-import type { ReactElement } from "react";
-import { showText, type Session } from "../engine";
+import { useEffect, type ReactElement } from "react";
+import { call, showText, type Session } from "../engine";
 import { Button, Spinner } from "../shared";
 import { runCheck } from "./actions";
 import styles from "./Checks.module.css";
-import { headline, OUTCOMES } from "./describe";
-import { useChecks } from "./store";
+import { headline, isRunning, lookOf, remark } from "./describe";
+import { canRun, commandOf, useCheckRun, useChecks } from "./store";
 
-/** The newest result, for a sheet that is about to commit or merge. It informs, and blocks nothing. */
+/** The result for the files as they are, for a sheet that is about to commit or merge. It blocks nothing. */
 export function LatestCheck({ session }: { session: Session }): ReactElement | null {
-  const { project, runs } = useChecks(session.id) ?? {};
-  const run = runs?.at(-1);
-  const command = project?.approved && session.status !== "completed" ? project.commands.check : null;
-  if (!run && command === null) return null;
-  const running = run?.outcome.type === "running";
-  const { icon: Icon, tone } = run ? OUTCOMES[run.outcome.type] : { icon: FlaskConical, tone: "dim" };
+  const checks = useChecks(session.id);
+  const run = useCheckRun(session.id);
+  // The watcher misses some writes. What this look finds comes back as an event.
+  useEffect(() => void call("get_checks", { session: session.id, scan: true }).catch(() => {}), [session.id]);
+  const runnable = canRun(checks) && session.status !== "completed";
+  if (!run && !runnable) return null;
+  const { icon: Icon, tone } = run ? lookOf(run) : { icon: FlaskConical, tone: "dim" };
+  const hasPending = run?.current && run.outcome.type === "passed" && session.to_review > 0;
   return (
     <section aria-label="Latest check" className={`${styles.strip} ${styles.boxed}`} data-tone={tone}>
-      {running ? <Spinner label="Running" /> : <Icon size={14} color={`var(--${tone})`} />}
+      {isRunning(run) ? <Spinner label="Running" /> : <Icon size={14} color={`var(--${tone})`} />}
       <p className={styles.words}>
         <b role="status">{run ? headline(run) : "The check has not run"}</b>
-        <code>{showText(run?.command ?? command ?? "")}</code>
+        <span>{hasPending ? "with changes that you have not accepted" : run && remark(run)}</span>
+        <code>{showText(run?.command ?? commandOf(checks) ?? "")}</code>
       </p>
-      {command !== null && <Button onClick={() => running || runCheck(session)}>{run ? "Run again" : "Run"}</Button>}
+      {runnable && <Button onClick={() => isRunning(run) || runCheck(session)}>{run ? "Run again" : "Run"}</Button>}
     </section>
   );
 }

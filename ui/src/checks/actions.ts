@@ -1,27 +1,35 @@
-import { call, type Session } from "../engine";
+import { call, type CheckRun, type Session } from "../engine";
 import { changeOutbox } from "../outbox/store";
-import { liveAgents } from "../sessions/status";
+import { agentInFront } from "../sessions/agentInFront";
 import { toast, toastError } from "../shared";
 import { bringToFront } from "../terminals/store";
 
 export function runCheck({ id }: Session): void {
-  call("run_check", { session: id }).catch(toastError);
+  call("run_check", { session: id, command: null, env: null }).catch(toastError);
 }
 
 export function stopCheck({ id }: Session): void {
   call("stop_check", { session: id }).catch(toastError);
 }
 
-/** It joins the queue of messages, so it waits for an agent that is busy. */
-export async function sendFailure(session: Session, turn: number): Promise<void> {
-  const agent = liveAgents(session).at(-1);
-  if (!agent) return void toast("No agent is running in this session. Start or resume one first.");
+const sending = new Set<CheckRun["id"]>();
+
+/** It joins the queue of messages, so it waits for an agent that is busy. Resolves to whether it was queued. */
+export async function sendFailure(session: Session, run: CheckRun): Promise<boolean> {
+  const agent = agentInFront(session);
+  if (!agent) toast("No agent is running in this session. Start or resume one first.");
+  if (!agent || sending.has(run.id)) return false;
+  sending.add(run.id);
   try {
-    const text = await call("word_check", { session: session.id, turn });
+    const text = await call("word_check", { session: session.id, run: run.id });
     await changeOutbox(session.id, { type: "queue", terminal: agent.id, text });
     bringToFront(agent);
     toast("The failure is on its way to the agent.");
+    return true;
   } catch (thrown) {
     toastError(thrown);
+    return false;
+  } finally {
+    sending.delete(run.id);
   }
 }

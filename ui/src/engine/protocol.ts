@@ -172,6 +172,11 @@ key: KeySource | null,
 keeps_keys_in: KeySource, };
 
 /**
+ * Ends the commit's hooks, and takes no further step. Once it has merged, a finish goes on to its end.
+ */
+export type CancelFinish = { session: string, };
+
+/**
  * Makes the `CreateSession` for this folder fail with `cancelled`.
  */
 export type CancelOpening = { folder: OsText, };
@@ -270,11 +275,19 @@ export type Check = { name: string, status: CheckStatus, detail: string, };
 
 export type CheckOutcome = { "type": "running" } | { "type": "passed" } | { "type": "failed", status: number, } | { "type": "timed_out" } | { "type": "not_started" };
 
-export type CheckRun = { 
+export type CheckRun = { id: number, 
 /**
- * The newest turn when it began, or 0 before the first.
+ * The newest turn that left exactly the files that it ran on, if any did.
  */
-turn: number, command: string, outcome: CheckOutcome, started_at: number, 
+turn: number | null, command: string, outcome: CheckOutcome, 
+/**
+ * Whether the files are now exactly those that it ran on.
+ */
+current: boolean, 
+/**
+ * The first of the files that changed while it ran, other than its own reports and caches.
+ */
+changed: Array<OsText>, started_at: number, 
 /**
  * Null while it runs.
  */
@@ -284,7 +297,15 @@ export type CheckStatus = "ok" | "warning" | "failed";
 
 export type Checks = { project: Project, 
 /**
- * The latest run after each turn, oldest first.
+ * The session's own check, which takes the place of the project's.
+ */
+command: string | null, 
+/**
+ * The test commands that the project's files suggest, the likeliest first.
+ */
+proposals: Array<string>, 
+/**
+ * Oldest first.
  */
 runs: Array<CheckRun>, };
 
@@ -524,6 +545,11 @@ export type Differences = { differences: Array<Difference>,
  */
 problems: Array<string>, };
 
+/**
+ * The user has been told how it went.
+ */
+export type DismissFinish = { session: string, };
+
 export type Doctor = Record<symbol, never>;
 
 /**
@@ -635,20 +661,50 @@ is_cut: boolean, };
 export type FindBuiltinSession = { token: string, };
 
 /**
- * Merges, completes the session and removes its worktree, in that order. A merge that cannot be made changes
- * nothing: it is a `conflict` if the branches disagree, and `busy` if it would touch uncommitted work.
+ * Takes its steps in order, whether or not the client stays, and stops at the first that fails. Objections stop it
+ * as a `conflict`, and so does a merge on which the branches disagree. One that would touch uncommitted work is `busy`.
  */
-export type Finish = { session: string, merge: boolean, remove: boolean, 
+export type Finish = { session: string, commit?: FinishCommit, merge: boolean, 
+/**
+ * Goes on in spite of objections.
+ */
+unreviewed?: boolean, 
+/**
+ * It is `stale` unless the landing still has this token.
+ */
+expect?: string, remove: boolean, 
 /**
  * The paths of `Worktree::ignored` that may go with the worktree.
  */
 discard: Array<OsText>, env: Array<[OsText, OsText]> | null, };
 
-export type Finished = { summary: string, 
+export type FinishCommit = { 
+/**
+ * Null stands for the drafted one.
+ */
+message: string | null, others: boolean, secrets: boolean, skip_conflicts: boolean, 
+/**
+ * The token of the commit's draft.
+ */
+expect: string | null, };
+
+export type FinishState = { "type": "running", steps: Array<FinishStep>, step: FinishStep, done: string, } | { "type": "done", report: Finished, } | { "type": "failed", step: FinishStep, error: EngineError, };
+
+export type FinishStep = "look" | "commit" | "compare" | "merge" | "complete" | "remove";
+
+export type Finished = { 
+/**
+ * Whole sentences.
+ */
+summary: string, commit: string | null, merged: boolean, removed: boolean, 
 /**
  * Why the worktree stays, though it was to be removed.
  */
-kept: string | null, };
+kept: string | null, 
+/**
+ * What the commit's hooks printed.
+ */
+output: string, };
 
 export type Found = { session: string, title: string, turn: number | null, place: FoundIn, at: number, 
 /**
@@ -683,7 +739,11 @@ export type GetBuiltinKey = { choice: ModelChoice, };
 
 export type GetBuiltinSetup = Record<symbol, never>;
 
-export type GetChecks = { session: string, };
+export type GetChecks = { session: string, 
+/**
+ * Looks at every file first, rather than trusting the watcher.
+ */
+scan: boolean, };
 
 /**
  * What a commit that skips its conflicts would hold. Null outside a repository.
@@ -708,6 +768,15 @@ export type GetFileHistory = {
  * Absolute, with no link before its last part.
  */
 file: OsText, };
+
+/**
+ * What a worktree's branch would bring into its target. Null for a session in place.
+ */
+export type GetLanding = { session: string, 
+/**
+ * The commit that is to come first, if any. It is taken to skip its conflicts.
+ */
+commit: FinishCommit | null, };
 
 /**
  * Comments and notes also change with the session's files, and `hooked` with its terminals.
@@ -787,6 +856,12 @@ is_loss: boolean, };
 
 export type GitLoss = { turn: number, events: Array<GitEvent>, };
 
+export type HeldTask = { launch: Launch, 
+/**
+ * Why it has not started by itself. Null while the set-up runs.
+ */
+problem: string | null, };
+
 export type HistoryUpdate = { conversation: string, 
 /**
  * Whether these begin with a summary, which takes the place of all that is stored.
@@ -796,6 +871,11 @@ replaces: boolean,
  * Each as JSON.
  */
 messages: Array<string>, };
+
+/**
+ * Starts a program once the terminal `set_up` has succeeded, whether or not a client is still there.
+ */
+export type HoldTask = { session: string, set_up: string, launch: Launch, size: Size | null, };
 
 export type HtmlPreview = { 
 /**
@@ -833,6 +913,33 @@ export type KeepBuiltinFile = { token: string,
 file: OsText, };
 
 export type KeySource = "environment" | "keychain" | "store";
+
+/**
+ * A worktree that Belay made, and whose folder is still there.
+ */
+export type KnownWorktree = { path: OsText, project: OsText, 
+/**
+ * The one that was made with it.
+ */
+branch: string, 
+/**
+ * An open session in it, or else the newest. Null once all have been deleted.
+ */
+session: string | null, 
+/**
+ * Whether it has outlived its sessions: none is open in it.
+ */
+is_left: boolean, };
+
+export type Landing = { 
+/**
+ * From the target to the merged result or, if there are `conflicts`, all that the branch changes.
+ */
+patches: Array<FilePatch>, conflicts: Array<OsText>, objections: Array<Objection>, 
+/**
+ * Stands for the branch's files and the objections.
+ */
+token: string, };
 
 export type Launch = { "type": "agent", name: string, prompt: string | null, 
 /**
@@ -950,6 +1057,22 @@ rebuildable: boolean, };
  * A file's stored versions, oldest first, ending with the file as it is now.
  */
 export type ListVersions = { session: string, path: OsText, };
+
+/**
+ * Oldest first.
+ */
+export type ListWorktrees = Record<symbol, never>;
+
+export type ListedWorktree = { worktree: KnownWorktree, 
+/**
+ * Its paths are relative to the worktree. Null if there is a `problem`.
+ */
+state: Worktree | null, problem: string | null, };
+
+/**
+ * Replies with each name's path in the workspace, if a check's output can mean only that file by it.
+ */
+export type LocateCheckFiles = { session: string, names: Array<string>, };
 
 /**
  * Replies with each name's path in the workspace, if it is a file there as seen from the terminal's folder.
@@ -1081,7 +1204,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, finish: Method<Finish, Finished>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, string | null>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, get_landing: Method<GetLanding, Landing | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<Styled> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, number>, save_check: Method<SaveCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 /**
  * Declares the pending changes of these files and folders the user's own.
@@ -1117,6 +1240,15 @@ export type NamedProgram = { name: string, path: OsText, reason: string, };
  * Adds to the transcript what no hook tells.
  */
 export type NoteBuiltin = { token: string, note: BuiltinNote, };
+
+/**
+ * A file in which the branch holds something that the user has not accepted.
+ */
+export type Objection = { path: OsText, 
+/**
+ * Such as "has lines that you reverted".
+ */
+reason: string, };
 
 /**
  * Replies with the terminal of an editor that needs one.
@@ -1228,6 +1360,10 @@ sessions: Array<Session>,
  * Newest first.
  */
 recent_folders: Array<OsText>, opening: Array<Opening>, 
+/**
+ * Those that have outlived their sessions, oldest first.
+ */
+left_worktrees: Array<KnownWorktree>, 
 /**
  * The engine user's home folder, for shortening paths.
  */
@@ -1458,7 +1594,7 @@ refusal?: string, };
 /**
  * Replies with its output, or null once that is no longer kept.
  */
-export type ReadCheck = { session: string, turn: number, };
+export type ReadCheck = { session: string, run: number, };
 
 /**
  * One version of an image, a page or a style sheet.
@@ -1518,6 +1654,11 @@ reverted: boolean, };
 export type Redo = { session: string, options: OperationOptions, };
 
 /**
+ * Starts the held task now, or forgets it. With none held, it does nothing.
+ */
+export type ReleaseTask = { session: string, start: boolean, };
+
+/**
  * Points the session's workspace at the folder's new place, and replies with its canonical path.
  */
 export type Relocate = { session: string, 
@@ -1525,6 +1666,15 @@ export type Relocate = { session: string,
  * Absolute, or starting with `~`.
  */
 to: OsText, };
+
+/**
+ * It is `busy` while a session is open in it, and a `conflict` while it holds files that would be lost.
+ */
+export type RemoveWorktree = { path: OsText, 
+/**
+ * The uncommitted and ignored paths that may go with it.
+ */
+discard: Array<OsText>, env: Array<[OsText, OsText]> | null, };
 
 export type RemovedFile = { file: StoredFile, 
 /**
@@ -1542,10 +1692,21 @@ files: Array<RemovedFile>,
  */
 more: boolean, };
 
+export type RemovedWorktree = { 
+/**
+ * Its branch, if that stays because it is not merged.
+ */
+kept_branch: string | null, };
+
 /**
  * Replies with each message as sanitised HTML, or null where it is better shown as it was written.
  */
 export type RenderMessages = { messages: Array<number>, };
+
+/**
+ * Reopens its newest session, or creates one, and replies with that.
+ */
+export type ReopenWorktree = { path: OsText, };
 
 /**
  * Keeps a file's edits, and gives it back its line endings, byte order mark, encoding, final newline and mode.
@@ -1662,7 +1823,11 @@ export type RowSort = { column: number, descending: boolean, };
 /**
  * Replies once it has begun. It takes the place of one that is running.
  */
-export type RunCheck = { session: string, };
+export type RunCheck = { session: string, 
+/**
+ * A line for `/bin/sh`, which becomes the session's own check.
+ */
+command: string | null, env: Array<[OsText, OsText]> | null, };
 
 export type RunStatus = "done" | "round-limit" | "repeated" | "needs-human" | "failed";
 
@@ -1671,6 +1836,11 @@ export type Sandbox = {
  * Why it cannot start on this machine, with the way forward.
  */
 problem: string | null, };
+
+/**
+ * Writes the check into the project's settings file and approves it. The session then goes by that.
+ */
+export type SaveCheck = { session: string, command: string, after_turn: boolean, };
 
 /**
  * Writes an export to a new file, and replies with its full path. It never replaces one.
@@ -1728,6 +1898,22 @@ branch: string | null, status: SessionStatus,
  * Whether its worktree has been removed, after which it can only be read.
  */
 has_lost_worktree: boolean, 
+/**
+ * What git's post-checkout hook printed, if it failed as the worktree was made.
+ */
+hook_failure: string | null, 
+/**
+ * What waits for the worktree's set-up.
+ */
+held_task: HeldTask | null, 
+/**
+ * How a finish is going, or how it went until that is dismissed.
+ */
+finish: FinishState | null, 
+/**
+ * The run under way, the newest on the files as they are, or else the newest. Null once it is completed.
+ */
+check: CheckRun | null, 
 /**
  * That of the agent that most needs attention, or `exited` with none running.
  */
@@ -1893,6 +2079,15 @@ content: string, size: number, at: number,
 cause: string, };
 
 export type Storing = { bytes: number, saved_bytes: number, };
+
+/**
+ * A stretch of output in one style.
+ */
+export type Styled = { text: string, 
+/**
+ * The nearest of the eight ANSI colours.
+ */
+color: number | null, bold: boolean, };
 
 /**
  * Asks for events on this connection.
@@ -2151,7 +2346,7 @@ export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" 
 /**
  * Replies with a failure as a message for the agent, redacted.
  */
-export type WordCheck = { session: string, turn: number, };
+export type WordCheck = { session: string, run: number, };
 
 /**
  * Whose work a restore overwrites in one file.

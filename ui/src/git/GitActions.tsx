@@ -2,21 +2,21 @@ import { Flag, GitCommitHorizontal } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../engine";
 import { useSelectedSession } from "../sessions/store";
-import { Button, Keys, useCommands } from "../shared";
+import { Button, Keys, Spinner, useCommands } from "../shared";
 import { openModal } from "../shared/modal";
 import { CommitSheet } from "./CommitSheet";
-import { FinishSheet } from "./FinishSheet";
+import { openFinish } from "./FinishSheet";
 
 const COMMIT_KEYS = "Ctrl+Shift+S";
 const FINISH_KEYS = "Ctrl+Shift+D";
 
 const commit = (session: Session): void => openModal(<CommitSheet session={session} />);
-const finish = (session: Session): void => openModal(<FinishSheet session={session} />);
 
 /** For the status bar. It also offers the commands. */
 export function GitActions({ session, className }: { session: Session; className?: string }): ReactElement {
   // A completed session's worktree may still be there to tidy up.
   const canFinish = session.status !== "completed" || (session.branch !== null && !session.has_lost_worktree);
+  const isFinishing = session.finish?.type === "running";
   const group = "This session";
   useCommands([
     {
@@ -34,7 +34,8 @@ export function GitActions({ session, className }: { session: Session; className
       icon: Flag,
       keys: FINISH_KEYS,
       disabled: !canFinish,
-      run: () => finish(session),
+      whyNot: "This session is finished already.",
+      run: () => openFinish(session),
     },
   ]);
   return (
@@ -44,9 +45,10 @@ export function GitActions({ session, className }: { session: Session; className
           Commit <Keys keys={COMMIT_KEYS} />
         </button>
       )}
-      {session.status !== "completed" && (
-        <button className={className} onClick={() => finish(session)}>
-          Finish <Keys keys={FINISH_KEYS} />
+      {(session.status !== "completed" || isFinishing) && (
+        <button className={className} onClick={() => openFinish(session)}>
+          {isFinishing && <Spinner size={11} />}
+          {isFinishing ? "Finishing…" : "Finish"} <Keys keys={FINISH_KEYS} />
         </button>
       )}
     </>
@@ -62,7 +64,7 @@ export function NextSteps(): ReactElement | null {
       <Button icon={GitCommitHorizontal} onClick={() => commit(session)}>
         Commit…
       </Button>
-      <Button icon={Flag} onClick={() => finish(session)}>
+      <Button icon={Flag} onClick={() => openFinish(session)}>
         Finish…
       </Button>
     </>

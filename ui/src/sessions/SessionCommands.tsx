@@ -1,19 +1,27 @@
-import { ArrowDown, ArrowUp, ClipboardCopy, FolderOpen, FolderSearch, MessageSquare } from "lucide-react";
+import { ArrowDown, ArrowUp, ClipboardCopy, FolderOpen, FolderSearch, GitBranch, MessageSquare } from "lucide-react";
+import { useEffect } from "react";
 import { copyPath, showInFileManager } from "../editor/actions";
 import { baseName, showPath, showText, type Session } from "../engine";
+import { followFinishes } from "../git/finish/reports";
 import { locateFolder } from "../protection";
 import { useCommands, type Command } from "../shared";
+import { followHeldTasks } from "../start/setUp";
 import { actionsFor } from "./actions";
 import { AFTER_A_KEY_MS, expectSession } from "./kept";
 import { listed } from "./order";
 import { statusOf } from "./status";
 import { select, useSelectedSession, useSessionList } from "./store";
+import { followLeftWorktrees, openWorktrees } from "./WorktreesDialog";
 
 export function SessionCommands(): null {
   const all = useSessionList();
   const selected = useSelectedSession();
   const open = listed(all);
   const completed = all.filter(({ status }) => status === "completed");
+  useEffect(() => {
+    const stops = [followLeftWorktrees(), followHeldTasks(), followFinishes()];
+    return () => stops.forEach((stop) => stop());
+  }, []);
 
   function step(id: string, title: string, keys: string, by: 1 | -1): Command {
     const index = selected ? open.indexOf(selected) : -1;
@@ -48,6 +56,14 @@ export function SessionCommands(): null {
       run: onSelect,
     })),
     ...(selected ? folderCommands(selected) : []),
+    {
+      id: "worktrees",
+      group: "Belay",
+      title: "Show the worktrees left",
+      detail: "Reopen or remove them",
+      icon: GitBranch,
+      run: openWorktrees,
+    },
     step("session.next", "Next session", "Ctrl+Shift+PageDown", 1),
     step("session.previous", "Previous session", "Ctrl+Shift+PageUp", -1),
   ]);

@@ -16,7 +16,8 @@ import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactElemen
 import { openAgents } from "../agents/AgentsDialog";
 import { useUnread } from "../attention/unread";
 import { openCapabilities } from "../capabilities";
-import { showFolder, showPath, showText, type Session } from "../engine";
+import { lookOf } from "../checks/describe";
+import { showFolder, showPath, showText, type CheckRun, type Session } from "../engine";
 import { openSettings } from "../settings";
 import { Button, count, IconButton, Menu, Pill, SearchField, showKeys } from "../shared";
 import bar from "../shared/Bar.module.css";
@@ -29,12 +30,14 @@ import { AFTER_A_KEY_MS, expectOnApproach, expectSession } from "./kept";
 import { groups, type Group } from "./order";
 import styles from "./SessionList.module.css";
 import { statusOf } from "./status";
-import { select, useHome, useSelectedSession, useSessionList } from "./store";
+import { select, useHome, useSelectedSession, useSessionList, useSessions } from "./store";
+import { openWorktrees } from "./WorktreesDialog";
 
 export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch: () => void }): ReactElement {
   const sessions = useSessionList();
   const selected = useSelectedSession();
   const now = useClock();
+  const left = useSessions((state) => state.overview?.left_worktrees.length ?? 0);
   const [unfolded, setUnfolded] = useState(false);
   const filter = useFilter((state) => state.text);
   const shown = groups(sessions)
@@ -88,6 +91,12 @@ export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch
             </button>
             {completed.filter((session) => showsCompleted || session === selected).map(row)}
           </div>
+        )}
+        {left > 0 && filter === "" && (
+          <button className={styles.group} onClick={openWorktrees}>
+            Worktrees left · {left}
+            <ChevronRight size={12} />
+          </button>
         )}
       </div>
       <div className={styles.foot}>
@@ -164,6 +173,7 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
               aria-label={count(session.protection.losses, "loss", "losses")}
             />
           )}
+          {session.check && <CheckMark run={session.check} />}
           {session.to_review > 0 && (
             <Pill aria-label={`${session.to_review.toLocaleString("en")} to review`}>
               {session.to_review.toLocaleString("en")}
@@ -182,6 +192,15 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
     </div>
   );
 });
+
+function CheckMark({ run }: { run: CheckRun }): ReactElement {
+  const { icon: Icon, tone, label } = lookOf(run);
+  return (
+    <Icon size={13} color={`var(--${tone})`} role="img" aria-label={label}>
+      <title>{label}</title>
+    </Icon>
+  );
+}
 
 /** The time, to the half minute, for "5 min ago". */
 function useClock(): number {

@@ -18,6 +18,7 @@ import { closeModal, confirmFirst, openModal } from "../shared/modal";
 import { openExport } from "../transcript/ExportDialog";
 import { openHandOver } from "../transcript/HandOverDialog";
 import { isLive } from "./status";
+import { sessions } from "./store";
 
 export interface Action {
   label: string;
@@ -74,23 +75,37 @@ function setAside(session: Session, status: "paused" | "completed"): void {
   const before = session.status === "paused" ? "paused" : "active";
   const undo = { label: "Undo", run: () => void setStatus(session, before).catch(toastError) };
   const ending = whatEnds(session);
+  const worktree = status === "completed" ? whatStays(session) : "";
+  const leavesWorktree = worktree !== "";
   const run = (): void =>
     void setStatus(session, status).then(
-      () => toast(`${action}d ${quoted(session)}`, ending ? undefined : undo),
+      // A worktree that it leaves is named instead, with the way to reopen it.
+      () => leavesWorktree || toast(`${action}d ${quoted(session)}`, ending ? undefined : undo),
       toastError,
     );
   if (!ending) return run();
-  confirmFirst({ title: `${action} ${quoted(session)}?`, text: `${ending}Your files stay as they are.`, action, run });
+  confirmFirst({
+    title: `${action} ${quoted(session)}?`,
+    text: `${ending}Your files stay as they are.${worktree}`,
+    action,
+    run,
+  });
 }
 
 function remove(session: Session): void {
   const pending = session.to_review > 0 ? ", with the changes that you have not reviewed" : "";
   confirmFirst({
     title: `Delete ${quoted(session)}?`,
-    text: `${whatEnds(session)}The session and its turns are removed for good. Your files stay as they are${pending}.`,
+    text: `${whatEnds(session)}The session and its turns are removed for good. Your files stay as they are${pending}.${whatStays(session)}`,
     action: "Delete",
     run: () => void call("delete_session", { session: session.id }).catch(toastError),
   });
+}
+
+function whatStays({ id, branch, has_lost_worktree, workspace }: Session): string {
+  const isShared = sessions().some((it) => it.id !== id && it.workspace === workspace && it.status !== "completed");
+  if (branch === null || has_lost_worktree || isShared) return "";
+  return ` So do its worktree and the branch ${showText(branch)}, which you can reopen or remove later.`;
 }
 
 function whatEnds(session: Session): string {

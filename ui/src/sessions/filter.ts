@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { isUnread } from "../attention/unread";
+import { lookOf } from "../checks/describe";
 import { baseName, type Session } from "../engine";
 import { statusOf } from "./status";
 
@@ -16,6 +17,7 @@ export function passes(session: Session, filter: string): boolean {
     baseName(session.project),
     session.protection.branch,
     session.status === "completed" ? "completed" : statusOf(session).text,
+    session.check ? lookOf(session.check).label : "",
     isUnread(session) ? "unread" : "",
     ...session.terminals.map(({ title }) => title),
   ]

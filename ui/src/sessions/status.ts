@@ -1,3 +1,4 @@
+import { isFailure, lookOf } from "../checks/describe";
 import { baseName, showPath, showText, type Session, type Terminal } from "../engine";
 import { count, timeAgo, type Tone } from "../shared";
 
@@ -30,6 +31,7 @@ export function statusOf(session: Session, now: number = Date.now()): Status {
     text: parts.filter(Boolean).join(" · "),
   });
 
+  if (session.finish?.type === "running") return line("info", "Finishing");
   if (session.status === "completed") return line("dim", showPath(baseName(session.project)), when);
   if (session.protection.is_missing) return line("del", "Its folder is missing");
   if (session.status === "paused") return line("dim", "Paused", when);
@@ -43,6 +45,10 @@ export function statusOf(session: Session, now: number = Date.now()): Status {
     return line("del", "Something was lost", session.activity === "working" ? "Working" : who);
   }
   if (session.activity === "working") return line("info", "Working", who);
+  if (session.finish?.type === "failed") return line("del", "Finish stopped", who);
+  if (session.held_task?.problem) return line("accent", "Its task has not started", when);
+  if (session.held_task) return line("info", "Setting up");
+  if (session.check?.current && isFailure(session.check)) return line("del", lookOf(session.check).label, who);
   if (session.to_review > 0) return line("add", "Ready to review", who);
   if (session.activity === "idle") return line("dim", "Idle", who, when);
   // Silence alone does not show that an agent has finished: it may be asking a question.

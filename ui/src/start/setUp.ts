@@ -1,40 +1,32 @@
-import { create } from "zustand";
-import { showText, type Launch, type SessionId } from "../engine";
-import { isLive } from "../sessions/status";
-import { sessions, useSessions } from "../sessions/store";
-import { toast, toastError } from "../shared";
-import { startTerminal } from "../terminals/store";
+import { call, showText, type Launch, type Session, type SessionId } from "../engine";
+import { useSessions } from "../sessions/store";
+import { toastError, toastPartial } from "../shared";
+import { bringToFront, useTerminals } from "../terminals/store";
 
-/** What each session is to run once its worktree is set up. Before that, the set-up's work would count as a turn's. */
-const useHeld = create<Record<SessionId, Launch | undefined>>(() => ({}));
-
-export function useIsHeld(session: SessionId): boolean {
-  return useHeld((held) => held[session] !== undefined);
+/** The engine holds the task from here on, so it starts even if the window has closed. */
+export function startAfterSetUp(session: SessionId, setUp: string, launch: Launch): void {
+  call("hold_task", { session, set_up: setUp, launch, size: useTerminals.getState().size }).catch(toastError);
 }
 
-export function startHeld(session: SessionId): void {
-  const launch = useHeld.getState()[session];
-  if (!launch) return;
-  useHeld.setState({ [session]: undefined });
-  startTerminal(session, launch).catch((thrown: unknown) => {
-    useHeld.setState({ [session]: launch });
-    toastError(thrown);
+/** Starts the held task now, or forgets it. */
+export function releaseTask(session: SessionId, start: boolean): void {
+  call("release_task", { session, start }).catch(toastError);
+}
+
+/** Brings a held task forward when it starts, and says when it will not. */
+export function followHeldTasks(): () => void {
+  return useSessions.subscribe(({ overview }, { overview: before }) => {
+    for (const session of overview?.sessions ?? []) {
+      const earlier = before?.sessions.find(({ id }) => id === session.id);
+      if (earlier && earlier !== session) tell(session, earlier);
+    }
   });
 }
 
-export function startAfterSetUp(id: SessionId, setUp: string, launch: Launch): void {
-  useHeld.setState({ [id]: launch });
-  const stop = useSessions.subscribe(look);
-  look();
-
-  function look(): void {
-    const session = sessions().find((each) => each.id === id);
-    const terminal = session?.terminals.find((each) => each.id === setUp);
-    if (terminal && isLive(terminal)) return;
-    stop();
-    if (session?.status !== "active" || !useHeld.getState()[id]) return;
-    if (terminal?.exit === 0) return startHeld(id);
-    const text = `The set-up of “${showText(session.title)}” did not succeed, so its task has not started.`;
-    toast(text, { label: "Start anyway", run: () => startHeld(id) });
-  }
+function tell({ id, title, status, terminals, held_task }: Session, earlier: Session): void {
+  const started = terminals.length > 1 ? terminals.at(-1) : undefined;
+  if (earlier.held_task && !held_task && started) bringToFront(started);
+  if (status !== "active" || !held_task?.problem || earlier.held_task?.problem) return;
+  const text = `The task of “${showText(title)}” has not started. ${showText(held_task.problem)}`;
+  toastPartial(text, { label: "Start anyway", run: () => releaseTask(id, true) });
 }

@@ -6,8 +6,8 @@ use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::{
-    agent, capabilities, commit, guard, hook, manual, record, run, sessions, suggestions,
-    terminals, way_back,
+    agent, capabilities, checks, commit, finish, guard, hook, manual, record, run, sessions,
+    suggestions, terminals, way_back, worktrees,
 };
 
 /// Run coding agents, see what they changed, and accept or revert it.
@@ -158,6 +158,17 @@ pub enum Command {
     },
     /// Commit this session's accepted changes
     Commit(commit::Commit),
+    /// Commit what is accepted, merge if asked, complete the session and remove its worktree
+    Finish(finish::Finish),
+    /// Run the project's tests, or a command that becomes this session's check
+    Check(checks::Check),
+    /// List the check's results, and whether each is for the files as they are now
+    Checks,
+    /// List the worktrees that Belay made, or reopen or remove one
+    Worktrees {
+        #[command(subcommand)]
+        command: Option<worktrees::Command>,
+    },
     /// List what agents have suggested for your shell
     Suggestions,
     /// Type a suggestion into your shell

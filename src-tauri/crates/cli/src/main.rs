@@ -5,12 +5,14 @@ mod agents;
 mod arguments;
 mod attach;
 mod capabilities;
+mod checks;
 mod commit;
 mod config;
 mod demo;
 mod doctor;
 mod engine;
 mod files;
+mod finish;
 mod guard;
 mod history;
 mod hook;
@@ -27,6 +29,7 @@ mod suggestions;
 mod terminals;
 mod way_back;
 mod window;
+mod worktrees;
 
 use std::process::ExitCode;
 
@@ -122,6 +125,10 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
             review::restore(out, &mut selected()?, turn, operation.into())
         }
         Command::Commit(commit) => commit::commit(out, selected()?, commit),
+        Command::Finish(finish) => finish::finish(out, selected()?, finish),
+        Command::Check(check) => return checks::check(out, selected()?, check),
+        Command::Checks => checks::list(out, selected()?),
+        Command::Worktrees { command } => worktrees::dispatch(out, command),
         Command::Suggestions => suggestions::list(out, selected()?),
         Command::Approve(approve) => suggestions::approve(out, approve),
         Command::Deny(deny) => suggestions::deny(out, deny),

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use belay_protocol::git::CreateInWorktree;
+use belay_protocol::projects::GetProject;
 use belay_protocol::sessions::{
     CancelOpening, CreateSession, DeleteSession, ListSessions, Opening, Session, SessionStatus,
     UpdateSession,
@@ -17,11 +18,15 @@ use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::engine::connect;
-use crate::output::{Output, counted, headings, note, safe, safe_name, table, warn, word};
+use crate::output::{
+    Output, counted, headings, note, safe, safe_lines, safe_name, table, warn, word,
+};
 use crate::protection::name_left_out;
 use crate::selection::{Selected, absolute, session_in};
 use crate::terminals::own_env;
-use worktree::{follow_setup, offer_approval};
+use crate::{checks, worktrees};
+use worktree::follow_setup;
+pub use worktree::offer_approval;
 
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -44,7 +49,10 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
     let folder = OsText::from(absolute(&folder)?);
     let (mut client, mut watcher) = (connect()?, connect()?);
     if worktree {
-        offer_approval(&mut client, &folder)?;
+        let project = client.call(&GetProject { folder: folder.clone() })?;
+        if project.commands.setup.is_some() {
+            offer_approval(&mut client, &folder, project)?;
+        }
     }
     let interrupted = interruption();
     let (sender, created) = mpsc::channel();
@@ -72,7 +80,11 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
     };
     bar.finish_and_clear();
 
-    let Session { id, workspace, protection, branch, terminals, .. } = session?;
+    let Session { id, workspace, protection, branch, terminals, hook_failure, .. } = session?;
+    if let Some(said) = hook_failure {
+        warn("Git made the worktree, but its post-checkout hook failed:");
+        note(safe_lines(&said));
+    }
     if let Some(setup) = terminals.first() {
         follow_setup(&mut watcher, setup, &interrupted)?;
     }
@@ -122,9 +134,13 @@ fn draw(bar: &ProgressBar, opening: &Opening) {
 
 pub fn list(out: Output) -> Result<()> {
     let sessions = connect()?.call(&ListSessions {})?.sessions;
-    let value = |Session { id, title, workspace, status, activity, .. }: &Session| {
+    let value = |Session { id, title, workspace, status, activity, check, .. }: &Session| {
         let workspace = workspace.to_string();
-        json!({ "id": id, "title": title, "workspace": workspace, "status": status, "activity": activity })
+        let mut value = json!({ "id": id, "title": title, "workspace": workspace, "status": status, "activity": activity });
+        if let Some(run) = check {
+            value["check"] = checks::value(run);
+        }
+        value
     };
     let row = |session: &Session| {
         [
@@ -133,6 +149,7 @@ pub fn list(out: Output) -> Result<()> {
             word(session.status),
             word(session.activity),
             session.to_review.to_string(),
+            session.check.as_ref().map_or("-", checks::standing).into(),
             safe_name(&session.workspace),
         ]
     };
@@ -140,26 +157,34 @@ pub fn list(out: Output) -> Result<()> {
         if sessions.is_empty() {
             return "No sessions yet. Create one with `belay new DIR`.\n".into();
         }
-        let headings = headings(["ID", "TITLE", "STATUS", "AGENT", "TO REVIEW", "WORKSPACE"]);
+        let headings =
+            headings(["ID", "TITLE", "STATUS", "AGENT", "TO REVIEW", "CHECK", "WORKSPACE"]);
         table([headings].into_iter().chain(sessions.iter().map(row)))
     })
 }
 
 pub fn complete(out: Output, mut selected: Selected) -> Result<()> {
-    let (id, status) = (selected.id(), Some(SessionStatus::Completed));
+    let status = Some(SessionStatus::Completed);
     let update = UpdateSession {
-        session: id.clone(),
+        session: selected.id(),
         title: None,
         description: None,
         status,
         sandbox: None,
     };
     selected.client.call(&update)?;
-    out.show(&json!({ "id": id }), || format!("Completed session {id}. Files are as they were.\n"))
+    report_end(out, selected, "Completed")
 }
 
 pub fn delete(out: Output, mut selected: Selected) -> Result<()> {
-    let id = selected.id();
-    selected.client.call(&DeleteSession { session: id.clone() })?;
-    out.show(&json!({ "id": id }), || format!("Deleted session {id}. Files are as they were.\n"))
+    selected.client.call(&DeleteSession { session: selected.id() })?;
+    report_end(out, selected, "Deleted")
+}
+
+fn report_end(out: Output, Selected { mut client, session }: Selected, verb: &str) -> Result<()> {
+    let mut value = json!({ "id": session.id });
+    if let Some(worktree) = worktrees::name_left(&mut client, &session.workspace) {
+        value["worktree"] = worktree;
+    }
+    out.show(&value, || format!("{verb} session {}. Files are as they were.\n", session.id))
 }

@@ -14,6 +14,7 @@ use belay_protocol::commit::*;
 use belay_protocol::compare::*;
 use belay_protocol::documents::*;
 use belay_protocol::editor::*;
+use belay_protocol::finish::*;
 use belay_protocol::git::*;
 use belay_protocol::history::*;
 use belay_protocol::methods::Handle;
@@ -202,16 +203,26 @@ routes! {
 
     ListBranches => git::worktree::branches,
     CreateInWorktree => git::worktree::create_session,
+    HoldTask => git::worktree::held_task::hold,
+    ReleaseTask => git::worktree::held_task::release,
+    ListWorktrees => git::worktree::left::list,
+    ReopenWorktree => git::worktree::left::reopen,
+    RemoveWorktree => git::worktree::left::remove,
     GetCommitDraft => git::commit::draft,
     Commit => git::commit::commit,
-    GetWorktree => git::finish::describe,
+    GetWorktree => git::worktree::site::describe,
+    GetLanding => git::finish::landing::get,
     Finish => git::finish::finish,
+    CancelFinish => git::finish::progress::cancel,
+    DismissFinish => git::finish::progress::dismiss,
 
     GetChecks => checks::get,
     ReadCheck => checks::read,
+    LocateCheckFiles => checks::locate,
     WordCheck => checks::word,
     StopCheck => checks::stop,
     RunCheck => checks::run,
+    SaveCheck => checks::save,
 
     MarkSeen => attention::mark_seen,
 
@@ -219,6 +230,10 @@ routes! {
 }
 
 fn stop_engine(peer: &Peer, StopEngine { force }: StopEngine) -> Result<()> {
+    if peer.is_finishing() && !force {
+        let hint = "Wait for it, or end it with --force.";
+        return Err(Error::new(ErrorCode::Busy, "A session is being finished.", hint).into());
+    }
     let live = peer.live_programs();
     if live > 0 && !force {
         let message = if live == 1 {

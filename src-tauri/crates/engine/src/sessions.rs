@@ -53,6 +53,7 @@ impl Engine {
     /// Ends what is running, so that the engine can exit.
     pub fn wind_down(&self) {
         self.folders.cancel(None);
+        self.cancel_finishes();
         self.stop_tabs(|_| true);
         self.stop_checks(|_| true);
     }
@@ -92,7 +93,7 @@ impl Engine {
     fn end_work(&self, session: &SessionRow) -> Result<()> {
         self.refuse_runs(session)?;
         self.stop_tabs(|tab| tab.session == session.id);
-        self.stop_checks(|id| id == session.id);
+        self.end_checks(session.id);
         Ok(())
     }
 
@@ -166,7 +167,11 @@ impl Engine {
             workspace: row.folder.clone().into(),
             project: self.origin(&row.folder).into(),
             has_lost_worktree: worktree.as_ref().is_some_and(|it| !it.path.exists()),
+            hook_failure: worktree.as_ref().and_then(|it| it.hook_failure.clone()),
             branch: worktree.map(|it| it.branch),
+            finish: self.finish_state(row),
+            held_task: self.held_task(row),
+            check: row.is_open().then(|| self.leading_check(row).ok()).flatten().flatten(),
             status: match row.status {
                 Status::Active => SessionStatus::Active,
                 Status::Paused => SessionStatus::Paused,
@@ -189,7 +194,7 @@ impl Engine {
         }
     }
 
-    fn describe_one(&self, id: &str) -> Result<Session> {
+    pub fn describe_one(&self, id: &str) -> Result<Session> {
         Ok(self.describe(&self.session(id)?, &self.store.sessions()?, &self.terminals()?))
     }
 }
@@ -203,6 +208,8 @@ fn viewer(session: &SessionRow, all: &[SessionRow]) -> Viewer {
 
 pub fn list(peer: &Peer, _: ListSessions) -> Result<Overview> {
     let (rows, terminals) = (peer.store.sessions()?, peer.terminals()?);
+    let mut left_worktrees = peer.known_worktrees(&rows)?;
+    left_worktrees.retain(|worktree| worktree.is_left);
     let mut listed = std::collections::HashSet::new();
     let recent = peer
         .store
@@ -214,6 +221,7 @@ pub fn list(peer: &Peer, _: ListSessions) -> Result<Overview> {
         sessions: rows.iter().map(|row| peer.describe(row, &rows, &terminals)).collect(),
         recent_folders: recent.take(RECENT_FOLDERS).map(OsText::from).collect(),
         opening: peer.folders.progress(),
+        left_worktrees,
         home: std::env::home_dir().unwrap_or_default().into(),
     })
 }

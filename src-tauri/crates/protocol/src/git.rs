@@ -1,5 +1,6 @@
 use crate::OsText;
 use crate::sessions::{CreateSession, SessionId};
+use crate::terminals::{Launch, Size, TerminalId};
 
 /// What git and its hooks run with. Null stands for the login shell's.
 pub type Environment = Option<Vec<(OsText, OsText)>>;
@@ -25,6 +26,26 @@ crate::wire_types! {
         pub env: Environment,
     }
 
+    /// Starts a program once the terminal `set_up` has succeeded, whether or not a client is still there.
+    pub struct HoldTask {
+        pub session: SessionId,
+        pub set_up: TerminalId,
+        pub launch: Launch,
+        pub size: Option<Size>,
+    }
+
+    pub struct HeldTask {
+        pub launch: Launch,
+        /// Why it has not started by itself. Null while the set-up runs.
+        pub problem: Option<String>,
+    }
+
+    /// Starts the held task now, or forgets it. With none held, it does nothing.
+    pub struct ReleaseTask {
+        pub session: SessionId,
+        pub start: bool,
+    }
+
     /// Null for a session in place, and once its worktree has been removed.
     pub struct GetWorktree {
         pub session: SessionId,
@@ -43,20 +64,43 @@ crate::wire_types! {
         pub ignored: Vec<OsText>,
     }
 
-    /// Merges, completes the session and removes its worktree, in that order. A merge that cannot be made changes
-    /// nothing: it is a `conflict` if the branches disagree, and `busy` if it would touch uncommitted work.
-    pub struct Finish {
-        pub session: SessionId,
-        pub merge: bool,
-        pub remove: bool,
-        /// The paths of `Worktree::ignored` that may go with the worktree.
+    /// A worktree that Belay made, and whose folder is still there.
+    pub struct KnownWorktree {
+        pub path: OsText,
+        pub project: OsText,
+        /// The one that was made with it.
+        pub branch: String,
+        /// An open session in it, or else the newest. Null once all have been deleted.
+        pub session: Option<SessionId>,
+        /// Whether it has outlived its sessions: none is open in it.
+        pub is_left: bool,
+    }
+
+    /// Oldest first.
+    pub struct ListWorktrees {}
+
+    pub struct ListedWorktree {
+        pub worktree: KnownWorktree,
+        /// Its paths are relative to the worktree. Null if there is a `problem`.
+        pub state: Option<Worktree>,
+        pub problem: Option<String>,
+    }
+
+    /// Reopens its newest session, or creates one, and replies with that.
+    pub struct ReopenWorktree {
+        pub path: OsText,
+    }
+
+    /// It is `busy` while a session is open in it, and a `conflict` while it holds files that would be lost.
+    pub struct RemoveWorktree {
+        pub path: OsText,
+        /// The uncommitted and ignored paths that may go with it.
         pub discard: Vec<OsText>,
         pub env: Environment,
     }
 
-    pub struct Finished {
-        pub summary: String,
-        /// Why the worktree stays, though it was to be removed.
-        pub kept: Option<String>,
+    pub struct RemovedWorktree {
+        /// Its branch, if that stays because it is not merged.
+        pub kept_branch: Option<String>,
     }
 }

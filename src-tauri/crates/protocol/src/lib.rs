@@ -15,6 +15,7 @@ pub mod documents;
 pub mod editor;
 mod error;
 mod event;
+pub mod finish;
 pub mod git;
 pub mod history;
 mod home;

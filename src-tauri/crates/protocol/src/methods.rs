@@ -14,6 +14,7 @@ use crate::commit::*;
 use crate::compare::*;
 use crate::documents::*;
 use crate::editor::*;
+use crate::finish::*;
 use crate::git::*;
 use crate::history::*;
 use crate::outbox::*;
@@ -179,16 +180,26 @@ methods! {
 
     list_branches: ListBranches => Option<Branches>,
     create_in_worktree: CreateInWorktree => Session,
+    hold_task: HoldTask => (),
+    release_task: ReleaseTask => (),
+    list_worktrees: ListWorktrees => Vec<ListedWorktree>,
+    reopen_worktree: ReopenWorktree => Session,
+    remove_worktree: RemoveWorktree => RemovedWorktree,
     get_commit_draft: GetCommitDraft => Option<CommitDraft>,
     commit: Commit => Committed,
     get_worktree: GetWorktree => Option<Worktree>,
+    get_landing: GetLanding => Option<Landing>,
     finish: Finish => Finished,
+    cancel_finish: CancelFinish => (),
+    dismiss_finish: DismissFinish => (),
 
     get_checks: GetChecks => Checks,
-    read_check: ReadCheck => Option<String>,
+    read_check: ReadCheck => Option<Vec<Styled>>,
+    locate_check_files: LocateCheckFiles => Vec<Option<OsText>>,
     word_check: WordCheck => String,
     stop_check: StopCheck => (),
-    run_check: RunCheck => (),
+    run_check: RunCheck => CheckId,
+    save_check: SaveCheck => (),
 
     mark_seen: MarkSeen => (),
 

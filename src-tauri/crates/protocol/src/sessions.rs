@@ -1,4 +1,7 @@
 use crate::OsText;
+use crate::checks::CheckRun;
+use crate::finish::FinishState;
+use crate::git::{HeldTask, KnownWorktree};
 use crate::terminals::{Activity, Terminal};
 
 pub type SessionId = String;
@@ -16,6 +19,14 @@ crate::wire_types! {
         pub status: SessionStatus,
         /// Whether its worktree has been removed, after which it can only be read.
         pub has_lost_worktree: bool,
+        /// What git's post-checkout hook printed, if it failed as the worktree was made.
+        pub hook_failure: Option<String>,
+        /// What waits for the worktree's set-up.
+        pub held_task: Option<HeldTask>,
+        /// How a finish is going, or how it went until that is dismissed.
+        pub finish: Option<FinishState>,
+        /// The run under way, the newest on the files as they are, or else the newest. Null once it is completed.
+        pub check: Option<CheckRun>,
         /// That of the agent that most needs attention, or `exited` with none running.
         pub activity: Activity,
         /// Files with own or shared changes, and turns that are flagged for what they did in git.
@@ -83,6 +94,8 @@ crate::wire_types! {
         /// Newest first.
         pub recent_folders: Vec<OsText>,
         pub opening: Vec<Opening>,
+        /// Those that have outlived their sessions, oldest first.
+        pub left_worktrees: Vec<KnownWorktree>,
         /// The engine user's home folder, for shortening paths.
         pub home: OsText,
     }

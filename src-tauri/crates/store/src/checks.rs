@@ -1,19 +1,37 @@
-//! Results of a project's test command.
+//! Runs of a project's test command.
 
 use belay_review::SessionId;
 use rusqlite::{OptionalExtension, params};
 
-use crate::{Result, Store};
+use crate::{Result, StepId, Store, WorkspaceId, now};
 
-/// How many of a session's runs keep their output.
+/// How many of a session's runs are kept, and how many of those keep their output.
+const RUNS_KEPT: u32 = 1_000;
 const OUTPUTS_KEPT: u32 = 20;
 
+pub type CheckId = i64;
+
 pub struct CheckRow {
-    pub turn: u32,
+    pub id: CheckId,
+    /// The files that it ran on are those after this step.
+    pub step: Option<StepId>,
+    pub turn: Option<u32>,
     pub command: String,
     pub outcome: String,
+    pub changed: String,
     pub started_at: i64,
+    /// Absent while it runs, and if the engine died under it.
+    pub ended_at: Option<i64>,
+}
+
+pub struct CheckEnd<'a> {
+    pub step: Option<StepId>,
+    pub turn: Option<u32>,
+    pub outcome: &'a str,
+    pub changed: &'a str,
+    pub by_products: &'a [u128],
     pub ended_at: i64,
+    pub output: &'a str,
 }
 
 impl Store {
@@ -21,39 +39,76 @@ impl Store {
     pub fn checks(&self, session: SessionId) -> Result<Vec<CheckRow>> {
         self.read(|db| {
             db.prepare_cached(
-                "SELECT turn, command, outcome, started_at, ended_at FROM checks WHERE session = ? ORDER BY turn",
+                "SELECT id, step, turn, command, outcome, changed, started_at, ended_at
+                 FROM checks WHERE session = ? ORDER BY id",
             )?
             .query_map([session], |row| {
                 Ok(CheckRow {
-                    turn: row.get(0)?,
-                    command: row.get(1)?,
-                    outcome: row.get(2)?,
-                    started_at: row.get(3)?,
-                    ended_at: row.get(4)?,
+                    id: row.get(0)?,
+                    step: row.get(1)?,
+                    turn: row.get(2)?,
+                    command: row.get(3)?,
+                    outcome: row.get(4)?,
+                    changed: row.get(5)?,
+                    started_at: row.get(6)?,
+                    ended_at: row.get(7)?,
                 })
             })?
             .collect()
         })
     }
 
-    pub fn check_output(&self, session: SessionId, turn: u32) -> Result<Option<String>> {
-        let select = "SELECT output FROM checks WHERE session = ? AND turn = ?";
+    pub fn check_output(&self, session: SessionId, id: CheckId) -> Result<Option<String>> {
+        let select = "SELECT output FROM checks WHERE session = ? AND id = ?";
         self.read(|db| {
-            Ok(db.query_row(select, params![session, turn], |row| row.get(0)).optional()?.flatten())
+            Ok(db.query_row(select, [session, id], |row| row.get(0)).optional()?.flatten())
         })
     }
 
-    /// Takes the place of an earlier run after the same turn.
-    pub fn keep_check(&self, session: SessionId, row: &CheckRow, output: &str) -> Result<()> {
-        let CheckRow { turn, command, outcome, started_at, ended_at } = row;
+    /// Those of every session of the workspace.
+    pub fn check_by_products(&self, workspace: WorkspaceId) -> Result<Vec<u128>> {
+        let rows: Vec<Vec<u8>> = self.read(|db| {
+            db.prepare_cached(
+                "SELECT by_products FROM checks JOIN sessions s ON s.id = session WHERE workspace = ?",
+            )?
+            .query_map([workspace], |row| row.get(0))?
+            .collect()
+        })?;
+        Ok(rows.concat().as_chunks().0.iter().copied().map(u128::from_le_bytes).collect())
+    }
+
+    pub fn begin_check(
+        &self,
+        session: SessionId,
+        (step, turn): (StepId, Option<u32>),
+        command: &str,
+    ) -> Result<CheckId> {
+        self.write(|db| {
+            db.prepare_cached(
+                "INSERT INTO checks (session, step, turn, command, outcome, started_at) VALUES (?, ?, ?, ?, '', ?)",
+            )?
+            .insert(params![session, step, turn, command, now()])
+        })
+    }
+
+    pub fn end_check(&self, session: SessionId, id: CheckId, end: &CheckEnd) -> Result<()> {
+        let CheckEnd { step, turn, outcome, changed, by_products, ended_at, output } = end;
+        let by_products: Vec<_> = by_products.iter().flat_map(|it| it.to_le_bytes()).collect();
+        let older = "session = ?1 AND id <= (SELECT id FROM checks WHERE session = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)";
         self.write(|db| {
             db.execute(
-                "REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![session, turn, command, outcome, started_at, ended_at, output],
+                "UPDATE checks SET step = ?, turn = ?, outcome = ?, changed = ?, by_products = ?, ended_at = ?, output = ?
+                 WHERE id = ?",
+                params![step, turn, outcome, changed, by_products, ended_at, output, id],
             )?;
+            // Those were stopped, and leave no result.
             db.execute(
-                "UPDATE checks SET output = NULL WHERE session = ?1 AND output IS NOT NULL AND turn NOT IN
-                 (SELECT turn FROM checks WHERE session = ?1 ORDER BY turn DESC LIMIT ?2)",
+                "DELETE FROM checks WHERE session = ? AND id < ? AND ended_at IS NULL",
+                [session, id],
+            )?;
+            db.execute(&format!("DELETE FROM checks WHERE {older}"), params![session, RUNS_KEPT])?;
+            db.execute(
+                &format!("UPDATE checks SET output = NULL WHERE {older} AND output IS NOT NULL"),
                 params![session, OUTPUTS_KEPT],
             )
             .map(drop)

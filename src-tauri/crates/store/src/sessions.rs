@@ -27,6 +27,12 @@ pub struct SessionRow {
     pub finished_at: Option<i64>,
     pub created_after: StepId,
     pub sandbox: bool,
+    /// A check of its own, in place of its project's.
+    pub check_command: Option<String>,
+    /// The engine's JSON for the task that waits for a set-up.
+    pub held_task: Option<String>,
+    /// The engine's JSON for how a finish is going, or went.
+    pub finish: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,7 +65,8 @@ impl SessionRow {
 const SESSIONS: &str = "SELECT s.id, workspace, path, title, description, status, created_at,
         (SELECT coalesce(ended_at, started_at) FROM turns WHERE session = s.id ORDER BY number DESC),
         created_after, sandbox,
-        (SELECT ended_at FROM turns WHERE session = s.id ORDER BY number DESC)
+        (SELECT ended_at FROM turns WHERE session = s.id ORDER BY number DESC),
+        check_command, held_task, finish
     FROM sessions s JOIN workspaces w ON w.id = workspace";
 
 impl Store {
@@ -121,6 +128,23 @@ impl Store {
         self.write(|db| db.execute(update, params![is_on, id]).map(drop))
     }
 
+    pub fn set_check_command(&self, id: SessionId, command: Option<&str>) -> Result<()> {
+        self.set_session_text(id, "check_command", command)
+    }
+
+    pub fn set_held_task(&self, id: SessionId, json: Option<&str>) -> Result<()> {
+        self.set_session_text(id, "held_task", json)
+    }
+
+    pub fn set_finish(&self, id: SessionId, json: Option<&str>) -> Result<()> {
+        self.set_session_text(id, "finish", json)
+    }
+
+    fn set_session_text(&self, id: SessionId, column: &str, text: Option<&str>) -> Result<()> {
+        let update = format!("UPDATE sessions SET {column} = ? WHERE id = ?");
+        self.write(|db| db.execute(&update, params![text, id]).map(drop))
+    }
+
     /// Its turns, messages and terminals go with it. The workspace's timeline and pending changes stay.
     pub fn delete_session(&self, id: SessionId) -> Result<()> {
         self.write(|db| db.execute("DELETE FROM sessions WHERE id = ?", [id]).map(drop))
@@ -144,6 +168,9 @@ fn session(row: &Row) -> rusqlite::Result<SessionRow> {
         created_after: row.get(8)?,
         sandbox: row.get(9)?,
         finished_at: row.get(10)?,
+        check_command: row.get(11)?,
+        held_task: row.get(12)?,
+        finish: row.get(13)?,
     })
 }
 

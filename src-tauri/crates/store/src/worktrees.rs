@@ -5,7 +5,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use belay_review::SessionId;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{OptionalExtension, Row, params};
 
 use crate::{Result, Store};
 
@@ -17,7 +17,14 @@ pub struct WorktreeRow {
     pub branch: String,
     /// The branch that its work is to be merged into.
     pub target: Option<String>,
+    /// The commit that it started from, where that is known.
+    pub start: Option<String>,
+    /// What its post-checkout hook printed, if that failed.
+    pub hook_failure: Option<String>,
 }
+
+const WORKTREES: &str =
+    "SELECT path, repository, branch, target, start, hook_failure FROM worktrees";
 
 impl Store {
     pub fn is_approved(&self, project: &Path, commands: &str) -> Result<bool> {
@@ -34,31 +41,32 @@ impl Store {
         })
     }
 
+    /// Oldest first, with those that have been removed.
+    pub fn worktrees(&self) -> Result<Vec<WorktreeRow>> {
+        let query = format!("{WORKTREES} ORDER BY rowid");
+        self.read(|db| db.prepare_cached(&query)?.query_map([], worktree)?.collect())
+    }
+
     /// The worktree that `folder` is or lies in.
     pub fn worktree_around(&self, folder: &Path) -> Result<Option<WorktreeRow>> {
-        let path = |bytes| PathBuf::from(OsString::from_vec(bytes));
         self.read(|db| {
-            let mut query = db.prepare_cached(
-                "SELECT repository, branch, target FROM worktrees WHERE path = ?",
-            )?;
-            let mut found = folder.ancestors().filter_map(|top| {
-                let row = query.query_row([bytes(top)], |row| {
-                    Ok(WorktreeRow {
-                        path: top.into(),
-                        repository: path(row.get(0)?),
-                        branch: row.get(1)?,
-                        target: row.get(2)?,
-                    })
-                });
-                row.optional().transpose()
-            });
-            found.next().transpose()
+            let mut query = db.prepare_cached(&format!("{WORKTREES} WHERE path = ?"))?;
+            let row_at = |top| query.query_row([bytes(top)], worktree).optional().transpose();
+            folder.ancestors().find_map(row_at).transpose()
         })
     }
 
-    pub fn add_worktree(&self, row: &WorktreeRow) -> Result<()> {
-        let values = params![bytes(&row.path), bytes(&row.repository), row.branch, row.target];
-        self.write(|db| db.execute("INSERT INTO worktrees VALUES (?, ?, ?, ?)", values).map(drop))
+    pub fn put_worktree(&self, row: &WorktreeRow) -> Result<()> {
+        let WorktreeRow { path, repository, branch, target, start, hook_failure } = row;
+        let values = params![bytes(path), bytes(repository), branch, target, start, hook_failure];
+        self.write(|db| {
+            db.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
+        })
+    }
+
+    /// For one that no session ever saw.
+    pub fn forget_worktree(&self, path: &Path) -> Result<()> {
+        self.write(|db| db.execute("DELETE FROM worktrees WHERE path = ?", [bytes(path)]).map(drop))
     }
 
     /// Empty if the repository had no commit yet, and absent if there was no repository.
@@ -74,6 +82,18 @@ impl Store {
         let values = params![session, head];
         self.write(|db| db.execute("INSERT INTO first_heads VALUES (?, ?)", values).map(drop))
     }
+}
+
+fn worktree(row: &Row) -> rusqlite::Result<WorktreeRow> {
+    let path = |column| row.get(column).map(|bytes| PathBuf::from(OsString::from_vec(bytes)));
+    Ok(WorktreeRow {
+        path: path(0)?,
+        repository: path(1)?,
+        branch: row.get(2)?,
+        target: row.get(3)?,
+        start: row.get(4)?,
+        hook_failure: row.get(5)?,
+    })
 }
 
 fn bytes(path: &Path) -> &[u8] {

@@ -1,10 +1,10 @@
-//! A new worktree's set-up command: the question before it, and the wait for it.
+//! A project's commands: the question before them, and the wait for a new worktree's set-up.
 
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use belay_protocol::projects::{ApproveProject, GetProject, Project};
+use belay_protocol::projects::{ApproveProject, Project};
 use belay_protocol::terminals::{Activity, ReadTerminal, Terminal};
 use belay_protocol::{Client, OsText, Result};
 
@@ -14,15 +14,15 @@ use crate::selection::all_terminals;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Shows the commands that wait for approval and, at a terminal, asks for it.
-pub fn offer_approval(client: &mut Client, folder: &OsText) -> Result<()> {
-    let Project { file, commands, approved, .. } =
-        client.call(&GetProject { folder: folder.clone() })?;
-    let Some(setup) = commands.setup.as_ref().filter(|_| !approved) else { return Ok(()) };
+pub fn offer_approval(client: &mut Client, folder: &OsText, project: Project) -> Result<()> {
+    let Project { file, commands, approved: false, .. } = project else { return Ok(()) };
     note(format_args!("{} names commands that you have not approved.", safe_name(&file)));
     let show = |when: &str, line: &str| {
         note(format_args!("{when}:\n  {}", safe_lines(line).replace('\n', "\n  ")))
     };
-    show("In each new worktree", setup);
+    if let Some(setup) = &commands.setup {
+        show("In each new worktree", setup);
+    }
     if let Some(check) = &commands.check {
         show(
             if commands.check_after_turn { "After each turn" } else { "When you ask for a check" },
@@ -30,7 +30,7 @@ pub fn offer_approval(client: &mut Client, folder: &OsText) -> Result<()> {
         );
     }
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        note("The set-up is skipped. Approve it at a terminal, or in the window.");
+        note("They are skipped. Approve them at a terminal, or in the window.");
         return Ok(());
     }
     eprint!("Let them run, as you? [y/N] ");

@@ -1,15 +1,19 @@
 //! One run of a check, in a terminal that nobody types into.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_protocol::checks::{CheckOutcome, CheckRun};
-use belay_store::SessionRow;
+use belay_protocol::checks::{CheckId, CheckOutcome};
+use belay_protocol::git::Environment;
+use belay_review::RelPath;
+use belay_store::{SessionRow, StepId};
 use belay_terminal::{Lineage, Listener, Plan, Size, Terminal};
 use parking_lot::{Condvar, Mutex};
 
+use super::output;
 use crate::Engine;
 use crate::fault::Fault;
 
@@ -21,10 +25,21 @@ const NEWS_INTERVAL: Duration = Duration::from_millis(400);
 /// Test runners then neither watch for changes nor wait in a pager.
 const UNATTENDED: [(&str, &str); 3] = [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")];
 
-pub struct Job {
-    pub run: CheckRun,
+pub struct Request<'a> {
+    pub command: &'a str,
+    pub folder: &'a Path,
+    pub env: Environment,
     /// Begun by a turn's end, and not by the user.
     pub is_automatic: bool,
+}
+
+pub struct Job {
+    pub id: CheckId,
+    /// The latest step when it began.
+    pub start: StepId,
+    pub is_automatic: bool,
+    /// The files that the watcher has seen with other content since.
+    pub rewritten: Mutex<BTreeSet<RelPath>>,
     /// Or the reason that it could not start.
     terminal: Result<Terminal, String>,
     progress: Arc<Progress>,
@@ -52,16 +67,17 @@ impl Job {
     pub fn start(
         engine: &Engine,
         session: &SessionRow,
-        folder: &Path,
-        run: CheckRun,
-        is_automatic: bool,
+        (id, start): (CheckId, StepId),
+        Request { command, folder, env, is_automatic }: Request,
     ) -> Self {
         let progress = Arc::<Progress>::default();
         let spawn = || {
-            let mut env = engine.agents.environment(None);
+            let pairs = env.map(|env| env.into_iter().map(|(a, b)| (a.into(), b.into())).collect());
+            let mut env = engine.agents.environment(pairs);
+            engine.learn_secret_variables(session.id, &env);
             env.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
             // With no input, a question fails at once instead of waiting out the time limit.
-            let script = format!("exec < /dev/null\n{}", run.command);
+            let script = format!("exec < /dev/null\n{command}");
             let mut argv = engine
                 .sandbox_prefix(session, &env)
                 .map_err(|Fault(error)| format!("{} {}", error.message, error.hint))?;
@@ -70,7 +86,7 @@ impl Job {
             Terminal::spawn(plan, progress.clone())
                 .map_err(|cause| format!("The check cannot start: {cause}."))
         };
-        Self { terminal: spawn(), run, is_automatic, progress }
+        Self { terminal: spawn(), id, start, is_automatic, rewritten: Mutex::default(), progress }
     }
 
     /// Waits for its end, and then ends whatever it has left running.
@@ -106,6 +122,6 @@ impl Job {
     }
 
     pub fn output(&self) -> String {
-        self.terminal.as_ref().map_or_else(String::clone, Terminal::text)
+        self.terminal.as_ref().map_or_else(String::clone, |it| output::from_replay(&it.replay().1))
     }
 }

@@ -1,178 +1,153 @@
-//! Runs a project's test command, on request or after a turn, and keeps the result with that turn.
+//! A project's test command. Each result belongs to the exact files that it ran on.
 
 mod job;
+mod links;
+mod output;
 mod report;
+mod running;
+mod timeline;
+mod writes;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use belay_protocol::checks::*;
-use belay_protocol::projects::Project;
 use belay_protocol::{ErrorCode, Event};
 use belay_review::SessionId;
+use belay_store::SessionRow;
 use belay_store::checks::CheckRow;
-use belay_store::{SessionRow, now};
 use belay_terminal::Lineage;
-use belay_workspace::Turn;
+use belay_workspace::Look;
 use parking_lot::Mutex;
-use tokio::sync::broadcast::error::RecvError;
 
-use crate::Engine;
-use crate::fault::{Fault, Result, fault};
+use crate::fault::{Result, fault};
 use crate::peer::Peer;
+use crate::{Engine, projects};
 use job::Job;
+pub use links::locate;
+pub use running::{follow_turns, run};
+use timeline::Timeline;
 
-/// Each session's running check.
 #[derive(Default)]
-pub struct State(Mutex<HashMap<SessionId, Arc<Job>>>);
+pub struct State {
+    running: Mutex<HashMap<SessionId, Arc<Job>>>,
+    /// Of the sessions that have run a check. Each has its own lock, so that loading one holds up no other.
+    timelines: Mutex<HashMap<SessionId, Arc<Mutex<Option<Timeline>>>>>,
+}
 
 impl Engine {
     pub fn stop_checks(&self, is_meant: impl Fn(SessionId) -> bool) {
-        let jobs: Vec<_> = self.checks.0.lock().extract_if(|id, _| is_meant(*id)).collect();
+        let jobs: Vec<_> = self.checks.running.lock().extract_if(|id, _| is_meant(*id)).collect();
         for (session, job) in jobs {
             job.stop();
             self.announce_checks(session);
         }
     }
 
+    /// For a session that is being put away.
+    pub fn end_checks(&self, session: SessionId) {
+        self.stop_checks(|id| id == session);
+        self.checks.timelines.lock().remove(&session);
+    }
+
     /// Whether a check started this process. Its tests may be an agent's work.
     pub fn is_in_a_check(&self, process: &Lineage) -> bool {
-        let jobs: Vec<_> = self.checks.0.lock().values().cloned().collect();
+        let jobs: Vec<_> = self.checks.running.lock().values().cloned().collect();
         jobs.iter().any(|job| job.has_started(process))
     }
 
+    /// The run that says most about the files as they are: one under way, the newest current one, or the newest.
+    pub fn leading_check(&self, session: &SessionRow) -> Result<Option<CheckRun>> {
+        let runs = self.check_runs(session)?;
+        let is_telling = |run: &&CheckRun| run.current || run.outcome == CheckOutcome::Running;
+        Ok(runs.iter().rfind(is_telling).or(runs.last()).cloned())
+    }
+
     fn running_check(&self, session: SessionId) -> Option<Arc<Job>> {
-        self.checks.0.lock().get(&session).cloned()
+        self.checks.running.lock().get(&session).cloned()
     }
 
     fn announce_checks(&self, session: SessionId) {
         self.events.send(Event::Checks { session: session.to_string() });
+        self.events.send(Event::Sessions);
     }
 
-    fn check_runs(&self, session: SessionId) -> Result<Vec<CheckRun>> {
-        // Looked up first: a run is stored before it stops being the running one.
-        let running = self.running_check(session).map(|job| job.run.clone());
-        let is_replaced = |row: &CheckRow| running.as_ref().is_some_and(|run| run.turn == row.turn);
-        let stored = self.store.checks(session)?.into_iter().filter(|row| !is_replaced(row));
-        let run = |CheckRow { turn, command, outcome, started_at, ended_at }| {
-            let outcome = serde_json::from_str(&outcome).ok()?;
-            Some(CheckRun { turn, command, outcome, started_at, ended_at: Some(ended_at) })
+    fn with_timeline<T>(
+        &self,
+        session: &SessionRow,
+        ask: impl FnOnce(&mut Timeline) -> Result<T>,
+    ) -> Result<T> {
+        let slot = self.checks.timelines.lock().entry(session.id).or_default().clone();
+        let mut slot = slot.lock();
+        let timeline = match &mut *slot {
+            Some(timeline) => timeline,
+            empty => empty.insert(Timeline::load(&self.store, session)?),
         };
-        Ok(stored.filter_map(run).chain(running.clone()).collect())
+        timeline.catch_up(&self.store)?;
+        ask(timeline)
     }
-}
 
-/// Starts the check when a turn ends, and stops it when the next begins, since the files then change under it.
-pub fn follow_turns(engine: &Arc<Engine>) {
-    let (mut events, engine) = (engine.events.turns.subscribe(), engine.clone());
-    std::thread::spawn(move || {
-        loop {
-            match events.blocking_recv() {
-                Ok((Turn { session, .. }, true)) => {
-                    if engine.running_check(session).is_some_and(|job| job.is_automatic) {
-                        engine.stop_checks(|id| id == session);
-                    }
-                }
-                Ok((turn, false)) => {
-                    if let Err(Fault(error)) = start_if_due(&engine, turn) {
-                        tracing::warn!("no check after turn {}: {error}", turn.number);
-                    }
-                }
-                Err(RecvError::Closed) => break,
-                Err(RecvError::Lagged(_)) => {}
-            }
+    fn check_runs(&self, session: &SessionRow) -> Result<Vec<CheckRun>> {
+        // Looked up first: a result is stored before its run stops being the running one.
+        let running = self.running_check(session.id).map(|job| job.id);
+        let mut rows = self.store.checks(session.id)?;
+        rows.retain(|row| row.ended_at.is_some() || Some(row.id) == running);
+        if rows.is_empty() {
+            return Ok(Vec::new());
         }
-    });
+        let view = self.workspace(session)?.view();
+        self.with_timeline(session, |timeline| {
+            let now = (!view.is_missing).then(|| timeline.digest_now(&view));
+            let run = |row: CheckRow| {
+                Some(CheckRun {
+                    id: row.id,
+                    turn: row.turn,
+                    command: row.command,
+                    outcome: match row.ended_at {
+                        Some(_) => serde_json::from_str(&row.outcome).ok()?,
+                        None => CheckOutcome::Running,
+                    },
+                    current: row.step.is_some_and(|step| Some(timeline.digest_after(step)) == now),
+                    changed: serde_json::from_str(&row.changed).ok()?,
+                    started_at: row.started_at,
+                    ended_at: row.ended_at,
+                })
+            };
+            Ok(rows.into_iter().filter_map(run).collect())
+        })
+    }
 }
 
-/// It is due after the session's latest turn, if that edited a file and the project asks for it.
-fn start_if_due(engine: &Arc<Engine>, turn: Turn) -> Result<()> {
-    let session = engine.session(&turn.session.to_string())?;
-    let project = engine.project(&session.folder)?;
-    if !project.runnable().is_some_and(|it| it.check_after_turn && it.check.is_some()) {
-        return Ok(());
-    }
-    let [latest] = &engine.store.turns_from(session.id, turn.number)?[..] else { return Ok(()) };
-    let steps = engine.store.steps(session.workspace, latest.began_after)?;
-    if steps.iter().any(|step| step.has_edits && step.origins.contains(&turn.into())) {
-        start(engine, &session, &project, true)?;
-    }
-    Ok(())
-}
-
-fn start(
-    engine: &Arc<Engine>,
-    session: &SessionRow,
-    project: &Project,
-    is_automatic: bool,
-) -> Result<()> {
-    let command = match (&project.problem, &project.commands.check) {
-        (Some(problem), _) => Err(fault(ErrorCode::Invalid, problem, "Correct the file.")),
-        (None, None) => {
-            let hint = format!("Put a line such as `check = \"make test\"` in {}.", project.file);
-            Err(fault(ErrorCode::NotFound, "This project names no check.", hint))
-        }
-        (None, Some(_)) if !project.approved => {
-            let message = "The project's commands have not been approved.";
-            Err(fault(ErrorCode::Forbidden, message, "Read them, and approve them first."))
-        }
-        (None, Some(command)) => Ok(command.clone()),
-    }?;
-    let id = session.id;
-    engine.stop_checks(|other| other == id);
-    let turn = engine.store.turns(id)?.last().map_or(0, |turn| turn.number);
-    let outcome = CheckOutcome::Running;
-    let run = CheckRun { turn, command, outcome, started_at: now(), ended_at: None };
-    let job = Arc::new(Job::start(engine, session, project.folder(), run, is_automatic));
-    let displaced = engine.checks.0.lock().insert(id, job.clone());
-    displaced.inspect(|job| job.stop());
-    // A turn ends when its session is put away, so that may have happened by now.
-    if *engine.stopping.borrow() || !engine.session(&id.to_string()).is_ok_and(|it| it.is_open()) {
-        engine.stop_checks(|other| other == id);
-    }
-    engine.announce_checks(id);
-    let engine = engine.clone();
-    std::thread::spawn(move || conclude(&engine, id, &job));
-    Ok(())
-}
-
-fn conclude(engine: &Engine, session: SessionId, job: &Arc<Job>) {
-    let outcome = job.wait(|| engine.announce_checks(session));
-    let mut running = engine.checks.0.lock();
-    if !running.get(&session).is_some_and(|it| Arc::ptr_eq(it, job)) {
-        return;
-    }
-    let CheckRun { turn, command, started_at, .. } = job.run.clone();
-    let outcome = serde_json::to_string(&outcome).unwrap_or_default();
-    let row = CheckRow { turn, command, outcome, started_at, ended_at: now() };
-    if let Err(error) = engine.store.keep_check(session, &row, &job.output()) {
-        tracing::warn!("cannot store a check's result: {error}");
-    }
-    running.remove(&session);
-    engine.announce_checks(session);
-}
-
-pub fn get(peer: &Peer, GetChecks { session }: GetChecks) -> Result<Checks> {
+pub fn get(peer: &Peer, GetChecks { session, scan }: GetChecks) -> Result<Checks> {
     let session = peer.session(&session)?;
-    Ok(Checks { project: peer.project(&session.folder)?, runs: peer.check_runs(session.id)? })
+    // Nothing watches a completed session's folder, so it is held until the runs have been judged.
+    let must_look = (scan || !session.is_open()) && !peer.store.checks(session.id)?.is_empty();
+    let workspace = must_look.then(|| peer.workspace(&session)).transpose()?;
+    let is_seen = workspace.as_ref().is_none_or(|it| it.refresh(Look::Everywhere).is_ok());
+    let mut runs = peer.check_runs(&session)?;
+    runs.iter_mut().for_each(|run| run.current &= is_seen);
+    let project = peer.project(&session.folder)?;
+    let proposals = projects::proposals(project.folder());
+    Ok(Checks { project, command: session.check_command, proposals, runs })
 }
 
-pub fn read(peer: &Peer, ReadCheck { session, turn }: ReadCheck) -> Result<Option<String>> {
+pub fn read(peer: &Peer, ReadCheck { session, run }: ReadCheck) -> Result<Option<Vec<Styled>>> {
     let session = peer.session(&session)?.id;
-    match peer.running_check(session).filter(|job| job.run.turn == turn) {
-        Some(job) => Ok(Some(job.output())),
-        None => Ok(peer.store.check_output(session, turn)?),
-    }
+    let output = match peer.running_check(session).filter(|job| job.id == run) {
+        Some(job) => Some(job.output()),
+        None => peer.store.check_output(session, run)?,
+    };
+    Ok(output.as_deref().map(output::styled))
 }
 
-pub fn word(peer: &Peer, WordCheck { session, turn }: WordCheck) -> Result<String> {
-    let session = peer.session(&session)?.id;
-    let door = peer.door(session)?;
-    let run = peer.check_runs(session)?.into_iter().find(|run| run.turn == turn);
+pub fn word(peer: &Peer, WordCheck { session, run: id }: WordCheck) -> Result<String> {
+    let session = peer.session(&session)?;
+    let door = peer.door(session.id)?;
+    let run = peer.check_runs(&session)?.into_iter().find(|run| run.id == id);
     // Redacted before it is cut, which could leave half of a secret unrecognised.
-    let report = run.zip(peer.store.check_output(session, turn)?).and_then(|(run, output)| {
+    let report = run.zip(peer.store.check_output(session.id, id)?).and_then(|(run, output)| {
         let run = CheckRun { command: door.pass(&run.command).into(), ..run };
-        report::word(&run, &door.pass(&output))
+        report::word(&run, &door.pass(&output::plain(&output)))
     });
     report.ok_or_else(|| {
         fault(
@@ -183,16 +158,29 @@ pub fn word(peer: &Peer, WordCheck { session, turn }: WordCheck) -> Result<Strin
     })
 }
 
-pub fn run(peer: &Peer, RunCheck { session }: RunCheck) -> Result<()> {
-    let session = peer.session(&session)?;
-    if !session.is_open() {
-        return Err(fault(ErrorCode::Invalid, "This session is completed.", "Reopen it first."));
-    }
-    start(&peer.engine, &session, &peer.project(&session.folder)?, false)
-}
-
 pub fn stop(peer: &Peer, StopCheck { session }: StopCheck) -> Result<()> {
     let session = peer.session(&session)?.id;
     peer.stop_checks(|id| id == session);
     Ok(())
+}
+
+pub fn save(peer: &Peer, SaveCheck { session, command, after_turn }: SaveCheck) -> Result<()> {
+    peer.refuse_agents()?;
+    let session = peer.session(&session)?;
+    peer.save_check(&session.folder, valid_command(&command)?, after_turn)?;
+    peer.store.set_check_command(session.id, None)?;
+    peer.announce_checks(session.id);
+    Ok(())
+}
+
+fn valid_command(command: &str) -> Result<&str> {
+    const MAX_BYTES: usize = 32 << 10;
+    let problem = match command.trim() {
+        "" => "is empty",
+        line if line.contains('\0') => "holds a NUL",
+        line if line.len() > MAX_BYTES => "is over 32 KiB",
+        line => return Ok(line),
+    };
+    let hint = "Give the command that runs the tests, such as `make test`.";
+    Err(fault(ErrorCode::Invalid, format!("The check's command {problem}."), hint))
 }

@@ -24,7 +24,8 @@ pub fn word(run: &CheckRun, output: &str) -> Option<String> {
     };
     let quoted: String = shown.lines().map(|line| format!("\n> {line}")).collect();
     let command = &run.command;
+    let age = if run.current { "" } else { " Files have changed since it began." };
     Some(format!(
-        "The project's check `{command}` {how}. Please find the cause and fix it.\n\n{label}:{quoted}"
+        "The project's check `{command}` {how}.{age} Please find the cause and fix it.\n\n{label}:{quoted}"
     ))
 }

@@ -1,158 +1,181 @@
-//! The end of a session: its branch is merged or kept, and its worktree tidied away.
+//! The end of a session: what is accepted is committed, the branch merged or kept, and the worktree tidied away.
+
+pub mod landing;
+pub mod progress;
 
 use std::collections::BTreeSet;
 
 use belay_git::Repository;
-use belay_protocol::git::*;
-use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::RelPath;
-use belay_store::worktrees::WorktreeRow;
+use belay_protocol::finish::FinishStep as Step;
+use belay_protocol::finish::{Finish, FinishCommit, Finished};
+use belay_protocol::git::RemovedWorktree;
+use belay_protocol::review::OperationOptions;
+use belay_protocol::{Error, ErrorCode};
 use belay_store::{SessionRow, Status};
 
-use super::leftovers::{Leftovers, leftovers};
+use super::commit::{Order, commit_accepted};
+use super::merge::compare::Objections;
 use super::merge::{checkout_of, merge};
 use super::unreviewed::Use;
+use super::worktree::InHand;
+use super::worktree::site::Site;
+use crate::Engine;
 use crate::fault::{Fault, Result, fault, names};
 use crate::peer::Peer;
-
-/// A session's worktree, while its folder exists.
-struct Site<'a> {
-    session: &'a SessionRow,
-    row: WorktreeRow,
-    worktree: Repository,
-    project: Repository,
-}
-
-impl<'a> Site<'a> {
-    fn of(peer: &Peer, session: &'a SessionRow, env: Environment) -> Result<Option<Self>> {
-        let Some(row) = peer.store.worktree_around(&session.folder)? else { return Ok(None) };
-        let worktree = peer.repository(&row.path, env).filter(|it| it.top == row.path);
-        Ok(worktree.map(|worktree| Self {
-            session,
-            project: worktree.at(&row.repository),
-            row,
-            worktree,
-        }))
-    }
-
-    /// The branch to merge into, with its commit.
-    fn target(&self) -> Result<Option<(&str, String)>> {
-        let Some(target) = &self.row.target else { return Ok(None) };
-        Ok(self.worktree.tip(target)?.map(|tip| (target.as_str(), tip)))
-    }
-
-    fn shown(&self, path: &RelPath) -> OsText {
-        let path = self.worktree.on_disk(path);
-        path.strip_prefix(&self.session.folder).unwrap_or(&path).into()
-    }
-
-    /// The error says why the worktree stays.
-    fn remove(&self, peer: &Peer, discard: &[OsText]) -> Result<()> {
-        let stays = |why: String| Err(fault(ErrorCode::Busy, why, ""));
-        let _claim = peer.folders.claim(OsText::default(), &self.row.path);
-        let sessions = peer.store.sessions()?;
-        if sessions.iter().any(|other| other.is_open() && other.folder.starts_with(&self.row.path))
-        {
-            return stays("Another session is open in it.".into());
-        }
-        self.worktree.check_ready()?;
-        for checkout in [&self.worktree, &self.project] {
-            peer.refuse_unreviewed(checkout, Use::Writing, "")?;
-        }
-        let Leftovers { uncommitted, mut ignored } = leftovers(&self.worktree, &self.project)?;
-        ignored.retain(|path| !discard.contains(&self.shown(path)));
-        if !uncommitted.is_empty() {
-            return stays(format!("It holds uncommitted work in {}.", names(&uncommitted)));
-        } else if !ignored.is_empty() {
-            return stays(format!(
-                "It holds ignored files that the project lacks: {}.",
-                names(&ignored)
-            ));
-        }
-        if self
-            .worktree
-            .git(&["for-each-ref", "--count=1", "--contains=HEAD", "refs/heads"])
-            .text()?
-            .is_empty()
-        {
-            return stays("It holds commits that are on no branch.".into());
-        }
-        self.project.git(&["worktree", "remove"]).arg(&self.row.path).bytes()?;
-        // This fails while the project has other worktrees.
-        let _ = self.row.path.parent().map(std::fs::remove_dir);
-        Ok(())
-    }
-
-    /// Deletes the branch that Belay made, if the target has all of it.
-    fn delete_branch(&self, target: Option<&str>) -> Result<bool> {
-        let (Some(target), Some(tip)) = (target, self.project.tip(&self.row.branch)?) else {
-            return Ok(false);
-        };
-        Ok(self.project.is_ancestor(&tip, target)?
-            && self.project.git(&["branch", "-D", &self.row.branch]).answer()?.is_some())
-    }
-}
-
-pub fn describe(peer: &Peer, GetWorktree { session }: GetWorktree) -> Result<Option<Worktree>> {
-    let session = peer.session(&session)?;
-    let Some(site) = Site::of(peer, &session, None)? else { return Ok(None) };
-    peer.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
-    let Leftovers { uncommitted, ignored } = leftovers(&site.worktree, &site.project)?;
-    let shown = |paths: BTreeSet<RelPath>| paths.iter().map(|path| site.shown(path)).collect();
-    let target = site.target()?;
-    let count = |(_, tip): &(_, String)| {
-        site.worktree.git(&["rev-list", "--count", &format!("{tip}..HEAD")]).text()
-    };
-    Ok(Some(Worktree {
-        branch: site.worktree.branch()?,
-        commits: target
-            .as_ref()
-            .map(count)
-            .transpose()?
-            .and_then(|it| it.parse().ok())
-            .unwrap_or(0),
-        target: target.map(|(name, _)| name.into()),
-        uncommitted: shown(uncommitted),
-        ignored: shown(ignored),
-    }))
-}
+use landing::Trial;
+use progress::Progress;
 
 pub fn finish(peer: &Peer, call: Finish) -> Result<Finished> {
     peer.refuse_agents()?;
     let session = peer.session(&call.session)?;
     // Now, because completing would refuse it only after the merge.
     peer.refuse_runs(&session)?;
-    let site = Site::of(peer, &session, call.env)?;
-    let (mut done, mut kept) = (Vec::new(), None);
-    if call.merge {
-        let Some((site, target)) = site.as_ref().and_then(|it| Some((it, it.row.target.as_ref()?)))
-        else {
-            return Err(fault(
-                ErrorCode::Invalid,
-                "This session has no branch to merge into.",
-                "Finish it without a merge.",
-            ));
+    let site = Site::around(peer, &session.folder, call.env.clone())?;
+    if call.merge && site.as_ref().is_none_or(|site| site.row.target.is_none()) {
+        let message = "This session has no branch to merge into.";
+        return Err(fault(ErrorCode::Invalid, message, "Finish it without a merge."));
+    }
+    let repository = peer.repository(&session.folder, call.env.clone());
+    let repository = repository.filter(|_| session.folder.is_dir());
+    let removes = call.remove && site.is_some();
+    let steps = [
+        // The review goes with the worktree, so a branch that is kept is compared too.
+        (Step::Look, call.merge || removes),
+        (Step::Commit, call.commit.is_some() && repository.is_some()),
+        (Step::Compare, call.merge),
+        (Step::Merge, call.merge),
+        (Step::Complete, true),
+        (Step::Remove, removes),
+    ];
+    let steps = steps.into_iter().filter_map(|(step, is_taken)| is_taken.then_some(step)).collect();
+    let mut progress = Progress::begin(peer, session.id, steps)?;
+    let job = Job { engine: peer, session, site, repository, call };
+    let outcome = job.run(&mut progress);
+    progress.end(outcome)
+}
+
+struct Job<'a> {
+    engine: &'a Engine,
+    session: SessionRow,
+    site: Option<Site>,
+    repository: Option<Repository>,
+    call: Finish,
+}
+
+impl Job<'_> {
+    fn run(&self, progress: &mut Progress) -> Result<Finished> {
+        let Self { engine, session, call, .. } = self;
+        let mut report = Finished::default();
+        let _in_hand = self.site.as_ref().map(|site| InHand::new(engine, &site.row.path));
+        let mut allowed = Objections::new();
+        if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Look)) {
+            allowed = self.look(site)?;
+        }
+        progress.refuse_if_cancelled()?;
+        let committing = self.repository.as_ref().zip(call.commit.as_ref());
+        if let Some((repository, commit)) = committing.filter(|_| progress.reach(Step::Commit)) {
+            self.commit(repository, commit, progress, &mut report)?;
+        }
+        progress.refuse_if_cancelled()?;
+        if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Compare)) {
+            report.merged = self.merge(site, &allowed, progress)?;
+        }
+        progress.reach(Step::Complete);
+        engine.set_status(&engine.session(&session.id.to_string())?, Status::Completed)?;
+        progress.done += "The session is completed. ";
+        if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Remove)) {
+            match site.remove(engine, &call.discard) {
+                Ok(RemovedWorktree { kept_branch }) => {
+                    report.removed = true;
+                    progress.done += &match kept_branch {
+                        None => "Removed the worktree and its branch.".into(),
+                        Some(branch) => format!("Removed the worktree, and kept {branch}."),
+                    };
+                }
+                Err(Fault(error)) => report.kept = Some(error.message),
+            }
+        }
+        Ok(Finished { summary: progress.done.trim_end().into(), ..report })
+    }
+
+    /// Tries the commit out, so that a branch that will be refused is left as it is. Gives what the user lets through.
+    fn look(&self, site: &Site) -> Result<Objections> {
+        let Finish { commit, expect, unreviewed, .. } = &self.call;
+        let Some(trial) = Trial::new(self.engine, &self.session, site, commit.as_ref())? else {
+            return Ok(Objections::new());
         };
+        if expect.is_some() && *expect != Some(trial.token()?) {
+            let message = "The branch has changed since it was shown.";
+            return Err(fault(ErrorCode::Stale, message, "Nothing was changed. Look at it again."));
+        }
+        // Then the commit is refused, and says better why.
+        let is_stuck = trial.has_conflicts && commit.as_ref().is_some_and(|it| !it.skip_conflicts);
+        if *unreviewed != Some(true) && !is_stuck {
+            refuse(site, &trial.objections, "Nothing was changed.")?;
+        }
+        Ok(if *unreviewed == Some(true) { trial.objections } else { Objections::new() })
+    }
+
+    fn commit(
+        &self,
+        repository: &Repository,
+        commit: &FinishCommit,
+        progress: &mut Progress,
+        report: &mut Finished,
+    ) -> Result<()> {
+        let FinishCommit { message, others, secrets, skip_conflicts, expect } = commit.clone();
+        let options = &OperationOptions { others, skip_conflicts, expect, ..Default::default() };
+        let given_up = &*progress.given_up.clone();
+        let order = Order { message: message.as_deref(), options, secrets, given_up };
+        let made = commit_accepted(self.engine, &self.session, repository, &order)?;
+        if made.commit.is_some() {
+            progress.done += &format!("{}. ", made.summary);
+        }
+        (report.commit, report.output) = (made.commit, made.output);
+        Ok(())
+    }
+
+    /// A hook or the agent may have changed the branch since the first look. What is merged is the commit compared here.
+    fn merge(&self, site: &Site, allowed: &Objections, progress: &mut Progress) -> Result<bool> {
+        let target = site.row.target.as_deref().unwrap_or_default();
         let lock = super::lock_of(&site.row.repository);
         let _turn = lock.lock();
         for checkout in checkout_of(&site.worktree, target)?.iter().chain([&site.worktree]) {
-            peer.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
+            self.engine.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
         }
-        done.extend(merge(&site.worktree, target)?.then(|| format!("merged into {target}")));
-    }
-    peer.set_status(&session, Status::Completed)?;
-    if let Some(site) = site.filter(|_| call.remove) {
-        let target = site.target()?.map(|(_, tip)| tip);
-        match site.remove(peer, &call.discard).and_then(|()| site.delete_branch(target.as_deref()))
-        {
-            Ok(true) => done.push("removed the worktree and its branch".into()),
-            Ok(false) => done.push(format!("removed the worktree, and kept {}", site.row.branch)),
-            Err(Fault(error)) => kept = Some(error.message),
+        let Some(mut trial) = Trial::new(self.engine, &self.session, site, None)? else {
+            let message =
+                format!("The branch {target} no longer exists, or this one has no commit.");
+            return Err(fault(ErrorCode::NotFound, message, "Finish it without a merge."));
+        };
+        trial.objections.retain(|name, _| !allowed.contains_key(name));
+        refuse(site, &trial.objections, "Nothing was merged.")?;
+        progress.refuse_if_cancelled()?;
+        progress.reach(Step::Merge);
+        let is_merged = merge(&site.worktree, &trial.sides.work, target)?;
+        if is_merged {
+            progress.done += &format!("Merged into {target}. ");
         }
-        // A session is listed with whether its worktree is still there.
-        peer.events.send(Event::Sessions);
+        Ok(is_merged)
     }
-    let summary =
-        if done.is_empty() { "Finished".into() } else { format!("Finished: {}", done.join(", ")) };
-    Ok(Finished { summary, kept })
+}
+
+/// `outcome` says what was not done.
+fn refuse(site: &Site, objections: &Objections, outcome: &str) -> Result<()> {
+    let reasons: BTreeSet<_> = objections.values().collect();
+    if reasons.is_empty() {
+        return Ok(());
+    }
+    let sentences = reasons.into_iter().map(|reason| {
+        let files = objections.iter().filter(|(_, it)| *it == reason).map(|(name, _)| name);
+        format!(" {}: {}.", names(files), reason.words())
+    });
+    let message = format!(
+        "The branch holds work that you have not accepted.{}",
+        String::from_iter(sentences)
+    );
+    let hint =
+        format!("{outcome} Accept or revert it first, or let it through with --allow-unreviewed.");
+    let paths = objections.keys().map(|name| site.shown(name)).collect();
+    Err(Error::new(ErrorCode::Conflict, message, hint).with_paths(paths).into())
 }

@@ -1,6 +1,9 @@
 //! Merges a worktree's work into a branch, wholly or not at all. The merge is made apart from every checkout, and
 //! the branch then only has to move forward.
 
+pub mod compare;
+mod lines;
+
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -16,19 +19,24 @@ use crate::fault::{Result, fault, names, wire};
 /// What git exits with when it does not know an option.
 const USAGE: i32 = 129;
 
-/// Returns whether there was anything to merge.
-pub fn merge(worktree: &Repository, target: &str) -> Result<bool> {
+pub enum Merged {
+    Tree(String),
+    Conflicts(BTreeSet<RelPath>),
+}
+
+/// `work` is a commit. Returns whether there was anything to merge.
+pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
     worktree.check_ready()?;
-    let (Some(work), Some(tip)) = (worktree.resolve("HEAD")?, worktree.tip(target)?) else {
+    let Some(tip) = worktree.tip(target)? else {
         let message = format!("The branch {target} no longer exists.");
         return Err(fault(ErrorCode::NotFound, message, "Keep the branch, and merge it with git."));
     };
-    if worktree.is_ancestor(&work, &tip)? {
+    if worktree.is_ancestor(work, &tip)? {
         return Ok(false);
     }
-    let merged = match worktree.is_ancestor(&tip, &work)? {
-        true => work,
-        false => merge_commit(worktree, target, &tip, &work)?,
+    let merged = match worktree.is_ancestor(&tip, work)? {
+        true => work.into(),
+        false => merge_commit(worktree, target, &tip, work)?,
     };
     match checkout_of(worktree, target)? {
         Some(checkout) => {
@@ -48,33 +56,34 @@ pub fn merge(worktree: &Repository, target: &str) -> Result<bool> {
     Ok(true)
 }
 
-fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> Result<String> {
+pub fn merged_tree(repository: &Repository, tip: &str, work: &str) -> Result<Merged> {
     let options = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", tip, work];
-    let ran = worktree.git(&options).run()?;
+    let ran = repository.git(&options).run()?;
     let mut output = fields(&ran.stdout);
-    let hint = format!("Nothing was merged. Merge {target} into the worktree's branch first.");
-    let tree = match (ran.status, output.next()) {
-        (Some(0), Some(tree)) => String::from_utf8_lossy(tree),
-        (Some(1), Some(_)) => {
-            let paths: BTreeSet<_> =
-                output.filter_map(RelPath::new).filter(|it| !it.is_root()).collect();
+    match (ran.status, output.next()) {
+        (Some(0), Some(tree)) => Ok(Merged::Tree(String::from_utf8_lossy(tree).into())),
+        (Some(1), Some(_)) => Ok(Merged::Conflicts(
+            output.filter_map(RelPath::new).filter(|it| !it.is_root()).collect(),
+        )),
+        (Some(USAGE), _) => Err(fault(
+            ErrorCode::Conflict,
+            "The target has moved on, and git before 2.38 cannot try a merge without making it.",
+            "Nothing was merged. Merge the target into the worktree's branch first.",
+        )),
+        _ => Err(refusal("Git cannot merge these branches.", &ran.said, "Nothing was merged.")),
+    }
+}
+
+fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> Result<String> {
+    let tree = match merged_tree(worktree, tip, work)? {
+        Merged::Tree(tree) => tree,
+        Merged::Conflicts(paths) => {
             let message = format!("This work conflicts with {target} in {}.", names(&paths));
+            let hint =
+                format!("Nothing was merged. Merge {target} into the worktree's branch first.");
             return Err(Error::new(ErrorCode::Conflict, message, hint)
                 .with_paths(wire(&paths))
                 .into());
-        }
-        (Some(USAGE), _) => {
-            let message = format!(
-                "{target} has moved on, and git before 2.38 cannot try a merge without making it."
-            );
-            return Err(fault(ErrorCode::Conflict, message, hint));
-        }
-        _ => {
-            return Err(refusal(
-                "Git cannot merge these branches.",
-                &ran.said,
-                "Nothing was merged.",
-            ));
         }
     };
     let message = match worktree.branch()? {
@@ -83,7 +92,7 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
     };
     let git = worktree.git(&["commit-tree", "-p", tip, "-p", work, "-m", &message]);
     let signs = worktree.setting("commit.gpgsign")?.is_some_and(|it| it == "true");
-    Ok(if signs { git.arg("-S") } else { git }.arg(&*tree).text()?)
+    Ok(if signs { git.arg("-S") } else { git }.arg(tree).text()?)
 }
 
 pub fn checkout_of(repository: &Repository, branch: &str) -> Result<Option<Repository>> {

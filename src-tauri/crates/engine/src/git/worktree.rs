@@ -1,5 +1,11 @@
 //! Makes a worktree for a new session.
 
+mod checkout;
+pub mod held_task;
+pub mod left;
+pub mod site;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -7,17 +13,49 @@ use belay_git::Repository;
 use belay_protocol::git::*;
 use belay_protocol::sessions::{CreateSession, Session};
 use belay_protocol::terminals::{Launch, StartTerminal};
-use belay_protocol::{ErrorCode, OsText};
+use belay_protocol::{ErrorCode, Event, OsText};
+use belay_review::SessionId;
 use belay_store::worktrees::WorktreeRow;
+use parking_lot::Mutex;
 
 use super::commit::no_repository;
 use super::unreviewed::Use;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
-use crate::{launch, sessions};
+use crate::{Engine, launch, sessions};
 
 const NAME_CHARS: usize = 40;
 const LISTED_BRANCHES: usize = 100;
+
+#[derive(Default)]
+pub struct State {
+    /// The worktrees that are being made or tidied away.
+    in_hand: Mutex<Vec<PathBuf>>,
+    /// The sessions whose held task will start by itself.
+    awaited: Mutex<BTreeSet<SessionId>>,
+    /// Held while a task is being started, so that it starts once.
+    releasing: Mutex<()>,
+}
+
+/// While it lasts, a worktree with no open session does not count as left.
+pub struct InHand<'a>(&'a Engine, PathBuf);
+
+impl<'a> InHand<'a> {
+    pub fn new(engine: &'a Engine, worktree: &Path) -> Self {
+        engine.worktrees.in_hand.lock().push(worktree.into());
+        Self(engine, worktree.into())
+    }
+}
+
+impl Drop for InHand<'_> {
+    fn drop(&mut self) {
+        let mut in_hand = self.0.worktrees.in_hand.lock();
+        if let Some(at) = in_hand.iter().position(|path| *path == self.1) {
+            in_hand.remove(at);
+        }
+        self.0.events.send(Event::Sessions);
+    }
+}
 
 pub fn branches(peer: &Peer, ListBranches { folder }: ListBranches) -> Result<Option<Branches>> {
     let folder = sessions::resolve(peer, folder.as_path())?;
@@ -47,7 +85,7 @@ pub fn create_session(
         return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
     }
     peer.refuse_unreviewed(&repository, Use::Writing, "No worktree was made.")?;
-    let row = add(peer, &repository, title, base.as_deref())?;
+    let (row, _in_hand) = add(peer, &repository, title, base.as_deref())?;
     let within = |path: &Path| -> PathBuf {
         row.path.iter().chain(path.strip_prefix(&repository.top).unwrap_or(Path::new(""))).collect()
     };
@@ -74,14 +112,13 @@ pub fn create_session(
                 )
             })?;
         }
-        peer.store.add_worktree(&row)?;
         sessions::create_in(
             peer,
             CreateSession { title: Some(title.clone()), ..session },
             &within(folder),
         )
     };
-    let mut session = fill().inspect_err(|_| abandon(&repository, &row))?;
+    let mut session = fill().inspect_err(|_| abandon(peer, &repository, &row))?;
     if let Some(line) = project.runnable().and_then(|commands| commands.setup.clone()) {
         let start = StartTerminal {
             session: session.id.clone(),
@@ -99,12 +136,12 @@ pub fn create_session(
     Ok(session)
 }
 
-fn add(
-    peer: &Peer,
+fn add<'a>(
+    peer: &'a Peer,
     repository: &Repository,
     title: &str,
     base: Option<&str>,
-) -> Result<WorktreeRow> {
+) -> Result<(WorktreeRow, InHand<'a>)> {
     let Some(start) = repository.resolve(base.unwrap_or("HEAD"))? else {
         let (message, hint) = match base {
             Some(base) => (
@@ -143,17 +180,33 @@ fn add(
         Ok(path.symlink_metadata().is_err() && peer.store.worktree_around(&path)?.is_none())
     };
     let path = place.join(numbered(&slug(title), is_free)?);
-    let row = WorktreeRow { path, repository: project, branch, target };
-    repository.git(&["branch", "--no-track", &row.branch, &start]).bytes()?;
-    let git = repository.git(&["worktree", "add", "--quiet"]).arg(&row.path).arg(&row.branch);
-    git.until(&peer.has_left).bytes().inspect_err(|_| abandon(repository, &row))?;
-    Ok(row)
+    repository.git(&["branch", "--no-track", &branch, &start]).bytes()?;
+    let (in_hand, start) = (InHand::new(peer, &path), Some(start));
+    let mut row =
+        WorktreeRow { path, repository: project, branch, target, start, hook_failure: None };
+    let mut make = || {
+        // First, so that whatever stops this leaves nothing that Belay does not list.
+        peer.store.put_worktree(&row)?;
+        row.hook_failure = checkout::check_out(repository, &row, &peer.has_left)?;
+        Ok(peer.store.put_worktree(&row)?)
+    };
+    let made: Result<()> = make();
+    made.inspect_err(|_| abandon(peer, repository, &row))?;
+    Ok((row, in_hand))
 }
 
-/// Takes back a worktree that no session ever saw.
-fn abandon(repository: &Repository, row: &WorktreeRow) {
-    let _ = repository.git(&["worktree", "remove", "--force"]).arg(&row.path).run();
+/// Takes back a worktree that no session ever saw. One that will not go stays listed.
+fn abandon(peer: &Peer, repository: &Repository, row: &WorktreeRow) {
+    // The second lifts the lock that a `git worktree add` leaves if it is killed.
+    let _ = repository.git(&["worktree", "remove", "--force", "--force"]).arg(&row.path).run();
     let _ = repository.git(&["branch", "-D", &row.branch]).run();
+    let has_history = peer
+        .store
+        .workspaces()
+        .is_ok_and(|all| all.iter().any(|it| it.path.starts_with(&row.path)));
+    if !row.path.exists() && !has_history {
+        let _ = peer.store.forget_worktree(&row.path);
+    }
 }
 
 /// The folder for a project's worktrees, which lies in no project and not in Belay's state.

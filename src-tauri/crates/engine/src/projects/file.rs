@@ -1,13 +1,15 @@
-//! Reads `.belay.toml`.
+//! Reads `.belay.toml`, and writes its check.
 
-use std::io::{self, Read};
+use std::fs::{self, Permissions};
+use std::io::{self, Read, Write};
 use std::ops::Range;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use belay_protocol::projects::ProjectCommands;
 use belay_protocol::words::line_at;
 use belay_review::RelPath;
-use toml_edit::{Document, Item, TableLike};
+use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
 const SIZE_LIMIT: u64 = 64 << 10;
 
@@ -21,20 +23,77 @@ type Mistake = (Option<Range<usize>>, String);
 
 /// The error is a sentence that names the file.
 pub fn read(file: &Path) -> Result<Settings, String> {
+    text_of(file).and_then(|text| parse(&text)).map_err(|what| format!("{}{what}.", file.display()))
+}
+
+/// Keeps all else in the file, comments too. Gives its commands before and after, or an error as [`read`] does.
+pub fn write_check(
+    file: &Path,
+    command: &str,
+    after_turn: bool,
+) -> Result<[ProjectCommands; 2], String> {
+    let write = || {
+        let text = text_of(file)?;
+        let before = parse(&text)?.commands;
+        let mut document: DocumentMut = text.parse().map_err(|error| format!(": {error}"))?;
+        set(&mut document, "check", command.into());
+        if after_turn != before.check_after_turn {
+            set(&mut document, "check_after_turn", after_turn.into());
+        }
+        let mut edited = document.to_string();
+        if text.contains("\r\n") {
+            edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        let after = parse(&edited)?.commands;
+        replace(file, &edited).map_err(|cause| format!(" cannot be written: {cause}"))?;
+        Ok([before, after])
+    };
+    write().map_err(|what: String| format!("{}{what}.", file.display()))
+}
+
+fn set(document: &mut DocumentMut, key: &str, mut value: Value) {
+    if let Some(old) = document.get(key).and_then(Item::as_value) {
+        *value.decor_mut() = old.decor().clone();
+    }
+    document[key] = value.into();
+}
+
+fn replace(file: &Path, text: &str) -> io::Result<()> {
+    let found = file.symlink_metadata().ok();
+    if found.as_ref().is_some_and(fs::Metadata::is_symlink) {
+        return Err(io::Error::other("it is a link"));
+    }
+    let folder = file.parent().unwrap_or(file);
+    // Snapshots pass over a file of this name.
+    let mut draft =
+        tempfile::Builder::new().prefix(".belay-").suffix(".tmp").tempfile_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    let old = found.as_ref().filter(|it| it.is_file()).map(fs::Metadata::permissions);
+    draft.as_file().set_permissions(old.unwrap_or(Permissions::from_mode(0o644)))?;
+    draft.as_file().sync_all()?;
+    if found.is_some_and(|it| it.is_dir()) {
+        // The sandbox's placeholder, which is empty.
+        fs::remove_dir(file)?;
+    }
+    draft.persist(file).map(drop).map_err(|failure| failure.error)
+}
+
+/// Empty if there is no file.
+fn text_of(file: &Path) -> Result<String, String> {
     let mut text = String::new();
     let size = file.metadata().and_then(|found| match found.is_file() {
-        true => std::fs::File::open(file)?.take(SIZE_LIMIT + 1).read_to_string(&mut text),
+        true => fs::File::open(file)?.take(SIZE_LIMIT + 1).read_to_string(&mut text),
         false if belay_guard::sandbox::is_placeholder(file, &found) => Ok(0),
         // Opening a pipe would wait for ever.
         false => Err(io::Error::other("it is not a file")),
     });
     match size {
         Ok(size) if size as u64 > SIZE_LIMIT => Err(" is over 64 KiB".into()),
-        Ok(_) => parse(&text),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
-        Err(cause) => Err(format!(" cannot be read: {cause}")),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(format!(" cannot be read: {cause}"))
+        }
+        _ => Ok(text),
     }
-    .map_err(|what| format!("{}{what}.", file.display()))
 }
 
 fn parse(text: &str) -> Result<Settings, String> {
@@ -89,7 +148,7 @@ impl Settings {
 }
 
 fn paths(item: &Item) -> Option<Vec<String>> {
-    let inside = |value: &toml_edit::Value| {
+    let inside = |value: &Value| {
         let path = RelPath::new(value.as_str()?.as_bytes())?;
         let is_git = path.parts().any(|part| part.eq_ignore_ascii_case(b".git"));
         (!path.is_root() && !is_git).then(|| path.to_string())

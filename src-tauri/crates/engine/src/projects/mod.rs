@@ -1,6 +1,7 @@
 //! A project's settings file, and the user's approval of the commands in it.
 
 mod file;
+mod propose;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use crate::Engine;
 use crate::fault::{Result, fault};
 use crate::peer::Peer;
 use crate::sessions::resolve;
+pub use propose::proposals;
 
 pub const FILE_NAME: &str = ".belay.toml";
 
@@ -21,13 +23,10 @@ impl Engine {
     pub fn project(&self, folder: &Path) -> Result<Project> {
         let worktree = self.store.worktree_around(folder)?;
         let origin = |path: &Path| origin_in(worktree.as_ref(), path);
-        let has_file = |folder: &Path| really_exists(&folder.join(FILE_NAME));
         let top = folder.ancestors().find(|top| really_exists(&top.join(".git"))).unwrap_or(folder);
         let mut upwards = folder.ancestors().take_while(|above| above.starts_with(top));
         let home = upwards.find(|it| has_file(it) || has_file(&origin(it))).unwrap_or(folder);
-        // A worktree lacks a file that is not committed, and then goes by its project's.
-        let source = if has_file(home) { home.into() } else { origin(home) };
-        let (settings, problem) = match file::read(&source.join(FILE_NAME)) {
+        let (settings, problem) = match file::read(&source(home, &origin(home))) {
             Ok(settings) => (settings, None),
             Err(problem) => (Default::default(), Some(problem)),
         };
@@ -37,10 +36,40 @@ impl Engine {
         Ok(Project { file: home.join(FILE_NAME).into(), commands, approved, copy, problem })
     }
 
+    /// The user has typed the command, which approves it. A set-up in the same file stays as approved as it was.
+    pub fn save_check(&self, folder: &Path, command: &str, after_turn: bool) -> Result<()> {
+        let project = self.project(folder)?;
+        let origin = self.origin(project.folder());
+        let [before, after] =
+            file::write_check(&source(project.folder(), &origin), command, after_turn).map_err(
+                |problem| fault(ErrorCode::Failed, problem, "Correct the file, then save again."),
+            )?;
+        if before.setup.is_none() || self.store.is_approved(&origin, &json(&before))? {
+            self.store.approve(&origin, &json(&after))?;
+        }
+        self.announce_projects()
+    }
+
+    fn announce_projects(&self) -> Result<()> {
+        for session in self.store.sessions()?.iter().filter(|row| row.is_open()) {
+            self.events.send(Event::Checks { session: session.id.to_string() });
+        }
+        Ok(())
+    }
+
     /// The folder itself or, in a worktree that Belay made, the same folder in the project.
     pub fn origin(&self, folder: &Path) -> PathBuf {
         origin_in(self.store.worktree_around(folder).ok().flatten().as_ref(), folder)
     }
+}
+
+fn has_file(folder: &Path) -> bool {
+    really_exists(&folder.join(FILE_NAME))
+}
+
+/// A worktree lacks a file that is not committed, and then goes by its project's.
+fn source(home: &Path, origin: &Path) -> PathBuf {
+    if has_file(home) { home } else { origin }.join(FILE_NAME)
 }
 
 fn origin_in(worktree: Option<&WorktreeRow>, folder: &Path) -> PathBuf {
@@ -67,8 +96,5 @@ pub fn approve(peer: &Peer, ApproveProject { folder, commands }: ApproveProject)
         return Err(fault(ErrorCode::Stale, message, "Read its commands again."));
     }
     peer.store.approve(&peer.origin(project.folder()), &json(&commands))?;
-    for session in peer.store.sessions()?.iter().filter(|row| row.is_open()) {
-        peer.events.send(Event::Checks { session: session.id.to_string() });
-    }
-    Ok(())
+    peer.announce_projects()
 }

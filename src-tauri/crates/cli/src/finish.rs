@@ -1,0 +1,118 @@
+//! `belay finish`.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, RecvTimeoutError};
+
+use belay_protocol::finish::{self, *};
+use belay_protocol::sessions::ListSessions;
+use belay_protocol::{Client, Error, ErrorCode, Result};
+use indicatif::ProgressBar;
+use serde_json::json;
+
+use crate::engine::connect;
+use crate::output::{Output, note, safe, safe_lines};
+use crate::selection::Selected;
+use crate::sessions::{PROGRESS_INTERVAL, interruption};
+use crate::terminals::own_env;
+use crate::worktrees::name_left;
+
+#[derive(clap::Args)]
+pub struct Finish {
+    /// Merge the worktree's branch into the one that it came from
+    #[arg(long)]
+    merge: bool,
+    /// The commit's message, if not the drafted one; each further one is a paragraph
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Vec<String>,
+    /// Commit your own edits and other sessions' changes where the accepted ones build on them
+    #[arg(long)]
+    others: bool,
+    /// Commit without the files that are in conflict
+    #[arg(long)]
+    skip_conflicts: bool,
+    /// Commit the files that add what looks like a key, token or password too
+    #[arg(long)]
+    allow_secrets: bool,
+    /// Go on although the branch holds lines that you have not accepted
+    #[arg(long)]
+    allow_unreviewed: bool,
+    /// Leave the worktree in place
+    #[arg(long)]
+    keep_worktree: bool,
+}
+
+pub fn finish(
+    out: Output,
+    Selected { mut client, session }: Selected,
+    given: Finish,
+) -> Result<()> {
+    let commit = FinishCommit {
+        message: (!given.message.is_empty()).then(|| given.message.join("\n\n")),
+        others: given.others,
+        secrets: given.allow_secrets,
+        skip_conflicts: given.skip_conflicts,
+        expect: None,
+    };
+    let request = finish::Finish {
+        session: session.id.clone(),
+        commit: Some(commit),
+        merge: given.merge,
+        unreviewed: Some(given.allow_unreviewed),
+        expect: None,
+        remove: !given.keep_worktree,
+        discard: Vec::new(),
+        env: own_env(),
+    };
+    let outcome = follow(out, &mut client, request);
+    // A window need not tell of it again.
+    let _ = client.call(&DismissFinish { session: session.id });
+    let Finished { summary, commit, merged, removed, kept, output } = outcome?;
+    if !output.is_empty() {
+        note(safe_lines(&output));
+    }
+    name_left(&mut client, &session.workspace);
+    let value = json!({ "commit": commit, "merged": merged, "removed": removed, "kept": kept });
+    out.show(&value, || {
+        let kept = kept.as_ref().map(|why| format!("The worktree stays. {}\n", safe_lines(why)));
+        format!("{}\n{}", safe(&summary), kept.unwrap_or_default())
+    })
+}
+
+/// Makes the request on a connection of its own, so that `watcher` can ask how it is going, and cancel it.
+fn follow(out: Output, watcher: &mut Client, request: finish::Finish) -> Result<Finished> {
+    let (id, mut client, interrupted) = (request.session.clone(), connect()?, interruption());
+    let (sender, ended) = mpsc::channel();
+    std::thread::spawn(move || sender.send(client.call(&request)));
+    let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+    let outcome = loop {
+        match ended.recv_timeout(PROGRESS_INTERVAL) {
+            Ok(outcome) => break outcome,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => {
+                let hint = "`belay sessions` shows whether it has ended.";
+                break Err(Error::new(ErrorCode::Failed, "The finish gave no answer.", hint));
+            }
+        }
+        if interrupted.load(Relaxed) {
+            let _ = watcher.call(&CancelFinish { session: id.clone() });
+        } else if !bar.is_hidden()
+            && let Ok(overview) = watcher.call(&ListSessions {})
+            && let Some(session) = overview.sessions.into_iter().find(|it| it.id == id)
+            && let Some(FinishState::Running { step, .. }) = session.finish
+        {
+            bar.set_message(doing(step));
+        }
+    };
+    bar.finish_and_clear();
+    outcome
+}
+
+fn doing(step: FinishStep) -> &'static str {
+    match step {
+        FinishStep::Look | FinishStep::Compare => "Comparing the branch with what you accepted",
+        FinishStep::Commit => "Committing, with git's hooks. Ctrl+C stops it.",
+        FinishStep::Merge => "Merging",
+        FinishStep::Complete => "Completing the session",
+        FinishStep::Remove => "Removing the worktree",
+    }
+}

@@ -1,0 +1,110 @@
+//! What a worktree's branch would bring into its target, tried out with no write to the repository.
+
+use belay_git::Repository;
+use belay_protocol::finish::{FinishCommit, GetLanding, Landing, Objection};
+use belay_review::HunkId;
+use belay_store::SessionRow;
+use belay_workspace::Look;
+
+use crate::Engine;
+use crate::fault::Result;
+use crate::git::fault::not_run;
+use crate::git::merge::compare::{Objections, Sides, objections};
+use crate::git::merge::{Merged, merged_tree};
+use crate::git::patches::patches;
+use crate::git::plan::{Consent, Plan};
+use crate::git::scratch::Scratch;
+use crate::git::stage::stage;
+use crate::git::unreviewed::Use;
+use crate::git::worktree::site::Site;
+use crate::peer::Peer;
+
+/// A branch as it is, or as it would be after a commit.
+pub struct Trial {
+    /// Holds the objects that were made for it.
+    scratch: Scratch,
+    pub sides: Sides,
+    pub objections: Objections,
+    /// Whether the commit leaves out something accepted.
+    pub has_conflicts: bool,
+}
+
+impl Trial {
+    /// Nothing where there is no commit to compare the branch with.
+    pub fn new(
+        engine: &Engine,
+        session: &SessionRow,
+        site: &Site,
+        commit: Option<&FinishCommit>,
+    ) -> Result<Option<Self>> {
+        let workspace = engine.workspace(session)?;
+        workspace.snapshot(Look::Everywhere)?;
+        engine.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
+        let survey = site.worktree.survey()?;
+        let tip = site.target()?.map(|(_, tip)| tip).or(site.row.start.clone());
+        let Some((mut work, tip)) = survey.head.clone().zip(tip) else { return Ok(None) };
+        let _hold = engine.store.hold();
+        let (scratch, settings, has_conflicts) = match commit {
+            None => (
+                Scratch::new(&site.worktree, &survey.layout).map_err(not_run)?,
+                survey.settings,
+                false,
+            ),
+            Some(&FinishCommit { others, secrets, .. }) => {
+                let consent = Consent { others, secrets };
+                let mut plan = Plan::new(engine, session, &site.worktree, survey, consent)?;
+                let trial = plan.scratch.trial.clone();
+                stage(&engine.store, &trial, &mut plan)?;
+                if !plan.files.is_empty() {
+                    work = commit_index(&trial, &work)?;
+                }
+                (
+                    plan.scratch,
+                    plan.survey.settings,
+                    plan.left.values().any(|reason| reason.is_conflict()),
+                )
+            }
+        };
+        let sides = Sides::new(&scratch.trial, work, tip, site.row.start.as_deref())?;
+        let objections = objections(&engine.store, session, (&scratch.trial, &settings), &sides)?;
+        Ok(Some(Self { scratch, sides, objections, has_conflicts }))
+    }
+
+    pub fn token(&self) -> Result<String> {
+        let tree = format!("{}^{{tree}}", self.sides.work);
+        let tree = self.scratch.trial.git(&["rev-parse", &tree]).text()?;
+        Ok(HunkId::of((tree, &self.objections)).to_string())
+    }
+}
+
+fn commit_index(trial: &Repository, parent: &str) -> Result<String> {
+    let tree = trial.git(&["write-tree"]).text()?;
+    // The user need have no name yet, and nobody sees this commit.
+    let nobody = ["-c", "user.name=Belay", "-c", "user.email=belay@localhost"];
+    let command = ["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Trial", &tree];
+    Ok(trial.git(&[&nobody[..], &command].concat()).text()?)
+}
+
+pub fn get(peer: &Peer, GetLanding { session, commit }: GetLanding) -> Result<Option<Landing>> {
+    let session = peer.session(&session)?;
+    let Some(site) = Site::around(peer, &session.folder, None)? else { return Ok(None) };
+    let Some(trial) = Trial::new(peer, &session, &site, commit.as_ref())? else { return Ok(None) };
+    let (repository, Sides { work, tip, base, .. }) = (&trial.scratch.trial, &trial.sides);
+    let merged = if base == tip { None } else { merged_tree(repository, tip, work).ok() };
+    let (compared, conflicts) = match &merged {
+        Some(Merged::Tree(tree)) => ([tip, tree], Vec::new()),
+        Some(Merged::Conflicts(names)) => ([base, work], Vec::from_iter(names)),
+        None => ([base, work], Vec::new()),
+    };
+    Ok(Some(Landing {
+        patches: patches(repository, &["diff-tree", compared[0], compared[1]])?,
+        conflicts: conflicts.into_iter().map(|name| site.shown(name)).collect(),
+        objections: (trial.objections.iter())
+            .map(|(name, reason)| Objection {
+                path: site.shown(name),
+                reason: reason.words().into(),
+            })
+            .collect(),
+        token: trial.token()?,
+    }))
+}

@@ -1,0 +1,143 @@
+//! How a finish is going, kept with its session so that any window, now or later, can show it.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
+use belay_protocol::finish::*;
+use belay_protocol::{Error, ErrorCode, Event};
+use belay_review::SessionId;
+use belay_store::SessionRow;
+use parking_lot::Mutex;
+
+use crate::Engine;
+use crate::fault::{Fault, Result, fault};
+use crate::peer::Peer;
+
+/// The sessions that are being finished, each with the flag that cancels that.
+#[derive(Default)]
+pub struct State(Mutex<HashMap<SessionId, Arc<AtomicBool>>>);
+
+impl Engine {
+    pub fn finish_state(&self, session: &SessionRow) -> Option<FinishState> {
+        session.finish.as_ref()?;
+        // Read again under the lock, since it may have ended meanwhile.
+        let running = self.finishes.0.lock();
+        match serde_json::from_str(&self.store.session(session.id).ok()??.finish?).ok()? {
+            FinishState::Running { step, done, .. } if !running.contains_key(&session.id) => {
+                let message = "Belay's engine stopped before the finish had ended.";
+                let hint = format!("{done}Finish again, which takes up what is left.");
+                Some(FinishState::Failed {
+                    step,
+                    error: Error::new(ErrorCode::Failed, message, hint),
+                })
+            }
+            state => Some(state),
+        }
+    }
+
+    pub fn is_finishing(&self) -> bool {
+        !self.finishes.0.lock().is_empty()
+    }
+
+    pub fn cancel_finishes(&self) {
+        self.finishes.0.lock().values().for_each(|flag| flag.store(true, SeqCst));
+    }
+}
+
+/// One finish under way. A session has only one at a time.
+pub struct Progress<'a> {
+    engine: &'a Engine,
+    session: SessionId,
+    steps: Vec<FinishStep>,
+    step: FinishStep,
+    /// What has changed so far. Each sentence ends in a space.
+    pub done: String,
+    pub given_up: Arc<AtomicBool>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn begin(engine: &'a Engine, session: SessionId, steps: Vec<FinishStep>) -> Result<Self> {
+        let given_up = match engine.finishes.0.lock().entry(session) {
+            Entry::Vacant(free) => free.insert(Arc::default()).clone(),
+            Entry::Occupied(_) => {
+                let message = "This session is being finished already.";
+                return Err(fault(ErrorCode::Busy, message, "Wait for that to end."));
+            }
+        };
+        let step = steps.first().copied().unwrap_or(FinishStep::Complete);
+        Ok(Self { engine, session, steps, step, done: String::new(), given_up })
+    }
+
+    /// Moves on to a step, and gives whether this finish takes it.
+    pub fn reach(&mut self, step: FinishStep) -> bool {
+        let is_taken = self.steps.contains(&step);
+        if is_taken {
+            self.step = step;
+            let (steps, done) = (self.steps.clone(), self.done.clone());
+            self.keep(&FinishState::Running { steps, step, done });
+        }
+        is_taken
+    }
+
+    pub fn refuse_if_cancelled(&self) -> Result<()> {
+        match self.given_up.load(SeqCst) {
+            true => Err(fault(
+                ErrorCode::Cancelled,
+                "The finish was stopped.",
+                "The session stays open.",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    pub fn end(self, outcome: Result<Finished>) -> Result<Finished> {
+        // A hook that was ended has not failed.
+        let outcome = outcome.map_err(|failure| match self.step {
+            FinishStep::Commit => self.refuse_if_cancelled().err().unwrap_or(failure),
+            _ => failure,
+        });
+        let outcome = outcome
+            .map_err(|Fault(error)| Error { hint: self.done.clone() + &error.hint, ..error });
+        self.keep(&match outcome.clone() {
+            Ok(report) => FinishState::Done { report },
+            Err(error) => FinishState::Failed { step: self.step, error },
+        });
+        Ok(outcome?)
+    }
+
+    /// A full disk is no reason to stop half-way.
+    fn keep(&self, state: &FinishState) {
+        let json = serde_json::to_string(state).ok();
+        if let Err(error) = self.engine.store.set_finish(self.session, json.as_deref()) {
+            tracing::warn!("cannot store how a finish is going: {error}");
+        }
+        self.engine.events.send(Event::Sessions);
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        self.engine.finishes.0.lock().remove(&self.session);
+        self.engine.events.send(Event::Sessions);
+    }
+}
+
+pub fn cancel(peer: &Peer, CancelFinish { session }: CancelFinish) -> Result<()> {
+    let id = peer.session(&session)?.id;
+    peer.finishes.0.lock().get(&id).inspect(|flag| flag.store(true, SeqCst));
+    Ok(())
+}
+
+pub fn dismiss(peer: &Peer, DismissFinish { session }: DismissFinish) -> Result<()> {
+    let running = peer.finishes.0.lock();
+    let session = peer.session(&session)?;
+    let state = session.finish.and_then(|json| serde_json::from_str(&json).ok());
+    if !(running.contains_key(&session.id) && matches!(state, Some(FinishState::Running { .. }))) {
+        peer.store.set_finish(session.id, None)?;
+        peer.events.send(Event::Sessions);
+    }
+    Ok(())
+}

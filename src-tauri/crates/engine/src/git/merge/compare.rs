@@ -1,0 +1,281 @@
+//! Compares a worktree's branch with the baseline, to find what it holds that the user has not accepted.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use belay_git::{Listing, Object, Repository, Settings};
+use belay_review::{
+    ContentId, Entry, FileState, History, Hunk, Lines, Origin, RelPath, Span, Texts, Unreadable,
+};
+use belay_store::{SessionRow, Store};
+
+use super::lines::Versions;
+use crate::fault::Result;
+use crate::git::filters::clean;
+use crate::git::forms::{Form, Forms, plain_mode};
+
+/// How many names one git process is given.
+const BATCH: usize = 200;
+
+/// By path from the top of the checkout.
+pub type Objections = BTreeMap<RelPath, Reason>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reason {
+    Pending,
+    Reverted,
+    DropsTargetsWork,
+    Elsewhere,
+}
+
+impl Reason {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Pending => "has lines that you have not reviewed",
+            Self::Reverted => "has lines that were reverted, or never shown",
+            Self::DropsTargetsWork => "takes back work that was merged from the base",
+            Self::Elsewhere => "lies outside the session's folder, so it was never shown",
+        }
+    }
+}
+
+/// The commits that a comparison goes by.
+pub struct Sides {
+    pub work: String,
+    /// The target's.
+    pub tip: String,
+    /// Where the two last met.
+    pub base: String,
+    /// Where they met when the worktree was made.
+    fork: String,
+    start: String,
+}
+
+impl Sides {
+    pub fn new(
+        repository: &Repository,
+        work: String,
+        tip: String,
+        start: Option<&str>,
+    ) -> Result<Self> {
+        let meeting = |one: &str, other: &str| -> Result<Option<String>> {
+            let found = repository.git(&["merge-base", one, other]).answer()?;
+            Ok(found.map(|id| String::from_utf8_lossy(&id).trim_end().into()))
+        };
+        let base = meeting(&tip, &work)?.unwrap_or_else(|| tip.clone());
+        let start = start.map(|it| repository.resolve(it)).transpose()?.flatten();
+        let start = start.unwrap_or_else(|| base.clone());
+        let fork = meeting(&start, &base)?.unwrap_or_else(|| base.clone());
+        Ok(Self { work, tip, base, fork, start })
+    }
+}
+
+/// The workspace has just been snapshotted, and the caller has a hold on the store.
+pub fn objections(
+    store: &Store,
+    session: &SessionRow,
+    (repository, settings): (&Repository, &Settings),
+    sides: &Sides,
+) -> Result<Objections> {
+    // What the target has too does not land, however the branch came by it.
+    let names = &repository.differences(&sides.base, &sides.work)?
+        & &repository.differences(&sides.tip, &sides.work)?;
+    if names.is_empty() {
+        return Ok(Objections::new());
+    }
+    let inside = session.folder.strip_prefix(&repository.top).unwrap_or(&session.folder);
+    let prefix = RelPath::new(inside.as_os_str().as_encoded_bytes()).unwrap_or_default();
+    let (names, elsewhere): (BTreeSet<_>, BTreeSet<_>) =
+        names.into_iter().partition(|name| name.is_within(&prefix));
+    let mut found = Objections::new();
+    if !elsewhere.is_empty() {
+        let changed = &elsewhere & &repository.differences(&sides.start, &sides.work)?;
+        found.extend(changed.into_iter().map(|name| (name, Reason::Elsewhere)));
+    }
+    let listing = |commit: &str| repository.tree_around(Some(commit), &names);
+    let files = store.files(session.workspace)?.into_iter();
+    let mut judge = Judge {
+        store,
+        session,
+        repository,
+        forms: Forms::new(repository, settings, &names)?,
+        trees: [listing(&sides.work)?, listing(&sides.base)?, listing(&sides.fork)?],
+        states: files.map(|(path, state, _)| (prefix.join(path.as_bytes()), state)).collect(),
+        prefix,
+        as_on_disk: BTreeSet::new(),
+    };
+    judge.as_on_disk = judge.filtered_as_on_disk(&names);
+    for name in names {
+        found.extend(judge.file(&name)?.map(|reason| (name, reason)));
+    }
+    Ok(found)
+}
+
+struct Judge<'a> {
+    store: &'a Store,
+    session: &'a SessionRow,
+    repository: &'a Repository,
+    forms: Forms,
+    /// The branch's, the base's and the fork's.
+    trees: [Listing; 3],
+    /// By name from the top of the checkout, like the trees.
+    states: BTreeMap<RelPath, FileState>,
+    prefix: RelPath,
+    /// The files, with nothing to review, whose bytes git would store just as the branch has them.
+    as_on_disk: BTreeSet<RelPath>,
+}
+
+impl Judge<'_> {
+    /// A few git processes serve all the files that a filter changes, and those of which Belay has no copy.
+    fn filtered_as_on_disk(&self, names: &BTreeSet<RelPath>) -> BTreeSet<RelPath> {
+        let is_asked = |name: &&RelPath| {
+            self.states.get(*name).is_some_and(|state| {
+                let is_listed = state.disk.uncaptured().is_some_and(|it| it.reason.is_for_size());
+                let is_filtered = state.disk.file().is_some() && self.forms.filter(name).is_some();
+                (is_listed || is_filtered) && state.hunks.iter().all(is_users)
+            })
+        };
+        let asked: Vec<_> = names.iter().filter(is_asked).collect();
+        let hash = |batch: &[&RelPath]| {
+            let git = self.repository.git(&["hash-object", "--"]);
+            let said =
+                batch.iter().fold(git, |git, name| git.arg(self.repository.on_disk(name))).text();
+            // After a failure, each of these is judged by itself.
+            let mut ids: Vec<_> = said.unwrap_or_default().lines().map(String::from).collect();
+            ids.resize(batch.len(), String::new());
+            ids
+        };
+        let ids: Vec<_> = asked.chunks(BATCH).flat_map(hash).collect();
+        let is_same = |(name, id): &(&RelPath, String)| {
+            self.trees[0].get(name).is_some_and(|it| it.id == *id)
+        };
+        asked.into_iter().zip(ids).filter(is_same).map(|(name, _)| name.clone()).collect()
+    }
+
+    fn file(&self, name: &RelPath) -> Result<Option<Reason>> {
+        let objects @ [branch, base, fork] = self.trees.each_ref().map(|tree| tree.get(name));
+        let is_link =
+            |object: Option<&Object>| object.is_some_and(|it| it.mode == Object::SUBMODULE);
+        if is_link(branch) || (branch.is_none() && is_link(base)) {
+            return self.submodule(name, branch);
+        }
+        let (contents, absent) = (Contents(self.store), FileState::default());
+        let (texts, state) = (&Texts::new(&contents), self.states.get(name).unwrap_or(&absent));
+        let stored = self.forms.stored(branch, texts)?;
+        let form = self.forms.of(name, &stored, texts)?;
+        let baseline = match (&stored, self.as_on_disk.contains(name)) {
+            (Entry::File(file), true) => {
+                let mode = state.disk.file().map_or(file.mode, |it| plain_mode(it.mode));
+                let entry = Entry::File(file.with_permissions((mode, Default::default())));
+                form.entry(&entry, texts)?
+            }
+            _ => self.in_form(name, form, &with_users_edits(state, texts)?, texts)?,
+        };
+        let in_form = |entry: &Entry| form.for_objects().entry(entry, texts);
+        if base == fork && baseline == in_form(&stored)? {
+            return Ok(None);
+        }
+        let [branch, base, fork] =
+            objects.map(|object| as_lines(&in_form(&self.forms.stored(object, texts)?)?, texts));
+        let versions = Versions {
+            branch: branch?,
+            base: base?,
+            fork: fork?,
+            baseline: as_lines(&baseline, texts)?,
+        };
+        if versions.has_unaccepted_lines() {
+            let is_pending = !state.hunks.iter().all(is_users);
+            return Ok(Some(if is_pending { Reason::Pending } else { Reason::Reverted }));
+        }
+        // The user has seen such a line go only if the baseline once had it.
+        let mut dropped: HashSet<_> = versions.dropped_base_lines().into_iter().collect();
+        if !dropped.is_empty() {
+            let path = name.moved(&self.prefix, &RelPath::default());
+            let mut seen = HashSet::new();
+            for (_, change) in self.store.path_entries(self.session.workspace, &path, 0)? {
+                let earlier = &change.before.base;
+                // An expired version shows nothing.
+                if seen.insert(earlier.clone())
+                    && let Ok(entry) = self.in_form(name, form, earlier, texts)
+                    && let Ok(lines) = as_lines(&entry, texts)
+                {
+                    lines.each(&lines.all()).for_each(|line| _ = dropped.remove(line));
+                }
+            }
+        }
+        Ok((!dropped.is_empty()).then_some(Reason::DropsTargetsWork))
+    }
+
+    /// As git would store it.
+    fn in_form(&self, name: &RelPath, form: Form, entry: &Entry, texts: &Texts) -> Result<Entry> {
+        let entry = form.entry(entry, texts)?;
+        let Some(file) = entry.file().filter(|_| form.filter.is_some()) else { return Ok(entry) };
+        let id = clean(self.repository, name, &texts.bytes(file)?)?;
+        self.forms.stored(Some(&Object { mode: 0o100_000 | file.mode, id }), texts)
+    }
+
+    /// The baseline has a submodule's files, and not its commit. So that has to be checked out, with nothing to review.
+    fn submodule(&self, name: &RelPath, link: Option<&Object>) -> Result<Option<Reason>> {
+        let mut inside = name.below(&self.states);
+        if inside.any(|(path, state)| !path.is_in_git() && !state.hunks.iter().all(is_users)) {
+            return Ok(Some(Reason::Pending));
+        }
+        let folder = self.repository.on_disk(name);
+        let head =
+            folder.join(".git").exists().then(|| Repository::at_top(&folder).resolve("HEAD"));
+        let is_same = head.and_then(|it| it.ok()?) == link.map(|it| it.id.clone());
+        Ok((!is_same).then_some(Reason::Reverted))
+    }
+}
+
+/// Whether the user made it with no turn open. Their own edits need no review.
+fn is_users(hunk: &Hunk) -> bool {
+    hunk.is_outside() && !hunk.origins.contains(&Origin::Concurrent)
+}
+
+fn with_users_edits(state: &FileState, texts: &Texts) -> Result<Entry> {
+    if state.hunks.iter().all(is_users) {
+        return Ok(state.disk.clone());
+    }
+    let (Some(base), Some(disk)) = (state.base.file(), state.disk.file()) else {
+        return Ok(state.base.clone());
+    };
+    let users = || state.hunks.iter().filter(|hunk| is_users(hunk));
+    let mode = if users().any(|hunk| hunk.span == Span::Mode) { disk.mode } else { base.mode };
+    if users().all(|hunk| hunk.edit().is_none()) {
+        let file = if users().any(|hunk| hunk.span == Span::Whole) { disk } else { base };
+        return Ok(Entry::File(file.with_permissions((mode, file.attributes))));
+    }
+    let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
+    let (mut bytes, mut next) = (Vec::new(), 0);
+    for edit in users().filter_map(Hunk::edit) {
+        bytes.extend([old.slice(&(next..edit.old.start)), new.slice(&edit.new)].concat());
+        next = edit.old.end;
+    }
+    bytes.extend(old.slice(&(next..old.all().end)));
+    Ok(Entry::File(texts.make(bytes, mode)))
+}
+
+/// Its kind and mode become lines of their own, and so does all of a binary file. No text has a line with a NUL.
+fn as_lines(entry: &Entry, texts: &Texts) -> Result<Lines> {
+    let mark = |what: &str| format!("\0{what}\n").into_bytes();
+    Ok(Lines::new(match entry {
+        Entry::File(file) => {
+            let mode = if file.mode & 0o100 == 0 { Vec::new() } else { mark("executable") };
+            let content = match file.text {
+                Some(_) => texts.bytes(file)?.to_vec(),
+                None => mark(&hex::encode(file.content.0)),
+            };
+            [mark("file"), mode, content].concat()
+        }
+        Entry::Link(target) => mark(&format!("link {}", hex::encode(target))),
+        _ => Vec::new(),
+    }))
+}
+
+struct Contents<'a>(&'a Store);
+
+impl History for Contents<'_> {
+    fn content(&self, id: ContentId) -> belay_review::Result<Vec<u8>> {
+        self.0.content(id).map_err(|cause| Unreadable(cause.into()))
+    }
+}

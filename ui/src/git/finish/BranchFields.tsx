@@ -1,0 +1,82 @@
+import type { ReactElement } from "react";
+import { showPath, showText, type Landing, type Session, type Worktree } from "../../engine";
+import { showFile } from "../../review/show";
+import { Button, Choice, count, Notice } from "../../shared";
+import { closeModal } from "../../shared/modal";
+import { LandingDiff } from "../LandingDiff";
+import { Files } from "../parts";
+import styles from "../Sheet.module.css";
+import type { FinishForm } from "./useFinish";
+
+interface Props {
+  session: Session;
+  worktree: Worktree;
+  finish: FinishForm;
+}
+
+/** Whether to merge, what stands in the way, and what would land. */
+export function BranchFields({ session, worktree, finish }: Props): ReactElement {
+  const { branch, target } = worktree;
+  const { landing, merges, choices, choose } = finish;
+  const commits = worktree.commits + Number(finish.commits);
+  const into = showText(target ?? "");
+  return (
+    <>
+      {landing && finish.compares && landing.objections.length > 0 && (
+        <Objections session={session} landing={landing} finish={finish} />
+      )}
+      {target !== null && commits > 0 && (
+        <div role="radiogroup" aria-label="The branch" className={styles.section}>
+          <Choice group="branch" checked={choices.merge} onChange={() => choose({ merge: true })}>
+            Merge {count(commits, "commit")} into <b>{into}</b>
+          </Choice>
+          <Choice group="branch" checked={!choices.merge} onChange={() => choose({ merge: false })}>
+            Keep {branch === null ? "the work" : <b>{showText(branch)}</b>} unmerged
+          </Choice>
+        </div>
+      )}
+      {merges && landing && landing.conflicts.length > 0 && !finish.failure && (
+        <Notice tone="warning" boxed>
+          It will conflict with {into} in {landing.conflicts.slice(0, 5).map(showPath).join(", ")}
+          {landing.conflicts.length > 5 && " and more"}. Nothing is merged then, and you can ask the agent to resolve
+          it.
+        </Notice>
+      )}
+      {/* With no earlier commit, the one above is all that lands. */}
+      {merges && landing && worktree.commits > 0 && (
+        <div className={styles.section}>
+          <h3 className={styles.heading}>
+            Lands on {into} <span className={styles.note}>{count(landing.patches.length, "file")}</span>
+          </h3>
+          {landing.patches.length > 0 && <LandingDiff label="Lands" patches={landing.patches} />}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Objections({ session, landing, finish }: Omit<Props, "worktree"> & { landing: Landing }): ReactElement {
+  const { objections, token } = landing;
+  const first = objections.find(({ path }) => !path.startsWith("/"));
+  function review(): void {
+    closeModal();
+    if (first) showFile(session.id, first.path);
+  }
+  return (
+    <div className={styles.section}>
+      <div className={styles.heading}>
+        <h3 className={styles.heading}>
+          In the branch, but not accepted <span className={styles.warning}>Nothing lands until you choose.</span>
+        </h3>
+        {first && session.status !== "completed" && <Button onClick={review}>Review</Button>}
+      </div>
+      <Files label="Not accepted" files={objections.map(({ path, reason }) => ({ path, note: reason }))} />
+      <Choice
+        checked={finish.choices.allowed === token}
+        onChange={(all) => finish.choose({ allowed: all ? token : null })}
+      >
+        Let {objections.length === 1 ? "this file" : "these files"} through as committed
+      </Choice>
+    </div>
+  );
+}
