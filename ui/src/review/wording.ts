@@ -70,7 +70,15 @@ export function labelOf({ code }: Warning, { path }: Change): string {
   return path.includes(".git/hooks/") ? "Git runs this" : "Git’s settings";
 }
 
-const MECHANICAL: WarningCode[] = ["line-endings", "bom", "encoding", "final-newline", "mode"];
+const MECHANICAL: WarningCode[] = [
+  "line-endings",
+  "bom",
+  "encoding",
+  "final-newline",
+  "mode",
+  "leading-zeros",
+  "rounded-ids",
+];
 
 export function isRepairable({ code }: Warning): boolean {
   return MECHANICAL.includes(code);

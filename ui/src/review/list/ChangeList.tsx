@@ -55,7 +55,8 @@ const ChangeRow = memo(function ChangeRow({ change, selected }: { change: Change
     groupOf(change) !== "git" &&
     hunks.some(isSessions) &&
     hunks.some(({ ownership }) => ownership !== "own");
-  const [warning] = warnings.toSorted((a, b) => Number(b.code === "overwrote") - Number(a.code === "overwrote"));
+  // The engine sorts what it read in the file, and lists after that what it knows of the file's past and place.
+  const warning = warnings.find(({ code }) => ["overwrote", "last-copy", "repository"].includes(code)) ?? warnings[0];
 
   return (
     <div

@@ -1,0 +1,26 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { FILE, LIST, review } from "./harness/review.js";
+
+test("a row names its most serious warning, and Repair brings zeros back and keeps the edits", async (t) => {
+  const before = "zip,town,stores\r\n00501,Holtsville,3\r\n02134,Allston,4\r\n10001,Chelsea,3\r\n";
+  const after = String.raw`zip,town,stores\n10001,Chelsea,3\n2134,Allston,5\n501,Holtsville,3\n`;
+  const { app, read } = await review(t, { "towns.csv": before }, `printf '${after}' > towns.csv`);
+  await app.sees("Leading zeros lost +1", LIST);
+  await app.sees("2 cells lost leading zeros", FILE);
+  await app.screenshots("lost-zeros");
+
+  await app.click("Repair", FILE);
+  await app.seesNo("Leading zeros lost", LIST);
+  assert.equal(read("towns.csv"), "zip,town,stores\r\n10001,Chelsea,3\r\n02134,Allston,5\r\n00501,Holtsville,3\r\n");
+});
+
+test("quotes that decide what a YAML value means are shown, explained and reverted", async (t) => {
+  const before = 'country: "NO" # Norway\nport: 80\n';
+  const { app, read } = await review(t, { "site.yaml": before }, `sed -i 's/"//g' site.yaml`);
+  await app.sees("YAML 1.1 readers take it for false.", FILE);
+  await app.screenshots("yaml-quotes");
+  await app.click("Revert", FILE);
+  await app.seesNo("site.yaml", LIST);
+  assert.equal(read("site.yaml"), before);
+});
