@@ -315,3 +315,33 @@ fn the_draft_has_the_diff_that_lands() {
     commit(&machine, &[]);
     assert_eq!(patches[0].text, machine.sh("git show --format= -- a | tail -n +5").stdout);
 }
+
+#[test]
+fn among_many_single_decisions_the_users_accepted_line_stays_out() {
+    let machine = repository("seq 100 140 > a; git commit -qam longer");
+    machine.turn("sed -i '0~4s/$/ agent/' a");
+    machine.sh("sed -i '22s/$/ user/' a").ok();
+    let hunks = machine.json(&["diff"])[0]["hunks"].take();
+    for (index, hunk) in hunks.as_array().unwrap().iter().enumerate() {
+        machine.json(&[
+            if index % 4 == 3 { "revert" } else { "accept" },
+            "--id",
+            &text(&hunk["id"]),
+        ]);
+    }
+    commit(&machine, &[]);
+    assert_eq!(machine.sh("git show HEAD:a").stdout, machine.read("a").replace(" user", ""));
+}
+
+#[test]
+fn once_turns_have_expired_the_sessions_accepts_still_go_in_and_the_users_lines_do_not() {
+    let machine = repository("");
+    accepted(&machine, "sed -i s/2/first/ a");
+    machine.sh("sed -i s/5/user/ a").ok();
+    machine.json(&["accept", "--all", "--others"]);
+    accepted(&machine, "sed -i s/8/second/ a");
+    machine.json(&["config", "history.days", "0"]);
+    machine.json(&["gc"]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a"), "1 first 3 4 5 6 7 second 9");
+}

@@ -1,4 +1,4 @@
-//! Random histories of turns, edits, decisions and commits, judged by what plain git then holds.
+//! Random histories of turns, edits, decisions, commits and merges, judged by what plain git then holds.
 //!
 //! Each file is a row of slots, which are the agent's or the user's. Every text that is written has a serial number, so
 //! a slot in HEAD tells whose it is and how old. `HISTORIES` sets how many are played under each of git's settings, and
@@ -82,6 +82,8 @@ struct History {
     random: u64,
     serial: u32,
     turns: usize,
+    /// Whether the session has a worktree, which is merged into `main` in the end.
+    has_worktree: bool,
     /// The slots' texts that a revert took off the disk, and that have not been there since.
     reverted: BTreeSet<Vec<String>>,
     log: Vec<String>,
@@ -109,8 +111,16 @@ impl History {
         let random =
             name.bytes().fold(seed, |all, byte| all.wrapping_mul(31).wrapping_add(byte.into()));
         let log = vec![format!("{name}, HISTORIES_SEED={seed}")];
-        let mut history =
-            Self { machine, setting, random, serial: 0, turns: 0, reverted: BTreeSet::new(), log };
+        let mut history = Self {
+            machine,
+            setting,
+            random,
+            serial: 0,
+            turns: 0,
+            has_worktree: (seed as usize + name.len()).is_multiple_of(2),
+            reverted: BTreeSet::new(),
+            log,
+        };
         let mut tree: Tree = vec![Vec::new(); FILES.len()];
         for (file, slot) in slots() {
             tree[file].push(if file == 3 {
@@ -122,6 +132,11 @@ impl History {
         (0..FILES.len())
             .for_each(|file| drop(history.machine.sh(&history.writing(&tree, file)).ok()));
         history.machine.sh("git add .gitattributes; git add '*.txt'; git commit -qm first").ok();
+        if history.has_worktree {
+            history.machine.workspace =
+                text(&history.machine.json(&["new", ".", "--worktree"])["workspace"]).into();
+            return history;
+        }
         if history.pick(2) == 0 {
             history.edit_as_user();
         }
@@ -333,6 +348,47 @@ impl History {
         }
     }
 
+    /// Returns whether it merged.
+    fn finish(&mut self, flags: &[&str]) -> bool {
+        let (main, head, index) = (self.in_git("main"), self.in_git("HEAD"), self.in_git(""));
+        let (base, disk) = (self.baseline(), self.disk());
+        let ran = self.machine.belay(&[&["finish", "--merge", "-m", "work"], flags].concat());
+        self.log.push(format!("belay finish {}: {ran:?}", flags.join(" ")));
+        if ran.status == 3 {
+            // Only what was committed or staged, and is not accepted, is a reason.
+            let is_reason = |(file, slot): (usize, usize)| {
+                [&head, &index].iter().any(|tree| {
+                    ![&base[file][slot], &main[file][slot]].contains(&&tree[file][slot])
+                })
+            };
+            assert!(slots().any(is_reason) || index != head, "{ran:?}");
+            assert_eq!((self.in_git("main"), self.disk()), (main, disk));
+            return false;
+        }
+        ran.ok();
+        let worktree =
+            std::mem::replace(&mut self.machine.workspace, self.machine.root.join("workspace"));
+        let merged = self.in_git("main");
+        assert_eq!(self.disk(), merged);
+        for (file, slot) in slots() {
+            let [was, now, head, base, disk] =
+                [&main, &merged, &head, &base, &disk].map(|tree| &tree[file][slot]);
+            let place = format!(
+                "{} slot {slot}: HEAD had {head:?}, the baseline {base:?}, the disk {disk:?}",
+                FILES[file]
+            );
+            match is_users(file, slot) {
+                true => assert_eq!(now, head, "the user's work went in. {place}"),
+                false => assert!(
+                    now == base || (now == was && head == was && base != disk),
+                    "{now:?} was merged. {place}"
+                ),
+            }
+        }
+        assert!(worktree.exists() || disk == merged, "uncommitted work went with the worktree");
+        true
+    }
+
     fn play(mut self) {
         for _ in 0..MOVES {
             match self.pick(20) {
@@ -355,8 +411,15 @@ impl History {
                 _ => self.commit(),
             }
         }
+        if self.has_worktree && self.finish(&[]) {
+            return;
+        }
         self.operate(&["accept", "--all", "--others"]);
         self.commit();
+        if self.has_worktree && !self.finish(&[]) {
+            // An agent's commit took along lines of the user's that they have changed since.
+            assert!(self.in_git("HEAD") != self.disk() && self.finish(&["--allow-unreviewed"]));
+        }
     }
 }
 

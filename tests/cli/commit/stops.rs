@@ -66,3 +66,10 @@ fn a_cherry_pick_under_way_stops_a_commit_whatever_stores_the_refs() {
     assert_eq!(machine.sh("git cherry-pick side").status, 1);
     assert_eq!(machine.error(1, &["commit", "-m", "work"])["code"], "busy");
 }
+
+#[test]
+fn a_secret_that_head_has_already_may_move_with_its_file() {
+    let machine = repository(&format!("echo 'token = \"{TOKEN}\"' >> b; git commit -qam key"));
+    accepted(&machine, "mv b c");
+    assert_eq!(commit(&machine, &[])["written"], json!(["c"]));
+}

@@ -22,6 +22,8 @@ pub struct Survey {
     pub head: Option<String>,
     /// Absent when HEAD is detached.
     pub branch: Option<String>,
+    /// The layout's, as HEAD was read.
+    pub fingerprint: u64,
 }
 
 impl Repository {
@@ -41,10 +43,15 @@ impl Repository {
             self.check_ready()?;
             Ok((self.layout()?, self.resolve("HEAD")?, self.branch()?))
         };
-        let ((layout, head, branch), settings) = both(place, || self.settings())?;
+        let place = || {
+            place().map(|(layout, head, branch): (Layout, _, _)| {
+                (layout.fingerprint(), layout, head, branch)
+            })
+        };
+        let ((fingerprint, layout, head, branch), settings) = both(place, || self.settings())?;
         match self.operation(&layout.git_folder)? {
             Some(operation) => Err(Error::UnderWay { top: self.top.clone(), operation }),
-            None => Ok(Survey { layout, settings, head, branch }),
+            None => Ok(Survey { layout, settings, head, branch, fingerprint }),
         }
     }
 

@@ -12,6 +12,7 @@ use belay_git::Repository;
 use belay_review::{File, HunkId, RelPath};
 use belay_store::Store;
 
+use super::batches::in_batches;
 use super::fault::not_run;
 use super::scratch::Scratch;
 use crate::fault::Result;
@@ -63,8 +64,6 @@ pub fn recognise(store: &Store, scratch: &Scratch, mut sought: Vec<Sought>) -> R
 
 /// Git takes one name for all the files of a command. A filter that goes by the name, or fails, only recognises less.
 fn clean_all(repository: &Repository, name: &RelPath, files: &[&PathBuf]) -> Vec<String> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let size = files.len().div_ceil(cores).clamp(*BATCH.start(), *BATCH.end());
     let clean = |batch: &[&PathBuf]| {
         let git = repository.git(&["hash-object"]).arg(path_option(name));
         let said = batch.iter().fold(git, |git, file| git.arg(file)).text().unwrap_or_default();
@@ -72,14 +71,7 @@ fn clean_all(repository: &Repository, name: &RelPath, files: &[&PathBuf]) -> Vec
         ids.resize(batch.len(), String::new());
         ids
     };
-    std::thread::scope(|scope| {
-        let batches: Vec<_> =
-            files.chunks(size).map(|batch| scope.spawn(move || clean(batch))).collect();
-        let joined = batches.into_iter().map(|batch| batch.join());
-        joined
-            .flat_map(|ids| ids.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
+    in_batches(files, BATCH, clean).concat()
 }
 
 /// Stores bytes as `git add` would under that name.

@@ -3,15 +3,12 @@
 //! A filter's output can be anything, so filtered files are compared as they are in the folder. Line endings are
 //! compared as they are in git, since several in the folder can stand for the same there.
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout};
 
 use belay_git::{Object, Repository, Settings, fields, names};
 use belay_review::{Entry, File, HunkId, MAX_TEXT_BYTES, RelPath, Skipped, Texts};
 
-use super::fault::not_run;
+use super::blobs::Blobs;
 use crate::fault::Result;
 
 const ATTRIBUTES: [&str; 5] = ["text", "eol", "filter", "ident", "working-tree-encoding"];
@@ -34,7 +31,7 @@ pub struct Forms {
     by_path: HashMap<RelPath, Form>,
     trusts_modes: bool,
     has_links: bool,
-    reader: RefCell<(Child, BufReader<ChildStdout>)>,
+    blobs: Blobs,
 }
 
 impl Forms {
@@ -43,6 +40,7 @@ impl Forms {
         settings: &Settings,
         paths: &BTreeSet<RelPath>,
     ) -> Result<Self> {
+        let blobs = Blobs::new(repository)?;
         let is_auto = matches!(settings.get("core.autocrlf"), Some("true" | "input"));
         let git = repository.git(&[&["check-attr", "-z", "--stdin"][..], &ATTRIBUTES].concat());
         let output = git.input(names(paths)).bytes()?;
@@ -60,14 +58,11 @@ impl Forms {
             Some((RelPath::new(triples[0][0])?, form))
         };
         let by_path = output.as_chunks().0.as_chunks().0.iter().filter_map(form).collect();
-        let mut reader = repository.git(&["cat-file", "--batch"]).converse()?;
-        let answers =
-            reader.stdout.take().ok_or_else(|| not_run(io::ErrorKind::BrokenPipe.into()))?;
         Ok(Self {
             by_path,
+            blobs,
             trusts_modes: settings.get("core.filemode") != Some("false"),
             has_links: settings.get("core.symlinks") != Some("false"),
-            reader: RefCell::new((reader, BufReader::new(answers))),
         })
     }
 
@@ -95,34 +90,11 @@ impl Forms {
         let Some(Object { mode, id }) = object.filter(|it| it.mode != Object::SUBMODULE) else {
             return Ok(Entry::Absent);
         };
-        let bytes = self.blob(id).map_err(not_run)?;
+        let bytes = self.blobs.read(id)?;
         Ok(match *mode {
             Object::LINK => Entry::Link(bytes.into()),
             mode => Entry::File(texts.make(bytes, plain_mode(mode))),
         })
-    }
-
-    fn blob(&self, id: &str) -> io::Result<Vec<u8>> {
-        let (reader, answers) = &mut *self.reader.borrow_mut();
-        let requests = reader.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        requests.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        answers.read_line(&mut header)?;
-        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<usize>().ok());
-        let size =
-            size.ok_or_else(|| io::Error::other(format!("the repository lacks the object {id}")))?;
-        let mut bytes = vec![0; size + 1];
-        answers.read_exact(&mut bytes)?;
-        bytes.pop();
-        Ok(bytes)
-    }
-}
-
-impl Drop for Forms {
-    fn drop(&mut self) {
-        let (reader, _) = self.reader.get_mut();
-        let _ = reader.kill();
-        let _ = reader.wait();
     }
 }
 

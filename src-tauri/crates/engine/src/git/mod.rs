@@ -1,5 +1,7 @@
 //! Commits, worktrees and merges, all made by the user's own git.
 
+mod batches;
+mod blobs;
 pub mod commit;
 mod fault;
 mod filters;

@@ -31,14 +31,15 @@ pub struct Request<'a> {
 
 /// Gives the commit, and what its hooks printed. On a failure HEAD and the index are as they were.
 pub fn record(repository: &Repository, plan: &Plan, request: Request) -> Result<(String, String)> {
-    let (own, Survey { head, layout, settings, .. }) = (&plan.scratch.own, &plan.survey);
+    let (own, Survey { head, layout, settings, fingerprint, .. }) =
+        (&plan.scratch.own, &plan.survey);
     let has_hooks = settings.has_section("hook")
         || HOOKS.iter().any(|it| layout.hooks_folder.join(it).exists());
     let before_hooks = match has_hooks && !request.others {
         true => Some((own.git(&["write-tree"]).text()?, unstaged(own)?)),
         false => None,
     };
-    if repository.resolve("HEAD")? != *head {
+    if layout.fingerprint() != *fingerprint && repository.resolve("HEAD")? != *head {
         let message = "Another commit was made meanwhile.";
         return Err(fault(ErrorCode::Stale, message, "Nothing was committed. Try again."));
     }

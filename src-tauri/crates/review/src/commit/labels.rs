@@ -42,11 +42,6 @@ impl Story<'_> {
         let (mut own, mut removes_others) = (FileState::clean(start), false);
         for (index, step) in earlier.iter().chain(later).enumerate() {
             let (mut step, is_later) = (self.in_form(step)?, index >= earlier.len());
-            // A step in between may have expired.
-            own = self.turn(&own, Side::Disk, &step.from, FOREIGN)?;
-            if is_later {
-                state = self.turn(&state, Side::Disk, &step.from, FOREIGN)?;
-            }
             step.resolve(EDITED, &own, Some(OWN), FOREIGN);
             step.resolve(WITHDRAWN, &state, None, AHEAD);
             if is_later {

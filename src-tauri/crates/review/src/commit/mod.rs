@@ -86,13 +86,13 @@ impl Story<'_> {
             return Ok(Committable::plain(self.head.clone()));
         }
         let shared = self.last_as_head()?;
-        let (earlier, later) = self.deeds.split_at(shared.unwrap_or(0));
-        let later = self.moves(later)?;
+        let count = shared.unwrap_or(0);
+        let later = self.moves(count..self.deeds.len())?;
         if shared.is_some() && later.iter().all(moves::Move::is_own) {
             return Ok(Committable::plain(base));
         }
         let (earlier, disk) =
-            (self.moves(earlier)?, self.sources.in_form(&last.change.after.disk)?);
+            (self.moves(0..count)?, self.sources.in_form(&last.change.after.disk)?);
         let is_shared = shared.is_some();
         let brief = self.label([&moves::joined(&earlier), &moves::joined(&later)], is_shared)?;
         // A joined move can pass over the moment at which the baseline met HEAD, and so keep labels that ended there.

@@ -1,5 +1,7 @@
 //! The baseline's changes, with whose lines each put there.
 
+use std::ops::Range;
+
 use super::labels::{EDITED, FOREIGN, OWN, WITHDRAWN, meet};
 use super::{Deed, DeedKind, Story};
 use crate::hunk::origins_of;
@@ -31,7 +33,7 @@ impl Move {
 
 /// The same moves, with each run of the session's own as one.
 pub fn joined(moves: &[Move]) -> Vec<Move> {
-    let runs = moves.chunk_by(|one, next| one.is_own() && next.is_own() && one.to == next.from);
+    let runs = moves.chunk_by(|one, next| one.is_own() && next.is_own());
     let join = |run: &[Move]| match run {
         [first, .., last] => Move { to: last.to.clone(), edits: None, ..first.clone() },
         _ => run[0].clone(),
@@ -45,11 +47,31 @@ fn is_decision(deed: &Deed) -> bool {
         && deed.change.moves(Side::Base) != deed.change.moves(Side::Disk)
 }
 
+/// False where steps in between have expired.
+fn follows(one: &Deed, next: &Deed) -> bool {
+    let (left, found) = (&one.change.after, &next.change.before);
+    (&left.base, &left.disk) == (&found.base, &found.disk)
+}
+
 impl Story<'_> {
     /// However many decisions follow each other, they are one move for as long as they take only the session's work.
-    pub(super) fn moves(&self, deeds: &[Deed]) -> Result<Vec<Move>> {
+    pub(super) fn moves(&self, deeds: Range<usize>) -> Result<Vec<Move>> {
         let (mut moves, is_alone) = (Vec::new(), self.is_alone());
-        for run in deeds.chunk_by(|one, next| is_decision(one) && is_decision(next)) {
+        let mut base = deeds.start.checked_sub(1).map(|last| &self.deeds[last].change.after.base);
+        let is_run =
+            |one: &Deed, next: &Deed| is_decision(one) && is_decision(next) && follows(one, next);
+        for run in self.deeds[deeds].chunk_by(is_run) {
+            // Nobody knows any more whose work an expired step accepted.
+            let (from, to) =
+                (base.replace(&run[run.len() - 1].change.after.base), &run[0].change.before.base);
+            if let Some(from) = from.filter(|from| *from != to) {
+                moves.push(Move {
+                    from: from.clone(),
+                    to: to.clone(),
+                    labels: [FOREIGN].into(),
+                    edits: None,
+                });
+            }
             let deed = &run[0];
             if is_decision(deed) {
                 self.decisions(run, is_alone, &mut moves)?;
@@ -73,7 +95,9 @@ impl Story<'_> {
             // What moves neither side changes whose the hunks are.
             false => deed.change.moves(Side::Base),
         };
-        start.base == start.disk && self.deeds.iter().all(is_own)
+        start.base == start.disk
+            && self.deeds.iter().all(is_own)
+            && self.deeds.windows(2).all(|pair| follows(&pair[0], &pair[1]))
     }
 
     fn decisions(&self, run: &[Deed], is_alone: bool, moves: &mut Vec<Move>) -> Result<()> {

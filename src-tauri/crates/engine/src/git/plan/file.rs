@@ -1,21 +1,24 @@
 //! One path's part in a commit.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use belay_git::{Listing, Object, Staged};
 use belay_guard::Guard;
 use belay_review::{Committable, Entry, HunkId, RelPath, Side, Story, Texts, restage};
-use belay_store::{SessionRow, StepId, Store};
+use belay_store::{SessionRow, Store};
 
-use super::paths::Trail;
+use super::paths::{Scope, Trail};
 use super::versions::{Contents, Versions};
 use super::{Blob, Content, Planned, Reason};
 use crate::fault::Result;
+use crate::git::batches::in_batches;
 use crate::git::filters::Recognised;
 use crate::git::forms::Forms;
 use crate::git::scratch::Scratch;
+
+/// Fewer files than this are not worth a thread.
+const LEAST_BATCH: usize = 100;
 
 pub struct Planner<'a> {
     pub store: &'a Store,
@@ -28,9 +31,9 @@ pub struct Planner<'a> {
     pub tree: &'a Listing,
     /// Where HEAD was when the session began.
     pub first_head: Option<&'a str>,
-    pub first_tree: OnceCell<Option<Listing>>,
+    pub first_tree: OnceLock<Option<Listing>>,
     pub staged: &'a BTreeMap<RelPath, Staged>,
-    pub marked: StepId,
+    pub scope: &'a Scope,
 }
 
 impl Planner<'_> {
@@ -40,10 +43,27 @@ impl Planner<'_> {
         self.first_tree.get_or_init(listed).as_ref().unwrap_or(self.tree)
     }
 
-    /// Nothing if the session has nothing to commit there. It notes a path that was removed with others' work in it.
-    pub fn plan(
+    /// The files with something to commit, and the paths that were removed with others' work in them.
+    pub fn plan_all(&self, trails: &[&Trail]) -> Result<(Vec<Planned>, BTreeSet<RelPath>)> {
+        let plan_batch = |batch: &[&Trail]| {
+            let mut removed = BTreeSet::new();
+            let planned =
+                batch.iter().filter_map(|trail| self.plan(trail, &mut removed).transpose());
+            Result::Ok((planned.collect::<Result<Vec<_>>>()?, removed))
+        };
+        let (mut files, mut removed_with_others) = (Vec::new(), BTreeSet::new());
+        for outcome in in_batches(trails, LEAST_BATCH..=usize::MAX, plan_batch) {
+            let (planned, removed) = outcome?;
+            files.extend(planned);
+            removed_with_others.extend(removed);
+        }
+        Ok((files, removed_with_others))
+    }
+
+    fn plan(
         &self,
         trail: &Trail,
+
         removed_with_others: &mut BTreeSet<RelPath>,
     ) -> Result<Option<Planned>> {
         let (contents, object) = (Contents::new(self.store), self.tree.get(&trail.name));
@@ -85,14 +105,14 @@ impl Planner<'_> {
             committed: blob(&made.entry, &versions),
             on_disk: (is_file && made.entry == disk).then(|| trail.now(Side::Disk).clone()),
             is_added: object.is_none(),
-            turn: trail.turn(self.session.id, self.marked),
+            turn: trail.turn(self.session.id, self.scope.marked),
             fingerprint: Some(HunkId::of((&trail.name, object, &made.entry))),
             ..Planned::default()
         };
         let obstacles = [
             (made.builds_on_others, Reason::BuildsOnOthers),
             (made.entry.uncaptured().is_some() && planned.on_disk.is_none(), Reason::Uncaptured),
-            (self.adds_secret(&head, &made.entry, &texts)?, Reason::Secret),
+            (self.adds_secret(&head, &made.entry, &versions)?, Reason::Secret),
         ];
         planned
             .obstacles
@@ -117,13 +137,22 @@ impl Planner<'_> {
     }
 
     /// By the rule of the review's warning, against HEAD.
-    fn adds_secret(&self, old: &Entry, new: &Entry, texts: &Texts) -> Result<bool> {
+    fn adds_secret(&self, old: &Entry, new: &Entry, versions: &Versions) -> Result<bool> {
+        let Versions { trail, texts, .. } = versions;
         let Some(new) = new.text().map(|file| texts.bytes(file)).transpose()? else {
             return Ok(false);
         };
         let found = self.guard.likely_secrets(&new);
-        let old = old.text().filter(|_| !found.is_empty()).map(|file| texts.bytes(file));
-        let old = old.transpose()?.unwrap_or_default();
+        if found.is_empty() {
+            return Ok(false);
+        }
+        let old = match if old.exists() { None } else { trail.former_name(self.store)? } {
+            Some(path) => {
+                self.forms.stored(self.tree.get(&self.scope.prefix.join(path.as_bytes())), texts)?
+            }
+            None => old.clone(),
+        };
+        let old = old.text().map(|file| texts.bytes(file)).transpose()?.unwrap_or_default();
         let known: BTreeSet<_> =
             self.guard.likely_secrets(&old).into_iter().map(|it| &old[it]).collect();
         Ok(found.into_iter().any(|secret| !known.contains(&new[secret])))

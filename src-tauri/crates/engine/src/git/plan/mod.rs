@@ -6,12 +6,11 @@ mod paths;
 mod submodules;
 mod versions;
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use belay_git::{Repository, Staged, Survey, both};
-use belay_review::{ContentId, Entry, HunkId, RelPath};
+use belay_git::{Listing, Repository, Staged, Survey, both};
+use belay_review::{ContentId, Entry, HunkId, Pending, RelPath};
 use belay_store::{SessionRow, StepId};
 
 use super::fault::not_run;
@@ -97,92 +96,90 @@ impl Plan {
         consent: Consent,
     ) -> Result<Self> {
         let scratch = Scratch::new(repository, &survey.layout).map_err(not_run)?;
-        let (own, head) = (&scratch.own, survey.head.as_deref());
         let view = engine.workspace(session)?.view();
-        let scope = Scope::new(&engine.store, session, repository, head, &view.pending)?;
+        let scope =
+            Scope::new(&engine.store, session, repository, survey.head.as_deref(), &view.pending)?;
         let first_head = engine.store.first_head(session.id)?.filter(|it| !it.is_empty());
-        let (mut files, mut staged, mut left_out) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
-        let (mut with_others, mut with_secrets) = (0, 0);
-        if !scope.trails.is_empty() {
-            let names: BTreeSet<_> = scope
-                .trails
-                .iter()
-                .filter(|it| it.is_for_git())
-                .map(|it| it.name.clone())
-                .collect();
-            let (forms, listings) = both(
-                || Ok((Forms::new(own, &survey.settings, &names), own.overlooked(&names)?)),
-                || Ok((own.tree_around(head, &names)?, own.staged(head)?)),
-            )?;
-            let ((forms, overlooked), tree) = ((forms.0?, forms.1), listings.0);
-            staged = listings.1;
-            let (trails, links) = submodules::plan(
-                &engine.store,
-                session,
-                repository,
-                &scope,
-                (&tree, &staged),
-                &view.pending,
-            )?;
-            let sought =
-                trails.iter().filter_map(|trail| trail.sought(&forms, &tree, scope.marked));
-            let planner = Planner {
-                store: &engine.store,
-                guard: engine.guard(),
-                session,
-                scratch: &scratch,
-                recognised: recognise(&engine.store, &scratch, sought.collect())?,
-                forms,
-                names: &names,
-                tree: &tree,
-                first_head: first_head.as_deref(),
-                first_tree: OnceCell::new(),
-                staged: &staged,
-                marked: scope.marked,
-            };
-            let mut removed_with_others = BTreeSet::new();
-            for trail in &trails {
-                files.extend(planner.plan(trail, &mut removed_with_others)?);
-            }
-            drop(planner);
-            for file in files.iter_mut().filter(|file| overlooked.contains(&file.name)) {
-                file.obstacles.insert(Reason::Overlooked);
-            }
-            obstacles::mark_uncommittable(repository, (&tree, &staged), &mut files)?;
-            let former_name = |file: &Planned| {
-                let at = scope.trails.binary_search_by_key(&&file.path, |trail| &trail.path).ok();
-                at.map_or(Ok(None), |at| scope.trails[at].former_name(&engine.store))
-            };
-            obstacles::mark_carried(&mut files, &removed_with_others, former_name)?;
-            files.extend(links);
-            files.sort_by(|one, other| one.path.cmp(&other.path));
-            [with_others, with_secrets] = obstacles::lift(&mut files, consent);
-            obstacles::mark_halves(&mut files, former_name)?;
-            obstacles::mark_crowded(&tree, &mut files);
-            for file in files.iter().filter(|file| !file.obstacles.is_empty()) {
-                left_out.extend(scope.within(&file.path).map(|trail| trail.path.clone()));
-            }
-        }
-        let left =
-            files.iter().filter_map(|file| Some((file.path.clone(), *file.obstacles.first()?)));
-        let left: BTreeMap<_, _> = left.collect();
-        files.retain(|file| file.obstacles.is_empty());
-        let conflicts: Vec<_> =
-            left.iter().filter(|(_, it)| it.is_conflict()).map(|(path, _)| path).collect();
-        let token = HunkId::of((Vec::from_iter(files.iter().map(|it| it.fingerprint)), conflicts))
-            .to_string();
-        Ok(Self {
+        let mut plan = Self {
             has_earlier_commits: first_head != survey.head,
             step: scope.step,
             survey,
             scratch,
-            staged,
-            files,
-            left,
-            with_others,
-            with_secrets,
-            token,
-            left_out,
-        })
+            staged: BTreeMap::new(),
+            files: Vec::new(),
+            left: BTreeMap::new(),
+            with_others: 0,
+            with_secrets: 0,
+            token: String::new(),
+            left_out: BTreeSet::new(),
+        };
+        if !scope.trails.is_empty() {
+            let tree =
+                plan.find_files(engine, session, &scope, &view.pending, first_head.as_deref())?;
+            [plan.with_others, plan.with_secrets] = obstacles::lift(&mut plan.files, consent);
+            obstacles::mark_halves(&mut plan.files, |file| {
+                scope.former_name(&engine.store, &file.path)
+            })?;
+            obstacles::mark_crowded(&tree, &mut plan.files);
+        }
+        for file in plan.files.extract_if(.., |file| !file.obstacles.is_empty()) {
+            plan.left_out.extend(scope.within(&file.path).map(|trail| trail.path.clone()));
+            plan.left.extend(file.obstacles.first().map(|reason| (file.path.clone(), *reason)));
+        }
+        let conflicts = plan.left.iter().filter(|(_, it)| it.is_conflict()).map(|(path, _)| path);
+        let fingerprints = plan.files.iter().map(|file| file.fingerprint);
+        plan.token =
+            HunkId::of((Vec::from_iter(fingerprints), Vec::from_iter(conflicts))).to_string();
+        Ok(plan)
+    }
+
+    /// Finds every file with something to commit, and what is in its way. Returns what HEAD has around them.
+    fn find_files(
+        &mut self,
+        engine: &Engine,
+        session: &SessionRow,
+        scope: &Scope,
+        pending: &Pending,
+        first_head: Option<&str>,
+    ) -> Result<Listing> {
+        let (store, scratch, Survey { head, settings, .. }) =
+            (&*engine.store, &self.scratch, &self.survey);
+        let (own, head) = (&scratch.own, head.as_deref());
+        let names = scope.trails.iter().filter(|trail| trail.is_for_git());
+        let names: BTreeSet<_> = names.map(|trail| trail.name.clone()).collect();
+        let ((forms, overlooked), (tree, staged)) = both(
+            || Ok((Forms::new(own, settings, &names), own.overlooked(&names)?)),
+            || Ok((own.tree_around(head, &names)?, own.staged(head)?)),
+        )?;
+        let forms = forms?;
+        let (trails, links) =
+            submodules::plan(store, session, own, scope, (&tree, &staged), pending)?;
+        let sought = trails.iter().filter_map(|trail| trail.sought(&forms, &tree, scope.marked));
+        let planner = Planner {
+            store,
+            guard: engine.guard(),
+            session,
+            scope,
+            scratch,
+            recognised: recognise(store, scratch, sought.collect())?,
+            forms,
+            names: &names,
+            tree: &tree,
+            first_head,
+            first_tree: OnceLock::new(),
+            staged: &staged,
+        };
+        let (mut files, removed_with_others) = planner.plan_all(&trails)?;
+        for file in files.iter_mut().filter(|file| overlooked.contains(&file.name)) {
+            file.obstacles.insert(Reason::Overlooked);
+        }
+        obstacles::mark_uncommittable(own, (&tree, &staged), &mut files)?;
+        obstacles::mark_carried(&mut files, &removed_with_others, |file| {
+            scope.former_name(store, &file.path)
+        })?;
+        files.extend(links);
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+        (self.files, self.staged) = (files, staged);
+        Ok(tree)
     }
 }

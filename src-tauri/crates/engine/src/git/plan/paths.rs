@@ -81,6 +81,11 @@ impl Scope {
         Ok(Self { prefix, trails, marked, step })
     }
 
+    pub fn former_name(&self, store: &Store, path: &RelPath) -> Result<Option<RelPath>> {
+        let trail = self.within(path).next().filter(|trail| trail.path == *path);
+        trail.map_or(Ok(None), |trail| trail.former_name(store))
+    }
+
     /// Those at and below a path.
     pub fn within<'a, 'p>(
         &'a self,
