@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setUp } from "./harness/index.js";
+import { setUp, until } from "./harness/index.js";
 
 const SESSIONS = "nav[aria-label=Sessions]";
 const mark = (label) => `[role=tab][aria-selected=true] [aria-label="${label}"]`;
@@ -85,4 +85,31 @@ test("the review of hooks is announced, and declining it is explained", async (t
   await app.screenshots("hooks-declined");
   await app.click("Dismiss");
   await app.seesNo("not running");
+});
+
+test("a resumed agent shows its newest lines, wherever the last run was being read", async (t) => {
+  const app = await setUp(t);
+  app.agent(
+    "claude",
+    CLAUDE.replace("hook SessionStart", 'seq 300; echo "run $(echo >> ~/runs; wc -l < ~/runs)"; hook SessionStart'),
+  );
+  const cwd = app.folder("shop");
+  await app.belay(["new", cwd]);
+  await app.belay(["start", "claude", "--prompt", "Take notes"], { cwd });
+  await app.open(cwd);
+  await app.terminalShows("May I write");
+  await app.typeInTerminal("y\n");
+  await app.terminalShows("Wrote it.");
+  for (let run = 2; run <= 4; run++) {
+    await app.typeInTerminal("/quit\n");
+    await app.sees("exited with status 0");
+    if (run === 2) await app.terminal((xterm) => xterm.scrollToTop());
+    await app.click("Resume");
+    await app.terminalShows(`run ${run}\n>`);
+    await until(
+      () => app.terminal(({ buffer: { active } }) => active.viewportY === active.baseY),
+      `the end of run ${run}`,
+    );
+    await app.sees(`run ${run}`, "[data-terminal] .xterm-rows");
+  }
 });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { PNG } from "pngjs";
 import { collectGarbage } from "./harness/garbage.js";
 import { until } from "./harness/index.js";
-import { placeOf, running } from "./harness/terminal.js";
+import { placeOf, recorder, running } from "./harness/terminal.js";
 
 const REVIEW = "[aria-label='Review column']";
 
@@ -56,6 +56,25 @@ test("output is searched, its file names open, and its text is resized", async (
   await sizeIs(14);
   await app.press("Ctrl+0");
   await sizeIs(12);
+});
+
+test("Ctrl+click on a link is Belay's alone, while other clicks go to a program that has the mouse", async (t) => {
+  const prepare = (app) => app.folder("work", { "notes.md": "# Rounding notes\n" });
+  const { app, received } = await running(t, recorder(String.raw`\033[?1000h\033[?1006hsee notes.md `), { prepare });
+  const { x, y } = await placeOf(app, "notes.md");
+  const point = (by) => app.browser.action("pointer").move({ x: Math.round(x + by), y: Math.round(y + 6) });
+  await point(1).perform();
+  await point(9).perform();
+  await app.find("[data-terminal][title$='open notes.md']");
+  await app.browser.action("key").down("\uE009").perform(true);
+  await point(9).down().up().perform();
+  await app.browser.releaseActions();
+  await app.sees("Rounding notes", REVIEW);
+
+  await point(200).down().up().perform();
+  await until(() => received().includes("\x1b[<0;"));
+  await until(() => received().endsWith("m"));
+  assert.deepEqual(received().match(/<\d+/g), ["<0", "<0"]);
 });
 
 test("a split shows the agent and a shell, each with its own keys and size", async (t) => {

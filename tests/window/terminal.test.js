@@ -236,3 +236,18 @@ test("output arrives whole and in order, whether or not it is text", async (t) =
     lines,
   );
 });
+
+test("a screen that is resized out of sight goes on following its output", async (t) => {
+  const { app } = await running(t, "seq 200; cat");
+  await app.terminalShows("200");
+  const screen = await app.find("[data-terminal]");
+  await app.command("Show or hide the terminals");
+  await app.capture("terminals-hidden");
+  // As a replay does: the engine's size, and then its lines, with no frame in between.
+  const replay = ({ xterm }) => {
+    xterm.resize(xterm.cols, xterm.rows - 6);
+    xterm._core.writeSync("line\r\n".repeat(100));
+    return xterm.buffer.active.baseY - xterm.buffer.active.viewportY;
+  };
+  assert.equal(await app.browser.execute(replay, screen), 0);
+});

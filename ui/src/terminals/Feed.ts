@@ -34,6 +34,8 @@ export class Feed {
   private live: Attachment | undefined;
   /** Unset while one is being opened. */
   private latest: Attachment | undefined;
+  /** What the user has typed and pasted while no attachment could take it. Unset while one can. */
+  private early: (() => void)[] | undefined = [];
   private isShown = false;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private closed = false;
@@ -46,10 +48,16 @@ export class Feed {
   ) {
     xterm.onData((text) => {
       // A replay that turns these on sets one off, though the focus has not moved.
-      if (!this.isReplaying || !FOCUS_REPORTS.includes(text)) this.live?.input(new TextEncoder().encode(text));
+      if (!this.isReplaying || !FOCUS_REPORTS.includes(text)) this.send(new TextEncoder().encode(text));
     });
-    xterm.onBinary((text) => this.live?.input(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
+    xterm.onBinary((text) => this.send(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
     void this.attach(depth);
+  }
+
+  /** Gives input now or, in its order, once the screen is attached and knows the program's modes. */
+  whenLive(give: () => void): void {
+    if (this.early) this.early.push(give);
+    else give();
   }
 
   resize(size: Size): void {
@@ -84,6 +92,10 @@ export class Feed {
     for (const attachment of [this.live, this.latest]) void attachment?.close();
   }
 
+  private send(bytes: Uint8Array): void {
+    this.whenLive(() => this.live?.input(bytes));
+  }
+
   private isSettled(): boolean {
     return this.live !== undefined && this.live === this.latest;
   }
@@ -107,8 +119,14 @@ export class Feed {
           this.isReplaying = false;
           this.setShown(this.isShown);
           listeners.onReplayed(scrolledBack);
+          const { early } = this;
+          this.early = undefined;
+          early?.forEach((give) => give());
         },
-        onEnd: () => setTimeout(() => void this.reattach(attachment), REATTACH_DELAY_MS),
+        onEnd: () => {
+          this.early ??= [];
+          setTimeout(() => void this.reattach(attachment), REATTACH_DELAY_MS);
+        },
         before,
       });
       this.latest = attachment;

@@ -27,7 +27,7 @@ export const KEYS = { copy: "Ctrl+Shift+C", paste: "Ctrl+Shift+V", find: "Ctrl+S
 
 export type Pane = "whole" | "main" | "side";
 
-/** The top line of each screen that was scrolled back when it made room for others. */
+/** The top line of each screen that was scrolled back when it made room for others, by `run`. */
 const scrolledTo = new Map<string, number>();
 
 /** A terminal's screen in the window. It stays attached while it is hidden, so that showing it again is instant. */
@@ -39,6 +39,8 @@ export class View {
   private readonly fitter = new FitAddon();
   private readonly observer = new ResizeObserver(() => this.fit());
   private readonly releaseSheet: () => void;
+  /** A resumed program has the terminal of the last, and starts at its end wherever that one was being read. */
+  private readonly run: string;
   private floodWatch: IDisposable | undefined;
   private disposed = false;
 
@@ -57,7 +59,8 @@ export class View {
       overviewRuler: { width: 10 },
       macOptionClickForcesSelection: true,
     });
-    const depth = scrolledTo.has(terminal.id) ? "whole" : isAhead ? "short" : "recent";
+    this.run = `${terminal.id} ${terminal.resumes}`;
+    const depth = scrolledTo.has(this.run) ? "whole" : isAhead ? "short" : "recent";
     // First, so that the engine prepares the replay while the screen is built.
     this.feed = new Feed(terminal.id, this.xterm, depth, { onReplayed: (back) => this.takeReplay(back), onFailure });
     this.xterm.loadAddon(this.fitter);
@@ -90,6 +93,8 @@ export class View {
     onFilesDropped(this.element, (paths) => this.pasteText(quotePaths(paths)));
     this.releaseSheet = openWithSharedSheet(this.xterm, this.element);
     skipEmptySelections(this.xterm);
+    // Out of sight, xterm.js would keep its old height for a while, and take the next output for a scroll upwards.
+    this.xterm.onResize(() => drawNow(this.xterm, !this.element.hidden));
     parent.append(this.element);
     // A change of any option has xterm.js measure its characters again, which it could not do outside the page.
     this.xterm.options.lineHeight = LINE_HEIGHT;
@@ -141,7 +146,7 @@ export class View {
   dispose(): void {
     this.disposed = true;
     const { viewportY, baseY } = this.xterm.buffer.active;
-    if (viewportY < baseY && this.feed.depth === "whole") scrolledTo.set(this.terminal.id, viewportY);
+    if (viewportY < baseY && this.feed.depth === "whole") scrolledTo.set(this.run, viewportY);
     this.feed.close();
     this.observer.disconnect();
     this.releaseSheet();
@@ -154,7 +159,7 @@ export class View {
     if (this.element.hidden && "drawn" in this.element.dataset) drawNow(this.xterm, false);
     this.element.dataset.drawn = "";
     this.element.toggleAttribute("data-ready", this.feed.depth === "whole");
-    if (scrolledBack > 0) scrolledTo.set(this.terminal.id, this.xterm.buffer.active.baseY - scrolledBack);
+    if (scrolledBack > 0) scrolledTo.set(this.run, this.xterm.buffer.active.baseY - scrolledBack);
     this.fit();
   }
 
@@ -173,7 +178,7 @@ export class View {
 
   private pasteText(text: string): void {
     // An escape in the text could end the brackets around it, and the rest would count as typed.
-    if (text) this.xterm.paste(text.replaceAll("\x1b", "␛"));
+    if (text) this.feed.whenLive(() => this.xterm.paste(text.replaceAll("\x1b", "␛")));
     this.focus();
   }
 
@@ -187,9 +192,9 @@ export class View {
   }
 
   private regainPlace(): void {
-    const line = scrolledTo.get(this.terminal.id);
+    const line = scrolledTo.get(this.run);
     if (line === undefined) return;
-    scrolledTo.delete(this.terminal.id);
+    scrolledTo.delete(this.run);
     // xterm.js learns how far it can scroll when it next draws.
     const drawing = this.xterm.onRender(() => {
       drawing.dispose();

@@ -1,4 +1,5 @@
-// What is not part of xterm.js's public interface. Without any of it, the screen is only slower or heavier.
+// What is not part of xterm.js's public interface. Without it the screen is slower or heavier, and one that is
+// resized out of sight stops following its output.
 
 import type { Terminal as Xterm } from "@xterm/xterm";
 

@@ -20,12 +20,26 @@ function webLink(url: string): Link {
 
 /** Makes web addresses, and the names of the workspace's files, open with Ctrl+click. */
 export function addLinks(xterm: Xterm, terminal: Terminal, element: HTMLElement): void {
-  const follow = (event: MouseEvent, link: Link): void => void ((event.ctrlKey || event.metaKey) && link.open());
-  const explain = ({ target }: Link): void => void (element.title = `${showKeys("Ctrl+click")} to open ${target}`);
+  let pointed: Link | undefined;
+  const point = (link: Link): void => {
+    pointed = link;
+    element.title = `${showKeys("Ctrl+click")} to open ${link.target}`;
+  };
+  // Ahead of xterm.js, which would also report the click to a program that has the mouse, and that opens links too.
+  const follow = (event: MouseEvent): void => {
+    if (!pointed || event.button !== 0 || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.detail <= 1) pointed.open();
+  };
+  element.addEventListener("mousedown", follow, { capture: true });
   const web = {
-    activate: (event: MouseEvent, url: string) => follow(event, webLink(url)),
-    hover: (_: MouseEvent, url: string) => explain(webLink(url)),
-    leave: () => element.removeAttribute("title"),
+    activate: () => {},
+    hover: (_: MouseEvent, url: string) => point(webLink(url)),
+    leave() {
+      pointed = undefined;
+      element.removeAttribute("title");
+    },
   };
   xterm.options.linkHandler = web;
   xterm.loadAddon(new WebLinksAddon(web.activate, web));
@@ -34,8 +48,8 @@ export function addLinks(xterm: Xterm, terminal: Terminal, element: HTMLElement)
       const toXterm = (link: Link & { range: IBufferRange }): ILink => ({
         text: link.target,
         range: link.range,
-        activate: (event) => follow(event, link),
-        hover: () => explain(link),
+        activate: web.activate,
+        hover: () => point(link),
         leave: web.leave,
       });
       fileLinks(terminal, lineAt(xterm.buffer.active, row - 1)).then(
