@@ -94,6 +94,49 @@ test("a comment follows its line, and goes to the agent with what was reverted",
   await app.seesNo("Press Enter in the terminal");
 });
 
+/** The text of the line that a comment stands under. */
+const lineAbove = (app, text) =>
+  app.browser.execute((text) => {
+    const card = [...document.querySelectorAll("[role=note]")].find((note) => note.textContent.includes(text));
+    return card?.closest("[data-index]")?.querySelector("code").textContent;
+  }, text);
+
+async function comment(app, text) {
+  await app.focusIsIn("[aria-label=Comment]");
+  await app.type(text);
+  await app.press("Ctrl+Enter");
+  await app.seesNo(text, DIALOG);
+}
+
+test("comments stay in sight after an earlier accept, in a past turn, and under a new name", async (t) => {
+  const script = `sed -i '3a one\\ntwo' a.txt; sed -i '/^line 12$/d' a.txt; ${edit("a.txt", 20)}`;
+  const { app, cwd, turn } = await review(t, { "a.txt": lines(30) }, script);
+  const stands = (text, line) => until(async () => (await lineAbove(app, text)) === line, `“${text}” under ${line}`);
+  await pressOn(app, "line 20 edited", "j", "c");
+  await comment(app, "Why is this gone?");
+  await pressOn(app, "Why is this gone?", "k", "a");
+  await app.sees("1 of 2", FILE);
+  await stands("Why is this gone?", "line 12");
+
+  await turn("mv a.txt z.txt; sed -i '1i zero' z.txt");
+  await app.sees("z.txt", `${FILE} h2`);
+  await stands("Why is this gone?", "line 12");
+  await app.press("Ctrl+Shift+R", "t");
+  await app.click("Turn 1", DIALOG);
+  await stands("Why is this gone?", "line 12");
+  await pressOn(app, "line 20 edited", "j", "j", "c");
+  await comment(app, "And this?");
+  await stands("And this?", "line 20 edited");
+
+  await app.press("Escape");
+  await app.sees("z.txt", `${FILE} h2`);
+  await stands("And this?", "line 20 edited");
+  const [{ hunks }] = await app.json(["diff"], { cwd });
+  await app.belay(["accept", "--id", hunks.find((hunk) => hunk.old_lines === 1 && hunk.new_lines === 0).id], { cwd });
+  await app.sees(/z\.txt, removed from line 12\s+line 12\s+Why is this gone\?/, FILE);
+  await app.screenshots("outbox-loose-comment");
+});
+
 test("files and images go into the box as paths, and an agent of unknown status gets no Enter", async (t) => {
   const { app, cwd, received } = await withAgent(t, { "a.txt": "" });
   const giver = await startGiver(t, app, [`${cwd}/a.txt`]);

@@ -6,8 +6,13 @@ export interface Anchor extends CommentAnchor {
 }
 
 export function commentOn(anchor: CommentAnchor, comments: ReviewComment[]): ReviewComment | undefined {
-  const keys = ["path", "line", "place", "quote"] as const;
-  return comments.find((comment) => keys.every((key) => comment.anchor[key] === anchor[key]));
+  // A place names it whatever its line, which in a past turn is not today's.
+  const isSame = ({ path, line, place, quote }: CommentAnchor): boolean =>
+    path === anchor.path &&
+    place === anchor.place &&
+    quote === anchor.quote &&
+    (place !== null || line === anchor.line);
+  return comments.find((comment) => isSame(comment.anchor));
 }
 
 /** Such as `src/money.rs, lines 43–44`. */

@@ -1,20 +1,19 @@
 import type { ReactElement } from "react";
 import { LineComments, startComment } from "../../comments";
 import { openInEditor } from "../../editor/actions";
-import type { FileDiff, ReviewComment } from "../../engine";
+import type { FileDiff } from "../../engine";
 import styles from "../diff/Diff.module.css";
 import type { Span } from "../diff/marks";
 import type { Row } from "../diff/rows";
 import { useSessionReview } from "../state/context";
 import { linesAnchor } from "./anchors";
 import { lineOfRow } from "./place";
-
-type ByLine = Map<number | null, ReviewComment[]>;
+import type { Placed } from "./placeComments";
 
 interface Props {
   diff: FileDiff;
   row: Extract<Row, { type: "line" }>;
-  comments: ByLine;
+  comments: Placed;
 }
 
 /** A line's comments, and the button that adds one. */
@@ -22,10 +21,7 @@ export function Remarks({ diff, row, comments }: Props): ReactElement {
   const { model } = useSessionReview();
   const side = row.new === null ? "old" : "new";
   const anchor = (): ReturnType<typeof linesAnchor> => linesAnchor(model, diff, side, row[side] ?? 0);
-  const here =
-    row.new === null
-      ? comments.get(null)?.filter((comment) => comment.anchor.place === anchor().place)
-      : comments.get(row.new + 1);
+  const here = [...(comments.old.get(row.old ?? -1) ?? []), ...(comments.new.get(row.new ?? -1) ?? [])];
   return (
     <>
       <button
@@ -43,11 +39,11 @@ export function Remarks({ diff, row, comments }: Props): ReactElement {
 }
 
 /** The unchanged lines that have comments and so must not be folded, by their place in the old text. */
-export function commentedSpans({ blocks }: FileDiff, comments: ByLine): Span[] {
-  return [...comments.keys()].flatMap((line): Span[] => {
-    if (line === null) return [];
+export function commentedSpans({ blocks }: FileDiff, comments: Placed): Span[] {
+  return [...comments.new.keys()].map((index): Span => {
+    const line = index + 1;
     const above = blocks.findLast((block) => block.new_index + block.new_lines < line);
     const old = line + (above ? above.old_index + above.old_lines - above.new_index - above.new_lines : 0);
-    return [[old - 2, old + 1]];
+    return [old - 2, old + 1];
   });
 }

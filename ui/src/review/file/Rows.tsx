@@ -1,6 +1,6 @@
 import { Space } from "lucide-react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState, type ReactElement } from "react";
-import { useFileComments } from "../../comments";
+import { LineComments, useFileComments } from "../../comments";
 import type { FileDiff, HunkId } from "../../engine";
 import { Button, count, EmptyState, Notice } from "../../shared";
 import { FindBar } from "../../shared/FindBar";
@@ -13,6 +13,7 @@ import { withoutSpacing } from "../diff/spacing";
 import { newPlace } from "../diff/usePlace";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
+import { placeComments } from "./placeComments";
 import { commentedSpans, Remarks } from "./Remarks";
 import { useFound } from "./useFound";
 
@@ -57,8 +58,12 @@ export function Rows({ drawing, part, incomplete }: Props): ReactElement {
       foundLine === null ? unfolded : [...unfolded, [foundLine - CONTEXT_LINES, foundLine + CONTEXT_LINES + 1]],
     [unfolded, foundLine],
   );
-  // Comments follow today's lines, which are not those of a past turn.
-  const comments = useFileComments(model.session, model.scope ? "" : diff.path);
+  const isPast = model.scope !== undefined;
+  const made = useFileComments(model.session, diff.path, isPast);
+  const comments = useMemo(
+    () => placeComments(made, sides, part === "text" && diff.new.type === "text" ? [] : diff.blocks, isPast),
+    [made, sides, part, diff, isPast],
+  );
   const rows = useMemo(
     () => rowsWith([...opened, ...commentedSpans(diff, comments)]),
     [rowsWith, opened, diff, comments],
@@ -85,6 +90,7 @@ export function Rows({ drawing, part, incomplete }: Props): ReactElement {
   return (
     <>
       {unspaced && <Spacing diff={drawing.diff} hidden={unspaced.hidden} />}
+      {part !== "excerpt" && <LineComments session={model.session} comments={comments.loose} loose />}
       {query !== null && (
         <FindBar
           label="Find in this file"

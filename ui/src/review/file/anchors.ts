@@ -2,6 +2,7 @@ import type { Anchor } from "../../comments";
 import type { FileDiff } from "../../engine";
 import { Drawing } from "../diff/drawing";
 import type { ReviewModel } from "../state/model";
+import { REMOVED } from "./placeComments";
 
 /** A longer change is quoted by its start. */
 const QUOTED_LINES = 40;
@@ -9,7 +10,7 @@ const QUOTED_LINES = 40;
 export function linesAnchor(model: ReviewModel, diff: FileDiff, side: "old" | "new", index: number, count = 1): Anchor {
   const lines = Math.min(count, QUOTED_LINES);
   const quote = Drawing.of(diff).sides[side].texts(index, lines).join("\n");
-  const place = side === "old" ? `removed from line ${index + 1}` : null;
+  const place = side === "old" ? `${REMOVED}${index + 1}` : null;
   return { session: model.session, path: diff.path, line: side === "new" ? index + 1 : null, lines, place, quote };
 }
 

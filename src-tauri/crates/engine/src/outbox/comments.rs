@@ -108,7 +108,14 @@ fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
     let file = follow::lines(bytes);
     let end = (line - 1).saturating_add(row.lines).min(file.all().end);
     let source = String::from_utf8_lossy(file.slice(&((line - 1).min(end)..end)));
-    line <= end && (row.place.is_some() || follow::resembles(&source, &row.quote))
+    // The line's number may be that of a past turn, and a look-alike may stand there now.
+    let is_elsewhere = || {
+        let quote = follow::lines(row.quote.as_bytes());
+        let copies = follow::occurrences(&file, quote.slice(&quote.all()));
+        !copies.is_empty() && !copies.contains(&(line - 1))
+    };
+    line <= end
+        && (row.place.is_some() || (follow::resembles(&source, &row.quote) && !is_elsewhere()))
 }
 
 fn locate_once(
