@@ -5,7 +5,7 @@ import { followSessions, refreshSessions, select, whenLoaded } from "../sessions
 import { keepTabs } from "../sessions/tabs";
 import { afterPaint } from "../shared/afterPaint";
 import { followAppearance } from "../shared/appearance";
-import { ignoreSecondClick } from "../shared/doubleClick";
+import { ignoreHeldEnter, ignoreSecondClick } from "../shared/doubleClick";
 import { loadMemory } from "../shared/memory";
 import { openFolder, startDemo } from "../start/actions";
 import { loadWorkbench } from "./LateWorkbench";
@@ -29,6 +29,7 @@ export async function startUp(): Promise<void> {
   boundStyleCache();
   onNews(hear);
   window.addEventListener("keydown", runShortcut, { capture: true });
+  window.addEventListener("keydown", ignoreHeldEnter, { capture: true });
   window.addEventListener("click", ignoreSecondClick, { capture: true });
   window.addEventListener("contextmenu", keepMenuForText);
 

@@ -5,7 +5,16 @@ const CONTROLS = "button, [role=button], [role^=menuitem], [role=option], [data-
  * and another change's button, or a dialog's, may have come under the pointer. It listens on the way down.
  */
 export function ignoreSecondClick(event: MouseEvent): void {
-  const control = event.detail > 1 && event.target instanceof Element && event.target.closest(CONTROLS);
+  if (event.detail > 1) ignore(event);
+}
+
+/** The same for an Enter that is held down, which would go on to press the main button of the dialog that it opened. */
+export function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.repeat && event.key === "Enter") ignore(event);
+}
+
+function ignore(event: Event): void {
+  const control = event.target instanceof Element && event.target.closest(CONTROLS);
   if (!control || control.hasAttribute("data-repeats")) return;
   event.preventDefault();
   event.stopPropagation();

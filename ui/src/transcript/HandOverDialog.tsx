@@ -1,6 +1,5 @@
 import { Bot, ChevronDown } from "lucide-react";
 import { useCallback, useState, type ReactElement } from "react";
-import { create } from "zustand";
 import { openAgents } from "../agents/AgentsDialog";
 import { useRunnableAgents } from "../agents/store";
 import { call, showText, type Session } from "../engine";
@@ -10,12 +9,10 @@ import { reveal } from "../shared/columns";
 import form from "../shared/Form.module.css";
 import { closeModal, openModal } from "../shared/modal";
 import { useAnswer } from "../shared/useAnswer";
+import { useUnsaved } from "../shared/useUnsaved";
 import { startTerminal } from "../terminals/store";
 import styles from "./Dialogs.module.css";
 import { hideTranscript } from "./store";
-
-/** The latest edit, and the brief that it began from. It outlives a dialog that Escape or a stray click closed. */
-const useEdit = create<{ of?: string; text?: string }>(() => ({}));
 
 export function openHandOver(session: Session): void {
   openModal(<HandOverDialog session={session} />);
@@ -23,7 +20,8 @@ export function openHandOver(session: Session): void {
 
 function HandOverDialog({ session: { id: session, terminals } }: { session: Session }): ReactElement {
   const brief = useAnswer(useCallback(() => call("get_brief", { session }), [session]));
-  const edited = useEdit(({ of, text }) => (of === brief.value ? text : undefined));
+  // It outlasts Escape, even if the agent has given the brief more to say by then.
+  const [edited, setEdited] = useUnsaved(`brief ${session}`);
   const [chosen, setChosen] = useState<string>();
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<unknown>();
@@ -34,12 +32,17 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
   const prompt = edited ?? brief.value ?? "";
   const ready = !busy && prompt.trim() !== "";
 
+  function finish(): void {
+    setEdited(undefined);
+    closeModal();
+  }
+
   function start(): void {
     if (!agent || !ready) return;
     setBusy(true);
     startTerminal(session, { type: "agent", name: agent.name, prompt })
       .then(() => {
-        closeModal();
+        finish();
         select(session);
         hideTranscript(session);
         reveal("terminals");
@@ -56,7 +59,7 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
       actions={
         <>
           {(busy || brief.waiting) && <Spinner />}
-          <Button size="large" onClick={closeModal}>
+          <Button size="large" onClick={finish}>
             Cancel
           </Button>
           <Button size="large" variant="primary" keys="Ctrl+Enter" disabled={!agent || !ready} onClick={start}>
@@ -103,7 +106,7 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
           placeholder={brief.waiting ? "Writing the brief…" : "What the next agent should know"}
           className={styles.text}
           value={prompt}
-          onChange={(event) => useEdit.setState({ of: brief.value, text: event.target.value })}
+          onChange={(event) => setEdited(event.target.value)}
         />
         {(failure ?? brief.error) !== undefined && <ErrorNotice error={failure ?? brief.error} />}
       </div>
