@@ -11,11 +11,13 @@ mod commit;
 mod demo;
 mod documents;
 mod engine;
+mod events;
 #[cfg(target_os = "linux")]
 mod faults;
 mod git;
 mod guard;
 mod harness;
+mod held;
 mod history;
 mod hooks;
 mod mcp;

@@ -419,3 +419,49 @@ fn a_mistyped_path_is_an_error() {
     assert_eq!(machine.error(1, &["revert", "b"])["code"], "not-found");
     assert_eq!(machine.json(&["revert", "a"])["operation"], Value::Null);
 }
+
+#[test]
+fn a_turn_is_logged_as_reverted_only_once_all_of_it_is() {
+    let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
+    machine.turn("echo 2 > a; echo 2 > b");
+    machine.turn("echo 3 > a");
+    let first_row = || machine.belay(&["log"]).ok().stdout.lines().next().unwrap().to_owned();
+    machine.json(&["revert", "--turn", "1", "--skip-conflicts"]);
+    assert!(first_row().ends_with("partly reverted"), "{}", first_row());
+    machine.json(&["revert", "--turn", "2"]);
+    machine.json(&["revert", "--turn", "1"]);
+    assert!(first_row().ends_with("  reverted"), "{}", first_row());
+    assert_eq!([machine.read("a"), machine.read("b")], ["1\n", "1\n"]);
+}
+
+#[test]
+fn a_clash_says_which_of_its_lines_are_later_work() {
+    use belay_protocol::review::{Decide, OperationOptions, Side, Target, Undo, Verdict};
+    let machine = Machine::with_session(&[("a", "top\nold\nend\n")]);
+    let options = || OperationOptions { explain: Some(true), ..Default::default() };
+    let later = |outcome: belay_protocol::review::Outcome| {
+        let clash = &outcome.conflicts[0].clashes[0];
+        let Side::Text { text, .. } = &clash.current else { panic!("{clash:?}") };
+        let line = |at: &u32| text.lines().nth(*at as usize).unwrap();
+        clash.later.iter().map(line).collect::<Vec<_>>().join(" ")
+    };
+    let revert = |target| {
+        let (session, verdict) = ("1".into(), Verdict::Revert);
+        later(
+            machine
+                .client()
+                .call(&Decide { session, verdict, target, options: options() })
+                .unwrap(),
+        )
+    };
+    machine.turn(r"sed -i 's/old/a\nb\nc\nd/' a");
+    machine.turn("sed -i 's/^b$/second/; 1i first' a");
+    machine.sh("sed -i 's/^d$/mine/' a").ok();
+    assert_eq!(revert(Target::Turn { number: 1 }), "second mine");
+    assert_eq!(revert(Target::All), "mine");
+
+    machine.json(&["revert", "--all", "--others"]);
+    machine.write("a", "top\nagain\nend\n");
+    let undo = Undo { session: "1".into(), operation: None, options: options() };
+    assert_eq!(later(machine.client().call(&undo).unwrap()), "again");
+}

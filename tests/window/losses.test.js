@@ -186,6 +186,11 @@ test("a file declared mine outlives its turn's revert, and a message's Undo undo
   await app.click("Undo", TOASTS);
   await app.sees("Undone", TOASTS);
   assert.deepEqual([read("a.txt"), read("b.txt")], ["changed\n", "b\n"]);
+
+  await app.belay(["undo"], { cwd });
+  await app.click("Redo", TOASTS);
+  await app.sees("that cannot be redone", TOASTS);
+  assert.deepEqual([read("a.txt"), read("b.txt")], ["changed\n", "changed\n"]);
 });
 
 test("removed files are read and put back with no session, and nothing is replaced", async (t) => {

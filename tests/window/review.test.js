@@ -166,25 +166,56 @@ test("reverting a file that holds the user's edit asks first, and can be undone"
   await until(() => read("a.txt") === both);
 });
 
-test("a revert can wait for the turn to end", async (t) => {
-  const { app, cwd, read } = await review(t, { "a.txt": lines(3) });
-  const done = path.join(app.home, "done");
-  const agent = `${edit("a.txt", 2)}; until [ -e ${done} ]; do echo working; sleep 0.2; done`;
+/** A session whose agent has edited line 2 of a.txt, and works on until `finish` gives it its last commands. */
+async function atWork(t) {
+  const project = await review(t, { "a.txt": lines(3) });
+  const { app, cwd } = project;
+  const last = path.join(app.home, "last");
+  const agent = `${edit("a.txt", 2)}; until [ -s ${last} ]; do echo working; sleep 0.2; done; . ${last}`;
   await app.belay(["start", "--", "sh", "-c", agent], { cwd });
   await app.sees("Working", "nav");
-  await pressOn(app, "line 2 edited", "r");
-  await app.click("Revert when the turn ends");
-  await app.sees("1 revert waits", REVIEW);
+  async function hold() {
+    await pressOn(app, "line 2 edited", "r");
+    await app.click("Revert when the turn ends");
+    await app.sees("1 revert waits for the turn to end: a.txt", REVIEW);
+  }
+  return { ...project, hold, finish: (commands) => fs.writeFileSync(last, commands) };
+}
+
+test("a revert can wait for the turn to end, be cancelled or hurried, and outlives the window", async (t) => {
+  const { app, cwd, read, hold, finish } = await atWork(t);
+  await hold();
   await app.press("u");
   await app.seesNo("1 revert waits", REVIEW);
-  await pressOn(app, "line 2 edited", "r");
-  await app.click("Revert when the turn ends");
-  await app.sees("1 revert waits", REVIEW);
-  assert.equal(read("a.txt"), lines(3, 2));
-
-  fs.writeFileSync(done, "");
+  await hold();
+  await app.click("Revert now", REVIEW);
   await until(() => read("a.txt") === lines(3));
-  await app.sees("All reviewed", REVIEW);
+  await app.click("Undo", TOASTS);
+  await hold();
+
+  await app.close();
+  await app.open(cwd);
+  await openFile(app, "a.txt");
+  await app.sees("Reverts when the turn ends", FILE);
+  await app.screenshots("held");
+  await app.close();
+  assert.equal(read("a.txt"), lines(3, 2));
+  finish("true");
+  await until(() => read("a.txt") === lines(3));
+});
+
+test("a revert that waited and then failed names its file, until that has been seen", async (t) => {
+  const { app, cwd, read, hold, finish } = await atWork(t);
+  await hold();
+  await app.close();
+  finish("sed -i s/edited/rewritten/ a.txt");
+  await app.open(cwd);
+  await app.sees("Changed since it was shown: a.txt", "[aria-label='Reverts that waited']");
+  await app.sees("line 2 rewritten", FILE);
+  await app.screenshots("held-failed");
+  await app.click("Got it");
+  await app.seesNo("did not go as planned", REVIEW);
+  assert.match(read("a.txt"), /line 2 rewritten/);
 });
 
 test("the first change opens by itself, and later ones move nothing that is being read", async (t) => {

@@ -117,7 +117,10 @@ test("a conflict is settled clash by clash, or by going on without its file", as
   const before = all();
   await openTurn(app, 1);
   await app.click("Revert turn");
-  await app.sees(/Now in your folder[^]*line 2 edited twice[^]*After the revert\s+line 2\n/, DIALOG);
+  await app.sees(
+    /Now in your folder[^]*line 2 edited twice[^]*After the revert\s+Loses 1 later line\s+line 2\n/,
+    DIALOG,
+  );
   await app.checkAccess("clashes");
   await app.click("Cancel");
   assert.deepEqual(all(), before);
@@ -126,6 +129,7 @@ test("a conflict is settled clash by clash, or by going on without its file", as
   await app.click("Go on without these files");
   await app.sees("Reverted part of turn 1. 2 files were left as they are.", TOASTS);
   assert.deepEqual(all(), [before[0], before[1], lines(3)]);
+  await app.sees("Partly reverted", HEADING);
   await app.click("Undo", TOASTS);
   await app.sees("Undone", TOASTS);
 
@@ -139,6 +143,21 @@ test("a conflict is settled clash by clash, or by going on without its file", as
   await choose(app, 1);
   await app.click("Apply choices");
   await until(() => read("b.txt") === lines(3));
+});
+
+test("a clash colours only the lines that differ, and marks the later ones that would be lost", async (t) => {
+  const script = String.raw`sed -i 's/^line 2$/first\nsecond\nthird/; /^line 3$/d' a.txt`;
+  const { app, write } = await review(t, { "a.txt": lines(5) }, script);
+  write("a.txt", "line 1\nfirst\nmy own line\nline 3\nthird\nline 4\nline 5\n");
+  await openTurn(app, 1);
+  await app.click("Revert turn");
+  await app.sees("Loses 1 later line", DIALOG);
+  const rows = await app.browser.execute(() =>
+    [...document.querySelectorAll("[role=dialog] [data-line]")].map((row) => `${row.dataset.line} ${row.textContent}`),
+  );
+  const now = ["removed first", "removed my own lineLater edit", "unchanged line 3", "removed third"];
+  assert.deepEqual(rows, [...now, "added line 2", "unchanged line 3"]);
+  await app.screenshots("clash-later");
 });
 
 test("an undo that meets a later edit shows both sides", async (t) => {

@@ -84,6 +84,24 @@ class App extends Sandbox {
     }, `a control named “${name}”`);
   }
 
+  /** Clicks that control twice in one place. */
+  async doubleClick(name, within) {
+    const control = await until(() => this.browser.execute(findControl, name, within ?? null), `“${name}”`);
+    const [down, up] = ["pointerDown", "pointerUp"].map((type) => ({ type, button: 0 }));
+    // Time for whatever the first click brings to come under the pointer.
+    const actions = [
+      { type: "pointerMove", origin: control, x: 0, y: 0 },
+      down,
+      up,
+      { type: "pause", duration: 150 },
+      down,
+      up,
+    ];
+    await this.browser.performActions([
+      { type: "pointer", id: "mouse", parameters: { pointerType: "mouse" }, actions },
+    ]);
+  }
+
   /** Presses each chord in turn: `press("Ctrl+Shift+R", "a", "Enter")`. */
   async press(...chords) {
     for (const chord of chords) {

@@ -4,10 +4,9 @@ import { useConnection } from "../engine/connection";
 import { putOffQuitting, quit } from "../engine/desktop";
 import { liveAgents } from "../sessions/status";
 import { sessions, useSessionList } from "../sessions/store";
-import { Button, count, Dialog, Notice, toastError } from "../shared";
+import { Button, count, Dialog, toastError } from "../shared";
 import { memorySaved } from "../shared/memory";
 import { closeModal, openModal } from "../shared/modal";
-import { useAnswer } from "../shared/useAnswer";
 import styles from "./Quit.module.css";
 
 /** Quits, and asks first only if agents are running. */
@@ -22,14 +21,11 @@ function leave(): Promise<void> {
   return memorySaved().then(quit);
 }
 
-const countHeld = async (): Promise<number> => (await import("../review")).heldReverts();
-
 function QuitDialog(): ReactElement {
   const all = useSessionList();
   const [stopping, setStopping] = useState(false);
   // The list holds still while they are being stopped.
   const [running] = useState(() => all.flatMap((session) => liveAgents(session).map((agent) => ({ session, agent }))));
-  const held = useAnswer(countHeld).value ?? 0;
   const isOne = running.length === 1;
   function stopAndQuit(): void {
     setStopping(true);
@@ -57,9 +53,6 @@ function QuitDialog(): ReactElement {
         </>
       }
     >
-      {held > 0 && (
-        <Notice tone="warning">{`${count(held, "revert waits", "reverts wait")} for a turn to end. Quitting cancels that.`}</Notice>
-      )}
       <ul className={styles.agents}>
         {running.map(({ session, agent }) => (
           <li key={agent.id}>

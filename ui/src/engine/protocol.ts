@@ -324,7 +324,11 @@ export type Clash = { id: string,
 /**
  * Where it starts in the file as it is now, counted from 1. Null for the whole file.
  */
-line: number | null, current: Side, wanted: Side, };
+line: number | null, current: Side, wanted: Side, 
+/**
+ * The lines of `current`, counted from 0, that are other work than what the operation takes back.
+ */
+later: Array<number>, };
 
 export type CloseReader = { reader: number, };
 
@@ -856,6 +860,23 @@ is_loss: boolean, };
 
 export type GitLoss = { turn: number, events: Array<GitEvent>, };
 
+/**
+ * A revert that waits for a turn to end, or that did and then went wrong.
+ */
+export type HeldRevert = { 
+/**
+ * `Undo` takes this, and cancels the revert or dismisses its problem.
+ */
+id: string, turn: number, target: Target, options: OperationOptions, 
+/**
+ * What it would have written and deleted when it was held.
+ */
+paths: Array<OsText>, 
+/**
+ * Null while it waits.
+ */
+problem: EngineError | null, };
+
 export type HeldTask = { launch: Launch, 
 /**
  * Why it has not started by itself. Null while the set-up runs.
@@ -1223,9 +1244,13 @@ export type Moment = { "type": "turn", turn: Turn,
  */
 changed: boolean, 
 /**
- * Whether a revert of the turn stands.
+ * Whether a revert of all of the turn stands.
  */
-reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: number, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
+reverted: boolean, 
+/**
+ * Whether one stands that left some of it.
+ */
+partly_reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: number, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
 /**
  * Made by Belay itself. Undo passes over it.
  */
@@ -1302,7 +1327,11 @@ choices?: Array<Choice>,
 /**
  * Where a branch has moved again since the turn, keeps the lost commits on a new branch.
  */
-keep_commits?: boolean, };
+keep_commits?: boolean, 
+/**
+ * For a revert while a turn of the session is open: checks it now, and carries it out when that turn ends.
+ */
+after_turn?: boolean, };
 
 export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "git" } | { "type": "operation" };
 
@@ -1327,7 +1356,7 @@ export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "
 
 export type Outcome = { 
 /**
- * Null for a dry run, and when there was nothing to do.
+ * Null for a dry run, and when there was nothing to do. For a revert that waits, its `HeldRevert::id`.
  */
 operation: string | null, 
 /**
@@ -1769,7 +1798,11 @@ seen: Array<OsText>,
 /**
  * The turns that made work in git unreachable, and are neither reverted nor accepted. Oldest first.
  */
-git_losses: Array<GitLoss>, };
+git_losses: Array<GitLoss>, 
+/**
+ * Oldest first.
+ */
+held: Array<HeldRevert>, };
 
 export type ReviewComment = { id: number, anchor: CommentAnchor, text: string, 
 /**
@@ -2291,7 +2324,7 @@ export type Turn = { number: number, prompt: string | null, started_at: number,
 ended_at: number | null, };
 
 /**
- * Takes back the session's newest operation that is not yet undone.
+ * Takes back the session's newest operation that is not yet undone, or cancels a revert that was held since.
  */
 export type Undo = { session: string, 
 /**

@@ -1,4 +1,4 @@
-import { CircleCheck, Clock } from "lucide-react";
+import { CircleCheck } from "lucide-react";
 import { memo, useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
@@ -6,13 +6,14 @@ import { CheckStrip } from "../checks/CheckStrip";
 import { type Session } from "../engine";
 import { MissingFolder, ProtectionCard } from "../protection";
 import { activate } from "../sessions/actions";
-import { Button, count, EmptyState, ErrorState, Loading, Notice, toastError, useCommands } from "../shared";
+import { Button, EmptyState, ErrorState, Loading, Notice, toastError, useCommands } from "../shared";
 import { FileHistory } from "../versions";
 import { actionsOf, handleKey } from "./actions";
 import { Bar, type Expansion } from "./Bar";
 import { FileView } from "./file/FileView";
 import { catchFocus, focusReview, PANE_ID } from "./focus";
 import { Foot } from "./Foot";
+import { HeldProblems, HeldReverts } from "./Held";
 import { ChangeList } from "./list/ChangeList";
 import { FileTree } from "./list/FileTree";
 import { ListPane } from "./list/ListPane";
@@ -37,7 +38,6 @@ export function ReviewPane(props: Props): ReactElement {
   const { model, decisions } = review;
   const completed = session.status === "completed";
   const settling = useStore(model.store, (state) => state.settling);
-  useEffect(() => (completed ? decisions.cancelHeld() : undefined), [completed, decisions]);
   useEffect(() => (completed || behind ? undefined : model.loader.watch()), [completed, behind, model]);
   useEffect(() => (behind ? undefined : model.markShown()), [behind, model]);
   useLayoutEffect(() => void (decisions.agentIsWorking = session.activity === "working"));
@@ -79,6 +79,7 @@ function Contents({ session, behind, completed, ...expansion }: Props & { comple
     <>
       <Bar completed={completed} {...expansion} />
       <Reports />
+      {!completed && <HeldProblems />}
       {past?.scope ? (
         <Past key={keyOfScope(past.scope)} past={past} completed={completed} behind={behind} />
       ) : completed ? (
@@ -86,7 +87,7 @@ function Contents({ session, behind, completed, ...expansion }: Props & { comple
       ) : (
         <Pending session={session} />
       )}
-      <Held />
+      {!completed && <HeldReverts />}
       {(!past || past.scope?.type === "turn") && (
         <CheckStrip session={session} turn={past?.scope?.type === "turn" ? past.scope.number : undefined} />
       )}
@@ -162,24 +163,6 @@ const Pending = memo(function Pending({ session }: { session: Session }): ReactE
     </>
   );
 });
-
-function Held(): ReactElement | false {
-  const { decisions } = useSessionReview();
-  const held = useStore(decisions.store, (state) => state.held.length);
-  const actions = (
-    <>
-      <Button onClick={() => decisions.cancelHeld()}>Cancel</Button>
-      <Button onClick={() => decisions.releaseHeld()}>Revert now</Button>
-    </>
-  );
-  return (
-    held > 0 && (
-      <Notice tone="warning" icon={Clock} actions={actions}>
-        {`${count(held, "revert waits", "reverts wait")} for the turn to end. Keep this window open.`}
-      </Notice>
-    )
-  );
-}
 
 function Completed({ session }: { session: Session }): ReactElement {
   const { timeline } = useSessionReview();

@@ -108,9 +108,8 @@ pub enum Command {
     Accept(Decision),
     /// Take changes back
     Revert {
-        /// Where a branch has moved on since the turn, keep the commits that it lost on a new branch
-        #[arg(long)]
-        keep_commits: bool,
+        #[command(flatten)]
+        reverting: crate::review::Reverting,
         #[command(flatten)]
         decision: Decision,
     },
@@ -139,7 +138,13 @@ pub enum Command {
         operation: Operation,
     },
     /// Take back the last accept, revert, repair, restore or mine
-    Undo(Operation),
+    Undo {
+        /// Cancel the reverts that wait for a turn instead, and dismiss those that went wrong
+        #[arg(long, conflicts_with = "expect")]
+        held: bool,
+        #[command(flatten)]
+        operation: Operation,
+    },
     /// Do again what undo took back
     Redo(Operation),
     /// List the session's turns and operations, oldest first

@@ -24,7 +24,7 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
     };
     for moment in moments {
         match moment {
-            Moment::Turn { turn, reverted, expired, git, .. } => {
+            Moment::Turn { turn, reverted, partly_reverted, expired, git, .. } => {
                 let label = turn
                     .prompt
                     .as_deref()
@@ -33,7 +33,13 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
                 rows.push([
                     format!("turn {}", turn.number),
                     label,
-                    remarks([(reverted, "reverted"), (expired, "expired")]),
+                    remarks([
+                        (
+                            reverted || partly_reverted,
+                            if reverted { "reverted" } else { "partly reverted" },
+                        ),
+                        (expired, "expired"),
+                    ]),
                 ]);
                 rows.extend(git.iter().map(|event| event_row("", event)));
                 values.push(json!({

@@ -111,15 +111,18 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         }
         Command::Diff { paths, turn, .. } => review::diff(out, &mut selected()?, &paths, turn),
         Command::Accept(decision) => {
-            review::decide(out, selected()?, Verdict::Accept, decision, false)
+            review::decide(out, selected()?, Verdict::Accept, decision, Default::default())
         }
-        Command::Revert { decision, keep_commits } => {
-            review::decide(out, selected()?, Verdict::Revert, decision, keep_commits)
+        Command::Revert { decision, reverting } => {
+            review::decide(out, selected()?, Verdict::Revert, decision, reverting)
         }
         Command::Mine { paths, operation } => {
             review::mine(out, &mut selected()?, &paths, operation.into())
         }
-        Command::Undo(options) => review::undo(out, &mut selected()?, options.into()),
+        Command::Undo { held: true, operation } => {
+            review::drop_held(out, &mut selected()?, operation.into())
+        }
+        Command::Undo { operation, .. } => review::undo(out, &mut selected()?, operation.into()),
         Command::Redo(options) => review::redo(out, &mut selected()?, options.into()),
         Command::Restore { turn, operation } => {
             review::restore(out, &mut selected()?, turn, operation.into())

@@ -18,7 +18,7 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::Instant;
 
 use crate::peer::Peer;
-use crate::{Engine, hooks, mcp, preferences, settings};
+use crate::{Engine, hooks, mcp, preferences, review, settings};
 
 /// Expiry first runs once the engine has settled, and then every few hours.
 const FIRST_UPKEEP: Duration = Duration::from_mins(2);
@@ -31,6 +31,7 @@ pub fn run(engine: Engine, listener: std::os::unix::net::UnixListener) -> io::Re
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let engine = Arc::new(engine);
     crate::checks::follow_turns(&engine);
+    review::held::follow_turns(&engine);
     if let Err(cause) = hooks::listen(&engine) {
         // Agents then run as they do with no hooks.
         tracing::warn!("cannot listen for hooks: {cause}");
@@ -78,7 +79,12 @@ async fn accept(engine: Arc<Engine>, listener: std::os::unix::net::UnixListener)
     }
     drop(listener);
     engine.stopping.send_replace(true);
-    spawn_blocking(move || engine.wind_down()).await?;
+    spawn_blocking(move || {
+        engine.wind_down();
+        // That has ended the terminals' turns.
+        review::held::carry_out_due(&engine);
+    })
+    .await?;
     let _ = tokio::time::timeout(FAREWELL, connections.join_all()).await;
     Ok(())
 }
@@ -160,19 +166,9 @@ async fn forward_events(
             Ok(event) => vec![event],
             // Events only say what to ask for again, so a client that has missed some asks for everything.
             Err(_) => {
-                let sessions = engine
-                    .store
-                    .sessions()
-                    .unwrap_or_default()
-                    .iter()
-                    .map(|row| row.id.to_string())
-                    .collect();
-                vec![
-                    Event::Sessions,
-                    Event::Files { sessions, paths: None },
-                    Event::Agents,
-                    Event::Settings,
-                ]
+                let sessions = engine.store.sessions().unwrap_or_default();
+                let ids: Vec<_> = sessions.iter().map(|row| row.id.to_string()).collect();
+                Event::everything(&ids)
             }
         };
         for event in batch {

@@ -27,3 +27,26 @@ crate::wire_types! {
         Settings,
     }
 }
+
+impl Event {
+    /// What has a client ask again for everything. A test holds this to every kind above but `ShowFile`.
+    pub fn everything(sessions: &[SessionId]) -> Vec<Self> {
+        let general = [
+            Self::Sessions,
+            Self::Files { sessions: sessions.into(), paths: None },
+            Self::Capabilities { session: None },
+            Self::Agents,
+            Self::Settings,
+        ];
+        let of_session = |session: &SessionId| {
+            [
+                Self::Transcript { session: session.clone() },
+                Self::Outbox { session: session.clone() },
+                Self::Suggestions { session: session.clone() },
+                Self::BuiltinRuns { session: session.clone() },
+                Self::Checks { session: session.clone() },
+            ]
+        };
+        general.into_iter().chain(sessions.iter().flat_map(of_session)).collect()
+    }
+}

@@ -19,8 +19,10 @@ crate::wire_types! {
             turn: Turn,
             /// Whether it changed any file.
             changed: bool,
-            /// Whether a revert of the turn stands.
+            /// Whether a revert of all of the turn stands.
             reverted: bool,
+            /// Whether one stands that left some of it.
+            partly_reverted: bool,
             expired: bool,
             git: Vec<GitEvent>,
         },

@@ -1,12 +1,15 @@
 //! Paths here are relative to the workspace. A folder's ends in `/`.
 
-use crate::OsText;
 use crate::compare::CompareOptions;
 use crate::history::{GitEvent, Scope};
 use crate::sessions::{SessionId, Turn};
+use crate::{Error, OsText};
 
 /// Names one change for as long as its two sides stay as they are.
 pub type HunkId = String;
+
+/// How the id of a [`HeldRevert`] begins.
+pub const HELD: &str = "held-";
 
 crate::wire_types! {
     pub struct Review {
@@ -22,6 +25,21 @@ crate::wire_types! {
         pub seen: Vec<OsText>,
         /// The turns that made work in git unreachable, and are neither reverted nor accepted. Oldest first.
         pub git_losses: Vec<GitLoss>,
+        /// Oldest first.
+        pub held: Vec<HeldRevert>,
+    }
+
+    /// A revert that waits for a turn to end, or that did and then went wrong.
+    pub struct HeldRevert {
+        /// `Undo` takes this, and cancels the revert or dismisses its problem.
+        pub id: String,
+        pub turn: u32,
+        pub target: Target,
+        pub options: OperationOptions,
+        /// What it would have written and deleted when it was held.
+        pub paths: Vec<OsText>,
+        /// Null while it waits.
+        pub problem: Option<Error>,
     }
 
     pub struct GitLoss {
@@ -238,6 +256,10 @@ crate::wire_types! {
         #[serde(default)]
         #[ts(optional)]
         pub keep_commits: Option<bool>,
+        /// For a revert while a turn of the session is open: checks it now, and carries it out when that turn ends.
+        #[serde(default)]
+        #[ts(optional)]
+        pub after_turn: Option<bool>,
     }
 
     pub struct Choice {
@@ -263,6 +285,8 @@ crate::wire_types! {
         pub line: Option<u32>,
         pub current: Side,
         pub wanted: Side,
+        /// The lines of `current`, counted from 0, that are other work than what the operation takes back.
+        pub later: Vec<u32>,
     }
 
     /// Whose work a restore overwrites in one file.
@@ -272,7 +296,7 @@ crate::wire_types! {
     }
 
     pub struct Outcome {
-        /// Null for a dry run, and when there was nothing to do.
+        /// Null for a dry run, and when there was nothing to do. For a revert that waits, its `HeldRevert::id`.
         pub operation: Option<String>,
         /// Such as "Reverted 1 change in src/a.rs".
         pub summary: String,
@@ -364,7 +388,7 @@ crate::wire_types! {
         pub options: OperationOptions,
     }
 
-    /// Takes back the session's newest operation that is not yet undone.
+    /// Takes back the session's newest operation that is not yet undone, or cancels a revert that was held since.
     pub struct Undo {
         pub session: SessionId,
         /// Takes back this one instead: an `Outcome::operation`.

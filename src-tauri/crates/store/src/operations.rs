@@ -1,5 +1,7 @@
 //! The steps that Belay makes itself, and their journal.
 
+mod held;
+
 use belay_review::{Origin, SessionId, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 

@@ -22,6 +22,12 @@ interface Props {
 
 export function ClashView({ path, clash, headings, take, onChoose }: Props): ReactElement {
   const drawing = useMemo(() => Drawing.of(diffOf(path, clash)), [path, clash]);
+  // A later line that both sides have is not at stake.
+  const lost = useMemo(() => {
+    const differs = (line: number): boolean =>
+      drawing.diff.blocks.some(({ old_index, old_lines }) => line >= old_index && line < old_index + old_lines);
+    return new Set(clash.later.filter(differs));
+  }, [drawing, clash]);
   const place = clash.line === null ? "Whole file" : `Line ${clash.line.toLocaleString("en")}`;
   return (
     <div role="radiogroup" aria-label={place} className={styles.clash}>
@@ -31,8 +37,9 @@ export function ClashView({ path, clash, headings, take, onChoose }: Props): Rea
             <input type="radio" name={clash.id} checked={take === wanted} onChange={() => onChoose(wanted)} />
             <b>{headings[wanted ? 1 : 0]}</b>
             {!wanted && <span>{place}</span>}
+            {wanted && lost.size > 0 && <span className={styles.cost}>Loses {count(lost.size, "later line")}</span>}
           </span>
-          <Content drawing={drawing} side={wanted ? "new" : "old"} line={clash.line} />
+          <Content drawing={drawing} side={wanted ? "new" : "old"} line={clash.line} lost={lost} />
         </label>
       ))}
     </div>
@@ -43,9 +50,11 @@ interface ContentProps {
   drawing: Drawing;
   side: "old" | "new";
   line: number | null;
+  /** The lines of the old side that are later work. */
+  lost: ReadonlySet<number>;
 }
 
-const Content = memo(function Content({ drawing, side, line }: ContentProps): ReactElement {
+const Content = memo(function Content({ drawing, side, line, lost }: ContentProps): ReactElement {
   const [shown, setShown] = useState(PAGE);
   const { diff, sides } = drawing;
   const rows = useMemo(
@@ -72,6 +81,7 @@ const Content = memo(function Content({ drawing, side, line }: ContentProps): Re
           >
             <i className={diffStyles.number} data-number={first + (row[side] ?? 0)} />
             <Code drawing={drawing} side={side} index={row[side] ?? 0} block={row.block} />
+            {side === "old" && lost.has(row.old ?? -1) && <span className={styles.later}>Later edit</span>}
           </div>
         ) : (
           row.type === "gap" && (

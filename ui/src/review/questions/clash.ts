@@ -6,11 +6,11 @@ import { Lines } from "../diff/lines";
 const MAX_EDITS = 1000;
 
 /** A clash as a diff from what is there to what is wanted. */
-export function diffOf(path: OsText, { id, line, current, wanted }: Clash): FileDiff {
+export function diffOf(path: OsText, { id, current, wanted }: Clash): FileDiff {
   const [old, now] = [Lines.of(current), Lines.of(wanted)];
   const whole = { hunk: id, old_index: 0, old_lines: old.length, new_index: 0, new_lines: now.length };
   const raw = ({ source }: Lines): string[] => source.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const runs = line === null ? diffArrays(raw(old), raw(now), { maxEditLength: MAX_EDITS }) : undefined;
+  const runs = diffArrays(raw(old), raw(now), { maxEditLength: MAX_EDITS });
 
   const blocks: Block[] = runs ? [] : [whole];
   let block: Block | null = null;

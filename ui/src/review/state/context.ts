@@ -22,10 +22,8 @@ export interface SessionReview {
 const reviews = new Map<SessionId, SessionReview>();
 
 useSessions.subscribe(({ overview }) => {
-  for (const [id, { decisions }] of reviews) {
-    if (!overview || overview.sessions.some((session) => session.id === id)) continue;
-    decisions.cancelHeld();
-    reviews.delete(id);
+  for (const id of reviews.keys()) {
+    if (overview && !overview.sessions.some((session) => session.id === id)) reviews.delete(id);
   }
 });
 
@@ -64,11 +62,6 @@ export function reviewOf(session: SessionId): SessionReview {
   };
   reviews.set(session, review);
   return review;
-}
-
-/** How many reverts wait for a turn to end, in all sessions. Only this window knows of them. */
-export function heldReverts(): number {
-  return [...reviews.values()].reduce((sum, { decisions }) => sum + decisions.store.getState().held.length, 0);
 }
 
 export const ReviewContext = createContext<SessionReview | null>(null);

@@ -4,6 +4,7 @@ import {
   call,
   type Change,
   type CompareOptions,
+  type HeldRevert,
   type HunkId,
   type OperationOptions,
   type OsText,
@@ -12,7 +13,7 @@ import {
   type Verdict,
 } from "../../engine";
 import { toast, toastError, toastPartial } from "../../shared";
-import { generatedKind } from "../file/generated";
+import type { ToastAction } from "../../shared/toast";
 import { describeLeft, describeUnreached, NOT_READ, whyNotRestorable } from "../wording";
 import { attempt, PLAIN, type Done, type Operation } from "./attempt";
 import { targetOf } from "./chosen";
@@ -39,18 +40,22 @@ function isPartial(target: Target): boolean {
   return target.type === "lines" || (target.type === "hunks" && target.options !== undefined);
 }
 
+/** How the engine's ids of held reverts begin. */
+const HELD = "held-";
+
+function afterTurn(decision: Decision): Decision {
+  return { ...decision, options: { ...decision.options, after_turn: true } };
+}
+
 /** Carries out one session's decisions in the order they were made, while the reader moves on. */
 export class Decisions {
-  readonly store = createStore<{ held: Decision[]; reports: Report[] }>(() => ({ held: [], reports: [] }));
+  readonly store = createStore<{ reports: Report[] }>(() => ({ reports: [] }));
   readonly questions = new Questions();
   agentIsWorking = false;
 
   private queue: Promise<unknown> = Promise.resolve();
   /** The reader is asked once a turn whether reverts should wait. */
   private chosen: { turn: number; timing: Timing } | null = null;
-  private stopWaiting: (() => void) | null = null;
-  /** The reverts held since the last operation. Undo takes these back first. */
-  private heldSince: Decision[] = [];
 
   constructor(private readonly model: ReviewModel) {}
 
@@ -64,8 +69,6 @@ export class Decisions {
       this.model.go(cursor);
       if (file?.error) toast("This file cannot be shown. Shift+A or Shift+R decides all of it.");
       else if (!file?.diff) toast(NOT_READ);
-      else if (!file.expanded && generatedKind(file.diff))
-        toast("E shows this file’s changes. Shift+A or Shift+R decides all of it.");
       else sayOutOfSight();
     }
   }
@@ -73,6 +76,7 @@ export class Decisions {
   /** Decides the change's chosen lines, if it has any. */
   onChange(verdict: Verdict, path: OsText, id: HunkId): void {
     const { pending, chosen, byPath } = this.model.state;
+    if (pending.get(id) === "held") return void toast("This is reverted when the turn ends, unless you cancel that.");
     if (pending.has(id)) return sayDecided();
     if (verdict === "revert" && this.refusesRevert(path)) return;
     const some =
@@ -172,30 +176,31 @@ export class Decisions {
     void this.enqueue(async () => {
       const done = await restore(this.questions, model.session, turn, this.workingTurn() !== null);
       if (!done) return;
-      this.heldSince = [];
       this.announce(done, describeUnreached(done));
       await model.loader.reload();
     });
   }
 
   undo(): void {
-    const waiting = this.heldSince.pop();
-    if (waiting) this.withdraw(waiting);
-    else this.flip("undo");
+    this.flip("undo");
   }
 
   redo(): void {
     this.flip("redo");
   }
 
-  /** With `named`, it undoes that operation, whatever has been done since. */
+  /** With `named`, it undoes that operation whatever has been done since, or redoes what that undid. */
   private flip(verb: "undo" | "redo", named?: Outcome): void {
     const { model } = this;
     void this.enqueue(async () => {
       await model.loader.reload();
+      if (verb === "redo" && named && named.summary !== `Undone: ${model.state.review?.redo}`) {
+        return toastPartial("Something else has been done since, so that cannot be redone.");
+      }
+      if (model.state.review?.held.length) this.chosen = null;
       const known = new Set(model.state.review?.changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
-      const onAccepted = /^(Redone: )?Accepted/.test(named?.summary ?? model.state.review?.[verb] ?? "");
-      const target = { session: model.session, operation: named?.operation ?? undefined };
+      const onAccepted = /^(Redone: |Undone: )?Accepted/.test(named?.summary ?? model.state.review?.[verb] ?? "");
+      const target = { session: model.session, operation: (verb === "undo" && named?.operation) || undefined };
       const run: Operation["run"] = (options) => call(verb, { ...target, options });
       model.ownDoing = true;
       const done = await attempt(this.questions, { verb, onAccepted, paths: null, run }, PLAIN);
@@ -211,20 +216,25 @@ export class Decisions {
     });
   }
 
-  private withdraw(decision: Decision): void {
-    this.store.setState(({ held }) => ({ held: held.filter((other) => other !== decision) }));
-    if (this.store.getState().held.length === 0) this.takeHeld();
-    this.model.mark(decision.ids, null);
-    toast("Cancelled the revert that was waiting");
+  /** Cancels reverts that wait, or dismisses their problems. It resolves with those that were still held. */
+  dropHeld(held: HeldRevert[]): Promise<HeldRevert[]> {
+    const { session, loader } = this.model;
+    this.chosen = null;
+    return this.enqueue(async () => {
+      const dropped: HeldRevert[] = [];
+      for (const each of held) {
+        await call("undo", { session, operation: each.id, options: PLAIN }).then(() => dropped.push(each), toastError);
+      }
+      await loader.reload();
+      return dropped;
+    });
   }
 
-  /** Carries out the reverts that are waiting for the turn to end. */
-  releaseHeld(): void {
-    for (const decision of this.takeHeld()) void this.carryOut(decision);
-  }
-
-  cancelHeld(): void {
-    for (const { ids } of this.takeHeld()) this.model.mark(ids, null);
+  /** Carries out reverts that wait, without waiting any longer. */
+  async releaseHeld(held: HeldRevert[]): Promise<void> {
+    for (const { target, options, paths } of await this.dropHeld(held)) {
+      void this.carryOut({ verdict: "revert", target, options, paths, ids: [] });
+    }
   }
 
   private isTooSoon(): boolean {
@@ -271,7 +281,7 @@ export class Decisions {
       this.chosen = { turn, timing };
     }
     const held = turn !== null && this.chosen?.timing === "later";
-    const done = held ? this.hold(decision) : this.carryOut(decision);
+    const done = this.carryOut(held ? afterTurn(decision) : decision);
     this.model.choose(null);
     // What remains of a change is next, and a turn is decided away from the list.
     if (!isPartial(decision.target) && decision.target.type !== "turn") this.model.advance(from);
@@ -291,7 +301,7 @@ export class Decisions {
     }));
     if (!timing) return;
     const agreed = { ...decision, options: { ...tried.options, dry_run: false } };
-    if (timing === "later") this.hold(agreed);
+    if (timing === "later") void this.carryOut(afterTurn(agreed));
     else
       void this.carryOut({ ...agreed, options: { ...agreed.options, expect: working ? null : tried.outcome.token } });
     this.model.advance(null);
@@ -299,7 +309,6 @@ export class Decisions {
 
   private async carryOut(decision: Decision): Promise<void> {
     const { model } = this;
-    this.heldSince = [];
     model.mark(decision.ids, decision.verdict);
     const { verdict, target, paths } = decision;
     const send = (): Promise<Done | null> => {
@@ -307,7 +316,8 @@ export class Decisions {
       return this.send(decision);
     };
     const done = await this.enqueue(send).catch(() => null);
-    if (done && target.type === "turn" && verdict === "revert") this.announce(done, describeUnreached(done));
+    if (done?.outcome.operation?.startsWith(HELD)) toast(done.outcome.summary, this.undoing(done.outcome));
+    else if (done && target.type === "turn" && verdict === "revert") this.announce(done, describeUnreached(done));
     else if (done)
       this.announce(
         done,
@@ -325,41 +335,22 @@ export class Decisions {
     const { summary, operation, notes } = outcome;
     this.keepNotes(outcome);
     const back = undone
-      ? { label: "Redo", keys: "Shift+U", run: () => this.redo() }
-      : { label: "Undo", keys: "U", run: () => this.flip("undo", outcome) };
+      ? { label: "Redo", keys: "Shift+U", run: () => this.flip("redo", outcome) }
+      : this.undoing(outcome);
     const more = `${rest} ${notes.length > 0 ? "See the note above the list." : ""}`.replace(/\s+/g, " ").trim();
     const action = operation === null ? undefined : back;
     if (more === "") toast(summary, action);
     else toastPartial(`${summary.replace(/\.$/, "")}. ${more}`, action);
   }
 
+  private undoing(outcome: Outcome): ToastAction {
+    return { label: "Undo", keys: "U", run: () => this.flip("undo", outcome) };
+  }
+
   private send({ verdict, target, options, paths }: Decision): Promise<Done | null> {
     const run: Operation["run"] = (options) =>
       call("decide", { session: this.model.session, verdict, target, options });
     return attempt(this.questions, { verb: verdict, onAccepted: verdict === "accept", paths, run }, options);
-  }
-
-  private hold(decision: Decision): void {
-    const { model } = this;
-    this.heldSince.push(decision);
-    model.mark(decision.ids, "held");
-    this.store.setState(({ held }) => ({ held: [...held, decision] }));
-    const turn = this.openTurn();
-    if (turn === null) return this.releaseHeld();
-    if (this.stopWaiting) return;
-    // The turn can end while another session is on screen.
-    const stops = [model.loader.watch(), model.store.subscribe(() => this.openTurn() !== turn && this.releaseHeld())];
-    this.stopWaiting = () => stops.forEach((stop) => stop());
-  }
-
-  private takeHeld(): Decision[] {
-    const { held } = this.store.getState();
-    this.stopWaiting?.();
-    this.stopWaiting = null;
-    this.chosen = null;
-    this.heldSince = [];
-    this.store.setState({ held: [] });
-    return held;
   }
 
   private openTurn(): number | null {

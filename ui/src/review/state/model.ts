@@ -17,6 +17,7 @@ import { ownViewAfter, type View } from "../file/views";
 import { AllFiles } from "./allFiles";
 import type { Chosen } from "./chosen";
 import { bringsNews, Diffs, isSame } from "./diffs";
+import { heldIds, withHeld } from "./held";
 import { Loader } from "./loader";
 import {
   afterLosing,
@@ -170,9 +171,10 @@ export class ReviewModel {
   }
 
   mark(ids: HunkId[], as: Pending | null): void {
-    const pending = new Map(this.state.pending);
+    const [pending, held] = [new Map(this.state.pending), heldIds(this.state.review)];
     for (const id of ids) {
-      if (as) pending.set(id, as);
+      const state = as ?? (held.has(id) ? "held" : null);
+      if (state) pending.set(id, state);
       else pending.delete(id);
     }
     this.store.setState({ pending });
@@ -243,7 +245,8 @@ export class ReviewModel {
     if (review.changes.length === 0) this.listRows = 0;
     const byPath = new Map(review.changes.map((change) => [change.path, change]));
     const groups = this.scope ? { ...group([]), own: review.changes } : group(review.changes);
-    this.store.setState({ review, byPath, groups, seen: new Set(this.scope ? [] : review.seen), error: null });
+    const pending = this.scope ? this.state.pending : withHeld(this.state.pending, review);
+    this.store.setState({ review, byPath, groups, pending, seen: new Set(this.scope ? [] : review.seen), error: null });
     this.keepCursorListed(before);
   }
 

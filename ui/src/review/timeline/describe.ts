@@ -41,6 +41,7 @@ export function describeMoment(moment: Moment): Description {
           [ended_at === null, "In progress", "info"],
           [!moment.reverted && moment.git.some(({ is_loss }) => is_loss), "Lost work in git", "del"],
           [moment.reverted, "Reverted", "del"],
+          [moment.partly_reverted, "Partly reverted", "accent"],
           [ended_at !== null && !moment.changed && !moment.expired, "No changes", "dim"],
         ),
         struck: moment.reverted,

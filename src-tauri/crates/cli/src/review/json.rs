@@ -1,9 +1,10 @@
 //! The shapes that scripts rely on, kept apart from the wire's, which may change.
 
 use belay_protocol::OsText;
-use belay_protocol::review::{Change, Hunk, Origin, Outcome, Warning};
+use belay_protocol::review::{Change, HeldRevert, Hunk, Origin, Outcome, Warning};
 use serde_json::{Value, json};
 
+use super::is_held;
 use crate::output::{exact_bytes, names};
 
 pub fn change(change: &Change) -> Value {
@@ -41,13 +42,19 @@ pub fn hunks(change: &Change) -> Value {
 
 pub fn outcome(outcome: &Outcome) -> Value {
     json!({
-        "operation": outcome.operation,
+        "operation": outcome.operation.as_ref().filter(|_| !is_held(outcome)),
+        "held": is_held(outcome),
         "written": names(&outcome.written),
         "deleted": names(&outcome.deleted),
         "left": names(&outcome.left),
         "notes": outcome.notes,
         "token": outcome.token,
     })
+}
+
+pub fn held(HeldRevert { turn, paths, problem, .. }: &HeldRevert) -> Value {
+    let problem = problem.as_ref().map(|it| json!({ "code": it.code, "message": it.message }));
+    json!({ "turn": turn, "paths": names(paths), "problem": problem })
 }
 
 fn name(value: &mut Value, key: &str, path: &OsText) {

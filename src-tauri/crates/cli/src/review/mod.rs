@@ -9,23 +9,35 @@ use std::path::PathBuf;
 
 use belay_protocol::history::Scope;
 use belay_protocol::review::{
-    Change, Decide, GetPatch, GetReview, Mine, OperationOptions, Outcome, Redo, Repair, Restore,
-    Review, Target, Undo, Verdict,
+    Change, Decide, GetPatch, GetReview, HELD, HeldRevert, Mine, OperationOptions, Outcome, Redo,
+    Repair, Restore, Review, Target, Undo, Verdict,
 };
 use belay_protocol::{Error, ErrorCode, OsText, Result};
+use clap::Args;
 
 pub use self::text::git_event;
 use crate::arguments::Decision;
-use crate::output::{Output, print, warn};
+use crate::output::{Output, print, safe, warn};
 use crate::selection::Selected;
+
+#[derive(Default, Args)]
+pub struct Reverting {
+    /// Where a branch has moved on since the turn, keep the commits that it lost on a new branch
+    #[arg(long)]
+    keep_commits: bool,
+    /// If a turn is open, wait for it to end; `belay undo` cancels that
+    #[arg(long)]
+    after_turn: bool,
+}
 
 pub fn changes(out: Output, selected: &mut Selected, turn: Option<u32>) -> Result<()> {
     let request = GetReview { session: selected.id(), scan: true, scope: scope(turn) };
-    let Review { changes, mut git_losses, .. } = selected.client.call(&request)?;
+    let Review { changes, mut git_losses, held, .. } = selected.client.call(&request)?;
     git_losses.retain(|loss| turn.is_none_or(|number| loss.turn == number));
     if out.json {
         git_losses.iter().for_each(|loss| text::git_loss(loss).iter().for_each(|line| warn(line)));
     }
+    held.iter().for_each(|held| warn(&text::held(held)));
     let values: Vec<_> = changes.iter().map(json::change).collect();
     out.show(&values, || text::changes(&changes, &git_losses))
 }
@@ -69,7 +81,7 @@ pub fn decide(
     mut selected: Selected,
     verdict: Verdict,
     decision: Decision,
-    keep_commits: bool,
+    Reverting { keep_commits, after_turn }: Reverting,
 ) -> Result<()> {
     let Decision { paths, ids, turn, operation, reading, .. } = decision;
     let paths = selected.paths(&paths)?;
@@ -78,7 +90,11 @@ pub fn decide(
         (_, false) => Target::Paths { paths },
         _ => turn.map_or(Target::All, |number| Target::Turn { number }),
     };
-    let options = OperationOptions { keep_commits: Some(keep_commits), ..operation.into() };
+    let options = OperationOptions {
+        keep_commits: Some(keep_commits),
+        after_turn: Some(after_turn),
+        ..operation.into()
+    };
     apply(out, &mut selected, verdict, target, options)
 }
 
@@ -140,6 +156,21 @@ pub fn undo(out: Output, selected: &mut Selected, options: OperationOptions) -> 
     )
 }
 
+/// Cancels the reverts that wait for a turn, and dismisses those that went wrong.
+pub fn drop_held(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {
+    let request = GetReview { session: selected.id(), scan: false, scope: None };
+    let held = selected.client.call(&request)?.held;
+    let mut said = String::new();
+    for HeldRevert { id, .. } in &held {
+        let (operation, options) = (Some(id.clone()), options.clone());
+        let dry_run = if options.dry_run { "Dry run: " } else { "" };
+        let undo = Undo { session: selected.id(), operation, options };
+        said += &format!("{dry_run}{}.\n", safe(&selected.client.call(&undo)?.summary));
+    }
+    let values: Vec<_> = held.iter().map(json::held).collect();
+    out.show(&values, || if held.is_empty() { "No revert is held.\n".into() } else { said })
+}
+
 pub fn redo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {
     let dry_run = options.dry_run;
     show(out, &selected.client.call(&Redo { session: selected.id(), options })?, dry_run)
@@ -167,6 +198,10 @@ pub fn scan(selected: &mut Selected, paths: &[OsText], turn: Option<u32>) -> Res
         |name: &OsText| paths.iter().any(|path| name.as_path().starts_with(path.as_path()));
     changes.retain(|it| paths.is_empty() || is_named(&it.path) || it.old_path.iter().any(is_named));
     Ok(changes)
+}
+
+fn is_held(outcome: &Outcome) -> bool {
+    outcome.operation.as_ref().is_some_and(|id| id.starts_with(HELD))
 }
 
 fn show(out: Output, outcome: &Outcome, dry_run: bool) -> Result<()> {

@@ -3,10 +3,12 @@
 use belay_protocol::OsText;
 use belay_protocol::history::GitEvent;
 use belay_protocol::review::{
-    Change, ChangeKind, Committer, GitLoss, Hunk, HunkKind, Origin, Outcome, Warning, WarningCode,
+    Change, ChangeKind, Committer, GitLoss, HeldRevert, Hunk, HunkKind, Origin, Outcome, Warning,
+    WarningCode,
 };
 use console::{Style, style};
 
+use super::is_held;
 use crate::output::{dim, escape, safe, safe_name, table, word};
 
 /// What has been lost comes first.
@@ -38,6 +40,24 @@ pub fn git_loss(GitLoss { turn, events }: &GitLoss) -> [String; 2] {
             "`belay revert --turn {turn}` brings it back, and `belay accept --turn {turn}` lets it go."
         ),
     ]
+}
+
+pub fn held(HeldRevert { turn, paths, problem, .. }: &HeldRevert) -> String {
+    let paths = problem.as_ref().map_or(paths, |problem| &problem.paths);
+    let names: Vec<_> = paths.iter().map(OsText::to_string).collect();
+    let revert = if names.is_empty() {
+        "A revert".into()
+    } else {
+        format!("A revert in {}", names.join(", "))
+    };
+    let Some(problem) = problem else {
+        return format!("{revert} waits for turn {turn} to end. `belay undo --held` cancels it.");
+    };
+    let said = format!("{} {}", problem.message, problem.hint);
+    let said = said.trim_end();
+    format!(
+        "{revert} waited for turn {turn}, and did not go as planned. {said} `belay undo --held` dismisses this."
+    )
 }
 
 pub fn git_event(GitEvent { summary, repository, .. }: &GitEvent) -> String {
@@ -132,6 +152,8 @@ pub fn ids(changes: &[Change]) -> String {
 pub fn outcome(outcome: &Outcome, dry_run: bool) -> String {
     let labels = if dry_run {
         ["would write", "would delete", "would leave"]
+    } else if is_held(outcome) {
+        ["will write", "will delete", "will leave"]
     } else {
         ["wrote", "deleted", "left"]
     };

@@ -1,8 +1,10 @@
 //! Requests about changes, and their wire forms.
 
+mod conflicts;
 mod describe;
 mod diff;
 mod findings;
+pub mod held;
 mod history;
 mod media;
 mod notes;
@@ -79,6 +81,12 @@ pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
     let scope = scope(call.scope, &viewer);
     let inspection = findings::inspect(peer, (&workspace, &viewer), scope, call.scan);
     let summary = |operation: belay_store::OperationRow| operation.operation.summary;
+    let undo = match held::next_to_cancel(peer, viewer.session)? {
+        Some(held) => Some(held::summary(&held)),
+        None => peer.store.next_to_undo(viewer.session)?.map(summary),
+    };
+    // Before the changes, so that none is listed as undecided that a held revert has just taken back.
+    let held = held::list(peer, viewer.session)?;
     Ok(Review {
         changes: workspace.read_view(scope, |view, _| {
             let describe =
@@ -88,7 +96,8 @@ pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
             Ok(changes)
         })?,
         turns: peer.store.turns(viewer.session)?.into_iter().map(turn).collect(),
-        undo: peer.store.next_to_undo(viewer.session)?.map(summary),
+        undo,
+        held,
         redo: peer.store.next_to_redo(viewer.session)?.map(summary),
         seen: crate::attention::seen(peer, viewer.session, &workspace.view())?,
         git_losses: timeline::git_losses(&workspace.view(), viewer.session),

@@ -5,23 +5,38 @@ use belay_preview::compare::file_mark_in;
 use belay_protocol::review::*;
 use belay_protocol::sessions::SessionId;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Entry, Lines, Obstacle, RelPath, Selection, Side, Viewer};
+use belay_review::{Entry, RelPath, Selection, Side, Viewer};
+use belay_store::SessionRow;
 use belay_workspace::{Action, Done, Request, Workspace};
 
-use super::{describe, diff, inside, notes, rewrites, timeline};
-use crate::fault::{Result, fault, sentence, wire};
+use super::{conflicts, describe, held, inside, notes, rewrites, timeline};
+use crate::Engine;
+use crate::fault::{Result, fault, wire};
 use crate::peer::Peer;
 
 pub fn decide(
     peer: &Peer,
-    Decide { session, verdict, target, options }: Decide,
+    Decide { session, verdict, target, mut options }: Decide,
+) -> Result<Outcome> {
+    let session = decidable(peer, &session)?;
+    match options.after_turn.take_if(|_| verdict == Verdict::Revert) {
+        Some(true) => held::hold(peer, &session, target, options),
+        _ => decide_now(peer, &session, (verdict, target), options),
+    }
+}
+
+pub(super) fn decide_now(
+    engine: &Engine,
+    session: &SessionRow,
+    (verdict, target): (Verdict, Target),
+    options: OperationOptions,
 ) -> Result<Outcome> {
     let skip_vanished = options.skip_conflicts;
     let model_verdict = match verdict {
         Verdict::Accept => belay_review::Verdict::Accept,
         Verdict::Revert => belay_review::Verdict::Revert,
     };
-    operate(peer, &session, options, |workspace| {
+    carry_out(engine, session, options, |workspace| {
         let mut rewrites = Vec::new();
         let selection = match target {
             Target::All => Selection::Paths([RelPath::default()].into()),
@@ -34,7 +49,7 @@ pub fn decide(
                 let (verdict, options) =
                     ((verdict, model_verdict.side()), options.unwrap_or_default());
                 rewrites = rewrites::decisions(
-                    &peer.comparisons,
+                    &engine.comparisons,
                     workspace,
                     verdict,
                     differences,
@@ -88,6 +103,11 @@ pub fn mine(peer: &Peer, Mine { session, paths, options }: Mine) -> Result<Outco
 }
 
 pub fn undo(peer: &Peer, Undo { session, operation, options }: Undo) -> Result<Outcome> {
+    peer.refuse_agents()?;
+    let id = peer.session(&session)?.id;
+    if let Some(cancelled) = held::cancel(peer, id, operation.as_deref(), &options)? {
+        return Ok(cancelled);
+    }
     operate(peer, &session, options, |_| {
         let step = operation.map(|id| id.parse().map_err(|_| belay_workspace::Error::NoOperation));
         Ok(Action::Undo(step.transpose()?))
@@ -104,6 +124,10 @@ fn operate<'a>(
     options: OperationOptions,
     action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
 ) -> Result<Outcome> {
+    carry_out(peer, &decidable(peer, session)?, options, action)
+}
+
+fn decidable(peer: &Peer, session: &SessionId) -> Result<SessionRow> {
     peer.refuse_agents()?;
     let session = peer.session(session)?;
     if !session.is_open() {
@@ -111,6 +135,15 @@ fn operate<'a>(
             "Reopen it, or make a new session in its folder, which takes over what is pending.";
         return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
     }
+    Ok(session)
+}
+
+fn carry_out<'a>(
+    engine: &Engine,
+    session: &SessionRow,
+    options: OperationOptions,
+    action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
+) -> Result<Outcome> {
     let OperationOptions {
         dry_run,
         expect,
@@ -119,13 +152,18 @@ fn operate<'a>(
         explain,
         choices,
         keep_commits,
+        after_turn,
     } = options;
+    if after_turn == Some(true) {
+        let message = "Only a revert can wait for a turn to end.";
+        return Err(fault(ErrorCode::Invalid, message, "Do it now, or once the turn has ended."));
+    }
     let choices = choices
         .iter()
         .flatten()
         .map(|choice| Ok((hunk_id(&choice.clash)?, choice.take)))
         .collect::<Result<_>>()?;
-    let (workspace, viewer) = (peer.workspace(&session)?, peer.viewer(&session)?);
+    let (workspace, viewer) = (engine.workspace(session)?, engine.viewer(session)?);
     let request = Request {
         viewer,
         dry_run,
@@ -151,10 +189,11 @@ fn operate<'a>(
         _ => false,
     });
     let notes = notes::notes(&done, &git_losses);
+    let conflicts = conflicts::describe(engine, (&workspace, &request.viewer), &action, &done);
     let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
     Ok(outcome(
         done,
-        notes,
+        (notes, conflicts),
         by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
         &request.viewer,
     ))
@@ -187,49 +226,12 @@ fn hunk_id(id: &HunkId) -> Result<belay_review::HunkId> {
     })
 }
 
-fn conflicts(Done { plan, texts, git, .. }: &Done) -> Vec<Conflict> {
-    let clash = |clash: &belay_review::Clash| {
-        let side = |entry: &Entry, lines: Option<&std::ops::Range<u32>>| {
-            let bytes = entry
-                .text()
-                .map_or(Some(Default::default()), |file| texts.get(&file.content).cloned())?;
-            let text = Lines::new(bytes);
-            Some(diff::side(entry, text.slice(lines.unwrap_or(&text.all())), encoding_rs::UTF_8).0)
-        };
-        let lines = clash.lines.as_ref();
-        Some(Clash {
-            id: clash.id.to_string(),
-            line: lines.map(|edit| edit.old.start + 1),
-            current: side(&clash.current, lines.map(|edit| &edit.old))?,
-            wanted: side(&clash.wanted, lines.map(|edit| &edit.new))?,
-        })
-    };
-    let conflict = |(path, &obstacle): (&RelPath, &Obstacle)| Conflict {
-        path: OsText(path.as_bytes().into()),
-        message: sentence(obstacle, &path.to_string()),
-        others: obstacle == Obstacle::Shared,
-        keep_commits: false,
-        clashes: plan
-            .clashes
-            .get(path)
-            .into_iter()
-            .flatten()
-            .map(clash)
-            .collect::<Option<_>>()
-            .unwrap_or_default(),
-    };
-    let in_git = git.conflicts.iter().map(|it| Conflict {
-        path: OsText(it.path.label(true)),
-        message: it.message.clone(),
-        others: false,
-        keep_commits: it.yields_to_branch,
-        clashes: Vec::new(),
-    });
-    plan.obstacles.iter().map(conflict).chain(in_git).collect()
-}
-
-fn outcome(done: Done, notes: Vec<String>, by_tools: Vec<OsText>, viewer: &Viewer) -> Outcome {
-    let conflicts = conflicts(&done);
+fn outcome(
+    done: Done,
+    (notes, conflicts): (Vec<String>, Vec<Conflict>),
+    by_tools: Vec<OsText>,
+    viewer: &Viewer,
+) -> Outcome {
     let Done { operation, summary, plan, .. } = done;
     let work = |(path, origins): (&RelPath, _)| Work {
         path: OsText(path.as_bytes().into()),

@@ -46,12 +46,18 @@ pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec
                 .into_iter()
                 .flatten()
                 .partition(|step| step.operation.is_some());
-            let mut operations = operations.iter().filter_map(|step| step.operation.as_ref());
+            let operations = operations.iter().filter_map(|step| step.operation.as_ref());
+            let reverts: Vec<_> = operations
+                .filter(|it| it.kind == store::OperationKind::Revert && !it.undone)
+                .collect();
+            // Only its summary says that a revert left nothing, and the turn may have worked on since.
+            let last_edit = own.iter().rfind(|step| step.has_edits).map_or(0, |step| step.id);
+            let whole = format!("Reverted turn {}", row.number);
+            let reverted = reverts.iter().any(|it| it.summary == whole && it.step > last_edit);
             moments.push(Moment::Turn {
                 changed: own.iter().any(|step| step.has_edits),
-                reverted: operations.any(|operation| {
-                    operation.kind == store::OperationKind::Revert && !operation.undone
-                }),
+                reverted,
+                partly_reverted: !reverted && !reverts.is_empty(),
                 expired: own.iter().any(|step| step.expiry != Expiry::Kept),
                 turn: super::turn(row),
                 git: own.iter().flat_map(|step| git_of(step)).collect(),

@@ -1,0 +1,60 @@
+//! Reverts that wait for a turn to end.
+
+use belay_review::SessionId;
+use rusqlite::{Row, params};
+
+use crate::{LATEST_STEP, Result, StepId, Store};
+
+pub struct HeldRow {
+    pub id: i64,
+    pub session: SessionId,
+    pub turn: u32,
+    /// The latest step when it was held.
+    pub held_after: StepId,
+    pub request: String,
+    /// Set once it has been tried, and went wrong.
+    pub problem: Option<String>,
+}
+
+const SELECT: &str = "SELECT id, session, turn, held_after, request, problem FROM held_reverts";
+
+fn held(row: &Row) -> rusqlite::Result<HeldRow> {
+    Ok(HeldRow {
+        id: row.get(0)?,
+        session: row.get(1)?,
+        turn: row.get(2)?,
+        held_after: row.get(3)?,
+        request: row.get(4)?,
+        problem: row.get(5)?,
+    })
+}
+
+impl Store {
+    pub fn hold_revert(&self, session: SessionId, turn: u32, request: &str) -> Result<i64> {
+        let insert = format!(
+            "INSERT INTO held_reverts (session, turn, held_after, request) VALUES (?, ?, {LATEST_STEP}, ?) RETURNING id"
+        );
+        self.write(|db| db.query_row(&insert, params![session, turn, request], |row| row.get(0)))
+    }
+
+    /// Oldest first.
+    pub fn held_reverts(&self, session: SessionId) -> Result<Vec<HeldRow>> {
+        let query = format!("{SELECT} WHERE session = ? ORDER BY id");
+        self.read(|db| db.prepare_cached(&query)?.query_map([session], held)?.collect())
+    }
+
+    /// Those of every session that have not been tried, oldest first.
+    pub fn waiting_reverts(&self) -> Result<Vec<HeldRow>> {
+        let query = format!("{SELECT} WHERE problem IS NULL ORDER BY id");
+        self.read(|db| db.prepare_cached(&query)?.query_map([], held)?.collect())
+    }
+
+    pub fn fail_held_revert(&self, id: i64, problem: &str) -> Result<()> {
+        let update = "UPDATE held_reverts SET problem = ? WHERE id = ?";
+        self.write(|db| db.execute(update, params![problem, id]).map(drop))
+    }
+
+    pub fn forget_held_revert(&self, id: i64) -> Result<()> {
+        self.write(|db| db.execute("DELETE FROM held_reverts WHERE id = ?", [id]).map(drop))
+    }
+}
