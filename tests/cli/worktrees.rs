@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use belay_protocol::ErrorCode;
 use belay_protocol::projects::{ApproveProject, GetProject, Project};
 use belay_protocol::sessions::ListSessions;
+use rustix::process::Signal;
 
 use crate::commit::{bare_hands, says};
-use crate::harness::{Machine, text, wait_for_text};
+use crate::harness::{Machine, signal, text, wait_for_text, wait_until};
 
 /// A repository with one commit, which ignores `.env` and `out`, after `script` has run.
 fn project(script: &str) -> Machine {
@@ -104,6 +105,21 @@ fn a_failing_checkout_hook_is_reported_and_a_failing_checkout_leaves_nothing() {
     let before = says(&machine, "git branch; git worktree list");
     assert!(text(&machine.error(1, &["new", ".", "--worktree"])["message"]).contains("smudge"));
     assert_eq!(says(&machine, "git branch; git worktree list"), before);
+}
+
+#[test]
+fn a_start_that_is_cancelled_or_killed_in_a_slow_hook_leaves_nothing_behind() {
+    let machine = project("");
+    machine.write_script(".git/hooks/post-checkout", "touch ~/began; sleep 120");
+    for ending in [Signal::INT, Signal::KILL] {
+        let mut command = machine.command(&["new", ".", "--worktree"]);
+        let mut client = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        wait_until("the hook", || machine.exists("../home/began"));
+        signal(client.id(), ending);
+        assert!(!client.wait().unwrap().success());
+        let state = "rm -f ~/began; git branch; belay --json worktrees; belay --json sessions";
+        wait_until("it to be taken back", || says(&machine, state) == "* main [] []");
+    }
 }
 
 #[test]

@@ -132,3 +132,16 @@ test("a task that waits for its set-up starts with the window closed", async (t)
   go();
   await until(() => fs.existsSync(path.join(app.home, "ran")));
 });
+
+test("a start that is cancelled in a slow hook keeps the form and leaves no worktree", async (t) => {
+  const { app, cwd, sh, hook } = await project(t);
+  hook("post-checkout", `touch ~/began; ${WAIT}`);
+  await app.open(cwd);
+  await app.click("In a worktree");
+  await app.fill("input[aria-label=Command]", "cat");
+  await app.click("Start");
+  await until(() => fs.existsSync(path.join(app.home, "began")));
+  await app.click("Cancel");
+  await app.find(`${DIALOG} button[type=submit]:enabled`);
+  assert.equal(sh("git branch; git worktree list | wc -l"), "* main\n1");
+});

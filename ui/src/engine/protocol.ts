@@ -177,7 +177,7 @@ keeps_keys_in: KeySource, };
 export type CancelFinish = { session: string, };
 
 /**
- * Makes the `CreateSession` for this folder fail with `cancelled`.
+ * Makes the `CreateSession` or `CreateInWorktree` for this folder fail with `cancelled`.
  */
 export type CancelOpening = { folder: OsText, };
 

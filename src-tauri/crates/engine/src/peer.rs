@@ -78,6 +78,7 @@ impl Peer {
     /// The client makes no more requests. Returns the terminal that takes over its connection, if any.
     pub fn leave(&self) -> Option<Attachment> {
         self.has_left.store(true, SeqCst);
+        self.cancel_checkouts(None);
         runs::end_abandoned(self);
         readers::close_abandoned(self);
         self.attachment.lock().take()

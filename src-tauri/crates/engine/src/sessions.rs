@@ -336,6 +336,7 @@ fn default_title(folder: &Path, neighbours: &[SessionRow]) -> String {
 }
 
 pub fn cancel_opening(peer: &Peer, CancelOpening { folder }: CancelOpening) -> Result<()> {
+    peer.cancel_checkouts(Some(&folder));
     peer.folders.cancel(Some(&folder));
     Ok(())
 }

@@ -119,7 +119,7 @@ crate::wire_types! {
         pub sandbox: Option<bool>,
     }
 
-    /// Makes the `CreateSession` for this folder fail with `cancelled`.
+    /// Makes the `CreateSession` or `CreateInWorktree` for this folder fail with `cancelled`.
     pub struct CancelOpening {
         pub folder: OsText,
     }

@@ -7,6 +7,9 @@ pub mod site;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
 use std::{fs, io};
 
 use belay_git::Repository;
@@ -31,10 +34,34 @@ const LISTED_BRANCHES: usize = 100;
 pub struct State {
     /// The worktrees that are being made or tidied away.
     in_hand: Mutex<Vec<PathBuf>>,
+    checkouts: Mutex<Vec<Checkout>>,
     /// The sessions whose held task will start by itself.
     awaited: Mutex<BTreeSet<SessionId>>,
     /// Held while a task is being started, so that it starts once.
     releasing: Mutex<()>,
+}
+
+/// A worktree that git may still be filling.
+struct Checkout {
+    /// As it was given to `CreateInWorktree`.
+    folder: OsText,
+    client_has_left: Arc<AtomicBool>,
+    given_up: Weak<AtomicBool>,
+}
+
+impl Engine {
+    /// Ends git and its hook for the worktree that is being made of this folder, and for those whose client has left.
+    pub fn cancel_checkouts(&self, folder: Option<&OsText>) {
+        self.worktrees.checkouts.lock().retain(|checkout| {
+            let is_meant =
+                folder == Some(&checkout.folder) || checkout.client_has_left.load(SeqCst);
+            checkout
+                .given_up
+                .upgrade()
+                .inspect(|flag| _ = flag.fetch_or(is_meant, SeqCst))
+                .is_some()
+        });
+    }
 }
 
 /// While it lasts, a worktree with no open session does not count as left.
@@ -75,6 +102,14 @@ pub fn create_session(
     peer: &Peer,
     CreateInWorktree { session, base, env }: CreateInWorktree,
 ) -> Result<Session> {
+    let given_up = Arc::<AtomicBool>::default();
+    peer.worktrees.checkouts.lock().push(Checkout {
+        folder: session.folder.clone(),
+        client_has_left: peer.has_left.clone(),
+        given_up: Arc::downgrade(&given_up),
+    });
+    // The client may have left already.
+    peer.cancel_checkouts(None);
     let folder = &sessions::resolve(peer, session.folder.as_path())?;
     let name = || folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let title =
@@ -85,7 +120,7 @@ pub fn create_session(
         return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
     }
     peer.refuse_unreviewed(&repository, Use::Writing, "No worktree was made.")?;
-    let (row, _in_hand) = add(peer, &repository, title, base.as_deref())?;
+    let (row, _in_hand) = add(peer, &repository, title, base.as_deref(), &given_up)?;
     let within = |path: &Path| -> PathBuf {
         row.path.iter().chain(path.strip_prefix(&repository.top).unwrap_or(Path::new(""))).collect()
     };
@@ -141,6 +176,7 @@ fn add<'a>(
     repository: &Repository,
     title: &str,
     base: Option<&str>,
+    given_up: &AtomicBool,
 ) -> Result<(WorktreeRow, InHand<'a>)> {
     let Some(start) = repository.resolve(base.unwrap_or("HEAD"))? else {
         let (message, hint) = match base {
@@ -187,7 +223,7 @@ fn add<'a>(
     let mut make = || {
         // First, so that whatever stops this leaves nothing that Belay does not list.
         peer.store.put_worktree(&row)?;
-        row.hook_failure = checkout::check_out(repository, &row, &peer.has_left)?;
+        row.hook_failure = checkout::check_out(repository, &row, given_up)?;
         Ok(peer.store.put_worktree(&row)?)
     };
     let made: Result<()> = make();
