@@ -13,7 +13,7 @@ fn ending_a_session_names_its_worktree_which_is_listed_and_removed_with_its_bran
         let (id, folder) = worktree(&machine, &[".", "--title", title]);
         assert_eq!(machine.error(1, &["worktrees", "remove", title])["code"], "busy");
         let ended = machine.belay(&["--json", verb, "-s", &id]).ok();
-        assert!(ended.stderr.contains(&format!("belay worktrees remove {}", folder.display())));
+        assert!(ended.stderr.contains(&format!("The worktree {} stays", folder.display())));
         assert_eq!(ended.json()["worktree"]["branch"], format!("belay/{title}"));
     }
     let listed = machine.json(&["worktrees"]);

@@ -163,6 +163,21 @@ fn the_users_own_commits_and_uncommitted_pending_lines_stop_nothing() {
 }
 
 #[test]
+fn an_edit_by_hand_to_an_accepted_line_stops_nothing_and_one_that_takes_a_line_back_counts() {
+    let task = Task::new("");
+    task.turn(TWO_LINES);
+    task.sh("belay accept --all; sed -i s/kept/fixed/ a");
+    task.merge(&[]);
+    assert_eq!(task.sh("sed -n 2p a"), "fixed");
+
+    let task = Task::new("");
+    task.turn(TWO_LINES);
+    task.sh("sed -i s/dropped/8/ a; belay accept --all");
+    task.merge(&[]);
+    assert_eq!(task.main("a"), "1 kept 3 4 5 6 7 8 9");
+}
+
+#[test]
 fn the_bases_work_that_the_agent_merged_is_not_the_agents() {
     let task = Task::new("");
     task.turn("sed -i s/2/agent/ a; git commit -qam agent");

@@ -139,12 +139,12 @@ pub fn name_left(client: &mut Client, folder: &OsText) -> Option<Value> {
     let left = client.call(&ListSessions {}).ok()?.left_worktrees;
     let KnownWorktree { path, branch, .. } =
         left.into_iter().find(|it| folder.as_path().starts_with(it.path.as_path()))?;
-    let word = safe(&shell_words::quote(&path.to_string()));
     note(format_args!(
-        "note: The worktree {} stays, with its branch {}. \
-         `belay worktrees remove {word}` removes it, and `belay worktrees reopen {word}` goes on with it.",
+        "note: The worktree {} stays, with its branch {}.",
         safe_name(&path),
         safe(&branch)
     ));
+    let word = safe(&shell_words::quote(&branch));
+    note(format_args!("`belay worktrees remove {word}` removes it, and `reopen` goes on with it."));
     Some(json!({ "path": path.to_string(), "branch": branch }))
 }

@@ -14,7 +14,7 @@ use belay_protocol::{Error, ErrorCode};
 use belay_store::{SessionRow, Status};
 
 use super::commit::{Order, commit_accepted};
-use super::merge::compare::Objections;
+use super::merge::compare::{Objections, Reason};
 use super::merge::{checkout_of, merge};
 use super::unreviewed::Use;
 use super::worktree::InHand;
@@ -166,6 +166,11 @@ fn refuse(site: &Site, objections: &Objections, outcome: &str) -> Result<()> {
     if reasons.is_empty() {
         return Ok(());
     }
+    let way_on = match reasons.first() {
+        Some(Reason::Pending | Reason::Reverted) => "Accept or revert it first",
+        Some(Reason::DropsTargetsWork) => "Undo that revert or have the work put back",
+        _ => "Take it out of the branch with git",
+    };
     let sentences = reasons.into_iter().map(|reason| {
         let files = objections.iter().filter(|(_, it)| *it == reason).map(|(name, _)| name);
         format!(" {}: {}.", names(files), reason.words())
@@ -174,8 +179,7 @@ fn refuse(site: &Site, objections: &Objections, outcome: &str) -> Result<()> {
         "The branch holds work that you have not accepted.{}",
         String::from_iter(sentences)
     );
-    let hint =
-        format!("{outcome} Accept or revert it first, or let it through with --allow-unreviewed.");
+    let hint = format!("{outcome} {way_on}, or let it through with --allow-unreviewed.");
     let paths = objections.keys().map(|name| site.shown(name)).collect();
     Err(Error::new(ErrorCode::Conflict, message, hint).with_paths(paths).into())
 }

@@ -176,12 +176,16 @@ impl Judge<'_> {
         }
         let [branch, base, fork] =
             objects.map(|object| as_lines(&in_form(&self.forms.stored(object, texts)?)?, texts));
-        let versions = Versions {
+        let mut versions = Versions {
             branch: branch?,
             base: base?,
             fork: fork?,
             baseline: as_lines(&baseline, texts)?,
         };
+        if versions.has_unaccepted_lines() && state.hunks.iter().any(is_users) {
+            // The user may have edited accepted lines, and not committed that.
+            versions.baseline = as_lines(&self.in_form(name, form, &state.base, texts)?, texts)?;
+        }
         if versions.has_unaccepted_lines() {
             let is_pending = !state.hunks.iter().all(is_users);
             return Ok(Some(if is_pending { Reason::Pending } else { Reason::Reverted }));
