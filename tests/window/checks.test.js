@@ -87,7 +87,7 @@ test("a pass is out of date everywhere once its fix is reverted, and current aga
 
   await app.belay(["revert", "--turn", "2"], { cwd });
   await app.sees(/Check out of date\s+It passed after turn 2/, CHECK);
-  await app.find(`${ROW} [aria-label='Check out of date']`);
+  await app.sees("Check out of date", ROW);
   await app.screenshots("check-out-of-date");
   await app.click("Timeline");
   await app.sees("Passed, out of date", "[aria-label=Moments]");

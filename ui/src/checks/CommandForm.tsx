@@ -1,9 +1,8 @@
 import { useRef, useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
 import { call, showFolder, type Checks, type Session } from "../engine";
-import { useHome } from "../sessions/store";
+import { refreshSessions, useHome } from "../sessions/store";
 import { Button, Choice, ErrorNotice } from "../shared";
 import layout from "../shared/Form.module.css";
-import { runCheck } from "./actions";
 import styles from "./Checks.module.css";
 import { commandOf, refreshChecks } from "./store";
 
@@ -27,9 +26,9 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
   async function save(): Promise<void> {
     await call("save_check", { session: session.id, command, after_turn: afterTurn });
     const saved = await call("get_checks", { session: session.id, scan: false });
-    await refreshChecks(session.id);
     // A set-up in the same file may still wait for approval, which the dialog then asks for.
-    if (saved.project.approved) runCheck(session);
+    if (saved.project.approved) await call("run_check", { session: session.id, command: null, env: null });
+    await Promise.all([refreshChecks(session.id), refreshSessions()]);
     onSaved();
   }
 

@@ -8,7 +8,7 @@ import layout from "../shared/Form.module.css";
 import { closeModal, openModal } from "../shared/modal";
 import { CommitFields } from "./CommitFields";
 import { AskToResolve } from "./finish/AskToResolve";
-import { BranchFields } from "./finish/BranchFields";
+import { BranchFields, Lands } from "./finish/BranchFields";
 import { RemovalFields } from "./finish/RemovalFields";
 import { canStop, Steps } from "./finish/Steps";
 import { useFinish } from "./finish/useFinish";
@@ -76,26 +76,6 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
       actions={<SheetButtons form={FORM} action={actionName(commits, merges)} ready={whyNot === null} busy={null} />}
     >
       <form id={FORM} className={layout.form} onSubmit={submit}>
-        {session.activity === "working" && (
-          <Notice tone="warning" boxed>
-            The agent is still working.
-          </Notice>
-        )}
-        <LatestCheck session={session} />
-        {/* What is pending in a worktree with nothing uncommitted is in its commits, or came from the base. */}
-        {session.status !== "completed" && (worktree === null || Boolean(worktree?.uncommitted.length)) && (
-          <Pending session={session.id} isNext={!draft?.files.length} onAccepted={finish.lookAgain} />
-        )}
-        {hasDraft && (
-          <Choice checked={finish.choices.commit} onChange={(commit) => finish.choose({ commit })}>
-            Commit the accepted changes{draft?.branch && ` to ${showText(draft.branch)}`}
-          </Choice>
-        )}
-        {draft && hasDraft && finish.choices.commit && <CommitFields form={form} draft={draft} />}
-        {draft && !hasDraft && <p className={styles.note}>No accepted change is waiting to be committed.</p>}
-        {worktree && <BranchFields session={session} worktree={worktree} finish={finish} />}
-        {worktree && <RemovalFields worktree={worktree} finish={finish} />}
-        {finish.isLoading && <Spinner label="Looking at the repository" />}
         {failure && (
           <Failure
             error={failure.error}
@@ -107,6 +87,27 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
             }
           />
         )}
+        {session.activity === "working" && (
+          <Notice tone="warning" boxed>
+            The agent is still working.
+          </Notice>
+        )}
+        <LatestCheck session={session} />
+        {/* What is pending in a worktree with nothing uncommitted is in its commits, or came from the base. */}
+        {session.status !== "completed" && (worktree === null || Boolean(worktree?.uncommitted.length)) && (
+          <Pending session={session.id} isNext={!draft?.files.length} onAccepted={finish.lookAgain} />
+        )}
+        {worktree && <BranchFields session={session} worktree={worktree} finish={finish} />}
+        {worktree && <RemovalFields worktree={worktree} finish={finish} />}
+        {hasDraft && (
+          <Choice checked={finish.choices.commit} onChange={(commit) => finish.choose({ commit })}>
+            Commit the accepted changes{draft?.branch && ` to ${showText(draft.branch)}`}
+          </Choice>
+        )}
+        {draft && hasDraft && finish.choices.commit && <CommitFields form={form} draft={draft} />}
+        {draft && !hasDraft && <p className={styles.note}>No accepted change is waiting to be committed.</p>}
+        {worktree && <Lands worktree={worktree} finish={finish} />}
+        {finish.isLoading && <Spinner label="Looking at the repository" />}
       </form>
     </Dialog>
   );

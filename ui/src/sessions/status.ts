@@ -1,4 +1,4 @@
-import { isFailure, lookOf } from "../checks/describe";
+import { isFailure, isOutOfDate, lookOf } from "../checks/describe";
 import { baseName, showPath, showText, type Session, type Terminal } from "../engine";
 import { count, timeAgo, type Tone } from "../shared";
 
@@ -49,9 +49,10 @@ export function statusOf(session: Session, now: number = Date.now()): Status {
   if (session.held_task?.problem) return line("accent", "Its task has not started", when);
   if (session.held_task) return line("info", "Setting up");
   if (session.check?.current && isFailure(session.check)) return line("del", lookOf(session.check).label, who);
-  if (session.to_review > 0) return line("add", "Ready to review", who);
-  if (session.activity === "idle") return line("dim", "Idle", who, when);
+  const check = session.check && isOutOfDate(session.check) ? lookOf(session.check).label : undefined;
+  if (session.to_review > 0) return line("add", "Ready to review", check, who);
+  if (session.activity === "idle") return line("dim", "Idle", check, who, when);
   // Silence alone does not show that an agent has finished: it may be asking a question.
-  if (session.activity === "unknown") return line("dim", "Quiet", who, when);
-  return line("dim", "No agent running", when);
+  if (session.activity === "unknown") return line("dim", "Quiet", check, who, when);
+  return line("dim", "No agent running", check, when);
 }

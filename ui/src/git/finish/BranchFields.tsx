@@ -14,7 +14,7 @@ interface Props {
   finish: FinishForm;
 }
 
-/** Whether to merge, what stands in the way, and what would land. */
+/** Whether to merge, and what stands in the way. */
 export function BranchFields({ session, worktree, finish }: Props): ReactElement {
   const { branch, target } = worktree;
   const { landing, merges, choices, choose } = finish;
@@ -42,16 +42,21 @@ export function BranchFields({ session, worktree, finish }: Props): ReactElement
           it.
         </Notice>
       )}
-      {/* With no earlier commit, the one above is all that lands. */}
-      {merges && landing && worktree.commits > 0 && (
-        <div className={styles.section}>
-          <h3 className={styles.heading}>
-            Lands on {into} <span className={styles.note}>{count(landing.patches.length, "file")}</span>
-          </h3>
-          {landing.patches.length > 0 && <LandingDiff label="Lands" patches={landing.patches} />}
-        </div>
-      )}
     </>
+  );
+}
+
+/** The whole diff of the merge. With no earlier commit, the one that the sheet makes is all that lands. */
+export function Lands({ worktree, finish: { landing, merges } }: Omit<Props, "session">): ReactElement | null {
+  if (!merges || !landing || worktree.commits === 0) return null;
+  return (
+    <div className={styles.section}>
+      <h3 className={styles.heading}>
+        {landing.conflicts.length > 0 ? "The branch changes" : `Lands on ${showText(worktree.target ?? "")}`}{" "}
+        <span className={styles.note}>{count(landing.patches.length, "file")}</span>
+      </h3>
+      {landing.patches.length > 0 && <LandingDiff label="Lands" patches={landing.patches} />}
+    </div>
   );
 }
 
