@@ -124,6 +124,11 @@ fn git_sees_edits_again_once_a_sparse_checkout_is_reverted() {
     machine.json(&["revert", "--turn", "1"]);
     assert_eq!(as_git_sees(&machine), before);
     assert_eq!(machine.sh("echo 2 > in/x; git status --porcelain in").stdout, " M in/x\n");
+
+    machine.sh("git checkout -q in; git sparse-checkout set in").ok();
+    machine.turn("git sparse-checkout set nope");
+    machine.json(&["revert", "--turn", "2"]);
+    assert_eq!(machine.sh("git sparse-checkout list; cat in/x").stdout, "in\n1\n");
 }
 
 #[test]

@@ -31,7 +31,7 @@ impl RelPath {
 
     pub fn is_git_settings(&self) -> bool {
         self.parts_in_git().is_some_and(|parts| match &parts[..] {
-            [b"info", b"exclude" | b"attributes"] => true,
+            [b"info", b"exclude" | b"attributes" | b"sparse-checkout"] => true,
             [name] | [b"modules", .., name] => SETTINGS.contains(name),
             [b"worktrees", _, name] => *name == b"config.worktree",
             _ => false,
