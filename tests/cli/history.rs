@@ -37,6 +37,19 @@ fn an_old_turn_is_reverted_while_later_turns_and_the_users_edits_stay() {
 }
 
 #[test]
+fn a_reverted_turn_that_a_restore_brought_back_can_be_reverted_again() {
+    let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
+    machine.turn("echo agent >> a");
+    machine.turn("echo agent >> b");
+    for _ in 0..2 {
+        machine.json(&["revert", "--turn", "1"]);
+        assert_eq!([machine.read("a"), machine.read("b")], ["1\n", "1\nagent\n"]);
+        machine.json(&["restore", "--turn", "2"]);
+        assert_eq!(machine.read("a"), "1\nagent\n");
+    }
+}
+
+#[test]
 fn a_turn_that_later_work_overlaps_is_a_conflict_and_nothing_is_written() {
     let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
     machine.turn("echo agent > a; echo agent > b");
@@ -135,6 +148,17 @@ fn accepting_a_turn_leaves_what_a_later_turn_changed() {
 }
 
 #[test]
+fn changes_that_cancel_each_other_after_a_decision_vanish() {
+    let machine = Machine::with_session(&[("a", &numbered(9))]);
+    for edit in ["2d", "'2a 2'", "2d", "'$s/$/!/'"] {
+        machine.turn(&format!("sed -i {edit} a"));
+    }
+    assert_eq!(changes(&machine, &[]), ["a modified [1,2,3,4]"]);
+    machine.json(&["accept", "--turn", "3"]);
+    assert_eq!(changes(&machine, &[]), ["a modified [4]"]);
+}
+
+#[test]
 fn every_turn_can_be_restored_in_any_order() {
     let machine = Machine::with_session(&[("a", "0\n"), ("folder/b", "0\n")]);
     let mut pictures = vec![picture(&machine)];
@@ -179,6 +203,16 @@ fn a_restore_removes_only_what_it_listed_and_keeps_a_copy() {
     assert!(!machine.exists("output") && !machine.exists("late"));
     machine.json(&["undo"]);
     assert_eq!(picture(&machine), before);
+}
+
+#[test]
+fn a_restore_that_skips_a_files_old_name_leaves_it_under_its_new_one() {
+    let machine = Machine::with_session(&[("old", &numbered(9))]);
+    machine.turn("mv old new; echo more >> new");
+    machine.write("old", "the user's\n");
+    let outcome = machine.json(&["restore", "--turn", "0", "--skip-conflicts"]);
+    assert_eq!(outcome["left"], json!(["new", "old"]));
+    assert_eq!(machine.read("new"), numbered(9) + "more\n");
 }
 
 #[test]

@@ -163,6 +163,12 @@ impl<S: Subject> Model<S> {
                 "the bytes that were displaced are not in the store"
             );
         }
+        if !matches!(action, Action::Undo | Action::Redo) {
+            let changed = after.pending().iter().filter(|(path, it)| before.state(path) != **it);
+            changed.for_each(|(_, it)| {
+                self.check_none_cancel(it.across_rename().as_ref().unwrap_or(it))
+            });
+        }
         let lost = &signatures(&was) - &signatures(&is);
         match *action {
             Action::Path(Verdict::Accept, _)
@@ -186,8 +192,10 @@ impl<S: Subject> Model<S> {
             }
             _ => {}
         }
-        // A line that an operation has put back is that operation's change from then on.
-        self.carried.extend(&signatures(&is) - &signatures(&was));
+        // A line that an operation has put back, or in one more file, is that operation's change from then on.
+        let copies_before = copies(&was);
+        let is_new = |(line, count): &(String, usize)| copies_before.get(line) < Some(count);
+        self.carried.extend(copies(&is).into_iter().filter(is_new).map(|(line, _)| line));
         match *action {
             Action::Path(Verdict::Revert, ref path) if path.is_root() && others && is_whole => {
                 assert_eq!(is, self.side(before, Side::Base))
@@ -290,6 +298,19 @@ impl<S: Subject> Model<S> {
         }
     }
 
+    fn check_none_cancel(&self, state: &FileState) {
+        let Some(sides) = state.base.text().zip(state.disk.text()) else { return };
+        let [old, new] = [sides.0, sides.1].map(|it| Lines::new(self.subject.content(it.content)));
+        let edits: Vec<_> = state.hunks.iter().filter_map(|hunk| hunk.edit()).collect();
+        for [first, last] in edits.array_windows() {
+            assert_ne!(
+                old.slice(&(first.old.start..last.old.end)),
+                new.slice(&(first.new.start..last.new.end)),
+                "two hunks cancel each other in {state:?}"
+            );
+        }
+    }
+
     fn print_changes(&self, before: &Ledger) {
         let after = self.subject.ledger();
         let paths: BTreeSet<_> = [before, &after]
@@ -350,6 +371,13 @@ fn signed(node: &Node) -> Signatures {
 
 fn signatures(tree: &Tree) -> Signatures {
     tree.values().flat_map(signed).collect()
+}
+
+/// In how many files each line is.
+fn copies(tree: &Tree) -> BTreeMap<String, usize> {
+    let mut copies = BTreeMap::new();
+    tree.values().flat_map(signed).for_each(|line| *copies.entry(line).or_default() += 1);
+    copies
 }
 
 fn by(author: &str, signatures: &Signatures) -> Signatures {

@@ -96,7 +96,14 @@ impl Pure {
         });
     }
 
-    fn plan(&self, context: &Context, action: &Action) -> Result<Plan> {
+    /// How many steps there were after a turn, as seen when there were `now`.
+    fn steps_until_after(&self, session: SessionId, number: u32, now: usize) -> usize {
+        let turns = &self.turns[&session];
+        let next = turns.get(number as usize).filter(|next| next.0 < now);
+        next.map_or_else(|| turns[number as usize - 1].1, |next| next.0)
+    }
+
+    fn plan<'a>(&'a self, context: &Context, action: &Action) -> Result<Plan> {
         let session = context.viewer.session;
         let last = |stacks: &BTreeMap<SessionId, Vec<Operation>>| {
             Some(&self.steps[stacks.get(&session)?.last()?.last_step])
@@ -120,46 +127,43 @@ impl Pure {
             }
             Action::Turn(Verdict::Revert, number) => {
                 let turn = Origin::Turn { session, number };
-                let (mut settled, mut whole_revert) = (Vec::new(), None);
-                let (steps, mut accepts): (Vec<_>, Vec<_>) = (
-                    self.steps
-                        .iter()
-                        .filter(|step| step.origins.contains(&turn))
-                        .cloned()
-                        .collect(),
-                    Vec::new(),
-                );
-                for (owner, operation) in self.done.iter().flat_map(|(owner, stack)| {
-                    stack.iter().map(move |operation| (*owner, operation))
-                }) {
+                let steps = self.steps.iter().filter(|step| step.origins.contains(&turn));
+                let mut history = TurnHistory {
+                    turn,
+                    steps: steps.cloned().collect(),
+                    accepts: Vec::new(),
+                    settled: Vec::new(),
+                    whole_revert: None,
+                };
+                let owned = |(owner, stack): (&SessionId, &'a Vec<Operation>)| {
+                    std::iter::repeat(*owner).zip(stack)
+                };
+                let mut done: Vec<_> = self.done.iter().flat_map(owned).collect();
+                done.sort_by_key(|(_, operation)| operation.first_step);
+                for (owner, operation) in done {
+                    let step = &self.steps[operation.first_step];
                     match operation.action {
                         Action::Turn(Verdict::Revert, reverted)
                             if (owner, reverted) == (session, number) =>
                         {
-                            let step = &self.steps[operation.first_step];
-                            whole_revert = operation.is_whole.then_some(step.id).max(whole_revert);
-                            settled.push(step.clone());
+                            history.whole_revert =
+                                operation.is_whole.then_some(step.id).or(history.whole_revert);
+                            history.settled.push(step.clone());
                         }
                         Action::Path(Verdict::Accept, _)
                         | Action::Hunk(Verdict::Accept, _)
                         | Action::Lines(Verdict::Accept, ..)
-                        | Action::Turn(Verdict::Accept, _) => {
-                            accepts.push(self.steps[operation.first_step].clone())
-                        }
+                        | Action::Turn(Verdict::Accept, _) => history.accepts.push(step.clone()),
+                        Action::Restore(number) => history.note_restore(
+                            self.steps_until_after(owner, number, operation.first_step) as i64 - 1,
+                        ),
                         _ => {}
                     }
                 }
-                accepts.sort_by_key(|step| step.id);
-                revert_turn(context, &TurnHistory { turn, steps, accepts, settled, whole_revert })
+                revert_turn(context, &history)
             }
             Action::Restore(number) => {
-                let turns = &self.turns[&session];
-                restore(
-                    context,
-                    &self.steps[turns
-                        .get(number as usize)
-                        .map_or(turns[turns.len() - 1].1, |next| next.0)..],
-                )
+                restore(context, &self.steps[self.steps_until_after(session, number, usize::MAX)..])
             }
             Action::Undo => {
                 last(&self.done).map_or(Ok(Plan::default()), |step| undo(context, step))

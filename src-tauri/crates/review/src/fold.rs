@@ -1,6 +1,6 @@
 //! Moves one side of a file and keeps its hunks true.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::hunk::origins_of;
 use crate::lines::{align, diff_within, moved};
@@ -216,4 +216,38 @@ pub(crate) fn tidied(path: &RelPath, mut state: FileState) -> FileState {
         }
     }
     state
+}
+
+/// `state` without the runs of hunks that add up to no change, or nothing if it has none. A line that goes before a
+/// repeated one and comes back after it makes such a run.
+pub(crate) fn without_cancelling(state: &FileState, texts: &Texts) -> Result<Option<FileState>> {
+    let sides = state.base.text().zip(state.disk.text());
+    let edits = || state.hunks.iter().filter_map(Hunk::edit);
+    let has_both = edits().any(|it| it.growth() > 0) && edits().any(|it| it.growth() < 0);
+    let Some((base, disk)) = sides.filter(|_| has_both) else { return Ok(None) };
+    let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
+    let lead = |old: u32, new: u32| i64::from(new) - i64::from(old);
+    // For each lead of the disk over the baseline, the hunks that start with it, by their places in `kept`.
+    let mut starts: HashMap<i64, Vec<(usize, &Edit)>> = HashMap::new();
+    let mut kept: Vec<&Hunk> = Vec::new();
+    for hunk in &state.hunks {
+        kept.push(hunk);
+        let Some(last) = hunk.edit() else { continue };
+        let run = starts.get(&lead(last.old.end, last.new.end)).and_then(|it| it.last());
+        let cancels = |(_, first): &&(usize, &Edit)| {
+            old.slice(&(first.old.start..last.old.end))
+                == new.slice(&(first.new.start..last.new.end))
+        };
+        if let Some(&(from, _)) = run.filter(cancels) {
+            for first in kept.drain(from..).rev().skip(1).filter_map(Hunk::edit) {
+                starts.entry(lead(first.old.start, first.new.start)).or_default().pop();
+            }
+        } else {
+            let start = starts.entry(lead(last.old.start, last.new.start)).or_default();
+            start.push((kept.len() - 1, last));
+        }
+    }
+    let is_shorter = kept.len() < state.hunks.len();
+    let hunks = || kept.into_iter().cloned().collect();
+    Ok(is_shorter.then(|| FileState::new(state.base.clone(), state.disk.clone(), hunks())))
 }

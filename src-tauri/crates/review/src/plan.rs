@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::fold::without_cancelling;
 use crate::ledger::Draft;
 use crate::rename::new_names;
 use crate::tree::mend;
@@ -196,6 +197,12 @@ impl Plan {
             |path| exact.contains(path),
             context.texts,
         )?;
+        for path in paths.iter().filter(|path| !exact.contains(path)) {
+            let file = draft.named(path);
+            if let Some(state) = without_cancelling(&file.state, context.texts)? {
+                draft.replace(vec![(file.clone(), file.with_state(state))], context.texts)?;
+            }
+        }
         self.transitions = draft.transitions();
         // What Belay has no copy of can only be moved.
         let is_unwritable = |it: &&Transition| {

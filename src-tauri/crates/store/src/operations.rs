@@ -54,6 +54,14 @@ pub struct Operation {
     pub summary: String,
     /// The turn that it accepts, reverts or restores to.
     pub turn: Option<u32>,
+    /// For a turn's revert: whether it left nothing. Release 0.1 did not record that.
+    pub is_whole: Option<bool>,
+}
+
+impl Operation {
+    pub fn new(session: Option<SessionId>, kind: OperationKind, summary: String) -> Self {
+        Self { session, kind, summary, turn: None, is_whole: None }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -73,7 +81,7 @@ impl std::ops::Deref for OperationRow {
     }
 }
 
-pub(crate) const COLUMNS: &str = "step, session, kind, summary, turn, undone, last_step";
+pub(crate) const COLUMNS: &str = "step, session, kind, summary, turn, undone, last_step, is_whole";
 const UNDOABLE: &str =
     "session = ?1 AND kind IN ('accept', 'revert', 'repair', 'restore', 'mine') AND NOT writing";
 
@@ -84,8 +92,8 @@ pub(crate) fn operation(row: &Row) -> rusqlite::Result<OperationRow> {
         .into_iter()
         .find(|(_, known)| *known == name)
         .ok_or(rusqlite::Error::InvalidQuery)?;
-    let operation =
-        Operation { session: row.get(1)?, kind, summary: row.get(3)?, turn: row.get(4)? };
+    let (session, summary) = (row.get(1)?, row.get(3)?);
+    let operation = Operation { session, kind, summary, turn: row.get(4)?, is_whole: row.get(7)? };
     Ok(OperationRow { step: row.get(0)?, operation, undone: row.get(5)?, last_step: row.get(6)? })
 }
 
@@ -162,7 +170,7 @@ pub(crate) fn begin(
     operation: &Operation,
     transitions: &[Transition],
 ) -> rusqlite::Result<StepId> {
-    let Operation { session, kind, summary, turn } = operation;
+    let Operation { session, kind, summary, turn, is_whole } = operation;
     let step = add_step(
         db,
         workspace,
@@ -172,8 +180,9 @@ pub(crate) fn begin(
     let kind =
         OperationKind::NAMES.into_iter().find(|(known, _)| known == kind).map(|(_, name)| name);
     db.execute(
-        "INSERT INTO operations (step, session, kind, summary, turn, writing, last_step) VALUES (?1, ?2, ?3, ?4, ?5, 1, ?1)",
-        params![step, session, kind, summary, turn],
+        "INSERT INTO operations (step, session, kind, summary, turn, is_whole, writing, last_step)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, 1, ?1)",
+        params![step, session, kind, summary, turn, is_whole],
     )?;
     Ok(step)
 }

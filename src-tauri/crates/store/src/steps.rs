@@ -62,12 +62,7 @@ impl Store {
         self.write(|db| {
             if !accepted.is_empty() {
                 let summary = "Accepted outside changes that a turn built on".into();
-                let operation = Operation {
-                    session: None,
-                    kind: OperationKind::AutoAccept,
-                    summary,
-                    turn: None,
-                };
+                let operation = Operation::new(None, OperationKind::AutoAccept, summary);
                 operations::finish(
                     db,
                     workspace,
@@ -150,7 +145,7 @@ impl Store {
              WHERE path = ? AND step_files.step > ? AND workspace = ? AND writing IS NOT 1 ORDER BY step_files.step"
         );
         self.read(|db| {
-            let both = |row: &Row| Ok((step(row)?, transition(db, row, 12, entries_alone)?));
+            let both = |row: &Row| Ok((step(row)?, transition(db, row, 13, entries_alone)?));
             db.prepare_cached(&query)?
                 .query_map(params![path.as_bytes(), after, workspace], both)?
                 .collect()
@@ -206,12 +201,12 @@ fn step(row: &Row) -> rusqlite::Result<StepRow> {
             .get::<_, Option<StepId>>(0)?
             .map(|_| operations::operation(row))
             .transpose()?,
-        id: row.get(7)?,
-        origins: decode(row, 8)?,
-        created_at: row.get(9)?,
+        id: row.get(8)?,
+        origins: decode(row, 9)?,
+        created_at: row.get(10)?,
         expiry: [Expiry::Kept, Expiry::Released, Expiry::Forgotten]
-            [usize::from(row.get::<_, u8>(10)?.min(2))],
-        has_edits: row.get(11)?,
+            [usize::from(row.get::<_, u8>(11)?.min(2))],
+        has_edits: row.get(12)?,
     })
 }
 

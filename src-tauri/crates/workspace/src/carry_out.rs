@@ -54,7 +54,7 @@ impl Workspace {
         let texts = Texts::new(&contents);
         let mut transitions = plan(state, &texts)?;
         if !transitions.is_empty() {
-            let operation = Operation { session: None, kind, summary: summary.into(), turn: None };
+            let operation = Operation::new(None, kind, summary.into());
             self.carry_out(
                 state,
                 &operation,

@@ -27,11 +27,6 @@ pub struct Version {
     pub path: RelPath,
 }
 
-/// It is stored, and is what tells a revert that left nothing from one that did.
-pub(crate) fn whole_revert_summary(turn: u32) -> String {
-    format!("Reverted turn {turn}")
-}
-
 impl Workspace {
     pub(crate) fn view_of(&self, scope: Scope) -> Result<Arc<View>> {
         let after = match scope {
@@ -196,12 +191,17 @@ impl Workspace {
                         if (operation.session, operation.turn)
                             == (Some(turn.session), Some(turn.number)) =>
                     {
-                        if operation.summary == whole_revert_summary(turn.number) {
+                        if operation.is_whole == Some(true) {
                             history.whole_revert = Some(row.id);
                         }
                         history.settled.push(self.outline(&row)?)
                     }
                     OperationKind::Mine => history.settled.push(self.past_step(&row)?),
+                    OperationKind::Restore if !history.settled.is_empty() => {
+                        if let Some((session, number)) = operation.session.zip(operation.turn) {
+                            history.note_restore(self.moment_after_turn(session, number, row.id)?)
+                        }
+                    }
                     _ => {}
                 },
                 None => {}
@@ -210,20 +210,24 @@ impl Workspace {
         Ok(history)
     }
 
-    /// The steps since the moment after a turn: when the next one began or, for the newest, when it ended.
+    /// The last step before the next turn began or, if none had by the step `now`, before this one ended.
+    fn moment_after_turn(&self, session: SessionId, number: u32, now: StepId) -> Result<StepId> {
+        let turns = self.store.turns_from(session, number)?;
+        let ended =
+            if number == 0 { None } else { self.turn_row(Turn { session, number })?.ended_after };
+        match turns.iter().find(|turn| turn.number > number && turn.began_after < now) {
+            Some(next) => Ok(next.began_after),
+            None if number == 0 => Err(Error::NoTurn(1)),
+            None => Ok(ended.unwrap_or(StepId::MAX)),
+        }
+    }
+
     pub(crate) fn steps_after_turn(
         &self,
         session: SessionId,
         number: u32,
     ) -> Result<Vec<PastStep>> {
-        let turns = self.store.turns_from(session, number)?;
-        let ended =
-            if number == 0 { None } else { self.turn_row(Turn { session, number })?.ended_after };
-        let moment = match turns.iter().find(|turn| turn.number > number) {
-            Some(next) => next.began_after,
-            None if number == 0 => return Err(Error::NoTurn(1)),
-            None => ended.unwrap_or(StepId::MAX),
-        };
+        let moment = self.moment_after_turn(session, number, StepId::MAX)?;
         let (mut steps, mut seen) = (Vec::new(), BTreeSet::new());
         for row in self.store.steps(self.id, moment)? {
             let mut step = self.outline(&row)?;

@@ -186,7 +186,7 @@ impl Workspace {
     ) -> Result<Planned> {
         let session = request.viewer.session;
         let planned = |plan, kind, summary, turn| {
-            let operation = Operation { session: Some(session), kind, summary, turn };
+            let operation = Operation { turn, ..Operation::new(Some(session), kind, summary) };
             Planned { plan, git: GitPlan::default(), operation, flips: None }
         };
         Ok(match *action {
@@ -241,10 +241,12 @@ impl Workspace {
                     match (plan.transitions.is_empty() && git.changes.is_empty(), is_whole) {
                         (true, true) => "Nothing to revert".into(),
                         (true, false) => "Nothing was reverted".into(),
-                        (false, true) => crate::history::whole_revert_summary(number),
+                        (false, true) => format!("Reverted turn {number}"),
                         (false, false) => format!("Reverted part of turn {number}"),
                     };
-                Planned { git, ..planned(plan, OperationKind::Revert, summary, Some(number)) }
+                let mut planned = planned(plan, OperationKind::Revert, summary, Some(number));
+                planned.operation.is_whole = Some(is_whole);
+                Planned { git, ..planned }
             }
             Action::Restore(number) => {
                 let later = self.steps_after_turn(session, number)?;

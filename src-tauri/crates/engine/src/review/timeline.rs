@@ -50,10 +50,10 @@ pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec
             let reverts: Vec<_> = operations
                 .filter(|it| it.kind == store::OperationKind::Revert && !it.undone)
                 .collect();
-            // Only its summary says that a revert left nothing, and the turn may have worked on since.
+            // The turn may have worked on since.
             let last_edit = own.iter().rfind(|step| step.has_edits).map_or(0, |step| step.id);
-            let whole = format!("Reverted turn {}", row.number);
-            let reverted = reverts.iter().any(|it| it.summary == whole && it.step > last_edit);
+            let reverted =
+                reverts.iter().any(|it| it.is_whole != Some(false) && it.step > last_edit);
             moments.push(Moment::Turn {
                 changed: own.iter().any(|step| step.has_edits),
                 reverted,

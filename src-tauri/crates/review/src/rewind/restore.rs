@@ -12,6 +12,8 @@ use crate::{Context, FileState, Kept, Origin, Origins, PastStep, Plan, RelPath, 
 pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
     let mut rewind = Rewind::new(context);
     let mut past: BTreeMap<&RelPath, (&Arc<FileState>, Origins)> = BTreeMap::new();
+    // From each renamed file's name now to the one that it is to get back.
+    let mut first_name_of: BTreeMap<RelPath, RelPath> = BTreeMap::new();
     for step in later {
         for edit in step.edits() {
             past.entry(&edit.path)
@@ -25,6 +27,8 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
         {
             let work = past.get(&from).map(|(_, work)| work.clone()).unwrap_or_default();
             past.get_mut(&to).into_iter().for_each(|(_, later)| later.extend(&work));
+            let first = first_name_of.remove(&from).unwrap_or(from);
+            first_name_of.insert(to, first);
         }
     }
     rewind.find_movable(past.iter().map(|(path, (wanted, _))| (*path, &wanted.disk)));
@@ -70,5 +74,21 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
             rewind.plan.work.insert(path.clone(), work.clone());
         }
     }
-    rewind.finish()
+    // A file that does not go back to its old name keeps its new one.
+    loop {
+        let is_restored = |path: &RelPath| {
+            let Some((wanted, _)) = past.get(path) else { return true };
+            wanted.disk.file().is_none() || rewind.draft.state(path).disk == wanted.disk
+        };
+        let stranded = first_name_of.extract_if(.., |_, first| !is_restored(first));
+        let stranded: Vec<_> = stranded.map(|(name, _)| name).collect();
+        if stranded.is_empty() {
+            return rewind.finish();
+        }
+        for name in stranded.iter().filter(|name| context.ledger.disk().contains_key(name)) {
+            if rewind.draft.changed.remove(name).is_some() {
+                rewind.leave(name, false, None);
+            }
+        }
+    }
 }

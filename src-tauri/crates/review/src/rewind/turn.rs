@@ -21,6 +21,17 @@ pub struct TurnHistory {
     pub whole_revert: Option<i64>,
 }
 
+impl TurnHistory {
+    /// Takes in a restore to just after the step `moment`, which brings back what was reverted since.
+    pub fn note_restore(&mut self, moment: i64) {
+        let is_revert = |step: &PastStep| step.edits().next().is_some();
+        if self.steps.first().is_some_and(|first| first.id <= moment) {
+            self.settled.retain(|step| step.id <= moment || !is_revert(step));
+            self.whole_revert = self.whole_revert.filter(|&step| step <= moment);
+        }
+    }
+}
+
 /// What one step did to one file. The two transitions differ for a rename.
 #[derive(Clone, Copy)]
 struct Edit<'a> {
@@ -32,10 +43,7 @@ struct Edit<'a> {
 /// Inverts the turn's steps on today's files, under today's names.
 pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     let (mut rewind, turn) = (Rewind::new(context), history.turn);
-    // Release 0.1 stored a partial revert like a whole one, so what is still pending has the last word.
-    let is_pending = || context.ledger.pending().values().any(|it| it.origins().contains(&turn));
-    let whole_revert = history.whole_revert.filter(|_| !is_pending());
-    let reverted = history.steps.partition_point(|step| Some(step.id) < whole_revert);
+    let reverted = history.steps.partition_point(|step| Some(step.id) < history.whole_revert);
     let (mut files, folders) = edits_by_file(context, &history.steps[reverted..])?;
     for operation in &history.settled {
         let mut names = BTreeSet::new();
@@ -67,6 +75,12 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         _ => Named::of(path, state),
     };
     let unanswered = Context { choices: &BTreeMap::new(), ..*context };
+    let disown = |hunk: &mut Hunk| {
+        if hunk.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin)) {
+            hunk.origins.remove(&turn);
+        }
+    };
+    let mut old_names = Vec::new();
     for (path, edits) in &files {
         let current = named(path, &context.ledger.state(path));
         let names = edits.iter().map(|edit| &edit.from.path).chain([path, &current.base_name]);
@@ -108,11 +122,7 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
             rewind.leave(path, current.state.disk.is_folder(), None);
             continue;
         }
-        for hunk in next.state.hunks.iter_mut().filter(|hunk| !untouched.contains(&hunk.id)) {
-            if hunk.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin)) {
-                hunk.origins.remove(&turn);
-            }
-        }
+        next.state.hunks.iter_mut().filter(|hunk| !untouched.contains(&hunk.id)).for_each(disown);
         let stayed = next.ids();
         let is_shared = |edit: &Edit| {
             edit.step.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin))
@@ -124,10 +134,20 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
                 .iter()
                 .any(|hunk| !stayed.contains(&hunk.id) && !context.viewer.has_part_in(hunk));
         if rewind.may_take(path, &next.state.disk, is_foreign && !is_answered) {
+            if ![&current.base_name, path].contains(&&next.disk_name) {
+                old_names.push(next.disk_name.clone());
+            }
             rewind.files.push((current, next));
         }
     }
     rewind.place()?;
+    // A file that is back under its old name has taken on the origins of the deletion there.
+    for path in old_names {
+        let state = rewind.draft.state(&path);
+        if state.disk.exists() && state.renamed.is_none() {
+            rewind.draft.set(&path, state.map_hunks(disown));
+        }
+    }
     for (old, new) in folders {
         take_along(&mut rewind, &old, &new)?;
     }
