@@ -93,3 +93,31 @@ test("the catalogue says where skills go, lists a broken one, and adds one to th
   await app.click("Add sheets");
   await app.find("[aria-label='Remove sheets']");
 });
+
+test("a double click decides once, and a dialog keeps what was typed in it", async (t) => {
+  const { app, cwd, is } = await withAgent(t, SKILLS);
+  await is("idle");
+  await app.belay(["capabilities", "approve"], { cwd });
+  await app.belay(["send", "git and sheets"], { cwd });
+  await app.command("what is loaded");
+  await app.doubleClick("Unload sheets");
+  await app.sees("sheets", "[aria-label=Unloaded]");
+  await app.sees("git", "[aria-label='Loaded now']");
+
+  await app.click("Catalogue", DIALOG);
+  await app.click("Probe a program");
+  await app.focusIsIn("[aria-label=Program]");
+  await app.press("Enter");
+  await app.sees("Type the name of a program first.", DIALOG);
+  await app.type("zq");
+  await app.press("Escape");
+  await app.click("Probe a program");
+  await app.sees("zq --version", DIALOG);
+  await app.click("Cancel");
+  await app.click("Close", DIALOG);
+
+  await app.command("Sandbox the session");
+  await app.doubleClick("Turn on");
+  await app.sees("The sandbox is on", DIALOG);
+  await app.sees("Still running outside the sandbox", DIALOG);
+});
