@@ -1,5 +1,6 @@
 //! Every route by which text leaves the engine, against made-up secrets that only their values give away.
 
+use belay_protocol::checks::{GetChecks, WordCheck};
 use belay_protocol::commit::GetCommitDraft;
 use belay_protocol::record::GetBrief;
 use serde_json::json;
@@ -139,6 +140,20 @@ fn a_drafted_commit_message_holds_no_secret() {
     let call = json!({ "session": session, "others": false, "secrets": false });
     let call: GetCommitDraft = serde_json::from_value(call).unwrap();
     assert_redacted(&machine.client().call(&call).unwrap().unwrap().message);
+}
+
+#[test]
+fn a_checks_failure_holds_no_secret() {
+    let desk = Desk::new(&[(".env", &env_file()), ("a.txt", &leak())]);
+    assert_eq!(desk.machine.belay(&["check", "--", "cat", "a.txt", "missing"]).status, 1);
+    let (mut client, session) = (desk.machine.client(), desk.session.clone());
+    let run = client
+        .call(&GetChecks { session: session.clone(), scan: false })
+        .unwrap()
+        .runs
+        .remove(0)
+        .id;
+    assert_redacted(&client.call(&WordCheck { session, run }).unwrap());
 }
 
 #[test]
