@@ -178,6 +178,16 @@ fn an_edit_by_hand_to_an_accepted_line_stops_nothing_and_one_that_takes_a_line_b
 }
 
 #[test]
+fn a_revert_that_waits_for_the_turn_stops_it() {
+    let task = Task::new("");
+    task.turn(TWO_LINES);
+    task.sh("belay accept --all; belay start -- sh -c 'while :; do echo working; sleep 0.1; done'");
+    assert!(task.sh("belay --json revert --turn 1 --after-turn").contains(r#""held":true"#));
+    assert_eq!(task.machine.error(1, &["finish", "--merge", "-s", &task.id])["code"], "busy");
+    assert_eq!(task.main("a"), "1 2 3 4 5 6 7 8 9");
+}
+
+#[test]
 fn the_bases_work_that_the_agent_merged_is_not_the_agents() {
     let task = Task::new("");
     task.turn("sed -i s/2/agent/ a; git commit -qam agent");

@@ -30,6 +30,11 @@ pub fn finish(peer: &Peer, call: Finish) -> Result<Finished> {
     let session = peer.session(&call.session)?;
     // Now, because completing would refuse it only after the merge.
     peer.refuse_runs(&session)?;
+    // What it is to take back may be accepted, and would land first.
+    if peer.store.held_reverts(session.id)?.iter().any(|held| held.problem.is_none()) {
+        let hint = "Nothing was changed. Let the turn end, or make or cancel that revert first.";
+        return Err(fault(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
+    }
     let site = Site::around(peer, &session.folder, call.env.clone())?;
     if call.merge && site.as_ref().is_none_or(|site| site.row.target.is_none()) {
         let message = "This session has no branch to merge into.";
