@@ -139,6 +139,17 @@ fn an_engine_that_is_stopped_makes_its_held_reverts_first() {
 }
 
 #[test]
+fn completing_the_session_ends_the_turn_and_makes_its_held_revert() {
+    let machine = Machine::with_session(&FILES);
+    machine.start(&format!("{EDIT}; while echo working; do sleep 0.1; done"));
+    machine.wait_for_screen("working");
+    assert_eq!(machine.json(&["revert", "a.txt", "--after-turn"])["held"], true);
+    machine.json(&["complete"]);
+    wait_until_done(&machine);
+    assert_eq!(machine.read("a.txt"), FILES[0].1);
+}
+
+#[test]
 fn a_conflict_is_refused_when_the_revert_is_held_and_an_agent_holds_and_cancels_none() {
     let machine = Machine::with_session(&FILES);
     machine.turn(EDIT);

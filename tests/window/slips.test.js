@@ -41,6 +41,23 @@ test("a double click decides one change, undoes one operation, and leaves open t
   await app.seesNo("New session", DIALOG);
 });
 
+test("a check's failure goes once, and to the agent in front", async (t) => {
+  const { app, cwd, received, is } = await withAgent(t, {});
+  await is("idle");
+  await app.belay(["start", "--", app.script("newer", "echo listening; cat")], { cwd });
+  await app.click("newer", "[aria-label=Terminals][role=tablist]");
+  await app.terminalShows("listening");
+  await app.click("agent", "[aria-label=Terminals][role=tablist]");
+  await assert.rejects(app.belay(["check", "--", "sh", "-c", "echo wrong; exit 1"], { cwd }));
+  await app.doubleClick("Send to agent");
+  await until(() => received().endsWith("\r"));
+  await app.press("Ctrl+Shift+M");
+  await app.type("Last");
+  await app.press("Ctrl+Enter");
+  await app.sees(/^Last/, "[aria-label='Queued messages']");
+  assert.match(received(), /^<[^<]*wrong[^<]*>\r$/);
+});
+
 test("an Enter that is held down does not confirm the dialog that it opened", async (t) => {
   const { app, read } = await review(t, { "a.txt": lines(3) }, edit("a.txt", 2));
   await pressOn(app, "line 2 edited");

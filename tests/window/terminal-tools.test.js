@@ -8,6 +8,19 @@ import { placeOf, recorder, running } from "./harness/terminal.js";
 
 const REVIEW = "[aria-label='Review column']";
 
+/** Ctrl+clicks `text` once it shows as a link to `target`. Gives a move of the pointer to so far right of it. */
+async function followLink(app, text, target) {
+  const { x, y } = await placeOf(app, text);
+  const point = (by) => app.browser.action("pointer").move({ x: Math.round(x + by), y: Math.round(y + 6) });
+  await point(1).perform();
+  await point(9).perform();
+  await app.find(`[data-terminal][title$='open ${target}']`);
+  await app.browser.action("key").down("\uE009").perform(true);
+  await point(9).down().up().perform();
+  await app.browser.releaseActions();
+  return point;
+}
+
 test("output is searched, its file names open, and its text is resized", async (t) => {
   const lines = Array.from({ length: 300 }, (_, at) => `let line_${at + 1} = ${at};\n`).join("");
   const prepare = (app) =>
@@ -34,14 +47,7 @@ test("output is searched, its file names open, and its text is resized", async (
   await app.focusIsIn();
   await app.terminal((xterm) => xterm.scrollToBottom());
 
-  const { x, y } = await placeOf(app, "rs:250");
-  const point = (by) => app.browser.action("pointer").move({ x: Math.round(x + by), y: Math.round(y + 6) });
-  await point(1).perform();
-  await point(9).perform();
-  await app.find("[data-terminal][title$='open src/价格.rs:250']");
-  await app.browser.action("key").down("\uE009").perform(true);
-  await point(9).down().up().perform();
-  await app.browser.releaseActions();
+  await followLink(app, "rs:250", "src/价格.rs:250");
   await app.sees("line_250 ", REVIEW);
 
   await app.command("Open a link on the screen");
@@ -61,14 +67,7 @@ test("output is searched, its file names open, and its text is resized", async (
 test("Ctrl+click on a link is Belay's alone, while other clicks go to a program that has the mouse", async (t) => {
   const prepare = (app) => app.folder("work", { "notes.md": "# Rounding notes\n" });
   const { app, received } = await running(t, recorder(String.raw`\033[?1000h\033[?1006hsee notes.md `), { prepare });
-  const { x, y } = await placeOf(app, "notes.md");
-  const point = (by) => app.browser.action("pointer").move({ x: Math.round(x + by), y: Math.round(y + 6) });
-  await point(1).perform();
-  await point(9).perform();
-  await app.find("[data-terminal][title$='open notes.md']");
-  await app.browser.action("key").down("\uE009").perform(true);
-  await point(9).down().up().perform();
-  await app.browser.releaseActions();
+  const point = await followLink(app, "notes.md", "notes.md");
   await app.sees("Rounding notes", REVIEW);
 
   await point(200).down().up().perform();
