@@ -58,7 +58,7 @@ fn a_held_revert_takes_back_what_was_shown_when_the_turn_ends_and_can_be_undone(
 fn with_no_turn_open_a_revert_does_not_wait() {
     let machine = Machine::with_session(&FILES);
     machine.turn(EDIT);
-    assert_eq!(machine.json(&["revert", "a.txt", "--after-turn"])["held"], false);
+    assert!(machine.json(&["revert", "a.txt", "--after-turn"])["operation"].is_string());
     assert_eq!(machine.read("a.txt"), FILES[0].1);
 }
 

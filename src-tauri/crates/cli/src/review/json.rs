@@ -41,15 +41,18 @@ pub fn hunks(change: &Change) -> Value {
 }
 
 pub fn outcome(outcome: &Outcome) -> Value {
-    json!({
-        "operation": outcome.operation.as_ref().filter(|_| !is_held(outcome)),
-        "held": is_held(outcome),
+    let mut value = json!({
+        "operation": outcome.operation,
         "written": names(&outcome.written),
         "deleted": names(&outcome.deleted),
         "left": names(&outcome.left),
         "notes": outcome.notes,
         "token": outcome.token,
-    })
+    });
+    if is_held(outcome) {
+        (value["operation"], value["held"]) = (Value::Null, true.into());
+    }
+    value
 }
 
 pub fn held(HeldRevert { turn, paths, problem, .. }: &HeldRevert) -> Value {
