@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 
 use belay_protocol::review::{GetReview, HeldRevert};
+use belay_protocol::sessions::ListSessions;
 use belay_protocol::{ErrorCode, OsText};
 use serde_json::json;
 
@@ -91,7 +92,11 @@ fn a_held_revert_of_what_has_changed_writes_nothing_and_names_the_file_until_it_
         assert!(
             machine.belay(&["changes"]).ok().stderr.contains("Changed since it was shown: a.txt")
         );
+        let is_marked =
+            || machine.client().call(&ListSessions {}).unwrap().sessions[0].has_failed_revert;
+        assert!(is_marked());
         assert_eq!(machine.json(&["undo", "--held"])[0]["problem"]["code"], "stale");
+        assert!(!is_marked());
         assert_eq!(machine.belay(&["changes"]).ok().stderr, "");
         assert_eq!(machine.read("a.txt"), EDITED.replace("two", "deux"));
     }

@@ -115,6 +115,19 @@ impl Desk {
 }
 
 #[test]
+fn a_queued_message_goes_after_a_held_revert_and_tells_of_it() {
+    let desk = Desk::with_agent("working");
+    desk.machine.write("a.txt", "one\nagent\n");
+    assert_eq!(desk.machine.json(&["revert", "a.txt", "--after-turn"])["held"], true);
+    desk.queue("go on");
+    desk.wait_for_queue(&[QueueState::Waiting]);
+    desk.machine.write("../status", "idle");
+    let received = desk.received_up_to("\r");
+    assert!(received.contains("a.txt") && received.contains("go on"), "{received}");
+    assert_eq!(desk.machine.read("a.txt"), "one\ntwo\n");
+}
+
+#[test]
 fn queued_messages_wait_out_a_question_and_go_one_a_turn_as_last_edited() {
     let desk = Desk::with_agent("blocked");
     ["first", "second", "third\nline"].iter().for_each(|text| desk.queue(text));

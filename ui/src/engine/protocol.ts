@@ -1944,6 +1944,10 @@ held_task: HeldTask | null,
  */
 finish: FinishState | null, 
 /**
+ * Whether a revert that waited for a turn went wrong, and that has not been dismissed.
+ */
+has_failed_revert: boolean, 
+/**
  * The run under way, the newest on the files as they are, or else the newest. Null once it is completed.
  */
 check: CheckRun | null, 

@@ -117,7 +117,7 @@ function isPassing({ state, terminal }: QueuedMessage, { terminals }: Session): 
   return state === "sending" || (state === "waiting" && (activity === "idle" || activity === "unknown"));
 }
 
-function reason({ state, terminal }: QueuedMessage, { terminals }: Session): string {
+function reason({ state, terminal, refusal }: QueuedMessage, { terminals }: Session): string {
   const agent = terminals.find(({ id }) => id === terminal);
   const name = showText(agent?.title ?? "the agent");
   switch (state) {
@@ -133,6 +133,6 @@ function reason({ state, terminal }: QueuedMessage, { terminals }: Session): str
     case "pasted":
       return "Pasted. Press Enter in the terminal to send it.";
     case "held":
-      return "Not sent: its agent stopped first.";
+      return refusal ?? "Not sent: its agent stopped first.";
   }
 }

@@ -44,6 +44,7 @@ export function statusOf(session: Session, now: number = Date.now()): Status {
   if (session.protection.losses > 0) {
     return line("del", "Something was lost", session.activity === "working" ? "Working" : who);
   }
+  if (session.has_failed_revert) return line("del", "A revert did not go through", who);
   if (session.activity === "working") return line("info", "Working", who);
   if (session.finish?.type === "failed") return line("del", "Finish stopped", who);
   if (session.held_task?.problem) return line("accent", "Its task has not started", when);

@@ -1,9 +1,10 @@
-import { ArchiveRestore, Folder, FolderOpen, Play } from "lucide-react";
+import { ArchiveRestore, Folder, FolderOpen, GitBranch, Play } from "lucide-react";
 import type { ReactElement } from "react";
 import icon from "../../../assets/icon/icon.svg";
 import { AgentList } from "../agents/AgentList";
 import { baseName, showFolder, showPath } from "../engine";
 import { useHome, useSessions } from "../sessions/store";
+import { openWorktrees } from "../sessions/WorktreesDialog";
 import { Button, Spinner } from "../shared";
 import { openRemoved } from "../versions";
 import { newSession, openFolder, startDemo, useDemo } from "./actions";
@@ -11,6 +12,7 @@ import styles from "./Start.module.css";
 
 export function Start(): ReactElement {
   const recent = useSessions((state) => state.overview?.recent_folders)?.slice(0, 5) ?? [];
+  const hasWorktrees = useSessions((state) => Boolean(state.overview?.left_worktrees.length));
   const home = useHome();
   const starting = useDemo((state) => state.starting);
   return (
@@ -54,6 +56,12 @@ export function Start(): ReactElement {
                 <ArchiveRestore size={14} />
                 Recently removed files
               </button>
+              {hasWorktrees && (
+                <button onClick={openWorktrees}>
+                  <GitBranch size={14} />
+                  Worktrees left
+                </button>
+              )}
             </section>
           )}
         </div>

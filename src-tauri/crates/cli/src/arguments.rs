@@ -120,7 +120,7 @@ pub enum Command {
         #[command(flatten)]
         operation: Operation,
     },
-    /// Keep a file's edits, and restore its line endings, byte order mark, encoding, final newline and mode
+    /// Keep a file's edits, and restore its line endings, byte order mark, encoding, final newline, mode, leading zeros and rounded ids
     Repair {
         path: PathBuf,
         /// That of the version which is not UTF-8, such as windows-1252

@@ -171,6 +171,8 @@ impl Engine {
             branch: worktree.map(|it| it.branch),
             finish: self.finish_state(row),
             held_task: self.held_task(row),
+            has_failed_revert: (self.store.held_reverts(row.id))
+                .is_ok_and(|held| held.iter().any(|it| it.problem.is_some())),
             check: row.is_open().then(|| self.leading_check(row).ok()).flatten().flatten(),
             status: match row.status {
                 Status::Active => SessionStatus::Active,

@@ -25,6 +25,8 @@ crate::wire_types! {
         pub held_task: Option<HeldTask>,
         /// How a finish is going, or how it went until that is dismissed.
         pub finish: Option<FinishState>,
+        /// Whether a revert that waited for a turn went wrong, and that has not been dismissed.
+        pub has_failed_revert: bool,
         /// The run under way, the newest on the files as they are, or else the newest. Null once it is completed.
         pub check: Option<CheckRun>,
         /// That of the agent that most needs attention, or `exited` with none running.

@@ -96,7 +96,8 @@ impl Courier {
     fn wait_for_turn(&self, sender_has_left: &dyn Fn() -> bool) -> Trip<Route> {
         loop {
             let is_ready =
-                matches!(self.look(sender_has_left)?, Activity::Idle | Activity::Unknown);
+                matches!(self.look(sender_has_left)?, Activity::Idle | Activity::Unknown)
+                    && !self.has_revert_waiting();
             let is_typing = is_ready && self.tab.has_draft();
             let mut routes = self.engine.couriers.routes.lock();
             let is_first = !routes.iter().any(|(&id, other)| {
@@ -117,6 +118,13 @@ impl Courier {
             }
             self.engine.couriers.rerouted.wait_for(&mut routes, GLANCE);
         }
+    }
+
+    /// The agent must not start on files that are about to be reverted, and is to hear of that with this message.
+    fn has_revert_waiting(&self) -> bool {
+        let waiting = self.engine.store.waiting_reverts().unwrap_or_default();
+        let latest = || self.tab.follower.latest_turn().map(|turn| (turn.session, turn.number));
+        waiting.iter().any(|held| Some((held.session, held.turn)) == latest())
     }
 
     fn hand_over(&self, route: Route, sender_has_left: &dyn Fn() -> bool) -> Result<Trip> {

@@ -264,4 +264,5 @@ fn files(paths: &[OsText]) -> String {
 fn announce(engine: &Engine, session: SessionId) {
     let sessions = vec![session.to_string()];
     engine.events.send(Event::Files { sessions, paths: Some(Vec::new()) });
+    engine.events.send(Event::Sessions);
 }
