@@ -2,6 +2,7 @@
 
 import os from "node:os";
 import { goFigures, linuxFigures } from "./checkpoints.js";
+import { commitFigures } from "./commit.js";
 import { extrasFigures } from "./extras.js";
 import { headlessFigures } from "./headless.js";
 import { linesFigures } from "./lines.js";
@@ -28,6 +29,7 @@ const PARTS = {
   go: goFigures,
   linux: linuxFigures,
   extras: extrasFigures,
+  commit: commitFigures,
   lines: linesFigures,
   headless: headlessFigures,
   engine: engineFigures,
