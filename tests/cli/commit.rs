@@ -14,6 +14,20 @@ use serde_json::{Value, json};
 
 use crate::harness::{Machine, text, wait_until};
 
+struct Random(u64);
+
+impl Random {
+    fn first_seed() -> u64 {
+        std::env::var("HISTORIES_SEED").map_or(1, |seed| seed.parse().unwrap())
+    }
+
+    fn below(&mut self, end: usize) -> usize {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % end
+    }
+}
+
 /// A session on a repository whose one commit holds `a` and `b`, the numbers 1 to 9, after `script` has run.
 pub fn repository(script: &str) -> Machine {
     let machine = bare_hands();

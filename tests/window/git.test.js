@@ -44,7 +44,7 @@ test("accepted changes are committed past a failing hook, and the user's own sta
   await app.fill("#commit-message", "Round prices");
   await app.press("Ctrl+Enter");
   await app.sees("First choose what to do with what stays out");
-  await app.click("Go on without that file");
+  await app.click("Go on without notes.md");
   await app.press("Ctrl+Enter");
   await app.sees("src/money.rs:2: <b>line</b> too long", "[role=log]");
   await app.screenshots("git-hook");

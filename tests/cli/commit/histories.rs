@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{bare_hands, says};
+use super::{Random, bare_hands, says};
 use crate::harness::{Machine, text};
 
 const MOVES: usize = 30;
@@ -31,9 +31,8 @@ macro_rules! under {
     ($($name:ident: $setting:expr,)*) => {$(
         #[test]
         fn $name() {
-            let number = |name, usual| std::env::var(name).map_or(usual, |it| it.parse::<u64>().unwrap());
-            let first = number("HISTORIES_SEED", 1);
-            for seed in first..first + number("HISTORIES", 1) {
+            let count = std::env::var("HISTORIES").map_or(1, |count| count.parse().unwrap());
+            for seed in (Random::first_seed()..).take(count) {
                 History::new($setting, stringify!($name), seed).play();
             }
         }
@@ -79,13 +78,15 @@ type Tree = Vec<Vec<Vec<String>>>;
 struct History {
     machine: Machine,
     setting: Setting,
-    random: u64,
+    random: Random,
     serial: u32,
     turns: usize,
     /// Whether the session has a worktree, which is merged into `main` in the end.
     has_worktree: bool,
     /// The slots' texts that a revert took off the disk, and that have not been there since.
     reverted: BTreeSet<Vec<String>>,
+    /// Those that Belay has committed.
+    landed: BTreeSet<Vec<String>>,
     log: Vec<String>,
 }
 
@@ -114,11 +115,12 @@ impl History {
         let mut history = Self {
             machine,
             setting,
-            random,
+            random: Random(random),
             serial: 0,
             turns: 0,
             has_worktree: (seed as usize + name.len()).is_multiple_of(2),
             reverted: BTreeSet::new(),
+            landed: BTreeSet::new(),
             log,
         };
         let mut tree: Tree = vec![Vec::new(); FILES.len()];
@@ -145,11 +147,7 @@ impl History {
     }
 
     fn pick(&mut self, below: usize) -> usize {
-        self.random = self
-            .random
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        (self.random >> 33) as usize % below
+        self.random.below(below)
     }
 
     fn pick_slot(&mut self, is_wanted: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
@@ -333,9 +331,10 @@ impl History {
                 assert_eq!(now, base, "HEAD does not follow a decision. {place}");
             } else if ages.is_some_and(|(was, base)| was < base) {
                 assert_eq!(now, base, "HEAD lacks what was accepted. {place}");
-            } else if ages.is_some() {
+            } else if ages.is_some() && (was == disk || self.landed.contains(was)) {
                 assert_eq!(now, was, "HEAD lost what is pending. {place}");
             }
+            self.landed.extend((now != was).then(|| now.clone()));
         }
         for file in (0..FILES.len())
             .filter(|&file| new_head[file] == disk[file] && new_index[file] == disk[file])

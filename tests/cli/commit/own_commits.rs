@@ -1,8 +1,10 @@
 //! Agents that commit for themselves.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
-use super::{commit, conflicts, repository, says};
+use super::{Random, bare_hands, commit, conflicts, repository, says};
 use crate::harness::{Machine, text};
 
 #[track_caller]
@@ -55,6 +57,16 @@ fn a_revert_does_not_bring_in_the_uncommitted_lines_that_the_agent_replaced() {
 }
 
 #[test]
+fn a_revert_in_a_renamed_file_puts_the_old_line_back_under_the_new_name() {
+    let machine = repository("git mv a old; git commit -qm old");
+    machine.turn("git mv old a; sed -i 's/2/pending/; s/8/reverted/' a; git commit -qam agent");
+    let hunks = machine.json(&["diff", "a"])[0]["hunks"].take();
+    machine.json(&["revert", "--id", &text(&hunks.as_array().unwrap().last().unwrap()["id"])]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a; git status --short"), "1 pending 3 4 5 6 7 8 9");
+}
+
+#[test]
 fn a_later_session_can_revert_what_an_earlier_agent_committed() {
     let machine = repository("");
     machine.turn("sed -i '2d; s/5/five/' a; git commit -qam agent");
@@ -73,4 +85,89 @@ fn what_the_user_took_out_of_head_stays_out() {
     machine.json(&["accept", "--all"]);
     commit(&machine, &[]);
     assert_eq!(says(&machine, "git show HEAD:a"), "1 agent 3 4 5 6 7 8 9");
+}
+
+/// Each file is a case of its own. Two diffs of such texts seldom name the same lines.
+#[test]
+fn among_repeated_and_moved_lines_head_ends_up_as_the_folder_is() {
+    let (machine, mut random) = (bare_hands(), Random(Random::first_seed()));
+    let common = ["}", "", "x", "y"].map(String::from);
+    let mut serial = 0;
+    let mut line = |random: &mut Random| {
+        serial += 1;
+        common.get(random.below(7)).cloned().unwrap_or(format!("line {serial}"))
+    };
+    let text_of =
+        |lines: &[String]| lines.iter().map(|line| format!("{line}\n")).collect::<String>();
+    let names: Vec<_> = (0..40).map(|number| format!("f{number}")).collect();
+    for name in &names {
+        machine.write(name, text_of(&Vec::from_iter((0..10).map(|_| line(&mut random)))));
+    }
+    machine.sh("git add .; git commit -qm first").ok();
+    machine.new_session();
+    let unique = |script: &str| {
+        let found = machine.sh(&format!("{script} | grep -o 'line [0-9]*$'")).stdout;
+        found.lines().map(String::from).collect::<BTreeSet<_>>()
+    };
+    let repeated = |script: &str| {
+        let (all, mut seen) = (machine.sh(script).stdout, BTreeSet::new());
+        let again = all.lines().filter(|line| line.starts_with("line") && !seen.insert(*line));
+        again.map(String::from).collect::<BTreeSet<_>>()
+    };
+    for round in 0..12 {
+        for name in &names {
+            let mut lines: Vec<_> = machine.read(name).lines().map(String::from).collect();
+            for _ in 0..random.below(3) {
+                let at = random.below(lines.len() + 1);
+                let cut: Vec<_> = lines.drain(at..lines.len().min(at + random.below(3))).collect();
+                let (at, new) = match random.below(3) {
+                    0 => (random.below(lines.len() + 1), cut),
+                    _ => (at, Vec::from_iter((0..random.below(4)).map(|_| line(&mut random)))),
+                };
+                lines.splice(at..at, new);
+            }
+            machine.write(format!("../next/{name}"), text_of(&lines));
+        }
+        machine.turn(
+            ["cp ../next/* .", "cp ../next/* .; git commit -qam agent"][random.below(3).min(1)],
+        );
+        if round % 2 == 0 {
+            continue;
+        }
+        let (is_last, on_disk) = (round % 6 == 5, unique("cat f*"));
+        for verdict in ["revert", "accept"] {
+            let files = machine.json(&["diff"]);
+            let hunks =
+                files.as_array().unwrap().iter().flat_map(|it| it["hunks"].as_array().unwrap());
+            let chosen = hunks.filter(|_| random.below(3) == 0 || (is_last && verdict == "accept"));
+            let ids: Vec<_> = chosen.map(|hunk| format!("--id={}", text(&hunk["id"]))).collect();
+            machine.json(
+                &[verdict].into_iter().chain(ids.iter().map(String::as_str)).collect::<Vec<_>>(),
+            );
+        }
+        let (before, kept) = (unique("git grep -h '' HEAD"), unique("cat f*"));
+        let (pending, removed) =
+            (unique("belay diff | grep '^[+]'"), unique("belay diff | grep '^-'"));
+        // One end of a move can be decided without the other.
+        let may_repeat = &(&repeated("git grep -h '' HEAD") | &repeated("cat f*")) | &removed;
+        commit(&machine, &[]);
+        let after = unique("git grep -h '' HEAD");
+        for (fault, lines) in [
+            ("holds a reverted line", &after & &(&(&on_disk - &kept) - &removed)),
+            ("gained an unreviewed line", &(&after - &before) & &(&pending - &removed)),
+            ("lacks an accepted line", &(&kept - &pending) - &after),
+            ("repeats a line", &repeated("git grep -h '' HEAD") - &may_repeat),
+        ] {
+            if let Some(line) = lines.first() {
+                let show = format!(
+                    "f=$(git grep -hl '^{line}$' HEAD HEAD~ | cut -d: -f2; grep -l '^{line}$' f*); f=$(echo \"$f\" | head -1)
+                    git log -2 -p -U99 --format=%s -- $f; belay diff $f; cat $f"
+                );
+                panic!("In round {round}, HEAD {fault}: {lines:?}\n{}", machine.sh(&show).stdout);
+            }
+        }
+        if is_last {
+            assert_eq!(says(&machine, "git diff HEAD"), "", "round {round}");
+        }
+    }
 }

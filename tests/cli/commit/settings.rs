@@ -49,6 +49,12 @@ fn a_lossy_filter_makes_no_uncommitted_work_out_of_what_it_drops() {
     accepted(&machine, "sed -i 's/^b/both/; s/out 5/out 6/' n.nb");
     commit(&machine, &[]);
     assert_eq!(says(&machine, "git show HEAD:n.nb"), "agent both c d e");
+
+    machine.turn("sed -i s/^c/again/ n.nb");
+    machine.sh("sed -i s/^mine/apart/ n.nb").ok();
+    machine.json(&["accept", "--all", "--others"]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:n.nb"), "agent both again d e");
 }
 
 #[test]

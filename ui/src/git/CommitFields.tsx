@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { CommitDraft } from "../engine";
+import { showPath, type CommitDraft } from "../engine";
 import { Choice, count } from "../shared";
 import layout from "../shared/Form.module.css";
 import { LandingDiff } from "./LandingDiff";
@@ -42,6 +42,7 @@ export function CommitFields({ form, draft }: { form: CommitForm; draft: CommitD
 
 function LeftOut({ form, draft }: { form: CommitForm; draft: CommitDraft }): ReactElement {
   const conflicts = draft.left.filter(({ is_conflict }) => is_conflict);
+  const [first] = conflicts;
   const listed = [...conflicts, ...draft.left.filter(({ is_conflict }) => !is_conflict)];
   return (
     <div className={styles.section}>
@@ -74,7 +75,10 @@ function LeftOut({ form, draft }: { form: CommitForm; draft: CommitDraft }): Rea
       )}
       {conflicts.length > 0 && (
         <Choice checked={form.skips} onChange={form.setSkips}>
-          Go on without {conflicts.length === 1 ? "that file" : `those ${count(conflicts.length, "file")}`}
+          Go on without{" "}
+          {first && conflicts.length === 1
+            ? showPath(first.path)
+            : `${listed.length > conflicts.length ? "the first" : "these"} ${count(conflicts.length, "file")}`}
         </Choice>
       )}
     </div>

@@ -2,10 +2,10 @@
 //!
 //! Such lines stay for as long as they are pending. They go once they are reverted, or replaced by accepted ones.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::labels::{FOREIGN, meets_any, overlap};
+use super::labels::{AHEAD, is_mixed, meets_any, overlap};
 use super::{DeedKind, Story};
 use crate::{Edit, Entry, Hunk, Lines, Result, Side, Span, diff};
 
@@ -16,12 +16,22 @@ pub enum Part {
     Bytes(Vec<u8>),
 }
 
+/// HEAD's text with these parts of the baseline's.
+pub fn spliced(head: &Lines, base: &Lines, parts: &[(&Edit, &Part)]) -> Vec<u8> {
+    head.spliced(parts.iter().map(|(edit, part)| match part {
+        Part::All => (edit.old.clone(), base.slice(&edit.new)),
+        Part::Bytes(bytes) => (edit.old.clone(), &bytes[..]),
+    }))
+}
+
 pub struct Ahead<'a> {
     story: &'a Story<'a>,
     base: &'a Entry,
     disk: &'a Entry,
     head_text: Placed,
     base_text: Placed,
+    /// The lines that HEAD has more or less often than the baseline.
+    unbalanced: HashSet<Vec<u8>>,
     /// What the disk was before and after each of the session's reverts, and then each of its turns.
     reverts: Vec<[Entry; 2]>,
     turns: Vec<[&'a Entry; 2]>,
@@ -93,9 +103,13 @@ impl<'a> Ahead<'a> {
             touched.extend(added.into_iter().chain(removed.iter().cloned()));
             reverted.extend(removed);
         }
+        let (in_head, in_base) = (lines(story, story.head)?, lines(story, base)?);
+        let unbalanced =
+            counts([&in_head, &in_base]).into_iter().filter(|(_, [head, base])| head != base);
         Ok(Self {
-            head_text: Placed::new(lines(story, story.head)?, &on_disk),
-            base_text: Placed::new(lines(story, base)?, &on_disk),
+            unbalanced: unbalanced.map(|(line, _)| line.to_vec()).collect(),
+            head_text: Placed::new(in_head, &on_disk),
+            base_text: Placed::new(in_base, &on_disk),
             unread_turns: turns.len(),
             story,
             base,
@@ -110,11 +124,12 @@ impl<'a> Ahead<'a> {
     /// `is_own` says whether an accept of the session's had a hand in the hunk, and `own` are all that it accepted.
     pub fn part(&mut self, hunk: &Hunk, is_own: bool, own: &[Hunk]) -> Result<Option<Part>> {
         let (head, base, disk) = (self.story.head, self.base, self.disk);
+        let is_mixed = is_mixed(hunk);
         let is_taken = match &hunk.span {
             Span::Lines(edit) => {
                 let is_held = self.holds_pending(&edit.old);
                 if !is_held && (is_same(base, disk) || self.base_text.is_on_disk(&edit.new)) {
-                    is_own || self.is_sessions(edit)?
+                    is_own || self.is_sessions(edit, is_mixed)?
                 } else if is_own
                     && !is_held
                     && !self.head_text.is_on_disk(&edit.old)
@@ -122,7 +137,7 @@ impl<'a> Ahead<'a> {
                 {
                     true
                 } else {
-                    return Ok(self.decided_lines(edit, is_own, hunk.origins.contains(&FOREIGN)));
+                    return Ok(self.decided_lines(edit, is_own, is_mixed));
                 }
             }
             Span::Mode => {
@@ -138,13 +153,64 @@ impl<'a> Ahead<'a> {
             _ if head.text().and(disk.text()).is_some() => {
                 let edit = Edit { old: self.head_text.lines.all(), new: 0..0 };
                 if !is_own || self.holds_pending(&edit.old) {
-                    return Ok(self.decided_lines(&edit, false, false));
+                    return self.new_file();
                 }
                 true
             }
             _ => is_own || self.was_reverted(head),
         };
         Ok(is_taken.then_some(Part::All))
+    }
+
+    /// For a file that the baseline lacks. If it is a pending rename, a revert brings back lines of its old name.
+    fn new_file(&mut self) -> Result<Option<Part>> {
+        let Story { deeds, sources, .. } = self.story;
+        let state = sources.transition(deeds[deeds.len() - 1].step)?.after;
+        if let Some(renamed) = &state.renamed {
+            let former = lines(self.story, &sources.in_form(&renamed.base)?)?;
+            self.base_text = Placed::new(former, &lines(self.story, self.disk)?);
+        }
+        let (head, base) = (&self.head_text.lines, &self.base_text.lines);
+        let edits = diff(head, base);
+        let parts =
+            edits.iter().filter_map(|edit| Some((edit, self.decided_lines(edit, false, false)?)));
+        let parts: Vec<_> = parts.collect();
+        let bytes =
+            spliced(head, base, &Vec::from_iter(parts.iter().map(|(edit, part)| (*edit, part))));
+        Ok((!parts.is_empty())
+            .then(|| if bytes.is_empty() { Part::All } else { Part::Bytes(bytes) }))
+    }
+
+    /// Among repeated lines, two hunks can remove and add a line that has never moved, and taking one would lose or
+    /// repeat it. This takes the other too, and returns whether there was any.
+    pub fn complete_moves(
+        &self,
+        made: &Entry,
+        hunks: &[Hunk],
+        parts: &mut [Option<Part>],
+    ) -> Result<bool> {
+        if made == self.story.head || made == self.base {
+            return Ok(false);
+        }
+        let (head, base) = (&self.head_text.lines, &self.base_text.lines);
+        let (made, disk) = (lines(self.story, made)?, lines(self.story, self.disk)?);
+        let counts = counts([&made, head, base, &disk]);
+        let is_miscounted = |line: &[u8]| {
+            let [made, known @ ..] = counts[line];
+            is_telling(line)
+                && (known.iter().all(|it| made < *it) || known.iter().all(|it| made > *it))
+        };
+        let mut has_taken = false;
+        for (hunk, part) in hunks.iter().zip(parts) {
+            if let Some(edit) = hunk.edit()
+                && hunk.origins.contains(&AHEAD)
+                && !matches!(part, Some(Part::All))
+                && head.each(&edit.old).chain(base.each(&edit.new)).any(is_miscounted)
+            {
+                (*part, has_taken) = (Some(Part::All), true);
+            }
+        }
+        Ok(has_taken)
     }
 
     /// Whether one of these lines of HEAD is on the disk and not in the baseline.
@@ -188,18 +254,20 @@ impl<'a> Ahead<'a> {
     }
 
     /// Whether the session made what HEAD has here. The user's own commits and resets move HEAD too.
-    fn is_sessions(&mut self, edit: &Edit) -> Result<bool> {
-        let (text, range) = match edit.old.is_empty() {
-            true => (&self.base_text.lines, &edit.new),
-            false => (&self.head_text.lines, &edit.old),
-        };
-        // A blank line or a bracket alone is found in anyone's work.
-        let is_telling =
-            |line: &&[u8]| line.iter().any(|it| it.is_ascii_alphanumeric() || !it.is_ascii());
+    fn is_sessions(&mut self, edit: &Edit, is_mixed: bool) -> Result<bool> {
+        // Where lines have moved, this diff need not name the same ones as the turns' did.
+        let differs = |line: &&[u8]| self.unbalanced.contains(*line);
+        let mut lines: Vec<_> = self.head_text.lines.each(&edit.old).filter(differs).collect();
+        if lines.is_empty() {
+            lines.extend(self.base_text.lines.each(&edit.new).filter(differs));
+        }
+        if lines.is_empty() {
+            return Ok(!is_mixed);
+        }
         loop {
             let is_touched = |line: &[u8]| self.touched.contains(line);
-            if text.each(range).filter(is_telling).any(is_touched)
-                || text.each(range).all(is_touched)
+            if lines.iter().copied().filter(|line| is_telling(line)).any(is_touched)
+                || lines.iter().copied().all(is_touched)
             {
                 return Ok(true);
             }
@@ -239,6 +307,20 @@ fn changed_lines(story: &Story, before: &Entry, after: &Entry) -> Result<[Vec<Ve
     let removed = edits.iter().flat_map(|edit| before.each(&edit.old)).map(Vec::from);
     let added = edits.iter().flat_map(|edit| after.each(&edit.new)).map(Vec::from);
     Ok([removed.collect(), added.collect()])
+}
+
+/// How often each text has each line.
+fn counts<const N: usize>(texts: [&Lines; N]) -> HashMap<&[u8], [u32; N]> {
+    let mut counts = HashMap::new();
+    for (index, text) in texts.into_iter().enumerate() {
+        text.each(&text.all()).for_each(|line| counts.entry(line).or_insert([0; N])[index] += 1);
+    }
+    counts
+}
+
+/// A blank line or a bracket alone is found in anyone's work.
+fn is_telling(line: &[u8]) -> bool {
+    line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 
 /// Apart from the mode.

@@ -2,6 +2,7 @@
 //!
 //! The labels take the place of origins. Like those, they unite when hunks fuse and vanish when the two sides agree.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Story;
@@ -90,16 +91,34 @@ impl Story<'_> {
         let (from, to) = (self.sources.in_form(&step.from)?, self.sources.in_form(&step.to)?);
         let lines = |entry: &Entry| entry.file().and_then(|file| Some(file.text?.lines));
         let fits = lines(&from) == lines(&step.from) && lines(&to) == lines(&step.to);
-        let mut labels = step.labels.clone();
-        let mut edits = step.edits.clone();
-        if let Some(unfit) = edits.take_if(|_| !fits) {
-            labels.extend(unfit.into_iter().flat_map(|(_, labels)| labels));
-        }
+        let mut edits = step.edits.clone().filter(|_| fits);
         if let (None, Some(old), Some(new)) = (&edits, from.text(), to.text()) {
-            let found = diff(&self.texts.lines(old)?, &self.texts.lines(new)?);
-            edits = Some(found.into_iter().map(|edit| (edit, labels.clone())).collect());
+            let (old, new, known) =
+                (self.texts.lines(old)?, self.texts.lines(new)?, self.labels_by_line(step)?);
+            let labelled = |edit: Edit| {
+                let lines = old.each(&edit.old).chain(new.each(&edit.new));
+                let labels: Origins =
+                    lines.filter_map(|line| known.get(line)).flatten().copied().collect();
+                (edit, if labels.is_empty() { step.labels.clone() } else { labels })
+            };
+            edits = Some(diff(&old, &new).into_iter().map(labelled).collect());
         }
-        Ok(Move { from, to, labels, edits })
+        Ok(Move { from, to, labels: step.labels.clone(), edits })
+    }
+
+    /// Once a filter has dropped lines, only their text tells which edit the others were in.
+    fn labels_by_line(&self, step: &Move) -> Result<HashMap<Vec<u8>, Origins>> {
+        let mut known = HashMap::<_, Origins>::new();
+        if let (Some(edits), Some(old), Some(new)) = (&step.edits, step.from.text(), step.to.text())
+        {
+            let (old, new) = (self.texts.lines(old)?, self.texts.lines(new)?);
+            for (edit, labels) in edits {
+                for line in old.each(&edit.old).chain(new.each(&edit.new)) {
+                    known.entry(line.to_vec()).or_default().extend(labels);
+                }
+            }
+        }
+        Ok(known)
     }
 
     fn apply(&self, step: &Move, state: &FileState) -> Result<FileState> {
@@ -132,7 +151,9 @@ impl Story<'_> {
         let hunk = |edit: Edit| {
             let is_near = |hunk: &&Hunk| hunk.edit().is_some_and(|it| meet(&it.new, &edit.new));
             let near = origins_of(lines.iter().filter(is_near));
-            let origins = if near.is_empty() { origins_of(&lines) } else { near };
+            let mut origins = if near.is_empty() { origins_of(&lines) } else { near };
+            // A hunk in a new place may be made of what HEAD gained elsewhere.
+            origins.extend(lines.iter().all(|hunk| hunk.edit() != Some(&edit)).then_some(AHEAD));
             Hunk::new(HunkId::of(&edit), Span::Lines(edit), origins)
         };
         state.hunks = edits.into_iter().map(hunk).chain(rest).collect();
@@ -162,6 +183,10 @@ impl Move {
             }
         }
     }
+}
+
+pub fn is_mixed(hunk: &Hunk) -> bool {
+    hunk.origins.contains(&FOREIGN)
 }
 
 /// Whether two runs of lines share one, an empty run lies inside the other, or both are empty at one point.

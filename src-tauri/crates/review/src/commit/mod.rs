@@ -9,11 +9,10 @@ mod moves;
 mod restage;
 
 use crate::{
-    ContentId, Entry, File, FileState, Origins, RelPath, Result, SessionId, Side, Span, Texts,
-    Transition,
+    ContentId, Entry, FileState, Origins, RelPath, Result, SessionId, Side, Span, Texts, Transition,
 };
-use ahead::{Ahead, Part};
-use labels::{AHEAD, FOREIGN, Labelled, OWN, meet, meets_any};
+use ahead::{Ahead, Part, spliced};
+use labels::{AHEAD, FOREIGN, Labelled, OWN, is_mixed, meet, meets_any};
 
 pub use restage::restage;
 
@@ -152,38 +151,52 @@ impl Story<'_> {
         let has_moved = state.hunks.iter().any(|hunk| hunk.origins.contains(&AHEAD));
         let mut ahead =
             (has_moved && head != disk).then(|| Ahead::new(self, base, disk)).transpose()?;
-        let (mut entry, mut builds_on_others) = (head.clone(), false);
-        let (mut lines, mut takes_mode) = (Vec::new(), false);
+        let mut parts = Vec::new();
         for hunk in &state.hunks {
-            let is_mixed = hunk.origins.contains(&FOREIGN);
             // Lines that the session changed and changed back are not its work.
-            let is_own = hunk.origins.contains(&OWN) && (!is_mixed || meets_any(hunk, own, meet));
-            let part = match (hunk.origins.contains(&AHEAD), &mut ahead) {
+            let is_own =
+                hunk.origins.contains(&OWN) && (!is_mixed(hunk) || meets_any(hunk, own, meet));
+            parts.push(match (hunk.origins.contains(&AHEAD), &mut ahead) {
                 (false, _) => is_own.then_some(Part::All),
                 (true, Some(ahead)) => ahead.part(hunk, is_own, own)?,
                 (true, None) => None,
-            };
-            builds_on_others |= is_mixed && matches!(part, Some(Part::All));
+            });
+        }
+        let mut entry = self.with_parts(state, &parts)?;
+        while let Some(ahead) = &ahead
+            && ahead.complete_moves(&entry, &state.hunks, &mut parts)?
+        {
+            entry = self.with_parts(state, &parts)?;
+        }
+        let mut taken =
+            state.hunks.iter().zip(&parts).filter(|(_, part)| matches!(part, Some(Part::All)));
+        let builds_on_others = taken.any(|(hunk, _)| is_mixed(hunk));
+        Ok(Committable { entry, builds_on_others, removes_others: *removes_others })
+    }
+
+    /// HEAD with a part, or none, of each hunk that leads from it to the baseline.
+    fn with_parts(&self, state: &FileState, parts: &[Option<Part>]) -> Result<Entry> {
+        let FileState { base: head, disk: base, hunks, .. } = state;
+        let (mut entry, mut lines, mut mode) =
+            (head.clone(), Vec::new(), head.file().map(|it| it.mode));
+        for (hunk, part) in hunks.iter().zip(parts) {
             match (part, &hunk.span) {
                 (None, _) => {}
                 (Some(part), Span::Lines(edit)) => lines.push((edit, part)),
-                (Some(_), Span::Mode) => takes_mode = true,
-                (Some(Part::Bytes(bytes)), _) => entry = Entry::File(self.texts.make(bytes, 0)),
-                (Some(_), _) => entry = base.clone(),
+                (Some(_), Span::Mode) => mode = base.file().map(|it| it.mode),
+                (Some(Part::Bytes(bytes)), _) => {
+                    entry = Entry::File(self.texts.make(bytes.clone(), 0))
+                }
+                (Some(Part::All), _) => entry = base.clone(),
             }
         }
         if let (false, Some(old), Some(new)) = (lines.is_empty(), head.text(), base.text()) {
-            let (old, new) = (self.texts.lines(old)?, self.texts.lines(new)?);
-            let replacements = lines.iter().map(|(edit, part)| match part {
-                Part::All => (edit.old.clone(), new.slice(&edit.new)),
-                Part::Bytes(bytes) => (edit.old.clone(), &bytes[..]),
-            });
-            entry = Entry::File(self.texts.make(old.spliced(replacements), 0));
+            let bytes = spliced(&self.texts.lines(old)?, &self.texts.lines(new)?, &lines);
+            entry = Entry::File(self.texts.make(bytes, 0));
         }
-        let modes = if takes_mode { base.file() } else { head.file() };
-        if let (Entry::File(file), Some(File { mode, .. })) = (&mut entry, modes) {
-            file.mode = *mode;
+        if let (Entry::File(file), Some(mode)) = (&mut entry, mode) {
+            file.mode = mode;
         }
-        Ok(Committable { entry, builds_on_others, removes_others: *removes_others })
+        Ok(entry)
     }
 }
