@@ -160,3 +160,29 @@ fn a_file_that_changes_and_changes_back_under_a_run_counts() {
     });
     assert_eq!([&result["current"], &result["changed"]], [&json!(false), &json!(["b"])]);
 }
+
+#[test]
+fn a_session_is_never_listed_as_passed_over_an_edit_that_the_engine_has_yet_to_see() {
+    let machine = Machine::with_session(&[("state", "good")]);
+    machine.json(&TEST);
+    machine.kill_engine();
+    machine.write("state", "bad");
+    machine.json(&["worktrees"]);
+    assert_eq!(mark(&machine), Some(("passed", false)));
+    for (state, current) in [("good", true), ("worse", false)] {
+        machine.write("state", state);
+        assert_eq!(machine.json(&["sessions"])[0]["check"]["current"], current);
+    }
+}
+
+#[test]
+fn a_tracked_file_that_is_named_like_a_report_is_no_by_product() {
+    let machine = Machine::new();
+    machine.sh("git init -q; mkdir app; echo good > app/expected.log; git add .").ok();
+    machine.json(&["new", "."]);
+    let run = check_around(&machine, || {
+        machine.write("app/expected.log", "bad");
+        machine.write("app/run.log", "1");
+    });
+    assert_eq!([&run["current"], &run["changed"]], [&json!(false), &json!(["app/expected.log"])]);
+}

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use belay_protocol::checks::GetChecks;
 use belay_protocol::git::CreateInWorktree;
 use belay_protocol::projects::GetProject;
 use belay_protocol::sessions::{
@@ -133,7 +134,16 @@ fn draw(bar: &ProgressBar, opening: &Opening) {
 }
 
 pub fn list(out: Output) -> Result<()> {
-    let sessions = connect()?.call(&ListSessions {})?.sessions;
+    let mut client = connect()?;
+    let mut sessions = client.call(&ListSessions {})?.sessions;
+    // The watcher may not have told of the latest edit yet.
+    let checked: Vec<_> = sessions.iter().filter(|it| it.check.is_some()).collect();
+    if !checked.is_empty() {
+        for session in checked {
+            let _ = client.call(&GetChecks { session: session.id.clone(), scan: true });
+        }
+        sessions = client.call(&ListSessions {})?.sessions;
+    }
     let value = |Session { id, title, workspace, status, activity, check, .. }: &Session| {
         let workspace = workspace.to_string();
         let mut value = json!({ "id": id, "title": title, "workspace": workspace, "status": status, "activity": activity });

@@ -95,7 +95,12 @@ impl Engine {
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let view = self.workspace(session)?.view();
+        let workspace = self.workspace(session)?;
+        // A workspace that has only just been loaded knows nothing yet of what happened while it was not watched.
+        if !self.checks.timelines.lock().contains_key(&session.id) {
+            let _ = workspace.refresh(Look::Watched);
+        }
+        let view = workspace.view();
         self.with_timeline(session, |timeline| {
             let now = (!view.is_missing).then(|| timeline.digest_now(&view));
             let run = |row: CheckRow| {

@@ -70,13 +70,16 @@ pub fn sort(
         }
     }
     let ignored = ignored(workspace, traces.keys());
+    let tracked = tracked(workspace, traces.keys().filter(|path| is_report(path)));
     let mut writes = Writes::default();
     for (path, Trace { versions, is_by_turn }) in traces {
         let counts = |version: &Version| timeline.weight(*version) != NOTHING;
         let was_there = versions.first().is_none_or(counts);
         // Git ignores settings too, and a check does not write those.
         let may_be_input = path.name().starts_with(b".env") || (was_there && is_by_turn);
-        if is_report(&path) || (ignored.contains(&path) && !may_be_input) {
+        // A fixture can be named like a report.
+        let is_report = is_report(&path) && !tracked.contains(&path);
+        if is_report || (ignored.contains(&path) && !may_be_input) {
             writes.by_products.extend(versions.into_iter().filter(counts));
         } else if was_there || versions.last().is_some_and(counts) {
             writes.is_mixed |= was_there;
@@ -92,6 +95,22 @@ fn is_report(path: &RelPath) -> bool {
         || REPORT_ENDINGS.iter().any(|ending| name.ends_with(ending.as_bytes()))
         || name.starts_with(b".coverage.")
         || path.parent().name() == b"coverage" && name.ends_with(b".json")
+}
+
+fn tracked<'a>(
+    workspace: &Workspace,
+    paths: impl Iterator<Item = &'a RelPath>,
+) -> BTreeSet<RelPath> {
+    let (root, paths) = (workspace.root(), BTreeSet::from_iter(paths));
+    let Some(top) = belay_git::top(root).filter(|_| !paths.is_empty()) else {
+        return BTreeSet::new();
+    };
+    let inside = root.strip_prefix(top).unwrap_or(root).as_os_str().as_encoded_bytes();
+    let prefix = RelPath::new(inside).unwrap_or_default();
+    let listed = Repository::at_top(top).git(&["ls-files", "-z"]).bytes().unwrap_or_default();
+    let names = fields(&listed).filter_map(RelPath::new).filter(|name| name.is_within(&prefix));
+    let found = names.map(|name| name.moved(&prefix, &RelPath::default()));
+    found.filter(|path| paths.contains(path)).collect()
 }
 
 /// The view knows it of pending files, also outside a repository. Git is asked about the rest, such as deleted ones.
