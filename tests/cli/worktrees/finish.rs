@@ -258,3 +258,55 @@ fn stopped_or_killed_in_a_hook_it_says_so_and_can_be_run_again() {
         assert_eq!(says(&machine, "sed -n 2p a; git status --short"), "agent");
     }
 }
+
+#[test]
+fn caches_keep_no_worktree_however_git_sees_them_and_new_files_beside_tracked_ones_do() {
+    let machine = project("echo '*.pyc' > .git/info/exclude");
+    let (id, folder) = with_work(&machine, &[]);
+    let caches = "mkdir -p app/__pycache__ .mypy_cache; touch app/__pycache__/a.pyc .mypy_cache/a";
+    says_in(&machine, &folder, caches);
+    assert_eq!(finish(&machine, &id, true, &[]).unwrap().kept, None);
+    assert!(!folder.exists());
+
+    let machine = project("mkdir app; touch app/pyvenv.cfg; git add .; git commit -qm app");
+    let (id, folder) = with_work(&machine, &[]);
+    says_in(&machine, &folder, "echo mine > app/new");
+    assert!(finish(&machine, &id, true, &[]).unwrap().kept.unwrap().contains("app/new"));
+}
+
+#[test]
+fn the_command_tells_of_a_check_that_fails_or_is_out_of_date() {
+    for (script, told) in [
+        ("belay check -- false || true", "failed on"),
+        ("belay check -- true; echo 10 >> a", "has not run on"),
+        ("belay check -- true", ""),
+    ] {
+        let machine = project("");
+        let (id, folder) = with_work(&machine, &[]);
+        says_in(&machine, &folder, script);
+        let said = machine.belay(&["finish", "--merge", "-s", &id]).ok().stderr;
+        assert!(said.contains(told) && said.contains("check") != told.is_empty(), "{said}");
+    }
+}
+
+#[test]
+fn a_worktree_that_is_gone_is_named_with_its_branch() {
+    let machine = project("");
+    let (id, folder) = with_work(&machine, &[]);
+    std::fs::remove_dir_all(folder).unwrap();
+    let error = machine.error(1, &["finish", "--merge", "-s", &id]);
+    assert!(text(&error["hint"]).contains("belay/task"), "{error}");
+}
+
+#[test]
+fn a_worktree_is_finished_and_removed_after_its_project_has_moved() {
+    let machine = project("git clone -q . ../old");
+    machine
+        .sh("git -C ../old config user.name U; git -C ../old config user.email u@example.com")
+        .ok();
+    let (id, folder) = worktree(&machine, &["../old"]);
+    says_in(&machine, &folder, "belay run -- sed -i s/2/agent/ a; belay accept --all");
+    machine.sh("mv ../old ../new; git -C ../new worktree repair").ok();
+    assert_eq!(machine.json(&["finish", "--merge", "-s", &id])["removed"], true);
+    assert_eq!(says(&machine, "cd ../new; sed -n 2p a; git branch"), "agent * main");
+}

@@ -270,3 +270,49 @@ fn the_landing_is_the_diff_that_the_merge_makes_and_goes_stale_with_the_branch()
     let landed = task.machine.sh("git diff main^ main | sed '/^diff/,/^+++/d'").ok().stdout;
     assert_eq!(patches.into_iter().map(|it| it.text).collect::<String>(), landed);
 }
+
+#[test]
+fn a_conflict_that_the_agent_settled_for_its_own_side_stops_it() {
+    for settling in ["git merge -q --no-edit -X ours main", "git rebase -q -X theirs main"] {
+        let task = Task::new("");
+        task.turn("sed -i s/2/agent/ a; git commit -qam agent");
+        task.sh("belay accept --all");
+        task.machine.sh("sed -i s/2/base/ a; git commit -qam base").ok();
+        task.turn(settling);
+        assert!(task.stops_at(&["a"]).contains("takes back"), "{settling}");
+
+        task.turn("sed -i s/agent/both/ a");
+        task.sh("belay accept --all");
+        task.merge(&[]);
+        assert_eq!(task.main("a"), "1 both 3 4 5 6 7 8 9");
+    }
+}
+
+#[test]
+fn the_bases_edit_to_a_file_that_the_agent_renamed_follows_it() {
+    let task = Task::new("");
+    task.turn("git mv a z; git commit -qm agent");
+    task.sh("belay accept --all");
+    task.machine.sh("sed -i s/8/base/ a; git commit -qam base").ok();
+    task.turn("git merge -q --no-edit main");
+    task.sh("belay accept --all");
+    task.merge(&[]);
+    assert_eq!(says(&task.machine, "ls; cat z"), "z 1 2 3 4 5 6 7 base 9");
+}
+
+#[test]
+fn what_was_taken_out_of_the_base_does_not_come_back_unasked() {
+    let start = "echo 1 > dump; echo 1 > b; git add .; git commit -qm second";
+    let task = Task::new(start);
+    task.turn("sed -i s/2/agent/ a; git commit -qam agent");
+    task.sh("belay accept --all");
+    task.machine.sh("git rm -q dump; git commit -q --amend -m second").ok();
+    assert!(task.stops_at(&["dump"]).contains("brings back"));
+    task.sh("git rebase -q --onto main HEAD~");
+    task.merge(&[]);
+    assert_eq!(says(&task.machine, "ls; sed -n 2p a"), "a b agent");
+
+    let task = Task::new(start);
+    task.machine.sh("git commit -q --amend -m reworded").ok();
+    task.merge(&[]);
+}

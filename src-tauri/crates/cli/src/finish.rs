@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
+use belay_protocol::checks::{CheckOutcome, CheckRun, GetChecks};
 use belay_protocol::finish::{self, *};
 use belay_protocol::sessions::ListSessions;
 use belay_protocol::{Client, Error, ErrorCode, Result};
@@ -10,7 +11,7 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use crate::engine::connect;
-use crate::output::{Output, note, safe, safe_lines};
+use crate::output::{Output, note, safe, safe_lines, warn};
 use crate::selection::Selected;
 use crate::sessions::{PROGRESS_INTERVAL, interruption};
 use crate::terminals::own_env;
@@ -63,6 +64,8 @@ pub fn finish(
         discard: Vec::new(),
         env: own_env(),
     };
+    // The worktree may be gone afterwards.
+    let checks = client.call(&GetChecks { session: session.id.clone(), scan: true });
     let outcome = follow(out, &mut client, request);
     // A window need not tell of it again.
     let _ = client.call(&DismissFinish { session: session.id });
@@ -70,12 +73,32 @@ pub fn finish(
     if !output.is_empty() {
         note(safe_lines(&output));
     }
-    name_left(&mut client, &session.workspace);
+    if let Some(doubt) = checks.ok().and_then(|it| doubt(&it.runs)) {
+        warn(&doubt);
+    }
+    match &kept {
+        Some(_) => note("note: `belay worktrees` reopens or removes a worktree that stays."),
+        None => _ = name_left(&mut client, &session.workspace),
+    }
     let value = json!({ "commit": commit, "merged": merged, "removed": removed, "kept": kept });
     out.show(&value, || {
         let kept = kept.as_ref().map(|why| format!("The worktree stays. {}\n", safe_lines(why)));
         format!("{}\n{}", safe(&summary), kept.unwrap_or_default())
     })
+}
+
+/// What the sheet would show of a check that does not vouch for the files.
+fn doubt(runs: &[CheckRun]) -> Option<String> {
+    let ended = || runs.iter().filter(|run| run.outcome != CheckOutcome::Running);
+    let run = ended().rfind(|run| run.current).or(ended().next_back())?;
+    let command = safe(&run.command);
+    match (run.current, run.outcome == CheckOutcome::Passed) {
+        (true, true) => None,
+        (true, false) => Some(format!("The check `{command}` failed on the session's files.")),
+        (false, _) => {
+            Some(format!("The check `{command}` has not run on the session's last files."))
+        }
+    }
 }
 
 /// Makes the request on a connection of its own, so that `watcher` can ask how it is going, and cancel it.

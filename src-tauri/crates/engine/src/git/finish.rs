@@ -36,6 +36,15 @@ pub fn finish(peer: &Peer, call: Finish) -> Result<Finished> {
         return Err(fault(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
     }
     let site = Site::around(peer, &session.folder, call.env.clone())?;
+    let row = peer.store.worktree_around(&session.folder)?;
+    if let Some(row) = row.filter(|_| call.merge && site.is_none()) {
+        let message = format!("The worktree {} is gone.", row.path.display());
+        let hint = format!(
+            "Nothing was changed. If its branch {} is still there, merge that with git.",
+            row.branch
+        );
+        return Err(fault(ErrorCode::NotFound, message, hint));
+    }
     if call.merge && site.as_ref().is_none_or(|site| site.row.target.is_none()) {
         let message = "This session has no branch to merge into.";
         return Err(fault(ErrorCode::Invalid, message, "Finish it without a merge."));
@@ -172,13 +181,16 @@ fn refuse(site: &Site, objections: &Objections, outcome: &str) -> Result<()> {
         return Ok(());
     }
     let way_on = match reasons.first() {
-        Some(Reason::Pending | Reason::Reverted) => "Accept or revert it first",
-        Some(Reason::DropsTargetsWork) => "Undo that revert or have the work put back",
+        Some(Reason::Pending) => "Accept or revert it first",
+        Some(Reason::Reverted) => "Commit the files as they should be",
+        Some(Reason::DropsTargetsWork) => "Have that work put back, by undo if a revert took it",
+        Some(Reason::Withdrawn) => "Move the branch onto the base with `git rebase --onto`",
         _ => "Take it out of the branch with git",
     };
     let sentences = reasons.into_iter().map(|reason| {
         let files = objections.iter().filter(|(_, it)| *it == reason).map(|(name, _)| name);
-        format!(" {}: {}.", names(files), reason.words())
+        let each = if files.clone().count() > 1 { "each " } else { "" };
+        format!(" {}: {each}{}.", names(files), reason.words())
     });
     let message = format!(
         "The branch holds work that you have not accepted.{}",

@@ -14,12 +14,26 @@ use crate::fault::Result;
 pub struct Leftovers {
     pub uncommitted: BTreeSet<RelPath>,
     pub ignored: BTreeSet<RelPath>,
+    /// Whether there are caches that git does not ignore, and so would not remove unless forced.
+    pub has_untracked_caches: bool,
 }
 
 pub fn leftovers(worktree: &Repository, project: &Repository) -> Result<Leftovers> {
     let mut found = Leftovers::default();
+    let listed = worktree.git(&["ls-files", "-v", "-z"]).bytes()?;
+    let tracked = fields(&listed).filter_map(|field| RelPath::new(field.get(2..)?));
+    let with_tracked: BTreeSet<_> =
+        tracked.flat_map(|path| Vec::from_iter(path.ancestors())).collect();
+    let is_cache = |folder: RelPath| {
+        !folder.is_root()
+            && !with_tracked.contains(&folder)
+            && is_generated(&worktree.on_disk(&folder))
+    };
     for (letters, path) in worktree.status(&["--ignored=matching", "--ignore-submodules=none"])? {
-        if letters != *b"!!" {
+        let is_repository = || worktree.on_disk(&path).join(".git").exists();
+        if matches!(&letters, b"!!" | b"??") && path.ancestors().any(is_cache) && !is_repository() {
+            found.has_untracked_caches |= letters == *b"??";
+        } else if letters != *b"!!" {
             found.uncommitted.insert(path);
         } else if !can_be_had_again(&worktree.on_disk(&path), &project.on_disk(&path))
             .unwrap_or(false)
@@ -28,7 +42,6 @@ pub fn leftovers(worktree: &Repository, project: &Repository) -> Result<Leftover
         }
     }
     // Git does not look at a file that is marked as unchanged or as skipped.
-    let listed = worktree.git(&["ls-files", "-v", "-z"]).bytes()?;
     let is_unseen =
         |field: &&[u8]| field.first().is_some_and(|tag| tag.is_ascii_lowercase() || *tag == b'S');
     for path in fields(&listed).filter(is_unseen).filter_map(|field| RelPath::new(field.get(2..)?))

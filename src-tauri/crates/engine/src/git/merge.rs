@@ -3,6 +3,7 @@
 
 pub mod compare;
 mod lines;
+pub mod past;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;

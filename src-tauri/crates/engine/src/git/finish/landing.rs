@@ -9,7 +9,8 @@ use belay_workspace::Look;
 use crate::Engine;
 use crate::fault::Result;
 use crate::git::fault::not_run;
-use crate::git::merge::compare::{Objections, Sides, objections};
+use crate::git::merge::compare::{Objections, Reason, Sides, objections};
+use crate::git::merge::past::withdrawn;
 use crate::git::merge::{Merged, merged_tree};
 use crate::git::patches::patches;
 use crate::git::plan::{Consent, Plan};
@@ -66,7 +67,13 @@ impl Trial {
             }
         };
         let sides = Sides::new(&scratch.trial, work, tip, site.row.start.as_deref())?;
-        let objections = objections(&engine.store, session, (&scratch.trial, &settings), &sides)?;
+        let mut objections =
+            objections(&engine.store, session, (&scratch.trial, &settings), &sides)?;
+        if let Some(target) = &site.row.target {
+            for name in withdrawn(&scratch.trial, &sides, target)? {
+                objections.entry(name).or_insert(Reason::Withdrawn);
+            }
+        }
         Ok(Some(Self { scratch, sides, objections, has_conflicts }))
     }
 

@@ -8,7 +8,8 @@ use belay_review::{
 };
 use belay_store::{SessionRow, Store};
 
-use super::lines::Versions;
+use super::lines::{Versions, added_lines};
+use super::past::{before_meetings, merge_base};
 use crate::fault::Result;
 use crate::git::filters::clean;
 use crate::git::forms::{Form, Forms, plain_mode};
@@ -24,6 +25,7 @@ pub enum Reason {
     Pending,
     Reverted,
     DropsTargetsWork,
+    Withdrawn,
     Elsewhere,
 }
 
@@ -33,6 +35,7 @@ impl Reason {
             Self::Pending => "has lines that you have not reviewed",
             Self::Reverted => "has lines that were reverted, or never shown",
             Self::DropsTargetsWork => "takes back work that was merged from the base",
+            Self::Withdrawn => "brings back work that has been taken out of the base",
             Self::Elsewhere => "lies outside the session's folder, so it was never shown",
         }
     }
@@ -47,7 +50,7 @@ pub struct Sides {
     pub base: String,
     /// Where they met when the worktree was made.
     fork: String,
-    start: String,
+    pub(super) start: String,
 }
 
 impl Sides {
@@ -57,14 +60,10 @@ impl Sides {
         tip: String,
         start: Option<&str>,
     ) -> Result<Self> {
-        let meeting = |one: &str, other: &str| -> Result<Option<String>> {
-            let found = repository.git(&["merge-base", one, other]).answer()?;
-            Ok(found.map(|id| String::from_utf8_lossy(&id).trim_end().into()))
-        };
-        let base = meeting(&tip, &work)?.unwrap_or_else(|| tip.clone());
+        let base = merge_base(repository, &tip, &work)?.unwrap_or_else(|| tip.clone());
         let start = start.map(|it| repository.resolve(it)).transpose()?.flatten();
         let start = start.unwrap_or_else(|| base.clone());
-        let fork = meeting(&start, &base)?.unwrap_or_else(|| base.clone());
+        let fork = merge_base(repository, &start, &base)?.unwrap_or_else(|| base.clone());
         Ok(Self { work, tip, base, fork, start })
     }
 }
@@ -92,6 +91,12 @@ pub fn objections(
         found.extend(changed.into_iter().map(|name| (name, Reason::Elsewhere)));
     }
     let listing = |commit: &str| repository.tree_around(Some(commit), &names);
+    let mut earlier = Vec::new();
+    if sides.base != sides.fork {
+        for [own, met] in before_meetings(repository, sides)? {
+            earlier.push([listing(&own)?, listing(&met)?]);
+        }
+    }
     let files = store.files(session.workspace)?.into_iter();
     let mut judge = Judge {
         store,
@@ -99,15 +104,37 @@ pub fn objections(
         repository,
         forms: Forms::new(repository, settings, &names)?,
         trees: [listing(&sides.work)?, listing(&sides.base)?, listing(&sides.fork)?],
+        earlier,
         states: files.map(|(path, state, _)| (prefix.join(path.as_bytes()), state)).collect(),
         prefix,
         as_on_disk: BTreeSet::new(),
     };
     judge.as_on_disk = judge.filtered_as_on_disk(&names);
-    for name in names {
-        found.extend(judge.file(&name)?.map(|reason| (name, reason)));
+    let mut dropped = BTreeMap::new();
+    for name in &names {
+        match judge.file(name)? {
+            Verdict::Stops(reason) => _ = found.insert(name.clone(), reason),
+            Verdict::Drops(lines) if !lines.is_empty() => _ = dropped.insert(name, lines),
+            _ => {}
+        }
     }
+    // The target's lines follow a file that the branch has renamed, or a block that it has moved.
+    for name in &names {
+        if !dropped.is_empty() {
+            let [branch, base] = judge.changed_text(name)?;
+            let added = added_lines(&base, &branch);
+            dropped.retain(|_, lines| !lines.iter().all(|line| added.contains(line.as_slice())));
+        }
+    }
+    found.extend(dropped.into_keys().map(|name| (name.clone(), Reason::DropsTargetsWork)));
     Ok(found)
+}
+
+enum Verdict {
+    Passes,
+    Stops(Reason),
+    /// The target's lines that the file lacks, and that the user has not seen go.
+    Drops(HashSet<Vec<u8>>),
 }
 
 struct Judge<'a> {
@@ -117,6 +144,8 @@ struct Judge<'a> {
     forms: Forms,
     /// The branch's, the base's and the fork's.
     trees: [Listing; 3],
+    /// Those of `before_meetings`.
+    earlier: Vec<[Listing; 2]>,
     /// By name from the top of the checkout, like the trees.
     states: BTreeMap<RelPath, FileState>,
     prefix: RelPath,
@@ -151,12 +180,24 @@ impl Judge<'_> {
         asked.into_iter().zip(ids).filter(is_same).map(|(name, _)| name.clone()).collect()
     }
 
-    fn file(&self, name: &RelPath) -> Result<Option<Reason>> {
+    /// The branch's and the base's, as git stores them.
+    fn changed_text(&self, name: &RelPath) -> Result<[Lines; 2]> {
+        let contents = Contents(self.store);
+        let texts = &Texts::new(&contents);
+        let [branch, base] =
+            [0, 1].map(|at| self.trees[at].get(name).filter(|it| it.mode != Object::SUBMODULE));
+        let form = self.forms.of(name, &self.forms.stored(branch, texts)?, texts)?.for_objects();
+        let lines =
+            |object| as_lines(&form.entry(&self.forms.stored(object, texts)?, texts)?, texts);
+        Ok([lines(branch)?, lines(base)?])
+    }
+
+    fn file(&self, name: &RelPath) -> Result<Verdict> {
         let objects @ [branch, base, fork] = self.trees.each_ref().map(|tree| tree.get(name));
         let is_link =
             |object: Option<&Object>| object.is_some_and(|it| it.mode == Object::SUBMODULE);
         if is_link(branch) || (branch.is_none() && is_link(base)) {
-            return self.submodule(name, branch);
+            return Ok(self.submodule(name, branch)?.map_or(Verdict::Passes, Verdict::Stops));
         }
         let (contents, absent) = (Contents(self.store), FileState::default());
         let (texts, state) = (&Texts::new(&contents), self.states.get(name).unwrap_or(&absent));
@@ -172,10 +213,10 @@ impl Judge<'_> {
         };
         let in_form = |entry: &Entry| form.for_objects().entry(entry, texts);
         if base == fork && baseline == in_form(&stored)? {
-            return Ok(None);
+            return Ok(Verdict::Passes);
         }
-        let [branch, base, fork] =
-            objects.map(|object| as_lines(&in_form(&self.forms.stored(object, texts)?)?, texts));
+        let lines = |object| as_lines(&in_form(&self.forms.stored(object, texts)?)?, texts);
+        let [branch, base, fork] = objects.map(lines);
         let mut versions = Versions {
             branch: branch?,
             base: base?,
@@ -188,10 +229,18 @@ impl Judge<'_> {
         }
         if versions.has_unaccepted_lines() {
             let is_pending = !state.hunks.iter().all(is_users);
-            return Ok(Some(if is_pending { Reason::Pending } else { Reason::Reverted }));
+            return Ok(Verdict::Stops(if is_pending { Reason::Pending } else { Reason::Reverted }));
+        }
+        let mut dropped = versions.dropped_base_lines(&versions.fork, &versions.fork);
+        // A conflict that was settled for the branch's own side leaves no change to review.
+        for [own, met] in &self.earlier {
+            let [own, met] = [own, met].map(|tree| tree.get(name));
+            if met != objects[1] && !is_link(own) && !is_link(met) {
+                dropped.extend(versions.dropped_base_lines(&lines(met)?, &lines(own)?));
+            }
         }
         // The user has seen such a line go only if the baseline once had it.
-        let mut dropped: HashSet<_> = versions.dropped_base_lines().into_iter().collect();
+        let mut dropped: HashSet<_> = dropped.into_iter().map(<[u8]>::to_vec).collect();
         if !dropped.is_empty() {
             let path = name.moved(&self.prefix, &RelPath::default());
             let mut seen = HashSet::new();
@@ -206,7 +255,7 @@ impl Judge<'_> {
                 }
             }
         }
-        Ok((!dropped.is_empty()).then_some(Reason::DropsTargetsWork))
+        Ok(Verdict::Drops(dropped))
     }
 
     /// As git would store it.

@@ -1,6 +1,6 @@
 //! Judges what a branch does to one file, line by line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use belay_review::{Edit, Lines, diff};
 
@@ -44,15 +44,22 @@ impl Versions {
             })
     }
 
-    /// The lines that the target gained since the fork, and that the branch removes with nothing new in their place.
-    pub fn dropped_base_lines(&self) -> Vec<&[u8]> {
-        let Self { branch, base, fork, .. } = self;
-        let (gained, new) = (lacking(base, fork), lacking(branch, fork));
+    /// The lines that the target gained since `met`, and that the branch removes with nothing in their place but what
+    /// it had then, as `own`.
+    pub fn dropped_base_lines(&self, met: &Lines, own: &Lines) -> Vec<&[u8]> {
+        let Self { branch, base, .. } = self;
+        let (gained, new) = (lacking(base, met), lacking(branch, own));
         let mut edits = diff(base, branch);
         edits.retain(|edit| !edit.new.clone().any(|line| new[line as usize]));
         let lines = edits.into_iter().flat_map(|edit| edit.old).filter(|it| gained[*it as usize]);
         lines.map(|line| base.slice(&(line..line + 1))).collect()
     }
+}
+
+/// The lines that `new` has more often than `old`, or in another place.
+pub fn added_lines<'a>(old: &Lines, new: &'a Lines) -> HashSet<&'a [u8]> {
+    let lines = diff(old, new).into_iter().flat_map(|edit| edit.new);
+    lines.map(|line| new.slice(&(line..line + 1))).collect()
 }
 
 fn whole(text: &Lines) -> &[u8] {
@@ -101,7 +108,14 @@ mod tests {
 
     #[test]
     fn the_targets_work_may_be_replaced_but_not_dropped() {
-        assert_eq!(versions(["abcd", "abcM", "aXcd", "aXcd"]).dropped_base_lines(), [b"M\n"]);
-        assert!(versions(["abcd", "aMcd", "aRcd", "aRcd"]).dropped_base_lines().is_empty());
+        for (texts, own, dropped) in [
+            (["abcd", "abcM", "aXcd", "aXcd"], "a\nb\nc\nd\n", "M\n"),
+            (["abcd", "aMcd", "aRcd", "aRcd"], "a\nX\nc\nd\n", ""),
+            (["abcd", "aMcd", "aXcd", "aXcd"], "a\nX\nc\nd\n", "M\n"),
+        ] {
+            let (versions, own) = (versions(texts), Lines::new(own.as_bytes().to_vec()));
+            let found = versions.dropped_base_lines(&versions.fork, &own).concat();
+            assert_eq!(found, dropped.as_bytes(), "{texts:?}");
+        }
     }
 }

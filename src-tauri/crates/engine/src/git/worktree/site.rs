@@ -29,7 +29,7 @@ impl Site {
         let Some(row) = engine.store.worktree_around(folder)? else { return Ok(None) };
         let worktree = engine.repository(&row.path, env).filter(|it| it.top == row.path);
         Ok(worktree.map(|worktree| Self {
-            project: worktree.at(&row.repository),
+            project: worktree.at(&project_folder(&row, &worktree)),
             row,
             worktree,
             folder: folder.into(),
@@ -50,7 +50,7 @@ impl Site {
 
     pub fn describe(&self, engine: &Engine) -> Result<Worktree> {
         engine.refuse_unreviewed(&self.worktree, Use::Reading, "Git was asked nothing.")?;
-        let Leftovers { uncommitted, ignored } = leftovers(&self.worktree, &self.project)?;
+        let Leftovers { uncommitted, ignored, .. } = leftovers(&self.worktree, &self.project)?;
         let shown = |paths: BTreeSet<RelPath>| paths.iter().map(|path| self.shown(path)).collect();
         let target = self.target()?;
         let since = target.as_ref().map(|(_, tip)| tip).or(self.row.start.as_ref());
@@ -91,13 +91,14 @@ impl Site {
         Ok(RemovedWorktree { kept_branch: (!is_gone).then(|| self.row.branch.clone()) })
     }
 
-    /// Gives whether uncommitted files are to be discarded.
+    /// Gives whether git has to be forced.
     fn refuse_losses(&self, discard: &[OsText]) -> Result<bool> {
         let stays = |why: String, hint: &str, paths: &BTreeSet<RelPath>| {
             Err(Error::new(ErrorCode::Conflict, why, hint).with_paths(wire(paths)).into())
         };
-        let Leftovers { mut uncommitted, mut ignored } = leftovers(&self.worktree, &self.project)?;
-        let is_forced = !uncommitted.is_empty();
+        let Leftovers { mut uncommitted, mut ignored, has_untracked_caches } =
+            leftovers(&self.worktree, &self.project)?;
+        let is_forced = has_untracked_caches || !uncommitted.is_empty();
         // Forced, git would also delete a repository inside, with commits that are nowhere else.
         let is_repository = |path: &&RelPath| self.worktree.on_disk(path).join(".git").exists();
         let nested: BTreeSet<_> = uncommitted.iter().filter(is_repository).cloned().collect();
@@ -135,6 +136,14 @@ impl Site {
         };
         Ok(is_spare && self.project.git(&["branch", "-D", &self.row.branch]).answer()?.is_some())
     }
+}
+
+/// The project may have been moved, and its worktrees repaired.
+fn project_folder(row: &WorktreeRow, worktree: &Repository) -> PathBuf {
+    let moved = || Some(worktree.layout().ok()?.common_folder.parent()?.to_owned());
+    let is_checkout = |folder: &PathBuf| folder.join(".git").exists();
+    let folder = Some(row.repository.clone()).filter(is_checkout);
+    folder.or_else(|| moved().filter(is_checkout)).unwrap_or_else(|| row.repository.clone())
 }
 
 pub fn describe(peer: &Peer, GetWorktree { session }: GetWorktree) -> Result<Option<Worktree>> {
