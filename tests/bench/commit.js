@@ -21,7 +21,7 @@ const many = (count) => count.toLocaleString("en");
 
 export async function commitFigures() {
   const figures = [];
-  for (const measure of [largeThenSmall, filtered, afterAccepts]) figures.push(...(await withPeers(["git"], measure)));
+  for (const measure of [largeThenSmall, filtered, afterAccepts]) figures.push(...(await withPeers([], measure)));
   return figures;
 }
 

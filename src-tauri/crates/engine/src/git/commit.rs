@@ -67,7 +67,7 @@ pub fn draft_accepted(
     let mut plan = plan(engine, session, repository, consent, Use::Reading)?;
     let trial = plan.scratch.trial.clone();
     stage(&engine.store, &trial, &mut plan)?;
-    let mut draft = describe(engine, session, &plan)?;
+    let mut draft = describe(&plan, message::draft(engine, session, &plan)?);
     if !plan.files.is_empty() {
         let head = trial.or_empty(plan.survey.head.as_deref())?;
         draft.patches = patches(&trial, &["diff-index", "--cached", &head])?;
@@ -106,7 +106,8 @@ pub fn commit_accepted(
     let restaged = stage(&engine.store, &own, &mut plan)?;
     drop(hold);
 
-    let draft = describe(engine, session, &plan)?;
+    let drafted = || message::draft(engine, session, &plan);
+    let draft = describe(&plan, message.map_or_else(drafted, |given| Ok(given.into()))?);
     let place =
         draft.branch.as_ref().map_or("on a detached HEAD".into(), |branch| format!("to {branch}"));
     let mut summary = match plan.files.len() {
@@ -117,8 +118,8 @@ pub fn commit_accepted(
     if !options.dry_run {
         if !plan.files.is_empty() {
             wait_for_index(&plan.survey.layout)?;
-            let message = message.unwrap_or(&draft.message);
-            let request = Request { message, others: options.others, restaged, given_up };
+            let request =
+                Request { message: &draft.message, others: options.others, restaged, given_up };
             let (id, said) = record(repository, &plan, request)?;
             summary += &format!(" as {id:.7}");
             (commit, output) = (Some(id), said);
@@ -150,7 +151,7 @@ fn plan(
     Plan::new(engine, session, repository, survey, consent)
 }
 
-fn describe(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<CommitDraft> {
+fn describe(plan: &Plan, message: String) -> CommitDraft {
     let file = |file: &Planned| CommitFile {
         path: OsText(file.path.as_bytes().into()),
         is_added: file.is_added,
@@ -161,8 +162,8 @@ fn describe(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<Commit
         reason: reason.words().into(),
         is_conflict: reason.is_conflict(),
     };
-    Ok(CommitDraft {
-        message: message::draft(engine, session, plan)?,
+    CommitDraft {
+        message,
         branch: plan.survey.branch.clone(),
         files: plan.files.iter().map(file).collect(),
         patches: Vec::new(),
@@ -170,7 +171,7 @@ fn describe(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<Commit
         with_others: plan.with_others as u32,
         with_secrets: plan.with_secrets as u32,
         token: plan.token.clone(),
-    })
+    }
 }
 
 fn refuse_conflicts(plan: &Plan) -> Result<()> {

@@ -177,8 +177,11 @@ impl<'a> Ahead<'a> {
         let parts: Vec<_> = parts.collect();
         let bytes =
             spliced(head, base, &Vec::from_iter(parts.iter().map(|(edit, part)| (*edit, part))));
-        Ok((!parts.is_empty())
-            .then(|| if bytes.is_empty() { Part::All } else { Part::Bytes(bytes) }))
+        Ok((!parts.is_empty()).then_some(if bytes.is_empty() {
+            Part::All
+        } else {
+            Part::Bytes(bytes)
+        }))
     }
 
     /// Among repeated lines, two hunks can remove and add a line that has never moved, and taking one would lose or
