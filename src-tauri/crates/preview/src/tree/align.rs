@@ -19,6 +19,8 @@ pub type Match = (usize, usize);
 const MAX_PAIRS: usize = 2500;
 /// Likeness is judged on this many of an item's entries.
 const MAX_TRAITS: usize = 32;
+/// And on this many bytes at each end of a text.
+const MAX_END_BYTES: usize = 200;
 const RUN: usize = 24;
 /// Which members are unique is judged on this many items around the first that differs.
 const SURVEYED: usize = 256;
@@ -215,8 +217,13 @@ impl Sketch<'_> {
         if self.digest == new.digest {
             return Some(210);
         }
-        let shared = self.traits.iter().filter(|it| new.traits.binary_search(it).is_ok()).count();
-        let most = self.traits.len().max(new.traits.len()).max(1);
+        let (shared, most) = if self.kind == Kind::String && new.kind == Kind::String {
+            (shared_ends(&self.text, &new.text), self.text.len().max(new.text.len()))
+        } else {
+            let shared = self.traits.iter().filter(|it| new.traits.binary_search(it).is_ok());
+            (shared.count(), self.traits.len().max(new.traits.len()))
+        };
+        let most = most.max(1);
         Some(match kinship {
             Kinship::Other => return None,
             Kinship::Same => 95 + 9 * shared / most,
@@ -226,4 +233,12 @@ impl Sketch<'_> {
             _ => 20 + 60 * shared / most,
         })
     }
+}
+
+/// How many bytes two texts have in common at their starts and their ends.
+fn shared_ends(old: &str, new: &str) -> usize {
+    let is_same = |(was, is): &(u8, u8)| was == is;
+    let start = old.bytes().zip(new.bytes()).take(MAX_END_BYTES).take_while(is_same).count();
+    let rest = (old.len().min(new.len()) - start).min(MAX_END_BYTES);
+    start + old.bytes().rev().zip(new.bytes().rev()).take(rest).take_while(is_same).count()
 }

@@ -5,8 +5,9 @@ use belay_protocol::words::{clip, counted};
 use foldhash::HashMap;
 
 use super::comparison::Trees;
-use super::identity::{Kinship, Repeats};
+use super::identity::{Identity, Kinship, Repeats, members};
 use super::links::{Overlay, State};
+use super::version::digest;
 use super::{Kind, Value};
 use crate::compare::TextEdit;
 use crate::identity::{self, DAMAGES};
@@ -91,14 +92,30 @@ fn moved<'t>(overlay: &'t Overlay, list: usize) -> Vec<(usize, [Value<'t>; 2])> 
     // A mark that two records share finds neither.
     let mut bearers = HashMap::default();
     for &item in &gone.1 {
-        for mark in repeats.identity(item).marks() {
+        for mark in
+            marks(&repeats.identity(item), item, |text| text.starts_with('0') && text.len() > 1)
+        {
             bearers.entry(mark).and_modify(|only| *only = None).or_insert(Some(item));
         }
     }
     let origin = |(link, item): (usize, Value<'t>)| {
         let identity = repeats.identity(item);
-        let was = identity.marks().into_iter().find_map(|mark| *bearers.get(&mark)?)?;
+        let was =
+            marks(&identity, item, |_| true).into_iter().find_map(|mark| *bearers.get(&mark)?)?;
         (repeats.identity(was).kinship(&identity) != Kinship::Other).then_some((link, [was, item]))
     };
     come.0.into_iter().zip(come.1).filter_map(origin).collect()
+}
+
+/// A record with no name is known by the whole numbers in it that are written in the `wanted` way.
+fn marks(identity: &Identity, item: Value, wanted: fn(&str) -> bool) -> Vec<u64> {
+    let mut marks = identity.marks();
+    if marks.is_empty() {
+        let values = members(item).into_iter().map(|member| (member.path, member.value));
+        marks.extend(values.chain([(0, item)]).filter_map(|(path, value)| {
+            let text = Some(value.text()).filter(|text| wanted(text))?;
+            Some(digest((path, identity::whole_number(&text)?)))
+        }));
+    }
+    marks
 }

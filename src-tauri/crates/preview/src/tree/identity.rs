@@ -99,6 +99,19 @@ fn resource(item: Value<'_>) -> Option<[Cow<'_, str>; 2]> {
 
 /// Stands for [`resource`] among the paths.
 const RESOURCE: u64 = 0;
+/// The same for [`assigned`].
+const ASSIGNED: u64 = 1;
+
+/// The name in a text such as `PORT=80`, `--log=debug` or `numpy>=2`.
+fn assigned(item: Value) -> Option<String> {
+    let text = text_of(item)?;
+    let (name, value) = text.split_once('=')?;
+    let name = name.trim_end_matches(['<', '>', '~', '!']);
+    let is_name = name.chars().all(|it| it.is_alphanumeric() || "_.-/".contains(it));
+    // Base64 ends in these signs.
+    let is_padding = value.chars().all(|it| it == '=') && name.contains(char::is_lowercase);
+    (is_name && !name.is_empty() && !is_padding).then(|| name.into())
+}
 
 impl Repeats {
     pub fn among(lists: [&[Value]; 2]) -> Self {
@@ -128,6 +141,13 @@ impl Repeats {
             let rank = match id {
                 Some(id) if member.depth == 0 => (0, id),
                 _ if member.depth == 0 && is_name => (2, 0),
+                // A workflow's step is its action, at whichever version.
+                _ if member.depth == 0 && key == "uses" => {
+                    let action =
+                        text_of(member.value).and_then(|it| Some(it.split('@').next()?.to_owned()));
+                    names.extend(action.map(|action| ((2, 1), member.path, action.into())));
+                    continue;
+                }
                 _ if !is_unique(member) => continue,
                 // A record's own id comes first, and those of what it refers to later.
                 _ if place == 0 && is_likely => (1, 0),
@@ -137,6 +157,7 @@ impl Repeats {
             };
             names.extend(text_of(member.value).map(|text| (rank, member.path, text)));
         }
+        names.extend(assigned(item).map(|name| ((0, 0), ASSIGNED, name.into())));
         let mut scope = Default::default();
         if let Some([kind, name]) = resource(item) {
             // Moving to another namespace is an edit, unless the namespace is all that tells two apart.

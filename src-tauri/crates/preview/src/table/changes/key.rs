@@ -58,22 +58,31 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     let (amounts, varied): (Vec<_>, Vec<_>) =
         varied.into_iter().partition(|&column| holds_amounts(shared, column));
     let mut best = None;
+    // Two columns may name a row together, as a first and a last name do.
+    if !varied.iter().any(|&column| column[NEW] == 0 || is_naming(shared, &[column])) {
+        let names = repetitive.iter().copied().filter(|&column| is_naming(shared, &[column]));
+        pairs(shared, &names.collect::<Vec<_>>()).for_each(|key| consider(&mut best, key));
+    }
     varied.iter().for_each(|&column| consider(&mut best, vec![column]));
 
     let possible = free[OLD].len().min(free[NEW].len());
     if best.as_ref().is_none_or(|best| rows_matched(best) + possible / 20 < possible) {
         // A sample of a long table can look unique in a column that is not, such as a date.
         let parts = if best.is_none() { &shared.columns } else { &repetitive };
-        let parts = &parts[..parts.len().min(PAIRED)];
-        for (index, &second) in parts.iter().enumerate() {
-            let pairs = parts[..index].iter().map(|&first| vec![first, second]);
-            // All the columns together are the row itself, and leave no cell to change.
-            let pairs = pairs.filter(|key| shared.columns.len() > 2 && looks_unique(shared, key));
-            pairs.for_each(|key| consider(&mut best, key));
-        }
+        pairs(shared, parts).for_each(|key| consider(&mut best, key));
     }
     amounts.iter().for_each(|&column| consider(&mut best, vec![column]));
     best.map(|best| best.key).unwrap_or_default()
+}
+
+/// Those that look unique.
+fn pairs(shared: &Shared, parts: &[Column]) -> impl Iterator<Item = Vec<Column>> {
+    let with_earlier = move |(index, &second): (usize, &Column)| {
+        parts[..index].iter().map(move |&first| vec![first, second])
+    };
+    let pairs = parts.iter().take(PAIRED).enumerate().flat_map(with_earlier);
+    // All the columns together are the row itself, and leave no cell to change.
+    pairs.filter(move |key| shared.columns.len() > 2 && looks_unique(shared, key))
 }
 
 /// A name or an id gives way only to a key that follows rows where it has been edited, or that shows it to be a row
