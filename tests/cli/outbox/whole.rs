@@ -19,6 +19,15 @@ fn a_line_that_the_terminal_would_cut_is_refused_and_the_longest_other_arrives()
 }
 
 #[test]
+fn a_program_that_leaves_after_the_first_line_is_not_said_to_have_had_none() {
+    let machine = Machine::with_session(&[]);
+    machine.start(r#"echo ready; read -r line; printf %s "$line" > ../received"#);
+    let error = machine.error(1, &["send", "one\ntwo\nthree"]);
+    assert_eq!(machine.read("../received"), "one");
+    assert!(text(&error["message"]).starts_with("Only 1 of the message's 3 lines"), "{error}");
+}
+
+#[test]
 fn a_queued_message_that_would_be_cut_is_held_with_the_reason() {
     let mut desk = Desk::new(&[]);
     desk.terminal = desk.machine.start(

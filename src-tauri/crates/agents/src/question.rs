@@ -35,7 +35,16 @@ patterns! {
         | ^ \? \s+ [a-z] .* [:)?›»] $
         | \b (?: choice | choose | select(ion)? | pick | option | confirm | continue | overwrite | password | passphrase
                | answer | enter \s (?: a \s | the \s )? (?: value | number ) ) \b [^:]{0,80} [:：>] \s* (?: \[ [^\]]* \] )? $
-        | \[ [^\]]{1,40} \] \s* : $";
+        | \[ [^\]]{1,40} \] \s* : $
+        | ^ (?: are \s you \s sure | do \s you \s (?: really \s )? (?: want | wish ) ) \b";
+    /// The same where the cursor waits in it: a question and a warning, or a field and what an Enter would put there.
+    OPEN_QUESTION = r"(?x) [?？؟] \s .* [.!] $ | : \s* (?: \( [^)]* \) | \[ [^\]]* \] ) $";
+    /// It waits for a key, unless it only tells how a message is sent.
+    KEY_REQUEST = r"(?i)^\W*(?:please )?(?:press|hit) \W?(?:enter|return|any key)\b";
+    SENDING = r"(?i)\b(?:send|submit|message|chat|prompt)\b";
+    /// No reply of a model's, even above a prompt.
+    LAST_CHANCE = r"(?i)^\W*are you sure\b|\b(?:cannot|can't) be undone\b.*[?？]|[?？].*\b(?:cannot|can't) be undone\b";
+    ASIDE = r"^\s*\(.*\)$";
     BARE_PROMPT = r"^[>›»❯:$#]{1,3}$";
     /// Its mark, its number or letter, and its bracket.
     NUMBERED = r"^\s*([>›❯▶▸→➜●◉*]\s*)?(?:[\[(](?:[0-9]{1,2}|[a-z])([\])])|(?:[0-9]{1,2}|[a-z])([.):]))\s+\S";
@@ -59,13 +68,17 @@ pub struct Typed {
 /// `line` is the cursor's. Of a program that `says_it_is_idle`, or a shell at its prompt, only the surest signs count.
 pub fn asks(screen: &str, line: &str, typed: &Typed, says_it_is_idle: bool) -> bool {
     let is_asking = |line: &str| {
-        CONFIRMATION.is_match(line) || (!says_it_is_idle && QUESTION.is_match(line.trim()))
+        let wants_key = || KEY_REQUEST.is_match(line) && !SENDING.is_match(line);
+        CONFIRMATION.is_match(line)
+            || (!says_it_is_idle
+                && (QUESTION.is_match(line.trim()) || LAST_CHANCE.is_match(line) || wants_key()))
     };
     let is_on_last_line =
         lines(screen).last().is_some_and(|last| last.trim() == unframed(line).trim());
     let is_submitted = |text: &str| without_echo(text, &typed.submitted).len() < text.len();
     let is_stale = line.trim() == typed.entered_on.trim() && is_submitted(line);
-    if !is_stale && is_asking(unframed(without_echo(line, &typed.draft))) {
+    let own = unframed(without_echo(line, &typed.draft));
+    if !is_stale && (is_asking(own) || (!says_it_is_idle && OPEN_QUESTION.is_match(own))) {
         return true;
     }
 
@@ -77,7 +90,15 @@ pub fn asks(screen: &str, line: &str, typed: &Typed, says_it_is_idle: bool) -> b
     }
     let is_answered = last.trim() == unframed(&typed.entered_on).trim();
     // Above a prompt, a reply may well end in a question that the next message is meant to answer.
-    let asks_below = if has_prompt { CONFIRMATION.is_match(last) } else { is_asking(last) };
+    let above_aside = lines.iter().nth_back(1).filter(|_| ASIDE.is_match(last));
+    let asks_below = match has_prompt {
+        true => CONFIRMATION.is_match(last) || LAST_CHANCE.is_match(last),
+        false => {
+            is_asking(last)
+                || above_aside
+                    .is_some_and(|it| it.ends_with('?') && !is_submitted(it) && is_asking(it))
+        }
+    };
     let is_past = is_on_last_line && !has_prompt && typed.draft.is_empty();
     (asks_below && !is_answered && !is_past) || ends_in_menu(&lines, says_it_is_idle, has_prompt)
 }
@@ -184,6 +205,13 @@ mod tests {
             "  Only 'yes' will be accepted.\n\n  Enter a value: ",
             "[sudo] password for ann: ",
             "Branch to delete [main]: ",
+            "package name: (shop) ",
+            "Delete keep? It has no backup. ",
+            "Delete keep?\n(this removes 3 files)\n",
+            "Are you sure\n",
+            "Are you sure you want to drop it?\n> ",
+            "Hit ENTER to delete, Ctrl-C to abort",
+            "Press Enter when the disk is in\n",
             "1) delete\n2) keep\n#? ",
             "1) delete\n2) keep\n> ",
             "[a] Apply\n[s] Skip\n",
@@ -207,6 +235,9 @@ mod tests {
             "ready\n",
             "> ",
             "You: ",
+            "Press Enter to send your message\n",
+            "Why did it fail? A typo.\n",
+            "Do you want me to add tests?\n> ",
             "ann@host:~/shop$ ",
             "Done. Anything else?\n> ",
             "I did this:\n1. Renamed it.\n2. Ran the tests.\n› ",

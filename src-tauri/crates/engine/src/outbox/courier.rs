@@ -68,6 +68,23 @@ pub enum Stopped {
     Refused(Fault),
 }
 
+impl Stopped {
+    /// Once the program has taken some lines, "not sent" would be untrue.
+    fn after(self, sent: usize, all: usize) -> Self {
+        let (code, cause) = match &self {
+            _ if sent == 0 => return self,
+            Self::Withdrawn => (ErrorCode::Cancelled, "the message was withdrawn"),
+            Self::AgentLeft => (ErrorCode::Failed, "it exited"),
+            Self::Refused(Fault(error)) => (error.code, "it could not take the next"),
+        };
+        let message = format!(
+            "Only {sent} of the message's {all} lines arrived. This program takes a line at a time, and then {cause}."
+        );
+        let hint = "See what it made of them with `belay read`. A message on one line goes whole.";
+        Self::Refused(fault(code, message, hint))
+    }
+}
+
 pub struct Courier {
     pub engine: Arc<Engine>,
     pub tab: Arc<Tab>,
@@ -196,11 +213,13 @@ impl Courier {
             return Err(Stopped::Refused(fault(ErrorCode::TooLarge, message, hint)));
         }
         line::check(&self.tab, &message).map_err(Stopped::Refused)?;
-        let last = lines.pop().unwrap_or_default();
-        for line in lines {
-            self.submit(self.paste(&line, route, sender_has_left)?, sender_has_left)?;
+        let (all, last) = (lines.len(), lines.pop().unwrap_or_default());
+        for (sent, line) in lines.iter().enumerate() {
+            let pasted = self.paste(line, route, sender_has_left);
+            let submitted = pasted.and_then(|enter| self.submit(enter, sender_has_left));
+            submitted.map_err(|stopped| stopped.after(sent, all))?;
         }
-        self.paste(&last, route, sender_has_left)
+        self.paste(&last, route, sender_has_left).map_err(|stopped| stopped.after(lines.len(), all))
     }
 
     fn paste(
