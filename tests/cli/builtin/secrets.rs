@@ -38,6 +38,14 @@ fn an_env_file_that_the_run_itself_makes_is_known_at_once() {
 }
 
 #[test]
+fn with_no_policy_the_workspace_is_searched_with_an_unquoted_filter() {
+    let machine = Machine::with_session(&[("src/a.py", "Quince = 1\n")]);
+    let server = Server::new(Openai, [bash("grep -rn Quince --include=*.py ."), say("Done")]);
+    agent(&machine, &server, &["Go"]);
+    assert_has(server.news(1), &["a.py:1:Quince = 1"]);
+}
+
+#[test]
 fn with_no_policy_nothing_outside_the_workspace_is_read_unasked() {
     let machine =
         Machine::with_session(&[("../home/.pgpass", "Quince"), ("../other/.env", "Quince")]);

@@ -10,6 +10,8 @@ use super::{Access, Context, Form, Part, UNPARSABLE, Word, assignment};
 /// The longer ones first.
 const REDIRECTS: [&str; 12] =
     ["&>>", "<<<", "<<-", "&>", ">>", ">|", ">&", "<&", "<>", "<<", ">", "<"];
+/// Whatever a pattern after one of these expands to, it is still that flag.
+const FILTERS: [&str; 3] = ["--include=", "--exclude=", "--exclude-dir="];
 const NOT_FILES: [&str; 4] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
 pub struct Lexer<'l, 'a, 'r> {
@@ -264,6 +266,7 @@ fn settle(word: &mut Word, bare: &str) {
     } else if has_tilde {
         word.form = word.form.max(Form::Computed);
     }
+    let is_filter = FILTERS.iter().any(|flag| word.text.starts_with(flag));
     word.may_hide_flag |=
-        (is_glob || has_braces) && word.text.starts_with(['-', '*', '?', '[', '{']);
+        (is_glob || has_braces) && word.text.starts_with(['-', '*', '?', '[', '{']) && !is_filter;
 }
