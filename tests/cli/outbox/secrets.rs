@@ -65,6 +65,24 @@ fn a_note_quotes_no_line_of_an_env_file_or_of_what_git_ignores() {
 }
 
 #[test]
+fn a_turn_that_drops_the_ignore_rules_or_renames_an_ignored_file_lets_none_of_its_lines_out() {
+    let held: String = (1..9).map(|number| format!("held {number}\n")).collect();
+    for (turn, path) in [
+        ("rm .gitignore", "data/own.txt"),
+        ("echo dist > .gitignore", "data/own.txt"),
+        ("mv data/own.txt open.txt", "open.txt"),
+        ("mv data open", "open/own.txt"),
+    ] {
+        let machine = Machine::with_session(&[(".gitignore", "data/\n"), ("data/own.txt", &held)]);
+        machine.turn(turn);
+        machine.turn(&format!("sed -i 1d {path}"));
+        machine.json(&["revert", "--turn", "2"]);
+        let context = hook_context(&machine);
+        assert!(context.contains(path) && !context.contains("held"), "{turn}: {context}");
+    }
+}
+
+#[test]
 fn a_note_quotes_no_line_from_the_middle_of_a_key() {
     let line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
     let key = format!("-----BEGIN {0} KEY-----\n{line}\n-----END {0} KEY-----\n", "PRIVATE");

@@ -90,6 +90,7 @@ fn code_and_prose_about_secrets_stay() {
         "commit 3647491c0ffee5e1f0d1e2a3b4c5d6e7f8091a2b, git@example.com:a/b.git",
         "token = other\nSCM_CREDENTIALS = 0x2\nlist(next_token=next_token, pageToken=\"abc\")",
         "PASSWORD=\nUSER=ann",
+        r#"{"jsonwebtoken": "^9.0.2", "registry-auth-token": "5.0.2"}"#,
         "class Login:\n    password: str\n",
         "",
     ] {
@@ -271,6 +272,46 @@ fn the_secrets_of_an_env_file_go_wherever_they_stand() {
         }
         assert_eq!(&*door.pass(&format!("{}…", &secrets[0].1[..15])), "[redacted]…");
     }
+}
+
+#[test]
+fn a_password_inside_a_longer_value_goes_when_it_stands_alone() {
+    for (line, secret) in [
+        ("DATABASE_URL=postgres://app:p%40ssW0rd9@db/shop", "p@ssW0rd9"),
+        ("DB_CONNECTION=Server=db;User Id=sa;Password=Wint3r!Sun;", "Wint3r!Sun"),
+        ("JDBC_URL=jdbc:mysql://db/shop?user=a&password=jdbcPw123", "jdbcPw123"),
+        ("PG=\"host=db password='tea4two!' user=a\"", "tea4two!"),
+        ("MYSQL=root:g0pherPw1@tcp(localhost:3306)/shop", "g0pherPw1"),
+        ("BASIC_AUTH=bob:opensesame", "opensesame"),
+        ("API_KEYS=k1Aa9Zz8Yy,k2Bb7Xx6Ww", "k2Bb7Xx6Ww"),
+        ("CERT=\"first\nKd83nZp1Qw==\"", "Kd83nZp1Qw=="),
+    ] {
+        assert_eq!(&*door_with(line).pass(&format!("got {secret} here")), "got [redacted] here");
+    }
+    let door = door_with("DATABASE_URL=postgres://app:postgres@db\nBIND=localhost:8080,[::1]:8080");
+    assert_eq!(&*door.pass("postgres at localhost:8080"), "postgres at localhost:8080");
+}
+
+#[test]
+fn the_names_of_models_queues_and_key_files_stay() {
+    let env = "AZURE_OPENAI_DEPLOYMENT=gpt-4o-mini-2024-07-18\nEMBEDDING_MODEL_ID=text-embedding-3-small\n\
+        JOBS_QUEUE=order-confirmations\nPYTHONPATH=src\nIMAGE_TAG=1.24.3-alpine3.19\nTOKEN_EXPIRATION=604800000\n\
+        GOOGLE_APPLICATION_CREDENTIALS=./config/service-account.json\nTLS_KEY=certs/server.key\n";
+    let door = door_with(env);
+    for (_, value) in env_file::parse(env.as_bytes()) {
+        assert_eq!(&*door.pass(&value), value);
+    }
+}
+
+#[test]
+fn a_token_as_documentation_spells_it_is_not_taken_for_a_real_one() {
+    let flagged = |text: &str| belay_guard::Guard::default().likely_secrets(text.as_bytes()).len();
+    for example in
+        ["xoxb-your-bot-token", "AKIAIOSFODNN7EXAMPLE", &format!("sk-{}", "x".repeat(48))]
+    {
+        assert_eq!(flagged(&format!("KEY={example}\n")), 0, "{example}");
+    }
+    assert_eq!(flagged(&format!("KEY=sk-{}\n", random(48, 1))), 1);
 }
 
 #[test]

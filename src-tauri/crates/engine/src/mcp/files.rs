@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::callers::Caller;
 use super::tools::Arguments;
 use crate::fault::{Result, fault};
-use crate::guard::Unquotable;
 use crate::peer::Peer;
 use crate::review;
 use crate::within::file_within;
@@ -17,7 +16,8 @@ const MAX_CHANGES: usize = 500;
 pub fn list_changes(caller: &Caller, _: &Arguments) -> Result<Value> {
     let request = GetReview { session: caller.session().to_string(), scan: true, scope: None };
     let changes = review::get(&Peer::new(caller.engine.clone(), None), request)?.changes;
-    let mut unquotable = Unquotable::new(caller.bearer.follower.workspace.root());
+    let session = caller.engine.session(&caller.session().to_string())?;
+    let mut unquotable = caller.engine.unquotable(&session);
     let describe = |change: &Change| {
         // A warning's message may quote the file.
         let is_withheld = !change.warnings.is_empty() && unquotable.has(&change.path.0);

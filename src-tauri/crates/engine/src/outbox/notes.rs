@@ -30,8 +30,8 @@ pub fn due(engine: &Engine, session: SessionId) -> Result<Vec<NoteRow>> {
     for note in notes.iter_mut().filter(|note| note.details.is_none()) {
         // While the door is shut nothing is worded, and the note waits.
         let Ok(door) = engine.door(session) else { break };
-        let folder = engine.session(&session.to_string())?.folder;
-        let details = details(&engine.store, note.step, &mut Unquotable::new(&folder), &door)?;
+        let mut unquotable = engine.unquotable(&engine.session(&session.to_string())?);
+        let details = details(&engine.store, note.step, &mut unquotable, &door)?;
         engine.store.describe_note(session, note.step, &details)?;
         note.details = Some(details);
     }

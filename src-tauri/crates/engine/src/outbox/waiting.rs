@@ -10,7 +10,6 @@ use belay_store::outbox::{QueuedRow, Told};
 use super::{comments, notes, text, wording};
 use crate::Engine;
 use crate::fault::{Fault, Result};
-use crate::guard::Unquotable;
 
 /// Of a hook's context, Claude Code takes 10,000 characters, and Codex 2,500 tokens of four bytes.
 const HOOK_BYTES: usize = 9_500;
@@ -83,7 +82,7 @@ pub fn gather(engine: &Engine, session: SessionId, room: &mut Room) -> Result<Wa
         return Ok(Waiting::default());
     }
     let (door, workspace) = (engine.door(session)?, engine.workspace(&row)?);
-    let mut unquotable = Unquotable::new(&row.folder);
+    let mut unquotable = engine.unquotable(&row);
     let worded =
         comments.iter().map(|it| (it.id, wording::comment(it, &workspace, &mut unquotable, &door)));
     let mut comments: Vec<_> = worded.collect();

@@ -2,6 +2,7 @@
 
 mod keys;
 mod named;
+mod passwords;
 mod stream;
 mod tokens;
 mod values;
@@ -101,11 +102,13 @@ impl Secrets {
             .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
     }
 
-    /// Without the guesses that look like examples.
+    /// Without what looks like an example.
     pub fn likely(&self, text: &[u8]) -> Vec<Range<usize>> {
         let is_likely = |it: &Found| {
             let value = &text[it.secret.clone()];
-            !it.is_guess || (value.len() >= 10 && looks_random(value) && !value.contains(&b' '))
+            !is_example(value)
+                && (!it.is_guess
+                    || (value.len() >= 10 && looks_random(value) && !value.contains(&b' ')))
         };
         self.search(text).found.into_iter().filter(is_likely).map(|it| it.secret).collect()
     }
@@ -195,6 +198,15 @@ fn looks_random(text: &[u8]) -> bool {
     };
     let turns = text.windows(2).filter(is_turn).count();
     turns >= 2 && turns * 8 >= text.len()
+}
+
+/// As documentation spells a token, such as `xoxb-your-bot-token`.
+fn is_example(text: &[u8]) -> bool {
+    let signs: [&[u8]; 5] = [b"EXAMPLE", b"your-", b"your_", b"YOUR_", b"YOUR-"];
+    let is_blanked = |blank: &[u8]| text.ends_with(blank);
+    signs.iter().any(|sign| memchr::memmem::find(text, sign).is_some())
+        || is_blanked(b"xxxxxxxx")
+        || is_blanked(b"XXXXXXXX")
 }
 
 /// A digest or a UUID.

@@ -55,6 +55,7 @@ pub fn find(text: &[u8]) -> Vec<Found> {
             (name.as_bytes(), &text[start..start + length], &text[start + length..]);
         let value_text = judged(value);
         let is_secret = !is_placeholder(&value_text)
+            && !is_version(&value_text)
             && !is_other_token(text, name.start())
             && if quote > 0 {
                 !is_phrase(&value_text)
@@ -159,6 +160,13 @@ fn is_identifier(value: &str) -> bool {
 /// A quote that closed one string and opened none, as in `"Password: " + name + "!"`.
 fn is_phrase(value: &str) -> bool {
     value.starts_with([' ', ',', ')', ';']) || !value.chars().any(char::is_alphanumeric)
+}
+
+/// A manifest gives one to a package such as `jsonwebtoken`.
+fn is_version(value: &str) -> bool {
+    let parts: Vec<_> = value.trim_start_matches(['^', '~', '>', '=']).split('.').collect();
+    let is_number = |part: &&str| part.len() < 4 && part.parse::<u16>().is_ok();
+    parts.len() == 3 && parts.iter().all(is_number)
 }
 
 fn is_placeholder(value: &str) -> bool {

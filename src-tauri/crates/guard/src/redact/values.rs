@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, Input, MatchKind};
 
+use super::passwords::{password_in, passwords_within};
 use super::view::View;
 use super::{Found, is_secret_name, looks_random};
 
@@ -27,12 +28,16 @@ const COMMON_WORDS: &str = "admin changeme database debug default dev developmen
     file guest info local localhost mariadb minioadmin mongodb mysql password postgres postgresql prod production \
     rabbitmq redis root secret sqlite staging sync test testing username utc warn warning";
 /// The last words of the names of settings.
-const SETTINGS: &str = "ADDR ADDRESS BUCKET CHANNEL COLOR CONNECTION DATABASE DB DISK ENCRYPTION ENV ENVIRONMENT \
-    FORMAT HOST HOSTNAME HOSTS LANG LANGUAGE LEVEL LOCALE MAILER MODE MODEL MODULE OPTIONS ORIGIN ORIGINS PORT \
-    PROFILE PROJECT PROVIDER REGION SCHEMA SERVER STAGE STORE TIMEZONE TITLE TZ USER USERNAME VERSION ZONE";
+const SETTINGS: &str = "ADDR ADDRESS APP BACKEND BRANCH BUCKET CHANNEL CLUSTER COLLECTION COLOR CONNECTION DATABASE \
+    DB DEPLOYMENT DISK ENCRYPTION ENGINE ENV ENVIRONMENT FORMAT GROUP HOST HOSTNAME HOSTS IMAGE INDEX LANG LANGUAGE \
+    LEVEL LOCALE MAILER MODE MODEL MODULE NAMESPACE OPTIONS ORIGIN ORIGINS PORT PROFILE PROJECT PROVIDER PYTHONPATH \
+    QUEUE REGION REPO REPOSITORY SCHEMA SERVER SERVICE STAGE STORE TABLE TAG THEME TIMEZONE TITLE TOPIC TZ USER \
+    USERNAME VERSION ZONE";
 /// These name a setting even after a secret, as in `TOKEN_TTL`.
-const QUALITIES: &str = "ALGORITHM DIR DOMAIN DRIVER ENABLED ENDPOINT EXPIRY FILE HEADER LENGTH LIMIT MS NAME PATH \
-    PREFIX SECONDS SIZE TIMEOUT TTL TYPE URI URL";
+const QUALITIES: &str = "ALGORITHM AUDIENCE DAYS DIR DOMAIN DRIVER ENABLED ENDPOINT EXPIRATION EXPIRY FILE HEADER HOURS \
+    ISSUER LENGTH LIFETIME LIMIT MINUTES MS NAME PATH PREFIX SECONDS SIZE TIMEOUT TTL TYPE URI URL";
+/// Of the files that hold keys.
+const EXTENSIONS: &str = "crt json key p12 p8 pem pfx";
 /// In a `.env` file these last words mark a secret too. In an environment they are too often something else.
 const SECRET_WORDS: &str = "AUTH CODE HMAC MNEMONIC OTP PEPPER PHRASE PIN PW PWD SALT SEED";
 
@@ -103,7 +108,8 @@ impl Values {
 /// Whether a variable of an environment holds a secret. Such a name may also hold the place of one.
 pub fn is_secret_variable(name: &OsStr, value: &OsStr) -> bool {
     let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-    (is_secret_name(&name) && !is_existing_path(&value)) || password_in(&value).is_some()
+    (is_secret_name(&name) && !is_existing_path(&value))
+        || password_in(&value).is_some_and(|it| !names_another(it))
 }
 
 /// What to hide of these names and values.
@@ -119,8 +125,10 @@ pub fn judge(assignments: &[(&str, &str)]) -> BTreeSet<Known> {
     };
     let mut known = BTreeSet::new();
     for assignment @ &(name, value) in assignments {
-        known
-            .extend(password_in(value).filter(|it| !is_plain(it)).into_iter().flat_map(everywhere));
+        let is_secret = is_secret(name);
+        let parts = passwords_within(value, is_secret && !is_setting(&assignment));
+        let parts = parts.iter().filter(|it| !is_plain(it) && !names_another(it));
+        known.extend(parts.flat_map(|it| everywhere(it)));
         if value.is_empty()
             || is_setting(&assignment)
             || has_word(SWITCHES, value)
@@ -128,11 +136,13 @@ pub fn judge(assignments: &[(&str, &str)]) -> BTreeSet<Known> {
         {
             continue;
         }
-        let is_secret = is_secret(name);
         let is_figure = is_number(value) && (value.len() < 10 || value.contains('.'));
         if !is_secret && (is_figure || has_word(COMMON_WORDS, value)) {
             continue;
         }
+        known.extend(
+            value.split(',').map(str::trim).filter(|it| is_random(it)).flat_map(everywhere),
+        );
         // Such as a word, a phrase, a host, a path or a list.
         let may_be_ordinary = !is_number(value) && value.len() < PIECE_BYTES
             || value.contains(['.', '/', ':', ',', ' ']);
@@ -154,7 +164,7 @@ pub fn everywhere(value: &str) -> Vec<Known> {
     let pieces = value.split(|it: char| it.is_whitespace() || ":;,?&=@/\"\\".contains(it));
     let pieces = pieces.filter(|it| it.len() >= PIECE_BYTES && looks_random(it.as_bytes()));
     let mut known = Vec::new();
-    for text in lines.filter(|line| line.len() >= least).chain(pieces) {
+    for text in lines.filter(|line| line.len() >= least || is_random(line)).chain(pieces) {
         let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
         known.extend([text.into(), escaped.into()].map(Known::Everywhere));
         let start = text.get(..START_BYTES).filter(|_| text.len() > START_BYTES);
@@ -171,7 +181,7 @@ fn is_secret(name: &str) -> bool {
 fn is_setting(name: &str) -> bool {
     let last = last_word(name);
     (has_word(QUALITIES, last) && !is_webhook(name))
-        || (has_word(SETTINGS, last) && !is_secret(name))
+        || ((has_word(SETTINGS, last) || name.ends_with("MODEL_ID")) && !is_secret(name))
 }
 
 /// Whoever has its address can post to it.
@@ -201,17 +211,17 @@ fn names_another(value: &str) -> bool {
         || (value.starts_with("$(") && value.ends_with(')'))
         || value.strip_prefix('$').is_some_and(is_name)
         || is_existing_path(value)
+        || is_key_file(value)
+}
+
+fn is_key_file(value: &str) -> bool {
+    let is_path = value.chars().all(|it| it.is_ascii_alphanumeric() || "~/._-".contains(it));
+    let extension = value.rsplit_once('.').map_or("", |(_, it)| it);
+    is_path && has_word(EXTENSIONS, extension) && (value.contains('/') || extension != "key")
 }
 
 fn is_existing_path(value: &str) -> bool {
     value.starts_with('/') && std::path::Path::new(value).exists()
-}
-
-/// In an address such as a database's.
-fn password_in(value: &str) -> Option<&str> {
-    let (login, _) = value.split_once("://")?.1.rsplit_once('@')?;
-    let (user, password) = login.split_once(':')?;
-    (!user.contains('/') && !password.is_empty() && !names_another(password)).then_some(password)
 }
 
 fn has_word(list: &str, word: &str) -> bool {
