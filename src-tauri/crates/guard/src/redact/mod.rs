@@ -96,7 +96,7 @@ impl Secrets {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let redacted = replace(text.as_bytes(), &self.search(text.as_bytes()).found);
+        let redacted = replace(text.as_bytes(), &self.search(text.as_bytes(), false).found);
         // Only a user's pattern can end inside a character.
         String::from_utf8(redacted)
             .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
@@ -110,10 +110,10 @@ impl Secrets {
                 && (!it.is_guess
                     || (value.len() >= 10 && looks_random(value) && !value.contains(&b' ')))
         };
-        self.search(text).found.into_iter().filter(is_likely).map(|it| it.secret).collect()
+        self.search(text, false).found.into_iter().filter(is_likely).map(|it| it.secret).collect()
     }
 
-    fn search(&self, whole: &[u8]) -> Search {
+    fn search(&self, whole: &[u8], may_go_on: bool) -> Search {
         let plain = View::uncoloured(whole);
         let (text, rows) = (&plain.text[..], View::unwrapped(&plain.text));
 
@@ -130,7 +130,7 @@ impl Secrets {
 
         let end = text.trim_ascii_end().len();
         let at_end = found.iter().filter(|it| it.secret.end >= end).map(|it| it.from);
-        let begun = self.begun(&rows).map(|at| rows.place(at));
+        let begun = may_go_on.then(|| self.begun(&rows)).flatten().map(|at| rows.place(at));
         let unfinished = at_end.chain(open_key).chain(begun).min().map(|at| plain.place(at));
         let mut found: Vec<_> = found.into_iter().map(|it| it.placed(&plain)).collect();
         found.sort_by_key(|it| it.secret.start);

@@ -28,7 +28,7 @@ impl Redactor {
             return Vec::new();
         };
         let (text, earliest) = (&self.held[..end], end.saturating_sub(MAX_HELD));
-        let mut search = self.secrets.search(text);
+        let mut search = self.secrets.search(text, true);
 
         let line_start = |at| memrchr(b'\n', &text[..at]).map_or(0, |feed| feed + 1);
         let held_from = |at| if line_start(at) >= earliest { line_start(at) } else { at };
@@ -53,6 +53,6 @@ impl Redactor {
 
     pub fn finish(&mut self) -> Vec<u8> {
         let text = std::mem::take(&mut self.held);
-        replace(&text, &self.secrets.search(&text).found)
+        replace(&text, &self.secrets.search(&text, false).found)
     }
 }
