@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Machine, column};
+use crate::harness::{Machine, column, wait_until};
 use crate::review::changes;
 
 const MIB: u64 = 1 << 20;
@@ -145,6 +145,25 @@ fn turns_expire_as_days_pass_even_one_dated_in_the_future() {
     assert_eq!(expired(&machine), json!([false, false, false]));
     move_clock(&machine, 3);
     assert_eq!(expired(&machine), json!([true, true, false]));
+}
+
+#[test]
+fn an_accept_outlasts_its_days_until_it_is_committed() {
+    let machine = Machine::new();
+    let identity = "git config user.name Test; git config user.email test@example.com";
+    machine.sh(&format!("git init -q; {identity}; git commit -qm Start --allow-empty")).ok();
+    machine.new_session();
+    machine.turn("echo 1 > a");
+    machine.json(&["accept", "--all"]);
+    // The store counts three days at most between two readings of the clock.
+    for _ in 0..11 {
+        move_clock(&machine, 3);
+        machine.json(&["gc"]);
+    }
+    assert_eq!(expired(&machine), json!([true, false]));
+    machine.json(&["commit", "-m", "Work"]);
+    assert_eq!(machine.sh("git show HEAD:a").ok().stdout, "1\n");
+    wait_until("the accept to expire", || expired(&machine) == json!([true, true]));
 }
 
 #[test]

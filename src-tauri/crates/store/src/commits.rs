@@ -38,6 +38,19 @@ impl Store {
         })
     }
 
+    /// The oldest decision of an open session in a repository that no commit has taken account of.
+    pub(crate) fn first_uncommitted(&self, workspace: WorkspaceId) -> Result<Option<StepId>> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT min(operations.step) FROM sessions
+                 JOIN first_heads ON first_heads.session = id JOIN operations ON operations.session = id
+                 LEFT JOIN commit_marks marks ON marks.session = id
+                 WHERE workspace = ? AND status != 'completed' AND operations.step > coalesce(marks.step, 0)",
+            )?
+            .query_row([workspace], |row| row.get(0))
+        })
+    }
+
     /// The latest step that no unfinished operation of the workspace precedes.
     pub fn last_whole_step(&self, workspace: WorkspaceId) -> Result<StepId> {
         let query = format!(

@@ -65,6 +65,7 @@ impl Store {
                 .query_map([workspace], |row| Ok((row.get(0)?, row.get(1)?)))?
                 .collect()
         })?;
+        let uncommitted = self.first_uncommitted(workspace)?.filter(|_| retention.days > 0);
         let (mut due, mut pinned, mut optional) = (Vec::new(), Vec::new(), Vec::new());
         let mut latest = i64::MIN;
         for step in &steps {
@@ -82,7 +83,7 @@ impl Store {
             });
             if is_pinned && !is_older(OPERATION_DAYS) {
                 pinned.push(step.id);
-            } else if is_older(retention.days) {
+            } else if is_older(retention.days) && uncommitted.is_none_or(|first| step.id < first) {
                 due.push((step.id, Expiry::Forgotten));
             } else {
                 optional.push((step.id, step.expiry));
