@@ -175,8 +175,8 @@ fn gap(page: &Page, entries: &Entries, place: usize) -> Range<usize> {
     start.min(end)..end
 }
 
-/// A comment belongs to the entry below it, unless the `other` version has that comment as often. Blank lines belong to an
-/// entry that stands between them, or between them and an end of the collection.
+/// A comment belongs to the entry below it, unless the `other` version has that comment as often and it did not move with
+/// the entry. Blank lines belong to an entry that stands between them, or between them and an end of the collection.
 fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Paragraph {
     let (before, after) = (gap(page, entries, index), gap(page, entries, index + 1));
     let is_blank = |&at: &usize| first_line(&page.text[at..]).0.trim().is_empty();
@@ -193,6 +193,9 @@ fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Para
         true => above.len(),
         false => above.len() - above[attached..].iter().rev().take_while(|at| is_own(at)).count(),
     };
+    let has_moved =
+        |&at: &usize| other.text.contains(&page.text[above[at]..entries.all[index].end()]);
+    first = (attached..first).take(REACH).find(has_moved).unwrap_or(first);
     let filled_below =
         line_starts(page, after.clone()).find(|at| !is_blank(at)).unwrap_or(after.end);
     let is_last = index + 1 == entries.all.len();

@@ -185,6 +185,24 @@ fn an_item_comes_back_below_its_own_comment() {
     }
 }
 
+#[test]
+fn an_item_that_moved_with_its_comment_takes_it_back() {
+    let (b, c) = ("  # about b\n  - name: b\n    on: 1\n", "  # about c\n  - name: c\n");
+    for rest in ["", "m: 1\n"] {
+        let (old, new) = (format!("l:\n{b}{c}{rest}"), format!("l:\n{c}{b}{rest}"));
+        for texts in [[&*old, &*new], [&*new, &*old]] {
+            let all = ids("a.yaml", texts);
+            assert_eq!(settle("a.yaml", texts, Verdict::Revert, &all).unwrap(), texts[0]);
+            for order in [[0, 1], [1, 0]] {
+                let one_by_one = order.iter().fold(texts[1].to_owned(), |text, &at| {
+                    settle("a.yaml", [texts[0], &text], Verdict::Revert, &all[at..=at]).unwrap()
+                });
+                assert_eq!(one_by_one, texts[0]);
+            }
+        }
+    }
+}
+
 /// Every way to remove some of three entries, each with its comment or leaving that behind.
 #[test]
 fn removed_entries_come_back_with_their_comments_where_they_were() {
