@@ -13,7 +13,6 @@ impl Editor<'_> {
     pub(super) fn exchange_documents(self, exchange: &Exchange) -> Vec<TextEdit> {
         let Exchange { target, source, arrivals } = exchange;
         let marker = format!("---{}", self.target.newline);
-        let is_marked = |document: &Value| document.head() > document.entry();
         let first_is_marked = [source, target].map(|side| side.all.first().is_some_and(is_marked));
         let mut is_first = true;
         // How much of a document's start must go, and what must come, now that it is or is not the first.
@@ -44,13 +43,17 @@ impl Editor<'_> {
                 lines.start = past_alike(self.target, 0..lines.start, heading);
             }
             for &index in arriving {
-                let text = &self.source.text[extent(self.source, source, index)];
+                let own = extent(self.source, source, index);
+                let own = with_remarks(self.source, self.target, own, &source.all[index]);
+                let text = &self.source.text[own];
                 let (dropped, added) = opening(&source.all[index], text);
                 let text = self.reindented(&text[dropped..], "", "");
                 edits.push(insertion(lines.start, format!("{added}{text}")));
             }
             match target.all.get(place) {
-                Some(_) if target.moving[place] => edits.push(edit(lines, "")),
+                Some(document) if target.moving[place] => {
+                    edits.push(edit(with_remarks(self.target, self.source, lines, document), ""));
+                }
                 Some(document) => match opening(document, &self.target.text[lines.clone()]) {
                     (0, "") => {}
                     (dropped, added) => edits.push(edit(lines.start..lines.start + dropped, added)),
@@ -60,6 +63,18 @@ impl Editor<'_> {
         }
         edits
     }
+}
+
+fn is_marked(document: &Value) -> bool {
+    document.head() > document.entry()
+}
+
+/// With no marker above them, the comments of the first document are those that the `other` version lacks.
+fn with_remarks(page: &Page, other: &Page, lines: Range<usize>, document: &Value) -> Range<usize> {
+    let above = if is_marked(document) { "" } else { &page.text[..lines.start] };
+    let is_own = |line: &&str| line.starts_with('#') && page.count(line) > other.count(line);
+    let own: usize = above.split_inclusive('\n').rev().take_while(is_own).map(str::len).sum();
+    lines.start - own..lines.end
 }
 
 /// From a document's marker to the next one's.

@@ -203,6 +203,18 @@ fn an_item_that_moved_with_its_comment_takes_it_back() {
     }
 }
 
+#[test]
+fn the_first_document_comes_and_goes_with_its_own_comment() {
+    let [a, b] = ["a", "b"].map(|name| format!("# about {name}\nname: {name}\n"));
+    for heading in ["", "# Licence\n"] {
+        let (both, one) = (format!("{heading}{a}---\n{b}"), format!("{heading}{b}"));
+        for texts in [[&*both, &*one], [&*one, &*both]] {
+            let all = ids("a.yaml", texts);
+            assert_eq!(settle("a.yaml", texts, Verdict::Revert, &all).unwrap(), texts[0]);
+        }
+    }
+}
+
 /// Every way to remove some of three entries, each with its comment or leaving that behind.
 #[test]
 fn removed_entries_come_back_with_their_comments_where_they_were() {
