@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::{Random, bare_hands, commit, conflicts, repository, says};
+use super::{Random, accepted, bare_hands, commit, conflicts, repository, says};
 use crate::harness::{Machine, text};
 
 #[track_caller]
@@ -170,4 +170,74 @@ fn among_repeated_and_moved_lines_head_ends_up_as_the_folder_is() {
             assert_eq!(says(&machine, "git diff HEAD"), "", "round {round}");
         }
     }
+}
+
+#[test]
+fn what_a_turn_committed_and_then_changed_again_comes_out_of_head() {
+    let lines = "sed -i 's/2/two/; s/8/debug/' a; git commit -qam agent";
+    let file = "seq 20 40 > n; git add n; git commit -qm agent";
+    for (committed, afterwards) in [
+        (lines, "sed -i s/debug/8/ a"),
+        (lines, "sed -i s/debug/eight/ a"),
+        (lines, "seq 9 > a"),
+        (file, "rm n"),
+        (file, "mv n m"),
+    ] {
+        for verdict in ["accept", "revert"] {
+            let machine = repository("");
+            machine.turn(&format!("{committed}; {afterwards}"));
+            machine.json(&[verdict, "--all"]);
+            commit(&machine, &[]);
+            assert_eq!(says(&machine, "git status --short"), "", "{afterwards}, {verdict}");
+        }
+    }
+}
+
+#[test]
+fn the_users_work_that_a_turn_committed_or_untracked_is_not_followed() {
+    let machine = repository("sed -i s/2/staged/ a; git add a; sed -i s/staged/mine/ a");
+    accepted(&machine, "git rm -q --cached b; git commit -qm agent; echo 1 > c");
+    commit(&machine, &[]);
+    assert_eq!(
+        says(&machine, "git status --short; git show HEAD:a | sed -n 2p"),
+        "M a ?? b staged"
+    );
+}
+
+#[test]
+fn what_a_turn_staged_and_then_changed_again_stops_nothing() {
+    let machine = repository("");
+    accepted(&machine, "sed -i s/2/first/ a; git add a; sed -i s/first/second/ a");
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git status --short; git show HEAD:a | sed -n 2p"), "second");
+
+    let machine = repository("sed -i s/2/mine/ a; git add a; seq 9 > a");
+    accepted(&machine, "sed -i s/2/agent/ a");
+    machine.error(3, &["commit", "-m", "work"]);
+}
+
+#[test]
+fn what_a_turn_staged_and_the_user_reverted_does_not_stay_staged() {
+    let machine = repository("sed -i s/5/mine/ b; git add b");
+    machine.turn("sed -i 's/2/kept/; s/5/pending/; s/8/dropped/' a; echo 1 > n; git add a n");
+    let hunks = machine.json(&["diff", "a"])[0]["hunks"].take();
+    for (verdict, at) in [("accept", 0), ("revert", 2)] {
+        machine.json(&[verdict, "--id", hunks[at]["id"].as_str().unwrap()]);
+    }
+    machine.json(&["revert", "n"]);
+    commit(&machine, &[]);
+    assert_eq!(
+        says(&machine, "git status --short; git show :a"),
+        "M a M b 1 kept 3 4 pending 6 7 8 9"
+    );
+}
+
+#[test]
+fn committed_files_that_the_turn_left_alone_stay_in_head() {
+    let machine = repository("echo node_modules > .gitignore; echo mine > draft; ln -s a link");
+    let files = "mkdir -p node_modules/x; echo 1 > node_modules/x/f; touch .a.swp empty";
+    accepted(&machine, &format!("{files}; git add -f .; git commit -qm agent"));
+    accepted(&machine, "echo 10 >> a");
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show --format= --name-status; git status --short"), "M a");
 }

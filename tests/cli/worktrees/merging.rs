@@ -134,10 +134,15 @@ fn every_kind_of_change_has_to_be_accepted() {
 }
 
 #[test]
-fn what_was_committed_and_never_shown_stops_it() {
+fn what_was_committed_and_never_shown_does_not_land() {
+    let task = Task::new("");
+    task.turn("git rm -q --cached a; git commit -qm agent");
+    assert!(task.stops_at(&["a"]).contains("never shown"));
+
     let task = Task::new("");
     task.turn("echo hidden >> a; git commit -qam agent; seq 9 > a");
-    assert!(task.stops_at(&["a"]).contains("never shown"));
+    task.merge(&[]);
+    assert_eq!(task.main("a"), "1 2 3 4 5 6 7 8 9");
 
     let machine = project("mkdir app; echo 1 > app/f; git add .; git commit -qm app");
     let (id, folder) = worktree(&machine, &["app"]);

@@ -52,7 +52,10 @@ pub fn stage(store: &Store, own: &Repository, plan: &mut Plan) -> Result<Restage
     }
     let blobs = plan.files.iter().filter_map(|it| Some((&it.name, it.restaged.as_ref()?.as_ref())));
     let restaged = write_blobs(store, own, &plan.scratch, &blobs.collect::<Vec<_>>())?;
-    let restaged = restaged.into_iter().map(|(name, object)| (name.clone(), object)).collect();
+    let unstaged =
+        plan.unstaged.iter().filter_map(|it| Some((it, plan.staged.get(it)?.head.clone())));
+    let restaged = restaged.into_iter().chain(unstaged);
+    let restaged = restaged.map(|(name, object)| (name.clone(), object)).collect();
     if plan
         .files
         .iter()

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::labels::{AHEAD, is_mixed, meets_any, overlap};
-use super::{DeedKind, Story};
+use super::{Committed, DeedKind, Story};
 use crate::{Edit, Entry, Hunk, Lines, Result, Side, Span, diff};
 
 /// How much of a hunk from HEAD to the baseline a commit takes.
@@ -39,6 +39,7 @@ pub struct Ahead<'a> {
     /// The lines that its reverts, and the turns that have been read so far, added or removed.
     touched: HashSet<Vec<u8>>,
     unread_turns: usize,
+    has_read_commits: bool,
 }
 
 /// A text, with where the disk has each of its lines.
@@ -111,6 +112,7 @@ impl<'a> Ahead<'a> {
             head_text: Placed::new(in_head, &on_disk),
             base_text: Placed::new(in_base, &on_disk),
             unread_turns: turns.len(),
+            has_read_commits: false,
             story,
             base,
             disk,
@@ -274,7 +276,13 @@ impl<'a> Ahead<'a> {
             {
                 return Ok(true);
             }
-            let Some(latest) = self.unread_turns.checked_sub(1) else { return Ok(false) };
+            let Some(latest) = self.unread_turns.checked_sub(1) else {
+                if std::mem::replace(&mut self.has_read_commits, true) {
+                    return Ok(false);
+                }
+                self.touched.extend(self.lines_made_in_commits()?);
+                continue;
+            };
             let [before, after] = self.turns[latest].map(|entry| self.story.sources.in_form(entry));
             self.touched
                 .extend(changed_lines(self.story, &before?, &after?)?.into_iter().flatten());
@@ -282,15 +290,41 @@ impl<'a> Ahead<'a> {
         }
     }
 
+    /// The lines that a turn changed and committed, whether or not it left them so. The folder's earlier work, which
+    /// `git commit -a` takes along, is not among them.
+    fn lines_made_in_commits(&self) -> Result<Vec<Vec<u8>>> {
+        let mut made = Vec::new();
+        for Committed { step, before, after } in self.story.sources.commits()? {
+            let in_folder = changed_lines(self.story, &self.disk_before(step)?, &after)?;
+            let in_folder: HashSet<_> = in_folder.into_iter().flatten().collect();
+            let in_git = changed_lines(self.story, &before, &after)?.into_iter().flatten();
+            made.extend(in_git.filter(|line| in_folder.contains(line)));
+        }
+        Ok(made)
+    }
+
+    fn disk_before(&self, step: i64) -> Result<Entry> {
+        let Story { deeds, sources, .. } = self.story;
+        match deeds.iter().find(|deed| deed.step >= step) {
+            Some(deed) => sources.in_form(&deed.change.before.disk),
+            None => Ok(self.disk.clone()),
+        }
+    }
+
     fn was_reverted(&self, entry: &Entry) -> bool {
         self.reverts.iter().any(|[before, _]| is_same(before, entry))
     }
 
-    /// Whether a turn left this, or made a file that the baseline lacks.
+    /// Whether a turn left or committed this, or made a file that the baseline lacks.
     fn was_written(&self, entry: &Entry) -> Result<bool> {
         for [before, after] in self.turns.iter().rev() {
             let is_new = !self.base.exists() && (!before.exists() || before.is_folder());
             if is_new || is_same(&self.story.sources.in_form(after)?, entry) {
+                return Ok(true);
+            }
+        }
+        for Committed { step, after, .. } in self.story.sources.commits()? {
+            if is_same(&after, entry) && !is_same(&self.disk_before(step)?, entry) {
                 return Ok(true);
             }
         }

@@ -41,6 +41,14 @@ pub trait Sources {
     fn in_form(&self, entry: &Entry) -> Result<Entry>;
     /// What HEAD had when the session began, in that form.
     fn first_head(&self) -> Result<Entry>;
+    /// What the commits that the session's turns made did to the path, in that form.
+    fn commits(&self) -> Result<Vec<Committed>>;
+}
+
+pub struct Committed {
+    pub step: i64,
+    pub before: Entry,
+    pub after: Entry,
 }
 
 pub struct Story<'a> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use belay_git::{Listing, Object, Staged};
 use belay_guard::Guard;
-use belay_review::{Committable, Entry, HunkId, RelPath, Side, Story, Texts, restage};
+use belay_review::{Committable, DeedKind, Entry, HunkId, RelPath, Side, Story, Texts, restage};
 use belay_store::{SessionRow, Store};
 
 use super::paths::{Scope, Trail};
@@ -36,6 +36,15 @@ pub struct Planner<'a> {
     pub scope: &'a Scope,
 }
 
+/// What planning finds out about files, whether or not they go in.
+#[derive(Default)]
+pub struct Notes {
+    /// The paths that were removed with others' work in them.
+    pub removed_with_others: BTreeSet<RelPath>,
+    /// As in the plan.
+    pub unstaged: BTreeSet<RelPath>,
+}
+
 impl Planner<'_> {
     /// HEAD's stands in for one that has been pruned.
     pub fn first_tree(&self) -> &Listing {
@@ -43,29 +52,24 @@ impl Planner<'_> {
         self.first_tree.get_or_init(listed).as_ref().unwrap_or(self.tree)
     }
 
-    /// The files with something to commit, and the paths that were removed with others' work in them.
-    pub fn plan_all(&self, trails: &[&Trail]) -> Result<(Vec<Planned>, BTreeSet<RelPath>)> {
+    /// The files with something to commit.
+    pub fn plan_all(&self, trails: &[&Trail]) -> Result<(Vec<Planned>, Notes)> {
         let plan_batch = |batch: &[&Trail]| {
-            let mut removed = BTreeSet::new();
-            let planned =
-                batch.iter().filter_map(|trail| self.plan(trail, &mut removed).transpose());
-            Result::Ok((planned.collect::<Result<Vec<_>>>()?, removed))
+            let mut notes = Notes::default();
+            let planned = batch.iter().filter_map(|trail| self.plan(trail, &mut notes).transpose());
+            Result::Ok((planned.collect::<Result<Vec<_>>>()?, notes))
         };
-        let (mut files, mut removed_with_others) = (Vec::new(), BTreeSet::new());
+        let (mut files, mut all) = (Vec::new(), Notes::default());
         for outcome in in_batches(trails, LEAST_BATCH..=usize::MAX, plan_batch) {
-            let (planned, removed) = outcome?;
+            let (planned, notes) = outcome?;
             files.extend(planned);
-            removed_with_others.extend(removed);
+            all.removed_with_others.extend(notes.removed_with_others);
+            all.unstaged.extend(notes.unstaged);
         }
-        Ok((files, removed_with_others))
+        Ok((files, all))
     }
 
-    fn plan(
-        &self,
-        trail: &Trail,
-
-        removed_with_others: &mut BTreeSet<RelPath>,
-    ) -> Result<Option<Planned>> {
+    fn plan(&self, trail: &Trail, notes: &mut Notes) -> Result<Option<Planned>> {
         let (contents, object) = (Contents::new(self.store), self.tree.get(&trail.name));
         let texts = Texts::new(&contents);
         let stored = self.forms.stored(object, &texts)?;
@@ -92,8 +96,10 @@ impl Planner<'_> {
             versions.checked_out = Some(Default::default());
             (head, made) = work_out(&versions)?;
         }
-        removed_with_others.extend(made.removes_others.then(|| trail.path.clone()));
+        notes.removed_with_others.extend(made.removes_others.then(|| trail.path.clone()));
+        let by_turns = self.staged_by_turns(&versions)?;
         if made.entry == head {
+            notes.unstaged.extend((by_turns == Some(head)).then(|| trail.name.clone()));
             return Ok(None);
         }
 
@@ -122,18 +128,41 @@ impl Planner<'_> {
             Some(belay_git::Entry::Unmerged(_)) => drop(planned.obstacles.insert(Reason::Unmerged)),
             Some(index) => {
                 let object = index.object().flatten();
-                let staged = versions.read(object.as_ref())?;
+                let is_by_turns = by_turns.is_some();
+                let staged = by_turns.map_or_else(|| versions.read(object.as_ref()), Ok)?;
                 let (kept, overlaps) = match staged == disk {
                     true => (staged.clone(), false),
                     false => restage([&head, &made.entry, &staged], &texts)?,
                 };
-                if overlaps && !self.is_superseded(object.as_ref(), &staged, &versions)? {
+                if overlaps
+                    && !is_by_turns
+                    && !self.is_superseded(object.as_ref(), &staged, &versions)?
+                {
                     planned.obstacles.insert(Reason::Staged);
                 }
                 planned.restaged = (kept != made.entry).then(|| blob(&kept, &versions));
             }
         }
         Ok(Some(planned))
+    }
+
+    /// What the index has, if only the session's turns put it there, less what has been reverted since.
+    fn staged_by_turns(&self, versions: &Versions) -> Result<Option<Entry>> {
+        let Trail { name, deeds, .. } = versions.trail;
+        let index = self.staged.get(name).map(|staged| &staged.index);
+        let known = self.scope.by_turns.staged.get(name).filter(|(_, it)| Some(it) == index);
+        let Some((step, Some(object))) = known.map(|(step, it)| (*step, it.object())) else {
+            return Ok(None);
+        };
+        let mut staged = versions.read(object.as_ref())?;
+        for deed in deeds.iter().filter(|deed| deed.step > step && deed.kind == DeedKind::Revert) {
+            if deed.is_by(self.session.id) && deed.change.moves(Side::Disk) {
+                let [before, after] =
+                    [&deed.change.before, &deed.change.after].map(|it| versions.of_entry(&it.disk));
+                staged = restage([&before?, &after?, &staged], versions.texts)?.0;
+            }
+        }
+        Ok(Some(staged))
     }
 
     /// By the rule of the review's warning, against HEAD.

@@ -1,5 +1,6 @@
 //! Works out what a commit would hold. It writes nothing to the repository.
 
+mod by_turns;
 mod file;
 mod obstacles;
 mod paths;
@@ -19,7 +20,8 @@ use super::forms::{Form, Forms};
 use super::scratch::Scratch;
 use crate::Engine;
 use crate::fault::Result;
-use file::Planner;
+use by_turns::ByTurns;
+use file::{Notes, Planner};
 pub use obstacles::Reason;
 use paths::Scope;
 
@@ -37,6 +39,8 @@ pub struct Plan {
     pub staged: BTreeMap<RelPath, Staged>,
     /// The files that go in, sorted by path.
     pub files: Vec<Planned>,
+    /// The other files of which a turn had staged only what has since been reverted.
+    pub unstaged: BTreeSet<RelPath>,
     /// By their paths in the workspace.
     pub left: BTreeMap<RelPath, Reason>,
     /// How many files go in only with each consent.
@@ -97,8 +101,8 @@ impl Plan {
     ) -> Result<Self> {
         let scratch = Scratch::new(repository, &survey.layout).map_err(not_run)?;
         let view = engine.workspace(session)?.view();
-        let scope =
-            Scope::new(&engine.store, session, repository, survey.head.as_deref(), &view.pending)?;
+        let (head, by_turns) = (survey.head.as_deref(), ByTurns::new(engine, session, repository)?);
+        let scope = Scope::new(&engine.store, session, repository, head, &view.pending, by_turns)?;
         let first_head = engine.store.first_head(session.id)?.filter(|it| !it.is_empty());
         let mut plan = Self {
             has_earlier_commits: first_head != survey.head,
@@ -107,6 +111,7 @@ impl Plan {
             scratch,
             staged: BTreeMap::new(),
             files: Vec::new(),
+            unstaged: BTreeSet::new(),
             left: BTreeMap::new(),
             with_others: 0,
             with_secrets: 0,
@@ -169,7 +174,7 @@ impl Plan {
             first_tree: OnceLock::new(),
             staged: &staged,
         };
-        let (mut files, removed_with_others) = planner.plan_all(&trails)?;
+        let (mut files, Notes { removed_with_others, unstaged }) = planner.plan_all(&trails)?;
         for file in files.iter_mut().filter(|file| overlooked.contains(&file.name)) {
             file.obstacles.insert(Reason::Overlooked);
         }
@@ -179,7 +184,7 @@ impl Plan {
         })?;
         files.extend(links);
         files.sort_by(|one, other| one.path.cmp(&other.path));
-        (self.files, self.staged) = (files, staged);
+        (self.files, self.staged, self.unstaged) = (files, staged, unstaged);
         Ok(tree)
     }
 }

@@ -1,11 +1,15 @@
 //! Which paths a commit looks at, and what has happened to each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use belay_git::{Listing, Object, Repository};
-use belay_review::{Deed, DeedKind, Entry, File, GIT, Origin, Pending, RelPath, SessionId, Side};
+use belay_review::{
+    Deed, DeedKind, Entry, File, GIT, Origin, Pending, RelPath, SessionId, Side, Transition,
+};
 use belay_store::{Expiry, OperationKind, SessionRow, StepId, StepRow, Store};
 
+use super::by_turns::ByTurns;
 use crate::fault::Result;
 use crate::git::filters::Sought;
 use crate::git::forms::{Forms, is_for_git};
@@ -19,6 +23,7 @@ pub struct Scope {
     pub marked: StepId,
     /// The latest that this one does.
     pub step: StepId,
+    pub by_turns: ByTurns,
 }
 
 /// A path that the session has had a hand in.
@@ -27,6 +32,8 @@ pub struct Trail {
     pub name: RelPath,
     /// Since the session began, oldest first. There is at least one.
     pub deeds: Vec<Deed>,
+    /// Whether one of the session's turns has committed a file there.
+    was_committed: bool,
 }
 
 impl Scope {
@@ -37,6 +44,7 @@ impl Scope {
         repository: &Repository,
         head: Option<&str>,
         pending: &Pending,
+        by_turns: ByTurns,
     ) -> Result<Self> {
         let inside = session.folder.strip_prefix(&repository.top).unwrap_or(&session.folder);
         let prefix = RelPath::new(inside.as_os_str().as_encoded_bytes()).unwrap_or_default();
@@ -58,11 +66,15 @@ impl Scope {
                 && !pending.contains_key(&path);
             paths.extend((is_decided || is_settled).then_some(path));
         }
+        let committed = by_turns.committed.iter().filter(|(name, versions)| {
+            name.is_within(&prefix) && versions.iter().any(|it| it.step > marked)
+        });
+        paths.extend(committed.map(|(name, _)| name.moved(&prefix, &RelPath::default())));
         paths.retain(|path| {
             !path.is_root() && !path.parts().any(|name| name.eq_ignore_ascii_case(GIT))
         });
 
-        let mut trails = Vec::new();
+        let (mut trails, mut unseen) = (Vec::new(), BTreeMap::new());
         for path in paths {
             let history = store.path_entries(session.workspace, &path, session.created_after)?;
             let kept =
@@ -73,12 +85,38 @@ impl Scope {
                 origins: row.origins,
                 change,
             };
-            let deeds: Vec<_> = kept.map(deed).collect();
+            let (deeds, name) = (Vec::from_iter(kept.map(deed)), prefix.join(path.as_bytes()));
             if deeds.iter().any(|deed| deed.is_by(session.id)) {
-                trails.push(Trail { name: prefix.join(path.as_bytes()), path, deeds });
+                let was_committed = by_turns.committed.contains_key(&name);
+                trails.push(Trail { name, path, deeds, was_committed });
+            } else if deeds.is_empty() && !pending.contains_key(&path) {
+                let version = by_turns.committed.get(&name).and_then(|it| it.last());
+                unseen.extend(version.map(|version| (path, (name, version))));
             }
         }
-        Ok(Self { prefix, trails, marked, step })
+        // A turn committed these and left them as it had found them, so no step names them.
+        if !unseen.is_empty() {
+            let files =
+                store.files(session.workspace)?.into_iter().map(|(path, state, _)| (path, state));
+            let mut states: BTreeMap<_, _> =
+                files.filter(|(path, _)| unseen.contains_key(path)).collect();
+            for (path, (name, version)) in unseen {
+                let state = Arc::new(states.remove(&path).unwrap_or_default());
+                let is_known = match state.disk {
+                    Entry::File(_) | Entry::Link(_) => state.base == state.disk,
+                    _ => {
+                        !state.base.exists()
+                            && repository.on_disk(&name).symlink_metadata().is_err()
+                    }
+                };
+                let change = Transition { path: path.clone(), before: state.clone(), after: state };
+                let (step, origins) = (version.step, version.origins.clone());
+                let deeds = vec![Deed { kind: DeedKind::Snapshot, step, origins, change }];
+                trails.extend(is_known.then_some(Trail { name, path, deeds, was_committed: true }));
+            }
+            trails.sort_by(|one, other| one.path.cmp(&other.path));
+        }
+        Ok(Self { prefix, trails, marked, step, by_turns })
     }
 
     pub fn former_name(&self, store: &Store, path: &RelPath) -> Result<Option<RelPath>> {
@@ -120,7 +158,7 @@ impl Trail {
     }
 
     pub fn is_for_git(&self) -> bool {
-        self.versions().any(is_for_git)
+        self.was_committed || self.versions().any(is_for_git)
     }
 
     /// The session's first turn here after `marked`, or else its last.

@@ -4,9 +4,12 @@ use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 
 use belay_git::Object;
-use belay_review::{ContentId, Entry, File, History, Sources, Texts, Transition, Unreadable};
+use belay_review::{
+    Committed, ContentId, Entry, File, History, Sources, Texts, Transition, Unreadable,
+};
 use belay_store::Store;
 
+use super::by_turns::Version;
 use super::file::Planner;
 use super::paths::Trail;
 use crate::fault::{Fault, Result, refused};
@@ -83,6 +86,15 @@ impl Sources for Versions<'_> {
 
     fn in_form(&self, entry: &Entry) -> belay_review::Result<Entry> {
         self.of_entry(entry).map_err(carried)
+    }
+
+    fn commits(&self) -> belay_review::Result<Vec<Committed>> {
+        let versions = self.planner.scope.by_turns.committed.get(&self.trail.name);
+        let read = |it: &Version| {
+            let [before, after] = [it.before.as_ref(), Some(&it.after)].map(|it| self.read(it));
+            Result::Ok(Committed { step: it.step, before: before?, after: after? })
+        };
+        versions.into_iter().flatten().map(|it| read(it).map_err(carried)).collect()
     }
 
     fn first_head(&self) -> belay_review::Result<Entry> {
