@@ -69,7 +69,8 @@ impl Scope {
         let committed = by_turns.committed.iter().filter(|(name, versions)| {
             name.is_within(&prefix) && versions.iter().any(|it| it.step > marked)
         });
-        paths.extend(committed.map(|(name, _)| name.moved(&prefix, &RelPath::default())));
+        let committed = committed.map(|(name, _)| name.moved(&prefix, &RelPath::default()));
+        paths.extend(committed.filter(|path| !pending.contains_key(path)));
         paths.retain(|path| {
             !path.is_root() && !path.parts().any(|name| name.eq_ignore_ascii_case(GIT))
         });
