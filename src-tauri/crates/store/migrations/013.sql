@@ -33,3 +33,44 @@ UPDATE worktrees SET start = (
     SELECT nullif(head, '') FROM first_heads JOIN sessions s ON s.id = session JOIN workspaces w ON w.id = s.workspace
     WHERE w.path = worktrees.path ORDER BY s.id LIMIT 1
 );
+
+-- How far a session's work is known to be in git. With HEAD at `head`, nothing up to `step` was left to commit but in
+-- the paths of `left_out`. It only spares a later commit from looking at the other paths again.
+CREATE TABLE commit_marks (
+    session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    head TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    left_out BLOB NOT NULL
+) STRICT;
+
+-- The skills of a project that the user has approved, each by the hash of its file.
+CREATE TABLE approved_skills (
+    project BLOB NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (project, digest)
+) STRICT;
+
+-- The secret variables whose values a transcript holds, so that an export can hide them after a restart.
+CREATE TABLE said_secrets (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (session, name, value)
+) STRICT;
+
+-- Earlier notes may quote ignored files. They are worded anew.
+UPDATE revert_notes SET details = '';
+
+-- Reverts that wait for `turn` to end. `request` and `problem` are JSON. One that went wrong keeps its row, with the
+-- problem, until the user has seen it.
+CREATE TABLE held_reverts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    turn INTEGER NOT NULL,
+    held_after INTEGER NOT NULL,
+    request TEXT NOT NULL,
+    problem TEXT
+) STRICT;
+
+-- For a turn's revert: whether it left nothing. Earlier formats did not record that.
+ALTER TABLE operations ADD COLUMN is_whole INTEGER;
