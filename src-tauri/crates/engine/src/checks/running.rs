@@ -114,7 +114,7 @@ fn start(
     let workspace = engine.workspace(session)?;
     // A turn's end has just looked everywhere.
     workspace.snapshot(if is_automatic { Look::Watched } else { Look::Everywhere })?;
-    let events = engine.events.clients.subscribe();
+    let events = engine.events.own.subscribe();
     let (step, turn) = engine.with_timeline(session, |timeline| {
         Ok((timeline.latest(), turn_that_left(engine, session, timeline, timeline.latest())?))
     })?;

@@ -176,7 +176,7 @@ pub fn cancel(
 
 /// Listens as a client does: a turn that is forgotten, or closed after a crash, is announced in no other way.
 pub fn follow_turns(engine: &Arc<Engine>) {
-    let (mut events, engine) = (engine.events.clients.subscribe(), engine.clone());
+    let (mut events, engine) = (engine.events.own.subscribe(), engine.clone());
     std::thread::spawn(move || {
         carry_out_due(&engine);
         loop {
