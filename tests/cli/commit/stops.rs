@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{accepted, commit, conflicts, repository, says};
-use crate::harness::text;
+use crate::harness::{text, wait_until};
 
 const TOKEN: &str = concat!("ghp", "_", "R2d2C3poBb8Kq7Lm4Xw9Zt1Vy6Nh5Jf0Gs3Ae");
 
@@ -72,4 +72,23 @@ fn a_secret_that_head_has_already_may_move_with_its_file() {
     let machine = repository(&format!("echo 'token = \"{TOKEN}\"' >> b; git commit -qam key"));
     accepted(&machine, "mv b c");
     assert_eq!(commit(&machine, &[])["written"], json!(["c"]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_commit_ends_with_an_engine_that_is_killed_in_its_hook() {
+    let machine = repository("");
+    let hook = "echo $PPID > ~/pid; mv ~/pid ~/git; while [ -e ~/git ]; do sleep 0.05; done";
+    machine.write_script(".git/hooks/pre-commit", hook);
+    accepted(&machine, "echo 1 > new");
+    let mut client = machine.command(&["commit", "-m", "work"]).spawn().unwrap();
+    wait_until("the hook", || machine.exists("../home/git"));
+    let stat = format!("/proc/{}/stat", machine.read("../home/git").trim());
+    machine.kill_engine();
+    client.wait().unwrap();
+    wait_until("git to end", || {
+        std::fs::read_to_string(&stat).map_or(true, |it| it.contains(") Z "))
+    });
+    machine.sh("rm ~/git").ok();
+    assert_eq!(says(&machine, "git log --format=%s; git status --short"), "first ?? new");
 }

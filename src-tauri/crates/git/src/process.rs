@@ -86,6 +86,18 @@ impl<'a> Git<'a> {
         Self { given_up: Some(given_up), ..self }
     }
 
+    /// Ends it if Belay dies first. That makes starting it slower, and only Linux can do it.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
+    pub fn ending_with_belay(mut self) -> Self {
+        #[cfg(target_os = "linux")]
+        // SAFETY: it makes one system call, and allocates nothing.
+        unsafe {
+            use rustix::process::set_parent_process_death_signal;
+            self.command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
+        }
+        self
+    }
+
     /// For a command that answers one request after another.
     pub fn converse(mut self) -> Result<Child> {
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());

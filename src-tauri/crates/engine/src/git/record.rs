@@ -44,6 +44,8 @@ pub fn record(repository: &Repository, plan: &Plan, request: Request) -> Result<
         return Err(fault(ErrorCode::Stale, message, "Nothing was committed. Try again."));
     }
     let git = own.git(&[&NO_UPKEEP[..], &["commit", "--quiet", "--file=-"]].concat());
+    // A commit that outlived the engine in a slow hook would leave the user's index behind HEAD.
+    let git = if has_hooks { git.ending_with_belay() } else { git };
     let ran = git.input(request.message).until(request.given_up).run()?;
     let is_ours = |commit: &String| {
         // A failure can come after the commit, when it is interrupted in its last hook.
