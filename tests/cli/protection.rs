@@ -316,6 +316,14 @@ fn a_folder_that_was_moved_away_is_not_recorded_as_deleted() {
 }
 
 #[test]
+fn a_listed_file_that_was_renamed_and_cannot_go_back_is_named_by_both_names() {
+    let machine = with_small_budget("printf 'huge\nnew\n' > .gitignore; truncate -s 3M huge");
+    machine.turn("chmod 600 huge; mv huge new");
+    assert_eq!(machine.json(&["revert", "--turn", "1"])["left"], json!(["huge", "new"]));
+    assert!(machine.exists("new"));
+}
+
+#[test]
 fn a_listed_file_that_was_moved_over_another_is_not_overwritten_unasked() {
     let machine = Machine::with_session(&[("small", "mine")]);
     machine.sh("belay config protection.max_mb 1").ok();

@@ -91,6 +91,8 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         }
         let writes = |edit: &Edit| edit.from.before.disk != edit.to.after.disk;
         if !edits.iter().all(|edit| rewind.can_write(path, &edit.from.before.disk, writes(edit))) {
+            let former = names.iter().filter(|name| !context.ledger.disk().contains_key(name));
+            former.for_each(|name| rewind.leave(name, current.state.disk.is_folder(), None));
             continue;
         }
         if edits.iter().any(|edit| edit.to.after.is_moved_in() && !edit.from.before.is_moved_in())
