@@ -210,6 +210,7 @@ impl Subject for Pure {
             found: &found,
             as_found: &BTreeSet::new(),
             by_git: &BTreeSet::new(),
+            incoming: &BTreeMap::new(),
             moved_in: &BTreeSet::new(),
             origins: &origins,
             earlier: None,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{project, says_in, worktree};
 use crate::commit::says;
-use crate::harness::{Machine, text};
+use crate::harness::{Machine, column, text};
 
 struct Task {
     machine: Machine,
@@ -208,6 +208,21 @@ fn the_bases_work_that_the_agent_merged_is_not_the_agents() {
     task.decide("accept", 5);
     task.merge(&[]);
     assert_eq!([task.main("a"), task.main("b")], ["1 agent 3 4 later 6 7 base 9", "1"]);
+}
+
+#[test]
+fn the_bases_lines_are_gits_also_in_a_file_that_the_same_turn_edited() {
+    for script in [
+        "sed -i s/2/agent/ a; git commit -qam agent; git merge -q --no-edit main",
+        "sed -i s/2/agent/ a; git commit -qam agent; git rebase -q main",
+        "git merge -q main; sed -i s/2/agent/ a",
+    ] {
+        let task = Task::new("");
+        task.machine.sh("sed -i s/8/base/ a; git commit -qam base").ok();
+        task.turn(script);
+        let hunks = &task.machine.json(&["diff", "-s", &task.id])[0]["hunks"];
+        assert_eq!(column(hunks, "origins"), json!([[1], [1, "git"]]), "{script}");
+    }
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::error::unless_refused;
 use crate::history::History;
 use crate::state::is_branch_or_tag;
 use crate::{
-    Entry, Event, Flags, Head, Kind, RefName, Repository, Result, Staged, Stash, State, UnderWay,
+    Entry, Event, Flags, Head, Incoming, Kind, RefName, Repository, Result, Staged, Stash, State,
+    UnderWay,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub struct Change {
     /// The working files that git rewrote, and that are still as it left them. From the top of the checkout.
     #[serde(skip)]
     pub rewritten: BTreeSet<RelPath>,
+    /// What it brought into the other files.
+    #[serde(skip)]
+    pub incoming: Incoming,
 }
 
 impl<T: PartialEq + Clone> Move<T> {
@@ -121,8 +125,8 @@ impl Repository {
         change.events.extend(flag_events(&change, &moves));
         // What was committed from the working files is someone's own work, whatever git did with it next.
         if let Some(committed) = committed.filter(|_| may_rewrite) {
-            let paths = moves.into_iter().filter(|(path, _)| !committed.contains(path));
-            let paths = paths.map(|(path, entry)| (path, entry.after)).collect();
+            let paths = moves.iter().filter(|(path, _)| !committed.contains(path));
+            let paths = paths.map(|(path, entry)| (path.clone(), entry.after.clone())).collect();
             change.rewritten = unless_refused(self.checked_out(paths, after))?.unwrap_or_default();
             // The log does not tell a hard reset from one that found the file as it is.
             if !history.has_checkout && !has_stopped {
@@ -131,6 +135,11 @@ impl Repository {
                     found.is_none_or(|it| (it.ctime(), it.ctime_nsec()) >= before.index_written)
                 });
             }
+            let edited = moves.keys().filter(|path| !change.rewritten.contains(path)).collect();
+            let is_other = |(name, _): &(&RefName, _)| Some(*name) != after.head.branch.as_ref();
+            let others = after.refs.iter().filter(is_other).map(|(_, id)| id);
+            change.incoming =
+                unless_refused(self.incoming(&change, others, &edited))?.unwrap_or_default();
         }
         Ok(change)
     }

@@ -10,8 +10,8 @@ use crate::pairing::pair;
 use crate::rename::{Named, new_names};
 use crate::tree::mend;
 use crate::{
-    Entry, FileState, Hunk, Ledger, Origin, Origins, Pending, RelPath, Result, SessionId, Side,
-    Skipped, Span, Texts, Transition,
+    Edit, Entry, FileState, Hunk, HunkId, Ledger, Lines, Origin, Origins, Pending, RelPath, Result,
+    SessionId, Side, Skipped, Span, Texts, Transition, diff,
 };
 
 /// The difference between the latest snapshot and the disk.
@@ -23,6 +23,8 @@ pub struct Step<'a> {
     pub moved_in: &'a BTreeSet<RelPath>,
     /// Those that a git command rewrote.
     pub by_git: &'a BTreeSet<RelPath>,
+    /// For a file that git and someone else both wrote: the texts before and after the work that git brought in.
+    pub incoming: &'a BTreeMap<RelPath, [Vec<u8>; 2]>,
     pub origins: &'a Origins,
     /// The outcome of folding an earlier look with the same origins into the same ledger. The live view passes it
     /// so that only the files that have changed again are read. Such a fold must not be stored.
@@ -189,12 +191,42 @@ pub fn fold_step(ledger: &Ledger, step: &Step, texts: &Texts) -> Result<Folded> 
         }
     }
 
+    for (path, sides) in step.incoming.iter().filter(|(path, _)| step.found.contains_key(path)) {
+        credit_git(&mut draft, path, &accepted.named(path).ids(), sides, texts)?;
+    }
+
     let found_paths: Vec<_> = as_found.iter().map(|(path, _)| (*path).clone()).collect();
     for (path, entry) in as_found {
         draft.set(path, FileState::clean(entry.clone()));
     }
     mend(&mut draft, Side::Base, &found_paths, step.origins, texts)?;
     Ok(Folded { accepted: accepted.transitions(), transitions: draft.since(&accepted) })
+}
+
+/// Gives git's origin to those of a file's new hunks that are just one of the edits between `sides`.
+fn credit_git(
+    draft: &mut Draft,
+    path: &RelPath,
+    earlier: &BTreeSet<HunkId>,
+    sides: &[Vec<u8>; 2],
+    texts: &Texts,
+) -> Result<()> {
+    let file = draft.named(path);
+    let Some((base, disk)) = file.state.base.text().zip(file.state.disk.text()) else {
+        return Ok(());
+    };
+    let (base, disk) = (texts.lines(base)?, texts.lines(disk)?);
+    let [old, new] = sides.clone().map(Lines::new);
+    let edits = diff(&old, &new);
+    let edits: HashSet<_> =
+        edits.iter().map(|it| (old.slice(&it.old), new.slice(&it.new))).collect();
+    let next = file.with_state(file.state.map_hunks(|hunk| {
+        let is_incoming = |it: &Edit| edits.contains(&(base.slice(&it.old), disk.slice(&it.new)));
+        if !earlier.contains(&hunk.id) && hunk.edit().is_some_and(is_incoming) {
+            hunk.origins.insert(Origin::Git);
+        }
+    }));
+    draft.replace(vec![(file, next)], texts).map(drop)
 }
 
 /// Lets a file take its hunks and origins to its new name.

@@ -142,7 +142,7 @@ impl Workspace {
             changed.len() <= MAX_REFOLDED && changed.values().chain(pending).any(|it| !it.exists());
         let earlier = Some(&state.live).filter(|_| !is_refolded);
         for share in &divided.shares {
-            let folded = divided.fold(share, state, &BTreeSet::new(), earlier, &texts)?;
+            let folded = divided.fold(share, state, &Default::default(), earlier, &texts)?;
             let both = folded.accepted.iter().chain(&folded.transitions);
             live.extend(both.map(|transition| (transition.path.clone(), transition.after.clone())));
             live_step.extend(folded.transitions);

@@ -40,6 +40,7 @@ pub(crate) struct GitNews {
     pub updates: Vec<RepositoryUpdate>,
     /// The paths that a git command wrote, and the folders above them.
     pub rewritten: BTreeSet<RelPath>,
+    pub incoming: belay_git::Incoming,
     /// The `.git` folders that git can no longer read, or that have lost objects.
     pub damaged: BTreeSet<RelPath>,
     observed: Vec<Observed>,
@@ -192,6 +193,9 @@ impl Workspace {
                 {
                     news.rewritten.extend(file.ancestors().chain([file.clone()]));
                 }
+                news.incoming.extend(change.incoming.iter().filter_map(|(path, texts)| {
+                    Some((self.inside(&reading.repository.on_disk(path))?, texts.clone()))
+                }));
             }
             news.observed.push(observed);
         }

@@ -138,7 +138,7 @@ impl Workspace {
             state.closed_folders.extend((!closers.is_empty()).then(|| (folder.clone(), closers)));
         }
         let is_by_user = !state.origins().iter().any(|origin| origin.is_turn());
-        let has_rewritten = !news.rewritten.is_empty();
+        let has_rewritten = !news.rewritten.is_empty() || !news.incoming.is_empty();
         self.note_git(state, news)?;
         self.note_extras(state, admitted, has_seen_all.then_some(budget))?;
         if state.is_cramped {

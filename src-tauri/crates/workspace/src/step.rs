@@ -35,12 +35,13 @@ impl Divided {
         &self,
         share: &Share,
         state: &State,
-        by_git: &BTreeSet<RelPath>,
+        git: &GitNews,
         earlier: Option<&Pending>,
         texts: &Texts,
     ) -> Result<Folded> {
         let Share { changed: found, origins, moved_in } = share;
-        let step = Step { found, as_found: &self.as_found, moved_in, by_git, origins, earlier };
+        let (as_found, by_git, incoming) = (&self.as_found, &git.rewritten, &git.incoming);
+        let step = Step { found, as_found, moved_in, by_git, incoming, origins, earlier };
         Ok(fold_step(&state.ledger, &step, texts)?)
     }
 }
@@ -314,7 +315,7 @@ impl Workspace {
         }
         let with_git = divided.shares.iter().rposition(|share| share.origins == state.origins());
         for (index, share) in divided.shares.iter().enumerate() {
-            let folded = divided.fold(share, state, &git.rewritten, None, texts)?;
+            let folded = divided.fold(share, state, git, None, texts)?;
             let updates = if with_git == Some(index) { &git.updates[..] } else { &[] };
             let stamps = found.iter().filter(|_| index + 1 == divided.shares.len());
             if !found.is_empty() || !updates.is_empty() {

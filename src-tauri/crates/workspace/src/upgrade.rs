@@ -77,8 +77,15 @@ impl Workspace {
         texts: &Texts,
     ) -> Result<()> {
         let none = &BTreeSet::new();
-        let step =
-            Step { found, as_found: none, moved_in: none, by_git: none, origins, earlier: None };
+        let step = Step {
+            found,
+            as_found: none,
+            moved_in: none,
+            by_git: none,
+            incoming: &Default::default(),
+            origins,
+            earlier: None,
+        };
         let folded = fold_step(&state.ledger, &step, texts)?;
         self.store_texts(texts, &folded.accepted)?;
         self.store_texts(texts, &folded.transitions)?;

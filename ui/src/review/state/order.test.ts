@@ -6,7 +6,7 @@ import { buildTree, matchingRows, treeRows } from "./tree";
 const file = (path, owners, more = {}) => ({
   path,
   origins: [],
-  hunks: owners.map((ownership, n) => ({ id: `${path}${n}`, ownership })),
+  hunks: owners.map((ownership, n) => ({ id: `${path}${n}`, ownership, origins: more.origins ?? [] })),
   ...more,
 });
 const changes = [
@@ -43,6 +43,13 @@ test("git's changes count but are not walked, and what the user committed does n
   ]);
   expect(counted(all).map(({ path }) => path)).toEqual(["a", "b"]);
   expect(nextToDecide(all, null, new Set(["a0"]))).toBeNull();
+});
+
+test("a file that git rewrote is not folded while it holds a change of the agent's own", () => {
+  const merged = file("a", ["own", "own"], { origins: [{ type: "git" }] });
+  expect(group([merged]).git).toEqual([merged]);
+  merged.hunks[1].origins = [];
+  expect(group([merged]).own).toEqual([merged]);
 });
 
 test("losses lead the list, and no closed fold hides a deleted ignored file or a hook", () => {

@@ -55,7 +55,9 @@ export function groupOf(change: Change): keyof Groups {
   const isGrave = (change.ignored && change.kind === "deleted") || isInRepository(change.path);
   if (isGrave && change.hunks.some(isSessions)) return "own";
   if (change.committed === "user") return "committed";
-  if (change.origins.some(({ type }) => type === "git")) return "git";
+  // The agent's own lines in such a file must not be folded away with git's.
+  const isGits = ({ origins }: Pick<Change, "origins">): boolean => origins.some(({ type }) => type === "git");
+  if (isGits(change) && change.hunks.filter(isSessions).every(isGits)) return "git";
   if (!change.hunks.some(isSessions)) return "outside";
   return change.ignored ? "ignored" : "own";
 }

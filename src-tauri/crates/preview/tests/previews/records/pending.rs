@@ -42,6 +42,7 @@ impl File {
                 as_found: &none,
                 moved_in: &none,
                 by_git: &none,
+                incoming: &Default::default(),
                 origins: &[Origin::Turn { session: 1, number }].into(),
                 earlier: None,
             };
