@@ -44,7 +44,8 @@ pub fn around(folder: &Path) -> Vec<Assignment> {
 /// Readers disagree on quotes, escapes and comments, so a line gives every value that it could mean. One that is
 /// commented out counts too: an old password often still works.
 pub fn parse(bytes: &[u8]) -> Vec<Assignment> {
-    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    // PowerShell writes UTF-16, with a byte order mark.
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
     let (mut rest, mut found) = (text.as_str(), Vec::new());
     while !rest.is_empty() {
         let line = rest.split_inclusive('\n').next().unwrap_or(rest);
@@ -58,18 +59,6 @@ pub fn parse(bytes: &[u8]) -> Vec<Assignment> {
         rest = &rest[used..];
     }
     found
-}
-
-/// PowerShell writes UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
-    }
 }
 
 /// With the place where its value starts.

@@ -9,7 +9,9 @@ mod rules;
 pub mod sandbox;
 pub mod shell;
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -102,7 +104,21 @@ impl Guard {
     }
 
     /// Where the secrets are, without the values that look like examples.
-    pub fn likely_secrets(&self, text: &[u8]) -> Vec<std::ops::Range<usize>> {
+    pub fn likely_secrets(&self, text: &[u8]) -> Vec<Range<usize>> {
         self.secrets.likely(text)
+    }
+
+    /// Those of `found`, the likely secrets in `new`, that `old` did not hold.
+    pub fn added_secrets(
+        &self,
+        [old, new]: [&[u8]; 2],
+        mut found: Vec<Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        if !found.is_empty() {
+            let known: HashSet<_> =
+                self.likely_secrets(old).into_iter().map(|it| &old[it]).collect();
+            found.retain(|secret| !known.contains(&new[secret.clone()]));
+        }
+        found
     }
 }

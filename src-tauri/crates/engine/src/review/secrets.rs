@@ -1,7 +1,5 @@
 //! The warning for a change that adds a secret.
 
-use std::collections::HashSet;
-
 use belay_guard::Guard;
 use belay_protocol::review::{Warning, WarningCode};
 use belay_protocol::words::line_at;
@@ -13,11 +11,7 @@ pub fn added(guard: &Guard, [old, new]: [&[u8]; 2]) -> Option<Warning> {
     if old.len().max(new.len()) as u64 > MAX_BYTES || new.contains(&0) {
         return None;
     }
-    let mut added = guard.likely_secrets(new);
-    if !added.is_empty() {
-        let known: HashSet<_> = guard.likely_secrets(old).into_iter().map(|it| &old[it]).collect();
-        added.retain(|secret| !known.contains(&new[secret.clone()]));
-    }
+    let added = guard.added_secrets([old, new], guard.likely_secrets(new));
     let (first, last) = (added.first()?.start, added.last()?.start);
     let line = line_at(new, first);
     let others = if new[first..last].contains(&b'\n') { ", and so do later ones" } else { "" };

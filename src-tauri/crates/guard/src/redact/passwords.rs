@@ -29,13 +29,5 @@ pub fn passwords_within(value: &str, is_secret: bool) -> Vec<String> {
 }
 
 fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into()
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into()
 }

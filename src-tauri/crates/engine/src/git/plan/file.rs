@@ -182,9 +182,7 @@ impl Planner<'_> {
             None => old.clone(),
         };
         let old = old.text().map(|file| texts.bytes(file)).transpose()?.unwrap_or_default();
-        let known: BTreeSet<_> =
-            self.guard.likely_secrets(&old).into_iter().map(|it| &old[it]).collect();
-        Ok(found.into_iter().any(|secret| !known.contains(&new[secret])))
+        Ok(!self.guard.added_secrets([&old, &new], found).is_empty())
     }
 
     /// Whether what is staged is only an earlier stage of the session's work: a version that one of its turns left,
