@@ -43,4 +43,5 @@ mod trees;
 mod upgrade;
 mod way_back;
 mod worktrees;
+#[cfg(target_os = "linux")]
 mod writing;

@@ -1,6 +1,7 @@
 //! What is protected, and what is said about the rest.
 
 use belay_protocol::review::Undo;
+#[cfg(target_os = "linux")]
 use belay_protocol::sessions::{BeginRun, EndRun};
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{accepted, commit, conflicts, repository, says};
-use crate::harness::{text, wait_until};
+use crate::harness::text;
 
 const TOKEN: &str = concat!("ghp", "_", "R2d2C3poBb8Kq7Lm4Xw9Zt1Vy6Nh5Jf0Gs3Ae");
 
@@ -77,6 +77,8 @@ fn a_secret_that_head_has_already_may_move_with_its_file() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_commit_ends_with_an_engine_that_is_killed_in_its_hook() {
+    use crate::harness::wait_until;
+
     let machine = repository("");
     let hook = "echo $PPID > ~/pid; mv ~/pid ~/git; while [ -e ~/git ]; do sleep 0.05; done";
     machine.write_script(".git/hooks/pre-commit", hook);
