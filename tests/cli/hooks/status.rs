@@ -65,9 +65,6 @@ fn declined_hooks_leave_turns_to_the_keys_and_signals_and_belay_says_so() {
     assert!(notes().contains("Hooks need review"));
     agent.act("signal idle; echo 'Hooks need review'; printf 'enter confirm'");
     agent.becomes("needs-you");
-    // On a slow start, its first output may have opened a turn already.
-    let mut expected = prompts(&machine).as_array().unwrap().clone();
-    expected.push(json!("make a"));
     agent.press("\r");
     agent.act("printf '\\033[2J'");
     agent.becomes("idle");
@@ -75,10 +72,7 @@ fn declined_hooks_leave_turns_to_the_keys_and_signals_and_belay_says_so() {
     machine.json(&["send", "make a"]);
     agent.act("signal working; touch a; signal done");
     wait_until("the notice", || notes().contains("not running Belay's hooks"));
-    assert_eq!(
-        (prompts(&machine), origins(&machine)),
-        (json!(expected), json!([[expected.len()]]))
-    );
+    assert_eq!((prompts(&machine), origins(&machine)), (json!(["make a"]), json!([[1]])));
 
     agent.prompt("accepted after all");
     assert_eq!(notes(), "");

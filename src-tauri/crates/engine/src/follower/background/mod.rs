@@ -31,6 +31,7 @@ pub use process::Roll;
 const EARLY_PAUSE: Duration = Duration::from_millis(50);
 const LATE_PAUSE: Duration = Duration::from_millis(500);
 const EARLY: Duration = Duration::from_secs(10);
+const MAX_LOOKS_AGAIN: usize = 3;
 const KEEP_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
@@ -76,8 +77,18 @@ impl Follower {
     pub(super) fn follow_since(&self, roll: &Roll, turn: Turn, has_exited: bool) {
         let (since, parentage, mut followed) =
             (file_clock(), self.parentage(), self.followed.lock());
-        let now = Roll::take();
-        let mut strays = parentage.strays(now.since(roll), has_exited);
+        let look = || {
+            let now = Roll::take();
+            (parentage.strays(now.since(roll), has_exited), now)
+        };
+        let (mut strays, mut now) = look();
+        // One that ended while it was read could not show that it was the agent. The next look has its children.
+        for _ in 0..MAX_LOOKS_AGAIN {
+            if strays.iter().all(Process::still_runs) {
+                break;
+            }
+            (strays, now) = look();
+        }
         followed.retain(|it| !it.is_over());
         for known in followed.iter().filter(|_| !strays.is_empty()).cloned().collect::<Vec<_>>() {
             known.look();

@@ -67,6 +67,10 @@ pub struct OpenFile {
 }
 
 impl Process {
+    pub fn still_runs(&self) -> bool {
+        Self::read(self.id.pid).is_some_and(|now| now.id == self.id && !now.is_ending)
+    }
+
     pub fn read(pid: u32) -> Option<Self> {
         let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
         // The name before these fields may itself hold spaces and brackets.
