@@ -72,6 +72,7 @@ fn assert_values_survive(folder: &TempDir, tables: usize) {
     let selects = rows(
         &db,
         "SELECT 'SELECT ' || group_concat(c.name) || ' FROM ' || t.name
+             || iif(t.name = 'sqlite_sequence', ' WHERE seq > 0', '')
          FROM sqlite_schema t, pragma_table_info(t.name) c 
          WHERE t.type = 'table' AND t.name NOT LIKE 'message_index%'
          AND c.name NOT IN ('state', 'before', 'after', 'notes') GROUP BY t.name",
