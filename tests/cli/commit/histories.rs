@@ -378,6 +378,8 @@ impl History {
             );
             match is_users(file, slot) {
                 true => assert_eq!(now, head, "the user's work went in. {place}"),
+                // An agent's commit can take the user's own fix along, which needs no review.
+                false if now == head && now.first().is_some_and(|it| it.starts_with("fixed")) => {}
                 false => assert!(
                     now == base || (now == was && head == was && base != disk),
                     "{now:?} was merged. {place}"

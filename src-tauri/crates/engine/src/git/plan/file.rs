@@ -70,12 +70,32 @@ impl Planner<'_> {
     }
 
     fn plan(&self, trail: &Trail, notes: &mut Notes) -> Result<Option<Planned>> {
+        let planned = self.plan_in_form(trail, notes, false)?;
+        let is_staged = planned.as_ref().is_some_and(|it| it.obstacles.contains(&Reason::Staged));
+        // What is staged lacks what its filter drops, which would pass for an edit of the user's.
+        match is_staged && self.forms.filter(&trail.name).is_some() {
+            true => self.plan_in_form(trail, notes, true),
+            false => Ok(planned),
+        }
+    }
+
+    fn plan_in_form(
+        &self,
+        trail: &Trail,
+        notes: &mut Notes,
+        is_checked_out: bool,
+    ) -> Result<Option<Planned>> {
         let (contents, object) = (Contents::new(self.store), self.tree.get(&trail.name));
         let texts = Texts::new(&contents);
         let stored = self.forms.stored(object, &texts)?;
         let form = self.forms.of(&trail.name, &stored, &texts)?;
-        let mut versions =
-            Versions { planner: self, trail, texts: &texts, form, checked_out: None };
+        let mut versions = Versions {
+            planner: self,
+            trail,
+            texts: &texts,
+            form,
+            checked_out: is_checked_out.then(Default::default),
+        };
         let work_out = |versions: &Versions| -> Result<(Entry, Committable)> {
             let head = versions.of_object(object, &stored)?;
             let Trail { path, deeds, .. } = trail;
@@ -91,7 +111,10 @@ impl Planner<'_> {
             Ok((head, made))
         };
         let (mut head, mut made) = work_out(&versions)?;
-        if form.filter.is_some() && (made.builds_on_others || made.removes_others) {
+        if form.filter.is_some()
+            && !is_checked_out
+            && (made.builds_on_others || made.removes_others)
+        {
             // What the filter drops is nobody's uncommitted work.
             versions.checked_out = Some(Default::default());
             (head, made) = work_out(&versions)?;
