@@ -137,6 +137,10 @@ impl History {
         if history.has_worktree {
             history.machine.workspace =
                 text(&history.machine.json(&["new", ".", "--worktree"])["workspace"]).into();
+            // A checkout lacks what a filter drops. The first turn would otherwise write that into the user's slots.
+            (0..FILES.len())
+                .for_each(|file| drop(history.machine.sh(&history.writing(&tree, file)).ok()));
+            history.machine.json(&["accept", "--all", "--others"]);
             return history;
         }
         if history.pick(2) == 0 {

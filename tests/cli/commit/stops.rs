@@ -99,11 +99,10 @@ fn a_commit_ends_with_an_engine_that_is_killed_in_its_hook() {
 fn what_a_filter_drops_from_the_users_staging_is_no_overlap() {
     let machine = repository(
         "git config filter.strip.clean 'sed /^out/d'; echo 'n filter=strip' > .gitattributes
-        seq 9 | sed 's/.*/&\\nout &/' > n; git add .; git commit -qm notebook
-        sed -i 's/^8$/staged/' n; git add n",
+        seq 9 | sed 's/.*/&\\nout &/' > n; git add .; git commit -qm notebook",
     );
     accepted(&machine, "sed -i 's/^2$/agent/; s/^out 2$/out new/' n");
-    machine.sh("sed -i 's/^6$/unstaged/' n").ok();
+    machine.sh("sed -i 's/^8$/staged/' n; git add n; sed -i 's/^6$/unstaged/' n").ok();
     commit(&machine, &[]);
     assert_eq!(says(&machine, "git show HEAD:n"), "1 agent 3 4 5 6 7 8 9");
     assert_eq!(says(&machine, "git show :n"), "1 agent 3 4 5 6 7 staged 9");
