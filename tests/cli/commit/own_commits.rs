@@ -241,3 +241,15 @@ fn committed_files_that_the_turn_left_alone_stay_in_head() {
     commit(&machine, &[]);
     assert_eq!(says(&machine, "git show --format= --name-status; git status --short"), "M a");
 }
+
+#[test]
+fn a_committed_line_that_a_later_turn_took_back_comes_out_while_others_are_pending() {
+    let machine = repository("");
+    machine.turn("sed -i '2a agent' a; sed -i s/8/pending/ a; git commit -qam agent");
+    machine.turn("echo 10 >> b");
+    machine.json(&["accept", "b"]);
+    commit(&machine, &[]);
+    machine.turn("sed -i /agent/d a");
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a"), "1 2 3 4 5 6 7 pending 9");
+}

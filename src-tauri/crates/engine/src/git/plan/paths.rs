@@ -63,7 +63,8 @@ impl Scope {
             // What an agent has committed can also be taken back by hand.
             let is_settled = !origins.is_empty()
                 && !origins.contains(&Origin::Git)
-                && !pending.contains_key(&path);
+                && (!pending.contains_key(&path)
+                    || by_turns.committed.contains_key(&prefix.join(path.as_bytes())));
             paths.extend((is_decided || is_settled).then_some(path));
         }
         let committed = by_turns.committed.iter().filter(|(name, versions)| {
