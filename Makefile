@@ -1,4 +1,4 @@
-# `make run` and `make test` are all that a fresh machine needs: see docs/contributing.md.
+# `make run` and `make test` are all that a fresh machine needs: see docs/development/contributing.md.
 
 BIN := $(or $(CARGO_TARGET_DIR),target)
 SETUP := sh scripts/setup.sh

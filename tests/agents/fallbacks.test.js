@@ -30,7 +30,7 @@ test("claude gets turns and status when it is typed into a shell", async (t) => 
 });
 
 test("gemini gets a transcript and notes from the hooks that the manual says to add", async (t) => {
-  const manual = fs.readFileSync(path.join(import.meta.dirname, "../../docs/agents.md"), "utf8");
+  const manual = fs.readFileSync(path.join(import.meta.dirname, "../../docs/reference/agents.md"), "utf8");
   const added = JSON.parse(/### Adding hooks by hand[^]*?```json([^]*?)```/.exec(manual)[1]);
   const file = ".gemini/settings.json";
   const settings = (given) => ({ [file]: { ...gemini.settings(given)[file], ...added } });

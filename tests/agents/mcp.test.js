@@ -42,7 +42,7 @@ for (const product of PRODUCTS.filter(({ hostTool }) => hostTool)) {
 
 /** With the settings that the manual says to add. */
 function configuredByHand(product) {
-  const manual = fs.readFileSync(path.join(import.meta.dirname, "../../docs/agents.md"), "utf8");
+  const manual = fs.readFileSync(path.join(import.meta.dirname, "../../docs/reference/agents.md"), "utf8");
   const added = JSON.parse(/### Adding the host tools by hand[^]*?```json([^]*?)```/.exec(manual)[1]);
   const file = `.${product.name}/settings.json`;
   return { ...product, settings: (given) => ({ [file]: { ...product.settings(given)[file], ...added } }) };

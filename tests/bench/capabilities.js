@@ -13,7 +13,7 @@ import { SCALE } from "./scale.js";
 const SKILLS = 1000 * SCALE;
 const ROUNDS = 101;
 const MESSAGES = 20;
-const DOCS = path.join(import.meta.dirname, "../../docs");
+const DOCS = path.join(import.meta.dirname, "../../docs/reference");
 const AGENT = String.raw`stty raw -echo; printf '\033[?2004hready\r\n'; tee ~/received`;
 
 export async function capabilitiesFigures() {

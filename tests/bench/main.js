@@ -1,4 +1,4 @@
-// Measures Belay against its goals. docs/benchmarks.md gives the method.
+// Measures Belay against its goals. docs/development/benchmarks.md gives the method.
 
 import os from "node:os";
 import { goFigures, linuxFigures } from "./checkpoints.js";

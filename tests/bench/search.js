@@ -13,7 +13,7 @@ const SESSIONS = Math.ceil(MESSAGES / 10_000);
 const MESSAGES_PER_TURN = 100;
 const FILES_PER_TURN = 10;
 const ROUNDS = 9;
-const DOCS = path.join(import.meta.dirname, "../../docs");
+const DOCS = path.join(import.meta.dirname, "../../docs/reference");
 const CHINESE = [..."的一是在不了有和人这中大为上个我以要他时来用们生到作地于出就分对成会可发动价格文件修改测试"];
 
 const QUERIES = {

@@ -1,5 +1,5 @@
 // Keeps one engine busy for a long time, and checks that it loses nothing and stops growing.
-// docs/benchmarks.md gives the method.
+// docs/development/benchmarks.md gives the method.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";

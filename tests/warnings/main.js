@@ -1,4 +1,4 @@
-// How often the damage warnings cry wolf, and how much they catch. docs/warnings.md has the method.
+// How often the damage warnings cry wolf, and how much they catch. docs/development/testing.md has the method.
 
 import fs from "node:fs";
 import path from "node:path";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import manual from "../../../docs/keyboard.md?raw";
+import manual from "../../../docs/reference/keyboard.md?raw";
 import { SHORTCUTS } from "./keys";
 
 const sources = import.meta.glob<string>(["../**/*.{ts,tsx}", "!../**/*.test.*"], {

@@ -1,4 +1,4 @@
-//! The tables that say what programs do. The built-in ones and the user's have one format, which docs/guard.md describes.
+//! The tables that say what programs do. The built-in ones and the user's have one format, which docs/reference/guard.md describes.
 
 mod call;
 

@@ -1,4 +1,4 @@
-//! Public test suites, whose licences keep them out of this repository. docs/testing.md says how to run them.
+//! Public test suites, whose licences keep them out of this repository. docs/development/testing.md says how to run them.
 
 use std::fs;
 use std::path::PathBuf;
