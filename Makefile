@@ -11,7 +11,7 @@ UI := ui/dist/index.html
 TREE := $(BIN)/package/tree
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run test test-portable test-agents test-installed lint types bench soak fuzz warnings
+.PHONY: run test test-portable test-agents test-installed lint types bench soak fuzz warnings pictures
 .PHONY: release bare-window tree package install uninstall deny check-macos
 .NOTPARALLEL:
 
@@ -84,6 +84,13 @@ warnings:
 	@$(SETUP) engine window warnings
 	$(TOOLS) cargo build --locked --workspace
 	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) node tests/warnings/main.js $(ONLY)
+
+# Remakes the manual's pictures from the real window.
+pictures:
+	@$(SETUP) engine window test
+	@$(MAKE) --no-print-directory --silent $(UI)
+	$(TOOLS) cargo build --locked --workspace
+	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) node scripts/pictures.js
 
 release:
 	@$(SETUP) engine window

@@ -32,5 +32,7 @@ ln -s belay.1.gz "$to/share/man/man1/belay-desktop.1.gz"
 
 put LICENSE share/doc/belay/copyright
 # As they lie in the source, so that their links hold.
-for file in README.md CHANGELOG.md LICENSE docs/*/*.md assets/screenshots/*.png; do put "$file" "share/doc/belay/$file"; done
+for file in README.md CHANGELOG.md LICENSE docs/*.md docs/*/*.md docs/guide/pictures/*.png; do
+  put "$file" "share/doc/belay/$file"
+done
 node packaging/notices.js > "$to/share/doc/belay/NOTICES"
