@@ -93,7 +93,7 @@ fn draft(text: &str, login: &Login) -> Result<Profile> {
 
 /// A bare name survives upgrades, but only if the window, with the login shell's PATH, finds it too.
 fn lasting_command(command: &str, program: &Path, login_path: &OsStr) -> Result<String> {
-    if locate::find(command.as_ref(), login_path).is_some_and(|found| found == program) {
+    if belay_os::path::find(command.as_ref(), login_path).is_some_and(|found| found == program) {
         return Ok(command.into());
     }
     program.to_str().map(String::from).ok_or_else(|| {

@@ -84,7 +84,7 @@ impl Agents {
             ..LaunchPlan::default()
         };
         // Only the terminal knows the folder that a relative path starts from.
-        if command.is_relative() && locate::has_folder(command) {
+        if command.is_relative() && belay_os::path::has_slash(command) {
             return Ok(plan);
         }
         let known = self.profiles().known.into_iter().find(|profile| command == &profile.command);

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::Access;
+use belay_os::path::{find, has_slash};
 
 #[derive(Debug, Clone)]
 pub struct Located {
@@ -55,21 +55,6 @@ impl Located {
     }
 }
 
-/// Relative folders are passed over: they would mean the engine's folder, not the user's.
-pub fn find(command: &Path, path: &OsStr) -> Option<PathBuf> {
-    let is_program = |file: &PathBuf| {
-        file.is_absolute() && file.is_file() && rustix::fs::access(file, Access::EXEC_OK).is_ok()
-    };
-    if has_folder(command) {
-        return Some(command.into()).filter(is_program);
-    }
-    std::env::split_paths(path).map(|folder| folder.join(command)).find(is_program)
-}
-
-pub fn has_folder(command: &Path) -> bool {
-    command.as_os_str().as_encoded_bytes().contains(&b'/')
-}
-
 /// Replaces a leading `~/`, as a shell would.
 pub fn expand_home(command: &str, env: &[(OsString, OsString)]) -> PathBuf {
     match (command.strip_prefix("~/"), crate::variable(env, "HOME")) {
@@ -80,7 +65,7 @@ pub fn expand_home(command: &str, env: &[(OsString, OsString)]) -> PathBuf {
 
 /// Why `find` gave nothing, as a sentence.
 pub fn why_not_found(command: &Path) -> String {
-    let cause = if !has_folder(command) {
+    let cause = if !has_slash(command) {
         "was not found on your PATH"
     } else if command.is_relative() {
         "is neither a name nor a full path"

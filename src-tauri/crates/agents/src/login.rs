@@ -4,8 +4,10 @@ use std::ffi::{CStr, OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use crate::process::{self, Ending};
+use belay_os::process::{self, Limits, Stop};
+
 use crate::{Environment, Host, variable};
 
 /// The shell answers in a file, where nothing that a profile prints can mix with it.
@@ -49,6 +51,14 @@ pub fn shell(env: &[(OsString, OsString)]) -> PathBuf {
     variable(env, "SHELL").map(PathBuf::from).or_else(account_shell).unwrap_or("/bin/sh".into())
 }
 
+/// A command that runs in `folder` with only these variables, and cannot reach a terminal.
+pub fn isolated(program: &Path, env: &[(OsString, OsString)], folder: &Path) -> Command {
+    let mut command = Command::new(program);
+    process::detach(&mut command).env_clear().envs(env.iter().cloned());
+    command.env("PWD", folder).current_dir(folder);
+    command
+}
+
 fn read_environment(shell: &Path, host: &Host) -> Result<Environment, String> {
     let cannot_start = |cause: io::Error| format!("could not be started ({cause})");
     let scratch =
@@ -58,14 +68,17 @@ fn read_environment(shell: &Path, host: &Host) -> Result<Environment, String> {
     // shell over to tmux or another shell, which never runs the script: hence the second try.
     // The third is for tcsh, which takes -l only on its own.
     for flags in [&["-i", "-l", "-c"][..], &["-l", "-c"], &["-i", "-c"]] {
-        let mut command = process::isolated(shell, &host.env, scratch.path());
+        let mut command = isolated(shell, &host.env, scratch.path());
         command.args(flags).arg(SCRIPT).env(ANSWER, &answer);
-        let ending = process::run(&mut command, host.time_limit).map_err(cannot_start)?;
+        // What a profile starts in the background, such as ssh-agent, lives on.
+        let limits = Limits { stop: Stop::Kill, ..Limits::time(host.time_limit) };
+        let ran = command.spawn().and_then(|shell| process::wait(shell, &[], &limits));
+        let is_late = ran.map_err(cannot_start)?.stopped.is_some();
         let bytes = std::fs::read(&answer).unwrap_or_default();
         if bytes.ends_with(b"\0") {
             return Ok(bytes.split(|&byte| byte == 0).filter_map(parse_variable).collect());
         }
-        if matches!(ending, Ending::TimedOut) {
+        if is_late {
             return Err(format!("did not finish starting within {:?}", host.time_limit));
         }
     }

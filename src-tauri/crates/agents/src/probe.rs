@@ -3,13 +3,18 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::time::Duration;
 
+use belay_os::process::{self, Limits, Output, Stop, Stopped};
 use belay_protocol::agents::Risk;
 use serde::{Deserialize, Serialize};
 
 use crate::help;
-use crate::process::{self, Ending, Output};
+use crate::login::isolated;
+
+/// Ten times the longest help text of a known agent.
+const MAX_OUTPUT_BYTES: usize = 512 << 10;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Findings {
@@ -53,9 +58,12 @@ impl Probe {
         })?;
         let name = self.program.file_name().unwrap_or_default().to_string_lossy();
         // Some programs print their help on standard error.
-        let text = format!("{}\n{}", help.stdout, help.stderr);
+        let text = format!("{}\n{}", plain(&help.stdout), plain(&help.stderr));
         let flags = help::flags(&text);
-        let number = || help::version(&version.stdout).or_else(|| help::version(&version.stderr));
+        let number = || {
+            help::version(&plain(&version.stdout))
+                .or_else(|| help::version(&plain(&version.stderr)))
+        };
         Ok(Findings {
             version: (!has_failed(&version)).then(number).flatten(),
             opening: help::opening(&text),
@@ -69,26 +77,28 @@ impl Probe {
     fn ask(&self, flag: &str) -> io::Result<Output> {
         // A program that does not know the flag may set to work, so it gets a folder to waste.
         let scratch = tempfile::Builder::new().prefix("belay-probe-").tempdir()?;
-        let mut command = process::isolated(&self.program, &self.env, scratch.path());
+        let mut command = isolated(&self.program, &self.env, scratch.path());
         command.args(&self.args).arg(flag).env("NO_COLOR", "1");
-        process::capture(&mut command, self.time_limit)
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (output_bytes, stop) = (MAX_OUTPUT_BYTES, Stop::KillAlways);
+        process::wait(child, &[], &Limits { output_bytes, stop, ..Limits::time(self.time_limit) })
     }
 
     fn trouble(&self, name: &str, version: &Output, help: &Output) -> Option<Trouble> {
         for (flag, output) in [("--version", version), ("--help", help)] {
-            let cause = match output.ending {
-                Ending::TimedOut => format!("did not answer within {:?}", self.time_limit),
-                Ending::Flooded => "did not stop printing".into(),
-                Ending::Exited(_) => continue,
+            let cause = match output.stopped {
+                Some(Stopped::TooMuchOutput) => "did not stop printing".into(),
+                Some(_) => format!("did not answer within {:?}", self.time_limit),
+                None => continue,
             };
             return Some(Trouble::Doubtful(format!("{name} {flag} {cause}.")));
         }
         // Many programs know only one of the two flags.
-        let Ending::Exited(status) = version.ending else { return None };
         if !has_failed(version) || !has_failed(help) {
             return None;
         }
-        let lines = || version.stderr.lines().chain(version.stdout.lines()).map(str::trim);
+        let (status, printed) = (version.status, [plain(&version.stderr), plain(&version.stdout)]);
+        let lines = || printed.iter().flat_map(|text| text.lines()).map(str::trim);
         let complaint = lines()
             .find(|line| line.to_lowercase().contains("error:"))
             .or_else(|| lines().find(|line| !line.is_empty()));
@@ -105,5 +115,10 @@ impl Probe {
 }
 
 fn has_failed(output: &Output) -> bool {
-    matches!(output.ending, Ending::Exited(status) if !status.success())
+    output.stopped.is_none() && !output.status.success()
+}
+
+/// Without escape codes.
+fn plain(printed: &[u8]) -> String {
+    anstream::adapter::strip_str(&String::from_utf8_lossy(printed)).to_string()
 }

@@ -31,7 +31,7 @@ impl Agents {
         caller_path: Option<&OsText>,
     ) -> impl Fn(&str) -> Option<PathBuf> + use<> {
         let path = self.tool_path(caller_path);
-        move |name| locate::find(name.as_ref(), &path)
+        move |name| belay_os::path::find(name.as_ref(), &path)
     }
 
     /// Runs a program with `--version` and `--help`.

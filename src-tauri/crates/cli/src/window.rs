@@ -2,11 +2,11 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
+use belay_os::process;
 use belay_protocol::{Error, ErrorCode, Home, Result};
 use serde_json::json;
 
@@ -42,8 +42,8 @@ pub fn find() -> Result<PathBuf> {
     }
     let beside = own_program()?.with_file_name(PROGRAM);
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-    let mut candidates = [beside].into_iter().chain(folders.map(|folder| folder.join(PROGRAM)));
+    let mut candidates =
+        [beside].into_iter().chain(belay_os::path::candidates(PROGRAM.as_ref(), &path));
     candidates.find(|program| program.is_file()).ok_or_else(|| {
         let message = format!("The window, {PROGRAM}, is neither beside `belay` nor on the PATH.");
         Error::new(ErrorCode::NotFound, message, HOW_TO_GET)
@@ -57,21 +57,10 @@ pub fn launch(out: Output, program: &Path, arguments: &[&OsStr]) -> Result<()> {
     let log = home.state.join("window.log");
     let start = || {
         let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(File::create(&log)?);
+        process::detach(&mut command).args(arguments).stderr(File::create(&log)?);
         // Opened from one of Belay's own terminals, it must not end with that terminal.
         command.env_remove(belay_terminal::MARK);
-        // SAFETY: `setsid` is safe between fork and exec.
-        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-        let mut window = command.spawn()?;
-        let began = Instant::now();
-        while window.try_wait()?.is_none() && began.elapsed() < EARLY_FAILURE {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        window.try_wait()
+        command.spawn().map(|window| process::early_exit(window, EARLY_FAILURE))
     };
     let ended = start().map_err(|cause| {
         failed(format_args!("start {}", program.display()), cause, "Install Belay again.")

@@ -5,20 +5,17 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc;
 use std::thread::Builder;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use belay_os::process::{self, Limits, Output};
 
 use crate::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 const OWN_TIME_LIMIT: Duration = Duration::from_secs(2 * 60);
-const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How much of the end of a hook's output is kept.
 const SAID_LIMIT: u64 = 32 << 10;
 
@@ -92,7 +89,7 @@ impl<'a> Git<'a> {
         #[cfg(target_os = "linux")]
         // SAFETY: it makes one system call, and allocates nothing.
         unsafe {
-            use rustix::process::set_parent_process_death_signal;
+            use rustix::process::{Signal, set_parent_process_death_signal};
             self.command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
         }
         self
@@ -167,48 +164,26 @@ impl<'a> Git<'a> {
 
     /// Needs no room on any disk.
     fn through_pipes(&mut self) -> Result<Output> {
-        let input = std::mem::take(&mut self.input);
-        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+        let stdin = if self.input.is_empty() { Stdio::null() } else { Stdio::piped() };
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = self.spawn()?;
-        if let Some(mut stdin) = child.stdin.take() {
-            let feeder = Builder::new().spawn(move || stdin.write_all(&input));
-            feeder.inspect_err(|_| drop((child.kill(), child.wait())))?;
-        }
-        self.supervise(child, OWN_TIME_LIMIT)
+        self.spawn_and_wait(OWN_TIME_LIMIT)
     }
 
-    /// A hook may leave a child behind that would hold a pipe open.
+    /// A hook may leave a child behind, which would die of SIGPIPE if it wrote to a pipe later.
     fn through_files(&mut self) -> Result<Output> {
         let [mut stdin, mut stdout, mut stderr] =
             [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
         stdin.write_all(&self.input)?;
         stdin.rewind()?;
         self.command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let child = self.spawn()?;
-        let status = self.supervise(child, TIME_LIMIT)?.status;
+        let output = self.spawn_and_wait(TIME_LIMIT)?;
         let (stdout, stderr) = (tail(&mut stdout, u64::MAX)?, tail(&mut stderr, SAID_LIMIT)?);
-        Ok(Output { status, stdout, stderr })
+        Ok(Output { stdout, stderr, ..output })
     }
 
-    fn supervise(&self, child: Child, limit: Duration) -> Result<Output> {
-        let (group, deadline) = (Pid::from_child(&child), Instant::now() + limit);
-        let (sender, ended) = mpsc::channel();
-        let waiter = Builder::new().spawn(move || sender.send(child.wait_with_output()));
-        // The first signal lets git remove its locks.
-        let mut signal = Signal::TERM;
-        let mut end = || {
-            let _ = kill_process_group(group, std::mem::replace(&mut signal, Signal::KILL));
-        };
-        waiter.inspect_err(|_| end())?;
-        loop {
-            if let Ok(output) = ended.recv_timeout(POLL_INTERVAL) {
-                return Ok(output?);
-            }
-            if Instant::now() > deadline || self.given_up.is_some_and(|flag| flag.load(SeqCst)) {
-                end();
-            }
-        }
+    fn spawn_and_wait(&mut self, time: Duration) -> Result<Output> {
+        let limits = Limits { cancel: self.given_up, ..Limits::time(time) };
+        Ok(process::wait(self.spawn()?, &self.input, &limits)?)
     }
 }
 

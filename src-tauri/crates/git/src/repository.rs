@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use belay_review::RelPath;
-use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 
 use crate::settings::pairs;
@@ -197,11 +196,8 @@ impl Repository {
     /// Given a bare name and a PATH of its own, the standard library would fork this whole process. And a relative
     /// folder on the PATH would find a `git` in the checkout.
     fn program(&self) -> Option<PathBuf> {
-        let folders =
-            std::env::split_paths(self.variable("PATH").unwrap_or("/usr/bin:/bin".as_ref()));
-        let mut files = folders.filter(|it| it.is_absolute()).map(|folder| folder.join("git"));
-        let runs = |file: &PathBuf| file.is_file() && access(file, Access::EXEC_OK).is_ok();
-        files.find(runs)
+        let path = self.variable("PATH").unwrap_or("/usr/bin:/bin".as_ref());
+        belay_os::path::find("git".as_ref(), path)
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {

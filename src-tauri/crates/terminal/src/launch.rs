@@ -9,15 +9,14 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-use rustix::fs::{Access, Mode, RawMode, access};
+use belay_os::path;
+use rustix::fs::{Mode, RawMode};
 
 use crate::Size;
 use crate::family::MARK;
 
 /// In a plan's environment, the program's umask in octal. The program itself does not get the variable.
 pub const UMASK_VARIABLE: &str = "BELAY_UMASK";
-/// What `execvp` searches when there is no PATH.
-const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// Variables that describe the terminal a caller was in, or how the desktop launched the window. They would mislead
 /// a program in this terminal: agents choose their keys and escapes by them.
@@ -107,20 +106,13 @@ fn take_terminal(umask: Option<RawMode>) -> io::Result<()> {
 }
 
 fn find(plan: &Plan, name: &Path) -> Result<PathBuf, SpawnError> {
-    let candidates: Vec<PathBuf> = if name.as_os_str().as_bytes().contains(&b'/') {
-        vec![plan.folder.join(name)]
-    } else {
-        let path = plan.env.iter().rfind(|(name, _)| name == "PATH");
-        let path = path.map_or(OsStr::new(DEFAULT_PATH), |(_, value)| value);
-        let inside = |folder| plan.folder.join(folder).join(name);
-        std::env::split_paths(path).map(inside).filter(|file| file.is_file()).collect()
-    };
-    let runs = |file: &&PathBuf| file.is_file() && access(*file, Access::EXEC_OK).is_ok();
-    if let Some(program) = candidates.iter().find(runs) {
-        return Ok(program.clone());
-    }
-    let present = candidates.into_iter().find(|file| file.exists());
-    Err(present.map_or_else(|| SpawnError::NotFound(name.into()), SpawnError::NotExecutable))
+    let search = plan.env.iter().rfind(|(name, _)| name == "PATH");
+    let search = search.map_or(OsStr::new(path::DEFAULT), |(_, value)| value);
+    let candidates = || path::candidates_in(&plan.folder, name, search);
+    candidates().find(|file| path::is_executable(file)).ok_or_else(|| {
+        let present = candidates().find(|it| it.is_file() || path::has_slash(name) && it.exists());
+        present.map_or_else(|| SpawnError::NotFound(name.into()), SpawnError::NotExecutable)
+    })
 }
 
 /// Looks at a script's `#!` line, and through `env` to the command that it names.

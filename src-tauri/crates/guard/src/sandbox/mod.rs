@@ -11,7 +11,8 @@ use std::ffi::{OsStr, OsString};
 use std::fs::Metadata;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 pub use system::weakness;
 
@@ -21,6 +22,8 @@ pub const VARIABLE: &str = "BELAY_SANDBOX";
 /// The status for a failure that is not the command's.
 const FAILED: u8 = 125;
 const COMPLAINT: &str = "belay: sandbox: ";
+/// It takes a fraction of a second, unless a mount or a file that it reads hangs.
+const SET_UP_TIME_LIMIT: Duration = Duration::from_mins(2);
 
 /// The sticky bit with the owner's rights alone, which nobody has another use for.
 const PLACEHOLDER_MODE: u32 = 0o1700;
@@ -93,7 +96,7 @@ pub fn rehearse(
     let (program, arguments) = prefix.split_first().ok_or("there is no command")?;
     let mut command = Command::new(program);
     command.args(arguments).current_dir(folder).env_clear().envs(env.iter().cloned());
-    let output = command.stdin(Stdio::null()).output().map_err(|cause| {
+    let output = belay_os::process::output(&mut command, SET_UP_TIME_LIMIT).map_err(|cause| {
         format!("{} cannot be run in {}: {cause}", program.display(), folder.display())
     })?;
     match String::from_utf8_lossy(&output.stderr).replace(COMPLAINT, "").trim() {

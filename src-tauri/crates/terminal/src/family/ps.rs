@@ -4,13 +4,17 @@ use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use rustix::process::{Pid, getsid};
 
 use super::{Identity, Process};
 
-fn ps(arguments: &[&str]) -> String {
-    let output = Command::new("/bin/ps").args(arguments).output();
+/// `lsof` can hang on a network mount.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
+fn printed(program: &str, arguments: &[&str]) -> String {
+    let output = belay_os::process::output(Command::new(program).args(arguments), TIME_LIMIT);
     output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
 }
 
@@ -27,7 +31,7 @@ pub(super) fn processes(_since: Option<i32>) -> Vec<Process> {
             session: getsid(Some(Pid::from_raw(pid)?)).ok()?.as_raw_pid(),
         })
     };
-    ps(&["-axo", "pid=,ppid=,state=,lstart="]).lines().filter_map(process).collect()
+    printed("/bin/ps", &["-axo", "pid=,ppid=,state=,lstart="]).lines().filter_map(process).collect()
 }
 
 /// Looks up processes by their ids.
@@ -42,15 +46,15 @@ pub(super) fn mark_of(_pid: i32) -> Option<String> {
 }
 
 pub(crate) fn command_line(pid: i32) -> Option<Vec<OsString>> {
-    let line = ps(&["-ww", "-o", "command=", "-p", &pid.to_string()]);
+    let line = printed("/bin/ps", &["-ww", "-o", "command=", "-p", &pid.to_string()]);
     let words: Vec<OsString> = line.split_whitespace().map(Into::into).collect();
     (!words.is_empty()).then_some(words)
 }
 
 pub(crate) fn current_folder(pid: i32) -> Option<PathBuf> {
     let arguments = ["-a", "-d", "cwd", "-Fn", "-p", &pid.to_string()];
-    let listed = Command::new("/usr/sbin/lsof").args(arguments).output().ok()?.stdout;
-    String::from_utf8_lossy(&listed).lines().find_map(|line| line.strip_prefix('n')).map(Into::into)
+    let listed = printed("/usr/sbin/lsof", &arguments);
+    listed.lines().find_map(|line| line.strip_prefix('n')).map(Into::into)
 }
 
 /// `ps` does not tell what a process waits for.

@@ -5,7 +5,8 @@ use std::fs;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
 
 use super::layout::Layout;
 use crate::sandbox::really_exists;
@@ -13,6 +14,8 @@ use crate::sandbox::really_exists;
 /// Of submodules within submodules, and of the folders in their names.
 const MAX_DEPTH: usize = 16;
 const MAX_TEXT_BYTES: u64 = 1 << 20;
+/// git waits for ever on a config file that is a named pipe.
+const CONFIG_TIME_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn lay_out(layout: &mut Layout, workspace: &Path) -> io::Result<()> {
     let dot_git = workspace.join(".git");
@@ -25,7 +28,7 @@ pub fn lay_out(layout: &mut Layout, workspace: &Path) -> io::Result<()> {
         protect_repository(layout, &shared, MAX_DEPTH)?;
     }
     protect_checkout(layout, workspace, MAX_DEPTH)?;
-    configured_paths(layout, workspace).iter().try_for_each(|path| layout.protect(path))
+    configured_paths(layout, workspace)?.iter().try_for_each(|path| layout.protect(path))
 }
 
 /// The repository of a linked worktree. It counts only if it points back, since anyone can write a `.git` file.
@@ -106,13 +109,18 @@ fn protect_modules(layout: &mut Layout, folder: &Path, depth: usize) -> io::Resu
 }
 
 /// The hooks folder and the further config files that the config names.
-fn configured_paths(layout: &Layout, workspace: &Path) -> Vec<PathBuf> {
-    let Some(git) = layout.trusted_program("git") else { return Vec::new() };
+fn configured_paths(layout: &Layout, workspace: &Path) -> io::Result<Vec<PathBuf>> {
+    let Some(git) = layout.trusted_program("git") else { return Ok(Vec::new()) };
     let keys = r"^(core\.hookspath|include(if\..*)?\.path)$";
     let mut config = Command::new(git);
     config.args(["config", "-z", "--show-origin", "--type=path", "--get-regexp", keys]);
-    let output = config.current_dir(workspace).stdin(Stdio::null()).output();
-    let output = output.map(|output| output.stdout).unwrap_or_default();
+    let output = match belay_os::process::output(config.current_dir(workspace), CONFIG_TIME_LIMIT) {
+        // Going on would leave the hooks that it names writable.
+        Err(cause) if cause.kind() == io::ErrorKind::TimedOut => {
+            return Err(io::Error::other(format!("git cannot read its config: {cause}")));
+        }
+        output => output.map(|output| output.stdout).unwrap_or_default(),
+    };
     let fields: Vec<_> = output.split(|&byte| byte == 0).collect();
     let path = |bytes| Path::new(OsStr::from_bytes(bytes));
     let paths = fields.chunks_exact(2).filter_map(|pair| {
@@ -125,7 +133,7 @@ fn configured_paths(layout: &Layout, workspace: &Path) -> Vec<PathBuf> {
         let hooks = workspace.join(path(value));
         Some(if hooks.ends_with(".husky/_") { hooks.parent()?.join("") } else { hooks.join("") })
     });
-    paths.collect()
+    Ok(paths.collect())
 }
 
 fn pointed_to(file: &Path, prefix: &str) -> Option<PathBuf> {

@@ -8,7 +8,8 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, MemfdFlags, access, memfd_create};
+use belay_os::path;
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::about;
 use super::placeholders::{self, Placeholders, Shape};
@@ -156,13 +157,13 @@ impl Layout {
 
     /// Finds a program on PATH, but none that a confined command could have put there.
     pub fn trusted_program(&self, name: &str) -> Option<PathBuf> {
-        let path = std::env::var_os("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".into());
-        std::env::split_paths(&path).filter(|folder| folder.is_absolute()).find_map(|folder| {
-            let way = Way::to(&folder.join(name));
-            let program =
-                way.found().filter(|it| it.is_file() && access(*it, Access::EXEC_OK).is_ok())?;
-            let mut parts = way.links.iter().map(|(link, _)| &**link).chain([program]);
-            (!parts.any(|part| self.is_writable(part))).then(|| folder.join(name))
+        let search = std::env::var_os("PATH").unwrap_or(path::DEFAULT.into());
+        path::candidates(name.as_ref(), &search).find(|file| {
+            let way = Way::to(file);
+            way.found().filter(|it| path::is_executable(it)).is_some_and(|program| {
+                let mut parts = way.links.iter().map(|(link, _)| &**link).chain([program]);
+                !parts.any(|part| self.is_writable(part))
+            })
         })
     }
 
