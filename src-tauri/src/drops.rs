@@ -5,7 +5,7 @@ use serde_json::json;
 use tauri::{DragDropEvent, WebviewWindow, WindowEvent};
 
 /// Raises `filesdropped` on the element under the pointer, with the paths as its detail.
-pub fn pass_on(window: &WebviewWindow) {
+pub fn forward_to_page(window: &WebviewWindow) {
     let page = window.clone();
     window.on_window_event(move |event| {
         let WindowEvent::DragDrop(DragDropEvent::Drop { paths, position }) = event else { return };

@@ -17,15 +17,15 @@ use tauri::ipc::{Channel, InvokeBody, InvokeResponseBody, Request};
 use crate::engine::{Engine, blocking, failed};
 
 /// A flood is drawn about once for each of these. With much more, keys would wait for xterm.js to parse it.
-const WINDOW_BYTES: usize = 768 << 10;
+const MAX_UNACKNOWLEDGED: usize = 768 << 10;
 const MESSAGE_BYTES: usize = 64 << 10;
 const TRICKLE_BYTES: usize = MESSAGE_BYTES / 2;
 /// A message to the page costs the same whatever its size, so a trickle is left to gather between messages.
 const GATHER: Duration = Duration::from_millis(2);
 /// The same for a terminal out of sight, where ten agents' spinners would otherwise take a seventh of a core.
 const GATHER_UNWATCHED: Duration = Duration::from_secs(1);
-/// How often it is seen to meanwhile that no program waits for its output to be read.
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// How often to check meanwhile that the socket is not filling up, which would block the program.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Links(Mutex<HashMap<u32, Arc<Link>>>);
@@ -46,7 +46,7 @@ struct Link {
     /// Bytes that the page has not yet dealt with, or none once it has closed the link.
     unacknowledged: Mutex<Option<usize>>,
     room: Condvar,
-    /// The latest that the page has said, and its count, since two calls may overtake each other.
+    /// Whether the terminal is visible, after the number of the call that said so: calls may overtake each other.
     is_watched: Mutex<(u32, bool)>,
     watched: Condvar,
 }
@@ -92,7 +92,7 @@ impl Link {
         };
         let (start, mut is_watched) = (Instant::now(), self.is_watched.lock());
         while !is_watched.1 && start.elapsed() < longest && has_room() {
-            self.watched.wait_for(&mut is_watched, LOOK_EVERY);
+            self.watched.wait_for(&mut is_watched, POLL_INTERVAL);
         }
     }
 
@@ -104,7 +104,9 @@ impl Link {
 
     fn wait_for_room(&self) -> bool {
         let mut behind = self.unacknowledged.lock();
-        self.room.wait_while(&mut behind, |bytes| bytes.is_some_and(|bytes| bytes >= WINDOW_BYTES));
+        self.room.wait_while(&mut behind, |bytes| {
+            bytes.is_some_and(|bytes| bytes >= MAX_UNACKNOWLEDGED)
+        });
         behind.is_some()
     }
 
@@ -246,16 +248,16 @@ mod tests {
             scope.spawn(|| {
                 let sender = sender;
                 link.pump(pieces(&flood[..]), |bytes| {
-                    assert!(ahead.fetch_add(bytes.len(), SeqCst) < WINDOW_BYTES);
+                    assert!(ahead.fetch_add(bytes.len(), SeqCst) < MAX_UNACKNOWLEDGED);
                     sender.send(bytes.to_vec()).unwrap();
                 });
             });
             // As slow as a page may be: it acknowledges only once a whole window has arrived.
             for message in messages {
                 received.extend(message);
-                if received.len() % WINDOW_BYTES == 0 {
-                    ahead.fetch_sub(WINDOW_BYTES, SeqCst);
-                    link.acknowledge(WINDOW_BYTES);
+                if received.len() % MAX_UNACKNOWLEDGED == 0 {
+                    ahead.fetch_sub(MAX_UNACKNOWLEDGED, SeqCst);
+                    link.acknowledge(MAX_UNACKNOWLEDGED);
                 }
             }
         });
@@ -288,8 +290,8 @@ mod tests {
             std::thread::scope(|scope| {
                 let gathering = scope.spawn(|| link.gather_while_unwatched(Duration::MAX));
                 let start = Instant::now();
-                link.gather_while_unwatched(LOOK_EVERY);
-                assert!(start.elapsed() >= LOOK_EVERY && !gathering.is_finished());
+                link.gather_while_unwatched(POLL_INTERVAL);
+                assert!(start.elapsed() >= POLL_INTERVAL && !gathering.is_finished());
                 end();
             });
         }
@@ -303,9 +305,9 @@ mod tests {
             scope.spawn(|| {
                 link.pump(pieces(io::repeat(0)), move |bytes| sender.send(bytes.len()).unwrap())
             });
-            let window: usize = messages.iter().take(WINDOW_BYTES / MESSAGE_BYTES).sum();
+            let window: usize = messages.iter().take(MAX_UNACKNOWLEDGED / MESSAGE_BYTES).sum();
             link.close();
-            assert_eq!(window + messages.iter().sum::<usize>(), WINDOW_BYTES);
+            assert_eq!(window + messages.iter().sum::<usize>(), MAX_UNACKNOWLEDGED);
         });
     }
 }

@@ -4,13 +4,13 @@ mod arguments;
 mod drops;
 mod engine;
 mod links;
-mod memory;
 mod menus;
 mod notifications;
 mod page;
 mod platform;
 mod quit;
-mod single;
+mod saved_state;
+mod single_instance;
 mod size;
 mod system;
 mod window;
@@ -40,19 +40,19 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let home = Home::from_env()?;
     home.prepare()?;
-    let Some(first) = single::claim(&home, &arguments)? else { return Ok(()) };
+    let Some(first) = single_instance::claim(&home, &arguments)? else { return Ok(()) };
     // Made first, so that it holds the environment as the user gave it.
     let engine = Arc::new(Engine::new(home.clone())?);
     // SAFETY: no other thread has been started yet.
-    unsafe { platform::tune() };
+    unsafe { platform::configure_process() };
     engine.warm_up();
 
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .channel_interceptor(platform::hand_over)
+        .channel_interceptor(platform::send_text_directly)
         .enable_macos_default_menu(false)
-        .on_menu_event(menus::chosen)
+        .on_menu_event(menus::on_event)
         .manage(engine)
         .manage(home.clone())
         .manage(Mutex::new(arguments))
@@ -65,13 +65,13 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             links::link_acknowledge,
             links::link_watch,
             links::link_close,
-            memory::recall,
-            memory::remember,
+            saved_state::read_saved_state,
+            saved_state::write_saved_state,
             menus::fill_menu,
             menus::colour_menu_bar,
             notifications::notify,
             notifications::withdraw_notification,
-            quit::put_off_quitting,
+            quit::postpone_quit,
             quit::quit,
             system::open_link,
             system::pick_folder,
@@ -82,21 +82,21 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             app.set_menu(menus::build(&handle)?)?;
             window::open(app, &home)?;
             notifications::follow_clicks(&handle)?;
-            first.listen(move |arguments| take_over(&handle, arguments));
+            first.listen(move |arguments| on_later_launch(&handle, arguments));
             Ok(())
         })
         .build(tauri::generate_context!())?
-        .run(platform::hear);
+        .run(platform::on_run_event);
     Ok(())
 }
 
 /// Acts on the arguments of a later launch.
-fn take_over(app: &AppHandle, arguments: Arguments) {
+fn on_later_launch(app: &AppHandle, arguments: Arguments) {
     window::raise(app);
     if arguments != Arguments::default()
         && let Ok(mut held) = app.state::<Mutex<Arguments>>().lock()
     {
         *held = arguments;
-        page::tell(app, page::News::Launch);
+        page::emit(app, page::DesktopEvent::Launch);
     }
 }

@@ -6,7 +6,7 @@ use tauri::menu::{Menu, MenuEvent, MenuItem, PredefinedMenuItem, Submenu};
 use tauri::{AppHandle, Manager, Wry};
 
 use crate::engine::failed;
-use crate::page::{self, News};
+use crate::page::{self, DesktopEvent};
 use crate::platform;
 
 const TITLES: [&str; 6] = ["File", "Session", "Review", "Terminal", "View", "Help"];
@@ -61,10 +61,10 @@ pub fn colour_menu_bar(background: String, text: String, line: String) {
     platform::colour_menu_bar(&background, &text, &line);
 }
 
-pub fn chosen(app: &AppHandle, event: MenuEvent) {
+pub fn on_event(app: &AppHandle, event: MenuEvent) {
     if event.id() == QUIT {
         return crate::quit::ask(app);
     }
     crate::window::raise(app);
-    page::tell(app, News::Menu { command: event.id.0 });
+    page::emit(app, DesktopEvent::Menu { command: event.id.0 });
 }

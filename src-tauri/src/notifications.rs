@@ -5,14 +5,14 @@ use tauri::AppHandle;
 use tauri_plugin_notification::NotificationExt;
 
 use crate::engine::{blocking, failed};
-use crate::page::{self, News};
+use crate::page::{self, DesktopEvent};
 
 pub fn follow_clicks(app: &AppHandle) -> tauri_plugin_notification::Result<()> {
     let handle = app.clone();
     app.notification().on_action(move |action| {
         crate::window::raise(&handle);
         if let Some(shown) = action.notification() {
-            page::tell(&handle, News::Notification { session: shown.id().to_string() });
+            page::emit(&handle, DesktopEvent::Notification { session: shown.id().to_string() });
         }
     })
 }

@@ -7,7 +7,7 @@ use crate::window::MAIN;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum News {
+pub enum DesktopEvent {
     /// A later launch has left its arguments to be taken.
     Launch,
     Menu {
@@ -20,10 +20,10 @@ pub enum News {
     Quit,
 }
 
-/// Raises `desktopnews` on the page's window.
-pub fn tell(app: &AppHandle, news: News) {
+/// Raises `desktopevent` on the page's window.
+pub fn emit(app: &AppHandle, event: DesktopEvent) {
     if let Some(window) = app.get_webview_window(MAIN) {
-        let init = serde_json::json!({"detail": news});
-        let _ = window.eval(format!("dispatchEvent(new CustomEvent('desktopnews', {init}))"));
+        let init = serde_json::json!({"detail": event});
+        let _ = window.eval(format!("dispatchEvent(new CustomEvent('desktopevent', {init}))"));
     }
 }

@@ -6,19 +6,19 @@ use std::time::Duration;
 
 use tauri::AppHandle;
 
-use crate::page::{self, News};
+use crate::page::{self, DesktopEvent};
 
 /// A page that has crashed or hangs must not keep the window open.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 static UNANSWERED: AtomicBool = AtomicBool::new(false);
 
 pub fn ask(app: &AppHandle) {
     UNANSWERED.store(true, SeqCst);
-    page::tell(app, News::Quit);
+    page::emit(app, DesktopEvent::Quit);
     let app = app.clone();
     std::thread::spawn(move || {
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(TIMEOUT);
         if UNANSWERED.load(SeqCst) {
             app.exit(0);
         }
@@ -27,7 +27,7 @@ pub fn ask(app: &AppHandle) {
 
 /// The page is asking the user.
 #[tauri::command]
-pub fn put_off_quitting(app: AppHandle) {
+pub fn postpone_quit(app: AppHandle) {
     UNANSWERED.store(false, SeqCst);
     crate::window::raise(&app);
 }

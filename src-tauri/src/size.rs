@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tauri::{WebviewWindow, WindowEvent};
 
-use crate::{memory, platform};
+use crate::{platform, saved_state};
 
 pub const SMALLEST: (f64, f64) = (1100.0, 700.0);
 const LARGEST: f64 = 16_000.0;
@@ -21,7 +21,7 @@ pub struct Size {
 }
 
 impl Size {
-    pub fn recall(home: &Home) -> Self {
+    pub fn load(home: &Home) -> Self {
         let saved =
             std::fs::read(file(home)).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let Self { width, height, maximised } =
@@ -41,7 +41,8 @@ impl Size {
             let before = *last.lock();
             if let Some(now) = before.updated(&followed).ok().filter(|now| *now != before) {
                 *last.lock() = now;
-                let _ = memory::replace(&file, &serde_json::to_string(&now).unwrap_or_default());
+                let _ =
+                    saved_state::replace(&file, &serde_json::to_string(&now).unwrap_or_default());
             }
         });
     }

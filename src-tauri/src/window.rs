@@ -13,8 +13,8 @@ pub const MAIN: &str = "main";
 const DARK: Color = Color(0x11, 0x13, 0x16, 0xff);
 
 pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
-    platform::steady_caret();
-    let size = Size::recall(home);
+    platform::stop_caret_blinking();
+    let size = Size::load(home);
     let window = WebviewWindowBuilder::new(app, MAIN, WebviewUrl::default())
         .title("Belay")
         .inner_size(size.width, size.height)
@@ -41,7 +41,7 @@ pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
             }
         })
         .build()?;
-    crate::drops::pass_on(&window);
+    crate::drops::forward_to_page(&window);
     size.follow(&window, home);
     platform::leave_keys_to_page(&window)?;
     let closing = window.clone();

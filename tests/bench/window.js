@@ -11,12 +11,10 @@ import { copyTree } from "./tree.js";
 
 const EDITS = 25;
 const SWITCHES = 30;
-const nameSessions = (count) => Array.from({ length: count }, (_, number) => `work${10 + number}`);
-const SESSIONS = nameSessions(10);
 /** More than the window keeps built, so that going round them never comes to a kept one. */
-const TOO_MANY = nameSessions(22);
-/** A window builds the sessions behind the first in its first seconds. */
-const OPEN_FOR_MS = 6000;
+const SESSIONS = Array.from({ length: 10 }, (_, number) => `work${10 + number}`);
+/** As many as the window keeps built. */
+const KEPT = SESSIONS.slice(0, 4);
 /** A quick hand, from reaching a button to letting go of it. */
 const POINTING_MS = 200;
 const CHANGED_FILES = 20;
@@ -39,24 +37,21 @@ export function windowFigures() {
     await app.open(folders.at(-1));
     await settle(app, SESSIONS.at(-1));
     await app.browser.execute(installStopwatch);
-    await sleep(OPEN_FOR_MS);
     const first = await measureSwitches(app, SESSIONS.slice(0, -1), SESSIONS.length - 1);
-    const later = await measureSwitches(app, SESSIONS, SWITCHES);
-    const whole = await measureSwitches(app, SESSIONS, SESSIONS.length, { terminal: WHOLE_TERMINAL });
+    await measureSwitches(app, SESSIONS.slice(-1), 1);
+    const cold = await measureSwitches(app, SESSIONS, SWITCHES, { isBuilt: false });
+    const pointedAt = await measureSwitches(app, SESSIONS, 2 * SESSIONS.length, { isBuilt: false, approach: pointAt });
+    await measureSwitches(app, KEPT, KEPT.length);
+    const kept = await measureSwitches(app, KEPT, 8 * KEPT.length, { isBuilt: true });
+    const whole = await measureSwitches(app, KEPT, 2 * KEPT.length, { terminal: WHOLE_TERMINAL });
     const edits = await measureEdits(app, folders[0]);
-
-    for (const name of TOO_MANY.slice(SESSIONS.length)) await startSession(app, name);
-    await app.sees(TOO_MANY.at(-1), "nav[aria-label=Sessions]");
-    await measureSwitches(app, TOO_MANY, TOO_MANY.length);
-    const pointedAt = await measureSwitches(app, TOO_MANY, TOO_MANY.length, { approach: pointAt });
-    const unannounced = await measureSwitches(app, TOO_MANY, TOO_MANY.length);
     return [
       { title: "Saved edit to window", samples: edits, goal: edits.under(100) },
-      { title: "Switch among ten sessions", samples: later, goal: later.under(50) },
-      { title: "  the first time", samples: first, goal: first.under(50) },
+      { title: "Switch among the latest four sessions", samples: kept, goal: kept.under(50) },
       { title: "  until all history is there", samples: whole },
-      { title: "Beyond the latest 20, pointed at", samples: pointedAt, goal: pointedAt.under(50) },
-      { title: "  with no warning", samples: unannounced },
+      { title: "Switch to any other session", samples: cold, goal: cold.under(150) },
+      { title: "  the first time", samples: first },
+      { title: "  pointed at first", samples: pointedAt, goal: pointedAt.under(50) },
     ];
   });
 }
@@ -76,10 +71,14 @@ async function startSession(app, name) {
   return folder;
 }
 
-async function measureSwitches(app, names, switches, { approach, terminal } = {}) {
+/** `isBuilt` says whether each session must be in the page already, or must not be. */
+async function measureSwitches(app, names, switches, { approach, terminal, isBuilt } = {}) {
   const samples = new Samples("ms");
   for (let count = 0; count < switches; count++) {
     const name = names[count % names.length];
+    const has = (text) => document.querySelector("[aria-label='Review column']").textContent.includes(text);
+    if (isBuilt !== undefined && isBuilt !== (await app.browser.execute(has, `changed in ${name}`)))
+      throw new Error(`${name} was ${isBuilt ? "not " : ""}kept.`);
     await approach?.(app, name);
     samples.add(await timeSwitch(app, name, sessionShown(name, terminal)));
     await settle(app, name);

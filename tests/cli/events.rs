@@ -12,7 +12,7 @@ use crate::harness::{Machine, text};
 
 /// Every kind that the window knows of, so that a new one fails this test until it is sent too.
 fn kinds() -> BTreeSet<String> {
-    let types = include_str!("../../ui/src/engine/protocol.ts");
+    let types = include_str!("../../ui/src/host/protocol.ts");
     let (_, event) = types.split_once("export type Event =").unwrap();
     let event = event.split("export type").next().unwrap();
     let kind = |rest: &str| rest.split('"').next().unwrap().to_owned();

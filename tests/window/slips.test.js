@@ -185,11 +185,10 @@ test("a key that can do nothing says why", async (t) => {
   await until(() => read("a.json") === '{"a": 1}\n');
 
   await app.sees("All reviewed", REVIEW);
-  // The revert's own toast may yet come, and take this one's place.
-  await until(async () => {
-    await app.press("a");
-    return (await app.text(TOASTS)).includes("No file is open");
-  }, "the reason");
+  // The list moves on before the engine answers, and that answer's toast would replace the next.
+  await app.sees("Reverted", TOASTS);
+  await app.press("a");
+  await app.sees("No file is open", TOASTS);
   await app.command("Open the latest turn");
   await pressOn(app, "a.json", "r");
   await app.sees("only for reading", TOASTS);

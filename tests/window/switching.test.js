@@ -2,18 +2,20 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { setUp, until } from "./harness/index.js";
+import { edit, FILE, lines, openFile, pressOn } from "./harness/review.js";
 
 /** Two more than the window keeps. */
-const NAMES = ["amber", "birch", "cedar", ...[..."abcdefghijklmnopqrs"].map((letter) => `tree${letter}`)];
+const NAMES = ["amber", "birch", "cedar", ...[..."abc"].map((letter) => `tree${letter}`)];
 const ROWS = "[data-terminal][data-ready]:not([hidden]) .xterm-rows";
 const OPEN_FILE = "[aria-label='Open file']:not([data-behind] *)";
+const MESSAGE = "[aria-label='Message the agent']";
 const rowOf = (name) => `nav button[aria-current][title=${name}]`;
 
 /** Each has a changed file, and an agent that has printed 300 lines and records what it is sent. */
 async function withSessions(t, names, modes = ":") {
   const app = await setUp(t);
   for (const name of names) {
-    const cwd = app.folder(name, { "a.txt": "before\n" });
+    const cwd = app.folder(name, { "a.txt": "before\n", "b.txt": lines(400) });
     await app.belay(["new", cwd, "--title", name]);
     const agent = `echo 'changed in ${name}' > a.txt; seq -f '${name} %g' 300; ${modes}; cat > ~/${name}.received`;
     await app.belay(["start", "--", "sh", "-c", agent], { cwd });
@@ -74,9 +76,11 @@ function untilHistoryStarts(app, name, isRight) {
 
 const received = (app, name) => fs.readFileSync(`${app.home}/${name}.received`, "utf8");
 
-test("open sessions are built out of sight, take no key, and are ready with a turn's end", async (t) => {
+test("sessions shown lately or pointed at are built out of sight, take no key, and are ready with a turn's end", async (t) => {
   const app = await withSessions(t, NAMES.slice(0, 3));
+  await visit(app, ["cedar", "amber"]);
   await app.focusIsIn();
+  await (await app.find(rowOf("birch"))).moveTo();
   await untilBuilt(app, "amber", "birch", "cedar");
   await app.type("for amber\n");
   await until(() => received(app, "amber") === "for amber\n");
@@ -127,7 +131,7 @@ test("a screen out of sight lets its history go, and gets it back with no key lo
   assert.deepEqual(margins, [0, 4]);
 });
 
-test("twenty sessions stay built, one more as the user nears it, and one that was let go keeps its place", async (t) => {
+test("four sessions stay built, one more as the user nears it, and one that was let go keeps its place", async (t) => {
   const app = await withSessions(t, NAMES);
   await until(async () => {
     await app.terminal((xterm) => xterm.scrollToLine(99));
@@ -151,4 +155,29 @@ test("twenty sessions stay built, one more as the user nears it, and one that wa
   await app.press("Ctrl+Shift+PageDown");
   await shows(app, "birch");
   await untilBuilt(app, ...kept.slice(2), "amber", "birch", "cedar");
+});
+
+test("a review that was let go comes back with its place, its current change and its drafts", async (t) => {
+  const app = await withSessions(t, NAMES);
+  const cwd = `${app.home}/amber`;
+  await app.belay(["run", "--", "sh", "-c", edit("b.txt", 20, 60, 100, 140, 180, 220, 260, 300)], { cwd });
+  await openFile(app, "b.txt");
+  await pressOn(app, "line 20 edited", ...Array(5).fill("j"));
+  const current = `${FILE} [data-change=current]`;
+  await app.sees("6 of 8", current);
+  const topOfChange = async () => Math.round(await (await app.find(current)).getLocation("y"));
+  const top = await topOfChange();
+  await app.fill(MESSAGE, "half a message");
+  await app.press("Ctrl+Shift+R", "c");
+  await app.fill("textarea[aria-label=Comment]", "half a comment");
+  await app.press("Escape");
+
+  await visit(app, NAMES.slice(1));
+  await untilBuilt(app, ...NAMES.slice(2));
+  await jumpTo(app, "amber");
+  await app.sees("6 of 8", current);
+  await until(async () => (await topOfChange()) === top, "the change in its place");
+  assert.equal(await (await app.find(MESSAGE)).getValue(), "half a message");
+  await pressOn(app, "line 220 edited", "c");
+  assert.equal(await (await app.find("textarea[aria-label=Comment]")).getValue(), "half a comment");
 });

@@ -68,15 +68,10 @@ test("a long file opens at its first change, and a path leads to any value", asy
   await openFile(app, "same.json");
   await app.sees("The values are the same", FILE);
 
-  // While the view is still being laid out, a click can land on the list above it.
-  await until(async () => {
-    if ((await app.text(FILE)).includes("The values are the same")) {
-      await openFile(app, "items.json");
-      await app.sees("1 of 2");
-      await app.click("All values", FILE);
-    }
-    return (await app.text(FILE)).includes("9001");
-  }, "all the values");
+  await openFile(app, "items.json");
+  await app.sees("1 of 2");
+  await app.click("All values", FILE);
+  await app.sees("9001", FILE);
   await app.sees(/9007199254740993\s*9007199254740992/, CURRENT);
   await app.screenshots("tree-changes-all");
   await pressOn(app, "1 of 2", "r");

@@ -39,7 +39,7 @@ const WEBKIT_SETTINGS: [(&str, &str); 9] = [
 /// # Safety
 ///
 /// No other thread may be running, since this changes the environment.
-pub unsafe fn tune() {
+pub unsafe fn configure_process() {
     for (name, value) in WEBKIT_SETTINGS {
         if std::env::var_os(name).is_none() {
             // SAFETY: the caller promises that this is the only thread.
@@ -72,7 +72,7 @@ pub fn leave_keys_to_page(window: &WebviewWindow) -> tauri::Result<()> {
 
 /// WebKit blinks a caret for ever, even a terminal's hidden one, which alone takes a hundredth of a core. With blinking
 /// turned off it draws frames without a pause, so each blink lasts for days instead.
-pub fn steady_caret() {
+pub fn stop_caret_blinking() {
     if let Some(settings) = gtk::Settings::default() {
         settings.set_property("gtk-cursor-blink", true);
         settings.set_property("gtk-cursor-blink-time", 1_000_000_000);
@@ -81,7 +81,12 @@ pub fn steady_caret() {
 
 /// Hands the page a channel's message as a string, if it is text, and says whether it has. Tauri would have the page
 /// fetch it, which WebKitGTK does 8 KiB at a time. It goes as an argument, since WebKit caches the text of scripts.
-pub fn hand_over(page: &Webview, to: CallbackFn, index: usize, body: &InvokeResponseBody) -> bool {
+pub fn send_text_directly(
+    page: &Webview,
+    to: CallbackFn,
+    index: usize,
+    body: &InvokeResponseBody,
+) -> bool {
     const BODY: &str = "__TAURI_INTERNALS__.runCallback(to, { message, index })";
     let InvokeResponseBody::Raw(bytes) = body else { return false };
     // GLib's strings end at a NUL.
@@ -131,7 +136,7 @@ pub fn close_requested(window: &WebviewWindow) {
     crate::quit::ask(tauri::Manager::app_handle(window));
 }
 
-pub fn hear(_: &AppHandle, _: RunEvent) {}
+pub fn on_run_event(_: &AppHandle, _: RunEvent) {}
 
 /// Not every desktop has a file manager that can be asked to point at a file.
 pub fn reveal(path: &Path) -> Result<(), tauri_plugin_opener::Error> {

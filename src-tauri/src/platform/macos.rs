@@ -9,7 +9,7 @@ use tauri::{AppHandle, RunEvent, Webview, WebviewWindow, Wry};
 /// # Safety
 ///
 /// None is needed, but Linux has the same function.
-pub unsafe fn tune() {}
+pub unsafe fn configure_process() {}
 
 /// The menus that every Mac program has. Text fields copy and paste only through an Edit menu.
 pub fn add_menus(app: &AppHandle, bar: &Menu<Wry>) -> tauri::Result<()> {
@@ -49,10 +49,15 @@ pub fn leave_keys_to_page(_: &WebviewWindow) -> tauri::Result<()> {
     Ok(())
 }
 
-pub fn steady_caret() {}
+pub fn stop_caret_blinking() {}
 
 /// Tauri's own way is left to deliver every message.
-pub fn hand_over(_: &Webview, _: CallbackFn, _index: usize, _: &InvokeResponseBody) -> bool {
+pub fn send_text_directly(
+    _: &Webview,
+    _: CallbackFn,
+    _index: usize,
+    _: &InvokeResponseBody,
+) -> bool {
     false
 }
 
@@ -69,7 +74,7 @@ pub fn close_requested(window: &WebviewWindow) {
 }
 
 /// A click in the Dock brings the window back.
-pub fn hear(app: &AppHandle, event: RunEvent) {
+pub fn on_run_event(app: &AppHandle, event: RunEvent) {
     if let RunEvent::Reopen { .. } = event {
         crate::window::raise(app);
     }

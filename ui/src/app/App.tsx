@@ -1,15 +1,14 @@
 import { useEffect, type ReactElement } from "react";
-import { showText } from "../engine";
-import { useConnection } from "../engine/connection";
-import { SessionCommands } from "../sessions/SessionCommands";
-import { refreshSessions, useSelectedSession, useSessions } from "../sessions/store";
-import { SettingsCommands } from "../settings";
-import { ErrorState, Notice, Spinner } from "../shared";
-import { useAppearance } from "../shared/appearance";
-import { Boundary } from "../shared/Boundary";
+import { useAppearance } from "../data/appearance";
+import { refreshSessions, useSelectedSession, useSessions } from "../data/sessions";
+import { SessionCommands } from "../features/sessions/SessionCommands";
+import { SettingsCommands } from "../features/settings/SettingsCommands";
+import { Start } from "../features/start/Start";
+import { useConnection } from "../host/connection";
+import { ErrorState, Notice, showText, Spinner } from "../shared";
+import { ErrorBoundary } from "../shared/ErrorBoundary";
 import { Modal } from "../shared/modal";
 import { Toasts } from "../shared/Toasts";
-import { Start } from "../start/Start";
 import styles from "./App.module.css";
 import { AppCommands } from "./AppCommands";
 import { EngineDown } from "./EngineDown";
@@ -27,18 +26,18 @@ export function App(): ReactElement {
       {/* Kept while the engine is down, with whatever the user was typing. */}
       <div className={styles.app} hidden={failure !== null}>
         {problem && <Notice tone="warning">{problem}</Notice>}
-        <Boundary name="The window">
+        <ErrorBoundary name="The window">
           <Columns />
-        </Boundary>
+        </ErrorBoundary>
       </div>
       {!failure && (
         <>
           <AppCommands />
           <SessionCommands />
           <SettingsCommands />
-          <Boundary name="The dialog">
+          <ErrorBoundary name="The dialog">
             <Modal />
-          </Boundary>
+          </ErrorBoundary>
         </>
       )}
       <Toasts />
@@ -72,9 +71,9 @@ function Columns(): ReactElement {
         {session ? (
           <LateWorkbench session={session} />
         ) : (
-          <Boundary name="The start screen">
+          <ErrorBoundary name="The start screen">
             <Start />
-          </Boundary>
+          </ErrorBoundary>
         )}
       </div>
       <StatusBar session={session} />

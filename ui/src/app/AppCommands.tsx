@@ -15,22 +15,31 @@ import {
   Sun,
   TextSearch,
 } from "lucide-react";
-import { openAgents } from "../agents/AgentsDialog";
-import { openModelSetup } from "../builtin/ModelSetup";
-import { openCapabilities } from "../capabilities";
-import { openSearch } from "../search/SearchDialog";
-import { select } from "../sessions/store";
+import { useEffect } from "react";
+import { setTheme } from "../data/appearance";
+import { selectSession } from "../data/sessions";
+import { followFinishes } from "../features/git/finish/reports";
+import { followLeftWorktrees } from "../features/git/WorktreesDialog";
+import { openCapabilities } from "../features/messages/capabilities/CapabilitiesDialog";
+import { openSearch } from "../features/search/SearchDialog";
+import { openStorage } from "../features/settings/storage/StorageDialog";
+import { newSession, startDemo } from "../features/start/actions";
+import { openAgents } from "../features/start/agents/AgentsDialog";
+import { openModelSetup } from "../features/start/agents/ModelSetup";
+import { followHeldTasks } from "../features/start/setUp";
 import { useCommands } from "../shared";
-import { setTheme } from "../shared/appearance";
-import { newSession, startDemo } from "../start/actions";
-import { openStorage } from "../storage";
-import { openRemoved } from "../versions";
+import { openRemoved } from "./LateWorkbench";
 import { openPalette, PALETTE } from "./Palette";
 import { askToQuit } from "./Quit";
 import { openShortcuts } from "./Shortcuts";
 
 /** The commands that need no session. */
 export function AppCommands(): null {
+  useEffect(() => {
+    const stops = [followLeftWorktrees(), followHeldTasks(), followFinishes()];
+    return () => stops.forEach((stop) => stop());
+  }, []);
+
   const group = "Belay";
   useCommands([
     { id: PALETTE, group, title: "Search commands", icon: Search, keys: "Ctrl+Shift+P", run: openPalette },
@@ -86,7 +95,7 @@ export function AppCommands(): null {
       run: openRemoved,
     },
     { id: "demo", group, title: "Try the demo", icon: Play, run: () => void startDemo() },
-    { id: "start", group, title: "Go to the start screen", icon: House, run: () => select(null) },
+    { id: "start", group, title: "Go to the start screen", icon: House, run: () => selectSession(null) },
     { id: "theme.light", group, title: "Use the light theme", icon: Sun, run: () => setTheme("light") },
     { id: "theme.dark", group, title: "Use the dark theme", icon: Moon, run: () => setTheme("dark") },
     { id: "theme.system", group, title: "Follow the system’s theme", icon: Monitor, run: () => setTheme("system") },

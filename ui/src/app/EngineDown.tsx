@@ -1,10 +1,10 @@
 import { KeyRound, RefreshCw } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import type { EngineError } from "../engine";
-import { reconnect } from "../engine/connection";
-import { stopEngine } from "../engine/desktop";
+import type { EngineError } from "../host";
+import { reconnect } from "../host/connection";
+import { stopEngine } from "../host/desktop";
 import { Button, EmptyState, ErrorState, toastError } from "../shared";
-import { Prose } from "../shared/States";
+import { TextWithCode } from "../shared/States";
 
 /** Takes the whole window when no engine can be had. */
 export function EngineDown({ error }: { error: EngineError }): ReactElement {
@@ -43,7 +43,7 @@ export function EngineDown({ error }: { error: EngineError }): ReactElement {
   if (error.code === "locked") {
     return (
       <EmptyState icon={KeyRound} title="Belay’s history is locked" actions={retry}>
-        <Prose text={`${error.message} ${error.hint}`} />
+        <TextWithCode text={`${error.message} ${error.hint}`} />
       </EmptyState>
     );
   }

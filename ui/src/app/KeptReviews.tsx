@@ -1,13 +1,13 @@
 import { memo, useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "react";
-import type { Session } from "../engine";
-import { focusReview, ReviewPane } from "../review";
-import { useKeptSessions } from "../sessions/kept";
-import { useSessionList } from "../sessions/store";
+import { useKeptSessions } from "../data/keptSessions";
+import { useSessionList } from "../data/sessions";
+import { focusReview } from "../features/review/focus";
+import { ReviewPane } from "../features/review/ReviewPane";
+import type { Session } from "../host";
 import { afterPaint } from "../shared/afterPaint";
-import { Boundary } from "../shared/Boundary";
-import { OnShowContext } from "../shared/commands";
+import { IsVisibleContext } from "../shared/commands";
+import { ErrorBoundary } from "../shared/ErrorBoundary";
 import styles from "./App.module.css";
-import { followLate } from "./followLate";
 
 const Pane = memo(ReviewPane);
 
@@ -24,12 +24,12 @@ interface Props {
 export function KeptReviews({ session: front, ...expansion }: Props): ReactElement {
   const kept = useKeptSessions();
 
-  // The review that takes input and asks the engine for news follows a frame later.
+  // The review that takes input and follows the engine's events follows a frame later.
   const [active, setActive] = useState(front.id);
   useEffect(() => afterPaint(() => setActive(front.id)), [front.id]);
 
   const stack = useRef<HTMLDivElement>(null);
-  useEffect(() => (stack.current ? followLate(stack.current) : undefined), []);
+
   useLayoutEffect(() => {
     stack.current?.querySelector(":scope > :not([data-behind])")?.removeAttribute("inert");
   }, [front.id]);
@@ -47,15 +47,15 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
             className={styles.kept}
             data-behind={session.id !== front.id || undefined}
             aria-hidden={session.id !== front.id}
-            onFocusCapture={() => session.id !== front.id && session.id !== active && passOver(stack.current)}
+            onFocusCapture={() => session.id !== front.id && session.id !== active && skipHiddenReviews(stack.current)}
             // No key may decide on a change that is out of sight.
             onKeyDownCapture={(event) => session.id !== front.id && event.stopPropagation()}
           >
-            <Boundary name="The review">
-              <OnShowContext value={session.id === active}>
-                <Pane session={session} behind={session.id !== active} {...expansion} />
-              </OnShowContext>
-            </Boundary>
+            <ErrorBoundary name="The review">
+              <IsVisibleContext value={session.id === active}>
+                <Pane session={session} isHidden={session.id !== active} {...expansion} />
+              </IsVisibleContext>
+            </ErrorBoundary>
           </div>
         ))}
     </div>
@@ -63,7 +63,7 @@ export function KeptReviews({ session: front, ...expansion }: Props): ReactEleme
 }
 
 /** Once Tab has strayed out of sight, takes each review there out of the order until it is on show again. */
-function passOver(stack: HTMLElement | null): void {
+function skipHiddenReviews(stack: HTMLElement | null): void {
   stack?.querySelectorAll<HTMLElement>(":scope > [data-behind]").forEach((review) => (review.inert = true));
   focusReview();
 }

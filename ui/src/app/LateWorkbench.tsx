@@ -1,25 +1,38 @@
-import type { ComponentType, ReactElement } from "react";
+import type { ReactElement } from "react";
 import { create } from "zustand";
-import type { Session } from "../engine";
-import { loadTerminalFonts } from "../terminals/fonts";
+import { loadTerminalFonts } from "../features/terminals/fonts";
+import type { Session } from "../host";
+import { toastError } from "../shared";
 
-interface Props {
-  session: Session;
+type LateParts = typeof import("./lateParts");
+
+const useLoaded = create<{ parts?: LateParts; failure?: unknown }>(() => ({}));
+
+/** The terminals and the review are most of the code, and the first screen needs neither. */
+export async function loadWorkbench(): Promise<void> {
+  try {
+    const [parts] = await Promise.all([import("./lateParts"), loadTerminalFonts()]);
+    useLoaded.setState({ parts });
+  } catch (failure) {
+    useLoaded.setState({ failure });
+  }
 }
 
-const useLoaded = create<{ Workbench?: ComponentType<Props>; failure?: unknown }>(() => ({}));
+/** Runs `action` at once if the workbench has loaded, and otherwise when it has. */
+export function withLateParts(action: (parts: LateParts) => void): void {
+  const { parts, failure } = useLoaded.getState();
+  if (parts) action(parts);
+  else if (failure) toastError(failure);
+  else void loadWorkbench().then(() => withLateParts(action));
+}
 
-/** The terminal and the review are most of the code, and the first screen needs neither. */
-export function loadWorkbench(): void {
-  Promise.all([import("./Workbench"), loadTerminalFonts()]).then(
-    ([{ Workbench }]) => useLoaded.setState({ Workbench }),
-    (failure: unknown) => useLoaded.setState({ failure }),
-  );
+export function openRemoved(): void {
+  withLateParts((parts) => parts.openRemoved());
 }
 
 /** Nothing until it has loaded. With `lazy`, React would hold it back for 300 ms. */
-export function LateWorkbench({ session }: Props): ReactElement | null {
-  const { Workbench, failure } = useLoaded();
+export function LateWorkbench({ session }: { session: Session }): ReactElement | null {
+  const { parts, failure } = useLoaded();
   if (failure) throw failure;
-  return Workbench ? <Workbench session={session} /> : null;
+  return parts ? <parts.Workbench session={session} /> : null;
 }

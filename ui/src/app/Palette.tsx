@@ -1,15 +1,14 @@
 import { ChevronRight, Search, TextSearch } from "lucide-react";
-import { Fragment, useCallback, useEffect, useMemo, useState, type ReactElement } from "react";
+import { Fragment, useEffect, useMemo, useState, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { showText } from "../engine";
-import { openSearch } from "../search/SearchDialog";
-import { Dialog, Keys, type Command } from "../shared";
+import { useSavedState } from "../data/savedState";
+import { openSearch } from "../features/search/SearchDialog";
+import { Dialog, Keys, showText, type Command } from "../shared";
 import { availableCommands, runCommand } from "../shared/commands";
-import { useMemory } from "../shared/memory";
 import { closeModal, openModal } from "../shared/modal";
 import styles from "../shared/Palette.module.css";
-import { useAnswer } from "../shared/useAnswer";
-import { useChoice } from "../shared/useChoice";
+import { useListbox } from "../shared/useListbox";
+import { usePromise } from "../shared/usePromise";
 import { fileMatches } from "./fileMatches";
 import { search } from "./search";
 
@@ -23,8 +22,8 @@ function Palette({ opener }: { opener: Element | null }): ReactElement {
   const [commands] = useState(() => availableCommands().filter(({ id }) => id !== PALETTE));
   const [query, setQuery] = useState("");
   const grouped = query.trim() === "";
-  const finding = useMemo(() => fileMatches(useMemory.getState().session, query), [query]);
-  const files = useAnswer(useCallback(() => finding, [finding]));
+  const finding = useMemo(() => fileMatches(useSavedState.getState().session, query), [query]);
+  const files = usePromise(finding);
   const matches = [...search(commands, query), ...(grouped ? [] : (files.value ?? []))];
   const everywhere: Command = {
     id: "search.query",
@@ -34,13 +33,13 @@ function Palette({ opener }: { opener: Element | null }): ReactElement {
     run: () => openSearch(query),
   };
   const options = grouped ? matches : [...matches, everywhere];
-  const choice = useChoice(options, choose, setQuery);
+  const choice = useListbox(options, choose, setQuery);
   const prepare = choice.marked?.prepare;
   useEffect(() => prepare?.(), [prepare]);
 
   function choose(command: Command): void {
     // An Enter straight after the typing means the best file, which may not be listed yet.
-    if (files.waiting && command === options[0] && !commands.includes(command)) {
+    if (files.isPending && command === options[0] && !commands.includes(command)) {
       void finding.then(([best]) => run(best ?? everywhere));
     } else run(command);
   }
@@ -60,7 +59,7 @@ function Palette({ opener }: { opener: Element | null }): ReactElement {
         <input {...choice.input} placeholder="Search sessions, files and commands" value={query} />
       </label>
       <div {...choice.list} className={styles.list}>
-        {matches.length === 0 && !files.waiting && (
+        {matches.length === 0 && !files.isPending && (
           <p className={styles.none}>No session, file or command matches that.</p>
         )}
         {options.map((command, at) => {

@@ -1,24 +1,23 @@
 import { useState, type ReactElement } from "react";
-import { call, showText } from "../engine";
-import { useConnection } from "../engine/connection";
-import { putOffQuitting, quit } from "../engine/desktop";
-import { liveAgents } from "../sessions/status";
-import { sessions, useSessionList } from "../sessions/store";
-import { Button, count, Dialog, toastError } from "../shared";
-import { memorySaved } from "../shared/memory";
+import { whenStateSaved } from "../data/savedState";
+import { allSessions, liveAgents, useSessionList } from "../data/sessions";
+import { call } from "../host";
+import { useConnection } from "../host/connection";
+import { postponeQuit, quit } from "../host/desktop";
+import { Button, count, Dialog, showText, toastError } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
 import styles from "./Quit.module.css";
 
 /** Quits, and asks first only if agents are running. */
 export function askToQuit(): void {
   const isEngineDown = useConnection.getState().connection.status === "failed";
-  if (isEngineDown || sessions().flatMap(liveAgents).length === 0) return void leave();
-  void putOffQuitting();
+  if (isEngineDown || allSessions().flatMap(liveAgents).length === 0) return void leave();
+  void postponeQuit();
   openModal(<QuitDialog />);
 }
 
 function leave(): Promise<void> {
-  return memorySaved().then(quit);
+  return whenStateSaved().then(quit);
 }
 
 function QuitDialog(): ReactElement {

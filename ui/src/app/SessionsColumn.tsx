@@ -2,14 +2,14 @@ import clsx from "clsx";
 import { ListFilter, PanelLeft } from "lucide-react";
 import { useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { FILTER_ID } from "../sessions/filter";
-import { SessionList } from "../sessions/SessionList";
-import { SessionRail } from "../sessions/SessionRail";
-import { useSelectedSession } from "../sessions/store";
+import { useLayout } from "../data/columns";
+import { useSavedState } from "../data/savedState";
+import { useSelectedSession } from "../data/sessions";
+import { FILTER_ID } from "../features/sessions/filter";
+import { SessionList } from "../features/sessions/SessionList";
+import { SessionRail } from "../features/sessions/SessionRail";
 import { useCommands } from "../shared";
-import { Boundary } from "../shared/Boundary";
-import { useView } from "../shared/columns";
-import { useMemory } from "../shared/memory";
+import { ErrorBoundary } from "../shared/ErrorBoundary";
 import styles from "./App.module.css";
 import { openPalette } from "./Palette";
 import { Splitter } from "./Splitter";
@@ -17,21 +17,21 @@ import { useWidths } from "./useWidths";
 import { RAIL, SESSIONS_MIN } from "./widths";
 
 function closeDrawer(): void {
-  useView.setState({ drawer: false });
+  useLayout.setState({ drawer: false });
 }
 
 /** The list where there is room for it, else a rail from which the list opens as a drawer. */
 export function SessionsColumn(): ReactElement | null {
   const { sessions: width, sessionsFit, sessionsMax } = useWidths();
-  const expanded = useView((view) => view.expanded);
-  const drawer = useView((view) => view.drawer);
+  const expanded = useLayout((view) => view.expanded);
+  const drawer = useLayout((view) => view.drawer);
   const selected = useSelectedSession()?.id;
   const covered = expanded && selected !== undefined;
   useEffect(closeDrawer, [selected, sessionsFit]);
 
   function toggle(): void {
-    if (sessionsFit && !covered) useMemory.setState({ sessionsOpen: width === null });
-    else useView.setState({ drawer: !drawer, expanded: false });
+    if (sessionsFit && !covered) useSavedState.setState({ sessionsOpen: width === null });
+    else useLayout.setState({ drawer: !drawer, expanded: false });
   }
   function filter(): void {
     if (!document.getElementById(FILTER_ID)) flushSync(toggle);
@@ -58,9 +58,9 @@ export function SessionsColumn(): ReactElement | null {
 
   if (covered) return null;
   const list = (
-    <Boundary name="The sessions">
+    <ErrorBoundary name="The sessions">
       <SessionList onHide={toggle} onSearch={openPalette} />
-    </Boundary>
+    </ErrorBoundary>
   );
   if (width !== null) {
     return (
@@ -73,7 +73,7 @@ export function SessionsColumn(): ReactElement | null {
           value={width}
           min={SESSIONS_MIN}
           max={sessionsMax}
-          onChange={(sessionsWidth) => useMemory.setState({ sessionsWidth })}
+          onChange={(sessionsWidth) => useSavedState.setState({ sessionsWidth })}
         />
       </>
     );

@@ -1,6 +1,7 @@
 import { useState, type ReactElement } from "react";
+import { SHORTCUTS } from "../data/shortcuts";
 import { Dialog, SearchField } from "../shared";
-import { showKeys, SHORTCUTS } from "../shared/keys";
+import { showKeys } from "../shared/keys";
 import { closeModal, openModal } from "../shared/modal";
 import { REVIEW_KEYS } from "./reviewKeys";
 import styles from "./Shortcuts.module.css";

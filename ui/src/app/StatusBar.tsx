@@ -1,14 +1,15 @@
 import { Folder, GitBranch, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
-import { NextUp } from "../attention/NextUp";
-import { showFolder, showText, type Session } from "../engine";
-import { useConnection } from "../engine/connection";
-import { GitActions } from "../git/GitActions";
-import { openProtection, shareStored } from "../protection";
-import { SandboxStatus } from "../sandbox/marks";
-import { useHome } from "../sessions/store";
-import { count, Keys, Spinner, Tooltip } from "../shared";
-import { HeldTask } from "../start/HeldTask";
+import { useHome } from "../data/sessions";
+import { GitActions } from "../features/git/GitActions";
+import { openProtection } from "../features/protection/ProtectionDialog";
+import { shareStored } from "../features/protection/Storing";
+import { SandboxStatus } from "../features/sandbox/SandboxStatus";
+import { NextUp } from "../features/sessions/attention/NextUp";
+import { HeldTask } from "../features/start/HeldTask";
+import type { Session } from "../host";
+import { useConnection } from "../host/connection";
+import { count, Keys, showFolder, showText, Spinner, Tooltip } from "../shared";
 import { openPalette } from "./Palette";
 import styles from "./StatusBar.module.css";
 

@@ -1,4 +1,6 @@
 import {
+  ArrowRightLeft,
+  Download,
   FileClock,
   FileDiff,
   Maximize2,
@@ -10,17 +12,24 @@ import {
 } from "lucide-react";
 import { useCallback, useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import type { Session } from "../engine";
-import { openProtection } from "../protection";
-import { focusReview } from "../review";
+import { revealColumn, useLayout, type Column } from "../data/columns";
+import { useSavedState } from "../data/savedState";
+import { hideTranscript } from "../data/transcripts";
+import { MessageBox } from "../features/messages/MessageBox";
+import { openProtection } from "../features/protection/ProtectionDialog";
+import { focusReview } from "../features/review/focus";
+import { useShownFiles } from "../features/review/shownFiles";
+import { findFileHistory } from "../features/review/versions/FindFile";
+import { openHandOver } from "../features/start/HandOverDialog";
+import { Suggestions } from "../features/suggestions/Suggestions";
+import { TerminalsPane } from "../features/terminals/TerminalsPane";
+import { focusTerminal } from "../features/terminals/views";
+import { openExport } from "../features/transcript/ExportDialog";
+import { SessionRounds } from "../features/transcript/rounds/RoundsButtons";
+import { TranscriptPane } from "../features/transcript/TranscriptPane";
+import type { Session } from "../host";
 import { Pill, useCommands } from "../shared";
-import { Boundary } from "../shared/Boundary";
-import { reveal, useView, type Column } from "../shared/columns";
-import { useMemory } from "../shared/memory";
-import { TerminalsPane } from "../terminals/TerminalsPane";
-import { focusTerminal } from "../terminals/views";
-import { hideTranscript } from "../transcript/store";
-import { findFileHistory } from "../versions";
+import { ErrorBoundary } from "../shared/ErrorBoundary";
 import styles from "./App.module.css";
 import { KeptReviews } from "./KeptReviews";
 import { Splitter } from "./Splitter";
@@ -28,24 +37,26 @@ import { useWidths } from "./useWidths";
 import { RAIL, REVIEW_MIN } from "./widths";
 
 function goTo(column: Column): void {
-  reveal(column);
+  revealColumn(column);
   if (column === "review") focusReview();
   else focusTerminal();
 }
 
 function toggleFolded(column: Column): void {
-  useView.setState({ expanded: false });
-  useMemory.setState(({ folded }) => ({ folded: folded === column ? "" : column }));
+  useLayout.setState({ expanded: false });
+  useSavedState.setState(({ folded }) => ({ folded: folded === column ? "" : column }));
 }
 
 /** A session's terminals and its review, side by side. */
 export function Workbench({ session }: { session: Session }): ReactElement {
   const widths = useWidths();
-  const expanded = useView((state) => state.expanded);
-  const folded = useMemory((state) => (expanded ? "" : state.folded));
-  const toggleExpanded = useCallback(() => useView.setState((view) => ({ expanded: !view.expanded })), []);
-  const revealTerminals = useCallback(() => reveal("terminals"), []);
-  useEffect(() => () => useView.setState({ expanded: false }), []);
+  const expanded = useLayout((state) => state.expanded);
+  const folded = useSavedState((state) => (expanded ? "" : state.folded));
+  const toggleExpanded = useCallback(() => useLayout.setState((view) => ({ expanded: !view.expanded })), []);
+  const revealTerminals = useCallback(() => revealColumn("terminals"), []);
+  useEffect(() => () => useLayout.setState({ expanded: false }), []);
+
+  useShownFiles(session.id);
 
   const group = "Window";
   useCommands([
@@ -119,9 +130,26 @@ export function Workbench({ session }: { session: Session }): ReactElement {
         hidden={expanded || folded === "terminals"}
         style={folded === "review" ? undefined : { flex: "none", width: widths.terminals }}
       >
-        <Boundary name="The terminals" resetKey={session.id}>
-          <TerminalsPane session={session} onReveal={revealTerminals} onFold={toggleFolded} />
-        </Boundary>
+        <ErrorBoundary name="The terminals" resetKey={session.id}>
+          <TerminalsPane
+            session={session}
+            onReveal={revealTerminals}
+            onFold={toggleFolded}
+            tools={<SessionRounds session={session.id} />}
+            menuItems={[
+              { label: "Hand over to another agent…", icon: ArrowRightLeft, onSelect: () => openHandOver(session) },
+              { label: "Export the session…", icon: Download, onSelect: () => openExport(session) },
+            ]}
+            drawTranscript={(onClose) => <TranscriptPane key={session.id} session={session} onClose={onClose} />}
+          >
+            {(recipient) => (
+              <>
+                <Suggestions session={session} onReveal={revealTerminals} />
+                <MessageBox session={session} terminal={recipient} onReveal={revealTerminals} />
+              </>
+            )}
+          </TerminalsPane>
+        </ErrorBoundary>
       </main>
       {folded !== "" && <div className={styles.rule} />}
       {folded === "" && !expanded && (
@@ -130,14 +158,14 @@ export function Workbench({ session }: { session: Session }): ReactElement {
           value={widths.terminals}
           min={widths.terminalsMin}
           max={widths.shared - REVIEW_MIN}
-          onChange={(width) => useMemory.setState({ terminalsShare: width / widths.shared })}
+          onChange={(width) => useSavedState.setState({ terminalsShare: width / widths.shared })}
         />
       )}
       <section aria-label="Review column" className={styles.column} hidden={folded === "review"}>
         <KeptReviews session={session} expanded={expanded} onToggleExpanded={toggleExpanded} />
       </section>
       {folded === "review" && (
-        <button className={styles.folded} style={{ width: RAIL }} onClick={() => reveal("review")}>
+        <button className={styles.folded} style={{ width: RAIL }} onClick={() => revealColumn("review")}>
           <PanelRightOpen size={15} />
           <b>Review</b>
           {session.to_review > 0 && <Pill tone="accent">{session.to_review > 99 ? "99+" : session.to_review}</Pill>}

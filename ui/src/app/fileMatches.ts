@@ -1,6 +1,7 @@
 import { File } from "lucide-react";
-import { baseName, call, showPath, type SessionId } from "../engine";
-import type { Command } from "../shared";
+import { navigation } from "../data/navigation";
+import { call, type SessionId } from "../host";
+import { baseName, showPath, type Command } from "../shared";
 
 /** The session's files that a query may mean. It may end in a line, as in `money.rs:42`. */
 export async function fileMatches(session: SessionId, query: string): Promise<Command[]> {
@@ -16,11 +17,9 @@ export async function fileMatches(session: SessionId, query: string): Promise<Co
       title: showPath(baseName(path)) + (line === undefined ? "" : `:${line}`),
       detail: showPath(path.slice(0, -baseName(path).length)),
       icon: File,
-      async run() {
-        // The first screen does without the review's code.
-        const { focusReview, showFile } = await import("../review");
-        showFile(session, path, line);
-        focusReview();
+      run() {
+        navigation.showFile(session, path, line);
+        navigation.focusReview();
       },
     }));
 }

@@ -1,9 +1,9 @@
-import { colourMenuBar, fillMenu, type NativeItem } from "../engine/desktop";
-import { useSessions } from "../sessions/store";
-import { useAppearance } from "../shared/appearance";
+import { useAppearance } from "../data/appearance";
+import { useSavedState } from "../data/savedState";
+import { useSessions } from "../data/sessions";
+import { colourMenuBar, fillMenu, type NativeItem } from "../host/desktop";
 import { availableCommands, runCommand } from "../shared/commands";
-import { isMac, isShortcut, keysInForce } from "../shared/keys";
-import { useMemory } from "../shared/memory";
+import { boundKeys, isMac, isShortcut } from "../shared/keys";
 
 /** Commands by id, with their names in the menu. Null is a separator. */
 type Entry = [id: string, title: string] | null;
@@ -46,7 +46,8 @@ const MENUS: Record<string, Entry[]> = {
   Help: [["shortcuts", "Keyboard Shortcuts"]],
 };
 
-const REST_MS = 700;
+/** Filling a native menu holds up the window, so it waits until keys and clicks have paused this long. */
+const IDLE_MS = 700;
 
 /** Keeps the native menus in step with the commands, but never while the user is waiting for something else. */
 export function followMenus(): void {
@@ -57,7 +58,7 @@ export function followMenus(): void {
       if (!entry) return null;
       const [id, title] = entry;
       const usual = commands.get(id)?.keys;
-      const keys = usual && isShortcut(usual) ? keysInForce(usual) : undefined;
+      const keys = usual && isShortcut(usual) ? boundKeys(usual) : undefined;
       return { id, title, keys, enabled: commands.has(id) || id === "quit" };
     };
     for (const [title, entries] of Object.entries(MENUS)) {
@@ -67,14 +68,14 @@ export function followMenus(): void {
       fillMenu(title, items).catch(() => sent.delete(title));
     }
   }
-  let timer = setTimeout(update, REST_MS);
-  function updateAtRest(): void {
+  let timer = setTimeout(update, IDLE_MS);
+  function updateWhenIdle(): void {
     clearTimeout(timer);
-    timer = setTimeout(update, REST_MS);
+    timer = setTimeout(update, IDLE_MS);
   }
-  useSessions.subscribe((now, before) => !before.overview && updateAtRest());
-  useMemory.subscribe((now, before) => now.session !== before.session && updateAtRest());
-  for (const type of ["keyup", "pointerup"]) window.addEventListener(type, updateAtRest, { capture: true });
+  useSessions.subscribe((now, before) => !before.overview && updateWhenIdle());
+  useSavedState.subscribe((now, before) => now.session !== before.session && updateWhenIdle());
+  for (const type of ["keyup", "pointerup"]) window.addEventListener(type, updateWhenIdle, { capture: true });
   // The pointer leaves the page on its way to the menus.
   document.documentElement.addEventListener("mouseleave", update);
 

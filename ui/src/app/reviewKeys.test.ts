@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { actionsOf } from "../review/actions";
-import { reviewOf } from "../review/state/context";
+import { actionsOf } from "../features/review/actions";
+import { reviewOf } from "../features/review/state/context";
 import { REVIEW_KEYS } from "./reviewKeys";
 
 test("the sheet has every key of the review", () => {

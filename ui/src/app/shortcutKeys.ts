@@ -1,7 +1,8 @@
-import { useSessions } from "../sessions/store";
+import { useSavedState } from "../data/savedState";
+import { useSessions } from "../data/sessions";
+import { SHORTCUTS } from "../data/shortcuts";
 import { commandForKey, disabledCommands, sayWhyNot } from "../shared/commands";
-import { isPressed, SHORTCUTS } from "../shared/keys";
-import { useMemory } from "../shared/memory";
+import { isPressed } from "../shared/keys";
 import { hasDialog } from "./menus";
 
 /** Outside a terminal, text fields and views have their own use for these. */
@@ -17,7 +18,7 @@ const WHY_NOT: Record<string, string> = {
   "keys.attention": "No other session needs you.",
   "keys.suggestion": "No suggested command is waiting.",
   "keys.message": "No agent is running in the tab in front.",
-  "keys.paste_waiting": "It takes a running agent in front, and a comment or a revert to tell it of.",
+  "keys.paste_waiting": "This needs a running agent in the current tab, and a comment or revert to send.",
   "keys.close_tab": NO_TAB,
   "keys.next_tab": NO_TAB,
   "keys.previous_tab": NO_TAB,
@@ -26,20 +27,20 @@ const WHY_NOT: Record<string, string> = {
 /** Runs a shortcut, or says why it cannot. It listens on the way down, so it is ahead of the terminal. */
 export function runShortcut(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || event.isComposing || hasDialog()) return;
-  const run = commandForKey(event)?.run ?? excuseFor(event);
+  const run = commandForKey(event)?.run ?? explainerFor(event);
   if (!run) return;
   event.preventDefault();
   event.stopPropagation();
   run();
 }
 
-function excuseFor(event: KeyboardEvent): (() => void) | undefined {
+function explainerFor(event: KeyboardEvent): (() => void) | undefined {
   const shortcut = SHORTCUTS.find(({ keys, setting }) => !LOCAL.includes(setting) && isPressed(keys, event));
   if (!shortcut) return undefined;
   const { title, keys, setting } = shortcut;
   const general = !useSessions.getState().overview
     ? "Belay’s engine has not answered yet."
-    : useMemory.getState().session === ""
+    : useSavedState.getState().session === ""
       ? "No session is on show. Choose one, or open a folder."
       : WHY_NOT[setting];
   return () => sayWhyNot({ title, whyNot: disabledCommands(keys)[0]?.whyNot ?? general });

@@ -1,61 +1,63 @@
-import { followAgents } from "../agents/store";
-import { followAttention } from "../attention/follow";
-import { onNews, takeArguments, type Arguments, type News } from "../engine/desktop";
-import { followSessions, refreshSessions, select, whenLoaded } from "../sessions/store";
-import { keepTabs } from "../sessions/tabs";
+import { followAgents } from "../data/agents";
+import { followAppearance } from "../data/appearance";
+import { keepTabs } from "../data/rememberTabs";
+import { loadSavedState } from "../data/savedState";
+import { followSessions, refreshSessions, selectSession, whenSessionsLoaded } from "../data/sessions";
+import { followAttention } from "../features/sessions/attention/follow";
+import { openFolder, startDemo } from "../features/start/actions";
+import { onDesktopEvent, takeArguments, type Arguments, type DesktopEvent } from "../host/desktop";
 import { afterPaint } from "../shared/afterPaint";
-import { followAppearance } from "../shared/appearance";
 import { ignoreHeldEnter, ignoreSecondClick } from "../shared/doubleClick";
-import { loadMemory } from "../shared/memory";
-import { openFolder, startDemo } from "../start/actions";
+import { connectFeatures } from "./connectFeatures";
 import { loadWorkbench } from "./LateWorkbench";
 import { followMenus, runFromMenu } from "./menus";
 import { askToQuit } from "./Quit";
 import { runShortcut } from "./shortcutKeys";
-import { boundStyleCache } from "./styleCache";
+import { limitStyleCache } from "./styleCache";
 
 /** Resolves when there is enough to draw with. Nothing here waits for the engine. */
 export async function startUp(): Promise<void> {
   followSessions();
+  connectFeatures();
   // Left to itself, the page would ask for its font only once it had text to draw.
   void document.fonts.load('13px "Inter Variable"');
-  void whenLoaded().then(() => afterPaint(loadWorkbench));
-  await loadMemory();
+  void whenSessionsLoaded().then(() => afterPaint(loadWorkbench));
+  await loadSavedState();
   keepTabs();
   followAppearance();
   followAgents();
   followAttention();
   followMenus();
-  boundStyleCache();
-  onNews(hear);
+  limitStyleCache();
+  onDesktopEvent(handleDesktopEvent);
   window.addEventListener("keydown", runShortcut, { capture: true });
   window.addEventListener("keydown", ignoreHeldEnter, { capture: true });
   window.addEventListener("click", ignoreSecondClick, { capture: true });
   window.addEventListener("contextmenu", keepMenuForText);
 
-  actOn(await takeArguments());
+  applyArguments(await takeArguments());
 }
 
-function actOn({ folder, session, demo }: Arguments): void {
+function applyArguments({ folder, session, demo }: Arguments): void {
   if (demo) {
-    select(null);
+    selectSession(null);
     void startDemo();
   } else if (session || folder) {
     // The session may be newer than the list.
-    void whenLoaded()
+    void whenSessionsLoaded()
       .then(refreshSessions)
-      .then(() => (folder === null ? select(session) : openFolder(folder)));
+      .then(() => (folder === null ? selectSession(session) : openFolder(folder)));
   }
 }
 
-function hear(news: News): void {
-  switch (news.type) {
+function handleDesktopEvent(event: DesktopEvent): void {
+  switch (event.type) {
     case "launch":
-      return void takeArguments().then(actOn);
+      return void takeArguments().then(applyArguments);
     case "menu":
-      return runFromMenu(news.command);
+      return runFromMenu(event.command);
     case "notification":
-      return select(news.session);
+      return selectSession(event.session);
     case "quit":
       return askToQuit();
   }

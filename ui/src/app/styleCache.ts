@@ -1,15 +1,13 @@
 const AT_MOST_EVERY_MS = 60_000;
-/** Styling the whole page again takes a frame for each kept session, so it waits until the user has likely stopped. */
-const PAUSE_MS = 8000;
-/** For someone who never does. */
-const OVERDUE = { afterMs: 180_000, pauseMs: 1500 };
+/** Styling the whole page again takes a few frames, so it waits until the user has likely stopped. */
+const PAUSE_MS = 1500;
 
 /**
  * WebKit keeps every style that it works out, under the address of the CSS variables that the element inherited. Each
  * file that is opened, or scrolled sideways, brings new addresses, and the old styles are never used or dropped again.
  * Replacing a style sheet empties that cache. This does so now and then, and only while the window is in use.
  */
-export function boundStyleCache(): void {
+export function limitStyleCache(): void {
   const sheet = document.head.appendChild(document.createElement("style"));
   let emptiedAt = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -22,8 +20,8 @@ export function boundStyleCache(): void {
 
   function emptyAtNextPause(): void {
     clearTimeout(timer);
-    const since = performance.now() - emptiedAt;
-    if (since >= AT_MOST_EVERY_MS) timer = setTimeout(empty, since < OVERDUE.afterMs ? PAUSE_MS : OVERDUE.pauseMs);
+
+    if (performance.now() - emptiedAt >= AT_MOST_EVERY_MS) timer = setTimeout(empty, PAUSE_MS);
   }
 
   empty();

@@ -1,8 +1,8 @@
 import { useSyncExternalStore } from "react";
-import { useSelectedSession } from "../sessions/store";
-import { useAppearance } from "../shared/appearance";
-import { useMemory } from "../shared/memory";
-import { arrange, type Widths } from "./widths";
+import { useAppearance } from "../data/appearance";
+import { useSavedState } from "../data/savedState";
+import { useSelectedSession } from "../data/sessions";
+import { computeWidths, type Widths } from "./widths";
 
 function onResize(listener: () => void): () => void {
   window.addEventListener("resize", listener);
@@ -12,10 +12,10 @@ function onResize(listener: () => void): () => void {
 export function useWidths(): Widths {
   const windowWidth = useSyncExternalStore(onResize, () => window.innerWidth);
   const fontSize = useAppearance((state) => state.terminal_font_size);
-  const sessionsOpen = useMemory((state) => state.sessionsOpen);
-  const sessionsWidth = useMemory((state) => state.sessionsWidth);
-  const terminalsShare = useMemory((state) => state.terminalsShare);
-  const folded = useMemory((state) => state.folded);
+  const sessionsOpen = useSavedState((state) => state.sessionsOpen);
+  const sessionsWidth = useSavedState((state) => state.sessionsWidth);
+  const terminalsShare = useSavedState((state) => state.terminalsShare);
+  const folded = useSavedState((state) => state.folded);
   const both = useSelectedSession() !== undefined && folded === "";
-  return arrange({ windowWidth, fontSize, sessionsOpen, sessionsWidth, terminalsShare, both });
+  return computeWidths({ windowWidth, fontSize, sessionsOpen, sessionsWidth, terminalsShare, both });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { arrange, REVIEW_MIN } from "./widths";
+import { computeWidths, REVIEW_MIN } from "./widths";
 
 const wishes = { fontSize: 13, sessionsOpen: true, sessionsWidth: 248, terminalsShare: 0.4, both: true };
 
@@ -11,7 +11,7 @@ test("at every usable width the terminal keeps 80 columns and the review its min
       [1, 9000],
       [-3, -1],
     ]) {
-      const { terminals, shared } = arrange({ ...wishes, windowWidth, terminalsShare, sessionsWidth });
+      const { terminals, shared } = computeWidths({ ...wishes, windowWidth, terminalsShare, sessionsWidth });
       expect(terminals).toBeGreaterThanOrEqual(80 * 8 + 22);
       expect(shared - terminals).toBeGreaterThanOrEqual(REVIEW_MIN);
     }
@@ -19,12 +19,12 @@ test("at every usable width the terminal keeps 80 columns and the review its min
 });
 
 test("the sessions fold first, and come back when a column is hidden", () => {
-  expect(arrange({ ...wishes, windowWidth: 1600 }).sessions).toBe(248);
-  expect(arrange({ ...wishes, windowWidth: 1100 }).sessions).toBeNull();
-  expect(arrange({ ...wishes, windowWidth: 1100, both: false }).sessions).toBe(248);
+  expect(computeWidths({ ...wishes, windowWidth: 1600 }).sessions).toBe(248);
+  expect(computeWidths({ ...wishes, windowWidth: 1100 }).sessions).toBeNull();
+  expect(computeWidths({ ...wishes, windowWidth: 1100, both: false }).sessions).toBe(248);
 });
 
 test("a huge font does not push the review out", () => {
-  const { terminals, shared } = arrange({ ...wishes, windowWidth: 1100, fontSize: 40 });
+  const { terminals, shared } = computeWidths({ ...wishes, windowWidth: 1100, fontSize: 40 });
   expect(shared - terminals).toBe(REVIEW_MIN);
 });

@@ -5,7 +5,7 @@ export const REVIEW_MIN = 390;
 /** The sessions column gives way before the review gets narrower than this. */
 const REVIEW_COMFORT = 460;
 
-export interface Wishes {
+export interface WidthInputs {
   windowWidth: number;
   fontSize: number;
   sessionsOpen: boolean;
@@ -27,7 +27,7 @@ export interface Widths {
   shared: number;
 }
 
-export function arrange(wishes: Wishes): Widths {
+export function computeWidths(wishes: WidthInputs): Widths {
   // The font's cells are 0.6 em wide, and may be rounded to whole pixels. The rest is padding and the scroll bar.
   const eightyColumns = Math.ceil(80 * Math.max(0.6 * wishes.fontSize, Math.round(0.6 * wishes.fontSize))) + 24;
   const room = wishes.windowWidth - (wishes.both ? eightyColumns + REVIEW_COMFORT : eightyColumns + RAIL);

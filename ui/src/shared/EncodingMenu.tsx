@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import { Button } from "./Button";
 import { Menu } from "./Menu";
 
-/** Names from the Encoding Standard, which the engine decodes by, with the scripts that people know them for. */
+/** Names from the Encoding Standard, with the scripts that people know them for. */
 const ENCODINGS: [name: string, label: string][] = [
   ["UTF-8", "Unicode"],
   ["UTF-16LE", "Unicode, little-endian"],

@@ -1,7 +1,7 @@
 import { CircleAlert, TriangleAlert, X } from "lucide-react";
 import { useEffect, useState, type ReactElement } from "react";
 import { Button } from "./Button";
-import { Prose } from "./States";
+import { TextWithCode } from "./States";
 import { dismissToast, useToasts, type Toast } from "./toast";
 import styles from "./Toasts.module.css";
 
@@ -37,7 +37,7 @@ function Message({ id, text, action, failure, partial }: Toast): ReactElement {
       {failure && <CircleAlert size={15} color="var(--del)" />}
       {partial && <TriangleAlert size={15} color="var(--accent)" role="img" aria-label="Warning" />}
       <span>
-        <Prose text={text} />
+        <TextWithCode text={text} />
       </span>
       {action && (
         <Button

@@ -1,41 +1,52 @@
-// The code names a shortcut by its usual keys on Linux, such as "Ctrl+Shift+N". Here that becomes the keys in force.
+// The code names a shortcut by its usual keys on Linux, such as "Ctrl+Shift+N". Here that becomes the keys that are bound.
 
-import SHORTCUTS from "../../../assets/shortcuts.json";
-import { useAppearance } from "./appearance";
+import { create } from "zustand";
 
-export { SHORTCUTS };
+/** A shortcut that acts throughout the window, with its usual keys on Linux and on a Mac. */
+interface Shortcut {
+  setting: string;
+  keys: string;
+  mac: string;
+}
+
+/** `chosen` has the user's own keys, by setting. */
+export const useShortcuts = create<{ all: Shortcut[]; chosen: Partial<Record<string, string>> }>(() => ({
+  all: [],
+  chosen: {},
+}));
 
 export function isMac(): boolean {
   return navigator.platform.startsWith("Mac");
 }
 
-/** The keys as the user's settings and system have them, or undefined if they are turned off. */
-export function keysInForce(usual: string): string | undefined {
-  const shortcut = SHORTCUTS.find(({ keys }) => keys === usual);
+/** The keys bound in place of these usual ones, or undefined if they are turned off. */
+export function boundKeys(usual: string): string | undefined {
+  const { all, chosen } = useShortcuts.getState();
+  const shortcut = all.find(({ keys }) => keys === usual);
   if (!shortcut) return isMac() ? usual.replace("Ctrl+", "Cmd+") : usual;
-  const keys = useAppearance.getState().keys[shortcut.setting] ?? (isMac() ? shortcut.mac : usual);
+  const keys = chosen[shortcut.setting] ?? (isMac() ? shortcut.mac : usual);
   return keys === "none" ? undefined : keys;
 }
 
-/** As `keysInForce`, for a component that shows them. */
-export function useKeysInForce(usual: string | undefined): string | undefined {
-  return useAppearance(() => usual && keysInForce(usual));
+/** As `boundKeys`, for a component that shows them. */
+export function useBoundKeys(usual: string | undefined): string | undefined {
+  return useShortcuts(() => usual && boundKeys(usual));
 }
 
 /** Whether the keys act throughout the window. Terminals have no code for these, so no program needs them. */
 export function isShortcut(usual: string): boolean {
-  return usual.startsWith("Ctrl+Shift+") || SHORTCUTS.some(({ keys }) => keys === usual);
+  return usual.startsWith("Ctrl+Shift+") || useShortcuts.getState().all.some(({ keys }) => keys === usual);
 }
 
 export function isPressed(usual: string, event: KeyboardEvent): boolean {
-  const keys = keysInForce(usual);
+  const keys = boundKeys(usual);
   return keys !== undefined && keys === pressedKeys(event);
 }
 
 const MAC_SYMBOLS = Object.entries({ Ctrl: "⌃", Alt: "⌥", Shift: "⇧", Cmd: "⌘" });
 
-/** Keys in force, as people read them: "Ctrl Shift N", or "⇧⌘N" on a Mac. */
-export function spellKeys(keys: string): string {
+/** Bound keys, as people read them: "Ctrl Shift N", or "⇧⌘N" on a Mac. */
+export function formatKeys(keys: string): string {
   const parts = keys.replace("Enter", "↵").split(/\+(?=.)/);
   if (!isMac()) return parts.join(" ").replace("Cmd", "Super");
   return MAC_SYMBOLS.map(([name, symbol]) => (parts.includes(name) ? symbol : "")).join("") + parts.at(-1);
@@ -43,11 +54,11 @@ export function spellKeys(keys: string): string {
 
 /** What to show for a command's keys in running text, or "" if it has none. */
 export function showKeys(usual: string | undefined): string {
-  const keys = usual && keysInForce(usual);
-  return keys ? spellKeys(keys) : "";
+  const keys = usual && boundKeys(usual);
+  return keys ? formatKeys(keys) : "";
 }
 
-/** Keys in force, as `aria-keyshortcuts` takes them. */
+/** Bound keys, as `aria-keyshortcuts` takes them. */
 export function ariaKeys(keys: string | undefined): string | undefined {
   return keys?.replace("Ctrl", "Control").replace("Cmd", "Meta").replace(/Esc$/, "Escape");
 }

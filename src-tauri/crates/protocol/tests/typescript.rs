@@ -36,7 +36,7 @@ fn the_windows_types_are_current() {
     let expected =
         format!("// Generated from the protocol crate by `make types`. Do not edit.\n\n{body}");
 
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../ui/src/engine/protocol.ts");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../ui/src/host/protocol.ts");
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(&file, &expected).unwrap();
     }

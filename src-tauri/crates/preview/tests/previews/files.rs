@@ -41,7 +41,7 @@ fn the_windows_table_of_formats_is_current() {
         .flat_map(|format| format.extensions.iter().map(|extension| (extension, format.label)))
         .collect();
     let expected = json!({ "labels": labels, "examples": BTreeMap::from(NAMES) });
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../ui/src/preview/formats.json");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../ui/src/formats/formats.json");
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(&file, format!("{expected:#}\n")).unwrap();
     }

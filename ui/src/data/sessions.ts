@@ -1,0 +1,109 @@
+import { create } from "zustand";
+import {
+  call,
+  onReconnect,
+  type EngineError,
+  type Overview,
+  type Session,
+  type SessionStatus,
+  type Terminal,
+} from "../host";
+import { toast, toastError } from "../shared";
+import { engineQuery, refetch, subscribe } from "./queries";
+import { useSavedState } from "./savedState";
+import { inListOrder } from "./sessionOrder";
+
+export const useSessions = create<{ overview: Overview | null; error: EngineError | null }>(() => ({
+  overview: null,
+  error: null,
+}));
+
+const SESSIONS = engineQuery("list_sessions", {});
+
+/** Mirrors the cached list in a store, whose subscribers can compare it with the one before. */
+export function followSessions(): void {
+  subscribe(SESSIONS, receive, (error) => useSessions.setState({ error }));
+  onReconnect(() => {
+    if (!useSessions.getState().overview) return;
+    const ended = allSessions().some((session) => session.terminals.some(isLive));
+    toast(
+      `The engine stopped and is running again. ${ended ? "Its terminals ended, but" : "Your"} sessions and changes are safe.`,
+    );
+  });
+}
+
+/** Resolves once the store shows everything that the engine had done by the time of the call. */
+export function refreshSessions(): Promise<void> {
+  return refetch(SESSIONS);
+}
+
+export function whenSessionsLoaded(): Promise<void> {
+  return new Promise((resolve) => {
+    if (useSessions.getState().overview) return resolve();
+    const stop = useSessions.subscribe(({ overview }) => {
+      if (!overview) return;
+      stop();
+      resolve();
+    });
+  });
+}
+
+export function allSessions(): Session[] {
+  return useSessions.getState().overview?.sessions ?? NONE;
+}
+
+export function findTerminal(id: string): Terminal | undefined {
+  return allSessions()
+    .flatMap(({ terminals }) => terminals)
+    .find((terminal) => terminal.id === id);
+}
+
+/** Null shows the start screen. */
+export function selectSession(session: string | null): void {
+  useSavedState.setState({ session: session ?? "" });
+}
+
+export function useSessionList(): Session[] {
+  return useSessions((state) => state.overview?.sessions ?? NONE);
+}
+
+/** A session as it is now, for a dialog that was opened on it. One that has gone stays as it was. */
+export function useCurrentSession(opened: Session): Session {
+  return useSessionList().find(({ id }) => id === opened.id) ?? opened;
+}
+
+export function useSelectedSession(): Session | undefined {
+  const id = useSavedState((state) => state.session);
+  return useSessions((state) => state.overview?.sessions.find((session) => session.id === id));
+}
+
+export function useHome(): string {
+  return useSessions((state) => state.overview?.home ?? "");
+}
+
+const NONE: Session[] = [];
+
+function receive(overview: Overview): void {
+  const current = overview.sessions;
+  const selected = useSavedState.getState().session;
+  if (selected !== "" && !current.some(({ id }) => id === selected)) selectSession(inListOrder(current)[0]?.id ?? null);
+  useSessions.setState({ overview, error: null });
+}
+
+export function isLive(terminal: Terminal): boolean {
+  return terminal.activity !== "exited";
+}
+
+/** Oldest first. */
+export function liveAgents({ terminals }: Session): Terminal[] {
+  return terminals.filter((terminal) => terminal.has_agent && isLive(terminal));
+}
+
+/** Resumes a paused session, or reopens a completed one. */
+export function activateSession(session: Session): void {
+  setSessionStatus(session, "active").catch(toastError);
+}
+
+export function setSessionStatus(session: Session, status: SessionStatus): Promise<null> {
+  return call("update_session", { session: session.id, title: null, description: null, status });
+}

@@ -1,0 +1,84 @@
+import { useRef, useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import { refreshSessions, useHome } from "../../data/sessions";
+import { call, type Checks, type Session } from "../../host";
+import { Button, Choice, ErrorNotice, showFolder } from "../../shared";
+import layout from "../../shared/Form.module.css";
+import styles from "./Checks.module.css";
+import { commandOf, refreshChecks } from "./store";
+
+export const COMMAND_FORM = "check-command-form";
+
+interface Props {
+  session: Session;
+  checks: Checks;
+  onSaved: () => void;
+}
+
+/** Proposes the project's test command, and saves what the user makes of it. */
+export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
+  const { project, proposals } = checks;
+  const [command, setCommand] = useState(commandOf(checks) ?? proposals[0] ?? "");
+  const [afterTurn, setAfterTurn] = useState(project.commands.check_after_turn);
+  const [error, setError] = useState<unknown>();
+  const saving = useRef(false);
+  const home = useHome();
+
+  async function save(): Promise<void> {
+    await call("save_check", { session: session.id, command, after_turn: afterTurn });
+    const saved = await call("get_checks", { session: session.id, scan: false });
+    // A set-up in the same file may still wait for approval, which the dialog then asks for.
+    if (saved.project.approved) await call("run_check", { session: session.id, command: null, env: null });
+    await Promise.all([refreshChecks(session.id), refreshSessions()]);
+    onSaved();
+  }
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (saving.current) return;
+    saving.current = true;
+    save()
+      .catch(setError)
+      .finally(() => (saving.current = false));
+  }
+
+  const others = proposals.filter((proposal) => proposal !== command.trim());
+  return (
+    <form id={COMMAND_FORM} className={layout.form} onSubmit={submit}>
+      <div className={styles.field}>
+        <label htmlFor="check-command">The command that tests this project</label>
+        <textarea
+          autoFocus
+          id="check-command"
+          rows={Math.min(6, command.split("\n").length)}
+          spellCheck={false}
+          placeholder="make test"
+          className={`${layout.text} ${styles.command}`}
+          value={command}
+          onChange={({ target }) => setCommand(target.value)}
+          onFocus={({ target }) => target.setSelectionRange(target.value.length, target.value.length)}
+          onKeyDown={(event: KeyboardEvent) => {
+            if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
+          }}
+        />
+        {others.length > 0 && (
+          <div role="group" aria-label="Proposals" className={styles.proposals}>
+            Its files suggest
+            {others.map((proposal) => (
+              <Button key={proposal} onClick={() => setCommand(proposal)}>
+                <code>{proposal}</code>
+              </Button>
+            ))}
+          </div>
+        )}
+      </div>
+      <Choice checked={afterTurn} onChange={setAfterTurn}>
+        Run it after each turn that changes a file
+      </Choice>
+      <p className={styles.facts}>
+        It is saved in <code title={showFolder(project.file, home)}>.belay.toml</code>, for every session of the
+        project.
+      </p>
+      {error !== undefined && <ErrorNotice error={error} />}
+    </form>
+  );
+}

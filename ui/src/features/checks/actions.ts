@@ -1,0 +1,34 @@
+import { changeOutbox } from "../../data/outbox";
+import { agentInFront, bringToFront } from "../../data/terminals";
+import { call, type CheckRun, type Session } from "../../host";
+import { toast, toastError } from "../../shared";
+
+export function runCheck({ id }: Session): void {
+  call("run_check", { session: id, command: null, env: null }).catch(toastError);
+}
+
+export function stopCheck({ id }: Session): void {
+  call("stop_check", { session: id }).catch(toastError);
+}
+
+const sending = new Set<CheckRun["id"]>();
+
+/** It joins the queue of messages, so it waits for an agent that is busy. Resolves to whether it was queued. */
+export async function sendFailure(session: Session, run: CheckRun): Promise<boolean> {
+  const agent = agentInFront(session);
+  if (!agent) toast("No agent is running in this session. Start or resume one first.");
+  if (!agent || sending.has(run.id)) return false;
+  sending.add(run.id);
+  try {
+    const text = await call("word_check", { session: session.id, run: run.id });
+    await changeOutbox(session.id, { type: "queue", terminal: agent.id, text });
+    bringToFront(agent);
+    toast("The failure is on its way to the agent.");
+    return true;
+  } catch (thrown) {
+    toastError(thrown);
+    return false;
+  } finally {
+    sending.delete(run.id);
+  }
+}

@@ -1,0 +1,129 @@
+import { useEffect, useRef, type ReactElement, type SyntheticEvent } from "react";
+import { isLive, useCurrentSession } from "../../data/sessions";
+import { call, type Session } from "../../host";
+import {
+  Button,
+  Choice,
+  count,
+  Dialog,
+  ErrorWithOutput,
+  Notice,
+  showText,
+  Spinner,
+  toast,
+  toastError,
+} from "../../shared";
+import layout from "../../shared/Form.module.css";
+import { closeModal, openModal } from "../../shared/modal";
+import { CommitFields } from "./CommitFields";
+import { AskToResolve } from "./finish/AskToResolve";
+import { BranchFields, MergeDiff } from "./finish/BranchFields";
+import { RemovalFields } from "./finish/RemovalFields";
+import { canStop, Steps } from "./finish/Steps";
+import { useFinish } from "./finish/useFinish";
+import { SheetButtons, useSubmitKey } from "./parts";
+import styles from "./Sheet.module.css";
+import { slots } from "./slots";
+import { StillToReview } from "./StillToReview";
+
+const FORM = "finish";
+
+export function openFinish(session: Session): void {
+  openModal(<FinishSheet opened={session} />);
+}
+
+function FinishSheet({ opened }: { opened: Session }): ReactElement {
+  const session = useCurrentSession(opened);
+  const finish = useFinish(session);
+  const { form, worktree, commits, merges, running, failure, whyNot } = finish;
+  const draft = form.value;
+  const hasDraft = Boolean(draft && draft.files.length + draft.left.length > 0);
+  const live = session.terminals.filter(isLive).length;
+  const title = `Finish “${showText(session.title)}”`;
+  useSubmitKey(FORM);
+
+  // How it went is told by a toast, also when another window or a command began it.
+  const hasRun = useRef(false);
+  const hasEnded = !running && session.finish?.type !== "failed";
+  useEffect(() => {
+    if (hasRun.current && hasEnded) closeModal();
+    hasRun.current = Boolean(running);
+  }, [running, hasEnded]);
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (whyNot === null) finish.start();
+    else toast(whyNot);
+  }
+
+  if (running) {
+    const stop = (): void => void call("cancel_finish", { session: session.id }).catch(toastError);
+    const actions = (
+      <>
+        <Button key="stop" size="large" disabled={!canStop(running.step)} onClick={stop}>
+          Stop
+        </Button>
+        <Button key="close" size="large" autoFocus onClick={closeModal}>
+          Close
+        </Button>
+      </>
+    );
+    const description = "It goes on if you close this sheet, or the window.";
+    return (
+      <Dialog title={title} description={description} width={760} onClose={closeModal} actions={actions}>
+        <form id={FORM} onSubmit={submit}>
+          <Steps steps={running.steps} step={running.step} />
+        </form>
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog
+      title={title}
+      description={`This completes the session${live > 0 ? ` and ends its ${count(live, "running terminal")}` : ""}. Its turns stay readable.`}
+      width={760}
+      onClose={closeModal}
+      actions={<SheetButtons form={FORM} action={actionName(commits, merges)} ready={whyNot === null} busy={null} />}
+    >
+      <form id={FORM} className={layout.form} onSubmit={submit}>
+        {failure && (
+          <ErrorWithOutput
+            error={failure.error}
+            actions={
+              failure.step === "merge" &&
+              failure.error.code === "conflict" && (
+                <AskToResolve session={session} target={worktree?.target ?? ""} paths={failure.error.paths} />
+              )
+            }
+          />
+        )}
+        {session.activity === "working" && (
+          <Notice tone="warning" boxed>
+            The agent is still working.
+          </Notice>
+        )}
+        <slots.LatestCheck session={session} />
+        {/* What is pending in a worktree with nothing uncommitted is in its commits, or came from the base. */}
+        {session.status !== "completed" && (worktree === null || Boolean(worktree?.uncommitted.length)) && (
+          <StillToReview session={session.id} isNext={!draft?.files.length} onAccepted={finish.lookAgain} />
+        )}
+        {worktree && <BranchFields session={session} worktree={worktree} finish={finish} />}
+        {worktree && <RemovalFields worktree={worktree} finish={finish} />}
+        {hasDraft && (
+          <Choice checked={finish.choices.commit} onChange={(commit) => finish.choose({ commit })}>
+            Commit the accepted changes{draft?.branch && ` to ${showText(draft.branch)}`}
+          </Choice>
+        )}
+        {draft && hasDraft && finish.choices.commit && <CommitFields form={form} draft={draft} />}
+        {draft && !hasDraft && <p className={styles.note}>No accepted change is waiting to be committed.</p>}
+        {worktree && <MergeDiff worktree={worktree} finish={finish} />}
+        {finish.isLoading && <Spinner label="Looking at the repository" />}
+      </form>
+    </Dialog>
+  );
+}
+
+function actionName(commits: boolean, merges: boolean): string {
+  if (commits) return merges ? "Commit, merge and finish" : "Commit and finish";
+  return merges ? "Merge and finish" : "Finish";
+}

@@ -1,0 +1,159 @@
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { allSessions, refreshSessions } from "../../../data/sessions";
+import { useEngineQuery } from "../../../data/useEngineQuery";
+import {
+  call,
+  toEngineError,
+  type FinishState,
+  type FinishStep,
+  type Landing,
+  type OsText,
+  type Session,
+  type SessionId,
+  type Worktree,
+} from "../../../host";
+import type { EngineError } from "../../../host/protocol";
+import { toastError } from "../../../shared";
+import { closeModal } from "../../../shared/modal";
+import { useCommit, type CommitForm } from "../useCommit";
+
+export interface Choices {
+  commit: boolean;
+  merge: boolean;
+  remove: boolean;
+  /** The ignored paths that were on show when the user agreed to lose them. */
+  discard: OsText[];
+  /** The token of the landing whose objections the user has let through. */
+  allowed: string | null;
+}
+
+export interface FinishForm {
+  form: CommitForm;
+  /** Undefined until it is known, and null for a session in place. */
+  worktree: Worktree | null | undefined;
+  landing: Landing | null | undefined;
+  isLoading: boolean;
+  choices: Choices;
+  choose: (change: Partial<Choices>) => void;
+  commits: boolean;
+  merges: boolean;
+  /** Whether the branch is to be compared with what was accepted. */
+  compares: boolean;
+  /** Null once it can start. */
+  whyNot: string | null;
+  running?: Extract<FinishState, { type: "running" }>;
+  failure?: { error: EngineError; step?: FinishStep };
+  lookAgain: () => void;
+  start: () => void;
+}
+
+/** The sessions whose Finish sheet is open, and so shows a failure by itself. */
+export const sheetsOpen = new Set<SessionId>();
+
+export function useFinish({ id: session, finish: state, has_lost_worktree }: Session): FinishForm {
+  const form = useCommit(session);
+  const site = useEngineQuery("get_worktree", { session });
+  const [choices, setChoices] = useState<Choices>({
+    commit: true,
+    merge: true,
+    remove: true,
+    discard: [],
+    allowed: null,
+  });
+  const [refusal, setRefusal] = useState<EngineError>();
+  const [isStarting, setStarting] = useState(false);
+  const starting = useRef(false);
+
+  const [draft, worktree] = [form.value, site.error ? undefined : site.value];
+  const commits = choices.commit && Boolean(draft?.files.length) && !has_lost_worktree;
+  const merges = choices.merge && Boolean(worktree?.target) && (commits || Boolean(worktree?.commits));
+  const compares = Boolean(worktree) && (merges || choices.remove);
+  const { others, secrets, skips } = form;
+  const expect = draft?.token ?? null;
+  const commit = commits ? { message: null, others, secrets, skip_conflicts: false, expect } : null;
+  const canAsk = Boolean(worktree) && draft !== undefined;
+  const landing = useEngineQuery("get_landing", canAsk ? { session, commit } : null, { keepPrevious: canAsk });
+  const [askForm, askSite, askLanding] = [form.refresh, site.refresh, landing.refresh];
+  const lookAgain = useCallback(
+    () => [askForm, askSite, askLanding].forEach((ask) => ask()),
+    [askForm, askSite, askLanding],
+  );
+  const hasFailed = state?.type === "failed";
+  useEffect(() => {
+    if (!hasFailed) return;
+    lookAgain();
+    // It has been read by the time that the sheet closes. The engine keeps a finish that has begun since.
+    return () => void (sheetsOpen.has(session) || call("dismiss_finish", { session }).catch(() => {}));
+  }, [hasFailed, lookAgain, session]);
+  useLayoutEffect(() => {
+    sheetsOpen.add(session);
+    return () => void sheetsOpen.delete(session);
+  }, [session]);
+
+  const running = state?.type === "running" ? state : undefined;
+  const isLoading = form.isFetching || site.isFetching || landing.isFetching;
+  const isAllowed = choices.allowed !== null && choices.allowed === landing.value?.token;
+  const problem = form.error ?? site.error ?? landing.error;
+  function whyNot(): string | null {
+    if (running || isStarting) return "The session is being finished.";
+    if (isLoading) return "Belay is still looking at the repository.";
+    if (worktree === undefined || (compares && problem)) return "First fix the problem shown above.";
+    if (choices.commit && form.needsChoice) return "First choose what to do with what stays out.";
+    if (commits && !form.ready) return "The commit needs a message.";
+    if (compares && landing.value?.objections.length && !isAllowed)
+      return "The branch holds work that you have not accepted. Review it, or let it through.";
+    return null;
+  }
+
+  async function finish(): Promise<void> {
+    const report = await call("finish", {
+      session,
+      commit: commit ? { ...commit, message: form.message, skip_conflicts: skips } : undefined,
+      merge: merges,
+      unreviewed: isAllowed,
+      expect: landing.value?.token,
+      remove: choices.remove,
+      discard: choices.discard,
+      env: null,
+    });
+    if (report.commit !== null) form.forgetMessage();
+    if (sheetsOpen.has(session)) closeModal();
+  }
+
+  function start(): void {
+    if (starting.current) return;
+    starting.current = true;
+    setStarting(true);
+    setRefusal(undefined);
+    finish()
+      .catch(async (thrown: unknown) => {
+        await refreshSessions();
+        // Once it has begun, the engine keeps its failure.
+        if (allSessions().find(({ id }) => id === session)?.finish?.type === "failed") return lookAgain();
+        if (sheetsOpen.has(session)) setRefusal(toEngineError(thrown));
+        else toastError(thrown);
+      })
+      .finally(() => {
+        starting.current = false;
+        setStarting(false);
+      });
+  }
+
+  const error = refusal ?? problem;
+  return {
+    form,
+    worktree,
+    landing: landing.value,
+    isLoading,
+    choices,
+    choose: (change) => setChoices({ ...choices, ...change }),
+    commits,
+    merges,
+    compares,
+    whyNot: whyNot(),
+    running,
+    failure: error ? { error } : hasFailed ? state : undefined,
+    lookAgain,
+    start,
+  };
+}

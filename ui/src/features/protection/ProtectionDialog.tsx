@@ -1,0 +1,63 @@
+import { ShieldCheck } from "lucide-react";
+import type { ReactElement } from "react";
+import { useCurrentSession } from "../../data/sessions";
+import type { Session } from "../../host";
+import { Button, count, Dialog, ErrorNotice, Loading, Notice } from "../../shared";
+import { closeModal, openModal } from "../../shared/modal";
+import { ItemList } from "./ItemList";
+import styles from "./Protection.module.css";
+import { Storing } from "./Storing";
+import { useUnprotected } from "./useUnprotected";
+
+export function openProtection(session: Session): void {
+  openModal(<ProtectionDialog opened={session} />);
+}
+
+function ProtectionDialog({ opened }: { opened: Session }): ReactElement {
+  const session = useCurrentSession(opened);
+  return (
+    <Dialog
+      title={`${count(session.protection.files, "file")} protected`}
+      description="Any change to a protected file can be reverted."
+      width={620}
+      onClose={closeModal}
+    >
+      <UnprotectedFiles session={session} />
+    </Dialog>
+  );
+}
+
+/** What is not protected in the session's folder, each with a way to protect it. */
+export function UnprotectedFiles({ session }: { session: Session }): ReactElement {
+  const { items, error, reload, protect } = useUnprotected(session, { rebuildable: true });
+  const { notice } = session.protection;
+  return (
+    <div className={styles.stack}>
+      {notice && (
+        <Notice tone="warning" boxed>
+          {notice}
+        </Notice>
+      )}
+      <Storing session={session} />
+      {error && <ErrorNotice error={error} actions={<Button onClick={() => void reload()}>Try again</Button>} />}
+      {!items && !error && <Loading label="Measuring what is left out" />}
+      {items?.some(({ state, reason }) => state !== "protected" && reason !== "rebuildable") ? (
+        <Notice tone="warning" boxed>
+          Belay has no copy of what is over the budget or unreadable. It tells you if that is changed or deleted, but it
+          cannot be restored.
+        </Notice>
+      ) : (
+        items && (
+          <Notice icon={ShieldCheck} boxed>
+            Everything that cannot be made again is protected.
+          </Notice>
+        )
+      )}
+      {items && items.length > 0 && <ItemList items={items} cap={8} onProtect={protect} />}
+      <p className={styles.note}>
+        What git ignores is protected too, smallest first, within a budget that Settings can raise. Dependencies, caches
+        and build output are not looked into.
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+import { ChevronDown, History, Maximize2, Minimize2, Redo2, Undo2 } from "lucide-react";
+import type { ReactElement } from "react";
+import { useStore } from "zustand";
+import { filesInAll } from "../../data/changes";
+import { Button, formatNumber, IconButton, Keys, Tooltip } from "../../shared";
+import { canUndo } from "./actions";
+import { focusReview } from "./focus";
+import styles from "./ReviewPane.module.css";
+import { useReview, useSessionReview } from "./state/context";
+import type { Tab } from "./state/state";
+
+export interface Expansion {
+  expanded: boolean;
+  onToggleExpanded: () => void;
+}
+
+export function Toolbar({ completed, ...expansion }: Expansion & { completed: boolean }): ReactElement {
+  const { model, decisions, timeline } = useSessionReview();
+  const tab = useReview((state) => state.tab);
+  const files = useReview(({ groups }) => filesInAll(groups).length);
+  const undo = useReview(({ review }) => review?.undo);
+  const redo = useReview(({ review }) => review?.redo);
+  const undoable = useReview(canUndo);
+  const inPast = useStore(timeline.store, ({ past }) => past !== null);
+  const menuOpen = useStore(timeline.store, (state) => state.menuOpen);
+  const show = (tab: Tab): void => {
+    timeline.close();
+    model.showTab(tab);
+  };
+
+  return (
+    <div className={styles.bar}>
+      <div role="tablist" className={styles.tabs}>
+        <button role="tab" aria-selected={!inPast && (completed || tab === "changes")} onClick={() => show("changes")}>
+          {completed ? "Review" : "To review"}
+          {files > 0 && !completed && <span> {formatNumber(files)}</span>}
+        </button>
+        {!completed && (
+          <button role="tab" aria-selected={!inPast && tab === "files"} onClick={() => show("files")}>
+            All files
+          </button>
+        )}
+        <Tooltip label="Turns, outside edits and operations" hint={<Keys keys="T" />}>
+          <button
+            role="tab"
+            aria-label="Timeline"
+            aria-selected={inPast}
+            aria-haspopup="dialog"
+            aria-expanded={menuOpen}
+            className={styles.timeline}
+            data-roomy={inPast || completed || undefined}
+            // The open menu keeps the focus, or it would close only for the click to open it again.
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => (menuOpen ? focusReview() : timeline.showMenu(true))}
+          >
+            <History size={14} />
+            <i>Timeline</i>
+            <ChevronDown size={12} />
+          </button>
+        </Tooltip>
+      </div>
+      {!completed && (
+        <span className={styles.flips}>
+          <IconButton
+            icon={Undo2}
+            label={undo ? `Undo: ${undo}` : "Undo"}
+            keys="U"
+            disabled={!undoable}
+            onClick={() => decisions.undo()}
+          />
+          <IconButton
+            icon={Redo2}
+            label={redo ? `Redo: ${redo}` : "Redo"}
+            keys="Shift+U"
+            disabled={!redo}
+            onClick={() => decisions.redo()}
+          />
+        </span>
+      )}
+      {!completed && !inPast && (
+        <>
+          <Button disabled={files === 0} onClick={() => decisions.onAll("revert")}>
+            Revert all
+          </Button>
+          <Button
+            variant={files > 0 ? "primary" : "default"}
+            disabled={files === 0}
+            onClick={() => decisions.onAll("accept")}
+          >
+            Accept all
+          </Button>
+        </>
+      )}
+      <ExpandButton {...expansion} />
+    </div>
+  );
+}
+
+function ExpandButton({ expanded, onToggleExpanded }: Expansion): ReactElement {
+  return (
+    <IconButton
+      icon={expanded ? Minimize2 : Maximize2}
+      label={expanded ? "Show the terminals again" : "Fill the window"}
+      onClick={onToggleExpanded}
+    />
+  );
+}

@@ -1,0 +1,105 @@
+import { useState, type ReactElement } from "react";
+import { changeOutbox, outboxOf, tryChangeOutbox, type Anchor } from "../../../data/outbox";
+import { toEngineError, type EngineError, type ReviewComment } from "../../../host";
+import { Button, Dialog, ErrorNotice, TextArea, toast } from "../../../shared";
+import { closeModal, openModal } from "../../../shared/modal";
+import { useUnsavedText } from "../../../shared/useUnsavedText";
+import { commentOn, describeAnchor } from "./anchor";
+import styles from "./Comments.module.css";
+import { Quote } from "./Quote";
+
+/** Opens the editor for a new comment, or for the one that is there. */
+export function startComment(anchor: Anchor): void {
+  const comment = commentOn(anchor, outboxOf(anchor.session).comments);
+  openModal(<CommentEditor anchor={anchor} comment={comment} onClose={closeModal} />);
+}
+
+export async function removeComment(session: string, { id, anchor, text }: ReviewComment): Promise<void> {
+  if (!(await tryChangeOutbox(session, { type: "remove_comment", id }))) return;
+  toast("Removed the comment", {
+    label: "Bring it back",
+    run: () => void tryChangeOutbox(session, { type: "add_comment", anchor, text }),
+  });
+}
+
+interface Props {
+  anchor: Anchor;
+  comment: ReviewComment | undefined;
+  onClose: () => void;
+}
+
+export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose }: Props): ReactElement {
+  const key = JSON.stringify([session, anchor.path, anchor.place, anchor.quote]);
+  const [typed, setText] = useUnsavedText(key);
+  const text = typed ?? comment?.text ?? "";
+  const [saving, setSaving] = useState(false);
+  const [error, setError] = useState<EngineError>();
+
+  function finish(): void {
+    setText(undefined);
+    onClose();
+  }
+
+  async function save(): Promise<void> {
+    if (saving || text.trim() === "") return;
+    setSaving(true);
+    // One that went to the agent while it was being edited becomes a new comment.
+    const id = outboxOf(session).comments.find(({ id }) => id === comment?.id)?.id;
+    try {
+      await changeOutbox(
+        session,
+        id === undefined ? { type: "add_comment", anchor, text } : { type: "edit_comment", id, text },
+      );
+      finish();
+    } catch (thrown) {
+      setError(toEngineError(thrown));
+      setSaving(false);
+    }
+  }
+
+  const actions = (
+    <>
+      <span className={styles.fate}>Goes with your next message</span>
+      {comment && (
+        <Button size="large" variant="quiet" onClick={() => void removeComment(session, comment).then(finish)}>
+          Remove
+        </Button>
+      )}
+      <Button size="large" onClick={finish}>
+        Cancel
+      </Button>
+      <Button
+        size="large"
+        variant="primary"
+        keys="Ctrl+Enter"
+        disabled={text.trim() === ""}
+        onClick={() => void save()}
+      >
+        {comment ? "Save" : "Comment"}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={comment ? "Edit the comment" : "Comment"}
+      description={describeAnchor(anchor)}
+      about={key}
+      width={600}
+      actions={actions}
+      onClose={onClose}
+    >
+      <div className={styles.editor}>
+        <Quote text={anchor.quote} />
+        <TextArea
+          autoFocus
+          aria-label="Comment"
+          placeholder="What should the agent know or change?"
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          onDone={() => void save()}
+        />
+        {error && <ErrorNotice error={error} />}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,118 @@
+import clsx from "clsx";
+import type { ReactElement, ReactNode } from "react";
+import { useSavedState } from "../../../data/savedState";
+import type { HunkId } from "../../../host";
+import type { Span } from "../../../shared/wordMarks";
+import { ChangeCard } from "./ChangeCard";
+import styles from "./Diff.module.css";
+import { Gap } from "./Gap";
+import { LineRow, type LineStyle } from "./LineRow";
+import type { PreparedDiff } from "./PreparedDiff";
+import { MAX_ROWS, type Row } from "./rows";
+import { SideScroller } from "./SideScroller";
+import { useFoundMarks } from "./useFoundMarks";
+import { useScrollAnchor, type ScrollAnchor, type SearchTarget } from "./useScrollAnchor";
+
+export type HeaderRow = Extract<Row, { type: "header" }>;
+
+interface Props {
+  label: string;
+  prepared: PreparedDiff;
+  rows: Row[];
+  lineStyle: LineStyle;
+  place: ScrollAnchor;
+  current: HunkId | null;
+  reveal: number;
+  /** As tall as its rows, up to its parent's limit, in place of filling it. */
+  fitted?: boolean;
+  /** What the reader is looking for, and the row that they have come to. */
+  query?: string;
+  sought?: SearchTarget;
+  /** What stands beside or under a line. */
+  remarks?: (row: Extract<Row, { type: "line" }>) => ReactNode;
+  header: (row: HeaderRow) => ReactNode;
+  onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
+  onPoint: (hunk: HunkId) => void;
+  onUnfold: (span: Span) => void;
+}
+
+export function DiffView(props: Props): ReactElement {
+  const { prepared, rows, lineStyle, current, header, query = "", sought } = props;
+  const { sides } = prepared;
+  const { scroller, virtualizer, stuck, onScroll, release } = useScrollAnchor({ ...props, sides });
+  useFoundMarks(scroller, query);
+  // What was found must not lie beyond the edge.
+  const wraps = useSavedState((memory) => memory.wrapLines) || query !== "";
+  const items = virtualizer.getVirtualItems();
+  const stuckRow = stuck === null ? undefined : rows.find((row) => row.type === "header" && row.hunk === stuck);
+  const digits = Math.max(2, String(Math.max(sides.old.length, sides.new.length)).length);
+
+  const draw = (row: Row): ReactNode => {
+    switch (row.type) {
+      case "header":
+        return header(row);
+      case "card":
+        return <ChangeCard diff={prepared.diff} change={row.change} sides={sides} />;
+      case "gap":
+        return <Gap {...row} onUnfold={props.onUnfold} />;
+      case "line":
+        return (
+          <>
+            <LineRow row={row} prepared={prepared} lineStyle={lineStyle} />
+            {props.remarks?.(row)}
+          </>
+        );
+      case "cut":
+        return (
+          <p className={styles.cut}>Belay shows the first {MAX_ROWS.toLocaleString("en")} lines. There are more.</p>
+        );
+    }
+  };
+
+  return (
+    <div
+      className={clsx(styles.diff, props.fitted && styles.fitted, !wraps && styles.unwrapped)}
+      style={{ ["--digits" as string]: digits }}
+    >
+      <div
+        ref={scroller}
+        role="region"
+        aria-label={props.label}
+        className={styles.scroller}
+
+        // Before the virtualiser hears of it and draws.
+        onScrollCapture={onScroll}
+        onWheel={release}
+      >
+        <div className={styles.extent} style={{ height: virtualizer.getTotalSize() }}>
+          <div style={{ position: "relative", top: items[0]?.start ?? 0 }}>
+            {items.map(({ key, index }) => {
+              const row = rows[index];
+              return (
+                row && (
+                  <div
+                    key={key}
+                    ref={virtualizer.measureElement}
+                    data-index={index}
+                    data-sought={index === sought?.index || undefined}
+                    className={clsx(
+                      styles.row,
+                      row.hunk !== null && row.hunk === current && row.type !== "gap" && styles.current,
+                    )}
+                    onClick={() => row.hunk !== null && row.type !== "gap" && props.onPoint(row.hunk)}
+                  >
+                    {draw(row)}
+                  </div>
+                )
+              );
+            })}
+          </div>
+        </div>
+      </div>
+      {!wraps && <SideScroller sides={sides} split={lineStyle === "split"} rows={scroller} />}
+      {stuckRow?.type === "header" && (
+        <div className={clsx(styles.stuck, stuck === current && styles.current)}>{header(stuckRow)}</div>
+      )}
+    </div>
+  );
+}

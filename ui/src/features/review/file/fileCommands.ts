@@ -1,0 +1,39 @@
+import { ClipboardCopy, FolderOpen, SquarePen } from "lucide-react";
+import { copyPath } from "../../../data/clipboard";
+import { revealColumn } from "../../../data/columns";
+import { allSessions, refreshSessions } from "../../../data/sessions";
+import { bringToFront, useTerminals } from "../../../data/terminals";
+import { call, type OsText, type SessionId } from "../../../host";
+import { revealPath } from "../../../host/desktop";
+import { toastError, type Command, type MenuItem } from "../../../shared";
+
+/** `path` is relative to the workspace, and `line` counts from 1. An editor that needs a terminal gets a tab. */
+export function openInEditor(session: SessionId, path: OsText, line?: number): void {
+  call("open_in_editor", { session, path, line: line ?? null, size: useTerminals.getState().size })
+    .then(async (terminal) => {
+      if (!terminal) return;
+      await refreshSessions();
+      revealColumn("terminals");
+      bringToFront(terminal);
+      useTerminals.setState({ started: terminal.id });
+    })
+    .catch(toastError);
+}
+
+/** What can be done with a file outside Belay. Without a path they are all disabled. */
+export function fileCommands(session: SessionId, path: OsText | undefined, line: () => number | undefined): Command[] {
+  const file = path ?? "";
+  const full = (): OsText => `${allSessions().find(({ id }) => id === session)?.workspace}/${file}`;
+  const disabled = path === undefined;
+  // prettier-ignore
+  return [
+    { id: "editor", title: "Open in your editor", keys: "O", icon: SquarePen, disabled: disabled || file.endsWith("/"), run: () => openInEditor(session, file, line()) },
+    { id: "reveal", title: "Show in the file manager", keys: "Shift+O", icon: FolderOpen, disabled, run: () => void revealPath(full()).catch(toastError) },
+    { id: "copy-path", title: "Copy the path", keys: "Y", icon: ClipboardCopy, disabled, run: () => copyPath(file) },
+    { id: "copy-full-path", title: "Copy the full path", keys: "Shift+Y", icon: ClipboardCopy, disabled, run: () => copyPath(full()) },
+  ];
+}
+
+export function fileItems(session: SessionId, path: OsText, line: () => number | undefined): MenuItem[] {
+  return fileCommands(session, path, line).map(({ title, run, ...rest }) => ({ ...rest, label: title, onSelect: run }));
+}

@@ -1,0 +1,45 @@
+import { useEffect, useRef, type RefObject, type UIEvent } from "react";
+import type { ReviewModel } from "../state/model";
+
+/** A view has this long to grow as tall as it was. */
+const PATIENCE_MS = 5000;
+
+/** Brings a format's own view back to where it was scrolled, once it is tall enough. */
+export function useFormatScroll(model: ReviewModel): {
+  ref: RefObject<HTMLDivElement | null>;
+  onScrollCapture: (event: UIEvent) => void;
+} {
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const [holder, offset] = [ref.current, model.formOffset];
+    if (!holder || offset === 0) return;
+    const deadline = performance.now() + PATIENCE_MS;
+    let frame = requestAnimationFrame(function restore(now) {
+      if (now > deadline || model.formOffset !== offset) return;
+      const reaches = (element: Element): boolean =>
+        element.scrollHeight - element.clientHeight >= offset - 1 && isMain(element, holder);
+      const scroller = underMiddle(holder).find(reaches);
+      // While a view is still being drawn, part of its height is a guess.
+      if (scroller && scroller.getAttribute("aria-busy") !== "true") scroller.scrollTop = offset;
+      else frame = requestAnimationFrame(restore);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [model]);
+
+  const onScrollCapture = ({ target, currentTarget }: UIEvent): void => {
+    if (target instanceof Element && isMain(target, currentTarget)) model.setFormOffset(target.scrollTop);
+  };
+  return { ref, onScrollCapture };
+}
+
+function underMiddle(holder: Element): Element[] {
+  const { left, width, top, height } = holder.getBoundingClientRect();
+  return document.elementsFromPoint(left + width / 2, top + height / 2).filter((element) => holder.contains(element));
+}
+
+/** Not an outline at its side, nor a code block that scrolls sideways. */
+function isMain(element: Element, holder: Element): boolean {
+  const { clientWidth, clientHeight, scrollHeight } = element;
+  const isLarge = clientWidth > holder.clientWidth / 2 && clientHeight > holder.clientHeight / 3;
+  return isLarge && scrollHeight > clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY);
+}

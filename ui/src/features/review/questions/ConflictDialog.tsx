@@ -1,0 +1,121 @@
+import { TriangleAlert } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import type { Conflict } from "../../../host";
+import { Button, count, Dialog, Notice } from "../../../shared";
+import { PathLabel } from "../../../shared/PathLabel";
+import type { Asked } from "../state/questions";
+import { ClashView } from "./ClashView";
+import styles from "./Questions.module.css";
+
+/** How many files are drawn at a time. */
+const PAGE = 20;
+
+export function ConflictDialog({
+  verb,
+  onAccepted,
+  conflicts,
+  canSkip,
+  further,
+  answer,
+}: Asked<"conflict">): ReactElement {
+  const [taken, setTaken] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const [shown, setShown] = useState(PAGE);
+  const clashes = conflicts.flatMap((conflict) => conflict.clashes);
+  const isAnswered = ({ clashes }: Conflict): boolean => clashes.length > 0 && clashes.every(({ id }) => taken.has(id));
+  const open = conflicts.filter((conflict) => !isAnswered(conflict));
+  const choices = conflicts
+    .filter(isAnswered)
+    .flatMap(({ clashes }) => clashes.map(({ id }) => ({ clash: id, take: taken.get(id) === true })));
+  const takeAll = (take: boolean): void => setTaken(new Map(clashes.map(({ id }) => [id, take])));
+  const headings = [onAccepted ? "Accepted so far" : "Now in your folder", `After the ${verb}`] as const;
+  const these = open.length === 1 ? "this file" : "these files";
+  const undecided = choices.length > 0 ? count(open.length, "undecided file") : these;
+  const lead = further ? "Your choices led to more conflicts. " : "";
+  const way = clashes.length > 0 ? " Choose the side that should stay in each place." : "";
+
+  return (
+    <Dialog
+      title={clashes.length > 0 ? `This ${verb} meets other work` : `Something is in the way of this ${verb}`}
+      description={`${lead}Nothing has been written yet.${way}`}
+      width={clashes.length > 0 ? 980 : 620}
+      onClose={() => answer(null)}
+      actions={
+        <>
+          {clashes.length > 1 && (
+            <span className={styles.bulk}>
+              <Button onClick={() => takeAll(false)}>Keep all as now</Button>
+              <Button onClick={() => takeAll(true)}>Replace all</Button>
+              {taken.size} of {clashes.length.toLocaleString("en")} chosen
+            </span>
+          )}
+          <Button size="large" autoFocus onClick={() => answer(null)}>
+            Cancel
+          </Button>
+          {conflicts.some(({ others, clashes }) => others && clashes.length === 0) && taken.size === 0 && (
+            <Button size="large" onClick={() => answer({ choices: [], without: [], others: true })}>
+              Include others’ edits
+            </Button>
+          )}
+          {open.length > 0 && (canSkip || choices.length > 0) && (
+            <Button
+              size="large"
+              onClick={() => answer({ choices, without: open.map(({ path }) => path), others: false })}
+            >
+              {open.every(({ keep_commits }) => keep_commits) ? "Leave git as it is" : `Go on without ${undecided}`}
+            </Button>
+          )}
+          {conflicts.some(({ keep_commits }) => keep_commits) && (
+            <Button
+              size="large"
+              variant={clashes.length > 0 ? "default" : "primary"}
+              onClick={() => answer({ choices, without: [], others: false, keepCommits: true })}
+            >
+              Keep the lost commits on a new branch
+            </Button>
+          )}
+          {clashes.length > 0 && (
+            <Button
+              size="large"
+              variant="primary"
+              disabled={open.length > 0}
+              onClick={() => answer({ choices, without: [], others: false })}
+            >
+              Apply choices
+            </Button>
+          )}
+        </>
+      }
+    >
+      {conflicts.slice(0, shown).map(({ path, message, others, clashes }) => (
+        <section key={path} className={styles.conflict}>
+          <h3>
+            <PathLabel path={path} />
+            {clashes.length > 0 && (
+              <span className={styles.why}>{others ? "Also changed outside this session" : "Edited again since"}</span>
+            )}
+          </h3>
+          {clashes.length === 0 && (
+            <Notice tone="warning" icon={TriangleAlert} boxed>
+              <span>{message}</span>
+            </Notice>
+          )}
+          {clashes.map((clash) => (
+            <ClashView
+              key={clash.id}
+              path={path}
+              clash={clash}
+              headings={headings}
+              take={taken.get(clash.id)}
+              onChoose={(take) => setTaken(new Map(taken).set(clash.id, take))}
+            />
+          ))}
+        </section>
+      ))}
+      {conflicts.length > shown && (
+        <Button className={styles.more} onClick={() => setShown(shown + PAGE)}>
+          Show more of the other {count(conflicts.length - shown, "file")}
+        </Button>
+      )}
+    </Dialog>
+  );
+}

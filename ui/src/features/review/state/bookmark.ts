@@ -1,0 +1,53 @@
+import { savedSession, saveSession } from "../../../data/savedState";
+import type { Span } from "../../../shared/wordMarks";
+import { newScrollAnchor } from "../diff/useScrollAnchor";
+import type { ReviewModel } from "./model";
+import type { ReviewState } from "./state";
+
+/** Where the reader of a review is. It holds no text of any file, since the window's memory is not encrypted. */
+interface Bookmark extends Pick<ReviewState, "tab" | "cursor" | "views" | "unfolded"> {
+  listOffsets: ReviewModel["listOffsets"];
+  formOffset: number;
+  rows: { part: string; index: number; top: number; unfolded: Span[] }[];
+}
+
+const SAVE_MS = 300;
+
+/** Goes back to where the reader was when the window last closed, and from now on keeps that up to date. */
+export function keepBookmark(model: ReviewModel): () => void {
+  try {
+    const saved = savedSession(model.session).review;
+    if ("tab" in saved) resume(model, saved as Bookmark);
+  } catch {
+    // A damaged one leaves the reader at the start.
+  }
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const saveSoon = (): void => {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      saveSession(model.session, { review: bookmarkOf(model) });
+    }, SAVE_MS);
+  };
+  model.store.subscribe(saveSoon);
+  return saveSoon;
+}
+
+function bookmarkOf({ state: { tab, cursor, views, unfolded }, ...model }: ReviewModel): Bookmark {
+  const rows = [...model.places].flatMap(([part, { seen, unfolded }]) =>
+    seen[0] ? [{ part, index: seen[0].index, top: seen[0].top, unfolded }] : [],
+  );
+  return { tab, cursor, views, unfolded, listOffsets: { ...model.listOffsets }, formOffset: model.formOffset, rows };
+}
+
+function resume(model: ReviewModel, { tab, cursor, views, unfolded, listOffsets, formOffset, rows }: Bookmark): void {
+  model.store.setState({ views: { ...views }, unfolded: { ...unfolded } });
+  model.showTab(tab === "files" ? tab : "changes");
+  Object.assign(model.listOffsets, listOffsets);
+  if (!cursor) return;
+  model.go(cursor);
+  model.formOffset = formOffset;
+  for (const { part, index, top, unfolded } of rows) {
+    const seen = [{ index, top, content: null }];
+    model.places.set(part, { ...newScrollAnchor(), seen, unfolded: [...unfolded], reveal: model.state.reveal });
+  }
+}

@@ -1,0 +1,139 @@
+import { ArrowLeft, Check, ChevronLeft, ChevronRight, FileCheck, History, Hourglass } from "lucide-react";
+import { useEffect, useMemo, type ReactElement } from "react";
+import { useStore } from "zustand";
+import type { Moment } from "../../../host";
+import { Button, EmptyState, ErrorState, IconButton, Loading, Pill, timeAgo } from "../../../shared";
+import { FileView } from "../file/FileView";
+import { ChangeList } from "../list/ChangeList";
+import { ListPane } from "../list/ListPane";
+import pane from "../ReviewPane.module.css";
+import { ReviewContext, useReview, useSessionReview } from "../state/context";
+import type { ReviewModel } from "../state/model";
+import { describeMoment, eventsOf, filesByTurn } from "./describe";
+import { GitEvents } from "./GitEvents";
+import styles from "./Timeline.module.css";
+
+interface Props {
+  past: ReviewModel;
+  completed: boolean;
+  isHidden?: boolean;
+}
+
+/** A turn, a stretch of outside edits or an operation, as a diff to read. */
+export function Past({ past, completed, isHidden }: Props): ReactElement {
+  const live = useSessionReview();
+  const review = useMemo(() => ({ ...live, model: past }), [live, past]);
+  const moment = useStore(live.timeline.store, () => live.timeline.moment());
+  // Only a turn that is still going can change.
+  const going = moment?.type === "turn" && moment.turn.ended_at === null && !isHidden;
+  useEffect(() => (going ? past.loader.watch() : void past.loader.reload()), [going, past]);
+
+  return (
+    <>
+      <Heading moment={moment} completed={completed} />
+      <ReviewContext value={review}>
+        <Changes moment={moment} />
+      </ReviewContext>
+    </>
+  );
+}
+
+function Heading({ moment, completed }: { moment: Moment | undefined; completed: boolean }): ReactElement {
+  const { timeline } = useSessionReview();
+  const [older, newer] = [timeline.moment(-1), useStore(timeline.store, () => timeline.moment(1))];
+  // A round of the built-in agent's is no moment of its own.
+  const isListed = useStore(timeline.store, ({ moments }) => Boolean(moments));
+  const about = moment && describeMoment(moment);
+  return (
+    <header className={styles.heading} aria-label="From the timeline">
+      <div className={styles.line}>
+        <Button icon={ArrowLeft} title="Escape" onClick={() => timeline.close()}>
+          Back
+        </Button>
+        <h2 className={styles.title} title={about?.title}>
+          {about?.title ?? (isListed && "Part of a turn")}
+        </h2>
+        {about?.marks.map(({ label, tone }) => (
+          <Pill key={label} tone={tone}>
+            {label}
+          </Pill>
+        ))}
+        <time title={about && new Date(about.at).toLocaleString()}>{about && timeAgo(about.at)}</time>
+        <span className={styles.steps}>
+          <IconButton icon={ChevronLeft} label="Earlier" keys="[" disabled={!older} onClick={() => timeline.step(-1)} />
+          <IconButton icon={ChevronRight} label="Later" keys="]" disabled={!newer} onClick={() => timeline.step(1)} />
+        </span>
+      </div>
+      {about?.prompt && <p className={styles.quote}>{about.prompt}</p>}
+      {moment && <GitEvents events={eventsOf(moment)} />}
+      {moment?.type === "turn" && !completed && <TurnActions moment={moment} />}
+    </header>
+  );
+}
+
+function TurnActions({ moment }: { moment: Extract<Moment, { type: "turn" }> }): ReactElement {
+  const { decisions } = useSessionReview();
+  const {
+    turn: { number },
+    changed,
+    expired,
+  } = moment;
+  const changes = useReview(({ review }) => review?.changes);
+  const hasLoss = useReview(({ review }) => review?.git_losses.some(({ turn }) => turn === number));
+  const waiting = useMemo(() => filesByTurn(changes ?? []).has(number), [changes, number]) || hasLoss;
+  return (
+    <div className={styles.actions}>
+      <Button icon={History} onClick={() => decisions.restore(number)}>
+        Restore to after this turn…
+      </Button>
+      <Button
+        disabled={expired || !(changed || waiting || moment.git.length > 0)}
+        title="Takes back this turn, and keeps later turns and your edits"
+        onClick={() => decisions.onTurn("revert", number)}
+      >
+        Revert turn
+      </Button>
+      <Button
+        variant={waiting ? "primary" : "default"}
+        disabled={!waiting}
+        title={waiting ? "Accepts what no later turn has changed" : "Nothing of this turn is left to review"}
+        onClick={() => decisions.onTurn("accept", number)}
+      >
+        Accept turn
+      </Button>
+    </div>
+  );
+}
+
+function Changes({ moment }: { moment: Moment | undefined }): ReactElement {
+  const { model } = useSessionReview();
+  const { review, error, file } = useReview((state) => state);
+  if (error?.code === "expired" || (moment?.expired && !file)) {
+    return (
+      <EmptyState icon={Hourglass} title="This has expired">
+        Belay no longer holds these versions of your files, so they cannot be shown or restored. Your folder is
+        untouched, and what is still to review can be reverted as ever.
+      </EmptyState>
+    );
+  }
+  if (error)
+    return <ErrorState error={error} title="This cannot be shown" onRetry={() => void model.loader.reload()} />;
+  if (!review) return <Loading label="Reading the history" />;
+  if (!file) {
+    return moment?.type === "operation" && moment.kind === "accept" ? (
+      <EmptyState icon={Check} title="No file was written">
+        Accepting takes changes off the list, and leaves your folder as it is.
+      </EmptyState>
+    ) : (
+      <EmptyState icon={FileCheck} title="No file changed" />
+    );
+  }
+  return (
+    <div className={pane.body}>
+      <ListPane>
+        <ChangeList />
+      </ListPane>
+      <FileView file={file} />
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+import { useSessions } from "../../data/sessions";
+import { bringToFront, useTerminals } from "../../data/terminals";
+import { call, type Launch, type Session, type SessionId } from "../../host";
+import { showText, toastError, toastPartial } from "../../shared";
+
+/** The engine holds the task from here on, so it starts even if the window has closed. */
+export function startAfterSetUp(session: SessionId, setUp: string, launch: Launch): void {
+  call("hold_task", { session, set_up: setUp, launch, size: useTerminals.getState().size }).catch(toastError);
+}
+
+/** Starts the held task now, or forgets it. */
+export function releaseTask(session: SessionId, start: boolean): void {
+  call("release_task", { session, start }).catch(toastError);
+}
+
+/** Brings a held task forward when it starts, and says when it will not. */
+export function followHeldTasks(): () => void {
+  return useSessions.subscribe(({ overview }, { overview: before }) => {
+    for (const session of overview?.sessions ?? []) {
+      const earlier = before?.sessions.find(({ id }) => id === session.id);
+      if (earlier && earlier !== session) tell(session, earlier);
+    }
+  });
+}
+
+function tell({ id, title, status, terminals, held_task }: Session, earlier: Session): void {
+  const started = terminals.length > 1 ? terminals.at(-1) : undefined;
+  if (earlier.held_task && !held_task && started) bringToFront(started);
+  if (status !== "active" || !held_task?.problem || earlier.held_task?.problem) return;
+  const text = `The task of “${showText(title)}” has not started. ${showText(held_task.problem)}`;
+  toastPartial(text, { label: "Start anyway", run: () => releaseTask(id, true) });
+}

@@ -1,0 +1,121 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { revealColumn } from "../../../data/columns";
+import { navigation } from "../../../data/navigation";
+import { useEngineQuery } from "../../../data/useEngineQuery";
+import type { BuiltinRun, Figures, RunStatus, Scope, SessionId } from "../../../host";
+import { Button, count, Dialog, ErrorNotice, Pill, showText, Spinner, type Tone } from "../../../shared";
+import { closeModal } from "../../../shared/modal";
+import { duration, RoundRow } from "./RoundRow";
+import styles from "./Rounds.module.css";
+import { useBuiltinTurns } from "./useBuiltinTurns";
+
+const STATUSES: Record<RunStatus, { tone: Tone; word: string }> = {
+  done: { tone: "add", word: "Done" },
+  "round-limit": { tone: "accent", word: "Round limit" },
+  repeated: { tone: "accent", word: "Repeated itself" },
+  "needs-human": { tone: "accent", word: "Handed over" },
+  failed: { tone: "del", word: "Failed" },
+};
+
+export function RoundsDialog({ session, first }: { session: SessionId; first: number }): ReactElement {
+  const [turn, setTurn] = useState(first);
+  const turns = useBuiltinTurns(session);
+  const {
+    value: runs,
+    error,
+    refresh,
+  } = useEngineQuery("list_builtin_runs", { session, turn }, { keepPrevious: true });
+  const [earlier, later] = [turns.findLast((each) => each < turn), turns.find((each) => each > turn)];
+
+  function showChanges(scope: Scope): void {
+    closeModal();
+    navigation.showPast(session, scope);
+    revealColumn("review");
+    requestAnimationFrame(navigation.focusReview);
+  }
+
+  return (
+    <Dialog
+      title={`The rounds of turn ${turn}`}
+      width={760}
+      onClose={closeModal}
+      actions={
+        turns.length > 1 && (
+          <>
+            <Button icon={ChevronLeft} disabled={!earlier} onClick={() => setTurn(earlier ?? turn)}>
+              Earlier turn
+            </Button>
+            <Button icon={ChevronRight} disabled={!later} onClick={() => setTurn(later ?? turn)}>
+              Later turn
+            </Button>
+          </>
+        )
+      }
+    >
+      {error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}
+      {!runs && !error && <Spinner />}
+      {runs?.map((run, index) => (
+        <Run key={`${turn}-${index}`} run={run} onShowChanges={showChanges} />
+      ))}
+    </Dialog>
+  );
+}
+
+function Run({ run, onShowChanges }: { run: BuiltinRun; onShowChanges: (scope: Scope) => void }): ReactElement {
+  const { tone, word } = run.status ? STATUSES[run.status] : ({ tone: "info", word: "Not ended" } as const);
+  const longest = run.figures.round_ms.reduce((most, ms) => Math.max(most, ms), 1);
+  return (
+    <section className={styles.run}>
+      <p className={styles.outcome}>
+        <Pill tone={tone}>{word}</Pill>
+        <code>{showText(run.model)}</code>
+        {run.status !== "done" && <span>{showText(run.summary)}</span>}
+      </p>
+      {run.rounds.length === 0 ? (
+        <p className={styles.dim}>The model has not replied.</p>
+      ) : (
+        <>
+          <Totals figures={run.figures} />
+          <ol className={styles.rounds}>
+            {run.rounds.map((recorded, index) => (
+              <RoundRow
+                key={index}
+                number={index + 1}
+                recorded={recorded}
+                longest={longest}
+                onShowChanges={onShowChanges}
+              />
+            ))}
+          </ol>
+        </>
+      )}
+    </section>
+  );
+}
+
+function Totals({ figures }: { figures: Figures }): ReactElement {
+  const tally = (counts: Figures["tools"]): string =>
+    Object.entries(counts)
+      .map(([name, times]) => `${showText(name)} ×${times}`)
+      .join(", ") || "None";
+  const about = figures.estimated ? "About " : "";
+  const [input, output] = [figures.input_tokens, figures.output_tokens].map((tokens) => tokens.toLocaleString("en"));
+  const rows = {
+    Time: duration(figures.round_ms.reduce((sum, ms) => sum + ms, 0)),
+    Tokens: `${about}${input} in, ${output} out`,
+    Context: about + count(figures.context_tokens, "token"),
+    Tools: tally(figures.tools),
+    Failures: tally(figures.failures),
+  };
+  return (
+    <dl className={styles.totals}>
+      {Object.entries(rows).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,7 @@
+import { useEngineQuery } from "../../../data/useEngineQuery";
+import type { SessionId } from "../../../host";
+
+/** The numbers of the session's turns that the built-in agent took, oldest first. */
+export function useBuiltinTurns(session: SessionId): number[] {
+  return useEngineQuery("list_builtin_turns", { session }).value ?? [];
+}

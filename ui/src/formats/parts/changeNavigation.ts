@@ -1,0 +1,18 @@
+import { createContext } from "react";
+import { toast } from "../../shared";
+
+/** True for a view that K has led into, which starts at its last change. */
+export const FromEndContext = createContext(false);
+
+/** For a key that found its change off screen, and scrolls there instead of deciding it. */
+export function sayOutOfSight(): void {
+  toast("That change was out of sight, so nothing was decided. Have a look, and press again.");
+}
+
+export function sayDecided(): void {
+  toast("That change is being decided already.");
+}
+
+export function sayLinesDecide(): void {
+  toast("Only the lines differ, so here they are. Have a look, and press again.");
+}

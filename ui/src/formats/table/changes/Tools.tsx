@@ -1,0 +1,109 @@
+import { ChevronDown, KeyRound, ListFilter, Square, SquareCheck, Table } from "lucide-react";
+import { useRef, type ReactElement } from "react";
+import type { TableChanges } from "../../../host";
+import { Button, Menu, showText, useCommands, type MenuItem } from "../../../shared";
+import type { ViewProps } from "../../format";
+import { layoutMenuItems } from "../../paged/actions";
+import parts from "../../parts/parts.module.css";
+import { tally } from "./describe";
+import styles from "./TableChanges.module.css";
+import { changedRows } from "./useGrid";
+
+interface Props extends Pick<ViewProps, "reading" | "onReading"> {
+  table: TableChanges;
+  unchanged: boolean;
+  onUnchanged: (unchanged: boolean) => void;
+}
+
+const MAX_LISTED = 64;
+const NO_KEY = "likeness and order";
+
+export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Props): ReactElement {
+  const bar = useRef<HTMLDivElement>(null);
+  const { key } = table;
+  const shared = table.columns.filter(({ kind }) => kind === null || kind === "renamed");
+  const names = shared.slice(0, MAX_LISTED).map(({ name }) => name);
+  const choice = (label: string, chosen: string[]): MenuItem => ({
+    label: showText(label),
+    checked: JSON.stringify(chosen) === JSON.stringify(key),
+    onSelect: () => onReading({ key: chosen }),
+  });
+  const [first] = key;
+  const seconds = first === undefined ? [] : names.filter((name) => name !== first);
+  const keys: MenuItem[] = [
+    { label: "Whatever matches the most", disabled: !reading.key, onSelect: () => onReading({ key: null }) },
+    choice("Likeness and order", []),
+    { heading: "One column" },
+    ...names.map((name) => choice(name, [name])),
+    ...(seconds.length > 0 ? [{ heading: "Two columns" }] : []),
+    ...seconds.map((name) => choice(`${first} + ${name}`, [first ?? "", name])),
+  ];
+  const layout = layoutMenuItems(table.delimiter, table.has_header, (change) => onReading({ ...change, key: null }));
+
+  const hasRows = changedRows(table) > 0;
+  const commands = [
+    ...(hasRows
+      ? [
+          {
+            title: unchanged ? "Show changed rows only" : "Show unchanged rows too",
+            icon: ListFilter,
+            run: () => onUnchanged(!unchanged),
+          },
+        ]
+      : []),
+    { title: "Match rows by…", icon: KeyRound, run: () => open(bar.current, "key") },
+    { title: "Choose the delimiter or header…", icon: Table, run: () => open(bar.current, "layout") },
+  ];
+  useCommands(
+    commands.map((command) => ({
+      ...command,
+      id: `cells.${command.title}`,
+      group: "Review",
+    })),
+  );
+
+  return (
+    <div ref={bar} className={parts.toolbar}>
+      Rows matched by
+      <Menu
+        items={keys}
+        trigger={
+          <Button data-menu="key" className={styles.key}>
+            <span>{key.length > 0 ? showText(key.join(" + ")) : NO_KEY}</span>
+            <ChevronDown size={12} />
+          </Button>
+        }
+      />
+      <span role="status">{tally(table)}</span>
+      <span className={parts.end}>
+        {hasRows && (
+          <Button
+            variant="quiet"
+            icon={unchanged ? Square : SquareCheck}
+            aria-pressed={!unchanged}
+
+            onClick={() => onUnchanged(!unchanged)}
+          >
+            Changed rows only
+          </Button>
+        )}
+        <Menu
+          align="end"
+          items={layout}
+          trigger={
+            <Button data-menu="layout" variant="quiet">
+              Layout…
+            </Button>
+          }
+        />
+      </span>
+    </div>
+  );
+}
+
+/** Opens a menu as the keyboard would, so that the arrows work in it. */
+function open(bar: HTMLElement | null, menu: string): void {
+  const trigger = bar?.querySelector<HTMLElement>(`[data-menu=${menu}]`);
+  trigger?.focus();
+  trigger?.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown", bubbles: true }));
+}

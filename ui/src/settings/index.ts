@@ -1,2 +1,0 @@
-export { SettingsCommands } from "./SettingsCommands";
-export { openSettings } from "./SettingsDialog";
