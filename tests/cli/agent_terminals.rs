@@ -50,7 +50,10 @@ fn a_pasted_image_is_kept_outside_the_workspace_until_its_session_is_deleted() {
     let home = Home::at(&machine.root.join("belay"));
     let mut client = machine.client();
     let mut paste = |session: &str, bytes: &[u8]| {
-        client.call(&SavePasted { session: session.into(), base64: BASE64_STANDARD.encode(bytes) })
+        client.call(&SavePasted {
+            session: session.parse().unwrap(),
+            base64: BASE64_STANDARD.encode(bytes),
+        })
     };
     let image = b"\x89PNG\r\n\x1a\n\0\xff";
     let [first, second] = sessions.each_ref().map(|session| paste(session, image).unwrap());

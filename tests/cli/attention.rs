@@ -15,7 +15,10 @@ use crate::harness::*;
 const SESSION: &str = "1";
 
 fn review(machine: &Machine) -> Review {
-    machine.client().call(&GetReview { session: SESSION.into(), scan: true, scope: None }).unwrap()
+    machine
+        .client()
+        .call(&GetReview { session: SESSION.parse().unwrap(), scan: true, scope: None })
+        .unwrap()
 }
 
 fn hunks(machine: &Machine) -> Vec<String> {
@@ -23,12 +26,12 @@ fn hunks(machine: &Machine) -> Vec<String> {
 }
 
 fn mark(machine: &Machine, hunks: Option<Vec<String>>) -> Result<()> {
-    machine.client().call(&MarkSeen { session: SESSION.into(), path: "a".into(), hunks })
+    machine.client().call(&MarkSeen { session: SESSION.parse().unwrap(), path: "a".into(), hunks })
 }
 
 fn open(machine: &Machine, path: OsText) -> Result<Option<Terminal>> {
     machine.client().call(&OpenInEditor {
-        session: SESSION.into(),
+        session: SESSION.parse().unwrap(),
         path,
         line: Some(3),
         size: None,

@@ -2,6 +2,7 @@
 
 mod results;
 
+use belay_ids::CheckId;
 use belay_protocol::checks::CheckOutcome::*;
 use belay_protocol::checks::*;
 use belay_protocol::projects::ApproveProject;
@@ -33,16 +34,26 @@ impl Desk {
     }
 
     fn checks(&mut self) -> Checks {
-        self.client.call(&GetChecks { session: self.session.clone(), scan: false }).unwrap()
+        self.client
+            .call(&GetChecks { session: self.session.parse().unwrap(), scan: false })
+            .unwrap()
     }
 
     fn run(&mut self) -> belay_protocol::Result<CheckId> {
-        self.client.call(&RunCheck { session: self.session.clone(), command: None, env: None })
+        self.client.call(&RunCheck {
+            session: self.session.parse().unwrap(),
+            command: None,
+            env: None,
+        })
     }
 
     fn save(&mut self, command: &str) -> belay_protocol::Result<()> {
         let (session, command) = (self.session.clone(), command.into());
-        self.client.call(&SaveCheck { session, command, after_turn: false })
+        self.client.call(&SaveCheck {
+            session: session.parse().unwrap(),
+            command,
+            after_turn: false,
+        })
     }
 
     #[track_caller]
@@ -63,7 +74,7 @@ impl Desk {
     }
 
     fn styled(&mut self, run: CheckId) -> Vec<Styled> {
-        let call = ReadCheck { session: self.session.clone(), run };
+        let call = ReadCheck { session: self.session.parse().unwrap(), run };
         self.client.call(&call).unwrap().unwrap_or_default()
     }
 
@@ -107,7 +118,10 @@ fn a_failure_is_worded_by_its_end_and_without_secrets() {
     );
     let run = desk.run().unwrap();
     desk.wait_for_outcomes(&[(0, Failed { status: 3 })]);
-    let report = desk.client.call(&WordCheck { session: desk.session.clone(), run }).unwrap();
+    let report = desk
+        .client
+        .call(&FormatCheckReport { session: desk.session.parse().unwrap(), run })
+        .unwrap();
     assert!(report.contains("status 3") && report.contains("\n> 50000\n> postgres://"), "{report}");
     assert!(report.len() < 10_000 && !report.contains("hunter2"), "{report}");
 }
@@ -148,7 +162,8 @@ fn output_keeps_its_colours_and_its_names_lead_to_files() {
     assert_eq!(pieces, [("red".into(), Some(1)), (" plain".into(), None)]);
 
     let names = ["./src/a.rs", "tax_test.go", "mod.rs", "../outside"].map(String::from).into();
-    let found = desk.client.call(&LocateCheckFiles { session: desk.session.clone(), names });
+    let found =
+        desk.client.call(&LocateCheckFiles { session: desk.session.parse().unwrap(), names });
     assert_eq!(
         found.unwrap(),
         [Some(OsText::from("src/a.rs")), Some("pkg/tax_test.go".into()), None, None]
@@ -188,7 +203,13 @@ fn a_sandboxed_sessions_check_is_confined() {
     let mut desk = Desk::approved("check = 'touch inside; touch ../outside; true'");
     let (session, sandbox) = (desk.session.clone(), Some(true));
     use belay_protocol::sessions::UpdateSession;
-    let update = UpdateSession { session, title: None, description: None, status: None, sandbox };
+    let update = UpdateSession {
+        session: session.parse().unwrap(),
+        title: None,
+        description: None,
+        status: None,
+        sandbox,
+    };
     desk.client.call(&update).unwrap();
     desk.run().unwrap();
     desk.wait_for_outcomes(&[(0, Passed)]);

@@ -9,6 +9,7 @@ pub mod unreviewed;
 
 use std::process::Stdio;
 
+use belay_ids::SessionId;
 use belay_protocol::commit::GetCommitDraft;
 use serde_json::{Value, json};
 
@@ -314,7 +315,7 @@ fn the_draft_has_the_diff_that_lands() {
     accepted(&machine, r"sed -i s/2/two/ a; mv b d; rm c; ln -s a c; printf '\0' > e");
     machine.turn("sed -i s/4/pending/ a");
     let objects = says(&machine, "git count-objects");
-    let request = GetCommitDraft { session: "1".into(), others: false, secrets: false };
+    let request = GetCommitDraft { session: SessionId(1), others: false, secrets: false };
     let patches = machine.client().call(&request).unwrap().unwrap().patches;
     assert_eq!(says(&machine, "git count-objects"), objects);
     let rows =

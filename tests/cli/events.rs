@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{BufRead, Write};
 use std::time::Duration;
 
+use belay_ids::{CommentId, SessionId};
 use belay_protocol::outbox::{ChangeOutbox, OutboxChange};
 use belay_protocol::{Connection, Home};
 use serde_json::Value;
@@ -30,8 +31,8 @@ fn a_client_that_falls_behind_is_told_to_ask_again_for_everything() {
 
     let mut busy = machine.client();
     for _ in 0..8000 {
-        let change = OutboxChange::RemoveComment { id: 0 };
-        busy.call(&ChangeOutbox { session: "1".into(), change }).unwrap();
+        let change = OutboxChange::RemoveComment { id: CommentId(0) };
+        busy.call(&ChangeOutbox { session: SessionId(1), change }).unwrap();
     }
 
     let mut missing = kinds();

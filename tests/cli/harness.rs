@@ -169,7 +169,7 @@ impl Machine {
 
     /// Presses keys in a kept terminal, as a window would, and waits until they have been passed on.
     pub fn press(&self, terminal: &str, keys: &str) {
-        let attach = Attach { terminal: terminal.into(), history: None };
+        let attach = Attach { terminal: terminal.parse().unwrap(), history: None };
         let (_, mut connection) = self.client().attach(&attach).unwrap();
         connection.writer.write_all(keys.as_bytes()).unwrap();
         connection.writer.shutdown(Shutdown::Write).unwrap();

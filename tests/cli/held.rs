@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 
+use belay_ids::SessionId;
 use belay_protocol::review::{GetReview, HeldRevert};
 use belay_protocol::sessions::ListSessions;
 use belay_protocol::{ErrorCode, OsText};
@@ -30,7 +31,7 @@ fn end(mut turn: Child, rest: &str) {
 }
 
 fn held(machine: &Machine) -> Vec<HeldRevert> {
-    let request = GetReview { session: "1".into(), scan: false, scope: None };
+    let request = GetReview { session: SessionId(1), scan: false, scope: None };
     machine.client().call(&request).unwrap().held
 }
 

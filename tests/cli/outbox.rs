@@ -8,6 +8,7 @@ mod whole;
 use std::fs;
 use std::process::Stdio;
 
+use belay_ids::QueuedId;
 use belay_protocol::outbox::OutboxChange::*;
 use belay_protocol::outbox::*;
 use belay_protocol::{ErrorCode, OsText};
@@ -58,7 +59,7 @@ impl Desk {
     }
 
     fn try_change(&self, change: OutboxChange) -> belay_protocol::Result<()> {
-        self.machine.client().call(&ChangeOutbox { session: self.session.clone(), change })
+        self.machine.client().call(&ChangeOutbox { session: self.session.parse().unwrap(), change })
     }
 
     #[track_caller]
@@ -67,11 +68,11 @@ impl Desk {
     }
 
     fn outbox(&self) -> Outbox {
-        self.machine.client().call(&GetOutbox { session: self.session.clone() }).unwrap()
+        self.machine.client().call(&GetOutbox { session: self.session.parse().unwrap() }).unwrap()
     }
 
     fn queue(&self, text: &str) {
-        self.change(Queue { terminal: self.terminal.clone(), text: text.into() });
+        self.change(Queue { terminal: self.terminal.parse().unwrap(), text: text.into() });
     }
 
     fn comment(&self, path: &str, line: u32, quote: &str, text: &str) {
@@ -83,7 +84,7 @@ impl Desk {
 
     /// Gives the messages' ids.
     #[track_caller]
-    fn wait_for_queue(&self, states: &[QueueState]) -> Vec<i64> {
+    fn wait_for_queue(&self, states: &[QueueState]) -> Vec<QueuedId> {
         wait_for(&format!("{states:?}"), || {
             let queue = self.outbox().queue;
             queue
@@ -144,7 +145,8 @@ fn queued_messages_wait_out_a_question_and_go_one_a_turn_as_last_edited() {
     assert_eq!(desk.try_change(Pause { id: ids[0] }).unwrap_err().code, ErrorCode::Stale);
     desk.machine.write("../status", "idle");
     assert_eq!(desk.received_up_to("line>\r"), "y<1st>\r<third\nline>\r");
-    let draft = desk.machine.client().call(&GetDraft { session: desk.session.clone() }).unwrap();
+    let draft =
+        desk.machine.client().call(&GetDraft { session: desk.session.parse().unwrap() }).unwrap();
     assert_eq!(draft.history, ["third\nline", "second", "1st"]);
 }
 
@@ -202,7 +204,7 @@ fn after_an_interrupt_the_queue_waits_for_the_user() {
     desk.types("\x1b");
     desk.agent_is("idle");
     let ids = desk.wait_for_queue(&[QueueState::BehindTyping]);
-    desk.change(Send { id: ids[0], terminal: desk.terminal.clone() });
+    desk.change(Send { id: ids[0], terminal: desk.terminal.parse().unwrap() });
     assert!(desk.received_up_to("go>\r").starts_with('\x1b'));
 }
 
@@ -220,9 +222,10 @@ fn nothing_typed_is_lost_with_the_agent_or_the_engine_and_none_of_it_goes_to_the
 
     desk.start_agent("idle");
     let ids = desk.wait_for_queue(&[QueueState::Held; 2]);
-    let draft = desk.machine.client().call(&GetDraft { session: desk.session.clone() }).unwrap();
+    let draft =
+        desk.machine.client().call(&GetDraft { session: desk.session.parse().unwrap() }).unwrap();
     assert_eq!(draft.text, "half a thought");
-    desk.change(Send { id: ids[1], terminal: desk.terminal.clone() });
+    desk.change(Send { id: ids[1], terminal: desk.terminal.parse().unwrap() });
     assert_eq!(desk.received_up_to("\r"), "<outlives the engine>\r");
     desk.wait_for_queue(&[QueueState::Held]);
 }
@@ -358,7 +361,7 @@ fn a_prompt_hook_is_handed_what_is_waiting_once() {
     );
     assert!(!desk.machine.read("../hook2").contains("Why?"));
     let Outbox { comments, hooked, .. } = desk.outbox();
-    assert_eq!((comments, hooked), (vec![], vec![desk.terminal.clone()]));
+    assert_eq!((comments, hooked), (vec![], vec![desk.terminal.parse().unwrap()]));
 }
 
 #[test]
@@ -396,7 +399,7 @@ fn one_key_pastes_comments_after_what_is_typed_and_they_survive_an_exit_before_t
     let desk = Desk::with_agent("idle");
     desk.comment("a.txt", 2, "two", "Why?");
     desk.types("Fix:");
-    desk.change(Paste { terminal: desk.terminal.clone() });
+    desk.change(Paste { terminal: desk.terminal.parse().unwrap() });
     desk.wait_for_queue(&[QueueState::Pasted]);
     assert_eq!(
         desk.received_up_to("?>"),
@@ -407,7 +410,8 @@ fn one_key_pastes_comments_after_what_is_typed_and_they_survive_an_exit_before_t
     let held = desk.outbox().queue.remove(0);
     assert!(held.attached.ends_with("Why?"));
     desk.change(Remove { id: held.id });
-    let draft = desk.machine.client().call(&GetDraft { session: desk.session.clone() }).unwrap();
+    let draft =
+        desk.machine.client().call(&GetDraft { session: desk.session.parse().unwrap() }).unwrap();
     assert_eq!(draft.history, [held.attached]);
 }
 
@@ -427,7 +431,7 @@ fn bad_messages_and_comments_are_refused_with_a_reason() {
     assert!(desk.outbox().comments.iter().all(|comment| comment.gone));
 
     desk.terminal = text(&desk.machine.json(&["start", "shell"])["terminal"]);
-    let to_shell = Queue { terminal: desk.terminal.clone(), text: "hello".into() };
+    let to_shell = Queue { terminal: desk.terminal.parse().unwrap(), text: "hello".into() };
     assert_eq!(desk.try_change(to_shell).unwrap_err().code, ErrorCode::Invalid);
 }
 
@@ -440,7 +444,7 @@ fn a_path_is_completed_from_any_part_of_it_with_changed_files_first() {
     let found = desk
         .machine
         .client()
-        .call(&CompletePath { session: desk.session.clone(), typed: "mon".into() });
+        .call(&CompletePath { session: desk.session.parse().unwrap(), typed: "mon".into() });
     let found: Vec<_> = found.unwrap().iter().map(ToString::to_string).collect();
     assert_eq!(found, ["docs/money.md", "src/Money.rs", "money/tax.rs", "memo/only.txt"]);
 }

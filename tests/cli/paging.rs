@@ -23,7 +23,7 @@ impl Window {
     fn ask(&mut self, path: &str, scope: Option<Scope>) -> Result<Page> {
         self.client.call(&ReadPage {
             reader: 1,
-            versions: Versions { session: self.session.clone(), path: path.into(), scope },
+            versions: Versions { session: self.session.parse().unwrap(), path: path.into(), scope },
             options: CompareOptions::default(),
             wanted: PageWanted { count: 10, goal: Some(RowGoal::Opening), ..PageWanted::default() },
         })

@@ -1,5 +1,6 @@
 //! What is protected, and what is said about the rest.
 
+use belay_ids::SessionId;
 use belay_protocol::review::Undo;
 #[cfg(target_os = "linux")]
 use belay_protocol::sessions::{BeginRun, EndRun};
@@ -179,9 +180,12 @@ fn a_shortage_of_descriptors_costs_no_file_its_protection() {
         (0..50).for_each(|file| {
             machine.write(format!("{batch}/{}/{file}", file % 5), format!("{batch} {file}\n"))
         });
-        let _ =
-            client.call(&BeginRun { session: "1".into(), command: vec!["true".into()], env: None });
-        let _ = client.call(&EndRun { session: "1".into(), failed: false });
+        let _ = client.call(&BeginRun {
+            session: SessionId(1),
+            command: vec!["true".into()],
+            env: None,
+        });
+        let _ = client.call(&EndRun { session: SessionId(1), failed: false });
     }
     prlimit(engine, Resource::Nofile, usual).unwrap();
     machine.json(&["accept", "--all", "--others"]);
@@ -218,7 +222,7 @@ fn an_undo_takes_back_the_operation_that_it_names() {
     machine.turn("echo 2 > a; echo 2 > b");
     let operation = Some(text(&machine.json(&["revert", "a"])["operation"]));
     machine.json(&["revert", "b"]);
-    let undo = Undo { session: "1".into(), operation, options: Default::default() };
+    let undo = Undo { session: SessionId(1), operation, options: Default::default() };
     for is_first in [true, false] {
         assert_eq!(machine.client().call(&undo).unwrap().operation.is_some(), is_first);
         assert_eq!([machine.read("a"), machine.read("b")], ["2\n", "1\n"]);

@@ -1,5 +1,6 @@
 //! Transcripts, search, export and hand-over.
 
+use belay_ids::{MessageId, SessionId};
 use belay_protocol::record::{GetBrief, GetTranscript, RenderMessages};
 use serde_json::{Value, json};
 
@@ -139,8 +140,9 @@ fn what_hooks_report_is_recorded_on_its_turn_and_cannot_forge_an_export() {
     assert!(!html.contains(&key()) && html.contains("[redacted]"), "{html}");
 
     let mut client = machine.client();
-    let transcript = client.call(&GetTranscript { session: "1".into(), after: 0 }).unwrap();
-    let messages = vec![transcript.messages[4].id, -1];
+    let transcript =
+        client.call(&GetTranscript { session: SessionId(1), after: MessageId(0) }).unwrap();
+    let messages = vec![transcript.messages[4].id, MessageId(-1)];
     let pages = client.call(&RenderMessages { messages }).unwrap();
     let page = pages[0].as_deref().unwrap();
     assert!(page.contains("<strong>Done</strong>") && !page.contains("<script"), "{page}");
@@ -148,7 +150,7 @@ fn what_hooks_report_is_recorded_on_its_turn_and_cannot_forge_an_export() {
 }
 
 fn brief(machine: &Machine) -> String {
-    machine.client().call(&GetBrief { session: "1".into() }).unwrap()
+    machine.client().call(&GetBrief { session: SessionId(1) }).unwrap()
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Accept, revert and undo, on real folders.
 
+use belay_ids::SessionId;
 use serde_json::{Value, json};
 
 use crate::harness::{Machine, column, text};
@@ -446,7 +447,7 @@ fn a_clash_says_which_of_its_lines_are_later_work() {
         clash.later.iter().map(line).collect::<Vec<_>>().join(" ")
     };
     let revert = |target| {
-        let (session, verdict) = ("1".into(), Verdict::Revert);
+        let (session, verdict) = (SessionId(1), Verdict::Revert);
         later(
             machine
                 .client()
@@ -462,6 +463,6 @@ fn a_clash_says_which_of_its_lines_are_later_work() {
 
     machine.json(&["revert", "--all", "--others"]);
     machine.write("a", "top\nagain\nend\n");
-    let undo = Undo { session: "1".into(), operation: None, options: options() };
+    let undo = Undo { session: SessionId(1), operation: None, options: options() };
     assert_eq!(later(machine.client().call(&undo).unwrap()), "again");
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use belay_ids::{SessionId, WorkspaceId};
 use belay_protocol::review::*;
 use belay_protocol::sessions::{BeginRun, CreateSession, EndRun, StopEngine};
 use belay_protocol::{Client, Connection, ErrorCode, Home, OsText};
-use belay_review::{ContentId, Ledger, SessionId};
+use belay_review::{ContentId, Ledger};
 use belay_store::{KeyPlace, Store};
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -68,7 +69,7 @@ impl Engine {
                 Verdict::Revert
             };
             self.client.call(&Decide {
-                session: session.clone(),
+                session: session.parse().unwrap(),
                 verdict,
                 target,
                 options: options.clone(),
@@ -85,9 +86,15 @@ impl Engine {
                 decide(verdict, Target::Lines { id: id.to_string(), old, new })
             }
             Action::Turn(verdict, number) => decide(verdict, Target::Turn { number }),
-            Action::Restore(turn) => self.client.call(&Restore { session, turn, options }),
-            Action::Undo => self.client.call(&Undo { session, operation: None, options }),
-            Action::Redo => self.client.call(&Redo { session, options }),
+            Action::Restore(turn) => {
+                self.client.call(&Restore { session: session.parse().unwrap(), turn, options })
+            }
+            Action::Undo => self.client.call(&Undo {
+                session: session.parse().unwrap(),
+                operation: None,
+                options,
+            }),
+            Action::Redo => self.client.call(&Redo { session: session.parse().unwrap(), options }),
         }
     }
 
@@ -96,7 +103,7 @@ impl Engine {
         let options = OperationOptions { dry_run: true, ..Default::default() };
         self.client
             .call(&Decide {
-                session: "1".into(),
+                session: SessionId(1),
                 verdict: Verdict::Accept,
                 target: Target::Hunks { ids: Vec::new(), options: None },
                 options,
@@ -113,15 +120,22 @@ impl Subject for Engine {
             return self.snapshot();
         };
         self.client
-            .call(&BeginRun { session: session.clone(), command: vec!["edit".into()], env: None })
+            .call(&BeginRun {
+                session: session.parse().unwrap(),
+                command: vec!["edit".into()],
+                env: None,
+            })
             .unwrap();
         tree::write(&self.workspace, tree);
         let live = self
             .client
-            .call(&GetReview { session: session.clone(), scan: true, scope: None })
+            .call(&GetReview { session: session.parse().unwrap(), scan: true, scope: None })
             .unwrap();
-        self.client.call(&EndRun { session: session.clone(), failed: false }).unwrap();
-        let stored = self.client.call(&GetReview { session, scan: false, scope: None }).unwrap();
+        self.client.call(&EndRun { session: session.parse().unwrap(), failed: false }).unwrap();
+        let stored = self
+            .client
+            .call(&GetReview { session: session.parse().unwrap(), scan: false, scope: None })
+            .unwrap();
         assert_eq!(live.changes, stored.changes, "the live view is not what was stored");
     }
 
@@ -158,7 +172,7 @@ impl Subject for Engine {
     }
 
     fn ledger(&self) -> Ledger {
-        let files = self.store.files(1).unwrap().into_iter();
+        let files = self.store.files(WorkspaceId(1)).unwrap().into_iter();
         files.filter(|(path, ..)| !path.is_root()).map(|(path, state, _)| (path, state)).collect()
     }
 

@@ -13,7 +13,8 @@ use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use belay_review::{ContentId, HunkId, Ledger, RelPath, SessionId, Verdict};
+use belay_ids::SessionId;
+use belay_review::{ContentId, HunkId, Ledger, RelPath, Verdict};
 use proptest::strategy::{Just, Strategy};
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use belay_ids::SessionId;
 use belay_review::{Entry, FileState, Ledger, Lines, RelPath, Side, Span, Verdict, list};
 
 use crate::moves::{Edit, Kind, Move, Pen, name};
@@ -79,7 +80,7 @@ impl<S: Subject> Model<S> {
             Move::Operate { session, kind, pick, options, is_undone_at_once } => {
                 let Some(action) = self.action(session, kind, pick) else { return };
                 let (before, disk) = (self.subject.ledger(), self.subject.disk());
-                let is_done = self.subject.operate(session, &action, options);
+                let is_done = self.subject.operate(SessionId(session), &action, options);
                 let after = self.subject.ledger();
                 if self.is_traced {
                     println!("{action:?}");
@@ -96,7 +97,7 @@ impl<S: Subject> Model<S> {
                 if is_undone_at_once && before != after && !matches!(action, Action::Undo) {
                     for (action, expected) in [(Action::Undo, &before), (Action::Redo, &after)] {
                         assert!(
-                            self.subject.operate(session, &action, Options::default()),
+                            self.subject.operate(SessionId(session), &action, Options::default()),
                             "{action:?} was refused"
                         );
                         assert_eq!(self.subject.ledger(), *expected, "{action:?} is not exact");
@@ -117,7 +118,7 @@ impl<S: Subject> Model<S> {
                 &(&signed(node) - &before.get(path).map(signed).unwrap_or_default()) & &old,
             );
         }
-        self.subject.edit(session, &tree);
+        self.subject.edit(session.map(SessionId), &tree);
     }
 
     fn action(&self, session: i64, kind: Kind, pick: usize) -> Option<Action> {
@@ -213,7 +214,7 @@ impl<S: Subject> Model<S> {
                     &by(&format!("turn {session}.{turn} "), &signatures(&is)) - &self.carried;
                 assert!(staying.is_empty(), "{staying:?} outlived its turn");
                 assert!(
-                    self.subject.operate(session, action, options)
+                    self.subject.operate(SessionId(session), action, options)
                         && self.subject.ledger() == *after,
                     "a second revert changed something"
                 );

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use belay_ids::{SessionId, StepId};
 use belay_review::*;
 
 use crate::tree::{Node, Tree};
@@ -43,15 +44,15 @@ impl History for Pure {
         Ok(best.map(|transition| (transition.path.clone(), (*transition.before).clone())))
     }
 
-    fn changes(&self, path: &RelPath, after_step: i64) -> Result<Vec<(i64, Transition)>> {
+    fn changes(&self, path: &RelPath, after_step: StepId) -> Result<Vec<(StepId, Transition)>> {
         let later = self.steps.iter().filter(|step| step.id > after_step);
         let all = later.flat_map(|step| step.transitions.iter().map(|it| (step.id, it.clone())));
         Ok(all.filter(|(_, transition)| transition.path == *path).collect())
     }
 
     /// Each turn here is one step.
-    fn stretch(&self, step: i64) -> Result<Vec<PastStep>> {
-        Ok(vec![self.steps[step as usize].clone()])
+    fn stretch(&self, step: StepId) -> Result<Vec<PastStep>> {
+        Ok(vec![self.steps[step.0 as usize].clone()])
     }
 }
 
@@ -89,7 +90,7 @@ impl Pure {
             .filter_map(Transition::arrival)
             .for_each(|id| drop(self.departures.remove(&id)));
         self.steps.push(PastStep {
-            id: self.steps.len() as i64,
+            id: StepId(self.steps.len() as i64),
             origins,
             is_operation,
             transitions,
@@ -154,9 +155,9 @@ impl Pure {
                         | Action::Hunk(Verdict::Accept, _)
                         | Action::Lines(Verdict::Accept, ..)
                         | Action::Turn(Verdict::Accept, _) => history.accepts.push(step.clone()),
-                        Action::Restore(number) => history.note_restore(
+                        Action::Restore(number) => history.note_restore(StepId(
                             self.steps_until_after(owner, number, operation.first_step) as i64 - 1,
-                        ),
+                        )),
                         _ => {}
                     }
                 }
@@ -228,8 +229,11 @@ impl Subject for Pure {
 
     fn operate(&mut self, session: SessionId, action: &Action, options: Options) -> bool {
         let (Options { others, skip_conflicts, answer }, mut choices) = (options, BTreeMap::new());
-        let (viewer, texts, mut skip) =
-            (Viewer { session, open: [1, 2].into() }, Texts::new(self), BTreeSet::new());
+        let (viewer, texts, mut skip) = (
+            Viewer { session, open: [1, 2].map(SessionId).into() },
+            Texts::new(self),
+            BTreeSet::new(),
+        );
         let (transitions, is_whole) = loop {
             let context = Context {
                 ledger: &self.ledger,

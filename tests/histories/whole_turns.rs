@@ -6,6 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use belay_ids::SessionId;
 use belay_protocol::history::{GetTimeline, Moment, Scope};
 use belay_protocol::review::*;
 use belay_protocol::sessions::{BeginRun, CreateSession, EndRun, StopEngine};
@@ -144,10 +145,17 @@ pub fn play(history: &[Round], is_traced: bool) {
         let session = || "1".to_owned();
         project
             .client
-            .call(&BeginRun { session: session(), command: vec!["agent".into()], env: None })
+            .call(&BeginRun {
+                session: session().parse().unwrap(),
+                command: vec!["agent".into()],
+                env: None,
+            })
             .unwrap();
         round.turn.iter().for_each(|step| project.run(step));
-        project.client.call(&EndRun { session: session(), failed: false }).unwrap();
+        project
+            .client
+            .call(&EndRun { session: session().parse().unwrap(), failed: false })
+            .unwrap();
         let after = project.picture();
         project.assert_listed(number, &differences(&before, &after));
 
@@ -180,7 +188,11 @@ pub fn play(history: &[Round], is_traced: bool) {
             );
         }
         if matches!(round.after, After::RevertAndUndo) && outcome.operation.is_some() {
-            let undo = Undo { session: session(), operation: None, options: Default::default() };
+            let undo = Undo {
+                session: session().parse().unwrap(),
+                operation: None,
+                options: Default::default(),
+            };
             project.client.call(&undo).unwrap();
             let mut differing = differences(&after, &project.picture());
             differing.retain(|name| name != "git stash" || !has_erased_logs);
@@ -274,14 +286,14 @@ impl Project {
 
     fn assert_listed(&mut self, number: u32, differing: &[String]) {
         let request =
-            GetReview { session: "1".into(), scan: true, scope: Some(Scope::Turn { number }) };
+            GetReview { session: SessionId(1), scan: true, scope: Some(Scope::Turn { number }) };
         let changes = self.client.call(&request).unwrap().changes;
         let labels: Vec<_> = changes
             .iter()
             .flat_map(|it| [&it.path].into_iter().chain(&it.old_path))
             .map(ToString::to_string)
             .collect();
-        let timeline = self.client.call(&GetTimeline { session: "1".into() }).unwrap();
+        let timeline = self.client.call(&GetTimeline { session: SessionId(1) }).unwrap();
         let events = timeline.into_iter().flat_map(|moment| match moment {
             Moment::Turn { turn, git, .. } if turn.number == number => git,
             _ => Vec::new(),
@@ -306,7 +318,7 @@ impl Project {
     /// The only conflicts that there may be are over what could be a last copy, or has no copy and is in the way.
     fn decide(&mut self, verdict: Verdict, target: Target, others: bool) -> Outcome {
         let options = OperationOptions { others, ..Default::default() };
-        let mut decide = Decide { session: "1".into(), verdict, target, options };
+        let mut decide = Decide { session: SessionId(1), verdict, target, options };
         let outcome = self.client.call(&decide).unwrap_or_else(|error| {
             let is_in_the_way =
                 error.message.starts_with("Another file or folder") && self.has_large_file;

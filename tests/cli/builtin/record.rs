@@ -1,5 +1,6 @@
 //! The history, the trajectory, the session's record and the keys.
 
+use belay_ids::MessageId;
 use belay_protocol::builtin::Provider::{Anthropic, Openai};
 use belay_protocol::builtin::*;
 use serde_json::{Value, json};
@@ -112,9 +113,14 @@ fn the_session_has_every_round_and_no_secret() {
     assert!(!server.news(1).contains(&secrets[0]) && !server.news(1).contains(KEY));
 
     let (mut client, session) = (machine.client(), text(&report["session"]));
-    let runs = client.call(&ListBuiltinRuns { session: session.clone(), turn: 1 }).unwrap();
-    let transcript =
-        client.call(&belay_protocol::record::GetTranscript { session, after: 0 }).unwrap();
+    let runs =
+        client.call(&ListBuiltinRuns { session: session.parse().unwrap(), turn: 1 }).unwrap();
+    let transcript = client
+        .call(&belay_protocol::record::GetTranscript {
+            session: session.parse().unwrap(),
+            after: MessageId(0),
+        })
+        .unwrap();
     let all = format!("{ran:?} {runs:?} {transcript:?}");
     assert!(!secrets.iter().any(|secret| all.contains(secret)) && !all.contains(KEY), "{all}");
     let said: Vec<_> =

@@ -53,8 +53,11 @@ fn a_pending_setting_stops_even_a_draft_until_it_is_reverted() {
         machine.turn(&format!("git config -f {file} core.fsmonitor ~/mark"));
         assert_eq!(machine.error(3, &["commit", "-m", "work"])["paths"], json!([file]));
         let session = text(&machine.json(&["sessions"])[0]["id"]);
-        let draft =
-            machine.client().call(&GetCommitDraft { session, others: false, secrets: false });
+        let draft = machine.client().call(&GetCommitDraft {
+            session: session.parse().unwrap(),
+            others: false,
+            secrets: false,
+        });
         assert_eq!(draft.unwrap_err().code, ErrorCode::Conflict);
         machine.json(&["revert", "--all"]);
         assert_eq!(commit(&machine, &[])["written"], json!(["a"]));

@@ -12,7 +12,12 @@ impl Desk {
         let (terminal, choices) = (self.terminal.clone(), choices.clone());
         self.machine
             .client()
-            .call(&PreviewMessage { terminal, text: text.into(), choices, parts_only: None })
+            .call(&PreviewMessage {
+                terminal: terminal.parse().unwrap(),
+                text: text.into(),
+                choices,
+                parts_only: None,
+            })
             .unwrap()
     }
 
@@ -21,7 +26,11 @@ impl Desk {
     fn sends(&self, text: &str, choices: Choices) -> MessagePreview {
         let preview = self.preview(text, &choices);
         self.machine.write("../received", "");
-        self.change(QueueWith { terminal: self.terminal.clone(), text: text.into(), choices });
+        self.change(QueueWith {
+            terminal: self.terminal.parse().unwrap(),
+            text: text.into(),
+            choices,
+        });
         assert_eq!(self.received_up_to("\r"), format!("<{}>\r", preview.text));
         self.wait_for_queue(&[]);
         self.wait_for_activity("working");
@@ -30,7 +39,11 @@ impl Desk {
     }
 
     fn trace(&self) -> Vec<CapabilityLoad> {
-        self.machine.client().call(&GetContext { session: self.session.clone() }).unwrap().loads
+        self.machine
+            .client()
+            .call(&GetContext { session: self.session.parse().unwrap() })
+            .unwrap()
+            .loads
     }
 
     fn loaded(&self) -> Vec<String> {

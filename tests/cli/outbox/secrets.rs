@@ -1,6 +1,6 @@
 //! Every route by which text leaves the engine, against made-up secrets that only their values give away.
 
-use belay_protocol::checks::{GetChecks, WordCheck};
+use belay_protocol::checks::{FormatCheckReport, GetChecks};
 use belay_protocol::commit::GetCommitDraft;
 use belay_protocol::record::GetBrief;
 use serde_json::json;
@@ -134,7 +134,9 @@ fn values_that_an_env_file_no_longer_has_stay_secret_on_every_route_after_a_rest
     for format in ["markdown", "jsonl"] {
         assert_redacted(&machine.belay(&["export", "--format", format]).ok().stdout);
     }
-    assert_redacted(&machine.client().call(&GetBrief { session: desk.session.clone() }).unwrap());
+    assert_redacted(
+        &machine.client().call(&GetBrief { session: desk.session.parse().unwrap() }).unwrap(),
+    );
 
     let agent = Caller::start(machine, &[]);
     machine.json(&["revert", "b.txt"]);
@@ -166,12 +168,14 @@ fn a_checks_failure_holds_no_secret() {
     assert_eq!(desk.machine.belay(&["check", "--", "cat", "a.txt", "missing"]).status, 1);
     let (mut client, session) = (desk.machine.client(), desk.session.clone());
     let run = client
-        .call(&GetChecks { session: session.clone(), scan: false })
+        .call(&GetChecks { session: session.parse().unwrap(), scan: false })
         .unwrap()
         .runs
         .remove(0)
         .id;
-    assert_redacted(&client.call(&WordCheck { session, run }).unwrap());
+    assert_redacted(
+        &client.call(&FormatCheckReport { session: session.parse().unwrap(), run }).unwrap(),
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn a_line_that_the_terminal_would_cut_is_refused_and_the_longest_other_arrives()
     let longest = "é".repeat(if cfg!(target_os = "linux") { 2047 } else { 511 });
     let too_long = format!("{longest}x");
     assert_eq!(desk.machine.error(1, &["send", &too_long])["code"], "too-large");
-    let from_the_box = Queue { terminal: desk.terminal.clone(), text: too_long };
+    let from_the_box = Queue { terminal: desk.terminal.parse().unwrap(), text: too_long };
     assert_eq!(desk.try_change(from_the_box).unwrap_err().code, ErrorCode::TooLarge);
     desk.machine.json(&["send", &longest]);
     assert_eq!(desk.received_up_to("é"), longest);

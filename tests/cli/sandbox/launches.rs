@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::harness::*;
 
 fn set_switch(client: &mut Client, session: &str, is_on: bool) {
-    let (session, sandbox) = (session.into(), Some(is_on));
+    let (session, sandbox) = (session.parse().unwrap(), Some(is_on));
     client
         .call(&UpdateSession { session, title: None, description: None, status: None, sandbox })
         .unwrap();
@@ -49,7 +49,12 @@ fn the_switch_confines_agents_and_runs_and_a_restart_stays_confined() {
     assert_eq!(machine.sh("ls -A").stdout, "stopped\n");
 
     set_switch(&mut client, &session, false);
-    assert!(client.call(&RestartTerminal { terminal, size: None }).unwrap().is_confined);
+    assert!(
+        client
+            .call(&RestartTerminal { terminal: terminal.parse().unwrap(), size: None })
+            .unwrap()
+            .is_confined
+    );
     machine.wait_for_screen("Read-only file system");
     assert!(!machine.exists("../home/outside"));
 }
@@ -59,8 +64,12 @@ fn a_confined_shell_reports_to_hooks_and_reads_pasted_images() {
     let machine = Machine::new();
     let (session, mut client) = (machine.new_session(), machine.client());
     machine.json(&["start", "--sandbox", "--", "bash", "--norc"]);
-    let image =
-        client.call(&SavePasted { session, base64: "R0lGODlhIHBpY3R1cmUK".into() }).unwrap();
+    let image = client
+        .call(&SavePasted {
+            session: session.parse().unwrap(),
+            base64: "R0lGODlhIHBpY3R1cmUK".into(),
+        })
+        .unwrap();
     let prompt = r#"{"hook_event_name":"UserPromptSubmit","prompt":"From inside"}"#;
     machine.write(
         "../home/script",

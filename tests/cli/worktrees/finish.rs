@@ -32,7 +32,7 @@ fn finish(
 ) -> belay_protocol::Result<Finished> {
     let discard = discard.iter().map(|&path| OsText::from(path)).collect();
     machine.client().call(&Finish {
-        session: session.into(),
+        session: session.parse().unwrap(),
         commit: None,
         merge,
         unreviewed: None,
@@ -135,7 +135,8 @@ fn a_worktree_stays_while_it_holds_anything_that_would_be_lost() {
         assert!(kept.contains(why) && folder.exists(), "{make}: {kept}");
         says_in(&machine, &folder, unmake);
     }
-    let state = machine.client().call(&GetWorktree { session: id.clone() }).unwrap().unwrap();
+    let state =
+        machine.client().call(&GetWorktree { session: id.parse().unwrap() }).unwrap().unwrap();
     assert_eq!((state.commits, state.ignored), (1, vec![".env".into(), "out".into()]));
     assert!(finish(&machine, &id, false, &["out"]).unwrap().kept.is_some());
     assert_eq!(finish(&machine, &id, false, &[".env", "out"]).unwrap().kept, None);

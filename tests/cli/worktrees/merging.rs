@@ -61,7 +61,7 @@ impl Task {
 
     fn landing(&self) -> Landing {
         let request =
-            GetLanding { session: self.id.clone(), commit: Some(FinishCommit::default()) };
+            GetLanding { session: self.id.parse().unwrap(), commit: Some(FinishCommit::default()) };
         self.machine.client().call(&request).unwrap().unwrap()
     }
 
@@ -273,7 +273,7 @@ fn the_landing_is_the_diff_that_the_merge_makes_and_goes_stale_with_the_branch()
     task.sh("belay accept --all");
     let finish = |token: &str| {
         let request = Finish {
-            session: task.id.clone(),
+            session: task.id.parse().unwrap(),
             commit: Some(FinishCommit::default()),
             merge: true,
             unreviewed: None,

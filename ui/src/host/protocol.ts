@@ -65,7 +65,7 @@ export type ApproveProject = { folder: OsText, commands: ProjectCommands, };
  * Replies with the size at which the screen must be drawn. The connection then carries raw bytes: from the
  * engine a replay of the history and screen, then live output until the program exits; to it, input.
  */
-export type Attach = { terminal: string, 
+export type Attach = { terminal: TerminalId, 
 /**
  * How many of the history's last rows are enough, if not all are wanted.
  */
@@ -85,13 +85,13 @@ export type BeginBuiltinRun = { token: string, model: string, task: string, };
 /**
  * Opens a turn for a command that the client runs itself. It ends with `EndRun` or with the connection.
  */
-export type BeginRun = { session: string, command: Array<OsText>, 
+export type BeginRun = { session: SessionId, command: Array<OsText>, 
 /**
  * The command's environment. With it, a known agent gets Belay's hooks and host tools.
  */
 env: Array<[OsText, OsText]> | null, };
 
-export type BegunBuiltinRun = { run: number, 
+export type BegunBuiltinRun = { run: BuiltinRunId, 
 /**
  * All that is loaded now, as names and texts.
  */
@@ -157,6 +157,11 @@ export type BuiltinRun = { model: string,
  */
 status: RunStatus | null, summary: string, rounds: Array<RecordedRound>, figures: Figures, };
 
+/**
+ * One run of the built-in agent.
+ */
+export type BuiltinRunId = number;
+
 export type BuiltinSetup = { 
 /**
  * Null until a model is set.
@@ -174,7 +179,7 @@ keeps_keys_in: KeySource, };
 /**
  * Ends the commit's hooks, and takes no further step. Once it has merged, a finish goes on to its end.
  */
-export type CancelFinish = { session: string, };
+export type CancelFinish = { session: SessionId, };
 
 /**
  * Makes the `CreateSession` or `CreateInWorktree` for this folder fail with `cancelled`.
@@ -184,7 +189,7 @@ export type CancelOpening = { folder: OsText, };
 /**
  * Stops what `Protection::storing` tracks. The large files that are not stored yet are only listed.
  */
-export type CancelStoring = { session: string, };
+export type CancelStoring = { session: SessionId, };
 
 export type Capability = { 
 /**
@@ -214,11 +219,11 @@ unapproved: SkillFile | null, };
 
 export type CapabilityKind = "skill" | "tool" | "agent";
 
-export type CapabilityLoad = { id: number, capability: string, name: string, 
+export type CapabilityLoad = { id: LoadId, capability: string, name: string, 
 /**
  * Null for a command that `belay run` started.
  */
-terminal: string | null, tokens: number, loaded: TraceEntry, unloaded: TraceEntry | null, };
+terminal: TerminalId | null, tokens: number, loaded: TraceEntry, unloaded: TraceEntry | null, };
 
 export type CapabilityMatch = { id: string, kind: CapabilityKind, name: string, description: string, reason: string, 
 /**
@@ -254,11 +259,11 @@ committed: Committer | null,
  */
 hunks: Array<Hunk>, };
 
-export type ChangeCapabilities = { "type": "probe", name: string, path: OsText | null, } | { "type": "dismiss", name: string, } | { "type": "unload", session: string, load: number, } | { "type": "approve", folder: OsText, digests: Array<string>, };
+export type ChangeCapabilities = { "type": "probe", name: string, path: OsText | null, } | { "type": "dismiss", name: string, } | { "type": "unload", session: SessionId, load: LoadId, } | { "type": "approve", folder: OsText, digests: Array<string>, };
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
-export type ChangeOutbox = { session: string, change: OutboxChange, };
+export type ChangeOutbox = { session: SessionId, change: OutboxChange, };
 
 export type ChangedCell = { column: number, old: string, id: string, };
 
@@ -273,9 +278,14 @@ appended: number | null, };
 
 export type Check = { name: string, status: CheckStatus, detail: string, };
 
+/**
+ * One run of a project's check.
+ */
+export type CheckId = number;
+
 export type CheckOutcome = { "type": "running" } | { "type": "passed" } | { "type": "failed", status: number, } | { "type": "timed_out" } | { "type": "not_started" };
 
-export type CheckRun = { id: number, 
+export type CheckRun = { id: CheckId, 
 /**
  * The newest turn that left exactly the files that it ran on, if any did.
  */
@@ -335,7 +345,7 @@ export type CloseReader = { reader: number, };
 /**
  * Stops it and removes its tab.
  */
-export type CloseTerminal = { terminal: string, };
+export type CloseTerminal = { terminal: TerminalId, };
 
 /**
  * Expires what is due and gives the space back. Replies with the bytes freed.
@@ -367,7 +377,9 @@ line: number | null, lines: number,
  */
 place: string | null, quote: string, };
 
-export type Commit = { session: string, message: string, options: OperationOptions, 
+export type CommentId = number;
+
+export type Commit = { session: SessionId, message: string, options: OperationOptions, 
 /**
  * Lets in the files that add what looks like a secret.
  */
@@ -466,12 +478,12 @@ cells: Array<string>, changes: Array<ChangedCell>, };
 /**
  * Replies with the few files that best match what has been typed of a path.
  */
-export type CompletePath = { session: string, typed: string, };
+export type CompletePath = { session: SessionId, typed: string, };
 
 /**
  * For a command that the client runs itself. Replies with the words to put before it, having tried them.
  */
-export type Confine = { session: string, 
+export type Confine = { session: SessionId, 
 /**
  * A known agent gets its own state folders. Empty stands for any command.
  */
@@ -532,11 +544,11 @@ folder: OsText, title: string | null, sandbox?: boolean, };
 /**
  * A `conflict` or `stale` error names the files, and nothing has been written.
  */
-export type Decide = { session: string, verdict: Verdict, target: Target, options: OperationOptions, };
+export type Decide = { session: SessionId, verdict: Verdict, target: Target, options: OperationOptions, };
 
-export type DecideSuggestion = { id: string, choice: SuggestionChoice, };
+export type DecideSuggestion = { id: SuggestionId, choice: SuggestionChoice, };
 
-export type DeleteSession = { session: string, };
+export type DeleteSession = { session: SessionId, };
 
 /**
  * One cell, row, column, value or block, as the command line prints it.
@@ -552,7 +564,7 @@ problems: Array<string>, };
 /**
  * The user has been told how it went.
  */
-export type DismissFinish = { session: string, };
+export type DismissFinish = { session: SessionId, };
 
 export type Doctor = Record<symbol, never>;
 
@@ -570,15 +582,15 @@ history: Array<string>, };
 /**
  * Takes a snapshot, and replies with the files that changed in the round.
  */
-export type EndBuiltinRound = { token: string, run: number, round: Round, history: HistoryUpdate, 
+export type EndBuiltinRound = { token: string, run: BuiltinRunId, round: Round, history: HistoryUpdate, 
 /**
  * As a [`BuiltinNote::Result`], but stored in one write with the round.
  */
 last_result: string | null, };
 
-export type EndBuiltinRun = { token: string, run: number, status: RunStatus, summary: string, history: HistoryUpdate, };
+export type EndBuiltinRun = { token: string, run: BuiltinRunId, status: RunStatus, summary: string, history: HistoryUpdate, };
 
-export type EndRun = { session: string, 
+export type EndRun = { session: SessionId, 
 /**
  * Whether the command failed by itself, rather than by the user's signal.
  */
@@ -594,12 +606,12 @@ export type ErrorCode = "conflict" | "stale" | "busy" | "locked" | "no-space" | 
 /**
  * Tells a subscribed client what to ask for again. Events carry no state, so they can be merged.
  */
-export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<string>, paths: Array<OsText> | null, } | { "type": "transcript", session: string, } | { "type": "outbox", session: string, } | { "type": "suggestions", session: string, } | { "type": "show_file", session: string, path: OsText, } | { "type": "capabilities", session: string | null, } | { "type": "builtin_runs", session: string, } | { "type": "checks", session: string, } | { "type": "agents" } | { "type": "settings" };
+export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<SessionId>, paths: Array<OsText> | null, } | { "type": "transcript", session: SessionId, } | { "type": "outbox", session: SessionId, } | { "type": "suggestions", session: SessionId, } | { "type": "show_file", session: SessionId, path: OsText, } | { "type": "capabilities", session: SessionId | null, } | { "type": "builtin_runs", session: SessionId, } | { "type": "checks", session: SessionId, } | { "type": "agents" } | { "type": "settings" };
 
 /**
  * A session's messages, turns and decisions, redacted.
  */
-export type Export = { session: string, format: ExportFormat, };
+export type Export = { session: SessionId, format: ExportFormat, };
 
 export type ExportFormat = "markdown" | "jsonl";
 
@@ -668,7 +680,7 @@ export type FindBuiltinSession = { token: string, };
  * Takes its steps in order, whether or not the client stays, and stops at the first that fails. Objections stop it
  * as a `conflict`, and so does a merge on which the branches disagree. One that would touch uncommitted work is `busy`.
  */
-export type Finish = { session: string, commit?: FinishCommit, merge: boolean, 
+export type Finish = { session: SessionId, commit?: FinishCommit, merge: boolean, 
 /**
  * Goes on in spite of objections.
  */
@@ -710,13 +722,18 @@ kept: string | null,
  */
 output: string, };
 
-export type Found = { session: string, title: string, turn: number | null, place: FoundIn, at: number, 
+/**
+ * Replies with a failure as a message for the agent, redacted.
+ */
+export type FormatCheckReport = { session: SessionId, run: CheckId, };
+
+export type Found = { session: SessionId, title: string, turn: number | null, place: FoundIn, at: number, 
 /**
  * These three make one line.
  */
 before: string, matched: string, after: string, };
 
-export type FoundIn = { "type": "title" } | { "type": "description" } | { "type": "message", id: number, kind: MessageKind, } | { "type": "path", path: OsText, };
+export type FoundIn = { "type": "title" } | { "type": "description" } | { "type": "message", id: MessageId, kind: MessageKind, } | { "type": "path", path: OsText, };
 
 export type FoundRow = { position: number, 
 /**
@@ -729,12 +746,12 @@ export type GetAppearance = Record<symbol, never>;
 /**
  * A first prompt for an agent that takes the session over, redacted.
  */
-export type GetBrief = { session: string, };
+export type GetBrief = { session: SessionId, };
 
 /**
  * The messages that a conversation goes on from, each as JSON.
  */
-export type GetBuiltinHistory = { session: string, conversation: string, };
+export type GetBuiltinHistory = { session: SessionId, conversation: string, };
 
 /**
  * The key that was saved for this choice's address.
@@ -743,7 +760,7 @@ export type GetBuiltinKey = { choice: ModelChoice, };
 
 export type GetBuiltinSetup = Record<symbol, never>;
 
-export type GetChecks = { session: string, 
+export type GetChecks = { session: SessionId, 
 /**
  * Looks at every file first, rather than trusting the watcher.
  */
@@ -752,13 +769,13 @@ scan: boolean, };
 /**
  * What a commit that skips its conflicts would hold. Null outside a repository.
  */
-export type GetCommitDraft = { session: string, others: boolean, secrets: boolean, };
+export type GetCommitDraft = { session: SessionId, others: boolean, secrets: boolean, };
 
-export type GetContext = { session: string, };
+export type GetContext = { session: SessionId, };
 
-export type GetDraft = { session: string, };
+export type GetDraft = { session: SessionId, };
 
-export type GetFileDiff = { session: string, path: OsText, encoding: string | null, 
+export type GetFileDiff = { session: SessionId, path: OsText, encoding: string | null, 
 /**
  * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
  */
@@ -776,7 +793,7 @@ file: OsText, };
 /**
  * What a worktree's branch would bring into its target. Null for a session in place.
  */
-export type GetLanding = { session: string, 
+export type GetLanding = { session: SessionId, 
 /**
  * The commit that is to come first, if any. It is taken to skip its conflicts.
  */
@@ -785,12 +802,12 @@ commit: FinishCommit | null, };
 /**
  * Comments and notes also change with the session's files, and `hooked` with its terminals.
  */
-export type GetOutbox = { session: string, };
+export type GetOutbox = { session: SessionId, };
 
 /**
  * The session's changes under these paths, or all with none, as a patch for `git apply`.
  */
-export type GetPatch = { session: string, paths: Array<OsText>, 
+export type GetPatch = { session: SessionId, paths: Array<OsText>, 
 /**
  * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
  */
@@ -805,7 +822,7 @@ export type GetProject = {
  */
 folder: OsText, };
 
-export type GetReview = { session: string, 
+export type GetReview = { session: SessionId, 
 /**
  * Looks at every file first instead of trusting the watcher, and restarts a watcher that has failed.
  */
@@ -819,23 +836,23 @@ export type GetSandbox = Record<symbol, never>;
 
 export type GetStorage = Record<symbol, never>;
 
-export type GetSuggestion = { id: string, };
+export type GetSuggestion = { id: SuggestionId, };
 
 /**
  * The session's turns and operations, and the outside edits since it was made. Oldest first.
  */
-export type GetTimeline = { session: string, };
+export type GetTimeline = { session: SessionId, };
 
-export type GetTranscript = { session: string, 
+export type GetTranscript = { session: SessionId, 
 /**
  * The id of the last message that the client has, or 0.
  */
-after: number, };
+after: MessageId, };
 
 /**
  * Null for a session in place, and once its worktree has been removed.
  */
-export type GetWorktree = { session: string, };
+export type GetWorktree = { session: SessionId, };
 
 /**
  * Something that happened to a repository's refs or staging.
@@ -896,7 +913,7 @@ messages: Array<string>, };
 /**
  * Starts a program once the terminal `set_up` has succeeded, whether or not a client is still there.
  */
-export type HoldTask = { session: string, set_up: string, launch: Launch, size: Size | null, };
+export type HoldTask = { session: SessionId, set_up: TerminalId, launch: Launch, size: Size | null, };
 
 export type HtmlPreview = { 
 /**
@@ -946,7 +963,7 @@ branch: string,
 /**
  * An open session in it, or else the newest. Null once all have been deleted.
  */
-session: string | null, 
+session: SessionId | null, 
 /**
  * Whether it has outlived its sessions: none is open in it.
  */
@@ -1011,12 +1028,12 @@ export type ListBranches = { folder: OsText, };
 /**
  * The runs in one turn, oldest first.
  */
-export type ListBuiltinRuns = { session: string, turn: number, };
+export type ListBuiltinRuns = { session: SessionId, turn: number, };
 
 /**
  * The turns that have any.
  */
-export type ListBuiltinTurns = { session: string, };
+export type ListBuiltinTurns = { session: SessionId, };
 
 export type ListCapabilities = { 
 /**
@@ -1037,7 +1054,7 @@ export type ListDifferences = { versions: Versions, options: CompareOptions, };
 /**
  * Every file, and every folder that is not protected, sorted by path.
  */
-export type ListFiles = { session: string, 
+export type ListFiles = { session: SessionId, 
 /**
  * Lists what is directly inside this unprotected folder instead.
  */
@@ -1063,12 +1080,12 @@ export type ListSettings = Record<symbol, never>;
 /**
  * Oldest first.
  */
-export type ListSuggestions = { session: string, only_pending: boolean, };
+export type ListSuggestions = { session: SessionId, only_pending: boolean, };
 
 /**
  * What is not protected, sorted by path. A folder stands for its files if none of them is.
  */
-export type ListUnprotected = { session: string, 
+export type ListUnprotected = { session: SessionId, 
 /**
  * Whether to list, and spend up to half a second measuring, the folders that can be made again.
  */
@@ -1077,7 +1094,7 @@ rebuildable: boolean, };
 /**
  * A file's stored versions, oldest first, ending with the file as it is now.
  */
-export type ListVersions = { session: string, path: OsText, };
+export type ListVersions = { session: SessionId, path: OsText, };
 
 /**
  * Oldest first.
@@ -1091,14 +1108,19 @@ export type ListedWorktree = { worktree: KnownWorktree,
 state: Worktree | null, problem: string | null, };
 
 /**
+ * One loading of a skill or a tool into an agent.
+ */
+export type LoadId = number;
+
+/**
  * Replies with each name's path in the workspace, if a check's output can mean only that file by it.
  */
-export type LocateCheckFiles = { session: string, names: Array<string>, };
+export type LocateCheckFiles = { session: SessionId, names: Array<string>, };
 
 /**
  * Replies with each name's path in the workspace, if it is a file there as seen from the terminal's folder.
  */
-export type LocateFiles = { terminal: string, paths: Array<string>, };
+export type LocateFiles = { terminal: TerminalId, paths: Array<string>, };
 
 export type LogLevel = "trace" | "debug" | "info" | "warn" | "error";
 
@@ -1117,7 +1139,7 @@ first_line: number, };
 /**
  * Marks a changed file as seen for as long as it stays as it is. `Review::seen` lists them.
  */
-export type MarkSeen = { session: string, path: OsText, 
+export type MarkSeen = { session: SessionId, path: OsText, 
 /**
  * The changes that were on show: it is `stale` if the file has others by now. Null removes the mark.
  */
@@ -1198,7 +1220,7 @@ export type Message = {
 /**
  * Grows with each message of a session.
  */
-id: number, 
+id: MessageId, 
 /**
  * Null for what was said outside any turn.
  */
@@ -1207,6 +1229,11 @@ turn: number | null, kind: MessageKind,
  * The tool's name, for a tool call.
  */
 tool: string | null, text: string, at: number, };
+
+/**
+ * A message in a transcript.
+ */
+export type MessageId = number;
 
 export type MessageKind = "prompt" | "reply" | "plan" | "tool" | "unprotected-edit" | "notice";
 
@@ -1225,12 +1252,12 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, string | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, get_landing: Method<GetLanding, Landing | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<Styled> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, word_check: Method<WordCheck, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, number>, save_check: Method<SaveCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, get_landing: Method<GetLanding, Landing | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<Styled> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 /**
  * Declares the pending changes of these files and folders the user's own.
  */
-export type Mine = { session: string, paths: Array<OsText>, options: OperationOptions, };
+export type Mine = { session: SessionId, paths: Array<OsText>, options: OperationOptions, };
 
 export type ModelChoice = { provider: Provider, 
 /**
@@ -1250,7 +1277,7 @@ reverted: boolean,
 /**
  * Whether one stands that left some of it.
  */
-partly_reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: number, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
+partly_reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: StepId, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
 /**
  * Made by Belay itself. Undo passes over it.
  */
@@ -1278,7 +1305,7 @@ reason: string, };
 /**
  * Replies with the terminal of an editor that needs one.
  */
-export type OpenInEditor = { session: string, 
+export type OpenInEditor = { session: SessionId, 
 /**
  * Relative to the workspace.
  */
@@ -1350,9 +1377,9 @@ export type Outbox = { queue: Array<QueuedMessage>, comments: Array<ReviewCommen
 /**
  * The terminals whose agent is handed the comments and notes with a prompt that is typed there.
  */
-hooked: Array<string>, };
+hooked: Array<TerminalId>, };
 
-export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: string, text: string, } | { "type": "queue_with", terminal: string, text: string, choices: Choices, } | { "type": "paste", terminal: string, } | { "type": "pause", id: number, } | { "type": "edit", id: number, text: string, } | { "type": "send", id: number, terminal: string, } | { "type": "remove", id: number, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: number, text: string, } | { "type": "remove_comment", id: number, } | { "type": "drop_note", id: number, };
+export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: TerminalId, text: string, } | { "type": "queue_with", terminal: TerminalId, text: string, choices: Choices, } | { "type": "paste", terminal: TerminalId, } | { "type": "pause", id: QueuedId, } | { "type": "edit", id: QueuedId, text: string, } | { "type": "send", id: QueuedId, terminal: TerminalId, } | { "type": "remove", id: QueuedId, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: CommentId, text: string, } | { "type": "remove_comment", id: CommentId, } | { "type": "drop_note", id: StepId, };
 
 export type Outcome = { 
 /**
@@ -1511,12 +1538,12 @@ export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } &
 /**
  * The newer version or, if the file has been deleted, the older.
  */
-export type PreviewFile = { session: string, path: OsText, options: PreviewOptions, scope?: Scope, };
+export type PreviewFile = { session: SessionId, path: OsText, options: PreviewOptions, scope?: Scope, };
 
 /**
  * What a message from the box would be, were it sent now.
  */
-export type PreviewMessage = { terminal: string, text: string, choices: Choices, 
+export type PreviewMessage = { terminal: TerminalId, text: string, choices: Choices, 
 /**
  * True asks for no suggestions, so the text goes to no embeddings endpoint.
  */
@@ -1571,7 +1598,7 @@ export type ProjectCommands = { check: string | null, check_after_turn: boolean,
 /**
  * Protects this file or folder from now on, as it is found. Replies once it is stored.
  */
-export type Protect = { session: string, path: OsText, };
+export type Protect = { session: SessionId, path: OsText, };
 
 export type Protection = { files: number, 
 /**
@@ -1606,7 +1633,12 @@ export type Provider = "openai" | "anthropic";
 
 export type QueueState = "waiting" | "behind_typing" | "paused" | "sending" | "pasted" | "held";
 
-export type QueuedMessage = { id: number, text: string, 
+/**
+ * A message that waits to be sent.
+ */
+export type QueuedId = number;
+
+export type QueuedMessage = { id: QueuedId, text: string, 
 /**
  * The comments and notes that were pasted with it.
  */
@@ -1614,7 +1646,7 @@ attached: string,
 /**
  * Null while it is held.
  */
-terminal: string | null, state: QueueState, 
+terminal: TerminalId | null, state: QueueState, 
 /**
  * Why it is held, if not because its agent has gone.
  */
@@ -1623,7 +1655,7 @@ refusal?: string, };
 /**
  * Replies with its output, or null once that is no longer kept.
  */
-export type ReadCheck = { session: string, run: number, };
+export type ReadCheck = { session: SessionId, run: CheckId, };
 
 /**
  * One version of an image, a page or a style sheet.
@@ -1646,7 +1678,7 @@ reader: number, versions: Versions, options: CompareOptions, wanted: PageWanted,
 /**
  * Scrollback and screen as text.
  */
-export type ReadTerminal = { terminal: string, };
+export type ReadTerminal = { terminal: TerminalId, };
 
 /**
  * Replies with a version's next bytes in base64, and with none at its end.
@@ -1680,17 +1712,17 @@ reverted: boolean, };
 /**
  * Does again what the latest `Undo` took back, unless there has been an operation since.
  */
-export type Redo = { session: string, options: OperationOptions, };
+export type Redo = { session: SessionId, options: OperationOptions, };
 
 /**
  * Starts the held task now, or forgets it. With none held, it does nothing.
  */
-export type ReleaseTask = { session: string, start: boolean, };
+export type ReleaseTask = { session: SessionId, start: boolean, };
 
 /**
  * Points the session's workspace at the folder's new place, and replies with its canonical path.
  */
-export type Relocate = { session: string, 
+export type Relocate = { session: SessionId, 
 /**
  * Absolute, or starting with `~`.
  */
@@ -1730,7 +1762,7 @@ kept_branch: string | null, };
 /**
  * Replies with each message as sanitised HTML, or null where it is better shown as it was written.
  */
-export type RenderMessages = { messages: Array<number>, };
+export type RenderMessages = { messages: Array<MessageId>, };
 
 /**
  * Reopens its newest session, or creates one, and replies with that.
@@ -1740,35 +1772,35 @@ export type ReopenWorktree = { path: OsText, };
 /**
  * Keeps a file's edits, and gives it back its line endings, byte order mark, encoding, final newline and mode.
  */
-export type Repair = { session: string, path: OsText, 
+export type Repair = { session: SessionId, path: OsText, 
 /**
  * That of the baseline, if it is not UTF-8 and has no byte order mark.
  */
 encoding: string | null, options: OperationOptions, };
 
-export type ResizeTerminal = { terminal: string, size: Size, };
+export type ResizeTerminal = { terminal: TerminalId, size: Size, };
 
 /**
  * Starts an exited terminal's command anew, in a new terminal that takes its place.
  */
-export type RestartTerminal = { terminal: string, size: Size | null, };
+export type RestartTerminal = { terminal: TerminalId, size: Size | null, };
 
 /**
  * Puts the protected files back as they were after a turn. Turn 0 is just before turn 1.
  */
-export type Restore = { session: string, turn: number, options: OperationOptions, };
+export type Restore = { session: SessionId, turn: number, options: OperationOptions, };
 
 /**
  * Continues an exited agent's own conversation, in the same terminal. It replies once the agent has settled,
  * and fails if the agent does.
  */
-export type ResumeTerminal = { terminal: string, 
+export type ResumeTerminal = { terminal: TerminalId, 
 /**
  * Null stands for the login shell's.
  */
 env: Array<[OsText, OsText]> | null, size: Size | null, };
 
-export type RevertNote = { id: number, summary: string, 
+export type RevertNote = { id: StepId, summary: string, 
 /**
  * The files and lines, as the agent will read them. Empty if the news is that a revert was undone.
  */
@@ -1804,7 +1836,7 @@ git_losses: Array<GitLoss>,
  */
 held: Array<HeldRevert>, };
 
-export type ReviewComment = { id: number, anchor: CommentAnchor, text: string, 
+export type ReviewComment = { id: CommentId, anchor: CommentAnchor, text: string, 
 /**
  * Whether the quoted text has been changed or removed since. The line is then where it used to be.
  */
@@ -1856,7 +1888,7 @@ export type RowSort = { column: number, descending: boolean, };
 /**
  * Replies once it has begun. It takes the place of one that is running.
  */
-export type RunCheck = { session: string, 
+export type RunCheck = { session: SessionId, 
 /**
  * A line for `/bin/sh`, which becomes the session's own check.
  */
@@ -1873,7 +1905,7 @@ problem: string | null, };
 /**
  * Writes the check into the project's settings file and approves it. The session then goes by that.
  */
-export type SaveCheck = { session: string, command: string, after_turn: boolean, };
+export type SaveCheck = { session: SessionId, command: string, after_turn: boolean, };
 
 /**
  * Writes an export to a new file, and replies with its full path. It never replaces one.
@@ -1887,7 +1919,7 @@ to: OsText, };
 /**
  * Keeps a pasted image as a file outside the workspace, and replies with its path.
  */
-export type SavePasted = { session: string, base64: string, };
+export type SavePasted = { session: SessionId, base64: string, };
 
 /**
  * Writes a version to a new file, with any folders that it needs, and replies with its full path. It never
@@ -1902,7 +1934,7 @@ to: OsText, };
 /**
  * A stretch of the timeline that opens as a diff of its own.
  */
-export type Scope = { "type": "turn", number: number, } | { "type": "steps", first: number, last: number, };
+export type Scope = { "type": "turn", number: number, } | { "type": "steps", first: StepId, last: StepId, };
 
 /**
  * Looks in every session's title, description, messages and changed paths.
@@ -1912,13 +1944,13 @@ export type Search = { text: string, limit: number, };
 /**
  * Submits a message. To an agent it waits, and replies, once the agent is no longer working.
  */
-export type SendMessage = { terminal: string, text: string, 
+export type SendMessage = { terminal: TerminalId, text: string, 
 /**
  * False pastes the text and leaves the Enter to the user.
  */
 submit: boolean, };
 
-export type Session = { id: string, title: string, description: string, workspace: OsText, 
+export type Session = { id: SessionId, title: string, description: string, workspace: OsText, 
 /**
  * The workspace or, for a worktree that Belay made, the folder that it was made from.
  */
@@ -1983,6 +2015,8 @@ active_at: number,
  * When the latest turn ended. Null while it is open, and before the first.
  */
 finished_at: number | null, };
+
+export type SessionId = string;
 
 export type SessionStatus = "active" | "paused" | "failed" | "completed";
 
@@ -2063,7 +2097,7 @@ is_name: boolean, };
  */
 export type StartDemo = Record<symbol, never>;
 
-export type StartTerminal = { session: string, launch: Launch, 
+export type StartTerminal = { session: SessionId, launch: Launch, 
 /**
  * Null stands for the login shell's.
  */
@@ -2078,9 +2112,14 @@ folder: OsText | null, size: Size | null,
 sandbox?: boolean, };
 
 /**
+ * A snapshot or an operation. Later steps have greater ids.
+ */
+export type StepId = number;
+
+/**
  * A stopped run leaves no result.
  */
-export type StopCheck = { session: string, };
+export type StopCheck = { session: SessionId, };
 
 /**
  * The engine exits after its reply. With live terminals it is `busy` unless forced.
@@ -2090,7 +2129,7 @@ export type StopEngine = { force: boolean, };
 /**
  * Ends the program and its children. The tab stays, with its last screen.
  */
-export type StopTerminal = { terminal: string, };
+export type StopTerminal = { terminal: TerminalId, };
 
 export type Storage = { 
 /**
@@ -2134,7 +2173,7 @@ export type Subscribe = Record<symbol, never>;
 /**
  * Input that an agent would like typed into the user's shell.
  */
-export type Suggestion = { id: string, session: string, 
+export type Suggestion = { id: SuggestionId, session: SessionId, 
 /**
  * Who suggested it, such as `claude`.
  */
@@ -2158,13 +2197,15 @@ warnings: Array<string>,
 /**
  * Where it goes. Null when a shell would have to be opened.
  */
-shell: string | null, 
+shell: TerminalId | null, 
 /**
  * Changes with the input, the risk, the warnings and the shell.
  */
 version: string, };
 
 export type SuggestionChoice = { "type": "approve", version: string, is_confirmed: boolean, } | { "type": "edit", input: string, } | { "type": "deny" };
+
+export type SuggestionId = string;
 
 export type SuggestionStatus = "pending" | "approved" | "denied";
 
@@ -2211,7 +2252,7 @@ preamble: Array<Array<string>>, };
 
 export type Target = { "type": "all" } | { "type": "paths", paths: Array<OsText>, } | { "type": "hunks", ids: Array<string>, options?: CompareOptions, } | { "type": "shown", files: Array<ShownFile>, } | { "type": "turn", number: number, } | { "type": "lines", id: string, old: Array<number>, new: Array<number>, };
 
-export type Terminal = { id: string, session: string, 
+export type Terminal = { id: TerminalId, session: SessionId, 
 /**
  * For its tab, such as `claude` or `bash`.
  */
@@ -2240,6 +2281,8 @@ can_resume: boolean,
  * What the user should know of its hooks.
  */
 notice: string | null, };
+
+export type TerminalId = string;
 
 export type TextPreview = { text: string, };
 
@@ -2330,7 +2373,7 @@ ended_at: number | null, };
 /**
  * Takes back the session's newest operation that is not yet undone, or cancels a revert that was held since.
  */
-export type Undo = { session: string, 
+export type Undo = { session: SessionId, 
 /**
  * Takes back this one instead: an `Outcome::operation`.
  */
@@ -2349,7 +2392,7 @@ more: boolean, };
 /**
  * Null fields stay as they are. Pausing and completing end the session's terminals.
  */
-export type UpdateSession = { session: string, title: string | null, description: string | null, status: SessionStatus | null, sandbox?: boolean, };
+export type UpdateSession = { session: SessionId, title: string | null, description: string | null, status: SessionStatus | null, sandbox?: boolean, };
 
 export type Verdict = "accept" | "revert";
 
@@ -2374,16 +2417,11 @@ note: string | null, };
 /**
  * A file from the baseline to the disk, or across a stretch of the past.
  */
-export type Versions = { session: string, path: OsText, scope: Scope | null, };
+export type Versions = { session: SessionId, path: OsText, scope: Scope | null, };
 
 export type Warning = { code: WarningCode, message: string, };
 
 export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "last-copy" | "repository" | "invalid" | "shrunk" | "elided" | "secret" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows";
-
-/**
- * Replies with a failure as a message for the agent, redacted.
- */
-export type WordCheck = { session: string, run: number, };
 
 /**
  * Whose work a restore overwrites in one file.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
+use belay_ids::TerminalId;
 use belay_protocol::terminals::{Activity, Attach, ResizeTerminal, Size, Terminal};
 use belay_protocol::{Client, Connection, Error, ErrorCode, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -48,14 +49,14 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
     let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGQUIT, SIGTERM]).map_err(cannot)?;
     let loan = Loan::begin(&title, activity != Activity::Exited).map_err(cannot)?;
 
-    let (mut resizer, resized) = (connect()?, id.clone());
+    let (mut resizer, resized) = (connect()?, id);
     let mut fit = move || {
-        let request = own_size().map(|size| ResizeTerminal { terminal: resized.clone(), size });
+        let request = own_size().map(|size| ResizeTerminal { terminal: resized, size });
         let _ = request.map(|request| resizer.call(&request));
     };
     fit();
     let (_, Connection { mut reader, writer, .. }) =
-        connect()?.attach(&Attach { terminal: id.clone(), history: None })?;
+        connect()?.attach(&Attach { terminal: id, history: None })?;
     let link = Arc::new(Link { socket: writer, left: AtomicBool::new(false) });
 
     let (typing, signalled) = (link.clone(), link.clone());
@@ -80,10 +81,10 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
         note(format_args!("Detached from {title}. `belay attach -t {id}` joins it again."));
         return Ok(());
     }
-    report_end(&mut control, &id, &title)
+    report_end(&mut control, id, &title)
 }
 
-fn report_end(control: &mut Client, id: &str, title: &str) -> Result<()> {
+fn report_end(control: &mut Client, id: TerminalId, title: &str) -> Result<()> {
     // The output ends a moment before the exit is recorded.
     for _ in 0..100 {
         match all_terminals(control)?.find(|it| it.id == id) {

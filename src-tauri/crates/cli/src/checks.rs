@@ -29,12 +29,11 @@ pub fn check(out: Output, mut selected: Selected, Check { command }: Check) -> R
         offer_approval(&mut selected.client, &selected.session.workspace, known.project)?;
     }
     let interrupted = interruption();
-    let id =
-        selected.client.call(&RunCheck { session: session.clone(), command, env: own_env() })?;
+    let id = selected.client.call(&RunCheck { session, command, env: own_env() })?;
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
     let run = loop {
         if interrupted.load(Relaxed) {
-            selected.client.call(&StopCheck { session: session.clone() })?;
+            selected.client.call(&StopCheck { session })?;
         }
         match checks(&mut selected, false)?.runs.into_iter().find(|run| run.id == id) {
             Some(run) if run.outcome == CheckOutcome::Running => {

@@ -1,6 +1,6 @@
-use belay_engine::settings;
 use belay_protocol::settings::SetSetting;
 use belay_protocol::{Client, Connection, Home, Result};
+use belay_settings as settings;
 use serde_json::{Map, Value};
 
 use crate::output::{Output, safe, table};

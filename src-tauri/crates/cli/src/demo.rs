@@ -68,7 +68,7 @@ fn watch_agent(demo: &mut Selected, interrupted: &AtomicBool) -> Result<()> {
         let Some(agent) = terminals.find(|terminal| terminal.session == demo.session.id) else {
             return Err(off_script());
         };
-        let text = demo.client.call(&ReadTerminal { terminal: agent.id.clone() })?;
+        let text = demo.client.call(&ReadTerminal { terminal: agent.id })?;
         let lines: Vec<&str> = text.lines().collect();
         let end = lines.iter().position(|line| line.trim_start().starts_with(AGENT_WAITS));
         // The last line may still grow.

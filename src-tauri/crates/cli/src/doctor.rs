@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
-use belay_engine::settings;
 use belay_protocol::sessions::{Check, CheckStatus, Doctor};
 use belay_protocol::{Error, Home, Result};
+use belay_settings as settings;
 use console::Style;
 use serde_json::{Value, json};
 

@@ -55,7 +55,7 @@ pub fn finish(
         expect: None,
     };
     let request = finish::Finish {
-        session: session.id.clone(),
+        session: session.id,
         commit: Some(commit),
         merge: given.merge,
         unreviewed: Some(given.allow_unreviewed),
@@ -65,7 +65,7 @@ pub fn finish(
         env: own_env(),
     };
     // The worktree may be gone afterwards.
-    let checks = client.call(&GetChecks { session: session.id.clone(), scan: true });
+    let checks = client.call(&GetChecks { session: session.id, scan: true });
     let outcome = follow(out, &mut client, request);
     // A window need not tell of it again.
     let _ = client.call(&DismissFinish { session: session.id });
@@ -103,7 +103,7 @@ fn doubt(runs: &[CheckRun]) -> Option<String> {
 
 /// Makes the request on a connection of its own, so that `watcher` can ask how it is going, and cancel it.
 fn follow(out: Output, watcher: &mut Client, request: finish::Finish) -> Result<Finished> {
-    let (id, mut client, interrupted) = (request.session.clone(), connect()?, interruption());
+    let (id, mut client, interrupted) = (request.session, connect()?, interruption());
     let (sender, ended) = mpsc::channel();
     std::thread::spawn(move || sender.send(client.call(&request)));
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
@@ -117,7 +117,7 @@ fn follow(out: Output, watcher: &mut Client, request: finish::Finish) -> Result<
             }
         }
         if interrupted.load(Relaxed) {
-            let _ = watcher.call(&CancelFinish { session: id.clone() });
+            let _ = watcher.call(&CancelFinish { session: id });
         } else if !bar.is_hidden()
             && let Ok(overview) = watcher.call(&ListSessions {})
             && let Some(session) = overview.sessions.into_iter().find(|it| it.id == id)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc;
 
+use belay_ids::SessionId;
 use belay_protocol::history::{
     CancelStoring, LeftOutReason, ListUnprotected, Protect, Unprotected,
 };
@@ -42,9 +43,8 @@ pub fn protect(out: Output, mut selected: Selected, arguments: &[PathBuf]) -> Re
 }
 
 /// Says on stderr what an agent could destroy for good in a new session.
-pub fn name_left_out(client: &mut Client, session: &str) -> Result<()> {
-    let mut items =
-        client.call(&ListUnprotected { session: session.into(), rebuildable: false })?;
+pub fn name_left_out(client: &mut Client, session: SessionId) -> Result<()> {
+    let mut items = client.call(&ListUnprotected { session, rebuildable: false })?;
     if items.is_empty() {
         return Ok(());
     }
@@ -65,7 +65,7 @@ fn store(out: Output, selected: &mut Selected, paths: Vec<OsText>) -> Result<()>
     let stop = interrupted.clone();
     std::thread::spawn(move || {
         let mut paths = paths.into_iter().take_while(|_| !stop.load(Ordering::Relaxed));
-        let protect = |path| client.call(&Protect { session: session.clone(), path });
+        let protect = |path| client.call(&Protect { session, path });
         let _ = sender.send(paths.try_for_each(protect));
     });
 

@@ -52,7 +52,7 @@ impl Confinement {
             return Ok(Vec::new());
         }
         let prefix = client.call(&Confine {
-            session: session.id.clone(),
+            session: session.id,
             command: command.iter().cloned().map(Into::into).collect(),
             env: own_env().unwrap_or_default(),
             network: !self.no_network,
@@ -66,7 +66,7 @@ pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> R
     let prefix = confinement.prefix(&mut selected.client, &selected.session, &argv)?;
     let command = argv.iter().cloned().map(Into::into).collect();
     let BegunRun { command, variables, notice } =
-        selected.client.call(&BeginRun { session: session.clone(), command, env: own_env() })?;
+        selected.client.call(&BeginRun { session, command, env: own_env() })?;
     notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
     let command = prefix.iter().cloned().chain(command.into_iter().map(OsString::from));
     let ended = supervise(&command.collect::<Vec<_>>(), variables);

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use belay_ids::SessionId;
 use belay_protocol::sessions::{ListSessions, Session, SessionStatus};
 use belay_protocol::terminals::Terminal;
 use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
@@ -28,8 +29,8 @@ impl Selected {
         Ok(Self { client, session })
     }
 
-    pub fn id(&self) -> String {
-        self.session.id.clone()
+    pub fn id(&self) -> SessionId {
+        self.session.id
     }
 
     /// Makes arguments relative to the workspace. The list is empty if one of them is all of it.
@@ -55,7 +56,8 @@ pub fn terminal(session: Option<&str>, id: Option<&str>) -> Result<(Client, Term
         let Selected { client, session } = Selected::find(session)?;
         (client, session.terminals)
     };
-    let terminal = terminals.into_iter().rfind(|terminal| id.is_none_or(|id| terminal.id == id));
+    let terminal =
+        terminals.into_iter().rfind(|terminal| id.is_none_or(|id| terminal.id.to_string() == id));
     let terminal = terminal.ok_or_else(|| match id {
         Some(id) => {
             not_found(format!("There is no terminal {id}."), "`belay terminals` lists them.")
@@ -84,7 +86,7 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
 }
 
 pub fn session_named(sessions: Vec<Session>, id: &str) -> Result<Session> {
-    sessions.into_iter().find(|session| session.id == id).ok_or_else(|| {
+    sessions.into_iter().find(|session| session.id.to_string() == id).ok_or_else(|| {
         not_found(format!("There is no session {id}."), "`belay sessions` lists them.")
     })
 }

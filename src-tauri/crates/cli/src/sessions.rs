@@ -90,7 +90,7 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
         follow_setup(&mut watcher, setup, &interrupted)?;
     }
     // The session exists, so its id has to be told whatever else fails.
-    if let Err(error) = name_left_out(&mut watcher, &id) {
+    if let Err(error) = name_left_out(&mut watcher, id) {
         warn(&format!("{} `belay protect` lists what is left out.", error.message));
     }
     if !out.json
@@ -140,7 +140,7 @@ pub fn list(out: Output) -> Result<()> {
     let checked: Vec<_> = sessions.iter().filter(|it| it.check.is_some()).collect();
     if !checked.is_empty() {
         for session in checked {
-            let _ = client.call(&GetChecks { session: session.id.clone(), scan: true });
+            let _ = client.call(&GetChecks { session: session.id, scan: true });
         }
         sessions = client.call(&ListSessions {})?.sessions;
     }
@@ -154,7 +154,7 @@ pub fn list(out: Output) -> Result<()> {
     };
     let row = |session: &Session| {
         [
-            session.id.clone(),
+            session.id.to_string(),
             safe(&session.title),
             word(session.status),
             word(session.activity),

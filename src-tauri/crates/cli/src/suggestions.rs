@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use belay_ids::SuggestionId;
 use belay_protocol::suggestions::*;
 use belay_protocol::{Error, ErrorCode, Result};
 use console::style;
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::engine::connect;
 use crate::output::{Output, dim, hears_yes, note, safe, warn, word};
-use crate::selection::Selected;
+use crate::selection::{Selected, not_found};
 
 #[derive(clap::Args)]
 pub struct Approve {
@@ -36,8 +37,8 @@ pub fn list(out: Output, mut selected: Selected) -> Result<()> {
 }
 
 pub fn approve(out: Output, Approve { id, yes }: Approve) -> Result<()> {
-    let mut client = connect()?;
-    let seen = client.call(&GetSuggestion { id: id.clone() })?;
+    let (id, mut client) = (parse_id(&id)?, connect()?);
+    let seen = client.call(&GetSuggestion { id })?;
     let is_in_doubt = seen.risk == InputRisk::Dangerous || !seen.warnings.is_empty();
     let is_waiting = seen.status == SuggestionStatus::Pending;
     let asks = is_in_doubt && is_waiting && !yes && io::stdin().is_terminal();
@@ -49,17 +50,19 @@ pub fn approve(out: Output, Approve { id, yes }: Approve) -> Result<()> {
     let choice = SuggestionChoice::Approve { version: seen.version, is_confirmed: yes || asks };
     let typed = client.call(&DecideSuggestion { id, choice })?;
     out.show(&value(&typed), || {
-        format!(
-            "Typed into terminal {}: {}\n",
-            typed.shell.as_deref().unwrap_or_default(),
-            input(&typed)
-        )
+        format!("Typed into terminal {}: {}\n", typed.shell.unwrap_or_default(), input(&typed))
     })
 }
 
 pub fn deny(out: Output, Deny { id }: Deny) -> Result<()> {
+    let id = parse_id(&id)?;
     let denied = connect()?.call(&DecideSuggestion { id, choice: SuggestionChoice::Deny })?;
     out.show(&value(&denied), || format!("Denied: {}\n", input(&denied)))
+}
+
+fn parse_id(id: &str) -> Result<SuggestionId> {
+    let message = format!("There is no suggestion {:?}.", format!("{id:.40}"));
+    id.parse().map_err(|_| not_found(message, "`belay suggestions` lists them."))
 }
 
 fn confirm(suggestion: &Suggestion) -> Result<()> {

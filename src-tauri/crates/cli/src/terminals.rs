@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 
+use belay_ids::{LoadId, TerminalId};
 use belay_protocol::capabilities::{CapabilityLoad, Choices, Fate, GetContext, PreviewMessage};
 use belay_protocol::sessions::Session;
 use belay_protocol::terminals::{
@@ -74,7 +75,8 @@ pub fn start(
         sandbox: Some(sandbox),
     };
     let terminal = selected.client.call(&request)?;
-    let attached = first.map(|text| attached(&mut selected.client, &terminal, &text, 0));
+    let attached =
+        first.map(|text| attached(&mut selected.client, &terminal, &text, LoadId::default()));
     announce(out, "Started", terminal, &attached.unwrap_or_default())
 }
 
@@ -99,7 +101,7 @@ fn announce(
     attached: &[String],
 ) -> Result<()> {
     notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
-    out.show(&sent(&id, attached), || {
+    out.show(&sent(id, attached), || {
         format!(
             "{verb} {}{}. Join it with `belay attach -t {id}`.\n",
             safe(&title),
@@ -110,10 +112,14 @@ fn announce(
 
 /// The names of the skills and tools that went with a message or are about to, given the id of the last load before
 /// it. It tells of those that were left out for want of approval.
-fn attached(client: &mut Client, terminal: &Terminal, text: &str, last_load: i64) -> Vec<String> {
+fn attached(
+    client: &mut Client,
+    terminal: &Terminal,
+    text: &str,
+    last_load: LoadId,
+) -> Vec<String> {
     let (choices, parts_only) = (Choices::default(), Some(true));
-    let preview =
-        PreviewMessage { terminal: terminal.id.clone(), text: text.into(), choices, parts_only };
+    let preview = PreviewMessage { terminal: terminal.id, text: text.into(), choices, parts_only };
     let mut parts = client.call(&preview).map(|it| it.parts).unwrap_or_default();
     // The others are comments and notes, which a script does not send.
     parts.retain(|part| part.id.contains(':'));
@@ -129,13 +135,13 @@ fn attached(client: &mut Client, terminal: &Terminal, text: &str, last_load: i64
 }
 
 fn loads(client: &mut Client, terminal: &Terminal) -> Vec<CapabilityLoad> {
-    let context = client.call(&GetContext { session: terminal.session.clone() });
+    let context = client.call(&GetContext { session: terminal.session });
     let mut loads = context.map(|it| it.loads).unwrap_or_default();
     loads.retain(|load| load.terminal.as_ref() == Some(&terminal.id));
     loads
 }
 
-fn sent(terminal: &str, attached: &[String]) -> Value {
+fn sent(terminal: TerminalId, attached: &[String]) -> Value {
     match attached {
         [] => json!({ "terminal": terminal }),
         _ => json!({ "terminal": terminal, "attached": attached }),
@@ -158,7 +164,7 @@ pub fn list(out: Output, Session { terminals, .. }: &Session) -> Result<()> {
             Some(status) if terminal.activity == Activity::Exited => format!("exited {status}"),
             _ => word(terminal.activity),
         };
-        [terminal.id.clone(), state, safe(&command(terminal))]
+        [terminal.id.to_string(), state, safe(&command(terminal))]
     };
     for Terminal { id, notice, .. } in terminals {
         notice
@@ -175,7 +181,7 @@ pub fn list(out: Output, Session { terminals, .. }: &Session) -> Result<()> {
 }
 
 pub fn read(out: Output, (mut client, Terminal { id, .. }): (Client, Terminal)) -> Result<()> {
-    let text = client.call(&ReadTerminal { terminal: id.clone() })?;
+    let text = client.call(&ReadTerminal { terminal: id })?;
     out.show(&json!({ "terminal": id, "text": text }), || safe_lines(&text))
 }
 
@@ -188,21 +194,18 @@ pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: Strin
             safe(&terminal.title)
         ));
     }
-    let last_load = loads(&mut client, &terminal).iter().map(|load| load.id).max().unwrap_or(0);
-    client.call(&SendMessage {
-        terminal: terminal.id.clone(),
-        text: text.clone(),
-        submit: true,
-    })?;
+    let last_load =
+        loads(&mut client, &terminal).iter().map(|load| load.id).max().unwrap_or_default();
+    client.call(&SendMessage { terminal: terminal.id, text: text.clone(), submit: true })?;
     let attached = terminal.has_agent.then(|| attached(&mut client, &terminal, &text, last_load));
     let attached = attached.unwrap_or_default();
-    out.show(&sent(&terminal.id, &attached), || {
+    out.show(&sent(terminal.id, &attached), || {
         format!("Sent to {}{}.\n", safe(&terminal.title), along(&attached))
     })
 }
 
 pub fn stop(out: Output, (mut client, terminal): (Client, Terminal)) -> Result<()> {
-    client.call(&StopTerminal { terminal: terminal.id.clone() })?;
+    client.call(&StopTerminal { terminal: terminal.id })?;
     out.show(&json!({ "terminal": terminal.id }), || {
         format!("Stopped {}.\n", safe(&terminal.title))
     })

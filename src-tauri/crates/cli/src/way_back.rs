@@ -150,7 +150,7 @@ pub fn relocate(out: Output, session: Option<&str>, folder: &Path) -> Result<()>
         Some(id) => session_named(sessions, id),
         None => moved_session(sessions, &current_folder()?),
     }?;
-    let to = client.call(&Relocate { session: id.clone(), to: absolute(folder)?.into() })?;
+    let to = client.call(&Relocate { session: id, to: absolute(folder)?.into() })?;
     out.show(&json!({ "id": id, "workspace": to.to_string() }), || {
         format!("The sessions of {} now work in {}.\n", safe_name(&from), safe_name(&to))
     })

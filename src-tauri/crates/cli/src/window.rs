@@ -26,9 +26,11 @@ pub fn open(out: Output, folder: Option<&Path>, session: Option<&str>) -> Result
     let folder = folder.map(existing_folder).transpose()?;
     let program = find()?;
     match session {
-        Some(id) => {
-            launch(out, &program, &["--session".as_ref(), Selected::find(Some(id))?.id().as_ref()])
-        }
+        Some(id) => launch(
+            out,
+            &program,
+            &["--session".as_ref(), Selected::find(Some(id))?.id().to_string().as_ref()],
+        ),
         None => launch(out, &program, folder.as_deref().map(Path::as_os_str).as_slice()),
     }
 }

@@ -3,7 +3,6 @@
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::net::UnixListener;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use belay_guard::Door;
@@ -13,8 +12,11 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::engine::Engine;
 use crate::fault::{Fault, Result};
-use crate::{Engine, guard, server};
+use crate::rpc;
+use crate::secrets::GuardCache;
+use crate::secrets::log_door;
 
 /// A longer log is emptied when the engine starts.
 const MAX_LOG_BYTES: u64 = 4 << 20;
@@ -36,13 +38,13 @@ pub fn serve(home: Home) -> ExitCode {
         let _ = rustix::stdio::dup2_stdout(null);
     }
     let served =
-        server::run(engine, listener).inspect_err(|cause| tracing::error!("cannot serve: {cause}"));
+        rpc::serve(engine, listener).inspect_err(|cause| tracing::error!("cannot serve: {cause}"));
     let _ = home.with_socket(|address| std::fs::remove_file(address));
     // The lock is held to the very end, since other threads may still have the store open.
     std::process::exit(i32::from(served.is_err()))
 }
 
-fn start(home: &Home) -> Result<Option<(Engine, UnixListener, File)>> {
+fn start(home: &Home) -> Result<Option<(&'static Engine, UnixListener, File)>> {
     let failed = |cause: io::Error| {
         let message = format!("Belay's engine cannot start in {}: {cause}.", home.state.display());
         Error::new(ErrorCode::Failed, message, "Check that folder's permissions and free space.")
@@ -74,9 +76,9 @@ fn open_log(home: &Home) -> io::Result<()> {
     rustix::stdio::dup2_stderr(log)?;
     // rmcp would note every request.
     let wanted = Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR);
-    let (current, home) = (guard::Current::default(), home.clone());
+    let (current, home) = (GuardCache::default(), home.clone());
     tracing_subscriber::fmt()
-        .with_writer(move || Redacted(guard::log_door(&current.get(&home)), io::stderr()))
+        .with_writer(move || Redacted(log_door(&current.get(&home)), io::stderr()))
         .log_internal_errors(false)
         .finish()
         .with(wanted)
@@ -133,15 +135,6 @@ fn detach() {
     }
 }
 
-/// This very binary, even if an upgrade has replaced the file since.
-pub(crate) fn own_program() -> PathBuf {
-    if cfg!(target_os = "linux") {
-        "/proc/self/exe".into()
-    } else {
-        std::env::current_exe().unwrap_or_default()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;
@@ -152,10 +145,11 @@ mod tests {
     fn an_entry_of_the_log_loses_its_secrets() {
         let folder = tempfile::tempdir().unwrap();
         let engine = Engine::open(Home::at(folder.path())).unwrap();
-        engine.learn_secret_variables(1, &[("SHOP_KEY".into(), "marmalade-7".into())]);
+        let variable = ("SHOP_KEY".into(), "marmalade-7".into());
+        engine.secrets.learn_variables(Default::default(), &[variable]);
         let file = tempfile::NamedTempFile::new().unwrap();
         let log = Arc::new(file.reopen().unwrap());
-        let writer = move || Redacted(guard::log_door(&engine.guard()), log.clone());
+        let writer = move || Redacted(log_door(&engine.secrets.guard()), log.clone());
         tracing::subscriber::with_default(
             tracing_subscriber::fmt().with_writer(writer).finish(),
             || tracing::warn!("marmalade-7 fails at {}://ann:{}@example.com", "https", "hunter2"),

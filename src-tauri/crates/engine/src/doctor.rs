@@ -1,108 +1,130 @@
+//! The checks of `belay doctor`.
+
 use belay_protocol::sessions::{Check, CheckStatus, Doctor};
 use belay_store::KeyPlace;
 use belay_workspace::Look;
 
 use crate::fault::{DAMAGED_HINT, Result};
-use crate::peer::Peer;
-use crate::{sandbox, settings};
+use crate::secrets::Secrets;
+use crate::sessions::Sessions;
+use crate::sessions::sandbox;
+use belay_agents::Agents;
+use belay_protocol::Home;
+use belay_store::Store;
+use derive_new::new;
 
-pub fn examine(peer: &Peer, _: Doctor) -> Result<Vec<Check>> {
-    let mut checks = Vec::new();
-    let mut report = |name: &str, status, detail: String| {
-        checks.push(Check { name: name.into(), status, detail })
-    };
-    let (store, log) = (peer.store.file(), peer.home.log_file());
-    report(
-        "engine",
-        CheckStatus::Ok,
-        format!("Running as process {}. Its log is {}.", std::process::id(), log.display()),
-    );
-    match peer.store.problems().unwrap_or_else(|error| vec![error.to_string()]).join("; ") {
-        none if none.is_empty() => match peer.store.lost_writes() {
-            Some(loss) => report("store", CheckStatus::Failed, loss),
-            None => {
-                let detail = format!("{}, encrypted and whole.", store.display());
-                report("store", CheckStatus::Ok, detail)
-            }
-        },
-        problems => {
-            report(
-                "store",
-                CheckStatus::Failed,
-                format!("{} is damaged: {problems}. {DAMAGED_HINT}", store.display()),
-            );
-        }
-    }
-    if !peer.store.has_room() {
+#[derive(new)]
+pub struct Diagnostics {
+    home: &'static Home,
+    store: &'static Store,
+    agents: &'static Agents,
+    sessions: &'static Sessions,
+    secrets: &'static Secrets,
+}
+
+impl Diagnostics {
+    pub fn examine(&self, _: Doctor) -> Result<Vec<Check>> {
+        let mut checks = Vec::new();
+        let mut report = |name: &str, status, detail: String| {
+            checks.push(Check { name: name.into(), status, detail })
+        };
+        let (store, log) = (self.store.file(), self.home.log_file());
         report(
+            "engine",
+            CheckStatus::Ok,
+            format!("Running as process {}. Its log is {}.", std::process::id(), log.display()),
+        );
+        match self.store.problems().unwrap_or_else(|error| vec![error.to_string()]).join("; ") {
+            none if none.is_empty() => match self.store.lost_writes() {
+                Some(loss) => report("store", CheckStatus::Failed, loss),
+                None => {
+                    let detail = format!("{}, encrypted and whole.", store.display());
+                    report("store", CheckStatus::Ok, detail)
+                }
+            },
+            problems => {
+                report(
+                    "store",
+                    CheckStatus::Failed,
+                    format!("{} is damaged: {problems}. {DAMAGED_HINT}", store.display()),
+                );
+            }
+        }
+        if !self.store.has_room() {
+            report(
             "space",
             CheckStatus::Failed,
             "The store's disk is full, so no turn can start. Free some space, or run `belay gc`."
                 .into(),
         );
-    }
-    if peer.agents.mcp_url().is_none() {
-        let detail =
-            "Their server could not start, so agents run without them. The engine's log says why.";
-        report("host tools", CheckStatus::Warning, detail.into());
-    }
-    let key_file = store.with_file_name("key");
-    match peer.store.key_place() {
-        KeyPlace::Keychain => report("key", CheckStatus::Ok, "In the system keychain.".into()),
-        KeyPlace::File => report(
-            "key",
-            if peer.home.portable { CheckStatus::Ok } else { CheckStatus::Warning },
-            format!(
-                "In the file {}, which only you can read, and not in a keychain. Back it up with the store.",
-                key_file.display()
-            ),
-        ),
-    }
-    match settings::load(&peer.home).problem {
-        None => {
-            report("settings", CheckStatus::Ok, peer.home.settings_file().display().to_string())
         }
-        Some(problem) => report("settings", CheckStatus::Failed, problem),
-    }
-    let (status, detail) = sandbox::examine();
-    report("sandbox", status, detail);
-
-    if let Some(problem) = peer.guard().problem() {
-        report("guard", CheckStatus::Failed, problem.into());
-    }
-    if cfg!(target_os = "macos") {
-        let detail =
-            "macOS cannot tell that a file is open for writing. Close it before you revert it.";
-        report("open files", CheckStatus::Warning, detail.into());
-    }
-
-    // A store that cannot be read has been reported above.
-    let mut open: Vec<_> =
-        peer.store.sessions().unwrap_or_default().into_iter().filter(|row| row.is_open()).collect();
-    open.sort_by_key(|row| row.workspace);
-    open.dedup_by_key(|row| row.workspace);
-    for session in open {
-        let workspace = match peer.workspace(&session) {
-            Ok(workspace) => workspace,
-            Err(fault) => {
-                let detail = format!("{}: {}", session.folder.display(), fault.0.message);
-                report("workspace", CheckStatus::Failed, detail);
-                continue;
-            }
-        };
-        // A failure shows as the view's notice.
-        let _ = workspace.refresh(Look::Watched);
-        let (view, folder) = (workspace.view(), session.folder.display());
-        match &view.notice {
-            None => report(
-                "workspace",
-                CheckStatus::Ok,
-                format!("{folder}: watched. Protected files: {}.", view.protected),
+        if self.agents.mcp_url().is_none() {
+            let detail = "Their server could not start, so agents run without them. The engine's log says why.";
+            report("host tools", CheckStatus::Warning, detail.into());
+        }
+        let key_file = store.with_file_name("key");
+        match self.store.key_place() {
+            KeyPlace::Keychain => report("key", CheckStatus::Ok, "In the system keychain.".into()),
+            KeyPlace::File => report(
+                "key",
+                if self.home.portable { CheckStatus::Ok } else { CheckStatus::Warning },
+                format!(
+                    "In the file {}, which only you can read, and not in a keychain. Back it up with the store.",
+                    key_file.display()
+                ),
             ),
-            Some(notice) => {
-                report("workspace", CheckStatus::Warning, format!("{folder}: {notice}"))
+        }
+        match belay_settings::load(self.home).problem {
+            None => {
+                report("settings", CheckStatus::Ok, self.home.settings_file().display().to_string())
+            }
+            Some(problem) => report("settings", CheckStatus::Failed, problem),
+        }
+        let (status, detail) = sandbox::examine();
+        report("sandbox", status, detail);
+
+        if let Some(problem) = self.secrets.guard().problem() {
+            report("guard", CheckStatus::Failed, problem.into());
+        }
+        if cfg!(target_os = "macos") {
+            let detail =
+                "macOS cannot tell that a file is open for writing. Close it before you revert it.";
+            report("open files", CheckStatus::Warning, detail.into());
+        }
+
+        // A store that cannot be read has been reported above.
+        let mut open: Vec<_> = self
+            .store
+            .sessions()
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|row| row.is_open())
+            .collect();
+        open.sort_by_key(|row| row.workspace);
+        open.dedup_by_key(|row| row.workspace);
+        for session in open {
+            let workspace = match self.sessions.workspace(&session) {
+                Ok(workspace) => workspace,
+                Err(fault) => {
+                    let detail = format!("{}: {}", session.folder.display(), fault.0.message);
+                    report("workspace", CheckStatus::Failed, detail);
+                    continue;
+                }
+            };
+            // A failure shows as the view's notice.
+            let _ = workspace.refresh(Look::Watched);
+            let (view, folder) = (workspace.view(), session.folder.display());
+            match &view.notice {
+                None => report(
+                    "workspace",
+                    CheckStatus::Ok,
+                    format!("{folder}: watched. Protected files: {}.", view.protected),
+                ),
+                Some(notice) => {
+                    report("workspace", CheckStatus::Warning, format!("{folder}: {notice}"))
+                }
             }
         }
+        Ok(checks)
     }
-    Ok(checks)
 }

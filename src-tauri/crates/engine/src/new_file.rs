@@ -8,7 +8,7 @@ use std::path::Path;
 use belay_protocol::{ErrorCode, OsText};
 
 use crate::fault::{Result, fault};
-use crate::sessions::expand_home;
+use crate::paths::expand_home;
 
 /// `to` is absolute, starts with `~`, or is relative to `folder`. Returns its full path. Missing folders are made, and
 /// a failure leaves neither them nor the file.

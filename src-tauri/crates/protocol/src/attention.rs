@@ -1,6 +1,7 @@
+use belay_ids::SessionId;
+
 use crate::OsText;
 use crate::review::HunkId;
-use crate::sessions::SessionId;
 
 crate::wire_types! {
     /// Marks a changed file as seen for as long as it stays as it is. `Review::seen` lists them.

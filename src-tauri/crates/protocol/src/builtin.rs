@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use belay_ids::{BuiltinRunId, SessionId};
+
 use crate::OsText;
 use crate::history::Scope;
-use crate::sessions::SessionId;
 
 /// The name of its profile.
 pub const PROFILE: &str = "belay";
@@ -74,7 +75,7 @@ crate::wire_types! {
     }
 
     pub struct BegunBuiltinRun {
-        pub run: i64,
+        pub run: BuiltinRunId,
         /// All that is loaded now, as names and texts.
         pub capabilities: Vec<(String, String)>,
         /// The names and values that the session's door knows, for the agent's own.
@@ -105,7 +106,7 @@ crate::wire_types! {
     /// Takes a snapshot, and replies with the files that changed in the round.
     pub struct EndBuiltinRound {
         pub token: String,
-        pub run: i64,
+        pub run: BuiltinRunId,
         pub round: Round,
         pub history: HistoryUpdate,
         /// As a [`BuiltinNote::Result`], but stored in one write with the round.
@@ -114,7 +115,7 @@ crate::wire_types! {
 
     pub struct EndBuiltinRun {
         pub token: String,
-        pub run: i64,
+        pub run: BuiltinRunId,
         pub status: RunStatus,
         pub summary: String,
         pub history: HistoryUpdate,

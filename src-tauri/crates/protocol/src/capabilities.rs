@@ -1,8 +1,8 @@
 //! The catalogue of skills, tools and agents, and what of it goes with a message.
 
+use belay_ids::{LoadId, SessionId, TerminalId};
+
 use crate::OsText;
-use crate::sessions::SessionId;
-use crate::terminals::TerminalId;
 
 crate::wire_types! {
     pub struct ListCapabilities {
@@ -111,7 +111,7 @@ crate::wire_types! {
         Probe { name: String, path: Option<OsText> },
         /// Takes a program out of the catalogue, and offers no probe of it again.
         Dismiss { name: String },
-        Unload { session: SessionId, load: i64 },
+        Unload { session: SessionId, load: LoadId },
         /// Lets these skills of the project in `folder` go to agents, for as long as their files stay the same.
         Approve { folder: OsText, digests: Vec<String> },
     }
@@ -182,7 +182,7 @@ crate::wire_types! {
     }
 
     pub struct CapabilityLoad {
-        pub id: i64,
+        pub id: LoadId,
         pub capability: String,
         pub name: String,
         /// Null for a command that `belay run` started.

@@ -1,11 +1,10 @@
 //! A project's test command, and how it went on each state of the files.
 
+use belay_ids::{CheckId, SessionId};
+
 use crate::OsText;
 use crate::git::Environment;
 use crate::projects::Project;
-use crate::sessions::SessionId;
-
-pub type CheckId = i64;
 
 crate::wire_types! {
     pub struct GetChecks {
@@ -72,7 +71,7 @@ crate::wire_types! {
     }
 
     /// Replies with a failure as a message for the agent, redacted.
-    pub struct WordCheck {
+    pub struct FormatCheckReport {
         pub session: SessionId,
         pub run: CheckId,
     }

@@ -1,7 +1,8 @@
+use belay_ids::SessionId;
+
 use crate::OsText;
 use crate::git::Environment;
 use crate::review::OperationOptions;
-use crate::sessions::SessionId;
 
 crate::wire_types! {
     /// What a commit that skips its conflicts would hold. Null outside a repository.

@@ -1,5 +1,6 @@
 //! Two versions of a file, compared in their format's own terms.
 
+use belay_ids::SessionId;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -8,7 +9,6 @@ use crate::documents::DocumentChanges;
 use crate::history::Scope;
 use crate::preview::JsonDocument;
 use crate::review::ChangeKind;
-use crate::sessions::SessionId;
 use crate::tables::TableChanges;
 use crate::trees::TreeChanges;
 

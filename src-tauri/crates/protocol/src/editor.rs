@@ -1,5 +1,6 @@
+use belay_ids::SessionId;
+
 use crate::OsText;
-use crate::sessions::SessionId;
 use crate::terminals::Size;
 
 crate::wire_types! {

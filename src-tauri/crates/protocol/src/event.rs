@@ -1,5 +1,6 @@
+use belay_ids::SessionId;
+
 use crate::OsText;
-use crate::sessions::SessionId;
 
 crate::wire_types! {
     /// Tells a subscribed client what to ask for again. Events carry no state, so they can be merged.
@@ -38,13 +39,13 @@ impl Event {
             Self::Agents,
             Self::Settings,
         ];
-        let of_session = |session: &SessionId| {
+        let of_session = |&session: &SessionId| {
             [
-                Self::Transcript { session: session.clone() },
-                Self::Outbox { session: session.clone() },
-                Self::Suggestions { session: session.clone() },
-                Self::BuiltinRuns { session: session.clone() },
-                Self::Checks { session: session.clone() },
+                Self::Transcript { session },
+                Self::Outbox { session },
+                Self::Suggestions { session },
+                Self::BuiltinRuns { session },
+                Self::Checks { session },
             ]
         };
         general.into_iter().chain(sessions.iter().flat_map(of_session)).collect()

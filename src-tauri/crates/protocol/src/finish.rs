@@ -1,8 +1,9 @@
 //! The end of a session, from its last commit to the removal of its worktree.
 
+use belay_ids::SessionId;
+
 use crate::commit::FilePatch;
 use crate::git::Environment;
-use crate::sessions::SessionId;
 use crate::{Error, OsText};
 
 crate::wire_types! {

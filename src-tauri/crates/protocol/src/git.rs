@@ -1,6 +1,8 @@
+use belay_ids::{SessionId, TerminalId};
+
 use crate::OsText;
-use crate::sessions::{CreateSession, SessionId};
-use crate::terminals::{Launch, Size, TerminalId};
+use crate::sessions::CreateSession;
+use crate::terminals::{Launch, Size};
 
 /// What git and its hooks run with. Null stands for the login shell's.
 pub type Environment = Option<Vec<(OsText, OsText)>>;

@@ -1,8 +1,10 @@
 //! The past of a workspace, and what keeping it costs.
 
+use belay_ids::{SessionId, StepId};
+
 use crate::OsText;
 use crate::review::Origin;
-use crate::sessions::{SessionId, Turn};
+use crate::sessions::Turn;
 
 crate::wire_types! {
     /// A stretch of the timeline that opens as a diff of its own.
@@ -10,7 +12,7 @@ crate::wire_types! {
     #[serde(tag = "type", rename_all = "snake_case")]
     pub enum Scope {
         Turn { number: u32 },
-        Steps { first: i64, last: i64 },
+        Steps { first: StepId, last: StepId },
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]
@@ -29,7 +31,7 @@ crate::wire_types! {
         /// Edits made while no turn was open.
         Outside { scope: Scope, at: i64, git: bool, expired: bool, events: Vec<GitEvent> },
         Operation {
-            number: i64,
+            number: StepId,
             kind: OperationKind,
             summary: String,
             scope: Scope,

@@ -3,6 +3,7 @@
 //! A connection carries JSON lines. Each side first sends a [`Hello`]. The client then sends requests and the engine
 //! answers each by id, in any order, with [`Event`]s in between for a client that has subscribed.
 
+pub mod access;
 pub mod agents;
 pub mod attention;
 pub mod builtin;

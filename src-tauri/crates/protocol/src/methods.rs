@@ -1,10 +1,12 @@
 //! The one list of requests. The engine's dispatch and the window's types are both made from it.
 
+use belay_ids::{CheckId, SessionId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 use ts_rs::TS;
 
+use crate::access::*;
 use crate::agents::*;
 use crate::attention::*;
 use crate::builtin::*;
@@ -34,6 +36,8 @@ use crate::{Error, ErrorCode, OsText, Result};
 pub trait Call: Serialize + DeserializeOwned {
     const METHOD: &'static str;
     type Reply: Serialize + DeserializeOwned;
+
+    fn access(&self) -> Access;
 }
 
 /// How a server answers one kind of request.
@@ -48,10 +52,14 @@ pub struct Method<Params: TS, Reply: TS> {
 }
 
 macro_rules! methods {
-    ($($method:ident: $call:ident => $reply:ty,)*) => {
+    ($($method:ident: $call:ident => $reply:ty, $access:ident;)*) => {
         $(impl Call for $call {
             const METHOD: &'static str = stringify!($method);
             type Reply = $reply;
+
+            fn access(&self) -> Access {
+                $access(self)
+            }
         })*
 
         /// Exists for its TypeScript declaration.
@@ -63,7 +71,7 @@ macro_rules! methods {
         /// Answers a request. A server that lacks a handler does not compile.
         pub fn dispatch<S>(server: &S, method: &str, params: &RawValue) -> Result<Box<RawValue>>
         where
-            S: $(Handle<$call> +)* Sized,
+            S: $(Handle<$call> +)* Authorize,
         {
             match method {
                 $(stringify!($method) => answer::<$call>(server, params),)*
@@ -73,141 +81,146 @@ macro_rules! methods {
     };
 }
 
+// The method, its request, its reply, and who may call it.
 methods! {
-    subscribe: Subscribe => (),
-    stop_engine: StopEngine => (),
-    doctor: Doctor => Vec<Check>,
-    get_appearance: GetAppearance => Appearance,
-    list_settings: ListSettings => SettingsList,
-    set_setting: SetSetting => (),
+    subscribe: Subscribe => (), anyone;
+    stop_engine: StopEngine => (), anyone;
+    doctor: Doctor => Vec<Check>, anyone;
+    get_appearance: GetAppearance => Appearance, anyone;
+    list_settings: ListSettings => SettingsList, anyone;
+    set_setting: SetSetting => (), anyone;
 
-    list_agents: ListAgents => AgentList,
-    add_agent: AddAgent => Agent,
+    list_agents: ListAgents => AgentList, anyone;
+    add_agent: AddAgent => Agent, anyone;
 
-    list_sessions: ListSessions => Overview,
-    create_session: CreateSession => Session,
-    cancel_opening: CancelOpening => (),
-    start_demo: StartDemo => Session,
-    update_session: UpdateSession => (),
-    delete_session: DeleteSession => (),
-    begin_run: BeginRun => BegunRun,
-    end_run: EndRun => (),
+    list_sessions: ListSessions => Overview, anyone;
+    create_session: CreateSession => Session, anyone;
+    cancel_opening: CancelOpening => (), anyone;
+    start_demo: StartDemo => Session, anyone;
+    update_session: UpdateSession => (), user_to_leave_sandbox;
+    delete_session: DeleteSession => (), anyone;
+    begin_run: BeginRun => BegunRun, anyone;
+    end_run: EndRun => (), anyone;
 
-    start_terminal: StartTerminal => Terminal,
-    restart_terminal: RestartTerminal => Terminal,
-    attach: Attach => Attached,
-    resize_terminal: ResizeTerminal => (),
-    set_colours: SetColours => (),
-    read_terminal: ReadTerminal => String,
-    send_message: SendMessage => (),
-    stop_terminal: StopTerminal => (),
-    close_terminal: CloseTerminal => (),
-    resume_terminal: ResumeTerminal => Terminal,
-    save_pasted: SavePasted => OsText,
-    locate_files: LocateFiles => Vec<Option<OsText>>,
+    start_terminal: StartTerminal => Terminal, user_to_open_shell;
+    restart_terminal: RestartTerminal => Terminal, anyone;
+    attach: Attach => Attached, user_to_join_shell;
+    resize_terminal: ResizeTerminal => (), anyone;
+    set_colours: SetColours => (), anyone;
+    read_terminal: ReadTerminal => String, user_to_read_shell;
+    send_message: SendMessage => (), user_to_type_in_shell;
+    stop_terminal: StopTerminal => (), anyone;
+    close_terminal: CloseTerminal => (), anyone;
+    resume_terminal: ResumeTerminal => Terminal, anyone;
+    save_pasted: SavePasted => OsText, anyone;
+    locate_files: LocateFiles => Vec<Option<OsText>>, anyone;
 
-    get_outbox: GetOutbox => Outbox,
-    change_outbox: ChangeOutbox => (),
-    get_draft: GetDraft => Draft,
-    complete_path: CompletePath => Vec<OsText>,
+    get_outbox: GetOutbox => Outbox, anyone;
+    change_outbox: ChangeOutbox => (), anyone;
+    get_draft: GetDraft => Draft, anyone;
+    complete_path: CompletePath => Vec<OsText>, anyone;
 
-    get_transcript: GetTranscript => Transcript,
-    render_messages: RenderMessages => Vec<Option<String>>,
-    search: Search => Matches,
-    export: Export => String,
-    save_export: SaveExport => OsText,
-    get_brief: GetBrief => String,
+    get_transcript: GetTranscript => Transcript, anyone;
+    render_messages: RenderMessages => Vec<Option<String>>, anyone;
+    search: Search => Matches, anyone;
+    export: Export => String, anyone;
+    save_export: SaveExport => OsText, anyone;
+    get_brief: GetBrief => String, anyone;
 
-    get_review: GetReview => Review,
-    get_file_diff: GetFileDiff => FileDiff,
-    get_patch: GetPatch => OsText,
-    list_files: ListFiles => Vec<FileEntry>,
-    preview_file: PreviewFile => Preview,
-    list_differences: ListDifferences => Differences,
-    show_differences: ShowDifferences => Shown,
-    read_media: ReadMedia => Media,
-    read_page: ReadPage => Page,
-    close_reader: CloseReader => (),
-    repair: Repair => Outcome,
-    decide: Decide => Outcome,
-    undo: Undo => Outcome,
-    redo: Redo => Outcome,
-    restore: Restore => Outcome,
-    mine: Mine => Outcome,
+    get_review: GetReview => Review, anyone;
+    get_file_diff: GetFileDiff => FileDiff, anyone;
+    get_patch: GetPatch => OsText, anyone;
+    list_files: ListFiles => Vec<FileEntry>, anyone;
+    preview_file: PreviewFile => Preview, anyone;
+    list_differences: ListDifferences => Differences, anyone;
+    show_differences: ShowDifferences => Shown, anyone;
+    read_media: ReadMedia => Media, anyone;
+    read_page: ReadPage => Page, anyone;
+    close_reader: CloseReader => (), anyone;
+    repair: Repair => Outcome, user;
+    decide: Decide => Outcome, user;
+    undo: Undo => Outcome, user;
+    redo: Redo => Outcome, user;
+    restore: Restore => Outcome, user;
+    mine: Mine => Outcome, user;
 
-    get_timeline: GetTimeline => Vec<Moment>,
-    list_versions: ListVersions => Vec<Version>,
-    compare_versions: CompareVersions => FileDiff,
-    save_version: SaveVersion => OsText,
-    read_version: ReadVersion => String,
-    get_file_history: GetFileHistory => Vec<StoredFile>,
-    list_removed: ListRemoved => RemovedFiles,
-    relocate: Relocate => OsText,
-    list_unprotected: ListUnprotected => Vec<Unprotected>,
-    protect: Protect => (),
-    cancel_storing: CancelStoring => (),
-    get_storage: GetStorage => Storage,
-    collect_garbage: CollectGarbage => u64,
+    get_timeline: GetTimeline => Vec<Moment>, anyone;
+    list_versions: ListVersions => Vec<Version>, anyone;
+    compare_versions: CompareVersions => FileDiff, user_for_stored_files;
+    save_version: SaveVersion => OsText, user_for_stored_files;
+    read_version: ReadVersion => String, user_for_stored_files;
+    get_file_history: GetFileHistory => Vec<StoredFile>, user_for_stored_files;
+    list_removed: ListRemoved => RemovedFiles, user_for_stored_files;
+    relocate: Relocate => OsText, user;
+    list_unprotected: ListUnprotected => Vec<Unprotected>, anyone;
+    protect: Protect => (), anyone;
+    cancel_storing: CancelStoring => (), user;
+    get_storage: GetStorage => Storage, anyone;
+    collect_garbage: CollectGarbage => u64, anyone;
 
-    list_suggestions: ListSuggestions => Vec<Suggestion>,
-    decide_suggestion: DecideSuggestion => Suggestion,
-    get_suggestion: GetSuggestion => Suggestion,
+    list_suggestions: ListSuggestions => Vec<Suggestion>, anyone;
+    decide_suggestion: DecideSuggestion => Suggestion, user;
+    get_suggestion: GetSuggestion => Suggestion, anyone;
 
-    get_sandbox: GetSandbox => Sandbox,
-    confine: Confine => Vec<OsText>,
+    get_sandbox: GetSandbox => Sandbox, anyone;
+    confine: Confine => Vec<OsText>, anyone;
 
-    list_capabilities: ListCapabilities => Catalogue,
-    match_capabilities: MatchCapabilities => Matched,
-    change_capabilities: ChangeCapabilities => (),
-    get_context: GetContext => Context,
-    preview_message: PreviewMessage => MessagePreview,
+    list_capabilities: ListCapabilities => Catalogue, anyone;
+    match_capabilities: MatchCapabilities => Matched, anyone;
+    change_capabilities: ChangeCapabilities => (), user;
+    get_context: GetContext => Context, anyone;
+    preview_message: PreviewMessage => MessagePreview, anyone;
 
-    get_builtin_setup: GetBuiltinSetup => BuiltinSetup,
-    set_builtin_setup: SetBuiltinSetup => (),
-    get_builtin_key: GetBuiltinKey => Option<String>,
-    find_builtin_session: FindBuiltinSession => Option<SessionId>,
-    get_builtin_history: GetBuiltinHistory => Vec<String>,
-    begin_builtin_run: BeginBuiltinRun => BegunBuiltinRun,
-    note_builtin: NoteBuiltin => (),
-    keep_builtin_file: KeepBuiltinFile => (),
-    end_builtin_round: EndBuiltinRound => Vec<OsText>,
-    end_builtin_run: EndBuiltinRun => (),
-    list_builtin_turns: ListBuiltinTurns => Vec<u32>,
-    list_builtin_runs: ListBuiltinRuns => Vec<BuiltinRun>,
+    get_builtin_setup: GetBuiltinSetup => BuiltinSetup, anyone;
+    set_builtin_setup: SetBuiltinSetup => (), anyone;
+    get_builtin_key: GetBuiltinKey => Option<String>, anyone;
+    find_builtin_session: FindBuiltinSession => Option<SessionId>, anyone;
+    get_builtin_history: GetBuiltinHistory => Vec<String>, anyone;
+    begin_builtin_run: BeginBuiltinRun => BegunBuiltinRun, anyone;
+    note_builtin: NoteBuiltin => (), anyone;
+    keep_builtin_file: KeepBuiltinFile => (), anyone;
+    end_builtin_round: EndBuiltinRound => Vec<OsText>, anyone;
+    end_builtin_run: EndBuiltinRun => (), anyone;
+    list_builtin_turns: ListBuiltinTurns => Vec<u32>, anyone;
+    list_builtin_runs: ListBuiltinRuns => Vec<BuiltinRun>, anyone;
 
-    get_project: GetProject => Project,
-    approve_project: ApproveProject => (),
+    get_project: GetProject => Project, anyone;
+    approve_project: ApproveProject => (), user;
 
-    list_branches: ListBranches => Option<Branches>,
-    create_in_worktree: CreateInWorktree => Session,
-    hold_task: HoldTask => (),
-    release_task: ReleaseTask => (),
-    list_worktrees: ListWorktrees => Vec<ListedWorktree>,
-    reopen_worktree: ReopenWorktree => Session,
-    remove_worktree: RemoveWorktree => RemovedWorktree,
-    get_commit_draft: GetCommitDraft => Option<CommitDraft>,
-    commit: Commit => Committed,
-    get_worktree: GetWorktree => Option<Worktree>,
-    get_landing: GetLanding => Option<Landing>,
-    finish: Finish => Finished,
-    cancel_finish: CancelFinish => (),
-    dismiss_finish: DismissFinish => (),
+    list_branches: ListBranches => Option<Branches>, anyone;
+    create_in_worktree: CreateInWorktree => Session, anyone;
+    hold_task: HoldTask => (), user;
+    release_task: ReleaseTask => (), user;
+    list_worktrees: ListWorktrees => Vec<ListedWorktree>, anyone;
+    reopen_worktree: ReopenWorktree => Session, anyone;
+    remove_worktree: RemoveWorktree => RemovedWorktree, user;
+    get_commit_draft: GetCommitDraft => Option<CommitDraft>, anyone;
+    commit: Commit => Committed, user;
+    get_worktree: GetWorktree => Option<Worktree>, anyone;
+    get_landing: GetLanding => Option<Landing>, anyone;
+    finish: Finish => Finished, user;
+    cancel_finish: CancelFinish => (), anyone;
+    dismiss_finish: DismissFinish => (), anyone;
 
-    get_checks: GetChecks => Checks,
-    read_check: ReadCheck => Option<Vec<Styled>>,
-    locate_check_files: LocateCheckFiles => Vec<Option<OsText>>,
-    word_check: WordCheck => String,
-    stop_check: StopCheck => (),
-    run_check: RunCheck => CheckId,
-    save_check: SaveCheck => (),
+    get_checks: GetChecks => Checks, anyone;
+    read_check: ReadCheck => Option<Vec<Styled>>, anyone;
+    locate_check_files: LocateCheckFiles => Vec<Option<OsText>>, anyone;
+    format_check_report: FormatCheckReport => String, anyone;
+    stop_check: StopCheck => (), anyone;
+    run_check: RunCheck => CheckId, user_to_choose_command;
+    save_check: SaveCheck => (), user;
 
-    mark_seen: MarkSeen => (),
+    mark_seen: MarkSeen => (), user;
 
-    open_in_editor: OpenInEditor => Option<Terminal>,
+    open_in_editor: OpenInEditor => Option<Terminal>, user;
 }
 
-fn answer<C: Call>(server: &impl Handle<C>, params: &RawValue) -> Result<Box<RawValue>> {
-    let call = serde_json::from_str(params.get()).map_err(malformed)?;
+fn answer<C: Call>(
+    server: &(impl Handle<C> + Authorize),
+    params: &RawValue,
+) -> Result<Box<RawValue>> {
+    let call: C = serde_json::from_str(params.get()).map_err(malformed)?;
+    server.authorize(call.access())?;
     to_raw_value(&server.handle(call)?).map_err(malformed)
 }
 

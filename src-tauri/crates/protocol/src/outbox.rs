@@ -1,9 +1,9 @@
 //! What waits to be said to an agent: queued messages, comments and notes of reverts.
 
+use belay_ids::{CommentId, QueuedId, SessionId, StepId, TerminalId};
+
 use crate::OsText;
 use crate::capabilities::Choices;
-use crate::sessions::SessionId;
-use crate::terminals::TerminalId;
 
 crate::wire_types! {
     /// Comments and notes also change with the session's files, and `hooked` with its terminals.
@@ -21,7 +21,7 @@ crate::wire_types! {
     }
 
     pub struct QueuedMessage {
-        pub id: i64,
+        pub id: QueuedId,
         pub text: String,
         /// The comments and notes that were pasted with it.
         pub attached: String,
@@ -63,7 +63,7 @@ crate::wire_types! {
     }
 
     pub struct ReviewComment {
-        pub id: i64,
+        pub id: CommentId,
         pub anchor: CommentAnchor,
         pub text: String,
         /// Whether the quoted text has been changed or removed since. The line is then where it used to be.
@@ -71,7 +71,7 @@ crate::wire_types! {
     }
 
     pub struct RevertNote {
-        pub id: i64,
+        pub id: StepId,
         pub summary: String,
         /// The files and lines, as the agent will read them. Empty if the news is that a revert was undone.
         pub details: String,
@@ -91,17 +91,17 @@ crate::wire_types! {
         QueueWith { terminal: TerminalId, text: String, choices: Choices },
         /// Pastes the comments and notes after whatever is typed in the terminal, and presses no Enter.
         Paste { terminal: TerminalId },
-        Pause { id: i64 },
+        Pause { id: QueuedId },
         /// Also ends a pause.
-        Edit { id: i64, text: String },
+        Edit { id: QueuedId, text: String },
         /// Sends a held message to this terminal, or one that is behind the user's typing regardless of it.
-        Send { id: i64, terminal: TerminalId },
+        Send { id: QueuedId, terminal: TerminalId },
         /// It stays in the history.
-        Remove { id: i64 },
+        Remove { id: QueuedId },
         AddComment { anchor: CommentAnchor, text: String },
-        EditComment { id: i64, text: String },
-        RemoveComment { id: i64 },
-        DropNote { id: i64 },
+        EditComment { id: CommentId, text: String },
+        RemoveComment { id: CommentId },
+        DropNote { id: StepId },
     }
 
     pub struct GetDraft {

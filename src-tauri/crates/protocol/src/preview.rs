@@ -1,5 +1,6 @@
 //! A file in its own format. A serialised [`Preview`] is what `belay preview --json` prints.
 
+use belay_ids::SessionId;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -7,7 +8,6 @@ use ts_rs::TS;
 
 use crate::OsText;
 use crate::history::Scope;
-use crate::sessions::SessionId;
 
 /// Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

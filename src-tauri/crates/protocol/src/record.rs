@@ -1,12 +1,13 @@
 //! What was said and done in sessions.
 
+use belay_ids::{MessageId, SessionId};
+
 use crate::OsText;
-use crate::sessions::SessionId;
 
 crate::wire_types! {
     pub struct Message {
         /// Grows with each message of a session.
-        pub id: i64,
+        pub id: MessageId,
         /// Null for what was said outside any turn.
         pub turn: Option<u32>,
         pub kind: MessageKind,
@@ -45,7 +46,7 @@ crate::wire_types! {
     pub struct GetTranscript {
         pub session: SessionId,
         /// The id of the last message that the client has, or 0.
-        pub after: i64,
+        pub after: MessageId,
     }
 
     /// Both oldest first.
@@ -56,7 +57,7 @@ crate::wire_types! {
 
     /// Replies with each message as sanitised HTML, or null where it is better shown as it was written.
     pub struct RenderMessages {
-        pub messages: Vec<i64>,
+        pub messages: Vec<MessageId>,
     }
 
     /// Looks in every session's title, description, messages and changed paths.
@@ -88,7 +89,7 @@ crate::wire_types! {
     pub enum FoundIn {
         Title,
         Description,
-        Message { id: i64, kind: MessageKind },
+        Message { id: MessageId, kind: MessageKind },
         Path { path: OsText },
     }
 

@@ -1,8 +1,10 @@
 //! Paths here are relative to the workspace. A folder's ends in `/`.
 
+use belay_ids::SessionId;
+
 use crate::compare::CompareOptions;
 use crate::history::{GitEvent, Scope};
-use crate::sessions::{SessionId, Turn};
+use crate::sessions::Turn;
 use crate::{Error, OsText};
 
 /// Names one change for as long as its two sides stay as they are.

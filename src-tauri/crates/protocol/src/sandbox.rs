@@ -1,5 +1,6 @@
+use belay_ids::SessionId;
+
 use crate::OsText;
-use crate::sessions::SessionId;
 
 crate::wire_types! {
     pub struct GetSandbox {}

@@ -1,10 +1,10 @@
+use belay_ids::SessionId;
+
 use crate::OsText;
 use crate::checks::CheckRun;
 use crate::finish::FinishState;
 use crate::git::{HeldTask, KnownWorktree};
 use crate::terminals::{Activity, Terminal};
-
-pub type SessionId = String;
 
 crate::wire_types! {
     pub struct Session {

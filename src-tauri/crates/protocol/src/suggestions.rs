@@ -1,10 +1,9 @@
-use crate::sessions::SessionId;
-use crate::terminals::TerminalId;
+use belay_ids::{SessionId, SuggestionId, TerminalId};
 
 crate::wire_types! {
     /// Input that an agent would like typed into the user's shell.
     pub struct Suggestion {
-        pub id: String,
+        pub id: SuggestionId,
         pub session: SessionId,
         /// Who suggested it, such as `claude`.
         pub agent: String,
@@ -55,11 +54,11 @@ crate::wire_types! {
     }
 
     pub struct GetSuggestion {
-        pub id: String,
+        pub id: SuggestionId,
     }
 
     pub struct DecideSuggestion {
-        pub id: String,
+        pub id: SuggestionId,
         pub choice: SuggestionChoice,
     }
 

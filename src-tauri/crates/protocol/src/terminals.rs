@@ -1,7 +1,6 @@
-use crate::OsText;
-use crate::sessions::SessionId;
+use belay_ids::{SessionId, TerminalId};
 
-pub type TerminalId = String;
+use crate::OsText;
 
 crate::wire_types! {
     pub struct Terminal {

@@ -4,11 +4,11 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 use std::sync::Arc;
 
+use belay_ids::SessionId;
 use serde::{Deserialize, Serialize};
 
 use crate::{Edit, Entry, RelPath, Skipped};
 
-pub type SessionId = i64;
 pub type Origins = BTreeSet<Origin>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -3,14 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use belay_ids::SessionId;
+
 use crate::git_folder::{GIT, pending_repositories};
 use crate::hunk::origins_of;
 use crate::pairing::folder_pairs;
 use crate::rename::new_names;
 use crate::trail::is_counted;
 use crate::{
-    Entry, FileState, Hunk, HunkId, Origin, Origins, Pending, RelPath, SessionId, Side, Span,
-    Uncaptured,
+    Entry, FileState, Hunk, HunkId, Origin, Origins, Pending, RelPath, Side, Span, Uncaptured,
 };
 
 /// A session, and the sessions that are open beside it.

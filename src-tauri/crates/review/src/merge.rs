@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use belay_ids::StepId;
+
 use crate::fold::{Cause, fold_lines, shift};
 use crate::hunk::origins_of;
 use crate::lines::{align, moved};
@@ -19,7 +21,7 @@ pub(crate) type Carried<T> = std::result::Result<T, Vec<Clash>>;
 pub(crate) fn carry(
     context: &Context,
     [from, to]: [&Named; 2],
-    step: i64,
+    step: StepId,
     current: &Named,
 ) -> Result<Carried<Named>> {
     let sides = |file: &Named| (file.state.base.clone(), file.state.disk.clone());
@@ -61,7 +63,7 @@ pub(crate) fn carry(
 pub(crate) fn carry_sides(
     context: &Context,
     [then, wanted]: [&Named; 2],
-    step: i64,
+    step: StepId,
     current: &Named,
 ) -> Result<Carried<FileState>> {
     let (path, from, to, current) =

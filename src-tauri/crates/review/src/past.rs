@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use belay_ids::StepId;
+
 use crate::fold::{settle, shift};
 use crate::{FileState, Origins, Pending, RelPath, Result, Side, Texts, Transition};
 
 #[derive(Debug, Clone)]
 pub struct PastStep {
-    pub id: i64,
+    pub id: StepId,
     pub origins: Origins,
     /// Whether Belay made it, rather than finding it in a snapshot.
     pub is_operation: bool,

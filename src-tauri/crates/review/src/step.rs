@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use belay_ids::SessionId;
+
 use crate::fold::shift;
 use crate::git_folder::pending_repositories;
 use crate::hunk::origins_of;
@@ -11,7 +13,7 @@ use crate::rename::{Named, new_names};
 use crate::tree::mend;
 use crate::{
     Edit, Entry, FileState, Hunk, HunkId, Ledger, Lines, Origin, Origins, Pending, RelPath, Result,
-    SessionId, Side, Skipped, Span, Texts, Transition, diff,
+    Side, Skipped, Span, Texts, Transition, diff,
 };
 
 /// The difference between the latest snapshot and the disk.

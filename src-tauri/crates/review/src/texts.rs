@@ -2,6 +2,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use belay_ids::StepId;
+
 use crate::trail::KnownRenames;
 use crate::{ContentId, File, FileState, Lines, PastStep, Permissions, RelPath, Transition};
 
@@ -22,12 +24,12 @@ pub trait History {
     }
 
     /// What the steps since one did to `path`, oldest first. Hunks may be left out.
-    fn changes(&self, _path: &RelPath, _after_step: i64) -> Result<Vec<(i64, Transition)>> {
+    fn changes(&self, _path: &RelPath, _after_step: StepId) -> Result<Vec<(StepId, Transition)>> {
         Ok(Vec::new())
     }
 
     /// A step with the others of its turn, oldest first. Hunks may be left out.
-    fn stretch(&self, _step: i64) -> Result<Vec<PastStep>> {
+    fn stretch(&self, _step: StepId) -> Result<Vec<PastStep>> {
         Ok(Vec::new())
     }
 }

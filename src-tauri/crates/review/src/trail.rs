@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use belay_ids::StepId;
+
 use crate::pairing::{are_same, folder_pairs, pair};
 use crate::{Entry, PastStep, RelPath, Result, Side, Texts, Transition};
 
@@ -11,12 +13,12 @@ use crate::{Entry, PastStep, RelPath, Result, Side, Texts, Transition};
 #[derive(Default)]
 pub(crate) struct Renames {
     /// From each old name to the new one, with the step in which that appeared.
-    pub files: BTreeMap<RelPath, (RelPath, i64)>,
+    pub files: BTreeMap<RelPath, (RelPath, StepId)>,
     pub folders: Vec<(RelPath, RelPath)>,
 }
 
 /// An entry that went or came, and the step in which it did.
-type Ends<'a> = BTreeMap<&'a RelPath, (&'a Entry, i64)>;
+type Ends<'a> = BTreeMap<&'a RelPath, (&'a Entry, StepId)>;
 
 impl Renames {
     /// Within each step first, and then across them, as when an agent writes the new file and later deletes the old.
@@ -65,7 +67,7 @@ impl Renames {
         for (path, entry) in &old {
             let folder = folders.iter().find(|(from, _)| path.is_within(from));
             let Some(name) = folder.map(|(from, to)| path.moved(from, to)) else { continue };
-            let is_same = |(other, _): &(&Entry, i64)| {
+            let is_same = |(other, _): &(&Entry, StepId)| {
                 are_same(entry, other) || (entry.is_folder() && other.is_folder())
             };
             if !taken.contains(&name) && come.get(&name).is_some_and(is_same) {
@@ -89,7 +91,7 @@ pub(crate) fn is_counted(entry: &Entry) -> bool {
 
 /// One step in the life of a file.
 pub struct Sighted {
-    pub step: i64,
+    pub step: StepId,
     /// Its name afterwards.
     pub name: RelPath,
     pub entry: Entry,
@@ -97,9 +99,14 @@ pub struct Sighted {
 
 impl Texts<'_> {
     /// What became of the file at `path` in each step since `after_step`, under whatever name.
-    pub fn follow(&self, path: &RelPath, side: Side, mut after_step: i64) -> Result<Vec<Sighted>> {
+    pub fn follow(
+        &self,
+        path: &RelPath,
+        side: Side,
+        mut after_step: StepId,
+    ) -> Result<Vec<Sighted>> {
         let (mut name, mut trail) = (path.clone(), Vec::new());
-        let mut left_at = i64::MIN;
+        let mut left_at = StepId::ZERO;
         'names: loop {
             for (step, it) in self.history.changes(&name, after_step)? {
                 let entry = it.after.side(side).clone();
@@ -108,7 +115,7 @@ impl Texts<'_> {
                     && step > left_at
                     && let Some((to, arrived)) = self.renames(step, side)?.files.get(&name)
                 {
-                    (name, after_step, left_at) = (to.clone(), arrived - 1, step);
+                    (name, after_step, left_at) = (to.clone(), arrived.previous(), step);
                     continue 'names;
                 }
                 if it.moves(side) {
@@ -120,12 +127,12 @@ impl Texts<'_> {
     }
 
     /// The name now of the file that was at `path` on the disk after a step.
-    pub fn current_name(&self, path: &RelPath, after_step: i64) -> Result<RelPath> {
+    pub fn current_name(&self, path: &RelPath, after_step: StepId) -> Result<RelPath> {
         Ok(self.follow(path, Side::Disk, after_step)?.pop().map_or(path.clone(), |last| last.name))
     }
 
     /// Where the file came from that `arrival` brought to the disk in this step.
-    pub fn former_name(&self, step: i64, arrival: &Transition) -> Result<Option<RelPath>> {
+    pub fn former_name(&self, step: StepId, arrival: &Transition) -> Result<Option<RelPath>> {
         if arrival.before.disk.exists() {
             return Ok(None);
         }
@@ -136,7 +143,7 @@ impl Texts<'_> {
             .map(|(from, _)| from.clone()))
     }
 
-    fn renames(&self, step: i64, side: Side) -> Result<Rc<Renames>> {
+    fn renames(&self, step: StepId, side: Side) -> Result<Rc<Renames>> {
         if let Some(known) = self.renames.borrow().get(&(step, side)) {
             return Ok(known.clone());
         }
@@ -149,4 +156,4 @@ impl Texts<'_> {
 }
 
 /// By step and side.
-pub(crate) type KnownRenames = RefCell<HashMap<(i64, Side), Rc<Renames>>>;
+pub(crate) type KnownRenames = RefCell<HashMap<(StepId, Side), Rc<Renames>>>;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use belay_review::SessionId;
+use belay_ids::SessionId;
 use rusqlite::params;
 
 use crate::{Result, Store};

@@ -1,16 +1,16 @@
 //! The built-in agent's runs, conversations and API keys.
 
-use belay_review::SessionId;
+use belay_ids::{BuiltinRunId, SessionId, StepId};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::record::{NewMessage, add_message};
-use crate::{Error, KeyPlace, LATEST_STEP, Result, StepId, Store};
+use crate::{Error, KeyPlace, LATEST_STEP, Result, Store};
 
 const KEYCHAIN_SERVICE: &str = "Belay";
 const RUN_COLUMNS: &str = "id, session, turn, model, last_step, status, summary";
 
 pub struct RunRow {
-    pub id: i64,
+    pub id: BuiltinRunId,
     pub session: SessionId,
     pub turn: u32,
     pub model: String,
@@ -27,11 +27,18 @@ pub struct NewMessages<'a> {
 }
 
 impl Store {
-    pub fn begin_builtin_run(&self, session: SessionId, turn: u32, model: &str) -> Result<i64> {
+    pub fn begin_builtin_run(
+        &self,
+        session: SessionId,
+        turn: u32,
+        model: &str,
+    ) -> Result<BuiltinRunId> {
         let insert = format!(
             "INSERT INTO builtin_runs (session, turn, model, last_step) VALUES (?, ?, ?, {LATEST_STEP})"
         );
-        self.write(|db| db.prepare_cached(&insert)?.insert(params![session, turn, model]))
+        self.write(|db| {
+            db.prepare_cached(&insert)?.insert(params![session, turn, model]).map(BuiltinRunId)
+        })
     }
 
     pub fn add_builtin_round(
@@ -47,7 +54,7 @@ impl Store {
             db.prepare_cached("INSERT INTO builtin_rounds (run, json) VALUES (?, ?)")?
                 .execute(params![run.id, json])?;
             db.prepare_cached("UPDATE builtin_runs SET last_step = ? WHERE id = ?")?
-                .execute([last_step, run.id])?;
+                .execute((last_step, run.id))?;
             add_messages(db, run.session, messages)
         })
     }
@@ -66,7 +73,7 @@ impl Store {
         })
     }
 
-    pub fn builtin_run(&self, id: i64) -> Result<Option<RunRow>> {
+    pub fn builtin_run(&self, id: BuiltinRunId) -> Result<Option<RunRow>> {
         let query = format!("SELECT {RUN_COLUMNS} FROM builtin_runs WHERE id = ?");
         self.read(|db| db.prepare_cached(&query)?.query_row([id], run).optional())
     }
@@ -78,7 +85,7 @@ impl Store {
     }
 
     /// Each as JSON, oldest first.
-    pub fn builtin_rounds(&self, run: i64) -> Result<Vec<String>> {
+    pub fn builtin_rounds(&self, run: BuiltinRunId) -> Result<Vec<String>> {
         let query = "SELECT json FROM builtin_rounds WHERE run = ? ORDER BY id";
         self.read(|db| db.prepare_cached(query)?.query_map([run], |row| row.get(0))?.collect())
     }

@@ -3,7 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use belay_review::SessionId;
+use belay_ids::{LoadId, SessionId, TerminalId};
 use rusqlite::{Row, params};
 
 use crate::{Result, Store, now};
@@ -24,8 +24,8 @@ pub struct NewLoad {
 
 #[derive(Debug, Clone)]
 pub struct LoadRow {
-    pub id: i64,
-    pub terminal: Option<i64>,
+    pub id: LoadId,
+    pub terminal: Option<TerminalId>,
     pub at: i64,
     /// When, and why.
     pub unloaded: Option<(i64, String)>,
@@ -34,7 +34,7 @@ pub struct LoadRow {
 
 impl Store {
     /// What one agent holds, oldest first.
-    pub fn held(&self, session: SessionId, terminal: Option<i64>) -> Result<Vec<LoadRow>> {
+    pub fn held(&self, session: SessionId, terminal: Option<TerminalId>) -> Result<Vec<LoadRow>> {
         let query = format!(
             "SELECT {COLUMNS} FROM capability_loads
              WHERE session = ? AND terminal IS ? AND unloaded_at IS NULL ORDER BY id"
@@ -57,9 +57,9 @@ impl Store {
     pub fn record_loads(
         &self,
         session: SessionId,
-        terminal: Option<i64>,
+        terminal: Option<TerminalId>,
         loads: &[NewLoad],
-        unloads: &[(i64, String)],
+        unloads: &[(LoadId, String)],
     ) -> Result<()> {
         self.write(|db| {
             for (id, reason) in unloads {

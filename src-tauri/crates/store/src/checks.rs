@@ -1,15 +1,13 @@
 //! Runs of a project's test command.
 
-use belay_review::SessionId;
+use belay_ids::{CheckId, SessionId, StepId, WorkspaceId};
 use rusqlite::{OptionalExtension, params};
 
-use crate::{Result, StepId, Store, WorkspaceId, now};
+use crate::{Result, Store, now};
 
 /// How many of a session's runs are kept, and how many of those keep their output.
 const RUNS_KEPT: u32 = 1_000;
 const OUTPUTS_KEPT: u32 = 20;
-
-pub type CheckId = i64;
 
 pub struct CheckRow {
     pub id: CheckId,
@@ -61,7 +59,7 @@ impl Store {
     pub fn check_output(&self, session: SessionId, id: CheckId) -> Result<Option<String>> {
         let select = "SELECT output FROM checks WHERE session = ? AND id = ?";
         self.read(|db| {
-            Ok(db.query_row(select, [session, id], |row| row.get(0)).optional()?.flatten())
+            Ok(db.query_row(select, (session, id), |row| row.get(0)).optional()?.flatten())
         })
     }
 
@@ -87,7 +85,7 @@ impl Store {
             db.prepare_cached(
                 "INSERT INTO checks (session, step, turn, command, outcome, started_at) VALUES (?, ?, ?, ?, '', ?)",
             )?
-            .insert(params![session, step, turn, command, now()])
+            .insert(params![session, step, turn, command, now()]).map(CheckId)
         })
     }
 
@@ -104,7 +102,7 @@ impl Store {
             // Those were stopped, and leave no result.
             db.execute(
                 "DELETE FROM checks WHERE session = ? AND id < ? AND ended_at IS NULL",
-                [session, id],
+                (session, id),
             )?;
             db.execute(&format!("DELETE FROM checks WHERE {older}"), params![session, RUNS_KEPT])?;
             db.execute(

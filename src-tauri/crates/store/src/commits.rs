@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use belay_review::{Origins, RelPath, SessionId};
+use belay_ids::{SessionId, StepId, WorkspaceId};
+use belay_review::{Origins, RelPath};
 use rusqlite::{OptionalExtension, params};
 
 use crate::codec::{decode, encode, path};
-use crate::{LATEST_STEP, Result, StepId, Store, WorkspaceId};
+use crate::{LATEST_STEP, Result, Store};
 
 /// With HEAD at `head`, a session had nothing up to `step` left to commit but in the paths of `left_out`.
 #[derive(Debug, Clone)]
@@ -71,7 +72,7 @@ impl Store {
                 "SELECT DISTINCT path, origins FROM steps CROSS JOIN step_files ON step = id
                  WHERE workspace = ? AND id > ? AND substr(path, 1, 5) != CAST('.git/' AS BLOB)",
             )?
-            .query_map([workspace, after], |row| Ok((path(row, 0)?, decode(row, 1)?)))?
+            .query_map((workspace, after), |row| Ok((path(row, 0)?, decode(row, 1)?)))?
             .collect()
         })
     }

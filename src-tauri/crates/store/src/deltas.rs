@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use belay_ids::StepId;
 use belay_review::ContentId;
 use rusqlite::{Connection, OptionalExtension, params};
 use zstd::zstd_safe::{CCtx, CParameter};
@@ -12,7 +13,7 @@ use zstd::zstd_safe::{CCtx, CParameter};
 use crate::codec::decode;
 use crate::contents::{COMPRESSION_LEVEL, Chain, ContentRow, LONGEST_CHAIN, chunk_ids, expand};
 use crate::states::StoredState;
-use crate::{Result, StepId, Store};
+use crate::{Result, Store};
 
 /// After this many chunks in a row that are unlike their successors, a file counts as rewritten.
 const MOST_MISSES: usize = 2;
@@ -46,7 +47,7 @@ impl Store {
         let _no_sweep = self.tidying.lock();
         let done: StepId =
             self.read(|db| db.query_row("SELECT compacted FROM upkeep", [], |row| row.get(0)))?;
-        let mut place = Some((done + 1, Vec::new()));
+        let mut place = Some((StepId(done.0 + 1), Vec::new()));
         while let Some((step, path)) = place.filter(|_| self.has_room_for_deltas()) {
             let mut effort = Effort { smallest: 512, cost: 0, limit: u64::MAX };
             place = self.write(|db| compact_from(db, step, &path, &mut effort))?;
@@ -73,11 +74,11 @@ fn compact_from(
         shrink(db, &decode(row, 2)?, &decode(row, 3)?, effort)?;
         (effort.cost, finished) = (effort.cost + (1 << 10), Some(step));
         if effort.cost >= BATCH_COST {
-            note(step - 1)?;
+            note(step.previous())?;
             return Ok(Some((step, row.get(1)?)));
         }
     }
-    note(finished.unwrap_or(step - 1)).map(|_| None)
+    note(finished.unwrap_or(step.previous())).map(|_| None)
 }
 
 /// For a step that has just come into effect.

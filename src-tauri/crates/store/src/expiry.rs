@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use belay_ids::{StepId, WorkspaceId};
 use rusqlite::params;
 
 use crate::clock::{self, DAY};
 use crate::usage::{Catalogue, Tally};
-use crate::{Expiry, Result, StepId, Store, WorkspaceId, now};
+use crate::{Expiry, Result, Store, now};
 
 /// Whatever the limits say, an operation can be undone for this long, and what it displaced can be had back.
 const OPERATION_DAYS: u32 = 30;
@@ -59,7 +60,7 @@ impl Store {
         retention: Retention,
         (now, elapsed): (i64, i64),
     ) -> Result<Vec<(StepId, Expiry)>> {
-        let steps = self.steps(workspace, 0)?;
+        let steps = self.steps(workspace, StepId::ZERO)?;
         let seen_at: HashMap<StepId, i64> = self.read(|db| {
             db.prepare_cached("SELECT id, elapsed FROM steps WHERE workspace = ? AND expired < 2")?
                 .query_map([workspace], |row| Ok((row.get(0)?, row.get(1)?)))?

@@ -3,12 +3,13 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use belay_ids::WorkspaceId;
 use belay_review::{Entry, FileState, RelPath, Transition};
 use rusqlite::{Connection, params};
 
 use crate::codec::{decode, encode, path};
 use crate::states::{decode_state, encode_state};
-use crate::{Notes, Result, Store, WorkspaceId, now};
+use crate::{Notes, Result, Store, now};
 
 /// What tells, without reading it, that a path is as it was.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -52,7 +53,7 @@ insert.execute(params![workspace, path.as_bytes(), state, digest, inode])?;
         }
         let name = params![path.as_os_str().as_bytes(), workspace];
         self.write(|db| db.execute("UPDATE workspaces SET path = ? WHERE id = ?", name))?;
-        Ok(workspace)
+        Ok(WorkspaceId(workspace))
     }
 
     pub fn files(

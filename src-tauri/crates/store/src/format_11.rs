@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use belay_ids::{StepId, WorkspaceId};
 use belay_review::{
     self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Shape, Skipped, Span,
     Transition, Uncaptured,
@@ -12,7 +13,7 @@ use serde::Deserialize;
 use crate::codec::{decode, encode, path};
 use crate::record::add_turn_files;
 use crate::states::{StoredState, encode_state};
-use crate::{Committed, Result, StepId, Store, WorkspaceId, clock, search};
+use crate::{Committed, Result, Store, clock, search};
 
 const SET_STATES: &str = "UPDATE step_files SET before = ?, after = ? WHERE rowid = ?";
 
@@ -131,7 +132,7 @@ pub(crate) fn convert(db: &Connection) -> rusqlite::Result<()> {
     let mut update = db.prepare("UPDATE steps SET elapsed = ? WHERE id = ?")?;
     for_each_row(db, "SELECT id, created_at FROM steps ORDER BY id", |row| {
         let step: StepId = row.get(0)?;
-        update.execute([clock::elapsed(db, row.get(1)?)?, step]).map(drop)
+        update.execute((clock::elapsed(db, row.get(1)?)?, step)).map(drop)
     })
 }
 

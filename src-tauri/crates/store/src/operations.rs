@@ -2,14 +2,15 @@
 
 mod held;
 
-use belay_review::{Origin, SessionId, Transition};
+use belay_ids::{SessionId, StepId, WorkspaceId};
+use belay_review::{Origin, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::deltas::shrink_step;
 use crate::files::set_files;
 use crate::repositories::{add_changes, set_states};
 use crate::steps::add_step;
-use crate::{RepositoryUpdate, Result, StepId, Store, WorkspaceId};
+use crate::{RepositoryUpdate, Result, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OperationKind {

@@ -2,17 +2,18 @@
 
 mod secrets;
 
-use belay_review::{ContentId, RelPath, SessionId};
+use belay_ids::{CommentId, QueuedId, SessionId, StepId};
+use belay_review::{ContentId, RelPath};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use crate::{Result, StepId, Store};
+use crate::{Result, Store};
 
 /// How many messages a session's history keeps.
 const HISTORY: u32 = 100;
 
 #[derive(Debug, Clone)]
 pub struct QueuedRow {
-    pub id: i64,
+    pub id: QueuedId,
     pub text: String,
     /// The comments and notes that were pasted with it.
     pub attached: String,
@@ -45,7 +46,7 @@ pub struct NoteRow {
 /// The comments and notes that go to an agent together.
 #[derive(Debug, Default)]
 pub struct Told {
-    pub comments: Vec<i64>,
+    pub comments: Vec<CommentId>,
     pub notes: Vec<NoteRow>,
 }
 
@@ -81,22 +82,22 @@ impl Store {
         })
     }
 
-    pub fn enqueue(&self, session: SessionId, text: &str, choices: &str) -> Result<i64> {
+    pub fn enqueue(&self, session: SessionId, text: &str, choices: &str) -> Result<QueuedId> {
         self.write(|db| {
             db.execute(
                 "INSERT INTO queue (session, text, choices) VALUES (?, ?, ?)",
                 params![session, text, choices],
             )?;
-            Ok(db.last_insert_rowid())
+            Ok(QueuedId(db.last_insert_rowid()))
         })
     }
 
-    pub fn edit_queued(&self, id: i64, text: &str) -> Result<()> {
+    pub fn edit_queued(&self, id: QueuedId, text: &str) -> Result<()> {
         self.change("UPDATE queue SET text = ? WHERE id = ?", params![text, id]).map(drop)
     }
 
     /// Moves comments and notes into a queued message, so that they are always in exactly one place.
-    pub fn attach(&self, id: i64, attached: &str, told: &Told) -> Result<()> {
+    pub fn attach(&self, id: QueuedId, attached: &str, told: &Told) -> Result<()> {
         self.write(|db| {
             db.execute("UPDATE queue SET attached = ? WHERE id = ?", params![attached, id])?;
             mark(db, told)
@@ -104,7 +105,7 @@ impl Store {
     }
 
     /// Moves a message from the queue to the history.
-    pub fn finish_queued(&self, session: SessionId, id: i64) -> Result<()> {
+    pub fn finish_queued(&self, session: SessionId, id: QueuedId) -> Result<()> {
         self.write(|db| {
             db.execute("UPDATE queue SET done = 1 WHERE id = ?", [id])?;
             db.execute(
@@ -116,12 +117,12 @@ impl Store {
         })
     }
 
-    pub fn delete_queued(&self, id: i64) -> Result<()> {
+    pub fn delete_queued(&self, id: QueuedId) -> Result<()> {
         self.change("DELETE FROM queue WHERE id = ?", [id]).map(drop)
     }
 
     /// Oldest first, with their ids.
-    pub fn comments(&self, session: SessionId) -> Result<Vec<(i64, CommentRow)>> {
+    pub fn comments(&self, session: SessionId) -> Result<Vec<(CommentId, CommentRow)>> {
         let query = "SELECT id, path, version, line, lines, place, quote, text FROM comments WHERE session = ? ORDER BY id";
         self.rows(query, session, |row| {
             let comment = CommentRow {
@@ -148,13 +149,13 @@ impl Store {
     }
 
     /// Returns false if there is no such comment.
-    pub fn edit_comment(&self, session: SessionId, id: i64, text: &str) -> Result<bool> {
+    pub fn edit_comment(&self, session: SessionId, id: CommentId, text: &str) -> Result<bool> {
         let statement = "UPDATE comments SET text = ? WHERE session = ? AND id = ?";
         self.change(statement, params![text, session, id])
     }
 
-    pub fn delete_comment(&self, session: SessionId, id: i64) -> Result<()> {
-        self.change("DELETE FROM comments WHERE session = ? AND id = ?", [session, id]).map(drop)
+    pub fn delete_comment(&self, session: SessionId, id: CommentId) -> Result<()> {
+        self.change("DELETE FROM comments WHERE session = ? AND id = ?", (session, id)).map(drop)
     }
 
     /// The notes that are due, oldest first.
@@ -184,7 +185,7 @@ impl Store {
 
     pub fn drop_note(&self, session: SessionId, step: StepId) -> Result<()> {
         let statement = "UPDATE revert_notes SET dropped = 1 WHERE session = ? AND step = ?";
-        self.change(statement, [session, step]).map(drop)
+        self.change(statement, (session, step)).map(drop)
     }
 
     pub fn mark_told(&self, told: &Told) -> Result<()> {

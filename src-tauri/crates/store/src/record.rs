@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use belay_review::{Origin, Origins, RelPath, SessionId, Transition};
+use belay_ids::{MessageId, SessionId};
+use belay_review::{Origin, Origins, RelPath, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::codec::path;
 use crate::{Result, Store, now, search};
-
-pub type MessageId = i64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -74,7 +73,7 @@ impl Store {
     pub fn messages(&self, session: SessionId, after: MessageId) -> Result<Vec<MessageRow>> {
         let query =
             format!("SELECT {COLUMNS} FROM messages WHERE session = ? AND id > ? ORDER BY id");
-        self.read(|db| db.prepare_cached(&query)?.query_map([session, after], message)?.collect())
+        self.read(|db| db.prepare_cached(&query)?.query_map((session, after), message)?.collect())
     }
 
     pub fn message(&self, id: MessageId) -> Result<Option<MessageRow>> {
@@ -136,7 +135,7 @@ pub(crate) fn add_message(db: &Connection, message: &NewMessage) -> rusqlite::Re
         .prepare_cached(
             "INSERT INTO messages (session, turn, role, tool, text, tokens, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
         )?
-        .insert(params![session, turn, role.name(), tool, text, estimate_tokens(text), now()])?;
+        .insert(params![session, turn, role.name(), tool, text, estimate_tokens(text), now()]).map(MessageId)?;
     search::index(db, id, tool, text)?;
     Ok(id)
 }

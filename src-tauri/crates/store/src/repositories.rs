@@ -1,10 +1,11 @@
 //! The state of a workspace's git repositories, and what each step did to it. The values are the caller's own.
 
+use belay_ids::{StepId, WorkspaceId};
 use belay_review::RelPath;
 use rusqlite::{Connection, params};
 
 use crate::codec::path;
-use crate::{Result, StepId, Store, WorkspaceId};
+use crate::{Result, Store};
 
 /// One repository's part in a step. Its path is that of its checkout, or the root for one around the workspace.
 #[derive(Debug, Clone)]
@@ -54,7 +55,7 @@ impl Store {
                 "SELECT step, path, change, accepted FROM step_repositories CROSS JOIN steps ON id = step
                  WHERE step > ? AND workspace = ? ORDER BY step",
             )?
-            .query_map([after, workspace], |row| {
+            .query_map((after, workspace), |row| {
                 let (step, change, is_accepted) = (row.get(0)?, row.get(2)?, row.get(3)?);
                 Ok(RepositoryChange { step, path: path(row, 1)?, change, is_accepted })
             })?

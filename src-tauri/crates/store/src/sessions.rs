@@ -2,11 +2,11 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
-use belay_review::SessionId;
+use belay_ids::{SessionId, StepId, WorkspaceId};
 use rusqlite::{OptionalExtension, Row, params};
 
 use crate::files::IS_DRAFT;
-use crate::{LATEST_STEP, Result, StepId, Store, WorkspaceId, now};
+use crate::{LATEST_STEP, Result, Store, now};
 
 #[derive(Debug, Clone)]
 pub struct WorkspaceRow {
@@ -95,12 +95,12 @@ impl Store {
 
     pub fn create_session(&self, workspace: WorkspaceId, title: &str) -> Result<SessionId> {
         self.write(|db| {
-            db.execute("UPDATE workspaces SET opened_at = ? WHERE id = ?", [now(), workspace])?;
+            db.execute("UPDATE workspaces SET opened_at = ? WHERE id = ?", (now(), workspace))?;
             db.execute(
                 &format!("INSERT INTO sessions (workspace, title, created_at, created_after) VALUES (?, ?, ?, {LATEST_STEP})"),
                 params![workspace, title, now()],
             )?;
-            Ok(db.last_insert_rowid())
+            Ok(SessionId(db.last_insert_rowid()))
         })
     }
 

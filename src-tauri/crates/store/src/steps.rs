@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use belay_ids::{StepId, WorkspaceId};
 use belay_review::{ContentId, FileState, Origins, RelPath, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -13,11 +14,8 @@ use crate::record::add_turn_files;
 use crate::repositories::{add_changes, set_states};
 use crate::states::{StoredState, decode_state, encode_state};
 use crate::{
-    Operation, OperationKind, OperationRow, RepositoryUpdate, Result, Stamp, Store, WorkspaceId,
-    clock, now,
+    Operation, OperationKind, OperationRow, RepositoryUpdate, Result, Stamp, Store, clock, now,
 };
-
-pub type StepId = i64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expiry {
@@ -101,7 +99,7 @@ impl Store {
             "SELECT {COLUMNS}, {STEP_COLUMNS} FROM steps LEFT JOIN operations ON step = id
              WHERE workspace = ? AND id > ? AND writing IS NOT 1 ORDER BY id"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_map([workspace, after], step)?.collect())
+        self.read(|db| db.prepare_cached(&query)?.query_map((workspace, after), step)?.collect())
     }
 
     pub fn step(&self, id: StepId) -> Result<Option<StepRow>> {
@@ -242,7 +240,7 @@ pub(crate) fn add_step(
         "INSERT INTO steps (workspace, origins, created_at, elapsed, has_edits) VALUES (?, ?, ?, ?, ?)",
         values,
     )?;
-    let step = db.last_insert_rowid();
+    let step = StepId(db.last_insert_rowid());
     let mut insert = db.prepare_cached(
         "INSERT INTO step_files (step, path, before, after, departed) VALUES (?, ?, ?, ?, ?)",
     )?;

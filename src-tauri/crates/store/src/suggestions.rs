@@ -1,6 +1,6 @@
 //! What agents have suggested for the user's shell.
 
-use belay_review::SessionId;
+use belay_ids::{SessionId, SuggestionId};
 use rusqlite::{OptionalExtension, Row, params};
 
 use crate::{Result, Store};
@@ -11,7 +11,7 @@ const COLUMNS: &str = "id, session, agent, input, explanation, edited, status, r
 
 #[derive(Debug, Clone)]
 pub struct SuggestionRow {
-    pub id: i64,
+    pub id: SuggestionId,
     pub session: SessionId,
     pub agent: String,
     pub input: String,
@@ -35,7 +35,7 @@ impl Store {
         agent: &str,
         input: &str,
         explanation: &str,
-    ) -> Result<i64> {
+    ) -> Result<SuggestionId> {
         self.write(|db| {
             db.execute(
                 "DELETE FROM suggestions WHERE id IN (SELECT id FROM suggestions
@@ -46,11 +46,11 @@ impl Store {
                 "INSERT INTO suggestions (session, agent, input, explanation) VALUES (?, ?, ?, ?)",
                 params![session, agent, input, explanation],
             )?;
-            Ok(db.last_insert_rowid())
+            Ok(SuggestionId(db.last_insert_rowid()))
         })
     }
 
-    pub fn suggestion(&self, id: i64) -> Result<Option<SuggestionRow>> {
+    pub fn suggestion(&self, id: SuggestionId) -> Result<Option<SuggestionRow>> {
         let query = format!("SELECT {COLUMNS} FROM suggestions WHERE id = ?");
         self.read(|db| db.query_row(&query, [id], suggestion).optional())
     }
@@ -66,7 +66,7 @@ impl Store {
         self.read(|db| db.prepare_cached(query)?.query_row([session], |row| row.get(0)))
     }
 
-    pub fn edit_suggestion(&self, id: i64, input: &str) -> Result<()> {
+    pub fn edit_suggestion(&self, id: SuggestionId, input: &str) -> Result<()> {
         let edit =
             "UPDATE suggestions SET edited = edited OR input != ?1, input = ?1 WHERE id = ?2";
         self.write(|db| db.execute(edit, params![input, id]).map(drop))
@@ -74,7 +74,7 @@ impl Store {
 
     pub fn decide_suggestion(
         &self,
-        id: i64,
+        id: SuggestionId,
         Decided { is_approved, risk }: &Decided,
     ) -> Result<()> {
         let status = if *is_approved { "approved" } else { "denied" };

@@ -1,11 +1,11 @@
-use belay_review::SessionId;
+use belay_ids::{SessionId, TerminalId};
 use rusqlite::{OptionalExtension, params};
 
 use crate::{Result, Store};
 
 #[derive(Debug, Clone)]
 pub struct TerminalRow {
-    pub id: i64,
+    pub id: TerminalId,
     pub session: SessionId,
     pub recipe: String,
     pub exit: Option<i32>,
@@ -38,17 +38,17 @@ impl Store {
         })
     }
 
-    pub fn add_terminal(&self, session: SessionId, recipe: &str) -> Result<i64> {
+    pub fn add_terminal(&self, session: SessionId, recipe: &str) -> Result<TerminalId> {
         self.write(|db| {
             db.execute(
                 "INSERT INTO terminals (session, recipe) VALUES (?, ?)",
                 params![session, recipe],
             )?;
-            Ok(db.last_insert_rowid())
+            Ok(TerminalId(db.last_insert_rowid()))
         })
     }
 
-    pub fn set_recipe(&self, id: i64, recipe: &str) -> Result<()> {
+    pub fn set_recipe(&self, id: TerminalId, recipe: &str) -> Result<()> {
         self.write(|db| {
             db.execute("UPDATE terminals SET recipe = ? WHERE id = ?", params![recipe, id])
                 .map(drop)
@@ -56,13 +56,18 @@ impl Store {
     }
 
     /// Marks it as running again.
-    pub fn revive_terminal(&self, id: i64, recipe: &str) -> Result<()> {
+    pub fn revive_terminal(&self, id: TerminalId, recipe: &str) -> Result<()> {
         let revive = "UPDATE terminals SET recipe = ?, exit = NULL WHERE id = ?";
         self.write(|db| db.execute(revive, params![recipe, id]).map(drop))
     }
 
     /// With no `exit` the terminal is still running, and the screen is kept in case the engine dies.
-    pub fn keep_screen(&self, id: i64, exit: Option<i32>, screen: &LastScreen) -> Result<()> {
+    pub fn keep_screen(
+        &self,
+        id: TerminalId,
+        exit: Option<i32>,
+        screen: &LastScreen,
+    ) -> Result<()> {
         self.write(|db| {
             db.execute(
                 "UPDATE terminals SET exit = ?, cols = ?, rows = ?, replay = ?, text = ? WHERE id = ?",
@@ -73,7 +78,7 @@ impl Store {
     }
 
     /// Nothing, if the engine died before the terminal's first turn had ended.
-    pub fn last_screen(&self, id: i64) -> Result<Option<LastScreen>> {
+    pub fn last_screen(&self, id: TerminalId) -> Result<Option<LastScreen>> {
         self.read(|db| {
             db.query_row(
                 "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND replay IS NOT NULL",
@@ -91,7 +96,7 @@ impl Store {
         })
     }
 
-    pub fn delete_terminal(&self, id: i64) -> Result<()> {
+    pub fn delete_terminal(&self, id: TerminalId) -> Result<()> {
         self.write(|db| db.execute("DELETE FROM terminals WHERE id = ?", [id]).map(drop))
     }
 }

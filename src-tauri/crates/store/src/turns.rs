@@ -1,8 +1,8 @@
-use belay_review::SessionId;
+use belay_ids::{MessageId, SessionId, StepId};
 use rusqlite::{Connection, params};
 
-use crate::record::{MessageId, NewMessage, Role, add_message};
-use crate::{LATEST_STEP, Result, StepId, Store, now};
+use crate::record::{NewMessage, Role, add_message};
+use crate::{LATEST_STEP, Result, Store, now};
 
 #[derive(Debug, Clone)]
 pub struct TurnRow {

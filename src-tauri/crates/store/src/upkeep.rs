@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use belay_ids::StepId;
 use belay_review::ContentId;
 use rusqlite::Connection;
 
 use crate::clock::DAY;
 use crate::files::IS_DRAFT;
 use crate::usage::{Catalogue, needed};
-use crate::{LATEST_STEP, Result, StepId, Store, connect, deltas, now};
+use crate::{LATEST_STEP, Result, Store, connect, deltas, now};
 
 const POLL: Duration = Duration::from_millis(5);
 

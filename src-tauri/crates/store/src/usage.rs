@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use belay_ids::{StepId, WorkspaceId};
 use belay_review::ContentId;
 use rusqlite::{Connection, Params};
 
@@ -9,7 +10,7 @@ use crate::codec::decode;
 use crate::contents::chunk_ids;
 use crate::files::IS_DRAFT;
 use crate::states::StoredState;
-use crate::{Result, StepId, Store, WorkspaceId};
+use crate::{Result, Store};
 
 /// About what a row and its index entries take besides their values.
 const ROW_BYTES: u64 = 90;
@@ -118,7 +119,7 @@ impl<'a> Tally<'a> {
         &mut self,
         db: &Connection,
         condition: &str,
-        key: i64,
+        key: impl rusqlite::ToSql,
     ) -> rusqlite::Result<()> {
         let query = format!("SELECT id, expired = 0 FROM steps WHERE expired < 2 AND {condition}");
         let mut query = db.prepare_cached(&query)?;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use belay_review::SessionId;
+use belay_ids::SessionId;
 use rusqlite::{OptionalExtension, Row, params};
 
 use crate::{Result, Store};

@@ -4,6 +4,7 @@ mod database;
 
 use std::path::Path;
 
+use belay_ids::{MessageId, SessionId, StepId};
 use belay_review::*;
 use belay_store::{Authors, Budget, Committed, KeyPlace, Notes, Store};
 use database::connect;
@@ -14,10 +15,10 @@ fn stored_values_keep_their_encoding() {
     let (file, origins) = (
         File { content: ContentId([7; 32]), ..File::of(b"a\r\nb", 0o644) },
         [
-            Origin::Turn { session: 1, number: 2 },
-            Origin::Turn { session: 1, number: 3 },
-            Origin::Inherited(3),
-            Origin::Operation(4),
+            Origin::Turn { session: SessionId(1), number: 2 },
+            Origin::Turn { session: SessionId(1), number: 3 },
+            Origin::Inherited(SessionId(3)),
+            Origin::Operation(SessionId(4)),
             Origin::Outside,
             Origin::Git,
             Origin::Concurrent,
@@ -83,7 +84,7 @@ fn stored_values_keep_their_encoding() {
     let step = [Transition { path, before: state.into(), after: long.into() }];
     let authors = Authors { origins: &Origins::new(), by_tool: false };
     store.add_snapshot(workspace, &[], authors, &step, &[], std::iter::empty()).unwrap();
-    assert_eq!(store.transitions(1).unwrap(), step);
+    assert_eq!(store.transitions(StepId(1)).unwrap(), step);
     drop(store);
 
     let [before, after, notes] = connect(folder.path())
@@ -124,7 +125,7 @@ fn sessions_turns_messages_and_content_are_there_after_reopening() {
     let store = Store::open(folder.path(), KeyPlace::File).unwrap();
     assert_eq!(store.sessions().unwrap()[0].title, "'; DROP TABLE sessions; --");
     assert_eq!(store.turns(session).unwrap()[0].number, 1);
-    assert_eq!(store.messages(session, 0).unwrap()[0].text, "Round the prices");
+    assert_eq!(store.messages(session, MessageId(0)).unwrap()[0].text, "Round the prices");
     for bytes in [&b""[..], &large] {
         assert!(store.content(ContentId::of(bytes)).unwrap() == bytes);
     }

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use belay_ids::{StepId, WorkspaceId};
 use belay_review::{ContentId, Entry, File, FileState, Origins, RelPath, Transition};
-use belay_store::{Authors, Expiry, KeyPlace, Notes, Retention, Store, WorkspaceId};
+use belay_store::{Authors, Expiry, KeyPlace, Notes, Retention, Store};
 use tempfile::TempDir;
 
 /// A workspace with one file, whose every version enters the baseline.
@@ -98,7 +99,7 @@ fn rows_count_toward_the_size_limit() {
     let mut timeline = Timeline::new(&store, "/project");
     (0..100).for_each(|number| timeline.write(&[number % 2]));
     store.expire(Retention { days: 30, bytes: 10_000 }).unwrap();
-    let steps = store.steps(timeline.workspace, 0).unwrap();
+    let steps = store.steps(timeline.workspace, StepId(0)).unwrap();
     assert_eq!((steps[0].expiry, steps[99].expiry), (Expiry::Forgotten, Expiry::Kept));
     assert!((9000..=10_000).contains(&store.usage().unwrap()[&timeline.workspace]));
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use belay_ids::{MessageId, SessionId};
 use belay_store::record::{NewMessage, Role};
 use belay_store::search::Query;
 use belay_store::{KeyPlace, Notes, Store};
@@ -29,7 +30,13 @@ impl Library {
     }
 
     fn say(&self, session: i64, turn: Option<u32>, text: &str) {
-        let message = NewMessage { session, turn, role: Role::Assistant, tool: None, text };
+        let message = NewMessage {
+            session: SessionId(session),
+            turn,
+            role: Role::Assistant,
+            tool: None,
+            text,
+        };
         self.store.add_message(&message).unwrap();
     }
 
@@ -118,7 +125,7 @@ fn a_long_message_is_stored_whole_and_quoted_around_its_match() {
 #[test]
 fn a_deleted_session_leaves_the_index_even_when_its_ids_are_used_again() {
     let library = Library::of(&["secret plan", "second secret"]);
-    library.store.delete_session(1).unwrap();
+    library.store.delete_session(SessionId(1)).unwrap();
     assert_eq!(library.find("secret"), [""; 0]);
     library.say(2, None, "open plan");
     assert_eq!((library.find("secret").len(), library.find("plan").len()), (0, 1));
@@ -128,20 +135,26 @@ fn a_deleted_session_leaves_the_index_even_when_its_ids_are_used_again() {
 #[test]
 fn what_was_said_in_a_forgotten_turn_does_not_pass_to_the_next() {
     let library = Library::of(&[""; 0]);
-    let turn = library.store.begin_turn(1, None).unwrap();
+    let turn = library.store.begin_turn(SessionId(1), None).unwrap();
     library.say(1, Some(turn), "Welcome");
-    library.store.forget_turn(1, turn).unwrap();
-    library.store.begin_turn(1, Some("Go")).unwrap();
-    let turns: Vec<_> = library.store.messages(1, 0).unwrap().iter().map(|row| row.turn).collect();
+    library.store.forget_turn(SessionId(1), turn).unwrap();
+    library.store.begin_turn(SessionId(1), Some("Go")).unwrap();
+    let turns: Vec<_> = library
+        .store
+        .messages(SessionId(1), MessageId(0))
+        .unwrap()
+        .iter()
+        .map(|row| row.turn)
+        .collect();
     assert_eq!(turns, [None, Some(turn)]);
 }
 
 #[test]
 fn a_reworded_turn_is_found_by_its_new_prompt_alone() {
     let library = Library::of(&[""; 0]);
-    let turn = library.store.begin_turn(1, Some("as typed")).unwrap();
-    library.store.reword_turn(1, turn, "as heard").unwrap();
+    let turn = library.store.begin_turn(SessionId(1), Some("as typed")).unwrap();
+    library.store.reword_turn(SessionId(1), turn, "as heard").unwrap();
     assert_eq!((library.find("typed").len(), library.find("as").len()), (0, 1));
-    assert_eq!(library.store.messages(1, 1).unwrap()[0].text, "as heard");
-    assert_eq!(library.store.turns(1).unwrap()[0].prompt.as_deref(), Some("as heard"));
+    assert_eq!(library.store.messages(SessionId(1), MessageId(1)).unwrap()[0].text, "as heard");
+    assert_eq!(library.store.turns(SessionId(1)).unwrap()[0].prompt.as_deref(), Some("as heard"));
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use belay_ids::WorkspaceId;
 use belay_review::{ContentId, Entry, RelPath};
 use belay_store::{KeyPlace, Notes, Store};
 
@@ -37,10 +38,12 @@ fn a_first_snapshot_that_breaks_off_is_no_workspace_and_is_swept_away() {
 
     // The last row repeats the first, so its part fails after another has been stored.
     assert!(store.create_workspace(root, &notes, files().chain(files().take(1))).is_err());
-    assert!(store.workspaces().unwrap().is_empty() && !store.files(1).unwrap().is_empty());
+    assert!(
+        store.workspaces().unwrap().is_empty() && !store.files(WorkspaceId(1)).unwrap().is_empty()
+    );
     let id = store.create_workspace(root, &notes, files()).unwrap();
     store.sweep().unwrap();
-    assert!(store.files(1).unwrap().is_empty());
+    assert!(store.files(WorkspaceId(1)).unwrap().is_empty());
     assert_eq!(store.workspaces().unwrap()[0].path, root);
     assert_eq!(store.files(id).unwrap().len(), paths.len());
 }

@@ -2,6 +2,7 @@
 
 mod database;
 
+use belay_ids::{SessionId, StepId, WorkspaceId};
 use belay_store::record::{NewMessage, Role};
 use belay_store::search::Query;
 use belay_store::{KeyPlace, Status, Store};
@@ -103,9 +104,12 @@ fn it_is_read_searched_and_added_to() {
     let sessions = store.sessions().unwrap();
     let sessions: Vec<_> = sessions.iter().map(|row| (&*row.title, row.status)).collect();
     assert_eq!(sessions, [("Round the prices", Status::Active), ("Finished", Status::Completed)]);
-    assert_eq!(store.next_to_undo(1).unwrap().unwrap().summary, "Reverted 1 change in notes.txt");
+    assert_eq!(
+        store.next_to_undo(SessionId(1)).unwrap().unwrap().summary,
+        "Reverted 1 change in notes.txt"
+    );
     assert_eq!(store.terminals().unwrap().len(), 1);
-    let steps = store.steps(1, 0).unwrap();
+    let steps = store.steps(WorkspaceId(1), StepId(0)).unwrap();
     let prices = store.transitions(steps[0].id).unwrap().remove(0);
     let text = |entry: &belay_review::Entry| store.content(entry.content().unwrap()).unwrap();
     assert_eq!(
@@ -115,11 +119,13 @@ fn it_is_read_searched_and_added_to() {
 
     let hunk = &prices.after.hunks[0];
     assert_eq!(hunk.edit(), Some(&belay_review::Edit { old: 0..1, new: 0..1 }));
-    assert!(hunk.origins.iter().eq([&belay_review::Origin::Turn { session: 1, number: 1 }]));
-    let files = store.files(1).unwrap();
+    assert!(
+        hunk.origins.iter().eq([&belay_review::Origin::Turn { session: SessionId(1), number: 1 }])
+    );
+    let files = store.files(WorkspaceId(1)).unwrap();
     let files = files.iter().map(|(path, state, _)| format!("{path} {}", state.hunks.len()));
     assert!(files.eq(["docs 1", "docs/Rounding.md 1", "notes.txt 0", "prices.csv 0"]));
-    assert_eq!(store.notes(1).unwrap(), belay_store::Notes::default());
+    assert_eq!(store.notes(WorkspaceId(1)).unwrap(), belay_store::Notes::default());
 
     let turns = |text: &str| {
         let query = Query::new(text).unwrap();
@@ -133,10 +139,13 @@ fn it_is_read_searched_and_added_to() {
     assert_eq!(turns("rounding.MD"), (vec![2], vec![2]));
     assert_eq!(turns("notes.txt"), (vec![2], vec![2]));
 
-    let turn = Some(store.begin_turn(1, None).unwrap());
-    let reply = NewMessage { session: 1, turn, role: Role::Assistant, tool: None, text: "五个" };
+    let turn = Some(store.begin_turn(SessionId(1), None).unwrap());
+    let reply =
+        NewMessage {
+            session: SessionId(1), turn, role: Role::Assistant, tool: None, text: "五个"
+        };
     store.add_message(&reply).unwrap();
     assert_eq!(turns("五").0, [3, 1]);
-    store.delete_session(1).unwrap();
+    store.delete_session(SessionId(1)).unwrap();
     assert_eq!(turns("t"), (vec![], vec![]));
 }

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
-use belay_review::{
-    Entry, FileState, Obstacle, Origin, SessionId, Side, Skipped, Texts, Transition,
-};
-use belay_store::{Operation, OperationKind, StepId};
+use belay_ids::{SessionId, StepId};
+use belay_review::{Entry, FileState, Obstacle, Origin, Side, Skipped, Texts, Transition};
+use belay_store::{Operation, OperationKind};
 
 use crate::contents::Contents;
 use crate::recover::half_done;

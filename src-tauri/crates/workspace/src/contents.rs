@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use belay_ids::StepId;
 use belay_review::{
     ContentId, Entry, FileState, History, PastStep, Pending, RelPath, Texts, Transition,
 };
@@ -76,15 +77,15 @@ impl History for Contents<'_> {
     fn changes(
         &self,
         path: &RelPath,
-        after_step: i64,
-    ) -> belay_review::Result<Vec<(i64, Transition)>> {
+        after_step: StepId,
+    ) -> belay_review::Result<Vec<(StepId, Transition)>> {
         let Workspace { store, id, .. } = self.workspace;
         let history = store.path_entries(*id, path, after_step).map_err(Error::from)?;
         let kept = history.into_iter().filter(|(step, _)| step.expiry == Expiry::Kept);
         Ok(kept.map(|(step, transition)| (step.id, transition)).collect())
     }
 
-    fn stretch(&self, step: i64) -> belay_review::Result<Vec<PastStep>> {
+    fn stretch(&self, step: StepId) -> belay_review::Result<Vec<PastStep>> {
         Ok(self.workspace.stretch(step)?)
     }
 }

@@ -1,8 +1,9 @@
 //! What steps did to refs and staging, for the timeline and the review.
 
 use belay_git::{Change, Event};
+use belay_ids::StepId;
 use belay_review::{Origin, RelPath};
-use belay_store::{Expiry, OperationKind, StepId};
+use belay_store::{Expiry, OperationKind};
 
 use crate::repositories::decode;
 use crate::{Result, State, Turn, Workspace};
@@ -39,8 +40,11 @@ impl Workspace {
 
     pub(crate) fn find_git_losses(&self, state: &mut State) -> Result<()> {
         let mut losses: Vec<GitLoss> = Vec::new();
-        for it in
-            self.store.repository_changes(self.id, 0)?.into_iter().filter(|it| !it.is_accepted)
+        for it in self
+            .store
+            .repository_changes(self.id, StepId::ZERO)?
+            .into_iter()
+            .filter(|it| !it.is_accepted)
         {
             let Some(row) = self.store.step(it.step)?.filter(|row| row.expiry == Expiry::Kept)
             else {

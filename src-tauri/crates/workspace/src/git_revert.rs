@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use belay_git::{Change, Repository, RevertPlan, short};
+use belay_ids::StepId;
 use belay_review::{Entry, FileState, GIT, RelPath, Transition};
-use belay_store::{OperationKind, RepositoryUpdate, StepId};
+use belay_store::{OperationKind, RepositoryUpdate};
 
 use crate::repositories::{answer, decode, encode};
 use crate::{Error, Result, State, Workspace};
@@ -54,7 +55,7 @@ impl Workspace {
         };
         for it in self
             .store
-            .repository_changes(self.id, first - 1)?
+            .repository_changes(self.id, first.previous())?
             .into_iter()
             .filter(|it| steps.contains(&it.step))
         {

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use belay_ids::{SessionId, StepId};
 use belay_review::{
-    Entry, Origin, PastStep, RelPath, SessionId, Side, Texts, Transition, TurnHistory, replay,
+    Entry, Origin, PastStep, RelPath, Side, Texts, Transition, TurnHistory, replay,
 };
-use belay_store::{Expiry, OperationKind, StepId, StepRow, TurnRow};
+use belay_store::{Expiry, OperationKind, StepRow, TurnRow};
 
 use crate::contents::Contents;
 use crate::{Error, Result, Turn, View, Workspace};
@@ -32,7 +33,7 @@ impl Workspace {
         let after = match scope {
             Scope::Pending => return Ok(self.view()),
             Scope::Turn(turn) => self.turn_row(turn)?.began_after,
-            Scope::Steps { first, .. } => first - 1,
+            Scope::Steps { first, .. } => first.previous(),
         };
         let is_wanted = |id: StepId, origins: &belay_review::Origins| match scope {
             Scope::Turn(turn) => origins.contains(&turn.into()),
@@ -89,7 +90,7 @@ impl Workspace {
         let mut history = self.moves_on_disk(path, StepId::MAX)?;
         // A name that the file has left leads on to the one that it has now.
         let path = &match history.last().filter(|(_, it)| !it.after.disk.exists()) {
-            Some((step, _)) => texts.current_name(path, step.id - 1)?,
+            Some((step, _)) => texts.current_name(path, step.id.previous())?,
             None => path.clone(),
         };
         history = self.moves_on_disk(path, StepId::MAX)?;
@@ -105,7 +106,7 @@ impl Workspace {
             let mut earlier = self.moves_on_disk(&name, step.id)?;
             let departure = self
                 .store
-                .path_entries(self.id, &name, step.id - 1)?
+                .path_entries(self.id, &name, step.id.previous())?
                 .into_iter()
                 .find(|(_, it)| it.before.disk.exists());
             let last = earlier.pop_if(|(_, it)| !it.after.disk.exists()).or(departure);
@@ -147,7 +148,7 @@ impl Workspace {
 
     /// What the steps before `end` did to a path on the disk, without hunks.
     fn moves_on_disk(&self, path: &RelPath, end: StepId) -> Result<Vec<(StepRow, Transition)>> {
-        let mut history = self.store.path_entries(self.id, path, 0)?;
+        let mut history = self.store.path_entries(self.id, path, StepId::ZERO)?;
         history.retain(|(step, it)| step.id < end && it.moves(Side::Disk));
         Ok(history)
     }

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
+use belay_ids::WorkspaceId;
 use belay_review::{FileState, Origin, RelPath};
-use belay_store::{Stamp, Store, WorkspaceId};
+use belay_store::{Stamp, Store};
 use parking_lot::Mutex;
 
 use crate::ignores::IgnoreRules;
@@ -20,7 +21,7 @@ impl Workspace {
         host: Host,
         progress: &Progress,
     ) -> Result<Arc<Self>> {
-        let mut workspace = Self::new(store, 0, root, host);
+        let mut workspace = Self::new(store, WorkspaceId::default(), root, host);
         let store = workspace.store.clone();
         let (_hold, intake) = (store.hold(), store.intake());
         let mut state = State::default();

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use belay_ids::{SessionId, StepId};
 use belay_review::{
     Context, Entry, HunkId, Kept, Obstacle, Plan, RelPath, Rewrite, Selection, Side, Texts,
     Verdict, Viewer,
 };
-use belay_store::{Operation, OperationKind, OperationRow, StepId};
+use belay_store::{Operation, OperationKind, OperationRow};
 
 use crate::contents::{Bytes, Contents};
 use crate::{Error, GitPlan, Look, Result, State, Turn, Workspace};
@@ -224,7 +225,11 @@ impl Workspace {
                 let history = self.turn_history(Turn { session, number })?;
                 let steps: BTreeSet<_> = history.steps.iter().map(|step| step.id).collect();
                 let changes = self.git_changes(&steps)?;
-                self.restore_objects(state, &changes, steps.first().map_or(0, |first| first - 1))?;
+                self.restore_objects(
+                    state,
+                    &changes,
+                    steps.first().map_or(StepId::ZERO, |first| first.previous()),
+                )?;
                 let plan = self.plan(state, request, texts, |context| {
                     belay_review::revert_turn(context, &history)
                 })?;
@@ -309,11 +314,7 @@ impl Workspace {
     }
 
     /// Nothing if it has been undone already.
-    fn to_undo(
-        &self,
-        session: belay_review::SessionId,
-        step: StepId,
-    ) -> Result<Option<OperationRow>> {
+    fn to_undo(&self, session: SessionId, step: StepId) -> Result<Option<OperationRow>> {
         let own =
             |row: belay_store::StepRow| row.operation.filter(|it| it.session == Some(session));
         let named = self.store.step(step)?.and_then(own).ok_or(Error::NoOperation)?;
@@ -322,7 +323,7 @@ impl Workspace {
             // A redo stands for what it did again, until that is undone once more.
             OperationKind::Redo => self
                 .store
-                .steps(self.id, 0)?
+                .steps(self.id, StepId::ZERO)?
                 .into_iter()
                 .filter_map(own)
                 .find(|it| it.last_step == step && it.step != step),

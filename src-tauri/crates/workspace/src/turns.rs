@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_review::{Origin, SessionId};
+use belay_ids::SessionId;
+use belay_review::Origin;
 
 use crate::watch::clock;
 use crate::{Background, Look, Probe, Reach, Result, State, Workspace};

@@ -20,7 +20,7 @@ export async function sendFailure(session: Session, run: CheckRun): Promise<bool
   if (!agent || sending.has(run.id)) return false;
   sending.add(run.id);
   try {
-    const text = await call("word_check", { session: session.id, run: run.id });
+    const text = await call("format_check_report", { session: session.id, run: run.id });
     await changeOutbox(session.id, { type: "queue", terminal: agent.id, text });
     bringToFront(agent);
     toast("The failure is on its way to the agent.");

@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use belay_guard::Guard;
+use belay_ids::SessionId;
 use belay_protocol::builtin::{Figures, RunStatus};
 use belay_protocol::{Error, ErrorCode, Home, Result};
 use belay_runner::Bounds;
@@ -203,7 +204,11 @@ fn split_prefix(line: &str) -> Result<Vec<OsString>> {
     Ok(words.into_iter().map(OsString::from).collect())
 }
 
-fn report(ending: &belay_runner::Ending, figures: &Figures, session: &str) -> serde_json::Value {
+fn report(
+    ending: &belay_runner::Ending,
+    figures: &Figures,
+    session: SessionId,
+) -> serde_json::Value {
     json!({
         "status": ending.status,
         "rounds": figures.round_ms.len(),

@@ -24,7 +24,7 @@ fn providers() -> impl TypedValueParser<Value = Provider> {
 
 impl Flags {
     pub fn choose(&self, home: &Home) -> Result<ModelChoice> {
-        let settings = belay_engine::settings::load(home);
+        let settings = belay_settings::load(home);
         let usual = settings
             .agent_provider
             .as_deref()

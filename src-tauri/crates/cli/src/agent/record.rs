@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use belay_guard::Door;
+use belay_ids::{BuiltinRunId, SessionId};
 use belay_protocol::builtin::*;
 use belay_protocol::hooks::TOKEN_VARIABLE;
 use belay_protocol::sessions::{BeginRun, EndRun};
@@ -28,7 +29,7 @@ pub struct Record {
     /// How many of the history's messages the session has, or does not want.
     stored: usize,
     token: String,
-    run: i64,
+    run: BuiltinRunId,
     /// The latest call's. If the round ends next, the two are stored in one write.
     result: Option<String>,
 }
@@ -45,15 +46,25 @@ impl Record {
         let (link, token) =
             (Link::new(client, home.hook_socket()), place.token.clone().unwrap_or_default());
         let conversation = uuid::Uuid::new_v4().to_string();
-        Self { link, place, door, model, conversation, stored: 1, token, run: 0, result: None }
+        Self {
+            link,
+            place,
+            door,
+            model,
+            conversation,
+            stored: 1,
+            token,
+            run: BuiltinRunId::default(),
+            result: None,
+        }
     }
 
-    pub fn session(&self) -> &str {
-        &self.place.session.id
+    pub fn session(&self) -> SessionId {
+        self.place.session.id
     }
 
     pub fn resume(&mut self, conversation: &str) -> Result<Vec<Message>> {
-        let session = self.session().to_owned();
+        let session = self.session();
         let stored = self
             .link
             .call(GetBuiltinHistory { session, conversation: conversation.into() })
@@ -80,7 +91,7 @@ impl Record {
         let task = self.redact(task);
         if self.place.token.is_none() {
             let command = vec![std::ffi::OsString::from(&task).into()];
-            let begin = BeginRun { session: self.session().into(), command, env: None };
+            let begin = BeginRun { session: self.session(), command, env: None };
             let variables = self.link.call(begin).wait()?.variables;
             let token = variables.iter().find(|(name, _)| name == TOKEN_VARIABLE);
             self.token = token.map(|(_, token)| token.to_string()).unwrap_or_default();
@@ -159,7 +170,7 @@ impl Record {
         self.hook(event, json!({ "last_assistant_message": summary })).wait()?;
         if self.place.token.is_none() {
             let failed = !matches!(status, RunStatus::Done | RunStatus::NeedsHuman);
-            self.link.call(EndRun { session: self.session().into(), failed }).wait()?;
+            self.link.call(EndRun { session: self.session(), failed }).wait()?;
         }
         Ok(())
     }

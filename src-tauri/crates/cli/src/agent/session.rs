@@ -29,7 +29,7 @@ pub fn find_or_create(
     if let Ok(token) = std::env::var(TOKEN_VARIABLE)
         && let Some(around) = client.call(&FindBuiltinSession { token: token.clone() })?
         && let Some(session) = sessions.iter().find(|session| session.id == around)
-        && id.map_or(covers(session), |id| id == around)
+        && id.map_or(covers(session), |id| id == around.to_string())
     {
         return Ok(Place { session: session.clone(), token: Some(token), is_new: false });
     }

@@ -6,15 +6,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_protocol::checks::{CheckId, CheckOutcome};
+use belay_ids::{CheckId, StepId};
+use belay_protocol::checks::CheckOutcome;
 use belay_protocol::git::Environment;
 use belay_review::RelPath;
-use belay_store::{SessionRow, StepId};
+use belay_store::SessionRow;
 use belay_terminal::{Lineage, Listener, Plan, Size, Terminal};
 use parking_lot::{Condvar, Mutex};
 
+use super::Checks;
 use super::output;
-use crate::Engine;
 use crate::fault::Fault;
 
 pub const TIME_LIMIT: Duration = Duration::from_mins(30);
@@ -65,7 +66,7 @@ impl Listener for Progress {
 
 impl Job {
     pub fn start(
-        engine: &Engine,
+        checks: &Checks,
         session: &SessionRow,
         (id, start): (CheckId, StepId),
         Request { command, folder, env, is_automatic }: Request,
@@ -73,13 +74,14 @@ impl Job {
         let progress = Arc::<Progress>::default();
         let spawn = || {
             let pairs = env.map(|env| env.into_iter().map(|(a, b)| (a.into(), b.into())).collect());
-            let mut env = engine.agents.environment(pairs);
-            engine.learn_secret_variables(session.id, &env);
+            let mut env = checks.agents.environment(pairs);
+            checks.secrets.learn_variables(session.id, &env);
             env.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
             // With no input, a question fails at once instead of waiting out the time limit.
             let script = format!("exec < /dev/null\n{command}");
-            let mut argv = engine
-                .sandbox_prefix(session, &env)
+            let mut argv = checks
+                .sandboxes
+                .prefix(session, &env)
                 .map_err(|Fault(error)| format!("{} {}", error.message, error.hint))?;
             argv.extend(["/bin/sh", "-c", &script].map(OsString::from));
             let plan = Plan { argv, env, folder: folder.into(), size: SIZE, scrollback: ROWS_KEPT };

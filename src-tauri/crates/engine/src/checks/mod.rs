@@ -11,64 +11,78 @@ mod writes;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use belay_protocol::checks::*;
+use belay_ids::SessionId;
+use belay_protocol::checks::{self, *};
 use belay_protocol::{ErrorCode, Event};
-use belay_review::SessionId;
 use belay_store::SessionRow;
 use belay_store::checks::CheckRow;
 use belay_terminal::Lineage;
 use belay_workspace::Look;
 use parking_lot::Mutex;
 
+use crate::events::Events;
 use crate::fault::{Result, fault};
-use crate::peer::Peer;
-use crate::{Engine, projects};
+use crate::secrets::Secrets;
+use crate::sessions::Sessions;
+use crate::sessions::projects;
+use crate::sessions::projects::Projects;
+use crate::sessions::sandbox::Sandboxes;
+use belay_agents::Agents;
+use belay_store::Store;
+use derive_new::new;
 use job::Job;
-pub use links::locate;
-pub use running::{follow_turns, run};
 use timeline::Timeline;
 
-#[derive(Default)]
-pub struct State {
+#[derive(new)]
+pub struct Checks {
+    store: &'static Store,
+    events: &'static Events,
+    agents: &'static Agents,
+    sessions: &'static Sessions,
+    projects: &'static Projects,
+    sandboxes: &'static Sandboxes,
+    secrets: &'static Secrets,
+    #[new(default)]
     running: Mutex<HashMap<SessionId, Arc<Job>>>,
     /// Of the sessions that have run a check. Each has its own lock, so that loading one holds up no other.
+    #[new(default)]
     timelines: Mutex<HashMap<SessionId, Arc<Mutex<Option<Timeline>>>>>,
 }
 
-impl Engine {
-    pub fn stop_checks(&self, is_meant: impl Fn(SessionId) -> bool) {
-        let jobs: Vec<_> = self.checks.running.lock().extract_if(|id, _| is_meant(*id)).collect();
+impl Checks {
+    pub fn stop_where(&self, is_meant: impl Fn(SessionId) -> bool) {
+        let jobs: Vec<_> = self.running.lock().extract_if(|id, _| is_meant(*id)).collect();
         for (session, job) in jobs {
             job.stop();
-            self.announce_checks(session);
+            self.announce(session);
         }
     }
 
     /// For a session that is being put away.
-    pub fn end_checks(&self, session: SessionId) {
-        self.stop_checks(|id| id == session);
-        self.checks.timelines.lock().remove(&session);
+    pub fn forget(&self, session: SessionId) {
+        self.stop_where(|id| id == session);
+        self.timelines.lock().remove(&session);
     }
 
     /// Whether a check started this process. Its tests may be an agent's work.
-    pub fn is_in_a_check(&self, process: &Lineage) -> bool {
-        let jobs: Vec<_> = self.checks.running.lock().values().cloned().collect();
+    pub fn has_started(&self, process: &Lineage) -> bool {
+        let jobs: Vec<_> = self.running.lock().values().cloned().collect();
         jobs.iter().any(|job| job.has_started(process))
     }
 
     /// The run that says most about the files as they are: one under way, the newest current one, or the newest.
-    pub fn leading_check(&self, session: &SessionRow) -> Result<Option<CheckRun>> {
+    pub fn most_relevant(&self, session: &SessionRow) -> Result<Option<CheckRun>> {
         let runs = self.check_runs(session)?;
         let is_telling = |run: &&CheckRun| run.current || run.outcome == CheckOutcome::Running;
         Ok(runs.iter().rfind(is_telling).or(runs.last()).cloned())
     }
 
     fn running_check(&self, session: SessionId) -> Option<Arc<Job>> {
-        self.checks.running.lock().get(&session).cloned()
+        self.running.lock().get(&session).cloned()
     }
 
-    fn announce_checks(&self, session: SessionId) {
-        self.events.send(Event::Checks { session: session.to_string() });
+    fn announce(&self, session: SessionId) {
+        self.events.send(Event::Checks { session });
         self.events.send(Event::Sessions);
     }
 
@@ -77,13 +91,13 @@ impl Engine {
         session: &SessionRow,
         ask: impl FnOnce(&mut Timeline) -> Result<T>,
     ) -> Result<T> {
-        let slot = self.checks.timelines.lock().entry(session.id).or_default().clone();
+        let slot = self.timelines.lock().entry(session.id).or_default().clone();
         let mut slot = slot.lock();
         let timeline = match &mut *slot {
             Some(timeline) => timeline,
-            empty => empty.insert(Timeline::load(&self.store, session)?),
+            empty => empty.insert(Timeline::load(self.store, session)?),
         };
-        timeline.catch_up(&self.store)?;
+        timeline.catch_up(self.store)?;
         ask(timeline)
     }
 
@@ -95,9 +109,9 @@ impl Engine {
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let workspace = self.workspace(session)?;
+        let workspace = self.sessions.workspace(session)?;
         // A workspace that has only just been loaded knows nothing yet of what happened while it was not watched.
-        if !self.checks.timelines.lock().contains_key(&session.id) {
+        if !self.timelines.lock().contains_key(&session.id) {
             let _ = workspace.refresh(Look::Watched);
         }
         let view = workspace.view();
@@ -121,61 +135,63 @@ impl Engine {
             Ok(rows.into_iter().filter_map(run).collect())
         })
     }
-}
 
-pub fn get(peer: &Peer, GetChecks { session, scan }: GetChecks) -> Result<Checks> {
-    let session = peer.session(&session)?;
-    // Nothing watches a completed session's folder, so it is held until the runs have been judged.
-    let must_look = (scan || !session.is_open()) && !peer.store.checks(session.id)?.is_empty();
-    let workspace = must_look.then(|| peer.workspace(&session)).transpose()?;
-    let is_seen = workspace.as_ref().is_none_or(|it| it.refresh(Look::Everywhere).is_ok());
-    let mut runs = peer.check_runs(&session)?;
-    runs.iter_mut().for_each(|run| run.current &= is_seen);
-    let project = peer.project(&session.folder)?;
-    let proposals = projects::proposals(project.folder());
-    Ok(Checks { project, command: session.check_command, proposals, runs })
-}
+    pub fn get(&self, GetChecks { session, scan }: GetChecks) -> Result<checks::Checks> {
+        let session = self.sessions.get(session)?;
+        // Nothing watches a completed session's folder, so it is held until the runs have been judged.
+        let must_look = (scan || !session.is_open()) && !self.store.checks(session.id)?.is_empty();
+        let workspace = must_look.then(|| self.sessions.workspace(&session)).transpose()?;
+        let is_seen = workspace.as_ref().is_none_or(|it| it.refresh(Look::Everywhere).is_ok());
+        let mut runs = self.check_runs(&session)?;
+        runs.iter_mut().for_each(|run| run.current &= is_seen);
+        let project = self.projects.get(&session.folder)?;
+        let proposals = projects::proposals(project.folder());
+        Ok(checks::Checks { project, command: session.check_command, proposals, runs })
+    }
 
-pub fn read(peer: &Peer, ReadCheck { session, run }: ReadCheck) -> Result<Option<Vec<Styled>>> {
-    let session = peer.session(&session)?.id;
-    let output = match peer.running_check(session).filter(|job| job.id == run) {
-        Some(job) => Some(job.output()),
-        None => peer.store.check_output(session, run)?,
-    };
-    Ok(output.as_deref().map(output::styled))
-}
+    pub fn read(&self, ReadCheck { session, run }: ReadCheck) -> Result<Option<Vec<Styled>>> {
+        let session = self.sessions.get(session)?.id;
+        let output = match self.running_check(session).filter(|job| job.id == run) {
+            Some(job) => Some(job.output()),
+            None => self.store.check_output(session, run)?,
+        };
+        Ok(output.as_deref().map(output::styled))
+    }
 
-pub fn word(peer: &Peer, WordCheck { session, run: id }: WordCheck) -> Result<String> {
-    let session = peer.session(&session)?;
-    let door = peer.door(session.id)?;
-    let run = peer.check_runs(&session)?.into_iter().find(|run| run.id == id);
-    // Redacted before it is cut, which could leave half of a secret unrecognised.
-    let report = run.zip(peer.store.check_output(session.id, id)?).and_then(|(run, output)| {
-        let run = CheckRun { command: door.pass(&run.command).into(), ..run };
-        report::word(&run, &door.pass(&output::plain(&output)))
-    });
-    report.ok_or_else(|| {
-        fault(
-            ErrorCode::NotFound,
-            "That failure's output is no longer kept.",
-            "Run the check again.",
-        )
-    })
-}
+    pub fn failure_report(
+        &self,
+        FormatCheckReport { session, run: id }: FormatCheckReport,
+    ) -> Result<String> {
+        let session = self.sessions.get(session)?;
+        let door = self.secrets.door(session.id)?;
+        let run = self.check_runs(&session)?.into_iter().find(|run| run.id == id);
+        // Redacted before it is cut, which could leave half of a secret unrecognised.
+        let report = run.zip(self.store.check_output(session.id, id)?).and_then(|(run, output)| {
+            let run = CheckRun { command: door.pass(&run.command).into(), ..run };
+            report::word(&run, &door.pass(&output::plain(&output)))
+        });
+        report.ok_or_else(|| {
+            fault(
+                ErrorCode::NotFound,
+                "That failure's output is no longer kept.",
+                "Run the check again.",
+            )
+        })
+    }
 
-pub fn stop(peer: &Peer, StopCheck { session }: StopCheck) -> Result<()> {
-    let session = peer.session(&session)?.id;
-    peer.stop_checks(|id| id == session);
-    Ok(())
-}
+    pub fn stop(&self, StopCheck { session }: StopCheck) -> Result<()> {
+        let session = self.sessions.get(session)?.id;
+        self.stop_where(|id| id == session);
+        Ok(())
+    }
 
-pub fn save(peer: &Peer, SaveCheck { session, command, after_turn }: SaveCheck) -> Result<()> {
-    peer.refuse_agents()?;
-    let session = peer.session(&session)?;
-    peer.save_check(&session.folder, valid_command(&command)?, after_turn)?;
-    peer.store.set_check_command(session.id, None)?;
-    peer.announce_checks(session.id);
-    Ok(())
+    pub fn save(&self, SaveCheck { session, command, after_turn }: SaveCheck) -> Result<()> {
+        let session = self.sessions.get(session)?;
+        self.projects.save_check(&session.folder, valid_command(&command)?, after_turn)?;
+        self.store.set_check_command(session.id, None)?;
+        self.announce(session.id);
+        Ok(())
+    }
 }
 
 fn valid_command(command: &str) -> Result<&str> {

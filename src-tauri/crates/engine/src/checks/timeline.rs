@@ -6,8 +6,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Weak};
 
+use belay_ids::{StepId, WorkspaceId};
 use belay_review::{ContentId, Entry, FileState, RelPath, Skipped, Transition};
-use belay_store::{Expiry, SessionRow, StepId, StepRow, Store, WorkspaceId};
+use belay_store::{Expiry, SessionRow, StepRow, Store};
 use belay_workspace::View;
 
 use crate::fault::Result;
@@ -93,7 +94,7 @@ impl Timeline {
         for row in store.steps(self.workspace, self.latest)? {
             let mut moves = Vec::new();
             if has_lost_its_edits(&row) {
-                moves.push([NOTHING, hash(&row.id.to_le_bytes())]);
+                moves.push([NOTHING, hash(&row.id.0.to_le_bytes())]);
             }
             for transition in store.entry_changes(row.id)? {
                 moves.extend(Some(move_of(&transition)).filter(|[before, after]| before != after));

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use belay_git::{Repository, fields};
+use belay_ids::StepId;
 use belay_review::RelPath;
-use belay_store::{StepId, Store};
+use belay_store::Store;
 use belay_workspace::Workspace;
 
 use super::timeline::{NOTHING, Timeline, Version, move_of};

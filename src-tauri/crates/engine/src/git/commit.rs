@@ -12,16 +12,14 @@ use belay_review::RelPath;
 use belay_store::SessionRow;
 use belay_workspace::Look;
 
-use super::message;
+use super::Git;
 use super::patches::patches;
 pub use super::plan::Consent;
 use super::plan::{Plan, Planned, Reason};
 use super::record::{Request, record, tidy_up, wait_for_index};
 use super::stage::stage;
 use super::unreviewed::{Triggers, Use};
-use crate::Engine;
 use crate::fault::{Fault, Result, fault, names, wire};
-use crate::peer::Peer;
 
 /// How a commit is to be made.
 pub struct Order<'a> {
@@ -34,121 +32,130 @@ pub struct Order<'a> {
     pub given_up: &'a AtomicBool,
 }
 
-pub fn draft(
-    peer: &Peer,
-    GetCommitDraft { session, others, secrets }: GetCommitDraft,
-) -> Result<Option<CommitDraft>> {
-    let session = peer.session(&session)?;
-    let Some(repository) = peer.repository(&session.folder, None) else { return Ok(None) };
-    draft_accepted(peer, &session, &repository, Consent { others, secrets }).map(Some)
-}
-
-pub fn commit(
-    peer: &Peer,
-    Commit { session, message, options, secrets, env }: Commit,
-) -> Result<Committed> {
-    peer.refuse_agents()?;
-    let session = peer.session(&session)?;
-    let repository =
-        peer.repository(&session.folder, env).ok_or_else(|| no_repository(&session.folder))?;
-    let order =
-        Order { message: Some(&message), options: &options, secrets, given_up: &peer.has_left };
-    commit_accepted(peer, &session, &repository, &order)
-}
-
-/// What a commit that skips its conflicts would hold, with its diff. It writes nothing to the repository.
-pub fn draft_accepted(
-    engine: &Engine,
-    session: &SessionRow,
-    repository: &Repository,
-    consent: Consent,
-) -> Result<CommitDraft> {
-    let _hold = engine.store.hold();
-    let mut plan = plan(engine, session, repository, consent, Use::Reading)?;
-    let trial = plan.scratch.trial.clone();
-    stage(&engine.store, &trial, &mut plan)?;
-    let mut draft = describe(&plan, message::draft(engine, session, &plan)?);
-    if !plan.files.is_empty() {
-        let head = trial.or_empty(plan.survey.head.as_deref())?;
-        draft.patches = patches(&trial, &["diff-index", "--cached", &head])?;
+impl Git {
+    pub fn draft(
+        &self,
+        GetCommitDraft { session, others, secrets }: GetCommitDraft,
+    ) -> Result<Option<CommitDraft>> {
+        let session = self.sessions.get(session)?;
+        let Some(repository) = self.repository(&session.folder, None) else { return Ok(None) };
+        self.draft_accepted(&session, &repository, Consent { others, secrets }).map(Some)
     }
-    Ok(draft)
-}
 
-/// Commits the session's accepted work. It takes the checkout's lock, so the caller must not hold that.
-pub fn commit_accepted(
-    engine: &Engine,
-    session: &SessionRow,
-    repository: &Repository,
-    order: &Order,
-) -> Result<Committed> {
-    let Order { message, options, secrets, given_up } = *order;
-    if message.is_some_and(|message| message.trim().is_empty()) {
-        return Err(fault(
-            ErrorCode::Invalid,
-            "The commit's message is empty.",
-            "Say what it changes.",
-        ));
+    pub fn commit(
+        &self,
+        Commit { session, message, options, secrets, env }: Commit,
+        cancelled: &AtomicBool,
+    ) -> Result<Committed> {
+        let session = self.sessions.get(session)?;
+        let repository =
+            self.repository(&session.folder, env).ok_or_else(|| no_repository(&session.folder))?;
+        let order =
+            Order { message: Some(&message), options: &options, secrets, given_up: cancelled };
+        self.commit_accepted(&session, &repository, &order)
     }
-    let lock = super::lock_of(&repository.top);
-    let _turn = lock.lock();
-    let hold = engine.store.hold();
-    let consent = Consent { others: options.others, secrets };
-    let mut plan = plan(engine, session, repository, consent, Use::Writing)?;
-    if !options.skip_conflicts {
-        refuse_conflicts(&plan)?;
-    }
-    if options.expect.as_ref().is_some_and(|token| *token != plan.token) {
-        let message = "What would be committed has changed since it was shown.";
-        return Err(fault(ErrorCode::Stale, message, "Nothing was committed. Look at it again."));
-    }
-    let own = if options.dry_run { &plan.scratch.trial } else { &plan.scratch.own }.clone();
-    let restaged = stage(&engine.store, &own, &mut plan)?;
-    drop(hold);
 
-    let drafted = || message::draft(engine, session, &plan);
-    let draft = describe(&plan, message.map_or_else(drafted, |given| Ok(given.into()))?);
-    let place =
-        draft.branch.as_ref().map_or("on a detached HEAD".into(), |branch| format!("to {branch}"));
-    let mut summary = match plan.files.len() {
-        0 => "Nothing to commit".into(),
-        count => format!("Committed {} {place}", counted(count, "file")),
-    };
-    let (mut commit, mut output) = (None, String::new());
-    if !options.dry_run {
+    /// What a commit that skips its conflicts would hold, with its diff. It writes nothing to the repository.
+    pub fn draft_accepted(
+        &self,
+        session: &SessionRow,
+        repository: &Repository,
+        consent: Consent,
+    ) -> Result<CommitDraft> {
+        let _hold = self.store.hold();
+        let mut plan = self.plan(session, repository, consent, Use::Reading)?;
+        let trial = plan.scratch.trial.clone();
+        stage(self.store, &trial, &mut plan)?;
+        let mut draft = describe(&plan, self.draft_message(session, &plan)?);
         if !plan.files.is_empty() {
-            wait_for_index(&plan.survey.layout)?;
-            let request =
-                Request { message: &draft.message, others: options.others, restaged, given_up };
-            let (id, said) = record(repository, &plan, request)?;
-            summary += &format!(" as {id:.7}");
-            (commit, output) = (Some(id), said);
+            let head = trial.or_empty(plan.survey.head.as_deref())?;
+            draft.patches = patches(&trial, &["diff-index", "--cached", &head])?;
         }
-        tidy_up(engine.store.clone(), session.id, repository.clone(), plan, commit.clone());
+        Ok(draft)
     }
-    Ok(Committed { commit, summary, draft, output })
+
+    /// Commits the session's accepted work. It takes the checkout's lock, so the caller must not hold that.
+    pub fn commit_accepted(
+        &self,
+        session: &SessionRow,
+        repository: &Repository,
+        order: &Order,
+    ) -> Result<Committed> {
+        let Order { message, options, secrets, given_up } = *order;
+        if message.is_some_and(|message| message.trim().is_empty()) {
+            return Err(fault(
+                ErrorCode::Invalid,
+                "The commit's message is empty.",
+                "Say what it changes.",
+            ));
+        }
+        let lock = super::lock_of(&repository.top);
+        let _turn = lock.lock();
+        let hold = self.store.hold();
+        let consent = Consent { others: options.others, secrets };
+        let mut plan = self.plan(session, repository, consent, Use::Writing)?;
+        if !options.skip_conflicts {
+            refuse_conflicts(&plan)?;
+        }
+        if options.expect.as_ref().is_some_and(|token| *token != plan.token) {
+            let message = "What would be committed has changed since it was shown.";
+            return Err(fault(
+                ErrorCode::Stale,
+                message,
+                "Nothing was committed. Look at it again.",
+            ));
+        }
+        let own = if options.dry_run { &plan.scratch.trial } else { &plan.scratch.own }.clone();
+        let restaged = stage(self.store, &own, &mut plan)?;
+        drop(hold);
+
+        let drafted = || self.draft_message(session, &plan);
+        let draft = describe(&plan, message.map_or_else(drafted, |given| Ok(given.into()))?);
+        let place = draft
+            .branch
+            .as_ref()
+            .map_or("on a detached HEAD".into(), |branch| format!("to {branch}"));
+        let mut summary = match plan.files.len() {
+            0 => "Nothing to commit".into(),
+            count => format!("Committed {} {place}", counted(count, "file")),
+        };
+        let (mut commit, mut output) = (None, String::new());
+        if !options.dry_run {
+            if !plan.files.is_empty() {
+                wait_for_index(&plan.survey.layout)?;
+                let request =
+                    Request { message: &draft.message, others: options.others, restaged, given_up };
+                let (id, said) = record(repository, &plan, request)?;
+                summary += &format!(" as {id:.7}");
+                (commit, output) = (Some(id), said);
+            }
+            tidy_up(self.store, session.id, repository.clone(), plan, commit.clone());
+        }
+        Ok(Committed { commit, summary, draft, output })
+    }
+
+    fn plan(
+        &self,
+        session: &SessionRow,
+        repository: &Repository,
+        consent: Consent,
+        usage: Use,
+    ) -> Result<Plan> {
+        if session.is_open() {
+            // What goes in is the baseline, which no write that the watcher missed can change.
+            self.sessions.workspace(session)?.snapshot(Look::Watched)?;
+        }
+        let survey = repository.survey()?;
+        let triggers =
+            Triggers::new(&repository.top, survey.layout.clone(), &survey.settings, usage);
+        self.refuse_triggers(&triggers, "Nothing was committed.")?;
+        Plan::new(self, session, repository, survey, consent)
+    }
 }
 
 pub fn no_repository(folder: &std::path::Path) -> Fault {
     let message = format!("{} is not in a git repository.", folder.display());
     fault(ErrorCode::NotFound, message, "Make it one with `git init`.")
-}
-
-fn plan(
-    engine: &Engine,
-    session: &SessionRow,
-    repository: &Repository,
-    consent: Consent,
-    usage: Use,
-) -> Result<Plan> {
-    if session.is_open() {
-        // What goes in is the baseline, which no write that the watcher missed can change.
-        engine.workspace(session)?.snapshot(Look::Watched)?;
-    }
-    let survey = repository.survey()?;
-    let triggers = Triggers::new(&repository.top, survey.layout.clone(), &survey.settings, usage);
-    engine.refuse_triggers(&triggers, "Nothing was committed.")?;
-    Plan::new(engine, session, repository, survey, consent)
 }
 
 fn describe(plan: &Plan, message: String) -> CommitDraft {

@@ -3,9 +3,12 @@
 pub mod landing;
 pub mod progress;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use belay_git::Repository;
+use belay_ids::SessionId;
 use belay_protocol::finish::FinishStep as Step;
 use belay_protocol::finish::{Finish, FinishCommit, Finished};
 use belay_protocol::git::RemovedWorktree;
@@ -13,63 +16,86 @@ use belay_protocol::review::OperationOptions;
 use belay_protocol::{Error, ErrorCode};
 use belay_store::{SessionRow, Status};
 
-use super::commit::{Order, commit_accepted};
+use super::Git;
+use super::commit::Order;
 use super::merge::compare::{Objections, Reason};
 use super::merge::{checkout_of, merge};
 use super::unreviewed::Use;
 use super::worktree::InHand;
+use super::worktree::Worktrees;
 use super::worktree::site::Site;
-use crate::Engine;
+use crate::events::Events;
 use crate::fault::{Fault, Result, fault, names};
-use crate::peer::Peer;
+use crate::lifecycle::Lifecycle;
+use crate::sessions::Sessions;
+use crate::terminals::Terminals;
+use belay_store::Store;
+use derive_new::new;
 use landing::Trial;
+use parking_lot::Mutex;
 use progress::Progress;
 
-pub fn finish(peer: &Peer, call: Finish) -> Result<Finished> {
-    peer.refuse_agents()?;
-    let session = peer.session(&call.session)?;
-    // Now, because completing would refuse it only after the merge.
-    peer.refuse_runs(&session)?;
-    // What it is to take back may be accepted, and would land first.
-    if peer.store.held_reverts(session.id)?.iter().any(|held| held.problem.is_none()) {
-        let hint = "Nothing was changed. Let the turn end, or make or cancel that revert first.";
-        return Err(fault(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
-    }
-    let site = Site::around(peer, &session.folder, call.env.clone())?;
-    let row = peer.store.worktree_around(&session.folder)?;
-    if let Some(row) = row.filter(|_| call.merge && site.is_none()) {
-        let message = format!("The worktree {} is gone.", row.path.display());
-        let hint = format!(
-            "Nothing was changed. If its branch {} is still there, merge that with git.",
-            row.branch
-        );
-        return Err(fault(ErrorCode::NotFound, message, hint));
-    }
-    if call.merge && site.as_ref().is_none_or(|site| site.row.target.is_none()) {
-        let message = "This session has no branch to merge into.";
-        return Err(fault(ErrorCode::Invalid, message, "Finish it without a merge."));
-    }
-    let repository = peer.repository(&session.folder, call.env.clone());
-    let repository = repository.filter(|_| session.folder.is_dir());
-    let removes = call.remove && site.is_some();
-    let steps = [
-        // The review goes with the worktree, so a branch that is kept is compared too.
-        (Step::Look, call.merge || removes),
-        (Step::Commit, call.commit.is_some() && repository.is_some()),
-        (Step::Compare, call.merge),
-        (Step::Merge, call.merge),
-        (Step::Complete, true),
-        (Step::Remove, removes),
-    ];
-    let steps = steps.into_iter().filter_map(|(step, is_taken)| is_taken.then_some(step)).collect();
-    let mut progress = Progress::begin(peer, session.id, steps)?;
-    let job = Job { engine: peer, session, site, repository, call };
-    let outcome = job.run(&mut progress);
-    progress.end(outcome)
+#[derive(new)]
+pub struct Finisher {
+    store: &'static Store,
+    events: &'static Events,
+    sessions: &'static Sessions,
+    terminals: &'static Terminals,
+    lifecycle: &'static Lifecycle,
+    git: &'static Git,
+    worktrees: &'static Worktrees,
+    /// The sessions that are being finished, each with the flag that cancels that.
+    #[new(default)]
+    running: Mutex<HashMap<SessionId, Arc<AtomicBool>>>,
 }
 
+impl Finisher {
+    pub fn finish(&self, call: Finish) -> Result<Finished> {
+        let session = self.sessions.get(call.session)?;
+        // Now, because completing would refuse it only after the merge.
+        self.terminals.refuse_runs(&session)?;
+        // What it is to take back may be accepted, and would land first.
+        if self.store.held_reverts(session.id)?.iter().any(|held| held.problem.is_none()) {
+            let hint =
+                "Nothing was changed. Let the turn end, or make or cancel that revert first.";
+            return Err(fault(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
+        }
+        let site = Site::around(self.git, &session.folder, call.env.clone())?;
+        let row = self.store.worktree_around(&session.folder)?;
+        if let Some(row) = row.filter(|_| call.merge && site.is_none()) {
+            let message = format!("The worktree {} is gone.", row.path.display());
+            let hint = format!(
+                "Nothing was changed. If its branch {} is still there, merge that with git.",
+                row.branch
+            );
+            return Err(fault(ErrorCode::NotFound, message, hint));
+        }
+        if call.merge && site.as_ref().is_none_or(|site| site.row.target.is_none()) {
+            let message = "This session has no branch to merge into.";
+            return Err(fault(ErrorCode::Invalid, message, "Finish it without a merge."));
+        }
+        let repository = self.git.repository(&session.folder, call.env.clone());
+        let repository = repository.filter(|_| session.folder.is_dir());
+        let removes = call.remove && site.is_some();
+        let steps = [
+            // The review goes with the worktree, so a branch that is kept is compared too.
+            (Step::Look, call.merge || removes),
+            (Step::Commit, call.commit.is_some() && repository.is_some()),
+            (Step::Compare, call.merge),
+            (Step::Merge, call.merge),
+            (Step::Complete, true),
+            (Step::Remove, removes),
+        ];
+        let steps =
+            steps.into_iter().filter_map(|(step, is_taken)| is_taken.then_some(step)).collect();
+        let mut progress = Progress::begin(self, session.id, steps)?;
+        let job = Job { finisher: self, session, site, repository, call };
+        let outcome = job.run(&mut progress);
+        progress.end(outcome)
+    }
+}
 struct Job<'a> {
-    engine: &'a Engine,
+    finisher: &'a Finisher,
     session: SessionRow,
     site: Option<Site>,
     repository: Option<Repository>,
@@ -78,9 +104,10 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn run(&self, progress: &mut Progress) -> Result<Finished> {
-        let Self { engine, session, call, .. } = self;
+        let Self { finisher, session, call, .. } = self;
         let mut report = Finished::default();
-        let _in_hand = self.site.as_ref().map(|site| InHand::new(engine, &site.row.path));
+        let _in_hand =
+            self.site.as_ref().map(|site| InHand::new(finisher.worktrees, &site.row.path));
         let mut allowed = Objections::new();
         if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Look)) {
             allowed = self.look(site)?;
@@ -95,10 +122,10 @@ impl Job<'_> {
             report.merged = self.merge(site, &allowed, progress)?;
         }
         progress.reach(Step::Complete);
-        engine.set_status(&engine.session(&session.id.to_string())?, Status::Completed)?;
+        finisher.lifecycle.set_status(&finisher.sessions.get(session.id)?, Status::Completed)?;
         progress.done += "The session is completed. ";
         if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Remove)) {
-            match site.remove(engine, &call.discard) {
+            match site.remove(finisher.git, &call.discard) {
                 Ok(RemovedWorktree { kept_branch }) => {
                     report.removed = true;
                     progress.done += &match kept_branch {
@@ -115,7 +142,8 @@ impl Job<'_> {
     /// Tries the commit out, so that a branch that will be refused is left as it is. Gives what the user lets through.
     fn look(&self, site: &Site) -> Result<Objections> {
         let Finish { commit, expect, unreviewed, .. } = &self.call;
-        let Some(trial) = Trial::new(self.engine, &self.session, site, commit.as_ref())? else {
+        let Some(trial) = Trial::new(self.finisher.git, &self.session, site, commit.as_ref())?
+        else {
             return Ok(Objections::new());
         };
         if expect.is_some() && *expect != Some(trial.token()?) {
@@ -141,7 +169,7 @@ impl Job<'_> {
         let options = &OperationOptions { others, skip_conflicts, expect, ..Default::default() };
         let given_up = &*progress.given_up.clone();
         let order = Order { message: message.as_deref(), options, secrets, given_up };
-        let made = commit_accepted(self.engine, &self.session, repository, &order)?;
+        let made = self.finisher.git.commit_accepted(&self.session, repository, &order)?;
         if made.commit.is_some() {
             progress.done += &format!("{}. ", made.summary);
         }
@@ -155,9 +183,9 @@ impl Job<'_> {
         let lock = super::lock_of(&site.row.repository);
         let _turn = lock.lock();
         for checkout in checkout_of(&site.worktree, target)?.iter().chain([&site.worktree]) {
-            self.engine.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
+            self.finisher.git.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
         }
-        let Some(mut trial) = Trial::new(self.engine, &self.session, site, None)? else {
+        let Some(mut trial) = Trial::new(self.finisher.git, &self.session, site, None)? else {
             let message =
                 format!("The branch {target} no longer exists, or this one has no commit.");
             return Err(fault(ErrorCode::NotFound, message, "Finish it without a merge."));

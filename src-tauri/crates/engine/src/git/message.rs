@@ -2,31 +2,37 @@
 
 use belay_store::SessionRow;
 
+use super::Git;
 use super::plan::Plan;
-use crate::Engine;
-use crate::capabilities::own_words;
 use crate::fault::Result;
+use crate::messages::prompt::own_words;
 
 const SUBJECT_CHARS: usize = 72;
 const BODY_CHARS: usize = 2000;
 
-pub fn draft(engine: &Engine, session: &SessionRow, plan: &Plan) -> Result<String> {
-    let first = plan.files.iter().filter_map(|file| file.turn).min();
-    let turns = engine.store.turns(session.id)?;
-    let prompt =
-        turns.iter().find(|turn| Some(turn.number) == first).and_then(|it| it.prompt.as_deref());
-    let prompt = prompt.map(own_words).filter(|words| !words.trim().is_empty());
-    let folder = engine.origin(&session.folder);
-    let folder = folder.file_name().unwrap_or_default().to_string_lossy();
-    let number = session.title.strip_prefix(&*folder);
-    let is_default = number.is_some_and(|it| it.trim().chars().all(|digit| digit.is_ascii_digit()));
-    // A later commit of the same session is about what was asked for later.
-    let is_sequel = first > Some(1) && plan.has_earlier_commits;
-    let title = (prompt.is_none() || !(is_default || is_sequel)).then_some(session.title.as_str());
-    // Before they are shortened, which could leave half of a secret.
-    let door = engine.door(session.id)?;
-    let (title, task) = (title.map(|it| door.pass(it)), door.pass(prompt.unwrap_or_default()));
-    Ok(compose(title.as_deref(), &task))
+impl Git {
+    pub fn draft_message(&self, session: &SessionRow, plan: &Plan) -> Result<String> {
+        let first = plan.files.iter().filter_map(|file| file.turn).min();
+        let turns = self.store.turns(session.id)?;
+        let prompt = turns
+            .iter()
+            .find(|turn| Some(turn.number) == first)
+            .and_then(|it| it.prompt.as_deref());
+        let prompt = prompt.map(own_words).filter(|words| !words.trim().is_empty());
+        let folder = self.projects.main_checkout(&session.folder);
+        let folder = folder.file_name().unwrap_or_default().to_string_lossy();
+        let number = session.title.strip_prefix(&*folder);
+        let is_default =
+            number.is_some_and(|it| it.trim().chars().all(|digit| digit.is_ascii_digit()));
+        // A later commit of the same session is about what was asked for later.
+        let is_sequel = first > Some(1) && plan.has_earlier_commits;
+        let title =
+            (prompt.is_none() || !(is_default || is_sequel)).then_some(session.title.as_str());
+        // Before they are shortened, which could leave half of a secret.
+        let door = self.secrets.door(session.id)?;
+        let (title, task) = (title.map(|it| door.pass(it)), door.pass(prompt.unwrap_or_default()));
+        Ok(compose(title.as_deref(), &task))
+    }
 }
 
 /// The task follows as the body if the subject does not say it all.

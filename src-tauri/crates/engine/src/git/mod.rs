@@ -25,11 +25,29 @@ use std::sync::Arc;
 use belay_git::Repository;
 use belay_protocol::OsText;
 use belay_protocol::git::Environment;
-use belay_review::{SessionId, Unreadable};
+use belay_review::Unreadable;
 use parking_lot::Mutex;
 
-use crate::Engine;
-use crate::fault::{Fault, Result};
+use crate::events::Events;
+use crate::fault::Fault;
+use crate::secrets::Secrets;
+use crate::sessions::Sessions;
+use crate::sessions::claims::Claims;
+use crate::sessions::projects::Projects;
+use belay_agents::Agents;
+use belay_store::Store;
+use derive_new::new;
+
+#[derive(new)]
+pub struct Git {
+    store: &'static Store,
+    events: &'static Events,
+    agents: &'static Agents,
+    claims: &'static Claims,
+    sessions: &'static Sessions,
+    projects: &'static Projects,
+    secrets: &'static Secrets,
+}
 
 /// One lock for each checkout, so that two sessions that commit or merge at once take turns.
 fn lock_of(checkout: &Path) -> Arc<Mutex<()>> {
@@ -43,21 +61,11 @@ impl From<Unreadable> for Fault {
     }
 }
 
-impl Engine {
+impl Git {
     fn repository(&self, folder: &Path, caller: Environment) -> Option<Repository> {
         let pair = |(name, value): (OsText, OsText)| (name.into(), value.into());
         Repository::around(folder, || {
             self.agents.environment(caller.map(|env| env.into_iter().map(pair).collect()))
         })
-    }
-
-    /// Remembers where HEAD is as a session begins.
-    pub fn note_first_head(&self, session: SessionId, folder: &Path) -> Result<()> {
-        // The engine's own environment will do for this, and spares the wait for a login shell.
-        let repository = Repository::around(folder, || std::env::vars_os().collect());
-        if let Some(Ok(head)) = repository.map(|repository| repository.resolve("HEAD")) {
-            self.store.set_first_head(session, &head.unwrap_or_default())?;
-        }
-        Ok(())
     }
 }

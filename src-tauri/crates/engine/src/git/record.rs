@@ -1,13 +1,13 @@
 //! Makes a staged commit with `git commit` on its own index, then brings the user's index along.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use belay_git::{Layout, Repository, Survey};
+use belay_ids::SessionId;
 use belay_protocol::{Error, ErrorCode};
-use belay_review::{RelPath, SessionId};
+use belay_review::RelPath;
 use belay_store::Store;
 use belay_store::commits::CommitMark;
 
@@ -77,7 +77,7 @@ pub fn record(repository: &Repository, plan: &Plan, request: Request) -> Result<
 
 /// Notes how far the session's work is in git, and runs the upkeep that `git commit` would have. Nobody waits for it.
 pub fn tidy_up(
-    store: Arc<Store>,
+    store: &'static Store,
     session: SessionId,
     repository: Repository,
     plan: Plan,

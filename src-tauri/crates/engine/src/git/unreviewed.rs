@@ -11,7 +11,7 @@ use belay_protocol::{Error, ErrorCode};
 use belay_review::{FileState, Origin, RelPath};
 use belay_workspace::{Look, Workspace};
 
-use crate::Engine;
+use super::Git;
 use crate::fault::{Result, names, wire};
 
 /// What git is about to be asked for.
@@ -30,7 +30,7 @@ pub struct Triggers {
     hooks: BTreeSet<PathBuf>,
 }
 
-impl Engine {
+impl Git {
     /// Looks in every workspace that holds such a file, since worktrees share them. `outcome` says what was not done.
     pub(super) fn refuse_unreviewed(
         &self,
@@ -50,7 +50,7 @@ impl Engine {
         sessions.sort_by_key(|session| session.is_open());
         let sessions: BTreeMap<_, _> = sessions.iter().map(|it| (it.workspace, it)).collect();
         for session in sessions.into_values() {
-            let workspace = self.workspace(session)?;
+            let workspace = self.sessions.workspace(session)?;
             if session.is_open() {
                 workspace.refresh(Look::Watched)?;
             } else if !triggers.pending(&workspace).is_empty() {

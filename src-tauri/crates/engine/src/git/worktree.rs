@@ -13,31 +13,50 @@ use std::sync::{Arc, Weak};
 use std::{fs, io};
 
 use belay_git::Repository;
+use belay_ids::SessionId;
 use belay_protocol::git::*;
-use belay_protocol::sessions::{CreateSession, Session};
+use belay_protocol::sessions::CreateSession;
 use belay_protocol::terminals::{Launch, StartTerminal};
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::SessionId;
 use belay_store::worktrees::WorktreeRow;
 use parking_lot::Mutex;
 
+use super::Git;
 use super::commit::no_repository;
 use super::unreviewed::Use;
+use crate::events::Events;
 use crate::fault::{Result, fault};
-use crate::peer::Peer;
-use crate::{Engine, launch, sessions};
+use crate::lifecycle::Lifecycle;
+use crate::sessions::Sessions;
+use crate::sessions::projects::Projects;
+use crate::terminals::Terminals;
+use belay_protocol::Home;
+use belay_store::Store;
+use derive_new::new;
 
 const NAME_CHARS: usize = 40;
 const LISTED_BRANCHES: usize = 100;
 
-#[derive(Default)]
-pub struct State {
+#[derive(new)]
+pub struct Worktrees {
+    home: &'static Home,
+    store: &'static Store,
+    events: &'static Events,
+    sessions: &'static Sessions,
+    projects: &'static Projects,
+    terminals: &'static Terminals,
+    lifecycle: &'static Lifecycle,
+    git: &'static Git,
     /// The worktrees that are being made or tidied away.
+    #[new(default)]
     in_hand: Mutex<Vec<PathBuf>>,
+    #[new(default)]
     checkouts: Mutex<Vec<Checkout>>,
     /// The sessions whose held task will start by itself.
+    #[new(default)]
     awaited: Mutex<BTreeSet<SessionId>>,
     /// Held while a task is being started, so that it starts once.
+    #[new(default)]
     releasing: Mutex<()>,
 }
 
@@ -49,10 +68,10 @@ struct Checkout {
     given_up: Weak<AtomicBool>,
 }
 
-impl Engine {
+impl Worktrees {
     /// Ends git and its hook for the worktree that is being made of this folder, and for those whose client has left.
     pub fn cancel_checkouts(&self, folder: Option<&OsText>) {
-        self.worktrees.checkouts.lock().retain(|checkout| {
+        self.checkouts.lock().retain(|checkout| {
             let is_meant =
                 folder == Some(&checkout.folder) || checkout.client_has_left.load(SeqCst);
             checkout
@@ -62,220 +81,226 @@ impl Engine {
                 .is_some()
         });
     }
+
+    pub fn branches(&self, ListBranches { folder }: ListBranches) -> Result<Option<Branches>> {
+        let folder = self.sessions.resolve(folder.as_path())?;
+        let Some(repository) = self.git.repository(&folder, None) else { return Ok(None) };
+        if repository.resolve("HEAD")?.is_none() {
+            return Ok(None);
+        }
+        let mut all = Vec::new();
+        for kind in ["refs/heads", "refs/remotes"] {
+            let found =
+                refs(&repository, kind)?.into_iter().filter(|name| !name.ends_with("/HEAD"));
+            all.extend(found.take(LISTED_BRANCHES));
+        }
+        Ok(Some(Branches { current: repository.branch()?, all }))
+    }
+
+    pub fn create_session(
+        &self,
+        CreateInWorktree { session, base, env }: CreateInWorktree,
+        client: Option<u32>,
+        has_left: &Arc<AtomicBool>,
+    ) -> Result<SessionId> {
+        let given_up = Arc::<AtomicBool>::default();
+        self.checkouts.lock().push(Checkout {
+            folder: session.folder.clone(),
+            client_has_left: has_left.clone(),
+            given_up: Arc::downgrade(&given_up),
+        });
+        // The client may have left already.
+        self.cancel_checkouts(None);
+        let folder = &self.sessions.resolve(session.folder.as_path())?;
+        let name = || folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let title =
+            &session.title.clone().filter(|title| !title.trim().is_empty()).unwrap_or_else(name);
+        let repository =
+            self.git.repository(folder, env.clone()).ok_or_else(|| no_repository(folder))?;
+        let project = self.projects.get(folder)?;
+        if let Some(problem) = &project.problem {
+            return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
+        }
+        self.git.refuse_unreviewed(&repository, Use::Writing, "No worktree was made.")?;
+        let (row, _in_hand) = self.add(&repository, title, base.as_deref(), &given_up)?;
+        let within = |path: &Path| -> PathBuf {
+            row.path
+                .iter()
+                .chain(path.strip_prefix(&repository.top).unwrap_or(Path::new("")))
+                .collect()
+        };
+        let fill = || {
+            if !within(folder).canonicalize().is_ok_and(|it| it.is_dir() && it == within(folder)) {
+                let message = format!(
+                    "{} is not part of the commit that the worktree starts from.",
+                    folder.display()
+                );
+                return Err(fault(
+                    ErrorCode::NotFound,
+                    message,
+                    "Commit the folder first, or work in place.",
+                ));
+            }
+            for path in project.copy.iter().map(|path| project.folder().join(path)) {
+                copy_in(&path, &within(&path), &row.path).map_err(|cause| {
+                    let message =
+                        format!("Belay cannot copy {} to the worktree: {cause}.", path.display());
+                    fault(
+                        ErrorCode::Failed,
+                        message,
+                        "Check that it is readable, or take it off worktree.copy.",
+                    )
+                })?;
+            }
+            self.lifecycle
+                .create_in(CreateSession { title: Some(title.clone()), ..session }, &within(folder))
+        };
+        let session = fill().inspect_err(|_| self.abandon(&repository, &row))?;
+        if let Some(line) = project.runnable().and_then(|commands| commands.setup.clone()) {
+            let start = StartTerminal {
+                session,
+                launch: Launch::Tool {
+                    title: Some("Set-up".into()),
+                    argv: vec!["/bin/sh".into(), "-c".into(), line.as_str().into()],
+                },
+                env,
+                folder: Some(OsText::from(within(project.folder()))),
+                size: None,
+                sandbox: None,
+            };
+            self.terminals.start(start, client)?;
+        }
+        Ok(session)
+    }
+
+    fn add(
+        &self,
+        repository: &Repository,
+        title: &str,
+        base: Option<&str>,
+        given_up: &AtomicBool,
+    ) -> Result<(WorktreeRow, InHand<'_>)> {
+        let Some(start) = repository.resolve(base.unwrap_or("HEAD"))? else {
+            let (message, hint) = match base {
+                Some(base) => (
+                    format!("There is no branch or commit called {base}."),
+                    "`git branch --all` lists them.",
+                ),
+                None => (
+                    "This repository has no commit for a worktree to start from.".into(),
+                    "Make a first commit, or work in place.",
+                ),
+            };
+            return Err(fault(ErrorCode::NotFound, message, hint));
+        };
+        let project = self.projects.main_checkout(&repository.top);
+        let lock = super::lock_of(&project);
+        let _turn = lock.lock();
+        let branches = refs(repository, "refs/heads")?;
+        let target = match base.map(|base| base.trim_start_matches("refs/heads/")) {
+            Some(base) if branches.iter().any(|branch| branch == base) => Some(base.into()),
+            _ => repository.branch()?,
+        };
+        // A branch is a file, so it leaves no room for a folder of its name, nor does a folder for a file.
+        let is_taken = |name: &str| {
+            branches.iter().any(|branch| Path::new(&branch.to_lowercase()).starts_with(name))
+        };
+        let prefix = if branches.iter().any(|it| it.eq_ignore_ascii_case("belay")) {
+            "belay-"
+        } else {
+            "belay/"
+        };
+        let branch = numbered(&format!("{prefix}{}", slug(title)), |name| Ok(!is_taken(name)))?;
+        let place = self.place_for(&project)?;
+        // A path that was used before has a history in the store, which is not this worktree's.
+        let is_free = |name: &str| {
+            let path = place.join(name);
+            Ok(path.symlink_metadata().is_err() && self.store.worktree_around(&path)?.is_none())
+        };
+        let path = place.join(numbered(&slug(title), is_free)?);
+        repository.git(&["branch", "--no-track", &branch, &start]).bytes()?;
+        let (in_hand, start) = (InHand::new(self, &path), Some(start));
+        let mut row =
+            WorktreeRow { path, repository: project, branch, target, start, hook_failure: None };
+        let mut make = || {
+            // First, so that whatever stops this leaves nothing that Belay does not list.
+            self.store.put_worktree(&row)?;
+            row.hook_failure = checkout::check_out(repository, &row, given_up)?;
+            Ok(self.store.put_worktree(&row)?)
+        };
+        let made: Result<()> = make();
+        made.inspect_err(|_| self.abandon(repository, &row))?;
+        Ok((row, in_hand))
+    }
+
+    /// Takes back a worktree that no session ever saw. One that will not go stays listed.
+    fn abandon(&self, repository: &Repository, row: &WorktreeRow) {
+        // The second lifts the lock that a `git worktree add` leaves if it is killed.
+        let _ = repository.git(&["worktree", "remove", "--force", "--force"]).arg(&row.path).run();
+        let _ = repository.git(&["branch", "-D", &row.branch]).run();
+        let has_history = self
+            .store
+            .workspaces()
+            .is_ok_and(|all| all.iter().any(|it| it.path.starts_with(&row.path)));
+        if !row.path.exists() && !has_history {
+            let _ = self.store.forget_worktree(&row.path);
+        }
+    }
+
+    /// The folder for a project's worktrees, which lies in no project and not in Belay's state.
+    fn place_for(&self, project: &Path) -> Result<PathBuf> {
+        let beside = |folder: &Path| {
+            let mut name = folder.file_name()?.to_owned();
+            name.push("-worktrees");
+            Some(folder.with_file_name(name))
+        };
+        let state = self.home.state.canonicalize().unwrap_or_else(|_| self.home.state.clone());
+        let usual = match self.home.portable {
+            true => beside(&state),
+            false => std::env::home_dir()
+                .and_then(|home| home.canonicalize().ok())
+                .map(|it| it.join(".belay-worktrees")),
+        };
+        let usual = usual.zip(project.file_name()).map(|(all, name)| all.join(name));
+        let open =
+            self.store.sessions()?.into_iter().filter(|row| row.is_open()).map(|row| row.folder);
+        let barred: Vec<_> = open.chain([state, project.into()]).collect();
+        let is_clear = |place: &PathBuf| !barred.iter().any(|folder| place.starts_with(folder));
+        let made =
+            |place: PathBuf| fs::create_dir_all(&place).and_then(|()| place.canonicalize()).ok();
+        let mut places = usual.into_iter().chain(beside(project)).filter(is_clear).filter_map(made);
+        places.find(is_clear).ok_or_else(|| {
+            let message = format!(
+                "There is no place for a worktree outside {} and the open folders.",
+                project.display()
+            );
+            fault(
+                ErrorCode::Failed,
+                message,
+                "Complete the sessions in the folders above it, or work in place.",
+            )
+        })
+    }
 }
 
 /// While it lasts, a worktree with no open session does not count as left.
-pub struct InHand<'a>(&'a Engine, PathBuf);
+pub struct InHand<'a>(&'a Worktrees, PathBuf);
 
 impl<'a> InHand<'a> {
-    pub fn new(engine: &'a Engine, worktree: &Path) -> Self {
-        engine.worktrees.in_hand.lock().push(worktree.into());
-        Self(engine, worktree.into())
+    pub fn new(worktrees: &'a Worktrees, worktree: &Path) -> Self {
+        worktrees.in_hand.lock().push(worktree.into());
+        Self(worktrees, worktree.into())
     }
 }
 
 impl Drop for InHand<'_> {
     fn drop(&mut self) {
-        let mut in_hand = self.0.worktrees.in_hand.lock();
+        let mut in_hand = self.0.in_hand.lock();
         if let Some(at) = in_hand.iter().position(|path| *path == self.1) {
             in_hand.remove(at);
         }
         self.0.events.send(Event::Sessions);
     }
-}
-
-pub fn branches(peer: &Peer, ListBranches { folder }: ListBranches) -> Result<Option<Branches>> {
-    let folder = sessions::resolve(peer, folder.as_path())?;
-    let Some(repository) = peer.repository(&folder, None) else { return Ok(None) };
-    if repository.resolve("HEAD")?.is_none() {
-        return Ok(None);
-    }
-    let mut all = Vec::new();
-    for kind in ["refs/heads", "refs/remotes"] {
-        let found = refs(&repository, kind)?.into_iter().filter(|name| !name.ends_with("/HEAD"));
-        all.extend(found.take(LISTED_BRANCHES));
-    }
-    Ok(Some(Branches { current: repository.branch()?, all }))
-}
-
-pub fn create_session(
-    peer: &Peer,
-    CreateInWorktree { session, base, env }: CreateInWorktree,
-) -> Result<Session> {
-    let given_up = Arc::<AtomicBool>::default();
-    peer.worktrees.checkouts.lock().push(Checkout {
-        folder: session.folder.clone(),
-        client_has_left: peer.has_left.clone(),
-        given_up: Arc::downgrade(&given_up),
-    });
-    // The client may have left already.
-    peer.cancel_checkouts(None);
-    let folder = &sessions::resolve(peer, session.folder.as_path())?;
-    let name = || folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let title =
-        &session.title.clone().filter(|title| !title.trim().is_empty()).unwrap_or_else(name);
-    let repository = peer.repository(folder, env.clone()).ok_or_else(|| no_repository(folder))?;
-    let project = peer.project(folder)?;
-    if let Some(problem) = &project.problem {
-        return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
-    }
-    peer.refuse_unreviewed(&repository, Use::Writing, "No worktree was made.")?;
-    let (row, _in_hand) = add(peer, &repository, title, base.as_deref(), &given_up)?;
-    let within = |path: &Path| -> PathBuf {
-        row.path.iter().chain(path.strip_prefix(&repository.top).unwrap_or(Path::new(""))).collect()
-    };
-    let fill = || {
-        if !within(folder).canonicalize().is_ok_and(|it| it.is_dir() && it == within(folder)) {
-            let message = format!(
-                "{} is not part of the commit that the worktree starts from.",
-                folder.display()
-            );
-            return Err(fault(
-                ErrorCode::NotFound,
-                message,
-                "Commit the folder first, or work in place.",
-            ));
-        }
-        for path in project.copy.iter().map(|path| project.folder().join(path)) {
-            copy_in(&path, &within(&path), &row.path).map_err(|cause| {
-                let message =
-                    format!("Belay cannot copy {} to the worktree: {cause}.", path.display());
-                fault(
-                    ErrorCode::Failed,
-                    message,
-                    "Check that it is readable, or take it off worktree.copy.",
-                )
-            })?;
-        }
-        sessions::create_in(
-            peer,
-            CreateSession { title: Some(title.clone()), ..session },
-            &within(folder),
-        )
-    };
-    let mut session = fill().inspect_err(|_| abandon(peer, &repository, &row))?;
-    if let Some(line) = project.runnable().and_then(|commands| commands.setup.clone()) {
-        let start = StartTerminal {
-            session: session.id.clone(),
-            launch: Launch::Tool {
-                title: Some("Set-up".into()),
-                argv: vec!["/bin/sh".into(), "-c".into(), line.as_str().into()],
-            },
-            env,
-            folder: Some(OsText::from(within(project.folder()))),
-            size: None,
-            sandbox: None,
-        };
-        session.terminals.push(launch::start(peer, start)?);
-    }
-    Ok(session)
-}
-
-fn add<'a>(
-    peer: &'a Peer,
-    repository: &Repository,
-    title: &str,
-    base: Option<&str>,
-    given_up: &AtomicBool,
-) -> Result<(WorktreeRow, InHand<'a>)> {
-    let Some(start) = repository.resolve(base.unwrap_or("HEAD"))? else {
-        let (message, hint) = match base {
-            Some(base) => (
-                format!("There is no branch or commit called {base}."),
-                "`git branch --all` lists them.",
-            ),
-            None => (
-                "This repository has no commit for a worktree to start from.".into(),
-                "Make a first commit, or work in place.",
-            ),
-        };
-        return Err(fault(ErrorCode::NotFound, message, hint));
-    };
-    let project = peer.origin(&repository.top);
-    let lock = super::lock_of(&project);
-    let _turn = lock.lock();
-    let branches = refs(repository, "refs/heads")?;
-    let target = match base.map(|base| base.trim_start_matches("refs/heads/")) {
-        Some(base) if branches.iter().any(|branch| branch == base) => Some(base.into()),
-        _ => repository.branch()?,
-    };
-    // A branch is a file, so it leaves no room for a folder of its name, nor does a folder for a file.
-    let is_taken = |name: &str| {
-        branches.iter().any(|branch| Path::new(&branch.to_lowercase()).starts_with(name))
-    };
-    let prefix = if branches.iter().any(|it| it.eq_ignore_ascii_case("belay")) {
-        "belay-"
-    } else {
-        "belay/"
-    };
-    let branch = numbered(&format!("{prefix}{}", slug(title)), |name| Ok(!is_taken(name)))?;
-    let place = place_for(peer, &project)?;
-    // A path that was used before has a history in the store, which is not this worktree's.
-    let is_free = |name: &str| {
-        let path = place.join(name);
-        Ok(path.symlink_metadata().is_err() && peer.store.worktree_around(&path)?.is_none())
-    };
-    let path = place.join(numbered(&slug(title), is_free)?);
-    repository.git(&["branch", "--no-track", &branch, &start]).bytes()?;
-    let (in_hand, start) = (InHand::new(peer, &path), Some(start));
-    let mut row =
-        WorktreeRow { path, repository: project, branch, target, start, hook_failure: None };
-    let mut make = || {
-        // First, so that whatever stops this leaves nothing that Belay does not list.
-        peer.store.put_worktree(&row)?;
-        row.hook_failure = checkout::check_out(repository, &row, given_up)?;
-        Ok(peer.store.put_worktree(&row)?)
-    };
-    let made: Result<()> = make();
-    made.inspect_err(|_| abandon(peer, repository, &row))?;
-    Ok((row, in_hand))
-}
-
-/// Takes back a worktree that no session ever saw. One that will not go stays listed.
-fn abandon(peer: &Peer, repository: &Repository, row: &WorktreeRow) {
-    // The second lifts the lock that a `git worktree add` leaves if it is killed.
-    let _ = repository.git(&["worktree", "remove", "--force", "--force"]).arg(&row.path).run();
-    let _ = repository.git(&["branch", "-D", &row.branch]).run();
-    let has_history = peer
-        .store
-        .workspaces()
-        .is_ok_and(|all| all.iter().any(|it| it.path.starts_with(&row.path)));
-    if !row.path.exists() && !has_history {
-        let _ = peer.store.forget_worktree(&row.path);
-    }
-}
-
-/// The folder for a project's worktrees, which lies in no project and not in Belay's state.
-fn place_for(peer: &Peer, project: &Path) -> Result<PathBuf> {
-    let beside = |folder: &Path| {
-        let mut name = folder.file_name()?.to_owned();
-        name.push("-worktrees");
-        Some(folder.with_file_name(name))
-    };
-    let state = peer.home.state.canonicalize().unwrap_or_else(|_| peer.home.state.clone());
-    let usual = match peer.home.portable {
-        true => beside(&state),
-        false => std::env::home_dir()
-            .and_then(|home| home.canonicalize().ok())
-            .map(|it| it.join(".belay-worktrees")),
-    };
-    let usual = usual.zip(project.file_name()).map(|(all, name)| all.join(name));
-    let open = peer.store.sessions()?.into_iter().filter(|row| row.is_open()).map(|row| row.folder);
-    let barred: Vec<_> = open.chain([state, project.into()]).collect();
-    let is_clear = |place: &PathBuf| !barred.iter().any(|folder| place.starts_with(folder));
-    let made = |place: PathBuf| fs::create_dir_all(&place).and_then(|()| place.canonicalize()).ok();
-    let mut places = usual.into_iter().chain(beside(project)).filter(is_clear).filter_map(made);
-    places.find(is_clear).ok_or_else(|| {
-        let message = format!(
-            "There is no place for a worktree outside {} and the open folders.",
-            project.display()
-        );
-        fault(
-            ErrorCode::Failed,
-            message,
-            "Complete the sessions in the folders above it, or work in place.",
-        )
-    })
 }
 
 fn refs(repository: &Repository, kind: &str) -> Result<Vec<String>> {

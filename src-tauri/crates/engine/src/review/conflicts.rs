@@ -3,21 +3,22 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use belay_ids::StepId;
 use belay_protocol::OsText;
 use belay_protocol::review::{Clash, Conflict};
 use belay_review::{Entry, Lines, Obstacle, Origin, Ownership, RelPath, Viewer};
-use belay_store::{StepId, StepRow};
+use belay_store::StepRow;
 use belay_workspace::{Action, Done, Workspace};
 
 use super::diff;
-use crate::Engine;
 use crate::fault::sentence;
+use belay_store::Store;
 
 /// How far back a file's versions are read to find whose its lines are.
 const MOST_VERSIONS: usize = 200;
 
 pub fn describe(
-    engine: &Engine,
+    store: &Store,
     (workspace, viewer): (&Workspace, &Viewer),
     action: &Action,
     Done { plan, texts, git, .. }: &Done,
@@ -37,9 +38,9 @@ pub fn describe(
         let clashes = plan.clashes.get(path)?;
         let current = clashes.first()?.current.text().filter(|it| texts.contains_key(&it.content));
         let later = current.and_then(|current| {
-            let subject = Subject::of(engine, viewer, action)?;
+            let subject = Subject::of(store, viewer, action)?;
             let lines = clashes.iter().flat_map(place);
-            subject.other_work(engine, workspace, (path, current), lines)
+            subject.other_work(store, workspace, (path, current), lines)
         });
         let describe = |clash: &belay_review::Clash| {
             let (lines, place) = (clash.lines.as_ref(), place(clash));
@@ -79,8 +80,8 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn of(engine: &Engine, viewer: &'a Viewer, action: &Action) -> Option<Self> {
-        let (store, session) = (&engine.store, viewer.session);
+    fn of(store: &Store, viewer: &'a Viewer, action: &Action) -> Option<Self> {
+        let session = viewer.session;
         let flipped = match *action {
             Action::RevertTurn(number) => {
                 let turn = Origin::Turn { session, number };
@@ -93,7 +94,7 @@ impl<'a> Subject<'a> {
             Action::Redo => store.next_to_redo(session).ok()?,
             _ => {
                 let covers = |step: &StepRow| viewer.ownership(&step.origins) == Ownership::Own;
-                return Some(Self { after: 0, covers: Box::new(covers) });
+                return Some(Self { after: StepId::ZERO, covers: Box::new(covers) });
             }
         };
         Some(Self { after: flipped?.last_step, covers: Box::new(|_| false) })
@@ -102,14 +103,14 @@ impl<'a> Subject<'a> {
     /// Which of these lines some other step wrote. Nothing, unless `current` is the file as it is on the disk.
     fn other_work(
         &self,
-        engine: &Engine,
+        store: &Store,
         workspace: &Workspace,
         (path, current): (&RelPath, &belay_review::File),
         lines: impl Iterator<Item = u32>,
     ) -> Option<BTreeSet<u32>> {
         let versions = workspace.versions(path).ok()?;
         let read = |entry: &Entry| match entry.text() {
-            Some(file) => engine.store.content(file.content).ok().map(Lines::new),
+            Some(file) => store.content(file.content).ok().map(Lines::new),
             None => Some(Lines::new(Vec::new())),
         };
         let latest = versions.last().filter(|it| it.entry.content() == Some(current.content))?;

@@ -5,36 +5,41 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Span, Texts, Viewer};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{describe, inside, open, scope};
+use super::Reviews;
+use super::{describe, scope};
 use crate::fault::{Result, fault};
-use crate::peer::Peer;
+use crate::paths::inside;
 
-pub fn file_diff(
-    peer: &Peer,
-    GetFileDiff { session, path: label, encoding, scope: wanted }: GetFileDiff,
-) -> Result<FileDiff> {
-    let (workspace, viewer) = open(peer, &session)?;
-    let path = inside(&label)?;
-    let encoding = named_encoding(encoding)?;
-    let changed = workspace.read_view(scope(wanted, &viewer), |view, texts| {
-        let listed =
-            view.changes().iter().find(|change| change.path == path && change.label() == label.0);
-        let Some(state) = listed.map(|change| &change.state).or(view.pending.get(&path)) else {
-            return Ok(None);
+impl Reviews {
+    pub fn file_diff(
+        &self,
+        GetFileDiff { session, path: label, encoding, scope: wanted }: GetFileDiff,
+    ) -> Result<FileDiff> {
+        let (workspace, viewer) = self.open(session)?;
+        let path = inside(&label)?;
+        let encoding = named_encoding(encoding)?;
+        let changed = workspace.read_view(scope(wanted, &viewer), |view, texts| {
+            let listed = view
+                .changes()
+                .iter()
+                .find(|change| change.path == path && change.label() == label.0);
+            let Some(state) = listed.map(|change| &change.state).or(view.pending.get(&path)) else {
+                return Ok(None);
+            };
+            Ok(Some((
+                state.clone(),
+                [small_bytes(&state.base, texts)?, small_bytes(&state.disk, texts)?],
+            )))
+        })?;
+        let (state, [old, new]) = match changed {
+            Some(changed) => changed,
+            None => {
+                let (state, bytes) = workspace.read_unchanged(&path, MAX_TEXT_BYTES)?;
+                (state.into(), [bytes.clone(), bytes])
+            }
         };
-        Ok(Some((
-            state.clone(),
-            [small_bytes(&state.base, texts)?, small_bytes(&state.disk, texts)?],
-        )))
-    })?;
-    let (state, [old, new]) = match changed {
-        Some(changed) => changed,
-        None => {
-            let (state, bytes) = workspace.read_unchanged(&path, MAX_TEXT_BYTES)?;
-            (state.into(), [bytes.clone(), bytes])
-        }
-    };
-    Ok(display(label, &state, [&old, &new], encoding, &viewer))
+        Ok(display(label, &state, [&old, &new], encoding, &viewer))
+    }
 }
 
 pub fn named_encoding(name: Option<String>) -> Result<&'static Encoding> {

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use belay_guard::Guard;
+use belay_ids::WorkspaceId;
 use belay_preview::damage::{Findings, Inspector, is_inspected};
 use belay_protocol::Event;
 use belay_protocol::review::WarningCode;
 use belay_review::{Change, ContentId, RelPath, Viewer};
-use belay_store::WorkspaceId;
 use belay_workspace::{Scope, Workspace};
 use parking_lot::{Condvar, Mutex};
 
+use super::Reviews;
 use super::secrets;
 use super::structure::bytes_of;
-use crate::daemon::own_program;
-use crate::peer::Peer;
+use crate::paths::own_program;
 
 /// A window's list waits this long for findings. Later ones follow with an event.
 const PATIENCE: Duration = Duration::from_millis(25);
@@ -56,41 +56,42 @@ impl Inspections {
     }
 }
 
-/// Reads the changed files that have not been read as they are now. Unless `is_thorough`, it hardly waits for that.
-pub fn inspect(
-    peer: &Peer,
-    (workspace, viewer): (&Arc<Workspace>, &Viewer),
-    scope: Scope,
-    is_thorough: bool,
-) -> Arc<Inspection> {
-    let inspection = peer.inspections.of(workspace.id(), scope);
-    if is_thorough {
-        inspection.catch_up(workspace, scope, &peer.guard());
-        return inspection;
+impl Reviews {
+    /// Reads the changed files that have not been read as they are now. Unless `is_thorough`, it hardly waits for that.
+    pub fn inspect(
+        &self,
+        (workspace, viewer): (&Arc<Workspace>, &Viewer),
+        scope: Scope,
+        is_thorough: bool,
+    ) -> Arc<Inspection> {
+        let inspection = self.inspections.of(workspace.id(), scope);
+        if is_thorough {
+            inspection.catch_up(workspace, scope, &self.secrets.guard());
+            return inspection;
+        }
+        let view = (scope == Scope::Pending).then(|| workspace.view());
+        let mut progress = inspection.progress.lock();
+        if view.is_some_and(|view| progress.unread(view.changes()).is_empty()) {
+            return inspection.clone();
+        }
+        if !std::mem::replace(&mut progress.is_running, true) {
+            let (shared, workspace, events, guard) =
+                (inspection.clone(), workspace.clone(), self.events, self.secrets.guard());
+            let sessions = viewer.open.iter().chain([&viewer.session]).copied().collect();
+            std::thread::spawn(move || {
+                let has_news = shared.catch_up(&workspace, scope, &guard);
+                let mut progress = shared.progress.lock();
+                progress.is_running = false;
+                shared.finished.notify_all();
+                if std::mem::take(&mut progress.is_overdue) && has_news {
+                    events.send(Event::Files { sessions, paths: Some(Vec::new()) });
+                }
+            });
+            inspection.finished.wait_while_for(&mut progress, |it| it.is_running, PATIENCE);
+        }
+        progress.is_overdue = progress.is_running;
+        inspection.clone()
     }
-    let view = (scope == Scope::Pending).then(|| workspace.view());
-    let mut progress = inspection.progress.lock();
-    if view.is_some_and(|view| progress.unread(view.changes()).is_empty()) {
-        return inspection.clone();
-    }
-    if !std::mem::replace(&mut progress.is_running, true) {
-        let (shared, workspace, events, guard) =
-            (inspection.clone(), workspace.clone(), peer.events.clone(), peer.guard());
-        let sessions =
-            viewer.open.iter().chain([&viewer.session]).map(ToString::to_string).collect();
-        std::thread::spawn(move || {
-            let has_news = shared.catch_up(&workspace, scope, &guard);
-            let mut progress = shared.progress.lock();
-            progress.is_running = false;
-            shared.finished.notify_all();
-            if std::mem::take(&mut progress.is_overdue) && has_news {
-                events.send(Event::Files { sessions, paths: Some(Vec::new()) });
-            }
-        });
-        inspection.finished.wait_while_for(&mut progress, |it| it.is_running, PATIENCE);
-    }
-    progress.is_overdue = progress.is_running;
-    inspection.clone()
 }
 
 impl Inspection {

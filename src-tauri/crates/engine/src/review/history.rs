@@ -1,94 +1,96 @@
 //! A file's stored versions.
 
+use belay_ids::SessionId;
 use belay_protocol::OsText;
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
 use belay_review::{Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Span, Viewer};
 use belay_workspace::Look;
 
-use super::{describe, diff, inside, open};
+use super::Reviews;
+use super::recovery::version_name;
+use super::{describe, diff};
 use crate::fault::{Fault, Result};
 use crate::new_file;
-use crate::peer::Peer;
-use crate::way_back::{keep_agents_out, stored, version_name};
+use crate::paths::inside;
 
-pub fn versions(peer: &Peer, ListVersions { session, path }: ListVersions) -> Result<Vec<Version>> {
-    let (workspace, viewer) = open(peer, &session)?;
-    if peer.session(&session)?.is_open() {
-        // A folder that is gone still has its history.
-        let _ = workspace.snapshot(Look::Watched);
-    }
-    let describe = |belay_workspace::Version { entry, step, path }| {
-        let stored = entry
-            .content()
-            .map(|id| Ok::<_, Fault>(peer.store.has_content(id)?.then_some(id)))
-            .transpose()?
-            .flatten();
-        let why_none = match &entry {
-            Entry::File(_) => stored.is_none().then_some("Expired"),
-            Entry::Absent => Some("Deleted"),
-            Entry::Link(_) => Some("A symbolic link"),
-            Entry::Folder { .. } => Some("A folder"),
-            Entry::Uncaptured(skipped) => Some(describe::reason(skipped.reason)),
-        };
-        let operation =
-            step.as_ref().and_then(|step| Some(step.operation.as_ref()?.summary.clone()));
-        Ok(Version {
-            path: OsText(path.as_bytes().into()),
-            content: stored.and(entry.file()).map(version_name),
-            size: entry.file().map_or(0, |file| file.size),
-            at: step.as_ref().map(|step| step.created_at),
-            origins: step
-                .as_ref()
-                .map(|step| describe::origins(&step.origins, &viewer))
-                .unwrap_or_default(),
-            note: why_none.map(String::from).or(operation),
-        })
-    };
-    workspace.versions(&inside(&path)?)?.into_iter().map(describe).collect()
-}
-
-pub fn compare_versions(peer: &Peer, call: CompareVersions) -> Result<FileDiff> {
-    keep_agents_out(peer)?;
-    let load = |version: Option<String>| {
-        let Some(version) = version else { return Ok((Entry::Absent, Vec::new())) };
-        let (content, size, _) = stored(peer, &version)?;
-        if size > MAX_TEXT_BYTES {
-            return Ok((
-                Entry::File(belay_review::File {
-                    content,
-                    size,
-                    text: None,
-                    ..belay_review::File::of(&[], 0)
-                }),
-                Vec::new(),
-            ));
+impl Reviews {
+    pub fn versions(&self, ListVersions { session, path }: ListVersions) -> Result<Vec<Version>> {
+        let (workspace, viewer) = self.open(session)?;
+        if self.sessions.get(session)?.is_open() {
+            // A folder that is gone still has its history.
+            let _ = workspace.snapshot(Look::Watched);
         }
-        let bytes = peer.store.content(content)?;
-        Ok::<_, Fault>((Entry::File(belay_review::File::of(&bytes, 0)), bytes))
-    };
-    let ((base, old), (disk, new)) = (load(call.old)?, load(call.new)?);
-    let hunk = Hunk::new(HunkId::of((&base, &disk)), Span::Whole, Default::default());
-    let hunks = Vec::from_iter((base != disk).then_some(hunk));
-    let state = FileState::new(base, disk, hunks);
-    // The one hunk has no origins, so it reads the same to any session.
-    let viewer = Viewer { session: 0, open: Default::default() };
-    Ok(diff::display(
-        call.path,
-        &state,
-        [&old, &new],
-        diff::named_encoding(call.encoding)?,
-        &viewer,
-    ))
-}
+        let describe = |belay_workspace::Version { entry, step, path }| {
+            let stored = entry
+                .content()
+                .map(|id| Ok::<_, Fault>(self.store.has_content(id)?.then_some(id)))
+                .transpose()?
+                .flatten();
+            let why_none = match &entry {
+                Entry::File(_) => stored.is_none().then_some("Expired"),
+                Entry::Absent => Some("Deleted"),
+                Entry::Link(_) => Some("A symbolic link"),
+                Entry::Folder { .. } => Some("A folder"),
+                Entry::Uncaptured(skipped) => Some(describe::reason(skipped.reason)),
+            };
+            let operation =
+                step.as_ref().and_then(|step| Some(step.operation.as_ref()?.summary.clone()));
+            Ok(Version {
+                path: OsText(path.as_bytes().into()),
+                content: stored.and(entry.file()).map(version_name),
+                size: entry.file().map_or(0, |file| file.size),
+                at: step.as_ref().map(|step| step.created_at),
+                origins: step
+                    .as_ref()
+                    .map(|step| describe::origins(&step.origins, &viewer))
+                    .unwrap_or_default(),
+                note: why_none.map(String::from).or(operation),
+            })
+        };
+        workspace.versions(&inside(&path)?)?.into_iter().map(describe).collect()
+    }
 
-pub fn save_version(
-    peer: &Peer,
-    SaveVersion { workspace, content, to }: SaveVersion,
-) -> Result<OsText> {
-    keep_agents_out(peer)?;
-    let (content, _, mode) = stored(peer, &content)?;
-    new_file::save(workspace.as_path(), &to, mode & 0o777, |file| {
-        Ok(peer.store.copy_content(content, file)?)
-    })
+    pub fn compare_versions(&self, call: CompareVersions) -> Result<FileDiff> {
+        let load = |version: Option<String>| {
+            let Some(version) = version else { return Ok((Entry::Absent, Vec::new())) };
+            let (content, size, _) = self.stored_version(&version)?;
+            if size > MAX_TEXT_BYTES {
+                return Ok((
+                    Entry::File(belay_review::File {
+                        content,
+                        size,
+                        text: None,
+                        ..belay_review::File::of(&[], 0)
+                    }),
+                    Vec::new(),
+                ));
+            }
+            let bytes = self.store.content(content)?;
+            Ok::<_, Fault>((Entry::File(belay_review::File::of(&bytes, 0)), bytes))
+        };
+        let ((base, old), (disk, new)) = (load(call.old)?, load(call.new)?);
+        let hunk = Hunk::new(HunkId::of((&base, &disk)), Span::Whole, Default::default());
+        let hunks = Vec::from_iter((base != disk).then_some(hunk));
+        let state = FileState::new(base, disk, hunks);
+        // The one hunk has no origins, so it reads the same to any session.
+        let viewer = Viewer { session: SessionId::default(), open: Default::default() };
+        Ok(diff::display(
+            call.path,
+            &state,
+            [&old, &new],
+            diff::named_encoding(call.encoding)?,
+            &viewer,
+        ))
+    }
+
+    pub fn save_version(
+        &self,
+        SaveVersion { workspace, content, to }: SaveVersion,
+    ) -> Result<OsText> {
+        let (content, _, mode) = self.stored_version(&content)?;
+        new_file::save(workspace.as_path(), &to, mode & 0o777, |file| {
+            Ok(self.store.copy_content(content, file)?)
+        })
+    }
 }

@@ -7,29 +7,28 @@ use belay_preview::{Source, worker};
 use belay_protocol::documents::*;
 use belay_protocol::preview::PreviewOptions;
 
+use super::Reviews;
 use super::sources::Sources;
-use crate::daemon::own_program;
 use crate::fault::Result;
-use crate::peer::Peer;
+use crate::paths::own_program;
 
 /// For a style sheet, which is of use only whole.
 const LINES: u32 = 50_000;
 
-pub fn media(
-    peer: &Peer,
-    ReadMedia { versions, age, encoding, known }: ReadMedia,
-) -> Result<Media> {
-    let Some(source) = Sources::of(peer, &versions)?.version(age)? else {
-        return Ok(Media { stamp: None, preview: None });
-    };
-    let stamp = Some(stamp(&source, encoding.as_deref()));
-    if stamp == known {
-        return Ok(Media { stamp, preview: None });
+impl Reviews {
+    pub fn media(&self, ReadMedia { versions, age, encoding, known }: ReadMedia) -> Result<Media> {
+        let Some(source) = Sources::of(self, &versions)?.version(age)? else {
+            return Ok(Media { stamp: None, preview: None });
+        };
+        let stamp = Some(stamp(&source, encoding.as_deref()));
+        if stamp == known {
+            return Ok(Media { stamp, preview: None });
+        }
+        let options =
+            PreviewOptions { limit: Some(LINES), encoding, for_window: true, ..Default::default() };
+        let preview = worker::preview(&own_program(), &versions.path.0, source, &options)?;
+        Ok(Media { stamp, preview: Some(preview) })
     }
-    let options =
-        PreviewOptions { limit: Some(LINES), encoding, for_window: true, ..Default::default() };
-    let preview = worker::preview(&own_program(), &versions.path.0, source, &options)?;
-    Ok(Media { stamp, preview: Some(preview) })
 }
 
 fn stamp(source: &Source, encoding: Option<&str>) -> String {

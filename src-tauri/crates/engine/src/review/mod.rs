@@ -4,19 +4,23 @@ mod conflicts;
 mod describe;
 mod diff;
 mod findings;
-pub mod held;
+mod held;
 mod history;
 mod media;
 mod notes;
 mod operations;
+mod readers;
+mod recovery;
 mod rewrites;
 mod secrets;
+mod seen;
 mod sources;
 mod structure;
 mod timeline;
 
 use std::sync::Arc;
 
+use belay_ids::{SessionId, StepId};
 use belay_protocol::compare::Versions;
 use belay_protocol::history::{self as past, CancelStoring, ListUnprotected, Protect, Unprotected};
 use belay_protocol::preview::{Preview, PreviewFile};
@@ -26,32 +30,143 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Ownership, RelPath, Skipped, Viewer};
 use belay_workspace::{Look, Scope, Workspace};
 
-pub use self::diff::file_diff;
-pub use self::findings::Inspections;
-pub use self::history::{compare_versions, save_version, versions};
-pub use self::media::media;
-pub use self::operations::{decide, mine, redo, repair, restore, undo};
-pub use self::sources::Sources;
-pub use self::structure::{Comparisons, differences, show_differences};
-pub use self::timeline::timeline;
-use crate::daemon::own_program;
-use crate::fault::{Result, fault};
-use crate::peer::Peer;
+pub use self::readers::Readers;
+pub use self::recovery::Download;
+use self::sources::Sources;
+use crate::events::Events;
+use crate::fault::{Result, fault, wire};
+use crate::paths::inside;
+use crate::paths::own_program;
+use crate::secrets::Secrets;
+use crate::sessions::Sessions;
+use belay_store::Store;
+use derive_new::new;
+use parking_lot::Mutex;
 
-pub fn open(peer: &Peer, session: &str) -> Result<(Arc<Workspace>, Viewer)> {
-    let session = peer.session(session)?;
-    Ok((peer.workspace(&session)?, peer.viewer(&session)?))
+#[derive(new)]
+pub struct Reviews {
+    store: &'static Store,
+    events: &'static Events,
+    sessions: &'static Sessions,
+    secrets: &'static Secrets,
+    #[new(default)]
+    inspections: findings::Inspections,
+    #[new(default)]
+    comparisons: structure::Comparisons,
+    /// Taken to run a held revert and to cancel one, so that none is both.
+    #[new(default)]
+    held_lock: Mutex<()>,
 }
 
-pub fn inside(path: &OsText) -> Result<RelPath> {
-    let outside = || {
-        fault(
-            ErrorCode::Invalid,
-            format!("{path} is not inside the workspace."),
-            "Name a file in the session's folder.",
-        )
-    };
-    RelPath::new(&path.0).ok_or_else(outside)
+impl Reviews {
+    pub fn open(&self, session: SessionId) -> Result<(Arc<Workspace>, Viewer)> {
+        let session = self.sessions.get(session)?;
+        Ok((self.sessions.workspace(&session)?, self.sessions.viewer(&session)?))
+    }
+
+    pub fn get(&self, call: GetReview) -> Result<Review> {
+        let (workspace, viewer) = self.open(call.session)?;
+        if call.scan {
+            workspace.refresh(Look::Everywhere)?;
+        }
+        let scope = scope(call.scope, &viewer);
+        let inspection = self.inspect((&workspace, &viewer), scope, call.scan);
+        let summary = |operation: belay_store::OperationRow| operation.operation.summary;
+        let undo = match self.held_revert_to_cancel(viewer.session)? {
+            Some(held) => Some(held::summary(&held)),
+            None => self.store.next_to_undo(viewer.session)?.map(summary),
+        };
+        // Before the changes, so that none is listed as undecided that a held revert has just taken back.
+        let held = self.held_reverts(viewer.session)?;
+        Ok(Review {
+            changes: workspace.read_view(scope, |view, _| {
+                let describe =
+                    |change| describe::change(change, inspection.findings(change), view, &viewer);
+                let mut changes: Vec<_> = view.changes().iter().filter_map(describe).collect();
+                changes.sort_by_key(|change| !change.is_loss);
+                Ok(changes)
+            })?,
+            turns: self.store.turns(viewer.session)?.into_iter().map(turn).collect(),
+            undo,
+            held,
+            redo: self.store.next_to_redo(viewer.session)?.map(summary),
+            seen: self.seen(viewer.session, &workspace.view())?,
+            git_losses: timeline::git_losses(&workspace.view(), viewer.session),
+        })
+    }
+
+    pub fn patch(&self, GetPatch { session, paths, scope: wanted }: GetPatch) -> Result<OsText> {
+        let (workspace, viewer) = self.open(session)?;
+        let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
+        let is_wanted =
+            |path: &RelPath| paths.is_empty() || paths.iter().any(|wanted| path.is_within(wanted));
+        workspace.refresh(Look::Everywhere)?;
+        Ok(OsText(workspace.read_view(scope(wanted, &viewer), |view, texts| {
+            let mut changes = belay_review::list_with(&view.pending, |_| false);
+            changes.retain(|change| change.paths().any(is_wanted));
+            Ok(belay_review::patch(
+                &changes,
+                |hunk| viewer.ownership(&hunk.origins) != Ownership::Other,
+                texts,
+            )?)
+        })?))
+    }
+
+    pub fn files(
+        &self,
+        ListFiles { session, inside: folder }: ListFiles,
+    ) -> Result<Vec<FileEntry>> {
+        let (workspace, _) = self.open(session)?;
+        let listed = match folder {
+            Some(folder) => workspace.files_inside(&inside(&folder)?)?,
+            None => workspace.files(),
+        };
+        let entry = |listed: belay_workspace::Listed| FileEntry {
+            path: OsText(listed.path.label(listed.is_folder)),
+            unprotected: listed.skipped.map(|reason| describe::reason(reason).into()),
+        };
+        let mut files: Vec<_> = listed.into_iter().map(entry).collect();
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(files)
+    }
+
+    pub fn unprotected(
+        &self,
+        ListUnprotected { session, rebuildable }: ListUnprotected,
+    ) -> Result<Vec<Unprotected>> {
+        let describe = |item: belay_workspace::Unprotected| Unprotected {
+            path: OsText(item.path.label(item.is_folder)),
+            reason: match item.reason {
+                Skipped::Rebuildable => past::LeftOutReason::Rebuildable,
+                reason if reason.is_for_size() => past::LeftOutReason::Budget,
+                _ => past::LeftOutReason::Unreadable,
+            },
+            bytes: item.bytes,
+            more: !item.is_counted,
+        };
+        let (workspace, _) = self.open(session)?;
+        // A folder that is gone has its own notice.
+        let _ = workspace.refresh(Look::Watched);
+        Ok(workspace.unprotected(rebuildable).into_iter().map(describe).collect())
+    }
+
+    pub fn protect(&self, Protect { session, path }: Protect) -> Result<()> {
+        Ok(self.open(session)?.0.protect(&inside(&path)?)?)
+    }
+
+    pub fn cancel_storing(&self, CancelStoring { session }: CancelStoring) -> Result<()> {
+        self.open(session)?.0.cancel_storing();
+        Ok(())
+    }
+
+    pub fn preview(
+        &self,
+        PreviewFile { session, path, options, scope }: PreviewFile,
+    ) -> Result<Preview> {
+        let versions = Versions { session, path, scope };
+        let source = Sources::of(self, &versions)?.latest()?;
+        Ok(belay_preview::worker::preview(&own_program(), &versions.path.0, source, &options)?)
+    }
 }
 
 fn scope(scope: Option<past::Scope>, viewer: &Viewer) -> Scope {
@@ -60,7 +175,9 @@ fn scope(scope: Option<past::Scope>, viewer: &Viewer) -> Scope {
         Some(past::Scope::Turn { number }) => {
             Scope::Turn(belay_workspace::Turn { session: viewer.session, number })
         }
-        Some(past::Scope::Steps { first, last }) => Scope::Steps { first: first.max(1), last },
+        Some(past::Scope::Steps { first, last }) => {
+            Scope::Steps { first: first.max(StepId(1)), last }
+        }
     }
 }
 
@@ -73,107 +190,15 @@ fn turn(row: belay_store::TurnRow) -> Turn {
     }
 }
 
-pub fn get(peer: &Peer, call: GetReview) -> Result<Review> {
-    let (workspace, viewer) = open(peer, &call.session)?;
-    if call.scan {
-        workspace.refresh(Look::Everywhere)?;
+/// A mistyped name must not pass for "nothing to do".
+fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
+    let path = inside(given)?;
+    if workspace.knows(&path) {
+        return Ok(path);
     }
-    let scope = scope(call.scope, &viewer);
-    let inspection = findings::inspect(peer, (&workspace, &viewer), scope, call.scan);
-    let summary = |operation: belay_store::OperationRow| operation.operation.summary;
-    let undo = match held::next_to_cancel(peer, viewer.session)? {
-        Some(held) => Some(held::summary(&held)),
-        None => peer.store.next_to_undo(viewer.session)?.map(summary),
-    };
-    // Before the changes, so that none is listed as undecided that a held revert has just taken back.
-    let held = held::list(peer, viewer.session)?;
-    Ok(Review {
-        changes: workspace.read_view(scope, |view, _| {
-            let describe =
-                |change| describe::change(change, inspection.findings(change), view, &viewer);
-            let mut changes: Vec<_> = view.changes().iter().filter_map(describe).collect();
-            changes.sort_by_key(|change| !change.is_loss);
-            Ok(changes)
-        })?,
-        turns: peer.store.turns(viewer.session)?.into_iter().map(turn).collect(),
-        undo,
-        held,
-        redo: peer.store.next_to_redo(viewer.session)?.map(summary),
-        seen: crate::attention::seen(peer, viewer.session, &workspace.view())?,
-        git_losses: timeline::git_losses(&workspace.view(), viewer.session),
-    })
-}
-
-pub fn patch(peer: &Peer, GetPatch { session, paths, scope: wanted }: GetPatch) -> Result<OsText> {
-    let (workspace, viewer) = open(peer, &session)?;
-    let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
-    let is_wanted =
-        |path: &RelPath| paths.is_empty() || paths.iter().any(|wanted| path.is_within(wanted));
-    workspace.refresh(Look::Everywhere)?;
-    Ok(OsText(workspace.read_view(scope(wanted, &viewer), |view, texts| {
-        let mut changes = belay_review::list_with(&view.pending, |_| false);
-        changes.retain(|change| change.paths().any(is_wanted));
-        Ok(belay_review::patch(
-            &changes,
-            |hunk| viewer.ownership(&hunk.origins) != Ownership::Other,
-            texts,
-        )?)
-    })?))
-}
-
-pub fn files(
-    peer: &Peer,
-    ListFiles { session, inside: folder }: ListFiles,
-) -> Result<Vec<FileEntry>> {
-    let (workspace, _) = open(peer, &session)?;
-    let listed = match folder {
-        Some(folder) => workspace.files_inside(&inside(&folder)?)?,
-        None => workspace.files(),
-    };
-    let entry = |listed: belay_workspace::Listed| FileEntry {
-        path: OsText(listed.path.label(listed.is_folder)),
-        unprotected: listed.skipped.map(|reason| describe::reason(reason).into()),
-    };
-    let mut files: Vec<_> = listed.into_iter().map(entry).collect();
-    files.sort_by(|one, other| one.path.cmp(&other.path));
-    Ok(files)
-}
-
-pub fn unprotected(
-    peer: &Peer,
-    ListUnprotected { session, rebuildable }: ListUnprotected,
-) -> Result<Vec<Unprotected>> {
-    let describe = |item: belay_workspace::Unprotected| Unprotected {
-        path: OsText(item.path.label(item.is_folder)),
-        reason: match item.reason {
-            Skipped::Rebuildable => past::LeftOutReason::Rebuildable,
-            reason if reason.is_for_size() => past::LeftOutReason::Budget,
-            _ => past::LeftOutReason::Unreadable,
-        },
-        bytes: item.bytes,
-        more: !item.is_counted,
-    };
-    let (workspace, _) = open(peer, &session)?;
-    // A folder that is gone has its own notice.
-    let _ = workspace.refresh(Look::Watched);
-    Ok(workspace.unprotected(rebuildable).into_iter().map(describe).collect())
-}
-
-pub fn protect(peer: &Peer, Protect { session, path }: Protect) -> Result<()> {
-    Ok(open(peer, &session)?.0.protect(&inside(&path)?)?)
-}
-
-pub fn cancel_storing(peer: &Peer, CancelStoring { session }: CancelStoring) -> Result<()> {
-    peer.refuse_agents()?;
-    open(peer, &session)?.0.cancel_storing();
-    Ok(())
-}
-
-pub fn preview(
-    peer: &Peer,
-    PreviewFile { session, path, options, scope }: PreviewFile,
-) -> Result<Preview> {
-    let versions = Versions { session, path, scope };
-    let source = Sources::of(peer, &versions)?.latest()?;
-    Ok(belay_preview::worker::preview(&own_program(), &versions.path.0, source, &options)?)
+    let message = format!("There is no {path} in this folder, and there was none before.");
+    Err(fault(ErrorCode::NotFound, message, "`belay changes` lists what can be decided.")
+        .0
+        .with_paths(wire([&path]))
+        .into())
 }

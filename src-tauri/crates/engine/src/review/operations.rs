@@ -1,215 +1,190 @@
+//! Accept, revert, repair, restore and redo: from a request to the workspace, and back to its outcome.
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
+use belay_ids::SessionId;
 use belay_preview::compare::file_mark_in;
 use belay_protocol::review::*;
-use belay_protocol::sessions::SessionId;
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Entry, RelPath, Selection, Side, Viewer};
 use belay_store::SessionRow;
 use belay_workspace::{Action, Done, Request, Workspace};
 
-use super::{conflicts, describe, held, inside, notes, rewrites, timeline};
-use crate::Engine;
-use crate::fault::{Result, fault, wire};
-use crate::peer::Peer;
+use super::Reviews;
+use super::{conflicts, describe, known, notes, rewrites, timeline};
+use crate::fault::{Result, fault};
+use crate::paths::inside;
 
-pub fn decide(
-    peer: &Peer,
-    Decide { session, verdict, target, mut options }: Decide,
-) -> Result<Outcome> {
-    let session = decidable(peer, &session)?;
-    match options.after_turn.take_if(|_| verdict == Verdict::Revert) {
-        Some(true) => held::hold(peer, &session, target, options),
-        _ => decide_now(peer, &session, (verdict, target), options),
-    }
-}
-
-pub(super) fn decide_now(
-    engine: &Engine,
-    session: &SessionRow,
-    (verdict, target): (Verdict, Target),
-    options: OperationOptions,
-) -> Result<Outcome> {
-    let skip_vanished = options.skip_conflicts;
-    let model_verdict = match verdict {
-        Verdict::Accept => belay_review::Verdict::Accept,
-        Verdict::Revert => belay_review::Verdict::Revert,
-    };
-    carry_out(engine, session, options, |workspace| {
-        let mut rewrites = Vec::new();
-        let selection = match target {
-            Target::All => Selection::Paths([RelPath::default()].into()),
-            Target::Paths { paths } => Selection::Paths(
-                paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
-            ),
-            Target::Hunks { ids, options } => {
-                let (differences, hunks): (Vec<_>, Vec<_>) =
-                    ids.into_iter().partition(|id| file_mark_in(id).is_some());
-                let (verdict, options) =
-                    ((verdict, model_verdict.side()), options.unwrap_or_default());
-                rewrites = rewrites::decisions(
-                    &engine.comparisons,
-                    workspace,
-                    verdict,
-                    differences,
-                    options,
-                    skip_vanished,
-                )?;
-                Selection::Hunks(hunk_ids(&hunks)?)
-            }
-            Target::Shown { files } => Selection::Shown(
-                files
-                    .iter()
-                    .map(|file| Ok((inside(&file.path)?, hunk_ids(&file.ids)?)))
-                    .collect::<Result<_>>()?,
-            ),
-            Target::Lines { id, old, new } => Selection::Lines {
-                id: hunk_id(&id)?,
-                old: old.into_iter().collect(),
-                new: new.into_iter().collect(),
-            },
-            Target::Turn { number } if verdict == Verdict::Revert => {
-                return Ok(Action::RevertTurn(number));
-            }
-            Target::Turn { number } => Selection::Turn(number),
+impl Reviews {
+    pub(super) fn decide_now(
+        &self,
+        session: &SessionRow,
+        (verdict, target): (Verdict, Target),
+        options: OperationOptions,
+    ) -> Result<Outcome> {
+        let skip_vanished = options.skip_conflicts;
+        let model_verdict = match verdict {
+            Verdict::Accept => belay_review::Verdict::Accept,
+            Verdict::Revert => belay_review::Verdict::Revert,
         };
-        Ok(Action::Decide(model_verdict, selection, rewrites))
-    })
-}
+        self.apply(session, options, |workspace| {
+            let mut rewrites = Vec::new();
+            let selection = match target {
+                Target::All => Selection::Paths([RelPath::default()].into()),
+                Target::Paths { paths } => Selection::Paths(
+                    paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
+                ),
+                Target::Hunks { ids, options } => {
+                    let (differences, hunks): (Vec<_>, Vec<_>) =
+                        ids.into_iter().partition(|id| file_mark_in(id).is_some());
+                    let (verdict, options) =
+                        ((verdict, model_verdict.side()), options.unwrap_or_default());
+                    rewrites = rewrites::decisions(
+                        &self.comparisons,
+                        workspace,
+                        verdict,
+                        differences,
+                        options,
+                        skip_vanished,
+                    )?;
+                    Selection::Hunks(hunk_ids(&hunks)?)
+                }
+                Target::Shown { files } => Selection::Shown(
+                    files
+                        .iter()
+                        .map(|file| Ok((inside(&file.path)?, hunk_ids(&file.ids)?)))
+                        .collect::<Result<_>>()?,
+                ),
+                Target::Lines { id, old, new } => Selection::Lines {
+                    id: hunk_id(&id)?,
+                    old: old.into_iter().collect(),
+                    new: new.into_iter().collect(),
+                },
+                Target::Turn { number } if verdict == Verdict::Revert => {
+                    return Ok(Action::RevertTurn(number));
+                }
+                Target::Turn { number } => Selection::Turn(number),
+            };
+            Ok(Action::Decide(model_verdict, selection, rewrites))
+        })
+    }
 
-pub fn repair(peer: &Peer, Repair { session, path, encoding, options }: Repair) -> Result<Outcome> {
-    operate(peer, &session, options, |workspace| {
-        let path = known(workspace, &path)?;
-        if workspace.root().join(OsStr::from_bytes(path.as_bytes())).is_dir() {
-            let message = format!(
-                "{} is a folder.",
-                if path.is_root() { ".".into() } else { path.to_string() }
-            );
-            return Err(fault(ErrorCode::Invalid, message, "Name the file to repair."));
+    pub fn repair(&self, Repair { session, path, encoding, options }: Repair) -> Result<Outcome> {
+        self.operate(session, options, |workspace| {
+            let path = known(workspace, &path)?;
+            if workspace.root().join(OsStr::from_bytes(path.as_bytes())).is_dir() {
+                let message = format!(
+                    "{} is a folder.",
+                    if path.is_root() { ".".into() } else { path.to_string() }
+                );
+                return Err(fault(ErrorCode::Invalid, message, "Name the file to repair."));
+            }
+            Ok(Action::Repair(rewrites::repair(path, encoding)))
+        })
+    }
+
+    pub fn restore(&self, Restore { session, turn, options }: Restore) -> Result<Outcome> {
+        self.operate(session, options, |_| Ok(Action::Restore(turn)))
+    }
+
+    pub fn mine(&self, Mine { session, paths, options }: Mine) -> Result<Outcome> {
+        self.operate(session, options, |workspace| {
+            Ok(Action::Mine(
+                paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
+            ))
+        })
+    }
+
+    pub fn redo(&self, Redo { session, options }: Redo) -> Result<Outcome> {
+        self.operate(session, options, |_| Ok(Action::Redo))
+    }
+
+    pub(super) fn operate<'a>(
+        &self,
+        session: SessionId,
+        options: OperationOptions,
+        action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
+    ) -> Result<Outcome> {
+        self.apply(&self.decidable(session)?, options, action)
+    }
+
+    pub(super) fn decidable(&self, session: SessionId) -> Result<SessionRow> {
+        let session = self.sessions.get(session)?;
+        if !session.is_open() {
+            let hint =
+                "Reopen it, or make a new session in its folder, which takes over what is pending.";
+            return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
         }
-        Ok(Action::Repair(rewrites::repair(path, encoding)))
-    })
-}
-
-pub fn restore(peer: &Peer, Restore { session, turn, options }: Restore) -> Result<Outcome> {
-    operate(peer, &session, options, |_| Ok(Action::Restore(turn)))
-}
-
-pub fn mine(peer: &Peer, Mine { session, paths, options }: Mine) -> Result<Outcome> {
-    operate(peer, &session, options, |workspace| {
-        Ok(Action::Mine(paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?))
-    })
-}
-
-pub fn undo(peer: &Peer, Undo { session, operation, options }: Undo) -> Result<Outcome> {
-    peer.refuse_agents()?;
-    let id = peer.session(&session)?.id;
-    if let Some(cancelled) = held::cancel(peer, id, operation.as_deref(), &options)? {
-        return Ok(cancelled);
+        Ok(session)
     }
-    operate(peer, &session, options, |_| {
-        let step = operation.map(|id| id.parse().map_err(|_| belay_workspace::Error::NoOperation));
-        Ok(Action::Undo(step.transpose()?))
-    })
-}
 
-pub fn redo(peer: &Peer, Redo { session, options }: Redo) -> Result<Outcome> {
-    operate(peer, &session, options, |_| Ok(Action::Redo))
-}
-
-fn operate<'a>(
-    peer: &Peer,
-    session: &SessionId,
-    options: OperationOptions,
-    action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
-) -> Result<Outcome> {
-    carry_out(peer, &decidable(peer, session)?, options, action)
-}
-
-fn decidable(peer: &Peer, session: &SessionId) -> Result<SessionRow> {
-    peer.refuse_agents()?;
-    let session = peer.session(session)?;
-    if !session.is_open() {
-        let hint =
-            "Reopen it, or make a new session in its folder, which takes over what is pending.";
-        return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
-    }
-    Ok(session)
-}
-
-fn carry_out<'a>(
-    engine: &Engine,
-    session: &SessionRow,
-    options: OperationOptions,
-    action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
-) -> Result<Outcome> {
-    let OperationOptions {
-        dry_run,
-        expect,
-        others,
-        skip_conflicts,
-        explain,
-        choices,
-        keep_commits,
-        after_turn,
-    } = options;
-    if after_turn == Some(true) {
-        let message = "Only a revert can wait for a turn to end.";
-        return Err(fault(ErrorCode::Invalid, message, "Do it now, or once the turn has ended."));
-    }
-    let choices = choices
-        .iter()
-        .flatten()
-        .map(|choice| Ok((hunk_id(&choice.clash)?, choice.take)))
-        .collect::<Result<_>>()?;
-    let (workspace, viewer) = (engine.workspace(session)?, engine.viewer(session)?);
-    let request = Request {
-        viewer,
-        dry_run,
-        expect,
-        others,
-        skip_conflicts,
-        keep_commits: keep_commits == Some(true),
-        explain: explain == Some(true),
-        choices,
-    };
-    let action = action(&workspace)?;
-    let done = workspace.operate(&request, &action)?;
-    // Whoever takes back everything, or a whole turn, expects git to be as it was too.
-    let mut git_losses = timeline::git_losses(&workspace.view(), session.id);
-    git_losses.retain(|loss| match &action {
-        Action::Decide(belay_review::Verdict::Revert, Selection::Paths(paths), _) => {
-            paths.contains(&RelPath::default())
+    fn apply<'a>(
+        &self,
+        session: &SessionRow,
+        options: OperationOptions,
+        action: impl FnOnce(&Workspace) -> Result<Action<'a>>,
+    ) -> Result<Outcome> {
+        let OperationOptions {
+            dry_run,
+            expect,
+            others,
+            skip_conflicts,
+            explain,
+            choices,
+            keep_commits,
+            after_turn,
+        } = options;
+        if after_turn == Some(true) {
+            let message = "Only a revert can wait for a turn to end.";
+            return Err(fault(
+                ErrorCode::Invalid,
+                message,
+                "Do it now, or once the turn has ended.",
+            ));
         }
-        Action::Decide(belay_review::Verdict::Revert, Selection::Shown(files), _) => {
-            files.len() > 1
-        }
-        Action::Restore(number) => loss.turn > *number,
-        _ => false,
-    });
-    let notes = notes::notes(&done, &git_losses);
-    let conflicts = conflicts::describe(engine, (&workspace, &request.viewer), &action, &done);
-    let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
-    Ok(outcome(
-        done,
-        (notes, conflicts),
-        by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
-        &request.viewer,
-    ))
-}
-
-/// A mistyped name must not pass for "nothing to do".
-pub fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
-    let path = inside(given)?;
-    if workspace.knows(&path) {
-        return Ok(path);
+        let choices = choices
+            .iter()
+            .flatten()
+            .map(|choice| Ok((hunk_id(&choice.clash)?, choice.take)))
+            .collect::<Result<_>>()?;
+        let (workspace, viewer) =
+            (self.sessions.workspace(session)?, self.sessions.viewer(session)?);
+        let request = Request {
+            viewer,
+            dry_run,
+            expect,
+            others,
+            skip_conflicts,
+            keep_commits: keep_commits == Some(true),
+            explain: explain == Some(true),
+            choices,
+        };
+        let action = action(&workspace)?;
+        let done = workspace.operate(&request, &action)?;
+        // Whoever takes back everything, or a whole turn, expects git to be as it was too.
+        let mut git_losses = timeline::git_losses(&workspace.view(), session.id);
+        git_losses.retain(|loss| match &action {
+            Action::Decide(belay_review::Verdict::Revert, Selection::Paths(paths), _) => {
+                paths.contains(&RelPath::default())
+            }
+            Action::Decide(belay_review::Verdict::Revert, Selection::Shown(files), _) => {
+                files.len() > 1
+            }
+            Action::Restore(number) => loss.turn > *number,
+            _ => false,
+        });
+        let notes = notes::notes(&done, &git_losses);
+        let conflicts =
+            conflicts::describe(self.store, (&workspace, &request.viewer), &action, &done);
+        let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
+        Ok(outcome(
+            done,
+            (notes, conflicts),
+            by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
+            &request.viewer,
+        ))
     }
-    let message = format!("There is no {path} in this folder, and there was none before.");
-    Err(fault(ErrorCode::NotFound, message, "`belay changes` lists what can be decided.")
-        .0
-        .with_paths(wire([&path]))
-        .into())
 }
 
 fn hunk_ids(ids: &[HunkId]) -> Result<std::collections::BTreeSet<belay_review::HunkId>> {

@@ -11,8 +11,8 @@ use belay_review::{Entry, FileState, RelPath, Rewrite, Rewritten, Side, Texts};
 use belay_workspace::{Look, Workspace};
 
 use super::structure::{Comparisons, bytes_of};
-use crate::daemon::own_program;
 use crate::fault::{Result, fault, refused};
+use crate::paths::own_program;
 
 /// One rewrite for each file that these differences are in.
 pub fn decisions<'a>(

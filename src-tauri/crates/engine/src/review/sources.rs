@@ -9,9 +9,10 @@ use belay_protocol::compare::{Age, Versions};
 use belay_review::{Entry, FileState, RelPath};
 use belay_workspace::{Scope, View, Workspace};
 
-use super::{inside, open, scope};
+use super::Reviews;
+use super::scope;
 use crate::fault::{Fault, Result, fault};
-use crate::peer::Peer;
+use crate::paths::inside;
 
 /// A renamed file's state spans both of its names.
 pub fn state_in<'a>(view: &'a View, path: &RelPath) -> Option<&'a Arc<FileState>> {
@@ -27,8 +28,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn of(peer: &Peer, versions: &Versions) -> Result<Self> {
-        let (workspace, viewer) = open(peer, &versions.session)?;
+    pub fn of(reviews: &Reviews, versions: &Versions) -> Result<Self> {
+        let (workspace, viewer) = reviews.open(versions.session)?;
         Ok(Self { workspace, path: inside(&versions.path)?, scope: scope(versions.scope, &viewer) })
     }
 

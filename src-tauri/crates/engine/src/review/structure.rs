@@ -9,11 +9,12 @@ use belay_protocol::compare::*;
 use belay_review::{ContentId, Entry, FileState, Texts};
 use parking_lot::Mutex;
 
+use super::Reviews;
+use super::scope;
 use super::sources::state_in;
-use super::{inside, open, scope};
-use crate::daemon::own_program;
 use crate::fault::{Result, fault, refused};
-use crate::peer::Peer;
+use crate::paths::inside;
+use crate::paths::own_program;
 
 /// Each is a process that holds both versions.
 const KEPT: usize = 2;
@@ -117,44 +118,47 @@ pub fn bytes_of(state: &FileState, texts: &Texts) -> belay_review::Result<[Arc<V
     Ok([bytes(&state.base)?, bytes(&state.disk)?])
 }
 
-fn ask<T>(
-    peer: &Peer,
-    Versions { session, path, scope: wanted }: &Versions,
-    options: CompareOptions,
-    (keep, most_bytes): (bool, Option<u64>),
-    question: impl Fn(&mut Held) -> belay_protocol::Result<T>,
-) -> Result<Option<T>> {
-    let ((workspace, viewer), path) = (open(peer, session)?, inside(path)?);
-    let subject = Subject { options, ..Subject::of(path.as_bytes()) };
-    subject.admit([0, 0])?;
-    Ok(workspace.read_view(scope(*wanted, &viewer), |view, texts| {
-        state_in(view, &path)
-            .filter(|state| most_bytes.is_none_or(|most| size_of(state) <= most))
-            .map(|state| peer.comparisons.ask(&subject, (state, texts), keep, &question))
-            .transpose()
-    })?)
-}
+impl Reviews {
+    fn ask_comparison<T>(
+        &self,
+        Versions { session, path, scope: wanted }: &Versions,
+        options: CompareOptions,
+        (keep, most_bytes): (bool, Option<u64>),
+        question: impl Fn(&mut Held) -> belay_protocol::Result<T>,
+    ) -> Result<Option<T>> {
+        let ((workspace, viewer), path) = (self.open(*session)?, inside(path)?);
+        let subject = Subject { options, ..Subject::of(path.as_bytes()) };
+        subject.admit([0, 0])?;
+        Ok(workspace.read_view(scope(*wanted, &viewer), |view, texts| {
+            state_in(view, &path)
+                .filter(|state| most_bytes.is_none_or(|most| size_of(state) <= most))
+                .map(|state| self.comparisons.ask(&subject, (state, texts), keep, &question))
+                .transpose()
+        })?)
+    }
 
-pub fn differences(
-    peer: &Peer,
-    ListDifferences { versions, options }: ListDifferences,
-) -> Result<Differences> {
-    let (workspace, _) = open(peer, &versions.session)?;
-    workspace.refresh(belay_workspace::Look::Everywhere)?;
-    super::operations::known(&workspace, &versions.path)?;
-    let listed = ask(peer, &versions, options, (false, None), Held::differences)?;
-    Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))
-}
+    pub fn differences(
+        &self,
+        ListDifferences { versions, options }: ListDifferences,
+    ) -> Result<Differences> {
+        let (workspace, _) = self.open(versions.session)?;
+        workspace.refresh(belay_workspace::Look::Everywhere)?;
+        super::known(&workspace, &versions.path)?;
+        let listed = self.ask_comparison(&versions, options, (false, None), Held::differences)?;
+        Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))
+    }
 
-pub fn show_differences(
-    peer: &Peer,
-    ShowDifferences { versions, options, page, most_bytes }: ShowDifferences,
-) -> Result<Shown> {
-    ask(peer, &versions, options, (true, most_bytes), |held| held.show(page))?.ok_or_else(|| {
-        fault(
-            ErrorCode::NotFound,
-            format!("{} has no changes.", versions.path),
-            "It is as it was accepted.",
-        )
-    })
+    pub fn show_differences(
+        &self,
+        ShowDifferences { versions, options, page, most_bytes }: ShowDifferences,
+    ) -> Result<Shown> {
+        self.ask_comparison(&versions, options, (true, most_bytes), |held| held.show(page))?
+            .ok_or_else(|| {
+                fault(
+                    ErrorCode::NotFound,
+                    format!("{} has no changes.", versions.path),
+                    "It is as it was accepted.",
+                )
+            })
+    }
 }

@@ -2,94 +2,98 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use belay_ids::{SessionId, StepId};
 use belay_protocol::OsText;
 use belay_protocol::history::*;
 use belay_protocol::review::GitLoss;
-use belay_review::{Origin, SessionId};
+use belay_review::Origin;
 use belay_store::{self as store, Expiry, StepRow};
 use belay_workspace::{GitStep, View};
 
+use super::Reviews;
 use crate::fault::Result;
-use crate::peer::Peer;
 
-pub fn timeline(peer: &Peer, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
-    let session = peer.session(&session)?;
-    let steps = peer.store.steps(session.workspace, session.created_after)?;
-    let mut git: HashMap<i64, Vec<GitEvent>> = HashMap::new();
-    for step in peer.workspace(&session)?.git_steps(session.created_after)? {
-        git.entry(step.step).or_default().extend(events(&step));
-    }
-    let git_of = |step: &StepRow| git.get(&step.id).cloned().unwrap_or_default();
-    let mut by_turn: HashMap<u32, Vec<&StepRow>> = HashMap::new();
-    for step in &steps {
-        let own = |origin: &Origin| match *origin {
-            Origin::Turn { session: id, number } if id == session.id => Some(number),
-            _ => {
-                step.operation
-                    .as_ref()
-                    .filter(|operation| operation.session == Some(session.id))?
-                    .turn
+impl Reviews {
+    pub fn timeline(&self, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
+        let session = self.sessions.get(session)?;
+        let steps = self.store.steps(session.workspace, session.created_after)?;
+        let mut git: HashMap<StepId, Vec<GitEvent>> = HashMap::new();
+        for step in self.sessions.workspace(&session)?.git_steps(session.created_after)? {
+            git.entry(step.step).or_default().extend(events(&step));
+        }
+        let git_of = |step: &StepRow| git.get(&step.id).cloned().unwrap_or_default();
+        let mut by_turn: HashMap<u32, Vec<&StepRow>> = HashMap::new();
+        for step in &steps {
+            let own = |origin: &Origin| match *origin {
+                Origin::Turn { session: id, number } if id == session.id => Some(number),
+                _ => {
+                    step.operation
+                        .as_ref()
+                        .filter(|operation| operation.session == Some(session.id))?
+                        .turn
+                }
+            };
+            step.origins
+                .iter()
+                .filter_map(own)
+                .for_each(|number| by_turn.entry(number).or_default().push(step));
+        }
+
+        let mut moments = Vec::new();
+        let mut turns = self.store.turns(session.id)?.into_iter().peekable();
+        let mut add_turns_before = |step: StepId, moments: &mut Vec<Moment>| {
+            while let Some(row) = turns.next_if(|row| row.began_after < step) {
+                let (operations, own): (Vec<&StepRow>, Vec<_>) = by_turn
+                    .get(&row.number)
+                    .into_iter()
+                    .flatten()
+                    .partition(|step| step.operation.is_some());
+                let operations = operations.iter().filter_map(|step| step.operation.as_ref());
+                let reverts: Vec<_> = operations
+                    .filter(|it| it.kind == store::OperationKind::Revert && !it.undone)
+                    .collect();
+                // The turn may have worked on since.
+                let last_edit =
+                    own.iter().rfind(|step| step.has_edits).map_or(StepId::ZERO, |step| step.id);
+                let reverted =
+                    reverts.iter().any(|it| it.is_whole != Some(false) && it.step > last_edit);
+                moments.push(Moment::Turn {
+                    changed: own.iter().any(|step| step.has_edits),
+                    reverted,
+                    partly_reverted: !reverted && !reverts.is_empty(),
+                    expired: own.iter().any(|step| step.expiry != Expiry::Kept),
+                    turn: super::turn(row),
+                    git: own.iter().flat_map(|step| git_of(step)).collect(),
+                });
             }
         };
-        step.origins
-            .iter()
-            .filter_map(own)
-            .for_each(|number| by_turn.entry(number).or_default().push(step));
-    }
-
-    let mut moments = Vec::new();
-    let mut turns = peer.store.turns(session.id)?.into_iter().peekable();
-    let mut add_turns_before = |step: i64, moments: &mut Vec<Moment>| {
-        while let Some(row) = turns.next_if(|row| row.began_after < step) {
-            let (operations, own): (Vec<&StepRow>, Vec<_>) = by_turn
-                .get(&row.number)
-                .into_iter()
-                .flatten()
-                .partition(|step| step.operation.is_some());
-            let operations = operations.iter().filter_map(|step| step.operation.as_ref());
-            let reverts: Vec<_> = operations
-                .filter(|it| it.kind == store::OperationKind::Revert && !it.undone)
-                .collect();
-            // The turn may have worked on since.
-            let last_edit = own.iter().rfind(|step| step.has_edits).map_or(0, |step| step.id);
-            let reverted =
-                reverts.iter().any(|it| it.is_whole != Some(false) && it.step > last_edit);
-            moments.push(Moment::Turn {
-                changed: own.iter().any(|step| step.has_edits),
-                reverted,
-                partly_reverted: !reverted && !reverts.is_empty(),
-                expired: own.iter().any(|step| step.expiry != Expiry::Kept),
-                turn: super::turn(row),
-                git: own.iter().flat_map(|step| git_of(step)).collect(),
-            });
-        }
-    };
-    let mut previous = 0;
-    for step in &steps {
-        add_turns_before(step.id, &mut moments);
-        match (moment(step, session.id, git_of(step)), moments.last_mut()) {
-            // Outside edits that follow each other are one stretch.
-            (
-                Some(Moment::Outside { git: false, expired: false, events: more, .. }),
-                Some(Moment::Outside {
-                    scope: Scope::Steps { last, .. },
-                    at,
-                    git: false,
-                    expired: false,
-                    events,
-                }),
-            ) if *last == previous && more.is_empty() && events.is_empty() => {
-                (*last, *at) = (step.id, step.created_at)
+        let mut previous = StepId::ZERO;
+        for step in &steps {
+            add_turns_before(step.id, &mut moments);
+            match (moment(step, session.id, git_of(step)), moments.last_mut()) {
+                // Outside edits that follow each other are one stretch.
+                (
+                    Some(Moment::Outside { git: false, expired: false, events: more, .. }),
+                    Some(Moment::Outside {
+                        scope: Scope::Steps { last, .. },
+                        at,
+                        git: false,
+                        expired: false,
+                        events,
+                    }),
+                ) if *last == previous && more.is_empty() && events.is_empty() => {
+                    (*last, *at) = (step.id, step.created_at)
+                }
+                (moment, _) => moments.extend(moment),
             }
-            (moment, _) => moments.extend(moment),
+            // A step in which git only did its housekeeping breaks no stretch.
+            if step.has_edits || step.operation.is_some() {
+                previous = step.id;
+            }
         }
-        // A step in which git only did its housekeeping breaks no stretch.
-        if step.has_edits || step.operation.is_some() {
-            previous = step.id;
-        }
+        add_turns_before(StepId::MAX, &mut moments);
+        Ok(moments)
     }
-    add_turns_before(i64::MAX, &mut moments);
-    Ok(moments)
 }
 
 /// The session's turns whose losses in git stand.

@@ -5,22 +5,24 @@ use std::path::Path;
 use belay_protocol::OsText;
 use belay_protocol::terminals::LocateFiles;
 
+use super::Terminals;
 use crate::fault::Result;
-use crate::peer::Peer;
-use crate::sessions::expand_home;
-use crate::within::file_within;
+use crate::paths::expand_home;
+use crate::paths::file_within;
 
-pub fn locate(
-    peer: &Peer,
-    LocateFiles { terminal, paths }: LocateFiles,
-) -> Result<Vec<Option<OsText>>> {
-    let root = peer.session(&peer.terminal_row(&terminal)?.session.to_string())?.folder;
-    let current =
-        peer.tab(&terminal).filter(|tab| tab.is_live()).and_then(|tab| tab.terminal.folder());
-    // The workspace's own folder serves an ended program, and what was printed before a `cd`.
-    let folders = || current.iter().chain([&root]);
-    let find = |name: &String| folders().find_map(|folder| file_in(&root, folder, name));
-    Ok(paths.iter().map(find).collect())
+impl Terminals {
+    pub fn locate_files(
+        &self,
+        LocateFiles { terminal, paths }: LocateFiles,
+    ) -> Result<Vec<Option<OsText>>> {
+        let root = self.sessions.get(self.terminal_row(terminal)?.session)?.folder;
+        let current =
+            self.tab(terminal).filter(|tab| tab.is_live()).and_then(|tab| tab.terminal.folder());
+        // The workspace's own folder serves an ended program, and what was printed before a `cd`.
+        let folders = || current.iter().chain([&root]);
+        let find = |name: &String| folders().find_map(|folder| file_in(&root, folder, name));
+        Ok(paths.iter().map(find).collect())
+    }
 }
 
 fn file_in(root: &Path, folder: &Path, name: &str) -> Option<OsText> {

@@ -5,6 +5,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use belay_ids::StepId;
+
 use super::labels::{AHEAD, is_mixed, meets_any, overlap};
 use super::{Committed, DeedKind, Story};
 use crate::{Edit, Entry, Hunk, Lines, Result, Side, Span, diff};
@@ -303,7 +305,7 @@ impl<'a> Ahead<'a> {
         Ok(made)
     }
 
-    fn disk_before(&self, step: i64) -> Result<Entry> {
+    fn disk_before(&self, step: StepId) -> Result<Entry> {
         let Story { deeds, sources, .. } = self.story;
         match deeds.iter().find(|deed| deed.step >= step) {
             Some(deed) => sources.in_form(&deed.change.before.disk),

@@ -5,6 +5,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use belay_ids::SessionId;
+
 use super::Story;
 use super::moves::Move;
 use crate::fold::{Cause, settle, shift};
@@ -12,7 +14,7 @@ use crate::hunk::origins_of;
 use crate::{Edit, Entry, FileState, Hunk, HunkId, Origin, Origins, Result, Side, Span, diff};
 
 /// The session's accepted work.
-pub const OWN: Origin = Origin::Inherited(0);
+pub const OWN: Origin = Origin::Inherited(SessionId(0));
 /// The user's uncommitted work, or another session's.
 pub const FOREIGN: Origin = Origin::Outside;
 /// HEAD has gone where the baseline has not followed, or has left again.
@@ -20,7 +22,7 @@ pub const AHEAD: Origin = Origin::Git;
 /// A move of the user's. It is the session's if it edits the session's lines, and otherwise foreign.
 pub const EDITED: Origin = Origin::Concurrent;
 /// A move that undoes an accept. It leaves HEAD ahead, unless that accept was never committed.
-pub const WITHDRAWN: Origin = Origin::Operation(0);
+pub const WITHDRAWN: Origin = Origin::Operation(SessionId(0));
 
 pub struct Labelled {
     /// From HEAD to the baseline.

@@ -8,17 +8,16 @@ mod labels;
 mod moves;
 mod restage;
 
-use crate::{
-    ContentId, Entry, FileState, Origins, RelPath, Result, SessionId, Side, Span, Texts, Transition,
-};
+use crate::{ContentId, Entry, FileState, Origins, RelPath, Result, Side, Span, Texts, Transition};
 use ahead::{Ahead, Part, spliced};
+use belay_ids::{SessionId, StepId};
 use labels::{AHEAD, FOREIGN, Labelled, OWN, is_mixed, meet, meets_any};
 
 pub use restage::restage;
 
 /// What one step did to the path. The transition has no hunks.
 pub struct Deed {
-    pub step: i64,
+    pub step: StepId,
     pub kind: DeedKind,
     pub origins: Origins,
     pub change: Transition,
@@ -36,7 +35,7 @@ pub enum DeedKind {
 /// What is fetched only if it is needed.
 pub trait Sources {
     /// With its hunks.
-    fn transition(&self, step: i64) -> Result<Transition>;
+    fn transition(&self, step: StepId) -> Result<Transition>;
     /// The form in which git would compare it.
     fn in_form(&self, entry: &Entry) -> Result<Entry>;
     /// What HEAD had when the session began, in that form.
@@ -46,7 +45,7 @@ pub trait Sources {
 }
 
 pub struct Committed {
-    pub step: i64,
+    pub step: StepId,
     pub before: Entry,
     pub after: Entry,
 }

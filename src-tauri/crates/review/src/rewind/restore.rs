@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use belay_ids::StepId;
+
 use super::Rewind;
 use crate::merge::carry_sides;
 use crate::rename::Named;
@@ -52,7 +54,7 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
             let after = FileState { base: current.base.clone(), ..(***wanted).clone() };
             let (now, after) = (Named::alone(path, &current), Named::alone(path, &after));
             // It starts from the file as it is, so nothing can overlap it.
-            carry_sides(context, [&now, &after], i64::MAX, &now)?
+            carry_sides(context, [&now, &after], StepId::MAX, &now)?
                 .unwrap_or_else(|_| (*current).clone())
         };
         // A folder goes only when it is empty, so whoever made it loses nothing.

@@ -1,5 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use belay_ids::StepId;
+
 use super::Rewind;
 use crate::merge::{Carried, carry};
 use crate::rename::Named;
@@ -18,12 +20,12 @@ pub struct TurnHistory {
     /// The operations that have dealt with some of its files: earlier reverts of it, and the user's "this is mine".
     pub settled: Vec<PastStep>,
     /// The latest revert of it that stands, and left nothing.
-    pub whole_revert: Option<i64>,
+    pub whole_revert: Option<StepId>,
 }
 
 impl TurnHistory {
     /// Takes in a restore to just after the step `moment`, which brings back what was reverted since.
-    pub fn note_restore(&mut self, moment: i64) {
+    pub fn note_restore(&mut self, moment: StepId) {
         let is_revert = |step: &PastStep| step.edits().next().is_some();
         if self.steps.first().is_some_and(|first| first.id <= moment) {
             self.settled.retain(|step| step.id <= moment || !is_revert(step));

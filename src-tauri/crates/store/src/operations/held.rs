@@ -1,12 +1,12 @@
 //! Reverts that wait for a turn to end.
 
-use belay_review::SessionId;
+use belay_ids::{HeldRevertId, SessionId, StepId};
 use rusqlite::{Row, params};
 
-use crate::{LATEST_STEP, Result, StepId, Store};
+use crate::{LATEST_STEP, Result, Store};
 
 pub struct HeldRow {
-    pub id: i64,
+    pub id: HeldRevertId,
     pub session: SessionId,
     pub turn: u32,
     /// The latest step when it was held.
@@ -30,7 +30,12 @@ fn held(row: &Row) -> rusqlite::Result<HeldRow> {
 }
 
 impl Store {
-    pub fn hold_revert(&self, session: SessionId, turn: u32, request: &str) -> Result<i64> {
+    pub fn hold_revert(
+        &self,
+        session: SessionId,
+        turn: u32,
+        request: &str,
+    ) -> Result<HeldRevertId> {
         let insert = format!(
             "INSERT INTO held_reverts (session, turn, held_after, request) VALUES (?, ?, {LATEST_STEP}, ?) RETURNING id"
         );
@@ -49,12 +54,12 @@ impl Store {
         self.read(|db| db.prepare_cached(&query)?.query_map([], held)?.collect())
     }
 
-    pub fn fail_held_revert(&self, id: i64, problem: &str) -> Result<()> {
+    pub fn fail_held_revert(&self, id: HeldRevertId, problem: &str) -> Result<()> {
         let update = "UPDATE held_reverts SET problem = ? WHERE id = ?";
         self.write(|db| db.execute(update, params![problem, id]).map(drop))
     }
 
-    pub fn forget_held_revert(&self, id: i64) -> Result<()> {
+    pub fn forget_held_revert(&self, id: HeldRevertId) -> Result<()> {
         self.write(|db| db.execute("DELETE FROM held_reverts WHERE id = ?", [id]).map(drop))
     }
 }

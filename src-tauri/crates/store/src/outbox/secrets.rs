@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use belay_review::{RelPath, SessionId};
+use belay_ids::{SessionId, StepId, WorkspaceId};
+use belay_review::RelPath;
 use rusqlite::params;
 
-use crate::{Result, StepId, Store, WorkspaceId};
+use crate::{Result, Store};
 
 impl Store {
     /// The wanted paths that the steps since `after` name, and the latest step. With no `after`, all that the

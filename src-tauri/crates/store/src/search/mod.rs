@@ -5,12 +5,13 @@ mod words;
 
 use std::borrow::Cow;
 
-use belay_review::{RelPath, SessionId};
+use belay_ids::{MessageId, SessionId};
+use belay_review::RelPath;
 use rusqlite::{Connection, params};
 
 pub use self::query::{Excerpt, Query};
 use crate::codec::path;
-use crate::record::{MessageId, MessageRow, message_by_id};
+use crate::record::{MessageRow, message_by_id};
 use crate::{Result, Store};
 
 /// A longer message is stored whole, but found only by its beginning. An agent waits while it is indexed.

@@ -13,8 +13,9 @@ use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use belay_ids::StepId;
 use belay_review::{Obstacle, RelPath, Transition};
-use belay_store::{StepId, Store};
+use belay_store::Store;
 use rustix::io::Errno;
 
 use crate::folder::Folder;

@@ -6,8 +6,8 @@ use belay_review::HunkId;
 use belay_store::SessionRow;
 use belay_workspace::Look;
 
-use crate::Engine;
 use crate::fault::Result;
+use crate::git::Git;
 use crate::git::fault::not_run;
 use crate::git::merge::compare::{Objections, Reason, Sides, objections};
 use crate::git::merge::past::withdrawn;
@@ -18,7 +18,6 @@ use crate::git::scratch::Scratch;
 use crate::git::stage::stage;
 use crate::git::unreviewed::Use;
 use crate::git::worktree::site::Site;
-use crate::peer::Peer;
 
 /// A branch as it is, or as it would be after a commit.
 pub struct Trial {
@@ -33,18 +32,18 @@ pub struct Trial {
 impl Trial {
     /// Nothing where there is no commit to compare the branch with.
     pub fn new(
-        engine: &Engine,
+        git: &Git,
         session: &SessionRow,
         site: &Site,
         commit: Option<&FinishCommit>,
     ) -> Result<Option<Self>> {
-        let workspace = engine.workspace(session)?;
+        let workspace = git.sessions.workspace(session)?;
         workspace.snapshot(Look::Everywhere)?;
-        engine.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
+        git.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
         let survey = site.worktree.survey()?;
         let tip = site.target()?.map(|(_, tip)| tip).or(site.row.start.clone());
         let Some((mut work, tip)) = survey.head.clone().zip(tip) else { return Ok(None) };
-        let _hold = engine.store.hold();
+        let _hold = git.store.hold();
         let (scratch, settings, has_conflicts) = match commit {
             None => (
                 Scratch::new(&site.worktree, &survey.layout).map_err(not_run)?,
@@ -53,9 +52,9 @@ impl Trial {
             ),
             Some(&FinishCommit { others, secrets, .. }) => {
                 let consent = Consent { others, secrets };
-                let mut plan = Plan::new(engine, session, &site.worktree, survey, consent)?;
+                let mut plan = Plan::new(git, session, &site.worktree, survey, consent)?;
                 let trial = plan.scratch.trial.clone();
-                stage(&engine.store, &trial, &mut plan)?;
+                stage(git.store, &trial, &mut plan)?;
                 if !plan.files.is_empty() {
                     work = commit_index(&trial, &work)?;
                 }
@@ -67,8 +66,7 @@ impl Trial {
             }
         };
         let sides = Sides::new(&scratch.trial, work, tip, site.row.start.as_deref())?;
-        let mut objections =
-            objections(&engine.store, session, (&scratch.trial, &settings), &sides)?;
+        let mut objections = objections(git.store, session, (&scratch.trial, &settings), &sides)?;
         if let Some(target) = &site.row.target {
             for name in withdrawn(&scratch.trial, &sides, target)? {
                 objections.entry(name).or_insert(Reason::Withdrawn);
@@ -92,26 +90,30 @@ fn commit_index(trial: &Repository, parent: &str) -> Result<String> {
     Ok(trial.git(&[&nobody[..], &command].concat()).text()?)
 }
 
-pub fn get(peer: &Peer, GetLanding { session, commit }: GetLanding) -> Result<Option<Landing>> {
-    let session = peer.session(&session)?;
-    let Some(site) = Site::around(peer, &session.folder, None)? else { return Ok(None) };
-    let Some(trial) = Trial::new(peer, &session, &site, commit.as_ref())? else { return Ok(None) };
-    let (repository, Sides { work, tip, base, .. }) = (&trial.scratch.trial, &trial.sides);
-    let merged = if base == tip { None } else { merged_tree(repository, tip, work).ok() };
-    let (compared, conflicts) = match &merged {
-        Some(Merged::Tree(tree)) => ([tip, tree], Vec::new()),
-        Some(Merged::Conflicts(names)) => ([base, work], Vec::from_iter(names)),
-        None => ([base, work], Vec::new()),
-    };
-    Ok(Some(Landing {
-        patches: patches(repository, &["diff-tree", compared[0], compared[1]])?,
-        conflicts: conflicts.into_iter().map(|name| site.shown(name)).collect(),
-        objections: (trial.objections.iter())
-            .map(|(name, reason)| Objection {
-                path: site.shown(name),
-                reason: reason.words().into(),
-            })
-            .collect(),
-        token: trial.token()?,
-    }))
+impl Git {
+    pub fn landing(&self, GetLanding { session, commit }: GetLanding) -> Result<Option<Landing>> {
+        let session = self.sessions.get(session)?;
+        let Some(site) = Site::around(self, &session.folder, None)? else { return Ok(None) };
+        let Some(trial) = Trial::new(self, &session, &site, commit.as_ref())? else {
+            return Ok(None);
+        };
+        let (repository, Sides { work, tip, base, .. }) = (&trial.scratch.trial, &trial.sides);
+        let merged = if base == tip { None } else { merged_tree(repository, tip, work).ok() };
+        let (compared, conflicts) = match &merged {
+            Some(Merged::Tree(tree)) => ([tip, tree], Vec::new()),
+            Some(Merged::Conflicts(names)) => ([base, work], Vec::from_iter(names)),
+            None => ([base, work], Vec::new()),
+        };
+        Ok(Some(Landing {
+            patches: patches(repository, &["diff-tree", compared[0], compared[1]])?,
+            conflicts: conflicts.into_iter().map(|name| site.shown(name)).collect(),
+            objections: (trial.objections.iter())
+                .map(|(name, reason)| Objection {
+                    path: site.shown(name),
+                    reason: reason.words().into(),
+                })
+                .collect(),
+            token: trial.token()?,
+        }))
+    }
 }

@@ -1,30 +1,23 @@
 //! How a finish is going, kept with its session so that any window, now or later, can show it.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
+use belay_ids::SessionId;
 use belay_protocol::finish::*;
 use belay_protocol::{Error, ErrorCode, Event};
-use belay_review::SessionId;
 use belay_store::SessionRow;
-use parking_lot::Mutex;
 
-use crate::Engine;
+use super::Finisher;
 use crate::fault::{Fault, Result, fault};
-use crate::peer::Peer;
 
-/// The sessions that are being finished, each with the flag that cancels that.
-#[derive(Default)]
-pub struct State(Mutex<HashMap<SessionId, Arc<AtomicBool>>>);
-
-impl Engine {
-    pub fn finish_state(&self, session: &SessionRow) -> Option<FinishState> {
+impl Finisher {
+    pub fn state(&self, session: &SessionRow) -> Option<FinishState> {
         session.finish.as_ref()?;
         // Read again under the lock, since it may have ended meanwhile.
-        let running = self.finishes.0.lock();
+        let running = self.running.lock();
         match serde_json::from_str(&self.store.session(session.id).ok()??.finish?).ok()? {
             FinishState::Running { step, done, .. } if !running.contains_key(&session.id) => {
                 let message = "Belay's engine stopped before the finish had ended.";
@@ -38,18 +31,37 @@ impl Engine {
         }
     }
 
-    pub fn is_finishing(&self) -> bool {
-        !self.finishes.0.lock().is_empty()
+    pub fn is_busy(&self) -> bool {
+        !self.running.lock().is_empty()
     }
 
-    pub fn cancel_finishes(&self) {
-        self.finishes.0.lock().values().for_each(|flag| flag.store(true, SeqCst));
+    pub fn cancel_all(&self) {
+        self.running.lock().values().for_each(|flag| flag.store(true, SeqCst));
+    }
+
+    pub fn cancel(&self, CancelFinish { session }: CancelFinish) -> Result<()> {
+        let id = self.sessions.get(session)?.id;
+        self.running.lock().get(&id).inspect(|flag| flag.store(true, SeqCst));
+        Ok(())
+    }
+
+    pub fn dismiss(&self, DismissFinish { session }: DismissFinish) -> Result<()> {
+        let running = self.running.lock();
+        let session = self.sessions.get(session)?;
+        let state = session.finish.and_then(|json| serde_json::from_str(&json).ok());
+        if !(running.contains_key(&session.id)
+            && matches!(state, Some(FinishState::Running { .. })))
+        {
+            self.store.set_finish(session.id, None)?;
+            self.events.send(Event::Sessions);
+        }
+        Ok(())
     }
 }
 
 /// One finish under way. A session has only one at a time.
 pub struct Progress<'a> {
-    engine: &'a Engine,
+    finisher: &'a Finisher,
     session: SessionId,
     steps: Vec<FinishStep>,
     step: FinishStep,
@@ -59,8 +71,12 @@ pub struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub fn begin(engine: &'a Engine, session: SessionId, steps: Vec<FinishStep>) -> Result<Self> {
-        let given_up = match engine.finishes.0.lock().entry(session) {
+    pub fn begin(
+        finisher: &'a Finisher,
+        session: SessionId,
+        steps: Vec<FinishStep>,
+    ) -> Result<Self> {
+        let given_up = match finisher.running.lock().entry(session) {
             Entry::Vacant(free) => free.insert(Arc::default()).clone(),
             Entry::Occupied(_) => {
                 let message = "This session is being finished already.";
@@ -68,7 +84,7 @@ impl<'a> Progress<'a> {
             }
         };
         let step = steps.first().copied().unwrap_or(FinishStep::Complete);
-        Ok(Self { engine, session, steps, step, done: String::new(), given_up })
+        Ok(Self { finisher, session, steps, step, done: String::new(), given_up })
     }
 
     /// Moves on to a step, and gives whether this finish takes it.
@@ -111,33 +127,16 @@ impl<'a> Progress<'a> {
     /// A full disk is no reason to stop half-way.
     fn keep(&self, state: &FinishState) {
         let json = serde_json::to_string(state).ok();
-        if let Err(error) = self.engine.store.set_finish(self.session, json.as_deref()) {
+        if let Err(error) = self.finisher.store.set_finish(self.session, json.as_deref()) {
             tracing::warn!("cannot store how a finish is going: {error}");
         }
-        self.engine.events.send(Event::Sessions);
+        self.finisher.events.send(Event::Sessions);
     }
 }
 
 impl Drop for Progress<'_> {
     fn drop(&mut self) {
-        self.engine.finishes.0.lock().remove(&self.session);
-        self.engine.events.send(Event::Sessions);
+        self.finisher.running.lock().remove(&self.session);
+        self.finisher.events.send(Event::Sessions);
     }
-}
-
-pub fn cancel(peer: &Peer, CancelFinish { session }: CancelFinish) -> Result<()> {
-    let id = peer.session(&session)?.id;
-    peer.finishes.0.lock().get(&id).inspect(|flag| flag.store(true, SeqCst));
-    Ok(())
-}
-
-pub fn dismiss(peer: &Peer, DismissFinish { session }: DismissFinish) -> Result<()> {
-    let running = peer.finishes.0.lock();
-    let session = peer.session(&session)?;
-    let state = session.finish.and_then(|json| serde_json::from_str(&json).ok());
-    if !(running.contains_key(&session.id) && matches!(state, Some(FinishState::Running { .. }))) {
-        peer.store.set_finish(session.id, None)?;
-        peer.events.send(Event::Sessions);
-    }
-    Ok(())
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use belay_git::{Listing, Object, Repository, Settings};
+use belay_ids::StepId;
 use belay_review::{
     ContentId, Entry, FileState, History, Hunk, Lines, Origin, RelPath, Span, Texts, Unreadable,
 };
@@ -244,7 +245,9 @@ impl Judge<'_> {
         if !dropped.is_empty() {
             let path = name.moved(&self.prefix, &RelPath::default());
             let mut seen = HashSet::new();
-            for (_, change) in self.store.path_entries(self.session.workspace, &path, 0)? {
+            for (_, change) in
+                self.store.path_entries(self.session.workspace, &path, StepId::ZERO)?
+            {
                 let earlier = &change.before.base;
                 // An expired version shows nothing.
                 if seen.insert(earlier.clone())

@@ -4,11 +4,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use belay_git::{Change, Move, Object, Repository, fields};
+use belay_ids::StepId;
 use belay_review::{Origins, RelPath};
-use belay_store::{RepositoryChange, SessionRow, StepId};
+use belay_store::{RepositoryChange, SessionRow};
 
-use crate::Engine;
 use crate::fault::Result;
+use crate::git::Git;
 
 /// By name from the top of the checkout.
 #[derive(Default)]
@@ -28,15 +29,15 @@ pub struct Version {
 }
 
 impl ByTurns {
-    pub fn new(engine: &Engine, session: &SessionRow, repository: &Repository) -> Result<Self> {
+    pub fn new(git: &Git, session: &SessionRow, repository: &Repository) -> Result<Self> {
         let (mut found, mut commits) = (Self::default(), Vec::new());
-        let changes = engine.store.repository_changes(session.workspace, session.created_after)?;
+        let changes = git.store.repository_changes(session.workspace, session.created_after)?;
         for RepositoryChange { step, change, .. } in
             changes.into_iter().filter(|it| it.path.is_root())
         {
             let change: Change = postcard::from_bytes(&change)
                 .map_err(|cause| belay_store::Error::Damaged(cause.to_string()))?;
-            let origins = engine.store.step(step)?.map(|row| row.origins).unwrap_or_default();
+            let origins = git.store.step(step)?.map(|row| row.origins).unwrap_or_default();
             let is_turns =
                 origins.iter().any(|it| it.is_turn() && it.session() == Some(session.id));
             let mut users = Vec::new();

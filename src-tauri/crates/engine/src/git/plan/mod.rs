@@ -11,14 +11,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use belay_git::{Listing, Repository, Staged, Survey, both};
+use belay_ids::StepId;
 use belay_review::{ContentId, Entry, HunkId, Pending, RelPath};
-use belay_store::{SessionRow, StepId};
+use belay_store::SessionRow;
 
+use super::Git;
 use super::fault::not_run;
 use super::filters::recognise;
 use super::forms::{Form, Forms};
 use super::scratch::Scratch;
-use crate::Engine;
 use crate::fault::Result;
 use by_turns::ByTurns;
 use file::{Notes, Planner};
@@ -93,17 +94,17 @@ pub enum Content {
 impl Plan {
     /// The workspace has just been snapshotted, and the caller has a hold on the store.
     pub fn new(
-        engine: &Engine,
+        git: &Git,
         session: &SessionRow,
         repository: &Repository,
         survey: Survey,
         consent: Consent,
     ) -> Result<Self> {
         let scratch = Scratch::new(repository, &survey.layout).map_err(not_run)?;
-        let view = engine.workspace(session)?.view();
-        let (head, by_turns) = (survey.head.as_deref(), ByTurns::new(engine, session, repository)?);
-        let scope = Scope::new(&engine.store, session, repository, head, &view.pending, by_turns)?;
-        let first_head = engine.store.first_head(session.id)?.filter(|it| !it.is_empty());
+        let view = git.sessions.workspace(session)?.view();
+        let (head, by_turns) = (survey.head.as_deref(), ByTurns::new(git, session, repository)?);
+        let scope = Scope::new(git.store, session, repository, head, &view.pending, by_turns)?;
+        let first_head = git.store.first_head(session.id)?.filter(|it| !it.is_empty());
         let mut plan = Self {
             has_earlier_commits: first_head != survey.head,
             step: scope.step,
@@ -120,10 +121,10 @@ impl Plan {
         };
         if !scope.trails.is_empty() {
             let tree =
-                plan.find_files(engine, session, &scope, &view.pending, first_head.as_deref())?;
+                plan.find_files(git, session, &scope, &view.pending, first_head.as_deref())?;
             [plan.with_others, plan.with_secrets] = obstacles::lift(&mut plan.files, consent);
             obstacles::mark_halves(&mut plan.files, |file| {
-                scope.former_name(&engine.store, &file.path)
+                scope.former_name(git.store, &file.path)
             })?;
             obstacles::mark_crowded(&tree, &mut plan.files);
         }
@@ -141,14 +142,14 @@ impl Plan {
     /// Finds every file with something to commit, and what is in its way. Returns what HEAD has around them.
     fn find_files(
         &mut self,
-        engine: &Engine,
+        git: &Git,
         session: &SessionRow,
         scope: &Scope,
         pending: &Pending,
         first_head: Option<&str>,
     ) -> Result<Listing> {
         let (store, scratch, Survey { head, settings, .. }) =
-            (&*engine.store, &self.scratch, &self.survey);
+            (git.store, &self.scratch, &self.survey);
         let (own, head) = (&scratch.own, head.as_deref());
         let names = scope.trails.iter().filter(|trail| trail.is_for_git());
         let names: BTreeSet<_> = names.map(|trail| trail.name.clone()).collect();
@@ -162,7 +163,7 @@ impl Plan {
         let sought = trails.iter().filter_map(|trail| trail.sought(&forms, &tree, scope.marked));
         let planner = Planner {
             store,
-            guard: engine.guard(),
+            guard: git.secrets.guard(),
             session,
             scope,
             scratch,

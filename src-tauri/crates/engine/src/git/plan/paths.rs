@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use belay_git::{Listing, Object, Repository};
-use belay_review::{
-    Deed, DeedKind, Entry, File, GIT, Origin, Pending, RelPath, SessionId, Side, Transition,
-};
-use belay_store::{Expiry, OperationKind, SessionRow, StepId, StepRow, Store};
+use belay_ids::{SessionId, StepId};
+use belay_review::{Deed, DeedKind, Entry, File, GIT, Origin, Pending, RelPath, Side, Transition};
+use belay_store::{Expiry, OperationKind, SessionRow, StepRow, Store};
 
 use super::by_turns::ByTurns;
 use crate::fault::Result;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 
 use belay_git::Object;
+use belay_ids::StepId;
 use belay_review::{
     Committed, ContentId, Entry, File, History, Sources, Texts, Transition, Unreadable,
 };
@@ -75,7 +76,7 @@ impl Versions<'_> {
 }
 
 impl Sources for Versions<'_> {
-    fn transition(&self, step: i64) -> belay_review::Result<Transition> {
+    fn transition(&self, step: StepId) -> belay_review::Result<Transition> {
         let found = self
             .planner
             .store

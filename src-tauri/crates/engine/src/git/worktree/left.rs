@@ -2,22 +2,22 @@
 
 use std::path::Path;
 
+use belay_ids::SessionId;
 use belay_protocol::git::*;
-use belay_protocol::sessions::{CreateSession, Session};
+use belay_protocol::sessions::CreateSession;
 use belay_protocol::{ErrorCode, OsText};
 use belay_store::SessionRow;
 use belay_store::worktrees::WorktreeRow;
 
+use super::Worktrees;
 use super::site::Site;
 use crate::fault::{Fault, Result, fault};
-use crate::peer::Peer;
-use crate::{Engine, sessions};
 
-impl Engine {
+impl Worktrees {
     /// It runs no git. `sessions` are all that there were a moment ago.
-    pub fn known_worktrees(&self, sessions: &[SessionRow]) -> Result<Vec<KnownWorktree>> {
+    pub fn known_all(&self, sessions: &[SessionRow]) -> Result<Vec<KnownWorktree>> {
         let rows = self.store.worktrees()?;
-        let in_hand = self.worktrees.in_hand.lock().clone();
+        let in_hand = self.in_hand.lock().clone();
         let is_open_in = |sessions: &[SessionRow], path: &Path| {
             sessions.iter().any(|it| it.is_open() && it.folder.starts_with(path))
         };
@@ -27,7 +27,7 @@ impl Engine {
             let inside = sessions.iter().filter(|session| session.folder.starts_with(&path));
             let session = inside.max_by_key(|it| (it.is_open(), it.id));
             KnownWorktree {
-                session: session.map(|it| it.id.to_string()),
+                session: session.map(|it| it.id),
                 is_left: !is_open_in(sessions, &path)
                     && !in_hand.contains(&path)
                     && !is_open_in(&latest, &path),
@@ -38,55 +38,57 @@ impl Engine {
         };
         Ok(rows.into_iter().filter(|row| row.path.is_dir()).map(known).collect())
     }
-}
 
-pub fn list(peer: &Peer, _: ListWorktrees) -> Result<Vec<ListedWorktree>> {
-    let listed = |worktree: KnownWorktree| match site(peer, &worktree.path, None)
-        .and_then(|site| site.describe(peer))
-    {
-        Ok(state) => ListedWorktree { worktree, state: Some(state), problem: None },
-        Err(Fault(error)) => ListedWorktree { worktree, state: None, problem: Some(error.message) },
-    };
-    Ok(peer.known_worktrees(&peer.store.sessions()?)?.into_iter().map(listed).collect())
-}
-
-pub fn reopen(peer: &Peer, ReopenWorktree { path }: ReopenWorktree) -> Result<Session> {
-    // So that two requests at once make one session.
-    let lock = crate::git::lock_of(path.as_path());
-    let _turn = lock.lock();
-    let KnownWorktree { session, branch, .. } = known(peer, &path)?;
-    let Some(id) = session else {
-        // A session that was in a subfolder left its pending changes with that folder.
-        let mut folders = peer.store.workspaces()?.into_iter().map(|workspace| workspace.path);
-        let earlier = folders.find(|it| it.starts_with(path.as_path()) && it.is_dir());
-        let (folder, title) = (earlier.map_or(path, OsText::from), Some(branch));
-        return sessions::create(peer, CreateSession { folder, title, sandbox: None });
-    };
-    let session = peer.session(&id)?;
-    if !session.is_open() {
-        peer.activate(&session)?;
+    pub fn list(&self, _: ListWorktrees) -> Result<Vec<ListedWorktree>> {
+        let listed = |worktree: KnownWorktree| match self
+            .site(&worktree.path, None)
+            .and_then(|site| site.describe(self.git))
+        {
+            Ok(state) => ListedWorktree { worktree, state: Some(state), problem: None },
+            Err(Fault(error)) => {
+                ListedWorktree { worktree, state: None, problem: Some(error.message) }
+            }
+        };
+        Ok(self.known_all(&self.store.sessions()?)?.into_iter().map(listed).collect())
     }
-    peer.describe_one(&id)
-}
 
-pub fn remove(peer: &Peer, call: RemoveWorktree) -> Result<RemovedWorktree> {
-    peer.refuse_agents()?;
-    known(peer, &call.path)?;
-    site(peer, &call.path, call.env)?.remove(peer, &call.discard)
-}
+    pub fn reopen(&self, ReopenWorktree { path }: ReopenWorktree) -> Result<SessionId> {
+        // So that two requests at once make one session.
+        let lock = crate::git::lock_of(path.as_path());
+        let _turn = lock.lock();
+        let KnownWorktree { session, branch, .. } = self.known(&path)?;
+        let Some(id) = session else {
+            // A session that was in a subfolder left its pending changes with that folder.
+            let mut folders = self.store.workspaces()?.into_iter().map(|workspace| workspace.path);
+            let earlier = folders.find(|it| it.starts_with(path.as_path()) && it.is_dir());
+            let (folder, title) = (earlier.map_or(path, OsText::from), Some(branch));
+            return self.lifecycle.create(CreateSession { folder, title, sandbox: None });
+        };
+        let session = self.sessions.get(id)?;
+        if !session.is_open() {
+            self.sessions.activate(&session)?;
+        }
+        Ok(id)
+    }
 
-fn known(peer: &Peer, path: &OsText) -> Result<KnownWorktree> {
-    let all = peer.known_worktrees(&peer.store.sessions()?)?;
-    all.into_iter().find(|it| it.path == *path).ok_or_else(|| {
-        let message = format!("Belay has no worktree at {path}.");
-        fault(ErrorCode::NotFound, message, "`belay worktrees` lists them.")
-    })
-}
+    pub fn remove(&self, call: RemoveWorktree) -> Result<RemovedWorktree> {
+        self.known(&call.path)?;
+        self.site(&call.path, call.env)?.remove(self.git, &call.discard)
+    }
 
-fn site(peer: &Peer, path: &OsText, env: Environment) -> Result<Site> {
-    Site::around(peer, path.as_path(), env)?.ok_or_else(|| {
-        let message = format!("Git no longer knows {path} as a worktree.");
-        let hint = "Run `git worktree repair` in its project, or delete the folder yourself.";
-        fault(ErrorCode::NotFound, message, hint)
-    })
+    fn known(&self, path: &OsText) -> Result<KnownWorktree> {
+        let all = self.known_all(&self.store.sessions()?)?;
+        all.into_iter().find(|it| it.path == *path).ok_or_else(|| {
+            let message = format!("Belay has no worktree at {path}.");
+            fault(ErrorCode::NotFound, message, "`belay worktrees` lists them.")
+        })
+    }
+
+    fn site(&self, path: &OsText, env: Environment) -> Result<Site> {
+        Site::around(self.git, path.as_path(), env)?.ok_or_else(|| {
+            let message = format!("Git no longer knows {path} as a worktree.");
+            let hint = "Run `git worktree repair` in its project, or delete the folder yourself.";
+            fault(ErrorCode::NotFound, message, hint)
+        })
+    }
 }

@@ -9,11 +9,10 @@ use belay_protocol::{Error, ErrorCode, Event, OsText};
 use belay_review::RelPath;
 use belay_store::worktrees::WorktreeRow;
 
-use crate::Engine;
 use crate::fault::{Result, fault, names, wire};
+use crate::git::Git;
 use crate::git::leftovers::{Leftovers, leftovers};
 use crate::git::unreviewed::Use;
-use crate::peer::Peer;
 
 pub struct Site {
     pub row: WorktreeRow,
@@ -25,9 +24,9 @@ pub struct Site {
 
 impl Site {
     /// The worktree that `folder` is or lies in, while it exists.
-    pub fn around(engine: &Engine, folder: &Path, env: Environment) -> Result<Option<Self>> {
-        let Some(row) = engine.store.worktree_around(folder)? else { return Ok(None) };
-        let worktree = engine.repository(&row.path, env).filter(|it| it.top == row.path);
+    pub fn around(git: &Git, folder: &Path, env: Environment) -> Result<Option<Self>> {
+        let Some(row) = git.store.worktree_around(folder)? else { return Ok(None) };
+        let worktree = git.repository(&row.path, env).filter(|it| it.top == row.path);
         Ok(worktree.map(|worktree| Self {
             project: worktree.at(&project_folder(&row, &worktree)),
             row,
@@ -48,8 +47,8 @@ impl Site {
         path.strip_prefix(&self.folder).unwrap_or(&path).into()
     }
 
-    pub fn describe(&self, engine: &Engine) -> Result<Worktree> {
-        engine.refuse_unreviewed(&self.worktree, Use::Reading, "Git was asked nothing.")?;
+    pub fn describe(&self, git: &Git) -> Result<Worktree> {
+        git.refuse_unreviewed(&self.worktree, Use::Reading, "Git was asked nothing.")?;
         let Leftovers { uncommitted, ignored, .. } = leftovers(&self.worktree, &self.project)?;
         let shown = |paths: BTreeSet<RelPath>| paths.iter().map(|path| self.shown(path)).collect();
         let target = self.target()?;
@@ -66,9 +65,9 @@ impl Site {
     }
 
     /// Loses nothing but the paths in `discard`. The error says why the worktree stays.
-    pub fn remove(&self, engine: &Engine, discard: &[OsText]) -> Result<RemovedWorktree> {
-        let _claim = engine.folders.claim(OsText::default(), &self.row.path);
-        let sessions = engine.store.sessions()?;
+    pub fn remove(&self, git: &Git, discard: &[OsText]) -> Result<RemovedWorktree> {
+        let _claim = git.claims.claim(OsText::default(), &self.row.path);
+        let sessions = git.store.sessions()?;
         if sessions.iter().any(|other| other.is_open() && other.folder.starts_with(&self.row.path))
         {
             let hint = "Finish or complete that session first.";
@@ -76,16 +75,16 @@ impl Site {
         }
         self.worktree.check_ready()?;
         for checkout in [&self.worktree, &self.project] {
-            engine.refuse_unreviewed(checkout, Use::Writing, "Nothing was removed.")?;
+            git.refuse_unreviewed(checkout, Use::Writing, "Nothing was removed.")?;
         }
         let force: &[_] = if self.refuse_losses(discard)? { &["--force"] } else { &[] };
         let target = self.target()?.map(|(_, tip)| tip);
-        let git = self.project.git(&[&["worktree", "remove"], force].concat());
-        git.arg(&self.row.path).bytes()?;
+        let removal = self.project.git(&[&["worktree", "remove"], force].concat());
+        removal.arg(&self.row.path).bytes()?;
         // This fails while the project has other worktrees.
         let _ = self.row.path.parent().map(std::fs::remove_dir);
         // A session is listed with whether its worktree is still there.
-        engine.events.send(Event::Sessions);
+        git.events.send(Event::Sessions);
         // The worktree has gone, so a failure here only means that the branch stays.
         let is_gone = self.delete_branch(target.as_deref()).unwrap_or(false);
         Ok(RemovedWorktree { kept_branch: (!is_gone).then(|| self.row.branch.clone()) })
@@ -146,7 +145,12 @@ fn project_folder(row: &WorktreeRow, worktree: &Repository) -> PathBuf {
     folder.or_else(|| moved().filter(is_checkout)).unwrap_or_else(|| row.repository.clone())
 }
 
-pub fn describe(peer: &Peer, GetWorktree { session }: GetWorktree) -> Result<Option<Worktree>> {
-    let site = Site::around(peer, &peer.session(&session)?.folder, None)?;
-    site.map(|site| site.describe(peer)).transpose()
+impl Git {
+    pub fn describe_worktree(
+        &self,
+        GetWorktree { session }: GetWorktree,
+    ) -> Result<Option<Worktree>> {
+        let site = Site::around(self, &self.sessions.get(session)?.folder, None)?;
+        site.map(|site| site.describe(self)).transpose()
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use belay_ids::SessionId;
 use belay_protocol::review::Verdict;
 use belay_review::{
     self as model, ContentId, Edit, Entry, FileState, Ledger, Lines, Origin, RelPath, Texts,
@@ -43,7 +44,7 @@ impl File {
                 moved_in: &none,
                 by_git: &none,
                 incoming: &Default::default(),
-                origins: &[Origin::Turn { session: 1, number }].into(),
+                origins: &[Origin::Turn { session: SessionId(1), number }].into(),
                 earlier: None,
             };
             let folded = model::fold_step(&ledger, &step, &Texts::new(&contents)).unwrap();
@@ -70,7 +71,7 @@ impl File {
         let rewrite = model::Rewrite { path: self.path.clone(), ids, make: Box::new(make) };
         let context = model::Context {
             ledger: &self.ledger,
-            viewer: &model::Viewer { session: 1, open: [1].into() },
+            viewer: &model::Viewer { session: SessionId(1), open: [SessionId(1)].into() },
             texts: &Texts::new(&self.contents),
             others: false,
             skip: &BTreeSet::new(),

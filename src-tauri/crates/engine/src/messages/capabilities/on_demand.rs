@@ -1,0 +1,133 @@
+//! The catalogue for an agent that asks for itself: over MCP, or as the built-in agent.
+
+use belay_capabilities::Candidate;
+use belay_capabilities::budget::Budget;
+use belay_ids::{SessionId, TerminalId};
+use belay_protocol::ErrorCode;
+use belay_protocol::capabilities::{CapabilityMatch, Choices, Fate};
+
+use super::Capabilities;
+use super::{Asker, Request};
+use crate::fault::{Result, fault};
+use crate::messages::prompt::own_words;
+
+const FOUND: usize = 10;
+const LISTED: usize = 50;
+
+pub struct Held {
+    pub name: String,
+    pub text: String,
+}
+
+impl Capabilities {
+    /// A list for a model to read. With no query it is the start of the catalogue.
+    pub fn search(&self, session: SessionId, query: &str) -> Result<String> {
+        let cached = self.catalogue_of(session, true)?;
+        let (catalogue, agents) = (&cached.catalogue, self.agent_entries(None, false));
+        let listed = |entry| CapabilityMatch::from(Candidate { entry, reason: String::new() });
+        let (mut found, most): (Vec<_>, _) = if query.trim().is_empty() {
+            let sound = catalogue.entries.iter().filter(|it| !it.is_broken());
+            (sound.chain(&agents).map(listed).collect(), LISTED)
+        } else {
+            let matching = catalogue.compare(query);
+            let named = matching.matches().into_iter().map(Into::into);
+            let agents = agents
+                .iter()
+                .filter(|it| query.split_whitespace().any(|word| word == it.about.name));
+            let (ranked, _) =
+                self.rank(Asker::Session(session), catalogue, &matching, query, true, FOUND);
+            (named.chain(agents.map(listed)).chain(ranked).collect(), FOUND)
+        };
+        found.retain(|it| {
+            it.approved && !catalogue.get(&it.id).is_some_and(|entry| entry.is_manual)
+        });
+        let line = |it: &CapabilityMatch| format!("- {}: {:.300}", it.id, it.description);
+        let mut lines: Vec<_> = found.iter().take(most).map(line).collect();
+        lines.push(match found.len() {
+            0 => "No skill or tool was found.".into(),
+            all if all > most => format!("There are {} more. Ask with other words.", all - most),
+            _ => "Load one by its name with load_capability.".into(),
+        });
+        Ok(lines.join("\n"))
+    }
+
+    /// Its text, or the reason that there is none to send. Nothing is probed for an agent.
+    pub fn load(
+        &self,
+        session: SessionId,
+        terminal: Option<TerminalId>,
+        name: &str,
+    ) -> Result<String> {
+        let cached = self.catalogue_of(session, true)?;
+        let catalogue = &cached.catalogue;
+        let agent = || {
+            let mut agents = self.agent_entries(None, true).into_iter();
+            agents.find(|it| it.about.id == name || it.about.name == name)
+        };
+        let Some(entry) = catalogue.get(name).cloned().or_else(agent) else {
+            let message = format!("The catalogue has nothing called {name:.200}.");
+            let hint = "find_capabilities lists it. Only the user can add a program to it.";
+            return Err(fault(ErrorCode::NotFound, message, hint));
+        };
+        if entry.is_manual {
+            let message = format!("Only the user can load {}.", entry.about.name);
+            return Err(fault(ErrorCode::Forbidden, message, "Ask them to add it to a message."));
+        }
+        if !entry.is_approved() {
+            let message =
+                format!("The user has not approved the project's skill {}.", entry.about.name);
+            return Err(fault(
+                ErrorCode::Forbidden,
+                message,
+                "Ask them to, with `belay capabilities approve`.",
+            ));
+        }
+        let _one_at_a_time = self.loading.lock();
+        let summary = entry.summary();
+        let request = Request {
+            catalogue,
+            matching: &catalogue.compare(&summary),
+            choices: &Choices::default(),
+            own_folders: &[],
+            held: &self.store.held(session, terminal)?,
+        };
+        let wanted = vec![Candidate { entry: &entry, reason: "The agent asked for it.".into() }];
+        let left = self.context_budget();
+        let mut packing = request.pack(wanted, &mut Budget { left }, left);
+        packing.record(self, session, terminal)?;
+        let (name, path) = (&entry.about.name, &entry.about.path);
+        match (packing.loads.pop(), packing.parts.pop()) {
+            (Some(load), _) => Ok(load.text),
+            (None, Some(part)) if part.fate == Fate::Known => {
+                Ok(format!("You have been given {name} already. It is at {path}."))
+            }
+            (None, part) => {
+                let cause = part.and_then(|part| part.note).unwrap_or_default();
+                let message = format!("{name} cannot be loaded. {cause}");
+                Err(fault(ErrorCode::Failed, message, format!("It is at {path}.")))
+            }
+        }
+    }
+
+    /// Loads what a message names, unloads what no longer fits, and gives all that the agent then holds.
+    pub fn load_for_task(
+        &self,
+        session: SessionId,
+        terminal: Option<TerminalId>,
+        task: &str,
+    ) -> Result<Vec<Held>> {
+        let cached = self.catalogue_of(session, true)?;
+        let _one_at_a_time = self.loading.lock();
+        let request = Request {
+            catalogue: &cached.catalogue,
+            matching: &cached.catalogue.compare(own_words(task)),
+            choices: &Choices::default(),
+            own_folders: &[],
+            held: &self.store.held(session, terminal)?,
+        };
+        let packing = self.pack(&request, &mut Budget { left: self.context_budget() });
+        packing.record(self, session, terminal)?;
+        let held = self.store.held(session, terminal)?.into_iter();
+        Ok(held.map(|row| Held { name: row.load.name, text: row.load.text }).collect())
+    }
+}

@@ -1,0 +1,228 @@
+//! Review comments: where they are now.
+
+use std::collections::HashMap;
+use std::io::{ErrorKind, Read};
+
+use belay_ids::{CommentId, SessionId, StepId};
+use belay_protocol::outbox::{CommentAnchor, ReviewComment};
+use belay_protocol::{ErrorCode, OsText};
+use belay_review::{ContentId, Entry, Lines, MAX_TEXT_BYTES, RelPath};
+use belay_store::SessionRow;
+use belay_store::outbox::CommentRow;
+use belay_workspace::Workspace;
+
+use super::Outboxes;
+use super::check_length;
+use super::follow::{self, Spot};
+use crate::fault::{Result, fault};
+use crate::paths::inside;
+
+/// A commented file as it is on the disk.
+enum Now {
+    Text(ContentId, Vec<u8>),
+    Missing,
+    /// Binary, too large or unreadable. Its comments stay where they were made.
+    Opaque,
+}
+
+impl Outboxes {
+    pub fn add_comment(
+        &self,
+        session: &SessionRow,
+        anchor: CommentAnchor,
+        text: String,
+    ) -> Result<()> {
+        check_words(&text)?;
+        let CommentAnchor { path, line, lines, place, mut quote } = anchor;
+        quote.truncate(quote.floor_char_boundary(super::MAX_TEXT_BYTES));
+        let path = path.as_ref().map(inside).transpose()?;
+        let line = line.map(|line| line.max(1));
+        let mut row =
+            CommentRow { path, version: None, line, lines: lines.max(1), place, quote, text };
+        if let Some(path) = &row.path
+            && let Now::Text(id, bytes) = read(&*self.sessions.workspace(session)?, path)
+            && pin(&mut row, &bytes)
+        {
+            let intake = self.store.intake();
+            intake.add(id, &bytes)?;
+            intake.finish()?;
+            row.version = Some(id);
+        }
+        Ok(self.store.add_comment(session.id, &row)?)
+    }
+
+    pub fn edit_comment(&self, session: SessionId, id: CommentId, text: &str) -> Result<()> {
+        check_words(text)?;
+        if self.store.edit_comment(session, id, text)? {
+            return Ok(());
+        }
+        Err(fault(
+            ErrorCode::Stale,
+            "This comment has already been sent or removed.",
+            "Add another.",
+        ))
+    }
+
+    pub fn comments(&self, session: &SessionRow) -> Result<Vec<ReviewComment>> {
+        let rows = self.store.comments(session.id)?;
+        let workspace = (!rows.is_empty() && session.is_open())
+            .then(|| self.sessions.workspace(session).ok())
+            .flatten();
+        let mut files = HashMap::new();
+        let describe = |(id, row): (CommentId, CommentRow)| {
+            let (path, now) = match (&workspace, &row.path) {
+                (Some(workspace), Some(path)) => {
+                    let (path, now) = &*files
+                        .entry((path.clone(), row.version))
+                        .or_insert_with(|| self.find_commented_file(workspace, path, row.version));
+                    (Some(path.clone()), now)
+                }
+                _ => (row.path.clone(), &Now::Opaque),
+            };
+            let (line, gone) = match now {
+                Now::Text(content, bytes) if row.version != Some(*content) => {
+                    match self.locate_once((id, &row), *content, bytes) {
+                        Spot::At(line) => (line + 1, false),
+                        Spot::Gone(line) => (line + 1, true),
+                    }
+                }
+                Now::Missing => (row.line.unwrap_or(1), row.version.is_some()),
+                _ => (row.line.unwrap_or(1), false),
+            };
+            let CommentRow { lines, place, quote, text, .. } = row;
+            let path = path.map(|path| OsText(path.as_bytes().into()));
+            let anchor =
+                CommentAnchor { path, line: row.line.and(Some(line)), lines, place, quote };
+            ReviewComment { id, anchor, text, gone }
+        };
+        Ok(rows.into_iter().map(describe).collect())
+    }
+
+    fn locate_once(
+        &self,
+        (id, row): (CommentId, &CommentRow),
+        content: ContentId,
+        bytes: &[u8],
+    ) -> Spot {
+        let known = self.found.lock().get(&id).copied();
+        if let Some((_, spot)) = known.filter(|(seen, _)| *seen == content) {
+            return spot;
+        }
+        let old = row.version.and_then(|version| self.store.content(version).ok());
+        let spot = locate(row, old.as_deref().map(follow::lines), bytes);
+        self.found.lock().insert(id, (content, spot));
+        spot
+    }
+
+    /// The commented file, under its new name if it has been renamed. Another file may have taken the old one.
+    fn find_commented_file(
+        &self,
+        workspace: &Workspace,
+        path: &RelPath,
+        version: Option<ContentId>,
+    ) -> (RelPath, Now) {
+        let now = read(workspace, path);
+        if matches!(now, Now::Text(content, _) if version == Some(content)) {
+            return (path.clone(), now);
+        }
+        let stored = self
+            .last_seen(workspace, path, version, matches!(now, Now::Missing))
+            .and_then(|step| workspace.current_name(path, step).ok());
+        let (name, now) = match stored.filter(|name| name != path) {
+            Some(name) => (name.clone(), read(workspace, &name)),
+            None => (path.clone(), now),
+        };
+        // No step has a rename that only the watcher has seen.
+        let view = workspace.view();
+        let moved = |change: &belay_review::Change| {
+            let old = change.old_path.as_ref().filter(|old| name.is_within(old))?;
+            Some(name.moved(old, &change.path))
+        };
+        let renamed = || {
+            view.changes().iter().filter_map(moved).max_by_key(|to| workspace.open_file(to).is_ok())
+        };
+        match matches!(now, Now::Missing).then(renamed).flatten() {
+            Some(name) => (name.clone(), read(workspace, &name)),
+            None => (name, now),
+        }
+    }
+
+    /// The latest step after which `path` is known to have been the commented file.
+    fn last_seen(
+        &self,
+        workspace: &Workspace,
+        path: &RelPath,
+        version: Option<ContentId>,
+        is_missing: bool,
+    ) -> Option<StepId> {
+        let history = self.store.path_entries(workspace.id(), path, StepId::ZERO).ok()?;
+        let last = |is_it: &dyn Fn(&Entry) -> bool| {
+            history.iter().rev().find_map(|(step, it)| match is_it(&it.after.disk) {
+                true => Some(step.id),
+                false => is_it(&it.before.disk).then_some(step.id.previous()),
+            })
+        };
+        let by_content =
+            version.and_then(|version| last(&|entry| entry.content() == Some(version)));
+        by_content.or_else(|| last(&Entry::exists).filter(|_| is_missing))
+    }
+}
+
+fn check_words(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(fault(
+            ErrorCode::Invalid,
+            "The comment is empty.",
+            "Write something, or remove it.",
+        ));
+    }
+    check_length(text)
+}
+
+/// Whether the comment is about these bytes. The file may have changed while the comment was being written.
+fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
+    let Some(line) = row.line else {
+        return row.place.is_some() && follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
+    };
+    let file = follow::lines(bytes);
+    let end = (line - 1).saturating_add(row.lines).min(file.all().end);
+    let source = String::from_utf8_lossy(file.slice(&((line - 1).min(end)..end)));
+    // The line's number may be that of a past turn, and a look-alike may stand there now.
+    let is_elsewhere = || {
+        let quote = follow::lines(row.quote.as_bytes());
+        let copies = follow::occurrences(&file, quote.slice(&quote.all()));
+        !copies.is_empty() && !copies.contains(&(line - 1))
+    };
+    line <= end
+        && (row.place.is_some() || (follow::resembles(&source, &row.quote) && !is_elsewhere()))
+}
+
+/// Without the version that was commented on, there is only the quote to go by.
+fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Spot {
+    let Some(first) = row.line.map(|line| line - 1) else {
+        let is_there =
+            row.version.is_none() || follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
+        return if is_there { Spot::At(0) } else { Spot::Gone(0) };
+    };
+    let new = follow::lines(bytes);
+    if let Some(old) = old {
+        let part = row.place.as_ref().map(|_| row.quote.as_str());
+        return follow::follow(&old, &new, first..first.saturating_add(row.lines), part);
+    }
+    let quote = follow::lines(row.quote.as_bytes());
+    let copies = follow::occurrences(&new, quote.slice(&quote.all()));
+    follow::nearest(copies, first).map_or(Spot::Gone(first), Spot::At)
+}
+
+fn read(workspace: &Workspace, path: &RelPath) -> Now {
+    let mut bytes = Vec::new();
+    let read = workspace.open_file(path).and_then(|file| match file.metadata()?.len() {
+        0..=MAX_TEXT_BYTES => file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes),
+        _ => Err(ErrorKind::FileTooLarge.into()),
+    });
+    match read {
+        Ok(_) if !bytes.contains(&0) => Now::Text(ContentId::of(&bytes), bytes),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Now::Missing,
+        _ => Now::Opaque,
+    }
+}

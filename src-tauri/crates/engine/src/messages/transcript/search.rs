@@ -1,0 +1,57 @@
+//! One list of what matches in every session.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use belay_protocol::OsText;
+use belay_protocol::record::{Found, FoundIn, Matches, Search};
+use belay_store::search::{Excerpt, Query};
+
+use super::Transcripts;
+use crate::fault::Result;
+
+impl Transcripts {
+    pub fn search(&self, Search { text, limit }: Search) -> Result<Matches> {
+        let Some(query) = Query::new(&text) else {
+            return Ok(Matches { found: Vec::new(), more: false });
+        };
+        let (sessions, limit) = (self.store.sessions()?, limit as usize);
+        let titles: HashMap<_, _> = sessions.iter().map(|row| (row.id, &row.title)).collect();
+        let mut found = Vec::new();
+        let mut add = |session, turn, place, at, Excerpt { before, matched, after }| {
+            found.extend(titles.get(&session).map(|&title| Found {
+                session,
+                title: title.clone(),
+                turn,
+                place,
+                at,
+                before,
+                matched,
+                after,
+            }));
+        };
+        for row in &sessions {
+            for (place, text) in
+                [(FoundIn::Title, &row.title), (FoundIn::Description, &row.description)]
+            {
+                if let Some(excerpt) = query.find_in(text) {
+                    add(row.id, None, place, row.active_at, excerpt);
+                }
+            }
+        }
+        for (row, excerpt) in self.store.find_messages(&query, limit + 1)? {
+            let place = FoundIn::Message { id: row.id, kind: super::kind(row.role) };
+            add(row.session, row.turn, place, row.created_at, excerpt);
+        }
+        for (row, excerpt) in self.store.find_paths(&query, limit + 1)? {
+            let place = FoundIn::Path { path: OsText(row.path.as_bytes().into()) };
+            add(row.session, Some(row.turn), place, row.at, excerpt);
+        }
+        found.sort_by_key(|it| {
+            (!matches!(it.place, FoundIn::Title | FoundIn::Description), Reverse(it.at))
+        });
+        let more = found.len() > limit;
+        found.truncate(limit);
+        Ok(Matches { found, more })
+    }
+}

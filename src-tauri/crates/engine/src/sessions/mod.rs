@@ -1,0 +1,152 @@
+//! Sessions and their workspaces: finding one, and its status. Nearly every other service builds on this.
+
+pub mod claims;
+pub mod pasted;
+pub mod projects;
+pub mod sandbox;
+mod workspaces;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use belay_ids::SessionId;
+use belay_protocol::{ErrorCode, Event, OsText};
+use belay_review::Viewer;
+use belay_store::{SessionRow, Status};
+use belay_workspace::Workspace;
+
+use crate::events::Events;
+use crate::fault::{Result, fault};
+use crate::paths::expand_home;
+use crate::sessions::claims::Claims;
+use belay_protocol::Home;
+use belay_store::Store;
+use derive_new::new;
+
+#[derive(new)]
+pub struct Sessions {
+    home: &'static Home,
+    store: &'static Arc<Store>,
+    events: &'static Events,
+    claims: &'static Claims,
+    #[new(default)]
+    folders: workspaces::Folders,
+}
+
+impl Sessions {
+    pub fn get(&self, id: SessionId) -> Result<SessionRow> {
+        self.store.session(id)?.ok_or_else(|| {
+            let message = format!("There is no session {id}.");
+            fault(ErrorCode::NotFound, message, "`belay sessions` lists them.")
+        })
+    }
+
+    pub fn viewer(&self, session: &SessionRow) -> Result<Viewer> {
+        Ok(viewer(session, &self.store.sessions()?))
+    }
+
+    /// Makes a paused, failed or completed session active, and gives its workspace.
+    pub fn activate(&self, session: &SessionRow) -> Result<Arc<Workspace>> {
+        if session.status != Status::Active {
+            self.set_status(session, Status::Active, || Ok(()))?;
+        }
+        self.workspace(&SessionRow { status: Status::Active, ..session.clone() })
+    }
+
+    /// For an agent that exited with an error that the user did not cause.
+    pub fn mark_failed(&self, id: SessionId) -> Result<()> {
+        if self.get(id)?.status == Status::Active {
+            self.store.update_session(id, None, None, Some(Status::Failed))?;
+        }
+        Ok(())
+    }
+
+    /// `prepare` runs once the change is known to be allowed, while the folder is claimed.
+    pub fn set_status(
+        &self,
+        session: &SessionRow,
+        status: Status,
+        prepare: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let _claim = self.claims.claim(OsText::default(), &session.folder);
+        if !session.is_open() && status != Status::Completed {
+            self.refuse_removed_worktree(&session.folder)?;
+            self.refuse_nesting(&session.folder)?;
+        }
+        prepare()?;
+        self.store.update_session(session.id, None, None, Some(status))?;
+        self.events.send(Event::Sessions);
+        self.announce_neighbours(session)
+    }
+
+    fn refuse_removed_worktree(&self, folder: &Path) -> Result<()> {
+        if self.store.worktree_around(folder)?.is_some_and(|worktree| !worktree.path.exists()) {
+            let message = "This session's worktree has been removed, so it cannot be reopened.";
+            return Err(fault(ErrorCode::Invalid, message, "Start a new session in its project."));
+        }
+        Ok(())
+    }
+
+    /// Whose changes are whose depends on which sessions are open.
+    pub fn announce_neighbours(&self, session: &SessionRow) -> Result<()> {
+        let neighbours =
+            self.store.sessions()?.into_iter().filter(|row| row.workspace == session.workspace);
+        self.events
+            .send(Event::Files { sessions: neighbours.map(|row| row.id).collect(), paths: None });
+        self.release(session.workspace)
+    }
+
+    /// The canonical path of a folder that can be read.
+    pub fn resolve(&self, given: &Path) -> Result<PathBuf> {
+        let path = expand_home(given);
+        if !path.is_absolute() {
+            let message = format!("\"{}\" is not a full path.", given.display());
+            return Err(fault(
+                ErrorCode::Invalid,
+                message,
+                "Start it with / or ~, or choose the folder in the dialog.",
+            ));
+        }
+        let canonical = path
+            .canonicalize()
+            .and_then(|path| path.read_dir().map(|_| path))
+            .map_err(|cause| {
+                let path = path.display();
+                match cause.kind() {
+                    io::ErrorKind::NotFound => fault(
+                        ErrorCode::NotFound,
+                        format!("The folder {path} does not exist."),
+                        "Check the path, or create the folder first.",
+                    ),
+                    io::ErrorKind::NotADirectory => fault(
+                        ErrorCode::Invalid,
+                        format!("{path} is not a folder."),
+                        "Choose the folder that holds it.",
+                    ),
+                    _ => fault(
+                        ErrorCode::Failed,
+                        format!("Belay cannot read the folder {path}: {cause}."),
+                        "Check its permissions, or choose another folder.",
+                    ),
+                }
+            })?;
+        if self.home.state.canonicalize().is_ok_and(|state| state == canonical)
+            || canonical.iter().any(|part| part == ".git")
+        {
+            let message = format!(
+                "{} holds Belay's or git's own state, which a revert must never write to.",
+                canonical.display()
+            );
+            return Err(fault(ErrorCode::Invalid, message, "Choose a project's folder."));
+        }
+        Ok(canonical)
+    }
+}
+
+pub fn viewer(session: &SessionRow, all: &[SessionRow]) -> Viewer {
+    Viewer {
+        session: session.id,
+        open: all.iter().filter(|row| row.is_open()).map(|row| row.id).collect(),
+    }
+}

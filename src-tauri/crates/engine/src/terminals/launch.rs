@@ -1,0 +1,301 @@
+//! Starts programs in terminals: for the first time, anew, or to continue a conversation.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_agents::{Earlier, LaunchPlan};
+use belay_ids::TerminalId;
+use belay_protocol::terminals::*;
+use belay_protocol::{ErrorCode, Event, OsText};
+use belay_store::{SessionRow, TerminalRow};
+use belay_terminal::{Plan, SpawnError, UMASK_VARIABLE};
+use serde::{Deserialize, Serialize};
+
+use super::Terminals;
+use super::follower::{Follower, warn};
+use super::tab::Tab;
+use super::{DEFAULT_SIZE, no_terminal};
+use crate::fault::{Fault, Result, fault};
+
+/// How long a resume waits to see whether the agent knows the conversation.
+const RESUME_PATIENCE: Duration = Duration::from_secs(10);
+
+/// What the store keeps of a terminal, to list it and to start it again. The environment is left out: it holds keys.
+#[derive(Serialize, Deserialize)]
+pub struct Recipe {
+    pub title: String,
+    pub command: Vec<OsText>,
+    pub is_shell: bool,
+    launch: Launch,
+    folder: OsText,
+    /// The agent's own id for it.
+    pub conversation: Option<String>,
+    #[serde(default)]
+    pub resumes: u32,
+    #[serde(default)]
+    pub is_confined: bool,
+}
+
+impl Recipe {
+    pub fn of(row: &TerminalRow) -> Result<Self> {
+        serde_json::from_str(&row.recipe).map_err(|_| no_terminal(row.id))
+    }
+
+    /// The name of its profile.
+    pub fn profile(&self) -> Option<&str> {
+        if let Launch::Agent { name, .. } = &self.launch { Some(name) } else { None }
+    }
+
+    /// Whether commands can be typed into it, which they cannot into an editor.
+    pub fn is_users_shell(&self) -> bool {
+        self.launch == Launch::Shell
+    }
+
+    /// Its conversation, given the terminals that were started after it.
+    pub fn conversation_before<'a>(
+        &self,
+        mut later: impl Iterator<Item = &'a Recipe>,
+    ) -> Earlier<'_> {
+        let is_newest = !later.any(|it| it.profile() == self.profile() && it.folder == self.folder);
+        Earlier { id: self.conversation.as_deref(), is_newest }
+    }
+
+    fn new(plan: &LaunchPlan, mut launch: Launch, folder: OsText) -> Self {
+        // Starting again must not set the agent to the same task again.
+        if let Launch::Agent { prompt, .. } = &mut launch {
+            *prompt = None;
+        }
+        let argv = plan.plain_argv.as_ref().unwrap_or(&plan.argv);
+        Self {
+            title: plan.title.clone(),
+            command: argv.iter().cloned().map(OsText::from).collect(),
+            is_shell: plan.is_shell,
+            launch,
+            folder,
+            conversation: plan.conversation.clone(),
+            resumes: 0,
+            is_confined: false,
+        }
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+impl Terminals {
+    pub fn keep_conversation(&self, terminal: TerminalId, conversation: Option<String>) {
+        let keep = || {
+            let recipe = Recipe::of(&self.terminal_row(terminal)?)?;
+            Ok(self.store.set_recipe(terminal, &Recipe { conversation, ..recipe }.json())?)
+        };
+        if let Err(Fault(error)) = keep() {
+            tracing::warn!("cannot store a conversation's id: {error}");
+        }
+    }
+
+    fn exited_terminal(&self, terminal: TerminalId) -> Result<(TerminalRow, Recipe)> {
+        let row = self.terminal_row(terminal)?;
+        if self.tab(terminal).is_some_and(|tab| tab.is_live()) {
+            return Err(still_running());
+        }
+        Recipe::of(&row).map(|recipe| (row, recipe))
+    }
+
+    /// A caller's environment carries its umask. The window sends none, and its own is looked up.
+    fn environment(
+        &self,
+        client: Option<u32>,
+        caller: Option<Vec<(OsText, OsText)>>,
+    ) -> Vec<(OsString, OsString)> {
+        let own = |env: Vec<(OsText, OsText)>| {
+            env.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+        };
+        let mut env = self.agents.environment(caller.map(own));
+        if env.iter().all(|(name, _)| name != UMASK_VARIABLE) {
+            env.extend(client.and_then(umask_of).map(|mask| (UMASK_VARIABLE.into(), mask.into())));
+        }
+        env
+    }
+
+    /// `client` is the process that asks, whose umask the program gets.
+    pub fn start(&'static self, mut call: StartTerminal, client: Option<u32>) -> Result<Terminal> {
+        let packing =
+            self.capabilities.pack_launch(&self.sessions.get(call.session)?, &mut call.launch);
+        let prompt =
+            if let Launch::Agent { prompt, .. } = &call.launch { prompt.clone() } else { None };
+        let terminal =
+            self.start_with(call, prompt.filter(|prompt| !prompt.trim().is_empty()), client)?;
+        if let Some((packing, tab)) = packing.zip(self.tab(terminal.id)) {
+            self.record_sent(&packing, &tab);
+        }
+        Ok(terminal)
+    }
+
+    /// `prompt` is what the program works on from its launch.
+    pub fn start_with(
+        &'static self,
+        call: StartTerminal,
+        prompt: Option<String>,
+        client: Option<u32>,
+    ) -> Result<Terminal> {
+        let (session, is_from_window) = (self.sessions.get(call.session)?, call.env.is_none());
+        let mut env = self.environment(client, call.env);
+        if let (Launch::Shell, Some(shell)) = (&call.launch, belay_settings::load(self.home).shell)
+        {
+            env.retain(|(name, _)| name != "SHELL");
+            env.push(("SHELL".into(), shell.into()));
+        }
+        let mut plan = self.agents.plan(&call.launch, &env)?;
+        let folder = call.folder.unwrap_or_else(|| session.folder.clone().into());
+        let is_confined = call.sandbox == Some(true);
+        let recipe = Recipe { is_confined, ..Recipe::new(&plan, call.launch, folder) };
+        let to_type = plan.prompt_to_type.take();
+        let prompt = prompt.as_deref().filter(|_| to_type.is_none());
+        let tab = self.spawn(&session, plan, recipe, call.size, prompt, None)?;
+        if let Some(text) = to_type {
+            self.send_first_prompt(&tab, text, !is_from_window)?;
+        }
+        self.describe(tab.id)
+    }
+
+    pub fn restart(
+        &'static self,
+        RestartTerminal { terminal, size }: RestartTerminal,
+        client: Option<u32>,
+    ) -> Result<Terminal> {
+        let (row, Recipe { launch, folder, is_confined, .. }) = self.exited_terminal(terminal)?;
+        let (session, sandbox) = (row.session, Some(is_confined));
+        let started = self.start(
+            StartTerminal { session, launch, env: None, folder: Some(folder), size, sandbox },
+            client,
+        )?;
+        self.close(CloseTerminal { terminal })?;
+        Ok(started)
+    }
+
+    pub fn resume(
+        &'static self,
+        ResumeTerminal { terminal, env, size }: ResumeTerminal,
+        client: Option<u32>,
+    ) -> Result<Terminal> {
+        let (row, earlier) = self.exited_terminal(terminal)?;
+        let (session, env) = (self.sessions.get(row.session)?, self.environment(client, env));
+        let later = self.store.terminals()?.into_iter().filter(|other| other.id > row.id);
+        let later: Vec<_> = later.filter_map(|other| Recipe::of(&other).ok()).collect();
+        let plan = self.agents.plan_resume(
+            &earlier.launch,
+            earlier.conversation_before(later.iter()),
+            &env,
+        )?;
+        let (resumes, is_confined, title) =
+            (earlier.resumes + 1, earlier.is_confined, plan.title.clone());
+        let recipe =
+            Recipe { resumes, is_confined, ..Recipe::new(&plan, earlier.launch, earlier.folder) };
+        // Whatever the earlier program left running could no longer be stopped with its tab.
+        self.stop_tabs(|tab| tab.id == row.id && !tab.is_live());
+        let tab = self.spawn(&session, plan, recipe, size, None, Some(row.id))?;
+        match tab.follower.wait_until_settled(RESUME_PATIENCE) {
+            Some(status) if status != 0 && !tab.was_stopped() => {
+                tab.wait_for_end();
+                let message = format!(
+                    "{title} could not continue the conversation, and exited with status {status}."
+                );
+                Err(fault(
+                    ErrorCode::Failed,
+                    message,
+                    "Its terminal may say why. Starting it again begins a new one.",
+                ))
+            }
+            _ => self.describe(tab.id),
+        }
+    }
+
+    /// `resumed` is the terminal to run in, under its old scrollback.
+    fn spawn(
+        &'static self,
+        session: &SessionRow,
+        mut plan: LaunchPlan,
+        mut recipe: Recipe,
+        size: Option<Size>,
+        prompt: Option<&str>,
+        resumed: Option<TerminalId>,
+    ) -> Result<Arc<Tab>> {
+        // Shells and editors are the user's own hands.
+        recipe.is_confined |= session.sandbox && !plan.is_shell;
+        if recipe.is_confined {
+            self.sandboxes.confine_plan(session, &recipe.launch, &mut plan)?;
+        }
+        let is_passive = plan.is_shell && session.is_open();
+        let workspace = if is_passive {
+            self.sessions.workspace(session)?
+        } else {
+            self.sessions.activate(session)?
+        };
+        let earlier = resumed.map(|id| self.store.last_screen(id)).transpose()?.flatten();
+        let follower = Arc::new(Follower::new(self, session.id, workspace, &plan, true));
+        self.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
+        self.secrets.learn_variables(session.id, &plan.env);
+        if !plan.is_shell {
+            follower.launch(prompt)?;
+        }
+        let earlier = earlier
+            .as_ref()
+            .map(|it| (belay_terminal::Size { cols: it.cols, rows: it.rows }, &it.replay[..]));
+        let exact = |Size { cols, rows }| belay_terminal::Size { cols, rows };
+        let plan = Plan {
+            argv: plan.argv,
+            env: plan.env,
+            folder: recipe.folder.as_path().into(),
+            size: size.map(exact).or(earlier.map(|(size, _)| size)).unwrap_or(exact(DEFAULT_SIZE)),
+            scrollback: belay_settings::load(self.home).scrollback as usize,
+        };
+        let open_tab = || {
+            // Under the lock, so that neither a list nor the program's first hook comes before the tab.
+            let mut tabs = self.tabs.lock();
+            if resumed.is_some_and(|id| tabs.contains_key(&id)) {
+                return Err(still_running());
+            }
+            let terminal = belay_terminal::Terminal::spawn_under(earlier, plan, follower.clone())
+                .map_err(|cause| not_started(&recipe.title, &cause))?;
+            let id = match resumed {
+                Some(id) => self.store.revive_terminal(id, &recipe.json()).map(|()| id)?,
+                None => self.store.add_terminal(session.id, &recipe.json())?,
+            };
+            let known_agents = recipe.is_shell.then(|| self.agents.clone());
+            let profile = recipe.profile().map(String::from);
+            let tab = Arc::new(Tab::new(id, terminal, follower.clone(), profile, known_agents));
+            tabs.insert(id, tab.clone());
+            Ok(tab)
+        };
+        let tab = open_tab().inspect_err(|_| _ = warn(follower.end_for_good()))?;
+        tab.terminal.set_colours(*self.colours.lock());
+        let followed = tab.clone();
+        std::thread::spawn(move || followed.follow(self));
+        self.events.send(Event::Sessions);
+        Ok(tab)
+    }
+}
+
+/// Only Linux tells.
+fn umask_of(pid: u32) -> Option<String> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    status.lines().find_map(|line| Some(line.strip_prefix("Umask:")?.trim().into()))
+}
+
+fn still_running() -> Fault {
+    fault(ErrorCode::Busy, "This terminal is still running.", "Stop it first.")
+}
+
+fn not_started(title: &str, cause: &SpawnError) -> Fault {
+    let (code, hint) = match cause {
+        SpawnError::NotFound(_) | SpawnError::MissingInterpreter { .. } => {
+            (ErrorCode::NotFound, "Install it, or give its full path.")
+        }
+        SpawnError::FolderGone(_) => (ErrorCode::NotFound, "Put the folder back, or open another."),
+        SpawnError::NotExecutable(_) => (ErrorCode::Failed, "Make it executable with `chmod +x`."),
+        _ => (ErrorCode::Failed, "Check that the command runs in your own terminal."),
+    };
+    fault(code, format!("Belay cannot start {title}: {cause}."), hint)
+}

@@ -1,0 +1,180 @@
+//! Runs and their rounds. The agent redacts what it sends, since only it knows the secrets in its environment.
+
+use std::collections::BTreeSet;
+
+use belay_ids::{BuiltinRunId, SessionId};
+use belay_protocol::builtin::*;
+use belay_protocol::history::Scope;
+use belay_protocol::{ErrorCode, Event, OsText};
+use belay_store::builtin::{NewMessages, RunRow};
+use belay_store::record::{NewMessage, Role};
+use belay_workspace::{Look, Turn};
+use serde_json::json;
+
+use super::BuiltinAgent;
+use crate::fault::{Fault, Result, fault, wire};
+use crate::messages::transcript::Said;
+use crate::paths::inside;
+use crate::sessions::projects;
+use crate::terminals::Bearer;
+
+/// The tool's name under which the transcript shows what a call gave.
+const RESULT: &str = "result";
+
+impl BuiltinAgent {
+    fn bearer(&self, token: &str) -> Result<Bearer> {
+        let is_agent = |bearer: &Bearer| bearer.tab.as_ref().is_none_or(|tab| tab.sees_agent());
+        self.terminals.bearer(token.as_bytes()).filter(is_agent).ok_or_else(lost)
+    }
+
+    fn run(&self, bearer: &Bearer, id: BuiltinRunId) -> Result<RunRow> {
+        self.store
+            .builtin_run(id)?
+            .filter(|run| run.session == bearer.follower.session)
+            .ok_or_else(lost)
+    }
+
+    pub fn find_session(&self, call: FindBuiltinSession) -> Result<Option<SessionId>> {
+        Ok(self.bearer(&call.token).ok().map(|bearer| bearer.follower.session))
+    }
+
+    pub fn history(&self, call: GetBuiltinHistory) -> Result<Vec<String>> {
+        Ok(self.store.builtin_messages(self.sessions.get(call.session)?.id, &call.conversation)?)
+    }
+
+    pub fn begin_run(&self, call: BeginBuiltinRun) -> Result<BegunBuiltinRun> {
+        let Bearer { follower, tab } = self.bearer(&call.token)?;
+        let turn = follower.working_turn().ok_or_else(|| {
+            let message =
+                "No snapshot could be taken, so the agent's changes could not be taken back.";
+            fault(ErrorCode::Failed, message, "`belay doctor` may say why.")
+        })?;
+        let loaded =
+            self.capabilities.load_for_task(turn.session, tab.map(|tab| tab.id), &call.task)?;
+        let secrets = self.secrets.of_session(&self.sessions.get(turn.session)?)?;
+        let run = self.store.begin_builtin_run(turn.session, turn.number, &call.model)?;
+        self.events.send(Event::BuiltinRuns { session: turn.session });
+        Ok(BegunBuiltinRun {
+            run,
+            secrets: secrets.into_iter().collect(),
+            capabilities: loaded.into_iter().map(|it| (it.name, it.text)).collect(),
+        })
+    }
+
+    pub fn note(&self, NoteBuiltin { token, note }: NoteBuiltin) -> Result<()> {
+        let follower = self.bearer(&token)?.follower;
+        let said = match note {
+            BuiltinNote::Reply(text) => Said::Reply(text),
+            BuiltinNote::Result(detail) => Said::Tool { name: RESULT.into(), detail },
+            BuiltinNote::Answer(text) => Said::Notice(format!("You said: {text}")),
+        };
+        // A hook's message is stored after the agent is let go, and must come first.
+        let _in_order = follower.hearing.lock();
+        self.transcripts.record(
+            follower.session,
+            follower.latest_turn().map(|turn| turn.number),
+            said,
+        );
+        Ok(())
+    }
+
+    pub fn keep_file(&self, KeepBuiltinFile { token, file }: KeepBuiltinFile) -> Result<()> {
+        let follower = self.bearer(&token)?.follower;
+        let (workspace, file) = (&follower.workspace, file.as_path());
+        let refuse = |why| Err(fault(ErrorCode::Failed, why, "Ask the person to edit it."));
+        let path = inside(&file.strip_prefix(workspace.root()).unwrap_or(file).into())?;
+        if file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(projects::FILE_NAME)) {
+            return refuse("It holds the project's settings for Belay.");
+        }
+        workspace.begin_edit(follower.working_turn().ok_or_else(lost)?, [path.clone()].into())?;
+        let is_exposed = || file.is_file() && !workspace.holds(&path);
+        if is_exposed() {
+            workspace.protect(&path)?;
+        }
+        if is_exposed() {
+            return refuse("Its present bytes could not be stored.");
+        }
+        Ok(())
+    }
+
+    pub fn end_round(&self, call: EndBuiltinRound) -> Result<Vec<OsText>> {
+        let bearer = self.bearer(&call.token)?;
+        let (run, workspace) = (self.run(&bearer, call.run)?, &bearer.follower.workspace);
+        workspace.snapshot(Look::Watched)?;
+        let turn = Turn { session: run.session, number: run.turn };
+        let mut steps = self.store.steps(workspace.id(), run.last_step)?;
+        let last_step = steps.last().map_or(run.last_step, |step| step.id);
+        steps.retain(|step| step.has_edits && step.origins.contains(&turn.into()));
+        let mut changed = BTreeSet::new();
+        for step in &steps {
+            let edits = self.store.entry_changes(step.id)?.into_iter().filter(|it| it.is_edit());
+            let is_file = |it: &belay_review::Transition| !belay_store::record::is_folder_alone(it);
+            changed.extend(edits.filter(is_file).map(|it| it.path));
+        }
+        let ends = steps.first().zip(steps.last());
+        let scope = ends.map(|(first, last)| Scope::Steps { first: first.id, last: last.id });
+        let round =
+            json!(RecordedRound { round: call.round, scope, changed: changed.len() as u32 });
+        let (session, turn, tool) = (run.session, Some(run.turn), Some(RESULT));
+        let result = call.last_result.as_deref();
+        let result = result.map(|text| NewMessage { session, turn, role: Role::Tool, tool, text });
+        let history = messages(&call.history);
+        let _in_order = bearer.follower.hearing.lock();
+        self.store.add_builtin_round(
+            &run,
+            &round.to_string(),
+            last_step,
+            &history,
+            result.as_ref(),
+        )?;
+        self.events.send(Event::Transcript { session });
+        self.events.send(Event::BuiltinRuns { session: run.session });
+        Ok(wire(&Vec::from_iter(changed)))
+    }
+
+    pub fn end_run(&self, call: EndBuiltinRun) -> Result<()> {
+        let run = self.run(&self.bearer(&call.token)?, call.run)?;
+        let status = json!(call.status);
+        let status = status.as_str().unwrap_or_default();
+        self.store.end_builtin_run(&run, status, &call.summary, &messages(&call.history))?;
+        self.events.send(Event::BuiltinRuns { session: run.session });
+        Ok(())
+    }
+
+    pub fn turns(&self, ListBuiltinTurns { session }: ListBuiltinTurns) -> Result<Vec<u32>> {
+        let runs = self.store.builtin_runs(self.sessions.get(session)?.id)?;
+        Ok(BTreeSet::from_iter(runs.iter().map(|run| run.turn)).into_iter().collect())
+    }
+
+    pub fn runs(
+        &self,
+        ListBuiltinRuns { session, turn }: ListBuiltinRuns,
+    ) -> Result<Vec<BuiltinRun>> {
+        let describe = |run: RunRow| {
+            let rounds = self.store.builtin_rounds(run.id)?;
+            let rounds: Vec<RecordedRound> =
+                rounds.iter().filter_map(|it| serde_json::from_str(it).ok()).collect();
+            Ok(BuiltinRun {
+                model: run.model,
+                status: serde_json::from_value(json!(run.status)).unwrap_or_default(),
+                summary: run.summary,
+                figures: Figures::of(rounds.iter().map(|recorded| &recorded.round)),
+                rounds,
+            })
+        };
+        let runs = self.store.builtin_runs(self.sessions.get(session)?.id)?;
+        runs.into_iter().filter(|run| run.turn == turn).map(describe).collect()
+    }
+}
+
+fn lost() -> Fault {
+    fault(ErrorCode::NotFound, "The session no longer has this run.", "Start the agent again.")
+}
+
+fn messages(update: &HistoryUpdate) -> NewMessages<'_> {
+    NewMessages {
+        conversation: &update.conversation,
+        replace: update.replaces,
+        json: &update.messages,
+    }
+}

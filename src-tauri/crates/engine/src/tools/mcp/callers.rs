@@ -1,0 +1,80 @@
+//! Who is calling. The token alone names the session, so no argument of a tool can reach another.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use super::HostTools;
+use crate::terminals::Bearer;
+use crate::terminals::Follower;
+use belay_ids::SessionId;
+use parking_lot::Mutex;
+
+/// A token may make this many requests at once, and then one in each interval.
+const BURST: u32 = 200;
+const INTERVAL: Duration = Duration::from_millis(50);
+
+pub struct Callers {
+    tools: &'static HostTools,
+    /// By token.
+    memories: Mutex<HashMap<String, Arc<Memory>>>,
+}
+
+#[derive(Clone)]
+pub struct Caller {
+    pub tools: &'static HostTools,
+    pub bearer: Bearer,
+    memory: Arc<Memory>,
+}
+
+/// What lasts from one request to the next.
+struct Memory {
+    of: Weak<Follower>,
+    /// When its requests so far will have been paid off.
+    rested_at: Mutex<Instant>,
+    /// The shell's folder, as it was last told.
+    folder: Mutex<Option<PathBuf>>,
+}
+
+impl Callers {
+    pub fn new(tools: &'static HostTools) -> Self {
+        Self { tools, memories: Mutex::default() }
+    }
+
+    pub fn find(&self, token: &str) -> Option<Caller> {
+        let bearer = self.tools.terminals.bearer(token.as_bytes())?;
+        let mut memories = self.memories.lock();
+        memories.retain(|_, memory| memory.of.strong_count() > 0);
+        let memory = memories.entry(token.into()).or_insert_with(|| {
+            Arc::new(Memory {
+                of: Arc::downgrade(&bearer.follower),
+                rested_at: Mutex::new(Instant::now()),
+                folder: Mutex::default(),
+            })
+        });
+        Some(Caller { tools: self.tools, bearer, memory: memory.clone() })
+    }
+}
+
+impl Caller {
+    pub fn session(&self) -> SessionId {
+        self.bearer.follower.session
+    }
+
+    /// Counts a request, unless it is one too many.
+    pub fn is_within_rate(&self) -> bool {
+        let (mut rested_at, now) = (self.memory.rested_at.lock(), Instant::now());
+        let is_within = *rested_at < now + INTERVAL * BURST;
+        if is_within {
+            *rested_at = now.max(*rested_at) + INTERVAL;
+        }
+        is_within
+    }
+
+    /// Gives the folder back if this caller has not heard of it yet.
+    pub fn news_of_folder(&self, folder: PathBuf) -> Option<PathBuf> {
+        let told = self.memory.folder.lock().replace(folder.clone());
+        (told.as_ref() != Some(&folder)).then_some(folder)
+    }
+}

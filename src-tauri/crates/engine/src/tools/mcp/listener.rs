@@ -1,0 +1,48 @@
+//! Bounds the open connections. Any user of the machine can reach the port, and must not use up the engine's descriptors.
+
+use std::io;
+use std::sync::Arc;
+
+use axum::extract::connect_info::Connected;
+use axum::serve::{IncomingStream, Listener};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+const MAX_CONNECTIONS: usize = 128;
+
+pub struct LimitedListener {
+    listener: TcpListener,
+    places: Arc<Semaphore>,
+}
+
+/// Stands in for a connection's address, which axum keeps until the connection closes.
+#[derive(Clone, Debug)]
+pub struct Place {
+    _permit: Option<Arc<OwnedSemaphorePermit>>,
+}
+
+impl LimitedListener {
+    pub fn new(listener: TcpListener) -> Self {
+        Self { listener, places: Arc::new(Semaphore::new(MAX_CONNECTIONS)) }
+    }
+}
+
+impl Listener for LimitedListener {
+    type Io = TcpStream;
+    type Addr = Place;
+
+    async fn accept(&mut self) -> (TcpStream, Place) {
+        let permit = self.places.clone().acquire_owned().await.ok().map(Arc::new);
+        (Listener::accept(&mut self.listener).await.0, Place { _permit: permit })
+    }
+
+    fn local_addr(&self) -> io::Result<Place> {
+        Ok(Place { _permit: None })
+    }
+}
+
+impl Connected<IncomingStream<'_, LimitedListener>> for Place {
+    fn connect_info(stream: IncomingStream<'_, LimitedListener>) -> Self {
+        stream.remote_addr().clone()
+    }
+}

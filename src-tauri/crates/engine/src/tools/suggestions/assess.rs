@@ -1,0 +1,114 @@
+//! Judges a waiting suggestion anew whenever it is asked for, since its risk depends on what the shell is doing.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use belay_guard::{Guard, Risk};
+use belay_ids::{SessionId, TerminalId};
+use belay_protocol::suggestions::{InputRisk, Suggestion, SuggestionStatus};
+use belay_store::suggestions::SuggestionRow;
+
+use super::Suggestions;
+use super::spelling;
+use crate::terminals::Tab;
+
+/// What input would meet in the shell now.
+#[derive(Default)]
+struct Setting {
+    shell: Option<TerminalId>,
+    /// The best guess at what is on its line.
+    line: String,
+    warnings: Vec<String>,
+}
+
+impl Suggestions {
+    pub fn describe(&self, row: SuggestionRow) -> Suggestion {
+        describe(&self.secrets.guard(), &self.setting(row.session), row)
+    }
+
+    pub fn describe_all(&self, session: SessionId, rows: Vec<SuggestionRow>) -> Vec<Suggestion> {
+        let (guard, setting) = (self.secrets.guard(), self.setting(session));
+        rows.into_iter().map(|row| describe(&guard, &setting, row)).collect()
+    }
+
+    fn setting(&self, session: SessionId) -> Setting {
+        self.terminals.shell(session).map(|shell| Setting::of(&shell)).unwrap_or_default()
+    }
+}
+
+impl Setting {
+    fn of(shell: &Tab) -> Self {
+        let (job, is_secret) = (shell.terminal.job(), shell.terminal.reads_secret());
+        let line = shell.prompt.line().filter(|_| job.is_none() && !is_secret);
+        let running = |job: String| {
+            let job = spelling::prose(&job);
+            format!("The shell is running {job:.40}, which would get this input.")
+        };
+        let warnings = [
+            job.map(running),
+            is_secret.then(|| "The shell seems to be asking for a password.".into()),
+            line.as_ref().map(|_| "The shell has a half-typed line, which this would join.".into()),
+        ];
+        Self {
+            shell: Some(shell.id),
+            line: line.unwrap_or_default(),
+            warnings: warnings.into_iter().flatten().collect(),
+        }
+    }
+
+    /// Two harmless halves can make one harmful line, and another program gives the words a meaning of its own.
+    fn judge(&self, guard: &Guard, input: &str) -> (InputRisk, Vec<String>) {
+        let mut judged = guard.classify_typed(input);
+        if !self.line.is_empty() {
+            let joined = guard.classify_typed(&format!("{}{input}", self.line));
+            if joined.risk > judged.risk {
+                judged = joined;
+                judged.reasons.insert(0, "Together with what is on the shell's line:".into());
+            }
+        }
+        match judged.risk {
+            Risk::Safe if !self.warnings.is_empty() => (InputRisk::Caution, Vec::new()),
+            Risk::Safe => (InputRisk::Safe, judged.reasons),
+            Risk::Caution => (InputRisk::Caution, judged.reasons),
+            Risk::Dangerous => (InputRisk::Dangerous, judged.reasons),
+        }
+    }
+}
+
+fn describe(guard: &Guard, setting: &Setting, row: SuggestionRow) -> Suggestion {
+    let (status, (risk, reasons), warnings) = match &row.decision {
+        None => {
+            (SuggestionStatus::Pending, setting.judge(guard, &row.input), setting.warnings.clone())
+        }
+        Some(decided) => {
+            let risks = [InputRisk::Safe, InputRisk::Caution];
+            let risk = risks.into_iter().find(|risk| word(*risk) == decided.risk);
+            let status = match decided.is_approved {
+                true => SuggestionStatus::Approved,
+                false => SuggestionStatus::Denied,
+            };
+            (status, (risk.unwrap_or(InputRisk::Dangerous), Vec::new()), Vec::new())
+        }
+    };
+    let shown = (&row.input, risk, &warnings, &setting.shell);
+    Suggestion {
+        version: format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(shown)),
+        id: row.id,
+        session: row.session,
+        agent: row.agent,
+        spelled: spelling::spell(&row.input),
+        input: row.input,
+        explanation: row.explanation,
+        was_edited: row.was_edited,
+        status,
+        risk,
+        // They quote the input's own words.
+        reasons: reasons.iter().map(|reason| spelling::prose(reason)).collect(),
+        warnings,
+        shell: setting.shell,
+    }
+}
+
+/// As the store keeps it.
+pub fn word(risk: InputRisk) -> String {
+    serde_json::json!(risk).as_str().unwrap_or_default().into()
+}
