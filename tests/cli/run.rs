@@ -44,6 +44,28 @@ fn it_exits_with_the_commands_status_and_125_for_its_own_failures() {
 }
 
 #[test]
+fn a_command_that_could_not_start_leaves_no_turn() {
+    let machine = Machine::with_session(&[("not-executable", "#!/bin/sh\n"), ("folder/a", "")]);
+    let scripts = r"printf '#!/no/such\n' > direct; printf '#!/usr/bin/env no-such\n' > by-env";
+    machine.sh(&format!("{scripts}; chmod +x direct by-env")).ok();
+    for program in ["no-such", "./no-such", "./not-executable", "./folder", "./direct", "./by-env"]
+    {
+        for (status, command) in [(125, "run"), (125, "run --sandbox"), (1, "start")] {
+            let ran = machine.sh(&format!("belay {command} -- {program}"));
+            let is_named = ran.stderr.contains(program.trim_start_matches("./"));
+            assert!(ran.status == status && is_named, "{command} {program}: {ran:?}");
+        }
+    }
+    machine.error(1, &["start", "claude", "--prompt", "Fix it"]);
+    assert_eq!(machine.json(&["log"]), json!([]));
+    assert_eq!(machine.json(&["search", "such"]), json!([]));
+
+    machine.write_script("works", "touch made");
+    machine.belay(&["run", "--", "./works"]).ok();
+    assert_eq!(column(&machine.json(&["log"]), "number"), json!([1]));
+}
+
+#[test]
 fn a_second_run_in_a_busy_session_fails() {
     let machine = Machine::with_session(&[]);
     let mut first = waiting_run(&machine, "true");

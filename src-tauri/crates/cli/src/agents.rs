@@ -16,14 +16,15 @@ pub fn list(out: Output) -> Result<()> {
 }
 
 pub fn add(out: Output, command: String) -> Result<()> {
-    let agent = connect()?.call(&AddAgent { command: anchored(command)?, path: own_path() })?;
+    let agent = connect()?
+        .call(&AddAgent { command: with_absolute_program(command)?, path: own_path() })?;
     out.show(&value(&agent), || {
         format!("{}Start it with `belay start {}`.\n", table([row(&agent)]), safe(&agent.name))
     })
 }
 
-/// With the full path of a program that is named from the current folder, which the engine does not know.
-fn anchored(command: String) -> Result<String> {
+/// Makes a relative program path absolute, since the engine does not know the current folder.
+fn with_absolute_program(command: String) -> Result<String> {
     // A path may hold spaces without being quoted.
     let whole = absolute(command.as_ref())?;
     if command.contains('/') && whole.exists() {

@@ -6,27 +6,40 @@ use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::{
-    agent, capabilities, checks, commit, finish, guard, hook, manual, record, run, sessions,
-    suggestions, terminals, way_back, worktrees,
+    agent, capabilities, checks, commit, finish, guard, history, hook, manual, run, sessions,
+    suggestions, terminals, transcript, worktrees,
 };
+
+const EXAMPLE: &str = "\
+Example:
+  belay new .                 # start a task in this folder
+  belay run -- claude         # run any agent, as turn 1
+  belay changes               # see what it changed
+  belay revert src/main.rs    # take back one file
+  belay accept --all          # keep the rest
+  belay complete              # end the task
+
+`belay` alone opens the window, and `belay DIR` opens it on that folder.
+`belay COMMAND --help` explains a command.";
 
 /// Run coding agents, see what they changed, and accept or revert it.
 #[derive(Parser)]
 #[command(
     name = "belay",
     version,
-    override_usage = "belay [DIR]\n       belay <COMMAND> [OPTIONS]"
+    override_usage = "belay [DIR]\n       belay <COMMAND> [OPTIONS]",
+    after_help = EXAMPLE
 )]
 pub struct Arguments {
     /// Open the window on this folder
     #[arg(value_name = "DIR")]
     pub folder: Option<PathBuf>,
 
-    /// The session; by default the current folder's one open session
+    /// The session to use [default: the one open in this folder]
     #[arg(short, long, global = true, value_name = "ID", display_order = 100)]
     pub session: Option<String>,
 
-    /// Print one JSON value
+    /// Print the result as JSON
     #[arg(long, global = true, display_order = 101)]
     pub json: bool,
 
@@ -38,30 +51,30 @@ pub struct Arguments {
 pub enum Command {
     /// Try Belay on a sample project, with a scripted agent
     Demo,
-    /// List the agents that Belay knows, and which are installed
+    /// List the known agents, and say which are installed
     Agents {
         #[command(subcommand)]
         command: Option<AgentsCommand>,
     },
-    /// Create a session on a folder, and take its first snapshot
+    /// Start a session in a folder, and take a snapshot of its files
     New(sessions::New),
     /// List sessions
     Sessions,
-    /// End a session and its terminals; files stay as they are
+    /// End the session and its terminals; your files stay
     Complete,
-    /// Remove a session and its terminals; files stay as they are
+    /// Delete the session and its transcript; your files stay
     Delete,
-    /// Run a command here as one turn, and exit with its status
+    /// Run an agent or command in this terminal, as one turn
     Run(run::Run),
-    /// Start an agent, a command or a shell in a terminal that Belay keeps
+    /// Start an agent, command or shell in a background terminal
     Start(terminals::Start),
-    /// List a session's terminals
+    /// List the session's terminals
     Terminals,
-    /// Join a terminal from this one; Ctrl+\ leaves it running
+    /// Join a background terminal; Ctrl+\ leaves it running
     Attach(WhichTerminal),
-    /// Print a terminal's history and screen
+    /// Print the text of a terminal
     Read(WhichTerminal),
-    /// Submit a message, once the agent has stopped working
+    /// Send a message to the agent, once it is ready for one
     Send {
         #[command(flatten)]
         which: WhichTerminal,
@@ -69,17 +82,17 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
-    /// End a terminal's program and its children
+    /// End a terminal's program, and all that it started
     Stop(WhichTerminal),
-    /// Continue an exited agent's conversation
+    /// Continue the conversation of an agent that has exited
     Resume(WhichTerminal),
-    /// Find text in the titles, messages and changed paths of all sessions
-    Search(record::Search),
-    /// Print a session's messages, turns and decisions
-    Export(record::Export),
-    /// List the changed files
+    /// Search the titles, messages and changed paths of all sessions
+    Search(transcript::Search),
+    /// Print the session's transcript, without secrets
+    Export(transcript::Export),
+    /// List the files that have changes to review
     Changes {
-        /// What this turn did, decided or not
+        /// Show all that this turn changed, even if already reviewed
         #[arg(long, value_name = "N")]
         turn: Option<u32>,
     },
@@ -88,129 +101,141 @@ pub enum Command {
         /// Only these files and folders
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
-        /// What this turn did, decided or not
+        /// Show all that this turn changed, even if already reviewed
         #[arg(long, value_name = "N")]
         turn: Option<u32>,
         /// List one file's changed cells, rows, columns, values or blocks instead
         #[arg(long, requires = "paths")]
         structure: bool,
         #[command(flatten)]
-        reading: Comparing,
+        reading: CompareFlags,
     },
     /// Compare two tables, or two JSON, YAML or Markdown files
     Compare {
+        /// The earlier version
         old: PathBuf,
+        /// The later version
         new: PathBuf,
         #[command(flatten)]
-        reading: Comparing,
+        reading: CompareFlags,
     },
     /// Keep changes; they are already in your folder
     Accept(Decision),
     /// Take changes back
     Revert {
         #[command(flatten)]
-        reverting: crate::review::Reverting,
+        reverting: crate::review::RevertFlags,
         #[command(flatten)]
         decision: Decision,
     },
-    /// Declare the pending changes of these files your own
+    /// Mark these files' changes as yours, not the agent's
     Mine {
+        /// The files or folders
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
         #[command(flatten)]
-        operation: Operation,
+        operation: OperationFlags,
     },
-    /// Keep a file's edits, and restore its line endings, byte order mark, encoding, final newline, mode, leading zeros and rounded ids
+    /// Undo accidental damage to a file, and keep its real edits
+    ///
+    /// Restores line endings, the byte order mark, the encoding, the final newline, the mode, leading zeros and
+    /// rounded ids.
     Repair {
+        /// The damaged file
         path: PathBuf,
-        /// That of the version which is not UTF-8, such as windows-1252
+        /// The encoding of the version that is not UTF-8, such as windows-1252
         #[arg(long, value_name = "NAME")]
         encoding: Option<String>,
         #[command(flatten)]
-        operation: Operation,
+        operation: OperationFlags,
     },
-    /// Put the protected files back as they were after a turn
+    /// Put the files back as they were after a turn
     Restore {
         /// The turn; 0 is just before the first
         #[arg(long, value_name = "N")]
         turn: u32,
         #[command(flatten)]
-        operation: Operation,
+        operation: OperationFlags,
     },
     /// Take back the last accept, revert, repair, restore or mine
     Undo {
-        /// Cancel the reverts that wait for a turn instead, and dismiss those that went wrong
+        /// Instead, cancel reverts that wait for a turn to end, and dismiss failed ones
         #[arg(long, conflicts_with = "expect")]
         held: bool,
         #[command(flatten)]
-        operation: Operation,
+        operation: OperationFlags,
     },
     /// Do again what undo took back
-    Redo(Operation),
-    /// List the session's turns and operations, oldest first
+    Redo(OperationFlags),
+    /// List the session's turns and your decisions, oldest first
     Log,
-    /// List a file's stored versions or print one; with no file, list those recently removed
-    History(way_back::History),
-    /// Protect files and folders whatever their size, and list what is still left out
+    /// List recently removed files, or get a file's earlier versions
+    History(history::History),
+    /// List what Belay has no copy of, or protect a path of any size
     Protect {
+        /// The files or folders to protect
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
-    /// Tell Belay where a workspace's folder has moved to
+    /// Tell Belay where you have moved a session's folder
     Relocate {
+        /// The folder's new place
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Commit this session's accepted changes
+    /// Commit the changes that you accepted
     Commit(commit::Commit),
-    /// Commit what is accepted, merge if asked, complete the session and remove its worktree
+    /// Commit, optionally merge, end the session, remove its worktree
     Finish(finish::Finish),
-    /// Run the project's tests, or a command that becomes this session's check
+    /// Run the project's tests
     Check(checks::Check),
-    /// List the check's results, and whether each is for the files as they are now
+    /// List test results, and say which are out of date
     Checks,
-    /// List the worktrees that Belay made, or reopen or remove one
+    /// List, reopen or remove Belay's git worktrees
     Worktrees {
         #[command(subcommand)]
         command: Option<worktrees::Command>,
     },
-    /// List what agents have suggested for your shell
+    /// List the commands that agents suggest for your shell
     Suggestions,
-    /// Type a suggestion into your shell
+    /// Type a suggested command into your shell
     Approve(suggestions::Approve),
-    /// Turn a suggestion down
+    /// Decline a suggested command
     Deny(suggestions::Deny),
     /// Say how risky a shell command is, without running it
     Classify(guard::Classify),
-    /// Copy stdin to stdout without its secrets
+    /// Copy stdin to stdout, hiding secrets
     Redact,
-    /// List skills and tools, or those that a task would load
+    /// List or approve the skills that can go with a message
     Capabilities(capabilities::Capabilities),
     /// Give a task to the built-in agent
     Agent(agent::Agent),
     /// Show a file as a table, tree, log, outline or patch
     Preview {
+        /// Any file; it needs no session
         file: PathBuf,
         /// How many rows or lines [default: 1000]
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadFlags,
     },
     /// List the settings, print one, or change one
     Config {
+        /// The setting, such as terminal.font_size
         key: Option<String>,
+        /// Its new value
         #[arg(allow_negative_numbers = true)]
         value: Option<String>,
     },
-    /// Ask after the background process that keeps agents running
+    /// Check or stop Belay's background process
     #[command(subcommand, arg_required_else_help = false)]
     Engine(EngineCommand),
     /// Check that Belay can work on this machine
     Doctor,
-    /// Expire old history, give its space back, and say what each folder takes
+    /// Delete expired history, and show how much space is used
     Gc,
-    /// Print a script that completes Belay's commands in a shell
+    /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     Manual(manual::Manual),
@@ -221,13 +246,13 @@ pub enum Command {
         #[arg(last = true)]
         words: Vec<std::ffi::OsString>,
     },
-    /// Tell Belay what an agent is doing; agents' hooks run this
+    /// Report what an agent is doing; its hooks run this
     Hook(hook::Hook),
 }
 
 #[derive(Subcommand)]
 pub enum AgentsCommand {
-    /// Probe any command, and write a profile for it
+    /// Add any command as an agent, by writing a profile for it
     Add {
         /// Its name or path
         command: String,
@@ -240,7 +265,7 @@ pub enum EngineCommand {
     Status,
     /// Stop it, and wait for its exit
     Stop {
-        /// End live terminals too
+        /// Also end the programs in running terminals
         #[arg(long)]
         force: bool,
     },
@@ -250,7 +275,7 @@ pub enum EngineCommand {
 
 #[derive(Args)]
 pub struct WhichTerminal {
-    /// The terminal; by default the session's newest
+    /// The terminal's id [default: the session's newest]
     #[arg(short, long)]
     pub terminal: Option<String>,
 }
@@ -271,16 +296,16 @@ pub struct Decision {
     #[arg(long, group = "target", value_name = "N")]
     pub turn: Option<u32>,
     #[command(flatten)]
-    pub operation: Operation,
-    /// As given when the ids were listed
+    pub operation: OperationFlags,
+    /// With --id, these must be the same as for the `diff --structure` that gave the id
     #[command(flatten)]
-    pub reading: Comparing,
+    pub reading: CompareFlags,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the file")]
-pub struct Reading {
-    /// For a file that is not UTF-8, such as windows-1252
+pub struct ReadFlags {
+    /// The file's encoding if it is not UTF-8, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// What separates a table's cells: one character, or `tab`
@@ -295,9 +320,9 @@ pub struct Reading {
 }
 
 #[derive(Args)]
-pub struct Comparing {
+pub struct CompareFlags {
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadFlags,
     /// Match a table's rows by this column; can be repeated
     #[arg(long, value_name = "COLUMN", help_heading = "Reading the file")]
     key: Vec<String>,
@@ -311,7 +336,7 @@ fn delimiter(given: &str) -> Result<char, &'static str> {
         .ok_or("give one ASCII character other than a quote, or `tab`")
 }
 
-impl Reading {
+impl ReadFlags {
     pub fn up_to(self, limit: Option<u32>) -> PreviewOptions {
         let header = (self.header || self.no_header).then_some(self.header);
         PreviewOptions {
@@ -324,19 +349,19 @@ impl Reading {
     }
 }
 
-impl From<Comparing> for CompareOptions {
-    fn from(Comparing { reading, key }: Comparing) -> Self {
+impl From<CompareFlags> for CompareOptions {
+    fn from(CompareFlags { reading, key }: CompareFlags) -> Self {
         let PreviewOptions { encoding, delimiter, header, .. } = reading.up_to(None);
         Self { encoding, delimiter, header, key: (!key.is_empty()).then_some(key) }
     }
 }
 
 #[derive(Args)]
-pub struct Operation {
-    /// Say what would happen, and print a token for --expect
+pub struct OperationFlags {
+    /// Change nothing; say what would happen, and print a token for --expect
     #[arg(long)]
     dry_run: bool,
-    /// Go ahead only if the changes are still those of a dry run
+    /// Stop with exit 3 if the changes differ from those of the dry run that gave this token
     #[arg(long, value_name = "TOKEN")]
     expect: Option<String>,
     /// Include your own edits and other sessions' changes
@@ -347,8 +372,8 @@ pub struct Operation {
     skip_conflicts: bool,
 }
 
-impl From<Operation> for OperationOptions {
-    fn from(Operation { dry_run, expect, others, skip_conflicts }: Operation) -> Self {
+impl From<OperationFlags> for OperationOptions {
+    fn from(OperationFlags { dry_run, expect, others, skip_conflicts }: OperationFlags) -> Self {
         Self { dry_run, expect, others, skip_conflicts, ..Self::default() }
     }
 }

@@ -23,7 +23,7 @@ use crate::selection::all_terminals;
 const DETACH_KEYS: [&[u8]; 4] = [b"\x1c", b"\x1b[92;5u", b"\x1b[92;133u", b"\x1b[27;5;92~"];
 
 /// Time to read which key detaches, before the program's screen covers it. Typing cuts it short.
-const NOTICE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
+const NOTICE_TIME: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
 
 /// Undoes what a program may have turned on. Saving the cursor first keeps it in place through the resets that move it.
 const RESET: &str = concat!(
@@ -47,7 +47,7 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
     let cannot =
         |cause| failed("use this terminal", cause, "`belay read` and `belay send` need none.");
     let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGQUIT, SIGTERM]).map_err(cannot)?;
-    let loan = Loan::begin(&title, activity != Activity::Exited).map_err(cannot)?;
+    let loan = RawMode::begin(&title, activity != Activity::Exited).map_err(cannot)?;
 
     let (mut resizer, resized) = (connect()?, id);
     let mut fit = move || {
@@ -143,11 +143,11 @@ fn forward_input(link: &Link) {
 }
 
 /// The user's terminal, which is put back as it was when this is dropped.
-struct Loan {
+struct RawMode {
     modes: Option<Termios>,
 }
 
-impl Loan {
+impl RawMode {
     fn begin(title: &str, is_live: bool) -> io::Result<Self> {
         let loan = Self { modes: termios::tcgetattr(io::stdin()).ok() };
         if let Some(mut raw) = loan.modes.clone() {
@@ -155,7 +155,7 @@ impl Loan {
             termios::tcsetattr(io::stdin(), OptionalActions::Drain, &raw)?;
             if is_live {
                 note(format_args!("Joining {title}. Press Ctrl+\\ to leave it running.\r"));
-                let _ = poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&NOTICE));
+                let _ = poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&NOTICE_TIME));
             }
         }
         if io::stdout().is_terminal() {
@@ -167,7 +167,7 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for RawMode {
     fn drop(&mut self) {
         if io::stdout().is_terminal() {
             let _ = print(RESET);

@@ -17,16 +17,20 @@ pub struct Capabilities {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Say what a task would load, and why
+    /// Say which skills would go with a message, and why
     Match {
+        /// The message
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
     /// Run a program on PATH with --version and --help, and add it to the catalogue
-    Probe { program: String },
-    /// Let this project's skills go with messages, as their files are now
+    Probe {
+        /// Its name
+        program: String,
+    },
+    /// Allow this project's skills to be sent to agents, until they change
     Approve {
-        /// By default, all that wait for it
+        /// The skills [default: all that are not approved]
         #[arg(value_name = "SKILL")]
         names: Vec<String>,
     },
@@ -77,7 +81,7 @@ fn approve(out: Output, client: &mut Client, folder: OsText, names: &[String]) -
     skills.retain(|it| it.kind == CapabilityKind::Skill && it.error.is_none());
     let is = |skill: &Capability, name: &String| skill.name.to_lowercase() == name.to_lowercase();
     if let Some(name) = names.iter().find(|name| !skills.iter().any(|skill| is(skill, name))) {
-        let message = format!("There is no sound skill called {name:.200}.");
+        let message = format!("There is no readable skill called {name:.200}.");
         return Err(Error::new(ErrorCode::NotFound, message, "`belay capabilities` lists them."));
     }
     skills.retain(|skill| names.is_empty() || names.iter().any(|name| is(skill, name)));

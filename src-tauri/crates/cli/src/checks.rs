@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 
 use crate::output::{Output, headings, names, note, safe, safe_lines, safe_name, table};
 use crate::selection::Selected;
-use crate::sessions::{PROGRESS_INTERVAL, interruption, offer_approval};
+use crate::sessions::{PROGRESS_INTERVAL, interrupt_flag, offer_approval};
 use crate::terminals::own_env;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A command and its arguments, after `--`
+    /// The test command, after `--`; the session remembers it [default: from .belay.toml]
     #[arg(last = true, value_name = "CMD")]
     command: Vec<String>,
 }
@@ -28,7 +28,7 @@ pub fn check(out: Output, mut selected: Selected, Check { command }: Check) -> R
     if command.is_none() && known.command.is_none() && known.project.commands.check.is_some() {
         offer_approval(&mut selected.client, &selected.session.workspace, known.project)?;
     }
-    let interrupted = interruption();
+    let interrupted = interrupt_flag();
     let id = selected.client.call(&RunCheck { session, command, env: own_env() })?;
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
     let run = loop {
@@ -52,9 +52,9 @@ pub fn check(out: Output, mut selected: Selected, Check { command }: Check) -> R
         )
     })?;
     let output = selected.client.call(&ReadCheck { session, run: id })?.unwrap_or_default();
-    let output: String = output.iter().map(|piece| painted(piece, out.json)).collect();
+    let output: String = output.iter().map(|piece| colored(piece, out.json)).collect();
     if run.outcome == CheckOutcome::NotStarted {
-        return Err(Error::new(ErrorCode::Failed, output, "Mend that, then run it again."));
+        return Err(Error::new(ErrorCode::Failed, output, "Fix that, then run it again."));
     }
     if out.json && !output.is_empty() {
         note(&output);
@@ -103,7 +103,7 @@ pub fn value(CheckRun { turn, command, outcome, current, changed, .. }: &CheckRu
 }
 
 /// In a word or three, for a list of sessions.
-pub fn standing(run: &CheckRun) -> &'static str {
+pub fn short_status(run: &CheckRun) -> &'static str {
     let is_stale = !run.current && run.outcome != CheckOutcome::Running;
     if is_stale { "out of date" } else { run.outcome.status() }
 }
@@ -126,7 +126,7 @@ fn verdict(run: &CheckRun) -> String {
 }
 
 /// The colours show only at a terminal.
-fn painted(Styled { text, color, bold }: &Styled, is_for_stderr: bool) -> String {
+fn colored(Styled { text, color, bold }: &Styled, is_for_stderr: bool) -> String {
     use Color::{Blue, Cyan, Green, Magenta, Red, Yellow};
     let style = if is_for_stderr { Style::new().for_stderr() } else { Style::new() };
     let style = match *color {

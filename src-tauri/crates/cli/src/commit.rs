@@ -3,21 +3,21 @@ use belay_protocol::review::OperationOptions;
 use belay_protocol::{OsText, Result};
 use serde_json::json;
 
-use crate::arguments::Operation;
+use crate::arguments::OperationFlags;
 use crate::output::{Output, dim, names, note, safe, safe_lines, safe_name, table};
 use crate::selection::Selected;
 use crate::terminals::own_env;
 
 #[derive(clap::Args)]
 pub struct Commit {
-    /// The commit's message; each further one is a paragraph
+    /// The commit message; repeat it for more paragraphs
     #[arg(short, long, value_name = "TEXT", required = true, allow_hyphen_values = true)]
     message: Vec<String>,
-    /// Commit the files that add what looks like a key, token or password too
+    /// Commit even files that seem to add a key, token or password
     #[arg(long)]
     allow_secrets: bool,
     #[command(flatten)]
-    operation: Operation,
+    operation: OperationFlags,
 }
 
 pub fn commit(

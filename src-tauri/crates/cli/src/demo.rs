@@ -12,7 +12,7 @@ use console::style;
 use crate::engine::connect;
 use crate::output::{Output, dim, print, safe, safe_name};
 use crate::selection::{Selected, all_terminals};
-use crate::sessions::interruption;
+use crate::sessions::interrupt_flag;
 use crate::{review, window};
 
 /// How the scripted agent offers its second task, once the first is done.
@@ -32,7 +32,7 @@ pub fn start(out: Output) -> Result<()> {
         let message = "With no window, the demo is a story for people and has no JSON.";
         return Err(Error::new(ErrorCode::Invalid, message, "Run it without --json."));
     }
-    let interrupted = interruption();
+    let interrupted = interrupt_flag();
     let mut client = connect()?;
     let session = client.call(&StartDemo {})?;
     let mut demo = Selected { client, session };

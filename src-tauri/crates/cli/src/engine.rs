@@ -12,9 +12,10 @@ use serde_json::json;
 use crate::output::{Output, failed};
 
 /// Enough to end terminals that ignore the hang-up, and to take their closing snapshots.
-const PATIENCE: Duration = Duration::from_secs(60);
+const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
-const MOMENT: Duration = Duration::from_millis(200);
+/// Enough for a process that is already exiting to disappear.
+const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 const FORCE_HINT: &str = "`belay engine stop --force` ends it, and any agents running in it.";
 
@@ -48,7 +49,7 @@ pub fn stop(out: Output, force: bool) -> Result<()> {
     let stopped = json!({ "pid": null });
     // An engine on its way up or down holds the lock and does not listen.
     let mut found = Ok(None);
-    let is_settled = eventually(PATIENCE, || {
+    let is_settled = eventually(STOP_TIMEOUT, || {
         found = Connection::existing(&home);
         !matches!(found, Ok(None)) || !is_locked(&home)
     });
@@ -70,11 +71,11 @@ pub fn stop(out: Output, force: bool) -> Result<()> {
 
 fn ask_to_stop(home: &Home, connection: Connection, force: bool) -> Result<()> {
     let pid = i32::try_from(connection.engine.pid).ok().and_then(Pid::from_raw);
-    let _ = connection.writer.set_read_timeout(Some(PATIENCE));
+    let _ = connection.writer.set_read_timeout(Some(STOP_TIMEOUT));
     match Client::from(connection).call(&StopEngine { force }) {
         Ok(()) => {}
         Err(error) if error.code == ErrorCode::Busy => return Err(error),
-        Err(_) if has_exited(home, pid, MOMENT) => {}
+        Err(_) if has_exited(home, pid, EXIT_GRACE) => {}
         // An engine of another version may not understand the request, and may have agents running.
         Err(_) if force => drop(pid.map(|pid| kill_process(pid, Signal::TERM))),
         Err(_) => {
@@ -83,13 +84,13 @@ fn ask_to_stop(home: &Home, connection: Connection, force: bool) -> Result<()> {
             return Err(Error::new(ErrorCode::Version, message, FORCE_HINT));
         }
     }
-    if has_exited(home, pid, PATIENCE) { Ok(()) } else { kill(home, pid, force) }
+    if has_exited(home, pid, STOP_TIMEOUT) { Ok(()) } else { kill(home, pid, force) }
 }
 
 /// The last resort, for an engine that has stopped answering.
 fn kill(home: &Home, pid: Option<Pid>, force: bool) -> Result<()> {
     let is_sent = force && pid.is_some_and(|pid| kill_process(pid, Signal::KILL).is_ok());
-    if is_sent && has_exited(home, pid, PATIENCE) {
+    if is_sent && has_exited(home, pid, STOP_TIMEOUT) {
         return Ok(());
     }
     let log = format!("Its log may say why: {}", home.log_file().display());
@@ -97,20 +98,20 @@ fn kill(home: &Home, pid: Option<Pid>, force: bool) -> Result<()> {
     Err(Error::new(ErrorCode::Busy, "The engine neither answers nor exits.", hint))
 }
 
-fn has_exited(home: &Home, pid: Option<Pid>, patience: Duration) -> bool {
+fn has_exited(home: &Home, pid: Option<Pid>, timeout: Duration) -> bool {
     let is_gone = || pid.is_some_and(|pid| test_kill_process(pid).is_err());
     // The id stays in use until the parent reaps it, which may be never. The lock may go straight to a new engine.
     let is_unlocked = || home.lock_file().exists() && !is_locked(home);
-    let has_exited = eventually(patience, || is_gone() || is_unlocked());
-    eventually(MOMENT, is_gone) || has_exited
+    let has_exited = eventually(timeout, || is_gone() || is_unlocked());
+    eventually(EXIT_GRACE, is_gone) || has_exited
 }
 
 fn is_locked(home: &Home) -> bool {
     File::open(home.lock_file()).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
 
-fn eventually(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + patience;
+fn eventually(timeout: Duration, mut holds: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + timeout;
     while !holds() {
         if Instant::now() > deadline {
             return false;

@@ -13,16 +13,16 @@ use serde_json::json;
 use crate::engine::connect;
 use crate::output::{Output, note, safe, safe_lines, warn};
 use crate::selection::Selected;
-use crate::sessions::{PROGRESS_INTERVAL, interruption};
+use crate::sessions::{PROGRESS_INTERVAL, interrupt_flag};
 use crate::terminals::own_env;
-use crate::worktrees::name_left;
+use crate::worktrees::report_kept_worktree;
 
 #[derive(clap::Args)]
 pub struct Finish {
     /// Merge the worktree's branch into the one that it came from
     #[arg(long)]
     merge: bool,
-    /// The commit's message, if not the drafted one; each further one is a paragraph
+    /// The commit message; repeat it for more paragraphs [default: drafted from the task]
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Vec<String>,
     /// Commit your own edits and other sessions' changes where the accepted ones build on them
@@ -31,7 +31,7 @@ pub struct Finish {
     /// Commit without the files that are in conflict
     #[arg(long)]
     skip_conflicts: bool,
-    /// Commit the files that add what looks like a key, token or password too
+    /// Commit even files that seem to add a key, token or password
     #[arg(long)]
     allow_secrets: bool,
     /// Go on although the branch holds lines that you have not accepted
@@ -73,12 +73,12 @@ pub fn finish(
     if !output.is_empty() {
         note(safe_lines(&output));
     }
-    if let Some(doubt) = checks.ok().and_then(|it| doubt(&it.runs)) {
-        warn(&doubt);
+    if let Some(check_warning) = checks.ok().and_then(|it| check_warning(&it.runs)) {
+        warn(&check_warning);
     }
     match &kept {
         Some(_) => note("note: `belay worktrees` reopens or removes a worktree that stays."),
-        None => _ = name_left(&mut client, &session.workspace),
+        None => _ = report_kept_worktree(&mut client, &session.workspace),
     }
     let value = json!({ "commit": commit, "merged": merged, "removed": removed, "kept": kept });
     out.show(&value, || {
@@ -87,8 +87,8 @@ pub fn finish(
     })
 }
 
-/// What the sheet would show of a check that does not vouch for the files.
-fn doubt(runs: &[CheckRun]) -> Option<String> {
+/// A warning, if the check failed or is out of date.
+fn check_warning(runs: &[CheckRun]) -> Option<String> {
     let ended = || runs.iter().filter(|run| run.outcome != CheckOutcome::Running);
     let run = ended().rfind(|run| run.current).or(ended().next_back())?;
     let command = safe(&run.command);
@@ -103,7 +103,7 @@ fn doubt(runs: &[CheckRun]) -> Option<String> {
 
 /// Makes the request on a connection of its own, so that `watcher` can ask how it is going, and cancel it.
 fn follow(out: Output, watcher: &mut Client, request: finish::Finish) -> Result<Finished> {
-    let (id, mut client, interrupted) = (request.session, connect()?, interruption());
+    let (id, mut client, interrupted) = (request.session, connect()?, interrupt_flag());
     let (sender, ended) = mpsc::channel();
     std::thread::spawn(move || sender.send(client.call(&request)));
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
@@ -123,14 +123,14 @@ fn follow(out: Output, watcher: &mut Client, request: finish::Finish) -> Result<
             && let Some(session) = overview.sessions.into_iter().find(|it| it.id == id)
             && let Some(FinishState::Running { step, .. }) = session.finish
         {
-            bar.set_message(doing(step));
+            bar.set_message(progress_message(step));
         }
     };
     bar.finish_and_clear();
     outcome
 }
 
-fn doing(step: FinishStep) -> &'static str {
+fn progress_message(step: FinishStep) -> &'static str {
     match step {
         FinishStep::Look | FinishStep::Compare => "Comparing the branch with what you accepted",
         FinishStep::Commit => "Committing, with git's hooks. Ctrl+C stops it.",

@@ -12,7 +12,7 @@ use belay_protocol::with_address;
 use clap::Args;
 
 /// Room for a large snapshot, within the minute after which agents give up on a hook.
-const PATIENCE: Duration = Duration::from_secs(45);
+const TIMEOUT: Duration = Duration::from_secs(45);
 
 #[derive(Args)]
 pub struct Hook {}
@@ -36,8 +36,8 @@ fn relay() -> io::Result<()> {
 /// Gives the hook's output.
 pub fn send(socket: &Path, token: &[u8], report: &[u8]) -> io::Result<Vec<u8>> {
     let mut engine = with_address(socket, |address| UnixStream::connect(address))?;
-    engine.set_read_timeout(Some(PATIENCE))?;
-    engine.set_write_timeout(Some(PATIENCE))?;
+    engine.set_read_timeout(Some(TIMEOUT))?;
+    engine.set_write_timeout(Some(TIMEOUT))?;
     engine.write_all(&[token, b"\n", report].concat())?;
     engine.shutdown(Shutdown::Write)?;
     let mut output = Vec::new();

@@ -14,20 +14,21 @@ mod engine;
 mod files;
 mod finish;
 mod guard;
+mod help;
 mod history;
 mod hook;
+mod log;
 mod manual;
 mod output;
 mod preview;
 mod protection;
-mod record;
 mod review;
 mod run;
 mod selection;
 mod sessions;
 mod suggestions;
 mod terminals;
-mod way_back;
+mod transcript;
 mod window;
 mod worktrees;
 
@@ -35,7 +36,7 @@ use std::process::ExitCode;
 
 use belay_protocol::review::Verdict;
 use belay_protocol::{Error, ErrorCode, Home, Result};
-use clap::Parser;
+use clap::FromArgMatches;
 
 use arguments::{AgentsCommand, Arguments, Command, EngineCommand};
 use output::Output;
@@ -45,7 +46,12 @@ use selection::Selected;
 const RUN_FAILED: u8 = 125;
 
 fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let parser = help::parser();
+    if let Err(error) = help::check_first_word(&parser) {
+        Output { json: asks_for_json() }.error(&error);
+        return ExitCode::from(2);
+    }
+    let arguments = match parser.try_get_matches().and_then(|it| Arguments::from_arg_matches(&it)) {
         Ok(arguments) => arguments,
         Err(mistake) => return report_usage(&mistake),
     };
@@ -92,8 +98,8 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Send { which, text } => terminals::send(out, terminal(which.terminal)?, text),
         Command::Stop(which) => terminals::stop(out, terminal(which.terminal)?),
         Command::Resume(which) => terminals::resume(out, terminal(which.terminal)?),
-        Command::Search(search) => record::search(out, search),
-        Command::Export(export) => record::export(out, selected()?, export),
+        Command::Search(search) => transcript::search(out, search),
+        Command::Export(export) => transcript::export(out, selected()?, export),
         Command::Hook(call) => return Ok(hook::report(call)),
         Command::Changes { turn } => review::changes(out, &mut selected()?, turn),
         Command::Diff { paths, turn, structure: true, reading } => {
@@ -141,11 +147,11 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Agent(agent) => return agent::run(out, session.as_deref(), agent),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual(manual) => manual::write(manual),
-        Command::Log => history::log(out, &mut selected()?),
+        Command::Log => log::log(out, &mut selected()?),
         Command::Protect { paths } => protection::protect(out, selected()?, &paths),
-        Command::History(history) => way_back::history(out, session.as_deref(), history),
-        Command::Relocate { folder } => way_back::relocate(out, session.as_deref(), &folder),
-        Command::Gc => history::collect_garbage(out),
+        Command::History(history) => history::history(out, session.as_deref(), history),
+        Command::Relocate { folder } => history::relocate(out, session.as_deref(), &folder),
+        Command::Gc => log::collect_garbage(out),
         Command::Preview { file, limit, reading } => {
             preview::show(out, &file, reading.up_to(limit))
         }
@@ -168,11 +174,16 @@ fn report_usage(mistake: &clap::Error) -> ExitCode {
     }
     let text = mistake.to_string();
     text.lines().for_each(|line| output::note(output::safe(line)));
-    if std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
+    if asks_for_json() {
         let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
         let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
         let error = Error::new(ErrorCode::Invalid, cause, "Add --help to see how it is used.");
         output::print_error_json(&error);
     }
     ExitCode::from(2)
+}
+
+/// For arguments that could not be parsed.
+fn asks_for_json() -> bool {
+    std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json")
 }

@@ -60,7 +60,7 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
-/// One line on stderr, where there is nobody to tell of a failure.
+/// Prints a line on stderr. A failure is ignored, since there is nowhere to report it.
 pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
@@ -70,7 +70,7 @@ pub fn warn(text: &str) {
 }
 
 /// Reads the answer to a question that has just been asked. Anything but a yes is a no.
-pub fn hears_yes() -> bool {
+pub fn read_confirmation() -> bool {
     let answer = io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default();
     matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }

@@ -16,10 +16,10 @@ use serde_json::json;
 use crate::engine::connect;
 use crate::output::{Output, dim, exact_bytes, note, safe_name, table, warn};
 use crate::selection::Selected;
-use crate::sessions::{PROGRESS_INTERVAL, interruption};
+use crate::sessions::{PROGRESS_INTERVAL, interrupt_flag};
 
 /// `new` names this many paths, and counts the rest.
-const NAMED: usize = 50;
+const LISTED_PATHS: usize = 50;
 
 pub fn protect(out: Output, mut selected: Selected, arguments: &[PathBuf]) -> Result<()> {
     let paths = selected.paths_or_root(arguments)?;
@@ -38,29 +38,29 @@ pub fn protect(out: Output, mut selected: Selected, arguments: &[PathBuf]) -> Re
     };
     out.show(&items.iter().map(value).collect::<Vec<_>>(), || match items.is_empty() {
         true => "Everything is protected.\n".into(),
-        false => format!("Not protected:\n{}{}", rows(&items), ways_forward(&items)),
+        false => format!("Not protected:\n{}{}", rows(&items), hints(&items)),
     })
 }
 
 /// Says on stderr what an agent could destroy for good in a new session.
-pub fn name_left_out(client: &mut Client, session: SessionId) -> Result<()> {
+pub fn warn_unprotected(client: &mut Client, session: SessionId) -> Result<()> {
     let mut items = client.call(&ListUnprotected { session, rebuildable: false })?;
     if items.is_empty() {
         return Ok(());
     }
     items.sort_by_key(|item| std::cmp::Reverse(item.bytes));
     warn("Belay has no copy of these. If they are changed or deleted, it cannot restore them.");
-    let more = match items.len().saturating_sub(NAMED) {
+    let more = match items.len().saturating_sub(LISTED_PATHS) {
         0 => String::new(),
         more => format!("  and {more} more, which `belay protect` lists\n"),
     };
-    note((rows(&items[..items.len().min(NAMED)]) + &more + &ways_forward(&items)).trim_end());
+    note((rows(&items[..items.len().min(LISTED_PATHS)]) + &more + &hints(&items)).trim_end());
     Ok(())
 }
 
 fn store(out: Output, selected: &mut Selected, paths: Vec<OsText>) -> Result<()> {
     let (mut client, session) = (connect()?, selected.id());
-    let interrupted = interruption();
+    let interrupted = interrupt_flag();
     let (sender, stored) = mpsc::channel();
     let stop = interrupted.clone();
     std::thread::spawn(move || {
@@ -109,7 +109,7 @@ fn rows(items: &[Unprotected]) -> String {
     }))
 }
 
-fn ways_forward(items: &[Unprotected]) -> String {
+fn hints(items: &[Unprotected]) -> String {
     let ways = [
         (
             LeftOutReason::Budget,

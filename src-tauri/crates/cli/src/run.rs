@@ -3,11 +3,13 @@
 use std::ffi::{OsString, c_int};
 use std::io;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use belay_protocol::sandbox::Confine;
 use belay_protocol::sessions::{BeginRun, BegunRun, EndRun, Session};
-use belay_protocol::{Client, Error, OsText, Result};
+use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_terminal::SpawnError;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 use signal_hook::iterator::SignalsInfo;
@@ -18,7 +20,10 @@ use crate::selection::Selected;
 use crate::terminals::own_env;
 
 /// The ways in which a user ends a command.
-const ENDINGS: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+const EXIT_SIGNALS: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+
+const START_HINT: &str =
+    "Check its name, that it is executable, and the interpreter on its first line.";
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -31,7 +36,7 @@ pub struct Run {
 
 #[derive(clap::Args)]
 pub struct Confinement {
-    /// Confine writes to the workspace, and hide credentials
+    /// Allow writes only inside the workspace, and hide your credentials
     #[arg(long, overrides_with = "sandbox")]
     sandbox: bool,
     /// Use the sandbox, with its network turned off
@@ -63,6 +68,7 @@ impl Confinement {
 
 pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> Result<ExitCode> {
     let session = selected.id();
+    check_program(Path::new(&argv[0]))?;
     let prefix = confinement.prefix(&mut selected.client, &selected.session, &argv)?;
     let command = argv.iter().cloned().map(Into::into).collect();
     let BegunRun { command, variables, notice } =
@@ -71,17 +77,15 @@ pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> R
     let command = prefix.iter().cloned().chain(command.into_iter().map(OsString::from));
     let ended = supervise(&command.collect::<Vec<_>>(), variables);
     let is_failure = ended.as_ref().is_ok_and(|&(status, interrupted)| {
-        let by_user = |signal| ENDINGS.contains(&signal) || signal == SIGPIPE;
+        let by_user = |signal| EXIT_SIGNALS.contains(&signal) || signal == SIGPIPE;
         // Bubblewrap turns a signal into a status.
         let relayed = status.code().filter(|_| !prefix.is_empty()).map(|code| code - 128);
         !status.success() && !interrupted && !status.signal().or(relayed).is_some_and(by_user)
     });
     let closed = selected.client.call(&EndRun { session, failed: is_failure });
 
-    let (status, _) = ended.map_err(|cause| {
-        let hint = "Check its name, that it is executable, and the interpreter on its first line.";
-        failed(format_args!("run {}", argv[0].display()), cause, hint)
-    })?;
+    let (status, _) = ended
+        .map_err(|cause| failed(format_args!("run {}", argv[0].display()), cause, START_HINT))?;
     let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
     closed.map_err(|error| {
         let message =
@@ -92,6 +96,18 @@ pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> R
     Ok(ExitCode::from(status as u8))
 }
 
+/// Asked before the turn begins, so that a command that cannot start leaves no turn.
+fn check_program(name: &Path) -> Result<()> {
+    let search = std::env::var_os("PATH");
+    belay_terminal::find_program(name, Path::new(""), search.as_deref()).map(drop).map_err(
+        |cause| {
+            let is_forbidden = matches!(cause, SpawnError::NotExecutable(_));
+            let code = if is_forbidden { ErrorCode::Forbidden } else { ErrorCode::NotFound };
+            Error::new(code, format!("Belay cannot run {}: {cause}.", name.display()), START_HINT)
+        },
+    )
+}
+
 /// Gives the command's status, and whether the user asked it to end. Such signals stay caught afterwards, so that
 /// the closing snapshot is waited for.
 fn supervise(
@@ -99,7 +115,7 @@ fn supervise(
     variables: Vec<(String, OsText)>,
 ) -> io::Result<(ExitStatus, bool)> {
     // Catching a signal that `nohup` has turned off would turn it back on for the command.
-    let caught = ENDINGS.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
+    let caught = EXIT_SIGNALS.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(caught)?;
     let variables = variables.into_iter().map(|(name, value)| (name, OsString::from(value)));
     // Whatever the command leaves running then stays below this process, where the engine looks for it.

@@ -67,7 +67,7 @@ pub fn terminal(session: Option<&str>, id: Option<&str>) -> Result<(Client, Term
     Ok((client, terminal))
 }
 
-/// Those of every session, as they are now.
+/// The terminals of every session.
 pub fn all_terminals(client: &mut Client) -> Result<impl Iterator<Item = Terminal> + use<>> {
     Ok(client.call(&ListSessions {})?.sessions.into_iter().flat_map(|session| session.terminals))
 }
@@ -92,7 +92,7 @@ pub fn session_named(sessions: Vec<Session>, id: &str) -> Result<Session> {
 }
 
 pub fn session_in(mut sessions: Vec<Session>, here: &Path) -> Result<Session> {
-    let has_moved = sessions.iter().any(has_lost_its_folder);
+    let has_moved = sessions.iter().any(is_folder_missing);
     sessions.retain(|session| {
         session.status != SessionStatus::Completed && here.starts_with(session.workspace.as_path())
     });
@@ -112,7 +112,7 @@ pub fn session_in(mut sessions: Vec<Session>, here: &Path) -> Result<Session> {
     })
 }
 
-pub fn has_lost_its_folder(session: &Session) -> bool {
+pub fn is_folder_missing(session: &Session) -> bool {
     session.status != SessionStatus::Completed
         && (session.protection.is_missing || !session.workspace.as_path().is_dir())
 }

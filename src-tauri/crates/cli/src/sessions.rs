@@ -22,7 +22,7 @@ use crate::engine::connect;
 use crate::output::{
     Output, counted, headings, note, safe, safe_lines, safe_name, table, warn, word,
 };
-use crate::protection::name_left_out;
+use crate::protection::warn_unprotected;
 use crate::selection::{Selected, absolute, session_in};
 use crate::terminals::own_env;
 use crate::{checks, worktrees};
@@ -33,9 +33,10 @@ pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct New {
+    /// The folder to work in; it need not be a git repository
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// What the session is for
+    /// A name for the task
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
     /// Work in a new git worktree, on a branch named from the title
@@ -55,7 +56,7 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
             offer_approval(&mut client, &folder, project)?;
         }
     }
-    let interrupted = interruption();
+    let interrupted = interrupt_flag();
     let (sender, created) = mpsc::channel();
     let session = CreateSession { folder: folder.clone(), title, sandbox: None };
     std::thread::spawn(move || {
@@ -90,14 +91,14 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
         follow_setup(&mut watcher, setup, &interrupted)?;
     }
     // The session exists, so its id has to be told whatever else fails.
-    if let Err(error) = name_left_out(&mut watcher, id) {
+    if let Err(error) = warn_unprotected(&mut watcher, id) {
         warn(&format!("{} `belay protect` lists what is left out.", error.message));
     }
     if !out.json
-        && let Err(doubt) =
+        && let Err(ambiguity) =
             session_in(watcher.call(&ListSessions {})?.sessions, workspace.as_path())
     {
-        note(safe(&format!("note: {} {}", doubt.message, doubt.hint)));
+        note(safe(&format!("note: {} {}", ambiguity.message, ambiguity.hint)));
     }
     out.show(&json!({ "id": id, "workspace": workspace.to_string() }), || {
         let files = counted(protection.files as usize, "file");
@@ -108,8 +109,8 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
     })
 }
 
-/// Raised by a first Ctrl+C, so that the command can tidy up. A second one ends it.
-pub fn interruption() -> Arc<AtomicBool> {
+/// A flag that the first Ctrl+C sets, so that the command can clean up. A second Ctrl+C ends the process.
+pub fn interrupt_flag() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register_conditional_default(signal, flag.clone());
@@ -159,7 +160,7 @@ pub fn list(out: Output) -> Result<()> {
             word(session.status),
             word(session.activity),
             session.to_review.to_string(),
-            session.check.as_ref().map_or("-", checks::standing).into(),
+            session.check.as_ref().map_or("-", checks::short_status).into(),
             safe_name(&session.workspace),
         ]
     };
@@ -193,7 +194,7 @@ pub fn delete(out: Output, mut selected: Selected) -> Result<()> {
 
 fn report_end(out: Output, Selected { mut client, session }: Selected, verb: &str) -> Result<()> {
     let mut value = json!({ "id": session.id });
-    if let Some(worktree) = worktrees::name_left(&mut client, &session.workspace) {
+    if let Some(worktree) = worktrees::report_kept_worktree(&mut client, &session.workspace) {
         value["worktree"] = worktree;
     }
     out.show(&value, || format!("{verb} session {}. Files are as they were.\n", session.id))

@@ -9,12 +9,12 @@ use console::style;
 use serde_json::{Value, json};
 
 use crate::engine::connect;
-use crate::output::{Output, dim, hears_yes, note, safe, warn, word};
+use crate::output::{Output, dim, note, read_confirmation, safe, warn, word};
 use crate::selection::{Selected, not_found};
 
 #[derive(clap::Args)]
 pub struct Approve {
-    /// From `belay suggestions`
+    /// The id that `belay suggestions` shows
     id: String,
     /// Type it without asking, even if it is dangerous
     #[arg(long)]
@@ -23,7 +23,7 @@ pub struct Approve {
 
 #[derive(clap::Args)]
 pub struct Deny {
-    /// From `belay suggestions`
+    /// The id that `belay suggestions` shows
     id: String,
 }
 
@@ -67,7 +67,7 @@ fn parse_id(id: &str) -> Result<SuggestionId> {
 
 fn confirm(suggestion: &Suggestion) -> Result<()> {
     note(format_args!("{}Type it into your shell? Answer yes or no.", card(suggestion)));
-    if hears_yes() {
+    if read_confirmation() {
         return Ok(());
     }
     let hint = format!("It still waits. `belay deny {}` turns it down.", suggestion.id);

@@ -28,10 +28,10 @@ pub struct Start {
     /// The agent's first message
     #[arg(long, requires = "agent", allow_hyphen_values = true)]
     pub prompt: Option<String>,
-    /// Confine writes to the workspace, and hide credentials
+    /// Allow writes only inside the workspace, and hide your credentials
     #[arg(long)]
     pub sandbox: bool,
-    /// Further arguments for the agent; with no agent, any command to run as one
+    /// Extra arguments for the agent or, with no agent, any command to run
     #[arg(group = "what", last = true, value_name = "CMD")]
     pub command: Vec<OsString>,
 }
@@ -85,7 +85,7 @@ pub fn resume(out: Output, (mut client, terminal): (Client, Terminal)) -> Result
     announce(out, "Resumed", client.call(&request)?, &[])
 }
 
-/// With the umask, which a terminal would otherwise have from the engine.
+/// This process's environment, plus its umask, which a terminal would otherwise inherit from the engine.
 pub fn own_env() -> Option<Vec<(OsText, OsText)>> {
     let mask = rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
     rustix::process::umask(mask);
@@ -101,11 +101,11 @@ fn announce(
     attached: &[String],
 ) -> Result<()> {
     notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
-    out.show(&sent(id, attached), || {
+    out.show(&terminal_json(id, attached), || {
         format!(
             "{verb} {}{}. Join it with `belay attach -t {id}`.\n",
             safe(&title),
-            along(attached)
+            attached_suffix(attached)
         )
     })
 }
@@ -141,14 +141,14 @@ fn loads(client: &mut Client, terminal: &Terminal) -> Vec<CapabilityLoad> {
     loads
 }
 
-fn sent(terminal: TerminalId, attached: &[String]) -> Value {
+fn terminal_json(terminal: TerminalId, attached: &[String]) -> Value {
     match attached {
         [] => json!({ "terminal": terminal }),
         _ => json!({ "terminal": terminal, "attached": attached }),
     }
 }
 
-fn along(attached: &[String]) -> String {
+fn attached_suffix(attached: &[String]) -> String {
     if attached.is_empty() {
         String::new()
     } else {
@@ -199,8 +199,8 @@ pub fn send(out: Output, (mut client, terminal): (Client, Terminal), text: Strin
     client.call(&SendMessage { terminal: terminal.id, text: text.clone(), submit: true })?;
     let attached = terminal.has_agent.then(|| attached(&mut client, &terminal, &text, last_load));
     let attached = attached.unwrap_or_default();
-    out.show(&sent(terminal.id, &attached), || {
-        format!("Sent to {}{}.\n", safe(&terminal.title), along(&attached))
+    out.show(&terminal_json(terminal.id, &attached), || {
+        format!("Sent to {}{}.\n", safe(&terminal.title), attached_suffix(&attached))
     })
 }
 

@@ -78,11 +78,6 @@ pub fn launch(out: Output, program: &Path, arguments: &[&OsStr]) -> Result<()> {
 }
 
 fn existing_folder(folder: &Path) -> Result<PathBuf> {
-    let is_one_word = !folder.as_os_str().as_encoded_bytes().contains(&b'/');
-    if is_one_word && folder.symlink_metadata().is_err() {
-        let message = format!("{} is neither a command nor a folder.", folder.display());
-        return Err(Error::new(ErrorCode::Invalid, message, "`belay --help` lists the commands."));
-    }
     fs::read_dir(folder).and_then(|_| folder.canonicalize()).map_err(|cause| {
         failed(format_args!("open {}", folder.display()), cause, "Name a folder that you can read.")
     })

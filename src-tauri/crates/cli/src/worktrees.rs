@@ -16,12 +16,12 @@ use crate::terminals::own_env;
 pub enum Command {
     /// Reopen its session, or start a new one in it
     Reopen {
-        /// Its folder, that folder's name, or its branch
+        /// The worktree's path, folder name or branch
         worktree: PathBuf,
     },
     /// Remove it if nothing would be lost, and its branch if that is merged
     Remove {
-        /// Its folder, that folder's name, or its branch
+        /// The worktree's path, folder name or branch
         worktree: PathBuf,
         /// Delete its uncommitted and ignored files for good
         #[arg(long)]
@@ -54,7 +54,7 @@ fn list(out: Output, all: &[ListedWorktree]) -> Result<()> {
             Some(id) => format!("{id}, open"),
             None => "none".into(),
         };
-        let holds = state.as_ref().map(holdings).or(problem.as_deref().map(safe));
+        let holds = state.as_ref().map(unmerged_work).or(problem.as_deref().map(safe));
         [safe_name(&worktree.path), safe(&worktree.branch), session, holds.unwrap_or_default()]
     };
     out.show(&all.iter().map(value).collect::<Vec<_>>(), || {
@@ -80,7 +80,7 @@ fn value(ListedWorktree { worktree, state, problem }: &ListedWorktree) -> Value 
     })
 }
 
-fn holdings(Worktree { commits, uncommitted, ignored, .. }: &Worktree) -> String {
+fn unmerged_work(Worktree { commits, uncommitted, ignored, .. }: &Worktree) -> String {
     let parts = [
         (*commits as usize, "unmerged commit"),
         (uncommitted.len(), "uncommitted file"),
@@ -135,7 +135,7 @@ fn find(mut all: Vec<ListedWorktree>, name: &Path) -> Result<ListedWorktree> {
 }
 
 /// Names, on stderr, the worktree that a session in this folder has just left behind, and gives it for `--json`.
-pub fn name_left(client: &mut Client, folder: &OsText) -> Option<Value> {
+pub fn report_kept_worktree(client: &mut Client, folder: &OsText) -> Option<Value> {
     let left = client.call(&ListSessions {}).ok()?.left_worktrees;
     let KnownWorktree { path, branch, .. } =
         left.into_iter().find(|it| folder.as_path().starts_with(it.path.as_path()))?;

@@ -60,10 +60,8 @@ pub(crate) fn launch(plan: &Plan, tty: &OwnedFd, mark: &str) -> Result<Child, Sp
     if !plan.folder.is_dir() {
         return Err(SpawnError::FolderGone(plan.folder.clone()));
     }
-    let program = find(plan, Path::new(name))?;
-    if let Some(interpreter) = missing_interpreter(plan, &program) {
-        return Err(SpawnError::MissingInterpreter { program, interpreter });
-    }
+    let search = plan.env.iter().rfind(|(name, _)| name == "PATH").map(|(_, value)| &**value);
+    let program = find_program(Path::new(name), &plan.folder, search)?;
 
     let mut command = Command::new(&program);
     command.arg0(name).args(arguments).current_dir(&plan.folder).env_clear();
@@ -105,10 +103,22 @@ fn take_terminal(umask: Option<RawMode>) -> io::Result<()> {
     Ok(())
 }
 
-fn find(plan: &Plan, name: &Path) -> Result<PathBuf, SpawnError> {
-    let search = plan.env.iter().rfind(|(name, _)| name == "PATH");
-    let search = search.map_or(OsStr::new(path::DEFAULT), |(_, value)| value);
-    let candidates = || path::candidates_in(&plan.folder, name, search);
+/// The file that a shell in `folder` would run for `name`, given the value of its PATH.
+pub fn find_program(
+    name: &Path,
+    folder: &Path,
+    search: Option<&OsStr>,
+) -> Result<PathBuf, SpawnError> {
+    let search = search.unwrap_or(OsStr::new(path::DEFAULT));
+    let program = find(name, folder, search)?;
+    match missing_interpreter(&program, folder, search) {
+        Some(interpreter) => Err(SpawnError::MissingInterpreter { program, interpreter }),
+        None => Ok(program),
+    }
+}
+
+fn find(name: &Path, folder: &Path, search: &OsStr) -> Result<PathBuf, SpawnError> {
+    let candidates = || path::candidates_in(folder, name, search);
     candidates().find(|file| path::is_executable(file)).ok_or_else(|| {
         let present = candidates().find(|it| it.is_file() || path::has_slash(name) && it.exists());
         present.map_or_else(|| SpawnError::NotFound(name.into()), SpawnError::NotExecutable)
@@ -116,14 +126,14 @@ fn find(plan: &Plan, name: &Path) -> Result<PathBuf, SpawnError> {
 }
 
 /// Looks at a script's `#!` line, and through `env` to the command that it names.
-fn missing_interpreter(plan: &Plan, program: &Path) -> Option<PathBuf> {
+fn missing_interpreter(program: &Path, folder: &Path, search: &OsStr) -> Option<PathBuf> {
     let mut head = Vec::new();
     File::open(program).ok()?.take(256).read_to_end(&mut head).ok()?;
     let line = head.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
     let words = line.split(|byte| b" \t".contains(byte)).filter(|word| !word.is_empty());
     let mut words = words.map(|word| Path::new(OsStr::from_bytes(word)));
     let interpreter = words.next()?;
-    if !plan.folder.join(interpreter).exists() {
+    if !folder.join(interpreter).exists() {
         return Some(interpreter.into());
     }
     if !interpreter.ends_with("env") {
@@ -133,5 +143,5 @@ fn missing_interpreter(plan: &Plan, program: &Path) -> Option<PathBuf> {
     // Other options and assignments can change where `env` looks.
     let bytes = command.as_os_str().as_bytes();
     let plain = !bytes.starts_with(b"-") && !bytes.iter().any(|byte| b"=$'\"".contains(byte));
-    (plain && find(plan, command).is_err()).then(|| command.into())
+    (plain && find(command, folder, search).is_err()).then(|| command.into())
 }

@@ -13,7 +13,7 @@ use console::Style;
 use indicatif::HumanCount;
 
 use super::lines::Lines;
-use super::session::Place;
+use super::session::RunSession;
 use crate::output::{Output, counted, safe, safe_lines, safe_name};
 
 const REPLY_MARGIN: &str = "  ";
@@ -63,13 +63,19 @@ impl Console {
         }
     }
 
-    pub fn heading(&mut self, choice: &ModelChoice, mode: &str, place: &Place, is_resumed: bool) {
+    pub fn heading(
+        &mut self,
+        choice: &ModelChoice,
+        mode: &str,
+        place: &RunSession,
+        is_resumed: bool,
+    ) {
         let resumed = if is_resumed { ", resumed" } else { "" };
         self.line(Style::new().bold(), format_args!("Belay agent{resumed}"));
-        self.aside(&format!("{} at {} · {mode}", choice.model, choice.address()));
+        self.hint(&format!("{} at {} · {mode}", choice.model, choice.address()));
         if place.token.is_none() {
             let new = if place.is_new { "new " } else { "" };
-            self.aside(&format!("Recorded in {new}session {}.", place.session.id));
+            self.hint(&format!("Recorded in {new}session {}.", place.session.id));
         }
     }
 
@@ -77,7 +83,7 @@ impl Console {
         self.line(Style::new(), format_args!("› {}", self.indented(task)));
     }
 
-    pub fn aside(&mut self, text: &str) {
+    pub fn hint(&mut self, text: &str) {
         self.line(Style::new().dim(), self.indented(text));
     }
 
@@ -88,7 +94,7 @@ impl Console {
     pub fn capabilities(&mut self, loaded: &[(String, String)]) {
         if !loaded.is_empty() {
             let names: Vec<_> = loaded.iter().map(|(name, _)| name.as_str()).collect();
-            self.aside(&format!("Skills: {}", names.join(", ")));
+            self.hint(&format!("Skills: {}", names.join(", ")));
         }
     }
 
@@ -128,8 +134,8 @@ impl Console {
         self.has_output = false;
     }
 
-    /// What to know before allowing it.
-    pub fn stakes(&mut self, action: &Action) {
+    /// Shows what the user should know before allowing an action.
+    pub fn show_risk(&mut self, action: &Action) {
         if let Some(content) =
             action.arguments["content"].as_str().filter(|_| action.tool == "write_file")
         {

@@ -10,37 +10,45 @@ use belay_runner::{Action, Agent, Ending, Host, Progress, Verdict};
 
 use super::console::Console;
 use super::keyboard::{Keyboard, Typed};
-use super::record::{Briefing, Record};
+use super::recorder::{Recorder, TaskContext};
 use super::trajectory::Trajectory;
 
-pub struct Terminal {
+pub struct TerminalHost {
     pub console: Console,
-    pub record: Record,
+    pub record: Recorder,
     keyboard: Keyboard,
     trajectory: Option<Trajectory>,
-    /// The least risk that it asks about. Nothing if a policy decides.
+    /// The lowest risk that needs confirmation. `None` if a policy decides.
     asks_from: Option<Risk>,
     /// Whether it takes further messages after a run.
-    stays: bool,
+    is_interactive: bool,
     rounds: Vec<Round>,
 }
 
-impl Terminal {
+impl TerminalHost {
     pub fn new(
         console: Console,
         keyboard: Keyboard,
-        record: Record,
+        record: Recorder,
         trajectory: Option<Trajectory>,
         confirms: bool,
-        stays: bool,
+        is_interactive: bool,
     ) -> Self {
         let asks_from = confirms.then_some(Risk::Safe);
-        Self { console, record, keyboard, trajectory, asks_from, stays, rounds: Vec::new() }
+        Self {
+            console,
+            record,
+            keyboard,
+            trajectory,
+            asks_from,
+            is_interactive,
+            rounds: Vec::new(),
+        }
     }
 
     /// One run, which is one turn of the session.
-    pub fn work(&mut self, agent: &mut Agent, task: &str) -> Result<(Ending, Figures)> {
-        let Briefing { notes, capabilities } = self.record.begin(task)?;
+    pub fn run_task(&mut self, agent: &mut Agent, task: &str) -> Result<(Ending, Figures)> {
+        let TaskContext { notes, capabilities } = self.record.begin(task)?;
         self.console.signal("working");
         self.console.capabilities(&capabilities);
         let door = self.record.door.clone();
@@ -63,20 +71,20 @@ impl Terminal {
         let figures = Figures::of(&self.rounds);
         self.console.ending(&ending, &figures);
         // After an error the history may hold calls with no result, which no server takes.
-        if self.stays || outcome.is_ok() {
+        if self.is_interactive || outcome.is_ok() {
             outcome.and(recorded).and(written)?;
         }
         Ok((ending, figures))
     }
 
-    /// Nothing once the person leaves.
+    /// `None` once the user leaves.
     pub fn next_task(&mut self) -> Option<String> {
         loop {
             self.console.signal("idle");
             match self.keyboard.read("› ") {
                 Typed::Line(line) if line.is_empty() => {}
                 Typed::Line(line) => return Some(line),
-                Typed::Interrupt => self.console.aside("Ctrl+D leaves."),
+                Typed::Interrupt => self.console.hint("Ctrl+D leaves."),
                 Typed::Nothing => return None,
             }
         }
@@ -87,21 +95,21 @@ impl Terminal {
         self.trajectory.as_mut().map_or(Ok(()), |it| it.write(history, rounds, ending, door))
     }
 
-    /// The session shows that it needs the person meanwhile.
+    /// Asks the user. Meanwhile the session's status is "needs you".
     fn question(&mut self, choices: &str, prompt: &str) -> Typed {
         if !self.keyboard.is_attended() {
             return Typed::Nothing;
         }
         self.keyboard.forget_typed_ahead();
         self.record.asking(true);
-        self.console.aside(choices);
+        self.console.hint(choices);
         let typed = self.keyboard.read(prompt);
         self.record.asking(false);
         typed
     }
 
-    /// As [`Self::question`], where an Enter alone is no answer.
-    fn insist(&mut self, choices: &str, prompt: &str) -> Typed {
+    /// Like [`Self::question`], but asks again after an empty line.
+    fn require_answer(&mut self, choices: &str, prompt: &str) -> Typed {
         loop {
             match self.question(choices, prompt) {
                 Typed::Line(line) if line.is_empty() => {}
@@ -111,7 +119,7 @@ impl Terminal {
     }
 }
 
-impl Host for Terminal {
+impl Host for TerminalHost {
     fn show(&mut self, progress: Progress) {
         self.console.progress(progress);
     }
@@ -121,10 +129,10 @@ impl Host for Terminal {
         if self.asks_from.is_none_or(|least| risk < least) {
             return Ok(Verdict::Allowed);
         }
-        self.console.stakes(action);
+        self.console.show_risk(action);
         let always = if risk == Risk::Safe { "a: all safe commands, " } else { "" };
         let choices = format!("y: yes, {always}n: no, or say what to do instead");
-        let Typed::Line(line) = self.insist(&choices, "Allow? ") else {
+        let Typed::Line(line) = self.require_answer(&choices, "Allow? ") else {
             return Ok(Verdict::Interrupted);
         };
         Ok(match line.to_lowercase().as_str() {
@@ -140,13 +148,13 @@ impl Host for Terminal {
     }
 
     fn ask(&mut self, _: &str) -> Result<Option<String>> {
-        let typed = self.insist("Ctrl+C ends the run without an answer.", "Answer: ");
+        let typed = self.require_answer("Ctrl+C ends the run without an answer.", "Answer: ");
         Ok(if let Typed::Line(answer) = typed { Some(answer) } else { None })
     }
 
     fn go_on(&mut self, concern: &str) -> Result<bool> {
         self.console.notice(concern);
-        let typed = self.insist("y: yes, n: stop here", "Go on? ");
+        let typed = self.require_answer("y: yes, n: stop here", "Go on? ");
         Ok(
             matches!(typed, Typed::Line(line) if ["y", "yes"].contains(&line.to_lowercase().as_str())),
         )
@@ -154,7 +162,7 @@ impl Host for Terminal {
 
     fn steer(&mut self) -> Result<Option<String>> {
         // Its next message steers it, and can come from the window's message box too.
-        if self.stays {
+        if self.is_interactive {
             return Ok(None);
         }
         let choices = "Say what to do instead. Enter alone goes on, and Ctrl+C ends the run.";

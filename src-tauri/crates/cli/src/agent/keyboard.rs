@@ -14,7 +14,7 @@ use signal_hook::flag;
 use crate::output::failed;
 
 pub struct Keyboard {
-    /// Nothing without a terminal.
+    /// `None` without a terminal.
     editor: Option<DefaultEditor>,
     interrupt: Arc<AtomicBool>,
     is_leaving: Arc<AtomicBool>,
@@ -24,7 +24,7 @@ pub struct Keyboard {
 pub enum Typed {
     Line(String),
     Interrupt,
-    /// Nobody is there, or no longer.
+    /// There is no terminal, or its input has ended.
     Nothing,
 }
 

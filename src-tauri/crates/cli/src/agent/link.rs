@@ -15,9 +15,9 @@ pub struct Link {
 }
 
 /// A reply that is on its way. What is sent later arrives after it, whether or not anyone waits.
-pub struct Awaited<Reply>(Receiver<Result<Reply>>);
+pub struct PendingReply<Reply>(Receiver<Result<Reply>>);
 
-impl<Reply> Awaited<Reply> {
+impl<Reply> PendingReply<Reply> {
     pub fn wait(self) -> Result<Reply> {
         self.0.recv().unwrap_or_else(|_| {
             let message = "The agent has lost its connection to Belay's engine.";
@@ -33,12 +33,12 @@ impl Link {
         Self { errands, hook_socket }
     }
 
-    pub fn call<C: Call<Reply: Send> + Send + 'static>(&self, call: C) -> Awaited<C::Reply> {
+    pub fn call<C: Call<Reply: Send> + Send + 'static>(&self, call: C) -> PendingReply<C::Reply> {
         self.send(move |client| client.call(&call))
     }
 
     /// A failure gives no output. It means that the engine has gone, which the next call reports.
-    pub fn hook(&self, token: String, report: Value) -> Awaited<Value> {
+    pub fn hook(&self, token: String, report: Value) -> PendingReply<Value> {
         let socket = self.hook_socket.clone();
         self.send(move |_| {
             let answer =
@@ -50,9 +50,9 @@ impl Link {
     fn send<Reply: Send + 'static>(
         &self,
         errand: impl FnOnce(&mut Client) -> Result<Reply> + Send + 'static,
-    ) -> Awaited<Reply> {
+    ) -> PendingReply<Reply> {
         let (reply, awaited) = channel();
         let _ = self.errands.send(Box::new(move |client| drop(reply.send(errand(client)))));
-        Awaited(awaited)
+        PendingReply(awaited)
     }
 }

@@ -6,7 +6,7 @@ mod keyboard;
 mod lines;
 mod link;
 mod model;
-mod record;
+mod recorder;
 mod session;
 mod trajectory;
 
@@ -29,9 +29,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use self::console::Console;
-use self::host::Terminal;
+use self::host::TerminalHost;
 use self::keyboard::Keyboard;
-use self::record::Record;
+use self::recorder::Recorder;
 use self::trajectory::Trajectory;
 use crate::engine::connect;
 use crate::output::Output;
@@ -44,7 +44,7 @@ const DEFAULT_ROUNDS: u32 = 15;
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Agent {
-    /// What to do. Without one, on a terminal, it asks
+    /// The task; at a terminal, leave it out to be asked
     task: Option<String>,
     #[command(flatten)]
     model: model::Flags,
@@ -54,7 +54,7 @@ pub struct Agent {
     /// Write all that the model saw to this file, after every round
     #[arg(long, value_name = "FILE")]
     trajectory: Option<PathBuf>,
-    /// `files` has no shell; `text` is bash for a model without tool calls
+    /// The model's tools: `files` has no shell, and `text` suits a model that cannot call tools
     #[arg(long, default_value = "bash", value_parser = tool_sets())]
     tools: ToolSet,
     /// Put these words before every command, such as "docker exec NAME"
@@ -68,7 +68,7 @@ pub struct Agent {
     /// Pause once more than this many files have changed
     #[arg(long, value_name = "N", default_value_t = 50)]
     max_files: usize,
-    /// The size of the model's context
+    /// How many tokens the model's context holds
     #[arg(long, value_name = "N", default_value_t = 128_000, value_parser = clap::value_parser!(u64).range(1000..))]
     context_tokens: u64,
     /// Stay for further messages
@@ -89,15 +89,15 @@ fn tool_sets() -> impl TypedValueParser<Value = ToolSet> {
 
 pub fn run(out: Output, session: Option<&str>, flags: Agent) -> Result<ExitCode> {
     let mut task = flags.task.clone().filter(|task| !task.trim().is_empty());
-    let stays = flags.interactive || task.is_none();
-    if stays && (out.json || !std::io::stdin().is_terminal()) {
+    let is_interactive = flags.interactive || task.is_none();
+    if is_interactive && (out.json || !std::io::stdin().is_terminal()) {
         let message = "There is no task, or no terminal to take further messages from.";
         let hint = "Give one task, as in: belay agent \"Fix the failing test\"";
         return Err(Error::new(ErrorCode::Invalid, message, hint));
     }
-    let (mut agent, mut terminal) = assemble(out, session, &flags, stays)?;
-    if let Some(task) = task.take_if(|_| !stays) {
-        let (ending, figures) = terminal.work(&mut agent, &task)?;
+    let (mut agent, mut terminal) = assemble(out, session, &flags, is_interactive)?;
+    if let Some(task) = task.take_if(|_| !is_interactive) {
+        let (ending, figures) = terminal.run_task(&mut agent, &task)?;
         if out.json {
             out.show(&report(&ending, &figures, terminal.record.session()), String::new)?;
         }
@@ -108,7 +108,7 @@ pub fn run(out: Output, session: Option<&str>, flags: Agent) -> Result<ExitCode>
         None => terminal.record.start(flags.resume.is_some()),
     }
     while let Some(task) = task.take().or_else(|| terminal.next_task()) {
-        terminal.work(&mut agent, &task)?;
+        terminal.run_task(&mut agent, &task)?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -118,8 +118,8 @@ fn assemble(
     out: Output,
     session: Option<&str>,
     flags: &Agent,
-    stays: bool,
-) -> Result<(belay_runner::Agent, Terminal)> {
+    is_interactive: bool,
+) -> Result<(belay_runner::Agent, TerminalHost)> {
     let (home, here, is_attended) =
         (Home::from_env()?, current_folder()?, std::io::stdin().is_terminal());
     let policy = flags.policy.as_ref().map(|file| Policy::load(file, &here)).transpose()?;
@@ -174,7 +174,7 @@ fn assemble(
         None => "safe commands only".into(),
     };
     console.heading(&choice, &mode, &place, flags.resume.is_some());
-    let mut record = Record::new(client, &home, place, door.clone(), choice.model);
+    let mut record = Recorder::new(client, &home, place, door.clone(), choice.model);
     let earlier =
         flags.resume.as_ref().map(|id| record.resume(id)).transpose()?.unwrap_or_default();
     let history = History::new(
@@ -192,7 +192,8 @@ fn assemble(
         interrupt: keyboard.interrupt(),
     };
     let trajectory = trajectory.map(|trajectory| trajectory.with_tools(&tools.schemas()));
-    let terminal = Terminal::new(console, keyboard, record, trajectory, confirms, stays);
+    let terminal =
+        TerminalHost::new(console, keyboard, record, trajectory, confirms, is_interactive);
     Ok((belay_runner::Agent { model, tools, history, bounds }, terminal))
 }
 

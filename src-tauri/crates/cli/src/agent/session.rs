@@ -11,9 +11,9 @@ use crate::selection::{Selected, session_in};
 
 const TITLE_CHARS: usize = 80;
 
-pub struct Place {
+pub struct RunSession {
     pub session: Session,
-    /// That of the terminal or the `belay run` around it, whose turns are then its own.
+    /// The hook token of the enclosing terminal or `belay run`, if any. The agent reports its turns with it.
     pub token: Option<String>,
     pub is_new: bool,
 }
@@ -23,7 +23,7 @@ pub fn find_or_create(
     id: Option<&str>,
     folder: &Path,
     title: Option<String>,
-) -> Result<Place> {
+) -> Result<RunSession> {
     let sessions = client.call(&ListSessions {})?.sessions;
     let covers = |session: &Session| folder.starts_with(session.workspace.as_path());
     if let Ok(token) = std::env::var(TOKEN_VARIABLE)
@@ -31,7 +31,7 @@ pub fn find_or_create(
         && let Some(session) = sessions.iter().find(|session| session.id == around)
         && id.map_or(covers(session), |id| id == around.to_string())
     {
-        return Ok(Place { session: session.clone(), token: Some(token), is_new: false });
+        return Ok(RunSession { session: session.clone(), token: Some(token), is_new: false });
     }
     let is_new = id.is_none()
         && !sessions.iter().any(|it| it.status != SessionStatus::Completed && covers(it));
@@ -44,7 +44,7 @@ pub fn find_or_create(
         })?,
         None => session_in(sessions, folder)?,
     };
-    Ok(Place { session, token: None, is_new })
+    Ok(RunSession { session, token: None, is_new })
 }
 
 pub fn not_covered(folder: &Path, session: &Session) -> Error {

@@ -21,11 +21,11 @@ use crate::output::{Output, print, safe, warn};
 use crate::selection::Selected;
 
 #[derive(Default, Args)]
-pub struct Reverting {
-    /// Where a branch has moved on since the turn, keep the commits that it lost on a new branch
+pub struct RevertFlags {
+    /// If a branch has moved since the turn, save its lost commits on a new branch
     #[arg(long)]
     keep_commits: bool,
-    /// If a turn is open, wait for it to end; `belay undo` cancels that
+    /// If the agent is working, revert when its turn ends; `belay undo` cancels that
     #[arg(long)]
     after_turn: bool,
 }
@@ -81,7 +81,7 @@ pub fn decide(
     mut selected: Selected,
     verdict: Verdict,
     decision: Decision,
-    Reverting { keep_commits, after_turn }: Reverting,
+    RevertFlags { keep_commits, after_turn }: RevertFlags,
 ) -> Result<()> {
     let Decision { paths, ids, turn, operation, reading, .. } = decision;
     let paths = selected.paths(&paths)?;

@@ -24,14 +24,14 @@ pub fn changes(changes: &[Change], git_losses: &[GitLoss]) -> String {
     let mut sections: Vec<_> =
         lost.map(|(heading, changes)| alarm(heading) + &rows(&changes)).collect();
     for loss in git_losses {
-        let [what, way_on] = git_loss(loss);
-        sections.push(alarm(&format!("LOST: {}", safe(&what))) + &way_on + "\n");
+        let [what, remedy] = git_loss(loss);
+        sections.push(alarm(&format!("LOST: {}", safe(&what))) + &remedy + "\n");
     }
     sections.extend((!rest.is_empty()).then(|| rows(&rest)));
     if sections.is_empty() { "Nothing to review.\n".into() } else { sections.join("\n") }
 }
 
-/// What happened, and the ways on.
+/// What was lost, and the commands that resolve it.
 pub fn git_loss(GitLoss { turn, events }: &GitLoss) -> [String; 2] {
     let events: Vec<_> = events.iter().filter(|it| it.is_loss).map(git_event).collect();
     [
@@ -123,7 +123,7 @@ pub fn patch(patch: &str) -> String {
     shown
 }
 
-/// Only for files with several changes: a path names any other.
+/// The ids for `--id`. A file with one change needs none, since its path is enough.
 pub fn ids(changes: &[Change]) -> String {
     let mut rows = Vec::new();
     for change in changes.iter().filter(|change| change.hunks.len() > 1) {

@@ -8,7 +8,7 @@ use belay_protocol::projects::{ApproveProject, Project};
 use belay_protocol::terminals::{Activity, ReadTerminal, Terminal};
 use belay_protocol::{Client, OsText, Result};
 
-use crate::output::{hears_yes, note, safe_lines, safe_name, warn};
+use crate::output::{note, read_confirmation, safe_lines, safe_name, warn};
 use crate::selection::all_terminals;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -34,7 +34,7 @@ pub fn offer_approval(client: &mut Client, folder: &OsText, project: Project) ->
         return Ok(());
     }
     eprint!("Let them run, as you? [y/N] ");
-    if hears_yes() {
+    if read_confirmation() {
         client.call(&ApproveProject { folder: folder.clone(), commands })?;
     }
     Ok(())

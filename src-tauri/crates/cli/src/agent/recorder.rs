@@ -13,36 +13,36 @@ use belay_runner::execution::clip;
 use belay_runner::{Action, Ending};
 use serde_json::{Value, json};
 
-use super::link::{Awaited, Link};
-use super::session::Place;
+use super::link::{Link, PendingReply};
+use super::session::RunSession;
 
 /// Head and tail of a result fit in what the transcript keeps of a tool call. The round has all of it.
 const TRANSCRIPT_CHARS: usize = 3600;
 const EDIT_TOOL: &str = "write_file";
 
-pub struct Record {
+pub struct Recorder {
     link: Link,
-    place: Place,
+    place: RunSession,
     pub door: Door,
     model: String,
     conversation: String,
-    /// How many of the history's messages the session has, or does not want.
+    /// How many of the history's messages need not be sent to the engine again.
     stored: usize,
     token: String,
     run: BuiltinRunId,
-    /// The latest call's. If the round ends next, the two are stored in one write.
+    /// The latest tool call's result, held back so that it can be stored in one write with the end of the round.
     result: Option<String>,
 }
 
 /// What goes to the model with a task.
-pub struct Briefing {
+pub struct TaskContext {
     /// Comments and notes from the review, which have passed the engine's door.
     pub notes: Option<String>,
     pub capabilities: Vec<(String, String)>,
 }
 
-impl Record {
-    pub fn new(client: Client, home: &Home, place: Place, door: Door, model: String) -> Self {
+impl Recorder {
+    pub fn new(client: Client, home: &Home, place: RunSession, door: Door, model: String) -> Self {
         let (link, token) =
             (Link::new(client, home.hook_socket()), place.token.clone().unwrap_or_default());
         let conversation = uuid::Uuid::new_v4().to_string();
@@ -80,14 +80,14 @@ impl Record {
         Ok(messages.iter().map(|message| message.passed(&self.door)).collect())
     }
 
-    /// It is ready for a first message.
+    /// Reports that the agent is ready for its first message.
     pub fn start(&self, is_resumed: bool) {
         let source = if is_resumed { "resume" } else { "startup" };
         let _ = self.hook("SessionStart", json!({ "source": source })).wait();
     }
 
     /// Returns once the turn's opening snapshot is taken.
-    pub fn begin(&mut self, task: &str) -> Result<Briefing> {
+    pub fn begin(&mut self, task: &str) -> Result<TaskContext> {
         let task = self.redact(task);
         if self.place.token.is_none() {
             let command = vec![std::ffi::OsString::from(&task).into()];
@@ -102,7 +102,7 @@ impl Record {
         let BegunBuiltinRun { run, capabilities, secrets } =
             self.link.call(BeginBuiltinRun { token, model, task }).wait()?;
         (self.run, self.door) = (run, self.door.knowing_assignments(&secrets));
-        Ok(Briefing { notes, capabilities })
+        Ok(TaskContext { notes, capabilities })
     }
 
     pub fn note(&mut self, kind: fn(String) -> BuiltinNote, text: &str) {
@@ -149,7 +149,7 @@ impl Record {
     pub fn end_round(&mut self, round: &Round, history: &History) -> Result<Vec<OsText>> {
         let mut round = Round { text: self.redact(&round.text), ..round.clone() };
         round.calls.iter_mut().for_each(|call| call.detail = self.redact(&call.detail));
-        let (token, history) = (self.token.clone(), self.news(history));
+        let (token, history) = (self.token.clone(), self.unsent_messages(history));
         let last_result = self.result.take();
         self.link.call(EndBuiltinRound { token, run: self.run, round, history, last_result }).wait()
     }
@@ -157,7 +157,7 @@ impl Record {
     /// Returns once the turn's closing snapshot is taken. The summary is already redacted.
     pub fn end(&mut self, Ending { status, summary }: &Ending, history: &History) -> Result<()> {
         self.send_result();
-        let (token, history) = (self.token.clone(), self.news(history));
+        let (token, history) = (self.token.clone(), self.unsent_messages(history));
         let ended = EndBuiltinRun {
             token,
             run: self.run,
@@ -187,14 +187,14 @@ impl Record {
         json!({ "tool_name": action.tool, "tool_input": input, "cwd": folder.to_string_lossy() })
     }
 
-    fn hook(&self, event: &str, mut report: Value) -> Awaited<Value> {
+    fn hook(&self, event: &str, mut report: Value) -> PendingReply<Value> {
         (report["hook_event_name"], report["session_id"]) =
             (event.into(), self.conversation.as_str().into());
         self.link.hook(self.token.clone(), report)
     }
 
     /// The messages that the session does not have yet.
-    fn news(&mut self, history: &History) -> HistoryUpdate {
+    fn unsent_messages(&mut self, history: &History) -> HistoryUpdate {
         let stored = std::mem::replace(&mut self.stored, history.messages().len());
         let new = &history.messages()[stored.max(history.start())..];
         HistoryUpdate {

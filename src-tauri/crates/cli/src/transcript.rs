@@ -14,7 +14,7 @@ use crate::selection::Selected;
 
 #[derive(Args)]
 pub struct Search {
-    /// Plain text, in any case
+    /// The text to find; case is ignored
     #[arg(allow_hyphen_values = true)]
     text: String,
     /// The most matches to list
@@ -24,7 +24,7 @@ pub struct Search {
 
 #[derive(Args)]
 pub struct Export {
-    /// By default markdown, or with --json the records of jsonl as one list
+    /// The format [default: markdown, or a list of the jsonl records with --json]
     #[arg(long)]
     format: Option<Format>,
 }
@@ -48,7 +48,7 @@ pub fn search(out: Output, Search { text, limit }: Search) -> Result<()> {
     Ok(())
 }
 
-/// Under each session, in the order of their best matches.
+/// Groups the matches by session, best first.
 fn listing(found: &[Found]) -> String {
     let mut sessions: Vec<(&Found, Vec<[String; 3]>)> = Vec::new();
     for it in found {

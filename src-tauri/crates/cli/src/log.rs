@@ -1,0 +1,101 @@
+//! `log` and `gc`.
+
+use belay_protocol::Result;
+use belay_protocol::history::{CollectGarbage, GetStorage, GetTimeline, GitEvent, Moment};
+use console::style;
+use indicatif::HumanBytes;
+use serde_json::{Value, json};
+
+use crate::engine::connect;
+use crate::output::{Output, dim, safe, safe_name, table};
+use crate::review::git_event;
+use crate::selection::Selected;
+
+pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
+    let moments = selected.client.call(&GetTimeline { session: selected.id() })?;
+    let (mut values, mut rows) = (Vec::new(), Vec::new());
+    let remarks = |remarks: [(bool, &str); 2]| {
+        dim(remarks
+            .iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, word)| *word)
+            .collect::<Vec<_>>()
+            .join(", "))
+    };
+    for moment in moments {
+        match moment {
+            Moment::Turn { turn, reverted, partly_reverted, expired, git, .. } => {
+                let label = turn
+                    .prompt
+                    .as_deref()
+                    .and_then(|prompt| prompt.lines().next())
+                    .map_or(dim("no prompt"), safe);
+                rows.push([
+                    format!("turn {}", turn.number),
+                    label,
+                    remarks([
+                        (
+                            reverted || partly_reverted,
+                            if reverted { "reverted" } else { "partly reverted" },
+                        ),
+                        (expired, "expired"),
+                    ]),
+                ]);
+                rows.extend(git.iter().map(|event| event_row("", event)));
+                values.push(json!({
+                    "type": "turn", "number": turn.number, "kind": null, "prompt": turn.prompt, "undone": false, "expired": expired,
+                    "git": git.iter().map(event_value).collect::<Value>(),
+                }));
+            }
+            Moment::Operation { number, kind, summary, undone, expired, .. } => {
+                rows.push([
+                    String::new(),
+                    safe(&summary),
+                    remarks([(undone, "undone"), (expired, "expired")]),
+                ]);
+                values.push(json!({
+                    "type": "operation", "number": number, "kind": kind, "prompt": null, "undone": undone, "expired": expired,
+                }));
+            }
+            Moment::Outside { events, .. } => {
+                rows.extend(events.iter().map(|event| event_row("outside", event)));
+            }
+        }
+    }
+    out.show(&values, || {
+        if rows.is_empty() { "Nothing has happened yet.\n".into() } else { table(rows) }
+    })
+}
+
+fn event_row(by: &str, event: &GitEvent) -> [String; 3] {
+    let loss = event.is_loss.then(|| style("made work unreachable").red().bold().to_string());
+    [dim(by), format!("{} {}", dim("git:"), safe(&git_event(event))), loss.unwrap_or_default()]
+}
+
+fn event_value(GitEvent { kind, name, repository, summary, is_loss }: &GitEvent) -> Value {
+    let repository = repository.to_string();
+    json!({ "kind": kind, "ref": name, "loss": is_loss, "summary": summary, "repository": repository })
+}
+
+pub fn collect_garbage(out: Output) -> Result<()> {
+    let mut client = connect()?;
+    let freed = client.call(&CollectGarbage {})?;
+    let storage = client.call(&GetStorage {})?;
+    let workspaces: Vec<_> = storage
+        .workspaces
+        .iter()
+        .map(|used| json!({ "workspace": used.workspace.to_string(), "bytes": used.bytes }))
+        .collect();
+    out.show(&json!({ "freed": freed, "bytes": storage.bytes, "workspaces": workspaces }), || {
+        let rows = storage
+            .workspaces
+            .iter()
+            .map(|used| [format!("  {}", HumanBytes(used.bytes)), safe_name(&used.workspace)]);
+        format!(
+            "Freed {}. The store takes {}.\n{}",
+            HumanBytes(freed),
+            HumanBytes(storage.bytes),
+            table(rows)
+        )
+    })
+}
