@@ -60,7 +60,7 @@ fn a_pasted_image_is_kept_outside_the_workspace_until_its_session_is_deleted() {
     assert!(first.as_path().starts_with(&home.state) && first.0.ends_with(b".png"));
     assert_eq!(fs::read(first.as_path()).unwrap(), image);
     assert_eq!(paste(&sessions[0], b"plain text").unwrap_err().code, ErrorCode::Invalid);
-    assert_eq!(paste("../elsewhere", image).unwrap_err().code, ErrorCode::NotFound);
+    assert_eq!(paste("99", image).unwrap_err().code, ErrorCode::NotFound);
 
     machine.belay(&["delete", "-s", &sessions[0]]).ok();
     assert_eq!([first, second].map(|file| file.as_path().exists()), [false, true]);

@@ -7,7 +7,7 @@ use crate::history::{GitEvent, Scope};
 use crate::sessions::Turn;
 use crate::{Error, OsText};
 
-/// Names one change for as long as its two sides stay as they are.
+/// Names a hunk, or a changed cell, value or block, for as long as its two sides stay as they are.
 pub type HunkId = String;
 
 /// How the id of a [`HeldRevert`] begins.

@@ -18,8 +18,10 @@ use super::Checks;
 use super::output;
 use crate::fault::Fault;
 
+/// Longer than a test suite that anyone waits for, so a check that reaches it has hung.
 pub const TIME_LIMIT: Duration = Duration::from_mins(30);
 const SIZE: Size = Size { cols: 120, rows: 40 };
+/// Test runners print their failures last, so the end of the output is enough.
 const ROWS_KEPT: usize = 2_000;
 /// How often clients hear that there is more output.
 const NEWS_INTERVAL: Duration = Duration::from_millis(400);

@@ -4,6 +4,7 @@ use belay_guard::Guard;
 use belay_protocol::review::{Warning, WarningCode};
 use belay_protocol::words::line_at;
 
+/// The most that the review reads as text.
 pub const MAX_BYTES: u64 = 8 << 20;
 
 /// The message never holds the secret.

@@ -18,6 +18,7 @@ use crate::paths::own_program;
 
 /// Each is a process that holds both versions.
 const KEPT: usize = 2;
+/// Long enough to read a page and ask for the next.
 const KEPT_FOR: Duration = Duration::from_secs(60);
 
 /// The comparisons that a window has lately paged through.

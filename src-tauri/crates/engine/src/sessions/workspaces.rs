@@ -15,6 +15,7 @@ use super::Sessions;
 use super::claims::{Claim, overlap};
 use crate::fault::{Result, fault, wire};
 
+/// Often enough for a progress bar to look smooth.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 type Slot = Mutex<Weak<Workspace>>;

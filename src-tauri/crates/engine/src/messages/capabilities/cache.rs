@@ -15,6 +15,7 @@ use crate::fault::Result;
 
 /// How long the folders are taken to be as they were, while the user types.
 const TRUSTED: Duration = Duration::from_secs(2);
+/// More projects than anyone has open at once.
 const KEPT: usize = 16;
 
 pub struct Cached {

@@ -11,6 +11,7 @@ use super::{Asker, Request};
 use crate::fault::{Result, fault};
 use crate::messages::prompt::own_words;
 
+/// How many entries answer a search, and a request with no words. Each costs the agent a line of context.
 const FOUND: usize = 10;
 const LISTED: usize = 50;
 

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::Capabilities;
 use crate::fault::{Result, fault};
 
+/// As many as fit in a row under the message box.
 const OFFERED: usize = 3;
 
 /// As the store keeps it. A program is run only at the user's word, so this is never renewed unasked.

@@ -15,6 +15,7 @@ use crate::fault::Fault;
 
 /// How many suggestions a person is shown.
 pub const SUGGESTED: usize = 3;
+/// How long a command waits for embeddings before it ranks by words alone.
 const PATIENCE: Duration = Duration::from_secs(3);
 const KEY_VARIABLE: &str = "BELAY_EMBEDDINGS_KEY";
 

@@ -6,6 +6,7 @@ use belay_protocol::outbox::CompletePath;
 use super::Outboxes;
 use crate::fault::Result;
 
+/// As many as the list under the cursor shows.
 const MOST: usize = 8;
 
 impl Outboxes {

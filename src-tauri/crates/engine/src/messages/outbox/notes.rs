@@ -23,6 +23,7 @@ const MOST_LINES: usize = 6;
 pub const ROOM: usize = 3000;
 /// One file's changes take no more, so that any note fits what a hook may add to a prompt.
 const FILE_ROOM: usize = 3000;
+/// A larger file is only named, since the prompt hook waits while a note is worded.
 const LARGEST_COMPARED: u64 = 1 << 20;
 
 impl Outboxes {

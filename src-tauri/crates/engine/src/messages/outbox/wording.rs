@@ -15,6 +15,7 @@ use crate::messages::prompt::UNDONE;
 use crate::messages::text;
 use crate::secrets::Unquotable;
 
+/// Enough to find the place. The agent can read the rest in the file.
 const MOST_QUOTED_LINES: usize = 30;
 
 /// The place and the quote are Belay's, and the rest is the user's.

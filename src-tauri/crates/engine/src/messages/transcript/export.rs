@@ -117,6 +117,7 @@ fn list(label: &str, items: impl Iterator<Item = String>) -> Option<String> {
 
 /// RFC 3339, in UTC.
 fn time(milliseconds: i64) -> String {
+    // The end of the year 9999, after which the format has no room.
     const LAST: i64 = 253_402_300_799_000;
     let since = Duration::from_millis(milliseconds.clamp(0, LAST) as u64);
     humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + since).to_string()

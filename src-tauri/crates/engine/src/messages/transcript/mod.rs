@@ -27,6 +27,7 @@ use derive_new::new;
 /// A tool's arguments can hold a whole file, which the review has anyway.
 const TOOL_DETAIL_CHARS: usize = 4000;
 const TOOL_NAME_CHARS: usize = 200;
+/// How many of a turn's files the transcript names. The others are counted.
 const LISTED_PATHS: usize = 6;
 
 #[derive(new)]

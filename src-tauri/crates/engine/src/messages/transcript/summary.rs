@@ -17,6 +17,7 @@ use crate::messages::prompt::is_brief;
 use crate::messages::prompt::own_words;
 use crate::messages::prompt::with_comments;
 
+/// The task is what the next agent needs most, so it gets over three times the room of any other message.
 const TASK_CHARS: usize = 4000;
 const MESSAGE_CHARS: usize = 1200;
 /// For the prompt of a turn that is told in one line.

@@ -13,6 +13,7 @@ use crate::review::Reviews;
 use belay_store::Store;
 use parking_lot::Mutex;
 
+/// Small enough that one reply holds up no other on the connection.
 const PART_BYTES: u64 = 1 << 20;
 
 /// A version that a client is partway through. Its thread ends when this is dropped.

@@ -13,6 +13,7 @@ use super::{cause, describe};
 use crate::fault::Result;
 use crate::review::Reviews;
 
+/// Displaced bytes are promised for 30 days.
 const RECENT_MILLISECONDS: i64 = 30 * 24 * 60 * 60 * 1000;
 const MOST: usize = 1000;
 /// Tracing a file reads its whole turn. A step that removes more is known only by the renames that were under review.

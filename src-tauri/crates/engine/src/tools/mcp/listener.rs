@@ -8,6 +8,7 @@ use axum::serve::{IncomingStream, Listener};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+/// Any local program can connect, so this keeps most descriptors free for terminals and snapshots.
 const MAX_CONNECTIONS: usize = 128;
 
 pub struct LimitedListener {

@@ -10,6 +10,7 @@ use super::callers::Caller;
 use crate::fault::{Result, fault};
 use crate::tools::suggestions::no_suggestion;
 
+/// A few screens, which usually hold the last command and its output.
 const USUAL_LINES: usize = 120;
 const MAX_LINES: usize = 2000;
 const MAX_BYTES: usize = 200 << 10;

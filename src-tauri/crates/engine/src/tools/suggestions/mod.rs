@@ -22,6 +22,7 @@ use derive_new::new;
 /// A terminal that is not in a line editor drops what goes beyond 4,095 bytes of a line.
 const MAX_INPUT_BYTES: usize = 4000;
 const MAX_EXPLANATION_CHARS: usize = 1000;
+/// An agent in a loop must not bury the user in them.
 const MAX_WAITING: u32 = 20;
 
 #[derive(new)]
