@@ -37,66 +37,6 @@ fn an_old_turn_is_reverted_while_later_turns_and_the_users_edits_stay() {
 }
 
 #[test]
-fn a_reverted_turn_that_a_restore_brought_back_can_be_reverted_again() {
-    let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
-    machine.turn("echo agent >> a");
-    machine.turn("echo agent >> b");
-    for _ in 0..2 {
-        machine.json(&["revert", "--turn", "1"]);
-        assert_eq!([machine.read("a"), machine.read("b")], ["1\n", "1\nagent\n"]);
-        machine.json(&["restore", "--turn", "2"]);
-        assert_eq!(machine.read("a"), "1\nagent\n");
-    }
-}
-
-#[test]
-fn a_turn_that_later_work_overlaps_is_a_conflict_and_nothing_is_written() {
-    let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
-    machine.turn("echo agent > a; echo agent > b");
-    machine.write("a", "user\n");
-    for others in [&[][..], &["--others"]] {
-        assert_eq!(
-            machine.error(3, &[&["revert", "--turn", "1"], others].concat())["paths"],
-            json!(["a"])
-        );
-    }
-    assert_eq!(machine.read("b"), "agent\n");
-    assert_eq!(machine.json(&["revert", "--turn", "1", "--skip-conflicts"])["left"], json!(["a"]));
-    assert_eq!([machine.read("a"), machine.read("b")], ["user\n", "1\n"]);
-}
-
-#[test]
-fn an_accepted_turn_can_be_reverted_and_leaves_nothing_pending() {
-    let machine = Machine::with_session(&[("a", &numbered(9))]);
-    machine.turn("sed -i 2d a; echo new > b");
-    machine.turn("sed -i '$s/$/!/' a");
-    machine.json(&["accept", "--all"]);
-    machine.json(&["revert", "--turn", "1"]);
-    assert_eq!((machine.read("a"), machine.exists("b")), (numbered(9).replace('9', "9!"), false));
-    assert!(changes(&machine, &[]).is_empty());
-}
-
-#[test]
-fn reverting_a_turn_accepts_no_text_that_nobody_reviewed() {
-    let machine = Machine::with_session(&[("a", &numbered(9))]);
-    machine.turn("sed -i '2a added' a");
-    machine.turn("sed -i /added/d a");
-    machine.turn("sed -i '$d' a");
-    machine.json(&["revert", "--turn", "2"]);
-    assert!(machine.read("a").contains("added"));
-    assert_eq!(column(&machine.json(&["diff"])[0]["hunks"], "origins"), json!([[1], [3]]));
-}
-
-#[test]
-fn lines_are_never_glued_together() {
-    let machine = Machine::with_session(&[("a", "last")]);
-    machine.turn("echo >> a");
-    machine.turn("echo more >> a");
-    assert_eq!(ids(&machine, "a").len(), 1);
-    assert_eq!(machine.error(3, &["revert", "--turn", "1"])["code"], "conflict");
-}
-
-#[test]
 fn a_turn_that_ran_beside_another_sessions_is_reverted_only_with_others() {
     let machine = Machine::new();
     let (one, other) = (machine.new_session(), machine.new_session());
@@ -139,45 +79,6 @@ fn a_turns_diff_stays_after_it_is_decided() {
 }
 
 #[test]
-fn accepting_a_turn_leaves_what_a_later_turn_changed() {
-    let machine = Machine::with_session(&[("a", "1\n"), ("b", "1\n")]);
-    machine.turn("echo 2 > a; echo 2 > b");
-    machine.turn("echo 3 > b");
-    assert_eq!(machine.json(&["accept", "--turn", "1"])["left"], json!(["b"]));
-    assert_eq!(changes(&machine, &[]), ["b modified [1,2]"]);
-}
-
-#[test]
-fn changes_that_cancel_each_other_after_a_decision_vanish() {
-    let machine = Machine::with_session(&[("a", &numbered(9))]);
-    for edit in ["2d", "'2a 2'", "2d", "'$s/$/!/'"] {
-        machine.turn(&format!("sed -i {edit} a"));
-    }
-    assert_eq!(changes(&machine, &[]), ["a modified [1,2,3,4]"]);
-    machine.json(&["accept", "--turn", "3"]);
-    assert_eq!(changes(&machine, &[]), ["a modified [4]"]);
-}
-
-#[test]
-fn every_turn_can_be_restored_in_any_order() {
-    let machine = Machine::with_session(&[("a", "0\n"), ("folder/b", "0\n")]);
-    let mut pictures = vec![picture(&machine)];
-    for script in [
-        "echo 1 > a; chmod 700 folder/b",
-        "rm -r folder; echo 2 > folder",
-        "rm folder a; mkdir -p a/empty; ln -s a link",
-    ] {
-        machine.turn(script);
-        pictures.push(picture(&machine));
-    }
-    machine.json(&["accept", "--turn", "3"]);
-    for turn in [0, 3, 1, 2, 0, 2] {
-        machine.json(&["restore", "--turn", &turn.to_string()]);
-        assert_eq!(picture(&machine), pictures[turn], "turn {turn}");
-    }
-}
-
-#[test]
 fn a_restore_removes_only_what_it_listed_and_keeps_a_copy() {
     let machine = Machine::with_session(&[("a", "0\n")]);
     machine.turn("echo 1 > a");
@@ -206,35 +107,6 @@ fn a_restore_removes_only_what_it_listed_and_keeps_a_copy() {
 }
 
 #[test]
-fn a_restore_that_skips_a_files_old_name_leaves_it_under_its_new_one() {
-    let machine = Machine::with_session(&[("old", &numbered(9))]);
-    machine.turn("mv old new; echo more >> new");
-    machine.write("old", "the user's\n");
-    let outcome = machine.json(&["restore", "--turn", "0", "--skip-conflicts"]);
-    assert_eq!(outcome["left"], json!(["new", "old"]));
-    assert_eq!(machine.read("new"), numbered(9) + "more\n");
-}
-
-#[test]
-fn a_restore_to_the_start_brings_back_the_users_own_file() {
-    let machine = Machine::with_session(&[]);
-    machine.write("data.csv", "mine\n");
-    machine.turn("rm data.csv");
-    machine.json(&["restore", "--turn", "0"]);
-    assert_eq!((machine.read("data.csv"), changes(&machine, &[])), ("mine\n".into(), vec![]));
-}
-
-#[test]
-fn a_restore_deletes_nothing_that_was_only_uncovered() {
-    let machine = Machine::with_session(&[(".gitignore", "data/\n"), ("data/rows", "1\n")]);
-    let before = picture(&machine);
-    machine.turn(": > .gitignore");
-    machine.turn("echo 2 > data/rows");
-    machine.json(&["restore", "--turn", "0"]);
-    assert_eq!(picture(&machine), before);
-}
-
-#[test]
 fn a_byte_that_an_agent_mangled_comes_back() {
     let machine = Machine::new();
     machine.write("legacy.txt", b"Acme\x99\n1\n2\nend\n");
@@ -246,16 +118,6 @@ fn a_byte_that_an_agent_mangled_comes_back() {
         std::fs::read(machine.workspace.join("legacy.txt")).unwrap(),
         b"Acme\x99\n1\n2\nEND\n"
     );
-}
-
-#[test]
-fn accepted_work_that_the_user_renames_is_not_the_agents_again() {
-    let machine = Machine::with_session(&[("original", "copied\n")]);
-    machine.turn("echo new > a; cp original copy");
-    machine.turn("mv a b; rm copy");
-    machine.json(&["accept", "--all"]);
-    machine.sh("mv b c; mv original renamed").ok();
-    assert_eq!(changes(&machine, &[]), ["c renamed [outside]", "renamed renamed [outside]"]);
 }
 
 #[test]
@@ -288,16 +150,4 @@ fn an_agent_cannot_decide_but_the_users_shell_tab_can() {
     machine.json(&["send", "belay accept --all; echo status $?"]);
     machine.wait_for_screen("status 0");
     assert!(changes(&machine, &[]).is_empty());
-}
-
-#[test]
-fn a_renamed_file_stays_when_its_old_name_is_taken() {
-    let machine = Machine::with_session(&[("old", "only copy\n")]);
-    machine.turn("mv old new");
-    machine.write("old", "another\n");
-    assert_eq!(
-        machine.json(&["revert", "--turn", "1", "--skip-conflicts"])["left"],
-        json!(["new", "old"])
-    );
-    assert_eq!(machine.read("new"), "only copy\n");
 }

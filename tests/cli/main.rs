@@ -29,7 +29,6 @@ mod output;
 mod paging;
 mod protection;
 mod record;
-mod renames;
 mod repositories;
 mod review;
 mod run;

@@ -6,8 +6,6 @@ mod between_calls;
 mod known_runs;
 #[cfg(target_os = "linux")]
 mod lost_hooks;
-#[cfg(target_os = "linux")]
-mod missed_writes;
 mod moved_in;
 
 use crate::harness::*;

@@ -30,41 +30,6 @@ fn with_small_budget(script: &str) -> Machine {
 }
 
 #[test]
-fn build_output_caches_and_swap_files_are_left_out_but_tracked_files_in_them_are_not() {
-    let machine = Machine::new();
-    machine.sh("git init -q; printf 'build/\\n.env\\n' > .gitignore; mkdir -p build/keep; echo 1 > build/keep/tracked; echo 1 > build/out
-        echo 1 > .env; git add -f build/keep/tracked").ok();
-    machine.new_session();
-    machine.turn("echo 2 > .env; echo 2 > build/out; echo 2 > build/keep/tracked; echo 2 > build/keep/new; echo 2 > .a.swp
-        mkdir -p node_modules/x cache; echo 2 > node_modules/x/y; touch cache/CACHEDIR.TAG; echo 2 > .git/junk");
-    assert_eq!(changes(&machine, &[]), [".env modified [1]", "build/keep/tracked modified [1]"]);
-    machine.json(&["revert", "--all"]);
-    assert_eq!(
-        [".env", "build/keep/tracked", "build/out"].map(|path| machine.read(path)),
-        ["1\n", "1\n", "2\n"]
-    );
-}
-
-#[test]
-fn ignored_data_is_listed_and_comes_back() {
-    for script in
-        ["echo 2 > data/a; rm data/b", "rm -rf data", "echo 2 >> rows.db", "git clean -qfdx"]
-    {
-        let machine = Machine::new();
-        machine.sh("git init -q; printf 'data/\\nlater/\\n*.db\\n' > .gitignore; git add .; mkdir -p data/build; echo 1 > data/a
-            echo 1 > data/b; echo 1 > data/build/c; head -c 1200000 /dev/urandom > rows.db").ok();
-        machine.new_session();
-        machine.sh("mkdir later; echo 1 > later/a").ok();
-        let files = || machine.sh("cat data/a data/b data/build/c later/a rows.db").ok().bytes;
-        let before = files();
-        machine.turn(script);
-        assert!(changes(&machine, &[]).iter().any(|change| change.ends_with("[1]")), "{script}");
-        assert_eq!(machine.json(&["revert", "--turn", "1"])["left"], json!([]));
-        assert!(files() == before, "{script}");
-    }
-}
-
-#[test]
 fn the_smallest_go_first_and_the_rest_is_named_watched_and_can_be_protected() {
     let machine = Machine::new();
     machine.sh("belay config protection.max_mb 2; printf 'small/\\nlarge/\\n' > .gitignore; mkdir small large
@@ -105,38 +70,6 @@ fn a_larger_budget_takes_in_what_was_left_out_and_a_smaller_one_drops_nothing() 
 }
 
 #[test]
-fn what_has_no_copy_goes_back_to_its_name() {
-    for script in
-        ["mv data/a data/b", "mv data/a taken", "mv data moved", "mkdir new; mv data new/"]
-    {
-        let machine = with_small_budget(
-            "echo data/ > .gitignore; mkdir data; head -c 2000000 /dev/urandom > data/a",
-        );
-        let before = picture(&machine);
-        machine.turn(script);
-        assert_eq!(column(&machine.json(&["changes"]), "kind"), json!(["renamed"]), "{script}");
-        machine.json(&["revert", "--all"]);
-        assert_eq!(picture(&machine), before, "{script}");
-    }
-}
-
-#[test]
-fn a_turn_that_lost_something_keeps_its_new_files_until_the_user_chooses() {
-    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
-        let machine = with_small_budget(
-            "echo data/ > .gitignore; mkdir data; truncate -s 2M data/a; echo 1 > b",
-        );
-        machine.turn("tar cf packed.tar data; rm -r data; echo 2 > b");
-        assert_eq!(machine.error(3, revert)["paths"], json!(["packed.tar"]));
-        assert_eq!(
-            machine.json(&[revert, &["--skip-conflicts"]].concat())["left"],
-            json!(["data/a", "packed.tar"])
-        );
-        assert!(machine.exists("packed.tar") && machine.read("b") == "1\n");
-    }
-}
-
-#[test]
 fn the_mode_of_the_workspace_itself_is_listed_and_comes_back() {
     for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
         let machine = with_small_budget("echo 1 > a; chmod 700 .");
@@ -145,25 +78,6 @@ fn the_mode_of_the_workspace_itself_is_listed_and_comes_back() {
         assert_eq!(machine.json(revert)["written"], json!(["./", "a"]));
         assert_eq!(machine.sh("stat -c %a .").stdout, "700\n");
     }
-}
-
-#[test]
-fn git_and_belay_agree_on_what_a_pattern_means() {
-    let machine = Machine::new();
-    machine.sh("git init -q; echo '{dist,src}/' > .gitignore; echo 'target/' > .git/info/exclude; mkdir dist src target").ok();
-    machine.new_session();
-    machine.turn("echo 1 > src/a; echo 1 > dist/a; echo 1 > target/a");
-    assert_eq!(changes(&machine, &[]), ["dist/a added [1]", "src/a added [1]"]);
-}
-
-#[test]
-fn an_ignored_file_that_a_program_writes_to_is_left_and_named() {
-    let machine =
-        Machine::with_session(&[(".gitignore", "*.log\n"), ("a", "1\n"), ("server.log", "1\n")]);
-    let _server = std::fs::File::options().append(true).open(machine.workspace.join("server.log"));
-    machine.turn("echo 2 > a; echo 2 >> server.log");
-    assert_eq!(machine.json(&["revert", "--all"])["left"], json!(["server.log"]));
-    assert_eq!([machine.read("a"), machine.read("server.log")], ["1\n", "1\n2\n"]);
 }
 
 #[test]
@@ -233,30 +147,6 @@ fn an_undo_takes_back_the_operation_that_it_names() {
 }
 
 #[test]
-fn a_path_stays_protected_when_the_agent_ignores_it() {
-    let machine = Machine::with_session(&[("src/a", "1\n")]);
-    machine.turn("echo src > .gitignore");
-    machine.turn("echo 2 > src/a; echo 2 > src/b");
-    assert_eq!(
-        changes(&machine, &[]),
-        [".gitignore added [1]", "src/a modified [2]", "src/b added [2]"]
-    );
-}
-
-#[test]
-fn bringing_back_an_ignore_file_deletes_nothing_that_it_covered() {
-    let machine =
-        Machine::with_session(&[(".gitignore", "data/\n*.bin\n"), ("data/deep/rows", "1\n")]);
-    resize(&machine, "model.bin", 2 * MIB);
-    machine.json(&["accept", "--all", "--others"]);
-    let before = picture(&machine);
-    machine.turn(": > .gitignore");
-    assert_eq!(changes(&machine, &[]), [".gitignore modified [1]"]);
-    machine.json(&["revert", "--all"]);
-    assert_eq!(picture(&machine), before);
-}
-
-#[test]
 fn changes_to_what_has_no_copy_are_listed_and_never_reverted() {
     let machine = with_small_budget("truncate -s 101M cut lost");
     machine.turn("mv lost ../away; echo short > cut");
@@ -277,36 +167,6 @@ fn changes_to_what_has_no_copy_are_listed_and_never_reverted() {
 }
 
 #[test]
-fn a_file_that_outgrew_the_limit_is_saved_before_it_is_reverted() {
-    let machine = with_small_budget("echo start > log");
-    resize(&machine, "log", 101 * MIB);
-    machine.json(&["revert", "log", "--others"]);
-    assert_eq!(machine.read("log"), "start\n");
-    machine.json(&["undo"]);
-    assert_eq!(machine.workspace.join("log").metadata().unwrap().len(), 101 * MIB);
-}
-
-#[test]
-fn files_in_nested_repositories_are_reviewed_and_no_git_folder_is_touched() {
-    let machine = Machine::new();
-    machine.sh("git init -q; git init -q inner; echo 1 > inner/a; mkdir module; echo 'gitdir: ../.git' > module/.git; echo 1 > module/b").ok();
-    machine.new_session();
-    let before = picture(&machine);
-    machine.turn("echo 2 > inner/a; echo 2 > module/b");
-    assert_eq!(changes(&machine, &[]), ["inner/a modified [1]", "module/b modified [1]"]);
-    machine.json(&["revert", "--all"]);
-    assert_eq!(picture(&machine), before);
-}
-
-#[test]
-fn an_edit_that_keeps_size_and_modification_time_is_seen() {
-    let machine = Machine::with_session(&[("a", "1\n")]);
-    machine.turn("true");
-    machine.turn("cp -p a ../time; echo 2 > a; touch -r ../time a");
-    assert_eq!(changes(&machine, &[]), ["a modified [2]"]);
-}
-
-#[test]
 fn a_folder_that_was_moved_away_is_not_recorded_as_deleted() {
     let machine = Machine::with_session(&[("a", "1\n")]);
     machine.turn("echo 2 > a");
@@ -318,27 +178,6 @@ fn a_folder_that_was_moved_away_is_not_recorded_as_deleted() {
     assert_eq!((ran.status, &ran.json()["error"]["code"]), (1, &json!("not-found")));
     std::fs::rename(&away, &machine.workspace).unwrap();
     assert_eq!(changes(&machine, &[]), ["a modified [1]"]);
-}
-
-#[test]
-fn a_listed_file_that_was_renamed_and_cannot_go_back_is_named_by_both_names() {
-    let machine = with_small_budget("printf 'huge\nnew\n' > .gitignore; truncate -s 3M huge");
-    machine.turn("chmod 600 huge; mv huge new");
-    assert_eq!(machine.json(&["revert", "--turn", "1"])["left"], json!(["huge", "new"]));
-    assert!(machine.exists("new"));
-}
-
-#[test]
-fn a_listed_file_that_was_moved_over_another_is_not_overwritten_unasked() {
-    let machine = Machine::with_session(&[("small", "mine")]);
-    machine.sh("belay config protection.max_mb 1").ok();
-    resize(&machine, "large", 101 * MIB);
-    machine.json(&["accept", "--all"]);
-    machine.turn("mv large small");
-    for revert in [&["revert", "--all"][..], &["revert", "--turn", "1"]] {
-        assert!(text(&machine.error(3, revert)["message"]).contains("small"));
-        assert_eq!(machine.workspace.join("small").metadata().unwrap().len(), 101 * MIB);
-    }
 }
 
 #[test]

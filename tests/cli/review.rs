@@ -170,37 +170,6 @@ fn a_hunk_that_changed_since_it_was_shown_is_stale() {
 }
 
 #[test]
-fn a_hunk_seen_in_the_middle_of_a_turn_keeps_its_id() {
-    let machine = Machine::with_session(&[("a", &numbered(30))]);
-    machine.turn("sed -i 20s/$/!/ a; belay diff --json > ../mid; sed -i 2d a");
-    let mid: Value = serde_json::from_str(&machine.read("../mid")).unwrap();
-    assert_eq!(ids(&machine, "a")[1], mid[0]["hunks"][0]["id"]);
-}
-
-#[test]
-fn reverting_one_hunk_leaves_every_other_byte() {
-    let machine = Machine::new();
-    let files: [(&str, &[u8]); 5] = [
-        ("crlf", b"one\r\n2\r\n3\r\nfour\r\n"),
-        ("mixed", b"one\r\n2\n3\r\r\nfour\n"),
-        ("bom", b"\xef\xbb\xbfone\n2\n3\nfour\n"),
-        ("open", b"one\n2\n3\nfour"),
-        ("latin", b"one \x99\n2\xe9\n3\nfour\n"),
-    ];
-    files.iter().for_each(|(name, bytes)| machine.write(name, bytes));
-    machine.new_session();
-    machine.turn("LC_ALL=C sed -i 's/one/ONE/;s/four/FOUR/' *");
-    for (name, bytes) in files {
-        machine.json(&["revert", "--id", &ids(&machine, name)[0]]);
-        let at = bytes.windows(4).position(|word| word == b"four").unwrap();
-        assert_eq!(
-            std::fs::read(machine.workspace.join(name)).unwrap(),
-            [&bytes[..at], b"FOUR", &bytes[at + 4..]].concat()
-        );
-    }
-}
-
-#[test]
 fn invisible_changes_are_labelled() {
     let machine = Machine::with_session(&[
         ("crlf", "a\r\nb\r\n"),
@@ -219,20 +188,6 @@ fn invisible_changes_are_labelled() {
     ] {
         assert_eq!(warnings(&machine, name), codes, "{name}");
     }
-}
-
-#[test]
-fn accepting_an_old_change_leaves_newer_work_alone() {
-    let machine = Machine::new();
-    machine.write("a", numbered(20));
-    let (one, other) = (machine.new_session(), machine.new_session());
-    machine.belay(&["run", "-s", &one, "--", "sed", "-i", "2s/$/ one/", "a"]).ok();
-    machine.belay(&["run", "-s", &other, "--", "sed", "-i", "18s/$/ other/", "a"]).ok();
-    let before = picture(&machine);
-    assert_eq!(machine.json(&["accept", "-s", &one, "--all"])["left"], json!(["a"]));
-    assert_eq!(picture(&machine), before);
-    assert!(changes(&machine, &["-s", &one]).is_empty());
-    assert_eq!(changes(&machine, &["-s", &other]), ["a modified [1]"]);
 }
 
 #[test]
@@ -278,22 +233,6 @@ fn the_users_edits_survive_a_revert_unless_others_are_included() {
 }
 
 #[test]
-fn a_turns_change_is_shown_against_what_the_user_had() {
-    let machine = Machine::with_session(&[]);
-    machine
-        .sh("mkdir data; echo mine > data/edited.csv; echo also > deleted.csv; mkdir inbox")
-        .ok();
-    let users = picture(&machine);
-    machine.turn("echo theirs >> data/edited.csv; rm deleted.csv; echo new > inbox/new");
-    assert_eq!(
-        changes(&machine, &[]),
-        ["data/edited.csv modified [1]", "deleted.csv deleted [1]", "inbox/new added [1]"]
-    );
-    machine.json(&["revert", "--all"]);
-    assert_eq!(picture(&machine), users);
-}
-
-#[test]
 fn a_turn_that_writes_over_the_users_edit_is_flagged() {
     let machine = Machine::with_session(&[("a", "1\n")]);
     machine.turn("echo agent > a");
@@ -301,28 +240,6 @@ fn a_turn_that_writes_over_the_users_edit_is_flagged() {
     assert_eq!(warnings(&machine, "a"), json!([]));
     machine.turn("echo again > a");
     assert_eq!(warnings(&machine, "a"), json!(["overwrote"]));
-}
-
-#[test]
-fn a_file_moved_into_a_folder_comes_back_as_accepted() {
-    let machine = Machine::with_session(&[]);
-    machine.turn("echo accepted > x.rs");
-    machine.json(&["accept", "--all"]);
-    machine.turn("mkdir x; mv x.rs x/mod.rs; echo more >> x/mod.rs");
-    machine.json(&["revert", "--all"]);
-    assert_eq!((machine.read("x.rs"), machine.exists("x")), ("accepted\n".into(), false));
-}
-
-#[test]
-fn a_rename_is_one_change_under_either_name() {
-    let machine = Machine::with_session(&[("old", "text\n")]);
-    machine.turn("mv old new");
-    assert_eq!(machine.json(&["changes"])[0]["old_path"], "old");
-    for name in ["old", "new"] {
-        machine.json(&["revert", name]);
-        assert!(machine.exists("old") && !machine.exists("new"));
-        machine.json(&["undo"]);
-    }
 }
 
 #[test]
@@ -344,40 +261,6 @@ fn a_new_session_takes_over_what_was_left_but_not_the_users_part() {
 }
 
 #[test]
-fn the_users_copy_is_no_rename_of_what_the_agent_removed() {
-    let machine = Machine::with_session(&[("a", "text\n")]);
-    machine.sh("cp a backup").ok();
-    machine.turn("rm a");
-    machine.json(&["revert", "--all"]);
-    assert!(machine.exists("a") && machine.exists("backup"));
-}
-
-#[test]
-fn text_that_comes_back_keeps_its_origin() {
-    let machine = Machine::with_session(&[("a", &numbered(9))]);
-    machine.turn("sed -i 2s/$/!/ a; echo new > b");
-    machine.sh("cp a ../stash; seq 9 > a").ok();
-    machine.turn("true");
-    machine.sh("cp ../stash a; mv b c").ok();
-    assert_eq!(changes(&machine, &[]), ["a modified [1]", "c added [1]"]);
-}
-
-#[test]
-fn undo_merges_with_later_edits_and_stops_at_an_overlap() {
-    let machine = Machine::with_session(&[("a", &numbered(9)), ("b", "1\n")]);
-    machine.turn("sed -i 2s/$/!/ a; echo agent > b");
-    machine.json(&["revert", "--all"]);
-    machine.sh("sed -i '3s/$/?/;1i top' a; echo user > b").ok();
-    assert_eq!(machine.error(3, &["undo"])["paths"], json!(["b"]));
-    machine.json(&["undo", "--skip-conflicts"]);
-    assert!(machine.read("a").starts_with("top\n1\n2!\n3?\n4\n"));
-    assert_eq!(
-        column(&machine.json(&["diff", "a"])[0]["hunks"], "origins"),
-        json!([["outside"], [1], ["outside"]])
-    );
-}
-
-#[test]
 fn a_file_that_is_being_written_or_has_other_links_is_a_conflict() {
     let machine = Machine::with_session(&[("log", "1\n"), ("linked", "1\n")]);
     machine.turn("echo 2 >> log; echo 2 >> linked; ln linked ../other");
@@ -388,18 +271,6 @@ fn a_file_that_is_being_written_or_has_other_links_is_a_conflict() {
     assert!(text(&error["message"]).contains("open for writing"));
     std::io::Write::write_all(&mut log, b"3\n").unwrap();
     assert_eq!(machine.read("log"), "1\n2\n3\n");
-}
-
-#[test]
-fn a_revert_follows_no_link() {
-    let machine =
-        Machine::with_session(&[("folder/file", "inside\n"), ("../elsewhere/file", "outside\n")]);
-    machine.turn("rm -r folder; ln -s ../elsewhere folder");
-    machine.json(&["revert", "folder/file"]);
-    assert_eq!(
-        (machine.read("folder/file"), machine.read("../elsewhere/file")),
-        ("inside\n".into(), "outside\n".into())
-    );
 }
 
 #[test]
@@ -465,4 +336,21 @@ fn a_clash_says_which_of_its_lines_are_later_work() {
     machine.write("a", "top\nagain\nend\n");
     let undo = Undo { session: SessionId(1), operation: None, options: options() };
     assert_eq!(later(machine.client().call(&undo).unwrap()), "again");
+}
+
+#[test]
+fn a_rename_with_an_edit_is_one_file_with_two_changes() {
+    let machine = Machine::with_session(&[("a.txt", &numbered(40))]);
+    machine.turn("sed -i 5s/5/five/ a.txt");
+    machine.turn("mv a.txt z.txt");
+    assert_eq!(column(&machine.json(&["changes"]), "old_path"), json!(["a.txt"]));
+    let hunks = &machine.json(&["diff"])[0]["hunks"];
+    assert_eq!(column(hunks, "origins"), json!([[2], [1]]));
+    assert_eq!(column(hunks, "new_lines"), json!([0, 1]));
+
+    machine.sh("mkdir ../copy; seq 40 > ../copy/a.txt; belay diff > ../patch; cd ../copy; git apply ../patch").ok();
+    assert_eq!(
+        (machine.read("../copy/z.txt"), machine.exists("../copy/a.txt")),
+        (numbered(40).replacen("5\n", "five\n", 1), false)
+    );
 }

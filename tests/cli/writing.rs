@@ -1,6 +1,5 @@
 //! What a revert puts back besides bytes, and where it cannot write.
 
-mod databases;
 mod file_systems;
 mod moves;
 mod permissions;

@@ -10,8 +10,9 @@ use belay_review::{ContentId, Ledger};
 use belay_store::{KeyPlace, Store};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::tree::{self, Tree};
-use crate::{Action, Options, Subject};
+use crate::disk;
+use crate::model::tree::Tree;
+use crate::model::{Action, Options, Subject};
 
 pub struct Engine {
     client: Client,
@@ -34,7 +35,7 @@ impl Engine {
         let (home, workspace) =
             (Home::at(&folder.path().join("belay")), folder.path().join("workspace"));
         std::fs::create_dir(&workspace).unwrap();
-        tree::write(&workspace, tree);
+        disk::write(&workspace, tree);
         let (mut client, pid) = connect(&home);
         for _ in 0..2 {
             client
@@ -115,7 +116,7 @@ impl Engine {
 impl Subject for Engine {
     fn edit(&mut self, session: Option<SessionId>, tree: &Tree) {
         let Some(session) = session.map(|session| session.to_string()) else {
-            tree::write(&self.workspace, tree);
+            disk::write(&self.workspace, tree);
             // This snapshot goes by the watcher alone.
             return self.snapshot();
         };
@@ -126,7 +127,7 @@ impl Subject for Engine {
                 env: None,
             })
             .unwrap();
-        tree::write(&self.workspace, tree);
+        disk::write(&self.workspace, tree);
         let live = self
             .client
             .call(&GetReview { session: session.parse().unwrap(), scan: true, scope: None })
@@ -168,7 +169,7 @@ impl Subject for Engine {
     }
 
     fn disk(&self) -> Tree {
-        tree::read(&self.workspace)
+        disk::read(&self.workspace)
     }
 
     fn ledger(&self) -> Ledger {

@@ -4,8 +4,8 @@ use belay_review::{RelPath, Verdict};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::Options;
-use crate::tree::{self, Node, Tree};
+use super::Options;
+use super::tree::{self, Node, Tree};
 
 const NAMES: [&[u8]; 9] = [
     b"a",

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use belay_ids::{SessionId, StepId};
 use belay_review::*;
 
-use crate::tree::{Node, Tree};
-use crate::{Action, Options, Subject};
+use crate::model::tree::{Node, Tree};
+use crate::model::{Action, Options, Subject};
 
 #[derive(Default)]
 pub struct Pure {

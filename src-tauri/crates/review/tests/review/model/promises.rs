@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use belay_ids::SessionId;
 use belay_review::{Entry, FileState, Ledger, Lines, RelPath, Side, Span, Verdict, list};
 
-use crate::moves::{Edit, Kind, Move, Pen, name};
-use crate::tree::{Node, Tree};
-use crate::{Action, Options, Subject};
+use super::moves::{Edit, Kind, Move, Pen, name};
+use super::tree::{Node, Tree};
+use super::{Action, Options, Subject};
 
 type Signatures = BTreeSet<String>;
 
