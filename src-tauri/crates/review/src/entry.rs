@@ -96,6 +96,13 @@ impl Skipped {
     }
 }
 
+impl From<Skipped> for Entry {
+    /// Something of which no stat data is known, or worth keeping.
+    fn from(reason: Skipped) -> Self {
+        Self::Uncaptured(Uncaptured { reason, is_folder: false, size: 0, modified: 0, mode: None })
+    }
+}
+
 impl File {
     pub fn of(bytes: &[u8], mode: u32) -> Self {
         let size = bytes.len() as u64;
@@ -163,6 +170,15 @@ impl Entry {
             Self::Folder { mode, .. } => Self::Folder { mode, attributes },
             _ => self.clone(),
         }
+    }
+
+    pub fn is_uncaptured_for(&self, reason: Skipped) -> bool {
+        self.uncaptured().is_some_and(|it| it.reason == reason)
+    }
+
+    /// Whether it is there, and anything but a captured folder. An uncaptured folder is reviewed like a single file.
+    pub(crate) fn is_leaf(&self) -> bool {
+        !matches!(self, Self::Absent | Self::Folder { .. })
     }
 
     pub fn is_folder(&self) -> bool {

@@ -6,6 +6,7 @@ use crate::hunk::origins_of;
 use crate::lines::{align, diff_within, moved};
 use crate::{
     Edit, Entry, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Side, Span, Texts, diff,
+    has_turn,
 };
 
 /// Who is moving a side.
@@ -132,7 +133,7 @@ pub(crate) fn fold_lines(
 }
 
 pub(crate) fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
-    let by_turn = origins.iter().any(|origin| origin.is_turn());
+    let by_turn = has_turn(origins);
     let overwrote = earlier.iter().any(|hunk| hunk.overwrote || (by_turn && hunk.is_users()));
     Hunk {
         id,
@@ -163,7 +164,7 @@ pub(crate) fn settle(
     let (taken, kept): (Vec<_>, Vec<_>) =
         state.hunks.iter().partition(|hunk| chosen.contains(&hunk.id));
     if kept.is_empty() {
-        return Ok(FileState::clean(state.side(side.other()).clone()));
+        return Ok(state.all_settled(side));
     }
     let (Entry::File(own), Entry::File(other)) = (state.side(side), state.side(side.other()))
     else {
@@ -221,11 +222,10 @@ pub(crate) fn tidied(path: &RelPath, mut state: FileState) -> FileState {
 /// `state` without the runs of hunks that add up to no change, or nothing if it has none. A line that goes before a
 /// repeated one and comes back after it makes such a run.
 pub(crate) fn without_cancelling(state: &FileState, texts: &Texts) -> Result<Option<FileState>> {
-    let sides = state.base.text().zip(state.disk.text());
     let edits = || state.hunks.iter().filter_map(Hunk::edit);
     let has_both = edits().any(|it| it.growth() > 0) && edits().any(|it| it.growth() < 0);
-    let Some((base, disk)) = sides.filter(|_| has_both) else { return Ok(None) };
-    let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
+    let sides = if has_both { texts.both_sides(state)? } else { None };
+    let Some((old, new)) = sides else { return Ok(None) };
     let lead = |old: u32, new: u32| i64::from(new) - i64::from(old);
     // For each lead of the disk over the baseline, the hunks that start with it, by their places in `kept`.
     let mut starts: HashMap<i64, Vec<(usize, &Edit)>> = HashMap::new();

@@ -183,6 +183,11 @@ impl FileState {
         }
     }
 
+    /// The state once `side` has taken over all of the other side.
+    pub(crate) fn all_settled(&self, side: Side) -> Self {
+        Self::clean(self.side(side.other()).clone())
+    }
+
     pub(crate) fn side_mut(&mut self, side: Side) -> &mut Entry {
         match side {
             Side::Base => &mut self.base,
@@ -248,6 +253,10 @@ impl FileState {
     pub(crate) fn swaps_folder(&self) -> bool {
         self.base.exists() && self.disk.exists() && self.base.is_folder() != self.disk.is_folder()
     }
+}
+
+pub fn has_turn(origins: &Origins) -> bool {
+    origins.iter().any(|origin| origin.is_turn())
 }
 
 pub(crate) fn origins_of<'a>(hunks: impl IntoIterator<Item = &'a Hunk>) -> Origins {

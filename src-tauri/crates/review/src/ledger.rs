@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{Entry, FileState, RelPath, Side};
@@ -158,20 +158,15 @@ impl<'a> Draft<'a> {
         all.into_iter()
     }
 
-    /// Those that either side may have.
-    pub fn paths_below(&self, folder: &RelPath) -> BTreeSet<RelPath> {
+    /// The paths below `folder` that either side may have, some of them more than once.
+    pub fn paths_below(&self, folder: &RelPath) -> impl Iterator<Item = &RelPath> {
         let pending = folder.below(&self.ledger.pending).chain(folder.below(&self.changed));
         let known = folder.below(&self.ledger.disk).map(|(path, _)| path);
-        known.chain(pending.map(|(path, _)| path)).cloned().collect()
+        pending.map(|(path, _)| path).chain(known)
     }
 
     pub fn has_children(&self, folder: &RelPath, side: Side) -> bool {
-        let known = folder.below(&self.ledger.disk).map(|(path, _)| path);
-        let pending = folder
-            .below(&self.ledger.pending)
-            .chain(folder.below(&self.changed))
-            .map(|(path, _)| path);
-        pending.chain(known).any(|path| self.state(path).side(side).exists())
+        self.paths_below(folder).any(|path| self.state(path).side(side).exists())
     }
 
     /// What has changed since `earlier`, a draft that this one grew from.

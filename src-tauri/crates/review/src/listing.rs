@@ -9,7 +9,7 @@ use crate::git_folder::{GIT, pending_repositories};
 use crate::hunk::origins_of;
 use crate::pairing::folder_pairs;
 use crate::rename::new_names;
-use crate::trail::is_counted;
+use crate::rename_history::is_counted;
 use crate::{
     Entry, FileState, Hunk, HunkId, Origin, Origins, Pending, RelPath, Side, Span, Uncaptured,
 };
@@ -172,9 +172,7 @@ fn renamed_folders(pending: &Pending) -> Vec<Change> {
         is_gone.then(|| folder.below(pending).filter(|(_, it)| is_counted(&it.base)).count())
     };
     let is_in_swap = |path: &RelPath| {
-        path.ancestors()
-            .chain([path.clone()])
-            .any(|it| pending.get(&it).is_some_and(|it| it.swaps_folder()))
+        path.with_ancestors().any(|it| pending.get(&it).is_some_and(|it| it.swaps_folder()))
     };
     let mut folders = folder_pairs(links.iter().map(|(from, to)| (*from, *to)), leaves);
     folders.retain(|(from, to)| !is_in_swap(from) && !is_in_swap(to));

@@ -79,12 +79,8 @@ pub(crate) fn carry_sides(
             let trail = context.texts.follow(then.name(side), side, step)?;
             Ok(trail.into_iter().map(|sighted| sighted.entry).collect())
         };
-        let merged = match merge(
-            context,
-            path,
-            [from.side(side), to.side(side), state.side(side)],
-            later,
-        )? {
+        let entries = [from, to, &state].map(|it| it.side(side));
+        let merged = match merge(context, path, entries, later)? {
             Ok(merged) => merged,
             Err(clashes) => return Ok(Err(clashes)),
         };
@@ -108,14 +104,8 @@ pub(crate) fn carry_sides(
             (edit, if near.is_empty() { &origins | &within } else { &near | &within })
         };
         let edits = merged.edits.map(|edits| edits.into_iter().map(with_origins).collect());
-        state = shift(
-            path,
-            &state,
-            side,
-            merged.entry,
-            Cause { origins: &origins, edits },
-            context.texts,
-        )?;
+        let cause = Cause { origins: &origins, edits };
+        state = shift(path, &state, side, merged.entry, cause, context.texts)?;
     }
     // A change of origins alone.
     if (&from.base, &from.disk) == (&to.base, &to.disk) {
@@ -149,7 +139,7 @@ fn merge(
     path: &RelPath,
     [from, to, current]: [&Entry; 3],
     later: impl FnOnce() -> Result<Vec<Entry>>,
-) -> Result<std::result::Result<Merged, Vec<Clash>>> {
+) -> Result<Carried<Merged>> {
     let whole = |entry: Option<Entry>| {
         let clash = Clash::whole(path, current, to);
         let chosen =

@@ -17,16 +17,15 @@ pub fn moves(transitions: &[Transition]) -> Vec<(RelPath, RelPath)> {
     };
     let goes = |it: &&Transition| it.before.disk.exists() && !it.after.disk.exists();
     let comes = |it: &&Transition| !it.before.disk.exists() && it.after.disk.exists();
-    let is_leaf = |entry: &Entry| !matches!(entry, Entry::Folder { .. });
 
     let mut gone: HashMap<_, Vec<_>> = HashMap::new();
     let mut pairs = Vec::new();
-    for it in transitions.iter().filter(goes).filter(|it| is_leaf(&it.before.disk)) {
+    for it in transitions.iter().filter(goes).filter(|it| it.before.disk.is_leaf()) {
         gone.entry(likeness(&it.path, &it.before.disk)).or_default().push(&it.path);
         pairs.extend(it.before.renamed.as_ref().map(|renamed| (&it.path, &renamed.from)));
     }
     let mut votes: BTreeMap<(RelPath, RelPath), usize> = BTreeMap::new();
-    for it in transitions.iter().filter(comes).filter(|it| is_leaf(&it.after.disk)) {
+    for it in transitions.iter().filter(comes).filter(|it| it.after.disk.is_leaf()) {
         let alike = gone.get(&likeness(&it.path, &it.after.disk));
         for &from in alike.filter(|all| all.len() <= MAX_LOOK_ALIKES).into_iter().flatten() {
             pairs.push((from, &it.path));
@@ -66,7 +65,7 @@ pub(crate) fn best_apart(votes: BTreeMap<(RelPath, RelPath), usize>) -> Vec<(Rel
     for ((from, to), _) in ranked {
         let is_free = |path: &RelPath| {
             path.below(&taken).next().is_none()
-                && !path.ancestors().chain([path.clone()]).any(|path| taken.contains_key(&path))
+                && !path.with_ancestors().any(|path| taken.contains_key(&path))
         };
         if is_free(&from) && is_free(&to) {
             taken.extend([(from.clone(), ()), (to.clone(), ())]);

@@ -55,6 +55,11 @@ impl RelPath {
         memchr::memrchr_iter(b'/', &self.0).map(|end| Self(self.0[..end].into()))
     }
 
+    /// Itself, and then its [`Self::ancestors`].
+    pub fn with_ancestors(&self) -> impl Iterator<Item = Self> {
+        std::iter::once(self.clone()).chain(self.ancestors())
+    }
+
     /// Whether this is `folder` or lies below it.
     pub fn is_within(&self, folder: &Self) -> bool {
         folder.is_root()

@@ -191,12 +191,8 @@ impl Plan {
             let blocked = mend(&mut draft, side, &paths, &origins, context.texts)?;
             self.obstacles.extend(blocked.into_iter().map(|path| (path, Obstacle::NoRoom)));
         }
-        draft.relink(
-            &Draft::new(draft.ledger),
-            &origins,
-            |path| exact.contains(path),
-            context.texts,
-        )?;
+        let is_exact = |path: &RelPath| exact.contains(path);
+        draft.relink(&Draft::new(draft.ledger), &origins, is_exact, context.texts)?;
         for path in paths.iter().filter(|path| !exact.contains(path)) {
             let file = draft.named(path);
             if let Some(state) = without_cancelling(&file.state, context.texts)? {

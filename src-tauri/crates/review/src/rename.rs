@@ -10,7 +10,8 @@ use crate::hunk::origins_of;
 use crate::ledger::Draft;
 use crate::pairing::{are_alike, line_count, pair};
 use crate::{
-    Entry, FileState, Hunk, HunkId, Origins, Pending, RelPath, Renamed, Result, Side, Span, Texts,
+    Entry, FileState, Hunk, HunkId, Ledger, Origins, Pending, RelPath, Renamed, Result, Side, Span,
+    Texts,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -125,7 +126,7 @@ impl Named {
             end(&self.base_name, base, &Entry::Absent),
             end(&self.disk_name, &Entry::Absent, disk),
         );
-        if !matches!(base, Entry::Folder { .. }) && !matches!(disk, Entry::Folder { .. }) {
+        if base.is_leaf() && disk.is_leaf() {
             new.renamed =
                 Some(Renamed { from: self.base_name.clone(), base: base.clone(), hunks }.into());
         }
@@ -198,8 +199,8 @@ impl Draft<'_> {
             .iter()
             .flat_map(|file| [file.base_name.clone(), file.disk_name.clone()])
             .collect();
-        let paths = self.paths_below(from).into_iter().chain([from.clone()]);
-        files.extend(paths.filter(|path| !ends.contains(path)).map(|path| self.named(&path)));
+        let paths = BTreeSet::from_iter(self.paths_below(from)).into_iter().chain([from]);
+        files.extend(paths.filter(|path| !ends.contains(path)).map(|path| self.named(path)));
 
         let mut moved = Vec::new();
         for file in files.into_iter().filter(|file| is_inside(file, side)) {
@@ -316,4 +317,12 @@ fn is_mostly_unchanged(state: &FileState) -> bool {
     let Some((base, disk)) = state.base.text().zip(state.disk.text()) else { return false };
     let removed: usize = state.hunks.iter().filter_map(Hunk::edit).map(|edit| edit.old.len()).sum();
     base.size > 0 && (line_count(base) - removed) * 2 >= line_count(base).max(line_count(disk))
+}
+
+/// Finds the renames among what is pending, as if all of it were new.
+pub fn find_renames(pending: Pending, texts: &Texts) -> Result<Pending> {
+    let empty = Ledger::default();
+    let mut draft = Draft { ledger: &empty, changed: pending };
+    draft.relink(&Draft::new(&empty), &Origins::new(), |_| false, texts)?;
+    Ok(draft.changed)
 }

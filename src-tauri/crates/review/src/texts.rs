@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use belay_ids::StepId;
 
-use crate::trail::KnownRenames;
+use crate::rename_history::KnownRenames;
 use crate::{ContentId, File, FileState, Lines, PastStep, Permissions, RelPath, Transition};
 
 pub type Result<T> = std::result::Result<T, Unreadable>;
@@ -52,6 +52,12 @@ impl<'a> Texts<'a> {
 
     pub fn lines(&self, file: &File) -> Result<Lines> {
         self.bytes(file).map(Lines::new)
+    }
+
+    /// The lines of the baseline and of the disk, if both are text.
+    pub(crate) fn both_sides(&self, state: &FileState) -> Result<Option<(Lines, Lines)>> {
+        let sides = state.base.text().zip(state.disk.text());
+        sides.map(|(base, disk)| Ok((self.lines(base)?, self.lines(disk)?))).transpose()
     }
 
     /// A text that must be stored before any state that names it.

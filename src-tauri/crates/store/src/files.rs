@@ -46,7 +46,7 @@ impl Store {
                 for (path, entry, stamp) in batch.iter().filter(|(_, entry, _)| entry.exists()) {
                     let state = encode_state(db, &FileState::clean(Entry::clone(entry)))?;
                     let (digest, inode) = columns(*stamp);
-insert.execute(params![workspace, path.as_bytes(), state, digest, inode])?;
+                    insert.execute(params![workspace, path.as_bytes(), state, digest, inode])?;
                 }
                 Ok(())
             })?;

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::deltas::shrink_step;
 use crate::files::set_files;
-use crate::repositories::{add_changes, set_states};
+use crate::repositories::add_changes;
 use crate::steps::add_step;
 use crate::{RepositoryUpdate, Result, Store};
 
@@ -119,11 +119,9 @@ impl Store {
         workspace: WorkspaceId,
         step: StepId,
         transitions: &[Transition],
-        repositories: &[RepositoryUpdate],
         flips: Option<StepId>,
     ) -> Result<()> {
         self.write(|db| {
-            set_states(db, workspace, repositories)?;
             db.execute(
                 "UPDATE operations SET undone = NOT undone, last_step = ? WHERE step = ?",
                 params![step, flips],

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belay_ids::{StepId, WorkspaceId};
-use belay_review::{ContentId, FileState, Origins, RelPath, Transition};
+use belay_review::{ContentId, FileState, Origin, Origins, RelPath, Transition};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::codec::{decode, encode, path};
@@ -34,6 +34,18 @@ pub struct StepRow {
     /// Whether anyone changed the disk in it. Paths that only entered the baseline as found do not count.
     pub has_edits: bool,
     pub operation: Option<OperationRow>,
+}
+
+impl StepRow {
+    /// Whether `turn` had a part in changing the disk or git's refs here.
+    pub fn is_edit_by(&self, turn: Origin) -> bool {
+        self.has_edits && self.origins.contains(&turn)
+    }
+
+    /// Whether bytes on the disk may have been replaced in it, by an edit or by an operation.
+    pub fn may_have_written(&self) -> bool {
+        self.operation.as_ref().map_or(self.has_edits, |operation| operation.kind.writes())
+    }
 }
 
 /// Whose work a snapshot's step is.

@@ -1,4 +1,5 @@
-use belay_ids::{MessageId, SessionId, StepId};
+use belay_ids::{MessageId, SessionId, StepId, WorkspaceId};
+use belay_review::Origin;
 use rusqlite::{Connection, params};
 
 use crate::record::{NewMessage, Role, add_message};
@@ -41,6 +42,21 @@ impl Store {
         })
     }
 
+    pub fn turn(&self, session: SessionId, number: u32) -> Result<Option<TurnRow>> {
+        Ok(self.turns_from(session, number)?.into_iter().find(|row| row.number == number))
+    }
+
+    /// Whether the turn has changed the disk or git's refs, as of the latest snapshot.
+    pub fn has_turn_edited(
+        &self,
+        workspace: WorkspaceId,
+        session: SessionId,
+        turn: &TurnRow,
+    ) -> Result<bool> {
+        let origin = Origin::Turn { session, number: turn.number };
+        Ok(self.steps(workspace, turn.began_after)?.iter().any(|step| step.is_edit_by(origin)))
+    }
+
     /// Returns the turn's number. Its prompt is recorded as the user's message too.
     pub fn begin_turn(&self, session: SessionId, prompt: Option<&str>) -> Result<u32> {
         self.write(|db| {
@@ -54,7 +70,7 @@ impl Store {
                 |row| row.get(0),
             )?;
             prompt.map(|prompt| add_prompt(db, session, number, prompt)).transpose()?;
-Ok(number)
+            Ok(number)
         })
     }
 

@@ -43,6 +43,20 @@ pub struct Times {
 
 impl Found {
     pub const ABSENT: Self = Self { entry: Entry::Absent, stamp: None, times: None };
+
+    /// Whether it has the size, time and mode that were recorded of an uncaptured file.
+    pub fn matches(&self, listed: &Uncaptured) -> bool {
+        let (size, mode) = match &self.entry {
+            Entry::File(file) => (file.size, Some(file.mode)),
+            Entry::Uncaptured(it) => (it.size, it.mode),
+            _ => return false,
+        };
+        // An unreadable file can only ever be read with another mode.
+        let has_mode = listed.mode.is_none() || listed.mode == mode || !listed.reason.is_for_size();
+        has_mode
+            && size == listed.size
+            && self.times.is_some_and(|it| it.modified == listed.modified)
+    }
 }
 
 pub fn times(metadata: &Metadata) -> Times {
@@ -216,14 +230,7 @@ fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>
         Ok(metadata) => metadata,
         Err(cause) if is_gone(&cause) => return Ok((Found::ABSENT, None)),
         Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
-            let unseen = Uncaptured {
-                reason: Skipped::Unreadable,
-                is_folder: false,
-                size: 0,
-                modified: 0,
-                mode: None,
-            };
-            return Ok((Found { entry: Entry::Uncaptured(unseen), ..Found::ABSENT }, None));
+            return Ok((Found { entry: Skipped::Unreadable.into(), ..Found::ABSENT }, None));
         }
         Err(cause) => return Err(failed(cause)),
     };

@@ -93,10 +93,8 @@ impl Workspace {
                     .map(|found| &found.entry)
                     .or(state.ledger.disk().get(path))
             };
-            let reason = [folder.clone()]
-                .into_iter()
-                .chain(folder.ancestors())
-                .find_map(|path| Some(known(&path)?.uncaptured()?.reason));
+            let reason =
+                folder.with_ancestors().find_map(|path| Some(known(&path)?.uncaptured()?.reason));
             let listed = on_disk(&self.root, folder).read_dir()?.take(MAX_LISTED).map(|entry| {
                 let entry = entry?;
                 let path = folder.join(entry.file_name().as_bytes());

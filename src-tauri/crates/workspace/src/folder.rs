@@ -8,7 +8,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use belay_review::{ContentId, Entry, Owner, RelPath, Skipped, Uncaptured};
+use belay_review::{ContentId, Entry, Owner, RelPath, Skipped};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
@@ -84,13 +84,7 @@ impl Folder {
                     Err(_) => Default::default(),
                 },
             },
-            _ => Entry::Uncaptured(Uncaptured {
-                reason: Skipped::Special,
-                is_folder: false,
-                size: 0,
-                modified: 0,
-                mode: None,
-            }),
+            _ => Skipped::Special.into(),
         };
         Ok((entry, Vec::new()))
     }

@@ -44,11 +44,8 @@ impl Workspace {
         let mut rows = self.store.steps(self.id, after)?;
         let is_open = is_wanted(StepId::MAX, &state.origins());
         if !is_open {
-            rows.truncate(
-                rows.iter()
-                    .rposition(|row| is_wanted(row.id, &row.origins))
-                    .map_or(0, |last| last + 1),
-            );
+            let last = rows.iter().rposition(|row| is_wanted(row.id, &row.origins));
+            rows.truncate(last.map_or(0, |last| last + 1));
         }
         if rows.iter().any(|row| is_wanted(row.id, &row.origins) && row.expiry != Expiry::Kept) {
             return Err(Error::Expired);
@@ -248,9 +245,7 @@ impl Workspace {
                 *transition =
                     self.store.transition(row.id, &transition.path)?.ok_or(Error::Expired)?;
             }
-            let may_have_written =
-                row.operation.as_ref().map_or(row.has_edits, |operation| operation.kind.writes());
-            if row.expiry == Expiry::Forgotten && may_have_written {
+            if row.expiry == Expiry::Forgotten && row.may_have_written() {
                 return Err(Error::Expired);
             }
             steps.push(step);
@@ -264,11 +259,7 @@ impl Workspace {
     }
 
     pub(crate) fn turn_row(&self, Turn { session, number }: Turn) -> Result<TurnRow> {
-        self.store
-            .turns_from(session, number)?
-            .into_iter()
-            .find(|row| row.number == number)
-            .ok_or(Error::NoTurn(number))
+        self.store.turn(session, number)?.ok_or(Error::NoTurn(number))
     }
 
     fn past_step(&self, row: &StepRow) -> Result<PastStep> {

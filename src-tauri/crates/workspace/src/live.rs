@@ -1,13 +1,12 @@
 //! The live view: the disk folded into a copy of pending, by the same function as a snapshot. It stores nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_review::{Change, Entry, Pending, RelPath, Texts, list};
+use belay_review::{Entry, Pending, RelPath, Texts};
 
-use crate::contents::{Bytes, Contents, made_baselines};
-use crate::git_history::GitLoss;
+use crate::contents::{Contents, made_baselines};
 use crate::scan::Scan;
 use crate::{Error, Look, Progress, Result, State, Workspace, os};
 
@@ -18,37 +17,6 @@ const REST_FACTOR: u32 = 3;
 const LONGEST_REST: Duration = Duration::from_secs(2);
 /// How often a folder that cannot be watched is scanned, at most.
 const POLL: Duration = Duration::from_secs(2);
-/// An event that names more paths than this says "anywhere" instead.
-const MAX_NAMED_PATHS: usize = 200;
-
-#[derive(Default)]
-pub struct View {
-    pub pending: Pending,
-    /// The pending paths that git would ignore.
-    pub ignored: BTreeSet<RelPath>,
-    /// The pending paths that have been committed as they are, and whether by an agent.
-    pub committed: BTreeMap<RelPath, bool>,
-    pub protected: u32,
-    pub unprotected: u32,
-    pub branch: Option<String>,
-    pub notice: Option<String>,
-    /// Whether the folder is gone from its place.
-    pub is_missing: bool,
-    pub git_losses: Vec<GitLoss>,
-    pub(crate) texts: Bytes,
-    changes: OnceLock<Vec<Change>>,
-}
-
-impl View {
-    pub(crate) fn of_past(pending: Pending, texts: &Texts) -> Self {
-        Self { texts: made_baselines(&pending, texts), pending, ..Self::default() }
-    }
-
-    pub fn changes(&self) -> &[Change] {
-        self.changes.get_or_init(|| list(&self.pending))
-    }
-}
-
 /// With more changes than this, the live view reads only the files that have changed again.
 const MAX_REFOLDED: usize = 64;
 
@@ -115,6 +83,12 @@ impl Workspace {
         });
     }
 
+    /// For when the live view was folded with other origins.
+    pub(crate) fn fold_afresh(&self, state: &mut State) {
+        state.live.clear();
+        self.watcher.signal.mark(state.seen.found.keys().cloned());
+    }
+
     fn fold_live(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
         let Scan { walked, findings, fresh, .. } =
             self.scan(state, scope, None, &Progress::default())?;
@@ -153,72 +127,6 @@ impl Workspace {
             state.live.values().filter_map(|state| state.base.content()).collect();
         state.live_texts.retain(|id, _| baselines.contains(id));
         Ok(())
-    }
-
-    /// Replaces the view, and tells the listener what differs, along with the `touched` paths.
-    pub(crate) fn publish(&self, state: &State, mut touched: BTreeSet<RelPath>) {
-        let view = Arc::new(self.make_view(state));
-        let old = std::mem::replace(&mut *self.view.lock(), view.clone());
-        touched.retain(|path| !path.is_git_internal());
-        for (one, other) in [(&old, &view), (&view, &old)] {
-            let differing =
-                one.pending.iter().filter(|(path, state)| other.pending.get(path) != Some(state));
-            touched.extend(differing.map(|(path, _)| path.clone()));
-        }
-        if !touched.is_empty()
-            || (&old.notice, &old.git_losses, &old.branch, &old.committed, old.protected)
-                != (&view.notice, &view.git_losses, &view.branch, &view.committed, view.protected)
-        {
-            let is_named =
-                touched.len() <= MAX_NAMED_PATHS && !touched.contains(&RelPath::default());
-            (self.listener)(self.id, is_named.then(|| touched.into_iter().collect()));
-        }
-    }
-
-    pub(crate) fn make_view(&self, state: &State) -> View {
-        let mut pending = state.ledger.pending().clone();
-        pending.extend(state.live.iter().map(|(path, state)| (path.clone(), state.clone())));
-        pending.retain(|_, state| !state.hunks.is_empty());
-
-        let mut census = state.ledger.census();
-        for (path, found) in &state.seen.found {
-            census.replace(path, state.ledger.disk().get(path), &found.entry);
-        }
-        let failure = state.failure.as_ref().map(|failure| format!("{failure}."));
-        let unwatched = self.watcher.failure().map(|reason| format!("Belay cannot watch this folder: {reason}. Changes show with a delay, or on Refresh."));
-        let cramped = state.is_cramped.then(|| "The disk that holds Belay's store is full. Large changes are not being saved, and no new turn can start. Free some space.".into());
-        let committed = state.notes.committed.iter().filter(|(path, committed)| {
-            pending.get(path).is_some_and(|state| state.disk.content() == committed.content)
-        });
-        View {
-            committed: committed
-                .map(|(path, committed)| (path.clone(), committed.by_agent))
-                .collect(),
-            texts: state.live_texts.clone(),
-            ignored: state
-                .ignored
-                .iter()
-                .filter(|path| pending.contains_key(path) && !path.is_in_git())
-                .cloned()
-                .collect(),
-            pending,
-            protected: census.protected,
-            unprotected: census.uncaptured,
-            branch: state.branch(),
-            is_missing: state.failure.is_some() && !self.root.exists(),
-            git_losses: state.git_losses.iter().filter(|loss| !loss.is_reverted).cloned().collect(),
-            notice: [
-                failure,
-                state.notes.recovery.clone(),
-                self.store.lost_writes(),
-                cramped,
-                unwatched,
-            ]
-            .into_iter()
-            .flatten()
-            .reduce(|all, notice| format!("{all} {notice}")),
-            changes: OnceLock::new(),
-        }
     }
 }
 

@@ -1,17 +1,20 @@
-//! A workspace's first snapshot, and loading one that the store knows.
+//! A workspace's life: its first snapshot, loading it again, following its folder to a new place, and its end.
 
 use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use belay_ids::WorkspaceId;
-use belay_review::{FileState, Origin, RelPath};
+use belay_review::{Entry, FileState, Origin, RelPath};
 use belay_store::{Stamp, Store};
 use parking_lot::Mutex;
 
 use crate::ignores::IgnoreRules;
 use crate::watch::Watcher;
-use crate::{Host, Progress, Result, State, Workspace, os};
+use crate::{Host, Progress, Result, State, Workspace, on_disk, os};
+
+/// How many of the workspace's files are looked for in a new place.
+const SAMPLE: usize = 200;
 
 impl Workspace {
     /// Takes the first snapshot of a folder that the store does not know yet. `root` is canonical.
@@ -68,6 +71,52 @@ impl Workspace {
         Ok(workspace.go_live())
     }
 
+    /// Whether most of its files are at `folder`, which is then the same project in a new place.
+    pub fn is_found_at(&self, folder: &Path) -> bool {
+        let state = self.lock();
+        let lost = state
+            .ledger
+            .pending()
+            .iter()
+            .filter(|_| state.is_wiped())
+            .map(|(path, it)| (path, &it.base));
+        let known = state.ledger.disk().iter().chain(lost);
+        let files: Vec<_> = known
+            .filter(|(path, entry)| entry.file().is_some() && path.git_folder().is_none())
+            .collect();
+        let sample: Vec<_> = files.iter().step_by(files.len() / SAMPLE + 1).collect();
+        sample.iter().filter(|(path, _)| on_disk(folder, path).is_file()).count() * 2
+            >= sample.len()
+    }
+
+    /// Calls `record`, which gives the workspace its new place, and then never looks at the old one again.
+    pub fn relocate(&self, record: impl FnOnce() -> belay_store::Result<()>) -> Result<()> {
+        let mut state = self.lock();
+        record()?;
+        (state.is_relocated, state.is_retired) = (true, true);
+        self.cancel_storing();
+        Ok(())
+    }
+
+    /// Lets go of the unchanged files, once no session is left. The next session's first snapshot finds them again.
+    pub fn retire(&self) -> Result<()> {
+        let mut state = self.lock();
+        let is_unchanged = |(path, entry): &(&RelPath, &Entry)| {
+            entry.file().is_some() && !state.ledger.pending().contains_key(path)
+        };
+        let paths: Vec<_> =
+            state.ledger.disk().iter().filter(is_unchanged).map(|(path, _)| path.clone()).collect();
+        self.store.forget_files(self.id, &paths)?;
+        for path in paths {
+            state.stamps.remove(&path);
+            state.ledger.set(path, FileState::default().into());
+        }
+        state.live.clear();
+        // A look that is already under way would take those files for new ones.
+        state.is_retired = true;
+        Ok(())
+    }
+
     fn new(
         store: Arc<Store>,
         id: WorkspaceId,
@@ -88,7 +137,7 @@ impl Workspace {
             past_view: Mutex::default(),
             last_change: Mutex::new(Instant::now()),
             progress: Progress::default(),
-            background: Default::default(),
+            pack_queue: Default::default(),
             listener,
             budget,
         }
@@ -99,7 +148,7 @@ impl Workspace {
         let view = self.make_view(&self.lock());
         *self.view.get_mut() = Arc::new(view);
         let workspace = Arc::new_cyclic(|this| Self { this: this.clone(), ..self });
-        workspace.start_background(&mut workspace.lock());
+        workspace.queue_waiting_packs(&mut workspace.lock());
         workspace.follow_watcher();
         workspace
     }

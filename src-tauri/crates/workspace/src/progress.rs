@@ -35,7 +35,7 @@ impl Progress {
 impl Workspace {
     /// How many bytes are being stored and how many of them are done, if that takes a while.
     pub fn storing(&self) -> Option<(u64, u64)> {
-        let both = [&self.progress, &self.background.progress];
+        let both = [&self.progress, &self.pack_queue.progress];
         let [bytes, saved] =
             [|it: &Progress| it.bytes.load(Relaxed), |it: &Progress| it.saved_bytes.load(Relaxed)]
                 .map(|count: fn(&Progress) -> u64| both.into_iter().map(count).sum::<u64>());
@@ -43,7 +43,7 @@ impl Workspace {
     }
 
     pub fn cancel_storing(&self) {
-        for progress in [&self.progress, &self.background.progress] {
+        for progress in [&self.progress, &self.pack_queue.progress] {
             progress.skips_extras.fetch_or(progress.bytes.load(Relaxed) > 0, Relaxed);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use belay_review::{Entry, FileState, RelPath, Skipped};
+use belay_review::{RelPath, Skipped};
 
 use crate::{Error, Look, Result, Workspace, on_disk};
 
@@ -12,8 +12,6 @@ use crate::{Error, Look, Result, Workspace, on_disk};
 const COUNTING: Duration = Duration::from_millis(500);
 /// A folder with more listed files than this stands for them even if others are protected.
 const MAX_NAMED_IN_FOLDER: usize = 20;
-/// How many of the workspace's files are looked for in a new place.
-const SAMPLE: usize = 200;
 
 pub struct Unprotected {
     pub path: RelPath,
@@ -119,33 +117,6 @@ impl Workspace {
         Ok(self.store.set_notes(self.id, &state.notes)?)
     }
 
-    /// Whether most of its files are at `folder`, which is then the same project in a new place.
-    pub fn is_found_at(&self, folder: &Path) -> bool {
-        let state = self.lock();
-        let lost = state
-            .ledger
-            .pending()
-            .iter()
-            .filter(|_| state.is_wiped())
-            .map(|(path, it)| (path, &it.base));
-        let known = state.ledger.disk().iter().chain(lost);
-        let files: Vec<_> = known
-            .filter(|(path, entry)| entry.file().is_some() && path.git_folder().is_none())
-            .collect();
-        let sample: Vec<_> = files.iter().step_by(files.len() / SAMPLE + 1).collect();
-        sample.iter().filter(|(path, _)| on_disk(folder, path).is_file()).count() * 2
-            >= sample.len()
-    }
-
-    /// Calls `record`, which gives the workspace its new place, and then never looks at the old one again.
-    pub fn relocate(&self, record: impl FnOnce() -> belay_store::Result<()>) -> Result<()> {
-        let mut state = self.lock();
-        record()?;
-        (state.is_relocated, state.is_retired) = (true, true);
-        self.cancel_storing();
-        Ok(())
-    }
-
     /// Whether the last snapshot stored this file's bytes.
     pub fn holds(&self, file: &RelPath) -> bool {
         self.lock().ledger.disk().get(file).is_some_and(|entry| entry.file().is_some())
@@ -154,28 +125,9 @@ impl Workspace {
     /// Whether changes inside `folder` would go unseen.
     pub fn hides(&self, folder: &RelPath) -> bool {
         let state = self.lock();
-        [folder.clone()].into_iter().chain(folder.ancestors()).any(|path| {
+        folder.with_ancestors().any(|path| {
             state.ledger.disk().get(&path).is_some_and(|entry| entry.uncaptured().is_some())
         })
-    }
-
-    /// Lets go of the unchanged files, once no session is left. The next session's first snapshot finds them again.
-    pub fn retire(&self) -> Result<()> {
-        let mut state = self.lock();
-        let is_unchanged = |(path, entry): &(&RelPath, &Entry)| {
-            entry.file().is_some() && !state.ledger.pending().contains_key(path)
-        };
-        let paths: Vec<_> =
-            state.ledger.disk().iter().filter(is_unchanged).map(|(path, _)| path.clone()).collect();
-        self.store.forget_files(self.id, &paths)?;
-        for path in paths {
-            state.stamps.remove(&path);
-            state.ledger.set(path, FileState::default().into());
-        }
-        state.live.clear();
-        // A look that is already under way would take those files for new ones.
-        state.is_retired = true;
-        Ok(())
     }
 }
 

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use belay_git::{Change, Layout, Repository};
-use belay_review::{Entry, GIT, RelPath};
+use belay_review::{Entry, GIT, RelPath, has_turn};
 use belay_store::{Committed, RepositoryUpdate};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::step::Findings;
+use crate::scan::Findings;
 use crate::{Error, Result, State, Workspace, on_disk};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
@@ -191,7 +191,7 @@ impl Workspace {
                     .iter()
                     .filter_map(|it| self.inside(&reading.repository.on_disk(it)))
                 {
-                    news.rewritten.extend(file.ancestors().chain([file.clone()]));
+                    news.rewritten.extend(file.with_ancestors());
                 }
                 news.incoming.extend(change.incoming.iter().filter_map(|(path, texts)| {
                     Some((self.inside(&reading.repository.on_disk(path))?, texts.clone()))
@@ -260,7 +260,7 @@ impl Workspace {
         let taken = repository.changed_by(&change.commits).and_then(|names| {
             repository.same_as_head(names.into_iter().filter(|name| here(name).is_some()))
         });
-        let by_agent = state.origins().iter().any(|origin| origin.is_turn());
+        let by_agent = has_turn(&state.origins());
         let taken = answer(taken)?.unwrap_or_default();
         let taken = taken
             .iter()

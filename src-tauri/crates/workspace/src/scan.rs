@@ -14,7 +14,6 @@ use crate::budget::admit;
 use crate::capture::{Found, capture_counting, skipped_file, times};
 use crate::contents::Bytes;
 use crate::pool::on_own_threads;
-use crate::step::Findings;
 use crate::walk::{Sight, Sighting, Walk, Walked};
 use crate::{Error, Progress, Result, State, Workspace, on_disk};
 
@@ -24,6 +23,17 @@ const CRAMPED_FILE_BYTES: u64 = 256 << 10;
 const ROW_BYTES: u64 = 1 << 10;
 /// How many bytes of just-read files one look keeps at hand. The rest are read again if they are needed.
 const FRESH_BYTES: u64 = 32 << 20;
+
+/// What one or more scans have found since the latest snapshot.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// The paths whose entry or stamp differs from the ledger's.
+    pub found: BTreeMap<RelPath, Found>,
+    /// The new paths that are uncaptured ones under another name, each with that name.
+    pub surfaced: BTreeMap<RelPath, RelPath>,
+    /// The logs of databases, which count as part of them.
+    pub logs: BTreeSet<RelPath>,
+}
 
 /// The outcome of one look at the disk.
 pub(crate) struct Scan {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use belay_review::{Origin, RelPath, Texts};
+use belay_review::{Origin, RelPath, Texts, has_turn};
 
 use crate::contents::Contents;
 use crate::repositories::GitNews;
@@ -137,7 +137,7 @@ impl Workspace {
             let closers = state.ledger.state(folder).origins();
             state.closed_folders.extend((!closers.is_empty()).then(|| (folder.clone(), closers)));
         }
-        let is_by_user = !state.origins().iter().any(|origin| origin.is_turn());
+        let is_by_user = !has_turn(&state.origins());
         let has_rewritten = !news.rewritten.is_empty() || !news.incoming.is_empty();
         self.note_git(state, news)?;
         self.note_extras(state, admitted, has_seen_all.then_some(budget))?;

@@ -3,26 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::{
-    Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Step, Texts, Transition,
-    diff, fold_step, pending_repositories,
+    Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Side, Skipped, Step, Texts,
+    Transition, fold_step,
 };
 use belay_store::Authors;
 
 use crate::authorship::Share;
 use crate::capture::Found;
 use crate::repositories::GitNews;
+use crate::scan::Findings;
 use crate::{Result, State, Turn, Workspace};
-
-/// What one or more scans have found since the latest snapshot.
-#[derive(Default)]
-pub(crate) struct Findings {
-    /// The paths whose entry or stamp differs from the ledger's.
-    pub found: BTreeMap<RelPath, Found>,
-    /// The new paths that are uncaptured ones under another name, each with that name.
-    pub surfaced: BTreeMap<RelPath, RelPath>,
-    /// The logs of databases, which count as part of them.
-    pub logs: BTreeSet<RelPath>,
-}
 
 /// Findings, divided among their authors.
 pub(crate) struct Divided {
@@ -109,111 +99,7 @@ impl State {
         };
         findings.logs.contains(path)
             || (entry.exists()
-                && findings.found.get(path).is_some_and(|found| found.is_as_listed(listed)))
-    }
-
-    /// What git has done in a `.git` that is still whole. Its refs and staging are reviewed as git reports them.
-    fn git_housekeeping(
-        &self,
-        changed: &BTreeMap<RelPath, Entry>,
-        findings: &Findings,
-        damaged: &BTreeSet<RelPath>,
-        texts: &Texts,
-    ) -> Vec<RelPath> {
-        let mut by_folder: BTreeMap<RelPath, Vec<_>> = BTreeMap::new();
-        for (path, entry) in changed {
-            path.git_folder()
-                .into_iter()
-                .for_each(|folder| by_folder.entry(folder).or_default().push((path, entry)));
-        }
-        let pending = std::cell::LazyCell::new(|| pending_repositories(self.ledger.pending()));
-        let has_lost_checkout = changed.iter().any(|(path, it)| path.name() == GIT && !it.exists());
-        let is_lost = |(path, entry): &(&RelPath, &Entry)| {
-            !entry.exists()
-                && (path.is_git_valuable() || (has_lost_checkout && path.is_git_worktree()))
-        };
-        by_folder.retain(|folder, inside| {
-            let is_there = self.ledger.disk().contains_key(folder)
-                && changed.get(folder).is_none_or(Entry::is_folder);
-            // Git never changes who may read its objects.
-            let objects = folder.join(b"objects");
-            let is_chmodded = !self.turns.is_empty()
-                && changed.contains_key(&objects)
-                && self.ledger.disk().contains_key(&objects);
-            is_there
-                && !is_chmodded
-                && (self.turns.is_empty() || !inside.iter().any(is_lost))
-                && !self.is_replaced(folder, findings)
-                && !damaged.contains(folder)
-                && !pending.contains_key(folder)
-        });
-        let is_harmless = |path: &RelPath, entry: &Entry| {
-            let state = self.ledger.state(path);
-            let risky = |entry: &Entry| match entry {
-                Entry::Absent => Some(Vec::new()),
-                entry => belay_git::risky_settings(&texts.bytes(entry.text()?).ok()?).ok(),
-            };
-            let is_config = path.name().starts_with(b"config");
-            let is_list = path.parent().name() == b"info";
-            // Even a harmless setting is the user's, such as a branch's upstream or their address.
-            let keeps_all = || {
-                let (Some(old), Some(new)) = (state.disk.text(), entry.text()) else {
-                    return !state.disk.exists();
-                };
-                let lines = texts.lines(old).ok().zip(texts.lines(new).ok());
-                lines.is_some_and(|(old, new)| {
-                    diff(&old, &new).iter().all(|edit| edit.old.is_empty())
-                })
-            };
-            path.is_git_settings()
-                && state.hunks.is_empty()
-                && state
-                    .disk
-                    .permissions()
-                    .is_none_or(|then| entry.permissions().is_none_or(|now| now == then))
-                && (self.turns.is_empty() || keeps_all())
-                && (is_list
-                    || (is_config
-                        && risky(&state.disk).is_some_and(|before| Some(before) == risky(entry))))
-        };
-        let paths = by_folder.into_values().flatten();
-        paths
-            .filter(|(path, entry)| {
-                (path.is_git_internal() && !is_linked_hooks(path, entry))
-                    || is_harmless(path, entry)
-            })
-            .map(|(path, _)| path.clone())
-            .collect()
-    }
-
-    /// Whether another folder has taken this one's name.
-    pub(crate) fn is_replaced(&self, folder: &RelPath, findings: &Findings) -> bool {
-        let identities = self.stamps.get(folder).zip(findings.found.get(folder));
-        // A folder that is copied to another disk, or mounted anew, has another identity and the same files.
-        let has_lost = || folder.below(&findings.found).any(|(_, found)| !found.entry.exists());
-        identities.is_some_and(|(then, now)| now.stamp != Some(*then)) && has_lost()
-    }
-
-    /// A repository that no turn made is nothing to review, unless it may be one that went missing elsewhere.
-    fn users_new_repositories(&self, share: &Share) -> Vec<RelPath> {
-        let Share { origins, changed, .. } = share;
-        let is_upgrade = self.notes.budget.is_none();
-        let is_lost = |(path, entry): (&RelPath, &Entry)| path.name() == GIT && !entry.exists();
-        let pending = self.ledger.pending().iter().map(|(path, state)| (path, &state.disk));
-        let mut new = changed
-            .keys()
-            .filter(|path| path.name() == GIT && *self.ledger.state(path) == FileState::default())
-            .peekable();
-        if new.peek().is_none()
-            || (!is_upgrade
-                && (origins.iter().any(|origin| origin.is_turn())
-                    || changed.iter().chain(pending).any(is_lost)))
-        {
-            return Vec::new();
-        }
-        new.flat_map(|folder| folder.below(changed).map(|(path, _)| path).chain([folder]))
-            .cloned()
-            .collect()
+                && findings.found.get(path).is_some_and(|found| found.matches(listed)))
     }
 
     /// Those of `found` that differ in more than their stamp.
@@ -230,9 +116,7 @@ impl State {
 
     pub(crate) fn apply(&mut self, transitions: &[Transition]) {
         self.ledger.apply(transitions);
-        for Transition { path, after, .. } in
-            transitions.iter().filter(|it| it.moves(belay_review::Side::Disk))
-        {
+        for Transition { path, after, .. } in transitions.iter().filter(|it| it.moves(Side::Disk)) {
             self.stamps.remove(path);
             self.note_entry(path, &after.disk);
         }
@@ -240,7 +124,7 @@ impl State {
 
     /// Keeps the short lists that spare a search of the whole ledger.
     pub(crate) fn note_entry(&mut self, path: &RelPath, entry: &Entry) {
-        if entry.uncaptured().is_some_and(|it| it.reason == belay_review::Skipped::Waiting) {
+        if entry.is_uncaptured_for(Skipped::Waiting) {
             self.waiting.insert(path.clone());
         }
         if path.name() == GIT && entry.exists() && path.git_folder().is_none() {
@@ -258,28 +142,6 @@ impl State {
     }
 }
 
-/// A link in the place of `hooks` brings in every hook at its target.
-fn is_linked_hooks(path: &RelPath, entry: &Entry) -> bool {
-    path.name() == b"hooks" && matches!(entry, Entry::Link(_))
-}
-
-impl Found {
-    fn is_as_listed(&self, listed: &belay_review::Uncaptured) -> bool {
-        let size =
-            self.entry.file().map(|file| file.size).or(self.entry.uncaptured().map(|it| it.size));
-        let mode = self
-            .entry
-            .file()
-            .map(|file| file.mode)
-            .or(self.entry.uncaptured().and_then(|it| it.mode));
-        // An unreadable file can only ever be read with another mode.
-        let has_mode = listed.mode.is_none() || listed.mode == mode || !listed.reason.is_for_size();
-        has_mode
-            && size == Some(listed.size)
-            && self.times.is_some_and(|times| times.modified == listed.modified)
-    }
-}
-
 impl Workspace {
     /// Folds findings into the ledger, and stores one step for each of their authors.
     pub(crate) fn keep_steps(
@@ -291,13 +153,13 @@ impl Workspace {
         texts: &Texts,
     ) -> Result<()> {
         let found = &findings.found;
-        self.collect_background(state, |path| found.contains_key(path))?;
+        self.collect_stored_packs(state, |path| found.contains_key(path))?;
         // A listed file that has been read under a new name has a copy after all, and so a way back.
         let renamed = findings.surfaced.iter().filter_map(|(new, old)| {
             let listed = state.ledger.disk().get(old)?.uncaptured()?;
             let found = found
                 .get(new)
-                .filter(|found| found.entry.file().is_some() && found.is_as_listed(listed))?;
+                .filter(|found| found.entry.file().is_some() && found.matches(listed))?;
             Some((old.clone(), found.clone()))
         });
         let renamed: BTreeMap<_, _> = renamed.collect();
@@ -315,36 +177,31 @@ impl Workspace {
         }
         let with_git = divided.shares.iter().rposition(|share| share.origins == state.origins());
         for (index, share) in divided.shares.iter().enumerate() {
-            let folded = divided.fold(share, state, git, None, texts)?;
+            let Folded { accepted, transitions } = &divided.fold(share, state, git, None, texts)?;
             let updates = if with_git == Some(index) { &git.updates[..] } else { &[] };
             let stamps = found.iter().filter(|_| index + 1 == divided.shares.len());
             if !found.is_empty() || !updates.is_empty() {
-                self.store_texts(texts, &folded.accepted)?;
                 let mut origins = share.origins.clone();
-                origins.extend(
-                    share
-                        .changed
-                        .keys()
-                        .any(|path| git.rewritten.contains(path))
-                        .then_some(Origin::Git),
-                );
+                let is_by_git = share.changed.keys().any(|path| git.rewritten.contains(path));
+                origins.extend(is_by_git.then_some(Origin::Git));
                 let authors = Authors { origins: &origins, by_tool: editor.is_some() };
                 let stamps = stamps.map(|(path, found)| (path, found.stamp));
+                self.store_texts(texts, accepted)?;
                 self.store.add_snapshot(
                     self.id,
-                    &folded.accepted,
+                    accepted,
                     authors,
-                    &folded.transitions,
+                    transitions,
                     updates,
                     stamps,
                 )?;
             }
-            state.apply(&folded.accepted);
-            state.apply(&folded.transitions);
+            state.apply(accepted);
+            state.apply(transitions);
             state.authorship.note_stored(share);
         }
         state.restamp(found);
-        self.start_background(state);
+        self.queue_waiting_packs(state);
         Ok(())
     }
 

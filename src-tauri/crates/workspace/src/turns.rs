@@ -126,7 +126,7 @@ impl Workspace {
     /// For a turn that began on a guess at its prompt.
     pub fn reword_turn(&self, turn: Turn, prompt: &str) -> Result<()> {
         self.store.reword_turn(turn.session, turn.number, prompt)?;
-        (self.listener)(self.id, Some(Vec::new()));
+        self.notify();
         Ok(())
     }
 
@@ -193,34 +193,20 @@ impl Workspace {
         state.authorship.note_turn(turn, is_new, &state.turns);
         state.turns.insert(turn.into());
         self.fold_afresh(state);
-        (self.listener)(self.id, Some(Vec::new()));
-    }
-
-    /// For when the live view was folded with other origins.
-    fn fold_afresh(&self, state: &mut State) {
-        state.live.clear();
-        self.watcher.signal.mark(state.seen.found.keys().cloned());
+        self.notify();
     }
 
     fn close(&self, state: &State, turn: Turn) -> Result<Option<Turn>> {
-        let Some(row) = self
-            .store
-            .turns_from(turn.session, turn.number)?
-            .into_iter()
-            .find(|row| row.number == turn.number)
-        else {
-            return Ok(None);
-        };
-        let steps = self.store.steps(self.id, row.began_after)?;
+        let Some(row) = self.store.turn(turn.session, turn.number)? else { return Ok(None) };
         let is_kept = row.prompt.is_some()
             || state.authorship.has_background(turn)
-            || steps.iter().any(|step| step.has_edits && step.origins.contains(&turn.into()));
+            || self.store.has_turn_edited(self.id, turn.session, &row)?;
         if is_kept {
             self.store.end_turn(turn.session, turn.number)?;
         } else {
             self.store.forget_turn(turn.session, turn.number)?;
         }
-        (self.listener)(self.id, Some(Vec::new()));
+        self.notify();
         Ok(is_kept.then_some(turn))
     }
 }

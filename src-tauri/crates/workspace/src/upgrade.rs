@@ -1,6 +1,6 @@
 //! The first snapshot of a workspace that release 0.1 stored. What that release did not look at is no change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use belay_review::{
     ContentId, Entry, FileState, Origins, Pending, RelPath, Side, Step, Texts, Transition,
@@ -76,30 +76,14 @@ impl Workspace {
         found: &BTreeMap<RelPath, Entry>,
         texts: &Texts,
     ) -> Result<()> {
-        let none = &BTreeSet::new();
-        let step = Step {
-            found,
-            as_found: none,
-            moved_in: none,
-            by_git: none,
-            incoming: &Default::default(),
-            origins,
-            earlier: None,
-        };
-        let folded = fold_step(&state.ledger, &step, texts)?;
-        self.store_texts(texts, &folded.accepted)?;
-        self.store_texts(texts, &folded.transitions)?;
+        let folded = fold_step(&state.ledger, &Step::new(found, origins), texts)?;
+        let (accepted, transitions) = (&folded.accepted, &folded.transitions);
+        self.store_texts(texts, accepted)?;
+        self.store_texts(texts, transitions)?;
         let (authors, stamps) = (Authors { origins, by_tool: false }, std::iter::empty());
-        self.store.add_snapshot(
-            self.id,
-            &folded.accepted,
-            authors,
-            &folded.transitions,
-            &[],
-            stamps,
-        )?;
-        state.apply(&folded.accepted);
-        state.apply(&folded.transitions);
+        self.store.add_snapshot(self.id, accepted, authors, transitions, &[], stamps)?;
+        state.apply(accepted);
+        state.apply(transitions);
         Ok(())
     }
 

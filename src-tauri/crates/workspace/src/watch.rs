@@ -2,7 +2,7 @@
 
 mod arrivals;
 pub mod clock;
-mod ground;
+mod mounts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use crate::on_disk;
 use crate::pool::on_own_threads;
 use arrivals::Arrivals;
-use ground::Ground;
+use mounts::Mounts;
 
 /// Beyond this many paths, one scan of everything is cheaper than the list.
 const MAX_DIRTY_PATHS: usize = 20_000;
@@ -32,7 +32,7 @@ pub struct Watcher {
     inner: Mutex<Option<RecommendedWatcher>>,
     watched: Arc<Mutex<BTreeMap<RelPath, ()>>>,
     outside: Mutex<BTreeSet<PathBuf>>,
-    ground: Mutex<Ground>,
+    mounts: Mutex<Mounts>,
     pub signal: Arc<Signal>,
 }
 
@@ -142,7 +142,7 @@ impl Watcher {
             inner: Mutex::default(),
             watched: Arc::default(),
             outside: Mutex::default(),
-            ground: Mutex::default(),
+            mounts: Mutex::default(),
             signal: Arc::default(),
         };
         watcher.restart();
@@ -180,7 +180,7 @@ impl Watcher {
         self.watched.lock().clear();
         self.outside.lock().clear();
         self.signal.inbox.lock().failure = None;
-        *self.ground.lock() = Ground::under(&self.root);
+        *self.mounts.lock() = Mounts::under(&self.root);
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let config = Config::default().with_follow_symlinks(false).with_event_kinds(kinds);
         *inner = RecommendedWatcher::new(handle, config)
@@ -238,7 +238,7 @@ impl Watcher {
     /// Takes in all that the kernel has queued, and returns whether it could.
     fn drain(&self) -> bool {
         // A watch stays with its folder when another takes that one's place, or is mounted over it.
-        if *self.ground.lock() != Ground::under(&self.root) {
+        if *self.mounts.lock() != Mounts::under(&self.root) {
             self.restart();
             self.signal.hear(vec![RelPath::default()]);
         }
@@ -255,11 +255,11 @@ impl Watcher {
 
     /// Makes the next scan see those of the `known` paths that are remote as they are now.
     pub fn revalidate(&self, known: &BTreeMap<RelPath, Entry>) {
-        let spots = self.ground.lock().blind_spots(&self.root);
+        let spots = self.mounts.lock().blind_spots(&self.root);
         let below = spots.iter().flat_map(|spot| spot.below(known).map(|(path, _)| path));
         let paths: Vec<_> = spots.iter().chain(below).collect();
         if cfg!(target_os = "linux") && !paths.is_empty() {
-            let revalidate = |path: &&RelPath| ground::revalidate(&on_disk(&self.root, path));
+            let revalidate = |path: &&RelPath| mounts::revalidate(&on_disk(&self.root, path));
             on_own_threads(|| paths.par_iter().for_each(revalidate));
         }
     }
@@ -283,7 +283,7 @@ impl Watcher {
             lost.iter().for_each(|folder| _ = watched.remove(folder));
         }
         if is_trusted {
-            dirty.extend(self.ground.lock().blind_spots(&self.root));
+            dirty.extend(self.mounts.lock().blind_spots(&self.root));
         } else {
             dirty.insert(RelPath::default());
         }

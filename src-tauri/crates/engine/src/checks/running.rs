@@ -75,8 +75,7 @@ impl Checks {
             return Ok(());
         }
         let [latest] = &self.store.turns_from(session.id, turn.number)?[..] else { return Ok(()) };
-        let steps = self.store.steps(session.workspace, latest.began_after)?;
-        if steps.iter().any(|step| step.has_edits && step.origins.contains(&turn.into())) {
+        if self.store.has_turn_edited(session.workspace, session.id, latest)? {
             self.start(&session, &project, None, true)?;
         }
         Ok(())

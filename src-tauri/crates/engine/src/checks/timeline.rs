@@ -172,6 +172,5 @@ impl Timeline {
 
 /// Nothing before such a step can be shown to equal anything after it.
 fn has_lost_its_edits(step: &StepRow) -> bool {
-    step.expiry == Expiry::Forgotten
-        && step.operation.as_ref().map_or(step.has_edits, |operation| operation.kind.writes())
+    step.expiry == Expiry::Forgotten && step.may_have_written()
 }

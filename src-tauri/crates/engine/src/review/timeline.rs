@@ -53,12 +53,13 @@ impl Reviews {
                     .filter(|it| it.kind == store::OperationKind::Revert && !it.undone)
                     .collect();
                 // The turn may have worked on since.
-                let last_edit =
-                    own.iter().rfind(|step| step.has_edits).map_or(StepId::ZERO, |step| step.id);
-                let reverted =
-                    reverts.iter().any(|it| it.is_whole != Some(false) && it.step > last_edit);
+                let turn = Origin::Turn { session: session.id, number: row.number };
+                let last_edit = own.iter().rfind(|step| step.is_edit_by(turn)).map(|step| step.id);
+                let reverted = reverts
+                    .iter()
+                    .any(|it| it.is_whole != Some(false) && Some(it.step) > last_edit);
                 moments.push(Moment::Turn {
-                    changed: own.iter().any(|step| step.has_edits),
+                    changed: last_edit.is_some(),
                     reverted,
                     partly_reverted: !reverted && !reverts.is_empty(),
                     expired: own.iter().any(|step| step.expiry != Expiry::Kept),

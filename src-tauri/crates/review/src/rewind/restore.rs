@@ -6,7 +6,7 @@ use belay_ids::StepId;
 use super::Rewind;
 use crate::merge::carry_sides;
 use crate::rename::Named;
-use crate::trail::Renames;
+use crate::rename_history::Renames;
 use crate::{Context, FileState, Kept, Origin, Origins, PastStep, Plan, RelPath, Result, Side};
 
 /// Puts every file that the `later` steps changed back as it was before them. The baseline stays. Only the first

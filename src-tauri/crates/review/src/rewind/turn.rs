@@ -5,7 +5,7 @@ use belay_ids::StepId;
 use super::Rewind;
 use crate::merge::{Carried, carry};
 use crate::rename::Named;
-use crate::trail::Renames;
+use crate::rename_history::Renames;
 use crate::{
     Context, Entry, FileState, Hunk, Kept, Obstacle, Origin, PastStep, Plan, RelPath, Result, Side,
     Transition,
@@ -131,12 +131,9 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         let is_shared = |edit: &Edit| {
             edit.step.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin))
         };
-        let is_foreign = edits.iter().any(is_shared)
-            || current
-                .state
-                .hunks
-                .iter()
-                .any(|hunk| !stayed.contains(&hunk.id) && !context.viewer.has_part_in(hunk));
+        let is_others =
+            |hunk: &Hunk| !stayed.contains(&hunk.id) && !context.viewer.has_part_in(hunk);
+        let is_foreign = edits.iter().any(is_shared) || current.state.hunks.iter().any(is_others);
         if rewind.may_take(path, &next.state.disk, is_foreign && !is_answered) {
             if ![&current.base_name, path].contains(&&next.disk_name) {
                 old_names.push(next.disk_name.clone());
@@ -225,7 +222,7 @@ fn name_now(context: &Context, step: &PastStep, changed: &Transition) -> Result<
         return Ok(path.clone());
     }
     let is_there = |path: &RelPath| step.transition(path).is_none_or(|it| it.after.disk.exists());
-    let Some(known) = [path.clone()].into_iter().chain(path.ancestors()).find(is_there) else {
+    let Some(known) = path.with_ancestors().find(is_there) else {
         return Ok(path.clone());
     };
     Ok(path.moved(&known, &context.texts.current_name(&known, step.id)?))
@@ -284,11 +281,8 @@ fn unaccepted(
             .filter(|hunk| !stayed.contains(&hunk.id))
             .partition(|hunk| hunk.origins.contains(&history.turn));
         if !turns.is_empty() {
-            let without = before.settled(
-                Side::Base,
-                &others.iter().map(|hunk| hunk.id).collect(),
-                context.texts,
-            )?;
+            let others = others.iter().map(|hunk| hunk.id).collect();
+            let without = before.settled(Side::Base, &others, context.texts)?;
             file = carry(context, [&after, &without], accept.id, &file)?.unwrap_or(file);
         }
     }

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::Rewind;
 use crate::merge::carry;
 use crate::rename::Named;
-use crate::trail::Renames;
+use crate::rename_history::Renames;
 use crate::{Context, Entry, Obstacle, PastStep, Plan, RelPath, Result, Side, Transition};
 
 /// Takes back an operation, or an undo, and keeps whatever has happened since.
@@ -70,12 +70,8 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &PastStep) -> Result<BTre
         // Otherwise its paths are shared with other files, and are better undone one by one.
         let tells_all = own.iter().all(|it| {
             let holds = |file: &Named, state: &crate::FileState, side| {
-                *state.side(side)
-                    == if *file.name(side) == it.path {
-                        file.state.side(side).clone()
-                    } else {
-                        Entry::Absent
-                    }
+                let is_here = *file.name(side) == it.path;
+                state.side(side) == if is_here { file.state.side(side) } else { &Entry::Absent }
             };
             [Side::Base, Side::Disk]
                 .into_iter()

@@ -9,10 +9,8 @@ use crate::{Edit, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Span
 /// `state` with the lines that a fresh comparison finds. Where they are the same, hunks keep their ids and origins.
 pub(crate) fn realigned(path: &RelPath, mut state: FileState, texts: &Texts) -> Result<FileState> {
     let count = state.hunks.iter().take_while(|hunk| hunk.edit().is_some()).count();
-    let (Some(base), Some(disk), 1..) = (state.base.text(), state.disk.text(), count) else {
-        return Ok(state);
-    };
-    let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
+    let sides = if count > 0 { texts.both_sides(&state)? } else { None };
+    let Some((old, new)) = sides else { return Ok(state) };
     let (mut taken, fresh) = (state.ids(), diff(&old, &new));
     let (mut hunks, mut edits) = (&state.hunks[..count], &fresh[..]);
     let mut aligned = Vec::with_capacity(count);

@@ -111,9 +111,11 @@ impl Pure {
         };
         match action.clone() {
             Action::Path(verdict, path) => {
-                decide(context, verdict, &Selection::Paths([path].into()))
+                decide(context, verdict, &Selection::Paths([path].into()), &[])
             }
-            Action::Hunk(verdict, id) => decide(context, verdict, &Selection::Hunks([id].into())),
+            Action::Hunk(verdict, id) => {
+                decide(context, verdict, &Selection::Hunks([id].into()), &[])
+            }
             Action::Lines(verdict, id, old, new) => decide(
                 context,
                 verdict,
@@ -122,9 +124,10 @@ impl Pure {
                     old: old.into_iter().collect(),
                     new: new.into_iter().collect(),
                 },
+                &[],
             ),
             Action::Turn(Verdict::Accept, number) => {
-                decide(context, Verdict::Accept, &Selection::Turn(number))
+                decide(context, Verdict::Accept, &Selection::Turn(number), &[])
             }
             Action::Turn(Verdict::Revert, number) => {
                 let turn = Origin::Turn { session, number };
@@ -207,15 +210,7 @@ impl Subject for Pure {
             (Origins::from([session.map_or(Origin::Outside, turn)]), self.steps.len());
 
         let texts = Texts::new(self);
-        let step = Step {
-            found: &found,
-            as_found: &BTreeSet::new(),
-            by_git: &BTreeSet::new(),
-            incoming: &BTreeMap::new(),
-            moved_in: &BTreeSet::new(),
-            origins: &origins,
-            earlier: None,
-        };
+        let step = Step::new(&found, &origins);
         let Folded { accepted, transitions } = fold_step(&self.ledger, &step, &texts).unwrap();
         self.contents.extend(made(&texts, &accepted));
         self.record(Origins::new(), true, accepted);

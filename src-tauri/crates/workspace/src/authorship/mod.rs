@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_review::{Entry, Origin, Origins, RelPath};
+use belay_review::{Entry, Origin, Origins, RelPath, has_turn};
 use parking_lot::Mutex;
 
 use crate::capture::{self, Found, Times};
@@ -168,7 +168,7 @@ impl State {
         for (path, origins) in origins {
             let origins = self.completed(origins, glance.has_gone_ahead);
             // What the user did comes first, so that a turn's change shows against it.
-            let order = (origins.iter().any(|origin| origin.is_turn()), origins.clone());
+            let order = (has_turn(&origins), origins.clone());
             let empty = || Share { origins, changed: BTreeMap::new(), moved_in: BTreeSet::new() };
             let share = shares.entry(order).or_insert_with(empty);
             share.changed.insert(path.clone(), changed[path].clone());
@@ -189,7 +189,7 @@ impl State {
         if !self.cut_off.is_empty() {
             origins.extend(self.cut_off.iter().chain([&Origin::Outside]));
         }
-        if origins.iter().any(|origin| origin.is_turn()) {
+        if has_turn(&origins) {
             if origins.remove(&Origin::Concurrent) {
                 origins.insert(Origin::Outside);
             }

@@ -92,13 +92,7 @@ impl Run<'_> {
                 Err(cause) => return Err(cause),
             }
         } else if !metadata.is_file() {
-            Sight::Entry(Entry::Uncaptured(Uncaptured {
-                reason: Skipped::Special,
-                is_folder: false,
-                size: 0,
-                modified: 0,
-                mode: None,
-            }))
+            Sight::Entry(Skipped::Special.into())
         } else if let Some(unit) = unit {
             let is_as_listed = |it: &Uncaptured| {
                 it.reason.is_for_size() && state.disk == skipped_file(it.reason, metadata)

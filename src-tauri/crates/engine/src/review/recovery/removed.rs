@@ -59,10 +59,7 @@ impl Reviews {
         };
         let mut steps = store.steps(row.id, StepId::ZERO)?;
         let since = now() - RECENT_MILLISECONDS;
-        steps.retain(|step| {
-            step.created_at >= since
-                && step.operation.as_ref().map_or(step.has_edits, |it| it.kind.writes())
-        });
+        steps.retain(|step| step.created_at >= since && step.may_have_written());
         let mut found = Vec::new();
         // What each path holds now, and what has been listed for it.
         let mut known: HashMap<RelPath, Vec<ContentId>> = HashMap::new();

@@ -104,7 +104,7 @@ impl BuiltinAgent {
         let turn = Turn { session: run.session, number: run.turn };
         let mut steps = self.store.steps(workspace.id(), run.last_step)?;
         let last_step = steps.last().map_or(run.last_step, |step| step.id);
-        steps.retain(|step| step.has_edits && step.origins.contains(&turn.into()));
+        steps.retain(|step| step.is_edit_by(turn.into()));
         let mut changed = BTreeSet::new();
         for step in &steps {
             let edits = self.store.entry_changes(step.id)?.into_iter().filter(|it| it.is_edit());

@@ -34,19 +34,13 @@ impl Contents {
 impl File {
     /// The baseline, and then what each turn made of it.
     pub fn new(name: &'static str, versions: &[&str]) -> Self {
-        let (path, none) = (RelPath::new(name.as_bytes()).unwrap(), BTreeSet::new());
+        let path = RelPath::new(name.as_bytes()).unwrap();
         let (mut ledger, mut contents) = (Ledger::default(), Contents::default());
         ledger.set(path.clone(), FileState::clean(contents.add(versions[0])).into());
         for (number, text) in (1..).zip(&versions[1..]) {
-            let step = model::Step {
-                found: &BTreeMap::from([(path.clone(), contents.add(text))]),
-                as_found: &none,
-                moved_in: &none,
-                by_git: &none,
-                incoming: &Default::default(),
-                origins: &[Origin::Turn { session: SessionId(1), number }].into(),
-                earlier: None,
-            };
+            let found = BTreeMap::from([(path.clone(), contents.add(text))]);
+            let origins = [Origin::Turn { session: SessionId(1), number }].into();
+            let step = model::Step::new(&found, &origins);
             let folded = model::fold_step(&ledger, &step, &Texts::new(&contents)).unwrap();
             ledger.apply(&folded.transitions);
         }
@@ -82,13 +76,9 @@ impl File {
         } else {
             model::Verdict::Revert
         };
-        let plan = model::decide_with(
-            &context,
-            verdict,
-            &model::Selection::Hunks(BTreeSet::new()),
-            &[rewrite],
-        )
-        .unwrap();
+        let plan =
+            model::decide(&context, verdict, &model::Selection::Hunks(BTreeSet::new()), &[rewrite])
+                .unwrap();
         assert!(plan.obstacles.is_empty());
         self.ledger.apply(&plan.transitions);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use belay_ids::StepId;
 
 use crate::fold::{settle, shift};
-use crate::{FileState, Origins, Pending, RelPath, Result, Side, Texts, Transition};
+use crate::{FileState, Origins, Pending, RelPath, Result, Side, Texts, Transition, has_turn};
 
 #[derive(Debug, Clone)]
 pub struct PastStep {
@@ -19,9 +19,7 @@ pub struct PastStep {
 impl PastStep {
     /// The transitions in which somebody changed the disk. A path that entered the baseline as found is not one.
     pub fn edits(&self) -> impl Iterator<Item = &Transition> {
-        self.transitions
-            .iter()
-            .filter(|transition| transition.moves(Side::Disk) && !self.found(transition))
+        self.transitions.iter().filter(|it| it.moves(Side::Disk) && !self.found(it))
     }
 
     pub(crate) fn transition(&self, path: &RelPath) -> Option<&Transition> {
@@ -62,11 +60,7 @@ pub fn replay(
         } else {
             Side::Disk
         };
-        for transition in step
-            .transitions
-            .iter()
-            .filter(|transition| transition.moves(side) && !step.found(transition))
-        {
+        for transition in step.transitions.iter().filter(|it| it.moves(side) && !step.found(it)) {
             let (path, before, after) =
                 (&transition.path, transition.before.side(side), transition.after.side(side));
             let mut state = pending
@@ -88,8 +82,7 @@ pub fn replay(
             let mut state =
                 shift(path, &state, Side::Disk, after.clone(), (&step.origins).into(), texts)?;
             if let Some(first) = state.hunks.first_mut() {
-                first.overwrote |=
-                    step.origins.iter().any(|origin| origin.is_turn()) && overwrites(transition);
+                first.overwrote |= has_turn(&step.origins) && overwrites(transition);
             }
             pending.insert(path.clone(), Arc::new(state));
         }

@@ -12,7 +12,7 @@ const LOCAL: &str = "bcachefs btrfs erofs exfat ext2 ext3 ext4 f2fs hfsplus iso9
     ramfs reiserfs rootfs squashfs tmpfs vfat xfs zfs";
 
 #[derive(Default, PartialEq)]
-pub struct Ground {
+pub struct Mounts {
     /// The root's device and inode.
     root: Option<(u64, u64)>,
     /// Those above the root, at it and inside it, in the order of their mounting.
@@ -26,7 +26,7 @@ struct Mount {
     is_local: bool,
 }
 
-impl Ground {
+impl Mounts {
     pub fn under(root: &Path) -> Self {
         let table = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
         let mounts = table.split(|&byte| byte == b'\n').filter_map(mount);

@@ -11,7 +11,7 @@ use crate::capture::{self, Found, skipped_file};
 use crate::{Error, Progress, Result, State, Workspace, on_disk};
 
 #[derive(Default)]
-pub struct Background {
+pub struct PackQueue {
     pub progress: Progress,
     work: Mutex<Work>,
     finished: Condvar,
@@ -27,18 +27,17 @@ struct Work {
 
 impl Workspace {
     /// Opens the files that the ledger has as waiting. One that cannot be opened is tried again after the next step.
-    pub(crate) fn start_background(&self, state: &mut State) {
-        let is_waiting =
-            |entry: &&Entry| entry.uncaptured().is_some_and(|it| it.reason == Skipped::Waiting);
+    pub(crate) fn queue_waiting_packs(&self, state: &mut State) {
+        let is_waiting = |entry: &&Entry| entry.is_uncaptured_for(Skipped::Waiting);
         let waiting = |path: &RelPath| state.ledger.disk().get(path).filter(is_waiting);
         state.waiting.retain(|path| waiting(path).is_some());
-        let mut work = self.background.work.lock();
+        let mut work = self.pack_queue.work.lock();
         for (path, entry) in state.waiting.iter().filter_map(|path| Some((path, waiting(path)?))) {
             if !work.files.contains_key(path)
                 && let Ok((file, metadata)) = capture::open(&on_disk(&self.root, path))
                 && skipped_file(Skipped::Waiting, &metadata) == *entry
             {
-                self.background.progress.bytes.fetch_add(metadata.len(), Relaxed);
+                self.pack_queue.progress.bytes.fetch_add(metadata.len(), Relaxed);
                 work.files.insert(path.clone(), (entry.clone(), None));
                 work.queue.push_back((path.clone(), file, metadata));
             }
@@ -53,13 +52,13 @@ impl Workspace {
     }
 
     /// Waits for those of the files at hand that `has_changed`, and takes all that are stored into the ledger.
-    pub(crate) fn collect_background(
+    pub(crate) fn collect_stored_packs(
         &self,
         state: &mut State,
         has_changed: impl Fn(&RelPath) -> bool,
     ) -> Result<()> {
-        let mut work = self.background.work.lock();
-        self.background.finished.wait_while(&mut work, |work| {
+        let mut work = self.pack_queue.work.lock();
+        self.pack_queue.finished.wait_while(&mut work, |work| {
             work.is_running
                 && work.files.iter().any(|(path, (_, found))| found.is_none() && has_changed(path))
         });
@@ -75,7 +74,7 @@ impl Workspace {
     fn store_queue(&self) {
         // Until the ledger names them, nothing else keeps these contents from being swept.
         let _hold = self.store.hold();
-        let Background { progress, work, finished } = &self.background;
+        let PackQueue { progress, work, finished } = &self.pack_queue;
         loop {
             let mut at_hand = work.lock();
             let Some((path, file, metadata)) = at_hand.queue.pop_front() else {
@@ -93,7 +92,7 @@ impl Workspace {
             finished.notify_all();
         }
         let mut state = self.lock();
-        if !state.is_retired && self.collect_background(&mut state, |_| false).is_ok() {
+        if !state.is_retired && self.collect_stored_packs(&mut state, |_| false).is_ok() {
             self.publish(&state, Default::default());
         }
         self.notify();
@@ -101,7 +100,7 @@ impl Workspace {
 
     /// Nothing on a failure, which leaves it waiting.
     fn store_open_file(&self, file: &File, metadata: &Metadata) -> Option<Found> {
-        let (intake, progress) = (self.store.intake(), &self.background.progress);
+        let (intake, progress) = (self.store.intake(), &self.pack_queue.progress);
         let goes_on = |bytes| {
             self.count_stored(progress, bytes);
             !progress.skips_extras.load(Relaxed)

@@ -54,18 +54,14 @@ impl Workspace {
         let mut transitions = plan(state, &texts)?;
         if !transitions.is_empty() {
             let operation = Operation::new(None, kind, summary.into());
-            self.carry_out(
-                state,
-                &operation,
-                None,
-                (&mut transitions, &GitPlan::default()),
-                &texts,
-            )?;
+            let changes = (&mut transitions[..], &GitPlan::default());
+            self.carry_out(state, &operation, None, changes, &texts)?;
         }
         Ok(())
     }
 
-    pub(crate) fn carry_out(
+    /// Journals the operation, writes it, and counts it as done. On a failure it rolls all of it back.
+    pub(super) fn carry_out(
         &self,
         state: &mut State,
         operation: &Operation,
@@ -79,7 +75,7 @@ impl Workspace {
         let mut writer = Writer::new(&self.root, &self.store, step, transitions);
         let outcome =
             writer.write().map_err(Ok).and_then(|()| git.apply().map_err(Err)).and_then(|()| {
-                let finished = self.store.finish_operation(self.id, step, transitions, &[], flips);
+                let finished = self.store.finish_operation(self.id, step, transitions, flips);
                 finished.map_err(|cause| Ok(cause.into()))
             });
         if let Err(failure) = outcome {
@@ -115,8 +111,7 @@ impl Workspace {
             self.drop_recovery_note(state);
         }
         // The live view may have been folded into the old ledger since the snapshot.
-        state.live.clear();
-        self.watcher.signal.mark(state.seen.found.keys().cloned());
+        self.fold_afresh(state);
         self.publish(state, transitions.iter().map(|transition| transition.path.clone()).collect());
         Ok(step)
     }
@@ -129,9 +124,7 @@ impl Workspace {
                 && it.after.disk.file().is_some()
         };
         for Transition { path, before, .. } in transitions.iter_mut().filter(is_replaced) {
-            let is_unreadable = |entry: &Entry| {
-                entry.uncaptured().is_some_and(|it| it.reason == Skipped::Unreadable)
-            };
+            let is_unreadable = |entry: &Entry| entry.is_uncaptured_for(Skipped::Unreadable);
             if is_unreadable(&before.disk) {
                 // If it is not ours, it stays unreadable and the operation stops below.
                 let location = on_disk(&self.root, path);

@@ -84,9 +84,7 @@ impl Renames {
 
 /// Whether a folder's rename is judged by this entry.
 pub(crate) fn is_counted(entry: &Entry) -> bool {
-    entry.exists()
-        && !matches!(entry, Entry::Folder { .. })
-        && entry.file().is_none_or(|file| file.size > 0)
+    entry.is_leaf() && entry.file().is_none_or(|file| file.size > 0)
 }
 
 /// One step in the life of a file.

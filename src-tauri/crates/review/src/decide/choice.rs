@@ -1,0 +1,123 @@
+//! Which hunks of a unit a decision takes, and why it leaves the others.
+
+use std::collections::BTreeSet;
+
+use super::units::Unit;
+use crate::pairing::pair;
+use crate::{
+    Change, Clash, Context, Edit, Hunk, HunkId, Kept, Obstacle, Ownership, Plan, RelPath,
+    Selection, Side, Verdict,
+};
+
+/// Notes in `plan` what is decided, left or in the way. `stranded` files are left like skipped ones.
+pub(super) fn choose_hunks(
+    context: &Context,
+    (verdict, selection): (Verdict, &Selection),
+    Unit { changes: unit, paths, is_one_hunk }: &Unit,
+    stranded: &BTreeSet<RelPath>,
+    plan: &mut Plan,
+) -> BTreeSet<HunkId> {
+    let (side, is_one_hunk) = (verdict.side(), *is_one_hunk);
+    let aimed: Vec<_> = unit.iter().filter(|change| selection.aims_at(change, context)).collect();
+    let mut chosen = BTreeSet::new();
+    for change in &aimed {
+        let taken = change.state.hunks.iter().filter(|hunk| selection.takes(change, hunk, context));
+        chosen.extend(taken.map(|hunk| hunk.id));
+    }
+    // A revert leaves what it cannot put back, and what may be a last copy.
+    if verdict == Verdict::Revert && !chosen.is_empty() {
+        let lost = unit.iter().map(|change| &change.state).find(|it| !it.is_restorable());
+        if let Some(lost) = lost {
+            aimed.iter().for_each(|change| plan.keep(change.label(), Kept::of(lost)));
+            chosen.clear();
+        }
+        for change in unit {
+            // A change that is named goes as asked, unless the file would go with it.
+            let stays = |hunk: &&Hunk| {
+                hunk.moved_in && !(selection.names(hunk) && change.state.base.exists())
+            };
+            for hunk in change.state.hunks.iter().filter(stays) {
+                if chosen.remove(&hunk.id) || (is_one_hunk && !chosen.is_empty()) {
+                    plan.keep(change.label(), Kept::MovedIn);
+                    chosen.retain(|_| !is_one_hunk);
+                }
+            }
+        }
+    }
+    let is_folder_rename = unit[0].is_folder && unit[0].old_path.is_some();
+    let is_inside = |path: &RelPath| unit[0].paths().any(|folder| path.is_within(folder));
+    if paths.iter().any(|path| context.skip.contains(*path) || stranded.contains(*path))
+        || (is_folder_rename && context.skip.iter().any(is_inside))
+    {
+        chosen.clear();
+    }
+    let is_group = is_one_hunk || !unit[0].members.is_empty();
+    if is_group && !chosen.is_empty() && matches!(selection, Selection::Lines { .. }) {
+        // Some lines cannot go or stay without the folder or the name that they came with.
+        aimed.iter().for_each(|change| plan.block(&change.path, Obstacle::NoRoom, []));
+        return BTreeSet::new();
+    } else if is_one_hunk && !chosen.is_empty() {
+        chosen = unit.iter().flat_map(|change| change.state.ids()).collect();
+    }
+
+    // Work that is not the session's own needs the user's answer.
+    let is_foreign = |hunk: &Hunk| !selection.names(hunk) && !may_take(context, verdict, hunk);
+    let mut declined = BTreeSet::new();
+    for change in unit {
+        let hunks = change.state.hunks.iter();
+        for hunk in hunks.filter(|hunk| chosen.contains(&hunk.id) && is_foreign(hunk)) {
+            match context.choices.get(&hunk.id) {
+                Some(true) => {}
+                Some(false) => drop(declined.insert(hunk.id)),
+                None => plan.block(&change.path, Obstacle::Shared, [clash(change, hunk, side)]),
+            }
+        }
+    }
+    chosen.retain(|id| if is_one_hunk { declined.is_empty() } else { !declined.contains(id) });
+
+    for change in unit {
+        let (taken, kept): (Vec<_>, Vec<_>) =
+            change.state.hunks.iter().partition(|hunk| chosen.contains(&hunk.id));
+        if !taken.is_empty() {
+            plan.decided.insert(change.label(), taken.len());
+        }
+        let is_named = matches!(selection, Selection::Hunks(_) | Selection::Lines { .. });
+        if (!is_named || taken.is_empty()) && !kept.is_empty() && selection.aims_at(change, context)
+        {
+            plan.left.insert(change.label());
+        }
+    }
+    chosen
+}
+
+/// The added files that are skipped ones under another name. Deleting one would lose it, as its old name stays empty.
+pub(super) fn stranded(context: &Context) -> BTreeSet<RelPath> {
+    let pending = context.ledger.pending();
+    let skipped = context.skip.iter().filter_map(|path| pending.get_key_value(path));
+    let gone = skipped.filter(|(_, it)| it.disk.file().is_none());
+    let gone: Vec<_> = gone.map(|(path, it)| (path, &it.base)).collect();
+    let come = pending.iter().filter(|(_, it)| !it.base.exists() && it.renamed.is_none());
+    let come: Vec<_> = come.map(|(path, it)| (path, &it.disk)).collect();
+    pair(&gone, &come, |_, _| true, context.texts).into_values().collect()
+}
+
+fn clash(change: &Change, hunk: &Hunk, side: Side) -> Clash {
+    let lines =
+        hunk.edit().map(|edit| if side == Side::Base { edit.clone() } else { Edit::flipped(edit) });
+    Clash {
+        id: hunk.id,
+        current: change.state.side(side).clone(),
+        wanted: change.state.side(side.other()).clone(),
+        lines,
+    }
+}
+
+fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {
+    context.others
+        || match context.viewer.ownership(&hunk.origins) {
+            Ownership::Own => true,
+            Ownership::Shared => verdict == Verdict::Accept,
+            Ownership::Outside => verdict == Verdict::Accept && hunk.is_outside(),
+            Ownership::Other => false,
+        }
+}
