@@ -2,7 +2,7 @@
 
 use belay_protocol::sessions::{Check, CheckStatus, Doctor};
 use belay_store::KeyPlace;
-use belay_workspace::Look;
+use belay_workspace::ScanMode;
 
 use crate::fault::{DAMAGED_HINT, Result};
 use crate::secrets::Secrets;
@@ -112,7 +112,7 @@ impl Diagnostics {
                 }
             };
             // A failure shows as the view's notice.
-            let _ = workspace.refresh(Look::Watched);
+            let _ = workspace.refresh(ScanMode::Incremental);
             let (view, folder) = (workspace.view(), session.folder.display());
             match &view.notice {
                 None => report(

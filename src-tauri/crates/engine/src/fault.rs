@@ -106,7 +106,7 @@ impl From<belay_workspace::Error> for Fault {
                 )
             }
             Unexpected => Error::new(ErrorCode::Stale, message, LOOK_AGAIN),
-            Restless(path) => Error::new(ErrorCode::Busy, message, "Try again in a moment.")
+            KeepsChanging(path) => Error::new(ErrorCode::Busy, message, "Try again in a moment.")
                 .with_paths(wire([&path])),
             Refused(cause) => cause.downcast().map_or_else(|_| Error::new(ErrorCode::Failed, message, LOOK_AGAIN), |own| *own),
             NoTurn(_) => Error::new(ErrorCode::NotFound, message, "`belay log` lists the turns."),

@@ -6,7 +6,7 @@ use belay_ids::SessionId;
 use belay_protocol::OsText;
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Activity, Terminal};
-use belay_review::{Hunk, Ownership, Viewer};
+use belay_review::{Hunk, Ownership, Reviewer};
 use belay_store::{SessionRow, Status};
 use belay_workspace::Workspace;
 
@@ -18,7 +18,7 @@ use crate::lifecycle::demo;
 use crate::sessions::Sessions;
 use crate::sessions::claims::Claims;
 use crate::sessions::projects::Projects;
-use crate::sessions::viewer;
+use crate::sessions::reviewer;
 use crate::terminals::Terminals;
 use belay_store::Store;
 use derive_new::new;
@@ -85,7 +85,7 @@ impl SessionList {
             Some(Err(fault)) => {
                 (0, Protection { notice: Some(fault.0.message), ..Protection::default() })
             }
-            Some(Ok(workspace)) => count_changes(&workspace, &viewer(row, all)),
+            Some(Ok(workspace)) => count_changes(&workspace, &reviewer(row, all)),
         };
         let worktree = self.store.worktree_around(&row.folder).ok().flatten();
         Session {
@@ -126,18 +126,18 @@ impl SessionList {
 }
 
 /// How many things a session has to review, and how well its workspace is protected.
-fn count_changes(workspace: &Workspace, viewer: &Viewer) -> (u32, Protection) {
+fn count_changes(workspace: &Workspace, reviewer: &Reviewer) -> (u32, Protection) {
     let view = workspace.view();
     let to_review = view.changes().iter().filter(|change| {
         view.committed.get(&change.path) != Some(&false)
-            && change.state.hunks.iter().any(|hunk| viewer.has_part_in(hunk))
+            && change.state.hunks.iter().any(|hunk| reviewer.has_part_in(hunk))
     });
-    let is_listed = |hunk: &Hunk| viewer.ownership(&hunk.origins) != Ownership::Other;
+    let is_listed = |hunk: &Hunk| reviewer.ownership(&hunk.origins) != Ownership::Other;
     let losses =
         view.changes().iter().filter(|it| it.is_loss() && it.state.hunks.iter().any(is_listed));
     let turns = view.git_losses.iter().map(|loss| loss.turn);
     let turns: BTreeSet<_> =
-        turns.filter(|turn| turn.session == viewer.session).map(|turn| turn.number).collect();
+        turns.filter(|turn| turn.session == reviewer.session).map(|turn| turn.number).collect();
     let protection = Protection {
         files: view.protected,
         unprotected: view.unprotected,

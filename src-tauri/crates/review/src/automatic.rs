@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use belay_ids::SessionId;
 
-use crate::fold::shift;
+use crate::fold::set_side;
 use crate::ledger::Draft;
-use crate::pairing::End;
-use crate::rename::{Named, new_names};
-use crate::tree::mend;
+use crate::pairing::PathEntry;
+use crate::rename::{LogicalFile, new_names};
+use crate::tree::fix_folders;
 use crate::{
     Entry, FileState, Hunk, Ledger, Origin, Origins, RelPath, Result, Side, Span, Texts, Transition,
 };
@@ -18,16 +18,16 @@ pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<
     let mut draft = Draft::new(ledger);
     let new_names = new_names(ledger.pending());
     for (path, state) in ledger.pending().iter().filter(|(path, _)| !new_names.contains_key(path)) {
-        let file = Named::of(path, state);
+        let file = LogicalFile::of(path, state);
         let outside =
             file.hunks().filter(|hunk| hunk.is_surely_outside() && hunk.origins.contains(&source));
         let outside: BTreeSet<_> = outside.map(|hunk| hunk.id).collect();
         if !outside.is_empty() {
-            let next = file.settled(Side::Base, &outside, texts)?;
+            let next = file.resolved(Side::Base, &outside, texts)?;
             draft.replace(vec![(file, next)], texts)?;
         }
     }
-    Ok(fitted(draft, texts)?.transitions())
+    Ok(without_blocked_accepts(draft, texts)?.transitions())
 }
 
 /// Puts `heir`, the only open session, in the place of every other session in the pending origins.
@@ -49,7 +49,7 @@ pub fn hand_over(ledger: &Ledger, heir: SessionId) -> Vec<Transition> {
 /// Accepts the outside hunks that a turn's `changes` overlap, so that those show against what the user had.
 pub(crate) fn accept_before_turn<'a, 'c>(
     ledger: &'a Ledger,
-    changes: impl Iterator<Item = End<'c>>,
+    changes: impl Iterator<Item = PathEntry<'c>>,
     origins: &Origins,
     texts: &Texts,
 ) -> Result<Draft<'a>> {
@@ -60,14 +60,14 @@ pub(crate) fn accept_before_turn<'a, 'c>(
             None => accept_overlapped(&mut accepted, path, entry, origins, texts)?,
         }
     }
-    fitted(accepted, texts)
+    without_blocked_accepts(accepted, texts)
 }
 
 /// Accepts the user's rename, when a turn uses its old name again.
 fn accept_rename(draft: &mut Draft, new_name: &RelPath, texts: &Texts) -> Result<()> {
-    let file = draft.named(new_name);
+    let file = draft.logical_file(new_name);
     if let Some(rename) = file.rename.as_ref().filter(|hunk| hunk.is_surely_outside()) {
-        let next = file.settled(Side::Base, &[rename.id].into(), texts)?;
+        let next = file.resolved(Side::Base, &[rename.id].into(), texts)?;
         draft.replace(vec![(file, next)], texts)?;
     }
     Ok(())
@@ -81,13 +81,13 @@ fn accept_overlapped(
     texts: &Texts,
 ) -> Result<()> {
     let state = draft.state(path);
-    let file = Named::of(path, &state);
+    let file = LogicalFile::of(path, &state);
     if file.hunks().any(Hunk::is_surely_outside) {
         let surviving =
-            shift(path, &file.state, Side::Disk, entry.clone(), origins.into(), texts)?.ids();
+            set_side(path, &file.state, Side::Disk, entry.clone(), origins.into(), texts)?.ids();
         let overlapped =
             file.hunks().filter(|hunk| hunk.is_surely_outside() && !surviving.contains(&hunk.id));
-        let next = file.settled(Side::Base, &overlapped.map(|hunk| hunk.id).collect(), texts)?;
+        let next = file.resolved(Side::Base, &overlapped.map(|hunk| hunk.id).collect(), texts)?;
         if next.base_name == file.base_name || draft.state(&file.base_name).base == file.state.base
         {
             draft.replace(vec![(file, next)], texts)?;
@@ -109,15 +109,15 @@ fn accept_overlapped(
 }
 
 /// Drops the accepts that the baseline could only take together with a session's work.
-fn fitted<'a>(mut accepts: Draft<'a>, texts: &Texts) -> Result<Draft<'a>> {
+fn without_blocked_accepts<'a>(mut accepts: Draft<'a>, texts: &Texts) -> Result<Draft<'a>> {
     let origins = Origins::from([Origin::Outside]);
     loop {
         let (mut draft, paths) =
             (accepts.clone(), accepts.changed.keys().cloned().collect::<Vec<_>>());
-        let blocked = mend(&mut draft, Side::Base, &paths, &origins, texts)?;
+        let blocked = fix_folders(&mut draft, Side::Base, &paths, &origins, texts)?;
         if blocked.is_empty() {
             if !draft.changed.is_empty() {
-                draft.relink(&Draft::new(draft.ledger), &origins, |_| false, texts)?;
+                draft.update_renames(&Draft::new(draft.ledger), &origins, |_| false, texts)?;
             }
             return Ok(draft);
         }

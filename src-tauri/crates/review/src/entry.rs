@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Attributes;
 
-/// A larger file is reviewed as a whole.
+/// A larger file is reviewed as a whole, since a diff holds both of its versions in memory.
 pub const MAX_TEXT_BYTES: u64 = 8 << 20;
 
 /// The BLAKE3 hash of a file's bytes.
@@ -45,7 +45,7 @@ pub struct File {
     /// Permission bits.
     pub mode: u32,
     /// Absent for a file that holds a NUL or is over [`MAX_TEXT_BYTES`].
-    pub text: Option<Shape>,
+    pub text: Option<TextInfo>,
     pub attributes: Attributes,
 }
 
@@ -54,7 +54,7 @@ pub type Permissions = (u32, Attributes);
 
 /// What is known of a text without reading it. It is stored, and two entries are equal only if all of it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Shape {
+pub struct TextInfo {
     pub lines: u32,
     pub crlf_lines: u32,
     pub bom: bool,
@@ -62,9 +62,10 @@ pub struct Shape {
     pub unterminated: bool,
 }
 
+/// The stat data of something whose bytes are not stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Uncaptured {
-    pub reason: Skipped,
+    pub reason: UncapturedReason,
     pub is_folder: bool,
     /// Size and modification time tell that a file has changed. A folder has no size, and in place of a time, a
     /// number that follows it through renames.
@@ -75,7 +76,7 @@ pub struct Uncaptured {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Skipped {
+pub enum UncapturedReason {
     /// Ignored by git, and beyond the budget.
     OverBudget,
     /// A dependency, cache or build folder.
@@ -89,16 +90,16 @@ pub enum Skipped {
     Waiting,
 }
 
-impl Skipped {
+impl UncapturedReason {
     /// Whether a larger budget would protect it.
     pub fn is_for_size(self) -> bool {
         matches!(self, Self::OverBudget | Self::TooLarge | Self::Waiting)
     }
 }
 
-impl From<Skipped> for Entry {
+impl From<UncapturedReason> for Entry {
     /// Something of which no stat data is known, or worth keeping.
-    fn from(reason: Skipped) -> Self {
+    fn from(reason: UncapturedReason) -> Self {
         Self::Uncaptured(Uncaptured { reason, is_folder: false, size: 0, modified: 0, mode: None })
     }
 }
@@ -108,7 +109,7 @@ impl File {
         let size = bytes.len() as u64;
         let text = (size <= MAX_TEXT_BYTES && memchr::memchr(0, bytes).is_none()).then(|| {
             let unterminated = bytes.last().is_some_and(|&byte| byte != b'\n');
-            Shape {
+            TextInfo {
                 lines: memchr::memchr_iter(b'\n', bytes).count() as u32 + u32::from(unterminated),
                 crlf_lines: memchr::memmem::find_iter(bytes, b"\r\n").count() as u32,
                 bom: bytes.starts_with(b"\xef\xbb\xbf"),
@@ -172,7 +173,7 @@ impl Entry {
         }
     }
 
-    pub fn is_uncaptured_for(&self, reason: Skipped) -> bool {
+    pub fn is_uncaptured_for(&self, reason: UncapturedReason) -> bool {
         self.uncaptured().is_some_and(|it| it.reason == reason)
     }
 

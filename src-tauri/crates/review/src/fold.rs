@@ -1,4 +1,4 @@
-//! Moves one side of a file and keeps its hunks true.
+//! The two ways in which a file's hunks change: [`set_side`] for an edit, and [`resolve_hunks`] for a decision.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -9,7 +9,7 @@ use crate::{
     has_turn,
 };
 
-/// Who is moving a side.
+/// Who is changing a side.
 pub(crate) struct Cause<'a> {
     pub origins: &'a Origins,
     /// The exact edits to the side, each with origins of its own. Without them the side is diffed.
@@ -23,7 +23,7 @@ impl<'a> From<&'a Origins> for Cause<'a> {
 }
 
 /// `state` once `side` has become `entry`. Untouched hunks keep their ids; the others fuse with the change.
-pub(crate) fn shift(
+pub(crate) fn set_side(
     path: &RelPath,
     state: &FileState,
     side: Side,
@@ -132,6 +132,7 @@ pub(crate) fn fold_lines(
     folded
 }
 
+/// A hunk that takes the place of the `earlier` ones, with their origins and flags as well as `origins`.
 pub(crate) fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
     let by_turn = has_turn(origins);
     let overwrote = earlier.iter().any(|hunk| hunk.overwrote || (by_turn && hunk.is_users()));
@@ -154,7 +155,7 @@ fn flipped(mut hunks: Vec<Hunk>) -> Vec<Hunk> {
 }
 
 /// `state` once `side` has taken the other side's part of the `chosen` hunks. The rest keep their ids and origins.
-pub(crate) fn settle(
+pub(crate) fn resolve_hunks(
     path: &RelPath,
     state: &FileState,
     side: Side,
@@ -164,7 +165,7 @@ pub(crate) fn settle(
     let (taken, kept): (Vec<_>, Vec<_>) =
         state.hunks.iter().partition(|hunk| chosen.contains(&hunk.id));
     if kept.is_empty() {
-        return Ok(state.all_settled(side));
+        return Ok(state.resolved_whole(side));
     }
     let (Entry::File(own), Entry::File(other)) = (state.side(side), state.side(side.other()))
     else {
@@ -200,11 +201,12 @@ pub(crate) fn settle(
             next.hunks.push(hunk.clone());
         }
     }
-    Ok(tidied(path, next))
+    Ok(normalized(path, next))
 }
 
-/// After a decision on some lines, the hunks that remain may cancel out, or the mixed text may be too large to be one.
-pub(crate) fn tidied(path: &RelPath, mut state: FileState) -> FileState {
+/// After a decision on some lines: drops the line hunks if both sides now have the same bytes, and makes one hunk of
+/// them if a side has grown too large to be text.
+pub(crate) fn normalized(path: &RelPath, mut state: FileState) -> FileState {
     let lines: Vec<_> = state.hunks.iter().filter(|hunk| hunk.edit().is_some()).cloned().collect();
     let (base, disk) = (state.base.content(), state.disk.content());
     if !lines.is_empty() && (base == disk || state.base.text().and(state.disk.text()).is_none()) {
@@ -219,31 +221,32 @@ pub(crate) fn tidied(path: &RelPath, mut state: FileState) -> FileState {
     state
 }
 
-/// `state` without the runs of hunks that add up to no change, or nothing if it has none. A line that goes before a
-/// repeated one and comes back after it makes such a run.
-pub(crate) fn without_cancelling(state: &FileState, texts: &Texts) -> Result<Option<FileState>> {
+/// `state` without the runs of hunks that add up to no change, or nothing if it has none. A line that is removed before
+/// a repeated one and added after it makes such a run. Every operation ends with this. Unlike the fresh diff in
+/// `rewrite`, it only drops hunks, and never moves one.
+pub(crate) fn without_no_op_runs(state: &FileState, texts: &Texts) -> Result<Option<FileState>> {
     let edits = || state.hunks.iter().filter_map(Hunk::edit);
     let has_both = edits().any(|it| it.growth() > 0) && edits().any(|it| it.growth() < 0);
     let sides = if has_both { texts.both_sides(state)? } else { None };
     let Some((old, new)) = sides else { return Ok(None) };
-    let lead = |old: u32, new: u32| i64::from(new) - i64::from(old);
-    // For each lead of the disk over the baseline, the hunks that start with it, by their places in `kept`.
+    let offset = |old: u32, new: u32| i64::from(new) - i64::from(old);
+    // A run that changes nothing ends at the offset at which it began. These are the starts, by their places in `kept`.
     let mut starts: HashMap<i64, Vec<(usize, &Edit)>> = HashMap::new();
     let mut kept: Vec<&Hunk> = Vec::new();
     for hunk in &state.hunks {
         kept.push(hunk);
         let Some(last) = hunk.edit() else { continue };
-        let run = starts.get(&lead(last.old.end, last.new.end)).and_then(|it| it.last());
+        let run = starts.get(&offset(last.old.end, last.new.end)).and_then(|it| it.last());
         let cancels = |(_, first): &&(usize, &Edit)| {
             old.slice(&(first.old.start..last.old.end))
                 == new.slice(&(first.new.start..last.new.end))
         };
         if let Some(&(from, _)) = run.filter(cancels) {
             for first in kept.drain(from..).rev().skip(1).filter_map(Hunk::edit) {
-                starts.entry(lead(first.old.start, first.new.start)).or_default().pop();
+                starts.entry(offset(first.old.start, first.new.start)).or_default().pop();
             }
         } else {
-            let start = starts.entry(lead(last.old.start, last.new.start)).or_default();
+            let start = starts.entry(offset(last.old.start, last.new.start)).or_default();
             start.push((kept.len() - 1, last));
         }
     }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use belay_ids::SessionId;
 use serde::{Deserialize, Serialize};
 
-use crate::{Edit, Entry, RelPath, Skipped};
+use crate::{Edit, Entry, RelPath, UncapturedReason};
 
 pub type Origins = BTreeSet<Origin>;
 
+/// Who made a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Origin {
     Turn {
@@ -19,7 +20,9 @@ pub enum Origin {
     },
     /// A finished session's work, which this session took over.
     Inherited(SessionId),
+    /// An undo, a restore or another operation of this session.
     Operation(SessionId),
+    /// No turn was open: the user, or some program of theirs.
     Outside,
     /// A checkout, pull, merge, reset or rebase. It always comes with a turn or with `Outside`.
     Git,
@@ -117,12 +120,12 @@ impl Hunk {
         }
     }
 
-    /// Whether no session had a hand in it.
+    /// Whether no session is among its origins.
     pub fn is_outside(&self) -> bool {
         self.origins.iter().all(|origin| origin.session().is_none())
     }
 
-    /// Whether the user may have had a hand in it.
+    /// Whether the user may be among its authors.
     pub(crate) fn is_users(&self) -> bool {
         self.origins.contains(&Origin::Outside) || self.origins.contains(&Origin::Concurrent)
     }
@@ -133,6 +136,7 @@ impl Hunk {
     }
 }
 
+/// `Base` is the baseline, which is what the user has accepted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Side {
     Base,
@@ -154,7 +158,7 @@ pub struct FileState {
     pub base: Entry,
     pub disk: Entry,
     pub hunks: Vec<Hunk>,
-    /// Set on an added file that is a deleted one under a new name.
+    /// Set on the new path of a renamed file.
     pub renamed: Option<Arc<Renamed>>,
 }
 
@@ -184,7 +188,7 @@ impl FileState {
     }
 
     /// The state once `side` has taken over all of the other side.
-    pub(crate) fn all_settled(&self, side: Side) -> Self {
+    pub(crate) fn resolved_whole(&self, side: Side) -> Self {
         Self::clean(self.side(side.other()).clone())
     }
 
@@ -214,7 +218,7 @@ impl FileState {
             (base, disk) if base == disk => true,
             (Entry::Uncaptured(_), _) => false,
             (Entry::File(_), Entry::Uncaptured(grown)) => {
-                !grown.is_folder && grown.reason != Skipped::Special
+                !grown.is_folder && grown.reason != UncapturedReason::Special
             }
             (_, disk) => disk.uncaptured().is_none(),
         }
@@ -223,9 +227,9 @@ impl FileState {
     /// Whether something that cannot be made again has been changed or deleted, and cannot be restored.
     pub fn is_loss(&self) -> bool {
         let is_cheap = |entry: &Entry| {
-            entry
-                .uncaptured()
-                .is_some_and(|it| matches!(it.reason, Skipped::Rebuildable | Skipped::Special))
+            entry.uncaptured().is_some_and(|it| {
+                matches!(it.reason, UncapturedReason::Rebuildable | UncapturedReason::Special)
+            })
         };
         !self.is_restorable() && !is_cheap(&self.base) && self.base.exists()
     }

@@ -11,18 +11,18 @@ pub type Pending = BTreeMap<RelPath, Arc<FileState>>;
 pub struct Ledger {
     disk: BTreeMap<RelPath, Entry>,
     pending: Pending,
-    census: Census,
+    counts: FileCounts,
 }
 
 /// How many paths on the disk are of each kind, not counting git's own.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Census {
+pub struct FileCounts {
     /// Files and links.
     pub protected: u32,
     pub uncaptured: u32,
 }
 
-impl Census {
+impl FileCounts {
     pub fn replace(&mut self, path: &RelPath, old: Option<&Entry>, new: &Entry) {
         if path.git_folder().is_some() {
             return;
@@ -43,11 +43,12 @@ pub struct Transition {
 }
 
 impl Transition {
+    /// Whether it changes that side.
     pub fn moves(&self, side: Side) -> bool {
         self.before.side(side) != self.after.side(side)
     }
 
-    /// In a snapshot, whether somebody changed the disk, rather than the path entering the baseline as found.
+    /// In a snapshot, whether somebody changed the disk. A path that went straight into the baseline is no edit.
     pub fn is_edit(&self) -> bool {
         self.moves(Side::Disk) && !self.moves(Side::Base)
     }
@@ -56,13 +57,14 @@ impl Transition {
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone() }
     }
 
-    /// The bytes that come to the disk here. Their departures no longer count, or they would lend their old origins
+    /// The content that is new at this path. Its [`Self::departure`] is then forgotten, or it would get its old origins
     /// again after being accepted.
     pub fn arrival(&self) -> Option<crate::ContentId> {
         self.after.disk.content().filter(|&content| self.before.disk.content() != Some(content))
     }
 
-    /// The bytes that leave the disk here, if they hold a session's pending work and might come back.
+    /// The content that leaves this path, if it holds a session's pending work. Should it come back, as after a stash,
+    /// it gets its origins back.
     pub fn departure(&self) -> Option<crate::ContentId> {
         let file = self.before.disk.file().filter(|file| file.size > 0)?;
         let leaves = self.after.disk.content() != Some(file.content);
@@ -79,8 +81,8 @@ impl Ledger {
         &self.pending
     }
 
-    pub fn census(&self) -> Census {
-        self.census
+    pub fn counts(&self) -> FileCounts {
+        self.counts
     }
 
     pub fn state(&self, path: &RelPath) -> Arc<FileState> {
@@ -94,7 +96,7 @@ impl Ledger {
         } else {
             self.disk.remove(&path)
         };
-        self.census.replace(&path, old.as_ref(), &state.disk);
+        self.counts.replace(&path, old.as_ref(), &state.disk);
         if state.hunks.is_empty() {
             self.pending.remove(&path);
         } else {
@@ -112,20 +114,20 @@ impl Ledger {
 /// Each path must come once. A map that is built in one go takes half the memory of one that has grown.
 impl FromIterator<(RelPath, FileState)> for Ledger {
     fn from_iter<States: IntoIterator<Item = (RelPath, FileState)>>(states: States) -> Self {
-        let (mut pending, mut census) = (Pending::new(), Census::default());
+        let (mut pending, mut counts) = (Pending::new(), FileCounts::default());
         let on_disk = |(path, state): (RelPath, FileState)| {
             let entry = state.disk.clone();
-            census.replace(&path, None, &entry);
+            counts.replace(&path, None, &entry);
             if !state.hunks.is_empty() {
                 pending.insert(path.clone(), state.into());
             }
             entry.exists().then_some((path, entry))
         };
-        Self { disk: states.into_iter().filter_map(on_disk).collect(), pending, census }
+        Self { disk: states.into_iter().filter_map(on_disk).collect(), pending, counts }
     }
 }
 
-/// A ledger with changes laid over it.
+/// A ledger with planned changes laid over it.
 #[derive(Clone)]
 pub(crate) struct Draft<'a> {
     pub ledger: &'a Ledger,

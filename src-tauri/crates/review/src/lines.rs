@@ -107,16 +107,16 @@ pub(crate) fn diff_within(old: &Lines, new: &Lines, within: &Edit) -> Vec<Edit> 
     edits
 }
 
-/// A stretch of a middle text that two sets of edits change, as one unit.
+/// A range of one text that two sets of edits change together.
 #[derive(Debug)]
 pub(crate) struct Region {
     pub middle: Range<u32>,
-    pub left: Flank,
-    pub right: Flank,
+    pub left: RegionSide,
+    pub right: RegionSide,
 }
 
 #[derive(Debug)]
-pub(crate) struct Flank {
+pub(crate) struct RegionSide {
     /// Indexes of the edits that fall in the region.
     pub edits: Range<usize>,
     /// What they make of it.
@@ -157,7 +157,7 @@ pub(crate) fn align(
         }) {
             take(side, &mut next, &mut middle);
         }
-        let flank = |side: usize| Flank {
+        let flank = |side: usize| RegionSide {
             edits: first_edits[side]..next[side],
             lines: middle.start.wrapping_add_signed(growth_before[side])
                 ..middle.end.wrapping_add_signed(growth[side]),

@@ -9,18 +9,19 @@ use crate::git_folder::{GIT, pending_repositories};
 use crate::hunk::origins_of;
 use crate::pairing::folder_pairs;
 use crate::rename::new_names;
-use crate::rename_history::is_counted;
+use crate::rename_history::counts_toward_rename;
 use crate::{
     Entry, FileState, Hunk, HunkId, Origin, Origins, Pending, RelPath, Side, Span, Uncaptured,
 };
 
-/// A session, and the sessions that are open beside it.
+/// The session for which changes are listed or decided, and all the open ones.
 #[derive(Debug, Clone)]
-pub struct Viewer {
+pub struct Reviewer {
     pub session: SessionId,
     pub open: BTreeSet<SessionId>,
 }
 
+/// Whose a hunk is, as one session sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ownership {
     Own,
@@ -30,7 +31,7 @@ pub enum Ownership {
     Other,
 }
 
-impl Viewer {
+impl Reviewer {
     pub fn ownership(&self, origins: &Origins) -> Ownership {
         let own = origins.iter().filter(|origin| origin.session() == Some(self.session)).count();
         let is_open = |session| self.open.contains(&session);
@@ -85,7 +86,7 @@ impl Change {
         !self.members.is_empty() && self.old_path.is_none()
     }
 
-    /// Whether it has to lead the review.
+    /// Whether it stands for lost data, and so goes first in the review.
     pub fn is_loss(&self) -> bool {
         self.state.is_loss()
             || (self.is_repository() && self.kind == Kind::Modified)
@@ -169,7 +170,8 @@ fn renamed_folders(pending: &Pending) -> Vec<Change> {
     let leaves = |folder: &RelPath| {
         let is_gone =
             pending.get(folder).is_some_and(|it| it.base.is_folder() && !it.disk.exists());
-        is_gone.then(|| folder.below(pending).filter(|(_, it)| is_counted(&it.base)).count())
+        is_gone
+            .then(|| folder.below(pending).filter(|(_, it)| counts_toward_rename(&it.base)).count())
     };
     let is_in_swap = |path: &RelPath| {
         path.with_ancestors().any(|it| pending.get(&it).is_some_and(|it| it.swaps_folder()))

@@ -1,33 +1,32 @@
-//! Carries a past change, or its inverse, over to a file as it is now.
+//! Three-way merge: applies a past change, or its inverse, to a file as it is now.
 
 use std::collections::HashMap;
 
 use belay_ids::StepId;
 
-use crate::fold::{Cause, fold_lines, shift};
+use crate::fold::{Cause, fold_lines, set_side};
 use crate::hunk::origins_of;
 use crate::lines::{align, moved};
-use crate::rename::Named;
+use crate::rename::LogicalFile;
 use crate::{
     Clash, Context, Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath,
     Result, Side, Span, Texts, diff,
 };
 
 /// A file's new state, or the places where later edits overlap the change.
-pub(crate) type Carried<T> = std::result::Result<T, Vec<Clash>>;
+pub(crate) type MergeResult<T> = std::result::Result<T, Vec<Clash>>;
 
-/// Takes a file from `from` to `to` as a past change did, although it has gone its own way since `step` left it as
-/// `from`, and is now `current`.
-pub(crate) fn carry(
+/// Applies the change from `from` to `to` to `current`, which is what has become of `from` since `step`.
+pub(crate) fn reapply(
     context: &Context,
-    [from, to]: [&Named; 2],
+    [from, to]: [&LogicalFile; 2],
     step: StepId,
-    current: &Named,
-) -> Result<Carried<Named>> {
-    let sides = |file: &Named| (file.state.base.clone(), file.state.disk.clone());
+    current: &LogicalFile,
+) -> Result<MergeResult<LogicalFile>> {
+    let sides = |file: &LogicalFile| (file.state.base.clone(), file.state.disk.clone());
     let state = match sides(current) == sides(from) {
         true => to.state.clone(),
-        false => match carry_sides(context, [from, to], step, current)? {
+        false => match reapply_sides(context, [from, to], step, current)? {
             Ok(state) => state,
             Err(clashes) => return Ok(Err(clashes)),
         },
@@ -50,7 +49,11 @@ pub(crate) fn carry(
         }
     }
     let by_operation = || {
-        Hunk::new(HunkId::of(()), Span::Rename, [Origin::Operation(context.viewer.session)].into())
+        Hunk::new(
+            HunkId::of(()),
+            Span::Rename,
+            [Origin::Operation(context.reviewer.session)].into(),
+        )
     };
     let is_as_then = (&next.base_name, &next.disk_name) == (&to.base_name, &to.disk_name);
     let known = if is_as_then { [to, current] } else { [current, to] }.map(|it| it.rename.clone());
@@ -59,25 +62,25 @@ pub(crate) fn carry(
     Ok(Ok(next))
 }
 
-/// As [`carry`], by merging each side that moves. The past's hunks serve only as a source of origins.
-pub(crate) fn carry_sides(
+/// As [`reapply`], but always by merging, and without the names. The hunks of the past only supply origins.
+pub(crate) fn reapply_sides(
     context: &Context,
-    [then, wanted]: [&Named; 2],
+    [then, wanted]: [&LogicalFile; 2],
     step: StepId,
-    current: &Named,
-) -> Result<Carried<FileState>> {
+    current: &LogicalFile,
+) -> Result<MergeResult<FileState>> {
     let (path, from, to, current) =
         (&current.disk_name, &then.state, &wanted.state, &current.state);
     let stayed = from.ids();
     let returning: Vec<_> = to.hunks.iter().filter(|hunk| !stayed.contains(&hunk.id)).collect();
-    let operation = Origin::Operation(context.viewer.session);
+    let operation = Origin::Operation(context.reviewer.session);
     let mut state = current.clone();
     for side in
         [Side::Base, Side::Disk].into_iter().filter(|&side| from.side(side) != to.side(side))
     {
         let later = || {
-            let trail = context.texts.follow(then.name(side), side, step)?;
-            Ok(trail.into_iter().map(|sighted| sighted.entry).collect())
+            let versions = context.texts.versions_since(then.name(side), side, step)?;
+            Ok(versions.into_iter().map(|sighted| sighted.entry).collect())
         };
         let entries = [from, to, &state].map(|it| it.side(side));
         let merged = match merge(context, path, entries, later)? {
@@ -105,7 +108,7 @@ pub(crate) fn carry_sides(
         };
         let edits = merged.edits.map(|edits| edits.into_iter().map(with_origins).collect());
         let cause = Cause { origins: &origins, edits };
-        state = shift(path, &state, side, merged.entry, cause, context.texts)?;
+        state = set_side(path, &state, side, merged.entry, cause, context.texts)?;
     }
     // A change of origins alone.
     if (&from.base, &from.disk) == (&to.base, &to.disk) {
@@ -139,7 +142,7 @@ fn merge(
     path: &RelPath,
     [from, to, current]: [&Entry; 3],
     later: impl FnOnce() -> Result<Vec<Entry>>,
-) -> Result<Carried<Merged>> {
+) -> Result<MergeResult<Merged>> {
     let whole = |entry: Option<Entry>| {
         let clash = Clash::whole(path, current, to);
         let chosen =

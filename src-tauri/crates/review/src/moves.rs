@@ -1,4 +1,4 @@
-//! Folders, and things of which Belay has no copy, that an operation takes from one name to another.
+//! Finds where an operation can rename on the disk, which takes along what Belay has no copy of.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,7 +11,7 @@ const MAX_LOOK_ALIKES: usize = 8;
 ///
 /// Each source is there before and gone afterwards, and each target is the reverse. No source or target lies within
 /// another.
-pub fn moves(transitions: &[Transition]) -> Vec<(RelPath, RelPath)> {
+pub fn disk_renames(transitions: &[Transition]) -> Vec<(RelPath, RelPath)> {
     let at = |path: &RelPath| {
         transitions.binary_search_by(|it| it.path.cmp(path)).ok().map(|index| &transitions[index])
     };
@@ -40,7 +40,7 @@ pub fn moves(transitions: &[Transition]) -> Vec<(RelPath, RelPath)> {
             *votes.entry((from, to)).or_default() += 1;
         }
     }
-    best_apart(votes)
+    best_disjoint_pairs(votes)
 }
 
 /// Something uncaptured is known by its stat data under any name.
@@ -58,7 +58,9 @@ pub(crate) fn common_folders<'a>(
 }
 
 /// The pairs with the most votes, or else the topmost, of which none lies within another.
-pub(crate) fn best_apart(votes: BTreeMap<(RelPath, RelPath), usize>) -> Vec<(RelPath, RelPath)> {
+pub(crate) fn best_disjoint_pairs(
+    votes: BTreeMap<(RelPath, RelPath), usize>,
+) -> Vec<(RelPath, RelPath)> {
     let mut ranked = Vec::from_iter(votes);
     ranked.sort_by_key(|(_, votes)| std::cmp::Reverse(*votes));
     let (mut chosen, mut taken) = (Vec::new(), BTreeMap::new());

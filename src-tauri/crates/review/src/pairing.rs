@@ -1,18 +1,20 @@
-//! Finds which of the files that came are files that went.
+//! Detects renames: which added files are deleted ones. As for git, half of their lines must be the same.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::moves::{best_apart, common_folders};
+use crate::moves::{best_disjoint_pairs, common_folders};
 use crate::{ContentId, Entry, File, RelPath, Texts};
 
-/// How much text one search reads. Past it, only files that kept their name are compared.
+/// How much text one search reads, since a turn waits for it. Past this, only files that kept their name are compared.
 const MAX_COMPARED_BYTES: u64 = 64 << 20;
 /// A line that more files than this have, such as a licence's, suggests none of them.
 const MAX_FILES_PER_LINE: usize = 16;
+/// Only this many deleted files, those with the most telling lines in common, are compared with an added one in full.
+/// That keeps the search linear.
 const MAX_CANDIDATES: usize = 4;
 
-pub(crate) type End<'a> = (&'a RelPath, &'a Entry);
+pub(crate) type PathEntry<'a> = (&'a RelPath, &'a Entry);
 
 /// What two entries have in common if nothing but their name and permissions differ.
 #[derive(PartialEq, Eq, Hash)]
@@ -34,26 +36,26 @@ pub(crate) fn are_same(one: &Entry, other: &Entry) -> bool {
 }
 
 /// From each old name to its new one, among the pairs that `may_pair`. Both lists are sorted by path.
-pub(crate) fn pair(
-    gone: &[End],
-    come: &[End],
+pub(crate) fn match_renames(
+    deleted: &[PathEntry],
+    added: &[PathEntry],
     may_pair: impl Fn(&RelPath, &RelPath) -> bool,
     texts: &Texts,
 ) -> BTreeMap<RelPath, RelPath> {
     let mut pairs = BTreeMap::new();
-    if gone.is_empty() || come.is_empty() {
+    if deleted.is_empty() || added.is_empty() {
         return pairs;
     }
-    let mut come = come.to_vec();
+    let mut added = added.to_vec();
     // Those that kept their name pair up first, and in order, as they do when their folder moves.
     for by_name in [true, false] {
         let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
-        for &(path, entry) in gone.iter().filter(|(path, _)| !pairs.contains_key(*path)) {
+        for &(path, entry) in deleted.iter().filter(|(path, _)| !pairs.contains_key(*path)) {
             if let Some(same) = sameness(entry) {
                 waiting.entry((same, by_name.then(|| path.name()))).or_default().push_back(path);
             }
         }
-        come.retain(|&(to, entry)| {
+        added.retain(|&(to, entry)| {
             let from = sameness(entry).and_then(|same| {
                 let alike = waiting.get_mut(&(same, by_name.then(|| to.name())))?;
                 alike.remove(alike.iter().position(|from| may_pair(from, to))?)
@@ -61,12 +63,12 @@ pub(crate) fn pair(
             from.map(|from| pairs.insert(from.clone(), to.clone())).is_none()
         });
     }
-    let gone = readable(gone.iter().filter(|(path, _)| !pairs.contains_key(*path)));
-    let come = readable(come.iter());
-    let mut taken = vec![false; come.len()];
-    for (old, new) in similar(&gone, &come, may_pair, texts) {
-        if !pairs.contains_key(gone[old].0) && !std::mem::replace(&mut taken[new], true) {
-            pairs.insert(gone[old].0.clone(), come[new].0.clone());
+    let deleted = readable(deleted.iter().filter(|(path, _)| !pairs.contains_key(*path)));
+    let added = readable(added.iter());
+    let mut taken = vec![false; added.len()];
+    for (old, new) in similar(&deleted, &added, may_pair, texts) {
+        if !pairs.contains_key(deleted[old].0) && !std::mem::replace(&mut taken[new], true) {
+            pairs.insert(deleted[old].0.clone(), added[new].0.clone());
         }
     }
     pairs
@@ -74,7 +76,7 @@ pub(crate) fn pair(
 
 type Text<'a> = (&'a RelPath, &'a File);
 
-fn readable<'a>(ends: impl Iterator<Item = &'a End<'a>>) -> Vec<Text<'a>> {
+fn readable<'a>(ends: impl Iterator<Item = &'a PathEntry<'a>>) -> Vec<Text<'a>> {
     let texts = ends.filter_map(|(path, entry)| Some((*path, entry.text()?)));
     texts.filter(|(path, file)| file.size > 0 && path.git_folder().is_none()).collect()
 }
@@ -85,8 +87,8 @@ pub(crate) fn line_count(file: &File) -> usize {
 
 /// The indexes of the pairs that have half their lines in common, the most alike first.
 fn similar(
-    gone: &[Text],
-    come: &[Text],
+    deleted: &[Text],
+    added: &[Text],
     may_pair: impl Fn(&RelPath, &RelPath) -> bool,
     texts: &Texts,
 ) -> Vec<(usize, usize)> {
@@ -99,25 +101,27 @@ fn similar(
         };
         own.iter().map(|(_, file)| fits(line_count(file))).collect()
     };
-    let (mut old_fits, mut new_fits) = (fitting(gone, come), fitting(come, gone));
+    let (mut old_fits, mut new_fits) = (fitting(deleted, added), fitting(added, deleted));
     let (mut old_names, mut new_names) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
-    for (index, (path, _)) in gone.iter().enumerate() {
+    for (index, (path, _)) in deleted.iter().enumerate() {
         old_names.entry(path.name()).or_default().push(index);
     }
-    new_names.extend(come.iter().map(|(path, _)| (path.name(), ())));
-    let wanted = gone.iter().zip(&old_fits).chain(come.iter().zip(&new_fits));
+    new_names.extend(added.iter().map(|(path, _)| (path.name(), ())));
+    let wanted = deleted.iter().zip(&old_fits).chain(added.iter().zip(&new_fits));
     if wanted.map(|((_, file), &fits)| file.size * u64::from(fits)).sum::<u64>()
         > MAX_COMPARED_BYTES
     {
-        gone.iter()
+        deleted
+            .iter()
             .zip(&mut old_fits)
             .for_each(|(it, fits)| *fits &= new_names.contains_key(it.0.name()));
-        come.iter()
+        added
+            .iter()
             .zip(&mut new_fits)
             .for_each(|(it, fits)| *fits &= old_names.contains_key(it.0.name()));
     }
 
-    let old_lines: Vec<_> = (gone.iter().zip(old_fits))
+    let old_lines: Vec<_> = (deleted.iter().zip(old_fits))
         .map(|((_, file), fits)| if fits { line_hashes(file, texts) } else { Vec::new() })
         .collect();
     let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
@@ -125,24 +129,24 @@ fn similar(
         lines.chunk_by(u64::eq).for_each(|same| holders.entry(same[0]).or_default().push(index));
     }
     let mut scored = Vec::new();
-    for (new, (to, file)) in come.iter().enumerate().filter(|(new, _)| new_fits[*new]) {
+    for (new, (to, file)) in added.iter().enumerate().filter(|(new, _)| new_fits[*new]) {
         let (lines, mut hits) = (line_hashes(file, texts), BTreeMap::<usize, usize>::new());
         let telling = lines.chunk_by(u64::eq).filter_map(|same| holders.get(&same[0]));
         for &old in telling.filter(|all| all.len() <= MAX_FILES_PER_LINE).flatten() {
             *hits.entry(old).or_default() += 1;
         }
         let mut candidates: Vec<_> =
-            hits.keys().copied().filter(|&old| may_pair(gone[old].0, to)).collect();
+            hits.keys().copied().filter(|&old| may_pair(deleted[old].0, to)).collect();
         candidates.sort_by_key(|old| std::cmp::Reverse(hits[old]));
         candidates.truncate(MAX_CANDIDATES);
         let namesakes = old_names.get(to.name()).into_iter().flatten().copied();
-        let nearest = namesakes.max_by_key(|&old| common_folders(gone[old].0, to).count());
-        candidates.extend(nearest.filter(|&old| may_pair(gone[old].0, to)));
+        let nearest = namesakes.max_by_key(|&old| common_folders(deleted[old].0, to).count());
+        candidates.extend(nearest.filter(|&old| may_pair(deleted[old].0, to)));
         for old in candidates {
-            let most = line_count(gone[old].1).max(line_count(file));
+            let most = line_count(deleted[old].1).max(line_count(file));
             let common = common_count(&old_lines[old], &lines);
             if common * 2 >= most {
-                let keeps_name = gone[old].0.name() == to.name();
+                let keeps_name = deleted[old].0.name() == to.name();
                 scored.push((std::cmp::Reverse((keeps_name, common * 1000 / most)), old, new));
             }
         }
@@ -165,7 +169,7 @@ fn line_hashes(file: &File, texts: &Texts) -> Vec<u64> {
 }
 
 /// Whether two entries are still alike enough to be one file under two names.
-pub(crate) fn are_alike(one: &Entry, other: &Entry, texts: &Texts) -> bool {
+pub(crate) fn are_similar(one: &Entry, other: &Entry, texts: &Texts) -> bool {
     match (one.text(), other.text()) {
         _ if are_same(one, other) => sameness(one).is_some(),
         (Some(one), Some(other)) => {
@@ -199,5 +203,5 @@ pub(crate) fn folder_pairs<'a>(
         let is_apart = !from.is_within(to) && !to.is_within(from) && from.git_folder().is_none();
         is_apart && leaves(from).is_some_and(|leaves| *votes * 2 >= leaves)
     });
-    best_apart(votes)
+    best_disjoint_pairs(votes)
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::fold::{settle, shift, tidied};
+use crate::fold::{normalized, resolve_hunks, set_side};
 use crate::lines::{diff_within, moved};
 use crate::{
     Edit, Entry, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Side, Span, Texts,
 };
 
 /// `state` once `side` has taken over the `chosen` removed and added lines of one hunk. What remains keeps its origins.
-pub(crate) fn settle_lines(
+pub(crate) fn resolve_lines(
     path: &RelPath,
     state: &FileState,
     side: Side,
@@ -21,7 +21,7 @@ pub(crate) fn settle_lines(
         Entry::Absent => Ok(Some(Lines::new(Vec::new()))),
         entry => entry.text().map(|file| texts.lines(file)).transpose(),
     };
-    let all_of_it = || settle(path, state, side, &[id].into(), texts);
+    let all_of_it = || resolve_hunks(path, state, side, &[id].into(), texts);
     let found = state.hunks.iter().position(|hunk| hunk.id == id && hunk.span != Span::Mode);
     let (Some(index), Some(base), Some(disk)) =
         (found, lines_of(&state.base)?, lines_of(&state.disk)?)
@@ -47,7 +47,7 @@ pub(crate) fn settle_lines(
     let bytes = own.spliced([(replaced.clone(), &mixed[..])]);
     let file = texts.make_with(bytes, permissions.unwrap_or_default());
     if hunk.span == Span::Whole {
-        return shift(path, state, side, Entry::File(file), (&Origins::new()).into(), texts);
+        return set_side(path, state, side, Entry::File(file), (&Origins::new()).into(), texts);
     }
 
     let text = texts.lines(&file)?;
@@ -72,7 +72,7 @@ pub(crate) fn settle_lines(
         ..state.clone()
     };
     *next.side_mut(side) = Entry::File(file);
-    Ok(tidied(path, next))
+    Ok(normalized(path, next))
 }
 
 /// The lines of the removed and the added run that stay. An added line takes the place of the removed one that

@@ -2,11 +2,12 @@
 
 use sha1::{Digest, Sha1};
 
-use crate::fold::settle;
+use crate::fold::resolve_hunks;
 use crate::git_folder::GIT;
 use crate::lines::{diff_within, moved};
 use crate::{Change, Edit, Entry, Hunk, Lines, RelPath, Result, Side, Span, Texts, diff};
 
+/// As many lines as git gives.
 const CONTEXT: u32 = 3;
 const LINK_MODE: u32 = 0o120_000;
 
@@ -51,7 +52,7 @@ fn patch_of(
         let chosen = hunks.iter().map(|hunk| hunk.id).collect();
         let mut edits = (**state).clone();
         edits.hunks.retain(|hunk| hunk.span != Span::Rename);
-        let target = settle(path, &edits, Side::Base, &chosen, texts)?.base;
+        let target = resolve_hunks(path, &edits, Side::Base, &chosen, texts)?.base;
         let (old, new) = (blob(&state.base, texts)?, blob(&target, texts)?);
         match (&old, &new) {
             _ if chosen.is_empty() => {}

@@ -1,22 +1,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::fold::without_cancelling;
+use crate::fold::without_no_op_runs;
 use crate::ledger::Draft;
 use crate::rename::new_names;
-use crate::tree::mend;
+use crate::tree::fix_folders;
 use crate::{
-    Edit, Entry, FileState, HunkId, Ledger, Origin, Origins, RelPath, Result, Side, Texts,
-    Transition, Viewer, moves,
+    Edit, Entry, FileState, HunkId, Ledger, Origin, Origins, RelPath, Result, Reviewer, Side,
+    Texts, Transition, disk_renames,
 };
 
 /// What every operation is planned against.
 pub struct Context<'a> {
     pub ledger: &'a Ledger,
-    pub viewer: &'a Viewer,
+    pub reviewer: &'a Reviewer,
     pub texts: &'a Texts<'a>,
-    /// Whether work that is not the session's own may be taken too.
+    /// Whether work that is not the session's own may be decided too.
     pub others: bool,
-    /// Files to go on without.
+    /// Files to leave as they are.
     pub skip: &'a BTreeSet<RelPath>,
     /// For each clash that has been answered, whether to take what the operation wants.
     pub choices: &'a BTreeMap<HunkId, bool>,
@@ -45,7 +45,7 @@ pub enum Obstacle {
 
 /// Why a revert leaves something as it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kept {
+pub enum KeptReason {
     /// Belay has no copy of what was there.
     Lost,
     /// A dependency, cache or build folder has gone.
@@ -58,7 +58,7 @@ pub enum Kept {
     InUse,
 }
 
-impl Kept {
+impl KeptReason {
     /// For a state that is not restorable.
     pub(crate) fn of(state: &FileState) -> Self {
         match state.base.uncaptured() {
@@ -107,7 +107,7 @@ pub struct Plan {
     /// The labels of the paths that it was aimed at, but leaves wholly or in part.
     pub left: BTreeSet<Vec<u8>>,
     /// Those of them that it cannot take back, and why.
-    pub kept: BTreeMap<Vec<u8>, Kept>,
+    pub kept: BTreeMap<Vec<u8>, KeptReason>,
     /// The hunks that it decides, or whatever else pins down its effect.
     pub(crate) covered: BTreeSet<HunkId>,
 }
@@ -128,12 +128,13 @@ impl Plan {
         self.clashes.entry(path.clone()).or_default().extend(clashes);
     }
 
-    pub fn keep(&mut self, label: Vec<u8>, reason: Kept) {
+    pub fn keep(&mut self, label: Vec<u8>, reason: KeptReason) {
         self.left.insert(label.clone());
         self.kept.entry(label).or_insert(reason);
     }
 
-    /// Stops at the files that the draft deletes or overwrites, if their turn lost something of which they may be a copy.
+    /// Makes a conflict of each file that the draft would delete or overwrite, if its turn also lost something that it
+    /// may be the last copy of.
     pub(crate) fn guard_last_copies(&mut self, draft: &mut Draft, context: &Context) {
         let pending = context.ledger.pending();
         let renamed = new_names(pending);
@@ -178,7 +179,8 @@ impl Plan {
         }
     }
 
-    /// Takes the draft's changes, once its folders and renames are in order. The `exact` paths are as they once were.
+    /// Puts the draft's folders and renames in order, and takes its transitions. The `exact` paths have an earlier
+    /// state back whole, and are not touched.
     pub(crate) fn finish(
         mut self,
         mut draft: Draft,
@@ -186,16 +188,16 @@ impl Plan {
         context: &Context,
     ) -> Result<Self> {
         let paths: Vec<_> = draft.changed.keys().cloned().collect();
-        let origins = Origins::from([Origin::Operation(context.viewer.session)]);
+        let origins = Origins::from([Origin::Operation(context.reviewer.session)]);
         for side in [Side::Disk, Side::Base] {
-            let blocked = mend(&mut draft, side, &paths, &origins, context.texts)?;
+            let blocked = fix_folders(&mut draft, side, &paths, &origins, context.texts)?;
             self.obstacles.extend(blocked.into_iter().map(|path| (path, Obstacle::NoRoom)));
         }
         let is_exact = |path: &RelPath| exact.contains(path);
-        draft.relink(&Draft::new(draft.ledger), &origins, is_exact, context.texts)?;
+        draft.update_renames(&Draft::new(draft.ledger), &origins, is_exact, context.texts)?;
         for path in paths.iter().filter(|path| !exact.contains(path)) {
-            let file = draft.named(path);
-            if let Some(state) = without_cancelling(&file.state, context.texts)? {
+            let file = draft.logical_file(path);
+            if let Some(state) = without_no_op_runs(&file.state, context.texts)? {
                 draft.replace(vec![(file.clone(), file.with_state(state))], context.texts)?;
             }
         }
@@ -205,7 +207,7 @@ impl Plan {
             !FileState::new(it.after.disk.clone(), it.before.disk.clone(), Vec::new())
                 .is_restorable()
         };
-        let moves = std::cell::LazyCell::new(|| moves(&self.transitions));
+        let moves = std::cell::LazyCell::new(|| disk_renames(&self.transitions));
         let entry_at = |path: RelPath, is_after: bool| {
             if is_after { draft.state(&path) } else { context.ledger.state(&path) }.disk.clone()
         };

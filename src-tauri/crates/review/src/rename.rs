@@ -1,21 +1,22 @@
-//! A file whose two sides have different names.
+//! Pending renames.
 //!
-//! The ledger stays one of paths: the old name has a deleted file and the new name an added one, whose [`Renamed`]
-//! holds the hunks between the two. A [`Named`] is that pair as one file, on which every primitive works as usual.
+//! The ledger is keyed by path, so a rename is a deleted file at the old name and an added one at the new, whose
+//! [`Renamed`] holds the hunks between the two. A [`LogicalFile`] joins the two paths, so that it can be edited and
+//! decided like any other file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::fold::{fused, settle, shift};
+use crate::fold::{fused, resolve_hunks, set_side};
 use crate::hunk::origins_of;
 use crate::ledger::Draft;
-use crate::pairing::{are_alike, line_count, pair};
+use crate::pairing::{are_similar, line_count, match_renames};
 use crate::{
     Entry, FileState, Hunk, HunkId, Ledger, Origins, Pending, RelPath, Renamed, Result, Side, Span,
     Texts,
 };
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Named {
+pub(crate) struct LogicalFile {
     pub base_name: RelPath,
     pub disk_name: RelPath,
     /// Without the rename.
@@ -36,9 +37,9 @@ pub(crate) fn new_names(pending: &Pending) -> BTreeMap<&RelPath, &RelPath> {
     pending.iter().filter_map(|(path, state)| Some((&state.renamed.as_ref()?.from, path))).collect()
 }
 
-impl Named {
+impl LogicalFile {
     pub fn of(path: &RelPath, state: &FileState) -> Self {
-        let Some(renamed) = &state.renamed else { return Self::alone(path, state) };
+        let Some(renamed) = &state.renamed else { return Self::ignoring_rename(path, state) };
         let (rename, edits) = renamed.hunks.split_first().unzip();
         Self {
             base_name: renamed.from.clone(),
@@ -52,8 +53,8 @@ impl Named {
         }
     }
 
-    /// Only what is at this path, even if it is one end of a rename.
-    pub fn alone(path: &RelPath, state: &FileState) -> Self {
+    /// Only what is at this path, even if it is one of the two paths of a rename.
+    pub fn ignoring_rename(path: &RelPath, state: &FileState) -> Self {
         let state = FileState { renamed: None, ..state.clone() };
         Self { base_name: path.clone(), disk_name: path.clone(), state, rename: None }
     }
@@ -84,7 +85,7 @@ impl Named {
         }
     }
 
-    /// Gives one side a new name, which `origins` are then among the authors of.
+    /// Gives one side a new name, and adds `origins` to those of the rename.
     pub fn renamed(mut self, side: Side, name: RelPath, origins: &Origins) -> Self {
         *self.name_mut(side) = name;
         let origins = &origins_of(&self.rename) | origins;
@@ -92,11 +93,11 @@ impl Named {
         self
     }
 
-    /// As [`settle`], with the rename among the hunks.
-    pub fn settled(&self, side: Side, chosen: &BTreeSet<HunkId>, texts: &Texts) -> Result<Self> {
+    /// As [`resolve_hunks`], with the rename among the hunks.
+    pub fn resolved(&self, side: Side, chosen: &BTreeSet<HunkId>, texts: &Texts) -> Result<Self> {
         let mut next = self.clone();
         if self.state.hunks.iter().any(|hunk| chosen.contains(&hunk.id)) {
-            next.state = settle(&self.disk_name, &self.state, side, chosen, texts)?;
+            next.state = resolve_hunks(&self.disk_name, &self.state, side, chosen, texts)?;
         }
         if next.rename.take_if(|hunk| chosen.contains(&hunk.id)).is_some() {
             *next.name_mut(side) = self.name(side.other()).clone();
@@ -135,13 +136,17 @@ impl Named {
 }
 
 impl Draft<'_> {
-    pub fn named(&self, path: &RelPath) -> Named {
-        Named::of(path, &self.state(path))
+    pub fn logical_file(&self, path: &RelPath) -> LogicalFile {
+        LogicalFile::of(path, &self.state(path))
     }
 
     /// Replaces each file by what it becomes, all at once so that they can trade names. Returns the present names of
     /// those that find their new place taken, in which case the draft is of no use.
-    pub fn replace(&mut self, files: Vec<(Named, Named)>, texts: &Texts) -> Result<Vec<RelPath>> {
+    pub fn replace(
+        &mut self,
+        files: Vec<(LogicalFile, LogicalFile)>,
+        texts: &Texts,
+    ) -> Result<Vec<RelPath>> {
         for (old, _) in &files {
             self.set(&old.base_name, FileState::default());
             self.set(&old.disk_name, FileState::default());
@@ -168,7 +173,7 @@ impl Draft<'_> {
         for side in [Side::Base, Side::Disk].into_iter().filter(|&side| state.side(side).exists()) {
             match (there.side(side), state.side(side)) {
                 (Entry::Absent, entry) => {
-                    united = shift(path, &united, side, entry.clone(), (&origins).into(), texts)?
+                    united = set_side(path, &united, side, entry.clone(), (&origins).into(), texts)?
                 }
                 (Entry::Folder { .. }, Entry::Folder { .. }) => {}
                 _ => return Ok(false),
@@ -181,8 +186,8 @@ impl Draft<'_> {
         Ok(true)
     }
 
-    /// Takes one side of the folder `from`, with all that is in it, to `to`. With `is_whole` false, only what has its
-    /// other side there already goes. Returns as [`Self::replace`] does.
+    /// Renames the folder `from` to `to` on one side, with all that is in it. Unless it `is_whole`, only the files go
+    /// whose other side is at `to` already. Returns as [`Self::replace`] does.
     pub fn move_folder(
         &mut self,
         side: Side,
@@ -191,16 +196,18 @@ impl Draft<'_> {
         origins: &Origins,
         texts: &Texts,
     ) -> Result<Vec<RelPath>> {
-        let is_inside =
-            |file: &Named, side| file.state.side(side).exists() && file.name(side).is_within(from);
+        let is_inside = |file: &LogicalFile, side| {
+            file.state.side(side).exists() && file.name(side).is_within(from)
+        };
         let renamed_away = self.pending().filter(|(_, state)| state.renamed.is_some());
-        let mut files: Vec<_> = renamed_away.map(|(path, state)| Named::of(path, state)).collect();
+        let mut files: Vec<_> =
+            renamed_away.map(|(path, state)| LogicalFile::of(path, state)).collect();
         let ends: BTreeSet<_> = files
             .iter()
             .flat_map(|file| [file.base_name.clone(), file.disk_name.clone()])
             .collect();
         let paths = BTreeSet::from_iter(self.paths_below(from)).into_iter().chain([from]);
-        files.extend(paths.filter(|path| !ends.contains(path)).map(|path| self.named(path)));
+        files.extend(paths.filter(|path| !ends.contains(path)).map(|path| self.logical_file(path)));
 
         let mut moved = Vec::new();
         for file in files.into_iter().filter(|file| is_inside(file, side)) {
@@ -217,12 +224,12 @@ impl Draft<'_> {
             }
         }
         let blocked = self.replace(moved, texts)?;
-        self.carry_repositories(from, to);
+        self.baseline_moved_repositories(from, to);
         Ok(blocked)
     }
 
-    /// What git did in a repository that travelled with its folder is no change to review.
-    pub fn carry_repositories(&mut self, from: &RelPath, to: &RelPath) {
+    /// What git did in a repository that moved with its folder is no change to review.
+    pub fn baseline_moved_repositories(&mut self, from: &RelPath, to: &RelPath) {
         let has_travelled = |folder: RelPath| {
             let (here, there) = (self.state(&folder), self.ledger.state(&folder.moved(to, from)));
             here.base.exists() && here.disk.exists() && *there != FileState::default()
@@ -234,9 +241,9 @@ impl Draft<'_> {
         }
     }
 
-    /// Keeps the renames true after what `origins` have changed since `earlier`, and finds new ones. Of the changed
-    /// paths, those that `is_old` have been looked at before.
-    pub fn relink(
+    /// Checks the known renames against what `origins` have changed since `earlier`, and finds new ones. Paths that
+    /// `is_old` count as unchanged.
+    pub fn update_renames(
         &mut self,
         earlier: &Self,
         origins: &Origins,
@@ -250,61 +257,68 @@ impl Draft<'_> {
                 && self.changed.get(path).is_some_and(|state| *state != earlier.state(path))
         };
         let pending: Vec<_> = self.pending().collect();
-        let (mut sources, mut come, mut relinked, mut unlinked) =
+        let (mut sources, mut added, mut linked, mut unlinked) =
             (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
         for &(path, state) in pending.iter().filter(|(_, state)| is_added(state)) {
             let was = earlier.pending_state(path).filter(|it| it.renamed.is_some() && is_new(path));
             let last = if state.renamed.is_some() { Some(state) } else { was };
             let link = last.and_then(|last| Some((last, last.renamed.as_ref()?)));
             let Some((last, link)) = link else {
-                come.push((path, &state.disk));
+                added.push((path, &state.disk));
                 continue;
             };
             let old = self.state(&link.from);
             let mut holds = is_deleted(&old) && !sources.contains(&link.from);
             if holds && (is_new(path) || old.base != link.base) {
-                let mut file = Named::of(path, last);
+                let mut file = LogicalFile::of(path, last);
                 for (side, entry) in [(Side::Base, &old.base), (Side::Disk, &state.disk)] {
                     file.state =
-                        shift(path, &file.state, side, entry.clone(), origins.into(), texts)?;
+                        set_side(path, &file.state, side, entry.clone(), origins.into(), texts)?;
                 }
                 if state.is_moved_in() && !last.is_moved_in() {
-                    file.state.mark_moved_in(&Named::of(path, last).ids());
+                    file.state.mark_moved_in(&LogicalFile::of(path, last).ids());
                 }
                 holds =
-                    is_mostly_unchanged(&file.state) || are_alike(&old.base, &state.disk, texts);
-                relinked.extend(holds.then_some(file));
+                    is_mostly_unchanged(&file.state) || are_similar(&old.base, &state.disk, texts);
+                linked.extend(holds.then_some(file));
             }
             if holds {
                 sources.insert(link.from.clone());
             } else {
-                come.push((path, &state.disk));
+                added.push((path, &state.disk));
                 unlinked.push((path.clone(), FileState { renamed: None, ..(**state).clone() }));
             }
         }
 
-        let gone =
+        let deleted =
             pending.iter().filter(|(path, state)| is_deleted(state) && !sources.contains(*path));
-        let mut gone: Vec<_> = gone.map(|(path, state)| (*path, &state.base)).collect();
-        let (has_new_gone, has_new_come) =
-            (gone.iter().any(|(path, _)| is_new(path)), come.iter().any(|(path, _)| is_new(path)));
-        gone.retain(|(path, _)| has_new_come || is_new(path));
-        come.retain(|(path, _)| has_new_gone || is_new(path));
+        let mut deleted: Vec<_> = deleted.map(|(path, state)| (*path, &state.base)).collect();
+        let (has_new_deleted, has_new_added) = (
+            deleted.iter().any(|(path, _)| is_new(path)),
+            added.iter().any(|(path, _)| is_new(path)),
+        );
+        deleted.retain(|(path, _)| has_new_added || is_new(path));
+        added.retain(|(path, _)| has_new_deleted || is_new(path));
         let origins_at = |path: &RelPath| self.state(path).origins();
         let has_common_origin =
             |from: &RelPath, to: &RelPath| !origins_at(from).is_disjoint(&origins_at(to));
-        for (from, to) in pair(&gone, &come, has_common_origin, texts) {
+        for (from, to) in match_renames(&deleted, &added, has_common_origin, texts) {
             let (old, new) = (self.state(&from), self.state(&to));
             let origins = &old.origins() | &new.origins();
             let clean = FileState::clean(old.base.clone());
             let mut state =
-                shift(&to, &clean, Side::Disk, new.disk.clone(), (&origins).into(), texts)?;
+                set_side(&to, &clean, Side::Disk, new.disk.clone(), (&origins).into(), texts)?;
             if new.is_moved_in() {
                 state.mark_moved_in(&BTreeSet::new());
             }
-            relinked.push(Named::alone(&from, &state).renamed(Side::Disk, to, &origins));
+            linked.push(LogicalFile::ignoring_rename(&from, &state).renamed(
+                Side::Disk,
+                to,
+                &origins,
+            ));
         }
-        for (path, state) in unlinked.into_iter().chain(relinked.into_iter().flat_map(Named::split))
+        for (path, state) in
+            unlinked.into_iter().chain(linked.into_iter().flat_map(LogicalFile::split))
         {
             self.set(&path, state);
         }
@@ -323,6 +337,6 @@ fn is_mostly_unchanged(state: &FileState) -> bool {
 pub fn find_renames(pending: Pending, texts: &Texts) -> Result<Pending> {
     let empty = Ledger::default();
     let mut draft = Draft { ledger: &empty, changed: pending };
-    draft.relink(&Draft::new(&empty), &Origins::new(), |_| false, texts)?;
+    draft.update_renames(&Draft::new(&empty), &Origins::new(), |_| false, texts)?;
     Ok(draft.changed)
 }

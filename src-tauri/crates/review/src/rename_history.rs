@@ -1,4 +1,4 @@
-//! Follows a file through the renames of the past. Steps record none: they are found as pending ones are.
+//! Follows a file through past renames. Steps do not record them, so they are detected again, as pending ones are.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use belay_ids::StepId;
 
-use crate::pairing::{are_same, folder_pairs, pair};
-use crate::{Entry, PastStep, RelPath, Result, Side, Texts, Transition};
+use crate::pairing::{are_same, folder_pairs, match_renames};
+use crate::{Entry, RecordedStep, RelPath, Result, Side, Texts, Transition};
 
 /// What one step, or one turn, gave new names.
 #[derive(Default)]
@@ -17,51 +17,53 @@ pub(crate) struct Renames {
     pub folders: Vec<(RelPath, RelPath)>,
 }
 
-/// An entry that went or came, and the step in which it did.
+/// Deleted or added entries, each with the step that did it.
 type Ends<'a> = BTreeMap<&'a RelPath, (&'a Entry, StepId)>;
 
 impl Renames {
     /// Within each step first, and then across them, as when an agent writes the new file and later deletes the old.
-    pub fn of(steps: &[PastStep], side: Side, texts: &Texts) -> Self {
-        let (mut renames, mut left_gone, mut left_come) =
+    pub fn of(steps: &[RecordedStep], side: Side, texts: &Texts) -> Self {
+        let (mut renames, mut still_deleted, mut still_added) =
             (Self::default(), Ends::new(), Ends::new());
         for step in steps {
-            let (mut gone, mut come) = (Ends::new(), Ends::new());
-            for it in step.transitions.iter().filter(|it| !step.found(it)) {
+            let (mut deleted, mut added) = (Ends::new(), Ends::new());
+            for it in step.transitions.iter().filter(|it| !step.is_baselined(it)) {
                 match (it.before.side(side), it.after.side(side)) {
                     (Entry::Absent, Entry::Absent) => {}
-                    (entry, Entry::Absent) => _ = gone.insert(&it.path, (entry, step.id)),
-                    (Entry::Absent, entry) => _ = come.insert(&it.path, (entry, step.id)),
+                    (entry, Entry::Absent) => _ = deleted.insert(&it.path, (entry, step.id)),
+                    (Entry::Absent, entry) => _ = added.insert(&it.path, (entry, step.id)),
                     _ => {}
                 }
             }
-            renames.add(&mut gone, &mut come, texts);
+            renames.add(&mut deleted, &mut added, texts);
             // A name that went and came back, or the reverse, is no end of a rename.
-            gone.retain(|path, _| left_come.remove(path).is_none());
-            come.retain(|path, _| left_gone.remove(path).is_none());
-            left_gone.append(&mut gone);
-            left_come.append(&mut come);
+            deleted.retain(|path, _| still_added.remove(path).is_none());
+            added.retain(|path, _| still_deleted.remove(path).is_none());
+            still_deleted.append(&mut deleted);
+            still_added.append(&mut added);
         }
         if steps.len() > 1 {
-            renames.add(&mut left_gone, &mut left_come, texts);
+            renames.add(&mut still_deleted, &mut still_added, texts);
         }
         renames
     }
 
-    /// Takes the ends that it pairs out of both maps.
-    fn add(&mut self, gone: &mut Ends, come: &mut Ends, texts: &Texts) {
-        let [old, new] = [&*gone, &*come]
+    /// Pairs up what it can, and removes that from both maps.
+    fn add(&mut self, deleted: &mut Ends, added: &mut Ends, texts: &Texts) {
+        let [old, new] = [&*deleted, &*added]
             .map(|ends| Vec::from_iter(ends.iter().map(|(path, (entry, _))| (*path, *entry))));
-        let mut pairs = pair(&old, &new, |_, _| true, texts);
+        let mut pairs = match_renames(&old, &new, |_, _| true, texts);
         let leaves = |folder: &RelPath| {
             let below = old
                 [old.partition_point(|(path, _)| path.as_bytes() < &folder.label(true)[..])..]
                 .iter();
             let below = below.take_while(|(path, _)| path.is_within(folder));
-            gone.contains_key(folder).then(|| below.filter(|(_, entry)| is_counted(entry)).count())
+            deleted
+                .contains_key(folder)
+                .then(|| below.filter(|(_, entry)| counts_toward_rename(entry)).count())
         };
         let mut folders = folder_pairs(pairs.iter(), leaves);
-        folders.retain(|(_, to)| come.contains_key(to));
+        folders.retain(|(_, to)| added.contains_key(to));
         // Whatever else went along, such as empty files, and the folders themselves.
         let taken: std::collections::HashSet<_> = pairs.values().cloned().collect();
         for (path, entry) in &old {
@@ -70,25 +72,25 @@ impl Renames {
             let is_same = |(other, _): &(&Entry, StepId)| {
                 are_same(entry, other) || (entry.is_folder() && other.is_folder())
             };
-            if !taken.contains(&name) && come.get(&name).is_some_and(is_same) {
+            if !taken.contains(&name) && added.get(&name).is_some_and(is_same) {
                 pairs.entry((*path).clone()).or_insert(name);
             }
         }
         for (from, to) in pairs {
-            gone.remove(&from);
-            self.files.extend(come.remove(&to).map(|(_, step)| (from, (to, step))));
+            deleted.remove(&from);
+            self.files.extend(added.remove(&to).map(|(_, step)| (from, (to, step))));
         }
         self.folders.append(&mut folders);
     }
 }
 
-/// Whether a folder's rename is judged by this entry.
-pub(crate) fn is_counted(entry: &Entry) -> bool {
+/// Whether this entry counts in judging if its folder was renamed. An empty file could be any other.
+pub(crate) fn counts_toward_rename(entry: &Entry) -> bool {
     entry.is_leaf() && entry.file().is_none_or(|file| file.size > 0)
 }
 
-/// One step in the life of a file.
-pub struct Sighted {
+/// A file as one step left it.
+pub struct FileVersion {
     pub step: StepId,
     /// Its name afterwards.
     pub name: RelPath,
@@ -97,13 +99,13 @@ pub struct Sighted {
 
 impl Texts<'_> {
     /// What became of the file at `path` in each step since `after_step`, under whatever name.
-    pub fn follow(
+    pub fn versions_since(
         &self,
         path: &RelPath,
         side: Side,
         mut after_step: StepId,
-    ) -> Result<Vec<Sighted>> {
-        let (mut name, mut trail) = (path.clone(), Vec::new());
+    ) -> Result<Vec<FileVersion>> {
+        let (mut name, mut versions) = (path.clone(), Vec::new());
         let mut left_at = StepId::ZERO;
         'names: loop {
             for (step, it) in self.history.changes(&name, after_step)? {
@@ -117,16 +119,23 @@ impl Texts<'_> {
                     continue 'names;
                 }
                 if it.moves(side) {
-                    trail.push(Sighted { step: step.max(left_at), name: name.clone(), entry });
+                    versions.push(FileVersion {
+                        step: step.max(left_at),
+                        name: name.clone(),
+                        entry,
+                    });
                 }
             }
-            return Ok(trail);
+            return Ok(versions);
         }
     }
 
     /// The name now of the file that was at `path` on the disk after a step.
     pub fn current_name(&self, path: &RelPath, after_step: StepId) -> Result<RelPath> {
-        Ok(self.follow(path, Side::Disk, after_step)?.pop().map_or(path.clone(), |last| last.name))
+        Ok(self
+            .versions_since(path, Side::Disk, after_step)?
+            .pop()
+            .map_or(path.clone(), |last| last.name))
     }
 
     /// Where the file came from that `arrival` brought to the disk in this step.
@@ -145,7 +154,7 @@ impl Texts<'_> {
         if let Some(known) = self.renames.borrow().get(&(step, side)) {
             return Ok(known.clone());
         }
-        let steps = self.history.stretch(step)?;
+        let steps = self.history.steps_of_same_turn(step)?;
         let found = Rc::new(Renames::of(&steps, side, self));
         let ids = steps.iter().map(|it| it.id).chain([step]);
         self.renames.borrow_mut().extend(ids.map(|id| ((id, side), found.clone())));

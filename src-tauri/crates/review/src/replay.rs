@@ -1,14 +1,14 @@
-//! What a stretch of the timeline did, in the form of pending changes.
+//! What some steps of the timeline did, such as one turn's, in the form of pending changes.
 
 use std::sync::Arc;
 
 use belay_ids::StepId;
 
-use crate::fold::{settle, shift};
+use crate::fold::{resolve_hunks, set_side};
 use crate::{FileState, Origins, Pending, RelPath, Result, Side, Texts, Transition, has_turn};
 
 #[derive(Debug, Clone)]
-pub struct PastStep {
+pub struct RecordedStep {
     pub id: StepId,
     pub origins: Origins,
     /// Whether Belay made it, rather than finding it in a snapshot.
@@ -16,10 +16,10 @@ pub struct PastStep {
     pub transitions: Vec<Transition>,
 }
 
-impl PastStep {
-    /// The transitions in which somebody changed the disk. A path that entered the baseline as found is not one.
+impl RecordedStep {
+    /// The transitions in which somebody changed the disk.
     pub fn edits(&self) -> impl Iterator<Item = &Transition> {
-        self.transitions.iter().filter(|it| it.moves(Side::Disk) && !self.found(it))
+        self.transitions.iter().filter(|it| it.moves(Side::Disk) && !self.is_baselined(it))
     }
 
     pub(crate) fn transition(&self, path: &RelPath) -> Option<&Transition> {
@@ -27,7 +27,8 @@ impl PastStep {
         index.ok().map(|index| &self.transitions[index])
     }
 
-    pub(crate) fn found(&self, transition: &Transition) -> bool {
+    /// Whether the path went straight into the baseline, as nobody's change.
+    pub(crate) fn is_baselined(&self, transition: &Transition) -> bool {
         let is_clean = |state: &FileState| state.base == state.disk;
         // An operation may bring back objects that git pruned, which is no change to anyone's work.
         let is_object = || {
@@ -44,8 +45,8 @@ impl PastStep {
 
 /// From before the first of the `wanted` steps to after the last, less what the steps in between did by themselves.
 pub fn replay(
-    steps: &[PastStep],
-    wanted: impl Fn(&PastStep) -> bool,
+    steps: &[RecordedStep],
+    wanted: impl Fn(&RecordedStep) -> bool,
     texts: &Texts,
 ) -> Result<Pending> {
     let (mut pending, mut between) = (Pending::new(), Vec::new());
@@ -60,7 +61,9 @@ pub fn replay(
         } else {
             Side::Disk
         };
-        for transition in step.transitions.iter().filter(|it| it.moves(side) && !step.found(it)) {
+        for transition in
+            step.transitions.iter().filter(|it| it.moves(side) && !step.is_baselined(it))
+        {
             let (path, before, after) =
                 (&transition.path, transition.before.side(side), transition.after.side(side));
             let mut state = pending
@@ -72,15 +75,21 @@ pub fn replay(
                     .filter(|step| step.edits().any(|edit| edit.path == *path))
                     .flat_map(|step| &step.origins);
                 let (own, foreign) = (state.origins(), origins.copied().collect::<Origins>());
-                state = shift(path, &state, Side::Disk, before.clone(), (&foreign).into(), texts)?;
+                state =
+                    set_side(path, &state, Side::Disk, before.clone(), (&foreign).into(), texts)?;
                 let theirs = state.hunks.iter().filter(|hunk| {
                     !hunk.origins.iter().any(|origin| origin.is_turn() && own.contains(origin))
                 });
-                state =
-                    settle(path, &state, Side::Base, &theirs.map(|hunk| hunk.id).collect(), texts)?;
+                state = resolve_hunks(
+                    path,
+                    &state,
+                    Side::Base,
+                    &theirs.map(|hunk| hunk.id).collect(),
+                    texts,
+                )?;
             }
             let mut state =
-                shift(path, &state, Side::Disk, after.clone(), (&step.origins).into(), texts)?;
+                set_side(path, &state, Side::Disk, after.clone(), (&step.origins).into(), texts)?;
             if let Some(first) = state.hunks.first_mut() {
                 first.overwrote |= has_turn(&step.origins) && overwrites(transition);
             }

@@ -4,10 +4,10 @@ mod realign;
 
 use std::collections::BTreeSet;
 
-use self::realign::realigned;
-use crate::fold::shift;
+use self::realign::matched_to_fresh_diff;
+use crate::fold::set_side;
 use crate::ledger::Draft;
-use crate::rename::Named;
+use crate::rename::LogicalFile;
 use crate::{
     Context, Entry, FileState, Hunk, HunkId, Obstacle, Origins, Ownership, Plan, RelPath, Result,
     Side, Texts,
@@ -17,10 +17,10 @@ pub struct Rewrite<'a> {
     pub path: RelPath,
     /// The differences that it decides, whoever made them. With none, it may only touch the session's own work.
     pub ids: BTreeSet<String>,
-    pub make: Make<'a>,
+    pub make: RewriteFn<'a>,
 }
 
-pub type Make<'a> = Box<dyn Fn(&FileState, &Texts) -> Result<Rewritten> + 'a>;
+pub type RewriteFn<'a> = Box<dyn Fn(&FileState, &Texts) -> Result<Rewritten> + 'a>;
 
 pub struct Rewritten {
     /// What the side becomes.
@@ -42,7 +42,8 @@ impl Rewrite<'_> {
             plan.left.insert(path.as_bytes().to_vec());
             return Ok(());
         }
-        let (shown, file) = (Named::of(path, &context.ledger.state(path)).state, draft.named(path));
+        let (shown, file) =
+            (LogicalFile::of(path, &context.ledger.state(path)).state, draft.logical_file(path));
         let state = &file.state;
         let mut made = (self.make)(&shown, context.texts)?;
         if made.is_stale || state.swaps_folder() {
@@ -62,7 +63,7 @@ impl Rewrite<'_> {
             false => HunkId::of(&self.ids),
         });
         let mut next =
-            shift(path, state, side, made.entry, (&Origins::new()).into(), context.texts)?;
+            set_side(path, state, side, made.entry, (&Origins::new()).into(), context.texts)?;
         for hunk in next.hunks.iter_mut().filter(|hunk| hunk.origins.is_empty()) {
             hunk.origins =
                 nearest(state, hunk).map(|near| near.origins.clone()).unwrap_or_default();
@@ -70,13 +71,13 @@ impl Rewrite<'_> {
         let remaining = next.ids();
         let takes_others = state.hunks.iter().any(|hunk| {
             !remaining.contains(&hunk.id)
-                && context.viewer.ownership(&hunk.origins) != Ownership::Own
+                && context.reviewer.ownership(&hunk.origins) != Ownership::Own
         });
         if self.ids.is_empty() && takes_others && !context.others {
             plan.block(path, Obstacle::Shared, []);
         }
         *plan.decided.entry(path.as_bytes().to_vec()).or_default() += self.ids.len();
-        let next = file.with_state(realigned(path, next, context.texts)?);
+        let next = file.with_state(matched_to_fresh_diff(path, next, context.texts)?);
         draft.replace(vec![(file, next)], context.texts)?;
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use belay_ids::StepId;
 
 use crate::rename_history::KnownRenames;
-use crate::{ContentId, File, FileState, Lines, PastStep, Permissions, RelPath, Transition};
+use crate::{ContentId, File, FileState, Lines, Permissions, RecordedStep, RelPath, Transition};
 
 pub type Result<T> = std::result::Result<T, Unreadable>;
 
@@ -14,7 +14,7 @@ pub type Result<T> = std::result::Result<T, Unreadable>;
 #[error(transparent)]
 pub struct Unreadable(pub Box<dyn std::error::Error + Send + Sync>);
 
-/// What the model needs to know of the past. One that has content alone leaves the rest out.
+/// What the model asks of the store. Only `content` is needed to fold and decide.
 pub trait History {
     fn content(&self, id: ContentId) -> Result<Vec<u8>>;
 
@@ -29,7 +29,7 @@ pub trait History {
     }
 
     /// A step with the others of its turn, oldest first. Hunks may be left out.
-    fn stretch(&self, _step: StepId) -> Result<Vec<PastStep>> {
+    fn steps_of_same_turn(&self, _step: StepId) -> Result<Vec<RecordedStep>> {
         Ok(Vec::new())
     }
 }
@@ -60,7 +60,7 @@ impl<'a> Texts<'a> {
         sides.map(|(base, disk)| Ok((self.lines(base)?, self.lines(disk)?))).transpose()
     }
 
-    /// A text that must be stored before any state that names it.
+    /// A text that [`Self::make`] made. It must be stored before any state that names it.
     pub fn made(&self, id: ContentId) -> Option<Arc<Vec<u8>>> {
         self.made.borrow().get(&id).cloned()
     }

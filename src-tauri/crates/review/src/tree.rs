@@ -1,14 +1,14 @@
-//! Keeps folders in step with the files that a draft has moved.
+//! Creates and removes folders to match the files that a draft has changed.
 
 use std::collections::BTreeSet;
 
-use crate::fold::shift;
+use crate::fold::set_side;
 use crate::ledger::Draft;
 use crate::{Entry, Origins, RelPath, Result, Side, Texts};
 
 /// Makes `side` a tree again around `paths`: gives new entries their folders, and keeps a folder that still holds
 /// something. Returns the paths for which there is no room.
-pub(crate) fn mend(
+pub(crate) fn fix_folders(
     draft: &mut Draft,
     side: Side,
     paths: &[RelPath],
@@ -33,7 +33,7 @@ pub(crate) fn mend(
             } else {
                 draft.set(
                     path,
-                    shift(path, &state, side, was.side(side).clone(), origins.into(), texts)?,
+                    set_side(path, &state, side, was.side(side).clone(), origins.into(), texts)?,
                 );
             }
         } else if state.side(side).exists() {
@@ -54,7 +54,7 @@ pub(crate) fn mend(
                         break;
                     }
                 };
-                draft.set(&folder, shift(&folder, &state, side, entry, origins.into(), texts)?);
+                draft.set(&folder, set_side(&folder, &state, side, entry, origins.into(), texts)?);
             }
         }
     }
@@ -62,7 +62,7 @@ pub(crate) fn mend(
 }
 
 /// Lets a folder that only `side` has go with its last entry.
-pub(crate) fn prune(draft: &mut Draft, side: Side) {
+pub(crate) fn remove_emptied_folders(draft: &mut Draft, side: Side) {
     let removed = draft.changed.iter().filter(|(_, state)| !state.side(side).exists());
     let emptied: BTreeSet<_> = removed.flat_map(|(path, _)| path.ancestors()).collect();
     for folder in emptied.iter().rev() {

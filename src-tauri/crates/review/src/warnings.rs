@@ -1,4 +1,4 @@
-use crate::{FileState, Skipped};
+use crate::{FileState, UncapturedReason};
 
 /// Something about a change that takes no reading of the file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -8,7 +8,7 @@ pub enum Warning {
         new: u32,
     },
     /// Belay has no copy of one side, for this reason.
-    Uncaptured(Skipped),
+    Uncaptured(UncapturedReason),
     Overwrote,
     Owner,
     /// Extended attributes, which include ACLs.

@@ -33,8 +33,12 @@ pub struct LoadRow {
 }
 
 impl Store {
-    /// What one agent holds, oldest first.
-    pub fn held(&self, session: SessionId, terminal: Option<TerminalId>) -> Result<Vec<LoadRow>> {
+    /// What one agent has loaded now, oldest first.
+    pub fn current_loads(
+        &self,
+        session: SessionId,
+        terminal: Option<TerminalId>,
+    ) -> Result<Vec<LoadRow>> {
         let query = format!(
             "SELECT {COLUMNS} FROM capability_loads
              WHERE session = ? AND terminal IS ? AND unloaded_at IS NULL ORDER BY id"

@@ -13,18 +13,19 @@ use crate::contents::{ContentRow, is_known};
 use crate::packing::fill_pages;
 use crate::{Error, Result, Store};
 
+/// A larger content is cut into chunks, so that an edit stores only those around it.
 const LARGEST_ROW: usize = 1 << 20;
 const SMALLEST_CHUNK: usize = 64 << 10;
 const USUAL_CHUNK: usize = 256 << 10;
 /// Small enough that another workspace's turn never waits long for the writer.
 const BATCH_BYTES: usize = 4 << 20;
-/// After each run of this many contents, an intake sees whether it needs a larger cache.
+/// After each run of this many contents, the writer checks whether it needs a larger cache.
 const MANY: usize = 2000;
 /// What a row holds besides its data.
 const RECORD_BYTES: usize = 47;
 
 /// Takes content from any number of threads and stores it in batches. It is durable once `finish` returns.
-pub struct Intake<'a> {
+pub struct ContentWriter<'a> {
     store: &'a Store,
     batch: Mutex<(Vec<ContentRow>, usize)>,
     /// Held from taking a batch until it is written, so that a file's row never lands before its chunks.
@@ -33,7 +34,7 @@ pub struct Intake<'a> {
     cache: OnceLock<LargeCache<'a>>,
 }
 
-impl Intake<'_> {
+impl ContentWriter<'_> {
     pub fn add(&self, id: ContentId, bytes: &[u8]) -> Result<()> {
         if self.offered.fetch_add(1, Ordering::Relaxed) % MANY == MANY - 1
             && self.cache.get().is_none()
@@ -66,7 +67,7 @@ impl Intake<'_> {
         let (id, size) = (ContentId(whole.finalize().into()), whole.count());
         // A source of one chunk has the same id as that chunk, which then stands for it.
         if hashes != id.0 {
-            self.store.spare(id);
+            self.store.keep_from_sweep(id);
             self.push(ContentRow { id, size, chunked: true, data: hashes })?;
         }
         Ok(Ok((id, size)))
@@ -113,8 +114,8 @@ impl Intake<'_> {
 }
 
 impl Store {
-    pub fn intake(&self) -> Intake<'_> {
-        Intake {
+    pub fn content_writer(&self) -> ContentWriter<'_> {
+        ContentWriter {
             store: self,
             batch: Mutex::default(),
             writing: Mutex::default(),

@@ -10,7 +10,7 @@ use zstd::zstd_safe::DCtx;
 use crate::{Result, Store};
 
 pub(crate) const COMPRESSION_LEVEL: i32 = 3;
-/// The most deltas that lie between any content and a whole one.
+/// The most deltas that lie between any content and a whole one. Reading it expands them all.
 pub(crate) const LONGEST_CHAIN: u32 = 32;
 
 pub(crate) struct ContentRow {
@@ -37,7 +37,7 @@ impl ContentRow {
 impl Store {
     /// A sweep that is under way leaves what has been asked for.
     pub fn has_content(&self, id: ContentId) -> Result<bool> {
-        self.spare(id);
+        self.keep_from_sweep(id);
         self.read(|db| is_known(db, id))
     }
 

@@ -22,7 +22,7 @@ const ROW_COST: u64 = 64 << 10;
 const BATCH_COST: u64 = 4 << 20;
 
 /// How much work one transaction may do.
-pub(crate) struct Effort {
+pub(crate) struct WorkLimit {
     /// A row that takes fewer bytes is left as it is.
     smallest: i64,
     cost: u64,
@@ -30,11 +30,11 @@ pub(crate) struct Effort {
 }
 
 impl Store {
-    /// What a step of that many files does at once, while its turn waits. [`Self::compact`] does the rest.
-    pub(crate) fn quick_effort(&self, files: usize) -> Effort {
+    /// How many deltas a step of that many files makes at once, while its turn waits. [`Self::compact`] does the rest.
+    pub(crate) fn quick_work_limit(&self, files: usize) -> WorkLimit {
         let limit = if self.has_room_for_deltas() { BATCH_COST } else { 0 };
         // The more files, the more each has to promise, so that a usual turn takes no longer.
-        Effort { smallest: files.min(16) as i64 * (2 << 10), cost: 0, limit }
+        WorkLimit { smallest: files.min(16) as i64 * (2 << 10), cost: 0, limit }
     }
 
     /// A delta needs room in the log before it frees any.
@@ -44,13 +44,13 @@ impl Store {
 
     /// Makes the deltas that steps had no time for.
     pub fn compact(&self) -> Result<()> {
-        let _no_sweep = self.tidying.lock();
+        let _no_sweep = self.cleanup.lock();
         let done: StepId =
             self.read(|db| db.query_row("SELECT compacted FROM upkeep", [], |row| row.get(0)))?;
         let mut place = Some((StepId(done.0 + 1), Vec::new()));
         while let Some((step, path)) = place.filter(|_| self.has_room_for_deltas()) {
-            let mut effort = Effort { smallest: 512, cost: 0, limit: u64::MAX };
-            place = self.write(|db| compact_from(db, step, &path, &mut effort))?;
+            let mut work = WorkLimit { smallest: 512, cost: 0, limit: u64::MAX };
+            place = self.write(|db| compact_from(db, step, &path, &mut work))?;
         }
         Ok(())
     }
@@ -61,7 +61,7 @@ fn compact_from(
     db: &Connection,
     step: StepId,
     path: &[u8],
-    effort: &mut Effort,
+    work: &mut WorkLimit,
 ) -> rusqlite::Result<Option<(StepId, Vec<u8>)>> {
     let mut query = db.prepare_cached(
         "SELECT step, path, before, after FROM step_files CROSS JOIN steps ON id = step
@@ -71,9 +71,9 @@ fn compact_from(
     let note = |step| db.execute("UPDATE upkeep SET compacted = ?1 WHERE compacted < ?1", [step]);
     while let Some(row) = rows.next()? {
         let step: StepId = row.get(0)?;
-        shrink(db, &decode(row, 2)?, &decode(row, 3)?, effort)?;
-        (effort.cost, finished) = (effort.cost + (1 << 10), Some(step));
-        if effort.cost >= BATCH_COST {
+        shrink(db, &decode(row, 2)?, &decode(row, 3)?, work)?;
+        (work.cost, finished) = (work.cost + (1 << 10), Some(step));
+        if work.cost >= BATCH_COST {
             note(step.previous())?;
             return Ok(Some((step, row.get(1)?)));
         }
@@ -85,14 +85,14 @@ fn compact_from(
 pub(crate) fn shrink_step(
     db: &Connection,
     step: StepId,
-    mut effort: Effort,
+    mut work: WorkLimit,
 ) -> rusqlite::Result<()> {
     let mut query = db.prepare_cached("SELECT before, after FROM step_files WHERE step = ?")?;
     let mut rows = query.query([step])?;
-    while effort.cost < effort.limit
+    while work.cost < work.limit
         && let Some(row) = rows.next()?
     {
-        shrink(db, &decode(row, 0)?, &decode(row, 1)?, &mut effort)?;
+        shrink(db, &decode(row, 0)?, &decode(row, 1)?, &mut work)?;
     }
     Ok(())
 }
@@ -101,7 +101,7 @@ fn shrink(
     db: &Connection,
     before: &StoredState,
     after: &StoredState,
-    effort: &mut Effort,
+    work: &mut WorkLimit,
 ) -> rusqlite::Result<()> {
     let current = Vec::from_iter(after.contents().flatten());
     for (old, new) in before.contents().zip(after.contents()).filter_map(|(old, new)| old.zip(new))
@@ -109,7 +109,7 @@ fn shrink(
         if current.contains(&old) {
             continue;
         }
-        effort.cost += 4 << 10;
+        work.cost += 4 << 10;
         let (mut olds, mut news) = (parts(db, old)?, parts(db, new)?);
         let (was, is) = (HashSet::<_>::from_iter(olds.clone()), HashSet::from_iter(news.clone()));
         olds.retain(|part| !is.contains(part));
@@ -122,11 +122,11 @@ fn shrink(
         }
         let mut misses = 0;
         for (index, &part) in olds.iter().enumerate().filter(|(_, it)| !in_use.contains(it)) {
-            if news.is_empty() || misses == MOST_MISSES || effort.cost >= effort.limit {
+            if news.is_empty() || misses == MOST_MISSES || work.cost >= work.limit {
                 break;
             }
             let successor = news[index * news.len() / olds.len()];
-            misses = if is_unlike(db, part, successor, effort)? { misses + 1 } else { 0 };
+            misses = if is_unlike(db, part, successor, work)? { misses + 1 } else { 0 };
         }
     }
     Ok(())
@@ -145,19 +145,19 @@ fn is_unlike(
     db: &Connection,
     old: ContentId,
     new: ContentId,
-    effort: &mut Effort,
+    work: &mut WorkLimit,
 ) -> rusqlite::Result<bool> {
     let height: Option<u32> = db
         .prepare_cached(
             "SELECT (SELECT coalesce(max(height), 0) + 1 FROM deltas WHERE base = ?1) FROM contents
              WHERE hash = ?1 AND stored >= ?2 AND NOT EXISTS (SELECT 1 FROM deltas WHERE hash = ?1)",
         )?
-        .query_row(params![old.0, effort.smallest], |row| row.get(0))
+        .query_row(params![old.0, work.smallest], |row| row.get(0))
         .optional()?;
     let Some(height) = height.filter(|&height| height <= LONGEST_CHAIN) else { return Ok(false) };
     let (old_chain, new_chain) = (Chain::of(db, old)?, Chain::of(db, new)?);
     let Some((bytes, base)) = old_chain.bytes().zip(new_chain.bytes()) else { return Ok(true) };
-    effort.cost += ROW_COST + bytes.len() as u64;
+    work.cost += ROW_COST + bytes.len() as u64;
     let delta = difference(&bytes, &base)
         .filter(|data| data.len() <= old_chain.0[0].data.len() / 2)
         .map(|data| ContentRow { id: old, size: bytes.len() as u64, chunked: false, data })

@@ -24,7 +24,7 @@ pub struct Retention {
 impl Store {
     /// Marks the steps that are due, and returns whether there were any. `sweep` then frees their content.
     pub fn expire(&self, retention: Retention) -> Result<bool> {
-        let _no_sweep = self.tidying.lock();
+        let _no_sweep = self.cleanup.lock();
         let now = now();
         // On a full disk the reading goes unrecorded.
         let elapsed = self
@@ -35,7 +35,7 @@ impl Store {
             due.extend(self.due(workspace.id, retention, (now, elapsed))?);
         }
         for batch in due.chunks(STEPS_PER_WRITE) {
-            let alone = self.alone();
+            let between_pauses = self.between_pauses();
             self.write(|db| {
                 for (step, expiry) in batch {
                     db.prepare_cached("UPDATE steps SET expired = ? WHERE id = ?")?
@@ -49,7 +49,7 @@ impl Store {
                 }
                 Ok(())
             })?;
-            parking_lot::RwLockWriteGuard::unlock_fair(alone);
+            parking_lot::RwLockWriteGuard::unlock_fair(between_pauses);
         }
         Ok(!due.is_empty())
     }

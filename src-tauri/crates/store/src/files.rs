@@ -11,7 +11,7 @@ use crate::codec::{decode, encode, path};
 use crate::states::{decode_state, encode_state};
 use crate::{Notes, Result, Store, now};
 
-/// What tells, without reading it, that a path is as it was.
+/// Stat data, which tells without reading a file that it is unchanged.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Stamp {
     /// Of its stat data. It is 0 if the path was looked at too soon after a write for that to be trusted.
@@ -28,7 +28,7 @@ const FORGET_DEPARTURES: &str = "UPDATE step_files SET departed = NULL
 
 impl Store {
     /// Records a workspace with its first snapshot. It is a draft until all of that is in, so that there is never one
-    /// without the other, and yet no other workspace waits long for the writer. The caller has a [`Self::hold`].
+    /// without the other, and yet no other workspace waits long for the writer. The caller has a [`Self::pause_cleanup`].
     pub fn create_workspace<'a>(
         &self,
         path: &Path,

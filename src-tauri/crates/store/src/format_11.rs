@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use belay_ids::{StepId, WorkspaceId};
 use belay_review::{
-    self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Shape, Skipped, Span,
-    Transition, Uncaptured,
+    self as review, Attributes, ContentId, HunkId, Origin, Origins, RelPath, Span, TextInfo,
+    Transition, Uncaptured, UncapturedReason,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Deserialize;
@@ -27,10 +27,10 @@ struct FileState {
 #[derive(Deserialize)]
 enum Entry {
     Absent,
-    File { content: ContentId, size: u64, mode: u32, text: Option<Shape> },
+    File { content: ContentId, size: u64, mode: u32, text: Option<TextInfo> },
     Link(Box<[u8]>),
     Folder { mode: u32 },
-    Uncaptured { reason: Skipped, is_folder: bool, size: u64, modified: i64 },
+    Uncaptured { reason: UncapturedReason, is_folder: bool, size: u64, modified: i64 },
 }
 
 #[derive(Deserialize)]

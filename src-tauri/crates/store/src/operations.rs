@@ -113,21 +113,21 @@ impl Store {
         })
     }
 
-    /// `flips` is the operation that this one undoes or redoes.
+    /// `undoes` is the operation that this one undoes or redoes.
     pub fn finish_operation(
         &self,
         workspace: WorkspaceId,
         step: StepId,
         transitions: &[Transition],
-        flips: Option<StepId>,
+        undoes: Option<StepId>,
     ) -> Result<()> {
         self.write(|db| {
             db.execute(
                 "UPDATE operations SET undone = NOT undone, last_step = ? WHERE step = ?",
-                params![step, flips],
+                params![step, undoes],
             )?;
             finish(db, workspace, step, transitions)?;
-            shrink_step(db, step, self.quick_effort(transitions.len()))
+            shrink_step(db, step, self.quick_work_limit(transitions.len()))
         })
     }
 

@@ -39,13 +39,13 @@ pub struct NoteRow {
     pub summary: String,
     /// Absent until [`Store::describe_note`].
     pub details: Option<String>,
-    /// Whether the news is that the operation has been undone.
+    /// Whether it says that the operation has been undone.
     pub undone: bool,
 }
 
 /// The comments and notes that go to an agent together.
 #[derive(Debug, Default)]
-pub struct Told {
+pub struct Feedback {
     pub comments: Vec<CommentId>,
     pub notes: Vec<NoteRow>,
 }
@@ -97,7 +97,7 @@ impl Store {
     }
 
     /// Moves comments and notes into a queued message, so that they are always in exactly one place.
-    pub fn attach(&self, id: QueuedId, attached: &str, told: &Told) -> Result<()> {
+    pub fn attach(&self, id: QueuedId, attached: &str, told: &Feedback) -> Result<()> {
         self.write(|db| {
             db.execute("UPDATE queue SET attached = ? WHERE id = ?", params![attached, id])?;
             mark(db, told)
@@ -188,7 +188,7 @@ impl Store {
         self.change(statement, (session, step)).map(drop)
     }
 
-    pub fn mark_told(&self, told: &Told) -> Result<()> {
+    pub fn mark_feedback_sent(&self, told: &Feedback) -> Result<()> {
         self.write(|db| mark(db, told))
     }
 
@@ -213,7 +213,7 @@ impl Store {
     }
 }
 
-fn mark(db: &Connection, Told { comments, notes }: &Told) -> rusqlite::Result<()> {
+fn mark(db: &Connection, Feedback { comments, notes }: &Feedback) -> rusqlite::Result<()> {
     for id in comments {
         db.execute("DELETE FROM comments WHERE id = ?", [id])?;
     }

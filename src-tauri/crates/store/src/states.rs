@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::codec::{encode, unreadable};
 use crate::contents;
 
+/// A few hunks. For so little, a row of its own would cost more than it saves.
 const INLINE_BYTES: usize = 256;
 
 /// A state whose hunks have not been read.

@@ -17,6 +17,7 @@ use crate::{
     Operation, OperationKind, OperationRow, RepositoryUpdate, Result, Stamp, Store, clock, now,
 };
 
+/// How much of a step is left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expiry {
     Kept = 0,
@@ -31,7 +32,7 @@ pub struct StepRow {
     pub origins: Origins,
     pub created_at: i64,
     pub expiry: Expiry,
-    /// Whether anyone changed the disk in it. Paths that only entered the baseline as found do not count.
+    /// Whether anyone changed the disk or git's refs in it. Paths that went straight into the baseline do not count.
     pub has_edits: bool,
     pub operation: Option<OperationRow>,
 }
@@ -92,7 +93,7 @@ impl Store {
                 }
                 add_turn_files(db, origins, transitions)?;
                 set_files(db, workspace, transitions)?;
-                shrink_step(db, step, self.quick_effort(transitions.len()))?;
+                shrink_step(db, step, self.quick_work_limit(transitions.len()))?;
             }
             set_states(db, workspace, repositories)?;
             let mut restamp = db.prepare_cached(

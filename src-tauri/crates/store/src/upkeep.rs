@@ -13,19 +13,20 @@ use crate::{LATEST_STEP, Result, Store, connect, deltas, now};
 
 const POLL: Duration = Duration::from_millis(5);
 
-/// While one of these exists, no step expires, and no content is removed that its holder has stored or asked for. Hold
+/// While one of these exists, no step expires, and no content is removed that its owner has stored or asked for. Keep
 /// it from storing content until a row names that content.
-pub type Hold<'a> = parking_lot::RwLockReadGuard<'a, ()>;
+pub type CleanupPause<'a> = parking_lot::RwLockReadGuard<'a, ()>;
 
 impl Store {
-    pub fn hold(&self) -> Hold<'_> {
-        self.holds.read_recursive()
+    pub fn pause_cleanup(&self) -> CleanupPause<'_> {
+        self.pauses.read_recursive()
     }
 
-    /// Whether a moment with no [`Hold`] and no upkeep comes in that time. Expiry and a sweep wait for one without limit.
+    /// Whether a moment with no [`CleanupPause`] and no clean-up comes in that time. Expiry and a sweep wait for one
+    /// without limit.
     pub fn is_idle_within(&self, patience: Duration) -> bool {
         let deadline = Instant::now() + patience;
-        while self.holds.is_locked() || self.tidying.is_locked() {
+        while self.pauses.is_locked() || self.cleanup.is_locked() {
             if Instant::now() > deadline {
                 return false;
             }
@@ -37,15 +38,15 @@ impl Store {
     /// Removes the content that nothing names, and shrinks the file. Turns go on meanwhile.
     pub fn sweep(&self) -> Result<()> {
         self.has_room();
-        let _one_at_a_time = self.tidying.lock();
+        let _one_at_a_time = self.cleanup.lock();
         {
             // All that has been stored so far is now named by a row, or never will be.
-            let _alone = self.alone();
+            let _exclusive = self.between_pauses();
             self.write(|db| db.execute(&format!("DELETE FROM workspaces WHERE {IS_DRAFT}"), []))?;
-            *self.spared.lock() = Some(Vec::new());
+            *self.kept_from_sweep.lock() = Some(Vec::new());
         }
         let removed = self.remove_unused();
-        *self.spared.lock() = None;
+        *self.kept_from_sweep.lock() = None;
         removed?;
         while self
             .read(|db| db.pragma_query_value(None, "freelist_count", |row| row.get::<_, i64>(0)))?
@@ -65,9 +66,9 @@ impl Store {
     }
 
     /// Keeps a sweep that is under way from removing it.
-    pub(crate) fn spare(&self, id: ContentId) {
-        if let Some(spared) = &mut *self.spared.lock() {
-            spared.push(id);
+    pub(crate) fn keep_from_sweep(&self, id: ContentId) {
+        if let Some(kept_from_sweep) = &mut *self.kept_from_sweep.lock() {
+            kept_from_sweep.push(id);
         }
     }
 
@@ -91,16 +92,19 @@ impl Store {
             bytes > 0
         }) {
             // The list stays locked until the commit, so that nobody is told of a content that is on its way out.
-            let spared = self.write(|db| {
-                let mut spared = self.spared.lock();
-                spared.iter_mut().flat_map(|ids| ids.drain(..)).for_each(|id| needed.add(id));
+            let kept_from_sweep = self.write(|db| {
+                let mut kept_from_sweep = self.kept_from_sweep.lock();
+                kept_from_sweep
+                    .iter_mut()
+                    .flat_map(|ids| ids.drain(..))
+                    .for_each(|id| needed.add(id));
                 needed.add_steps(db, "id > ?", std::mem::replace(&mut seen, latest(db)?))?;
                 for (id, _) in batch.iter().filter(|(id, _)| !needed.ids.contains(id)) {
                     deltas::remove(db, **id)?;
                 }
-                Ok(spared)
+                Ok(kept_from_sweep)
             })?;
-            parking_lot::MutexGuard::unlock_fair(spared);
+            parking_lot::MutexGuard::unlock_fair(kept_from_sweep);
         }
         Ok(())
     }
@@ -130,11 +134,12 @@ impl Store {
         })
     }
 
-    /// Waits for a moment with no [`Hold`]. It never queues, since that would stall every turn behind one long snapshot.
-    pub(crate) fn alone(&self) -> parking_lot::RwLockWriteGuard<'_, ()> {
+    /// Waits for a moment with no [`CleanupPause`]. It never queues, since that would stall every turn behind one long
+    /// snapshot.
+    pub(crate) fn between_pauses(&self) -> parking_lot::RwLockWriteGuard<'_, ()> {
         loop {
-            if let Some(alone) = self.holds.try_write() {
-                return alone;
+            if let Some(between_pauses) = self.pauses.try_write() {
+                return between_pauses;
             }
             std::thread::sleep(POLL);
         }

@@ -25,12 +25,12 @@ fn stored_values_keep_their_encoding() {
         ],
     );
     let skipped = [
-        Skipped::OverBudget,
-        Skipped::Rebuildable,
-        Skipped::TooLarge,
-        Skipped::Unreadable,
-        Skipped::Special,
-        Skipped::Waiting,
+        UncapturedReason::OverBudget,
+        UncapturedReason::Rebuildable,
+        UncapturedReason::TooLarge,
+        UncapturedReason::Unreadable,
+        UncapturedReason::Special,
+        UncapturedReason::Waiting,
     ];
     let entries = [
         Entry::Absent,
@@ -43,7 +43,7 @@ fn stored_values_keep_their_encoding() {
             ),
         },
         Entry::Uncaptured(Uncaptured {
-            reason: Skipped::TooLarge,
+            reason: UncapturedReason::TooLarge,
             is_folder: false,
             size: 5,
             modified: 6,
@@ -115,11 +115,11 @@ fn sessions_turns_messages_and_content_are_there_after_reopening() {
     store.begin_turn(session, Some("Round the prices")).unwrap();
     let mut large = vec![0; 3 << 20];
     blake3::Hasher::new().finalize_xof().fill(&mut large);
-    let intake = store.intake();
+    let writer = store.content_writer();
     for bytes in [&b""[..], &large] {
-        intake.add(ContentId::of(bytes), bytes).unwrap();
+        writer.add(ContentId::of(bytes), bytes).unwrap();
     }
-    intake.finish().unwrap();
+    writer.finish().unwrap();
     drop(store);
 
     let store = Store::open(folder.path(), KeyPlace::File).unwrap();
@@ -139,9 +139,9 @@ fn versions_of_a_large_file_share_most_of_their_space() {
     blake3::Hasher::new().finalize_xof().fill(&mut bytes);
     for _ in 0..3 {
         bytes.insert(1000, 1);
-        let intake = store.intake();
-        intake.add(ContentId::of(&bytes), &bytes).unwrap();
-        intake.finish().unwrap();
+        let writer = store.content_writer();
+        writer.add(ContentId::of(&bytes), &bytes).unwrap();
+        writer.finish().unwrap();
     }
     drop(store);
     assert!(folder.path().join("belay.db").metadata().unwrap().len() < 11 << 20);

@@ -29,9 +29,10 @@ impl Timeline {
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        let (_hold, intake, file) = (self.store.hold(), self.store.intake(), File::of(bytes, 0));
-        intake.add(file.content, bytes).unwrap();
-        intake.finish().unwrap();
+        let (_pause, writer, file) =
+            (self.store.pause_cleanup(), self.store.content_writer(), File::of(bytes, 0));
+        writer.add(file.content, bytes).unwrap();
+        writer.finish().unwrap();
         let after = Arc::new(FileState::clean(Entry::File(file)));
         let before = std::mem::replace(&mut self.state, after.clone());
         let step = [Transition { path: RelPath::new(b"file").unwrap(), before, after }];
@@ -109,9 +110,9 @@ fn a_sweep_leaves_what_a_snapshot_takes_up_again_meanwhile() {
     let (_folder, store) = open();
     let mut timeline = Timeline::new(&store, "/project");
     let unused = Vec::from_iter((0..1500).map(|seed| noise(seed, 100)));
-    let intake = store.intake();
-    unused.iter().for_each(|bytes| intake.add(ContentId::of(bytes), bytes).unwrap());
-    intake.finish().unwrap();
+    let writer = store.content_writer();
+    unused.iter().for_each(|bytes| writer.add(ContentId::of(bytes), bytes).unwrap());
+    writer.finish().unwrap();
     let is_stored = |bytes: &Vec<u8>| store.content_size(ContentId::of(bytes)).unwrap().is_some();
     std::thread::scope(|scope| {
         let sweep = scope.spawn(|| store.sweep().unwrap());
@@ -119,7 +120,7 @@ fn a_sweep_leaves_what_a_snapshot_takes_up_again_meanwhile() {
             std::thread::yield_now();
         }
         // The sweep has made its list by now, and a hold must neither wait for it nor hold it up.
-        let _hold = store.hold();
+        let _pause = store.pause_cleanup();
         unused[..100].iter().for_each(|bytes| timeline.write(bytes));
         sweep.join().unwrap();
     });
@@ -131,10 +132,10 @@ fn a_sweep_leaves_what_a_snapshot_takes_up_again_meanwhile() {
 fn the_small_files_of_a_large_step_become_deltas_later() {
     let (_folder, store) = open();
     let workspace = Timeline::new(&store, "/project").workspace;
-    let (intake, mut versions) = (store.intake(), Vec::new());
+    let (writer, mut versions) = (store.content_writer(), Vec::new());
     let mut state = |bytes: Vec<u8>| {
         let file = File::of(&bytes, 0);
-        intake.add(file.content, &bytes).unwrap();
+        writer.add(file.content, &bytes).unwrap();
         versions.push(bytes);
         Arc::new(FileState::clean(Entry::File(file)))
     };
@@ -144,7 +145,7 @@ fn the_small_files_of_a_large_step_become_deltas_later() {
         before: state(noise(seed, 5000)),
         after: state(noise(seed, 5001)),
     }));
-    intake.finish().unwrap();
+    writer.finish().unwrap();
     let authors = Authors { origins: &Origins::new(), by_tool: false };
     store.add_snapshot(workspace, &[], authors, &step, &[], std::iter::empty()).unwrap();
     store.compact().unwrap();

@@ -11,15 +11,15 @@ fn files_of_mixed_sizes_leave_little_room_unused() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path(), KeyPlace::File).unwrap();
     store.sweep().unwrap();
-    let (empty, intake) = (store.size(), store.intake());
+    let (empty, writer) = (store.size(), store.content_writer());
     let (mut noise, mut total) = (blake3::Hasher::new().finalize_xof(), 0);
     for number in 0..1000 {
         let mut bytes = vec![0; [300, 900, 2500, 6000, 11_000, 30_000][number % 6] + number];
         noise.fill(&mut bytes);
-        intake.add(ContentId::of(&bytes), &bytes).unwrap();
+        writer.add(ContentId::of(&bytes), &bytes).unwrap();
         total += bytes.len() as u64;
     }
-    intake.finish().unwrap();
+    writer.finish().unwrap();
     drop(store);
     let grown = folder.path().join("belay.db").metadata().unwrap().len() - empty;
     // In the order they come, these take 22% more than their bytes.

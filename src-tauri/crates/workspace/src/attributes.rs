@@ -10,7 +10,7 @@ use belay_review::{Attributes, Extended, Owner, Permissions};
 use rustix::fs::{self, XattrFlags};
 use rustix::io::Errno;
 
-use crate::capture::{self, is_passing};
+use crate::capture::{self, is_transient};
 
 #[cfg(target_os = "linux")]
 const NO_ATTRIBUTE: Errno = Errno::NODATA;
@@ -119,7 +119,7 @@ fn apply_but_owner(
 fn unless_refused(outcome: io::Result<()>) -> io::Result<bool> {
     let is_refusal = |cause: &io::Error| {
         let code = Errno::from_io_error(cause);
-        !is_passing(cause) || matches!(code, Some(Errno::TOOBIG | Errno::RANGE | NO_ATTRIBUTE))
+        !is_transient(cause) || matches!(code, Some(Errno::TOOBIG | Errno::RANGE | NO_ATTRIBUTE))
     };
     outcome.map(|()| true).or_else(|cause| if is_refusal(&cause) { Ok(false) } else { Err(cause) })
 }
@@ -156,7 +156,7 @@ fn fetch(call: &dyn Fn(&mut [u8]) -> rustix::io::Result<usize>) -> io::Result<Op
             Ok(length) => return Ok(Some(bytes[..length].to_vec())),
             Err(Errno::RANGE) => {}
             Err(Errno::TOOBIG | NO_ATTRIBUTE) => break,
-            Err(cause) if is_passing(&cause.into()) => return Err(cause.into()),
+            Err(cause) if is_transient(&cause.into()) => return Err(cause.into()),
             Err(_) => break,
         }
     }

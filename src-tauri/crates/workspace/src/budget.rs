@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use belay_review::{Entry, RelPath, Skipped};
+use belay_review::{Entry, RelPath, UncapturedReason};
 use belay_store::Budget;
 
 use crate::State;
-use crate::walk::{Sight, Walked};
+use crate::walk::{PathClass, Walked};
 
 /// From this size on, git's objects are stored in the background. Git never changes one in place.
 const BACKGROUND_BYTES: u64 = 16 << 20;
-/// Each is held open meanwhile.
+/// Each is held open meanwhile, and a process may have as few as 256 descriptors.
 const MAX_BACKGROUND_FILES: usize = 64;
 
 #[derive(Default)]
@@ -30,9 +30,9 @@ pub fn admit<'a>(
     spare_bytes: impl FnOnce() -> u64,
 ) -> Admitted<'a> {
     let mut units: BTreeMap<&RelPath, Vec<(u64, &RelPath)>> = BTreeMap::new();
-    for sighting in &walked.sightings {
-        if let Sight::Extra { size, unit, .. } = &sighting.what {
-            units.entry(unit).or_default().push((*size, &sighting.path));
+    for visited in &walked.visited {
+        if let PathClass::Extra { size, unit, .. } = &visited.what {
+            units.entry(unit).or_default().push((*size, &visited.path));
         }
     }
     let mut admitted = Admitted::default();
@@ -43,10 +43,10 @@ pub fn admit<'a>(
     let mut used = usage(state, &replaced.collect());
     let budget =
         Budget { bytes: budget.bytes.min(used.bytes.saturating_add(spare_bytes())), ..budget };
-    let mut take = |files: &[(u64, &'a RelPath)], unit: &RelPath, share: u64| {
+    let mut take = |files: &[(u64, &'a RelPath)], unit: &RelPath, divisor: u64| {
         let more =
             Budget { bytes: used.bytes + total(files), files: used.files + files.len() as u64 };
-        let fits = more.bytes <= budget.bytes / share && more.files <= budget.files / share;
+        let fits = more.bytes <= budget.bytes / divisor && more.files <= budget.files / divisor;
         if fits {
             used = more;
             admitted.units.insert(unit.clone());
@@ -92,7 +92,7 @@ fn usage(state: &State, replaced: &HashSet<&RelPath>) -> Budget {
         topmost.flat_map(|unit| disk.get_key_value(unit).into_iter().chain(unit.below(disk)));
     let sizes =
         counted.filter(|(path, _)| !replaced.contains(path)).filter_map(|(_, entry)| match entry {
-            Entry::Uncaptured(it) => (it.reason == Skipped::Waiting).then_some(it.size),
+            Entry::Uncaptured(it) => (it.reason == UncapturedReason::Waiting).then_some(it.size),
             _ => entry.file().map(|file| file.size),
         });
     sizes.fold(Budget::default(), |used, size| Budget {

@@ -9,8 +9,8 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use belay_review::{ContentId, Entry, MAX_TEXT_BYTES, RelPath, Skipped, Uncaptured};
-use belay_store::{Intake, Stamp};
+use belay_review::{ContentId, Entry, MAX_TEXT_BYTES, RelPath, Uncaptured, UncapturedReason};
+use belay_store::{ContentWriter, Stamp};
 use rustix::io::Errno;
 
 use crate::sqlite::{self, OpenLog};
@@ -22,7 +22,7 @@ pub type OnBytes<'a> = &'a dyn Fn(u64) -> bool;
 /// A file with its bytes, if it is small.
 type Contents = (belay_review::File, Option<Vec<u8>>);
 
-/// A path as one look found it.
+/// A path as one scan found it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Found {
     pub entry: Entry,
@@ -127,8 +127,9 @@ fn digest<const COUNT: usize>(numbers: [i64; COUNT]) -> i64 {
     i64::from_le_bytes(hash.as_bytes().as_chunks().0[0])
 }
 
-/// Whether any later write is sure to change the stamp. One within the same tick of the file system's clock is not.
-fn has_settled(metadata: &Metadata) -> bool {
+/// Whether any later write is sure to change the stamp. One within the same tick of the file system's clock is not. A
+/// tick is at most 10 ms on Linux, or two seconds where times are round, and each gets a margin.
+fn is_stamp_reliable(metadata: &Metadata) -> bool {
     let is_coarse = metadata.ctime_nsec() % 10_000_000 == 0;
     let tick = if is_coarse { Duration::from_secs(3) } else { Duration::from_millis(30) };
     let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
@@ -139,7 +140,7 @@ pub fn mode(metadata: &Metadata) -> u32 {
     metadata.mode() & 0o7777
 }
 
-pub fn skipped_file(reason: Skipped, metadata: &Metadata) -> Entry {
+pub fn skipped_file(reason: UncapturedReason, metadata: &Metadata) -> Entry {
     let modified = times(metadata).modified;
     Entry::Uncaptured(Uncaptured {
         reason,
@@ -165,7 +166,7 @@ pub fn open(location: &Path) -> io::Result<(File, Metadata)> {
 }
 
 /// Whether the error says nothing about the file, so that the same call may work later.
-pub fn is_passing(cause: &io::Error) -> bool {
+pub fn is_transient(cause: &io::Error) -> bool {
     use Errno as E;
     let lasting = [E::ACCESS, E::PERM, E::NOENT, E::NOTDIR, E::ISDIR, E::LOOP, E::NAMETOOLONG];
     let unfit = [E::INVAL, E::NXIO, E::NODEV, E::NOTSUP, E::OPNOTSUPP, E::NOSYS];
@@ -175,15 +176,18 @@ pub fn is_passing(cause: &io::Error) -> bool {
     }
 }
 
-/// Reads the file at `location`, into the store if there is an `intake`. A small file's bytes are returned too.
-pub fn capture(location: &Path, intake: Option<&Intake>) -> Result<(Found, Option<Vec<u8>>)> {
-    capture_counting(location, intake, &|_| true)
+/// Reads the file at `location`, into the store if there is a `writer`. A small file's bytes are returned too.
+pub fn capture(
+    location: &Path,
+    writer: Option<&ContentWriter>,
+) -> Result<(Found, Option<Vec<u8>>)> {
+    capture_counting(location, writer, &|_| true)
 }
 
-/// An error names the file without its folder. A database that never holds still is [`Error::Restless`].
+/// An error names the file without its folder. A database that never holds still is [`Error::KeepsChanging`].
 pub fn capture_counting(
     location: &Path,
-    intake: Option<&Intake>,
+    writer: Option<&ContentWriter>,
     on_bytes: OnBytes,
 ) -> Result<(Found, Option<Vec<u8>>)> {
     let opened = open(location).and_then(|(file, metadata)| {
@@ -198,7 +202,7 @@ pub fn capture_counting(
     let open_log = logs.is_some().then_some(&open_log as OpenLog);
     let logs = logs.unwrap_or_default();
     let mut stamp = stamp_of_all(&metadata, &logs);
-    if !logs.iter().chain([&metadata]).all(has_settled) {
+    if !logs.iter().chain([&metadata]).all(is_stamp_reliable) {
         stamp.digest = 0;
     }
     let times = logs.iter().map(times).fold(times(&metadata), |all, log| Times {
@@ -206,7 +210,7 @@ pub fn capture_counting(
         modified: all.modified.max(log.modified),
         ..all
     });
-    match read(&file, &metadata, open_log, intake, on_bytes)? {
+    match read(&file, &metadata, open_log, writer, on_bytes)? {
         Ok((file, bytes)) => {
             Ok((Found { entry: Entry::File(file), stamp: Some(stamp), times: Some(times) }, bytes))
         }
@@ -219,9 +223,9 @@ fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>
     let path = RelPath::default().join(name.as_bytes());
     let failed = |cause| Error::Read { path: path.clone(), cause };
     if cause.kind() == ErrorKind::ResourceBusy && cause.raw_os_error().is_none() {
-        return Err(Error::Restless(path));
+        return Err(Error::KeepsChanging(path));
     }
-    if is_passing(&cause) {
+    if is_transient(&cause) {
         return Err(failed(cause));
     }
     let is_gone =
@@ -230,7 +234,10 @@ fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>
         Ok(metadata) => metadata,
         Err(cause) if is_gone(&cause) => return Ok((Found::ABSENT, None)),
         Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
-            return Ok((Found { entry: Skipped::Unreadable.into(), ..Found::ABSENT }, None));
+            return Ok((
+                Found { entry: UncapturedReason::Unreadable.into(), ..Found::ABSENT },
+                None,
+            ));
         }
         Err(cause) => return Err(failed(cause)),
     };
@@ -241,11 +248,11 @@ fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>
         let attributes = crate::attributes::of_path(location, &metadata).map_err(failed)?;
         Entry::Folder { mode: mode(&metadata), attributes }
     } else if !metadata.is_file() {
-        skipped_file(Skipped::Special, &metadata)
+        skipped_file(UncapturedReason::Special, &metadata)
     } else if cause.kind() == ErrorKind::PermissionDenied {
-        skipped_file(Skipped::Unreadable, &metadata)
+        skipped_file(UncapturedReason::Unreadable, &metadata)
     } else if is_gone(&cause) {
-        // It was gone when it was opened. The next look finds its successor.
+        // It was gone when it was opened. The next scan finds its successor.
         return Ok((Found::ABSENT, None));
     } else {
         return Err(failed(cause));
@@ -271,10 +278,10 @@ pub fn first_bytes(location: &Path, size: u64) -> io::Result<Vec<u8>> {
 pub fn read_counting(
     file: &File,
     metadata: &Metadata,
-    intake: &Intake,
+    writer: &ContentWriter,
     on_bytes: OnBytes,
 ) -> Result<io::Result<belay_review::File>> {
-    Ok(read(file, metadata, None, Some(intake), on_bytes)?.map(|(file, _)| file))
+    Ok(read(file, metadata, None, Some(writer), on_bytes)?.map(|(file, _)| file))
 }
 
 /// `open_log` is for a database. The inner error is the file's, the outer one the store's.
@@ -282,7 +289,7 @@ pub fn read(
     file: &File,
     metadata: &Metadata,
     open_log: Option<OpenLog>,
-    intake: Option<&Intake>,
+    writer: Option<&ContentWriter>,
     on_bytes: OnBytes,
 ) -> Result<io::Result<Contents>> {
     let permissions = match crate::attributes::of_file(file, metadata) {
@@ -292,7 +299,7 @@ pub fn read(
     let told = Cell::new(0);
     let consume = |source: &mut dyn Read, size| {
         let mut source = Counting { source, on_bytes, count: 0, told: &told, is_cancelled: false };
-        let contents = take_in(&mut source, size, intake);
+        let contents = take_in(&mut source, size, writer);
         if source.is_cancelled { Err(Error::Cancelled) } else { contents }
     };
     let contents = match open_log {
@@ -306,7 +313,7 @@ pub fn read(
 fn take_in(
     mut source: impl Read,
     size: u64,
-    intake: Option<&Intake>,
+    writer: Option<&ContentWriter>,
 ) -> Result<io::Result<Contents>> {
     if size <= MAX_TEXT_BYTES {
         let mut bytes = Vec::with_capacity(size as usize);
@@ -314,11 +321,11 @@ fn take_in(
             return Ok(Err(cause));
         }
         let file = belay_review::File::of(&bytes, 0);
-        intake.map(|intake| intake.add(file.content, &bytes)).transpose()?;
+        writer.map(|writer| writer.add(file.content, &bytes)).transpose()?;
         return Ok(Ok((file, Some(bytes))));
     }
-    let hashed = match intake {
-        Some(intake) => intake.add_stream(source)?,
+    let hashed = match writer {
+        Some(writer) => writer.add_stream(source)?,
         None => blake3::Hasher::new()
             .update_reader(source)
             .map(|hasher| (ContentId(hasher.finalize().into()), hasher.count())),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use belay_ids::StepId;
 use belay_review::{
-    ContentId, Entry, FileState, History, PastStep, Pending, RelPath, Texts, Transition,
+    ContentId, Entry, FileState, History, Pending, RecordedStep, RelPath, Texts, Transition,
 };
 use belay_store::Expiry;
 
@@ -54,7 +54,7 @@ impl<'a> Contents<'a> {
                 let bytes = capture::first_bytes(&on_disk(root, path), *size).ok();
                 bytes
                     .filter(|bytes| ContentId::of(bytes) == id)
-                    .ok_or_else(|| Error::Restless(path.clone()))
+                    .ok_or_else(|| Error::KeepsChanging(path.clone()))
             }
             _ => Ok(store.content(id)?),
         }
@@ -85,7 +85,7 @@ impl History for Contents<'_> {
         Ok(kept.map(|(step, transition)| (step.id, transition)).collect())
     }
 
-    fn stretch(&self, step: StepId) -> belay_review::Result<Vec<PastStep>> {
-        Ok(self.workspace.stretch(step)?)
+    fn steps_of_same_turn(&self, step: StepId) -> belay_review::Result<Vec<RecordedStep>> {
+        Ok(self.workspace.steps_of_same_turn(step)?)
     }
 }

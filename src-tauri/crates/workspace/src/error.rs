@@ -17,7 +17,7 @@ pub enum Error {
     /// The operation was rolled back, except in the `kept` files, which something else had changed meanwhile.
     #[error("Belay cannot write {path}: {cause}")]
     Write { path: RelPath, cause: io::Error, kept: Vec<RelPath> },
-    /// The rollback is tried again before every look at the folder.
+    /// The rollback is tried again before every scan of the folder.
     #[error("An operation stopped half-way, and Belay cannot yet put back {path}: {cause}")]
     HalfDone { path: RelPath, cause: io::Error },
     /// Nothing was written.
@@ -35,7 +35,7 @@ pub enum Error {
     #[error("The changes are no longer the ones that were expected")]
     Unexpected,
     #[error("{0} keeps changing")]
-    Restless(RelPath),
+    KeepsChanging(RelPath),
     /// A format could not work out a rewrite.
     #[error("{0}")]
     Refused(Box<dyn std::error::Error + Send + Sync>),

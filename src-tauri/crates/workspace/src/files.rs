@@ -4,21 +4,21 @@ use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
-use belay_review::{Entry, FileState, RelPath, Skipped, Texts};
+use belay_review::{Entry, FileState, RelPath, Texts, UncapturedReason};
 
 use crate::contents::Contents;
 use crate::folder::Folder;
-use crate::{Error, Look, Result, Scope, View, Workspace, on_disk};
+use crate::{Error, Result, ScanMode, Scope, View, Workspace, on_disk};
 
-/// How often a reading starts over because a file changed under it.
+/// How often a reading starts over because a file changed under it, before the caller is told so.
 const ATTEMPTS: usize = 5;
 /// How many entries of an unprotected folder are listed.
 const MAX_LISTED: usize = 20_000;
 
-pub struct Listed {
+pub struct TreeEntry {
     pub path: RelPath,
     pub is_folder: bool,
-    pub skipped: Option<Skipped>,
+    pub skipped: Option<UncapturedReason>,
 }
 
 impl Workspace {
@@ -38,7 +38,9 @@ impl Workspace {
                 read(&view, &Texts::new(&contents))
             });
             match outcome {
-                Err(Error::Restless(_)) if attempts < ATTEMPTS => drop(self.refresh(Look::Watched)),
+                Err(Error::KeepsChanging(_)) if attempts < ATTEMPTS => {
+                    drop(self.refresh(ScanMode::Incremental))
+                }
                 outcome => return outcome,
             }
         }
@@ -66,13 +68,13 @@ impl Workspace {
     }
 
     /// Every file but git's own, and every folder that is not protected.
-    pub fn files(&self) -> Vec<Listed> {
+    pub fn files(&self) -> Vec<TreeEntry> {
         let state = self.lock();
         let listed = state
             .entries()
             .filter(|(path, entry)| !matches!(entry, Entry::Folder { .. }) && !path.is_in_git());
         listed
-            .map(|(path, entry)| Listed {
+            .map(|(path, entry)| TreeEntry {
                 path: path.clone(),
                 is_folder: entry.is_folder(),
                 skipped: entry.uncaptured().map(|skipped| skipped.reason),
@@ -81,7 +83,7 @@ impl Workspace {
     }
 
     /// What is directly inside an unprotected folder.
-    pub fn files_inside(&self, folder: &RelPath) -> Result<Vec<Listed>> {
+    pub fn files_inside(&self, folder: &RelPath) -> Result<Vec<TreeEntry>> {
         let list = || {
             Folder::open(&self.root, folder)?;
             let state = self.lock();
@@ -99,7 +101,7 @@ impl Workspace {
                 let entry = entry?;
                 let path = folder.join(entry.file_name().as_bytes());
                 let is_protected = known(&path).is_some_and(|entry| entry.uncaptured().is_none());
-                Ok(Listed {
+                Ok(TreeEntry {
                     is_folder: entry.file_type()?.is_dir(),
                     skipped: reason.filter(|_| !is_protected),
                     path,

@@ -8,7 +8,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use belay_review::{ContentId, Entry, Owner, RelPath, Skipped};
+use belay_review::{ContentId, Entry, Owner, RelPath, UncapturedReason};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
@@ -80,11 +80,11 @@ impl Folder {
                 mode: Mode::from_raw_mode(stat.st_mode).bits() as _,
                 attributes: match self.open_folder(name) {
                     Ok(Self(folder)) => attributes::of_file(&folder, &folder.metadata()?)?,
-                    Err(cause) if capture::is_passing(&cause) => return Err(cause),
+                    Err(cause) if capture::is_transient(&cause) => return Err(cause),
                     Err(_) => Default::default(),
                 },
             },
-            _ => Skipped::Special.into(),
+            _ => UncapturedReason::Special.into(),
         };
         Ok((entry, Vec::new()))
     }
@@ -191,7 +191,7 @@ impl Folder {
         match fs::linkat(&self.0, from, &target.0, to, AtFlags::empty()) {
             Ok(()) => self.remove(from),
             // A folder has no links, and can replace only an empty folder. Some file systems have none at all.
-            Err(cause) if cause == Errno::MLINK || !capture::is_passing(&cause.into()) => {
+            Err(cause) if cause == Errno::MLINK || !capture::is_transient(&cause.into()) => {
                 self.rename_if_free(from, target, to)
             }
             Err(cause) => Err(cause.into()),

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use belay_review::{Entry, FileState, GIT, RelPath, Texts, diff, has_turn, pending_repositories};
 
 use crate::State;
-use crate::authorship::Share;
+use crate::authorship::AuthoredChanges;
 use crate::scan::Findings;
 
 impl State {
-    /// What git has done in a `.git` that is still whole. Its refs and staging are reviewed as git reports them.
+    /// What git has done in a `.git` that is still intact. Its refs and staging are reviewed as git reports them.
     pub(crate) fn git_housekeeping(
         &self,
         changed: &BTreeMap<RelPath, Entry>,
@@ -92,8 +92,8 @@ impl State {
     }
 
     /// A repository that no turn made is nothing to review, unless it may be one that went missing elsewhere.
-    pub(crate) fn users_new_repositories(&self, share: &Share) -> Vec<RelPath> {
-        let Share { origins, changed, .. } = share;
+    pub(crate) fn users_new_repositories(&self, authored: &AuthoredChanges) -> Vec<RelPath> {
+        let AuthoredChanges { origins, changed, .. } = authored;
         let is_upgrade = self.notes.budget.is_none();
         let is_lost = |(path, entry): (&RelPath, &Entry)| path.name() == GIT && !entry.exists();
         let pending = self.ledger.pending().iter().map(|(path, state)| (path, &state.disk));

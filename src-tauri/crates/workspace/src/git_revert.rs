@@ -174,9 +174,12 @@ impl Workspace {
                 after: FileState::clean(entry.clone()).into(),
             });
         let back: Vec<_> = back.collect();
-        self.automatic(state, OperationKind::Restore, "Brought back what git had pruned", |_, _| {
-            Ok(back)
-        })
+        self.execute_automatic(
+            state,
+            OperationKind::Restore,
+            "Brought back what git had pruned",
+            |_, _| Ok(back),
+        )
     }
 
     /// Takes back the git part of an operation that did not finish.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use belay_ids::{SessionId, StepId};
 use belay_review::{
-    Entry, Origin, PastStep, RelPath, Side, Texts, Transition, TurnHistory, replay,
+    Entry, Origin, RecordedStep, RelPath, Side, Texts, Transition, TurnHistory, replay,
 };
 use belay_store::{Expiry, OperationKind, StepRow, TurnRow};
 
@@ -53,17 +53,17 @@ impl Workspace {
         // Each file of a turn is asked for in its own request.
         let key = (scope, rows.last().map(|row| row.id));
         if let Some((_, view)) =
-            self.past_view.lock().as_ref().filter(|(known, _)| *known == key && !is_open)
+            self.history_view.lock().as_ref().filter(|(known, _)| *known == key && !is_open)
         {
             return Ok(view.clone());
         }
         let load = |row: &StepRow| match is_wanted(row.id, &row.origins) {
-            true => self.past_step(row),
-            false => self.outline(row),
+            true => self.load_step(row),
+            false => self.load_step_without_hunks(row),
         };
         let mut steps = rows.iter().map(load).collect::<Result<Vec<_>>>()?;
         if is_open {
-            steps.push(PastStep {
+            steps.push(RecordedStep {
                 id: StepId::MAX,
                 origins: state.origins(),
                 is_operation: false,
@@ -74,8 +74,8 @@ impl Workspace {
             .with_unstored(state.live.iter().map(|(path, state)| (path, &state.disk)));
         let texts = Texts::new(&contents);
         let pending = replay(&steps, |step| is_wanted(step.id, &step.origins), &texts)?;
-        let view = Arc::new(View::of_past(pending, &texts));
-        *self.past_view.lock() = (!is_open).then(|| (key, view.clone()));
+        let view = Arc::new(View::of_history(pending, &texts));
+        *self.history_view.lock() = (!is_open).then(|| (key, view.clone()));
         Ok(view)
     }
 
@@ -139,7 +139,7 @@ impl Workspace {
 
     /// The name now of the file that was at `path` after a step.
     pub fn current_name(&self, path: &RelPath, after_step: StepId) -> Result<RelPath> {
-        let _hold = self.store.hold();
+        let _pause = self.store.pause_cleanup();
         Ok(Texts::new(&Contents::stored(self)).current_name(path, after_step)?)
     }
 
@@ -151,7 +151,7 @@ impl Workspace {
     }
 
     /// A step with the others of its turn, without hunks.
-    pub(crate) fn stretch(&self, id: StepId) -> Result<Vec<PastStep>> {
+    pub(crate) fn steps_of_same_turn(&self, id: StepId) -> Result<Vec<RecordedStep>> {
         let Some(step) = self.store.step(id)? else { return Ok(Vec::new()) };
         let turn = step.origins.iter().find_map(|origin| match *origin {
             Origin::Turn { session, number } => {
@@ -159,12 +159,12 @@ impl Workspace {
             }
             _ => None,
         });
-        let Some((turn, row)) = turn else { return Ok(vec![self.outline(&step)?]) };
+        let Some((turn, row)) = turn else { return Ok(vec![self.load_step_without_hunks(&step)?]) };
         let steps = self.store.steps(self.id, row.began_after)?;
         steps
             .iter()
             .filter(|step| step.origins.contains(turn))
-            .map(|step| self.outline(step))
+            .map(|step| self.load_step_without_hunks(step))
             .collect()
     }
 
@@ -173,17 +173,17 @@ impl Workspace {
             turn: turn.into(),
             steps: Vec::new(),
             accepts: Vec::new(),
-            settled: Vec::new(),
+            reverts_and_claims: Vec::new(),
             whole_revert: None,
         };
         for row in self.store.steps(self.id, self.turn_row(turn)?.began_after)? {
             match row.operation.as_ref().filter(|operation| !operation.undone) {
                 None if row.origins.contains(&history.turn) => {
-                    history.steps.push(self.kept_step(row.id)?)
+                    history.steps.push(self.load_unexpired_step(row.id)?)
                 }
                 Some(operation) => match operation.kind {
                     OperationKind::Accept if row.expiry == Expiry::Kept => {
-                        history.accepts.push(self.past_step(&row)?)
+                        history.accepts.push(self.load_step(&row)?)
                     }
                     OperationKind::Revert
                         if (operation.session, operation.turn)
@@ -192,10 +192,10 @@ impl Workspace {
                         if operation.is_whole == Some(true) {
                             history.whole_revert = Some(row.id);
                         }
-                        history.settled.push(self.outline(&row)?)
+                        history.reverts_and_claims.push(self.load_step_without_hunks(&row)?)
                     }
-                    OperationKind::Mine => history.settled.push(self.past_step(&row)?),
-                    OperationKind::Restore if !history.settled.is_empty() => {
+                    OperationKind::Mine => history.reverts_and_claims.push(self.load_step(&row)?),
+                    OperationKind::Restore if !history.reverts_and_claims.is_empty() => {
                         if let Some((session, number)) = operation.session.zip(operation.turn) {
                             history.note_restore(self.moment_after_turn(session, number, row.id)?)
                         }
@@ -224,11 +224,11 @@ impl Workspace {
         &self,
         session: SessionId,
         number: u32,
-    ) -> Result<Vec<PastStep>> {
+    ) -> Result<Vec<RecordedStep>> {
         let moment = self.moment_after_turn(session, number, StepId::MAX)?;
         let (mut steps, mut seen) = (Vec::new(), BTreeSet::new());
         for row in self.store.steps(self.id, moment)? {
-            let mut step = self.outline(&row)?;
+            let mut step = self.load_step_without_hunks(&row)?;
             let first_edits: BTreeSet<_> = step
                 .edits()
                 .map(|it| it.path.clone())
@@ -253,27 +253,27 @@ impl Workspace {
         Ok(steps)
     }
 
-    pub(crate) fn kept_step(&self, id: StepId) -> Result<PastStep> {
+    pub(crate) fn load_unexpired_step(&self, id: StepId) -> Result<RecordedStep> {
         let row = self.store.step(id)?.filter(|row| row.expiry == Expiry::Kept);
-        self.past_step(&row.ok_or(Error::Expired)?)
+        self.load_step(&row.ok_or(Error::Expired)?)
     }
 
     pub(crate) fn turn_row(&self, Turn { session, number }: Turn) -> Result<TurnRow> {
         self.store.turn(session, number)?.ok_or(Error::NoTurn(number))
     }
 
-    fn past_step(&self, row: &StepRow) -> Result<PastStep> {
+    fn load_step(&self, row: &StepRow) -> Result<RecordedStep> {
         Ok(with_transitions(row, self.store.transitions(row.id)?))
     }
 
-    /// Without hunks.
-    pub(crate) fn outline(&self, row: &StepRow) -> Result<PastStep> {
+    /// Quicker, since hunks are stored apart.
+    pub(crate) fn load_step_without_hunks(&self, row: &StepRow) -> Result<RecordedStep> {
         Ok(with_transitions(row, self.store.entry_changes(row.id)?))
     }
 }
 
-fn with_transitions(row: &StepRow, transitions: Vec<Transition>) -> PastStep {
-    PastStep {
+fn with_transitions(row: &StepRow, transitions: Vec<Transition>) -> RecordedStep {
+    RecordedStep {
         id: row.id,
         origins: row.origins.clone(),
         is_operation: row.operation.is_some(),

@@ -11,7 +11,7 @@ use belay_review::RelPath;
 use belay_store::Stamp;
 use parking_lot::Mutex;
 
-use crate::capture::{is_passing, stamp};
+use crate::capture::{is_transient, stamp};
 use crate::on_disk;
 
 /// Git passes over a larger list of patterns too.
@@ -51,7 +51,7 @@ impl Ignores {
 
 pub type Tracked = Arc<BTreeMap<RelPath, ()>>;
 
-/// Asks git and reads patterns only when something has changed. Its errors are passing ones.
+/// Asks git and reads patterns only when something has changed. Its errors are transient ones.
 pub struct IgnoreRules {
     root: PathBuf,
     patterns: Mutex<HashMap<PathBuf, (Stamp, Arc<Patterns>)>>,
@@ -172,7 +172,7 @@ impl IgnoreRules {
             self.patterns.lock().insert(file.into(), (now, parsed.clone()));
             Ok(Some(parsed))
         };
-        read().or_else(|cause| if is_passing(&cause) { Err(cause) } else { Ok(None) })
+        read().or_else(|cause| if is_transient(&cause) { Err(cause) } else { Ok(None) })
     }
 }
 

@@ -8,39 +8,39 @@ use belay_review::{Entry, Pending, RelPath, Texts};
 
 use crate::contents::{Contents, made_baselines};
 use crate::scan::Scan;
-use crate::{Error, Look, Progress, Result, State, Workspace, os};
+use crate::{Error, Progress, Result, ScanMode, State, Workspace, os};
 
 /// Long enough for an editor's write, rename and chmod to count as one save.
-const SETTLE: Duration = Duration::from_millis(15);
-/// While files keep changing, the view rests this many times as long as it worked.
+const DEBOUNCE: Duration = Duration::from_millis(15);
+/// While files keep changing, the view rests this many times as long as it worked, and so takes a quarter of a core.
 const REST_FACTOR: u32 = 3;
 const LONGEST_REST: Duration = Duration::from_secs(2);
 /// How often a folder that cannot be watched is scanned, at most.
 const POLL: Duration = Duration::from_secs(2);
-/// With more changes than this, the live view reads only the files that have changed again.
-const MAX_REFOLDED: usize = 64;
+/// Once a file is deleted, a rename may tie it to any other, which the cache would miss. So up to this many changes are
+/// all folded again. More would hold up the view, and the next snapshot is exact anyway.
+const MAX_FOLDED_WITHOUT_CACHE: usize = 64;
 
 impl Workspace {
-    /// Brings the view up to date. Looking everywhere also gives a watcher that has failed another try.
-    pub fn refresh(&self, look: Look) -> Result<()> {
+    /// Brings the view up to date. A full scan also gives a watcher that has failed another try.
+    pub fn refresh(&self, mode: ScanMode) -> Result<()> {
         let mut state = self.lock();
-        if (look == Look::Everywhere || state.failure.is_some()) && self.watcher.failure().is_some()
-        {
+        if (mode == ScanMode::Full || state.failure.is_some()) && self.watcher.failure().is_some() {
             self.watcher.restart();
         }
-        if look == Look::Everywhere {
+        if mode == ScanMode::Full {
             // A file's origins can depend on others that changed after it was folded.
             state.live.clear();
         }
-        self.looking(&mut state, look, |state, scope| {
+        self.with_scan_scope(&mut state, mode, |state, scope| {
             // What happened while the engine was away, or by a git command, must not pass for later work.
             let has_git = scope.iter().any(|path| path.is_root() || path.is_in_git());
-            let is_due = !state.cut_off.is_empty()
+            let is_due = !state.interrupted.is_empty()
                 || self.is_budget_new(state)
                 || (has_git && state.have_refs_moved());
-            state.is_cramped = state.is_cramped && !self.store.has_room();
-            if is_due && !state.is_cramped {
-                self.store_step(state, scope)
+            state.is_low_on_disk = state.is_low_on_disk && !self.store.has_room();
+            if is_due && !state.is_low_on_disk {
+                self.store_snapshot(state, scope)
             } else {
                 self.fold_live(state, scope)
             }
@@ -48,28 +48,28 @@ impl Workspace {
     }
 
     pub(crate) fn follow_watcher(self: &Arc<Self>) {
-        let (workspace, signal) = (Arc::downgrade(self), self.watcher.signal.clone());
+        let (workspace, queue) = (Arc::downgrade(self), self.watcher.queue.clone());
         std::thread::spawn(move || {
-            let (mut worked, mut is_ailing) = (Duration::ZERO, false);
-            while signal.wait(POLL.max(worked * 10), is_ailing) {
-                std::thread::sleep(SETTLE);
+            let (mut worked, mut must_poll) = (Duration::ZERO, false);
+            while queue.wait(POLL.max(worked * 10), must_poll) {
+                std::thread::sleep(DEBOUNCE);
                 let Some(workspace) = workspace.upgrade() else { return };
                 // Time spent waiting for a snapshot is not this thread's work.
                 drop(workspace.state.lock());
                 let started = Instant::now();
-                let outcome = workspace.refresh(Look::Watched);
+                let outcome = workspace.refresh(ScanMode::Incremental);
                 if let Err(Error::Folder { cause, .. }) = &outcome {
                     // Nothing announces a folder's return, so it is polled for.
-                    signal.fail(cause.to_string());
+                    queue.fail(cause.to_string());
                 }
                 worked = started.elapsed();
                 // Nor does anything announce that a disk has room again.
-                is_ailing = workspace.view().notice.is_some() && {
+                must_poll = workspace.view().notice.is_some() && {
                     let state = workspace.state.lock();
-                    state.is_cramped || state.failure.is_some()
+                    state.is_low_on_disk || state.failure.is_some()
                 };
                 drop(workspace);
-                if worked > SETTLE * 4 {
+                if worked > DEBOUNCE * 4 {
                     os::release_memory();
                 }
                 // A rollback that fails raises events of its own, which would set it going again at once.
@@ -83,40 +83,39 @@ impl Workspace {
         });
     }
 
-    /// For when the live view was folded with other origins.
-    pub(crate) fn fold_afresh(&self, state: &mut State) {
+    /// For when the live view was folded with other origins, or into an older ledger.
+    pub(crate) fn invalidate_live_view(&self, state: &mut State) {
         state.live.clear();
-        self.watcher.signal.mark(state.seen.found.keys().cloned());
+        self.watcher.queue.mark(state.seen.found.keys().cloned());
     }
 
     fn fold_live(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
         let Scan { walked, findings, fresh, .. } =
             self.scan(state, scope, None, &Progress::default())?;
-        let is_news = |(path, entry): (&RelPath, &Entry)| {
+        let is_new_change = |(path, entry): (&RelPath, &Entry)| {
             state.seen.found.get(path).is_none_or(|seen| seen.entry != *entry)
                 && !state.ignored.contains(path)
                 && path.git_folder().is_none()
         };
-        if state.changed(&findings.found).iter().any(is_news) {
+        if state.changed(&findings.found).iter().any(is_new_change) {
             *self.last_change.lock() = Instant::now();
         }
         state.seen.found.retain(|path, _| !walked.covers(path));
         state.seen.found.extend(findings.found);
-        state.seen.surfaced.extend(findings.surfaced);
+        state.seen.renamed_uncaptured.extend(findings.renamed_uncaptured);
         state.seen.logs.extend(findings.logs);
 
         let changed = state.changed(&state.seen.found);
         let contents = Contents { fresh, ..Contents::stored(self) }.with_unstored(changed.iter());
         let texts = Texts::new(&contents);
         let (mut live, mut live_step) = (Pending::new(), Vec::new());
-        let divided = state.divide(&state.seen, None, &BTreeSet::new(), &texts);
-        // A rename ties files together, so an earlier look at one of them may no longer hold.
+        let attribution = state.attribute(&state.seen, None, &BTreeSet::new(), &texts);
         let pending = state.ledger.pending().values().map(|it| &it.disk);
-        let is_refolded =
-            changed.len() <= MAX_REFOLDED && changed.values().chain(pending).any(|it| !it.exists());
-        let earlier = Some(&state.live).filter(|_| !is_refolded);
-        for share in &divided.shares {
-            let folded = divided.fold(share, state, &Default::default(), earlier, &texts)?;
+        let skips_cache = changed.len() <= MAX_FOLDED_WITHOUT_CACHE
+            && changed.values().chain(pending).any(|it| !it.exists());
+        let cache = Some(&state.live).filter(|_| !skips_cache);
+        for authored in &attribution.by_author {
+            let folded = attribution.fold(authored, state, &Default::default(), cache, &texts)?;
             let both = folded.accepted.iter().chain(&folded.transitions);
             live.extend(both.map(|transition| (transition.path.clone(), transition.after.clone())));
             live_step.extend(folded.transitions);

@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 
 use crate::ignores::IgnoreRules;
 use crate::watch::Watcher;
-use crate::{Host, Progress, Result, State, Workspace, on_disk, os};
+use crate::{Callbacks, Progress, Result, State, Workspace, on_disk, os};
 
-/// How many of the workspace's files are looked for in a new place.
+/// How many of the workspace's files are looked for in a new place. That is enough to tell half from few, and quick.
 const SAMPLE: usize = 200;
 
 impl Workspace {
@@ -21,30 +21,35 @@ impl Workspace {
     pub fn create(
         store: Arc<Store>,
         root: &Path,
-        host: Host,
+        host: Callbacks,
         progress: &Progress,
     ) -> Result<Arc<Self>> {
         let mut workspace = Self::new(store, WorkspaceId::default(), root, host);
         let store = workspace.store.clone();
-        let (_hold, intake) = (store.hold(), store.intake());
+        let (_pause, writer) = (store.pause_cleanup(), store.content_writer());
         let mut state = State::default();
         state.notes.budget = Some((workspace.budget)());
         let scan =
-            workspace.scan(&mut state, [RelPath::default()].into(), Some(&intake), progress)?;
-        intake.finish()?;
+            workspace.scan(&mut state, [RelPath::default()].into(), Some(&writer), progress)?;
+        writer.finish()?;
         state.notes.extras = scan.admitted;
         let found = scan.findings.found;
         let files = found.iter().map(|(path, found)| (path, &found.entry, found.stamp));
         workspace.id = store.create_workspace(root, &state.notes, files)?;
         state
             .load(found.into_iter().map(|(path, it)| (path, FileState::clean(it.entry), it.stamp)));
-        workspace.adopt_repositories(&mut state)?;
+        workspace.reread_repositories(&mut state)?;
         *workspace.state.get_mut() = state;
         Ok(workspace.go_live())
     }
 
     /// Loads a workspace and starts to catch up with its folder. A folder that is gone gives a notice, not an error.
-    pub fn open(store: Arc<Store>, id: WorkspaceId, root: &Path, host: Host) -> Result<Arc<Self>> {
+    pub fn open(
+        store: Arc<Store>,
+        id: WorkspaceId,
+        root: &Path,
+        host: Callbacks,
+    ) -> Result<Arc<Self>> {
         let workspace = Self::new(store, id, root, host);
         let mut state = workspace.lock();
         state.load(workspace.store.files(id)?);
@@ -58,16 +63,16 @@ impl Workspace {
                 .into_iter()
                 .filter(|turn| turn.ended_at.is_none());
             state
-                .cut_off
+                .interrupted
                 .extend(open.map(|turn| Origin::Turn { session: session.id, number: turn.number }));
         }
         state.notes = workspace.store.notes(id)?;
         workspace.load_repositories(&mut state)?;
         state.has_journal = true;
-        // At once, so that the first view already tells of it. A failure comes up again at the first look.
+        // At once, so that the first view already tells of it. A failure comes up again at the first scan.
         let _ = workspace.recover(&mut state);
         drop(state);
-        workspace.watcher.signal.mark([RelPath::default()]);
+        workspace.watcher.queue.mark([RelPath::default()]);
         Ok(workspace.go_live())
     }
 
@@ -112,7 +117,7 @@ impl Workspace {
             state.ledger.set(path, FileState::default().into());
         }
         state.live.clear();
-        // A look that is already under way would take those files for new ones.
+        // A scan that is already under way would take those files for new ones.
         state.is_retired = true;
         Ok(())
     }
@@ -121,7 +126,7 @@ impl Workspace {
         store: Arc<Store>,
         id: WorkspaceId,
         root: &Path,
-        Host { listener, budget }: Host,
+        Callbacks { listener, budget }: Callbacks,
     ) -> Self {
         let own_state = store.file().parent().unwrap_or(store.file());
         Self {
@@ -134,7 +139,7 @@ impl Workspace {
             store,
             state: Mutex::default(),
             view: Mutex::default(),
-            past_view: Mutex::default(),
+            history_view: Mutex::default(),
             last_change: Mutex::new(Instant::now()),
             progress: Progress::default(),
             pack_queue: Default::default(),

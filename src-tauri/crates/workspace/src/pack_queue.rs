@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fs::{File, Metadata};
 use std::sync::atomic::Ordering::Relaxed;
 
-use belay_review::{Entry, RelPath, Skipped};
+use belay_review::{Entry, RelPath, UncapturedReason};
 use parking_lot::{Condvar, Mutex};
 
 use crate::capture::{self, Found, skipped_file};
@@ -28,14 +28,14 @@ struct Work {
 impl Workspace {
     /// Opens the files that the ledger has as waiting. One that cannot be opened is tried again after the next step.
     pub(crate) fn queue_waiting_packs(&self, state: &mut State) {
-        let is_waiting = |entry: &&Entry| entry.is_uncaptured_for(Skipped::Waiting);
+        let is_waiting = |entry: &&Entry| entry.is_uncaptured_for(UncapturedReason::Waiting);
         let waiting = |path: &RelPath| state.ledger.disk().get(path).filter(is_waiting);
         state.waiting.retain(|path| waiting(path).is_some());
         let mut work = self.pack_queue.work.lock();
         for (path, entry) in state.waiting.iter().filter_map(|path| Some((path, waiting(path)?))) {
             if !work.files.contains_key(path)
                 && let Ok((file, metadata)) = capture::open(&on_disk(&self.root, path))
-                && skipped_file(Skipped::Waiting, &metadata) == *entry
+                && skipped_file(UncapturedReason::Waiting, &metadata) == *entry
             {
                 self.pack_queue.progress.bytes.fetch_add(metadata.len(), Relaxed);
                 work.files.insert(path.clone(), (entry.clone(), None));
@@ -68,12 +68,12 @@ impl Workspace {
             .into_iter()
             .filter(|(path, (entry, _))| state.ledger.disk().get(path) == Some(entry));
         let done = done.filter_map(|(path, (_, found))| Some((path, found?))).collect();
-        self.adopt(state, &done)
+        self.store_entries(state, &done)
     }
 
     fn store_queue(&self) {
         // Until the ledger names them, nothing else keeps these contents from being swept.
-        let _hold = self.store.hold();
+        let _pause = self.store.pause_cleanup();
         let PackQueue { progress, work, finished } = &self.pack_queue;
         loop {
             let mut at_hand = work.lock();
@@ -100,18 +100,18 @@ impl Workspace {
 
     /// Nothing on a failure, which leaves it waiting.
     fn store_open_file(&self, file: &File, metadata: &Metadata) -> Option<Found> {
-        let (intake, progress) = (self.store.intake(), &self.pack_queue.progress);
+        let (writer, progress) = (self.store.content_writer(), &self.pack_queue.progress);
         let goes_on = |bytes| {
             self.count_stored(progress, bytes);
             !progress.skips_extras.load(Relaxed)
         };
-        let (entry, stamp) = match capture::read_counting(file, metadata, &intake, &goes_on) {
+        let (entry, stamp) = match capture::read_counting(file, metadata, &writer, &goes_on) {
             Ok(Ok(stored)) => (
-                intake.finish().ok().map(|()| Entry::File(stored))?,
+                writer.finish().ok().map(|()| Entry::File(stored))?,
                 Some(capture::stamp(metadata)),
             ),
             Err(Error::Cancelled) => {
-                (skipped_file(Skipped::OverBudget, metadata), capture::identity(metadata))
+                (skipped_file(UncapturedReason::OverBudget, metadata), capture::identity(metadata))
             }
             _ => return None,
         };

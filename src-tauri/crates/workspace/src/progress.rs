@@ -19,7 +19,7 @@ pub struct Progress {
     pub saved_bytes: AtomicU64,
     /// Fails the whole scan.
     pub cancelled: AtomicBool,
-    /// Leaves what the budget or the user had admitted as only listed.
+    /// Leaves what the budget or the user had admitted as uncaptured.
     pub(crate) skips_extras: AtomicBool,
 }
 
@@ -55,7 +55,7 @@ impl Workspace {
         }
     }
 
-    /// For something other than a file that the listener should look at again.
+    /// Tells the listener of a change to something other than a file.
     pub(crate) fn notify(&self) {
         (self.listener)(self.id, Some(Vec::new()));
     }

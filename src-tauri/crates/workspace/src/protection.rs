@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use belay_review::{RelPath, Skipped};
+use belay_review::{RelPath, UncapturedReason};
 
-use crate::{Error, Look, Result, Workspace, on_disk};
+use crate::{Error, Result, ScanMode, Workspace, on_disk};
 
-/// How long the sizes of rebuildable folders are counted for, in all.
+/// How long the sizes of rebuildable folders are counted for, in all. The user waits for the list meanwhile.
 const COUNTING: Duration = Duration::from_millis(500);
-/// A folder with more listed files than this stands for them even if others are protected.
+/// A folder with more uncaptured files than this stands for them even if others are protected.
 const MAX_NAMED_IN_FOLDER: usize = 20;
 
 pub struct Unprotected {
     pub path: RelPath,
     pub is_folder: bool,
-    pub reason: Skipped,
+    pub reason: UncapturedReason,
     pub bytes: u64,
     pub is_counted: bool,
 }
@@ -28,8 +28,8 @@ impl Workspace {
         let left_out =
             state.entries().filter_map(|(path, entry)| Some((path, entry.uncaptured()?)));
         let is_told = |reason| match reason {
-            Skipped::Special | Skipped::Waiting => false,
-            reason => with_rebuildable || reason != Skipped::Rebuildable,
+            UncapturedReason::Special | UncapturedReason::Waiting => false,
+            reason => with_rebuildable || reason != UncapturedReason::Rebuildable,
         };
         let left_out: Vec<_> = left_out.filter(|(_, it)| is_told(it.reason)).collect();
         let mut counts: BTreeMap<RelPath, usize> = BTreeMap::new();
@@ -73,19 +73,19 @@ impl Workspace {
         let closed = state.closed_folders.keys().map(|path| Unprotected {
             path: path.clone(),
             is_folder: true,
-            reason: Skipped::Unreadable,
+            reason: UncapturedReason::Unreadable,
             bytes: 0,
             is_counted: false,
         });
         found.extend(closed.map(|it| (it.path.clone(), it)));
         drop(state);
         let mut found: Vec<_> = found.into_values().collect();
-        let is_rebuildable = |item: &Unprotected| item.reason == Skipped::Rebuildable;
-        let share =
+        let is_rebuildable = |item: &Unprotected| item.reason == UncapturedReason::Rebuildable;
+        let time_each =
             COUNTING / found.iter().filter(|item| is_rebuildable(item)).count().max(1) as u32;
         for folder in found.iter_mut().filter(|item| is_rebuildable(item)) {
             (folder.bytes, folder.is_counted) =
-                size_of(&on_disk(&self.root, &folder.path), Instant::now() + share);
+                size_of(&on_disk(&self.root, &folder.path), Instant::now() + time_each);
         }
         found
     }
@@ -104,10 +104,10 @@ impl Workspace {
             return Err(belay_store::Error::NoSpace.into());
         }
         // What has changed so far is stored first, or it would pass for found.
-        self.take_snapshot(&mut state, Look::Everywhere)?;
+        self.take_snapshot(&mut state, ScanMode::Full)?;
         let before = state.notes.protected.clone();
         state.notes.protected.insert(path.clone());
-        let stored = self.take_snapshot(&mut state, Look::Everywhere);
+        let stored = self.take_snapshot(&mut state, ScanMode::Full);
         if stored.is_err() || !self.store.has_room() {
             state.notes.protected = before;
             self.store.set_notes(self.id, &state.notes)?;
@@ -118,12 +118,12 @@ impl Workspace {
     }
 
     /// Whether the last snapshot stored this file's bytes.
-    pub fn holds(&self, file: &RelPath) -> bool {
+    pub fn has_copy_of(&self, file: &RelPath) -> bool {
         self.lock().ledger.disk().get(file).is_some_and(|entry| entry.file().is_some())
     }
 
     /// Whether changes inside `folder` would go unseen.
-    pub fn hides(&self, folder: &RelPath) -> bool {
+    pub fn is_in_uncaptured_folder(&self, folder: &RelPath) -> bool {
         let state = self.lock();
         folder.with_ancestors().any(|path| {
             state.ledger.disk().get(&path).is_some_and(|entry| entry.uncaptured().is_some())

@@ -14,11 +14,12 @@ use serde::de::DeserializeOwned;
 use crate::scan::Findings;
 use crate::{Error, Result, State, Workspace, on_disk};
 
+/// How long a snapshot waits for git to unlock its index. A lock may be left over from a crash.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 /// One repository, as of the latest step.
 #[derive(Default)]
-pub(crate) struct Known {
+pub(crate) struct KnownRepository {
     /// Absent while git cannot read it.
     pub state: Option<belay_git::State>,
     reading: Option<Reading>,
@@ -36,7 +37,7 @@ struct Reading {
 
 /// What git has done since the latest step.
 #[derive(Default)]
-pub(crate) struct GitNews {
+pub(crate) struct GitObservation {
     pub updates: Vec<RepositoryUpdate>,
     /// The paths that a git command wrote, and the folders above them.
     pub rewritten: BTreeSet<RelPath>,
@@ -48,11 +49,11 @@ pub(crate) struct GitNews {
 
 struct Observed {
     path: RelPath,
-    now: Known,
+    now: KnownRepository,
     change: Option<Change>,
 }
 
-impl Known {
+impl KnownRepository {
     fn is_current(&self) -> bool {
         self.reading.as_ref().is_some_and(|it| it.layout.fingerprint() == it.fingerprint)
     }
@@ -90,7 +91,7 @@ impl State {
 
     /// Whether more has changed than the index, which every `git status` may rewrite.
     pub(crate) fn have_refs_moved(&mut self) -> bool {
-        self.repositories.values_mut().any(|Known { state, reading, checked }| {
+        self.repositories.values_mut().any(|KnownRepository { state, reading, checked }| {
             let (Some(then), Some(reading)) = (&*state, &*reading) else { return state.is_some() };
             let fingerprint = reading.layout.fingerprint();
             if fingerprint == reading.fingerprint || *checked == Some(fingerprint) {
@@ -114,14 +115,17 @@ impl Workspace {
     }
 
     /// Takes every repository as it is now, with no step to account for it.
-    pub(crate) fn adopt_repositories(&self, state: &mut State) -> Result<()> {
-        let mut news = self.observe_all(state, &Findings::default(), false)?;
-        self.store.set_repositories(self.id, &news.updates)?;
-        news.observed.drain(..).for_each(|it| drop(state.repositories.insert(it.path, it.now)));
+    pub(crate) fn reread_repositories(&self, state: &mut State) -> Result<()> {
+        let mut observation = self.observe_all(state, &Findings::default(), false)?;
+        self.store.set_repositories(self.id, &observation.updates)?;
+        observation
+            .observed
+            .drain(..)
+            .for_each(|it| drop(state.repositories.insert(it.path, it.now)));
         Ok(())
     }
 
-    pub(crate) fn git_news(&self, state: &State, findings: &Findings) -> Result<GitNews> {
+    pub(crate) fn observe_git(&self, state: &State, findings: &Findings) -> Result<GitObservation> {
         self.observe_all(state, findings, true)
     }
 
@@ -138,7 +142,7 @@ impl Workspace {
         state: &State,
         findings: &Findings,
         with_changes: bool,
-    ) -> Result<GitNews> {
+    ) -> Result<GitObservation> {
         let new =
             findings.found.keys().filter(|path| path.name() == GIT && path.git_folder().is_none());
         let paths = state.repositories.keys().cloned().chain(new.map(RelPath::parent));
@@ -146,7 +150,8 @@ impl Workspace {
         let has_lost_objects =
             |path: &RelPath| may_have_lost_objects(state, findings, &path.join(GIT));
         let is_due = |path: &RelPath| {
-            !state.repositories.get(path).is_some_and(Known::is_current) || has_lost_objects(path)
+            !state.repositories.get(path).is_some_and(KnownRepository::is_current)
+                || has_lost_objects(path)
         };
         let due: Vec<_> = paths.into_iter().filter(is_due).collect();
         let observe = |path: &RelPath| {
@@ -172,10 +177,10 @@ impl Workspace {
             _ => crate::pool::on_own_threads(|| due.par_iter().map(observe).collect()),
         }?;
 
-        let mut news = GitNews::default();
+        let mut observation = GitObservation::default();
         for (is_damaged, observed) in observed {
             let Observed { path, now, change } = &observed;
-            news.damaged.extend(is_damaged.then(|| path.join(GIT)));
+            observation.damaged.extend(is_damaged.then(|| path.join(GIT)));
             if state.repositories.get(path).and_then(|known| known.state.as_ref())
                 != now.state.as_ref()
             {
@@ -183,7 +188,7 @@ impl Workspace {
                     now.state.as_ref().map(encode).transpose()?,
                     change.as_ref().map(encode).transpose()?,
                 );
-                news.updates.push(RepositoryUpdate { path: path.clone(), state, change });
+                observation.updates.push(RepositoryUpdate { path: path.clone(), state, change });
             }
             if let Some((change, reading)) = change.as_ref().zip(now.reading.as_ref()) {
                 for file in change
@@ -191,26 +196,28 @@ impl Workspace {
                     .iter()
                     .filter_map(|it| self.inside(&reading.repository.on_disk(it)))
                 {
-                    news.rewritten.extend(file.with_ancestors());
+                    observation.rewritten.extend(file.with_ancestors());
                 }
-                news.incoming.extend(change.incoming.iter().filter_map(|(path, texts)| {
+                observation.incoming.extend(change.incoming.iter().filter_map(|(path, texts)| {
                     Some((self.inside(&reading.repository.on_disk(path))?, texts.clone()))
                 }));
             }
-            news.observed.push(observed);
+            observation.observed.push(observed);
         }
-        Ok(news)
+        Ok(observation)
     }
 
-    fn read_repository(&self, path: &RelPath) -> Result<Known> {
-        let Some(repository) = self.repository(path) else { return Ok(Known::default()) };
-        let Some(layout) = answer(repository.layout())? else { return Ok(Known::default()) };
+    fn read_repository(&self, path: &RelPath) -> Result<KnownRepository> {
+        let Some(repository) = self.repository(path) else { return Ok(KnownRepository::default()) };
+        let Some(layout) = answer(repository.layout())? else {
+            return Ok(KnownRepository::default());
+        };
         let outside =
             layout.folders_to_watch().into_iter().filter(|it| !it.starts_with(&self.root));
         outside.for_each(|folder: PathBuf| self.watcher.watch_outside(&folder));
         let fingerprint = layout.fingerprint();
         let state = answer(repository.state())?;
-        Ok(Known {
+        Ok(KnownRepository {
             state,
             reading: Some(Reading { repository, layout, fingerprint }),
             checked: None,
@@ -221,10 +228,10 @@ impl Workspace {
         RelPath::new(location.strip_prefix(&self.root).ok()?.as_os_str().as_encoded_bytes())
     }
 
-    /// Takes in news whose step has been stored.
-    pub(crate) fn note_git(&self, state: &mut State, news: GitNews) -> Result<()> {
+    /// Takes in what git was seen to do, once its step has been stored.
+    pub(crate) fn note_git(&self, state: &mut State, observation: GitObservation) -> Result<()> {
         let (mut has_loss, mut committed) = (false, BTreeMap::new());
-        for Observed { path, now, change } in news.observed {
+        for Observed { path, now, change } in observation.observed {
             if let Some((change, reading)) = change.zip(now.reading.as_ref()) {
                 has_loss |= change.events.iter().any(|event| event.is_loss);
                 committed.extend(self.committed_by(state, &reading.repository, &change)?);
@@ -288,7 +295,7 @@ fn may_have_lost_objects(state: &State, findings: &Findings, git_folder: &RelPat
     has_lost && !has_packed
 }
 
-/// Nothing where git is missing, or refuses. A passing error fails the snapshot.
+/// Nothing where git is missing, or refuses. A transient error fails the snapshot.
 pub(crate) fn answer<T>(outcome: belay_git::Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(cause) if cause.is_passing() => Err(Error::Git(cause)),

@@ -6,6 +6,7 @@ use std::path::Path;
 pub const MAX_FILE_BYTES: u64 = 100 << 20;
 /// Likewise an ignored one, such as `.env`, unless its whole folder is ignored.
 pub const MAX_IGNORED_FILE_BYTES: u64 = 1 << 20;
+/// A deeper folder counts as unreadable, since the walk recurses.
 pub const MAX_DEPTH: usize = 200;
 
 const GENERATED_FOLDERS: &[&str] = &[

@@ -1,12 +1,12 @@
-//! One look at the disk: a walk, and then a reading of the files that may have changed.
+//! One scan of the disk: a walk, and then a reading of the files that may have changed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use belay_review::{Entry, RelPath, Skipped, Uncaptured};
-use belay_store::Intake;
+use belay_review::{Entry, RelPath, Uncaptured, UncapturedReason};
+use belay_store::ContentWriter;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -14,14 +14,14 @@ use crate::budget::admit;
 use crate::capture::{Found, capture_counting, skipped_file, times};
 use crate::contents::Bytes;
 use crate::pool::on_own_threads;
-use crate::walk::{Sight, Sighting, Walk, Walked};
+use crate::walk::{PathClass, Visited, Walk, Walked};
 use crate::{Error, Progress, Result, State, Workspace, on_disk};
 
 /// On a full disk, larger files wait, so that they do not use up the room that a revert needs.
-const CRAMPED_FILE_BYTES: u64 = 256 << 10;
+const LOW_DISK_FILE_BYTES: u64 = 256 << 10;
 /// About what a changed file costs the store besides its content.
 const ROW_BYTES: u64 = 1 << 10;
-/// How many bytes of just-read files one look keeps at hand. The rest are read again if they are needed.
+/// How many bytes of just-read files one scan keeps in memory for its diffs. The rest are read again if needed.
 const FRESH_BYTES: u64 = 32 << 20;
 
 /// What one or more scans have found since the latest snapshot.
@@ -30,12 +30,12 @@ pub(crate) struct Findings {
     /// The paths whose entry or stamp differs from the ledger's.
     pub found: BTreeMap<RelPath, Found>,
     /// The new paths that are uncaptured ones under another name, each with that name.
-    pub surfaced: BTreeMap<RelPath, RelPath>,
+    pub renamed_uncaptured: BTreeMap<RelPath, RelPath>,
     /// The logs of databases, which count as part of them.
     pub logs: BTreeSet<RelPath>,
 }
 
-/// The outcome of one look at the disk.
+/// The outcome of one scan of the disk.
 pub(crate) struct Scan {
     pub walked: Walked,
     pub findings: Findings,
@@ -45,22 +45,22 @@ pub(crate) struct Scan {
 }
 
 impl Workspace {
-    /// Looks at `scope`. With an `intake`, the files that are read go into the store.
+    /// Scans `scope`. With a `writer`, the files that are read go into the store.
     pub(crate) fn scan(
         &self,
         state: &mut State,
         scope: BTreeSet<RelPath>,
-        intake: Option<&Intake>,
+        writer: Option<&ContentWriter>,
         progress: &Progress,
     ) -> Result<Scan> {
-        on_own_threads(|| self.walk_and_read(state, scope, intake, progress))
+        on_own_threads(|| self.walk_and_read(state, scope, writer, progress))
     }
 
     fn walk_and_read(
         &self,
         state: &mut State,
         scope: BTreeSet<RelPath>,
-        intake: Option<&Intake>,
+        writer: Option<&ContentWriter>,
         progress: &Progress,
     ) -> Result<Scan> {
         let State { ledger, stamps, .. } = &*state;
@@ -74,7 +74,7 @@ impl Workspace {
             ledger,
             stamps,
             chosen: &state.notes.protected,
-            reconsiders: intake.is_some() && state.notes.budget != Some(budget),
+            retries_budget: writer.is_some() && state.notes.budget != Some(budget),
             progress,
         };
         let walked = match walk.run(&scope) {
@@ -89,23 +89,21 @@ impl Workspace {
             Err(cause) => return Err(Error::Folder { root: self.root.clone(), cause }),
         };
         let admitted = admit(state, &walked, budget, || self.store.spare_bytes());
-        let to_read =
-            walked.sightings.iter().filter_map(|Sighting { path, what, .. }| match what {
-                Sight::File { size, .. } => Some(size),
-                Sight::Extra { size, .. } => Some(size).filter(|_| {
-                    admitted.now.contains(path) && !admitted.in_background.contains(path)
-                }),
-                _ => None,
-            });
+        let to_read = walked.visited.iter().filter_map(|Visited { path, what, .. }| match what {
+            PathClass::File { size, .. } => Some(size),
+            PathClass::Extra { size, .. } => Some(size)
+                .filter(|_| admitted.now.contains(path) && !admitted.in_background.contains(path)),
+            _ => None,
+        });
         progress.bytes.fetch_add(to_read.sum(), Relaxed);
         progress.counted.store(true, Relaxed);
 
         let (fresh, fresh_bytes) = (Mutex::new(HashMap::new()), AtomicU64::new(0));
-        let room = (intake.is_some() && state.is_cramped).then(|| self.store.spare_bytes());
+        let room = (writer.is_some() && state.is_low_on_disk).then(|| self.store.spare_bytes());
         let taken = AtomicU64::new(0);
         let must_wait = |size: u64| {
             room.is_some_and(|room| {
-                size > CRAMPED_FILE_BYTES || taken.fetch_add(size + ROW_BYTES, Relaxed) > room
+                size > LOW_DISK_FILE_BYTES || taken.fetch_add(size + ROW_BYTES, Relaxed) > room
             })
         };
         let read = |path: &RelPath, stamp, size, is_optional: bool| {
@@ -113,12 +111,12 @@ impl Workspace {
                 .seen
                 .found
                 .get(path)
-                .filter(|seen| intake.is_none() && seen.stamp == Some(stamp));
+                .filter(|seen| writer.is_none() && seen.stamp == Some(stamp));
             if must_wait(size) || seen.is_some() {
                 return Ok(seen.cloned());
             }
             let goes_on = |bytes| {
-                self.count_stored(progress, bytes * u64::from(intake.is_some()));
+                self.count_stored(progress, bytes * u64::from(writer.is_some()));
                 !(progress.cancelled.load(Relaxed)
                     || (is_optional && progress.skips_extras.load(Relaxed)))
             };
@@ -126,15 +124,15 @@ impl Workspace {
                 return Err(Error::Cancelled);
             }
             let location = on_disk(&self.root, path);
-            let (found, bytes) = match capture_counting(&location, intake, &goes_on) {
+            let (found, bytes) = match capture_counting(&location, writer, &goes_on) {
                 Err(Error::Read { cause, .. }) => {
                     return Err(Error::Read { path: path.clone(), cause });
                 }
-                // A database that never holds still must not stop every turn. It is read again at the next look.
-                Err(Error::Restless(_)) => {
+                // A database that never holds still must not stop every turn. It is read again at the next scan.
+                Err(Error::KeepsChanging(_)) => {
                     return Ok(Some(location.symlink_metadata().map_or(Found::ABSENT, |it| {
                         Found {
-                            entry: skipped_file(Skipped::Unreadable, &it),
+                            entry: skipped_file(UncapturedReason::Unreadable, &it),
                             stamp: None,
                             times: Some(times(&it)),
                         }
@@ -151,7 +149,7 @@ impl Workspace {
             }
             Ok(Some(found))
         };
-        let look_at = |Sighting { path, what, times, identity, .. }: &Sighting| {
+        let inspect = |Visited { path, what, times, identity, .. }: &Visited| {
             let as_seen = |entry| Ok(Some(Found { entry, stamp: *identity, times: Some(*times) }));
             let is_asked_for = || {
                 ledger.disk().get(path).and_then(Entry::file).is_none()
@@ -159,21 +157,24 @@ impl Workspace {
             };
             match what {
                 _ if progress.cancelled.load(Relaxed) => Err(Error::Cancelled),
-                Sight::Unchanged => Ok(None),
-                Sight::Entry(entry) => as_seen(entry.clone()),
-                Sight::File { stamp, size } => read(path, *stamp, *size, is_asked_for()),
-                Sight::Extra { listed: Entry::Uncaptured(it), .. }
+                PathClass::Unchanged => Ok(None),
+                PathClass::Entry(entry) => as_seen(entry.clone()),
+                PathClass::File { stamp, size } => read(path, *stamp, *size, is_asked_for()),
+                PathClass::Extra { listed: Entry::Uncaptured(it), .. }
                     if admitted.in_background.contains(path) =>
                 {
-                    as_seen(Entry::Uncaptured(Uncaptured { reason: Skipped::Waiting, ..*it }))
+                    as_seen(Entry::Uncaptured(Uncaptured {
+                        reason: UncapturedReason::Waiting,
+                        ..*it
+                    }))
                 }
-                Sight::Extra { stamp, size, listed, .. } if admitted.now.contains(path) => {
+                PathClass::Extra { stamp, size, listed, .. } if admitted.now.contains(path) => {
                     match read(path, *stamp, *size, true) {
                         Err(Error::Cancelled) => as_seen(listed.clone()),
                         found => found,
                     }
                 }
-                Sight::Extra { listed, .. } => as_seen(listed.clone()),
+                PathClass::Extra { listed, .. } => as_seen(listed.clone()),
             }
         };
         let differs = |path: &RelPath, found: &Found| {
@@ -181,12 +182,12 @@ impl Workspace {
                 || stamps.get(path) != found.stamp.as_ref()
         };
         let mut found: BTreeMap<_, _> = walked
-            .sightings
+            .visited
             .par_iter()
-            .filter_map(|sighting| {
-                let found = look_at(sighting)
-                    .map(|found| found.filter(|found| differs(&sighting.path, found)));
-                found.transpose().map(|found| Ok((sighting.path.clone(), found?)))
+            .filter_map(|visited| {
+                let found = inspect(visited)
+                    .map(|found| found.filter(|found| differs(&visited.path, found)));
+                found.transpose().map(|found| Ok((visited.path.clone(), found?)))
             })
             .collect::<Result<_>>()?;
         if progress.cancelled.load(Relaxed) {
@@ -200,18 +201,19 @@ impl Workspace {
         });
         let lost: HashMap<_, _> =
             lost.filter_map(|(path, _)| Some((stamps.get(path)?, path))).collect();
-        let surfaced = (walked.sightings.iter().filter(|_| !lost.is_empty()))
+        let renamed_uncaptured = (walked.visited.iter().filter(|_| !lost.is_empty()))
             .filter_map(|it| Some((it.path.clone(), (*lost.get(&it.identity?)?).clone())))
             .collect();
-        for sighting in &walked.sightings {
-            match sighting.is_ignored {
-                Some(true) => state.ignored.insert(sighting.path.clone()),
-                Some(false) => state.ignored.remove(&sighting.path),
+        for visited in &walked.visited {
+            match visited.is_ignored {
+                Some(true) => state.ignored.insert(visited.path.clone()),
+                Some(false) => state.ignored.remove(&visited.path),
                 None => false,
             };
         }
         let admitted = admitted.units;
-        let findings = Findings { found, surfaced, logs: walked.logs.iter().cloned().collect() };
+        let findings =
+            Findings { found, renamed_uncaptured, logs: walked.logs.iter().cloned().collect() };
         Ok(Scan { walked, findings, admitted, fresh: fresh.into_inner() })
     }
 }

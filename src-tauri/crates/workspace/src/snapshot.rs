@@ -1,44 +1,44 @@
-//! Looks at the disk and at git, and stores what has changed.
+//! Scans the disk and asks git, and stores what has changed.
 
 use std::collections::BTreeSet;
 
 use belay_review::{Origin, RelPath, Texts, has_turn};
 
 use crate::contents::Contents;
-use crate::repositories::GitNews;
+use crate::repositories::GitObservation;
 use crate::scan::Scan;
 use crate::watch::clock;
 use crate::{Error, Result, State, Turn, Workspace};
 
-/// How often a scan starts over because git was at work during it.
+/// How often a scan starts over because git was at work during it. A git that never rests must not hold up a turn.
 const ATTEMPTS: usize = 3;
-/// Of any file system's clock, in nanoseconds.
+/// FAT's clock, the coarsest, counts in steps of two seconds. In nanoseconds, with a margin.
 const COARSEST_TICK: i64 = 3_000_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Look {
-    /// At the paths that the watcher names, if it can be trusted.
-    Watched,
-    Everywhere,
+pub enum ScanMode {
+    /// The paths that the watcher names, or all if it cannot be trusted.
+    Incremental,
+    Full,
 }
 
 impl Workspace {
     /// Stores what has changed so far, with the origins that it has now.
-    pub fn snapshot(&self, look: Look) -> Result<()> {
+    pub fn snapshot(&self, mode: ScanMode) -> Result<()> {
         let mut state = self.lock();
         state.is_retired = state.is_relocated;
-        self.take_snapshot(&mut state, look)
+        self.take_snapshot(&mut state, mode)
     }
 
-    pub(crate) fn take_snapshot(&self, state: &mut State, look: Look) -> Result<()> {
-        self.looking(state, look, |state, scope| self.store_step(state, scope))
+    pub(crate) fn take_snapshot(&self, state: &mut State, mode: ScanMode) -> Result<()> {
+        self.with_scan_scope(state, mode, |state, scope| self.store_snapshot(state, scope))
     }
 
-    /// Hands `work` the paths to look at, and publishes the view afterwards. If it fails, they are looked at again.
-    pub(crate) fn looking(
+    /// Gives `work` the paths to scan, and publishes the view afterwards. If it fails, the next scan is a full one.
+    pub(crate) fn with_scan_scope(
         &self,
         state: &mut State,
-        look: Look,
+        mode: ScanMode,
         work: impl FnOnce(&mut State, BTreeSet<RelPath>) -> Result<()>,
     ) -> Result<()> {
         if state.is_retired {
@@ -46,46 +46,50 @@ impl Workspace {
         }
         let dirty = self.watcher.take_dirty();
         let mut scope = dirty.clone();
-        if look == Look::Everywhere || state.failure.is_some() || state.is_cramped {
+        if mode == ScanMode::Full || state.failure.is_some() || state.is_low_on_disk {
             scope.insert(RelPath::default());
         }
         scope.extend(dirty.iter().filter(|path| path.name() == b".gitignore").map(RelPath::parent));
         let outcome = self.recover(state).and_then(|()| work(state, scope));
         match &outcome {
             Ok(()) => state.failure = None,
-            Err(Error::Restless(_)) => self.watcher.signal.mark([RelPath::default()]),
-            Err(Error::Cancelled) => self.watcher.signal.mark([RelPath::default()]),
+            Err(Error::KeepsChanging(_)) => self.watcher.queue.mark([RelPath::default()]),
+            Err(Error::Cancelled) => self.watcher.queue.mark([RelPath::default()]),
             Err(error) => state.failure = Some(error.to_string()),
         }
         self.publish(state, dirty);
         outcome
     }
 
-    pub(crate) fn store_step(&self, state: &mut State, mut scope: BTreeSet<RelPath>) -> Result<()> {
+    pub(crate) fn store_snapshot(
+        &self,
+        state: &mut State,
+        mut scope: BTreeSet<RelPath>,
+    ) -> Result<()> {
         // On a failure the step below takes these files too, or reports why it cannot.
         let _ = self.store_announced(state);
         scope.extend(state.seen.found.keys().cloned());
         scope.extend(self.is_budget_new(state).then(RelPath::default));
-        state.is_cramped = !self.store.has_room();
-        match self.try_step(state, scope.clone()) {
-            Err(Error::Store(belay_store::Error::NoSpace)) if !state.is_cramped => {
+        state.is_low_on_disk = !self.store.has_room();
+        match self.try_snapshot(state, scope.clone()) {
+            Err(Error::Store(belay_store::Error::NoSpace)) if !state.is_low_on_disk => {
                 self.store.release_reserve();
-                state.is_cramped = true;
-                self.try_step(state, scope)
+                state.is_low_on_disk = true;
+                self.try_snapshot(state, scope)
             }
             outcome => outcome,
         }
     }
 
-    /// Whether what is only listed has to be offered to the budget again.
+    /// Whether what is uncaptured has to be offered to the budget again.
     pub(crate) fn is_budget_new(&self, state: &State) -> bool {
         state.notes.budget != Some((self.budget)())
     }
 
     fn scan_into_store(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<Scan> {
-        let intake = self.store.intake();
-        let scan = self.scan(state, scope, Some(&intake), &self.progress);
-        let scan = scan.and_then(|scan| Ok(intake.finish().map(|()| scan)?));
+        let writer = self.store.content_writer();
+        let scan = self.scan(state, scope, Some(&writer), &self.progress);
+        let scan = scan.and_then(|scan| Ok(writer.finish().map(|()| scan)?));
         if self.progress.reset() {
             self.notify();
         }
@@ -97,7 +101,7 @@ impl Workspace {
         &self,
         state: &mut State,
         mut scope: BTreeSet<RelPath>,
-    ) -> Result<(Scan, GitNews)> {
+    ) -> Result<(Scan, GitObservation)> {
         let mut attempts = 0;
         loop {
             if state.wait_for_git() {
@@ -105,26 +109,26 @@ impl Workspace {
             }
             let before = state.git_fingerprints();
             let scan = self.scan_into_store(state, scope.clone())?;
-            let news = self.git_news(state, &scan.findings)?;
+            let observation = self.observe_git(state, &scan.findings)?;
             attempts += 1;
             if attempts == ATTEMPTS || before == state.git_fingerprints() {
-                return Ok((scan, news));
+                return Ok((scan, observation));
             }
         }
     }
 
-    fn try_step(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
+    fn try_snapshot(&self, state: &mut State, scope: BTreeSet<RelPath>) -> Result<()> {
         let budget = (self.budget)();
         let began = clock::last_tick();
         let has_seen_all = scope.contains(&RelPath::default());
-        let (Scan { findings, fresh, admitted, walked }, news) =
+        let (Scan { findings, fresh, admitted, walked }, observation) =
             self.scan_with_git(state, scope)?;
         let contents = Contents { fresh, ..Contents::stored(self) };
         let texts = Texts::new(&contents);
         if state.notes.budget.is_none() {
             self.upgrade(state, &findings.found, &texts)?;
         }
-        self.keep_steps(state, &findings, None, &news, &texts)?;
+        self.store_steps(state, &findings, None, &observation, &texts)?;
         state.authorship.note_snapshot();
         if has_seen_all && walked.unreadable.is_empty() {
             state.checked_at = began - COARSEST_TICK;
@@ -138,18 +142,18 @@ impl Workspace {
             state.closed_folders.extend((!closers.is_empty()).then(|| (folder.clone(), closers)));
         }
         let is_by_user = !has_turn(&state.origins());
-        let has_rewritten = !news.rewritten.is_empty() || !news.incoming.is_empty();
-        self.note_git(state, news)?;
+        let has_rewritten = !observation.rewritten.is_empty() || !observation.incoming.is_empty();
+        self.note_git(state, observation)?;
         self.note_extras(state, admitted, has_seen_all.then_some(budget))?;
-        if state.is_cramped {
+        if state.is_low_on_disk {
             // The files that were left out still show, and still belong to the turns that wrote them.
-            self.watcher.signal.mark([RelPath::default()]);
+            self.watcher.queue.mark([RelPath::default()]);
             return Ok(());
         }
         if has_rewritten && is_by_user {
             self.accept_outside(state, Origin::Git, "Accepted what a git command changed")?;
         }
-        self.close_cut_off_turns(state)
+        self.close_interrupted_turns(state)
     }
 
     fn note_extras(
@@ -170,7 +174,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Keeps a wider snapshot from sharing out an edit whose end has not been reported yet.
+    /// Stores each announced file as its turn's alone, before a wider snapshot would give it to all open turns.
     pub(crate) fn store_announced(&self, state: &mut State) -> Result<()> {
         if !state.announced.is_empty() && state.can_store_part() {
             for (path, turn) in state.announced.clone() {
@@ -188,7 +192,7 @@ impl Workspace {
         editor: Option<Turn>,
     ) -> Result<()> {
         if !state.can_store_part() || (editor.is_none() && state.may_git_have_changed()) {
-            return self.take_snapshot(state, Look::Watched);
+            return self.take_snapshot(state, ScanMode::Incremental);
         }
         let Scan { walked, findings, fresh, admitted } =
             self.scan_into_store(state, paths.clone())?;
@@ -196,11 +200,17 @@ impl Workspace {
             return Ok(());
         }
         let contents = Contents { fresh, ..Contents::stored(self) };
-        self.keep_steps(state, &findings, editor, &GitNews::default(), &Texts::new(&contents))?;
+        self.store_steps(
+            state,
+            &findings,
+            editor,
+            &GitObservation::default(),
+            &Texts::new(&contents),
+        )?;
         self.note_extras(state, admitted, None)?;
         // The live view of every other file still holds, unless it has paired one of these with another.
         state.seen.found.retain(|path, _| !walked.covers(path));
-        state.seen.surfaced.retain(|path, _| !walked.covers(path));
+        state.seen.renamed_uncaptured.retain(|path, _| !walked.covers(path));
         state.live.retain(|path, it| {
             !walked.covers(path) && it.renamed.as_ref().is_none_or(|it| !walked.covers(&it.from))
         });
@@ -211,10 +221,10 @@ impl Workspace {
 }
 
 impl State {
-    /// Otherwise the next step has to account for an outage, a full disk or an upgrade.
+    /// Whether a step may hold just some files. After an outage, a full disk or an upgrade, it needs a full scan.
     fn can_store_part(&self) -> bool {
-        !(self.is_cramped || self.is_retired || self.has_journal || self.failure.is_some())
-            && self.cut_off.is_empty()
+        !(self.is_low_on_disk || self.is_retired || self.has_journal || self.failure.is_some())
+            && self.interrupted.is_empty()
             && self.notes.budget.is_some()
     }
 

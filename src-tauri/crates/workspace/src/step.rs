@@ -1,60 +1,60 @@
-//! Turns what a scan found into steps, for the store and for the live view alike.
+//! Makes steps of what a scan found, one for each set of authors, for the store and for the live view alike.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::{
-    Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Side, Skipped, Step, Texts,
-    Transition, fold_step,
+    Entry, FileState, Folded, GIT, Origin, Origins, Pending, RelPath, Side, StepInput, Texts,
+    Transition, UncapturedReason, fold_step,
 };
 use belay_store::Authors;
 
-use crate::authorship::Share;
+use crate::authorship::AuthoredChanges;
 use crate::capture::Found;
-use crate::repositories::GitNews;
+use crate::repositories::GitObservation;
 use crate::scan::Findings;
 use crate::{Result, State, Turn, Workspace};
 
 /// Findings, divided among their authors.
-pub(crate) struct Divided {
-    pub shares: Vec<Share>,
-    as_found: BTreeSet<RelPath>,
+pub(crate) struct Attribution {
+    pub by_author: Vec<AuthoredChanges>,
+    baselined: BTreeSet<RelPath>,
 }
 
-impl Divided {
+impl Attribution {
     pub fn fold(
         &self,
-        share: &Share,
+        authored: &AuthoredChanges,
         state: &State,
-        git: &GitNews,
-        earlier: Option<&Pending>,
+        git: &GitObservation,
+        cache: Option<&Pending>,
         texts: &Texts,
     ) -> Result<Folded> {
-        let Share { changed: found, origins, moved_in } = share;
-        let (as_found, by_git, incoming) = (&self.as_found, &git.rewritten, &git.incoming);
-        let step = Step { found, as_found, moved_in, by_git, incoming, origins, earlier };
+        let AuthoredChanges { changed: found, origins, moved_in } = authored;
+        let (baselined, by_git, incoming) = (&self.baselined, &git.rewritten, &git.incoming);
+        let step = StepInput { found, baselined, moved_in, by_git, incoming, origins, cache };
         Ok(fold_step(&state.ledger, &step, texts)?)
     }
 }
 
 impl State {
     /// `damaged` are the `.git` folders that git can no longer read.
-    pub(crate) fn divide(
+    pub(crate) fn attribute(
         &self,
         findings: &Findings,
         editor: Option<Turn>,
         damaged: &BTreeSet<RelPath>,
         texts: &Texts,
-    ) -> Divided {
+    ) -> Attribution {
         let mut changed = self.changed(&findings.found);
-        let mut as_found: BTreeSet<_> = changed
+        let mut baselined: BTreeSet<_> = changed
             .iter()
-            .filter(|(path, entry)| self.is_only_news_to_belay(path, entry, findings))
+            .filter(|(path, entry)| self.is_only_captured_differently(path, entry, findings))
             .map(|(path, _)| path.clone())
             .collect();
-        as_found.extend(self.git_housekeeping(&changed, findings, damaged, texts));
+        baselined.extend(self.git_housekeeping(&changed, findings, damaged, texts));
 
         // What was written in a folder before it was closed shows only now.
-        let mut shares = Vec::new();
+        let mut by_author = Vec::new();
         for (folder, closers) in &self.closed_folders {
             let is_opened_by_hand = changed.contains_key(folder);
             let inside: BTreeMap<_, _> = changed
@@ -66,25 +66,32 @@ impl State {
             }
             let origins =
                 if is_opened_by_hand { closers | &self.origins() } else { closers.clone() };
-            shares.push(Share { origins, changed: inside, moved_in: BTreeSet::new() });
+            by_author.push(AuthoredChanges { origins, changed: inside, moved_in: BTreeSet::new() });
         }
-        shares.extend(self.shares(changed, &findings.found, editor));
+        by_author.extend(self.by_author(changed, &findings.found, editor));
 
         let is_copied =
             |path: &RelPath| self.ledger.disk().get(path).is_some_and(|it| it.file().is_some());
-        for share in &mut shares {
-            // Belay has no copy of what a listed file was under its old name.
-            let surfaced = findings.surfaced.iter().filter(|(new, old)| {
-                !is_copied(old) && share.changed.get(*new).is_some_and(|it| it.file().is_some())
+        for authored in &mut by_author {
+            // Belay has no copy of what an uncaptured file was under its old name.
+            let renamed_uncaptured = findings.renamed_uncaptured.iter().filter(|(new, old)| {
+                !is_copied(old) && authored.changed.get(*new).is_some_and(|it| it.file().is_some())
             });
-            share.moved_in.extend(surfaced.map(|(new, _)| new.clone()).collect::<Vec<_>>());
-            as_found.extend(self.users_new_repositories(share));
+            authored
+                .moved_in
+                .extend(renamed_uncaptured.map(|(new, _)| new.clone()).collect::<Vec<_>>());
+            baselined.extend(self.users_new_repositories(authored));
         }
-        Divided { shares, as_found }
+        Attribution { by_author, baselined }
     }
 
-    /// Whether Belay has only now read something that it had listed, or the reverse.
-    fn is_only_news_to_belay(&self, path: &RelPath, entry: &Entry, findings: &Findings) -> bool {
+    /// Whether the path is as it was, and Belay has only begun or ceased to keep a copy of it.
+    fn is_only_captured_differently(
+        &self,
+        path: &RelPath,
+        entry: &Entry,
+        findings: &Findings,
+    ) -> bool {
         let state = self.ledger.state(path);
         if path.is_root() {
             return !state.disk.exists();
@@ -93,7 +100,7 @@ impl State {
             state.disk.uncaptured().filter(|it| !it.is_folder && state.hunks.is_empty())
         else {
             return findings.logs.contains(path)
-                || (findings.surfaced.contains_key(path)
+                || (findings.renamed_uncaptured.contains_key(path)
                     && matches!(entry, Entry::Folder { .. })
                     && !state.disk.exists());
         };
@@ -122,9 +129,9 @@ impl State {
         }
     }
 
-    /// Keeps the short lists that spare a search of the whole ledger.
+    /// Adds the path to the lists that spare a search of the whole ledger.
     pub(crate) fn note_entry(&mut self, path: &RelPath, entry: &Entry) {
-        if entry.is_uncaptured_for(Skipped::Waiting) {
+        if entry.is_uncaptured_for(UncapturedReason::Waiting) {
             self.waiting.insert(path.clone());
         }
         if path.name() == GIT && entry.exists() && path.git_folder().is_none() {
@@ -144,18 +151,18 @@ impl State {
 
 impl Workspace {
     /// Folds findings into the ledger, and stores one step for each of their authors.
-    pub(crate) fn keep_steps(
+    pub(crate) fn store_steps(
         &self,
         state: &mut State,
         findings: &Findings,
         editor: Option<Turn>,
-        git: &GitNews,
+        git: &GitObservation,
         texts: &Texts,
     ) -> Result<()> {
         let found = &findings.found;
         self.collect_stored_packs(state, |path| found.contains_key(path))?;
-        // A listed file that has been read under a new name has a copy after all, and so a way back.
-        let renamed = findings.surfaced.iter().filter_map(|(new, old)| {
+        // An uncaptured file that has been read under a new name has a copy after all, and so a way back.
+        let renamed = findings.renamed_uncaptured.iter().filter_map(|(new, old)| {
             let listed = state.ledger.disk().get(old)?.uncaptured()?;
             let found = found
                 .get(new)
@@ -163,26 +170,28 @@ impl Workspace {
             Some((old.clone(), found.clone()))
         });
         let renamed: BTreeMap<_, _> = renamed.collect();
-        self.adopt(state, &renamed)?;
+        self.store_entries(state, &renamed)?;
 
-        let mut divided = state.divide(findings, editor, &git.damaged, texts);
+        let mut attribution = state.attribute(findings, editor, &git.damaged, texts);
         if !git.updates.is_empty()
-            && divided.shares.iter().all(|share| share.origins != state.origins())
+            && attribution.by_author.iter().all(|authored| authored.origins != state.origins())
         {
-            divided.shares.push(Share {
+            attribution.by_author.push(AuthoredChanges {
                 origins: state.origins(),
                 changed: BTreeMap::new(),
                 moved_in: BTreeSet::new(),
             });
         }
-        let with_git = divided.shares.iter().rposition(|share| share.origins == state.origins());
-        for (index, share) in divided.shares.iter().enumerate() {
-            let Folded { accepted, transitions } = &divided.fold(share, state, git, None, texts)?;
+        let with_git =
+            attribution.by_author.iter().rposition(|authored| authored.origins == state.origins());
+        for (index, authored) in attribution.by_author.iter().enumerate() {
+            let Folded { accepted, transitions } =
+                &attribution.fold(authored, state, git, None, texts)?;
             let updates = if with_git == Some(index) { &git.updates[..] } else { &[] };
-            let stamps = found.iter().filter(|_| index + 1 == divided.shares.len());
+            let stamps = found.iter().filter(|_| index + 1 == attribution.by_author.len());
             if !found.is_empty() || !updates.is_empty() {
-                let mut origins = share.origins.clone();
-                let is_by_git = share.changed.keys().any(|path| git.rewritten.contains(path));
+                let mut origins = authored.origins.clone();
+                let is_by_git = authored.changed.keys().any(|path| git.rewritten.contains(path));
                 origins.extend(is_by_git.then_some(Origin::Git));
                 let authors = Authors { origins: &origins, by_tool: editor.is_some() };
                 let stamps = stamps.map(|(path, found)| (path, found.stamp));
@@ -198,15 +207,19 @@ impl Workspace {
             }
             state.apply(accepted);
             state.apply(transitions);
-            state.authorship.note_stored(share);
+            state.authorship.note_stored(authored);
         }
         state.restamp(found);
         self.queue_waiting_packs(state);
         Ok(())
     }
 
-    /// Gives paths their true entries, as nobody's change.
-    pub(crate) fn adopt(&self, state: &mut State, found: &BTreeMap<RelPath, Found>) -> Result<()> {
+    /// Replaces the ledger's entries by these, as nobody's change.
+    pub(crate) fn store_entries(
+        &self,
+        state: &mut State,
+        found: &BTreeMap<RelPath, Found>,
+    ) -> Result<()> {
         let transition = |(path, found): (&RelPath, &Found)| {
             let before = state.ledger.state(path);
             let base =
@@ -215,10 +228,10 @@ impl Workspace {
             Transition { path: path.clone(), before, after: after.into() }
         };
         let transitions: Vec<_> = found.iter().map(transition).collect();
-        self.keep_silently(state, &transitions, found)
+        self.store_unattributed(state, &transitions, found)
     }
 
-    pub(crate) fn keep_silently(
+    pub(crate) fn store_unattributed(
         &self,
         state: &mut State,
         transitions: &[Transition],
@@ -236,11 +249,11 @@ impl Workspace {
 
     /// Stores the texts that a plan made, ahead of the states that name them.
     pub(crate) fn store_texts(&self, texts: &Texts, transitions: &[Transition]) -> Result<()> {
-        let intake = self.store.intake();
+        let writer = self.store.content_writer();
         let entries = transitions.iter().flat_map(|it| [&it.after.base, &it.after.disk]);
         for id in entries.filter_map(Entry::content) {
-            texts.made(id).map(|bytes| intake.add(id, &bytes)).transpose()?;
+            texts.made(id).map(|bytes| writer.add(id, &bytes)).transpose()?;
         }
-        Ok(intake.finish()?)
+        Ok(writer.finish()?)
     }
 }

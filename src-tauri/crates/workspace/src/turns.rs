@@ -1,4 +1,6 @@
-//! Turns, as the snapshots see them: each starts and ends with one, and lends its origin to the steps in between.
+//! Turns. Each starts and ends with a snapshot, and is an origin of the steps in between.
+//!
+//! A phase is a time in which the same turns could write in the same places. See [`crate::authorship`].
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +9,7 @@ use belay_ids::SessionId;
 use belay_review::Origin;
 
 use crate::watch::clock;
-use crate::{Background, Look, Probe, Reach, Result, State, Workspace};
+use crate::{BackgroundProcesses, Predicate, Result, ScanMode, State, Workspace, WriteScope};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Turn {
@@ -27,31 +29,31 @@ impl Workspace {
         self.begin_awaited_turn(session, prompt, Arc::new(|| false))
     }
 
-    /// For an agent that waits only so long. Once it `has_gone_ahead`, what was written may be the turn's already.
+    /// For an agent whose hook waits only so long. Once it `has_timed_out`, what was written may be the turn's already.
     pub fn begin_awaited_turn(
         &self,
         session: SessionId,
         prompt: Option<&str>,
-        has_gone_ahead: Probe,
+        has_timed_out: Predicate,
     ) -> Result<Turn> {
         let mut state = self.lock();
-        let is_late = has_gone_ahead();
+        let is_late = has_timed_out();
         if !is_late {
-            state.authorship.note_waiting_agent(Some(has_gone_ahead));
-            let parted = self.part(&mut state, Some(Look::Watched));
+            state.authorship.note_waiting_agent(Some(has_timed_out));
+            let snapshot = self.start_next_phase(&mut state, Some(ScanMode::Incremental));
             state.authorship.note_waiting_agent(None);
-            parted?;
+            snapshot?;
         }
-        if state.is_cramped {
+        if state.is_low_on_disk {
             return Err(belay_store::Error::NoSpace.into());
         }
         let turn = Turn { session, number: self.store.begin_turn(session, prompt)? };
-        self.join(&mut state, turn, true);
+        self.open_turn(&mut state, turn, true);
         if is_late {
-            state.authorship.phases.correct(turn, Some(Reach::UNSURE));
+            state.authorship.phases.correct(turn, Some(WriteScope::UNSURE));
             // On a failure the next snapshot takes it in, with the same origins.
-            let _ = self.part(&mut state, Some(Look::Watched));
-            state.authorship.phases.correct(turn, Some(Reach::ANYWHERE));
+            let _ = self.start_next_phase(&mut state, Some(ScanMode::Incremental));
+            state.authorship.phases.correct(turn, Some(WriteScope::ANYWHERE));
         }
         if state.notes.recovery.is_some() {
             self.drop_recovery_note(&mut state);
@@ -67,63 +69,63 @@ impl Workspace {
             Some(turn) => self.store.reopen_turn(session, turn.number).map(|()| turn)?,
             None => Turn { session, number: self.store.begin_turn(session, None)? },
         };
-        self.join(&mut state, turn, ended.is_none());
+        self.open_turn(&mut state, turn, ended.is_none());
         Ok(turn)
     }
 
-    /// Stores what has been written so far, so that nothing that is learnt later changes whose it is.
-    pub fn settle(&self) -> Result<()> {
-        self.part(&mut self.lock(), Some(Look::Watched))
+    /// Stores what has been written so far, so that nothing that is learnt later changes its authors.
+    pub fn end_phase(&self) -> Result<()> {
+        self.start_next_phase(&mut self.lock(), Some(ScanMode::Incremental))
     }
 
-    /// Whether anything may have been written since a turn last began, ended or changed its reach.
-    pub fn has_news(&self) -> bool {
-        self.watcher.has_news()
+    /// Whether anything may have been written since the current phase began.
+    pub fn may_have_new_writes(&self) -> bool {
+        self.watcher.may_have_new_writes()
     }
 
-    /// Says what an open turn can write from now on. It takes a snapshot only if something has been written.
-    pub fn set_reach(&self, turn: Turn, reach: Reach) -> Result<()> {
+    /// Says where an open turn can write from now on. It takes a snapshot only if something has been written.
+    pub fn set_write_scope(&self, turn: Turn, scope: WriteScope) -> Result<()> {
         let mut state = self.lock();
-        if !state.authorship.phases.differs(turn, &reach) {
+        if !state.authorship.phases.differs(turn, &scope) {
             return Ok(());
         }
-        let parted = self.part(&mut state, None);
-        state.authorship.phases.correct(turn, Some(reach));
-        parted
+        let snapshot = self.start_next_phase(&mut state, None);
+        state.authorship.phases.correct(turn, Some(scope));
+        snapshot
     }
 
-    /// Says what an open turn could write since its reach was last set or, at most, for the `last` while.
-    pub fn correct_reach(&self, turn: Turn, reach: Reach, last: Option<Duration>) {
+    /// Says, after the fact, where an open turn could write in the current phase, or only in the `last` part of it.
+    pub fn correct_write_scope(&self, turn: Turn, scope: WriteScope, last: Option<Duration>) {
         let mut state = self.lock();
-        if state.authorship.phases.differs(turn, &reach) {
+        if state.authorship.phases.differs(turn, &scope) {
             if let Some(last) = last {
                 state.authorship.phases.cut(clock::last_tick() - last.as_nanos() as i64);
             }
-            state.authorship.phases.correct(turn, Some(reach));
-            self.fold_afresh(&mut state);
+            state.authorship.phases.correct(turn, Some(scope));
+            self.invalidate_live_view(&mut state);
         }
     }
 
     /// What these processes may have written is the turn's too, also after its end.
-    pub fn add_background(&self, turn: Turn, background: Arc<dyn Background>) {
+    pub fn add_background(&self, turn: Turn, background: Arc<dyn BackgroundProcesses>) {
         let mut state = self.lock();
-        state.authorship.attach(&self.root, &self.watcher.signal);
+        state.authorship.attach(&self.root, &self.watcher.queue);
         state.authorship.add_background(turn, background);
-        self.fold_afresh(&mut state);
+        self.invalidate_live_view(&mut state);
     }
 
     /// Stores the last work of background commands that have ended.
-    pub fn settle_background(&self) -> Result<()> {
+    pub fn store_background_writes(&self) -> Result<()> {
         let mut state = self.lock();
-        // An open turn's end will look everywhere.
+        // An open turn will end with a full scan.
         if state.turns.is_empty() {
-            self.look_everywhere(&mut state)
+            self.take_full_snapshot(&mut state)
         } else {
-            self.take_snapshot(&mut state, Look::Watched)
+            self.take_snapshot(&mut state, ScanMode::Incremental)
         }
     }
 
-    /// For a turn that began on a guess at its prompt.
+    /// Replaces the prompt of a turn that began on a guess at it.
     pub fn reword_turn(&self, turn: Turn, prompt: &str) -> Result<()> {
         self.store.reword_turn(turn.session, turn.number, prompt)?;
         self.notify();
@@ -133,11 +135,11 @@ impl Workspace {
     /// Returns the turn, unless it had no prompt and no change and so is forgotten.
     pub fn end_turn(&self, turn: Turn) -> Result<Option<Turn>> {
         let mut state = self.lock();
-        let snapshot = self.look_everywhere(&mut state);
-        state.leave(turn);
-        if snapshot.is_err() || state.is_cramped {
+        let snapshot = self.take_full_snapshot(&mut state);
+        state.remove_open_turn(turn);
+        if snapshot.is_err() || state.is_low_on_disk {
             // Its work is still on disk, and the next snapshot that succeeds will take it in.
-            state.cut_off.insert(turn.into());
+            state.interrupted.insert(turn.into());
             return snapshot.map(|()| Some(turn));
         }
         self.close(&state, turn)
@@ -146,53 +148,53 @@ impl Workspace {
     /// Ends a turn that may not be the only author of what was written since the latest snapshot.
     pub fn end_turn_in_doubt(&self, turn: Turn) -> Result<()> {
         let mut state = self.lock();
-        state.leave(turn);
-        state.cut_off.insert(turn.into());
-        self.look_everywhere(&mut state)
+        state.remove_open_turn(turn);
+        state.interrupted.insert(turn.into());
+        self.take_full_snapshot(&mut state)
     }
 
-    pub(crate) fn close_cut_off_turns(&self, state: &mut State) -> Result<()> {
-        while let Some(&Origin::Turn { session, number }) = state.cut_off.first() {
+    pub(crate) fn close_interrupted_turns(&self, state: &mut State) -> Result<()> {
+        while let Some(&Origin::Turn { session, number }) = state.interrupted.first() {
             self.close(state, Turn { session, number })?;
-            state.cut_off.pop_first();
+            state.interrupted.pop_first();
         }
         Ok(())
     }
 
-    /// Ends the current phase with a snapshot. With no `look`, that is left out if the watcher has heard nothing.
-    fn part(&self, state: &mut State, look: Option<Look>) -> Result<()> {
-        state.authorship.attach(&self.root, &self.watcher.signal);
-        let has_news = self.watcher.has_news();
+    /// Ends the current phase with a snapshot. With no `mode`, it takes one only if the watcher has seen a write.
+    fn start_next_phase(&self, state: &mut State, mode: Option<ScanMode>) -> Result<()> {
+        state.authorship.attach(&self.root, &self.watcher.queue);
+        let may_have_new_writes = self.watcher.may_have_new_writes();
         let (tick, now) = (clock::last_tick(), clock::now());
-        if look.is_some() {
+        if mode.is_some() {
             self.watcher.revalidate(state.ledger.disk());
         }
-        let look = look.or(has_news.then_some(Look::Watched));
-        let snapshot = look.map_or(Ok(()), |look| self.take_snapshot(state, look));
+        let mode = mode.or(may_have_new_writes.then_some(ScanMode::Incremental));
+        let snapshot = mode.map_or(Ok(()), |mode| self.take_snapshot(state, mode));
         state.authorship.phases.cut(tick);
-        if snapshot.is_ok() && !state.is_cramped {
-            self.watcher.signal.forget_before(now);
+        if snapshot.is_ok() && !state.is_low_on_disk {
+            self.watcher.queue.forget_before(now);
             state.authorship.phases.note_snapshot();
         }
         snapshot
     }
 
-    fn look_everywhere(&self, state: &mut State) -> Result<()> {
+    fn take_full_snapshot(&self, state: &mut State) -> Result<()> {
         let ended = state.authorship.ended_background();
-        self.part(state, Some(Look::Everywhere))?;
-        if !state.is_cramped {
+        self.start_next_phase(state, Some(ScanMode::Full))?;
+        if !state.is_low_on_disk {
             state.authorship.phases.forget_past();
             state.authorship.forget_background(&ended);
         }
         Ok(())
     }
 
-    fn join(&self, state: &mut State, turn: Turn, is_new: bool) {
-        state.cut_off.remove(&turn.into());
-        state.authorship.attach(&self.root, &self.watcher.signal);
+    fn open_turn(&self, state: &mut State, turn: Turn, is_new: bool) {
+        state.interrupted.remove(&turn.into());
+        state.authorship.attach(&self.root, &self.watcher.queue);
         state.authorship.note_turn(turn, is_new, &state.turns);
         state.turns.insert(turn.into());
-        self.fold_afresh(state);
+        self.invalidate_live_view(state);
         self.notify();
     }
 
@@ -212,7 +214,7 @@ impl Workspace {
 }
 
 impl State {
-    fn leave(&mut self, turn: Turn) {
+    fn remove_open_turn(&mut self, turn: Turn) {
         self.turns.remove(&turn.into());
         self.authorship.phases.correct(turn, None);
         self.announced.retain(|_, by| *by != turn);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use belay_review::{
-    ContentId, Entry, FileState, Origins, Pending, RelPath, Side, Step, Texts, Transition,
+    ContentId, Entry, FileState, Origins, Pending, RelPath, Side, StepInput, Texts, Transition,
     find_renames, fold_step,
 };
 use belay_store::Authors;
@@ -64,19 +64,19 @@ impl Workspace {
         let transitions = find_renames(states, texts)?.into_iter().map(transition);
         let transitions: Vec<_> = transitions.filter(|it| it.before != it.after).collect();
         self.store_texts(texts, &transitions)?;
-        self.keep_silently(state, &transitions, &BTreeMap::new())?;
-        in_logs.iter().try_for_each(|(origins, found)| self.keep_as(state, origins, found, texts))
+        self.store_unattributed(state, &transitions, &BTreeMap::new())?;
+        in_logs.iter().try_for_each(|(origins, found)| self.store_as(state, origins, found, texts))
     }
 
     /// What was pending in a log becomes a change to its database, by the same authors.
-    fn keep_as(
+    fn store_as(
         &self,
         state: &mut State,
         origins: &Origins,
         found: &BTreeMap<RelPath, Entry>,
         texts: &Texts,
     ) -> Result<()> {
-        let folded = fold_step(&state.ledger, &Step::new(found, origins), texts)?;
+        let folded = fold_step(&state.ledger, &StepInput::new(found, origins), texts)?;
         let (accepted, transitions) = (&folded.accepted, &folded.transitions);
         self.store_texts(texts, accepted)?;
         self.store_texts(texts, transitions)?;

@@ -30,7 +30,7 @@ pub struct View {
 }
 
 impl View {
-    pub(crate) fn of_past(pending: Pending, texts: &Texts) -> Self {
+    pub(crate) fn of_history(pending: Pending, texts: &Texts) -> Self {
         Self { texts: made_baselines(&pending, texts), pending, ..Self::default() }
     }
 
@@ -65,13 +65,13 @@ impl Workspace {
         pending.extend(state.live.iter().map(|(path, state)| (path.clone(), state.clone())));
         pending.retain(|_, state| !state.hunks.is_empty());
 
-        let mut census = state.ledger.census();
+        let mut counts = state.ledger.counts();
         for (path, found) in &state.seen.found {
-            census.replace(path, state.ledger.disk().get(path), &found.entry);
+            counts.replace(path, state.ledger.disk().get(path), &found.entry);
         }
         let failure = state.failure.as_ref().map(|failure| format!("{failure}."));
         let unwatched = self.watcher.failure().map(|reason| format!("Belay cannot watch this folder: {reason}. Changes show with a delay, or on Refresh."));
-        let cramped = state.is_cramped.then(|| "The disk that holds Belay's store is full. Large changes are not being saved, and no new turn can start. Free some space.".into());
+        let low_on_disk = state.is_low_on_disk.then(|| "The disk that holds Belay's store is full. Large changes are not being saved, and no new turn can start. Free some space.".into());
         let committed = state.notes.committed.iter().filter(|(path, committed)| {
             pending.get(path).is_some_and(|state| state.disk.content() == committed.content)
         });
@@ -87,8 +87,8 @@ impl Workspace {
                 .cloned()
                 .collect(),
             pending,
-            protected: census.protected,
-            unprotected: census.uncaptured,
+            protected: counts.protected,
+            unprotected: counts.uncaptured,
             branch: state.branch(),
             is_missing: state.failure.is_some() && !self.root.exists(),
             git_losses: state.git_losses.iter().filter(|loss| !loss.is_reverted).cloned().collect(),
@@ -96,7 +96,7 @@ impl Workspace {
                 failure,
                 state.notes.recovery.clone(),
                 self.store.lost_writes(),
-                cramped,
+                low_on_disk,
                 unwatched,
             ]
             .into_iter()

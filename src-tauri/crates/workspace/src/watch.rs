@@ -33,11 +33,12 @@ pub struct Watcher {
     watched: Arc<Mutex<BTreeMap<RelPath, ()>>>,
     outside: Mutex<BTreeSet<PathBuf>>,
     mounts: Mutex<Mounts>,
-    pub signal: Arc<Signal>,
+    pub queue: Arc<ChangeQueue>,
 }
 
+/// The paths that wait for a scan, with the times of their events.
 #[derive(Default)]
-pub struct Signal {
+pub struct ChangeQueue {
     inbox: Mutex<Inbox>,
     arrived: Condvar,
     pub arrivals: Mutex<Arrivals>,
@@ -47,7 +48,7 @@ pub struct Signal {
 struct Inbox {
     /// The root stands for everything.
     dirty: BTreeSet<RelPath>,
-    /// When each path was first and last written to, since [`Signal::forget_before`].
+    /// When each path was first and last written to, since [`ChangeQueue::forget_before`].
     heard: BTreeMap<RelPath, RangeInclusive<i64>>,
     /// When a path was last marked, for whatever reason.
     marked_at: Option<i64>,
@@ -55,7 +56,7 @@ struct Inbox {
     closed: bool,
 }
 
-impl Signal {
+impl ChangeQueue {
     pub fn mark(&self, paths: impl IntoIterator<Item = RelPath>) {
         let mut inbox = self.inbox.lock();
         let mut paths = paths.into_iter().peekable();
@@ -70,7 +71,7 @@ impl Signal {
     }
 
     /// Marks paths that have just been written to.
-    fn hear(&self, paths: Vec<RelPath>) {
+    fn record_writes(&self, paths: Vec<RelPath>) {
         let (mut inbox, now) = (self.inbox.lock(), clock::now());
         for path in &paths {
             let path =
@@ -97,8 +98,8 @@ impl Signal {
         });
     }
 
-    /// Whether it hears of writes as they happen.
-    pub fn is_sound(&self) -> bool {
+    /// Whether writes are reported as they happen.
+    pub fn is_reliable(&self) -> bool {
         cfg!(target_os = "linux") && self.inbox.lock().failure.is_none()
     }
 
@@ -143,7 +144,7 @@ impl Watcher {
             watched: Arc::default(),
             outside: Mutex::default(),
             mounts: Mutex::default(),
-            signal: Arc::default(),
+            queue: Arc::default(),
         };
         watcher.restart();
         watcher
@@ -151,10 +152,9 @@ impl Watcher {
 
     /// Starts afresh, with no folder watched. A scan of everything has to follow.
     pub fn restart(&self) {
-        let (root, signal, watched) =
-            (self.root.clone(), self.signal.clone(), self.watched.clone());
+        let (root, queue, watched) = (self.root.clone(), self.queue.clone(), self.watched.clone());
         let handle = move |event: notify::Result<notify::Event>| match event {
-            Ok(event) if event.need_rescan() => signal.hear(vec![RelPath::default()]),
+            Ok(event) if event.need_rescan() => queue.record_writes(vec![RelPath::default()]),
             Ok(event) => {
                 // The only watches outside the root are on git's folders.
                 let inside = |path: &PathBuf| {
@@ -169,27 +169,27 @@ impl Watcher {
                 };
                 let paths: Vec<_> =
                     event.paths.iter().filter_map(inside).filter(is_wanted).collect();
-                signal.arrivals.lock().note(&event, &paths);
+                queue.arrivals.lock().note(&event, &paths);
                 // Closing is the only sign of a write through a memory map, and says nothing of its time.
-                if event.kind.is_access() { signal.mark(paths) } else { signal.hear(paths) }
+                if event.kind.is_access() { queue.mark(paths) } else { queue.record_writes(paths) }
             }
-            Err(error) => signal.fail_with(&error),
+            Err(error) => queue.fail_with(&error),
         };
         let mut inner = self.inner.lock();
         *inner = None;
         self.watched.lock().clear();
         self.outside.lock().clear();
-        self.signal.inbox.lock().failure = None;
+        self.queue.inbox.lock().failure = None;
         *self.mounts.lock() = Mounts::under(&self.root);
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let config = Config::default().with_follow_symlinks(false).with_event_kinds(kinds);
         *inner = RecommendedWatcher::new(handle, config)
-            .inspect_err(|error| self.signal.fail_with(error))
+            .inspect_err(|error| self.queue.fail_with(error))
             .ok();
     }
 
     pub fn failure(&self) -> Option<String> {
-        self.signal.inbox.lock().failure.clone()
+        self.queue.inbox.lock().failure.clone()
     }
 
     /// Called before a folder is listed, so that whatever the listing misses raises an event.
@@ -211,7 +211,7 @@ impl Watcher {
         if let Err(error) = inner.watch(location, RecursiveMode::NonRecursive) {
             self.outside.lock().remove(location);
             if matches!(error.kind, ErrorKind::MaxFilesWatch) {
-                self.signal.fail_with(&error);
+                self.queue.fail_with(&error);
             }
         }
     }
@@ -230,7 +230,7 @@ impl Watcher {
             self.watched.lock().remove(folder);
             // The scan itself reports a folder that is gone or unreadable.
             if matches!(error.kind, ErrorKind::MaxFilesWatch | ErrorKind::Generic(_)) {
-                self.signal.fail_with(&error);
+                self.queue.fail_with(&error);
             }
         }
     }
@@ -240,7 +240,7 @@ impl Watcher {
         // A watch stays with its folder when another takes that one's place, or is mounted over it.
         if *self.mounts.lock() != Mounts::under(&self.root) {
             self.restart();
-            self.signal.hear(vec![RelPath::default()]);
+            self.queue.record_writes(vec![RelPath::default()]);
         }
         // Adding a watch makes notify hand over its queue first. Other systems have no such point.
         let add =
@@ -248,9 +248,9 @@ impl Watcher {
         cfg!(target_os = "linux") && self.inner.lock().as_mut().is_some_and(|it| add(it).is_ok())
     }
 
-    /// Whether anything may have been written here since [`Signal::forget_before`].
-    pub fn has_news(&self) -> bool {
-        !self.drain() || !self.signal.is_sound() || self.signal.inbox.lock().marked_at.is_some()
+    /// Whether anything may have been written here since [`ChangeQueue::forget_before`].
+    pub fn may_have_new_writes(&self) -> bool {
+        !self.drain() || !self.queue.is_reliable() || self.queue.inbox.lock().marked_at.is_some()
     }
 
     /// Makes the next scan see those of the `known` paths that are remote as they are now.
@@ -267,7 +267,7 @@ impl Watcher {
     /// Every path that a finished write may have changed since the last call.
     pub fn take_dirty(&self) -> BTreeSet<RelPath> {
         let is_drained = self.drain();
-        let mut inbox = self.signal.inbox.lock();
+        let mut inbox = self.queue.inbox.lock();
         let mut dirty = std::mem::take(&mut inbox.dirty);
         let is_trusted = is_drained && inbox.failure.is_none();
         drop(inbox);
@@ -293,7 +293,7 @@ impl Watcher {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.signal.inbox.lock().closed = true;
-        self.signal.arrived.notify_all();
+        self.queue.inbox.lock().closed = true;
+        self.queue.arrived.notify_all();
     }
 }

@@ -11,7 +11,7 @@ use crate::os::{self, FileSystem};
 
 /// A lease tells where one can be had. Elsewhere `/proc` is read, once.
 #[derive(Default)]
-pub struct Writers {
+pub struct OpenWriters {
     /// By device.
     file_systems: RefCell<HashMap<u64, FileSystem>>,
     /// By the file's name, so that nothing is asked of a file system that may hang.
@@ -23,7 +23,7 @@ enum Use {
     Mapping { inode: u64 },
 }
 
-impl Writers {
+impl OpenWriters {
     /// `file` is open for reading only, and has had these `names`.
     pub fn have_open(&self, file: &File, metadata: &Metadata, names: [&[u8]; 2]) -> bool {
         let mut file_systems = self.file_systems.borrow_mut();

@@ -17,7 +17,7 @@ use belay_protocol::{ErrorCode, Event};
 use belay_store::SessionRow;
 use belay_store::checks::CheckRow;
 use belay_terminal::Lineage;
-use belay_workspace::Look;
+use belay_workspace::ScanMode;
 use parking_lot::Mutex;
 
 use crate::events::Events;
@@ -112,7 +112,7 @@ impl Checks {
         let workspace = self.sessions.workspace(session)?;
         // A workspace that has only just been loaded knows nothing yet of what happened while it was not watched.
         if !self.timelines.lock().contains_key(&session.id) {
-            let _ = workspace.refresh(Look::Watched);
+            let _ = workspace.refresh(ScanMode::Incremental);
         }
         let view = workspace.view();
         self.with_timeline(session, |timeline| {
@@ -141,7 +141,7 @@ impl Checks {
         // Nothing watches a completed session's folder, so it is held until the runs have been judged.
         let must_look = (scan || !session.is_open()) && !self.store.checks(session.id)?.is_empty();
         let workspace = must_look.then(|| self.sessions.workspace(&session)).transpose()?;
-        let is_seen = workspace.as_ref().is_none_or(|it| it.refresh(Look::Everywhere).is_ok());
+        let is_seen = workspace.as_ref().is_none_or(|it| it.refresh(ScanMode::Full).is_ok());
         let mut runs = self.check_runs(&session)?;
         runs.iter_mut().for_each(|run| run.current &= is_seen);
         let project = self.projects.get(&session.folder)?;

@@ -9,7 +9,7 @@ use belay_protocol::projects::Project;
 use belay_protocol::{ErrorCode, Event};
 use belay_store::checks::CheckEnd;
 use belay_store::{SessionRow, now};
-use belay_workspace::{Look, Turn, Workspace};
+use belay_workspace::{ScanMode, Turn, Workspace};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
@@ -96,7 +96,7 @@ impl Checks {
         self.stop_where(|other| other == id);
         let workspace = self.sessions.workspace(session)?;
         // A turn's end has just looked everywhere.
-        workspace.snapshot(if is_automatic { Look::Watched } else { Look::Everywhere })?;
+        workspace.snapshot(if is_automatic { ScanMode::Incremental } else { ScanMode::Full })?;
         let events = self.events.subscribe();
         let (step, turn) = self.with_timeline(session, |timeline| {
             Ok((timeline.latest(), self.turn_that_left(session, timeline, timeline.latest())?))
@@ -221,7 +221,7 @@ impl Watch {
     fn writes(&self) -> Result<Writes> {
         let Self { checks, session, workspace, job } = self;
         let rewritten = job.rewritten.lock().clone();
-        workspace.snapshot(Look::Everywhere)?;
+        workspace.snapshot(ScanMode::Full)?;
         let writes = checks.with_timeline(session, |timeline| {
             writes::sort(checks.store, workspace, timeline, job.start, rewritten)
         })?;

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use belay_ids::{StepId, WorkspaceId};
-use belay_review::{ContentId, Entry, FileState, RelPath, Skipped, Transition};
+use belay_review::{ContentId, Entry, FileState, RelPath, Transition, UncapturedReason};
 use belay_store::{Expiry, SessionRow, StepRow, Store};
 use belay_workspace::View;
 
@@ -25,7 +25,9 @@ pub fn version(path: &RelPath, entry: &Entry) -> Version {
         _ if path.is_in_git() => return NOTHING,
         Entry::File(file) => [&b"f"[..], &file.content.0, &file.mode.to_le_bytes()].concat(),
         Entry::Link(target) => [&b"l"[..], target].concat(),
-        Entry::Uncaptured(it) if !matches!(it.reason, Skipped::Rebuildable | Skipped::Special) => {
+        Entry::Uncaptured(it)
+            if !matches!(it.reason, UncapturedReason::Rebuildable | UncapturedReason::Special) =>
+        {
             [&b"u"[..], &it.size.to_le_bytes(), &it.modified.to_le_bytes()].concat()
         }
         _ => return NOTHING,

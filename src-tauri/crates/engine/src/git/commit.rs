@@ -10,7 +10,7 @@ use belay_protocol::words::counted;
 use belay_protocol::{Error, ErrorCode, OsText};
 use belay_review::RelPath;
 use belay_store::SessionRow;
-use belay_workspace::Look;
+use belay_workspace::ScanMode;
 
 use super::Git;
 use super::patches::patches;
@@ -62,7 +62,7 @@ impl Git {
         repository: &Repository,
         consent: Consent,
     ) -> Result<CommitDraft> {
-        let _hold = self.store.hold();
+        let _pause = self.store.pause_cleanup();
         let mut plan = self.plan(session, repository, consent, Use::Reading)?;
         let trial = plan.scratch.trial.clone();
         stage(self.store, &trial, &mut plan)?;
@@ -91,7 +91,7 @@ impl Git {
         }
         let lock = super::lock_of(&repository.top);
         let _turn = lock.lock();
-        let hold = self.store.hold();
+        let hold = self.store.pause_cleanup();
         let consent = Consent { others: options.others, secrets };
         let mut plan = self.plan(session, repository, consent, Use::Writing)?;
         if !options.skip_conflicts {
@@ -143,7 +143,7 @@ impl Git {
     ) -> Result<Plan> {
         if session.is_open() {
             // What goes in is the baseline, which no write that the watcher missed can change.
-            self.sessions.workspace(session)?.snapshot(Look::Watched)?;
+            self.sessions.workspace(session)?.snapshot(ScanMode::Incremental)?;
         }
         let survey = repository.survey()?;
         let triggers =

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use belay_git::{Object, Repository, Settings, fields, names};
-use belay_review::{Entry, File, HunkId, MAX_TEXT_BYTES, RelPath, Skipped, Texts};
+use belay_review::{Entry, File, HunkId, MAX_TEXT_BYTES, RelPath, Texts, UncapturedReason};
 
 use super::blobs::Blobs;
 use crate::fault::Result;
@@ -137,7 +137,7 @@ impl Form {
 pub fn is_for_git(entry: &Entry) -> bool {
     entry.exists()
         && !entry.is_folder()
-        && entry.uncaptured().is_none_or(|it| it.reason != Skipped::Special)
+        && entry.uncaptured().is_none_or(|it| it.reason != UncapturedReason::Special)
 }
 
 pub fn plain_mode(mode: u32) -> u32 {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use belay_git::{Layout, Repository, Settings, risky_settings};
 use belay_protocol::{Error, ErrorCode};
 use belay_review::{FileState, Origin, RelPath};
-use belay_workspace::{Look, Workspace};
+use belay_workspace::{ScanMode, Workspace};
 
 use super::Git;
 use crate::fault::{Result, names, wire};
@@ -52,9 +52,9 @@ impl Git {
         for session in sessions.into_values() {
             let workspace = self.sessions.workspace(session)?;
             if session.is_open() {
-                workspace.refresh(Look::Watched)?;
+                workspace.refresh(ScanMode::Incremental)?;
             } else if !triggers.pending(&workspace).is_empty() {
-                workspace.refresh(Look::Everywhere)?;
+                workspace.refresh(ScanMode::Full)?;
             }
             let paths = triggers.pending(&workspace);
             if !paths.is_empty() {

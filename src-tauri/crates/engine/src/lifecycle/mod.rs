@@ -64,7 +64,8 @@ impl Lifecycle {
                 .strip_prefix(workspace.root())
                 .ok()
                 .and_then(|inside| RelPath::new(inside.as_os_str().as_encoded_bytes()));
-            if let Some(inside) = inside.filter(|inside| workspace.hides(inside)) {
+            if let Some(inside) = inside.filter(|inside| workspace.is_in_uncaptured_folder(inside))
+            {
                 workspace.protect(&inside)?;
             }
             let neighbours: Vec<_> = self
@@ -83,7 +84,7 @@ impl Lifecycle {
                 self.store.set_sandbox(id, true)?;
             }
             if !neighbours.iter().any(SessionRow::is_open) {
-                workspace.welcome(id)?;
+                workspace.adopt_pending_changes(id)?;
             }
             // From here on the open session keeps its workspace loaded.
             self.sessions.workspace(&self.sessions.get(id)?).map(|_| id)

@@ -6,9 +6,9 @@ use std::ops::Range;
 use belay_ids::StepId;
 use belay_protocol::OsText;
 use belay_protocol::review::{Clash, Conflict};
-use belay_review::{Entry, Lines, Obstacle, Origin, Ownership, RelPath, Viewer};
+use belay_review::{Entry, Lines, Obstacle, Origin, Ownership, RelPath, Reviewer};
 use belay_store::StepRow;
-use belay_workspace::{Action, Done, Workspace};
+use belay_workspace::{Action, OperationResult, Workspace};
 
 use super::diff;
 use crate::fault::sentence;
@@ -19,9 +19,9 @@ const MOST_VERSIONS: usize = 200;
 
 pub fn describe(
     store: &Store,
-    (workspace, viewer): (&Workspace, &Viewer),
+    (workspace, reviewer): (&Workspace, &Reviewer),
     action: &Action,
-    Done { plan, texts, git, .. }: &Done,
+    OperationResult { plan, texts, git, .. }: &OperationResult,
 ) -> Vec<Conflict> {
     let side = |entry: &Entry, lines: Option<&Range<u32>>| {
         let bytes = entry
@@ -38,7 +38,7 @@ pub fn describe(
         let clashes = plan.clashes.get(path)?;
         let current = clashes.first()?.current.text().filter(|it| texts.contains_key(&it.content));
         let later = current.and_then(|current| {
-            let subject = Subject::of(store, viewer, action)?;
+            let subject = Subject::of(store, reviewer, action)?;
             let lines = clashes.iter().flat_map(place);
             subject.other_work(store, workspace, (path, current), lines)
         });
@@ -80,8 +80,8 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn of(store: &Store, viewer: &'a Viewer, action: &Action) -> Option<Self> {
-        let session = viewer.session;
+    fn of(store: &Store, reviewer: &'a Reviewer, action: &Action) -> Option<Self> {
+        let session = reviewer.session;
         let flipped = match *action {
             Action::RevertTurn(number) => {
                 let turn = Origin::Turn { session, number };
@@ -93,7 +93,7 @@ impl<'a> Subject<'a> {
             Action::Undo(None) => store.next_to_undo(session).ok()?,
             Action::Redo => store.next_to_redo(session).ok()?,
             _ => {
-                let covers = |step: &StepRow| viewer.ownership(&step.origins) == Ownership::Own;
+                let covers = |step: &StepRow| reviewer.ownership(&step.origins) == Ownership::Own;
                 return Some(Self { after: StepId::ZERO, covers: Box::new(covers) });
             }
         };

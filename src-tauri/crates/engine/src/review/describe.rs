@@ -6,7 +6,7 @@ use std::ops::Range;
 use belay_preview::damage::Findings;
 use belay_protocol::OsText;
 use belay_protocol::review::*;
-use belay_review::{self as model, Entry, FileState, Kind, Skipped, Span, Viewer};
+use belay_review::{self as model, Entry, FileState, Kind, Reviewer, Span, UncapturedReason};
 use belay_workspace::View;
 
 /// Nothing, if all of it is for other sessions to review.
@@ -14,10 +14,10 @@ pub fn change(
     change: &model::Change,
     findings: Findings,
     view: &View,
-    viewer: &Viewer,
+    reviewer: &Reviewer,
 ) -> Option<Change> {
     let state = &change.state;
-    let mut hunks = hunks(state, viewer);
+    let mut hunks = hunks(state, reviewer);
     hunks.retain(|hunk| hunk.ownership != Ownership::Other);
     let origins: BTreeSet<_> = hunks.iter().flat_map(|hunk| hunk.origins.iter().copied()).collect();
     (!hunks.is_empty()).then(|| Change {
@@ -48,7 +48,7 @@ pub fn change(
     })
 }
 
-pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
+pub fn hunks(state: &FileState, reviewer: &Reviewer) -> Vec<Hunk> {
     let all_lines = |entry: &Entry| match entry.file().and_then(|file| file.text) {
         Some(shape) if state.base.content() != state.disk.content() => 0..shape.lines,
         _ => 0..0,
@@ -68,8 +68,8 @@ pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
             old_lines: old.len() as u32,
             new_start: start(&new),
             new_lines: new.len() as u32,
-            origins: origins(&hunk.origins, viewer),
-            ownership: match viewer.ownership(&hunk.origins) {
+            origins: origins(&hunk.origins, reviewer),
+            ownership: match reviewer.ownership(&hunk.origins) {
                 model::Ownership::Own => Ownership::Own,
                 model::Ownership::Shared => Ownership::Shared,
                 model::Ownership::Outside => Ownership::Outside,
@@ -80,11 +80,11 @@ pub fn hunks(state: &FileState, viewer: &Viewer) -> Vec<Hunk> {
     state.hunks.iter().map(describe).collect()
 }
 
-pub fn origins(origins: &model::Origins, viewer: &Viewer) -> Vec<Origin> {
+pub fn origins(origins: &model::Origins, reviewer: &Reviewer) -> Vec<Origin> {
     let describe = |origin: &model::Origin| match *origin {
         model::Origin::Outside | model::Origin::Concurrent => Origin::Outside,
         model::Origin::Git => Origin::Git,
-        _ if origin.session() != Some(viewer.session) => Origin::Other,
+        _ if origin.session() != Some(reviewer.session) => Origin::Other,
         model::Origin::Turn { number, .. } => Origin::Turn { number },
         model::Origin::Inherited(_) => Origin::Earlier,
         model::Origin::Operation(_) => Origin::Operation,
@@ -99,7 +99,7 @@ fn warning(warning: model::Warning, change: &model::Change) -> Warning {
             (WarningCode::Mode, format!("The mode changed from {old:o} to {new:o}."))
         }
         Uncaptured(skipped) => {
-            let code = if skipped == Skipped::TooLarge {
+            let code = if skipped == UncapturedReason::TooLarge {
                 WarningCode::TooLarge
             } else {
                 WarningCode::Uncaptured
@@ -148,13 +148,13 @@ fn repository_warning(change: &model::Change) -> Option<Warning> {
     Some(Warning { code: WarningCode::Repository, message: message.into() })
 }
 
-pub fn reason(skipped: Skipped) -> &'static str {
+pub fn reason(skipped: UncapturedReason) -> &'static str {
     match skipped {
-        Skipped::OverBudget => "Beyond the protection budget",
-        Skipped::Rebuildable => "Dependencies, cache or build output",
-        Skipped::TooLarge => "Over 100 MiB and beyond the protection budget",
-        Skipped::Unreadable => "Not readable",
-        Skipped::Waiting => "Still being stored",
-        Skipped::Special => "A pipe, socket or device",
+        UncapturedReason::OverBudget => "Beyond the protection budget",
+        UncapturedReason::Rebuildable => "Dependencies, cache or build output",
+        UncapturedReason::TooLarge => "Over 100 MiB and beyond the protection budget",
+        UncapturedReason::Unreadable => "Not readable",
+        UncapturedReason::Waiting => "Still being stored",
+        UncapturedReason::Special => "A pipe, socket or device",
     }
 }

@@ -2,7 +2,7 @@
 
 use belay_protocol::review::{Block, FileDiff, GetFileDiff, Side};
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Span, Texts, Viewer};
+use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Reviewer, Span, Texts};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::Reviews;
@@ -15,10 +15,10 @@ impl Reviews {
         &self,
         GetFileDiff { session, path: label, encoding, scope: wanted }: GetFileDiff,
     ) -> Result<FileDiff> {
-        let (workspace, viewer) = self.open(session)?;
+        let (workspace, reviewer) = self.open(session)?;
         let path = inside(&label)?;
         let encoding = named_encoding(encoding)?;
-        let changed = workspace.read_view(scope(wanted, &viewer), |view, texts| {
+        let changed = workspace.read_view(scope(wanted, &reviewer), |view, texts| {
             let listed = view
                 .changes()
                 .iter()
@@ -38,7 +38,7 @@ impl Reviews {
                 (state.into(), [bytes.clone(), bytes])
             }
         };
-        Ok(display(label, &state, [&old, &new], encoding, &viewer))
+        Ok(display(label, &state, [&old, &new], encoding, &reviewer))
     }
 }
 
@@ -64,7 +64,7 @@ pub fn display(
     state: &FileState,
     [old, new]: [&[u8]; 2],
     encoding: &'static Encoding,
-    viewer: &Viewer,
+    reviewer: &Reviewer,
 ) -> FileDiff {
     // Hunks count lines by the byte LF, so their text must be decoded in a way that keeps those lines.
     let by_lines = state.hunks.iter().any(|hunk| hunk.edit().is_some());
@@ -101,7 +101,7 @@ pub fn display(
             new_lines: new.len() as u32,
         }));
     }
-    FileDiff { path, old, new, hunks: describe::hunks(state, viewer), blocks, problems }
+    FileDiff { path, old, new, hunks: describe::hunks(state, reviewer), blocks, problems }
 }
 
 /// With whether any of `bytes` did not decode.

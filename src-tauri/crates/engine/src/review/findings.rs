@@ -9,7 +9,7 @@ use belay_ids::WorkspaceId;
 use belay_preview::damage::{Findings, Inspector, is_inspected};
 use belay_protocol::Event;
 use belay_protocol::review::WarningCode;
-use belay_review::{Change, ContentId, RelPath, Viewer};
+use belay_review::{Change, ContentId, RelPath, Reviewer};
 use belay_workspace::{Scope, Workspace};
 use parking_lot::{Condvar, Mutex};
 
@@ -60,7 +60,7 @@ impl Reviews {
     /// Reads the changed files that have not been read as they are now. Unless `is_thorough`, it hardly waits for that.
     pub fn inspect(
         &self,
-        (workspace, viewer): (&Arc<Workspace>, &Viewer),
+        (workspace, reviewer): (&Arc<Workspace>, &Reviewer),
         scope: Scope,
         is_thorough: bool,
     ) -> Arc<Inspection> {
@@ -77,7 +77,7 @@ impl Reviews {
         if !std::mem::replace(&mut progress.is_running, true) {
             let (shared, workspace, events, guard) =
                 (inspection.clone(), workspace.clone(), self.events, self.secrets.guard());
-            let sessions = viewer.open.iter().chain([&viewer.session]).copied().collect();
+            let sessions = reviewer.open.iter().chain([&reviewer.session]).copied().collect();
             std::thread::spawn(move || {
                 let has_news = shared.catch_up(&workspace, scope, &guard);
                 let mut progress = shared.progress.lock();
@@ -112,7 +112,7 @@ impl Inspection {
                     match bytes_of(&change.state, texts).map_err(belay_workspace::Error::from) {
                         Ok(bytes) => bytes,
                         // The watcher brings this file round again.
-                        Err(belay_workspace::Error::Restless(_)) => continue,
+                        Err(belay_workspace::Error::KeepsChanging(_)) => continue,
                         Err(_) => Default::default(),
                     };
                 let damage = |_| {

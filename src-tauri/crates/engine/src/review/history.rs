@@ -4,8 +4,8 @@ use belay_ids::SessionId;
 use belay_protocol::OsText;
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
-use belay_review::{Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Span, Viewer};
-use belay_workspace::Look;
+use belay_review::{Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Reviewer, Span};
+use belay_workspace::ScanMode;
 
 use super::Reviews;
 use super::recovery::version_name;
@@ -16,10 +16,10 @@ use crate::paths::inside;
 
 impl Reviews {
     pub fn versions(&self, ListVersions { session, path }: ListVersions) -> Result<Vec<Version>> {
-        let (workspace, viewer) = self.open(session)?;
+        let (workspace, reviewer) = self.open(session)?;
         if self.sessions.get(session)?.is_open() {
             // A folder that is gone still has its history.
-            let _ = workspace.snapshot(Look::Watched);
+            let _ = workspace.snapshot(ScanMode::Incremental);
         }
         let describe = |belay_workspace::Version { entry, step, path }| {
             let stored = entry
@@ -43,7 +43,7 @@ impl Reviews {
                 at: step.as_ref().map(|step| step.created_at),
                 origins: step
                     .as_ref()
-                    .map(|step| describe::origins(&step.origins, &viewer))
+                    .map(|step| describe::origins(&step.origins, &reviewer))
                     .unwrap_or_default(),
                 note: why_none.map(String::from).or(operation),
             })
@@ -74,13 +74,13 @@ impl Reviews {
         let hunks = Vec::from_iter((base != disk).then_some(hunk));
         let state = FileState::new(base, disk, hunks);
         // The one hunk has no origins, so it reads the same to any session.
-        let viewer = Viewer { session: SessionId::default(), open: Default::default() };
+        let reviewer = Reviewer { session: SessionId::default(), open: Default::default() };
         Ok(diff::display(
             call.path,
             &state,
             [&old, &new],
             diff::named_encoding(call.encoding)?,
-            &viewer,
+            &reviewer,
         ))
     }
 

@@ -27,8 +27,8 @@ use belay_protocol::preview::{Preview, PreviewFile};
 use belay_protocol::review::*;
 use belay_protocol::sessions::Turn;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Ownership, RelPath, Skipped, Viewer};
-use belay_workspace::{Look, Scope, Workspace};
+use belay_review::{Ownership, RelPath, Reviewer, UncapturedReason};
+use belay_workspace::{ScanMode, Scope, Workspace};
 
 pub use self::readers::Readers;
 pub use self::recovery::Download;
@@ -59,54 +59,54 @@ pub struct Reviews {
 }
 
 impl Reviews {
-    pub fn open(&self, session: SessionId) -> Result<(Arc<Workspace>, Viewer)> {
+    pub fn open(&self, session: SessionId) -> Result<(Arc<Workspace>, Reviewer)> {
         let session = self.sessions.get(session)?;
-        Ok((self.sessions.workspace(&session)?, self.sessions.viewer(&session)?))
+        Ok((self.sessions.workspace(&session)?, self.sessions.reviewer(&session)?))
     }
 
     pub fn get(&self, call: GetReview) -> Result<Review> {
-        let (workspace, viewer) = self.open(call.session)?;
+        let (workspace, reviewer) = self.open(call.session)?;
         if call.scan {
-            workspace.refresh(Look::Everywhere)?;
+            workspace.refresh(ScanMode::Full)?;
         }
-        let scope = scope(call.scope, &viewer);
-        let inspection = self.inspect((&workspace, &viewer), scope, call.scan);
+        let scope = scope(call.scope, &reviewer);
+        let inspection = self.inspect((&workspace, &reviewer), scope, call.scan);
         let summary = |operation: belay_store::OperationRow| operation.operation.summary;
-        let undo = match self.held_revert_to_cancel(viewer.session)? {
+        let undo = match self.held_revert_to_cancel(reviewer.session)? {
             Some(held) => Some(held::summary(&held)),
-            None => self.store.next_to_undo(viewer.session)?.map(summary),
+            None => self.store.next_to_undo(reviewer.session)?.map(summary),
         };
         // Before the changes, so that none is listed as undecided that a held revert has just taken back.
-        let held = self.held_reverts(viewer.session)?;
+        let held = self.held_reverts(reviewer.session)?;
         Ok(Review {
             changes: workspace.read_view(scope, |view, _| {
                 let describe =
-                    |change| describe::change(change, inspection.findings(change), view, &viewer);
+                    |change| describe::change(change, inspection.findings(change), view, &reviewer);
                 let mut changes: Vec<_> = view.changes().iter().filter_map(describe).collect();
                 changes.sort_by_key(|change| !change.is_loss);
                 Ok(changes)
             })?,
-            turns: self.store.turns(viewer.session)?.into_iter().map(turn).collect(),
+            turns: self.store.turns(reviewer.session)?.into_iter().map(turn).collect(),
             undo,
             held,
-            redo: self.store.next_to_redo(viewer.session)?.map(summary),
-            seen: self.seen(viewer.session, &workspace.view())?,
-            git_losses: timeline::git_losses(&workspace.view(), viewer.session),
+            redo: self.store.next_to_redo(reviewer.session)?.map(summary),
+            seen: self.seen(reviewer.session, &workspace.view())?,
+            git_losses: timeline::git_losses(&workspace.view(), reviewer.session),
         })
     }
 
     pub fn patch(&self, GetPatch { session, paths, scope: wanted }: GetPatch) -> Result<OsText> {
-        let (workspace, viewer) = self.open(session)?;
+        let (workspace, reviewer) = self.open(session)?;
         let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
         let is_wanted =
             |path: &RelPath| paths.is_empty() || paths.iter().any(|wanted| path.is_within(wanted));
-        workspace.refresh(Look::Everywhere)?;
-        Ok(OsText(workspace.read_view(scope(wanted, &viewer), |view, texts| {
+        workspace.refresh(ScanMode::Full)?;
+        Ok(OsText(workspace.read_view(scope(wanted, &reviewer), |view, texts| {
             let mut changes = belay_review::list_with(&view.pending, |_| false);
             changes.retain(|change| change.paths().any(is_wanted));
             Ok(belay_review::patch(
                 &changes,
-                |hunk| viewer.ownership(&hunk.origins) != Ownership::Other,
+                |hunk| reviewer.ownership(&hunk.origins) != Ownership::Other,
                 texts,
             )?)
         })?))
@@ -121,7 +121,7 @@ impl Reviews {
             Some(folder) => workspace.files_inside(&inside(&folder)?)?,
             None => workspace.files(),
         };
-        let entry = |listed: belay_workspace::Listed| FileEntry {
+        let entry = |listed: belay_workspace::TreeEntry| FileEntry {
             path: OsText(listed.path.label(listed.is_folder)),
             unprotected: listed.skipped.map(|reason| describe::reason(reason).into()),
         };
@@ -137,7 +137,7 @@ impl Reviews {
         let describe = |item: belay_workspace::Unprotected| Unprotected {
             path: OsText(item.path.label(item.is_folder)),
             reason: match item.reason {
-                Skipped::Rebuildable => past::LeftOutReason::Rebuildable,
+                UncapturedReason::Rebuildable => past::LeftOutReason::Rebuildable,
                 reason if reason.is_for_size() => past::LeftOutReason::Budget,
                 _ => past::LeftOutReason::Unreadable,
             },
@@ -146,7 +146,7 @@ impl Reviews {
         };
         let (workspace, _) = self.open(session)?;
         // A folder that is gone has its own notice.
-        let _ = workspace.refresh(Look::Watched);
+        let _ = workspace.refresh(ScanMode::Incremental);
         Ok(workspace.unprotected(rebuildable).into_iter().map(describe).collect())
     }
 
@@ -169,11 +169,11 @@ impl Reviews {
     }
 }
 
-fn scope(scope: Option<past::Scope>, viewer: &Viewer) -> Scope {
+fn scope(scope: Option<past::Scope>, reviewer: &Reviewer) -> Scope {
     match scope {
         None => Scope::Pending,
         Some(past::Scope::Turn { number }) => {
-            Scope::Turn(belay_workspace::Turn { session: viewer.session, number })
+            Scope::Turn(belay_workspace::Turn { session: reviewer.session, number })
         }
         Some(past::Scope::Steps { first, last }) => {
             Scope::Steps { first: first.max(StepId(1)), last }

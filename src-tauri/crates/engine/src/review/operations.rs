@@ -7,9 +7,9 @@ use belay_ids::SessionId;
 use belay_preview::compare::file_mark_in;
 use belay_protocol::review::*;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Entry, RelPath, Selection, Side, Viewer};
+use belay_review::{Entry, RelPath, Reviewer, Selection, Side};
 use belay_store::SessionRow;
-use belay_workspace::{Action, Done, Request, Workspace};
+use belay_workspace::{Action, OperationResult, Request, Workspace};
 
 use super::Reviews;
 use super::{conflicts, describe, known, notes, rewrites, timeline};
@@ -148,10 +148,10 @@ impl Reviews {
             .flatten()
             .map(|choice| Ok((hunk_id(&choice.clash)?, choice.take)))
             .collect::<Result<_>>()?;
-        let (workspace, viewer) =
-            (self.sessions.workspace(session)?, self.sessions.viewer(session)?);
+        let (workspace, reviewer) =
+            (self.sessions.workspace(session)?, self.sessions.reviewer(session)?);
         let request = Request {
-            viewer,
+            reviewer,
             dry_run,
             expect,
             others,
@@ -176,13 +176,13 @@ impl Reviews {
         });
         let notes = notes::notes(&done, &git_losses);
         let conflicts =
-            conflicts::describe(self.store, (&workspace, &request.viewer), &action, &done);
+            conflicts::describe(self.store, (&workspace, &request.reviewer), &action, &done);
         let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
         Ok(outcome(
             done,
             (notes, conflicts),
             by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
-            &request.viewer,
+            &request.reviewer,
         ))
     }
 }
@@ -202,15 +202,15 @@ fn hunk_id(id: &HunkId) -> Result<belay_review::HunkId> {
 }
 
 fn outcome(
-    done: Done,
+    done: OperationResult,
     (notes, conflicts): (Vec<String>, Vec<Conflict>),
     by_tools: Vec<OsText>,
-    viewer: &Viewer,
+    reviewer: &Reviewer,
 ) -> Outcome {
-    let Done { operation, summary, plan, .. } = done;
+    let OperationResult { operation, summary, plan, .. } = done;
     let work = |(path, origins): (&RelPath, _)| Work {
         path: OsText(path.as_bytes().into()),
-        origins: describe::origins(origins, viewer),
+        origins: describe::origins(origins, reviewer),
     };
     let work = plan.work.iter().filter(|(path, _)| !path.is_git_internal()).map(work).collect();
     let moved: Vec<_> =

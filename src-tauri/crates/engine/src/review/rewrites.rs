@@ -8,7 +8,7 @@ use belay_protocol::ErrorCode;
 use belay_protocol::compare::CompareOptions;
 use belay_protocol::review::Verdict;
 use belay_review::{Entry, FileState, RelPath, Rewrite, Rewritten, Side, Texts};
-use belay_workspace::{Look, Workspace};
+use belay_workspace::{ScanMode, Workspace};
 
 use super::structure::{Comparisons, bytes_of};
 use crate::fault::{Result, fault, refused};
@@ -26,7 +26,7 @@ pub fn decisions<'a>(
     if ids.is_empty() {
         return Ok(Vec::new());
     }
-    workspace.refresh(Look::Watched)?;
+    workspace.refresh(ScanMode::Incremental)?;
     let view = workspace.view();
     let by_mark: BTreeMap<_, _> =
         view.pending.keys().map(|path| (file_mark(path.as_bytes()), path)).collect();

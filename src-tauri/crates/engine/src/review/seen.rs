@@ -13,7 +13,7 @@ use crate::fault::{Result, fault};
 
 impl Reviews {
     pub fn mark_seen(&self, MarkSeen { session, path, hunks }: MarkSeen) -> Result<()> {
-        let (workspace, viewer) = self.open(session)?;
+        let (workspace, reviewer) = self.open(session)?;
         let view = workspace.view();
         let version_of = |shown: Vec<String>| {
             let is_as_shown = |change: &&Change| {
@@ -21,7 +21,7 @@ impl Reviews {
                     .state
                     .hunks
                     .iter()
-                    .filter(|hunk| viewer.ownership(&hunk.origins) != Ownership::Other);
+                    .filter(|hunk| reviewer.ownership(&hunk.origins) != Ownership::Other);
                 listed.all(|hunk| shown.contains(&hunk.id.to_string()))
             };
             let change = view.changes().iter().find(|change| change.label() == path.0);
@@ -33,13 +33,13 @@ impl Reviews {
         };
         let added = hunks.map(version_of).transpose()?;
 
-        let mut lapsed = self.store.seen_files(viewer.session)?;
+        let mut lapsed = self.store.seen_files(reviewer.session)?;
         for held in still_seen(&lapsed, &view).iter().filter(|held| **held != path) {
             lapsed.remove(&held.0);
         }
         let lapsed: Vec<_> = lapsed.into_keys().collect();
         let added = added.as_deref().map(|version| (&path.0[..], version));
-        self.store.change_seen_files(viewer.session, &lapsed, added)?;
+        self.store.change_seen_files(reviewer.session, &lapsed, added)?;
         self.events.send(Event::Files { sessions: vec![session], paths: Some(Vec::new()) });
         Ok(())
     }

@@ -29,8 +29,12 @@ pub struct Sources {
 
 impl Sources {
     pub fn of(reviews: &Reviews, versions: &Versions) -> Result<Self> {
-        let (workspace, viewer) = reviews.open(versions.session)?;
-        Ok(Self { workspace, path: inside(&versions.path)?, scope: scope(versions.scope, &viewer) })
+        let (workspace, reviewer) = reviews.open(versions.session)?;
+        Ok(Self {
+            workspace,
+            path: inside(&versions.path)?,
+            scope: scope(versions.scope, &reviewer),
+        })
     }
 
     /// Nothing, where there was no file. A version that is on the disk comes as that file, protected or not.

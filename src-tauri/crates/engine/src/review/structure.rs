@@ -101,7 +101,9 @@ fn admit(subject: &Subject, state: &FileState) -> belay_protocol::Result<()> {
     let size = |entry: &Entry| match entry {
         Entry::Absent => Some(0),
         Entry::File(file) => Some(file.size),
-        Entry::Uncaptured(skipped) if skipped.reason == belay_review::Skipped::TooLarge => {
+        Entry::Uncaptured(skipped)
+            if skipped.reason == belay_review::UncapturedReason::TooLarge =>
+        {
             Some(skipped.size)
         }
         _ => None,
@@ -127,10 +129,10 @@ impl Reviews {
         (keep, most_bytes): (bool, Option<u64>),
         question: impl Fn(&mut Held) -> belay_protocol::Result<T>,
     ) -> Result<Option<T>> {
-        let ((workspace, viewer), path) = (self.open(*session)?, inside(path)?);
+        let ((workspace, reviewer), path) = (self.open(*session)?, inside(path)?);
         let subject = Subject { options, ..Subject::of(path.as_bytes()) };
         subject.admit([0, 0])?;
-        Ok(workspace.read_view(scope(*wanted, &viewer), |view, texts| {
+        Ok(workspace.read_view(scope(*wanted, &reviewer), |view, texts| {
             state_in(view, &path)
                 .filter(|state| most_bytes.is_none_or(|most| size_of(state) <= most))
                 .map(|state| self.comparisons.ask(&subject, (state, texts), keep, &question))
@@ -143,7 +145,7 @@ impl Reviews {
         ListDifferences { versions, options }: ListDifferences,
     ) -> Result<Differences> {
         let (workspace, _) = self.open(versions.session)?;
-        workspace.refresh(belay_workspace::Look::Everywhere)?;
+        workspace.refresh(belay_workspace::ScanMode::Full)?;
         super::known(&workspace, &versions.path)?;
         let listed = self.ask_comparison(&versions, options, (false, None), Held::differences)?;
         Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))

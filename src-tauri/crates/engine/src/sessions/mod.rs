@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use belay_ids::SessionId;
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::Viewer;
+use belay_review::Reviewer;
 use belay_store::{SessionRow, Status};
 use belay_workspace::Workspace;
 
@@ -42,8 +42,8 @@ impl Sessions {
         })
     }
 
-    pub fn viewer(&self, session: &SessionRow) -> Result<Viewer> {
-        Ok(viewer(session, &self.store.sessions()?))
+    pub fn reviewer(&self, session: &SessionRow) -> Result<Reviewer> {
+        Ok(reviewer(session, &self.store.sessions()?))
     }
 
     /// Makes a paused, failed or completed session active, and gives its workspace.
@@ -144,8 +144,8 @@ impl Sessions {
     }
 }
 
-pub fn viewer(session: &SessionRow, all: &[SessionRow]) -> Viewer {
-    Viewer {
+pub fn reviewer(session: &SessionRow, all: &[SessionRow]) -> Reviewer {
+    Reviewer {
         session: session.id,
         open: all.iter().filter(|row| row.is_open()).map(|row| row.id).collect(),
     }

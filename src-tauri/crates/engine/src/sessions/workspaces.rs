@@ -8,7 +8,7 @@ use std::time::Duration;
 use belay_ids::WorkspaceId;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::{Budget, SessionRow};
-use belay_workspace::{Host, Listener, Look, Workspace};
+use belay_workspace::{Callbacks, Listener, ScanMode, Workspace};
 use parking_lot::Mutex;
 
 use super::Sessions;
@@ -50,13 +50,13 @@ impl Sessions {
             self.store.sessions()?.iter().find(|row| row.is_open() && path.starts_with(&row.folder))
         {
             let workspace = self.workspace(around)?;
-            workspace.snapshot(Look::Everywhere)?;
+            workspace.snapshot(ScanMode::Full)?;
             return Ok(workspace);
         }
         self.refuse_nesting(path)?;
         if let Some(known) = self.store.workspaces()?.iter().find(|known| known.path == *path) {
             let workspace = self.load(known.id, path)?;
-            workspace.snapshot(Look::Everywhere)?;
+            workspace.snapshot(ScanMode::Full)?;
             return Ok(workspace);
         }
         let (done, finished) = std::sync::mpsc::channel::<()>();
@@ -161,7 +161,7 @@ impl Sessions {
         Ok(())
     }
 
-    fn host(&self) -> Host {
+    fn host(&self) -> Callbacks {
         let home = self.home;
         let budget = move || {
             let settings = belay_settings::load(home);
@@ -170,7 +170,7 @@ impl Sessions {
                 files: settings.protection_files.into(),
             }
         };
-        Host { listener: self.listener(), budget: Box::new(budget) }
+        Callbacks { listener: self.listener(), budget: Box::new(budget) }
     }
 
     fn listener(&self) -> Listener {

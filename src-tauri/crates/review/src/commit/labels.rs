@@ -9,7 +9,7 @@ use belay_ids::SessionId;
 
 use super::Story;
 use super::moves::Move;
-use crate::fold::{Cause, settle, shift};
+use crate::fold::{Cause, resolve_hunks, set_side};
 use crate::hunk::origins_of;
 use crate::{Edit, Entry, FileState, Hunk, HunkId, Origin, Origins, Result, Side, Span, diff};
 
@@ -53,8 +53,13 @@ impl Story<'_> {
             }
             own = self.apply(&step, &own)?;
             let others = own.hunks.iter().filter(|hunk| !hunk.origins.contains(&OWN));
-            own =
-                settle(self.path, &own, Side::Base, &others.map(|it| it.id).collect(), self.texts)?;
+            own = resolve_hunks(
+                self.path,
+                &own,
+                Side::Base,
+                &others.map(|it| it.id).collect(),
+                self.texts,
+            )?;
         }
         Ok(Labelled { state: self.without_echoes(state)?, own: own.hunks, removes_others })
     }
@@ -85,7 +90,7 @@ impl Story<'_> {
     }
 
     fn turn(&self, state: &FileState, side: Side, to: &Entry, label: Origin) -> Result<FileState> {
-        shift(self.path, state, side, to.clone(), (&Origins::from([label])).into(), self.texts)
+        set_side(self.path, state, side, to.clone(), (&Origins::from([label])).into(), self.texts)
     }
 
     /// The same move between git's forms of its entries, with edits if both are texts.
@@ -130,7 +135,7 @@ impl Story<'_> {
             labels.extend(step.edits.iter().flatten().flat_map(|(_, labels)| labels));
         }
         let cause = Cause { origins: &labels, edits: step.edits.clone() };
-        shift(self.path, state, Side::Disk, step.to.clone(), cause, self.texts)
+        set_side(self.path, state, Side::Disk, step.to.clone(), cause, self.texts)
     }
 
     /// Among repeated lines, a committed change and the move that made it can be placed apart. The two hunks then

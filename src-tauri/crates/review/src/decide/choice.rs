@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::units::Unit;
-use crate::pairing::pair;
+use crate::pairing::match_renames;
 use crate::{
-    Change, Clash, Context, Edit, Hunk, HunkId, Kept, Obstacle, Ownership, Plan, RelPath,
+    Change, Clash, Context, Edit, Hunk, HunkId, KeptReason, Obstacle, Ownership, Plan, RelPath,
     Selection, Side, Verdict,
 };
 
@@ -18,9 +18,10 @@ pub(super) fn choose_hunks(
     plan: &mut Plan,
 ) -> BTreeSet<HunkId> {
     let (side, is_one_hunk) = (verdict.side(), *is_one_hunk);
-    let aimed: Vec<_> = unit.iter().filter(|change| selection.aims_at(change, context)).collect();
+    let targeted: Vec<_> =
+        unit.iter().filter(|change| selection.targets(change, context)).collect();
     let mut chosen = BTreeSet::new();
-    for change in &aimed {
+    for change in &targeted {
         let taken = change.state.hunks.iter().filter(|hunk| selection.takes(change, hunk, context));
         chosen.extend(taken.map(|hunk| hunk.id));
     }
@@ -28,7 +29,7 @@ pub(super) fn choose_hunks(
     if verdict == Verdict::Revert && !chosen.is_empty() {
         let lost = unit.iter().map(|change| &change.state).find(|it| !it.is_restorable());
         if let Some(lost) = lost {
-            aimed.iter().for_each(|change| plan.keep(change.label(), Kept::of(lost)));
+            targeted.iter().for_each(|change| plan.keep(change.label(), KeptReason::of(lost)));
             chosen.clear();
         }
         for change in unit {
@@ -38,7 +39,7 @@ pub(super) fn choose_hunks(
             };
             for hunk in change.state.hunks.iter().filter(stays) {
                 if chosen.remove(&hunk.id) || (is_one_hunk && !chosen.is_empty()) {
-                    plan.keep(change.label(), Kept::MovedIn);
+                    plan.keep(change.label(), KeptReason::MovedIn);
                     chosen.retain(|_| !is_one_hunk);
                 }
             }
@@ -54,7 +55,7 @@ pub(super) fn choose_hunks(
     let is_group = is_one_hunk || !unit[0].members.is_empty();
     if is_group && !chosen.is_empty() && matches!(selection, Selection::Lines { .. }) {
         // Some lines cannot go or stay without the folder or the name that they came with.
-        aimed.iter().for_each(|change| plan.block(&change.path, Obstacle::NoRoom, []));
+        targeted.iter().for_each(|change| plan.block(&change.path, Obstacle::NoRoom, []));
         return BTreeSet::new();
     } else if is_one_hunk && !chosen.is_empty() {
         chosen = unit.iter().flat_map(|change| change.state.ids()).collect();
@@ -82,7 +83,7 @@ pub(super) fn choose_hunks(
             plan.decided.insert(change.label(), taken.len());
         }
         let is_named = matches!(selection, Selection::Hunks(_) | Selection::Lines { .. });
-        if (!is_named || taken.is_empty()) && !kept.is_empty() && selection.aims_at(change, context)
+        if (!is_named || taken.is_empty()) && !kept.is_empty() && selection.targets(change, context)
         {
             plan.left.insert(change.label());
         }
@@ -94,11 +95,11 @@ pub(super) fn choose_hunks(
 pub(super) fn stranded(context: &Context) -> BTreeSet<RelPath> {
     let pending = context.ledger.pending();
     let skipped = context.skip.iter().filter_map(|path| pending.get_key_value(path));
-    let gone = skipped.filter(|(_, it)| it.disk.file().is_none());
-    let gone: Vec<_> = gone.map(|(path, it)| (path, &it.base)).collect();
-    let come = pending.iter().filter(|(_, it)| !it.base.exists() && it.renamed.is_none());
-    let come: Vec<_> = come.map(|(path, it)| (path, &it.disk)).collect();
-    pair(&gone, &come, |_, _| true, context.texts).into_values().collect()
+    let deleted = skipped.filter(|(_, it)| it.disk.file().is_none());
+    let deleted: Vec<_> = deleted.map(|(path, it)| (path, &it.base)).collect();
+    let added = pending.iter().filter(|(_, it)| !it.base.exists() && it.renamed.is_none());
+    let added: Vec<_> = added.map(|(path, it)| (path, &it.disk)).collect();
+    match_renames(&deleted, &added, |_, _| true, context.texts).into_values().collect()
 }
 
 fn clash(change: &Change, hunk: &Hunk, side: Side) -> Clash {
@@ -114,7 +115,7 @@ fn clash(change: &Change, hunk: &Hunk, side: Side) -> Clash {
 
 fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {
     context.others
-        || match context.viewer.ownership(&hunk.origins) {
+        || match context.reviewer.ownership(&hunk.origins) {
             Ownership::Own => true,
             Ownership::Shared => verdict == Verdict::Accept,
             Ownership::Outside => verdict == Verdict::Accept && hunk.is_outside(),

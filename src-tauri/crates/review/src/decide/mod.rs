@@ -11,9 +11,9 @@ pub use self::selection::Selection;
 use self::selection::note_stale;
 use self::units::{Unit, units};
 use crate::ledger::Draft;
-use crate::partial::settle_lines;
-use crate::rename::Named;
-use crate::tree::prune;
+use crate::partial::resolve_lines;
+use crate::rename::LogicalFile;
+use crate::tree::remove_emptied_folders;
 use crate::{
     Change, Context, Entry, Hunk, HunkId, Obstacle, Origin, Origins, Plan, RelPath, Result,
     Rewrite, Side, Span, list_with,
@@ -56,35 +56,38 @@ pub fn decide(
     let (side, mut folders) = (verdict.side(), Vec::new());
     let stranded = if verdict == Verdict::Revert { stranded(context) } else { BTreeSet::new() };
     for unit in units(pending, &changes) {
-        if !unit.iter().any(|change| selection.aims_at(change, context)) {
+        if !unit.iter().any(|change| selection.targets(change, context)) {
             continue;
         }
         let unit = Unit::new(pending, unit);
         let chosen = choose_hunks(context, (verdict, selection), &unit, &stranded, &mut plan);
         let change = unit.changes[0];
-        let mut settle_whole = |path| {
-            pending.get(path).inspect(|state| draft.set(path, state.all_settled(side)));
+        let mut resolve_whole = |path| {
+            pending.get(path).inspect(|state| draft.set(path, state.resolved_whole(side)));
         };
         if chosen.is_empty() {
             continue;
         } else if unit.is_one_hunk {
-            unit.paths.into_iter().for_each(&mut settle_whole);
+            unit.paths.into_iter().for_each(&mut resolve_whole);
         } else if change.is_repository() {
-            change.members.iter().for_each(settle_whole);
+            change.members.iter().for_each(resolve_whole);
         } else if let (Some(old), [_, ..]) = (&change.old_path, &change.members[..]) {
             folders.push((old, &change.path, &change.members));
         } else {
-            let file = draft.named(&change.path);
+            let file = draft.logical_file(&change.path);
             let is_listed_across = change.state.base == file.state.base;
-            let file =
-                if is_listed_across { file } else { Named::alone(&change.path, &change.state) };
+            let file = if is_listed_across {
+                file
+            } else {
+                LogicalFile::ignoring_rename(&change.path, &change.state)
+            };
             let next = match selection {
                 Selection::Lines { id, old, new } if file.state.has(*id) => {
                     plan.covered.insert(HunkId::of((old, new)));
                     let (path, texts) = (&change.path, context.texts);
-                    file.with_state(settle_lines(path, &file.state, side, *id, [old, new], texts)?)
+                    file.with_state(resolve_lines(path, &file.state, side, *id, [old, new], texts)?)
                 }
-                _ => file.settled(side, &chosen, context.texts)?,
+                _ => file.resolved(side, &chosen, context.texts)?,
             };
             for path in draft.replace(vec![(file, next)], context.texts)? {
                 plan.block(&path, Obstacle::NoRoom, []);
@@ -95,13 +98,13 @@ pub fn decide(
     for rewrite in rewrites {
         rewrite.apply(side, &mut draft, &mut plan, context)?;
     }
-    prune(&mut draft, side);
+    remove_emptied_folders(&mut draft, side);
     // Renamed folders come last, since what is in them has been decided under the names that it was listed by.
     for (old, new, members) in folders {
         let is_new = pending.get(new).is_some_and(|state| !state.base.exists());
         let (ends, is_whole) =
             if side == Side::Base { ([old, new], true) } else { ([new, old], is_new) };
-        let origins = Origins::from([Origin::Operation(context.viewer.session)]);
+        let origins = Origins::from([Origin::Operation(context.reviewer.session)]);
         if !draft.move_folder(side, ends, is_whole, &origins, context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);
         }
@@ -113,14 +116,14 @@ pub fn decide(
                 && !state.side(side).exists();
             let has_mode = state.hunks.iter().any(|hunk| hunk.span == Span::Mode);
             if was_pruned || (state.base.is_folder() && has_mode) {
-                draft.set(path, state.all_settled(side));
+                draft.set(path, state.resolved_whole(side));
             }
         }
     }
     if verdict == Verdict::Revert {
         plan.guard_last_copies(&mut draft, context);
     }
-    prune(&mut draft, side);
+    remove_emptied_folders(&mut draft, side);
     plan.finish(draft, &BTreeSet::new(), context)
 }
 
@@ -129,7 +132,7 @@ pub fn declare_mine(context: &Context, paths: &BTreeSet<RelPath>) -> Result<Plan
     let (pending, selection) = (context.ledger.pending(), Selection::Paths(paths.clone()));
     let (mut plan, mut draft) = (Plan::default(), Draft::new(context.ledger));
     let changes = list_with(pending, |_| false);
-    for change in changes.iter().filter(|change| selection.aims_at(change, context)) {
+    for change in changes.iter().filter(|change| selection.targets(change, context)) {
         let own: Vec<_> = change.paths().chain(&change.members).collect();
         if change.state.hunks.iter().all(Hunk::is_outside) {
             continue;

@@ -19,7 +19,7 @@ pub enum Selection {
 }
 
 impl Selection {
-    pub(super) fn aims_at(&self, change: &Change, context: &Context) -> bool {
+    pub(super) fn targets(&self, change: &Change, context: &Context) -> bool {
         match self {
             Self::Paths(paths) => change.paths().any(|path| {
                 paths.contains(&RelPath::default())
@@ -31,7 +31,7 @@ impl Selection {
             &Self::Turn(number) => change
                 .state
                 .origins()
-                .contains(&Origin::Turn { session: context.viewer.session, number }),
+                .contains(&Origin::Turn { session: context.reviewer.session, number }),
             Self::Shown(files) => change.paths().any(|path| files.contains_key(path)),
         }
     }
@@ -47,12 +47,12 @@ impl Selection {
 
     /// For a hunk of a change that it targets.
     pub(super) fn takes(&self, change: &Change, hunk: &Hunk, context: &Context) -> bool {
-        let is_covered = context.others || context.viewer.has_part_in(hunk);
+        let is_covered = context.others || context.reviewer.has_part_in(hunk);
         match self {
             Self::Paths(_) => is_covered,
             Self::Hunks(_) | Self::Lines { .. } => self.names(hunk),
             &Self::Turn(number) => {
-                let turn = Origin::Turn { session: context.viewer.session, number };
+                let turn = Origin::Turn { session: context.reviewer.session, number };
                 // The order of two sessions' turns is not known here, so another's counts as later.
                 let is_later = |origin: &Origin| {
                     if origin.session() == turn.session() {

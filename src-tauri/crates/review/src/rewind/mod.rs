@@ -1,4 +1,4 @@
-//! Operations that reach into the past: undo, reverting a turn, and restoring.
+//! Operations that take back the past: undo, reverting a turn, and restoring.
 
 mod restore;
 mod turn;
@@ -12,17 +12,18 @@ pub use undo::undo;
 
 use crate::git_folder::GIT;
 use crate::ledger::Draft;
-use crate::rename::Named;
+use crate::rename::LogicalFile;
 use crate::{
-    Clash, ContentId, Context, Entry, FileState, HunkId, Kept, Obstacle, Plan, RelPath, Result,
-    Side, Transition,
+    Clash, ContentId, Context, Entry, FileState, HunkId, KeptReason, Obstacle, Plan, RelPath,
+    Result, Side, Transition,
 };
 
+/// The plan that each of them builds.
 struct Rewind<'a> {
     context: &'a Context<'a>,
     plan: Plan,
     /// Each file as it is, and as it is to be.
-    files: Vec<(Named, Named)>,
+    files: Vec<(LogicalFile, LogicalFile)>,
     /// States that are put back each at its own path, and those of them that need no merging.
     draft: Draft<'a>,
     exact: BTreeSet<RelPath>,
@@ -48,7 +49,7 @@ impl<'a> Rewind<'a> {
         }
     }
 
-    /// Notes what is `wanted` at one path, and to be taken from another.
+    /// Notes the uncaptured entries that are `wanted` at one path and to go from another, which a rename can do.
     fn find_movable<'e>(&mut self, wanted: impl Iterator<Item = (&'e RelPath, &'e Entry)>) {
         let (mut leaving, mut coming) = (HashSet::new(), HashSet::new());
         let is_free = |path: &RelPath| {
@@ -73,14 +74,15 @@ impl<'a> Rewind<'a> {
         let can_write = is_possible && !self.context.skip.contains(path);
         if !can_write && write.base != write.disk {
             let is_folder = write.base.is_folder() || write.disk.is_folder();
-            self.leave(path, is_folder, (!is_possible).then(|| Kept::of(&write)));
+            self.leave(path, is_folder, (!is_possible).then(|| KeptReason::of(&write)));
             self.unwritten
                 .extend(wanted.file().filter(|file| file.size > 0).map(|file| file.content));
         }
         can_write
     }
 
-    fn leave(&mut self, path: &RelPath, is_folder: bool, reason: Option<Kept>) {
+    /// Notes that the operation leaves this path as it is. Its repository, if it is in one, is then left whole.
+    fn leave(&mut self, path: &RelPath, is_folder: bool, reason: Option<KeptReason>) {
         let repository =
             repository_of(path).filter(|_| !path.is_git_hook() && !path.is_git_settings());
         let label = repository.as_ref().map_or_else(|| path.label(is_folder), |it| it.label(true));
@@ -96,7 +98,7 @@ impl<'a> Rewind<'a> {
         self.plan.block(path, obstacle, clashes.into_iter().filter(|_| !path.is_git_internal()));
     }
 
-    /// Where it `is_foreign`, a file takes the user's word.
+    /// Whether to go ahead. Work that `is_foreign` needs `others`, or the user's answer to its clash.
     fn may_take(&mut self, path: &RelPath, wanted: &Entry, is_foreign: bool) -> bool {
         if !is_foreign || self.context.others {
             return true;

@@ -4,14 +4,16 @@ use std::sync::Arc;
 use belay_ids::StepId;
 
 use super::Rewind;
-use crate::merge::carry_sides;
-use crate::rename::Named;
+use crate::merge::reapply_sides;
+use crate::rename::LogicalFile;
 use crate::rename_history::Renames;
-use crate::{Context, FileState, Kept, Origin, Origins, PastStep, Plan, RelPath, Result, Side};
+use crate::{
+    Context, FileState, KeptReason, Origin, Origins, Plan, RecordedStep, RelPath, Result, Side,
+};
 
 /// Puts every file that the `later` steps changed back as it was before them. The baseline stays. Only the first
 /// edit of each path needs its hunks.
-pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
+pub fn restore(context: &Context, later: &[RecordedStep]) -> Result<Plan> {
     let mut rewind = Rewind::new(context);
     let mut past: BTreeMap<&RelPath, (&Arc<FileState>, Origins)> = BTreeMap::new();
     // From each renamed file's name now to the one that it is to get back.
@@ -45,23 +47,26 @@ pub fn restore(context: &Context, later: &[PastStep]) -> Result<Plan> {
             continue;
         }
         if current.is_moved_in() && !wanted.is_moved_in() && !returning.contains(&&current.disk) {
-            rewind.leave(path, false, Some(Kept::MovedIn));
+            rewind.leave(path, false, Some(KeptReason::MovedIn));
             continue;
         }
         let state = if wanted.base == current.base {
             (***wanted).clone()
         } else {
             let after = FileState { base: current.base.clone(), ..(***wanted).clone() };
-            let (now, after) = (Named::alone(path, &current), Named::alone(path, &after));
+            let (now, after) = (
+                LogicalFile::ignoring_rename(path, &current),
+                LogicalFile::ignoring_rename(path, &after),
+            );
             // It starts from the file as it is, so nothing can overlap it.
-            carry_sides(context, [&now, &after], StepId::MAX, &now)?
+            reapply_sides(context, [&now, &after], StepId::MAX, &now)?
                 .unwrap_or_else(|_| (*current).clone())
         };
         // A folder goes only when it is empty, so whoever made it loses nothing.
         let is_folder = wanted.disk.is_folder() != current.disk.is_folder()
             && wanted.disk.exists() != current.disk.exists();
         let is_own = |origin: &Origin| {
-            origin.session() == Some(context.viewer.session) || *origin == Origin::Git
+            origin.session() == Some(context.reviewer.session) || *origin == Origin::Git
         };
         // The user may have declared a turn's step their own.
         let stayed = wanted.ids();

@@ -3,32 +3,32 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use belay_ids::StepId;
 
 use super::Rewind;
-use crate::merge::{Carried, carry};
-use crate::rename::Named;
+use crate::merge::{MergeResult, reapply};
+use crate::rename::LogicalFile;
 use crate::rename_history::Renames;
 use crate::{
-    Context, Entry, FileState, Hunk, Kept, Obstacle, Origin, PastStep, Plan, RelPath, Result, Side,
-    Transition,
+    Context, Entry, FileState, Hunk, KeptReason, Obstacle, Origin, Plan, RecordedStep, RelPath,
+    Result, Side, Transition,
 };
 
 /// What reverting a turn has to know. Each list is oldest first.
 pub struct TurnHistory {
     pub turn: Origin,
-    pub steps: Vec<PastStep>,
-    /// The accepts that stand since it began.
-    pub accepts: Vec<PastStep>,
-    /// The operations that have dealt with some of its files: earlier reverts of it, and the user's "this is mine".
-    pub settled: Vec<PastStep>,
-    /// The latest revert of it that stands, and left nothing.
+    pub steps: Vec<RecordedStep>,
+    /// The accepts since it began, but for undone ones.
+    pub accepts: Vec<RecordedStep>,
+    /// The operations that have dealt with some of its files: earlier reverts of it, and "this is mine".
+    pub reverts_and_claims: Vec<RecordedStep>,
+    /// The latest revert of it that left nothing, and is not undone.
     pub whole_revert: Option<StepId>,
 }
 
 impl TurnHistory {
     /// Takes in a restore to just after the step `moment`, which brings back what was reverted since.
     pub fn note_restore(&mut self, moment: StepId) {
-        let is_revert = |step: &PastStep| step.edits().next().is_some();
+        let is_revert = |step: &RecordedStep| step.edits().next().is_some();
         if self.steps.first().is_some_and(|first| first.id <= moment) {
-            self.settled.retain(|step| step.id <= moment || !is_revert(step));
+            self.reverts_and_claims.retain(|step| step.id <= moment || !is_revert(step));
             self.whole_revert = self.whole_revert.filter(|&step| step <= moment);
         }
     }
@@ -37,7 +37,7 @@ impl TurnHistory {
 /// What one step did to one file. The two transitions differ for a rename.
 #[derive(Clone, Copy)]
 struct Edit<'a> {
-    step: &'a PastStep,
+    step: &'a RecordedStep,
     from: &'a Transition,
     to: &'a Transition,
 }
@@ -47,7 +47,7 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     let (mut rewind, turn) = (Rewind::new(context), history.turn);
     let reverted = history.steps.partition_point(|step| Some(step.id) < history.whole_revert);
     let (mut files, folders) = edits_by_file(context, &history.steps[reverted..])?;
-    for operation in &history.settled {
+    for operation in &history.reverts_and_claims {
         let mut names = BTreeSet::new();
         let is_dealt_with =
             |it: &&Transition| it.moves(Side::Disk) || it.before.origins() != it.after.origins();
@@ -72,9 +72,11 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     }
     files.retain(|_, edits| !edits.is_empty());
     // A rename whose old name has edits of its own is taken back as two files.
-    let named = |path: &RelPath, state: &FileState| match &state.renamed {
-        Some(renamed) if files.contains_key(&renamed.from) => Named::alone(path, state),
-        _ => Named::of(path, state),
+    let logical_file = |path: &RelPath, state: &FileState| match &state.renamed {
+        Some(renamed) if files.contains_key(&renamed.from) => {
+            LogicalFile::ignoring_rename(path, state)
+        }
+        _ => LogicalFile::of(path, state),
     };
     let unanswered = Context { choices: &BTreeMap::new(), ..*context };
     let disown = |hunk: &mut Hunk| {
@@ -84,7 +86,7 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     };
     let mut old_names = Vec::new();
     for (path, edits) in &files {
-        let current = named(path, &context.ledger.state(path));
+        let current = logical_file(path, &context.ledger.state(path));
         let names = edits.iter().map(|edit| &edit.from.path).chain([path, &current.base_name]);
         let names: BTreeSet<_> = names.cloned().collect();
         if names.len() > 1 && !names.is_disjoint(context.skip) {
@@ -100,19 +102,19 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         if edits.iter().any(|edit| edit.to.after.is_moved_in() && !edit.from.before.is_moved_in())
             && current.state.disk.exists()
         {
-            rewind.leave(path, false, Some(Kept::MovedIn));
+            rewind.leave(path, false, Some(KeptReason::MovedIn));
             continue;
         }
-        let start = unaccepted(&unanswered, history, edits, &current, named)?;
+        let start = with_accepts_undone(&unanswered, history, edits, &current, logical_file)?;
         let untouched = start.ids();
-        let (mut next, is_answered) = match inverted(context, edits, start.clone(), named)? {
+        let (mut next, is_answered) = match inverted(context, edits, start.clone(), logical_file)? {
             Ok(done) => done,
             Err(clashes) => {
                 // What a repair or a cell's revert left of a line is still the turn's, though no step wrote it so.
                 let is_its_own = |hunk: &&Hunk| hunk.origins.iter().eq([&turn]);
                 let own = start.state.hunks.iter().filter(is_its_own).map(|hunk| hunk.id).collect();
-                let without = start.settled(Side::Disk, &own, context.texts)?;
-                let Ok(done) = inverted(context, edits, without, named)? else {
+                let without = start.resolved(Side::Disk, &own, context.texts)?;
+                let Ok(done) = inverted(context, edits, without, logical_file)? else {
                     rewind.block(path, Obstacle::Overlap, clashes);
                     continue;
                 };
@@ -132,7 +134,7 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
             edit.step.origins.iter().any(|origin| ![turn, Origin::Git].contains(origin))
         };
         let is_others =
-            |hunk: &Hunk| !stayed.contains(&hunk.id) && !context.viewer.has_part_in(hunk);
+            |hunk: &Hunk| !stayed.contains(&hunk.id) && !context.reviewer.has_part_in(hunk);
         let is_foreign = edits.iter().any(is_shared) || current.state.hunks.iter().any(is_others);
         if rewind.may_take(path, &next.state.disk, is_foreign && !is_answered) {
             if ![&current.base_name, path].contains(&&next.disk_name) {
@@ -150,14 +152,14 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         }
     }
     for (old, new) in folders {
-        take_along(&mut rewind, &old, &new)?;
+        move_folder_back(&mut rewind, &old, &new)?;
     }
     rewind.plan.guard_last_copies(&mut rewind.draft, context);
     rewind.finish()
 }
 
 /// Whatever has come into a folder since it was renamed goes back with it.
-fn take_along(rewind: &mut Rewind, old: &RelPath, new: &RelPath) -> Result<()> {
+fn move_folder_back(rewind: &mut Rewind, old: &RelPath, new: &RelPath) -> Result<()> {
     let Rewind { context, plan, draft, .. } = rewind;
     let is_going = context.ledger.disk().contains_key(new) && !draft.state(new).disk.exists();
     let is_left = |label: &Vec<u8>| label.starts_with(&new.label(true));
@@ -167,7 +169,7 @@ fn take_along(rewind: &mut Rewind, old: &RelPath, new: &RelPath) -> Result<()> {
         && !is_skipped
         && !plan.left.iter().any(is_left)
     {
-        let origins = [Origin::Operation(context.viewer.session)].into();
+        let origins = [Origin::Operation(context.reviewer.session)].into();
         if !draft.move_folder(Side::Disk, [new, old], true, &origins, context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);
         }
@@ -180,7 +182,7 @@ type Files<'a> = BTreeMap<RelPath, Vec<Edit<'a>>>;
 /// Each file's edits, newest first, by its name now. With them, the folders that were renamed.
 fn edits_by_file<'a>(
     context: &Context,
-    steps: &'a [PastStep],
+    steps: &'a [RecordedStep],
 ) -> Result<(Files<'a>, Vec<(RelPath, RelPath)>)> {
     let (mut files, mut folders) = (Files::new(), Vec::new());
     // From a file's name before the step at hand to its name now.
@@ -216,7 +218,7 @@ fn edits_by_file<'a>(
 }
 
 /// Where a path is now that a step changed. A deleted one goes where its folder went.
-fn name_now(context: &Context, step: &PastStep, changed: &Transition) -> Result<RelPath> {
+fn name_now(context: &Context, step: &RecordedStep, changed: &Transition) -> Result<RelPath> {
     let (path, entry) = (&changed.path, &changed.after.disk);
     if entry.exists() && context.ledger.disk().get(path) == Some(entry) {
         return Ok(path.clone());
@@ -228,26 +230,27 @@ fn name_now(context: &Context, step: &PastStep, changed: &Transition) -> Result<
     Ok(path.moved(&known, &context.texts.current_name(&known, step.id)?))
 }
 
-/// `file` less these edits, and whether it took one of the user's choices to get there.
+/// `file` with these edits taken back, and whether that needed one of the user's choices.
 fn inverted(
     context: &Context,
     edits: &[Edit],
-    mut file: Named,
-    named: impl Fn(&RelPath, &FileState) -> Named,
-) -> Result<Carried<(Named, bool)>> {
+    mut file: LogicalFile,
+    logical_file: impl Fn(&RelPath, &FileState) -> LogicalFile,
+) -> Result<MergeResult<(LogicalFile, bool)>> {
     let unanswered = Context { choices: &BTreeMap::new(), ..*context };
     let mut is_answered = false;
     for Edit { step, from, to } in edits {
-        let (mut before, mut after) = (named(&from.path, &from.before), named(&to.path, &to.after));
+        let (mut before, mut after) =
+            (logical_file(&from.path, &from.before), logical_file(&to.path, &to.after));
         // A step leaves the baseline alone, even where a rename makes it look otherwise.
         (after.state.base, after.base_name) = (before.state.base.clone(), before.base_name.clone());
         if !after.state.disk.exists() {
             (before.disk_name, after.disk_name) = (file.disk_name.clone(), file.disk_name.clone());
         }
         if !context.choices.is_empty() {
-            is_answered |= carry(&unanswered, [&after, &before], step.id, &file)?.is_err();
+            is_answered |= reapply(&unanswered, [&after, &before], step.id, &file)?.is_err();
         }
-        match carry(context, [&after, &before], step.id, &file)? {
+        match reapply(context, [&after, &before], step.id, &file)? {
             Ok(next) => file = next,
             Err(clashes) => return Ok(Err(clashes)),
         }
@@ -256,25 +259,25 @@ fn inverted(
 }
 
 /// `current` with the turn's accepted hunks pending again, as far as later accepts have left them alone.
-fn unaccepted(
+fn with_accepts_undone(
     context: &Context,
     history: &TurnHistory,
     edits: &[Edit],
-    current: &Named,
-    named: impl Fn(&RelPath, &FileState) -> Named,
-) -> Result<Named> {
+    current: &LogicalFile,
+    logical_file: impl Fn(&RelPath, &FileState) -> LogicalFile,
+) -> Result<LogicalFile> {
     let mut file = current.clone();
     let Some(first) = edits.last().filter(|_| !history.accepts.is_empty()) else { return Ok(file) };
     let has_one_name = first.to.path == current.disk_name;
-    let trail = match has_one_name {
+    let versions = match has_one_name {
         true => Vec::new(),
-        false => context.texts.follow(&first.to.path, Side::Disk, first.step.id)?,
+        false => context.texts.versions_since(&first.to.path, Side::Disk, first.step.id)?,
     };
     for accept in history.accepts.iter().rev() {
         let name =
-            trail.iter().rfind(|it| it.step < accept.id).map_or(&first.to.path, |it| &it.name);
+            versions.iter().rfind(|it| it.step < accept.id).map_or(&first.to.path, |it| &it.name);
         let Some(it) = accept.transition(name) else { continue };
-        let (before, after) = (named(name, &it.before), named(name, &it.after));
+        let (before, after) = (logical_file(name, &it.before), logical_file(name, &it.after));
         let stayed = after.ids();
         let (turns, others): (Vec<_>, Vec<_>) = before
             .hunks()
@@ -282,8 +285,8 @@ fn unaccepted(
             .partition(|hunk| hunk.origins.contains(&history.turn));
         if !turns.is_empty() {
             let others = others.iter().map(|hunk| hunk.id).collect();
-            let without = before.settled(Side::Base, &others, context.texts)?;
-            file = carry(context, [&after, &without], accept.id, &file)?.unwrap_or(file);
+            let without = before.resolved(Side::Base, &others, context.texts)?;
+            file = reapply(context, [&after, &without], accept.id, &file)?.unwrap_or(file);
         }
     }
     Ok(file)

@@ -1,13 +1,13 @@
 use std::collections::BTreeSet;
 
 use super::Rewind;
-use crate::merge::carry;
-use crate::rename::Named;
+use crate::merge::reapply;
+use crate::rename::LogicalFile;
 use crate::rename_history::Renames;
-use crate::{Context, Entry, Obstacle, PastStep, Plan, RelPath, Result, Side, Transition};
+use crate::{Context, Entry, Obstacle, Plan, RecordedStep, RelPath, Result, Side, Transition};
 
 /// Takes back an operation, or an undo, and keeps whatever has happened since.
-pub fn undo(context: &Context, operation: &PastStep) -> Result<Plan> {
+pub fn undo(context: &Context, operation: &RecordedStep) -> Result<Plan> {
     let mut rewind = Rewind::new(context);
     rewind.find_movable(operation.transitions.iter().map(|it| (&it.path, &it.before.disk)));
     let followed = undo_across_renames(&mut rewind, operation)?;
@@ -21,9 +21,9 @@ pub fn undo(context: &Context, operation: &PastStep) -> Result<Plan> {
             rewind.exact.insert(path.clone());
             continue;
         }
-        let [from, to, current] =
-            [after, before, &context.ledger.state(path)].map(|it| Named::alone(path, it));
-        match carry(context, [&from, &to], operation.id, &current)? {
+        let [from, to, current] = [after, before, &context.ledger.state(path)]
+            .map(|it| LogicalFile::ignoring_rename(path, it));
+        match reapply(context, [&from, &to], operation.id, &current)? {
             Ok(next) if next == current => {}
             Ok(next) => rewind.draft.set(path, next.state),
             Err(clashes) => rewind.block(path, Obstacle::Overlap, clashes),
@@ -38,7 +38,7 @@ fn is_untouched(context: &Context, Transition { path, after, .. }: &Transition) 
 }
 
 /// Deals with the files that have changed since, and have had more than one name. Returns the paths that it covers.
-fn undo_across_renames(rewind: &mut Rewind, operation: &PastStep) -> Result<BTreeSet<RelPath>> {
+fn undo_across_renames(rewind: &mut Rewind, operation: &RecordedStep) -> Result<BTreeSet<RelPath>> {
     let (context, mut covered) = (rewind.context, BTreeSet::new());
     if operation.transitions.iter().all(|it| is_untouched(context, it)) {
         return Ok(covered);
@@ -55,7 +55,8 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &PastStep) -> Result<BTre
         if arrivals.contains(&it.path) || it.before.disk.is_folder() {
             continue;
         }
-        let (before, after) = (Named::of(&it.path, &it.before), Named::of(name, &then.after));
+        let (before, after) =
+            (LogicalFile::of(&it.path, &it.before), LogicalFile::of(name, &then.after));
         let paths: BTreeSet<_> = [&before, &after]
             .iter()
             .flat_map(|it| [it.base_name.clone(), it.disk_name.clone()])
@@ -65,11 +66,11 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &PastStep) -> Result<BTre
             continue;
         }
         let now = context.texts.current_name(name, operation.id)?;
-        let current = Named::of(&now, &context.ledger.state(&now));
+        let current = LogicalFile::of(&now, &context.ledger.state(&now));
         let names: BTreeSet<_> = paths.iter().chain([&current.base_name, &now]).cloned().collect();
         // Otherwise its paths are shared with other files, and are better undone one by one.
         let tells_all = own.iter().all(|it| {
-            let holds = |file: &Named, state: &crate::FileState, side| {
+            let holds = |file: &LogicalFile, state: &crate::FileState, side| {
                 let is_here = *file.name(side) == it.path;
                 state.side(side) == if is_here { file.state.side(side) } else { &Entry::Absent }
             };
@@ -94,7 +95,7 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &PastStep) -> Result<BTre
             rewind.leave(&now, false, None);
         } else if rewind.can_write(&now, &before.state.disk, before.state.disk != after.state.disk)
         {
-            match carry(context, [&after, &before], operation.id, &current)? {
+            match reapply(context, [&after, &before], operation.id, &current)? {
                 Ok(next) => rewind.files.push((current, next)),
                 Err(clashes) => rewind.block(&now, Obstacle::Overlap, clashes),
             }

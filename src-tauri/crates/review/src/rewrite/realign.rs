@@ -1,13 +1,17 @@
-//! Holds a file's hunks against a fresh comparison of its two sides.
+//! Corrects a file's hunks by a fresh diff of its two sides.
 //!
 //! A rewrite is folded in by its own diff, which may put a returning line on the far side of a blank one that a hunk
-//! counts as kept. The line would then be both removed and added.
+//! counts as kept. The line would then be both removed and added, by hunks that hold real changes too.
 
 use crate::fold::fused;
 use crate::{Edit, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Span, Texts, diff};
 
 /// `state` with the lines that a fresh comparison finds. Where they are the same, hunks keep their ids and origins.
-pub(crate) fn realigned(path: &RelPath, mut state: FileState, texts: &Texts) -> Result<FileState> {
+pub(crate) fn matched_to_fresh_diff(
+    path: &RelPath,
+    mut state: FileState,
+    texts: &Texts,
+) -> Result<FileState> {
     let count = state.hunks.iter().take_while(|hunk| hunk.edit().is_some()).count();
     let sides = if count > 0 { texts.both_sides(&state)? } else { None };
     let Some((old, new)) = sides else { return Ok(state) };
@@ -57,7 +61,7 @@ fn first_stretch(hunks: &[Hunk], edits: &[Edit]) -> [usize; 2] {
     }
 }
 
-/// Of two readings that are equally short, the one that knows who wrote which line is the better.
+/// Whether the hunks are as good as the fresh edits. Where both are equally short, the hunks know who wrote which line.
 fn may_stay(hunks: &[Hunk], edits: &[Edit]) -> bool {
     let folded = || hunks.iter().filter_map(Hunk::edit);
     let size = |edit: &Edit| edit.old.len() + edit.new.len();

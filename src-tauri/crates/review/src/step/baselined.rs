@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::Step;
-use crate::pairing::End;
-use crate::{Entry, Ledger, RelPath, Skipped};
+use super::StepInput;
+use crate::pairing::PathEntry;
+use crate::{Entry, Ledger, RelPath, UncapturedReason};
 
 /// The step's entries that go straight into the baseline, and those that are changes to review.
 pub(super) fn split_baselined<'a>(
     ledger: &Ledger,
-    step: &Step<'a>,
-) -> (Vec<End<'a>>, Vec<End<'a>>) {
+    step: &StepInput<'a>,
+) -> (Vec<PathEntry<'a>>, Vec<PathEntry<'a>>) {
     // Something uncaptured that turns up under another name is a rename to review.
     let vanished = step.found.iter().filter(|(_, entry)| !entry.exists());
     let vanished = vanished.filter_map(|(path, _)| ledger.disk().get(path));
@@ -33,26 +33,26 @@ pub(super) fn split_baselined<'a>(
         } else {
             lost.contains(entry)
         };
-        !has_moved && enters_as_found(ledger, step, path, entry)
+        !has_moved && is_no_change(ledger, step, path, entry)
     };
     step.found.iter().partition(|(path, entry)| is_baselined(path, entry))
 }
 
 fn is_special(entry: &Entry) -> bool {
-    entry.is_uncaptured_for(Skipped::Special)
+    entry.is_uncaptured_for(UncapturedReason::Special)
 }
 
-fn enters_as_found(ledger: &Ledger, step: &Step, path: &RelPath, entry: &Entry) -> bool {
+fn is_no_change(ledger: &Ledger, step: &StepInput, path: &RelPath, entry: &Entry) -> bool {
     let state = ledger.state(path);
     let was_hidden = |folder: RelPath| {
         let skipped = ledger.disk().get(&folder).and_then(Entry::uncaptured);
-        let is_new = step.as_found.contains(&folder) && !ledger.disk().contains_key(&folder);
+        let is_new = step.baselined.contains(&folder) && !ledger.disk().contains_key(&folder);
         (is_new && path.git_folder().is_none()) || skipped.is_some_and(|skipped| skipped.is_folder)
     };
     match (&state.base, &state.disk) {
-        _ if step.as_found.contains(path) => true,
+        _ if step.baselined.contains(path) => true,
         (Entry::Absent, Entry::Absent) => {
-            let is_rebuildable = entry.is_uncaptured_for(Skipped::Rebuildable);
+            let is_rebuildable = entry.is_uncaptured_for(UncapturedReason::Rebuildable);
             is_rebuildable || is_special(entry) || path.ancestors().any(was_hidden)
         }
         (base, _) if is_special(base) => !entry.exists() || is_special(entry),

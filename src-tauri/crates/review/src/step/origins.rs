@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Step;
-use crate::fold::shift;
+use super::StepInput;
+use crate::fold::set_side;
 use crate::hunk::origins_of;
 use crate::ledger::Draft;
-use crate::pairing::End;
+use crate::pairing::PathEntry;
 use crate::{
     Edit, FileState, HunkId, Lines, Origin, Origins, RelPath, Result, Side, Span, Texts, diff,
 };
@@ -16,7 +16,7 @@ use crate::{
 pub(super) fn recall_origins<'a>(
     draft: &mut Draft,
     accepted: &Draft,
-    changes: &[End<'a>],
+    changes: &[PathEntry<'a>],
     origins: &Origins,
     texts: &Texts,
 ) -> Result<Vec<(&'a RelPath, Origins)>> {
@@ -48,7 +48,8 @@ pub(super) fn recall_origins<'a>(
         };
         if let Some((old_path, then)) = then {
             renamed.extend(before.renamed.is_some().then(|| (path, then.origins())));
-            draft.set(path, recalled(&before, &state, old_path == *path, &then, origins));
+            draft
+                .set(path, with_former_origins(&before, &state, old_path == *path, &then, origins));
         }
     }
     Ok(renamed)
@@ -62,7 +63,7 @@ pub(super) fn add_across_rename(
     origins: &Origins,
     texts: &Texts,
 ) -> Result<()> {
-    let file = draft.named(path);
+    let file = draft.logical_file(path);
     if file.rename.is_some() {
         let next = file.with_state(file.state.map_hunks(|hunk| {
             if hunk.span != Span::Mode && !earlier.contains(&hunk.id) {
@@ -82,7 +83,7 @@ pub(super) fn credit_git(
     sides: &[Vec<u8>; 2],
     texts: &Texts,
 ) -> Result<()> {
-    let file = draft.named(path);
+    let file = draft.logical_file(path);
     let Some((base, disk)) = texts.both_sides(&file.state)? else { return Ok(()) };
     let [old, new] = sides.clone().map(Lines::new);
     let edits = diff(&old, &new);
@@ -102,16 +103,16 @@ pub(super) fn follow_rename(
     draft: &mut Draft,
     before: &Draft,
     [from, to]: [RelPath; 2],
-    step: &Step,
+    step: &StepInput,
     texts: &Texts,
 ) -> Result<()> {
-    let (old, new) = (before.named(&from), draft.state(&to));
+    let (old, new) = (before.logical_file(&from), draft.state(&to));
     let origins = step.origins_at(&to);
     let is_free = |path: &RelPath| !draft.state(path).disk.exists();
     let has_room = old.base_name == to || (is_free(&old.base_name) && !new.base.exists());
     if old.state.base.is_leaf() && is_free(&from) && has_room {
         let mut state =
-            shift(&to, &old.state, Side::Disk, new.disk.clone(), (&origins).into(), texts)?;
+            set_side(&to, &old.state, Side::Disk, new.disk.clone(), (&origins).into(), texts)?;
         if step.moved_in.contains(&to) {
             state.mark_moved_in(&old.ids());
         }
@@ -133,7 +134,7 @@ pub(super) fn follow_rename(
 }
 
 /// `state`, whose bytes were last seen in `then`, with the origins that they had there.
-fn recalled(
+fn with_former_origins(
     before: &FileState,
     state: &FileState,
     same_path: bool,

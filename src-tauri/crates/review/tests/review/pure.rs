@@ -14,7 +14,7 @@ pub struct Pure {
     ledger: Ledger,
     contents: HashMap<ContentId, Vec<u8>>,
     /// A step's id is its place here.
-    steps: Vec<PastStep>,
+    steps: Vec<RecordedStep>,
     departures: HashMap<ContentId, Vec<Transition>>,
     /// For each session, how many steps there were when each turn began and ended.
     turns: BTreeMap<SessionId, Vec<(usize, usize)>>,
@@ -51,7 +51,7 @@ impl History for Pure {
     }
 
     /// Each turn here is one step.
-    fn stretch(&self, step: StepId) -> Result<Vec<PastStep>> {
+    fn steps_of_same_turn(&self, step: StepId) -> Result<Vec<RecordedStep>> {
         Ok(vec![self.steps[step.0 as usize].clone()])
     }
 }
@@ -89,7 +89,7 @@ impl Pure {
             .iter()
             .filter_map(Transition::arrival)
             .for_each(|id| drop(self.departures.remove(&id)));
-        self.steps.push(PastStep {
+        self.steps.push(RecordedStep {
             id: StepId(self.steps.len() as i64),
             origins,
             is_operation,
@@ -105,7 +105,7 @@ impl Pure {
     }
 
     fn plan<'a>(&'a self, context: &Context, action: &Action) -> Result<Plan> {
-        let session = context.viewer.session;
+        let session = context.reviewer.session;
         let last = |stacks: &BTreeMap<SessionId, Vec<Operation>>| {
             Some(&self.steps[stacks.get(&session)?.last()?.last_step])
         };
@@ -136,7 +136,7 @@ impl Pure {
                     turn,
                     steps: steps.cloned().collect(),
                     accepts: Vec::new(),
-                    settled: Vec::new(),
+                    reverts_and_claims: Vec::new(),
                     whole_revert: None,
                 };
                 let owned = |(owner, stack): (&SessionId, &'a Vec<Operation>)| {
@@ -152,7 +152,7 @@ impl Pure {
                         {
                             history.whole_revert =
                                 operation.is_whole.then_some(step.id).or(history.whole_revert);
-                            history.settled.push(step.clone());
+                            history.reverts_and_claims.push(step.clone());
                         }
                         Action::Path(Verdict::Accept, _)
                         | Action::Hunk(Verdict::Accept, _)
@@ -210,7 +210,7 @@ impl Subject for Pure {
             (Origins::from([session.map_or(Origin::Outside, turn)]), self.steps.len());
 
         let texts = Texts::new(self);
-        let step = Step::new(&found, &origins);
+        let step = StepInput::new(&found, &origins);
         let Folded { accepted, transitions } = fold_step(&self.ledger, &step, &texts).unwrap();
         self.contents.extend(made(&texts, &accepted));
         self.record(Origins::new(), true, accepted);
@@ -224,15 +224,15 @@ impl Subject for Pure {
 
     fn operate(&mut self, session: SessionId, action: &Action, options: Options) -> bool {
         let (Options { others, skip_conflicts, answer }, mut choices) = (options, BTreeMap::new());
-        let (viewer, texts, mut skip) = (
-            Viewer { session, open: [1, 2].map(SessionId).into() },
+        let (reviewer, texts, mut skip) = (
+            Reviewer { session, open: [1, 2].map(SessionId).into() },
             Texts::new(self),
             BTreeSet::new(),
         );
         let (transitions, is_whole) = loop {
             let context = Context {
                 ledger: &self.ledger,
-                viewer: &viewer,
+                reviewer: &reviewer,
                 texts: &texts,
                 others,
                 skip: &skip,

@@ -1,4 +1,4 @@
-//! The part that commands have in a change, when a turn has left them running.
+//! Whether a process that a turn has left running may have made a change.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -10,14 +10,15 @@ use super::{Authorship, Changes, SECOND};
 use crate::{Turn, on_disk};
 
 /// Processes that a turn has left running.
-pub trait Background: Send + Sync {
-    /// Finds out what they have done since the last look.
-    fn look(&self);
-    fn suspicion(&self, write: &Write) -> Suspicion;
-    /// Whether they had all ended by the last look.
+pub trait BackgroundProcesses: Send + Sync {
+    /// Finds out what they have done since the last call.
+    fn poll(&self);
+    fn suspicion(&self, write: &WriteEvidence) -> Suspicion;
+    /// Whether they had all ended by the last poll.
     fn is_over(&self) -> bool;
 }
 
+/// How likely it is that they made a write.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Suspicion {
     #[default]
@@ -30,7 +31,7 @@ pub enum Suspicion {
 
 /// What is known of how something changed. Times are by [`crate::file_clock`].
 #[derive(Default)]
-pub struct Write {
+pub struct WriteEvidence {
     /// Absent for a change to git's refs.
     pub file: Option<(RelPath, PathBuf)>,
     /// It happened in one of these.
@@ -42,14 +43,14 @@ pub struct Write {
     pub growth: Option<u64>,
 }
 
-impl Write {
+impl WriteEvidence {
     pub(super) fn during(when: RangeInclusive<i64>) -> Self {
         Self { when: vec![when], ..Self::default() }
     }
 }
 
 impl Authorship {
-    pub fn add_background(&mut self, turn: Turn, background: Arc<dyn Background>) {
+    pub fn add_background(&mut self, turn: Turn, background: Arc<dyn BackgroundProcesses>) {
         self.background.push((turn, background));
     }
 
@@ -57,20 +58,20 @@ impl Authorship {
         self.background.iter().any(|(of, _)| *of == turn)
     }
 
-    /// Those that a look at everything, begun after this call, leaves nothing to say.
-    pub fn ended_background(&self) -> Vec<Arc<dyn Background>> {
+    /// Those that have ended, and can be forgotten after a full scan that begins later.
+    pub fn ended_background(&self) -> Vec<Arc<dyn BackgroundProcesses>> {
         self.background.iter().map(|(_, it)| it).filter(|it| it.is_over()).cloned().collect()
     }
 
-    pub fn forget_background(&mut self, ended: &[Arc<dyn Background>]) {
+    pub fn forget_background(&mut self, ended: &[Arc<dyn BackgroundProcesses>]) {
         self.background.retain(|(_, it)| !ended.iter().any(|ended| Arc::ptr_eq(ended, it)));
     }
 
-    pub(super) fn look_at_background(&self) {
-        self.background.iter().for_each(|(_, background)| background.look());
+    pub(super) fn poll_background(&self) {
+        self.background.iter().for_each(|(_, background)| background.poll());
     }
 
-    pub(super) fn add_suspects(&self, origins: &mut Origins, write: &Write) {
+    pub(super) fn add_suspects(&self, origins: &mut Origins, write: &WriteEvidence) {
         let mut suspected = self.suspected.lock();
         for (turn, background) in &self.background {
             let mut suspicion = background.suspicion(write);
@@ -94,7 +95,11 @@ impl Authorship {
 }
 
 impl Changes<'_> {
-    pub(super) fn write(&self, path: &RelPath, heard: Option<RangeInclusive<i64>>) -> Write {
+    pub(super) fn write(
+        &self,
+        path: &RelPath,
+        heard: Option<RangeInclusive<i64>>,
+    ) -> WriteEvidence {
         let (before, after) = (self.before(path), &self.changed[path]);
         let size = after.file().map_or(0, |file| file.size);
         let is_written =
@@ -105,7 +110,7 @@ impl Changes<'_> {
         let is_dated = heard.is_none() || after.file().is_some();
         let changed_at = is_dated.then(|| self.changed_at(path)).flatten();
         let place = self.state.authorship.place.as_ref();
-        Write {
+        WriteEvidence {
             file: place.map(|(root, _)| (path.clone(), on_disk(root, path))),
             when: changed_at.into_iter().chain(heard.map(|at| at..=at)).collect(),
             has_new_bytes: is_written && size > 0 && before.content() != after.content(),

@@ -1,7 +1,7 @@
-//! Whose work a change on the disk is.
+//! Who made a change on the disk.
 //!
-//! Time is cut into phases, in each of which the same turns could write, and a snapshot parts one from the next. A
-//! change belongs to the phases in which the watcher heard of it or, if it heard nothing, to that of its ctime.
+//! Time is cut into phases, in each of which the same turns could write. A change belongs to the phases in which the
+//! watcher reported it or, with no report, to the phase of its ctime.
 
 mod background;
 mod groups;
@@ -17,16 +17,16 @@ use belay_review::{Entry, Origin, Origins, RelPath, has_turn};
 use parking_lot::Mutex;
 
 use crate::capture::{self, Found, Times};
-use crate::watch::{Signal, clock};
+use crate::watch::{ChangeQueue, clock};
 use crate::{State, Turn, on_disk, sqlite};
-pub use background::{Background, Suspicion, Write};
-use phases::{Phases, Writers};
-pub use phases::{Probe, Reach};
+pub use background::{BackgroundProcesses, Suspicion, WriteEvidence};
+use phases::{PhaseView, Phases};
+pub use phases::{Predicate, WriteScope};
 
 const SECOND: i64 = 1_000_000_000;
 
-/// Some of what one look found, and whose work it is.
-pub(crate) struct Share {
+/// Some of what one scan found, and whose work it is.
+pub(crate) struct AuthoredChanges {
     pub origins: Origins,
     pub changed: BTreeMap<RelPath, Entry>,
     /// The files among them whose bytes are older than their turn.
@@ -36,41 +36,41 @@ pub(crate) struct Share {
 /// What is known of who is writing, besides which turns are open.
 #[derive(Default)]
 pub(crate) struct Authorship {
-    /// The root, and what its watcher has heard. Absent until there is a turn to tell from the user.
-    place: Option<(PathBuf, Arc<Signal>)>,
+    /// The root, and its watcher's events. Absent until there is a turn to tell from the user.
+    place: Option<(PathBuf, Arc<ChangeQueue>)>,
     pub phases: Phases,
     /// The turns that are open, and each session's last.
-    turns: BTreeMap<Origin, Work>,
-    background: Vec<(Turn, Arc<dyn Background>)>,
+    turns: BTreeMap<Origin, TurnWork>,
+    background: Vec<(Turn, Arc<dyn BackgroundProcesses>)>,
     /// What background commands may have written since the latest snapshot. A later write does not clear them.
     suspected: Mutex<BTreeMap<(RelPath, Origin), Suspicion>>,
-    /// While a turn's first snapshot is taken: whether its agent has given up waiting.
-    has_gone_ahead: Option<Probe>,
-    glance: Mutex<Glance>,
+    /// While a turn's first snapshot is taken: whether its agent has given up waiting for it.
+    has_timed_out: Option<Predicate>,
+    sample: Mutex<ProcessSample>,
 }
 
-/// What processes were doing at the latest look. It is asked once, so that all of a look agrees on it.
+/// What processes were doing at the latest scan. They are asked once, so that all paths are judged alike.
 #[derive(Clone, Default)]
-struct Glance {
+struct ProcessSample {
     /// The turns whose background commands have just written something.
     suspects: Origins,
     /// The turns whose command may have begun, though it seems to wait for permission.
     begun: Origins,
-    has_gone_ahead: bool,
+    has_timed_out: bool,
 }
 
-struct Work {
+struct TurnWork {
     began: i64,
     touched: BTreeSet<RelPath>,
 }
 
 impl Authorship {
-    pub fn attach(&mut self, root: &Path, signal: &Arc<Signal>) {
-        self.place.get_or_insert_with(|| (root.into(), signal.clone()));
+    pub fn attach(&mut self, root: &Path, queue: &Arc<ChangeQueue>) {
+        self.place.get_or_insert_with(|| (root.into(), queue.clone()));
     }
 
-    pub fn note_waiting_agent(&mut self, has_gone_ahead: Option<Probe>) {
-        (self.has_gone_ahead, self.glance.get_mut().has_gone_ahead) = (has_gone_ahead, false);
+    pub fn note_waiting_agent(&mut self, has_timed_out: Option<Predicate>) {
+        (self.has_timed_out, self.sample.get_mut().has_timed_out) = (has_timed_out, false);
     }
 
     /// A turn has opened, for the first time or again. `open` are the others.
@@ -78,9 +78,9 @@ impl Authorship {
         if is_new {
             self.turns.retain(|it, _| open.contains(it) || it.session() != Some(turn.session));
         }
-        let work = || Work { began: clock::last_tick(), touched: BTreeSet::new() };
+        let work = || TurnWork { began: clock::last_tick(), touched: BTreeSet::new() };
         self.turns.entry(turn.into()).or_insert_with(work);
-        self.phases.correct(turn, Some(Reach::ANYWHERE));
+        self.phases.correct(turn, Some(WriteScope::ANYWHERE));
     }
 
     pub fn note_touched<'a>(&mut self, turn: Origin, paths: impl Iterator<Item = &'a RelPath>) {
@@ -89,10 +89,10 @@ impl Authorship {
         }
     }
 
-    /// A share has been stored.
-    pub fn note_stored(&mut self, share: &Share) {
-        share.origins.iter().for_each(|&turn| self.note_touched(turn, share.changed.keys()));
-        self.suspected.get_mut().retain(|(path, _), _| !share.changed.contains_key(path));
+    /// These changes have been stored.
+    pub fn note_stored(&mut self, authored: &AuthoredChanges) {
+        authored.origins.iter().for_each(|&turn| self.note_touched(turn, authored.changed.keys()));
+        self.suspected.get_mut().retain(|(path, _), _| !authored.changed.contains_key(path));
     }
 
     /// A whole snapshot has been stored, whether or not it found anything.
@@ -101,18 +101,18 @@ impl Authorship {
         self.suspected.get_mut().clear();
     }
 
-    fn take_glance(&self) -> Glance {
-        self.look_at_background();
+    fn sample_processes(&self) -> ProcessSample {
+        self.poll_background();
         let (now, mut suspects) = (clock::now(), Origins::new());
-        self.add_suspects(&mut suspects, &Write::during(now - 2 * SECOND..=now));
-        let has_gone_ahead = self.has_gone_ahead.as_ref().is_some_and(|probe| probe());
-        let glance = Glance { begun: self.phases.begun(), suspects, has_gone_ahead };
-        self.glance.lock().clone_from(&glance);
-        glance
+        self.add_suspects(&mut suspects, &WriteEvidence::during(now - 2 * SECOND..=now));
+        let has_timed_out = self.has_timed_out.as_ref().is_some_and(|probe| probe());
+        let sample = ProcessSample { begun: self.phases.begun(), suspects, has_timed_out };
+        self.sample.lock().clone_from(&sample);
+        sample
     }
 
     fn is_watched(&self) -> bool {
-        self.place.as_ref().is_some_and(|(_, signal)| signal.is_sound())
+        self.place.as_ref().is_some_and(|(_, queue)| queue.is_reliable())
     }
 
     fn has_touched(&self, turn: &Origin, path: &RelPath) -> bool {
@@ -129,71 +129,72 @@ impl Authorship {
     }
 }
 
-/// The changes that one look found.
+/// The changes that one scan found.
 struct Changes<'a> {
     state: &'a State,
     changed: &'a BTreeMap<RelPath, Entry>,
     found: &'a BTreeMap<RelPath, Found>,
-    /// Those that the look did not bring along.
+    /// Times that the scan did not record, read when first needed.
     times: Mutex<HashMap<RelPath, Option<Times>>>,
 }
 
 impl State {
     /// Divides the `changed` paths among their authors, in the order in which they are to be stored. `editor` is the
     /// turn whose edit tool wrote them all. The live view asks too, again and again.
-    pub(crate) fn shares(
+    pub(crate) fn by_author(
         &self,
         changed: BTreeMap<RelPath, Entry>,
         found: &BTreeMap<RelPath, Found>,
         editor: Option<Turn>,
-    ) -> Vec<Share> {
-        let glance = self.authorship.take_glance();
+    ) -> Vec<AuthoredChanges> {
+        let sample = self.authorship.sample_processes();
         if editor.is_some() || changed.is_empty() {
             let origins = editor.map_or_else(|| self.origins(), |turn| [turn.into()].into());
-            return vec![Share { origins, changed, moved_in: BTreeSet::new() }];
+            return vec![AuthoredChanges { origins, changed, moved_in: BTreeSet::new() }];
         }
         let changes = Changes { state: self, changed: &changed, found, times: Mutex::default() };
-        let writers = self.authorship.phases.writers(&glance.begun);
+        let view = self.authorship.phases.view(&sample.begun);
         let mut copied = BTreeSet::new();
         let mut origins = BTreeMap::new();
         for path in changed.keys() {
-            let (authors, only_copies) = changes.authors(path, &writers);
+            let (authors, only_copies) = changes.authors(path, &view);
             copied.extend(only_copies.then_some(path));
             origins.insert(path, authors);
         }
         groups::unite(&changes, &mut origins);
         let moved_in = moved_in::find(&changes, &origins, &copied);
 
-        let mut shares = BTreeMap::new();
+        let mut by_author = BTreeMap::new();
         for (path, origins) in origins {
-            let origins = self.completed(origins, glance.has_gone_ahead);
+            let origins = self.completed(origins, sample.has_timed_out);
             // What the user did comes first, so that a turn's change shows against it.
             let order = (has_turn(&origins), origins.clone());
-            let empty = || Share { origins, changed: BTreeMap::new(), moved_in: BTreeSet::new() };
-            let share = shares.entry(order).or_insert_with(empty);
-            share.changed.insert(path.clone(), changed[path].clone());
-            share.moved_in.extend(moved_in.get(path).cloned());
+            let empty =
+                || AuthoredChanges { origins, changed: BTreeMap::new(), moved_in: BTreeSet::new() };
+            let authored = by_author.entry(order).or_insert_with(empty);
+            authored.changed.insert(path.clone(), changed[path].clone());
+            authored.moved_in.extend(moved_in.get(path).cloned());
         }
-        shares.into_values().collect()
+        by_author.into_values().collect()
     }
 
-    /// The origins of whatever changes now, unless more is known of its path. They hold until the next look.
+    /// The origins of whatever changes now, unless more is known of its path. They hold until the next scan.
     pub(crate) fn origins(&self) -> Origins {
-        let (phases, glance) = (&self.authorship.phases, self.authorship.glance.lock().clone());
-        let (origins, _) = phases.writers(&glance.begun).during(phases.since_snapshot(), |_| false);
-        self.completed(&origins | &glance.suspects, glance.has_gone_ahead)
+        let (phases, sample) = (&self.authorship.phases, self.authorship.sample.lock().clone());
+        let (origins, _) = phases.view(&sample.begun).during(phases.since_snapshot(), |_| false);
+        self.completed(&origins | &sample.suspects, sample.has_timed_out)
     }
 
-    /// Adds the turns that were cut off, and leaves one word for the user's part.
-    fn completed(&self, mut origins: Origins, has_gone_ahead: bool) -> Origins {
-        if !self.cut_off.is_empty() {
-            origins.extend(self.cut_off.iter().chain([&Origin::Outside]));
+    /// Adds the interrupted turns, and leaves at most one of `Outside` and `Concurrent`.
+    fn completed(&self, mut origins: Origins, has_timed_out: bool) -> Origins {
+        if !self.interrupted.is_empty() {
+            origins.extend(self.interrupted.iter().chain([&Origin::Outside]));
         }
         if has_turn(&origins) {
             if origins.remove(&Origin::Concurrent) {
                 origins.insert(Origin::Outside);
             }
-        } else if has_gone_ahead || origins.contains(&Origin::Concurrent) {
+        } else if has_timed_out || origins.contains(&Origin::Concurrent) {
             return [Origin::Concurrent].into();
         }
         origins
@@ -202,8 +203,8 @@ impl State {
 
 impl Changes<'_> {
     /// Who may have changed `path`, and whether their commands only copy.
-    fn authors(&self, path: &RelPath, writers: &Writers) -> (Origins, bool) {
-        let State { announced, authorship, cut_off, .. } = self.state;
+    fn authors(&self, path: &RelPath, view: &PhaseView) -> (Origins, bool) {
+        let State { announced, authorship, interrupted, .. } = self.state;
         let is_new_folder = self.changed[path].is_folder() && !self.before(path).exists();
         let editor =
             announced.get(path).or(path.below(announced).find(|_| is_new_folder).map(|it| it.1));
@@ -212,17 +213,17 @@ impl Changes<'_> {
         }
         let heard = self.heard(path);
         let when = match &heard {
-            _ if writers.are_constant() => None,
+            _ if view.are_constant() => None,
             Some(heard) => Some(heard.clone()),
             None => self.changed_at(path),
         };
         let when = when.unwrap_or_else(|| authorship.phases.since_snapshot());
         let (mut origins, only_copies) =
-            writers.during(when, |turn| authorship.has_touched(turn, path));
+            view.during(when, |turn| authorship.has_touched(turn, path));
         if !authorship.background.is_empty() {
             authorship.add_suspects(&mut origins, &self.write(path, heard));
         }
-        origins.extend(cut_off);
+        origins.extend(interrupted);
         (origins, only_copies)
     }
 
@@ -244,17 +245,17 @@ impl Changes<'_> {
         found.or_else(|| *self.times.lock().entry(path.clone()).or_insert_with(read))
     }
 
-    /// When the watcher first and last heard of it or its logs, or of a folder that it may have come or gone with.
+    /// The first and last event for it or its logs, or for a folder that it may have come or gone with.
     fn heard(&self, path: &RelPath) -> Option<RangeInclusive<i64>> {
         let Authorship { place, phases, .. } = &self.state.authorship;
-        let signal = &place.as_ref()?.1;
-        if !signal.is_sound() {
+        let queue = &place.as_ref()?.1;
+        if !queue.is_reliable() {
             return Some(phases.since_snapshot());
         }
         let above = path.ancestors().chain([RelPath::default()]);
         let mut above = above.filter(|_| !self.has_same_inode(path));
-        let own = signal.heard(path).or_else(|| above.find_map(|folder| signal.heard(&folder)));
-        let logs = sqlite::log_paths(path).into_iter().filter_map(|log| signal.heard(&log));
+        let own = queue.heard(path).or_else(|| above.find_map(|folder| queue.heard(&folder)));
+        let logs = sqlite::log_paths(path).into_iter().filter_map(|log| queue.heard(&log));
         let logs = logs.filter(|_| self.state.authorship.is_database(path));
         logs.chain(own).reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end()))
     }
@@ -281,7 +282,7 @@ impl Changes<'_> {
     }
 }
 
-/// How much later than `time` its moment may have been, on a file system that counts in seconds.
+/// How much later than `time` the write may have been. A round time suggests a clock that counts in up to two seconds.
 fn coarseness(time: i64) -> i64 {
     if time % (SECOND / 100) == 0 { 2 * SECOND } else { 0 }
 }

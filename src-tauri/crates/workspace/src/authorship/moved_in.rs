@@ -69,7 +69,7 @@ fn age(changes: &Changes, path: &RelPath, origins: &Origins) -> Option<Age> {
     // For a turn from before the engine's start, only a date that was set back tells.
     let began = starts.iter().map(|it| it.unwrap_or(times.changed - SECOND)).max()?;
     let place = changes.state.authorship.place.as_ref();
-    let is_replaced = place.is_some_and(|(_, signal)| signal.arrivals.lock().is_replaced(path));
+    let is_replaced = place.is_some_and(|(_, queue)| queue.arrivals.lock().is_replaced(path));
     if is_replaced && repository.is_none() && !changes.before(path).exists() {
         return Some(Age::OldDate);
     }

@@ -9,26 +9,26 @@ use belay_review::{Origin, Origins};
 use crate::Turn;
 use crate::watch::clock;
 
-/// A question whose answer may change at any moment.
-pub type Probe = Arc<dyn Fn() -> bool + Send + Sync>;
+/// It is asked again each time, since its answer may change at any moment.
+pub type Predicate = Arc<dyn Fn() -> bool + Send + Sync>;
 
-/// What an open turn can write. `only_copies` says that its commands make files with old dates, and move none.
+/// Where an open turn can write. `only_copies` says that its commands make files with old dates, and move none.
 #[derive(Clone)]
-pub enum Reach {
+pub enum WriteScope {
     Anywhere {
         only_copies: bool,
     },
-    /// Anywhere or nowhere, so that it shares each change with outside.
+    /// Perhaps anywhere, so each change is both the turn's and outside.
     Unsure {
         only_copies: bool,
     },
-    /// A command waits for permission. It is unsure while the probe says that the command may have begun.
-    Waiting(Probe),
+    /// Nowhere, as its command waits for permission; but `Unsure` while the predicate says that it may have begun.
+    Waiting(Predicate),
     /// Only the files that it announces.
     Announced,
 }
 
-impl Reach {
+impl WriteScope {
     pub const ANYWHERE: Self = Self::Anywhere { only_copies: false };
     pub const UNSURE: Self = Self::Unsure { only_copies: false };
 
@@ -45,10 +45,10 @@ impl Reach {
 #[derive(Clone)]
 struct Phase {
     since: i64,
-    turns: BTreeMap<Origin, Reach>,
+    turns: BTreeMap<Origin, WriteScope>,
 }
 
-/// Those since the latest look at everything.
+/// The phases since the latest full scan.
 pub struct Phases {
     past: Vec<Phase>,
     current: Phase,
@@ -64,9 +64,9 @@ impl Default for Phases {
 }
 
 impl Phases {
-    /// Whether this would be news of a turn that is open.
-    pub fn differs(&self, turn: Turn, reach: &Reach) -> bool {
-        self.current.turns.get(&turn.into()).is_some_and(|known| !known.is_like(reach))
+    /// Whether the turn is open, and has another scope.
+    pub fn differs(&self, turn: Turn, scope: &WriteScope) -> bool {
+        self.current.turns.get(&turn.into()).is_some_and(|known| !known.is_like(scope))
     }
 
     /// Starts a phase that is like the current one.
@@ -76,14 +76,14 @@ impl Phases {
     }
 
     /// Says what the turn could write throughout the current phase. With nothing, it is not open.
-    pub fn correct(&mut self, turn: Turn, reach: Option<Reach>) {
-        match reach {
-            Some(reach) => self.current.turns.insert(turn.into(), reach),
+    pub fn correct(&mut self, turn: Turn, scope: Option<WriteScope>) {
+        match scope {
+            Some(scope) => self.current.turns.insert(turn.into(), scope),
             None => self.current.turns.remove(&turn.into()),
         };
     }
 
-    /// For when nothing that was written in it can be left to find.
+    /// For after a full scan, which leaves no earlier write to be found.
     pub fn forget_past(&mut self) {
         self.past.clear();
         (self.current.since, self.stored_until) = (i64::MIN, i64::MIN);
@@ -99,28 +99,29 @@ impl Phases {
 
     /// The turns that are waiting, and whose command may have begun all the same.
     pub fn begun(&self) -> Origins {
-        let has_begun = |reach: &Reach| matches!(reach, Reach::Waiting(has_begun) if has_begun());
-        self.current.turns.iter().filter(|(_, reach)| has_begun(reach)).map(|it| *it.0).collect()
+        let has_begun =
+            |scope: &WriteScope| matches!(scope, WriteScope::Waiting(has_begun) if has_begun());
+        self.current.turns.iter().filter(|(_, scope)| has_begun(scope)).map(|it| *it.0).collect()
     }
 
-    pub fn writers(&self, begun: &Origins) -> Writers<'_> {
+    pub fn view(&self, begun: &Origins) -> PhaseView<'_> {
         let mut current = self.current.clone();
-        for (turn, reach) in &mut current.turns {
-            if matches!(reach, Reach::Waiting(_)) && begun.contains(turn) {
-                *reach = Reach::UNSURE;
+        for (turn, scope) in &mut current.turns {
+            if matches!(scope, WriteScope::Waiting(_)) && begun.contains(turn) {
+                *scope = WriteScope::UNSURE;
             }
         }
-        Writers { past: &self.past, current }
+        PhaseView { past: &self.past, current }
     }
 }
 
-/// The phases as they stand at one look.
-pub struct Writers<'a> {
+/// The phases as they stand at one scan.
+pub struct PhaseView<'a> {
     past: &'a [Phase],
     current: Phase,
 }
 
-impl Writers<'_> {
+impl PhaseView<'_> {
     pub fn are_constant(&self) -> bool {
         self.past.is_empty()
     }
@@ -135,16 +136,17 @@ impl Writers<'_> {
         let newest_first = [&self.current].into_iter().chain(self.past.iter().rev());
         for phase in newest_first.skip_while(|phase| phase.since > *when.end()) {
             let mut is_explained = false;
-            for (turn, reach) in &phase.turns {
-                let is_writing = matches!(reach, Reach::Anywhere { .. } | Reach::Unsure { .. });
+            for (turn, scope) in &phase.turns {
+                let is_writing =
+                    matches!(scope, WriteScope::Anywhere { .. } | WriteScope::Unsure { .. });
                 // The agent's own hooks may format a file after its edit.
                 if is_writing || has_touched(turn) {
                     origins.insert(*turn);
                 }
                 if is_writing {
-                    only_copies = Some(only_copies.unwrap_or(true) && reach.only_copies());
+                    only_copies = Some(only_copies.unwrap_or(true) && scope.only_copies());
                 }
-                is_explained |= matches!(reach, Reach::Anywhere { .. });
+                is_explained |= matches!(scope, WriteScope::Anywhere { .. });
             }
             if !is_explained {
                 let is_idle = phase.turns.is_empty();

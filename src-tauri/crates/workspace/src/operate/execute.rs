@@ -5,25 +5,25 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
 use belay_ids::{SessionId, StepId};
-use belay_review::{Entry, FileState, Obstacle, Origin, Side, Skipped, Texts, Transition};
+use belay_review::{Entry, FileState, Obstacle, Origin, Side, Texts, Transition, UncapturedReason};
 use belay_store::{Operation, OperationKind};
 
 use crate::contents::Contents;
 use crate::recover::half_done;
 use crate::write::{Failure, Writer};
-use crate::{Error, GitPlan, Look, Result, State, Workspace, capture, on_disk};
+use crate::{Error, GitPlan, Result, ScanMode, State, Workspace, capture, on_disk};
 
 impl Workspace {
-    /// Clears the way for the workspace's only open session: accepts what changed outside, and gives the session
-    /// what finished ones left pending.
-    pub fn welcome(&self, session: SessionId) -> Result<()> {
+    /// For the workspace's only open session: accepts what changed outside, and gives it what finished sessions left
+    /// pending.
+    pub fn adopt_pending_changes(&self, session: SessionId) -> Result<()> {
         let mut state = self.lock();
         self.accept_outside(
             &mut state,
             Origin::Outside,
             "Accepted what had changed outside any session",
         )?;
-        self.automatic(
+        self.execute_automatic(
             &mut state,
             OperationKind::Handover,
             "Took over the pending changes of finished sessions",
@@ -37,12 +37,12 @@ impl Workspace {
         source: Origin,
         summary: &str,
     ) -> Result<()> {
-        self.automatic(state, OperationKind::AutoAccept, summary, |state, texts| {
+        self.execute_automatic(state, OperationKind::AutoAccept, summary, |state, texts| {
             belay_review::accept_outside(&state.ledger, source, texts)
         })
     }
 
-    pub(crate) fn automatic(
+    pub(crate) fn execute_automatic(
         &self,
         state: &mut State,
         kind: OperationKind,
@@ -55,17 +55,17 @@ impl Workspace {
         if !transitions.is_empty() {
             let operation = Operation::new(None, kind, summary.into());
             let changes = (&mut transitions[..], &GitPlan::default());
-            self.carry_out(state, &operation, None, changes, &texts)?;
+            self.execute(state, &operation, None, changes, &texts)?;
         }
         Ok(())
     }
 
     /// Journals the operation, writes it, and counts it as done. On a failure it rolls all of it back.
-    pub(super) fn carry_out(
+    pub(super) fn execute(
         &self,
         state: &mut State,
         operation: &Operation,
-        flips: Option<StepId>,
+        undoes: Option<StepId>,
         (transitions, git): (&mut [Transition], &GitPlan),
         texts: &Texts,
     ) -> Result<StepId> {
@@ -75,16 +75,16 @@ impl Workspace {
         let mut writer = Writer::new(&self.root, &self.store, step, transitions);
         let outcome =
             writer.write().map_err(Ok).and_then(|()| git.apply().map_err(Err)).and_then(|()| {
-                let finished = self.store.finish_operation(self.id, step, transitions, flips);
+                let finished = self.store.finish_operation(self.id, step, transitions, undoes);
                 finished.map_err(|cause| Ok(cause.into()))
             });
         if let Err(failure) = outcome {
             let (refs, kept) = (self.roll_back_git(step), writer.roll_back());
-            // If even this fails, the journal stays and is rolled back again before the next look.
+            // If even this fails, the journal stays and is rolled back again before the next scan.
             state.has_journal =
                 refs.is_err() || kept.is_err() || self.store.abandon_operation(step).is_err();
             // Whatever raced the write is stored at once.
-            let _ = self.take_snapshot(state, Look::Everywhere);
+            let _ = self.take_snapshot(state, ScanMode::Full);
             // That snapshot has tried the rollback a second time.
             let kept =
                 if state.has_journal { kept.map_err(half_done)? } else { kept.unwrap_or_default() };
@@ -102,7 +102,7 @@ impl Workspace {
             || transitions.iter().any(|it| it.moves(Side::Disk) && it.path.is_git_internal())
         {
             // Should this fail, the next snapshot takes what the operation did in git for an outside change.
-            let _ = self.adopt_repositories(state);
+            let _ = self.reread_repositories(state);
         }
         if !state.git_losses.is_empty() {
             let _ = self.find_git_losses(state);
@@ -111,7 +111,7 @@ impl Workspace {
             self.drop_recovery_note(state);
         }
         // The live view may have been folded into the old ledger since the snapshot.
-        self.fold_afresh(state);
+        self.invalidate_live_view(state);
         self.publish(state, transitions.iter().map(|transition| transition.path.clone()).collect());
         Ok(step)
     }
@@ -124,7 +124,8 @@ impl Workspace {
                 && it.after.disk.file().is_some()
         };
         for Transition { path, before, .. } in transitions.iter_mut().filter(is_replaced) {
-            let is_unreadable = |entry: &Entry| entry.is_uncaptured_for(Skipped::Unreadable);
+            let is_unreadable =
+                |entry: &Entry| entry.is_uncaptured_for(UncapturedReason::Unreadable);
             if is_unreadable(&before.disk) {
                 // If it is not ours, it stays unreadable and the operation stops below.
                 let location = on_disk(&self.root, path);
@@ -135,9 +136,9 @@ impl Workspace {
                     );
                 }
             }
-            let intake = self.store.intake();
-            let (found, _) = capture::capture(&on_disk(&self.root, path), Some(&intake))?;
-            intake.finish()?;
+            let contents = self.store.content_writer();
+            let (found, _) = capture::capture(&on_disk(&self.root, path), Some(&contents))?;
+            contents.finish()?;
             if found.entry.file().is_none() {
                 let obstacle =
                     if is_unreadable(&found.entry) { Obstacle::Denied } else { Obstacle::Stale };

@@ -7,15 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use belay_ids::StepId;
 use belay_review::{
-    Entry, HunkId, Plan, RelPath, Rewrite, Selection, Side, Texts, Verdict, Viewer,
+    Entry, HunkId, Plan, RelPath, Reviewer, Rewrite, Selection, Side, Texts, Verdict,
 };
 use belay_store::OperationKind;
 
 use self::plan::Planned;
 use crate::contents::{Bytes, Contents};
-use crate::{Error, GitPlan, Look, Result, State, Turn, Workspace};
+use crate::{Error, GitPlan, Result, ScanMode, State, Turn, Workspace};
 
-/// How many files' clashes an explanation has the texts of.
+/// How many files' clashes an explanation has the texts of, which are all held in memory.
 const MAX_EXPLAINED: usize = 200;
 /// A revert goes on when it has opened a folder or brought back a repository, which may hold another.
 const MAX_ROUNDS: usize = 4;
@@ -33,8 +33,9 @@ pub enum Action<'a> {
 
 #[derive(Clone)]
 pub struct Request {
-    pub viewer: Viewer,
+    pub reviewer: Reviewer,
     pub dry_run: bool,
+    /// The token of a dry run. The operation is refused if it would now decide anything else.
     pub expect: Option<String>,
     pub others: bool,
     pub skip_conflicts: bool,
@@ -46,7 +47,7 @@ pub struct Request {
 }
 
 #[derive(Default)]
-pub struct Done {
+pub struct OperationResult {
     /// Absent for a dry run, and when there was nothing to do.
     pub operation: Option<StepId>,
     pub summary: String,
@@ -57,12 +58,15 @@ pub struct Done {
 }
 
 impl Workspace {
-    pub fn operate(&self, request: &Request, action: &Action) -> Result<Done> {
+    pub fn operate(&self, request: &Request, action: &Action) -> Result<OperationResult> {
         let mut state = self.lock();
         use Selection::{Hunks, Lines, Shown};
         let is_named = matches!(action, Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _));
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
-        self.take_snapshot(&mut state, if is_named { Look::Watched } else { Look::Everywhere })?;
+        self.take_snapshot(
+            &mut state,
+            if is_named { ScanMode::Incremental } else { ScanMode::Full },
+        )?;
         let mut done = self.operate_once(&mut state, request, action)?;
 
         let request = Request { expect: None, skip_conflicts: true, ..request.clone() };
@@ -82,8 +86,9 @@ impl Workspace {
                 Action::RevertTurn(_) | Action::Restore(_) => action,
                 _ => break,
             };
-            self.take_snapshot(&mut state, Look::Everywhere)?;
-            let Done { mut plan, mut git, .. } = self.operate_once(&mut state, &request, action)?;
+            self.take_snapshot(&mut state, ScanMode::Full)?;
+            let OperationResult { mut plan, mut git, .. } =
+                self.operate_once(&mut state, &request, action)?;
             round =
                 done.plan.transitions.len()..done.plan.transitions.len() + plan.transitions.len();
             done.plan.transitions.append(&mut plan.transitions);
@@ -96,11 +101,16 @@ impl Workspace {
         Ok(done)
     }
 
-    fn operate_once(&self, state: &mut State, request: &Request, action: &Action) -> Result<Done> {
+    fn operate_once(
+        &self,
+        state: &mut State,
+        request: &Request,
+        action: &Action,
+    ) -> Result<OperationResult> {
         let contents = Contents::stored(self);
         let texts = Texts::new(&contents);
         let is_real = !request.dry_run && !request.explain;
-        let Planned { mut plan, mut git, mut operation, flips } =
+        let Planned { mut plan, mut git, mut operation, undoes } =
             self.plan_action(state, request, action, &texts)?;
         if !request.explain && !git.conflicts.is_empty() {
             if !request.skip_conflicts {
@@ -111,7 +121,7 @@ impl Workspace {
                 git.notes.push(conflict.message);
             }
         }
-        if state.is_cramped {
+        if state.is_low_on_disk {
             let view = self.view();
             let unsaved =
                 view.pending.keys().filter(|path| !state.ledger.pending().contains_key(path));
@@ -119,15 +129,13 @@ impl Workspace {
         }
 
         // An undo is recorded even if nothing is left to take back, so that the next one reaches further.
-        let is_due =
-            is_real && (flips.is_some() || !plan.transitions.is_empty() || !git.changes.is_empty());
+        let is_due = is_real
+            && (undoes.is_some() || !plan.transitions.is_empty() || !git.changes.is_empty());
         let step = is_due
-            .then(|| {
-                self.carry_out(state, &operation, flips, (&mut plan.transitions, &git), &texts)
-            })
+            .then(|| self.execute(state, &operation, undoes, (&mut plan.transitions, &git), &texts))
             .transpose()?;
         let is_meant = |turn: Turn| {
-            turn.session == request.viewer.session
+            turn.session == request.reviewer.session
                 && match action {
                     Action::Decide(Verdict::Accept, Selection::Turn(number), _) => {
                         turn.number == *number
@@ -164,6 +172,6 @@ impl Workspace {
             .into_iter()
             .map(|(id, file)| Ok((id, texts.bytes(file)?)))
             .collect::<Result<_>>()?;
-        Ok(Done { operation: step, summary: operation.summary, plan, git, texts })
+        Ok(OperationResult { operation: step, summary: operation.summary, plan, git, texts })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use belay_ids::{SessionId, StepId};
-use belay_review::{Context, Kept, Obstacle, Plan, RelPath, Selection, Texts, Verdict};
+use belay_review::{Context, KeptReason, Obstacle, Plan, RelPath, Selection, Texts, Verdict};
 use belay_store::{Operation, OperationKind, OperationRow};
 
 use super::{Action, Request};
@@ -14,7 +14,7 @@ pub(super) struct Planned {
     pub git: GitPlan,
     pub operation: Operation,
     /// The operation that it undoes or redoes.
-    pub flips: Option<StepId>,
+    pub undoes: Option<StepId>,
 }
 
 impl Workspace {
@@ -25,10 +25,10 @@ impl Workspace {
         action: &Action,
         texts: &Texts,
     ) -> Result<Planned> {
-        let session = request.viewer.session;
+        let session = request.reviewer.session;
         let planned = |plan, kind, summary, turn| {
             let operation = Operation { turn, ..Operation::new(Some(session), kind, summary) };
-            Planned { plan, git: GitPlan::default(), operation, flips: None }
+            Planned { plan, git: GitPlan::default(), operation, undoes: None }
         };
         Ok(match *action {
             Action::Decide(verdict, ref selection, ref rewrites) => {
@@ -112,7 +112,7 @@ impl Workspace {
                 planned(plan, OperationKind::Mine, summary, None)
             }
             Action::Undo(_) | Action::Redo => {
-                let (flipped, kind, [verb, done]) = match *action {
+                let (target, kind, [verb, done]) = match *action {
                     Action::Undo(Some(step)) => {
                         (self.to_undo(session, step)?, OperationKind::Undo, ["undo", "Undone"])
                     }
@@ -123,10 +123,10 @@ impl Workspace {
                         (self.store.next_to_redo(session)?, OperationKind::Redo, ["redo", "Redone"])
                     }
                 };
-                let Some(flipped) = flipped else {
+                let Some(target) = target else {
                     return Ok(planned(Plan::default(), kind, format!("Nothing to {verb}"), None));
                 };
-                let last = self.kept_step(flipped.last_step)?;
+                let last = self.load_unexpired_step(target.last_step)?;
                 let changes = self.git_changes(&[last.id].into())?;
                 self.restore_objects(state, &changes, last.id)?;
                 let plan =
@@ -137,8 +137,8 @@ impl Workspace {
                     })?;
                 Planned {
                     git,
-                    flips: Some(flipped.step),
-                    ..planned(plan, kind, format!("{done}: {}", flipped.summary), None)
+                    undoes: Some(target.step),
+                    ..planned(plan, kind, format!("{done}: {}", target.summary), None)
                 }
             }
         })
@@ -175,7 +175,7 @@ impl Workspace {
         loop {
             let context = Context {
                 ledger: &state.ledger,
-                viewer: &request.viewer,
+                reviewer: &request.reviewer,
                 texts,
                 others: request.others,
                 skip: &skip,
@@ -203,7 +203,7 @@ impl Workspace {
                 continue;
             }
             in_use.iter().for_each(|path| {
-                plan.keep(path.label(state.ledger.state(path).disk.is_folder()), Kept::InUse)
+                plan.keep(path.label(state.ledger.state(path).disk.is_folder()), KeptReason::InUse)
             });
             if request.explain {
                 plan.obstacles = obstacles;

@@ -6,9 +6,9 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use belay_review::{Entry, RelPath, Skipped, Uncaptured};
+use belay_review::{Entry, RelPath, Uncaptured, UncapturedReason};
 
-use super::{Run, Sight, Visit, Walk, is_gone};
+use super::{PathClass, Run, Visit, Walk, is_gone};
 use crate::capture::{skipped_file, stamp, stamp_with_logs};
 use crate::ignores::Ignores;
 use crate::{on_disk, rules};
@@ -25,7 +25,7 @@ impl Run<'_> {
         let Walk { ledger, chosen, root, .. } = self.walk;
         let state = ledger.state(path);
         let is_protected = |entry: &Entry| match entry {
-            Entry::Uncaptured(it) => it.is_folder && it.reason == Skipped::Unreadable,
+            Entry::Uncaptured(it) => it.is_folder && it.reason == UncapturedReason::Unreadable,
             _ => entry.is_folder(),
         };
         if is_protected(&state.base) || is_protected(&state.disk) || chosen.contains(path) {
@@ -54,8 +54,8 @@ impl Run<'_> {
         metadata: &Metadata,
         ignores: &Ignores,
         visit: Visit,
-    ) -> io::Result<Option<(Sight, Option<bool>)>> {
-        let Walk { ledger, stamps, rules, progress, reconsiders, .. } = self.walk;
+    ) -> io::Result<Option<(PathClass, Option<bool>)>> {
+        let Walk { ledger, stamps, rules, progress, retries_budget, .. } = self.walk;
         progress.files.fetch_add(1, Relaxed);
         let (state, size) = (ledger.state(path), metadata.len());
         let may_be_database = state.disk.file().is_some_and(|file| file.text.is_none());
@@ -63,7 +63,7 @@ impl Run<'_> {
             if may_be_database { stamp_with_logs(location, metadata) } else { stamp(metadata) };
         let is_unchanged = stamps.get(path) == Some(&stamp) && state.disk.file().is_some();
         if is_unchanged && state.hunks.is_empty() {
-            return Ok(Some((Sight::Unchanged, None)));
+            return Ok(Some((PathClass::Unchanged, None)));
         }
         let was_protected = [&state.base, &state.disk]
             .iter()
@@ -82,33 +82,41 @@ impl Run<'_> {
             None => (is_large && !is_tracked()?).then(|| path.clone()),
         };
         let what = if is_unchanged {
-            Sight::Unchanged
+            PathClass::Unchanged
         } else if metadata.is_symlink() {
             match location.read_link() {
-                Ok(target) => Sight::Entry(Entry::Link(target.into_os_string().into_vec().into())),
+                Ok(target) => {
+                    PathClass::Entry(Entry::Link(target.into_os_string().into_vec().into()))
+                }
                 Err(cause) if is_gone(&cause) || cause.kind() == io::ErrorKind::InvalidInput => {
                     return Ok(None);
                 }
                 Err(cause) => return Err(cause),
             }
         } else if !metadata.is_file() {
-            Sight::Entry(Skipped::Special.into())
+            PathClass::Entry(UncapturedReason::Special.into())
         } else if let Some(unit) = unit {
             let is_as_listed = |it: &Uncaptured| {
                 it.reason.is_for_size() && state.disk == skipped_file(it.reason, metadata)
             };
             match state.disk.uncaptured() {
-                Some(it) if is_as_listed(it) && !reconsiders => Sight::Entry(state.disk.clone()),
+                Some(it) if is_as_listed(it) && !retries_budget => {
+                    PathClass::Entry(state.disk.clone())
+                }
                 _ => {
                     let listed = skipped_file(
-                        if is_large { Skipped::TooLarge } else { Skipped::OverBudget },
+                        if is_large {
+                            UncapturedReason::TooLarge
+                        } else {
+                            UncapturedReason::OverBudget
+                        },
                         metadata,
                     );
-                    Sight::Extra { stamp, size, unit, listed }
+                    PathClass::Extra { stamp, size, unit, listed }
                 }
             }
         } else {
-            Sight::File { stamp, size }
+            PathClass::File { stamp, size }
         };
         Ok(Some((what, Some(is_ignored))))
     }

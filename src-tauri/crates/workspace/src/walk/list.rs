@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use belay_review::{Entry, GIT, RelPath};
 
 use super::{Run, Visit, Walk, Walked};
-use crate::capture::{identity, is_passing, skipped_file, stamp};
+use crate::capture::{identity, is_transient, skipped_file, stamp};
 use crate::ignores::Ignores;
 use crate::{on_disk, sqlite};
 
@@ -29,7 +29,7 @@ impl Run<'_> {
         let Walk { watcher, ledger, rules, .. } = self.walk;
         if visit.whole && !visit.is_skipped {
             watcher.watch(folder);
-            return self.list_news(folder, location);
+            return self.list_changed(folder, location);
         }
         let mut names = self.ways.get(folder).cloned().unwrap_or_default();
         if visit.is_skipped {
@@ -76,9 +76,9 @@ impl Run<'_> {
 
     /// Nearly every file is clean and unchanged, so those are set aside at the least cost. Git's own stay listed, since
     /// they bear on the others, and so does a database that has logs.
-    fn list_news(&self, folder: &RelPath, location: &Path) -> io::Result<Listing> {
-        let Walk { ledger, stamps, progress, reconsiders, .. } = self.walk;
-        let (mut news, mut unsighted) = (Vec::new(), Vec::new());
+    fn list_changed(&self, folder: &RelPath, location: &Path) -> io::Result<Listing> {
+        let Walk { ledger, stamps, progress, retries_budget, .. } = self.walk;
+        let (mut changed, mut unchanged) = (Vec::new(), Vec::new());
         for entry in location.read_dir()? {
             let entry = entry?;
             let (name, metadata) = (entry.file_name().into_vec(), entry.metadata());
@@ -91,7 +91,7 @@ impl Run<'_> {
                 && match known {
                     Entry::File(_) => stamps.get(path) == Some(&stamp(metadata)),
                     Entry::Uncaptured(it) => {
-                        !reconsiders
+                        !retries_budget
                             && !self.is_chosen(path)
                             && it.reason.is_for_size()
                             && *known == skipped_file(it.reason, metadata)
@@ -100,23 +100,24 @@ impl Run<'_> {
                 }
                 && !ledger.pending().contains_key(path)
             {
-                unsighted.push(path);
+                unchanged.push(path);
             } else {
-                news.push((name, metadata));
+                changed.push((name, metadata));
             }
         }
-        let databases: HashSet<_> = news
+        let databases: HashSet<_> = changed
             .iter()
             .filter_map(|(name, _)| Some(sqlite::database_name(name)?.to_vec()))
             .collect();
         if !databases.is_empty() {
-            for path in unsighted.extract_if(.., |path| databases.contains(path.name())) {
-                news.push((path.name().into(), on_disk(self.walk.root, path).symlink_metadata()));
+            for path in unchanged.extract_if(.., |path| databases.contains(path.name())) {
+                changed
+                    .push((path.name().into(), on_disk(self.walk.root, path).symlink_metadata()));
             }
         }
-        progress.files.fetch_add(unsighted.len() as u64, Relaxed);
-        self.unsighted.lock().append(&mut unsighted);
-        Ok(news)
+        progress.files.fetch_add(unchanged.len() as u64, Relaxed);
+        self.unchanged.lock().append(&mut unchanged);
+        Ok(changed)
     }
 
     /// Those that a deleted database has left behind stay hidden too.
@@ -131,8 +132,8 @@ impl Run<'_> {
             let is_log = sqlite::database_name(name).is_some_and(|database| {
                 match crate::capture::open(&location.join(OsStr::from_bytes(database))) {
                     Ok((file, _)) => sqlite::is_database(&file),
-                    Err(cause) if is_passing(&cause) => {
-                        self.setback.lock().replace(cause).is_some()
+                    Err(cause) if is_transient(&cause) => {
+                        self.transient_error.lock().replace(cause).is_some()
                     }
                     Err(_) => {
                         let state = self.walk.ledger.state(&folder.join(database));

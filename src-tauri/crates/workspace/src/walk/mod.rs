@@ -13,12 +13,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
-use belay_review::{Entry, Ledger, RelPath, Skipped, Uncaptured};
+use belay_review::{Entry, Ledger, RelPath, Uncaptured, UncapturedReason};
 use belay_store::Stamp;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::capture::{Times, identity, is_passing, mode, times};
+use crate::capture::{Times, identity, is_transient, mode, times};
 use crate::ignores::{IgnoreRules, Ignores};
 use crate::watch::Watcher;
 use crate::{Progress, attributes, on_disk, rules, sqlite};
@@ -33,16 +33,17 @@ pub struct Walk<'a> {
     pub stamps: &'a BTreeMap<RelPath, Stamp>,
     /// What the user has asked to protect.
     pub chosen: &'a BTreeSet<RelPath>,
-    /// Whether listed files that have not changed are offered to the budget again.
-    pub reconsiders: bool,
-    /// What the ledger has of a folder that last changed before this time still holds.
+    /// Whether uncaptured files that have not changed are offered to the budget again.
+    pub retries_budget: bool,
+    /// A folder whose ctime is earlier than this is as the ledger has it.
     pub checked_at: i64,
     pub progress: &'a Progress,
 }
 
-pub struct Sighting {
+/// One path, as the walk saw it.
+pub struct Visited {
     pub path: RelPath,
-    pub what: Sight,
+    pub what: PathClass,
     /// Absent where it was not worth working out.
     pub is_ignored: Option<bool>,
     pub times: Times,
@@ -50,7 +51,7 @@ pub struct Sighting {
     pub identity: Option<Stamp>,
 }
 
-pub enum Sight {
+pub enum PathClass {
     /// A file whose stamp says that it is as the ledger has it.
     Unchanged,
     /// A protected file that has to be read.
@@ -64,12 +65,12 @@ pub enum Sight {
 #[derive(Default)]
 pub struct Walked {
     /// Most files that are as the baseline has them are left out.
-    pub sightings: Vec<Sighting>,
+    pub visited: Vec<Visited>,
     /// The ledger's paths that are no longer there.
     pub missing: Vec<RelPath>,
     /// The logs of databases, which count as part of them.
     pub logs: Vec<RelPath>,
-    /// The paths at and below which everything that exists was sighted,
+    /// The paths at and below which everything that exists was visited,
     covered: BTreeSet<RelPath>,
     /// except below these.
     pub unreadable: HashSet<RelPath>,
@@ -82,13 +83,13 @@ impl Walked {
             && !path.ancestors().any(|folder| self.unreadable.contains(&folder))
     }
 
-    fn with_missing(mut self, ledger: &Ledger, unsighted: &[&RelPath]) -> Self {
-        let sighted = self.sightings.iter().map(|sighting| &sighting.path);
+    fn with_missing(mut self, ledger: &Ledger, unchanged: &[&RelPath]) -> Self {
+        let sighted = self.visited.iter().map(|visited| &visited.path);
         let known = sighted.clone().filter(|path| ledger.disk().contains_key(*path));
-        if unsighted.len() + known.count() == ledger.disk().len() {
+        if unchanged.len() + known.count() == ledger.disk().len() {
             return self;
         }
-        let seen: HashSet<_> = sighted.chain(unsighted.iter().copied()).collect();
+        let seen: HashSet<_> = sighted.chain(unchanged.iter().copied()).collect();
         let has_all = self.covered.contains(&RelPath::default());
         // The root itself never counts as gone.
         let known = self.covered.iter().filter(|top| !has_all || top.is_root()).flat_map(|top| {
@@ -119,25 +120,25 @@ struct Run<'a> {
     /// For each folder above a wanted path, the names that lead there.
     ways: HashMap<RelPath, BTreeSet<Vec<u8>>>,
     walked: Mutex<Walked>,
-    /// The unchanged files that have no sighting.
-    unsighted: Mutex<Vec<&'a RelPath>>,
+    /// The unchanged files, which are left out of `walked`.
+    unchanged: Mutex<Vec<&'a RelPath>>,
     /// By the number that follows each through renames.
     unlisted_folders: OnceLock<HashMap<i64, &'a RelPath>>,
-    /// A passing error, which must not pass for something about the files.
-    setback: Mutex<Option<io::Error>>,
+    /// It fails the walk, so that no path is taken for unreadable or gone because of it.
+    transient_error: Mutex<Option<io::Error>>,
 }
 
 impl Walk<'_> {
-    /// Walks the paths in `scope` and all below them. It fails if the root cannot be listed, or on a passing error.
+    /// Walks the paths in `scope` and all below them. It fails if the root cannot be listed, or on a transient error.
     pub fn run(&self, scope: &BTreeSet<RelPath>) -> io::Result<Walked> {
         let mut run = Run {
             walk: self,
             scope,
             ways: HashMap::new(),
             walked: Mutex::default(),
-            unsighted: Mutex::default(),
+            unchanged: Mutex::default(),
             unlisted_folders: OnceLock::new(),
-            setback: Mutex::default(),
+            transient_error: Mutex::default(),
         };
         let (root, whole) = (RelPath::default(), scope.contains(&RelPath::default()));
         if whole {
@@ -159,13 +160,13 @@ impl Walk<'_> {
             return Err(io::ErrorKind::NotADirectory.into());
         }
         if whole {
-            let own = Sight::Entry(folder_entry(self.root, &metadata)?);
-            let sighting = run.sighting(root.clone(), (own, None), &metadata);
-            run.walked.get_mut().sightings.push(sighting);
+            let own = PathClass::Entry(folder_entry(self.root, &metadata)?);
+            let visited = run.visited(root.clone(), (own, None), &metadata);
+            run.walked.get_mut().visited.push(visited);
         }
         run.folder(&root, &self.rules.above_root()?, Visit { whole, is_skipped: false, depth: 0 })?;
-        run.setback.into_inner().map_or(Ok(()), Err)?;
-        Ok(run.walked.into_inner().with_missing(self.ledger, &run.unsighted.into_inner()))
+        run.transient_error.into_inner().map_or(Ok(()), Err)?;
+        Ok(run.walked.into_inner().with_missing(self.ledger, &run.unchanged.into_inner()))
     }
 
     /// What a walk of a folder that is gone would have found.
@@ -216,7 +217,7 @@ impl Run<'_> {
                 }
                 Ok(metadata) => {
                     let seen = self.leaf(&path, &location, &metadata, &ignores, visit)?;
-                    walked.sightings.extend(seen.map(|seen| self.sighting(path, seen, &metadata)));
+                    walked.visited.extend(seen.map(|seen| self.visited(path, seen, &metadata)));
                 }
                 Err(cause) if is_gone(&cause) => {}
                 // A folder that can be listed but not entered.
@@ -227,7 +228,7 @@ impl Run<'_> {
         folders.into_par_iter().for_each(|(path, location, metadata, whole)| {
             let visit = Visit { whole, depth: visit.depth + 1, ..visit };
             if let Err(cause) = self.subfolder(path, &location, &metadata, &ignores, visit) {
-                self.setback.lock().get_or_insert(cause);
+                self.transient_error.lock().get_or_insert(cause);
             }
         });
         Ok(())
@@ -263,7 +264,7 @@ impl Run<'_> {
         match &listed {
             Ok(()) => {}
             Err(cause) if is_gone(cause) => return Ok(()),
-            Err(cause) if is_passing(cause) => return listed,
+            Err(cause) if is_transient(cause) => return listed,
             Err(_) => drop(walked.unreadable.insert(path.clone())),
         }
         let unlisted = |reason| {
@@ -276,42 +277,42 @@ impl Run<'_> {
         let entry = if is_as_known {
             known.disk.clone()
         } else if is_skipped {
-            unlisted(Skipped::Rebuildable)
+            unlisted(UncapturedReason::Rebuildable)
         } else if listed.is_err() && !matches!(known.disk, Entry::Folder { .. }) {
-            unlisted(Skipped::Unreadable)
+            unlisted(UncapturedReason::Unreadable)
         } else {
             // One that has been closed keeps what is known of its files.
             folder_entry(location, metadata)?
         };
-        walked.sightings.push(self.sighting(
+        walked.visited.push(self.visited(
             path,
-            (Sight::Entry(entry), Some(is_ignored)),
+            (PathClass::Entry(entry), Some(is_ignored)),
             metadata,
         ));
         self.merge(walked);
         Ok(())
     }
 
-    fn sighting(
+    fn visited(
         &self,
         path: RelPath,
-        (what, is_ignored): (Sight, Option<bool>),
+        (what, is_ignored): (PathClass, Option<bool>),
         metadata: &Metadata,
-    ) -> Sighting {
+    ) -> Visited {
         let disk = self.walk.ledger.disk();
         let needs_identity = match &what {
-            Sight::Unchanged => false,
-            Sight::File { .. } => !disk.is_empty() && !disk.contains_key(&path),
-            Sight::Entry(entry) => entry.uncaptured().is_some() || entry.is_folder(),
-            Sight::Extra { .. } => true,
+            PathClass::Unchanged => false,
+            PathClass::File { .. } => !disk.is_empty() && !disk.contains_key(&path),
+            PathClass::Entry(entry) => entry.uncaptured().is_some() || entry.is_folder(),
+            PathClass::Extra { .. } => true,
         };
         let identity = needs_identity.then(|| identity(metadata)).flatten();
-        Sighting { path, what, is_ignored, times: times(metadata), identity }
+        Visited { path, what, is_ignored, times: times(metadata), identity }
     }
 
     fn merge(&self, more: Walked) {
         let mut walked = self.walked.lock();
-        walked.sightings.extend(more.sightings);
+        walked.visited.extend(more.visited);
         walked.logs.extend(more.logs);
         walked.covered.extend(more.covered);
         walked.unreadable.extend(more.unreadable);

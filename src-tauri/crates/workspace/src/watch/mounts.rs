@@ -1,4 +1,4 @@
-//! What a workspace's folder stands on. Watches follow inodes, and hear only of the writes that pass this kernel.
+//! The file systems under a workspace. A watch follows an inode, and reports only writes that pass this kernel.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};

@@ -19,7 +19,7 @@ use belay_store::Store;
 use rustix::io::Errno;
 
 use crate::folder::Folder;
-use crate::writers::Writers;
+use crate::writers::OpenWriters;
 pub use obstacles::obstacles;
 use plan::{Change, Plan, is_closed};
 
@@ -40,7 +40,7 @@ pub struct Writer<'a> {
     store: &'a Store,
     step: StepId,
     plan: Plan,
-    writers: Writers,
+    writers: OpenWriters,
     /// The swap that failed. After a crash, any of them may have been made.
     stopped_at: Option<usize>,
     /// Whether that swap met an obstacle, and so was not made.
@@ -50,7 +50,7 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// The same step and transitions always give the same temporary names, so a rollback finds what a crash left.
     pub fn new(root: &'a Path, store: &'a Store, step: StepId, transitions: &[Transition]) -> Self {
-        let (plan, writers) = (Plan::new(transitions), Writers::default());
+        let (plan, writers) = (Plan::new(transitions), OpenWriters::default());
         Self { root, store, step, plan, writers, stopped_at: None, was_refused: false }
     }
 

@@ -11,14 +11,14 @@ use super::logs::with_ending;
 use super::plan::{Change, Plan, is_closed};
 use crate::attributes::usual_owner;
 use crate::folder::Folder;
-use crate::writers::Writers;
+use crate::writers::OpenWriters;
 
 /// The paths that `transitions` would change, but must not or cannot.
 pub fn obstacles(root: &Path, transitions: &[Transition]) -> Vec<(RelPath, Obstacle)> {
     let plan = Plan::new(transitions);
     let opened = plan.folders.iter().filter(|it| is_closed(&it.from)).map(|it| &it.origin);
     let survey =
-        Survey { root, opened: opened.collect(), plan: &plan, writers: Writers::default() };
+        Survey { root, opened: opened.collect(), plan: &plan, writers: OpenWriters::default() };
     let swaps = plan.swaps.iter().enumerate().map(|(index, swap)| {
         (
             swap,
@@ -35,7 +35,7 @@ pub fn obstacles(root: &Path, transitions: &[Transition]) -> Vec<(RelPath, Obsta
 pub(super) fn of_file(
     folder: &Folder,
     [name, known_as]: [&[u8]; 2],
-    writers: &Writers,
+    writers: &OpenWriters,
 ) -> Option<Obstacle> {
     let (file, metadata) = folder.open_file(name).ok()?;
     if writers.have_open(&file, &metadata, [name, known_as]) {
@@ -55,7 +55,7 @@ struct Survey<'a> {
     plan: &'a Plan,
     /// The folders that the operation itself opens up.
     opened: BTreeSet<&'a RelPath>,
-    writers: Writers,
+    writers: OpenWriters,
 }
 
 impl Survey<'_> {

@@ -52,7 +52,7 @@ pub(super) fn is_closed(entry: &Entry) -> bool {
 
 impl Plan {
     pub fn new(transitions: &[Transition]) -> Self {
-        let moves = BTreeMap::from_iter(belay_review::moves(transitions));
+        let moves = BTreeMap::from_iter(belay_review::disk_renames(transitions));
         let sources = moves.iter().map(|(from, to)| (to.clone(), from.clone())).collect();
         let mut changes = BTreeMap::new();
         let mut plan = Self::default();

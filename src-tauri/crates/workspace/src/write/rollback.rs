@@ -15,7 +15,7 @@ use crate::folder::Folder;
 
 impl Failure {
     /// Whether the same attempt may work later with nothing changed in the folder.
-    fn may_pass(&self) -> bool {
+    fn is_transient(&self) -> bool {
         match self {
             Self::Obstacle(..) | Self::Store(belay_store::Error::Damaged(_)) => false,
             Self::Store(_) => true,
@@ -37,10 +37,10 @@ impl Writer<'_> {
             return Ok(Vec::new());
         }
         let reached = self.stopped_at.map_or(plan.swaps.len(), |index| index + 1);
-        let (mut kept, mut setback) = (BTreeSet::new(), None);
+        let (mut kept, mut transient_error) = (BTreeSet::new(), None);
         let mut note = |failure: Failure| {
-            if failure.may_pass() {
-                setback.get_or_insert(failure);
+            if failure.is_transient() {
+                transient_error.get_or_insert(failure);
             }
         };
         // A folder is at one of its two paths.
@@ -65,7 +65,7 @@ impl Writer<'_> {
         for (index, swap) in plan.swaps.iter().enumerate().take(reached).rev() {
             let is_move = plan.moves.contains(&index);
             // What is still to be put right in a folder would be out of the next attempt's sight once it has moved.
-            if is_move && setback.is_some() {
+            if is_move && transient_error.is_some() {
                 break;
             }
             let outcome = match is_move {
@@ -83,17 +83,18 @@ impl Writer<'_> {
             } else {
                 kept.insert(swap.origin.clone());
             }
-            setback = setback.or(outcome.err().filter(Failure::may_pass));
+            transient_error = transient_error.or(outcome.err().filter(Failure::is_transient));
         }
         let folders = places.filter_map(|(path, it)| Some((path, it, it.folder_permissions()?[0])));
         let note = |failure: Failure| {
-            setback = setback.take().or(Some(failure).filter(Failure::may_pass));
+            transient_error =
+                transient_error.take().or(Some(failure).filter(Failure::is_transient));
             Ok(())
         };
         // A folder that can never be synced must not hold up the workspace.
         self.close_folders(folders.collect(), note, || self.sync().or(Ok(())))?;
         kept.extend(recovered);
-        setback.map_or(Ok(kept.into_iter().collect()), Err)
+        transient_error.map_or(Ok(kept.into_iter().collect()), Err)
     }
 
     fn is_refused(&self, index: usize) -> bool {

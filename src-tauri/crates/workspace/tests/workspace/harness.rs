@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use belay_ids::SessionId;
 use belay_review::{
-    Change, Hunk, HunkId, Obstacle, Origin, Ownership, RelPath, Selection, Verdict, Viewer,
+    Change, Hunk, HunkId, Obstacle, Origin, Ownership, RelPath, Reviewer, Selection, Verdict,
 };
 use belay_store::{Budget, KeyPlace, Store};
 use belay_workspace::{
-    Action, Done, Error, Host, Look, Progress, Request, Result, Turn, Workspace,
+    Action, Callbacks, Error, OperationResult, Progress, Request, Result, ScanMode, Turn, Workspace,
 };
 use tempfile::TempDir;
 
@@ -69,7 +69,7 @@ impl Folder {
     pub fn open_with_budget(self, bytes: u64) -> Project {
         let store = Arc::new(Store::open(&self.top.path().join("state"), KeyPlace::File).unwrap());
         let budget = Box::new(move || Budget { bytes, files: 100_000 });
-        let host = Host { listener: Box::new(|_, _| {}), budget };
+        let host = Callbacks { listener: Box::new(|_, _| {}), budget };
         let workspace =
             Workspace::create(store.clone(), &self.path, host, &Progress::default()).unwrap();
         let session = store.create_session(workspace.id(), "Test").unwrap();
@@ -167,12 +167,12 @@ impl Project {
 
     /// The operation must succeed.
     #[track_caller]
-    pub fn apply(&self, action: &Action) -> Done {
+    pub fn apply(&self, action: &Action) -> OperationResult {
         self.apply_with(action, &[])
     }
 
     #[track_caller]
-    pub fn apply_with(&self, action: &Action, flags: &[Flag]) -> Done {
+    pub fn apply_with(&self, action: &Action, flags: &[Flag]) -> OperationResult {
         self.operate(action, flags).unwrap()
     }
 
@@ -187,10 +187,10 @@ impl Project {
         }
     }
 
-    pub fn operate(&self, action: &Action, flags: &[Flag]) -> Result<Done> {
+    pub fn operate(&self, action: &Action, flags: &[Flag]) -> Result<OperationResult> {
         wait_until("other tests to start their programs", || !has_unstarted_child());
         let request = Request {
-            viewer: self.viewer(),
+            reviewer: self.reviewer(),
             dry_run: false,
             expect: None,
             others: flags.contains(&Flag::Others),
@@ -204,11 +204,11 @@ impl Project {
 
     /// The changes that this session has to review, without other sessions' hunks.
     pub fn listed(&self) -> Vec<Change> {
-        self.workspace.refresh(Look::Everywhere).unwrap();
-        let (viewer, mut changes) = (self.viewer(), self.workspace.view().changes().to_vec());
+        self.workspace.refresh(ScanMode::Full).unwrap();
+        let (reviewer, mut changes) = (self.reviewer(), self.workspace.view().changes().to_vec());
         for change in &mut changes {
             let hunks = &mut Arc::make_mut(&mut change.state).hunks;
-            hunks.retain(|hunk| viewer.ownership(&hunk.origins) != Ownership::Other);
+            hunks.retain(|hunk| reviewer.ownership(&hunk.origins) != Ownership::Other);
         }
         changes.retain(|change| !change.state.hunks.is_empty());
         changes
@@ -233,9 +233,9 @@ impl Project {
         change.unwrap().state.hunks.clone()
     }
 
-    fn viewer(&self) -> Viewer {
+    fn reviewer(&self) -> Reviewer {
         let sessions = self.store.sessions().unwrap();
-        Viewer { session: self.session, open: sessions.iter().map(|row| row.id).collect() }
+        Reviewer { session: self.session, open: sessions.iter().map(|row| row.id).collect() }
     }
 }
 
@@ -278,7 +278,7 @@ pub fn both_reverts() -> [Action<'static>; 2] {
 }
 
 /// What an operation was aimed at, and left.
-pub fn left(done: Done) -> Vec<String> {
+pub fn left(done: OperationResult) -> Vec<String> {
     done.plan.left.iter().map(|label| text(label)).collect()
 }
 

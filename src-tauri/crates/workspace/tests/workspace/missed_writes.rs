@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use belay_review::Side;
-use belay_workspace::{Action, Reach};
+use belay_workspace::{Action, WriteScope};
 
 use crate::harness::*;
 
@@ -144,11 +144,11 @@ fn a_write_that_is_found_late_belongs_to_the_call_that_ran_at_its_time() {
     let turn = project.begin_turn();
     let _tool = Mapped::write(&project.path.join("by-tool"), b'x');
     wait_for_tick_after("by-tool");
-    project.workspace.set_reach(turn, Reach::Announced).unwrap();
+    project.workspace.set_write_scope(turn, WriteScope::Announced).unwrap();
     let _user = Mapped::write(&project.path.join("by-user"), b'y');
     wait_for_tick_after("by-user");
-    for reach in [Reach::ANYWHERE, Reach::Announced] {
-        project.workspace.set_reach(turn, reach).unwrap();
+    for reach in [WriteScope::ANYWHERE, WriteScope::Announced] {
+        project.workspace.set_write_scope(turn, reach).unwrap();
     }
     project.workspace.end_turn(turn).unwrap();
     assert_eq!(project.changes(), ["by-tool modified [1]", "by-user modified [outside]"]);

@@ -4,7 +4,7 @@ use belay_git::Repository;
 use belay_protocol::finish::{FinishCommit, GetLanding, Landing, Objection};
 use belay_review::HunkId;
 use belay_store::SessionRow;
-use belay_workspace::Look;
+use belay_workspace::ScanMode;
 
 use crate::fault::Result;
 use crate::git::Git;
@@ -38,12 +38,12 @@ impl Trial {
         commit: Option<&FinishCommit>,
     ) -> Result<Option<Self>> {
         let workspace = git.sessions.workspace(session)?;
-        workspace.snapshot(Look::Everywhere)?;
+        workspace.snapshot(ScanMode::Full)?;
         git.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
         let survey = site.worktree.survey()?;
         let tip = site.target()?.map(|(_, tip)| tip).or(site.row.start.clone());
         let Some((mut work, tip)) = survey.head.clone().zip(tip) else { return Ok(None) };
-        let _hold = git.store.hold();
+        let _hold = git.store.pause_cleanup();
         let (scratch, settings, has_conflicts) = match commit {
             None => (
                 Scratch::new(&site.worktree, &survey.layout).map_err(not_run)?,

@@ -53,7 +53,7 @@ impl Capabilities {
     /// For the end of an agent's task. `terminal` is absent for a command that a client runs.
     pub fn unload(&self, session: SessionId, terminal: Option<TerminalId>, reason: &str) {
         let unload = || {
-            let held = self.store.held(session, terminal)?;
+            let held = self.store.current_loads(session, terminal)?;
             let unloads = held.iter().map(|row| (row.id, reason.into())).collect();
             Packing { unloads, ..Packing::default() }.record(self, session, terminal)
         };

@@ -90,7 +90,7 @@ impl Capabilities {
             matching: &catalogue.compare(&summary),
             choices: &Choices::default(),
             own_folders: &[],
-            held: &self.store.held(session, terminal)?,
+            held: &self.store.current_loads(session, terminal)?,
         };
         let wanted = vec![Candidate { entry: &entry, reason: "The agent asked for it.".into() }];
         let left = self.context_budget();
@@ -124,11 +124,11 @@ impl Capabilities {
             matching: &cached.catalogue.compare(own_words(task)),
             choices: &Choices::default(),
             own_folders: &[],
-            held: &self.store.held(session, terminal)?,
+            held: &self.store.current_loads(session, terminal)?,
         };
         let packing = self.pack(&request, &mut Budget { left: self.context_budget() });
         packing.record(self, session, terminal)?;
-        let held = self.store.held(session, terminal)?.into_iter();
+        let held = self.store.current_loads(session, terminal)?.into_iter();
         Ok(held.map(|row| Held { name: row.load.name, text: row.load.text }).collect())
     }
 }

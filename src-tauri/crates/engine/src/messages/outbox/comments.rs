@@ -43,7 +43,7 @@ impl Outboxes {
             && let Now::Text(id, bytes) = read(&*self.sessions.workspace(session)?, path)
             && pin(&mut row, &bytes)
         {
-            let intake = self.store.intake();
+            let intake = self.store.content_writer();
             intake.add(id, &bytes)?;
             intake.finish()?;
             row.version = Some(id);

@@ -17,7 +17,7 @@ impl Outboxes {
     ) -> Result<Vec<OsText>> {
         let workspace = self.sessions.workspace(&self.sessions.get(session)?)?;
         let (view, typed) = (workspace.view(), typed.to_lowercase());
-        let rank = |file: belay_workspace::Listed| {
+        let rank = |file: belay_workspace::TreeEntry| {
             let label = file.path.label(file.is_folder);
             // A name that cannot be written in a message is of no use in one.
             let path =

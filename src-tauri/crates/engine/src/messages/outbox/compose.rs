@@ -92,7 +92,7 @@ impl Parcel {
             matching: &cached.catalogue.compare(own_words(message)),
             choices,
             own_folders: &outboxes.agents.skill_folders(to.profile.as_deref(), &to.command),
-            held: &outboxes.store.held(to.session, Some(to.terminal))?,
+            held: &outboxes.store.current_loads(to.session, Some(to.terminal))?,
         };
         let mut packing = outboxes.capabilities.pack(&request, &mut budget);
 
@@ -168,7 +168,7 @@ impl Outboxes {
             false,
             most,
         );
-        let held = self.store.held(to.session, Some(to.terminal))?;
+        let held = self.store.current_loads(to.session, Some(to.terminal))?;
         suggestions.retain(|it| {
             !parts.iter().any(|part| part.id == it.id)
                 && !held.iter().any(|row| row.load.capability == it.id)

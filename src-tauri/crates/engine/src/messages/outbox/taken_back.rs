@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use belay_review::{Entry, RelPath, Transition, moves};
+use belay_review::{Entry, RelPath, Transition, disk_renames};
 
 pub enum TakenBack<'a> {
     /// A folder's names end in `/`.
@@ -23,7 +23,7 @@ pub fn taken_back(transitions: &[Transition]) -> Vec<TakenBack<'_>> {
     let mut sides: BTreeMap<_, _> =
         transitions.iter().map(|it| (it.path.clone(), (&it.before.disk, &it.after.disk))).collect();
     let (mut items, mut old_names) = (Vec::new(), HashMap::new());
-    for (from, to) in moves(transitions).into_iter().chain(renamed_files(transitions)) {
+    for (from, to) in disk_renames(transitions).into_iter().chain(renamed_files(transitions)) {
         let (Some(&(was, Entry::Absent)), Some((Entry::Absent, _))) =
             (sides.get(&from), sides.get(&to))
         else {

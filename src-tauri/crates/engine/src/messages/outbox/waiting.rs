@@ -5,7 +5,7 @@ use belay_guard::Outgoing;
 use belay_ids::{CommentId, SessionId};
 use belay_protocol::capabilities::{ContextPart, Fate};
 use belay_protocol::words::counted;
-use belay_store::outbox::{QueuedRow, Told};
+use belay_store::outbox::{Feedback, QueuedRow};
 
 use super::Outboxes;
 use super::wording;
@@ -20,7 +20,7 @@ const HOOK_BYTES: usize = 9_500;
 pub struct Waiting {
     pub text: Outgoing,
     pub parts: Vec<ContextPart>,
-    told: Told,
+    told: Feedback,
 }
 
 /// What the user allows, and what the way to the agent carries whole.
@@ -43,7 +43,7 @@ impl Outboxes {
         let spent = self.spent.lock().remove(&session).unwrap_or_default();
         let budget = Budget { left: self.capabilities.context_budget().saturating_sub(spent) };
         let taken = self.tell(session, &mut Room { budget, bytes: HOOK_BYTES }, |text, told| {
-            self.store.mark_told(told)?;
+            self.store.mark_feedback_sent(told)?;
             Ok(text)
         });
         taken.inspect_err(|Fault(error)| tracing::warn!("comments stay waiting: {error}")).ok()?
@@ -96,7 +96,7 @@ impl Outboxes {
         Ok(Waiting {
             text: text.reshape(text::plain),
             parts: commented.into_iter().chain(noted).collect(),
-            told: Told { comments: comments.iter().map(|(id, _)| *id).collect(), notes },
+            told: Feedback { comments: comments.iter().map(|(id, _)| *id).collect(), notes },
         })
     }
 
@@ -105,7 +105,7 @@ impl Outboxes {
         &self,
         session: SessionId,
         room: &mut Room,
-        mark: impl FnOnce(Outgoing, &Told) -> Result<Outgoing>,
+        mark: impl FnOnce(Outgoing, &Feedback) -> Result<Outgoing>,
     ) -> Result<Option<Outgoing>> {
         let _only_teller = self.telling.lock();
         let Waiting { text, told, .. } = self.gather(session, room)?;

@@ -7,7 +7,7 @@ use belay_protocol::history::{GetFileHistory, StoredFile};
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{ContentId, File, Origin, RelPath};
 use belay_store::{SessionRow, StepRow, WorkspaceRow, now};
-use belay_workspace::Look;
+use belay_workspace::ScanMode;
 
 pub use self::download::Download;
 use super::Reviews;
@@ -64,7 +64,7 @@ impl Reviews {
     fn snapshot_if_open(&self, row: &WorkspaceRow, sessions: &[SessionRow]) {
         let open = sessions.iter().find(|it| it.workspace == row.id && it.is_open());
         if let Some(Ok(workspace)) = open.map(|session| self.sessions.workspace(session)) {
-            let _ = workspace.snapshot(Look::Watched);
+            let _ = workspace.snapshot(ScanMode::Incremental);
         }
     }
 }

@@ -18,7 +18,7 @@ use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_store::Store;
 use belay_terminal::Signal;
-use belay_workspace::{Look, Result, Workspace};
+use belay_workspace::{Result, ScanMode, Workspace};
 use parking_lot::{Condvar, Mutex};
 
 use super::Terminals;
@@ -198,7 +198,7 @@ impl Follower {
         let is_first = !pulse.turn_is_open && !pulse.speaks() && !pulse.is_echoing(Instant::now());
         drop(pulse);
         if is_first {
-            warn(self.workspace.snapshot(Look::Watched));
+            warn(self.workspace.snapshot(ScanMode::Incremental));
         }
         self.expect_echo();
     }

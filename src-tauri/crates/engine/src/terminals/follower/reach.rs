@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use belay_agents::Tool;
 use belay_review::RelPath;
-use belay_workspace::{Reach, Turn};
+use belay_workspace::{Turn, WriteScope};
 
 use super::background::Roll;
 use super::calls::Stage::{Answered, Asking, Dropped, Running};
@@ -36,7 +36,7 @@ impl Follower {
         let turns = &mut *self.turns.lock();
         let turn = warn(self.turn_for_hook(turns, is_own, was_idle))?;
         if !std::mem::replace(&mut turns.marks_tools, true) && turns.is_hooked {
-            self.correct(turns, Reach::Announced);
+            self.correct(turns, WriteScope::Announced);
         }
         if is_own && turns.calls.has_command(&[Answered]) {
             // The agent has gone on with no word of that command, so the answer was no.
@@ -64,7 +64,7 @@ impl Follower {
         let was_last = tool.may_write_anywhere && !turns.calls.has_command(&[Running, Answered]);
         if was_last && turns.is_divided() {
             if began_unseen {
-                self.correct(turns, Reach::Unsure { only_copies });
+                self.correct(turns, WriteScope::Unsure { only_copies });
             }
             self.follow_strays(turns, turn);
         }
@@ -90,8 +90,8 @@ impl Follower {
             && turns.calls.has_command(&[Asking])
             && !turns.calls.has_command(&[Running, Answered])
         {
-            let reach = Reach::Unsure { only_copies: turns.calls.only_copy() };
-            self.workspace.correct_reach(turn, reach, Some(HEAD_START));
+            let reach = WriteScope::Unsure { only_copies: turns.calls.only_copy() };
+            self.workspace.correct_write_scope(turn, reach, Some(HEAD_START));
         }
         self.answered(turns);
     }
@@ -126,7 +126,7 @@ impl Follower {
     pub fn lose_track(&self) {
         let turns = &mut *self.turns.lock();
         if turns.is_divided() {
-            self.correct(turns, Reach::UNSURE);
+            self.correct(turns, WriteScope::UNSURE);
         }
     }
 
@@ -140,40 +140,42 @@ impl Follower {
             return;
         }
         if has_stopped && calls.has_command(&[Answered]) {
-            self.correct(turns, Reach::Announced);
+            self.correct(turns, WriteScope::Announced);
         } else if !has_stopped && (is_unseen || calls.has_command(&[Answered])) {
-            self.correct(turns, Reach::UNSURE);
+            self.correct(turns, WriteScope::UNSURE);
         }
     }
 
-    pub(super) fn reach(&self, turns: &Turns) -> Reach {
+    pub(super) fn reach(&self, turns: &Turns) -> WriteScope {
         let calls = &turns.calls;
         if !turns.is_divided() {
-            return Reach::Anywhere { only_copies: turns.only_copies };
+            return WriteScope::Anywhere { only_copies: turns.only_copies };
         }
         if calls.has_command(&[Running, Answered]) {
-            return Reach::Anywhere { only_copies: calls.only_copy() };
+            return WriteScope::Anywhere { only_copies: calls.only_copy() };
         }
         match turns.roll.clone().filter(|_| calls.has_command(&[Asking, Dropped])) {
             Some(roll) => {
                 let parentage = self.parentage();
                 let has_begun =
                     move || !parentage.strays(Roll::take().since(&roll), false).is_empty();
-                Reach::Waiting(Arc::new(has_begun))
+                WriteScope::Waiting(Arc::new(has_begun))
             }
-            None => Reach::Announced,
+            None => WriteScope::Announced,
         }
     }
 
     /// From now on.
     pub(super) fn update_reach(&self, turns: &Turns) {
-        turns.open().inspect(|&turn| _ = warn(self.workspace.set_reach(turn, self.reach(turns))));
+        turns
+            .open()
+            .inspect(|&turn| _ = warn(self.workspace.set_write_scope(turn, self.reach(turns))));
     }
 
     /// With hindsight.
-    pub(super) fn correct(&self, turns: &Turns, reach: Reach) {
+    pub(super) fn correct(&self, turns: &Turns, reach: WriteScope) {
         if let Some(turn) = turns.open() {
-            self.workspace.correct_reach(turn, reach, None);
+            self.workspace.correct_write_scope(turn, reach, None);
         }
     }
 }

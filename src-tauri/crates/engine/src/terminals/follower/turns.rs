@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use belay_agents::Hooks;
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
-use belay_workspace::{Look, Probe, Reach, Result, Turn};
+use belay_workspace::{Predicate, Result, ScanMode, Turn, WriteScope};
 
 use super::background::Roll;
 use super::calls::Calls;
@@ -101,7 +101,7 @@ impl Follower {
     pub fn end_run(&self, command: &str) -> Result<()> {
         let turns = &mut *self.turns.lock();
         let is_unexplained = !turns.has_prompt_hook || self.profile.is_none();
-        if !turns.is_open && is_unexplained && self.workspace.has_news() {
+        if !turns.is_open && is_unexplained && self.workspace.may_have_new_writes() {
             // Only a known agent's hooks can be trusted to have told of all its work.
             warn(self.reopen_in_doubt(turns));
         }
@@ -119,7 +119,7 @@ impl Follower {
         if activity == Activity::NeedsYou {
             // What it does next may be a turn of its own.
             let snapshot =
-                if turns.is_open { Ok(()) } else { self.workspace.snapshot(Look::Watched) };
+                if turns.is_open { Ok(()) } else { self.workspace.snapshot(ScanMode::Incremental) };
             self.answered(&mut turns);
             self.feel(Pulse::answer);
             return snapshot;
@@ -134,7 +134,11 @@ impl Follower {
                 submit();
             }
             // Should the hook fail to come, the turn begins on a signal, which does not wait.
-            return if turns.is_open { Ok(()) } else { self.workspace.snapshot(Look::Watched) };
+            return if turns.is_open {
+                Ok(())
+            } else {
+                self.workspace.snapshot(ScanMode::Incremental)
+            };
         }
         if text.is_some() || !turns.is_open {
             self.begin(&mut turns, prompt)?;
@@ -157,16 +161,16 @@ impl Follower {
     /// Belay's hooks would have told of any work, so what was written while the agent started is the user's.
     fn disown_launch(&self, turns: &mut Turns) {
         if matches!(self.hooks, Hooks::Added { .. }) && !turns.has_prompt_hook && !turns.is_hooked {
-            self.correct(turns, Reach::Announced);
+            self.correct(turns, WriteScope::Announced);
             turns.roll = None;
         }
     }
 
     /// For the prompt hook.
-    pub fn prompted(&self, prompt: &str, has_gone_ahead: &Probe) -> Result<()> {
+    pub fn prompted(&self, prompt: &str, has_gone_ahead: &Predicate) -> Result<()> {
         let mut turns = self.turns.lock();
         if has_gone_ahead() {
-            self.correct(&turns, Reach::UNSURE);
+            self.correct(&turns, WriteScope::UNSURE);
         } else if !turns.has_prompt_hook {
             self.disown_launch(&mut turns);
         }
@@ -185,7 +189,7 @@ impl Follower {
                     true => self.reopen_in_doubt(&mut turns)?,
                     false => self.reopen(&mut turns, true)?,
                 };
-                warn(self.workspace.settle());
+                warn(self.workspace.end_phase());
                 self.reword(turn, prompt)
             }
             _ => self.begin_awaited(&mut turns, prompt, has_gone_ahead.clone()),
@@ -213,7 +217,7 @@ impl Follower {
         }
         if turns.is_open && !turns.is_hooked && is_own {
             // It began on a guess, and its prompt hook never came.
-            self.correct(turns, Reach::UNSURE);
+            self.correct(turns, WriteScope::UNSURE);
         }
         self.reopen(turns, was_idle)
     }
@@ -226,7 +230,7 @@ impl Follower {
             pulse.hook_stop(now);
             was_idle
         });
-        if !turns.is_open && has_finished && self.workspace.has_news() {
+        if !turns.is_open && has_finished && self.workspace.may_have_new_writes() {
             if !turns.awaits_stop {
                 self.begin_unprompted(turns)?;
             } else if !was_idle && !turns.is_divided() {
@@ -339,7 +343,7 @@ impl Follower {
         &self,
         turns: &mut Turns,
         prompt: Option<&str>,
-        has_gone_ahead: Probe,
+        has_gone_ahead: Predicate,
     ) -> Result<()> {
         warn(self.close(turns));
         let turn = self.workspace.begin_awaited_turn(self.session, prompt, has_gone_ahead)?;
@@ -362,7 +366,7 @@ impl Follower {
     /// What was written since the latest snapshot is shared between the turn and outside.
     fn reopen_in_doubt(&self, turns: &mut Turns) -> Result<Turn> {
         let turn = self.reopen(turns, false)?;
-        self.correct(turns, Reach::UNSURE);
+        self.correct(turns, WriteScope::UNSURE);
         Ok(turn)
     }
 
@@ -372,7 +376,7 @@ impl Follower {
             return Ok(turn);
         }
         if was_idle {
-            self.workspace.settle()?;
+            self.workspace.end_phase()?;
         }
         let turn = self.workspace.resume_turn(self.session, turns.latest)?;
         self.opened(turns, turn);

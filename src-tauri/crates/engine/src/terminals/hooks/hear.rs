@@ -8,7 +8,7 @@ use belay_guard::Outgoing;
 use belay_protocol::Event;
 use belay_protocol::terminals::Activity;
 use belay_review::RelPath;
-use belay_workspace::Probe;
+use belay_workspace::Predicate;
 
 use crate::messages::transcript::Said;
 use crate::terminals::Terminals;
@@ -22,7 +22,7 @@ impl Terminals {
         follower: &Follower,
         tab: Option<&Tab>,
         report: Report,
-        has_gone_ahead: &Probe,
+        has_gone_ahead: &Predicate,
         release: impl FnOnce(Option<(&Report, Outgoing)>),
     ) {
         let mut conversation = follower.hearing.lock();

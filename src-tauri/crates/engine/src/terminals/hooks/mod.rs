@@ -12,7 +12,7 @@ use belay_agents::Report;
 use belay_protocol::hooks::{MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
 use belay_protocol::wire::MAX_REQUEST_BYTES;
 use belay_protocol::{OsText, with_address};
-use belay_workspace::Probe;
+use belay_workspace::Predicate;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::Terminals;
@@ -92,7 +92,7 @@ impl Terminals {
         let is_agent = |bearer: &Bearer| bearer.tab.as_ref().is_none_or(|tab| tab.sees_agent());
         let Bearer { follower, tab } = self.bearer(token).filter(is_agent)?;
         let caller = shared.clone();
-        let has_gone_ahead: Probe = Arc::new(move || has_hung_up(&caller));
+        let has_gone_ahead: Predicate = Arc::new(move || has_hung_up(&caller));
         self.hear(&follower, tab.as_deref(), Report::parse(json)?, &has_gone_ahead, |context| {
             let output = context.map_or(String::new(), |(report, it)| report.answer(&it));
             let _ = stream.write_all(output.as_bytes());

@@ -8,7 +8,7 @@ use belay_protocol::history::Scope;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::builtin::{NewMessages, RunRow};
 use belay_store::record::{NewMessage, Role};
-use belay_workspace::{Look, Turn};
+use belay_workspace::{ScanMode, Turn};
 use serde_json::json;
 
 use super::BuiltinAgent;
@@ -87,7 +87,7 @@ impl BuiltinAgent {
             return refuse("It holds the project's settings for Belay.");
         }
         workspace.begin_edit(follower.working_turn().ok_or_else(lost)?, [path.clone()].into())?;
-        let is_exposed = || file.is_file() && !workspace.holds(&path);
+        let is_exposed = || file.is_file() && !workspace.has_copy_of(&path);
         if is_exposed() {
             workspace.protect(&path)?;
         }
@@ -100,7 +100,7 @@ impl BuiltinAgent {
     pub fn end_round(&self, call: EndBuiltinRound) -> Result<Vec<OsText>> {
         let bearer = self.bearer(&call.token)?;
         let (run, workspace) = (self.run(&bearer, call.run)?, &bearer.follower.workspace);
-        workspace.snapshot(Look::Watched)?;
+        workspace.snapshot(ScanMode::Incremental)?;
         let turn = Turn { session: run.session, number: run.turn };
         let mut steps = self.store.steps(workspace.id(), run.last_step)?;
         let last_step = steps.last().map_or(run.last_step, |step| step.id);

@@ -40,7 +40,7 @@ impl File {
         for (number, text) in (1..).zip(&versions[1..]) {
             let found = BTreeMap::from([(path.clone(), contents.add(text))]);
             let origins = [Origin::Turn { session: SessionId(1), number }].into();
-            let step = model::Step::new(&found, &origins);
+            let step = model::StepInput::new(&found, &origins);
             let folded = model::fold_step(&ledger, &step, &Texts::new(&contents)).unwrap();
             ledger.apply(&folded.transitions);
         }
@@ -65,7 +65,7 @@ impl File {
         let rewrite = model::Rewrite { path: self.path.clone(), ids, make: Box::new(make) };
         let context = model::Context {
             ledger: &self.ledger,
-            viewer: &model::Viewer { session: SessionId(1), open: [SessionId(1)].into() },
+            reviewer: &model::Reviewer { session: SessionId(1), open: [SessionId(1)].into() },
             texts: &Texts::new(&self.contents),
             others: false,
             skip: &BTreeSet::new(),

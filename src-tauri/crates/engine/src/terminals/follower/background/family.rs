@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use belay_workspace::{Suspicion, Write, file_clock};
+use belay_workspace::{Suspicion, WriteEvidence, file_clock};
 use serde::{Deserialize, Serialize};
 
 use super::process::{OpenFile, Output, Process, Roll, boot};
@@ -235,7 +235,7 @@ impl Family {
         }
     }
 
-    pub fn suspicion(&self, write: &Write) -> Suspicion {
+    pub fn suspicion(&self, write: &WriteEvidence) -> Suspicion {
         let place = write.file.as_ref().map(|(_, place)| place.as_os_str().as_encoded_bytes());
         if place.is_some_and(|place| self.own_files.contains(place)) {
             return Suspicion::Likely;
@@ -255,7 +255,7 @@ impl Span {
         Self { from, to, may_have_saved: true, ran_programs: true, other_bytes: 0 }
     }
 
-    fn suspicion(&self, write: &Write) -> Suspicion {
+    fn suspicion(&self, write: &WriteEvidence) -> Suspicion {
         let needed = write.growth.unwrap_or(write.size);
         match write.has_new_bytes {
             _ if self.may_have_saved => Suspicion::Likely,

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use belay_ids::{SessionId, WorkspaceId};
 use belay_protocol::Home;
-use belay_workspace::{Background, Suspicion, Turn, Workspace, Write, file_clock};
+use belay_workspace::{BackgroundProcesses, Suspicion, Turn, Workspace, WriteEvidence, file_clock};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -42,12 +42,12 @@ struct Record {
 
 pub struct Followed(Mutex<Record>);
 
-impl Background for Followed {
-    fn look(&self) {
+impl BackgroundProcesses for Followed {
+    fn poll(&self) {
         self.0.lock().family.look();
     }
 
-    fn suspicion(&self, write: &Write) -> Suspicion {
+    fn suspicion(&self, write: &WriteEvidence) -> Suspicion {
         self.0.lock().family.suspicion(write)
     }
 
@@ -82,7 +82,7 @@ impl Follower {
         }
         followed.retain(|it| !it.is_over());
         for known in followed.iter().filter(|_| !strays.is_empty()).cloned().collect::<Vec<_>>() {
-            known.look();
+            known.poll();
             strays.retain(|stray| !known.0.lock().family.has(stray));
         }
         if !strays.is_empty() {
@@ -161,13 +161,13 @@ fn follow(workspace: Arc<Workspace>, record: Record, file: PathBuf) -> Arc<Follo
         let (began, mut kept_at) = (Instant::now(), Instant::now());
         while !watched.is_over() {
             std::thread::sleep(if began.elapsed() < EARLY { EARLY_PAUSE } else { LATE_PAUSE });
-            watched.look();
+            watched.poll();
             if kept_at.elapsed() > KEEP_INTERVAL {
                 keep(&watched.0.lock(), &file);
                 kept_at = Instant::now();
             }
         }
-        if warn(workspace.settle_background()).is_some() {
+        if warn(workspace.store_background_writes()).is_some() {
             let _ = std::fs::remove_file(&file);
         }
     };
