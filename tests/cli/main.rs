@@ -43,6 +43,7 @@ mod tools;
 mod trees;
 mod upgrade;
 mod way_back;
+mod workflows;
 mod worktrees;
 #[cfg(target_os = "linux")]
 mod writing;

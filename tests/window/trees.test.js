@@ -69,7 +69,8 @@ test("a long file opens at its first change, and a path leads to any value", asy
   await app.sees("The values are the same", FILE);
 
   await openFile(app, "items.json");
-  await app.sees("1 of 2");
+  // The warning is found in the background, and moves the button down.
+  await app.sees("had a long number rounded", FILE);
   await app.click("All values", FILE);
   await app.sees("9001", FILE);
   await app.sees(/9007199254740993\s*9007199254740992/, CURRENT);

@@ -26,7 +26,7 @@ import { openStorage } from "../features/settings/storage/StorageDialog";
 import { newSession, startDemo } from "../features/start/actions";
 import { openAgents } from "../features/start/agents/AgentsDialog";
 import { openModelSetup } from "../features/start/agents/ModelSetup";
-import { followHeldTasks } from "../features/start/setUp";
+import { followHeldTasks } from "../features/start/heldTasks";
 import { useCommands } from "../shared";
 import { openRemoved } from "./LateWorkbench";
 import { openPalette, PALETTE } from "./Palette";

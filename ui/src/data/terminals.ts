@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { call, type Launch, type Session, type Size, type Terminal } from "../host";
+import { call, type Launch, type Session, type SessionId, type Size, type Terminal } from "../host";
 import { useSavedState } from "./savedState";
 import { liveAgents, refreshSessions } from "./sessions";
 
@@ -45,11 +45,16 @@ export function useFrontTerminal(session: Session): Terminal | undefined {
 
 export async function startTerminal(session: string, launch: Launch, place = bringToFront): Promise<void> {
   const { size } = useTerminals.getState();
-  await show(call("start_terminal", { session, launch, env: null, folder: null, size }), place);
+  await showStarted(call("start_terminal", { session, launch, env: null, folder: null, size }), place);
+}
+
+/** If the session's set-up is running, the engine holds the task until that has succeeded. */
+export async function startFirstTask(session: SessionId, launch: Launch): Promise<void> {
+  await showStarted(call("start_first_task", { session, launch, size: useTerminals.getState().size }));
 }
 
 export async function restartTerminal({ id }: Terminal): Promise<void> {
-  await show(call("restart_terminal", { terminal: id, size: useTerminals.getState().size }));
+  await showStarted(call("restart_terminal", { terminal: id, size: useTerminals.getState().size }));
 }
 
 /** The reply comes once the agent has finished starting. By then the user may be elsewhere, so nothing is brought forward. */
@@ -57,8 +62,10 @@ export async function resumeTerminal({ id }: Terminal): Promise<void> {
   await call("resume_terminal", { terminal: id, env: null, size: useTerminals.getState().size });
 }
 
-async function show(starting: Promise<Terminal>, place = bringToFront): Promise<void> {
+/** Brings the terminal forward, if one was started, and gives it the keys. */
+export async function showStarted(starting: Promise<Terminal | null>, place = bringToFront): Promise<void> {
   const terminal = await starting;
+  if (!terminal) return;
   await refreshSessions();
   place(terminal);
   useTerminals.setState({ started: terminal.id });

@@ -562,6 +562,15 @@ export type Differences = { differences: Array<Difference>,
 problems: Array<string>, };
 
 /**
+ * Takes back a session that has just been created.
+ */
+export type DiscardSession = { session: SessionId, 
+/**
+ * Whether `CreateInWorktree` made it. The worktree then goes too, unless something in it would be lost.
+ */
+made_worktree: boolean, };
+
+/**
  * The user has been told how it went.
  */
 export type DismissFinish = { session: SessionId, };
@@ -1252,7 +1261,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, get_landing: Method<GetLanding, Landing | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<Styled> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, get_landing: Method<GetLanding, Landing | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<Styled> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 /**
  * Declares the pending changes of these files and folders the user's own.
@@ -1903,6 +1912,11 @@ export type Sandbox = {
 problem: string | null, };
 
 /**
+ * As `SaveCheck`, and runs the check unless another command in the file still needs approval.
+ */
+export type SaveAndRunCheck = { session: SessionId, command: string, after_turn: boolean, };
+
+/**
  * Writes the check into the project's settings file and approves it. The session then goes by that.
  */
 export type SaveCheck = { session: SessionId, command: string, after_turn: boolean, };
@@ -1940,6 +1954,11 @@ export type Scope = { "type": "turn", number: number, } | { "type": "steps", fir
  * Looks in every session's title, description, messages and changed paths.
  */
 export type Search = { text: string, limit: number, };
+
+/**
+ * Queues the report of a failed run as a message to an agent.
+ */
+export type SendCheckFailure = { session: SessionId, run: CheckId, terminal: TerminalId, };
 
 /**
  * Submits a message. To an agent it waits, and replies, once the agent is no longer working.
@@ -2032,6 +2051,11 @@ key: string | null, };
 export type SetColours = { foreground: [number, number, number], background: [number, number, number], };
 
 /**
+ * Changes numeric settings. One that is lowered can expire history for good, so it is set after the others.
+ */
+export type SetLimits = { limits: Array<SetSetting>, };
+
+/**
  * As `belay config KEY VALUE` does.
  */
 export type SetSetting = { key: string, value: string, };
@@ -2096,6 +2120,12 @@ is_name: boolean, };
  * Unpacks a sample project, opens a session on it and starts the scripted agent.
  */
 export type StartDemo = Record<symbol, never>;
+
+/**
+ * Starts the program of a session that has just been created. If its worktree has a set-up, the task is held
+ * until that has succeeded, and the reply is null.
+ */
+export type StartFirstTask = { session: SessionId, launch: Launch, size: Size | null, };
 
 export type StartTerminal = { session: SessionId, launch: Launch, 
 /**

@@ -31,6 +31,7 @@ use crate::tools::editor::Editors;
 use crate::tools::mcp;
 use crate::tools::mcp::HostTools;
 use crate::tools::suggestions::Suggestions;
+use crate::workflows::Workflows;
 use belay_agents::Agents;
 use belay_protocol::Home;
 use belay_store::Store;
@@ -63,6 +64,7 @@ pub struct Engine {
     pub builtin: &'static BuiltinAgent,
     pub editors: &'static Editors,
     pub preferences: &'static Preferences,
+    pub workflows: &'static Workflows,
     pub doctor: &'static Diagnostics,
 }
 
@@ -103,11 +105,12 @@ impl Engine {
         let builtin = leak(BuiltinAgent::new(home, store, events, agents, sessions, secrets, capabilities, transcripts, terminals));
         let editors = leak(Editors::new(home, store, events, agents, sessions, terminals));
         let preferences = leak(Preferences::new(home, events));
+        let workflows = leak(Workflows::new(store, preferences, terminals, checks, lifecycle, worktrees, finisher));
         let doctor = leak(Diagnostics::new(home, store, agents, sessions, secrets));
         Ok(leak(Self {
             home, store, events, agents, claims, sessions, projects, sandboxes, reviews, capabilities,
             transcripts, outboxes, terminals, checks, upkeep, lifecycle, git, worktrees, finisher, session_list,
-            suggestions, host_tools, builtin, editors, preferences, doctor,
+            suggestions, host_tools, builtin, editors, preferences, workflows, doctor,
             #[cfg(test)] secrets,
         }))
     }

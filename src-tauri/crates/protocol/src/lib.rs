@@ -38,6 +38,7 @@ pub mod terminals;
 pub mod trees;
 pub mod wire;
 pub mod words;
+pub mod workflows;
 
 pub use client::{Client, Connection};
 pub use error::{Error, ErrorCode, Result};

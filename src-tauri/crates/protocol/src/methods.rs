@@ -30,6 +30,7 @@ use crate::sessions::*;
 use crate::settings::*;
 use crate::suggestions::*;
 use crate::terminals::*;
+use crate::workflows::*;
 use crate::{Error, ErrorCode, OsText, Result};
 
 /// A request, which knows the type of its reply.
@@ -89,6 +90,7 @@ methods! {
     get_appearance: GetAppearance => Appearance, anyone;
     list_settings: ListSettings => SettingsList, anyone;
     set_setting: SetSetting => (), anyone;
+    set_limits: SetLimits => (), user;
 
     list_agents: ListAgents => AgentList, anyone;
     add_agent: AddAgent => Agent, anyone;
@@ -189,6 +191,8 @@ methods! {
 
     list_branches: ListBranches => Option<Branches>, anyone;
     create_in_worktree: CreateInWorktree => Session, anyone;
+    start_first_task: StartFirstTask => Option<Terminal>, user;
+    discard_session: DiscardSession => (), user;
     hold_task: HoldTask => (), user;
     release_task: ReleaseTask => (), user;
     list_worktrees: ListWorktrees => Vec<ListedWorktree>, anyone;
@@ -209,6 +213,8 @@ methods! {
     stop_check: StopCheck => (), anyone;
     run_check: RunCheck => CheckId, user_to_choose_command;
     save_check: SaveCheck => (), user;
+    save_and_run_check: SaveAndRunCheck => (), user;
+    send_check_failure: SendCheckFailure => (), user;
 
     mark_seen: MarkSeen => (), user;
 

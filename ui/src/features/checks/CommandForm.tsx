@@ -24,10 +24,7 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
   const home = useHome();
 
   async function save(): Promise<void> {
-    await call("save_check", { session: session.id, command, after_turn: afterTurn });
-    const saved = await call("get_checks", { session: session.id, scan: false });
-    // A set-up in the same file may still wait for approval, which the dialog then asks for.
-    if (saved.project.approved) await call("run_check", { session: session.id, command: null, env: null });
+    await call("save_and_run_check", { session: session.id, command, after_turn: afterTurn });
     await Promise.all([refreshChecks(session.id), refreshSessions()]);
     onSaved();
   }

@@ -1,4 +1,3 @@
-import { changeOutbox } from "../../data/outbox";
 import { agentInFront, bringToFront } from "../../data/terminals";
 import { call, type CheckRun, type Session } from "../../host";
 import { toast, toastError } from "../../shared";
@@ -20,8 +19,7 @@ export async function sendFailure(session: Session, run: CheckRun): Promise<bool
   if (!agent || sending.has(run.id)) return false;
   sending.add(run.id);
   try {
-    const text = await call("format_check_report", { session: session.id, run: run.id });
-    await changeOutbox(session.id, { type: "queue", terminal: agent.id, text });
+    await call("send_check_failure", { session: session.id, run: run.id, terminal: agent.id });
     bringToFront(agent);
     toast("The failure is on its way to the agent.");
     return true;

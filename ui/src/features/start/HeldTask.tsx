@@ -4,7 +4,7 @@ import { useSessions } from "../../data/sessions";
 import type { SessionId } from "../../host";
 import { Dialog, ErrorWithOutput, showLines, useCommands } from "../../shared";
 import { closeModal, confirmFirst, openModal } from "../../shared/modal";
-import { releaseTask } from "./setUp";
+import { releaseTask } from "./heldTasks";
 
 /** For the status bar: what went wrong as the session's worktree was made, and the way past its set-up. */
 export function HeldTask({ session: id, className }: { session: SessionId; className?: string }): ReactElement {

@@ -4,7 +4,7 @@ import { BUILTIN, useRunnableAgents } from "../../data/agents";
 import { prependDraft } from "../../data/drafts";
 import { useSavedState } from "../../data/savedState";
 import { refreshSessions, selectSession, useHome, useSessions } from "../../data/sessions";
-import { startTerminal } from "../../data/terminals";
+import { startFirstTask } from "../../data/terminals";
 import { call, toEngineError, type OsText, type Session } from "../../host";
 import { pickFolder } from "../../host/desktop";
 import {
@@ -25,7 +25,6 @@ import { AgentOptions, RadioCards, submitOnEnter } from "./fields";
 import { FirstSnapshot } from "./FirstSnapshot";
 import styles from "./NewSession.module.css";
 import { COMMAND, launchFor, SHELL, titleFor } from "./plan";
-import { startAfterSetUp } from "./setUp";
 import { slots } from "./slots";
 import { useWorkLocation, WorkLocationFields } from "./WorkLocation";
 
@@ -81,16 +80,12 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     const goOn = !cancelled.current && (program === SHELL || (await mayStart(session)));
     if (!goOn || cancelled.current) {
       setCreated(undefined);
-      if (place.worktree)
-        await call("finish", { session: session.id, merge: false, remove: true, discard: [], env: null });
-      return void (await call("delete_session", { session: session.id }));
+      return void (await call("discard_session", { session: session.id, made_worktree: place.worktree }));
     }
     await refreshSessions();
     selectSession(session.id);
     if (keepsTask) prependDraft(session.id, task.trim());
-    const [launch, setUp] = [launchFor(program, agent ? extra : line, task), session.terminals[0]];
-    if (setUp) startAfterSetUp(session.id, setUp.id, launch);
-    else await startTerminal(session.id, launch);
+    await startFirstTask(session.id, launchFor(program, agent ? extra : line, task));
     useSavedState.setState({ program, sandbox: place.sandbox });
     if (!cancelled.current) closeModal();
   }

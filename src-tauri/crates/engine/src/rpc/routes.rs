@@ -25,6 +25,7 @@ use belay_protocol::sessions::*;
 use belay_protocol::settings::*;
 use belay_protocol::suggestions::*;
 use belay_protocol::terminals::*;
+use belay_protocol::workflows::*;
 
 use super::connection::Connection;
 use crate::engine::Engine;
@@ -147,6 +148,11 @@ routes! {
     FormatCheckReport => checks.failure_report,
     StopCheck => checks.stop,
     SaveCheck => checks.save,
+
+    DiscardSession => workflows.discard_session,
+    SaveAndRunCheck => workflows.save_and_run_check,
+    SendCheckFailure => workflows.send_check_failure,
+    SetLimits => workflows.set_limits,
 }
 
 routes! {
@@ -169,6 +175,7 @@ routes! {
     },
 
     StartTerminal => |engine, client, call| engine.terminals.start(call, client.pid),
+    StartFirstTask => |engine, client, call| engine.workflows.start_first_task(call, client.pid),
     RestartTerminal => |engine, client, call| engine.terminals.restart(call, client.pid),
     ResumeTerminal => |engine, client, call| engine.terminals.resume(call, client.pid),
     ReleaseTask => |engine, client, call| engine.worktrees.release_task(call, client.pid),

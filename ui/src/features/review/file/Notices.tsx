@@ -1,10 +1,11 @@
 import { FileInput, Wrench } from "lucide-react";
-import type { ReactElement } from "react";
+import { useEffect, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { isEdit } from "../../../data/changes";
 import type { Change, FileDiff, Verdict, WarningCode } from "../../../host";
 import { Button, EncodingMenu, Notice, showPath } from "../../../shared";
 import { useSessionReview } from "../state/context";
+import { REACTION_MS } from "../state/model";
 import { isRepairable } from "../wording";
 
 /** The change's own card or header says these. */
@@ -33,11 +34,7 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
   const repair = (
     <>
       {isMiscoded && menu}
-      {!model.scope && (
-        <Button icon={Wrench} title="Keeps the edits, and undoes this" onClick={() => decisions.repair(diff.path)}>
-          Repair
-        </Button>
-      )}
+      {!model.scope && <Repair key={diff.path} onRepair={() => decisions.repair(diff.path)} />}
     </>
   );
 
@@ -66,6 +63,28 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
         )
       )}
     </>
+  );
+}
+
+/**
+ * Warnings are found in the background, so this button can appear where the reader was about to click something
+ * else. It takes no click until they can have seen it.
+ */
+function Repair({ onRepair }: { onRepair: () => void }): ReactElement {
+  const [isReady, setReady] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setReady(true), REACTION_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    <Button
+      icon={Wrench}
+      title="Keeps the edits, and undoes this"
+      aria-disabled={!isReady}
+      onClick={() => isReady && onRepair()}
+    >
+      Repair
+    </Button>
   );
 }
 

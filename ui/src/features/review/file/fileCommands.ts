@@ -1,23 +1,19 @@
 import { ClipboardCopy, FolderOpen, SquarePen } from "lucide-react";
 import { copyPath } from "../../../data/clipboard";
 import { revealColumn } from "../../../data/columns";
-import { allSessions, refreshSessions } from "../../../data/sessions";
-import { bringToFront, useTerminals } from "../../../data/terminals";
+import { allSessions } from "../../../data/sessions";
+import { bringToFront, showStarted, useTerminals } from "../../../data/terminals";
 import { call, type OsText, type SessionId } from "../../../host";
 import { revealPath } from "../../../host/desktop";
 import { toastError, type Command, type MenuItem } from "../../../shared";
 
 /** `path` is relative to the workspace, and `line` counts from 1. An editor that needs a terminal gets a tab. */
 export function openInEditor(session: SessionId, path: OsText, line?: number): void {
-  call("open_in_editor", { session, path, line: line ?? null, size: useTerminals.getState().size })
-    .then(async (terminal) => {
-      if (!terminal) return;
-      await refreshSessions();
-      revealColumn("terminals");
-      bringToFront(terminal);
-      useTerminals.setState({ started: terminal.id });
-    })
-    .catch(toastError);
+  const opening = call("open_in_editor", { session, path, line: line ?? null, size: useTerminals.getState().size });
+  showStarted(opening, (terminal) => {
+    revealColumn("terminals");
+    bringToFront(terminal);
+  }).catch(toastError);
 }
 
 /** What can be done with a file outside Belay. Without a path they are all disabled. */

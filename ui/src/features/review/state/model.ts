@@ -34,7 +34,7 @@ import {
 import { initialState, type Pending, type ReviewState, type Tab } from "./state";
 
 /** About the time a person takes to notice a change and hold back a key. */
-const REACTION_MS = 400;
+export const REACTION_MS = 400;
 
 /** What one session's review shows, and where its reader is. It outlives the pane, so that coming back is instant. */
 export class ReviewModel {

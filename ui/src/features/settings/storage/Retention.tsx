@@ -25,17 +25,11 @@ export function Retention({ storage, onSaved }: { storage: Storage; onSaved: () 
   const mistyped = changed.some((limit) => Number.isNaN(numberOf(limit)));
   const lowered = !mistyped && changed.some((limit) => numberOf(limit) < limit.saved);
 
-  async function save(): Promise<void> {
-    // A lowered limit goes last, so that it is not applied if the other is refused.
-    for (const limit of changed.toSorted((a, b) => Number(numberOf(a) < a.saved) - Number(numberOf(b) < b.saved))) {
-      await call("set_setting", { key: limit.key, value: String(numberOf(limit)) });
-    }
-  }
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (mistyped || changed.length === 0) return;
     setError(undefined);
-    save()
+    call("set_limits", { limits: changed.map((limit) => ({ key: limit.key, value: String(numberOf(limit)) })) })
       .then(() => {
         setWasSaved(true);
         setTyped({});

@@ -1,12 +1,7 @@
 import { useSessions } from "../../data/sessions";
-import { bringToFront, useTerminals } from "../../data/terminals";
-import { call, type Launch, type Session, type SessionId } from "../../host";
+import { bringToFront } from "../../data/terminals";
+import { call, type Session, type SessionId } from "../../host";
 import { showText, toastError, toastPartial } from "../../shared";
-
-/** The engine holds the task from here on, so it starts even if the window has closed. */
-export function startAfterSetUp(session: SessionId, setUp: string, launch: Launch): void {
-  call("hold_task", { session, set_up: setUp, launch, size: useTerminals.getState().size }).catch(toastError);
-}
 
 /** Starts the held task now, or forgets it. */
 export function releaseTask(session: SessionId, start: boolean): void {
