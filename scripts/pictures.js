@@ -53,7 +53,7 @@ try {
   await app.click("Round up", SESSIONS);
   await app.sees("All reviewed", REVIEW);
   await app.press("Ctrl+Shift+D");
-  await app.sees("rounding.py", "[aria-label=Lands]");
+  await app.sees(/round\(amount[^]*Commit, merge and finish/, DIALOG);
   await save("finish", DIALOG);
 } finally {
   await app.stop();
