@@ -253,3 +253,14 @@ fn a_committed_line_that_a_later_turn_took_back_comes_out_while_others_are_pendi
     commit(&machine, &[]);
     assert_eq!(says(&machine, "git show HEAD:a"), "1 2 3 4 5 6 7 pending 9");
 }
+
+#[test]
+fn a_line_that_a_revert_brought_back_goes_in_although_a_pending_one_has_moved_past_it() {
+    let machine = repository("");
+    machine.turn("sed -i 's/1/pending\\n3\\n4/' a");
+    machine.turn("sed -i 5,6d a");
+    machine.turn("sed -i /2/d a; git commit -qam agent");
+    machine.json(&["revert", "--turn", "3"]);
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a"), "pending 2 3 4 5 6 7 8 9");
+}

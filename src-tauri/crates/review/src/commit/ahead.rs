@@ -34,6 +34,8 @@ pub struct Ahead<'a> {
     base_text: Placed,
     /// The lines that HEAD has more or less often than the baseline.
     unbalanced: HashSet<Vec<u8>>,
+    /// Those that the disk has and HEAD lacks. Where lines have moved, the diff to the disk need not pair them.
+    only_on_disk: HashSet<Vec<u8>>,
     /// What the disk was before and after each of the session's reverts, and then each of its turns.
     reverts: Vec<[Entry; 2]>,
     turns: Vec<[&'a Entry; 2]>,
@@ -107,10 +109,13 @@ impl<'a> Ahead<'a> {
             reverted.extend(removed);
         }
         let (in_head, in_base) = (lines(story, story.head)?, lines(story, base)?);
-        let unbalanced =
-            counts([&in_head, &in_base]).into_iter().filter(|(_, [head, base])| head != base);
+        let counts = counts([&in_head, &in_base, &on_disk]);
+        let counted = |test: fn(&[i32; 3]) -> bool| {
+            counts.iter().filter(|(_, it)| test(it)).map(|(line, _)| line.to_vec()).collect()
+        };
         Ok(Self {
-            unbalanced: unbalanced.map(|(line, _)| line.to_vec()).collect(),
+            unbalanced: counted(|[head, base, _]| head != base),
+            only_on_disk: counted(|&[head, _, disk]| head == 0 && disk > 0),
             head_text: Placed::new(in_head, &on_disk),
             base_text: Placed::new(in_base, &on_disk),
             unread_turns: turns.len(),
@@ -237,8 +242,9 @@ impl<'a> Ahead<'a> {
             return Some(Part::All);
         }
         let is_added = |(line, there): &(&[u8], Option<u32>)| {
-            there.is_some_and(|it| !self.head_text.has[it as usize])
-                && !is_mixed
+            there.map_or(is_telling(line) && self.only_on_disk.contains(*line), |it| {
+                !self.head_text.has[it as usize]
+            }) && !is_mixed
                 && (is_own || self.touched.contains(*line))
         };
         let mut added = self.base_text.each(&edit.new).filter(is_added).peekable();
@@ -247,7 +253,7 @@ impl<'a> Ahead<'a> {
         }
         let mut merged = Vec::new();
         for (line, there) in kept {
-            while let Some((earlier, _)) = added.next_if(|(_, at)| *at < there) {
+            while let Some((earlier, _)) = added.next_if(|(_, at)| at.is_some() && *at < there) {
                 merged.push(earlier);
             }
             merged.push(line);
@@ -349,7 +355,7 @@ fn changed_lines(story: &Story, before: &Entry, after: &Entry) -> Result<[Vec<Ve
 }
 
 /// How often each text has each line.
-fn counts<const N: usize>(texts: [&Lines; N]) -> HashMap<&[u8], [u32; N]> {
+pub fn counts<const N: usize>(texts: [&Lines; N]) -> HashMap<&[u8], [i32; N]> {
     let mut counts = HashMap::new();
     for (index, text) in texts.into_iter().enumerate() {
         text.each(&text.all()).for_each(|line| counts.entry(line).or_insert([0; N])[index] += 1);
