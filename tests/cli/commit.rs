@@ -264,6 +264,17 @@ fn the_users_edits_to_the_sessions_lines_go_in_with_them() {
 }
 
 #[test]
+fn the_users_edit_to_a_committed_line_goes_in_once_a_turn_has_built_on_it() {
+    let machine = repository("");
+    accepted(&machine, "sed -i s/2/tpyo/ a");
+    commit(&machine, &[]);
+    machine.sh("sed -i s/tpyo/typo/ a").ok();
+    machine.turn("sed -i s/typo/pending/ a");
+    commit(&machine, &[]);
+    assert_eq!(says(&machine, "git show HEAD:a"), "1 typo 3 4 5 6 7 8 9");
+}
+
+#[test]
 fn a_turn_that_the_engine_died_in_is_committed_whole() {
     let machine = repository("");
     let script = "sed -i s/2/before/ a; echo 1 > new; touch ~/began; until [ -e ~/go ]; do sleep 0.05; done; echo 10 >> b";

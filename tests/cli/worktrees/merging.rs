@@ -258,6 +258,70 @@ fn filters_and_line_endings_neither_hide_a_line_nor_stop_accepted_ones() {
     }
 }
 
+/// Filters whose output does not have the file's lines: a pointer, a binary file, and lines with a sum of them all.
+const OPAQUE_FILTERS: [&str; 3] = [
+    "git lfs install --local; git lfs track a",
+    r"git config filter.x.clean 'tr \\n \\0'; git config filter.x.smudge 'tr \\0 \\n'",
+    r#"git config filter.x.clean 't=$(cat); echo "$t"; echo "$t" | wc -c'; git config filter.x.smudge 'sed \$d'"#,
+];
+
+/// A task in a project in which `a` goes through the filter that `setting` sets up.
+fn filtered(setting: &str) -> Task {
+    let machine = project("echo 'a filter=x' > .gitattributes");
+    machine.install("git-lfs", r#"exec /usr/bin/git-lfs "$@""#);
+    machine
+        .sh(&format!(
+            "set -e; {setting}; git add --renormalize .; git add .; git commit -qm filter"
+        ))
+        .ok();
+    let (id, folder) = worktree(&machine, &[".", "--title", "task"]);
+    Task { machine, id, folder }
+}
+
+#[test]
+fn under_any_filter_the_users_uncommitted_edit_stops_nothing_and_an_unreviewed_line_does() {
+    let adds_a_sum = r#"git config filter.x.smudge 't=$(cat); echo "$t"; echo "sum $(echo "$t" | wc -c)"'
+        git config filter.x.clean 'sed /^sum/d'"#;
+    for setting in OPAQUE_FILTERS.into_iter().chain([adds_a_sum]) {
+        let task = filtered(setting);
+        task.turn("sed -i '2s/2/agent/; 4s/4/unreviewed/' a; git commit -qam agent");
+        task.sh("sed -i 8s/8/mine/ a");
+        task.decide("accept", 8);
+        task.decide("accept", 2);
+        assert!(task.stops_at(&["a"]).contains("not reviewed"), "{setting}");
+        task.decide("revert", 4);
+        task.merge(&[]);
+        assert_eq!(says(&task.machine, "head -9 a"), "1 agent 3 4 5 6 7 8 9", "{setting}");
+        assert_eq!(task.sh("sed -n 8p a"), "mine");
+    }
+}
+
+#[test]
+fn under_any_filter_the_bases_lines_may_be_merged_but_not_dropped() {
+    for setting in OPAQUE_FILTERS {
+        let task = filtered(setting);
+        task.machine.sh("sed -i 8s/8/base/ a; git commit -qam base").ok();
+        task.turn(
+            "sed -i 2s/2/agent/ a; git commit -qam agent; git merge -q --no-edit -s ours main",
+        );
+        task.turn("sed -i 4s/4/later/ a; git commit -qam later");
+        task.sh("belay accept --all");
+        assert!(task.stops_at(&["a"]).contains("takes back"), "{setting}");
+        task.turn("sed -i 8s/8/base/ a; git commit -qam mended");
+        task.merge(&[]);
+        assert_eq!(says(&task.machine, "cat a"), "1 agent 3 later 5 6 7 base 9", "{setting}");
+    }
+}
+
+#[test]
+fn a_line_that_a_checkout_would_hide_stops_it() {
+    let task =
+        filtered("git config filter.x.clean cat; git config filter.x.smudge 'sed /hidden/d'");
+    task.turn("sed -i '2s/2/agent/; 5a hidden' a; git commit -qam agent");
+    task.decide("accept", 2);
+    task.stops_at(&["a"]);
+}
+
 #[test]
 fn the_landing_is_the_diff_that_the_merge_makes_and_goes_stale_with_the_branch() {
     let task = Task::new("");

@@ -1,5 +1,8 @@
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
+
+use belay_review::{RelPath, Unreadable};
 
 use crate::Operation;
 
@@ -21,6 +24,19 @@ pub enum Error {
     /// A ref or the index is no longer as a plan found it.
     #[error("In git, {0} has just changed")]
     Moved(String),
+    #[error("Another commit was made meanwhile")]
+    HeadMoved,
+    #[error("{0} has changed since it was accepted")]
+    FileChanged(RelPath),
+    #[error("Another git command holds {}", .0.display())]
+    IndexLocked(PathBuf),
+    #[error("Git did not make the commit")]
+    CommitFailed { said: String },
+    /// A hook staged more in these files, so the commit was taken back.
+    #[error("A hook added work that is not this session's, or not accepted")]
+    HookAdded(BTreeSet<RelPath>),
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
 }
 
 impl Error {
@@ -32,7 +48,9 @@ impl Error {
     /// Git's own words, if any.
     pub fn said(&self) -> &str {
         match self {
-            Self::NoRepository { said, .. } | Self::Failed { said, .. } => said,
+            Self::NoRepository { said, .. }
+            | Self::Failed { said, .. }
+            | Self::CommitFailed { said } => said,
             _ => "",
         }
     }

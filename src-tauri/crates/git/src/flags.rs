@@ -18,8 +18,7 @@ impl Repository {
     /// Of the entries that have any.
     pub(crate) fn flags(&self) -> Result<BTreeMap<RelPath, Flags>> {
         let listed = self.with_stored_flags(&["ls-files", "-v", "-z"]).bytes()?;
-        let flagged = entries(&listed).filter(|(_, flags)| *flags != Flags::default());
-        Ok(flagged.filter_map(|(path, flags)| Some((RelPath::new(path)?, flags))).collect())
+        Ok(flagged(&listed).collect())
     }
 
     /// It passes over a path that has no entry, or a conflict.
@@ -58,8 +57,14 @@ impl Repository {
     }
 }
 
+/// Those of `entries` that have a flag.
+pub(crate) fn flagged(listed: &[u8]) -> impl Iterator<Item = (RelPath, Flags)> {
+    let flagged = entries(listed).filter(|(_, flags)| *flags != Flags::default());
+    flagged.filter_map(|(path, flags)| Some((RelPath::new(path)?, flags)))
+}
+
 /// What `git ls-files -v` lists, but for conflicts.
-pub(crate) fn entries(listed: &[u8]) -> impl Iterator<Item = (&[u8], Flags)> {
+fn entries(listed: &[u8]) -> impl Iterator<Item = (&[u8], Flags)> {
     fields(listed).filter_map(|field| {
         let tag = field.first().filter(|tag| !tag.eq_ignore_ascii_case(&b'M'))?;
         let flags = Flags {

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use belay_review::RelPath;
 
 use crate::error::unless_refused;
+use crate::raw::{take_field, take_records};
+use crate::repository::line;
 use crate::{Git, Move, Object, Repository, Result, fields};
 
 /// How many commits of one move are looked at.
@@ -16,12 +18,8 @@ pub(crate) struct Commit {
     pub subject: String,
 }
 
-/// One record of git's raw format.
-pub(crate) struct Difference {
-    pub path: RelPath,
-    pub object: Move<Option<Object>>,
-    pub is_unmerged: bool,
-}
+/// Where two trees differ, by path from the top.
+pub(crate) type TreeDiff = BTreeMap<RelPath, Move<Option<Object>>>;
 
 impl Repository {
     /// The commits that `tip` reaches and `others` do not, newest first. Nothing if git cannot tell.
@@ -117,16 +115,38 @@ impl Repository {
     }
 
     /// Where the trees of two commits differ. No commit stands for the empty tree.
-    pub fn tree_moves(
-        &self,
-        before: Option<&str>,
-        after: Option<&str>,
-    ) -> Result<BTreeMap<RelPath, Move<Option<Object>>>> {
+    pub fn tree_moves(&self, before: Option<&str>, after: Option<&str>) -> Result<TreeDiff> {
         if before == after {
             return Ok(BTreeMap::new());
         }
         let listed = self.diff("diff-tree", &[&self.or_empty(before)?, &self.or_empty(after)?]);
-        Ok(differences(&listed.bytes()?).into_iter().map(|it| (it.path, it.object)).collect())
+        Ok(take_records(&mut &listed.bytes()?[..]).map(|(path, it)| (path, it.object)).collect())
+    }
+
+    pub fn differing_paths(&self, one: &str, other: &str) -> Result<BTreeSet<RelPath>> {
+        Ok(self.tree_moves(Some(one), Some(other))?.into_keys().collect())
+    }
+
+    /// What each commit changed, but for merges. It may stop at one that has been pruned.
+    pub fn diff_commits(&self, commits: &[&str]) -> Result<Vec<(String, TreeDiff)>> {
+        if commits.is_empty() {
+            return Ok(Vec::new());
+        }
+        let git = self.diff("diff-tree", &["--stdin", "--root"]);
+        let listed = git.input(commits.join("\n") + "\n").run()?.stdout;
+        let (mut rest, mut found) = (&listed[..], Vec::new());
+        while !rest.is_empty() {
+            let commit = line(take_field(&mut rest));
+            found.push((
+                commit,
+                take_records(&mut rest).map(|(path, it)| (path, it.object)).collect(),
+            ));
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
+        Ok(self.git(&["merge-base", one, other]).answer()?.map(line))
     }
 
     /// The commit, or for none the empty tree.
@@ -139,15 +159,4 @@ impl Repository {
         let always = [command, "-r", "-z", "--no-renames", "--ignore-submodules=none"];
         self.git(&[&always, options, &["--"]].concat())
     }
-}
-
-pub(crate) fn differences(raw: &[u8]) -> Vec<Difference> {
-    let difference = |[record, path]: &[&[u8]; 2]| {
-        let words: Vec<_> = str::from_utf8(record.get(1..)?).ok()?.split(' ').collect();
-        let [old_mode, mode, old_id, id, status] = words[..] else { return None };
-        let object =
-            Move { before: Object::parse(old_mode, old_id), after: Object::parse(mode, id) };
-        Some(Difference { path: RelPath::new(path)?, object, is_unmerged: status == "U" })
-    };
-    fields(raw).collect::<Vec<_>>().as_chunks().0.iter().filter_map(difference).collect()
 }

@@ -2,9 +2,8 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use belay_review::RelPath;
 use gix_glob::wildmatch;
 use gix_glob::wildmatch::Mode;
 
@@ -106,8 +105,7 @@ impl Repository {
         let chosen =
             || self.git(&["config", "-z", "--path", "--get", "core.excludesFile"]).answer();
         let exclude = || self.git_path("info/exclude");
-        let ((chosen, exclude), ignore_case) =
-            both(|| both(chosen, exclude), || self.is_on("core.ignoreCase"))?;
+        let ((chosen, exclude), settings) = both(|| both(chosen, exclude), || self.settings())?;
         let folder = |name| self.variable(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let global = match chosen {
             Some(answer) => {
@@ -118,20 +116,6 @@ impl Repository {
                 .map(|folder| folder.join("git/ignore")),
         };
         let files = global.map(|file| self.top.join(file)).into_iter().chain([exclude]).collect();
-        Ok(IgnoreSources { files, ignore_case })
-    }
-
-    /// The paths in the index below `folder`, which is absolute, and relative to it.
-    pub fn tracked(&self, folder: &Path) -> Result<Vec<RelPath>> {
-        let inside = folder.strip_prefix(&self.top).unwrap_or(folder);
-        let prefix = RelPath::new(inside.as_os_str().as_bytes()).unwrap_or_default();
-        let prefix = prefix.label(!prefix.is_root());
-        let git = self.git(&["--literal-pathspecs", "ls-files", "-z", "--"]);
-        let names = git.arg(Path::new(".").join(inside)).bytes()?;
-        let below = fields(&names).filter_map(|name| RelPath::new(name.strip_prefix(&*prefix)?));
-        let mut paths: Vec<_> = below.filter(|path| !path.is_root()).collect();
-        // A path with a conflict is listed for each of its sides.
-        paths.dedup();
-        Ok(paths)
+        Ok(IgnoreSources { files, ignore_case: settings.flag("core.ignorecase", false) })
     }
 }

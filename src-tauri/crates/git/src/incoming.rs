@@ -6,7 +6,7 @@ use belay_review::{MAX_TEXT_BYTES, RelPath};
 
 use crate::{Change, Repository, Result};
 
-/// Each takes two processes.
+/// Their texts are all held in memory at once, and a snapshot waits for them.
 const MOST_FILES: usize = 100;
 
 /// For each file, its text where the two histories parted, and as the other one has it.
@@ -30,20 +30,23 @@ impl Repository {
         let is_own = |id: &String| own.iter().any(|it| it.id == *id) || change.commits.contains(id);
         let tips = own.iter().flat_map(|commit| &commit.parents).chain([after]);
         for tip in tips.filter(|id| *id != before && !is_own(id)).collect::<BTreeSet<_>>() {
-            let Some(base) = self.git(&["merge-base", before, tip]).answer()? else { continue };
-            let base = String::from_utf8_lossy(&base);
-            let moves = self.tree_moves(Some(base.trim()), Some(tip))?.into_iter();
+            let Some(base) = self.merge_base(before, tip)? else { continue };
+            let moves = self.tree_moves(Some(&base), Some(tip))?.into_iter();
             let moves = moves.filter(|(path, _)| paths.contains(path));
-            for (path, objects) in moves.take(MOST_FILES.saturating_sub(incoming.len())) {
-                let Some((old, new)) = objects.before.zip(objects.after) else { continue };
-                let is_text = |size: u64| size <= MAX_TEXT_BYTES;
-                if self
-                    .on_disk(&path)
-                    .symlink_metadata()
-                    .is_ok_and(|it| it.is_file() && is_text(it.len()))
-                {
-                    let read = |id: &str| self.git(&["cat-file", "blob", id]).bytes();
-                    incoming.insert(path, [read(&old.id)?, read(&new.id)?]);
+            let is_text = |path: &RelPath| {
+                let found = self.on_disk(path).symlink_metadata();
+                found.is_ok_and(|it| it.is_file() && it.len() <= MAX_TEXT_BYTES)
+            };
+            let files =
+                moves.take(MOST_FILES.saturating_sub(incoming.len())).filter(|it| is_text(&it.0));
+            let files = Vec::from_iter(
+                files.filter_map(|(path, it)| Some((path, [it.before?, it.after?]))),
+            );
+            let ids = files.iter().flat_map(|(_, objects)| objects).map(|it| &it.id);
+            let mut texts = self.read_blobs(ids)?.into_iter();
+            for (path, _) in files {
+                if let (Some(Some(old)), Some(Some(new))) = (texts.next(), texts.next()) {
+                    incoming.insert(path, [old, new]);
                 }
             }
         }

@@ -7,7 +7,8 @@ use std::os::unix::fs::PermissionsExt;
 use belay_review::RelPath;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::differences;
+use crate::graph::TreeDiff;
+use crate::raw::take_records;
 use crate::{Change, Move, Object, Patterns, Repository, Result, fields};
 
 /// In SHA-1 and in SHA-256.
@@ -52,7 +53,7 @@ impl Entry {
 
     pub(crate) fn blobs(&self) -> impl Iterator<Item = &String> {
         let objects = self.stages().into_iter().map(|(_, object)| object);
-        objects.filter(|object| object.mode != Object::SUBMODULE).map(|object| &object.id)
+        objects.filter(|object| !object.is_submodule()).map(|object| &object.id)
     }
 
     fn stages(&self) -> Vec<(usize, &Object)> {
@@ -68,10 +69,7 @@ impl Entry {
 
 impl Change {
     /// The entries of the index that differ, given where the trees of its two HEADs do.
-    pub(crate) fn index_moves(
-        &self,
-        mut trees: BTreeMap<RelPath, Move<Option<Object>>>,
-    ) -> BTreeMap<RelPath, Move<Entry>> {
+    pub(crate) fn index_moves(&self, mut trees: TreeDiff) -> BTreeMap<RelPath, Move<Entry>> {
         let mut moves = BTreeMap::new();
         for (path, Move { before, after }) in &self.staged {
             let head = trees.remove(path).unwrap_or_else(|| {
@@ -100,32 +98,32 @@ impl Repository {
 
     pub fn staged(&self, head: Option<&str>) -> Result<BTreeMap<RelPath, Staged>> {
         let tree = self.or_empty(head)?;
-        let ask = |option| {
-            let listed = self.diff("diff-index", &["--cached", option, &tree]).bytes();
-            listed.map(|listed| differences(&listed))
-        };
-        let found = ask("--ita-visible-in-index")?;
+        let ask = |option| self.diff("diff-index", &["--cached", option, &tree]).bytes();
+        let listed = ask("--ita-visible-in-index")?;
+        let found: Vec<_> = take_records(&mut &listed[..]).collect();
         // An intent to add looks like an empty file, until git is told to hide it.
         let is_empty = |it: &Object| EMPTY_BLOBS.contains(&it.id.as_str());
         let mut real = BTreeSet::new();
-        if found.iter().any(|it| it.object.after.as_ref().is_some_and(is_empty)) {
-            let shown = ask("--ita-invisible-in-index")?.into_iter();
-            real.extend(shown.filter(|it| it.object.after.is_some()).map(|it| it.path));
+        if found.iter().any(|(_, it)| it.object.after.as_ref().is_some_and(is_empty)) {
+            let shown = &mut &ask("--ita-invisible-in-index")?[..];
+            real.extend(
+                take_records(shown).filter_map(|(path, it)| it.object.after.and(Some(path))),
+            );
         }
-        let mut unmerged = match found.iter().any(|it| it.is_unmerged) {
+        let mut unmerged = match found.iter().any(|(_, it)| it.status == 'U') {
             true => self.unmerged()?,
             false => BTreeMap::new(),
         };
         let mut staged = BTreeMap::new();
-        for it in found {
-            let index = match (unmerged.remove(&it.path), it.object.after) {
+        for (path, it) in found {
+            let index = match (unmerged.remove(&path), it.object.after) {
                 (Some(sides), _) => Entry::Unmerged(sides.into()),
-                (_, Some(new)) if is_empty(&new) && !real.contains(&it.path) => {
+                (_, Some(new)) if is_empty(&new) && !real.contains(&path) => {
                     Entry::Intended(new.mode)
                 }
                 (_, object) => object.into(),
             };
-            staged.entry(it.path).or_insert(Staged { head: it.object.before, index });
+            staged.entry(path).or_insert(Staged { head: it.object.before, index });
         }
         Ok(staged)
     }
@@ -142,24 +140,17 @@ impl Repository {
     }
 
     /// Sets these entries, which keep their flags. It writes no working file.
-    pub fn set_entries(&self, entries: &BTreeMap<RelPath, Entry>) -> Result<()> {
+    pub(crate) fn set_entries(&self, entries: &BTreeMap<RelPath, Entry>) -> Result<()> {
         if entries.is_empty() {
             return Ok(());
         }
         let own = self.without_filters()?;
         let flagged = own.flagged(entries)?;
-        let none = "0".repeat(own.or_empty(None)?.len());
         // Only a removal clears the sides of a conflict, and makes room for a folder.
-        let removals = entries.keys().map(|path| (format!("0 {none}"), path));
         let additions = entries.iter().flat_map(|(path, entry)| {
-            let stages = entry.stages().into_iter();
-            stages.map(move |(stage, it)| (format!("{:o} {} {stage}", it.mode, it.id), path))
+            entry.stages().into_iter().map(move |(stage, object)| (path, stage, object))
         });
-        let line = |(words, path): (String, &RelPath)| {
-            [words.as_bytes(), b"\t", path.as_bytes(), b"\0"].concat()
-        };
-        let input: Vec<_> = removals.chain(additions).flat_map(line).collect();
-        own.git(&["update-index", "-z", "--index-info"]).input(input).bytes()?;
+        own.update_index(entries.keys(), additions, own.or_empty(None)?.len())?;
         own.intend(entries)?;
         for (flag, paths) in flagged.into_iter().filter(|(_, paths)| !paths.is_empty()) {
             own.git(&["update-index", flag, "-z", "--stdin"]).input(names(paths)).bytes()?;
@@ -171,6 +162,23 @@ impl Repository {
         Ok(())
     }
 
+    /// Removes entries, and then adds others, each at its stage.
+    pub(crate) fn update_index<'a>(
+        &self,
+        removals: impl Iterator<Item = &'a RelPath>,
+        additions: impl Iterator<Item = (&'a RelPath, usize, &'a Object)>,
+        id_length: usize,
+    ) -> Result<()> {
+        let removals = removals.map(|path| (format!("0 {}", "0".repeat(id_length)), path));
+        let additions =
+            additions.map(|(path, stage, it)| (format!("{:o} {} {stage}", it.mode, it.id), path));
+        let line = |(words, path): (String, &RelPath)| {
+            [words.as_bytes(), b"\t", path.as_bytes(), b"\0"].concat()
+        };
+        let input: Vec<_> = removals.chain(additions).flat_map(line).collect();
+        self.git(&["update-index", "-z", "--index-info"]).input(input).bytes().map(drop)
+    }
+
     /// The flags that these entries must get: those that they have, and what a sparse checkout gives a new one.
     fn flagged<'a>(
         &self,
@@ -179,7 +187,7 @@ impl Repository {
         let listed = self.git(&["ls-files", "-v", "-z"]).bytes()?;
         let tags: BTreeMap<_, _> =
             fields(&listed).filter_map(|it| Some((it.get(2..)?, *it.first()?))).collect();
-        let sparse = match self.is_on("core.sparseCheckout")? {
+        let sparse = match self.settings()?.flag("core.sparsecheckout", false) {
             true => fs::read(self.git_path("info/sparse-checkout")?).ok(),
             false => None,
         };
@@ -231,6 +239,6 @@ impl Repository {
 }
 
 /// As git reads them with `-z --stdin`.
-pub fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
+pub(crate) fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"].concat()).collect()
 }

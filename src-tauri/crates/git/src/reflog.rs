@@ -9,6 +9,8 @@ use crate::{Repository, Result, State, fields};
 const REMEMBERED: usize = 8;
 /// Nearly every change is within the first. Beyond the last, the commits themselves tell what happened.
 const DEPTHS: [usize; 2] = [64, 8192];
+/// The largest count that git takes.
+pub(crate) const WHOLE_LOG: usize = i32::MAX as usize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct LogEntry {
@@ -28,7 +30,7 @@ impl LogEntry {
 
 impl Repository {
     pub(crate) fn latest_log(&self) -> Result<Vec<LogEntry>> {
-        self.head_log(REMEMBERED)
+        self.ref_log("HEAD", REMEMBERED)
     }
 
     /// The entries that came after one state and up to another, oldest first.
@@ -42,7 +44,7 @@ impl Repository {
             if is_whole || position(&log, &before.log).is_some() {
                 break;
             }
-            let deeper = self.head_log(depth)?;
+            let deeper = self.ref_log("HEAD", depth)?;
             is_whole = deeper.len() < depth;
             if let Some(start) = position(&deeper, &after.log) {
                 log = deeper[start..].into();
@@ -53,9 +55,9 @@ impl Repository {
         Ok(log)
     }
 
-    /// Newest first. Git shows none while HEAD has no commit.
-    fn head_log(&self, most: usize) -> Result<Vec<LogEntry>> {
-        let listed = self.reflog("HEAD", "%H%x00%gd%x00%gs", &format!("--max-count={most}"))?;
+    /// Newest first. Git shows none while the ref has no commit.
+    pub(crate) fn ref_log(&self, name: &str, most: usize) -> Result<Vec<LogEntry>> {
+        let listed = self.reflog(name, "%H%x00%gd%x00%gs", most)?;
         let texts: Vec<_> = fields(&listed).map(String::from_utf8_lossy).collect();
         let entries = texts.as_chunks().0.iter().map(|[commit, selector, message]| LogEntry {
             commit: commit.to_string(),
@@ -65,10 +67,11 @@ impl Repository {
         Ok(entries.collect())
     }
 
-    pub(crate) fn reflog(&self, name: &str, format: &str, limit: &str) -> Result<Vec<u8>> {
-        let format = format!("--format={format}");
-        let git = self.git(&["log", "-g", "-z", "--date=raw", "--encoding=none", &format, limit]);
-        Ok(unless_refused(git.arg(name).arg("--").bytes())?.unwrap_or_default())
+    pub(crate) fn reflog(&self, name: &str, format: &str, most: usize) -> Result<Vec<u8>> {
+        let (format, limit) = (format!("--format={format}"), format!("--max-count={most}"));
+        let git = self.git(&["log", "-g", "-z", "--date=raw", "--encoding=none", &format, &limit]);
+        Ok(unless_refused(git.arg("--no-show-signature").arg(name).arg("--").bytes())?
+            .unwrap_or_default())
     }
 }
 

@@ -1,6 +1,6 @@
 //! One checkout, and the questions that Belay asks of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -99,8 +99,10 @@ pub struct Object {
 impl Object {
     pub const LINK: u32 = 0o120_000;
     pub const SUBMODULE: u32 = 0o160_000;
-    /// Stands for a path that has a merge conflict in the index.
-    pub const UNMERGED: u32 = 0;
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode == Self::SUBMODULE
+    }
 
     /// Nothing for the zeros by which git says that there is none.
     pub(crate) fn parse(mode: &str, id: &str) -> Option<Self> {
@@ -159,14 +161,14 @@ impl Repository {
     }
 
     /// The same checkout, seen through another index.
-    pub fn with_index(&self, file: &Path) -> Self {
+    pub(crate) fn with_index(&self, file: &Path) -> Self {
         let mut other = self.clone();
         other.env.push(("GIT_INDEX_FILE".into(), file.into()));
         other
     }
 
     /// The same checkout, with new objects going to another folder, which has to name the usual one as an alternate.
-    pub fn with_objects(&self, folder: &Path) -> Self {
+    pub(crate) fn with_objects(&self, folder: &Path) -> Self {
         let mut other = self.clone();
         other.env.push(("GIT_OBJECT_DIRECTORY".into(), folder.into()));
         other
@@ -208,6 +210,12 @@ impl Repository {
         self.top.join(OsStr::from_bytes(path.as_bytes()))
     }
 
+    /// The inverse of `on_disk`, for a folder in the checkout.
+    pub fn prefix(&self, folder: &Path) -> RelPath {
+        let inside = folder.strip_prefix(&self.top).unwrap_or(folder);
+        RelPath::new(inside.as_os_str().as_bytes()).unwrap_or_default()
+    }
+
     /// The commit that a revision names, if any.
     pub fn resolve(&self, revision: &str) -> Result<Option<String>> {
         let git = self.git(&["rev-parse", "--quiet", "--verify", "--end-of-options"]);
@@ -226,21 +234,6 @@ impl Repository {
 
     pub fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool> {
         Ok(self.git(&["merge-base", "--is-ancestor", older, newer]).answer()?.is_some())
-    }
-
-    /// A setting, with every spelling of yes and no as `true` and `false`.
-    pub fn setting(&self, name: &str) -> Result<Option<String>> {
-        let value = self.git(&["config", "--get", name]).answer()?.map(line);
-        Ok(value.map(|value| match value.to_lowercase().as_str() {
-            "" | "yes" | "on" | "1" => "true".into(),
-            "no" | "off" | "0" => "false".into(),
-            other => other.into(),
-        }))
-    }
-
-    /// False unless it is set.
-    pub(crate) fn is_on(&self, name: &str) -> Result<bool> {
-        Ok(self.git(&["config", "--bool", "--default=false", "--get", name]).text()? == "true")
     }
 
     /// Where this checkout keeps its HEAD and index.
@@ -295,20 +288,7 @@ impl Repository {
     pub fn tree(&self, commit: Option<&str>) -> Result<Listing> {
         let Some(commit) = commit else { return Ok(Listing::new()) };
         let bytes = self.git(&["ls-tree", "-r", "-z", commit]).bytes()?;
-        Ok(listing(&bytes, |[mode, _, id]| (mode, id)))
-    }
-
-    /// Sets or, for nothing, removes these entries of the index.
-    pub fn stage(&self, entries: &[(&RelPath, Option<Object>)], id_length: usize) -> Result<()> {
-        let mut input = Vec::new();
-        let (removals, additions): (Vec<_>, Vec<_>) =
-            entries.iter().partition(|(_, it)| it.is_none());
-        for (path, object) in removals.into_iter().chain(additions) {
-            let none = Object { mode: 0, id: "0".repeat(id_length) };
-            let Object { mode, id } = object.as_ref().unwrap_or(&none);
-            input.extend([format!("{mode:o} {id}\t").as_bytes(), path.as_bytes(), b"\0"].concat());
-        }
-        self.git(&["update-index", "-z", "--index-info"]).input(input).bytes().map(drop)
+        Ok(listing(&bytes))
     }
 
     /// Every path that `git status` lists, with its two letters. `options` say which kinds it lists.
@@ -317,12 +297,6 @@ impl Repository {
         let bytes = self.git(&[&always, options].concat()).bytes()?;
         let entry = |field: &[u8]| Some((*field.first_chunk()?, RelPath::new(field.get(3..)?)?));
         Ok(fields(&bytes).filter_map(entry).collect())
-    }
-
-    /// The paths in which two trees differ.
-    pub fn differences(&self, one: &str, other: &str) -> Result<BTreeSet<RelPath>> {
-        let git = self.git(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other]);
-        Ok(fields(&git.bytes()?).filter_map(RelPath::new).collect())
     }
 }
 
@@ -334,13 +308,11 @@ pub(crate) fn line(bytes: impl AsRef<[u8]>) -> String {
     String::from_utf8_lossy(bytes.as_ref()).trim_end().into()
 }
 
-/// `pick` finds the mode and the id among a record's words.
-pub(crate) fn listing(bytes: &[u8], pick: impl Fn([&str; 3]) -> (&str, &str)) -> Listing {
-    let entry = |(path, words)| {
-        let (mode, id) = pick(words);
-        Some((path, Object { mode: u32::from_str_radix(mode, 8).ok()?, id: id.into() }))
-    };
-    records(bytes).filter_map(entry).collect()
+/// What `git ls-tree` lists.
+pub(crate) fn listing(bytes: &[u8]) -> Listing {
+    records(bytes)
+        .filter_map(|(path, [mode, _, id])| Some((path, Object::parse(mode, id)?)))
+        .collect()
 }
 
 /// Each has three words, a tab and a path.

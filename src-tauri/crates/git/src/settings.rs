@@ -56,16 +56,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// With every spelling of yes and no as `true` and `false`. The name is in lower case.
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.values.get(name).map(|value| match value.as_str() {
-            "yes" | "on" | "1" => "true",
-            "" | "no" | "off" | "0" => "false",
-            other => other,
-        })
+    /// Whether a setting is on. The name is in lower case.
+    pub fn flag(&self, name: &str, default: bool) -> bool {
+        let is_on = |value: &String| !["", "no", "off", "0", "false"].contains(&value.as_str());
+        self.values.get(name).map_or(default, is_on)
     }
 
-    pub fn has_section(&self, section: &str) -> bool {
+    pub(crate) fn has_section(&self, section: &str) -> bool {
         self.values.keys().any(|name| parts(name).0 == section)
     }
 }

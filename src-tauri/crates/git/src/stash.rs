@@ -7,7 +7,7 @@ use belay_review::RelPath;
 use serde::{Deserialize, Serialize};
 
 use crate::error::unless_refused;
-use crate::reflog::date;
+use crate::reflog::{WHOLE_LOG, date};
 use crate::{Event, Kind, Move, Repository, Result, fields};
 
 const STASH: &str = "refs/stash";
@@ -55,7 +55,7 @@ impl Move<Vec<Stash>> {
 impl Repository {
     /// Oldest first.
     pub(crate) fn stash_list(&self, tip: String) -> Result<Vec<Stash>> {
-        let listed = self.reflog(STASH, "%H%x00%gs%x00%gn%x00%ge%x00%gd", "--max-count=-1")?;
+        let listed = self.reflog(STASH, "%H%x00%gs%x00%gn%x00%ge%x00%gd", WHOLE_LOG)?;
         let all: Vec<_> = fields(&listed).collect();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let stash = |[commit, message, name, email, selector]: &[&[u8]; 5]| Stash {

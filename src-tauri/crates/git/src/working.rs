@@ -8,10 +8,8 @@ use std::os::unix::fs::MetadataExt;
 use belay_review::RelPath;
 use rustix::fs::{Access, access};
 
-use crate::graph::differences;
+use crate::raw::take_records;
 use crate::{Object, Repository, Result, fields};
-
-type Expected<'a> = (&'a RelPath, &'a Object);
 
 impl Repository {
     /// Those of `paths`, from the top, that are now just as HEAD has them. A path that both lack is.
@@ -51,7 +49,7 @@ impl Repository {
                 (Some(found), Some(object)) if found.is_file() => {
                     let differs = (found.mode() ^ object.mode) & 0o100 != 0;
                     if differs && trusts_modes.is_none() {
-                        trusts_modes = Some(self.setting("core.filemode")? != Some("false".into()));
+                        trusts_modes = Some(self.settings()?.flag("core.filemode", true));
                     }
                     let is_readable = access(self.on_disk(path), Access::READ_OK).is_ok();
                     if is_readable && !(differs && trusts_modes == Some(true)) {
@@ -61,12 +59,21 @@ impl Repository {
                 _ => {}
             }
         }
-        same.extend(self.matching_links(&links)?);
+        for ((path, _), target) in
+            links.iter().zip(self.read_blobs(links.iter().map(|it| &it.1.id))?)
+        {
+            let found =
+                self.on_disk(path).read_link().ok().map(|it| it.into_os_string().into_vec());
+            same.extend((target.is_some() && found == target).then(|| (*path).clone()));
+        }
         if !files.is_empty() {
             let own = self.without_filters()?;
             // Git leaves the line endings of a file that was committed with CRLF.
             for option in ["--filters", "--no-filters"] {
-                same.extend(own.matching_files(&files, option)?);
+                let ids =
+                    own.hash_files(&[option], files.iter().map(|(path, _)| path.as_bytes()))?;
+                let equal = files.iter().zip(ids).filter(|((_, object), id)| object.id == *id);
+                same.extend(equal.map(|((path, _), _)| (*path).clone()));
                 files.retain(|(path, _)| !same.contains(path));
             }
             same.extend(own.untouched(&files)?);
@@ -74,62 +81,20 @@ impl Repository {
         Ok(same)
     }
 
-    fn matching_files(&self, files: &[Expected], option: &str) -> Result<Vec<RelPath>> {
-        if files.is_empty() {
-            return Ok(Vec::new());
-        }
-        // In quotes, a name may hold anything.
-        let quoted = |(path, _): &Expected| {
-            let bytes = path.as_bytes().iter().map(|byte| format!("\\{byte:03o}"));
-            format!("\"{}\"\n", bytes.collect::<String>())
-        };
-        let git = self.git(&["hash-object", option, "--stdin-paths"]);
-        let ids = git.input(files.iter().map(quoted).collect::<String>()).text()?;
-        let same = files.iter().zip(ids.lines()).filter(|((_, object), id)| object.id == *id);
-        Ok(same.map(|((path, _), _)| (*path).clone()).collect())
-    }
-
     /// The files that went through a filter, and by their stat data are still as git last saw them.
-    fn untouched(&self, files: &[Expected]) -> Result<Vec<RelPath>> {
-        if files.is_empty()
-            || self.git(&["config", "--get-regexp", r"^filter\."]).answer()?.is_none()
-        {
+    fn untouched(&self, files: &[(&RelPath, &Object)]) -> Result<Vec<RelPath>> {
+        if files.is_empty() || !self.settings()?.has_section("filter") {
             return Ok(Vec::new());
         }
         let listed = self.git(&["ls-files", "--stage", "-v", "-z"]).bytes()?;
         let entries: BTreeSet<_> = fields(&listed).collect();
         let touched = self.git(&["diff-files", "-z", "--ignore-submodules=all"]).bytes()?;
-        let touched: BTreeSet<_> = differences(&touched).into_iter().map(|it| it.path).collect();
-        let is_untouched = |(path, Object { mode, id }): &&Expected| {
+        let touched: BTreeSet<_> = take_records(&mut &touched[..]).map(|(path, _)| path).collect();
+        let is_untouched = |(path, Object { mode, id }): &&(&RelPath, &Object)| {
             // With any other letter, git does not look at the file.
             let entry = [format!("H {mode:o} {id} 0\t").as_bytes(), path.as_bytes()].concat();
             entries.contains(&entry[..]) && !touched.contains(path)
         };
         Ok(files.iter().filter(is_untouched).map(|(path, _)| (*path).clone()).collect())
     }
-
-    fn matching_links(&self, links: &[Expected]) -> Result<Vec<RelPath>> {
-        if links.is_empty() {
-            return Ok(Vec::new());
-        }
-        let input: String = links.iter().map(|(_, object)| format!("{}\n", object.id)).collect();
-        let listed = self.git(&["cat-file", "--batch=%(objectsize)"]).input(input).bytes()?;
-        let (mut rest, mut same) = (&listed[..], Vec::new());
-        for (path, _) in links {
-            let Some(target) = next_blob(&mut rest) else { break };
-            let found = self.on_disk(path).read_link();
-            if found.is_ok_and(|found| found.into_os_string().into_vec() == target) {
-                same.push((*path).clone());
-            }
-        }
-        Ok(same)
-    }
-}
-
-/// Takes a line with a size, that many bytes and a line break.
-fn next_blob<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (size, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);
-    let (blob, end) = body[1..].split_at_checked(str::from_utf8(size).ok()?.parse().ok()?)?;
-    *rest = end.get(1..)?;
-    Some(blob)
 }

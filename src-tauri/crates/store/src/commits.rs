@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use belay_ids::{SessionId, StepId, WorkspaceId};
-use belay_review::{Origins, RelPath};
+use belay_review::{FileState, Origins, RelPath};
 use rusqlite::{OptionalExtension, params};
 
 use crate::codec::{decode, encode, path};
+use crate::states::decode_state;
 use crate::{LATEST_STEP, Result, Store};
 
 /// With HEAD at `head`, a session had nothing up to `step` left to commit but in the paths of `left_out`.
@@ -36,6 +37,15 @@ impl Store {
         self.write(|db| {
             let values = params![session, mark.head, mark.step, encode(&mark.left_out)?];
             db.execute("INSERT OR REPLACE INTO commit_marks VALUES (?, ?, ?, ?)", values).map(drop)
+        })
+    }
+
+    pub fn file_state(&self, workspace: WorkspaceId, path: &RelPath) -> Result<FileState> {
+        self.read(|db| {
+            db.prepare_cached("SELECT state FROM files WHERE workspace = ? AND path = ?")?
+                .query_row(params![workspace, path.as_bytes()], |row| decode_state(db, row, 0))
+                .optional()
+                .map(Option::unwrap_or_default)
         })
     }
 

@@ -28,14 +28,14 @@ pub struct GitLoss {
 impl Workspace {
     /// Oldest first.
     pub fn git_steps(&self, after: StepId) -> Result<Vec<GitStep>> {
-        let step = |it: belay_store::RepositoryChange| {
-            Ok(GitStep {
-                step: it.step,
-                repository: it.path,
-                events: decode::<Change>(&it.change)?.events,
-            })
-        };
-        self.store.repository_changes(self.id, after)?.into_iter().map(step).collect()
+        let step = |(step, repository, Change { events, .. })| GitStep { step, repository, events };
+        Ok(self.git_changes_after(after)?.into_iter().map(step).collect())
+    }
+
+    /// The same, with all that each step changed.
+    pub fn git_changes_after(&self, after: StepId) -> Result<Vec<(StepId, RelPath, Change)>> {
+        let changes = self.store.repository_changes(self.id, after)?.into_iter();
+        changes.map(|it| Ok((it.step, it.path, decode(&it.change)?))).collect()
     }
 
     pub(crate) fn find_git_losses(&self, state: &mut State) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use belay_git::{Repository, fields};
+use belay_git::{NotAddable, Repository};
 use belay_ids::StepId;
 use belay_review::RelPath;
 use belay_store::Store;
@@ -70,8 +70,7 @@ pub fn sort(
             }
         }
     }
-    let ignored = ignored(workspace, traces.keys());
-    let tracked = tracked(workspace, traces.keys().filter(|path| is_report(path)));
+    let [ignored, tracked] = ignored_and_tracked(workspace, traces.keys().collect());
     let mut writes = Writes::default();
     for (path, Trace { versions, is_by_turn }) in traces {
         let counts = |version: &Version| timeline.weight(*version) != NOTHING;
@@ -98,39 +97,21 @@ fn is_report(path: &RelPath) -> bool {
         || path.parent().name() == b"coverage" && name.ends_with(b".json")
 }
 
-fn tracked<'a>(
-    workspace: &Workspace,
-    paths: impl Iterator<Item = &'a RelPath>,
-) -> BTreeSet<RelPath> {
-    let (root, paths) = (workspace.root(), BTreeSet::from_iter(paths));
-    let Some(top) = belay_git::top(root).filter(|_| !paths.is_empty()) else {
-        return BTreeSet::new();
-    };
-    let inside = root.strip_prefix(top).unwrap_or(root).as_os_str().as_encoded_bytes();
-    let prefix = RelPath::new(inside).unwrap_or_default();
-    let listed = Repository::at_top(top).git(&["ls-files", "-z"]).bytes().unwrap_or_default();
-    let names = fields(&listed).filter_map(RelPath::new).filter(|name| name.is_within(&prefix));
-    let found = names.map(|name| name.moved(&prefix, &RelPath::default()));
-    found.filter(|path| paths.contains(path)).collect()
-}
-
-/// The view knows it of pending files, also outside a repository. Git is asked about the rest, such as deleted ones.
-fn ignored<'a>(
-    workspace: &Workspace,
-    paths: impl Iterator<Item = &'a RelPath>,
-) -> BTreeSet<RelPath> {
-    let view = workspace.view();
+/// The view knows which pending files are ignored, also outside a repository. Git is asked about the rest, such as
+/// deleted ones.
+fn ignored_and_tracked(workspace: &Workspace, paths: Vec<&RelPath>) -> [BTreeSet<RelPath>; 2] {
+    let (root, view) = (workspace.root(), workspace.view());
     let (mut ignored, unknown): (BTreeSet<_>, BTreeSet<_>) =
-        paths.cloned().partition(|path| view.ignored.contains(path));
-    let root = workspace.root();
-    if let Some(top) = belay_git::top(root).filter(|_| !unknown.is_empty()) {
-        let folder = root.as_os_str().as_encoded_bytes();
-        let full = |path: &RelPath| [folder, b"/", path.as_bytes(), b"\0"].concat();
-        let git = Repository::at_top(top).git(&["check-ignore", "-z", "--stdin"]);
-        let answer = git.input(unknown.iter().flat_map(full).collect::<Vec<_>>()).run();
-        let answer = answer.map(|ran| ran.stdout).unwrap_or_default();
-        let inside = |name: &[u8]| RelPath::new(name.strip_prefix(folder)?.get(1..)?);
-        ignored.extend(fields(&answer).filter_map(inside));
-    }
-    ignored
+        paths.into_iter().cloned().partition(|path| view.ignored.contains(path));
+    let Some(top) = belay_git::top(root).filter(|_| !unknown.is_empty()) else {
+        return [ignored, BTreeSet::new()];
+    };
+    let repository = Repository::at_top(top);
+    let (prefix, tracked) = (repository.prefix(root), repository.tracked(root));
+    let Ok(tracked) = tracked.map(BTreeSet::from_iter) else { return [ignored, BTreeSet::new()] };
+    let names = Vec::from_iter(unknown.difference(&tracked).map(|it| prefix.join(it.as_bytes())));
+    let mut found = repository.not_addable(&names).unwrap_or_default();
+    found.retain(|_, reason| *reason == NotAddable::Ignored);
+    ignored.extend(found.keys().map(|name| name.moved(&prefix, &RelPath::default())));
+    [ignored, tracked]
 }

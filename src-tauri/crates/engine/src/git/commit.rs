@@ -3,21 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
-use belay_git::Repository;
+use belay_git::{CommitBuilder, Patch, Repository};
+use belay_ids::SessionId;
 use belay_protocol::commit::*;
 use belay_protocol::review::OperationOptions;
 use belay_protocol::words::counted;
 use belay_protocol::{Error, ErrorCode, OsText};
 use belay_review::RelPath;
 use belay_store::SessionRow;
+use belay_store::commits::CommitMark;
 use belay_workspace::ScanMode;
 
 use super::Git;
-use super::patches::patches;
-pub use super::plan::Consent;
-use super::plan::{Plan, Planned, Reason};
-use super::record::{Request, record, tidy_up, wait_for_index};
-use super::stage::stage;
+use super::plan::{Consent, Plan, Planned, Reason};
 use super::unreviewed::{Triggers, Use};
 use crate::fault::{Fault, Result, fault, names, wire};
 
@@ -33,13 +31,23 @@ pub struct Order<'a> {
 }
 
 impl Git {
+    /// What a commit that skips its conflicts would hold, with its diff. It writes nothing to the repository.
     pub fn draft(
         &self,
         GetCommitDraft { session, others, secrets }: GetCommitDraft,
     ) -> Result<Option<CommitDraft>> {
-        let session = self.sessions.get(session)?;
+        let (session, consent) = (&self.sessions.get(session)?, Consent { others, secrets });
         let Some(repository) = self.repository(&session.folder, None) else { return Ok(None) };
-        self.draft_accepted(&session, &repository, Consent { others, secrets }).map(Some)
+        let _hold = self.store.pause_cleanup();
+        let (mut plan, mut builder) = self.plan(session, &repository, consent, Use::Reading)?;
+        plan.stage(self.store, &mut builder, true)?;
+        let mut draft = describe(&plan, &builder, self.draft_message(session, &plan)?);
+        if !plan.files.is_empty() {
+            let head = builder.dry_run.or_empty(builder.head.as_deref())?;
+            draft.patches =
+                file_patches(builder.dry_run.patches("diff-index", ["--cached", &head])?);
+        }
+        Ok(Some(draft))
     }
 
     pub fn commit(
@@ -53,25 +61,6 @@ impl Git {
         let order =
             Order { message: Some(&message), options: &options, secrets, given_up: cancelled };
         self.commit_accepted(&session, &repository, &order)
-    }
-
-    /// What a commit that skips its conflicts would hold, with its diff. It writes nothing to the repository.
-    pub fn draft_accepted(
-        &self,
-        session: &SessionRow,
-        repository: &Repository,
-        consent: Consent,
-    ) -> Result<CommitDraft> {
-        let _pause = self.store.pause_cleanup();
-        let mut plan = self.plan(session, repository, consent, Use::Reading)?;
-        let trial = plan.scratch.trial.clone();
-        stage(self.store, &trial, &mut plan)?;
-        let mut draft = describe(&plan, self.draft_message(session, &plan)?);
-        if !plan.files.is_empty() {
-            let head = trial.or_empty(plan.survey.head.as_deref())?;
-            draft.patches = patches(&trial, &["diff-index", "--cached", &head])?;
-        }
-        Ok(draft)
     }
 
     /// Commits the session's accepted work. It takes the checkout's lock, so the caller must not hold that.
@@ -93,7 +82,7 @@ impl Git {
         let _turn = lock.lock();
         let hold = self.store.pause_cleanup();
         let consent = Consent { others: options.others, secrets };
-        let mut plan = self.plan(session, repository, consent, Use::Writing)?;
+        let (mut plan, mut builder) = self.plan(session, repository, consent, Use::Writing)?;
         if !options.skip_conflicts {
             refuse_conflicts(&plan)?;
         }
@@ -105,12 +94,12 @@ impl Git {
                 "Nothing was committed. Look at it again.",
             ));
         }
-        let own = if options.dry_run { &plan.scratch.trial } else { &plan.scratch.own }.clone();
-        let restaged = stage(self.store, &own, &mut plan)?;
+        plan.stage(self.store, &mut builder, options.dry_run)?;
         drop(hold);
 
         let drafted = || self.draft_message(session, &plan);
-        let draft = describe(&plan, message.map_or_else(drafted, |given| Ok(given.into()))?);
+        let draft =
+            describe(&plan, &builder, message.map_or_else(drafted, |given| Ok(given.into()))?);
         let place = draft
             .branch
             .as_ref()
@@ -122,14 +111,11 @@ impl Git {
         let (mut commit, mut output) = (None, String::new());
         if !options.dry_run {
             if !plan.files.is_empty() {
-                wait_for_index(&plan.survey.layout)?;
-                let request =
-                    Request { message: &draft.message, others: options.others, restaged, given_up };
-                let (id, said) = record(repository, &plan, request)?;
+                let (id, said) = builder.commit(&draft.message, options.others, given_up)?;
                 summary += &format!(" as {id:.7}");
                 (commit, output) = (Some(id), said);
             }
-            tidy_up(self.store, session.id, repository.clone(), plan, commit.clone());
+            self.after_commit(session.id, plan, builder, commit.clone());
         }
         Ok(Committed { commit, summary, draft, output })
     }
@@ -140,17 +126,45 @@ impl Git {
         repository: &Repository,
         consent: Consent,
         usage: Use,
-    ) -> Result<Plan> {
+    ) -> Result<(Plan, CommitBuilder)> {
         if session.is_open() {
             // What goes in is the baseline, which no write that the watcher missed can change.
             self.sessions.workspace(session)?.snapshot(ScanMode::Incremental)?;
         }
-        let survey = repository.survey()?;
+        let mut builder = CommitBuilder::new(repository)?;
         let triggers =
-            Triggers::new(&repository.top, survey.layout.clone(), &survey.settings, usage);
+            Triggers::new(&repository.top, builder.layout.clone(), &builder.settings, usage);
         self.refuse_triggers(&triggers, "Nothing was committed.")?;
-        Plan::new(self, session, repository, survey, consent)
+        Ok((Plan::new(self, session, &mut builder, consent)?, builder))
     }
+
+    /// Notes how far the session's work is in git, and runs the maintenance that `git commit` would have. Nobody waits for it.
+    fn after_commit(
+        &self,
+        session: SessionId,
+        plan: Plan,
+        builder: CommitBuilder,
+        commit: Option<String>,
+    ) {
+        let is_due = commit.is_some() && builder.settings.flag("maintenance.auto", true);
+        let (Plan { step, left_out, .. }, store, repository) =
+            (plan, self.store, builder.repository);
+        let mark = commit.or(builder.head).map(|head| CommitMark { head, step, left_out });
+        // If either fails, the next commit makes up for it.
+        let _ = std::thread::Builder::new().spawn(move || {
+            let _ = mark.map(|mark| store.set_commit_mark(session, &mark));
+            let _ =
+                is_due.then(|| repository.git(&["maintenance", "run", "--auto", "--quiet"]).run());
+        });
+    }
+}
+
+pub fn file_patches(patches: Vec<Patch>) -> Vec<FilePatch> {
+    let convert = |Patch { path, old_path, note, added, removed, text, is_cut }| {
+        let (path, old_path) = (OsText(path), old_path.map(OsText));
+        FilePatch { path, old_path, note, added, removed, text, is_cut }
+    };
+    patches.into_iter().map(convert).collect()
 }
 
 pub fn no_repository(folder: &std::path::Path) -> Fault {
@@ -158,11 +172,11 @@ pub fn no_repository(folder: &std::path::Path) -> Fault {
     fault(ErrorCode::NotFound, message, "Make it one with `git init`.")
 }
 
-fn describe(plan: &Plan, message: String) -> CommitDraft {
+fn describe(plan: &Plan, builder: &CommitBuilder, message: String) -> CommitDraft {
     let file = |file: &Planned| CommitFile {
         path: OsText(file.path.as_bytes().into()),
         is_added: file.is_added,
-        is_deleted: file.committed.is_none(),
+        is_deleted: file.is_deleted(),
     };
     let left = |(path, reason): (&RelPath, &Reason)| LeftOut {
         path: OsText(path.as_bytes().into()),
@@ -171,7 +185,7 @@ fn describe(plan: &Plan, message: String) -> CommitDraft {
     };
     CommitDraft {
         message,
-        branch: plan.survey.branch.clone(),
+        branch: builder.branch.clone(),
         files: plan.files.iter().map(file).collect(),
         patches: Vec::new(),
         left: plan.left.iter().map(left).collect(),
@@ -182,13 +196,12 @@ fn describe(plan: &Plan, message: String) -> CommitDraft {
 }
 
 fn refuse_conflicts(plan: &Plan) -> Result<()> {
-    let conflicts = || plan.left.iter().filter(|(_, reason)| reason.is_conflict());
-    let reasons: BTreeSet<_> = conflicts().map(|(_, reason)| *reason).collect();
+    let reasons: BTreeSet<_> = plan.conflicts().map(|(_, reason)| *reason).collect();
     if reasons.is_empty() {
         return Ok(());
     }
     let sentence = |reason: &Reason| {
-        let paths = conflicts().filter(|(_, it)| *it == reason).map(|(path, _)| path);
+        let paths = plan.conflicts().filter(|(_, it)| *it == reason).map(|(path, _)| path);
         format!("{}: {}.", names(paths), reason.words())
     };
     let message = reasons.iter().map(sentence).collect::<Vec<_>>().join("\n");
@@ -196,6 +209,6 @@ fn refuse_conflicts(plan: &Plan) -> Result<()> {
     let hint = ["Nothing was committed. --skip-conflicts goes on without these files."];
     let hint = hint.into_iter().chain(ways).collect::<Vec<_>>().join(" ");
     Err(Error::new(ErrorCode::Conflict, message, hint)
-        .with_paths(wire(conflicts().map(|it| it.0)))
+        .with_paths(wire(plan.conflicts().map(|it| it.0)))
         .into())
 }

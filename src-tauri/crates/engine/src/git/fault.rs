@@ -1,42 +1,56 @@
 //! Turns git's errors into a cause and a way forward.
 
 use belay_git::Error;
-use belay_protocol::ErrorCode;
+use belay_protocol::ErrorCode::{Busy, Conflict, Failed, Stale};
+use belay_review::Unreadable;
 
-use crate::fault::{Fault, fault};
+use crate::fault::{Fault, fault, names, wire};
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        let (code, hint) = match &error {
-            Error::NotInstalled(_) => {
-                (ErrorCode::Failed, "Install git, or put it on your PATH.".into())
+        let (code, hint) = match error {
+            Error::NotInstalled(_) => (Failed, "Install git, or put it on your PATH."),
+            Error::NotRun(_) => {
+                (Failed, "Check that the folder for temporary files has room, then try again.")
             }
-            Error::NotRun(_) => (
-                ErrorCode::Failed,
-                "Check that the folder for temporary files has room, then try again.".into(),
-            ),
-            Error::NoRepository { .. } => {
-                (ErrorCode::Failed, "Mend it or remove it, then try again.".into())
+            Error::NoRepository { .. } => (Failed, "Mend it or remove it, then try again."),
+            Error::Failed { .. } => (Failed, "Mend that, then try again."),
+            Error::UnderWay { operation, .. } => {
+                let command = operation.command();
+                let hint = format!(
+                    "Nothing was changed. End it with `git {command} --continue` or `--abort` first."
+                );
+                return fault(Busy, format!("{error}."), hint);
             }
-            Error::Failed { .. } => (ErrorCode::Failed, "Mend that, then try again.".into()),
-            Error::UnderWay { operation, .. } => (
-                ErrorCode::Busy,
-                format!(
-                    "Nothing was changed. End it with `git {} --continue` or `--abort` first.",
-                    operation.command()
-                ),
+            Error::Moved(_) => (Stale, "Nothing was changed. Try again."),
+            Error::HeadMoved | Error::FileChanged(_) => {
+                (Stale, "Nothing was committed. Try again.")
+            }
+            Error::IndexLocked(_) => (
+                Busy,
+                "Nothing was committed. Wait for it, or remove that file if none is running.",
             ),
-            Error::Moved(_) => (ErrorCode::Stale, "Nothing was changed. Try again.".into()),
+            Error::CommitFailed { .. } => {
+                (Failed, "Deal with what git or its hook says, then try again.")
+            }
+            Error::HookAdded(ref paths) => {
+                let hint = "The commit was taken back. Commit or stash that work first; --others lets it in.";
+                let Fault(error) = fault(Conflict, format!("{error}, in {}.", names(paths)), hint);
+                return error.with_paths(wire(paths)).into();
+            }
+            Error::Unreadable(cause) => return cause.into(),
         };
         fault(code, format!("{error}.\n{}", error.said()).trim_end(), hint)
     }
 }
 
-/// The message is one sentence, and then git's own words on lines of their own.
-pub fn refusal(sentence: &str, said: &str, hint: &str) -> Fault {
-    fault(ErrorCode::Failed, format!("{sentence}\n{said}").trim_end(), hint)
+impl From<Unreadable> for Fault {
+    fn from(cause: Unreadable) -> Self {
+        belay_workspace::Error::from(cause).into()
+    }
 }
 
-pub fn not_run(cause: std::io::Error) -> Fault {
-    Error::NotRun(cause).into()
+/// The message is one sentence, and then git's own words on lines of their own.
+pub fn refusal(sentence: &str, said: &str, hint: &str) -> Fault {
+    fault(Failed, format!("{sentence}\n{said}").trim_end(), hint)
 }

@@ -14,12 +14,15 @@ use belay_protocol::finish::{Finish, FinishCommit, Finished};
 use belay_protocol::git::RemovedWorktree;
 use belay_protocol::review::OperationOptions;
 use belay_protocol::{Error, ErrorCode};
+use belay_store::Store;
 use belay_store::{SessionRow, Status};
+use derive_new::new;
+use parking_lot::Mutex;
 
 use super::Git;
 use super::commit::Order;
-use super::merge::compare::{Objections, Reason};
-use super::merge::{checkout_of, merge};
+use super::compare::{Objections, Reason};
+use super::merge::merge;
 use super::unreviewed::Use;
 use super::worktree::InHand;
 use super::worktree::Worktrees;
@@ -29,10 +32,7 @@ use crate::fault::{Fault, Result, fault, names};
 use crate::lifecycle::Lifecycle;
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
-use belay_store::Store;
-use derive_new::new;
 use landing::Trial;
-use parking_lot::Mutex;
 use progress::Progress;
 
 #[derive(new)]
@@ -182,7 +182,7 @@ impl Job<'_> {
         let target = site.row.target.as_deref().unwrap_or_default();
         let lock = super::lock_of(&site.row.repository);
         let _turn = lock.lock();
-        for checkout in checkout_of(&site.worktree, target)?.iter().chain([&site.worktree]) {
+        for checkout in site.worktree.checkout_of(target)?.iter().chain([&site.worktree]) {
             self.finisher.git.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
         }
         let Some(mut trial) = Trial::new(self.finisher.git, &self.session, site, None)? else {

@@ -1,29 +1,14 @@
 //! Merges a worktree's work into a branch, wholly or not at all. The merge is made apart from every checkout, and
 //! the branch then only has to move forward.
 
-pub mod compare;
-mod lines;
-pub mod past;
-
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 
-use belay_git::{Repository, fields};
+use belay_git::{MergedTree, Repository};
 use belay_protocol::{Error, ErrorCode};
 use belay_review::RelPath;
 
 use super::fault::refusal;
 use crate::fault::{Result, fault, names, wire};
-
-/// What git exits with when it does not know an option.
-const USAGE: i32 = 129;
-
-pub enum Merged {
-    Tree(String),
-    Conflicts(BTreeSet<RelPath>),
-}
 
 /// `work` is a commit. Returns whether there was anything to merge.
 pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
@@ -39,10 +24,10 @@ pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
         true => work.into(),
         false => merge_commit(worktree, target, &tip, work)?,
     };
-    match checkout_of(worktree, target)? {
+    match worktree.checkout_of(target)? {
         Some(checkout) => {
             checkout.check_ready()?;
-            refuse_uncommitted(&checkout, &checkout.differences(&tip, &merged)?)?;
+            refuse_uncommitted(&checkout, &checkout.differing_paths(&tip, &merged)?)?;
             let options = ["--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
             checkout.git(&[&["merge", "--quiet"], &options[..], &[&merged]].concat()).bytes()?
         }
@@ -57,28 +42,18 @@ pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
     Ok(true)
 }
 
-pub fn merged_tree(repository: &Repository, tip: &str, work: &str) -> Result<Merged> {
-    let options = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", tip, work];
-    let ran = repository.git(&options).run()?;
-    let mut output = fields(&ran.stdout);
-    match (ran.status, output.next()) {
-        (Some(0), Some(tree)) => Ok(Merged::Tree(String::from_utf8_lossy(tree).into())),
-        (Some(1), Some(_)) => Ok(Merged::Conflicts(
-            output.filter_map(RelPath::new).filter(|it| !it.is_root()).collect(),
-        )),
-        (Some(USAGE), _) => Err(fault(
-            ErrorCode::Conflict,
-            "The target has moved on, and git before 2.38 cannot try a merge without making it.",
-            "Nothing was merged. Merge the target into the worktree's branch first.",
-        )),
-        _ => Err(refusal("Git cannot merge these branches.", &ran.said, "Nothing was merged.")),
-    }
-}
-
 fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> Result<String> {
-    let tree = match merged_tree(worktree, tip, work)? {
-        Merged::Tree(tree) => tree,
-        Merged::Conflicts(paths) => {
+    let tree = match worktree.merged_tree(tip, work)? {
+        MergedTree::Clean(tree) => tree,
+        MergedTree::Unsupported => {
+            let message = "The target has moved on, and git before 2.38 cannot try a merge without making it.";
+            let hint = "Nothing was merged. Merge the target into the worktree's branch first.";
+            return Err(fault(ErrorCode::Conflict, message, hint));
+        }
+        MergedTree::Failed(said) => {
+            return Err(refusal("Git cannot merge these branches.", &said, "Nothing was merged."));
+        }
+        MergedTree::Conflicts(paths) => {
             let message = format!("This work conflicts with {target} in {}.", names(&paths));
             let hint =
                 format!("Nothing was merged. Merge {target} into the worktree's branch first.");
@@ -92,20 +67,8 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
         None => format!("Merge commit '{work}' into {target}"),
     };
     let git = worktree.git(&["commit-tree", "-p", tip, "-p", work, "-m", &message]);
-    let signs = worktree.setting("commit.gpgsign")?.is_some_and(|it| it == "true");
+    let signs = worktree.settings()?.flag("commit.gpgsign", false);
     Ok(if signs { git.arg("-S") } else { git }.arg(tree).text()?)
-}
-
-pub fn checkout_of(repository: &Repository, branch: &str) -> Result<Option<Repository>> {
-    let git = repository.git(&["for-each-ref", "--format=%(worktreepath)"]);
-    let path = git.arg(format!("refs/heads/{branch}")).bytes()?;
-    let path = Path::new(OsStr::from_bytes(path.strip_suffix(b"\n").unwrap_or(&path)));
-    // For a repository whose git folder is kept elsewhere, such as a submodule, that folder is what git names.
-    if path.join("HEAD").exists() && !path.join(".git").exists() {
-        let top = repository.at(path).git(&["rev-parse", "--show-toplevel"]).text()?;
-        return Ok(Some(repository.at(Path::new(&top))));
-    }
-    Ok(path.is_absolute().then(|| repository.at(path)))
 }
 
 fn refuse_uncommitted(checkout: &Repository, changed: &BTreeSet<RelPath>) -> Result<()> {

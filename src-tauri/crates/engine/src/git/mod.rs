@@ -1,20 +1,13 @@
 //! Commits, worktrees and merges, all made by the user's own git.
 
-mod batches;
-mod blobs;
 pub mod commit;
+mod compare;
+mod contents;
 mod fault;
-mod filters;
 pub mod finish;
-mod forms;
-mod leftovers;
 mod merge;
 mod message;
-mod patches;
 mod plan;
-mod record;
-mod scratch;
-mod stage;
 mod unreviewed;
 pub mod worktree;
 
@@ -22,21 +15,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use belay_agents::Agents;
 use belay_git::Repository;
 use belay_protocol::OsText;
 use belay_protocol::git::Environment;
-use belay_review::Unreadable;
+use belay_store::Store;
+use derive_new::new;
 use parking_lot::Mutex;
 
 use crate::events::Events;
-use crate::fault::Fault;
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 use crate::sessions::claims::Claims;
 use crate::sessions::projects::Projects;
-use belay_agents::Agents;
-use belay_store::Store;
-use derive_new::new;
 
 #[derive(new)]
 pub struct Git {
@@ -53,12 +44,6 @@ pub struct Git {
 fn lock_of(checkout: &Path) -> Arc<Mutex<()>> {
     static LOCKS: Mutex<BTreeMap<PathBuf, Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
     LOCKS.lock().entry(checkout.into()).or_default().clone()
-}
-
-impl From<Unreadable> for Fault {
-    fn from(cause: Unreadable) -> Self {
-        belay_workspace::Error::from(cause).into()
-    }
 }
 
 impl Git {

@@ -1,6 +1,5 @@
 //! Makes a worktree for a new session.
 
-mod checkout;
 pub mod held_task;
 pub mod left;
 pub mod site;
@@ -12,17 +11,21 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 use std::{fs, io};
 
-use belay_git::Repository;
+use belay_git::{Ran, Repository};
 use belay_ids::SessionId;
+use belay_protocol::Home;
 use belay_protocol::git::*;
 use belay_protocol::sessions::CreateSession;
 use belay_protocol::terminals::{Launch, StartTerminal};
 use belay_protocol::{ErrorCode, Event, OsText};
+use belay_store::Store;
 use belay_store::worktrees::WorktreeRow;
+use derive_new::new;
 use parking_lot::Mutex;
 
 use super::Git;
 use super::commit::no_repository;
+use super::fault::refusal;
 use super::unreviewed::Use;
 use crate::events::Events;
 use crate::fault::{Result, fault};
@@ -30,9 +33,6 @@ use crate::lifecycle::Lifecycle;
 use crate::sessions::Sessions;
 use crate::sessions::projects::Projects;
 use crate::terminals::Terminals;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
 
 const NAME_CHARS: usize = 40;
 const LISTED_BRANCHES: usize = 100;
@@ -225,12 +225,36 @@ impl Worktrees {
         let mut make = || {
             // First, so that whatever stops this leaves nothing that Belay does not list.
             self.store.put_worktree(&row)?;
-            row.hook_failure = checkout::check_out(repository, &row, given_up)?;
+            row.hook_failure = Self::check_out(repository, &row, given_up)?;
             Ok(self.store.put_worktree(&row)?)
         };
         let made: Result<()> = make();
         made.inspect_err(|_| self.abandon(repository, &row))?;
         Ok((row, in_hand))
+    }
+
+    /// Gives what the post-checkout hook printed, if it failed.
+    fn check_out(
+        repository: &Repository,
+        row: &WorktreeRow,
+        given_up: &AtomicBool,
+    ) -> Result<Option<String>> {
+        let Ran { status, said, .. } = repository.add_worktree(&row.path, &row.branch, given_up)?;
+        if given_up.load(SeqCst) {
+            return Err(fault(ErrorCode::Cancelled, "The worktree was cancelled.", "Start again."));
+        }
+        match status {
+            Some(0) => Ok(None),
+            // Git removes a worktree that it could not fill, and runs the hook last.
+            Some(status) if row.path.join(".git").is_file() => {
+                Ok(Some(format!("{said}\nIt exited with status {status}.").trim_start().into()))
+            }
+            _ => Err(refusal(
+                "Git could not make the worktree.",
+                &said,
+                "Mend that, then try again.",
+            )),
+        }
     }
 
     /// Takes back a worktree that no session ever saw. One that will not go stays listed.

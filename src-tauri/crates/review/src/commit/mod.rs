@@ -4,15 +4,18 @@
 //! Otherwise the hunks from HEAD to the baseline are labelled with whose they are, and the session's are taken.
 
 mod ahead;
+mod branch;
 mod labels;
 mod moves;
 mod restage;
 
+use belay_ids::{SessionId, StepId};
+
 use crate::{ContentId, Entry, FileState, Origins, RelPath, Result, Side, Span, Texts, Transition};
 use ahead::{Ahead, Part, spliced};
-use belay_ids::{SessionId, StepId};
 use labels::{AHEAD, FOREIGN, Labelled, OWN, is_mixed, meet, meets_any};
 
+pub use branch::{BranchFile, added_lines, comparable_lines};
 pub use restage::restage;
 
 /// What one step did to the path. The transition has no hunks.

@@ -1,230 +1,186 @@
 //! One path's part in a commit.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
-use belay_git::{Listing, Object, Staged};
+use belay_git::{Blob, CommitBuilder, Converter, Converters, Form, Listing, NewFile, Object};
 use belay_guard::Guard;
-use belay_review::{Committable, DeedKind, Entry, HunkId, RelPath, Side, Story, Texts, restage};
-use belay_store::{SessionRow, Store};
+use belay_ids::StepId;
+use belay_review::{
+    Committed, DeedKind, Entry, File, HunkId, RelPath, Side, Sources, Story, Texts, Transition,
+    Unreadable, restage,
+};
 
+use super::filtered::Recognised;
 use super::paths::{Scope, Trail};
-use super::versions::{Contents, Versions};
-use super::{Blob, Content, Planned, Reason};
-use crate::fault::Result;
-use crate::git::batches::in_batches;
-use crate::git::filters::Recognised;
-use crate::git::forms::Forms;
-use crate::git::scratch::Scratch;
-
-/// Fewer files than this are not worth a thread.
-const LEAST_BATCH: usize = 100;
+use super::turn_git::CommittedFile;
+use super::{Planned, Reason};
+use crate::fault::{Fault, Result, refused};
+use crate::git::contents::Contents;
 
 pub struct Planner<'a> {
-    pub store: &'a Store,
+    pub scope: &'a Scope<'a>,
+    pub builder: &'a CommitBuilder,
     pub guard: Guard,
-    pub session: &'a SessionRow,
-    pub scratch: &'a Scratch,
-    pub forms: Forms,
+    pub converters: Converters,
     pub recognised: Recognised,
     pub names: &'a BTreeSet<RelPath>,
     pub tree: &'a Listing,
     /// Where HEAD was when the session began.
     pub first_head: Option<&'a str>,
     pub first_tree: OnceLock<Option<Listing>>,
-    pub staged: &'a BTreeMap<RelPath, Staged>,
-    pub scope: &'a Scope,
 }
 
-/// What planning finds out about files, whether or not they go in.
 #[derive(Default)]
-pub struct Notes {
-    /// The paths that were removed with others' work in them.
-    pub removed_with_others: BTreeSet<RelPath>,
-    /// As in the plan.
-    pub unstaged: BTreeSet<RelPath>,
+pub struct Outcome {
+    /// Absent if there is nothing to commit.
+    pub file: Option<Planned>,
+    pub builds_on_others: bool,
+    /// Whether the file was removed with others' work in it.
+    pub removes_others: bool,
+    /// Whether a turn had staged only what has since been reverted.
+    pub is_unstaged: bool,
+}
+
+/// One path's versions, from the store and from git, in a form in which they can be compared.
+struct Versions<'a> {
+    planner: &'a Planner<'a>,
+    trail: &'a Trail,
+    converter: Converter<'a>,
 }
 
 impl Planner<'_> {
-    /// HEAD's stands in for one that has been pruned.
-    pub fn first_tree(&self) -> &Listing {
-        let listed = || self.scratch.own.tree_around(self.first_head, self.names).ok();
-        self.first_tree.get_or_init(listed).as_ref().unwrap_or(self.tree)
-    }
-
-    /// The files with something to commit.
-    pub fn plan_all(&self, trails: &[&Trail]) -> Result<(Vec<Planned>, Notes)> {
-        let plan_batch = |batch: &[&Trail]| {
-            let mut notes = Notes::default();
-            let planned = batch.iter().filter_map(|trail| self.plan(trail, &mut notes).transpose());
-            Result::Ok((planned.collect::<Result<Vec<_>>>()?, notes))
-        };
-        let (mut files, mut all) = (Vec::new(), Notes::default());
-        for outcome in in_batches(trails, LEAST_BATCH..=usize::MAX, plan_batch) {
-            let (planned, notes) = outcome?;
-            files.extend(planned);
-            all.removed_with_others.extend(notes.removed_with_others);
-            all.unstaged.extend(notes.unstaged);
-        }
-        Ok((files, all))
-    }
-
-    fn plan(&self, trail: &Trail, notes: &mut Notes) -> Result<Option<Planned>> {
-        let planned = self.plan_in_form(trail, notes, false)?;
-        let is_staged = planned.as_ref().is_some_and(|it| it.obstacles.contains(&Reason::Staged));
-        // What is staged lacks what its filter drops, which would pass for an edit of the user's.
-        match is_staged && self.forms.filter(&trail.name).is_some() {
-            true => self.plan_in_form(trail, notes, true),
-            false => Ok(planned),
-        }
-    }
-
-    fn plan_in_form(
-        &self,
-        trail: &Trail,
-        notes: &mut Notes,
-        is_checked_out: bool,
-    ) -> Result<Option<Planned>> {
-        let (contents, object) = (Contents::new(self.store), self.tree.get(&trail.name));
+    pub fn plan(&self, trail: &Trail) -> Result<Outcome> {
+        let (name, contents) = (&trail.name, Contents::new(self.scope.store));
         let texts = Texts::new(&contents);
-        let stored = self.forms.stored(object, &texts)?;
-        let form = self.forms.of(&trail.name, &stored, &texts)?;
-        let mut versions = Versions {
-            planner: self,
-            trail,
-            texts: &texts,
-            form,
-            checked_out: is_checked_out.then(Default::default),
+        let recognise = |id: &str, stored: &File| {
+            let unfiltered =
+                || trail.versions().filter_map(Entry::file).find(|it| it.content == stored.content);
+            self.recognised.get(&(name.clone(), id.into())).or_else(unfiltered).copied()
         };
-        let work_out = |versions: &Versions| -> Result<(Entry, Committable)> {
-            let head = versions.of_object(object, &stored)?;
-            let Trail { path, deeds, .. } = trail;
-            let story = Story {
-                path,
-                session: self.session.id,
-                head: &head,
-                deeds,
-                sources: versions,
-                texts: &texts,
-            };
-            let made = story.committable()?;
-            Ok((head, made))
+        let plan = |form| {
+            let converter = self.converters.of(name, self.tree.get(name), form, &texts)?;
+            Versions { planner: self, trail, converter }.plan()
         };
-        let (mut head, mut made) = work_out(&versions)?;
-        if form.filter.is_some()
-            && !is_checked_out
-            && (made.builds_on_others || made.removes_others)
-        {
-            // What the filter drops is nobody's uncommitted work.
-            versions.checked_out = Some(Default::default());
-            (head, made) = work_out(&versions)?;
+        let outcome = plan(Form::Working(&recognise))?;
+        let is_staged =
+            outcome.file.as_ref().is_some_and(|it| it.obstacles.contains(&Reason::Staged));
+        // What a filter drops would pass for uncommitted work of the user's.
+        let has_others = is_staged || outcome.builds_on_others || outcome.removes_others;
+        if has_others && self.converters.filter(name).is_some() {
+            plan(Form::CheckedOut)
+        } else {
+            Ok(outcome)
         }
-        notes.removed_with_others.extend(made.removes_others.then(|| trail.path.clone()));
-        let by_turns = self.staged_by_turns(&versions)?;
-        if made.entry == head {
-            notes.unstaged.extend((by_turns == Some(head)).then(|| trail.name.clone()));
-            return Ok(None);
+    }
+}
+
+impl Versions<'_> {
+    fn plan(&self) -> Result<Outcome> {
+        let Self { planner: Planner { scope, builder, tree, .. }, trail, converter } = self;
+        let (Trail { path, name, deeds, .. }, texts) = (trail, converter.texts);
+        let (object, session) = (tree.get(name), scope.session.id);
+        let head = converter.object(object)?;
+        let made =
+            Story { path, session, head: &head, deeds, sources: self, texts }.committable()?;
+        let (builds_on_others, removes_others) = (made.builds_on_others, made.removes_others);
+        let outcome = Outcome { builds_on_others, removes_others, ..Outcome::default() };
+        let (entry, by_turns) = (made.entry, self.staged_by_turns()?);
+        if entry == head {
+            return Ok(Outcome { is_unstaged: by_turns == Some(head), ..outcome });
         }
 
-        let disk = versions.of_entry(trail.now(Side::Disk))?;
-        let is_file = matches!(made.entry, Entry::File(_) | Entry::Uncaptured(_));
-        let mut planned = Planned {
-            path: trail.path.clone(),
-            name: trail.name.clone(),
-            committed: blob(&made.entry, &versions),
-            on_disk: (is_file && made.entry == disk).then(|| trail.now(Side::Disk).clone()),
-            is_added: object.is_none(),
-            turn: trail.turn(self.session.id, self.scope.marked),
-            fingerprint: Some(HunkId::of((&trail.name, object, &made.entry))),
-            ..Planned::default()
-        };
+        let disk = converter.entry(trail.now(Side::Disk))?;
+        let is_on_disk = entry == disk && matches!(entry, Entry::File(_) | Entry::Uncaptured(_));
         let obstacles = [
-            (made.builds_on_others, Reason::BuildsOnOthers),
-            (made.entry.uncaptured().is_some() && planned.on_disk.is_none(), Reason::Uncaptured),
-            (self.adds_secret(&head, &made.entry, &versions)?, Reason::Secret),
+            (builds_on_others, Reason::BuildsOnOthers),
+            (entry.uncaptured().is_some() && !is_on_disk, Reason::Uncaptured),
+            (self.adds_secret(&head, &entry)?, Reason::Secret),
         ];
-        planned
-            .obstacles
-            .extend(obstacles.into_iter().filter_map(|(is_so, reason)| is_so.then_some(reason)));
-        match self.staged.get(&trail.name).map(|staged| &staged.index) {
+        let mut file = Planned {
+            path: path.clone(),
+            new: NewFile {
+                name: name.clone(),
+                committed: Blob::new(&entry, converter),
+                on_disk: is_on_disk.then(|| trail.now(Side::Disk).clone()),
+                restaged: None,
+            },
+            is_added: object.is_none(),
+            turn: scope.turn(trail),
+            obstacles: obstacles
+                .into_iter()
+                .filter_map(|(is_so, it)| is_so.then_some(it))
+                .collect(),
+            fingerprint: Some(HunkId::of((name, object, &entry))),
+        };
+        match builder.staged.get(name).map(|staged| &staged.index) {
             None | Some(belay_git::Entry::Intended(_)) => {}
-            Some(belay_git::Entry::Unmerged(_)) => drop(planned.obstacles.insert(Reason::Unmerged)),
+            Some(belay_git::Entry::Unmerged(_)) => drop(file.obstacles.insert(Reason::Unmerged)),
             Some(index) => {
-                let object = index.object().flatten();
-                let is_by_turns = by_turns.is_some();
-                let staged = by_turns.map_or_else(|| versions.read(object.as_ref()), Ok)?;
+                let (object, is_by_turns) = (index.object().flatten(), by_turns.is_some());
+                let staged = by_turns.map_or_else(|| converter.object(object.as_ref()), Ok)?;
                 let (kept, overlaps) = match staged == disk {
                     true => (staged.clone(), false),
-                    false => restage([&head, &made.entry, &staged], &texts)?,
+                    false => restage([&head, &entry, &staged], texts)?,
                 };
-                if overlaps
-                    && !is_by_turns
-                    && !self.is_superseded(object.as_ref(), &staged, &versions)?
-                {
-                    planned.obstacles.insert(Reason::Staged);
+                if overlaps && !is_by_turns && !self.is_superseded(object.as_ref(), &staged)? {
+                    file.obstacles.insert(Reason::Staged);
                 }
-                planned.restaged = (kept != made.entry).then(|| blob(&kept, &versions));
+                file.new.restaged = (kept != entry).then(|| Blob::new(&kept, converter));
             }
         }
-        Ok(Some(planned))
+        Ok(Outcome { file: Some(file), ..outcome })
     }
 
     /// What the index has, if only the session's turns put it there, less what has been reverted since.
-    fn staged_by_turns(&self, versions: &Versions) -> Result<Option<Entry>> {
-        let Trail { name, deeds, .. } = versions.trail;
-        let index = self.staged.get(name).map(|staged| &staged.index);
-        let known = self.scope.by_turns.staged.get(name).filter(|(_, it)| Some(it) == index);
+    fn staged_by_turns(&self) -> Result<Option<Entry>> {
+        let Self { planner: Planner { scope, builder, .. }, trail, converter } = self;
+        let Some(found) = builder.staged.get(&trail.name) else { return Ok(None) };
+        let known = scope.turn_git()?.staged.get(&trail.name).filter(|(_, it)| *it == found.index);
         let Some((step, Some(object))) = known.map(|(step, it)| (*step, it.object())) else {
             return Ok(None);
         };
-        let mut staged = versions.read(object.as_ref())?;
-        for deed in deeds.iter().filter(|deed| deed.step > step && deed.kind == DeedKind::Revert) {
-            if deed.is_by(self.session.id) && deed.change.moves(Side::Disk) {
+        let mut staged = converter.object(object.as_ref())?;
+        for deed in trail.deeds.iter().filter(|it| it.step > step && it.kind == DeedKind::Revert) {
+            if deed.is_by(scope.session.id) && deed.change.moves(Side::Disk) {
                 let [before, after] =
-                    [&deed.change.before, &deed.change.after].map(|it| versions.of_entry(&it.disk));
-                staged = restage([&before?, &after?, &staged], versions.texts)?.0;
+                    [&deed.change.before, &deed.change.after].map(|it| converter.entry(&it.disk));
+                staged = restage([&before?, &after?, &staged], converter.texts)?.0;
             }
         }
         Ok(Some(staged))
     }
 
     /// By the rule of the review's warning, against HEAD.
-    fn adds_secret(&self, old: &Entry, new: &Entry, versions: &Versions) -> Result<bool> {
-        let Versions { trail, texts, .. } = versions;
-        let Some(new) = new.text().map(|file| texts.bytes(file)).transpose()? else {
-            return Ok(false);
-        };
-        let found = self.guard.likely_secrets(&new);
+    fn adds_secret(&self, old: &Entry, new: &Entry) -> Result<bool> {
+        let (Planner { scope, guard, converters, tree, .. }, texts) =
+            (self.planner, self.converter.texts);
+        let bytes = |entry: &Entry| entry.text().map(|file| texts.bytes(file)).transpose();
+        let Some(new) = bytes(new)? else { return Ok(false) };
+        let found = guard.likely_secrets(&new);
         if found.is_empty() {
             return Ok(false);
         }
-        let old = match if old.exists() { None } else { trail.former_name(self.store)? } {
+        let old = match if old.exists() { None } else { scope.former_name(&self.trail.path)? } {
             Some(path) => {
-                self.forms.stored(self.tree.get(&self.scope.prefix.join(path.as_bytes())), texts)?
+                converters.stored(tree.get(&scope.prefix.join(path.as_bytes())), texts)?
             }
             None => old.clone(),
         };
-        let old = old.text().map(|file| texts.bytes(file)).transpose()?.unwrap_or_default();
-        Ok(!self.guard.added_secrets([&old, &new], found).is_empty())
+        Ok(!guard.added_secrets([&bytes(&old)?.unwrap_or_default(), &new], found).is_empty())
     }
 
     /// Whether what is staged is only an earlier stage of the session's work: a version that one of its turns left,
     /// or what `git mv` stages.
-    fn is_superseded(
-        &self,
-        object: Option<&Object>,
-        staged: &Entry,
-        versions: &Versions,
-    ) -> Result<bool> {
-        let is_moved = |id: &str| {
-            self.staged.values().any(|it| it.head.as_ref().is_some_and(|head| head.id == id))
-        };
-        if object.is_some_and(|object| is_moved(&object.id)) {
+    fn is_superseded(&self, object: Option<&Object>, staged: &Entry) -> Result<bool> {
+        let Planner { scope, builder, .. } = self.planner;
+        let mut in_head = builder.staged.values().flat_map(|it| &it.head);
+        if object.is_some_and(|object| in_head.any(|it| it.id == object.id)) {
             return Ok(true);
         }
-        let own = versions.trail.deeds.iter().rev().filter(|deed| deed.is_by(self.session.id));
+        let own = self.trail.deeds.iter().rev().filter(|deed| deed.is_by(scope.session.id));
         for deed in own.filter(|deed| deed.change.moves(Side::Disk)) {
-            if versions.of_entry(&deed.change.after.disk)? == *staged {
+            if self.converter.entry(&deed.change.after.disk)? == *staged {
                 return Ok(true);
             }
         }
@@ -232,15 +188,38 @@ impl Planner<'_> {
     }
 }
 
-fn blob(entry: &Entry, Versions { texts, form, .. }: &Versions) -> Option<Blob> {
-    let (mode, content) = match entry {
-        Entry::File(file) => (
-            0o100_000 | file.mode,
-            texts.made(file.content).map_or(Content::Stored(file.content), Content::Made),
-        ),
-        Entry::Link(target) => (Object::LINK, Content::Made(Arc::new(target.to_vec()))),
-        Entry::Uncaptured(_) => (0o100_644, Content::OnlyOnDisk),
-        Entry::Absent | Entry::Folder { .. } => return None,
-    };
-    Some(Blob { mode, content, form: *form })
+impl Sources for Versions<'_> {
+    fn transition(&self, step: StepId) -> belay_review::Result<Transition> {
+        let found = self.planner.scope.store.transition(step, &self.trail.path);
+        Ok(found.map_err(unreadable)?.ok_or(belay_workspace::Error::Expired)?)
+    }
+
+    fn in_form(&self, entry: &Entry) -> belay_review::Result<Entry> {
+        self.converter.entry(entry).map_err(unreadable)
+    }
+
+    fn commits(&self) -> belay_review::Result<Vec<Committed>> {
+        let files =
+            self.planner.scope.turn_git().map_err(unreadable)?.committed.get(&self.trail.name);
+        let read = |it: &CommittedFile| {
+            let [before, after] = [it.before.as_ref(), Some(&it.after)]
+                .map(|it| self.converter.object(it).map_err(unreadable));
+            Ok(Committed { step: it.step, before: before?, after: after? })
+        };
+        files.into_iter().flatten().map(read).collect()
+    }
+
+    /// HEAD's stands in for one that has been pruned.
+    fn first_head(&self) -> belay_review::Result<Entry> {
+        let Planner { builder, names, tree, first_head, first_tree, .. } = self.planner;
+        let listed =
+            first_tree.get_or_init(|| builder.private.tree_around(*first_head, names).ok());
+        let object = listed.as_ref().unwrap_or(tree).get(&self.trail.name);
+        self.converter.object(object).map_err(unreadable)
+    }
+}
+
+/// Carries an error through the review model, which gives it back as it is.
+fn unreadable(cause: impl Into<Fault>) -> Unreadable {
+    refused(cause.into().0).into()
 }

@@ -1,30 +1,30 @@
-//! Works out what a commit would hold. It writes nothing to the repository.
+//! Works out what a commit would hold, and stages it on the commit's own index.
 
-mod by_turns;
 mod file;
+mod filtered;
 mod obstacles;
 mod paths;
 mod submodules;
-mod versions;
+mod turn_git;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use belay_git::{Listing, Repository, Staged, Survey, both};
+use belay_git::{CommitBuilder, Converters, NewFile, both, in_batches};
+use belay_guard::Guard;
 use belay_ids::StepId;
-use belay_review::{ContentId, Entry, HunkId, Pending, RelPath};
-use belay_store::SessionRow;
+use belay_review::{HunkId, Pending, RelPath};
+use belay_store::{SessionRow, Store};
 
 use super::Git;
-use super::fault::not_run;
-use super::filters::recognise;
-use super::forms::{Form, Forms};
-use super::scratch::Scratch;
+use super::contents::Contents;
 use crate::fault::Result;
-use by_turns::ByTurns;
-use file::{Notes, Planner};
+use file::Planner;
 pub use obstacles::Reason;
-use paths::Scope;
+use paths::{Scope, Trail};
+
+/// Fewer files than this are not worth a thread.
+const LEAST_BATCH: usize = 100;
 
 /// What the user has agreed to let in.
 #[derive(Clone, Copy)]
@@ -33,16 +33,11 @@ pub struct Consent {
     pub secrets: bool,
 }
 
+#[derive(Default)]
 pub struct Plan {
-    pub survey: Survey,
-    pub scratch: Scratch,
-    /// Where the user's index differs from HEAD.
-    pub staged: BTreeMap<RelPath, Staged>,
     /// The files that go in, sorted by path.
     pub files: Vec<Planned>,
-    /// The other files of which a turn had staged only what has since been reverted.
-    pub unstaged: BTreeSet<RelPath>,
-    /// By their paths in the workspace.
+    /// Those that stay out, by their paths in the workspace.
     pub left: BTreeMap<RelPath, Reason>,
     /// How many files go in only with each consent.
     pub with_others: usize,
@@ -61,14 +56,7 @@ pub struct Plan {
 pub struct Planned {
     /// In the workspace.
     pub path: RelPath,
-    /// From the top of the checkout.
-    pub name: RelPath,
-    /// Absent for a deletion.
-    pub committed: Option<Blob>,
-    /// The file in the folder, if that is just what goes in.
-    pub on_disk: Option<Entry>,
-    /// What the index gets in place of the commit's version, where the user had staged more.
-    pub restaged: Option<Option<Blob>>,
+    pub new: NewFile,
     pub is_added: bool,
     /// The turn that a message is drafted from.
     pub turn: Option<u32>,
@@ -76,116 +64,118 @@ pub struct Planned {
     fingerprint: Option<HunkId>,
 }
 
-pub struct Blob {
-    pub mode: u32,
-    pub content: Content,
-    pub form: Form,
-}
-
-pub enum Content {
-    Stored(ContentId),
-    Made(Arc<Vec<u8>>),
-    /// A submodule's.
-    Commit(String),
-    /// A file that is not protected.
-    OnlyOnDisk,
+impl Planned {
+    pub fn is_deleted(&self) -> bool {
+        self.new.committed.is_none()
+    }
 }
 
 impl Plan {
-    /// The workspace has just been snapshotted, and the caller has a hold on the store.
+    /// The workspace has just been snapshotted, and the caller has a hold on the store. It writes nothing to the repository.
     pub fn new(
         git: &Git,
         session: &SessionRow,
-        repository: &Repository,
-        survey: Survey,
+        builder: &mut CommitBuilder,
         consent: Consent,
     ) -> Result<Self> {
-        let scratch = Scratch::new(repository, &survey.layout).map_err(not_run)?;
-        let view = git.sessions.workspace(session)?.view();
-        let (head, by_turns) = (survey.head.as_deref(), ByTurns::new(git, session, repository)?);
-        let scope = Scope::new(git.store, session, repository, head, &view.pending, by_turns)?;
-        let first_head = git.store.first_head(session.id)?.filter(|it| !it.is_empty());
-        let mut plan = Self {
-            has_earlier_commits: first_head != survey.head,
-            step: scope.step,
-            survey,
-            scratch,
-            staged: BTreeMap::new(),
-            files: Vec::new(),
-            unstaged: BTreeSet::new(),
-            left: BTreeMap::new(),
-            with_others: 0,
-            with_secrets: 0,
-            token: String::new(),
-            left_out: BTreeSet::new(),
-        };
+        let (store, workspace) = (git.store, &git.sessions.workspace(session)?);
+        let pending = &workspace.view().pending;
+        let scope = Scope::new(store, workspace, session, builder, pending)?;
+        let first_head = store.first_head(session.id)?.filter(|it| !it.is_empty());
+        let has_earlier_commits = first_head != builder.head;
+        let mut plan = Self { has_earlier_commits, step: scope.step, ..Self::default() };
         if !scope.trails.is_empty() {
-            let tree =
-                plan.find_files(git, session, &scope, &view.pending, first_head.as_deref())?;
-            [plan.with_others, plan.with_secrets] = obstacles::lift(&mut plan.files, consent);
-            obstacles::mark_halves(&mut plan.files, |file| {
-                scope.former_name(git.store, &file.path)
-            })?;
-            obstacles::mark_crowded(&tree, &mut plan.files);
+            plan.find_files(
+                &scope,
+                builder,
+                git.secrets.guard(),
+                pending,
+                first_head.as_deref(),
+                consent,
+            )?;
         }
         for file in plan.files.extract_if(.., |file| !file.obstacles.is_empty()) {
             plan.left_out.extend(scope.within(&file.path).map(|trail| trail.path.clone()));
             plan.left.extend(file.obstacles.first().map(|reason| (file.path.clone(), *reason)));
         }
-        let conflicts = plan.left.iter().filter(|(_, it)| it.is_conflict()).map(|(path, _)| path);
-        let fingerprints = plan.files.iter().map(|file| file.fingerprint);
-        plan.token =
-            HunkId::of((Vec::from_iter(fingerprints), Vec::from_iter(conflicts))).to_string();
+        let fingerprints = Vec::from_iter(plan.files.iter().map(|file| file.fingerprint));
+        let conflicts = Vec::from_iter(plan.conflicts().map(|(path, _)| path));
+        plan.token = HunkId::of((fingerprints, conflicts)).to_string();
         Ok(plan)
     }
 
-    /// Finds every file with something to commit, and what is in its way. Returns what HEAD has around them.
+    /// What was accepted and cannot go in.
+    pub fn conflicts(&self) -> impl Iterator<Item = (&RelPath, &Reason)> {
+        self.left.iter().filter(|(_, reason)| reason.is_conflict())
+    }
+
+    /// Files that turn out to be unchanged once git has filtered them leave the plan.
+    pub fn stage(
+        &mut self,
+        store: &Store,
+        builder: &mut CommitBuilder,
+        is_dry_run: bool,
+    ) -> Result<()> {
+        let files = Vec::from_iter(self.files.iter().map(|file| &file.new));
+        builder.stage(&files, &Contents::new(store), is_dry_run)?;
+        self.files.retain(|file| builder.changed.contains(&file.new.name));
+        Ok(())
+    }
+
+    /// Finds every file with something to commit, and what is in its way.
     fn find_files(
         &mut self,
-        git: &Git,
-        session: &SessionRow,
         scope: &Scope,
+        builder: &mut CommitBuilder,
+        guard: Guard,
         pending: &Pending,
         first_head: Option<&str>,
-    ) -> Result<Listing> {
-        let (store, scratch, Survey { head, settings, .. }) =
-            (git.store, &self.scratch, &self.survey);
-        let (own, head) = (&scratch.own, head.as_deref());
-        let names = scope.trails.iter().filter(|trail| trail.is_for_git());
-        let names: BTreeSet<_> = names.map(|trail| trail.name.clone()).collect();
-        let ((forms, overlooked), (tree, staged)) = both(
-            || Ok((Forms::new(own, settings, &names), own.overlooked(&names)?)),
-            || Ok((own.tree_around(head, &names)?, own.staged(head)?)),
+        consent: Consent,
+    ) -> Result<()> {
+        let names = scope.trails.iter().filter(|trail| trail.is_for_git);
+        let names = &names.map(|trail| trail.name.clone()).collect();
+        let (repository, head) = (&builder.private, builder.head.as_deref());
+        let ((converters, overlooked), (tree, staged)) = both(
+            || Ok((Converters::new(builder, names)?, repository.overlooked(names)?)),
+            || Ok((repository.tree_around(head, names)?, repository.staged(head)?)),
         )?;
-        let forms = forms?;
-        let (trails, links) =
-            submodules::plan(store, session, own, scope, (&tree, &staged), pending)?;
-        let sought = trails.iter().filter_map(|trail| trail.sought(&forms, &tree, scope.marked));
+        builder.staged = staged;
+        let (trails, submodules) = submodules::plan(scope, builder, &tree, pending)?;
+        let recognised = filtered::recognise(scope, builder, (&converters, &tree), &trails)?;
+        let (tree, first_tree) = (&tree, OnceLock::new());
         let planner = Planner {
-            store,
-            guard: git.secrets.guard(),
-            session,
             scope,
-            scratch,
-            recognised: recognise(store, scratch, sought.collect())?,
-            forms,
-            names: &names,
-            tree: &tree,
+            builder,
+            guard,
+            converters,
+            recognised,
+            names,
+            tree,
             first_head,
-            first_tree: OnceLock::new(),
-            staged: &staged,
+            first_tree,
         };
-        let (mut files, Notes { removed_with_others, unstaged }) = planner.plan_all(&trails)?;
-        for file in files.iter_mut().filter(|file| overlooked.contains(&file.name)) {
+        let plan_batch = |batch: &[&Trail]| Vec::from_iter(batch.iter().map(|it| planner.plan(it)));
+        let outcomes =
+            in_batches(&trails, LEAST_BATCH..=usize::MAX, plan_batch).into_iter().flatten();
+        let (files, mut removed_with_others) = (&mut self.files, BTreeSet::new());
+        for (Trail { path, name, .. }, outcome) in trails.into_iter().zip(outcomes) {
+            let outcome = outcome?;
+            removed_with_others.extend(outcome.removes_others.then_some(path));
+            if outcome.is_unstaged {
+                builder.restaged.insert(name.clone(), tree.get(name).cloned());
+            }
+            files.extend(outcome.file);
+        }
+        for file in files.iter_mut().filter(|file| overlooked.contains(&file.new.name)) {
             file.obstacles.insert(Reason::Overlooked);
         }
-        obstacles::mark_uncommittable(own, (&tree, &staged), &mut files)?;
-        obstacles::mark_carried(&mut files, &removed_with_others, |file| {
-            scope.former_name(store, &file.path)
-        })?;
-        files.extend(links);
+        obstacles::mark_not_addable(files, builder)?;
+        obstacles::mark_renamed_with_others(files, scope, &removed_with_others)?;
+        files.extend(submodules);
         files.sort_by(|one, other| one.path.cmp(&other.path));
-        (self.files, self.staged, self.unstaged) = (files, staged, unstaged);
-        Ok(tree)
+        [self.with_others, self.with_secrets] = obstacles::lift(files, consent);
+        obstacles::mark_old_names(files, scope)?;
+        obstacles::mark_in_the_way(files, tree);
+        Ok(())
     }
 }

@@ -1,10 +1,11 @@
 //! Why a file stays out of a commit.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use belay_git::{Listing, Repository, Staged, fields};
+use belay_git::{CommitBuilder, Listing, NotAddable};
 use belay_review::RelPath;
 
+use super::paths::Scope;
 use super::{Consent, Planned};
 use crate::fault::Result;
 
@@ -63,45 +64,27 @@ impl Reason {
 }
 
 /// Marks the new files that git itself would not add.
-pub fn mark_uncommittable(
-    repository: &Repository,
-    (tree, staged): (&Listing, &BTreeMap<RelPath, Staged>),
-    files: &mut [Planned],
-) -> Result<()> {
-    let (mut asked, mut judged) = (Vec::new(), Vec::new());
-    let is_new = |name: &RelPath| !tree.contains_key(name) && !staged.contains_key(name);
-    for file in files.iter_mut().filter(|file| is_new(&file.name)) {
-        // Git answers for nothing beyond a link.
-        let link = file.name.ancestors().filter(|it| repository.on_disk(it).is_symlink()).last();
-        file.obstacles.extend(link.as_ref().map(|_| Reason::InTheWay));
-        let name = link.unwrap_or_else(|| file.name.clone());
-        if name.ancestors().any(|folder| repository.on_disk(&folder).join(".git").exists()) {
-            file.obstacles.insert(Reason::Nested);
-        } else {
-            // Without the dot, a name that starts with a colon would be read as a pattern.
-            asked.extend([b"./", name.as_bytes(), b"\0"].concat());
-            judged.push((name, file));
-        }
-    }
-    if !asked.is_empty() {
-        let git = repository.git(&["check-ignore", "--no-index", "-z", "--stdin"]);
-        let answer = git.input(asked).answer()?.unwrap_or_default();
-        let ignored: HashSet<_> = fields(&answer).filter_map(RelPath::new).collect();
-        for (_, file) in judged.into_iter().filter(|(name, _)| ignored.contains(name)) {
-            file.obstacles.insert(Reason::Ignored);
-        }
+pub fn mark_not_addable(files: &mut [Planned], builder: &CommitBuilder) -> Result<()> {
+    let new = files.iter().filter(|it| it.is_added && !builder.staged.contains_key(&it.new.name));
+    let found = builder.private.not_addable(new.map(|file| &file.new.name))?;
+    for file in files {
+        file.obstacles.extend(found.get(&file.new.name).map(|reason| match reason {
+            NotAddable::Ignored => Reason::Ignored,
+            NotAddable::InNestedRepository => Reason::Nested,
+            NotAddable::BeyondLink => Reason::InTheWay,
+        }));
     }
     Ok(())
 }
 
 /// A rename must not carry uncommitted work in under a new name.
-pub fn mark_carried(
+pub fn mark_renamed_with_others(
     files: &mut [Planned],
-    removed_with_others: &BTreeSet<RelPath>,
-    former_name: impl Fn(&Planned) -> Result<Option<RelPath>>,
+    scope: &Scope,
+    removed_with_others: &BTreeSet<&RelPath>,
 ) -> Result<()> {
     for file in files.iter_mut().filter(|file| file.is_added && !removed_with_others.is_empty()) {
-        if former_name(file)?.is_some_and(|name| removed_with_others.contains(&name)) {
+        if scope.former_name(&file.path)?.is_some_and(|name| removed_with_others.contains(&name)) {
             file.obstacles.insert(Reason::BuildsOnOthers);
         }
     }
@@ -123,33 +106,26 @@ pub fn lift(files: &mut [Planned], Consent { others, secrets }: Consent) -> [usi
 }
 
 /// A file whose new name is in conflict keeps its old one, or the commit would hold neither.
-pub fn mark_halves(
-    files: &mut [Planned],
-    former_name: impl Fn(&Planned) -> Result<Option<RelPath>>,
-) -> Result<()> {
-    let stuck = files
-        .iter()
-        .filter(|it| it.is_added && it.obstacles.first().is_some_and(|it| it.is_conflict()));
+pub fn mark_old_names(files: &mut [Planned], scope: &Scope) -> Result<()> {
+    let is_stuck =
+        |it: &&Planned| it.is_added && it.obstacles.first().is_some_and(|it| it.is_conflict());
     let old_names =
-        stuck.filter_map(|file| former_name(file).transpose()).collect::<Result<HashSet<_>>>()?;
-    for file in
-        files.iter_mut().filter(|file| file.committed.is_none() && old_names.contains(&file.path))
-    {
+        files.iter().filter(is_stuck).filter_map(|it| scope.former_name(&it.path).transpose());
+    let old_names = old_names.collect::<Result<HashSet<_>>>()?;
+    for file in files.iter_mut().filter(|it| it.is_deleted() && old_names.contains(&it.path)) {
         file.obstacles.insert(Reason::Renamed);
     }
     Ok(())
 }
 
 /// Marks the files for which git would silently drop a file or folder that the commit does not delete.
-pub fn mark_crowded(tree: &Listing, files: &mut [Planned]) {
-    let going_in = files.iter().filter(|file| file.obstacles.is_empty());
-    let deleted: HashSet<_> =
-        going_in.filter(|file| file.committed.is_none()).map(|file| file.name.clone()).collect();
+pub fn mark_in_the_way(files: &mut [Planned], tree: &Listing) {
+    let deleted = files.iter().filter(|file| file.is_deleted() && file.obstacles.is_empty());
+    let deleted: HashSet<_> = deleted.map(|file| file.new.name.clone()).collect();
     let stays = |path: &RelPath| tree.contains_key(path) && !deleted.contains(path);
-    for file in files.iter_mut().filter(|file| file.committed.is_some()) {
-        if file.name.ancestors().any(|it| stays(&it))
-            || file.name.below(tree).any(|(it, _)| stays(it))
-        {
+    for file in files.iter_mut().filter(|file| !file.is_deleted()) {
+        let name = &file.new.name;
+        if name.ancestors().any(|it| stays(&it)) || name.below(tree).any(|(it, _)| stays(it)) {
             file.obstacles.insert(Reason::InTheWay);
         }
     }

@@ -2,32 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use belay_git::{Listing, Object, Repository, Staged};
-use belay_review::{Deed, DeedKind, Entry, HunkId, Origins, Pending, RelPath, Side};
-use belay_store::{SessionRow, Store};
+use belay_git::{Blob, CommitBuilder, Listing, NewFile, Object, Repository, is_file_or_link};
+use belay_review::{Deed, DeedKind, HunkId, Origins, Pending, RelPath, Side};
 
 use super::paths::{Scope, Trail};
-use super::{Blob, Content, Planned, Reason};
+use super::{Planned, Reason};
 use crate::fault::Result;
-use crate::git::forms::is_for_git;
 
 /// Gives the files that lie in no submodule, and what becomes of the others.
 pub fn plan<'a>(
-    store: &Store,
-    session: &SessionRow,
-    repository: &Repository,
     scope: &'a Scope,
-    (tree, staged): (&Listing, &BTreeMap<RelPath, Staged>),
+    CommitBuilder { repository, staged, .. }: &CommitBuilder,
+    tree: &Listing,
     pending: &Pending,
 ) -> Result<(Vec<&'a Trail>, Vec<Planned>)> {
+    let Scope { store, session, .. } = scope;
     let in_index = staged.iter().filter_map(|(name, it)| Some((name, it.index.object()??.mode)));
     let all = tree.iter().map(|(name, object)| (name, object.mode)).chain(in_index);
-    let links =
-        all.filter(|(name, mode)| *mode == Object::SUBMODULE && name.is_within(&scope.prefix));
+    let links = all.filter_map(|(name, mode)| (mode == Object::SUBMODULE).then_some(name));
     let is_own = |origins: &Origins| origins.iter().any(|it| it.session() == Some(session.id));
     let (mut inside, mut planned) = (BTreeSet::new(), Vec::new());
-    for name in links.map(|(name, _)| name).collect::<BTreeSet<_>>() {
-        let path = name.moved(&scope.prefix, &RelPath::default());
+    for name in links.collect::<BTreeSet<_>>() {
+        let Some(path) = scope.path_of(name) else { continue };
         let (folder, head) = (repository.on_disk(name), tree.get(name));
         let is_pending = path
             .below(pending)
@@ -39,24 +35,22 @@ pub fn plan<'a>(
         let is_decided = deeds().any(|deed| deed.kind != DeedKind::Snapshot);
         let link = |commit: Option<String>| Planned {
             path: path.clone(),
-            name: name.clone(),
             fingerprint: Some(HunkId::of((name, head, &commit))),
-            committed: commit.map(|id| Blob {
-                mode: Object::SUBMODULE,
-                content: Content::Commit(id),
-                form: Default::default(),
-            }),
+            new: NewFile {
+                name: name.clone(),
+                committed: commit.map(Blob::submodule),
+                ..NewFile::default()
+            },
             is_added: head.is_none(),
-            turn: members.iter().find_map(|trail| trail.turn(session.id, scope.marked)),
+            turn: members.iter().find_map(|trail| scope.turn(trail)),
             obstacles: is_pending.then_some(Reason::Unreviewed).into_iter().collect(),
-            ..Planned::default()
         };
         if !folder.join(".git").exists() {
             // An empty folder is a submodule that is not checked out.
             let is_gone =
-                !folder.is_dir() || members.iter().any(|it| is_for_git(it.now(Side::Disk)));
+                !folder.is_dir() || members.iter().any(|it| is_file_or_link(it.now(Side::Disk)));
             let is_replaced =
-                members.iter().any(|it| it.path == path && is_for_git(it.now(Side::Base)));
+                members.iter().any(|it| it.path == path && is_file_or_link(it.now(Side::Base)));
             if is_decided && is_gone && !is_replaced && head.is_some() {
                 planned.push(link(None));
             }
@@ -83,23 +77,18 @@ pub fn plan<'a>(
         // What was accepted there, and is not in that commit, has to be committed in the submodule.
         let is_accepted = |trail: &&&Trail| {
             let (start, base) = (&trail.deeds[0].change.before.base, trail.now(Side::Base));
-            start != base && [start, base].into_iter().any(|it: &Entry| is_for_git(it))
+            start != base && [start, base].into_iter().any(is_file_or_link)
         };
         let accepted = members.iter().filter(is_accepted);
         let accepted: BTreeMap<_, _> =
             accepted.map(|it| (it.path.moved(&path, &RelPath::default()), it)).collect();
         let committed = submodule.same_as_head(accepted.keys().cloned())?;
         for (_, trail) in accepted.iter().filter(|(name, _)| !committed.contains(name)) {
-            let (path, name) = (trail.path.clone(), trail.name.clone());
-            planned.push(Planned {
-                path,
-                name,
-                obstacles: [Reason::Nested].into(),
-                ..Planned::default()
-            });
+            let (path, obstacles) = (trail.path.clone(), [Reason::Nested].into());
+            planned.push(Planned { path, obstacles, ..Planned::default() });
         }
     }
     let files =
-        scope.trails.iter().filter(|trail| trail.is_for_git() && !inside.contains(&trail.path));
+        scope.trails.iter().filter(|trail| trail.is_for_git && !inside.contains(&trail.path));
     Ok((files.collect(), planned))
 }

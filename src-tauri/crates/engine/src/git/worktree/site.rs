@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use belay_git::Repository;
+use belay_git::{Repository, UnsavedWork};
 use belay_protocol::git::{Environment, GetWorktree, RemovedWorktree, Worktree};
 use belay_protocol::{Error, ErrorCode, Event, OsText};
 use belay_review::RelPath;
 use belay_store::worktrees::WorktreeRow;
+use belay_workspace::is_generated_folder;
 
 use crate::fault::{Result, fault, names, wire};
 use crate::git::Git;
-use crate::git::leftovers::{Leftovers, leftovers};
 use crate::git::unreviewed::Use;
 
 pub struct Site {
@@ -49,7 +49,7 @@ impl Site {
 
     pub fn describe(&self, git: &Git) -> Result<Worktree> {
         git.refuse_unreviewed(&self.worktree, Use::Reading, "Git was asked nothing.")?;
-        let Leftovers { uncommitted, ignored, .. } = leftovers(&self.worktree, &self.project)?;
+        let UnsavedWork { uncommitted, ignored, .. } = self.unsaved_work()?;
         let shown = |paths: BTreeSet<RelPath>| paths.iter().map(|path| self.shown(path)).collect();
         let target = self.target()?;
         let since = target.as_ref().map(|(_, tip)| tip).or(self.row.start.as_ref());
@@ -90,13 +90,19 @@ impl Site {
         Ok(RemovedWorktree { kept_branch: (!is_gone).then(|| self.row.branch.clone()) })
     }
 
+    fn unsaved_work(&self) -> belay_git::Result<UnsavedWork> {
+        self.worktree.unsaved_work(&self.project, |folder| {
+            is_generated_folder(folder.file_name().unwrap_or_default().as_encoded_bytes(), folder)
+        })
+    }
+
     /// Gives whether git has to be forced.
     fn refuse_losses(&self, discard: &[OsText]) -> Result<bool> {
         let stays = |why: String, hint: &str, paths: &BTreeSet<RelPath>| {
             Err(Error::new(ErrorCode::Conflict, why, hint).with_paths(wire(paths)).into())
         };
-        let Leftovers { mut uncommitted, mut ignored, has_untracked_caches } =
-            leftovers(&self.worktree, &self.project)?;
+        let UnsavedWork { mut uncommitted, mut ignored, has_untracked_caches } =
+            self.unsaved_work()?;
         let is_forced = has_untracked_caches || !uncommitted.is_empty();
         // Forced, git would also delete a repository inside, with commits that are nowhere else.
         let is_repository = |path: &&RelPath| self.worktree.on_disk(path).join(".git").exists();

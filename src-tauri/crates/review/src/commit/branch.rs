@@ -1,11 +1,13 @@
-//! Judges what a branch does to one file, line by line.
+//! Whether what a branch does to one file was accepted, line by line.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use belay_review::{Edit, Lines, diff};
+use super::ahead::counts;
+use crate::fold::resolve_hunks;
+use crate::{Edit, Entry, FileState, Hunk, Lines, Origin, RelPath, Result, Side, Texts, diff};
 
 /// One file's versions, in the same form.
-pub struct Versions {
+pub struct BranchFile {
     pub branch: Lines,
     /// Where the branch last met the target. A merge brings over the way from here to the branch.
     pub base: Lines,
@@ -15,7 +17,7 @@ pub struct Versions {
     pub baseline: Lines,
 }
 
-impl Versions {
+impl BranchFile {
     /// Whether the branch adds a line that the baseline lacks, or removes one that it has.
     pub fn has_unaccepted_lines(&self) -> bool {
         let Self { branch, base, fork, baseline } = self;
@@ -23,11 +25,8 @@ impl Versions {
             return false;
         }
         // Among repeated lines two diffs can place one change apart, or two changes together. Counts cannot.
-        let mut counts: HashMap<&[u8], [i64; 4]> = HashMap::new();
-        for (at, text) in [branch, base, fork, baseline].into_iter().enumerate() {
-            text.each(&text.all()).for_each(|line| counts.entry(line).or_default()[at] += 1);
-        }
-        let is_out_of_range = |&[found, base, fork, baseline]: &[i64; 4]| {
+        let counts = counts([branch, base, fork, baseline]);
+        let is_out_of_range = |&[found, base, fork, baseline]: &[i32; 4]| {
             let merged = base + baseline - fork;
             found > base.max(baseline).max(merged) || found < base.min(baseline).min(merged)
         };
@@ -56,10 +55,44 @@ impl Versions {
     }
 }
 
+impl FileState {
+    /// Whether anything is pending but the user's own edits, which need no review.
+    pub fn needs_review(&self) -> bool {
+        !self.hunks.iter().all(is_users)
+    }
+
+    /// The baseline with those edits.
+    pub fn with_users_edits(&self, path: &RelPath, texts: &Texts) -> Result<Entry> {
+        let users = self.hunks.iter().filter(|hunk| is_users(hunk)).map(|hunk| hunk.id);
+        Ok(resolve_hunks(path, self, Side::Base, &users.collect(), texts)?.base)
+    }
+}
+
+/// Whether the user made it with no turn open.
+fn is_users(hunk: &Hunk) -> bool {
+    hunk.is_outside() && !hunk.origins.contains(&Origin::Concurrent)
+}
+
+/// Its kind and mode become lines of their own, and so does all of a binary file. No text has a line with a NUL.
+pub fn comparable_lines(entry: &Entry, texts: &Texts) -> Result<Lines> {
+    let mark = |what: &str| format!("\0{what}\n").into_bytes();
+    Ok(Lines::new(match entry {
+        Entry::File(file) => {
+            let mode = if file.mode & 0o100 == 0 { Vec::new() } else { mark("executable") };
+            let content = match file.text {
+                Some(_) => texts.bytes(file)?.to_vec(),
+                None => mark(&format!("{:?}", file.content.0)),
+            };
+            [mark("file"), mode, content].concat()
+        }
+        Entry::Link(target) => mark(&format!("link {}", target.escape_ascii())),
+        _ => Vec::new(),
+    }))
+}
+
 /// The lines that `new` has more often than `old`, or in another place.
-pub fn added_lines<'a>(old: &Lines, new: &'a Lines) -> HashSet<&'a [u8]> {
-    let lines = diff(old, new).into_iter().flat_map(|edit| edit.new);
-    lines.map(|line| new.slice(&(line..line + 1))).collect()
+pub fn added_lines(old: &Lines, new: &Lines) -> HashSet<Vec<u8>> {
+    diff(old, new).iter().flat_map(|edit| new.each(&edit.new)).map(Vec::from).collect()
 }
 
 fn whole(text: &Lines) -> &[u8] {
@@ -80,11 +113,11 @@ mod tests {
     use super::*;
 
     /// Each character is a line.
-    fn versions(texts: [&str; 4]) -> Versions {
+    fn versions(texts: [&str; 4]) -> BranchFile {
         let lines =
             |text: &str| Lines::new(text.bytes().flat_map(|it| [it, b'\n']).collect::<Vec<_>>());
         let [fork, base, baseline, branch] = texts.map(lines);
-        Versions { branch, base, fork, baseline }
+        BranchFile { branch, base, fork, baseline }
     }
 
     #[test]
