@@ -58,7 +58,7 @@ impl BlobReader {
 
 impl CatFile {
     fn start(repository: &Repository) -> Result<Self> {
-        let mut process = repository.git(&CAT_FILE).converse()?;
+        let mut process = repository.git(&CAT_FILE).spawn_piped()?;
         let answers = process.stdout.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
         Ok(Self { process, answers: BufReader::new(answers) })
     }

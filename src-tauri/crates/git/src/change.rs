@@ -6,16 +6,17 @@ use std::os::unix::fs::MetadataExt;
 use belay_review::RelPath;
 use serde::{Deserialize, Serialize};
 
-use crate::error::unless_refused;
-use crate::history::History;
+use crate::error::unless_failed;
+use crate::explain::Explanation;
+use crate::index::IndexDiff;
 use crate::state::is_branch_or_tag;
 use crate::{
-    Entry, Event, Flags, Head, Incoming, Kind, RefName, Repository, Result, Staged, Stash, State,
-    UnderWay,
+    Event, EventKind, Flags, Head, InProgress, Incoming, IndexEntry, RefName, Repository, Result,
+    Staged, Stash, State,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Move<T> {
+pub struct Delta<T> {
     pub before: T,
     pub after: T,
 }
@@ -23,12 +24,12 @@ pub struct Move<T> {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// Also where it did not move, since the staging is relative to it.
-    pub head: Move<Head>,
-    pub refs: BTreeMap<RefName, Move<Option<String>>>,
-    pub stash: Option<Move<Vec<Stash>>>,
-    pub staged: BTreeMap<RelPath, Move<Option<Staged>>>,
-    pub flags: BTreeMap<RelPath, Move<Option<Flags>>>,
-    pub under_way: Move<Option<UnderWay>>,
+    pub head: Delta<Head>,
+    pub refs: BTreeMap<RefName, Delta<Option<String>>>,
+    pub stash: Option<Delta<Vec<Stash>>>,
+    pub staged: BTreeMap<RelPath, Delta<Option<Staged>>>,
+    pub flags: BTreeMap<RelPath, Delta<Option<Flags>>>,
+    pub in_progress: Delta<Option<InProgress>>,
     /// In the order of HEAD's log, and then those that it does not show.
     pub events: Vec<Event>,
     /// The new commits that `git commit` made, oldest first. Without a log, all that are new and from no remote.
@@ -41,12 +42,12 @@ pub struct Change {
     pub incoming: Incoming,
 }
 
-impl<T: PartialEq + Clone> Move<T> {
+impl<T: PartialEq + Clone> Delta<T> {
     fn of(before: &T, after: &T) -> Self {
         Self { before: before.clone(), after: after.clone() }
     }
 
-    pub fn is_still(&self) -> bool {
+    pub fn is_unchanged(&self) -> bool {
         self.before == self.after
     }
 
@@ -59,19 +60,20 @@ impl Change {
     /// What differs, with no account of how.
     pub(crate) fn between(before: &State, after: &State) -> Self {
         Self {
-            head: Move::of(&before.head, &after.head),
-            refs: moves(&before.refs, &after.refs),
-            stash: (before.stash != after.stash).then(|| Move::of(&before.stash, &after.stash)),
-            staged: moves(&before.staged, &after.staged),
-            flags: moves(&before.flags, &after.flags),
-            under_way: Move::of(&before.under_way, &after.under_way),
+            head: Delta::of(&before.head, &after.head),
+            refs: deltas(&before.refs, &after.refs),
+            stash: (before.stash != after.stash).then(|| Delta::of(&before.stash, &after.stash)),
+            staged: deltas(&before.staged, &after.staged),
+            flags: deltas(&before.flags, &after.flags),
+            in_progress: Delta::of(&before.in_progress, &after.in_progress),
             ..Self::default()
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        let is_still = self.head.is_still() && self.under_way.is_still() && self.stash.is_none();
-        is_still && self.refs.is_empty() && !self.has_staging() && self.events.is_empty()
+        let is_unchanged =
+            self.head.is_unchanged() && self.in_progress.is_unchanged() && self.stash.is_none();
+        is_unchanged && self.refs.is_empty() && !self.has_staging() && self.events.is_empty()
     }
 
     pub fn has_staging(&self) -> bool {
@@ -85,18 +87,18 @@ impl Change {
         let stashes = self.stash.iter().flat_map(|list| list.before.iter().chain(&list.after));
         let staged = self.staged.values().flat_map(|it| it.before.iter().chain(&it.after));
         let ids = heads.chain(refs).flatten().chain(stashes.map(|stash| &stash.commit));
-        let under_way = self.under_way.before.iter().chain(&self.under_way.after);
-        let ids = ids.chain(under_way.flat_map(UnderWay::commits));
+        let in_progress = self.in_progress.before.iter().chain(&self.in_progress.after);
+        let ids = ids.chain(in_progress.flat_map(InProgress::commits));
         ids.chain(staged.flat_map(|it| it.index.blobs())).cloned().collect()
     }
 }
 
-fn moves<K: Ord + Clone, V: PartialEq + Clone>(
+fn deltas<K: Ord + Clone, V: PartialEq + Clone>(
     before: &BTreeMap<K, V>,
     after: &BTreeMap<K, V>,
-) -> BTreeMap<K, Move<Option<V>>> {
+) -> BTreeMap<K, Delta<Option<V>>> {
     let keys = before.keys().chain(after.keys()).filter(|key| before.get(key) != after.get(key));
-    let sides = |key| Move { before: before.get(key).cloned(), after: after.get(key).cloned() };
+    let sides = |key| Delta { before: before.get(key).cloned(), after: after.get(key).cloned() };
     keys.map(|key| (key.clone(), sides(key))).collect()
 }
 
@@ -105,41 +107,41 @@ impl Repository {
     pub fn change(&self, before: &State, after: &State) -> Result<Change> {
         let mut change = Change::between(before, after);
         self.keep_own_refs(&mut change, before, after)?;
-        let history = History::of(self, before, after, &change)?;
-        (change.events, change.commits) = (history.events, history.commits);
+        let explanation = Explanation::of(self, before, after, &change)?;
+        (change.events, change.commits) = (explanation.events, explanation.commits);
         if let Some(stash) = &change.stash {
             change.events.extend(self.stash_events(stash)?);
         }
-        let has_reset = change.events.iter().any(|event| event.kind == Kind::Reset);
-        let has_stopped = after.under_way.is_some() && !change.under_way.is_still();
-        let may_rewrite = history.has_checkout || has_reset || has_stopped;
+        let has_reset = change.events.iter().any(|event| event.kind == EventKind::Reset);
+        let has_stopped = after.in_progress.is_some() && !change.in_progress.is_unchanged();
+        let may_rewrite = explanation.has_checkout || has_reset || has_stopped;
         if !may_rewrite && !change.has_staging() {
             return Ok(change);
         }
-        let committed = unless_refused(self.changed_by(&change.commits))?;
-        let moves = match unless_refused(self.index_moves(&change))? {
-            Some(moves) => moves,
-            None => change.index_moves(BTreeMap::new()),
+        let committed = unless_failed(self.changed_by(&change.commits))?;
+        let deltas = match unless_failed(self.index_deltas(&change))? {
+            Some(deltas) => deltas,
+            None => change.index_deltas(BTreeMap::new()),
         };
-        change.events.extend(staging_events(&change, &moves, committed.as_ref(), after));
-        change.events.extend(flag_events(&change, &moves));
+        change.events.extend(staging_events(&change, &deltas, committed.as_ref(), after));
+        change.events.extend(flag_events(&change, &deltas));
         // What was committed from the working files is someone's own work, whatever git did with it next.
         if let Some(committed) = committed.filter(|_| may_rewrite) {
-            let paths = moves.iter().filter(|(path, _)| !committed.contains(path));
+            let paths = deltas.iter().filter(|(path, _)| !committed.contains(path));
             let paths = paths.map(|(path, entry)| (path.clone(), entry.after.clone())).collect();
-            change.rewritten = unless_refused(self.checked_out(paths, after))?.unwrap_or_default();
+            change.rewritten = unless_failed(self.checked_out(paths, after))?.unwrap_or_default();
             // The log does not tell a hard reset from one that found the file as it is.
-            if !history.has_checkout && !has_stopped {
+            if !explanation.has_checkout && !has_stopped {
                 change.rewritten.retain(|path| {
                     let found = self.on_disk(path).symlink_metadata().ok();
                     found.is_none_or(|it| (it.ctime(), it.ctime_nsec()) >= before.index_written)
                 });
             }
-            let edited = moves.keys().filter(|path| !change.rewritten.contains(path)).collect();
+            let edited = deltas.keys().filter(|path| !change.rewritten.contains(path)).collect();
             let is_other = |(name, _): &(&RefName, _)| Some(*name) != after.head.branch.as_ref();
             let others = after.refs.iter().filter(is_other).map(|(_, id)| id);
             change.incoming =
-                unless_refused(self.incoming(&change, others, &edited))?.unwrap_or_default();
+                unless_failed(self.incoming(&change, others, &edited))?.unwrap_or_default();
         }
         Ok(change)
     }
@@ -147,9 +149,9 @@ impl Repository {
     /// Drops the moves that are not this checkout's work, and that a revert need not take back to keep a commit: those
     /// of another worktree's branch, and those of a fetch or a push.
     fn keep_own_refs(&self, change: &mut Change, before: &State, after: &State) -> Result<()> {
-        change.refs.retain(|name, _| !after.elsewhere.contains(name));
+        change.refs.retain(|name, _| !after.other_worktrees.contains(name));
         let is_foreign =
-            |name: &RefName| !is_branch_or_tag(name) || before.elsewhere.contains(name);
+            |name: &RefName| !is_branch_or_tag(name) || before.other_worktrees.contains(name);
         let held = change.refs.keys().filter(|name| is_foreign(name));
         let held = held.filter_map(|name| before.refs.get(name)).collect();
         // After a revert, the checkout's own refs are as they were before, and the others as they are now.
@@ -159,7 +161,7 @@ impl Repository {
         let lost = self.unreached(held, kept)?;
         change.refs.retain(|name, id| {
             !is_foreign(name)
-                || (before.elsewhere.contains(name) && id.after.is_none())
+                || (before.other_worktrees.contains(name) && id.after.is_none())
                 || id.before.as_ref().is_some_and(|old| lost.contains(old))
         });
         Ok(())
@@ -168,12 +170,12 @@ impl Repository {
     /// Of these new entries of the index, those that came from a commit and that the working file matches.
     fn checked_out(
         &self,
-        entries: Vec<(RelPath, Entry)>,
+        entries: Vec<(RelPath, IndexEntry)>,
         now: &State,
     ) -> Result<BTreeSet<RelPath>> {
-        let incoming = now.under_way.as_ref().and_then(|it| it.incoming.as_deref());
+        let incoming = now.in_progress.as_ref().and_then(|it| it.incoming.as_deref());
         let incoming = incoming.map(|commit| self.tree(Some(commit))).transpose()?;
-        let from_commit = |(path, entry): (RelPath, Entry)| {
+        let from_commit = |(path, entry): (RelPath, IndexEntry)| {
             let object = entry.object()?;
             let is_incoming = incoming.as_ref().is_some_and(|it| it.get(&path) == object.as_ref());
             (is_incoming || !now.staged.contains_key(&path)).then_some((path, object))
@@ -182,14 +184,14 @@ impl Repository {
     }
 
     /// Whether something that the change names has been pruned, or anything that that leads to.
-    pub fn lacks_objects(&self, change: &Change) -> Result<bool> {
-        self.lacks(&change.needed_objects())
+    pub fn is_missing_objects(&self, change: &Change) -> Result<bool> {
+        self.is_missing_any(&change.needed_objects())
     }
 }
 
 fn staging_events(
     change: &Change,
-    moves: &BTreeMap<RelPath, Move<Entry>>,
+    deltas: &IndexDiff,
     committed: Option<&BTreeSet<RelPath>>,
     after: &State,
 ) -> Vec<Event> {
@@ -197,11 +199,11 @@ fn staging_events(
     let still_staged: BTreeSet<_> = after.staged.values().flat_map(|it| it.index.blobs()).collect();
     // What a merge stages is git's own work, until its conflicts are resolved and only the commit is left.
     let mut entries = change.staged.values().flat_map(|it| &it.before);
-    let is_resolved = entries.all(|it| !matches!(it.index, Entry::Unmerged(_)));
-    let is_aborted = change.under_way.after.is_none() && change.head.is_still();
-    let was_gits = change.under_way.before.is_some() && !(is_resolved && is_aborted);
+    let is_resolved = entries.all(|it| !matches!(it.index, IndexEntry::Unmerged(_)));
+    let is_aborted = change.in_progress.after.is_none() && change.head.is_unchanged();
+    let was_gits = change.in_progress.before.is_some() && !(is_resolved && is_aborted);
     let (mut lost, mut staged, mut unstaged) = (Vec::new(), Vec::new(), Vec::new());
-    for (path, sides) in change.staged.iter().filter(|(path, _)| moves.contains_key(path)) {
+    for (path, sides) in change.staged.iter().filter(|(path, _)| deltas.contains_key(path)) {
         let is_taken = is_stashed || committed.is_some_and(|paths| paths.contains(path));
         let old = sides.before.as_ref().and_then(|it| it.index.object()?);
         if old.is_some_and(|it| !still_staged.contains(&it.id)) && !is_taken && !was_gits {
@@ -213,24 +215,24 @@ fn staging_events(
         }
     }
     let all = [
-        (Kind::StagingLost, "Overwrote what was staged in", lost),
-        (Kind::Staged, "Staged", staged),
-        (Kind::Staged, "Unstaged", unstaged),
+        (EventKind::StagingLost, "Overwrote what was staged in", lost),
+        (EventKind::Staged, "Staged", staged),
+        (EventKind::Staged, "Unstaged", unstaged),
     ];
-    let event = |(kind, verb, paths): (Kind, &str, Vec<&RelPath>)| {
-        let summary = format!("{verb} {}", some_of(&paths)?);
-        Some(Event::new(kind, "index", summary).losing(kind == Kind::StagingLost))
+    let event = |(kind, verb, paths): (EventKind, &str, Vec<&RelPath>)| {
+        let summary = format!("{verb} {}", list_briefly(&paths)?);
+        Some(Event::new(kind, "index", summary).losing(kind == EventKind::StagingLost))
     };
     all.into_iter().filter_map(event).collect()
 }
 
 /// An entry that comes or goes takes its flags along, which is no news.
-fn flag_events(change: &Change, moves: &BTreeMap<RelPath, Move<Entry>>) -> Vec<Event> {
+fn flag_events(change: &Change, deltas: &IndexDiff) -> Vec<Event> {
     let event = |(verb, is_set): (&str, bool)| {
         let flags = change.flags.iter().filter(|(_, it)| it.after.is_some() == is_set);
-        let paths = flags.map(|(path, _)| path).filter(|path| !moves.contains_key(path));
-        let summary = format!("Told git {verb} {}", some_of(&Vec::from_iter(paths))?);
-        Some(Event::new(Kind::Staged, "index", summary))
+        let paths = flags.map(|(path, _)| path).filter(|path| !deltas.contains_key(path));
+        let summary = format!("Told git {verb} {}", list_briefly(&Vec::from_iter(paths))?);
+        Some(Event::new(EventKind::Staged, "index", summary))
     };
     [("to overlook", true), ("no longer to overlook", false)]
         .into_iter()
@@ -238,7 +240,7 @@ fn flag_events(change: &Change, moves: &BTreeMap<RelPath, Move<Entry>>) -> Vec<E
         .collect()
 }
 
-pub(crate) fn some_of(paths: &[&RelPath]) -> Option<String> {
+pub(crate) fn list_briefly(paths: &[&RelPath]) -> Option<String> {
     Some(match paths {
         [] => return None,
         [only] => only.to_string(),

@@ -11,7 +11,7 @@ use belay_review::{
 };
 
 use crate::blobs::BlobReader;
-use crate::index::names;
+use crate::index::nul_separated;
 use crate::{CommitBuilder, Object, Repository, Result, fields};
 
 const ATTRIBUTES: [&str; 5] = ["text", "eol", "filter", "ident", "working-tree-encoding"];
@@ -71,7 +71,7 @@ impl Converters {
         let (blobs, is_auto) =
             (BlobReader::new(&repository)?, settings.flag("core.autocrlf", false));
         let git = repository.git(&[&["check-attr", "-z", "--stdin"][..], &ATTRIBUTES].concat());
-        let output = git.input(names(paths)).bytes()?;
+        let output = git.input(nul_separated(paths)).bytes()?;
         let output: Vec<_> = fields(&output).collect();
         let rules = |triples: &[[&[u8]; 3]; ATTRIBUTES.len()]| {
             let values = triples.map(|[_, _, value]| value);

@@ -16,11 +16,11 @@ pub enum Error {
     #[error("Belay cannot run git: {0}")]
     NotRun(io::Error),
     #[error("Git does not take {} for a repository", .top.join(".git").display())]
-    NoRepository { top: PathBuf, said: String },
+    NoRepository { top: PathBuf, stderr: String },
     #[error("`git {verb}` failed")]
-    Failed { verb: String, said: String },
+    Failed { verb: String, stderr: String },
     #[error("A {} is under way in {}", .operation.command(), .top.display())]
-    UnderWay { top: PathBuf, operation: Operation },
+    InProgress { top: PathBuf, operation: Operation },
     /// A ref or the index is no longer as a plan found it.
     #[error("In git, {0} has just changed")]
     Moved(String),
@@ -31,7 +31,7 @@ pub enum Error {
     #[error("Another git command holds {}", .0.display())]
     IndexLocked(PathBuf),
     #[error("Git did not make the commit")]
-    CommitFailed { said: String },
+    CommitFailed { stderr: String },
     /// A hook staged more in these files, so the commit was taken back.
     #[error("A hook added work that is not this session's, or not accepted")]
     HookAdded(BTreeSet<RelPath>),
@@ -41,16 +41,16 @@ pub enum Error {
 
 impl Error {
     /// Whether this says nothing about the repository, so that asking again may work.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::NotRun(_))
     }
 
     /// Git's own words, if any.
-    pub fn said(&self) -> &str {
+    pub fn stderr(&self) -> &str {
         match self {
-            Self::NoRepository { said, .. }
-            | Self::Failed { said, .. }
-            | Self::CommitFailed { said } => said,
+            Self::NoRepository { stderr, .. }
+            | Self::Failed { stderr, .. }
+            | Self::CommitFailed { stderr } => stderr,
             _ => "",
         }
     }
@@ -63,7 +63,7 @@ impl From<io::Error> for Error {
 }
 
 /// Nothing where git has looked and refused, as it does for an object that was pruned.
-pub(crate) fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
+pub(crate) fn unless_failed<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(Error::Failed { .. }) => Ok(None),
         other => other.map(Some),

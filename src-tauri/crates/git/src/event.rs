@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
-    pub kind: Kind,
+    pub kind: EventKind,
     /// A branch or tag by its short name, another ref in full, or `HEAD`, `stash` or `index`.
     pub name: String,
     /// One sentence, without its full stop.
@@ -15,7 +15,7 @@ pub struct Event {
 
 /// The store keeps these by their place, so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum EventKind {
     Commit,
     Switch,
     /// Also a pull or a fast-forward.
@@ -39,7 +39,7 @@ pub enum Kind {
 }
 
 impl Event {
-    pub(crate) fn new(kind: Kind, name: &str, summary: String) -> Self {
+    pub(crate) fn new(kind: EventKind, name: &str, summary: String) -> Self {
         Self { kind, name: name.into(), summary, is_loss: false }
     }
 
@@ -48,7 +48,7 @@ impl Event {
     }
 }
 
-impl Kind {
+impl EventKind {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Commit => "commit",

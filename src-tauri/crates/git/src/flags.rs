@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use belay_review::RelPath;
 use serde::{Deserialize, Serialize};
 
-use crate::index::names;
+use crate::index::nul_separated;
 use crate::{Git, Repository, Result, fields};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl Repository {
         }
         for (option, paths) in paths {
             let git = own.with_stored_flags(&["update-index", &option, "-z", "--stdin"]);
-            git.input(names(paths)).bytes()?;
+            git.input(nul_separated(paths)).bytes()?;
         }
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use belay_review::RelPath;
 
-use crate::error::unless_refused;
+use crate::error::unless_failed;
 use crate::raw::{take_field, take_records};
 use crate::repository::line;
-use crate::{Git, Move, Object, Repository, Result, fields};
+use crate::{Delta, Git, Object, Repository, Result, fields};
 
 /// How many commits of one move are looked at.
 const MOST_COMMITS: &str = "--max-count=1000";
@@ -19,7 +19,7 @@ pub(crate) struct Commit {
 }
 
 /// Where two trees differ, by path from the top.
-pub(crate) type TreeDiff = BTreeMap<RelPath, Move<Option<Object>>>;
+pub(crate) type TreeDiff = BTreeMap<RelPath, Delta<Option<Object>>>;
 
 impl Repository {
     /// The commits that `tip` reaches and `others` do not, newest first. Nothing if git cannot tell.
@@ -33,7 +33,7 @@ impl Repository {
         let remotes: &[_] = if also_remotes { &["--not", "--remotes"] } else { &[] };
         let git = self.rev_list(&[&format, &["--ignore-missing", "--stdin"][..], remotes].concat());
         let input: String = others.into_iter().map(|id| format!("^{id}\n")).collect();
-        let Some(listed) = unless_refused(git.input(input).bytes())? else { return Ok(None) };
+        let Some(listed) = unless_failed(git.input(input).bytes())? else { return Ok(None) };
         let texts: Vec<_> = fields(&listed).map(String::from_utf8_lossy).collect();
         let commits = texts.as_chunks().0.iter().map(|[id, parents, subject]| Commit {
             // A line of git's own comes first.
@@ -67,9 +67,9 @@ impl Repository {
         let wanted: String = ids.iter().map(|id| format!("{id}\n")).collect();
         let unwanted: String = from.iter().map(|id| format!("^{id}\n")).collect();
         let kinds = self.git(&["cat-file", "--batch-check=%(objectname) %(objecttype)"]);
-        let kinds = unless_refused(kinds.input(wanted.as_bytes()).text())?;
+        let kinds = unless_failed(kinds.input(wanted.as_bytes()).text())?;
         let beyond = self.rev_list(&["--ignore-missing", "--stdin"]).input(wanted + &unwanted);
-        if let Some((kinds, beyond)) = kinds.zip(unless_refused(beyond.text())?) {
+        if let Some((kinds, beyond)) = kinds.zip(unless_failed(beyond.text())?) {
             let commits = kinds.lines().filter_map(|line| line.strip_suffix(" commit"));
             let (commits, beyond) =
                 (BTreeSet::from_iter(commits), BTreeSet::from_iter(beyond.lines()));
@@ -79,7 +79,7 @@ impl Repository {
     }
 
     /// Whether any of these objects is missing, or one that it leads to.
-    pub(crate) fn lacks(&self, ids: &BTreeSet<String>) -> Result<bool> {
+    pub(crate) fn is_missing_any(&self, ids: &BTreeSet<String>) -> Result<bool> {
         if ids.is_empty() {
             return Ok(false);
         }
@@ -88,15 +88,15 @@ impl Repository {
         let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
         // A newer git would pass over a missing object that it is to start from.
         let found = self.git(&["cat-file", "--batch-check"]).input(input.as_bytes()).text();
-        let has_all = unless_refused(found)?.is_some_and(|it| !it.contains("missing"));
-        Ok(!has_all || unless_refused(git.input(input).bytes())?.is_none())
+        let has_all = unless_failed(found)?.is_some_and(|it| !it.contains("missing"));
+        Ok(!has_all || unless_failed(git.input(input).bytes())?.is_none())
     }
 
     /// Whether anything is missing from the history of any ref. It reads every commit and tree.
     pub fn is_incomplete(&self) -> Result<bool> {
         let options =
             ["--objects", "--quiet", "--missing=allow-promisor", "--all", "--indexed-objects"];
-        Ok(unless_refused(self.git(&[&["rev-list"][..], &options].concat()).bytes())?.is_none())
+        Ok(unless_failed(self.git(&[&["rev-list"][..], &options].concat()).bytes())?.is_none())
     }
 
     /// It passes over broken refs.
@@ -115,16 +115,17 @@ impl Repository {
     }
 
     /// Where the trees of two commits differ. No commit stands for the empty tree.
-    pub fn tree_moves(&self, before: Option<&str>, after: Option<&str>) -> Result<TreeDiff> {
+    pub fn diff_trees(&self, before: Option<&str>, after: Option<&str>) -> Result<TreeDiff> {
         if before == after {
             return Ok(BTreeMap::new());
         }
-        let listed = self.diff("diff-tree", &[&self.or_empty(before)?, &self.or_empty(after)?]);
+        let listed =
+            self.diff("diff-tree", &[&self.or_empty_tree(before)?, &self.or_empty_tree(after)?]);
         Ok(take_records(&mut &listed.bytes()?[..]).map(|(path, it)| (path, it.object)).collect())
     }
 
     pub fn differing_paths(&self, one: &str, other: &str) -> Result<BTreeSet<RelPath>> {
-        Ok(self.tree_moves(Some(one), Some(other))?.into_keys().collect())
+        Ok(self.diff_trees(Some(one), Some(other))?.into_keys().collect())
     }
 
     /// What each commit changed, but for merges. It may stop at one that has been pruned.
@@ -150,7 +151,7 @@ impl Repository {
     }
 
     /// The commit, or for none the empty tree.
-    pub fn or_empty(&self, commit: Option<&str>) -> Result<String> {
+    pub fn or_empty_tree(&self, commit: Option<&str>) -> Result<String> {
         let empty = || self.git(&["hash-object", "-t", "tree", "--stdin"]).text();
         commit.map_or_else(empty, |commit| Ok(commit.into()))
     }

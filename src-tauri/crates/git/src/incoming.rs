@@ -31,14 +31,14 @@ impl Repository {
         let tips = own.iter().flat_map(|commit| &commit.parents).chain([after]);
         for tip in tips.filter(|id| *id != before && !is_own(id)).collect::<BTreeSet<_>>() {
             let Some(base) = self.merge_base(before, tip)? else { continue };
-            let moves = self.tree_moves(Some(&base), Some(tip))?.into_iter();
-            let moves = moves.filter(|(path, _)| paths.contains(path));
+            let deltas = self.diff_trees(Some(&base), Some(tip))?.into_iter();
+            let deltas = deltas.filter(|(path, _)| paths.contains(path));
             let is_text = |path: &RelPath| {
                 let found = self.on_disk(path).symlink_metadata();
                 found.is_ok_and(|it| it.is_file() && it.len() <= MAX_TEXT_BYTES)
             };
             let files =
-                moves.take(MOST_FILES.saturating_sub(incoming.len())).filter(|it| is_text(&it.0));
+                deltas.take(MOST_FILES.saturating_sub(incoming.len())).filter(|it| is_text(&it.0));
             let files = Vec::from_iter(
                 files.filter_map(|(path, it)| Some((path, [it.before?, it.after?]))),
             );

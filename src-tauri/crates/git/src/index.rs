@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::TreeDiff;
 use crate::raw::take_records;
-use crate::{Change, Move, Object, Patterns, Repository, Result, fields};
+use crate::{Change, Delta, Object, Patterns, Repository, Result, fields};
 
 /// In SHA-1 and in SHA-256.
 const EMPTY_BLOBS: [&str; 2] = [
@@ -19,29 +19,31 @@ const EMPTY_BLOBS: [&str; 2] = [
 
 /// What the index has for one path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Entry {
+pub enum IndexEntry {
     Absent,
     Present(Object),
     /// From `git add --intent-to-add`, with its mode.
-    Intended(u32),
+    IntentToAdd(u32),
     /// The common ancestor's, ours and theirs.
     Unmerged(Box<[Option<Object>; 3]>),
 }
+
+pub(crate) type IndexDiff = BTreeMap<RelPath, Delta<IndexEntry>>;
 
 /// A path at which the index differs from HEAD.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Staged {
     pub head: Option<Object>,
-    pub index: Entry,
+    pub index: IndexEntry,
 }
 
-impl From<Option<Object>> for Entry {
+impl From<Option<Object>> for IndexEntry {
     fn from(object: Option<Object>) -> Self {
         object.map_or(Self::Absent, Self::Present)
     }
 }
 
-impl Entry {
+impl IndexEntry {
     /// What a tree would hold for it, if a tree can.
     pub fn object(&self) -> Option<Option<Object>> {
         match self {
@@ -69,35 +71,35 @@ impl Entry {
 
 impl Change {
     /// The entries of the index that differ, given where the trees of its two HEADs do.
-    pub(crate) fn index_moves(&self, mut trees: TreeDiff) -> BTreeMap<RelPath, Move<Entry>> {
-        let mut moves = BTreeMap::new();
-        for (path, Move { before, after }) in &self.staged {
+    pub(crate) fn index_deltas(&self, mut trees: TreeDiff) -> IndexDiff {
+        let mut deltas = BTreeMap::new();
+        for (path, Delta { before, after }) in &self.staged {
             let head = trees.remove(path).unwrap_or_else(|| {
                 let same = before.as_ref().or(after.as_ref()).and_then(|it| it.head.clone());
-                Move { before: same.clone(), after: same }
+                Delta { before: same.clone(), after: same }
             });
             let entry = |staged: &Option<Staged>, head: Option<Object>| {
                 staged.as_ref().map_or(head.into(), |it| it.index.clone())
             };
             let (before, after) = (entry(before, head.before), entry(after, head.after));
-            moves.insert(path.clone(), Move { before, after });
+            deltas.insert(path.clone(), Delta { before, after });
         }
-        for (path, Move { before, after }) in trees {
-            moves.insert(path, Move { before: before.into(), after: after.into() });
+        for (path, Delta { before, after }) in trees {
+            deltas.insert(path, Delta { before: before.into(), after: after.into() });
         }
-        moves.retain(|_, entry| !entry.is_still());
-        moves
+        deltas.retain(|_, entry| !entry.is_unchanged());
+        deltas
     }
 }
 
 impl Repository {
-    pub(crate) fn index_moves(&self, change: &Change) -> Result<BTreeMap<RelPath, Move<Entry>>> {
-        let Move { before, after } = &change.head;
-        Ok(change.index_moves(self.tree_moves(before.commit.as_deref(), after.commit.as_deref())?))
+    pub(crate) fn index_deltas(&self, change: &Change) -> Result<IndexDiff> {
+        let Delta { before, after } = &change.head;
+        Ok(change.index_deltas(self.diff_trees(before.commit.as_deref(), after.commit.as_deref())?))
     }
 
     pub fn staged(&self, head: Option<&str>) -> Result<BTreeMap<RelPath, Staged>> {
-        let tree = self.or_empty(head)?;
+        let tree = self.or_empty_tree(head)?;
         let ask = |option| self.diff("diff-index", &["--cached", option, &tree]).bytes();
         let listed = ask("--ita-visible-in-index")?;
         let found: Vec<_> = take_records(&mut &listed[..]).collect();
@@ -117,9 +119,9 @@ impl Repository {
         let mut staged = BTreeMap::new();
         for (path, it) in found {
             let index = match (unmerged.remove(&path), it.object.after) {
-                (Some(sides), _) => Entry::Unmerged(sides.into()),
+                (Some(sides), _) => IndexEntry::Unmerged(sides.into()),
                 (_, Some(new)) if is_empty(&new) && !real.contains(&path) => {
-                    Entry::Intended(new.mode)
+                    IndexEntry::IntentToAdd(new.mode)
                 }
                 (_, object) => object.into(),
             };
@@ -140,7 +142,7 @@ impl Repository {
     }
 
     /// Sets these entries, which keep their flags. It writes no working file.
-    pub(crate) fn set_entries(&self, entries: &BTreeMap<RelPath, Entry>) -> Result<()> {
+    pub(crate) fn set_entries(&self, entries: &BTreeMap<RelPath, IndexEntry>) -> Result<()> {
         if entries.is_empty() {
             return Ok(());
         }
@@ -150,10 +152,12 @@ impl Repository {
         let additions = entries.iter().flat_map(|(path, entry)| {
             entry.stages().into_iter().map(move |(stage, object)| (path, stage, object))
         });
-        own.update_index(entries.keys(), additions, own.or_empty(None)?.len())?;
-        own.intend(entries)?;
+        own.update_index(entries.keys(), additions, own.or_empty_tree(None)?.len())?;
+        own.add_intents(entries)?;
         for (flag, paths) in flagged.into_iter().filter(|(_, paths)| !paths.is_empty()) {
-            own.git(&["update-index", flag, "-z", "--stdin"]).input(names(paths)).bytes()?;
+            own.git(&["update-index", flag, "-z", "--stdin"])
+                .input(nul_separated(paths))
+                .bytes()?;
         }
         // Without their stat data, the entries would pass for modified with git's low-level commands.
         let _ = own
@@ -182,7 +186,7 @@ impl Repository {
     /// The flags that these entries must get: those that they have, and what a sparse checkout gives a new one.
     fn flagged<'a>(
         &self,
-        entries: &'a BTreeMap<RelPath, Entry>,
+        entries: &'a BTreeMap<RelPath, IndexEntry>,
     ) -> Result<[(&'static str, Vec<&'a RelPath>); 2]> {
         let listed = self.git(&["ls-files", "-v", "-z"]).bytes()?;
         let tags: BTreeMap<_, _> =
@@ -200,7 +204,8 @@ impl Repository {
             own.or_else(above) != Some(true) && self.on_disk(path).symlink_metadata().is_err()
         };
         let (mut skipped, mut assumed) = (Vec::new(), Vec::new());
-        for (path, _) in entries.iter().filter(|(_, entry)| matches!(entry, Entry::Present(_))) {
+        for (path, _) in entries.iter().filter(|(_, entry)| matches!(entry, IndexEntry::Present(_)))
+        {
             let tag = tags.get(path.as_bytes());
             if tag.map_or_else(|| is_left_out(path), |tag| tag.eq_ignore_ascii_case(&b'S')) {
                 skipped.push(path);
@@ -211,9 +216,10 @@ impl Repository {
     }
 
     /// Only `git add` records an intent, and it wants to see a file. It is shown stand-ins in another folder.
-    fn intend(&self, entries: &BTreeMap<RelPath, Entry>) -> Result<()> {
-        let mode =
-            |entry: &Entry| if let Entry::Intended(mode) = entry { Some(*mode) } else { None };
+    fn add_intents(&self, entries: &BTreeMap<RelPath, IndexEntry>) -> Result<()> {
+        let mode = |entry: &IndexEntry| {
+            if let IndexEntry::IntentToAdd(mode) = entry { Some(*mode) } else { None }
+        };
         let modes: BTreeMap<_, _> =
             entries.iter().filter_map(|(path, entry)| Some((path, mode(entry)?))).collect();
         if modes.is_empty() {
@@ -234,11 +240,12 @@ impl Repository {
         let add = ["--literal-pathspecs", "add", "--intent-to-add", "--force", "--sparse"];
         let from_stdin = ["--pathspec-from-file=-", "--pathspec-file-nul"];
         let git = stand_ins.git(&[&add[..], &from_stdin].concat());
-        git.env("GIT_DIR", self.state_folder()?).input(names(modes.into_keys())).bytes().map(drop)
+        let git = git.env("GIT_DIR", self.git_folder()?);
+        git.input(nul_separated(modes.into_keys())).bytes().map(drop)
     }
 }
 
 /// As git reads them with `-z --stdin`.
-pub(crate) fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
+pub(crate) fn nul_separated<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"].concat()).collect()
 }

@@ -4,8 +4,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use crate::process::both;
 use crate::repository::path_line;
 use crate::{Repository, Result};
@@ -26,34 +24,31 @@ const OWN_FILES: [&str; 10] = [
 const COMMON_FILES: [&str; 4] =
     ["config", "packed-refs", "logs/refs/stash", "reftable/tables.list"];
 
-pub(crate) const QUESTIONS: [&[&str]; 3] =
+pub(crate) const LAYOUT_OPTIONS: [&[&str]; 3] =
     [&["--absolute-git-dir"], &["--git-common-dir"], &["--git-path", "hooks"]];
 
 /// Every path is absolute.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
     /// Holds this checkout's HEAD and index.
-    #[serde(with = "as_bytes")]
     pub git_folder: PathBuf,
     /// Holds the objects, branches and settings, which linked worktrees share.
-    #[serde(with = "as_bytes")]
     pub common_folder: PathBuf,
     /// It need not exist.
-    #[serde(with = "as_bytes")]
     pub hooks_folder: PathBuf,
 }
 
 impl Repository {
     pub fn layout(&self) -> Result<Layout> {
         let ask = |words: &[&str]| self.git_seeing_hooks(&[&["rev-parse"], words].concat()).bytes();
-        let all = ask(&QUESTIONS.concat())?;
+        let all = ask(&LAYOUT_OPTIONS.concat())?;
         let lines: Vec<_> = all.split_inclusive(|&byte| byte == b'\n').map(Vec::from).collect();
         let answers = match <[_; 3]>::try_from(lines) {
             Ok(answers) => answers,
             // A name has a line break in it.
             Err(_) => {
-                let (git, common) = both(|| ask(QUESTIONS[0]), || ask(QUESTIONS[1]))?;
-                [git, common, ask(QUESTIONS[2])?]
+                let (git, common) = both(|| ask(LAYOUT_OPTIONS[0]), || ask(LAYOUT_OPTIONS[1]))?;
+                [git, common, ask(LAYOUT_OPTIONS[2])?]
             }
         };
         Ok(self.layout_of(answers.each_ref().map(Vec::as_slice)))
@@ -99,7 +94,7 @@ impl Layout {
     }
 
     /// Whether a git command is writing the index, and so perhaps the working files.
-    pub fn is_busy(&self) -> bool {
+    pub fn is_index_locked(&self) -> bool {
         self.git_folder.join("index.lock").exists()
     }
 
@@ -116,21 +111,5 @@ impl Layout {
         }
         files.sort();
         (folders, files)
-    }
-}
-
-/// Serde's own form of a path takes only UTF-8.
-mod as_bytes {
-    use std::ffi::OsString;
-    use std::path::{Path, PathBuf};
-
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
-        path.as_os_str().serialize(to)
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<PathBuf, D::Error> {
-        OsString::deserialize(from).map(PathBuf::from)
     }
 }

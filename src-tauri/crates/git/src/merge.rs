@@ -63,7 +63,7 @@ impl Repository {
                 output.filter_map(RelPath::new).filter(|it| !it.is_root()).collect(),
             ),
             (Some(USAGE), _) => MergedTree::Unsupported,
-            _ => MergedTree::Failed(ran.said.clone()),
+            _ => MergedTree::Failed(ran.stderr.clone()),
         })
     }
 

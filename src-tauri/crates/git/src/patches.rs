@@ -1,7 +1,7 @@
 //! Git's own diff, file by file, for the sheets that show what will land.
 
 use crate::raw::{Record, take_record};
-use crate::{Move, Repository, Result};
+use crate::{Delta, Repository, Result};
 
 /// Of text, for one file and for all: more than anyone reads in a sheet. Lines beyond these are still counted.
 const FILE_BYTES: usize = 256 << 10;
@@ -57,7 +57,7 @@ impl Repository {
     }
 }
 
-fn note(Record { status, object: Move { before, after }, .. }: &Record) -> &'static str {
+fn note(Record { status, object: Delta { before, after }, .. }: &Record) -> &'static str {
     match (status, [before, after].map(|it| it.as_ref().map_or(0, |it| it.mode))) {
         ('A', _) => "new",
         ('D', _) => "deleted",

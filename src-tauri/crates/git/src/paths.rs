@@ -9,7 +9,7 @@ use belay_review::RelPath;
 
 use crate::flags::flagged;
 use crate::repository::listing;
-use crate::{Git, Listing, Repository, Result, fields};
+use crate::{Git, Repository, Result, Tree, fields};
 
 /// Git matches every entry against every path that it is given, so for more it is quicker to list all.
 const MOST_NAMED: usize = 100;
@@ -24,7 +24,7 @@ pub enum NotAddable {
 
 impl Repository {
     /// What a commit has at, above and below these paths, and perhaps more.
-    pub fn tree_around(&self, commit: Option<&str>, paths: &BTreeSet<RelPath>) -> Result<Listing> {
+    pub fn tree_around(&self, commit: Option<&str>, paths: &BTreeSet<RelPath>) -> Result<Tree> {
         const FOLDER: u32 = 0o40_000;
         let Some(id) = commit.filter(|_| paths.len() <= MOST_NAMED) else {
             return self.tree(commit);
@@ -40,7 +40,7 @@ impl Repository {
     }
 
     /// Those of these paths, and perhaps others, whose working files the index has `git add` overlook.
-    pub fn overlooked(&self, paths: &BTreeSet<RelPath>) -> Result<BTreeSet<RelPath>> {
+    pub fn flagged_paths(&self, paths: &BTreeSet<RelPath>) -> Result<BTreeSet<RelPath>> {
         let git = self.git(&["--literal-pathspecs", "ls-files", "-v", "-z", "--"]);
         let listed = named(git, paths.iter().filter(|_| paths.len() <= MOST_NAMED)).bytes()?;
         Ok(flagged(&listed).map(|(path, _)| path).collect())

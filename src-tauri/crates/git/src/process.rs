@@ -15,9 +15,9 @@ use belay_os::process::{self, Limits, Output};
 use crate::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
-const OWN_TIME_LIMIT: Duration = Duration::from_secs(2 * 60);
+const INTERNAL_TIME_LIMIT: Duration = Duration::from_secs(2 * 60);
 /// How much of the end of a hook's output is kept.
-const SAID_LIMIT: u64 = 32 << 10;
+const STDERR_LIMIT: u64 = 32 << 10;
 
 /// What git, or the loader before it, says when the machine is at fault and not the repository.
 const SHORTAGES: [&str; 7] = [
@@ -43,25 +43,25 @@ pub struct Git<'a> {
     command: Command,
     verb: String,
     input: Vec<u8>,
-    given_up: Option<&'a AtomicBool>,
+    cancelled: Option<&'a AtomicBool>,
     /// Whether it runs on Belay's own account: in English, and with no hook.
-    is_own: bool,
+    is_internal: bool,
 }
 
-pub struct Ran {
+pub struct GitOutput {
     /// Absent if a signal ended it.
     pub status: Option<i32>,
     pub stdout: Vec<u8>,
     /// Its stderr, to which git also sends all that a hook prints.
-    pub said: String,
+    pub stderr: String,
 }
 
 impl<'a> Git<'a> {
-    pub(crate) fn new(mut command: Command, arguments: &[&str], is_own: bool) -> Self {
+    pub(crate) fn new(mut command: Command, arguments: &[&str], is_internal: bool) -> Self {
         command.args(arguments).process_group(0);
         let verb = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('='));
         let verb = verb.unwrap_or(&"").to_string();
-        Self { command, verb, input: Vec::new(), given_up: None, is_own }
+        Self { command, verb, input: Vec::new(), cancelled: None, is_internal }
     }
 
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -78,14 +78,14 @@ impl<'a> Git<'a> {
         Self { input: input.into(), ..self }
     }
 
-    /// Ends it, with its hooks, once `given_up` is set.
-    pub fn until(self, given_up: &'a AtomicBool) -> Self {
-        Self { given_up: Some(given_up), ..self }
+    /// Ends it, with its hooks, once `cancelled` is set.
+    pub fn cancel_on(self, cancelled: &'a AtomicBool) -> Self {
+        Self { cancelled: Some(cancelled), ..self }
     }
 
     /// Ends it if Belay dies first. That makes starting it slower, and only Linux can do it.
     #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
-    pub fn ending_with_belay(mut self) -> Self {
+    pub fn kill_with_parent(mut self) -> Self {
         #[cfg(target_os = "linux")]
         // SAFETY: it makes one system call, and allocates nothing.
         unsafe {
@@ -96,19 +96,19 @@ impl<'a> Git<'a> {
     }
 
     /// For a command that answers one request after another.
-    pub fn converse(mut self) -> Result<Child> {
+    pub fn spawn_piped(mut self) -> Result<Child> {
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         self.spawn()
     }
 
     /// Whatever its status.
-    pub fn run(mut self) -> Result<Ran> {
+    pub fn run(mut self) -> Result<GitOutput> {
         self.wait()
     }
 
     /// Its stdout, if it succeeds.
     pub fn bytes(self) -> Result<Vec<u8>> {
-        Ok(self.ending_with(&[0])?.stdout)
+        Ok(self.expect_status(&[0])?.stdout)
     }
 
     pub fn text(self) -> Result<String> {
@@ -117,25 +117,26 @@ impl<'a> Git<'a> {
 
     /// For a question that git answers with status 1 for "no" or "none".
     pub fn answer(self) -> Result<Option<Vec<u8>>> {
-        let ran = self.ending_with(&[0, 1])?;
+        let ran = self.expect_status(&[0, 1])?;
         Ok((ran.status == Some(0)).then_some(ran.stdout))
     }
 
-    fn ending_with(mut self, statuses: &[i32]) -> Result<Ran> {
+    fn expect_status(mut self, statuses: &[i32]) -> Result<GitOutput> {
         let ran = self.wait()?;
         if ran.status.is_some_and(|status| statuses.contains(&status)) {
             return Ok(ran);
         }
-        let (lower, said) = (ran.said.to_lowercase(), ran.said);
-        let says = |phrases: &[&str]| self.is_own && phrases.iter().any(|it| lower.contains(it));
-        Err(if self.is_own && ran.status.is_none() {
+        let (lower, stderr) = (ran.stderr.to_lowercase(), ran.stderr);
+        let says =
+            |phrases: &[&str]| self.is_internal && phrases.iter().any(|it| lower.contains(it));
+        Err(if self.is_internal && ran.status.is_none() {
             io::Error::other(format!("`git {}` was ended before it answered", self.verb)).into()
         } else if says(&SHORTAGES) {
-            io::Error::other(said).into()
+            io::Error::other(stderr).into()
         } else if says(&NO_REPOSITORY) {
-            Error::NoRepository { top: self.folder().into(), said }
+            Error::NoRepository { top: self.folder().into(), stderr }
         } else {
-            Error::Failed { verb: self.verb, said }
+            Error::Failed { verb: self.verb, stderr }
         })
     }
 
@@ -149,24 +150,26 @@ impl<'a> Git<'a> {
             // The same errors come from entering the folder.
             NotFound | NotADirectory | PermissionDenied => match self.folder().join(".").exists() {
                 true => Error::NotInstalled(cause),
-                false => Error::NoRepository { top: self.folder().into(), said: cause.to_string() },
+                false => {
+                    Error::NoRepository { top: self.folder().into(), stderr: cause.to_string() }
+                }
             },
             _ => Error::NotRun(cause),
         })
     }
 
-    fn wait(&mut self) -> Result<Ran> {
-        let output = if self.is_own { self.through_pipes()? } else { self.through_files()? };
-        let said = String::from_utf8_lossy(&output.stderr);
-        let said = anstream::adapter::strip_str(&said).to_string().trim_end().into();
-        Ok(Ran { status: output.status.code(), stdout: output.stdout, said })
+    fn wait(&mut self) -> Result<GitOutput> {
+        let output = if self.is_internal { self.through_pipes()? } else { self.through_files()? };
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let stderr = anstream::adapter::strip_str(&stderr).to_string().trim_end().into();
+        Ok(GitOutput { status: output.status.code(), stdout: output.stdout, stderr })
     }
 
     /// Needs no room on any disk.
     fn through_pipes(&mut self) -> Result<Output> {
         let stdin = if self.input.is_empty() { Stdio::null() } else { Stdio::piped() };
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-        self.spawn_and_wait(OWN_TIME_LIMIT)
+        self.spawn_and_wait(INTERNAL_TIME_LIMIT)
     }
 
     /// A hook may leave a child behind, which would die of SIGPIPE if it wrote to a pipe later.
@@ -177,12 +180,12 @@ impl<'a> Git<'a> {
         stdin.rewind()?;
         self.command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let output = self.spawn_and_wait(TIME_LIMIT)?;
-        let (stdout, stderr) = (tail(&mut stdout, u64::MAX)?, tail(&mut stderr, SAID_LIMIT)?);
+        let (stdout, stderr) = (tail(&mut stdout, u64::MAX)?, tail(&mut stderr, STDERR_LIMIT)?);
         Ok(Output { stdout, stderr, ..output })
     }
 
     fn spawn_and_wait(&mut self, time: Duration) -> Result<Output> {
-        let limits = Limits { cancel: self.given_up, ..Limits::time(time) };
+        let limits = Limits { cancel: self.cancelled, ..Limits::time(time) };
         Ok(process::wait(self.spawn()?, &self.input, &limits)?)
     }
 }

@@ -2,13 +2,13 @@
 
 use belay_review::RelPath;
 
-use crate::{Move, Object};
+use crate::{Delta, Object};
 
 pub(crate) struct Record<'a> {
     pub path: &'a [u8],
     /// Set for a rename.
     pub old_path: Option<&'a [u8]>,
-    pub object: Move<Option<Object>>,
+    pub object: Delta<Option<Object>>,
     /// Such as `M`, or `U` for a conflict.
     pub status: char,
 }
@@ -18,7 +18,7 @@ pub(crate) fn take_record<'a>(rest: &mut &'a [u8]) -> Option<Record<'a>> {
     *rest = rest.strip_prefix(b":")?;
     let words: Vec<_> = str::from_utf8(take_field(rest)).ok()?.split(' ').collect();
     let [old_mode, mode, old_id, id, status] = words[..] else { return None };
-    let object = Move { before: Object::parse(old_mode, old_id), after: Object::parse(mode, id) };
+    let object = Delta { before: Object::parse(old_mode, old_id), after: Object::parse(mode, id) };
     let status = status.chars().next()?;
     let old_path = (status == 'R').then(|| take_field(rest));
     Some(Record { path: take_field(rest), old_path, object, status })

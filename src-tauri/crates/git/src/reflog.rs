@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::unless_refused;
+use crate::error::unless_failed;
 use crate::{Repository, Result, State, fields};
 
 /// Several, since a script can make the same entry twice in a second.
@@ -70,7 +70,7 @@ impl Repository {
     pub(crate) fn reflog(&self, name: &str, format: &str, most: usize) -> Result<Vec<u8>> {
         let (format, limit) = (format!("--format={format}"), format!("--max-count={most}"));
         let git = self.git(&["log", "-g", "-z", "--date=raw", "--encoding=none", &format, &limit]);
-        Ok(unless_refused(git.arg("--no-show-signature").arg(name).arg("--").bytes())?
+        Ok(unless_failed(git.arg("--no-show-signature").arg(name).arg("--").bytes())?
             .unwrap_or_default())
     }
 }

@@ -24,7 +24,7 @@ const REDIRECTIONS: [&str; 7] = [
 ];
 
 /// These too would change the answers that Belay asks for on its own account.
-const DISTORTIONS: [&str; 9] = [
+const OVERRIDES: [&str; 9] = [
     "GIT_OBJECT_DIRECTORY",
     "GIT_QUARANTINE_PATH",
     "GIT_NAMESPACE",
@@ -35,14 +35,14 @@ const DISTORTIONS: [&str; 9] = [
     "GIT_ICASE_PATHSPECS",
     "LANGUAGE",
 ];
-const OWN_VARIABLES: [(&str, &str); 4] = [
+const INTERNAL_VARIABLES: [(&str, &str); 4] = [
     ("LC_ALL", "C"),
     ("GIT_NO_REPLACE_OBJECTS", "1"),
     // A partial clone would fetch what it lacks. An older git knows only the second.
     ("GIT_NO_LAZY_FETCH", "1"),
     ("GIT_ALLOW_PROTOCOL", "none"),
 ];
-const OWN_SETTINGS: [&str; 4] = [
+const INTERNAL_SETTINGS: [&str; 4] = [
     "core.fsmonitor=",
     "log.showSignature=false",
     "safe.bareRepository=explicit",
@@ -54,7 +54,7 @@ pub struct Repository {
     pub top: PathBuf,
     env: Vec<(OsString, OsString)>,
     /// Whether git runs on Belay's own account, and so must run nothing that the repository names.
-    is_own: bool,
+    is_internal: bool,
 }
 
 /// What git can leave half-way.
@@ -112,30 +112,33 @@ impl Object {
 }
 
 /// By path from the top of the checkout.
-pub type Listing = BTreeMap<RelPath, Object>;
+pub type Tree = BTreeMap<RelPath, Object>;
 
 /// The folder at or above `folder` that has a `.git`.
-pub fn top(folder: &Path) -> Option<&Path> {
+pub fn find_top(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| belay_guard::sandbox::really_exists(&folder.join(".git")))
 }
 
 impl Repository {
     /// For what the user asks for, such as a commit: their hooks, filters and signing apply.
-    pub fn around(folder: &Path, env: impl FnOnce() -> Vec<(OsString, OsString)>) -> Option<Self> {
-        let (top, mut env) = (top(folder)?, env());
+    pub fn for_user(
+        folder: &Path,
+        env: impl FnOnce() -> Vec<(OsString, OsString)>,
+    ) -> Option<Self> {
+        let (top, mut env) = (find_top(folder)?, env());
         env.retain(|(name, _)| REDIRECTIONS.iter().all(|known| name != known));
-        Some(Self { top: top.into(), env, is_own: false })
+        Some(Self { top: top.into(), env, is_internal: false })
     }
 
     /// For Belay's own use. Git runs nothing that the repository names, and looks for no repository further up.
-    pub fn at_top(top: &Path) -> Self {
-        Self::at_top_with(top, std::env::vars_os().collect())
+    pub fn internal(top: &Path) -> Self {
+        Self::internal_with(top, std::env::vars_os().collect())
     }
 
     /// The same, in another environment than this process's.
-    pub fn at_top_with(top: &Path, mut env: Vec<(OsString, OsString)>) -> Self {
-        env.retain(|(name, _)| REDIRECTIONS.iter().chain(&DISTORTIONS).all(|known| name != known));
-        Self { top: top.into(), env, is_own: true }
+    pub fn internal_with(top: &Path, mut env: Vec<(OsString, OsString)>) -> Self {
+        env.retain(|(name, _)| REDIRECTIONS.iter().chain(&OVERRIDES).all(|known| name != known));
+        Self { top: top.into(), env, is_internal: true }
     }
 
     /// Another checkout of the same repository.
@@ -146,7 +149,7 @@ impl Repository {
     /// The same checkout, with no filter. Git would run one to hash a file, which it also does as it writes the index.
     pub(crate) fn without_filters(&self) -> Result<Self> {
         let listed = self.git(&["config", "-z", "--get-regexp", r"^filter\."]).answer()?;
-        let mut other = Self::at_top_with(&self.top, self.env.clone());
+        let mut other = Self::internal_with(&self.top, self.env.clone());
         let count = self.variable("GIT_CONFIG_COUNT").and_then(|it| it.to_str()?.parse().ok());
         let mut count: usize = count.unwrap_or(0);
         // Unlike `-c`, these take any name. The empty value is no command, and also false.
@@ -175,7 +178,8 @@ impl Repository {
     }
 
     pub fn git(&self, arguments: &[&str]) -> Git<'static> {
-        let no_hooks: &[_] = if self.is_own { &["-c", "core.hooksPath=/dev/null"] } else { &[] };
+        let no_hooks: &[_] =
+            if self.is_internal { &["-c", "core.hooksPath=/dev/null"] } else { &[] };
         self.git_seeing_hooks(&[no_hooks, arguments].concat())
     }
 
@@ -183,16 +187,16 @@ impl Repository {
         let mut command = Command::new(self.program().unwrap_or_default());
         command.env_clear().envs(self.env.iter().cloned()).current_dir(&self.top);
         command.env("PWD", &self.top).env("GIT_OPTIONAL_LOCKS", "0");
-        if self.is_own {
-            command.envs(OWN_VARIABLES).env("GIT_WORK_TREE", &self.top).arg("--no-pager");
-            command.args(OWN_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        if self.is_internal {
+            command.envs(INTERNAL_VARIABLES).env("GIT_WORK_TREE", &self.top).arg("--no-pager");
+            command.args(INTERNAL_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
             // A ceiling keeps git's check of the owner, but cannot hold a colon.
             match self.top.as_os_str().as_bytes().contains(&b':') {
                 true => command.env("GIT_DIR", self.top.join(".git")),
                 false => command.env("GIT_CEILING_DIRECTORIES", self.top.join("..")),
             };
         }
-        Git::new(command, arguments, self.is_own)
+        Git::new(command, arguments, self.is_internal)
     }
 
     /// Given a bare name and a PATH of its own, the standard library would fork this whole process. And a relative
@@ -237,14 +241,14 @@ impl Repository {
     }
 
     /// Where this checkout keeps its HEAD and index.
-    pub fn state_folder(&self) -> Result<PathBuf> {
+    pub fn git_folder(&self) -> Result<PathBuf> {
         Ok(path_line(&self.git(&["rev-parse", "--absolute-git-dir"]).bytes()?).into())
     }
 
     /// The same, without asking where there is no doubt.
-    pub(crate) fn usual_state_folder(&self) -> Result<PathBuf> {
+    pub(crate) fn usual_git_folder(&self) -> Result<PathBuf> {
         let usual = self.top.join(".git");
-        if usual.is_dir() { Ok(usual) } else { self.state_folder() }
+        if usual.is_dir() { Ok(usual) } else { self.git_folder() }
     }
 
     /// Where git keeps one of its files.
@@ -257,10 +261,10 @@ impl Repository {
         let top = self.top.clone();
         // Git passes over a damaged `.git`, and would work on a repository further up.
         if !self.git(&["rev-parse", "--show-prefix"]).text()?.is_empty() {
-            return Err(Error::NoRepository { top, said: String::new() });
+            return Err(Error::NoRepository { top, stderr: String::new() });
         }
-        let operation = self.operation(&self.usual_state_folder()?)?;
-        operation.map_or(Ok(()), |operation| Err(Error::UnderWay { top, operation }))
+        let operation = self.operation(&self.usual_git_folder()?)?;
+        operation.map_or(Ok(()), |operation| Err(Error::InProgress { top, operation }))
     }
 
     /// What is under way. Git has no command that says so, but keeps a file or a ref meanwhile.
@@ -285,8 +289,8 @@ impl Repository {
     }
 
     /// Empty for no commit.
-    pub fn tree(&self, commit: Option<&str>) -> Result<Listing> {
-        let Some(commit) = commit else { return Ok(Listing::new()) };
+    pub fn tree(&self, commit: Option<&str>) -> Result<Tree> {
+        let Some(commit) = commit else { return Ok(Tree::new()) };
         let bytes = self.git(&["ls-tree", "-r", "-z", commit]).bytes()?;
         Ok(listing(&bytes))
     }
@@ -309,7 +313,7 @@ pub(crate) fn line(bytes: impl AsRef<[u8]>) -> String {
 }
 
 /// What `git ls-tree` lists.
-pub(crate) fn listing(bytes: &[u8]) -> Listing {
+pub(crate) fn listing(bytes: &[u8]) -> Tree {
     records(bytes)
         .filter_map(|(path, [mode, _, id])| Some((path, Object::parse(mode, id)?)))
         .collect()

@@ -35,7 +35,7 @@ const CHOICES_OF_REMOTE: &str =
 /// The settings in the text of a configuration file that may run a command or name a remote, in their order. It fails
 /// if git cannot read the text.
 pub fn risky_settings(bytes: &[u8]) -> Result<Vec<(String, String)>> {
-    let git = Repository::at_top(Path::new("/"));
+    let git = Repository::internal(Path::new("/"));
     let git = git.git(&["config", "--file=-", "--no-includes", "--list", "-z"]);
     let listed = git.env("GIT_DIR", "/dev/null").input(bytes).bytes()?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();

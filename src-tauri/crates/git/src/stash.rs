@@ -6,9 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use belay_review::RelPath;
 use serde::{Deserialize, Serialize};
 
-use crate::error::unless_refused;
+use crate::error::unless_failed;
 use crate::reflog::{WHOLE_LOG, date};
-use crate::{Event, Kind, Move, Repository, Result, fields};
+use crate::{Delta, Event, EventKind, Repository, Result, fields};
 
 const STASH: &str = "refs/stash";
 
@@ -33,7 +33,7 @@ impl Stash {
     }
 }
 
-impl Move<Vec<Stash>> {
+impl Delta<Vec<Stash>> {
     pub(crate) fn added(&self) -> impl Iterator<Item = &Stash> {
         self.after.iter().filter(|stash| !stash.is_in(&self.before))
     }
@@ -73,25 +73,25 @@ impl Repository {
         Ok(list)
     }
 
-    pub(crate) fn stash_events(&self, list: &Move<Vec<Stash>>) -> Result<Vec<Event>> {
+    pub(crate) fn stash_events(&self, list: &Delta<Vec<Stash>>) -> Result<Vec<Event>> {
         let mut events = Vec::new();
         let named = |stash: &Stash| format!("“{}”", String::from_utf8_lossy(&stash.message));
         for stash in list.dropped() {
-            let is_popped = unless_refused(self.is_applied(stash))? == Some(true);
+            let is_popped = unless_failed(self.is_applied(stash))? == Some(true);
             let verb = if is_popped { "Applied and dropped" } else { "Dropped" };
             let summary = format!("{verb} the stash {}", named(stash));
-            events.push(Event::new(Kind::StashDropped, "stash", summary).losing(!is_popped));
+            events.push(Event::new(EventKind::StashDropped, "stash", summary).losing(!is_popped));
         }
         let added = list.added().map(|stash| format!("Stashed {}", named(stash)));
-        events.extend(added.map(|summary| Event::new(Kind::Stash, "stash", summary)));
+        events.extend(added.map(|summary| Event::new(EventKind::Stash, "stash", summary)));
         Ok(events)
     }
 
     /// Whether the working files have all that the stash holds.
     fn is_applied(&self, Stash { commit, .. }: &Stash) -> Result<bool> {
-        let moves = self.tree_moves(Some(&format!("{commit}^")), Some(commit))?;
+        let deltas = self.diff_trees(Some(&format!("{commit}^")), Some(commit))?;
         let untracked = self.tree(self.resolve(&format!("{commit}^3"))?.as_deref())?;
-        let tracked = moves.into_iter().map(|(path, object)| (path, object.after));
+        let tracked = deltas.into_iter().map(|(path, object)| (path, object.after));
         let untracked = untracked.into_iter().map(|(path, object)| (path, Some(object)));
         let held: Vec<(RelPath, _)> = tracked.chain(untracked).collect();
         Ok(self.matching(&held)?.len() == held.len())

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::both;
 use crate::reflog::LogEntry;
-use crate::{Flags, Repository, Result, Staged, Stash, UnderWay};
+use crate::{Flags, InProgress, Repository, Result, Staged, Stash};
 
 /// In full, such as `refs/heads/main`. Like a path, it need not be UTF-8.
 pub type RefName = RelPath;
@@ -24,14 +24,14 @@ pub struct State {
     /// Branches, tags and the others, such as notes and remote-tracking branches.
     pub refs: BTreeMap<RefName, String>,
     /// The branches that other worktrees have checked out. What happens to them is not this checkout's doing.
-    pub elsewhere: BTreeSet<RefName>,
+    pub other_worktrees: BTreeSet<RefName>,
     /// Oldest first.
     pub stash: Vec<Stash>,
     /// Where the index differs from HEAD.
     pub staged: BTreeMap<RelPath, Staged>,
     /// The entries of the index that have any.
     pub flags: BTreeMap<RelPath, Flags>,
-    pub under_way: Option<UnderWay>,
+    pub in_progress: Option<InProgress>,
     /// The latest of HEAD's log, newest first, by which later entries are told from older ones.
     pub(crate) log: Vec<LogEntry>,
     /// By the file system's clock, in seconds and nanoseconds.
@@ -48,7 +48,7 @@ pub struct Head {
 
 impl State {
     pub fn branch(&self) -> Option<String> {
-        self.head.branch.as_ref().map(short)
+        self.head.branch.as_ref().map(short_name)
     }
 
     pub(crate) fn branches_and_tags(&self) -> impl Iterator<Item = &String> {
@@ -68,12 +68,12 @@ impl Head {
     }
 
     pub(crate) fn name(&self) -> String {
-        self.branch.as_ref().map_or("HEAD".into(), short)
+        self.branch.as_ref().map_or("HEAD".into(), short_name)
     }
 }
 
 /// A branch or a tag by its usual name, and any other ref in full.
-pub fn short(name: &RefName) -> String {
+pub fn short_name(name: &RefName) -> String {
     let rest = [BRANCHES, TAGS].iter().find_map(|kind| name.as_bytes().strip_prefix(*kind));
     String::from_utf8_lossy(rest.unwrap_or(name.as_bytes())).into()
 }
@@ -102,13 +102,13 @@ impl Repository {
             if let Some(tip) = stash {
                 state.stash = self.stash_list(tip)?;
             }
-            let folder = self.usual_state_folder()?;
+            let folder = self.usual_git_folder()?;
             if let Ok(index) = folder.join("index").metadata() {
                 state.index_written = (index.mtime(), index.mtime_nsec());
             }
             // Against the commit and not the name, so that the two agree even if HEAD moves meanwhile.
             state.staged = self.staged(state.head.commit.as_deref())?;
-            state.under_way = self.under_way(&folder)?;
+            state.in_progress = self.in_progress(&folder)?;
             Ok(state)
         };
         let (state, (log, flags)) = both(rest, || Ok((self.latest_log()?, self.flags()?)))?;
@@ -135,7 +135,7 @@ impl Repository {
             } else if place == b"here" {
                 state.head = Head { branch: Some(name.clone()), commit: Some(id.clone()) };
             } else if place == b"elsewhere" {
-                state.elsewhere.insert(name.clone());
+                state.other_worktrees.insert(name.clone());
             }
             state.refs.insert(name, id);
         }

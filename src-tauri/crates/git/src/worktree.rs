@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use belay_review::RelPath;
 
 use crate::flags::flagged;
-use crate::{Ran, Repository, Result, fields};
+use crate::{GitOutput, Repository, Result, fields};
 
 /// Where git-crypt keeps its keys, in the folder that git has for each checkout.
 const CRYPT_KEYS: &str = "git-crypt";
@@ -27,24 +27,29 @@ pub struct UnsavedWork {
 
 impl Repository {
     /// Gives how the last step ended. If only the post-checkout hook failed, the worktree is whole all the same.
-    pub fn add_worktree(&self, path: &Path, branch: &str, given_up: &AtomicBool) -> Result<Ran> {
+    pub fn add_worktree(
+        &self,
+        path: &Path,
+        branch: &str,
+        cancelled: &AtomicBool,
+    ) -> Result<GitOutput> {
         let add = |options: &[&str]| {
             let git = self.git(&[&["worktree", "add", "--quiet"], options].concat());
-            git.arg(path).arg(branch).until(given_up)
+            git.arg(path).arg(branch).cancel_on(cancelled)
         };
-        let Ok(keys) = self.state_folder()?.join(CRYPT_KEYS).canonicalize() else {
+        let Ok(keys) = self.git_folder()?.join(CRYPT_KEYS).canonicalize() else {
             return add(&[]).run();
         };
         // These are the steps of `git worktree add`, with the keys in place before a file is decrypted.
         add(&["--no-checkout"]).bytes()?;
         let worktree = self.at(path);
         // A link, so that locking the project leaves no key behind.
-        std::os::unix::fs::symlink(keys, worktree.state_folder()?.join(CRYPT_KEYS))?;
+        std::os::unix::fs::symlink(keys, worktree.git_folder()?.join(CRYPT_KEYS))?;
         let fill = worktree.git(&["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
-        fill.until(given_up).bytes()?;
+        fill.cancel_on(cancelled).bytes()?;
         let head = worktree.resolve("HEAD")?.unwrap_or_default();
         let hook = worktree.git(&["hook", "run", "--ignore-missing", "post-checkout", "--"]);
-        hook.arg("0".repeat(head.len())).arg(head).arg("1").until(given_up).run()
+        hook.arg("0".repeat(head.len())).arg(head).arg("1").cancel_on(cancelled).run()
     }
 
     /// For a worktree of `project`.

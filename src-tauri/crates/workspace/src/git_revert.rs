@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use belay_git::{Change, Repository, RevertPlan, short};
+use belay_git::{Change, Repository, RevertPlan, short_name};
 use belay_ids::StepId;
 use belay_review::{Entry, FileState, GIT, RelPath, Transition};
 use belay_store::{OperationKind, RepositoryUpdate};
@@ -89,7 +89,7 @@ impl Workspace {
                 continue;
             };
             match plan(&repository, &changes, now) {
-                Err(cause) if cause.is_passing() => return Err(Error::Git(cause)),
+                Err(cause) if cause.is_transient() => return Err(Error::Git(cause)),
                 Err(cause) => {
                     let message = format!(
                         "The branches and staging of {folder} cannot be put back: {cause}."
@@ -134,7 +134,7 @@ impl Workspace {
             let Some(repository) = self.repository(path) else { continue };
             for change in changes {
                 lacking.extend(
-                    (answer(repository.lacks_objects(change))? == Some(true))
+                    (answer(repository.is_missing_objects(change))? == Some(true))
                         .then(|| path.join(GIT).join(b"objects")),
                 );
             }
@@ -199,17 +199,20 @@ fn done(change: &Change) -> impl Iterator<Item = String> {
     let refs = |is_deleted: bool| {
         let refs = change.refs.iter().filter(|(_, id)| id.after.is_none() == is_deleted);
         let is_untold = |name: &String| change.events.iter().all(|event| event.name != *name);
-        let mut names: Vec<_> = refs.map(|(name, _)| short(name)).filter(is_untold).collect();
+        let mut names: Vec<_> = refs.map(|(name, _)| short_name(name)).filter(is_untold).collect();
         let more = names.drain(MOST_NAMED.min(names.len())..).count();
         names.extend((more > 0).then(|| format!("{more} more")));
         names
     };
-    let (mut back, under_way) = (refs(false), &change.under_way);
+    let (mut back, in_progress) = (refs(false), &change.in_progress);
     let others = [
         (change.head.before.branch != change.head.after.branch, "HEAD"),
         (change.stash.is_some(), "the stash"),
         (change.has_staging(), "the staging"),
-        (!under_way.is_still() && under_way.after.is_some(), "the merge that was under way"),
+        (
+            !in_progress.is_unchanged() && in_progress.after.is_some(),
+            "the merge that was under way",
+        ),
     ];
     back.extend(others.into_iter().filter(|(has_moved, _)| *has_moved).map(|(_, it)| it.into()));
     let lists = [("Put back", back), ("Deleted", refs(true))].into_iter();
@@ -228,8 +231,8 @@ fn spared(
     let stays = |(name, then): &(&RelPath, &Option<String>)| {
         plan.refs.get(*name).map_or(now.refs.get(*name), |id| id.after.as_ref()) != then.as_ref()
     };
-    let head = if plan.head.is_still() { &now.head } else { &plan.head.after };
-    let has_moved = changes.iter().any(|it| !it.head.is_still());
+    let head = if plan.head.is_unchanged() { &now.head } else { &plan.head.after };
+    let has_moved = changes.iter().any(|it| !it.head.is_unchanged());
     let is_detached = has_moved
         && head.branch.is_none()
         && changes.first().is_some_and(|it| it.head.before != *head);
@@ -237,7 +240,7 @@ fn spared(
         first
             .into_iter()
             .filter(stays)
-            .map(|(name, _)| short(name))
+            .map(|(name, _)| short_name(name))
             .chain(is_detached.then(|| "HEAD".into())),
     )
     .into_iter()

@@ -65,7 +65,7 @@ impl IgnoreRules {
 
     /// The rules that reach the root from a repository around it.
     pub fn above_root(&self) -> io::Result<Ignores> {
-        let Some(top) = belay_git::top(&self.root).filter(|top| *top != self.root) else {
+        let Some(top) = belay_git::find_top(&self.root).filter(|top| *top != self.root) else {
             return Ok(Ignores::default());
         };
         let mut ignores = self.at_top(RelPath::default(), top)?;
@@ -120,7 +120,7 @@ impl IgnoreRules {
         let checkout = match known.filter(|it| it.settings == settings(&it.layout)) {
             Some(checkout) => checkout,
             None => {
-                let repository = Repository::at_top(top);
+                let repository = Repository::internal(top);
                 let Some(layout) = answer(repository.layout())? else {
                     return Ok(Ignores::default());
                 };

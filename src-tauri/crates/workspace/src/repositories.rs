@@ -81,7 +81,7 @@ impl State {
     pub(crate) fn wait_for_git(&self) -> bool {
         let (has_changed, deadline) = (self.may_git_have_changed(), Instant::now() + LOCK_PATIENCE);
         while has_changed
-            && self.readings().any(|it| it.layout.is_busy())
+            && self.readings().any(|it| it.layout.is_index_locked())
             && Instant::now() < deadline
         {
             std::thread::sleep(Duration::from_millis(10));
@@ -132,9 +132,9 @@ impl Workspace {
     /// The checkout that is at `path` or, for the root, around it.
     pub(crate) fn repository(&self, path: &RelPath) -> Option<Repository> {
         let location = on_disk(&self.root, path);
-        belay_git::top(&location)
+        belay_git::find_top(&location)
             .filter(|top| path.is_root() || *top == location)
-            .map(Repository::at_top)
+            .map(Repository::internal)
     }
 
     fn observe_all(
@@ -298,7 +298,7 @@ fn may_have_lost_objects(state: &State, findings: &Findings, git_folder: &RelPat
 /// Nothing where git is missing, or refuses. A transient error fails the snapshot.
 pub(crate) fn answer<T>(outcome: belay_git::Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(cause) if cause.is_passing() => Err(Error::Git(cause)),
+        Err(cause) if cause.is_transient() => Err(Error::Git(cause)),
         outcome => Ok(outcome.ok()),
     }
 }

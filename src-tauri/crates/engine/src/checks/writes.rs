@@ -103,10 +103,10 @@ fn ignored_and_tracked(workspace: &Workspace, paths: Vec<&RelPath>) -> [BTreeSet
     let (root, view) = (workspace.root(), workspace.view());
     let (mut ignored, unknown): (BTreeSet<_>, BTreeSet<_>) =
         paths.into_iter().cloned().partition(|path| view.ignored.contains(path));
-    let Some(top) = belay_git::top(root).filter(|_| !unknown.is_empty()) else {
+    let Some(top) = belay_git::find_top(root).filter(|_| !unknown.is_empty()) else {
         return [ignored, BTreeSet::new()];
     };
-    let repository = Repository::at_top(top);
+    let repository = Repository::internal(top);
     let (prefix, tracked) = (repository.prefix(root), repository.tracked(root));
     let Ok(tracked) = tracked.map(BTreeSet::from_iter) else { return [ignored, BTreeSet::new()] };
     let names = Vec::from_iter(unknown.difference(&tracked).map(|it| prefix.join(it.as_bytes())));

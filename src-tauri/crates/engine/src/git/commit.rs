@@ -15,19 +15,19 @@ use belay_store::commits::CommitMark;
 use belay_workspace::ScanMode;
 
 use super::Git;
+use super::pending_hooks::{Access, CommandSources};
 use super::plan::{Consent, Plan, Planned, Reason};
-use super::unreviewed::{Triggers, Use};
 use crate::fault::{Fault, Result, fault, names, wire};
 
 /// How a commit is to be made.
-pub struct Order<'a> {
+pub struct CommitRequest<'a> {
     /// Without one, the drafted message is used.
     pub message: Option<&'a str>,
     pub options: &'a OperationOptions,
     /// Lets in the files that add what looks like a secret.
     pub secrets: bool,
     /// Ends git and its hooks once it is set.
-    pub given_up: &'a AtomicBool,
+    pub cancelled: &'a AtomicBool,
 }
 
 impl Git {
@@ -39,13 +39,13 @@ impl Git {
         let (session, consent) = (&self.sessions.get(session)?, Consent { others, secrets });
         let Some(repository) = self.repository(&session.folder, None) else { return Ok(None) };
         let _hold = self.store.pause_cleanup();
-        let (mut plan, mut builder) = self.plan(session, &repository, consent, Use::Reading)?;
-        plan.stage(self.store, &mut builder, true)?;
-        let mut draft = describe(&plan, &builder, self.draft_message(session, &plan)?);
+        let mut plan = self.plan(session, &repository, consent, Access::Reading)?;
+        plan.stage(self.store, true)?;
+        let mut draft = describe(&plan, self.draft_message(session, &plan)?);
         if !plan.files.is_empty() {
-            let head = builder.dry_run.or_empty(builder.head.as_deref())?;
-            draft.patches =
-                file_patches(builder.dry_run.patches("diff-index", ["--cached", &head])?);
+            let CommitBuilder { dry_run, head, .. } = &plan.builder;
+            let head = dry_run.or_empty_tree(head.as_deref())?;
+            draft.patches = file_patches(dry_run.patches("diff-index", ["--cached", &head])?);
         }
         Ok(Some(draft))
     }
@@ -58,9 +58,9 @@ impl Git {
         let session = self.sessions.get(session)?;
         let repository =
             self.repository(&session.folder, env).ok_or_else(|| no_repository(&session.folder))?;
-        let order =
-            Order { message: Some(&message), options: &options, secrets, given_up: cancelled };
-        self.commit_accepted(&session, &repository, &order)
+        let request =
+            CommitRequest { message: Some(&message), options: &options, secrets, cancelled };
+        self.commit_accepted(&session, &repository, &request)
     }
 
     /// Commits the session's accepted work. It takes the checkout's lock, so the caller must not hold that.
@@ -68,42 +68,33 @@ impl Git {
         &self,
         session: &SessionRow,
         repository: &Repository,
-        order: &Order,
+        request: &CommitRequest,
     ) -> Result<Committed> {
-        let Order { message, options, secrets, given_up } = *order;
+        let CommitRequest { message, options, secrets, cancelled } = *request;
         if message.is_some_and(|message| message.trim().is_empty()) {
-            return Err(fault(
-                ErrorCode::Invalid,
-                "The commit's message is empty.",
-                "Say what it changes.",
-            ));
+            let message = "The commit's message is empty.";
+            return Err(fault(ErrorCode::Invalid, message, "Say what it changes."));
         }
         let lock = super::lock_of(&repository.top);
-        let _turn = lock.lock();
+        let _locked = lock.lock();
         let hold = self.store.pause_cleanup();
         let consent = Consent { others: options.others, secrets };
-        let (mut plan, mut builder) = self.plan(session, repository, consent, Use::Writing)?;
+        let mut plan = self.plan(session, repository, consent, Access::Writing)?;
         if !options.skip_conflicts {
             refuse_conflicts(&plan)?;
         }
         if options.expect.as_ref().is_some_and(|token| *token != plan.token) {
             let message = "What would be committed has changed since it was shown.";
-            return Err(fault(
-                ErrorCode::Stale,
-                message,
-                "Nothing was committed. Look at it again.",
-            ));
+            let hint = "Nothing was committed. Look at it again.";
+            return Err(fault(ErrorCode::Stale, message, hint));
         }
-        plan.stage(self.store, &mut builder, options.dry_run)?;
+        plan.stage(self.store, options.dry_run)?;
         drop(hold);
 
         let drafted = || self.draft_message(session, &plan);
-        let draft =
-            describe(&plan, &builder, message.map_or_else(drafted, |given| Ok(given.into()))?);
-        let place = draft
-            .branch
-            .as_ref()
-            .map_or("on a detached HEAD".into(), |branch| format!("to {branch}"));
+        let draft = describe(&plan, message.map_or_else(drafted, |given| Ok(given.into()))?);
+        let place =
+            draft.branch.as_ref().map_or("on a detached HEAD".into(), |it| format!("to {it}"));
         let mut summary = match plan.files.len() {
             0 => "Nothing to commit".into(),
             count => format!("Committed {} {place}", counted(count, "file")),
@@ -111,11 +102,12 @@ impl Git {
         let (mut commit, mut output) = (None, String::new());
         if !options.dry_run {
             if !plan.files.is_empty() {
-                let (id, said) = builder.commit(&draft.message, options.others, given_up)?;
+                let (id, stderr) =
+                    plan.builder.commit(&draft.message, options.others, cancelled)?;
                 summary += &format!(" as {id:.7}");
-                (commit, output) = (Some(id), said);
+                (commit, output) = (Some(id), stderr);
             }
-            self.after_commit(session.id, plan, builder, commit.clone());
+            self.after_commit(session.id, plan, commit.clone());
         }
         Ok(Committed { commit, summary, draft, output })
     }
@@ -125,30 +117,24 @@ impl Git {
         session: &SessionRow,
         repository: &Repository,
         consent: Consent,
-        usage: Use,
-    ) -> Result<(Plan, CommitBuilder)> {
+        access: Access,
+    ) -> Result<Plan> {
         if session.is_open() {
             // What goes in is the baseline, which no write that the watcher missed can change.
             self.sessions.workspace(session)?.snapshot(ScanMode::Incremental)?;
         }
-        let mut builder = CommitBuilder::new(repository)?;
-        let triggers =
-            Triggers::new(&repository.top, builder.layout.clone(), &builder.settings, usage);
-        self.refuse_triggers(&triggers, "Nothing was committed.")?;
-        Ok((Plan::new(self, session, &mut builder, consent)?, builder))
+        let builder = CommitBuilder::new(repository)?;
+        let sources =
+            CommandSources::new(&repository.top, builder.layout.clone(), &builder.settings, access);
+        self.refuse_pending(&sources, "Nothing was committed.")?;
+        Plan::new(self, session, builder, consent)
     }
 
     /// Notes how far the session's work is in git, and runs the maintenance that `git commit` would have. Nobody waits for it.
-    fn after_commit(
-        &self,
-        session: SessionId,
-        plan: Plan,
-        builder: CommitBuilder,
-        commit: Option<String>,
-    ) {
+    fn after_commit(&self, session: SessionId, plan: Plan, commit: Option<String>) {
+        let (Plan { builder, step, left_out, .. }, store) = (plan, self.store);
         let is_due = commit.is_some() && builder.settings.flag("maintenance.auto", true);
-        let (Plan { step, left_out, .. }, store, repository) =
-            (plan, self.store, builder.repository);
+        let repository = builder.repository;
         let mark = commit.or(builder.head).map(|head| CommitMark { head, step, left_out });
         // If either fails, the next commit makes up for it.
         let _ = std::thread::Builder::new().spawn(move || {
@@ -172,7 +158,7 @@ pub fn no_repository(folder: &std::path::Path) -> Fault {
     fault(ErrorCode::NotFound, message, "Make it one with `git init`.")
 }
 
-fn describe(plan: &Plan, builder: &CommitBuilder, message: String) -> CommitDraft {
+fn describe(plan: &Plan, message: String) -> CommitDraft {
     let file = |file: &Planned| CommitFile {
         path: OsText(file.path.as_bytes().into()),
         is_added: file.is_added,
@@ -185,7 +171,7 @@ fn describe(plan: &Plan, builder: &CommitBuilder, message: String) -> CommitDraf
     };
     CommitDraft {
         message,
-        branch: builder.branch.clone(),
+        branch: plan.builder.branch.clone(),
         files: plan.files.iter().map(file).collect(),
         patches: Vec::new(),
         left: plan.left.iter().map(left).collect(),
@@ -205,7 +191,7 @@ fn refuse_conflicts(plan: &Plan) -> Result<()> {
         format!("{}: {}.", names(paths), reason.words())
     };
     let message = reasons.iter().map(sentence).collect::<Vec<_>>().join("\n");
-    let ways: BTreeSet<_> = reasons.iter().filter_map(|reason| reason.way_on()).collect();
+    let ways: BTreeSet<_> = reasons.iter().filter_map(|reason| reason.hint()).collect();
     let hint = ["Nothing was committed. --skip-conflicts goes on without these files."];
     let hint = hint.into_iter().chain(ways).collect::<Vec<_>>().join(" ");
     Err(Error::new(ErrorCode::Conflict, message, hint)

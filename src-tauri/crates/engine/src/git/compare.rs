@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use belay_git::{
-    CommitBuilder, Converter, Converters, Form, Listing, MergeSides, Object, Repository,
-};
+use belay_git::{CommitBuilder, Converter, Converters, Form, MergeSides, Object, Repository, Tree};
 use belay_ids::StepId;
 use belay_review::{
     BranchFile, Entry, FileState, Lines, Pending, RelPath, Texts, added_lines, comparable_lines,
@@ -110,9 +108,9 @@ struct Comparison<'a> {
     repository: &'a Repository,
     converters: Converters,
     /// The branch's, the base's and the fork's.
-    trees: [Listing; 3],
+    trees: [Tree; 3],
     /// Those of [`Repository::before_updates`].
-    updates: Vec<[Listing; 2]>,
+    updates: Vec<[Tree; 2]>,
 }
 
 struct File<'a> {
@@ -254,7 +252,7 @@ impl Comparison<'_> {
         }
         let folder = self.repository.on_disk(file.name);
         let head =
-            folder.join(".git").exists().then(|| Repository::at_top(&folder).resolve("HEAD"));
+            folder.join(".git").exists().then(|| Repository::internal(&folder).resolve("HEAD"));
         let is_same = head.and_then(|it| it.ok()?) == link.map(|it| it.id.clone());
         (!is_same).then_some(Reason::Reverted)
     }

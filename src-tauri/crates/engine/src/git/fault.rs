@@ -15,7 +15,7 @@ impl From<Error> for Fault {
             }
             Error::NoRepository { .. } => (Failed, "Mend it or remove it, then try again."),
             Error::Failed { .. } => (Failed, "Mend that, then try again."),
-            Error::UnderWay { operation, .. } => {
+            Error::InProgress { operation, .. } => {
                 let command = operation.command();
                 let hint = format!(
                     "Nothing was changed. End it with `git {command} --continue` or `--abort` first."
@@ -40,7 +40,7 @@ impl From<Error> for Fault {
             }
             Error::Unreadable(cause) => return cause.into(),
         };
-        fault(code, format!("{error}.\n{}", error.said()).trim_end(), hint)
+        fault(code, format!("{error}.\n{}", error.stderr()).trim_end(), hint)
     }
 }
 
@@ -51,6 +51,6 @@ impl From<Unreadable> for Fault {
 }
 
 /// The message is one sentence, and then git's own words on lines of their own.
-pub fn refusal(sentence: &str, said: &str, hint: &str) -> Fault {
-    fault(Failed, format!("{sentence}\n{said}").trim_end(), hint)
+pub fn refusal(sentence: &str, stderr: &str, hint: &str) -> Fault {
+    fault(Failed, format!("{sentence}\n{stderr}").trim_end(), hint)
 }

@@ -1,6 +1,6 @@
 //! The end of a session: what is accepted is committed, the branch merged or kept, and the worktree tidied away.
 
-pub mod landing;
+pub mod preview;
 pub mod progress;
 
 use std::collections::{BTreeSet, HashMap};
@@ -20,19 +20,19 @@ use derive_new::new;
 use parking_lot::Mutex;
 
 use super::Git;
-use super::commit::Order;
+use super::commit::CommitRequest;
 use super::compare::{Objections, Reason};
 use super::merge::merge;
-use super::unreviewed::Use;
-use super::worktree::InHand;
+use super::pending_hooks::Access;
+use super::worktree::BusyWorktree;
 use super::worktree::Worktrees;
-use super::worktree::site::Site;
+use super::worktree::managed::ManagedWorktree;
 use crate::events::Events;
 use crate::fault::{Fault, Result, fault, names};
 use crate::lifecycle::Lifecycle;
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
-use landing::Trial;
+use preview::Preview;
 use progress::Progress;
 
 #[derive(new)]
@@ -60,9 +60,9 @@ impl Finisher {
                 "Nothing was changed. Let the turn end, or make or cancel that revert first.";
             return Err(fault(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
         }
-        let site = Site::around(self.git, &session.folder, call.env.clone())?;
+        let managed = ManagedWorktree::around(self.git, &session.folder, call.env.clone())?;
         let row = self.store.worktree_around(&session.folder)?;
-        if let Some(row) = row.filter(|_| call.merge && site.is_none()) {
+        if let Some(row) = row.filter(|_| call.merge && managed.is_none()) {
             let message = format!("The worktree {} is gone.", row.path.display());
             let hint = format!(
                 "Nothing was changed. If its branch {} is still there, merge that with git.",
@@ -70,13 +70,13 @@ impl Finisher {
             );
             return Err(fault(ErrorCode::NotFound, message, hint));
         }
-        if call.merge && site.as_ref().is_none_or(|site| site.row.target.is_none()) {
+        if call.merge && managed.as_ref().is_none_or(|managed| managed.row.target.is_none()) {
             let message = "This session has no branch to merge into.";
             return Err(fault(ErrorCode::Invalid, message, "Finish it without a merge."));
         }
         let repository = self.git.repository(&session.folder, call.env.clone());
         let repository = repository.filter(|_| session.folder.is_dir());
-        let removes = call.remove && site.is_some();
+        let removes = call.remove && managed.is_some();
         let steps = [
             // The review goes with the worktree, so a branch that is kept is compared too.
             (Step::Look, call.merge || removes),
@@ -89,15 +89,17 @@ impl Finisher {
         let steps =
             steps.into_iter().filter_map(|(step, is_taken)| is_taken.then_some(step)).collect();
         let mut progress = Progress::begin(self, session.id, steps)?;
-        let job = Job { finisher: self, session, site, repository, call };
+        let job = Job { finisher: self, git: self.git, session, managed, repository, call };
         let outcome = job.run(&mut progress);
         progress.end(outcome)
     }
 }
+
 struct Job<'a> {
     finisher: &'a Finisher,
+    git: &'a Git,
     session: SessionRow,
-    site: Option<Site>,
+    managed: Option<ManagedWorktree>,
     repository: Option<Repository>,
     call: Finish,
 }
@@ -106,11 +108,11 @@ impl Job<'_> {
     fn run(&self, progress: &mut Progress) -> Result<Finished> {
         let Self { finisher, session, call, .. } = self;
         let mut report = Finished::default();
-        let _in_hand =
-            self.site.as_ref().map(|site| InHand::new(finisher.worktrees, &site.row.path));
+        let _busy =
+            self.managed.as_ref().map(|it| BusyWorktree::new(finisher.worktrees, &it.row.path));
         let mut allowed = Objections::new();
-        if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Look)) {
-            allowed = self.look(site)?;
+        if let Some(managed) = self.managed.as_ref().filter(|_| progress.reach(Step::Look)) {
+            allowed = self.look(managed)?;
         }
         progress.refuse_if_cancelled()?;
         let committing = self.repository.as_ref().zip(call.commit.as_ref());
@@ -118,14 +120,14 @@ impl Job<'_> {
             self.commit(repository, commit, progress, &mut report)?;
         }
         progress.refuse_if_cancelled()?;
-        if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Compare)) {
-            report.merged = self.merge(site, &allowed, progress)?;
+        if let Some(managed) = self.managed.as_ref().filter(|_| progress.reach(Step::Compare)) {
+            report.merged = self.merge(managed, &allowed, progress)?;
         }
         progress.reach(Step::Complete);
         finisher.lifecycle.set_status(&finisher.sessions.get(session.id)?, Status::Completed)?;
         progress.done += "The session is completed. ";
-        if let Some(site) = self.site.as_ref().filter(|_| progress.reach(Step::Remove)) {
-            match site.remove(finisher.git, &call.discard) {
+        if let Some(managed) = self.managed.as_ref().filter(|_| progress.reach(Step::Remove)) {
+            match managed.remove(self.git, &call.discard) {
                 Ok(RemovedWorktree { kept_branch }) => {
                     report.removed = true;
                     progress.done += &match kept_branch {
@@ -140,22 +142,22 @@ impl Job<'_> {
     }
 
     /// Tries the commit out, so that a branch that will be refused is left as it is. Gives what the user lets through.
-    fn look(&self, site: &Site) -> Result<Objections> {
+    fn look(&self, managed: &ManagedWorktree) -> Result<Objections> {
         let Finish { commit, expect, unreviewed, .. } = &self.call;
-        let Some(trial) = Trial::new(self.finisher.git, &self.session, site, commit.as_ref())?
-        else {
+        let Some(preview) = Preview::new(self.git, &self.session, managed, commit.as_ref())? else {
             return Ok(Objections::new());
         };
-        if expect.is_some() && *expect != Some(trial.token()?) {
+        if expect.is_some() && *expect != Some(preview.token()?) {
             let message = "The branch has changed since it was shown.";
             return Err(fault(ErrorCode::Stale, message, "Nothing was changed. Look at it again."));
         }
         // Then the commit is refused, and says better why.
-        let is_stuck = trial.has_conflicts && commit.as_ref().is_some_and(|it| !it.skip_conflicts);
+        let is_stuck =
+            preview.has_conflicts && commit.as_ref().is_some_and(|it| !it.skip_conflicts);
         if *unreviewed != Some(true) && !is_stuck {
-            refuse(site, &trial.objections, "Nothing was changed.")?;
+            refuse(managed, &preview.objections, "Nothing was changed.")?;
         }
-        Ok(if *unreviewed == Some(true) { trial.objections } else { Objections::new() })
+        Ok(if *unreviewed == Some(true) { preview.objections } else { Objections::new() })
     }
 
     fn commit(
@@ -167,9 +169,9 @@ impl Job<'_> {
     ) -> Result<()> {
         let FinishCommit { message, others, secrets, skip_conflicts, expect } = commit.clone();
         let options = &OperationOptions { others, skip_conflicts, expect, ..Default::default() };
-        let given_up = &*progress.given_up.clone();
-        let order = Order { message: message.as_deref(), options, secrets, given_up };
-        let made = self.finisher.git.commit_accepted(&self.session, repository, &order)?;
+        let cancelled = &*progress.cancelled.clone();
+        let request = CommitRequest { message: message.as_deref(), options, secrets, cancelled };
+        let made = self.git.commit_accepted(&self.session, repository, &request)?;
         if made.commit.is_some() {
             progress.done += &format!("{}. ", made.summary);
         }
@@ -178,23 +180,28 @@ impl Job<'_> {
     }
 
     /// A hook or the agent may have changed the branch since the first look. What is merged is the commit compared here.
-    fn merge(&self, site: &Site, allowed: &Objections, progress: &mut Progress) -> Result<bool> {
-        let target = site.row.target.as_deref().unwrap_or_default();
-        let lock = super::lock_of(&site.row.repository);
-        let _turn = lock.lock();
-        for checkout in site.worktree.checkout_of(target)?.iter().chain([&site.worktree]) {
-            self.finisher.git.refuse_unreviewed(checkout, Use::Writing, "Nothing was merged.")?;
+    fn merge(
+        &self,
+        managed: &ManagedWorktree,
+        allowed: &Objections,
+        progress: &mut Progress,
+    ) -> Result<bool> {
+        let target = managed.row.target.as_deref().unwrap_or_default();
+        let lock = super::lock_of(&managed.row.repository);
+        let _locked = lock.lock();
+        for checkout in managed.checkout.checkout_of(target)?.iter().chain([&managed.checkout]) {
+            self.git.refuse_pending_hooks(checkout, Access::Writing, "Nothing was merged.")?;
         }
-        let Some(mut trial) = Trial::new(self.finisher.git, &self.session, site, None)? else {
+        let Some(mut preview) = Preview::new(self.git, &self.session, managed, None)? else {
             let message =
                 format!("The branch {target} no longer exists, or this one has no commit.");
             return Err(fault(ErrorCode::NotFound, message, "Finish it without a merge."));
         };
-        trial.objections.retain(|name, _| !allowed.contains_key(name));
-        refuse(site, &trial.objections, "Nothing was merged.")?;
+        preview.objections.retain(|name, _| !allowed.contains_key(name));
+        refuse(managed, &preview.objections, "Nothing was merged.")?;
         progress.refuse_if_cancelled()?;
         progress.reach(Step::Merge);
-        let is_merged = merge(&site.worktree, &trial.sides.work, target)?;
+        let is_merged = merge(&managed.checkout, &preview.sides.work, target)?;
         if is_merged {
             progress.done += &format!("Merged into {target}. ");
         }
@@ -203,12 +210,12 @@ impl Job<'_> {
 }
 
 /// `outcome` says what was not done.
-fn refuse(site: &Site, objections: &Objections, outcome: &str) -> Result<()> {
+fn refuse(managed: &ManagedWorktree, objections: &Objections, outcome: &str) -> Result<()> {
     let reasons: BTreeSet<_> = objections.values().collect();
     if reasons.is_empty() {
         return Ok(());
     }
-    let way_on = match reasons.first() {
+    let advice = match reasons.first() {
         Some(Reason::Pending) => "Accept or revert it first",
         Some(Reason::Reverted) => "Commit the files as they should be",
         Some(Reason::DropsTargetsWork) => "Have that work put back, by undo if a revert took it",
@@ -224,7 +231,7 @@ fn refuse(site: &Site, objections: &Objections, outcome: &str) -> Result<()> {
         "The branch holds work that you have not accepted.{}",
         String::from_iter(sentences)
     );
-    let hint = format!("{outcome} {way_on}, or let it through with --allow-unreviewed.");
-    let paths = objections.keys().map(|name| site.shown(name)).collect();
+    let hint = format!("{outcome} {advice}, or let it through with --allow-unreviewed.");
+    let paths = objections.keys().map(|name| managed.shown(name)).collect();
     Err(Error::new(ErrorCode::Conflict, message, hint).with_paths(paths).into())
 }

@@ -50,8 +50,12 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
             let hint = "Nothing was merged. Merge the target into the worktree's branch first.";
             return Err(fault(ErrorCode::Conflict, message, hint));
         }
-        MergedTree::Failed(said) => {
-            return Err(refusal("Git cannot merge these branches.", &said, "Nothing was merged."));
+        MergedTree::Failed(stderr) => {
+            return Err(refusal(
+                "Git cannot merge these branches.",
+                &stderr,
+                "Nothing was merged.",
+            ));
         }
         MergedTree::Conflicts(paths) => {
             let message = format!("This work conflicts with {target} in {}.", names(&paths));

@@ -24,8 +24,9 @@ impl Git {
         let number = session.title.strip_prefix(&*folder);
         let is_default =
             number.is_some_and(|it| it.trim().chars().all(|digit| digit.is_ascii_digit()));
+        let first_head = self.store.first_head(session.id)?.filter(|it| !it.is_empty());
         // A later commit of the same session is about what was asked for later.
-        let is_sequel = first > Some(1) && plan.has_earlier_commits;
+        let is_sequel = first > Some(1) && first_head != plan.builder.head;
         let title =
             (prompt.is_none() || !(is_default || is_sequel)).then_some(session.title.as_str());
         // Before they are shortened, which could leave half of a secret.

@@ -7,8 +7,8 @@ mod fault;
 pub mod finish;
 mod merge;
 mod message;
+mod pending_hooks;
 mod plan;
-mod unreviewed;
 pub mod worktree;
 
 use std::collections::BTreeMap;
@@ -49,7 +49,7 @@ fn lock_of(checkout: &Path) -> Arc<Mutex<()>> {
 impl Git {
     fn repository(&self, folder: &Path, caller: Environment) -> Option<Repository> {
         let pair = |(name, value): (OsText, OsText)| (name.into(), value.into());
-        Repository::around(folder, || {
+        Repository::for_user(folder, || {
             self.agents.environment(caller.map(|env| env.into_iter().map(pair).collect()))
         })
     }

@@ -1,8 +1,8 @@
 //! Makes a worktree for a new session.
 
 pub mod held_task;
-pub mod left;
-pub mod site;
+pub mod listing;
+pub mod managed;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 use std::{fs, io};
 
-use belay_git::{Ran, Repository};
+use belay_git::{GitOutput, Repository};
 use belay_ids::SessionId;
 use belay_protocol::Home;
 use belay_protocol::git::*;
@@ -26,7 +26,7 @@ use parking_lot::Mutex;
 use super::Git;
 use super::commit::no_repository;
 use super::fault::refusal;
-use super::unreviewed::Use;
+use super::pending_hooks::Access;
 use crate::events::Events;
 use crate::fault::{Result, fault};
 use crate::lifecycle::Lifecycle;
@@ -49,7 +49,7 @@ pub struct Worktrees {
     git: &'static Git,
     /// The worktrees that are being made or tidied away.
     #[new(default)]
-    in_hand: Mutex<Vec<PathBuf>>,
+    busy: Mutex<Vec<PathBuf>>,
     #[new(default)]
     checkouts: Mutex<Vec<Checkout>>,
     /// The sessions whose held task will start by itself.
@@ -65,7 +65,7 @@ struct Checkout {
     /// As it was given to `CreateInWorktree`.
     folder: OsText,
     client_has_left: Arc<AtomicBool>,
-    given_up: Weak<AtomicBool>,
+    cancelled: Weak<AtomicBool>,
 }
 
 impl Worktrees {
@@ -75,7 +75,7 @@ impl Worktrees {
             let is_meant =
                 folder == Some(&checkout.folder) || checkout.client_has_left.load(SeqCst);
             checkout
-                .given_up
+                .cancelled
                 .upgrade()
                 .inspect(|flag| _ = flag.fetch_or(is_meant, SeqCst))
                 .is_some()
@@ -103,11 +103,11 @@ impl Worktrees {
         client: Option<u32>,
         has_left: &Arc<AtomicBool>,
     ) -> Result<SessionId> {
-        let given_up = Arc::<AtomicBool>::default();
+        let cancelled = Arc::<AtomicBool>::default();
         self.checkouts.lock().push(Checkout {
             folder: session.folder.clone(),
             client_has_left: has_left.clone(),
-            given_up: Arc::downgrade(&given_up),
+            cancelled: Arc::downgrade(&cancelled),
         });
         // The client may have left already.
         self.cancel_checkouts(None);
@@ -121,8 +121,8 @@ impl Worktrees {
         if let Some(problem) = &project.problem {
             return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
         }
-        self.git.refuse_unreviewed(&repository, Use::Writing, "No worktree was made.")?;
-        let (row, _in_hand) = self.add(&repository, title, base.as_deref(), &given_up)?;
+        self.git.refuse_pending_hooks(&repository, Access::Writing, "No worktree was made.")?;
+        let (row, _busy) = self.add(&repository, title, base.as_deref(), &cancelled)?;
         let within = |path: &Path| -> PathBuf {
             row.path
                 .iter()
@@ -135,21 +135,15 @@ impl Worktrees {
                     "{} is not part of the commit that the worktree starts from.",
                     folder.display()
                 );
-                return Err(fault(
-                    ErrorCode::NotFound,
-                    message,
-                    "Commit the folder first, or work in place.",
-                ));
+                let hint = "Commit the folder first, or work in place.";
+                return Err(fault(ErrorCode::NotFound, message, hint));
             }
             for path in project.copy.iter().map(|path| project.folder().join(path)) {
                 copy_in(&path, &within(&path), &row.path).map_err(|cause| {
                     let message =
                         format!("Belay cannot copy {} to the worktree: {cause}.", path.display());
-                    fault(
-                        ErrorCode::Failed,
-                        message,
-                        "Check that it is readable, or take it off worktree.copy.",
-                    )
+                    let hint = "Check that it is readable, or take it off worktree.copy.";
+                    fault(ErrorCode::Failed, message, hint)
                 })?;
             }
             self.lifecycle
@@ -178,8 +172,8 @@ impl Worktrees {
         repository: &Repository,
         title: &str,
         base: Option<&str>,
-        given_up: &AtomicBool,
-    ) -> Result<(WorktreeRow, InHand<'_>)> {
+        cancelled: &AtomicBool,
+    ) -> Result<(WorktreeRow, BusyWorktree<'_>)> {
         let Some(start) = repository.resolve(base.unwrap_or("HEAD"))? else {
             let (message, hint) = match base {
                 Some(base) => (
@@ -195,7 +189,7 @@ impl Worktrees {
         };
         let project = self.projects.main_checkout(&repository.top);
         let lock = super::lock_of(&project);
-        let _turn = lock.lock();
+        let _locked = lock.lock();
         let branches = refs(repository, "refs/heads")?;
         let target = match base.map(|base| base.trim_start_matches("refs/heads/")) {
             Some(base) if branches.iter().any(|branch| branch == base) => Some(base.into()),
@@ -219,39 +213,40 @@ impl Worktrees {
         };
         let path = place.join(numbered(&slug(title), is_free)?);
         repository.git(&["branch", "--no-track", &branch, &start]).bytes()?;
-        let (in_hand, start) = (InHand::new(self, &path), Some(start));
+        let (busy, start) = (BusyWorktree::new(self, &path), Some(start));
         let mut row =
             WorktreeRow { path, repository: project, branch, target, start, hook_failure: None };
         let mut make = || {
             // First, so that whatever stops this leaves nothing that Belay does not list.
             self.store.put_worktree(&row)?;
-            row.hook_failure = Self::check_out(repository, &row, given_up)?;
+            row.hook_failure = Self::check_out(repository, &row, cancelled)?;
             Ok(self.store.put_worktree(&row)?)
         };
         let made: Result<()> = make();
         made.inspect_err(|_| self.abandon(repository, &row))?;
-        Ok((row, in_hand))
+        Ok((row, busy))
     }
 
     /// Gives what the post-checkout hook printed, if it failed.
     fn check_out(
         repository: &Repository,
         row: &WorktreeRow,
-        given_up: &AtomicBool,
+        cancelled: &AtomicBool,
     ) -> Result<Option<String>> {
-        let Ran { status, said, .. } = repository.add_worktree(&row.path, &row.branch, given_up)?;
-        if given_up.load(SeqCst) {
+        let GitOutput { status, stderr, .. } =
+            repository.add_worktree(&row.path, &row.branch, cancelled)?;
+        if cancelled.load(SeqCst) {
             return Err(fault(ErrorCode::Cancelled, "The worktree was cancelled.", "Start again."));
         }
         match status {
             Some(0) => Ok(None),
             // Git removes a worktree that it could not fill, and runs the hook last.
             Some(status) if row.path.join(".git").is_file() => {
-                Ok(Some(format!("{said}\nIt exited with status {status}.").trim_start().into()))
+                Ok(Some(format!("{stderr}\nIt exited with status {status}.").trim_start().into()))
             }
             _ => Err(refusal(
                 "Git could not make the worktree.",
-                &said,
+                &stderr,
                 "Mend that, then try again.",
             )),
         }
@@ -298,30 +293,27 @@ impl Worktrees {
                 "There is no place for a worktree outside {} and the open folders.",
                 project.display()
             );
-            fault(
-                ErrorCode::Failed,
-                message,
-                "Complete the sessions in the folders above it, or work in place.",
-            )
+            let hint = "Complete the sessions in the folders above it, or work in place.";
+            fault(ErrorCode::Failed, message, hint)
         })
     }
 }
 
 /// While it lasts, a worktree with no open session does not count as left.
-pub struct InHand<'a>(&'a Worktrees, PathBuf);
+pub struct BusyWorktree<'a>(&'a Worktrees, PathBuf);
 
-impl<'a> InHand<'a> {
+impl<'a> BusyWorktree<'a> {
     pub fn new(worktrees: &'a Worktrees, worktree: &Path) -> Self {
-        worktrees.in_hand.lock().push(worktree.into());
+        worktrees.busy.lock().push(worktree.into());
         Self(worktrees, worktree.into())
     }
 }
 
-impl Drop for InHand<'_> {
+impl Drop for BusyWorktree<'_> {
     fn drop(&mut self) {
-        let mut in_hand = self.0.in_hand.lock();
-        if let Some(at) = in_hand.iter().position(|path| *path == self.1) {
-            in_hand.remove(at);
+        let mut busy = self.0.busy.lock();
+        if let Some(at) = busy.iter().position(|path| *path == self.1) {
+            busy.remove(at);
         }
         self.0.events.send(Event::Sessions);
     }

@@ -178,7 +178,7 @@ impl Lifecycle {
     /// Remembers where HEAD is as a session begins.
     fn note_first_head(&self, session: SessionId, folder: &Path) -> Result<()> {
         // The engine's own environment will do for this, and spares the wait for a login shell.
-        let repository = Repository::around(folder, || std::env::vars_os().collect());
+        let repository = Repository::for_user(folder, || std::env::vars_os().collect());
         if let Some(Ok(head)) = repository.map(|repository| repository.resolve("HEAD")) {
             self.store.set_first_head(session, &head.unwrap_or_default())?;
         }

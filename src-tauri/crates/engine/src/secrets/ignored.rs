@@ -73,7 +73,7 @@ impl Unquotable {
 impl Ignored {
     fn has(&mut self, path: &[u8]) -> bool {
         let file = self.root.join(OsStr::from_bytes(path));
-        let top = belay_git::top(&self.root).unwrap_or(&self.root);
+        let top = belay_git::find_top(&self.root).unwrap_or(&self.root);
         let mut way: Vec<_> = file.ancestors().take_while(|it| it.starts_with(top)).collect();
         way.reverse();
         let (mut in_force, mut ignore_case) = (Vec::new(), false);
@@ -105,7 +105,7 @@ impl Ignored {
 impl Rules {
     fn of(folder: &Path, replaced: &HashMap<PathBuf, Vec<u8>>) -> Self {
         let is_top = really_exists(&folder.join(".git"));
-        let sources = is_top.then(|| Repository::at_top(folder).ignore_sources().ok()).flatten();
+        let sources = is_top.then(|| Repository::internal(folder).ignore_sources().ok()).flatten();
         let (top, files) = sources.map(|it| (it.ignore_case, it.files)).unzip();
         let files = files.into_iter().flatten().chain([folder.join(RULES_FILE)]);
         let read = |file: &PathBuf| file.is_file().then(|| std::fs::read(file).ok()).flatten();

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use belay_review::RelPath;
 use tempfile::TempDir;
 
-use crate::layout::QUESTIONS;
+use crate::layout::LAYOUT_OPTIONS;
 use crate::repository::line;
 use crate::{Error, Layout, Object, Repository, Result, Settings, Staged, both};
 
@@ -50,7 +50,7 @@ impl CommitBuilder {
         let ((fingerprint, (layout, head, branch)), settings) =
             both(locate, || repository.settings())?;
         if let Some(operation) = repository.operation(&layout.git_folder)? {
-            return Err(Error::UnderWay { top: repository.top.clone(), operation });
+            return Err(Error::InProgress { top: repository.top.clone(), operation });
         }
         let mode = fs::Permissions::from_mode(0o700);
         let folder =
@@ -114,8 +114,8 @@ impl CommitBuilder {
 /// The layout, HEAD and its branch, usually from one git process.
 fn locate(repository: &Repository) -> Result<(Layout, Option<String>, Option<String>)> {
     let more = ["--show-prefix", "HEAD", "--symbolic-full-name", "HEAD"];
-    let git =
-        repository.git_seeing_hooks(&[&["rev-parse"][..], &QUESTIONS.concat(), &more].concat());
+    let git = repository
+        .git_seeing_hooks(&[&["rev-parse"][..], &LAYOUT_OPTIONS.concat(), &more].concat());
     let ran = git.run()?;
     let lines: Vec<_> = ran.stdout.split_inclusive(|&byte| byte == b'\n').collect();
     if let (Some(0), &[git, common, hooks, b"\n", head, name]) = (ran.status, &lines[..]) {

@@ -25,7 +25,7 @@ impl CommitBuilder {
         &self,
         message: &str,
         hooks_may_add: bool,
-        given_up: &AtomicBool,
+        cancelled: &AtomicBool,
     ) -> Result<(String, String)> {
         let Self { repository, private, head, layout, .. } = self;
         self.wait_for_index()?;
@@ -41,8 +41,8 @@ impl CommitBuilder {
         }
         let git = private.git(&[&NO_MAINTENANCE[..], &["commit", "--quiet", "--file=-"]].concat());
         // A commit that outlived the engine in a slow hook would leave the user's index behind HEAD.
-        let git = if has_hooks { git.ending_with_belay() } else { git };
-        let ran = git.input(message).until(given_up).run()?;
+        let git = if has_hooks { git.kill_with_parent() } else { git };
+        let ran = git.input(message).cancel_on(cancelled).run()?;
         let is_ours = |commit: &String| {
             // A failure can come after the commit, when it is interrupted in its last hook.
             let differences = || private.differing_paths(commit, &tree()?);
@@ -50,8 +50,8 @@ impl CommitBuilder {
         };
         let now = repository.resolve("HEAD")?;
         let Some(commit) = now.filter(|now| Some(now) != head.as_ref()).filter(is_ours) else {
-            let said = [String::from_utf8_lossy(&ran.stdout).trim(), &ran.said].join("\n");
-            return Err(Error::CommitFailed { said: said.trim().into() });
+            let stderr = [String::from_utf8_lossy(&ran.stdout).trim(), &ran.stderr].join("\n");
+            return Err(Error::CommitFailed { stderr: stderr.trim().into() });
         };
 
         let outcome = before_hooks.map_or(Ok(()), |(tree, unstaged)| {
@@ -63,7 +63,7 @@ impl CommitBuilder {
             repository.git(&[&undo[..], &target, &[&commit]].concat()).bytes()?;
             return Err(failure);
         }
-        Ok((commit, ran.said))
+        Ok((commit, ran.stderr))
     }
 
     /// A commit of what a dry run has staged. It is on no branch, and goes with this builder.
@@ -100,10 +100,10 @@ impl CommitBuilder {
         if self.staged.is_empty() && self.replace_users_index().unwrap_or(false) {
             return Ok(());
         }
-        let mut moves = self.repository.tree_moves(self.head.as_deref(), Some(commit))?;
-        moves.retain(|name, _| self.changed.contains(name) || !self.staged.contains_key(name));
+        let mut deltas = self.repository.diff_trees(self.head.as_deref(), Some(commit))?;
+        deltas.retain(|name, _| self.changed.contains(name) || !self.staged.contains_key(name));
         let entries =
-            moves.into_iter().map(|(name, it)| (name, it.after)).chain(self.restaged.clone());
+            deltas.into_iter().map(|(name, it)| (name, it.after)).chain(self.restaged.clone());
         let mut entries: BTreeMap<_, _> = entries.map(|(name, it)| (name, it.into())).collect();
         self.wait_for_index()?;
         // What the user staged while the hooks ran is newer, and stays.
@@ -114,7 +114,7 @@ impl CommitBuilder {
 
     fn wait_for_index(&self) -> Result<()> {
         let deadline = Instant::now() + LOCK_TIMEOUT;
-        while self.layout.is_busy() {
+        while self.layout.is_index_locked() {
             if Instant::now() > deadline {
                 return Err(Error::IndexLocked(self.layout.git_folder.join("index.lock")));
             }

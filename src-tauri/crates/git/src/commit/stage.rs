@@ -8,7 +8,7 @@ use std::sync::Arc;
 use belay_review::{ContentId, Entry, History, RelPath};
 
 use crate::convert::{Rules, plain_mode};
-use crate::index::names;
+use crate::index::nul_separated;
 use crate::{CommitBuilder, Converter, Error, Object, Repository, Result};
 
 /// What a commit does to one file.
@@ -73,7 +73,7 @@ impl CommitBuilder {
         let repository = if is_dry_run { &self.dry_run } else { &self.private };
         let head = self.head.as_deref();
         if !self.staged.is_empty() {
-            repository.git(&["read-tree", "--reset", &repository.or_empty(head)?]).bytes()?;
+            repository.git(&["read-tree", "--reset", &repository.or_empty_tree(head)?]).bytes()?;
         }
         let set = |files: Vec<&NewFile>| {
             if files.is_empty() {
@@ -99,7 +99,7 @@ impl CommitBuilder {
                 "-z",
                 "--stdin",
             ]);
-            git.input(names(from_disk.iter().map(|file| &file.name))).bytes()?;
+            git.input(nul_separated(from_disk.iter().map(|file| &file.name))).bytes()?;
             // Anyone may have written a file since it was planned.
             from_disk.retain(|file| {
                 !file.on_disk.as_ref().is_some_and(|it| holds(&repository.on_disk(&file.name), it))

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::state::is_branch;
-use crate::{Change, Event, Move, Operation, RefName, Repository, Result, State};
+use crate::{Change, Delta, Operation, RefName, Repository, Result, State};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RevertPlan {
@@ -40,7 +40,7 @@ impl Repository {
     ) -> Result<RevertPlan> {
         let mut planner = Planner::new(self, changes, now);
         planner.keeps_lost = keep_lost_on_branch;
-        planner.spare_new_commits()?;
+        planner.keep_new_commits()?;
         planner.plan()
     }
 
@@ -58,12 +58,11 @@ struct Planner<'a> {
     /// The refs that someone else moved between two of the changes, and for no name HEAD.
     interrupted: BTreeSet<Option<RefName>>,
     /// The refs that keep the turn's commits, likewise.
-    spared: BTreeSet<Option<RefName>>,
+    kept: BTreeSet<Option<RefName>>,
     keeps_lost: bool,
     now: &'a State,
     target: State,
     conflicts: Vec<Conflict>,
-    events: Vec<Event>,
     /// The commits that no ref can get back, each with the name that it had.
     lost: Vec<(String, String)>,
 }
@@ -71,19 +70,18 @@ struct Planner<'a> {
 impl<'a> Planner<'a> {
     fn new(repository: &'a Repository, changes: &'a [Change], now: &'a State) -> Self {
         let (turn, interrupted) = join(changes);
-        let (spared, conflicts, events, lost) = Default::default();
+        let (kept, conflicts, lost) = Default::default();
         let (target, keeps_lost) = (now.clone(), false);
         Self {
             repository,
             changes,
             turn,
             interrupted,
-            spared,
+            kept,
             keeps_lost,
             now,
             target,
             conflicts,
-            events,
             lost,
         }
     }
@@ -93,10 +91,10 @@ impl<'a> Planner<'a> {
         self.put_stash_back()?;
         self.put_staging_back()?;
         self.put_flags_back()?;
-        self.end_what_it_began();
-        let notes = Vec::from_iter(self.resume_what_it_ended()?);
-        self.keep_lost_commits()?;
-        let change = Change { events: self.events, ..Change::between(self.now, &self.target) };
+        self.quit_in_progress();
+        let notes = Vec::from_iter(self.resume_merge()?);
+        let events = self.keep_lost_commits()?;
+        let change = Change { events, ..Change::between(self.now, &self.target) };
         Ok(RevertPlan { change, conflicts: self.conflicts, notes })
     }
 
@@ -108,7 +106,7 @@ impl<'a> Planner<'a> {
         for stash in std::mem::take(&mut list) {
             if !stash.is_in(&self.now.stash) && self.is_pruned(Some(&stash.commit))? {
                 let message = String::from_utf8_lossy(&stash.message);
-                self.refuse("stash", format!("Git has pruned the stash “{message}”."));
+                self.add_conflict("stash", format!("Git has pruned the stash “{message}”."));
             } else {
                 list.push(stash);
             }
@@ -118,9 +116,9 @@ impl<'a> Planner<'a> {
     }
 
     /// Takes up the merge that the turn ended, if HEAD and the staging are back. Otherwise it says what is missing.
-    fn resume_what_it_ended(&mut self) -> Result<Option<String>> {
-        let Move { before: Some(ended), after } = &self.turn.under_way else { return Ok(None) };
-        if after.as_ref() == Some(ended) || self.target.under_way.is_some() {
+    fn resume_merge(&mut self) -> Result<Option<String>> {
+        let Delta { before: Some(ended), after } = &self.turn.in_progress else { return Ok(None) };
+        if after.as_ref() == Some(ended) || self.target.in_progress.is_some() {
             return Ok(None);
         }
         let (repository, head) = (self.repository, &self.target.head);
@@ -128,9 +126,9 @@ impl<'a> Planner<'a> {
         if is_back
             && ended.can_resume()
             && self.conflicts.iter().all(|it| it.name != "index")
-            && !repository.lacks(&ended.commits().cloned().collect())?
+            && !repository.is_missing_any(&ended.commits().cloned().collect())?
         {
-            self.target.under_way = Some(ended.clone());
+            self.target.in_progress = Some(ended.clone());
             return Ok(None);
         }
         let command = ended.operation.command();
@@ -150,36 +148,36 @@ impl<'a> Planner<'a> {
     }
 
     /// Quits the merge or the like that the turn left half-way. Under any other, little can be moved safely.
-    fn end_what_it_began(&mut self) {
-        let Some(under_way) = &self.now.under_way else { return };
-        let Move { before, after } = &self.turn.under_way;
-        let is_the_turns = before.is_none() && after.as_ref() == Some(under_way);
+    fn quit_in_progress(&mut self) {
+        let Some(in_progress) = &self.now.in_progress else { return };
+        let Delta { before, after } = &self.turn.in_progress;
+        let is_the_turns = before.is_none() && after.as_ref() == Some(in_progress);
         if is_the_turns && self.now.head == self.turn.head.after {
-            self.target.under_way = None;
+            self.target.in_progress = None;
             return;
         }
         let mut moved =
             self.now.refs.iter().filter(|(name, id)| self.target.refs.get(name) != Some(id));
         let moves_staging =
-            self.target.staged != self.now.staged && before.as_ref() != Some(under_way);
+            self.target.staged != self.now.staged && before.as_ref() != Some(in_progress);
         if self.target.head != self.now.head
             || moves_staging
             || moved.any(|(name, _)| is_branch(name))
         {
-            let command = under_way.operation.command();
+            let command = in_progress.operation.command();
             (self.target, self.lost) = (self.now.clone(), Vec::new());
             let message = format!(
                 "A {command} is under way: end it with `git {command} --continue` or `--abort`."
             );
-            self.refuse("HEAD", message);
+            self.add_conflict("HEAD", message);
         }
     }
 
     fn is_pruned(&self, id: Option<&String>) -> Result<bool> {
-        self.repository.lacks(&id.into_iter().cloned().collect())
+        self.repository.is_missing_any(&id.into_iter().cloned().collect())
     }
 
-    fn refuse(&mut self, name: &str, message: String) {
+    fn add_conflict(&mut self, name: &str, message: String) {
         self.conflicts.push(Conflict { name: name.into(), message, yields_to_branch: false });
     }
 }
@@ -199,15 +197,15 @@ fn join(changes: &[Change]) -> (Change, BTreeSet<Option<RefName>>) {
             }
         }
         turn.head.after = next.head.after.clone();
-        if turn.under_way.is_still() {
-            turn.under_way.before = next.under_way.before.clone();
+        if turn.in_progress.is_unchanged() {
+            turn.in_progress.before = next.in_progress.before.clone();
         }
-        turn.under_way.after = next.under_way.after.clone();
+        turn.in_progress.after = next.in_progress.after.clone();
         for (name, id) in &next.refs {
             let whole = turn
                 .refs
                 .entry(name.clone())
-                .or_insert_with(|| Move { before: id.before.clone(), after: id.before.clone() });
+                .or_insert_with(|| Delta { before: id.before.clone(), after: id.before.clone() });
             if std::mem::replace(&mut whole.after, id.after.clone()) != id.before {
                 interrupted.insert(Some(name.clone()));
             }
@@ -228,8 +226,8 @@ fn join(changes: &[Change]) -> (Change, BTreeSet<Option<RefName>>) {
         turn.events.extend(next.events.iter().cloned());
         turn.commits.extend(next.commits.iter().cloned());
     }
-    turn.refs.retain(|_, id| !id.is_still());
-    turn.staged.retain(|_, staged| !staged.is_still());
-    turn.flags.retain(|_, flags| !flags.is_still());
+    turn.refs.retain(|_, id| !id.is_unchanged());
+    turn.staged.retain(|_, staged| !staged.is_unchanged());
+    turn.flags.retain(|_, flags| !flags.is_unchanged());
     (turn, interrupted)
 }

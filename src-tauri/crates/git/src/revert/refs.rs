@@ -5,18 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use belay_review::RelPath;
 
 use super::Planner;
-use crate::state::{branch_named, is_branch_or_tag, is_tag, short};
-use crate::{Conflict, Event, Kind, Move, RefName, Result};
+use crate::state::{branch_named, is_branch_or_tag, is_tag, short_name};
+use crate::{Conflict, Delta, Event, EventKind as Kind, RefName, Result};
 
 const RECOVERED: [&str; 2] = ["belay/recovered-", "belay-recovered-"];
 
 impl Planner<'_> {
-    pub(super) fn spare_new_commits(&mut self) -> Result<()> {
+    pub(super) fn keep_new_commits(&mut self) -> Result<()> {
         let (repository, turn) = (self.repository, &self.turn);
         let older = self.now.refs.iter().filter(|(name, _)| !turn.refs.contains_key(name));
         let older = older.map(|(_, id)| id).chain(turn.refs.values().flat_map(|id| &id.before));
         let older: Vec<_> = older.chain(&turn.head.before.commit).collect();
-        let has_grown = |name: &str, id: &Move<Option<String>>| {
+        let has_grown = |name: &str, id: &Delta<Option<String>>| {
             let is_commit =
                 |it: &Event| matches!(it.kind, Kind::Commit | Kind::CherryPick | Kind::Merge);
             let is_told = turn.events.iter().any(|event| event.name == name && is_commit(event));
@@ -25,7 +25,7 @@ impl Planner<'_> {
                 _ => Ok(false),
             }
         };
-        let gains_only_its_own = |id: &Move<Option<String>>| {
+        let gains_only_its_own = |id: &Delta<Option<String>>| {
             let Some(tip) = &id.after else { return Result::Ok(false) };
             let gained = repository.commits_beyond(tip, &id.before, false)?;
             Ok(gained.is_some_and(|all| {
@@ -42,17 +42,17 @@ impl Planner<'_> {
             if is_tag(name) {
                 only_adds = false;
             } else if id.before.is_none() && tip.map_or(Ok(false), holds_new)? {
-                self.spared.insert(Some(name.clone()));
-            } else if has_grown(&short(name), id)? {
+                self.kept.insert(Some(name.clone()));
+            } else if has_grown(&short_name(name), id)? {
                 grown.insert(Some(name.clone()));
                 is_all_its_own &= gains_only_its_own(id)?;
             } else {
                 only_adds = false;
             }
         }
-        let Move { before, after } = &turn.head;
+        let Delta { before, after } = &turn.head;
         if !before.is_at(after) {
-            let id = Move { before: before.commit.clone(), after: after.commit.clone() };
+            let id = Delta { before: before.commit.clone(), after: after.commit.clone() };
             only_adds &=
                 before.branch.is_none() && after.branch.is_none() && has_grown("HEAD", &id)?;
             grown.insert(None);
@@ -62,10 +62,10 @@ impl Planner<'_> {
         let takes_in = |event: &Event| {
             event.kind == Kind::Rebase || (event.kind == Kind::Merge && !is_all_its_own)
         };
-        only_adds &= turn.under_way.before.is_some()
-            || (turn.under_way.after.is_none() && !turn.events.iter().any(takes_in));
-        if only_adds && turn.stash.as_ref().is_none_or(Move::is_still) {
-            self.spared.extend(grown);
+        only_adds &= turn.in_progress.before.is_some()
+            || (turn.in_progress.after.is_none() && !turn.events.iter().any(takes_in));
+        if only_adds && turn.stash.as_ref().is_none_or(Delta::is_unchanged) {
+            self.kept.extend(grown);
         }
         Ok(())
     }
@@ -75,8 +75,8 @@ impl Planner<'_> {
             self.put_ref_back(&name, &id)?;
         }
         self.put_head_back()?;
-        self.spare_checked_out_branch();
-        self.make_room();
+        self.keep_checked_out_branch();
+        self.drop_clashing_refs();
         if let Some(branch) = &self.target.head.branch
             && (self.target.head != self.now.head || self.turn.refs.contains_key(branch))
         {
@@ -85,18 +85,18 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn put_ref_back(&mut self, name: &RefName, id: &Move<Option<String>>) -> Result<()> {
-        let (found, key, shown) = (self.now.refs.get(name), Some(name.clone()), &short(name));
-        if found == id.before.as_ref() || self.spared.contains(&key) {
+    fn put_ref_back(&mut self, name: &RefName, id: &Delta<Option<String>>) -> Result<()> {
+        let (found, key, shown) = (self.now.refs.get(name), Some(name.clone()), &short_name(name));
+        if found == id.before.as_ref() || self.kept.contains(&key) {
             return Ok(());
         }
         if self.is_pruned(id.before.as_ref())? {
-            self.refuse(shown, format!("Git has pruned what {shown} pointed to."));
+            self.add_conflict(shown, format!("Git has pruned what {shown} pointed to."));
         } else if found != id.after.as_ref() || self.interrupted.contains(&key) {
-            self.give_up(shown, id.before.as_ref(), format!("{shown} has moved again since."));
-        } else if self.now.elsewhere.contains(name) {
+            self.leave_ref(shown, id.before.as_ref(), format!("{shown} has moved again since."));
+        } else if self.now.other_worktrees.contains(name) {
             let message = format!("{shown} is checked out in another worktree.");
-            self.give_up(shown, id.before.as_ref(), message);
+            self.leave_ref(shown, id.before.as_ref(), message);
         } else {
             self.set_ref(name, id.before.as_ref());
         }
@@ -104,26 +104,26 @@ impl Planner<'_> {
     }
 
     fn put_head_back(&mut self) -> Result<()> {
-        let Move { before, after } = self.turn.head.clone();
-        if before.is_at(&after) || before.is_at(&self.now.head) || self.spared.contains(&None) {
+        let Delta { before, after } = self.turn.head.clone();
+        if before.is_at(&after) || before.is_at(&self.now.head) || self.kept.contains(&None) {
             return Ok(());
         }
         let (detached, name) =
             (before.commit.as_ref().filter(|_| before.branch.is_none()), before.name());
         let is_as_it_was = |branch: &RefName| {
             self.target.refs.get(branch) == before.commit.as_ref()
-                || self.spared.contains(&before.branch)
+                || self.kept.contains(&before.branch)
         };
         if self.is_pruned(detached)? {
-            self.refuse("HEAD", "Git has pruned the commit that HEAD was at.".into());
+            self.add_conflict("HEAD", "Git has pruned the commit that HEAD was at.".into());
         } else if self.now.head != after || self.interrupted.contains(&None) {
-            self.give_up("HEAD", detached, "HEAD has moved again since.".into());
-        } else if before.branch.as_ref().is_some_and(|it| self.now.elsewhere.contains(it)) {
+            self.leave_ref("HEAD", detached, "HEAD has moved again since.".into());
+        } else if before.branch.as_ref().is_some_and(|it| self.now.other_worktrees.contains(it)) {
             let message =
                 format!("HEAD cannot go back to {name}, which another worktree has checked out.");
-            self.give_up("HEAD", None, message);
+            self.leave_ref("HEAD", None, message);
         } else if !before.branch.as_ref().is_none_or(is_as_it_was) {
-            self.give_up(
+            self.leave_ref(
                 "HEAD",
                 None,
                 format!("HEAD cannot go back to {name}, which has moved since."),
@@ -135,20 +135,20 @@ impl Planner<'_> {
     }
 
     /// A branch on which HEAD stays is moved only if the turn began on it, since the files go back to that.
-    fn spare_checked_out_branch(&mut self) {
+    fn keep_checked_out_branch(&mut self) {
         let Some(branch) = self.target.head.branch.clone() else { return };
         let wanted = self.target.refs.get(&branch).cloned();
         if wanted.as_ref() != self.now.refs.get(&branch)
             && self.turn.head.before.branch.as_ref() != Some(&branch)
         {
             self.set_ref(&branch, self.now.refs.get(&branch));
-            let name = short(&branch);
-            self.give_up(&name, wanted.as_ref(), format!("{name} is checked out now."));
+            let name = short_name(&branch);
+            self.leave_ref(&name, wanted.as_ref(), format!("{name} is checked out now."));
         }
     }
 
     /// There cannot be both `a` and `a/b`.
-    fn make_room(&mut self) {
+    fn drop_clashing_refs(&mut self) {
         for (name, id) in self.target.refs.clone() {
             if !self.now.refs.contains_key(&name)
                 && let Some(other) = in_the_way(&name, &self.target.refs)
@@ -160,13 +160,15 @@ impl Planner<'_> {
                         self.set_ref(branch, self.now.refs.get(branch));
                     }
                 }
-                let message = format!("{} is in the way of {}.", short(&other), short(&name));
-                self.give_up(&short(&name), Some(&id), message);
+                let message =
+                    format!("{} is in the way of {}.", short_name(&other), short_name(&name));
+                self.leave_ref(&short_name(&name), Some(&id), message);
             }
         }
     }
 
-    pub(super) fn keep_lost_commits(&mut self) -> Result<()> {
+    pub(super) fn keep_lost_commits(&mut self) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
         for (name, id) in std::mem::take(&mut self.lost) {
             let Some(commit) = self.repository.resolve(&id)? else { continue };
             if self.repository.is_reachable(&commit, self.target.branches_and_tags())? {
@@ -179,12 +181,13 @@ impl Planner<'_> {
             let mut branches = names.filter_map(|name| branch_named(name.as_bytes()));
             let free = branches.find(|it| !refs.contains_key(it) && in_the_way(it, refs).is_none());
             if let Some(branch) = free {
-                let summary = format!("Kept the commits that {name} lost on {}", short(&branch));
-                self.events.push(Event::new(Kind::BranchCreated, &short(&branch), summary));
+                let summary =
+                    format!("Kept the commits that {name} lost on {}", short_name(&branch));
+                events.push(Event::new(Kind::BranchCreated, &short_name(&branch), summary));
                 self.set_ref(&branch, Some(&commit));
             }
         }
-        Ok(())
+        Ok(events)
     }
 
     fn set_ref(&mut self, name: &RefName, id: Option<&String>) {
@@ -195,8 +198,9 @@ impl Planner<'_> {
     }
 
     /// Leaves a ref where it is. That is a conflict, unless what it once held is kept on a branch.
-    fn give_up(&mut self, name: &str, held: Option<&String>, message: String) {
-        let is_recovery = |name: &RefName| RECOVERED.iter().any(|it| short(name).starts_with(it));
+    fn leave_ref(&mut self, name: &str, held: Option<&String>, message: String) {
+        let is_recovery =
+            |name: &RefName| RECOVERED.iter().any(|it| short_name(name).starts_with(it));
         if self.keeps_lost {
             self.lost.extend(held.map(|id| (name.into(), id.clone())));
         } else if !self.now.refs.iter().any(|(it, id)| Some(id) == held && is_recovery(it)) {

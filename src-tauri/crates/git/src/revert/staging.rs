@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use belay_review::RelPath;
 
 use super::Planner;
-use crate::change::some_of;
-use crate::error::unless_refused;
-use crate::{Entry, Listing, Move, Result, Staged};
+use crate::change::list_briefly;
+use crate::error::unless_failed;
+use crate::{Delta, IndexEntry, Result, Staged, Tree};
 
 impl Planner<'_> {
     /// The index follows HEAD, and differs from it as it did before the turn, or as it was staged since.
@@ -18,12 +18,12 @@ impl Planner<'_> {
         }
         let tree = repository.tree(commit.as_deref())?;
         let turns_end = self.turn.head.after.commit.as_deref();
-        let committed_since = unless_refused(repository.tree_moves(turns_end, commit.as_deref()))?;
-        let keeps_commits = self.spared.contains(&self.turn.head.before.branch);
+        let committed_since = unless_failed(repository.diff_trees(turns_end, commit.as_deref()))?;
+        let keeps_commits = self.kept.contains(&self.turn.head.before.branch);
         let mut index: BTreeMap<_, _> =
             self.now.staged.iter().map(|(path, it)| (path.clone(), it.index.clone())).collect();
         let (mut restored, mut restaged) = (BTreeMap::new(), Vec::new());
-        for (path, Move { before, after }) in &self.turn.staged {
+        for (path, Delta { before, after }) in &self.turn.staged {
             let is_as_left = index.get(path) == after.as_ref().map(|it| &it.index);
             let head = tree.get(path);
             let is_consumed = |it: &&Staged| {
@@ -43,22 +43,22 @@ impl Planner<'_> {
                 Some(_) => restaged.push(path),
             }
         }
-        let restaged = some_of(&restaged);
-        let blobs = |entry: &Entry| entry.blobs().cloned().collect::<BTreeSet<_>>();
+        let restaged = list_briefly(&restaged);
+        let blobs = |entry: &IndexEntry| entry.blobs().cloned().collect::<BTreeSet<_>>();
         let (any_pruned, mut pruned) =
-            (repository.lacks(&restored.values().flat_map(blobs).collect())?, Vec::new());
+            (repository.is_missing_any(&restored.values().flat_map(blobs).collect())?, Vec::new());
         for (path, entry) in &restored {
-            if any_pruned && repository.lacks(&blobs(entry))? {
+            if any_pruned && repository.is_missing_any(&blobs(entry))? {
                 pruned.push(path);
             } else {
                 index.insert(path.clone(), entry.clone());
             }
         }
         if let Some(paths) = restaged {
-            self.refuse("index", format!("The staging of {paths} has changed again since."));
+            self.add_conflict("index", format!("The staging of {paths} has changed again since."));
         }
-        if let Some(paths) = some_of(&pruned) {
-            self.refuse("index", format!("Git has pruned what was staged in {paths}."));
+        if let Some(paths) = list_briefly(&pruned) {
+            self.add_conflict("index", format!("Git has pruned what was staged in {paths}."));
         }
         self.target.staged = staged(index, &tree);
         Ok(())
@@ -70,9 +70,9 @@ impl Planner<'_> {
             return Ok(());
         }
         let tree = self.repository.tree(self.target.head.commit.as_deref())?;
-        for (path, Move { before, after }) in &self.turn.flags {
+        for (path, Delta { before, after }) in &self.turn.flags {
             let has_entry = self.target.staged.get(path).map_or(tree.contains_key(path), |it| {
-                matches!(it.index, Entry::Present(_) | Entry::Intended(_))
+                matches!(it.index, IndexEntry::Present(_) | IndexEntry::IntentToAdd(_))
             });
             if self.now.flags.get(path) == after.as_ref() {
                 match before.filter(|_| has_entry) {
@@ -86,15 +86,16 @@ impl Planner<'_> {
 }
 
 /// How an index differs from `tree` if it has these entries, and otherwise the tree's, as far as there is room.
-fn staged(mut index: BTreeMap<RelPath, Entry>, tree: &Listing) -> BTreeMap<RelPath, Staged> {
-    let is_file = |entry: &Entry| matches!(entry, Entry::Present(_) | Entry::Intended(_));
+fn staged(mut index: BTreeMap<RelPath, IndexEntry>, tree: &Tree) -> BTreeMap<RelPath, Staged> {
+    let is_file =
+        |entry: &IndexEntry| matches!(entry, IndexEntry::Present(_) | IndexEntry::IntentToAdd(_));
     let files = index.iter().filter(|(_, entry)| is_file(entry)).map(|(path, _)| path);
     let around = |path: &RelPath| {
         let below = path.below(tree).map(|(other, _)| other.clone());
         path.ancestors().chain(below).collect::<Vec<_>>()
     };
     for path in files.flat_map(around).collect::<Vec<_>>() {
-        index.entry(path).or_insert(Entry::Absent);
+        index.entry(path).or_insert(IndexEntry::Absent);
     }
     let differing = index.into_iter().filter_map(|(path, index)| {
         let head = tree.get(&path).cloned();

@@ -127,7 +127,7 @@ fn a_loss_is_told_though_the_log_is_expired_and_the_commit_pruned() {
         let prune = "git reflog expire --expire=now --all; git gc -q --prune=now";
         let change = site.turn(&format!("git reset -q --hard HEAD~; git branch -qD side; {prune}"));
         assert_eq!(told(&change), "reset main!, branch-deleted side!", "{}", site.kind);
-        assert!(site.repository().lacks_objects(&change).unwrap());
+        assert!(site.repository().is_missing_objects(&change).unwrap());
         let plan = site.plan(&[change], false);
         assert_eq!(joined(plan.conflicts.iter().map(|it| &it.name)), "main side");
         assert!(plan.change.is_empty());

@@ -16,7 +16,7 @@ fn rewritten_history_comes_back_with_the_staging_and_undo_takes_it_away_again() 
             site.turn("git reset -q --hard HEAD~; git branch -qD side; git switch -qc side/new"),
         ];
         let (after, files) = (site.picture(), site.run("ls -lR; cat a"));
-        assert!(!site.repository().lacks_objects(&changes[0]).unwrap());
+        assert!(!site.repository().is_missing_objects(&changes[0]).unwrap());
         let done = site.revert(&changes);
         assert_eq!(site.picture(), before, "{}", site.kind);
         assert_eq!(site.run("ls -lR; cat a"), files);
@@ -216,7 +216,7 @@ fn what_the_turn_left_half_way_ends_clean() {
         for command in commands {
             let before = (site.picture(), site.run("git status"));
             let changes = [site.turn(&format!("! git {command}"))];
-            assert!(matches!(site.repository().check_ready(), Err(Error::UnderWay { .. })));
+            assert!(matches!(site.repository().check_ready(), Err(Error::InProgress { .. })));
             site.revert(&changes);
             site.run("git checkout-index -af; test ! -e .git/MERGE_MSG");
             assert_eq!(

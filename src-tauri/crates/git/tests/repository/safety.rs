@@ -42,7 +42,7 @@ fn a_partial_clone_fetches_nothing() {
         let before = site.repository().state().unwrap();
         site.run("git update-ref HEAD origin/side");
         let packs = site.run("ls .git/objects/pack");
-        assert!(site.repository().state().is_err_and(|error| !error.is_passing()));
+        assert!(site.repository().state().is_err_and(|error| !error.is_transient()));
         assert_eq!(site.run("ls .git/objects/pack"), packs);
         site.run("git update-ref HEAD origin/main");
         assert_eq!(site.repository().state().unwrap().head, before.head);
@@ -62,7 +62,7 @@ fn a_damaged_repository_is_not_mistaken_for_the_one_around_it() {
         for (damage, name) in damages.into_iter().flat_map(|it| [(it, "inner"), (it, "a:b/inner")])
         {
             site.run(&format!("rm -rf {name}; git init -q {name}; cd {name}; {damage}"));
-            let inner = Repository::at_top_with(&site.top.join(name), site.env.clone());
+            let inner = Repository::internal_with(&site.top.join(name), site.env.clone());
             let errors =
                 [inner.state().err(), inner.layout().err(), inner.tracked(&inner.top).err()];
             for error in errors {
@@ -76,13 +76,13 @@ fn a_damaged_repository_is_not_mistaken_for_the_one_around_it() {
 fn a_missing_git_is_told_from_a_passing_failure() {
     let site = Site::plain();
     let path = vec![("PATH".into(), site.home.path().into())];
-    let state = || Repository::at_top_with(&site.top, path.clone()).state().unwrap_err();
+    let state = || Repository::internal_with(&site.top, path.clone()).state().unwrap_err();
     assert!(matches!(state(), Error::NotInstalled(_)), "{:?}", state());
     for failure in ["ulimit -n 4; exec $git \"\\$@\"", "kill -9 \\$\\$"] {
         site.run(&format!(
             "git=$(command -v git); cat > ~/git <<END\n#!/bin/sh\n{failure}\nEND\nchmod +x ~/git"
         ));
-        assert!(state().is_passing(), "{:?}", state());
+        assert!(state().is_transient(), "{:?}", state());
     }
 }
 

@@ -106,7 +106,7 @@ impl Site {
     }
 
     pub fn repository(&self) -> Repository {
-        Repository::at_top_with(&self.top, self.env.clone())
+        Repository::internal_with(&self.top, self.env.clone())
     }
 
     pub fn attempt(&self, script: &str) -> Output {

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use belay_git::{Change, Entry, Layout, State};
+use belay_git::{Change, IndexEntry, State};
 use belay_review::RelPath;
 
 use crate::site::{Site, joined};
@@ -28,14 +28,14 @@ fn the_state_is_what_git_reports_in_every_kind_of_repository() {
         );
         assert_eq!(joined(state.staged.keys()), "b c empty later");
         let entries: Vec<_> = state.staged.values().map(|it| &it.index).collect();
-        use Entry::*;
-        assert!(matches!(entries[..], [Absent, Present(_), Present(_), Intended(0o100644)]));
+        use IndexEntry::*;
+        assert!(matches!(entries[..], [Absent, Present(_), Present(_), IntentToAdd(0o100644)]));
 
         let mut change = site.repository().change(&before, &state).unwrap();
         change.rewritten.clear();
-        let all = (state, change, site.repository().layout().unwrap());
+        let all = (state, change);
         let stored = postcard::to_allocvec(&all).unwrap();
-        assert_eq!(postcard::from_bytes::<(State, Change, Layout)>(&stored).unwrap(), all);
+        assert_eq!(postcard::from_bytes::<(State, Change)>(&stored).unwrap(), all);
     }
 }
 
@@ -88,12 +88,12 @@ fn the_layout_names_the_folders_that_git_uses() {
         assert_eq!(layout.git_folder, Path::new(&real("--git-dir")));
         assert_eq!(layout.common_folder, Path::new(&real("--git-common-dir")));
         assert_eq!(layout.hooks_folder, layout.common_folder.join("hooks"));
-        assert!(!layout.is_busy());
+        assert!(!layout.is_index_locked());
         site.run(
             "git config core.hooksPath .husky/_; : > \"$(git rev-parse --git-path index.lock)\"",
         );
         assert_eq!(site.repository().layout().unwrap().hooks_folder, site.top.join(".husky/_"));
-        assert!(layout.is_busy());
+        assert!(layout.is_index_locked());
     }
 }
 

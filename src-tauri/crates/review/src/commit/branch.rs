@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::ahead::counts;
+use super::head_only::counts;
 use crate::fold::resolve_hunks;
 use crate::{Edit, Entry, FileState, Hunk, Lines, Origin, RelPath, Result, Side, Texts, diff};
 

@@ -1,4 +1,4 @@
-//! Labels the hunks from HEAD to the baseline, by folding the baseline's moves as pending work is folded.
+//! Labels the hunks from HEAD to the baseline, by folding the baseline's updates as pending work is folded.
 //!
 //! The labels take the place of origins. Like those, they unite when hunks fuse and vanish when the two sides agree.
 
@@ -7,116 +7,122 @@ use std::ops::Range;
 
 use belay_ids::SessionId;
 
-use super::Story;
-use super::moves::Move;
+use super::FileHistory;
+use super::updates::Update;
 use crate::fold::{Cause, resolve_hunks, set_side};
 use crate::hunk::origins_of;
 use crate::{Edit, Entry, FileState, Hunk, HunkId, Origin, Origins, Result, Side, Span, diff};
 
 /// The session's accepted work.
-pub const OWN: Origin = Origin::Inherited(SessionId(0));
+pub const SESSION: Origin = Origin::Inherited(SessionId(0));
 /// The user's uncommitted work, or another session's.
-pub const FOREIGN: Origin = Origin::Outside;
+pub const OTHERS: Origin = Origin::Outside;
 /// HEAD has gone where the baseline has not followed, or has left again.
-pub const AHEAD: Origin = Origin::Git;
-/// A move of the user's. It is the session's if it edits the session's lines, and otherwise foreign.
-pub const EDITED: Origin = Origin::Concurrent;
-/// A move that undoes an accept. It leaves HEAD ahead, unless that accept was never committed.
-pub const WITHDRAWN: Origin = Origin::Operation(SessionId(0));
+pub const HEAD_ONLY: Origin = Origin::Git;
+/// An update of the user's. It is the session's if it edits the session's lines, and otherwise foreign.
+pub const USER_EDIT: Origin = Origin::Concurrent;
+/// An update that undoes an accept. It leaves HEAD ahead, unless that accept was never committed.
+pub const UNDONE: Origin = Origin::Operation(SessionId(0));
 
 pub struct Labelled {
     /// From HEAD to the baseline.
     pub state: FileState,
-    /// What the session's moves add up to, whether committed or not. These end at the baseline too.
+    /// What the session's updates add up to, whether committed or not. These end at the baseline too.
     pub own: Vec<Hunk>,
     pub removes_others: bool,
 }
 
-impl Story<'_> {
-    /// With `is_shared`, the baseline was the same as HEAD between the two lists of moves.
+impl FileHistory<'_> {
+    /// With `is_shared`, the baseline was the same as HEAD between the two lists of updates.
     pub(super) fn label(
         &self,
-        [earlier, later]: [&[Move]; 2],
+        [earlier, later]: [&[Update]; 2],
         is_shared: bool,
     ) -> Result<Labelled> {
-        let start = self.sources.in_form(&self.deeds[0].change.before.base)?;
-        let mut state =
-            if is_shared { FileState::clean(self.head.clone()) } else { self.outset(&start)? };
+        let start = self.sources.normalize(&self.records[0].before.base)?;
+        let mut state = match is_shared {
+            true => FileState::clean(self.head.clone()),
+            false => self.initial_state(&start)?,
+        };
         let (mut own, mut removes_others) = (FileState::clean(start), false);
-        for (index, step) in earlier.iter().chain(later).enumerate() {
-            let (mut step, is_later) = (self.in_form(step)?, index >= earlier.len());
-            step.resolve(EDITED, &own, Some(OWN), FOREIGN);
-            step.resolve(WITHDRAWN, &state, None, AHEAD);
+        for (index, update) in earlier.iter().chain(later).enumerate() {
+            let (mut update, is_later) = (self.normalize(update)?, index >= earlier.len());
+            update.resolve(USER_EDIT, &own, Some(SESSION), OTHERS);
+            update.resolve(UNDONE, &state, None, HEAD_ONLY);
             if is_later {
-                removes_others |= !step.to.exists() && state.origins().contains(&FOREIGN);
-                state = self.apply(&step, &state)?;
+                removes_others |= !update.to.exists() && state.origins().contains(&OTHERS);
+                state = self.apply(&update, &state)?;
             }
-            own = self.apply(&step, &own)?;
-            let others = own.hunks.iter().filter(|hunk| !hunk.origins.contains(&OWN));
-            own = resolve_hunks(
-                self.path,
-                &own,
-                Side::Base,
-                &others.map(|it| it.id).collect(),
-                self.texts,
-            )?;
+            own = self.apply(&update, &own)?;
+            let others = own.hunks.iter().filter(|hunk| !hunk.origins.contains(&SESSION));
+            let others = others.map(|hunk| hunk.id).collect();
+            own = resolve_hunks(self.path, &own, Side::Base, &others, self.texts)?;
         }
-        Ok(Labelled { state: self.without_echoes(state)?, own: own.hunks, removes_others })
+        let state = self.without_cancelling_hunks(state)?;
+        Ok(Labelled { state, own: own.hunks, removes_others })
     }
 
     /// From HEAD as it is now to the baseline as the session found it.
-    fn outset(&self, start: &Entry) -> Result<FileState> {
+    fn initial_state(&self, start: &Entry) -> Result<FileState> {
         let first = match self.sources.first_head()? {
             // An untracked file that has been committed since.
             Entry::Absent if self.head.exists() => start.clone(),
             first => first,
         };
         let first = FileState::clean(first);
-        let mut state = self.turn(&first, Side::Disk, start, FOREIGN)?;
-        let disk = self.sources.in_form(&self.deeds[0].change.before.disk)?;
+        let shifted = |state: &FileState, side, to: &Entry, label| {
+            set_side(
+                self.path,
+                state,
+                side,
+                to.clone(),
+                (&Origins::from([label])).into(),
+                self.texts,
+            )
+        };
+        let mut state = shifted(&first, Side::Disk, start, OTHERS)?;
+        let disk = self.sources.normalize(&self.records[0].before.disk)?;
         if disk != *start {
             // Where HEAD agreed with the folder, it held pending lines, and the user had nothing uncommitted.
-            let uncommitted = self.turn(&first, Side::Disk, &disk, FOREIGN)?.hunks;
+            let uncommitted = shifted(&first, Side::Disk, &disk, OTHERS)?.hunks;
             let is_near = |one: &Hunk, other: &Hunk| {
-                one.edit().zip(other.edit()).is_none_or(|(one, other)| meet(&one.old, &other.old))
+                one.edit().zip(other.edit()).is_none_or(|(one, other)| touch(&one.old, &other.old))
             };
             for hunk in &mut state.hunks {
                 if !uncommitted.iter().any(|other| is_near(hunk, other)) {
-                    hunk.origins = [AHEAD].into();
+                    hunk.origins = [HEAD_ONLY].into();
                 }
             }
         }
-        self.turn(&state, Side::Base, self.head, AHEAD)
+        shifted(&state, Side::Base, self.head, HEAD_ONLY)
     }
 
-    fn turn(&self, state: &FileState, side: Side, to: &Entry, label: Origin) -> Result<FileState> {
-        set_side(self.path, state, side, to.clone(), (&Origins::from([label])).into(), self.texts)
-    }
-
-    /// The same move between git's forms of its entries, with edits if both are texts.
-    fn in_form(&self, step: &Move) -> Result<Move> {
-        let (from, to) = (self.sources.in_form(&step.from)?, self.sources.in_form(&step.to)?);
+    /// The same update between git's forms of its entries, with edits if both are texts.
+    fn normalize(&self, update: &Update) -> Result<Update> {
+        let (from, to) =
+            (self.sources.normalize(&update.from)?, self.sources.normalize(&update.to)?);
         let lines = |entry: &Entry| entry.file().and_then(|file| Some(file.text?.lines));
-        let fits = lines(&from) == lines(&step.from) && lines(&to) == lines(&step.to);
-        let mut edits = step.edits.clone().filter(|_| fits);
+        let fits = lines(&from) == lines(&update.from) && lines(&to) == lines(&update.to);
+        let mut edits = update.edits.clone().filter(|_| fits);
         if let (None, Some(old), Some(new)) = (&edits, from.text(), to.text()) {
             let (old, new, known) =
-                (self.texts.lines(old)?, self.texts.lines(new)?, self.labels_by_line(step)?);
+                (self.texts.lines(old)?, self.texts.lines(new)?, self.labels_by_line(update)?);
             let labelled = |edit: Edit| {
                 let lines = old.each(&edit.old).chain(new.each(&edit.new));
                 let labels: Origins =
                     lines.filter_map(|line| known.get(line)).flatten().copied().collect();
-                (edit, if labels.is_empty() { step.labels.clone() } else { labels })
+                (edit, if labels.is_empty() { update.labels.clone() } else { labels })
             };
             edits = Some(diff(&old, &new).into_iter().map(labelled).collect());
         }
-        Ok(Move { from, to, labels: step.labels.clone(), edits })
+        Ok(Update { from, to, labels: update.labels.clone(), edits })
     }
 
     /// Once a filter has dropped lines, only their text tells which edit the others were in.
-    fn labels_by_line(&self, step: &Move) -> Result<HashMap<Vec<u8>, Origins>> {
+    fn labels_by_line(&self, update: &Update) -> Result<HashMap<Vec<u8>, Origins>> {
         let mut known = HashMap::<_, Origins>::new();
-        if let (Some(edits), Some(old), Some(new)) = (&step.edits, step.from.text(), step.to.text())
+        if let (Some(edits), Some(old), Some(new)) =
+            (&update.edits, update.from.text(), update.to.text())
         {
             let (old, new) = (self.texts.lines(old)?, self.texts.lines(new)?);
             for (edit, labels) in edits {
@@ -128,20 +134,20 @@ impl Story<'_> {
         Ok(known)
     }
 
-    fn apply(&self, step: &Move, state: &FileState) -> Result<FileState> {
+    fn apply(&self, update: &Update, state: &FileState) -> Result<FileState> {
         // Against a file that HEAD lacks there is one hunk, which takes the labels of every line.
-        let mut labels = step.labels.clone();
+        let mut labels = update.labels.clone();
         if state.base.text().is_none() {
-            labels.extend(step.edits.iter().flatten().flat_map(|(_, labels)| labels));
+            labels.extend(update.edits.iter().flatten().flat_map(|(_, labels)| labels));
         }
-        let cause = Cause { origins: &labels, edits: step.edits.clone() };
-        set_side(self.path, state, Side::Disk, step.to.clone(), cause, self.texts)
+        let cause = Cause { origins: &labels, edits: update.edits.clone() };
+        set_side(self.path, state, Side::Disk, update.to.clone(), cause, self.texts)
     }
 
-    /// Among repeated lines, a committed change and the move that made it can be placed apart. The two hunks then
+    /// Among repeated lines, a committed change and the update that made it can be placed apart. The two hunks then
     /// cancel out, and committing one of them would repeat the change.
-    fn without_echoes(&self, mut state: FileState) -> Result<FileState> {
-        let has_moved = state.origins().contains(&AHEAD);
+    fn without_cancelling_hunks(&self, mut state: FileState) -> Result<FileState> {
+        let has_moved = state.origins().contains(&HEAD_ONLY);
         let (true, Some(head), Some(baseline)) = (has_moved, state.base.text(), state.disk.text())
         else {
             return Ok(state);
@@ -156,11 +162,12 @@ impl Story<'_> {
         let (lines, rest): (Vec<_>, Vec<_>) =
             state.hunks.into_iter().partition(|hunk| hunk.edit().is_some());
         let hunk = |edit: Edit| {
-            let is_near = |hunk: &&Hunk| hunk.edit().is_some_and(|it| meet(&it.new, &edit.new));
+            let is_near = |hunk: &&Hunk| hunk.edit().is_some_and(|it| touch(&it.new, &edit.new));
             let near = origins_of(lines.iter().filter(is_near));
             let mut origins = if near.is_empty() { origins_of(&lines) } else { near };
             // A hunk in a new place may be made of what HEAD gained elsewhere.
-            origins.extend(lines.iter().all(|hunk| hunk.edit() != Some(&edit)).then_some(AHEAD));
+            origins
+                .extend(lines.iter().all(|hunk| hunk.edit() != Some(&edit)).then_some(HEAD_ONLY));
             Hunk::new(HunkId::of(&edit), Span::Lines(edit), origins)
         };
         state.hunks = edits.into_iter().map(hunk).chain(rest).collect();
@@ -168,8 +175,8 @@ impl Story<'_> {
     }
 }
 
-impl Move {
-    /// Replaces `label`: by `inside` where the move changes the session's hunks in `state`, and by `outside` elsewhere.
+impl Update {
+    /// Replaces `label`: by `inside` where the update changes the session's hunks in `state`, and by `outside` elsewhere.
     fn resolve(
         &mut self,
         label: Origin,
@@ -177,7 +184,8 @@ impl Move {
         inside: Option<Origin>,
         outside: Origin,
     ) {
-        let own: Vec<_> = state.hunks.iter().filter(|hunk| hunk.origins.contains(&OWN)).collect();
+        let own: Vec<_> =
+            state.hunks.iter().filter(|hunk| hunk.origins.contains(&SESSION)).collect();
         let is_all_own = own.iter().any(|hunk| hunk.span == Span::Whole);
         let lines = self.edits.iter_mut().flatten().map(|(edit, labels)| (Some(&edit.old), labels));
         for (lines, labels) in lines.chain([(None, &mut self.labels)]) {
@@ -192,8 +200,8 @@ impl Move {
     }
 }
 
-pub fn is_mixed(hunk: &Hunk) -> bool {
-    hunk.origins.contains(&FOREIGN)
+pub fn has_others(hunk: &Hunk) -> bool {
+    hunk.origins.contains(&OTHERS)
 }
 
 /// Whether two runs of lines share one, an empty run lies inside the other, or both are empty at one point.
@@ -202,13 +210,17 @@ pub fn overlap(one: &Range<u32>, other: &Range<u32>) -> bool {
 }
 
 /// As [`overlap`], and also for an empty run at either end of the other.
-pub fn meet(one: &Range<u32>, other: &Range<u32>) -> bool {
+pub fn touch(one: &Range<u32>, other: &Range<u32>) -> bool {
     let margin = u32::from(one.is_empty() || other.is_empty());
     one.start < other.end + margin && other.start < one.end + margin
 }
 
 /// For hunks that all end at the baseline.
-pub fn meets_any(hunk: &Hunk, others: &[Hunk], test: fn(&Range<u32>, &Range<u32>) -> bool) -> bool {
+pub fn any_matches(
+    hunk: &Hunk,
+    others: &[Hunk],
+    test: fn(&Range<u32>, &Range<u32>) -> bool,
+) -> bool {
     others.iter().any(|other| match (&hunk.span, &other.span) {
         (Span::Lines(one), Span::Lines(other)) => test(&one.new, &other.new),
         (Span::Lines(_), Span::Mode) | (Span::Mode, Span::Lines(_)) => false,

@@ -67,7 +67,7 @@ pub struct Progress<'a> {
     step: FinishStep,
     /// What has changed so far. Each sentence ends in a space.
     pub done: String,
-    pub given_up: Arc<AtomicBool>,
+    pub cancelled: Arc<AtomicBool>,
 }
 
 impl<'a> Progress<'a> {
@@ -76,7 +76,7 @@ impl<'a> Progress<'a> {
         session: SessionId,
         steps: Vec<FinishStep>,
     ) -> Result<Self> {
-        let given_up = match finisher.running.lock().entry(session) {
+        let cancelled = match finisher.running.lock().entry(session) {
             Entry::Vacant(free) => free.insert(Arc::default()).clone(),
             Entry::Occupied(_) => {
                 let message = "This session is being finished already.";
@@ -84,7 +84,7 @@ impl<'a> Progress<'a> {
             }
         };
         let step = steps.first().copied().unwrap_or(FinishStep::Complete);
-        Ok(Self { finisher, session, steps, step, done: String::new(), given_up })
+        Ok(Self { finisher, session, steps, step, done: String::new(), cancelled })
     }
 
     /// Moves on to a step, and gives whether this finish takes it.
@@ -99,7 +99,7 @@ impl<'a> Progress<'a> {
     }
 
     pub fn refuse_if_cancelled(&self) -> Result<()> {
-        match self.given_up.load(SeqCst) {
+        match self.cancelled.load(SeqCst) {
             true => Err(fault(
                 ErrorCode::Cancelled,
                 "The finish was stopped.",

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use belay_git::{Blob, CommitBuilder, Converter, Converters, Form, Listing, NewFile, Object};
+use belay_git::{
+    Blob, CommitBuilder, Converter, Converters, Form, IndexEntry, NewFile, Object, Tree,
+};
 use belay_guard::Guard;
 use belay_ids::StepId;
 use belay_review::{
-    Committed, DeedKind, Entry, File, HunkId, RelPath, Side, Sources, Story, Texts, Transition,
-    Unreadable, restage,
+    CommitSources, Entry, File, FileHistory, HunkId, RelPath, Side, StepKind, StepRecord, Texts,
+    Transition, TurnCommit, Unreadable, restage,
 };
 
 use super::filtered::Recognised;
-use super::paths::{Scope, Trail};
+use super::scope::{PathHistory, Scope};
 use super::turn_git::CommittedFile;
 use super::{Planned, Reason};
 use crate::fault::{Fault, Result, refused};
@@ -25,10 +27,9 @@ pub struct Planner<'a> {
     pub converters: Converters,
     pub recognised: Recognised,
     pub names: &'a BTreeSet<RelPath>,
-    pub tree: &'a Listing,
-    /// Where HEAD was when the session began.
-    pub first_head: Option<&'a str>,
-    pub first_tree: OnceLock<Option<Listing>>,
+    pub tree: &'a Tree,
+    /// What HEAD had when the session began.
+    pub first_tree: OnceLock<Option<Tree>>,
 }
 
 #[derive(Default)]
@@ -45,44 +46,42 @@ pub struct Outcome {
 /// One path's versions, from the store and from git, in a form in which they can be compared.
 struct Versions<'a> {
     planner: &'a Planner<'a>,
-    trail: &'a Trail,
+    history: &'a PathHistory,
     converter: Converter<'a>,
 }
 
 impl Planner<'_> {
-    pub fn plan(&self, trail: &Trail) -> Result<Outcome> {
-        let (name, contents) = (&trail.name, Contents::new(self.scope.store));
+    pub fn plan(&self, history: &PathHistory) -> Result<Outcome> {
+        let (name, contents) = (&history.name, Contents::new(self.scope.store));
         let texts = Texts::new(&contents);
         let recognise = |id: &str, stored: &File| {
-            let unfiltered =
-                || trail.versions().filter_map(Entry::file).find(|it| it.content == stored.content);
+            let unfiltered = || {
+                history.versions().filter_map(Entry::file).find(|it| it.content == stored.content)
+            };
             self.recognised.get(&(name.clone(), id.into())).or_else(unfiltered).copied()
         };
         let plan = |form| {
             let converter = self.converters.of(name, self.tree.get(name), form, &texts)?;
-            Versions { planner: self, trail, converter }.plan()
+            Versions { planner: self, history, converter }.plan()
         };
         let outcome = plan(Form::Working(&recognise))?;
         let is_staged =
             outcome.file.as_ref().is_some_and(|it| it.obstacles.contains(&Reason::Staged));
         // What a filter drops would pass for uncommitted work of the user's.
         let has_others = is_staged || outcome.builds_on_others || outcome.removes_others;
-        if has_others && self.converters.filter(name).is_some() {
-            plan(Form::CheckedOut)
-        } else {
-            Ok(outcome)
-        }
+        let is_filtered = self.converters.filter(name).is_some();
+        if has_others && is_filtered { plan(Form::CheckedOut) } else { Ok(outcome) }
     }
 }
 
 impl Versions<'_> {
     fn plan(&self) -> Result<Outcome> {
-        let Self { planner: Planner { scope, builder, tree, .. }, trail, converter } = self;
-        let (Trail { path, name, deeds, .. }, texts) = (trail, converter.texts);
+        let Self { planner: Planner { scope, builder, tree, .. }, history, converter } = self;
+        let (PathHistory { path, name, records, .. }, texts) = (history, converter.texts);
         let (object, session) = (tree.get(name), scope.session.id);
         let head = converter.object(object)?;
-        let made =
-            Story { path, session, head: &head, deeds, sources: self, texts }.committable()?;
+        let made = FileHistory { path, session, head: &head, records, sources: self, texts }
+            .commit_content()?;
         let (builds_on_others, removes_others) = (made.builds_on_others, made.removes_others);
         let outcome = Outcome { builds_on_others, removes_others, ..Outcome::default() };
         let (entry, by_turns) = (made.entry, self.staged_by_turns()?);
@@ -90,7 +89,7 @@ impl Versions<'_> {
             return Ok(Outcome { is_unstaged: by_turns == Some(head), ..outcome });
         }
 
-        let disk = converter.entry(trail.now(Side::Disk))?;
+        let disk = converter.entry(history.now(Side::Disk))?;
         let is_on_disk = entry == disk && matches!(entry, Entry::File(_) | Entry::Uncaptured(_));
         let obstacles = [
             (builds_on_others, Reason::BuildsOnOthers),
@@ -102,20 +101,17 @@ impl Versions<'_> {
             new: NewFile {
                 name: name.clone(),
                 committed: Blob::new(&entry, converter),
-                on_disk: is_on_disk.then(|| trail.now(Side::Disk).clone()),
+                on_disk: is_on_disk.then(|| history.now(Side::Disk).clone()),
                 restaged: None,
             },
             is_added: object.is_none(),
-            turn: scope.turn(trail),
-            obstacles: obstacles
-                .into_iter()
-                .filter_map(|(is_so, it)| is_so.then_some(it))
-                .collect(),
+            turn: scope.turn(history),
+            obstacles: obstacles.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
             fingerprint: Some(HunkId::of((name, object, &entry))),
         };
         match builder.staged.get(name).map(|staged| &staged.index) {
-            None | Some(belay_git::Entry::Intended(_)) => {}
-            Some(belay_git::Entry::Unmerged(_)) => drop(file.obstacles.insert(Reason::Unmerged)),
+            None | Some(IndexEntry::IntentToAdd(_)) => {}
+            Some(IndexEntry::Unmerged(_)) => drop(file.obstacles.insert(Reason::Unmerged)),
             Some(index) => {
                 let (object, is_by_turns) = (index.object().flatten(), by_turns.is_some());
                 let staged = by_turns.map_or_else(|| converter.object(object.as_ref()), Ok)?;
@@ -134,21 +130,26 @@ impl Versions<'_> {
 
     /// What the index has, if only the session's turns put it there, less what has been reverted since.
     fn staged_by_turns(&self) -> Result<Option<Entry>> {
-        let Self { planner: Planner { scope, builder, .. }, trail, converter } = self;
-        let Some(found) = builder.staged.get(&trail.name) else { return Ok(None) };
-        let known = scope.turn_git()?.staged.get(&trail.name).filter(|(_, it)| *it == found.index);
+        let Self { planner: Planner { scope, builder, .. }, history, converter } = self;
+        let Some(found) = builder.staged.get(&history.name) else { return Ok(None) };
+        let known =
+            scope.turn_git()?.staged.get(&history.name).filter(|(_, it)| *it == found.index);
         let Some((step, Some(object))) = known.map(|(step, it)| (*step, it.object())) else {
             return Ok(None);
         };
         let mut staged = converter.object(object.as_ref())?;
-        for deed in trail.deeds.iter().filter(|it| it.step > step && it.kind == DeedKind::Revert) {
-            if deed.is_by(scope.session.id) && deed.change.moves(Side::Disk) {
-                let [before, after] =
-                    [&deed.change.before, &deed.change.after].map(|it| converter.entry(&it.disk));
-                staged = restage([&before?, &after?, &staged], converter.texts)?.0;
-            }
+        for record in self.writes().filter(|it| it.step > step && it.kind == StepKind::Revert) {
+            let [before, after] =
+                [&record.before, &record.after].map(|it| converter.entry(&it.disk));
+            staged = restage([&before?, &after?, &staged], converter.texts)?.0;
         }
         Ok(Some(staged))
+    }
+
+    /// The session's steps that changed the disk.
+    fn writes(&self) -> impl DoubleEndedIterator<Item = &StepRecord> {
+        let session = self.planner.scope.session.id;
+        self.history.records.iter().filter(move |it| it.is_by(session) && it.moves(Side::Disk))
     }
 
     /// By the rule of the review's warning, against HEAD.
@@ -161,7 +162,7 @@ impl Versions<'_> {
         if found.is_empty() {
             return Ok(false);
         }
-        let old = match if old.exists() { None } else { scope.former_name(&self.trail.path)? } {
+        let old = match if old.exists() { None } else { scope.former_name(&self.history.path)? } {
             Some(path) => {
                 converters.stored(tree.get(&scope.prefix.join(path.as_bytes())), texts)?
             }
@@ -173,14 +174,12 @@ impl Versions<'_> {
     /// Whether what is staged is only an earlier stage of the session's work: a version that one of its turns left,
     /// or what `git mv` stages.
     fn is_superseded(&self, object: Option<&Object>, staged: &Entry) -> Result<bool> {
-        let Planner { scope, builder, .. } = self.planner;
-        let mut in_head = builder.staged.values().flat_map(|it| &it.head);
+        let mut in_head = self.planner.builder.staged.values().flat_map(|it| &it.head);
         if object.is_some_and(|object| in_head.any(|it| it.id == object.id)) {
             return Ok(true);
         }
-        let own = self.trail.deeds.iter().rev().filter(|deed| deed.is_by(scope.session.id));
-        for deed in own.filter(|deed| deed.change.moves(Side::Disk)) {
-            if self.converter.entry(&deed.change.after.disk)? == *staged {
+        for record in self.writes().rev() {
+            if self.converter.entry(&record.after.disk)? == *staged {
                 return Ok(true);
             }
         }
@@ -188,33 +187,34 @@ impl Versions<'_> {
     }
 }
 
-impl Sources for Versions<'_> {
+impl CommitSources for Versions<'_> {
     fn transition(&self, step: StepId) -> belay_review::Result<Transition> {
-        let found = self.planner.scope.store.transition(step, &self.trail.path);
+        let found = self.planner.scope.store.transition(step, &self.history.path);
         Ok(found.map_err(unreadable)?.ok_or(belay_workspace::Error::Expired)?)
     }
 
-    fn in_form(&self, entry: &Entry) -> belay_review::Result<Entry> {
+    fn normalize(&self, entry: &Entry) -> belay_review::Result<Entry> {
         self.converter.entry(entry).map_err(unreadable)
     }
 
-    fn commits(&self) -> belay_review::Result<Vec<Committed>> {
+    fn commits(&self) -> belay_review::Result<Vec<TurnCommit>> {
         let files =
-            self.planner.scope.turn_git().map_err(unreadable)?.committed.get(&self.trail.name);
+            self.planner.scope.turn_git().map_err(unreadable)?.committed.get(&self.history.name);
         let read = |it: &CommittedFile| {
             let [before, after] = [it.before.as_ref(), Some(&it.after)]
                 .map(|it| self.converter.object(it).map_err(unreadable));
-            Ok(Committed { step: it.step, before: before?, after: after? })
+            Ok(TurnCommit { step: it.step, before: before?, after: after? })
         };
         files.into_iter().flatten().map(read).collect()
     }
 
     /// HEAD's stands in for one that has been pruned.
     fn first_head(&self) -> belay_review::Result<Entry> {
-        let Planner { builder, names, tree, first_head, first_tree, .. } = self.planner;
-        let listed =
-            first_tree.get_or_init(|| builder.private.tree_around(*first_head, names).ok());
-        let object = listed.as_ref().unwrap_or(tree).get(&self.trail.name);
+        let Planner { scope, builder, names, tree, first_tree, .. } = self.planner;
+        let commit = scope.store.first_head(scope.session.id).map_err(unreadable)?;
+        let commit = commit.as_deref().filter(|it| !it.is_empty());
+        let listed = first_tree.get_or_init(|| builder.private.tree_around(commit, names).ok());
+        let object = listed.as_ref().unwrap_or(tree).get(&self.history.name);
         self.converter.object(object).map_err(unreadable)
     }
 }

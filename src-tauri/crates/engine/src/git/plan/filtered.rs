@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use belay_git::{CommitBuilder, Converters, Listing, Object};
+use belay_git::{CommitBuilder, Converters, Object, Tree};
 use belay_review::{File, RelPath, Side};
 
-use super::paths::{Scope, Trail};
+use super::scope::{PathHistory, Scope};
 use crate::fault::Result;
 
 /// By a file's name and an object's id.
@@ -18,18 +18,14 @@ pub type Recognised = HashMap<(RelPath, String), File>;
 pub fn recognise(
     scope: &Scope,
     builder: &CommitBuilder,
-    (converters, tree): (&Converters, &Listing),
-    trails: &[&Trail],
+    (converters, tree): (&Converters, &Tree),
+    histories: &[&PathHistory],
 ) -> Result<Recognised> {
     let mut by_filter = BTreeMap::<_, Vec<_>>::new();
-    for trail in trails {
-        let head = tree.get(&trail.name).filter(|it| it.mode != Object::LINK && !it.is_submodule());
-        if let Some((filter, head)) = converters.filter(&trail.name).zip(head) {
-            by_filter.entry(filter).or_default().push((
-                &trail.name,
-                head,
-                candidates(scope, trail),
-            ));
+    for history @ PathHistory { name, .. } in histories {
+        let head = tree.get(name).filter(|it| it.mode != Object::LINK && !it.is_submodule());
+        if let Some((filter, head)) = converters.filter(name).zip(head) {
+            by_filter.entry(filter).or_default().push((name, head, candidates(scope, history)));
         }
     }
     let mut found = Recognised::new();
@@ -44,9 +40,8 @@ pub fn recognise(
             }
             // A filter that goes by the file's name, or fails, only has less recognised.
             let Some((first, ..)) = sought.first() else { break };
-            for ((name, _, versions), id) in
-                sought.iter().zip(builder.dry_run.hash_files_as(first, &files))
-            {
+            let ids = builder.dry_run.hash_files_as(first, &files);
+            for ((name, _, versions), id) in sought.iter().zip(ids) {
                 found.entry(((*name).clone(), id)).or_insert(versions[round]);
             }
         }
@@ -55,12 +50,12 @@ pub fn recognise(
 }
 
 /// The likeliest first.
-fn candidates(scope: &Scope, trail: &Trail) -> Vec<File> {
-    let since_commit = trail.deeds.iter().find(|deed| deed.step > scope.marked);
-    let (base, start) = (trail.now(Side::Base), &trail.deeds[0].change.before.base);
-    let committed = since_commit.map_or(base, |deed| &deed.change.before.base);
+fn candidates(scope: &Scope, history: &PathHistory) -> Vec<File> {
+    let since_commit = history.records.iter().find(|record| record.step > scope.last_committed);
+    let (base, start) = (history.now(Side::Base), history.first_baseline());
+    let committed = since_commit.map_or(base, |record| &record.before.base);
     let mut versions = Vec::<File>::new();
-    for entry in [committed, base, start, trail.now(Side::Disk)] {
+    for entry in [committed, base, start, history.now(Side::Disk)] {
         let new = entry.file().filter(|file| versions.iter().all(|it| it.content != file.content));
         versions.extend(new);
     }

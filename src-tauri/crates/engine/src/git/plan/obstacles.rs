@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use belay_git::{CommitBuilder, Listing, NotAddable};
+use belay_git::{CommitBuilder, NotAddable, Tree};
 use belay_review::RelPath;
 
-use super::paths::Scope;
+use super::scope::Scope;
 use super::{Consent, Planned};
 use crate::fault::Result;
 
@@ -14,7 +14,7 @@ use crate::fault::Result;
 pub enum Reason {
     Ignored,
     Nested,
-    Overlooked,
+    Flagged,
     Unmerged,
     InTheWay,
     Uncaptured,
@@ -39,7 +39,7 @@ impl Reason {
         match self {
             Self::Ignored => "ignored by git",
             Self::Nested => "belongs to another repository",
-            Self::Overlooked => "marked assume-unchanged or skip-worktree in git",
+            Self::Flagged => "marked assume-unchanged or skip-worktree in git",
             Self::Unmerged => "has an unresolved conflict in git",
             Self::InTheWay => "a committed file or folder is in its way",
             Self::Uncaptured => "not protected, and changed since it was accepted",
@@ -51,11 +51,11 @@ impl Reason {
         }
     }
 
-    pub fn way_on(self) -> Option<&'static str> {
+    pub fn hint(self) -> Option<&'static str> {
         match self {
             Self::BuildsOnOthers | Self::Staged => Some("--others commits that work too."),
             Self::Secret => Some("--allow-secrets commits what looks like a secret."),
-            Self::Overlooked => Some(
+            Self::Flagged => Some(
                 "`git update-index --no-assume-unchanged` or `--no-skip-worktree` clears a mark.",
             ),
             _ => None,
@@ -119,7 +119,7 @@ pub fn mark_old_names(files: &mut [Planned], scope: &Scope) -> Result<()> {
 }
 
 /// Marks the files for which git would silently drop a file or folder that the commit does not delete.
-pub fn mark_in_the_way(files: &mut [Planned], tree: &Listing) {
+pub fn mark_in_the_way(files: &mut [Planned], tree: &Tree) {
     let deleted = files.iter().filter(|file| file.is_deleted() && file.obstacles.is_empty());
     let deleted: HashSet<_> = deleted.map(|file| file.new.name.clone()).collect();
     let stays = |path: &RelPath| tree.contains_key(path) && !deleted.contains(path);

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use belay_git::{Blob, CommitBuilder, Listing, NewFile, Object, Repository, is_file_or_link};
-use belay_review::{Deed, DeedKind, HunkId, Origins, Pending, RelPath, Side};
+use belay_git::{Blob, CommitBuilder, NewFile, Object, Repository, Tree, is_file_or_link};
+use belay_review::{HunkId, Origins, RelPath, Side, StepKind};
 
-use super::paths::{Scope, Trail};
+use super::scope::{PathHistory, Scope};
 use super::{Planned, Reason};
 use crate::fault::Result;
 
@@ -13,10 +13,9 @@ use crate::fault::Result;
 pub fn plan<'a>(
     scope: &'a Scope,
     CommitBuilder { repository, staged, .. }: &CommitBuilder,
-    tree: &Listing,
-    pending: &Pending,
-) -> Result<(Vec<&'a Trail>, Vec<Planned>)> {
-    let Scope { store, session, .. } = scope;
+    tree: &Tree,
+) -> Result<(Vec<&'a PathHistory>, Vec<Planned>)> {
+    let (Scope { store, session, .. }, pending) = (scope, &scope.view.pending);
     let in_index = staged.iter().filter_map(|(name, it)| Some((name, it.index.object()??.mode)));
     let all = tree.iter().map(|(name, object)| (name, object.mode)).chain(in_index);
     let links = all.filter_map(|(name, mode)| (mode == Object::SUBMODULE).then_some(name));
@@ -25,14 +24,11 @@ pub fn plan<'a>(
     for name in links.collect::<BTreeSet<_>>() {
         let Some(path) = scope.path_of(name) else { continue };
         let (folder, head) = (repository.on_disk(name), tree.get(name));
-        let is_pending = path
-            .below(pending)
-            .chain(pending.get_key_value(&path))
-            .any(|(_, it)| is_own(&it.origins()));
+        let mut changes = path.below(pending).chain(pending.get_key_value(&path));
+        let is_pending = changes.any(|(_, it)| is_own(&it.origins()));
         let members: Vec<_> = scope.within(&path).collect();
-        let deeds =
-            || members.iter().flat_map(|trail| &trail.deeds).filter(|deed| deed.is_by(session.id));
-        let is_decided = deeds().any(|deed| deed.kind != DeedKind::Snapshot);
+        let mut records = members.iter().flat_map(|it| &it.records);
+        let is_decided = records.any(|it| it.is_by(session.id) && it.kind != StepKind::Snapshot);
         let link = |commit: Option<String>| Planned {
             path: path.clone(),
             fingerprint: Some(HunkId::of((name, head, &commit))),
@@ -42,7 +38,7 @@ pub fn plan<'a>(
                 ..NewFile::default()
             },
             is_added: head.is_none(),
-            turn: members.iter().find_map(|trail| scope.turn(trail)),
+            turn: members.iter().find_map(|history| scope.turn(history)),
             obstacles: is_pending.then_some(Reason::Unreviewed).into_iter().collect(),
         };
         if !folder.join(".git").exists() {
@@ -57,15 +53,14 @@ pub fn plan<'a>(
             inside.extend(members.iter().map(|it| &it.path).filter(|_| !is_gone));
             continue;
         }
-        inside.extend(members.iter().map(|trail| &trail.path));
+        inside.extend(members.iter().map(|history| &history.path));
         if !is_decided {
             continue;
         }
-        let submodule = Repository::at_top(&folder);
+        let submodule = Repository::internal(&folder);
         let commit = submodule.resolve("HEAD")?.filter(|id| Some(id) != head.map(|it| &it.id));
-        let arrives =
-            |deed: &Deed| !deed.change.before.disk.exists() && deed.change.after.disk.exists();
-        let mut is_moved = deeds().any(|deed| deed.change.path == path && arrives(deed));
+        let own = members.iter().filter(|it| it.path == path).flat_map(|it| &it.records);
+        let mut is_moved = own.filter(|it| it.creates(Side::Disk)).any(|it| it.is_by(session.id));
         if head.is_some() {
             for change in store.repository_changes(session.workspace, session.created_after)? {
                 is_moved |= change.path == path
@@ -75,20 +70,19 @@ pub fn plan<'a>(
         planned.extend(commit.filter(|_| is_moved).map(|id| link(Some(id))));
 
         // What was accepted there, and is not in that commit, has to be committed in the submodule.
-        let is_accepted = |trail: &&&Trail| {
-            let (start, base) = (&trail.deeds[0].change.before.base, trail.now(Side::Base));
+        let is_accepted = |history: &&&PathHistory| {
+            let (start, base) = (history.first_baseline(), history.now(Side::Base));
             start != base && [start, base].into_iter().any(is_file_or_link)
         };
         let accepted = members.iter().filter(is_accepted);
         let accepted: BTreeMap<_, _> =
             accepted.map(|it| (it.path.moved(&path, &RelPath::default()), it)).collect();
         let committed = submodule.same_as_head(accepted.keys().cloned())?;
-        for (_, trail) in accepted.iter().filter(|(name, _)| !committed.contains(name)) {
-            let (path, obstacles) = (trail.path.clone(), [Reason::Nested].into());
+        for (_, history) in accepted.iter().filter(|(name, _)| !committed.contains(name)) {
+            let (path, obstacles) = (history.path.clone(), [Reason::Nested].into());
             planned.push(Planned { path, obstacles, ..Planned::default() });
         }
     }
-    let files =
-        scope.trails.iter().filter(|trail| trail.is_for_git && !inside.contains(&trail.path));
+    let files = scope.histories.iter().filter(|it| it.is_for_git && !inside.contains(&it.path));
     Ok((files.collect(), planned))
 }

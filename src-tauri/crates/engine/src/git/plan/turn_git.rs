@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use belay_git::{Move, Object, Repository};
+use belay_git::{Delta, IndexEntry, Object, Repository};
 use belay_ids::StepId;
 use belay_review::{Origins, RelPath};
 use belay_store::{SessionRow, Store};
@@ -17,7 +17,7 @@ pub struct TurnGit {
     /// Oldest first. It leaves out deletions, since `git rm --cached` is meant to leave the file in the folder.
     pub committed: BTreeMap<RelPath, Vec<CommittedFile>>,
     /// The entries of the index that only turns have set, with the step that last did.
-    pub staged: BTreeMap<RelPath, (StepId, belay_git::Entry)>,
+    pub staged: BTreeMap<RelPath, (StepId, IndexEntry)>,
 }
 
 pub struct CommittedFile {
@@ -42,7 +42,7 @@ impl TurnGit {
             let is_turns =
                 origins.iter().any(|it| it.is_turn() && it.session() == Some(session.id));
             let mut users = Vec::new();
-            for (name, Move { before, after }) in change.staged {
+            for (name, Delta { before, after }) in change.staged {
                 let [before, after] = [before, after].map(|it| it.map(|staged| staged.index));
                 let known =
                     found.staged.remove(&name).filter(|(_, it)| Some(it) == before.as_ref());
@@ -61,7 +61,7 @@ impl TurnGit {
         let by_commit: HashMap<_, _> = commits().collect();
         for (commit, files) in repository.diff_commits(&Vec::from_iter(commits().map(|it| it.0)))? {
             let Some((_, step, origins, users)) = by_commit.get(commit.as_str()) else { continue };
-            for (name, Move { before, after }) in files {
+            for (name, Delta { before, after }) in files {
                 let [before, after] = [before, after].map(|it| it.filter(|it| !it.is_submodule()));
                 if let Some(after) = after.filter(|_| users.binary_search(&name).is_err()) {
                     let file =

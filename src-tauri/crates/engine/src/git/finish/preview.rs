@@ -10,12 +10,12 @@ use crate::fault::Result;
 use crate::git::Git;
 use crate::git::commit::file_patches;
 use crate::git::compare::{Objections, Reason, objections};
+use crate::git::pending_hooks::Access;
 use crate::git::plan::{Consent, Plan};
-use crate::git::unreviewed::Use;
-use crate::git::worktree::site::Site;
+use crate::git::worktree::managed::ManagedWorktree;
 
 /// A branch as it is, or as it would be after a commit.
-pub struct Trial {
+pub struct Preview {
     /// Holds the objects that were made for it.
     builder: CommitBuilder,
     pub sides: MergeSides,
@@ -24,34 +24,34 @@ pub struct Trial {
     pub has_conflicts: bool,
 }
 
-impl Trial {
+impl Preview {
     /// Nothing where there is no commit to compare the branch with.
     pub fn new(
         git: &Git,
         session: &SessionRow,
-        site: &Site,
+        managed: &ManagedWorktree,
         commit: Option<&FinishCommit>,
     ) -> Result<Option<Self>> {
         let workspace = git.sessions.workspace(session)?;
         workspace.snapshot(ScanMode::Full)?;
-        git.refuse_unreviewed(&site.worktree, Use::Reading, "Git was asked nothing.")?;
-        let mut builder = CommitBuilder::new(&site.worktree)?;
-        let tip = site.target()?.map(|(_, tip)| tip).or(site.row.start.clone());
+        git.refuse_pending_hooks(&managed.checkout, Access::Reading, "Git was asked nothing.")?;
+        let mut builder = CommitBuilder::new(&managed.checkout)?;
+        let tip = managed.target()?.map(|(_, tip)| tip).or(managed.row.start.clone());
         let Some((mut work, tip)) = builder.head.clone().zip(tip) else { return Ok(None) };
         let (store, _hold, mut has_conflicts) = (git.store, git.store.pause_cleanup(), false);
         if let Some(&FinishCommit { others, secrets, .. }) = commit {
-            let consent = Consent { others, secrets };
-            let mut plan = Plan::new(git, session, &mut builder, consent)?;
-            plan.stage(store, &mut builder, true)?;
+            let mut plan = Plan::new(git, session, builder, Consent { others, secrets })?;
+            plan.stage(store, true)?;
             if !plan.files.is_empty() {
-                work = builder.commit_dry_run(&work)?;
+                work = plan.builder.commit_dry_run(&work)?;
             }
             has_conflicts = plan.conflicts().next().is_some();
+            builder = plan.builder;
         }
-        let sides = builder.dry_run.merge_sides(work, tip, site.row.start.as_deref())?;
+        let sides = builder.dry_run.merge_sides(work, tip, managed.row.start.as_deref())?;
         let mut objections =
             objections(store, session, &workspace.view().pending, &builder, &sides)?;
-        if let Some(target) = &site.row.target {
+        if let Some(target) = &managed.row.target {
             for name in builder.dry_run.withdrawn(&sides, target)? {
                 objections.entry(name).or_insert(Reason::Withdrawn);
             }
@@ -69,12 +69,14 @@ impl Trial {
 impl Git {
     pub fn landing(&self, GetLanding { session, commit }: GetLanding) -> Result<Option<Landing>> {
         let session = self.sessions.get(session)?;
-        let Some(site) = Site::around(self, &session.folder, None)? else { return Ok(None) };
-        let Some(trial) = Trial::new(self, &session, &site, commit.as_ref())? else {
+        let Some(managed) = ManagedWorktree::around(self, &session.folder, None)? else {
+            return Ok(None);
+        };
+        let Some(preview) = Preview::new(self, &session, &managed, commit.as_ref())? else {
             return Ok(None);
         };
         let (repository, MergeSides { work, tip, base, .. }) =
-            (&trial.builder.dry_run, &trial.sides);
+            (&preview.builder.dry_run, &preview.sides);
         let merged = if base == tip { None } else { repository.merged_tree(tip, work).ok() };
         let (compared, conflicts) = match &merged {
             Some(MergedTree::Clean(tree)) => ([tip, tree], Vec::new()),
@@ -83,14 +85,14 @@ impl Git {
         };
         Ok(Some(Landing {
             patches: file_patches(repository.patches("diff-tree", compared.map(String::as_str))?),
-            conflicts: conflicts.into_iter().map(|name| site.shown(name)).collect(),
-            objections: (trial.objections.iter())
+            conflicts: conflicts.into_iter().map(|name| managed.shown(name)).collect(),
+            objections: (preview.objections.iter())
                 .map(|(name, reason)| Objection {
-                    path: site.shown(name),
+                    path: managed.shown(name),
                     reason: reason.words().into(),
                 })
                 .collect(),
-            token: trial.token()?,
+            token: preview.token()?,
         }))
     }
 }

@@ -13,7 +13,7 @@ const MERGE_FILES: [&str; 3] = ["MERGE_MSG", "MERGE_MODE", "MERGE_HEAD"];
 const AUTOSTASH: &str = "MERGE_AUTOSTASH";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct UnderWay {
+pub struct InProgress {
     pub operation: Operation,
     /// The commit at which it stopped.
     pub incoming: Option<String>,
@@ -23,7 +23,7 @@ pub struct UnderWay {
     files: [Option<Vec<u8>>; 3],
 }
 
-impl UnderWay {
+impl InProgress {
     pub(crate) fn can_resume(&self) -> bool {
         matches!(self.files, [.., Some(_)])
     }
@@ -34,7 +34,7 @@ impl UnderWay {
 }
 
 impl Repository {
-    pub(crate) fn under_way(&self, folder: &Path) -> Result<Option<UnderWay>> {
+    pub(crate) fn in_progress(&self, folder: &Path) -> Result<Option<InProgress>> {
         let Some(operation) = self.operation(folder)? else { return Ok(None) };
         let (mut autostash, mut files) = (None, [None, None, None]);
         if operation == Operation::Merge {
@@ -48,12 +48,12 @@ impl Repository {
             }
         }
         let incoming = self.resolve(operation.incoming())?;
-        Ok(Some(UnderWay { operation, incoming, autostash, files }))
+        Ok(Some(InProgress { operation, incoming, autostash, files }))
     }
 
     /// Makes the next commit conclude this merge. It does nothing for any other operation.
-    pub(crate) fn resume(&self, merge: &UnderWay) -> Result<()> {
-        let folder = self.usual_state_folder()?;
+    pub(crate) fn resume(&self, merge: &InProgress) -> Result<()> {
+        let folder = self.usual_git_folder()?;
         if let Some(commit) = &merge.autostash {
             self.git(&["update-ref", "--no-deref", AUTOSTASH, commit]).bytes()?;
         }

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::labels::{EDITED, FOREIGN, OWN, WITHDRAWN, meet};
-use super::{Deed, DeedKind, Story};
+use super::labels::{OTHERS, SESSION, UNDONE, USER_EDIT, touch};
+use super::{FileHistory, StepKind, StepRecord};
 use crate::hunk::origins_of;
 use crate::lines::moved;
 use crate::{Edit, Entry, Hunk, Origins, Result, Side, Span, Transition, diff};
 
 /// One change to a path's baseline. Its origins are labels.
 #[derive(Clone)]
-pub struct Move {
+pub struct Update {
     pub from: Entry,
     pub to: Entry,
     /// Of a change to the mode or to the file as a whole, and of all lines if there are no `edits`.
@@ -18,95 +18,99 @@ pub struct Move {
     pub edits: Option<Vec<(Edit, Origins)>>,
 }
 
-impl Move {
-    fn over(first: &Deed, last: &Deed, labels: Origins) -> Self {
-        let (from, to) = (first.change.before.base.clone(), last.change.after.base.clone());
+impl Update {
+    fn over(first: &StepRecord, last: &StepRecord, labels: Origins) -> Self {
+        let (from, to) = (first.before.base.clone(), last.after.base.clone());
         Self { from, to, labels, edits: None }
     }
 
     /// Whether it is the session's alone.
     pub fn is_own(&self) -> bool {
         let lines = self.edits.iter().flatten().map(|(_, labels)| labels);
-        lines.chain([&self.labels]).all(|labels| labels.iter().eq([&OWN]))
+        lines.chain([&self.labels]).all(|labels| labels.iter().eq([&SESSION]))
     }
 }
 
-/// The same moves, with each run of the session's own as one.
-pub fn joined(moves: &[Move]) -> Vec<Move> {
-    let runs = moves.chunk_by(|one, next| one.is_own() && next.is_own());
-    let join = |run: &[Move]| match run {
-        [first, .., last] => Move { to: last.to.clone(), edits: None, ..first.clone() },
+/// The same updates, with each run of the session's own as one.
+pub fn joined(updates: &[Update]) -> Vec<Update> {
+    let runs = updates.chunk_by(|one, next| one.is_own() && next.is_own());
+    let join = |run: &[Update]| match run {
+        [first, .., last] => Update { to: last.to.clone(), edits: None, ..first.clone() },
         _ => run[0].clone(),
     };
     runs.map(join).collect()
 }
 
 /// Whether it only accepts or reverts what is pending.
-fn is_decision(deed: &Deed) -> bool {
-    !matches!(deed.kind, DeedKind::Snapshot | DeedKind::Undo)
-        && deed.change.moves(Side::Base) != deed.change.moves(Side::Disk)
+fn is_decision(record: &StepRecord) -> bool {
+    !matches!(record.kind, StepKind::Snapshot | StepKind::Undo)
+        && record.moves(Side::Base) != record.moves(Side::Disk)
 }
 
 /// False where steps in between have expired.
-fn follows(one: &Deed, next: &Deed) -> bool {
-    let (left, found) = (&one.change.after, &next.change.before);
+fn follows(one: &StepRecord, next: &StepRecord) -> bool {
+    let (left, found) = (&one.after, &next.before);
     (&left.base, &left.disk) == (&found.base, &found.disk)
 }
 
-impl Story<'_> {
-    /// However many decisions follow each other, they are one move for as long as they take only the session's work.
-    pub(super) fn moves(&self, deeds: Range<usize>) -> Result<Vec<Move>> {
-        let (mut moves, is_alone) = (Vec::new(), self.is_alone());
-        let mut base = deeds.start.checked_sub(1).map(|last| &self.deeds[last].change.after.base);
+impl FileHistory<'_> {
+    /// However many decisions follow each other, they are one update for as long as they take only the session's work.
+    pub(super) fn updates(&self, records: Range<usize>) -> Result<Vec<Update>> {
+        let (mut updates, is_alone) = (Vec::new(), self.is_alone());
+        let mut base = records.start.checked_sub(1).map(|last| &self.records[last].after.base);
         let is_run =
-            |one: &Deed, next: &Deed| is_decision(one) && is_decision(next) && follows(one, next);
-        for run in self.deeds[deeds].chunk_by(is_run) {
+            |one: &_, next: &_| is_decision(one) && is_decision(next) && follows(one, next);
+        for run in self.records[records].chunk_by(is_run) {
             // Nobody knows any more whose work an expired step accepted.
-            let (from, to) =
-                (base.replace(&run[run.len() - 1].change.after.base), &run[0].change.before.base);
+            let (from, to) = (base.replace(&run[run.len() - 1].after.base), &run[0].before.base);
             if let Some(from) = from.filter(|from| *from != to) {
-                moves.push(Move {
+                updates.push(Update {
                     from: from.clone(),
                     to: to.clone(),
-                    labels: [FOREIGN].into(),
+                    labels: [OTHERS].into(),
                     edits: None,
                 });
             }
-            let deed = &run[0];
-            if is_decision(deed) {
-                self.decisions(run, is_alone, &mut moves)?;
-            } else if deed.change.moves(Side::Base) {
-                let labels = match deed.kind {
-                    DeedKind::Snapshot => [EDITED].into(),
-                    _ if deed.change.moves(Side::Disk) => self.labels(&deed.origins),
-                    _ => [WITHDRAWN].into(),
+            let record = &run[0];
+            if is_decision(record) {
+                self.decisions(run, is_alone, &mut updates)?;
+            } else if record.moves(Side::Base) {
+                let labels = match record.kind {
+                    StepKind::Snapshot => [USER_EDIT].into(),
+                    _ if record.moves(Side::Disk) => self.labels(&record.origins),
+                    _ => [UNDONE].into(),
                 };
-                moves.push(Move::over(deed, deed, labels));
+                updates.push(Update::over(record, record, labels));
             }
         }
-        Ok(moves)
+        Ok(updates)
     }
 
     /// Whether nothing but the session's work has ever been pending here, so that no hunk has to be read.
     fn is_alone(&self) -> bool {
-        let start = &self.deeds[0].change.before;
-        let is_own = |deed: &Deed| match deed.change.moves(Side::Disk) {
-            true => self.is_own(&deed.origins),
+        let start = &self.records[0].before;
+        let is_own = |record: &StepRecord| match record.moves(Side::Disk) {
+            true => self.is_own(&record.origins),
             // What moves neither side changes whose the hunks are.
-            false => deed.change.moves(Side::Base),
+            false => record.moves(Side::Base),
         };
         start.base == start.disk
-            && self.deeds.iter().all(is_own)
-            && self.deeds.windows(2).all(|pair| follows(&pair[0], &pair[1]))
+            && self.records.iter().all(is_own)
+            && self.records.windows(2).all(|pair| follows(&pair[0], &pair[1]))
     }
 
-    fn decisions(&self, run: &[Deed], is_alone: bool, moves: &mut Vec<Move>) -> Result<()> {
+    fn decisions(
+        &self,
+        run: &[StepRecord],
+        is_alone: bool,
+        updates: &mut Vec<Update>,
+    ) -> Result<()> {
         let (first, last) = (&run[0], &run[run.len() - 1]);
-        let own = Move::over(first, last, [OWN].into());
+        let own = Update::over(first, last, [SESSION].into());
         if own.from == own.to {
             return Ok(());
         } else if is_alone {
-            moves.push(own);
+            updates.push(own);
             return Ok(());
         }
         let mut change = self.sources.transition(first.step)?;
@@ -118,15 +122,15 @@ impl Story<'_> {
             change.before.hunks.iter().filter(|it| !stayed.contains(&it.id)).collect();
         let is_own = !taken.is_empty() && taken.iter().all(|hunk| self.is_own(&hunk.origins));
         if run.len() == 1 && taken.is_empty() {
-            moves.push(Move { labels: self.labels(&first.origins), ..own });
+            updates.push(Update { labels: self.labels(&first.origins), ..own });
         } else if is_own {
-            moves.push(own);
+            updates.push(own);
         } else if run.len() == 1 {
-            moves.push(self.accept(&change, &taken)?);
+            updates.push(self.accept(&change, &taken)?);
         } else {
             let (early, late) = run.split_at(run.len() / 2);
-            self.decisions(early, is_alone, moves)?;
-            self.decisions(late, is_alone, moves)?;
+            self.decisions(early, is_alone, updates)?;
+            self.decisions(late, is_alone, updates)?;
         }
         Ok(())
     }
@@ -136,7 +140,7 @@ impl Story<'_> {
         &self,
         Transition { before, after, .. }: &Transition,
         taken: &[&Hunk],
-    ) -> Result<Move> {
+    ) -> Result<Update> {
         let labels = |hunks: &[&Hunk]| self.labels(&origins_of(hunks.iter().copied()));
         let mut edits = None;
         if let (Some(from), Some(to)) = (before.base.text(), after.base.text()) {
@@ -156,7 +160,7 @@ impl Story<'_> {
                     == to.slice(&to.all());
             // A decision on some lines or on a cell takes part of a hunk.
             let by_place = |edit: Edit| {
-                let is_near = |hunk: &&Hunk| hunk.edit().is_none_or(|it| meet(&it.old, &edit.old));
+                let is_near = |hunk: &&Hunk| hunk.edit().is_none_or(|it| touch(&it.old, &edit.old));
                 let near: Vec<_> = taken.iter().copied().filter(is_near).collect();
                 (edit, labels(if near.is_empty() { taken } else { &near }))
             };
@@ -167,18 +171,18 @@ impl Story<'_> {
         }
         let modes: Vec<_> = taken.iter().copied().filter(|hunk| hunk.span == Span::Mode).collect();
         let labels = labels(if edits.is_some() && !modes.is_empty() { &modes } else { taken });
-        Ok(Move { from: before.base.clone(), to: after.base.clone(), labels, edits })
+        Ok(Update { from: before.base.clone(), to: after.base.clone(), labels, edits })
     }
 
     /// What the user wrote into the session's hunk is part of it.
     fn labels(&self, origins: &Origins) -> Origins {
         let sessions = origins.iter().filter_map(|origin| origin.session());
         let labels: Origins =
-            sessions.map(|it| if it == self.session { OWN } else { FOREIGN }).collect();
-        if labels.is_empty() { [EDITED].into() } else { labels }
+            sessions.map(|it| if it == self.session { SESSION } else { OTHERS }).collect();
+        if labels.is_empty() { [USER_EDIT].into() } else { labels }
     }
 
     fn is_own(&self, origins: &Origins) -> bool {
-        self.labels(origins).iter().eq([&OWN])
+        self.labels(origins).iter().eq([&SESSION])
     }
 }

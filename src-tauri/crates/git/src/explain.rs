@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use crate::graph::Commit;
 use crate::reflog::LogEntry;
-use crate::state::{branch_named, is_branch, is_branch_or_tag, is_tag, short};
-use crate::{Change, Event, Kind, Move, Operation, RefName, Repository, Result, State};
+use crate::state::{branch_named, is_branch, is_branch_or_tag, is_tag, short_name};
+use crate::{
+    Change, Delta, Event, EventKind as Kind, Operation, RefName, Repository, Result, State,
+};
 
 /// How Belay's own entries in a log start.
 pub(crate) const OWN_ACTION: &str = "belay";
 
 /// The events of one change.
-pub(crate) struct History<'a> {
+pub(crate) struct Explanation<'a> {
     repository: &'a Repository,
     before: &'a State,
     after: &'a State,
@@ -26,31 +28,23 @@ pub(crate) struct History<'a> {
     logged: BTreeMap<Option<RefName>, String>,
 }
 
-impl<'a> History<'a> {
+impl<'a> Explanation<'a> {
     pub fn of(
         repository: &'a Repository,
         before: &'a State,
         after: &'a State,
         change: &Change,
     ) -> Result<Self> {
-        let (events, commits, logged) = Default::default();
-        let mut history = Self {
-            repository,
-            before,
-            after,
-            events,
-            commits,
-            has_checkout: false,
-            has_unnamed: false,
-            logged,
-        };
-        history.read(&repository.log_between(before, after)?);
-        history.explain_head()?;
+        let (events, commits, has_checkout, has_unnamed, logged) = Default::default();
+        let mut found =
+            Self { repository, before, after, events, commits, has_checkout, has_unnamed, logged };
+        found.read(&repository.log_between(before, after)?);
+        found.explain_head()?;
         for (name, id) in change.refs.iter().filter(|(name, _)| is_branch_or_tag(name)) {
-            if is_tag(name) { history.explain_tag(name, id) } else { history.explain(name, id) }?;
+            if is_tag(name) { found.explain_tag(name, id) } else { found.explain(name, id) }?;
         }
-        history.explain_others(change)?;
-        Ok(history)
+        found.explain_others(change)?;
+        Ok(found)
     }
 
     fn read(&mut self, log: &[LogEntry]) {
@@ -60,7 +54,7 @@ impl<'a> History<'a> {
             let has_moved = at.replace(&entry.commit) != Some(&entry.commit);
             let (action, detail) = entry.parts();
             let command = action.split(' ').next().unwrap_or_default();
-            let name = branch.as_ref().map_or("HEAD".into(), short);
+            let name = branch.as_ref().map_or("HEAD".into(), short_name);
             let (kind, summary) = match command {
                 "checkout" => {
                     let left = std::mem::replace(&mut branch, self.destination(entry));
@@ -77,7 +71,7 @@ impl<'a> History<'a> {
                     if branch.is_none() || action.ends_with("(abort)") {
                         continue;
                     }
-                    (Kind::Rebase, format!("Rebased {}", branch.as_ref().map_or(name, short)))
+                    (Kind::Rebase, format!("Rebased {}", branch.as_ref().map_or(name, short_name)))
                 }
                 "commit" => {
                     self.commits.push(entry.commit.clone());
@@ -111,7 +105,7 @@ impl<'a> History<'a> {
                 }
             };
             self.logged.insert(branch.clone(), entry.commit.clone());
-            self.tell(kind, &branch.as_ref().map_or("HEAD".into(), short), summary);
+            self.add_event(kind, &branch.as_ref().map_or("HEAD".into(), short_name), summary);
         }
     }
 
@@ -121,7 +115,7 @@ impl<'a> History<'a> {
         let mut known = self.before.refs.keys().chain(self.after.refs.keys());
         // The log's text has lost what is not UTF-8.
         let exact = branch_named(named.as_bytes()).filter(|name| self.is_known(name));
-        exact.or_else(|| known.find(|name| is_branch(name) && short(name) == named).cloned())
+        exact.or_else(|| known.find(|name| is_branch(name) && short_name(name) == named).cloned())
     }
 
     fn is_known(&self, name: &RefName) -> bool {
@@ -131,18 +125,22 @@ impl<'a> History<'a> {
     fn explain_head(&mut self) -> Result<()> {
         let (old, new) = (&self.before.head, &self.after.head);
         let is_rebasing = |state: &State| {
-            state.under_way.as_ref().is_some_and(|it| it.operation == Operation::Rebase)
+            state.in_progress.as_ref().is_some_and(|it| it.operation == Operation::Rebase)
         };
-        let is_told = self.events.iter().any(|event| {
+        let is_explained = self.events.iter().any(|event| {
             matches!(event.kind, Kind::Switch | Kind::Rebase) && event.name == new.name()
         });
         match (&old.branch, &new.branch, &new.commit) {
             _ if old.is_at(new) => return Ok(()),
             _ if is_rebasing(self.after) && !is_rebasing(self.before) => {
                 self.has_checkout = true;
-                self.tell(Kind::Rebase, &old.name(), format!("Began to rebase {}", old.name()));
+                self.add_event(
+                    Kind::Rebase,
+                    &old.name(),
+                    format!("Began to rebase {}", old.name()),
+                );
             }
-            _ if is_told => {}
+            _ if is_explained => {}
             (None, None, Some(id)) if self.logged.get(&None) == Some(id) => {}
             (None, None, Some(id)) => self.infer("HEAD", old.commit.as_ref(), id)?,
             _ => {
@@ -157,15 +155,15 @@ impl<'a> History<'a> {
             && self.is_lost(id)?
         {
             let summary = format!("Left the commits at {id:.7} on no branch");
-            if !self.blame("HEAD") {
+            if !self.mark_as_loss("HEAD") {
                 self.events.push(Event::new(Kind::Switch, "HEAD", summary).losing(true));
             }
         }
         Ok(())
     }
 
-    fn explain(&mut self, branch: &RefName, id: &Move<Option<String>>) -> Result<()> {
-        let name = &short(branch);
+    fn explain(&mut self, branch: &RefName, id: &Delta<Option<String>>) -> Result<()> {
+        let name = &short_name(branch);
         let is_logged = self.logged.get(&Some(branch.clone())) == id.after.as_ref();
         let (old, new) = match (&id.before, &id.after) {
             (Some(old), Some(new)) => (old, new),
@@ -192,14 +190,14 @@ impl<'a> History<'a> {
         // A switch can move a branch too, as in `git checkout -B`.
         let has_only_grown =
             !self.has_unnamed && self.events.iter().all(|event| event.kind == Kind::Commit);
-        if !has_only_grown && self.is_lost(old)? && !self.blame(name) {
+        if !has_only_grown && self.is_lost(old)? && !self.mark_as_loss(name) {
             self.events.push(Event::new(Kind::Reset, name, reset(name, new)).losing(true));
         }
         Ok(())
     }
 
-    fn explain_tag(&mut self, tag: &RefName, id: &Move<Option<String>>) -> Result<()> {
-        let name = &short(tag);
+    fn explain_tag(&mut self, tag: &RefName, id: &Delta<Option<String>>) -> Result<()> {
+        let name = &short_name(tag);
         let (kind, summary) = match (&id.before, &id.after) {
             (None, _) => (Kind::TagCreated, format!("Created the tag {name}")),
             (_, None) => (Kind::TagDeleted, format!("Deleted the tag {name}")),
@@ -224,7 +222,7 @@ impl<'a> History<'a> {
         let kept = self.after.refs.values().chain(&self.after.head.commit);
         let lost = self.repository.unreached(held, kept)?;
         for (name, id) in others() {
-            let (name, Some(old)) = (&short(name), &id.before) else { continue };
+            let (name, Some(old)) = (&short_name(name), &id.before) else { continue };
             let (kind, verb) = match id.after {
                 Some(_) => (Kind::RefMoved, "Moved"),
                 None => (Kind::RefDeleted, "Deleted"),
@@ -246,7 +244,7 @@ impl<'a> History<'a> {
         let is_plain = |commits: &[Commit]| commits.iter().all(|it| it.parents.len() < 2);
         let (kind, summary) = match (gone.as_deref(), &come[..]) {
             (Some([]), _) if made.len() == come.len() && is_plain(&made) => {
-                self.tell_commits(name, &made);
+                self.add_commits(name, &made);
                 return Ok(());
             }
             (Some([]), _) => (Kind::Merge, format!("Merged commits into {name}")),
@@ -263,7 +261,7 @@ impl<'a> History<'a> {
         self.has_checkout |= matches!(kind, Kind::Merge | Kind::Rebase);
         // Nothing tells that these did not come from the working files.
         self.commits.extend(made.into_iter().rev().map(|commit| commit.id));
-        self.tell(kind, name, summary);
+        self.add_event(kind, name, summary);
         Ok(())
     }
 
@@ -271,7 +269,7 @@ impl<'a> History<'a> {
         // Where the log is on, it has all that was committed here.
         if self.after.log.first().map(|it| &it.commit) != self.after.head.commit.as_ref() {
             let made = self.made(tip)?;
-            self.tell_commits(name, &made);
+            self.add_commits(name, &made);
         }
         Ok(())
     }
@@ -281,31 +279,31 @@ impl<'a> History<'a> {
         Ok(self.repository.commits_beyond(tip, self.before.tips(), true)?.unwrap_or_default())
     }
 
-    fn tell_commits(&mut self, name: &str, newest_first: &[Commit]) {
+    fn add_commits(&mut self, name: &str, newest_first: &[Commit]) {
         for commit in newest_first.iter().rev() {
             if !self.commits.contains(&commit.id) {
                 self.commits.push(commit.id.clone());
-                self.tell(Kind::Commit, name, committed(&commit.subject, name));
+                self.add_event(Kind::Commit, name, committed(&commit.subject, name));
             }
         }
     }
 
     fn switch(&mut self, branch: Option<&RefName>, commit: Option<&String>) {
         self.has_checkout = true;
-        let name = branch.map_or("HEAD".into(), short);
+        let name = branch.map_or("HEAD".into(), short_name);
         let summary = match commit.filter(|_| branch.is_none()) {
             Some(id) => format!("Switched to the commit {id:.7}"),
             None => format!("Switched to {name}"),
         };
-        self.tell(Kind::Switch, &name, summary);
+        self.add_event(Kind::Switch, &name, summary);
     }
 
-    fn tell(&mut self, kind: Kind, name: &str, summary: String) {
+    fn add_event(&mut self, kind: Kind, name: &str, summary: String) {
         self.events.push(Event::new(kind, name, summary));
     }
 
     /// Marks as a loss what rewrote this branch, and says whether anything did.
-    fn blame(&mut self, name: &str) -> bool {
+    fn mark_as_loss(&mut self, name: &str) -> bool {
         let rewrites = |event: &&mut Event| {
             event.name == name && matches!(event.kind, Kind::Amend | Kind::Reset | Kind::Rebase)
         };

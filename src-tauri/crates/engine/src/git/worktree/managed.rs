@@ -12,25 +12,25 @@ use belay_workspace::is_generated_folder;
 
 use crate::fault::{Result, fault, names, wire};
 use crate::git::Git;
-use crate::git::unreviewed::Use;
+use crate::git::pending_hooks::Access;
 
-pub struct Site {
+pub struct ManagedWorktree {
     pub row: WorktreeRow,
-    pub worktree: Repository,
+    pub checkout: Repository,
     pub project: Repository,
     /// What paths are shown relative to.
     folder: PathBuf,
 }
 
-impl Site {
+impl ManagedWorktree {
     /// The worktree that `folder` is or lies in, while it exists.
     pub fn around(git: &Git, folder: &Path, env: Environment) -> Result<Option<Self>> {
         let Some(row) = git.store.worktree_around(folder)? else { return Ok(None) };
-        let worktree = git.repository(&row.path, env).filter(|it| it.top == row.path);
-        Ok(worktree.map(|worktree| Self {
-            project: worktree.at(&project_folder(&row, &worktree)),
+        let checkout = git.repository(&row.path, env).filter(|it| it.top == row.path);
+        Ok(checkout.map(|checkout| Self {
+            project: checkout.at(&project_folder(&row, &checkout)),
             row,
-            worktree,
+            checkout,
             folder: folder.into(),
         }))
     }
@@ -38,25 +38,25 @@ impl Site {
     /// The branch to merge into, with its commit.
     pub fn target(&self) -> Result<Option<(&str, String)>> {
         let Some(target) = &self.row.target else { return Ok(None) };
-        Ok(self.worktree.tip(target)?.map(|tip| (target.as_str(), tip)))
+        Ok(self.checkout.tip(target)?.map(|tip| (target.as_str(), tip)))
     }
 
     /// `name` is from the top of the worktree.
     pub fn shown(&self, name: &RelPath) -> OsText {
-        let path = self.worktree.on_disk(name);
+        let path = self.checkout.on_disk(name);
         path.strip_prefix(&self.folder).unwrap_or(&path).into()
     }
 
     pub fn describe(&self, git: &Git) -> Result<Worktree> {
-        git.refuse_unreviewed(&self.worktree, Use::Reading, "Git was asked nothing.")?;
+        git.refuse_pending_hooks(&self.checkout, Access::Reading, "Git was asked nothing.")?;
         let UnsavedWork { uncommitted, ignored, .. } = self.unsaved_work()?;
         let shown = |paths: BTreeSet<RelPath>| paths.iter().map(|path| self.shown(path)).collect();
         let target = self.target()?;
         let since = target.as_ref().map(|(_, tip)| tip).or(self.row.start.as_ref());
         let count =
-            |since| self.worktree.git(&["rev-list", "--count", &format!("{since}..HEAD")]).text();
+            |since| self.checkout.git(&["rev-list", "--count", &format!("{since}..HEAD")]).text();
         Ok(Worktree {
-            branch: self.worktree.branch()?,
+            branch: self.checkout.branch()?,
             commits: since.map(count).transpose()?.and_then(|it| it.parse().ok()).unwrap_or(0),
             target: target.map(|(name, _)| name.into()),
             uncommitted: shown(uncommitted),
@@ -73,9 +73,9 @@ impl Site {
             let hint = "Finish or complete that session first.";
             return Err(fault(ErrorCode::Busy, "Another session is open in it.", hint));
         }
-        self.worktree.check_ready()?;
-        for checkout in [&self.worktree, &self.project] {
-            git.refuse_unreviewed(checkout, Use::Writing, "Nothing was removed.")?;
+        self.checkout.check_ready()?;
+        for checkout in [&self.checkout, &self.project] {
+            git.refuse_pending_hooks(checkout, Access::Writing, "Nothing was removed.")?;
         }
         let force: &[_] = if self.refuse_losses(discard)? { &["--force"] } else { &[] };
         let target = self.target()?.map(|(_, tip)| tip);
@@ -91,7 +91,7 @@ impl Site {
     }
 
     fn unsaved_work(&self) -> belay_git::Result<UnsavedWork> {
-        self.worktree.unsaved_work(&self.project, |folder| {
+        self.checkout.unsaved_work(&self.project, |folder| {
             is_generated_folder(folder.file_name().unwrap_or_default().as_encoded_bytes(), folder)
         })
     }
@@ -105,7 +105,7 @@ impl Site {
             self.unsaved_work()?;
         let is_forced = has_untracked_caches || !uncommitted.is_empty();
         // Forced, git would also delete a repository inside, with commits that are nowhere else.
-        let is_repository = |path: &&RelPath| self.worktree.on_disk(path).join(".git").exists();
+        let is_repository = |path: &&RelPath| self.checkout.on_disk(path).join(".git").exists();
         let nested: BTreeSet<_> = uncommitted.iter().filter(is_repository).cloned().collect();
         let discard: BTreeSet<_> = discard.iter().map(|path| &path.0).collect();
         for paths in [&mut uncommitted, &mut ignored] {
@@ -119,12 +119,12 @@ impl Site {
             let why =
                 format!("It holds ignored files that the project lacks: {}.", names(&ignored));
             return stays(why, hint, &ignored);
-        } else if !nested.is_empty() || self.worktree.state_folder()?.join("modules").is_dir() {
+        } else if !nested.is_empty() || self.checkout.git_folder()?.join("modules").is_dir() {
             let hint = "Check that its commits are safe, then use `git worktree remove --force`.";
             return stays("It holds a submodule or another repository.".into(), hint, &nested);
         }
         let branches = ["for-each-ref", "--count=1", "--contains=HEAD", "refs/heads"];
-        if self.worktree.git(&branches).text()?.is_empty() {
+        if self.checkout.git(&branches).text()?.is_empty() {
             let hint = "Put them on one with `git switch -c NAME`.";
             return stays("It holds commits that are on no branch.".into(), hint, &nested);
         }
@@ -144,8 +144,8 @@ impl Site {
 }
 
 /// The project may have been moved, and its worktrees repaired.
-fn project_folder(row: &WorktreeRow, worktree: &Repository) -> PathBuf {
-    let moved = || Some(worktree.layout().ok()?.common_folder.parent()?.to_owned());
+fn project_folder(row: &WorktreeRow, checkout: &Repository) -> PathBuf {
+    let moved = || Some(checkout.layout().ok()?.common_folder.parent()?.to_owned());
     let is_checkout = |folder: &PathBuf| folder.join(".git").exists();
     let folder = Some(row.repository.clone()).filter(is_checkout);
     folder.or_else(|| moved().filter(is_checkout)).unwrap_or_else(|| row.repository.clone())
@@ -156,7 +156,7 @@ impl Git {
         &self,
         GetWorktree { session }: GetWorktree,
     ) -> Result<Option<Worktree>> {
-        let site = Site::around(self, &self.sessions.get(session)?.folder, None)?;
-        site.map(|site| site.describe(self)).transpose()
+        let managed = ManagedWorktree::around(self, &self.sessions.get(session)?.folder, None)?;
+        managed.map(|managed| managed.describe(self)).transpose()
     }
 }

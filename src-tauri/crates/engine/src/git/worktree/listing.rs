@@ -10,14 +10,14 @@ use belay_store::SessionRow;
 use belay_store::worktrees::WorktreeRow;
 
 use super::Worktrees;
-use super::site::Site;
+use super::managed::ManagedWorktree;
 use crate::fault::{Fault, Result, fault};
 
 impl Worktrees {
     /// It runs no git. `sessions` are all that there were a moment ago.
     pub fn known_all(&self, sessions: &[SessionRow]) -> Result<Vec<KnownWorktree>> {
         let rows = self.store.worktrees()?;
-        let in_hand = self.in_hand.lock().clone();
+        let busy = self.busy.lock().clone();
         let is_open_in = |sessions: &[SessionRow], path: &Path| {
             sessions.iter().any(|it| it.is_open() && it.folder.starts_with(path))
         };
@@ -29,7 +29,7 @@ impl Worktrees {
             KnownWorktree {
                 session: session.map(|it| it.id),
                 is_left: !is_open_in(sessions, &path)
-                    && !in_hand.contains(&path)
+                    && !busy.contains(&path)
                     && !is_open_in(&latest, &path),
                 path: path.into(),
                 project: repository.into(),
@@ -41,8 +41,8 @@ impl Worktrees {
 
     pub fn list(&self, _: ListWorktrees) -> Result<Vec<ListedWorktree>> {
         let listed = |worktree: KnownWorktree| match self
-            .site(&worktree.path, None)
-            .and_then(|site| site.describe(self.git))
+            .managed(&worktree.path, None)
+            .and_then(|managed| managed.describe(self.git))
         {
             Ok(state) => ListedWorktree { worktree, state: Some(state), problem: None },
             Err(Fault(error)) => {
@@ -55,7 +55,7 @@ impl Worktrees {
     pub fn reopen(&self, ReopenWorktree { path }: ReopenWorktree) -> Result<SessionId> {
         // So that two requests at once make one session.
         let lock = crate::git::lock_of(path.as_path());
-        let _turn = lock.lock();
+        let _locked = lock.lock();
         let KnownWorktree { session, branch, .. } = self.known(&path)?;
         let Some(id) = session else {
             // A session that was in a subfolder left its pending changes with that folder.
@@ -73,7 +73,7 @@ impl Worktrees {
 
     pub fn remove(&self, call: RemoveWorktree) -> Result<RemovedWorktree> {
         self.known(&call.path)?;
-        self.site(&call.path, call.env)?.remove(self.git, &call.discard)
+        self.managed(&call.path, call.env)?.remove(self.git, &call.discard)
     }
 
     fn known(&self, path: &OsText) -> Result<KnownWorktree> {
@@ -84,8 +84,8 @@ impl Worktrees {
         })
     }
 
-    fn site(&self, path: &OsText, env: Environment) -> Result<Site> {
-        Site::around(self.git, path.as_path(), env)?.ok_or_else(|| {
+    fn managed(&self, path: &OsText, env: Environment) -> Result<ManagedWorktree> {
+        ManagedWorktree::around(self.git, path.as_path(), env)?.ok_or_else(|| {
             let message = format!("Git no longer knows {path} as a worktree.");
             let hint = "Run `git worktree repair` in its project, or delete the folder yourself.";
             fault(ErrorCode::NotFound, message, hint)

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use belay_ids::StepId;
 
-use super::labels::{AHEAD, is_mixed, meets_any, overlap};
-use super::{Committed, DeedKind, Story};
+use super::labels::{HEAD_ONLY, any_matches, has_others, overlap};
+use super::{FileHistory, StepKind, StepRecord, TurnCommit};
 use crate::{Edit, Entry, Hunk, Lines, Result, Side, Span, diff};
 
 /// How much of a hunk from HEAD to the baseline a commit takes.
@@ -26,12 +26,12 @@ pub fn spliced(head: &Lines, base: &Lines, parts: &[(&Edit, &Part)]) -> Vec<u8> 
     }))
 }
 
-pub struct Ahead<'a> {
-    story: &'a Story<'a>,
+pub struct HeadOnly<'a> {
+    history: &'a FileHistory<'a>,
     base: &'a Entry,
     disk: &'a Entry,
-    head_text: Placed,
-    base_text: Placed,
+    head_text: Aligned,
+    base_text: Aligned,
     /// The lines that HEAD has more or less often than the baseline.
     unbalanced: HashSet<Vec<u8>>,
     /// Those that the disk has and HEAD lacks. Where lines have moved, the diff to the disk need not pair them.
@@ -47,14 +47,14 @@ pub struct Ahead<'a> {
 }
 
 /// A text, with where the disk has each of its lines.
-struct Placed {
+struct Aligned {
     lines: Lines,
     on_disk: Vec<Option<u32>>,
     /// For each line of the disk, whether this text has it.
     has: Vec<bool>,
 }
 
-impl Placed {
+impl Aligned {
     fn new(lines: Lines, disk: &Lines) -> Self {
         let (mut on_disk, mut has) = (vec![None; lines.all().len()], vec![false; disk.all().len()]);
         let end =
@@ -85,30 +85,29 @@ impl Placed {
     }
 }
 
-impl<'a> Ahead<'a> {
-    pub fn new(story: &'a Story<'a>, base: &'a Entry, disk: &'a Entry) -> Result<Self> {
-        let on_disk = lines(story, disk)?;
+impl<'a> HeadOnly<'a> {
+    pub fn new(history: &'a FileHistory<'a>, base: &'a Entry, disk: &'a Entry) -> Result<Self> {
+        let on_disk = lines(history, disk)?;
         let (mut reverts, mut turns) = (Vec::new(), Vec::new());
-        let writes: Vec<_> =
-            story.deeds.iter().filter(|deed| deed.change.moves(Side::Disk)).collect();
-        let is_revert =
-            |deed: &super::Deed| deed.kind == DeedKind::Revert && deed.is_by(story.session);
+        let normalize = |entry| history.sources.normalize(entry);
+        let writes: Vec<_> = history.records.iter().filter(|it| it.moves(Side::Disk)).collect();
+        let is_revert = |it: &StepRecord| it.kind == StepKind::Revert && it.is_by(history.session);
         for run in writes.chunk_by(|one, next| is_revert(one) && is_revert(next)) {
             let (first, last) = (run[0], run[run.len() - 1]);
-            let [before, after] = [&first.change.before.disk, &last.change.after.disk];
+            let [before, after] = [&first.before.disk, &last.after.disk];
             if is_revert(first) {
-                reverts.push([story.sources.in_form(before)?, story.sources.in_form(after)?]);
-            } else if first.is_by(story.session) {
+                reverts.push([normalize(before)?, normalize(after)?]);
+            } else if first.is_by(history.session) {
                 turns.push([before, after]);
             }
         }
         let (mut reverted, mut touched) = (HashSet::new(), HashSet::new());
         for [before, after] in &reverts {
-            let [removed, added] = changed_lines(story, before, after)?;
+            let [removed, added] = changed_lines(history, before, after)?;
             touched.extend(added.into_iter().chain(removed.iter().cloned()));
             reverted.extend(removed);
         }
-        let (in_head, in_base) = (lines(story, story.head)?, lines(story, base)?);
+        let (in_head, in_base) = (lines(history, history.head)?, lines(history, base)?);
         let counts = counts([&in_head, &in_base, &on_disk]);
         let counted = |test: fn(&[i32; 3]) -> bool| {
             counts.iter().filter(|(_, it)| test(it)).map(|(line, _)| line.to_vec()).collect()
@@ -116,11 +115,11 @@ impl<'a> Ahead<'a> {
         Ok(Self {
             unbalanced: counted(|[head, base, _]| head != base),
             only_on_disk: counted(|&[head, _, disk]| head == 0 && disk > 0),
-            head_text: Placed::new(in_head, &on_disk),
-            base_text: Placed::new(in_base, &on_disk),
+            head_text: Aligned::new(in_head, &on_disk),
+            base_text: Aligned::new(in_base, &on_disk),
             unread_turns: turns.len(),
             has_read_commits: false,
-            story,
+            history,
             base,
             disk,
             reverts,
@@ -132,21 +131,21 @@ impl<'a> Ahead<'a> {
 
     /// `is_own` says whether an accept of the session's had a hand in the hunk, and `own` are all that it accepted.
     pub fn part(&mut self, hunk: &Hunk, is_own: bool, own: &[Hunk]) -> Result<Option<Part>> {
-        let (head, base, disk) = (self.story.head, self.base, self.disk);
-        let is_mixed = is_mixed(hunk);
+        let (head, base, disk) = (self.history.head, self.base, self.disk);
+        let has_others = has_others(hunk);
         let is_taken = match &hunk.span {
             Span::Lines(edit) => {
                 let is_held = self.holds_pending(&edit.old);
                 if !is_held && (is_same(base, disk) || self.base_text.is_on_disk(&edit.new)) {
-                    is_own || self.is_sessions(edit, is_mixed)?
+                    is_own || self.is_sessions(edit, has_others)?
                 } else if is_own
                     && !is_held
                     && !self.head_text.is_on_disk(&edit.old)
-                    && meets_any(hunk, own, overlap)
+                    && any_matches(hunk, own, overlap)
                 {
                     true
                 } else {
-                    return Ok(self.decided_lines(edit, is_own, is_mixed));
+                    return Ok(self.decided_lines(edit, is_own, has_others));
                 }
             }
             Span::Mode => {
@@ -173,11 +172,11 @@ impl<'a> Ahead<'a> {
 
     /// For a file that the baseline lacks. If it is a pending rename, a revert brings back lines of its old name.
     fn new_file(&mut self) -> Result<Option<Part>> {
-        let Story { deeds, sources, .. } = self.story;
-        let state = sources.transition(deeds[deeds.len() - 1].step)?.after;
+        let FileHistory { records, sources, .. } = self.history;
+        let state = sources.transition(records[records.len() - 1].step)?.after;
         if let Some(renamed) = &state.renamed {
-            let former = lines(self.story, &sources.in_form(&renamed.base)?)?;
-            self.base_text = Placed::new(former, &lines(self.story, self.disk)?);
+            let former = lines(self.history, &sources.normalize(&renamed.base)?)?;
+            self.base_text = Aligned::new(former, &lines(self.history, self.disk)?);
         }
         let (head, base) = (&self.head_text.lines, &self.base_text.lines);
         let edits = diff(head, base);
@@ -195,27 +194,27 @@ impl<'a> Ahead<'a> {
 
     /// Among repeated lines, two hunks can remove and add a line that has never moved, and taking one would lose or
     /// repeat it. This takes the other too, and returns whether there was any.
-    pub fn complete_moves(
+    pub fn take_other_ends(
         &self,
         made: &Entry,
         hunks: &[Hunk],
         parts: &mut [Option<Part>],
     ) -> Result<bool> {
-        if made == self.story.head || made == self.base {
+        if made == self.history.head || made == self.base {
             return Ok(false);
         }
         let (head, base) = (&self.head_text.lines, &self.base_text.lines);
-        let (made, disk) = (lines(self.story, made)?, lines(self.story, self.disk)?);
+        let (made, disk) = (lines(self.history, made)?, lines(self.history, self.disk)?);
         let counts = counts([&made, head, base, &disk]);
         let is_miscounted = |line: &[u8]| {
             let [made, known @ ..] = counts[line];
-            is_telling(line)
+            is_distinctive(line)
                 && (known.iter().all(|it| made < *it) || known.iter().all(|it| made > *it))
         };
         let mut has_taken = false;
         for (hunk, part) in hunks.iter().zip(parts) {
             if let Some(edit) = hunk.edit()
-                && hunk.origins.contains(&AHEAD)
+                && hunk.origins.contains(&HEAD_ONLY)
                 && !matches!(part, Some(Part::All))
                 && head.each(&edit.old).chain(base.each(&edit.new)).any(is_miscounted)
             {
@@ -233,7 +232,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// For a hunk that is partly pending: HEAD's lines less the reverted ones, with those that were accepted or brought back.
-    fn decided_lines(&self, edit: &Edit, is_own: bool, is_mixed: bool) -> Option<Part> {
+    fn decided_lines(&self, edit: &Edit, is_own: bool, has_others: bool) -> Option<Part> {
         let is_kept = |(line, there): &(&[u8], Option<u32>)| {
             there.is_some() || !self.reverted.contains(*line)
         };
@@ -242,9 +241,9 @@ impl<'a> Ahead<'a> {
             return Some(Part::All);
         }
         let is_added = |(line, there): &(&[u8], Option<u32>)| {
-            there.map_or(is_telling(line) && self.only_on_disk.contains(*line), |it| {
+            there.map_or(is_distinctive(line) && self.only_on_disk.contains(*line), |it| {
                 !self.head_text.has[it as usize]
-            }) && !is_mixed
+            }) && !has_others
                 && (is_own || self.touched.contains(*line))
         };
         let mut added = self.base_text.each(&edit.new).filter(is_added).peekable();
@@ -267,7 +266,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// Whether the session made what HEAD has here. The user's own commits and resets move HEAD too.
-    fn is_sessions(&mut self, edit: &Edit, is_mixed: bool) -> Result<bool> {
+    fn is_sessions(&mut self, edit: &Edit, has_others: bool) -> Result<bool> {
         // Where lines have moved, this diff need not name the same ones as the turns' did.
         let differs = |line: &&[u8]| self.unbalanced.contains(*line);
         let mut lines: Vec<_> = self.head_text.lines.each(&edit.old).filter(differs).collect();
@@ -275,11 +274,11 @@ impl<'a> Ahead<'a> {
             lines.extend(self.base_text.lines.each(&edit.new).filter(differs));
         }
         if lines.is_empty() {
-            return Ok(!is_mixed);
+            return Ok(!has_others);
         }
         loop {
             let is_touched = |line: &[u8]| self.touched.contains(line);
-            if lines.iter().copied().filter(|line| is_telling(line)).any(is_touched)
+            if lines.iter().copied().filter(|line| is_distinctive(line)).any(is_touched)
                 || lines.iter().copied().all(is_touched)
             {
                 return Ok(true);
@@ -291,9 +290,10 @@ impl<'a> Ahead<'a> {
                 self.touched.extend(self.lines_made_in_commits()?);
                 continue;
             };
-            let [before, after] = self.turns[latest].map(|entry| self.story.sources.in_form(entry));
+            let [before, after] =
+                self.turns[latest].map(|entry| self.history.sources.normalize(entry));
             self.touched
-                .extend(changed_lines(self.story, &before?, &after?)?.into_iter().flatten());
+                .extend(changed_lines(self.history, &before?, &after?)?.into_iter().flatten());
             self.unread_turns = latest;
         }
     }
@@ -302,19 +302,19 @@ impl<'a> Ahead<'a> {
     /// `git commit -a` takes along, is not among them.
     fn lines_made_in_commits(&self) -> Result<Vec<Vec<u8>>> {
         let mut made = Vec::new();
-        for Committed { step, before, after } in self.story.sources.commits()? {
-            let in_folder = changed_lines(self.story, &self.disk_before(step)?, &after)?;
+        for TurnCommit { step, before, after } in self.history.sources.commits()? {
+            let in_folder = changed_lines(self.history, &self.disk_before(step)?, &after)?;
             let in_folder: HashSet<_> = in_folder.into_iter().flatten().collect();
-            let in_git = changed_lines(self.story, &before, &after)?.into_iter().flatten();
+            let in_git = changed_lines(self.history, &before, &after)?.into_iter().flatten();
             made.extend(in_git.filter(|line| in_folder.contains(line)));
         }
         Ok(made)
     }
 
     fn disk_before(&self, step: StepId) -> Result<Entry> {
-        let Story { deeds, sources, .. } = self.story;
-        match deeds.iter().find(|deed| deed.step >= step) {
-            Some(deed) => sources.in_form(&deed.change.before.disk),
+        let FileHistory { records, sources, .. } = self.history;
+        match records.iter().find(|it| it.step >= step) {
+            Some(record) => sources.normalize(&record.before.disk),
             None => Ok(self.disk.clone()),
         }
     }
@@ -327,11 +327,11 @@ impl<'a> Ahead<'a> {
     fn was_written(&self, entry: &Entry) -> Result<bool> {
         for [before, after] in self.turns.iter().rev() {
             let is_new = !self.base.exists() && (!before.exists() || before.is_folder());
-            if is_new || is_same(&self.story.sources.in_form(after)?, entry) {
+            if is_new || is_same(&self.history.sources.normalize(after)?, entry) {
                 return Ok(true);
             }
         }
-        for Committed { step, after, .. } in self.story.sources.commits()? {
+        for TurnCommit { step, after, .. } in self.history.sources.commits()? {
             if is_same(&after, entry) && !is_same(&self.disk_before(step)?, entry) {
                 return Ok(true);
             }
@@ -341,13 +341,17 @@ impl<'a> Ahead<'a> {
 }
 
 /// None for what is not a text.
-fn lines(story: &Story, entry: &Entry) -> Result<Lines> {
-    entry.text().map_or_else(|| Ok(Lines::new(Vec::new())), |file| story.texts.lines(file))
+fn lines(history: &FileHistory, entry: &Entry) -> Result<Lines> {
+    entry.text().map_or_else(|| Ok(Lines::new(Vec::new())), |file| history.texts.lines(file))
 }
 
 /// Those removed, and those added.
-fn changed_lines(story: &Story, before: &Entry, after: &Entry) -> Result<[Vec<Vec<u8>>; 2]> {
-    let (before, after) = (lines(story, before)?, lines(story, after)?);
+fn changed_lines(
+    history: &FileHistory,
+    before: &Entry,
+    after: &Entry,
+) -> Result<[Vec<Vec<u8>>; 2]> {
+    let (before, after) = (lines(history, before)?, lines(history, after)?);
     let edits = diff(&before, &after);
     let removed = edits.iter().flat_map(|edit| before.each(&edit.old)).map(Vec::from);
     let added = edits.iter().flat_map(|edit| after.each(&edit.new)).map(Vec::from);
@@ -364,7 +368,7 @@ pub fn counts<const N: usize>(texts: [&Lines; N]) -> HashMap<&[u8], [i32; N]> {
 }
 
 /// A blank line or a bracket alone is found in anyone's work.
-fn is_telling(line: &[u8]) -> bool {
+fn is_distinctive(line: &[u8]) -> bool {
     line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 

@@ -16,14 +16,14 @@ use crate::fault::{Result, names, wire};
 
 /// What git is about to be asked for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Use {
+pub enum Access {
     /// It runs no hook, but may run a filter or a monitor.
     Reading,
     Writing,
 }
 
 /// The files that decide what git runs in one checkout.
-pub struct Triggers {
+pub struct CommandSources {
     common_folder: PathBuf,
     settings: BTreeSet<PathBuf>,
     /// Files and folders.
@@ -32,20 +32,23 @@ pub struct Triggers {
 
 impl Git {
     /// Looks in every workspace that holds such a file, since worktrees share them. `outcome` says what was not done.
-    pub(super) fn refuse_unreviewed(
+    pub(super) fn refuse_pending_hooks(
         &self,
         repository: &Repository,
-        usage: Use,
+        access: Access,
         outcome: &str,
     ) -> Result<()> {
         let (layout, settings) = (repository.layout()?, repository.settings()?);
-        self.refuse_triggers(&Triggers::new(&repository.top, layout, &settings, usage), outcome)
+        self.refuse_pending(
+            &CommandSources::new(&repository.top, layout, &settings, access),
+            outcome,
+        )
     }
 
-    pub(super) fn refuse_triggers(&self, triggers: &Triggers, outcome: &str) -> Result<()> {
-        self.refuse_unseen_hooks(triggers, outcome)?;
+    pub(super) fn refuse_pending(&self, sources: &CommandSources, outcome: &str) -> Result<()> {
+        self.refuse_unseen_hooks(sources, outcome)?;
         let mut sessions = self.store.sessions()?;
-        sessions.retain(|session| triggers.reach(&session.folder) && session.folder.is_dir());
+        sessions.retain(|session| sources.reach(&session.folder) && session.folder.is_dir());
         // An open session stands for its workspace, if there is one.
         sessions.sort_by_key(|session| session.is_open());
         let sessions: BTreeMap<_, _> = sessions.iter().map(|it| (it.workspace, it)).collect();
@@ -53,10 +56,10 @@ impl Git {
             let workspace = self.sessions.workspace(session)?;
             if session.is_open() {
                 workspace.refresh(ScanMode::Incremental)?;
-            } else if !triggers.pending(&workspace).is_empty() {
+            } else if !sources.pending(&workspace).is_empty() {
                 workspace.refresh(ScanMode::Full)?;
             }
-            let paths = triggers.pending(&workspace);
+            let paths = sources.pending(&workspace);
             if !paths.is_empty() {
                 let message = format!(
                     "An agent's change to {} is still pending, and it decides what git runs.",
@@ -75,14 +78,14 @@ impl Git {
     }
 
     /// A linked worktree's hooks lie outside it, where no snapshot sees them. Only their times tell of a turn.
-    fn refuse_unseen_hooks(&self, triggers: &Triggers, outcome: &str) -> Result<()> {
+    fn refuse_unseen_hooks(&self, sources: &CommandSources, outcome: &str) -> Result<()> {
         let (sessions, workspaces) = (self.store.sessions()?, self.store.workspaces()?);
         let is_of_repository = |folder: &Path| {
             let layout =
-                belay_git::top(folder).and_then(|top| Repository::at_top(top).layout().ok());
-            layout.is_some_and(|it| it.common_folder == triggers.common_folder)
+                belay_git::find_top(folder).and_then(|top| Repository::internal(top).layout().ok());
+            layout.is_some_and(|it| it.common_folder == sources.common_folder)
         };
-        for hook in &triggers.hooks {
+        for hook in &sources.hooks {
             let Some(found) = hook.symlink_metadata().ok().filter(|it| !it.is_dir()) else {
                 continue;
             };
@@ -115,19 +118,19 @@ impl Git {
     }
 }
 
-impl Triggers {
-    pub fn new(top: &Path, layout: Layout, settings: &Settings, usage: Use) -> Self {
+impl CommandSources {
+    pub fn new(top: &Path, layout: Layout, settings: &Settings, access: Access) -> Self {
         let mut settings: BTreeSet<_> =
-            settings.files.iter().flat_map(|file| both_ends(file)).collect();
+            settings.files.iter().flat_map(|file| link_and_target(file)).collect();
         // In a worktree, this file names the repository.
         settings.insert(top.join(".git"));
         let mut hooks = BTreeSet::new();
-        if usage == Use::Writing {
+        if access == Access::Writing {
             let folder = layout.hooks_folder;
             let entries = folder.read_dir().into_iter().flatten().flatten();
             let named_like_hooks = entries.filter(|it| !it.file_name().as_bytes().contains(&b'.'));
             let files = named_like_hooks.map(|entry| entry.path()).filter(|path| path.is_file());
-            hooks.extend(files.flat_map(|file| both_ends(&file)));
+            hooks.extend(files.flat_map(|file| link_and_target(&file)));
             // Husky's hooks, in `.husky/_`, only call those beside that folder.
             let around = folder.parent().filter(|_| folder.ends_with("_")).map(Path::to_owned);
             hooks.extend(around.into_iter().chain([folder]).filter(|it| !top.starts_with(it)));
@@ -141,7 +144,7 @@ impl Triggers {
     }
 
     fn pending(&self, workspace: &Workspace) -> BTreeSet<RelPath> {
-        let is_trigger = |(path, state): &(&RelPath, &std::sync::Arc<FileState>)| {
+        let is_source = |(path, state): &(&RelPath, &std::sync::Arc<FileState>)| {
             let file = workspace.root().join(OsStr::from_bytes(path.as_bytes()));
             let is_hook = self.hooks.iter().any(|hook| file.starts_with(hook))
                 && !path.name().ends_with(b".sample");
@@ -155,7 +158,7 @@ impl Triggers {
                 && [&state.base, &state.disk].iter().any(|it| it.exists() && !it.is_folder())
                 && (is_hook || state.base.exists() || !is_harmless(&file))
         };
-        workspace.view().pending.iter().filter(is_trigger).map(|(path, _)| path.clone()).collect()
+        workspace.view().pending.iter().filter(is_source).map(|(path, _)| path.clone()).collect()
     }
 }
 
@@ -170,7 +173,7 @@ fn is_harmless(file: &Path) -> bool {
 }
 
 /// Where a file is and, if it is a link, where that leads.
-fn both_ends(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn link_and_target(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let place = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
     place().into_iter().chain(file.canonicalize().ok())
 }
