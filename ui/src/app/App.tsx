@@ -1,13 +1,13 @@
 import { useEffect, type ReactElement } from "react";
-import { useAppearance } from "../data/appearance";
-import { refreshSessions, useSelectedSession, useSessions } from "../data/sessions";
+import { refreshSessions, useAppearance, useSelectedSession, useSessions } from "../data";
 import { SessionCommands } from "../features/sessions/SessionCommands";
 import { SettingsCommands } from "../features/settings/SettingsCommands";
 import { Start } from "../features/start/Start";
 import { useConnection } from "../host/connection";
-import { ErrorState, Notice, showText, Spinner } from "../shared";
+import { ErrorState, Notice, Spinner } from "../shared";
 import { ErrorBoundary } from "../shared/ErrorBoundary";
 import { Modal } from "../shared/modal";
+import { showText } from "../shared/text";
 import { Toasts } from "../shared/Toasts";
 import styles from "./App.module.css";
 import { AppCommands } from "./AppCommands";

@@ -16,8 +16,7 @@ import {
   TextSearch,
 } from "lucide-react";
 import { useEffect } from "react";
-import { setTheme } from "../data/appearance";
-import { selectSession } from "../data/sessions";
+import { selectSession, setTheme } from "../data";
 import { followFinishes } from "../features/git/finish/reports";
 import { followLeftWorktrees } from "../features/git/WorktreesDialog";
 import { openCapabilities } from "../features/messages/capabilities/CapabilitiesDialog";
@@ -40,12 +39,10 @@ export function AppCommands(): null {
     return () => stops.forEach((stop) => stop());
   }, []);
 
-  const group = "Belay";
-  useCommands([
-    { id: PALETTE, group, title: "Search commands", icon: Search, keys: "Ctrl+Shift+P", run: openPalette },
+  useCommands("Belay", [
+    { id: PALETTE, title: "Search commands", icon: Search, keys: "Ctrl+Shift+P", run: openPalette },
     {
       id: "search",
-      group,
       title: "Search all sessions",
       detail: "Titles, messages and changed paths",
       icon: TextSearch,
@@ -54,18 +51,16 @@ export function AppCommands(): null {
     },
     {
       id: "session.new",
-      group,
       title: "New session",
       detail: "Open a folder",
       icon: Plus,
       keys: "Ctrl+Shift+N",
       run: () => newSession(),
     },
-    { id: "agents", group, title: "Show the agents", detail: "Add one, or check again", icon: Bot, run: openAgents },
-    { id: "builtin.model", group, title: "Set the built-in agent’s model", icon: Bot, run: () => openModelSetup() },
+    { id: "agents", title: "Show the agents", detail: "Add one, or check again", icon: Bot, run: openAgents },
+    { id: "builtin.model", title: "Set the built-in agent’s model", icon: Bot, run: () => openModelSetup() },
     {
       id: "capabilities",
-      group,
       title: "Show the capabilities",
       detail: "Skills and tools",
       icon: BookOpen,
@@ -73,14 +68,12 @@ export function AppCommands(): null {
     },
     {
       id: "capabilities.loaded",
-      group,
       title: "Show what is loaded, and why",
       icon: History,
       run: () => openCapabilities("loaded"),
     },
     {
       id: "storage",
-      group,
       title: "Show the storage",
       detail: "Clean up, limits, health checks",
       icon: HardDrive,
@@ -88,26 +81,18 @@ export function AppCommands(): null {
     },
     {
       id: "removed",
-      group,
       title: "Recently removed",
       detail: "Get a deleted or replaced file back",
       icon: ArchiveRestore,
       run: openRemoved,
     },
-    { id: "demo", group, title: "Try the demo", icon: Play, run: () => void startDemo() },
-    { id: "start", group, title: "Go to the start screen", icon: House, run: () => selectSession(null) },
-    { id: "theme.light", group, title: "Use the light theme", icon: Sun, run: () => setTheme("light") },
-    { id: "theme.dark", group, title: "Use the dark theme", icon: Moon, run: () => setTheme("dark") },
-    { id: "theme.system", group, title: "Follow the system’s theme", icon: Monitor, run: () => setTheme("system") },
-    {
-      id: "shortcuts",
-      group,
-      title: "Show the keyboard shortcuts",
-      icon: Keyboard,
-      keys: "Ctrl+Shift+H",
-      run: openShortcuts,
-    },
-    { id: "quit", group, title: "Quit", icon: LogOut, keys: "Ctrl+Shift+Q", run: askToQuit },
+    { id: "demo", title: "Try the demo", icon: Play, run: () => void startDemo() },
+    { id: "start", title: "Go to the start screen", icon: House, run: () => selectSession(null) },
+    { id: "theme.light", title: "Use the light theme", icon: Sun, run: () => setTheme("light") },
+    { id: "theme.dark", title: "Use the dark theme", icon: Moon, run: () => setTheme("dark") },
+    { id: "theme.system", title: "Follow the system’s theme", icon: Monitor, run: () => setTheme("system") },
+    { id: "shortcuts", title: "Show the keyboard shortcuts", icon: Keyboard, keys: "Ctrl+Shift+H", run: openShortcuts },
+    { id: "quit", title: "Quit", icon: LogOut, keys: "Ctrl+Shift+Q", run: askToQuit },
   ]);
   return null;
 }

@@ -1,25 +1,19 @@
 import { KeyRound, RefreshCw } from "lucide-react";
-import { useState, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import type { EngineError } from "../host";
 import { reconnect } from "../host/connection";
 import { stopEngine } from "../host/desktop";
-import { Button, EmptyState, ErrorState, toastError } from "../shared";
-import { TextWithCode } from "../shared/States";
+import { Button, EmptyState, ErrorState, TextWithCode, toastError, useAction } from "../shared";
 
 /** Takes the whole window when no engine can be had. */
 export function EngineDown({ error }: { error: EngineError }): ReactElement {
-  const [stopping, setStopping] = useState(false);
+  const { run, busy: stopping } = useAction();
   const retry = (
     <Button size="large" variant={error.code === "version" ? "default" : "primary"} autoFocus onClick={reconnect}>
       Try again
     </Button>
   );
-  function restart(): void {
-    setStopping(true);
-    stopEngine()
-      .then(reconnect, toastError)
-      .finally(() => setStopping(false));
-  }
+  const restart = (): void => run(() => stopEngine().then(reconnect, toastError));
 
   if (error.code === "version") {
     return (

@@ -1,11 +1,10 @@
 import { memo, useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "react";
-import { useKeptSessions } from "../data/keptSessions";
-import { useSessionList } from "../data/sessions";
+import { useKeptSessions, useSessionList } from "../data";
 import { focusReview } from "../features/review/focus";
 import { ReviewPane } from "../features/review/ReviewPane";
 import type { Session } from "../host";
+import { IsVisibleContext } from "../shared";
 import { afterPaint } from "../shared/afterPaint";
-import { IsVisibleContext } from "../shared/commands";
 import { ErrorBoundary } from "../shared/ErrorBoundary";
 import styles from "./App.module.css";
 

@@ -1,12 +1,12 @@
 import { ChevronRight, Search, TextSearch } from "lucide-react";
 import { Fragment, useEffect, useMemo, useState, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { useSavedState } from "../data/savedState";
+import { useSavedState } from "../data";
 import { openSearch } from "../features/search/SearchDialog";
-import { Dialog, Keys, showText, type Command } from "../shared";
-import { availableCommands, runCommand } from "../shared/commands";
+import { availableCommands, Dialog, Keys, runCommand, type Command } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
 import styles from "../shared/Palette.module.css";
+import { showText } from "../shared/text";
 import { useListbox } from "../shared/useListbox";
 import { usePromise } from "../shared/usePromise";
 import { fileMatches } from "./fileMatches";
@@ -53,7 +53,7 @@ function Palette({ opener }: { opener: Element | null }): ReactElement {
   }
 
   return (
-    <Dialog bare title="Sessions, files and commands" width={600} onClose={closeModal}>
+    <Dialog bare title="Sessions, files and commands" width={600}>
       <label className={styles.query}>
         <Search size={16} />
         <input {...choice.input} placeholder="Search sessions, files and commands" value={query} />

@@ -1,11 +1,11 @@
 import { useState, type ReactElement } from "react";
-import { whenStateSaved } from "../data/savedState";
-import { allSessions, liveAgents, useSessionList } from "../data/sessions";
-import { call } from "../host";
+import { allSessions, liveAgents, useSessionList, whenStateSaved } from "../data";
+import { call, type Terminal } from "../host";
 import { useConnection } from "../host/connection";
 import { postponeQuit, quit } from "../host/desktop";
-import { Button, count, Dialog, showText, toastError } from "../shared";
+import { count, Dialog, toastError, useAction } from "../shared";
 import { closeModal, openModal } from "../shared/modal";
+import { showText } from "../shared/text";
 import styles from "./Quit.module.css";
 
 /** Quits, and asks first only if agents are running. */
@@ -22,35 +22,27 @@ function leave(): Promise<void> {
 
 function QuitDialog(): ReactElement {
   const all = useSessionList();
-  const [stopping, setStopping] = useState(false);
+  const { run, busy: stopping } = useAction();
   // The list holds still while they are being stopped.
   const [running] = useState(() => all.flatMap((session) => liveAgents(session).map((agent) => ({ session, agent }))));
   const isOne = running.length === 1;
-  function stopAndQuit(): void {
-    setStopping(true);
-    Promise.all(all.flatMap(liveAgents).map(({ id }) => call("stop_terminal", { terminal: id })))
-      .then(leave, toastError)
-      .finally(() => setStopping(false));
-  }
+  const stop = ({ id }: Terminal): Promise<null> => call("stop_terminal", { terminal: id });
+  const stopAndQuit = (): void => run(() => Promise.all(all.flatMap(liveAgents).map(stop)).then(leave, toastError));
+
   return (
     <Dialog
       title={`${count(running.length, "agent")} will keep running`}
       description={`Belay goes on recording ${isOne ? "its" : "their"} changes, for you to review when you come back. No notifications come while the window is closed.`}
       width={500}
-      onClose={closeModal}
-      actions={
-        <>
-          <Button size="large" onClick={closeModal}>
-            Cancel
-          </Button>
-          <Button size="large" disabled={stopping} onClick={stopAndQuit}>
-            {stopping ? "Stopping…" : `Stop ${isOne ? "it" : "them"} and quit`}
-          </Button>
-          <Button size="large" variant="primary" autoFocus disabled={stopping} onClick={() => void leave()}>
-            Quit
-          </Button>
-        </>
-      }
+      actions={[
+        { label: "Cancel", onClick: closeModal },
+        {
+          label: stopping ? "Stopping…" : `Stop ${isOne ? "it" : "them"} and quit`,
+          disabled: stopping,
+          onClick: stopAndQuit,
+        },
+        { label: "Quit", variant: "primary", autoFocus: true, disabled: stopping, onClick: () => void leave() },
+      ]}
     >
       <ul className={styles.agents}>
         {running.map(({ session, agent }) => (

@@ -2,9 +2,7 @@ import clsx from "clsx";
 import { ListFilter, PanelLeft } from "lucide-react";
 import { useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { useLayout } from "../data/columns";
-import { useSavedState } from "../data/savedState";
-import { useSelectedSession } from "../data/sessions";
+import { useLayout, useSavedState, useSelectedSession } from "../data";
 import { FILTER_ID } from "../features/sessions/filter";
 import { SessionList } from "../features/sessions/SessionList";
 import { SessionRail } from "../features/sessions/SessionRail";
@@ -37,23 +35,9 @@ export function SessionsColumn(): ReactElement | null {
     if (!document.getElementById(FILTER_ID)) flushSync(toggle);
     document.getElementById(FILTER_ID)?.focus();
   }
-  useCommands([
-    {
-      id: "sessions.toggle",
-      group: "Window",
-      title: "Show or hide the sessions",
-      icon: PanelLeft,
-      keys: "Ctrl+Shift+B",
-      run: toggle,
-    },
-    {
-      id: "sessions.filter",
-      group: "Window",
-      title: "Filter the sessions",
-      icon: ListFilter,
-      keys: "Ctrl+Shift+O",
-      run: filter,
-    },
+  useCommands("Window", [
+    { id: "sessions.toggle", title: "Show or hide the sessions", icon: PanelLeft, keys: "Ctrl+Shift+B", run: toggle },
+    { id: "sessions.filter", title: "Filter the sessions", icon: ListFilter, keys: "Ctrl+Shift+O", run: filter },
   ]);
 
   if (covered) return null;

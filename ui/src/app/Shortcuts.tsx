@@ -1,8 +1,7 @@
 import { useState, type ReactElement } from "react";
-import { SHORTCUTS } from "../data/shortcuts";
-import { Dialog, SearchField } from "../shared";
-import { showKeys } from "../shared/keys";
-import { closeModal, openModal } from "../shared/modal";
+import { SHORTCUTS } from "../data";
+import { Dialog, SearchField, showKeys } from "../shared";
+import { openModal } from "../shared/modal";
 import { REVIEW_KEYS } from "./reviewKeys";
 import styles from "./Shortcuts.module.css";
 
@@ -33,7 +32,6 @@ function Shortcuts(): ReactElement {
       title="Keyboard shortcuts"
       description="Single letters act only while the review has the focus. The keys that work anywhere can be changed in the settings."
       width={1000}
-      onClose={closeModal}
     >
       <SearchField autoFocus placeholder="Filter the shortcuts" value={filter} onChange={setFilter} />
       <div role="group" aria-label="Shortcuts" tabIndex={0} className={styles.sheet}>

@@ -1,6 +1,6 @@
 import { Folder, GitBranch, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
-import { useHome } from "../data/sessions";
+import { useHome } from "../data";
 import { GitActions } from "../features/git/GitActions";
 import { openProtection } from "../features/protection/ProtectionDialog";
 import { shareStored } from "../features/protection/Storing";
@@ -9,7 +9,8 @@ import { NextUp } from "../features/sessions/attention/NextUp";
 import { HeldTask } from "../features/start/HeldTask";
 import type { Session } from "../host";
 import { useConnection } from "../host/connection";
-import { count, Keys, showFolder, showText, Spinner, Tooltip } from "../shared";
+import { count, Keys, Spinner, Tooltip } from "../shared";
+import { showFolder, showText } from "../shared/text";
 import { openPalette } from "./Palette";
 import styles from "./StatusBar.module.css";
 

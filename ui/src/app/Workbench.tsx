@@ -12,9 +12,7 @@ import {
 } from "lucide-react";
 import { useCallback, useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { revealColumn, useLayout, type Column } from "../data/columns";
-import { useSavedState } from "../data/savedState";
-import { hideTranscript } from "../data/transcripts";
+import { hideTranscript, revealColumn, useLayout, useSavedState, type Column } from "../data";
 import { MessageBox } from "../features/messages/MessageBox";
 import { openProtection } from "../features/protection/ProtectionDialog";
 import { focusReview } from "../features/review/focus";
@@ -58,19 +56,10 @@ export function Workbench({ session }: { session: Session }): ReactElement {
 
   useShownFiles(session.id);
 
-  const group = "Window";
-  useCommands([
-    {
-      id: "go.review",
-      group,
-      title: "Go to the review",
-      icon: FileDiff,
-      keys: "Ctrl+Shift+R",
-      run: () => goTo("review"),
-    },
+  useCommands("Window", [
+    { id: "go.review", title: "Go to the review", icon: FileDiff, keys: "Ctrl+Shift+R", run: () => goTo("review") },
     {
       id: "go.terminal",
-      group,
       title: "Go to the terminal",
       icon: SquareTerminal,
       keys: "Ctrl+Shift+J",
@@ -81,7 +70,6 @@ export function Workbench({ session }: { session: Session }): ReactElement {
     },
     {
       id: "review.fill",
-      group,
       title: expanded ? "Bring back the other columns" : "Fill the window with the review",
       icon: Maximize2,
       keys: "Ctrl+Shift+X",
@@ -92,12 +80,11 @@ export function Workbench({ session }: { session: Session }): ReactElement {
     },
     {
       id: "fold.terminals",
-      group,
       title: "Show or hide the terminals",
       icon: SquareTerminal,
       run: () => toggleFolded("terminals"),
     },
-    { id: "fold.review", group, title: "Show or hide the review", icon: PanelRight, run: () => toggleFolded("review") },
+    { id: "fold.review", title: "Show or hide the review", icon: PanelRight, run: () => toggleFolded("review") },
     {
       id: "history.find",
       group: "This session",

@@ -1,4 +1,4 @@
-import { navigation } from "../data/navigation";
+import { navigation } from "../data";
 import { LatestCheck } from "../features/checks/LatestCheck";
 import { ProjectCommands } from "../features/checks/ProjectCommands";
 import { slots as git } from "../features/git/slots";
@@ -18,7 +18,7 @@ import { openAgents } from "../features/start/agents/AgentsDialog";
 import { openHandOver } from "../features/start/HandOverDialog";
 import { slots as start } from "../features/start/slots";
 import { openExport } from "../features/transcript/ExportDialog";
-import { fillSlots } from "../shared/slots";
+import { fillSlots } from "../shared";
 import { openRemoved, withLateParts } from "./LateWorkbench";
 
 /** Fills the slots of the features that the first screen has. lateParts.ts fills the others'. */

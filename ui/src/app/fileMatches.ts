@@ -1,7 +1,8 @@
 import { File } from "lucide-react";
-import { navigation } from "../data/navigation";
+import { navigation } from "../data";
 import { call, type SessionId } from "../host";
-import { baseName, showPath, type Command } from "../shared";
+import type { Command } from "../shared";
+import { baseName, showPath } from "../shared/text";
 
 /** The session's files that a query may mean. It may end in a line, as in `money.rs:42`. */
 export async function fileMatches(session: SessionId, query: string): Promise<Command[]> {

@@ -14,7 +14,7 @@ import { StartAgent } from "../features/start/StartAgent";
 import { slots as terminals } from "../features/terminals/slots";
 import { slots as transcript } from "../features/transcript/slots";
 import { slots as formats } from "../formats";
-import { fillSlots } from "../shared/slots";
+import { fillSlots } from "../shared";
 
 export { focusReview } from "../features/review/focus";
 export { showFile, showNotes, showPast } from "../features/review/show";

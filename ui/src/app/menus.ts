@@ -1,9 +1,6 @@
-import { useAppearance } from "../data/appearance";
-import { useSavedState } from "../data/savedState";
-import { useSessions } from "../data/sessions";
+import { useAppearance, useSavedState, useSessions } from "../data";
 import { colourMenuBar, fillMenu, type NativeItem } from "../host/desktop";
-import { availableCommands, runCommand } from "../shared/commands";
-import { boundKeys, isMac, isShortcut } from "../shared/keys";
+import { availableCommands, boundKeys, isMac, isShortcut, runCommand } from "../shared";
 
 /** Commands by id, with their names in the menu. Null is a separator. */
 type Entry = [id: string, title: string] | null;

@@ -1,8 +1,5 @@
-import { useSavedState } from "../data/savedState";
-import { useSessions } from "../data/sessions";
-import { SHORTCUTS } from "../data/shortcuts";
-import { commandForKey, disabledCommands, sayWhyNot } from "../shared/commands";
-import { isPressed } from "../shared/keys";
+import { SHORTCUTS, useSavedState, useSessions } from "../data";
+import { commandForKey, disabledCommands, isPressed, sayWhyNot } from "../shared";
 import { hasDialog } from "./menus";
 
 /** Outside a terminal, text fields and views have their own use for these. */

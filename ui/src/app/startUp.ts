@@ -1,8 +1,13 @@
-import { followAgents } from "../data/agents";
-import { followAppearance } from "../data/appearance";
+import {
+  followAgents,
+  followAppearance,
+  followSessions,
+  loadSavedState,
+  refreshSessions,
+  selectSession,
+  whenSessionsLoaded,
+} from "../data";
 import { keepTabs } from "../data/rememberTabs";
-import { loadSavedState } from "../data/savedState";
-import { followSessions, refreshSessions, selectSession, whenSessionsLoaded } from "../data/sessions";
 import { followAttention } from "../features/sessions/attention/follow";
 import { openFolder, startDemo } from "../features/start/actions";
 import { onDesktopEvent, takeArguments, type Arguments, type DesktopEvent } from "../host/desktop";

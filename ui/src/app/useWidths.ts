@@ -1,7 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { useAppearance } from "../data/appearance";
-import { useSavedState } from "../data/savedState";
-import { useSelectedSession } from "../data/sessions";
+import { useAppearance, useSavedState, useSelectedSession } from "../data";
 import { computeWidths, type Widths } from "./widths";
 
 function onResize(listener: () => void): () => void {

@@ -1,7 +1,6 @@
 import { create } from "zustand";
 import { call, type Appearance, type Theme } from "../host";
-import { useShortcuts } from "../shared/keys";
-import { toastError } from "../shared/toast";
+import { toastError, useShortcuts } from "../shared";
 import { engineQuery, subscribe } from "./queries";
 import { useSavedState } from "./savedState";
 import { SHORTCUTS } from "./shortcuts";

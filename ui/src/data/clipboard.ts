@@ -1,6 +1,7 @@
 import { call, type OsText, type SessionId } from "../host";
-import { showPath, toast, toastError } from "../shared";
+import { toast, toastError } from "../shared";
 import { quotePaths } from "../shared/quotePaths";
+import { showPath } from "../shared/text";
 
 const MAX_IMAGE_MIB = 32;
 

@@ -16,7 +16,12 @@ afterEach(() => {
 /** Offers a few commands, and gives a function that names the one for a key press. */
 function offer(): (init: KeyboardEventInit) => string | undefined {
   const commands = { new: "Ctrl+Shift+N", palette: "Ctrl+Shift+P", send: "Ctrl+Enter", larger: "Ctrl+=" };
-  renderHook(() => useCommands(Object.entries(commands).map(([id, keys]) => ({ id, keys, title: id, run() {} }))));
+  renderHook(() =>
+    useCommands(
+      "Test",
+      Object.entries(commands).map(([id, keys]) => ({ id, keys, title: id, run() {} })),
+    ),
+  );
   return (init) => commandForKey(press(init))?.id;
 }
 

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { readSavedState, writeSavedState } from "../host/desktop";
-import { setDialogScope } from "../shared/Dialog";
+import { setDialogScope } from "../shared";
 
 const SESSION_DEFAULTS = {
   /** The tab in front. */

@@ -1,5 +1,5 @@
 import type { OsText, Session } from "../host";
-import { baseName } from "../shared";
+import { baseName } from "../shared/text";
 
 export interface ProjectGroup {
   folder: OsText;

@@ -5,8 +5,9 @@ import {
   type EngineError,
   type Overview,
   type Session,
-  type SessionStatus,
+  type SessionId,
   type Terminal,
+  type UpdateSession,
 } from "../host";
 import { toast, toastError } from "../shared";
 import { engineQuery, refetch, subscribe } from "./queries";
@@ -101,9 +102,9 @@ export function liveAgents({ terminals }: Session): Terminal[] {
 
 /** Resumes a paused session, or reopens a completed one. */
 export function activateSession(session: Session): void {
-  setSessionStatus(session, "active").catch(toastError);
+  updateSession(session.id, { status: "active" }).catch(toastError);
 }
 
-export function setSessionStatus(session: Session, status: SessionStatus): Promise<null> {
-  return call("update_session", { session: session.id, title: null, description: null, status });
+export function updateSession(session: SessionId, change: Partial<UpdateSession>): Promise<null> {
+  return call("update_session", { session, title: null, description: null, status: null, ...change });
 }

@@ -1,5 +1,5 @@
 import { createContext, useContext, useEffect, useEffectEvent, type ComponentType } from "react";
-import type { Anchor } from "../data/outbox";
+import type { Anchor } from "../data";
 import type { CompareOptions, Showing, Shown, Verdict, Versions } from "../host";
 
 /** A format's entry in the registry. */

@@ -1,5 +1,5 @@
 import { previewLabel } from ".";
-import { isEdit } from "../data/changes";
+import { isEdit } from "../data";
 import type { FileDiff, OsText, Showing } from "../host";
 import type { Format, ViewOption } from "./format";
 import { html } from "./html";

@@ -1,10 +1,10 @@
 import { useId, useState, type ReactElement, type SyntheticEvent } from "react";
-import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 import { TextField } from "./Field";
 import styles from "./Form.module.css";
 import { Spinner } from "./Progress";
 import { ErrorNotice } from "./States";
+import { useAction } from "./useAction";
 
 interface Props {
   title: string;
@@ -22,54 +22,30 @@ interface Props {
 }
 
 /** Asks for one line of text. */
-export function AskDialog({
-  label,
-  action,
-  initial = "",
-  placeholder,
-  mono,
-  browse,
-  onSubmit,
-  ...dialog
-}: Props): ReactElement {
+export function AskDialog(props: Props): ReactElement {
+  const { label, action, initial = "", placeholder, mono, browse, onSubmit, ...dialog } = props;
   const [text, setText] = useState(initial);
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
+  const { run, busy, error, setError } = useAction();
   const form = useId();
   const ready = !busy && text.trim() !== "";
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (!ready) return;
-    setBusy(true);
-    setError(undefined);
-    onSubmit(text.trim())
-      .then(dialog.onClose, setError)
-      .finally(() => setBusy(false));
+    if (ready) run(() => onSubmit(text.trim()).then(dialog.onClose));
   }
 
   return (
     <Dialog
       {...dialog}
-      actions={
-        <>
-          {busy && <Spinner />}
-          {browse && (
-            <Button
-              size="large"
-              onClick={() => void browse().then((found) => found !== null && setText(found), setError)}
-            >
-              Browse…
-            </Button>
-          )}
-          <Button size="large" onClick={dialog.onClose}>
-            Cancel
-          </Button>
-          <Button size="large" variant="primary" type="submit" form={form} disabled={!ready}>
-            {action}
-          </Button>
-        </>
-      }
+      actions={[
+        busy && <Spinner />,
+        browse && {
+          label: "Browse…",
+          onClick: () => void browse().then((found) => found !== null && setText(found), setError),
+        },
+        { label: "Cancel", onClick: dialog.onClose },
+        { label: action, variant: "primary", form, disabled: !ready },
+      ]}
     >
       <form id={form} className={styles.form} onSubmit={submit}>
         <TextField

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { Search, X } from "lucide-react";
-import type { ComponentProps, KeyboardEvent, ReactElement } from "react";
+import type { ComponentProps, KeyboardEvent, ReactElement, ReactNode } from "react";
 import styles from "./Field.module.css";
 
 interface Props extends Omit<ComponentProps<"input">, "onChange" | "value"> {
@@ -45,5 +45,24 @@ export function SearchField({ value, onChange, onKeyDown, className, ...rest }: 
         </button>
       )}
     </label>
+  );
+}
+
+interface LabelledProps {
+  /** The id of the control among the children. */
+  id?: string;
+  label: string;
+  isOptional?: boolean;
+  children: ReactNode;
+}
+
+export function Labelled({ id, label, isOptional, children }: LabelledProps): ReactElement {
+  return (
+    <div className={styles.labelled}>
+      <label htmlFor={id}>
+        {label} {isOptional && <span>optional</span>}
+      </label>
+      {children}
+    </div>
   );
 }

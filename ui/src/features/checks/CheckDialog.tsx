@@ -1,10 +1,10 @@
 import { Pencil, Play, Send, Square } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { isFailure, isOutOfDate, isRunning } from "../../data/checkResults";
-import { useCurrentSession } from "../../data/sessions";
+import { isFailure, isOutOfDate, isRunning, useCurrentSession } from "../../data";
 import type { CheckRun, Session } from "../../host";
-import { Button, Dialog, Loading, Notice, showPath, showText, timeAgo } from "../../shared";
+import { Dialog, Loading, timeAgo, WarningCard, type DialogAction } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
+import { showPath, showText } from "../../shared/text";
 import { runCheck, sendFailure, stopCheck } from "./actions";
 import styles from "./Checks.module.css";
 import { COMMAND_FORM, CommandForm } from "./CommandForm";
@@ -33,18 +33,12 @@ function CheckDialog({ opened, turn, toEdit }: { opened: Session; turn?: number;
   const canEdit = turn === undefined && session.status !== "completed" && checks?.project.problem === null;
 
   if (canEdit && (wantsEdit || (command === null && !run))) {
-    const actions = (
-      <>
-        <Button size="large" onClick={toEdit || !wantsEdit ? closeModal : () => setWantsEdit(false)}>
-          Cancel
-        </Button>
-        <Button key="save" size="large" variant="primary" type="submit" form={COMMAND_FORM} keys="Enter">
-          Save and run
-        </Button>
-      </>
-    );
+    const actions: DialogAction[] = [
+      { label: "Cancel", onClick: toEdit || !wantsEdit ? closeModal : () => setWantsEdit(false) },
+      { label: "Save and run", key: "save", variant: "primary", form: COMMAND_FORM, keys: "Enter" },
+    ];
     return (
-      <Dialog title="The project’s check" width={560} actions={actions} onClose={closeModal}>
+      <Dialog title="The project’s check" width={560} actions={actions}>
         <CommandForm session={session} checks={checks} onSaved={() => openCheck(session)} />
       </Dialog>
     );
@@ -52,42 +46,25 @@ function CheckDialog({ opened, turn, toEdit }: { opened: Session; turn?: number;
 
   const running = isRunning(run);
   const sends = run !== undefined && isFailure(run);
-  const actions = (
-    <>
-      {canEdit && (
-        <Button size="large" icon={Pencil} onClick={() => setWantsEdit(true)}>
-          Change the command
-        </Button>
-      )}
-      {turn === undefined && session.status !== "completed" && canRun(checks) && (
-        <Button
-          size="large"
-          variant={run?.current || running ? "default" : "primary"}
-          icon={running ? Square : Play}
-          onClick={() => (running ? stopCheck : runCheck)(session)}
-        >
-          {running ? "Stop" : run ? "Run again" : "Run the check"}
-        </Button>
-      )}
-      {sends && (
-        <Button
-          size="large"
-          variant={run.current ? "primary" : "default"}
-          icon={Send}
-          onClick={() => void sendFailure(session, run).then((sent) => sent && closeModal())}
-        >
-          Send to the agent
-        </Button>
-      )}
-    </>
-  );
+  const actions: DialogAction[] = [
+    canEdit && { label: "Change the command", icon: Pencil, onClick: () => setWantsEdit(true) },
+    turn === undefined &&
+      session.status !== "completed" &&
+      canRun(checks) && {
+        label: running ? "Stop" : run ? "Run again" : "Run the check",
+        variant: run?.current || running ? "default" : "primary",
+        icon: running ? Square : Play,
+        onClick: () => (running ? stopCheck : runCheck)(session),
+      },
+    sends && {
+      label: "Send to the agent",
+      variant: run.current ? "primary" : "default",
+      icon: Send,
+      onClick: () => void sendFailure(session, run).then((sent) => sent && closeModal()),
+    },
+  ];
   return (
-    <Dialog
-      title={run ? headline(run) : "The project’s check"}
-      width={run ? 940 : 560}
-      actions={actions}
-      onClose={closeModal}
-    >
+    <Dialog title={run ? headline(run) : "The project’s check"} width={run ? 940 : 560} actions={actions}>
       <div className={styles.stack}>
         {checks ? (
           <ProjectCommands
@@ -116,7 +93,7 @@ function Facts({ run }: { run: CheckRun }): ReactElement {
   return (
     <>
       {isOutOfDate(run) && (
-        <Notice tone="warning" boxed>
+        <WarningCard>
           {changed.length === 0 ? (
             <>{remark(run)}. The files are different now.</>
           ) : (
@@ -125,7 +102,7 @@ function Facts({ run }: { run: CheckRun }): ReactElement {
               git ignore that.
             </>
           )}
-        </Notice>
+        </WarningCard>
       )}
       <p className={styles.facts}>
         <code>{showText(command)}</code> {facts.filter(Boolean).join(" · ")}

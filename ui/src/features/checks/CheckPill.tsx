@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { badgeOf, isOutOfDate } from "../../data/checkResults";
+import { badgeOf, isOutOfDate } from "../../data";
 import type { SessionId } from "../../host";
 import { Pill } from "../../shared";
 import { shortLabel } from "./describe";

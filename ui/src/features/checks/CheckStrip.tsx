@@ -1,9 +1,9 @@
 import { FlaskConical, Pencil, Play, ScrollText, Send, Square } from "lucide-react";
 import type { ReactElement } from "react";
-import { badgeOf, isFailure, isOutOfDate, isRunning } from "../../data/checkResults";
-import { liveAgents } from "../../data/sessions";
+import { badgeOf, isFailure, isOutOfDate, isRunning, liveAgents } from "../../data";
 import type { Session } from "../../host";
-import { Button, IconButton, showText, Spinner, useCommands } from "../../shared";
+import { Button, IconButton, Spinner, useCommands } from "../../shared";
+import { showText } from "../../shared/text";
 import { runCheck, sendFailure, stopCheck } from "./actions";
 import { editCheck, openCheck } from "./CheckDialog";
 import styles from "./Checks.module.css";
@@ -30,15 +30,14 @@ export function CheckStrip({ session, turn }: Props): ReactElement | null {
   const send = (): void => void (run && sendFailure(session, run));
   const start = (): void => (canRun(checks) ? runCheck(session) : openCheck(session));
 
-  const group = "Checks";
   const whyNot = "This session is completed. Reopen it to run its check.";
   // prettier-ignore
-  useCommands([
-    { id: "check.run", group, title: "Run the project’s check", detail: "Tests", icon: Play, keys: KEYS, disabled: !open, whyNot, run: start },
-    { id: "check.stop", group, title: "Stop the check", icon: Square, disabled: !running, run: () => stopCheck(session) },
-    { id: "check.edit", group, title: "Change the check’s command", icon: Pencil, disabled: !open, run: () => editCheck(session) },
-    { id: "check.show", group, title: "Show the check’s output", icon: ScrollText, disabled: !run, run: show },
-    { id: "check.send", group, title: "Send the check’s failure to the agent", icon: Send, disabled: !failed, run: send },
+  useCommands("Checks", [
+    { id: "check.run", title: "Run the project’s check", detail: "Tests", icon: Play, keys: KEYS, disabled: !open, whyNot, run: start },
+    { id: "check.stop", title: "Stop the check", icon: Square, disabled: !running, run: () => stopCheck(session) },
+    { id: "check.edit", title: "Change the check’s command", icon: Pencil, disabled: !open, run: () => editCheck(session) },
+    { id: "check.show", title: "Show the check’s output", icon: ScrollText, disabled: !run, run: show },
+    { id: "check.send", title: "Send the check’s failure to the agent", icon: Send, disabled: !failed, run: send },
   ]);
 
   const isNow = turn === undefined && open;

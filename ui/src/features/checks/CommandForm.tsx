@@ -1,8 +1,9 @@
-import { useRef, useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
-import { refreshSessions, useHome } from "../../data/sessions";
+import { useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import { refreshSessions, useHome } from "../../data";
 import { call, type Checks, type Session } from "../../host";
-import { Button, Choice, ErrorNotice, showFolder } from "../../shared";
+import { Button, Choice, ErrorNotice, Labelled, useAction } from "../../shared";
 import layout from "../../shared/Form.module.css";
+import { showFolder } from "../../shared/text";
 import styles from "./Checks.module.css";
 import { commandOf, refreshChecks } from "./store";
 
@@ -19,8 +20,7 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
   const { project, proposals } = checks;
   const [command, setCommand] = useState(commandOf(checks) ?? proposals[0] ?? "");
   const [afterTurn, setAfterTurn] = useState(project.commands.check_after_turn);
-  const [error, setError] = useState<unknown>();
-  const saving = useRef(false);
+  const { run, error } = useAction();
   const home = useHome();
 
   async function save(): Promise<void> {
@@ -31,18 +31,13 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (saving.current) return;
-    saving.current = true;
-    save()
-      .catch(setError)
-      .finally(() => (saving.current = false));
+    run(save);
   }
 
   const others = proposals.filter((proposal) => proposal !== command.trim());
   return (
     <form id={COMMAND_FORM} className={layout.form} onSubmit={submit}>
-      <div className={styles.field}>
-        <label htmlFor="check-command">The command that tests this project</label>
+      <Labelled id="check-command" label="The command that tests this project">
         <textarea
           autoFocus
           id="check-command"
@@ -67,7 +62,7 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
             ))}
           </div>
         )}
-      </div>
+      </Labelled>
       <Choice checked={afterTurn} onChange={setAfterTurn}>
         Run it after each turn that changes a file
       </Choice>

@@ -1,8 +1,9 @@
 import { FlaskConical } from "lucide-react";
 import { useEffect, type ReactElement } from "react";
-import { badgeOf, isRunning } from "../../data/checkResults";
+import { badgeOf, isRunning } from "../../data";
 import { call, type Session } from "../../host";
-import { Button, showText, Spinner } from "../../shared";
+import { Button, Spinner } from "../../shared";
+import { showText } from "../../shared/text";
 import { runCheck } from "./actions";
 import styles from "./Checks.module.css";
 import { headline, remark } from "./describe";

@@ -1,10 +1,9 @@
 import { Fragment, useLayoutEffect, useMemo, useRef, type ReactElement } from "react";
-import { navigation } from "../../data/navigation";
-import type { QuerySettings } from "../../data/queries";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { navigation, useEngineQuery, type QuerySettings } from "../../data";
 import type { CheckRun, OsText, SessionId, Styled } from "../../host";
-import { ErrorNotice, showLines, showPath } from "../../shared";
+import { ErrorNotice } from "../../shared";
 import { closeModal } from "../../shared/modal";
+import { showLines, showPath } from "../../shared/text";
 import styles from "./Checks.module.css";
 import { placesIn, withLinks, type Span } from "./spans";
 

@@ -1,8 +1,9 @@
 import { ShieldQuestionMark } from "lucide-react";
-import { useState, type ReactElement } from "react";
-import { useHome } from "../../data/sessions";
+import type { ReactElement } from "react";
+import { useHome } from "../../data";
 import { call, type OsText, type Project } from "../../host";
-import { Button, Notice, showFolder, showText, toastError } from "../../shared";
+import { Button, Notice, toastError, useAction, WarningCard } from "../../shared";
+import { showFolder, showText } from "../../shared/text";
 import styles from "./ProjectCommands.module.css";
 
 interface Props {
@@ -16,27 +17,15 @@ interface Props {
 /** Shows a mistake in a project's settings file, or its commands until they are approved. Otherwise nothing. */
 export function ProjectCommands({ folder, project, onChange }: Props): ReactElement | null {
   const home = useHome();
-  const [busy, setBusy] = useState(false);
+  const { run, busy } = useAction();
   const { commands, problem, approved } = project;
   if (problem !== null) {
-    return (
-      <Notice tone="warning" boxed>
-        {showText(problem)}
-      </Notice>
-    );
+    return <WarningCard>{showText(problem)}</WarningCard>;
   }
   if (approved) return null;
 
-  function approve(): void {
-    setBusy(true);
-    call("approve_project", { folder, commands })
-      .catch(toastError)
-      .finally(() => {
-        setBusy(false);
-        onChange();
-      });
-  }
-
+  const approve = (): void =>
+    run(() => call("approve_project", { folder, commands }).catch(toastError).finally(onChange));
   const rows = [
     ["In each new worktree", commands.setup],
     [commands.check_after_turn ? "After each turn" : "When you ask for a check", commands.check],

@@ -1,4 +1,4 @@
-import { agentInFront, bringToFront } from "../../data/terminals";
+import { agentInFront, bringToFront } from "../../data";
 import { call, type CheckRun, type Session } from "../../host";
 import { toast, toastError } from "../../shared";
 

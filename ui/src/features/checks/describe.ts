@@ -1,6 +1,6 @@
-import { badgeOf, isOutOfDate, OUTCOMES } from "../../data/checkResults";
+import { badgeOf, isOutOfDate, OUTCOMES } from "../../data";
 import type { CheckRun } from "../../host";
-import { showPath } from "../../shared";
+import { showPath } from "../../shared/text";
 
 /** For beside a turn, such as "Check failed" or "Failed, out of date". */
 export function shortLabel(run: CheckRun): string {

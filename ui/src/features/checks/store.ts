@@ -1,6 +1,4 @@
-import { engineQuery, refetch } from "../../data/queries";
-import { useSessions } from "../../data/sessions";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { engineQuery, refetch, useEngineQuery, useSessions } from "../../data";
 import type { CheckRun, Checks, SessionId } from "../../host";
 
 export function refreshChecks(session: SessionId): Promise<void> {

@@ -1,7 +1,8 @@
 import type { ReactElement } from "react";
 import type { CommitDraft } from "../../host";
-import { Choice, count, showPath } from "../../shared";
+import { Choice, count } from "../../shared";
 import layout from "../../shared/Form.module.css";
+import { showPath } from "../../shared/text";
 import { LandingDiff } from "./LandingDiff";
 import { FileList } from "./parts";
 import styles from "./Sheet.module.css";

@@ -1,32 +1,35 @@
 import type { ReactElement, SyntheticEvent } from "react";
 import type { Session } from "../../host";
-import { Dialog, ErrorWithOutput, Notice, showText, Spinner, toast } from "../../shared";
+import { Dialog, ErrorWithOutput, Notice, Spinner, toast, useAction, useIsMounted } from "../../shared";
 import layout from "../../shared/Form.module.css";
 import { closeModal } from "../../shared/modal";
+import { showText } from "../../shared/text";
 import { CommitFields } from "./CommitFields";
-import { SheetButtons, useSubmitKey } from "./parts";
+import { sheetActions, useSubmitKey } from "./parts";
 import { slots } from "./slots";
 import { StillToReview } from "./StillToReview";
-import { useCommit, useWork, type CommitForm } from "./useCommit";
+import { useCommit, type CommitForm } from "./useCommit";
 
 const FORM = "commit";
 
 export function CommitSheet({ session }: { session: Session }): ReactElement {
   const form = useCommit(session.id);
-  const { busy, error, run } = useWork();
+  const { busy, error, run } = useAction();
+  const isOpen = useIsMounted();
   const draft = form.value;
-  const ready = form.ready && busy === null;
+  const ready = form.ready && !busy;
   useSubmitKey(FORM);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (!ready) {
-      if (busy === null && !form.isFetching) toast(whyNot(form));
+      if (!busy && !form.isFetching) toast(whyNot(form));
       return;
     }
-    run(async (step) => {
-      step("Running git and its hooks…");
+    // Hooks can take minutes, so the sheet may have been closed meanwhile.
+    run(async () => {
       toast(showText((await form.commit()).summary));
+      if (isOpen.current) closeModal();
     });
   }
 
@@ -36,8 +39,7 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
       title={`Commit${place}`}
       description="Only what you accepted in this session. Your own staged and unstaged work stays as it is."
       width={760}
-      onClose={closeModal}
-      actions={<SheetButtons form={FORM} action="Commit" ready={ready} busy={busy} />}
+      actions={sheetActions(FORM, "Commit", ready, busy)}
     >
       <form id={FORM} className={layout.form} onSubmit={submit}>
         {draft === undefined && !form.error && <Spinner label="Working out the commit" />}

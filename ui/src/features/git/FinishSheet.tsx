@@ -1,27 +1,27 @@
 import { useEffect, useRef, type ReactElement, type SyntheticEvent } from "react";
-import { isLive, useCurrentSession } from "../../data/sessions";
+import { isLive, useCurrentSession } from "../../data";
 import { call, type Session } from "../../host";
 import {
-  Button,
   Choice,
   count,
   Dialog,
   ErrorWithOutput,
-  Notice,
-  showText,
   Spinner,
   toast,
   toastError,
+  WarningCard,
+  type DialogAction,
 } from "../../shared";
 import layout from "../../shared/Form.module.css";
 import { closeModal, openModal } from "../../shared/modal";
+import { showText } from "../../shared/text";
 import { CommitFields } from "./CommitFields";
 import { AskToResolve } from "./finish/AskToResolve";
 import { BranchFields, MergeDiff } from "./finish/BranchFields";
 import { RemovalFields } from "./finish/RemovalFields";
 import { canStop, Steps } from "./finish/Steps";
 import { useFinish } from "./finish/useFinish";
-import { SheetButtons, useSubmitKey } from "./parts";
+import { sheetActions, useSubmitKey } from "./parts";
 import styles from "./Sheet.module.css";
 import { slots } from "./slots";
 import { StillToReview } from "./StillToReview";
@@ -58,19 +58,13 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
 
   if (running) {
     const stop = (): void => void call("cancel_finish", { session: session.id }).catch(toastError);
-    const actions = (
-      <>
-        <Button key="stop" size="large" disabled={!canStop(running.step)} onClick={stop}>
-          Stop
-        </Button>
-        <Button key="close" size="large" autoFocus onClick={closeModal}>
-          Close
-        </Button>
-      </>
-    );
+    const actions: DialogAction[] = [
+      { label: "Stop", key: "stop", disabled: !canStop(running.step), onClick: stop },
+      { label: "Close", key: "close", autoFocus: true, onClick: closeModal },
+    ];
     const description = "It goes on if you close this sheet, or the window.";
     return (
-      <Dialog title={title} description={description} width={760} onClose={closeModal} actions={actions}>
+      <Dialog title={title} description={description} width={760} actions={actions}>
         <form id={FORM} onSubmit={submit}>
           <Steps steps={running.steps} step={running.step} />
         </form>
@@ -82,8 +76,7 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
       title={title}
       description={`This completes the session${live > 0 ? ` and ends its ${count(live, "running terminal")}` : ""}. Its turns stay readable.`}
       width={760}
-      onClose={closeModal}
-      actions={<SheetButtons form={FORM} action={actionName(commits, merges)} ready={whyNot === null} busy={null} />}
+      actions={sheetActions(FORM, actionName(commits, merges), whyNot === null)}
     >
       <form id={FORM} className={layout.form} onSubmit={submit}>
         {failure && (
@@ -97,11 +90,7 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
             }
           />
         )}
-        {session.activity === "working" && (
-          <Notice tone="warning" boxed>
-            The agent is still working.
-          </Notice>
-        )}
+        {session.activity === "working" && <WarningCard>The agent is still working.</WarningCard>}
         <slots.LatestCheck session={session} />
         {/* What is pending in a worktree with nothing uncommitted is in its commits, or came from the base. */}
         {session.status !== "completed" && (worktree === null || Boolean(worktree?.uncommitted.length)) && (

@@ -1,6 +1,6 @@
 import { Flag, GitCommitHorizontal } from "lucide-react";
 import type { ReactElement } from "react";
-import { useSelectedSession } from "../../data/sessions";
+import { useSelectedSession } from "../../data";
 import type { Session } from "../../host";
 import { Button, Keys, Spinner, useCommands } from "../../shared";
 import { openModal } from "../../shared/modal";
@@ -17,11 +17,9 @@ export function GitActions({ session, className }: { session: Session; className
   // A completed session's worktree may still be there to tidy up.
   const canFinish = session.status !== "completed" || (session.branch !== null && !session.has_lost_worktree);
   const isFinishing = session.finish?.type === "running";
-  const group = "This session";
-  useCommands([
+  useCommands("This session", [
     {
       id: "git.commit",
-      group,
       title: "Commit the accepted changes",
       icon: GitCommitHorizontal,
       keys: COMMIT_KEYS,
@@ -29,7 +27,6 @@ export function GitActions({ session, className }: { session: Session; className
     },
     {
       id: "git.finish",
-      group,
       title: "Finish the session",
       icon: Flag,
       keys: FINISH_KEYS,

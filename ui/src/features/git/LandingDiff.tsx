@@ -1,8 +1,8 @@
 import { ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { FilePatch } from "../../host";
-import { Button, count, formatNumber, showText } from "../../shared";
-import { PathLabel } from "../../shared/PathLabel";
+import { Button, count, formatNumber, PathLabel } from "../../shared";
+import { showText } from "../../shared/text";
 import styles from "./LandingDiff.module.css";
 
 const FILES_AT_ONCE = 100;

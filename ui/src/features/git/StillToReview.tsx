@@ -1,9 +1,7 @@
 import { useEffect, useRef, type ReactElement } from "react";
-import { filesInAll, groupChanges } from "../../data/changes";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { filesInAll, groupChanges, useEngineQuery } from "../../data";
 import { call, type SessionId } from "../../host";
-import { Button, count, toastError } from "../../shared";
-import { runCommand } from "../../shared/commands";
+import { Button, count, runCommand, toastError, useAction } from "../../shared";
 import { closeModal } from "../../shared/modal";
 import { FileList } from "./parts";
 import styles from "./Sheet.module.css";
@@ -21,23 +19,18 @@ export function StillToReview({ session, isNext, onAccepted }: Props): ReactElem
   const review = useEngineQuery("get_review", { session, scan: true }, { isFrozen: true });
   const changes = filesInAll(groupChanges(review.value?.changes ?? [])).filter(({ committed }) => committed === null);
   const first = useRef<HTMLButtonElement>(null);
-  const accepting = useRef(false);
+  const { run } = useAction();
   const leads = isNext && changes.length > 0;
   useEffect(() => void (leads && first.current?.focus()), [leads]);
   if (changes.length === 0) return null;
 
-  function accept(): void {
-    if (accepting.current) return;
-    accepting.current = true;
+  async function accept(): Promise<void> {
     const files = changes.map(({ path, hunks }) => ({ path, ids: hunks.map(({ id }) => id) }));
     const options = { dry_run: false, expect: null, others: false, skip_conflicts: false };
-    call("decide", { session, verdict: "accept", target: { type: "shown", files }, options })
+    await call("decide", { session, verdict: "accept", target: { type: "shown", files }, options })
       .then((outcome) => slots.showNotes(session, outcome))
-      .then(onAccepted, toastError)
-      .finally(() => {
-        accepting.current = false;
-        void review.refresh();
-      });
+      .then(onAccepted, toastError);
+    void review.refresh();
   }
 
   function goToReview(): void {
@@ -55,7 +48,7 @@ export function StillToReview({ session, isNext, onAccepted }: Props): ReactElem
         <Button ref={first} onClick={goToReview}>
           Review
         </Button>
-        <Button disabled={review.isFetching} onClick={accept}>
+        <Button disabled={review.isFetching} onClick={() => run(accept)}>
           Accept these
         </Button>
       </div>

@@ -1,23 +1,10 @@
 import { GitBranch } from "lucide-react";
-import { useRef, useState, type ReactElement } from "react";
-import { refreshSessions, selectSession, useHome, useSessions } from "../../data/sessions";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useState, type ReactElement } from "react";
+import { refreshSessions, selectSession, useEngineQuery, useHome, useSessions } from "../../data";
 import { call, type ListedWorktree, type Worktree } from "../../host";
-import {
-  baseName,
-  Button,
-  Choice,
-  count,
-  Dialog,
-  ErrorNotice,
-  ErrorWithOutput,
-  Loading,
-  showFolder,
-  showPath,
-  showText,
-  toast,
-} from "../../shared";
+import { Button, Choice, count, Dialog, ErrorNotice, ErrorWithOutput, Loading, toast, useAction } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
+import { baseName, showFolder, showPath, showText } from "../../shared/text";
 import { FileList } from "./parts";
 import styles from "./WorktreesDialog.module.css";
 
@@ -56,7 +43,6 @@ function WorktreesDialog(): ReactElement {
       title="Worktrees left"
       description="These have outlived their sessions. Removing one keeps its branch, unless that is merged."
       width={640}
-      onClose={closeModal}
     >
       {error && <ErrorNotice error={error} />}
       {!value && !error && <Loading label="Looking at the worktrees" />}
@@ -81,23 +67,8 @@ function Row({ listed, onChange }: { listed: ListedWorktree; onChange: () => voi
   // Consent is to the files that were on show when it was given.
   const [discard, setDiscard] = useState<string[]>([]);
   const discards = files.length > 0 && files.every((file) => discard.includes(file.path));
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
-  const acting = useRef(false);
-
-  function act(work: () => Promise<void>): void {
-    if (acting.current) return;
-    acting.current = true;
-    setBusy(true);
-    setError(undefined);
-    work()
-      .catch(setError)
-      .finally(() => {
-        acting.current = false;
-        setBusy(false);
-        onChange();
-      });
-  }
+  const { run, busy, error } = useAction();
+  const act = (work: () => Promise<void>): void => run(() => work().finally(onChange));
 
   async function reopen(): Promise<void> {
     const session = await call("reopen_worktree", { path });

@@ -1,8 +1,7 @@
 import { useEffect, type ReactElement } from "react";
 import type { OsText } from "../../host";
-import { Button, Spinner } from "../../shared";
+import { PathLabel, Spinner, type DialogAction } from "../../shared";
 import { closeModal } from "../../shared/modal";
-import { PathLabel } from "../../shared/PathLabel";
 import styles from "./Sheet.module.css";
 
 const LISTED = 200;
@@ -23,30 +22,17 @@ export function FileList({ label, files }: { label: string; files: { path: OsTex
   );
 }
 
-interface ButtonsProps {
-  form: string;
-  action: string;
-  ready: boolean;
-  /** What is being waited for. */
-  busy: string | null;
-}
-
-export function SheetButtons({ form, action, ready, busy }: ButtonsProps): ReactElement {
-  return (
-    <>
-      {busy !== null && (
-        <span role="status" className={styles.busy}>
-          <Spinner /> {busy}
-        </span>
-      )}
-      <Button size="large" onClick={closeModal}>
-        {busy === null ? "Cancel" : "Close"}
-      </Button>
-      <Button size="large" variant="primary" type="submit" form={form} keys="Ctrl+Enter" disabled={!ready}>
-        {action}
-      </Button>
-    </>
-  );
+export function sheetActions(form: string, label: string, isReady: boolean, isCommitting = false): DialogAction[] {
+  return [
+    isCommitting && (
+      <span role="status" className={styles.busy}>
+        <Spinner />
+        Running git and its hooks…
+      </span>
+    ),
+    { label: isCommitting ? "Close" : "Cancel", onClick: closeModal },
+    { label, variant: "primary", form, keys: "Ctrl+Enter", disabled: !isReady },
+  ];
 }
 
 /** Submits the form on Ctrl+Enter from anywhere in its dialog, which keeps key presses from bubbling out. */

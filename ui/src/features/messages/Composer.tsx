@@ -1,10 +1,9 @@
 import { MessageSquare } from "lucide-react";
 import { useEffect, useRef, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
-import { draftOf, prependDraft, setDraft, useDraft } from "../../data/drafts";
-import { navigation } from "../../data/navigation";
-import { tryChangeOutbox, useOutbox } from "../../data/outbox";
+import { draftOf, navigation, prependDraft, setDraft, tryChangeOutbox, useDraft, useOutbox } from "../../data";
 import type { Terminal } from "../../host";
-import { Button, showText, TextArea, useCommands } from "../../shared";
+import { Button, TextArea, useCommands } from "../../shared";
+import { showText } from "../../shared/text";
 import { Chips } from "./capabilities/Chips";
 import { NO_CHOICES, setChoices, useChoices } from "./capabilities/choices";
 import { ContextButtons } from "./capabilities/ContextButtons";
@@ -42,15 +41,8 @@ export function Composer({ agent, onReveal, children }: Props): ReactElement {
     onReveal();
     field.current?.focus();
   };
-  useCommands([
-    {
-      id: "go.message",
-      group: "Terminal",
-      title: "Write a message to the agent",
-      icon: MessageSquare,
-      keys: "Ctrl+Shift+M",
-      run: write,
-    },
+  useCommands("Terminal", [
+    { id: "go.message", title: "Write a message to the agent", icon: MessageSquare, keys: "Ctrl+Shift+M", run: write },
   ]);
 
   // The focus follows a message that is pasted at once. Later, it could carry the next message's keys to the agent.

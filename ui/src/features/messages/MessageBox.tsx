@@ -1,8 +1,6 @@
 import { ClipboardPaste, ListOrdered, MessageSquare, MessagesSquare, Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
-import { navigation } from "../../data/navigation";
-import { tryChangeOutbox, useOutbox } from "../../data/outbox";
-import { isLive } from "../../data/sessions";
+import { isLive, navigation, tryChangeOutbox, useOutbox } from "../../data";
 import type { Session, Terminal } from "../../host";
 import { Button, count, IconButton, useCommands } from "../../shared";
 import { openModal } from "../../shared/modal";
@@ -37,12 +35,10 @@ export function MessageBox({ session, terminal, onReveal }: Props): ReactElement
     onReveal();
     document.querySelector<HTMLElement>("[aria-label='Queued messages'] button")?.focus();
   };
-  const group = "Terminal";
-  useCommands([
-    { id: "outbox.show", group, title: "Show waiting comments and reverts", icon: MessagesSquare, run: showWaiting },
+  useCommands("Terminal", [
+    { id: "outbox.show", title: "Show waiting comments and reverts", icon: MessagesSquare, run: showWaiting },
     {
       id: "outbox.paste",
-      group,
       title: PASTE,
       icon: ClipboardPaste,
       keys: PASTE_KEYS,
@@ -51,7 +47,6 @@ export function MessageBox({ session, terminal, onReveal }: Props): ReactElement
     },
     {
       id: "outbox.queue",
-      group,
       title: "Go to the queued messages",
       icon: ListOrdered,
       disabled: queue.length === 0,

@@ -1,10 +1,9 @@
 import { Clock, CornerDownLeft, Pause, Pencil, X } from "lucide-react";
 import type { ReactElement } from "react";
-import { prependDraft } from "../../data/drafts";
-import { tryChangeOutbox, useOutbox } from "../../data/outbox";
+import { prependDraft, tryChangeOutbox, useOutbox } from "../../data";
 import type { QueuedMessage, Session, Terminal } from "../../host";
-import { Button, IconButton, showText, TextArea, toast } from "../../shared";
-import { useUnsavedText } from "../../shared/useUnsavedText";
+import { Button, IconButton, TextArea, toast, useUnsavedText } from "../../shared";
+import { showText } from "../../shared/text";
 import { focusBox } from "./focus";
 import styles from "./Outbox.module.css";
 

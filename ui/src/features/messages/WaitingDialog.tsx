@@ -1,8 +1,8 @@
 import { X } from "lucide-react";
 import type { ReactElement } from "react";
-import { tryChangeOutbox, useOutbox } from "../../data/outbox";
+import { tryChangeOutbox, useOutbox } from "../../data";
 import type { SessionId } from "../../host";
-import { Button, Dialog, IconButton, showKeys } from "../../shared";
+import { Dialog, IconButton, showKeys } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
 import styles from "./Outbox.module.css";
 import { slots } from "./slots";
@@ -29,12 +29,7 @@ export function WaitingDialog({ session, isHooked }: Props): ReactElement {
       title="With your next message"
       description={description}
       width={640}
-      actions={
-        <Button size="large" autoFocus onClick={closeModal}>
-          Done
-        </Button>
-      }
-      onClose={closeModal}
+      actions={[{ label: "Done", autoFocus: true, onClick: closeModal }]}
     >
       <div className={styles.waiting}>
         {comments.map((comment) => (

@@ -1,10 +1,9 @@
 import { useId, useState, type ComponentProps, type ReactElement, type RefObject } from "react";
 import { flushSync } from "react-dom";
-import { setDraft } from "../../data/drafts";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { setDraft, useEngineQuery } from "../../data";
 import { call, type SessionId } from "../../host";
-import { showPath } from "../../shared";
 import floating from "../../shared/Floating.module.css";
+import { showPath } from "../../shared/text";
 import { mentionAt, mentionOf, type Mention } from "./mentions";
 import styles from "./Outbox.module.css";
 

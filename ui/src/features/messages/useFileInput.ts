@@ -1,5 +1,5 @@
 import { useEffect, type RefObject } from "react";
-import { readClipboard } from "../../data/clipboard";
+import { readClipboard } from "../../data";
 import type { SessionId } from "../../host";
 import { onFilesDropped } from "../../host/desktop";
 import { toastError } from "../../shared";

@@ -1,5 +1,5 @@
 import { useRef } from "react";
-import { draftOf, setDraft } from "../../data/drafts";
+import { draftOf, setDraft } from "../../data";
 import { call, type SessionId } from "../../host";
 import { toastError } from "../../shared";
 

@@ -1,6 +1,7 @@
 import { File, Folder, ShieldCheck } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { Button, ErrorNotice, formatBytes, showPath, Spinner } from "../../shared";
+import { Button, ErrorNotice, formatBytes, Spinner } from "../../shared";
+import { showPath } from "../../shared/text";
 import styles from "./Protection.module.css";
 import type { Item } from "./useUnprotected";
 

@@ -1,12 +1,12 @@
 import { FolderX } from "lucide-react";
 import type { ReactElement } from "react";
-import { refreshSessions, useHome } from "../../data/sessions";
+import { refreshSessions, useHome } from "../../data";
 import { call, type Session } from "../../host";
 import { pickFolder } from "../../host/desktop";
-import { Button, Notice, showFolder } from "../../shared";
+import { Button, Notice, runCommand } from "../../shared";
 import { AskDialog } from "../../shared/AskDialog";
-import { runCommand } from "../../shared/commands";
 import { closeModal, openModal } from "../../shared/modal";
+import { showFolder } from "../../shared/text";
 
 export function locateFolder(session: Session): void {
   openModal(

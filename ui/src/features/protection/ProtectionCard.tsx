@@ -1,6 +1,6 @@
 import { ShieldAlert, ShieldCheck, X } from "lucide-react";
 import type { ReactElement } from "react";
-import { useSavedState } from "../../data/savedState";
+import { useSavedState } from "../../data";
 import type { Session } from "../../host";
 import { IconButton } from "../../shared";
 import { ItemList, WARNING } from "./ItemList";

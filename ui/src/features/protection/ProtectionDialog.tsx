@@ -1,9 +1,9 @@
 import { ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
-import { useCurrentSession } from "../../data/sessions";
+import { useCurrentSession } from "../../data";
 import type { Session } from "../../host";
-import { Button, count, Dialog, ErrorNotice, Loading, Notice } from "../../shared";
-import { closeModal, openModal } from "../../shared/modal";
+import { Button, count, Dialog, ErrorNotice, Loading, Notice, WarningCard } from "../../shared";
+import { openModal } from "../../shared/modal";
 import { ItemList } from "./ItemList";
 import styles from "./Protection.module.css";
 import { Storing } from "./Storing";
@@ -20,7 +20,6 @@ function ProtectionDialog({ opened }: { opened: Session }): ReactElement {
       title={`${count(session.protection.files, "file")} protected`}
       description="Any change to a protected file can be reverted."
       width={620}
-      onClose={closeModal}
     >
       <UnprotectedFiles session={session} />
     </Dialog>
@@ -33,19 +32,15 @@ export function UnprotectedFiles({ session }: { session: Session }): ReactElemen
   const { notice } = session.protection;
   return (
     <div className={styles.stack}>
-      {notice && (
-        <Notice tone="warning" boxed>
-          {notice}
-        </Notice>
-      )}
+      {notice && <WarningCard>{notice}</WarningCard>}
       <Storing session={session} />
       {error && <ErrorNotice error={error} actions={<Button onClick={() => void reload()}>Try again</Button>} />}
       {!items && !error && <Loading label="Measuring what is left out" />}
       {items?.some(({ state, reason }) => state !== "protected" && reason !== "rebuildable") ? (
-        <Notice tone="warning" boxed>
+        <WarningCard>
           Belay has no copy of what is over the budget or unreadable. It tells you if that is changed or deleted, but it
           cannot be restored.
-        </Notice>
+        </WarningCard>
       ) : (
         items && (
           <Notice icon={ShieldCheck} boxed>

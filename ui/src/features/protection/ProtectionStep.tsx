@@ -1,8 +1,7 @@
-import { useEffect, useRef, useState, type ReactElement } from "react";
-import { useSavedState } from "../../data/savedState";
-import { useCurrentSession } from "../../data/sessions";
+import { useState, type ReactElement } from "react";
+import { useCurrentSession, useSavedState } from "../../data";
 import { call, type Session, type Unprotected } from "../../host";
-import { Button, Dialog } from "../../shared";
+import { Dialog, useIsMounted } from "../../shared";
 import { ItemList, WARNING } from "./ItemList";
 import styles from "./Protection.module.css";
 import { hasUnseen, markSeen } from "./seen";
@@ -25,11 +24,7 @@ interface ProtectionStep {
 /** Asks about unprotected files before a session's agent starts, since afterwards it may be too late. */
 export function useProtectionStep(): ProtectionStep {
   const [question, setQuestion] = useState<Question>();
-  const mounted = useRef(true);
-  useEffect(() => {
-    mounted.current = true;
-    return () => void (mounted.current = false);
-  }, []);
+  const mounted = useIsMounted();
 
   async function mayStart(session: Session): Promise<boolean> {
     const known = await call("list_unprotected", { session: session.id, rebuildable: false });
@@ -57,24 +52,10 @@ function Step({ session: created, known, answer }: Question): ReactElement {
       description={done ? "Any change to them can be reverted." : WARNING}
       width={580}
       onClose={() => answer(false)}
-      actions={
-        <>
-          <Button size="large" onClick={() => answer(false)}>
-            Back
-          </Button>
-          <Button
-            autoFocus
-            size="large"
-            variant="primary"
-            disabled={busy}
-            // The Enter that sent the form may still be held down.
-            onKeyDown={(event) => event.repeat && event.preventDefault()}
-            onClick={start}
-          >
-            {done ? "Start" : "Start anyway"}
-          </Button>
-        </>
-      }
+      actions={[
+        { label: "Back", onClick: () => answer(false) },
+        { label: done ? "Start" : "Start anyway", autoFocus: true, variant: "primary", disabled: busy, onClick: start },
+      ]}
     >
       <div className={styles.stack}>
         <ItemList items={items} cap={6} onProtect={protect} />

@@ -1,4 +1,4 @@
-import { useSavedState } from "../../data/savedState";
+import { useSavedState } from "../../data";
 import type { OsText, Unprotected } from "../../host";
 
 /** Bounds the saved state. A path that is forgotten is only shown once more. */

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery } from "../../data";
 import { call, toEngineError, type EngineError, type OsText, type Session, type Unprotected } from "../../host";
 
 export interface Item extends Unprotected {

@@ -1,6 +1,6 @@
 import { CheckCheck, Clock, Eye, FileSearch, FolderX, GitBranch, TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
-import { toReview } from "../../data/changes";
+import { toReview } from "../../data";
 import type { Session } from "../../host";
 import { Button, EmptyState } from "../../shared";
 import { slots } from "./slots";

@@ -1,8 +1,7 @@
 import { Keyboard, RefreshCw } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import { IconButton, Spinner, toastError } from "../../shared";
-import { formatKeys, useBoundKeys } from "../../shared/keys";
+import { formatKeys, IconButton, Spinner, toastError, useBoundKeys } from "../../shared";
 import styles from "./ReviewPane.module.css";
 import { useReview, useSessionReview } from "./state/context";
 

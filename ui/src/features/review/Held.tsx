@@ -1,7 +1,8 @@
 import { Clock, TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
 import type { OsText } from "../../host";
-import { Button, count, Notice, showPath, showText } from "../../shared";
+import { Button, count, Notice } from "../../shared";
+import { showPath, showText } from "../../shared/text";
 import styles from "./Alerts.module.css";
 import { useReview, useSessionReview } from "./state/context";
 

@@ -2,7 +2,7 @@ import { CircleCheck } from "lucide-react";
 import { memo, useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
-import { activateSession } from "../../data/sessions";
+import { activateSession } from "../../data";
 import type { Session } from "../../host";
 import { Button, EmptyState, ErrorState, Loading, Notice, toastError, useCommands } from "../../shared";
 import { actionsOf, handleKey } from "./actions";
@@ -38,7 +38,7 @@ export function ReviewPane(props: Props): ReactElement {
   const completed = session.status === "completed";
   const cursorJustMoved = useStore(model.store, (state) => state.cursorJustMoved);
   useEffect(() => (completed || isHidden ? undefined : model.loader.watch()), [completed, isHidden, model]);
-  useEffect(() => (isHidden ? undefined : model.markShown()), [isHidden, model]);
+  useEffect(() => void (model.isUnseen &&= Boolean(isHidden)), [isHidden, model]);
   useLayoutEffect(() => void (decisions.agentIsWorking = session.activity === "working"));
 
   return (
@@ -111,7 +111,7 @@ function Commands({ completed }: { completed: boolean }): null {
   useStore(review.model.store);
   useStore(review.decisions.store);
   useStore((past ?? review.model).store);
-  useCommands(actionsOf(review, completed));
+  useCommands("Review", actionsOf(review, completed));
   return null;
 }
 

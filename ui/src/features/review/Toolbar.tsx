@@ -1,7 +1,7 @@
 import { ChevronDown, History, Maximize2, Minimize2, Redo2, Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import { filesInAll } from "../../data/changes";
+import { filesInAll } from "../../data";
 import { Button, formatNumber, IconButton, Keys, Tooltip } from "../../shared";
 import { canUndo } from "./actions";
 import { focusReview } from "./focus";

@@ -26,9 +26,9 @@ import {
   X,
 } from "lucide-react";
 import type { KeyboardEvent } from "react";
-import { filesInAll } from "../../data/changes";
-import { showPath, toast, toastError, type Command } from "../../shared";
-import { disabledCommands, keyName, sayWhyNot } from "../../shared/commands";
+import { filesInAll } from "../../data";
+import { disabledCommands, keyName, sayWhyNot, toast, toastError, type Command } from "../../shared";
+import { showPath } from "../../shared/text";
 import { startComment } from "./comments/CommentEditor";
 import { currentAnchor } from "./file/anchors";
 import { fileCommands } from "./file/fileCommands";
@@ -64,7 +64,7 @@ export function actionsOf(review: SessionReview, completed: boolean): Action[] {
     ...timelineActions(timeline),
     ...(completed && !past ? [] : readingActions(past ?? model, timeline)),
   ];
-  return actions.map((action) => ({ ...action, id: `review.${action.id}`, group: "Review" }));
+  return actions.map((action) => ({ ...action, id: `review.${action.id}` }));
 }
 
 function pendingActions({ model, decisions }: SessionReview): Action[] {

@@ -1,6 +1,5 @@
 import { flushSync } from "react-dom";
-import { revealColumn } from "../../data/columns";
-import { selectSession } from "../../data/sessions";
+import { revealColumn, selectSession } from "../../data";
 import type { OsText, Outcome, Scope, SessionId } from "../../host";
 import { reviewOf } from "./state/context";
 

@@ -1,8 +1,9 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import { useSavedState } from "../../data/savedState";
+import { useSavedState } from "../../data";
 import { onEvent, type OsText, type SessionId } from "../../host";
-import { showPath, toast } from "../../shared";
+import { toast } from "../../shared";
+import { showPath } from "../../shared/text";
 import { PANE_ID } from "./focus";
 import { showFile } from "./show";
 import { reviewOf } from "./state/context";

@@ -1,5 +1,6 @@
 import type { Change, FileDiff, GitEvent, Origin, OsText, Warning, WarningCode } from "../../host";
-import { count, showPath, showText } from "../../shared";
+import { count } from "../../shared";
+import { showPath, showText } from "../../shared/text";
 import type { OperationResult } from "./state/runOperation";
 
 export const NOT_READ = "The file is not on screen yet.";

@@ -1,9 +1,9 @@
 import { useState, type ReactElement } from "react";
-import { isLive, useCurrentSession, useHome } from "../../data/sessions";
-import { useEngineQuery } from "../../data/useEngineQuery";
-import { call, type Session } from "../../host";
-import { Button, Dialog, ErrorNotice, Notice, showFolder, showText } from "../../shared";
+import { isLive, updateSession, useCurrentSession, useEngineQuery, useHome } from "../../data";
+import type { Session } from "../../host";
+import { Dialog, ErrorNotice, Notice, WarningCard } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
+import { showFolder, showText } from "../../shared/text";
 import styles from "./Sandbox.module.css";
 
 export function openSandbox(session: Session): void {
@@ -22,8 +22,7 @@ function SandboxDialog({ opened }: { opened: Session }): ReactElement {
 
   function flip(): void {
     setRefusal(undefined);
-    const change = { session: session.id, title: null, description: null, status: null, sandbox: !isOn };
-    call("update_session", change).catch(setRefusal);
+    updateSession(session.id, { sandbox: !isOn }).catch(setRefusal);
   }
 
   return (
@@ -31,23 +30,16 @@ function SandboxDialog({ opened }: { opened: Session }): ReactElement {
       title={`The sandbox is ${isOn ? "on" : "off"}`}
       description="While it is on, the agents and checks that this session starts are confined."
       width={560}
-      onClose={closeModal}
-      actions={
-        <>
-          <Button size="large" onClick={closeModal}>
-            Done
-          </Button>
-          <Button
-            autoFocus
-            size="large"
-            variant={isOn ? "default" : "primary"}
-            disabled={!isOn && !!problem}
-            onClick={flip}
-          >
-            Turn {isOn ? "off" : "on"}
-          </Button>
-        </>
-      }
+      actions={[
+        { label: "Done", onClick: closeModal },
+        {
+          label: `Turn ${isOn ? "off" : "on"}`,
+          autoFocus: true,
+          variant: isOn ? "default" : "primary",
+          disabled: !isOn && !!problem,
+          onClick: flip,
+        },
+      ]}
     >
       <div className={styles.stack}>
         <dl className={styles.rules}>
@@ -71,11 +63,11 @@ function SandboxDialog({ opened }: { opened: Session }): ReactElement {
           </Notice>
         )}
         {names && (
-          <Notice boxed tone="warning">
+          <WarningCard>
             {isOn
               ? `Still running outside the sandbox: ${names}. Stop and resume to confine.`
               : `Still in the sandbox, also when resumed: ${names}.`}
-          </Notice>
+          </WarningCard>
         )}
         {error !== undefined && <ErrorNotice error={error} />}
       </div>

@@ -12,13 +12,12 @@ import {
 } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { selectSession } from "../../data/sessions";
-import { showTranscript } from "../../data/transcripts";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { selectSession, showTranscript, useEngineQuery } from "../../data";
 import type { Found, FoundIn, MessageKind } from "../../host";
-import { count, Dialog, ErrorNotice, showText, Spinner, timeAgo } from "../../shared";
+import { count, Dialog, ErrorNotice, Spinner, timeAgo } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
 import palette from "../../shared/Palette.module.css";
+import { showText } from "../../shared/text";
 import { useListbox } from "../../shared/useListbox";
 import styles from "./Search.module.css";
 
@@ -60,7 +59,7 @@ function SearchDialog({ initial }: { initial: string }): ReactElement {
   const choice = useListbox(found, jump, setText);
 
   return (
-    <Dialog bare title="Search all sessions" width={680} onClose={closeModal}>
+    <Dialog bare title="Search all sessions" width={680}>
       <label className={palette.query}>
         <TextSearch size={16} />
         <input

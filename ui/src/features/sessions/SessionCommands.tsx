@@ -1,11 +1,17 @@
 import { ArrowDown, ArrowUp, ClipboardCopy, FolderOpen, FolderSearch, GitBranch, MessageSquare } from "lucide-react";
-import { copyPath } from "../../data/clipboard";
-import { AFTER_A_KEY_MS, preloadSession } from "../../data/keptSessions";
-import { inListOrder } from "../../data/sessionOrder";
-import { selectSession, useSelectedSession, useSessionList } from "../../data/sessions";
+import {
+  AFTER_A_KEY_MS,
+  copyPath,
+  inListOrder,
+  preloadSession,
+  selectSession,
+  useSelectedSession,
+  useSessionList,
+} from "../../data";
 import type { Session } from "../../host";
 import { revealPath } from "../../host/desktop";
-import { baseName, showPath, showText, toastError, useCommands, type Command } from "../../shared";
+import { toastError, useCommands, type Command } from "../../shared";
+import { baseName, showPath, showText } from "../../shared/text";
 import { actionsFor } from "./actions";
 import { slots } from "./slots";
 import { statusOf } from "./status";
@@ -28,7 +34,7 @@ export function SessionCommands(): null {
     return { id, group: "Window", title, icon, keys, disabled: !target, run };
   }
 
-  useCommands([
+  useCommands("This session", [
     ...[...open, ...completed]
       .filter((session) => session !== selected)
       .map((session) => ({
@@ -42,7 +48,6 @@ export function SessionCommands(): null {
       })),
     ...(selected ? actionsFor(selected) : []).map(({ label, icon, onSelect }) => ({
       id: `session.${label}`,
-      group: "This session",
       title: `${label} the session`,
       icon,
       run: onSelect,
@@ -64,11 +69,10 @@ export function SessionCommands(): null {
 
 function folderCommands(session: Session): Command[] {
   const { workspace, protection } = session;
-  const group = "This session";
   // prettier-ignore
   return [
-    { id: "session.reveal", group, title: "Show the folder in the file manager", icon: FolderOpen, run: () => void revealPath(workspace).catch(toastError) },
-    { id: "session.locate", group, title: "Locate the folder…", detail: "It has moved", icon: FolderSearch, disabled: !protection.is_missing, run: () => slots.locateFolder(session) },
-    { id: "session.copy-path", group, title: "Copy the folder’s path", icon: ClipboardCopy, run: () => copyPath(workspace) },
+    { id: "session.reveal", title: "Show the folder in the file manager", icon: FolderOpen, run: () => void revealPath(workspace).catch(toastError) },
+    { id: "session.locate", title: "Locate the folder…", detail: "It has moved", icon: FolderSearch, disabled: !protection.is_missing, run: () => slots.locateFolder(session) },
+    { id: "session.copy-path", title: "Copy the folder’s path", icon: ClipboardCopy, run: () => copyPath(workspace) },
   ];
 }

@@ -13,25 +13,24 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
-import { badgeOf } from "../../data/checkResults";
-import { AFTER_A_KEY_MS, preloadOnHover, preloadSession } from "../../data/keptSessions";
-import { groupByProject, type ProjectGroup } from "../../data/sessionOrder";
-import { selectSession, useHome, useSelectedSession, useSessionList, useSessions } from "../../data/sessions";
-import type { CheckRun, Session } from "../../host";
 import {
-  Button,
-  count,
-  IconButton,
-  Menu,
-  Pill,
-  SearchField,
-  showFolder,
-  showKeys,
-  showPath,
-  showText,
-} from "../../shared";
+  AFTER_A_KEY_MS,
+  badgeOf,
+  groupByProject,
+  preloadOnHover,
+  preloadSession,
+  selectSession,
+  useHome,
+  useSelectedSession,
+  useSessionList,
+  useSessions,
+  type ProjectGroup,
+} from "../../data";
+import type { CheckRun, Session } from "../../host";
+import { Button, count, IconButton, Menu, Pill, SearchField, showKeys } from "../../shared";
 import bar from "../../shared/Bar.module.css";
 import { Dot } from "../../shared/Dot";
+import { showFolder, showPath, showText } from "../../shared/text";
 import { actionsFor } from "./actions";
 import { useUnread } from "./attention/unread";
 import { FILTER_ID, matchesFilter, useFilter } from "./filter";

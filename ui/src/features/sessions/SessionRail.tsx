@@ -1,11 +1,10 @@
 import { BookOpen, Bot, HardDrive, PanelLeftOpen, Plus, Search, Settings } from "lucide-react";
 import type { ReactElement } from "react";
-import { preloadOnHover } from "../../data/keptSessions";
-import { groupByProject } from "../../data/sessionOrder";
-import { selectSession, useSelectedSession, useSessionList } from "../../data/sessions";
+import { groupByProject, preloadOnHover, selectSession, useSelectedSession, useSessionList } from "../../data";
 import type { Session } from "../../host";
-import { IconButton, showPath, showText, Tooltip } from "../../shared";
+import { IconButton, Tooltip } from "../../shared";
 import { Dot } from "../../shared/Dot";
+import { showPath, showText } from "../../shared/text";
 import { useUnread } from "./attention/unread";
 import styles from "./SessionRail.module.css";
 import { slots } from "./slots";

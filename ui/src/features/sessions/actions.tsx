@@ -10,11 +10,12 @@ import {
   Trash2,
   type LucideIcon,
 } from "lucide-react";
-import { activateSession, allSessions, isLive, setSessionStatus } from "../../data/sessions";
+import { activateSession, allSessions, isLive, updateSession } from "../../data";
 import { call, type Session } from "../../host";
-import { showText, toast, toastError } from "../../shared";
+import { confirmFirst, toast, toastError } from "../../shared";
 import { AskDialog } from "../../shared/AskDialog";
-import { closeModal, confirmFirst, openModal } from "../../shared/modal";
+import { closeModal, openModal } from "../../shared/modal";
+import { showText } from "../../shared/text";
 import { slots } from "./slots";
 
 export interface Action {
@@ -54,7 +55,7 @@ function rename(session: Session): void {
       action="Rename"
       initial={session.title}
       onClose={closeModal}
-      onSubmit={(title) => call("update_session", { session: session.id, title, description: null, status: null })}
+      onSubmit={(title) => updateSession(session.id, { title })}
     />,
   );
 }
@@ -62,12 +63,12 @@ function rename(session: Session): void {
 function pauseOrComplete(session: Session, status: "paused" | "completed"): void {
   const action = status === "paused" ? "Pause" : "Complete";
   const before = session.status === "paused" ? "paused" : "active";
-  const undo = { label: "Undo", run: () => void setSessionStatus(session, before).catch(toastError) };
+  const undo = { label: "Undo", run: () => void updateSession(session.id, { status: before }).catch(toastError) };
   const ending = whatEnds(session);
   const worktree = status === "completed" ? whatStays(session) : "";
   const leavesWorktree = worktree !== "";
   const run = (): void =>
-    void setSessionStatus(session, status).then(
+    void updateSession(session.id, { status }).then(
       // A worktree that it leaves is named instead, with the way to reopen it.
       () => leavesWorktree || toast(`${action}d ${quoted(session)}`, ending ? undefined : undo),
       toastError,

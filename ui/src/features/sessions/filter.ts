@@ -1,7 +1,7 @@
 import { create } from "zustand";
-import { badgeOf } from "../../data/checkResults";
+import { badgeOf } from "../../data";
 import type { Session } from "../../host";
-import { baseName } from "../../shared";
+import { baseName } from "../../shared/text";
 import { isUnread } from "./attention/unread";
 import { statusOf } from "./status";
 

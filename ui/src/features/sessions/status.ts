@@ -1,7 +1,7 @@
-import { badgeOf, isFailure, isOutOfDate } from "../../data/checkResults";
-import { isLive } from "../../data/sessions";
+import { badgeOf, isFailure, isLive, isOutOfDate } from "../../data";
 import type { Session } from "../../host";
-import { baseName, count, showPath, showText, timeAgo, type Tone } from "../../shared";
+import { count, timeAgo, type Tone } from "../../shared";
+import { baseName, showPath, showText } from "../../shared/text";
 
 export interface Status {
   tone: Tone;

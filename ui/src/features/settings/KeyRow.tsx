@@ -1,7 +1,6 @@
 import { RotateCcw } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState, type ReactElement } from "react";
-import { Button, IconButton } from "../../shared";
-import { formatKeys, pressedKeys } from "../../shared/keys";
+import { Button, formatKeys, IconButton, pressedKeys } from "../../shared";
 import { Row } from "./rows";
 import styles from "./Settings.module.css";
 import { useSetting } from "./useSetting";
@@ -13,17 +12,17 @@ export function KeyRow({ name, label }: { name: string; label: string }): ReactE
   const [listening, setListening] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
 
-  const hear = useEffectEvent((event: KeyboardEvent) => {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (MODIFIERS.includes(event.key) || event.code === "Tab") return;
     event.preventDefault();
     event.stopPropagation();
     setListening(false);
-    if (event.key !== "Escape") void save(event.key === "Backspace" ? "none" : pressedKeys(event));
+    if (event.key !== "Escape") save(event.key === "Backspace" ? "none" : pressedKeys(event));
   });
   useEffect(() => {
     if (!listening) return;
     // Ahead of the dialog, which Escape would close.
-    const listener = (event: KeyboardEvent): void => hear(event);
+    const listener = (event: KeyboardEvent): void => onKey(event);
     window.addEventListener("keydown", listener, { capture: true });
     return () => window.removeEventListener("keydown", listener, { capture: true });
   }, [listening]);
@@ -35,7 +34,7 @@ export function KeyRow({ name, label }: { name: string; label: string }): ReactE
   }
   function putBack(): void {
     button.current?.focus();
-    void save("");
+    save("");
   }
   const keys = listening ? "Press the keys…" : value === "none" ? "None" : formatKeys(value);
   return (

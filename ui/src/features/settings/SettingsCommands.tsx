@@ -39,6 +39,6 @@ export function SettingsCommands(): null {
       run: () => resizeText("usual"),
     },
   ];
-  useCommands(commands.map((command) => ({ ...command, group: "Settings" })));
+  useCommands("Settings", commands);
   return null;
 }

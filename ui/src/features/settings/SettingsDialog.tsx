@@ -1,8 +1,8 @@
 import { useState, type KeyboardEvent, type ReactElement } from "react";
-import { useHome } from "../../data/sessions";
-import { useEngineQuery } from "../../data/useEngineQuery";
-import { Dialog, ErrorState, Notice, showFolder, Spinner } from "../../shared";
-import { closeModal, openModal } from "../../shared/modal";
+import { useEngineQuery, useHome } from "../../data";
+import { Dialog, ErrorState, Notice, Spinner } from "../../shared";
+import { openModal } from "../../shared/modal";
+import { showFolder } from "../../shared/text";
 import { SECTIONS, type Section } from "./sections";
 import styles from "./Settings.module.css";
 import { SettingsContext } from "./useSetting";
@@ -34,7 +34,6 @@ function SettingsDialog({ first }: { first: Section }): ReactElement {
         list ? `Saved as you go in ${showFolder(list.file, home)}, which you can also edit.` : "Reading the file…"
       }
       width={860}
-      onClose={closeModal}
     >
       <div className={styles.settings}>
         <div role="tablist" aria-label="Settings" aria-orientation="vertical" className={styles.tabs} onKeyDown={move}>

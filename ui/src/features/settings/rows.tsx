@@ -1,7 +1,6 @@
 import { useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
 import { call } from "../../host";
-import { ErrorNotice, Segmented, TextField, toastError } from "../../shared";
-import { TextWithCode } from "../../shared/States";
+import { ErrorNotice, Segmented, TextField, TextWithCode, toastError } from "../../shared";
 import styles from "./Settings.module.css";
 import { useSetting } from "./useSetting";
 
@@ -52,7 +51,7 @@ export function TextRow({ placeholder, unit, ...row }: Props & { placeholder?: s
 
   function commit(): void {
     if (wanted === value) setDraft(undefined);
-    else void save(wanted);
+    else save(wanted);
   }
   // A field that is removed hears no blur. A refusal that the row has shown is not repeated.
   const leave = useEffectEvent(() => {
@@ -94,7 +93,7 @@ export function SwitchRow(row: Props): ReactElement {
         aria-checked={isOn}
         className={styles.switch}
         disabled={locked}
-        onClick={() => void save(String(!isOn))}
+        onClick={() => save(String(!isOn))}
       />
     </Row>
   );
@@ -105,7 +104,7 @@ export function ChoiceRow({ options, ...row }: Props & { options: { value: strin
   return (
     <Row {...row} error={error}>
       <fieldset disabled={locked}>
-        <Segmented label={row.label} value={value} options={options} onChange={(chosen) => void save(chosen)} />
+        <Segmented label={row.label} value={value} options={options} onChange={(chosen) => save(chosen)} />
       </fieldset>
     </Row>
   );

@@ -10,9 +10,9 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useHome, useSessionList } from "../../data/sessions";
-import { SHORTCUTS } from "../../data/shortcuts";
-import { count, showFolder } from "../../shared";
+import { SHORTCUTS, useHome, useSessionList } from "../../data";
+import { count } from "../../shared";
+import { showFolder } from "../../shared/text";
 import { KeyRow } from "./KeyRow";
 import { ChoiceRow, SwitchRow, TextRow } from "./rows";
 import styles from "./Settings.module.css";

@@ -10,8 +10,7 @@ export interface SettingState {
   locked: boolean;
   /** Why the last value was refused. */
   error: unknown;
-  /** Resolves with whether the value was taken. */
-  save: (value: string) => Promise<boolean>;
+  save: (value: string) => void;
   forgetError: () => void;
 }
 
@@ -19,22 +18,10 @@ export function useSetting(key: string): SettingState {
   const list = useContext(SettingsContext);
   const setting = list?.settings.find((each) => each.key === key);
   const [error, setError] = useState<unknown>();
-  async function save(value: string): Promise<boolean> {
+  function save(value: string): void {
     setError(undefined);
-    try {
-      await call("set_setting", { key, value });
-      return true;
-    } catch (thrown) {
-      setError(thrown);
-      return false;
-    }
+    call("set_setting", { key, value }).catch(setError);
   }
-  return {
-    value: setting?.value ?? "",
-    usual: setting?.default ?? "",
-    locked: list?.problem !== null,
-    error,
-    save,
-    forgetError: () => setError(undefined),
-  };
+  const [value, usual] = [setting?.value ?? "", setting?.default ?? ""];
+  return { value, usual, locked: list?.problem !== null, error, save, forgetError: () => setError(undefined) };
 }

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useSessions } from "../../data/sessions";
+import { useSessions } from "../../data";
 import type { OsText } from "../../host";
 import { count, formatBytes, Progress } from "../../shared";
 

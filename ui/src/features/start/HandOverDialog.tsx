@@ -1,17 +1,29 @@
 import { Bot, ChevronDown } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useRunnableAgents } from "../../data/agents";
-import { revealColumn } from "../../data/columns";
-import { selectSession } from "../../data/sessions";
-import { startTerminal } from "../../data/terminals";
-import { hideTranscript } from "../../data/transcripts";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import {
+  hideTranscript,
+  revealColumn,
+  selectSession,
+  startTerminal,
+  useEngineQuery,
+  useRunnableAgents,
+} from "../../data";
 import type { Session } from "../../host";
-import { Button, Dialog, ErrorNotice, Menu, Notice, showText, Spinner } from "../../shared";
+import {
+  Button,
+  Dialog,
+  ErrorNotice,
+  Menu,
+  Notice,
+  Spinner,
+  useAction,
+  useUnsavedText,
+  WarningCard,
+} from "../../shared";
 import form from "../../shared/Form.module.css";
 import { closeModal, openModal } from "../../shared/modal";
+import { showText } from "../../shared/text";
 import styles from "../../shared/TextDialog.module.css";
-import { useUnsavedText } from "../../shared/useUnsavedText";
 import { openAgents } from "./agents/AgentsDialog";
 
 export function openHandOver(session: Session): void {
@@ -23,8 +35,7 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
   // It outlasts Escape, even if the agent has given the brief more to say by then.
   const [edited, setEdited] = useUnsavedText(`brief ${session}`);
   const [chosen, setChosen] = useState<string>();
-  const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState<unknown>();
+  const { run, busy, error: failure } = useAction();
   const agents = useRunnableAgents();
   const unused = agents.find(({ name }) => terminals.every(({ title }) => title !== name));
   const agent = agents.find(({ name }) => name === chosen) ?? unused ?? agents[0];
@@ -39,15 +50,13 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
 
   function start(): void {
     if (!agent || !ready) return;
-    setBusy(true);
-    startTerminal(session, { type: "agent", name: agent.name, prompt })
-      .then(() => {
-        finish();
-        selectSession(session);
-        hideTranscript(session);
-        revealColumn("terminals");
-      }, setFailure)
-      .finally(() => setBusy(false));
+    run(async () => {
+      await startTerminal(session, { type: "agent", name: agent.name, prompt });
+      finish();
+      selectSession(session);
+      hideTranscript(session);
+      revealColumn("terminals");
+    });
   }
 
   return (
@@ -55,18 +64,11 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
       title="Hand over to another agent"
       description="It starts in a new tab of this session, with this brief as its first prompt. Change the brief as you like."
       width={680}
-      onClose={closeModal}
-      actions={
-        <>
-          {(busy || brief.isFetching) && <Spinner />}
-          <Button size="large" onClick={finish}>
-            Cancel
-          </Button>
-          <Button size="large" variant="primary" keys="Ctrl+Enter" disabled={!agent || !ready} onClick={start}>
-            Hand over
-          </Button>
-        </>
-      }
+      actions={[
+        (busy || brief.isFetching) && <Spinner />,
+        { label: "Cancel", onClick: finish },
+        { label: "Hand over", variant: "primary", keys: "Ctrl+Enter", disabled: !agent || !ready, onClick: start },
+      ]}
     >
       <div
         className={form.form}
@@ -94,9 +96,9 @@ function HandOverDialog({ session: { id: session, terminals } }: { session: Sess
           </Notice>
         )}
         {atWork && (
-          <Notice boxed tone="warning">
+          <WarningCard>
             <span>{showText(atWork.title)} is still working, and goes on until you stop it.</span>
-          </Notice>
+          </WarningCard>
         )}
         <textarea
           autoFocus

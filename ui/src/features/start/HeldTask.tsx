@@ -1,9 +1,10 @@
 import { Play, TriangleAlert, X } from "lucide-react";
 import type { ReactElement } from "react";
-import { useSessions } from "../../data/sessions";
+import { useSessions } from "../../data";
 import type { SessionId } from "../../host";
-import { Dialog, ErrorWithOutput, showLines, useCommands } from "../../shared";
-import { closeModal, confirmFirst, openModal } from "../../shared/modal";
+import { confirmFirst, Dialog, ErrorWithOutput, useCommands } from "../../shared";
+import { openModal } from "../../shared/modal";
+import { showLines } from "../../shared/text";
 import { releaseTask } from "./heldTasks";
 
 /** For the status bar: what went wrong as the session's worktree was made, and the way past its set-up. */
@@ -16,11 +17,10 @@ export function HeldTask({ session: id, className }: { session: SessionId; class
     const text = prompt === null ? "It will not start by itself." : showLines(prompt);
     confirmFirst({ title: "Forget the task?", text, action: "Forget", run: () => releaseTask(id, false) });
   }
-  const group = "This session";
   // prettier-ignore
-  useCommands([
-    { id: "session.start-held", group, title: "Start the task without its set-up", icon: Play, disabled: !task, run: start },
-    { id: "session.forget-held", group, title: "Forget the task that waits for its set-up", icon: X, disabled: !task, run: forget },
+  useCommands("This session", [
+    { id: "session.start-held", title: "Start the task without its set-up", icon: Play, disabled: !task, run: start },
+    { id: "session.forget-held", title: "Forget the task that waits for its set-up", icon: X, disabled: !task, run: forget },
   ]);
   return (
     <>
@@ -46,7 +46,7 @@ function showHookFailure(said: string): void {
   const message = `Git made this worktree, but its post-checkout hook failed.\n${said}`;
   const hint = "All the committed files are here. What the hook sets up may be missing.";
   openModal(
-    <Dialog title="The checkout hook" width={620} onClose={closeModal}>
+    <Dialog title="The checkout hook" width={620}>
       <ErrorWithOutput error={{ message, hint }} />
     </Dialog>,
   );

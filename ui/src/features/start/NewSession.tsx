@@ -1,25 +1,23 @@
 import { Bot, ChevronsRight, Folder, FolderOpen, SquareTerminal } from "lucide-react";
 import { useEffect, useRef, useState, type ReactElement, type SyntheticEvent } from "react";
-import { BUILTIN, useRunnableAgents } from "../../data/agents";
-import { prependDraft } from "../../data/drafts";
-import { useSavedState } from "../../data/savedState";
-import { refreshSessions, selectSession, useHome, useSessions } from "../../data/sessions";
-import { startFirstTask } from "../../data/terminals";
+import {
+  BUILTIN,
+  prependDraft,
+  refreshSessions,
+  selectSession,
+  startFirstTask,
+  updateSession,
+  useHome,
+  useRunnableAgents,
+  useSavedState,
+  useSessions,
+} from "../../data";
 import { call, toEngineError, type OsText, type Session } from "../../host";
 import { pickFolder } from "../../host/desktop";
-import {
-  baseName,
-  Button,
-  Dialog,
-  ErrorWithOutput,
-  showFolder,
-  showPath,
-  showText,
-  TextField,
-  toastError,
-} from "../../shared";
+import { Button, Dialog, ErrorWithOutput, Labelled, TextField, toastError, useAction } from "../../shared";
 import form from "../../shared/Form.module.css";
 import { closeModal } from "../../shared/modal";
+import { baseName, showFolder, showPath, showText } from "../../shared/text";
 import { ModelOffer } from "./agents/ModelCard";
 import { AgentOptions, RadioCards, submitOnEnter } from "./fields";
 import { FirstSnapshot } from "./FirstSnapshot";
@@ -39,8 +37,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
   const [line, setLine] = useState("");
   const [extra, setExtra] = useState("");
   const [task, setTask] = useState("");
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
+  const { run, busy, error, setError } = useAction();
   // If only the program failed to start, another try uses the same session.
   const [created, setCreated] = useState<Session>();
   const cancelled = useRef(false);
@@ -60,12 +57,12 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
   const place = useWorkLocation(folder, home);
   const ready = !busy && folder !== "" && (program !== COMMAND || line.trim() !== "");
 
-  useEffect(() => setError(undefined), [folder, chosen, line, extra]);
+  useEffect(() => setError(undefined), [setError, folder, chosen, line, extra]);
 
   async function create(): Promise<Session> {
     const { sandbox, worktree, base } = place;
     if (created) {
-      await call("update_session", { session: created.id, title: null, description: null, status: null, sandbox });
+      await updateSession(created.id, { sandbox });
       return created;
     }
     const session = { folder, title: titleFor(task), sandbox };
@@ -94,11 +91,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     event.preventDefault();
     if (!ready) return;
     cancelled.current = false;
-    setBusy(true);
-    setError(undefined);
-    start()
-      .catch((thrown: unknown) => toEngineError(thrown).code !== "cancelled" && setError(thrown))
-      .finally(() => setBusy(false));
+    run(() => start().catch((thrown: unknown) => toEngineError(thrown).code === "cancelled" || Promise.reject(thrown)));
   }
 
   /** While the snapshot is being taken this stops it and keeps the form; otherwise it closes the dialog. */
@@ -117,21 +110,14 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
       about="a new session"
       width={580}
       onClose={cancel}
-      actions={
-        <>
-          <div className={styles.progress}>{busy && !created && <FirstSnapshot folder={folder} />}</div>
-          <Button size="large" onClick={cancel}>
-            Cancel
-          </Button>
-          <Button size="large" variant="primary" type="submit" form="new-session" keys="Enter" disabled={!ready}>
-            Start
-          </Button>
-        </>
-      }
+      actions={[
+        <div className={styles.progress}>{busy && !created && <FirstSnapshot folder={folder} />}</div>,
+        { label: "Cancel", onClick: cancel },
+        { label: "Start", variant: "primary", form: "new-session", keys: "Enter", disabled: !ready },
+      ]}
     >
       <form id="new-session" className={form.form} onSubmit={submit}>
-        <div className={styles.field}>
-          <label htmlFor="new-folder">Folder</label>
+        <Labelled id="new-folder" label="Folder">
           <div className={styles.row}>
             <TextField
               mono
@@ -170,9 +156,8 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
               ))}
             </div>
           )}
-        </div>
-        <div className={styles.field}>
-          <label>Run</label>
+        </Labelled>
+        <Labelled label="Run">
           <RadioCards
             programs={programs}
             chosen={program}
@@ -192,11 +177,8 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
           )}
           {program === SHELL && <p className={styles.note}>What you do in a shell is listed as outside any turn.</p>}
           <ModelOffer onSaved={() => setChosen(BUILTIN)} />
-        </div>
-        <div className={styles.field}>
-          <label htmlFor="new-task">
-            Task <span className={styles.note}>optional</span>
-          </label>
+        </Labelled>
+        <Labelled id="new-task" label="Task" isOptional>
           <textarea
             id="new-task"
             rows={agent || keepsTask ? 3 : 1}
@@ -212,7 +194,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
               The first line names the session. The whole task waits in the message box, for you to send to an agent.
             </p>
           )}
-        </div>
+        </Labelled>
         <WorkLocationFields folder={folder} place={place} fixed={folderFixed} />
         {agent && <AgentOptions agent={agent} value={extra} onChange={setExtra} />}
         {error !== undefined && <ErrorWithOutput error={error} />}

@@ -1,8 +1,9 @@
 import { ArchiveRestore, Folder, FolderOpen, GitBranch, Play } from "lucide-react";
 import type { ReactElement } from "react";
 import icon from "../../../../assets/icon/icon.svg";
-import { useHome, useSessions } from "../../data/sessions";
-import { baseName, Button, showFolder, showPath, Spinner } from "../../shared";
+import { useHome, useSessions } from "../../data";
+import { Button, Spinner } from "../../shared";
+import { baseName, showFolder, showPath } from "../../shared/text";
 import { newSession, openFolder, startDemo, useDemo } from "./actions";
 import { AgentList } from "./agents/AgentList";
 import { slots } from "./slots";

@@ -1,13 +1,12 @@
 import { Bot } from "lucide-react";
 import { useState, type ReactElement, type SyntheticEvent } from "react";
-import { useRunnableAgents } from "../../data/agents";
-import { useSavedState } from "../../data/savedState";
+import { useRunnableAgents, useSavedState } from "../../data";
 import type { Launch } from "../../host";
-import { Button, Dialog, ErrorNotice, showText, Spinner } from "../../shared";
+import { Dialog, ErrorNotice, Labelled, Spinner, useAction } from "../../shared";
 import form from "../../shared/Form.module.css";
 import { closeModal } from "../../shared/modal";
+import { showText } from "../../shared/text";
 import { AgentOptions, RadioCards, submitOnEnter } from "./fields";
-import styles from "./NewSession.module.css";
 import { launchFor } from "./plan";
 
 /** Starts an agent in a session that exists, with a first prompt and extra arguments. */
@@ -16,43 +15,23 @@ export function StartAgent({ onStart }: { onStart: (launch: Launch) => Promise<v
   const [chosen, setChosen] = useState(() => useSavedState.getState().program);
   const [prompt, setPrompt] = useState("");
   const [extra, setExtra] = useState("");
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
+  const { run, busy, error } = useAction();
   const agent = agents.find(({ name }) => name === chosen) ?? agents[0];
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (busy || !agent) return;
-    setBusy(true);
-    setError(undefined);
-    onStart(launchFor(agent.name, extra, prompt))
-      .then(closeModal, setError)
-      .finally(() => setBusy(false));
+    if (agent) run(() => onStart(launchFor(agent.name, extra, prompt)).then(closeModal));
   }
 
   return (
     <Dialog
       title="Start an agent"
       width={580}
-      onClose={closeModal}
-      actions={
-        <>
-          {busy && <Spinner />}
-          <Button size="large" onClick={closeModal}>
-            Cancel
-          </Button>
-          <Button
-            size="large"
-            variant="primary"
-            type="submit"
-            form="start-agent"
-            keys="Enter"
-            disabled={busy || !agent}
-          >
-            Start
-          </Button>
-        </>
-      }
+      actions={[
+        busy && <Spinner />,
+        { label: "Cancel", onClick: closeModal },
+        { label: "Start", variant: "primary", form: "start-agent", keys: "Enter", disabled: busy || !agent },
+      ]}
     >
       <form id="start-agent" className={form.form} onSubmit={submit}>
         <RadioCards
@@ -60,10 +39,7 @@ export function StartAgent({ onStart }: { onStart: (launch: Launch) => Promise<v
           chosen={agent?.name ?? ""}
           onChoose={setChosen}
         />
-        <div className={styles.field}>
-          <label htmlFor="first-prompt">
-            First prompt <span className={styles.note}>optional</span>
-          </label>
+        <Labelled id="first-prompt" label="First prompt" isOptional>
           <textarea
             autoFocus
             id="first-prompt"
@@ -73,7 +49,7 @@ export function StartAgent({ onStart }: { onStart: (launch: Launch) => Promise<v
             onChange={(event) => setPrompt(event.target.value)}
             onKeyDown={submitOnEnter}
           />
-        </div>
+        </Labelled>
         {agent && <AgentOptions agent={agent} value={extra} onChange={setExtra} />}
         {error !== undefined && <ErrorNotice error={error} />}
       </form>

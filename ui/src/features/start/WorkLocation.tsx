@@ -1,10 +1,9 @@
 import { Folder, GitBranchPlus } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useSavedState } from "../../data/savedState";
-import { useSessionList } from "../../data/sessions";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery, useSavedState, useSessionList } from "../../data";
 import type { Branches, OsText, Project } from "../../host";
-import { Choice, Notice, showText, TextField } from "../../shared";
+import { Choice, TextField, WarningCard } from "../../shared";
+import { showText } from "../../shared/text";
 import { RadioCards } from "./fields";
 import styles from "./NewSession.module.css";
 import { slots } from "./slots";
@@ -103,11 +102,7 @@ export function WorkLocationFields({
       <Choice checked={place.sandbox} onChange={place.setSandbox}>
         Sandbox <span className={styles.note}>keeps the agent’s writes inside its folder</span>
       </Choice>
-      {place.sandbox && problem && (
-        <Notice tone="warning" boxed>
-          {problem}
-        </Notice>
-      )}
+      {place.sandbox && problem && <WarningCard>{problem}</WarningCard>}
       {found && <slots.ProjectCommands folder={folder} project={found.project} onChange={afterApproval} />}
     </div>
   );

@@ -1,6 +1,5 @@
 import { create } from "zustand";
-import { useSavedState } from "../../data/savedState";
-import { allSessions, refreshSessions, selectSession } from "../../data/sessions";
+import { allSessions, refreshSessions, selectSession, useSavedState } from "../../data";
 import { call, type OsText } from "../../host";
 import { toastError } from "../../shared";
 import { openModal } from "../../shared/modal";

@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { KeyboardEvent, ReactElement } from "react";
 import type { Agent } from "../../host";
-import { Notice, TextField } from "../../shared";
+import { Labelled, Notice, TextField } from "../../shared";
 import styles from "./NewSession.module.css";
 
 /** In a text area or on a radio button, where Enter would not submit the form by itself. */
@@ -57,10 +57,7 @@ interface OptionsProps {
 export function AgentOptions({ agent, value, onChange }: OptionsProps): ReactElement {
   return (
     <>
-      <div className={styles.field}>
-        <label htmlFor="agent-arguments">
-          Extra arguments <span className={styles.note}>optional</span>
-        </label>
+      <Labelled id="agent-arguments" label="Extra arguments" isOptional>
         <TextField
           mono
           id="agent-arguments"
@@ -68,7 +65,7 @@ export function AgentOptions({ agent, value, onChange }: OptionsProps): ReactEle
           value={value}
           onChange={onChange}
         />
-      </div>
+      </Labelled>
       {agent.note && <Notice boxed>{agent.note}</Notice>}
     </>
   );

@@ -1,7 +1,7 @@
-import { useSessions } from "../../data/sessions";
-import { bringToFront } from "../../data/terminals";
+import { bringToFront, useSessions } from "../../data";
 import { call, type Session, type SessionId } from "../../host";
-import { showText, toastError, toastPartial } from "../../shared";
+import { toastError, toastPartial } from "../../shared";
+import { showText } from "../../shared/text";
 
 /** Starts the held task now, or forgets it. */
 export function releaseTask(session: SessionId, start: boolean): void {

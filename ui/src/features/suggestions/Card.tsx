@@ -1,8 +1,6 @@
 import { ChevronLeft, ChevronRight, TriangleAlert } from "lucide-react";
 import { useRef, useState, type KeyboardEvent, type ReactElement, type RefObject } from "react";
-import { navigation } from "../../data/navigation";
-import { findTerminal, refreshSessions } from "../../data/sessions";
-import { bringToFront } from "../../data/terminals";
+import { bringToFront, findTerminal, navigation, refreshSessions } from "../../data";
 import { call, type InputRisk, type Suggestion, type SuggestionChoice } from "../../host";
 import { Button, IconButton, Keys, Pill, toastError, type Tone } from "../../shared";
 import { Details } from "./Details";

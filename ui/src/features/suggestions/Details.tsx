@@ -1,7 +1,7 @@
 import { ShieldAlert } from "lucide-react";
 import { Fragment, useEffect, useRef, type ReactElement } from "react";
 import type { Spelling, Suggestion } from "../../host";
-import { TextWithCode } from "../../shared/States";
+import { TextWithCode } from "../../shared";
 import styles from "./Suggestions.module.css";
 
 interface Props {

@@ -1,6 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { Button, TextArea } from "../../shared";
-import { useUnsavedText } from "../../shared/useUnsavedText";
+import { Button, TextArea, useUnsavedText } from "../../shared";
 import styles from "./Suggestions.module.css";
 
 interface Props {

@@ -1,7 +1,7 @@
 import { ShieldQuestionMark } from "lucide-react";
 import { useRef, useState, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery } from "../../data";
 import type { Session } from "../../host";
 import { useCommands } from "../../shared";
 import { Card } from "./Card";
@@ -25,10 +25,9 @@ export function Suggestions({ session, onReveal }: Props): ReactElement | undefi
   const card = useRef<HTMLElement>(null);
   const shown = pending.find(({ id }) => id === chosen) ?? pending[0];
 
-  useCommands([
+  useCommands("Terminal", [
     {
       id: "suggestion",
-      group: "Terminal",
       title: "Go to the suggestion for your shell",
       icon: ShieldQuestionMark,
       keys: "Ctrl+Shift+A",

@@ -1,24 +1,25 @@
 import { Play, RotateCcw } from "lucide-react";
-import { useState, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import type { Session, Terminal } from "../../host";
-import { Button, showText, useCommands } from "../../shared";
+import { Button, useAction, useCommands } from "../../shared";
 import { Dot } from "../../shared/Dot";
+import { showText } from "../../shared/text";
 import { close, resume, startAgain } from "./actions";
 import styles from "./Terminals.module.css";
 
 /** How a terminal's program ended, and the ways to go on. */
 export function Ended({ terminal, session }: { terminal: Terminal; session: Session }): ReactElement {
-  const [starting, setStarting] = useState(false);
+  const { run, busy } = useAction();
   const failed = Boolean(terminal.exit) && session.status === "failed";
   const lead = session.status === "completed" ? undefined : "primary";
   const canStart = !session.has_lost_worktree;
   const canResume = canStart && terminal.can_resume;
-  function goOn(how: (terminal: Terminal) => Promise<void>): void {
-    setStarting(true);
-    void how(terminal).finally(() => setStarting(false));
-  }
-  const command = { id: "terminal.resume", title: "Resume the conversation", group: "Terminal", icon: Play };
-  useCommands(canResume ? [{ ...command, run: () => goOn(resume) }] : []);
+  const title = "Resume the conversation";
+  useCommands(
+    "Terminal",
+    canResume ? [{ id: "terminal.resume", title, icon: Play, run: () => run(() => resume(terminal)) }] : [],
+  );
+
   return (
     <div role="status" className={styles.ended}>
       <Dot tone={failed ? "del" : "dim"} hollow={!failed} />
@@ -30,14 +31,14 @@ export function Ended({ terminal, session }: { terminal: Terminal; session: Sess
         <Button
           variant={terminal.can_resume ? undefined : lead}
           icon={RotateCcw}
-          disabled={starting}
-          onClick={() => goOn(startAgain)}
+          disabled={busy}
+          onClick={() => run(() => startAgain(terminal))}
         >
           Start again
         </Button>
       )}
       {canResume && (
-        <Button variant={lead} icon={Play} title={command.title} disabled={starting} onClick={() => goOn(resume)}>
+        <Button variant={lead} icon={Play} title={title} disabled={busy} onClick={() => run(() => resume(terminal))}>
           Resume
         </Button>
       )}

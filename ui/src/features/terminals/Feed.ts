@@ -1,6 +1,5 @@
 import type { Terminal as Xterm } from "@xterm/xterm";
-import { useAppearance } from "../../data/appearance";
-import { findTerminal, isLive, refreshSessions } from "../../data/sessions";
+import { findTerminal, isLive, refreshSessions, useAppearance } from "../../data";
 import type { Size } from "../../host";
 import { attach, type Attachment } from "./attachment";
 import { shrinkParser } from "./internals";

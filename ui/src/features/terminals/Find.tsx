@@ -1,7 +1,6 @@
 import type { ISearchResultChangeEvent } from "@xterm/addon-search";
 import { useEffect, useState, type ReactElement } from "react";
-import { useAppearance } from "../../data/appearance";
-import { useTerminals } from "../../data/terminals";
+import { useAppearance, useTerminals } from "../../data";
 import { FindBar } from "../../shared/FindBar";
 import { MOST_MATCHES, searchOptions } from "./options";
 import styles from "./Terminals.module.css";

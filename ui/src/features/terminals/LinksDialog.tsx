@@ -25,7 +25,7 @@ function LinksDialog({ links }: { links: Link[] }): ReactElement {
   const matches = links.filter(({ target }) => target.toLowerCase().includes(query.trim().toLowerCase()));
   const choice = useListbox(matches, open, setQuery);
   return (
-    <Dialog bare title="Links on the terminal’s screen" width={600} onClose={closeModal}>
+    <Dialog bare title="Links on the terminal’s screen" width={600}>
       <label className={styles.query}>
         <LinkIcon size={16} />
         <input {...choice.input} placeholder="Open a file or an address from the terminal" value={query} />

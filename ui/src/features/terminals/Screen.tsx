@@ -1,9 +1,10 @@
 import { X } from "lucide-react";
 import { useLayoutEffect, useRef, type ReactElement } from "react";
-import { useTerminals } from "../../data/terminals";
+import { useTerminals } from "../../data";
 import type { Terminal } from "../../host";
-import { ErrorState, IconButton, showText } from "../../shared";
+import { ErrorState, IconButton } from "../../shared";
 import { afterPaint } from "../../shared/afterPaint";
+import { showText } from "../../shared/text";
 import { Find } from "./Find";
 import { SPLIT_KEYS, type Panes } from "./split";
 import styles from "./Terminals.module.css";

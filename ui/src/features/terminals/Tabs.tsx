@@ -1,9 +1,10 @@
 import { Bot, SquareTerminal, X } from "lucide-react";
 import { useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
-import { bringToFront } from "../../data/terminals";
+import { bringToFront } from "../../data";
 import type { Activity, Terminal } from "../../host";
-import { Pill, showPath, showText, type Tone } from "../../shared";
+import { Pill, type Tone } from "../../shared";
 import { Dot } from "../../shared/Dot";
+import { showPath, showText } from "../../shared/text";
 import { close } from "./actions";
 import styles from "./Tabs.module.css";
 import { focusTerminal } from "./views";

@@ -16,10 +16,17 @@ import {
 } from "lucide-react";
 import { useEffect, type ReactElement, type ReactNode } from "react";
 import { flushSync } from "react-dom";
-import { useSavedState } from "../../data/savedState";
-import { activateSession, isLive } from "../../data/sessions";
-import { bringToFront, useFrontTerminal, useTerminals } from "../../data/terminals";
-import { hideTranscript, showTranscript, useTranscripts } from "../../data/transcripts";
+import {
+  activateSession,
+  bringToFront,
+  hideTranscript,
+  isLive,
+  showTranscript,
+  useFrontTerminal,
+  useSavedState,
+  useTerminals,
+  useTranscripts,
+} from "../../data";
 import type { Session, Terminal } from "../../host";
 import {
   Button,
@@ -27,6 +34,7 @@ import {
   IconButton,
   Keys,
   Menu,
+  toMenuItem,
   Tooltip,
   useCommands,
   type Command,
@@ -55,8 +63,6 @@ interface Props {
   /** What goes under the screen, given the terminal that a message would go to. */
   children: (recipient: Terminal | undefined) => ReactNode;
 }
-
-const group = "Terminal";
 
 export function TerminalsPane(props: Props): ReactElement {
   const { session, onReveal, onFold } = props;
@@ -106,14 +112,7 @@ export function TerminalsPane(props: Props): ReactElement {
     flushSync(() => hideTranscript(session.id));
   }
   const onScreen = front ? screenCommands(session, front, panes, uncover) : [];
-  useCommands(
-    [
-      ...launchers.map(({ onSelect, ...launcher }) => ({ ...launcher, run: onSelect })),
-      ...tabCommands,
-      ...onScreen,
-      transcript,
-    ].map((command) => ({ ...command, group })),
-  );
+  useCommands("Terminal", [...launchers, ...tabCommands, ...onScreen, transcript]);
 
   return (
     <>
@@ -123,7 +122,10 @@ export function TerminalsPane(props: Props): ReactElement {
           front={front}
           isSetAside={session.status === "paused" || session.status === "completed"}
         />
-        <Menu trigger={<IconButton icon={Plus} label="Start an agent or a shell" />} items={launchers} />
+        <Menu
+          trigger={<IconButton icon={Plus} label="Start an agent or a shell" />}
+          items={launchers.map(toMenuItem)}
+        />
         <span className={bar.grow} />
         {props.tools}
         <Tooltip label={transcript.title} hint={<Keys keys={transcript.keys} />}>
@@ -135,12 +137,7 @@ export function TerminalsPane(props: Props): ReactElement {
           align="end"
           trigger={<IconButton icon={Ellipsis} label="Terminal actions" />}
           items={[
-            ...[...onScreen, ...tabCommands.slice(0, 2)].map(({ title, run, icon, keys }) => ({
-              label: title,
-              icon,
-              keys,
-              onSelect: run,
-            })),
+            ...[...onScreen, ...tabCommands.slice(0, 2)].map(toMenuItem),
             ...(front ? (["separator"] as const) : []),
             ...props.menuItems,
             "separator",
@@ -188,8 +185,8 @@ function NoTerminals({ session, launchers }: { session: Session; launchers: Laun
         <EmptyState
           icon={paused ? Pause : SquareTerminal}
           title={paused ? "This session is paused" : "Nothing is running"}
-          actions={launchers.map(({ id, label, icon, onSelect }) => (
-            <Button key={id} size="large" icon={icon} onClick={onSelect}>
+          actions={launchers.map(({ id, label, icon, run }) => (
+            <Button key={id} size="large" icon={icon} onClick={run}>
               {label}
             </Button>
           ))}

@@ -1,22 +1,14 @@
-import { Bot, ChevronsRight, SlidersHorizontal, SquareTerminal, type LucideIcon } from "lucide-react";
-import { BUILTIN, useRunnableAgents } from "../../data/agents";
-import { isLive } from "../../data/sessions";
-import { restartTerminal, resumeTerminal, startTerminal } from "../../data/terminals";
+import { Bot, ChevronsRight, SlidersHorizontal, SquareTerminal } from "lucide-react";
+import { BUILTIN, isLive, restartTerminal, resumeTerminal, startTerminal, useRunnableAgents } from "../../data";
 import { call, type Launch, type Session, type Terminal } from "../../host";
-import { showText, toastError } from "../../shared";
+import { confirmFirst, toastError, type Command } from "../../shared";
 import { AskDialog } from "../../shared/AskDialog";
-import { closeModal, confirmFirst, openModal } from "../../shared/modal";
+import { closeModal, openModal } from "../../shared/modal";
+import { showText } from "../../shared/text";
 import { slots } from "./slots";
 
-export interface Launcher {
-  id: string;
-  label: string;
-  /** Its name in the palette. */
-  title: string;
-  icon: LucideIcon;
-  keys?: string;
-  onSelect: () => void;
-}
+/** `label` is its short name, for a menu or a button. */
+export type Launcher = Command & { label: string };
 
 /** Everything that can be started in a session. */
 export function useLaunchers(session: Session, beforeStart: () => void): Launcher[] {
@@ -44,15 +36,14 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
     label: "Agent with options…",
     title: "Start an agent with a prompt or arguments",
     icon: SlidersHorizontal,
-    onSelect: () => openModal(<slots.StartAgent onStart={start} />),
+    run: () => openModal(<slots.StartAgent onStart={start} />),
   };
   const setUp = {
     id: "start.builtin",
     label: "Belay agent…",
     title: "Set a model and start the built-in agent",
     icon: Bot,
-    onSelect: () =>
-      slots.openModelSetup(() => void start({ type: "agent", name: BUILTIN, prompt: null }).catch(toastError)),
+    run: () => slots.openModelSetup(() => void start({ type: "agent", name: BUILTIN, prompt: null }).catch(toastError)),
   };
   return [
     ...agents.map(({ name, title }) => ({
@@ -60,7 +51,7 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
       label: showText(title),
       title: `Start ${showText(title)}`,
       icon: Bot,
-      onSelect: () => void start({ type: "agent", name, prompt: null }).catch(toastError),
+      run: () => void start({ type: "agent", name, prompt: null }).catch(toastError),
     })),
     agents.length > 0 ? withOptions : setUp,
     {
@@ -68,7 +59,7 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
       label: "Any command…",
       title: "Run a command as an agent",
       icon: ChevronsRight,
-      onSelect: askForCommand,
+      run: askForCommand,
     },
     {
       id: "start.shell",
@@ -76,7 +67,7 @@ export function useLaunchers(session: Session, beforeStart: () => void): Launche
       title: "New shell",
       icon: SquareTerminal,
       keys: "Ctrl+Shift+T",
-      onSelect: () => void start({ type: "shell" }).catch(toastError),
+      run: () => void start({ type: "shell" }).catch(toastError),
     },
   ];
 }

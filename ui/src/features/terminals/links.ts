@@ -1,9 +1,10 @@
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import type { IBuffer, IBufferCellPosition, IBufferRange, ILink, Terminal as Xterm } from "@xterm/xterm";
-import { navigation } from "../../data/navigation";
+import { navigation } from "../../data";
 import { call, openLink, type Terminal } from "../../host";
-import { showKeys, showPath, toastError } from "../../shared";
+import { showKeys, toastError } from "../../shared";
 import { mentionsIn } from "../../shared/fileMentions";
+import { showPath } from "../../shared/text";
 
 /** How many rows of one wrapped line are read, each way from the pointer. */
 const REACH = 8;

@@ -1,6 +1,6 @@
 import type { ISearchOptions } from "@xterm/addon-search";
 import type { ITerminalOptions, ITheme } from "@xterm/xterm";
-import { fontList, useAppearance } from "../../data/appearance";
+import { fontList, useAppearance } from "../../data";
 import { BUNDLED_FONTS } from "./fonts";
 
 const DARK: ITheme = {

@@ -1,8 +1,7 @@
 import { ArrowLeftRight, ClipboardPaste, Columns2, Copy, Link, Search } from "lucide-react";
-import { bringToFront, startFinding } from "../../data/terminals";
+import { bringToFront, startFinding } from "../../data";
 import type { Session, Terminal } from "../../host";
-import type { Command } from "../../shared";
-import { isMac } from "../../shared/keys";
+import { isMac, type Command } from "../../shared";
 import { chooseLink } from "./LinksDialog";
 import { SPLIT_KEYS, toggleSplit, type Panes } from "./split";
 import { KEYS } from "./TerminalView";

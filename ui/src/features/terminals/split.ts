@@ -1,6 +1,5 @@
 import { useEffect } from "react";
-import { isLive } from "../../data/sessions";
-import { bringToFront, startTerminal, useTerminals } from "../../data/terminals";
+import { bringToFront, isLive, startTerminal, useTerminals } from "../../data";
 import type { Session, Terminal } from "../../host";
 import { toastError } from "../../shared";
 

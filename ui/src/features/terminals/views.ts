@@ -1,9 +1,16 @@
 import { create } from "zustand";
 import { shallow } from "zustand/shallow";
-import { useAppearance } from "../../data/appearance";
-import { EVICT_AFTER_MS, keptSessions, useKept } from "../../data/keptSessions";
-import { allSessions, findTerminal, useSessions } from "../../data/sessions";
-import { frontTerminal, useTerminals } from "../../data/terminals";
+import {
+  allSessions,
+  EVICT_AFTER_MS,
+  findTerminal,
+  frontTerminal,
+  keptSessions,
+  useAppearance,
+  useKept,
+  useSessions,
+  useTerminals,
+} from "../../data";
 import type { Terminal } from "../../host";
 import type { Panes } from "./split";
 import styles from "./Terminals.module.css";

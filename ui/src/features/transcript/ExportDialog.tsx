@@ -1,21 +1,11 @@
 import { Copy } from "lucide-react";
 import { useId, useState, type ReactElement, type SyntheticEvent } from "react";
-import { useHome } from "../../data/sessions";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery, useHome } from "../../data";
 import { call, type ExportFormat, type Session } from "../../host";
-import {
-  Button,
-  Dialog,
-  ErrorNotice,
-  formatBytes,
-  Segmented,
-  showFolder,
-  Spinner,
-  TextField,
-  toast,
-} from "../../shared";
+import { Dialog, ErrorNotice, formatBytes, Segmented, Spinner, TextField, toast } from "../../shared";
 import form from "../../shared/Form.module.css";
 import { closeModal, openModal } from "../../shared/modal";
+import { showFolder } from "../../shared/text";
 import styles from "../../shared/TextDialog.module.css";
 
 const FORMATS = [
@@ -42,9 +32,9 @@ function ExportDialog({ session: { id: session, title } }: { session: Session })
     setFormat(next);
   }
   function finish(work: Promise<string>): void {
-    work.then((news) => {
+    work.then((message) => {
       closeModal();
-      toast(news);
+      toast(message);
     }, setFailure);
   }
   function save(event: SyntheticEvent): void {
@@ -59,18 +49,11 @@ function ExportDialog({ session: { id: session, title } }: { session: Session })
       title="Export the session"
       description="Its messages, turns and decisions. Keys and passwords of the usual shapes are redacted, but read it before you share it."
       width={680}
-      onClose={closeModal}
-      actions={
-        <>
-          {isFetching && <Spinner />}
-          <Button size="large" icon={Copy} disabled={isFetching || text === undefined} onClick={copy}>
-            Copy
-          </Button>
-          <Button size="large" variant="primary" type="submit" form={id} disabled={to.trim() === ""}>
-            Save
-          </Button>
-        </>
-      }
+      actions={[
+        isFetching && <Spinner />,
+        { label: "Copy", icon: Copy, disabled: isFetching || text === undefined, onClick: copy },
+        { label: "Save", variant: "primary", form: id, disabled: to.trim() === "" },
+      ]}
     >
       <form id={id} className={form.form} onSubmit={save}>
         <div className={styles.line}>

@@ -10,7 +10,7 @@ import {
   type ReactElement,
   type ReactNode,
 } from "react";
-import { useTranscripts } from "../../data/transcripts";
+import { useTranscripts } from "../../data";
 import type { SessionId, Transcript } from "../../host";
 import { Button } from "../../shared";
 import { MessageRow } from "./MessageRow";

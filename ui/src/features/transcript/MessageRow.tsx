@@ -2,7 +2,8 @@ import { ChevronDown, ChevronRight, CircleAlert, Copy, ListChecks, ShieldOff } f
 import { memo, useState, type ReactElement } from "react";
 import { RenderedMessage } from "../../formats";
 import type { Message, SessionId } from "../../host";
-import { Button, IconButton, Notice, showLines, showText, toast, toastError } from "../../shared";
+import { Button, IconButton, Notice, toast, toastError } from "../../shared";
+import { showLines, showText } from "../../shared/text";
 import { slots } from "./slots";
 import styles from "./Transcript.module.css";
 

@@ -1,9 +1,9 @@
 import { MessagesSquare } from "lucide-react";
 import type { KeyboardEvent, ReactElement } from "react";
-import { navigation } from "../../data/navigation";
-import { bringToFront } from "../../data/terminals";
+import { bringToFront, navigation } from "../../data";
 import type { Session } from "../../host";
-import { Button, EmptyState, ErrorNotice, ErrorState, Notice, showText, Spinner } from "../../shared";
+import { Button, EmptyState, ErrorNotice, ErrorState, Loading, Notice } from "../../shared";
+import { showText } from "../../shared/text";
 import { MessageList } from "./MessageList";
 import { hasOnlyPrompts } from "./rows";
 import styles from "./Transcript.module.css";
@@ -23,7 +23,8 @@ export function TranscriptPane({ session: { id: session, terminals }, onClose }:
   };
   return (
     <section aria-label="Transcript" className={styles.pane} onKeyDown={closeOnEscape}>
-      {!transcript && (error ? <ErrorState error={error} onRetry={refresh} /> : <Waiting />)}
+      {!transcript &&
+        (error ? <ErrorState error={error} onRetry={refresh} /> : <Loading label="Reading the transcript" />)}
       {transcript && error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}
       {transcript && hasOnlyPrompts(transcript) && (
         <Notice>
@@ -56,13 +57,5 @@ export function TranscriptPane({ session: { id: session, terminals }, onClose }:
         </Notice>
       )}
     </section>
-  );
-}
-
-function Waiting(): ReactElement {
-  return (
-    <div className={styles.waiting}>
-      <Spinner /> Reading the transcript…
-    </div>
   );
 }

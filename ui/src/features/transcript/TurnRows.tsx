@@ -1,9 +1,9 @@
 import { FileDiff } from "lucide-react";
 import type { ReactElement } from "react";
-import { revealColumn } from "../../data/columns";
-import { navigation } from "../../data/navigation";
+import { navigation, revealColumn } from "../../data";
 import type { OsText, RecordedTurn, SessionId } from "../../host";
-import { baseName, Button, count, Pill, showPath } from "../../shared";
+import { Button, count, Pill } from "../../shared";
+import { baseName, showPath } from "../../shared/text";
 import { TurnRounds } from "./rounds/RoundsButtons";
 import { slots } from "./slots";
 import styles from "./Transcript.module.css";

@@ -1,4 +1,4 @@
-import type { TranscriptTarget } from "../../data/transcripts";
+import type { TranscriptTarget } from "../../data";
 import type { Message, RecordedTurn, Transcript } from "../../host";
 
 export type Row = { key: string } & (

@@ -1,5 +1,5 @@
 import type { ComponentType } from "react";
-import type { Anchor } from "../../data/outbox";
+import type { Anchor } from "../../data";
 import type { SessionId } from "../../host";
 import { declareSlots } from "../../shared";
 

@@ -15,8 +15,8 @@ export function useRendered(wanted: number[]): Rendered {
       .catch(() => [])
       .then((pages) => {
         busy.current = false;
-        const news = Object.fromEntries(messages.map((id, at) => [id, pages[at] ?? null]));
-        setRendered((before) => ({ ...before, ...news }));
+        const added = Object.fromEntries(messages.map((id, at) => [id, pages[at] ?? null]));
+        setRendered((before) => ({ ...before, ...added }));
       });
   });
   return rendered;

@@ -1,4 +1,4 @@
-import { useEngineQuery, type QueryResult } from "../../data/useEngineQuery";
+import { useEngineQuery, type QueryResult } from "../../data";
 import type { SessionId, Transcript } from "../../host";
 
 /** Follows one session, asking only for the messages that are new. */

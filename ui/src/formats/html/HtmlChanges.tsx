@@ -1,9 +1,8 @@
 import { FileQuestion } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { EmptyState, Notice, Segmented, useCommands } from "../../shared";
+import { EmptyState, Loading, Notice, Segmented, useCommands } from "../../shared";
 import type { ViewProps } from "../format";
 import parts from "../parts/parts.module.css";
-import { ReadingSpinner } from "../parts/ReadingSpinner";
 import { AGES, useVersions, VersionProblems } from "../parts/useVersions";
 import styles from "./Html.module.css";
 import { PageFrame, SANDBOXED } from "./PageFrame";
@@ -14,15 +13,15 @@ export function HtmlChanges(view: ViewProps): ReactElement {
   const both = useVersions(view);
   const [mode, setMode] = useState("Side by side");
   useCommands(
+    "Review",
     MODES.map(({ value }) => ({
       id: `page.${value}`,
       title: `Compare pages: ${value.toLowerCase()}`,
-      group: "Review",
       disabled: value === mode,
       run: () => setMode(value),
     })),
   );
-  if (!both) return <ReadingSpinner />;
+  if (!both) return <Loading label="Reading the file" />;
 
   const pages = both.map((preview) => (preview?.kind === "html" ? preview.html : undefined));
   const { versions, revision } = view;

@@ -1,10 +1,9 @@
 import { ImageOff } from "lucide-react";
 import { useCallback, useMemo, useState, type PointerEvent, type ReactElement } from "react";
 import type { ImagePreview, Preview } from "../../host";
-import { count, EmptyState, Segmented, useCommands } from "../../shared";
+import { count, EmptyState, Loading, Segmented, useCommands } from "../../shared";
 import { usePromise } from "../../shared/usePromise";
 import type { ViewProps } from "../format";
-import { ReadingSpinner } from "../parts/ReadingSpinner";
 import { AGES, useVersions, VersionProblems } from "../parts/useVersions";
 import type { Size } from "./camera";
 import { MAX_COMPARED, overlay, type Overlay } from "./difference";
@@ -23,7 +22,7 @@ export function ImageChanges(view: ViewProps): ReactElement {
   const both = useVersions(view);
   return (
     <div className={styles.view} data-compare="image">
-      {both ? <Compared old={imageIn(both[0])} now={imageIn(both[1])} /> : <ReadingSpinner />}
+      {both ? <Compared old={imageIn(both[0])} now={imageIn(both[1])} /> : <Loading label="Reading the file" />}
       {both && <VersionProblems both={both} />}
     </div>
   );
@@ -49,10 +48,10 @@ function Compared({ old, now }: { old?: ImagePreview; now?: ImagePreview }): Rea
     ),
   );
   useCommands(
+    "Review",
     MODES.map(({ value, label }) => ({
       id: `image.${value}`,
       title: `Compare images: ${label.toLowerCase()}`,
-      group: "Review",
       disabled: !comparable || value === mode,
       run: () => choose(value),
     })),

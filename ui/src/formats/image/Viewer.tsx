@@ -67,7 +67,7 @@ export function Viewer({ size, panes, thumbnail, tools }: Props): ReactElement {
     { id: "image.fit", title: "Fit the image", keys: "0", icon: Maximize, run: () => choose(null) },
     { id: "image.actual", title: "Show the image at its actual size", keys: "1", run: () => zoomTo(1) },
   ];
-  useCommands(commands.map((command) => ({ ...command, group: "Review" })));
+  useCommands("Review", commands);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;

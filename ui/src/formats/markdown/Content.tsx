@@ -1,7 +1,8 @@
 import { createElement, Fragment, memo, useContext, type ReactElement, type ReactNode } from "react";
 import { openLink } from "../../host";
-import { showText, toastError } from "../../shared";
+import { toastError } from "../../shared";
 import { TokenLine } from "../../shared/highlight";
+import { showText } from "../../shared/text";
 import { decode, isWebAddress, resolvePath } from "../parts/media";
 import { useTokens } from "../parts/useTokens";
 import { anchorOf, type Block } from "./blocks";

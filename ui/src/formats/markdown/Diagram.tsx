@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactElement, type ReactNode } from "react";
-import { useAppearance } from "../../data/appearance";
-import { showText } from "../../shared";
+import { useAppearance } from "../../data";
+import { showText } from "../../shared/text";
 import { timedWorker } from "../../shared/timedWorker";
 import type { Drawn, Job } from "./diagram.worker";
 import styles from "./Prose.module.css";

@@ -1,6 +1,6 @@
 import { Image } from "lucide-react";
 import { useContext, useMemo, useState, type ReactElement } from "react";
-import { showText } from "../../shared";
+import { showText } from "../../shared/text";
 import { previewLabel } from "../label";
 import { resolvePath, useMedia, type FileVersion } from "../parts/media";
 import { LinkTargetsContext } from "./linkTargets";

@@ -9,14 +9,13 @@ interface Props {
   html: string;
   /** A button to put beside each top-level block, given that block's text. */
   aside?: (quote: string) => ReactNode;
-  className?: string;
 }
 
 /** A message in Markdown, at the size of the text around it. */
-export function RenderedMessage({ html, aside, className }: Props): ReactElement {
+export function RenderedMessage({ html, aside }: Props): ReactElement {
   const blocks = useMemo(() => blocksOf(html), [html]);
   return (
-    <div className={clsx(prose.prose, prose.message, aside && prose.withAside, className)}>
+    <div className={clsx(prose.prose, prose.message, aside && prose.withAside)}>
       {blocks.map((block) => (
         <div key={block.key} className={prose.block}>
           <Content block={block} />

@@ -3,8 +3,8 @@ import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Page } from "../../host";
 import { Button } from "../../shared";
+import { showLines } from "../../shared/text";
 import parts from "../parts/parts.module.css";
-import { showWithTabs } from "../parts/SearchedText";
 import { nameOf } from "./columns";
 import styles from "./Paged.module.css";
 import type { Reader } from "./Reader";
@@ -29,7 +29,7 @@ export function CurrentValue({ reader, page }: { reader: Reader; page: Page }): 
           ? `${nameOf(form.columns[cursor.column], cursor.column)}, row ${number}`
           : `Line ${number}`}
       </span>
-      <output className={styles.value}>{value.split(/\r?\n/).map(showWithTabs).join("\n")}</output>
+      <output className={styles.value}>{showLines(value)}</output>
       <Button variant="quiet" icon={Copy} onClick={() => copySelection(reader)}>
         {row.clipped ? "Copy in full" : "Copy"}
       </Button>

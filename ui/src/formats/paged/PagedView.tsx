@@ -1,14 +1,12 @@
 import { useEffect, useEffectEvent, useMemo, useState, type ComponentType, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { toEngineError, type Page, type PagedTable } from "../../host";
-import { Button, ErrorState, Notice, useCommands } from "../../shared";
-import { keyName } from "../../shared/commands";
+import { Button, ErrorState, keyName, Loading, Notice, useCommands } from "../../shared";
 import type { ViewProps } from "../format";
 import { FilePreview } from "../parts/FilePreview";
 import { Frame } from "../parts/Frame";
 import parts from "../parts/parts.module.css";
 import { Problems } from "../parts/Problems";
-import { ReadingSpinner } from "../parts/ReadingSpinner";
 import { patternOf } from "../parts/SearchedText";
 import { actionsOf, step } from "./actions";
 import { nextSort } from "./columns";
@@ -59,21 +57,14 @@ export function PagedView(props: Props): ReactElement {
           actions={<Button onClick={() => onShowText()}>Show as text</Button>}
         />
       ) : (
-        <ReadingSpinner />
+        <Loading label="Reading the file" />
       )}
     </div>
   );
 }
 
-function Opened({
-  reader,
-  page,
-  versions,
-  reading,
-  onReading,
-  onShowText,
-  Grid,
-}: Props & { reader: Reader; page: Page }): ReactElement {
+function Opened(props: Props & { reader: Reader; page: Page }): ReactElement {
+  const { reader, page, versions, reading, onReading, onShowText, Grid } = props;
   const { query, error, restarted } = useStore(reader.store);
   const { form } = page;
   const [goingTo, setGoingTo] = useState(false);
@@ -93,7 +84,7 @@ function Opened({
     sort,
     read: onReading,
   });
-  useCommands(actions);
+  useCommands("File", actions);
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     const { target } = event;
     const isTyped = target instanceof Element && target.closest("input, textarea, select, [role=menu], [role=dialog]");
@@ -134,7 +125,7 @@ function Opened({
         {page.shown === 0 && <p className={parts.none}>{nothing(page, reader.isTable ? "row" : "line")}</p>}
       </Frame>
       <CurrentValue reader={reader} page={page} />
-      <div className={styles.notices}>
+      <div className={parts.notices}>
         {error !== undefined && (
           <Notice tone="error" actions={<Button onClick={() => reader.ask()}>Try again</Button>}>
             {`This view may be out of date. ${toEngineError(error).message}`}
@@ -142,8 +133,7 @@ function Opened({
         )}
         <Problems
           problems={page.problems}
-          encoding={reading.encoding ?? undefined}
-          onEncoding={(encoding) => onReading({ encoding })}
+          view={props}
           showText={<Button onClick={() => onShowText()}>Show as text</Button>}
         />
         {unsortable && (triedToSort || query.sort) && <Notice>{unsortable}</Notice>}

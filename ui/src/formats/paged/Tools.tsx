@@ -2,8 +2,9 @@ import { ChevronDown, ChevronUp, CircleAlert, Hash, ListFilter } from "lucide-re
 import { useState, type KeyboardEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import type { CompareOptions, Page } from "../../host";
-import { Button, count, EncodingMenu, IconButton, Menu, TextField } from "../../shared";
+import { Button, count, IconButton, Menu, TextField } from "../../shared";
 import parts from "../parts/parts.module.css";
+import { ViewEncodingMenu } from "../parts/Problems";
 import { hasErrors, layoutMenuItems } from "./actions";
 import { Levels } from "./Levels";
 import styles from "./Paged.module.css";
@@ -68,7 +69,7 @@ export function Tools({ reader, page, reading, onReading, goingTo, onGoingTo }: 
               trigger={<Button>Layout…</Button>}
               items={layoutMenuItems(form.delimiter, form.has_header, onReading)}
             />
-            <EncodingMenu encoding={reading.encoding ?? undefined} onChange={(encoding) => onReading({ encoding })} />
+            <ViewEncodingMenu view={{ reading, onReading }} />
           </>
         )}
       </span>

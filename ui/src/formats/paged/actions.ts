@@ -95,13 +95,5 @@ export function actionsOf(reader: Reader, page: Page, means: Handlers): Command[
       ...DELIMITERS.map(([delimiter, label]) => ({ id: label, title: `Separate cells by ${label.toLowerCase()}`, icon: Table, disabled: delimiter === form.delimiter, run: () => means.read({ delimiter }) })),
     );
   }
-  return actions.map(({ disabled, ...action }) => ({
-    ...action,
-    id: `paged.${action.id}`,
-    group: "File",
-    // The reviews of other sessions stay mounted.
-    get disabled() {
-      return disabled || reader.viewport.isHidden;
-    },
-  }));
+  return actions.map((action) => ({ ...action, id: `paged.${action.id}` }));
 }

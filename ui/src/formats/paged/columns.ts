@@ -1,5 +1,5 @@
 import type { PagedColumn, RowSort } from "../../host";
-import { showText } from "../../shared";
+import { showText } from "../../shared/text";
 
 /** The code font's advance, rounded up. */
 const CHARACTER = 7.25;

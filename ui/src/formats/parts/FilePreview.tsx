@@ -1,13 +1,13 @@
 import { File, FileQuestion } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type ReactElement, type ReactNode } from "react";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery } from "../../data";
 import type { Preview } from "../../host";
-import { Button, EmptyState, ErrorState, Notice } from "../../shared";
+import { Button, EmptyState, ErrorState, Loading, Notice } from "../../shared";
 import { BinaryView } from "../binary/BinaryView";
 import type { ViewProps } from "../format";
 import styles from "./FilePreview.module.css";
+import parts from "./parts.module.css";
 import { Problems } from "./Problems";
-import { ReadingSpinner } from "./ReadingSpinner";
 
 /** Rows or lines. More would make a live update of a busy file stutter. */
 const MAX_ROWS = 50_000;
@@ -21,10 +21,7 @@ interface Props extends ViewProps {
 
 /** A file that the engine reads whole, with the states and notices that such views share. */
 export function FilePreview({ draw, truncation = "", ...view }: Props): ReactElement {
-  const { versions, revision, reading, onReading, onShowText, onShown } = view;
-  const encoding = reading.encoding ?? undefined;
-  const onEncoding = (encoding: string): void => onReading({ encoding });
-
+  const { versions, revision, reading, onShowText, onShown } = view;
   const content = (preview: Preview): ReactNode =>
     preview.kind === "binary" ? preview.size > 0 && <BinaryView file={preview} /> : draw?.(preview);
   const { session, path, scope } = versions;
@@ -62,7 +59,7 @@ export function FilePreview({ draw, truncation = "", ...view }: Props): ReactEle
         {error ? (
           <ErrorState error={error} title="This file cannot be previewed" onRetry={refresh} actions={showText} />
         ) : (
-          <ReadingSpinner />
+          <Loading label="Reading the file" />
         )}
       </div>
     );
@@ -82,13 +79,13 @@ export function FilePreview({ draw, truncation = "", ...view }: Props): ReactEle
           </div>
         )}
       </div>
-      <div className={styles.notices}>
+      <div className={parts.notices}>
         {error !== undefined && (
           <Notice tone="error" actions={<Button onClick={refresh}>Try again</Button>}>
             {`This view may be out of date. ${error.message}`}
           </Notice>
         )}
-        <Problems problems={latest.problems} encoding={encoding} onEncoding={onEncoding} showText={showText} />
+        <Problems problems={latest.problems} view={view} showText={showText} />
         {latest.truncated && <Notice>{`Showing the start of a long file. ${truncation}`.trim()}</Notice>}
       </div>
     </div>

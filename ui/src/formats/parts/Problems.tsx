@@ -1,15 +1,23 @@
 import { useState, type ReactElement, type ReactNode } from "react";
 import type { PreviewProblem } from "../../host";
-import { Button, EncodingMenu, Notice, showText as visible } from "../../shared";
+import { Button, EncodingMenu, Notice } from "../../shared";
+import { showText as visible } from "../../shared/text";
+import type { ViewProps } from "../format";
+
+type View = Pick<ViewProps, "reading" | "onReading">;
+
+export function ViewEncodingMenu({ view: { reading, onReading } }: { view: View }): ReactElement {
+  return <EncodingMenu encoding={reading.encoding ?? undefined} onChange={(encoding) => onReading({ encoding })} />;
+}
 
 interface Props {
   problems: PreviewProblem[];
-  encoding: string | undefined;
-  onEncoding: (encoding: string) => void;
+  view: View;
   showText: ReactNode;
 }
 
-export function Problems({ problems, encoding, onEncoding, showText }: Props): ReactElement {
+export function Problems({ problems, view, showText }: Props): ReactElement {
+  const { encoding } = view.reading;
   const [listed, setListed] = useState(false);
   const undecoded = problems.find(({ code }) => code === "encoding");
   const others = problems.filter((problem) => problem !== undecoded);
@@ -21,10 +29,7 @@ export function Problems({ problems, encoding, onEncoding, showText }: Props): R
   return (
     <>
       {(undecoded || encoding) && (
-        <Notice
-          tone={undecoded ? "warning" : "info"}
-          actions={<EncodingMenu encoding={encoding} onChange={onEncoding} />}
-        >
+        <Notice tone={undecoded ? "warning" : "info"} actions={<ViewEncodingMenu view={view} />}>
           {undecoded?.message ?? `Read as ${encoding}. The file’s bytes stay as they are.`}
         </Notice>
       )}

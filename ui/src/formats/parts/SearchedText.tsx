@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from "react";
-import { showText } from "../../shared";
 import { literalPattern } from "../../shared/literalPattern";
+import { showText } from "../../shared/text";
 
 /** Drawing more of one line than this would stall the window. */
 export const MAX_SHOWN = 2_000;

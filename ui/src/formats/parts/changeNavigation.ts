@@ -1,5 +1,5 @@
 import { createContext } from "react";
-import { toast } from "../../shared";
+import { formatNumber, toast } from "../../shared";
 
 /** True for a view that K has led into, which starts at its last change. */
 export const FromEndContext = createContext(false);
@@ -15,4 +15,10 @@ export function sayDecided(): void {
 
 export function sayLinesDecide(): void {
   toast("Only the lines differ, so here they are. Have a look, and press again.");
+}
+
+/** Such as "2 changed, 1 removed". */
+export function tally({ modified, added, deleted }: Record<"modified" | "added" | "deleted", number>): string {
+  const parts = Object.entries({ changed: modified, added, removed: deleted }).filter(([, amount]) => amount > 0);
+  return parts.map(([what, amount]) => `${formatNumber(amount)} ${what}`).join(", ");
 }

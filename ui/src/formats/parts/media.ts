@@ -1,4 +1,4 @@
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery } from "../../data";
 import { local, type Age, type EngineError, type Media, type Preview, type ReadMedia, type Versions } from "../../host";
 
 /** One version of a file of the workspace. */

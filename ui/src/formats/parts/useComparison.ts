@@ -1,6 +1,6 @@
 import { hashKey, replaceEqualDeep } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
-import { useEngineQuery } from "../../data/useEngineQuery";
+import { useEngineQuery } from "../../data";
 import type { EngineError, Showing, Shown } from "../../host";
 import { afterPaint } from "../../shared/afterPaint";
 import type { ViewProps } from "../format";

@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, type ReactElement } from "react";
 import type { Preview } from "../../host";
-import { Notice, showText } from "../../shared";
+import { Notice } from "../../shared";
+import { showText } from "../../shared/text";
 import type { ViewProps } from "../format";
 import { useMedia } from "./media";
 

@@ -10,7 +10,7 @@ import {
   type ReactElement,
 } from "react";
 import { useStore } from "zustand";
-import { showText } from "../../shared";
+import { showText } from "../../shared/text";
 import { fittedWidth, NARROWEST, widthOf } from "../paged/columns";
 import paged from "../paged/Paged.module.css";
 import type { GridProps } from "../paged/PagedView";

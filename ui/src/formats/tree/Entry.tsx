@@ -1,5 +1,6 @@
 import { memo, type ReactElement } from "react";
-import { count, showText } from "../../shared";
+import { count } from "../../shared";
+import { showText } from "../../shared/text";
 import { clip, MAX_SHOWN, SearchedText } from "../parts/SearchedText";
 import type { JsonNode } from "./nodes";
 import styles from "./Tree.module.css";

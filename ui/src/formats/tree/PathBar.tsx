@@ -1,6 +1,7 @@
 import { CornerDownRight } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactElement } from "react";
-import { IconButton, showText, TextField } from "../../shared";
+import { IconButton, TextField } from "../../shared";
+import { showText } from "../../shared/text";
 import { CopyButton } from "../parts/copy";
 import parts from "../parts/parts.module.css";
 import { clip } from "../parts/SearchedText";

@@ -1,4 +1,3 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ChevronRight, ChevronsDownUp, ChevronsUpDown, Copy, CornerDownRight } from "lucide-react";
 import {
@@ -12,6 +11,7 @@ import {
   type ReactElement,
 } from "react";
 import { count, IconButton, toast, useCommands } from "../../shared";
+import { useEqualRows } from "../../shared/useEqualRows";
 import { asksToCopy, copy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import { Frame } from "../parts/Frame";
@@ -58,17 +58,9 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
   const at = useMemo(() => rows.findIndex(({ id }) => id === cursorId), [rows, cursorId]);
   const cursor = rows[at];
 
-  const scroller = useRef<HTMLDivElement>(null);
   const elementId = useId();
-  const list = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    paddingStart: 6,
-    paddingEnd: 6,
-    overscan: 12,
-  });
-  useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [pattern]);
+  const [list, scroller] = useEqualRows(rows.length, ROW_HEIGHT, { paddingStart: 6, paddingEnd: 6, overscan: 12 });
+  useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [scroller, pattern]);
   useLayoutEffect(() => {
     if (found || awaited.current === undefined || awaited.current !== cursor?.id) return;
     awaited.current = undefined;
@@ -103,11 +95,10 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
   const collapse = (): void => openTo(roots.length > 1 ? 0 : 1);
   // With no cursor, the breadcrumb follows the scroll.
   const marked = cursor ?? rows[list.range?.startIndex ?? 0];
-  useCommands([
-    { id: "tree-go", group: "Review", title: "Go to a path", icon: CornerDownRight, run: () => setAsking(true) },
+  useCommands("Review", [
+    { id: "tree-go", title: "Go to a path", icon: CornerDownRight, run: () => setAsking(true) },
     {
       id: "tree-path",
-      group: "Review",
       title: "Copy this value’s path",
       icon: Copy,
       disabled: !marked,
@@ -115,14 +106,13 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
     },
     {
       id: "tree-value",
-      group: "Review",
       title: "Copy this value",
       icon: Copy,
       disabled: !marked,
       run: () => marked && copy(marked.node.text),
     },
-    { id: "tree-expand", group: "Review", title: "Expand all values", icon: ChevronsUpDown, run: expand },
-    { id: "tree-collapse", group: "Review", title: "Collapse all values", icon: ChevronsDownUp, run: collapse },
+    { id: "tree-expand", title: "Expand all values", icon: ChevronsUpDown, run: expand },
+    { id: "tree-collapse", title: "Collapse all values", icon: ChevronsDownUp, run: collapse },
   ]);
 
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {

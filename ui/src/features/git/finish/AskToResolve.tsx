@@ -1,10 +1,9 @@
 import { useRef, type ReactElement } from "react";
-import { prependDraft } from "../../../data/drafts";
-import { tryChangeOutbox } from "../../../data/outbox";
-import { agentInFront } from "../../../data/terminals";
+import { agentInFront, prependDraft, tryChangeOutbox } from "../../../data";
 import type { OsText, Session } from "../../../host";
-import { Button, showPath, toast } from "../../../shared";
+import { Button, toast } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
+import { showPath } from "../../../shared/text";
 
 interface Props {
   session: Session;

@@ -1,8 +1,9 @@
 import type { ReactElement } from "react";
-import { navigation } from "../../../data/navigation";
+import { navigation } from "../../../data";
 import type { Landing, Session, Worktree } from "../../../host";
-import { Button, Choice, count, Notice, showPath, showText } from "../../../shared";
+import { Button, Choice, count, WarningCard } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
+import { showPath, showText } from "../../../shared/text";
 import { LandingDiff } from "../LandingDiff";
 import { FileList } from "../parts";
 import styles from "../Sheet.module.css";
@@ -36,11 +37,11 @@ export function BranchFields({ session, worktree, finish }: Props): ReactElement
         </div>
       )}
       {merges && landing && landing.conflicts.length > 0 && !finish.failure && (
-        <Notice tone="warning" boxed>
+        <WarningCard>
           It will conflict with {into} in {landing.conflicts.slice(0, 5).map(showPath).join(", ")}
           {landing.conflicts.length > 5 && " and more"}. Nothing is merged then, and you can ask the agent to resolve
           it.
-        </Notice>
+        </WarningCard>
       )}
     </>
   );

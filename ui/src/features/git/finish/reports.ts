@@ -1,6 +1,7 @@
-import { allSessions, selectSession, useSessions } from "../../../data/sessions";
+import { allSessions, selectSession, useSessions } from "../../../data";
 import { call, type Finished, type Session } from "../../../host";
-import { showText, toast, toastPartial } from "../../../shared";
+import { toast, toastPartial } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { openFinish } from "../FinishSheet";
 import { openWorktrees } from "../WorktreesDialog";
 import { sheetsOpen } from "./useFinish";
@@ -9,11 +10,13 @@ import { sheetsOpen } from "./useFinish";
 export function followFinishes(): () => void {
   const told = new Map<string, string | undefined>();
   function look(): void {
-    const news = allSessions().filter(({ id, finish }) => told.get(id) !== finish?.type);
-    for (const { id, finish } of news) told.set(id, finish?.type);
-    const ended = news.flatMap((session) => (session.finish?.type === "done" ? [{ session, ...session.finish }] : []));
+    const changed = allSessions().filter(({ id, finish }) => told.get(id) !== finish?.type);
+    for (const { id, finish } of changed) told.set(id, finish?.type);
+    const ended = changed.flatMap((session) =>
+      session.finish?.type === "done" ? [{ session, ...session.finish }] : [],
+    );
     if (ended.length > 0) tellReports(ended);
-    news.forEach(tellFailure);
+    changed.forEach(tellFailure);
   }
   look();
   return useSessions.subscribe(look);

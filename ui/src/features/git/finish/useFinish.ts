@@ -1,6 +1,5 @@
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
-import { allSessions, refreshSessions } from "../../../data/sessions";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useCallback, useEffect, useLayoutEffect, useState } from "react";
+import { allSessions, refreshSessions, useEngineQuery } from "../../../data";
 import {
   call,
   toEngineError,
@@ -13,7 +12,7 @@ import {
   type Worktree,
 } from "../../../host";
 import type { EngineError } from "../../../host/protocol";
-import { toastError } from "../../../shared";
+import { useAction } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
 import { useCommit, type CommitForm } from "../useCommit";
 
@@ -60,9 +59,7 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
     discard: [],
     allowed: null,
   });
-  const [refusal, setRefusal] = useState<EngineError>();
-  const [isStarting, setStarting] = useState(false);
-  const starting = useRef(false);
+  const { run, busy: isStarting, error: refusal } = useAction();
 
   const [draft, worktree] = [form.value, site.error ? undefined : site.value];
   const commits = choices.commit && Boolean(draft?.files.length) && !has_lost_worktree;
@@ -120,26 +117,14 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
     if (sheetsOpen.has(session)) closeModal();
   }
 
-  function start(): void {
-    if (starting.current) return;
-    starting.current = true;
-    setStarting(true);
-    setRefusal(undefined);
-    finish()
-      .catch(async (thrown: unknown) => {
-        await refreshSessions();
-        // Once it has begun, the engine keeps its failure.
-        if (allSessions().find(({ id }) => id === session)?.finish?.type === "failed") return lookAgain();
-        if (sheetsOpen.has(session)) setRefusal(toEngineError(thrown));
-        else toastError(thrown);
-      })
-      .finally(() => {
-        starting.current = false;
-        setStarting(false);
-      });
+  /** Once it has begun, the engine keeps its failure. */
+  async function unlessKept(thrown: unknown): Promise<void> {
+    await refreshSessions();
+    if (allSessions().find(({ id }) => id === session)?.finish?.type !== "failed") throw thrown;
+    lookAgain();
   }
 
-  const error = refusal ?? problem;
+  const error = refusal === undefined ? problem : toEngineError(refusal);
   return {
     form,
     worktree,
@@ -154,6 +139,6 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
     running,
     failure: error ? { error } : hasFailed ? state : undefined,
     lookAgain,
-    start,
+    start: () => run(() => finish().catch(unlessKept)),
   };
 }

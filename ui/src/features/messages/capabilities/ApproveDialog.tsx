@@ -1,9 +1,9 @@
-import { useState, type ReactElement } from "react";
-import { useHome } from "../../../data/sessions";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import type { ReactElement } from "react";
+import { useEngineQuery, useHome } from "../../../data";
 import { call, type Capability } from "../../../host";
-import { Button, Dialog, ErrorNotice, showFolder, showText, Spinner } from "../../../shared";
+import { Dialog, ErrorNotice, Spinner, useAction } from "../../../shared";
 import { closeModal, openModal } from "../../../shared/modal";
+import { showFolder, showText } from "../../../shared/text";
 import { showExactly } from "./describe";
 import styles from "./Dialogs.module.css";
 
@@ -22,19 +22,15 @@ export function askToApprove(folder: string, id?: string, onDone: () => void = c
 /** It does not follow the files, so that what is approved is what was read. */
 function ApproveDialog({ folder, id, onDone }: Props): ReactElement {
   const listed = useEngineQuery("list_capabilities", { folder, path: null, wait: false }, { isFrozen: true });
-  const [isBusy, setBusy] = useState(false);
-  const [refusal, setRefusal] = useState<unknown>();
+  const { run, busy, error: refusal } = useAction();
   const skills = listed.value?.capabilities.filter((it) => it.unapproved && (id ?? it.id) === it.id) ?? [];
   const error = refusal ?? listed.error;
 
   function approve(): void {
     const digests = skills.flatMap(({ unapproved }) => unapproved?.digest ?? []);
-    setBusy(true);
-    call("change_capabilities", { type: "approve", folder, digests }).then(onDone, (thrown: unknown) => {
-      setRefusal(thrown);
-      setBusy(false);
-      void listed.refresh();
-    });
+    const approving = (): Promise<null> => call("change_capabilities", { type: "approve", folder, digests });
+    // After a refusal the list shows what the files hold now.
+    run(() => approving().then(onDone, (thrown: unknown) => listed.refresh().then(() => Promise.reject(thrown))));
   }
 
   return (
@@ -43,21 +39,15 @@ function ApproveDialog({ folder, id, onDone }: Props): ReactElement {
       description="A skill that came with the project is text that your agent will obey. Once approved, it goes with each message that names it, until its file changes."
       width={720}
       onClose={onDone}
-      actions={
-        <>
-          <Button size="large" autoFocus onClick={onDone}>
-            Cancel
-          </Button>
-          <Button
-            size="large"
-            variant="primary"
-            disabled={isBusy || listed.isFetching || skills.length === 0}
-            onClick={approve}
-          >
-            {skills.length > 1 ? `Approve all ${skills.length}` : "Approve"}
-          </Button>
-        </>
-      }
+      actions={[
+        { label: "Cancel", autoFocus: true, onClick: onDone },
+        {
+          label: skills.length > 1 ? `Approve all ${skills.length}` : "Approve",
+          variant: "primary",
+          disabled: busy || listed.isFetching || skills.length === 0,
+          onClick: approve,
+        },
+      ]}
     >
       <div className={styles.stack}>
         {error !== undefined && <ErrorNotice error={error} />}

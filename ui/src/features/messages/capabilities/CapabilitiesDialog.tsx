@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
-import { useSelectedSession } from "../../../data/sessions";
+import { useSelectedSession } from "../../../data";
 import { Dialog, Segmented } from "../../../shared";
-import { closeModal, openModal } from "../../../shared/modal";
+import { openModal } from "../../../shared/modal";
 import { CatalogueList } from "./CatalogueList";
 import styles from "./Dialogs.module.css";
 import { Loaded } from "./Loaded";
@@ -25,7 +25,6 @@ function CapabilitiesDialog({ first }: { first: Page }): ReactElement {
       title="Capabilities"
       description="A message takes along the skills and tools that it names, and no others."
       width={760}
-      onClose={closeModal}
     >
       <div className={styles.stack}>
         {session && (

@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { Fragment, useState, type ReactElement } from "react";
-import { useHome } from "../../../data/sessions";
+import { useHome } from "../../../data";
 import { call, type Capability } from "../../../host";
-import { Button, IconButton, Pill, showFolder, showText, toastError } from "../../../shared";
+import { Button, IconButton, Pill, toastError } from "../../../shared";
+import { showFolder, showText } from "../../../shared/text";
 import { iconOf } from "./describe";
 import styles from "./Dialogs.module.css";
 import { askToProbe } from "./ProbeDialog";

@@ -1,7 +1,6 @@
 import { BookOpen, RefreshCw, ScanSearch } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { liveAgents, useHome } from "../../../data/sessions";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { liveAgents, useEngineQuery, useHome } from "../../../data";
 import type { Capability, Session } from "../../../host";
 import {
   Button,
@@ -11,10 +10,11 @@ import {
   IconButton,
   Notice,
   SearchField,
-  showFolder,
   Spinner,
+  WarningCard,
 } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
+import { showFolder } from "../../../shared/text";
 import { askToApprove } from "./ApproveDialog";
 import { CapabilityRow } from "./CapabilityRow";
 import { setChoice } from "./choices";
@@ -71,9 +71,7 @@ export function CatalogueList({ session, onBack }: Props): ReactElement {
       </div>
       {error ? <ErrorState error={error} onRetry={refresh} /> : !catalogue && <Spinner />}
       {catalogue?.problems.map((problem) => (
-        <Notice key={problem} tone="warning" boxed>
-          {problem}
-        </Notice>
+        <WarningCard key={problem}>{problem}</WarningCard>
       ))}
       {unapproved > 1 && (
         <Notice boxed actions={<Button onClick={() => approve()}>Read and approve…</Button>}>

@@ -1,8 +1,9 @@
 import { Check, Plus, ScanSearch, ShieldQuestionMark, TriangleAlert, X } from "lucide-react";
 import type { ReactElement } from "react";
-import { useSelectedSession } from "../../../data/sessions";
+import { useSelectedSession } from "../../../data";
 import type { ContextPart, MessagePreview, Terminal } from "../../../host";
-import { showText, Tooltip } from "../../../shared";
+import { Tooltip } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { focusBox } from "../focus";
 import { askToApprove } from "./ApproveDialog";
 import styles from "./Chips.module.css";

@@ -16,15 +16,14 @@ export function ContextButtons({ agent, preview }: { agent: Terminal; preview?: 
     setChoice(agent.session, id, true);
     focusBox();
   };
-  const group = "Terminal";
   const summaries = [
     { id: "summary:session", title: "Add a summary of the session" },
     { id: "summary:changes", title: "Add a summary of the changes" },
   ];
   const show = (): void => openMessage(agent);
-  useCommands([
-    { id: "context.show", group, title: SHOW, icon: Eye, run: show },
-    ...summaries.map(({ id, title }) => ({ id, group, title, icon: ScrollText, run: add(id) })),
+  useCommands("Terminal", [
+    { id: "context.show", title: SHOW, icon: Eye, run: show },
+    ...summaries.map(({ id, title }) => ({ id, title, icon: ScrollText, run: add(id) })),
   ]);
   return (
     <>

@@ -1,8 +1,9 @@
 import { History } from "lucide-react";
 import type { ReactElement } from "react";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery } from "../../../data";
 import { call, type CapabilityLoad, type Session, type TraceEntry } from "../../../host";
-import { Button, count, EmptyState, ErrorState, Notice, showText, Spinner, toastError } from "../../../shared";
+import { Button, count, EmptyState, ErrorState, Notice, Spinner, toastError } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { iconOf, NO_RECALL, tokens } from "./describe";
 import styles from "./Dialogs.module.css";
 

@@ -1,7 +1,8 @@
 import type { ReactElement } from "react";
 import type { ContextPart, Terminal } from "../../../host";
-import { Button, count, Dialog, ErrorNotice, Notice, showText, Spinner } from "../../../shared";
+import { Button, count, Dialog, ErrorNotice, Spinner, WarningCard } from "../../../shared";
 import { closeModal, openModal } from "../../../shared/modal";
+import { showText } from "../../../shared/text";
 import { setChoice } from "./choices";
 import { iconOf, isOptional, NO_RECALL, showExactly, tokens } from "./describe";
 import styles from "./Dialogs.module.css";
@@ -18,20 +19,11 @@ function MessageDialog({ agent }: { agent: Terminal }): ReactElement {
       title="What will be sent"
       description={`To ${showText(agent.title)}, if it went now. ${NO_RECALL}`}
       width={720}
-      onClose={closeModal}
-      actions={
-        <Button size="large" autoFocus onClick={closeModal}>
-          Done
-        </Button>
-      }
+      actions={[{ label: "Done", autoFocus: true, onClick: closeModal }]}
     >
       <div className={styles.stack}>
         {error ? <ErrorNotice error={error} /> : !preview && <Spinner />}
-        {preview?.problem && (
-          <Notice tone="warning" boxed>
-            {preview.problem}
-          </Notice>
-        )}
+        {preview?.problem && <WarningCard>{preview.problem}</WarningCard>}
         {preview && preview.parts.length > 0 && (
           <ul aria-label="Parts" className={styles.list}>
             {preview.parts.map((part) => (

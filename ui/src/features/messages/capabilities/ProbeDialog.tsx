@@ -1,7 +1,8 @@
 import { useState, type ReactElement } from "react";
 import { call, type ChangeCapabilities, type NamedProgram } from "../../../host";
-import { Button, Dialog, ErrorNotice, showPath, showText, TextField } from "../../../shared";
+import { Dialog, ErrorNotice, TextField, useAction } from "../../../shared";
 import { closeModal, openModal } from "../../../shared/modal";
+import { showPath, showText } from "../../../shared/text";
 import styles from "./Dialogs.module.css";
 
 /** Without a program, it asks for a name. */
@@ -11,18 +12,12 @@ export function askToProbe(program?: NamedProgram, onDone: () => void = closeMod
 
 function ProbeDialog({ program, onDone }: { program?: NamedProgram; onDone: () => void }): ReactElement {
   const [typed, setTyped] = useState("");
-  const [isBusy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
+  const { run, busy, error, setError } = useAction();
   const name = program?.name ?? typed.trim();
 
   function send(change: ChangeCapabilities): void {
     if (name === "") setError(new Error("Type the name of a program first."));
-    if (isBusy || name === "") return;
-    setBusy(true);
-    call("change_capabilities", change).then(onDone, (thrown: unknown) => {
-      setError(thrown);
-      setBusy(false);
-    });
+    else run(() => call("change_capabilities", change).then(onDone));
   }
   // Its own folder is searched first, so that what runs is what was shown.
   const probe = (): void => send({ type: "probe", name, path: program?.path.replace(/[^/]*$/, "") ?? null });
@@ -33,21 +28,11 @@ function ProbeDialog({ program, onDone }: { program?: NamedProgram; onDone: () =
       description={`${showText(program?.reason ?? "")} Once a program is probed, a message that names it takes along its version and a summary of its help.`}
       width={520}
       onClose={onDone}
-      actions={
-        <>
-          {program && (
-            <Button size="large" variant="quiet" onClick={() => send({ type: "dismiss", name })}>
-              Don’t ask again
-            </Button>
-          )}
-          <Button size="large" autoFocus={program !== undefined} onClick={onDone}>
-            Cancel
-          </Button>
-          <Button size="large" variant="primary" disabled={name === ""} onClick={probe}>
-            {isBusy ? "Probing…" : "Run and add"}
-          </Button>
-        </>
-      }
+      actions={[
+        program && { label: "Don’t ask again", variant: "quiet", onClick: () => send({ type: "dismiss", name }) },
+        { label: "Cancel", autoFocus: program !== undefined, onClick: onDone },
+        { label: busy ? "Probing…" : "Run and add", variant: "primary", disabled: name === "", onClick: probe },
+      ]}
     >
       <div className={styles.stack}>
         {!program && (

@@ -1,6 +1,7 @@
 import { BookOpen, Bot, MessageSquare, ScrollText, Undo2, Wrench, type LucideIcon } from "lucide-react";
 import type { ContextPart } from "../../../host";
-import { count, showText } from "../../../shared";
+import { count } from "../../../shared";
+import { showLines } from "../../../shared/text";
 
 const ICONS: Record<string, LucideIcon> = {
   skill: BookOpen,
@@ -34,10 +35,5 @@ export function tokens(amount: number): string {
 /** A skill's author can hide words from its reader, and not from the model. */
 export function showExactly(text: string): string {
   const tag = (character: string): string => `‹U+${character.codePointAt(0)?.toString(16).toUpperCase()}›`;
-  const showLine = (line: string): string => line.split("\t").map(showText).join("\t");
-  return text
-    .split(/\r?\n/)
-    .map(showLine)
-    .join("\n")
-    .replace(/[\u{e0000}-\u{e007f}]/gu, tag);
+  return showLines(text).replace(/[\u{e0000}-\u{e007f}]/gu, tag);
 }

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "react";
-import { useDraft } from "../../../data/drafts";
-import { useEngineQuery, type QueryResult } from "../../../data/useEngineQuery";
+import { useDraft, useEngineQuery, type QueryResult } from "../../../data";
 import type { MessagePreview, Terminal } from "../../../host";
 import { useChoices } from "./choices";
 

@@ -1,6 +1,6 @@
 import { MessageSquarePlus, MessageSquareText } from "lucide-react";
 import type { ReactElement } from "react";
-import { useOutbox, type Anchor } from "../../../data/outbox";
+import { useOutbox, type Anchor } from "../../../data";
 import { IconButton } from "../../../shared";
 import { commentOn } from "./anchor";
 import { startComment } from "./CommentEditor";

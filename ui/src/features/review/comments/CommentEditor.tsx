@@ -1,9 +1,8 @@
-import { useState, type ReactElement } from "react";
-import { changeOutbox, outboxOf, tryChangeOutbox, type Anchor } from "../../../data/outbox";
-import { toEngineError, type EngineError, type ReviewComment } from "../../../host";
-import { Button, Dialog, ErrorNotice, TextArea, toast } from "../../../shared";
+import type { ReactElement } from "react";
+import { changeOutbox, outboxOf, tryChangeOutbox, type Anchor } from "../../../data";
+import type { OutboxChange, ReviewComment } from "../../../host";
+import { Dialog, ErrorNotice, TextArea, toast, useAction, useUnsavedText, type DialogAction } from "../../../shared";
 import { closeModal, openModal } from "../../../shared/modal";
-import { useUnsavedText } from "../../../shared/useUnsavedText";
 import { commentOn, describeAnchor } from "./anchor";
 import styles from "./Comments.module.css";
 import { Quote } from "./Quote";
@@ -32,53 +31,34 @@ export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose
   const key = JSON.stringify([session, anchor.path, anchor.place, anchor.quote]);
   const [typed, setText] = useUnsavedText(key);
   const text = typed ?? comment?.text ?? "";
-  const [saving, setSaving] = useState(false);
-  const [error, setError] = useState<EngineError>();
+  const { run, error } = useAction();
 
   function finish(): void {
     setText(undefined);
     onClose();
   }
 
-  async function save(): Promise<void> {
-    if (saving || text.trim() === "") return;
-    setSaving(true);
+  function save(): void {
+    if (text.trim() === "") return;
     // One that went to the agent while it was being edited becomes a new comment.
     const id = outboxOf(session).comments.find(({ id }) => id === comment?.id)?.id;
-    try {
-      await changeOutbox(
-        session,
-        id === undefined ? { type: "add_comment", anchor, text } : { type: "edit_comment", id, text },
-      );
-      finish();
-    } catch (thrown) {
-      setError(toEngineError(thrown));
-      setSaving(false);
-    }
+    const change: OutboxChange =
+      id === undefined ? { type: "add_comment", anchor, text } : { type: "edit_comment", id, text };
+    run(() => changeOutbox(session, change).then(finish));
   }
 
-  const actions = (
-    <>
-      <span className={styles.fate}>Goes with your next message</span>
-      {comment && (
-        <Button size="large" variant="quiet" onClick={() => void removeComment(session, comment).then(finish)}>
-          Remove
-        </Button>
-      )}
-      <Button size="large" onClick={finish}>
-        Cancel
-      </Button>
-      <Button
-        size="large"
-        variant="primary"
-        keys="Ctrl+Enter"
-        disabled={text.trim() === ""}
-        onClick={() => void save()}
-      >
-        {comment ? "Save" : "Comment"}
-      </Button>
-    </>
-  );
+  const actions: DialogAction[] = [
+    <span className={styles.fate}>Goes with your next message</span>,
+    comment && { label: "Remove", variant: "quiet", onClick: () => void removeComment(session, comment).then(finish) },
+    { label: "Cancel", onClick: finish },
+    {
+      label: comment ? "Save" : "Comment",
+      variant: "primary",
+      keys: "Ctrl+Enter",
+      disabled: text.trim() === "",
+      onClick: save,
+    },
+  ];
   return (
     <Dialog
       title={comment ? "Edit the comment" : "Comment"}
@@ -96,9 +76,9 @@ export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose
           placeholder="What should the agent know or change?"
           value={text}
           onChange={({ target }) => setText(target.value)}
-          onDone={() => void save()}
+          onDone={save}
         />
-        {error && <ErrorNotice error={error} />}
+        {error !== undefined && <ErrorNotice error={error} />}
       </div>
     </Dialog>
   );

@@ -1,7 +1,6 @@
 import clsx from "clsx";
 import type { ReactElement } from "react";
-import { useOutbox } from "../../../data/outbox";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery, useOutbox } from "../../../data";
 import type { OsText, ReviewComment, SessionId } from "../../../host";
 import { CommentCard } from "./CommentCard";
 import styles from "./Comments.module.css";

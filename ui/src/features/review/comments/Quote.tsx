@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { showText } from "../../../shared";
+import { showText } from "../../../shared/text";
 import styles from "./Comments.module.css";
 
 const MOST_LINES = 8;

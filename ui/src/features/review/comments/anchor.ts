@@ -1,5 +1,5 @@
 import type { CommentAnchor, ReviewComment } from "../../../host";
-import { showPath, showText } from "../../../shared";
+import { showPath, showText } from "../../../shared/text";
 
 export function commentOn(anchor: CommentAnchor, comments: ReviewComment[]): ReviewComment | undefined {
   // A place names it whatever its line, which in a past turn is not today's.

@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
 import type { MouseEvent, ReactElement } from "react";
 import type { Verdict } from "../../../host";
-import { Button, count, IconButton, Pill, showText } from "../../../shared";
+import { Button, count, IconButton, Pill } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { useReview, useSessionReview } from "../state/context";
 import type { Pending } from "../state/state";
 import { isForeign, labelOrigins } from "../wording";

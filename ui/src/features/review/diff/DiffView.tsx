@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactElement, ReactNode } from "react";
-import { useSavedState } from "../../../data/savedState";
+import { useSavedState } from "../../../data";
 import type { HunkId } from "../../../host";
 import type { Span } from "../../../shared/wordMarks";
 import { ChangeCard } from "./ChangeCard";
@@ -27,7 +27,7 @@ interface Props {
   fitted?: boolean;
   /** What the reader is looking for, and the row that they have come to. */
   query?: string;
-  sought?: SearchTarget;
+  target?: SearchTarget;
   /** What stands beside or under a line. */
   remarks?: (row: Extract<Row, { type: "line" }>) => ReactNode;
   header: (row: HeaderRow) => ReactNode;
@@ -37,7 +37,7 @@ interface Props {
 }
 
 export function DiffView(props: Props): ReactElement {
-  const { prepared, rows, lineStyle, current, header, query = "", sought } = props;
+  const { prepared, rows, lineStyle, current, header, query = "", target } = props;
   const { sides } = prepared;
   const { scroller, virtualizer, stuck, onScroll, release } = useScrollAnchor({ ...props, sides });
   useFoundMarks(scroller, query);
@@ -94,7 +94,7 @@ export function DiffView(props: Props): ReactElement {
                     key={key}
                     ref={virtualizer.measureElement}
                     data-index={index}
-                    data-sought={index === sought?.index || undefined}
+                    data-sought={index === target?.index || undefined}
                     className={clsx(
                       styles.row,
                       row.hunk !== null && row.hunk === current && row.type !== "gap" && styles.current,

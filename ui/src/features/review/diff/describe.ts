@@ -1,5 +1,6 @@
 import type { Change, FileDiff, Hunk, Side } from "../../../host";
-import { count, formatBytes, showPath } from "../../../shared";
+import { count, formatBytes } from "../../../shared";
+import { showPath } from "../../../shared/text";
 import type { Sides } from "./lines";
 
 export type Subject =

@@ -62,7 +62,7 @@ interface Options {
   reveal: number;
   /** As tall as its rows, with no room after them. */
   fitted?: boolean;
-  sought?: SearchTarget;
+  target?: SearchTarget;
   /** Hears which changes are on screen, and whether the reader has just scrolled. */
   onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
 }
@@ -77,17 +77,17 @@ interface Placed {
 }
 
 /** Virtualises rows of any height, and keeps the text under the reader's eyes still when they change. */
-export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, sought, onSeen }: Options): Placed {
+export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, target, onSeen }: Options): Placed {
   const scroller = useRef<HTMLDivElement>(null);
   const [stuck, setStuck] = useState<HunkId | null>(null);
   // The current change also follows the reader's scrolling and clicks, which must move nothing.
   const pin = useMemo(
     () =>
-      sought && sought.step !== place.step
-        ? pinTarget(sought, rows, sides, place)
+      target && target.step !== place.step
+        ? pinTarget(target, rows, sides, place)
         : choosePin(rows, sides, place, current, reveal),
     // eslint-disable-next-line react-hooks/exhaustive-deps
-    [rows, sides, place, reveal, sought?.step],
+    [rows, sides, place, reveal, target?.step],
   );
   const released = useRef<Pin | null>(null);
   const pinnedOffset = useRef(0);
@@ -133,7 +133,7 @@ export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, s
     // A file that is being rewritten is empty for a moment, and the reader's place has to outlast that.
     const isEmptied = sides.new.length === 0 && Boolean(place.sides?.new.length);
     if (!isEmptied || scrolled || reveal !== place.reveal) Object.assign(place, { seen, sides });
-    Object.assign(place, { height: box.height, reveal, step: sought?.step });
+    Object.assign(place, { height: box.height, reveal, step: target?.step });
     if (!fitted && box.height > 0) lastHeight = box.height;
     const [first = null] = changes;
     setStuck(headed.has(first) ? null : first);

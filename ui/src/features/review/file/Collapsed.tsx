@@ -8,8 +8,8 @@ import { useSessionReview } from "../state/context";
 export function Collapsed({ diff, kind }: { diff: FileDiff; kind: string }): ReactElement {
   const { model, decisions } = useSessionReview();
   useEffect(() => {
-    model.setNavigator({ step: () => false, decide: (verdict) => decisions.onOpenFile(verdict), anchor: () => null });
-    return () => model.setNavigator(null);
+    model.navigator = { step: () => false, decide: (verdict) => decisions.onOpenFile(verdict), anchor: () => null };
+    return () => void (model.navigator = null);
   }, [model, decisions]);
   const total = (side: "old_lines" | "new_lines"): number => diff.blocks.reduce((sum, block) => sum + block[side], 0);
   const show = (

@@ -1,7 +1,6 @@
 import { Eye, FileClock, RefreshCw, SquareArrowOutUpRight } from "lucide-react";
 import type { ReactElement } from "react";
-import { Button, ErrorState, IconButton, Loading, Menu, Notice, Pill, Segmented } from "../../../shared";
-import { PathLabel } from "../../../shared/PathLabel";
+import { Button, ErrorState, IconButton, Loading, Menu, Notice, PathLabel, Pill, Segmented } from "../../../shared";
 import { useReview, useSessionReview } from "../state/context";
 import { toggleSeen } from "../state/seen";
 import type { OpenFile } from "../state/state";

@@ -18,7 +18,7 @@ export function FormatView({ diff, form: { View }, onShown }: Props): ReactEleme
   const revision = useReview((state) => state.revision);
   const fromEnd = useReview(({ file }) => file?.fromEnd === true);
   const versions = useMemo(() => ({ session: model.session, path, scope: model.scope ?? null }), [model, path]);
-  const register = useCallback((navigator: ChangeNavigator | null) => model.setNavigator(navigator), [model]);
+  const register = useCallback((navigator: ChangeNavigator | null) => void (model.navigator = navigator), [model]);
   const reading = model.diffs.reading(path);
   return (
     <div className={styles.natural} data-natural {...useFormatScroll(model)}>

@@ -1,6 +1,6 @@
 import { SlidersHorizontal } from "lucide-react";
 import type { ReactElement } from "react";
-import { useSavedState } from "../../../data/savedState";
+import { useSavedState } from "../../../data";
 import { IconButton, Menu } from "../../../shared";
 import { PANE_ID } from "../focus";
 import { useReview, useSessionReview } from "../state/context";

@@ -1,11 +1,13 @@
 import { FileInput, Wrench } from "lucide-react";
 import { useEffect, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
-import { isEdit } from "../../../data/changes";
+import { isEdit } from "../../../data";
 import type { Change, FileDiff, Verdict, WarningCode } from "../../../host";
-import { Button, EncodingMenu, Notice, showPath } from "../../../shared";
+import { Button, EncodingMenu, Notice } from "../../../shared";
+import { showPath } from "../../../shared/text";
 import { useSessionReview } from "../state/context";
 import { REACTION_MS } from "../state/model";
+import { VerdictButtons } from "../VerdictButtons";
 import { isRepairable } from "../wording";
 
 /** The change's own card or header says these. */
@@ -93,13 +95,8 @@ export function Renamed({ change: { path, old_path, hunks } }: { change: Change 
   const { model, decisions } = useSessionReview();
   const rename = hunks.find(({ kind }) => kind === "rename");
   if (!rename || old_path === null) return null;
-  const decide = (verdict: Verdict) => () => decisions.onChange(verdict, path, rename.id);
-  const actions = !model.scope && (
-    <>
-      <Button onClick={decide("revert")}>Revert the name</Button>
-      <Button onClick={decide("accept")}>Accept the name</Button>
-    </>
-  );
+  const decide = (verdict: Verdict): void => decisions.onChange(verdict, path, rename.id);
+  const actions = !model.scope && <VerdictButtons what="the name" onDecide={decide} />;
   return (
     <Notice icon={FileInput} actions={actions}>
       <span>Renamed from {showPath(old_path)}</span>

@@ -13,6 +13,7 @@ import { withoutSpacing } from "../diff/spacing";
 import { newScrollAnchor } from "../diff/useScrollAnchor";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
+import { VerdictButtons } from "../VerdictButtons";
 import { commentedSpans, LineAnnotations } from "./LineAnnotations";
 import { placeComments } from "./placeComments";
 import { useFound } from "./useFound";
@@ -114,7 +115,7 @@ export function Rows({ prepared, part, incomplete }: Props): ReactElement {
           current={current}
           reveal={reveal}
           query={found.query}
-          sought={index < 0 ? asked : { index, step: found.step }}
+          target={index < 0 ? asked : { index, step: found.step }}
           header={(row) => <ChangeHeader row={row} prepared={prepared} />}
           remarks={(row) => <LineAnnotations diff={prepared.diff} row={row} comments={comments} />}
           onSeen={onSeen}
@@ -146,10 +147,7 @@ function Spacing({ diff, hidden }: { diff: FileDiff; hidden: Set<HunkId> }): Rea
   const actions = (
     <>
       {own.length > 0 && !model.scope && (
-        <>
-          <Button onClick={() => decisions.onChanges("revert", diff.path, own)}>Revert these</Button>
-          <Button onClick={() => decisions.onChanges("accept", diff.path, own)}>Accept these</Button>
-        </>
+        <VerdictButtons what="these" onDecide={(verdict) => decisions.onChanges(verdict, diff.path, own)} />
       )}
       <Button keys="I" onClick={() => model.toggleSpacing()}>
         Show

@@ -1,4 +1,4 @@
-import type { Anchor } from "../../../data/outbox";
+import type { Anchor } from "../../../data";
 import type { FileDiff } from "../../../host";
 import { PreparedDiff } from "../diff/PreparedDiff";
 import type { ReviewModel } from "../state/model";

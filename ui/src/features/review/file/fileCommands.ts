@@ -1,11 +1,8 @@
 import { ClipboardCopy, FolderOpen, SquarePen } from "lucide-react";
-import { copyPath } from "../../../data/clipboard";
-import { revealColumn } from "../../../data/columns";
-import { allSessions } from "../../../data/sessions";
-import { bringToFront, showStarted, useTerminals } from "../../../data/terminals";
+import { allSessions, bringToFront, copyPath, revealColumn, showStarted, useTerminals } from "../../../data";
 import { call, type OsText, type SessionId } from "../../../host";
 import { revealPath } from "../../../host/desktop";
-import { toastError, type Command, type MenuItem } from "../../../shared";
+import { toastError, toMenuItem, type Command, type MenuItem } from "../../../shared";
 
 /** `path` is relative to the workspace, and `line` counts from 1. An editor that needs a terminal gets a tab. */
 export function openInEditor(session: SessionId, path: OsText, line?: number): void {
@@ -31,5 +28,5 @@ export function fileCommands(session: SessionId, path: OsText | undefined, line:
 }
 
 export function fileItems(session: SessionId, path: OsText, line: () => number | undefined): MenuItem[] {
-  return fileCommands(session, path, line).map(({ title, run, ...rest }) => ({ ...rest, label: title, onSelect: run }));
+  return fileCommands(session, path, line).map(toMenuItem);
 }

@@ -27,7 +27,7 @@ export function useFormatScroll(model: ReviewModel): {
   }, [model]);
 
   const onScrollCapture = ({ target, currentTarget }: UIEvent): void => {
-    if (target instanceof Element && isMain(target, currentTarget)) model.setFormOffset(target.scrollTop);
+    if (target instanceof Element && isMain(target, currentTarget)) model.formOffset = target.scrollTop;
   };
   return { ref, onScrollCapture };
 }

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight, Eye, TriangleAlert } from "lucide-react";
 import { memo, useMemo, useState, type MouseEvent, type ReactElement } from "react";
-import { belongsToSession, groupOf } from "../../../data/changes";
+import { belongsToSession, groupOf } from "../../../data";
 import type { Change, ChangeKind, Verdict } from "../../../host";
-import { Button, count, formatNumber, Pill } from "../../../shared";
-import { PathLabel } from "../../../shared/PathLabel";
+import { Button, count, formatNumber, PathLabel, Pill } from "../../../shared";
 import { useReview, useSessionReview } from "../state/context";
 import { foldOf, listRows, type Fold } from "../state/order";
+import { VerdictButtons } from "../VerdictButtons";
 import { labelOf } from "../wording";
 import styles from "./List.module.css";
 import { RowMenu } from "./RowMenu";
@@ -134,7 +134,7 @@ export function KindLetter({ kind }: { kind: ChangeKind }): ReactElement {
 function FoldRow({ fold, files, open }: { fold: Fold; files: Change[]; open: boolean }): ReactElement {
   const { model, decisions } = useSessionReview();
   const Chevron = open ? ChevronDown : ChevronRight;
-  const decide = (verdict: Verdict) => (event: MouseEvent) => {
+  const decide = (verdict: Verdict, event: MouseEvent): void => {
     event.stopPropagation();
     decisions.onFiles(verdict, files, verdict === "accept" && fold !== "ignored");
   };
@@ -150,17 +150,8 @@ function FoldRow({ fold, files, open }: { fold: Fold; files: Change[]; open: boo
         <Chevron size={14} />
         <span className={styles.base}>{FOLD_LABELS[fold](count(files.length, "file"))}</span>
       </button>
-      {fold === "committed" && <Button onClick={decide("accept")}>Accept</Button>}
-      {open && fold !== "committed" && (
-        <>
-          <Button variant="quiet" onClick={decide("revert")}>
-            Revert these
-          </Button>
-          <Button variant="quiet" onClick={decide("accept")}>
-            Accept these
-          </Button>
-        </>
-      )}
+      {fold === "committed" && <Button onClick={(event) => decide("accept", event)}>Accept</Button>}
+      {open && fold !== "committed" && <VerdictButtons what="these" variant="quiet" onDecide={decide} />}
     </div>
   );
 }

@@ -1,9 +1,8 @@
 import { ChevronDown, ChevronRight, File } from "lucide-react";
 import { useContext, useEffect, type KeyboardEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
-import { baseName, Button, ErrorNotice, Loading, Pill, SearchField, showPath } from "../../../shared";
-import { IsVisibleContext } from "../../../shared/commands";
-import { PathLabel } from "../../../shared/PathLabel";
+import { Button, ErrorNotice, IsVisibleContext, Loading, PathLabel, Pill, SearchField } from "../../../shared";
+import { baseName, showPath } from "../../../shared/text";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
 import type { TreeRow } from "../state/tree";

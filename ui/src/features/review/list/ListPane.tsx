@@ -1,5 +1,5 @@
 import { useRef, useState, type KeyboardEvent, type PointerEvent, type ReactElement, type ReactNode } from "react";
-import { useSavedState } from "../../../data/savedState";
+import { useSavedState } from "../../../data";
 import { useReview, useSessionReview } from "../state/context";
 import { listRows } from "../state/order";
 import styles from "./List.module.css";

@@ -1,8 +1,9 @@
-import { Check, Ellipsis, Eye, FileClock, UserRound, X } from "lucide-react";
+import { Check, Ellipsis, Eye, FileClock, UserRound, X, type LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
-import { belongsToSession } from "../../../data/changes";
+import { belongsToSession } from "../../../data";
 import type { Change } from "../../../host";
-import { count, IconButton, Menu, showPath, type MenuItem } from "../../../shared";
+import { count, IconButton, Menu, type MenuItem } from "../../../shared";
+import { showPath } from "../../../shared/text";
 import { fileItems } from "../file/fileCommands";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
@@ -14,55 +15,33 @@ export function RowMenu({ change }: { change: Change }): ReactElement {
   const { model, decisions, timeline } = useSessionReview();
   const groups = useReview((state) => state.groups);
   const seen = useReview((state) => state.seen.has(change.path));
-  const then = (run: () => void) => (): void => {
-    focusReview();
-    run();
-  };
+  const isAnyOurs = change.hunks.some(belongsToSession);
   const items: MenuItem[] = [
-    { label: "Accept file", icon: Check, onSelect: then(() => decisions.onFiles("accept", [change])) },
-    {
-      label: "Revert file…",
-      icon: X,
-      disabled: !change.restorable,
-      onSelect: then(() => decisions.onFiles("revert", [change])),
-    },
-    {
-      label: "This is mine",
-      icon: UserRound,
-      disabled: !change.hunks.some(belongsToSession),
-      onSelect: then(() => decisions.mine(change.path)),
-    },
-    {
-      label: "History",
-      icon: FileClock,
-      disabled: change.path.endsWith("/"),
-      onSelect: then(() => timeline.showVersions(change.path)),
-    },
-    {
-      label: seen ? "Mark as not seen" : "Mark as seen",
-      icon: Eye,
-      onSelect: then(() => toggleSeen(model, change.path)),
-    },
+    item("Accept file", Check, () => decisions.onFiles("accept", [change])),
+    item("Revert file…", X, () => decisions.onFiles("revert", [change]), { disabled: !change.restorable }),
+    item("This is mine", UserRound, () => decisions.mine(change.path), { disabled: !isAnyOurs }),
+    item("History", FileClock, () => timeline.showVersions(change.path), { disabled: change.path.endsWith("/") }),
+    item(seen ? "Mark as not seen" : "Mark as seen", Eye, () => toggleSeen(model, change.path)),
     "separator",
     ...fileItems(model.session, change.path, () => change.hunks[0]?.new_start),
     ...foldersOf(change, groups).flatMap(({ folder, files }): MenuItem[] => {
       const detail = count(files.length, "file");
       return [
         "separator",
-        {
-          label: `Accept ${showPath(folder)}`,
-          icon: Check,
-          detail,
-          onSelect: then(() => decisions.onFiles("accept", files)),
-        },
-        {
-          label: `Revert ${showPath(folder)}…`,
-          icon: X,
-          detail,
-          onSelect: then(() => decisions.onFiles("revert", files)),
-        },
+        item(`Accept ${showPath(folder)}`, Check, () => decisions.onFiles("accept", files), { detail }),
+        item(`Revert ${showPath(folder)}…`, X, () => decisions.onFiles("revert", files), { detail }),
       ];
     }),
   ];
   return <Menu align="end" trigger={<IconButton icon={Ellipsis} label="File and folder" />} items={items} />;
+}
+
+/** It gives the keys back to the review before it acts. */
+function item(
+  label: string,
+  icon: LucideIcon,
+  run: () => void,
+  more: { detail?: string; disabled?: boolean } = {},
+): MenuItem {
+  return { label, icon, ...more, onSelect: () => (focusReview(), run()) };
 }

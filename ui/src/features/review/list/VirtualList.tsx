@@ -1,5 +1,5 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { useLayoutEffect, useRef, type ReactElement, type ReactNode } from "react";
+import { useEqualRows } from "../../../shared/useEqualRows";
 import { useSessionReview } from "../state/context";
 import type { Tab } from "../state/state";
 import styles from "./List.module.css";
@@ -18,11 +18,7 @@ interface Props<Row> {
 
 export function VirtualList<Row>({ tab, label, rows, keyOf, selected, children }: Props<Row>): ReactElement {
   const { listOffsets } = useSessionReview().model;
-  const scroller = useRef<HTMLDivElement>(null);
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+  const [virtualizer, scroller] = useEqualRows(rows.length, ROW_HEIGHT, {
     initialOffset: listOffsets[tab],
     overscan: 6,
     paddingStart: 4,

@@ -1,8 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { Conflict } from "../../../host";
-import { Button, count, Dialog, Notice } from "../../../shared";
-import { PathLabel } from "../../../shared/PathLabel";
+import { Button, count, Dialog, Notice, PathLabel } from "../../../shared";
 import type { Asked } from "../state/questions";
 import { ClashView } from "./ClashView";
 import styles from "./Questions.module.css";
@@ -39,52 +38,37 @@ export function ConflictDialog({
       description={`${lead}Nothing has been written yet.${way}`}
       width={clashes.length > 0 ? 980 : 620}
       onClose={() => answer(null)}
-      actions={
-        <>
-          {clashes.length > 1 && (
-            <span className={styles.bulk}>
-              <Button onClick={() => takeAll(false)}>Keep all as now</Button>
-              <Button onClick={() => takeAll(true)}>Replace all</Button>
-              {taken.size} of {clashes.length.toLocaleString("en")} chosen
-            </span>
-          )}
-          <Button size="large" autoFocus onClick={() => answer(null)}>
-            Cancel
-          </Button>
-          {conflicts.some(({ others, clashes }) => others && clashes.length === 0) && taken.size === 0 && (
-            <Button size="large" onClick={() => answer({ choices: [], without: [], others: true })}>
-              Include others’ edits
-            </Button>
-          )}
-          {open.length > 0 && (canSkip || choices.length > 0) && (
-            <Button
-              size="large"
-              onClick={() => answer({ choices, without: open.map(({ path }) => path), others: false })}
-            >
-              {open.every(({ keep_commits }) => keep_commits) ? "Leave git as it is" : `Go on without ${undecided}`}
-            </Button>
-          )}
-          {conflicts.some(({ keep_commits }) => keep_commits) && (
-            <Button
-              size="large"
-              variant={clashes.length > 0 ? "default" : "primary"}
-              onClick={() => answer({ choices, without: [], others: false, keepCommits: true })}
-            >
-              Keep the lost commits on a new branch
-            </Button>
-          )}
-          {clashes.length > 0 && (
-            <Button
-              size="large"
-              variant="primary"
-              disabled={open.length > 0}
-              onClick={() => answer({ choices, without: [], others: false })}
-            >
-              Apply choices
-            </Button>
-          )}
-        </>
-      }
+      actions={[
+        clashes.length > 1 && (
+          <span className={styles.bulk}>
+            <Button onClick={() => takeAll(false)}>Keep all as now</Button>
+            <Button onClick={() => takeAll(true)}>Replace all</Button>
+            {taken.size} of {clashes.length.toLocaleString("en")} chosen
+          </span>
+        ),
+        { label: "Cancel", autoFocus: true, onClick: () => answer(null) },
+        conflicts.some(({ others, clashes }) => others && clashes.length === 0) &&
+          taken.size === 0 && {
+            label: "Include others’ edits",
+            onClick: () => answer({ choices: [], without: [], others: true }),
+          },
+        open.length > 0 &&
+          (canSkip || choices.length > 0) && {
+            label: open.every(({ keep_commits }) => keep_commits) ? "Leave git as it is" : `Go on without ${undecided}`,
+            onClick: () => answer({ choices, without: open.map(({ path }) => path), others: false }),
+          },
+        conflicts.some(({ keep_commits }) => keep_commits) && {
+          label: "Keep the lost commits on a new branch",
+          variant: clashes.length > 0 ? "default" : "primary",
+          onClick: () => answer({ choices, without: [], others: false, keepCommits: true }),
+        },
+        clashes.length > 0 && {
+          label: "Apply choices",
+          variant: "primary",
+          disabled: open.length > 0,
+          onClick: () => answer({ choices, without: [], others: false }),
+        },
+      ]}
     >
       {conflicts.slice(0, shown).map(({ path, message, others, clashes }) => (
         <section key={path} className={styles.conflict}>

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { OsText } from "../../../host";
-import { count, Notice, showPath, showText } from "../../../shared";
+import { count, WarningCard } from "../../../shared";
+import { showPath, showText } from "../../../shared/text";
 import styles from "./Questions.module.css";
 
 /** Plain text, so that thousands of names cost one element. */
@@ -25,9 +26,7 @@ export function Notes({ notes }: { notes: string[] }): ReactElement | false {
     notes.length > 0 && (
       <div className={styles.notes}>
         {notes.map((note) => (
-          <Notice key={note} tone="warning" boxed>
-            {showText(note)}
-          </Notice>
+          <WarningCard key={note}>{showText(note)}</WarningCard>
         ))}
       </div>
     )

@@ -1,7 +1,6 @@
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import { Button, Dialog } from "../../../shared";
-import { TextWithCode } from "../../../shared/States";
+import { Dialog, TextWithCode } from "../../../shared";
 import { useSessionReview } from "../state/context";
 import type { Asked } from "../state/questions";
 import { withoutFlags } from "../wording";
@@ -42,26 +41,21 @@ function Revert({ plan, working, answer }: Asked<"revert">): ReactElement {
       description={plan && working ? `${description} The agent is still working.` : description}
       width={500}
       onClose={() => answer(null)}
-      actions={
-        <>
-          <Button size="large" onClick={() => answer(null)}>
-            Cancel
-          </Button>
-          <Button
-            size="large"
-            variant={working ? "default" : "primary"}
-            autoFocus={!working}
-            onClick={() => answer("now")}
-          >
-            {working ? "Revert now" : "Revert"}
-          </Button>
-          {working && (
-            <Button size="large" variant="primary" autoFocus onClick={() => answer("later")}>
-              Revert when the turn ends
-            </Button>
-          )}
-        </>
-      }
+      actions={[
+        { label: "Cancel", onClick: () => answer(null) },
+        {
+          label: working ? "Revert now" : "Revert",
+          variant: working ? "default" : "primary",
+          autoFocus: !working,
+          onClick: () => answer("now"),
+        },
+        working && {
+          label: "Revert when the turn ends",
+          variant: "primary",
+          autoFocus: true,
+          onClick: () => answer("later"),
+        },
+      ]}
     >
       {plan && (
         <>
@@ -87,18 +81,14 @@ function Stale({ error, canSkip, answer }: Asked<"stale">): ReactElement {
       description={<TextWithCode text={`${message} ${withoutFlags(error.hint)}`} />}
       width={540}
       onClose={() => answer(null)}
-      actions={
-        <>
-          <Button size="large" autoFocus onClick={() => answer(null)}>
-            Look again
-          </Button>
-          {canSkip && (
-            <Button size="large" variant="primary" onClick={() => answer(true)}>
-              Go on without {error.paths.length === 1 ? "this file" : "these files"}
-            </Button>
-          )}
-        </>
-      }
+      actions={[
+        { label: "Look again", autoFocus: true, onClick: () => answer(null) },
+        canSkip && {
+          label: `Go on without ${error.paths.length === 1 ? "this file" : "these files"}`,
+          variant: "primary",
+          onClick: () => answer(true),
+        },
+      ]}
     >
       {error.paths.length > 0 && <Paths paths={error.paths} />}
     </Dialog>

@@ -1,7 +1,6 @@
 import { useMemo, useState, type ReactElement } from "react";
 import type { OsText } from "../../../host";
-import { Button, count, Dialog, Notice, Pill } from "../../../shared";
-import { PathLabel } from "../../../shared/PathLabel";
+import { Button, count, Dialog, PathLabel, Pill, WarningCard } from "../../../shared";
 import type { Asked } from "../state/questions";
 import { isForeign, labelOrigins } from "../wording";
 import { Notes, Paths } from "./Paths";
@@ -49,28 +48,21 @@ export function RestoreDialog({ turn, plans, skipped, working, again, answer }: 
       description="Your files go back to how they were then. Each is listed with the later work that it loses. You can undo the restore."
       width={580}
       onClose={() => answer(null)}
-      actions={
-        <>
-          <Button size="large" autoFocus onClick={() => answer(null)}>
-            Cancel
-          </Button>
-          <Button size="large" variant="primary" disabled={total === 0} onClick={() => answer(chosen)}>
-            Restore {count(total, "file")}
-          </Button>
-        </>
-      }
+      actions={[
+        { label: "Cancel", autoFocus: true, onClick: () => answer(null) },
+        {
+          label: `Restore ${count(total, "file")}`,
+          variant: "primary",
+          disabled: total === 0,
+          onClick: () => answer(chosen),
+        },
+      ]}
     >
       <div className={styles.stack}>
         {again && (
-          <Notice tone="warning" boxed>
-            Your folder changed meanwhile, so nothing was written. This is the new list.
-          </Notice>
+          <WarningCard>Your folder changed meanwhile, so nothing was written. This is the new list.</WarningCard>
         )}
-        {working && (
-          <Notice tone="warning" boxed>
-            The agent is still working, and may write over what is restored.
-          </Notice>
-        )}
+        {working && <WarningCard>The agent is still working, and may write over what is restored.</WarningCard>}
         <Notes notes={(included ? all : own).notes} />
         {foreign.size > 0 && (
           <label className={styles.include}>

@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import { engineQuery, fetchFresh, subscribe, type EngineQuery } from "../../../data/queries";
+import { engineQuery, fetchFresh, subscribe, type EngineQuery } from "../../../data";
 import type { Connection, EngineError, FileEntry, OsText, SessionId } from "../../../host";
 import { buildTree, matchingRows, treeRows, type TreeRow } from "./tree";
 

@@ -1,4 +1,4 @@
-import { savedSession, saveSession } from "../../../data/savedState";
+import { savedSession, saveSession } from "../../../data";
 import type { Span } from "../../../shared/wordMarks";
 import { newScrollAnchor } from "../diff/useScrollAnchor";
 import type { ReviewModel } from "./model";

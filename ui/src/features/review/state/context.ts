@@ -1,8 +1,6 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
-import { keptSessions, useKept } from "../../../data/keptSessions";
-import { inListOrder } from "../../../data/sessionOrder";
-import { allSessions, useSessions } from "../../../data/sessions";
+import { allSessions, inListOrder, keptSessions, useKept, useSessions } from "../../../data";
 import type { SessionId } from "../../../host";
 import { keepBookmark } from "./bookmark";
 import { Decisions } from "./decisions";

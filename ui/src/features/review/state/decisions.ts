@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import { belongsToSession, filesInAll } from "../../../data/changes";
+import { belongsToSession, filesInAll } from "../../../data";
 import { sayDecided, sayOutOfSight } from "../../../formats";
 import {
   call,
@@ -13,8 +13,7 @@ import {
   type Target,
   type Verdict,
 } from "../../../host";
-import { toast, toastError, toastPartial } from "../../../shared";
-import type { ToastAction } from "../../../shared/toast";
+import { toast, toastError, toastPartial, type ToastAction } from "../../../shared";
 import { describeLeft, describeNotRestored, NOT_READ, whyNotRestorable } from "../wording";
 import { targetOf } from "./lineSelection";
 import type { ReviewModel } from "./model";
@@ -282,12 +281,7 @@ export class Decisions {
   private async decide(decision: Decision, from: Cursor | null): Promise<void> {
     const turn = decision.verdict === "revert" ? this.workingTurn() : null;
     if (turn !== null && this.chosen?.turn !== turn) {
-      const timing = await this.questions.ask<Timing>((answer) => ({
-        type: "revert",
-        plan: null,
-        working: true,
-        answer,
-      }));
+      const timing = await this.questions.ask("revert", { plan: null, working: true });
       if (!timing) return;
       this.chosen = { turn, timing };
     }
@@ -304,12 +298,7 @@ export class Decisions {
     const tried = await this.enqueue(() => this.send({ ...decision, options: { ...decision.options, dry_run: true } }));
     if (!tried) return;
     const working = this.workingTurn() !== null;
-    const timing = await this.questions.ask<Timing>((answer) => ({
-      type: "revert",
-      plan: tried.outcome,
-      working,
-      answer,
-    }));
+    const timing = await this.questions.ask("revert", { plan: tried.outcome, working });
     if (!timing) return;
     const agreed = { ...decision, options: { ...tried.options, dry_run: false } };
     if (timing === "later") void this.execute(afterTurn(agreed));

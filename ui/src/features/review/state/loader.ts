@@ -1,5 +1,4 @@
-import { isEdit } from "../../../data/changes";
-import { engineQuery, fetchFresh, subscribe, type EngineQuery } from "../../../data/queries";
+import { engineQuery, fetchFresh, isEdit, subscribe, type EngineQuery } from "../../../data";
 import {
   call,
   EngineError,

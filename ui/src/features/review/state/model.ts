@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import { groupChanges, toReview, type Groups } from "../../../data/changes";
+import { groupChanges, toReview, type Groups } from "../../../data";
 import type { ChangeNavigator } from "../../../formats";
 import type {
   Change,
@@ -113,14 +113,6 @@ export class ReviewModel {
     this.open(path);
   }
 
-  markShown(): void {
-    this.isUnseen = false;
-  }
-
-  setNavigator(navigator: ChangeNavigator | null): void {
-    this.navigator = navigator;
-  }
-
   /** Makes a change of the open file the current one, without scrolling. */
   point(hunk: HunkId): void {
     const { cursor, byPath } = this.state;
@@ -212,10 +204,6 @@ export class ReviewModel {
     this.store.setState(({ file }) => ({ file: file && { ...file, expanded: true, targetLine } }));
   }
 
-  setFormOffset(offset: number): void {
-    this.formOffset = offset;
-  }
-
   expand(): void {
     this.store.setState(({ file }) => ({ file: file && { ...file, expanded: true } }));
   }
@@ -259,14 +247,14 @@ export class ReviewModel {
     const lost = file.diff?.hunks.find(({ id }) => id === cursor.hunk);
     const stays = result.hunks.some(({ id }) => id === cursor.hunk);
     const hunk = stays ? cursor.hunk : nearest(result.hunks, lost, pending);
-    const news = file.diff !== null && !this.isDeciding && !this.isUnseen && hasUnseenChanges(file.diff, result);
+    const isUpdated = file.diff !== null && !this.isDeciding && !this.isUnseen && hasUnseenChanges(file.diff, result);
     const ownView = ownViewAfter(file, result, views);
     // A view with a current change of its own has moved on already, when the reader decided one.
     if (hunk !== cursor.hunk && !(this.navigator && this.isDeciding)) this.holdKeys();
     this.store.setState({
       cursor: { path: file.path, hunk },
       chosen: this.chosenIn(hunk),
-      file: { ...file, diff: result, error: null, updates: file.updates + Number(news), ownView },
+      file: { ...file, diff: result, error: null, updates: file.updates + Number(isUpdated), ownView },
     });
   }
 

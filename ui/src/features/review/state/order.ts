@@ -1,6 +1,6 @@
-import { belongsToSession, groupOf, toReview, type Groups } from "../../../data/changes";
+import { belongsToSession, groupOf, toReview, type Groups } from "../../../data";
 import type { Change, Hunk, HunkId, OsText } from "../../../host";
-import { parentOf } from "../../../shared";
+import { parentOf } from "../../../shared/text";
 
 export type Fold = Exclude<keyof Groups, "lost" | "own">;
 

@@ -61,14 +61,18 @@ export class Questions {
   readonly store = createStore<{ waiting: { id: number; question: Question }[] }>(() => ({ waiting: [] }));
   private lastId = 0;
 
-  ask<Answer>(question: (answer: (answer: Answer | null) => void) => Question): Promise<Answer | null> {
+  ask<Type extends Question["type"]>(
+    type: Type,
+    details: Omit<Asked<Type>, "type" | "answer">,
+  ): Promise<Parameters<Asked<Type>["answer"]>[0]> {
     const id = ++this.lastId;
     return new Promise((resolve) => {
-      const asked = question((answer) => {
+      const answer = (given: Parameters<typeof resolve>[0]): void => {
         this.store.setState(({ waiting }) => ({ waiting: waiting.filter((other) => other.id !== id) }));
-        resolve(answer);
-      });
-      this.store.setState(({ waiting }) => ({ waiting: [...waiting, { id, question: asked }] }));
+        resolve(given);
+      };
+      const question = { ...details, type, answer } as unknown as Question;
+      this.store.setState(({ waiting }) => ({ waiting: [...waiting, { id, question }] }));
     });
   }
 }

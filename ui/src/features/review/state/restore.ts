@@ -1,6 +1,6 @@
 import { call, toEngineError, type SessionId } from "../../../host";
 import { toastError } from "../../../shared";
-import type { Questions, RestorePlans } from "./questions";
+import type { Questions } from "./questions";
 import { DEFAULT_OPTIONS, runOperation, type Operation, type OperationResult } from "./runOperation";
 
 /** Lists what a restore would do, and then does exactly that or lists it again. Null if it was not done. */
@@ -22,15 +22,7 @@ export async function restore(
     let asked = false;
     try {
       const plans = { all, own: await run(options.own) };
-      const chosen = await questions.ask<keyof RestorePlans>((answer) => ({
-        type: "restore",
-        turn,
-        plans,
-        skipped,
-        working,
-        again,
-        answer,
-      }));
+      const chosen = await questions.ask("restore", { turn, plans, skipped, working, again });
       if (!chosen) return null;
       asked = true;
       const agreed = { ...options[chosen], dry_run: false, expect: plans[chosen].token };

@@ -1,6 +1,6 @@
 import { toEngineError, type EngineError, type OperationOptions, type OsText, type Outcome } from "../../../host";
 import { toastError } from "../../../shared";
-import type { Questions, Resolution, Verb } from "./questions";
+import type { Questions, Verb } from "./questions";
 
 export const DEFAULT_OPTIONS: OperationOptions = { dry_run: false, expect: null, others: false, skip_conflicts: false };
 
@@ -51,7 +51,7 @@ async function skipStale(
   error: EngineError,
 ): Promise<Retry | null> {
   const canSkip = !options.skip_conflicts && error.paths.length > 0 && leavesSome(paths, error.paths);
-  const skip = await questions.ask<true>((answer) => ({ type: "stale", error, canSkip, answer }));
+  const skip = await questions.ask("stale", { error, canSkip });
   return skip && { options: { ...options, skip_conflicts: true }, skipped: error.paths };
 }
 
@@ -76,15 +76,7 @@ async function resolve(
     }
 
     const canSkip = leavesSome(paths, [...skipped, ...conflicts.map(({ path }) => path)]);
-    const resolution = await questions.ask<Resolution>((answer) => ({
-      type: "conflict",
-      verb,
-      onAccepted,
-      conflicts,
-      canSkip,
-      further,
-      answer,
-    }));
+    const resolution = await questions.ask("conflict", { verb, onAccepted, conflicts, canSkip, further });
     if (!resolution) return null;
     for (const path of resolution.without) skipped.add(path);
     options = {

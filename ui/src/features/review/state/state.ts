@@ -1,4 +1,4 @@
-import { groupChanges, type Groups } from "../../../data/changes";
+import { groupChanges, type Groups } from "../../../data";
 import type { Change, EngineError, FileDiff, HunkId, OsText, Review, Verdict } from "../../../host";
 import type { View } from "../file/views";
 import type { LineSelection } from "./lineSelection";

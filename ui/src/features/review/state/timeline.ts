@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import { engineQuery, subscribe } from "../../../data/queries";
+import { engineQuery, subscribe } from "../../../data";
 import type { EngineError, Moment, OsText, Scope } from "../../../host";
 import { ReviewModel } from "./model";
 

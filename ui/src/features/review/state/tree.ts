@@ -1,5 +1,5 @@
 import type { FileEntry, OsText } from "../../../host";
-import { parentOf } from "../../../shared";
+import { parentOf } from "../../../shared/text";
 
 export interface TreeRow extends FileEntry {
   depth: number;

@@ -10,7 +10,8 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { Change, GitEvent, Moment } from "../../../host";
-import { showText, type Tone } from "../../../shared";
+import type { Tone } from "../../../shared";
+import { showText } from "../../../shared/text";
 
 export interface Description {
   icon: LucideIcon;

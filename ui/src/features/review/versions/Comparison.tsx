@@ -1,6 +1,6 @@
 import { ClockFading, Equal, FileMinus, FileQuestion, FileText } from "lucide-react";
 import { useMemo, useState, type ReactElement } from "react";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery } from "../../../data";
 import type { FileDiff, OsText } from "../../../host";
 import { EmptyState, EncodingMenu, ErrorState, Loading, Notice } from "../../../shared";
 import type { Span } from "../../../shared/wordMarks";

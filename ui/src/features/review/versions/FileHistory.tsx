@@ -1,21 +1,10 @@
 import { Check, Download, FileQuestion, Pin, PinOff } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useHome } from "../../../data/sessions";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery, useHome } from "../../../data";
 import { call, type OsText, type Session } from "../../../host";
-import {
-  Button,
-  Dialog,
-  EmptyState,
-  ErrorState,
-  Loading,
-  Notice,
-  Segmented,
-  showFolder,
-  showPath,
-  toastError,
-} from "../../../shared";
+import { Button, Dialog, EmptyState, ErrorState, Loading, Notice, Segmented, toastError } from "../../../shared";
 import { AskDialog } from "../../../shared/AskDialog";
+import { showFolder, showPath } from "../../../shared/text";
 import { Comparison, VIEWS, type View } from "./Comparison";
 import { isKnown, pairOf, toEntries, type Entry } from "./entries";
 import { keysOf } from "./keys";

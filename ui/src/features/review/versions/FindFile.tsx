@@ -1,9 +1,9 @@
 import { useRef, type ReactElement } from "react";
-import { useHome } from "../../../data/sessions";
-import { call, EngineError, type OsText, type Session } from "../../../host";
-import { showPath } from "../../../shared";
+import { useHome } from "../../../data";
+import { call, type OsText, type Session } from "../../../host";
 import { AskDialog } from "../../../shared/AskDialog";
 import { closeModal, openModal } from "../../../shared/modal";
+import { showPath } from "../../../shared/text";
 import { FileHistory } from "./FileHistory";
 import { relativeTo } from "./names";
 
@@ -20,12 +20,7 @@ function FindFile({ session }: { session: Session }): ReactElement {
     const path = relativeTo(session.workspace, home, typed);
     if ((await call("list_versions", { session: session.id, path })).length === 0) {
       const hint = "Give its whole path inside the folder, with the same capitals. Only protected files are kept.";
-      throw new EngineError({
-        code: "not-found",
-        message: `Belay has no version of ${showPath(path)}.`,
-        hint,
-        paths: [],
-      });
+      throw Object.assign(new Error(`Belay has no version of ${showPath(path)}.`), { hint });
     }
     found.current = path;
   }

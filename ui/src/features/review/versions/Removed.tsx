@@ -1,10 +1,8 @@
 import { ArchiveRestore, Check, Download } from "lucide-react";
 import { useMemo, useState, type ReactElement } from "react";
-import { useHome, useSelectedSession } from "../../../data/sessions";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery, useHome, useSelectedSession } from "../../../data";
 import { call, type OsText, type RemovedFile, type StoredFile } from "../../../host";
 import {
-  baseName,
   Button,
   count,
   Dialog,
@@ -17,13 +15,11 @@ import {
   Pill,
   SearchField,
   Segmented,
-  showFolder,
-  showPath,
-  showText,
   timeAgo,
 } from "../../../shared";
 import { AskDialog } from "../../../shared/AskDialog";
-import { closeModal, openModal } from "../../../shared/modal";
+import { openModal } from "../../../shared/modal";
+import { baseName, showFolder, showPath, showText } from "../../../shared/text";
 import { Comparison } from "./Comparison";
 import { showTime, type Entry } from "./entries";
 import { keysOf } from "./keys";
@@ -95,7 +91,7 @@ function Removed(): ReactElement {
     S: () => setSaving(shown?.file),
   };
   return (
-    <Dialog title="Recently removed" width={1240} onClose={closeModal}>
+    <Dialog title="Recently removed" width={1240}>
       <div className={styles.history}>
         <div className={styles.columns} onKeyDown={keysOf(actions)}>
           <div className={styles.side} data-wide>

@@ -1,6 +1,6 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useId, useRef, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
-import { keyName } from "../../../shared/commands";
+import { useEffect, useId, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
+import { keyName } from "../../../shared";
+import { useEqualRows } from "../../../shared/useEqualRows";
 import styles from "./Versions.module.css";
 
 const ROW_HEIGHT = 52;
@@ -18,17 +18,16 @@ interface Props<Item> {
 
 /** The column from which one thing is shown. It takes the focus, unless the user is typing. */
 export function SideList<Item>({ label, items, shown, other, onShow, children }: Props<Item>): ReactElement {
-  const scroller = useRef<HTMLDivElement>(null);
   const id = useId();
-  const virtualizer = useVirtualizer({
-    count: items.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+  const [virtualizer, scroller] = useEqualRows(items.length, ROW_HEIGHT, {
     overscan: 6,
     paddingStart: 4,
     paddingEnd: 4,
   });
-  useEffect(() => void (document.activeElement?.matches("[data-typed] input") || scroller.current?.focus()), []);
+  useEffect(
+    () => void (document.activeElement?.matches("[data-typed] input") || scroller.current?.focus()),
+    [scroller],
+  );
   const row = items.indexOf(shown);
   useEffect(() => virtualizer.scrollToIndex(row), [virtualizer, row]);
 

@@ -1,7 +1,8 @@
 import { Pin } from "lucide-react";
 import type { ReactElement } from "react";
 import type { OsText } from "../../../host";
-import { formatBytes, Pill, showPath } from "../../../shared";
+import { formatBytes, Pill } from "../../../shared";
+import { showPath } from "../../../shared/text";
 import { isKnown, showTime, type Entry } from "./entries";
 import { SideList } from "./SideList";
 import styles from "./Versions.module.css";

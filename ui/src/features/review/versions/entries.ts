@@ -1,5 +1,5 @@
 import type { Moment, Version } from "../../../host";
-import { showText } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { describeOrigins } from "../wording";
 
 /** A version as the list shows it. */

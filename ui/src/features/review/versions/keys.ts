@@ -1,5 +1,5 @@
 import type { KeyboardEvent } from "react";
-import { keyName } from "../../../shared/commands";
+import { keyName } from "../../../shared";
 
 /** Handles a dialog's single keys, and pages through the lines that it shows. */
 export function keysOf(actions: Record<string, () => void>): (event: KeyboardEvent<HTMLElement>) => void {

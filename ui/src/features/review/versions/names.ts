@@ -1,5 +1,5 @@
 import type { OsText } from "../../../host";
-import { baseName } from "../../../shared";
+import { baseName } from "../../../shared/text";
 
 /** A free name for a copy: the file's own if it is gone, else one with the version before its extension. */
 export function suggestName(path: OsText, version: number, files: OsText[]): string {

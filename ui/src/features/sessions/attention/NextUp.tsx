@@ -1,13 +1,9 @@
 import { BellRing, MailCheck } from "lucide-react";
 import { useEffect, type ReactElement } from "react";
 import { flushSync } from "react-dom";
-import { preloadSession } from "../../../data/keptSessions";
-import { useSavedState } from "../../../data/savedState";
-import { inListOrder } from "../../../data/sessionOrder";
-import { allSessions, selectSession, useSessionList } from "../../../data/sessions";
+import { allSessions, inListOrder, preloadSession, selectSession, useSavedState, useSessionList } from "../../../data";
 import type { Session } from "../../../host";
-import { Keys, toast, useCommands } from "../../../shared";
-import { runCommand } from "../../../shared/commands";
+import { Keys, runCommand, toast, useCommands } from "../../../shared";
 import { needsUser } from "./notifications";
 import { isUnread, markRead } from "./unread";
 
@@ -41,12 +37,10 @@ export function NextUp({ className }: { className?: string }): ReactElement | nu
   );
   const next = useSavedState((memory) => nextUp(all, memory.session)?.id);
   useEffect(() => void (next && preloadSession(next, PAUSE_MS)), [next]);
-  const group = "Window";
-  useCommands([
-    { id: "attention.next", group, title: "Next session that needs you", icon: BellRing, keys: KEYS, run: goToNext },
+  useCommands("Window", [
+    { id: "attention.next", title: "Next session that needs you", icon: BellRing, keys: KEYS, run: goToNext },
     {
       id: "attention.read",
-      group,
       title: "Mark all sessions as read",
       icon: MailCheck,
       disabled: unread === 0,

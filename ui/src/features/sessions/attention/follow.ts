@@ -1,9 +1,7 @@
-import { useAppearance } from "../../../data/appearance";
-import { useSavedState } from "../../../data/savedState";
-import { useSessions } from "../../../data/sessions";
+import { useAppearance, useSavedState, useSessions } from "../../../data";
 import type { Session } from "../../../host";
 import { notify, withdrawNotification } from "../../../host/desktop";
-import { baseName, showPath, showText } from "../../../shared";
+import { baseName, showPath, showText } from "../../../shared/text";
 import { statusOf } from "../status";
 import { NotificationTracker, type NotificationKind } from "./notifications";
 import { markRead } from "./unread";

@@ -1,4 +1,4 @@
-import { saveSession, useSavedState } from "../../../data/savedState";
+import { saveSession, useSavedState } from "../../../data";
 import type { Session } from "../../../host";
 import { finishedAt } from "./notifications";
 

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, Stethoscope, TriangleAlert } from "lucide-react";
 import { useEffect, useRef, useState, type ReactElement } from "react";
 import { call, type Check } from "../../../host";
-import { Button, ErrorNotice, showText, Spinner } from "../../../shared";
-import { TextWithCode } from "../../../shared/States";
+import { Button, ErrorNotice, Spinner, TextWithCode, useAction } from "../../../shared";
+import { showText } from "../../../shared/text";
 import styles from "./Storage.module.css";
 
 const MARKS = {
@@ -13,18 +13,16 @@ const MARKS = {
 
 /** Only on request, since they read the whole store. */
 export function HealthChecks(): ReactElement {
-  const [{ busy, checks, error }, setRun] = useState<{ busy?: true; checks?: Check[]; error?: unknown }>({});
+  const { run, busy, error } = useAction();
+  const [checks, setChecks] = useState<Check[]>();
   const section = useRef<HTMLElement>(null);
   useEffect(() => void (checks && section.current?.scrollIntoView({ block: "nearest" })), [checks]);
 
-  function run(): void {
-    if (busy) return;
-    setRun({ busy: true });
-    call("doctor", {}).then(
-      (checks) => setRun({ checks }),
-      (error: unknown) => setRun({ error }),
-    );
+  function check(): void {
+    setChecks(undefined);
+    run(() => call("doctor", {}).then(setChecks));
   }
+
   return (
     <section ref={section} aria-label="Health">
       <div className={styles.heading}>
@@ -33,7 +31,7 @@ export function HealthChecks(): ReactElement {
           <p className={styles.note}>Checks that the store is whole, and says where its key is kept.</p>
         </div>
         {busy && <Spinner label="Checking" />}
-        <Button icon={Stethoscope} onClick={run}>
+        <Button icon={Stethoscope} onClick={check}>
           Run the checks
         </Button>
       </div>

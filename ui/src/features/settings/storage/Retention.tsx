@@ -1,6 +1,6 @@
 import { useState, type ReactElement, type SyntheticEvent } from "react";
 import { call, type Storage } from "../../../host";
-import { Button, ErrorNotice, Notice, TextField } from "../../../shared";
+import { Button, ErrorNotice, TextField, WarningCard } from "../../../shared";
 import styles from "./Storage.module.css";
 
 interface Limit {
@@ -65,9 +65,9 @@ export function Retention({ storage, onSaved }: { storage: Storage; onSaved: () 
       {error !== undefined ? (
         <ErrorNotice error={error} />
       ) : lowered ? (
-        <Notice tone="warning" boxed>
+        <WarningCard>
           Turns past a lower limit expire for good: they can no longer be shown, reverted or restored.
-        </Notice>
+        </WarningCard>
       ) : (
         <p className={styles.note}>
           {mistyped

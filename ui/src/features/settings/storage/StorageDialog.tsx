@@ -1,21 +1,10 @@
 import { Sparkles } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useHome } from "../../../data/sessions";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery, useHome } from "../../../data";
 import { call, type Storage } from "../../../host";
-import {
-  baseName,
-  Button,
-  Dialog,
-  ErrorNotice,
-  ErrorState,
-  formatBytes,
-  Loading,
-  showFolder,
-  showPath,
-  Spinner,
-} from "../../../shared";
-import { closeModal, openModal } from "../../../shared/modal";
+import { Button, Dialog, ErrorNotice, ErrorState, formatBytes, Loading, Spinner, useAction } from "../../../shared";
+import { openModal } from "../../../shared/modal";
+import { baseName, showFolder, showPath } from "../../../shared/text";
 import { HealthChecks } from "./HealthChecks";
 import { Retention } from "./Retention";
 import styles from "./Storage.module.css";
@@ -23,19 +12,14 @@ import styles from "./Storage.module.css";
 const FOLDERS_AT_FIRST = 5;
 
 export function openStorage(): void {
-  openModal(<StorageDialog />);
-}
-
-function StorageDialog(): ReactElement {
-  return (
+  openModal(
     <Dialog
       title="Storage"
       description="The copies that let you take changes back, encrypted on this computer."
       width={620}
-      onClose={closeModal}
     >
       <StorageSections />
-    </Dialog>
+    </Dialog>,
   );
 }
 
@@ -62,17 +46,14 @@ export function StorageSections(): ReactElement {
 }
 
 function Total({ bytes, onCleaned }: { bytes: number; onCleaned: () => void }): ReactElement {
-  const [{ busy, freed, error }, setCleaning] = useState<{ busy?: true; freed?: number; error?: unknown }>({});
+  const { run, busy, error } = useAction();
+  const [freed, setFreed] = useState<number>();
+
   function clean(): void {
-    if (busy) return;
-    setCleaning({ busy: true });
-    call("collect_garbage", {})
-      .then(
-        (freed) => setCleaning({ freed }),
-        (error: unknown) => setCleaning({ error }),
-      )
-      .finally(onCleaned);
+    setFreed(undefined);
+    run(() => call("collect_garbage", {}).then(setFreed).finally(onCleaned));
   }
+
   return (
     <>
       <div className={styles.heading}>

@@ -1,9 +1,10 @@
 import { Plus, RefreshCw } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { BUILTIN, probeAgents, refreshAgents, useAgents, useRunnableAgents } from "../../../data/agents";
+import { BUILTIN, probeAgents, refreshAgents, useAgents, useRunnableAgents } from "../../../data";
 import { call } from "../../../host";
-import { Button, ErrorNotice, Notice, showText, Spinner, toast } from "../../../shared";
+import { Button, ErrorNotice, Notice, Spinner, toast, WarningCard } from "../../../shared";
 import { AskDialog } from "../../../shared/AskDialog";
+import { showText } from "../../../shared/text";
 import styles from "./AgentList.module.css";
 import { AgentRow } from "./AgentRow";
 import { ModelCard } from "./ModelCard";
@@ -39,9 +40,7 @@ export function AgentList(): ReactElement {
       </div>
       {error && <ErrorNotice error={error} />}
       {list?.problems.map((problem) => (
-        <Notice key={problem} tone="warning" boxed>
-          {problem}
-        </Notice>
+        <WarningCard key={problem}>{problem}</WarningCard>
       ))}
       {list && !checking && found.length === 0 && !canRunOne && (
         <Notice boxed>

@@ -1,10 +1,10 @@
 import { ChevronRight, Copy } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import { useHome } from "../../../data/sessions";
+import { useHome } from "../../../data";
 import type { Agent, Risk } from "../../../host";
-import { IconButton, Pill, showFolder, showText, Spinner, toast, toastError, type Tone } from "../../../shared";
+import { IconButton, Pill, Spinner, TextWithCode, toast, toastError, type Tone } from "../../../shared";
 import { Dot } from "../../../shared/Dot";
-import { TextWithCode } from "../../../shared/States";
+import { showFolder, showText } from "../../../shared/text";
 import styles from "./AgentList.module.css";
 
 const RISKS: Record<Risk, string> = {

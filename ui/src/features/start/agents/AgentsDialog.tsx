@@ -1,5 +1,5 @@
 import { Dialog } from "../../../shared";
-import { closeModal, openModal } from "../../../shared/modal";
+import { openModal } from "../../../shared/modal";
 import { AgentList } from "./AgentList";
 
 export function openAgents(): void {
@@ -8,7 +8,6 @@ export function openAgents(): void {
       title="Agents"
       description="Belay looks for these on your shell’s PATH. Any other command can be run as an agent too."
       width={680}
-      onClose={closeModal}
     >
       <AgentList />
     </Dialog>,

@@ -1,8 +1,8 @@
 import { Bot } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { useRunnableAgents } from "../../../data/agents";
-import { useEngineQuery } from "../../../data/useEngineQuery";
-import { Button, showText } from "../../../shared";
+import { useEngineQuery, useRunnableAgents } from "../../../data";
+import { Button } from "../../../shared";
+import { showText } from "../../../shared/text";
 import styles from "./Model.module.css";
 import { ModelSetup } from "./ModelSetup";
 

@@ -1,9 +1,7 @@
 import { useEffect, useState, type ReactElement, type SyntheticEvent } from "react";
-import { refreshAgents } from "../../../data/agents";
-import { engineQuery, refetch } from "../../../data/queries";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { engineQuery, refetch, refreshAgents, useEngineQuery } from "../../../data";
 import { call, type BuiltinSetup, type KeySource, type Provider } from "../../../host";
-import { Button, Dialog, ErrorNotice, Segmented, Spinner, TextField } from "../../../shared";
+import { Button, Dialog, ErrorNotice, Labelled, Segmented, Spinner, TextField, useAction } from "../../../shared";
 import form from "../../../shared/Form.module.css";
 import { closeModal, openModal } from "../../../shared/modal";
 import styles from "./Model.module.css";
@@ -45,16 +43,10 @@ export function ModelSetup({ onClose, onSaved }: Props): ReactElement {
       description="Your messages and what the agent reads go to this address. A provider charges for them."
       width={560}
       onClose={onClose}
-      actions={
-        <>
-          <Button size="large" onClick={onClose}>
-            Cancel
-          </Button>
-          <Button size="large" variant="primary" type="submit" form="model-setup" keys="Enter" disabled={!setup}>
-            Save
-          </Button>
-        </>
-      }
+      actions={[
+        { label: "Cancel", onClick: onClose },
+        { label: "Save", variant: "primary", form: "model-setup", keys: "Enter", disabled: !setup },
+      ]}
     >
       {error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}
       {setup ? <Fields setup={setup} onClose={onClose} onSaved={onSaved} /> : !error && <Spinner />}
@@ -68,33 +60,24 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
   const [address, setAddress] = useState(choice?.base_url ?? "");
   const [model, setModel] = useState(choice?.model ?? "");
   const [key, setKey] = useState("");
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
+  const { run, busy, error, setError } = useAction();
   const source = provider === choice?.provider && address.trim() === (choice.base_url ?? "") ? setup.key : null;
 
-  useEffect(() => setError(undefined), [provider, address, model, key]);
+  useEffect(() => setError(undefined), [setError, provider, address, model, key]);
 
   async function save(key: string | null): Promise<void> {
-    setBusy(true);
-    setError(undefined);
-    try {
-      await call("set_builtin_setup", { choice: { provider, base_url: address, model }, key });
-      await Promise.all([refreshAgents(), refetch(engineQuery("get_builtin_setup", {}))]);
-      if (key === "") return;
-      onClose();
-      onSaved?.();
-    } catch (thrown) {
-      setError(thrown);
-    } finally {
-      setBusy(false);
-    }
+    await call("set_builtin_setup", { choice: { provider, base_url: address, model }, key });
+    await Promise.all([refreshAgents(), refetch(engineQuery("get_builtin_setup", {}))]);
+    if (key === "") return;
+    onClose();
+    onSaved?.();
   }
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     // This dialog may have been opened from another form.
     event.stopPropagation();
-    if (!busy) void save(key.trim() || null);
+    run(() => save(key.trim() || null));
   }
 
   return (
@@ -102,8 +85,7 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
       <div className={styles.provider}>
         <Segmented label="Provider" value={provider} options={PROVIDERS} onChange={setProvider} />
       </div>
-      <div className={styles.field}>
-        <label htmlFor="model-name">Model</label>
+      <Labelled id="model-name" label="Model">
         <TextField
           mono
           autoFocus
@@ -112,9 +94,8 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
           value={model}
           onChange={setModel}
         />
-      </div>
-      <div className={styles.field}>
-        <label htmlFor="model-address">Address</label>
+      </Labelled>
+      <Labelled id="model-address" label="Address">
         <TextField
           mono
           id="model-address"
@@ -124,9 +105,8 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
           onChange={setAddress}
         />
         <p id="model-address-help">{ADDRESSES[provider].help}</p>
-      </div>
-      <div className={styles.field}>
-        <label htmlFor="model-key">API key</label>
+      </Labelled>
+      <Labelled id="model-key" label="API key">
         <div className={styles.key}>
           <TextField
             mono
@@ -138,13 +118,13 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
             onChange={setKey}
           />
           {source === keeps_keys_in && (
-            <Button size="large" disabled={busy} onClick={() => void save("")}>
+            <Button size="large" disabled={busy} onClick={() => run(() => save(""))}>
               Forget it
             </Button>
           )}
         </div>
         <p id="model-key-help">Kept in {KEY_PLACES[keeps_keys_in]}, and sent only to this address.</p>
-      </div>
+      </Labelled>
       {error !== undefined && <ErrorNotice error={error} />}
     </form>
   );

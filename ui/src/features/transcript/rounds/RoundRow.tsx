@@ -1,7 +1,8 @@
 import { ChevronRight, FileDiff } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { RecordedRound, RoundCall, Scope } from "../../../host";
-import { Button, count, Pill, showLines, showText } from "../../../shared";
+import { Button, count, Pill } from "../../../shared";
+import { showLines, showText } from "../../../shared/text";
 import styles from "./Rounds.module.css";
 
 export function duration(ms: number): string {

@@ -12,9 +12,7 @@ const TITLE = "Show the built-in agent’s rounds";
 export function SessionRounds({ session }: { session: SessionId }): ReactElement | null {
   const newest = useBuiltinTurns(session).at(-1);
   const open = (): void => openModal(<RoundsDialog session={session} first={newest ?? 0} />);
-  useCommands([
-    { id: "builtin.rounds", group: "Terminal", title: TITLE, icon: ListOrdered, disabled: !newest, run: open },
-  ]);
+  useCommands("Terminal", [{ id: "builtin.rounds", title: TITLE, icon: ListOrdered, disabled: !newest, run: open }]);
   return newest ? <IconButton icon={ListOrdered} label={TITLE} onClick={open} /> : null;
 }
 

@@ -1,11 +1,10 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { revealColumn } from "../../../data/columns";
-import { navigation } from "../../../data/navigation";
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { navigation, revealColumn, useEngineQuery } from "../../../data";
 import type { BuiltinRun, Figures, RunStatus, Scope, SessionId } from "../../../host";
-import { Button, count, Dialog, ErrorNotice, Pill, showText, Spinner, type Tone } from "../../../shared";
+import { Button, count, Dialog, ErrorNotice, Pill, Spinner, type Tone } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
+import { showText } from "../../../shared/text";
 import { duration, RoundRow } from "./RoundRow";
 import styles from "./Rounds.module.css";
 import { useBuiltinTurns } from "./useBuiltinTurns";
@@ -39,18 +38,17 @@ export function RoundsDialog({ session, first }: { session: SessionId; first: nu
     <Dialog
       title={`The rounds of turn ${turn}`}
       width={760}
-      onClose={closeModal}
       actions={
-        turns.length > 1 && (
-          <>
-            <Button icon={ChevronLeft} disabled={!earlier} onClick={() => setTurn(earlier ?? turn)}>
-              Earlier turn
-            </Button>
-            <Button icon={ChevronRight} disabled={!later} onClick={() => setTurn(later ?? turn)}>
-              Later turn
-            </Button>
-          </>
-        )
+        turns.length > 1
+          ? [
+              <Button icon={ChevronLeft} disabled={!earlier} onClick={() => setTurn(earlier ?? turn)}>
+                Earlier turn
+              </Button>,
+              <Button icon={ChevronRight} disabled={!later} onClick={() => setTurn(later ?? turn)}>
+                Later turn
+              </Button>,
+            ]
+          : undefined
       }
     >
       {error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}

@@ -1,4 +1,4 @@
-import { useEngineQuery } from "../../../data/useEngineQuery";
+import { useEngineQuery } from "../../../data";
 import type { SessionId } from "../../../host";
 
 /** The numbers of the session's turns that the built-in agent took, oldest first. */

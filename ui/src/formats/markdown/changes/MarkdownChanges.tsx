@@ -1,11 +1,11 @@
 import { Check, ChevronDown, ChevronUp, FileText, FoldVertical, Undo2 } from "lucide-react";
 import { useMemo, useRef, useState, type MouseEvent, type ReactElement, type ReactNode } from "react";
 import type { DocumentChanges, Showing, Verdict } from "../../../host";
-import { Button, count, EmptyState, EncodingMenu, IconButton, Notice, useCommands } from "../../../shared";
+import { Button, count, EmptyState, IconButton, Loading, Notice, useCommands } from "../../../shared";
 import { useChangeNavigator, type ViewProps } from "../../format";
 import { sayDecided, sayLinesDecide, sayOutOfSight } from "../../parts/changeNavigation";
 import parts from "../../parts/parts.module.css";
-import { ReadingSpinner } from "../../parts/ReadingSpinner";
+import { ViewEncodingMenu } from "../../parts/Problems";
 import { useComparison } from "../../parts/useComparison";
 import { slots } from "../../slots";
 import { anchorsIn } from "../blocks";
@@ -21,15 +21,13 @@ export const FIRST_PAGE: Showing = { first: null, count: 0, unchanged: true };
 export function MarkdownChanges(view: ViewProps): ReactElement {
   const [whole, setWhole] = useState(FIRST_PAGE.unchanged);
   const { shown, error } = useComparison(view, { ...FIRST_PAGE, unchanged: whole });
-  const menu = (
-    <EncodingMenu encoding={view.reading.encoding ?? undefined} onChange={(encoding) => view.onReading({ encoding })} />
-  );
+  const menu = <ViewEncodingMenu view={view} />;
   return (
     <div className={styles.view} data-compare="document">
       {shown?.changes.kind === "document" ? (
         <Marked view={view} document={shown.changes} whole={whole} onWhole={setWhole} />
       ) : (
-        <ReadingSpinner />
+        <Loading label="Reading the file" />
       )}
       {shown?.problems.map((problem) => (
         <Notice key={problem} tone="warning" actions={menu}>
@@ -81,7 +79,7 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
     anchor: () => (change ? anchorOn(view.versions, change.pieces) : null),
   });
   const toggle = { title: whole ? "Show only the document’s changes" : "Show the whole document", icon: FoldVertical };
-  useCommands([{ ...toggle, id: "document.whole", group: "Review", run: () => onWhole(!whole) }]);
+  useCommands("Review", [{ ...toggle, id: "document.whole", run: () => onWhole(!whole) }]);
 
   if (changes.length === 0) {
     const showLines = <Button onClick={() => view.onShowText()}>Show the lines</Button>;

@@ -1,4 +1,4 @@
-import type { Anchor } from "../../../data/outbox";
+import type { Anchor } from "../../../data";
 import type { MarkedBlock, Versions } from "../../../host";
 import { keyMaker, parseHtml, quoteOf } from "../blocks";
 

@@ -1,7 +1,6 @@
 import type { ReactElement, ReactNode } from "react";
 import type { Versions } from "../../../host";
-import { showText } from "../../../shared";
-import { showWithTabs } from "../../parts/SearchedText";
+import { showLines, showText } from "../../../shared/text";
 import { HEADER, rowAt } from "./cursor";
 import { DecisionButtons } from "./DecisionButtons";
 import { describeColumn } from "./describe";
@@ -34,17 +33,13 @@ export function Detail({ grid, versions, decides }: Props): ReactElement {
       {column && row && (
         <>
           <span className={styles.place}>{showText(`${row.name} · ${column.name}`)}</span>
-          <code>{old === undefined ? lines(text) : marked(old, text)}</code>
+          <code>{old === undefined ? showLines(text) : marked(old, text)}</code>
         </>
       )}
       {!column && <span className={styles.place}>← → pick one cell. ↑ above the first row picks its column.</span>}
       {row && decides && <DecisionButtons grid={grid} at={cursor} versions={versions} />}
     </div>
   );
-}
-
-function lines(text: string): string {
-  return text.split(/\r?\n/).map(showWithTabs).join("\n");
 }
 
 /** Marks only the words between those that both values start and end with. */
@@ -54,7 +49,7 @@ function marked(old: string, text: string): ReactNode {
   let [start, end] = [0, 0];
   while (start < shortest && was[start] === is[start]) start++;
   while (start + end < shortest && was.at(-1 - end) === is.at(-1 - end)) end++;
-  const part = (words: string[], from: number, to?: number): string => lines(words.slice(from, to).join(""));
+  const part = (words: string[], from: number, to?: number): string => showLines(words.slice(from, to).join(""));
   const [gone, come] = [part(was, start, was.length - end), part(is, start, is.length - end)];
   return (
     <>

@@ -1,7 +1,7 @@
 import { ArrowUpDown, Heading } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Versions } from "../../../host";
-import { showText } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { factPosition } from "./cursor";
 import { DecisionButtons } from "./DecisionButtons";
 import styles from "./TableChanges.module.css";

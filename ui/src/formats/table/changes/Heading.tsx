@@ -1,7 +1,8 @@
 import { Check, KeyRound, X } from "lucide-react";
 import type { CSSProperties, ReactElement } from "react";
 import type { ComparedColumn } from "../../../host";
-import { formatNumber, Menu, Pill, showText } from "../../../shared";
+import { formatNumber, Menu, Pill } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { HEADER } from "./cursor";
 import { columnChoices, describeColumn } from "./describe";
 import styles from "./TableChanges.module.css";

@@ -28,8 +28,7 @@ export function TableChanges(props: ViewProps): ReactElement {
     <div className={parts.frame}>
       <Problems
         problems={problems.map((message) => ({ code: message.includes("encoding") ? "encoding" : "syntax", message }))}
-        encoding={reading.encoding ?? undefined}
-        onEncoding={(encoding) => onReading({ encoding })}
+        view={props}
         showText={showText}
       />
       {error && <ErrorNotice error={error} actions={showText} />}

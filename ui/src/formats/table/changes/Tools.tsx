@@ -1,11 +1,12 @@
 import { ChevronDown, KeyRound, ListFilter, Square, SquareCheck, Table } from "lucide-react";
 import { useRef, type ReactElement } from "react";
 import type { TableChanges } from "../../../host";
-import { Button, Menu, showText, useCommands, type MenuItem } from "../../../shared";
+import { Button, Menu, useCommands, type MenuItem } from "../../../shared";
+import { showText } from "../../../shared/text";
 import type { ViewProps } from "../../format";
 import { layoutMenuItems } from "../../paged/actions";
+import { tally } from "../../parts/changeNavigation";
 import parts from "../../parts/parts.module.css";
-import { tally } from "./describe";
 import styles from "./TableChanges.module.css";
 import { changedRows } from "./useGrid";
 
@@ -55,11 +56,8 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
     { title: "Choose the delimiter or header…", icon: Table, run: () => open(bar.current, "layout") },
   ];
   useCommands(
-    commands.map((command) => ({
-      ...command,
-      id: `cells.${command.title}`,
-      group: "Review",
-    })),
+    "Review",
+    commands.map((command) => ({ ...command, id: `cells.${command.title}` })),
   );
 
   return (

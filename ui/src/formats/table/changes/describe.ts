@@ -1,15 +1,9 @@
-import type { Anchor } from "../../../data/outbox";
+import type { Anchor } from "../../../data";
 import type { ComparedColumn, TableChanges, Verdict, Versions } from "../../../host";
-import { count, formatNumber } from "../../../shared";
+import { count } from "../../../shared";
 import { HEADER, rowAt, type Cursor } from "./cursor";
 
 const COLUMN_CHANGES = { added: "new column", deleted: "column’s removal", renamed: "new name", modified: "column" };
-
-/** Such as "2 changed, 1 removed". */
-export function tally({ modified, added, deleted }: TableChanges): string {
-  const parts = Object.entries({ changed: modified, added, removed: deleted }).filter(([, amount]) => amount > 0);
-  return parts.map(([what, amount]) => `${formatNumber(amount)} ${what}`).join(", ");
-}
 
 export function columnChoices({
   kind,

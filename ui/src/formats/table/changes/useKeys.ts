@@ -47,11 +47,11 @@ export function useKeys(grid: Grid, versions: Versions): void {
 
   const column = table.columns[cursor.column ?? rowAt(table, cursor.position)?.changes[0]?.column ?? -1];
   useCommands(
+    "Review",
     (column && grid.decide ? columnChoices(column) : []).map(({ label, verdict, id }) => ({
       id: `cells.${verdict}.${id}`,
       title: label,
       detail: column?.name,
-      group: "Review",
       icon: verdict === "accept" ? Check : X,
       run: () => grid.decide?.(verdict, cursor, [id]),
     })),

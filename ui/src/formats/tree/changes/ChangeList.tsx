@@ -1,6 +1,6 @@
 import { useContext, useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
-import type { Anchor } from "../../../data/outbox";
+import type { Anchor } from "../../../data";
 import type { Showing, TreeChanges, TreeRow, Verdict } from "../../../host";
 import { Button, toast } from "../../../shared";
 import { useChangeNavigator, type ViewProps } from "../../format";

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactElement, ReactNode } from "react";
 import type { TreeRow, TreeValue } from "../../../host";
-import { showText } from "../../../shared";
+import { showText } from "../../../shared/text";
 import parts from "../../parts/parts.module.css";
 import { clip } from "../../parts/SearchedText";
 import { Guides, Key, Size } from "../Entry";

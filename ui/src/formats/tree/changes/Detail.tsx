@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, type ReactElement } from "react";
 import type { TreeRow } from "../../../host";
-import { showText } from "../../../shared";
+import { showText } from "../../../shared/text";
 import { wordMarks, type Span } from "../../../shared/wordMarks";
 import { CopyButton } from "../../parts/copy";
 import parts from "../../parts/parts.module.css";

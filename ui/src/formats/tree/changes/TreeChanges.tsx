@@ -1,11 +1,12 @@
 import { Equal } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import type { TreeChanges as Page } from "../../../host";
-import { Button, EncodingMenu, formatNumber, Notice, Segmented, showText, useCommands } from "../../../shared";
+import { Button, Loading, Notice, Segmented, useCommands } from "../../../shared";
+import { showText } from "../../../shared/text";
 import type { ViewProps } from "../../format";
+import { tally } from "../../parts/changeNavigation";
 import { NothingDiffers } from "../../parts/NothingDiffers";
 import parts from "../../parts/parts.module.css";
-import { ReadingSpinner } from "../../parts/ReadingSpinner";
+import { ViewEncodingMenu } from "../../parts/Problems";
 import { useComparison } from "../../parts/useComparison";
 import { ChangeList, FIRST_PAGE } from "./ChangeList";
 
@@ -20,26 +21,20 @@ export function TreeChanges(props: ViewProps): ReactElement {
   const { shown, error } = useComparison(props, asked);
   const page = shown?.changes.kind === "tree" ? shown.changes : undefined;
   const showAll = (unchanged: boolean): void => setAsked({ ...FIRST_PAGE, unchanged });
-  useCommands([
+  useCommands("Review", [
     {
       id: "tree-scope",
-      group: "Review",
       title: asked.unchanged ? "Show changed values only" : "Show all values",
       run: () => showAll(!asked.unchanged),
     },
   ]);
   const showLines = <Button onClick={() => props.onShowText()}>Show the lines</Button>;
-  const encodings = (
-    <EncodingMenu
-      encoding={props.reading.encoding ?? undefined}
-      onChange={(encoding) => props.onReading({ encoding })}
-    />
-  );
+  const encodings = <ViewEncodingMenu view={props} />;
 
   return (
     <div className={parts.frame} data-compare="tree">
       {!page ? (
-        <ReadingSpinner />
+        <Loading label="Reading the file" />
       ) : page.added + page.deleted + page.modified === 0 ? (
         <NothingDiffers icon={Equal} title="The values are the same" onShowText={props.onShowText}>
           Only formatting, comments or the order of keys changed.
@@ -78,11 +73,4 @@ export function TreeChanges(props: ViewProps): ReactElement {
       ))}
     </div>
   );
-}
-
-function tally({ modified, added, deleted }: Page): string {
-  return Object.entries({ changed: modified, added, removed: deleted })
-    .filter(([, amount]) => amount > 0)
-    .map(([what, amount]) => `${formatNumber(amount)} ${what}`)
-    .join(", ");
 }
