@@ -56,6 +56,10 @@ fn a_command_that_could_not_start_leaves_no_turn() {
             assert!(ran.status == status && is_named, "{command} {program}: {ran:?}");
         }
     }
+    if cfg!(target_os = "linux") {
+        machine.sh("echo true > bare; chmod +x bare").ok();
+        assert!(text(&machine.error(125, &["run", "--", "./bare"])["message"]).contains("#!"));
+    }
     machine.error(1, &["start", "claude", "--prompt", "Fix it"]);
     assert_eq!(machine.json(&["log"]), json!([]));
     assert_eq!(machine.json(&["search", "such"]), json!([]));

@@ -1,7 +1,8 @@
 //! `belay run`: one turn around a command that keeps the caller's terminal.
 
 use std::ffi::{OsString, c_int};
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
@@ -45,6 +46,10 @@ pub struct Confinement {
 }
 
 impl Confinement {
+    fn applies(&self, session: &Session) -> bool {
+        self.sandbox || self.no_network || session.sandbox
+    }
+
     /// The words to put before a command: none, unless a flag or the session's switch asks for the sandbox.
     /// `command` is left empty for a prefix that serves any.
     pub fn prefix(
@@ -53,7 +58,7 @@ impl Confinement {
         session: &Session,
         command: &[OsString],
     ) -> Result<Vec<OsString>> {
-        if !(self.sandbox || self.no_network || session.sandbox) {
+        if !self.applies(session) {
             return Ok(Vec::new());
         }
         let prefix = client.call(&Confine {
@@ -68,7 +73,7 @@ impl Confinement {
 
 pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> Result<ExitCode> {
     let session = selected.id();
-    check_program(Path::new(&argv[0]))?;
+    check_program(Path::new(&argv[0]), confinement.applies(&selected.session))?;
     let prefix = confinement.prefix(&mut selected.client, &selected.session, &argv)?;
     let command = argv.iter().cloned().map(Into::into).collect();
     let BegunRun { command, variables, notice } =
@@ -97,15 +102,25 @@ pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> R
 }
 
 /// Asked before the turn begins, so that a command that cannot start leaves no turn.
-fn check_program(name: &Path) -> Result<()> {
+fn check_program(name: &Path, is_sandboxed: bool) -> Result<()> {
     let search = std::env::var_os("PATH");
-    belay_terminal::find_program(name, Path::new(""), search.as_deref()).map(drop).map_err(
-        |cause| {
-            let is_forbidden = matches!(cause, SpawnError::NotExecutable(_));
-            let code = if is_forbidden { ErrorCode::Forbidden } else { ErrorCode::NotFound };
-            Error::new(code, format!("Belay cannot run {}: {cause}.", name.display()), START_HINT)
-        },
-    )
+    let (code, cause) = match belay_terminal::find_program(name, Path::new(""), search.as_deref()) {
+        // The sandbox and macOS hand such a file to the shell.
+        Ok(file) if cfg!(target_os = "linux") && !is_sandboxed && lacks_interpreter_line(&file) => {
+            (ErrorCode::Failed, format!("{} has no #! line", file.display()))
+        }
+        Ok(_) => return Ok(()),
+        Err(cause @ SpawnError::NotExecutable(_)) => (ErrorCode::Forbidden, cause.to_string()),
+        Err(cause) => (ErrorCode::NotFound, cause.to_string()),
+    };
+    Err(Error::new(code, format!("Nothing was run: {cause}."), START_HINT))
+}
+
+/// Whether it is text that does not start with `#!`. Every binary has a NUL in its header.
+fn lacks_interpreter_line(file: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = File::open(file).and_then(|file| file.take(256).read_to_end(&mut head));
+    read.is_ok() && !head.starts_with(b"#!") && !head.contains(&0)
 }
 
 /// Gives the command's status, and whether the user asked it to end. Such signals stay caught afterwards, so that
