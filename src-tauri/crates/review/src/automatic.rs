@@ -37,11 +37,8 @@ pub fn hand_over(ledger: &Ledger, heir: SessionId) -> Vec<Transition> {
         _ => *origin,
     };
     let mut draft = Draft::new(ledger);
-    for (path, state) in ledger.pending() {
-        draft.set(
-            path,
-            state.map_hunks(|hunk| hunk.origins = hunk.origins.iter().map(inherit).collect()),
-        );
+    for path in ledger.pending().keys() {
+        draft.edit_hunks(path, |hunk| hunk.origins = hunk.origins.iter().map(inherit).collect());
     }
     draft.transitions()
 }
@@ -121,9 +118,7 @@ fn without_blocked_accepts<'a>(mut accepts: Draft<'a>, texts: &Texts) -> Result<
             }
             return Ok(draft);
         }
-        let is_blocked = |path: &RelPath| {
-            blocked.contains(path) || path.ancestors().any(|folder| blocked.contains(&folder))
-        };
+        let is_blocked = |path: &RelPath| path.with_ancestors().any(|it| blocked.contains(&it));
         let renamed = accepts.ledger.pending().iter().filter(|(path, _)| is_blocked(path));
         let old_names: HashSet<_> =
             renamed.filter_map(|(_, state)| Some(&state.renamed.as_ref()?.from)).collect();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::hunk::origins_of;
-use crate::lines::{align, diff_within, moved};
+use crate::lines::{align, diff_within};
 use crate::{
     Edit, Entry, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Side, Span, Texts, diff,
     has_turn,
@@ -34,8 +34,7 @@ pub(crate) fn set_side(
     if *state.side(side) == entry {
         return Ok(state.clone());
     }
-    let mut next = FileState::new(state.base.clone(), state.disk.clone(), Vec::new());
-    *next.side_mut(side) = entry;
+    let mut next = state.with_side(side, entry);
     let (Entry::File(base), Entry::File(disk)) = (&next.base, &next.disk) else {
         if next.base != next.disk {
             let id = HunkId::of((path, &next.base, &next.disk));
@@ -56,22 +55,14 @@ pub(crate) fn set_side(
         _ if base.content == disk.content => Vec::new(),
         Some(was) if was.content == now.content => content_hunks,
         _ if base.text.is_none() || disk.text.is_none() => {
-            vec![fused(
-                HunkId::of((path, base.content, disk.content)),
-                Span::Whole,
-                &content_hunks,
-                cause.origins,
-            )]
+            let id = HunkId::of((path, base.content, disk.content));
+            vec![fused(id, Span::Whole, &content_hunks, cause.origins)]
         }
         Some(was) if was.text.is_some() => {
             let fixed = texts.lines(if side == Side::Base { disk } else { base })?;
             let (before, after) = (texts.lines(was)?, texts.lines(now)?);
-            let by_diff = || {
-                diff(&before, &after)
-                    .into_iter()
-                    .map(|edit| (edit, cause.origins.clone()))
-                    .collect()
-            };
+            let with_origins = |edit| (edit, cause.origins.clone());
+            let by_diff = || diff(&before, &after).into_iter().map(with_origins).collect();
             let edits = cause.edits.unwrap_or_else(by_diff);
             let facing = |hunks| if side == Side::Base { flipped(hunks) } else { hunks };
             facing(fold_lines(path, &fixed, &after, &facing(content_hunks), &edits))
@@ -79,9 +70,12 @@ pub(crate) fn set_side(
         _ => {
             let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
             let hunk = |edit: Edit| {
-                let id =
-                    HunkId::of((path, edit.old.start, old.slice(&edit.old), new.slice(&edit.new)));
-                fused(id, Span::Lines(edit), &content_hunks, cause.origins)
+                fused(
+                    id_of(path, &edit, [&old, &new]),
+                    Span::Lines(edit),
+                    &content_hunks,
+                    cause.origins,
+                )
             };
             diff(&old, &new).into_iter().map(hunk).collect()
         }
@@ -122,11 +116,8 @@ pub(crate) fn fold_lines(
         for edit in diff_within(fixed, after, &whole) {
             // The place is counted in the text before the edits, which more edits elsewhere do not move.
             let place = (region.middle.start, edit.new.start - whole.new.start);
-            let mut id = HunkId::of((path, place, fixed.slice(&edit.old), after.slice(&edit.new)));
-            while !taken.insert(id) {
-                id = HunkId::of(id);
-            }
-            folded.push(fused(id, Span::Lines(edit), hunks, &origins));
+            let id = HunkId::of((path, place, fixed.slice(&edit.old), after.slice(&edit.new)));
+            folded.push(fused(id.unlike(&mut taken), Span::Lines(edit), hunks, &origins));
         }
     }
     folded
@@ -136,13 +127,12 @@ pub(crate) fn fold_lines(
 pub(crate) fn fused(id: HunkId, span: Span, earlier: &[Hunk], origins: &Origins) -> Hunk {
     let by_turn = has_turn(origins);
     let overwrote = earlier.iter().any(|hunk| hunk.overwrote || (by_turn && hunk.is_users()));
-    Hunk {
-        id,
-        span,
-        origins: &origins_of(earlier) | origins,
-        overwrote,
-        moved_in: earlier.iter().any(|hunk| hunk.moved_in),
-    }
+    let moved_in = earlier.iter().any(|hunk| hunk.moved_in);
+    Hunk { id, span, origins: &origins_of(earlier) | origins, overwrote, moved_in }
+}
+
+pub(crate) fn id_of(path: &RelPath, edit: &Edit, [old, new]: [&Lines; 2]) -> HunkId {
+    HunkId::of((path, edit.old.start, old.slice(&edit.old), new.slice(&edit.new)))
 }
 
 fn flipped(mut hunks: Vec<Hunk>) -> Vec<Hunk> {
@@ -173,32 +163,22 @@ pub(crate) fn resolve_hunks(
     };
     let permissions =
         if taken.iter().any(|hunk| hunk.span == Span::Mode) { other } else { own }.permissions();
-    let facing = |edit: &Edit| if side == Side::Base { edit.clone() } else { edit.flipped() };
     let file = if kept.iter().all(|hunk| hunk.span == Span::Mode) {
         other.with_permissions(permissions)
     } else if taken.iter().all(|hunk| hunk.span == Span::Mode) {
         own.with_permissions(permissions)
     } else {
         let source = texts.lines(other)?;
-        let edits = taken.iter().filter_map(|hunk| hunk.edit()).map(facing);
-        texts.make_with(
-            texts.lines(own)?.spliced(edits.map(|edit| (edit.old, source.slice(&edit.new)))),
-            permissions,
-        )
+        let edits = taken.iter().filter_map(|hunk| Some(hunk.edit()?.facing(side)));
+        let replacements = edits.map(|edit| (edit.old, source.slice(&edit.new)));
+        texts.make_with(texts.lines(own)?.spliced(replacements), permissions)
     };
 
-    let mut next = FileState::new(state.base.clone(), state.disk.clone(), Vec::new());
-    *next.side_mut(side) = Entry::File(file);
-    let mut growth = 0;
+    let (mut next, mut growth) = (state.with_side(side, Entry::File(file)), 0);
     for hunk in &state.hunks {
-        let edit = hunk.edit().map(facing);
-        if chosen.contains(&hunk.id) {
-            growth += edit.map_or(0, |edit| edit.growth());
-        } else if let Some(edit) = edit {
-            let span = Span::Lines(facing(&Edit { old: moved(&edit.old, growth), new: edit.new }));
-            next.hunks.push(Hunk { span, ..hunk.clone() });
-        } else {
-            next.hunks.push(hunk.clone());
+        match chosen.contains(&hunk.id) {
+            true => growth += hunk.edit().map_or(0, |edit| edit.facing(side).growth()),
+            false => next.hunks.push(hunk.pushed_down(side, growth)),
         }
     }
     Ok(normalized(path, next))
@@ -212,10 +192,8 @@ pub(crate) fn normalized(path: &RelPath, mut state: FileState) -> FileState {
     if !lines.is_empty() && (base == disk || state.base.text().and(state.disk.text()).is_none()) {
         state.hunks.retain(|hunk| hunk.edit().is_none());
         if base != disk {
-            state.hunks.insert(
-                0,
-                fused(HunkId::of((path, base, disk)), Span::Whole, &lines, &Origins::new()),
-            );
+            let id = HunkId::of((path, base, disk));
+            state.hunks.insert(0, fused(id, Span::Whole, &lines, &Origins::new()));
         }
     }
     state

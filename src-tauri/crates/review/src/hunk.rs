@@ -7,6 +7,7 @@ use std::sync::Arc;
 use belay_ids::SessionId;
 use serde::{Deserialize, Serialize};
 
+use crate::lines::moved;
 use crate::{Edit, Entry, RelPath, UncapturedReason};
 
 pub type Origins = BTreeSet<Origin>;
@@ -54,6 +55,11 @@ impl HunkId {
         let mut hasher = StableHasher(blake3::Hasher::new());
         parts.hash(&mut hasher);
         Self(hasher.finish())
+    }
+
+    /// Itself or, if that is `taken`, one made from it. It is then taken too.
+    pub(crate) fn unlike(self, taken: &mut BTreeSet<Self>) -> Self {
+        if taken.insert(self) { self } else { Self::of(self).unlike(taken) }
     }
 }
 
@@ -117,6 +123,17 @@ impl Hunk {
         match &self.span {
             Span::Lines(edit) => Some(edit),
             _ => None,
+        }
+    }
+
+    /// The same hunk, once `side` has grown by that many lines above it.
+    pub(crate) fn pushed_down(&self, side: Side, growth: i32) -> Self {
+        let Some(Edit { old, new }) = self.edit().map(|it| it.facing(side)) else {
+            return self.clone();
+        };
+        Self {
+            span: Span::Lines(Edit { old: moved(&old, growth), new }.facing(side)),
+            ..self.clone()
         }
     }
 
@@ -192,10 +209,11 @@ impl FileState {
         Self::clean(self.side(side.other()).clone())
     }
 
-    pub(crate) fn side_mut(&mut self, side: Side) -> &mut Entry {
+    /// With `entry` on one side, and no hunks yet.
+    pub(crate) fn with_side(&self, side: Side, entry: Entry) -> Self {
         match side {
-            Side::Base => &mut self.base,
-            Side::Disk => &mut self.disk,
+            Side::Base => Self::new(entry, self.disk.clone(), Vec::new()),
+            Side::Disk => Self::new(self.base.clone(), entry, Vec::new()),
         }
     }
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Entry, FileState, RelPath, Side};
+use crate::{Entry, FileState, Hunk, RelPath, Side};
 
 /// The paths that differ from their baseline.
 pub type Pending = BTreeMap<RelPath, Arc<FileState>>;
@@ -147,6 +147,11 @@ impl<'a> Draft<'a> {
         self.changed.insert(path.clone(), state.into());
     }
 
+    /// Changes each of a path's hunks, also those across a rename.
+    pub fn edit_hunks(&mut self, path: &RelPath, change: impl Fn(&mut Hunk)) {
+        self.set(path, self.state(path).map_hunks(change));
+    }
+
     pub fn pending_state(&self, path: &RelPath) -> Option<&Arc<FileState>> {
         self.changed.get(path).or(self.ledger.pending.get(path)).filter(|it| !it.hunks.is_empty())
     }
@@ -178,11 +183,7 @@ impl<'a> Draft<'a> {
             before: earlier.state(path),
             after: after.clone(),
         };
-        self.changed
-            .iter()
-            .map(transition)
-            .filter(|transition| transition.before != transition.after)
-            .collect()
+        self.changed.iter().map(transition).filter(|it| it.before != it.after).collect()
     }
 
     pub fn transitions(&self) -> Vec<Transition> {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 
+use crate::Side;
+
 /// A text cut after each LF. A line includes its ending.
 #[derive(Clone)]
 pub struct Lines {
@@ -24,6 +26,11 @@ pub struct Edit {
 impl Edit {
     pub fn flipped(&self) -> Self {
         Self { old: self.new.clone(), new: self.old.clone() }
+    }
+
+    /// For an edit from the baseline to the disk: the same, from `side` to the other.
+    pub(crate) fn facing(&self, side: Side) -> Self {
+        if side == Side::Base { self.clone() } else { self.flipped() }
     }
 
     pub(crate) fn growth(&self) -> i32 {

@@ -48,13 +48,7 @@ pub(crate) fn reapply(
             *next.name_mut(side) = next.name(side.other()).clone();
         }
     }
-    let by_operation = || {
-        Hunk::new(
-            HunkId::of(()),
-            Span::Rename,
-            [Origin::Operation(context.reviewer.session)].into(),
-        )
-    };
+    let by_operation = || Hunk::new(HunkId::of(()), Span::Rename, context.origins());
     let is_as_then = (&next.base_name, &next.disk_name) == (&to.base_name, &to.disk_name);
     let known = if is_as_then { [to, current] } else { [current, to] }.map(|it| it.rename.clone());
     next.rename = (next.base_name != next.disk_name)
@@ -73,14 +67,13 @@ pub(crate) fn reapply_sides(
         (&current.disk_name, &then.state, &wanted.state, &current.state);
     let stayed = from.ids();
     let returning: Vec<_> = to.hunks.iter().filter(|hunk| !stayed.contains(&hunk.id)).collect();
-    let operation = Origin::Operation(context.reviewer.session);
     let mut state = current.clone();
     for side in
         [Side::Base, Side::Disk].into_iter().filter(|&side| from.side(side) != to.side(side))
     {
         let later = || {
             let versions = context.texts.versions_since(then.name(side), side, step)?;
-            Ok(versions.into_iter().map(|sighted| sighted.entry).collect())
+            Ok(versions.into_iter().map(|version| version.entry).collect())
         };
         let entries = [from, to, &state].map(|it| it.side(side));
         let merged = match merge(context, path, entries, later)? {
@@ -89,7 +82,7 @@ pub(crate) fn reapply_sides(
         };
         // Text that is written to the disk needs an author, or it could pass for the user's and be accepted.
         let signed = |origins: Origins| {
-            if origins.is_empty() && side == Side::Disk { [operation].into() } else { origins }
+            if origins.is_empty() && side == Side::Disk { context.origins() } else { origins }
         };
         let is_replaced =
             merged.edits.is_none() && merged.entry.content() != state.side(side).content();
@@ -100,9 +93,8 @@ pub(crate) fn reapply_sides(
             origins.insert(Origin::Outside);
         }
         let with_origins = |(edit, source): (Edit, Edit)| {
-            let near = origins_of(
-                returning.iter().copied().filter(|hunk| reaches(hunk, side, &source, 1)),
-            );
+            let near =
+                origins_of(returning.iter().copied().filter(|it| reaches(it, side, &source, 1)));
             let within = origins_of(to.hunks.iter().filter(|hunk| reaches(hunk, side, &source, 0)));
             (edit, if near.is_empty() { &origins | &within } else { &near | &within })
         };
@@ -118,7 +110,7 @@ pub(crate) fn reapply_sides(
         }
     }
     for hunk in state.hunks.iter_mut().filter(|hunk| hunk.origins.is_empty()) {
-        hunk.origins.insert(operation);
+        hunk.origins = context.origins();
     }
     Ok(Ok(state))
 }
@@ -162,10 +154,8 @@ fn merge(
             let plain = |entry: &Entry| entry.with_attributes(Default::default());
             plain(one) == plain(other) || (is_folder(one) && is_folder(other))
         };
-        return whole(
-            if same(current, to) { Some(current) } else { same(current, from).then_some(to) }
-                .cloned(),
-        );
+        let entry = same(current, to).then_some(current).or(same(current, from).then_some(to));
+        return whole(entry.cloned());
     };
     let mode = pick(was.mode, wanted.mode, now.mode);
     let Some(permissions) = mode.zip(pick(was.attributes, wanted.attributes, now.attributes))
@@ -176,9 +166,8 @@ fn merge(
         || [was.content, now.content].contains(&wanted.content)
     {
         let file = |content| {
-            Entry::File(
-                if content == wanted.content { wanted } else { now }.with_permissions(permissions),
-            )
+            let file = if content == wanted.content { wanted } else { now };
+            Entry::File(file.with_permissions(permissions))
         };
         return whole(pick(was.content, wanted.content, now.content).map(file));
     }

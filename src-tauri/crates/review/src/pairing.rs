@@ -111,14 +111,12 @@ fn similar(
     if wanted.map(|((_, file), &fits)| file.size * u64::from(fits)).sum::<u64>()
         > MAX_COMPARED_BYTES
     {
-        deleted
-            .iter()
-            .zip(&mut old_fits)
-            .for_each(|(it, fits)| *fits &= new_names.contains_key(it.0.name()));
-        added
-            .iter()
-            .zip(&mut new_fits)
-            .for_each(|(it, fits)| *fits &= old_names.contains_key(it.0.name()));
+        for ((path, _), fits) in deleted.iter().zip(&mut old_fits) {
+            *fits &= new_names.contains_key(path.name());
+        }
+        for ((path, _), fits) in added.iter().zip(&mut new_fits) {
+            *fits &= old_names.contains_key(path.name());
+        }
     }
 
     let old_lines: Vec<_> = (deleted.iter().zip(old_fits))

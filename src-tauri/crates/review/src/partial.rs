@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::fold::{normalized, resolve_hunks, set_side};
-use crate::lines::{diff_within, moved};
+use crate::lines::diff_within;
 use crate::{
     Edit, Entry, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Side, Span, Texts,
 };
@@ -37,9 +37,8 @@ pub(crate) fn resolve_lines(
 
     let mixed =
         mix(&runs, |run, line| chosen[run].contains(&line) == ((run == 1) == (side == Side::Base)));
-    let facing = |edit: &Edit| if side == Side::Base { edit.clone() } else { edit.flipped() };
     let (own, other) = if side == Side::Base { (&base, &disk) } else { (&disk, &base) };
-    let Edit { old: replaced, new: opposite } = facing(&edit);
+    let Edit { old: replaced, new: opposite } = edit.facing(side);
     if mixed == own.slice(&replaced) {
         return Ok(state.clone());
     }
@@ -57,21 +56,12 @@ pub(crate) fn resolve_lines(
     let rest =
         diff_within(&text, other, &within).into_iter().enumerate().map(|(part, edit)| Hunk {
             id: HunkId::of((id, part, text.slice(&edit.old), other.slice(&edit.new))),
-            span: Span::Lines(facing(&edit)),
+            span: Span::Lines(edit.facing(side)),
             ..hunk.clone()
         });
-    let later = state.hunks[index + 1..].iter().map(|hunk| match hunk.edit().map(facing) {
-        Some(Edit { old, new }) => Hunk {
-            span: Span::Lines(facing(&Edit { old: moved(&old, growth), new })),
-            ..hunk.clone()
-        },
-        None => hunk.clone(),
-    });
-    let mut next = FileState {
-        hunks: state.hunks[..index].iter().cloned().chain(rest).chain(later).collect(),
-        ..state.clone()
-    };
-    *next.side_mut(side) = Entry::File(file);
+    let later = state.hunks[index + 1..].iter().map(|hunk| hunk.pushed_down(side, growth));
+    let hunks = state.hunks[..index].iter().cloned().chain(rest).chain(later).collect();
+    let next = FileState { hunks, ..state.with_side(side, Entry::File(file)) };
     Ok(normalized(path, next))
 }
 

@@ -139,13 +139,8 @@ fn write_file(
     let is_text = [old, new].into_iter().flatten().all(|blob| blob.is_text);
     // Git checks a binary against its full id. For text the line only has to say that a link is one.
     let digits = if is_text { 7 } else { 40 };
-    let ids = format!(
-        "index {}..{}{}\n",
-        &side_id(old)[..digits],
-        &side_id(new)[..digits],
-        kept_mode.unwrap_or_default()
-    );
-    out.extend(ids.bytes());
+    let (was, is, mode) = (side_id(old), side_id(new), kept_mode.unwrap_or_default());
+    out.extend(format!("index {was:.digits$}..{is:.digits$}{mode}\n").bytes());
     if !is_text {
         return write_binary(out, after.slice(&after.all()));
     }
@@ -170,20 +165,11 @@ fn write_hunk(out: &mut Vec<u8>, before: &Lines, after: &Lines, edits: &[Edit]) 
     let (lead, trail) =
         (first.old.start.min(CONTEXT), (before.all().end - last.old.end).min(CONTEXT));
     let range = |start: u32, end: u32| {
-        format!(
-            "{},{}",
-            start - lead + u32::from(end + trail > start - lead),
-            end + trail - (start - lead)
-        )
+        let (start, end) = (start - lead, end + trail);
+        format!("{},{}", start + u32::from(end > start), end - start)
     };
-    out.extend(
-        format!(
-            "@@ -{} +{} @@\n",
-            range(first.old.start, last.old.end),
-            range(first.new.start, last.new.end)
-        )
-        .bytes(),
-    );
+    let (old, new) = (range(first.old.start, last.old.end), range(first.new.start, last.new.end));
+    out.extend(format!("@@ -{old} +{new} @@\n").bytes());
     let mut write = |sign: u8, text: &Lines, lines: std::ops::Range<u32>| {
         for line in text.each(&lines) {
             out.push(sign);
@@ -213,11 +199,8 @@ fn write_binary(out: &mut Vec<u8>, bytes: &[u8]) {
         for group in line.chunks(4) {
             let mut word = [0; 4];
             word[..group.len()].copy_from_slice(group);
-            out.extend(
-                (0..5).rev().map(|power| {
-                    DIGITS[(u32::from_be_bytes(word) / 85u32.pow(power) % 85) as usize]
-                }),
-            );
+            let digit = |power| u32::from_be_bytes(word) / 85u32.pow(power) % 85;
+            out.extend((0..5).rev().map(|power| DIGITS[digit(power) as usize]));
         }
         out.push(b'\n');
     }

@@ -62,11 +62,7 @@ impl RelPath {
 
     /// Whether this is `folder` or lies below it.
     pub fn is_within(&self, folder: &Self) -> bool {
-        folder.is_root()
-            || self
-                .0
-                .strip_prefix(&*folder.0)
-                .is_some_and(|rest| matches!(rest.first(), None | Some(b'/')))
+        folder.is_root() || matches!(self.0.strip_prefix(&*folder.0), Some([] | [b'/', ..]))
     }
 
     /// This path once the folder `from`, which it lies within, has become `to`.

@@ -22,6 +22,13 @@ pub struct Context<'a> {
     pub choices: &'a BTreeMap<HunkId, bool>,
 }
 
+impl Context<'_> {
+    /// The origins of what the operation itself brings about.
+    pub(crate) fn origins(&self) -> Origins {
+        [Origin::Operation(self.reviewer.session)].into()
+    }
+}
+
 /// Why a file cannot take part in an operation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle {
@@ -82,12 +89,8 @@ pub struct Clash {
 
 impl Clash {
     pub(crate) fn whole(path: &RelPath, current: &Entry, wanted: &Entry) -> Self {
-        Self {
-            id: HunkId::of((path, "clash", current, wanted)),
-            current: current.clone(),
-            wanted: wanted.clone(),
-            lines: None,
-        }
+        let id = HunkId::of((path, "clash", current, wanted));
+        Self { id, current: current.clone(), wanted: wanted.clone(), lines: None }
     }
 }
 
@@ -188,7 +191,7 @@ impl Plan {
         context: &Context,
     ) -> Result<Self> {
         let paths: Vec<_> = draft.changed.keys().cloned().collect();
-        let origins = Origins::from([Origin::Operation(context.reviewer.session)]);
+        let origins = context.origins();
         for side in [Side::Disk, Side::Base] {
             let blocked = fix_folders(&mut draft, side, &paths, &origins, context.texts)?;
             self.obstacles.extend(blocked.into_iter().map(|path| (path, Obstacle::NoRoom)));

@@ -41,14 +41,12 @@ impl LogicalFile {
     pub fn of(path: &RelPath, state: &FileState) -> Self {
         let Some(renamed) = &state.renamed else { return Self::ignoring_rename(path, state) };
         let (rename, edits) = renamed.hunks.split_first().unzip();
+        let edits = edits.unwrap_or_default().into();
+        let state = FileState::new(renamed.base.clone(), state.disk.clone(), edits);
         Self {
             base_name: renamed.from.clone(),
             disk_name: path.clone(),
-            state: FileState::new(
-                renamed.base.clone(),
-                state.disk.clone(),
-                edits.unwrap_or_default().into(),
-            ),
+            state,
             rename: rename.cloned(),
         }
     }
@@ -61,6 +59,10 @@ impl LogicalFile {
 
     pub fn name(&self, side: Side) -> &RelPath {
         if side == Side::Base { &self.base_name } else { &self.disk_name }
+    }
+
+    pub fn names(&self) -> [RelPath; 2] {
+        [self.base_name.clone(), self.disk_name.clone()]
     }
 
     pub fn name_mut(&mut self, side: Side) -> &mut RelPath {
@@ -76,13 +78,8 @@ impl LogicalFile {
     }
 
     pub fn with_state(&self, state: FileState) -> Self {
-        let Self { base_name, disk_name, rename, .. } = self;
-        Self {
-            base_name: base_name.clone(),
-            disk_name: disk_name.clone(),
-            state,
-            rename: rename.clone(),
-        }
+        let [base_name, disk_name] = self.names();
+        Self { base_name, disk_name, state, rename: self.rename.clone() }
     }
 
     /// Gives one side a new name, and adds `origins` to those of the rename.
@@ -123,10 +120,8 @@ impl LogicalFile {
             hunk.moved_in &= disk.exists();
             FileState::new(base.clone(), disk.clone(), vec![hunk])
         };
-        let (old, mut new) = (
-            end(&self.base_name, base, &Entry::Absent),
-            end(&self.disk_name, &Entry::Absent, disk),
-        );
+        let old = end(&self.base_name, base, &Entry::Absent);
+        let mut new = end(&self.disk_name, &Entry::Absent, disk);
         if base.is_leaf() && disk.is_leaf() {
             new.renamed =
                 Some(Renamed { from: self.base_name.clone(), base: base.clone(), hunks }.into());
@@ -202,10 +197,7 @@ impl Draft<'_> {
         let renamed_away = self.pending().filter(|(_, state)| state.renamed.is_some());
         let mut files: Vec<_> =
             renamed_away.map(|(path, state)| LogicalFile::of(path, state)).collect();
-        let ends: BTreeSet<_> = files
-            .iter()
-            .flat_map(|file| [file.base_name.clone(), file.disk_name.clone()])
-            .collect();
+        let ends: BTreeSet<_> = files.iter().flat_map(LogicalFile::names).collect();
         let paths = BTreeSet::from_iter(self.paths_below(from)).into_iter().chain([from]);
         files.extend(paths.filter(|path| !ends.contains(path)).map(|path| self.logical_file(path)));
 
@@ -293,10 +285,8 @@ impl Draft<'_> {
         let deleted =
             pending.iter().filter(|(path, state)| is_deleted(state) && !sources.contains(*path));
         let mut deleted: Vec<_> = deleted.map(|(path, state)| (*path, &state.base)).collect();
-        let (has_new_deleted, has_new_added) = (
-            deleted.iter().any(|(path, _)| is_new(path)),
-            added.iter().any(|(path, _)| is_new(path)),
-        );
+        let has_new_deleted = deleted.iter().any(|(path, _)| is_new(path));
+        let has_new_added = added.iter().any(|(path, _)| is_new(path));
         deleted.retain(|(path, _)| has_new_added || is_new(path));
         added.retain(|(path, _)| has_new_deleted || is_new(path));
         let origins_at = |path: &RelPath| self.state(path).origins();
@@ -311,17 +301,11 @@ impl Draft<'_> {
             if new.is_moved_in() {
                 state.mark_moved_in(&BTreeSet::new());
             }
-            linked.push(LogicalFile::ignoring_rename(&from, &state).renamed(
-                Side::Disk,
-                to,
-                &origins,
-            ));
+            let file = LogicalFile::ignoring_rename(&from, &state);
+            linked.push(file.renamed(Side::Disk, to, &origins));
         }
-        for (path, state) in
-            unlinked.into_iter().chain(linked.into_iter().flat_map(LogicalFile::split))
-        {
-            self.set(&path, state);
-        }
+        let states = unlinked.into_iter().chain(linked.into_iter().flat_map(LogicalFile::split));
+        states.for_each(|(path, state)| self.set(&path, state));
         Ok(())
     }
 }

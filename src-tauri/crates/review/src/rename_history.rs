@@ -132,10 +132,8 @@ impl Texts<'_> {
 
     /// The name now of the file that was at `path` on the disk after a step.
     pub fn current_name(&self, path: &RelPath, after_step: StepId) -> Result<RelPath> {
-        Ok(self
-            .versions_since(path, Side::Disk, after_step)?
-            .pop()
-            .map_or(path.clone(), |last| last.name))
+        let last = self.versions_since(path, Side::Disk, after_step)?.pop();
+        Ok(last.map_or(path.clone(), |last| last.name))
     }
 
     /// Where the file came from that `arrival` brought to the disk in this step.

@@ -70,23 +70,16 @@ pub fn replay(
                 .get(path)
                 .map_or_else(|| FileState::clean(before.clone()), |state| (**state).clone());
             if state.disk != *before {
-                let origins = between
-                    .iter()
-                    .filter(|step| step.edits().any(|edit| edit.path == *path))
-                    .flat_map(|step| &step.origins);
-                let (own, foreign) = (state.origins(), origins.copied().collect::<Origins>());
+                let others = between.iter().filter(|it| it.edits().any(|edit| edit.path == *path));
+                let foreign: Origins = others.flat_map(|step| &step.origins).copied().collect();
+                let own = state.origins();
                 state =
                     set_side(path, &state, Side::Disk, before.clone(), (&foreign).into(), texts)?;
                 let theirs = state.hunks.iter().filter(|hunk| {
                     !hunk.origins.iter().any(|origin| origin.is_turn() && own.contains(origin))
                 });
-                state = resolve_hunks(
-                    path,
-                    &state,
-                    Side::Base,
-                    &theirs.map(|hunk| hunk.id).collect(),
-                    texts,
-                )?;
+                let theirs = theirs.map(|hunk| hunk.id).collect();
+                state = resolve_hunks(path, &state, Side::Base, &theirs, texts)?;
             }
             let mut state =
                 set_side(path, &state, Side::Disk, after.clone(), (&step.origins).into(), texts)?;

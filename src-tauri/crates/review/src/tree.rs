@@ -31,10 +31,8 @@ pub(crate) fn fix_folders(
             } else if was.side(side.other()) == state.side(side.other()) {
                 draft.set(path, was);
             } else {
-                draft.set(
-                    path,
-                    set_side(path, &state, side, was.side(side).clone(), origins.into(), texts)?,
-                );
+                let folder = was.side(side).clone();
+                draft.set(path, set_side(path, &state, side, folder, origins.into(), texts)?);
             }
         } else if state.side(side).exists() {
             for folder in path.ancestors() {

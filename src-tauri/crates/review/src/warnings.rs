@@ -20,14 +20,8 @@ pub enum Warning {
 pub fn warnings(state: &FileState) -> Vec<Warning> {
     let mut warnings = Vec::new();
     warnings.extend(state.is_moved_in().then_some(Warning::MovedIn));
-    warnings.extend(
-        state
-            .base
-            .uncaptured()
-            .or(state.disk.uncaptured())
-            .filter(|_| state.base != state.disk)
-            .map(|side| Warning::Uncaptured(side.reason)),
-    );
+    let uncaptured = state.base.uncaptured().or(state.disk.uncaptured()).map(|it| it.reason);
+    warnings.extend(uncaptured.filter(|_| state.base != state.disk).map(Warning::Uncaptured));
     if state.hunks.iter().any(|hunk| hunk.overwrote) {
         warnings.push(Warning::Overwrote);
     }

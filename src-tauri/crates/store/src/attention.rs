@@ -10,11 +10,8 @@ use crate::{Result, Store};
 impl Store {
     /// The version that was seen, by path.
     pub fn seen_files(&self, session: SessionId) -> Result<HashMap<Vec<u8>, String>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT path, version FROM seen_files WHERE session = ?")?
-                .query_map([session], |row| Ok((row.get(0)?, row.get(1)?)))?
-                .collect()
-        })
+        let query = "SELECT path, version FROM seen_files WHERE session = ?";
+        self.rows(query, [session], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     /// Removes the marks of the `lapsed` paths, then adds one for a path and its version.

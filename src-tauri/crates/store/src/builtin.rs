@@ -1,7 +1,7 @@
 //! The built-in agent's runs, conversations and API keys.
 
 use belay_ids::{BuiltinRunId, SessionId, StepId};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, Row, params};
 
 use crate::record::{NewMessage, add_message};
 use crate::{Error, KeyPlace, LATEST_STEP, Result, Store};
@@ -75,30 +75,26 @@ impl Store {
 
     pub fn builtin_run(&self, id: BuiltinRunId) -> Result<Option<RunRow>> {
         let query = format!("SELECT {RUN_COLUMNS} FROM builtin_runs WHERE id = ?");
-        self.read(|db| db.prepare_cached(&query)?.query_row([id], run).optional())
+        self.row(&query, [id], run)
     }
 
     /// Oldest first.
     pub fn builtin_runs(&self, session: SessionId) -> Result<Vec<RunRow>> {
         let query = format!("SELECT {RUN_COLUMNS} FROM builtin_runs WHERE session = ? ORDER BY id");
-        self.read(|db| db.prepare_cached(&query)?.query_map([session], run)?.collect())
+        self.rows(&query, [session], run)
     }
 
     /// Each as JSON, oldest first.
     pub fn builtin_rounds(&self, run: BuiltinRunId) -> Result<Vec<String>> {
         let query = "SELECT json FROM builtin_rounds WHERE run = ? ORDER BY id";
-        self.read(|db| db.prepare_cached(query)?.query_map([run], |row| row.get(0))?.collect())
+        self.rows(query, [run], |row| row.get(0))
     }
 
     /// Each as JSON, oldest first.
     pub fn builtin_messages(&self, session: SessionId, conversation: &str) -> Result<Vec<String>> {
         let query =
             "SELECT json FROM builtin_messages WHERE session = ? AND conversation = ? ORDER BY id";
-        self.read(|db| {
-            db.prepare_cached(query)?
-                .query_map(params![session, conversation], |row| row.get(0))?
-                .collect()
-        })
+        self.rows(query, params![session, conversation], |row| row.get(0))
     }
 
     /// Keeps it in the keychain if the store's own key is there, and otherwise in the store. Nothing forgets it.
@@ -139,7 +135,7 @@ impl Store {
 
     fn model_key_row(&self, address: &str) -> Result<Option<Option<String>>> {
         let query = "SELECT secret FROM model_keys WHERE address = ?";
-        self.read(|db| db.query_row(query, [address], |row| row.get(0)).optional())
+        self.row(query, [address], |row| row.get(0))
     }
 }
 

@@ -43,9 +43,7 @@ impl Store {
             "SELECT {COLUMNS} FROM capability_loads
              WHERE session = ? AND terminal IS ? AND unloaded_at IS NULL ORDER BY id"
         );
-        self.read(|db| {
-            db.prepare_cached(&query)?.query_map(params![session, terminal], load)?.collect()
-        })
+        self.rows(&query, params![session, terminal], load)
     }
 
     /// What is held, then the latest of what was, each newest first.
@@ -54,7 +52,7 @@ impl Store {
             "SELECT {COLUMNS} FROM capability_loads WHERE session = ?
              ORDER BY unloaded_at IS NOT NULL, id DESC LIMIT {LISTED}"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_map([session], load)?.collect())
+        self.rows(&query, [session], load)
     }
 
     /// `unloads` are ids of earlier loads, with reasons.
@@ -87,25 +85,19 @@ impl Store {
     pub fn unload_everywhere(&self, reason: &str) -> Result<()> {
         let statement = "UPDATE capability_loads SET unloaded_at = ?, unload_reason = ?, text = ''
                          WHERE unloaded_at IS NULL";
-        self.write(|db| db.execute(statement, params![now(), reason]).map(drop))
+        self.execute(statement, params![now(), reason])
     }
 
     /// By name. One that the user has dismissed has no findings.
     pub fn probed_programs(&self) -> Result<Vec<(String, Option<String>)>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT name, findings FROM probed_programs ORDER BY name")?
-                .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
-                .collect()
-        })
+        let query = "SELECT name, findings FROM probed_programs ORDER BY name";
+        self.rows(query, [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     /// The hashes of their files.
     pub fn approved_skills(&self, project: &Path) -> Result<Vec<String>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT digest FROM approved_skills WHERE project = ?")?
-                .query_map([project.as_os_str().as_bytes()], |row| row.get(0))?
-                .collect()
-        })
+        let query = "SELECT digest FROM approved_skills WHERE project = ?";
+        self.rows(query, [project.as_os_str().as_bytes()], |row| row.get(0))
     }
 
     /// Each is a project, and the hash of a skill's file.
@@ -120,7 +112,7 @@ impl Store {
 
     pub fn keep_probe(&self, name: &str, findings: Option<&str>) -> Result<()> {
         let statement = "REPLACE INTO probed_programs VALUES (?, ?)";
-        self.write(|db| db.execute(statement, params![name, findings]).map(drop))
+        self.execute(statement, params![name, findings])
     }
 }
 

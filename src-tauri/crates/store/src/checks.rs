@@ -35,24 +35,19 @@ pub struct CheckEnd<'a> {
 impl Store {
     /// Oldest first.
     pub fn checks(&self, session: SessionId) -> Result<Vec<CheckRow>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT id, step, turn, command, outcome, changed, started_at, ended_at
-                 FROM checks WHERE session = ? ORDER BY id",
-            )?
-            .query_map([session], |row| {
-                Ok(CheckRow {
-                    id: row.get(0)?,
-                    step: row.get(1)?,
-                    turn: row.get(2)?,
-                    command: row.get(3)?,
-                    outcome: row.get(4)?,
-                    changed: row.get(5)?,
-                    started_at: row.get(6)?,
-                    ended_at: row.get(7)?,
-                })
-            })?
-            .collect()
+        let query = "SELECT id, step, turn, command, outcome, changed, started_at, ended_at
+            FROM checks WHERE session = ? ORDER BY id";
+        self.rows(query, [session], |row| {
+            Ok(CheckRow {
+                id: row.get(0)?,
+                step: row.get(1)?,
+                turn: row.get(2)?,
+                command: row.get(3)?,
+                outcome: row.get(4)?,
+                changed: row.get(5)?,
+                started_at: row.get(6)?,
+                ended_at: row.get(7)?,
+            })
         })
     }
 
@@ -65,13 +60,9 @@ impl Store {
 
     /// Those of every session of the workspace.
     pub fn check_by_products(&self, workspace: WorkspaceId) -> Result<Vec<u128>> {
-        let rows: Vec<Vec<u8>> = self.read(|db| {
-            db.prepare_cached(
-                "SELECT by_products FROM checks JOIN sessions s ON s.id = session WHERE workspace = ?",
-            )?
-            .query_map([workspace], |row| row.get(0))?
-            .collect()
-        })?;
+        let query =
+            "SELECT by_products FROM checks JOIN sessions s ON s.id = session WHERE workspace = ?";
+        let rows: Vec<Vec<u8>> = self.rows(query, [workspace], |row| row.get(0))?;
         Ok(rows.concat().as_chunks().0.iter().copied().map(u128::from_le_bytes).collect())
     }
 

@@ -20,16 +20,9 @@ pub struct CommitMark {
 
 impl Store {
     pub fn commit_mark(&self, session: SessionId) -> Result<Option<CommitMark>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT head, step, left_out FROM commit_marks WHERE session = ?")?
-                .query_row([session], |row| {
-                    Ok(CommitMark {
-                        head: row.get(0)?,
-                        step: row.get(1)?,
-                        left_out: decode(row, 2)?,
-                    })
-                })
-                .optional()
+        let query = "SELECT head, step, left_out FROM commit_marks WHERE session = ?";
+        self.row(query, [session], |row| {
+            Ok(CommitMark { head: row.get(0)?, step: row.get(1)?, left_out: decode(row, 2)? })
         })
     }
 
@@ -77,13 +70,8 @@ impl Store {
         workspace: WorkspaceId,
         after: StepId,
     ) -> Result<Vec<(RelPath, Origins)>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT DISTINCT path, origins FROM steps CROSS JOIN step_files ON step = id
-                 WHERE workspace = ? AND id > ? AND substr(path, 1, 5) != CAST('.git/' AS BLOB)",
-            )?
-            .query_map((workspace, after), |row| Ok((path(row, 0)?, decode(row, 1)?)))?
-            .collect()
-        })
+        let query = "SELECT DISTINCT path, origins FROM steps CROSS JOIN step_files ON step = id
+            WHERE workspace = ? AND id > ? AND substr(path, 1, 5) != CAST('.git/' AS BLOB)";
+        self.rows(query, (workspace, after), |row| Ok((path(row, 0)?, decode(row, 1)?)))
     }
 }

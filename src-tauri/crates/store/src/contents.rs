@@ -44,11 +44,7 @@ impl Store {
     /// Nothing if the store does not hold it.
     pub fn content_size(&self, id: ContentId) -> Result<Option<u64>> {
         let size = |row: &rusqlite::Row| Ok(row.get::<_, i64>(0)? as u64);
-        self.read(|db| {
-            db.prepare_cached("SELECT size FROM contents WHERE hash = ?")?
-                .query_row([id.0], size)
-                .optional()
-        })
+        self.row("SELECT size FROM contents WHERE hash = ?", [id.0], size)
     }
 
     pub fn content(&self, id: ContentId) -> Result<Vec<u8>> {

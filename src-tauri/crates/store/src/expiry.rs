@@ -61,11 +61,9 @@ impl Store {
         (now, elapsed): (i64, i64),
     ) -> Result<Vec<(StepId, Expiry)>> {
         let steps = self.steps(workspace, StepId::ZERO)?;
-        let seen_at: HashMap<StepId, i64> = self.read(|db| {
-            db.prepare_cached("SELECT id, elapsed FROM steps WHERE workspace = ? AND expired < 2")?
-                .query_map([workspace], |row| Ok((row.get(0)?, row.get(1)?)))?
-                .collect()
-        })?;
+        let query = "SELECT id, elapsed FROM steps WHERE workspace = ? AND expired < 2";
+        let seen_at: HashMap<StepId, i64> =
+            self.rows(query, [workspace], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let uncommitted = self.first_uncommitted(workspace)?.filter(|_| retention.days > 0);
         let (mut due, mut pinned, mut optional) = (Vec::new(), Vec::new(), Vec::new());
         let mut latest = i64::MIN;

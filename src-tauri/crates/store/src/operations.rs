@@ -4,7 +4,7 @@ mod held;
 
 use belay_ids::{SessionId, StepId, WorkspaceId};
 use belay_review::{Origin, Transition};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, Row, params};
 
 use crate::deltas::shrink_step;
 use crate::files::set_files;
@@ -133,16 +133,13 @@ impl Store {
 
     /// Drops the journal of an operation that has been rolled back.
     pub fn abandon_operation(&self, step: StepId) -> Result<()> {
-        self.write(|db| db.execute("DELETE FROM steps WHERE id = ?", [step]).map(drop))
+        self.execute("DELETE FROM steps WHERE id = ?", [step])
     }
 
     /// Operations that were begun and neither finished nor abandoned, newest first.
     pub fn interrupted_operations(&self, workspace: WorkspaceId) -> Result<Vec<StepId>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT step FROM operations CROSS JOIN steps ON id = step WHERE writing AND workspace = ? ORDER BY step DESC")?
-                .query_map([workspace], |row| row.get(0))?
-                .collect()
-        })
+        let query = "SELECT step FROM operations CROSS JOIN steps ON id = step WHERE writing AND workspace = ? ORDER BY step DESC";
+        self.rows(query, [workspace], |row| row.get(0))
     }
 
     /// The session's newest operation that is not undone.
@@ -150,7 +147,7 @@ impl Store {
         let query = format!(
             "SELECT {COLUMNS} FROM operations WHERE {UNDOABLE} AND NOT undone ORDER BY step DESC"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_row([session], operation).optional())
+        self.row(&query, [session], operation)
     }
 
     /// The operation that the session undid last, unless it has made a new one since.
@@ -159,7 +156,7 @@ impl Store {
             "SELECT {COLUMNS} FROM operations WHERE {UNDOABLE} AND undone
              AND last_step > (SELECT max(step) FROM operations WHERE {UNDOABLE}) ORDER BY last_step DESC"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_row([session], operation).optional())
+        self.row(&query, [session], operation)
     }
 }
 

@@ -4,7 +4,7 @@ mod secrets;
 
 use belay_ids::{CommentId, QueuedId, SessionId, StepId};
 use belay_review::{ContentId, RelPath};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, params};
 
 use crate::{Result, Store};
 
@@ -53,7 +53,7 @@ pub struct Feedback {
 impl Store {
     pub fn draft(&self, session: SessionId) -> Result<String> {
         let query = "SELECT text FROM drafts WHERE session = ?";
-        let found = self.read(|db| db.query_row(query, [session], |row| row.get(0)).optional());
+        let found = self.row(query, [session], |row| row.get(0));
         Ok(found?.unwrap_or_default())
     }
 
@@ -66,13 +66,13 @@ impl Store {
         let query = "SELECT text FROM (SELECT text, 2 * id + 1 AS place FROM queue WHERE session = ?1
                                        UNION ALL SELECT attached, 2 * id FROM queue WHERE session = ?1)
                      WHERE text != '' GROUP BY text ORDER BY max(place) DESC";
-        self.rows(query, session, |row| row.get(0))
+        self.rows(query, [session], |row| row.get(0))
     }
 
     /// Oldest first.
     pub fn queue(&self, session: SessionId) -> Result<Vec<QueuedRow>> {
         let query = "SELECT id, text, attached, choices FROM queue WHERE session = ? AND NOT done ORDER BY id";
-        self.rows(query, session, |row| {
+        self.rows(query, [session], |row| {
             Ok(QueuedRow {
                 id: row.get(0)?,
                 text: row.get(1)?,
@@ -124,7 +124,7 @@ impl Store {
     /// Oldest first, with their ids.
     pub fn comments(&self, session: SessionId) -> Result<Vec<(CommentId, CommentRow)>> {
         let query = "SELECT id, path, version, line, lines, place, quote, text FROM comments WHERE session = ? ORDER BY id";
-        self.rows(query, session, |row| {
+        self.rows(query, [session], |row| {
             let comment = CommentRow {
                 path: row.get_ref(1)?.as_blob_or_null()?.and_then(RelPath::new),
                 version: row.get::<_, Option<_>>(2)?.map(ContentId),
@@ -163,7 +163,7 @@ impl Store {
         let query = "SELECT step, summary, nullif(details, ''), undone FROM operations LEFT JOIN revert_notes USING (step)
              WHERE operations.session = ? AND kind IN ('revert', 'restore', 'repair') AND NOT writing
              AND dropped IS NOT 1 AND undone = coalesce(told, 0) ORDER BY last_step";
-        self.rows(query, session, |row| {
+        self.rows(query, [session], |row| {
             Ok(NoteRow {
                 step: row.get(0)?,
                 summary: row.get(1)?,
@@ -196,15 +196,6 @@ impl Store {
     pub fn set_turn_title(&self, session: SessionId, turn: u32, title: &str) -> Result<()> {
         let statement = "UPDATE turns SET prompt = ? WHERE session = ? AND number = ?";
         self.change(statement, params![title, session, turn]).map(drop)
-    }
-
-    fn rows<T>(
-        &self,
-        query: &str,
-        session: SessionId,
-        each: impl Fn(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        self.read(|db| db.prepare_cached(query)?.query_map([session], each)?.collect())
     }
 
     /// Returns whether any row changed.

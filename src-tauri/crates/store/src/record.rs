@@ -73,7 +73,7 @@ impl Store {
     pub fn messages(&self, session: SessionId, after: MessageId) -> Result<Vec<MessageRow>> {
         let query =
             format!("SELECT {COLUMNS} FROM messages WHERE session = ? AND id > ? ORDER BY id");
-        self.read(|db| db.prepare_cached(&query)?.query_map((session, after), message)?.collect())
+        self.rows(&query, (session, after), message)
     }
 
     pub fn message(&self, id: MessageId) -> Result<Option<MessageRow>> {
@@ -100,14 +100,9 @@ impl Store {
 
     /// The turns of which a revert stands.
     pub fn reverted_turns(&self, session: SessionId) -> Result<Vec<u32>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT turn FROM operations
-                 WHERE session = ? AND kind = 'revert' AND turn IS NOT NULL AND NOT undone AND NOT writing",
-            )?
-            .query_map([session], |row| row.get(0))?
-            .collect()
-        })
+        let query = "SELECT turn FROM operations
+            WHERE session = ? AND kind = 'revert' AND turn IS NOT NULL AND NOT undone AND NOT writing";
+        self.rows(query, [session], |row| row.get(0))
     }
 }
 

@@ -28,11 +28,8 @@ pub struct RepositoryChange {
 
 impl Store {
     pub fn repositories(&self, workspace: WorkspaceId) -> Result<Vec<(RelPath, Vec<u8>)>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT path, state FROM repositories WHERE workspace = ?")?
-                .query_map([workspace], |row| Ok((path(row, 0)?, row.get(1)?)))?
-                .collect()
-        })
+        let query = "SELECT path, state FROM repositories WHERE workspace = ?";
+        self.rows(query, [workspace], |row| Ok((path(row, 0)?, row.get(1)?)))
     }
 
     /// For states that no step accounts for.
@@ -50,16 +47,11 @@ impl Store {
         workspace: WorkspaceId,
         after: StepId,
     ) -> Result<Vec<RepositoryChange>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT step, path, change, accepted FROM step_repositories CROSS JOIN steps ON id = step
-                 WHERE step > ? AND workspace = ? ORDER BY step",
-            )?
-            .query_map((after, workspace), |row| {
-                let (step, change, is_accepted) = (row.get(0)?, row.get(2)?, row.get(3)?);
-                Ok(RepositoryChange { step, path: path(row, 1)?, change, is_accepted })
-            })?
-            .collect()
+        let query = "SELECT step, path, change, accepted FROM step_repositories CROSS JOIN steps ON id = step
+            WHERE step > ? AND workspace = ? ORDER BY step";
+        self.rows(query, (after, workspace), |row| {
+            let (step, change, is_accepted) = (row.get(0)?, row.get(2)?, row.get(3)?);
+            Ok(RepositoryChange { step, path: path(row, 1)?, change, is_accepted })
         })
     }
 

@@ -3,7 +3,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use belay_ids::{SessionId, StepId, WorkspaceId};
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{Row, params};
 
 use crate::files::IS_DRAFT;
 use crate::{LATEST_STEP, Result, Store, now};
@@ -75,22 +75,18 @@ impl Store {
         let query = format!(
             "SELECT id, path FROM workspaces WHERE NOT {IS_DRAFT} ORDER BY opened_at DESC, id DESC"
         );
-        self.read(|db| {
-            db.prepare_cached(&query)?
-                .query_map([], |row| Ok(WorkspaceRow { id: row.get(0)?, path: path(row.get(1)?) }))?
-                .collect()
-        })
+        self.rows(&query, [], |row| Ok(WorkspaceRow { id: row.get(0)?, path: path(row.get(1)?) }))
     }
 
     /// Oldest first.
     pub fn sessions(&self) -> Result<Vec<SessionRow>> {
         let query = format!("{SESSIONS} ORDER BY s.id");
-        self.read(|db| db.prepare_cached(&query)?.query_map([], session)?.collect())
+        self.rows(&query, [], session)
     }
 
     pub fn session(&self, id: SessionId) -> Result<Option<SessionRow>> {
         let query = format!("{SESSIONS} WHERE s.id = ?");
-        self.read(|db| db.prepare_cached(&query)?.query_row([id], session).optional())
+        self.row(&query, [id], session)
     }
 
     pub fn create_session(&self, workspace: WorkspaceId, title: &str) -> Result<SessionId> {
@@ -112,20 +108,15 @@ impl Store {
         description: Option<&str>,
         status: Option<Status>,
     ) -> Result<()> {
-        self.write(|db| {
-            db.execute(
-                "UPDATE sessions
-                 SET title = coalesce(?, title), description = coalesce(?, description), status = coalesce(?, status)
-                 WHERE id = ?",
-                params![title, description, status.map(Status::name), id],
-            )
-            .map(drop)
-        })
+        let statement = "UPDATE sessions
+            SET title = coalesce(?, title), description = coalesce(?, description), status = coalesce(?, status)
+            WHERE id = ?";
+        self.execute(statement, params![title, description, status.map(Status::name), id])
     }
 
     pub fn set_sandbox(&self, id: SessionId, is_on: bool) -> Result<()> {
         let update = "UPDATE sessions SET sandbox = ? WHERE id = ?";
-        self.write(|db| db.execute(update, params![is_on, id]).map(drop))
+        self.execute(update, params![is_on, id])
     }
 
     pub fn set_check_command(&self, id: SessionId, command: Option<&str>) -> Result<()> {
@@ -142,12 +133,12 @@ impl Store {
 
     fn set_session_text(&self, id: SessionId, column: &str, text: Option<&str>) -> Result<()> {
         let update = format!("UPDATE sessions SET {column} = ? WHERE id = ?");
-        self.write(|db| db.execute(&update, params![text, id]).map(drop))
+        self.execute(&update, params![text, id])
     }
 
     /// Its turns, messages and terminals go with it. The workspace's timeline and pending changes stay.
     pub fn delete_session(&self, id: SessionId) -> Result<()> {
-        self.write(|db| db.execute("DELETE FROM sessions WHERE id = ?", [id]).map(drop))
+        self.execute("DELETE FROM sessions WHERE id = ?", [id])
     }
 }
 

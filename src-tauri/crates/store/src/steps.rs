@@ -112,14 +112,14 @@ impl Store {
             "SELECT {COLUMNS}, {STEP_COLUMNS} FROM steps LEFT JOIN operations ON step = id
              WHERE workspace = ? AND id > ? AND writing IS NOT 1 ORDER BY id"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_map((workspace, after), step)?.collect())
+        self.rows(&query, (workspace, after), step)
     }
 
     pub fn step(&self, id: StepId) -> Result<Option<StepRow>> {
         let query = format!(
             "SELECT {COLUMNS}, {STEP_COLUMNS} FROM steps LEFT JOIN operations ON step = id WHERE id = ?"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_row([id], step).optional())
+        self.row(&query, [id], step)
     }
 
     /// Sorted by path.
@@ -175,15 +175,10 @@ impl Store {
 
     /// For each path that an edit tool has written, every step that changed it: its origins, and whether a tool made it.
     pub fn tool_edited(&self, workspace: WorkspaceId) -> Result<Vec<(RelPath, Origins, bool)>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT DISTINCT path, origins, by_tool FROM step_files CROSS JOIN steps ON id = step
-                 WHERE workspace = ?1 AND path IN (
-                     SELECT path FROM steps CROSS JOIN step_files ON step = id WHERE workspace = ?1 AND by_tool)",
-            )?
-            .query_map([workspace], |row| Ok((path(row, 0)?, decode(row, 1)?, row.get(2)?)))?
-            .collect()
-        })
+        let query = "SELECT DISTINCT path, origins, by_tool FROM step_files CROSS JOIN steps ON id = step
+            WHERE workspace = ?1 AND path IN (
+            SELECT path FROM steps CROSS JOIN step_files ON step = id WHERE workspace = ?1 AND by_tool)";
+        self.rows(query, [workspace], |row| Ok((path(row, 0)?, decode(row, 1)?, row.get(2)?)))
     }
 
     /// See [`belay_review::History::departure`].

@@ -1,7 +1,7 @@
 //! What agents have suggested for the user's shell.
 
 use belay_ids::{SessionId, SuggestionId};
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{Row, params};
 
 use crate::{Result, Store};
 
@@ -52,13 +52,13 @@ impl Store {
 
     pub fn suggestion(&self, id: SuggestionId) -> Result<Option<SuggestionRow>> {
         let query = format!("SELECT {COLUMNS} FROM suggestions WHERE id = ?");
-        self.read(|db| db.query_row(&query, [id], suggestion).optional())
+        self.row(&query, [id], suggestion)
     }
 
     /// Oldest first.
     pub fn suggestions(&self, session: SessionId) -> Result<Vec<SuggestionRow>> {
         let query = format!("SELECT {COLUMNS} FROM suggestions WHERE session = ? ORDER BY id");
-        self.read(|db| db.prepare_cached(&query)?.query_map([session], suggestion)?.collect())
+        self.rows(&query, [session], suggestion)
     }
 
     pub fn waiting_suggestions(&self, session: SessionId) -> Result<u32> {
@@ -69,7 +69,7 @@ impl Store {
     pub fn edit_suggestion(&self, id: SuggestionId, input: &str) -> Result<()> {
         let edit =
             "UPDATE suggestions SET edited = edited OR input != ?1, input = ?1 WHERE id = ?2";
-        self.write(|db| db.execute(edit, params![input, id]).map(drop))
+        self.execute(edit, params![input, id])
     }
 
     pub fn decide_suggestion(
@@ -79,7 +79,7 @@ impl Store {
     ) -> Result<()> {
         let status = if *is_approved { "approved" } else { "denied" };
         let decide = "UPDATE suggestions SET status = ?, risk = ? WHERE id = ?";
-        self.write(|db| db.execute(decide, params![status, risk, id]).map(drop))
+        self.execute(decide, params![status, risk, id])
     }
 
     /// Those decided since the last call, oldest first.

@@ -1,5 +1,5 @@
 use belay_ids::{SessionId, TerminalId};
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use crate::{Result, Store};
 
@@ -24,17 +24,14 @@ pub struct LastScreen {
 impl Store {
     /// Oldest first.
     pub fn terminals(&self) -> Result<Vec<TerminalRow>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT id, session, recipe, exit FROM terminals ORDER BY id")?
-                .query_map([], |row| {
-                    Ok(TerminalRow {
-                        id: row.get(0)?,
-                        session: row.get(1)?,
-                        recipe: row.get(2)?,
-                        exit: row.get(3)?,
-                    })
-                })?
-                .collect()
+        let query = "SELECT id, session, recipe, exit FROM terminals ORDER BY id";
+        self.rows(query, [], |row| {
+            Ok(TerminalRow {
+                id: row.get(0)?,
+                session: row.get(1)?,
+                recipe: row.get(2)?,
+                exit: row.get(3)?,
+            })
         })
     }
 
@@ -49,16 +46,13 @@ impl Store {
     }
 
     pub fn set_recipe(&self, id: TerminalId, recipe: &str) -> Result<()> {
-        self.write(|db| {
-            db.execute("UPDATE terminals SET recipe = ? WHERE id = ?", params![recipe, id])
-                .map(drop)
-        })
+        self.execute("UPDATE terminals SET recipe = ? WHERE id = ?", params![recipe, id])
     }
 
     /// Marks it as running again.
     pub fn revive_terminal(&self, id: TerminalId, recipe: &str) -> Result<()> {
         let revive = "UPDATE terminals SET recipe = ?, exit = NULL WHERE id = ?";
-        self.write(|db| db.execute(revive, params![recipe, id]).map(drop))
+        self.execute(revive, params![recipe, id])
     }
 
     /// With no `exit` the terminal is still running, and the screen is kept in case the engine dies.
@@ -68,35 +62,29 @@ impl Store {
         exit: Option<i32>,
         screen: &LastScreen,
     ) -> Result<()> {
-        self.write(|db| {
-            db.execute(
-                "UPDATE terminals SET exit = ?, cols = ?, rows = ?, replay = ?, text = ? WHERE id = ?",
-                params![exit, screen.cols, screen.rows, screen.replay, screen.text, id],
-            )
-            .map(drop)
-        })
+        let statement =
+            "UPDATE terminals SET exit = ?, cols = ?, rows = ?, replay = ?, text = ? WHERE id = ?";
+        self.execute(
+            statement,
+            params![exit, screen.cols, screen.rows, screen.replay, screen.text, id],
+        )
     }
 
     /// Nothing, if the engine died before the terminal's first turn had ended.
     pub fn last_screen(&self, id: TerminalId) -> Result<Option<LastScreen>> {
-        self.read(|db| {
-            db.query_row(
-                "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND replay IS NOT NULL",
-                [id],
-                |row| {
-                    Ok(LastScreen {
-                        cols: row.get(0)?,
-                        rows: row.get(1)?,
-                        replay: row.get(2)?,
-                        text: row.get(3)?,
-                    })
-                },
-            )
-            .optional()
+        let query =
+            "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND replay IS NOT NULL";
+        self.row(query, [id], |row| {
+            Ok(LastScreen {
+                cols: row.get(0)?,
+                rows: row.get(1)?,
+                replay: row.get(2)?,
+                text: row.get(3)?,
+            })
         })
     }
 
     pub fn delete_terminal(&self, id: TerminalId) -> Result<()> {
-        self.write(|db| db.execute("DELETE FROM terminals WHERE id = ?", [id]).map(drop))
+        self.execute("DELETE FROM terminals WHERE id = ?", [id])
     }
 }

@@ -23,22 +23,17 @@ impl Store {
 
     /// Those numbered `first` and above, oldest first.
     pub fn turns_from(&self, session: SessionId, first: u32) -> Result<Vec<TurnRow>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT number, prompt, started_at, ended_at, began_after, ended_after
-                 FROM turns WHERE session = ? AND number >= ? ORDER BY number",
-            )?
-            .query_map(params![session, first], |row| {
-                Ok(TurnRow {
-                    number: row.get(0)?,
-                    prompt: row.get(1)?,
-                    started_at: row.get(2)?,
-                    ended_at: row.get(3)?,
-                    began_after: row.get(4)?,
-                    ended_after: row.get(5)?,
-                })
-            })?
-            .collect()
+        let query = "SELECT number, prompt, started_at, ended_at, began_after, ended_after
+            FROM turns WHERE session = ? AND number >= ? ORDER BY number";
+        self.rows(query, params![session, first], |row| {
+            Ok(TurnRow {
+                number: row.get(0)?,
+                prompt: row.get(1)?,
+                started_at: row.get(2)?,
+                ended_at: row.get(3)?,
+                began_after: row.get(4)?,
+                ended_after: row.get(5)?,
+            })
         })
     }
 
@@ -94,13 +89,13 @@ impl Store {
         let end = format!(
             "UPDATE turns SET ended_at = ?, ended_after = {LATEST_STEP} WHERE session = ? AND number = ?"
         );
-        self.write(|db| db.execute(&end, params![now(), session, number]).map(drop))
+        self.execute(&end, params![now(), session, number])
     }
 
     pub fn reopen_turn(&self, session: SessionId, number: u32) -> Result<()> {
         let reopen =
             "UPDATE turns SET ended_at = NULL, ended_after = NULL WHERE session = ? AND number = ?";
-        self.write(|db| db.execute(reopen, params![session, number]).map(drop))
+        self.execute(reopen, params![session, number])
     }
 
     /// For a turn that no step names. What was said in it stays, in no turn, since its number will be used again.

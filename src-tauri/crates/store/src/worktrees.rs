@@ -36,15 +36,13 @@ impl Store {
 
     pub fn approve(&self, project: &Path, commands: &str) -> Result<()> {
         let values = params![bytes(project), commands];
-        self.write(|db| {
-            db.execute("INSERT OR IGNORE INTO approvals VALUES (?, ?)", values).map(drop)
-        })
+        self.execute("INSERT OR IGNORE INTO approvals VALUES (?, ?)", values)
     }
 
     /// Oldest first, with those that have been removed.
     pub fn worktrees(&self) -> Result<Vec<WorktreeRow>> {
         let query = format!("{WORKTREES} ORDER BY rowid");
-        self.read(|db| db.prepare_cached(&query)?.query_map([], worktree)?.collect())
+        self.rows(&query, [], worktree)
     }
 
     /// The worktree that `folder` is or lies in.
@@ -59,28 +57,23 @@ impl Store {
     pub fn put_worktree(&self, row: &WorktreeRow) -> Result<()> {
         let WorktreeRow { path, repository, branch, target, start, hook_failure } = row;
         let values = params![bytes(path), bytes(repository), branch, target, start, hook_failure];
-        self.write(|db| {
-            db.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
-        })
+        self.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 
     /// For one that no session ever saw.
     pub fn forget_worktree(&self, path: &Path) -> Result<()> {
-        self.write(|db| db.execute("DELETE FROM worktrees WHERE path = ?", [bytes(path)]).map(drop))
+        self.execute("DELETE FROM worktrees WHERE path = ?", [bytes(path)])
     }
 
     /// Empty if the repository had no commit yet, and absent if there was no repository.
     pub fn first_head(&self, session: SessionId) -> Result<Option<String>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT head FROM first_heads WHERE session = ?")?
-                .query_row([session], |row| row.get(0))
-                .optional()
-        })
+        let query = "SELECT head FROM first_heads WHERE session = ?";
+        self.row(query, [session], |row| row.get(0))
     }
 
     pub fn set_first_head(&self, session: SessionId, head: &str) -> Result<()> {
         let values = params![session, head];
-        self.write(|db| db.execute("INSERT INTO first_heads VALUES (?, ?)", values).map(drop))
+        self.execute("INSERT INTO first_heads VALUES (?, ?)", values)
     }
 }
 

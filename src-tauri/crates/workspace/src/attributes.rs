@@ -38,19 +38,12 @@ pub const OPEN_FILE_MODE: u32 = 0o600;
 const SET_ID: u32 = 0o6000;
 
 pub fn of_file(file: &File, metadata: &Metadata) -> io::Result<Attributes> {
-    read(
-        metadata,
-        |names| fs::flistxattr(file, names),
-        |name, value| fs::fgetxattr(file, name, value),
-    )
+    read(metadata, |all| fs::flistxattr(file, all), |name, it| fs::fgetxattr(file, name, it))
 }
 
 pub fn of_path(location: &Path, metadata: &Metadata) -> io::Result<Attributes> {
-    read(
-        metadata,
-        |names| fs::llistxattr(location, names),
-        |name, value| fs::lgetxattr(location, name, value),
-    )
+    let get = |name: &[u8], value: &mut [u8]| fs::lgetxattr(location, name, value);
+    read(metadata, |names| fs::llistxattr(location, names), get)
 }
 
 /// The user and group that Belay runs as.

@@ -88,12 +88,8 @@ impl Workspace {
             Folder::open(&self.root, folder)?;
             let state = self.lock();
             let known = |path: &RelPath| {
-                state
-                    .seen
-                    .found
-                    .get(path)
-                    .map(|found| &found.entry)
-                    .or(state.ledger.disk().get(path))
+                let seen = state.seen.found.get(path);
+                seen.map(|found| &found.entry).or(state.ledger.disk().get(path))
             };
             let reason =
                 folder.with_ancestors().find_map(|path| Some(known(&path)?.uncaptured()?.reason));

@@ -126,13 +126,8 @@ impl Folder {
     }
 
     pub fn create_file(&self, name: &[u8]) -> io::Result<File> {
-        Ok(fs::openat(
-            &self.0,
-            name,
-            NO_LINKS | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL,
-            Mode::RUSR | Mode::WUSR,
-        )?
-        .into())
+        let flags = NO_LINKS | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
+        Ok(fs::openat(&self.0, name, flags, Mode::RUSR | Mode::WUSR)?.into())
     }
 
     /// It gets this owner or else the folder's, where that is allowed.

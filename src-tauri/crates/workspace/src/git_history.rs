@@ -64,18 +64,11 @@ impl Workspace {
             }
             let mut events = decode::<Change>(&it.change)?.events;
             events.retain(|event| event.is_loss);
-            for origin in row.origins.iter().filter(|_| !events.is_empty()) {
+            let what = GitStep { step: it.step, repository: it.path, events };
+            for origin in row.origins.iter().filter(|_| !what.events.is_empty()) {
                 if let Origin::Turn { session, number } = *origin {
-                    let what = GitStep {
-                        step: it.step,
-                        repository: it.path.clone(),
-                        events: events.clone(),
-                    };
-                    losses.push(GitLoss {
-                        turn: Turn { session, number },
-                        what,
-                        is_reverted: false,
-                    });
+                    let turn = Turn { session, number };
+                    losses.push(GitLoss { turn, what: what.clone(), is_reverted: false });
                 }
             }
         }

@@ -80,12 +80,17 @@ impl Workspace {
                 git.is_unfinished = true;
                 continue;
             }
+            let conflict = |message, yields_to_branch| GitConflict {
+                path: folder.clone(),
+                message,
+                yields_to_branch,
+            };
             let now = state.repositories.get(&path).and_then(|known| known.state.as_ref());
             let Some((repository, now)) = self.repository(&path).zip(now) else {
                 let message = format!(
                     "Git cannot read {folder}, so its branches and staging cannot be put back."
                 );
-                git.conflicts.push(GitConflict { path: folder, message, yields_to_branch: false });
+                git.conflicts.push(conflict(message, false));
                 continue;
             };
             match plan(&repository, &changes, now) {
@@ -94,11 +99,7 @@ impl Workspace {
                     let message = format!(
                         "The branches and staging of {folder} cannot be put back: {cause}."
                     );
-                    git.conflicts.push(GitConflict {
-                        path: folder,
-                        message,
-                        yields_to_branch: false,
-                    });
+                    git.conflicts.push(conflict(message, false));
                 }
                 Ok(RevertPlan { change, conflicts, notes }) => {
                     let spared = spared(&changes, now, &change)
@@ -108,11 +109,9 @@ impl Workspace {
                         .extend(spared.map(|name| {
                             format!("{name} stays where it is, with its new commits.")
                         }));
-                    git.conflicts.extend(conflicts.into_iter().map(|it| GitConflict {
-                        path: folder.clone(),
-                        message: it.message,
-                        yields_to_branch: it.yields_to_branch,
-                    }));
+                    let conflicts = conflicts.into_iter();
+                    git.conflicts
+                        .extend(conflicts.map(|it| conflict(it.message, it.yields_to_branch)));
                     git.notes
                         .extend(change.events.iter().map(|event| format!("{}.", event.summary)));
                     git.changes.extend((!change.is_empty()).then_some((path, repository, change)));
@@ -133,10 +132,9 @@ impl Workspace {
         for (path, changes) in changes {
             let Some(repository) = self.repository(path) else { continue };
             for change in changes {
-                lacking.extend(
-                    (answer(repository.is_missing_objects(change))? == Some(true))
-                        .then(|| path.join(GIT).join(b"objects")),
-                );
+                if answer(repository.is_missing_objects(change))? == Some(true) {
+                    lacking.push(path.join(GIT).join(b"objects"));
+                }
             }
         }
         if lacking.is_empty() {
@@ -174,12 +172,8 @@ impl Workspace {
                 after: FileState::clean(entry.clone()).into(),
             });
         let back: Vec<_> = back.collect();
-        self.execute_automatic(
-            state,
-            OperationKind::Restore,
-            "Brought back what git had pruned",
-            |_, _| Ok(back),
-        )
+        let summary = "Brought back what git had pruned";
+        self.execute_automatic(state, OperationKind::Restore, summary, |_, _| Ok(back))
     }
 
     /// Takes back the git part of an operation that did not finish.
@@ -236,12 +230,7 @@ fn spared(
     let is_detached = has_moved
         && head.branch.is_none()
         && changes.first().is_some_and(|it| it.head.before != *head);
-    Vec::from_iter(
-        first
-            .into_iter()
-            .filter(stays)
-            .map(|(name, _)| short_name(name))
-            .chain(is_detached.then(|| "HEAD".into())),
-    )
-    .into_iter()
+    let branches =
+        Vec::from_iter(first.into_iter().filter(stays).map(|(name, _)| short_name(name)));
+    branches.into_iter().chain(is_detached.then(|| "HEAD".into()))
 }

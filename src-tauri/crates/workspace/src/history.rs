@@ -161,11 +161,8 @@ impl Workspace {
         });
         let Some((turn, row)) = turn else { return Ok(vec![self.load_step_without_hunks(&step)?]) };
         let steps = self.store.steps(self.id, row.began_after)?;
-        steps
-            .iter()
-            .filter(|step| step.origins.contains(turn))
-            .map(|step| self.load_step_without_hunks(step))
-            .collect()
+        let own = steps.iter().filter(|step| step.origins.contains(turn));
+        own.map(|step| self.load_step_without_hunks(step)).collect()
     }
 
     pub(crate) fn turn_history(&self, turn: Turn) -> Result<TurnHistory> {
@@ -229,11 +226,8 @@ impl Workspace {
         let (mut steps, mut seen) = (Vec::new(), BTreeSet::new());
         for row in self.store.steps(self.id, moment)? {
             let mut step = self.load_step_without_hunks(&row)?;
-            let first_edits: BTreeSet<_> = step
-                .edits()
-                .map(|it| it.path.clone())
-                .filter(|path| seen.insert(path.clone()))
-                .collect();
+            let edited = step.edits().map(|it| it.path.clone());
+            let first_edits: BTreeSet<_> = edited.filter(|it| seen.insert(it.clone())).collect();
             for transition in
                 step.transitions.iter_mut().filter(|it| first_edits.contains(&it.path))
             {

@@ -57,14 +57,10 @@ impl Workspace {
         sessions.retain(|session| session.workspace == id);
         state.is_retired = sessions.is_empty();
         for session in &sessions {
-            let open = workspace
-                .store
-                .turns(session.id)?
-                .into_iter()
-                .filter(|turn| turn.ended_at.is_none());
-            state
-                .interrupted
-                .extend(open.map(|turn| Origin::Turn { session: session.id, number: turn.number }));
+            let turns = workspace.store.turns(session.id)?;
+            for turn in turns.iter().filter(|turn| turn.ended_at.is_none()) {
+                state.interrupted.insert(Origin::Turn { session: session.id, number: turn.number });
+            }
         }
         state.notes = workspace.store.notes(id)?;
         workspace.load_repositories(&mut state)?;
@@ -79,13 +75,8 @@ impl Workspace {
     /// Whether most of its files are at `folder`, which is then the same project in a new place.
     pub fn is_found_at(&self, folder: &Path) -> bool {
         let state = self.lock();
-        let lost = state
-            .ledger
-            .pending()
-            .iter()
-            .filter(|_| state.is_wiped())
-            .map(|(path, it)| (path, &it.base));
-        let known = state.ledger.disk().iter().chain(lost);
+        let lost = state.ledger.pending().iter().filter(|_| state.is_wiped());
+        let known = state.ledger.disk().iter().chain(lost.map(|(path, it)| (path, &it.base)));
         let files: Vec<_> = known
             .filter(|(path, entry)| entry.file().is_some() && path.git_folder().is_none())
             .collect();

@@ -116,12 +116,9 @@ impl Workspace {
 
     /// Takes every repository as it is now, with no step to account for it.
     pub(crate) fn reread_repositories(&self, state: &mut State) -> Result<()> {
-        let mut observation = self.observe_all(state, &Findings::default(), false)?;
+        let observation = self.observe_all(state, &Findings::default(), false)?;
         self.store.set_repositories(self.id, &observation.updates)?;
-        observation
-            .observed
-            .drain(..)
-            .for_each(|it| drop(state.repositories.insert(it.path, it.now)));
+        state.repositories.extend(observation.observed.into_iter().map(|it| (it.path, it.now)));
         Ok(())
     }
 
@@ -191,16 +188,13 @@ impl Workspace {
                 observation.updates.push(RepositoryUpdate { path: path.clone(), state, change });
             }
             if let Some((change, reading)) = change.as_ref().zip(now.reading.as_ref()) {
-                for file in change
-                    .rewritten
-                    .iter()
-                    .filter_map(|it| self.inside(&reading.repository.on_disk(it)))
-                {
+                let inside = |path| self.inside(&reading.repository.on_disk(path));
+                for file in change.rewritten.iter().filter_map(inside) {
                     observation.rewritten.extend(file.with_ancestors());
                 }
-                observation.incoming.extend(change.incoming.iter().filter_map(|(path, texts)| {
-                    Some((self.inside(&reading.repository.on_disk(path))?, texts.clone()))
-                }));
+                for (path, texts) in &change.incoming {
+                    observation.incoming.extend(inside(path).map(|path| (path, texts.clone())));
+                }
             }
             observation.observed.push(observed);
         }

@@ -107,11 +107,8 @@ impl Workspace {
             })
         };
         let read = |path: &RelPath, stamp, size, is_optional: bool| {
-            let seen = state
-                .seen
-                .found
-                .get(path)
-                .filter(|seen| writer.is_none() && seen.stamp == Some(stamp));
+            let seen = state.seen.found.get(path);
+            let seen = seen.filter(|seen| writer.is_none() && seen.stamp == Some(stamp));
             if must_wait(size) || seen.is_some() {
                 return Ok(seen.cloned());
             }

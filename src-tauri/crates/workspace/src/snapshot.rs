@@ -200,13 +200,7 @@ impl Workspace {
             return Ok(());
         }
         let contents = Contents { fresh, ..Contents::stored(self) };
-        self.store_steps(
-            state,
-            &findings,
-            editor,
-            &GitObservation::default(),
-            &Texts::new(&contents),
-        )?;
+        self.store_steps(state, &findings, editor, &Default::default(), &Texts::new(&contents))?;
         self.note_extras(state, admitted, None)?;
         // The live view of every other file still holds, unless it has paired one of these with another.
         state.seen.found.retain(|path, _| !walked.covers(path));

@@ -46,11 +46,9 @@ impl State {
         texts: &Texts,
     ) -> Attribution {
         let mut changed = self.changed(&findings.found);
-        let mut baselined: BTreeSet<_> = changed
-            .iter()
-            .filter(|(path, entry)| self.is_only_captured_differently(path, entry, findings))
-            .map(|(path, _)| path.clone())
-            .collect();
+        let same =
+            changed.iter().filter(|it| self.is_only_captured_differently(it.0, it.1, findings));
+        let mut baselined: BTreeSet<_> = same.map(|(path, _)| path.clone()).collect();
         baselined.extend(self.git_housekeeping(&changed, findings, damaged, texts));
 
         // What was written in a folder before it was closed shows only now.
@@ -114,11 +112,7 @@ impl State {
         let differs = |(path, found): &(&RelPath, &Found)| {
             *self.ledger.disk().get(path).unwrap_or(&Entry::Absent) != found.entry
         };
-        found
-            .iter()
-            .filter(differs)
-            .map(|(path, found)| (path.clone(), found.entry.clone()))
-            .collect()
+        found.iter().filter(differs).map(|(path, it)| (path.clone(), it.entry.clone())).collect()
     }
 
     pub(crate) fn apply(&mut self, transitions: &[Transition]) {

@@ -75,33 +75,22 @@ impl Workspace {
         let committed = state.notes.committed.iter().filter(|(path, committed)| {
             pending.get(path).is_some_and(|state| state.disk.content() == committed.content)
         });
+        let is_listed = |path: &&RelPath| pending.contains_key(*path) && !path.is_in_git();
+        let (recovery, lost) = (state.notes.recovery.clone(), self.store.lost_writes());
+        let notices = [failure, recovery, lost, low_on_disk, unwatched].into_iter().flatten();
         View {
             committed: committed
                 .map(|(path, committed)| (path.clone(), committed.by_agent))
                 .collect(),
             texts: state.live_texts.clone(),
-            ignored: state
-                .ignored
-                .iter()
-                .filter(|path| pending.contains_key(path) && !path.is_in_git())
-                .cloned()
-                .collect(),
+            ignored: state.ignored.iter().filter(is_listed).cloned().collect(),
             pending,
             protected: counts.protected,
             unprotected: counts.uncaptured,
             branch: state.branch(),
             is_missing: state.failure.is_some() && !self.root.exists(),
             git_losses: state.git_losses.iter().filter(|loss| !loss.is_reverted).cloned().collect(),
-            notice: [
-                failure,
-                state.notes.recovery.clone(),
-                self.store.lost_writes(),
-                low_on_disk,
-                unwatched,
-            ]
-            .into_iter()
-            .flatten()
-            .reduce(|all, notice| format!("{all} {notice}")),
+            notice: notices.reduce(|all, notice| format!("{all} {notice}")),
             changes: OnceLock::new(),
         }
     }

@@ -275,12 +275,8 @@ impl Watcher {
         // A folder that was removed or renamed has lost its watch, whatever stands at its path now.
         let mut watched = self.watched.lock();
         for path in &dirty {
-            let lost: Vec<_> = path
-                .below(&watched)
-                .map(|(folder, ())| folder.clone())
-                .chain([path.clone()])
-                .collect();
-            lost.iter().for_each(|folder| _ = watched.remove(folder));
+            let below: Vec<_> = path.below(&watched).map(|(folder, ())| folder.clone()).collect();
+            below.iter().chain([path]).for_each(|folder| _ = watched.remove(folder));
         }
         if is_trusted {
             dirty.extend(self.mounts.lock().blind_spots(&self.root));

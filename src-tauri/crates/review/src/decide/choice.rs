@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::units::Unit;
 use crate::pairing::match_renames;
 use crate::{
-    Change, Clash, Context, Edit, Hunk, HunkId, KeptReason, Obstacle, Ownership, Plan, RelPath,
+    Change, Clash, Context, Hunk, HunkId, KeptReason, Obstacle, Ownership, Plan, RelPath,
     Selection, Side, Verdict,
 };
 
@@ -103,14 +103,8 @@ pub(super) fn stranded(context: &Context) -> BTreeSet<RelPath> {
 }
 
 fn clash(change: &Change, hunk: &Hunk, side: Side) -> Clash {
-    let lines =
-        hunk.edit().map(|edit| if side == Side::Base { edit.clone() } else { Edit::flipped(edit) });
-    Clash {
-        id: hunk.id,
-        current: change.state.side(side).clone(),
-        wanted: change.state.side(side.other()).clone(),
-        lines,
-    }
+    let [current, wanted] = [side, side.other()].map(|side| change.state.side(side).clone());
+    Clash { id: hunk.id, current, wanted, lines: hunk.edit().map(|edit| edit.facing(side)) }
 }
 
 fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {

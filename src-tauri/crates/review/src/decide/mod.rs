@@ -8,15 +8,14 @@ use std::collections::BTreeSet;
 
 use self::choice::{choose_hunks, stranded};
 pub use self::selection::Selection;
-use self::selection::note_stale;
 use self::units::{Unit, units};
 use crate::ledger::Draft;
 use crate::partial::resolve_lines;
 use crate::rename::LogicalFile;
 use crate::tree::remove_emptied_folders;
 use crate::{
-    Change, Context, Entry, Hunk, HunkId, Obstacle, Origin, Origins, Plan, RelPath, Result,
-    Rewrite, Side, Span, list_with,
+    Change, Context, Entry, Hunk, HunkId, Obstacle, Origin, Plan, RelPath, Result, Rewrite, Side,
+    Span, list_with,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,7 +49,7 @@ pub fn decide(
     };
     let changes = list_with(pending, |folder| !has_named_member(folder));
     let mut plan = Plan::default();
-    note_stale(&mut plan, context, &changes, selection);
+    selection.note_stale(&changes, context, &mut plan);
 
     let mut draft = Draft::new(context.ledger);
     let (side, mut folders) = (verdict.side(), Vec::new());
@@ -74,13 +73,10 @@ pub fn decide(
         } else if let (Some(old), [_, ..]) = (&change.old_path, &change.members[..]) {
             folders.push((old, &change.path, &change.members));
         } else {
-            let file = draft.logical_file(&change.path);
-            let is_listed_across = change.state.base == file.state.base;
-            let file = if is_listed_across {
-                file
-            } else {
-                LogicalFile::ignoring_rename(&change.path, &change.state)
-            };
+            let mut file = draft.logical_file(&change.path);
+            if file.state.base != change.state.base {
+                file = LogicalFile::ignoring_rename(&change.path, &change.state);
+            }
             let next = match selection {
                 Selection::Lines { id, old, new } if file.state.has(*id) => {
                     plan.covered.insert(HunkId::of((old, new)));
@@ -104,8 +100,7 @@ pub fn decide(
         let is_new = pending.get(new).is_some_and(|state| !state.base.exists());
         let (ends, is_whole) =
             if side == Side::Base { ([old, new], true) } else { ([new, old], is_new) };
-        let origins = Origins::from([Origin::Operation(context.reviewer.session)]);
-        if !draft.move_folder(side, ends, is_whole, &origins, context.texts)?.is_empty() {
+        if !draft.move_folder(side, ends, is_whole, &context.origins(), context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);
         }
         // The folders themselves are part of the rename: their permissions, and those that were emptied on the way.
@@ -142,14 +137,9 @@ pub fn declare_mine(context: &Context, paths: &BTreeSet<RelPath>) -> Result<Plan
         let folders = folders
             .filter(|it| pending.get(it).is_some_and(|it| it.base.exists() != it.disk.exists()));
         for path in folders.chain(own.iter().copied().cloned()) {
-            if let Some(state) = pending.get(&path) {
-                draft.set(
-                    &path,
-                    state.map_hunks(|hunk| {
-                        (hunk.origins, hunk.overwrote) = ([Origin::Outside].into(), false);
-                    }),
-                );
-            }
+            draft.edit_hunks(&path, |it| {
+                (it.origins, it.overwrote) = ([Origin::Outside].into(), false)
+            });
         }
         plan.decided.insert(change.label(), change.state.hunks.len());
         plan.covered.extend(change.state.ids());

@@ -20,6 +20,7 @@ pub enum Selection {
 
 impl Selection {
     pub(super) fn targets(&self, change: &Change, context: &Context) -> bool {
+        let session = context.reviewer.session;
         match self {
             Self::Paths(paths) => change.paths().any(|path| {
                 paths.contains(&RelPath::default())
@@ -28,10 +29,9 @@ impl Selection {
             Self::Hunks(_) | Self::Lines { .. } => {
                 change.state.hunks.iter().any(|hunk| self.names(hunk))
             }
-            &Self::Turn(number) => change
-                .state
-                .origins()
-                .contains(&Origin::Turn { session: context.reviewer.session, number }),
+            &Self::Turn(number) => {
+                change.state.origins().contains(&Origin::Turn { session, number })
+            }
             Self::Shown(files) => change.paths().any(|path| files.contains_key(path)),
         }
     }
@@ -54,12 +54,9 @@ impl Selection {
             &Self::Turn(number) => {
                 let turn = Origin::Turn { session: context.reviewer.session, number };
                 // The order of two sessions' turns is not known here, so another's counts as later.
-                let is_later = |origin: &Origin| {
-                    if origin.session() == turn.session() {
-                        *origin > turn
-                    } else {
-                        !context.others
-                    }
+                let is_later = |origin: &Origin| match origin.session() == turn.session() {
+                    true => *origin > turn,
+                    false => !context.others,
                 };
                 hunk.origins.contains(&turn)
                     && !hunk.origins.iter().any(|origin| origin.is_turn() && is_later(origin))
@@ -69,29 +66,25 @@ impl Selection {
             }
         }
     }
-}
 
-/// Notes the hunks that were named, and are no longer there.
-pub(super) fn note_stale(
-    plan: &mut Plan,
-    context: &Context,
-    changes: &[Change],
-    selection: &Selection,
-) {
-    let known = || changes.iter().flat_map(|change| change.state.ids()).collect::<BTreeSet<_>>();
-    match selection {
-        Selection::Paths(_) | Selection::Turn(_) => {}
-        Selection::Hunks(ids) => plan.vanished.extend(ids.difference(&known())),
-        Selection::Lines { id, .. } => {
-            plan.vanished.extend(Some(id).filter(|id| !known().contains(id)))
-        }
-        Selection::Shown(files) => {
-            let known = known();
-            for (path, ids) in files {
-                if context.skip.contains(path) {
-                    plan.left.insert(path.as_bytes().to_vec());
-                } else if !ids.is_subset(&known) {
-                    plan.obstacles.insert(path.clone(), Obstacle::Stale);
+    /// Notes the hunks that were named, and are no longer there.
+    pub(super) fn note_stale(&self, changes: &[Change], context: &Context, plan: &mut Plan) {
+        let known =
+            || changes.iter().flat_map(|change| change.state.ids()).collect::<BTreeSet<_>>();
+        match self {
+            Self::Paths(_) | Self::Turn(_) => {}
+            Self::Hunks(ids) => plan.vanished.extend(ids.difference(&known())),
+            Self::Lines { id, .. } => {
+                plan.vanished.extend(Some(id).filter(|id| !known().contains(id)))
+            }
+            Self::Shown(files) => {
+                let known = known();
+                for (path, ids) in files {
+                    if context.skip.contains(path) {
+                        plan.left.insert(path.as_bytes().to_vec());
+                    } else if !ids.is_subset(&known) {
+                        plan.obstacles.insert(path.clone(), Obstacle::Stale);
+                    }
                 }
             }
         }

@@ -20,10 +20,8 @@ pub fn restore(context: &Context, later: &[RecordedStep]) -> Result<Plan> {
     let mut first_name_of: BTreeMap<RelPath, RelPath> = BTreeMap::new();
     for step in later {
         for edit in step.edits() {
-            past.entry(&edit.path)
-                .or_insert((&edit.before, Origins::new()))
-                .1
-                .extend(&step.origins);
+            let (_, work) = past.entry(&edit.path).or_insert((&edit.before, Origins::new()));
+            work.extend(&step.origins);
         }
         // Whoever worked on a file worked on it under its next name too.
         for (from, (to, _)) in

@@ -148,7 +148,7 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
     for path in old_names {
         let state = rewind.draft.state(&path);
         if state.disk.exists() && state.renamed.is_none() {
-            rewind.draft.set(&path, state.map_hunks(disown));
+            rewind.draft.edit_hunks(&path, disown);
         }
     }
     for (old, new) in folders {
@@ -169,7 +169,7 @@ fn move_folder_back(rewind: &mut Rewind, old: &RelPath, new: &RelPath) -> Result
         && !is_skipped
         && !plan.left.iter().any(is_left)
     {
-        let origins = [Origin::Operation(context.reviewer.session)].into();
+        let origins = context.origins();
         if !draft.move_folder(Side::Disk, [new, old], true, &origins, context.texts)?.is_empty() {
             plan.block(new, Obstacle::NoRoom, []);
         }
@@ -199,11 +199,8 @@ fn edits_by_file<'a>(
         let arrivals: BTreeSet<_> = renames.files.values().map(|(to, _)| to).collect();
         let mut earlier_names = Vec::new();
         for from in step.edits().filter(|edit| !arrivals.contains(&edit.path)) {
-            let to = renames
-                .files
-                .get(&from.path)
-                .and_then(|(to, _)| step.transition(to))
-                .unwrap_or(from);
+            let renamed = renames.files.get(&from.path);
+            let to = renamed.and_then(|(to, _)| step.transition(to)).unwrap_or(from);
             let name = match names.remove(&to.path) {
                 Some(name) => name,
                 None => name_now(context, step, to)?,
@@ -279,10 +276,9 @@ fn with_accepts_undone(
         let Some(it) = accept.transition(name) else { continue };
         let (before, after) = (logical_file(name, &it.before), logical_file(name, &it.after));
         let stayed = after.ids();
-        let (turns, others): (Vec<_>, Vec<_>) = before
-            .hunks()
-            .filter(|hunk| !stayed.contains(&hunk.id))
-            .partition(|hunk| hunk.origins.contains(&history.turn));
+        let accepted = before.hunks().filter(|hunk| !stayed.contains(&hunk.id));
+        let (turns, others): (Vec<_>, Vec<_>) =
+            accepted.partition(|hunk| hunk.origins.contains(&history.turn));
         if !turns.is_empty() {
             let others = others.iter().map(|hunk| hunk.id).collect();
             let without = before.resolved(Side::Base, &others, context.texts)?;

@@ -57,10 +57,7 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &RecordedStep) -> Result<
         }
         let (before, after) =
             (LogicalFile::of(&it.path, &it.before), LogicalFile::of(name, &then.after));
-        let paths: BTreeSet<_> = [&before, &after]
-            .iter()
-            .flat_map(|it| [it.base_name.clone(), it.disk_name.clone()])
-            .collect();
+        let paths: BTreeSet<_> = before.names().into_iter().chain(after.names()).collect();
         let own: Vec<_> = paths.iter().filter_map(|path| operation.transition(path)).collect();
         if own.iter().all(|it| is_untouched(context, it)) {
             continue;

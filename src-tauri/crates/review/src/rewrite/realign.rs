@@ -3,8 +3,8 @@
 //! A rewrite is folded in by its own diff, which may put a returning line on the far side of a blank one that a hunk
 //! counts as kept. The line would then be both removed and added, by hunks that hold real changes too.
 
-use crate::fold::fused;
-use crate::{Edit, FileState, Hunk, HunkId, Lines, Origins, RelPath, Result, Span, Texts, diff};
+use crate::fold::{fused, id_of};
+use crate::{Edit, FileState, Hunk, HunkId, Origins, RelPath, Result, Span, Texts, diff};
 
 /// `state` with the lines that a fresh comparison finds. Where they are the same, hunks keep their ids and origins.
 pub(crate) fn matched_to_fresh_diff(
@@ -29,19 +29,12 @@ pub(crate) fn matched_to_fresh_diff(
         let earlier = if folded.is_empty() { &state.hunks[..count] } else { folded };
         let united = fused(HunkId::of(path), Span::Whole, earlier, &Origins::new());
         for edit in found {
-            let mut id = id_of(path, edit, [&old, &new]);
-            while !taken.insert(id) {
-                id = HunkId::of(id);
-            }
+            let id = id_of(path, edit, [&old, &new]).unlike(&mut taken);
             aligned.push(Hunk { id, span: Span::Lines(edit.clone()), ..united.clone() });
         }
     }
     state.hunks.splice(..count, aligned);
     Ok(state)
-}
-
-fn id_of(path: &RelPath, edit: &Edit, [old, new]: [&Lines; 2]) -> HunkId {
-    HunkId::of((path, edit.old.start, old.slice(&edit.old), new.slice(&edit.new)))
 }
 
 /// How many of the hunks and of the edits come before a line that both keep, and in the same place.

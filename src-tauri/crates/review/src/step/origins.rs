@@ -8,7 +8,7 @@ use crate::hunk::origins_of;
 use crate::ledger::Draft;
 use crate::pairing::PathEntry;
 use crate::{
-    Edit, FileState, HunkId, Lines, Origin, Origins, RelPath, Result, Side, Span, Texts, diff,
+    Edit, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath, Result, Side, Span, Texts, diff,
 };
 
 /// Gives the files whose bytes were pending before the origins that they had then. Returns those of them that are
@@ -23,11 +23,7 @@ pub(super) fn recall_origins<'a>(
     let transitions = draft.since(accepted);
     let departed: HashMap<_, _> =
         transitions.iter().filter_map(|moved| Some((moved.departure()?, moved))).collect();
-    let states = accepted
-        .ledger
-        .pending()
-        .values()
-        .chain(transitions.iter().map(|transition| &transition.after));
+    let states = accepted.ledger.pending().values().chain(transitions.iter().map(|it| &it.after));
     let in_baselines = std::cell::LazyCell::new(|| {
         states.filter_map(|state| state.base.content()).collect::<BTreeSet<_>>()
     });
@@ -48,8 +44,8 @@ pub(super) fn recall_origins<'a>(
         };
         if let Some((old_path, then)) = then {
             renamed.extend(before.renamed.is_some().then(|| (path, then.origins())));
-            draft
-                .set(path, with_former_origins(&before, &state, old_path == *path, &then, origins));
+            let same_path = old_path == *path;
+            draft.set(path, with_former_origins(&before, &state, same_path, &then, origins));
         }
     }
     Ok(renamed)
@@ -122,13 +118,10 @@ pub(super) fn follow_rename(
     } else if old.state.disk.content() != new.disk.content() || old.state.is_moved_in() {
         // Where the bytes are the same, their origins have been recalled already.
         let (origins, moved_in) = (origins_of(old.hunks()), old.state.is_moved_in());
-        draft.set(
-            &to,
-            new.map_hunks(|hunk| {
-                hunk.origins.extend(&origins);
-                hunk.moved_in |= moved_in && hunk.span != Span::Mode;
-            }),
-        );
+        draft.edit_hunks(&to, |hunk| {
+            hunk.origins.extend(&origins);
+            hunk.moved_in |= moved_in && hunk.span != Span::Mode;
+        });
     }
     Ok(())
 }
@@ -142,9 +135,7 @@ fn with_former_origins(
     origins: &Origins,
 ) -> FileState {
     let turns: Origins = origins.iter().copied().filter(|origin| origin.is_turn()).collect();
-    let content = |state: &FileState| {
-        state.hunks.iter().filter(|hunk| hunk.span != Span::Mode).cloned().collect::<Vec<_>>()
-    };
+    let is_content = |hunk: &Hunk| hunk.span != Span::Mode;
     let mut state = state.clone();
     if same_path && then.base == state.base && then.disk == state.disk {
         let stayed = before.ids();
@@ -155,10 +146,8 @@ fn with_former_origins(
     } else if !same_path || then.base.content() == state.base.content() {
         // Only a file that was new throughout, and is new here, owes nothing to whoever moved it.
         let is_same_addition = !then.base.exists() && !state.base.exists();
-        let remembered = &origins_of(&content(then)) | &turns;
-        for hunk in
-            state.hunks.iter_mut().filter(|hunk| hunk.span != Span::Mode && !before.has(hunk.id))
-        {
+        let remembered = &origins_of(then.hunks.iter().filter(|it| is_content(it))) | &turns;
+        for hunk in state.hunks.iter_mut().filter(|it| is_content(it) && !before.has(it.id)) {
             hunk.origins =
                 if is_same_addition { remembered.clone() } else { &hunk.origins | &remembered };
         }

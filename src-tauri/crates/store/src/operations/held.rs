@@ -45,21 +45,21 @@ impl Store {
     /// Oldest first.
     pub fn held_reverts(&self, session: SessionId) -> Result<Vec<HeldRow>> {
         let query = format!("{SELECT} WHERE session = ? ORDER BY id");
-        self.read(|db| db.prepare_cached(&query)?.query_map([session], held)?.collect())
+        self.rows(&query, [session], held)
     }
 
     /// Those of every session that have not been tried, oldest first.
     pub fn waiting_reverts(&self) -> Result<Vec<HeldRow>> {
         let query = format!("{SELECT} WHERE problem IS NULL ORDER BY id");
-        self.read(|db| db.prepare_cached(&query)?.query_map([], held)?.collect())
+        self.rows(&query, [], held)
     }
 
     pub fn fail_held_revert(&self, id: HeldRevertId, problem: &str) -> Result<()> {
         let update = "UPDATE held_reverts SET problem = ? WHERE id = ?";
-        self.write(|db| db.execute(update, params![problem, id]).map(drop))
+        self.execute(update, params![problem, id])
     }
 
     pub fn forget_held_revert(&self, id: HeldRevertId) -> Result<()> {
-        self.write(|db| db.execute("DELETE FROM held_reverts WHERE id = ?", [id]).map(drop))
+        self.execute("DELETE FROM held_reverts WHERE id = ?", [id])
     }
 }

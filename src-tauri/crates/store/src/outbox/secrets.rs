@@ -38,7 +38,7 @@ impl Store {
     /// Names and values.
     pub fn said_secrets(&self, session: SessionId) -> Result<Vec<(String, String)>> {
         let query = "SELECT name, value FROM said_secrets WHERE session = ?";
-        self.rows(query, session, |row| Ok((row.get(0)?, row.get(1)?)))
+        self.rows(query, [session], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     pub fn add_said_secret(&self, session: SessionId, name: &str, value: &str) -> Result<()> {

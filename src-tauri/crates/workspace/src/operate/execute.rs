@@ -18,17 +18,12 @@ impl Workspace {
     /// pending.
     pub fn adopt_pending_changes(&self, session: SessionId) -> Result<()> {
         let mut state = self.lock();
-        self.accept_outside(
-            &mut state,
-            Origin::Outside,
-            "Accepted what had changed outside any session",
-        )?;
-        self.execute_automatic(
-            &mut state,
-            OperationKind::Handover,
-            "Took over the pending changes of finished sessions",
-            |state, _| Ok(belay_review::hand_over(&state.ledger, session)),
-        )
+        let summary = "Accepted what had changed outside any session";
+        self.accept_outside(&mut state, Origin::Outside, summary)?;
+        let summary = "Took over the pending changes of finished sessions";
+        self.execute_automatic(&mut state, OperationKind::Handover, summary, |state, _| {
+            Ok(belay_review::hand_over(&state.ledger, session))
+        })
     }
 
     pub(crate) fn accept_outside(
@@ -130,10 +125,8 @@ impl Workspace {
                 // If it is not ours, it stays unreadable and the operation stops below.
                 let location = on_disk(&self.root, path);
                 if let Some(file) = location.symlink_metadata().ok().filter(|it| it.is_file()) {
-                    let _ = std::fs::set_permissions(
-                        location,
-                        PermissionsExt::from_mode(capture::mode(&file) | 0o400),
-                    );
+                    let readable = PermissionsExt::from_mode(capture::mode(&file) | 0o400);
+                    let _ = std::fs::set_permissions(location, readable);
                 }
             }
             let contents = self.store.content_writer();

@@ -63,10 +63,8 @@ impl Workspace {
         use Selection::{Hunks, Lines, Shown};
         let is_named = matches!(action, Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _));
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
-        self.take_snapshot(
-            &mut state,
-            if is_named { ScanMode::Incremental } else { ScanMode::Full },
-        )?;
+        let mode = if is_named { ScanMode::Incremental } else { ScanMode::Full };
+        self.take_snapshot(&mut state, mode)?;
         let mut done = self.operate_once(&mut state, request, action)?;
 
         let request = Request { expect: None, skip_conflicts: true, ..request.clone() };
@@ -160,18 +158,11 @@ impl Workspace {
             operation.summary = "Accepted what was done in git".into();
         }
 
-        let clashing = plan
-            .clashes
-            .values()
-            .take(MAX_EXPLAINED)
-            .flatten()
-            .flat_map(|clash| [&clash.current, &clash.wanted]);
-        let clashing: BTreeMap<_, _> =
-            clashing.filter_map(Entry::text).map(|file| (file.content, file)).collect();
-        let texts = clashing
-            .into_iter()
-            .map(|(id, file)| Ok((id, texts.bytes(file)?)))
-            .collect::<Result<_>>()?;
+        let clashes = plan.clashes.values().take(MAX_EXPLAINED).flatten();
+        let sides = clashes.flat_map(|it| [&it.current, &it.wanted]).filter_map(Entry::text);
+        let sides: BTreeMap<_, _> = sides.map(|file| (file.content, file)).collect();
+        let texts = sides.into_iter().map(|(id, file)| Ok((id, texts.bytes(file)?)));
+        let texts = texts.collect::<Result<_>>()?;
         Ok(OperationResult { operation: step, summary: operation.summary, plan, git, texts })
     }
 }

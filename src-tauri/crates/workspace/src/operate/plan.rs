@@ -41,10 +41,9 @@ impl Workspace {
                 let plan = self.plan(state, request, texts, |context| {
                     belay_review::decide(context, verdict, selection, rewrites)
                 })?;
-                let kind = if verdict == Verdict::Accept {
-                    OperationKind::Accept
-                } else {
-                    OperationKind::Revert
+                let kind = match verdict {
+                    Verdict::Accept => OperationKind::Accept,
+                    Verdict::Revert => OperationKind::Revert,
                 };
                 let summary = describe(verdict, selection, &plan);
                 planned(plan, kind, summary, turn)
@@ -189,10 +188,8 @@ impl Workspace {
             obstacles.extend(crate::write::obstacles(&self.root, &plan.transitions));
             // A server's ignored log must not stand in the way of everything else.
             let is_left = |(path, obstacle): &(&RelPath, &Obstacle)| {
-                let is_in_use = matches!(
-                    obstacle,
-                    Obstacle::OpenForWriting | Obstacle::Mounted | Obstacle::HardLinked
-                );
+                use Obstacle::{HardLinked, Mounted, OpenForWriting};
+                let is_in_use = matches!(obstacle, OpenForWriting | Mounted | HardLinked);
                 is_in_use && state.ignored.contains(*path) && !skip.contains(*path)
             };
             let left: Vec<_> =

@@ -104,14 +104,9 @@ impl Run<'_> {
                     PathClass::Entry(state.disk.clone())
                 }
                 _ => {
-                    let listed = skipped_file(
-                        if is_large {
-                            UncapturedReason::TooLarge
-                        } else {
-                            UncapturedReason::OverBudget
-                        },
-                        metadata,
-                    );
+                    use UncapturedReason::{OverBudget, TooLarge};
+                    let listed =
+                        skipped_file(if is_large { TooLarge } else { OverBudget }, metadata);
                     PathClass::Extra { stamp, size, unit, listed }
                 }
             }

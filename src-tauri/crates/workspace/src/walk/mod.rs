@@ -146,12 +146,8 @@ impl Walk<'_> {
         } else {
             for path in scope.iter().flat_map(RelPath::with_ancestors) {
                 let names = run.ways.entry(path.parent()).or_default();
-                names.extend(
-                    [Some(path.name()), sqlite::database_name(path.name())]
-                        .into_iter()
-                        .flatten()
-                        .map(Vec::from),
-                );
+                names.insert(path.name().into());
+                names.extend(sqlite::database_name(path.name()).map(Vec::from));
             }
         }
         // A link in the root's place would lead the scan, and later the writes, somewhere else.
@@ -284,11 +280,8 @@ impl Run<'_> {
             // One that has been closed keeps what is known of its files.
             folder_entry(location, metadata)?
         };
-        walked.visited.push(self.visited(
-            path,
-            (PathClass::Entry(entry), Some(is_ignored)),
-            metadata,
-        ));
+        let class = (PathClass::Entry(entry), Some(is_ignored));
+        walked.visited.push(self.visited(path, class, metadata));
         self.merge(walked);
         Ok(())
     }
