@@ -63,6 +63,17 @@ impl Drop for Bound {
     }
 }
 
+/// Belay dates a phase by the kernel's coarse clock, so it cannot order what happens within one tick.
+fn wait_for_tick_after(file: &Path) {
+    let file = file.metadata().unwrap();
+    wait_until("the next tick", || {
+        let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the call only fills in the time.
+        unsafe { libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, &raw mut now) };
+        (now.tv_sec, now.tv_nsec) > (file.ctime(), file.ctime_nsec())
+    });
+}
+
 #[test]
 fn a_write_through_a_map_that_stays_open_is_not_the_next_turns() {
     let project = Project::with_files(&[("data", LINES)]);
@@ -130,23 +141,12 @@ fn a_write_from_the_other_side_of_a_mount_is_not_the_next_turns() {
 #[test]
 fn a_write_that_is_found_late_belongs_to_the_call_that_ran_at_its_time() {
     let project = Project::with_files(&[("by-tool", LINES), ("by-user", LINES)]);
-    let changed_at = |name| {
-        let file = project.path.join(name).metadata().unwrap();
-        (file.ctime(), file.ctime_nsec())
-    };
-    // Files get their times from a clock that moves in ticks.
-    let wait_for_tick_after = |name| {
-        wait_until("the next tick", || {
-            project.write("../now", "now");
-            changed_at("../now") > changed_at(name)
-        })
-    };
     let turn = project.begin_turn();
     let _tool = Mapped::write(&project.path.join("by-tool"), b'x');
-    wait_for_tick_after("by-tool");
+    wait_for_tick_after(&project.path.join("by-tool"));
     project.workspace.set_write_scope(turn, WriteScope::Announced).unwrap();
     let _user = Mapped::write(&project.path.join("by-user"), b'y');
-    wait_for_tick_after("by-user");
+    wait_for_tick_after(&project.path.join("by-user"));
     for reach in [WriteScope::ANYWHERE, WriteScope::Announced] {
         project.workspace.set_write_scope(turn, reach).unwrap();
     }
