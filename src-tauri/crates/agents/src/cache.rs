@@ -11,7 +11,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use crate::locate::{Interpreter, Located};
-use crate::probe::{Findings, Probe};
+use crate::probe::{Probe, ProbeResult};
 
 /// A version manager's shim stays the same file while the program behind it is upgraded.
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
@@ -27,7 +27,7 @@ pub struct Cache {
 /// One probe, finished or not. Everyone who wants its result shares it.
 pub struct Entry {
     identity: String,
-    result: OnceLock<(SystemTime, Findings)>,
+    result: OnceLock<(SystemTime, ProbeResult)>,
 }
 
 type Saved = BTreeMap<String, SavedEntry>;
@@ -36,7 +36,7 @@ type Saved = BTreeMap<String, SavedEntry>;
 struct SavedEntry {
     identity: String,
     time: SystemTime,
-    findings: Findings,
+    findings: ProbeResult,
 }
 
 impl Cache {
@@ -57,7 +57,7 @@ impl Cache {
     }
 
     /// What is known already, if anything.
-    pub fn findings(&self, located: &Located, args: &[String]) -> Option<Findings> {
+    pub fn findings(&self, located: &Located, args: &[String]) -> Option<ProbeResult> {
         self.entries().get(&key(located, args))?.findings().cloned()
     }
 
@@ -107,7 +107,7 @@ impl Cache {
 }
 
 impl Entry {
-    pub fn findings(&self) -> Option<&Findings> {
+    pub fn findings(&self) -> Option<&ProbeResult> {
         self.result.get().map(|(_, findings)| findings)
     }
 

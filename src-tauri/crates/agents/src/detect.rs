@@ -10,7 +10,7 @@ use belay_protocol::{OsText, builtin};
 use crate::cache::Entry;
 use crate::locate::{self, Located};
 use crate::login::Login;
-use crate::probe::{Findings, Probe, Trouble};
+use crate::probe::{Probe, ProbeFailure, ProbeResult};
 use crate::profile::Profile;
 use crate::{Agents, help, with_path};
 
@@ -123,15 +123,15 @@ impl Detection {
     fn objection(
         &self,
         located: &Located,
-        findings: Option<&Findings>,
+        findings: Option<&ProbeResult>,
     ) -> Option<(AgentStatus, String)> {
         use AgentStatus::{Conditional, Unavailable};
         if let Some(interpreter) = located.missing_interpreter() {
             return Some((Unavailable, needs(&self.profile.name, &[interpreter.into()])));
         }
         match findings.and_then(|findings| findings.trouble.clone()) {
-            Some(Trouble::CannotStart(reason)) => return Some((Unavailable, reason)),
-            Some(Trouble::Doubtful(reason)) => return Some((Conditional, reason)),
+            Some(ProbeFailure::CannotStart(reason)) => return Some((Unavailable, reason)),
+            Some(ProbeFailure::Doubtful(reason)) => return Some((Conditional, reason)),
             None => {}
         }
         if !located.missing.is_empty() {

@@ -99,13 +99,13 @@ impl Agents {
     }
 
     /// Remembers that the profile's hooks, as they are now, tell of tool calls.
-    pub fn note_tools_marked(&self, name: &str) {
+    pub fn note_tools_reported(&self, name: &str) {
         if let Some(profile) = self.profiles().known.iter().find(|profile| profile.name == name) {
             let _ = keep(&self.marks_file(name), &format!("{:?}", profile.hooks));
         }
     }
 
-    pub(crate) fn marks_tools(&self, profile: &Profile) -> bool {
+    pub(crate) fn reports_tools(&self, profile: &Profile) -> bool {
         let seen = std::fs::read_to_string(self.marks_file(&profile.name));
         seen.is_ok_and(|seen| seen == format!("{:?}", profile.hooks))
     }

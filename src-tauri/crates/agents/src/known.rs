@@ -15,14 +15,14 @@ use crate::{Agents, Hooks, LaunchPlan, recognise, with_path};
 pub const PROMPT_ARGUMENT_LIMIT: usize = 100 << 10;
 
 /// How a launch of a known agent starts its conversation.
-pub(crate) enum Opening<'a> {
+pub(crate) enum ConversationStart<'a> {
     New { prompt: Option<&'a str> },
-    Resumed(Earlier<'a>),
+    Resumed(PastConversation<'a>),
 }
 
 /// A conversation that has ended.
 #[derive(Clone, Copy)]
-pub struct Earlier<'a> {
+pub struct PastConversation<'a> {
     pub id: Option<&'a str>,
     /// Whether Belay has started the agent in that folder for no other conversation since.
     pub is_newest: bool,
@@ -33,21 +33,21 @@ impl Agents {
     pub fn plan_resume(
         &self,
         launch: &Launch,
-        earlier: Earlier,
+        earlier: PastConversation,
         env: &[(OsString, OsString)],
     ) -> Result<LaunchPlan> {
         let Launch::Agent { name, arguments, .. } = launch else {
             let message = "Only an agent that was started from its profile can be resumed.";
             return Err(Error::new(ErrorCode::Failed, message, "Start the command again."));
         };
-        self.plan_agent(name, arguments.as_deref(), Opening::Resumed(earlier), env)
+        self.plan_agent(name, arguments.as_deref(), ConversationStart::Resumed(earlier), env)
     }
 
     pub(crate) fn plan_agent(
         &self,
         name: &str,
         arguments: Option<&str>,
-        opening: Opening,
+        opening: ConversationStart,
         env: &[(OsString, OsString)],
     ) -> Result<LaunchPlan> {
         let profile = self.profile(name)?;
@@ -59,14 +59,14 @@ impl Agents {
             args.iter().map(|arg| arg.replace(ID, id.unwrap_or_default()).into()).collect()
         };
         let last = match opening {
-            Opening::Resumed(Earlier { id, is_newest })
+            ConversationStart::Resumed(PastConversation { id, is_newest })
                 if profile.conversation.can_resume(id, is_newest) =>
             {
                 (plan.conversation, plan.is_resumed) = (id.map(String::from), true);
                 naming(&profile.conversation.resume, id.or(profile.conversation.newest.as_deref()))
             }
-            Opening::Resumed(_) => return Err(cannot_resume(&profile)),
-            Opening::New { prompt } => {
+            ConversationStart::Resumed(_) => return Err(cannot_resume(&profile)),
+            ConversationStart::New { prompt } => {
                 let Conversation { start, unless, .. } = &profile.conversation;
                 if !start.is_empty() && first_used(unless, &own_args).is_none() {
                     plan.conversation = Some(uuid::Uuid::new_v4().to_string());
@@ -121,8 +121,8 @@ impl Agents {
                 Ok(()) => Hooks::Added { note: self.hook_note(profile) },
                 Err(reason) => Hooks::LeftOut(reason),
             };
-            plan.marks_tools =
-                matches!(plan.hooks, Hooks::Added { .. }) && self.marks_tools(profile);
+            plan.reports_tools =
+                matches!(plan.hooks, Hooks::Added { .. }) && self.reports_tools(profile);
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use belay_protocol::terminals::Launch;
 use belay_protocol::{Error, ErrorCode, Result};
 
-use crate::known::Opening;
+use crate::known::ConversationStart;
 use crate::locate::{self, Located};
 use crate::{Agents, StatusRules, detect, login, recognise, variable, with_path};
 
@@ -27,7 +27,7 @@ pub struct LaunchPlan {
     pub profile: Option<String>,
     pub hooks: Hooks,
     /// Whether those hooks have been seen to tell of tool calls.
-    pub marks_tools: bool,
+    pub reports_tools: bool,
     pub status: StatusRules,
 }
 
@@ -50,7 +50,7 @@ impl Agents {
         match launch {
             Launch::Agent { name, prompt, arguments } => {
                 let prompt = prompt.as_deref().filter(|prompt| !prompt.trim().is_empty());
-                self.plan_agent(name, arguments.as_deref(), Opening::New { prompt }, env)
+                self.plan_agent(name, arguments.as_deref(), ConversationStart::New { prompt }, env)
             }
             Launch::Command { argv } => {
                 self.plan_command(argv.iter().cloned().map(OsString::from).collect(), env)

@@ -17,18 +17,18 @@ use crate::login::isolated;
 const MAX_OUTPUT_BYTES: usize = 512 << 10;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Findings {
+pub struct ProbeResult {
     pub version: Option<String>,
     #[serde(default)]
     pub opening: String,
     pub subcommands: Vec<String>,
     pub flags: Vec<String>,
     pub risks: Vec<Risk>,
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<ProbeFailure>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Trouble {
+pub enum ProbeFailure {
     CannotStart(String),
     /// It started but gave no proper answer, and may still work.
     Doubtful(String),
@@ -43,14 +43,17 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn run(&self) -> Findings {
+    pub fn run(&self) -> ProbeResult {
         self.try_run().unwrap_or_else(|cause| {
             let reason = format!("{} could not be started: {cause}.", self.program.display());
-            Findings { trouble: Some(Trouble::CannotStart(reason)), ..Findings::default() }
+            ProbeResult {
+                trouble: Some(ProbeFailure::CannotStart(reason)),
+                ..ProbeResult::default()
+            }
         })
     }
 
-    fn try_run(&self) -> io::Result<Findings> {
+    fn try_run(&self) -> io::Result<ProbeResult> {
         let (version, help) = std::thread::scope(|scope| {
             let help = std::thread::Builder::new().spawn_scoped(scope, || self.ask("--help"))?;
             let version = self.ask("--version")?;
@@ -64,7 +67,7 @@ impl Probe {
             help::version(&plain(&version.stdout))
                 .or_else(|| help::version(&plain(&version.stderr)))
         };
-        Ok(Findings {
+        Ok(ProbeResult {
             version: (!has_failed(&version)).then(number).flatten(),
             opening: help::opening(&text),
             subcommands: help::subcommands(&text, &name),
@@ -84,14 +87,14 @@ impl Probe {
         process::wait(child, &[], &Limits { output_bytes, stop, ..Limits::time(self.time_limit) })
     }
 
-    fn trouble(&self, name: &str, version: &Output, help: &Output) -> Option<Trouble> {
+    fn trouble(&self, name: &str, version: &Output, help: &Output) -> Option<ProbeFailure> {
         for (flag, output) in [("--version", version), ("--help", help)] {
             let cause = match output.stopped {
                 Some(Stopped::TooMuchOutput) => "did not stop printing".into(),
                 Some(_) => format!("did not answer within {:?}", self.time_limit),
                 None => continue,
             };
-            return Some(Trouble::Doubtful(format!("{name} {flag} {cause}.")));
+            return Some(ProbeFailure::Doubtful(format!("{name} {flag} {cause}.")));
         }
         // Many programs know only one of the two flags.
         if !has_failed(version) || !has_failed(help) {
@@ -108,8 +111,8 @@ impl Probe {
         };
         // Shells and the dynamic loader use these two for a program or library that is missing.
         Some(match status.code() {
-            Some(126 | 127) => Trouble::CannotStart(reason),
-            _ => Trouble::Doubtful(reason),
+            Some(126 | 127) => ProbeFailure::CannotStart(reason),
+            _ => ProbeFailure::Doubtful(reason),
         })
     }
 }

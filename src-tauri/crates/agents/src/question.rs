@@ -57,7 +57,7 @@ patterns! {
 
 /// What was typed into a program. Its echo asks nothing, whatever it says.
 #[derive(Default)]
-pub struct Typed {
+pub struct TypedText {
     /// Not yet submitted.
     pub draft: String,
     pub submitted: String,
@@ -66,7 +66,7 @@ pub struct Typed {
 }
 
 /// `line` is the cursor's. Of a program that `says_it_is_idle`, or a shell at its prompt, only the surest signs count.
-pub fn asks(screen: &str, line: &str, typed: &Typed, says_it_is_idle: bool) -> bool {
+pub fn asks(screen: &str, line: &str, typed: &TypedText, says_it_is_idle: bool) -> bool {
     let is_asking = |line: &str| {
         let wants_key = || KEY_REQUEST.is_match(line) && !SENDING.is_match(line);
         CONFIRMATION.is_match(line)
@@ -181,7 +181,7 @@ mod tests {
     use super::*;
 
     /// The cursor is on the last line, which may be empty.
-    fn asks_after(screen: &str, typed: &Typed, says_it_is_idle: bool) -> bool {
+    fn asks_after(screen: &str, typed: &TypedText, says_it_is_idle: bool) -> bool {
         asks(screen, screen.rsplit('\n').next().unwrap(), typed, says_it_is_idle)
     }
 
@@ -224,7 +224,7 @@ mod tests {
             "◆ Overwrite\n│ ● All\n│ ○ None\n└\n",
             "│ Format the disk │\n│  <Yes>    <No>  │\n└────┘\n",
         ] {
-            assert!(asks_after(screen, &Typed::default(), false), "{screen}");
+            assert!(asks_after(screen, &TypedText::default(), false), "{screen}");
         }
     }
 
@@ -245,7 +245,7 @@ mod tests {
             "Run rm keep? [Y/n] n\nKept.\n",
             "It takes a y/n answer from the user.\n",
         ] {
-            assert!(!asks_after(screen, &Typed::default(), false), "{screen}");
+            assert!(!asks_after(screen, &TypedText::default(), false), "{screen}");
         }
         for (screen, is_question) in [
             ("Shall I go on?\n", false),
@@ -254,22 +254,22 @@ mod tests {
             ("Run it? [y/N] ", true),
             ("Trust this folder?\n❯ 1. Yes\n  2. No\n", true),
         ] {
-            assert_eq!(asks_after(screen, &Typed::default(), true), is_question, "{screen}");
+            assert_eq!(asks_after(screen, &TypedText::default(), true), is_question, "{screen}");
         }
     }
 
     #[test]
     fn what_was_typed_neither_asks_nor_hides_a_question() {
-        let draft = |draft: &str| Typed { draft: draft.into(), ..Typed::default() };
+        let draft = |draft: &str| TypedText { draft: draft.into(), ..TypedText::default() };
         assert!(!asks_after("> Why is that?", &draft("Why is that?"), false));
         assert!(!asks_after("> Which?\n  1) a\n  2) b", &draft("Which?\n1) a\n2) b"), false));
         assert!(asks_after("Run rm keep? [Y/n] y", &draft("y"), false));
         assert!(asks_after("> go\nReally? [Y/n] ", &draft("go"), false));
 
-        let sent = |text: &str, line: &str| Typed {
+        let sent = |text: &str, line: &str| TypedText {
             submitted: text.into(),
             entered_on: line.into(),
-            ..Typed::default()
+            ..TypedText::default()
         };
         assert!(!asks_after("> Why?\n", &sent("Why?", "> Why?"), false));
         assert!(!asks_after("> Why?", &sent("Why?", "> Why?"), false));

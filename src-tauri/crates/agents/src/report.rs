@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use belay_guard::Outgoing;
 use belay_protocol::words::clip;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const EDIT_TOOLS: [&str; 8] =
@@ -23,16 +23,17 @@ const DETAIL_FIELDS: [&str; 9] =
 const MAX_DETAIL_CHARS: usize = 4000;
 
 #[derive(Debug, PartialEq)]
-pub struct Report {
+pub struct HookReport {
     /// The agent's own id for the conversation, if it is safe to pass back as an argument.
     pub conversation: Option<String>,
     pub is_subagent: bool,
-    pub moment: Moment,
-    event: String,
+    pub event: HookEvent,
+    /// The agent's own name for it.
+    name: String,
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Moment {
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum HookEvent {
     Start {
         is_resumed: bool,
     },
@@ -55,7 +56,7 @@ pub enum Moment {
     Halt(String),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tool {
     /// The agent's own id for the call.
     pub id: Option<String>,
@@ -92,32 +93,34 @@ struct Payload {
     error: Value,
 }
 
-impl Report {
+impl HookReport {
     /// Nothing for an event that Belay has no use for.
     pub fn parse(json: &[u8]) -> Option<Self> {
         let payload: Payload = serde_json::from_slice(json).ok()?;
         let reply = || text(&payload.last_assistant_message).or(text(&payload.prompt_response));
-        let moment = match payload.hook_event_name.as_str() {
-            "SessionStart" => Moment::Start { is_resumed: payload.source == "resume" },
+        let event = match payload.hook_event_name.as_str() {
+            "SessionStart" => HookEvent::Start { is_resumed: payload.source == "resume" },
             "UserPromptSubmit" | "BeforeAgent" => {
-                Moment::Prompt(without_paste_tags(payload.prompt.as_str().unwrap_or_default()))
+                HookEvent::Prompt(without_paste_tags(payload.prompt.as_str().unwrap_or_default()))
             }
-            "PreToolUse" | "BeforeTool" => Moment::BeforeTool(payload.tool()),
-            "PostToolUse" | "PostToolUseFailure" | "AfterTool" => Moment::AfterTool(payload.tool()),
+            "PreToolUse" | "BeforeTool" => HookEvent::BeforeTool(payload.tool()),
+            "PostToolUse" | "PostToolUseFailure" | "AfterTool" => {
+                HookEvent::AfterTool(payload.tool())
+            }
             "PermissionRequest" => {
-                Moment::Question { tool: text(&payload.tool_name).map(|_| payload.tool()) }
+                HookEvent::Question { tool: text(&payload.tool_name).map(|_| payload.tool()) }
             }
-            "PermissionReplied" => Moment::Answer { is_awaited: payload.is_awaited == true },
+            "PermissionReplied" => HookEvent::Answer { is_awaited: payload.is_awaited == true },
             "Notification" => match payload.notification_type.as_str()? {
                 "permission_prompt" | "elicitation_dialog" | "ToolPermission" => {
-                    Moment::Question { tool: None }
+                    HookEvent::Question { tool: None }
                 }
-                "idle_prompt" => Moment::Idle,
+                "idle_prompt" => HookEvent::Idle,
                 _ => return None,
             },
-            "Stop" | "AfterAgent" => Moment::Stop { reply: reply() },
-            "Interrupt" => Moment::Halt("Interrupted.".into()),
-            "StopFailure" => Moment::Halt(
+            "Stop" | "AfterAgent" => HookEvent::Stop { reply: reply() },
+            "Interrupt" => HookEvent::Halt("Interrupted.".into()),
+            "StopFailure" => HookEvent::Halt(
                 reply().or(text(&payload.error)).unwrap_or("The agent met an error.".into()),
             ),
             _ => return None,
@@ -125,14 +128,14 @@ impl Report {
         Some(Self {
             conversation: text(&payload.session_id).filter(|id| is_plain_id(id)),
             is_subagent: text(&payload.agent_id).is_some(),
-            moment,
-            event: payload.hook_event_name,
+            event,
+            name: payload.hook_event_name,
         })
     }
 
     /// What a prompt hook prints to add `context` to the prompt.
     pub fn answer(&self, context: &Outgoing) -> String {
-        json!({ "hookSpecificOutput": { "hookEventName": self.event, "additionalContext": context } })
+        json!({ "hookSpecificOutput": { "hookEventName": self.name, "additionalContext": context } })
             .to_string()
     }
 }

@@ -2,10 +2,10 @@
 
 use belay_protocol::terminals::Activity;
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A profile's `[status]`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StatusRules {
     pub title: Patterns,
@@ -17,7 +17,7 @@ pub struct StatusRules {
     resumed: Option<Pattern>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Patterns {
     needs_you: Option<Pattern>,
@@ -25,8 +25,8 @@ pub struct Patterns {
     idle: Option<Pattern>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 struct Pattern(Regex);
 
 impl TryFrom<String> for Pattern {
@@ -34,6 +34,12 @@ impl TryFrom<String> for Pattern {
 
     fn try_from(text: String) -> Result<Self, String> {
         Regex::new(&text).map(Self).map_err(|_| format!("{text:.200} is not a regular expression"))
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().into()
     }
 }
 

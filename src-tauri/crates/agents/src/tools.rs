@@ -8,7 +8,7 @@ use belay_protocol::{Error, ErrorCode, OsText, Result};
 
 use crate::known::PROMPT_ARGUMENT_LIMIT;
 use crate::locate::{self, Interpreter};
-use crate::probe::{Probe, Trouble};
+use crate::probe::{Probe, ProbeFailure};
 use crate::{Agents, recognise, with_path};
 
 /// What a program said of itself.
@@ -57,7 +57,9 @@ impl Agents {
             flags: found.flags,
             risks: found.risks,
             interpreter: interpreter_name(located.interpreter),
-            error: found.trouble.map(|(Trouble::CannotStart(it) | Trouble::Doubtful(it))| it),
+            error: found
+                .trouble
+                .map(|(ProbeFailure::CannotStart(it) | ProbeFailure::Doubtful(it))| it),
         })
     }
 

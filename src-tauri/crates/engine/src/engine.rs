@@ -119,6 +119,7 @@ impl Engine {
     pub async fn start(&self) {
         self.checks.follow_turns();
         self.reviews.follow_turns();
+        self.terminals.wake_deliveries_on_events();
         if let Err(cause) = self.terminals.listen_for_hooks() {
             // Agents then run as they do with no hooks.
             tracing::warn!("cannot listen for hooks: {cause}");
@@ -152,7 +153,7 @@ impl Engine {
     pub fn shut_down(&self) {
         self.claims.cancel(None);
         self.finisher.cancel_all();
-        self.terminals.stop_tabs(|_| true);
+        self.terminals.stop_where(|_| true);
         self.checks.stop_where(|_| true);
         // That has ended the terminals' turns.
         self.reviews.run_due_reverts();

@@ -1,6 +1,7 @@
 //! Turns the paths that clients and programs give into files of a workspace.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
 
 use belay_protocol::ErrorCode;
 use belay_review::RelPath;
@@ -41,4 +42,30 @@ pub fn own_program() -> PathBuf {
     } else {
         std::env::current_exe().unwrap_or_default()
     }
+}
+
+/// Sorts files into those inside the workspace and those outside, by where a write to them lands.
+pub fn partition_by_workspace(root: &Path, files: &[PathBuf]) -> (BTreeSet<RelPath>, Vec<PathBuf>) {
+    let (mut inside, mut outside) = (BTreeSet::new(), Vec::new());
+    for file in files.iter().map(|file| resolve(&root.join(file))) {
+        match file.strip_prefix(root) {
+            Ok(path) => inside.extend(
+                RelPath::new(path.as_os_str().as_encoded_bytes()).filter(|path| !path.is_root()),
+            ),
+            Err(_) => outside.push(file),
+        }
+    }
+    (inside, outside)
+}
+
+/// Follows links as far as the path exists.
+fn resolve(path: &Path) -> PathBuf {
+    let existing = path
+        .ancestors()
+        .find_map(|top| Some((top.canonicalize().ok()?, path.strip_prefix(top).ok()?)));
+    let Some((mut resolved, rest)) = existing else { return path.into() };
+    for part in rest.components() {
+        if part == Component::ParentDir { _ = resolved.pop() } else { resolved.push(part) }
+    }
+    resolved
 }

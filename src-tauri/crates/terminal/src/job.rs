@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{self, LocalModes, OptionalActions, OutputModes};
 
-use crate::family::{self, Family};
+use crate::family::{self, ProcessTree};
 use crate::launch::launch;
 use crate::pty::Pty;
 use crate::{Plan, SpawnError};
@@ -18,7 +18,7 @@ pub struct Job(Arc<Shared>);
 
 struct Shared {
     pty: Pty,
-    family: Family,
+    family: ProcessTree,
     status: OnceLock<i32>,
 }
 
@@ -33,7 +33,7 @@ impl Job {
         }
         let mark = family::new_mark();
         let child = launch(plan, &pty.tty, &mark)?;
-        let family = Family::new(&child, mark);
+        let family = ProcessTree::new(&child, mark);
         let job = Self(Arc::new(Shared { pty, family, status: OnceLock::new() }));
         let shared = job.0.clone();
         let wait = move || {

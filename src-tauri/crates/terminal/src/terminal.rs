@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use crate::family::{self, Family, Lineage};
+use crate::family::{self, Ancestry, ProcessTree};
 use crate::launch::launch;
 use crate::pty::Pty;
 use crate::screen::{Effect, Screen};
 use crate::viewer::Backlog;
-use crate::{Colours, MouseMode, Plan, Sight, Signal, Size, SpawnError, Viewer};
+use crate::{Colours, MouseMode, Plan, ScreenText, Signal, Size, SpawnError, Viewer};
 
 const READ_SIZE: usize = 32 << 10;
 
@@ -24,7 +24,7 @@ const PACK_AFTER_OUTPUT: Duration = Duration::from_secs(3);
 const PACK_AFTER_READING: Duration = Duration::from_millis(300);
 
 /// How long `stop` waits for the listener, which may want a lock that the caller holds.
-const LISTENER_PATIENCE: Duration = Duration::from_secs(2);
+const LISTENER_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Called on the terminal's own thread, with no lock held. No output is read meanwhile.
 pub trait Listener: Send + Sync + 'static {
@@ -46,7 +46,7 @@ pub struct Terminal {
 
 struct Shared {
     display: Mutex<Display>,
-    family: Family,
+    family: ProcessTree,
     status: OnceLock<i32>,
     reported: (Mutex<bool>, Condvar),
 }
@@ -61,11 +61,11 @@ struct Display {
 
 impl Terminal {
     pub fn spawn(plan: Plan, listener: Arc<dyn Listener>) -> Result<Self, SpawnError> {
-        Self::spawn_under(None, plan, listener)
+        Self::spawn_with_history(None, plan, listener)
     }
 
     /// `earlier` is what [`Self::replay`] gave for another program, and becomes the start of the history.
-    pub fn spawn_under(
+    pub fn spawn_with_history(
         earlier: Option<(Size, &[u8])>,
         plan: Plan,
         listener: Arc<dyn Listener>,
@@ -79,7 +79,7 @@ impl Terminal {
         let child = launch(&plan, &pty.tty, &mark)?;
         let shared = Arc::new(Shared {
             display: Mutex::new(Display { screen, viewers: Some(Vec::new()), pack_at: None }),
-            family: Family::new(&child, mark),
+            family: ProcessTree::new(&child, mark),
             status: OnceLock::new(),
             reported: Default::default(),
         });
@@ -151,8 +151,8 @@ impl Terminal {
         self.with_history().screen.text()
     }
 
-    pub fn sight(&self) -> Sight {
-        self.shared.display.lock().screen.sight()
+    pub fn screen_text(&self) -> ScreenText {
+        self.shared.display.lock().screen.screen_text()
     }
 
     /// Bytes that bring a fresh terminal of this size to the present state.
@@ -214,7 +214,7 @@ impl Terminal {
     }
 
     /// Whether the program started this process, however far it has strayed since.
-    pub fn has_started(&self, process: &Lineage) -> bool {
+    pub fn has_started(&self, process: &Ancestry) -> bool {
         self.shared.family.includes(process)
     }
 
@@ -245,7 +245,7 @@ impl Terminal {
     pub fn stop(&self) {
         self.shared.family.end();
         let (reported, changed) = &self.shared.reported;
-        changed.wait_while_for(&mut reported.lock(), |reported| !*reported, LISTENER_PATIENCE);
+        changed.wait_while_for(&mut reported.lock(), |reported| !*reported, LISTENER_TIMEOUT);
     }
 }
 

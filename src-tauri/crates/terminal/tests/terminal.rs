@@ -61,7 +61,7 @@ fn stopping_ends_children_that_ignore_the_hang_up_or_left_the_session() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_terminal_knows_its_processes_by_session_parent_or_mark_and_no_others() {
-    use belay_terminal::Lineage;
+    use belay_terminal::Ancestry;
 
     let (terminal, _exit) = sh("(env -i sh -c 'echo $$; exec sleep 600' &)
         setsid env -i sh -c 'echo $$; exec sleep 600' &
@@ -70,11 +70,11 @@ fn a_terminal_knows_its_processes_by_session_parent_or_mark_and_no_others() {
     let (bystander, _) = sh("read line");
     wait_until("four ids", || terminal.text().lines().count() == 4);
     for pid in terminal.text().lines() {
-        let process = Lineage::of(pid.parse().unwrap());
+        let process = Ancestry::of(pid.parse().unwrap());
         assert!(terminal.has_started(&process) && !bystander.has_started(&process), "{pid}");
     }
     for stranger in [bystander.pid(), std::process::id()] {
-        assert!(!terminal.has_started(&Lineage::of(stranger)));
+        assert!(!terminal.has_started(&Ancestry::of(stranger)));
     }
     terminal.stop();
 }

@@ -11,7 +11,7 @@ use belay_protocol::checks::CheckOutcome;
 use belay_protocol::git::Environment;
 use belay_review::RelPath;
 use belay_store::SessionRow;
-use belay_terminal::{Lineage, Listener, Plan, Size, Terminal};
+use belay_terminal::{Ancestry, Listener, Plan, Size, Terminal};
 use parking_lot::{Condvar, Mutex};
 
 use super::Checks;
@@ -121,7 +121,7 @@ impl Job {
         }
     }
 
-    pub fn has_started(&self, process: &Lineage) -> bool {
+    pub fn has_started(&self, process: &Ancestry) -> bool {
         self.terminal.as_ref().is_ok_and(|terminal| terminal.has_started(process))
     }
 

@@ -16,7 +16,7 @@ use belay_protocol::checks::{self, *};
 use belay_protocol::{ErrorCode, Event};
 use belay_store::SessionRow;
 use belay_store::checks::CheckRow;
-use belay_terminal::Lineage;
+use belay_terminal::Ancestry;
 use belay_workspace::ScanMode;
 use parking_lot::Mutex;
 
@@ -65,7 +65,7 @@ impl Checks {
     }
 
     /// Whether a check started this process. Its tests may be an agent's work.
-    pub fn has_started(&self, process: &Lineage) -> bool {
+    pub fn has_started(&self, process: &Ancestry) -> bool {
         let jobs: Vec<_> = self.running.lock().values().cloned().collect();
         jobs.iter().any(|job| job.has_started(process))
     }

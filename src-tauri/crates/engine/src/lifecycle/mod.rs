@@ -41,7 +41,7 @@ impl Lifecycle {
     /// Stops the session's terminals, which ends their turns.
     fn end_work(&self, session: &SessionRow) -> Result<()> {
         self.terminals.refuse_runs(session)?;
-        self.terminals.stop_tabs(|tab| tab.session == session.id);
+        self.terminals.stop_where(|terminal| terminal.session == session.id);
         self.checks.forget(session.id);
         Ok(())
     }
@@ -166,7 +166,7 @@ impl Lifecycle {
         let (session, to) = (self.sessions.get(session)?, self.sessions.resolve(to.as_path())?);
         self.sessions.relocate(&session, &to, |row| {
             self.terminals.refuse_runs(row)?;
-            if self.terminals.tabs_of(row.id).iter().any(|tab| tab.is_live()) {
+            if self.terminals.in_session(row.id).iter().any(|terminal| terminal.is_live()) {
                 let message = "A terminal of this folder is still running.";
                 return Err(fault(ErrorCode::Busy, message, "Stop it first."));
             }

@@ -1,5 +1,6 @@
 //! Makes text safe to type into a terminal, and short enough for a prompt.
 
+pub use belay_activity::is_command;
 use belay_protocol::words::clip;
 
 /// Text in which nothing can act as a key, begin an escape sequence or end a paste.
@@ -43,12 +44,6 @@ pub fn echoes(screen: &str, message: &str) -> usize {
     let end = &message[message.len().saturating_sub(12)..];
     let whole = letters(screen).windows(end.len().max(1)).filter(|part| *part == end).count();
     whole + screen.matches("[Pasted").count() + screen.matches("[Image").count()
-}
-
-/// Whether agents read this as a command, such as `/model` or `!ls`, rather than as a prompt.
-pub fn is_command(text: &str) -> bool {
-    let word = text.split_whitespace().next().unwrap_or_default();
-    word.starts_with('!') || word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
 }
 
 /// The first `most` lines, each behind `mark` and ended, and a count of the rest.

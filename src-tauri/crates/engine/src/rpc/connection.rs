@@ -10,7 +10,7 @@ use crate::review::Readers;
 use crate::terminals::Attachment;
 use belay_protocol::access::{Access, Authorize};
 use belay_protocol::{Error, ErrorCode};
-use belay_terminal::Lineage;
+use belay_terminal::Ancestry;
 use derive_new::new;
 use parking_lot::Mutex;
 
@@ -38,7 +38,7 @@ impl Connection {
     pub fn is_agent(&self) -> bool {
         let Engine { terminals, checks, .. } = self.engine;
         let is_theirs = |client| terminals.is_agent_process(&client) || checks.has_started(&client);
-        *self.is_agent.get_or_init(|| self.pid.map(Lineage::of).is_some_and(is_theirs))
+        *self.is_agent.get_or_init(|| self.pid.map(Ancestry::of).is_some_and(is_theirs))
     }
 
     pub fn is_attached(&self) -> bool {
@@ -50,6 +50,7 @@ impl Connection {
         self.has_left.store(true, SeqCst);
         self.engine.worktrees.cancel_checkouts(None);
         self.engine.terminals.end_abandoned_runs();
+        self.engine.terminals.wake_deliveries();
         self.attachment.lock().take()
     }
 }

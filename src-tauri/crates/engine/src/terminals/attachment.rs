@@ -5,19 +5,19 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use super::tab::Tab;
+use super::OpenTerminal;
 use belay_terminal::Viewer;
 
 pub enum Attachment {
-    Live(Arc<Tab>, Viewer),
+    Live(Arc<OpenTerminal>, Viewer),
     /// The last screen of a terminal that has exited.
     Past(Vec<u8>),
 }
 
 impl Attachment {
     pub fn relay(self, mut stream: UnixStream, early_input: Vec<u8>) -> io::Result<()> {
-        let (tab, mut viewer) = match self {
-            Self::Live(tab, viewer) => (tab, viewer),
+        let (terminal, mut viewer) = match self {
+            Self::Live(terminal, viewer) => (terminal, viewer),
             Self::Past(replay) => {
                 return std::thread::Builder::new()
                     .spawn(move || stream.write_all(&replay))
@@ -33,10 +33,10 @@ impl Attachment {
             let _ = stream.shutdown(Shutdown::Both);
         })?;
         std::thread::Builder::new().spawn(move || {
-            tab.input(&early_input);
+            terminal.input(&early_input);
             let mut buffer = [0; 16 << 10];
             while let Ok(count @ 1..) = input.read(&mut buffer) {
-                tab.input(&buffer[..count]);
+                terminal.input(&buffer[..count]);
             }
             closer.close();
         })?;

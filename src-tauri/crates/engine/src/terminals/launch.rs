@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use belay_agents::{Earlier, LaunchPlan};
+use belay_activity::{Input, Program};
+use belay_agents::{LaunchPlan, PastConversation};
 use belay_ids::TerminalId;
 use belay_protocol::terminals::*;
 use belay_protocol::{ErrorCode, Event, OsText};
@@ -12,14 +13,14 @@ use belay_store::{SessionRow, TerminalRow};
 use belay_terminal::{Plan, SpawnError, UMASK_VARIABLE};
 use serde::{Deserialize, Serialize};
 
+use super::OpenTerminal;
 use super::Terminals;
-use super::follower::{Follower, warn};
-use super::tab::Tab;
+use super::monitor::{EventLoop, warn};
 use super::{DEFAULT_SIZE, no_terminal};
 use crate::fault::{Fault, Result, fault};
 
 /// How long a resume waits to see whether the agent knows the conversation.
-const RESUME_PATIENCE: Duration = Duration::from_secs(10);
+const RESUME_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the store keeps of a terminal, to list it and to start it again. The environment is left out: it holds keys.
 #[derive(Serialize, Deserialize)]
@@ -56,9 +57,9 @@ impl Recipe {
     pub fn conversation_before<'a>(
         &self,
         mut later: impl Iterator<Item = &'a Recipe>,
-    ) -> Earlier<'_> {
+    ) -> PastConversation<'_> {
         let is_newest = !later.any(|it| it.profile() == self.profile() && it.folder == self.folder);
-        Earlier { id: self.conversation.as_deref(), is_newest }
+        PastConversation { id: self.conversation.as_deref(), is_newest }
     }
 
     fn new(plan: &LaunchPlan, mut launch: Launch, folder: OsText) -> Self {
@@ -97,7 +98,7 @@ impl Terminals {
 
     fn exited_terminal(&self, terminal: TerminalId) -> Result<(TerminalRow, Recipe)> {
         let row = self.terminal_row(terminal)?;
-        if self.tab(terminal).is_some_and(|tab| tab.is_live()) {
+        if self.get(terminal).is_some_and(|terminal| terminal.is_live()) {
             return Err(still_running());
         }
         Recipe::of(&row).map(|recipe| (row, recipe))
@@ -127,8 +128,8 @@ impl Terminals {
             if let Launch::Agent { prompt, .. } = &call.launch { prompt.clone() } else { None };
         let terminal =
             self.start_with(call, prompt.filter(|prompt| !prompt.trim().is_empty()), client)?;
-        if let Some((packing, tab)) = packing.zip(self.tab(terminal.id)) {
-            self.record_sent(&packing, &tab);
+        if let Some((packing, terminal)) = packing.zip(self.get(terminal.id)) {
+            self.record_sent(&packing, &terminal);
         }
         Ok(terminal)
     }
@@ -153,11 +154,11 @@ impl Terminals {
         let recipe = Recipe { is_confined, ..Recipe::new(&plan, call.launch, folder) };
         let to_type = plan.prompt_to_type.take();
         let prompt = prompt.as_deref().filter(|_| to_type.is_none());
-        let tab = self.spawn(&session, plan, recipe, call.size, prompt, None)?;
+        let terminal = self.spawn(&session, plan, recipe, call.size, prompt, None)?;
         if let Some(text) = to_type {
-            self.send_first_prompt(&tab, text, !is_from_window)?;
+            self.send_first_prompt(&terminal, text, !is_from_window)?;
         }
-        self.describe(tab.id)
+        self.describe(terminal.id)
     }
 
     pub fn restart(
@@ -194,11 +195,12 @@ impl Terminals {
         let recipe =
             Recipe { resumes, is_confined, ..Recipe::new(&plan, earlier.launch, earlier.folder) };
         // Whatever the earlier program left running could no longer be stopped with its tab.
-        self.stop_tabs(|tab| tab.id == row.id && !tab.is_live());
-        let tab = self.spawn(&session, plan, recipe, size, None, Some(row.id))?;
-        match tab.follower.wait_until_settled(RESUME_PATIENCE) {
-            Some(status) if status != 0 && !tab.was_stopped() => {
-                tab.wait_for_end();
+        self.stop_where(|terminal| terminal.id == row.id && !terminal.is_live());
+        let terminal = self.spawn(&session, plan, recipe, size, None, Some(row.id))?;
+        let is_ready = |it: &OpenTerminal| it.monitor.status().activity != Activity::Working;
+        terminal.wait_until(Instant::now() + RESUME_TIMEOUT, is_ready);
+        match terminal.failure() {
+            Some(status) => {
                 let message = format!(
                     "{title} could not continue the conversation, and exited with status {status}."
                 );
@@ -208,7 +210,7 @@ impl Terminals {
                     "Its terminal may say why. Starting it again begins a new one.",
                 ))
             }
-            _ => self.describe(tab.id),
+            _ => self.describe(terminal.id),
         }
     }
 
@@ -221,7 +223,7 @@ impl Terminals {
         size: Option<Size>,
         prompt: Option<&str>,
         resumed: Option<TerminalId>,
-    ) -> Result<Arc<Tab>> {
+    ) -> Result<Arc<OpenTerminal>> {
         // Shells and editors are the user's own hands.
         recipe.is_confined |= session.sandbox && !plan.is_shell;
         if recipe.is_confined {
@@ -234,11 +236,13 @@ impl Terminals {
             self.sessions.activate(session)?
         };
         let earlier = resumed.map(|id| self.store.last_screen(id)).transpose()?.flatten();
-        let follower = Arc::new(Follower::new(self, session.id, workspace, &plan, true));
-        self.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
+        let program = if plan.is_shell { Program::Shell } else { Program::Agent };
+        let mut event_loop = EventLoop::new(self, session.id, workspace, &plan, program);
+        let monitor = event_loop.monitor.clone();
+        self.hook_variables(&monitor).into_iter().for_each(|(name, value)| plan.set(name, value));
         self.secrets.learn_variables(session.id, &plan.env);
         if !plan.is_shell {
-            follower.launch(prompt)?;
+            event_loop.try_feed(Input::Launch(prompt.map(String::from)))?;
         }
         let earlier = earlier
             .as_ref()
@@ -251,30 +255,31 @@ impl Terminals {
             size: size.map(exact).or(earlier.map(|(size, _)| size)).unwrap_or(exact(DEFAULT_SIZE)),
             scrollback: belay_settings::load(self.home).scrollback as usize,
         };
-        let open_tab = || {
-            // Under the lock, so that neither a list nor the program's first hook comes before the tab.
-            let mut tabs = self.tabs.lock();
-            if resumed.is_some_and(|id| tabs.contains_key(&id)) {
+        let open = || {
+            // Under the lock, so that neither a list nor the program's first hook comes before the terminal.
+            let mut terminals = self.open.lock();
+            if resumed.is_some_and(|id| terminals.contains_key(&id)) {
                 return Err(still_running());
             }
-            let terminal = belay_terminal::Terminal::spawn_under(earlier, plan, follower.clone())
+            let pty = belay_terminal::Terminal::spawn_with_history(earlier, plan, monitor.clone())
                 .map_err(|cause| not_started(&recipe.title, &cause))?;
             let id = match resumed {
                 Some(id) => self.store.revive_terminal(id, &recipe.json()).map(|()| id)?,
                 None => self.store.add_terminal(session.id, &recipe.json())?,
             };
-            let known_agents = recipe.is_shell.then(|| self.agents.clone());
             let profile = recipe.profile().map(String::from);
-            let tab = Arc::new(Tab::new(id, terminal, follower.clone(), profile, known_agents));
-            tabs.insert(id, tab.clone());
-            Ok(tab)
+            let terminal =
+                Arc::new(OpenTerminal::new(id, session.id, pty, monitor.clone(), profile, self));
+            terminals.insert(id, terminal.clone());
+            Ok(terminal)
         };
-        let tab = open_tab().inspect_err(|_| _ = warn(follower.end_for_good()))?;
-        tab.terminal.set_colours(*self.colours.lock());
-        let followed = tab.clone();
-        std::thread::spawn(move || followed.follow(self));
+        let terminal = open().inspect_err(|_| _ = warn(event_loop.finish(Input::EndTurn)))?;
+        terminal.pty.set_colours(*self.colours.lock());
+        event_loop.processes.owner.root = Some(terminal.pty.pid());
+        event_loop.terminal = Some(terminal.clone());
+        event_loop.start();
         self.events.send(Event::Sessions);
-        Ok(tab)
+        Ok(terminal)
     }
 }
 

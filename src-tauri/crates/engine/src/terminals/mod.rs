@@ -1,33 +1,34 @@
-//! Programs in sessions: terminals that Belay keeps, and commands that clients run. It follows their turns, hears
+//! Programs in sessions: terminals that Belay keeps, and commands that clients run. It tracks their turns, answers
 //! their hooks and types messages into them.
 
 mod attachment;
 mod delivery;
-mod follower;
 mod hooks;
 mod launch;
 mod links;
+mod monitor;
+mod open_terminal;
 mod runs;
 mod shell;
 mod shell_line;
-mod tab;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use belay_activity::Program;
 use belay_ids::{SessionId, TerminalId};
 use belay_protocol::terminals::*;
 use belay_protocol::{ErrorCode, Event};
 use belay_store::TerminalRow;
-use belay_terminal::{Colours, Lineage};
+use belay_terminal::{Ancestry, Colours};
 
 pub use self::attachment::Attachment;
-pub use self::follower::Follower;
-pub use self::hooks::Bearer;
+pub use self::hooks::TokenHolder;
 use self::launch::Recipe;
+pub use self::monitor::Monitor;
+pub use self::open_terminal::OpenTerminal;
 pub use self::shell::wait_for_first_prompt;
-pub use self::tab::Tab;
 use crate::events::Events;
 use crate::fault::{Fault, Result, fault};
 use crate::messages::capabilities::Capabilities;
@@ -59,43 +60,45 @@ pub struct Terminals {
     capabilities: &'static Capabilities,
     transcripts: &'static Transcripts,
     outboxes: &'static Outboxes,
-    /// The terminals that this engine has started, until their tabs close.
+    /// The terminals that this engine has started, until they are closed.
     #[new(default)]
-    tabs: Mutex<BTreeMap<TerminalId, Arc<Tab>>>,
+    open: Mutex<BTreeMap<TerminalId, Arc<OpenTerminal>>>,
     /// The sessions in which a client is running a command of its own.
     #[new(default)]
     runs: Mutex<HashMap<SessionId, runs::Run>>,
     #[new(default)]
     colours: Mutex<Colours>,
     #[new(default)]
-    couriers: delivery::Couriers,
+    deliveries: delivery::Deliveries,
 }
 
 impl Terminals {
     /// Oldest first.
     pub fn list(&self) -> Result<Vec<Terminal>> {
         // Liveness is read first: a terminal stores its exit status before it stops being live.
-        let tabs = self.tabs.lock();
-        let live: Vec<_> = tabs.values().filter(|tab| tab.is_live()).cloned().collect();
+        let terminals = self.open.lock();
+        let live: Vec<_> =
+            terminals.values().filter(|terminal| terminal.is_live()).cloned().collect();
         let rows = self.store.terminals()?;
-        drop(tabs);
+        drop(terminals);
         // The profiles are files, so they are read once and only if need be.
         let resumable = LazyCell::new(|| self.agents.resumable());
         let rows: Vec<_> =
             rows.iter().filter_map(|row| Some((row, Recipe::of(row).ok()?))).collect();
         let describe = |(index, (row, recipe)): (usize, &(&TerminalRow, Recipe))| {
-            let tab = live.iter().find(|tab| tab.id == row.id && row.exit.is_none());
+            let terminal = live.iter().find(|terminal| terminal.id == row.id && row.exit.is_none());
             let later = rows[index + 1..].iter().map(|(_, recipe)| recipe);
             let can_resume = |name| resumable(name, recipe.conversation_before(later));
             Terminal {
                 id: row.id,
                 session: row.session,
-                activity: tab.map_or(Activity::Exited, |tab| tab.live_activity()),
+                activity: terminal.map_or(Activity::Exited, |terminal| terminal.live_activity()),
                 exit: row.exit,
-                has_agent: tab.is_some_and(|tab| !tab.is_shell() || tab.has_guest()),
+                has_agent: terminal
+                    .is_some_and(|terminal| terminal.monitor.status().program != Program::Shell),
                 resumes: recipe.resumes,
-                can_resume: tab.is_none() && recipe.profile().is_some_and(can_resume),
-                notice: tab.and_then(|tab| tab.follower.notice(&recipe.title)),
+                can_resume: terminal.is_none() && recipe.profile().is_some_and(can_resume),
+                notice: terminal.and_then(|terminal| terminal.monitor.notice(&recipe.title)),
                 title: recipe.title.clone(),
                 command: recipe.command.clone(),
                 is_shell: recipe.is_shell,
@@ -110,10 +113,15 @@ impl Terminals {
     }
 
     /// Stops these terminals side by side and lets go of them. Their last screens stay in the store.
-    pub fn stop_tabs(&self, which: impl Fn(&Tab) -> bool) {
-        let tabs: Vec<_> = self.tabs.lock().values().filter(|tab| which(tab)).cloned().collect();
-        std::thread::scope(|scope| tabs.iter().for_each(|tab| drop(scope.spawn(|| tab.stop()))));
-        self.tabs.lock().retain(|_, kept| tabs.iter().all(|tab| !Arc::ptr_eq(tab, kept)));
+    pub fn stop_where(&self, which: impl Fn(&OpenTerminal) -> bool) {
+        let terminals: Vec<_> =
+            self.open.lock().values().filter(|terminal| which(terminal)).cloned().collect();
+        std::thread::scope(|scope| {
+            terminals.iter().for_each(|terminal| drop(scope.spawn(|| terminal.stop())))
+        });
+        self.open
+            .lock()
+            .retain(|_, kept| terminals.iter().all(|terminal| !Arc::ptr_eq(terminal, kept)));
     }
 
     pub fn terminal_row(&self, id: TerminalId) -> Result<TerminalRow> {
@@ -121,18 +129,18 @@ impl Terminals {
         found.ok_or_else(|| no_terminal(id))
     }
 
-    pub fn tab(&self, id: TerminalId) -> Option<Arc<Tab>> {
-        self.tabs.lock().get(&id).cloned()
+    pub fn get(&self, id: TerminalId) -> Option<Arc<OpenTerminal>> {
+        self.open.lock().get(&id).cloned()
     }
 
     pub fn attach(&self, Attach { terminal, history }: Attach) -> Result<(Attached, Attachment)> {
-        let viewed = self.tab(terminal).map(|tab| (tab.terminal.attach(history), tab));
-        let viewed = viewed.filter(|(_, tab)| tab.has_screen());
-        let (size, replay_bytes, attachment) = if let Some((viewer, tab)) = viewed {
+        let viewed = self.get(terminal).map(|terminal| (terminal.pty.attach(history), terminal));
+        let viewed = viewed.filter(|(_, terminal)| terminal.has_screen());
+        let (size, replay_bytes, attachment) = if let Some((viewer, terminal)) = viewed {
             (
                 Size { cols: viewer.size.cols, rows: viewer.size.rows },
                 viewer.replay.len(),
-                Attachment::Live(tab, viewer),
+                Attachment::Live(terminal, viewer),
             )
         } else {
             let (size, replay) = match self.store.last_screen(self.terminal_row(terminal)?.id)? {
@@ -148,9 +156,9 @@ impl Terminals {
         &self,
         ResizeTerminal { terminal, size: Size { cols, rows } }: ResizeTerminal,
     ) -> Result<()> {
-        if let Some(tab) = self.tab(terminal).filter(|tab| tab.has_screen()) {
-            tab.follower.expect_echo();
-            tab.terminal.resize(belay_terminal::Size { cols, rows });
+        if let Some(terminal) = self.get(terminal).filter(|terminal| terminal.has_screen()) {
+            terminal.monitor.post(belay_activity::Input::ExpectEcho);
+            terminal.pty.resize(belay_terminal::Size { cols, rows });
         }
         Ok(())
     }
@@ -158,13 +166,13 @@ impl Terminals {
     pub fn set_colours(&self, SetColours { foreground, background }: SetColours) -> Result<()> {
         let colours = Colours { foreground, background };
         *self.colours.lock() = colours;
-        self.tabs.lock().values().for_each(|tab| tab.terminal.set_colours(colours));
+        self.open.lock().values().for_each(|terminal| terminal.pty.set_colours(colours));
         Ok(())
     }
 
     pub fn read(&self, ReadTerminal { terminal }: ReadTerminal) -> Result<String> {
-        let read = self.tab(terminal).map(|tab| (tab.terminal.text(), tab));
-        if let Some((text, _)) = read.filter(|(_, tab)| tab.has_screen()) {
+        let read = self.get(terminal).map(|terminal| (terminal.pty.text(), terminal));
+        if let Some((text, _)) = read.filter(|(_, terminal)| terminal.has_screen()) {
             return Ok(text);
         }
         let screen = self.store.last_screen(self.terminal_row(terminal)?.id)?;
@@ -173,13 +181,13 @@ impl Terminals {
 
     pub fn stop(&self, StopTerminal { terminal }: StopTerminal) -> Result<()> {
         let id = self.terminal_row(terminal)?.id;
-        self.stop_tabs(|tab| tab.id == id);
+        self.stop_where(|terminal| terminal.id == id);
         Ok(())
     }
 
     pub fn close(&self, CloseTerminal { terminal }: CloseTerminal) -> Result<()> {
         let id = self.terminal_row(terminal)?.id;
-        self.stop_tabs(|tab| tab.id == id);
+        self.stop_where(|terminal| terminal.id == id);
         self.store.delete_terminal(id)?;
         self.events.send(Event::Sessions);
         Ok(())
@@ -187,13 +195,13 @@ impl Terminals {
 
     /// How many terminals and runs are going on.
     pub fn live_count(&self) -> usize {
-        let terminals = self.tabs.lock().values().filter(|tab| tab.is_live()).count();
+        let terminals = self.open.lock().values().filter(|terminal| terminal.is_live()).count();
         terminals + self.runs.lock().len()
     }
 
     pub fn is_shell(&self, id: TerminalId) -> bool {
-        match self.tab(id) {
-            Some(tab) => tab.is_shell(),
+        match self.get(id) {
+            Some(terminal) => terminal.is_shell(),
             None => {
                 self.terminal_row(id).and_then(|row| Recipe::of(&row)).is_ok_and(|it| it.is_shell)
             }
@@ -201,10 +209,10 @@ impl Terminals {
     }
 
     /// Whether a process belongs to an agent, or to a command that a client runs.
-    pub fn is_agent_process(&self, caller: &Lineage) -> bool {
-        let tabs: Vec<_> = self.tabs.lock().values().cloned().collect();
+    pub fn is_agent_process(&self, caller: &Ancestry) -> bool {
+        let terminals: Vec<_> = self.open.lock().values().cloned().collect();
         let runners: Vec<_> = self.runs.lock().values().filter_map(|run| run.client).collect();
-        if tabs.is_empty() && runners.is_empty() {
+        if terminals.is_empty() && runners.is_empty() {
             return false;
         }
         let ancestors = caller.ancestors();
@@ -216,27 +224,29 @@ impl Terminals {
             below_shell.iter().any(|(_, argv)| self.agents.recognises(argv))
         };
         ancestors.iter().any(|(pid, _)| runners.contains(pid))
-            || tabs.iter().any(|tab| {
-                if tab.is_shell() {
-                    is_typed_agent(tab.terminal.pid())
+            || terminals.iter().any(|terminal| {
+                if terminal.is_shell() {
+                    is_typed_agent(terminal.pty.pid())
                 } else {
-                    tab.terminal.has_started(caller)
+                    terminal.pty.has_started(caller)
                 }
             })
     }
 
     /// Records the skills that went to an agent. The text has gone, so a failure stops nothing.
-    fn record_sent(&self, packing: &Packing, tab: &Tab) {
-        if let Err(Fault(error)) = packing.record(self.capabilities, tab.session, Some(tab.id)) {
+    fn record_sent(&self, packing: &Packing, terminal: &OpenTerminal) {
+        if let Err(Fault(error)) =
+            packing.record(self.capabilities, terminal.session, Some(terminal.id))
+        {
             tracing::warn!("cannot record a load: {error}");
         }
-        if !tab.is_live() {
-            self.end_task(tab);
+        if !terminal.is_live() {
+            self.end_task(terminal.session, terminal.id);
         }
     }
 
-    fn end_task(&self, tab: &Tab) {
-        self.capabilities.unload(tab.session, Some(tab.id), "The task ended: its agent left.");
+    fn end_task(&self, session: SessionId, id: TerminalId) {
+        self.capabilities.unload(session, Some(id), "The task ended: its agent left.");
     }
 }
 

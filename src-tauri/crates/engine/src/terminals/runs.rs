@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
+use belay_activity::{Input, Program};
 use belay_agents::LaunchPlan;
 use belay_ids::SessionId;
 use belay_protocol::sessions::{BeginRun, BegunRun, EndRun};
@@ -14,13 +15,13 @@ use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::SessionRow;
 
 use super::Terminals;
-use super::follower::{Follower, warn};
+use super::monitor::{EventLoop, Monitor, warn};
 use crate::fault::{Result, fault};
 
 const RUN_ENDED: &str = "The task ended: its command exited.";
 
 pub struct Run {
-    pub follower: Arc<Follower>,
+    pub monitor: Arc<Monitor>,
     /// Its words, as a turn's prompt.
     command: String,
     /// False while its opening or closing snapshot is being taken.
@@ -33,7 +34,7 @@ pub struct Run {
 impl Terminals {
     /// `client` is the process that runs it. The turn ends with [`Self::end_run`], or once `has_left` is set.
     pub fn begin_run(
-        &self,
+        &'static self,
         client: Option<u32>,
         has_left: &Arc<AtomicBool>,
         BeginRun { session, command, env }: BeginRun,
@@ -48,11 +49,12 @@ impl Terminals {
             Some(env) => self.agents.plan_run(argv, env),
             None => LaunchPlan { argv, ..LaunchPlan::default() },
         };
-        let follower = Arc::new(Follower::new(self, session.id, workspace, &plan, false));
-        client.inspect(|&pid| _ = follower.root.set(pid));
+        let mut event_loop = EventLoop::new(self, session.id, workspace, &plan, Program::Run);
+        event_loop.processes.owner.root = client;
+        let monitor = event_loop.monitor.clone();
         match self.runs.lock().entry(session.id) {
             Entry::Vacant(free) => free.insert(Run {
-                follower: follower.clone(),
+                monitor: monitor.clone(),
                 command: prompt.clone(),
                 is_under_way: false,
                 client_has_left: has_left.clone(),
@@ -66,10 +68,12 @@ impl Terminals {
                 ));
             }
         };
-        follower.launch_run(&prompt).inspect_err(|_| drop(self.runs.lock().remove(&session.id)))?;
+        let begun = event_loop.try_feed(Input::BeginRun(prompt));
+        begun.inspect_err(|_| drop(self.runs.lock().remove(&session.id)))?;
+        event_loop.start();
         self.runs.lock().entry(session.id).and_modify(|run| run.is_under_way = true);
         self.end_abandoned_runs();
-        self.hook_variables(&follower).into_iter().for_each(|(name, value)| plan.set(name, value));
+        self.hook_variables(&monitor).into_iter().for_each(|(name, value)| plan.set(name, value));
         self.secrets.learn_variables(session.id, &plan.env);
         plan.env.retain(|variable| !env.as_ref().is_some_and(|own| own.contains(variable)));
         let named =
@@ -77,7 +81,7 @@ impl Terminals {
         Ok(BegunRun {
             command: plan.argv.into_iter().map(OsText::from).collect(),
             variables: plan.env.into_iter().map(named).collect(),
-            notice: follower.profile.as_deref().and_then(|agent| follower.notice(agent)),
+            notice: monitor.profile.as_deref().and_then(|agent| monitor.notice(agent)),
         })
     }
 
@@ -85,12 +89,12 @@ impl Terminals {
         let id = self.sessions.get(session)?.id;
         let claim = |run: &mut Run| {
             std::mem::take(&mut run.is_under_way)
-                .then(|| (run.follower.clone(), run.command.clone()))
+                .then(|| (run.monitor.clone(), run.command.clone()))
         };
-        let Some((follower, command)) = self.runs.lock().get_mut(&id).and_then(claim) else {
+        let Some((monitor, command)) = self.runs.lock().get_mut(&id).and_then(claim) else {
             return Ok(());
         };
-        let ended = follower.end_run(&command);
+        let ended = finish(&monitor, command);
         self.secrets.store_mentioned(id);
         self.capabilities.unload(id, None, RUN_ENDED);
         self.runs.lock().remove(&id);
@@ -111,7 +115,7 @@ impl Terminals {
         let abandoned: Vec<_> = self.runs.lock().extract_if(is_abandoned).collect();
         for (session, run) in abandoned {
             self.capabilities.unload(session, None, RUN_ENDED);
-            warn(run.follower.end_run(&run.command));
+            warn(finish(&run.monitor, run.command));
         }
     }
 
@@ -125,7 +129,14 @@ impl Terminals {
     }
 
     pub fn run_activity(&self, session: SessionId) -> Option<Activity> {
-        let follower = self.runs.lock().get(&session)?.follower.clone();
-        Some(follower.activity())
+        Some(self.runs.lock().get(&session)?.monitor.status().activity)
     }
+}
+
+fn finish(monitor: &Monitor, command: String) -> belay_workspace::Result<()> {
+    let finished = monitor.call(|event_loop| {
+        let has_changes = event_loop.has_unexplained_changes();
+        event_loop.finish(Input::EndRun { command, has_changes })
+    });
+    finished.unwrap_or(Ok(()))
 }

@@ -1,41 +1,44 @@
 //! Which terminal is "the shell".
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use belay_ids::SessionId;
 use belay_protocol::terminals::{Launch, Size, StartTerminal};
 
+use super::OpenTerminal;
 use super::Terminals;
 use super::launch::Recipe;
 use super::no_terminal;
-use super::tab::Tab;
 use crate::fault::Result;
 
 /// How long a shell that has just been opened may take to show its prompt.
-const START_PATIENCE: Duration = Duration::from_secs(3);
+const START_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl Terminals {
     /// The one last used. A shell with an agent in front is that agent's, and input could answer its questions.
-    pub fn shell(&self, session: SessionId) -> Option<Arc<Tab>> {
-        let is_free = |tab: &Arc<Tab>| {
-            tab.is_live()
-                && !tab.has_agent()
-                && self.recipe(tab).is_some_and(|it| it.is_users_shell())
+    pub fn shell(&self, session: SessionId) -> Option<Arc<OpenTerminal>> {
+        let is_free = |terminal: &Arc<OpenTerminal>| {
+            terminal.is_live()
+                && !terminal.has_agent()
+                && self.recipe(terminal).is_some_and(|it| it.is_users_shell())
         };
-        self.tabs_of(session).into_iter().filter(is_free).max_by_key(|tab| tab.prompt.used_at())
+        self.in_session(session)
+            .into_iter()
+            .filter(is_free)
+            .max_by_key(|terminal| terminal.prompt.used_at())
     }
 
     /// A new one takes the size of the terminal that it opens `beside`.
     pub fn shell_or_new(
         &'static self,
         session: SessionId,
-        beside: Option<&Tab>,
-    ) -> Result<Arc<Tab>> {
+        beside: Option<&OpenTerminal>,
+    ) -> Result<Arc<OpenTerminal>> {
         if let Some(shell) = self.shell(session) {
             return Ok(shell);
         }
-        let size = beside.map(|tab| tab.terminal.size());
+        let size = beside.map(|terminal| terminal.pty.size());
         let request = StartTerminal {
             session,
             launch: Launch::Shell,
@@ -45,22 +48,19 @@ impl Terminals {
             sandbox: None,
         };
         let id = self.start(request, None)?.id;
-        self.tab(id).ok_or_else(|| no_terminal(id))
+        self.get(id).ok_or_else(|| no_terminal(id))
     }
 
-    pub fn tabs_of(&self, session: SessionId) -> Vec<Arc<Tab>> {
-        self.tabs.lock().values().filter(|tab| tab.session == session).cloned().collect()
+    pub fn in_session(&self, session: SessionId) -> Vec<Arc<OpenTerminal>> {
+        self.open.lock().values().filter(|terminal| terminal.session == session).cloned().collect()
     }
 
-    pub fn recipe(&self, tab: &Tab) -> Option<Recipe> {
-        Recipe::of(&self.terminal_row(tab.id).ok()?).ok()
+    pub fn recipe(&self, terminal: &OpenTerminal) -> Option<Recipe> {
+        Recipe::of(&self.terminal_row(terminal.id).ok()?).ok()
     }
 }
 
 /// A shell's start-up files may swallow what is typed ahead.
-pub fn wait_for_first_prompt(shell: &Tab) {
-    let deadline = shell.prompt.used_at() + START_PATIENCE;
-    while Instant::now() < deadline && shell.terminal.sight().screen.trim().is_empty() {
-        std::thread::sleep(Duration::from_millis(20));
-    }
+pub fn wait_for_first_prompt(shell: &Arc<OpenTerminal>) {
+    shell.wait_until(shell.prompt.used_at() + START_TIMEOUT, |shell| !shell.is_blank());
 }

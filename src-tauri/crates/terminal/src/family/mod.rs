@@ -42,7 +42,7 @@ struct Process {
     session: i32,
 }
 
-pub(crate) struct Family {
+pub(crate) struct ProcessTree {
     mark: String,
     known: Mutex<Known>,
 }
@@ -62,9 +62,9 @@ pub(crate) fn new_mark() -> String {
 }
 
 /// A process and those above it, nearest first. It is read once, however many terminals are asked about it.
-pub struct Lineage(Vec<(Process, Option<String>)>);
+pub struct Ancestry(Vec<(Process, Option<String>)>);
 
-impl Lineage {
+impl Ancestry {
     pub fn of(pid: u32) -> Self {
         let find = system::finder();
         // A reused id could close the chain into a ring.
@@ -81,7 +81,7 @@ impl Lineage {
     }
 }
 
-impl Family {
+impl ProcessTree {
     pub fn new(leader: &Child, mark: String) -> Self {
         let pid = leader.id().cast_signed();
         let known =
@@ -120,9 +120,9 @@ impl Family {
         }
     }
 
-    pub fn includes(&self, lineage: &Lineage) -> bool {
+    pub fn includes(&self, ancestry: &Ancestry) -> bool {
         let known = self.known.lock();
-        lineage
+        ancestry
             .0
             .iter()
             .any(|(process, mark)| known.has(process) || mark.as_ref() == Some(&self.mark))

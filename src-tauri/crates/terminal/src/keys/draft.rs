@@ -3,7 +3,7 @@
 /// Text beyond this many bytes is left out.
 const MAX_TEXT: usize = 64 << 10;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Draft {
     before: Vec<u8>,
     /// What follows the cursor, last byte first.

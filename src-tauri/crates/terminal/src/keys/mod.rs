@@ -20,7 +20,7 @@ pub enum Input {
     Submit { bytes: Vec<u8>, text: String },
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Keys {
     state: State,
     /// The parameters of the sequence in progress.

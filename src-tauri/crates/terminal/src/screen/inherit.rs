@@ -8,7 +8,7 @@ impl Screen {
         let mut earlier = Screen::new(size, self.scrollback);
         earlier.feed(replay);
         // An alternate screen is lost on leaving it, and may be all that the program showed.
-        let alternate = earlier.is_alternate().then(|| earlier.sight().screen);
+        let alternate = earlier.is_alternate().then(|| earlier.screen_text().screen);
         if alternate.is_some() {
             earlier.feed(b"\x1b[?1049l");
         }

@@ -24,7 +24,7 @@ use deferred::Deferred;
 use framer::{Framer, Piece};
 use packed::Packed;
 pub use queries::Colours;
-pub use signals::{Sight, Signal};
+pub use signals::{ScreenText, Signal};
 
 const MAX_SCROLLBACK: usize = 100_000;
 

@@ -14,7 +14,7 @@ pub enum Signal {
 
 /// What is on the screen now, with wrapped rows joined.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Sight {
+pub struct ScreenText {
     pub screen: String,
     /// The line that the cursor is in.
     pub line: String,
@@ -33,11 +33,11 @@ pub(super) fn note_status(sequence: &[u8], effect: &mut Effect) {
 }
 
 impl Screen {
-    pub fn sight(&mut self) -> Sight {
+    pub fn screen_text(&mut self) -> ScreenText {
         self.catch_up();
         let (term, cursor) = (&self.term, self.term.grid().cursor.point);
         let corner = Point::new(term.bottommost_line(), term.last_column());
-        Sight {
+        ScreenText {
             screen: term.bounds_to_string(Point::new(Line(0), Column(0)), corner),
             line: term
                 .bounds_to_string(term.line_search_left(cursor), term.line_search_right(cursor)),
@@ -66,6 +66,6 @@ mod tests {
     fn the_cursors_line_is_whole_when_it_wraps() {
         let mut screen = Screen::new(Size { cols: 10, rows: 4 }, 10);
         screen.feed(b"above\r\nRun it? (Y)es/(N)o");
-        assert_eq!(screen.sight().line, "Run it? (Y)es/(N)o");
+        assert_eq!(screen.screen_text().line, "Run it? (Y)es/(N)o");
     }
 }

@@ -57,10 +57,10 @@ impl Worktrees {
     }
 
     fn start_after(&self, id: SessionId, set_up: TerminalId) -> Result<()> {
-        let tab = self.terminals.tab(set_up).inspect(|tab| tab.wait_for_end());
+        let terminal = self.terminals.get(set_up).inspect(|terminal| terminal.wait_for_end());
         let _once = self.releasing.lock();
         let session = self.sessions.get(id)?;
-        let is_stopped = tab.is_none_or(|tab| tab.was_stopped())
+        let is_stopped = terminal.is_none_or(|terminal| terminal.was_stopped())
             || session.status != Status::Active
             || self.events.is_stopping();
         let Some(task) = Stored::of(&session).filter(|_| !is_stopped) else { return Ok(()) };

@@ -49,7 +49,7 @@ const SUMMARIES: [(&str, &str, Summarise); 2] = [
 ];
 
 #[derive(Default)]
-pub struct Parcel {
+pub struct OutgoingMessage {
     /// The comments and notes.
     pub attached: Outgoing,
     /// The capabilities and summaries.
@@ -58,7 +58,7 @@ pub struct Parcel {
     pub spent: usize,
 }
 
-impl Parcel {
+impl OutgoingMessage {
     /// `review` gives the comments and notes, and pays for them. They come first, and summaries last.
     pub fn new(
         outboxes: &Outboxes,
@@ -147,13 +147,13 @@ impl Outboxes {
             parts.append(&mut waiting.parts);
             Ok(waiting.text)
         };
-        let mut parcel = match goes_alone {
-            true => Parcel::default(),
-            false => Parcel::new(self, to, (&message, &choices), false, review)?,
+        let mut outgoing = match goes_alone {
+            true => OutgoingMessage::default(),
+            false => OutgoingMessage::new(self, to, (&message, &choices), false, review)?,
         };
-        parts.append(&mut parcel.packing.parts);
+        parts.append(&mut outgoing.packing.parts);
         let is_bracketed = to.is_bracketed;
-        let text = text::as_one(&parcel.wrap(&message, is_bracketed), is_bracketed);
+        let text = text::as_one(&outgoing.wrap(&message, is_bracketed), is_bracketed);
 
         let cached = self.capabilities.catalogue_of(to.session, false)?;
         let is_ranked = !goes_alone && parts_only != Some(true);
@@ -179,7 +179,7 @@ impl Outboxes {
         Ok(MessagePreview {
             programs: self.capabilities.named_programs(catalogue, words, &kept, None)?,
             tokens: estimate_tokens(&text) as u32,
-            spent: parcel.spent as u32,
+            spent: outgoing.spent as u32,
             budget: self.capabilities.context_budget() as u32,
             text,
             parts,

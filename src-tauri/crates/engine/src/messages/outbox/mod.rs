@@ -18,7 +18,7 @@ use belay_review::ContentId;
 use belay_store::SessionRow;
 use parking_lot::Mutex;
 
-pub use self::compose::{Parcel, Recipient};
+pub use self::compose::{OutgoingMessage, Recipient};
 pub use self::waiting::Room;
 use super::capabilities::Capabilities;
 use super::transcript::Transcripts;

@@ -1,41 +1,91 @@
 //! Queues messages, and types each into its agent when that is ready for it.
 
-mod courier;
 mod line;
 mod queue;
+mod steps;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use belay_ids::QueuedId;
+use belay_ids::{QueuedId, TerminalId};
+use belay_protocol::Event;
 use belay_protocol::capabilities::{MessagePreview, PreviewMessage};
-use belay_protocol::outbox::{ChangeOutbox, GetOutbox, Outbox, OutboxChange};
-use parking_lot::{Condvar, Mutex};
+use belay_protocol::outbox::{ChangeOutbox, GetOutbox, Outbox, OutboxChange, QueueState};
+use parking_lot::Mutex;
+use tokio::sync::broadcast::error::RecvError;
 
 use super::Terminals;
 use crate::fault::Result;
 
 #[derive(Default)]
-pub struct Couriers {
+pub struct Deliveries {
     /// Where queued messages are going. This is never stored, so after a restart every message is held.
-    routes: Mutex<BTreeMap<QueuedId, courier::Route>>,
-    rerouted: Condvar,
+    routes: Mutex<BTreeMap<QueuedId, Route>>,
     /// Why a message that is held could not be sent.
     refusals: Mutex<HashMap<QueuedId, String>>,
 }
 
+/// When Belay presses the Enter itself.
+#[derive(Clone, Copy, PartialEq)]
+enum Enter {
+    /// Also when the status of a program that never tells it is unknown. For a script, which has nobody to leave the Enter to.
+    UnlessBusy,
+    IfIdle,
+    Never,
+}
+
+#[derive(Clone, Copy)]
+struct Route {
+    terminal: TerminalId,
+    state: QueueState,
+    enter: Enter,
+    /// Whether it waits while the user has unsent text in the terminal.
+    waits_for_typing: bool,
+}
+
+impl Route {
+    fn is_pasted(&self) -> bool {
+        matches!(self.state, QueueState::Sending | QueueState::Pasted)
+    }
+}
+
 impl Terminals {
+    /// A message waits for the queue and for held reverts too. Changes to those are announced as events.
+    pub fn wake_deliveries_on_events(&'static self) {
+        let mut events = self.events.subscribe();
+        std::thread::spawn(move || {
+            loop {
+                match events.blocking_recv() {
+                    Ok(Event::Files { paths: Some(paths), .. }) if !paths.is_empty() => {}
+                    Ok(Event::Files { .. } | Event::Outbox { .. }) | Err(RecvError::Lagged(_)) => {
+                        self.wake_deliveries()
+                    }
+                    Ok(_) => {}
+                    Err(RecvError::Closed) => break,
+                }
+            }
+        });
+    }
+
+    /// Has each message look again at what it waits for.
+    pub fn wake_deliveries(&self) {
+        let ids: BTreeSet<_> =
+            self.deliveries.routes.lock().values().map(|it| it.terminal).collect();
+        ids.into_iter().filter_map(|id| self.get(id)).for_each(|it| it.monitor.wake());
+    }
+
     pub fn outbox(&self, GetOutbox { session }: GetOutbox) -> Result<Outbox> {
         let session = self.sessions.get(session)?;
-        let hooked = self.tabs_of(session.id).into_iter().filter(|tab| tab.adds_context());
+        let hooked =
+            self.in_session(session.id).into_iter().filter(|terminal| terminal.adds_context());
         Ok(Outbox {
             queue: self.queued(session.id)?,
-            hooked: hooked.map(|tab| tab.id).collect(),
+            hooked: hooked.map(|terminal| terminal.id).collect(),
             ..self.outboxes.get(&session)?
         })
     }
 
     pub fn preview_message(&self, call: PreviewMessage) -> Result<MessagePreview> {
-        self.outboxes.preview(&line::recipient(&*self.live_tab(call.terminal)?), call)
+        self.outboxes.preview(&line::recipient(&*self.live(call.terminal)?), call)
     }
 
     pub fn change_outbox(

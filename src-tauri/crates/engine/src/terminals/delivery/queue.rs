@@ -1,9 +1,8 @@
-//! Requests about the queue. Each message that is going somewhere has a [`Courier`] of its own.
+//! Requests about the queue. Each message that is going somewhere has a [`Delivery`] in its terminal's loop.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, mpsc};
 
 use belay_ids::{QueuedId, SessionId, TerminalId};
 use belay_protocol::ErrorCode;
@@ -12,19 +11,19 @@ use belay_protocol::outbox::{QueueState, QueuedMessage};
 use belay_protocol::terminals::{Activity, SendMessage};
 use parking_lot::MutexGuard;
 
-use super::courier::{Courier, Enter, Route, Stopped};
-use super::line;
+use super::steps::{Delivery, Sender, Undelivered};
+use super::{Enter, Route, line};
 use crate::fault::{Fault, Result, fault};
 use crate::messages::outbox::check_length;
 use crate::messages::text;
+use crate::terminals::OpenTerminal;
 use crate::terminals::Terminals;
-use crate::terminals::tab::Tab;
 
 const MAX_QUEUED: usize = 100;
 
 impl Terminals {
     pub fn queued(&self, session: SessionId) -> Result<Vec<QueuedMessage>> {
-        let routes = self.couriers.routes.lock();
+        let routes = self.deliveries.routes.lock();
         let describe = |row: belay_store::outbox::QueuedRow| {
             let route = routes.get(&row.id);
             QueuedMessage {
@@ -35,7 +34,7 @@ impl Terminals {
                 state: route.map_or(QueueState::Held, |route| route.state),
                 refusal: route
                     .is_none()
-                    .then(|| self.couriers.refusals.lock().get(&row.id).cloned())
+                    .then(|| self.deliveries.refusals.lock().get(&row.id).cloned())
                     .flatten(),
             }
         };
@@ -45,30 +44,32 @@ impl Terminals {
     /// The sender keeps its own copy of a message that it waits for, so one that fails leaves the queue.
     pub fn send(
         &'static self,
-        sender_has_left: &AtomicBool,
+        sender_has_left: &Arc<AtomicBool>,
         SendMessage { terminal, text, submit }: SendMessage,
     ) -> Result<()> {
-        let tab = self.live_tab(terminal)?;
-        if !tab.has_agent() {
+        let terminal = self.live(terminal)?;
+        if !terminal.has_agent() {
             check_length(&text)?;
-            return type_into_shell(&tab, &text, submit);
+            return type_into_shell(&terminal, &text, submit);
         }
         if !submit {
-            return dispatch(self.enqueue(&tab, &text, None, route(&tab, Enter::Never))?);
+            return self
+                .enqueue(&terminal, &text, None, route(&terminal, Enter::Never), None)
+                .map(drop);
         }
-        let courier = self.enqueue(&tab, &text, None, route(&tab, Enter::UnlessBusy))?;
-        let stopped = match courier.deliver(&|| sender_has_left.load(SeqCst)) {
-            Ok(Ok(())) => return Ok(()),
-            Ok(Err(stopped)) => stopped,
-            Err(fault) => Stopped::Refused(fault),
+        let (has_left, (outcome, received)) = (sender_has_left.clone(), mpsc::channel());
+        let (route, sender) = (route(&terminal, Enter::UnlessBusy), Sender { has_left, outcome });
+        let id = self.enqueue(&terminal, &text, None, route, Some(sender))?;
+        let Err(cause) = received.recv().unwrap_or(Err(Undelivered::AgentLeft)) else {
+            return Ok(());
         };
-        self.store.delete_queued(courier.id)?;
-        self.couriers.refusals.lock().remove(&courier.id);
-        self.outboxes.announce(tab.session);
-        Err(match stopped {
-            Stopped::AgentLeft => exited(),
-            Stopped::Refused(fault) => fault,
-            Stopped::Withdrawn => fault(
+        self.store.delete_queued(id)?;
+        self.deliveries.refusals.lock().remove(&id);
+        self.outboxes.announce(terminal.session);
+        Err(match cause {
+            Undelivered::AgentLeft => exited(),
+            Undelivered::Refused(fault) => fault,
+            Undelivered::Withdrawn => fault(
                 ErrorCode::Cancelled,
                 "The message was removed from the queue before it was sent.",
                 "Send it again if you still want it.",
@@ -79,13 +80,13 @@ impl Terminals {
     /// For an agent that takes no prompt among its arguments.
     pub fn send_first_prompt(
         &'static self,
-        tab: &Arc<Tab>,
+        terminal: &Arc<OpenTerminal>,
         text: String,
         submit: bool,
     ) -> Result<()> {
         let enter =
-            if submit && !tab.has_known_agent(self) { Enter::UnlessBusy } else { Enter::IfIdle };
-        dispatch(self.enqueue(tab, &text, None, route(tab, enter))?)
+            if submit && !terminal.has_known_agent() { Enter::UnlessBusy } else { Enter::IfIdle };
+        self.enqueue(terminal, &text, None, route(terminal, enter), None).map(drop)
     }
 
     pub fn queue(
@@ -95,19 +96,22 @@ impl Terminals {
         text: &str,
         choices: Option<&Choices>,
     ) -> Result<()> {
-        let tab = self.agent_tab(session, terminal)?;
+        let terminal = self.live_agent(session, terminal)?;
         check_length(text)?;
         // Refused now, it stays in the box. A program that is at work may read otherwise once it has finished.
-        if tab.activity() != Activity::Working {
-            line::check(&tab, &text::paste_as_one(text, tab.terminal.bracketed_paste()))?;
+        if terminal.activity() != Activity::Working {
+            line::wait_until_fits(
+                &terminal,
+                &text::paste_as_one(text, terminal.pty.bracketed_paste()),
+            )?;
         }
-        dispatch(self.enqueue(&tab, text, choices, route(&tab, Enter::IfIdle))?)
+        self.enqueue(&terminal, text, choices, route(&terminal, Enter::IfIdle), None).map(drop)
     }
 
     pub fn paste_waiting(&'static self, session: SessionId, terminal: TerminalId) -> Result<()> {
-        let tab = self.agent_tab(session, terminal)?;
-        let route = Route { minds_typing: false, ..route(&tab, Enter::Never) };
-        dispatch(self.enqueue(&tab, "", None, route)?)
+        let terminal = self.live_agent(session, terminal)?;
+        let route = Route { waits_for_typing: false, ..route(&terminal, Enter::Never) };
+        self.enqueue(&terminal, "", None, route, None).map(drop)
     }
 
     pub fn pause_queued(&self, session: SessionId, id: QueuedId) -> Result<()> {
@@ -133,39 +137,43 @@ impl Terminals {
         id: QueuedId,
         terminal: TerminalId,
     ) -> Result<()> {
-        let tab = self.agent_tab(session, terminal)?;
+        let terminal = self.live_agent(session, terminal)?;
         let mut routes = self.lock_unsent(session, id)?;
         if let Some(route) = routes.get_mut(&id) {
-            route.minds_typing &= route.state != QueueState::BehindTyping;
+            route.waits_for_typing &= route.state != QueueState::BehindTyping;
             route.state = QueueState::Waiting;
             return Ok(());
         }
-        self.couriers.refusals.lock().remove(&id);
-        routes.insert(id, route(&tab, Enter::IfIdle));
+        self.deliveries.refusals.lock().remove(&id);
+        routes.insert(id, route(&terminal, Enter::IfIdle));
         drop(routes);
-        dispatch(Courier { terminals: self, tab, id })
+        Delivery::new(self, terminal, id, Enter::IfIdle, None).start();
+        Ok(())
     }
 
     pub fn remove_queued(&self, session: SessionId, id: QueuedId) -> Result<()> {
-        let mut routes = self.couriers.routes.lock();
+        let mut routes = self.deliveries.routes.lock();
         if self.is_queued(session, id)? {
             self.store.finish_queued(session, id)?;
-            routes.remove(&id);
+            // Its delivery has to learn of this, and no longer has a route by which to be woken.
+            let terminal = routes.remove(&id).and_then(|route| self.get(route.terminal));
+            terminal.inspect(|terminal| terminal.monitor.wake());
         }
         Ok(())
     }
 
     fn enqueue(
         &'static self,
-        tab: &Arc<Tab>,
+        terminal: &Arc<OpenTerminal>,
         text: &str,
         choices: Option<&Choices>,
         route: Route,
-    ) -> Result<Courier> {
+        sender: Option<Sender>,
+    ) -> Result<QueuedId> {
         check_length(text)?;
         // Under the lock, so that no list sees the message without its route.
-        let mut routes = self.couriers.routes.lock();
-        if self.store.queue(tab.session)?.len() >= MAX_QUEUED {
+        let mut routes = self.deliveries.routes.lock();
+        if self.store.queue(terminal.session)?.len() >= MAX_QUEUED {
             let message = format!("{MAX_QUEUED} messages are queued in this session already.");
             return Err(fault(
                 ErrorCode::Busy,
@@ -174,10 +182,12 @@ impl Terminals {
             ));
         }
         let choices = choices.and_then(|it| serde_json::to_string(it).ok()).unwrap_or_default();
-        let id = self.store.enqueue(tab.session, text, &choices)?;
+        let id = self.store.enqueue(terminal.session, text, &choices)?;
         routes.insert(id, route);
-        self.outboxes.announce(tab.session);
-        Ok(Courier { terminals: self, tab: tab.clone(), id })
+        drop(routes);
+        self.outboxes.announce(terminal.session);
+        Delivery::new(self, terminal.clone(), id, route.enter, sender).start();
+        Ok(id)
     }
 
     /// Keeps a message from leaving while it is changed.
@@ -186,7 +196,7 @@ impl Terminals {
         session: SessionId,
         id: QueuedId,
     ) -> Result<MutexGuard<'_, BTreeMap<QueuedId, Route>>> {
-        let routes = self.couriers.routes.lock();
+        let routes = self.deliveries.routes.lock();
         if !self.is_queued(session, id)? || routes.get(&id).is_some_and(Route::is_pasted) {
             let message = "This message has already left the queue.";
             return Err(fault(ErrorCode::Stale, message, "Send another to correct it."));
@@ -198,51 +208,33 @@ impl Terminals {
         Ok(self.store.queue(session)?.iter().any(|row| row.id == id))
     }
 
-    fn agent_tab(&self, session: SessionId, terminal: TerminalId) -> Result<Arc<Tab>> {
-        let tab = self.live_tab(terminal)?;
-        if tab.session != session || !tab.has_agent() {
+    fn live_agent(&self, session: SessionId, terminal: TerminalId) -> Result<Arc<OpenTerminal>> {
+        let terminal = self.live(terminal)?;
+        if terminal.session != session || !terminal.has_agent() {
             let message = "No agent of this session is running in that terminal.";
             return Err(fault(ErrorCode::Invalid, message, "Start an agent, or choose its tab."));
         }
-        Ok(tab)
+        Ok(terminal)
     }
 
-    pub fn live_tab(&self, terminal: TerminalId) -> Result<Arc<Tab>> {
-        self.tab(terminal).filter(|tab| tab.is_live()).ok_or_else(exited)
+    pub fn live(&self, terminal: TerminalId) -> Result<Arc<OpenTerminal>> {
+        self.get(terminal).filter(|terminal| terminal.is_live()).ok_or_else(exited)
     }
 }
-fn type_into_shell(tab: &Tab, text: &str, submit: bool) -> Result<()> {
-    let keys = || text::paste(text, tab.terminal.bracketed_paste());
-    line::check(tab, &keys())?;
-    if tab.shows_question() {
+fn type_into_shell(terminal: &Arc<OpenTerminal>, text: &str, submit: bool) -> Result<()> {
+    let keys = || text::paste(text, terminal.pty.bracketed_paste());
+    line::wait_until_fits(terminal, &keys())?;
+    if terminal.shows_question() {
         let message = "The message was not sent. A question is waiting in this shell, and would take it for its answer.";
         return Err(fault(ErrorCode::Busy, message, "Answer it first, with `belay attach`."));
     }
-    tab.input((keys() + if submit { "\r" } else { "" }).as_bytes());
+    terminal.input((keys() + if submit { "\r" } else { "" }).as_bytes());
     Ok(())
 }
 
-fn route(tab: &Tab, enter: Enter) -> Route {
-    let minds_typing = enter != Enter::UnlessBusy;
-    Route { terminal: tab.id, state: QueueState::Waiting, enter, minds_typing }
-}
-
-/// Delivers in the background, whatever becomes of the client.
-fn dispatch(courier: Courier) -> Result<()> {
-    let (terminals, id) = (courier.terminals, courier.id);
-    let deliver = move || {
-        if let Err(Fault(error)) = courier.deliver(&|| false) {
-            tracing::warn!("a message stays in the queue: {error}");
-        }
-    };
-    std::thread::Builder::new().name("courier".into()).spawn(deliver).map(drop).map_err(|cause| {
-        terminals.couriers.routes.lock().remove(&id);
-        fault(
-            ErrorCode::Failed,
-            format!("Belay cannot send the message: {cause}."),
-            "It is kept in the queue.",
-        )
-    })
+fn route(terminal: &OpenTerminal, enter: Enter) -> Route {
+    let waits_for_typing = enter != Enter::UnlessBusy;
+    Route { terminal: terminal.id, state: QueueState::Waiting, enter, waits_for_typing }
 }
 
 fn exited() -> Fault {

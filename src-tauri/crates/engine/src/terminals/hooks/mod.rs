@@ -1,6 +1,6 @@
-//! The endpoint that agents' hooks report to. A token lets its bearer speak for one terminal, while that runs.
+//! The endpoint that agents' hooks report to. A token lets its holder speak for one terminal, while that runs.
 
-mod hear;
+mod report;
 
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
@@ -8,59 +8,66 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_agents::Report;
+use belay_agents::HookReport;
 use belay_protocol::hooks::{MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
 use belay_protocol::wire::MAX_REQUEST_BYTES;
 use belay_protocol::{OsText, with_address};
 use belay_workspace::Predicate;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use super::OpenTerminal;
 use super::Terminals;
-use super::follower::{Follower, take_up_background};
-use super::tab::Tab;
+use super::monitor::{Monitor, recover_background};
 
 /// How long a caller may stall in the middle of its report.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The program that a token was given to.
 #[derive(Clone)]
-pub struct Bearer {
-    pub follower: Arc<Follower>,
+pub struct TokenHolder {
+    pub monitor: Arc<Monitor>,
     /// None for a command that a client runs itself.
-    pub tab: Option<Arc<Tab>>,
+    pub terminal: Option<Arc<OpenTerminal>>,
+}
+
+impl TokenHolder {
+    /// A shell's token counts only while a known agent is in its foreground.
+    pub fn is_agent(&self) -> bool {
+        let is_shell = self.terminal.as_ref().is_some_and(|terminal| terminal.is_shell());
+        !is_shell || self.monitor.call(|event_loop| event_loop.check_for_agent()) == Some(true)
+    }
 }
 
 impl Terminals {
-    /// What a program needs in its environment to reach its follower with `belay hook`, and the host tools.
-    pub fn hook_variables(&self, follower: &Follower) -> [(&'static str, OsText); 3] {
-        self.secrets.learn_token(follower.session, &follower.token);
+    /// What a program needs in its environment to reach its monitor with `belay hook`, and the host tools.
+    pub fn hook_variables(&self, monitor: &Monitor) -> [(&'static str, OsText); 3] {
+        self.secrets.learn_token(monitor.session, &monitor.token);
         let text = |text: &str| std::ffi::OsString::from(text).into();
         [
             (SOCKET_VARIABLE, self.home.hook_socket().into()),
-            (TOKEN_VARIABLE, text(&follower.token)),
+            (TOKEN_VARIABLE, text(&monitor.token)),
             (MCP_URL_VARIABLE, text(self.agents.mcp_url().unwrap_or_default())),
         ]
     }
 
-    pub fn bearer(&self, token: &[u8]) -> Option<Bearer> {
+    pub fn token_holder(&self, token: &[u8]) -> Option<TokenHolder> {
         // Every byte is compared, so that the time taken says nothing of the token.
-        let is_bearer = |follower: &Follower| {
-            let own = follower.token.as_bytes();
+        let is_holder = |monitor: &Monitor| {
+            let own = monitor.token.as_bytes();
             let difference = own.iter().zip(token).fold(0, |all, (one, other)| all | (one ^ other));
             own.len() == token.len() && difference == 0
         };
-        let tab = self.tabs.lock().values().find(|tab| is_bearer(&tab.follower)).cloned();
-        let follower = match &tab {
-            Some(tab) => tab.is_live().then(|| tab.follower.clone())?,
-            None => {
-                self.runs.lock().values().find(|run| is_bearer(&run.follower))?.follower.clone()
-            }
+        let terminal =
+            self.open.lock().values().find(|terminal| is_holder(&terminal.monitor)).cloned();
+        let monitor = match &terminal {
+            Some(terminal) => terminal.is_live().then(|| terminal.monitor.clone())?,
+            None => self.runs.lock().values().find(|run| is_holder(&run.monitor))?.monitor.clone(),
         };
-        Some(Bearer { follower, tab })
+        Some(TokenHolder { monitor, terminal })
     }
 
     pub fn listen_for_hooks(&'static self) -> io::Result<()> {
-        take_up_background(self);
+        recover_background(self);
         let socket = self.home.hook_socket();
         let _ = std::fs::remove_file(&socket);
         let listener = with_address(&socket, |address| UnixListener::bind(address))?;
@@ -82,21 +89,22 @@ impl Terminals {
 
     /// A report that Belay cannot use gets no answer, so the agent goes on as if there were no hook.
     fn answer_hook(&self, stream: UnixStream) -> Option<()> {
-        let shared = Arc::new(stream);
-        let mut stream = &*shared;
-        stream.set_read_timeout(Some(PATIENCE)).ok()?;
-        stream.set_write_timeout(Some(PATIENCE)).ok()?;
+        stream.set_read_timeout(Some(TIMEOUT)).ok()?;
+        stream.set_write_timeout(Some(TIMEOUT)).ok()?;
         let mut received = Vec::new();
-        stream.take(MAX_REQUEST_BYTES).read_to_end(&mut received).ok()?;
+        (&stream).take(MAX_REQUEST_BYTES).read_to_end(&mut received).ok()?;
         let (token, json) = received.split_at(received.iter().position(|&byte| byte == b'\n')?);
-        let is_agent = |bearer: &Bearer| bearer.tab.as_ref().is_none_or(|tab| tab.sees_agent());
-        let Bearer { follower, tab } = self.bearer(token).filter(is_agent)?;
-        let caller = shared.clone();
-        let has_gone_ahead: Predicate = Arc::new(move || has_hung_up(&caller));
-        self.hear(&follower, tab.as_deref(), Report::parse(json)?, &has_gone_ahead, |context| {
-            let output = context.map_or(String::new(), |(report, it)| report.answer(&it));
-            let _ = stream.write_all(output.as_bytes());
-            let _ = stream.shutdown(Shutdown::Both);
+        let (holder, report) = (self.token_holder(token)?, HookReport::parse(json)?);
+        let stream = Arc::new(stream);
+        let caller = stream.clone();
+        let is_late: Predicate = Arc::new(move || has_hung_up(&caller));
+        holder.monitor.send(move |event_loop| {
+            if event_loop.check_for_agent() {
+                event_loop.handle_hook(report, is_late, |output| {
+                    let _ = (&*stream).write_all(output.as_bytes());
+                    let _ = stream.shutdown(Shutdown::Both);
+                });
+            }
         });
         Some(())
     }

@@ -16,26 +16,25 @@ use crate::fault::{Fault, Result, fault, wire};
 use crate::messages::transcript::Said;
 use crate::paths::inside;
 use crate::sessions::projects;
-use crate::terminals::Bearer;
+use crate::terminals::TokenHolder;
 
 /// The tool's name under which the transcript shows what a call gave.
 const RESULT: &str = "result";
 
 impl BuiltinAgent {
-    fn bearer(&self, token: &str) -> Result<Bearer> {
-        let is_agent = |bearer: &Bearer| bearer.tab.as_ref().is_none_or(|tab| tab.sees_agent());
-        self.terminals.bearer(token.as_bytes()).filter(is_agent).ok_or_else(lost)
+    fn holder(&self, token: &str) -> Result<TokenHolder> {
+        self.terminals.token_holder(token.as_bytes()).filter(TokenHolder::is_agent).ok_or_else(lost)
     }
 
-    fn run(&self, bearer: &Bearer, id: BuiltinRunId) -> Result<RunRow> {
+    fn run(&self, holder: &TokenHolder, id: BuiltinRunId) -> Result<RunRow> {
         self.store
             .builtin_run(id)?
-            .filter(|run| run.session == bearer.follower.session)
+            .filter(|run| run.session == holder.monitor.session)
             .ok_or_else(lost)
     }
 
     pub fn find_session(&self, call: FindBuiltinSession) -> Result<Option<SessionId>> {
-        Ok(self.bearer(&call.token).ok().map(|bearer| bearer.follower.session))
+        Ok(self.holder(&call.token).ok().map(|holder| holder.monitor.session))
     }
 
     pub fn history(&self, call: GetBuiltinHistory) -> Result<Vec<String>> {
@@ -43,14 +42,17 @@ impl BuiltinAgent {
     }
 
     pub fn begin_run(&self, call: BeginBuiltinRun) -> Result<BegunBuiltinRun> {
-        let Bearer { follower, tab } = self.bearer(&call.token)?;
-        let turn = follower.working_turn().ok_or_else(|| {
+        let TokenHolder { monitor, terminal } = self.holder(&call.token)?;
+        let turn = monitor.open_turn().ok_or_else(|| {
             let message =
                 "No snapshot could be taken, so the agent's changes could not be taken back.";
             fault(ErrorCode::Failed, message, "`belay doctor` may say why.")
         })?;
-        let loaded =
-            self.capabilities.load_for_task(turn.session, tab.map(|tab| tab.id), &call.task)?;
+        let loaded = self.capabilities.load_for_task(
+            turn.session,
+            terminal.map(|terminal| terminal.id),
+            &call.task,
+        )?;
         let secrets = self.secrets.of_session(&self.sessions.get(turn.session)?)?;
         let run = self.store.begin_builtin_run(turn.session, turn.number, &call.model)?;
         self.events.send(Event::BuiltinRuns { session: turn.session });
@@ -62,31 +64,27 @@ impl BuiltinAgent {
     }
 
     pub fn note(&self, NoteBuiltin { token, note }: NoteBuiltin) -> Result<()> {
-        let follower = self.bearer(&token)?.follower;
+        let monitor = self.holder(&token)?.monitor;
         let said = match note {
             BuiltinNote::Reply(text) => Said::Reply(text),
             BuiltinNote::Result(detail) => Said::Tool { name: RESULT.into(), detail },
             BuiltinNote::Answer(text) => Said::Notice(format!("You said: {text}")),
         };
         // A hook's message is stored after the agent is let go, and must come first.
-        let _in_order = follower.hearing.lock();
-        self.transcripts.record(
-            follower.session,
-            follower.latest_turn().map(|turn| turn.number),
-            said,
-        );
+        let turn = monitor.wait_for_hooks();
+        self.transcripts.record(monitor.session, turn.map(|turn| turn.number), said);
         Ok(())
     }
 
     pub fn keep_file(&self, KeepBuiltinFile { token, file }: KeepBuiltinFile) -> Result<()> {
-        let follower = self.bearer(&token)?.follower;
-        let (workspace, file) = (&follower.workspace, file.as_path());
+        let monitor = self.holder(&token)?.monitor;
+        let (workspace, file) = (&monitor.workspace, file.as_path());
         let refuse = |why| Err(fault(ErrorCode::Failed, why, "Ask the person to edit it."));
         let path = inside(&file.strip_prefix(workspace.root()).unwrap_or(file).into())?;
         if file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(projects::FILE_NAME)) {
             return refuse("It holds the project's settings for Belay.");
         }
-        workspace.begin_edit(follower.working_turn().ok_or_else(lost)?, [path.clone()].into())?;
+        workspace.begin_edit(monitor.open_turn().ok_or_else(lost)?, [path.clone()].into())?;
         let is_exposed = || file.is_file() && !workspace.has_copy_of(&path);
         if is_exposed() {
             workspace.protect(&path)?;
@@ -98,8 +96,8 @@ impl BuiltinAgent {
     }
 
     pub fn end_round(&self, call: EndBuiltinRound) -> Result<Vec<OsText>> {
-        let bearer = self.bearer(&call.token)?;
-        let (run, workspace) = (self.run(&bearer, call.run)?, &bearer.follower.workspace);
+        let holder = self.holder(&call.token)?;
+        let (run, workspace) = (self.run(&holder, call.run)?, &holder.monitor.workspace);
         workspace.snapshot(ScanMode::Incremental)?;
         let turn = Turn { session: run.session, number: run.turn };
         let mut steps = self.store.steps(workspace.id(), run.last_step)?;
@@ -119,7 +117,7 @@ impl BuiltinAgent {
         let result = call.last_result.as_deref();
         let result = result.map(|text| NewMessage { session, turn, role: Role::Tool, tool, text });
         let history = messages(&call.history);
-        let _in_order = bearer.follower.hearing.lock();
+        holder.monitor.wait_for_hooks();
         self.store.add_builtin_round(
             &run,
             &round.to_string(),
@@ -133,7 +131,7 @@ impl BuiltinAgent {
     }
 
     pub fn end_run(&self, call: EndBuiltinRun) -> Result<()> {
-        let run = self.run(&self.bearer(&call.token)?, call.run)?;
+        let run = self.run(&self.holder(&call.token)?, call.run)?;
         let status = json!(call.status);
         let status = status.as_str().unwrap_or_default();
         self.store.end_builtin_run(&run, status, &call.summary, &messages(&call.history))?;

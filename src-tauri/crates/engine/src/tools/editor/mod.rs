@@ -98,11 +98,11 @@ impl Editors {
 
     /// An editor that failed keeps its tab, which says why.
     fn close_when_done(&self, terminal: TerminalId) -> Result<()> {
-        let Some(tab) = self.terminals.tab(terminal) else { return Ok(()) };
-        tab.wait_for_end();
-        if self.terminals.terminal_row(terminal)?.exit == Some(0) {
-            self.terminals.stop_tabs(|other| other.id == tab.id);
-            self.store.delete_terminal(tab.id)?;
+        let Some(terminal) = self.terminals.get(terminal) else { return Ok(()) };
+        terminal.wait_for_end();
+        if self.terminals.terminal_row(terminal.id)?.exit == Some(0) {
+            self.terminals.stop_where(|other| other.id == terminal.id);
+            self.store.delete_terminal(terminal.id)?;
             self.events.send(Event::Sessions);
         }
         Ok(())

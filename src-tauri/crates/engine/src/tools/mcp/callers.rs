@@ -6,8 +6,8 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use super::HostTools;
-use crate::terminals::Bearer;
-use crate::terminals::Follower;
+use crate::terminals::Monitor;
+use crate::terminals::TokenHolder;
 use belay_ids::SessionId;
 use parking_lot::Mutex;
 
@@ -24,13 +24,13 @@ pub struct Callers {
 #[derive(Clone)]
 pub struct Caller {
     pub tools: &'static HostTools,
-    pub bearer: Bearer,
+    pub holder: TokenHolder,
     memory: Arc<Memory>,
 }
 
 /// What lasts from one request to the next.
 struct Memory {
-    of: Weak<Follower>,
+    of: Weak<Monitor>,
     /// When its requests so far will have been paid off.
     rested_at: Mutex<Instant>,
     /// The shell's folder, as it was last told.
@@ -43,23 +43,23 @@ impl Callers {
     }
 
     pub fn find(&self, token: &str) -> Option<Caller> {
-        let bearer = self.tools.terminals.bearer(token.as_bytes())?;
+        let holder = self.tools.terminals.token_holder(token.as_bytes())?;
         let mut memories = self.memories.lock();
         memories.retain(|_, memory| memory.of.strong_count() > 0);
         let memory = memories.entry(token.into()).or_insert_with(|| {
             Arc::new(Memory {
-                of: Arc::downgrade(&bearer.follower),
+                of: Arc::downgrade(&holder.monitor),
                 rested_at: Mutex::new(Instant::now()),
                 folder: Mutex::default(),
             })
         });
-        Some(Caller { tools: self.tools, bearer, memory: memory.clone() })
+        Some(Caller { tools: self.tools, holder, memory: memory.clone() })
     }
 }
 
 impl Caller {
     pub fn session(&self) -> SessionId {
-        self.bearer.follower.session
+        self.holder.monitor.session
     }
 
     /// Counts a request, unless it is one too many.

@@ -33,7 +33,7 @@ pub fn list_changes(caller: &Caller, _: &Arguments) -> Result<Value> {
 }
 
 pub fn show_file(caller: &Caller, arguments: &Arguments) -> Result<Value> {
-    let (asked, root) = (arguments.text("path")?, caller.bearer.follower.workspace.root());
+    let (asked, root) = (arguments.text("path")?, caller.holder.monitor.workspace.root());
     // One answer for all, so that it does not tell what exists outside.
     let path = file_within(root, &root.join(asked)).ok_or_else(|| {
         fault(

@@ -22,14 +22,14 @@ pub fn read_terminal(caller: &Caller, arguments: &Arguments) -> Result<Value> {
         return Ok(NO_SHELL.into());
     };
     // Before the cut, which could part a key's lines from the one that gives them away.
-    let text = caller.tools.secrets.door(caller.session())?.pass(&shell.terminal.text());
+    let text = caller.tools.secrets.door(caller.session())?.pass(&shell.pty.text());
     let wanted: usize = text.split_inclusive('\n').rev().take(lines).map(str::len).sum();
     let start = text.ceil_char_boundary(text.len() - wanted.min(MAX_BYTES));
     Ok(if text.is_empty() { "The shell's screen is empty." } else { &text[start..] }.into())
 }
 
 pub fn get_terminal_context(caller: &Caller, _: &Arguments) -> Result<Value> {
-    let workspace = caller.bearer.follower.workspace.root().to_string_lossy();
+    let workspace = caller.holder.monitor.workspace.root().to_string_lossy();
     let os = std::env::consts::OS;
     let Some(shell) = caller.tools.terminals.shell(caller.session()) else {
         let note = NO_SHELL;
@@ -37,7 +37,7 @@ pub fn get_terminal_context(caller: &Caller, _: &Arguments) -> Result<Value> {
             json!({ "cwd": workspace, "workspace": workspace, "shell": null, "os": os, "note": note }),
         );
     };
-    let (terminal, size) = (&shell.terminal, shell.terminal.size());
+    let (terminal, size) = (&shell.pty, shell.pty.size());
     Ok(json!({
         "cwd": terminal.folder().as_deref().map(|folder| folder.to_string_lossy()),
         "workspace": workspace,
@@ -64,7 +64,7 @@ pub fn check_for_updates(caller: &Caller, _: &Arguments) -> Result<Value> {
         let statuses = tools.suggestions.describe_all(session, decided).into_iter().map(status);
         news.insert("suggestions".into(), statuses.collect());
     }
-    let folder = tools.terminals.shell(session).and_then(|shell| shell.terminal.folder());
+    let folder = tools.terminals.shell(session).and_then(|shell| shell.pty.folder());
     if let Some(folder) = folder.and_then(|folder| caller.news_of_folder(folder)) {
         news.insert("cwd".into(), folder.to_string_lossy().into());
     }
@@ -82,7 +82,7 @@ pub fn suggest_input(caller: &Caller, arguments: &Arguments) -> Result<Value> {
         (_, Some(line)) => format!("{line}\n"),
         _ => input.into(),
     };
-    Ok(status(caller.tools.suggestions.suggest(&caller.bearer, &input, explanation)?))
+    Ok(status(caller.tools.suggestions.suggest(&caller.holder, &input, explanation)?))
 }
 
 pub fn get_suggestion_status(caller: &Caller, arguments: &Arguments) -> Result<Value> {

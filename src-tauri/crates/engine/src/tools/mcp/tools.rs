@@ -127,8 +127,8 @@ pub static TOOLS: [Tool; 9] = [
         parameters: &[required("name", "A name from find_capabilities.")],
         is_read_only: true,
         run: |caller, arguments| {
-            let (name, terminal) = (arguments.text("name")?, caller.bearer.tab.as_ref());
-            let terminal = terminal.map(|tab| tab.id);
+            let (name, terminal) = (arguments.text("name")?, caller.holder.terminal.as_ref());
+            let terminal = terminal.map(|terminal| terminal.id);
             Ok(caller.tools.capabilities.load(caller.session(), terminal, name)?.into())
         },
     },

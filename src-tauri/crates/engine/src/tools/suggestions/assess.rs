@@ -9,7 +9,7 @@ use belay_store::suggestions::SuggestionRow;
 
 use super::Suggestions;
 use super::spelling;
-use crate::terminals::Tab;
+use crate::terminals::OpenTerminal;
 
 /// What input would meet in the shell now.
 #[derive(Default)]
@@ -36,8 +36,8 @@ impl Suggestions {
 }
 
 impl Setting {
-    fn of(shell: &Tab) -> Self {
-        let (job, is_secret) = (shell.terminal.job(), shell.terminal.reads_secret());
+    fn of(shell: &OpenTerminal) -> Self {
+        let (job, is_secret) = (shell.pty.job(), shell.pty.reads_secret());
         let line = shell.prompt.line().filter(|_| job.is_none() && !is_secret);
         let running = |job: String| {
             let job = spelling::prose(&job);

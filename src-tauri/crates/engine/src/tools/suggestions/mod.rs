@@ -13,8 +13,8 @@ use crate::events::Events;
 use crate::fault::{Fault, Result, fault};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
-use crate::terminals::Bearer;
 use crate::terminals::Terminals;
+use crate::terminals::TokenHolder;
 use crate::terminals::wait_for_first_prompt;
 use belay_store::Store;
 use derive_new::new;
@@ -38,19 +38,24 @@ pub struct Suggestions {
 }
 
 impl Suggestions {
-    pub fn suggest(&self, from: &Bearer, input: &str, explanation: &str) -> Result<Suggestion> {
+    pub fn suggest(
+        &self,
+        from: &TokenHolder,
+        input: &str,
+        explanation: &str,
+    ) -> Result<Suggestion> {
         check_input(input)?;
         if explanation.chars().count() > MAX_EXPLANATION_CHARS {
             let message = format!("The explanation is over {MAX_EXPLANATION_CHARS} characters.");
             return Err(fault(ErrorCode::TooLarge, message, "Say it in a sentence or two."));
         }
-        let (session, _only_change) = (from.follower.session, self.changing.lock());
+        let (session, _only_change) = (from.monitor.session, self.changing.lock());
         if self.store.waiting_suggestions(session)? >= MAX_WAITING {
             let message = format!("{MAX_WAITING} suggestions are waiting for the user already.");
             return Err(fault(ErrorCode::Busy, message, "Wait until some have been decided."));
         }
-        self.terminals.shell_or_new(session, from.tab.as_deref())?;
-        let recipe = from.tab.as_ref().and_then(|tab| self.terminals.recipe(tab));
+        self.terminals.shell_or_new(session, from.terminal.as_deref())?;
+        let recipe = from.terminal.as_ref().and_then(|terminal| self.terminals.recipe(terminal));
         let agent = recipe.filter(|it| !it.is_shell).map_or("An agent".into(), |it| it.title);
         let (agent, explanation) = (spelling::prose(&agent), spelling::prose(explanation));
         let id = self.store.add_suggestion(session, &agent, input, &explanation)?;
@@ -97,7 +102,7 @@ impl Suggestions {
             SuggestionChoice::Approve { version, is_confirmed } => {
                 self.check_approval(&now, &version, is_confirmed)?;
                 let shell = match now.shell {
-                    Some(id) => self.terminals.tab(id).ok_or_else(changed)?,
+                    Some(id) => self.terminals.get(id).ok_or_else(changed)?,
                     None => self.terminals.shell_or_new(row.session, None)?,
                 };
                 wait_for_first_prompt(&shell);

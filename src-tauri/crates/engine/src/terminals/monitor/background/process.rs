@@ -12,9 +12,9 @@ const EXITING: u64 = 4;
 
 /// The processes that existed at some moment. The inode tells one from a later one with its id.
 #[derive(Default)]
-pub struct Roll(HashSet<(u32, u64)>);
+pub struct ProcessList(HashSet<(u32, u64)>);
 
-impl Roll {
+impl ProcessList {
     pub fn take() -> Self {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let named = |it: fs::DirEntry| Some((it.file_name().to_str()?.parse().ok()?, it.ino()));
@@ -96,7 +96,7 @@ impl Process {
     }
 
     /// Rises whenever it runs.
-    pub fn wakefulness(&self) -> u64 {
+    pub fn run_count(&self) -> u64 {
         let status = self.text("status");
         let switches = ["voluntary_ctxt_switches", "nonvoluntary_ctxt_switches"];
         self.ticks + switches.iter().filter_map(|name| field(&status, name)).sum::<u64>()

@@ -6,17 +6,20 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use belay_workspace::{Suspicion, WriteEvidence, file_clock};
 use serde::{Deserialize, Serialize};
 
-use super::process::{OpenFile, Output, Process, Roll, boot};
+use super::process::{OpenFile, Output, Process, ProcessList, boot};
 
 /// A file's time may lag behind the clock by a tick, and is set before the counters rise.
 const SLACK: i64 = 20_000_000;
+/// The kernel counts dirtied bytes in whole pages.
 const PAGE: u64 = 4096;
+/// A process that never stops writing never reads the same twice.
 const MAX_REREADS: usize = 3;
+/// These two keep the record, which is saved as a whole, small.
 const MAX_SPANS: usize = 512;
 const MAX_OWN_FILES: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
-pub struct Family {
+pub struct ProcessTree {
     /// The entry in the environment that gives away one whose parent has gone.
     mark: String,
     boot: String,
@@ -30,13 +33,14 @@ pub struct Family {
     uncounted: u64,
     /// Absent until the first look of this engine, to which every process is new.
     #[serde(skip)]
-    roll: Option<Roll>,
+    list: Option<ProcessList>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Member {
     process: Process,
-    wakefulness: u64,
+    #[serde(rename = "wakefulness")]
+    run_count: u64,
     output: Option<Output>,
     files: Vec<OpenFile>,
 }
@@ -56,13 +60,13 @@ struct Span {
 
 impl Member {
     fn of(process: Process) -> Self {
-        let (wakefulness, output) = (process.wakefulness(), process.output());
-        Self { process, wakefulness, output, files: process.open_files() }
+        let (run_count, output) = (process.run_count(), process.output());
+        Self { process, run_count, output, files: process.open_files() }
     }
 }
 
 /// Those that still live. A write or an exit between two reads would pass for a save, so it reads until they agree.
-fn read_steadily(earlier: &[Member]) -> Vec<Member> {
+fn read_until_stable(earlier: &[Member]) -> Vec<Member> {
     let read = || {
         let again = |member: &Member| {
             let now =
@@ -86,7 +90,7 @@ fn read_steadily(earlier: &[Member]) -> Vec<Member> {
     members
 }
 
-impl Family {
+impl ProcessTree {
     /// Follows them from `since`, which is no later than the moment at which they were found.
     pub fn new(mark: String, members: Vec<Process>, since: i64) -> Self {
         Self {
@@ -97,13 +101,13 @@ impl Family {
             spans: VecDeque::new(),
             own_files: BTreeSet::new(),
             uncounted: 0,
-            roll: None,
+            list: None,
         }
     }
 
-    /// For one whose members are all known, as of this roll.
-    pub fn complete_at(self, roll: Roll) -> Self {
-        Self { roll: Some(roll), ..self }
+    /// For one whose members are all known, as of this list.
+    pub fn complete_at(self, list: ProcessList) -> Self {
+        Self { list: Some(list), ..self }
     }
 
     pub fn has(&self, process: &Process) -> bool {
@@ -111,11 +115,11 @@ impl Family {
     }
 
     pub fn is_over(&self) -> bool {
-        self.members.is_empty() && self.roll.is_some()
+        self.members.is_empty() && self.list.is_some()
     }
 
     /// Whether they have ever been seen to run.
-    pub fn has_stirred(&self) -> bool {
+    pub fn has_run(&self) -> bool {
         !self.spans.is_empty()
     }
 
@@ -124,32 +128,28 @@ impl Family {
             return;
         }
         let (from, is_first) =
-            (std::mem::replace(&mut self.looked_at, file_clock()), self.roll.is_none());
+            (std::mem::replace(&mut self.looked_at, file_clock()), self.list.is_none());
         let earlier = std::mem::take(&mut self.members);
         if is_first && self.boot != boot_id() {
             let to = boot().1.saturating_mul(1_000_000_000);
             self.spans.extend((!earlier.is_empty()).then(|| Span::unknown(from, to)));
-            self.roll = Some(Roll::default());
+            self.list = Some(ProcessList::default());
             return;
         }
-        self.members = read_steadily(&earlier);
+        self.members = read_until_stable(&earlier);
         let has_run = self.members.len() != earlier.len()
-            || self
-                .members
-                .iter()
-                .zip(&earlier)
-                .any(|(now, then)| now.wakefulness != then.wakefulness);
+            || self.members.iter().zip(&earlier).any(|(now, then)| now.run_count != then.run_count);
         if has_run || is_first {
-            self.take_in_newcomers();
+            self.adopt_new_processes();
         }
         if let Some(span) = self.compare(&earlier, from, has_run) {
             self.add(span);
         }
     }
 
-    fn take_in_newcomers(&mut self) {
-        let roll = Roll::take();
-        let mut new = roll.since(&self.roll.take().unwrap_or_default());
+    fn adopt_new_processes(&mut self) {
+        let list = ProcessList::take();
+        let mut new = list.since(&self.list.take().unwrap_or_default());
         new.retain(|process| !self.has(process));
         let is_marked = |process: &Process| process.has_variable(&self.mark);
         // One whose parent is marked too is the agent's, or comes in with that parent.
@@ -163,10 +163,10 @@ impl Family {
             self.members.extend(new.extract_if(.., |it| it.parent == parent).map(Member::of));
             next += 1;
         }
-        self.roll = Some(roll);
+        self.list = Some(list);
     }
 
-    /// A parent's counters take in those of a child that it reaps, so the family's sums only grow.
+    /// A parent's counters take in those of a child that it reaps, so the tree's sums only grow.
     fn compare(&mut self, earlier: &[Member], from: i64, has_run: bool) -> Option<Span> {
         let sum =
             |members: &[Member], count: fn(&Member) -> u64| members.iter().map(count).sum::<u64>();

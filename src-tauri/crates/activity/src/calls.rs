@@ -1,17 +1,14 @@
 //! The tool calls of a turn that have begun and not ended, and so what the turn can write.
 
-use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use belay_agents::Tool;
-use belay_review::RelPath;
 
 #[derive(Default)]
 pub struct Calls(Vec<Call>);
 
 struct Call {
     tool: Tool,
-    /// The files in the workspace that it edits.
-    files: BTreeSet<RelPath>,
     stage: Stage,
 }
 
@@ -27,8 +24,8 @@ pub enum Stage {
 }
 
 impl Calls {
-    pub fn begin(&mut self, tool: &Tool, files: BTreeSet<RelPath>) {
-        self.0.push(Call { tool: tool.clone(), files, stage: Stage::Running });
+    pub fn begin(&mut self, tool: Tool) {
+        self.0.push(Call { tool, stage: Stage::Running });
     }
 
     /// Gives its stage, if its beginning was heard.
@@ -40,7 +37,7 @@ impl Calls {
     pub fn ask(&mut self, tool: Option<&Tool>) {
         let asked = match tool {
             Some(tool) => Some(self.find(tool).unwrap_or_else(|| {
-                self.begin(tool, BTreeSet::new());
+                self.begin(Tool { files: Vec::new(), ..tool.clone() });
                 self.0.len() - 1
             })),
             None if self.is_asking() => None,
@@ -49,18 +46,15 @@ impl Calls {
         asked.inspect(|&at| self.0[at].stage = Stage::Asking);
     }
 
-    pub fn is_asking(&self) -> bool {
+    fn is_asking(&self) -> bool {
         self.0.iter().any(|call| call.stage == Stage::Asking)
     }
 
-    /// Gives the files that the call is about to edit.
-    pub fn answer(&mut self) -> BTreeSet<RelPath> {
-        let call = self.0.iter_mut().find(|call| call.stage == Stage::Asking);
-        let answer = |call: &mut Call| {
-            call.stage = Stage::Answered;
-            call.files.clone()
-        };
-        call.map(answer).unwrap_or_default()
+    /// Gives the files that the call which was asking is about to edit.
+    pub fn answer(&mut self) -> Option<Vec<PathBuf>> {
+        let call = self.0.iter_mut().find(|call| call.stage == Stage::Asking)?;
+        call.stage = Stage::Answered;
+        Some(call.tool.files.clone())
     }
 
     pub fn drop_those(&mut self, stages: &[Stage]) {

@@ -5,20 +5,21 @@ use belay_protocol::hooks::TOKEN_VARIABLE;
 use super::process::Process;
 
 /// What tells an agent's processes from all others.
-pub struct Parentage {
+#[derive(Clone)]
+pub struct Owner {
     /// The entry in their environment.
     pub mark: String,
     /// The leader of its terminal, or the `belay run` around it.
     pub root: Option<u32>,
 }
 
-impl Parentage {
-    pub fn new(token: &str, root: Option<u32>) -> Self {
-        Self { mark: format!("{TOKEN_VARIABLE}={token}"), root }
+impl Owner {
+    pub fn new(token: &str) -> Self {
+        Self { mark: format!("{TOKEN_VARIABLE}={token}"), root: None }
     }
 
     /// Those of the `new` processes that are its own and not the agent itself, unless that `has_exited`.
-    pub fn strays(&self, new: Vec<Process>, has_exited: bool) -> Vec<Process> {
+    pub fn leftovers(&self, new: Vec<Process>, has_exited: bool) -> Vec<Process> {
         let is_root = |pid: u32| Some(pid) == self.root;
         let mut own = new;
         own.retain(|process| {
