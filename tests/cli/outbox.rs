@@ -50,6 +50,8 @@ impl Desk {
 
     fn agent_is(&self, status: &str) {
         self.machine.write("../status", status);
+        // A later status that is written before the agent has removed this one would be lost.
+        wait_until("the agent to read it", || !self.machine.exists("../status"));
         self.wait_for_activity(if status == "blocked" { "needs-you" } else { status });
     }
 
