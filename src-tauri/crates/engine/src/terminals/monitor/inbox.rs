@@ -98,3 +98,21 @@ impl<Request> Inbox<Request> {
             std::mem::replace(&mut *self.queues.lock(), Queues::new(true));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_stays_small_and_pushes_out_no_event_of_another_kind() {
+        let inbox = Inbox::<()>::new();
+        inbox.post(Input::Escape("done".into()));
+        (0..10_000).for_each(|_| inbox.post(Input::Output));
+        assert_eq!(inbox.queues.lock().events.len(), 2);
+        (0..10_000).for_each(|count| inbox.post(Input::Title(count.to_string())));
+        let events = inbox.take_events();
+        assert_eq!(events.len(), MAX_EVENTS);
+        assert!(matches!(&events[0].1, Input::Escape(_)));
+        assert!(matches!(&events[MAX_EVENTS - 1].1, Input::Title(title) if title == "9999"));
+    }
+}
