@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::time::{ClockId, clock_gettime};
 
 /// The exit status of a worker that ran out.
-pub(crate) const SPENT: i32 = 3;
+pub(crate) const EXHAUSTED: i32 = 3;
 /// Unoptimised code needs longer.
 const SLOWDOWN: u32 = if cfg!(debug_assertions) { 5 } else { 1 };
 const LIMIT: Duration = Duration::from_millis(900).saturating_mul(SLOWDOWN);
@@ -30,7 +30,7 @@ pub(crate) fn within<T>(work: impl FnOnce() -> T) -> T {
         std::thread::spawn(move || {
             while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 if used() > deadline {
-                    std::process::exit(SPENT);
+                    std::process::exit(EXHAUSTED);
                 }
             }
         });

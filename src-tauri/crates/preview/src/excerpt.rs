@@ -7,7 +7,7 @@ use belay_protocol::preview::PreviewOptions;
 use belay_protocol::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::formats::{self, MIB};
+use crate::formats::{self, Format, MIB};
 
 /// Read for each row or line asked for, above a floor that leaves room for very long ones.
 const BYTES_PER_LINE: u64 = 256;
@@ -30,7 +30,7 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     pub fn take(name: &[u8], source: Source, options: &PreviewOptions) -> Result<Self> {
-        let format = formats::of(name);
+        let format = Format::of(name).spec();
         let budget = match format.read {
             formats::Read::Bytes(_) => format.max_bytes,
             formats::Read::Text(_) => {
@@ -43,13 +43,7 @@ impl Excerpt {
             }
             Source::Bytes(bytes) => Self::read(&bytes[..], bytes.len() as u64, budget),
         };
-        excerpt.map_err(|cause| {
-            Error::new(
-                ErrorCode::Failed,
-                format!("Belay cannot read {}: {cause}.", String::from_utf8_lossy(name)),
-                "Check that it is an ordinary file, and that you may read it.",
-            )
-        })
+        excerpt.map_err(|cause| unreadable(name, cause))
     }
 
     fn read(file: impl Read, size: u64, budget: u64) -> io::Result<Self> {
@@ -59,4 +53,13 @@ impl Excerpt {
         bytes.truncate(budget as usize);
         Ok(Self { bytes, size: size.max(length), cut_end: length > budget })
     }
+}
+
+pub(crate) fn unreadable(name: &[u8], cause: io::Error) -> Error {
+    let message = format!("Belay cannot read {}: {cause}.", String::from_utf8_lossy(name));
+    Error::new(
+        ErrorCode::Failed,
+        message,
+        "Check that it is an ordinary file, and that you may read it.",
+    )
 }

@@ -1,24 +1,61 @@
-//! The table of formats. A file's name alone decides which one reads it.
+//! The registry of formats. A file's name alone decides which one reads it.
 
 use belay_protocol::preview::{PreviewContent, PreviewOptions};
 
-use crate::compare::Compare;
+use crate::compare::ComparisonSpec;
 use crate::excerpt::Excerpt;
 use crate::reading::{Input, Report};
-use crate::{html, image, json, log, markdown, patch, svg, table, text, yaml};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
-pub struct Format {
+macro_rules! formats {
+    ($($format:ident => $spec:expr,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Format {
+            $($format,)*
+        }
+
+        impl Format {
+            pub const ALL: &[Self] = &[$(Self::$format,)*];
+
+            pub fn spec(self) -> &'static Spec {
+                match self {
+                    $(Self::$format => &$spec,)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    Text => TEXT,
+    Table => crate::table::SPEC,
+    Json => crate::json::SPEC,
+    JsonLines => crate::json::LINES_SPEC,
+    Yaml => crate::yaml::SPEC,
+    Markdown => crate::markdown::SPEC,
+    Log => crate::log::SPEC,
+    Patch => crate::patch::SPEC,
+    Image => crate::image::SPEC,
+    Svg => crate::svg::SPEC,
+    Html => crate::html::SPEC,
+}
+
+/// All that other modules know of a format.
+pub struct Spec {
     /// What the window calls the view. Plain text has none.
     pub label: Option<&'static str>,
     /// In lower case.
     pub extensions: &'static [&'static str],
+    /// Such files grow at their end, so they open there, and growth is taken for an append.
+    pub is_append_only: bool,
     pub(crate) read: Read,
-    pub(crate) compare: Option<Compare>,
-    /// No more of a file is read.
+    pub(crate) comparison: Option<ComparisonSpec>,
+    /// A preview reads no more of a file.
     pub(crate) max_bytes: u64,
-    /// Even many NULs do not make the file binary.
+    /// It has no line endings or encoding that an edit could damage.
+    pub(crate) is_binary: bool,
+    /// Even many NULs do not make a file binary.
     pub(crate) may_hold_nul: bool,
 }
 
@@ -28,42 +65,26 @@ pub(crate) enum Read {
     Bytes(fn(&Excerpt, &PreviewOptions, &mut Report) -> PreviewContent),
 }
 
-pub(crate) const TEXT: Format = Format {
+/// Other formats take their defaults from this.
+pub(crate) const TEXT: Spec = Spec {
     label: None,
     extensions: &[],
-    read: Read::Text(text::read),
-    compare: None,
+    is_append_only: false,
+    read: Read::Text(crate::text::read),
+    comparison: None,
     max_bytes: 64 * MIB,
+    is_binary: false,
     may_hold_nul: false,
 };
 
-pub const FORMATS: &[Format] = &[
-    markdown::FORMAT,
-    table::CSV,
-    table::TSV,
-    table::PSV,
-    json::FORMAT,
-    json::LINES,
-    yaml::FORMAT,
-    log::FORMAT,
-    patch::FORMAT,
-    image::FORMAT,
-    svg::FORMAT,
-    html::FORMAT,
-];
-
-pub fn is_log(path: &[u8]) -> bool {
-    of(path).label == log::FORMAT.label
-}
-
-pub fn of(path: &[u8]) -> &'static Format {
-    let path = String::from_utf8_lossy(path).to_ascii_lowercase();
-    let name = path.rsplit('/').next().unwrap_or_default();
-    let extension = match is_rotated_log(name) {
-        true => "log",
-        false => name.rsplit_once('.').map_or("", |(_, extension)| extension),
-    };
-    FORMATS.iter().find(|format| format.extensions.contains(&extension)).unwrap_or(&TEXT)
+impl Format {
+    pub fn of(path: &[u8]) -> Self {
+        let path = String::from_utf8_lossy(path).to_ascii_lowercase();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let named = Self::ALL.iter().find(|format| format.spec().extensions.contains(&extension));
+        if is_rotated_log(name) { Self::Log } else { named.copied().unwrap_or(Self::Text) }
+    }
 }
 
 /// Such as `app.log.1`, `app.log-20260131` or `app.log.old`.

@@ -1,16 +1,16 @@
-//! What names a row or a record, and what spreadsheets and other programs do to such a name unasked.
+//! Ids of rows and records, and how spreadsheets and other programs damage them.
 
 use std::borrow::Cow;
 
 use belay_protocol::review::WarningCode;
 
-/// A whole number of fewer digits is never rounded.
-const LONG: usize = 12;
+/// Spreadsheets show a whole number in full up to 11 digits.
+const MIN_ROUNDED_DIGITS: usize = 12;
 /// As many as a spreadsheet keeps.
 pub(crate) const KEPT_DIGITS: usize = 15;
 
 /// Whether the last word of a column's or a key's name is one of these, as in `user_id` and `userId`.
-pub(crate) fn ends_in(name: &str, words: &[&str]) -> bool {
+pub(crate) fn last_word_is(name: &str, words: &[&str]) -> bool {
     let last = name.trim().rsplit([' ', '_', '-', '.']).next().unwrap_or_default();
     let is_hump = |two: &[u8]| two[0].is_ascii_lowercase() && two[1].is_ascii_uppercase();
     let humped = &last[last.as_bytes().windows(2).rposition(is_hump).map_or(0, |at| at + 1)..];
@@ -18,13 +18,13 @@ pub(crate) fn ends_in(name: &str, words: &[&str]) -> bool {
 }
 
 pub(crate) fn is_id_column(name: &str) -> bool {
-    ends_in(name, &["id", "key", "sku", "code", "uuid", "guid", "isbn"])
+    last_word_is(name, &["id", "key", "sku", "code", "uuid", "guid", "isbn"])
 }
 
 /// Whether a column of this name says which thing a row is about.
-pub(crate) fn is_naming_column(name: &str) -> bool {
+pub(crate) fn is_identifying_column(name: &str) -> bool {
     let words = ["name", "username", "email", "phone", "url", "slug", "zip", "zipcode", "postcode"];
-    is_id_column(name) || ends_in(name, &words)
+    is_id_column(name) || last_word_is(name, &words)
 }
 
 /// Whether `new` is `old`, but for case, padding, the way a number is written, or damage.
@@ -32,13 +32,13 @@ pub(crate) fn is_same(old: &str, new: &str) -> bool {
     let (old, new) = (old.trim(), new.trim());
     let is_short = |text: &str| text.len() <= KEPT_DIGITS && !text.contains(char::is_alphabetic);
     let number = |text: &str| text.parse::<f64>().ok().filter(|_| is_short(text));
-    loosened(old) == loosened(new)
+    canonical(old) == canonical(new)
         || number(old).is_some_and(|was| number(new) == Some(was))
         || is_rounded(old, new)
 }
 
 /// Without case, padding, leading zeros or a `.0`.
-pub(crate) fn loosened(text: &str) -> Cow<'_, str> {
+pub(crate) fn canonical(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     match whole_number(text) {
         Some(number) => number.into(),
@@ -56,7 +56,7 @@ pub(crate) fn whole_number(text: &str) -> Option<&str> {
 /// The value of a number that is long enough to be rounded, or has been.
 pub(crate) fn long_number(text: &str) -> Option<f64> {
     let may_be = text.starts_with(|first: char| first.is_ascii_digit())
-        && (text.len() >= LONG || text.contains(['e', 'E']));
+        && (text.len() >= MIN_ROUNDED_DIGITS || text.contains(['e', 'E']));
     let number = may_be.then(|| text.replace(',', ".").parse::<f64>().ok())??;
     (number.is_finite() && number >= 1e11).then_some(number)
 }
@@ -100,7 +100,7 @@ fn lost_zeros(old: &str, new: &str) -> bool {
 
 /// Only the ways in which programs round count, since the next id in a series is close to the last one too.
 fn is_rounded(old: &str, new: &str) -> bool {
-    if old.len() < LONG || !is_digits(old) || whole_number(old) == whole_number(new) {
+    if old.len() < MIN_ROUNDED_DIGITS || !is_digits(old) || whole_number(old) == whole_number(new) {
         return false;
     }
     let (Ok(was), Ok(is)) = (old.parse::<f64>(), new.replace(',', ".").parse::<f64>()) else {

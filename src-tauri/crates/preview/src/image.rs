@@ -9,18 +9,19 @@ use imagesize::ImageType;
 
 use crate::binary;
 use crate::excerpt::Excerpt;
-use crate::formats::{Format, MIB, Read, TEXT};
+use crate::formats::{MIB, Read, Spec, TEXT};
 use crate::reading::Report;
 
 const MAX_PIXELS: u64 = 50_000_000;
 /// The window's surfaces end here.
 const MAX_SIDE: u32 = 32_767;
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Image"),
     extensions: &["png", "apng", "jpg", "jpeg", "jfif", "gif", "webp"],
     read: Read::Bytes(read),
     max_bytes: 32 * MIB,
+    is_binary: true,
     ..TEXT
 };
 

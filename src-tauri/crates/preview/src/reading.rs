@@ -3,11 +3,13 @@
 use std::fmt::Display;
 
 use belay_protocol::preview::{Preview, PreviewContent, PreviewProblem, ProblemCode};
+use encoding_rs::Encoding;
 
 /// Problems past this many are only counted.
 const MAX_PROBLEMS: usize = 20;
 
 pub(crate) struct Input<'a> {
+    pub name: &'a [u8],
     pub text: &'a str,
     /// The file has more after this text, which may stop anywhere.
     pub cut_end: bool,
@@ -54,6 +56,11 @@ impl Report {
         }
         Preview { content, truncated: self.truncated, problems: self.problems }
     }
+}
+
+pub(crate) fn undecodable(line: impl Display, encoding: &'static Encoding) -> String {
+    let advice = "Choose the encoding that the file was saved in.";
+    format!("Line {line} has bytes that are not {}. {advice}", encoding.name())
 }
 
 /// Splits off the first line, which ends at LF, CRLF or a lone CR. The rest starts after that ending.

@@ -9,7 +9,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::excerpt::Excerpt;
-use crate::formats::{Format, MIB, Read, TEXT};
+use crate::formats::{MIB, Read, Spec, TEXT};
 use crate::html::{MAX_DEPTH, MAX_ELEMENTS};
 use crate::image;
 use crate::reading::{Report, line_at};
@@ -17,7 +17,7 @@ use crate::reading::{Report, line_at};
 /// What browsers give a drawing that names no size.
 const DEFAULT_SIZE: [f64; 2] = [300.0, 150.0];
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Image"),
     extensions: &["svg"],
     read: Read::Bytes(read),

@@ -1,28 +1,42 @@
 //! Comparing two versions of a file in its format's own terms, and deciding what differs.
 
-mod held;
+mod comparer;
+mod texts;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
 
 use belay_protocol::compare::{
     CompareOptions, Difference, Differences, Showing, Shown, ShownChanges,
 };
-use belay_protocol::review::{Verdict, Warning};
+use belay_protocol::preview::JsonDocument;
+use belay_protocol::review::{ChangeKind, Verdict, Warning};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
 
-pub use self::held::Held;
-pub(crate) use self::held::serve;
-use crate::decoded::Decoded;
+pub use self::comparer::Held;
+pub(crate) use self::comparer::serve;
+pub(crate) use self::texts::Texts;
+use crate::align::{NEW, OLD};
 pub(crate) use crate::decoded::TextEdit;
-use crate::formats::{self, MIB};
+use crate::formats::{Format, MIB};
 
 /// For each version.
 pub const MAX_BYTES: u64 = 100 * MIB;
 
-/// Fails, naming the version and the line, if either cannot be read well enough to compare.
-pub(crate) type Compare = for<'a> fn(&Pair<'a>) -> Result<Box<dyn Comparison + 'a>>;
+#[derive(Clone, Copy)]
+pub(crate) struct ComparisonSpec {
+    /// Files of two formats can be compared if this is the same for both, as it is for JSON and YAML.
+    pub family: Format,
+    /// The family, in a list of what can be compared.
+    pub noun: &'static str,
+    /// Whether each change to such a file is compared in the background, for its summary and warnings.
+    pub finds_damage: bool,
+    /// Fails, naming the version and the line, if either cannot be read well enough to compare.
+    pub compare: for<'a> fn(&Pair<'a>) -> Result<Box<dyn Comparison + 'a>>,
+}
 
 /// What a format makes of two versions.
 pub(crate) trait Comparison {
@@ -30,9 +44,12 @@ pub(crate) trait Comparison {
 
     fn show(&self, page: Showing) -> ShownChanges;
 
-    /// Edits to the old text that accept these differences, or to the new text that revert them. `ids` is left
-    /// holding those that name nothing.
-    fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>>;
+    /// The bytes of the side `target`, with these differences taken over from the other side. `ids` is left holding
+    /// those that name nothing.
+    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>>;
+
+    /// Mistakes in the files that the comparison could go past.
+    fn problems(&self) -> Vec<String>;
 
     /// Such as "3 rows".
     fn summary(&self) -> Option<String> {
@@ -44,25 +61,22 @@ pub(crate) trait Comparison {
         Vec::new()
     }
 
-    /// Edits to the new text that bring back lost zeros and rounded ids, and with `breaks` the line breaks in values.
-    fn repairs(&self, _breaks: bool) -> Vec<TextEdit> {
-        Vec::new()
-    }
-
-    /// What was read in doubt.
-    fn problems(&self) -> Vec<String> {
-        Vec::new()
+    /// The new version with lost zeros and rounded ids brought back, and with `breaks` the line breaks in values.
+    fn repaired(&self, _breaks: bool) -> Option<Result<Vec<u8>>> {
+        None
     }
 }
 
-/// A version that does not exist is empty. Neither has a byte order mark.
+/// The old version and the new. A format that is text starts with [`Texts::decode`].
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a> {
-    pub old: &'a str,
-    pub new: &'a str,
-    /// The old name and the new, which differ for a renamed file and for any two that the user compares.
+    /// A version that does not exist is empty.
+    pub bytes: [&'a [u8]; 2],
+    /// They differ for a renamed file, and for any two that the user compares.
     pub names: [&'a [u8]; 2],
     pub options: &'a CompareOptions,
+    /// Owns the text of a version that is not UTF-8, so that a comparison can borrow it.
+    transcoded: &'a [OnceLock<String>; 2],
 }
 
 impl Pair<'_> {
@@ -70,6 +84,19 @@ impl Pair<'_> {
     pub fn id(&self, parts: impl Hash) -> String {
         format!("{:012x}-{:016x}", file_mark(self.names[1]), hash(parts))
     }
+}
+
+/// Of something that differs, by the sides that have it.
+pub(crate) fn kind_of<T>(sides: [Option<T>; 2]) -> ChangeKind {
+    match sides {
+        [None, _] => ChangeKind::Added,
+        [_, None] => ChangeKind::Deleted,
+        _ => ChangeKind::Modified,
+    }
+}
+
+pub(crate) fn json(value: impl Serialize) -> JsonDocument {
+    JsonDocument(to_raw_value(&value).unwrap_or_default())
 }
 
 /// The start of the ids of a file's differences, by which an id alone finds its file.
@@ -108,22 +135,21 @@ pub struct Settled {
 /// Two versions that have been read and matched.
 pub struct Compared<'a> {
     pub(crate) comparison: Box<dyn Comparison + 'a>,
-    versions: &'a [Decoded<'a>; 2],
 }
 
 impl Subject {
-    /// One file under one name, read as Belay would unasked.
+    /// Two versions of one file, with the default options.
     pub fn of(name: &[u8]) -> Self {
         Self { names: [name, name].map(|name| OsText(name.into())), options: Default::default() }
     }
 
     pub fn is_comparable(&self) -> bool {
-        self.comparer().is_ok()
+        self.spec().is_ok()
     }
 
     /// Says, before anything is read, whether files of these sizes can be compared.
     pub fn admit(&self, sizes: [u64; 2]) -> Result<()> {
-        self.comparer()?;
+        self.spec()?;
         match self.names.iter().zip(sizes).find(|&(_, size)| size > MAX_BYTES) {
             None => Ok(()),
             Some((name, _)) => Err(Error::new(
@@ -140,74 +166,48 @@ impl Subject {
         bytes: [&[u8]; 2],
         read: impl FnOnce(&Compared) -> T,
     ) -> Result<T> {
-        let encoding = crate::encoding(self.options.encoding.as_deref())?;
-        let versions = bytes.map(|bytes| Decoded::new(bytes, encoding));
-        let pair = Pair {
-            old: &versions[0].text,
-            new: &versions[1].text,
-            names: [&self.names[0].0, &self.names[1].0],
-            options: &self.options,
-        };
-        let compared = Compared { comparison: self.comparer()?(&pair)?, versions: &versions };
+        let names = self.names.each_ref().map(|name| &name.0[..]);
+        let pair = Pair { bytes, names, options: &self.options, transcoded: &Default::default() };
+        let compared = Compared { comparison: (self.spec()?.compare)(&pair)? };
         Ok(read(&compared))
     }
 
     /// A name such as `prices.csv.bak` goes by the other's format.
-    fn comparer(&self) -> Result<Compare> {
-        let [old, new] = self.names.each_ref().map(|name| formats::of(&name.0));
-        if old.compare.is_some() && new.compare.is_some() && old.label != new.label {
-            let [old, new] = &self.names;
-            let message = format!("{old} and {new} are different kinds of file.");
-            return Err(Error::new(ErrorCode::Failed, message, "Compare two of one kind."));
+    fn spec(&self) -> Result<ComparisonSpec> {
+        let [old, new] = &self.names;
+        match [old, new].map(|name| Format::of(&name.0).spec().comparison) {
+            [Some(was), Some(is)] if was.family != is.family => {
+                let message = format!("{old} and {new} are different kinds of file.");
+                Err(Error::new(ErrorCode::Failed, message, "Compare two of one kind."))
+            }
+            [_, Some(spec)] | [Some(spec), _] => Ok(spec),
+            [None, None] => {
+                let specs = Format::ALL.iter().filter_map(|format| format.spec().comparison);
+                let mut nouns: Vec<_> = specs.map(|spec| spec.noun).collect();
+                nouns.dedup();
+                let last = nouns.pop().unwrap_or_default();
+                let message = format!("{new} is not {} or {last}.", nouns.join(", "));
+                let hint = "Other files are compared by lines, with `belay diff`.";
+                Err(Error::new(ErrorCode::Failed, message, hint))
+            }
         }
-        new.compare.or(old.compare).ok_or_else(|| {
-            Error::new(
-                ErrorCode::Failed,
-                format!("{} is not a table, JSON, YAML or Markdown.", self.names[1]),
-                "Other files are compared by lines, with `belay diff`.",
-            )
-        })
     }
 }
 
 impl Compared<'_> {
     pub fn differences(&self) -> Differences {
-        Differences { differences: self.comparison.differences(), problems: self.problems() }
+        Differences {
+            differences: self.comparison.differences(),
+            problems: self.comparison.problems(),
+        }
     }
 
     pub fn show(&self, page: Showing) -> Shown {
-        Shown { changes: self.comparison.show(page), problems: self.problems() }
+        Shown { changes: self.comparison.show(page), problems: self.comparison.problems() }
     }
 
     pub fn settle(&self, verdict: Verdict, mut ids: BTreeSet<String>) -> Result<Settled> {
-        let edits = self.comparison.settle(verdict, &mut ids)?;
-        Ok(Settled { bytes: self.edited(verdict, edits)?, vanished: ids })
-    }
-
-    /// The new version without the damage to its values.
-    pub(crate) fn repaired(&self, breaks: bool) -> Result<Vec<u8>> {
-        self.edited(Verdict::Revert, self.comparison.repairs(breaks))
-    }
-
-    fn edited(&self, verdict: Verdict, edits: Vec<TextEdit>) -> Result<Vec<u8>> {
-        let [old, new] = self.versions;
-        let (target, source) = if verdict == Verdict::Accept { (old, new) } else { (new, old) };
-        // What stands for bytes that did not decode must never be written in their place.
-        let is_lossy = |edit: &TextEdit| edit.text.contains(char::REPLACEMENT_CHARACTER);
-        if (source.malformed || target.malformed) && edits.iter().any(is_lossy) {
-            return Err(if source.malformed { source } else { target }.unwritable());
-        }
-        target.edited(edits)
-    }
-
-    fn problems(&self) -> Vec<String> {
-        let undecoded = self.versions.iter().find(|version| version.malformed).map(|version| {
-            format!(
-                "Some bytes are not {}, and changes to them may not show. \
-                 Choose the encoding that the file was saved in.",
-                version.encoding.name()
-            )
-        });
-        undecoded.into_iter().chain(self.comparison.problems()).collect()
+        let target = if verdict == Verdict::Accept { OLD } else { NEW };
+        Ok(Settled { bytes: self.comparison.settle(target, &mut ids)?, vanished: ids })
     }
 }

@@ -4,7 +4,7 @@ use belay_protocol::preview::{PreviewOptions, ProblemCode};
 use serde::de::IgnoredAny;
 
 use super::MAX_PLAIN_BYTES;
-use crate::{Source, formats, preview_unguarded};
+use crate::{Format, Source, preview_unguarded};
 
 /// Their readers allow comments and trailing commas.
 const LENIENT_JSON: &[&str] = &["tsconfig", "jsconfig", ".vscode/", "devcontainer", ".eslintrc"];
@@ -25,9 +25,9 @@ pub(super) fn damage(name: &[u8], [old, new]: [&str; 2]) -> Option<String> {
 }
 
 fn format_fault(name: &[u8], text: &str) -> Option<String> {
-    formats::of(name).label?;
     let options = PreviewOptions { limit: Some(u32::MAX), ..Default::default() };
-    let bytes = (text.len() as u64 <= MAX_PLAIN_BYTES).then(|| text.into())?;
+    let bytes = (Format::of(name) != Format::Text && text.len() as u64 <= MAX_PLAIN_BYTES)
+        .then(|| text.into())?;
     let preview = preview_unguarded(name, Source::Bytes(bytes), &options).ok()?;
     Some(preview.problems.into_iter().find(|problem| problem.code == ProblemCode::Syntax)?.message)
 }

@@ -15,8 +15,7 @@ use self::encoding::Version;
 pub use self::inspector::Inspector;
 pub(crate) use self::inspector::serve;
 use crate::compare::{self, Compared, Subject};
-use crate::formats::{self, MIB, Read};
-use crate::markdown;
+use crate::formats::{Format, MIB};
 
 /// Larger files are inspected only if their format can be compared.
 const MAX_PLAIN_BYTES: u64 = 8 * MIB;
@@ -32,18 +31,32 @@ pub struct Findings {
 
 /// Whether two versions, the larger of this size, are worth handing to [`inspect_unguarded`].
 pub fn is_inspected(name: &[u8], size: u64) -> bool {
-    let format = formats::of(name);
-    let is_picture =
-        matches!(format.read, Read::Bytes(_)) && !name.to_ascii_lowercase().ends_with(b".svg");
-    !is_picture
-        && size <= if format.compare.is_some() { compare::MAX_BYTES } else { MAX_PLAIN_BYTES }
+    match Format::of(name).spec() {
+        spec if spec.comparison.is_some() => size <= compare::MAX_BYTES,
+        spec => !spec.is_binary && size <= MAX_PLAIN_BYTES,
+    }
 }
 
 /// Inspects a change in this process, with no limit on memory or time.
 pub fn inspect_unguarded(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
+    let as_text = if Format::of(name).spec().is_binary {
+        Some(Vec::new())
+    } else {
+        text_warnings(name, bytes)
+    };
+    let Some(mut warnings) = as_text else { return Findings::default() };
+    let summary = by_values(name, bytes, |compared| {
+        warnings.extend(compared.comparison.warnings());
+        compared.comparison.summary()
+    });
+    Findings { warnings, summary: summary.flatten() }
+}
+
+/// `None` if the old version was not text.
+fn text_warnings(name: &[u8], bytes: [&[u8]; 2]) -> Option<Vec<Warning>> {
     let [old, new] = bytes.map(Version::new);
     if old.is_binary() {
-        return Findings::default();
+        return None;
     }
     let mut found = vec![(WarningCode::Encoding, encoding::damage(&old, &new))];
     if !new.is_binary() {
@@ -56,15 +69,17 @@ pub fn inspect_unguarded(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
             (WarningCode::Shrunk, shrunk(&old.body, &new.body)),
         ]);
     }
-    let mut warnings: Vec<_> = found
+    Some(warnings(found))
+}
+
+/// One for each code that has a message.
+pub(crate) fn warnings(
+    found: impl IntoIterator<Item = (WarningCode, Option<String>)>,
+) -> Vec<Warning> {
+    found
         .into_iter()
         .filter_map(|(code, message)| Some(Warning { code, message: message? }))
-        .collect();
-    let summary = by_values(name, bytes, |compared| {
-        warnings.extend(compared.comparison.warnings());
-        compared.comparison.summary()
-    });
-    Findings { warnings, summary: summary.flatten() }
+        .collect()
 }
 
 /// The new version with the old one's encoding, byte order mark, line endings, final newline, leading zeros and long
@@ -78,13 +93,14 @@ pub fn repair_unguarded(name: &[u8], bytes: [&[u8]; 2], named: Option<&str>) -> 
     let ended = endings::restored(name, &old.body, &decoded);
     let was_converted = ended != decoded;
     let text = old.written_alike(endings::with_final(&old.body, ended))?;
-    by_values(name, [bytes[0], &text], |compared| compared.repaired(was_converted))
+    by_values(name, [bytes[0], &text], |compared| compared.comparison.repaired(was_converted))
+        .flatten()
         .unwrap_or(Ok(text))
 }
 
 /// Nothing for a file that has no cells or values, or that does not parse.
 fn by_values<T>(name: &[u8], bytes: [&[u8]; 2], read: impl FnOnce(&Compared) -> T) -> Option<T> {
-    let has_values = formats::of(name).label != markdown::FORMAT.label;
+    let has_values = Format::of(name).spec().comparison?.finds_damage;
     has_values.then(|| Subject::of(name).compare_unguarded(bytes, read).ok())?
 }
 

@@ -9,11 +9,11 @@ use ammonia::Builder;
 use belay_protocol::preview::{HtmlPreview, PreviewContent, ProblemCode};
 
 pub(crate) use self::survey::{MAX_DEPTH, MAX_ELEMENTS, Survey};
-use crate::formats::{Format, MIB, Read, TEXT};
+use crate::formats::{MIB, Read, Spec, TEXT};
 use crate::reading::{Input, Report, line_at};
 use crate::{budget, image};
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Page"),
     extensions: &["html", "htm", "xhtml"],
     read: Read::Text(read),

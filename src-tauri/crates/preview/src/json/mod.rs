@@ -4,21 +4,21 @@ mod scanner;
 
 use self::scanner::Scanner;
 pub(crate) use self::scanner::skip_blanks;
-use crate::formats::{Format, Read, TEXT};
+use crate::formats::{Read, Spec, TEXT};
 use crate::reading::first_line;
 use crate::tree::{self, Extent, Stop, Syntax, Tree};
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Tree"),
     extensions: &["json", "jsonc", "geojson", "jsonld", "webmanifest", "har", "ipynb"],
     read: Read::Text(|input, report| tree::preview(Syntax::Json, input, report)),
-    compare: Some(tree::compare),
+    comparison: Some(tree::COMPARISON),
     ..TEXT
 };
-pub(crate) const LINES: Format = Format {
+pub(crate) const LINES_SPEC: Spec = Spec {
     extensions: &["jsonl", "ndjson"],
     read: Read::Text(|input, report| tree::preview(Syntax::JsonLines, input, report)),
-    ..FORMAT
+    ..SPEC
 };
 
 /// One value, or several in a row as `jq` prints them. In JSON Lines a bad line costs only itself.

@@ -7,12 +7,13 @@ use belay_protocol::preview::{LogLine, LogPreview, PreviewContent};
 
 pub(crate) use self::ansi::Painter;
 pub(crate) use self::level::{of as level_of, without_service};
-use crate::formats::{Format, Read, TEXT};
+use crate::formats::{Read, Spec, TEXT};
 use crate::reading::{Input, Report, lines};
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Log"),
     extensions: &["log"],
+    is_append_only: true,
     read: Read::Text(read),
     // Truncating a log under its writer leaves a run of them.
     may_hold_nul: true,

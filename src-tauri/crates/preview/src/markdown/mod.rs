@@ -12,15 +12,21 @@ use pulldown_cmark::Event;
 use self::parse::{Parsed, Source};
 use self::sanitize::Sanitizer;
 use crate::budget;
-use crate::formats::{Format, MIB, Read, TEXT};
+use crate::compare::ComparisonSpec;
+use crate::formats::{Format, MIB, Read, Spec, TEXT};
 use crate::html::MAX_ELEMENTS;
 use crate::reading::{Input, Report};
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Document"),
     extensions: &["md", "markdown", "mdown", "mkd"],
     read: Read::Text(read),
-    compare: Some(changes::compare),
+    comparison: Some(ComparisonSpec {
+        family: Format::Markdown,
+        noun: "Markdown",
+        finds_damage: false,
+        compare: changes::compare,
+    }),
     max_bytes: MIB,
     ..TEXT
 };

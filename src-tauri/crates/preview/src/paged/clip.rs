@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-const MOST_CHARACTERS: usize = 2_000;
+const MAX_CHARACTERS: usize = 2_000;
 /// Shown before a match that lies past the start.
 const LEAD_BYTES: usize = 40;
 
@@ -16,7 +16,7 @@ pub enum Clipped {
 /// Keeps the start, or else the stretch with the first match.
 pub fn clip(text: &mut String, pattern: Option<&Regex>) -> Clipped {
     let end_from = |start: usize| {
-        text[start..].char_indices().nth(MOST_CHARACTERS).map(|(length, _)| start + length)
+        text[start..].char_indices().nth(MAX_CHARACTERS).map(|(length, _)| start + length)
     };
     let Some(end) = end_from(0) else { return Clipped::No };
     let Some(far) = pattern.and_then(|it| it.find(text)).filter(|found| found.end() > end) else {

@@ -9,13 +9,13 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::Source;
 
-pub enum Trouble {
+pub enum ReadError {
     /// The file no longer holds what was read from it.
     Rewritten,
     Unreadable(io::Error),
 }
 
-pub type Reading<T> = Result<T, Trouble>;
+pub type ReadResult<T> = Result<T, ReadError>;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Stamp {
@@ -52,18 +52,18 @@ impl Content {
         Self { source, chosen, encoding: chosen, start: 0, stamp: Stamp::default() }
     }
 
-    pub fn stamp_now(&self) -> Reading<Stamp> {
+    pub fn stamp_now(&self) -> ReadResult<Stamp> {
         Ok(match &self.source {
             Source::Bytes(bytes) => Stamp { size: bytes.len() as u64, changed: (0, 0) },
             Source::File(file) => {
-                let about = file.metadata().map_err(Trouble::Unreadable)?;
+                let about = file.metadata().map_err(ReadError::Unreadable)?;
                 Stamp { size: about.len(), changed: (about.mtime(), about.mtime_nsec()) }
             }
         })
     }
 
     /// Takes the file as it is now.
-    pub fn reopen(&mut self) -> Reading<()> {
+    pub fn reopen(&mut self) -> ReadResult<()> {
         self.stamp = self.stamp_now()?;
         let head = self.read(0..self.stamp.size.min(3))?;
         let (encoding, length) = Encoding::for_bom(&head).unwrap_or((self.chosen, 0));
@@ -75,7 +75,7 @@ impl Content {
         matches!(self.source, Source::Bytes(_))
     }
 
-    pub fn read(&self, range: Range<u64>) -> Reading<Vec<u8>> {
+    pub fn read(&self, range: Range<u64>) -> ReadResult<Vec<u8>> {
         match &self.source {
             Source::Bytes(bytes) => Ok(bytes[range.start as usize..range.end as usize].into()),
             Source::File(file) => {
@@ -83,29 +83,29 @@ impl Content {
                 match file.read_exact_at(&mut bytes, range.start) {
                     Ok(()) => Ok(bytes),
                     Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-                        Err(Trouble::Rewritten)
+                        Err(ReadError::Rewritten)
                     }
-                    Err(cause) => Err(Trouble::Unreadable(cause)),
+                    Err(cause) => Err(ReadError::Unreadable(cause)),
                 }
             }
         }
     }
 
     /// About `length` bytes of whole lines. A line of more than `most` is cut between two characters.
-    pub fn lines_from(&self, from: u64, mut length: u64, most: u64) -> Reading<Chunk> {
+    pub fn lines_from(&self, from: u64, mut length: u64, most: u64) -> ReadResult<Chunk> {
         loop {
             let end = self.stamp.size.min(from + length.min(most));
             let mut bytes = self.read(from..end)?;
             if end == self.stamp.size {
                 return Ok(Chunk { bytes, reach: Reach::EndOfFile });
             }
-            let is_utmost = length >= most;
+            let is_at_limit = length >= most;
             let cut = self.past_last_line(&bytes);
-            if let Some(cut) = cut.or_else(|| is_utmost.then(|| self.at_last_character(&bytes))) {
+            if let Some(cut) = cut.or_else(|| is_at_limit.then(|| self.at_last_character(&bytes))) {
                 bytes.truncate(cut);
                 return Ok(Chunk {
                     bytes,
-                    reach: if is_utmost { Reach::Limit } else { Reach::Short },
+                    reach: if is_at_limit { Reach::Limit } else { Reach::Short },
                 });
             }
             length *= 4;
@@ -127,7 +127,7 @@ impl Content {
     }
 
     /// The nearest offset at or before this one where a unit of the encoding begins.
-    pub fn in_step(&self, offset: u64) -> u64 {
+    pub fn align_to_unit(&self, offset: u64) -> u64 {
         let past = offset.saturating_sub(self.start);
         self.start + past - past % self.unit() as u64
     }

@@ -34,7 +34,7 @@ impl Levels {
 
     pub fn read(&mut self, text: &str) {
         for (line, _) in painted(text) {
-            let (level, begins) = judge(&line, self.of_rows.last().copied().flatten());
+            let (level, begins) = classify(&line, self.of_rows.last().copied().flatten());
             self.of_rows.push(level);
             self.entries.push(begins);
             self.errors.push(begins && level == Some(Error));
@@ -57,7 +57,7 @@ impl Levels {
 }
 
 /// A line's level, and whether it begins an entry. The indented lines of a stack trace go with the line above them.
-pub fn judge(line: &str, above: Option<LogLevel>) -> (Option<LogLevel>, bool) {
+pub fn classify(line: &str, above: Option<LogLevel>) -> (Option<LogLevel>, bool) {
     let (level, line) = (level_of(line), without_service(line));
     let continues = level.is_none()
         && above.is_some()

@@ -11,8 +11,8 @@ mod order;
 mod page;
 mod reader;
 mod row_set;
+mod selection;
 mod shape;
-mod sift;
 mod table;
 
 use std::fs::File;
@@ -24,7 +24,6 @@ use belay_protocol::compare::CompareOptions;
 use belay_protocol::paging::{Page, PageWanted};
 use belay_protocol::{OsText, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::reader::Reader;
@@ -76,18 +75,11 @@ impl Pager {
 
     /// See [`Reader::refresh`].
     pub fn refresh(&mut self) -> Result<u64> {
-        self.ask(&Question::Refresh)
+        self.worker.ask(&self.name, &Question::Refresh)?
     }
 
     pub fn page(&mut self, wanted: PageWanted, change: Option<Change>) -> Result<Page> {
-        self.ask(&Question::Page(wanted, change))
-    }
-
-    fn ask<T: DeserializeOwned>(&mut self, question: &Question) -> Result<T> {
-        self.worker.talk(&self.name, |channel| {
-            channel.send(question)?;
-            channel.receive()
-        })?
+        self.worker.ask(&self.name, &Question::Page(wanted, change))?
     }
 }
 

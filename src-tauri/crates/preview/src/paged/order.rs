@@ -5,15 +5,15 @@ use belay_protocol::paging::RowSort;
 use crate::formats::MIB;
 use crate::table::Kind;
 
-const MOST_BYTES: u64 = 100 * MIB;
-const MOST_ROWS: u64 = 10_000_000;
+const MAX_BYTES: u64 = 100 * MIB;
+const MAX_ROWS: u64 = 10_000_000;
 
 /// Why a table of this size cannot be sorted.
-pub fn refusal(bytes: u64, rows: u64) -> Option<String> {
-    let limit = if bytes > MOST_BYTES {
-        format!("{} MiB", MOST_BYTES / MIB)
-    } else if rows > MOST_ROWS {
-        format!("{} million rows", MOST_ROWS / 1_000_000)
+pub fn why_unsortable(bytes: u64, rows: u64) -> Option<String> {
+    let limit = if bytes > MAX_BYTES {
+        format!("{} MiB", MAX_BYTES / MIB)
+    } else if rows > MAX_ROWS {
+        format!("{} million rows", MAX_ROWS / 1_000_000)
     } else {
         return None;
     };

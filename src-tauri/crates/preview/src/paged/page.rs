@@ -9,35 +9,35 @@ use belay_protocol::{Error, ErrorCode, Result};
 
 use super::Change;
 use super::clip::{Clipped, clip};
-use super::content::Reading;
-use super::levels::{judge, painted};
+use super::content::ReadResult;
+use super::levels::{classify, painted};
 use super::reader::Reader;
 use super::shape::Shape;
 use crate::formats::MIB;
 use crate::reading::first_line;
 
-const MOST_ROWS: u32 = 10_000;
-const MOST_COPIED: u64 = 16 * MIB;
+const MAX_ROWS: u32 = 10_000;
+const MAX_COPIED: u64 = 16 * MIB;
 /// Read for a page that cannot wait for the count.
-const GLIMPSE_BYTES: u64 = 128 << 10;
+const PROVISIONAL_BYTES: u64 = 128 << 10;
 
 impl Reader {
     pub(super) fn answer(
         &self,
         wanted: &PageWanted,
         change: Option<Change>,
-    ) -> Reading<Result<Page>> {
-        if wanted.count > MOST_ROWS {
-            return Ok(Err(too_much(format!("{MOST_ROWS} rows"))));
+    ) -> ReadResult<Result<Page>> {
+        if wanted.count > MAX_ROWS {
+            return Ok(Err(too_much(format!("{MAX_ROWS} rows"))));
         }
         let change = change.filter(|change| change.from < self.content.stamp.size);
         let total = self.index.end.rows;
         let mut page = Page {
             first: 0,
             rows: Vec::new(),
-            shown: self.sift.count(total),
+            shown: self.selection.count(total),
             total,
-            matches: self.sift.matches.count(),
+            matches: self.selection.matches.count(),
             found: None,
             provisional: false,
             work: self.progress(),
@@ -58,18 +58,18 @@ impl Reader {
             (RowGoal::Opening, Some(ChangedRows { index, .. })) => RowGoal::Row { index },
             (RowGoal::Opening, None) if change.is_some() => goal,
             (RowGoal::Opening, None) => match self.shape {
-                Shape::Lines { is_log: true, .. } => RowGoal::End,
+                Shape::Lines { opens_at_end: true, .. } => RowGoal::End,
                 _ => RowGoal::Row { index: 0 },
             },
             _ => goal,
         });
         if matches!(self.shape, Shape::Lines { .. })
             && !self.index.is_complete(&self.content)
-            && !self.sift.hides()
+            && !self.selection.hides()
             && let Some(goal @ (RowGoal::Opening | RowGoal::End)) = goal
         {
             let from = change.filter(|_| goal == RowGoal::Opening).map(|change| change.from);
-            return self.glimpse(page, from, wanted.count as usize).map(Ok);
+            return self.provisional_page(page, from, wanted.count as usize).map(Ok);
         }
 
         page.found = goal.and_then(|goal| self.find(goal, &page));
@@ -85,7 +85,7 @@ impl Reader {
             Shape::Lines { .. } => PageForm::Lines { levels: self.levels.counts() },
             Shape::Table(table) => {
                 let mut table = PagedTable { unsortable: self.unsortable(), ..table.describe() };
-                if let Some(order) = &self.sift.order
+                if let Some(order) = &self.selection.order
                     && let Some(kind) = order.kind
                     && let Some(column) = table.columns.get_mut(order.sort.column)
                 {
@@ -96,7 +96,7 @@ impl Reader {
         }
     }
 
-    fn changed_rows(&self, change: Change) -> Reading<Option<ChangedRows>> {
+    fn changed_rows(&self, change: Change) -> ReadResult<Option<ChangedRows>> {
         let row_at = |offset| self.index.row_at(offset, &self.content, &self.shape);
         let Some(index) = row_at(change.from)? else { return Ok(None) };
         let end = change.to.map_or(Ok(None), row_at)?.unwrap_or(self.index.end.rows);
@@ -107,25 +107,25 @@ impl Reader {
     fn find(&self, goal: RowGoal, page: &Page) -> Option<FoundRow> {
         let last = page.shown.checked_sub(1)?;
         let is_done = page.work.is_none();
-        let is_sifted = page.work.is_none_or(|work| work.task == PageTask::Levels);
+        let is_selected = page.work.is_none_or(|work| work.task == PageTask::Levels);
         let position = match goal {
             RowGoal::Opening => None,
             RowGoal::End => Some(last),
             RowGoal::Row { index } => {
-                self.sift.position_of(index).filter(|&at| at <= last || is_sifted)
+                self.selection.position_of(index).filter(|&at| at <= last || is_selected)
             }
             RowGoal::Match { from, back } => {
-                return self.sift.find(&self.sift.matches, from, back, is_sifted);
+                return self.selection.find(&self.selection.matches, from, back, is_selected);
             }
             RowGoal::Error { from, back } => {
-                self.sift.find(&self.levels.errors, from, back, is_done).map(|it| it.position)
+                self.selection.find(&self.levels.errors, from, back, is_done).map(|it| it.position)
             }
         };
         position.map(|position| FoundRow { position: position.min(last), ordinal: None })
     }
 
-    fn rows(&self, positions: Range<u64>, whole: bool) -> Reading<Result<Vec<PageRow>>> {
-        let indexes = positions.filter_map(|position| self.sift.row_at(position));
+    fn rows(&self, positions: Range<u64>, whole: bool) -> ReadResult<Result<Vec<PageRow>>> {
+        let indexes = positions.filter_map(|position| self.selection.row_at(position));
         let mut wanted: Vec<(u64, usize)> =
             indexes.filter(|&index| index < self.index.end.rows).zip(0..).collect();
         wanted.sort_unstable();
@@ -158,13 +158,13 @@ impl Reader {
                 let mut above = None;
                 for ((line, colors), number) in painted(&text).zip(block.start.lines + 1..) {
                     let Some((index, place)) = next_wanted() else { continue };
-                    above = self.levels.of(index).unwrap_or_else(|| judge(&line, above).0);
+                    above = self.levels.of(index).unwrap_or_else(|| classify(&line, above).0);
                     keep(place, line_row(index, Some(number), (line, colors), above));
                 }
             }
             while wanted.next_if(|(index, _)| *index < block.rows.end).is_some() {}
-            if whole && bytes > MOST_COPIED {
-                return Ok(Err(too_much(format!("{} MiB", MOST_COPIED / MIB))));
+            if whole && bytes > MAX_COPIED {
+                return Ok(Err(too_much(format!("{} MiB", MAX_COPIED / MIB))));
             }
         }
         rows.sort_unstable_by_key(|(place, _)| *place);
@@ -172,9 +172,11 @@ impl Reader {
     }
 
     /// The lines from an offset, or else the last ones.
-    fn glimpse(&self, page: Page, from: Option<u64>, count: usize) -> Reading<Page> {
-        let start = self.content.in_step(from.unwrap_or(page.size.saturating_sub(GLIMPSE_BYTES)));
-        let bytes = self.content.lines_from(start, GLIMPSE_BYTES + 2, GLIMPSE_BYTES + 2)?.bytes;
+    fn provisional_page(&self, page: Page, from: Option<u64>, count: usize) -> ReadResult<Page> {
+        let start =
+            self.content.align_to_unit(from.unwrap_or(page.size.saturating_sub(PROVISIONAL_BYTES)));
+        let bytes =
+            self.content.lines_from(start, PROVISIONAL_BYTES + 2, PROVISIONAL_BYTES + 2)?.bytes;
         let text = self.content.decode(&bytes).0;
         let whole_lines =
             Some(first_line(&text).1).filter(|rest| from.is_none() && !rest.is_empty());
@@ -183,7 +185,7 @@ impl Reader {
 
         let mut above = None;
         let rows = lines.into_iter().skip(skipped).take(count).zip(0..).map(|(line, index)| {
-            above = judge(&line.0, above).0;
+            above = classify(&line.0, above).0;
             let mut row = line_row(index, None, line, above);
             self.clip(&mut row);
             row
@@ -197,7 +199,7 @@ impl Reader {
 
     fn clip(&self, row: &mut PageRow) {
         for cell in &mut row.cells {
-            match clip(cell, self.sift.pattern.as_ref()) {
+            match clip(cell, self.selection.pattern.as_ref()) {
                 Clipped::No => continue,
                 Clipped::AtEnd => row.colors.retain(|span| span.start < cell.len()),
                 Clipped::AtStart => row.colors.clear(),

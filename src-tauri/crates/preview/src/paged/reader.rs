@@ -6,17 +6,17 @@ use belay_protocol::compare::CompareOptions;
 use belay_protocol::paging::{Page, PageTask, PageWanted, PageWork, RowQuery};
 use belay_protocol::{Error, ErrorCode, Result};
 
-use super::content::{Content, Reading, Trouble};
+use super::content::{Content, ReadError, ReadResult};
 use super::index::Index;
 use super::levels::Levels;
+use super::selection::Selection;
 use super::shape::{SAMPLE_BYTES, Shape};
-use super::sift::Sift;
 use super::{Change, order};
-use crate::Source;
+use crate::excerpt::{Source, unreadable};
 
 /// A question waits for this much work, so that a small file or append is answered whole and at once.
-const PATIENCE: Duration = Duration::from_millis(25);
-const LEAST_STEPS: usize = 16;
+const WORK_PER_QUESTION: Duration = Duration::from_millis(25);
+const MIN_STEPS: usize = 16;
 const ATTEMPTS: usize = 3;
 
 /// It reads in this process, with no limit on memory or time. A [`Pager`](super::Pager) has one in a worker.
@@ -27,10 +27,10 @@ pub struct Reader {
     pub(super) shape: Shape,
     pub(super) index: Index,
     pub(super) levels: Levels,
-    pub(super) sift: Sift,
+    pub(super) selection: Selection,
     halted: bool,
     /// What is known of the file no longer holds.
-    is_void: bool,
+    is_stale: bool,
     readings: u64,
 }
 
@@ -44,9 +44,9 @@ impl Reader {
             shape: Shape::Binary,
             index: Index::default(),
             levels: Levels::default(),
-            sift: Sift::default(),
+            selection: Selection::default(),
             halted: false,
-            is_void: true,
+            is_stale: true,
             readings: 0,
         };
         reader.refresh()?;
@@ -55,36 +55,36 @@ impl Reader {
 
     /// Takes in what has been written. Returns how often the file has had to be read from its start.
     pub fn refresh(&mut self) -> Result<u64> {
-        self.persist(Self::catch_up)?;
+        self.retrying(Self::catch_up)?;
         Ok(self.readings)
     }
 
     pub fn page(&mut self, wanted: &PageWanted, change: Option<Change>) -> Result<Page> {
         self.halted = wanted.halted;
         let query = self.possible(&wanted.query);
-        if query != self.sift.query {
-            self.sift = Sift::new(query)?;
+        if query != self.selection.query {
+            self.selection = Selection::new(query)?;
         }
-        self.persist(|reader| {
+        self.retrying(|reader| {
             let (began, mut steps) = (Instant::now(), 0);
-            while (steps < LEAST_STEPS || began.elapsed() < PATIENCE) && reader.step()? {
+            while (steps < MIN_STEPS || began.elapsed() < WORK_PER_QUESTION) && reader.step()? {
                 steps += 1;
             }
             reader.answer(wanted, change)
         })?
     }
 
-    /// Does a moment's work, and says whether there was any. Trouble is left for the next question to meet.
+    /// Does a moment's work, and says whether there was any. An error is left for the next question to meet.
     pub fn work(&mut self) -> bool {
-        !self.is_void && self.step().unwrap_or(false)
+        !self.is_stale && self.step().unwrap_or(false)
     }
 
     /// What a pass still has to do, the query's first.
     pub(super) fn progress(&self) -> Option<PageWork> {
         let is_counted = self.index.is_complete(&self.content);
         let is_behind = |row: &u64| *row < self.index.end.rows || !is_counted;
-        let order = self.sift.order.as_ref();
-        let (task, row) = match self.sift.next_row() {
+        let order = self.selection.order.as_ref();
+        let (task, row) = match self.selection.next_row() {
             Some(row) if order.is_some_and(|it| !it.is_current) => (PageTask::Sorting, row),
             Some(row) if is_behind(&row) => (PageTask::Searching, row),
             _ if !is_counted => (PageTask::Counting, self.index.end.rows),
@@ -95,7 +95,7 @@ impl Reader {
     }
 
     pub(super) fn unsortable(&self) -> Option<String> {
-        order::refusal(self.content.stamp.size, self.index.end.rows)
+        order::why_unsortable(self.content.stamp.size, self.index.end.rows)
     }
 
     /// The query, less what this file cannot have.
@@ -108,35 +108,31 @@ impl Reader {
         }
     }
 
-    fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Reading<T>) -> Result<T> {
-        let name = String::from_utf8_lossy(&self.name).into_owned();
+    fn retrying<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> ReadResult<T>) -> Result<T> {
         for _ in 0..ATTEMPTS {
-            let ready = if self.is_void { self.start_over() } else { Ok(()) };
+            let ready = if self.is_stale { self.start_over() } else { Ok(()) };
             match ready.and_then(|()| attempt(self)) {
                 Ok(value) => return Ok(value),
-                Err(Trouble::Rewritten) => self.is_void = true,
-                Err(Trouble::Unreadable(cause)) => {
-                    let hint = "Check that it is an ordinary file, and that you may read it.";
-                    let message = format!("Belay cannot read {name}: {cause}.");
-                    return Err(Error::new(ErrorCode::Failed, message, hint));
-                }
+                Err(ReadError::Rewritten) => self.is_stale = true,
+                Err(ReadError::Unreadable(cause)) => return Err(unreadable(&self.name, cause)),
             }
         }
+        let name = String::from_utf8_lossy(&self.name);
         let message = format!("{name} is being rewritten faster than it can be read.");
         Err(Error::new(ErrorCode::Stale, message, "Try again in a moment."))
     }
 
-    fn start_over(&mut self) -> Reading<()> {
+    fn start_over(&mut self) -> ReadResult<()> {
         self.content.reopen()?;
         (self.shape, self.index) = Shape::detect(&self.name, &self.content, &self.options)?;
         self.levels = Levels::default();
         // The query has been accepted before.
-        self.sift = Sift::new(self.possible(&self.sift.query)).unwrap_or_default();
-        (self.is_void, self.readings) = (false, self.readings + 1);
+        self.selection = Selection::new(self.possible(&self.selection.query)).unwrap_or_default();
+        (self.is_stale, self.readings) = (false, self.readings + 1);
         Ok(())
     }
 
-    fn catch_up(&mut self) -> Reading<()> {
+    fn catch_up(&mut self) -> ReadResult<()> {
         let (known, now) = (self.content.stamp, self.content.stamp_now()?);
         if now == known {
             return Ok(());
@@ -147,9 +143,9 @@ impl Reader {
         }
         self.shape.check_head(&self.content)?;
         self.index.spot_check(&self.content)?;
-        self.index.retract();
+        self.index.drop_last_block();
         self.levels.truncate(self.index.end.rows);
-        self.sift.truncate(self.index.end.rows);
+        self.selection.truncate(self.index.end.rows);
         self.content.stamp = now;
         Ok(())
     }
@@ -160,24 +156,27 @@ impl Reader {
     }
 
     /// One block of whichever pass is most pressing. False when there is nothing to do.
-    fn step(&mut self) -> Reading<bool> {
+    fn step(&mut self) -> ReadResult<bool> {
         let Self { content, index, .. } = self;
         let is_counted = index.is_complete(content);
-        let lacks_level = |row| !self.sift.query.levels.is_empty() && self.levels.known() <= row;
-        let to_sift = self.sift.next_row().filter(|&row| !self.halted && row < index.end.rows);
+        let lacks_level =
+            |row| !self.selection.query.levels.is_empty() && self.levels.known() <= row;
+        let to_select =
+            self.selection.next_row().filter(|&row| !self.halted && row < index.end.rows);
 
-        if let Some(row) = to_sift.filter(|&row| !lacks_level(row)) {
+        if let Some(row) = to_select.filter(|&row| !lacks_level(row)) {
             let block = index.block_with_row(row, content)?;
-            self.sift.read(&block, &content.decode(&block.bytes).0, &self.shape, &self.levels);
-        } else if !is_counted && to_sift.is_none() {
+            self.selection.read(&block, &content.decode(&block.bytes).0, &self.shape, &self.levels);
+        } else if !is_counted && to_select.is_none() {
             index.extend(content, &mut self.shape)?;
-            if self.sift.order.is_some() && self.unsortable().is_some() {
-                self.sift = Sift::new(self.possible(&self.sift.query)).unwrap_or_default();
+            if self.selection.order.is_some() && self.unsortable().is_some() {
+                self.selection =
+                    Selection::new(self.possible(&self.selection.query)).unwrap_or_default();
             }
         } else if let Some(row) = self.next_level() {
             let block = self.index.block_with_row(row, &self.content)?;
             self.levels.read(&self.content.decode(&block.bytes).0);
-        } else if let (Some(order), Shape::Table(table)) = (&mut self.sift.order, &self.shape)
+        } else if let (Some(order), Shape::Table(table)) = (&mut self.selection.order, &self.shape)
             && !order.is_current
             && !self.halted
         {

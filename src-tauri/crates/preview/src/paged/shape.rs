@@ -3,10 +3,10 @@
 use belay_protocol::compare::CompareOptions;
 use belay_protocol::preview::{PreviewProblem, ProblemCode};
 
-use super::content::{Content, Reach, Reading, Trouble};
+use super::content::{Content, Reach, ReadError, ReadResult};
 use super::index::{Index, count_endings, undecoded_line};
 use super::table::Table;
-use crate::formats::{self, MIB};
+use crate::formats::{Format, MIB};
 use crate::reading::line_at;
 
 /// A file is judged on this much of its start.
@@ -15,14 +15,14 @@ const LONGEST_LINE: u64 = MIB;
 pub const LONGEST_RECORD: u64 = 8 * MIB;
 
 pub enum Shape {
-    Lines { is_log: bool, lacks_mark: bool },
+    Lines { opens_at_end: bool, lacks_mark: bool },
     Table(Table),
     Binary,
 }
 
 /// The whole rows at the start of a text.
 #[derive(Default)]
-pub struct Survey {
+pub struct Scan {
     pub length: usize,
     pub rows: u64,
     /// Each with its offset.
@@ -35,18 +35,18 @@ impl Shape {
         name: &[u8],
         content: &Content,
         options: &CompareOptions,
-    ) -> Reading<(Self, Index)> {
-        let format = formats::of(name);
+    ) -> ReadResult<(Self, Index)> {
+        let format = Format::of(name);
         let mut head = content.lines_from(content.start, SAMPLE_BYTES, LONGEST_RECORD)?.bytes;
         let (text, malformed) = content.decode(&head);
-        if crate::is_binary(format, &text, malformed) && !format.may_hold_nul {
+        if crate::is_binary(format, &text, malformed) && !format.spec().may_hold_nul {
             return Ok((Self::Binary, Index::new(content.stamp.size, 0, None)));
         }
-        if format.label != crate::table::CSV.label {
+        if format != Format::Table {
             // A run of NULs is the hole that truncating a log under its writer leaves. UTF-16 has them one by one.
             let start = &text[..text.floor_char_boundary(256)];
             let lacks_mark = start.split('\0').filter(|between| between.len() == 1).count() > 4;
-            let lines = Self::Lines { is_log: formats::is_log(name), lacks_mark };
+            let lines = Self::Lines { opens_at_end: format.spec().is_append_only, lacks_mark };
             return Ok((lines, Index::new(content.start, 0, None)));
         }
 
@@ -61,7 +61,7 @@ impl Shape {
     }
 
     /// That what stands above the first row is still there.
-    pub fn check_head(&self, content: &Content) -> Reading<()> {
+    pub fn check_head(&self, content: &Content) -> ReadResult<()> {
         let is_same = match self {
             Self::Lines { .. } => true,
             Self::Table(Table { head, .. }) => {
@@ -69,7 +69,7 @@ impl Shape {
             }
             Self::Binary => false,
         };
-        is_same.then_some(()).ok_or(Trouble::Rewritten)
+        is_same.then_some(()).ok_or(ReadError::Rewritten)
     }
 
     /// A longer one becomes several rows.
@@ -78,12 +78,12 @@ impl Shape {
     }
 
     /// Nothing, if the first row needs more text.
-    pub fn survey(&mut self, text: &str, reach: Reach) -> Option<Survey> {
+    pub fn scan(&mut self, text: &str, reach: Reach) -> Option<Scan> {
         if let Self::Table(table) = self {
-            return table.survey(text, reach);
+            return table.scan(text, reach);
         }
         let rows = count_endings(text) + u64::from(!text.ends_with(['\n', '\r']));
-        Some(Survey { length: text.len(), rows, faults: Vec::new() })
+        Some(Scan { length: text.len(), rows, faults: Vec::new() })
     }
 
     /// How many of a block's rows end at or before this offset.

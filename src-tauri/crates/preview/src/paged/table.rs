@@ -9,10 +9,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::clip::clip;
 use super::content::Reach;
-use super::shape::{LONGEST_RECORD, Survey};
+use super::shape::{LONGEST_RECORD, Scan};
 use crate::formats::MIB;
 use crate::table::{
-    Dialect, Kind, Layout, MAX_COLUMNS, Overrides, Reader, Row, used_width, usual_delimiter,
+    Dialect, Kind, Layout, MAX_COLUMNS, Overrides, Reader, Row, TOO_WIDE, ragged_row, used_width,
 };
 
 /// In characters.
@@ -37,8 +37,7 @@ impl Table {
     pub fn detect(name: &[u8], text: &str, options: &CompareOptions) -> (Self, usize) {
         let bytes = text.as_bytes();
         let overrides = Overrides { delimiter: options.delimiter, header: options.header };
-        let Layout { dialect, titles, header, body, .. } =
-            Layout::detect(bytes, usual_delimiter(name), overrides);
+        let Layout { dialect, titles, header, body, .. } = Layout::detect(name, bytes, overrides);
         let values = |row: &Row| row.values(bytes, dialect);
         let clipped = |row: &Row| {
             let mut cells = values(row);
@@ -82,14 +81,14 @@ impl Table {
     }
 
     pub fn excess(&self) -> Option<String> {
-        self.is_too_wide.then(|| format!("Only the first {MAX_COLUMNS} columns are shown."))
+        self.is_too_wide.then(|| TOO_WIDE.into())
     }
 
-    pub fn survey(&mut self, text: &str, reach: Reach) -> Option<Survey> {
-        let (mut survey, mut row) = (Survey::default(), Row::default());
+    pub fn scan(&mut self, text: &str, reach: Reach) -> Option<Scan> {
+        let (mut scan, mut row) = (Scan::default(), Row::default());
         let mut reader = self.reader(text).partial(reach != Reach::EndOfFile);
         while reader.read(&mut row) {
-            self.take_in(text, &row, &mut survey);
+            self.add_row(text, &row, &mut scan);
         }
         // A quote that is still open this far on is taken never to close.
         if reader.position() == 0 && reach == Reach::Limit {
@@ -100,12 +99,12 @@ impl Table {
                         "the row is over {} MiB, and is shown in pieces",
                         LONGEST_RECORD / MIB
                     );
-                    survey.faults.push((row.span.start, what));
+                    scan.faults.push((row.span.start, what));
                 }
-                self.take_in(text, &row, &mut survey);
+                self.add_row(text, &row, &mut scan);
             }
         }
-        (reader.position() > 0).then(|| Survey { length: reader.position(), ..survey })
+        (reader.position() > 0).then(|| Scan { length: reader.position(), ..scan })
     }
 
     pub fn for_each_row(&self, text: &str, mut visit: impl FnMut(&[Cow<str>])) {
@@ -129,17 +128,15 @@ impl Table {
         row.cells.iter().take(MAX_COLUMNS).map(|cell| self.dialect.value(&text[cell.clone()]))
     }
 
-    fn take_in(&mut self, text: &str, row: &Row, survey: &mut Survey) {
-        survey.rows += 1;
+    fn add_row(&mut self, text: &str, row: &Row, scan: &mut Scan) {
+        scan.rows += 1;
         let (found, wanted) = (row.cells.len(), *self.expected.end());
         // Empty cells past the last column lose nothing.
         let used = || used_width(&self.cells(text, row).collect::<Vec<_>>());
         if let Some(fault) = row.fault {
-            survey.faults.push((row.span.start, fault.to_string()));
+            scan.faults.push((row.span.start, fault.to_string()));
         } else if found < *self.expected.start() || found > wanted && used() > wanted {
-            let cells = if found == 1 { "cell" } else { "cells" };
-            let what = format!("the row has {found} {cells} where the first has {wanted}");
-            survey.faults.push((row.span.start, what));
+            scan.faults.push((row.span.start, ragged_row(found, wanted)));
         }
 
         if found > self.columns.len() {

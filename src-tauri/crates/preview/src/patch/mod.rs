@@ -8,11 +8,11 @@ use belay_protocol::preview::{
     PatchLine, PatchLineKind, PatchPreview, PatchedFile, PreviewContent,
 };
 
-use crate::formats::{Format, Read, TEXT};
+use crate::formats::{Read, Spec, TEXT};
 use crate::reading::{Input, Report, lines};
 
-pub(crate) const FORMAT: Format =
-    Format { label: Some("Patch"), extensions: &["patch", "diff"], read: Read::Text(read), ..TEXT };
+pub(crate) const SPEC: Spec =
+    Spec { label: Some("Patch"), extensions: &["patch", "diff"], read: Read::Text(read), ..TEXT };
 
 fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let text = input.whole_lines();

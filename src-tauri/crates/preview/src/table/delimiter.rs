@@ -87,6 +87,7 @@ fn score(sample: &[u8], dialect: Dialect) -> f64 {
     let regular = share(body.iter().map(|row| row.cells.len() == width));
     let cells = body.iter().flat_map(|row| written(sample, row));
     let clean = share(cells.map(|cell| dialect.inside(&cell).is_some() || !has_leftovers(&cell)));
+    // A wrong delimiter can split evenly too, so leftovers weigh most. Title rows are rare, and cost a fifth.
     let from_top = if titles == 0 { 1.0 } else { 0.8 };
     (split + regular) / 2.0 * (0.4 + 0.6 * clean) * from_top
 }

@@ -3,6 +3,7 @@
 use super::layout::{Record, commonest};
 use super::values::is_missing;
 
+/// More short rows than this are data, not a title.
 const MAX_TITLES: usize = 50;
 /// What columns of words are commonly called.
 const USUAL_NAMES: &str = "account action address answer author body brand category city class code color colour \
@@ -85,6 +86,7 @@ fn judge(rows: &[Record]) -> FirstRow {
         if is_value(top) {
             values.push((top, column));
         } else if column.iter().filter(|cell| is_value(cell)).count() * 10 > column.len() * 8 {
+            // A word above a column of values. A fifth may be notes or typing mistakes.
             return FirstRow::Names;
         } else {
             let repeats = column.iter().filter(|cell| **cell == top).count();

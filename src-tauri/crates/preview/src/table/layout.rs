@@ -31,7 +31,7 @@ pub(super) struct Record {
 }
 
 /// The delimiter that a file's extension suggests.
-pub fn usual_delimiter(name: &[u8]) -> u8 {
+fn usual_delimiter(name: &[u8]) -> u8 {
     match name.to_ascii_lowercase().rsplit(|&byte| byte == b'.').next() {
         Some(b"tsv" | b"tab") => b'\t',
         Some(b"psv") => b'|',
@@ -40,7 +40,7 @@ pub fn usual_delimiter(name: &[u8]) -> u8 {
 }
 
 impl Layout {
-    pub fn detect(head: &[u8], usual: u8, overrides: Overrides) -> Self {
+    pub fn detect(name: &[u8], head: &[u8], overrides: Overrides) -> Self {
         let mark = if head.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let declared = delimiter::declared(&head[mark..]);
         let start = mark + declared.map_or(0, |(_, length)| length);
@@ -49,7 +49,7 @@ impl Layout {
         let sample = &head[start..head.len().min(SAMPLE_BYTES).max(start)];
         let dialect = match known {
             Some(known) => delimiter::with_quote(sample, known),
-            None => delimiter::choose(sample, usual),
+            None => delimiter::choose(sample, usual_delimiter(name)),
         };
 
         let records = Record::sample(head, start, dialect);

@@ -1,6 +1,7 @@
 //! CSV and its relatives.
 
 mod changes;
+mod dates;
 mod delimiter;
 mod header;
 mod layout;
@@ -11,44 +12,36 @@ use std::borrow::Cow;
 
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
 
-use crate::formats::{self, Format, Read, TEXT};
+use crate::compare::ComparisonSpec;
+use crate::formats::{Format, Read, Spec, TEXT};
 use crate::reading::{Input, LineCounter, Report, line_at};
 use layout::Record;
-pub(crate) use layout::{Layout, Overrides, used_width, usual_delimiter};
+pub(crate) use layout::{Layout, Overrides, used_width};
 pub(crate) use records::{Dialect, Reader, Row};
 pub(crate) use values::Kind;
 
 /// As many as a spreadsheet has.
 pub(crate) const MAX_COLUMNS: usize = 16_384;
+pub(crate) const TOO_WIDE: &str = "Only the first 16384 columns are shown.";
 
-pub(crate) const CSV: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Table"),
-    extensions: &["csv"],
-    read: Read::Text(read_csv),
-    compare: Some(changes::compare),
+    extensions: &["csv", "tsv", "tab", "psv"],
+    read: Read::Text(read),
+    comparison: Some(ComparisonSpec {
+        family: Format::Table,
+        noun: "a table",
+        finds_damage: true,
+        compare: changes::compare,
+    }),
     ..TEXT
 };
-pub(crate) const TSV: Format =
-    Format { extensions: &["tsv", "tab"], read: Read::Text(read_tsv), ..CSV };
-pub(crate) const PSV: Format = Format { extensions: &["psv"], read: Read::Text(read_psv), ..CSV };
 
-fn read_csv(input: &Input, report: &mut Report) -> PreviewContent {
-    read(input, report, b',')
-}
-
-fn read_tsv(input: &Input, report: &mut Report) -> PreviewContent {
-    read(input, report, b'\t')
-}
-
-fn read_psv(input: &Input, report: &mut Report) -> PreviewContent {
-    read(input, report, b'|')
-}
-
-fn read(input: &Input, report: &mut Report, usual: u8) -> PreviewContent {
+fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let text = input.whole_lines();
     let bytes = text.as_bytes();
     let overrides = Overrides { delimiter: input.delimiter, header: input.header };
-    let Layout { dialect, titles, header, body } = Layout::detect(bytes, usual, overrides);
+    let Layout { dialect, titles, header, body } = Layout::detect(input.name, bytes, overrides);
 
     let has_header = header.is_some();
     let mut rows =
@@ -70,8 +63,8 @@ fn read(input: &Input, report: &mut Report, usual: u8) -> PreviewContent {
 /// The file with spaces for the line breaks inside its cells, if it is a table.
 pub(crate) fn without_breaks_in_cells<'a>(name: &[u8], bytes: &'a [u8]) -> Cow<'a, [u8]> {
     let mut masked = Cow::Borrowed(bytes);
-    if formats::of(name).label == CSV.label {
-        let layout = Layout::detect(bytes, usual_delimiter(name), Overrides::default());
+    if Format::of(name) == Format::Table {
+        let layout = Layout::detect(name, bytes, Overrides::default());
         let (mut reader, mut row) = (Reader::new(bytes, 0, layout.dialect), Row::default());
         while reader.read(&mut row) {
             for at in memchr::memchr2_iter(b'\n', b'\r', &bytes[row.span.clone()]) {
@@ -102,9 +95,7 @@ fn check(text: &str, table: &mut [Record], report: &mut Report) {
                 1 => ", and 1 more row differs".into(),
                 count => format!(", and {count} more rows differ"),
             };
-            let (found, wanted) = (record.cells.len(), first.cells.len());
-            let cells = if found == 1 { "cell" } else { "cells" };
-            let what = format!("the row has {found} {cells} where the first has {wanted}{others}");
+            let what = ragged_row(record.cells.len(), first.cells.len()) + &others;
             report.syntax(line_at(text, record.row.span.start), what);
         }
     }
@@ -112,9 +103,11 @@ fn check(text: &str, table: &mut [Record], report: &mut Report) {
     if table.iter().any(|record| record.cells.len() > MAX_COLUMNS) {
         table.iter_mut().for_each(|record| record.cells.truncate(MAX_COLUMNS));
         report.truncated = true;
-        report.problem(
-            ProblemCode::Limit,
-            format!("Only the first {MAX_COLUMNS} columns are shown."),
-        );
+        report.problem(ProblemCode::Limit, TOO_WIDE);
     }
+}
+
+pub(crate) fn ragged_row(found: usize, wanted: usize) -> String {
+    let cells = if found == 1 { "cell" } else { "cells" };
+    format!("the row has {found} {cells} where the first has {wanted}")
 }

@@ -1,29 +1,13 @@
 //! What a column's cells stand for, and keys whose bytes sort as those values do.
 
-use std::sync::LazyLock;
-
 use belay_protocol::paging::ColumnKind;
-use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::dates::instant;
+
 /// A column's kind is judged on about this many cells, spread over it.
 const SAMPLE: usize = 1_000;
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
 #[derive(Clone, Copy)]
 pub enum Kind {
     Number { point: char },
@@ -142,56 +126,6 @@ fn number(cell: &str, point: char) -> Option<Number> {
     digits += fraction;
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then_some(Number { is_negative: negated.is_some(), digits, exponent })
-}
-
-static DATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?xi-u) ^ ([0-9]{1,4}|[a-z]{3,9}) ([-/.\ ])\ ? ([0-9]{1,2}|[a-z]{3,9}) [-/.,\ ]\ ? ([0-9]{1,4})
-          (?: (?:T|,?\ ) ([0-9]{1,2}):([0-9]{2}) (?: :([0-9]{2}) (?:[.,]([0-9]{1,9}))? )? \ ?(am|pm)?
-              \ ?(?: Z | UTC | ([+-])([0-9]{2}):?([0-9]{2})? )? )? $",
-    )
-    .expect("the pattern is valid")
-});
-
-/// Nanoseconds from a fixed day long ago. A time with no offset counts as UTC.
-fn instant(cell: &str, day_first: bool) -> Option<i128> {
-    let found = DATE.captures(cell)?;
-    let part = |group: usize| found.get(group).map_or("", |it| it.as_str());
-    let figure = |group: usize| part(group).parse::<i128>().unwrap_or(0);
-    let named = |group: usize| {
-        let name = part(group).to_ascii_lowercase();
-        (1..).zip(MONTHS).find(|(_, month)| month.starts_with(&name)).map(|(number, _)| number)
-    };
-    let year = match part(4).len() {
-        4 => Some(figure(4)),
-        // Version numbers look like 1.2.10.
-        2 if part(2) != "." || part(3).len() == 2 => {
-            Some(figure(4) + if figure(4) < 69 { 2000 } else { 1900 })
-        }
-        _ => None,
-    };
-    let (year, month, day) = match (named(1), named(3)) {
-        (Some(month), _) => (year?, month, figure(3)),
-        (_, month) if part(1).len() == 4 => (figure(1), month.unwrap_or(figure(3)), figure(4)),
-        (_, Some(month)) => (year?, month, figure(1)),
-        // Nobody who puts the month first writes dots.
-        _ if day_first || part(2) == "." => (year?, figure(3), figure(1)),
-        _ => (year?, figure(1), figure(3)),
-    };
-    if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
-        return None;
-    }
-
-    // Counting from March puts the leap day last.
-    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
-    let hour = match part(9) {
-        "" => figure(5),
-        half => figure(5) % 12 + if half.eq_ignore_ascii_case("pm") { 12 } else { 0 },
-    };
-    let offset = (figure(11) * 60 + figure(12)) * if part(10) == "-" { -1 } else { 1 };
-    let seconds = ((days * 24 + hour) * 60 + figure(6) - offset) * 60 + figure(7);
-    Some(seconds * 1_000_000_000 + figure(8) * 10_i128.pow(9 - part(8).len() as u32))
 }
 
 /// Blind to case and accents, with "item 9" before "item 10".

@@ -5,26 +5,33 @@ use std::collections::BTreeSet;
 
 use belay_protocol::compare::{Difference, Showing, ShownChanges};
 use belay_protocol::preview::JsonDocument;
-use belay_protocol::review::{ChangeKind, Verdict, Warning};
+use belay_protocol::review::{ChangeKind, Warning};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
-use super::ids::{self, Name};
-use super::links::{NEW, OLD, Overlay};
+use super::ids::{self, DifferenceId};
+use super::links::Overlay;
 use super::version::Version;
-use super::{FaultKind, Kind, Syntax, damage, quoting, rows, settle};
-use crate::compare::{Comparison, Pair, TextEdit};
+use super::{FaultKind, Kind, Syntax, damage, decide, quoting, rows};
+use crate::Format;
+use crate::align::{NEW, OLD};
+use crate::compare::{Comparison, ComparisonSpec, Pair, Texts, json, kind_of};
 use crate::damage::counted;
 
 pub struct Trees<'a> {
     pair: Pair<'a>,
+    texts: Texts<'a>,
     pub overlay: Overlay<'a>,
     /// Whether a path starts with the number of its document.
     pub numbered: bool,
-    names: OnceCell<Vec<Name>>,
+    ids: OnceCell<Vec<DifferenceId>>,
 }
 
-pub(crate) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
+pub(crate) const COMPARISON: ComparisonSpec =
+    ComparisonSpec { family: Format::Json, noun: "JSON, YAML", finds_damage: true, compare };
+
+fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
+    let texts = Texts::decode(pair)?;
     let syntaxes = pair.names.map(Syntax::of);
     let read = |side: usize, text: &'a str, age: &str| {
         let syntax = syntaxes[side].or(syntaxes[1 - side]).unwrap_or(Syntax::Json);
@@ -41,29 +48,25 @@ pub(crate) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
             )
         })
     };
-    let versions = [read(OLD, pair.old, "old")?, read(NEW, pair.new, "new")?];
+    let versions = [read(OLD, texts.old, "old")?, read(NEW, texts.new, "new")?];
     let numbered = versions.iter().any(|Version { tree, .. }| {
         tree.syntax == Syntax::JsonLines || tree.root().children().nth(1).is_some()
     });
     let overlay = Overlay::new(versions);
-    Ok(Box::new(Trees { pair: *pair, overlay, numbered, names: OnceCell::new() }))
+    Ok(Box::new(Trees { pair: *pair, texts, overlay, numbered, ids: OnceCell::new() }))
 }
 
 impl Trees<'_> {
-    pub fn names(&self) -> &[Name] {
-        self.names.get_or_init(|| ids::names(&self.overlay))
+    pub fn ids(&self) -> &[DifferenceId] {
+        self.ids.get_or_init(|| ids::ids(&self.overlay))
     }
 
-    pub fn id(&self, name: &Name) -> String {
+    pub fn id(&self, name: &DifferenceId) -> String {
         self.pair.id(name.listed)
     }
 
     pub fn kind(&self, link: usize) -> ChangeKind {
-        match self.overlay.values(link) {
-            [None, _] => ChangeKind::Added,
-            [_, None] => ChangeKind::Deleted,
-            _ => ChangeKind::Modified,
-        }
+        kind_of(self.overlay.values(link))
     }
 
     /// A JSON Pointer.
@@ -88,38 +91,37 @@ pub fn escaped(key: &str) -> String {
 
 impl Comparison for Trees<'_> {
     fn differences(&self) -> Vec<Difference> {
-        let difference = |name: &Name| {
-            let [old, new] = quoting::told_apart(self.overlay.values(name.link)).map(|json| {
+        let difference = |name: &DifferenceId| {
+            let [old, new] = quoting::distinct_json(self.overlay.values(name.link)).map(|json| {
                 let json = json.and_then(|json| RawValue::from_string(json).ok());
                 JsonDocument(json.unwrap_or_default())
             });
-            let at = JsonDocument(to_raw_value(&self.pointer(name.link)).unwrap_or_default());
+            let at = json(self.pointer(name.link));
             Difference { id: self.id(name), kind: self.kind(name.link), at, old, new }
         };
-        self.names().iter().map(difference).collect()
+        self.ids().iter().map(difference).collect()
     }
 
     fn show(&self, page: Showing) -> ShownChanges {
         ShownChanges::Tree(rows::show(self, page))
     }
 
-    fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>> {
+    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
         let mut chosen = Vec::new();
-        for name in self.names() {
+        for name in self.ids() {
             if ids.remove(&self.id(name)) | ids.remove(&self.pair.id(name.by_place)) {
                 chosen.push(name.link);
             }
         }
-        let target = if verdict == Verdict::Accept { OLD } else { NEW };
-        settle::edits(&self.overlay, target, &chosen)
+        self.texts.edited(target, decide::edits(&self.overlay, target, &chosen)?)
     }
 
     fn warnings(&self) -> Vec<Warning> {
         damage::warnings(self)
     }
 
-    fn repairs(&self, _: bool) -> Vec<TextEdit> {
-        damage::repairs(&self.overlay)
+    fn repaired(&self, _: bool) -> Option<Result<Vec<u8>>> {
+        Some(self.texts.edited(NEW, damage::repairs(&self.overlay)))
     }
 
     fn summary(&self) -> Option<String> {
@@ -132,16 +134,16 @@ impl Comparison for Trees<'_> {
             _ => "value",
         };
         match self.overlay.differing().count() {
-            0 => (self.pair.old != self.pair.new).then(|| "same values".into()),
+            0 => (self.texts.old != self.texts.new).then(|| "same values".into()),
             count => Some(counted(count, noun)),
         }
     }
 
     fn problems(&self) -> Vec<String> {
-        let faults = self.overlay.versions[NEW].tree.faults.iter();
-        faults
-            .take(3)
-            .map(|fault| fault.message.clone())
+        let faults = self.overlay.versions[NEW].tree.faults.iter().take(3);
+        self.texts
+            .problems()
+            .chain(faults.map(|fault| fault.message.clone()))
             .chain(quoting::notes(&self.overlay))
             .collect()
     }

@@ -5,10 +5,10 @@ use belay_protocol::words::{clip, counted};
 use foldhash::HashMap;
 
 use super::comparison::Trees;
-use super::identity::{Identity, Kinship, Repeats, members};
+use super::identity::{Identity, Relation, Repeats, members};
 use super::links::{Overlay, State};
-use super::version::digest;
 use super::{Kind, Value};
+use crate::align::digest;
 use crate::compare::TextEdit;
 use crate::identity::{self, DAMAGES};
 
@@ -50,7 +50,7 @@ fn find<'t>(overlay: &'t Overlay) -> Vec<Damaged<'t>> {
     for link in 0..overlay.links.len() {
         match (overlay.links[link].state, overlay.values(link)) {
             (State::Differs, [Some(old), Some(new)]) => search(link, [old, new], &mut found),
-            (State::Holds, [_, Some(list)]) if list.kind() == Kind::Array => {
+            (State::Contains, [_, Some(list)]) if list.kind() == Kind::Array => {
                 moved(overlay, link)
                     .into_iter()
                     .for_each(|(link, pair)| search(link, pair, &mut found));
@@ -89,33 +89,35 @@ fn moved<'t>(overlay: &'t Overlay, list: usize) -> Vec<(usize, [Value<'t>; 2])> 
         return Vec::new();
     }
     let repeats = Repeats::among([&gone.1, &come.1]);
-    // A mark that two records share finds neither.
-    let mut bearers = HashMap::default();
+    // A digest that two records share finds neither.
+    let mut holders = HashMap::default();
     for &item in &gone.1 {
-        for mark in
-            marks(&repeats.identity(item), item, |text| text.starts_with('0') && text.len() > 1)
+        for digest_of_name in
+            digests(&repeats.identity(item), item, |text| text.starts_with('0') && text.len() > 1)
         {
-            bearers.entry(mark).and_modify(|only| *only = None).or_insert(Some(item));
+            holders.entry(digest_of_name).and_modify(|only| *only = None).or_insert(Some(item));
         }
     }
     let origin = |(link, item): (usize, Value<'t>)| {
         let identity = repeats.identity(item);
-        let was =
-            marks(&identity, item, |_| true).into_iter().find_map(|mark| *bearers.get(&mark)?)?;
-        (repeats.identity(was).kinship(&identity) != Kinship::Other).then_some((link, [was, item]))
+        let was = digests(&identity, item, |_| true)
+            .into_iter()
+            .find_map(|digest_of_name| *holders.get(&digest_of_name)?)?;
+        (repeats.identity(was).relation(&identity) != Relation::Other)
+            .then_some((link, [was, item]))
     };
     come.0.into_iter().zip(come.1).filter_map(origin).collect()
 }
 
 /// A record with no name is known by the whole numbers in it that are written in the `wanted` way.
-fn marks(identity: &Identity, item: Value, wanted: fn(&str) -> bool) -> Vec<u64> {
-    let mut marks = identity.marks();
-    if marks.is_empty() {
+fn digests(identity: &Identity, item: Value, wanted: fn(&str) -> bool) -> Vec<u64> {
+    let mut digests = identity.digests();
+    if digests.is_empty() {
         let values = members(item).into_iter().map(|member| (member.path, member.value));
-        marks.extend(values.chain([(0, item)]).filter_map(|(path, value)| {
+        digests.extend(values.chain([(0, item)]).filter_map(|(path, value)| {
             let text = Some(value.text()).filter(|text| wanted(text))?;
             Some(digest((path, identity::whole_number(&text)?)))
         }));
     }
-    marks
+    digests
 }

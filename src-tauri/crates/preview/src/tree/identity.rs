@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::version::{digest, key_digest};
+use super::version::key_digest;
 use super::{Kind, Value};
-use crate::identity::{KEPT_DIGITS, ends_in, is_same, long_number, loosened};
+use crate::align::digest;
+use crate::identity::{KEPT_DIGITS, canonical, is_same, last_word_is, long_number};
 
 /// An item is known by this many of its members, the outermost first, and down to this depth.
 const MAX_MEMBERS: usize = 200;
 const MAX_DEPTH: usize = 3;
-/// Members that tell one record from another, the most telling first.
+/// Members that tell one record from another, the most reliable first.
 const IDS: &[&str] = &["id", "_id", "uuid", "uid", "guid", "key"];
 /// Last words of members that do so only where no two records share a value.
 const LIKELY_IDS: &[&str] = &["id", "uuid", "guid", "sku", "slug", "isbn", "username"];
@@ -31,7 +32,7 @@ pub struct Repeats(HashSet<u64>);
 
 #[derive(Default)]
 pub struct Identity<'t> {
-    /// By path, the most telling first.
+    /// By path, the most reliable first.
     names: Vec<(u64, Cow<'t, str>)>,
     /// A resource's kind and namespace, within which its name holds.
     scope: (Cow<'t, str>, Option<Cow<'t, str>>),
@@ -40,7 +41,7 @@ pub struct Identity<'t> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kinship {
+pub enum Relation {
     Same,
     /// The same but for damage to its name, or by its hint alone.
     Likely,
@@ -137,7 +138,7 @@ impl Repeats {
             let key = member.value.key();
             let id = IDS.iter().position(|name| name.eq_ignore_ascii_case(&key));
             let is_name = key.eq_ignore_ascii_case("name");
-            let is_likely = ends_in(&key, LIKELY_IDS);
+            let is_likely = last_word_is(&key, LIKELY_IDS);
             let rank = match id {
                 Some(id) if member.depth == 0 => (0, id),
                 _ if member.depth == 0 && is_name => (2, 0),
@@ -182,28 +183,28 @@ impl Repeats {
 }
 
 impl Identity<'_> {
-    /// Of its most telling name: one that outlasts lost zeros, and for a long number those that outlast rounding.
-    pub fn marks(&self) -> Vec<u64> {
+    /// Digests of its best name: one that survives lost zeros and, for a long number, two that survive rounding.
+    pub fn digests(&self) -> Vec<u64> {
         let Some((_, name)) = self.names.first() else { return Vec::new() };
-        let loose = loosened(name);
+        let loose = canonical(name);
         let rounded = long_number(name)
             .map(|number| [number.to_bits(), digest((loose.get(..KEPT_DIGITS), loose.len()))]);
         [digest(&loose)].into_iter().chain(rounded.into_iter().flatten()).collect()
     }
 
-    /// Judged by the most telling name that both have.
-    pub fn kinship(&self, new: &Self) -> Kinship {
+    /// Judged by the most reliable name that both have.
+    pub fn relation(&self, new: &Self) -> Relation {
         let in_new = |path: &u64| new.names.iter().find(|(other, _)| other == path);
         match self.names.iter().find_map(|(path, was)| Some((was, &in_new(path)?.1))) {
-            Some(_) if self.scope != new.scope => Kinship::Other,
-            Some((was, is)) if was == is => Kinship::Same,
-            Some((was, is)) if is_same(was, is) => Kinship::Likely,
-            Some(_) => Kinship::Other,
+            Some(_) if self.scope != new.scope => Relation::Other,
+            Some((was, is)) if was == is => Relation::Same,
+            Some((was, is)) if is_same(was, is) => Relation::Likely,
+            Some(_) => Relation::Other,
             None => match (&self.hint, &new.hint) {
                 (Some((path, was)), Some((other, is))) if path == other && is_same(was, is) => {
-                    Kinship::Likely
+                    Relation::Likely
                 }
-                _ => Kinship::Unknown,
+                _ => Relation::Unknown,
             },
         }
     }

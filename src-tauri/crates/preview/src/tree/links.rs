@@ -4,14 +4,12 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::align::{List, Match, align};
+use super::items::{List, align};
 use super::version::Version;
 use super::{Kind, Syntax, Value};
+use crate::align::{NEW, OLD};
 
-pub const OLD: usize = 0;
-pub const NEW: usize = 1;
-
-/// A value, in one version or both. Only one that holds differences has links for what is inside it.
+/// A value, in one version or both. Only one that contains differences has links for what is inside it.
 #[derive(Clone, Copy)]
 pub struct Link {
     pub state: State,
@@ -26,7 +24,7 @@ pub struct Link {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Same,
-    Holds,
+    Contains,
     Differs,
 }
 
@@ -87,7 +85,7 @@ impl<'t> Linker<'t> {
         let nodes = values.map(|value| value.map(|value| value.index as u32));
         let (position, parent) = (position as u32, parent as u32);
         self.links.push(Link { state, nodes, position, parent, after: 0 });
-        if let (State::Holds, [Some(old), Some(new)]) = (state, values) {
+        if let (State::Contains, [Some(old), Some(new)]) = (state, values) {
             self.link_entries([old, new], index);
         }
         self.links[index].after = self.links.len() as u32;
@@ -101,7 +99,7 @@ impl<'t> Linker<'t> {
         } else if same && old.index != 0 {
             State::Same
         } else if alike && old.kind().is_collection() {
-            State::Holds
+            State::Contains
         } else {
             State::Differs
         }
@@ -112,12 +110,12 @@ impl<'t> Linker<'t> {
         let has_records = collections[NEW].tree.syntax == Syntax::JsonLines;
         let matches = match collections[OLD].kind() {
             // A file's only document is the same document, whatever it has become. A record is not.
-            _ if parent == 0 && !has_records && old.len() == 1 && new.len() == 1 => vec![(0, 0)],
+            _ if parent == 0 && !has_records && old.len() == 1 && new.len() == 1 => vec![[0, 0]],
             Kind::Object => self.match_members([&old, &new]),
             _ => self.match_items([&old, &new]),
         };
         let (mut kept, mut partners) = (vec![false; old.len()], vec![None; new.len()]);
-        for (old_at, new_at) in matches {
+        for [old_at, new_at] in matches {
             (kept[old_at], partners[new_at]) = (true, Some(old_at));
         }
         let link_deleted = |linker: &mut Self, from: usize| {
@@ -134,12 +132,12 @@ impl<'t> Linker<'t> {
         }
     }
 
-    fn match_items(&self, items: [&[Value]; 2]) -> Vec<Match> {
+    fn match_items(&self, items: [&[Value]; 2]) -> Vec<[usize; 2]> {
         align([OLD, NEW].map(|side| List { version: &self.versions[side], items: items[side] }))
     }
 
     /// The values of a repeated key are matched as a list's items are.
-    fn match_members(&self, members: [&[Value]; 2]) -> Vec<Match> {
+    fn match_members(&self, members: [&[Value]; 2]) -> Vec<[usize; 2]> {
         let mut by_key = HashMap::<Cow<str>, [Vec<usize>; 2]>::default();
         for side in [OLD, NEW] {
             for (at, member) in members[side].iter().enumerate() {
@@ -149,13 +147,13 @@ impl<'t> Linker<'t> {
         let mut matches = Vec::new();
         for places in by_key.into_values() {
             if let ([old], [new]) = (&places[OLD][..], &places[NEW][..]) {
-                matches.push((*old, *new));
+                matches.push([*old, *new]);
                 continue;
             }
             let [old, new] = [OLD, NEW]
                 .map(|side| places[side].iter().map(|&at| members[side][at]).collect::<Vec<_>>());
             let found = self.match_items([&old, &new]).into_iter();
-            matches.extend(found.map(|(old, new)| (places[OLD][old], places[NEW][new])));
+            matches.extend(found.map(|[old, new]| [places[OLD][old], places[NEW][new]]));
         }
         matches
     }

@@ -1,15 +1,15 @@
 //! Values with their places in a text, as JSON and YAML both have them, and how two such trees differ.
 
-mod align;
 mod comparison;
 mod damage;
+mod decide;
 mod identity;
 mod ids;
+mod items;
 mod links;
 mod nodes;
 mod quoting;
 mod rows;
-mod settle;
 mod value;
 mod version;
 mod write;
@@ -17,11 +17,11 @@ mod write;
 use belay_protocol::preview::{JsonDocument, PreviewContent, ProblemCode, TreePreview};
 use serde_json::value::{RawValue, to_raw_value};
 
-pub(crate) use self::comparison::compare;
+pub(crate) use self::comparison::COMPARISON;
 pub(crate) use self::nodes::{Form, Kind, Node, Properties, Span, Stop, Tree};
 pub(crate) use self::value::Value;
 use crate::reading::{Input, Report};
-use crate::{formats, json, yaml};
+use crate::{Format, json, yaml};
 
 pub(crate) const MAX_DEPTH: usize = 500;
 /// A decision holds three trees at once, and they must fit in the worker's memory.
@@ -64,10 +64,12 @@ pub(crate) enum FaultKind {
 
 impl Syntax {
     fn of(name: &[u8]) -> Option<Self> {
-        let extensions = formats::of(name).extensions;
-        [(json::FORMAT, Self::Json), (json::LINES, Self::JsonLines), (yaml::FORMAT, Self::Yaml)]
-            .into_iter()
-            .find_map(|(format, syntax)| (format.extensions == extensions).then_some(syntax))
+        match Format::of(name) {
+            Format::Json => Some(Self::Json),
+            Format::JsonLines => Some(Self::JsonLines),
+            Format::Yaml => Some(Self::Yaml),
+            _ => None,
+        }
     }
 
     fn parse(self, text: &str, extent: Extent) -> Tree<'_> {

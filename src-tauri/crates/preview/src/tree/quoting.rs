@@ -1,17 +1,18 @@
 //! Differences that lie in quotes alone, which print alike unless they are explained.
 
-use super::links::{NEW, Overlay};
+use super::links::Overlay;
 use super::{Kind, Value};
-use crate::yaml::older_reading;
+use crate::align::NEW;
+use crate::yaml::yaml_1_1_reading;
 
 const MAX_NOTES: usize = 3;
 
 /// Both as JSON. Where that would be the same, the one without quotes is as YAML 1.1 reads it.
-pub fn told_apart(values: [Option<Value>; 2]) -> [Option<String>; 2] {
+pub fn distinct_json(values: [Option<Value>; 2]) -> [Option<String>; 2] {
     let is_alike = matches!(values, [Some(old), Some(new)] if old.json() == new.json());
     values.map(|value| {
         let bare = value.filter(|&value| is_alike && lacks_quotes(value));
-        bare.and_then(|value| older_reading(&value.text())).or_else(|| value.map(Value::to_json))
+        bare.and_then(|value| yaml_1_1_reading(&value.text())).or_else(|| value.map(Value::to_json))
     })
 }
 
@@ -30,7 +31,7 @@ pub fn notes(overlay: &Overlay) -> impl Iterator<Item = String> {
             return None;
         };
         let line = overlay.versions[NEW].line(new.entry());
-        let reading = older_reading(&text).unwrap_or("something other than text".into());
+        let reading = yaml_1_1_reading(&text).unwrap_or("something other than text".into());
         Some(format!(
             "Line {line}: quotes decide what {what}{text} means. Without them, YAML 1.1 readers take it for {reading}."
         ))

@@ -8,8 +8,9 @@ use belay_protocol::trees::{TreeChange, TreeChanges, TreeRow, TreeValue, TreeVal
 
 use super::comparison::{Trees, escaped};
 use super::identity::identifier;
-use super::links::{NEW, OLD, State};
+use super::links::State;
 use super::{Kind, Value};
+use crate::align::{NEW, OLD};
 
 const MAX_ROWS: usize = 2000;
 /// Of a value that changed, and of any other.
@@ -55,7 +56,7 @@ fn layout(trees: &Trees, unchanged: bool) -> impl Iterator<Item = (usize, Range<
         end += match (trees.overlay.links[link].state, trees.overlay.values(link)) {
             (State::Same, _) if !unchanged => return None,
             (State::Same, _) => trees.overlay.latest(link).size(),
-            (State::Holds, _) => 1,
+            (State::Contains, _) => 1,
             (State::Differs, [Some(old), Some(new)]) if old.size() + new.size() == 2 => 1,
             (State::Differs, values) => values.into_iter().flatten().map(Value::size).sum(),
         };
@@ -79,7 +80,7 @@ impl Writer<'_> {
         let parent =
             |&link: &usize| Some(overlay.links[link].parent as usize).filter(|&it| it != 0);
         let depth = std::iter::successors(parent(&link), parent).count() as u32;
-        let change = self.trees.names().binary_search_by_key(&link, |name| name.link).ok();
+        let change = self.trees.ids().binary_search_by_key(&link, |name| name.link).ok();
         let place = TreeRow {
             depth,
             key: match overlay.latest(link) {
@@ -92,14 +93,14 @@ impl Writer<'_> {
             line: None,
             lines: 0,
             change: change.map(|index| TreeChange {
-                id: self.trees.id(&self.trees.names()[index]),
+                id: self.trees.id(&self.trees.ids()[index]),
                 kind: self.trees.kind(link),
                 row: at as u32,
                 number: index as u32 + 1,
             }),
         };
         match (overlay.links[link].state, overlay.values(link)) {
-            (State::Holds, _) => self.row([None, overlay.value(link, NEW)], place),
+            (State::Contains, _) => self.row([None, overlay.value(link, NEW)], place),
             (State::Same, _) => self.subtree(overlay.latest(link), NEW, place, at),
             (_, values @ [Some(old), Some(new)]) if old.size() + new.size() == 2 => {
                 self.row(values, place)

@@ -1,11 +1,9 @@
 //! A tree with what comparing needs: a digest of each value's meaning, and its lines.
 
 use std::cell::OnceCell;
-use std::hash::{BuildHasher, Hash};
-
-use foldhash::quality::FixedState;
 
 use super::{Extent, Fault, FaultKind, Kind, Syntax, Tree, Value};
+use crate::align::digest;
 use crate::reading::first_line;
 
 pub struct Version<'a> {
@@ -61,10 +59,6 @@ impl<'a> Version<'a> {
             rests.map(|rest| (text.len() - rest.len()) as u32).collect()
         })
     }
-}
-
-pub fn digest(parts: impl Hash) -> u64 {
-    FixedState::default().hash_one(parts)
 }
 
 pub fn key_digest(value: Value) -> u64 {

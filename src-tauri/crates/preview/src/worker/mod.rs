@@ -17,6 +17,7 @@ use belay_protocol::preview::{Preview, PreviewOptions};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Resource, Rlimit, setrlimit};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::channel::Channel;
@@ -40,7 +41,7 @@ pub(crate) enum Job {
 pub(crate) struct Worker {
     process: Child,
     channel: Channel,
-    patience: Duration,
+    time_limit: Duration,
 }
 
 impl Worker {
@@ -57,15 +58,24 @@ impl Worker {
         })
     }
 
-    fn spawn(mut command: Command, job: Job, patience: Duration) -> io::Result<Self> {
+    fn spawn(mut command: Command, job: Job, time_limit: Duration) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(patience))?;
-        ours.set_write_timeout(Some(patience))?;
+        ours.set_read_timeout(Some(time_limit))?;
+        ours.set_write_timeout(Some(time_limit))?;
         let mut channel = Channel::new(ours);
         channel.send(&job)?;
         let process =
             command.env_clear().stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn()?;
-        Ok(Self { process, channel, patience })
+        Ok(Self { process, channel, time_limit })
+    }
+
+    /// An exchange of one question and its answer.
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        name: &[u8],
+        question: &impl Serialize,
+    ) -> Result<T> {
+        self.talk(name, |channel| channel.send(question).and_then(|()| channel.receive()))
     }
 
     /// One exchange about the file `name`. A worker that fails in it is ended, and fails in all later ones.
@@ -79,11 +89,11 @@ impl Worker {
             let name = String::from_utf8_lossy(name);
             let hint = "Read the file as text, or ask for fewer rows or lines.";
             if matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
-                let seconds = self.patience.as_secs();
+                let seconds = self.time_limit.as_secs();
                 let message = format!("Reading {name} took more than {seconds} seconds.");
                 return Error::new(ErrorCode::TooLarge, message, hint);
             }
-            if self.process.wait().is_ok_and(|status| status.code() == Some(budget::SPENT)) {
+            if self.process.wait().is_ok_and(|status| status.code() == Some(budget::EXHAUSTED)) {
                 let message = format!("{name} is too tangled to read within a second.");
                 return Error::new(ErrorCode::TooLarge, message, "Read the file as text.");
             }
@@ -125,10 +135,10 @@ fn serve_preview(mut channel: Channel) -> io::Result<()> {
 
 /// The worker's whole life.
 pub fn serve() -> ExitCode {
-    confine();
+    limit_resources();
     let work = || {
         let stream = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
-        leave_with_caller(stream.try_clone()?);
+        exit_with_caller(stream.try_clone()?);
         let mut channel = Channel::new(stream);
         match channel.receive()? {
             Job::Preview => serve_preview(channel),
@@ -141,14 +151,14 @@ pub fn serve() -> ExitCode {
 }
 
 /// Even from the middle of a parser that hangs.
-fn leave_with_caller(stream: UnixStream) {
+fn exit_with_caller(stream: UnixStream) {
     std::thread::spawn(move || {
         while poll(&mut [PollFd::new(&stream, PollFlags::HUP)], None).is_err() {}
         std::process::exit(0)
     });
 }
 
-fn confine() {
+fn limit_resources() {
     budget::enforce();
     // A core dump would hold the user's file.
     for (resource, most) in [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Core, 0)] {
@@ -161,10 +171,10 @@ fn confine() {
 mod tests {
     use super::*;
 
-    fn hear(script: &str, patience: Duration) -> Result<Vec<u8>> {
+    fn hear(script: &str, time_limit: Duration) -> Result<Vec<u8>> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", script]);
-        Worker::spawn(command, Job::Preview, patience)
+        Worker::spawn(command, Job::Preview, time_limit)
             .unwrap()
             .talk(b"a.csv", Channel::receive_bytes)
     }

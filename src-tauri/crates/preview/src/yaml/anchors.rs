@@ -18,7 +18,7 @@ pub struct Anchors {
 #[derive(Clone, Copy)]
 pub struct Anchored {
     pub target: Target,
-    pub bulk: Bulk,
+    pub size: ExpandedSize,
 }
 
 #[derive(Clone, Copy)]
@@ -30,16 +30,16 @@ pub enum Target {
 
 /// The size of a value with its aliases filled in.
 #[derive(Clone, Copy, Default)]
-pub struct Bulk {
+pub struct ExpandedSize {
     pub bytes: usize,
     pub height: usize,
 }
 
 impl Anchors {
     /// Called once the value is finished. The id 0 is no anchor.
-    pub fn define(&mut self, id: usize, node: usize, bulk: Bulk) {
+    pub fn define(&mut self, id: usize, node: usize, size: ExpandedSize) {
         if id != 0 {
-            self.by_id.insert(id, Anchored { target: Target::Node(node), bulk });
+            self.by_id.insert(id, Anchored { target: Target::Node(node), size });
             self.placed.push((id, node));
         }
     }
@@ -47,15 +47,15 @@ impl Anchors {
     /// The nodes from `first` on have become one string.
     pub fn flatten(&mut self, first: usize, json: Span) {
         while let Some((id, _)) = self.placed.pop_if(|&mut (_, node)| node >= first) {
-            let bulk = Bulk { bytes: json.range().len(), height: 0 };
-            self.by_id.insert(id, Anchored { target: Target::Key(json), bulk });
+            let size = ExpandedSize { bytes: json.range().len(), height: 0 };
+            self.by_id.insert(id, Anchored { target: Target::Key(json), size });
         }
     }
 
     pub fn repeat(&mut self, id: usize) -> Result<Anchored, Stop> {
         let endless = || Stop::Unsupported("an alias stands for a value that it is inside".into());
         let anchored = *self.by_id.get(&id).ok_or_else(endless)?;
-        self.repeated += anchored.bulk.bytes;
+        self.repeated += anchored.size.bytes;
         if self.repeated > MAX_REPEATED_MIB << 20 {
             return Err(Stop::Limit(format!("aliases repeat more than {MAX_REPEATED_MIB} MiB")));
         }

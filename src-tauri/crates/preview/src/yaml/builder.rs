@@ -5,9 +5,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 use granit_parser::{Event, ScalarStyle, StructureStyle, Tag};
 
-use super::anchors::{Anchors, Bulk, Target};
+use super::anchors::{Anchors, ExpandedSize, Target};
 use super::cursor::Cursor;
-use super::{older, scalar};
+use super::{scalar, version_1_1};
 use crate::tree::{Form, Kind, Node, Properties, Span, Stop, Tree};
 
 /// What a value is taken to weigh besides its text, so that repeating many small ones counts too.
@@ -28,7 +28,7 @@ pub struct Builder<'t, 'a> {
 struct Frame {
     node: usize,
     anchor: usize,
-    bulk: Bulk,
+    size: ExpandedSize,
     entries: usize,
     /// The entry's start and the JSON of a key whose value comes next.
     key: Option<(u32, Span)>,
@@ -123,26 +123,27 @@ impl<'t, 'a> Builder<'t, 'a> {
             && match node.kind {
                 // A key is held as text, whatever it is.
                 Kind::String => {
-                    older::is_typed(text) || self.awaits_key() && scalar::resolve(text).is_some()
+                    version_1_1::is_typed(text)
+                        || self.awaits_key() && scalar::resolve(text).is_some()
                 }
                 _ => text.starts_with("0o"),
             };
         let index = self.add(node, properties)?;
-        self.finish(index, anchor, Bulk { bytes: text.len(), height: 0 });
+        self.finish(index, anchor, ExpandedSize { bytes: text.len(), height: 0 });
         Ok(())
     }
 
     fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<(), Stop> {
         let node = self.entry(span.start)?;
         let anchored = self.anchors.repeat(anchor)?;
-        self.tree.admit(anchored.bulk.height)?;
+        self.tree.admit(anchored.size.height)?;
         self.cursor.at = span.end;
         let index = self.tree.add(Node { kind: Kind::Alias, value: span.into(), ..node })?;
         match anchored.target {
             Target::Node(target) => _ = self.tree.aliases.insert(index, target),
             Target::Key(json) => self.tree.nodes[index].json = json,
         }
-        self.finish(index, 0, anchored.bulk);
+        self.finish(index, 0, anchored.size);
         Ok(())
     }
 
@@ -170,7 +171,7 @@ impl<'t, 'a> Builder<'t, 'a> {
     }
 
     fn close(&mut self, span: Range<usize>) {
-        let Some(Frame { anchor, bulk, .. }) = self.frames.pop() else { return };
+        let Some(Frame { anchor, size, .. }) = self.frames.pop() else { return };
         if self.tree.parent().form == Form::Flow {
             self.cursor.at = span.end;
         }
@@ -184,7 +185,7 @@ impl<'t, 'a> Builder<'t, 'a> {
             let node = &mut self.tree.nodes[index];
             *node = Node { kind: Kind::String, json, after: index as u32 + 1, ..*node };
         }
-        self.finish(index, anchor, Bulk { height: bulk.height + 1, ..bulk });
+        self.finish(index, anchor, ExpandedSize { height: size.height + 1, ..size });
     }
 
     fn awaits_key(&self) -> bool {
@@ -244,12 +245,12 @@ impl<'t, 'a> Builder<'t, 'a> {
         Ok(index)
     }
 
-    fn finish(&mut self, index: usize, anchor: usize, bulk: Bulk) {
+    fn finish(&mut self, index: usize, anchor: usize, size: ExpandedSize) {
         let is_key = self.awaits_key();
-        self.anchors.define(anchor, index, bulk);
+        self.anchors.define(anchor, index, size);
         let frame = &mut self.frames[self.tree.depth()];
-        frame.bulk.bytes += bulk.bytes + VALUE_BYTES;
-        frame.bulk.height = frame.bulk.height.max(bulk.height);
+        frame.size.bytes += size.bytes + VALUE_BYTES;
+        frame.size.height = frame.size.height.max(size.height);
         frame.key = None;
         if is_key {
             self.become_key(index);

@@ -3,23 +3,23 @@
 mod anchors;
 mod builder;
 mod cursor;
-mod older;
 mod scalar;
+mod version_1_1;
 
 use granit_parser::{ErrorKind, Parser, ScanError};
 
 use self::builder::Builder;
 pub(crate) use self::cursor::skip_blanks;
-pub(crate) use self::older::reading as older_reading;
-use crate::formats::{Format, Read, TEXT};
+pub(crate) use self::version_1_1::reading as yaml_1_1_reading;
+use crate::formats::{Read, Spec, TEXT};
 use crate::reading::{first_line, lines};
 use crate::tree::{self, Extent, MAX_DEPTH, Stop, Syntax, Tree};
 
-pub(crate) const FORMAT: Format = Format {
+pub(crate) const SPEC: Spec = Spec {
     label: Some("Tree"),
     extensions: &["yaml", "yml"],
     read: Read::Text(|input, report| tree::preview(Syntax::Yaml, input, report)),
-    compare: Some(tree::compare),
+    comparison: Some(tree::COMPARISON),
     ..TEXT
 };
 
@@ -47,10 +47,10 @@ pub(crate) fn parse(tree: &mut Tree, extent: Extent) {
     }
 }
 
-/// `sound` is how far the text had been understood.
-fn explain(error: &ScanError, text: &str, sound: usize) -> (Stop, usize) {
-    let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(sound));
-    let from = text[..sound.min(at)].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+/// `understood` is how far the text had been understood.
+fn explain(error: &ScanError, text: &str, understood: usize) -> (Stop, usize) {
+    let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(understood));
+    let from = text[..understood.min(at)].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     let to = at + first_line(&text[at..]).0.len();
     let stop = if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         Stop::Limit(format!("values nest more than {MAX_DEPTH} deep"))

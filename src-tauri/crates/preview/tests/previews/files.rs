@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use belay_preview::formats::{self, FORMATS};
-use belay_preview::{Source, preview_unguarded};
+use belay_preview::{Format, Source, preview_unguarded};
 use belay_protocol::preview::{Preview, PreviewOptions};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -30,14 +29,15 @@ const NAMES: [(&str, Option<&str>); 12] = [
 #[test]
 fn the_name_decides_the_format() {
     for (name, label) in NAMES {
-        assert_eq!(formats::of(name.as_bytes()).label, label, "{name}");
+        assert_eq!(Format::of(name.as_bytes()).spec().label, label, "{name}");
     }
 }
 
 #[test]
 fn the_windows_table_of_formats_is_current() {
-    let labels: BTreeMap<_, _> = FORMATS
+    let labels: BTreeMap<_, _> = Format::ALL
         .iter()
+        .map(|format| format.spec())
         .flat_map(|format| format.extensions.iter().map(|extension| (extension, format.label)))
         .collect();
     let expected = json!({ "labels": labels, "examples": BTreeMap::from(NAMES) });
@@ -153,8 +153,8 @@ proptest! {
         pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40),
         most in 0..5_u32,
     ) {
-        for format in FORMATS {
-            let preview = preview_with(&format!("a.{}", format.extensions[0]), pieces.concat(), &limit(most));
+        for extension in Format::ALL.iter().flat_map(|format| format.spec().extensions) {
+            let preview = preview_with(&format!("a.{extension}"), pieces.concat(), &limit(most));
             let json = serde_json::to_string(&preview).unwrap();
             prop_assert!(!json.contains('\n'));
             prop_assert_eq!(serde_json::from_str::<Preview>(&json).unwrap(), preview);

@@ -143,7 +143,7 @@ impl Painter<'_> {
         let [old, new] = self
             .document
             .gaps(change.steps.start)
-            .map(|gap| super::settle::with_ending(gap, "↵").replace(' ', "·").replace('\t', "→"));
+            .map(|gap| super::decide::with_ending(gap, "↵").replace(' ', "·").replace('\t', "→"));
         let marked = words::marked(&text(&old), &text(&new), &self.sanitizer).unwrap_or_default();
         let label = Event::Text("Line breaks: ".into());
         MarkedBlock {

@@ -1,31 +1,28 @@
 //! Two versions of a document, compared block by block and marked word by word.
 
-mod align;
 mod blocks;
+mod decide;
 mod draw;
 mod names;
 mod numbering;
-mod settle;
+mod steps;
 mod words;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use belay_protocol::compare::{Difference, Showing, ShownChanges};
-use belay_protocol::preview::{JsonDocument, TocEntry};
-use belay_protocol::review::{ChangeKind, Verdict};
+use belay_protocol::preview::TocEntry;
 use belay_protocol::{Error, ErrorCode, Result};
-use serde_json::json;
-use serde_json::value::{RawValue, to_raw_value};
 
-use self::align::Step;
 use self::blocks::Block;
 use self::numbering::Count;
-use super::FORMAT;
+use self::steps::Step;
+use super::SPEC;
 use super::outline::Notes;
 use super::parse::{Parsed, Source};
 use crate::budget;
-use crate::compare::{Comparison, Pair, TextEdit};
+use crate::compare::{Comparison, Pair, Texts, json, kind_of};
 use crate::formats::MIB;
 use crate::reading::first_line;
 
@@ -34,6 +31,7 @@ const MAX_MIB: u64 = 32;
 const MAX_ELEMENTS: usize = 500_000;
 
 struct Document<'a> {
+    texts: Texts<'a>,
     /// The old, then the new.
     versions: [Version<'a>; 2],
     steps: Vec<Step>,
@@ -58,11 +56,12 @@ struct Change {
 }
 
 pub fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
-    let versions = [Version::new(pair.old, "old")?, Version::new(pair.new, "new")?];
-    let mut steps = in_time(&[pair.old, pair.new], || align::steps(&versions));
+    let texts = Texts::decode(pair)?;
+    let versions = [Version::new(texts.old, "old")?, Version::new(texts.new, "new")?];
+    let mut steps = in_time(&[texts.old, texts.new], || steps::align(&versions));
     let counts = numbering::counts(&versions, &mut steps);
-    let mut runs = align::runs(&versions, &steps);
-    let mut document = Document { versions, steps, counts, changes: Vec::new() };
+    let mut runs = steps::runs(&versions, &steps);
+    let mut document = Document { texts, versions, steps, counts, changes: Vec::new() };
     let respaced = (0..=document.steps.len()).filter(|&at| document.is_respaced(at));
     runs.extend(respaced.map(|at| at..at));
     runs.sort_by_key(|run| (run.start, run.end));
@@ -72,7 +71,7 @@ pub fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
 
 /// Whether it is more than is drawn whole.
 fn is_large(text: &str) -> bool {
-    text.len() as u64 > FORMAT.max_bytes
+    text.len() as u64 > SPEC.max_bytes
 }
 
 /// A large document has as long as the worker has.
@@ -141,7 +140,7 @@ impl Document<'_> {
     /// Blank lines beside a changed block go with that change.
     fn is_respaced(&self, step: usize) -> bool {
         let around = self.steps.iter().take(step + 1).skip(step.saturating_sub(1));
-        let [old, new] = self.gaps(step).map(|gap| settle::with_ending(gap, "\n"));
+        let [old, new] = self.gaps(step).map(|gap| decide::with_ending(gap, "\n"));
         around.clone().all(|step| step.is_kept) && old != new
     }
 
@@ -210,29 +209,33 @@ impl Document<'_> {
 
 impl Comparison for Document<'_> {
     fn differences(&self) -> Vec<Difference> {
-        let raw = |value| JsonDocument(to_raw_value(&value).unwrap_or(RawValue::NULL.to_owned()));
         let difference = |Change { id, steps }: &Change| {
             let [old, new] = self.sides(steps);
-            let kind = match (old, new) {
-                (None, _) => ChangeKind::Added,
-                (_, None) => ChangeKind::Deleted,
-                _ => ChangeKind::Modified,
-            };
-            let at = raw(json!({ "line": self.line_of(steps) }));
-            Difference { id: id.clone(), kind, at, old: raw(json!(old)), new: raw(json!(new)) }
+            let at = json(serde_json::json!({ "line": self.line_of(steps) }));
+            Difference {
+                id: id.clone(),
+                kind: kind_of([old, new]),
+                at,
+                old: json(old),
+                new: json(new),
+            }
         };
         self.changes.iter().map(difference).collect()
     }
 
     /// A document is one page.
     fn show(&self, page: Showing) -> ShownChanges {
-        let texts = self.versions.each_ref().map(|version| version.written);
+        let texts = [self.texts.old, self.texts.new];
         ShownChanges::Document(in_time(&texts, || draw::page(self, page.unchanged)))
     }
 
-    fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>> {
+    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
         let chosen = self.changes.iter().filter(|change| ids.remove(&change.id));
         let runs: Vec<_> = chosen.map(|change| change.steps.clone()).collect();
-        Ok(settle::edits(self, verdict, &runs))
+        self.texts.edited(target, decide::edits(self, target, &runs))
+    }
+
+    fn problems(&self) -> Vec<String> {
+        self.texts.problems().collect()
     }
 }

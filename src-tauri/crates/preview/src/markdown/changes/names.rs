@@ -1,12 +1,10 @@
 //! Blocks that say what they are about: headings, rows by their key, definitions, and items such as `- port: 80`.
 
-use std::collections::HashMap;
-
 use belay_protocol::documents::BlockRole;
 
 use super::Version;
-use crate::identity::{is_naming_column, is_same, loosened};
-use crate::rising::heaviest_rising;
+use crate::align::{SIDES, heaviest_increasing, unique_pairs};
+use crate::identity::{canonical, is_identifying_column, is_same};
 
 /// More before a colon is a sentence.
 const MAX_LABEL_BYTES: usize = 60;
@@ -23,54 +21,54 @@ struct Name<'t> {
 pub struct Names<'t> {
     names: [Vec<Option<Name<'t>>>; 2],
     /// For each side, whether a block's name is found once in each version.
-    has_namesake: [Vec<bool>; 2],
-    /// The namesakes that stay in order, as the old block and the new.
+    has_same_name: [Vec<bool>; 2],
+    /// The pairs with the same name that stay in order, as the old block and the new.
     pub anchors: Vec<[usize; 2]>,
 }
 
 impl<'t> Names<'t> {
     pub fn new(versions: &'t [Version; 2]) -> Self {
         let names = versions.each_ref().map(names_in);
-        let mut has_namesake = names.each_ref().map(|names| vec![false; names.len()]);
+        let mut has_same_name = names.each_ref().map(|names| vec![false; names.len()]);
         let lengths = names.each_ref().map(Vec::len);
-        let namesakes = unique(lengths, |side, block| {
-            names[side][block].map(|it| (it.scope, loosened(it.text)))
+        let same_names = unique(lengths, |side, block| {
+            names[side][block].map(|it| (it.scope, canonical(it.text)))
         });
-        for &[old, new] in &namesakes {
-            (has_namesake[0][old], has_namesake[1][new]) = (true, true);
+        for &[old, new] in &same_names {
+            (has_same_name[0][old], has_same_name[1][new]) = (true, true);
         }
-        if namesakes.is_empty() {
-            return Self { names, has_namesake, anchors: namesakes };
+        if same_names.is_empty() {
+            return Self { names, has_same_name, anchors: same_names };
         }
 
         // Other text has a vote, so that one name which moved far does not turn all that it passed into changes.
         let mut pairs = unique(lengths, |side, block| {
-            (!has_namesake[side][block]).then(|| versions[side].unnumbered(block))
+            (!has_same_name[side][block]).then(|| versions[side].unnumbered(block))
         });
-        pairs.extend(namesakes);
+        pairs.extend(same_names);
         pairs.sort_unstable();
-        // A heading outweighs its section's text turning up under another.
+        // A name (3) outweighs equal text (2), and a heading outweighs all the text of its section.
         let weight = |pair @ [old, _]: [usize; 2]| {
             let section = |side: usize| {
                 let below = &versions[side].blocks[pair[side] + 1..];
                 below.iter().take_while(|block| block.role != BlockRole::Heading).count()
             };
             match versions[0].blocks[old].role {
-                _ if !has_namesake[0][old] => 2,
+                _ if !has_same_name[0][old] => 2,
                 BlockRole::Heading => 3 + 3 * section(0).min(section(1)),
                 _ => 3,
             }
         };
-        let mut anchors = heaviest_rising(&pairs, |[_, new]| new, weight);
-        anchors.retain(|&[old, _]| has_namesake[0][old]);
-        Self { names, has_namesake, anchors }
+        let mut anchors = heaviest_increasing(&pairs, |[_, new]| new, weight);
+        anchors.retain(|&[old, _]| has_same_name[0][old]);
+        Self { names, has_same_name, anchors }
     }
 
     /// Whether two blocks are about the same thing, if their names tell.
-    pub fn are_one(&self, old: usize, new: usize) -> Option<bool> {
+    pub fn are_same(&self, old: usize, new: usize) -> Option<bool> {
         let (was, is) =
             self.names[0][old].zip(self.names[1][new]).filter(|(was, is)| was.scope == is.scope)?;
-        let tells = was.is_id || self.has_namesake[0][old] || self.has_namesake[1][new];
+        let tells = was.is_id || self.has_same_name[0][old] || self.has_same_name[1][new];
         tells.then(|| is_same(was.text, is.text))
     }
 }
@@ -80,16 +78,11 @@ fn unique<T: std::hash::Hash + Eq>(
     lengths: [usize; 2],
     feature: impl Fn(usize, usize) -> Option<T>,
 ) -> Vec<[usize; 2]> {
-    let mut holders = HashMap::<T, [(usize, usize); 2]>::new();
-    for (side, length) in lengths.into_iter().enumerate() {
-        for (block, feature) in (0..length).filter_map(|block| Some((block, feature(side, block)?)))
-        {
-            let holder = &mut holders.entry(feature).or_default()[side];
-            *holder = (holder.0 + 1, block);
-        }
-    }
-    let alone = holders.into_values().filter(|[old, new]| old.0 == 1 && new.0 == 1);
-    alone.map(|[old, new]| [old.1, new.1]).collect()
+    let feature = &feature;
+    let keyed = |side: usize| {
+        (0..lengths[side]).filter_map(move |block| Some((block, feature(side, block)?)))
+    };
+    unique_pairs(SIDES.map(keyed)).collect()
 }
 
 fn names_in<'t>(version: &'t Version) -> Vec<Option<Name<'t>>> {
@@ -100,7 +93,7 @@ fn names_in<'t>(version: &'t Version) -> Vec<Option<Name<'t>>> {
         let (column, text, is_id) = match role {
             BlockRole::Heading => ("", text.trim_matches(['#', ' ']), false),
             BlockRole::HeaderRow => {
-                let named = cells(text).enumerate().find(|(_, cell)| is_naming_column(cell));
+                let named = cells(text).enumerate().find(|(_, cell)| is_identifying_column(cell));
                 key = named.map_or((0, cells(text).next()?, false), |(at, cell)| (at, cell, true));
                 return None;
             }

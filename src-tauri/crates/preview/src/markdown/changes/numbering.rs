@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Version;
-use super::align::Step;
+use super::steps::Step;
 
 /// One list, as both versions have it.
 pub struct Count {

@@ -4,20 +4,21 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::blur::Blur;
-use super::dates;
-use super::matching::{Matching, NEW, OLD, SIDES, mark, spread};
+use super::normalize::Normalization;
 use super::version::Version;
+use crate::align::{Matching, NEW, OLD, SIDES, digest, spread};
 use crate::identity::is_same;
+use crate::table::dates;
 
-/// A column's content is known by this many of its values.
+/// A column's content is known by this many of its values, enough to tell whether half of two columns is shared.
 const SKETCH: usize = 64;
-/// With more unmatched columns than this on a side, each is held only against the one in its place.
+/// With more unmatched columns than this on a side, each is compared only with the one in its place, since
+/// comparing all with all costs the square.
 const MAX_CROSSED: usize = 100;
-/// The same, for columns that are held against each other row by row.
+/// The same, for columns that are compared row by row.
 const MAX_CROSSED_BY_ROW: usize = 8;
-/// Damage does not change what a column holds.
-const BLUR: Blur = Blur::Rounded(3);
+/// Rounding does not make a column another one. Spreadsheets show three digits, as in `5.90E+12`.
+const NORMALIZATION: Normalization = Normalization::Rounded(3);
 
 pub fn pair_up(versions: &[Version; 2]) -> Matching {
     let widths = named_widths(versions);
@@ -28,8 +29,8 @@ pub fn pair_up(versions: &[Version; 2]) -> Matching {
 
     if let [Some(old), Some(new)] = versions.each_ref().map(Version::header) {
         let name = |side: usize, column| [old, new][side].value(column);
-        matching.link_in_turn(|side, column| Some(mark(name(side, column))));
-        matching.link_in_turn(|side, column| plain(&name(side, column)).map(mark));
+        matching.link_in_turn(|side, column| Some(digest(name(side, column))));
+        matching.link_in_turn(|side, column| plain(&name(side, column)).map(digest));
         link_by_content(versions, &mut matching);
     } else {
         if widths[OLD] != widths[NEW] {
@@ -84,11 +85,11 @@ fn link_by_content(versions: &[Version; 2], matching: &mut Matching) {
     }
 }
 
-/// The values with the lowest marks, which are the same ones however the rows are sorted.
+/// The values with the lowest digests, which are the same ones however the rows are sorted.
 fn sketch(version: &Version, column: usize) -> BTreeSet<u64> {
     let (mut lowest, mut bar) = (BTreeSet::new(), u64::MAX);
-    for mark in version.rows().map(|row| mark(BLUR.apply(row.value(column)))) {
-        if mark < bar && lowest.insert(mark) && lowest.len() > SKETCH {
+    for digest in version.rows().map(|row| digest(NORMALIZATION.apply(row.value(column)))) {
+        if digest < bar && lowest.insert(digest) && lowest.len() > SKETCH {
             bar = lowest.pop_last().unwrap_or(bar);
         }
     }
@@ -148,8 +149,8 @@ fn agree(
         let [old, new] = SIDES.map(|side| versions[side].row(row[side]).value(pair[side]));
         agreeing += usize::from(is_same(&old, &new) || dates::are_alike(&old, &new));
         count += 1;
-        tallies.entry(mark(old)).or_default()[OLD] += 1;
-        tallies.entry(mark(new)).or_default()[NEW] += 1;
+        tallies.entry(digest(old)).or_default()[OLD] += 1;
+        tallies.entry(digest(new)).or_default()[NEW] += 1;
     }
     let chances: usize = tallies.values().map(|[old, new]| old * new).sum();
     agreeing * 5 >= count * 3 || agreeing * 10 >= count && agreeing * count > chances * 3

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use belay_protocol::review::{Warning, WarningCode};
 use foldhash::HashSet;
 
-use super::dates::{Date, is_day_first};
-use super::matching::{NEW, OLD, SIDES};
-use super::rows::{Column, Shared};
+use super::rows::{Column, SharedColumns};
 use super::version::Cells;
 use super::{Change, Changes};
-use crate::damage::counted;
+use crate::align::{NEW, OLD, SIDES};
+use crate::damage::{counted, warnings};
 use crate::identity::{self, DAMAGES};
+use crate::table::dates::{NumericDate, is_day_first};
 
 /// pandas reads these as missing and writes nothing back, though NA is also Namibia.
 const READ_AS_MISSING: [&str; 9] =
@@ -54,7 +54,7 @@ pub fn find(changes: &Changes) -> Vec<Warning> {
         let has_it = |old: &str, new: &str| identity::damage(old, new) == Some(code);
         (code, tell(what, &|cells| those(changes, cells, has_it)))
     });
-    let found = [
+    warnings([
         zeros,
         ids,
         (
@@ -63,11 +63,7 @@ pub fn find(changes: &Changes) -> Vec<Warning> {
         ),
         (WarningCode::EmptiedCells, tell("went blank", &|cells| emptied(changes, cells))),
         (WarningCode::DroppedRows, dropped(changes)),
-    ];
-    found
-        .into_iter()
-        .filter_map(|(code, message)| Some(Warning { code, message: message? }))
-        .collect()
+    ])
 }
 
 fn changed_by_column(changes: &Changes) -> Vec<Vec<Cell>> {
@@ -110,13 +106,13 @@ fn brief(text: &str) -> String {
 fn swapped(changes: &Changes, cells: &[Cell]) -> Vec<Cell> {
     let dated = |&cell: &Cell| {
         let [old, new] = cell.values(changes);
-        Some((cell, Date::read(&old)?, Date::read(&new)?))
+        Some((cell, NumericDate::read(&old)?, NumericDate::read(&new)?))
     };
     let dates: Vec<_> = cells.iter().filter_map(dated).collect();
     let Some(&(Cell { column, .. }, ..)) = dates.first() else { return Vec::new() };
     let day_first = SIDES.map(|side| {
         let values = changes.versions[side].rows().map(|row| row.value(column[side] as usize));
-        is_day_first(values.filter_map(|value| Date::read(&value)))
+        is_day_first(values.filter_map(|value| NumericDate::read(&value)))
     });
     let judged = dates
         .iter()
@@ -141,13 +137,14 @@ fn dropped(changes: &Changes) -> Option<String> {
     let [old, new] = &changes.versions;
     let net = old.len().checked_sub(new.len()).filter(|&net| net > 1)?;
     // Removing repeats loses nothing.
-    let shared = Shared::new(&changes.versions, &changes.column_matching);
-    let marks = &shared.row_marks(false)[OLD];
-    let kept: HashSet<u64> = changes.row_matching.pairs().map(|pair| marks[pair[OLD]]).collect();
+    let shared = SharedColumns::new(&changes.versions, &changes.column_matching);
+    let digests = &shared.row_digests(false)[OLD];
+    let kept: HashSet<u64> = changes.row_matching.pairs().map(|pair| digests[pair[OLD]]).collect();
     let mut gone = changes.row_matching.free(OLD);
-    gone.retain(|&row| !kept.contains(&marks[row]));
+    gone.retain(|&row| !kept.contains(&digests[row]));
     let lost = gone.len().min(net);
 
+    // People delete a few rows on purpose: it takes a tenth of a table, or a third of a small one.
     let is_many = lost >= 5 && lost * 10 >= old.len() || lost >= 3 && lost * 3 >= old.len();
     let is_tail = lost >= 5 && gone.first() == Some(&(old.len() - gone.len()));
     // As after `dropna`, or a reader that skips the lines it cannot parse.

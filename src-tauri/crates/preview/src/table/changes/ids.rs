@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::matching::{Link, NEW, OLD, SIDES, mark};
 use super::rows::Column;
 use super::{Change, Changes};
+use crate::align::{Link, NEW, OLD, SIDES, digest};
 
-/// An id that is not found is sought under this many other readings of each change.
-const FORMER_READINGS: usize = 32;
+/// An id that is not found is looked for with each of this many columns as the key.
+const MAX_FORMER_KEYS: usize = 32;
 
 impl Changes<'_> {
     pub(super) fn id(&self, index: usize) -> String {
@@ -49,7 +49,7 @@ impl Changes<'_> {
     /// A decision can make another column the key, or a column shared. An id from before still finds its change,
     /// unless it could be more than one.
     fn take_formerly_named(&self, ids: &mut BTreeSet<String>) -> Vec<Change> {
-        let shared: Vec<Column> = self.column_matching.pairs().take(FORMER_READINGS).collect();
+        let shared: Vec<Column> = self.column_matching.pairs().take(MAX_FORMER_KEYS).collect();
         let mut found: HashMap<String, HashSet<Change>> = HashMap::default();
         // The bound keeps a stale decision on a huge change from waiting.
         for &change in self.changes.iter().take(1 << 15) {
@@ -95,23 +95,27 @@ impl Changes<'_> {
             }
             _ => None,
         };
-        mark((alone, change.row().map(|row| self.rows[row]), column))
+        digest((alone, change.row().map(|row| self.rows[row]), column))
     }
 
     fn fingerprint(&self, change: Change, key: &[Column]) -> u64 {
         match change {
-            Change::Top => mark(self.versions.each_ref().map(|version| {
+            Change::Top => digest(self.versions.each_ref().map(|version| {
                 let header = version.header().filter(|_| self.is_header_changed());
                 (&version.titles, header.map(|header| header.line()))
             })),
-            Change::ColumnOrder | Change::RowOrder => mark(change),
-            Change::Column(column) => mark(SIDES.map(|side| {
+            Change::ColumnOrder | Change::RowOrder => digest(change),
+            Change::Column(column) => digest(SIDES.map(|side| {
                 self.columns[column as usize].at(side).map(|index| self.versions[side].name(index))
             })),
             Change::Row(row) => self.row_fingerprint(self.rows[row as usize], None),
             Change::Cell { row, column } => {
                 let name = self.name(self.columns[column as usize]);
-                mark((self.witness(self.rows[row as usize], key), name, self.cell(row, column)))
+                digest((
+                    self.row_identity(self.rows[row as usize], key),
+                    name,
+                    self.cell(row, column),
+                ))
             }
         }
     }
@@ -121,20 +125,20 @@ impl Changes<'_> {
         let cells = self.versions[side].row(index);
         let columns = self.column_matching.pairs().filter(|&column| Some(column) != without);
         let values = columns.map(|column| cells.value(column[side])).filter(|it| !it.is_empty());
-        mark((side, values.map(mark).fold(0, u64::wrapping_add)))
+        digest((side, values.map(digest).fold(0, u64::wrapping_add)))
     }
 
     /// What tells a changed row from the others: its key or, with none, the cells that stayed.
-    fn witness(&self, row: Link, key: &[Column]) -> u64 {
+    fn row_identity(&self, row: Link, key: &[Column]) -> u64 {
         let Some(row) = row.both() else { return 0 };
         let [old, new] = SIDES.map(|side| self.versions[side].row(row[side]));
-        let marked =
-            |[_, column]: Column| mark((self.versions[NEW].name(column), new.value(column)));
+        let digested =
+            |[_, column]: Column| digest((self.versions[NEW].name(column), new.value(column)));
         if !key.is_empty() {
-            return key.iter().copied().map(marked).fold(0, u64::wrapping_add);
+            return key.iter().copied().map(digested).fold(0, u64::wrapping_add);
         }
-        let columns = self.column_matching.pairs().take(FORMER_READINGS);
+        let columns = self.column_matching.pairs().take(MAX_FORMER_KEYS);
         let stayed = columns.filter(|column| old.value(column[OLD]) == new.value(column[NEW]));
-        stayed.map(marked).fold(0, u64::wrapping_add)
+        stayed.map(digested).fold(0, u64::wrapping_add)
     }
 }

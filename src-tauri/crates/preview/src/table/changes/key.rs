@@ -2,17 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::matching::{Matching, NEW, OLD, SIDES, for_both, spread};
-use super::rows::{Column, Shared};
-use crate::identity::{is_id_column, is_naming_column, long_number};
+use super::rows::{Column, SharedColumns};
+use crate::align::{Matching, NEW, OLD, SIDES, for_both, spread};
+use crate::identity::{is_id_column, is_identifying_column, long_number};
 
 /// Each candidate is tried on this many rows, which are looked for in the whole of the other version.
 const SAMPLE: usize = 1000;
-/// Keys are sought among this many columns from the left.
+/// Keys stand on the left, and each candidate costs a pass. Ten columns already make 45 pairs.
 const SINGLES: usize = 64;
 const PAIRED: usize = 10;
 /// In fewer rows than this, any column may be unique by chance.
-const TELLING_ROWS: usize = 20;
+const MIN_SIGNIFICANT_ROWS: usize = 20;
 
 struct Trial {
     key: Vec<Column>,
@@ -22,12 +22,12 @@ struct Trial {
     agreement: usize,
 }
 
-/// `twins` links the rows that have not changed, which every key would match. Empty if no key will do.
-pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
-    let free = SIDES.map(|side| twins.free(side));
+/// Every key would match the `unchanged_rows`, so only the others are tried. Empty if no key will do.
+pub fn choose(shared: &SharedColumns, unchanged_rows: &Matching) -> Vec<Column> {
+    let free = SIDES.map(|side| unchanged_rows.free(side));
     let sample: Vec<_> = spread(free[NEW].len(), SAMPLE).map(|at| free[NEW][at]).collect();
-    let shorter = twins.len(OLD).min(twins.len(NEW));
-    let unchanged = twins.len(NEW) - free[NEW].len();
+    let shorter = unchanged_rows.len(OLD).min(unchanged_rows.len(NEW));
+    let unchanged = unchanged_rows.len(NEW) - free[NEW].len();
     let rows_matched = |trial: &Trial| trial.matched * free[NEW].len() / sample.len().max(1);
 
     // One or two more rows by chance do not outweigh a column's name and place.
@@ -40,7 +40,8 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     let consider = |best: &mut Option<Trial>, key: Vec<Column>| {
         let trial = try_key(shared, key, &free[OLD], &sample);
         let matched = unchanged + rows_matched(&trial);
-        if (matched * 4 >= shorter.max(1) || matched > 0 && is_naming(shared, &trial.key))
+        // A column that matches under a quarter of the rows is no key, unless its name says so.
+        if (matched * 4 >= shorter.max(1) || matched > 0 && is_identifying(shared, &trial.key))
             && best.as_ref().is_none_or(|best| beats(&trial, best))
             && is_unique(shared, &trial.key)
         {
@@ -52,20 +53,21 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
     let (mut varied, repetitive): (Vec<_>, Vec<_>) =
         columns.partition(|&column| looks_unique(shared, &[column]));
     varied.sort_by_key(|&column| {
-        (!is_named_as_id(shared, column), column[NEW] > 0, !is_naming(shared, &[column]))
+        (!is_named_as_id(shared, column), column[NEW] > 0, !is_identifying(shared, &[column]))
     });
     // Prices are often all different by chance, so they have to beat every other key.
     let (amounts, varied): (Vec<_>, Vec<_>) =
         varied.into_iter().partition(|&column| holds_amounts(shared, column));
     let mut best = None;
     // Two columns may name a row together, as a first and a last name do.
-    if !varied.iter().any(|&column| column[NEW] == 0 || is_naming(shared, &[column])) {
-        let names = repetitive.iter().copied().filter(|&column| is_naming(shared, &[column]));
+    if !varied.iter().any(|&column| column[NEW] == 0 || is_identifying(shared, &[column])) {
+        let names = repetitive.iter().copied().filter(|&column| is_identifying(shared, &[column]));
         pairs(shared, &names.collect::<Vec<_>>()).for_each(|key| consider(&mut best, key));
     }
     varied.iter().for_each(|&column| consider(&mut best, vec![column]));
 
     let possible = free[OLD].len().min(free[NEW].len());
+    // Pairs cost more, so they are tried only if over a twentieth of the rows is still unmatched.
     if best.as_ref().is_none_or(|best| rows_matched(best) + possible / 20 < possible) {
         // A sample of a long table can look unique in a column that is not, such as a date.
         let parts = if best.is_none() { &shared.columns } else { &repetitive };
@@ -76,7 +78,7 @@ pub fn choose(shared: &Shared, twins: &Matching) -> Vec<Column> {
 }
 
 /// Those that look unique.
-fn pairs(shared: &Shared, parts: &[Column]) -> impl Iterator<Item = Vec<Column>> {
+fn pairs(shared: &SharedColumns, parts: &[Column]) -> impl Iterator<Item = Vec<Column>> {
     let with_earlier = move |(index, &second): (usize, &Column)| {
         parts[..index].iter().map(move |&first| vec![first, second])
     };
@@ -87,45 +89,45 @@ fn pairs(shared: &Shared, parts: &[Column]) -> impl Iterator<Item = Vec<Column>>
 
 /// A name or an id gives way only to a key that follows rows where it has been edited, or that shows it to be a row
 /// number. Otherwise a new row with an old one's values would be taken for that row, renamed.
-fn may_displace(shared: &Shared, trial: &Trial, best: &Trial) -> bool {
+fn may_displace(shared: &SharedColumns, trial: &Trial, best: &Trial) -> bool {
     let first = || (shared.versions[NEW].len() > 0).then(|| shared.value(NEW, 0, trial.key[0]));
     let is_text = || first().is_some_and(|value| value.parse::<f64>().is_err());
-    let is_telling = match trial.key[..] {
-        _ if is_naming(shared, &trial.key) => true,
+    let is_significant = match trial.key[..] {
+        _ if is_identifying(shared, &trial.key) => true,
         [[_, 0]] if is_text() => true,
         [_] => {
-            shared.versions[NEW].len() >= TELLING_ROWS
+            shared.versions[NEW].len() >= MIN_SIGNIFICANT_ROWS
                 || first().is_some_and(|value| long_number(&value).is_some())
         }
         _ => false,
     };
     match best.key[..] {
-        _ if !is_naming(shared, &best.key) => true,
-        [column] if is_row_number(shared, column) => is_telling || is_text(),
-        _ => is_telling && trial.matched > best.matched,
+        _ if !is_identifying(shared, &best.key) => true,
+        [column] if is_row_number(shared, column) => is_significant || is_text(),
+        _ => is_significant && trial.matched > best.matched,
     }
 }
 
 /// Whether rows have a name or an id, in the key or beside it.
-pub fn has_identity(shared: &Shared, key: &[Column]) -> bool {
+pub fn has_identity(shared: &SharedColumns, key: &[Column]) -> bool {
     let is_id = |&column: &Column| {
         is_named_as_id(shared, column)
             && looks_unique(shared, &[column])
             && !is_row_number(shared, column)
     };
-    is_naming(shared, key) || shared.columns.iter().take(SINGLES).any(is_id)
+    is_identifying(shared, key) || shared.columns.iter().take(SINGLES).any(is_id)
 }
 
-fn is_naming(shared: &Shared, key: &[Column]) -> bool {
-    key.iter().all(|column| is_naming_column(&shared.versions[NEW].name(column[NEW])))
+fn is_identifying(shared: &SharedColumns, key: &[Column]) -> bool {
+    key.iter().all(|column| is_identifying_column(&shared.versions[NEW].name(column[NEW])))
 }
 
-fn is_named_as_id(shared: &Shared, column: Column) -> bool {
+fn is_named_as_id(shared: &SharedColumns, column: Column) -> bool {
     is_id_column(&shared.versions[NEW].name(column[NEW]))
 }
 
 /// Whether it counts the rows in both versions, from the same number.
-fn is_row_number(shared: &Shared, column: Column) -> bool {
+fn is_row_number(shared: &SharedColumns, column: Column) -> bool {
     let mut starts = SIDES.into_iter().flat_map(|side| {
         let start =
             move |row| shared.value(side, row, column).parse::<usize>().ok()?.checked_sub(row);
@@ -134,7 +136,7 @@ fn is_row_number(shared: &Shared, column: Column) -> bool {
     starts.next().flatten().is_some_and(|first| starts.all(|start| start == Some(first)))
 }
 
-fn holds_amounts(shared: &Shared, column: Column) -> bool {
+fn holds_amounts(shared: &SharedColumns, column: Column) -> bool {
     let is_fraction = |text: &str| {
         let parts = text.split_once(['.', ',']);
         parts.is_some_and(|(whole, rest)| {
@@ -146,11 +148,16 @@ fn holds_amounts(shared: &Shared, column: Column) -> bool {
     !is_named_as_id(shared, column) && fractions.count() * 2 > rows.count()
 }
 
-fn try_key(shared: &Shared, key: Vec<Column>, old_rows: &[usize], sample: &[usize]) -> Trial {
+fn try_key(
+    shared: &SharedColumns,
+    key: Vec<Column>,
+    old_rows: &[usize],
+    sample: &[usize],
+) -> Trial {
     let mut found: HashMap<u64, (usize, usize, usize)> =
-        sample.iter().map(|&new| (shared.mark(NEW, new, &key), (0, new, 0))).collect();
+        sample.iter().map(|&new| (shared.digest(NEW, new, &key), (0, new, 0))).collect();
     for &old in old_rows {
-        if let Some((row, _, count)) = found.get_mut(&shared.mark(OLD, old, &key)) {
+        if let Some((row, _, count)) = found.get_mut(&shared.digest(OLD, old, &key)) {
             (*row, *count) = (old, *count + 1);
         }
     }
@@ -164,12 +171,12 @@ fn try_key(shared: &Shared, key: Vec<Column>, old_rows: &[usize], sample: &[usiz
 }
 
 /// How often each value of a sample is in it, and the size of the sample. Empty values are left out.
-fn tally(shared: &Shared, side: usize, key: &[Column]) -> (HashMap<u64, usize>, usize) {
+fn tally(shared: &SharedColumns, side: usize, key: &[Column]) -> (HashMap<u64, usize>, usize) {
     let rows = spread(shared.versions[side].len(), SAMPLE);
     let mut counts = HashMap::default();
     let is_filled = |row: &usize| key.iter().any(|&at| !shared.value(side, *row, at).is_empty());
     for row in rows.clone().filter(is_filled) {
-        *counts.entry(shared.mark(side, row, key)).or_default() += 1;
+        *counts.entry(shared.digest(side, row, key)).or_default() += 1;
     }
     (counts, rows.count())
 }
@@ -179,16 +186,16 @@ fn are_mostly_alone((counts, size): (HashMap<u64, usize>, usize)) -> bool {
     counts.values().filter(|&&count| count == 1).count() * 10 >= size * 9
 }
 
-fn looks_unique(shared: &Shared, key: &[Column]) -> bool {
+fn looks_unique(shared: &SharedColumns, key: &[Column]) -> bool {
     SIDES.iter().all(|&side| are_mostly_alone(tally(shared, side, key)))
 }
 
-fn is_unique(shared: &Shared, key: &[Column]) -> bool {
+fn is_unique(shared: &SharedColumns, key: &[Column]) -> bool {
     let sides = for_both(shared.versions[NEW].text.len(), |side| {
         let (mut counts, size) = tally(shared, side, key);
         counts.values_mut().for_each(|count| *count = 0);
         for row in 0..shared.versions[side].len() {
-            if let Some(count) = counts.get_mut(&shared.mark(side, row, key)) {
+            if let Some(count) = counts.get_mut(&shared.digest(side, row, key)) {
                 *count += 1;
             }
         }

@@ -1,14 +1,13 @@
 //! Changes as the command line and the list of files give them.
 
 use belay_protocol::compare::Difference;
-use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::ChangeKind;
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
-use super::matching::{Link, NEW, SIDES};
 use super::version::Version;
 use super::{Change, Changes, kind_of};
+use crate::align::{Link, NEW, SIDES};
+use crate::compare::json;
 use crate::damage::counted;
 use crate::reading::line_at;
 
@@ -27,7 +26,7 @@ impl Changes<'_> {
         let (mut kind, mut at) = (ChangeKind::Modified, At::default());
         let [old, new] = match self.changes[index] {
             Change::Top => {
-                at.line = Some(line_at(self.pair.new, self.versions[NEW].top.start));
+                at.line = Some(line_at(self.texts.new, self.versions[NEW].top.start));
                 SIDES.map(|side| json(self.top_rows(side)))
             }
             Change::RowOrder => [json(()), json(())],
@@ -73,7 +72,7 @@ impl Changes<'_> {
         self.versions[side].titles.iter().cloned().chain(header).collect()
     }
 
-    pub(super) fn in_brief(&self) -> Option<String> {
+    pub(super) fn brief_summary(&self) -> Option<String> {
         let columns = self.changes.iter().filter(|it| matches!(it, Change::Column(_))).count();
         let counts = [(self.changed_rows().count(), "row"), (columns, "column")];
         let counts = counts.iter().filter(|it| it.0 > 0).map(|&(count, noun)| counted(count, noun));
@@ -85,8 +84,4 @@ impl Changes<'_> {
             _ => "columns moved".into(),
         })
     }
-}
-
-fn json(value: impl Serialize) -> JsonDocument {
-    JsonDocument(to_raw_value(&value).unwrap_or_else(|_| RawValue::NULL.to_owned()))
 }

@@ -1,17 +1,15 @@
 //! What changed between two versions of a table, by row, column and cell.
 
-mod blur;
 mod columns;
 mod damage;
-mod dates;
+mod decide;
 mod ids;
 mod key;
 mod likeness;
 mod listing;
-mod matching;
+mod normalize;
 mod repair;
 mod rows;
-mod settle;
 mod show;
 mod version;
 
@@ -20,17 +18,15 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use belay_protocol::compare::{Difference, Showing, ShownChanges};
-use belay_protocol::review::{ChangeKind, Verdict, Warning};
+use belay_protocol::review::{ChangeKind, Warning};
 use belay_protocol::{Error, ErrorCode, Result};
 
-use self::matching::{Link, Matching, NEW, OLD, SIDES, for_both};
-use self::rows::{Column, Shared};
+use self::rows::{Column, SharedColumns};
 use self::version::Version;
-use super::{Layout, MAX_COLUMNS, Overrides, Record, header, usual_delimiter};
-use crate::compare::{Comparison, Pair, TextEdit};
+use super::{Layout, MAX_COLUMNS, Overrides, Record, header};
+use crate::align::{Link, Matching, NEW, OLD, SIDE_NAMES, SIDES, for_both};
+use crate::compare::{Comparison, Pair, Texts};
 use crate::reading::line_at;
-
-const AGES: [&str; 2] = ["old", "new"];
 
 /// Rows and columns are counted among those of both versions together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,6 +47,7 @@ enum Change {
 
 struct Changes<'a> {
     pair: Pair<'a>,
+    texts: Texts<'a>,
     versions: [Version<'a>; 2],
     column_matching: Matching,
     row_matching: Matching,
@@ -65,14 +62,16 @@ struct Changes<'a> {
 }
 
 pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
-    let versions = read(pair)?;
+    let texts = Texts::decode(pair)?;
+    let versions = read(pair, [texts.old, texts.new])?;
     let mut column_matching = columns::pair_up(&versions);
-    let shared = Shared::new(&versions, &column_matching);
+    let shared = SharedColumns::new(&versions, &column_matching);
     let (row_matching, mut key) = rows::pair_up(&shared, pair.options.key.as_deref())?;
     columns::judge_renames(&versions, &mut column_matching, &row_matching);
     key.retain(|column| !column_matching.is_free(NEW, column[NEW]));
     let mut changes = Changes {
         pair: *pair,
+        texts,
         columns: column_matching.in_order_of(NEW),
         rows: row_matching.in_order_of(NEW),
         versions,
@@ -87,20 +86,21 @@ pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     Ok(Box::new(changes))
 }
 
-fn read<'a>(pair: &Pair<'a>) -> Result<[Version<'a>; 2]> {
-    let texts = [pair.old, pair.new];
+fn read<'a>(pair: &Pair, texts: [&'a str; 2]) -> Result<[Version<'a>; 2]> {
     let read_as = |header| {
         let overrides = Overrides { delimiter: pair.options.delimiter, header };
-        for_both(pair.new.len(), |side| {
-            let usual = usual_delimiter(pair.names[side]);
-            Version::read(texts[side], Layout::detect(texts[side].as_bytes(), usual, overrides))
+        for_both(texts[NEW].len(), |side| {
+            Version::read(
+                texts[side],
+                Layout::detect(pair.names[side], texts[side].as_bytes(), overrides),
+            )
         })
     };
     let has_many_nuls = |text: &str| {
         text.bytes().take(1000).filter(|&byte| byte == 0).count() * 5 > text.len().min(1000)
     };
     if let Some(side) = texts.into_iter().position(has_many_nuls) {
-        let message = format!("The {} version is not text in this encoding.", AGES[side]);
+        let message = format!("The {} version is not text in this encoding.", SIDE_NAMES[side]);
         let hint = "If it is UTF-16 with no byte order mark, choose that encoding.";
         return Err(Error::new(ErrorCode::Failed, message, hint));
     }
@@ -111,7 +111,7 @@ fn read<'a>(pair: &Pair<'a>) -> Result<[Version<'a>; 2]> {
         versions = read_as(Some(header));
     }
     if let Some(side) = versions.iter().position(|version| version.widest > MAX_COLUMNS) {
-        let message = format!("The {} version has more than 16,384 columns.", AGES[side]);
+        let message = format!("The {} version has more than 16,384 columns.", SIDE_NAMES[side]);
         return Err(Error::new(ErrorCode::TooLarge, message, "Compare it by lines."));
     }
     Ok(versions)
@@ -172,7 +172,7 @@ impl Changes<'_> {
             link.at(NEW).inspect(|&index| places[index] = column);
             changes.extend(self.column_kind(*link).map(|_| Change::Column(column)));
         }
-        let shared = Shared::new(&self.versions, &self.column_matching);
+        let shared = SharedColumns::new(&self.versions, &self.column_matching);
         for (row, link) in (0..).zip(&self.rows) {
             let cell = |column: Column| Change::Cell { row, column: places[column[NEW]] };
             match link.both() {
@@ -224,11 +224,7 @@ impl Changes<'_> {
 
 /// Of a row or a column that has changed.
 fn kind_of(link: Link) -> ChangeKind {
-    match SIDES.map(|side| link.at(side)) {
-        [None, _] => ChangeKind::Added,
-        [_, None] => ChangeKind::Deleted,
-        _ => ChangeKind::Modified,
-    }
+    crate::compare::kind_of(SIDES.map(|side| link.at(side)))
 }
 
 impl Comparison for Changes<'_> {
@@ -240,25 +236,24 @@ impl Comparison for Changes<'_> {
         ShownChanges::Table(self.page(page))
     }
 
-    fn settle(&self, verdict: Verdict, ids: &mut BTreeSet<String>) -> Result<Vec<TextEdit>> {
-        let target = if verdict == Verdict::Accept { OLD } else { NEW };
-        Ok(settle::edits(self, target, &self.take_named(ids)))
+    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
+        self.texts.edited(target, decide::edits(self, target, &self.take_named(ids)))
     }
 
     fn summary(&self) -> Option<String> {
-        self.in_brief()
+        self.brief_summary()
     }
 
     fn warnings(&self) -> Vec<Warning> {
         damage::find(self)
     }
 
-    fn repairs(&self, breaks: bool) -> Vec<TextEdit> {
-        settle::edits(self, NEW, &repair::cells(self, breaks))
+    fn repaired(&self, breaks: bool) -> Option<Result<Vec<u8>>> {
+        Some(self.texts.edited(NEW, decide::edits(self, NEW, &repair::cells(self, breaks))))
     }
 
     fn problems(&self) -> Vec<String> {
-        let faults = self.versions.iter().zip(AGES).flat_map(|(version, age)| {
+        let faults = self.versions.iter().zip(SIDE_NAMES).flat_map(|(version, age)| {
             version.faults.iter().map(move |&(offset, fault)| {
                 format!("Line {} of the {age} version: {fault}.", line_at(version.text, offset))
             })
@@ -266,6 +261,6 @@ impl Comparison for Changes<'_> {
         let [was, is] = self.versions.each_ref().map(|it| char::from(it.dialect.delimiter));
         let is_converted = was != is && self.versions.iter().all(|version| version.width > 1);
         let converted = is_converted.then(|| format!("The delimiter went from {was:?} to {is:?}."));
-        converted.into_iter().chain(faults).collect()
+        self.texts.problems().chain(converted).chain(faults).collect()
     }
 }

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::matching::NEW;
 use super::{Change, Changes};
+use crate::align::NEW;
 use crate::identity::{damage, is_same, without_point};
 use crate::reading::lines;
 

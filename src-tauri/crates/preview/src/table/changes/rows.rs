@@ -5,26 +5,27 @@ use std::borrow::Cow;
 use belay_protocol::{Error, ErrorCode, Result};
 use foldhash::HashMap;
 
-use super::blur::{self, Blur};
-use super::matching::{Matching, NEW, OLD, SIDES, for_both, mark};
+use super::normalize::{self, Normalization};
 use super::version::Version;
-use super::{dates, key, likeness};
+use super::{key, likeness};
+use crate::align::{Matching, NEW, OLD, SIDES, digest, for_both};
 use crate::identity::is_same;
+use crate::table::dates;
 
 /// A column that both versions have, by its index in each.
 pub type Column = [usize; 2];
 
 /// Both versions, seen through the columns that they share.
-pub struct Shared<'t> {
+pub struct SharedColumns<'t> {
     pub versions: &'t [Version<'t>; 2],
     pub columns: Vec<Column>,
     /// Rows that are written the same are then equal.
     is_laid_out_alike: bool,
     /// The damaged columns, by their new index, while rows are matched.
-    blurs: HashMap<usize, Blur>,
+    normalizations: HashMap<usize, Normalization>,
 }
 
-impl<'t> Shared<'t> {
+impl<'t> SharedColumns<'t> {
     pub fn new(versions: &'t [Version<'t>; 2], columns: &Matching) -> Self {
         let is_laid_out_alike = versions[OLD].dialect == versions[NEW].dialect
             && SIDES.iter().all(|&side| columns.free(side).is_empty())
@@ -33,25 +34,25 @@ impl<'t> Shared<'t> {
             versions,
             columns: columns.pairs().collect(),
             is_laid_out_alike,
-            blurs: HashMap::default(),
+            normalizations: HashMap::default(),
         }
     }
 
     pub fn value(&self, side: usize, row: usize, column: Column) -> Cow<'t, str> {
-        self.blurred(self.versions[side].row(row).value(column[side]), column)
+        self.normalized(self.versions[side].row(row).value(column[side]), column)
     }
 
-    fn blurred(&self, value: Cow<'t, str>, column: Column) -> Cow<'t, str> {
-        match self.blurs.get(&column[NEW]) {
-            Some(blur) => blur.apply(value),
+    fn normalized(&self, value: Cow<'t, str>, column: Column) -> Cow<'t, str> {
+        match self.normalizations.get(&column[NEW]) {
+            Some(normalization) => normalization.apply(value),
             None => value,
         }
     }
 
-    pub fn mark(&self, side: usize, row: usize, columns: &[Column]) -> u64 {
+    pub fn digest(&self, side: usize, row: usize, columns: &[Column]) -> u64 {
         let cells = self.versions[side].row(row);
-        let value = |column: Column| self.blurred(cells.value(column[side]), column);
-        columns.iter().fold(0, |sum, &column| mark((sum, value(column))))
+        let value = |column: Column| self.normalized(cells.value(column[side]), column);
+        columns.iter().fold(0, |sum, &column| digest((sum, value(column))))
     }
 
     /// The columns in which these two rows differ.
@@ -61,16 +62,16 @@ impl<'t> Shared<'t> {
         let columns = if is_equal { &[] } else { &self.columns[..] };
         columns.iter().copied().filter(move |&column| {
             let [was, is] = [old.value(column[OLD]), new.value(column[NEW])];
-            was != is && self.blurred(was, column) != self.blurred(is, column)
+            was != is && self.normalized(was, column) != self.normalized(is, column)
         })
     }
 
-    /// A mark for each row, equal for rows that are equal. A `quick` one may tell rows apart by their quotes alone.
-    pub fn row_marks(&self, quick: bool) -> [Vec<u64>; 2] {
+    /// A digest of each row, equal for rows that are equal. A `quick` one may tell rows apart by their quotes alone.
+    pub fn row_digests(&self, quick: bool) -> [Vec<u64>; 2] {
         for_both(self.versions[NEW].text.len(), |side| match quick && self.is_laid_out_alike {
-            true => self.versions[side].rows().map(|row| mark(row.line())).collect(),
+            true => self.versions[side].rows().map(|row| digest(row.line())).collect(),
             false => (0..self.versions[side].len())
-                .map(|row| self.mark(side, row, &self.columns))
+                .map(|row| self.digest(side, row, &self.columns))
                 .collect(),
         })
     }
@@ -93,22 +94,25 @@ impl<'t> Shared<'t> {
 }
 
 /// The matching, and the key that it was made by.
-pub fn pair_up(exact: &Shared, chosen: Option<&[String]>) -> Result<(Matching, Vec<Column>)> {
+pub fn pair_up(
+    exact: &SharedColumns,
+    chosen: Option<&[String]>,
+) -> Result<(Matching, Vec<Column>)> {
     let mut matching = Matching::new(exact.versions.each_ref().map(Version::len));
     if exact.versions.iter().any(Version::is_blank) || exact.columns.is_empty() {
         return Ok((matching, Vec::new()));
     }
-    let mut marks = exact.row_marks(true);
-    matching.link_unique(|side, row| marks[side][row]);
+    let mut digests = exact.row_digests(true);
+    matching.link_unique(|side, row| digests[side][row]);
 
-    let blurs = blur::find(exact, &SIDES.map(|side| matching.free(side)));
-    let is_damaged = !blurs.is_empty();
-    let shared = &Shared { blurs, columns: exact.columns.clone(), ..*exact };
+    let normalizations = normalize::find(exact, &SIDES.map(|side| matching.free(side)));
+    let is_damaged = !normalizations.is_empty();
+    let shared = &SharedColumns { normalizations, columns: exact.columns.clone(), ..*exact };
     if is_damaged {
-        marks = shared.row_marks(false);
-        matching.link_unique(|side, row| marks[side][row]);
+        digests = shared.row_digests(false);
+        matching.link_unique(|side, row| digests[side][row]);
     }
-    let whole = |side: usize, row: usize| marks[side][row];
+    let whole = |side: usize, row: usize| digests[side][row];
     let key = match chosen {
         Some(names) => names.iter().map(|name| shared.named(name)).collect::<Result<_>>()?,
         None => key::choose(shared, &matching),
@@ -117,18 +121,18 @@ pub fn pair_up(exact: &Shared, chosen: Option<&[String]>) -> Result<(Matching, V
         return Ok((likeness::pair_up(shared), key));
     }
 
-    let keyed = |side, row| shared.mark(side, row, &key);
-    matching.link_unique(|side, row| exact.mark(side, row, &key));
+    let keyed = |side, row| shared.digest(side, row, &key);
+    matching.link_unique(|side, row| exact.digest(side, row, &key));
     // Of rows that share a key, those in the same place go together, so that removing one is no re-sort.
     matching.link_neighbours(whole);
     matching.link_in_turn(|side, row| Some(whole(side, row)));
     if is_damaged {
-        likeness::link_namesakes(shared, &mut matching, keyed);
+        likeness::link_same_key(shared, &mut matching, keyed);
     }
     matching.link_neighbours(keyed);
     matching.link_in_turn(|side, row| Some(keyed(side, row)));
     if is_damaged {
-        part_strangers(exact, &mut matching, &key);
+        unlink_different_keys(exact, &mut matching, &key);
     }
     // Damage that is too rare for a sample to show.
     if let [column] = key[..] {
@@ -149,7 +153,7 @@ pub fn pair_up(exact: &Shared, chosen: Option<&[String]>) -> Result<(Matching, V
     {
         let others: Vec<_> =
             shared.columns.iter().copied().filter(|it| !key.contains(it)).collect();
-        matching.link_neighbours(|side, row| shared.mark(side, row, &others));
+        matching.link_neighbours(|side, row| shared.digest(side, row, &others));
     }
     // A column that only happens to be unique, such as an amount, can be edited like any other.
     if chosen.is_none() && key[0][NEW] > 0 && !key::has_identity(shared, &key) {
@@ -159,13 +163,13 @@ pub fn pair_up(exact: &Shared, chosen: Option<&[String]>) -> Result<(Matching, V
 }
 
 /// Two ids that would round to the same number are still two ids.
-fn part_strangers(exact: &Shared, matching: &mut Matching, key: &[Column]) {
-    let strangers: Vec<_> =
+fn unlink_different_keys(exact: &SharedColumns, matching: &mut Matching, key: &[Column]) {
+    let mismatched: Vec<_> =
         matching.pairs().filter(|&pair| !has_same_key(exact, pair, key)).collect();
-    strangers.into_iter().for_each(|pair| matching.unlink(pair));
+    mismatched.into_iter().for_each(|pair| matching.unlink(pair));
 }
 
-fn has_same_key(exact: &Shared, rows: [usize; 2], key: &[Column]) -> bool {
+fn has_same_key(exact: &SharedColumns, rows: [usize; 2], key: &[Column]) -> bool {
     key.iter().all(|&column| {
         let [old, new] = SIDES.map(|side| exact.value(side, rows[side], column));
         old == new || is_same(&old, &new) || dates::are_alike(&old, &new)

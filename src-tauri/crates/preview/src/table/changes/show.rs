@@ -5,8 +5,8 @@ use belay_protocol::review::ChangeKind;
 use belay_protocol::tables::{ChangedCell, ComparedColumn, ComparedRow, TableChanges, TableFact};
 use unicode_width::UnicodeWidthStr;
 
-use super::matching::{Link, NEW, OLD, SIDES, spread};
 use super::{Change, Changes, kind_of};
+use crate::align::{Link, NEW, OLD, SIDES, spread};
 use crate::damage::counted;
 use crate::reading::LineCounter;
 use crate::table::Kind;
@@ -44,7 +44,7 @@ impl Changes<'_> {
         let first = first.min(total.saturating_sub(count));
         let end = total.min(first + count);
 
-        let mut lines = LineCounter::new(self.pair.new);
+        let mut lines = LineCounter::new(self.texts.new);
         let rows = (first..end).map(|at| if unchanged { at } else { changed_rows[at] });
         let changed_before = |at| match unchanged {
             true => changed_rows.partition_point(|&row| row < at),
@@ -174,7 +174,7 @@ impl Changes<'_> {
 
     fn new_order(&self) -> String {
         let rows: Vec<_> = self.row_matching.pairs().collect();
-        let moved = rows.len() - self.row_matching.backbone().len();
+        let moved = rows.len() - self.row_matching.pairs_in_order().len();
         let sorted_by = self.columns.iter().find_map(|column| {
             let version = &self.versions[NEW];
             let index = column.at(NEW)?;

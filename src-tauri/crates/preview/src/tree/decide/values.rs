@@ -1,6 +1,6 @@
 //! Carrying a value's text from one version to the other.
 
-use super::page::{Page, indentation};
+use super::source_text::{SourceText, indentation};
 use super::{Editor, Exchange, Slot, applied, edit, insertion, interior, merged};
 use crate::compare::TextEdit;
 use crate::reading::{first_line, lines};
@@ -78,7 +78,7 @@ impl Editor<'_> {
 
     /// The comment at the end of a value's line speaks of that value, as `# v1` does of a pinned commit.
     pub(super) fn carry_remark(self, slots @ [old, new]: [Slot; 2]) -> Option<TextEdit> {
-        let tail = |page: &Page, Slot { value, parent }: Slot| {
+        let tail = |page: &SourceText, Slot { value, parent }: Slot| {
             let owns_line = parent.is_block() || page.begins_line(value.entry());
             page.tail(value)
                 .filter(|_| owns_line && !value.is_block())
@@ -227,12 +227,12 @@ impl Editor<'_> {
     }
 }
 
-fn is_small(page: &Page, value: Value) -> bool {
+fn is_small(page: &SourceText, value: Value) -> bool {
     !value.is_block() && page.is_one_line(value.start(), value.end())
 }
 
 /// The comment on the line of a YAML value's key or dash, with the spaces before it.
-fn heading_remark<'p>(page: &'p Page, value: Value) -> &'p str {
+fn heading_remark<'p>(page: &'p SourceText, value: Value) -> &'p str {
     let is_block_scalar = value.is_block() && value.size() == 1;
     let rest =
         if is_block_scalar || !page.is_one_line(value.head(), value.end() - value.body().len()) {

@@ -1,4 +1,4 @@
-//! A comparison that a worker holds, so that it is parsed once for any number of questions.
+//! A comparison that lives in a worker, so that it is parsed once for any number of questions.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -7,7 +7,6 @@ use std::path::Path;
 use belay_protocol::Result;
 use belay_protocol::compare::{Differences, Showing, Shown};
 use belay_protocol::review::Verdict;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Compared, Settled, Subject};
@@ -40,23 +39,17 @@ impl Held {
     }
 
     pub fn differences(&mut self) -> Result<Differences> {
-        self.ask(&Question::Differences)
+        self.worker.ask(&self.name, &Question::Differences)
     }
 
     pub fn show(&mut self, page: Showing) -> Result<Shown> {
-        self.ask(&Question::Show(page))
+        self.worker.ask(&self.name, &Question::Show(page))
     }
 
     pub fn settle(&mut self, verdict: Verdict, ids: BTreeSet<String>) -> Result<Settled> {
-        let settled: Settled = self.ask::<Result<_>>(&Question::Settle(verdict, ids))??;
+        let settled: Settled =
+            self.worker.ask::<Result<_>>(&self.name, &Question::Settle(verdict, ids))??;
         Ok(Settled { bytes: self.worker.talk(&self.name, Channel::receive_bytes)?, ..settled })
-    }
-
-    fn ask<T: DeserializeOwned>(&mut self, question: &Question) -> Result<T> {
-        self.worker.talk(&self.name, |channel| {
-            channel.send(question)?;
-            channel.receive()
-        })
     }
 }
 

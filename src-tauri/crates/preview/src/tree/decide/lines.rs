@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::page::{Page, indentation};
+use super::source_text::{SourceText, indentation};
 use super::{Editor, Entries, Exchange, edit, insertion, interior, merged};
 use crate::compare::TextEdit;
 use crate::reading::{first_line, lines};
@@ -136,7 +136,7 @@ impl Editor<'_> {
 }
 
 /// The end of the last of these lines that is one of the comments in `heading`.
-fn last_remark_of(page: &Page, remarks: Range<usize>, heading: &str) -> usize {
+fn last_remark_of(page: &SourceText, remarks: Range<usize>, heading: &str) -> usize {
     let is_wanted = |&at: &usize| {
         let line = first_line(&page.text[at..]).0.trim();
         !line.is_empty() && lines(heading).any(|other| other.trim() == line)
@@ -144,13 +144,13 @@ fn last_remark_of(page: &Page, remarks: Range<usize>, heading: &str) -> usize {
     line_starts(page, remarks).filter(is_wanted).last().map_or(0, |at| page.next_line(at))
 }
 
-fn line_starts(page: &Page, within: Range<usize>) -> impl Iterator<Item = usize> {
+fn line_starts(page: &SourceText, within: Range<usize>) -> impl Iterator<Item = usize> {
     let all = std::iter::successors(Some(within.start), |&at| Some(page.next_line(at)));
     all.take_while(move |&at| at < within.end)
 }
 
 /// The comments and blank lines before an entry, or after the last.
-fn gap(page: &Page, entries: &Entries, place: usize) -> Range<usize> {
+fn gap(page: &SourceText, entries: &Entries, place: usize) -> Range<usize> {
     let Entries { collection, all, .. } = entries;
     let start = match place.checked_sub(1) {
         Some(before) => page.next_line(all[before].end()),
@@ -177,7 +177,7 @@ fn gap(page: &Page, entries: &Entries, place: usize) -> Range<usize> {
 
 /// A comment belongs to the entry below it, unless the `other` version has that comment as often and it did not move with
 /// the entry. Blank lines belong to an entry that stands between them, or between them and an end of the collection.
-fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Paragraph {
+fn paragraph(page: &SourceText, other: &SourceText, entries: &Entries, index: usize) -> Paragraph {
     let (before, after) = (gap(page, entries, index), gap(page, entries, index + 1));
     let is_blank = |&at: &usize| first_line(&page.text[at..]).0.trim().is_empty();
     let is_own = |&at: &usize| {
@@ -210,7 +210,7 @@ fn paragraph(page: &Page, other: &Page, entries: &Entries, index: usize) -> Para
 }
 
 /// Where in a gap these lines end, as far as it has them.
-pub fn past_alike(page: &Page, mut gap: Range<usize>, wanted: &str) -> usize {
+pub fn past_alike(page: &SourceText, mut gap: Range<usize>, wanted: &str) -> usize {
     for line in lines(wanted) {
         // A comment is found below others too, but a blank line is like any other.
         let reach = if line.trim().is_empty() { 1 } else { REACH };

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::matching::{Link, Matching};
 use super::version::{Cells, Version};
 use super::{Change, Changes, columns};
+use crate::align::{Link, Matching};
 use crate::compare::TextEdit;
 use crate::table::Dialect;
 

@@ -3,7 +3,7 @@
 mod documents;
 mod inline;
 mod lines;
-mod page;
+mod source_text;
 mod values;
 
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use belay_protocol::{Error, ErrorCode, Result};
 
-use self::page::Page;
+use self::source_text::SourceText;
 use super::links::{Overlay, State};
 use super::version::{Version, collection_digest, key_digest};
 use super::{Syntax, Value};
@@ -20,8 +20,10 @@ use crate::compare::TextEdit;
 /// `target` is the side to edit, and `chosen` the links that differ, in order. The result has been parsed, and means
 /// just what was asked for.
 pub fn edits(overlay: &Overlay, target: usize, chosen: &[usize]) -> Result<Vec<TextEdit>> {
-    let (into, from) =
-        (Page::new(&overlay.versions[target]), Page::new(&overlay.versions[1 - target]));
+    let (into, from) = (
+        SourceText::new(&overlay.versions[target]),
+        SourceText::new(&overlay.versions[1 - target]),
+    );
     let plan = Plan { overlay, target, chosen };
     let mut fault = None;
     // Where YAML as written would read differently in its new place, quotes and brackets do not.
@@ -57,8 +59,8 @@ struct Plan<'t> {
 
 #[derive(Clone, Copy)]
 struct Editor<'t> {
-    target: &'t Page<'t>,
-    source: &'t Page<'t>,
+    target: &'t SourceText<'t>,
+    source: &'t SourceText<'t>,
     /// Writes YAML on one line, instead of copying it.
     respell: bool,
 }
@@ -176,7 +178,7 @@ impl<'t> Plan<'t> {
     /// The digest that a value must have afterwards.
     fn intended(&self, link: usize) -> u64 {
         let side = |link| if self.is_chosen(link) { 1 - self.target } else { self.target };
-        if self.overlay.links[link].state != State::Holds {
+        if self.overlay.links[link].state != State::Contains {
             return self.overlay.digest(link, side(link)).unwrap_or_default();
         }
         let entries = self.overlay.children(link).filter_map(|child| {

@@ -8,10 +8,11 @@ use similar::{Algorithm, DiffTag};
 
 use super::Version;
 use super::names::Names;
+use crate::align::gaps;
 
-/// How many blocks further on a block's rewrite is looked for.
+/// How many blocks further on a block's rewrite is looked for. The bound keeps the cost linear.
 const REACH: usize = 20;
-/// The share of their words that two blocks must have in common.
+/// The share of their words that two blocks must have in common. Under half, since rewording replaces many.
 const ALIKE: f32 = 0.4;
 
 /// One block's place in the old version and in the new.
@@ -29,20 +30,16 @@ impl Step {
     }
 }
 
-/// Blocks with a name go with their namesakes, and the rest are aligned between those.
-pub fn steps(versions: &[Version; 2]) -> Vec<Step> {
+/// Blocks with the same name are paired first, and the rest are aligned between those.
+pub fn align(versions: &[Version; 2]) -> Vec<Step> {
     let names = Names::new(versions);
-    let ends = versions.each_ref().map(|version| version.blocks.len());
-    let (mut steps, mut from) = (Vec::new(), [0, 0]);
-    for &to in names.anchors.iter().chain([&ends]) {
-        let mut ranges = [0, 1].map(|side| from[side]..to[side]);
-        let lone = split_off_sections(versions, &mut ranges);
-        stretch(versions, &names, ranges, &mut steps);
-        steps.extend(lone.into_iter().map(|blocks| Step::new(versions, blocks)));
-        if to != ends {
-            steps.push(Step::new(versions, to.map(Some)));
-        }
-        from = to.map(|block| block + 1);
+    let whole = versions.each_ref().map(|version| 0..version.blocks.len());
+    let mut steps = Vec::new();
+    for (mut gap, anchor) in gaps(whole, names.anchors.iter().copied()) {
+        let lone = split_off_sections(versions, &mut gap);
+        stretch(versions, &names, gap, &mut steps);
+        let rest = lone.into_iter().chain(anchor.map(|pair| pair.map(Some)));
+        steps.extend(rest.map(|blocks| Step::new(versions, blocks)));
     }
     steps
 }
@@ -103,12 +100,12 @@ fn pair(versions: &[Version; 2], names: &Names, ranges: [Range<usize>; 2], steps
     });
     let may_pair = |a: usize, b: usize| {
         versions[0].blocks[a].role == versions[1].blocks[b].role
-            && names.are_one(a, b) != Some(false)
+            && names.are_same(a, b) != Some(false)
     };
     let likeness = |a: usize, b: usize| match may_pair(a, b) {
         true => {
             let shared = share(&words[0][a - old.start], &words[1][b - new.start]);
-            shared + f32::from(names.are_one(a, b) == Some(true))
+            shared + f32::from(names.are_same(a, b) == Some(true))
         }
         false => 0.0,
     };
@@ -122,25 +119,22 @@ fn pair(versions: &[Version; 2], names: &Names, ranges: [Range<usize>; 2], steps
             && score >= ALIKE
             && (a + 1..old.end.min(a + REACH)).all(|rival| likeness(rival, b) <= score)
         {
-            pairs.push((a, b));
+            pairs.push([a, b]);
             next = b + 1;
         }
     }
 
-    let mut from = (old.start, new.start);
-    for (a, b) in pairs.into_iter().chain([(old.end, new.end)]) {
-        let (removed, added) = (from.0..a, from.1..b);
-        let twins = || removed.clone().zip(added.clone());
-        if removed.len() == added.len() && twins().all(|(a, b)| may_pair(a, b)) {
-            twins().for_each(|(a, b)| push([Some(a), Some(b)]));
+    for ([removed, added], pair) in gaps(ranges.clone(), pairs) {
+        let in_place = || removed.clone().zip(added.clone());
+        if removed.len() == added.len() && in_place().all(|(a, b)| may_pair(a, b)) {
+            in_place().for_each(|(a, b)| push([Some(a), Some(b)]));
         } else {
             removed.for_each(|a| push([Some(a), None]));
             added.for_each(|b| push([None, Some(b)]));
         }
-        if a < old.end {
-            push([Some(a), Some(b)]);
+        if let Some(pair) = pair {
+            push(pair.map(Some));
         }
-        from = (a + 1, b + 1);
     }
 }
 

@@ -1,25 +1,25 @@
-//! Seeing past damage while rows are matched: a damaged column is read, in both versions, without what it has lost.
+//! Matching rows despite damage. If a column lost its leading zeros, say, both versions are read without them.
 
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::dates::Date;
-use super::matching::{NEW, OLD, mark, spread};
-use super::rows::{Column, Shared};
+use super::rows::{Column, SharedColumns};
+use crate::align::{NEW, OLD, digest, spread};
 use crate::identity::{
-    KEPT_DIGITS, is_id_column, is_naming_column, is_same, long_number, loosened, shown_digits,
-    whole_number,
+    KEPT_DIGITS, canonical, is_id_column, is_identifying_column, is_same, long_number,
+    shown_digits, whole_number,
 };
+use crate::table::dates::NumericDate;
 
-/// Damage is sought in this many of the rows that changed, and this many columns from the left.
+/// Damage affects a whole column, so a sample of the changed rows shows it. Ids stand in the first columns.
 const SAMPLE: usize = 1000;
 const COLUMNS: usize = 64;
 /// As many as tell one double from another.
 const DOUBLE_DIGITS: usize = 17;
 
 #[derive(Clone, Copy)]
-pub enum Blur {
+pub enum Normalization {
     /// Case, padding and leading zeros.
     Loose,
     /// Those, and what follows the digits that a spreadsheet keeps.
@@ -30,7 +30,7 @@ pub enum Blur {
     Date,
 }
 
-impl Blur {
+impl Normalization {
     pub fn apply(self, value: Cow<'_, str>) -> Cow<'_, str> {
         match self {
             Self::Rounded(digits) if let Some(number) = long_number(value.trim()) => {
@@ -41,58 +41,67 @@ impl Blur {
             {
                 format!("{}e{}", &digits[..KEPT_DIGITS], digits.len()).into()
             }
-            Self::Date if let Some(date) = Date::read(&value) => {
+            Self::Date if let Some(date) = NumericDate::read(&value) => {
                 let time = value.trim().split_once([' ', 'T']).map_or("", |(_, time)| time);
                 format!("{:?}{}", date.unordered(), time.trim_end_matches(['0', ':'])).into()
             }
             _ => match value {
-                Cow::Borrowed(value) => loosened(value),
-                Cow::Owned(value) => loosened(&value).into_owned().into(),
+                Cow::Borrowed(value) => canonical(value),
+                Cow::Owned(value) => canonical(&value).into_owned().into(),
             },
         }
     }
 }
 
 /// By the index of the new column. `free` are the rows that have changed.
-pub fn find(shared: &Shared, free: &[Vec<usize>; 2]) -> HashMap<usize, Blur> {
+pub fn find(shared: &SharedColumns, free: &[Vec<usize>; 2]) -> HashMap<usize, Normalization> {
     let columns = shared.columns.iter().take(COLUMNS);
     let has_id =
         columns.clone().any(|column| is_id_column(&shared.versions[NEW].name(column[NEW])));
-    let blur = |column| match !has_id && holds_rewritten_dates(shared, column, free) {
-        true => Some(Blur::Date),
+    let normalization = |column| match !has_id && holds_rewritten_dates(shared, column, free) {
+        true => Some(Normalization::Date),
         false => of_column(shared, column, free),
     };
-    columns.filter_map(|&column| Some((column[NEW], blur(column)?))).collect()
+    columns.filter_map(|&column| Some((column[NEW], normalization(column)?))).collect()
 }
 
 /// A swapped date is often another row's, so no value need be gone. Many rows must differ in nothing else.
-fn holds_rewritten_dates(shared: &Shared, column: Column, free: &[Vec<usize>; 2]) -> bool {
+fn holds_rewritten_dates(shared: &SharedColumns, column: Column, free: &[Vec<usize>; 2]) -> bool {
     let sample = || spread(free[OLD].len(), SAMPLE).map(|at| free[OLD][at]);
-    if !sample().take(3).any(|row| Date::read(&shared.value(OLD, row, column)).is_some()) {
+    if !sample().take(3).any(|row| NumericDate::read(&shared.value(OLD, row, column)).is_some()) {
         return false;
     }
     let others: Vec<_> = shared.columns.iter().copied().filter(|&other| other != column).collect();
-    let blurred = |side, row| {
-        mark((Blur::Date.apply(shared.value(side, row, column)), shared.mark(side, row, &others)))
+    let normalized = |side, row| {
+        digest((
+            Normalization::Date.apply(shared.value(side, row, column)),
+            shared.digest(side, row, &others),
+        ))
     };
-    let mut sought: HashMap<_, _> = sample().map(|row| (blurred(OLD, row), row)).collect();
+    let mut sought: HashMap<_, _> = sample().map(|row| (normalized(OLD, row), row)).collect();
     let is_rewritten = |&&row: &&usize| {
-        let old = sought.remove(&blurred(NEW, row));
+        let old = sought.remove(&normalized(NEW, row));
         old.is_some_and(|old| shared.value(OLD, old, column) != shared.value(NEW, row, column))
     };
     let found = free[NEW].iter().filter(is_rewritten).count();
+    // One pair can be chance. Only days up to 12 can swap, which is two in five, so a quarter is asked.
     found > 1 && found * 4 >= sample().count()
 }
 
-/// The finest blur under which the most values that are gone are found again.
-fn of_column(shared: &Shared, column: Column, free: &[Vec<usize>; 2]) -> Option<Blur> {
+/// The mildest normalization under which the most values that are gone are found again.
+fn of_column(
+    shared: &SharedColumns,
+    column: Column,
+    free: &[Vec<usize>; 2],
+) -> Option<Normalization> {
     let value = |side: usize, at: usize| shared.value(side, free[side][at], column);
     let sample = |side: usize| spread(free[side].len(), SAMPLE).map(move |at| value(side, at));
     let arrived = || (0..free[NEW].len()).map(|at| value(NEW, at));
     let is_long = |text: &str| whole_number(text).and(long_number(text)).is_some();
     let is_padded =
         |text: &str| text.starts_with('0') && whole_number(text).is_some_and(|it| it != text);
-    let may_name = column[NEW] == 0 || is_naming_column(&shared.versions[NEW].name(column[NEW]));
+    let may_name =
+        column[NEW] == 0 || is_identifying_column(&shared.versions[NEW].name(column[NEW]));
     if !may_name && !sample(OLD).any(|text| is_padded(&text) || is_long(&text)) {
         return None;
     }
@@ -102,26 +111,35 @@ fn of_column(shared: &Shared, column: Column, free: &[Vec<usize>; 2]) -> Option<
         return None;
     }
 
-    let mut blurs = vec![Blur::Loose];
+    let mut normalizations = vec![Normalization::Loose];
     if gone.iter().any(|text| is_long(text)) {
         let shown =
             sample(NEW).filter_map(|text| long_number(&text).and(shown_digits(&text))).max();
-        blurs.extend([Blur::Rounded(DOUBLE_DIGITS), Blur::Cut, Blur::Rounded(KEPT_DIGITS)]);
-        blurs.extend(shown.filter(|&digits| digits < KEPT_DIGITS).map(Blur::Rounded));
+        normalizations.extend([
+            Normalization::Rounded(DOUBLE_DIGITS),
+            Normalization::Cut,
+            Normalization::Rounded(KEPT_DIGITS),
+        ]);
+        normalizations
+            .extend(shown.filter(|&digits| digits < KEPT_DIGITS).map(Normalization::Rounded));
     }
-    let found = |blur: Blur| {
-        // The least of the values that blur alike stands for them all.
+    let found = |normalization: Normalization| {
+        // The least of the values that normalize alike stands for them all.
         let mut sought = HashMap::<_, (&str, usize)>::default();
         for text in &gone {
-            let entry = sought.entry(blur.apply(Cow::Borrowed(text))).or_insert((text, 0));
+            let entry = sought.entry(normalization.apply(Cow::Borrowed(text))).or_insert((text, 0));
             *entry = (entry.0.min(text), entry.1 + 1);
         }
         let count = |text: Cow<str>| {
-            let (old, count) = sought.get_mut(&*blur.apply(Cow::Borrowed(&text)))?;
+            let (old, count) = sought.get_mut(&*normalization.apply(Cow::Borrowed(&text)))?;
             (*count > 0 && is_same(old, &text)).then(|| std::mem::take(count))
         };
         arrived().filter_map(count).sum::<usize>()
     };
-    let counted = blurs.into_iter().rev().map(|blur| (blur, found(blur)));
-    counted.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 0).map(|(blur, _)| blur)
+    let counted =
+        normalizations.into_iter().rev().map(|normalization| (normalization, found(normalization)));
+    counted
+        .max_by_key(|&(_, count)| count)
+        .filter(|&(_, count)| count > 0)
+        .map(|(normalization, _)| normalization)
 }

@@ -1,6 +1,6 @@
 //! Adding and removing entries that share lines, as in `[1, 2, 3]`.
 
-use super::page::Page;
+use super::source_text::SourceText;
 use super::{Editor, Entries, Exchange, edit, insertion};
 use crate::compare::TextEdit;
 use crate::tree::Form;
@@ -54,7 +54,7 @@ impl Editor<'_> {
     }
 }
 
-fn separator<'p>(page: &'p Page, entries: &Entries) -> Option<&'p str> {
+fn separator<'p>(page: &'p SourceText, entries: &Entries) -> Option<&'p str> {
     let mut between = entries.all.windows(2).map(|pair| &page.text[pair[0].end()..pair[1].entry()]);
     between.find(|text| !text.is_empty() && has_no_comment(text))
 }
@@ -65,7 +65,7 @@ fn has_no_comment(between: &str) -> bool {
 
 /// An entry goes with the comma after it or, when none that stays follows, with the one before.
 fn removal(
-    page: &Page,
+    page: &SourceText,
     entries: &Entries,
     index: usize,
     last_staying: Option<usize>,

@@ -1,18 +1,12 @@
-//! Which row or column of one version is which of the other.
+//! Which item of one sequence is which of the other, in any order. It is built up by one rule after another.
 
-use std::hash::{BuildHasher, Hash};
-
-use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashMapExt};
 
-use crate::rising::longest_rising;
+use super::{NEW, OLD, SIDES, longest_increasing, unique_pairs};
 
-pub const OLD: usize = 0;
-pub const NEW: usize = 1;
-pub const SIDES: [usize; 2] = [OLD, NEW];
 const NONE: u32 = u32::MAX;
 
-/// A row's or a column's index in the old version and in the new, where it has one.
+/// An item's index in the old version and in the new, where it has one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Link([u32; 2]);
 
@@ -72,49 +66,40 @@ impl Matching {
         !self.pairs().is_sorted()
     }
 
-    /// Links those that are free and have a mark that no other free one has.
-    pub fn link_unique(&mut self, mark: impl Fn(usize, usize) -> u64) {
-        const REPEATED: u32 = NONE - 1;
-        let free = SIDES.map(|side| self.free(side));
-        let mut found: HashMap<u64, [u32; 2]> = HashMap::with_capacity(free[OLD].len());
-        let note = |slot: &mut u32, index| *slot = if *slot == NONE { index } else { REPEATED };
-        for &old in &free[OLD] {
-            note(&mut found.entry(mark(OLD, old)).or_insert([NONE; 2])[OLD], old as u32);
-        }
-        for &new in &free[NEW] {
-            if let Some(slots) = found.get_mut(&mark(NEW, new)) {
-                note(&mut slots[NEW], new as u32);
-            }
-        }
-        for slots in found.into_values().filter(|slots| slots.iter().all(|&slot| slot < REPEATED)) {
-            self.link(slots.map(|slot| slot as usize));
+    /// Links the free items whose digest occurs once on each side.
+    pub fn link_unique(&mut self, digest: impl Fn(usize, usize) -> u64) {
+        let digest = &digest;
+        let keyed =
+            |side| self.free(side).into_iter().map(move |index| (index, digest(side, index)));
+        for pair in unique_pairs(SIDES.map(keyed)) {
+            self.link(pair);
         }
     }
 
-    /// Links the first free one that has a mark to the first on the other side, and so on.
-    pub fn link_in_turn(&mut self, mark: impl Fn(usize, usize) -> Option<u64>) {
+    /// Among free items with the same digest, links first to first, second to second, and so on.
+    pub fn link_in_turn(&mut self, digest: impl Fn(usize, usize) -> Option<u64>) {
         let mut waiting: HashMap<u64, Vec<usize>> = HashMap::new();
         for old in self.free(OLD).into_iter().rev() {
-            if let Some(mark) = mark(OLD, old) {
-                waiting.entry(mark).or_default().push(old);
+            if let Some(digest) = digest(OLD, old) {
+                waiting.entry(digest).or_default().push(old);
             }
         }
         for new in self.free(NEW) {
-            if let Some(old) = mark(NEW, new).and_then(|mark| waiting.get_mut(&mark)?.pop()) {
+            if let Some(old) = digest(NEW, new).and_then(|digest| waiting.get_mut(&digest)?.pop()) {
                 self.link([old, new]);
             }
         }
     }
 
-    /// Links free ones that have the same mark and stand beside a linked pair, or at the same end.
-    pub fn link_neighbours(&mut self, mark: impl Fn(usize, usize) -> u64) {
+    /// Links free items that have the same digest and stand beside a linked pair, or at the same end.
+    pub fn link_neighbours(&mut self, digest: impl Fn(usize, usize) -> u64) {
         let count = self.len(NEW);
         for (step, first) in [(1, 0), (-1, self.len(OLD).wrapping_sub(1))] {
             let mut old = first;
             for new in (0..count).map(|turn| if step > 0 { turn } else { count - 1 - turn }) {
                 if self.is_free(NEW, new)
                     && self.is_free(OLD, old)
-                    && mark(OLD, old) == mark(NEW, new)
+                    && digest(OLD, old) == digest(NEW, new)
                 {
                     self.link([old, new]);
                 }
@@ -123,10 +108,10 @@ impl Matching {
         }
     }
 
-    /// The most pairs that stand in the same order on both sides.
-    pub fn backbone(&self) -> Vec<[usize; 2]> {
+    /// The longest run of pairs that are in the same order on both sides. The others have moved.
+    pub fn pairs_in_order(&self) -> Vec<[usize; 2]> {
         let pairs: Vec<_> = self.pairs().collect();
-        if pairs.is_sorted() { pairs } else { longest_rising(&pairs, |pair| pair[OLD]) }
+        if pairs.is_sorted() { pairs } else { longest_increasing(&pairs, |pair| pair[OLD]) }
     }
 
     /// Everything, in one side's order. What is unlinked follows what it follows on its own side, the old first.
@@ -151,24 +136,4 @@ impl Matching {
         }
         links
     }
-}
-
-/// The same in every process. Marks only pair things up: whether cells differ is judged on their text.
-pub fn mark(parts: impl Hash) -> u64 {
-    FixedState::with_seed(0).hash_one(parts)
-}
-
-/// Does the same work for both sides at once, if there is enough of it to pay for a thread.
-pub fn for_both<T: Send>(bytes: usize, work: impl Fn(usize) -> T + Sync) -> [T; 2] {
-    std::thread::scope(|scope| {
-        let spawn = || std::thread::Builder::new().spawn_scoped(scope, || work(OLD)).ok();
-        let helper = (bytes > 1 << 18).then(spawn).flatten();
-        let new = work(NEW);
-        [helper.and_then(|helper| helper.join().ok()).unwrap_or_else(|| work(OLD)), new]
-    })
-}
-
-/// At most `most` of these many indexes, spread evenly.
-pub fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
-    (0..count).step_by(count.div_ceil(most).max(1))
 }

@@ -4,8 +4,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use belay_protocol::review::Verdict;
-
 use super::{Document, Version};
 use crate::compare::TextEdit;
 use crate::reading::first_line;
@@ -19,8 +17,8 @@ struct Placed {
     is_taken: bool,
 }
 
-pub fn edits(document: &Document, verdict: Verdict, runs: &[Range<usize>]) -> Vec<TextEdit> {
-    let sides = if verdict == Verdict::Accept { [0, 1] } else { [1, 0] };
+pub fn edits(document: &Document, side: usize, runs: &[Range<usize>]) -> Vec<TextEdit> {
+    let sides = [side, 1 - side];
     let versions @ [target, source] = sides.map(|side| &document.versions[side]);
     let decided: HashSet<usize> = runs.iter().cloned().flatten().collect();
     let respaced: HashSet<usize> =

@@ -4,23 +4,22 @@ use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use foldhash::HashMap;
-
-use super::identity::{Identity, Kinship, Repeats, members};
-use super::version::{Version, digest, key_digest};
+use super::identity::{Identity, Relation, Repeats, members};
+use super::version::{Version, key_digest};
 use super::{Kind, Value};
+use crate::align::{SIDES, best_pairs, digest, gaps, longest_increasing, unique_pairs};
 use crate::identity::damage;
-use crate::rising::longest_rising;
 
 /// Indexes into the old list and the new.
-pub type Match = (usize, usize);
+type Match = [usize; 2];
 
-/// A stretch with no more pairs of items than this gets its best alignment.
+/// A stretch with no more pairs of items than this gets its best alignment, which costs a comparison a pair.
 const MAX_PAIRS: usize = 2500;
 /// Likeness is judged on this many of an item's entries.
 const MAX_TRAITS: usize = 32;
 /// And on this many bytes at each end of a text.
 const MAX_END_BYTES: usize = 200;
+/// Even in a list of two values, a run this long can be written in 16 million ways.
 const RUN: usize = 24;
 /// Which members are unique is judged on this many items around the first that differs.
 const SURVEYED: usize = 256;
@@ -68,49 +67,48 @@ struct Aligner<'a, 't> {
 impl<'t> Aligner<'_, 't> {
     fn stretch(&mut self, [mut old, mut new]: [Range<usize>; 2], landmarks: &[Landmark]) {
         let [before, after] = self.lists;
-        let same = |&(old, new): &Match| before.digest(old) == after.digest(new);
+        let same = |&(old, new): &(usize, usize)| before.digest(old) == after.digest(new);
         let leading = old.clone().zip(new.clone()).take_while(same).count();
-        self.matches.extend(old.by_ref().zip(new.by_ref()).take(leading));
+        self.matches.extend(old.by_ref().zip(new.by_ref()).take(leading).map(Match::from));
         let trailing = old.clone().rev().zip(new.clone().rev()).take_while(same).count();
         (old.end, new.end) = (old.end - trailing, new.end - trailing);
-        let tail = (old.end..).zip(new.end..).take(trailing);
+        let tail = (old.end..).zip(new.end..).take(trailing).map(Match::from);
 
         if old.is_empty() || new.is_empty() {
             // All that is left was added, or all removed.
         } else if old.len().saturating_mul(new.len()) <= MAX_PAIRS {
             self.best(old, new);
         } else if let [landmark, others @ ..] = landmarks {
-            for (old_at, new_at) in self.landmarks(*landmark, [old.clone(), new.clone()]) {
-                self.stretch([old.start..old_at, new.start..new_at], others);
-                self.matches.push((old_at, new_at));
-                (old.start, new.start) = (old_at + 1, new_at + 1);
+            let anchors = self.landmarks(*landmark, [old.clone(), new.clone()]);
+            for (gap, anchor) in gaps([old, new], anchors) {
+                self.stretch(gap, others);
+                self.matches.extend(anchor);
             }
-            self.stretch([old, new], others);
         } else {
-            let in_place: Vec<_> = old.zip(new).filter(|&pair| self.may_pair(pair)).collect();
+            let in_place: Vec<_> =
+                old.zip(new).map(Match::from).filter(|&pair| self.may_pair(pair)).collect();
             self.matches.extend(in_place);
         }
         self.matches.extend(tail);
     }
 
-    fn may_pair(&self, (old, new): Match) -> bool {
+    fn may_pair(&self, [old, new]: Match) -> bool {
         self.lists[0].digest(old) == self.lists[1].digest(new)
-            || (self.identity)(0, old).kinship(&(self.identity)(1, new)) != Kinship::Other
+            || (self.identity)(0, old).relation(&(self.identity)(1, new)) != Relation::Other
     }
 
-    fn features(&self, landmark: Landmark, side: usize, index: usize, mut found: impl FnMut(u64)) {
+    fn keys(&self, landmark: Landmark, side: usize, index: usize) -> impl Iterator<Item = u64> {
         let list = self.lists[side];
-        match landmark {
-            Landmark::Content => found(list.digest(index)),
-            Landmark::Identifier => {
-                (self.identity)(side, index).marks().into_iter().for_each(found)
-            }
-            Landmark::Member => list.traits(index).for_each(found),
+        let (one, many) = match landmark {
+            Landmark::Content => (Some(list.digest(index)), Vec::new()),
+            Landmark::Identifier => (None, (self.identity)(side, index).digests()),
+            Landmark::Member => (None, list.traits(index).collect()),
             Landmark::Run => {
                 let run = (index..list.items.len()).take(RUN);
-                found(run.fold(0, |sum, index| digest((sum, list.digest(index)))));
+                (Some(run.fold(0, |sum, index| digest((sum, list.digest(index))))), Vec::new())
             }
-        }
+        };
+        one.into_iter().chain(many)
     }
 
     fn sketch(&self, side: usize, index: usize) -> Sketch<'t> {
@@ -128,62 +126,42 @@ impl<'t> Aligner<'_, 't> {
     }
 
     fn landmarks(&self, landmark: Landmark, ranges: [Range<usize>; 2]) -> Vec<Match> {
-        // For each side, how many items have the feature, and the last that does.
-        let mut holders = HashMap::<u64, [(u32, u32); 2]>::default();
-        for (side, range) in ranges.into_iter().enumerate() {
-            for index in range {
-                self.features(landmark, side, index, |feature| {
-                    let holder = &mut holders.entry(feature).or_default()[side];
-                    *holder = (holder.0 + 1, index as u32);
-                });
-            }
-        }
-        let unique = holders.into_values().filter(|[old, new]| old.0 == 1 && new.0 == 1);
-        let mut found: Vec<_> = unique.map(|[old, new]| (old.1 as usize, new.1 as usize)).collect();
-        found.sort_unstable_by_key(|&(old, new)| (old, usize::MAX - new));
+        let keyed = |side: usize| {
+            let keys = move |index| self.keys(landmark, side, index).map(move |key| (index, key));
+            ranges[side].clone().flat_map(keys)
+        };
+        let mut found: Vec<_> = unique_pairs(SIDES.map(keyed)).collect();
+        // Of an item's several partners, at most one can then be in an increasing run.
+        found.sort_unstable_by_key(|&[old, new]| (old, usize::MAX - new));
         found.dedup();
         found.retain(|&pair| self.may_pair(pair));
-        longest_rising(&found, |(_, new)| new)
+        longest_increasing(&found, |[_, new]| new)
     }
 
     fn best(&mut self, old: Range<usize>, new: Range<usize>) {
         let before: Vec<_> = old.clone().map(|index| self.sketch(0, index)).collect();
         let after: Vec<_> = new.clone().map(|index| self.sketch(1, index)).collect();
-        let kinships: Vec<Vec<_>> = before
+        let relations: Vec<Vec<_>> = before
             .iter()
-            .map(|was| after.iter().map(|is| was.identity.kinship(&is.identity)).collect())
+            .map(|was| after.iter().map(|is| was.identity.relation(&is.identity)).collect())
             .collect();
-        // An item whose own counterpart is here is no stranger's.
-        let is_kin = |kinship: &Kinship| matches!(kinship, Kinship::Same | Kinship::Likely);
-        let old_has_kin: Vec<_> = kinships.iter().map(|row| row.iter().any(is_kin)).collect();
-        let new_has_kin: Vec<_> =
-            (0..after.len()).map(|j| kinships.iter().any(|row| is_kin(&row[j]))).collect();
-        // The best score for all that follows each pair.
-        let mut scores = vec![vec![0; after.len() + 1]; before.len() + 1];
-        let paired = |scores: &[Vec<usize>], i: usize, j: usize| {
-            let kinship = match kinships[i][j] {
-                Kinship::Unknown if old_has_kin[i] || new_has_kin[j] => Kinship::Other,
-                kinship => kinship,
+        // An item that has its own counterpart here is not paired with an unknown one.
+        let is_counterpart =
+            |relation: &Relation| matches!(relation, Relation::Same | Relation::Likely);
+        let old_has_counterpart: Vec<_> =
+            relations.iter().map(|row| row.iter().any(is_counterpart)).collect();
+        let new_has_counterpart: Vec<_> =
+            (0..after.len()).map(|j| relations.iter().any(|row| is_counterpart(&row[j]))).collect();
+        let pairs = best_pairs([before.len(), after.len()], |i, j| {
+            let relation = match relations[i][j] {
+                Relation::Unknown if old_has_counterpart[i] || new_has_counterpart[j] => {
+                    Relation::Other
+                }
+                relation => relation,
             };
-            Some(before[i].likeness(&after[j], kinship)? + scores[i + 1][j + 1])
-        };
-        for i in (0..before.len()).rev() {
-            for j in (0..after.len()).rev() {
-                let apart = scores[i + 1][j].max(scores[i][j + 1]);
-                scores[i][j] = apart.max(paired(&scores, i, j).unwrap_or(0));
-            }
-        }
-        let (mut i, mut j) = (0, 0);
-        while i < before.len() && j < after.len() {
-            if paired(&scores, i, j) == Some(scores[i][j]) {
-                self.matches.push((old.start + i, new.start + j));
-                (i, j) = (i + 1, j + 1);
-            } else if scores[i + 1][j] == scores[i][j] {
-                i += 1;
-            } else {
-                j += 1;
-            }
-        }
+            Some(before[i].likeness(&after[j], relation)? as u32)
+        });
+        self.matches.extend(pairs.into_iter().map(|[i, j]| [old.start + i, new.start + j]));
     }
 }
 
@@ -212,8 +190,9 @@ struct Sketch<'t> {
 }
 
 impl Sketch<'_> {
-    /// One equal pair outweighs two that are only alike. Nothing if they are different records.
-    fn likeness(&self, new: &Self, kinship: Kinship) -> Option<usize> {
+    /// `None` if they are different records. The scores are bands, so that shared content only breaks ties within one:
+    /// same id 95 to 104, likely id 81 to 94, same kind 20 to 80. One equal pair outweighs any two of those.
+    fn likeness(&self, new: &Self, relation: Relation) -> Option<usize> {
         if self.digest == new.digest {
             return Some(210);
         }
@@ -224,10 +203,10 @@ impl Sketch<'_> {
             (shared.count(), self.traits.len().max(new.traits.len()))
         };
         let most = most.max(1);
-        Some(match kinship {
-            Kinship::Other => return None,
-            Kinship::Same => 95 + 9 * shared / most,
-            Kinship::Likely => 81 + 13 * shared / most,
+        Some(match relation {
+            Relation::Other => return None,
+            Relation::Same => 95 + 9 * shared / most,
+            Relation::Likely => 81 + 13 * shared / most,
             _ if damage(&self.text, &new.text).is_some() => 81,
             _ if self.kind != new.kind => 10,
             _ => 20 + 60 * shared / most,

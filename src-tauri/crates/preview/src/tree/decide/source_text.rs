@@ -7,15 +7,16 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::Entries;
+use crate::align::digest;
 use crate::compare::TextEdit;
 use crate::reading::{first_line, lines};
-use crate::tree::version::{Version, digest};
+use crate::tree::version::Version;
 use crate::tree::{Form, Syntax, Value};
 use crate::{json, yaml};
 
 const INDENT: [char; 2] = [' ', '\t'];
 
-pub struct Page<'t> {
+pub struct SourceText<'t> {
     pub version: &'t Version<'t>,
     /// With a final line break, even if the file has none.
     pub text: Cow<'t, str>,
@@ -33,7 +34,7 @@ pub struct Tail {
     pub end: usize,
 }
 
-impl<'t> Page<'t> {
+impl<'t> SourceText<'t> {
     pub fn new(version: &'t Version<'t>) -> Self {
         let text = version.tree.text;
         let (line, rest) = first_line(text);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::past_alike;
-use super::page::Page;
+use super::source_text::SourceText;
 use super::{Editor, Entries, Exchange, edit, insertion};
 use crate::compare::TextEdit;
 use crate::reading::first_line;
@@ -70,7 +70,12 @@ fn is_marked(document: &Value) -> bool {
 }
 
 /// With no marker above them, the comments of the first document are those that the `other` version lacks.
-fn with_remarks(page: &Page, other: &Page, lines: Range<usize>, document: &Value) -> Range<usize> {
+fn with_remarks(
+    page: &SourceText,
+    other: &SourceText,
+    lines: Range<usize>,
+    document: &Value,
+) -> Range<usize> {
     let above = if is_marked(document) { "" } else { &page.text[..lines.start] };
     let is_own = |line: &&str| line.starts_with('#') && page.count(line) > other.count(line);
     let own: usize = above.split_inclusive('\n').rev().take_while(is_own).map(str::len).sum();
@@ -78,7 +83,7 @@ fn with_remarks(page: &Page, other: &Page, lines: Range<usize>, document: &Value
 }
 
 /// From a document's marker to the next one's.
-fn extent(page: &Page, documents: &Entries, index: usize) -> Range<usize> {
+fn extent(page: &SourceText, documents: &Entries, index: usize) -> Range<usize> {
     let start = |index: usize| {
         let document = documents.all.get(index);
         document.map_or(page.text.len(), |document| page.version.line_start(document.entry()))

@@ -13,7 +13,7 @@ use super::shape::Shape;
 const LONGEST_SEARCH: usize = 1_000;
 
 #[derive(Default)]
-pub struct Sift {
+pub struct Selection {
     pub query: RowQuery,
     pub pattern: Option<Regex>,
     pub order: Option<Order>,
@@ -22,7 +22,7 @@ pub struct Sift {
     pub matches: RowSet,
 }
 
-impl Sift {
+impl Selection {
     pub fn new(query: RowQuery) -> Result<Self> {
         let too_long = || {
             let message = format!("A search can have at most {LONGEST_SEARCH} characters.");
@@ -38,7 +38,7 @@ impl Sift {
         Ok(Self { order: query.sort.map(Order::new), query, pattern, ..Self::default() })
     }
 
-    /// The next row to judge, unless the query needs no pass.
+    /// The next row to look at, unless the query needs no pass.
     pub fn next_row(&self) -> Option<u64> {
         let has_work = self.pattern.is_some() || self.order.is_some() || self.hides();
         has_work.then(|| self.shown.known())
@@ -57,7 +57,7 @@ impl Sift {
                 table.for_each_row(text, |cells| {
                     let found = |it: &Regex| cells.iter().any(|cell| it.is_match(cell));
                     let row = self.shown.known();
-                    if self.judge(pattern.as_ref().is_some_and(found), levels)
+                    if self.add_row(pattern.as_ref().is_some_and(found), levels)
                         && let Some(order) = &mut self.order
                     {
                         order.add(row, cells);
@@ -65,14 +65,15 @@ impl Sift {
                 });
             }
             (_, Some(pattern)) => {
-                painted(text).for_each(|(line, _)| _ = self.judge(pattern.is_match(&line), levels));
+                painted(text)
+                    .for_each(|(line, _)| _ = self.add_row(pattern.is_match(&line), levels));
             }
-            _ => block.rows.clone().for_each(|_| _ = self.judge(false, levels)),
+            _ => block.rows.clone().for_each(|_| _ = self.add_row(false, levels)),
         }
     }
 
     /// Takes in the next row, and says whether it is shown.
-    fn judge(&mut self, is_match: bool, levels: &Levels) -> bool {
+    fn add_row(&mut self, is_match: bool, levels: &Levels) -> bool {
         let wanted = &self.query.levels;
         let has_level = wanted.is_empty()
             || levels.of(self.shown.known()).is_some_and(|it| wanted.contains(&it));
