@@ -41,8 +41,8 @@ pub struct Matching<'a> {
 
 impl Catalogue {
     pub fn new(entries: Vec<Entry>) -> Self {
-        let sound = entries.iter().enumerate().filter(|(_, entry)| !entry.is_broken());
-        let names = Names::new(sound.flat_map(|(at, Entry { about, .. })| {
+        let valid = entries.iter().enumerate().filter(|(_, entry)| !entry.is_broken());
+        let names = Names::new(valid.flat_map(|(at, Entry { about, .. })| {
             let aliases = about.aliases.iter().map(|alias| (Role::Alias, alias));
             let keywords = about.keywords.iter().map(|keyword| (Role::Keyword, keyword));
             let all = [(Role::Name, &about.name)].into_iter().chain(aliases).chain(keywords);

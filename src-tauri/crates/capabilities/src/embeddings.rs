@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// How long a failed endpoint is left alone.
-const REST: Duration = Duration::from_secs(30);
+const RETRY_AFTER: Duration = Duration::from_secs(30);
 /// Past this, an answer that has not come is reported.
 const SLOW: Duration = Duration::from_secs(2);
 const BATCH: usize = 64;
@@ -116,7 +116,7 @@ impl State {
         let cosines = self.vectors.get(query).and_then(|query| {
             documents.iter().map(|text| Some(dot(query, self.vectors.get(&**text)?))).collect()
         });
-        let failure = self.failure.as_ref().filter(|(at, _)| at.elapsed() < REST);
+        let failure = self.failure.as_ref().filter(|(at, _)| at.elapsed() < RETRY_AFTER);
         cosines.map(Similarity::Known).or(failure.map(|(_, cause)| trouble(cause)))
     }
 }

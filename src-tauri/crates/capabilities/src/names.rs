@@ -20,7 +20,7 @@ struct Term {
     /// Its pieces with nothing between, so that `money-rules` is also `moneyRules`.
     joined: String,
     /// Where in `joined` a piece begins. Only there may the text have a gap.
-    joints: Vec<usize>,
+    boundaries: Vec<usize>,
     entry: usize,
     role: Role,
 }
@@ -38,12 +38,12 @@ pub struct Names {
 impl Names {
     pub fn new<'a>(names: impl Iterator<Item = (usize, Role, &'a str)>) -> Self {
         let term = |(entry, role, name)| {
-            let (mut joined, mut joints) = (String::new(), Vec::new());
+            let (mut joined, mut boundaries) = (String::new(), Vec::new());
             for piece in pieces(name) {
-                joints.push(joined.len());
+                boundaries.push(joined.len());
                 joined += &piece.text;
             }
-            Term { joined, joints, entry, role }
+            Term { joined, boundaries, entry, role }
         };
         let mut terms: Vec<_> = names.map(term).filter(|term| !term.joined.is_empty()).collect();
         terms.sort_by(|a, b| a.joined.cmp(&b.joined));
@@ -84,7 +84,7 @@ impl Names {
                 continue;
             }
             for term in terms.iter().take_while(|term| term.joined == joined) {
-                if gaps.iter().all(|gap| term.joints.contains(gap)) {
+                if gaps.iter().all(|gap| term.boundaries.contains(gap)) {
                     report(term, pieces[0].span.start..piece.span.end);
                 }
             }

@@ -45,8 +45,8 @@ impl Ranking {
         }
         FILLERS.split_whitespace().for_each(|filler| drop(postings.remove(stem(filler))));
         for holders in postings.values_mut() {
-            let held = holders.len() as f32;
-            let rarity = (1.0 + (count - held + 0.5) / (held + 0.5)).ln();
+            let holding = holders.len() as f32;
+            let rarity = (1.0 + (count - holding + 0.5) / (holding + 0.5)).ln();
             for (document, times) in holders {
                 let length = documents[*document].len() as f32 / average;
                 let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
@@ -74,14 +74,14 @@ impl Ranking {
 /// Words without their endings and, in scripts with no spaces, each pair of characters.
 fn terms(pieces: &[Piece]) -> Vec<(String, Range<usize>)> {
     // Hiragana mostly spell endings and particles.
-    let is_telling = |c: char| is_unspaced(c) && !matches!(c, '\u{3041}'..='\u{309f}');
+    let is_meaningful = |c: char| is_unspaced(c) && !matches!(c, '\u{3041}'..='\u{309f}');
     let term = |(at, piece): (usize, &Piece)| {
         if !piece.text.starts_with(is_unspaced) {
             return Some((stem(&piece.text).into(), piece.span.clone()));
         }
         let next = pieces.get(at + 1).filter(|next| next.span.start == piece.span.end)?;
         let pair = format!("{}{}", piece.text, next.text);
-        pair.chars().all(is_telling).then_some((pair, piece.span.start..next.span.end))
+        pair.chars().all(is_meaningful).then_some((pair, piece.span.start..next.span.end))
     };
     pieces.iter().enumerate().filter_map(term).collect()
 }

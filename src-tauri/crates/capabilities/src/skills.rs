@@ -152,7 +152,7 @@ impl Listing {
 }
 
 impl Found {
-    /// A longer file never loads.
+    /// A file too long to be read whole here is also too long to load.
     fn whole(&self) -> SkillFile {
         let mut bytes = Vec::new();
         let _ = open(&self.path).map(|file| file.take(2 * MAX_BODY_BYTES).read_to_end(&mut bytes));

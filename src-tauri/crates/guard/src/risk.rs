@@ -86,7 +86,7 @@ impl Findings {
                         ),
                     }
                 }
-                Part::Unknown(reason) => self.add(Risk::Caution, shown(reason, usize::MAX)),
+                Part::Unknown(reason) => self.add(Risk::Caution, printable(reason, usize::MAX)),
                 Part::TooComplex => {
                     self.add(Risk::Dangerous, "It is too long or too deeply nested to be checked.");
                 }
@@ -142,21 +142,21 @@ impl Findings {
             for (rule, _) in
                 as_file.rules().filter(|(it, _)| it.risk > Risk::Safe && it.operand.is_some())
             {
-                self.add(rule.risk, reason(rule, &shown(&words[1].text, MAX_NAME_CHARS)));
+                self.add(rule.risk, reason(rule, &printable(&words[1].text, MAX_NAME_CHARS)));
             }
         }
     }
 
     fn file(&mut self, access: Access, path: &Word, rules: Rules) {
         let words = [Word::exact(operator(access)), path.clone()];
-        if !self.apply(&Call::new(&words, rules), |_| shown(&path.text, MAX_NAME_CHARS)) {
+        if !self.apply(&Call::new(&words, rules), |_| printable(&path.text, MAX_NAME_CHARS)) {
             self.add(Risk::Caution, "It opens a file whose name is only known once it runs.");
         }
     }
 
     pub fn assignment(&mut self, variable: &str, rules: Rules) {
         let words = [Word::exact("="), Word::exact(variable)];
-        let name = shown(variable, MAX_NAME_CHARS);
+        let name = printable(variable, MAX_NAME_CHARS);
         if !self.apply(&Call::new(&words, rules), |_| name.clone()) {
             self.add(
                 Risk::Caution,
@@ -182,7 +182,7 @@ impl Findings {
                 self.add(Risk::Dangerous, DOWNLOAD);
             }
             (Source::File(file), _) => {
-                let path = shown(&file.text, MAX_NAME_CHARS);
+                let path = printable(&file.text, MAX_NAME_CHARS);
                 self.add(Risk::Caution, format!("It runs the file `{path}`."));
             }
             (_, Some(_)) => self.add(Risk::Dangerous, DOWNLOAD),
@@ -229,13 +229,13 @@ fn reason(rule: &Rule, name: &str) -> String {
 /// The program with that many words of its subcommand.
 fn name(call: &Call, length: usize) -> String {
     let subcommand = call.operands.iter().take(length).map(|word| word.text.as_str());
-    shown(
+    printable(
         &[call.program].into_iter().chain(subcommand).collect::<Vec<_>>().join(" "),
         MAX_NAME_CHARS,
     )
 }
 
-fn shown(text: &str, most_chars: usize) -> String {
+fn printable(text: &str, most_chars: usize) -> String {
     let mut characters =
         text.chars().map(|c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c });
     let start: String = characters.by_ref().take(most_chars).collect();

@@ -62,7 +62,7 @@ impl Agent {
             };
             rounds += 1;
             let is_refusal = reply.finish == Finish::Refused;
-            let (mut round, calls) = self.take_in(reply, asked);
+            let (mut round, calls) = self.add_reply(reply, asked);
             let is_last = calls.is_empty() && round.problem.is_none();
             if !is_last {
                 host.note_reply(&round.text);
@@ -73,7 +73,7 @@ impl Agent {
             for call in &calls {
                 let (done, result) = batch.perform(call, host)?;
                 self.history.push(self.tools.result_message(call, result));
-                self.history.essentials.note_call(&done);
+                self.history.notes.note_call(&done);
                 tally.count_call(&call.arguments().unwrap_or_default().to_string(), &done);
                 round.calls.push(done);
             }
@@ -81,7 +81,7 @@ impl Agent {
             batch
                 .words
                 .iter()
-                .for_each(|words| self.history.essentials.hear(Outgoing::verbatim(words)));
+                .for_each(|words| self.history.notes.add_user_text(Outgoing::verbatim(words)));
             let unanswered = batch.unanswered;
 
             let changed = host.end_round(&round, &self.history)?;
@@ -90,7 +90,7 @@ impl Agent {
             let written =
                 env_files.flat_map(|path| env_file::read(&self.tools.policy.root.join(path)));
             self.tools.door = self.tools.door.knowing_assignments(&Vec::from_iter(written));
-            self.history.essentials.changed.extend(changed);
+            self.history.notes.changed.extend(changed);
 
             if is_refusal {
                 return end(RunStatus::Failed, format!("The model refused. {}", round.text).trim());
@@ -101,7 +101,7 @@ impl Agent {
             if let Some(question) = unanswered {
                 return end(RunStatus::NeedsHuman, &question);
             }
-            if tally.is_incoherent() {
+            if tally.has_too_many_malformed() {
                 return end(RunStatus::Failed, "The model gave three malformed replies in a row.");
             }
             if tally.is_repeating() {
@@ -110,7 +110,7 @@ impl Agent {
                     "The same action gave the same result three times.",
                 );
             }
-            if let Some(count) = tally.take_excess(self.bounds) {
+            if let Some(count) = tally.take_unapproved_count(self.bounds) {
                 let limit = self.bounds.max_files;
                 let concern = format!("{count} files have changed, which is more than {limit}.");
                 if !host.go_on(&concern)? {
@@ -128,8 +128,8 @@ impl Agent {
         }
         loop {
             let (request, tools) = (self.history.next_request(), self.tools.schemas());
-            let hear = &mut |heard: Heard| host.show(Progress::Model(heard));
-            let outcome = self.model.ask(&request, &tools, &self.tools.interrupt, hear);
+            let on_event = &mut |heard: Heard| host.show(Progress::Model(heard));
+            let outcome = self.model.ask(&request, &tools, &self.tools.interrupt, on_event);
             let Err(Fault::Overflow(_)) = outcome else { return outcome };
             self.history.lower_limit();
             if !self.history.summarise(&self.tools.door) {
@@ -140,7 +140,7 @@ impl Agent {
     }
 
     /// Adds a reply to the history, and gives the calls to perform.
-    fn take_in(&mut self, reply: Reply, asked: Instant) -> (Round, Vec<Call>) {
+    fn add_reply(&mut self, reply: Reply, asked: Instant) -> (Round, Vec<Call>) {
         let (calls, problem) = match self.tools.calls_in(&reply, &self.history) {
             Ok(calls) => (calls, None),
             Err(problem) => (Vec::new(), Some(problem)),

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use belay_protocol::builtin::{Round, RoundCall};
 
-const STRIKES: u32 = 3;
+/// A second try is normal, and a third with the same result is a loop.
+const MAX_STRIKES: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -50,16 +51,16 @@ impl Tally {
         self.rounds += 1;
     }
 
-    pub fn is_incoherent(&self) -> bool {
-        self.malformed >= STRIKES
+    pub fn has_too_many_malformed(&self) -> bool {
+        self.malformed >= MAX_STRIKES
     }
 
     pub fn is_repeating(&self) -> bool {
-        self.repeats.values().any(|repeat| repeat.times >= STRIKES)
+        self.repeats.values().any(|repeat| repeat.times >= MAX_STRIKES)
     }
 
     /// How many files have changed since the last such warning, if that is too many.
-    pub fn take_excess(&mut self, bounds: Bounds) -> Option<usize> {
+    pub fn take_unapproved_count(&mut self, bounds: Bounds) -> Option<usize> {
         let count = self.unapproved_files.len();
         (count > bounds.max_files).then(|| std::mem::take(&mut self.unapproved_files).len())
     }

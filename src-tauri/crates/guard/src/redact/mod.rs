@@ -25,7 +25,7 @@ use crate::env_file::Assignment;
 pub const REDACTED: &str = "[redacted]";
 
 /// No terminal in use wraps a narrower row.
-const LEAST_ROW_BYTES: usize = 20;
+const MIN_ROW_BYTES: usize = 20;
 
 #[derive(Clone, Default)]
 pub struct Secrets {
@@ -130,15 +130,15 @@ impl Secrets {
 
         let end = text.trim_ascii_end().len();
         let at_end = found.iter().filter(|it| it.secret.end >= end).map(|it| it.from);
-        let begun = may_go_on.then(|| self.begun(&rows)).flatten().map(|at| rows.place(at));
-        let unfinished = at_end.chain(open_key).chain(begun).min().map(|at| plain.place(at));
+        let started = may_go_on.then(|| self.started(&rows)).flatten().map(|at| rows.place(at));
+        let unfinished = at_end.chain(open_key).chain(started).min().map(|at| plain.place(at));
         let mut found: Vec<_> = found.into_iter().map(|it| it.placed(&plain)).collect();
         found.sort_by_key(|it| it.secret.start);
         Search { found, unfinished }
     }
 
     /// Where the start of a token, of a known value or of an address's password ends the text.
-    fn begun(&self, rows: &View) -> Option<usize> {
+    fn started(&self, rows: &View) -> Option<usize> {
         let text = rows.text.trim_ascii_end();
         let slash = memchr::memrchr(b'/', text).filter(|&at| {
             let rest = &text[at..];
@@ -146,7 +146,7 @@ impl Secrets {
                 && rest.contains(&b':')
                 && rest.iter().all(u8::is_ascii_graphic)
         });
-        let values = self.values.begun(text).into_iter();
+        let values = self.values.started(text).into_iter();
         values.chain(slash).chain(tokens::unfinished(rows, text.len())).min()
     }
 }
@@ -167,7 +167,7 @@ fn end_of_wrapped(text: &[u8], mut end: usize) -> usize {
         let is_more = looks_random(piece)
             && !is_hash(piece)
             && !unpadded.iter().any(|it| b"=:(.".contains(it));
-        if width < LEAST_ROW_BYTES || piece.len() > width || !is_more {
+        if width < MIN_ROW_BYTES || piece.len() > width || !is_more {
             return end;
         }
         end = wrap.end + piece.len();
@@ -197,6 +197,7 @@ fn looks_random(text: &[u8]) -> bool {
         (first, second) => first.is_ascii_lowercase() && second.is_ascii_uppercase(),
     };
     let turns = text.windows(2).filter(is_turn).count();
+    // Random letters and digits turn about every second character, so one in eight leaves room for chance.
     turns >= 2 && turns * 8 >= text.len()
 }
 
@@ -209,7 +210,7 @@ fn is_example(text: &[u8]) -> bool {
         || is_blanked(b"XXXXXXXX")
 }
 
-/// A digest or a UUID.
+/// By its length: a short commit id, MD5, a UUID, SHA-1 or SHA-256.
 fn is_hash(text: &[u8]) -> bool {
     [7, 32, 36, 40, 64].contains(&text.len())
         && text.iter().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f' | b'-'))

@@ -68,10 +68,10 @@ pub fn find(rows: &View, is_apart: impl Fn(usize) -> bool) -> Vec<Range<usize>> 
 /// Where a token could begin that is cut short at `end`.
 pub fn unfinished(rows: &View, end: usize) -> Option<usize> {
     let is_begun = |&start: &usize| {
-        let begun = &rows.text[start..end];
-        prefixes().any(|(prefix, kind)| match begun.strip_prefix(prefix.as_bytes()) {
+        let started = &rows.text[start..end];
+        prefixes().any(|(prefix, kind)| match started.strip_prefix(prefix.as_bytes()) {
             Some(body) => body.iter().all(|&byte| kind.holds(byte)),
-            None => prefix.as_bytes().starts_with(begun),
+            None => prefix.as_bytes().starts_with(started),
         })
     };
     (end.saturating_sub(WEB_TOKEN_HEADER)..end).filter(|&at| starts_word(rows, at)).find(is_begun)

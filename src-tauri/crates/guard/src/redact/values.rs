@@ -12,14 +12,14 @@ use super::view::View;
 use super::{Found, is_secret_name, looks_random};
 
 /// A shorter value would turn up by chance, unless it has digits or signs among its letters.
-const LEAST_BYTES: usize = 8;
-const LEAST_MIXED_BYTES: usize = 6;
+const MIN_BYTES: usize = 8;
+const MIN_MIXED_BYTES: usize = 6;
 /// This much of a random value's start gives it away where its end was cut off.
 const START_BYTES: usize = 12;
 /// A random piece of this length is a secret by itself, as is the token in an address.
 const PIECE_BYTES: usize = 16;
 /// Between a name and its value, in shells, YAML, JSON and what programs print.
-const JOINTS: [&str; 10] =
+const SEPARATORS: [&str; 10] =
     ["=", "=\"", "='", " = ", " = \"", ": ", ": '", "\": \"", "\":\"", "': '"];
 
 const SWITCHES: &str = "true false yes no on off null none nil undefined 0 1";
@@ -44,7 +44,7 @@ const SECRET_WORDS: &str = "AUTH CODE HMAC MNEMONIC OTP PEPPER PHRASE PIN PW PWD
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Known {
     Everywhere(Vec<u8>),
-    /// A name, a joint and a value that is too plain to be hidden elsewhere; and where the value starts.
+    /// A name, a separator and a value that is too plain to be hidden elsewhere; and where the value starts.
     Named(Vec<u8>, usize),
     /// Found by its first bytes.
     Begun(Vec<u8>),
@@ -95,7 +95,7 @@ impl Values {
     }
 
     /// Where the start of a value ends the text.
-    pub fn begun(&self, text: &[u8]) -> Option<usize> {
+    pub fn started(&self, text: &[u8]) -> Option<usize> {
         let ends_with_start = |known: &Known| {
             let Known::Everywhere(value) = known else { return None };
             let length = (1..value.len()).rev().find(|&length| text.ends_with(&value[..length]))?;
@@ -119,7 +119,7 @@ pub fn judge(assignments: &[(&str, &str)]) -> BTreeSet<Known> {
     let settings: HashSet<_> = assignments.iter().filter(is_setting).map(|it| it.1).collect();
     let is_plain = |value: &str| {
         let is_mixed = !value.chars().all(char::is_alphabetic) && !is_number(value);
-        value.len() < if is_mixed { LEAST_MIXED_BYTES } else { LEAST_BYTES }
+        value.len() < if is_mixed { MIN_MIXED_BYTES } else { MIN_BYTES }
             || has_word(COMMON_WORDS, value)
             || settings.contains(value)
     };
@@ -148,7 +148,7 @@ pub fn judge(assignments: &[(&str, &str)]) -> BTreeSet<Known> {
             || value.contains(['.', '/', ':', ',', ' ']);
         if is_plain(value) || (!is_secret && !is_random(value) && may_be_ordinary) {
             let named = |joint| format!("{name}{joint}{value}");
-            let spellings = JOINTS.map(named).map(|it| (it.len() - value.len(), it));
+            let spellings = SEPARATORS.map(named).map(|it| (it.len() - value.len(), it));
             known.extend(spellings.map(|(at, text)| Known::Named(text.into(), at)));
         } else {
             known.extend(everywhere(value));
@@ -160,7 +160,7 @@ pub fn judge(assignments: &[(&str, &str)]) -> BTreeSet<Known> {
 /// Each line of it as it is and as JSON spells it, and its long random pieces.
 pub fn everywhere(value: &str) -> Vec<Known> {
     let lines = value.lines().map(str::trim).filter(|line| !line.starts_with("-----"));
-    let least = if value.contains('\n') { PIECE_BYTES } else { LEAST_MIXED_BYTES };
+    let least = if value.contains('\n') { PIECE_BYTES } else { MIN_MIXED_BYTES };
     let pieces = value.split(|it: char| it.is_whitespace() || ":;,?&=@/\"\\".contains(it));
     let pieces = pieces.filter(|it| it.len() >= PIECE_BYTES && looks_random(it.as_bytes()));
     let mut known = Vec::new();
@@ -197,7 +197,7 @@ fn last_word(name: &str) -> &str {
 fn is_random(value: &str) -> bool {
     let mut pieces = value.split(|it: char| !it.is_ascii_alphanumeric());
     let is_name = |piece: &str| piece.len() < PIECE_BYTES && piece.chars().all(char::is_alphabetic);
-    pieces.any(|it| it.len() >= LEAST_BYTES && looks_random(it.as_bytes()) && !is_name(it))
+    pieces.any(|it| it.len() >= MIN_BYTES && looks_random(it.as_bytes()) && !is_name(it))
 }
 
 fn is_number(value: &str) -> bool {

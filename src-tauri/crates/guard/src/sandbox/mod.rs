@@ -21,7 +21,7 @@ pub const VARIABLE: &str = "BELAY_SANDBOX";
 
 /// The status for a failure that is not the command's.
 const FAILED: u8 = 125;
-const COMPLAINT: &str = "belay: sandbox: ";
+const ERROR_PREFIX: &str = "belay: sandbox: ";
 /// It takes a fraction of a second, unless a mount or a file that it reads hangs.
 const SET_UP_TIME_LIMIT: Duration = Duration::from_mins(2);
 
@@ -99,7 +99,7 @@ pub fn rehearse(
     let output = belay_os::process::output(&mut command, SET_UP_TIME_LIMIT).map_err(|cause| {
         format!("{} cannot be run in {}: {cause}", program.display(), folder.display())
     })?;
-    match String::from_utf8_lossy(&output.stderr).replace(COMPLAINT, "").trim() {
+    match String::from_utf8_lossy(&output.stderr).replace(ERROR_PREFIX, "").trim() {
         _ if output.status.success() => Ok(()),
         "" => Err(format!("bubblewrap ended with {}", output.status)),
         said => Err(said.trim_end_matches('.').into()),
@@ -109,7 +109,7 @@ pub fn rehearse(
 /// What `belay confine` does. It must be called before any thread is started.
 pub fn confine(words: &[OsString]) -> ExitCode {
     ExitCode::from(system::confine(words).unwrap_or_else(|cause| {
-        eprintln!("{COMPLAINT}{cause}");
+        eprintln!("{ERROR_PREFIX}{cause}");
         FAILED
     }))
 }

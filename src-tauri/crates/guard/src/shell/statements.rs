@@ -10,7 +10,7 @@ use super::words::Lexer;
 use super::{Context, Part, Reader, UNPARSABLE};
 
 /// The parser's recovery from errors can take far longer than parsing does.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 const SIMPLE: [&str; 5] = [
     "command",
@@ -61,7 +61,7 @@ fn parse(text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let started = Instant::now();
-    let mut watch = |_: &ParseState| match started.elapsed() < PATIENCE {
+    let mut watch = |_: &ParseState| match started.elapsed() < TIME_LIMIT {
         true => ControlFlow::Continue(()),
         false => ControlFlow::Break(()),
     };

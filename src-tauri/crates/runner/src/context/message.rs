@@ -64,7 +64,7 @@ impl Message {
         Self { role, content, tool_calls: Vec::new(), tool_call_id: None, thinking: Vec::new() }
     }
 
-    /// A guess, at four bytes to a token.
+    /// A guess, at four bytes to a token, with a little more for the JSON around each call and message.
     pub fn tokens(&self) -> u64 {
         let calls = self.tool_calls.iter().map(|call| call.function.arguments.len() + 40);
         (self.content.len() + calls.sum::<usize>()) as u64 / 4 + 4
@@ -90,12 +90,12 @@ impl Call {
     }
 
     /// Servers parse the calls that they are sent back, and refuse every later request for one that is broken.
-    pub fn mended(&self) -> Self {
+    pub fn sanitized(&self) -> Self {
         let Function { name, arguments } = &self.function;
-        let is_sound = !arguments.trim().is_empty() && self.arguments().is_ok();
+        let is_valid = !arguments.trim().is_empty() && self.arguments().is_ok();
         let is_name = (1..=64).contains(&name.len())
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
         let name = if is_name { name } else { "unknown" };
-        Self::new(&self.id, name, if is_sound { arguments } else { "{}" })
+        Self::new(&self.id, name, if is_valid { arguments } else { "{}" })
     }
 }

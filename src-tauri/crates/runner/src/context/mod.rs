@@ -10,7 +10,7 @@ use belay_guard::{Door, Outgoing};
 
 pub use self::message::{Call, Function, Message, Role};
 pub use self::prompt::system_prompt;
-pub use self::summary::Essentials;
+pub use self::summary::SummaryNotes;
 
 /// A server's complaint never lowers the limit below this, since the estimate may be far out for a short request.
 const SMALLEST_LIMIT: u64 = 3000;
@@ -25,14 +25,14 @@ pub struct History {
     /// The server's own count of the context up to some message.
     counted: Option<(usize, u64)>,
     limit: u64,
-    pub essentials: Essentials,
+    pub notes: SummaryNotes,
 }
 
 impl History {
     /// `earlier` is a conversation to go on from, and `limit` the size of the context in tokens.
     pub fn new(system_prompt: Outgoing, earlier: Vec<Message>, limit: u64) -> Self {
         Self {
-            essentials: Essentials::of(&earlier),
+            notes: SummaryNotes::of(&earlier),
             messages: [vec![Message::new(Role::System, system_prompt)], earlier].concat(),
             start: 1,
             requests: Vec::new(),
@@ -59,7 +59,7 @@ impl History {
 
     /// What the person says is never lost to a summary.
     pub fn push_words(&mut self, words: &str) {
-        self.essentials.hear(Outgoing::verbatim(words));
+        self.notes.add_user_text(Outgoing::verbatim(words));
         self.push(Message::new(Role::User, Outgoing::verbatim(words)));
     }
 
@@ -97,7 +97,7 @@ impl History {
             return false;
         }
         // One character to a token of the limit is about a quarter of the context.
-        let summary = self.essentials.summary(self.limit.min(24_000) as usize, door);
+        let summary = self.notes.summary(self.limit.min(24_000) as usize, door);
         (self.start, self.counted) = (self.messages.len(), None);
         self.push(Message::new(Role::User, summary));
         true

@@ -8,12 +8,13 @@ use belay_protocol::builtin::RoundCall;
 use super::{Message, Role};
 use crate::execution::clip;
 
+// These keep a summary to a small part of the context, however long the run was.
 const RECENT_CALLS: usize = 6;
 const LISTED_FILES: usize = 100;
 const EARLIER_MESSAGES: usize = 20;
 
 #[derive(Default)]
-pub struct Essentials {
+pub struct SummaryNotes {
     /// All that the person has said.
     words: Vec<Outgoing>,
     /// Where in it the present task begins.
@@ -25,7 +26,7 @@ pub struct Essentials {
     recent_calls: VecDeque<RoundCall>,
 }
 
-impl Essentials {
+impl SummaryNotes {
     pub(super) fn of(earlier: &[Message]) -> Self {
         let words = earlier.iter().filter(|message| message.role == Role::User);
         Self { words: words.map(|message| message.content.clone()).collect(), ..Self::default() }
@@ -39,7 +40,7 @@ impl Essentials {
         door: &Door,
     ) -> Outgoing {
         self.task = self.words.len();
-        self.hear(task.clone());
+        self.add_user_text(task.clone());
         let before = std::mem::replace(&mut self.capabilities, capabilities);
         let loaded = self.capabilities.iter().filter(|it| !before.contains(it)).map(capability);
         let unloaded = before
@@ -49,7 +50,7 @@ impl Essentials {
         Outgoing::join(unloaded.chain(loaded).map(|it| door.pass(&it)).chain([task]), "\n\n")
     }
 
-    pub fn hear(&mut self, words: Outgoing) {
+    pub fn add_user_text(&mut self, words: Outgoing) {
         self.words.push(words);
     }
 

@@ -14,13 +14,13 @@ use belay_guard::{Door, is_secret_name};
 use belay_terminal::{Job, Plan, Size};
 
 pub use failure::Failure;
-use output::Ends;
+use output::HeadAndTail;
 pub use output::{clip, plain};
 
 /// How soon a cancellation or a question is noticed.
 const TICK: Duration = Duration::from_millis(40);
 /// How often a command may read the end of its input, with nothing new to say, before it counts as waiting.
-const MAX_VAIN_READS: u32 = 40;
+const MAX_EMPTY_READS: u32 = 40;
 const READ_SIZE: usize = 64 << 10;
 /// Enough reads to empty the kernel's buffer after the exit, and a bound on a child that goes on printing.
 const READS_AFTER_EXIT: usize = 4;
@@ -98,8 +98,9 @@ impl Executor {
     ) -> io::Result<Outcome> {
         let began = Instant::now();
         let job = Job::spawn(&self.plan(command)).map_err(io::Error::other)?;
-        let (mut ends, mut buffer) = (Ends::new(self.limits.output_chars), vec![0; READ_SIZE]);
-        let mut read = |ends: &mut Ends| {
+        let (mut ends, mut buffer) =
+            (HeadAndTail::new(self.limits.output_chars), vec![0; READ_SIZE]);
+        let mut read = |ends: &mut HeadAndTail| {
             let count = job.read(&mut buffer);
             let is_news = !ends.ends_with(&buffer[..count]);
             if count > 0 {
@@ -108,18 +109,18 @@ impl Executor {
             }
             (count, is_news)
         };
-        let mut vain_reads = 0;
+        let mut empty_reads = 0;
         let ending = loop {
             job.wait(TICK);
             match read(&mut ends) {
-                (_, true) => vain_reads = 0,
-                (0, _) if job.end_input() => vain_reads += 1,
+                (_, true) => empty_reads = 0,
+                (0, _) if job.end_input() => empty_reads += 1,
                 _ => {}
             }
             match job.status() {
                 Some(status) => break Ending::Exited(status),
                 None if cancel.load(Relaxed) => break Ending::Cancelled,
-                None if vain_reads > MAX_VAIN_READS => break Ending::WantedInput,
+                None if empty_reads > MAX_EMPTY_READS => break Ending::WantedInput,
                 None if began.elapsed() > self.limits.time => break Ending::TimedOut,
                 None => {}
             }

@@ -12,14 +12,14 @@ const NOTE_CHARS: usize = 120;
 /// A cut moves this far to fall between lines.
 const MAX_LINE_BYTES: usize = 400;
 
-pub struct Ends {
+pub struct HeadAndTail {
     max_chars: usize,
     head: Vec<u8>,
     tail: VecDeque<u8>,
     total: u64,
 }
 
-impl Ends {
+impl HeadAndTail {
     pub fn new(max_chars: usize) -> Self {
         Self { max_chars, head: Vec::new(), tail: VecDeque::new(), total: 0 }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Finish, Format, Reader, Reply, Schema, text, tokens};
+use super::{Api, Finish, Reader, Reply, Schema, text, tokens};
 use crate::context::{Call, Message, Role};
 
 /// The request must name a limit, and every current model allows this one.
@@ -13,7 +13,7 @@ const MAX_REPLY_TOKENS: u32 = 8192;
 const INPUT_FIELDS: [&str; 3] =
     ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
 
-pub const FORMAT: Format = Format {
+pub const API: Api = Api {
     path: |base| if base.ends_with("/v1") { "/messages" } else { "/v1/messages" },
     headers: |key| {
         let key = key.map(|key| ("x-api-key", key.into()));
@@ -21,6 +21,7 @@ pub const FORMAT: Format = Format {
     },
     body,
     reader: || Box::<Events>::default(),
+    last_event: Some("message_stop"),
 };
 
 fn body(model: &str, messages: &[&Message], tools: &[Schema]) -> Value {

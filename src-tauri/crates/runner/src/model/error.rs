@@ -20,7 +20,7 @@ const OVERFLOW: [&str; 9] = [
     "request_too_large",
 ];
 /// Errors that no wait cures. OpenAI sends the first with the status of a rate limit.
-const LASTING: [&str; 6] = [
+const PERMANENT: [&str; 6] = [
     "insufficient_quota",
     "invalid_request_error",
     "authentication_error",
@@ -45,13 +45,13 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub(super) fn passing(cause: impl Into<String>) -> Self {
+    pub(super) fn transient(cause: impl Into<String>) -> Self {
         Self::Passing { cause: cause.into(), wait: None }
     }
 
     pub(super) fn of_sending(error: &reqwest::Error, url: &Url) -> Self {
         let server = url.origin().ascii_serialization();
-        Self::passing(if error.is_timeout() {
+        Self::transient(if error.is_timeout() {
             format!("{server} sent nothing for too long.")
         } else {
             format!("{server} cannot be reached: {}.", root_cause(error))
@@ -60,7 +60,7 @@ impl Fault {
 
     pub(super) fn of_stream(error: &sse_stream::Error) -> Self {
         let cause = error.source().and_then(|cause| cause.downcast_ref::<reqwest::Error>());
-        Self::passing(if cause.is_some_and(reqwest::Error::is_timeout) {
+        Self::transient(if cause.is_some_and(reqwest::Error::is_timeout) {
             "The reply stalled.".into()
         } else {
             format!("The reply broke off: {}.", root_cause(error))
@@ -73,10 +73,10 @@ impl Fault {
         let cause = format!("The server broke off its reply: {}", message(&body));
         if mentions(&body, &OVERFLOW) {
             Self::Overflow(cause)
-        } else if mentions(&body, &LASTING) {
+        } else if mentions(&body, &PERMANENT) {
             Self::Lasting(cause)
         } else {
-            Self::passing(cause)
+            Self::transient(cause)
         }
     }
 
@@ -96,13 +96,13 @@ impl Fault {
             404 => " Check the address and the model's name.",
             _ => "",
         };
-        let may_pass = match header(headers, "x-should-retry") {
+        let is_transient = match header(headers, "x-should-retry") {
             Some("true") => true,
             Some("false") => false,
-            _ if !hint.is_empty() || mentions(body, &LASTING[..1]) => false,
+            _ if !hint.is_empty() || mentions(body, &PERMANENT[..1]) => false,
             _ => matches!(code, 408 | 409 | 429 | 500..),
         };
-        if may_pass {
+        if is_transient {
             Self::Passing { cause, wait: retry_after(headers) }
         } else {
             Self::Lasting(cause + hint)

@@ -1,7 +1,7 @@
-//! One interface to a language model, over either wire format.
+//! One interface to a language model, over any provider's API.
 
 mod anthropic;
-mod faults;
+mod error;
 mod openai;
 pub mod text_mode;
 
@@ -19,7 +19,7 @@ use serde::Serialize;
 use serde_json::Value;
 use sse_stream::SseStream;
 
-pub use self::faults::Fault;
+pub use self::error::Fault;
 use crate::context::{Call, Message};
 
 /// No model writes this much. It keeps a server that never stops from filling the memory.
@@ -40,7 +40,7 @@ pub struct Schema {
 pub struct Reply {
     pub text: String,
     pub calls: Vec<Call>,
-    /// Signed blocks, which Anthropic wants back unchanged.
+    /// Signed blocks, which the provider wants back unchanged.
     pub thinking: Vec<Value>,
     pub finish: Finish,
     pub input_tokens: Option<u64>,
@@ -86,12 +86,14 @@ impl Default for Patience {
 }
 
 /// What differs between the providers.
-struct Format {
+struct Api {
     /// Follows the address, up to its version.
     path: fn(&str) -> &'static str,
     headers: fn(Option<&str>) -> Vec<(&'static str, String)>,
     body: fn(&str, &[&Message], &[Schema]) -> Value,
     reader: fn() -> Box<dyn Reader>,
+    /// The `type` of the event that ends a reply, where the stream does not end in `[DONE]`.
+    last_event: Option<&'static str>,
 }
 
 /// Puts a reply together from its events.
@@ -105,7 +107,7 @@ trait Reader {
 
 pub struct Model {
     name: String,
-    format: Format,
+    api: Api,
     url: Url,
     key: Option<String>,
     patience: Patience,
@@ -119,16 +121,16 @@ impl Model {
         key: Option<String>,
         patience: Patience,
     ) -> belay_protocol::Result<Self> {
-        let format = match choice.provider {
-            Provider::Openai => openai::FORMAT,
-            Provider::Anthropic => anthropic::FORMAT,
+        let api = match choice.provider {
+            Provider::Openai => openai::API,
+            Provider::Anthropic => anthropic::API,
         };
         let mut url = parse_address(choice.address())?;
         let base = url.path().trim_end_matches('/');
-        url.set_path(&format!("{base}{}", (format.path)(base)));
+        url.set_path(&format!("{base}{}", (api.path)(base)));
 
         let mut headers = HeaderMap::new();
-        for (name, value) in (format.headers)(key.as_deref()) {
+        for (name, value) in (api.headers)(key.as_deref()) {
             let mut value = HeaderValue::from_str(&value).map_err(|_| {
                 let message = "The API key holds a character that no key has.";
                 Error::new(ErrorCode::Invalid, message, "Copy it again.")
@@ -153,7 +155,7 @@ impl Model {
             http = http.no_proxy();
         }
         let cannot = |cause: &dyn std::error::Error| {
-            let message = format!("Belay cannot reach any model: {}.", faults::root_cause(cause));
+            let message = format!("Belay cannot reach any model: {}.", error::root_cause(cause));
             Error::new(ErrorCode::Failed, message, "Check that CA certificates are installed.")
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -161,7 +163,7 @@ impl Model {
             name: choice.model.clone(),
             runtime: runtime.map_err(|cause| cannot(&cause))?,
             http: http.build().map_err(|cause| cannot(&cause))?,
-            format,
+            api,
             url,
             key,
             patience,
@@ -174,9 +176,9 @@ impl Model {
         messages: &[&Message],
         tools: &[Schema],
         interrupt: &AtomicBool,
-        hear: &mut dyn FnMut(Heard),
+        on_event: &mut dyn FnMut(Heard),
     ) -> Result<Reply, Fault> {
-        let body = (self.format.body)(&self.name, messages, tools);
+        let body = (self.api.body)(&self.name, messages, tools);
         let interrupted = async {
             while !interrupt.load(SeqCst) {
                 tokio::time::sleep(Duration::from_millis(20)).await;
@@ -186,18 +188,22 @@ impl Model {
             tokio::select! {
                 biased;
                 () = interrupted => Err(Fault::Interrupted),
-                reply = self.insist(&body, hear) => reply,
+                reply = self.with_retries(&body, on_event) => reply,
             }
         })
     }
 
-    async fn insist(&self, body: &Value, hear: &mut dyn FnMut(Heard)) -> Result<Reply, Fault> {
+    async fn with_retries(
+        &self,
+        body: &Value,
+        on_event: &mut dyn FnMut(Heard),
+    ) -> Result<Reply, Fault> {
         let mut retries = 0;
         loop {
-            let attempt = self.attempt(body, hear).await;
-            let (cause, asked) = match attempt.map_err(|fault| fault.without(self.key.as_deref())) {
+            let attempt = self.attempt(body, on_event).await;
+            let (cause, asked) = match attempt.map_err(|error| error.without(self.key.as_deref())) {
                 Err(Fault::Passing { cause, wait }) => (cause, wait),
-                settled => return settled,
+                outcome => return outcome,
             };
             if retries == self.patience.retries {
                 return Err(Fault::Lasting(format!("{cause} Belay tried {} times.", retries + 1)));
@@ -207,13 +213,13 @@ impl Model {
                 return Err(Fault::Lasting(format!("{cause} It asks to wait {seconds} seconds.")));
             }
             let wait = asked.unwrap_or_else(|| jittered(self.patience.first_wait * (1 << retries)));
-            hear(Heard::Retrying { cause: &cause, wait });
+            on_event(Heard::Retrying { cause: &cause, wait });
             tokio::time::sleep(wait).await;
             retries += 1;
         }
     }
 
-    async fn attempt(&self, body: &Value, hear: &mut dyn FnMut(Heard)) -> Result<Reply, Fault> {
+    async fn attempt(&self, body: &Value, on_event: &mut dyn FnMut(Heard)) -> Result<Reply, Fault> {
         let request = self.http.post(self.url.clone()).json(body);
         let response =
             request.send().await.map_err(|cause| Fault::of_sending(&cause, &self.url))?;
@@ -230,25 +236,25 @@ impl Model {
             std::future::ready(size <= MAX_STREAM_BYTES)
         });
         let mut events = std::pin::pin!(SseStream::from_bytes_stream(bytes));
-        let mut reader = (self.format.reader)();
+        let mut reader = (self.api.reader)();
         while let Some(event) = events.next().await {
             let data = event.map_err(|cause| Fault::of_stream(&cause))?.data.unwrap_or_default();
             let event: Value = match data.trim() {
                 "" => continue,
                 "[DONE]" => return Ok(reader.into_reply()),
                 data => serde_json::from_str(data)
-                    .map_err(|_| Fault::passing("The server sent an event that is not JSON."))?,
+                    .map_err(|_| Fault::transient("The server sent an event that is not JSON."))?,
             };
             if !event["error"].is_null() {
                 return Err(Fault::of_event(&event));
             }
-            hear(Heard::Text(reader.read(&event)));
-            if event["type"] == "message_stop" {
+            on_event(Heard::Text(reader.read(&event)));
+            if self.api.last_event.is_some_and(|last| event["type"] == last) {
                 return Ok(reader.into_reply());
             }
         }
         if !reader.has_finished() {
-            return Err(Fault::passing("The reply broke off before its end."));
+            return Err(Fault::transient("The reply broke off before its end."));
         }
         Ok(reader.into_reply())
     }

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{Finish, Format, Reader, Reply, Schema, text, tokens};
+use super::{Api, Finish, Reader, Reply, Schema, text, tokens};
 use crate::context::{Call, Message};
 
-pub const FORMAT: Format = Format {
+pub const API: Api = Api {
     path: |base| if base.is_empty() { "/v1/chat/completions" } else { "/chat/completions" },
     headers: |key| key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect(),
     body,
     reader: || Box::<Chunks>::default(),
+    last_event: None,
 };
 
 fn body(model: &str, messages: &[&Message], tools: &[Schema]) -> Value {

@@ -197,8 +197,8 @@ impl Policy {
             (Mode::Ruled(rules), Access::Write) if rules.file == place => {
                 Err(format!("{name} is the policy itself."))
             }
-            (Mode::Ruled(rules), _) if rules.write.hold(place) => Ok(()),
-            (Mode::Ruled(rules), Access::Read) if rules.read.hold(place) => Ok(()),
+            (Mode::Ruled(rules), _) if rules.write.contain(place) => Ok(()),
+            (Mode::Ruled(rules), Access::Read) if rules.read.contain(place) => Ok(()),
             (Mode::Ruled(rules), Access::Read) => {
                 Err(format!("{name} may not be read. These may: {}.", listed(&rules.read.entries)))
             }

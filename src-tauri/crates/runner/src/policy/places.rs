@@ -44,7 +44,7 @@ impl Places {
     }
 
     /// Whether an entry names this place, or a folder that it is in.
-    pub fn hold(&self, place: &Path) -> bool {
+    pub fn contain(&self, place: &Path) -> bool {
         self.starts.iter().any(|(start, pattern)| match (place.strip_prefix(start), pattern) {
             (Ok(rest), Some(pattern)) => {
                 rest.ancestors().any(|path| pattern.matches_path_with(path, WITHIN_A_NAME))

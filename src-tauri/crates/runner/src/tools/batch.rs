@@ -13,6 +13,7 @@ use crate::context::Call;
 use crate::execution::{Ending, clip};
 use crate::host::{Action, Host, Progress, Verdict};
 
+/// About 3,000 tokens, as for a command's output.
 const RESULT_CHARS: usize = 12_000;
 /// The arguments that say what a call is about, in order.
 const DETAILS: [&str; 4] = ["command", "question", "pattern", "path"];
@@ -46,7 +47,7 @@ impl<'a> Batch<'a> {
     /// Gives the call for the record, and its result for the model.
     pub fn perform(&mut self, call: &Call, host: &mut dyn Host) -> Result<(RoundCall, Outgoing)> {
         let said_before = self.words.len();
-        let mut done = RoundCall { tool: call.mended().function.name, ..RoundCall::default() };
+        let mut done = RoundCall { tool: call.sanitized().function.name, ..RoundCall::default() };
         let (action, (result, failure)) = match self.prepare(call) {
             Ok((handler, action)) => {
                 done.detail.clone_from(&action.detail);

@@ -137,7 +137,7 @@ impl Toolbox {
 
     pub(crate) fn reply_message(&self, text: &str, calls: &[Call]) -> Message {
         let tool_calls =
-            calls.iter().filter(|_| self.set != ToolSet::Text).map(Call::mended).collect();
+            calls.iter().filter(|_| self.set != ToolSet::Text).map(Call::sanitized).collect();
         Message { tool_calls, ..Message::new(Role::Assistant, Outgoing::verbatim(text)) }
     }
 

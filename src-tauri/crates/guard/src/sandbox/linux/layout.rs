@@ -13,7 +13,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::about;
 use super::placeholders::{self, Placeholders, Shape};
-use super::way::Way;
+use super::route::Route;
 
 #[derive(Debug, PartialEq)]
 enum Mount {
@@ -55,47 +55,47 @@ impl Layout {
 
     pub fn make_private(&mut self, folder: &Path) {
         if let Some(folder) =
-            Way::to(folder).found().filter(|it| it.is_dir() && it.parent().is_some())
+            Route::to(folder).found().filter(|it| it.is_dir() && it.parent().is_some())
         {
             self.mounts.insert(folder.into(), Mount::Private);
         }
     }
 
     pub fn make_writable(&mut self, path: &Path) {
-        let way = Way::to(path);
-        if let Some(found) = way.found() {
+        let route = Route::to(path);
+        if let Some(found) = route.found() {
             self.mounts.insert(found.into(), Mount::Writable);
-            self.keep_links(&way);
-            self.pin(&way);
+            self.keep_links(&route);
+            self.pin(&route);
         }
     }
 
     /// Makes it readable if it is out of sight, unless it is itself what was put out of sight.
     pub fn show(&mut self, path: &Path) {
-        let way = Way::to(path);
-        if let Some(found) = way.found() {
+        let route = Route::to(path);
+        if let Some(found) = route.found() {
             if self.is_out_of_sight(found) {
                 self.mounts.entry(found.into()).or_insert(Mount::ReadOnly);
             }
-            self.keep_links(&way);
+            self.keep_links(&route);
         }
     }
 
     pub fn hide(&mut self, path: &Path) {
-        let way = Way::to(path);
+        let route = Route::to(path);
         if let Some(found) =
-            way.found().filter(|it| *it != self.workspace && !self.is_out_of_sight(it))
+            route.found().filter(|it| *it != self.workspace && !self.is_out_of_sight(it))
         {
             self.mounts.insert(found.into(), Mount::Hidden);
-            self.pin(&way);
+            self.pin(&route);
         }
     }
 
     /// Nothing can change it, nor put something else at its path.
     pub fn protect_if_present(&mut self, path: &Path) -> io::Result<()> {
         // Another sandbox's placeholder counts, so that this command cannot remove it.
-        let way = Way::to(path);
-        if way.found().is_some() || placeholders::is_ours(&way.end) {
+        let route = Route::to(path);
+        if route.found().is_some() || placeholders::is_ours(&route.end) {
             self.protect(path)
         } else {
             Ok(())
@@ -104,11 +104,11 @@ impl Layout {
 
     /// As [`Self::protect_if_present`], and if it is missing it cannot be made.
     pub fn protect(&mut self, path: &Path) -> io::Result<()> {
-        let way = Way::to(path);
-        let end = &way.end;
+        let route = Route::to(path);
+        let end = &route.end;
         if self.is_writable(end) && *end != self.workspace {
             if !end.exists() || placeholders::is_ours(end) {
-                let is_folder = way.is_cut_short || names_a_folder(path);
+                let is_folder = route.is_cut_short || names_a_folder(path);
                 let is_in_tree =
                     end.starts_with(&self.workspace) && end.iter().all(|part| part != ".git");
                 let shape = match (is_folder, is_in_tree) {
@@ -120,7 +120,7 @@ impl Layout {
             }
             self.mounts.insert(end.clone(), Mount::ReadOnly);
         }
-        self.pin(&way);
+        self.pin(&route);
         Ok(())
     }
 
@@ -132,18 +132,18 @@ impl Layout {
     }
 
     /// A mount point can be neither renamed nor removed.
-    fn pin(&mut self, way: &Way) {
-        for folder in &way.folders {
+    fn pin(&mut self, route: &Route) {
+        for folder in &route.folders {
             if self.is_writable(folder) {
                 self.mounts.insert(folder.clone(), Mount::Writable);
             }
         }
-        let links = way.links.iter().map(|(link, _)| link).filter(|link| self.is_writable(link));
+        let links = route.links.iter().map(|(link, _)| link).filter(|link| self.is_writable(link));
         self.links.extend(links.cloned().collect::<Vec<_>>());
     }
 
-    fn keep_links(&mut self, way: &Way) {
-        for (link, target) in &way.links {
+    fn keep_links(&mut self, route: &Route) {
+        for (link, target) in &route.links {
             if self.is_out_of_sight(link) {
                 self.mounts.insert(link.clone(), Mount::Link(target.clone()));
             }
@@ -159,9 +159,9 @@ impl Layout {
     pub fn trusted_program(&self, name: &str) -> Option<PathBuf> {
         let search = std::env::var_os("PATH").unwrap_or(path::DEFAULT.into());
         path::candidates(name.as_ref(), &search).find(|file| {
-            let way = Way::to(file);
-            way.found().filter(|it| path::is_executable(it)).is_some_and(|program| {
-                let mut parts = way.links.iter().map(|(link, _)| &**link).chain([program]);
+            let route = Route::to(file);
+            route.found().filter(|it| path::is_executable(it)).is_some_and(|program| {
+                let mut parts = route.links.iter().map(|(link, _)| &**link).chain([program]);
                 !parts.any(|part| self.is_writable(part))
             })
         })

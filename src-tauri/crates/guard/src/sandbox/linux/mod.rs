@@ -5,8 +5,8 @@ mod kernel;
 mod layout;
 mod placeholders;
 mod places;
+mod route;
 mod signals;
-mod way;
 
 use std::ffi::OsString;
 use std::io;

@@ -6,7 +6,7 @@ const MAX_LINKS: usize = 40;
 
 /// None of these paths goes through a link.
 #[derive(Default)]
-pub struct Way {
+pub struct Route {
     pub folders: Vec<PathBuf>,
     /// Each with its target, as written.
     pub links: Vec<(PathBuf, PathBuf)>,
@@ -16,29 +16,32 @@ pub struct Way {
     pub is_cut_short: bool,
 }
 
-impl Way {
+impl Route {
     pub fn to(path: &Path) -> Self {
-        let (mut way, mut rest) = (Self::default(), path.to_owned());
+        let (mut route, mut rest) = (Self::default(), path.to_owned());
         loop {
             let mut parts = rest.components();
-            let Some(part) = parts.next() else { return way };
+            let Some(part) = parts.next() else { return route };
             let mut after = parts.as_path().to_owned();
             if part == Component::ParentDir {
-                way.end.pop();
+                route.end.pop();
             } else if part != Component::CurDir {
-                way.end.push(part);
+                route.end.push(part);
             }
             let has_more = !after.as_os_str().is_empty();
-            match way.end.read_link() {
-                Ok(target) if way.links.len() < MAX_LINKS => {
+            match route.end.read_link() {
+                Ok(target) if route.links.len() < MAX_LINKS => {
                     after = target.join(after);
-                    way.links.push((way.end.clone(), target));
-                    way.end.pop();
+                    route.links.push((route.end.clone(), target));
+                    route.end.pop();
                 }
-                _ if has_more && way.end.is_dir() && crate::sandbox::really_exists(&way.end) => {
-                    way.folders.push(way.end.clone());
+                _ if has_more
+                    && route.end.is_dir()
+                    && crate::sandbox::really_exists(&route.end) =>
+                {
+                    route.folders.push(route.end.clone());
                 }
-                _ => return Self { is_cut_short: has_more, ..way },
+                _ => return Self { is_cut_short: has_more, ..route },
             }
             rest = after;
         }
