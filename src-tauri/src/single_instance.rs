@@ -8,7 +8,6 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use belay_protocol::Home;
-use belay_protocol::with_address;
 
 use crate::arguments::Arguments;
 
@@ -30,8 +29,7 @@ pub fn claim(home: &Home, arguments: &Arguments) -> io::Result<Option<FirstInsta
     while began.elapsed() < TIMEOUT {
         match lock.try_lock() {
             Ok(()) => {
-                let _ = fs::remove_file(&socket);
-                let listener = with_address(&socket, |address| UnixListener::bind(address))?;
+                let listener = belay_os::socket::listen(&socket)?;
                 return Ok(Some(FirstInstance { _lock: lock, listener }));
             }
             Err(TryLockError::Error(cause)) => return Err(cause),
@@ -47,7 +45,7 @@ pub fn claim(home: &Home, arguments: &Arguments) -> io::Result<Option<FirstInsta
 }
 
 fn send_arguments(socket: &Path, arguments: &Arguments) -> io::Result<()> {
-    let mut stream = with_address(socket, |address| UnixStream::connect(address))?;
+    let mut stream = belay_os::socket::connect(socket)?;
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.write_all(&serde_json::to_vec(arguments)?)?;
     stream.shutdown(Shutdown::Write)?;

@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use belay_protocol::hooks::{SOCKET_VARIABLE, TOKEN_VARIABLE};
-use belay_protocol::with_address;
 use clap::Args;
 
 /// Room for a large snapshot, within the minute after which agents give up on a hook.
@@ -35,7 +34,7 @@ fn relay() -> io::Result<()> {
 
 /// Gives the hook's output.
 pub fn send(socket: &Path, token: &[u8], report: &[u8]) -> io::Result<Vec<u8>> {
-    let mut engine = with_address(socket, |address| UnixStream::connect(address))?;
+    let mut engine = belay_os::socket::connect(socket)?;
     engine.set_read_timeout(Some(TIMEOUT))?;
     engine.set_write_timeout(Some(TIMEOUT))?;
     engine.write_all(&[token, b"\n", report].concat())?;

@@ -39,7 +39,7 @@ pub fn serve(home: Home) -> ExitCode {
     }
     let served =
         rpc::serve(engine, listener).inspect_err(|cause| tracing::error!("cannot serve: {cause}"));
-    let _ = home.with_socket(|address| std::fs::remove_file(address));
+    let _ = std::fs::remove_file(home.socket());
     // The lock is held to the very end, since other threads may still have the store open.
     std::process::exit(i32::from(served.is_err()))
 }
@@ -61,11 +61,7 @@ fn start(home: &Home) -> Result<Option<(&'static Engine, UnixListener, File)>> {
     // A log is not worth refusing to start for, least of all on a full disk.
     let _ = open_log(home);
     let engine = Engine::open(home.clone())?;
-    let listen = |address: &std::path::Path| {
-        let _ = std::fs::remove_file(address);
-        UnixListener::bind(address)
-    };
-    Ok(Some((engine, home.with_socket(listen).map_err(failed)?, lock)))
+    Ok(Some((engine, belay_os::socket::listen(&home.socket()).map_err(failed)?, lock)))
 }
 
 fn open_log(home: &Home) -> io::Result<()> {

@@ -6,19 +6,12 @@ use belay_ids::{BuiltinRunId, SessionId};
 
 use crate::OsText;
 use crate::history::Scope;
+pub use crate::providers::Provider;
 
 /// The name of its profile.
 pub const PROFILE: &str = "belay";
 
 crate::wire_types! {
-    /// A wire format.
-    #[derive(Copy, Eq)]
-    #[serde(rename_all = "lowercase")]
-    pub enum Provider {
-        Openai,
-        Anthropic,
-    }
-
     pub struct ModelChoice {
         pub provider: Provider,
         /// Null for the provider's own address.
@@ -206,33 +199,6 @@ crate::wire_types! {
     /// The turns that have any.
     pub struct ListBuiltinTurns {
         pub session: SessionId,
-    }
-}
-
-impl Provider {
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::Openai, Self::Anthropic].into_iter().find(|provider| provider.name() == name)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Openai => "openai",
-            Self::Anthropic => "anthropic",
-        }
-    }
-
-    pub fn key_variable(self) -> &'static str {
-        match self {
-            Self::Openai => "OPENAI_API_KEY",
-            Self::Anthropic => "ANTHROPIC_API_KEY",
-        }
-    }
-
-    fn own_address(self) -> &'static str {
-        match self {
-            Self::Openai => "https://api.openai.com/v1",
-            Self::Anthropic => "https://api.anthropic.com",
-        }
     }
 }
 

@@ -30,7 +30,7 @@ impl Connection {
             BrokenPipe, ConnectionRefused, ConnectionReset, NotFound, UnexpectedEof,
         };
         let greet = || {
-            let mut writer = home.with_socket(|address| UnixStream::connect(address))?;
+            let mut writer = belay_os::socket::connect(&home.socket())?;
             write_line(&mut writer, &Hello::ours())?;
             writer.set_read_timeout(Some(PATIENCE))?;
             let mut reader = BufReader::with_capacity(64 << 10, writer.try_clone()?);

@@ -17,6 +17,8 @@ use crate::trees::TreeChanges;
 pub struct Difference {
     pub id: String,
     pub kind: ChangeKind,
+    /// `at` for people, such as "row 3, column price".
+    pub place: String,
     #[ts(type = "unknown")]
     pub at: JsonDocument,
     #[ts(type = "unknown")]
@@ -26,7 +28,7 @@ pub struct Difference {
 }
 
 crate::wire_types! {
-    /// What the user has said about reading the file. Ids hold only under the options that they were listed with.
+    /// How the user wants the file read. Ids are valid only under the options that they were listed with.
     #[derive(Default, Eq)]
     pub struct CompareOptions {
         pub encoding: Option<String>,
@@ -37,7 +39,7 @@ crate::wire_types! {
         pub key: Option<Vec<String>>,
     }
 
-    /// A file from the baseline to the disk, or across a stretch of the past.
+    /// A file from the baseline to the disk, or across a part of its history.
     pub struct Versions {
         pub session: SessionId,
         pub path: OsText,
@@ -58,7 +60,7 @@ crate::wire_types! {
 
     pub struct Differences {
         pub differences: Vec<Difference>,
-        /// What was read in doubt.
+        /// Mistakes in the files that the comparison could go past.
         pub problems: Vec<String>,
     }
 
@@ -67,7 +69,7 @@ crate::wire_types! {
         pub versions: Versions,
         pub options: CompareOptions,
         pub page: Showing,
-        /// For a page that may never be shown: two versions that together have more count as unchanged.
+        /// Set when reading ahead: versions that together are larger than this are not compared.
         pub most_bytes: Option<u64>,
     }
 
@@ -82,7 +84,7 @@ crate::wire_types! {
 
     pub struct Shown {
         pub changes: ShownChanges,
-        /// What was read in doubt.
+        /// Mistakes in the files that the comparison could go past.
         pub problems: Vec<String>,
     }
 

@@ -77,27 +77,7 @@ impl Home {
         })
     }
 
-    /// Calls `use_address` with an address for the engine's socket.
-    pub fn with_socket<T>(
-        &self,
-        use_address: impl FnOnce(&Path) -> io::Result<T>,
-    ) -> io::Result<T> {
-        with_address(&self.state.join("engine.sock"), use_address)
-    }
-}
-
-/// Calls `use_address` with an address for the socket at `path`.
-pub fn with_address<T>(
-    path: &Path,
-    use_address: impl FnOnce(&Path) -> io::Result<T>,
-) -> io::Result<T> {
-    // An address holds about 100 bytes. Linux reaches a deeper folder through its descriptor.
-    match path.parent().zip(path.file_name()) {
-        Some((folder, name)) if path.as_os_str().len() >= 100 && cfg!(target_os = "linux") => {
-            let folder = File::open(folder)?;
-            let descriptor = std::os::fd::AsRawFd::as_raw_fd(&folder);
-            use_address(&Path::new(&format!("/proc/self/fd/{descriptor}")).join(name))
-        }
-        _ => use_address(path),
+    pub fn socket(&self) -> PathBuf {
+        self.state.join("engine.sock")
     }
 }

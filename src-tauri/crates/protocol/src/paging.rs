@@ -23,7 +23,7 @@ crate::wire_types! {
     #[derive(Default)]
     pub struct PageWanted {
         pub query: RowQuery,
-        /// Puts off the rest of the query's work.
+        /// Pauses the search or the sort.
         pub halted: bool,
         pub first: u64,
         pub count: u32,
@@ -73,7 +73,7 @@ crate::wire_types! {
         pub found: Option<FoundRow>,
         /// The lines before these are still being counted, so the page stands alone and has no numbers.
         pub provisional: bool,
-        /// While there is some, asking again gives more.
+        /// Null once the file has been read. Until then, asking again gives more.
         pub work: Option<PageWork>,
         pub size: u64,
         pub form: PageForm,
@@ -170,7 +170,7 @@ crate::wire_types! {
     pub enum PageOrigin {
         Disk,
         Store,
-        /// The file has lost its name since it was opened, and no other has taken it.
+        /// The file has been deleted or moved since it was opened.
         Gone,
     }
 }

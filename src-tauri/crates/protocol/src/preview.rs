@@ -18,9 +18,32 @@ pub struct Preview {
     pub problems: Vec<PreviewProblem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum PreviewContent {
+macro_rules! views {
+    ($($view:ident($content:ident),)*) => {
+        /// Several formats can share one of these views.
+        #[derive(Debug, Clone, PartialEq, Serialize, TS)]
+        #[serde(tag = "kind", rename_all = "snake_case")]
+        pub enum PreviewContent {
+            $($view($content),)*
+        }
+
+        #[derive(Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        enum View {
+            $($view,)*
+        }
+
+        impl View {
+            fn read(self, json: &str) -> serde_json::Result<PreviewContent> {
+                match self {
+                    $(Self::$view => serde_json::from_str(json).map(PreviewContent::$view),)*
+                }
+            }
+        }
+    };
+}
+
+views! {
     Markdown(MarkdownPreview),
     Table(TablePreview),
     Tree(TreePreview),
@@ -74,7 +97,7 @@ crate::wire_types! {
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
     pub enum ProblemCode {
-        /// Another encoding may mend it.
+        /// Another encoding may fix it.
         Encoding,
         Syntax,
         Limit,
@@ -214,7 +237,7 @@ impl<'de> Deserialize<'de> for Preview {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         struct Common {
-            kind: String,
+            kind: View,
             truncated: bool,
             problems: Vec<PreviewProblem>,
         }
@@ -223,18 +246,6 @@ impl<'de> Deserialize<'de> for Preview {
         let json = raw.get();
         let Common { kind, truncated, problems } =
             serde_json::from_str(json).map_err(D::Error::custom)?;
-        let content = match kind.as_str() {
-            "markdown" => serde_json::from_str(json).map(PreviewContent::Markdown),
-            "table" => serde_json::from_str(json).map(PreviewContent::Table),
-            "tree" => serde_json::from_str(json).map(PreviewContent::Tree),
-            "log" => serde_json::from_str(json).map(PreviewContent::Log),
-            "patch" => serde_json::from_str(json).map(PreviewContent::Patch),
-            "image" => serde_json::from_str(json).map(PreviewContent::Image),
-            "html" => serde_json::from_str(json).map(PreviewContent::Html),
-            "text" => serde_json::from_str(json).map(PreviewContent::Text),
-            "binary" => serde_json::from_str(json).map(PreviewContent::Binary),
-            _ => return Err(D::Error::custom(format!("there is no preview of kind {kind:?}"))),
-        };
-        Ok(Self { content: content.map_err(D::Error::custom)?, truncated, problems })
+        Ok(Self { content: kind.read(json).map_err(D::Error::custom)?, truncated, problems })
     }
 }

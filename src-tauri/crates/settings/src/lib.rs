@@ -30,7 +30,6 @@ pub struct Settings {
     pub scrollback: u32,
     pub screen_reader: bool,
     pub editor_command: Option<String>,
-    /// `openai` or `anthropic`.
     pub agent_provider: Option<String>,
     pub agent_base_url: Option<String>,
     pub agent_model: Option<String>,

@@ -73,7 +73,7 @@ pub const EDITOR: Key = Key {
 pub const AGENT_PROVIDER: Key = Key {
     name: "agent.provider",
     about: "The kind of API that the built-in agent speaks",
-    kind: Kind::Choice(&["", "openai", "anthropic"]),
+    kind: Kind::Choice(belay_protocol::builtin::Provider::SETTING_VALUES),
 };
 pub const AGENT_BASE_URL: Key = Key {
     name: "agent.base_url",

@@ -18,18 +18,14 @@ pub struct Flags {
 }
 
 fn providers() -> impl TypedValueParser<Value = Provider> {
-    PossibleValuesParser::new(["openai", "anthropic"])
-        .map(|name| Provider::named(&name).unwrap_or(Provider::Openai))
+    PossibleValuesParser::new(Provider::ALL.iter().map(|provider| provider.name()))
+        .map(|name| Provider::named_or_default(Some(&name)))
 }
 
 impl Flags {
     pub fn choose(&self, home: &Home) -> Result<ModelChoice> {
         let settings = belay_settings::load(home);
-        let usual = settings
-            .agent_provider
-            .as_deref()
-            .and_then(Provider::named)
-            .unwrap_or(Provider::Openai);
+        let usual = Provider::named_or_default(settings.agent_provider.as_deref());
         let provider = self.provider.unwrap_or(usual);
         // One provider's address and model mean nothing to the other.
         let setting = |value: Option<String>| value.filter(|_| provider == usual);

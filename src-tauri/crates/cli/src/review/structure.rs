@@ -9,7 +9,6 @@ use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::ChangeKind;
 use belay_protocol::{OsText, Result};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{scope, text};
 use crate::engine::own_program;
@@ -25,6 +24,8 @@ struct Printed<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a str>,
     kind: ChangeKind,
+    #[serde(skip)]
+    place: &'a str,
     at: &'a JsonDocument,
     old: &'a JsonDocument,
     new: &'a JsonDocument,
@@ -64,9 +65,10 @@ fn show(
 ) -> Result<()> {
     let printed: Vec<_> = differences
         .iter()
-        .map(|Difference { id, kind, at, old, new }| Printed {
+        .map(|Difference { id, kind, place, at, old, new }| Printed {
             id: with_ids.then_some(id.as_str()),
             kind: *kind,
+            place,
             at,
             old,
             new,
@@ -98,17 +100,5 @@ fn row(printed: &Printed) -> [String; 4] {
         _ => format!("{} → {}", brief(old), brief(new)),
     };
     let id = printed.id.map(|id| dim(format!("--id {id}"))).unwrap_or_default();
-    [text::kind(printed.kind), safe(&place(printed.at)), change, id]
-}
-
-fn place(at: &JsonDocument) -> String {
-    match serde_json::from_str(at.0.get()).unwrap_or_default() {
-        Value::String(pointer) if pointer.is_empty() => "the whole value".into(),
-        Value::String(pointer) => pointer,
-        at => {
-            let named = |name| Some(format!("{name} {}", at.get(name)?.as_u64()?));
-            let parts: Vec<_> = ["line", "row", "column"].into_iter().filter_map(named).collect();
-            if parts.is_empty() { "the order of the rows".into() } else { parts.join(", ") }
-        }
-    }
+    [text::kind(printed.kind), safe(printed.place), change, id]
 }

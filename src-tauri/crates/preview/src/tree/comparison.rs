@@ -96,8 +96,10 @@ impl Comparison for Trees<'_> {
                 let json = json.and_then(|json| RawValue::from_string(json).ok());
                 JsonDocument(json.unwrap_or_default())
             });
-            let at = json(self.pointer(name.link));
-            Difference { id: self.id(name), kind: self.kind(name.link), at, old, new }
+            let pointer = self.pointer(name.link);
+            let at = json(&pointer);
+            let place = if pointer.is_empty() { "the whole value".into() } else { pointer };
+            Difference { id: self.id(name), kind: self.kind(name.link), place, at, old, new }
         };
         self.ids().iter().map(difference).collect()
     }

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::Duration;
 
-use belay_protocol::preview::{Preview, PreviewOptions};
+use belay_protocol::preview::{Preview, PreviewContent, PreviewOptions};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Resource, Rlimit, setrlimit};
@@ -125,6 +125,17 @@ pub fn preview(
         channel.send_bytes(&excerpt.bytes)?;
         channel.receive()
     })?
+}
+
+/// An agent's Markdown as sanitised HTML, if all of it could be rendered.
+pub fn message_html(program: &Path, text: String) -> Option<String> {
+    let source = Source::Bytes(text.into());
+    match preview(program, b"message.md", source, &PreviewOptions::default()).ok()? {
+        Preview { content: PreviewContent::Markdown(page), truncated: false, .. } => {
+            Some(page.html)
+        }
+        _ => None,
+    }
 }
 
 fn serve_preview(mut channel: Channel) -> io::Result<()> {

@@ -96,6 +96,17 @@ struct Api {
     last_event: Option<&'static str>,
 }
 
+macro_rules! api_of {
+    ($($provider:ident: $module:ident, $variable:literal, $address:literal;)*) => {
+        fn api_of(provider: Provider) -> Api {
+            match provider {
+                $(Provider::$provider => $module::API,)*
+            }
+        }
+    };
+}
+belay_protocol::providers!(api_of);
+
 /// Puts a reply together from its events.
 trait Reader {
     /// Returns the text that the event adds.
@@ -121,10 +132,7 @@ impl Model {
         key: Option<String>,
         patience: Patience,
     ) -> belay_protocol::Result<Self> {
-        let api = match choice.provider {
-            Provider::Openai => openai::API,
-            Provider::Anthropic => anthropic::API,
-        };
+        let api = api_of(choice.provider);
         let mut url = parse_address(choice.address())?;
         let base = url.path().trim_end_matches('/');
         url.set_path(&format!("{base}{}", (api.path)(base)));
@@ -268,7 +276,8 @@ fn parse_address(address: &str) -> belay_protocol::Result<Url> {
         invalid("The model's address is not an http or https URL.", hint)
     })?;
     if !url.username().is_empty() || url.password().is_some() {
-        let hint = "Give the key in OPENAI_API_KEY or ANTHROPIC_API_KEY instead.";
+        let variables: Vec<_> = Provider::ALL.iter().map(|it| it.key_variable()).collect();
+        let hint = &format!("Give the key in {} instead.", variables.join(" or "));
         return Err(invalid("The model's address holds a name or a password.", hint));
     }
     Ok(url)

@@ -1,7 +1,5 @@
 //! Replies and plans as HTML. An agent's text is no safer than a file's, so each is parsed in a worker of its own.
 
-use belay_preview::{Source, worker};
-use belay_protocol::preview::{PreviewContent, PreviewOptions};
 use belay_protocol::record::RenderMessages;
 
 use super::Transcripts;
@@ -23,13 +21,7 @@ impl Transcripts {
     }
 }
 
-/// Nothing unless all of it could be rendered.
 fn html(text: String) -> Option<String> {
-    let source = (text.len() <= MAX_BYTES).then(|| Source::Bytes(text.into()))?;
-    let options = PreviewOptions { limit: Some(MAX_BYTES as u32), ..PreviewOptions::default() };
-    let preview = worker::preview(&own_program(), b"message.md", source, &options).ok()?;
-    match preview.content {
-        PreviewContent::Markdown(page) if !preview.truncated => Some(page.html),
-        _ => None,
-    }
+    let text = Some(text).filter(|text| text.len() <= MAX_BYTES)?;
+    belay_preview::worker::message_html(&own_program(), text)
 }

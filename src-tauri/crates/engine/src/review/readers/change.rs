@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Cursor};
 
 use belay_preview::paged::Change;
-use belay_preview::{Source, formats};
+use belay_preview::{Format, Source};
 use belay_protocol::compare::{Age, Versions};
 use belay_review::Entry;
 
@@ -17,11 +17,11 @@ pub fn first(
 ) -> Result<Option<Change>> {
     let (old_size, new_size) = match entries {
         (Entry::File(old), Entry::File(new)) if old.content != new.content => (old.size, new.size),
-        // With no copy to compare, a log's growth is taken for an append.
+        // With no copy to compare, growth is taken for an append where that is usual.
         (old, new) => {
-            let grown = size(old)
-                .zip(size(new))
-                .filter(|(old, new)| old < new && formats::is_log(&versions.path.0));
+            let grown = size(old).zip(size(new)).filter(|(old, new)| {
+                old < new && Format::of(&versions.path.0).spec().is_append_only
+            });
             return Ok(grown.map(|(from, to)| Change {
                 from,
                 appended: true,

@@ -11,7 +11,7 @@ use std::time::Duration;
 use belay_agents::HookReport;
 use belay_protocol::hooks::{MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
 use belay_protocol::wire::MAX_REQUEST_BYTES;
-use belay_protocol::{OsText, with_address};
+use belay_protocol::{OsText};
 use belay_workspace::Predicate;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -69,8 +69,7 @@ impl Terminals {
     pub fn listen_for_hooks(&'static self) -> io::Result<()> {
         recover_background(self);
         let socket = self.home.hook_socket();
-        let _ = std::fs::remove_file(&socket);
-        let listener = with_address(&socket, |address| UnixListener::bind(address))?;
+        let listener = belay_os::socket::listen(&socket)?;
         let accept = move || {
             for stream in listener.incoming() {
                 match stream {

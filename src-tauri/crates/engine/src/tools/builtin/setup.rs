@@ -11,9 +11,9 @@ use crate::fault::{Result, fault};
 /// What the settings say, if they name a model.
 fn chosen(home: &Home) -> Option<ModelChoice> {
     let settings = belay_settings::load(home);
-    let provider = settings.agent_provider.as_deref().and_then(Provider::named);
+    let provider = Provider::named_or_default(settings.agent_provider.as_deref());
     let (base_url, model) = (settings.agent_base_url, settings.agent_model?);
-    Some(ModelChoice { provider: provider.unwrap_or(Provider::Openai), base_url, model })
+    Some(ModelChoice { provider, base_url, model })
 }
 
 impl BuiltinAgent {

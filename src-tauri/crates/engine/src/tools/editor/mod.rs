@@ -119,12 +119,9 @@ fn start_apart(plan: LaunchPlan, folder: &Path) -> Result<()> {
     let mut command = Command::new(&plan.argv[0]);
     command.args(&plan.argv[1..]).env_clear().envs(plan.env).current_dir(folder).process_group(0);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut child =
-        command.spawn().map_err(|cause: io::Error| failed(format!("did not start: {cause}")))?;
-    let (tell, ended) = mpsc::channel();
-    std::thread::spawn(move || tell.send(child.wait()).is_ok());
-    match ended.recv_timeout(EARLY_FAILURE) {
-        Ok(Ok(status)) if !status.success() => Err(failed(format!("failed with {status}"))),
+    let child = command.spawn().map_err(|cause| failed(format!("did not start: {cause}")))?;
+    match belay_os::process::early_exit(child, EARLY_FAILURE) {
+        Some(status) if !status.success() => Err(failed(format!("failed with {status}"))),
         _ => Ok(()),
     }
 }

@@ -211,10 +211,12 @@ impl Comparison for Document<'_> {
     fn differences(&self) -> Vec<Difference> {
         let difference = |Change { id, steps }: &Change| {
             let [old, new] = self.sides(steps);
-            let at = json(serde_json::json!({ "line": self.line_of(steps) }));
+            let line = self.line_of(steps);
+            let (place, at) = (format!("line {line}"), json(serde_json::json!({ "line": line })));
             Difference {
                 id: id.clone(),
                 kind: kind_of([old, new]),
+                place,
                 at,
                 old: json(old),
                 new: json(new),

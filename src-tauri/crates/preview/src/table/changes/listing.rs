@@ -2,6 +2,7 @@
 
 use belay_protocol::compare::Difference;
 use belay_protocol::review::ChangeKind;
+use belay_protocol::words::clip;
 use serde::Serialize;
 
 use super::version::Version;
@@ -10,6 +11,9 @@ use crate::align::{Link, NEW, SIDES};
 use crate::compare::json;
 use crate::damage::counted;
 use crate::reading::line_at;
+
+/// Some surveys head a column with a whole question.
+const MAX_NAME_CHARS: usize = 40;
 
 #[derive(Default, Serialize)]
 struct At {
@@ -22,7 +26,7 @@ struct At {
 
 impl Changes<'_> {
     pub(super) fn difference(&self, index: usize) -> Difference {
-        let place = |link: Link| Some(link.latest().1);
+        let index_of = |link: Link| Some(link.latest().1);
         let (mut kind, mut at) = (ChangeKind::Modified, At::default());
         let [old, new] = match self.changes[index] {
             Change::Top => {
@@ -40,7 +44,7 @@ impl Changes<'_> {
             }
             Change::Column(column) => {
                 let link = self.columns[column as usize];
-                (kind, at.column) = (self.column_kind(link).unwrap_or(kind), place(link));
+                (kind, at.column) = (self.column_kind(link).unwrap_or(kind), index_of(link));
                 let name = |version: &Version, index| match version.header() {
                     Some(header) => json(header.value(index)),
                     None => json(version.name(index)),
@@ -51,19 +55,29 @@ impl Changes<'_> {
             }
             Change::Row(row) => {
                 let link = self.rows[row as usize];
-                (kind, at.row) = (kind_of(link), place(link));
+                (kind, at.row) = (kind_of(link), index_of(link));
                 let cells = |side: usize, index| {
                     self.versions[side].row(index).values().collect::<Vec<_>>()
                 };
                 SIDES.map(|side| json(link.at(side).map(|index| cells(side, index))))
             }
             Change::Cell { row, column } => {
-                at.row = place(self.rows[row as usize]);
-                at.column = place(self.columns[column as usize]);
+                at.row = index_of(self.rows[row as usize]);
+                at.column = index_of(self.columns[column as usize]);
                 self.cell(row, column).map(json)
             }
         };
-        Difference { id: self.id(index), kind, at: json(at), old, new }
+        let name = |column: u32| clip(&self.name(self.columns[column as usize]), MAX_NAME_CHARS);
+        let (line, row) = (at.line.unwrap_or_default(), at.row.unwrap_or_default());
+        let place = match self.changes[index] {
+            Change::Top => format!("line {line}"),
+            Change::RowOrder => "the order of the rows".into(),
+            Change::ColumnOrder => "the order of the columns".into(),
+            Change::Column(column) => format!("column {}", name(column)),
+            Change::Row(_) => format!("row {row}"),
+            Change::Cell { column, .. } => format!("row {row}, column {}", name(column)),
+        };
+        Difference { id: self.id(index), kind, place, at: json(at), old, new }
     }
 
     pub(super) fn top_rows(&self, side: usize) -> Vec<Vec<String>> {
