@@ -1,6 +1,6 @@
 //! One window for each of Belay's homes. A later launch hands its arguments to it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::{UnixListener, UnixStream};

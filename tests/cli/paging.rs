@@ -25,7 +25,11 @@ impl Window {
             reader: 1,
             versions: Versions { session: self.session.parse().unwrap(), path: path.into(), scope },
             options: CompareOptions::default(),
-            wanted: PageWanted { count: 10, goal: Some(RowGoal::Opening), ..PageWanted::default() },
+            wanted: RowRequest {
+                count: 10,
+                goal: Some(RowTarget::Opening),
+                ..RowRequest::default()
+            },
         })
     }
 

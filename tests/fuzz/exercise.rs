@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use belay_preview::compare::{Compared, Subject};
-use belay_preview::damage::{inspect_unguarded, repair_unguarded};
+use belay_preview::compare::{Compared, Inputs};
+use belay_preview::damage::{inspect_in_process, repair_in_process};
 use belay_preview::paged::Reader;
-use belay_preview::{Source, preview_unguarded};
-use belay_protocol::compare::Showing;
-use belay_protocol::paging::{PageWanted, RowQuery, RowSort};
+use belay_preview::{Source, preview_in_process};
+use belay_protocol::compare::PageRequest;
+use belay_protocol::paging::{RowQuery, RowRequest, RowSort};
 use belay_protocol::review::Verdict;
 
 /// `case` is the old version, a record separator, and the new.
@@ -16,27 +16,28 @@ pub fn exercise(extension: &str, case: &[u8]) {
     let mut parts = case.splitn(2, |&byte| byte == 0x1e);
     let versions = [(); 2].map(|()| parts.next().unwrap_or_default());
 
-    if let Ok(preview) = preview_unguarded(&name, Source::Bytes(case.into()), &Default::default()) {
+    if let Ok(preview) = preview_in_process(&name, Source::Bytes(case.into()), &Default::default())
+    {
         serde_json::to_string(&preview).unwrap();
     }
-    inspect_unguarded(&name, versions);
-    let _ = repair_unguarded(&name, versions, Some("windows-1252"));
-    let _ = Subject::of(&name).compare_unguarded(versions, decide);
+    inspect_in_process(&name, versions);
+    let _ = repair_in_process(&name, versions, Some("windows-1252"));
+    let _ = Inputs::of(&name).compare_in_process(versions, decide);
     if ["csv", "log"].contains(&extension) {
         page(&name, case);
     }
 }
 
 fn decide(compared: &Compared) {
-    serde_json::to_string(&compared.show(Showing { first: None, count: 50, unchanged: true }))
+    serde_json::to_string(&compared.show(PageRequest { first: None, count: 50, unchanged: true }))
         .unwrap();
     let differences = compared.differences().differences;
     let ids: BTreeSet<_> = differences.iter().map(|difference| difference.id.clone()).collect();
     assert_eq!(ids.len(), differences.len(), "two differences share an id");
     let alternate = ids.iter().step_by(2).cloned().collect();
     for (verdict, ids) in [(Verdict::Accept, alternate), (Verdict::Revert, ids)] {
-        if let Ok(settled) = compared.settle(verdict, ids) {
-            assert!(settled.vanished.is_empty(), "a listed difference cannot be named");
+        if let Ok(decided) = compared.decide(verdict, ids) {
+            assert!(decided.vanished.is_empty(), "a listed difference cannot be named");
         }
     }
 }
@@ -47,7 +48,7 @@ fn page(name: &[u8], bytes: &[u8]) {
     };
     let sort = Some(RowSort { column: 1, descending: true });
     let query = RowQuery { text: "é1".into(), sort, ..Default::default() };
-    let wanted = PageWanted { query, count: 50, ..Default::default() };
+    let wanted = RowRequest { query, count: 50, ..Default::default() };
     let _ = reader.page(&wanted, None);
     while reader.work() {}
     let _ = reader.page(&wanted, None);

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use belay_protocol::builtin::{ModelChoice, Provider};
 use belay_runner::context::{Call, Message, Role};
-use belay_runner::model::{self, Fault, Finish, Heard, Model, Patience};
+use belay_runner::model::{self, Finish, Model, ModelError, RetryPolicy, StreamEvent};
 use serde_json::json;
 
 use super::server::*;
@@ -17,15 +17,16 @@ fn model(server: &Server, stall: Duration) -> Model {
         base_url: Some(server.url.clone()),
         model: "m".into(),
     };
-    let patience = Patience { first_wait: Duration::from_millis(1), stall, ..Patience::default() };
-    Model::new(&choice, Some(KEY.into()), patience).unwrap()
+    let retry =
+        RetryPolicy { first_wait: Duration::from_millis(1), stall, ..RetryPolicy::default() };
+    Model::new(&choice, Some(KEY.into()), retry).unwrap()
 }
 
 /// Gives the retries too, each as its cause and its wait.
-fn ask_of(model: &Model) -> (Result<model::Reply, Fault>, Vec<(String, Duration)>) {
+fn ask_of(model: &Model) -> (Result<model::Reply, ModelError>, Vec<(String, Duration)>) {
     let (interrupt, mut retries) = (AtomicBool::new(false), Vec::new());
-    let reply = model.ask(&[&Message::new(Role::User, "Hello")], &[], &interrupt, &mut |heard| {
-        if let Heard::Retrying { cause, wait } = heard {
+    let reply = model.ask(&[&Message::new(Role::User, "Hello")], &[], &interrupt, &mut |event| {
+        if let StreamEvent::Retrying { cause, wait } = event {
             retries.push((cause.to_owned(), wait));
             interrupt.store(wait > Duration::from_millis(500), SeqCst);
         }
@@ -36,14 +37,14 @@ fn ask_of(model: &Model) -> (Result<model::Reply, Fault>, Vec<(String, Duration)
 fn ask(
     provider: Provider,
     script: impl Into<Vec<Reply>>,
-) -> (Result<model::Reply, Fault>, Vec<(String, Duration)>) {
+) -> (Result<model::Reply, ModelError>, Vec<(String, Duration)>) {
     ask_of(&model(&Server::new(provider, script), Duration::from_mins(1)))
 }
 
 #[track_caller]
 fn lasting(provider: Provider, script: impl Into<Vec<Reply>>) -> (String, usize) {
     let (reply, retries) = ask(provider, script);
-    let Err(Fault::Lasting(cause)) = reply else { panic!("{reply:?}") };
+    let Err(ModelError::Permanent(cause)) = reply else { panic!("{reply:?}") };
     (cause, retries.len())
 }
 
@@ -137,7 +138,7 @@ fn retry_after_is_obeyed_in_each_of_its_forms_and_a_wait_can_be_interrupted() {
             (reply.err(), retries[0].1.as_millis())
         };
         assert_eq!(wait("retry-after: 9\r\nretry-after-ms: 30\r\n"), (None, 30));
-        assert_eq!(wait("retry-after: 7\r\n"), (Some(Fault::Interrupted), 7000));
+        assert_eq!(wait("retry-after: 7\r\n"), (Some(ModelError::Interrupted), 7000));
         assert!((10_000..=100_000).contains(&wait(&format!("retry-after: {date}\r\n")).1));
         for nonsense in ["-5", "NaN", "1e99", "soon"] {
             let waited = wait(&format!("retry-after: {nonsense}\r\n"));
@@ -200,7 +201,7 @@ fn an_overflow_is_known_by_each_servers_words() {
         PROVIDERS.map(|it| (it, overflow(it))).into_iter().chain([(Provider::Openai, llama)])
     {
         assert!(
-            matches!(ask(provider, [reply]), (Err(Fault::Overflow(_)), retries) if retries.is_empty())
+            matches!(ask(provider, [reply]), (Err(ModelError::Overflow(_)), retries) if retries.is_empty())
         );
     }
 }

@@ -1,6 +1,6 @@
 import { createContext, useContext, useEffect, useEffectEvent, type ComponentType } from "react";
 import type { Anchor } from "../data";
-import type { CompareOptions, Showing, Shown, Verdict, Versions } from "../host";
+import type { CompareOptions, PageRequest, ComparisonPage, Verdict, Versions } from "../host";
 
 /** A format's entry in the registry. */
 export interface Format {
@@ -19,7 +19,7 @@ export interface ViewOption {
   /** Whether changes are decided in it. Other views get the current change above them. */
   decides?: boolean;
   /** What it asks for first, if it shows a comparison. */
-  firstPage?: Showing;
+  firstPage?: PageRequest;
   /** The file may well be something else, so it does not open in this form. */
   isGuess?: boolean;
 }
@@ -31,7 +31,7 @@ export interface ViewProps {
   /** Grows whenever the file may have changed. */
   revision: number;
   /** The first page of its comparison, if that was fetched ahead. */
-  firstPage?: Shown;
+  firstPage?: ComparisonPage;
   /** What the user has chosen for this file, in any of its views. */
   reading: CompareOptions;
   onReading: (change: Partial<CompareOptions>) => void;

@@ -1,6 +1,6 @@
 import { previewLabel } from ".";
 import { isEdit } from "../data";
-import type { FileDiff, OsText, Showing } from "../host";
+import type { FileDiff, OsText, PageRequest } from "../host";
 import type { Format, ViewOption } from "./format";
 import { html } from "./html";
 import { image } from "./image";
@@ -46,6 +46,6 @@ export function viewOptionsOf({ path, old, new: now, hunks }: FileDiff): ViewOpt
 }
 
 /** What the comparison of a file with this name asks for as it opens. */
-export function firstPageOf(path: OsText): Showing | undefined {
+export function firstPageOf(path: OsText): PageRequest | undefined {
   return formatOf(path)?.comparison?.firstPage;
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
-use belay_guard::{Assessment, Door, Guard, Risk};
+use belay_guard::{Assessment, Guard, Redactor, Risk};
 use belay_protocol::{Error, ErrorCode, Home, Result};
 use console::style;
 
@@ -35,22 +35,23 @@ pub fn classify(out: Output, Classify { command }: Classify) -> Result<()> {
 pub fn redact(out: Output) -> Result<()> {
     let guard = Guard::load(&Home::from_env()?.config).with_secrets(std::env::vars_os());
     let shut = |problem| Error::new(ErrorCode::Failed, problem, belay_guard::PROBLEM_HINT);
-    let door = guard.door().map_err(shut)?;
-    let door = std::env::current_dir().map_or(door.clone(), |here| door.knowing_folder(&here));
+    let redactor = guard.redactor().map_err(shut)?;
+    let redactor = std::env::current_dir()
+        .map_or(redactor.clone(), |here| redactor.with_env_files_around(&here));
     let failed = |cause| output::failed("copy its input", cause, "Check both ends of the pipe.");
     if out.json {
         let mut redacted = Vec::new();
-        copy(&door, &mut redacted).map_err(failed)?;
+        copy(&redactor, &mut redacted).map_err(failed)?;
         return out.show(&String::from_utf8_lossy(&redacted), String::new);
     }
-    match copy(&door, &mut io::stdout().lock()) {
+    match copy(&redactor, &mut io::stdout().lock()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(failed(cause)),
         _ => Ok(()),
     }
 }
 
-fn copy(door: &Door, to: &mut impl Write) -> io::Result<()> {
-    let (mut redactor, mut buffer) = (door.stream(), vec![0; READ_BYTES]);
+fn copy(redactor: &Redactor, to: &mut impl Write) -> io::Result<()> {
+    let (mut redactor, mut buffer) = (redactor.stream(), vec![0; READ_BYTES]);
     loop {
         let length = match io::stdin().read(&mut buffer) {
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,

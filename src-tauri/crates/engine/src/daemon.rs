@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::net::UnixListener;
 use std::process::ExitCode;
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_protocol::{Error, ErrorCode, Home};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tracing::Level;
@@ -16,7 +16,7 @@ use crate::engine::Engine;
 use crate::fault::{Fault, Result};
 use crate::rpc;
 use crate::secrets::GuardCache;
-use crate::secrets::log_door;
+use crate::secrets::log_redactor;
 
 /// A longer log is emptied when the engine starts.
 const MAX_LOG_BYTES: u64 = 4 << 20;
@@ -74,7 +74,7 @@ fn open_log(home: &Home) -> io::Result<()> {
     let wanted = Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR);
     let (current, home) = (GuardCache::default(), home.clone());
     tracing_subscriber::fmt()
-        .with_writer(move || Redacted(log_door(&current.get(&home)), io::stderr()))
+        .with_writer(move || Redacted(log_redactor(&current.get(&home)), io::stderr()))
         .log_internal_errors(false)
         .finish()
         .with(wanted)
@@ -84,11 +84,11 @@ fn open_log(home: &Home) -> io::Result<()> {
 }
 
 /// Takes one whole entry at a time.
-struct Redacted<Log>(Door, Log);
+struct Redacted<Log>(Redactor, Log);
 
 impl<Log: Write> Write for Redacted<Log> {
     fn write(&mut self, entry: &[u8]) -> io::Result<usize> {
-        let redacted = self.0.pass(&String::from_utf8_lossy(entry));
+        let redacted = self.0.redact(&String::from_utf8_lossy(entry));
         self.1.write_all(redacted.as_bytes()).map(|()| entry.len())
     }
 
@@ -145,7 +145,7 @@ mod tests {
         engine.secrets.learn_variables(Default::default(), &[variable]);
         let file = tempfile::NamedTempFile::new().unwrap();
         let log = Arc::new(file.reopen().unwrap());
-        let writer = move || Redacted(log_door(&engine.secrets.guard()), log.clone());
+        let writer = move || Redacted(log_redactor(&engine.secrets.guard()), log.clone());
         tracing::subscriber::with_default(
             tracing_subscriber::fmt().with_writer(writer).finish(),
             || tracing::warn!("marmalade-7 fails at {}://ann:{}@example.com", "https", "hunter2"),

@@ -13,7 +13,7 @@ const TEMPLATES: [&str; 5] = ["example", "sample", "template", "dist", "tpl"];
 pub type Assignment = (String, String);
 
 /// Such as `.env`, `api/.env.local` and `docker.env`, but not `.env.example`.
-pub fn is_one(path: &[u8]) -> bool {
+pub fn is_env_file(path: &[u8]) -> bool {
     let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     if !name.starts_with(b".") && !name.ends_with(b".env") {
         return false;
@@ -37,7 +37,7 @@ pub fn around(folder: &Path) -> Vec<Assignment> {
     let top = folder.ancestors().position(|it| crate::sandbox::really_exists(&it.join(".git")));
     let folders = folder.ancestors().take(top.unwrap_or(0) + 1);
     let entries = folders.flat_map(Path::read_dir).flatten().flatten();
-    let files = entries.filter(|it| is_one(OsStr::as_bytes(&it.file_name())));
+    let files = entries.filter(|it| is_env_file(OsStr::as_bytes(&it.file_name())));
     files.flat_map(|it| read(&it.path())).collect()
 }
 

@@ -1,9 +1,9 @@
 //! Judges shell commands, confines them, and keeps secrets out of what leaves Belay.
 
 mod config;
-mod door;
 pub mod env_file;
 mod redact;
+mod redactor;
 mod risk;
 mod rules;
 pub mod sandbox;
@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use config::Config;
 pub use config::FILE_NAME;
-pub use door::{Door, Outgoing};
-pub use redact::{REDACTED, Redactor, is_secret_name, is_secret_variable};
+pub use redact::{REDACTED, StreamRedactor, is_secret_name, is_secret_variable};
+pub use redactor::{Outgoing, Redactor};
 use risk::Findings;
 pub use risk::{Assessment, Risk};
 use rules::Rules;
@@ -98,9 +98,9 @@ impl Guard {
         Call::new(&command.words, Rules(&self.config))
     }
 
-    /// The way out for text. There is none while there is a [`Self::problem`].
-    pub fn door(&self) -> Result<Door, &str> {
-        self.problem().map_or_else(|| Ok(Door::new(self.secrets.clone())), Err)
+    /// There is none while there is a [`Self::problem`].
+    pub fn redactor(&self) -> Result<Redactor, &str> {
+        self.problem().map_or_else(|| Ok(Redactor::new(self.secrets.clone())), Err)
     }
 
     /// Where the secrets are, without the values that look like examples.

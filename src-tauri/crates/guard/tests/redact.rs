@@ -1,9 +1,9 @@
 //! The secrets here are made up, and put together as the tests run so that no scanner takes them for real ones.
 
-use belay_guard::{Door, env_file};
+use belay_guard::{Redactor, env_file};
 
 fn redact(text: &str) -> String {
-    Door::default().pass(text).into()
+    Redactor::default().redact(text).into()
 }
 
 fn filler(length: usize) -> String {
@@ -127,8 +127,8 @@ fn random(length: usize, seed: u64) -> String {
     states.take(length).map(|state| alphabet[(state >> 33) as usize % alphabet.len()]).collect()
 }
 
-fn door_knowing(value: &str) -> Door {
-    Door::default().knowing_variables([
+fn redactor_knowing(value: &str) -> Redactor {
+    Redactor::default().with_variables([
         ("DEPLOY_KEY", value),
         ("EDITOR", "an-editor"),
         ("KEY_FILE", "/dev/null"),
@@ -157,11 +157,11 @@ fn shows_part_of(text: &str, secret: &str) -> bool {
 #[test]
 fn a_secret_goes_when_it_is_wrapped_or_coloured() {
     let samples = samples(1);
-    let door = door_knowing(&samples[3].1);
+    let redactor = redactor_knowing(&samples[3].1);
     for (line, secret) in &samples {
         for width in 30..90 {
             for joint in ["\n", "\r\n", "\x1b[0m\r\n  \x1b[1;31m", "\x1b[01;31m\x1b[K"] {
-                let redacted = door.pass(&wrapped(line, width, joint));
+                let redacted = redactor.redact(&wrapped(line, width, joint));
                 assert!(!shows_part_of(&redacted, secret), "{width}: {redacted:?}");
                 assert!(
                     redacted.starts_with("the value was ") && redacted.contains('['),
@@ -199,7 +199,7 @@ fn the_row_after_a_secret_stays() {
         }
     }
     assert_eq!(
-        &*door_knowing("short").pass("short an-editor /dev/null"),
+        &*redactor_knowing("short").redact("short an-editor /dev/null"),
         "short an-editor /dev/null"
     );
 }
@@ -207,7 +207,7 @@ fn the_row_after_a_secret_stays() {
 #[test]
 fn pieces_give_the_same_bytes_as_the_whole() {
     let samples = samples(2);
-    let door = door_knowing(&samples[3].1);
+    let redactor = redactor_knowing(&samples[3].1);
     let [begin, end] = ["BEGIN", "END"].map(|edge| format!("-----{edge} PRIVATE KEY-----"));
     let mut text = format!(
         "{begin}\n{}\n{end}\ndb://ann:hun\nter2@host\n",
@@ -217,9 +217,9 @@ fn pieces_give_the_same_bytes_as_the_whole() {
         text += &format!("{}\nplain\n", wrapped(line, width, "\r\n"));
     }
     let around = |text: String| [b"\xff\0\n", text.as_bytes(), b"\xfe"].concat();
-    let (expected, text) = (around(door.pass(&text).into()), around(text));
+    let (expected, text) = (around(redactor.redact(&text).into()), around(text));
     for size in [1, 7, 64, 100_000] {
-        let mut stream = door.stream();
+        let mut stream = redactor.stream();
         let mut redacted: Vec<_> = text.chunks(size).flat_map(|piece| stream.push(piece)).collect();
         redacted.extend(stream.finish());
         assert_eq!(
@@ -228,21 +228,21 @@ fn pieces_give_the_same_bytes_as_the_whole() {
             "{size}"
         );
     }
-    assert_eq!(door.stream().push(b"an ordinary line.\nthe next"), b"an ordinary line.\n");
+    assert_eq!(redactor.stream().push(b"an ordinary line.\nthe next"), b"an ordinary line.\n");
 }
 
 #[test]
 fn a_line_with_no_end_is_passed_on_in_parts_with_its_secrets_whole() {
     let (piece, mut stream) =
-        (format!("{} token={} ", "x".repeat(9_000), filler(900)), Door::default().stream());
+        (format!("{} token={} ", "x".repeat(9_000), filler(900)), Redactor::default().stream());
     let mut redacted: Vec<_> = (0..250).flat_map(|_| stream.push(piece.as_bytes())).collect();
     assert!(redacted.len() > 1 << 20);
     redacted.extend(stream.finish());
     assert!(redacted == format!("{} token=[redacted] ", "x".repeat(9_000)).repeat(250).as_bytes());
 }
 
-fn door_with(env: &str) -> Door {
-    Door::default().knowing_assignments(&env_file::parse(env.as_bytes()))
+fn redactor_with(env: &str) -> Redactor {
+    Redactor::default().with_assignments(&env_file::parse(env.as_bytes()))
 }
 
 #[test]
@@ -265,12 +265,17 @@ fn the_secrets_of_an_env_file_go_wherever_they_stand() {
     ];
     let line = |(line, secret): &(&str, String)| line.replace('@', secret).replace('%', "@");
     let env = secrets.each_ref().map(line).join("\n");
-    for door in [door_with(&env), door_with(&format!("\u{feff}{}", env.replace('\n', "\r\n")))] {
+    for redactor in
+        [redactor_with(&env), redactor_with(&format!("\u{feff}{}", env.replace('\n', "\r\n")))]
+    {
         for (_, secret) in &secrets {
-            assert_eq!(&*door.pass(&format!("it was {secret}, then")), "it was [redacted], then");
-            assert!(!door.pass(&env).contains(secret), "{secret}");
+            assert_eq!(
+                &*redactor.redact(&format!("it was {secret}, then")),
+                "it was [redacted], then"
+            );
+            assert!(!redactor.redact(&env).contains(secret), "{secret}");
         }
-        assert_eq!(&*door.pass(&format!("{}…", &secrets[0].1[..15])), "[redacted]…");
+        assert_eq!(&*redactor.redact(&format!("{}…", &secrets[0].1[..15])), "[redacted]…");
     }
 }
 
@@ -286,10 +291,14 @@ fn a_password_inside_a_longer_value_goes_when_it_stands_alone() {
         ("API_KEYS=k1Aa9Zz8Yy,k2Bb7Xx6Ww", "k2Bb7Xx6Ww"),
         ("CERT=\"first\nKd83nZp1Qw==\"", "Kd83nZp1Qw=="),
     ] {
-        assert_eq!(&*door_with(line).pass(&format!("got {secret} here")), "got [redacted] here");
+        assert_eq!(
+            &*redactor_with(line).redact(&format!("got {secret} here")),
+            "got [redacted] here"
+        );
     }
-    let door = door_with("DATABASE_URL=postgres://app:postgres@db\nBIND=localhost:8080,[::1]:8080");
-    assert_eq!(&*door.pass("postgres at localhost:8080"), "postgres at localhost:8080");
+    let redactor =
+        redactor_with("DATABASE_URL=postgres://app:postgres@db\nBIND=localhost:8080,[::1]:8080");
+    assert_eq!(&*redactor.redact("postgres at localhost:8080"), "postgres at localhost:8080");
 }
 
 #[test]
@@ -297,9 +306,9 @@ fn the_names_of_models_queues_and_key_files_stay() {
     let env = "AZURE_OPENAI_DEPLOYMENT=gpt-4o-mini-2024-07-18\nEMBEDDING_MODEL_ID=text-embedding-3-small\n\
         JOBS_QUEUE=order-confirmations\nPYTHONPATH=src\nIMAGE_TAG=1.24.3-alpine3.19\nTOKEN_EXPIRATION=604800000\n\
         GOOGLE_APPLICATION_CREDENTIALS=./config/service-account.json\nTLS_KEY=certs/server.key\n";
-    let door = door_with(env);
+    let redactor = redactor_with(env);
     for (_, value) in env_file::parse(env.as_bytes()) {
-        assert_eq!(&*door.pass(&value), value);
+        assert_eq!(&*redactor.redact(&value), value);
     }
 }
 
@@ -320,20 +329,20 @@ fn the_settings_of_an_env_file_stay() {
         APP_URL=http://localhost:3000\nAPP_NAME=parcel-rates\nTZ=Europe/Paris\nMODEL=gpt-4o-mini\nWORKERS=4\n\
         MAIL_HOST=smtp.mailgun.org\nBIND=127.0.0.1\nTOKEN_TTL=3600\nTARGET=production\nEMPTY=\nAPI_KEY=${OTHER}\n";
     let plain = "DB_PASSWORD=postgres\nADMIN_PASS=parcel-rates\nPIN=4821\nTEAM=platform\n";
-    let door = door_with(&format!("{env}{plain}"));
-    assert_eq!(&*door.pass(env), env);
+    let redactor = redactor_with(&format!("{env}{plain}"));
+    assert_eq!(&*redactor.redact(env), env);
     let prose = "The platform team runs postgres for parcel-rates on 4821, and PIN=48210 is wrong.";
-    assert_eq!(&*door.pass(prose), prose);
-    assert!(door.pass(plain).lines().all(|line| line.ends_with("=[redacted]")));
+    assert_eq!(&*redactor.redact(prose), prose);
+    assert!(redactor.redact(plain).lines().all(|line| line.ends_with("=[redacted]")));
 }
 
 #[test]
 fn env_files_are_known_by_name_and_any_bytes_can_be_read_as_one() {
     for name in [".env", "api/.env.local", "docker.env", ".envrc", ".env-prod", ".dev.vars"] {
-        assert!(env_file::is_one(name.as_bytes()), "{name}");
+        assert!(env_file::is_env_file(name.as_bytes()), "{name}");
     }
     for name in [".env.example", "sample.env", "env.py", ".environment", ".env/lib.py"] {
-        assert!(!env_file::is_one(name.as_bytes()), "{name}");
+        assert!(!env_file::is_env_file(name.as_bytes()), "{name}");
     }
     let wide: Vec<_> = "\u{feff}A=b".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(env_file::parse(&wide), [("A".into(), "b".into())]);
@@ -363,6 +372,6 @@ fn a_key_under_a_vague_name_goes_only_if_it_looks_like_one() {
 fn a_line_from_the_middle_of_a_private_key_goes_once_its_file_is_known() {
     let body = wrapped(&random(192, 6), 64, "\n");
     let file = format!("-----BEGIN {0} KEY-----\n{body}\n-----END {0} KEY-----\n", "PRIVATE");
-    let door = Door::default().knowing_keys_in(file.as_bytes());
-    assert_eq!(&*door.pass(&format!("- {}", &body[65..129])), "- [redacted]");
+    let redactor = Redactor::default().with_keys_in(file.as_bytes());
+    assert_eq!(&*redactor.redact(&format!("- {}", &body[65..129])), "- [redacted]");
 }

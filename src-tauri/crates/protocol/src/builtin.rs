@@ -71,7 +71,7 @@ crate::wire_types! {
         pub run: BuiltinRunId,
         /// All that is loaded now, as names and texts.
         pub capabilities: Vec<(String, String)>,
-        /// The names and values that the session's door knows, for the agent's own.
+        /// The names and values that the session's redactor knows, for the agent's own.
         pub secrets: Vec<(String, String)>,
     }
 

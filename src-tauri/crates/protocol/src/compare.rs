@@ -48,7 +48,7 @@ crate::wire_types! {
 
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
-    pub enum Age {
+    pub enum WhichVersion {
         Old,
         New,
     }
@@ -68,13 +68,13 @@ crate::wire_types! {
     pub struct ShowDifferences {
         pub versions: Versions,
         pub options: CompareOptions,
-        pub page: Showing,
+        pub page: PageRequest,
         /// Set when reading ahead: versions that together are larger than this are not compared.
         pub most_bytes: Option<u64>,
     }
 
     #[derive(Copy)]
-    pub struct Showing {
+    pub struct PageRequest {
         /// Counted from 0 among the rows or values that are shown. Null starts near the first change.
         pub first: Option<u32>,
         pub count: u32,
@@ -82,14 +82,14 @@ crate::wire_types! {
         pub unchanged: bool,
     }
 
-    pub struct Shown {
-        pub changes: ShownChanges,
+    pub struct ComparisonPage {
+        pub changes: PageChanges,
         /// Mistakes in the files that the comparison could go past.
         pub problems: Vec<String>,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum ShownChanges {
+    pub enum PageChanges {
         Table(TableChanges),
         Tree(TreeChanges),
         Document(DocumentChanges),

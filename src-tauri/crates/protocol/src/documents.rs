@@ -1,6 +1,6 @@
 //! Documents, pages and images, as the window draws them.
 
-use crate::compare::{Age, Versions};
+use crate::compare::{Versions, WhichVersion};
 use crate::preview::{Preview, TocEntry};
 
 crate::wire_types! {
@@ -19,7 +19,7 @@ crate::wire_types! {
         pub role: BlockRole,
         /// How many lists are around it.
         pub depth: u8,
-        pub fate: BlockFate,
+        pub fate: BlockStatus,
         /// The id of the difference that it is part of.
         pub change: Option<String>,
         /// Its first line in the new version, counted from 1.
@@ -41,7 +41,7 @@ crate::wire_types! {
 
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
-    pub enum BlockFate {
+    pub enum BlockStatus {
         Kept,
         Added,
         Removed,
@@ -51,7 +51,7 @@ crate::wire_types! {
     /// One version of an image, a page or a style sheet.
     pub struct ReadMedia {
         pub versions: Versions,
-        pub age: Age,
+        pub age: WhichVersion,
         pub encoding: Option<String>,
         /// The stamp of the answer that the caller has.
         pub known: Option<String>,

@@ -135,7 +135,7 @@ methods! {
     list_files: ListFiles => Vec<FileEntry>, anyone;
     preview_file: PreviewFile => Preview, anyone;
     list_differences: ListDifferences => Differences, anyone;
-    show_differences: ShowDifferences => Shown, anyone;
+    show_differences: ShowDifferences => ComparisonPage, anyone;
     read_media: ReadMedia => Media, anyone;
     read_page: ReadPage => Page, anyone;
     close_reader: CloseReader => (), anyone;

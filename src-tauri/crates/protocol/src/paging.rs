@@ -13,7 +13,7 @@ crate::wire_types! {
         pub reader: u32,
         pub versions: Versions,
         pub options: CompareOptions,
-        pub wanted: PageWanted,
+        pub wanted: RowRequest,
     }
 
     pub struct CloseReader {
@@ -21,14 +21,14 @@ crate::wire_types! {
     }
 
     #[derive(Default)]
-    pub struct PageWanted {
+    pub struct RowRequest {
         pub query: RowQuery,
         /// Pauses the search or the sort.
         pub halted: bool,
         pub first: u64,
         pub count: u32,
         /// Once it is found, the page lies around it instead.
-        pub goal: Option<RowGoal>,
+        pub goal: Option<RowTarget>,
         /// For copying: long lines and cells are not cut short.
         pub whole: bool,
     }
@@ -51,7 +51,7 @@ crate::wire_types! {
 
     #[derive(Copy)]
     #[serde(tag = "type", rename_all = "snake_case")]
-    pub enum RowGoal {
+    pub enum RowTarget {
         /// The first change; without one, the end of a log or the start of anything else.
         Opening,
         End,
@@ -74,9 +74,9 @@ crate::wire_types! {
         /// The lines before these are still being counted, so the page stands alone and has no numbers.
         pub provisional: bool,
         /// Null once the file has been read. Until then, asking again gives more.
-        pub work: Option<PageWork>,
+        pub work: Option<PageProgress>,
         pub size: u64,
-        pub form: PageForm,
+        pub form: PageKind,
         pub change: Option<ChangedRows>,
         pub origin: PageOrigin,
         pub problems: Vec<PreviewProblem>,
@@ -103,7 +103,7 @@ crate::wire_types! {
     }
 
     #[derive(Copy)]
-    pub struct PageWork {
+    pub struct PageProgress {
         pub task: PageTask,
         /// From 0 to 1.
         pub done: f64,
@@ -119,7 +119,7 @@ crate::wire_types! {
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum PageForm {
+    pub enum PageKind {
         Lines { levels: Vec<LevelCount> },
         Table(PagedTable),
         Binary,

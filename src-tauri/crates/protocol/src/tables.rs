@@ -8,7 +8,7 @@ crate::wire_types! {
         pub has_header: bool,
         /// The columns that matched the rows. With none, likeness and order did.
         pub key: Vec<String>,
-        pub facts: Vec<TableFact>,
+        pub facts: Vec<WholeTableChange>,
         /// Those of both versions.
         pub columns: Vec<ComparedColumn>,
         /// Rows, in the whole table.
@@ -28,7 +28,7 @@ crate::wire_types! {
     }
 
     /// A change to the table as a whole, such as a re-sort.
-    pub struct TableFact {
+    pub struct WholeTableChange {
         pub id: String,
         pub text: String,
         pub old: Option<String>,

@@ -10,7 +10,7 @@ use belay_protocol::builtin::{Round, RunStatus};
 use crate::bounds::{Bounds, Tally};
 use crate::context::{Call, History, Message, Role};
 use crate::host::{Host, Progress};
-use crate::model::{Fault, Finish, Heard, Model, Reply};
+use crate::model::{Finish, Model, ModelError, Reply, StreamEvent};
 use crate::tools::Toolbox;
 
 pub struct Agent {
@@ -21,7 +21,7 @@ pub struct Agent {
 }
 
 #[derive(Clone)]
-pub struct Ending {
+pub struct RunOutcome {
     pub status: RunStatus,
     /// The model's last words, or else why it was stopped.
     pub summary: String,
@@ -29,8 +29,8 @@ pub struct Ending {
 
 impl Agent {
     /// Works on the task that ends the history.
-    pub fn run(&mut self, host: &mut dyn Host) -> Result<Ending> {
-        let end = |status, summary: &str| Ok(Ending { status, summary: summary.into() });
+    pub fn run(&mut self, host: &mut dyn Host) -> Result<RunOutcome> {
+        let end = |status, summary: &str| Ok(RunOutcome { status, summary: summary.into() });
         let (mut tally, mut rounds) = (Tally::default(), 0);
         loop {
             if self.tools.interrupt.load(SeqCst) {
@@ -51,12 +51,12 @@ impl Agent {
             let asked = Instant::now();
             let reply = match self.ask(host) {
                 Ok(reply) => reply,
-                Err(Fault::Interrupted) => continue,
-                Err(Fault::Overflow(cause)) => {
+                Err(ModelError::Interrupted) => continue,
+                Err(ModelError::Overflow(cause)) => {
                     let reason = format!("The task does not fit the model's context. {cause}");
                     return end(RunStatus::Failed, &reason);
                 }
-                Err(Fault::Lasting(cause) | Fault::Passing { cause, .. }) => {
+                Err(ModelError::Permanent(cause) | ModelError::Transient { cause, .. }) => {
                     return end(RunStatus::Failed, &cause);
                 }
             };
@@ -86,10 +86,10 @@ impl Agent {
 
             let changed = host.end_round(&round, &self.history)?;
             tally.count_round(&round, &changed);
-            let env_files = changed.iter().filter(|path| env_file::is_one(path.as_bytes()));
+            let env_files = changed.iter().filter(|path| env_file::is_env_file(path.as_bytes()));
             let written =
                 env_files.flat_map(|path| env_file::read(&self.tools.policy.root.join(path)));
-            self.tools.door = self.tools.door.knowing_assignments(&Vec::from_iter(written));
+            self.tools.redactor = self.tools.redactor.with_assignments(&Vec::from_iter(written));
             self.history.notes.changed.extend(changed);
 
             if is_refusal {
@@ -113,7 +113,7 @@ impl Agent {
             if let Some(count) = tally.take_unapproved_count(self.bounds) {
                 let limit = self.bounds.max_files;
                 let concern = format!("{count} files have changed, which is more than {limit}.");
-                if !host.go_on(&concern)? {
+                if !host.should_continue(&concern)? {
                     return end(RunStatus::NeedsHuman, &concern);
                 }
             }
@@ -121,18 +121,18 @@ impl Agent {
     }
 
     /// Starts from a summary if the context is nearly full, or turns out to be.
-    fn ask(&mut self, host: &mut dyn Host) -> std::result::Result<Reply, Fault> {
+    fn ask(&mut self, host: &mut dyn Host) -> std::result::Result<Reply, ModelError> {
         let summarised = "The context is nearly full. Going on from a summary.";
-        if self.history.is_nearly_full() && self.history.summarise(&self.tools.door) {
+        if self.history.is_nearly_full() && self.history.summarise(&self.tools.redactor) {
             host.show(Progress::Notice(summarised));
         }
         loop {
             let (request, tools) = (self.history.next_request(), self.tools.schemas());
-            let on_event = &mut |heard: Heard| host.show(Progress::Model(heard));
+            let on_event = &mut |event: StreamEvent| host.show(Progress::Model(event));
             let outcome = self.model.ask(&request, &tools, &self.tools.interrupt, on_event);
-            let Err(Fault::Overflow(_)) = outcome else { return outcome };
+            let Err(ModelError::Overflow(_)) = outcome else { return outcome };
             self.history.lower_limit();
-            if !self.history.summarise(&self.tools.door) {
+            if !self.history.summarise(&self.tools.redactor) {
                 return outcome;
             }
             host.show(Progress::Notice(summarised));
@@ -152,7 +152,7 @@ impl Agent {
             counted.unwrap_or((self.history.tokens(), message.tokens()));
         self.history.push_reply(message, counted.map(|(input, output)| input + output));
         if let Some(problem) = &problem {
-            self.history.push(Message::new(Role::User, self.tools.door.pass(problem)));
+            self.history.push(Message::new(Role::User, self.tools.redactor.redact(problem)));
         }
         let (model_ms, estimated) = (asked.elapsed().as_millis() as u64, counted.is_none());
         let text = reply.text;

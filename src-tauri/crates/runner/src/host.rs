@@ -8,7 +8,7 @@ use belay_protocol::builtin::{Round, RoundCall};
 use serde_json::Value;
 
 use crate::context::History;
-use crate::model::Heard;
+use crate::model::StreamEvent;
 
 /// A call whose arguments fit its tool.
 pub struct Action {
@@ -22,12 +22,12 @@ pub struct Action {
 /// Text in it is the model's or a command's, and is not safe for a terminal.
 pub enum Progress<'a> {
     Round { number: usize, of: usize },
-    Model(Heard<'a>),
+    Model(StreamEvent<'a>),
     Output(&'a [u8]),
     Notice(&'a str),
 }
 
-pub enum Verdict {
+pub enum Approval {
     Allowed,
     /// With what to do instead, if the person said.
     Declined(Option<String>),
@@ -39,13 +39,13 @@ pub trait Host {
     fn show(&mut self, progress: Progress);
 
     /// Allows everything, unless the run is in confirm mode.
-    fn confirm(&mut self, action: &Action) -> Result<Verdict>;
+    fn confirm(&mut self, action: &Action) -> Result<Approval>;
 
     /// Nothing if there is nobody to ask, or they do not answer.
     fn ask(&mut self, question: &str) -> Result<Option<String>>;
 
     /// Whether the person wants it to go on.
-    fn go_on(&mut self, concern: &str) -> Result<bool>;
+    fn should_continue(&mut self, concern: &str) -> Result<bool>;
 
     /// After Ctrl+C. Nothing ends the run, and an empty text lets it go on as it was.
     fn steer(&mut self) -> Result<Option<String>>;
@@ -56,7 +56,7 @@ pub trait Host {
     fn before_call(&mut self, action: &Action);
 
     /// Stores what a file holds, before it is replaced. An error refuses the call, and does not end the run.
-    fn keep(&mut self, file: &Path) -> Result<()>;
+    fn back_up(&mut self, file: &Path) -> Result<()>;
 
     /// `action` is there if [`Self::before_call`] had it.
     fn after_call(&mut self, action: Option<&Action>, call: &RoundCall);

@@ -10,6 +10,6 @@ pub mod model;
 pub mod policy;
 pub mod tools;
 
-pub use agent::{Agent, Ending};
+pub use agent::{Agent, RunOutcome};
 pub use bounds::Bounds;
-pub use host::{Action, Host, Progress, Verdict};
+pub use host::{Action, Approval, Host, Progress};

@@ -3,13 +3,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_runner::execution::{Ending, Executor, Failure, Limits, Outcome, clip, without_secrets};
 
 fn run_within(limits: Limits, command: &str) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     let executor = Executor { limits, ..Executor::new(folder.path()) };
-    executor.run(command, &Door::default(), &AtomicBool::new(false), &mut |_| {}).unwrap()
+    executor.run(command, &Redactor::default(), &AtomicBool::new(false), &mut |_| {}).unwrap()
 }
 
 fn run(command: &str) -> Outcome {
@@ -37,7 +37,9 @@ fn output_arrives_live_and_a_cancellation_ends_the_command() {
     let (folder, cancel) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
     let executor = Executor::new(folder.path());
     let outcome = executor
-        .run("echo $$; sleep 600", &Door::default(), &cancel, &mut |_| cancel.store(true, Relaxed))
+        .run("echo $$; sleep 600", &Redactor::default(), &cancel, &mut |_| {
+            cancel.store(true, Relaxed)
+        })
         .unwrap();
     assert_eq!((outcome.ending, outcome.failure()), (Ending::Cancelled, None));
     assert!(!is_running(outcome.output.trim()));
@@ -136,7 +138,7 @@ fn a_back_end_is_a_prefix_and_a_missing_one_runs_nothing() {
         let executor = Executor { prefix, ..Executor::new(folder.path()) };
         executor.run(
             "echo $PLACE $(ulimit -c)",
-            &Door::default(),
+            &Redactor::default(),
             &AtomicBool::new(false),
             &mut |_| {},
         )

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_runner::execution::Executor;
 
 fn peak_kib() -> u64 {
@@ -18,8 +18,9 @@ fn memory_does_not_grow_with_the_output() {
     let executor = Executor::new(folder.path());
     let print = |bytes: u64| {
         let command = format!("yes 'a line of a long log' | head -c {bytes}");
-        let outcome =
-            executor.run(&command, &Door::default(), &AtomicBool::new(false), &mut |_| {}).unwrap();
+        let outcome = executor
+            .run(&command, &Redactor::default(), &AtomicBool::new(false), &mut |_| {})
+            .unwrap();
         assert_eq!(outcome.bytes, bytes);
         peak_kib()
     };

@@ -5,8 +5,8 @@ import {
   type CompareOptions,
   type Page,
   type PageRow,
-  type PageWanted,
-  type RowGoal,
+  type RowRequest,
+  type RowTarget,
   type RowQuery,
   type Versions,
 } from "../../host";
@@ -35,7 +35,7 @@ export interface ReaderState {
 }
 
 interface Jump {
-  goal: RowGoal;
+  goal: RowTarget;
   align: Align;
   /** Whether the cursor goes there too. */
   points: boolean;
@@ -141,7 +141,7 @@ export class Reader {
     this.setJump(following ? END : null);
   }
 
-  seek(goal: RowGoal, align: Align = "centre"): void {
+  seek(goal: RowTarget, align: Align = "centre"): void {
     this.store.setState({ halted: false });
     this.setJump({ goal, align, points: true });
   }
@@ -197,7 +197,7 @@ export class Reader {
     return form.kind === "lines" && !this.versions.scope;
   }
 
-  private async read(part: Omit<PageWanted, "query" | "halted">): Promise<Page | null> {
+  private async read(part: Omit<RowRequest, "query" | "halted">): Promise<Page | null> {
     const { number: reader, versions, options } = this;
     const { query, halted } = this.state;
     return options && call("read_page", { reader, versions, options, wanted: { query, halted, ...part } });

@@ -1,7 +1,7 @@
 import { ArrowDownToLine, Diff, Plus } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import type { Page, PageWork, Scope } from "../../host";
+import type { Page, PageProgress, Scope } from "../../host";
 import { Button, count, formatBytes, Progress } from "../../shared";
 import { keepFocusIn } from "../parts/focus";
 import parts from "../parts/parts.module.css";
@@ -54,7 +54,7 @@ export function Status({ reader, page, scope }: { reader: Reader; page: Page; sc
 }
 
 interface WorkProps {
-  work: PageWork;
+  work: PageProgress;
   halted: boolean;
   onHalt: (halted: boolean) => void;
 }

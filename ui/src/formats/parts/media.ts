@@ -1,10 +1,10 @@
 import { useEngineQuery } from "../../data";
-import { local, type Age, type EngineError, type Media, type Preview, type ReadMedia, type Versions } from "../../host";
+import { local, type WhichVersion, type EngineError, type Media, type Preview, type ReadMedia, type Versions } from "../../host";
 
 /** One version of a file of the workspace. */
 export interface FileVersion {
   versions: Versions;
-  age: Age;
+  age: WhichVersion;
   /** Grows whenever any file may have changed. */
   revision: number;
 }

@@ -1,18 +1,18 @@
 import { hashKey, replaceEqualDeep } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useEngineQuery } from "../../data";
-import type { EngineError, Showing, Shown } from "../../host";
+import type { EngineError, PageRequest, ComparisonPage } from "../../host";
 import { afterPaint } from "../../shared/afterPaint";
 import type { ViewProps } from "../format";
 
 export interface Comparison {
   /** The last answer, which stays while the next is on its way and when that fails. */
-  shown?: Shown;
+  shown?: ComparisonPage;
   error?: EngineError;
 }
 
 /** One page of a file's differences, kept current. A file that cannot be compared at all gives way to its lines. */
-export function useComparison(props: ViewProps, page: Showing): Comparison {
+export function useComparison(props: ViewProps, page: PageRequest): Comparison {
   const { versions, revision, reading, firstPage } = props;
   // A page that was fetched ahead is shown before it is checked.
   const [mayAsk, setMayAsk] = useState(firstPage === undefined);
@@ -24,7 +24,9 @@ export function useComparison(props: ViewProps, page: Showing): Comparison {
   const { value, error, isFetching } = useEngineQuery("show_differences", mayAsk ? asked : null, { version: revision });
   if (!isFetching && hashKey([wanted]) !== hashKey([asked])) setAsked(wanted);
 
-  const [{ answer, shown }, setLast] = useState<{ answer?: Shown; shown?: Shown }>({ shown: firstPage });
+  const [{ answer, shown }, setLast] = useState<{ answer?: ComparisonPage; shown?: ComparisonPage }>({
+    shown: firstPage,
+  });
   if (value && value !== answer) setLast({ answer: value, shown: replaceEqualDeep(shown, value) });
 
   const report = useEffectEvent(() => {

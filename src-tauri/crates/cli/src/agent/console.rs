@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use belay_guard::{Door, Risk};
+use belay_guard::{Redactor, Risk};
 use belay_protocol::OsText;
 use belay_protocol::builtin::{Figures, ModelChoice, RoundCall, RunStatus};
-use belay_runner::model::Heard;
-use belay_runner::{Action, Ending, Progress};
+use belay_runner::model::StreamEvent;
+use belay_runner::{Action, Progress, RunOutcome};
 use console::Style;
 use indicatif::HumanCount;
 
@@ -27,7 +27,7 @@ pub struct Console {
     is_terminal: bool,
     /// Whether Belay's own terminal listens for the status escape.
     is_heard: bool,
-    pub door: Door,
+    pub redactor: Redactor,
     folder: PathBuf,
     /// What is streaming in, and its margin.
     stream: Option<(Lines, &'static str)>,
@@ -37,14 +37,14 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(out: Output, door: Door, folder: PathBuf, is_in_belay: bool) -> Self {
+    pub fn new(out: Output, redactor: Redactor, folder: PathBuf, is_in_belay: bool) -> Self {
         let is_terminal =
             if out.json { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
         Self {
             uses_stderr: out.json,
             is_terminal,
             is_heard: is_in_belay && is_terminal,
-            door,
+            redactor,
             folder,
             stream: None,
             is_mid_line: false,
@@ -104,11 +104,11 @@ impl Console {
                 self.line(Style::new().dim(), format_args!("\nRound {number} of {of}"));
             }
             // Redaction needs whole lines, and a person should not wait for those. The model was shown no secrets.
-            Progress::Model(Heard::Text(text)) if self.is_terminal => {
+            Progress::Model(StreamEvent::Text(text)) if self.is_terminal => {
                 self.write_within(REPLY_MARGIN, &safe_lines(&text.replace('\r', "")));
             }
-            Progress::Model(Heard::Text(text)) => self.stream(REPLY_MARGIN, text.as_bytes()),
-            Progress::Model(Heard::Retrying { cause, wait }) => {
+            Progress::Model(StreamEvent::Text(text)) => self.stream(REPLY_MARGIN, text.as_bytes()),
+            Progress::Model(StreamEvent::Retrying { cause, wait }) => {
                 self.notice(&format!(
                     "{cause} Trying again in {}.",
                     seconds(wait.as_millis() as u64)
@@ -204,7 +204,7 @@ impl Console {
         }
     }
 
-    pub fn ending(&mut self, Ending { status, summary }: &Ending, figures: &Figures) {
+    pub fn ending(&mut self, RunOutcome { status, summary }: &RunOutcome, figures: &Figures) {
         let rounds = counted(figures.round_ms.len(), "round");
         let (colour, verb) = match status {
             RunStatus::Done => (Style::new().green(), "Done"),
@@ -244,11 +244,11 @@ impl Console {
     }
 
     fn indented(&self, text: &str) -> String {
-        exact(&self.door.pass(text))
+        exact(&self.redactor.redact(text))
     }
 
     fn stream(&mut self, margin: &'static str, bytes: &[u8]) {
-        let (lines, _) = self.stream.get_or_insert_with(|| (Lines::new(&self.door), margin));
+        let (lines, _) = self.stream.get_or_insert_with(|| (Lines::new(&self.redactor), margin));
         let text = lines.push(bytes);
         self.write_within(margin, &text);
     }

@@ -6,7 +6,7 @@ use belay_guard::{Outgoing, Risk};
 use belay_protocol::builtin::{BuiltinNote, Figures, Round, RoundCall, RunStatus};
 use belay_protocol::{OsText, Result};
 use belay_runner::context::{History, Message, Role};
-use belay_runner::{Action, Agent, Ending, Host, Progress, Verdict};
+use belay_runner::{Action, Agent, Approval, Host, Progress, RunOutcome};
 
 use super::console::Console;
 use super::keyboard::{Keyboard, Typed};
@@ -47,25 +47,25 @@ impl TerminalHost {
     }
 
     /// One run, which is one turn of the session.
-    pub fn run_task(&mut self, agent: &mut Agent, task: &str) -> Result<(Ending, Figures)> {
+    pub fn run_task(&mut self, agent: &mut Agent, task: &str) -> Result<(RunOutcome, Figures)> {
         let TaskContext { notes, capabilities } = self.record.begin(task)?;
         self.console.signal("working");
         self.console.capabilities(&capabilities);
-        let door = self.record.door.clone();
-        (agent.tools.door, self.console.door) = (door.clone(), door.clone());
+        let redactor = self.record.redactor.clone();
+        (agent.tools.redactor, self.console.redactor) = (redactor.clone(), redactor.clone());
         // The comments among the notes are the person's own words too.
         let task = [task].into_iter().chain(notes.as_deref()).map(Outgoing::verbatim);
         let message =
-            agent.history.essentials.begin_task(Outgoing::paragraphs(task), capabilities, &door);
+            agent.history.notes.begin_task(Outgoing::paragraphs(task), capabilities, &redactor);
         agent.history.push(Message::new(Role::User, message));
 
         self.rounds.clear();
         let outcome = agent.run(self);
-        let mut ending = outcome.as_ref().cloned().unwrap_or_else(|error| Ending {
+        let mut ending = outcome.as_ref().cloned().unwrap_or_else(|error| RunOutcome {
             status: RunStatus::Failed,
             summary: error.message.clone(),
         });
-        ending.summary = agent.tools.door.pass(&ending.summary).into();
+        ending.summary = agent.tools.redactor.redact(&ending.summary).into();
         let recorded = self.record.end(&ending, &agent.history);
         let written = self.write_trajectory(&agent.history, Some(&ending));
         let figures = Figures::of(&self.rounds);
@@ -90,9 +90,9 @@ impl TerminalHost {
         }
     }
 
-    fn write_trajectory(&mut self, history: &History, ending: Option<&Ending>) -> Result<()> {
-        let (rounds, door) = (&self.rounds, &self.record.door);
-        self.trajectory.as_mut().map_or(Ok(()), |it| it.write(history, rounds, ending, door))
+    fn write_trajectory(&mut self, history: &History, ending: Option<&RunOutcome>) -> Result<()> {
+        let (rounds, redactor) = (&self.rounds, &self.record.redactor);
+        self.trajectory.as_mut().map_or(Ok(()), |it| it.write(history, rounds, ending, redactor))
     }
 
     /// Asks the user. Meanwhile the session's status is "needs you".
@@ -124,26 +124,26 @@ impl Host for TerminalHost {
         self.console.progress(progress);
     }
 
-    fn confirm(&mut self, action: &Action) -> Result<Verdict> {
+    fn confirm(&mut self, action: &Action) -> Result<Approval> {
         let risk = action.assessment.risk;
         if self.asks_from.is_none_or(|least| risk < least) {
-            return Ok(Verdict::Allowed);
+            return Ok(Approval::Allowed);
         }
         self.console.show_risk(action);
         let always = if risk == Risk::Safe { "a: all safe commands, " } else { "" };
         let choices = format!("y: yes, {always}n: no, or say what to do instead");
         let Typed::Line(line) = self.require_answer(&choices, "Allow? ") else {
-            return Ok(Verdict::Interrupted);
+            return Ok(Approval::Interrupted);
         };
         Ok(match line.to_lowercase().as_str() {
-            "y" | "yes" => Verdict::Allowed,
+            "y" | "yes" => Approval::Allowed,
             "a" if risk == Risk::Safe => {
                 self.asks_from = Some(Risk::Caution);
-                Verdict::Allowed
+                Approval::Allowed
             }
             "a" => return self.confirm(action),
-            "n" | "no" => Verdict::Declined(None),
-            _ => Verdict::Declined(Some(line)),
+            "n" | "no" => Approval::Declined(None),
+            _ => Approval::Declined(Some(line)),
         })
     }
 
@@ -152,7 +152,7 @@ impl Host for TerminalHost {
         Ok(if let Typed::Line(answer) = typed { Some(answer) } else { None })
     }
 
-    fn go_on(&mut self, concern: &str) -> Result<bool> {
+    fn should_continue(&mut self, concern: &str) -> Result<bool> {
         self.console.notice(concern);
         let typed = self.require_answer("y: yes, n: stop here", "Go on? ");
         Ok(
@@ -180,7 +180,7 @@ impl Host for TerminalHost {
         self.record.before_call(action, self.console.folder());
     }
 
-    fn keep(&mut self, file: &Path) -> Result<()> {
+    fn back_up(&mut self, file: &Path) -> Result<()> {
         self.record.keep(file)
     }
 

@@ -1,6 +1,6 @@
 //! Turns a stream of untrusted bytes into lines that are redacted, and cannot drive a terminal.
 
-use belay_guard::{Door, Redactor};
+use belay_guard::{Redactor, StreamRedactor};
 use belay_runner::execution::plain;
 
 use crate::output::safe_lines;
@@ -10,13 +10,13 @@ const MAX_BYTES: usize = 256 << 10;
 
 pub struct Lines {
     unfinished: Vec<u8>,
-    redactor: Redactor,
+    redactor: StreamRedactor,
     room: usize,
 }
 
 impl Lines {
-    pub fn new(door: &Door) -> Self {
-        Self { unfinished: Vec::new(), redactor: door.stream(), room: MAX_BYTES }
+    pub fn new(redactor: &Redactor) -> Self {
+        Self { unfinished: Vec::new(), redactor: redactor.stream(), room: MAX_BYTES }
     }
 
     pub fn is_full(&self) -> bool {

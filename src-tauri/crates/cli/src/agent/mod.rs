@@ -22,7 +22,7 @@ use belay_protocol::{Error, ErrorCode, Home, Result};
 use belay_runner::Bounds;
 use belay_runner::context::{History, system_prompt};
 use belay_runner::execution::Executor;
-use belay_runner::model::{Model, Patience};
+use belay_runner::model::{Model, RetryPolicy};
 use belay_runner::policy::Policy;
 use belay_runner::tools::{ToolSet, Toolbox};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -131,19 +131,19 @@ fn assemble(
     let key = flags.model.key(&choice, &mut client)?;
     let own_key = key.iter().map(|key| (OsString::from("API_KEY"), OsString::from(key)));
     let guard = Guard::load(&home.config).with_secrets(std::env::vars_os().chain(own_key));
-    let door = guard.door().map_err(|problem| {
+    let redactor = guard.redactor().map_err(|problem| {
         let hint =
             "Correct it. Until then, Belay cannot tell which secrets to keep from the model.";
         Error::new(ErrorCode::Invalid, problem, hint)
     })?;
-    let door = door.knowing_folder(&here);
-    let model = Model::new(&choice, key, Patience::default())?;
+    let redactor = redactor.with_env_files_around(&here);
+    let model = Model::new(&choice, key, RetryPolicy::default())?;
 
     let title = flags
         .task
         .as_deref()
         .and_then(|task| task.lines().next())
-        .map(|line| door.pass(line).into());
+        .map(|line| redactor.redact(line).into());
     let folder = policy.as_ref().map_or(&here, |policy| &policy.workspace);
     let place = session::find_or_create(&mut client, session, folder, title)?;
     let is_inside = folder.starts_with(place.session.workspace.as_path());
@@ -167,18 +167,18 @@ fn assemble(
     let bounds = Bounds { max_rounds: max_rounds as usize, max_files: flags.max_files };
 
     let mut console =
-        Console::new(out, door.clone(), policy.workspace.clone(), place.token.is_some());
+        Console::new(out, redactor.clone(), policy.workspace.clone(), place.token.is_some());
     let mode = match &flags.policy {
         Some(file) => format!("under {}", file.display()),
         None if confirms => "asks before each command".into(),
         None => "safe commands only".into(),
     };
     console.heading(&choice, &mode, &place, flags.resume.is_some());
-    let mut record = Recorder::new(client, &home, place, door.clone(), choice.model);
+    let mut record = Recorder::new(client, &home, place, redactor.clone(), choice.model);
     let earlier =
         flags.resume.as_ref().map(|id| record.resume(id)).transpose()?.unwrap_or_default();
     let history = History::new(
-        door.pass(&system_prompt(flags.tools, &policy)),
+        redactor.redact(&system_prompt(flags.tools, &policy)),
         earlier,
         flags.context_tokens,
     );
@@ -187,7 +187,7 @@ fn assemble(
         set: flags.tools,
         policy,
         guard,
-        door,
+        redactor,
         executor,
         interrupt: keyboard.interrupt(),
     };
@@ -206,7 +206,7 @@ fn split_prefix(line: &str) -> Result<Vec<OsString>> {
 }
 
 fn report(
-    ending: &belay_runner::Ending,
+    ending: &belay_runner::RunOutcome,
     figures: &Figures,
     session: SessionId,
 ) -> serde_json::Value {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_ids::{BuiltinRunId, SessionId};
 use belay_protocol::builtin::*;
 use belay_protocol::hooks::TOKEN_VARIABLE;
@@ -10,7 +10,7 @@ use belay_protocol::sessions::{BeginRun, EndRun};
 use belay_protocol::{Client, Error, ErrorCode, Home, OsText, Result};
 use belay_runner::context::{History, Message};
 use belay_runner::execution::clip;
-use belay_runner::{Action, Ending};
+use belay_runner::{Action, RunOutcome};
 use serde_json::{Value, json};
 
 use super::link::{Link, PendingReply};
@@ -23,7 +23,7 @@ const EDIT_TOOL: &str = "write_file";
 pub struct Recorder {
     link: Link,
     place: RunSession,
-    pub door: Door,
+    pub redactor: Redactor,
     model: String,
     conversation: String,
     /// How many of the history's messages need not be sent to the engine again.
@@ -36,20 +36,26 @@ pub struct Recorder {
 
 /// What goes to the model with a task.
 pub struct TaskContext {
-    /// Comments and notes from the review, which have passed the engine's door.
+    /// Comments and notes from the review, which have passed the engine's redactor.
     pub notes: Option<String>,
     pub capabilities: Vec<(String, String)>,
 }
 
 impl Recorder {
-    pub fn new(client: Client, home: &Home, place: RunSession, door: Door, model: String) -> Self {
+    pub fn new(
+        client: Client,
+        home: &Home,
+        place: RunSession,
+        redactor: Redactor,
+        model: String,
+    ) -> Self {
         let (link, token) =
             (Link::new(client, home.hook_socket()), place.token.clone().unwrap_or_default());
         let conversation = uuid::Uuid::new_v4().to_string();
         Self {
             link,
             place,
-            door,
+            redactor,
             model,
             conversation,
             stored: 1,
@@ -77,7 +83,7 @@ impl Recorder {
             Error::new(ErrorCode::NotFound, message, "Start a new one.")
         })?;
         (self.conversation, self.stored) = (conversation.into(), 1 + messages.len());
-        Ok(messages.iter().map(|message| message.passed(&self.door)).collect())
+        Ok(messages.iter().map(|message| message.redacted(&self.redactor)).collect())
     }
 
     /// Reports that the agent is ready for its first message.
@@ -101,7 +107,7 @@ impl Recorder {
         let (token, model) = (self.token.clone(), self.model.clone());
         let BegunBuiltinRun { run, capabilities, secrets } =
             self.link.call(BeginBuiltinRun { token, model, task }).wait()?;
-        (self.run, self.door) = (run, self.door.knowing_assignments(&secrets));
+        (self.run, self.redactor) = (run, self.redactor.with_assignments(&secrets));
         Ok(TaskContext { notes, capabilities })
     }
 
@@ -155,7 +161,11 @@ impl Recorder {
     }
 
     /// Returns once the turn's closing snapshot is taken. The summary is already redacted.
-    pub fn end(&mut self, Ending { status, summary }: &Ending, history: &History) -> Result<()> {
+    pub fn end(
+        &mut self,
+        RunOutcome { status, summary }: &RunOutcome,
+        history: &History,
+    ) -> Result<()> {
         self.send_result();
         let (token, history) = (self.token.clone(), self.unsent_messages(history));
         let ended = EndBuiltinRun {
@@ -176,7 +186,7 @@ impl Recorder {
     }
 
     fn redact(&self, text: &str) -> String {
-        self.door.pass(text).into()
+        self.redactor.redact(text).into()
     }
 
     fn tool(&self, action: &Action, folder: &Path) -> Value {
@@ -202,7 +212,7 @@ impl Recorder {
             replaces: history.start() >= stored,
             messages: new
                 .iter()
-                .map(|message| json!(message.passed(&self.door)).to_string())
+                .map(|message| json!(message.redacted(&self.redactor)).to_string())
                 .collect(),
         }
     }

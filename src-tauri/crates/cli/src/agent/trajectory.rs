@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_protocol::Result;
 use belay_protocol::builtin::{Figures, ModelChoice, Round};
-use belay_runner::Ending;
+use belay_runner::RunOutcome;
 use belay_runner::context::History;
 use belay_runner::model::Schema;
 use serde_json::{Value, json};
@@ -40,8 +40,8 @@ impl Trajectory {
         &mut self,
         history: &History,
         rounds: &[Round],
-        ending: Option<&Ending>,
-        door: &Door,
+        ending: Option<&RunOutcome>,
+        redactor: &Redactor,
     ) -> Result<()> {
         let info = &mut self.info;
         info["requests"] = history.requests().iter().map(|it| json!([it.start, it.end])).collect();
@@ -51,7 +51,7 @@ impl Trajectory {
         let write = || {
             let (mut draft, whole) =
                 (self.draft()?, json!({ "info": self.info, "messages": history.messages() }));
-            draft.write_all(door.pass_indented_json(whole).as_bytes())?;
+            draft.write_all(redactor.redact_indented_json(whole).as_bytes())?;
             Ok(draft.persist(&self.file).map(drop)?)
         };
         write().map_err(|cause| self.cannot_write(cause))

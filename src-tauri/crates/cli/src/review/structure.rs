@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use belay_preview::compare::{Held, Subject};
+use belay_preview::compare::{Comparer, Inputs};
 use belay_protocol::compare::{CompareOptions, Difference, Differences, ListDifferences, Versions};
 use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::ChangeKind;
@@ -43,10 +43,10 @@ pub fn diff(
 }
 
 pub fn compare(out: Output, paths: [&Path; 2], options: CompareOptions) -> Result<()> {
-    let subject = Subject { names: paths.map(OsText::from), options };
+    let inputs = Inputs { names: paths.map(OsText::from), options };
     let files = [open(paths[0])?, open(paths[1])?];
     let sizes = files.each_ref().map(|file| file.metadata().map_or(0, |about| about.len()));
-    subject.admit(sizes)?;
+    inputs.check_sizes(sizes)?;
     let read = |side: usize| {
         let mut bytes = Vec::with_capacity(sizes[side] as usize);
         (&files[side])
@@ -54,8 +54,8 @@ pub fn compare(out: Output, paths: [&Path; 2], options: CompareOptions) -> Resul
             .map(|_| bytes)
             .map_err(|cause| unreadable(paths[side], cause))
     };
-    let mut held = Held::start(&own_program()?, &subject, [&read(0)?, &read(1)?])?;
-    show(out, &held.differences()?, false)
+    let mut comparer = Comparer::start(&own_program()?, &inputs, [&read(0)?, &read(1)?])?;
+    show(out, &comparer.differences()?, false)
 }
 
 fn show(

@@ -163,12 +163,12 @@ impl Checks {
         FormatCheckReport { session, run: id }: FormatCheckReport,
     ) -> Result<String> {
         let session = self.sessions.get(session)?;
-        let door = self.secrets.door(session.id)?;
+        let redactor = self.secrets.redactor(session.id)?;
         let run = self.check_runs(&session)?.into_iter().find(|run| run.id == id);
         // Redacted before it is cut, which could leave half of a secret unrecognised.
         let report = run.zip(self.store.check_output(session.id, id)?).and_then(|(run, output)| {
-            let run = CheckRun { command: door.pass(&run.command).into(), ..run };
-            report::word(&run, &door.pass(&output::plain(&output)))
+            let run = CheckRun { command: redactor.redact(&run.command).into(), ..run };
+            report::word(&run, &redactor.redact(&output::plain(&output)))
         });
         report.ok_or_else(|| {
             fault(

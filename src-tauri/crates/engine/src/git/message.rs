@@ -30,8 +30,9 @@ impl Git {
         let title =
             (prompt.is_none() || !(is_default || is_sequel)).then_some(session.title.as_str());
         // Before they are shortened, which could leave half of a secret.
-        let door = self.secrets.door(session.id)?;
-        let (title, task) = (title.map(|it| door.pass(it)), door.pass(prompt.unwrap_or_default()));
+        let redactor = self.secrets.redactor(session.id)?;
+        let (title, task) =
+            (title.map(|it| redactor.redact(it)), redactor.redact(prompt.unwrap_or_default()));
         Ok(compose(title.as_deref(), &task))
     }
 }

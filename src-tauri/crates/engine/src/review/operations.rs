@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use belay_ids::SessionId;
-use belay_preview::compare::file_mark_in;
+use belay_preview::compare::file_prefix_in;
 use belay_protocol::review::*;
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Entry, RelPath, Reviewer, Selection, Side};
@@ -37,7 +37,7 @@ impl Reviews {
                 ),
                 Target::Hunks { ids, options } => {
                     let (differences, hunks): (Vec<_>, Vec<_>) =
-                        ids.into_iter().partition(|id| file_mark_in(id).is_some());
+                        ids.into_iter().partition(|id| file_prefix_in(id).is_some());
                     let (verdict, options) =
                         ((verdict, model_verdict.side()), options.unwrap_or_default());
                     rewrites = rewrites::decisions(

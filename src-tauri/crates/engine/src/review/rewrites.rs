@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use belay_preview::compare::{Held, Subject, file_mark, file_mark_in};
+use belay_preview::compare::{Comparer, Inputs, file_prefix, file_prefix_in};
 use belay_preview::damage::Inspector;
 use belay_protocol::ErrorCode;
 use belay_protocol::compare::CompareOptions;
@@ -29,10 +29,10 @@ pub fn decisions<'a>(
     workspace.refresh(ScanMode::Incremental)?;
     let view = workspace.view();
     let by_mark: BTreeMap<_, _> =
-        view.pending.keys().map(|path| (file_mark(path.as_bytes()), path)).collect();
+        view.pending.keys().map(|path| (file_prefix(path.as_bytes()), path)).collect();
     let mut by_path: BTreeMap<&RelPath, BTreeSet<String>> = BTreeMap::new();
     for id in ids {
-        match file_mark_in(&id).and_then(|mark| by_mark.get(&mark)) {
+        match file_prefix_in(&id).and_then(|mark| by_mark.get(&mark)) {
             Some(path) => drop(by_path.entry(path).or_default().insert(id)),
             None if skip_vanished => {}
             None => {
@@ -48,25 +48,25 @@ pub fn decisions<'a>(
     }
 
     let rewrite = |(path, ids): (&RelPath, BTreeSet<String>)| {
-        let subject = Subject { options: options.clone(), ..Subject::of(path.as_bytes()) };
+        let inputs = Inputs { options: options.clone(), ..Inputs::of(path.as_bytes()) };
         let chosen = ids.clone();
         let make = move |state: &FileState, texts: &Texts| {
             let (own, other) = (state.side(side), state.side(side.other()));
             let Some(file) = own.file().or(other.file()).filter(|_| !state.hunks.is_empty()) else {
                 return Ok(Rewritten { entry: own.clone(), is_stale: true });
             };
-            let settle = |held: &mut Held| {
-                let settled = held.settle(verdict, chosen.clone())?;
+            let settle = |comparer: &mut Comparer| {
+                let decided = comparer.decide(verdict, chosen.clone())?;
                 // Deciding all that an added or deleted file holds is deciding the file.
                 let is_whole = !(own.exists() && other.exists())
-                    && held.differences()?.differences.iter().all(|it| chosen.contains(&it.id));
+                    && comparer.differences()?.differences.iter().all(|it| chosen.contains(&it.id));
                 let entry = match is_whole {
                     true => other.clone(),
-                    false => Entry::File(texts.make_with(settled.bytes, file.permissions())),
+                    false => Entry::File(texts.make_with(decided.bytes, file.permissions())),
                 };
-                Ok(Rewritten { entry, is_stale: !settled.vanished.is_empty() })
+                Ok(Rewritten { entry, is_stale: !decided.vanished.is_empty() })
             };
-            Ok(comparisons.ask(&subject, (state, texts), false, settle)?)
+            Ok(comparisons.ask(&inputs, (state, texts), false, settle)?)
         };
         Rewrite { path: path.clone(), ids, make: Box::new(make) }
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use belay_preview::Source;
 use belay_protocol::ErrorCode;
-use belay_protocol::compare::{Age, Versions};
+use belay_protocol::compare::{Versions, WhichVersion};
 use belay_review::{Entry, FileState, RelPath};
 use belay_workspace::{Scope, View, Workspace};
 
@@ -38,11 +38,11 @@ impl Sources {
     }
 
     /// Nothing, where there was no file. A version that is on the disk comes as that file, protected or not.
-    pub fn version(&self, age: Age) -> Result<Option<Source>> {
-        if age == Age::Old || !matches!(self.scope, Scope::Pending) {
+    pub fn version(&self, age: WhichVersion) -> Result<Option<Source>> {
+        if age == WhichVersion::Old || !matches!(self.scope, Scope::Pending) {
             let changed = self.workspace.read_view(self.scope, |view, texts| {
                 let Some(state) = state_in(view, &self.path) else { return Ok(None) };
-                let entry = if age == Age::Old { &state.base } else { &state.disk };
+                let entry = if age == WhichVersion::Old { &state.base } else { &state.disk };
                 Ok(Some(entry.file().map(|file| texts.bytes(file)).transpose()?))
             })?;
             if let Some(bytes) = changed {
@@ -71,9 +71,9 @@ impl Sources {
 
     /// The newer version or, if the file has been deleted, the older.
     pub fn latest(&self) -> Result<Source> {
-        match self.version(Age::New) {
+        match self.version(WhichVersion::New) {
             Ok(Some(source)) => Ok(source),
-            newer => match self.version(Age::Old) {
+            newer => match self.version(WhichVersion::Old) {
                 Ok(Some(older)) => Ok(older),
                 _ => newer?.ok_or_else(|| self.missing()),
             },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_preview::compare::{Held, Subject};
+use belay_preview::compare::{Comparer, Inputs};
 use belay_protocol::ErrorCode;
 use belay_protocol::compare::*;
 use belay_review::{ContentId, Entry, FileState, Texts};
@@ -33,35 +33,35 @@ struct Shelf {
 
 struct Kept {
     of: Contents,
-    held: Held,
+    comparer: Comparer,
     bytes: u64,
     used: Instant,
 }
 
-type Contents = (Subject, [Option<ContentId>; 2]);
+type Contents = (Inputs, [Option<ContentId>; 2]);
 
 impl Comparisons {
     /// Asks a comparison that was kept, or a new one. It is the caller's meanwhile, so no other waits for it.
     pub fn ask<T>(
         &self,
-        subject: &Subject,
+        inputs: &Inputs,
         (state, texts): (&FileState, &Texts),
         keep: bool,
-        question: impl FnOnce(&mut Held) -> belay_protocol::Result<T>,
+        question: impl FnOnce(&mut Comparer) -> belay_protocol::Result<T>,
     ) -> belay_workspace::Result<T> {
-        let of = (subject.clone(), [state.base.content(), state.disk.content()]);
+        let of = (inputs.clone(), [state.base.content(), state.disk.content()]);
         let known = self.0.lock().kept.extract_if(.., |kept| kept.of == of).next();
-        let mut held = match known {
-            Some(kept) => kept.held,
+        let mut comparer = match known {
+            Some(kept) => kept.comparer,
             None => {
-                admit(subject, state).map_err(refused)?;
+                admit(inputs, state).map_err(refused)?;
                 let [old, new] = bytes_of(state, texts)?;
-                Held::start(&own_program(), subject, [&old, &new]).map_err(refused)?
+                Comparer::start(&own_program(), inputs, [&old, &new]).map_err(refused)?
             }
         };
-        let answer = question(&mut held).map_err(refused)?;
+        let answer = question(&mut comparer).map_err(refused)?;
         if keep {
-            self.keep(Kept { of, held, bytes: size_of(state), used: Instant::now() });
+            self.keep(Kept { of, comparer, bytes: size_of(state), used: Instant::now() });
         }
         Ok(answer)
     }
@@ -97,7 +97,7 @@ fn size_of(state: &FileState) -> u64 {
     [&state.base, &state.disk].into_iter().filter_map(Entry::file).map(|file| file.size).sum()
 }
 
-fn admit(subject: &Subject, state: &FileState) -> belay_protocol::Result<()> {
+fn admit(inputs: &Inputs, state: &FileState) -> belay_protocol::Result<()> {
     let size = |entry: &Entry| match entry {
         Entry::Absent => Some(0),
         Entry::File(file) => Some(file.size),
@@ -109,10 +109,10 @@ fn admit(subject: &Subject, state: &FileState) -> belay_protocol::Result<()> {
         _ => None,
     };
     let Some((old, new)) = size(&state.base).zip(size(&state.disk)) else {
-        let message = format!("Belay has no two versions of {} as a file.", subject.names[1]);
+        let message = format!("Belay has no two versions of {} as a file.", inputs.names[1]);
         return Err(fault(ErrorCode::Failed, message, "`belay changes` says what became of it.").0);
     };
-    subject.admit([old, new])
+    inputs.check_sizes([old, new])
 }
 
 /// A side that is no file is empty.
@@ -127,15 +127,15 @@ impl Reviews {
         Versions { session, path, scope: wanted }: &Versions,
         options: CompareOptions,
         (keep, most_bytes): (bool, Option<u64>),
-        question: impl Fn(&mut Held) -> belay_protocol::Result<T>,
+        question: impl Fn(&mut Comparer) -> belay_protocol::Result<T>,
     ) -> Result<Option<T>> {
         let ((workspace, reviewer), path) = (self.open(*session)?, inside(path)?);
-        let subject = Subject { options, ..Subject::of(path.as_bytes()) };
-        subject.admit([0, 0])?;
+        let inputs = Inputs { options, ..Inputs::of(path.as_bytes()) };
+        inputs.check_sizes([0, 0])?;
         Ok(workspace.read_view(scope(*wanted, &reviewer), |view, texts| {
             state_in(view, &path)
                 .filter(|state| most_bytes.is_none_or(|most| size_of(state) <= most))
-                .map(|state| self.comparisons.ask(&subject, (state, texts), keep, &question))
+                .map(|state| self.comparisons.ask(&inputs, (state, texts), keep, &question))
                 .transpose()
         })?)
     }
@@ -147,15 +147,16 @@ impl Reviews {
         let (workspace, _) = self.open(versions.session)?;
         workspace.refresh(belay_workspace::ScanMode::Full)?;
         super::known(&workspace, &versions.path)?;
-        let listed = self.ask_comparison(&versions, options, (false, None), Held::differences)?;
+        let listed =
+            self.ask_comparison(&versions, options, (false, None), Comparer::differences)?;
         Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))
     }
 
     pub fn show_differences(
         &self,
         ShowDifferences { versions, options, page, most_bytes }: ShowDifferences,
-    ) -> Result<Shown> {
-        self.ask_comparison(&versions, options, (true, most_bytes), |held| held.show(page))?
+    ) -> Result<ComparisonPage> {
+        self.ask_comparison(&versions, options, (true, most_bytes), |comparer| comparer.show(page))?
             .ok_or_else(|| {
                 fault(
                     ErrorCode::NotFound,

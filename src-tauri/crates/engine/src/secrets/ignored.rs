@@ -66,7 +66,9 @@ impl Unquotable {
             way.find_map(|part| Some(path.moved(&part, self.old_names.get(&part)?)))
         });
         let mut names = [path].into_iter().chain(old_name.as_ref().map(RelPath::as_bytes));
-        names.any(|name| env_file::is_one(name) || self.ignored.iter_mut().any(|it| it.has(name)))
+        names.any(|name| {
+            env_file::is_env_file(name) || self.ignored.iter_mut().any(|it| it.has(name))
+        })
     }
 }
 

@@ -1,13 +1,13 @@
 //! Knows each session's secrets, so that they can be redacted from all text that leaves Belay.
 
-mod door;
 mod ignored;
+mod redactor;
 
 use belay_guard::{FILE_NAME, Guard};
 use parking_lot::Mutex;
 
-pub use self::door::log_door;
 pub use self::ignored::Unquotable;
+pub use self::redactor::log_redactor;
 use crate::sessions::Sessions;
 use crate::sessions::projects::Projects;
 use belay_agents::Agents;
@@ -25,7 +25,7 @@ pub struct Secrets {
     #[new(default)]
     guard: GuardCache,
     #[new(default)]
-    by_session: door::BySession,
+    by_session: redactor::BySession,
 }
 
 impl Secrets {

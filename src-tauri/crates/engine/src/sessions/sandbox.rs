@@ -140,7 +140,7 @@ fn is_own_program(program: &Path) -> bool {
 fn tried(sandbox: sandbox::Sandbox, env: &Environment) -> Result<Vec<OsString>> {
     let folder = sandbox.workspace.clone();
     let prefix = sandbox.prefix(&installed_program());
-    sandbox::rehearse(&prefix, &folder, env).map_err(|reason| unavailable(&reason))?;
+    sandbox::try_out(&prefix, &folder, env).map_err(|reason| unavailable(&reason))?;
     Ok(prefix)
 }
 
@@ -172,7 +172,8 @@ fn problem(env: &Environment) -> Option<String> {
 
 /// For `belay doctor`. Belay works without the sandbox, so at worst this is a warning.
 pub fn examine() -> (CheckStatus, String) {
-    match problem(&std::env::vars_os().collect::<Vec<_>>()).or(sandbox::weakness().map(Into::into))
+    match problem(&std::env::vars_os().collect::<Vec<_>>())
+        .or(sandbox::limitation().map(Into::into))
     {
         Some(detail) => (CheckStatus::Warning, detail),
         None => (CheckStatus::Ok, "Bubblewrap can confine commands here.".into()),

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use regex::bytes::{Regex, RegexBuilder};
-pub use stream::Redactor;
+pub use stream::StreamRedactor;
 pub use values::is_secret_variable;
 use values::{Known, Values};
 use view::View;

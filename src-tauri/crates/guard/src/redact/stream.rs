@@ -9,12 +9,12 @@ const MAX_BUFFERED: usize = 64 << 10;
 /// A longer line is passed on in parts.
 const MAX_LINE: usize = 1 << 20;
 
-pub struct Redactor {
+pub struct StreamRedactor {
     secrets: Secrets,
     buffered: Vec<u8>,
 }
 
-impl Redactor {
+impl StreamRedactor {
     pub(crate) fn new(secrets: Secrets) -> Self {
         Self { secrets, buffered: Vec::new() }
     }

@@ -7,6 +7,6 @@ pub fn confine(_: &[OsString]) -> io::Result<u8> {
     Err(io::Error::other("it is not available on this system, only on Linux"))
 }
 
-pub fn weakness() -> Option<&'static str> {
+pub fn limitation() -> Option<&'static str> {
     None
 }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-pub use system::weakness;
+pub use system::limitation;
 
 /// Set in a confined command's environment.
 pub const VARIABLE: &str = "BELAY_SANDBOX";
@@ -88,7 +88,7 @@ impl Sandbox {
 }
 
 /// Sets the sandbox up with no command in it. The error is the reason that it cannot start, as a clause.
-pub fn rehearse(
+pub fn try_out(
     prefix: &[OsString],
     folder: &Path,
     env: &[(OsString, OsString)],

@@ -5,14 +5,14 @@ use std::io;
 use std::path::Path;
 
 use belay_protocol::Result;
-use belay_protocol::compare::{Differences, Showing, Shown};
+use belay_protocol::compare::{ComparisonPage, Differences, PageRequest};
 use belay_protocol::review::Verdict;
 use serde::{Deserialize, Serialize};
 
-use super::{Compared, Settled, Subject};
+use super::{Compared, Decided, Inputs};
 use crate::worker::{Channel, Job, Worker};
 
-pub struct Held {
+pub struct Comparer {
     worker: Worker,
     name: Vec<u8>,
 }
@@ -20,18 +20,18 @@ pub struct Held {
 #[derive(Serialize, Deserialize)]
 enum Question {
     Differences,
-    Show(Showing),
-    Settle(Verdict, BTreeSet<String>),
+    Show(PageRequest),
+    Decide(Verdict, BTreeSet<String>),
 }
 
-impl Held {
+impl Comparer {
     /// `program` is the `belay` binary.
-    pub fn start(program: &Path, subject: &Subject, bytes: [&[u8]; 2]) -> Result<Self> {
-        subject.admit(bytes.map(|bytes| bytes.len() as u64))?;
-        let name = subject.names[1].0.clone();
+    pub fn start(program: &Path, inputs: &Inputs, bytes: [&[u8]; 2]) -> Result<Self> {
+        inputs.check_sizes(bytes.map(|bytes| bytes.len() as u64))?;
+        let name = inputs.names[1].0.clone();
         let mut worker = Worker::start(program, Job::Compare, None)?;
         worker.talk(&name, |channel| {
-            channel.send(subject)?;
+            channel.send(inputs)?;
             bytes.into_iter().try_for_each(|bytes| channel.send_bytes(bytes))?;
             channel.receive::<Result<()>>()
         })??;
@@ -42,23 +42,23 @@ impl Held {
         self.worker.ask(&self.name, &Question::Differences)
     }
 
-    pub fn show(&mut self, page: Showing) -> Result<Shown> {
+    pub fn show(&mut self, page: PageRequest) -> Result<ComparisonPage> {
         self.worker.ask(&self.name, &Question::Show(page))
     }
 
-    pub fn settle(&mut self, verdict: Verdict, ids: BTreeSet<String>) -> Result<Settled> {
-        let settled: Settled =
-            self.worker.ask::<Result<_>>(&self.name, &Question::Settle(verdict, ids))??;
-        Ok(Settled { bytes: self.worker.talk(&self.name, Channel::receive_bytes)?, ..settled })
+    pub fn decide(&mut self, verdict: Verdict, ids: BTreeSet<String>) -> Result<Decided> {
+        let decided: Decided =
+            self.worker.ask::<Result<_>>(&self.name, &Question::Decide(verdict, ids))??;
+        Ok(Decided { bytes: self.worker.talk(&self.name, Channel::receive_bytes)?, ..decided })
     }
 }
 
 /// The worker's side.
 pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
-    let subject: Subject = channel.receive()?;
+    let inputs: Inputs = channel.receive()?;
     let (old, new) = (channel.receive_bytes()?, channel.receive_bytes()?);
-    subject
-        .compare_unguarded([&old, &new], |compared| answer(&mut channel, compared))
+    inputs
+        .compare_in_process([&old, &new], |compared| answer(&mut channel, compared))
         .unwrap_or_else(|error| channel.send(&Result::<()>::Err(error)))
 }
 
@@ -68,10 +68,10 @@ fn answer(channel: &mut Channel, compared: &Compared) -> io::Result<()> {
         match channel.receive()? {
             Question::Differences => channel.send(&compared.differences())?,
             Question::Show(page) => channel.send(&compared.show(page))?,
-            Question::Settle(verdict, ids) => {
-                let settled = compared.settle(verdict, ids);
-                channel.send(&settled)?;
-                settled.map_or(Ok(()), |settled| channel.send_bytes(&settled.bytes))?;
+            Question::Decide(verdict, ids) => {
+                let decided = compared.decide(verdict, ids);
+                channel.send(&decided)?;
+                decided.map_or(Ok(()), |decided| channel.send_bytes(&decided.bytes))?;
             }
         }
     }

@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use belay_protocol::compare::{
-    CompareOptions, Difference, Differences, Showing, Shown, ShownChanges,
+    CompareOptions, ComparisonPage, Difference, Differences, PageChanges, PageRequest,
 };
 use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::{ChangeKind, Verdict, Warning};
@@ -16,7 +16,7 @@ use belay_protocol::{Error, ErrorCode, OsText, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
 
-pub use self::comparer::Held;
+pub use self::comparer::Comparer;
 pub(crate) use self::comparer::serve;
 pub(crate) use self::texts::Texts;
 use crate::align::{NEW, OLD};
@@ -42,11 +42,11 @@ pub(crate) struct ComparisonSpec {
 pub(crate) trait Comparison {
     fn differences(&self) -> Vec<Difference>;
 
-    fn show(&self, page: Showing) -> ShownChanges;
+    fn show(&self, page: PageRequest) -> PageChanges;
 
     /// The bytes of the side `target`, with these differences taken over from the other side. `ids` is left holding
     /// those that name nothing.
-    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>>;
+    fn decide(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>>;
 
     /// Mistakes in the files that the comparison could go past.
     fn problems(&self) -> Vec<String>;
@@ -82,7 +82,7 @@ pub(crate) struct Pair<'a> {
 impl Pair<'_> {
     /// `parts` must tell a difference from all others, change when it does, and outlast decisions on the others.
     pub fn id(&self, parts: impl Hash) -> String {
-        format!("{:012x}-{:016x}", file_mark(self.names[1]), hash(parts))
+        format!("{:012x}-{:016x}", file_prefix(self.names[1]), hash(parts))
     }
 }
 
@@ -100,12 +100,12 @@ pub(crate) fn json(value: impl Serialize) -> JsonDocument {
 }
 
 /// The start of the ids of a file's differences, by which an id alone finds its file.
-pub fn file_mark(name: &[u8]) -> u64 {
+pub fn file_prefix(name: &[u8]) -> u64 {
     hash(name) >> 16
 }
 
-/// The mark of the file that a difference is in, if this is a difference's id.
-pub fn file_mark_in(id: &str) -> Option<u64> {
+/// The prefix of the file that a difference is in, if this is a difference's id.
+pub fn file_prefix_in(id: &str) -> Option<u64> {
     u64::from_str_radix(id.split_once('-')?.0, 16).ok()
 }
 
@@ -117,14 +117,14 @@ fn hash(parts: impl Hash) -> u64 {
 
 /// Which two files are compared, and how.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
+pub struct Inputs {
     /// The old, then the new.
     pub names: [OsText; 2],
     pub options: CompareOptions,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Settled {
+pub struct Decided {
     /// The old version with the differences accepted, or the new with them reverted.
     #[serde(skip)]
     pub bytes: Vec<u8>,
@@ -137,7 +137,7 @@ pub struct Compared<'a> {
     pub(crate) comparison: Box<dyn Comparison + 'a>,
 }
 
-impl Subject {
+impl Inputs {
     /// Two versions of one file, with the default options.
     pub fn of(name: &[u8]) -> Self {
         Self { names: [name, name].map(|name| OsText(name.into())), options: Default::default() }
@@ -148,7 +148,7 @@ impl Subject {
     }
 
     /// Says, before anything is read, whether files of these sizes can be compared.
-    pub fn admit(&self, sizes: [u64; 2]) -> Result<()> {
+    pub fn check_sizes(&self, sizes: [u64; 2]) -> Result<()> {
         self.spec()?;
         match self.names.iter().zip(sizes).find(|&(_, size)| size > MAX_BYTES) {
             None => Ok(()),
@@ -161,7 +161,7 @@ impl Subject {
     }
 
     /// Compares in this process, with no limit on memory or time.
-    pub fn compare_unguarded<T>(
+    pub fn compare_in_process<T>(
         &self,
         bytes: [&[u8]; 2],
         read: impl FnOnce(&Compared) -> T,
@@ -202,12 +202,12 @@ impl Compared<'_> {
         }
     }
 
-    pub fn show(&self, page: Showing) -> Shown {
-        Shown { changes: self.comparison.show(page), problems: self.comparison.problems() }
+    pub fn show(&self, page: PageRequest) -> ComparisonPage {
+        ComparisonPage { changes: self.comparison.show(page), problems: self.comparison.problems() }
     }
 
-    pub fn settle(&self, verdict: Verdict, mut ids: BTreeSet<String>) -> Result<Settled> {
+    pub fn decide(&self, verdict: Verdict, mut ids: BTreeSet<String>) -> Result<Decided> {
         let target = if verdict == Verdict::Accept { OLD } else { NEW };
-        Ok(Settled { bytes: self.comparison.settle(target, &mut ids)?, vanished: ids })
+        Ok(Decided { bytes: self.comparison.decide(target, &mut ids)?, vanished: ids })
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use belay_protocol::{OsText, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Findings, inspect_unguarded, repair_unguarded};
+use super::{Findings, inspect_in_process, repair_in_process};
 use crate::worker::{Channel, Job, Worker};
 
 pub struct Inspector(Worker);
@@ -58,10 +58,10 @@ pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
         let (old, new) = (channel.receive_bytes()?, channel.receive_bytes()?);
         match question {
             Question::Inspect { name } => {
-                channel.send(&inspect_unguarded(&name.0, [&old, &new]))?
+                channel.send(&inspect_in_process(&name.0, [&old, &new]))?
             }
             Question::Repair { name, encoding } => {
-                let repaired = repair_unguarded(&name.0, [&old, &new], encoding.as_deref());
+                let repaired = repair_in_process(&name.0, [&old, &new], encoding.as_deref());
                 channel.send(&repaired.as_ref().map(drop))?;
                 repaired.map_or(Ok(()), |bytes| channel.send_bytes(&bytes))?;
             }

@@ -4,7 +4,7 @@ use belay_protocol::preview::{PreviewOptions, ProblemCode};
 use serde::de::IgnoredAny;
 
 use super::MAX_PLAIN_BYTES;
-use crate::{Format, Source, preview_unguarded};
+use crate::{Format, Source, preview_in_process};
 
 /// Their readers allow comments and trailing commas.
 const LENIENT_JSON: &[&str] = &["tsconfig", "jsconfig", ".vscode/", "devcontainer", ".eslintrc"];
@@ -28,7 +28,7 @@ fn format_fault(name: &[u8], text: &str) -> Option<String> {
     let options = PreviewOptions { limit: Some(u32::MAX), ..Default::default() };
     let bytes = (Format::of(name) != Format::Text && text.len() as u64 <= MAX_PLAIN_BYTES)
         .then(|| text.into())?;
-    let preview = preview_unguarded(name, Source::Bytes(bytes), &options).ok()?;
+    let preview = preview_in_process(name, Source::Bytes(bytes), &options).ok()?;
     Some(preview.problems.into_iter().find(|problem| problem.code == ProblemCode::Syntax)?.message)
 }
 

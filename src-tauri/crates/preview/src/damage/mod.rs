@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use self::encoding::Version;
 pub use self::inspector::Inspector;
 pub(crate) use self::inspector::serve;
-use crate::compare::{self, Compared, Subject};
+use crate::compare::{self, Compared, Inputs};
 use crate::formats::{Format, MIB};
 
 /// Larger files are inspected only if their format can be compared.
@@ -29,7 +29,7 @@ pub struct Findings {
     pub summary: Option<String>,
 }
 
-/// Whether two versions, the larger of this size, are worth handing to [`inspect_unguarded`].
+/// Whether two versions, the larger of this size, are worth handing to [`inspect_in_process`].
 pub fn is_inspected(name: &[u8], size: u64) -> bool {
     match Format::of(name).spec() {
         spec if spec.comparison.is_some() => size <= compare::MAX_BYTES,
@@ -38,7 +38,7 @@ pub fn is_inspected(name: &[u8], size: u64) -> bool {
 }
 
 /// Inspects a change in this process, with no limit on memory or time.
-pub fn inspect_unguarded(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
+pub fn inspect_in_process(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
     let as_text = if Format::of(name).spec().is_binary {
         Some(Vec::new())
     } else {
@@ -84,7 +84,7 @@ pub(crate) fn warnings(
 
 /// The new version with the old one's encoding, byte order mark, line endings, final newline, leading zeros and long
 /// ids. `named` is the encoding of whichever version is not UTF-8 and has no mark.
-pub fn repair_unguarded(name: &[u8], bytes: [&[u8]; 2], named: Option<&str>) -> Result<Vec<u8>> {
+pub fn repair_in_process(name: &[u8], bytes: [&[u8]; 2], named: Option<&str>) -> Result<Vec<u8>> {
     let [old, new] = bytes.map(Version::new);
     if old.is_binary() || old.body.is_empty() || new.body.is_empty() {
         return Ok(bytes[1].into());
@@ -101,7 +101,7 @@ pub fn repair_unguarded(name: &[u8], bytes: [&[u8]; 2], named: Option<&str>) -> 
 /// Nothing for a file that has no cells or values, or that does not parse.
 fn by_values<T>(name: &[u8], bytes: [&[u8]; 2], read: impl FnOnce(&Compared) -> T) -> Option<T> {
     let has_values = Format::of(name).spec().comparison?.finds_damage;
-    has_values.then(|| Subject::of(name).compare_unguarded(bytes, read).ok())?
+    has_values.then(|| Inputs::of(name).compare_in_process(bytes, read).ok())?
 }
 
 fn shrunk(old: &[u8], new: &[u8]) -> Option<String> {

@@ -21,7 +21,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 
 use belay_protocol::compare::CompareOptions;
-use belay_protocol::paging::{Page, PageWanted};
+use belay_protocol::paging::{Page, RowRequest};
 use belay_protocol::{OsText, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ pub struct Pager {
 #[derive(Serialize, Deserialize)]
 enum Question {
     Refresh,
-    Page(PageWanted, Option<Change>),
+    Page(RowRequest, Option<Change>),
 }
 
 impl Pager {
@@ -78,7 +78,7 @@ impl Pager {
         self.worker.ask(&self.name, &Question::Refresh)?
     }
 
-    pub fn page(&mut self, wanted: PageWanted, change: Option<Change>) -> Result<Page> {
+    pub fn page(&mut self, wanted: RowRequest, change: Option<Change>) -> Result<Page> {
         self.worker.ask(&self.name, &Question::Page(wanted, change))?
     }
 }

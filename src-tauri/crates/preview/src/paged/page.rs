@@ -24,7 +24,7 @@ const PROVISIONAL_BYTES: u64 = 128 << 10;
 impl Reader {
     pub(super) fn answer(
         &self,
-        wanted: &PageWanted,
+        wanted: &RowRequest,
         change: Option<Change>,
     ) -> ReadResult<Result<Page>> {
         if wanted.count > MAX_ROWS {
@@ -55,20 +55,20 @@ impl Reader {
 
         let count = u64::from(wanted.count);
         let goal = wanted.goal.map(|goal| match (goal, page.change) {
-            (RowGoal::Opening, Some(ChangedRows { index, .. })) => RowGoal::Row { index },
-            (RowGoal::Opening, None) if change.is_some() => goal,
-            (RowGoal::Opening, None) => match self.shape {
-                Shape::Lines { opens_at_end: true, .. } => RowGoal::End,
-                _ => RowGoal::Row { index: 0 },
+            (RowTarget::Opening, Some(ChangedRows { index, .. })) => RowTarget::Row { index },
+            (RowTarget::Opening, None) if change.is_some() => goal,
+            (RowTarget::Opening, None) => match self.shape {
+                Shape::Lines { opens_at_end: true, .. } => RowTarget::End,
+                _ => RowTarget::Row { index: 0 },
             },
             _ => goal,
         });
         if matches!(self.shape, Shape::Lines { .. })
             && !self.index.is_complete(&self.content)
             && !self.selection.hides()
-            && let Some(goal @ (RowGoal::Opening | RowGoal::End)) = goal
+            && let Some(goal @ (RowTarget::Opening | RowTarget::End)) = goal
         {
-            let from = change.filter(|_| goal == RowGoal::Opening).map(|change| change.from);
+            let from = change.filter(|_| goal == RowTarget::Opening).map(|change| change.from);
             return self.provisional_page(page, from, wanted.count as usize).map(Ok);
         }
 
@@ -79,10 +79,10 @@ impl Reader {
         Ok(self.rows(positions, wanted.whole)?.map(|rows| Page { rows, ..page }))
     }
 
-    fn form(&self) -> PageForm {
+    fn form(&self) -> PageKind {
         match &self.shape {
-            Shape::Binary => PageForm::Binary,
-            Shape::Lines { .. } => PageForm::Lines { levels: self.levels.counts() },
+            Shape::Binary => PageKind::Binary,
+            Shape::Lines { .. } => PageKind::Lines { levels: self.levels.counts() },
             Shape::Table(table) => {
                 let mut table = PagedTable { unsortable: self.unsortable(), ..table.describe() };
                 if let Some(order) = &self.selection.order
@@ -91,7 +91,7 @@ impl Reader {
                 {
                     column.kind = kind.into();
                 }
-                PageForm::Table(table)
+                PageKind::Table(table)
             }
         }
     }
@@ -104,20 +104,20 @@ impl Reader {
         Ok(Some(ChangedRows { index, appended }))
     }
 
-    fn find(&self, goal: RowGoal, page: &Page) -> Option<FoundRow> {
+    fn find(&self, goal: RowTarget, page: &Page) -> Option<FoundRow> {
         let last = page.shown.checked_sub(1)?;
         let is_done = page.work.is_none();
         let is_selected = page.work.is_none_or(|work| work.task == PageTask::Levels);
         let position = match goal {
-            RowGoal::Opening => None,
-            RowGoal::End => Some(last),
-            RowGoal::Row { index } => {
+            RowTarget::Opening => None,
+            RowTarget::End => Some(last),
+            RowTarget::Row { index } => {
                 self.selection.position_of(index).filter(|&at| at <= last || is_selected)
             }
-            RowGoal::Match { from, back } => {
+            RowTarget::Match { from, back } => {
                 return self.selection.find(&self.selection.matches, from, back, is_selected);
             }
-            RowGoal::Error { from, back } => {
+            RowTarget::Error { from, back } => {
                 self.selection.find(&self.levels.errors, from, back, is_done).map(|it| it.position)
             }
         };

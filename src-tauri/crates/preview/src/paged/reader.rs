@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use belay_protocol::compare::CompareOptions;
-use belay_protocol::paging::{Page, PageTask, PageWanted, PageWork, RowQuery};
+use belay_protocol::paging::{Page, PageProgress, PageTask, RowQuery, RowRequest};
 use belay_protocol::{Error, ErrorCode, Result};
 
 use super::content::{Content, ReadError, ReadResult};
@@ -59,7 +59,7 @@ impl Reader {
         Ok(self.readings)
     }
 
-    pub fn page(&mut self, wanted: &PageWanted, change: Option<Change>) -> Result<Page> {
+    pub fn page(&mut self, wanted: &RowRequest, change: Option<Change>) -> Result<Page> {
         self.halted = wanted.halted;
         let query = self.possible(&wanted.query);
         if query != self.selection.query {
@@ -80,7 +80,7 @@ impl Reader {
     }
 
     /// What a pass still has to do, the query's first.
-    pub(super) fn progress(&self) -> Option<PageWork> {
+    pub(super) fn progress(&self) -> Option<PageProgress> {
         let is_counted = self.index.is_complete(&self.content);
         let is_behind = |row: &u64| *row < self.index.end.rows || !is_counted;
         let order = self.selection.order.as_ref();
@@ -91,7 +91,7 @@ impl Reader {
             _ => (PageTask::Levels, self.next_level()?),
         };
         let done = self.index.offset_of(row) as f64 / self.content.stamp.size.max(1) as f64;
-        Some(PageWork { task, done })
+        Some(PageProgress { task, done })
     }
 
     pub(super) fn unsortable(&self) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use belay_protocol::compare::{Difference, Showing, ShownChanges};
+use belay_protocol::compare::{Difference, PageChanges, PageRequest};
 use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::{ChangeKind, Warning};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
@@ -104,11 +104,11 @@ impl Comparison for Trees<'_> {
         self.ids().iter().map(difference).collect()
     }
 
-    fn show(&self, page: Showing) -> ShownChanges {
-        ShownChanges::Tree(rows::show(self, page))
+    fn show(&self, page: PageRequest) -> PageChanges {
+        PageChanges::Tree(rows::show(self, page))
     }
 
-    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
+    fn decide(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
         let mut chosen = Vec::new();
         for name in self.ids() {
             if ids.remove(&self.id(name)) | ids.remove(&self.pair.id(name.by_place)) {

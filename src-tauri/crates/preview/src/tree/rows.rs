@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use belay_protocol::compare::Showing;
+use belay_protocol::compare::PageRequest;
 use belay_protocol::review::ChangeKind;
 use belay_protocol::trees::{TreeChange, TreeChanges, TreeRow, TreeValue, TreeValueKind};
 
@@ -18,7 +18,7 @@ const MAX_TEXT_BYTES: [usize; 2] = [16_000, 500];
 /// Kept ahead of the first difference in two strings that are too long to send.
 const CONTEXT_BYTES: usize = 200;
 
-pub fn show(trees: &Trees, page: Showing) -> TreeChanges {
+pub fn show(trees: &Trees, page: PageRequest) -> TreeChanges {
     let mut shown = TreeChanges { unchanged: page.unchanged, ..TreeChanges::default() };
     let mut starts = Vec::new();
     for (link, rows) in layout(trees, page.unchanged) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use belay_preview::{Format, Source, preview_unguarded};
+use belay_preview::{Format, Source, preview_in_process};
 use belay_protocol::preview::{Preview, PreviewOptions};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -65,7 +65,7 @@ fn undecodable_bytes_are_a_problem_until_the_encoding_is_named() {
 #[test]
 fn an_unknown_encoding_is_refused_by_name() {
     let options = PreviewOptions { encoding: Some("utf-9".into()), ..Default::default() };
-    let error = preview_unguarded(b"a.txt", Source::Bytes(vec![]), &options).unwrap_err();
+    let error = preview_in_process(b"a.txt", Source::Bytes(vec![]), &options).unwrap_err();
     assert!(error.message.contains("utf-9"));
 }
 

@@ -15,12 +15,12 @@ mod table_changes;
 mod tree_changes;
 mod yaml;
 
-use belay_preview::{Source, preview_unguarded};
+use belay_preview::{Source, preview_in_process};
 use belay_protocol::preview::{Preview, PreviewOptions};
 use serde_json::Value;
 
 fn preview_with(name: &str, bytes: impl AsRef<[u8]>, options: &PreviewOptions) -> Preview {
-    preview_unguarded(name.as_bytes(), Source::Bytes(bytes.as_ref().into()), options).unwrap()
+    preview_in_process(name.as_bytes(), Source::Bytes(bytes.as_ref().into()), options).unwrap()
 }
 
 fn printed_with(name: &str, bytes: impl AsRef<[u8]>, options: &PreviewOptions) -> Value {

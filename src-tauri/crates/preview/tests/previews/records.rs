@@ -4,8 +4,8 @@ mod pending;
 
 use std::collections::BTreeSet;
 
-use belay_preview::compare::Subject;
-use belay_preview::damage::repair_unguarded;
+use belay_preview::compare::Inputs;
+use belay_preview::damage::repair_in_process;
 use belay_protocol::compare::Difference;
 use belay_protocol::review::Verdict;
 use proptest::prelude::*;
@@ -139,14 +139,14 @@ fn versions() -> impl Strategy<Value = Versions> {
 }
 
 fn differences(name: &str, texts: [&str; 2]) -> Vec<Difference> {
-    let subject = Subject::of(name.as_bytes());
-    subject.compare_unguarded(texts.map(str::as_bytes), |it| it.differences().differences).unwrap()
+    let inputs = Inputs::of(name.as_bytes());
+    inputs.compare_in_process(texts.map(str::as_bytes), |it| it.differences().differences).unwrap()
 }
 
-fn settled(name: &str, texts: [&str; 2], verdict: Verdict, ids: BTreeSet<String>) -> String {
-    let subject = Subject::of(name.as_bytes());
-    let settled = subject.compare_unguarded(texts.map(str::as_bytes), |it| it.settle(verdict, ids));
-    String::from_utf8(settled.unwrap().unwrap().bytes).unwrap()
+fn decided(name: &str, texts: [&str; 2], verdict: Verdict, ids: BTreeSet<String>) -> String {
+    let inputs = Inputs::of(name.as_bytes());
+    let decided = inputs.compare_in_process(texts.map(str::as_bytes), |it| it.decide(verdict, ids));
+    String::from_utf8(decided.unwrap().unwrap().bytes).unwrap()
 }
 
 proptest! {
@@ -167,7 +167,7 @@ proptest! {
             let texts = [written(layout, &old), written(layout, &new)];
             let texts = [&*texts[0], &*texts[1]];
             let edits = differences(layout.0, texts).into_iter().filter(|it| it.old.0.get() != "null" && it.new.0.get() != "null");
-            let reverted = settled(layout.0, texts, Verdict::Revert, edits.map(|it| it.id).collect());
+            let reverted = decided(layout.0, texts, Verdict::Revert, edits.map(|it| it.id).collect());
             prop_assert_eq!(read(&reverted), expected, "{}\n{}", texts[0], texts[1]);
         }
     }
@@ -178,7 +178,7 @@ proptest! {
         [&mut new, &mut undamaged].into_iter().for_each(|records| records.rotate_left(by));
         for &layout in LAYOUTS.iter().filter(|layout| layout.0 != "a.md") {
             let [old, new] = [&old, &new].map(|records| written(layout, records));
-            let repaired = repair_unguarded(layout.0.as_bytes(), [old.as_bytes(), new.as_bytes()], None).unwrap();
+            let repaired = repair_in_process(layout.0.as_bytes(), [old.as_bytes(), new.as_bytes()], None).unwrap();
             prop_assert_eq!(String::from_utf8(repaired).unwrap(), written(layout, &undamaged), "{}\n{}", old, new);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use belay_guard::{Door, Outgoing};
+use belay_guard::{Outgoing, Redactor};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ pub enum Role {
     Tool,
 }
 
-/// One that was read back has a `String` for its text, and reaches no model until it has [`Message::passed`].
+/// One that was read back has a `String` for its text, and reaches no model except through [`Message::redacted`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Message<Text = Outgoing> {
     pub role: Role,
@@ -45,15 +45,15 @@ pub struct Function {
 
 impl<Text: Deref<Target = str>> Message<Text> {
     /// With no secret left in it, not even in the person's own words.
-    pub fn passed(&self, door: &Door) -> Message {
+    pub fn redacted(&self, redactor: &Redactor) -> Message {
         let call = |call: &Call| {
-            let arguments = door.pass_json(call.arguments().unwrap_or_default());
+            let arguments = redactor.redact_json(call.arguments().unwrap_or_default());
             Call::new(&call.id, &call.function.name, &arguments)
         };
         Message {
             tool_calls: self.tool_calls.iter().map(call).collect(),
             tool_call_id: self.tool_call_id.clone(),
-            ..Message::new(self.role, door.pass(&self.content))
+            ..Message::new(self.role, redactor.redact(&self.content))
         }
     }
 }

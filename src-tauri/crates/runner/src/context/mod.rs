@@ -6,7 +6,7 @@ mod summary;
 
 use std::ops::Range;
 
-use belay_guard::{Door, Outgoing};
+use belay_guard::{Outgoing, Redactor};
 
 pub use self::message::{Call, Function, Message, Role};
 pub use self::prompt::system_prompt;
@@ -92,12 +92,12 @@ impl History {
     }
 
     /// Returns false if the model has said nothing since the last summary, so that another would gain nothing.
-    pub fn summarise(&mut self, door: &Door) -> bool {
+    pub fn summarise(&mut self, redactor: &Redactor) -> bool {
         if self.messages[self.start..].iter().all(|message| message.role != Role::Assistant) {
             return false;
         }
         // One character to a token of the limit is about a quarter of the context.
-        let summary = self.notes.summary(self.limit.min(24_000) as usize, door);
+        let summary = self.notes.summary(self.limit.min(24_000) as usize, redactor);
         (self.start, self.counted) = (self.messages.len(), None);
         self.push(Message::new(Role::User, summary));
         true

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use belay_guard::{Door, Outgoing};
+use belay_guard::{Outgoing, Redactor};
 use belay_protocol::builtin::RoundCall;
 
 use super::{Message, Role};
@@ -37,7 +37,7 @@ impl SummaryNotes {
         &mut self,
         task: Outgoing,
         capabilities: Vec<(String, String)>,
-        door: &Door,
+        redactor: &Redactor,
     ) -> Outgoing {
         self.task = self.words.len();
         self.add_user_text(task.clone());
@@ -47,7 +47,7 @@ impl SummaryNotes {
             .iter()
             .filter(|(name, _)| self.capabilities.iter().all(|(kept, _)| kept != name))
             .map(|(name, _)| format!("The skill {name} no longer applies."));
-        Outgoing::join(unloaded.chain(loaded).map(|it| door.pass(&it)).chain([task]), "\n\n")
+        Outgoing::join(unloaded.chain(loaded).map(|it| redactor.redact(&it)).chain([task]), "\n\n")
     }
 
     pub fn add_user_text(&mut self, words: Outgoing) {
@@ -65,11 +65,11 @@ impl SummaryNotes {
     }
 
     /// `room` is about how many characters the calls may take. The task is kept whole, whatever its size.
-    pub(super) fn summary(&self, room: usize, door: &Door) -> Outgoing {
+    pub(super) fn summary(&self, room: usize, redactor: &Redactor) -> Outgoing {
         let opening =
             "The conversation grew too long, so this summary takes its place. Go on from here.";
         let mut parts = vec![opening.into()];
-        parts.extend(self.capabilities.iter().map(|it| door.pass(&capability(it))));
+        parts.extend(self.capabilities.iter().map(|it| redactor.redact(&capability(it))));
         let mut section = |title: &'static str, items: Vec<Outgoing>| {
             if !items.is_empty() {
                 let title = Outgoing::join(["## ".into(), title.into()], "");
@@ -90,13 +90,13 @@ impl SummaryNotes {
         if self.changed.len() > LISTED_FILES {
             files.push(format!("and {} more", self.changed.len() - LISTED_FILES));
         }
-        section("Files changed so far", files.iter().map(|file| door.pass(file)).collect());
-        let failure = self.latest_failure.iter().map(|it| door.pass(&call(it, room / 4)));
+        section("Files changed so far", files.iter().map(|file| redactor.redact(file)).collect());
+        let failure = self.latest_failure.iter().map(|it| redactor.redact(&call(it, room / 4)));
         section("Latest failure", failure.collect());
         let recent = self.recent_calls.iter().enumerate().map(|(index, it)| {
             call(it, if index + 1 == self.recent_calls.len() { room / 4 } else { room / 20 })
         });
-        section("Recent calls, oldest first", recent.map(|it| door.pass(&it)).collect());
+        section("Recent calls, oldest first", recent.map(|it| redactor.redact(&it)).collect());
         Outgoing::join(parts, "\n\n")
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use belay_guard::{Door, is_secret_name};
+use belay_guard::{Redactor, is_secret_name};
 use belay_terminal::{Job, Plan, Size};
 
 pub use failure::Failure;
@@ -92,7 +92,7 @@ impl Executor {
     pub fn run(
         &self,
         command: &str,
-        door: &Door,
+        redactor: &Redactor,
         cancel: &AtomicBool,
         live: &mut dyn FnMut(&[u8]),
     ) -> io::Result<Outcome> {
@@ -132,8 +132,8 @@ impl Executor {
             }
         }
         // The command may have written a `.env` file, and shown it.
-        let door = door.knowing_folder(&self.folder);
-        Ok(Outcome { bytes: ends.total(), output: ends.text(&door), ending, elapsed })
+        let redactor = redactor.with_env_files_around(&self.folder);
+        Ok(Outcome { bytes: ends.total(), output: ends.text(&redactor), ending, elapsed })
     }
 
     /// The shell sets the limits, so that they hold behind any back end. `eval` keeps them out of the command's errors.
@@ -178,13 +178,13 @@ impl Outcome {
 pub fn without_secrets(
     env: impl IntoIterator<Item = (OsString, OsString)>,
 ) -> Vec<(OsString, OsString)> {
-    let door = Door::default();
+    let redactor = Redactor::default();
     let is_secret = |name: &OsStr, value: &OsStr| match &*name.to_string_lossy() {
         "PATH" | "HOME" | "BELAY_HOME" => false,
         "SSH_AUTH_SOCK" => true,
         name => {
             let value = value.to_string_lossy();
-            name.starts_with("BELAY_") || is_secret_name(name) || *door.pass(&value) != *value
+            name.starts_with("BELAY_") || is_secret_name(name) || *redactor.redact(&value) != *value
         }
     };
     env.into_iter().filter(|(name, value)| !is_secret(name, value)).collect()

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::str::Chars;
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 
 /// Raw bytes kept for each character of the limit. Colours and redrawn lines take up most of some output.
 const BYTES_PER_CHAR: usize = 16;
@@ -43,13 +43,13 @@ impl HeadAndTail {
     }
 
     /// It is redacted before it is cut, which could leave half a secret.
-    pub fn text(mut self, door: &Door) -> String {
+    pub fn text(mut self, redactor: &Redactor) -> String {
         if self.total == (self.head.len() + self.tail.len()) as u64 {
             self.head.extend(self.tail);
-            return clip(&door.pass(&plain(&self.head)), self.max_chars);
+            return clip(&redactor.redact(&plain(&self.head)), self.max_chars);
         }
         let (head, tail) = (plain(&self.head), plain(self.tail.make_contiguous()));
-        join_ends(&door.pass(&head), &door.pass(&tail), self.total, self.max_chars)
+        join_ends(&redactor.redact(&head), &redactor.redact(&tail), self.total, self.max_chars)
     }
 }
 

@@ -32,21 +32,21 @@ const NO_TOOLS: [&str; 3] = ["does not support tools", "--jinja", "--enable-auto
 const MAX_MESSAGE_CHARS: usize = 600;
 
 #[derive(Debug, PartialEq)]
-pub enum Fault {
+pub enum ModelError {
     /// The request does not fit the model's context.
     Overflow(String),
     /// [`super::Model::ask`] retries these, and never returns one.
-    Passing {
+    Transient {
         cause: String,
         wait: Option<Duration>,
     },
-    Lasting(String),
+    Permanent(String),
     Interrupted,
 }
 
-impl Fault {
+impl ModelError {
     pub(super) fn transient(cause: impl Into<String>) -> Self {
-        Self::Passing { cause: cause.into(), wait: None }
+        Self::Transient { cause: cause.into(), wait: None }
     }
 
     pub(super) fn of_sending(error: &reqwest::Error, url: &Url) -> Self {
@@ -74,7 +74,7 @@ impl Fault {
         if mentions(&body, &OVERFLOW) {
             Self::Overflow(cause)
         } else if mentions(&body, &PERMANENT) {
-            Self::Lasting(cause)
+            Self::Permanent(cause)
         } else {
             Self::transient(cause)
         }
@@ -103,16 +103,16 @@ impl Fault {
             _ => matches!(code, 408 | 409 | 429 | 500..),
         };
         if is_transient {
-            Self::Passing { cause, wait: retry_after(headers) }
+            Self::Transient { cause, wait: retry_after(headers) }
         } else {
-            Self::Lasting(cause + hint)
+            Self::Permanent(cause + hint)
         }
     }
 
     /// Some servers quote the key that they were given.
     pub(super) fn without(mut self, key: Option<&str>) -> Self {
         if let (
-            Self::Overflow(cause) | Self::Lasting(cause) | Self::Passing { cause, .. },
+            Self::Overflow(cause) | Self::Permanent(cause) | Self::Transient { cause, .. },
             Some(key),
         ) = (&mut self, key.filter(|key| key.len() >= 8))
         {

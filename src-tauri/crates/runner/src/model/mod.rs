@@ -19,7 +19,7 @@ use serde::Serialize;
 use serde_json::Value;
 use sse_stream::SseStream;
 
-pub use self::error::Fault;
+pub use self::error::ModelError;
 use crate::context::{Call, Message};
 
 /// No model writes this much. It keeps a server that never stops from filling the memory.
@@ -55,7 +55,7 @@ pub enum Finish {
     Refused,
 }
 
-pub enum Heard<'a> {
+pub enum StreamEvent<'a> {
     Text(&'a str),
     /// What was heard so far is void.
     Retrying {
@@ -64,7 +64,7 @@ pub enum Heard<'a> {
     },
 }
 
-pub struct Patience {
+pub struct RetryPolicy {
     pub retries: u32,
     /// Doubles with each retry.
     pub first_wait: Duration,
@@ -74,7 +74,7 @@ pub struct Patience {
     pub stall: Duration,
 }
 
-impl Default for Patience {
+impl Default for RetryPolicy {
     fn default() -> Self {
         Self {
             retries: 4,
@@ -121,7 +121,7 @@ pub struct Model {
     api: Api,
     url: Url,
     key: Option<String>,
-    patience: Patience,
+    retry: RetryPolicy,
     http: reqwest::Client,
     runtime: tokio::runtime::Runtime,
 }
@@ -130,7 +130,7 @@ impl Model {
     pub fn new(
         choice: &ModelChoice,
         key: Option<String>,
-        patience: Patience,
+        retry: RetryPolicy,
     ) -> belay_protocol::Result<Self> {
         let api = api_of(choice.provider);
         let mut url = parse_address(choice.address())?;
@@ -151,8 +151,8 @@ impl Model {
             .user_agent(concat!("belay/", env!("CARGO_PKG_VERSION")))
             // A redirect would take the key to another address.
             .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(patience.stall.min(Duration::from_secs(15)))
-            .read_timeout(patience.stall)
+            .connect_timeout(retry.stall.min(Duration::from_secs(15)))
+            .read_timeout(retry.stall)
             // Nothing drives a connection while a command runs, so its closing would go unnoticed.
             .pool_max_idle_per_host(0);
         if url.scheme() == "http" {
@@ -174,7 +174,7 @@ impl Model {
             api,
             url,
             key,
-            patience,
+            retry,
         })
     }
 
@@ -184,8 +184,8 @@ impl Model {
         messages: &[&Message],
         tools: &[Schema],
         interrupt: &AtomicBool,
-        on_event: &mut dyn FnMut(Heard),
-    ) -> Result<Reply, Fault> {
+        on_event: &mut dyn FnMut(StreamEvent),
+    ) -> Result<Reply, ModelError> {
         let body = (self.api.body)(&self.name, messages, tools);
         let interrupted = async {
             while !interrupt.load(SeqCst) {
@@ -195,7 +195,7 @@ impl Model {
         self.runtime.block_on(async {
             tokio::select! {
                 biased;
-                () = interrupted => Err(Fault::Interrupted),
+                () = interrupted => Err(ModelError::Interrupted),
                 reply = self.with_retries(&body, on_event) => reply,
             }
         })
@@ -204,38 +204,47 @@ impl Model {
     async fn with_retries(
         &self,
         body: &Value,
-        on_event: &mut dyn FnMut(Heard),
-    ) -> Result<Reply, Fault> {
+        on_event: &mut dyn FnMut(StreamEvent),
+    ) -> Result<Reply, ModelError> {
         let mut retries = 0;
         loop {
             let attempt = self.attempt(body, on_event).await;
             let (cause, asked) = match attempt.map_err(|error| error.without(self.key.as_deref())) {
-                Err(Fault::Passing { cause, wait }) => (cause, wait),
+                Err(ModelError::Transient { cause, wait }) => (cause, wait),
                 outcome => return outcome,
             };
-            if retries == self.patience.retries {
-                return Err(Fault::Lasting(format!("{cause} Belay tried {} times.", retries + 1)));
+            if retries == self.retry.retries {
+                return Err(ModelError::Permanent(format!(
+                    "{cause} Belay tried {} times.",
+                    retries + 1
+                )));
             }
-            if let Some(wait) = asked.filter(|wait| *wait > self.patience.longest_wait) {
+            if let Some(wait) = asked.filter(|wait| *wait > self.retry.longest_wait) {
                 let seconds = wait.as_secs();
-                return Err(Fault::Lasting(format!("{cause} It asks to wait {seconds} seconds.")));
+                return Err(ModelError::Permanent(format!(
+                    "{cause} It asks to wait {seconds} seconds."
+                )));
             }
-            let wait = asked.unwrap_or_else(|| jittered(self.patience.first_wait * (1 << retries)));
-            on_event(Heard::Retrying { cause: &cause, wait });
+            let wait = asked.unwrap_or_else(|| jittered(self.retry.first_wait * (1 << retries)));
+            on_event(StreamEvent::Retrying { cause: &cause, wait });
             tokio::time::sleep(wait).await;
             retries += 1;
         }
     }
 
-    async fn attempt(&self, body: &Value, on_event: &mut dyn FnMut(Heard)) -> Result<Reply, Fault> {
+    async fn attempt(
+        &self,
+        body: &Value,
+        on_event: &mut dyn FnMut(StreamEvent),
+    ) -> Result<Reply, ModelError> {
         let request = self.http.post(self.url.clone()).json(body);
         let response =
-            request.send().await.map_err(|cause| Fault::of_sending(&cause, &self.url))?;
+            request.send().await.map_err(|cause| ModelError::of_sending(&cause, &self.url))?;
         let kind = response.headers().get("content-type").and_then(|kind| kind.to_str().ok());
         let is_document = kind.is_some_and(|kind| kind.contains("json") || kind.contains("html"));
         if !response.status().is_success() || is_document {
             let (status, headers) = (response.status(), response.headers().clone());
-            return Err(Fault::of_response(status, &headers, &start_of(response).await));
+            return Err(ModelError::of_response(status, &headers, &start_of(response).await));
         }
 
         let mut size = 0;
@@ -246,23 +255,25 @@ impl Model {
         let mut events = std::pin::pin!(SseStream::from_bytes_stream(bytes));
         let mut reader = (self.api.reader)();
         while let Some(event) = events.next().await {
-            let data = event.map_err(|cause| Fault::of_stream(&cause))?.data.unwrap_or_default();
+            let data =
+                event.map_err(|cause| ModelError::of_stream(&cause))?.data.unwrap_or_default();
             let event: Value = match data.trim() {
                 "" => continue,
                 "[DONE]" => return Ok(reader.into_reply()),
-                data => serde_json::from_str(data)
-                    .map_err(|_| Fault::transient("The server sent an event that is not JSON."))?,
+                data => serde_json::from_str(data).map_err(|_| {
+                    ModelError::transient("The server sent an event that is not JSON.")
+                })?,
             };
             if !event["error"].is_null() {
-                return Err(Fault::of_event(&event));
+                return Err(ModelError::of_event(&event));
             }
-            on_event(Heard::Text(reader.read(&event)));
+            on_event(StreamEvent::Text(reader.read(&event)));
             if self.api.last_event.is_some_and(|last| event["type"] == last) {
                 return Ok(reader.into_reply());
             }
         }
         if !reader.has_finished() {
-            return Err(Fault::transient("The reply broke off before its end."));
+            return Err(ModelError::transient("The reply broke off before its end."));
         }
         Ok(reader.into_reply())
     }

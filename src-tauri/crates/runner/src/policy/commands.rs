@@ -15,10 +15,10 @@ const ALWAYS_OPEN: [&str; 4] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/
 /// To these, a lone `/` parts fields. They cannot read a folder.
 const SPLITTERS: [&str; 6] = ["cut", "awk", "sort", "paste", "join", "column"];
 
-type Verdict<T = ()> = Result<T, String>;
+type Checked<T = ()> = Result<T, String>;
 
 /// With no list of `allowed` commands, any may run that reads only what it names.
-pub fn check(policy: &Policy, allowed: Option<&[String]>, guard: &Guard, text: &str) -> Verdict {
+pub fn check(policy: &Policy, allowed: Option<&[String]>, guard: &Guard, text: &str) -> Checked {
     // A `cd` may fail or be passed over, so the shell may be in any folder that it has been in. Each comes with the
     // first part that may run there again, which is later while `&&` keeps the parts after a `cd` in the new folder.
     let mut folders = vec![(policy.workspace.clone(), 0)];
@@ -31,7 +31,7 @@ pub fn check(policy: &Policy, allowed: Option<&[String]>, guard: &Guard, text: &
         match part {
             Part::Command(command) if command.words[0].text == "cd" => {
                 let entered = current.iter().map(|folder| enter(policy, folder, command));
-                let entered = entered.collect::<Verdict<Vec<_>>>()?;
+                let entered = entered.collect::<Checked<Vec<_>>>()?;
                 folders.iter_mut().for_each(|it| it.1 = it.1.max(command.guards_until));
                 folders.extend(entered.into_iter().map(|folder| (folder, 0)));
                 if folders.len() > MAX_FOLDERS {
@@ -97,7 +97,7 @@ fn begins(program: &str, words: &[Word], entry: &str) -> bool {
     })
 }
 
-fn enter(policy: &Policy, folder: &Path, command: &Command) -> Verdict<PathBuf> {
+fn enter(policy: &Policy, folder: &Path, command: &Command) -> Checked<PathBuf> {
     let target = match &command.words[1..] {
         [word] if word.is_exact() && !word.text.starts_with(['-', '~']) && !command.is_repeated => {
             word
@@ -116,7 +116,7 @@ fn enter(policy: &Policy, folder: &Path, command: &Command) -> Verdict<PathBuf> 
     Ok(place)
 }
 
-fn check_path(policy: &Policy, folder: &Path, access: Access, word: &Word) -> Verdict {
+fn check_path(policy: &Policy, folder: &Path, access: Access, word: &Word) -> Checked {
     let text = &word.text;
     let unknown = || format!("`{text:.80}` is only known once it runs. Write the path out.");
     if word.form > Form::Glob || text.starts_with('~') {

@@ -11,7 +11,7 @@ use belay_protocol::{Error, Result};
 use super::{Handler, Toolbox};
 use crate::context::Call;
 use crate::execution::{Ending, clip};
-use crate::host::{Action, Host, Progress, Verdict};
+use crate::host::{Action, Approval, Host, Progress};
 
 /// About 3,000 tokens, as for a command's output.
 const RESULT_CHARS: usize = 12_000;
@@ -58,7 +58,7 @@ impl<'a> Batch<'a> {
             }
             Err(mistake) => (None, (mistake, Some("malformed"))),
         };
-        let passed = self.tools.door.pass(&result);
+        let passed = self.tools.redactor.redact(&result);
         (done.result, done.failure) = (passed.to_string(), failure.map(String::from));
         host.after_call(action.as_ref(), &done);
         let is_the_persons = self.words.len() > said_before;
@@ -103,7 +103,7 @@ impl<'a> Batch<'a> {
         action: &Action,
         host: &mut dyn Host,
     ) -> Result<Outcome> {
-        let Toolbox { policy, guard, door, interrupt, .. } = self.tools;
+        let Toolbox { policy, guard, redactor, interrupt, .. } = self.tools;
         let interrupted = || ("Not run, since the person stepped in.".into(), Some("interrupted"));
         if interrupt.load(SeqCst) || self.was_declined || self.unanswered.is_some() {
             return Ok(interrupted());
@@ -114,9 +114,9 @@ impl<'a> Batch<'a> {
         }
         if is_command || action.assessment.risk > Risk::Safe {
             match self.wait_for(|| host.confirm(action))? {
-                Verdict::Allowed => {}
-                Verdict::Declined(words) => return Ok(self.declined(words)),
-                Verdict::Interrupted => {
+                Approval::Allowed => {}
+                Approval::Declined(words) => return Ok(self.declined(words)),
+                Approval::Interrupted => {
                     interrupt.store(true, SeqCst);
                     return Ok(interrupted());
                 }
@@ -125,7 +125,7 @@ impl<'a> Batch<'a> {
         if !is_command
             && action.assessment.risk > Risk::Safe
             && let Ok(file) = policy.admit(Access::Write, &action.detail)
-            && let Err(Error { message, hint, .. }) = host.keep(&file)
+            && let Err(Error { message, hint, .. }) = host.back_up(&file)
         {
             return Ok((format!("Not written. {message} {hint}"), Some("refused")));
         }
@@ -134,7 +134,7 @@ impl<'a> Batch<'a> {
             Handler::Question => self.ask(&action.detail, host)?,
             Handler::File(run) => match run(policy, &action.arguments) {
                 // A cut could leave half a secret, which is no longer known for one.
-                Ok(result) => (clip(&door.pass(&result), RESULT_CHARS), None),
+                Ok(result) => (clip(&redactor.redact(&result), RESULT_CHARS), None),
                 Err(problem) => (clip(&problem, RESULT_CHARS), Some("error")),
             },
         })
@@ -159,7 +159,7 @@ impl<'a> Batch<'a> {
 
     fn run_command(&self, command: &str, host: &mut dyn Host) -> Outcome {
         let live = &mut |bytes: &[u8]| host.show(Progress::Output(bytes));
-        match self.tools.executor.run(command, &self.tools.door, &self.tools.interrupt, live) {
+        match self.tools.executor.run(command, &self.tools.redactor, &self.tools.interrupt, live) {
             Ok(ran) if matches!(ran.ending, Ending::Cancelled) => {
                 (ran.report(), Some("interrupted"))
             }

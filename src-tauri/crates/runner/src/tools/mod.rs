@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use belay_guard::{Door, Guard, Outgoing, Risk};
+use belay_guard::{Guard, Outgoing, Redactor, Risk};
 use serde_json::{Value, json};
 
 pub use self::batch::Batch;
@@ -66,7 +66,7 @@ pub struct Toolbox {
     pub set: ToolSet,
     pub policy: Policy,
     pub guard: Guard,
-    pub door: Door,
+    pub redactor: Redactor,
     pub executor: Executor,
     /// Set by Ctrl+C, and cleared by whoever steers.
     pub interrupt: Arc<AtomicBool>,

@@ -1,5 +1,5 @@
 import { firstPageOf, previewLabel, viewOptionsOf } from "../../../formats";
-import type { FileDiff, OsText, Showing } from "../../../host";
+import type { FileDiff, OsText, PageRequest } from "../../../host";
 import type { OpenFile } from "../state/state";
 
 export type View = "structure" | "natural" | "unified" | "split" | "text";
@@ -42,7 +42,7 @@ export function viewsOf(
 }
 
 /** What the view of an edited file will ask for first, as far as its name tells. */
-export function likelyPage(path: OsText, chosen: Record<string, View>): Showing | undefined {
+export function likelyPage(path: OsText, chosen: Record<string, View>): PageRequest | undefined {
   const label = previewLabel(path) ?? "";
   return (chosen[`${label} compared`] ?? "structure") === "structure" ? firstPageOf(path) : undefined;
 }

@@ -7,8 +7,8 @@ import {
   type OsText,
   type Scope,
   type SessionId,
-  type Showing,
-  type Shown,
+  type PageRequest,
+  type ComparisonPage,
   type Side,
 } from "../../../host";
 
@@ -22,7 +22,7 @@ const DEFAULT_READING: CompareOptions = { encoding: null, delimiter: null, heade
 export class Diffs {
   private readonly recent = new Map<OsText, FileDiff>();
   private readonly readings = new Map<OsText, CompareOptions>();
-  private readonly firstPages = new WeakMap<FileDiff, Shown>();
+  private readonly firstPages = new WeakMap<FileDiff, ComparisonPage>();
 
   constructor(
     private readonly session: SessionId,
@@ -58,7 +58,7 @@ export class Diffs {
   }
 
   /** Also fetches the first page of a small file's comparison. If that fails, the view asks again and says why. */
-  async fetchWith(path: OsText, page: Showing): Promise<FileDiff> {
+  async fetchWith(path: OsText, page: PageRequest): Promise<FileDiff> {
     const versions = { session: this.session, path, scope: this.scope ?? null };
     const asked = { versions, options: this.reading(path), page, most_bytes: PREFETCH_BYTES };
     const comparing = call("show_differences", asked).catch(() => null);
@@ -68,7 +68,7 @@ export class Diffs {
     return diff;
   }
 
-  firstPage(diff: FileDiff): Shown | undefined {
+  firstPage(diff: FileDiff): ComparisonPage | undefined {
     return this.firstPages.get(diff);
   }
 }

@@ -1,6 +1,6 @@
 import { Check, ChevronDown, ChevronUp, FileText, FoldVertical, Undo2 } from "lucide-react";
 import { useMemo, useRef, useState, type MouseEvent, type ReactElement, type ReactNode } from "react";
-import type { DocumentChanges, Showing, Verdict } from "../../../host";
+import type { DocumentChanges, PageRequest, Verdict } from "../../../host";
 import { Button, count, EmptyState, IconButton, Loading, Notice, useCommands } from "../../../shared";
 import { useChangeNavigator, type ViewProps } from "../../format";
 import { sayDecided, sayLinesDecide, sayOutOfSight } from "../../parts/changeNavigation";
@@ -15,7 +15,7 @@ import styles from "./Marked.module.css";
 import { MarkedGroup } from "./MarkedGroup";
 import { useCursor } from "./useCursor";
 
-export const FIRST_PAGE: Showing = { first: null, count: 0, unchanged: true };
+export const FIRST_PAGE: PageRequest = { first: null, count: 0, unchanged: true };
 
 /** A document with its changes marked in it, each to be decided where it stands. */
 export function MarkdownChanges(view: ViewProps): ReactElement {

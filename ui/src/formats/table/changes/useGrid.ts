@@ -1,6 +1,6 @@
 import { useContext, useEffectEvent, useLayoutEffect, useState } from "react";
 import { useStore } from "zustand";
-import type { EngineError, Showing, TableChanges, Verdict } from "../../../host";
+import type { EngineError, PageRequest, TableChanges, Verdict } from "../../../host";
 import { toast } from "../../../shared";
 import type { ViewProps } from "../../format";
 import { Viewport } from "../../paged/Viewport";
@@ -8,7 +8,7 @@ import { FromEndContext, sayDecided } from "../../parts/changeNavigation";
 import { useComparison } from "../../parts/useComparison";
 import { afterDeciding, follow, lastStop, stopsOf, targetAt, type Cursor } from "./cursor";
 
-export const FIRST_PAGE: Showing = { first: null, count: 120, unchanged: false };
+export const FIRST_PAGE: PageRequest = { first: null, count: 120, unchanged: false };
 export const ROW_HEIGHT = 30;
 /** Pages start at multiples of the step, so that scrolling a little asks for nothing. */
 const STEP = 20;

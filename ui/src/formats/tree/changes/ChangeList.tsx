@@ -1,7 +1,7 @@
 import { useContext, useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Anchor } from "../../../data";
-import type { Showing, TreeChanges, TreeRow, Verdict } from "../../../host";
+import type { PageRequest, TreeChanges, TreeRow, Verdict } from "../../../host";
 import { Button, toast } from "../../../shared";
 import { useChangeNavigator, type ViewProps } from "../../format";
 import { Viewport } from "../../paged/Viewport";
@@ -13,7 +13,7 @@ import { cursorOnPage, step, type Cursor } from "./cursor";
 import { Detail } from "./Detail";
 import { quote } from "./values";
 
-export const FIRST_PAGE: Showing = { first: null, count: 400, unchanged: false };
+export const FIRST_PAGE: PageRequest = { first: null, count: 400, unchanged: false };
 /** A new page is asked for when the rows in sight come this near the end of the last. */
 const RESERVE = 60;
 

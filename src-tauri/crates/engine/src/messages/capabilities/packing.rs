@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use belay_capabilities::budget::{Budget, cost};
 use belay_capabilities::{Candidate, Catalogue, Entry, Matching};
-use belay_guard::{Door, Outgoing};
+use belay_guard::{Outgoing, Redactor};
 use belay_ids::{LoadId, SessionId, TerminalId};
 use belay_protocol::capabilities::{Choices, ContextPart, Fate};
 use belay_protocol::terminals::Launch;
@@ -78,7 +78,7 @@ impl Capabilities {
             held: &[],
         };
         let packing = self.pack(&request, &mut Budget { left: self.context_budget() });
-        let attached = packing.text(|| self.secrets.door(session.id)).ok()?;
+        let attached = packing.text(|| self.secrets.redactor(session.id)).ok()?;
         let packed = String::from(Outgoing::paragraphs([Outgoing::verbatim(prompt), attached]));
         let fits = !packing.loads.is_empty() && self.agents.takes_prompt(name, &packed);
         fits.then(|| *prompt = packed).map(|()| packing)
@@ -197,13 +197,13 @@ impl Request<'_> {
 }
 
 impl Packing {
-    /// A message with nothing attached needs no door, and goes even while that is shut.
-    pub fn text(&self, door: impl FnOnce() -> Result<Door>) -> Result<Outgoing> {
+    /// A message with nothing attached needs no redactor, and goes even while there is none.
+    pub fn text(&self, redactor: impl FnOnce() -> Result<Redactor>) -> Result<Outgoing> {
         if self.loads.is_empty() {
             return Ok(Outgoing::default());
         }
-        let door = door()?;
-        let texts = self.loads.iter().map(|load| door.pass(&load.text));
+        let redactor = redactor()?;
+        let texts = self.loads.iter().map(|load| redactor.redact(&load.text));
         Ok(Outgoing::paragraphs([SKILLS.into()].into_iter().chain(texts)))
     }
 

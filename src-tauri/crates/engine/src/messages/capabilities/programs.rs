@@ -39,8 +39,8 @@ impl Capabilities {
             return Err(fault(ErrorCode::Invalid, message, hint));
         }
         let tool = self.agents.probe_tool(name, path)?;
-        let door = self.secrets.door_for(None)?;
-        let redact = |text: &str| String::from(door.pass(text));
+        let redactor = self.secrets.redactor_for(None)?;
+        let redact = |text: &str| String::from(redactor.redact(text));
         let probed = Probed {
             modified: modified(&tool.path),
             path: tool.path.into(),

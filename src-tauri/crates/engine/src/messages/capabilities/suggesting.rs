@@ -59,19 +59,19 @@ impl Capabilities {
             let problem = "Embeddings need a model as well as an address. Set embeddings.model.";
             return Some(Similarity::Trouble(problem.into()));
         };
-        let door = match asker {
-            Asker::Session(session) => self.secrets.door(session),
-            Asker::Folder(folder) => self.secrets.door_for(Some(folder)),
+        let redactor = match asker {
+            Asker::Session(session) => self.secrets.redactor(session),
+            Asker::Folder(folder) => self.secrets.redactor_for(Some(folder)),
         };
-        let door = match door {
-            Ok(door) => door,
+        let redactor = match redactor {
+            Ok(redactor) => redactor,
             Err(Fault(error)) => return Some(Similarity::Trouble(error.message)),
         };
         let key = self.agents.environment(None).into_iter().find(|(name, _)| name == KEY_VARIABLE);
-        let summary = |entry: &Entry| door.pass(&entry.summary());
+        let summary = |entry: &Entry| redactor.redact(&entry.summary());
         let question = Question {
             endpoint: Endpoint { url, model, key: key.and_then(|(_, key)| key.into_string().ok()) },
-            query: door.pass(text.trim()),
+            query: redactor.redact(text.trim()),
             documents: Arc::new(catalogue.entries.iter().map(summary).collect()),
         };
         let events = self.events;

@@ -96,7 +96,7 @@ impl OutgoingMessage {
         };
         let mut packing = outboxes.capabilities.pack(&request, &mut budget);
 
-        let mut texts = vec![packing.text(|| outboxes.secrets.door(to.session))?];
+        let mut texts = vec![packing.text(|| outboxes.secrets.redactor(to.session))?];
         for (id, name, summarise) in SUMMARIES {
             if choices.added.iter().any(|added| added == id) {
                 let summary = summarise(outboxes.transcripts, to.session, &mut budget)?;

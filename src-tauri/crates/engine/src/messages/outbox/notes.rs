@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_ids::{SessionId, StepId};
 use belay_protocol::outbox::RevertNote;
 use belay_review::{Entry, Hunk, Lines, Side, diff};
@@ -31,10 +31,10 @@ impl Outboxes {
     pub fn due_notes(&self, session: SessionId) -> Result<Vec<NoteRow>> {
         let mut notes = self.store.due_notes(session)?;
         for note in notes.iter_mut().filter(|note| note.details.is_none()) {
-            // While the door is shut nothing is worded, and the note waits.
-            let Ok(door) = self.secrets.door(session) else { break };
+            // While there is no redactor nothing is worded, and the note waits.
+            let Ok(redactor) = self.secrets.redactor(session) else { break };
             let mut unquotable = self.secrets.unquotable(&self.sessions.get(session)?);
-            let details = details(self.store, note.step, &mut unquotable, &door)?;
+            let details = details(self.store, note.step, &mut unquotable, &redactor)?;
             self.store.describe_note(session, note.step, &details)?;
             note.details = Some(details);
         }
@@ -56,7 +56,7 @@ fn details(
     store: &Store,
     step: StepId,
     unquotable: &mut Unquotable,
-    door: &Door,
+    redactor: &Redactor,
 ) -> Result<String> {
     let mut transitions = store.transitions(step)?;
     transitions.retain(|transition| {
@@ -74,7 +74,7 @@ fn details(
             TakenBack::File { path, names, was, is } => {
                 let may_quote =
                     details.len() < ROOM && !names.iter().any(|it| unquotable.has(it.as_bytes()));
-                describe(store, &name(path), (was, is), may_quote.then_some(door))
+                describe(store, &name(path), (was, is), may_quote.then_some(redactor))
             }
         };
     }
@@ -84,10 +84,16 @@ fn details(
     Ok(details.trim_end().into())
 }
 
-/// With no `door` it quotes nothing.
-fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), door: Option<&Door>) -> String {
+/// With no `redactor` it quotes nothing.
+fn describe(
+    store: &Store,
+    path: &str,
+    (was, is): (&Entry, &Entry),
+    redactor: Option<&Redactor>,
+) -> String {
     let lines = |entry: &Entry| {
-        let file = entry.text().filter(|file| door.is_some() && file.size <= LARGEST_COMPARED)?;
+        let file =
+            entry.text().filter(|file| redactor.is_some() && file.size <= LARGEST_COMPARED)?;
         store.content(file.content).ok().map(Lines::new)
     };
     if !is.exists() {
@@ -99,7 +105,7 @@ fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), door: Option
     {
         return format!("{path}: its permissions put back\n");
     }
-    let (Some(old), Some(new), Some(door)) = (lines(was), lines(is), door) else {
+    let (Some(old), Some(new), Some(redactor)) = (lines(was), lines(is), redactor) else {
         return format!("{path}: put back\n");
     };
     let words = |lines: &Lines, range: Range<u32>| {
@@ -109,10 +115,12 @@ fn describe(store: &Store, path: &str, (was, is): (&Entry, &Entry), door: Option
         return format!("{path}: its line endings put back\n");
     }
     let edits = diff(&old, &new);
-    let door = door.knowing_keys_in(old.slice(&old.all())).knowing_keys_in(new.slice(&new.all()));
+    let redactor = redactor.with_keys_in(old.slice(&old.all())).with_keys_in(new.slice(&new.all()));
     let show = |edit: &belay_review::Edit| {
-        let gone = text::excerpt(&door.pass(&words(&old, edit.old.clone())), "- ", MOST_LINES);
-        let back = text::excerpt(&door.pass(&words(&new, edit.new.clone())), "+ ", MOST_LINES);
+        let gone =
+            text::excerpt(&redactor.redact(&words(&old, edit.old.clone())), "- ", MOST_LINES);
+        let back =
+            text::excerpt(&redactor.redact(&words(&new, edit.new.clone())), "+ ", MOST_LINES);
         format!("{path}, line {}:\n{gone}{back}", edit.new.start + 1)
     };
     let mut used = 0;

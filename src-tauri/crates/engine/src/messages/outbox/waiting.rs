@@ -53,7 +53,7 @@ impl Outboxes {
     pub fn attached(&self, session: SessionId, message: &QueuedRow) -> Result<Outgoing> {
         match message.attached.as_str() {
             "" => Ok(Outgoing::default()),
-            stored => Ok(self.secrets.door(session)?.pass(stored)),
+            stored => Ok(self.secrets.redactor(session)?.redact(stored)),
         }
     }
 
@@ -81,18 +81,20 @@ impl Outboxes {
         if comments.is_empty() && notes.is_empty() {
             return Ok(Waiting::default());
         }
-        let (door, workspace) = (self.secrets.door(session)?, self.sessions.workspace(&row)?);
+        let (redactor, workspace) =
+            (self.secrets.redactor(session)?, self.sessions.workspace(&row)?);
         let mut unquotable = self.secrets.unquotable(&row);
         let worded = comments
             .iter()
-            .map(|it| (it.id, wording::comment(it, &workspace, &mut unquotable, &door)));
+            .map(|it| (it.id, wording::comment(it, &workspace, &mut unquotable, &redactor)));
         let mut comments: Vec<_> = worded.collect();
 
         let word_comments =
             |all: &[(CommentId, Outgoing)]| wording::comments(all.iter().map(|it| it.1.clone()));
-        let noted = fit(&mut notes, |all| wording::notes(all, &door), "revert", room);
+        let noted = fit(&mut notes, |all| wording::notes(all, &redactor), "revert", room);
         let commented = fit(&mut comments, word_comments, "comment", room);
-        let text = Outgoing::paragraphs([word_comments(&comments), wording::notes(&notes, &door)]);
+        let text =
+            Outgoing::paragraphs([word_comments(&comments), wording::notes(&notes, &redactor)]);
         Ok(Waiting {
             text: text.reshape(text::plain),
             parts: commented.into_iter().chain(noted).collect(),

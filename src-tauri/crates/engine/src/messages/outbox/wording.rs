@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use belay_guard::{Door, Outgoing};
+use belay_guard::{Outgoing, Redactor};
 use belay_protocol::outbox::ReviewComment;
 use belay_review::{MAX_TEXT_BYTES, RelPath};
 use belay_store::outbox::NoteRow;
@@ -23,7 +23,7 @@ pub fn comment(
     ReviewComment { anchor, text, gone, .. }: &ReviewComment,
     workspace: &Workspace,
     unquotable: &mut Unquotable,
-    door: &Door,
+    redactor: &Redactor,
 ) -> Outgoing {
     let file = anchor.path.as_ref().map(ToString::to_string);
     let lines = anchor.line.map(|line| match anchor.lines {
@@ -36,11 +36,11 @@ pub fn comment(
     let since = if *gone { " (this text has since been changed or removed)" } else { "" };
     let quote = match &anchor.path {
         Some(path) if unquotable.has(&path.0) => Outgoing::default(),
-        Some(path) => door.knowing_keys_in(&read(workspace, &path.0)).pass(&anchor.quote),
-        None => door.pass(&anchor.quote),
+        Some(path) => redactor.with_keys_in(&read(workspace, &path.0)).redact(&anchor.quote),
+        None => redactor.redact(&anchor.quote),
     };
     let parts = [
-        door.pass(&format!("On {}{since}:\n", text::one_line(&place))),
+        redactor.redact(&format!("On {}{since}:\n", text::one_line(&place))),
         quote.reshape(|quote| text::excerpt(quote, "> ", MOST_QUOTED_LINES)),
         Outgoing::verbatim(text.trim()),
     ];
@@ -58,14 +58,15 @@ pub fn comments(each: impl Iterator<Item = Outgoing>) -> Outgoing {
     section(COMMENTS, each)
 }
 
-pub fn notes(all: &[NoteRow], door: &Door) -> Outgoing {
+pub fn notes(all: &[NoteRow], redactor: &Redactor) -> Outgoing {
     let of_kind = |undone: bool| {
         let mut used = 0;
         all.iter().filter(move |note| note.undone == undone).map(move |note| {
             let summary = text::one_line(&note.summary);
             let details = note.details.as_deref().filter(|_| !undone && used <= notes::ROOM);
             used += details.map_or(0, str::len);
-            door.pass(&details.map_or(format!("{summary}."), |it| format!("{summary}:\n{it}")))
+            redactor
+                .redact(&details.map_or(format!("{summary}."), |it| format!("{summary}:\n{it}")))
         })
     };
     Outgoing::paragraphs([section(UNDONE, of_kind(true)), section(REVERTED, of_kind(false))])

@@ -59,7 +59,7 @@ fn as_json_lines(id: SessionId, story: &Story) -> Outgoing {
             })
         }));
     }
-    let lines = records.into_iter().map(|record| story.door.pass_json(record));
+    let lines = records.into_iter().map(|record| story.redactor.redact_json(record));
     Outgoing::join(lines.chain(["".into()]), "\n")
 }
 
@@ -89,7 +89,7 @@ fn as_markdown(story: &Story) -> Outgoing {
             decisions.iter().map(|it| plain(&it.summary) + remark(it.undone)),
         ));
     }
-    story.door.pass(&(blocks.join("\n\n") + "\n"))
+    story.redactor.redact(&(blocks.join("\n\n") + "\n"))
 }
 
 fn message(Message { kind, tool, text, .. }: &Message) -> String {

@@ -1,6 +1,6 @@
 //! A session from start to end, redacted: all that an export or a brief is made from.
 
-use belay_guard::Door;
+use belay_guard::Redactor;
 use belay_ids::{MessageId, SessionId, StepId};
 use belay_protocol::OsText;
 use belay_protocol::history::{GetTimeline, Moment, OperationKind};
@@ -11,7 +11,7 @@ use crate::fault::Result;
 
 pub struct Story {
     /// What is made from it leaves by this.
-    pub door: Door,
+    pub redactor: Redactor,
     pub title: String,
     pub description: String,
     pub workspace: String,
@@ -41,9 +41,9 @@ impl Story {
     /// With at most `most_paths` of each turn's files.
     pub fn of(transcripts: &Transcripts, session: SessionId, most_paths: usize) -> Result<Self> {
         let row = transcripts.sessions.get(session)?;
-        let door = transcripts.secrets.door(row.id)?;
-        // Before anything is shortened or escaped, which could hide a secret from the door.
-        let redact = |text: &str| String::from(door.pass(text));
+        let redactor = transcripts.secrets.redactor(row.id)?;
+        // Before anything is shortened or escaped, which could hide a secret from the redactor.
+        let redact = |text: &str| String::from(redactor.redact(text));
         let name = |path: &OsText| redact(&path.to_string());
         let Transcript { turns, messages } =
             transcripts.transcript(row.id, MessageId::default(), most_paths)?;
@@ -82,7 +82,7 @@ impl Story {
             workspace: name(&row.folder.into()),
             created_at: row.created_at,
             chapters,
-            door,
+            redactor,
         })
     }
 }

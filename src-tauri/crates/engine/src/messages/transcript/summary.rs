@@ -1,7 +1,7 @@
 //! A session and its pending changes, told to an agent within a budget of tokens.
 
 use belay_capabilities::budget::{Budget, Compressible, cost};
-use belay_guard::{Door, Outgoing};
+use belay_guard::{Outgoing, Redactor};
 use belay_ids::{MessageId, SessionId};
 use belay_protocol::OsText;
 use belay_protocol::record::MessageKind;
@@ -61,21 +61,23 @@ impl Transcripts {
         let (turns, left_out) = room.take_newest(turns);
         blocks.extend((left_out > 0).then(|| format!("Earlier turns left out: {left_out}.")));
         blocks.extend(turns);
-        Ok(paid(story.door.pass(&blocks.join("\n\n")), is_whole, budget))
+        Ok(paid(story.redactor.redact(&blocks.join("\n\n")), is_whole, budget))
     }
 
     /// It takes at most half of what is left.
     pub fn summarise_changes(&self, session: SessionId, budget: &mut Budget) -> Result<Summary> {
         let call = GetReview { session, scope: None, scan: false };
-        let (changes, door) =
-            (self.reviews.get(call)?.changes, self.secrets.door(self.sessions.get(session)?.id)?);
-        let mut lines: Vec<_> = changes.iter().filter_map(|it| pending(it, &door)).collect();
+        let (changes, redactor) = (
+            self.reviews.get(call)?.changes,
+            self.secrets.redactor(self.sessions.get(session)?.id)?,
+        );
+        let mut lines: Vec<_> = changes.iter().filter_map(|it| pending(it, &redactor)).collect();
         let mut room =
             Budget { left: (budget.left / 2).saturating_sub(cost(CHANGES) + COUNT_TOKENS) };
         let left_out = room.take_first(&mut lines);
         lines.extend((left_out > 0).then(|| format!("- and {left_out} more")));
         let list = if lines.is_empty() { "None.".into() } else { lines.join("\n") };
-        Ok(paid(door.pass(&format!("{CHANGES}\n\n{list}")), left_out == 0, budget))
+        Ok(paid(redactor.redact(&format!("{CHANGES}\n\n{list}")), left_out == 0, budget))
     }
 }
 
@@ -120,8 +122,8 @@ fn turn(
     Some(Compressible { full: blocks.join("\n\n"), short })
 }
 
-fn pending(change: &Change, door: &Door) -> Option<String> {
-    let name = |path: &OsText| door.pass(&path.to_string());
+fn pending(change: &Change, redactor: &Redactor) -> Option<String> {
+    let name = |path: &OsText| redactor.redact(&path.to_string());
     change
         .hunks
         .iter()

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Cursor};
 
 use belay_preview::paged::Change;
 use belay_preview::{Format, Source};
-use belay_protocol::compare::{Age, Versions};
+use belay_protocol::compare::{Versions, WhichVersion};
 use belay_review::Entry;
 
 use crate::fault::Result;
@@ -29,7 +29,9 @@ pub fn first(
             }));
         }
     };
-    let (Some(old), Some(new)) = (sources.version(Age::Old)?, sources.version(Age::New)?) else {
+    let (Some(old), Some(new)) =
+        (sources.version(WhichVersion::Old)?, sources.version(WhichVersion::New)?)
+    else {
         return Ok(None);
     };
     let from = common_start(reader(old), reader(new));

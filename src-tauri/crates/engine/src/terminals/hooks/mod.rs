@@ -4,14 +4,14 @@ mod report;
 
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
 use belay_agents::HookReport;
+use belay_protocol::OsText;
 use belay_protocol::hooks::{MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
 use belay_protocol::wire::MAX_REQUEST_BYTES;
-use belay_protocol::{OsText};
 use belay_workspace::Predicate;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 

@@ -52,16 +52,16 @@ impl ServerHandler for Handler {
 
 fn answer(tool: &Tool, caller: &Caller, arguments: &Arguments) -> CallToolResult {
     let content = |text: Outgoing| vec![ContentBlock::text(String::from(text))];
-    let Ok(door) = caller.tools.secrets.door(caller.session()) else {
+    let Ok(redactor) = caller.tools.secrets.redactor(caller.session()) else {
         let text = "Belay cannot tell what is secret while the user's guard.toml has a mistake or its store cannot \
             be read, so it answers nothing. Ask them to run `belay doctor`.";
         return CallToolResult::error(content(text.into()));
     };
     match (tool.run)(caller, arguments) {
-        Ok(Value::String(text)) => CallToolResult::success(content(door.pass(&text))),
-        Ok(value) => CallToolResult::success(content(door.pass_json(value))),
+        Ok(Value::String(text)) => CallToolResult::success(content(redactor.redact(&text))),
+        Ok(value) => CallToolResult::success(content(redactor.redact_json(value))),
         Err(Fault(Error { message, hint, .. })) => {
-            CallToolResult::error(content(door.pass(&format!("{message} {hint}"))))
+            CallToolResult::error(content(redactor.redact(&format!("{message} {hint}"))))
         }
     }
 }

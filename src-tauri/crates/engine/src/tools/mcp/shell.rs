@@ -22,7 +22,7 @@ pub fn read_terminal(caller: &Caller, arguments: &Arguments) -> Result<Value> {
         return Ok(NO_SHELL.into());
     };
     // Before the cut, which could part a key's lines from the one that gives them away.
-    let text = caller.tools.secrets.door(caller.session())?.pass(&shell.pty.text());
+    let text = caller.tools.secrets.redactor(caller.session())?.redact(&shell.pty.text());
     let wanted: usize = text.split_inclusive('\n').rev().take(lines).map(str::len).sum();
     let start = text.ceil_char_boundary(text.len() - wanted.min(MAX_BYTES));
     Ok(if text.is_empty() { "The shell's screen is empty." } else { &text[start..] }.into())

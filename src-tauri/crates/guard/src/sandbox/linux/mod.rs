@@ -31,7 +31,7 @@ pub fn confine(words: &[OsString]) -> io::Result<u8> {
 }
 
 /// What this machine's sandbox cannot stop, and a newer one's can.
-pub fn weakness() -> Option<&'static str> {
+pub fn limitation() -> Option<&'static str> {
     (!kernel::can_close_abstract_sockets()).then_some(
         "Before Linux 6.12, or without Landlock, a confined program that has the network can reach abstract \
          sockets, such as an X server's.",

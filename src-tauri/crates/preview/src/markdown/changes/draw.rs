@@ -1,6 +1,6 @@
 //! The marked page. Each block is sanitised alone, so that raw HTML in one cannot hide a change in another.
 
-use belay_protocol::documents::{BlockFate, BlockRole, DocumentChanges, MarkedBlock};
+use belay_protocol::documents::{BlockRole, BlockStatus, DocumentChanges, MarkedBlock};
 use belay_protocol::words::counted;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
@@ -60,7 +60,7 @@ fn omission(count: usize) -> Option<MarkedBlock> {
         unseen: None,
         role: BlockRole::Prose,
         depth: 0,
-        fate: BlockFate::Kept,
+        fate: BlockStatus::Kept,
         change: None,
         line: None,
         lines: 0,
@@ -78,13 +78,13 @@ impl Painter<'_> {
         let side = usize::from(step.blocks[1].is_some());
         let (version, block) = (&versions[side], &versions[side].blocks[step.blocks[side]?]);
         let (fate, events, unseen) = match step.blocks {
-            _ if step.is_kept => (BlockFate::Kept, None, None),
+            _ if step.is_kept => (BlockStatus::Kept, None, None),
             [Some(old), Some(new)] => {
                 let (events, unseen) = self.edit(old, new);
-                (BlockFate::Edited, events, unseen)
+                (BlockStatus::Edited, events, unseen)
             }
             _ => {
-                let fate = if side == 0 { BlockFate::Removed } else { BlockFate::Added };
+                let fate = if side == 0 { BlockStatus::Removed } else { BlockStatus::Added };
                 let unseen = (!block.unseen.is_empty()).then(|| text(&block.unseen.join("\n")));
                 (fate, None, unseen)
             }
@@ -151,7 +151,7 @@ impl Painter<'_> {
             unseen: Some(self.sanitizer.render([vec![label], marked].concat(), &Notes::new()).0),
             role: BlockRole::Source,
             depth: 0,
-            fate: BlockFate::Edited,
+            fate: BlockStatus::Edited,
             change: Some(change.id.clone()),
             line: Some(self.document.line_of(&change.steps) as u32),
             lines: 1,

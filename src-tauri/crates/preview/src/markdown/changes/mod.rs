@@ -11,7 +11,7 @@ mod words;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use belay_protocol::compare::{Difference, Showing, ShownChanges};
+use belay_protocol::compare::{Difference, PageChanges, PageRequest};
 use belay_protocol::preview::TocEntry;
 use belay_protocol::{Error, ErrorCode, Result};
 
@@ -226,12 +226,12 @@ impl Comparison for Document<'_> {
     }
 
     /// A document is one page.
-    fn show(&self, page: Showing) -> ShownChanges {
+    fn show(&self, page: PageRequest) -> PageChanges {
         let texts = [self.texts.old, self.texts.new];
-        ShownChanges::Document(in_time(&texts, || draw::page(self, page.unchanged)))
+        PageChanges::Document(in_time(&texts, || draw::page(self, page.unchanged)))
     }
 
-    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
+    fn decide(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
         let chosen = self.changes.iter().filter(|change| ids.remove(&change.id));
         let runs: Vec<_> = chosen.map(|change| change.steps.clone()).collect();
         self.texts.edited(target, decide::edits(self, target, &runs))

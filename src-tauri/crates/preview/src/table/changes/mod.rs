@@ -17,7 +17,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use belay_protocol::compare::{Difference, Showing, ShownChanges};
+use belay_protocol::compare::{Difference, PageChanges, PageRequest};
 use belay_protocol::review::{ChangeKind, Warning};
 use belay_protocol::{Error, ErrorCode, Result};
 
@@ -232,11 +232,11 @@ impl Comparison for Changes<'_> {
         (0..self.changes.len()).map(|index| self.difference(index)).collect()
     }
 
-    fn show(&self, page: Showing) -> ShownChanges {
-        ShownChanges::Table(self.page(page))
+    fn show(&self, page: PageRequest) -> PageChanges {
+        PageChanges::Table(self.page(page))
     }
 
-    fn settle(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
+    fn decide(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
         self.texts.edited(target, decide::edits(self, target, &self.take_named(ids)))
     }
 

@@ -1,8 +1,10 @@
 //! A page of changes, as the window draws it.
 
-use belay_protocol::compare::Showing;
+use belay_protocol::compare::PageRequest;
 use belay_protocol::review::ChangeKind;
-use belay_protocol::tables::{ChangedCell, ComparedColumn, ComparedRow, TableChanges, TableFact};
+use belay_protocol::tables::{
+    ChangedCell, ComparedColumn, ComparedRow, TableChanges, WholeTableChange,
+};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Change, Changes, kind_of};
@@ -24,11 +26,14 @@ const SAMPLE: usize = 200;
 pub struct Overview {
     changed_rows: Vec<usize>,
     columns: Vec<ComparedColumn>,
-    facts: Vec<TableFact>,
+    facts: Vec<WholeTableChange>,
 }
 
 impl Changes<'_> {
-    pub(super) fn page(&self, Showing { first, count, unchanged }: Showing) -> TableChanges {
+    pub(super) fn page(
+        &self,
+        PageRequest { first, count, unchanged }: PageRequest,
+    ) -> TableChanges {
         let Overview { changed_rows, columns, facts } = self.overview.get_or_init(|| Overview {
             changed_rows: self.changed_rows().collect(),
             columns: self.described_columns(),
@@ -151,7 +156,7 @@ impl Changes<'_> {
         Kind::of(values.iter().map(AsRef::as_ref), self.versions[NEW].dialect.delimiter.into())
     }
 
-    fn facts(&self) -> Vec<TableFact> {
+    fn facts(&self) -> Vec<WholeTableChange> {
         let wholes = self.changes.iter().take_while(|change| change.row().is_none());
         let facts = wholes.enumerate().filter_map(|(index, change)| {
             let (text, versions) = match change {
@@ -167,7 +172,7 @@ impl Changes<'_> {
                 _ => return None,
             };
             let (old, new) = versions.map(|[old, new]| (old, new)).unzip();
-            Some(TableFact { id: self.id(index), text, old, new })
+            Some(WholeTableChange { id: self.id(index), text, old, new })
         });
         facts.collect()
     }

@@ -58,7 +58,7 @@ impl File {
     pub fn decide(&mut self, verdict: Verdict, id: &str) {
         let (ids, [old, new]) = (BTreeSet::from([id.to_owned()]), self.texts());
         let entry =
-            self.contents.add(&super::settled(self.name, [&old, &new], verdict, ids.clone()));
+            self.contents.add(&super::decided(self.name, [&old, &new], verdict, ids.clone()));
         let make = move |_: &FileState, _: &Texts| {
             Ok(model::Rewritten { entry: entry.clone(), is_stale: false })
         };

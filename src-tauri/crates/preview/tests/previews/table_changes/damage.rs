@@ -1,10 +1,10 @@
-use belay_preview::damage::{Findings, inspect_unguarded, repair_unguarded};
+use belay_preview::damage::{Findings, inspect_in_process, repair_in_process};
 use belay_protocol::review::WarningCode::{self, *};
 
 use super::*;
 
 fn inspected(old: &str, new: &str) -> Findings {
-    inspect_unguarded(b"a.csv", [old.as_bytes(), new.as_bytes()])
+    inspect_in_process(b"a.csv", [old.as_bytes(), new.as_bytes()])
 }
 
 fn codes(old: &str, new: &str) -> Vec<WarningCode> {
@@ -12,7 +12,7 @@ fn codes(old: &str, new: &str) -> Vec<WarningCode> {
 }
 
 fn repaired(old: &str, new: &str) -> String {
-    String::from_utf8(repair_unguarded(b"a.csv", [old.as_bytes(), new.as_bytes()], None).unwrap())
+    String::from_utf8(repair_in_process(b"a.csv", [old.as_bytes(), new.as_bytes()], None).unwrap())
         .unwrap()
 }
 

@@ -6,20 +6,25 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::utf16;
 
-fn settled(subject: &Subject, versions: [&[u8]; 2], verdict: Verdict, ids: Vec<String>) -> Vec<u8> {
-    let settle = |compared: &belay_preview::compare::Compared| {
-        compared.settle(verdict, ids.into_iter().collect())
+fn decided_by_id(
+    inputs: &Inputs,
+    versions: [&[u8]; 2],
+    verdict: Verdict,
+    ids: Vec<String>,
+) -> Vec<u8> {
+    let decide = |compared: &belay_preview::compare::Compared| {
+        compared.decide(verdict, ids.into_iter().collect())
     };
-    let settled = subject.compare_unguarded(versions, settle).unwrap().unwrap();
-    assert!(settled.vanished.is_empty(), "an id has vanished");
-    settled.bytes
+    let result = inputs.compare_in_process(versions, decide).unwrap().unwrap();
+    assert!(result.vanished.is_empty(), "an id has vanished");
+    result.bytes
 }
 
 /// Decides the differences whose description holds `wanted`.
 fn decided_bytes(versions: [&[u8]; 2], verdict: Verdict, wanted: &str) -> Vec<u8> {
-    let subject = Subject::of(b"a.csv");
-    let chosen = listed(&subject, versions).into_iter().filter(|(text, _)| text.contains(wanted));
-    settled(&subject, versions, verdict, chosen.map(|(_, id)| id).collect())
+    let inputs = Inputs::of(b"a.csv");
+    let chosen = listed(&inputs, versions).into_iter().filter(|(text, _)| text.contains(wanted));
+    decided_by_id(&inputs, versions, verdict, chosen.map(|(_, id)| id).collect())
 }
 
 fn decided(old: &str, new: &str, verdict: Verdict, wanted: &str) -> String {
@@ -76,7 +81,7 @@ fn one_id_decides_all_the_changed_cells_of_a_column() {
     let new = PARTS.replace("0\n", "5\n").replace("nut", "NUT");
     let id = shown(PARTS, &new).columns[2].cells_id.clone().unwrap();
     let bytes =
-        settled(&Subject::of(b"a.csv"), [PARTS.as_bytes(), new.as_bytes()], Revert, vec![id]);
+        decided_by_id(&Inputs::of(b"a.csv"), [PARTS.as_bytes(), new.as_bytes()], Revert, vec![id]);
     assert_eq!(bytes, PARTS.replace("nut", "NUT").as_bytes());
 }
 
@@ -93,13 +98,13 @@ fn other_encodings_keep_their_bytes() {
 #[test]
 fn ids_outlast_decisions_on_the_others_even_when_the_key_changes() {
     let new = "id,name,price,size\n9,nut,21,s\n3,gear,31,s\n5,pin,50,m\n4,cog,40,l\n";
-    let subject = Subject::of(b"a.csv");
-    let ids = listed(&subject, [PARTS.as_bytes(), new.as_bytes()]);
+    let inputs = Inputs::of(b"a.csv");
+    let ids = listed(&inputs, [PARTS.as_bytes(), new.as_bytes()]);
     for (verdict, target, goal) in [(Accept, 0, new), (Revert, 1, PARTS)] {
         let mut versions = [PARTS, new].map(Vec::from);
         for (_, id) in &ids {
             versions[target] =
-                settled(&subject, [&versions[0], &versions[1]], verdict, vec![id.clone()]);
+                decided_by_id(&inputs, [&versions[0], &versions[1]], verdict, vec![id.clone()]);
         }
         assert_eq!(versions[target], goal.as_bytes());
     }
@@ -109,10 +114,10 @@ fn ids_outlast_decisions_on_the_others_even_when_the_key_changes() {
 fn a_decided_id_does_not_pass_to_the_same_change_in_another_row() {
     let [old, new, accepted] =
         ["0\n2,1,0", "1\n2,1,1", "1\n2,1,0"].map(|rest| format!("id,qty,paid\n1,5,{rest}\n"));
-    let subject = Subject::of(b"a.csv");
-    let (_, first) = listed(&subject, [old.as_bytes(), new.as_bytes()]).remove(0);
-    let again = subject.compare_unguarded([accepted.as_bytes(), new.as_bytes()], |it| {
-        it.settle(Accept, [first].into())
+    let inputs = Inputs::of(b"a.csv");
+    let (_, first) = listed(&inputs, [old.as_bytes(), new.as_bytes()]).remove(0);
+    let again = inputs.compare_in_process([accepted.as_bytes(), new.as_bytes()], |it| {
+        it.decide(Accept, [first].into())
     });
     assert_eq!(again.unwrap().unwrap().vanished.len(), 1);
 }
@@ -177,10 +182,10 @@ fn read_by_csv(bytes: &[u8]) -> Grid {
     reader.into_records().map(|record| record.unwrap().iter().map(String::from).collect()).collect()
 }
 
-fn plainly(key: Option<&[&str]>) -> Subject {
-    let mut subject = key.map_or_else(|| Subject::of(b"a.csv"), keyed);
-    (subject.options.header, subject.options.delimiter) = (Some(true), Some(','));
-    subject
+fn plainly(key: Option<&[&str]>) -> Inputs {
+    let mut inputs = key.map_or_else(|| Inputs::of(b"a.csv"), keyed);
+    (inputs.options.header, inputs.options.delimiter) = (Some(true), Some(','));
+    inputs
 }
 
 proptest! {
@@ -194,25 +199,25 @@ proptest! {
         key in select(vec![None, Some(&["id"][..]), Some(&[][..])]),
         rounds in prop::collection::vec((any::<bool>(), any::<u64>()), 3),
     ) {
-        let subject = plainly(key);
+        let inputs = plainly(key);
         let mut versions = grids.each_ref().map(|grid| written(grid, ending, ends));
         for (accepts, choice) in rounds.into_iter().chain([(true, u64::MAX)]) {
-            let ids = listed(&subject, [&versions[0], &versions[1]]).into_iter().enumerate();
+            let ids = listed(&inputs, [&versions[0], &versions[1]]).into_iter().enumerate();
             let ids = ids.filter(|(at, _)| choice >> (at % 64) & 1 == 1).map(|(_, (_, id))| id).collect();
             let (verdict, target) = if accepts { (Accept, 0) } else { (Revert, 1) };
-            versions[target] = settled(&subject, [&versions[0], &versions[1]], verdict, ids);
+            versions[target] = decided_by_id(&inputs, [&versions[0], &versions[1]], verdict, ids);
         }
-        prop_assert_eq!(listed(&subject, [&versions[0], &versions[1]]), []);
+        prop_assert_eq!(listed(&inputs, [&versions[0], &versions[1]]), []);
         prop_assert_eq!(read_by_csv(&versions[0]), read_by_csv(&versions[1]));
         prop_assert_eq!(versions[0].ends_with(ending.as_bytes()), ends);
     }
 
     #[test]
     fn reverting_cells_touches_no_other_byte(grids in versions(), choice: u64, ends: bool) {
-        let subject = plainly(Some(&["id"]));
+        let inputs = plainly(Some(&["id"]));
         let versions = [written(&grids[0], "\n", true), written(&grids[1], "\r\n", ends)];
         let versions = [&versions[0][..], &versions[1][..]];
-        let found = listed(&subject, versions);
+        let found = listed(&inputs, versions);
         prop_assume!(!found.iter().any(|(text, _)| text.starts_with("renamed")));
         let ([old, mut expected], mut ids) = (grids, Vec::new());
         for (at, (text, id)) in found.into_iter().enumerate() {
@@ -224,7 +229,7 @@ proptest! {
                 ids.push(id);
             }
         }
-        prop_assert_eq!(settled(&subject, versions, Revert, ids), written(&expected, "\r\n", ends));
+        prop_assert_eq!(decided_by_id(&inputs, versions, Revert, ids), written(&expected, "\r\n", ends));
     }
 
     #[test]
@@ -239,7 +244,7 @@ proptest! {
     fn no_text_makes_comparing_or_deciding_fail(old in "[ab1,;\"' |\t\r\né]{0,40}", new in "[ab1,;\"' |\t\r\né]{0,40}") {
         decided(&old, &new, Accept, "");
         decided(&old, &new, Revert, "a");
-        belay_preview::damage::inspect_unguarded(b"a.csv", [old.as_bytes(), new.as_bytes()]);
+        belay_preview::damage::inspect_in_process(b"a.csv", [old.as_bytes(), new.as_bytes()]);
         let table = shown(&old, &new);
         prop_assert!(table.rows.iter().all(|row| row.cells.len() == table.columns.len()));
     }

@@ -179,8 +179,8 @@ fn converge(name: &str, mut dice: Dice) {
         let side = if mixes { dice.below(2) } else { side };
         let mut chosen = ids(name, [&texts[0], &texts[1]]);
         chosen.retain(|_| round == 2 || dice.below(2) == 0);
-        let settled = settle(name, [&texts[0], &texts[1]], verdicts[side], &chosen);
-        texts[side] = settled.unwrap_or_else(|error| panic!("{} {side} {texts:#?}", error.message));
+        let decided = decide(name, [&texts[0], &texts[1]], verdicts[side], &chosen);
+        texts[side] = decided.unwrap_or_else(|error| panic!("{} {side} {texts:#?}", error.message));
     }
     let [left, right] = texts.each_ref().map(|text| printed(name, text)["documents"].take());
     assert_eq!(left, right, "{texts:#?}");

@@ -1,5 +1,5 @@
-//! The one way out for text. Whatever writes to an agent, a model, a file or a forge takes an [`Outgoing`], and a
-//! `String` becomes one only at a [`Door`].
+//! Whatever writes to an agent, a model, a file or a forge takes an [`Outgoing`], and a
+//! `String` becomes one only through a [`Redactor`].
 
 use std::ffi::OsStr;
 use std::fmt;
@@ -10,11 +10,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::env_file;
-use crate::redact::{Redactor, Secrets};
+use crate::redact::{Secrets, StreamRedactor};
 
 /// Knows secrets by their shapes and names, and by the values that it has been told of. It is cheap to clone.
 #[derive(Clone, Default)]
-pub struct Door(Secrets);
+pub struct Redactor(Secrets);
 
 /// Text that may leave Belay. Text that was put together while Belay ran does not convert to it:
 ///
@@ -23,38 +23,38 @@ pub struct Door(Secrets);
 /// ```
 ///
 /// ```
-/// let _: belay_guard::Outgoing = belay_guard::Door::default().pass(&format!("{}", 1));
+/// let _: belay_guard::Outgoing = belay_guard::Redactor::default().redact(&format!("{}", 1));
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Outgoing(String);
 
-impl Door {
+impl Redactor {
     pub(crate) fn new(secrets: Secrets) -> Self {
         Self(secrets)
     }
 
     /// Puts [`crate::REDACTED`] in place of each secret, and leaves every other byte as it is. Shorten a text
     /// afterwards, since half a secret may not be known for one.
-    pub fn pass(&self, text: &str) -> Outgoing {
+    pub fn redact(&self, text: &str) -> Outgoing {
         Outgoing(self.0.redact(text))
     }
 
     /// String by string, since JSON's escapes would hide a secret from the patterns.
-    pub fn pass_json(&self, value: Value) -> Outgoing {
-        Outgoing(self.pass_strings(value).to_string())
+    pub fn redact_json(&self, value: Value) -> Outgoing {
+        Outgoing(self.redact_strings(value).to_string())
     }
 
-    pub fn pass_indented_json(&self, value: Value) -> Outgoing {
-        Outgoing(format!("{:#}", self.pass_strings(value)))
+    pub fn redact_indented_json(&self, value: Value) -> Outgoing {
+        Outgoing(format!("{:#}", self.redact_strings(value)))
     }
 
     /// For bytes that arrive in pieces.
-    pub fn stream(&self) -> Redactor {
-        Redactor::new(self.0.clone())
+    pub fn stream(&self) -> StreamRedactor {
+        StreamRedactor::new(self.0.clone())
     }
 
     /// Also knows those of an environment's variables that are secret.
-    pub fn knowing_variables<Name: AsRef<OsStr>, Text: AsRef<OsStr>>(
+    pub fn with_variables<Name: AsRef<OsStr>, Text: AsRef<OsStr>>(
         &self,
         variables: impl IntoIterator<Item = (Name, Text)>,
     ) -> Self {
@@ -62,7 +62,7 @@ impl Door {
     }
 
     /// Also knows the values that `.env` files give to these names, apart from ordinary ones such as `true`.
-    pub fn knowing_assignments<'a>(
+    pub fn with_assignments<'a>(
         &self,
         assignments: impl IntoIterator<Item = &'a env_file::Assignment>,
     ) -> Self {
@@ -70,21 +70,21 @@ impl Door {
     }
 
     /// Also knows the `.env` files in this folder, and above it in its repository.
-    pub fn knowing_folder(&self, folder: &Path) -> Self {
-        self.knowing_assignments(&env_file::around(folder))
+    pub fn with_env_files_around(&self, folder: &Path) -> Self {
+        self.with_assignments(&env_file::around(folder))
     }
 
     /// For quoting a part of this file: a line from the middle of a private key does not show what it is.
-    pub fn knowing_keys_in(&self, file: &[u8]) -> Self {
+    pub fn with_keys_in(&self, file: &[u8]) -> Self {
         Self(self.0.with_keys_in(file))
     }
 
-    fn pass_strings(&self, value: Value) -> Value {
+    fn redact_strings(&self, value: Value) -> Value {
         match value {
             Value::String(text) => self.0.redact(&text).into(),
-            Value::Array(items) => items.into_iter().map(|it| self.pass_strings(it)).collect(),
+            Value::Array(items) => items.into_iter().map(|it| self.redact_strings(it)).collect(),
             Value::Object(fields) => {
-                fields.into_iter().map(|(name, value)| (name, self.pass_strings(value))).collect()
+                fields.into_iter().map(|(name, value)| (name, self.redact_strings(value))).collect()
             }
             other => other,
         }

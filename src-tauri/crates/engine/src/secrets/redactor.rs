@@ -1,4 +1,4 @@
-//! What a session's [`Door`] knows: the values that its workspace's `.env` files have or had, and its secret variables.
+//! What a session's [`Redactor`] knows: the values that its workspace's `.env` files have or had, and its secret variables.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use belay_guard::env_file::{self, Assignment};
-use belay_guard::{Door, Guard, PROBLEM_HINT, is_secret_variable};
+use belay_guard::{Guard, PROBLEM_HINT, Redactor, is_secret_variable};
 use belay_ids::{MessageId, SessionId, StepId};
 use belay_protocol::ErrorCode;
 use belay_protocol::hooks::TOKEN_VARIABLE;
@@ -21,7 +21,7 @@ use crate::fault::{Result, fault};
 /// A shorter value is in a message by chance.
 const LEAST_SAID_BYTES: usize = 6;
 
-/// The log belongs to no session, so its door knows what any has learnt.
+/// The log belongs to no session, so its redactor knows what any has learnt.
 static EVERY_SECRET: Mutex<BTreeSet<Assignment>> = Mutex::new(BTreeSet::new());
 
 #[derive(Default)]
@@ -53,21 +53,21 @@ struct Variables {
 }
 
 impl Secrets {
-    /// The way out for all that Belay says of a session. It is shut while the user's patterns cannot be read.
-    pub fn door(&self, session: SessionId) -> Result<Door> {
+    /// For all that Belay says of a session. It fails while the user's patterns cannot be read.
+    pub fn redactor(&self, session: SessionId) -> Result<Redactor> {
         let mut secrets = self.of_session(&self.sessions.get(session)?)?;
         let tokens: Vec<_> =
             self.by_session.of(session).tokens.lock().iter().filter_map(Weak::upgrade).collect();
         secrets.extend(tokens.iter().map(|token| (TOKEN_VARIABLE.into(), token.to_string())));
-        Ok(self.door_for(None)?.knowing_assignments(&secrets))
+        Ok(self.redactor_for(None)?.with_assignments(&secrets))
     }
 
     /// For text that belongs to no session, but perhaps to a folder.
-    pub fn door_for(&self, folder: Option<&Path>) -> Result<Door> {
+    pub fn redactor_for(&self, folder: Option<&Path>) -> Result<Redactor> {
         let guard = self.guard();
-        let door = guard.door().map_err(|it| fault(ErrorCode::Failed, it, PROBLEM_HINT))?;
-        let door = door.knowing_variables(self.agents.environment(None));
-        Ok(folder.map_or(door.clone(), |folder| door.knowing_folder(folder)))
+        let redactor = guard.redactor().map_err(|it| fault(ErrorCode::Failed, it, PROBLEM_HINT))?;
+        let redactor = redactor.with_variables(self.agents.environment(None));
+        Ok(folder.map_or(redactor.clone(), |folder| redactor.with_env_files_around(folder)))
     }
 
     pub fn of_session(&self, session: &SessionRow) -> Result<BTreeSet<Assignment>> {
@@ -79,7 +79,8 @@ impl Secrets {
             session.is_open().then(|| self.sessions.workspace(session).ok()).flatten()
         {
             let view = workspace.view();
-            for (path, state) in view.pending.iter().filter(|it| env_file::is_one(it.0.as_bytes()))
+            for (path, state) in
+                view.pending.iter().filter(|it| env_file::is_env_file(it.0.as_bytes()))
             {
                 files.paths.insert(path.clone());
                 files.read_version(self.store, &state.base)?;
@@ -141,10 +142,10 @@ impl Secrets {
 }
 
 /// A log must go on while the user's patterns cannot be read.
-pub fn log_door(guard: &Guard) -> Door {
-    let without_patterns = |_| Door::default().knowing_variables(std::env::vars_os());
+pub fn log_redactor(guard: &Guard) -> Redactor {
+    let without_patterns = |_| Redactor::default().with_variables(std::env::vars_os());
     let secrets = EVERY_SECRET.lock().clone();
-    guard.door().unwrap_or_else(without_patterns).knowing_assignments(&secrets)
+    guard.redactor().unwrap_or_else(without_patterns).with_assignments(&secrets)
 }
 
 impl BySession {
@@ -156,7 +157,7 @@ impl BySession {
 impl EnvFiles {
     fn read_steps(&mut self, store: &Store, session: &SessionRow) -> Result<()> {
         let (paths, latest) =
-            store.paths_since(session.workspace, self.read_until, env_file::is_one)?;
+            store.paths_since(session.workspace, self.read_until, env_file::is_env_file)?;
         for path in paths {
             let since = self.read_until.unwrap_or_default();
             for (_, change) in store.path_entries(session.workspace, &path, since)? {

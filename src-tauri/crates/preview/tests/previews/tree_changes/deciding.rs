@@ -14,7 +14,7 @@ fn assert_exact(name: &str, pairs: &[[&str; 2]]) {
         for texts in [[&*one, &*other], [&*other, &*one]] {
             for (verdict, wanted) in [(Verdict::Revert, texts[0]), (Verdict::Accept, texts[1])] {
                 let found =
-                    settle(name, texts, verdict, &ids(name, texts)).map_err(|error| error.message);
+                    decide(name, texts, verdict, &ids(name, texts)).map_err(|error| error.message);
                 if found.as_deref() != Ok(wanted) {
                     wrong.push(format!("{found:?} is not {wanted:?}"));
                 }
@@ -27,7 +27,7 @@ fn assert_exact(name: &str, pairs: &[[&str; 2]]) {
 }
 
 fn reverted(name: &str, texts: [&str; 2], which: usize) -> Result<String> {
-    settle(name, texts, Verdict::Revert, &ids(name, texts)[which..=which])
+    decide(name, texts, Verdict::Revert, &ids(name, texts)[which..=which])
 }
 
 #[test]
@@ -131,11 +131,11 @@ fn an_alias_is_never_left_without_its_anchor() {
 fn a_new_file_is_accepted_record_by_record() {
     let texts = ["", "1\n2\n"];
     assert_eq!(
-        settle("a.jsonl", texts, Verdict::Accept, &ids("a.jsonl", texts)[1..]).unwrap(),
+        decide("a.jsonl", texts, Verdict::Accept, &ids("a.jsonl", texts)[1..]).unwrap(),
         "2\n"
     );
     let texts = ["", "# top\na: 1"];
-    assert_eq!(settle("a.yaml", texts, Verdict::Accept, &ids("a.yaml", texts)).unwrap(), texts[1]);
+    assert_eq!(decide("a.yaml", texts, Verdict::Accept, &ids("a.yaml", texts)).unwrap(), texts[1]);
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn an_item_comes_back_below_its_own_comment() {
         ("l:\n  # about a\n  - a\nm: 1\n", "l: []\n  # about a\nm: 1\n"),
     ] {
         assert_eq!(
-            settle("a.yaml", [old, new], Verdict::Revert, &ids("a.yaml", [old, new])).unwrap(),
+            decide("a.yaml", [old, new], Verdict::Revert, &ids("a.yaml", [old, new])).unwrap(),
             old
         );
     }
@@ -192,10 +192,10 @@ fn an_item_that_moved_with_its_comment_takes_it_back() {
         let (old, new) = (format!("l:\n{b}{c}{rest}"), format!("l:\n{c}{b}{rest}"));
         for texts in [[&*old, &*new], [&*new, &*old]] {
             let all = ids("a.yaml", texts);
-            assert_eq!(settle("a.yaml", texts, Verdict::Revert, &all).unwrap(), texts[0]);
+            assert_eq!(decide("a.yaml", texts, Verdict::Revert, &all).unwrap(), texts[0]);
             for order in [[0, 1], [1, 0]] {
                 let one_by_one = order.iter().fold(texts[1].to_owned(), |text, &at| {
-                    settle("a.yaml", [texts[0], &text], Verdict::Revert, &all[at..=at]).unwrap()
+                    decide("a.yaml", [texts[0], &text], Verdict::Revert, &all[at..=at]).unwrap()
                 });
                 assert_eq!(one_by_one, texts[0]);
             }
@@ -210,7 +210,7 @@ fn the_first_document_comes_and_goes_with_its_own_comment() {
         let (both, one) = (format!("{heading}{a}---\n{b}"), format!("{heading}{b}"));
         for texts in [[&*both, &*one], [&*one, &*both]] {
             let all = ids("a.yaml", texts);
-            assert_eq!(settle("a.yaml", texts, Verdict::Revert, &all).unwrap(), texts[0]);
+            assert_eq!(decide("a.yaml", texts, Verdict::Revert, &all).unwrap(), texts[0]);
         }
     }
 }
@@ -244,7 +244,7 @@ fn removed_entries_come_back_with_their_comments_where_they_were() {
         };
         for fates in 1..27 {
             let (old, new) = (written(0), written(fates));
-            let found = settle(name, [&old, &new], Verdict::Revert, &ids(name, [&old, &new]));
+            let found = decide(name, [&old, &new], Verdict::Revert, &ids(name, [&old, &new]));
             if found.as_ref().ok() != Some(&old) {
                 wrong.push(format!("{new:?} gave {:?}", found.map_err(|error| error.message)));
             }
