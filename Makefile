@@ -11,7 +11,7 @@ UI := ui/dist/index.html
 TREE := $(BIN)/package/tree
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run test test-portable test-agents test-installed lint types bench soak fuzz warnings pictures
+.PHONY: run check test test-portable test-agents test-installed lint types bench soak fuzz warnings pictures
 .PHONY: release bare-window tree package install uninstall deny check-macos
 .NOTPARALLEL:
 
@@ -27,12 +27,14 @@ run:
 endif
 
 # Each cargo command here selects the whole workspace, so that dependencies are built with one set of features.
-test:
+check:
 	@$(SETUP) engine window lint test
 	@$(MAKE) --no-print-directory lint
 	$(TOOLS) npm test
-	$(TOOLS) cargo build --locked --workspace --all-targets
 	$(TOOLS) cargo test --locked --workspace --no-fail-fast
+
+test: check
+	$(TOOLS) cargo build --locked --workspace
 	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) npm run test:window
 
 # For macOS, which has no WebDriver for the window, nor the GNU tools that the command line's tests use.
