@@ -232,7 +232,8 @@ pub fn link_close(id: u32, links: State<'_, Links>) {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::SeqCst;
     use std::sync::mpsc;
 
     use super::*;

@@ -73,7 +73,7 @@ impl Desk {
         pieces.into_iter().map(|piece| piece.text).collect()
     }
 
-    fn styled(&mut self, run: CheckId) -> Vec<Styled> {
+    fn styled(&mut self, run: CheckId) -> Vec<StyledText> {
         let call = ReadCheck { session: self.session.parse().unwrap(), run };
         self.client.call(&call).unwrap().unwrap_or_default()
     }

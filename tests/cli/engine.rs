@@ -1,7 +1,6 @@
-use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixListener;
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::json;
 

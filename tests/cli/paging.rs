@@ -3,7 +3,7 @@
 use std::fs;
 
 use belay_protocol::compare::{CompareOptions, Versions};
-use belay_protocol::history::Scope;
+use belay_protocol::history::TimelineRange;
 use belay_protocol::paging::*;
 use belay_protocol::{Client, ErrorCode, Result};
 
@@ -20,7 +20,7 @@ impl Window {
         Self { client: machine.client(), session }
     }
 
-    fn ask(&mut self, path: &str, scope: Option<Scope>) -> Result<Page> {
+    fn ask(&mut self, path: &str, scope: Option<TimelineRange>) -> Result<Page> {
         self.client.call(&ReadPage {
             reader: 1,
             versions: Versions { session: self.session.parse().unwrap(), path: path.into(), scope },
@@ -33,7 +33,7 @@ impl Window {
         })
     }
 
-    fn read(&mut self, path: &str, scope: Option<Scope>) -> (String, Page) {
+    fn read(&mut self, path: &str, scope: Option<TimelineRange>) -> (String, Page) {
         let page = self.ask(path, scope).unwrap();
         let rows: Vec<_> = page.rows.iter().map(|row| row.cells.join(",")).collect();
         (rows.join(" "), page)
@@ -60,12 +60,15 @@ fn each_turn_shows_what_it_appended() {
     machine.turn("echo four >> app.log; sed -i s/2/5/ a.csv");
 
     let appended = |index, rows| Some(ChangedRows { index, appended: Some(rows) });
-    let (text, page) = window.read("app.log", Some(Scope::Turn { number: 1 }));
+    let (text, page) = window.read("app.log", Some(TimelineRange::Turn { number: 1 }));
     assert_eq!(
         (&*text, page.change, page.origin),
         ("one two three", appended(1, 2), PageOrigin::Store)
     );
-    assert_eq!(window.read("app.log", Some(Scope::Turn { number: 2 })).1.change, appended(3, 1));
+    assert_eq!(
+        window.read("app.log", Some(TimelineRange::Turn { number: 2 })).1.change,
+        appended(3, 1)
+    );
     assert_eq!(window.read("app.log", None).1.change, appended(1, 3));
     assert_eq!(window.read("a.csv", None).1.change, Some(ChangedRows { index: 1, appended: None }));
 

@@ -1,7 +1,7 @@
 //! Transcripts, search, export and hand-over.
 
 use belay_ids::{MessageId, SessionId};
-use belay_protocol::record::{GetBrief, GetTranscript, RenderMessages};
+use belay_protocol::transcript::{GetBrief, GetTranscript, RenderMessages};
 use serde_json::{Value, json};
 
 use crate::harness::{Machine, column, text};

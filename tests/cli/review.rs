@@ -16,7 +16,8 @@ pub fn changes(machine: &Machine, arguments: &[&str]) -> Vec<String> {
 
 /// Every name, type, mode, link target and byte in the workspace.
 pub fn picture(machine: &Machine) -> Vec<(std::path::PathBuf, u32, Vec<u8>)> {
-    use std::os::unix::{ffi::OsStringExt, fs::MetadataExt};
+    use std::os::unix::ffi::OsStringExt;
+    use std::os::unix::fs::MetadataExt;
     let (mut found, mut folders) = (Vec::new(), vec![machine.workspace.clone()]);
     while let Some(folder) = folders.pop() {
         for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
@@ -312,10 +313,10 @@ fn a_clash_says_which_of_its_lines_are_later_work() {
     let machine = Machine::with_session(&[("a", "top\nold\nend\n")]);
     let options = || OperationOptions { explain: Some(true), ..Default::default() };
     let later = |outcome: belay_protocol::review::Outcome| {
-        let clash = &outcome.conflicts[0].clashes[0];
-        let Side::Text { text, .. } = &clash.current else { panic!("{clash:?}") };
+        let region = &outcome.conflicts[0].regions[0];
+        let Side::Text { text, .. } = &region.current else { panic!("{region:?}") };
         let line = |at: &u32| text.lines().nth(*at as usize).unwrap();
-        clash.later.iter().map(line).collect::<Vec<_>>().join(" ")
+        region.later.iter().map(line).collect::<Vec<_>>().join(" ")
     };
     let revert = |target| {
         let (session, verdict) = (SessionId(1), Verdict::Revert);

@@ -147,15 +147,14 @@ impl Subject for Engine {
             let explained = self
                 .call(session, action, OperationOptions { explain: Some(true), ..options.clone() })
                 .unwrap();
-            let clashes: Vec<_> =
-                explained.conflicts.into_iter().flat_map(|conflict| conflict.clashes).collect();
-            if clashes.is_empty() {
+            let regions: Vec<_> =
+                explained.conflicts.into_iter().flat_map(|conflict| conflict.regions).collect();
+            if regions.is_empty() {
                 break;
             }
-            options
-                .choices
-                .get_or_insert_default()
-                .extend(clashes.into_iter().map(|clash| Choice { clash: clash.id, take }));
+            options.choices.get_or_insert_default().extend(
+                regions.into_iter().map(|region| ConflictChoice { region: region.id, take }),
+            );
         }
         self.call(session, action, options)
             .inspect_err(|error| assert_eq!(error.code, ErrorCode::Conflict, "{error}"))

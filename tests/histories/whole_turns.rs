@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use belay_ids::SessionId;
-use belay_protocol::history::{GetTimeline, Moment, Scope};
+use belay_protocol::history::{GetTimeline, TimelineEntry, TimelineRange};
 use belay_protocol::review::*;
 use belay_protocol::sessions::{BeginRun, CreateSession, EndRun, StopEngine};
 use belay_protocol::{Client, Connection, ErrorCode, Home};
@@ -285,8 +285,11 @@ impl Project {
     }
 
     fn assert_listed(&mut self, number: u32, differing: &[String]) {
-        let request =
-            GetReview { session: SessionId(1), scan: true, scope: Some(Scope::Turn { number }) };
+        let request = GetReview {
+            session: SessionId(1),
+            scan: true,
+            scope: Some(TimelineRange::Turn { number }),
+        };
         let changes = self.client.call(&request).unwrap().changes;
         let labels: Vec<_> = changes
             .iter()
@@ -295,7 +298,7 @@ impl Project {
             .collect();
         let timeline = self.client.call(&GetTimeline { session: SessionId(1) }).unwrap();
         let events = timeline.into_iter().flat_map(|moment| match moment {
-            Moment::Turn { turn, git, .. } if turn.number == number => git,
+            TimelineEntry::Turn { turn, git, .. } if turn.number == number => git,
             _ => Vec::new(),
         });
         let events: Vec<_> = events.collect();

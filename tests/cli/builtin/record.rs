@@ -116,7 +116,7 @@ fn the_session_has_every_round_and_no_secret() {
     let runs =
         client.call(&ListBuiltinRuns { session: session.parse().unwrap(), turn: 1 }).unwrap();
     let transcript = client
-        .call(&belay_protocol::record::GetTranscript {
+        .call(&belay_protocol::transcript::GetTranscript {
             session: session.parse().unwrap(),
             after: MessageId(0),
         })

@@ -6,7 +6,7 @@ use super::*;
 use crate::capabilities::skill;
 
 impl Desk {
-    fn preview(&self, text: &str, choices: &Choices) -> MessagePreview {
+    fn preview(&self, text: &str, choices: &ContextChoices) -> MessagePreview {
         // A listing looks at the folders again, which a preview does only now and then.
         self.machine.json(&["capabilities"]);
         let (terminal, choices) = (self.terminal.clone(), choices.clone());
@@ -23,7 +23,7 @@ impl Desk {
 
     /// Sends a message from the box, and checks that the agent gets just what the preview showed.
     #[track_caller]
-    fn sends(&self, text: &str, choices: Choices) -> MessagePreview {
+    fn sends(&self, text: &str, choices: ContextChoices) -> MessagePreview {
         let preview = self.preview(text, &choices);
         self.machine.write("../received", "");
         self.change(QueueWith {
@@ -51,13 +51,13 @@ impl Desk {
     }
 }
 
-fn fates(preview: &MessagePreview) -> Vec<(&str, Fate)> {
-    preview.parts.iter().map(|part| (part.id.as_str(), part.fate)).collect()
+fn statuses(preview: &MessagePreview) -> Vec<(&str, ContextPartStatus)> {
+    preview.parts.iter().map(|part| (part.id.as_str(), part.status)).collect()
 }
 
-fn choices(added: &[&str], removed: &[&str]) -> Choices {
+fn choices(added: &[&str], removed: &[&str]) -> ContextChoices {
     let owned = |ids: &[&str]| ids.iter().map(|id| id.to_string()).collect();
-    Choices { added: owned(added), removed: owned(removed) }
+    ContextChoices { added: owned(added), removed: owned(removed) }
 }
 
 #[test]
@@ -69,14 +69,14 @@ fn a_skill_goes_once_with_the_message_that_names_it_and_unloads_when_the_agent_l
 
     let first = desk.sends("Fix money and git", choices(&["skill:pdf"], &["skill:git"]));
     assert!(first.text.contains("Round half[201~ to even.") && !first.text.contains("Rebase"));
-    let second = desk.sends("More money", Choices::default());
+    let second = desk.sends("More money", ContextChoices::default());
     assert_eq!(
-        (second.text.as_str(), fates(&second)),
-        ("More money", vec![("skill:money", Fate::Known)])
+        (second.text.as_str(), statuses(&second)),
+        ("More money", vec![("skill:money", ContextPartStatus::Known)])
     );
     skill(&desk.machine, ".claude/skills/money", "", "Round half up.");
-    assert!(desk.sends("money again", Choices::default()).text.contains("Round half up."));
-    assert_eq!(desk.preview("/review git", &Choices::default()).text, "/review git");
+    assert!(desk.sends("money again", ContextChoices::default()).text.contains("Round half up."));
+    assert_eq!(desk.preview("/review git", &ContextChoices::default()).text, "/review git");
 
     desk.machine.json(&["stop"]);
     wait_until("the unloads", || desk.loaded().is_empty());
@@ -103,16 +103,16 @@ fn over_the_budget_the_least_relevant_unloads_and_a_long_skill_is_only_pointed_a
     }
     skill(&desk.machine, ".belay/skills/huge", "", &"word ".repeat(1000));
 
-    desk.sends("alpha and beta", Choices::default());
-    desk.sends("gamma for the invoices", Choices::default());
+    desk.sends("alpha and beta", ContextChoices::default());
+    desk.sends("gamma for the invoices", ContextChoices::default());
     assert_eq!(desk.loaded(), ["gamma", "alpha"]);
     let unloaded = desk.trace().pop().unwrap();
     assert!(
         unloaded.name == "beta" && unloaded.unloaded.unwrap().reason.contains("least relevant")
     );
 
-    let huge = desk.sends("huge", Choices::default());
-    assert_eq!(fates(&huge), [("skill:huge", Fate::Shortened)]);
+    let huge = desk.sends("huge", ContextChoices::default());
+    assert_eq!(statuses(&huge), [("skill:huge", ContextPartStatus::Shortened)]);
     assert!(huge.text.contains("huge/SKILL.md before you begin") && !huge.text.contains("word"));
 }
 
@@ -129,9 +129,9 @@ fn one_budget_covers_comments_skills_and_summaries_and_a_long_comment_keeps_wait
     desk.comment("a.txt", 2, "two", "short");
 
     let sent = desk.sends("money", choices(&["summary:session", "summary:changes"], &[]));
-    use Fate::*;
+    use ContextPartStatus::*;
     assert_eq!(
-        fates(&sent),
+        statuses(&sent),
         [
             ("comments", Shortened),
             ("skill:money", Whole),
@@ -144,7 +144,7 @@ fn one_budget_covers_comments_skills_and_summaries_and_a_long_comment_keeps_wait
         assert!(sent.text.contains(part), "{part} in {}", sent.text);
     }
     assert_eq!(desk.outbox().comments.len(), 1);
-    assert!(desk.sends("", Choices::default()).text.ends_with("long long"));
+    assert!(desk.sends("", ContextChoices::default()).text.ends_with("long long"));
     assert!(desk.outbox().comments.is_empty());
 }
 
@@ -164,9 +164,12 @@ fn what_an_agent_loads_for_itself_is_not_sent_and_a_first_prompt_takes_the_rest(
         "{arguments}"
     );
 
-    let again = desk.preview("money in a pdf", &Choices::default());
+    let again = desk.preview("money in a pdf", &ContextChoices::default());
     assert_eq!(again.text, "money in a pdf");
-    assert!(again.parts.len() == 2 && again.parts.iter().all(|part| part.fate == Fate::Known));
+    assert!(
+        again.parts.len() == 2
+            && again.parts.iter().all(|part| part.status == ContextPartStatus::Known)
+    );
     let added = desk.preview("go", &choices(&["skill:money"], &[]));
     assert!(added.text.ends_with("Load money yourself."), "{added:?}");
 }

@@ -2,7 +2,7 @@
 
 use belay_protocol::checks::{FormatCheckReport, GetChecks};
 use belay_protocol::commit::GetCommitDraft;
-use belay_protocol::record::GetBrief;
+use belay_protocol::transcript::GetBrief;
 use serde_json::json;
 
 use super::*;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use belay_protocol::ErrorCode;
-use belay_protocol::finish::{Finish, FinishCommit, GetLanding, Landing};
+use belay_protocol::finish::{Finish, FinishCommit, MergePreview, PreviewMerge};
 use serde_json::{Value, json};
 
 use super::{project, says_in, worktree};
@@ -59,9 +59,11 @@ impl Task {
         text(&error["message"])
     }
 
-    fn landing(&self) -> Landing {
-        let request =
-            GetLanding { session: self.id.parse().unwrap(), commit: Some(FinishCommit::default()) };
+    fn preview_merge(&self) -> MergePreview {
+        let request = PreviewMerge {
+            session: self.id.parse().unwrap(),
+            commit: Some(FinishCommit::default()),
+        };
         self.machine.client().call(&request).unwrap().unwrap()
     }
 
@@ -200,7 +202,7 @@ fn the_bases_work_that_the_agent_merged_is_not_the_agents() {
     task.machine.sh("sed -i s/8/base/ a; echo 1 > b; git add .; git commit -qm base").ok();
     task.turn("git merge -q --no-edit main");
     assert_eq!(
-        task.landing().patches.iter().map(|it| (it.added, it.removed)).collect::<Vec<_>>(),
+        task.preview_merge().patches.iter().map(|it| (it.added, it.removed)).collect::<Vec<_>>(),
         [(1, 1)]
     );
     task.turn("sed -i s/5/later/ a; git commit -qam later");
@@ -330,7 +332,7 @@ fn the_landing_is_the_diff_that_the_merge_makes_and_goes_stale_with_the_branch()
     task.decide("revert", 8);
     task.machine.sh("sed -i s/5/main/ a; git commit -qam main").ok();
     let objects = says(&task.machine, "git count-objects");
-    let first = task.landing();
+    let first = task.preview_merge();
     assert_eq!(says(&task.machine, "git count-objects"), objects);
 
     task.turn("echo 1 > b");
@@ -349,7 +351,7 @@ fn the_landing_is_the_diff_that_the_merge_makes_and_goes_stale_with_the_branch()
         task.machine.client().call(&request)
     };
     assert_eq!(finish(&first.token).unwrap_err().code, ErrorCode::Stale);
-    let Landing { patches, token, .. } = task.landing();
+    let MergePreview { patches, token, .. } = task.preview_merge();
     finish(&token).unwrap();
     let landed = task.machine.sh("git diff main^ main | sed '/^diff/,/^+++/d'").ok().stdout;
     assert_eq!(patches.into_iter().map(|it| it.text).collect::<String>(), landed);

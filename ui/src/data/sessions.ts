@@ -3,7 +3,7 @@ import {
   call,
   onReconnect,
   type EngineError,
-  type Overview,
+  type SessionListing,
   type Session,
   type SessionId,
   type Terminal,
@@ -14,7 +14,7 @@ import { engineQuery, refetch, subscribe } from "./queries";
 import { useSavedState } from "./savedState";
 import { inListOrder } from "./sessionOrder";
 
-export const useSessions = create<{ overview: Overview | null; error: EngineError | null }>(() => ({
+export const useSessions = create<{ overview: SessionListing | null; error: EngineError | null }>(() => ({
   overview: null,
   error: null,
 }));
@@ -84,7 +84,7 @@ export function useHome(): string {
 
 const NONE: Session[] = [];
 
-function receive(overview: Overview): void {
+function receive(overview: SessionListing): void {
   const current = overview.sessions;
   const selected = useSavedState.getState().session;
   if (selected !== "" && !current.some(({ id }) => id === selected)) selectSession(inListOrder(current)[0]?.id ?? null);

@@ -7,8 +7,6 @@ export type Activity = "working" | "needs-you" | "idle" | "unknown" | "exited";
  */
 export type AddAgent = { command: string, path: OsText | null, };
 
-export type Age = "old" | "new";
-
 export type Agent = { 
 /**
  * The command, such as `claude`.
@@ -97,7 +95,7 @@ export type BegunBuiltinRun = { run: BuiltinRunId,
  */
 capabilities: Array<[string, string]>, 
 /**
- * The names and values that the session's door knows, for the agent's own.
+ * The names and values that the session's redactor knows, for the agent's own.
  */
 secrets: Array<[string, string]>, };
 
@@ -135,9 +133,9 @@ hunk: string,
  */
 old_index: number, old_lines: number, new_index: number, new_lines: number, };
 
-export type BlockFate = "kept" | "added" | "removed" | "edited";
-
 export type BlockRole = "prose" | "heading" | "item" | "header_row" | "row" | "source";
+
+export type BlockStatus = "kept" | "added" | "removed" | "edited";
 
 export type Branches = { 
 /**
@@ -155,7 +153,7 @@ export type BuiltinRun = { model: string,
 /**
  * Null while it goes on, or if it was killed.
  */
-status: RunStatus | null, summary: string, rounds: Array<RecordedRound>, figures: Figures, };
+status: RunStatus | null, summary: string, rounds: Array<RecordedRound>, figures: RunStatistics, };
 
 /**
  * One run of the built-in agent.
@@ -231,6 +229,20 @@ export type CapabilityMatch = { id: string, kind: CapabilityKind, name: string, 
  */
 approved: boolean, };
 
+export type CapabilityMatches = { 
+/**
+ * What the text names, the most relevant first.
+ */
+matches: Array<CapabilityMatch>, 
+/**
+ * What only ranks well, and so is never loaded unasked.
+ */
+suggestions: Array<CapabilityMatch>, programs: Array<NamedProgram>, 
+/**
+ * Why the embeddings played no part.
+ */
+problem: string | null, };
+
 export type Catalogue = { capabilities: Array<Capability>, 
 /**
  * Where skills are looked for, the first winning.
@@ -276,8 +288,6 @@ export type ChangedRows = { index: number,
  */
 appended: number | null, };
 
-export type Check = { name: string, status: CheckStatus, detail: string, };
-
 /**
  * One run of a project's check.
  */
@@ -303,8 +313,6 @@ changed: Array<OsText>, started_at: number,
  */
 ended_at: number | null, };
 
-export type CheckStatus = "ok" | "warning" | "failed";
-
 export type Checks = { project: Project, 
 /**
  * The session's own check, which takes the place of the project's.
@@ -319,26 +327,10 @@ proposals: Array<string>,
  */
 runs: Array<CheckRun>, };
 
-export type Choice = { clash: string, 
 /**
- * True takes what the operation wants, and false keeps what is there now.
+ * Declares the pending changes of these files and folders the user's own.
  */
-take: boolean, };
-
-/**
- * What the user has changed about a message's context, by the ids of its parts.
- */
-export type Choices = { added: Array<string>, removed: Array<string>, };
-
-export type Clash = { id: string, 
-/**
- * Where it starts in the file as it is now, counted from 1. Null for the whole file.
- */
-line: number | null, current: Side, wanted: Side, 
-/**
- * The lines of `current`, counted from 0, that are other work than what the operation takes back.
- */
-later: Array<number>, };
+export type ClaimChanges = { session: SessionId, paths: Array<OsText>, options: OperationOptions, };
 
 export type CloseReader = { reader: number, };
 
@@ -422,7 +414,7 @@ output: string, };
 export type Committer = "user" | "agent";
 
 /**
- * What the user has said about reading the file. Ids hold only under the options that they were listed with.
+ * How the user wants the file read. Ids are valid only under the options that they were listed with.
  */
 export type CompareOptions = { encoding: string | null, delimiter: string | null, 
 /**
@@ -475,19 +467,16 @@ name: string,
  */
 cells: Array<string>, changes: Array<ChangedCell>, };
 
+export type ComparisonPage = { changes: PageChanges, 
+/**
+ * Mistakes in the files that the comparison could go past.
+ */
+problems: Array<string>, };
+
 /**
  * Replies with the few files that best match what has been typed of a path.
  */
 export type CompletePath = { session: SessionId, typed: string, };
-
-/**
- * For a command that the client runs itself. Replies with the words to put before it, having tried them.
- */
-export type Confine = { session: SessionId, 
-/**
- * A known agent gets its own state folders. Empty stands for any command.
- */
-command: Array<OsText>, env: Array<[OsText, OsText]>, network: boolean, };
 
 export type Conflict = { path: OsText, message: string, 
 /**
@@ -501,7 +490,23 @@ keep_commits: boolean,
 /**
  * With none, the only way on is without this file.
  */
-clashes: Array<Clash>, };
+regions: Array<ConflictRegion>, };
+
+export type ConflictChoice = { region: string, 
+/**
+ * True takes what the operation wants, and false keeps what is there now.
+ */
+take: boolean, };
+
+export type ConflictRegion = { id: string, 
+/**
+ * Where it starts in the file as it is now, counted from 1. Null for the whole file.
+ */
+line: number | null, current: Side, wanted: Side, 
+/**
+ * The lines of `current`, counted from 0, that are other work than what the operation takes back.
+ */
+later: Array<number>, };
 
 export type Context = { 
 /**
@@ -509,11 +514,16 @@ export type Context = {
  */
 loads: Array<CapabilityLoad>, budget: number, };
 
+/**
+ * What the user has changed about a message's context, by the ids of its parts.
+ */
+export type ContextChoices = { added: Array<string>, removed: Array<string>, };
+
 export type ContextPart = { 
 /**
  * A capability's id, or `comments`, `reverts`, `summary:session` or `summary:changes`.
  */
-id: string, name: string, reason: string, tokens: number, fate: Fate, 
+id: string, name: string, reason: string, tokens: number, status: ContextPartStatus, 
 /**
  * Why it does not go whole.
  */
@@ -522,6 +532,8 @@ note: string | null,
  * Whether it is left out only until the user approves it.
  */
 needs_approval: boolean, };
+
+export type ContextPartStatus = "whole" | "shortened" | "known" | "left_out" | "removed";
 
 /**
  * Creates the session in a new worktree of its folder. The set-up command, if it is approved, is its one terminal.
@@ -533,7 +545,7 @@ export type CreateInWorktree = { session: CreateSession,
 base: string | null, env: Array<[OsText, OsText]> | null, };
 
 /**
- * Replies after the first snapshot; `Overview::opening` tracks it.
+ * Replies after the first snapshot; `SessionListing::opening` tracks it.
  */
 export type CreateSession = { 
 /**
@@ -553,11 +565,15 @@ export type DeleteSession = { session: SessionId, };
 /**
  * One cell, row, column, value or block, as the command line prints it.
  */
-export type Difference = { id: string, kind: ChangeKind, at: unknown, old: unknown, new: unknown, };
+export type Difference = { id: string, kind: ChangeKind, 
+/**
+ * `at` for people, such as "row 3, column price".
+ */
+place: string, at: unknown, old: unknown, new: unknown, };
 
 export type Differences = { differences: Array<Difference>, 
 /**
- * What was read in doubt.
+ * Mistakes in the files that the comparison could go past.
  */
 problems: Array<string>, };
 
@@ -576,6 +592,10 @@ made_worktree: boolean, };
 export type DismissFinish = { session: SessionId, };
 
 export type Doctor = Record<symbol, never>;
+
+export type DoctorCheck = { name: string, status: DoctorStatus, detail: string, };
+
+export type DoctorStatus = "ok" | "warning" | "failed";
 
 /**
  * The new version of a document, with what the old one had in its place.
@@ -623,18 +643,6 @@ export type Event = { "type": "sessions" } | { "type": "files", sessions: Array<
 export type Export = { session: SessionId, format: ExportFormat, };
 
 export type ExportFormat = "markdown" | "jsonl";
-
-export type Fate = "whole" | "shortened" | "known" | "left_out" | "removed";
-
-export type Figures = { 
-/**
- * The model's time and the tools' in each round.
- */
-round_ms: Array<number>, tools: { [key in string]: number }, failures: { [key in string]: number }, 
-/**
- * The size of the last request and its reply.
- */
-context_tokens: number, input_tokens: number, output_tokens: number, estimated: boolean, };
 
 /**
  * One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.
@@ -686,12 +694,12 @@ is_cut: boolean, };
 export type FindBuiltinSession = { token: string, };
 
 /**
- * Takes its steps in order, whether or not the client stays, and stops at the first that fails. Objections stop it
+ * Takes its steps in order, whether or not the client stays, and stops at the first that fails. Blockers stop it
  * as a `conflict`, and so does a merge on which the branches disagree. One that would touch uncommitted work is `busy`.
  */
 export type Finish = { session: SessionId, commit?: FinishCommit, merge: boolean, 
 /**
- * Goes on in spite of objections.
+ * Goes on in spite of blockers.
  */
 unreviewed?: boolean, 
 /**
@@ -735,14 +743,6 @@ output: string, };
  * Replies with a failure as a message for the agent, redacted.
  */
 export type FormatCheckReport = { session: SessionId, run: CheckId, };
-
-export type Found = { session: SessionId, title: string, turn: number | null, place: FoundIn, at: number, 
-/**
- * These three make one line.
- */
-before: string, matched: string, after: string, };
-
-export type FoundIn = { "type": "title" } | { "type": "description" } | { "type": "message", id: MessageId, kind: MessageKind, } | { "type": "path", path: OsText, };
 
 export type FoundRow = { position: number, 
 /**
@@ -788,7 +788,7 @@ export type GetFileDiff = { session: SessionId, path: OsText, encoding: string |
 /**
  * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
  */
-scope?: Scope, };
+scope?: TimelineRange, };
 
 /**
  * A file's versions under all its names, newest first.
@@ -798,15 +798,6 @@ export type GetFileHistory = {
  * Absolute, with no link before its last part.
  */
 file: OsText, };
-
-/**
- * What a worktree's branch would bring into its target. Null for a session in place.
- */
-export type GetLanding = { session: SessionId, 
-/**
- * The commit that is to come first, if any. It is taken to skip its conflicts.
- */
-commit: FinishCommit | null, };
 
 /**
  * Comments and notes also change with the session's files, and `hooked` with its terminals.
@@ -820,7 +811,7 @@ export type GetPatch = { session: SessionId, paths: Array<OsText>,
 /**
  * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
  */
-scope?: Scope, };
+scope?: TimelineRange, };
 
 /**
  * What the settings file of a folder's project says.
@@ -839,9 +830,18 @@ scan: boolean,
 /**
  * Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
  */
-scope?: Scope, };
+scope?: TimelineRange, };
 
 export type GetSandbox = Record<symbol, never>;
+
+/**
+ * For a command that the client runs itself. Replies with the words to put before it, having tried them.
+ */
+export type GetSandboxCommand = { session: SessionId, 
+/**
+ * A known agent gets its own state folders. Empty stands for any command.
+ */
+command: Array<OsText>, env: Array<[OsText, OsText]>, network: boolean, };
 
 export type GetStorage = Record<symbol, never>;
 
@@ -977,16 +977,6 @@ session: SessionId | null,
  * Whether it has outlived its sessions: none is open in it.
  */
 is_left: boolean, };
-
-export type Landing = { 
-/**
- * From the target to the merged result or, if there are `conflicts`, all that the branch changes.
- */
-patches: Array<FilePatch>, conflicts: Array<OsText>, objections: Array<Objection>, 
-/**
- * Stands for the branch's files and the objections.
- */
-token: string, };
 
 export type Launch = { "type": "agent", name: string, prompt: string | null, 
 /**
@@ -1175,7 +1165,7 @@ unseen: string | null, role: BlockRole,
 /**
  * How many lists are around it.
  */
-depth: number, fate: BlockFate, 
+depth: number, status: BlockStatus, 
 /**
  * The id of the difference that it is part of.
  */
@@ -1191,30 +1181,6 @@ export type MatchCapabilities = { folder: OsText, text: string, path: OsText | n
  */
 wait: boolean, };
 
-export type Matched = { 
-/**
- * What the text names, the most relevant first.
- */
-matches: Array<CapabilityMatch>, 
-/**
- * What only ranks well, and so is never loaded unasked.
- */
-suggestions: Array<CapabilityMatch>, programs: Array<NamedProgram>, 
-/**
- * Why the embeddings played no part.
- */
-problem: string | null, };
-
-export type Matches = { 
-/**
- * Titles first, then the newest first.
- */
-found: Array<Found>, 
-/**
- * Whether the limit left any out.
- */
-more: boolean, };
-
 export type Media = { 
 /**
  * It changes when the file does. Null where there is no file.
@@ -1224,6 +1190,25 @@ stamp: string | null,
  * Null too if the stamp is the known one.
  */
 preview: Preview | null, };
+
+/**
+ * A file in which the branch holds something that the user has not accepted.
+ */
+export type MergeBlocker = { path: OsText, 
+/**
+ * Such as "has lines that you reverted".
+ */
+reason: string, };
+
+export type MergePreview = { 
+/**
+ * From the target to the merged result or, if there are `conflicts`, all that the branch changes.
+ */
+patches: Array<FilePatch>, conflicts: Array<OsText>, blockers: Array<MergeBlocker>, 
+/**
+ * Stands for the branch's files and the blockers.
+ */
+token: string, };
 
 export type Message = { 
 /**
@@ -1261,36 +1246,13 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<Check>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, Overview>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, Matches>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, Shown>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, mine: Method<Mine, Outcome>, get_timeline: Method<GetTimeline, Array<Moment>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, confine: Method<Confine, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, Matched>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, get_landing: Method<GetLanding, Landing | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<Styled> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
-
-/**
- * Declares the pending changes of these files and folders the user's own.
- */
-export type Mine = { session: SessionId, paths: Array<OsText>, options: OperationOptions, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 export type ModelChoice = { provider: Provider, 
 /**
  * Null for the provider's own address.
  */
 base_url: string | null, model: string, };
-
-export type Moment = { "type": "turn", turn: Turn, 
-/**
- * Whether it changed any file.
- */
-changed: boolean, 
-/**
- * Whether a revert of all of the turn stands.
- */
-reverted: boolean, 
-/**
- * Whether one stands that left some of it.
- */
-partly_reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: Scope, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: StepId, kind: OperationKind, summary: string, scope: Scope, at: number, undone: boolean, 
-/**
- * Made by Belay itself. Undo passes over it.
- */
-automatic: boolean, expired: boolean, };
 
 /**
  * A program on PATH that could be probed.
@@ -1301,15 +1263,6 @@ export type NamedProgram = { name: string, path: OsText, reason: string, };
  * Adds to the transcript what no hook tells.
  */
 export type NoteBuiltin = { token: string, note: BuiltinNote, };
-
-/**
- * A file in which the branch holds something that the user has not accepted.
- */
-export type Objection = { path: OsText, 
-/**
- * Such as "has lines that you reverted".
- */
-reason: string, };
 
 /**
  * Replies with the terminal of an editor that needs one.
@@ -1327,7 +1280,7 @@ line: number | null, size: Size | null, };
 /**
  * A folder whose first snapshot is being taken.
  */
-export type Opening = { 
+export type OpeningProgress = { 
 /**
  * As it was given to `CreateSession`.
  */
@@ -1357,9 +1310,9 @@ skip_conflicts: boolean,
  */
 explain?: boolean, 
 /**
- * Answers to the clashes that such a run described. An answer can bring out a further clash.
+ * Answers to the conflict regions that such a run described. An answer can bring out a further conflict region.
  */
-choices?: Array<Choice>, 
+choices?: Array<ConflictChoice>, 
 /**
  * Where a branch has moved again since the turn, keeps the lost commits on a new branch.
  */
@@ -1388,7 +1341,7 @@ export type Outbox = { queue: Array<QueuedMessage>, comments: Array<ReviewCommen
  */
 hooked: Array<TerminalId>, };
 
-export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: TerminalId, text: string, } | { "type": "queue_with", terminal: TerminalId, text: string, choices: Choices, } | { "type": "paste", terminal: TerminalId, } | { "type": "pause", id: QueuedId, } | { "type": "edit", id: QueuedId, text: string, } | { "type": "send", id: QueuedId, terminal: TerminalId, } | { "type": "remove", id: QueuedId, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: CommentId, text: string, } | { "type": "remove_comment", id: CommentId, } | { "type": "drop_note", id: StepId, };
+export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: TerminalId, text: string, } | { "type": "queue_with", terminal: TerminalId, text: string, choices: ContextChoices, } | { "type": "paste", terminal: TerminalId, } | { "type": "pause", id: QueuedId, } | { "type": "edit", id: QueuedId, text: string, } | { "type": "send", id: QueuedId, terminal: TerminalId, } | { "type": "remove", id: QueuedId, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: CommentId, text: string, } | { "type": "remove_comment", id: CommentId, } | { "type": "drop_note", id: StepId, };
 
 export type Outcome = { 
 /**
@@ -1410,29 +1363,16 @@ notes: Array<string>, token: string, conflicts: Array<Conflict>,
 /**
  * Empty unless it is a restore.
  */
-work: Array<Work>, 
+work: Array<OverwrittenWork>, 
 /**
  * For a dry run: the pending files that only agents' edit tools have changed.
  */
 by_tools: Array<OsText>, };
 
-export type Overview = { 
 /**
- * Oldest first.
+ * Whose work a restore overwrites in one file.
  */
-sessions: Array<Session>, 
-/**
- * Newest first.
- */
-recent_folders: Array<OsText>, opening: Array<Opening>, 
-/**
- * Those that have outlived their sessions, oldest first.
- */
-left_worktrees: Array<KnownWorktree>, 
-/**
- * The engine user's home folder, for shortening paths.
- */
-home: OsText, };
+export type OverwrittenWork = { path: OsText, origins: Array<Origin>, };
 
 export type Ownership = "own" | "shared" | "outside" | "other";
 
@@ -1450,13 +1390,31 @@ shown: number, total: number, matches: number, found: FoundRow | null,
  */
 provisional: boolean, 
 /**
- * While there is some, asking again gives more.
+ * Null once the file has been read. Until then, asking again gives more.
  */
-work: PageWork | null, size: number, form: PageForm, change: ChangedRows | null, origin: PageOrigin, problems: Array<PreviewProblem>, };
+work: PageProgress | null, size: number, form: PageKind, change: ChangedRows | null, origin: PageOrigin, problems: Array<PreviewProblem>, };
 
-export type PageForm = { "kind": "lines", levels: Array<LevelCount>, } | { "kind": "table" } & PagedTable | { "kind": "binary" };
+export type PageChanges = { "kind": "table" } & TableChanges | { "kind": "tree" } & TreeChanges | { "kind": "document" } & DocumentChanges;
+
+export type PageKind = { "kind": "lines", levels: Array<LevelCount>, } | { "kind": "table" } & PagedTable | { "kind": "binary" };
 
 export type PageOrigin = "disk" | "store" | "gone";
+
+export type PageProgress = { task: PageTask, 
+/**
+ * From 0 to 1.
+ */
+done: number, };
+
+export type PageRequest = { 
+/**
+ * Counted from 0 among the rows or values that are shown. Null starts near the first change.
+ */
+first: number | null, count: number, 
+/**
+ * Whether what has not changed is shown too.
+ */
+unchanged: boolean, };
 
 export type PageRow = { index: number, 
 /**
@@ -1477,26 +1435,6 @@ clipped: boolean,
 level: LogLevel | null, colors: Array<ColorSpan>, };
 
 export type PageTask = "counting" | "levels" | "searching" | "sorting";
-
-export type PageWanted = { query: RowQuery, 
-/**
- * Puts off the rest of the query's work.
- */
-halted: boolean, first: number, count: number, 
-/**
- * Once it is found, the page lies around it instead.
- */
-goal: RowGoal | null, 
-/**
- * For copying: long lines and cells are not cut short.
- */
-whole: boolean, };
-
-export type PageWork = { task: PageTask, 
-/**
- * From 0 to 1.
- */
-done: number, };
 
 export type PagedColumn = { name: string | null, 
 /**
@@ -1547,12 +1485,21 @@ export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } &
 /**
  * The newer version or, if the file has been deleted, the older.
  */
-export type PreviewFile = { session: SessionId, path: OsText, options: PreviewOptions, scope?: Scope, };
+export type PreviewFile = { session: SessionId, path: OsText, options: PreviewOptions, scope?: TimelineRange, };
+
+/**
+ * What a worktree's branch would bring into its target. Null for a session in place.
+ */
+export type PreviewMerge = { session: SessionId, 
+/**
+ * The commit that is to come first, if any. It is taken to skip its conflicts.
+ */
+commit: FinishCommit | null, };
 
 /**
  * What a message from the box would be, were it sent now.
  */
-export type PreviewMessage = { terminal: TerminalId, text: string, choices: Choices, 
+export type PreviewMessage = { terminal: TerminalId, text: string, choices: ContextChoices, 
 /**
  * True asks for no suggestions, so the text goes to no embeddings endpoint.
  */
@@ -1633,10 +1580,10 @@ losses: number,
 /**
  * Set while large files are being stored.
  */
-storing: Storing | null, };
+storing: StoringProgress | null, };
 
 /**
- * A wire format.
+ * A kind of API, which other servers may offer too.
  */
 export type Provider = "openai" | "anthropic";
 
@@ -1669,7 +1616,7 @@ export type ReadCheck = { session: SessionId, run: CheckId, };
 /**
  * One version of an image, a page or a style sheet.
  */
-export type ReadMedia = { versions: Versions, age: Age, encoding: string | null, 
+export type ReadMedia = { versions: Versions, age: WhichVersion, encoding: string | null, 
 /**
  * The stamp of the answer that the caller has.
  */
@@ -1682,7 +1629,7 @@ export type ReadPage = {
 /**
  * Any number that the client chooses. What has been learnt of the file is kept under it until it is closed.
  */
-reader: number, versions: Versions, options: CompareOptions, wanted: PageWanted, };
+reader: number, versions: Versions, options: CompareOptions, wanted: RowRequest, };
 
 /**
  * Scrollback and screen as text.
@@ -1698,7 +1645,7 @@ export type RecordedRound = { round: Round,
 /**
  * Opens its changes as a diff. Null if it made none.
  */
-scope: Scope | null, changed: number, };
+scope: TimelineRange | null, changed: number, };
 
 export type RecordedTurn = { number: number, started_at: number, 
 /**
@@ -1880,8 +1827,6 @@ result: string,
  */
 failure: string | null, };
 
-export type RowGoal = { "type": "opening" } | { "type": "end" } | { "type": "row", index: number, } | { "type": "match", from: number | null, back: boolean, } | { "type": "error", from: number | null, back: boolean, };
-
 export type RowQuery = { 
 /**
  * Found literally, in any letter case.
@@ -1892,7 +1837,23 @@ text: string, only_matches: boolean,
  */
 levels: Array<LogLevel | null>, sort: RowSort | null, };
 
+export type RowRequest = { query: RowQuery, 
+/**
+ * Pauses the search or the sort.
+ */
+halted: boolean, first: number, count: number, 
+/**
+ * Once it is found, the page lies around it instead.
+ */
+goal: RowTarget | null, 
+/**
+ * For copying: long lines and cells are not cut short.
+ */
+whole: boolean, };
+
 export type RowSort = { column: number, descending: boolean, };
+
+export type RowTarget = { "type": "opening" } | { "type": "end" } | { "type": "row", index: number, } | { "type": "match", from: number | null, back: boolean, } | { "type": "error", from: number | null, back: boolean, };
 
 /**
  * Replies once it has begun. It takes the place of one that is running.
@@ -1902,6 +1863,16 @@ export type RunCheck = { session: SessionId,
  * A line for `/bin/sh`, which becomes the session's own check.
  */
 command: string | null, env: Array<[OsText, OsText]> | null, };
+
+export type RunStatistics = { 
+/**
+ * The model's time and the tools' in each round.
+ */
+round_ms: Array<number>, tools: { [key in string]: number }, failures: { [key in string]: number }, 
+/**
+ * The size of the last request and its reply.
+ */
+context_tokens: number, input_tokens: number, output_tokens: number, estimated: boolean, };
 
 export type RunStatus = "done" | "round-limit" | "repeated" | "needs-human" | "failed";
 
@@ -1946,14 +1917,27 @@ export type SaveVersion = { workspace: OsText, content: string,
 to: OsText, };
 
 /**
- * A stretch of the timeline that opens as a diff of its own.
- */
-export type Scope = { "type": "turn", number: number, } | { "type": "steps", first: StepId, last: StepId, };
-
-/**
  * Looks in every session's title, description, messages and changed paths.
  */
 export type Search = { text: string, limit: number, };
+
+export type SearchHit = { session: SessionId, title: string, turn: number | null, place: SearchLocation, at: number, 
+/**
+ * These three make one line.
+ */
+before: string, matched: string, after: string, };
+
+export type SearchLocation = { "type": "title" } | { "type": "description" } | { "type": "message", id: MessageId, kind: MessageKind, } | { "type": "path", path: OsText, };
+
+export type SearchResults = { 
+/**
+ * Titles first, then the newest first.
+ */
+found: Array<SearchHit>, 
+/**
+ * Whether the limit left any out.
+ */
+more: boolean, };
 
 /**
  * Queues the report of a failed run as a message to an agent.
@@ -2037,6 +2021,24 @@ finished_at: number | null, };
 
 export type SessionId = string;
 
+export type SessionListing = { 
+/**
+ * Oldest first.
+ */
+sessions: Array<Session>, 
+/**
+ * Newest first.
+ */
+recent_folders: Array<OsText>, opening: Array<OpeningProgress>, 
+/**
+ * Those that have outlived their sessions, oldest first.
+ */
+left_worktrees: Array<KnownWorktree>, 
+/**
+ * The engine user's home folder, for shortening paths.
+ */
+home: OsText, };
+
 export type SessionStatus = "active" | "paused" | "failed" | "completed";
 
 export type SetBuiltinSetup = { choice: ModelChoice, 
@@ -2074,29 +2076,11 @@ problem: string | null, };
 /**
  * The engine keeps the comparison, so a further page costs no more parsing.
  */
-export type ShowDifferences = { versions: Versions, options: CompareOptions, page: Showing, 
+export type ShowDifferences = { versions: Versions, options: CompareOptions, page: PageRequest, 
 /**
- * For a page that may never be shown: two versions that together have more count as unchanged.
+ * Set when reading ahead: versions that together are larger than this are not compared.
  */
 most_bytes: number | null, };
-
-export type Showing = { 
-/**
- * Counted from 0 among the rows or values that are shown. Null starts near the first change.
- */
-first: number | null, count: number, 
-/**
- * Whether what has not changed is shown too.
- */
-unchanged: boolean, };
-
-export type Shown = { changes: ShownChanges, 
-/**
- * What was read in doubt.
- */
-problems: Array<string>, };
-
-export type ShownChanges = { "kind": "table" } & TableChanges | { "kind": "tree" } & TreeChanges | { "kind": "document" } & DocumentChanges;
 
 export type ShownFile = { path: OsText, ids: Array<string>, };
 
@@ -2109,12 +2093,6 @@ export type SkillFile = {
  * An approval names this hash.
  */
 digest: string, text: string, };
-
-export type Spelling = { text: string, 
-/**
- * Whether `text` names one character that cannot be seen, such as `Enter` or `U+202E`.
- */
-is_name: boolean, };
 
 /**
  * Unpacks a sample project, opens a session on it and starts the scripted agent.
@@ -2184,12 +2162,12 @@ content: string, size: number, at: number,
  */
 cause: string, };
 
-export type Storing = { bytes: number, saved_bytes: number, };
+export type StoringProgress = { bytes: number, saved_bytes: number, };
 
 /**
  * A stretch of output in one style.
  */
-export type Styled = { text: string, 
+export type StyledText = { text: string, 
 /**
  * The nearest of the eight ANSI colours.
  */
@@ -2215,7 +2193,7 @@ input: string,
 /**
  * The same, for people to read.
  */
-spelled: Array<Spelling>, explanation: string, was_edited: boolean, status: SuggestionStatus, risk: InputRisk, 
+visible: Array<VisibleText>, explanation: string, was_edited: boolean, status: SuggestionStatus, risk: InputRisk, 
 /**
  * Empty once it is decided, like `warnings`.
  */
@@ -2243,7 +2221,7 @@ export type TableChanges = { delimiter: string, has_header: boolean,
 /**
  * The columns that matched the rows. With none, likeness and order did.
  */
-key: Array<string>, facts: Array<TableFact>, 
+key: Array<string>, facts: Array<WholeTableChange>, 
 /**
  * Those of both versions.
  */
@@ -2268,11 +2246,6 @@ first: number, rows: Array<ComparedRow>,
  * The places of the nearest changed rows that are not on this page.
  */
 previous: number | null, next: number | null, };
-
-/**
- * A change to the table as a whole, such as a re-sort.
- */
-export type TableFact = { id: string, text: string, old: string | null, new: string | null, };
 
 export type TablePreview = { delimiter: string, header: Array<string> | null, rows: Array<Array<string>>, 
 /**
@@ -2317,6 +2290,29 @@ export type TerminalId = string;
 export type TextPreview = { text: string, };
 
 export type Theme = "system" | "light" | "dark";
+
+export type TimelineEntry = { "type": "turn", turn: Turn, 
+/**
+ * Whether it changed any file.
+ */
+changed: boolean, 
+/**
+ * Whether a revert of all of the turn stands.
+ */
+reverted: boolean, 
+/**
+ * Whether one stands that left some of it.
+ */
+partly_reverted: boolean, expired: boolean, git: Array<GitEvent>, } | { "type": "outside", scope: TimelineRange, at: number, git: boolean, expired: boolean, events: Array<GitEvent>, } | { "type": "operation", number: StepId, kind: OperationKind, summary: string, scope: TimelineRange, at: number, undone: boolean, 
+/**
+ * Made by Belay itself. Undo passes over it.
+ */
+automatic: boolean, expired: boolean, };
+
+/**
+ * A stretch of the timeline that opens as a diff of its own.
+ */
+export type TimelineRange = { "type": "turn", number: number, } | { "type": "steps", first: StepId, last: StepId, };
 
 export type TocEntry = { level: number, text: string, id: string, };
 
@@ -2445,18 +2441,26 @@ at: number | null, origins: Array<Origin>,
 note: string | null, };
 
 /**
- * A file from the baseline to the disk, or across a stretch of the past.
+ * A file from the baseline to the disk, or across a part of its history.
  */
-export type Versions = { session: SessionId, path: OsText, scope: Scope | null, };
+export type Versions = { session: SessionId, path: OsText, scope: TimelineRange | null, };
+
+export type VisibleText = { text: string, 
+/**
+ * Whether `text` names one character that cannot be seen, such as `Enter` or `U+202E`.
+ */
+is_name: boolean, };
 
 export type Warning = { code: WarningCode, message: string, };
 
 export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "last-copy" | "repository" | "invalid" | "shrunk" | "elided" | "secret" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows";
 
+export type WhichVersion = "old" | "new";
+
 /**
- * Whose work a restore overwrites in one file.
+ * A change to the table as a whole, such as a re-sort.
  */
-export type Work = { path: OsText, origins: Array<Origin>, };
+export type WholeTableChange = { id: string, text: string, old: string | null, new: string | null, };
 
 export type WorkspaceUse = { workspace: OsText, bytes: number, };
 

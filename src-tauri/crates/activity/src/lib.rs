@@ -12,7 +12,6 @@ use std::time::Duration;
 
 use belay_agents::{HookEvent, StatusRules};
 use serde::{Deserialize, Serialize};
-
 pub use tracker::{Config, Program, Status, Tracker, is_command};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

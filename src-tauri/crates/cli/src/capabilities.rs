@@ -100,7 +100,7 @@ fn approve(out: Output, client: &mut Client, folder: OsText, names: &[String]) -
 
 fn show_matched(
     out: Output,
-    Matched { matches, suggestions, programs, problem }: &Matched,
+    CapabilityMatches { matches, suggestions, programs, problem }: &CapabilityMatches,
 ) -> Result<()> {
     problem.iter().for_each(|problem| warn(problem));
     let value = |it: &CapabilityMatch| {

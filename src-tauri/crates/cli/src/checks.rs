@@ -126,7 +126,7 @@ fn verdict(run: &CheckRun) -> String {
 }
 
 /// The colours show only at a terminal.
-fn colored(Styled { text, color, bold }: &Styled, is_for_stderr: bool) -> String {
+fn colored(StyledText { text, color, bold }: &StyledText, is_for_stderr: bool) -> String {
     use Color::{Blue, Cyan, Green, Magenta, Red, Yellow};
     let style = if is_for_stderr { Style::new().for_stderr() } else { Style::new() };
     let style = match *color {

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use belay_protocol::sessions::{Check, CheckStatus, Doctor};
+use belay_protocol::sessions::{Doctor, DoctorCheck, DoctorStatus};
 use belay_protocol::{Error, Home, Result};
 use belay_settings as settings;
 use console::Style;
@@ -14,38 +14,39 @@ pub fn doctor(out: Output) -> Result<ExitCode> {
     let mut checks =
         connect().and_then(|mut client| client.call(&Doctor {})).unwrap_or_else(without_engine);
     let window = window::find().map(|program| program.display().to_string());
-    checks.push(check("window", window, CheckStatus::Warning));
+    checks.push(check("window", window, DoctorStatus::Warning));
 
-    let value = |it: &Check| json!({ "name": it.name, "status": it.status, "detail": it.detail });
+    let value =
+        |it: &DoctorCheck| json!({ "name": it.name, "status": it.status, "detail": it.detail });
     out.show(&checks.iter().map(value).collect::<Value>(), || table(checks.iter().map(row)))?;
-    Ok(u8::from(checks.iter().any(|check| check.status == CheckStatus::Failed)).into())
+    Ok(u8::from(checks.iter().any(|check| check.status == DoctorStatus::Failed)).into())
 }
 
 /// Why the engine is out of reach, and what can be checked from here.
-fn without_engine(error: Error) -> Vec<Check> {
+fn without_engine(error: Error) -> Vec<DoctorCheck> {
     let folder = Home::from_env().and_then(|home| home.prepare().map(|()| home.state));
     let settings =
         Home::from_env().and_then(|home| settings::list(&home).map(|_| home.settings_file()));
     vec![
-        check("engine", Err(error), CheckStatus::Failed),
-        check("folder", folder.map(|path| path.display().to_string()), CheckStatus::Failed),
-        check("settings", settings.map(|path| path.display().to_string()), CheckStatus::Failed),
+        check("engine", Err(error), DoctorStatus::Failed),
+        check("folder", folder.map(|path| path.display().to_string()), DoctorStatus::Failed),
+        check("settings", settings.map(|path| path.display().to_string()), DoctorStatus::Failed),
     ]
 }
 
-fn check(name: &str, found: Result<String>, on_error: CheckStatus) -> Check {
+fn check(name: &str, found: Result<String>, on_error: DoctorStatus) -> DoctorCheck {
     let (status, detail) = match found {
-        Ok(detail) => (CheckStatus::Ok, detail),
+        Ok(detail) => (DoctorStatus::Ok, detail),
         Err(error) => (on_error, format!("{} {}", error.message, error.hint)),
     };
-    Check { name: name.into(), status, detail }
+    DoctorCheck { name: name.into(), status, detail }
 }
 
-fn row(check: &Check) -> [String; 3] {
+fn row(check: &DoctorCheck) -> [String; 3] {
     let colour = match check.status {
-        CheckStatus::Ok => Style::new().green(),
-        CheckStatus::Warning => Style::new().yellow(),
-        CheckStatus::Failed => Style::new().red(),
+        DoctorStatus::Ok => Style::new().green(),
+        DoctorStatus::Warning => Style::new().yellow(),
+        DoctorStatus::Failed => Style::new().red(),
     };
     [colour.apply_to(word(check.status)).to_string(), safe(&check.name), safe(&check.detail)]
 }

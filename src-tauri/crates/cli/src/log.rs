@@ -1,7 +1,7 @@
 //! `log` and `gc`.
 
 use belay_protocol::Result;
-use belay_protocol::history::{CollectGarbage, GetStorage, GetTimeline, GitEvent, Moment};
+use belay_protocol::history::{CollectGarbage, GetStorage, GetTimeline, GitEvent, TimelineEntry};
 use console::style;
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
     };
     for moment in moments {
         match moment {
-            Moment::Turn { turn, reverted, partly_reverted, expired, git, .. } => {
+            TimelineEntry::Turn { turn, reverted, partly_reverted, expired, git, .. } => {
                 let label = turn
                     .prompt
                     .as_deref()
@@ -47,7 +47,7 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
                     "git": git.iter().map(event_value).collect::<Value>(),
                 }));
             }
-            Moment::Operation { number, kind, summary, undone, expired, .. } => {
+            TimelineEntry::Operation { number, kind, summary, undone, expired, .. } => {
                 rows.push([
                     String::new(),
                     safe(&summary),
@@ -57,7 +57,7 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
                     "type": "operation", "number": number, "kind": kind, "prompt": null, "undone": undone, "expired": expired,
                 }));
             }
-            Moment::Outside { events, .. } => {
+            TimelineEntry::Outside { events, .. } => {
                 rows.extend(events.iter().map(|event| event_row("outside", event)));
             }
         }

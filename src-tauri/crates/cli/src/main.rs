@@ -34,11 +34,10 @@ mod worktrees;
 
 use std::process::ExitCode;
 
+use arguments::{AgentsCommand, Arguments, Command, EngineCommand};
 use belay_protocol::review::Verdict;
 use belay_protocol::{Error, ErrorCode, Home, Result};
 use clap::FromArgMatches;
-
-use arguments::{AgentsCommand, Arguments, Command, EngineCommand};
 use output::Output;
 use selection::Selected;
 

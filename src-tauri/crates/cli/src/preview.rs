@@ -1,5 +1,4 @@
 use std::os::unix::ffi::OsStrExt;
-
 use std::path::Path;
 
 use belay_preview::worker::{self, Source};

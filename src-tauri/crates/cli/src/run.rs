@@ -7,7 +7,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
-use belay_protocol::sandbox::Confine;
+use belay_protocol::sandbox::GetSandboxCommand;
 use belay_protocol::sessions::{BeginRun, BegunRun, EndRun, Session};
 use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
 use belay_terminal::SpawnError;
@@ -61,7 +61,7 @@ impl Confinement {
         if !self.applies(session) {
             return Ok(Vec::new());
         }
-        let prefix = client.call(&Confine {
+        let prefix = client.call(&GetSandboxCommand {
             session: session.id,
             command: command.iter().cloned().map(Into::into).collect(),
             env: own_env().unwrap_or_default(),

@@ -1,22 +1,23 @@
 mod worktree;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use belay_protocol::checks::GetChecks;
 use belay_protocol::git::CreateInWorktree;
 use belay_protocol::projects::GetProject;
 use belay_protocol::sessions::{
-    CancelOpening, CreateSession, DeleteSession, ListSessions, Opening, Session, SessionStatus,
-    UpdateSession,
+    CancelOpening, CreateSession, DeleteSession, ListSessions, OpeningProgress, Session,
+    SessionStatus, UpdateSession,
 };
 use belay_protocol::{OsText, Result};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
+use worktree::follow_setup;
+pub use worktree::offer_approval;
 
 use crate::engine::connect;
 use crate::output::{
@@ -26,8 +27,6 @@ use crate::protection::warn_unprotected;
 use crate::selection::{Selected, absolute, session_in};
 use crate::terminals::own_env;
 use crate::{checks, worktrees};
-use worktree::follow_setup;
-pub use worktree::offer_approval;
 
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -119,7 +118,7 @@ pub fn interrupt_flag() -> Arc<AtomicBool> {
     flag
 }
 
-fn draw(bar: &ProgressBar, opening: &Opening) {
+fn draw(bar: &ProgressBar, opening: &OpeningProgress) {
     let template = match opening.saved {
         None => "{spinner} Counting {msg}. Ctrl+C cancels.",
         Some(_) => "Saving {msg} {bar:24.cyan} {percent}%. Ctrl+C cancels.",

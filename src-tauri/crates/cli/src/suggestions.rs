@@ -103,9 +103,9 @@ fn card(it: &Suggestion) -> String {
 }
 
 fn input(suggestion: &Suggestion) -> String {
-    let show = |part: &Spelling| match part.is_name {
+    let show = |part: &VisibleText| match part.is_name {
         true => style(format!("⟨{}⟩", part.text)).cyan().to_string(),
         false => part.text.clone(),
     };
-    suggestion.spelled.iter().map(show).collect()
+    suggestion.visible.iter().map(show).collect()
 }

@@ -3,7 +3,9 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 
 use belay_ids::{LoadId, TerminalId};
-use belay_protocol::capabilities::{CapabilityLoad, Choices, Fate, GetContext, PreviewMessage};
+use belay_protocol::capabilities::{
+    CapabilityLoad, ContextChoices, ContextPartStatus, GetContext, PreviewMessage,
+};
 use belay_protocol::sessions::Session;
 use belay_protocol::terminals::{
     Activity, Launch, ReadTerminal, ResumeTerminal, SendMessage, StartTerminal, StopTerminal,
@@ -118,7 +120,7 @@ fn attached(
     text: &str,
     last_load: LoadId,
 ) -> Vec<String> {
-    let (choices, parts_only) = (Choices::default(), Some(true));
+    let (choices, parts_only) = (ContextChoices::default(), Some(true));
     let preview = PreviewMessage { terminal: terminal.id, text: text.into(), choices, parts_only };
     let mut parts = client.call(&preview).map(|it| it.parts).unwrap_or_default();
     // The others are comments and notes, which a script does not send.
@@ -128,7 +130,9 @@ fn attached(
     if !unapproved.is_empty() {
         note(format_args!("note: not attached: {}. {APPROVAL_HINT}", unapproved.join(", ")));
     }
-    let coming = parts.into_iter().filter(|it| matches!(it.fate, Fate::Whole | Fate::Shortened));
+    let coming = parts
+        .into_iter()
+        .filter(|it| matches!(it.status, ContextPartStatus::Whole | ContextPartStatus::Shortened));
     let gone = loads(client, terminal).into_iter().filter(|it| it.id > last_load);
     let names: BTreeSet<_> = gone.map(|it| it.name).chain(coming.map(|it| it.name)).collect();
     names.into_iter().collect()

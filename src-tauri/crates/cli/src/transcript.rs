@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use belay_protocol::Result;
-use belay_protocol::record::{self, ExportFormat, Found, FoundIn};
+use belay_protocol::transcript::{self, ExportFormat, SearchHit, SearchLocation};
 use clap::{Args, ValueEnum};
 use console::style;
 use serde_json::{Value, json};
@@ -36,8 +36,8 @@ enum Format {
 }
 
 pub fn search(out: Output, Search { text, limit }: Search) -> Result<()> {
-    let matches = connect()?.call(&record::Search { text, limit })?;
-    let value = |it: &Found| {
+    let matches = connect()?.call(&transcript::Search { text, limit })?;
+    let value = |it: &SearchHit| {
         let text = format!("{}{}{}", it.before, it.matched, it.after);
         json!({ "session": it.session, "turn": it.turn, "kind": kind(it), "text": text })
     };
@@ -49,8 +49,8 @@ pub fn search(out: Output, Search { text, limit }: Search) -> Result<()> {
 }
 
 /// Groups the matches by session, best first.
-fn listing(found: &[Found]) -> String {
-    let mut sessions: Vec<(&Found, Vec<[String; 3]>)> = Vec::new();
+fn listing(found: &[SearchHit]) -> String {
+    let mut sessions: Vec<(&SearchHit, Vec<[String; 3]>)> = Vec::new();
     for it in found {
         let row = [
             dim(it.turn.map_or("  ".into(), |turn| format!("  turn {turn}"))),
@@ -70,19 +70,19 @@ fn listing(found: &[Found]) -> String {
     if sessions.is_empty() {
         return "No title, message or changed path holds that.\n".into();
     }
-    let section = |(first, rows): (&Found, Vec<_>)| {
+    let section = |(first, rows): (&SearchHit, Vec<_>)| {
         let title = style(safe(&first.title)).bold();
         format!("{title} {}\n{}", dim(format_args!("(session {})", first.session)), table(rows))
     };
     sessions.into_iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
-fn kind(found: &Found) -> String {
+fn kind(found: &SearchHit) -> String {
     match &found.place {
-        FoundIn::Title => "title".into(),
-        FoundIn::Description => "description".into(),
-        FoundIn::Path { .. } => "path".into(),
-        FoundIn::Message { kind, .. } => word(kind),
+        SearchLocation::Title => "title".into(),
+        SearchLocation::Description => "description".into(),
+        SearchLocation::Path { .. } => "path".into(),
+        SearchLocation::Message { kind, .. } => word(kind),
     }
 }
 
@@ -91,7 +91,7 @@ pub fn export(out: Output, mut selected: Selected, Export { format }: Export) ->
         (Some(Format::Jsonl), _) | (None, true) => ExportFormat::Jsonl,
         (Some(Format::Markdown), _) | (None, false) => ExportFormat::Markdown,
     };
-    let text = selected.client.call(&record::Export { session: selected.id(), format })?;
+    let text = selected.client.call(&transcript::Export { session: selected.id(), format })?;
     match format {
         ExportFormat::Jsonl if out.json => {
             let records = text.lines().flat_map(serde_json::from_str::<Value>);

@@ -13,10 +13,9 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::engine::Engine;
-use crate::fault::{Fault, Result};
+use crate::failure::{Failure, Result};
 use crate::rpc;
-use crate::secrets::GuardCache;
-use crate::secrets::log_redactor;
+use crate::secrets::{GuardCache, log_redactor};
 
 /// A longer log is emptied when the engine starts.
 const MAX_LOG_BYTES: u64 = 4 << 20;
@@ -27,7 +26,7 @@ pub fn serve(home: Home) -> ExitCode {
     allow_descriptors();
     return_freed_memory();
     let started = start(&home);
-    let report = started.as_ref().map(Option::is_some).map_err(|Fault(error)| error);
+    let report = started.as_ref().map(Option::is_some).map_err(|Failure(error)| error);
     let _ = writeln!(io::stdout(), "{}", serde_json::to_string(&report).unwrap_or_default());
     let (engine, listener, _lock) = match started {
         Ok(Some(parts)) => parts,

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use belay_protocol::{ErrorCode, Event};
-use belay_store::KeyPlace;
+use belay_agents::Agents;
+use belay_protocol::{ErrorCode, Event, Home};
+use belay_store::{KeyPlace, Store};
 
 use crate::checks::Checks;
 use crate::doctor::Diagnostics;
 use crate::events::Events;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::git::Git;
 use crate::git::finish::Finisher;
 use crate::git::worktree::Worktrees;
 use crate::lifecycle::Lifecycle;
-use crate::lifecycle::upkeep::Upkeep;
+use crate::lifecycle::maintenance::Maintenance;
 use crate::messages::capabilities::Capabilities;
 use crate::messages::outbox::Outboxes;
 use crate::messages::transcript::Transcripts;
@@ -32,9 +33,6 @@ use crate::tools::mcp;
 use crate::tools::mcp::HostTools;
 use crate::tools::suggestions::Suggestions;
 use crate::workflows::Workflows;
-use belay_agents::Agents;
-use belay_protocol::Home;
-use belay_store::Store;
 
 pub struct Engine {
     pub home: &'static Home,
@@ -46,7 +44,7 @@ pub struct Engine {
     pub projects: &'static Projects,
     pub sandboxes: &'static Sandboxes,
     pub lifecycle: &'static Lifecycle,
-    pub upkeep: &'static Upkeep,
+    pub maintenance: &'static Maintenance,
     #[cfg(test)]
     pub secrets: &'static crate::secrets::Secrets,
     pub reviews: &'static Reviews,
@@ -94,8 +92,8 @@ impl Engine {
         let outboxes = leak(Outboxes::new(store, events, agents, sessions, secrets, capabilities, transcripts));
         let terminals = leak(Terminals::new(home, store, events, agents, sessions, sandboxes, secrets, capabilities, transcripts, outboxes));
         let checks = leak(Checks::new(store, events, agents, sessions, projects, sandboxes, secrets));
-        let upkeep = leak(Upkeep::new(home, store, events, sessions));
-        let lifecycle = leak(Lifecycle::new(store, events, claims, sessions, terminals, checks, upkeep));
+        let maintenance = leak(Maintenance::new(home, store, events, sessions));
+        let lifecycle = leak(Lifecycle::new(store, events, claims, sessions, terminals, checks, maintenance));
         let git = leak(Git::new(store, events, agents, claims, sessions, projects, secrets));
         let worktrees = leak(Worktrees::new(home, store, events, sessions, projects, terminals, lifecycle, git));
         let finisher = leak(Finisher::new(store, events, sessions, terminals, lifecycle, git, worktrees));
@@ -109,7 +107,7 @@ impl Engine {
         let doctor = leak(Diagnostics::new(home, store, agents, sessions, secrets));
         Ok(leak(Self {
             home, store, events, agents, claims, sessions, projects, sandboxes, reviews, capabilities,
-            transcripts, outboxes, terminals, checks, upkeep, lifecycle, git, worktrees, finisher, session_list,
+            transcripts, outboxes, terminals, checks, maintenance, lifecycle, git, worktrees, finisher, session_list,
             suggestions, host_tools, builtin, editors, preferences, workflows, doctor,
             #[cfg(test)] secrets,
         }))
@@ -131,7 +129,7 @@ impl Engine {
 
     /// Unless forced, it is refused while stopping would end something.
     pub fn request_stop(&self, force: bool) -> Result<()> {
-        let busy = |message: &str, hint| Err(fault(ErrorCode::Busy, message, hint));
+        let busy = |message: &str, hint| Err(failure(ErrorCode::Busy, message, hint));
         let hint = "Stop them first, or end them with --force.";
         match self.terminals.live_count() {
             _ if force => {}

@@ -9,19 +9,19 @@ use belay_review::{Obstacle, RelPath};
 pub const DAMAGED_HINT: &str = "Your own files are untouched. Stop the engine, then put belay.db, belay.db-wal and key \
     back from one backup, or move all three aside to start afresh.";
 
-pub type Result<T> = std::result::Result<T, Fault>;
+pub type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Debug)]
-pub struct Fault(pub Error);
+pub struct Failure(pub Error);
 
-impl From<Error> for Fault {
+impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self(error)
     }
 }
 
-pub fn fault(code: ErrorCode, message: impl Into<String>, hint: impl Into<String>) -> Fault {
-    Fault(Error::new(code, message, hint))
+pub fn failure(code: ErrorCode, message: impl Into<String>, hint: impl Into<String>) -> Failure {
+    Failure(Error::new(code, message, hint))
 }
 
 /// Carries a format's error through an operation, which gives it back as it is.
@@ -29,7 +29,7 @@ pub fn refused(error: Error) -> belay_workspace::Error {
     belay_workspace::Error::Refused(error.into())
 }
 
-impl From<belay_store::Error> for Fault {
+impl From<belay_store::Error> for Failure {
     fn from(error: belay_store::Error) -> Self {
         use belay_store::Error::*;
         let (code, hint) = match error {
@@ -42,11 +42,11 @@ impl From<belay_store::Error> for Fault {
             NoSpace => (ErrorCode::NoSpace, "Free some space, then try again."),
             Other(_) => (ErrorCode::Failed, "Try again. `belay doctor` says where the store is."),
         };
-        fault(code, format!("{error}."), hint)
+        failure(code, format!("{error}."), hint)
     }
 }
 
-impl From<belay_workspace::Error> for Fault {
+impl From<belay_workspace::Error> for Failure {
     fn from(error: belay_workspace::Error) -> Self {
         use belay_workspace::Error::*;
         const LOOK_AGAIN: &str = "Nothing was written. Look at the changes again, and decide anew.";

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use belay_protocol::{ErrorCode, OsText};
 
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::paths::expand_home;
 
 /// `to` is absolute, starts with `~`, or is relative to `folder`. Returns its full path. Missing folders are made, and
@@ -21,15 +21,15 @@ pub fn save(
     let target = folder.join(expand_home(to.as_path()));
     if !target.is_absolute() || to.0.ends_with(b"/") {
         let message = format!("{to} does not name a file by its full path.");
-        return Err(fault(ErrorCode::Invalid, message, "Give a folder and the file's name."));
+        return Err(failure(ErrorCode::Invalid, message, "Give a folder and the file's name."));
     }
     let failed = |cause: io::Error| match cause.kind() {
-        io::ErrorKind::AlreadyExists if target.symlink_metadata().is_ok() => fault(
+        io::ErrorKind::AlreadyExists if target.symlink_metadata().is_ok() => failure(
             ErrorCode::Failed,
             format!("{} exists already.", target.display()),
             "Choose another name. Saving never replaces a file.",
         ),
-        _ => fault(
+        _ => failure(
             ErrorCode::Failed,
             format!("Belay cannot write {}: {cause}.", target.display()),
             "Choose a folder that you can write to.",

@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use belay_protocol::ErrorCode;
+use belay_protocol::{ErrorCode, OsText};
 use belay_review::RelPath;
 
-use crate::fault::{Result, fault};
-
-use belay_protocol::OsText;
+use crate::failure::{Result, failure};
 
 /// The path from `root` to where `file` leads, if that is a file of the workspace and none of git's own.
 pub fn file_within(root: &Path, file: &Path) -> Option<OsText> {
@@ -19,7 +17,7 @@ pub fn file_within(root: &Path, file: &Path) -> Option<OsText> {
 
 pub fn inside(path: &OsText) -> Result<RelPath> {
     let outside = || {
-        fault(
+        failure(
             ErrorCode::Invalid,
             format!("{path} is not inside the workspace."),
             "Name a file in the session's folder.",

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use belay_protocol::Event;
 use belay_protocol::settings::*;
+use belay_protocol::{Event, Home};
+use derive_new::new;
 
 use crate::events::Events;
-use crate::fault::Result;
-use belay_protocol::Home;
-use derive_new::new;
+use crate::failure::Result;
 
 const EDIT_CHECK: Duration = Duration::from_secs(1);
 

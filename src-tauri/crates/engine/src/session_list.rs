@@ -7,21 +7,19 @@ use belay_protocol::OsText;
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Activity, Terminal};
 use belay_review::{Hunk, Ownership, Reviewer};
-use belay_store::{SessionRow, Status};
+use belay_store::{SessionRow, Status, Store};
 use belay_workspace::Workspace;
+use derive_new::new;
 
 use crate::checks::Checks;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::git::finish::Finisher;
 use crate::git::worktree::Worktrees;
 use crate::lifecycle::demo;
-use crate::sessions::Sessions;
 use crate::sessions::claims::Claims;
 use crate::sessions::projects::Projects;
-use crate::sessions::reviewer;
+use crate::sessions::{Sessions, reviewer};
 use crate::terminals::Terminals;
-use belay_store::Store;
-use derive_new::new;
 
 const RECENT_FOLDERS: usize = 12;
 
@@ -38,9 +36,9 @@ pub struct SessionList {
 }
 
 impl SessionList {
-    pub fn overview(&self, _: ListSessions) -> Result<Overview> {
+    pub fn overview(&self, _: ListSessions) -> Result<SessionListing> {
         let (rows, terminals) = (self.store.sessions()?, self.terminals.list()?);
-        let mut left_worktrees = self.worktrees.known_all(&rows)?;
+        let mut left_worktrees = self.worktrees.list_known(&rows)?;
         left_worktrees.retain(|worktree| worktree.is_left);
         let mut listed = HashSet::new();
         let recent = self
@@ -49,7 +47,7 @@ impl SessionList {
             .into_iter()
             .map(|workspace| self.projects.main_checkout(&workspace.path))
             .filter(|path| !demo::holds(path) && listed.insert(path.clone()));
-        Ok(Overview {
+        Ok(SessionListing {
             sessions: rows.iter().map(|row| self.describe_row(row, &rows, &terminals)).collect(),
             recent_folders: recent.take(RECENT_FOLDERS).map(OsText::from).collect(),
             opening: self.claims.progress(),
@@ -82,8 +80,8 @@ impl SessionList {
             .unwrap_or(Activity::Exited);
         let (to_review, protection) = match row.is_open().then(|| self.sessions.workspace(row)) {
             None => Default::default(),
-            Some(Err(fault)) => {
-                (0, Protection { notice: Some(fault.0.message), ..Protection::default() })
+            Some(Err(failure)) => {
+                (0, Protection { notice: Some(failure.0.message), ..Protection::default() })
             }
             Some(Ok(workspace)) => count_changes(&workspace, &reviewer(row, all)),
         };
@@ -145,7 +143,9 @@ fn count_changes(workspace: &Workspace, reviewer: &Reviewer) -> (u32, Protection
         notice: view.notice.clone(),
         is_missing: view.is_missing,
         losses: (losses.count() + turns.len()) as u32,
-        storing: workspace.storing().map(|(bytes, saved_bytes)| Storing { bytes, saved_bytes }),
+        storing: workspace
+            .storing()
+            .map(|(bytes, saved_bytes)| StoringProgress { bytes, saved_bytes }),
     };
     ((to_review.count() + turns.len()) as u32, protection)
 }

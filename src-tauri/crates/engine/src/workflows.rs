@@ -12,7 +12,7 @@ use belay_store::Store;
 use derive_new::new;
 
 use crate::checks::Checks;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::git::finish::Finisher;
 use crate::git::worktree::Worktrees;
 use crate::lifecycle::Lifecycle;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use belay_ids::{BuiltinRunId, SessionId};
 
 use crate::OsText;
-use crate::history::Scope;
+use crate::history::TimelineRange;
 pub use crate::providers::Provider;
 
 /// The name of its profile.
@@ -162,7 +162,7 @@ crate::wire_types! {
     }
 
     #[derive(Default)]
-    pub struct Figures {
+    pub struct RunStatistics {
         /// The model's time and the tools' in each round.
         pub round_ms: Vec<u64>,
         pub tools: BTreeMap<String, u32>,
@@ -177,7 +177,7 @@ crate::wire_types! {
     pub struct RecordedRound {
         pub round: Round,
         /// Opens its changes as a diff. Null if it made none.
-        pub scope: Option<Scope>,
+        pub scope: Option<TimelineRange>,
         pub changed: u32,
     }
 
@@ -187,7 +187,7 @@ crate::wire_types! {
         pub status: Option<RunStatus>,
         pub summary: String,
         pub rounds: Vec<RecordedRound>,
-        pub figures: Figures,
+        pub figures: RunStatistics,
     }
 
     /// The runs in one turn, oldest first.
@@ -213,7 +213,7 @@ impl ModelChoice {
     }
 }
 
-impl Figures {
+impl RunStatistics {
     pub fn of<'a>(rounds: impl IntoIterator<Item = &'a Round>) -> Self {
         let mut figures = Self::default();
         for round in rounds {

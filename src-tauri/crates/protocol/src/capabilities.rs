@@ -78,7 +78,7 @@ crate::wire_types! {
         pub wait: bool,
     }
 
-    pub struct Matched {
+    pub struct CapabilityMatches {
         /// What the text names, the most relevant first.
         pub matches: Vec<CapabilityMatch>,
         /// What only ranks well, and so is never loaded unasked.
@@ -118,7 +118,7 @@ crate::wire_types! {
 
     /// What the user has changed about a message's context, by the ids of its parts.
     #[derive(Default)]
-    pub struct Choices {
+    pub struct ContextChoices {
         pub added: Vec<String>,
         pub removed: Vec<String>,
     }
@@ -127,7 +127,7 @@ crate::wire_types! {
     pub struct PreviewMessage {
         pub terminal: TerminalId,
         pub text: String,
-        pub choices: Choices,
+        pub choices: ContextChoices,
         /// True asks for no suggestions, so the text goes to no embeddings endpoint.
         #[ts(optional)]
         pub parts_only: Option<bool>,
@@ -152,7 +152,7 @@ crate::wire_types! {
         pub name: String,
         pub reason: String,
         pub tokens: u32,
-        pub fate: Fate,
+        pub status: ContextPartStatus,
         /// Why it does not go whole.
         pub note: Option<String>,
         /// Whether it is left out only until the user approves it.
@@ -161,7 +161,7 @@ crate::wire_types! {
 
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
-    pub enum Fate {
+    pub enum ContextPartStatus {
         Whole,
         Shortened,
         /// The agent has it already, or loads it for itself.

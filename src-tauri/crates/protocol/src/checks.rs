@@ -57,7 +57,7 @@ crate::wire_types! {
 
     /// A stretch of output in one style.
     #[derive(Default)]
-    pub struct Styled {
+    pub struct StyledText {
         pub text: String,
         /// The nearest of the eight ANSI colours.
         pub color: Option<u8>,

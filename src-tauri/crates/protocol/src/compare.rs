@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::OsText;
 use crate::documents::DocumentChanges;
-use crate::history::Scope;
+use crate::history::TimelineRange;
 use crate::preview::JsonDocument;
 use crate::review::ChangeKind;
 use crate::tables::TableChanges;
@@ -43,7 +43,7 @@ crate::wire_types! {
     pub struct Versions {
         pub session: SessionId,
         pub path: OsText,
-        pub scope: Option<Scope>,
+        pub scope: Option<TimelineRange>,
     }
 
     #[derive(Copy, Eq)]

@@ -19,7 +19,7 @@ crate::wire_types! {
         pub role: BlockRole,
         /// How many lists are around it.
         pub depth: u8,
-        pub fate: BlockStatus,
+        pub status: BlockStatus,
         /// The id of the difference that it is part of.
         pub change: Option<String>,
         /// Its first line in the new version, counted from 1.

@@ -8,36 +8,36 @@ use crate::{Error, OsText};
 
 crate::wire_types! {
     /// What a worktree's branch would bring into its target. Null for a session in place.
-    pub struct GetLanding {
+    pub struct PreviewMerge {
         pub session: SessionId,
         /// The commit that is to come first, if any. It is taken to skip its conflicts.
         pub commit: Option<FinishCommit>,
     }
 
-    pub struct Landing {
+    pub struct MergePreview {
         /// From the target to the merged result or, if there are `conflicts`, all that the branch changes.
         pub patches: Vec<FilePatch>,
         pub conflicts: Vec<OsText>,
-        pub objections: Vec<Objection>,
-        /// Stands for the branch's files and the objections.
+        pub blockers: Vec<MergeBlocker>,
+        /// Stands for the branch's files and the blockers.
         pub token: String,
     }
 
     /// A file in which the branch holds something that the user has not accepted.
-    pub struct Objection {
+    pub struct MergeBlocker {
         pub path: OsText,
         /// Such as "has lines that you reverted".
         pub reason: String,
     }
 
-    /// Takes its steps in order, whether or not the client stays, and stops at the first that fails. Objections stop it
+    /// Takes its steps in order, whether or not the client stays, and stops at the first that fails. Blockers stop it
     /// as a `conflict`, and so does a merge on which the branches disagree. One that would touch uncommitted work is `busy`.
     pub struct Finish {
         pub session: SessionId,
         #[ts(optional)]
         pub commit: Option<FinishCommit>,
         pub merge: bool,
-        /// Goes on in spite of objections.
+        /// Goes on in spite of blockers.
         #[ts(optional)]
         pub unreviewed: Option<bool>,
         /// It is `stale` unless the landing still has this token.

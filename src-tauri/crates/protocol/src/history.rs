@@ -10,13 +10,13 @@ crate::wire_types! {
     /// A stretch of the timeline that opens as a diff of its own.
     #[derive(Copy, Eq)]
     #[serde(tag = "type", rename_all = "snake_case")]
-    pub enum Scope {
+    pub enum TimelineRange {
         Turn { number: u32 },
         Steps { first: StepId, last: StepId },
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]
-    pub enum Moment {
+    pub enum TimelineEntry {
         Turn {
             turn: Turn,
             /// Whether it changed any file.
@@ -29,12 +29,12 @@ crate::wire_types! {
             git: Vec<GitEvent>,
         },
         /// Edits made while no turn was open.
-        Outside { scope: Scope, at: i64, git: bool, expired: bool, events: Vec<GitEvent> },
+        Outside { scope: TimelineRange, at: i64, git: bool, expired: bool, events: Vec<GitEvent> },
         Operation {
             number: StepId,
             kind: OperationKind,
             summary: String,
-            scope: Scope,
+            scope: TimelineRange,
             at: i64,
             undone: bool,
             /// Made by Belay itself. Undo passes over it.

@@ -23,13 +23,13 @@ use crate::outbox::*;
 use crate::paging::*;
 use crate::preview::*;
 use crate::projects::*;
-use crate::record::*;
 use crate::review::*;
 use crate::sandbox::*;
 use crate::sessions::*;
 use crate::settings::*;
 use crate::suggestions::*;
 use crate::terminals::*;
+use crate::transcript::*;
 use crate::workflows::*;
 use crate::{Error, ErrorCode, OsText, Result};
 
@@ -86,7 +86,7 @@ macro_rules! methods {
 methods! {
     subscribe: Subscribe => (), anyone;
     stop_engine: StopEngine => (), anyone;
-    doctor: Doctor => Vec<Check>, anyone;
+    doctor: Doctor => Vec<DoctorCheck>, anyone;
     get_appearance: GetAppearance => Appearance, anyone;
     list_settings: ListSettings => SettingsList, anyone;
     set_setting: SetSetting => (), anyone;
@@ -95,7 +95,7 @@ methods! {
     list_agents: ListAgents => AgentList, anyone;
     add_agent: AddAgent => Agent, anyone;
 
-    list_sessions: ListSessions => Overview, anyone;
+    list_sessions: ListSessions => SessionListing, anyone;
     create_session: CreateSession => Session, anyone;
     cancel_opening: CancelOpening => (), anyone;
     start_demo: StartDemo => Session, anyone;
@@ -124,7 +124,7 @@ methods! {
 
     get_transcript: GetTranscript => Transcript, anyone;
     render_messages: RenderMessages => Vec<Option<String>>, anyone;
-    search: Search => Matches, anyone;
+    search: Search => SearchResults, anyone;
     export: Export => String, anyone;
     save_export: SaveExport => OsText, anyone;
     get_brief: GetBrief => String, anyone;
@@ -144,9 +144,9 @@ methods! {
     undo: Undo => Outcome, user;
     redo: Redo => Outcome, user;
     restore: Restore => Outcome, user;
-    mine: Mine => Outcome, user;
+    claim_changes: ClaimChanges => Outcome, user;
 
-    get_timeline: GetTimeline => Vec<Moment>, anyone;
+    get_timeline: GetTimeline => Vec<TimelineEntry>, anyone;
     list_versions: ListVersions => Vec<Version>, anyone;
     compare_versions: CompareVersions => FileDiff, user_for_stored_files;
     save_version: SaveVersion => OsText, user_for_stored_files;
@@ -165,10 +165,10 @@ methods! {
     get_suggestion: GetSuggestion => Suggestion, anyone;
 
     get_sandbox: GetSandbox => Sandbox, anyone;
-    confine: Confine => Vec<OsText>, anyone;
+    get_sandbox_command: GetSandboxCommand => Vec<OsText>, anyone;
 
     list_capabilities: ListCapabilities => Catalogue, anyone;
-    match_capabilities: MatchCapabilities => Matched, anyone;
+    match_capabilities: MatchCapabilities => CapabilityMatches, anyone;
     change_capabilities: ChangeCapabilities => (), user;
     get_context: GetContext => Context, anyone;
     preview_message: PreviewMessage => MessagePreview, anyone;
@@ -201,13 +201,13 @@ methods! {
     get_commit_draft: GetCommitDraft => Option<CommitDraft>, anyone;
     commit: Commit => Committed, user;
     get_worktree: GetWorktree => Option<Worktree>, anyone;
-    get_landing: GetLanding => Option<Landing>, anyone;
+    preview_merge: PreviewMerge => Option<MergePreview>, anyone;
     finish: Finish => Finished, user;
     cancel_finish: CancelFinish => (), anyone;
     dismiss_finish: DismissFinish => (), anyone;
 
     get_checks: GetChecks => Checks, anyone;
-    read_check: ReadCheck => Option<Vec<Styled>>, anyone;
+    read_check: ReadCheck => Option<Vec<StyledText>>, anyone;
     locate_check_files: LocateCheckFiles => Vec<Option<OsText>>, anyone;
     format_check_report: FormatCheckReport => String, anyone;
     stop_check: StopCheck => (), anyone;

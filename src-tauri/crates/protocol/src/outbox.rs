@@ -3,7 +3,7 @@
 use belay_ids::{CommentId, QueuedId, SessionId, StepId, TerminalId};
 
 use crate::OsText;
-use crate::capabilities::Choices;
+use crate::capabilities::ContextChoices;
 
 crate::wire_types! {
     /// Comments and notes also change with the session's files, and `hooked` with its terminals.
@@ -88,7 +88,7 @@ crate::wire_types! {
         /// Queues a message, which takes along the comments and notes that are waiting when its turn comes.
         Queue { terminal: TerminalId, text: String },
         /// The same, with capabilities or summaries added or removed.
-        QueueWith { terminal: TerminalId, text: String, choices: Choices },
+        QueueWith { terminal: TerminalId, text: String, choices: ContextChoices },
         /// Pastes the comments and notes after whatever is typed in the terminal, and presses no Enter.
         Paste { terminal: TerminalId },
         Pause { id: QueuedId },

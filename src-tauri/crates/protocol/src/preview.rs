@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use ts_rs::TS;
 
 use crate::OsText;
-use crate::history::Scope;
+use crate::history::TimelineRange;
 
 /// Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -85,7 +85,7 @@ crate::wire_types! {
         pub options: PreviewOptions,
         #[serde(default)]
         #[ts(optional)]
-        pub scope: Option<Scope>,
+        pub scope: Option<TimelineRange>,
     }
 
     pub struct PreviewProblem {

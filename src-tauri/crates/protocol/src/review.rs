@@ -3,7 +3,7 @@
 use belay_ids::SessionId;
 
 use crate::compare::CompareOptions;
-use crate::history::{GitEvent, Scope};
+use crate::history::{GitEvent, TimelineRange};
 use crate::sessions::Turn;
 use crate::{Error, OsText};
 
@@ -250,10 +250,10 @@ crate::wire_types! {
         #[serde(default)]
         #[ts(optional)]
         pub explain: Option<bool>,
-        /// Answers to the clashes that such a run described. An answer can bring out a further clash.
+        /// Answers to the conflict regions that such a run described. An answer can bring out a further conflict region.
         #[serde(default)]
         #[ts(optional)]
-        pub choices: Option<Vec<Choice>>,
+        pub choices: Option<Vec<ConflictChoice>>,
         /// Where a branch has moved again since the turn, keeps the lost commits on a new branch.
         #[serde(default)]
         #[ts(optional)]
@@ -264,8 +264,8 @@ crate::wire_types! {
         pub after_turn: Option<bool>,
     }
 
-    pub struct Choice {
-        pub clash: String,
+    pub struct ConflictChoice {
+        pub region: String,
         /// True takes what the operation wants, and false keeps what is there now.
         pub take: bool,
     }
@@ -278,10 +278,10 @@ crate::wire_types! {
         /// Whether the option `keep_commits` would lift it.
         pub keep_commits: bool,
         /// With none, the only way on is without this file.
-        pub clashes: Vec<Clash>,
+        pub regions: Vec<ConflictRegion>,
     }
 
-    pub struct Clash {
+    pub struct ConflictRegion {
         pub id: String,
         /// Where it starts in the file as it is now, counted from 1. Null for the whole file.
         pub line: Option<u32>,
@@ -292,7 +292,7 @@ crate::wire_types! {
     }
 
     /// Whose work a restore overwrites in one file.
-    pub struct Work {
+    pub struct OverwrittenWork {
         pub path: OsText,
         pub origins: Vec<Origin>,
     }
@@ -311,7 +311,7 @@ crate::wire_types! {
         pub token: String,
         pub conflicts: Vec<Conflict>,
         /// Empty unless it is a restore.
-        pub work: Vec<Work>,
+        pub work: Vec<OverwrittenWork>,
         /// For a dry run: the pending files that only agents' edit tools have changed.
         pub by_tools: Vec<OsText>,
     }
@@ -323,7 +323,7 @@ crate::wire_types! {
         /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
         #[serde(default)]
         #[ts(optional)]
-        pub scope: Option<Scope>,
+        pub scope: Option<TimelineRange>,
     }
 
     pub struct GetFileDiff {
@@ -333,7 +333,7 @@ crate::wire_types! {
         /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
         #[serde(default)]
         #[ts(optional)]
-        pub scope: Option<Scope>,
+        pub scope: Option<TimelineRange>,
     }
 
     /// The session's changes under these paths, or all with none, as a patch for `git apply`.
@@ -343,7 +343,7 @@ crate::wire_types! {
         /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
         #[serde(default)]
         #[ts(optional)]
-        pub scope: Option<Scope>,
+        pub scope: Option<TimelineRange>,
     }
 
     /// Every file, and every folder that is not protected, sorted by path.
@@ -378,7 +378,7 @@ crate::wire_types! {
     }
 
     /// Declares the pending changes of these files and folders the user's own.
-    pub struct Mine {
+    pub struct ClaimChanges {
         pub session: SessionId,
         pub paths: Vec<OsText>,
         pub options: OperationOptions,

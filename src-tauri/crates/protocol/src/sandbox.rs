@@ -11,7 +11,7 @@ crate::wire_types! {
     }
 
     /// For a command that the client runs itself. Replies with the words to put before it, having tried them.
-    pub struct Confine {
+    pub struct GetSandboxCommand {
         pub session: SessionId,
         /// A known agent gets its own state folders. Empty stands for any command.
         pub command: Vec<OsText>,

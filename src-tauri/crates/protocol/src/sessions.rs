@@ -71,16 +71,16 @@ crate::wire_types! {
         /// Listed losses, and turns that made work in git unreachable.
         pub losses: u32,
         /// Set while large files are being stored.
-        pub storing: Option<Storing>,
+        pub storing: Option<StoringProgress>,
     }
 
-    pub struct Storing {
+    pub struct StoringProgress {
         pub bytes: u64,
         pub saved_bytes: u64,
     }
 
     /// A folder whose first snapshot is being taken.
-    pub struct Opening {
+    pub struct OpeningProgress {
         /// As it was given to `CreateSession`.
         pub folder: OsText,
         /// Still counting while `saved` is null.
@@ -90,12 +90,12 @@ crate::wire_types! {
         pub saved_bytes: u64,
     }
 
-    pub struct Overview {
+    pub struct SessionListing {
         /// Oldest first.
         pub sessions: Vec<Session>,
         /// Newest first.
         pub recent_folders: Vec<OsText>,
-        pub opening: Vec<Opening>,
+        pub opening: Vec<OpeningProgress>,
         /// Those that have outlived their sessions, oldest first.
         pub left_worktrees: Vec<KnownWorktree>,
         /// The engine user's home folder, for shortening paths.
@@ -112,7 +112,7 @@ crate::wire_types! {
 
     pub struct ListSessions {}
 
-    /// Replies after the first snapshot; `Overview::opening` tracks it.
+    /// Replies after the first snapshot; `SessionListing::opening` tracks it.
     pub struct CreateSession {
         /// Absolute, or starting with `~`.
         pub folder: OsText,
@@ -176,15 +176,15 @@ crate::wire_types! {
 
     pub struct Doctor {}
 
-    pub struct Check {
+    pub struct DoctorCheck {
         pub name: String,
-        pub status: CheckStatus,
+        pub status: DoctorStatus,
         pub detail: String,
     }
 
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
-    pub enum CheckStatus {
+    pub enum DoctorStatus {
         Ok,
         Warning,
         Failed,

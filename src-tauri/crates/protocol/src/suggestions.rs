@@ -10,7 +10,7 @@ crate::wire_types! {
         /// Exactly what is typed.
         pub input: String,
         /// The same, for people to read.
-        pub spelled: Vec<Spelling>,
+        pub visible: Vec<VisibleText>,
         pub explanation: String,
         pub was_edited: bool,
         pub status: SuggestionStatus,
@@ -25,7 +25,7 @@ crate::wire_types! {
         pub version: String,
     }
 
-    pub struct Spelling {
+    pub struct VisibleText {
         pub text: String,
         /// Whether `text` names one character that cannot be seen, such as `Enter` or `U+202E`.
         pub is_name: bool,

@@ -66,18 +66,18 @@ crate::wire_types! {
         pub limit: u32,
     }
 
-    pub struct Matches {
+    pub struct SearchResults {
         /// Titles first, then the newest first.
-        pub found: Vec<Found>,
+        pub found: Vec<SearchHit>,
         /// Whether the limit left any out.
         pub more: bool,
     }
 
-    pub struct Found {
+    pub struct SearchHit {
         pub session: SessionId,
         pub title: String,
         pub turn: Option<u32>,
-        pub place: FoundIn,
+        pub place: SearchLocation,
         pub at: i64,
         /// These three make one line.
         pub before: String,
@@ -86,7 +86,7 @@ crate::wire_types! {
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]
-    pub enum FoundIn {
+    pub enum SearchLocation {
         Title,
         Description,
         Message { id: MessageId, kind: MessageKind },

@@ -9,12 +9,12 @@ use crate::hunk::origins_of;
 use crate::lines::{align, moved};
 use crate::rename::LogicalFile;
 use crate::{
-    Clash, Context, Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins, RelPath,
-    Result, Side, Span, Texts, diff,
+    ConflictRegion, Context, Edit, Entry, File, FileState, Hunk, HunkId, Lines, Origin, Origins,
+    RelPath, Result, Side, Span, Texts, diff,
 };
 
 /// A file's new state, or the places where later edits overlap the change.
-pub(crate) type MergeResult<T> = std::result::Result<T, Vec<Clash>>;
+pub(crate) type MergeResult<T> = std::result::Result<T, Vec<ConflictRegion>>;
 
 /// Applies the change from `from` to `to` to `current`, which is what has become of `from` since `step`.
 pub(crate) fn reapply(
@@ -28,7 +28,7 @@ pub(crate) fn reapply(
         true => to.state.clone(),
         false => match reapply_sides(context, [from, to], step, current)? {
             Ok(state) => state,
-            Err(clashes) => return Ok(Err(clashes)),
+            Err(regions) => return Ok(Err(regions)),
         },
     };
     let mut next = current.with_state(state);
@@ -38,7 +38,7 @@ pub(crate) fn reapply(
         let chosen = || context.choices.get(&id).map(|&take| names[if take { 1 } else { 2 }]);
         let Some(name) = pick(names[0], names[1], names[2]).or_else(chosen) else {
             let [current, wanted] = [&current.state.disk, &next.state.disk].map(Entry::clone);
-            return Ok(Err(vec![Clash { id, current, wanted, lines: None }]));
+            return Ok(Err(vec![ConflictRegion { id, current, wanted, lines: None }]));
         };
         *next.name_mut(side) = name.clone();
     }
@@ -78,7 +78,7 @@ pub(crate) fn reapply_sides(
         let entries = [from, to, &state].map(|it| it.side(side));
         let merged = match merge(context, path, entries, later)? {
             Ok(merged) => merged,
-            Err(clashes) => return Ok(Err(clashes)),
+            Err(regions) => return Ok(Err(regions)),
         };
         // Text that is written to the disk needs an author, or it could pass for the user's and be accepted.
         let signed = |origins: Origins| {
@@ -136,11 +136,11 @@ fn merge(
     later: impl FnOnce() -> Result<Vec<Entry>>,
 ) -> Result<MergeResult<Merged>> {
     let whole = |entry: Option<Entry>| {
-        let clash = Clash::whole(path, current, to);
+        let region = ConflictRegion::whole(path, current, to);
         let chosen =
-            || context.choices.get(&clash.id).map(|&take| if take { to } else { current }.clone());
+            || context.choices.get(&region.id).map(|&take| if take { to } else { current }.clone());
         let entry = entry.or_else(chosen);
-        Ok(entry.map(|entry| Merged { entry, edits: None }).ok_or_else(|| vec![clash]))
+        Ok(entry.map(|entry| Merged { entry, edits: None }).ok_or_else(|| vec![region]))
     };
     let (Entry::File(was), Entry::File(wanted), Entry::File(now)) = (from, to, current) else {
         let is_folder = |entry: &Entry| matches!(entry, Entry::Folder { .. });
@@ -180,7 +180,7 @@ fn merge(
     } else {
         compose(path, was, &start, later()?, now, texts)?
     };
-    let (mut edits, mut clashes, mut growth) = (Vec::new(), Vec::new(), 0);
+    let (mut edits, mut regions, mut growth) = (Vec::new(), Vec::new(), 0);
     for region in align(&ours, &wanted_text, &theirs, &text) {
         let (target, present) =
             (wanted_text.slice(&region.left.lines), text.slice(&region.right.lines));
@@ -193,7 +193,12 @@ fn merge(
             if choice.is_none() {
                 let lines =
                     Some(Edit { old: region.right.lines.clone(), new: region.left.lines.clone() });
-                clashes.push(Clash { id, current: current.clone(), wanted: to.clone(), lines });
+                regions.push(ConflictRegion {
+                    id,
+                    current: current.clone(),
+                    wanted: to.clone(),
+                    lines,
+                });
             }
             if choice != Some(&true) {
                 continue;
@@ -204,8 +209,8 @@ fn merge(
         growth += edit.growth();
         edits.push((edit, Edit { old: region.middle, new: region.left.lines }));
     }
-    if !clashes.is_empty() {
-        return Ok(Err(clashes));
+    if !regions.is_empty() {
+        return Ok(Err(regions));
     }
     let bytes = text.spliced(
         edits.iter().map(|(edit, source)| (edit.old.clone(), wanted_text.slice(&source.new))),

@@ -18,7 +18,7 @@ pub struct Context<'a> {
     pub others: bool,
     /// Files to leave as they are.
     pub skip: &'a BTreeSet<RelPath>,
-    /// For each clash that has been answered, whether to take what the operation wants.
+    /// For each conflict region that has been answered, whether to take what the operation wants.
     pub choices: &'a BTreeMap<HunkId, bool>,
 }
 
@@ -78,7 +78,7 @@ impl KeptReason {
 
 /// A place where the user has to choose between what is there and what an operation wants.
 #[derive(Debug, Clone)]
-pub struct Clash {
+pub struct ConflictRegion {
     /// It covers both sides, so an answer never applies to text that has changed since.
     pub id: HunkId,
     pub current: Entry,
@@ -87,7 +87,7 @@ pub struct Clash {
     pub lines: Option<Edit>,
 }
 
-impl Clash {
+impl ConflictRegion {
     pub(crate) fn whole(path: &RelPath, current: &Entry, wanted: &Entry) -> Self {
         let id = HunkId::of((path, "clash", current, wanted));
         Self { id, current: current.clone(), wanted: wanted.clone(), lines: None }
@@ -100,7 +100,7 @@ pub struct Plan {
     /// Sorted by path.
     pub transitions: Vec<Transition>,
     pub obstacles: BTreeMap<RelPath, Obstacle>,
-    pub clashes: BTreeMap<RelPath, Vec<Clash>>,
+    pub regions: BTreeMap<RelPath, Vec<ConflictRegion>>,
     /// For a restore, whose work it overwrites.
     pub work: BTreeMap<RelPath, Origins>,
     /// Named hunks that are nowhere to be found.
@@ -125,10 +125,10 @@ impl Plan {
         &mut self,
         path: &RelPath,
         obstacle: Obstacle,
-        clashes: impl IntoIterator<Item = Clash>,
+        regions: impl IntoIterator<Item = ConflictRegion>,
     ) {
         self.obstacles.entry(path.clone()).or_insert(obstacle);
-        self.clashes.entry(path.clone()).or_default().extend(clashes);
+        self.regions.entry(path.clone()).or_default().extend(regions);
     }
 
     pub fn keep(&mut self, label: Vec<u8>, reason: KeptReason) {
@@ -169,14 +169,14 @@ impl Plan {
                 }
             };
             if may_be_copy && !state.origins().is_disjoint(&turns) {
-                let clash = Clash::whole(path, &state.disk, &wanted);
-                match context.choices.get(&clash.id) {
+                let region = ConflictRegion::whole(path, &state.disk, &wanted);
+                match context.choices.get(&region.id) {
                     Some(true) => {}
                     Some(false) => {
                         draft.changed.remove(path);
                         self.left.insert(path.label(false));
                     }
-                    None => self.block(path, Obstacle::LastCopy, [clash]),
+                    None => self.block(path, Obstacle::LastCopy, [region]),
                 }
             }
         }

@@ -11,15 +11,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use arrivals::Arrivals;
 use belay_review::{Entry, GIT, RelPath};
+use mounts::Mounts;
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::{Condvar, Mutex};
 use rayon::prelude::*;
 
 use crate::on_disk;
 use crate::pool::on_own_threads;
-use arrivals::Arrivals;
-use mounts::Mounts;
 
 /// Beyond this many paths, one scan of everything is cheaper than the list.
 const MAX_DIRTY_PATHS: usize = 20_000;

@@ -1,6 +1,6 @@
 import { Fragment, useLayoutEffect, useMemo, useRef, type ReactElement } from "react";
 import { navigation, useEngineQuery, type QuerySettings } from "../../data";
-import type { CheckRun, OsText, SessionId, Styled } from "../../host";
+import type { CheckRun, OsText, SessionId, StyledText } from "../../host";
 import { ErrorNotice } from "../../shared";
 import { closeModal } from "../../shared/modal";
 import { showLines, showPath } from "../../shared/text";
@@ -67,7 +67,7 @@ export function Output({ session, run }: { session: SessionId; run: CheckRun["id
   );
 }
 
-function paint({ text, color, bold }: Styled, key: number): ReactElement {
+function paint({ text, color, bold }: StyledText, key: number): ReactElement {
   return (
     <span key={key} data-color={color === null ? undefined : COLORS[color]} data-bold={bold || undefined}>
       {showLines(text)}

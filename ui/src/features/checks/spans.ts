@@ -1,17 +1,17 @@
-import type { OsText, Styled } from "../../host";
+import type { OsText, StyledText } from "../../host";
 import { mentionsIn, type Mention } from "../../shared/fileMentions";
 
 /** A longer line is data, not a message about a file. */
 const LONGEST_LINE = 2_000;
 
 export interface Span {
-  pieces: Styled[];
+  pieces: StyledText[];
   /** Where it leads, if it is a link. */
   place?: { path: OsText; line: number | undefined };
 }
 
 /** Each `path:line` in the output, in order, with its offsets in the whole text. */
-export function placesIn(pieces: Styled[]): Mention[] {
+export function placesIn(pieces: StyledText[]): Mention[] {
   const found: Mention[] = [];
   let offset = 0;
   for (const line of pieces
@@ -27,11 +27,11 @@ export function placesIn(pieces: Styled[]): Mention[] {
 }
 
 /** Cuts the output at the mentions that name a file. One link can span several colours. */
-export function withLinks(pieces: Styled[], mentions: Mention[], files: Map<string, OsText | null>): Span[] {
+export function withLinks(pieces: StyledText[], mentions: Mention[], files: Map<string, OsText | null>): Span[] {
   const spans: Span[] = [];
   let [offset, index, within] = [0, 0, 0];
-  function takeUntil(end: number): Styled[] {
-    const taken: Styled[] = [];
+  function takeUntil(end: number): StyledText[] {
+    const taken: StyledText[] = [];
     for (let piece = pieces[index]; piece && offset < end; piece = pieces[index]) {
       const text = piece.text.slice(within, within + end - offset);
       taken.push({ ...piece, text });

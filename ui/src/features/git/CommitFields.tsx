@@ -3,7 +3,7 @@ import type { CommitDraft } from "../../host";
 import { Choice, count } from "../../shared";
 import layout from "../../shared/Form.module.css";
 import { showPath } from "../../shared/text";
-import { LandingDiff } from "./LandingDiff";
+import { Patches } from "./Patches";
 import { FileList } from "./parts";
 import styles from "./Sheet.module.css";
 import type { CommitForm } from "./useCommit";
@@ -34,7 +34,7 @@ export function CommitFields({ form, draft }: { form: CommitForm; draft: CommitD
           <h3 className={styles.heading}>
             Goes in <span className={styles.note}>{count(draft.files.length, "file")}</span>
           </h3>
-          <LandingDiff label="Goes in" patches={draft.patches} />
+          <Patches label="Goes in" patches={draft.patches} />
         </div>
       )}
     </>

@@ -3,7 +3,7 @@ import { useState, type ReactElement } from "react";
 import type { FilePatch } from "../../host";
 import { Button, count, formatNumber, PathLabel } from "../../shared";
 import { showText } from "../../shared/text";
-import styles from "./LandingDiff.module.css";
+import styles from "./Patches.module.css";
 
 const FILES_AT_ONCE = 100;
 /** Files start open for as long as they have no more changed lines than this in all. */
@@ -11,7 +11,7 @@ const OPEN_LINES = 300;
 const LONGEST_LINE = 2000;
 
 /** What a commit or a merge will change, file by file, as git reports it. */
-export function LandingDiff({ label, patches }: { label: string; patches: FilePatch[] }): ReactElement {
+export function Patches({ label, patches }: { label: string; patches: FilePatch[] }): ReactElement {
   const [shown, setShown] = useState(FILES_AT_ONCE);
   const rows: ReactElement[] = [];
   let room = OPEN_LINES;

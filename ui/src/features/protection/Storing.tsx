@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { call, type Session, type Storing as Amounts } from "../../host";
+import { call, type Session, type StoringProgress as Amounts } from "../../host";
 import { Button, formatBytes, Progress, toastError } from "../../shared";
 import styles from "./Protection.module.css";
 

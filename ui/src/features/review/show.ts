@@ -1,6 +1,6 @@
 import { flushSync } from "react-dom";
 import { revealColumn, selectSession } from "../../data";
-import type { OsText, Outcome, Scope, SessionId } from "../../host";
+import type { OsText, Outcome, TimelineRange, SessionId } from "../../host";
 import { reviewOf } from "./state/context";
 
 /** Opens a file of the workspace in that session's review. With a line, counted from 1, it shows the text there. */
@@ -14,7 +14,7 @@ export function showFile(session: SessionId, path: OsText, line?: number): void 
   if (line !== undefined) model.showLine(line);
 }
 
-export function showPast(session: SessionId, scope: Scope, path?: OsText | null): void {
+export function showPast(session: SessionId, scope: TimelineRange, path?: OsText | null): void {
   reviewOf(session).timeline.open(scope, path);
 }
 

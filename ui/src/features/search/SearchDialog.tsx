@@ -13,7 +13,7 @@ import {
 import { useState, type ReactElement } from "react";
 import { flushSync } from "react-dom";
 import { selectSession, showTranscript, useEngineQuery } from "../../data";
-import type { Found, FoundIn, MessageKind } from "../../host";
+import type { SearchHit, SearchLocation, MessageKind } from "../../host";
 import { count, Dialog, ErrorNotice, Spinner, timeAgo } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
 import palette from "../../shared/Palette.module.css";
@@ -23,7 +23,7 @@ import styles from "./Search.module.css";
 
 const LIMIT = 100;
 
-const KINDS: Record<Exclude<FoundIn["type"], "message"> | MessageKind, [string, LucideIcon]> = {
+const KINDS: Record<Exclude<SearchLocation["type"], "message"> | MessageKind, [string, LucideIcon]> = {
   title: ["Title", MessageSquare],
   description: ["Description", MessageSquare],
   path: ["Changed file", FileDiff],
@@ -47,7 +47,7 @@ function SearchDialog({ initial }: { initial: string }): ReactElement {
   const { value, error, isFetching } = useEngineQuery("search", { text, limit: LIMIT }, { keepPrevious: true });
   const found = value?.found ?? [];
 
-  function jump({ session, turn, place }: Found): void {
+  function jump({ session, turn, place }: SearchHit): void {
     // The list may still be that of fewer letters.
     if (isFetching) return;
     lastText = text;

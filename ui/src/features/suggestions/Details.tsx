@@ -1,6 +1,6 @@
 import { ShieldAlert } from "lucide-react";
 import { Fragment, useEffect, useRef, type ReactElement } from "react";
-import type { Spelling, Suggestion } from "../../host";
+import type { VisibleText, Suggestion } from "../../host";
 import { TextWithCode } from "../../shared";
 import styles from "./Suggestions.module.css";
 
@@ -11,7 +11,7 @@ interface Props {
 }
 
 /** The explanation, exactly what would be typed, and the reasons for its risk. */
-export function Details({ suggestion: { explanation, spelled, risk, reasons }, onRead }: Props): ReactElement {
+export function Details({ suggestion: { explanation, visible, risk, reasons }, onRead }: Props): ReactElement {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = box.current;
@@ -31,7 +31,7 @@ export function Details({ suggestion: { explanation, spelled, risk, reasons }, o
   return (
     <div ref={box} role="group" aria-label="What is suggested" tabIndex={0} className={styles.details}>
       {explanation && <p>{explanation}</p>}
-      <pre className={styles.input}>{spelled.map(draw)}</pre>
+      <pre className={styles.input}>{visible.map(draw)}</pre>
       {risk !== "safe" && reasons.length > 0 && (
         <div className={styles.reasons}>
           <ShieldAlert size={14} />
@@ -48,7 +48,7 @@ export function Details({ suggestion: { explanation, spelled, risk, reasons }, o
   );
 }
 
-function draw({ text, is_name }: Spelling, index: number, all: Spelling[]): ReactElement | string {
+function draw({ text, is_name }: VisibleText, index: number, all: VisibleText[]): ReactElement | string {
   if (!is_name) return text;
   const endsLine = text === "Enter" || text === "Newline";
   return (

@@ -1,7 +1,7 @@
 import { ArrowDownToLine, Diff, Plus } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
-import type { Page, PageProgress, Scope } from "../../host";
+import type { Page, PageProgress, TimelineRange } from "../../host";
 import { Button, count, formatBytes, Progress } from "../../shared";
 import { keepFocusIn } from "../parts/focus";
 import parts from "../parts/parts.module.css";
@@ -11,7 +11,15 @@ import type { Reader } from "./Reader";
 const TASKS = { counting: "Counting", levels: "Reading levels", searching: "Searching", sorting: "Sorting" };
 
 /** How much there is, what is still being worked out, and the ways to what is new. */
-export function Status({ reader, page, scope }: { reader: Reader; page: Page; scope: Scope | null }): ReactElement {
+export function Status({
+  reader,
+  page,
+  scope,
+}: {
+  reader: Reader;
+  page: Page;
+  scope: TimelineRange | null;
+}): ReactElement {
   const { following, halted } = useStore(reader.store);
   const { form, change, work, shown, total } = page;
   const noun = form.kind === "table" ? "row" : "line";

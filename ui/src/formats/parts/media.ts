@@ -1,5 +1,13 @@
 import { useEngineQuery } from "../../data";
-import { local, type WhichVersion, type EngineError, type Media, type Preview, type ReadMedia, type Versions } from "../../host";
+import {
+  local,
+  type WhichVersion,
+  type EngineError,
+  type Media,
+  type Preview,
+  type ReadMedia,
+  type Versions,
+} from "../../host";
 
 /** One version of a file of the workspace. */
 export interface FileVersion {

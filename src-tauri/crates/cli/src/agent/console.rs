@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use belay_guard::{Redactor, Risk};
 use belay_protocol::OsText;
-use belay_protocol::builtin::{Figures, ModelChoice, RoundCall, RunStatus};
+use belay_protocol::builtin::{ModelChoice, RoundCall, RunStatistics, RunStatus};
 use belay_runner::model::StreamEvent;
 use belay_runner::{Action, Progress, RunOutcome};
 use console::Style;
@@ -204,7 +204,7 @@ impl Console {
         }
     }
 
-    pub fn ending(&mut self, RunOutcome { status, summary }: &RunOutcome, figures: &Figures) {
+    pub fn ending(&mut self, RunOutcome { status, summary }: &RunOutcome, figures: &RunStatistics) {
         let rounds = counted(figures.round_ms.len(), "round");
         let (colour, verb) = match status {
             RunStatus::Done => (Style::new().green(), "Done"),

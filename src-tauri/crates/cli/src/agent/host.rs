@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use belay_guard::{Outgoing, Risk};
-use belay_protocol::builtin::{BuiltinNote, Figures, Round, RoundCall, RunStatus};
+use belay_protocol::builtin::{BuiltinNote, Round, RoundCall, RunStatistics, RunStatus};
 use belay_protocol::{OsText, Result};
 use belay_runner::context::{History, Message, Role};
 use belay_runner::{Action, Agent, Approval, Host, Progress, RunOutcome};
@@ -47,7 +47,11 @@ impl TerminalHost {
     }
 
     /// One run, which is one turn of the session.
-    pub fn run_task(&mut self, agent: &mut Agent, task: &str) -> Result<(RunOutcome, Figures)> {
+    pub fn run_task(
+        &mut self,
+        agent: &mut Agent,
+        task: &str,
+    ) -> Result<(RunOutcome, RunStatistics)> {
         let TaskContext { notes, capabilities } = self.record.begin(task)?;
         self.console.signal("working");
         self.console.capabilities(&capabilities);
@@ -68,7 +72,7 @@ impl TerminalHost {
         ending.summary = agent.tools.redactor.redact(&ending.summary).into();
         let recorded = self.record.end(&ending, &agent.history);
         let written = self.write_trajectory(&agent.history, Some(&ending));
-        let figures = Figures::of(&self.rounds);
+        let figures = RunStatistics::of(&self.rounds);
         self.console.ending(&ending, &figures);
         // After an error the history may hold calls with no result, which no server takes.
         if self.is_interactive || outcome.is_ok() {

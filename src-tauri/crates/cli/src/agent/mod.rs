@@ -17,7 +17,7 @@ use std::process::ExitCode;
 
 use belay_guard::Guard;
 use belay_ids::SessionId;
-use belay_protocol::builtin::{Figures, RunStatus};
+use belay_protocol::builtin::{RunStatistics, RunStatus};
 use belay_protocol::{Error, ErrorCode, Home, Result};
 use belay_runner::Bounds;
 use belay_runner::context::{History, system_prompt};
@@ -207,7 +207,7 @@ fn split_prefix(line: &str) -> Result<Vec<OsString>> {
 
 fn report(
     ending: &belay_runner::RunOutcome,
-    figures: &Figures,
+    figures: &RunStatistics,
     session: SessionId,
 ) -> serde_json::Value {
     json!({

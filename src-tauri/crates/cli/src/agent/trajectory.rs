@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use belay_guard::Redactor;
 use belay_protocol::Result;
-use belay_protocol::builtin::{Figures, ModelChoice, Round};
+use belay_protocol::builtin::{ModelChoice, Round, RunStatistics};
 use belay_runner::RunOutcome;
 use belay_runner::context::History;
 use belay_runner::model::Schema;
@@ -47,7 +47,7 @@ impl Trajectory {
         info["requests"] = history.requests().iter().map(|it| json!([it.start, it.end])).collect();
         info["status"] = json!(ending.map(|ending| ending.status));
         info["summary"] = json!(ending.map(|ending| &ending.summary));
-        (info["rounds"], info["figures"]) = (rounds.len().into(), json!(Figures::of(rounds)));
+        (info["rounds"], info["figures"]) = (rounds.len().into(), json!(RunStatistics::of(rounds)));
         let write = || {
             let (mut draft, whole) =
                 (self.draft()?, json!({ "info": self.info, "messages": history.messages() }));

@@ -7,10 +7,10 @@ mod text;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use belay_protocol::history::Scope;
+use belay_protocol::history::TimelineRange;
 use belay_protocol::review::{
-    Change, Decide, GetPatch, GetReview, HELD, HeldRevert, Mine, OperationOptions, Outcome, Redo,
-    Repair, Restore, Review, Target, Undo, Verdict,
+    Change, ClaimChanges, Decide, GetPatch, GetReview, HELD, HeldRevert, OperationOptions, Outcome,
+    Redo, Repair, Restore, Review, Target, Undo, Verdict,
 };
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use clap::Args;
@@ -105,7 +105,11 @@ pub fn mine(
     options: OperationOptions,
 ) -> Result<()> {
     let (dry_run, paths) = (options.dry_run, selected.paths_or_root(arguments)?);
-    show(out, &selected.client.call(&Mine { session: selected.id(), paths, options })?, dry_run)
+    show(
+        out,
+        &selected.client.call(&ClaimChanges { session: selected.id(), paths, options })?,
+        dry_run,
+    )
 }
 
 pub fn apply(
@@ -186,8 +190,8 @@ pub fn restore(
     show(out, &selected.client.call(&Restore { session: selected.id(), turn, options })?, dry_run)
 }
 
-fn scope(turn: Option<u32>) -> Option<Scope> {
-    turn.map(|number| Scope::Turn { number })
+fn scope(turn: Option<u32>) -> Option<TimelineRange> {
+    turn.map(|number| TimelineRange::Turn { number })
 }
 
 /// The changes under these paths, or all with none. A renamed file goes by either name.

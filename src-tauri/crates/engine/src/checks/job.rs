@@ -14,9 +14,8 @@ use belay_store::SessionRow;
 use belay_terminal::{Ancestry, Listener, Plan, Size, Terminal};
 use parking_lot::{Condvar, Mutex};
 
-use super::Checks;
-use super::output;
-use crate::fault::Fault;
+use super::{Checks, output};
+use crate::failure::Failure;
 
 /// Longer than a test suite that anyone waits for, so a check that reaches it has hung.
 pub const TIME_LIMIT: Duration = Duration::from_mins(30);
@@ -84,7 +83,7 @@ impl Job {
             let mut argv = checks
                 .sandboxes
                 .prefix(session, &env)
-                .map_err(|Fault(error)| format!("{} {}", error.message, error.hint))?;
+                .map_err(|Failure(error)| format!("{} {}", error.message, error.hint))?;
             argv.extend(["/bin/sh", "-c", &script].map(OsString::from));
             let plan = Plan { argv, env, folder: folder.into(), size: SIZE, scrollback: ROWS_KEPT };
             Terminal::spawn(plan, progress.clone())

@@ -8,7 +8,7 @@ use belay_protocol::checks::LocateCheckFiles;
 use belay_review::RelPath;
 
 use super::Checks;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::paths::file_within;
 
 impl Checks {

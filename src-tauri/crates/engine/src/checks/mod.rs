@@ -11,27 +11,25 @@ mod writes;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use belay_agents::Agents;
 use belay_ids::SessionId;
 use belay_protocol::checks::{self, *};
 use belay_protocol::{ErrorCode, Event};
-use belay_store::SessionRow;
 use belay_store::checks::CheckRow;
+use belay_store::{SessionRow, Store};
 use belay_terminal::Ancestry;
 use belay_workspace::ScanMode;
-use parking_lot::Mutex;
-
-use crate::events::Events;
-use crate::fault::{Result, fault};
-use crate::secrets::Secrets;
-use crate::sessions::Sessions;
-use crate::sessions::projects;
-use crate::sessions::projects::Projects;
-use crate::sessions::sandbox::Sandboxes;
-use belay_agents::Agents;
-use belay_store::Store;
 use derive_new::new;
 use job::Job;
+use parking_lot::Mutex;
 use timeline::Timeline;
+
+use crate::events::Events;
+use crate::failure::{Result, failure};
+use crate::secrets::Secrets;
+use crate::sessions::projects::Projects;
+use crate::sessions::sandbox::Sandboxes;
+use crate::sessions::{Sessions, projects};
 
 #[derive(new)]
 pub struct Checks {
@@ -149,7 +147,7 @@ impl Checks {
         Ok(checks::Checks { project, command: session.check_command, proposals, runs })
     }
 
-    pub fn read(&self, ReadCheck { session, run }: ReadCheck) -> Result<Option<Vec<Styled>>> {
+    pub fn read(&self, ReadCheck { session, run }: ReadCheck) -> Result<Option<Vec<StyledText>>> {
         let session = self.sessions.get(session)?.id;
         let output = match self.running_check(session).filter(|job| job.id == run) {
             Some(job) => Some(job.output()),
@@ -171,7 +169,7 @@ impl Checks {
             report::word(&run, &redactor.redact(&output::plain(&output)))
         });
         report.ok_or_else(|| {
-            fault(
+            failure(
                 ErrorCode::NotFound,
                 "That failure's output is no longer kept.",
                 "Run the check again.",
@@ -203,5 +201,5 @@ fn valid_command(command: &str) -> Result<&str> {
         line => return Ok(line),
     };
     let hint = "Give the command that runs the tests, such as `make test`.";
-    Err(fault(ErrorCode::Invalid, format!("The check's command {problem}."), hint))
+    Err(failure(ErrorCode::Invalid, format!("The check's command {problem}."), hint))
 }

@@ -1,6 +1,6 @@
 //! A check's output, which is kept as text with no escape sequences but those for its colours.
 
-use belay_protocol::checks::Styled;
+use belay_protocol::checks::StyledText;
 
 /// Takes the rows of a terminal's replay, which end where it first places the cursor.
 pub fn from_replay(replay: &[u8]) -> String {
@@ -16,11 +16,11 @@ pub fn from_replay(replay: &[u8]) -> String {
     kept.trim_end().into()
 }
 
-pub fn styled(output: &str) -> Vec<Styled> {
-    let (mut pieces, mut pen) = (Vec::new(), Styled::default());
+pub fn styled(output: &str) -> Vec<StyledText> {
+    let (mut pieces, mut pen) = (Vec::new(), StyledText::default());
     for token in tokens(output) {
         match token {
-            Token::Text(text) => pieces.push(Styled { text: text.into(), ..pen.clone() }),
+            Token::Text(text) => pieces.push(StyledText { text: text.into(), ..pen.clone() }),
             Token::Control(codes, 'm') => pen = pen_of(codes),
             Token::Control(..) | Token::Other => {}
         }
@@ -58,8 +58,8 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
 }
 
 /// A replay gives the whole style each time. A coloured background, such as a badge's, lends the text its colour.
-fn pen_of(codes: &str) -> Styled {
-    let mut pen = Styled::default();
+fn pen_of(codes: &str) -> StyledText {
+    let mut pen = StyledText::default();
     let mut codes = codes.split(';').map(|code| code.parse::<u8>().unwrap_or(0));
     while let Some(code) = codes.next() {
         match code {

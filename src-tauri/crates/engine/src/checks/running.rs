@@ -13,13 +13,12 @@ use belay_workspace::{ScanMode, Turn, Workspace};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::Checks;
 use super::job::{Job, Request};
 use super::timeline::{NOTHING, Timeline};
-use super::valid_command;
 use super::writes::{self, Writes};
+use super::{Checks, valid_command};
 use crate::events::TurnEvent;
-use crate::fault::{Fault, Result, fault, wire};
+use crate::failure::{Failure, Result, failure, wire};
 use crate::sessions::projects;
 
 /// How many of the files that changed under a run are named.
@@ -30,7 +29,7 @@ impl Checks {
     pub fn run(&'static self, RunCheck { session, command, env }: RunCheck) -> Result<CheckId> {
         let mut session = self.sessions.get(session)?;
         if !session.is_open() {
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::Invalid,
                 "This session is completed.",
                 "Reopen it first.",
@@ -55,7 +54,7 @@ impl Checks {
                         }
                     }
                     Ok(TurnEvent::Ended(turn)) => {
-                        if let Err(Fault(error)) = self.start_if_due(turn) {
+                        if let Err(Failure(error)) = self.start_if_due(turn) {
                             tracing::warn!("no check after turn {}: {error}", turn.number);
                         }
                     }
@@ -133,7 +132,7 @@ impl Checks {
 }
 fn project_check(project: &Project) -> Result<&str> {
     match (&project.problem, &project.commands.check) {
-        (Some(problem), _) => Err(fault(ErrorCode::Invalid, problem, "Correct the file.")),
+        (Some(problem), _) => Err(failure(ErrorCode::Invalid, problem, "Correct the file.")),
         (None, None) => {
             let proposal = projects::proposals(project.folder()).into_iter().next();
             let line = proposal.as_deref().unwrap_or("make test");
@@ -141,9 +140,9 @@ fn project_check(project: &Project) -> Result<&str> {
                 "Give one, as in `belay check -- {line}`, or put `check = \"{line}\"` in {}.",
                 project.file
             );
-            Err(fault(ErrorCode::NotFound, "This project names no check.", hint))
+            Err(failure(ErrorCode::NotFound, "This project names no check.", hint))
         }
-        (None, Some(_)) if !project.approved => Err(fault(
+        (None, Some(_)) if !project.approved => Err(failure(
             ErrorCode::Forbidden,
             "The project's commands have not been approved.",
             "Read and approve them in the window, or run `belay check` at a terminal.",

@@ -11,7 +11,7 @@ use belay_review::{ContentId, Entry, FileState, RelPath, Transition, UncapturedR
 use belay_store::{Expiry, SessionRow, StepRow, Store};
 use belay_workspace::View;
 
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// A hash of a path and of what is there.
 pub type Version = u128;
@@ -40,9 +40,9 @@ fn hash(bytes: &[u8]) -> Version {
 }
 
 /// A path's version before and after.
-pub type Move = [Version; 2];
+pub type VersionChange = [Version; 2];
 
-pub fn move_of(Transition { path, before, after }: &Transition) -> Move {
+pub fn move_of(Transition { path, before, after }: &Transition) -> VersionChange {
     [version(path, &before.disk), version(path, &after.disk)]
 }
 
@@ -52,7 +52,7 @@ pub struct Timeline {
     /// The steps that changed a file, oldest first.
     steps: Vec<Step>,
     /// The baseline's and the disk's version of each path where they differ, as of the latest step.
-    pending: BTreeMap<RelPath, Move>,
+    pending: BTreeMap<RelPath, VersionChange>,
     /// What checks have written themselves. These count as nothing.
     by_products: HashSet<Version>,
     /// The digest for the view that was last asked about.
@@ -61,7 +61,7 @@ pub struct Timeline {
 
 struct Step {
     id: StepId,
-    moves: Vec<Move>,
+    moves: Vec<VersionChange>,
     digest: Digest,
 }
 
@@ -119,12 +119,12 @@ impl Timeline {
         }
     }
 
-    fn push(&mut self, id: StepId, moves: Vec<Move>) {
+    fn push(&mut self, id: StepId, moves: Vec<VersionChange>) {
         let digest = self.moved(self.digest_after(id), moves.iter().copied());
         self.steps.push(Step { id, moves, digest });
     }
 
-    fn moved(&self, start: Digest, moves: impl Iterator<Item = Move>) -> Digest {
+    fn moved(&self, start: Digest, moves: impl Iterator<Item = VersionChange>) -> Digest {
         moves.fold(start, |digest, [before, after]| {
             digest.wrapping_sub(self.weight(before)).wrapping_add(self.weight(after))
         })
@@ -160,7 +160,10 @@ impl Timeline {
     }
 
     /// The paths that have changed since the latest step.
-    pub fn live_moves<'a>(&'a self, view: &'a View) -> impl Iterator<Item = (&'a RelPath, Move)> {
+    pub fn live_moves<'a>(
+        &'a self,
+        view: &'a View,
+    ) -> impl Iterator<Item = (&'a RelPath, VersionChange)> {
         let shown = view.pending.iter().map(|(path, state)| {
             let stored = self.pending.get(path).map(|[_, disk]| *disk);
             let stored = stored.unwrap_or_else(|| version(path, &state.base));

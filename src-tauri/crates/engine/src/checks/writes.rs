@@ -9,7 +9,7 @@ use belay_store::Store;
 use belay_workspace::Workspace;
 
 use super::timeline::{NOTHING, Timeline, Version, move_of};
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// The files and folders that test runners write under these names, whether or not git ignores them.
 const REPORTS: &[&str] = &[

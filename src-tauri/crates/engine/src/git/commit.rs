@@ -16,8 +16,8 @@ use belay_workspace::ScanMode;
 
 use super::Git;
 use super::pending_hooks::{Access, CommandSources};
-use super::plan::{Consent, Plan, Planned, Reason};
-use crate::fault::{Fault, Result, fault, names, wire};
+use super::plan::{Consent, Plan, PlannedFile, Reason};
+use crate::failure::{Failure, Result, failure, names, wire};
 
 /// How a commit is to be made.
 pub struct CommitRequest<'a> {
@@ -73,7 +73,7 @@ impl Git {
         let CommitRequest { message, options, secrets, cancelled } = *request;
         if message.is_some_and(|message| message.trim().is_empty()) {
             let message = "The commit's message is empty.";
-            return Err(fault(ErrorCode::Invalid, message, "Say what it changes."));
+            return Err(failure(ErrorCode::Invalid, message, "Say what it changes."));
         }
         let lock = super::lock_of(&repository.top);
         let _locked = lock.lock();
@@ -86,7 +86,7 @@ impl Git {
         if options.expect.as_ref().is_some_and(|token| *token != plan.token) {
             let message = "What would be committed has changed since it was shown.";
             let hint = "Nothing was committed. Look at it again.";
-            return Err(fault(ErrorCode::Stale, message, hint));
+            return Err(failure(ErrorCode::Stale, message, hint));
         }
         plan.stage(self.store, options.dry_run)?;
         drop(hold);
@@ -153,13 +153,13 @@ pub fn file_patches(patches: Vec<Patch>) -> Vec<FilePatch> {
     patches.into_iter().map(convert).collect()
 }
 
-pub fn no_repository(folder: &std::path::Path) -> Fault {
+pub fn no_repository(folder: &std::path::Path) -> Failure {
     let message = format!("{} is not in a git repository.", folder.display());
-    fault(ErrorCode::NotFound, message, "Make it one with `git init`.")
+    failure(ErrorCode::NotFound, message, "Make it one with `git init`.")
 }
 
 fn describe(plan: &Plan, message: String) -> CommitDraft {
-    let file = |file: &Planned| CommitFile {
+    let file = |file: &PlannedFile| CommitFile {
         path: OsText(file.path.as_bytes().into()),
         is_added: file.is_added,
         is_deleted: file.is_deleted(),

@@ -10,10 +10,10 @@ use belay_review::{
 use belay_store::{SessionRow, Store};
 
 use super::contents::Contents;
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// By path from the top of the checkout.
-pub type Objections = BTreeMap<RelPath, Reason>;
+pub type MergeBlockers = BTreeMap<RelPath, Reason>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reason {
@@ -37,18 +37,18 @@ impl Reason {
 }
 
 /// The workspace has just been snapshotted, and the caller has a hold on the store.
-pub fn objections(
+pub fn blockers(
     store: &Store,
     session: &SessionRow,
     pending: &Pending,
     builder: &CommitBuilder,
     sides: &MergeSides,
-) -> Result<Objections> {
+) -> Result<MergeBlockers> {
     let repository = &builder.dry_run;
     let changed_since = |commit| repository.differing_paths(commit, &sides.work);
     // What the target has too does not land, however the branch came by it.
     let names = &changed_since(&sides.base)? & &changed_since(&sides.tip)?;
-    let (prefix, mut found) = (repository.prefix(&session.folder), Objections::new());
+    let (prefix, mut found) = (repository.prefix(&session.folder), MergeBlockers::new());
     let (names, elsewhere): (BTreeSet<_>, BTreeSet<_>) =
         names.into_iter().partition(|name| name.is_within(&prefix));
     if !elsewhere.is_empty() {

@@ -4,9 +4,9 @@ use belay_git::Error;
 use belay_protocol::ErrorCode::{Busy, Conflict, Failed, Stale};
 use belay_review::Unreadable;
 
-use crate::fault::{Fault, fault, names, wire};
+use crate::failure::{Failure, failure, names, wire};
 
-impl From<Error> for Fault {
+impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let (code, hint) = match error {
             Error::NotInstalled(_) => (Failed, "Install git, or put it on your PATH."),
@@ -20,7 +20,7 @@ impl From<Error> for Fault {
                 let hint = format!(
                     "Nothing was changed. End it with `git {command} --continue` or `--abort` first."
                 );
-                return fault(Busy, format!("{error}."), hint);
+                return failure(Busy, format!("{error}."), hint);
             }
             Error::Moved(_) => (Stale, "Nothing was changed. Try again."),
             Error::HeadMoved | Error::FileChanged(_) => {
@@ -35,22 +35,23 @@ impl From<Error> for Fault {
             }
             Error::HookAdded(ref paths) => {
                 let hint = "The commit was taken back. Commit or stash that work first; --others lets it in.";
-                let Fault(error) = fault(Conflict, format!("{error}, in {}.", names(paths)), hint);
+                let Failure(error) =
+                    failure(Conflict, format!("{error}, in {}.", names(paths)), hint);
                 return error.with_paths(wire(paths)).into();
             }
             Error::Unreadable(cause) => return cause.into(),
         };
-        fault(code, format!("{error}.\n{}", error.stderr()).trim_end(), hint)
+        failure(code, format!("{error}.\n{}", error.stderr()).trim_end(), hint)
     }
 }
 
-impl From<Unreadable> for Fault {
+impl From<Unreadable> for Failure {
     fn from(cause: Unreadable) -> Self {
         belay_workspace::Error::from(cause).into()
     }
 }
 
 /// The message is one sentence, and then git's own words on lines of their own.
-pub fn refusal(sentence: &str, stderr: &str, hint: &str) -> Fault {
-    fault(Failed, format!("{sentence}\n{stderr}").trim_end(), hint)
+pub fn refusal(sentence: &str, stderr: &str, hint: &str) -> Failure {
+    failure(Failed, format!("{sentence}\n{stderr}").trim_end(), hint)
 }

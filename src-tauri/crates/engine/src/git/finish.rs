@@ -9,31 +9,28 @@ use std::sync::atomic::AtomicBool;
 
 use belay_git::Repository;
 use belay_ids::SessionId;
-use belay_protocol::finish::FinishStep as Step;
-use belay_protocol::finish::{Finish, FinishCommit, Finished};
+use belay_protocol::finish::{Finish, FinishCommit, FinishStep as Step, Finished};
 use belay_protocol::git::RemovedWorktree;
 use belay_protocol::review::OperationOptions;
 use belay_protocol::{Error, ErrorCode};
-use belay_store::Store;
-use belay_store::{SessionRow, Status};
+use belay_store::{SessionRow, Status, Store};
 use derive_new::new;
 use parking_lot::Mutex;
+use preview::Preview;
+use progress::Progress;
 
 use super::Git;
 use super::commit::CommitRequest;
-use super::compare::{Objections, Reason};
+use super::compare::{MergeBlockers, Reason};
 use super::merge::merge;
 use super::pending_hooks::Access;
-use super::worktree::BusyWorktree;
-use super::worktree::Worktrees;
 use super::worktree::managed::ManagedWorktree;
+use super::worktree::{BusyWorktree, Worktrees};
 use crate::events::Events;
-use crate::fault::{Fault, Result, fault, names};
+use crate::failure::{Failure, Result, failure, names};
 use crate::lifecycle::Lifecycle;
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
-use preview::Preview;
-use progress::Progress;
 
 #[derive(new)]
 pub struct Finisher {
@@ -58,9 +55,9 @@ impl Finisher {
         if self.store.held_reverts(session.id)?.iter().any(|held| held.problem.is_none()) {
             let hint =
                 "Nothing was changed. Let the turn end, or make or cancel that revert first.";
-            return Err(fault(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
+            return Err(failure(ErrorCode::Busy, "A revert is waiting for the turn to end.", hint));
         }
-        let managed = ManagedWorktree::around(self.git, &session.folder, call.env.clone())?;
+        let managed = ManagedWorktree::containing(self.git, &session.folder, call.env.clone())?;
         let row = self.store.worktree_around(&session.folder)?;
         if let Some(row) = row.filter(|_| call.merge && managed.is_none()) {
             let message = format!("The worktree {} is gone.", row.path.display());
@@ -68,11 +65,11 @@ impl Finisher {
                 "Nothing was changed. If its branch {} is still there, merge that with git.",
                 row.branch
             );
-            return Err(fault(ErrorCode::NotFound, message, hint));
+            return Err(failure(ErrorCode::NotFound, message, hint));
         }
         if call.merge && managed.as_ref().is_none_or(|managed| managed.row.target.is_none()) {
             let message = "This session has no branch to merge into.";
-            return Err(fault(ErrorCode::Invalid, message, "Finish it without a merge."));
+            return Err(failure(ErrorCode::Invalid, message, "Finish it without a merge."));
         }
         let repository = self.git.repository(&session.folder, call.env.clone());
         let repository = repository.filter(|_| session.folder.is_dir());
@@ -110,23 +107,25 @@ impl Job<'_> {
         let mut report = Finished::default();
         let _busy =
             self.managed.as_ref().map(|it| BusyWorktree::new(finisher.worktrees, &it.row.path));
-        let mut allowed = Objections::new();
-        if let Some(managed) = self.managed.as_ref().filter(|_| progress.reach(Step::Look)) {
-            allowed = self.look(managed)?;
+        let mut allowed = MergeBlockers::new();
+        if let Some(managed) = self.managed.as_ref().filter(|_| progress.enter_step(Step::Look)) {
+            allowed = self.try_commit(managed)?;
         }
         progress.refuse_if_cancelled()?;
         let committing = self.repository.as_ref().zip(call.commit.as_ref());
-        if let Some((repository, commit)) = committing.filter(|_| progress.reach(Step::Commit)) {
+        if let Some((repository, commit)) = committing.filter(|_| progress.enter_step(Step::Commit))
+        {
             self.commit(repository, commit, progress, &mut report)?;
         }
         progress.refuse_if_cancelled()?;
-        if let Some(managed) = self.managed.as_ref().filter(|_| progress.reach(Step::Compare)) {
+        if let Some(managed) = self.managed.as_ref().filter(|_| progress.enter_step(Step::Compare))
+        {
             report.merged = self.merge(managed, &allowed, progress)?;
         }
-        progress.reach(Step::Complete);
+        progress.enter_step(Step::Complete);
         finisher.lifecycle.set_status(&finisher.sessions.get(session.id)?, Status::Completed)?;
         progress.done += "The session is completed. ";
-        if let Some(managed) = self.managed.as_ref().filter(|_| progress.reach(Step::Remove)) {
+        if let Some(managed) = self.managed.as_ref().filter(|_| progress.enter_step(Step::Remove)) {
             match managed.remove(self.git, &call.discard) {
                 Ok(RemovedWorktree { kept_branch }) => {
                     report.removed = true;
@@ -135,29 +134,33 @@ impl Job<'_> {
                         Some(branch) => format!("Removed the worktree, and kept {branch}."),
                     };
                 }
-                Err(Fault(error)) => report.kept = Some(error.message),
+                Err(Failure(error)) => report.kept = Some(error.message),
             }
         }
         Ok(Finished { summary: progress.done.trim_end().into(), ..report })
     }
 
     /// Tries the commit out, so that a branch that will be refused is left as it is. Gives what the user lets through.
-    fn look(&self, managed: &ManagedWorktree) -> Result<Objections> {
+    fn try_commit(&self, managed: &ManagedWorktree) -> Result<MergeBlockers> {
         let Finish { commit, expect, unreviewed, .. } = &self.call;
         let Some(preview) = Preview::new(self.git, &self.session, managed, commit.as_ref())? else {
-            return Ok(Objections::new());
+            return Ok(MergeBlockers::new());
         };
         if expect.is_some() && *expect != Some(preview.token()?) {
             let message = "The branch has changed since it was shown.";
-            return Err(fault(ErrorCode::Stale, message, "Nothing was changed. Look at it again."));
+            return Err(failure(
+                ErrorCode::Stale,
+                message,
+                "Nothing was changed. Look at it again.",
+            ));
         }
         // Then the commit is refused, and says better why.
         let is_stuck =
             preview.has_conflicts && commit.as_ref().is_some_and(|it| !it.skip_conflicts);
         if *unreviewed != Some(true) && !is_stuck {
-            refuse(managed, &preview.objections, "Nothing was changed.")?;
+            refuse(managed, &preview.blockers, "Nothing was changed.")?;
         }
-        Ok(if *unreviewed == Some(true) { preview.objections } else { Objections::new() })
+        Ok(if *unreviewed == Some(true) { preview.blockers } else { MergeBlockers::new() })
     }
 
     fn commit(
@@ -183,7 +186,7 @@ impl Job<'_> {
     fn merge(
         &self,
         managed: &ManagedWorktree,
-        allowed: &Objections,
+        allowed: &MergeBlockers,
         progress: &mut Progress,
     ) -> Result<bool> {
         let target = managed.row.target.as_deref().unwrap_or_default();
@@ -195,12 +198,12 @@ impl Job<'_> {
         let Some(mut preview) = Preview::new(self.git, &self.session, managed, None)? else {
             let message =
                 format!("The branch {target} no longer exists, or this one has no commit.");
-            return Err(fault(ErrorCode::NotFound, message, "Finish it without a merge."));
+            return Err(failure(ErrorCode::NotFound, message, "Finish it without a merge."));
         };
-        preview.objections.retain(|name, _| !allowed.contains_key(name));
-        refuse(managed, &preview.objections, "Nothing was merged.")?;
+        preview.blockers.retain(|name, _| !allowed.contains_key(name));
+        refuse(managed, &preview.blockers, "Nothing was merged.")?;
         progress.refuse_if_cancelled()?;
-        progress.reach(Step::Merge);
+        progress.enter_step(Step::Merge);
         let is_merged = merge(&managed.checkout, &preview.sides.work, target)?;
         if is_merged {
             progress.done += &format!("Merged into {target}. ");
@@ -210,8 +213,8 @@ impl Job<'_> {
 }
 
 /// `outcome` says what was not done.
-fn refuse(managed: &ManagedWorktree, objections: &Objections, outcome: &str) -> Result<()> {
-    let reasons: BTreeSet<_> = objections.values().collect();
+fn refuse(managed: &ManagedWorktree, blockers: &MergeBlockers, outcome: &str) -> Result<()> {
+    let reasons: BTreeSet<_> = blockers.values().collect();
     if reasons.is_empty() {
         return Ok(());
     }
@@ -223,7 +226,7 @@ fn refuse(managed: &ManagedWorktree, objections: &Objections, outcome: &str) -> 
         _ => "Take it out of the branch with git",
     };
     let sentences = reasons.into_iter().map(|reason| {
-        let files = objections.iter().filter(|(_, it)| *it == reason).map(|(name, _)| name);
+        let files = blockers.iter().filter(|(_, it)| *it == reason).map(|(name, _)| name);
         let each = if files.clone().count() > 1 { "each " } else { "" };
         format!(" {}: {each}{}.", names(files), reason.words())
     });
@@ -232,6 +235,6 @@ fn refuse(managed: &ManagedWorktree, objections: &Objections, outcome: &str) -> 
         String::from_iter(sentences)
     );
     let hint = format!("{outcome} {advice}, or let it through with --allow-unreviewed.");
-    let paths = objections.keys().map(|name| managed.shown(name)).collect();
+    let paths = blockers.keys().map(|name| managed.shown(name)).collect();
     Err(Error::new(ErrorCode::Conflict, message, hint).with_paths(paths).into())
 }

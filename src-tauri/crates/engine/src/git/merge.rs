@@ -7,15 +7,19 @@ use belay_git::{MergedTree, Repository};
 use belay_protocol::{Error, ErrorCode};
 use belay_review::RelPath;
 
-use super::fault::refusal;
-use crate::fault::{Result, fault, names, wire};
+use super::failure::refusal;
+use crate::failure::{Result, failure, names, wire};
 
 /// `work` is a commit. Returns whether there was anything to merge.
 pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
     worktree.check_ready()?;
     let Some(tip) = worktree.tip(target)? else {
         let message = format!("The branch {target} no longer exists.");
-        return Err(fault(ErrorCode::NotFound, message, "Keep the branch, and merge it with git."));
+        return Err(failure(
+            ErrorCode::NotFound,
+            message,
+            "Keep the branch, and merge it with git.",
+        ));
     };
     if worktree.is_ancestor(work, &tip)? {
         return Ok(false);
@@ -32,7 +36,11 @@ pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
             checkout.git(&[&["merge", "--quiet"], &options[..], &[&merged]].concat()).bytes()?
         }
         None if worktree.tip(target)? != Some(tip) => {
-            return Err(fault(ErrorCode::Stale, format!("{target} has just moved."), "Try again."));
+            return Err(failure(
+                ErrorCode::Stale,
+                format!("{target} has just moved."),
+                "Try again.",
+            ));
         }
         // Unlike `update-ref`, this spares a branch that is being rebased.
         None => {
@@ -48,7 +56,7 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
         MergedTree::Unsupported => {
             let message = "The target has moved on, and git before 2.38 cannot try a merge without making it.";
             let hint = "Nothing was merged. Merge the target into the worktree's branch first.";
-            return Err(fault(ErrorCode::Conflict, message, hint));
+            return Err(failure(ErrorCode::Conflict, message, hint));
         }
         MergedTree::Failed(stderr) => {
             return Err(refusal(

@@ -4,8 +4,8 @@ use belay_store::SessionRow;
 
 use super::Git;
 use super::plan::Plan;
-use crate::fault::Result;
-use crate::messages::prompt::own_words;
+use crate::failure::Result;
+use crate::messages::prompt::without_attachments;
 
 const SUBJECT_CHARS: usize = 72;
 const BODY_CHARS: usize = 2000;
@@ -18,7 +18,7 @@ impl Git {
             .iter()
             .find(|turn| Some(turn.number) == first)
             .and_then(|it| it.prompt.as_deref());
-        let prompt = prompt.map(own_words).filter(|words| !words.trim().is_empty());
+        let prompt = prompt.map(without_attachments).filter(|words| !words.trim().is_empty());
         let folder = self.projects.main_checkout(&session.folder);
         let folder = folder.file_name().unwrap_or_default().to_string_lossy();
         let number = session.title.strip_prefix(&*folder);

@@ -3,7 +3,7 @@
 pub mod commit;
 mod compare;
 mod contents;
-mod fault;
+mod failure;
 pub mod finish;
 mod merge;
 mod message;

@@ -12,7 +12,7 @@ use belay_review::{FileState, Origin, RelPath};
 use belay_workspace::{ScanMode, Workspace};
 
 use super::Git;
-use crate::fault::{Result, names, wire};
+use crate::failure::{Result, names, wire};
 
 /// What git is about to be asked for.
 #[derive(Clone, Copy, PartialEq)]
@@ -132,8 +132,8 @@ impl CommandSources {
             let files = named_like_hooks.map(|entry| entry.path()).filter(|path| path.is_file());
             hooks.extend(files.flat_map(|file| link_and_target(&file)));
             // Husky's hooks, in `.husky/_`, only call those beside that folder.
-            let around = folder.parent().filter(|_| folder.ends_with("_")).map(Path::to_owned);
-            hooks.extend(around.into_iter().chain([folder]).filter(|it| !top.starts_with(it)));
+            let containing = folder.parent().filter(|_| folder.ends_with("_")).map(Path::to_owned);
+            hooks.extend(containing.into_iter().chain([folder]).filter(|it| !top.starts_with(it)));
         }
         Self { common_folder: layout.common_folder, settings, hooks }
     }

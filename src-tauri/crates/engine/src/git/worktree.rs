@@ -13,11 +13,10 @@ use std::{fs, io};
 
 use belay_git::{GitOutput, Repository};
 use belay_ids::SessionId;
-use belay_protocol::Home;
 use belay_protocol::git::*;
 use belay_protocol::sessions::CreateSession;
 use belay_protocol::terminals::{Launch, StartTerminal};
-use belay_protocol::{ErrorCode, Event, OsText};
+use belay_protocol::{ErrorCode, Event, Home, OsText};
 use belay_store::Store;
 use belay_store::worktrees::WorktreeRow;
 use derive_new::new;
@@ -25,10 +24,10 @@ use parking_lot::Mutex;
 
 use super::Git;
 use super::commit::no_repository;
-use super::fault::refusal;
+use super::failure::refusal;
 use super::pending_hooks::Access;
 use crate::events::Events;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::lifecycle::Lifecycle;
 use crate::sessions::Sessions;
 use crate::sessions::projects::Projects;
@@ -119,7 +118,7 @@ impl Worktrees {
             self.git.repository(folder, env.clone()).ok_or_else(|| no_repository(folder))?;
         let project = self.projects.get(folder)?;
         if let Some(problem) = &project.problem {
-            return Err(fault(ErrorCode::Failed, problem, "Correct the file, then try again."));
+            return Err(failure(ErrorCode::Failed, problem, "Correct the file, then try again."));
         }
         self.git.refuse_pending_hooks(&repository, Access::Writing, "No worktree was made.")?;
         let (row, _busy) = self.add(&repository, title, base.as_deref(), &cancelled)?;
@@ -136,14 +135,14 @@ impl Worktrees {
                     folder.display()
                 );
                 let hint = "Commit the folder first, or work in place.";
-                return Err(fault(ErrorCode::NotFound, message, hint));
+                return Err(failure(ErrorCode::NotFound, message, hint));
             }
             for path in project.copy.iter().map(|path| project.folder().join(path)) {
                 copy_in(&path, &within(&path), &row.path).map_err(|cause| {
                     let message =
                         format!("Belay cannot copy {} to the worktree: {cause}.", path.display());
                     let hint = "Check that it is readable, or take it off worktree.copy.";
-                    fault(ErrorCode::Failed, message, hint)
+                    failure(ErrorCode::Failed, message, hint)
                 })?;
             }
             self.lifecycle
@@ -185,7 +184,7 @@ impl Worktrees {
                     "Make a first commit, or work in place.",
                 ),
             };
-            return Err(fault(ErrorCode::NotFound, message, hint));
+            return Err(failure(ErrorCode::NotFound, message, hint));
         };
         let project = self.projects.main_checkout(&repository.top);
         let lock = super::lock_of(&project);
@@ -236,7 +235,11 @@ impl Worktrees {
         let GitOutput { status, stderr, .. } =
             repository.add_worktree(&row.path, &row.branch, cancelled)?;
         if cancelled.load(SeqCst) {
-            return Err(fault(ErrorCode::Cancelled, "The worktree was cancelled.", "Start again."));
+            return Err(failure(
+                ErrorCode::Cancelled,
+                "The worktree was cancelled.",
+                "Start again.",
+            ));
         }
         match status {
             Some(0) => Ok(None),
@@ -294,7 +297,7 @@ impl Worktrees {
                 project.display()
             );
             let hint = "Complete the sessions in the folders above it, or work in place.";
-            fault(ErrorCode::Failed, message, hint)
+            failure(ErrorCode::Failed, message, hint)
         })
     }
 }

@@ -2,28 +2,27 @@
 
 use std::time::Duration;
 
+use belay_protocol::Home;
 use belay_protocol::history::{CollectGarbage, GetStorage, Storage, WorkspaceUse};
-use belay_store::Retention;
+use belay_store::{Retention, Store};
+use derive_new::new;
 
 use crate::events::Events;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::sessions::Sessions;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
 
 /// How long deleting a session waits for a long snapshot or upkeep, before it leaves the space to a later sweep.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(new)]
-pub struct Upkeep {
+pub struct Maintenance {
     home: &'static Home,
     store: &'static Store,
     events: &'static Events,
     sessions: &'static Sessions,
 }
 
-impl Upkeep {
+impl Maintenance {
     /// For when a session has been deleted.
     pub fn collect_garbage(&self) -> Result<()> {
         self.store.has_room();

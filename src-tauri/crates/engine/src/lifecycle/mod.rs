@@ -1,7 +1,7 @@
 //! Creates, pauses, completes, moves and deletes sessions.
 
 pub mod demo;
-pub mod upkeep;
+pub mod maintenance;
 
 use std::path::Path;
 
@@ -12,17 +12,16 @@ use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Launch, StartTerminal};
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_review::RelPath;
-use belay_store::{SessionRow, Status};
+use belay_store::{SessionRow, Status, Store};
+use derive_new::new;
 
 use crate::checks::Checks;
 use crate::events::Events;
-use crate::fault::{Result, fault};
-use crate::lifecycle::upkeep::Upkeep;
+use crate::failure::{Result, failure};
+use crate::lifecycle::maintenance::Maintenance;
 use crate::sessions::Sessions;
 use crate::sessions::claims::Claims;
 use crate::terminals::Terminals;
-use belay_store::Store;
-use derive_new::new;
 
 const MAX_TITLE_CHARS: usize = 200;
 
@@ -34,7 +33,7 @@ pub struct Lifecycle {
     sessions: &'static Sessions,
     terminals: &'static Terminals,
     checks: &'static Checks,
-    upkeep: &'static Upkeep,
+    maintenance: &'static Maintenance,
 }
 
 impl Lifecycle {
@@ -115,8 +114,9 @@ impl Lifecycle {
 
     pub fn update(&self, call: UpdateSession) -> Result<()> {
         let session = self.sessions.get(call.session)?;
-        let empty =
-            || fault(ErrorCode::Invalid, "A session's title cannot be empty.", "Type a few words.");
+        let empty = || {
+            failure(ErrorCode::Invalid, "A session's title cannot be empty.", "Type a few words.")
+        };
         let title = call.title.map(|title| tidy_title(&title).ok_or_else(empty)).transpose()?;
         if let Some(is_on) = call.sandbox {
             self.store.set_sandbox(session.id, is_on)?;
@@ -151,7 +151,7 @@ impl Lifecycle {
         }
         self.sessions.announce_neighbours(&session)?;
         drop(claim);
-        self.upkeep.collect_garbage()
+        self.maintenance.collect_garbage()
     }
 
     /// Pausing and completing end the session's terminals and its check.
@@ -168,7 +168,7 @@ impl Lifecycle {
             self.terminals.refuse_runs(row)?;
             if self.terminals.in_session(row.id).iter().any(|terminal| terminal.is_live()) {
                 let message = "A terminal of this folder is still running.";
-                return Err(fault(ErrorCode::Busy, message, "Stop it first."));
+                return Err(failure(ErrorCode::Busy, message, "Stop it first."));
             }
             Ok(())
         })?;

@@ -11,7 +11,7 @@ pub const REVERTED: &str = "I took back these changes on purpose. Do not make th
 pub const SKILLS: &str = "Use what follows for this task. Belay attached it to my message.";
 
 /// A prompt without all that Belay attached to it.
-pub fn own_words(prompt: &str) -> &str {
+pub fn without_attachments(prompt: &str) -> &str {
     before(with_comments(prompt), COMMENTS)
 }
 
@@ -23,7 +23,7 @@ pub fn with_comments(prompt: &str) -> &str {
 
 /// What to call a turn, if its prompt holds more than the user's own words.
 pub fn title_of(prompt: &str) -> Option<&str> {
-    match own_words(prompt) {
+    match without_attachments(prompt) {
         words if words == prompt || is_brief(prompt) => None,
         "" if prompt.contains(COMMENTS) => Some("Review comments"),
         "" if prompt.contains(REVERTED) || prompt.contains(UNDONE) => Some("Notes of reverts"),

@@ -24,11 +24,11 @@ pub fn paste(text: &str, is_bracketed: bool) -> String {
 
 /// A paste that submits nothing by itself, and that one Enter submits whole.
 pub fn paste_as_one(text: &str, is_bracketed: bool) -> String {
-    paste(&as_one(text, is_bracketed), is_bracketed)
+    paste(&as_paste(text, is_bracketed), is_bracketed)
 }
 
 /// The text inside such a paste.
-pub fn as_one(text: &str, is_bracketed: bool) -> String {
+pub fn as_paste(text: &str, is_bracketed: bool) -> String {
     let text = text.trim_end();
     // With the cursor still on a mention, agents take the Enter for a choice from their own list of files.
     let ends_in_mention =
@@ -38,7 +38,7 @@ pub fn as_one(text: &str, is_bracketed: bool) -> String {
 }
 
 /// How often a screen shows the end of `message`, however it is wrapped or framed, or a stand-in for a paste.
-pub fn echoes(screen: &str, message: &str) -> usize {
+pub fn count_echoes(screen: &str, message: &str) -> usize {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
     let message = letters(message);
     let end = &message[message.len().saturating_sub(12)..];
@@ -78,7 +78,7 @@ mod tests {
     #[test]
     fn a_paste_is_recognised_when_it_is_wrapped_or_folded() {
         let screens = ["│ > Where were │\n│ we? │", "> [Pasted text #1 +9 lines]", "Resuming…"];
-        assert_eq!(screens.map(|screen| echoes(screen, "Where were we?")), [1, 1, 0]);
+        assert_eq!(screens.map(|screen| count_echoes(screen, "Where were we?")), [1, 1, 0]);
     }
 
     #[test]

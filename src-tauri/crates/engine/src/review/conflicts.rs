@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use belay_ids::StepId;
 use belay_protocol::OsText;
-use belay_protocol::review::{Clash, Conflict};
+use belay_protocol::review::{Conflict, ConflictRegion};
 use belay_review::{Entry, Lines, Obstacle, Origin, Ownership, RelPath, Reviewer};
-use belay_store::StepRow;
+use belay_store::{StepRow, Store};
 use belay_workspace::{Action, OperationResult, Workspace};
 
 use super::diff;
-use crate::fault::sentence;
-use belay_store::Store;
+use crate::failure::sentence;
 
 /// How far back a file's versions are read to find whose its lines are.
 const MOST_VERSIONS: usize = 200;
@@ -30,44 +29,44 @@ pub fn describe(
         let text = Lines::new(bytes);
         Some(diff::side(entry, text.slice(lines.unwrap_or(&text.all())), encoding_rs::UTF_8).0)
     };
-    let place = |clash: &belay_review::Clash| match &clash.lines {
+    let place = |region: &belay_review::ConflictRegion| match &region.lines {
         Some(edit) => edit.old.clone(),
-        None => 0..clash.current.file().and_then(|file| file.text).map_or(0, |shape| shape.lines),
+        None => 0..region.current.file().and_then(|file| file.text).map_or(0, |shape| shape.lines),
     };
-    let clashes = |path: &RelPath| {
-        let clashes = plan.clashes.get(path)?;
-        let current = clashes.first()?.current.text().filter(|it| texts.contains_key(&it.content));
+    let regions = |path: &RelPath| {
+        let regions = plan.regions.get(path)?;
+        let current = regions.first()?.current.text().filter(|it| texts.contains_key(&it.content));
         let later = current.and_then(|current| {
             let subject = Subject::of(store, reviewer, action)?;
-            let lines = clashes.iter().flat_map(place);
+            let lines = regions.iter().flat_map(place);
             subject.other_work(store, workspace, (path, current), lines)
         });
-        let describe = |clash: &belay_review::Clash| {
-            let (lines, place) = (clash.lines.as_ref(), place(clash));
+        let describe = |region: &belay_review::ConflictRegion| {
+            let (lines, place) = (region.lines.as_ref(), place(region));
             let later = later.iter().flat_map(|later| later.range(place.clone()));
-            Some(Clash {
-                id: clash.id.to_string(),
+            Some(ConflictRegion {
+                id: region.id.to_string(),
                 line: lines.map(|edit| edit.old.start + 1),
-                current: side(&clash.current, lines.map(|edit| &edit.old))?,
-                wanted: side(&clash.wanted, lines.map(|edit| &edit.new))?,
+                current: side(&region.current, lines.map(|edit| &edit.old))?,
+                wanted: side(&region.wanted, lines.map(|edit| &edit.new))?,
                 later: later.map(|line| line - place.start).collect(),
             })
         };
-        clashes.iter().map(describe).collect::<Option<Vec<_>>>()
+        regions.iter().map(describe).collect::<Option<Vec<_>>>()
     };
     let conflict = |(path, &obstacle): (&RelPath, &Obstacle)| Conflict {
         path: OsText(path.as_bytes().into()),
         message: sentence(obstacle, &path.to_string()),
         others: obstacle == Obstacle::Shared,
         keep_commits: false,
-        clashes: clashes(path).unwrap_or_default(),
+        regions: regions(path).unwrap_or_default(),
     };
     let in_git = git.conflicts.iter().map(|it| Conflict {
         path: OsText(it.path.label(true)),
         message: it.message.clone(),
         others: false,
         keep_commits: it.yields_to_branch,
-        clashes: Vec::new(),
+        regions: Vec::new(),
     });
     plan.obstacles.iter().map(conflict).chain(in_git).collect()
 }

@@ -5,9 +5,8 @@ use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Reviewer, Span, Texts};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::Reviews;
-use super::{describe, scope};
-use crate::fault::{Result, fault};
+use super::{Reviews, describe, scope};
+use crate::failure::{Result, failure};
 use crate::paths::inside;
 
 impl Reviews {
@@ -45,7 +44,7 @@ impl Reviews {
 pub fn named_encoding(name: Option<String>) -> Result<&'static Encoding> {
     let Some(name) = name else { return Ok(UTF_8) };
     let unknown = || {
-        fault(
+        failure(
             ErrorCode::Invalid,
             format!("There is no encoding {name:?}."),
             "Try windows-1252 or shift_jis.",

@@ -13,9 +13,8 @@ use belay_review::{Change, ContentId, RelPath, Reviewer};
 use belay_workspace::{Scope, Workspace};
 use parking_lot::{Condvar, Mutex};
 
-use super::Reviews;
-use super::secrets;
 use super::structure::bytes_of;
+use super::{Reviews, secrets};
 use crate::paths::own_program;
 
 /// A window's list waits this long for findings. Later ones follow with an event.

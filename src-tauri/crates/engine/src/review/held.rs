@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::error::RecvError;
 
 use super::Reviews;
-use crate::fault::{Fault, Result, fault, names};
+use crate::failure::{Failure, Result, failure, names};
 use crate::paths::inside;
 
 const LOOK_AGAIN: &str = "Look at the changes, and decide anew.";
@@ -139,7 +139,7 @@ impl Reviews {
         let _one_at_a_time = self.held_lock.lock();
         let Some(held) = self.held_reverts(session)?.into_iter().find(|held| held.id == id) else {
             let message = "That revert no longer waits: it has been carried out or cancelled.";
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::NotFound,
                 message,
                 "If it was carried out, undo takes it back.",
@@ -205,9 +205,9 @@ impl Reviews {
                     }
                 }
                 self.announce_held(row.session);
-                Ok::<_, Fault>(())
+                Ok::<_, Failure>(())
             };
-            if let Err(Fault(error)) = settle() {
+            if let Err(Failure(error)) = settle() {
                 tracing::warn!("a held revert has to wait on: {error}");
             }
         }
@@ -222,7 +222,7 @@ impl Reviews {
         let Request { target, options, paths: planned } = request;
         let outcome = match self.decide_now(session, (Verdict::Revert, target), options) {
             Ok(outcome) => outcome,
-            Err(Fault(error)) => {
+            Err(Failure(error)) => {
                 let is_refusal = matches!(error.code, ErrorCode::Stale | ErrorCode::Conflict);
                 let message = match error.code {
                     ErrorCode::Stale if error.paths.is_empty() => {

@@ -7,10 +7,9 @@ use belay_protocol::review::FileDiff;
 use belay_review::{Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Reviewer, Span};
 use belay_workspace::ScanMode;
 
-use super::Reviews;
 use super::recovery::version_name;
-use super::{describe, diff};
-use crate::fault::{Fault, Result};
+use super::{Reviews, describe, diff};
+use crate::failure::{Failure, Result};
 use crate::new_file;
 use crate::paths::inside;
 
@@ -24,7 +23,7 @@ impl Reviews {
         let describe = |belay_workspace::Version { entry, step, path }| {
             let stored = entry
                 .content()
-                .map(|id| Ok::<_, Fault>(self.store.has_content(id)?.then_some(id)))
+                .map(|id| Ok::<_, Failure>(self.store.has_content(id)?.then_some(id)))
                 .transpose()?
                 .flatten();
             let why_none = match &entry {
@@ -67,7 +66,7 @@ impl Reviews {
                 ));
             }
             let bytes = self.store.content(content)?;
-            Ok::<_, Fault>((Entry::File(belay_review::File::of(&bytes, 0)), bytes))
+            Ok::<_, Failure>((Entry::File(belay_review::File::of(&bytes, 0)), bytes))
         };
         let ((base, old), (disk, new)) = (load(call.old)?, load(call.new)?);
         let hunk = Hunk::new(HunkId::of((&base, &disk)), Span::Whole, Default::default());

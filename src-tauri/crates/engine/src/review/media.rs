@@ -9,7 +9,7 @@ use belay_protocol::preview::PreviewOptions;
 
 use super::Reviews;
 use super::sources::Sources;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::paths::own_program;
 
 /// For a style sheet, which is of use only whole.

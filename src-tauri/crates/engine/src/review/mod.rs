@@ -28,20 +28,19 @@ use belay_protocol::review::*;
 use belay_protocol::sessions::Turn;
 use belay_protocol::{ErrorCode, OsText};
 use belay_review::{Ownership, RelPath, Reviewer, UncapturedReason};
+use belay_store::Store;
 use belay_workspace::{ScanMode, Scope, Workspace};
+use derive_new::new;
+use parking_lot::Mutex;
 
 pub use self::readers::Readers;
 pub use self::recovery::Download;
 use self::sources::Sources;
 use crate::events::Events;
-use crate::fault::{Result, fault, wire};
-use crate::paths::inside;
-use crate::paths::own_program;
+use crate::failure::{Result, failure, wire};
+use crate::paths::{inside, own_program};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
-use belay_store::Store;
-use derive_new::new;
-use parking_lot::Mutex;
 
 #[derive(new)]
 pub struct Reviews {
@@ -169,13 +168,13 @@ impl Reviews {
     }
 }
 
-fn scope(scope: Option<past::Scope>, reviewer: &Reviewer) -> Scope {
+fn scope(scope: Option<past::TimelineRange>, reviewer: &Reviewer) -> Scope {
     match scope {
         None => Scope::Pending,
-        Some(past::Scope::Turn { number }) => {
+        Some(past::TimelineRange::Turn { number }) => {
             Scope::Turn(belay_workspace::Turn { session: reviewer.session, number })
         }
-        Some(past::Scope::Steps { first, last }) => {
+        Some(past::TimelineRange::Steps { first, last }) => {
             Scope::Steps { first: first.max(StepId(1)), last }
         }
     }
@@ -197,7 +196,7 @@ fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
         return Ok(path);
     }
     let message = format!("There is no {path} in this folder, and there was none before.");
-    Err(fault(ErrorCode::NotFound, message, "`belay changes` lists what can be decided.")
+    Err(failure(ErrorCode::NotFound, message, "`belay changes` lists what can be decided.")
         .0
         .with_paths(wire([&path]))
         .into())

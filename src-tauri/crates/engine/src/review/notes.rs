@@ -6,7 +6,7 @@ use belay_protocol::review::GitLoss;
 use belay_review::{KeptReason, RelPath};
 use belay_workspace::OperationResult;
 
-use crate::fault::names;
+use crate::failure::names;
 
 /// `git_losses` are those that stand after it.
 pub fn notes(done: &OperationResult, git_losses: &[GitLoss]) -> Vec<String> {

@@ -11,9 +11,8 @@ use belay_review::{Entry, RelPath, Reviewer, Selection, Side};
 use belay_store::SessionRow;
 use belay_workspace::{Action, OperationResult, Request, Workspace};
 
-use super::Reviews;
-use super::{conflicts, describe, known, notes, rewrites, timeline};
-use crate::fault::{Result, fault};
+use super::{Reviews, conflicts, describe, known, notes, rewrites, timeline};
+use crate::failure::{Result, failure};
 use crate::paths::inside;
 
 impl Reviews {
@@ -78,7 +77,7 @@ impl Reviews {
                     "{} is a folder.",
                     if path.is_root() { ".".into() } else { path.to_string() }
                 );
-                return Err(fault(ErrorCode::Invalid, message, "Name the file to repair."));
+                return Err(failure(ErrorCode::Invalid, message, "Name the file to repair."));
             }
             Ok(Action::Repair(rewrites::repair(path, encoding)))
         })
@@ -88,7 +87,7 @@ impl Reviews {
         self.operate(session, options, |_| Ok(Action::Restore(turn)))
     }
 
-    pub fn mine(&self, Mine { session, paths, options }: Mine) -> Result<Outcome> {
+    pub fn mine(&self, ClaimChanges { session, paths, options }: ClaimChanges) -> Result<Outcome> {
         self.operate(session, options, |workspace| {
             Ok(Action::Mine(
                 paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
@@ -114,7 +113,7 @@ impl Reviews {
         if !session.is_open() {
             let hint =
                 "Reopen it, or make a new session in its folder, which takes over what is pending.";
-            return Err(fault(ErrorCode::Failed, "This session is completed.", hint));
+            return Err(failure(ErrorCode::Failed, "This session is completed.", hint));
         }
         Ok(session)
     }
@@ -137,7 +136,7 @@ impl Reviews {
         } = options;
         if after_turn == Some(true) {
             let message = "Only a revert can wait for a turn to end.";
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::Invalid,
                 message,
                 "Do it now, or once the turn has ended.",
@@ -146,7 +145,7 @@ impl Reviews {
         let choices = choices
             .iter()
             .flatten()
-            .map(|choice| Ok((hunk_id(&choice.clash)?, choice.take)))
+            .map(|choice| Ok((hunk_id(&choice.region)?, choice.take)))
             .collect::<Result<_>>()?;
         let (workspace, reviewer) =
             (self.sessions.workspace(session)?, self.sessions.reviewer(session)?);
@@ -193,7 +192,7 @@ fn hunk_ids(ids: &[HunkId]) -> Result<std::collections::BTreeSet<belay_review::H
 
 fn hunk_id(id: &HunkId) -> Result<belay_review::HunkId> {
     id.parse().map_err(|_| {
-        fault(
+        failure(
             ErrorCode::Stale,
             format!("There is no change with the id {id:?}."),
             "`belay diff --json` gives the ids.",
@@ -208,7 +207,7 @@ fn outcome(
     reviewer: &Reviewer,
 ) -> Outcome {
     let OperationResult { operation, summary, plan, .. } = done;
-    let work = |(path, origins): (&RelPath, _)| Work {
+    let work = |(path, origins): (&RelPath, _)| OverwrittenWork {
         path: OsText(path.as_bytes().into()),
         origins: describe::origins(origins, reviewer),
     };

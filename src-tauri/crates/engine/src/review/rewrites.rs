@@ -11,7 +11,7 @@ use belay_review::{Entry, FileState, RelPath, Rewrite, Rewritten, Side, Texts};
 use belay_workspace::{ScanMode, Workspace};
 
 use super::structure::{Comparisons, bytes_of};
-use crate::fault::{Result, fault, refused};
+use crate::failure::{Result, failure, refused};
 use crate::paths::own_program;
 
 /// One rewrite for each file that these differences are in.
@@ -38,7 +38,7 @@ pub fn decisions<'a>(
             None => {
                 let message =
                     format!("A change has been edited or decided since it was shown ({id}).");
-                return Err(fault(
+                return Err(failure(
                     ErrorCode::Stale,
                     message,
                     "Nothing was written. Look at the changes again.",

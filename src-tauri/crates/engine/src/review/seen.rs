@@ -9,7 +9,7 @@ use belay_review::{Change, Ownership};
 use belay_workspace::View;
 
 use super::Reviews;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 impl Reviews {
     pub fn mark_seen(&self, MarkSeen { session, path, hunks }: MarkSeen) -> Result<()> {
@@ -28,7 +28,7 @@ impl Reviews {
             change.filter(is_as_shown).map(version).ok_or_else(|| {
                 let message =
                     format!("{path} has changed since it was shown, so it is not marked as seen.");
-                fault(ErrorCode::Stale, message, "Read it again.")
+                failure(ErrorCode::Stale, message, "Read it again.")
             })
         };
         let added = hunks.map(version_of).transpose()?;

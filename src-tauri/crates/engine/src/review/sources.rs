@@ -9,9 +9,8 @@ use belay_protocol::compare::{Versions, WhichVersion};
 use belay_review::{Entry, FileState, RelPath};
 use belay_workspace::{Scope, View, Workspace};
 
-use super::Reviews;
-use super::scope;
-use crate::fault::{Fault, Result, fault};
+use super::{Reviews, scope};
+use crate::failure::{Failure, Result, failure};
 use crate::paths::inside;
 
 /// A renamed file's state spans both of its names.
@@ -80,8 +79,8 @@ impl Sources {
         }
     }
 
-    pub fn missing(&self) -> Fault {
+    pub fn missing(&self) -> Failure {
         let message = format!("There is no {} in this folder.", self.path);
-        fault(ErrorCode::NotFound, message, "It may have been moved or deleted.")
+        failure(ErrorCode::NotFound, message, "It may have been moved or deleted.")
     }
 }

@@ -9,12 +9,10 @@ use belay_protocol::compare::*;
 use belay_review::{ContentId, Entry, FileState, Texts};
 use parking_lot::Mutex;
 
-use super::Reviews;
-use super::scope;
 use super::sources::state_in;
-use crate::fault::{Result, fault, refused};
-use crate::paths::inside;
-use crate::paths::own_program;
+use super::{Reviews, scope};
+use crate::failure::{Result, failure, refused};
+use crate::paths::{inside, own_program};
 
 /// Each is a process that holds both versions.
 const KEPT: usize = 2;
@@ -110,7 +108,9 @@ fn admit(inputs: &Inputs, state: &FileState) -> belay_protocol::Result<()> {
     };
     let Some((old, new)) = size(&state.base).zip(size(&state.disk)) else {
         let message = format!("Belay has no two versions of {} as a file.", inputs.names[1]);
-        return Err(fault(ErrorCode::Failed, message, "`belay changes` says what became of it.").0);
+        return Err(
+            failure(ErrorCode::Failed, message, "`belay changes` says what became of it.").0
+        );
     };
     inputs.check_sizes([old, new])
 }
@@ -158,7 +158,7 @@ impl Reviews {
     ) -> Result<ComparisonPage> {
         self.ask_comparison(&versions, options, (true, most_bytes), |comparer| comparer.show(page))?
             .ok_or_else(|| {
-                fault(
+                failure(
                     ErrorCode::NotFound,
                     format!("{} has no changes.", versions.path),
                     "It is as it was accepted.",

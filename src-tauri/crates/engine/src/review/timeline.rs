@@ -11,10 +11,10 @@ use belay_store::{self as store, Expiry, StepRow};
 use belay_workspace::{GitStep, View};
 
 use super::Reviews;
-use crate::fault::Result;
+use crate::failure::Result;
 
 impl Reviews {
-    pub fn timeline(&self, GetTimeline { session }: GetTimeline) -> Result<Vec<Moment>> {
+    pub fn timeline(&self, GetTimeline { session }: GetTimeline) -> Result<Vec<TimelineEntry>> {
         let session = self.sessions.get(session)?;
         let steps = self.store.steps(session.workspace, session.created_after)?;
         let mut git: HashMap<StepId, Vec<GitEvent>> = HashMap::new();
@@ -41,7 +41,7 @@ impl Reviews {
 
         let mut moments = Vec::new();
         let mut turns = self.store.turns(session.id)?.into_iter().peekable();
-        let mut add_turns_before = |step: StepId, moments: &mut Vec<Moment>| {
+        let mut add_turns_before = |step: StepId, moments: &mut Vec<TimelineEntry>| {
             while let Some(row) = turns.next_if(|row| row.began_after < step) {
                 let (operations, own): (Vec<&StepRow>, Vec<_>) = by_turn
                     .get(&row.number)
@@ -58,7 +58,7 @@ impl Reviews {
                 let reverted = reverts
                     .iter()
                     .any(|it| it.is_whole != Some(false) && Some(it.step) > last_edit);
-                moments.push(Moment::Turn {
+                moments.push(TimelineEntry::Turn {
                     changed: last_edit.is_some(),
                     reverted,
                     partly_reverted: !reverted && !reverts.is_empty(),
@@ -74,9 +74,11 @@ impl Reviews {
             match (moment(step, session.id, git_of(step)), moments.last_mut()) {
                 // Outside edits that follow each other are one stretch.
                 (
-                    Some(Moment::Outside { git: false, expired: false, events: more, .. }),
-                    Some(Moment::Outside {
-                        scope: Scope::Steps { last, .. },
+                    Some(TimelineEntry::Outside {
+                        git: false, expired: false, events: more, ..
+                    }),
+                    Some(TimelineEntry::Outside {
+                        scope: TimelineRange::Steps { last, .. },
                         at,
                         git: false,
                         expired: false,
@@ -116,15 +118,15 @@ fn events(step: &GitStep) -> impl Iterator<Item = GitEvent> {
     })
 }
 
-fn moment(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<Moment> {
+fn moment(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<TimelineEntry> {
     let (scope, at, expired) = (
-        Scope::Steps { first: step.id, last: step.id },
+        TimelineRange::Steps { first: step.id, last: step.id },
         step.created_at,
         step.expiry != Expiry::Kept,
     );
     let Some(operation) = &step.operation else {
         let is_outside = step.has_edits && !step.origins.iter().any(|origin| origin.is_turn());
-        return is_outside.then(|| Moment::Outside {
+        return is_outside.then(|| TimelineEntry::Outside {
             scope,
             at,
             git: step.origins.contains(&Origin::Git),
@@ -143,7 +145,7 @@ fn moment(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<M
         store::OperationKind::Mine => OperationKind::Mine,
         _ => return None,
     };
-    Some(Moment::Operation {
+    Some(TimelineEntry::Operation {
         number: step.id,
         kind,
         summary: operation.summary.clone(),

@@ -4,15 +4,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
-use crate::engine::Engine;
-use crate::review::Download;
-use crate::review::Readers;
-use crate::terminals::Attachment;
 use belay_protocol::access::{Access, Authorize};
 use belay_protocol::{Error, ErrorCode};
 use belay_terminal::Ancestry;
 use derive_new::new;
 use parking_lot::Mutex;
+
+use crate::engine::Engine;
+use crate::review::{Download, Readers};
+use crate::terminals::Attachment;
 
 #[derive(new)]
 pub struct Connection {

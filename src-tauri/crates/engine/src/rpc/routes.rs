@@ -18,18 +18,18 @@ use belay_protocol::outbox::*;
 use belay_protocol::paging::*;
 use belay_protocol::preview::*;
 use belay_protocol::projects::*;
-use belay_protocol::record::*;
 use belay_protocol::review::*;
 use belay_protocol::sandbox::*;
 use belay_protocol::sessions::*;
 use belay_protocol::settings::*;
 use belay_protocol::suggestions::*;
 use belay_protocol::terminals::*;
+use belay_protocol::transcript::*;
 use belay_protocol::workflows::*;
 
 use super::connection::Connection;
 use crate::engine::Engine;
-use crate::fault::{Fault, Result};
+use crate::failure::{Failure, Result};
 
 /// `service.method` gets the request alone. A closure also sees the engine and the connection.
 macro_rules! routes {
@@ -40,7 +40,7 @@ macro_rules! routes {
         $(impl Handle<$call> for Connection {
             fn handle(&self, call: $call) -> belay_protocol::Result<<$call as Call>::Reply> {
                 let handler: fn(&Engine, &Connection, $call) -> Result<<$call as Call>::Reply> = $handler;
-                handler(self.engine, self, call).map_err(|Fault(error)| error)
+                handler(self.engine, self, call).map_err(|Failure(error)| error)
             }
         })*
     };
@@ -57,12 +57,12 @@ routes! {
     DeleteSession => lifecycle.delete,
     Relocate => lifecycle.relocate,
     SavePasted => sessions.save_pasted,
-    GetStorage => upkeep.storage,
-    CollectGarbage => upkeep.collect,
+    GetStorage => maintenance.storage,
+    CollectGarbage => maintenance.collect,
     GetProject => projects.describe,
     ApproveProject => projects.approve,
     GetSandbox => sandboxes.describe,
-    Confine => sandboxes.confine,
+    GetSandboxCommand => sandboxes.confine,
 
     EndRun => terminals.end_run,
     ResizeTerminal => terminals.resize,
@@ -102,7 +102,7 @@ routes! {
     Undo => reviews.undo,
     Redo => reviews.redo,
     Restore => reviews.restore,
-    Mine => reviews.mine,
+    ClaimChanges => reviews.mine,
     GetTimeline => reviews.timeline,
     ListVersions => reviews.versions,
     CompareVersions => reviews.compare_versions,
@@ -133,7 +133,7 @@ routes! {
 
     GetCommitDraft => git.draft,
     GetWorktree => git.describe_worktree,
-    GetLanding => git.landing,
+    PreviewMerge => git.preview_merge,
     ListBranches => worktrees.branches,
     HoldTask => worktrees.hold_task,
     ListWorktrees => worktrees.list,

@@ -48,8 +48,8 @@ async fn accept(
     let listener = UnixListener::from_std(listener)?;
     let mut terminate = signal(SignalKind::terminate())?;
     let (mut connections, mut last_busy) = (JoinSet::new(), Instant::now());
-    let mut upkeep = tokio::time::interval_at(Instant::now() + FIRST_UPKEEP, UPKEEP_INTERVAL);
-    upkeep.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    let mut maintenance = tokio::time::interval_at(Instant::now() + FIRST_UPKEEP, UPKEEP_INTERVAL);
+    maintenance.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
@@ -66,7 +66,7 @@ async fn accept(
                     break;
                 }
             }
-            _ = upkeep.tick() => drop(spawn_blocking(|| engine.upkeep.expire_quietly())),
+            _ = maintenance.tick() => drop(spawn_blocking(|| engine.maintenance.expire_quietly())),
             _ = terminate.recv() => break,
             () = engine.events.stopping() => break,
         }

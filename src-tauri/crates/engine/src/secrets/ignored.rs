@@ -6,17 +6,18 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::Secrets;
 use belay_git::{Patterns, Repository};
 use belay_guard::env_file;
 use belay_guard::sandbox::really_exists;
 use belay_review::RelPath;
 use belay_store::SessionRow;
 
+use super::Secrets;
+
 const RULES_FILE: &str = ".gitignore";
 
 /// It reads each folder's rules once, so it serves one message.
-pub struct Unquotable {
+pub struct IgnoredFiles {
     /// By the rules on the disk and, if some have changed, by those that were accepted.
     ignored: Vec<Ignored>,
     /// The baseline's name of each file or folder whose rename is pending.
@@ -38,7 +39,7 @@ struct Rules {
 }
 
 impl Secrets {
-    pub fn unquotable(&self, session: &SessionRow) -> Unquotable {
+    pub fn ignored_files(&self, session: &SessionRow) -> IgnoredFiles {
         let (mut accepted, mut old_names) = (HashMap::new(), HashMap::new());
         let view = session.is_open().then(|| self.sessions.workspace(session).ok()).flatten();
         let view = view.map(|workspace| workspace.view());
@@ -54,11 +55,11 @@ impl Secrets {
             |replaced| Ignored { root: session.folder.clone(), replaced, rules: HashMap::new() };
         let mut ignored = vec![by(HashMap::new())];
         ignored.extend((!accepted.is_empty()).then(|| by(accepted)));
-        Unquotable { ignored, old_names }
+        IgnoredFiles { ignored, old_names }
     }
 }
 
-impl Unquotable {
+impl IgnoredFiles {
     /// A file that was added in spite of a pattern counts too. It need not exist.
     pub fn has(&mut self, path: &[u8]) -> bool {
         let old_name = RelPath::new(path).and_then(|path| {

@@ -3,17 +3,17 @@
 mod ignored;
 mod redactor;
 
-use belay_guard::{FILE_NAME, Guard};
-use parking_lot::Mutex;
-
-pub use self::ignored::Unquotable;
-pub use self::redactor::log_redactor;
-use crate::sessions::Sessions;
-use crate::sessions::projects::Projects;
 use belay_agents::Agents;
+use belay_guard::{FILE_NAME, Guard};
 use belay_protocol::Home;
 use belay_store::Store;
 use derive_new::new;
+use parking_lot::Mutex;
+
+pub use self::ignored::IgnoredFiles;
+pub use self::redactor::log_redactor;
+use crate::sessions::Sessions;
+use crate::sessions::projects::Projects;
 
 #[derive(new)]
 pub struct Secrets {

@@ -16,7 +16,7 @@ use belay_store::{SessionRow, Store};
 use parking_lot::Mutex;
 
 use super::Secrets;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 /// A shorter value is in a message by chance.
 const LEAST_SAID_BYTES: usize = 6;
@@ -65,7 +65,8 @@ impl Secrets {
     /// For text that belongs to no session, but perhaps to a folder.
     pub fn redactor_for(&self, folder: Option<&Path>) -> Result<Redactor> {
         let guard = self.guard();
-        let redactor = guard.redactor().map_err(|it| fault(ErrorCode::Failed, it, PROBLEM_HINT))?;
+        let redactor =
+            guard.redactor().map_err(|it| failure(ErrorCode::Failed, it, PROBLEM_HINT))?;
         let redactor = redactor.with_variables(self.agents.environment(None));
         Ok(folder.map_or(redactor.clone(), |folder| redactor.with_env_files_around(folder)))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use belay_protocol::OsText;
-use belay_protocol::sessions::Opening;
+use belay_protocol::sessions::OpeningProgress;
 use belay_workspace::Progress;
 use parking_lot::{Condvar, Mutex};
 
@@ -57,11 +57,11 @@ impl Claims {
         Claim { owner: self, claimed }
     }
 
-    pub fn progress(&self) -> Vec<Opening> {
+    pub fn progress(&self) -> Vec<OpeningProgress> {
         let claims = self.claims.lock();
         let counting = claims.iter().filter(|claimed| claimed.progress.files.load(Relaxed) > 0);
         counting
-            .map(|claimed| Opening {
+            .map(|claimed| OpeningProgress {
                 folder: claimed.given.clone(),
                 files: claimed.progress.files.load(Relaxed),
                 bytes: claimed.progress.bytes.load(Relaxed),

@@ -11,18 +11,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_ids::SessionId;
-use belay_protocol::{ErrorCode, Event, OsText};
+use belay_protocol::{ErrorCode, Event, Home, OsText};
 use belay_review::Reviewer;
-use belay_store::{SessionRow, Status};
+use belay_store::{SessionRow, Status, Store};
 use belay_workspace::Workspace;
+use derive_new::new;
 
 use crate::events::Events;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::paths::expand_home;
 use crate::sessions::claims::Claims;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
 
 #[derive(new)]
 pub struct Sessions {
@@ -38,7 +36,7 @@ impl Sessions {
     pub fn get(&self, id: SessionId) -> Result<SessionRow> {
         self.store.session(id)?.ok_or_else(|| {
             let message = format!("There is no session {id}.");
-            fault(ErrorCode::NotFound, message, "`belay sessions` lists them.")
+            failure(ErrorCode::NotFound, message, "`belay sessions` lists them.")
         })
     }
 
@@ -83,7 +81,11 @@ impl Sessions {
     fn refuse_removed_worktree(&self, folder: &Path) -> Result<()> {
         if self.store.worktree_around(folder)?.is_some_and(|worktree| !worktree.path.exists()) {
             let message = "This session's worktree has been removed, so it cannot be reopened.";
-            return Err(fault(ErrorCode::Invalid, message, "Start a new session in its project."));
+            return Err(failure(
+                ErrorCode::Invalid,
+                message,
+                "Start a new session in its project.",
+            ));
         }
         Ok(())
     }
@@ -102,7 +104,7 @@ impl Sessions {
         let path = expand_home(given);
         if !path.is_absolute() {
             let message = format!("\"{}\" is not a full path.", given.display());
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::Invalid,
                 message,
                 "Start it with / or ~, or choose the folder in the dialog.",
@@ -114,17 +116,17 @@ impl Sessions {
             .map_err(|cause| {
                 let path = path.display();
                 match cause.kind() {
-                    io::ErrorKind::NotFound => fault(
+                    io::ErrorKind::NotFound => failure(
                         ErrorCode::NotFound,
                         format!("The folder {path} does not exist."),
                         "Check the path, or create the folder first.",
                     ),
-                    io::ErrorKind::NotADirectory => fault(
+                    io::ErrorKind::NotADirectory => failure(
                         ErrorCode::Invalid,
                         format!("{path} is not a folder."),
                         "Choose the folder that holds it.",
                     ),
-                    _ => fault(
+                    _ => failure(
                         ErrorCode::Failed,
                         format!("Belay cannot read the folder {path}: {cause}."),
                         "Check its permissions, or choose another folder.",
@@ -138,7 +140,7 @@ impl Sessions {
                 "{} holds Belay's or git's own state, which a revert must never write to.",
                 canonical.display()
             );
-            return Err(fault(ErrorCode::Invalid, message, "Choose a project's folder."));
+            return Err(failure(ErrorCode::Invalid, message, "Choose a project's folder."));
         }
         Ok(canonical)
     }

@@ -8,11 +8,10 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use belay_ids::SessionId;
 use belay_protocol::terminals::SavePasted;
-use belay_protocol::{ErrorCode, OsText};
+use belay_protocol::{ErrorCode, Home, OsText};
 
 use super::Sessions;
-use crate::fault::{Result, fault};
-use belay_protocol::Home;
+use crate::failure::{Result, failure};
 
 impl Sessions {
     pub fn save_pasted(&self, SavePasted { session, base64 }: SavePasted) -> Result<OsText> {
@@ -20,12 +19,16 @@ impl Sessions {
         let image = BASE64_STANDARD.decode(base64).unwrap_or_default();
         let suffix = suffix_for(&image).ok_or_else(|| {
             let message = "What was pasted is not a PNG, JPEG, GIF or WebP image.";
-            fault(ErrorCode::Invalid, message, "Save it as a file, and drop that on the terminal.")
+            failure(
+                ErrorCode::Invalid,
+                message,
+                "Save it as a file, and drop that on the terminal.",
+            )
         })?;
         let folder = folder(self.home, session.id);
         write(&folder, suffix, &image).map(Into::into).map_err(|cause| {
             let message = format!("The image cannot be saved in {}: {cause}.", folder.display());
-            fault(
+            failure(
                 ErrorCode::Failed,
                 message,
                 "Check the folder and its free space, then paste again.",

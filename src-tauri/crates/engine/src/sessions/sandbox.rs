@@ -3,21 +3,17 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use belay_agents::LaunchPlan;
+use belay_agents::{Agents, LaunchPlan};
 use belay_guard::sandbox;
 use belay_protocol::sandbox::*;
-use belay_protocol::sessions::CheckStatus;
+use belay_protocol::sessions::DoctorStatus;
 use belay_protocol::terminals::Launch;
-use belay_protocol::{ErrorCode, OsText};
+use belay_protocol::{ErrorCode, Home, OsText};
 use belay_store::SessionRow;
-
-use super::Sessions;
-use super::pasted;
-use super::projects;
-use crate::fault::{Fault, Result, fault};
-use belay_agents::Agents;
-use belay_protocol::Home;
 use derive_new::new;
+
+use super::{Sessions, pasted, projects};
+use crate::failure::{Failure, Result, failure};
 
 type Environment = [(OsString, OsString)];
 
@@ -111,7 +107,7 @@ impl Sandboxes {
 
     pub fn confine(
         &self,
-        Confine { session, command, env, network }: Confine,
+        GetSandboxCommand { session, command, env, network }: GetSandboxCommand,
     ) -> Result<Vec<OsText>> {
         let command: Vec<_> = command.into_iter().map(OsString::from).collect();
         let env: Vec<_> =
@@ -144,14 +140,14 @@ fn tried(sandbox: sandbox::Sandbox, env: &Environment) -> Result<Vec<OsString>> 
     Ok(prefix)
 }
 
-fn unavailable(reason: &str) -> Fault {
+fn unavailable(reason: &str) -> Failure {
     let is_refusal =
         ["ermission", "not permitted", "namespace"].iter().any(|it| reason.contains(it));
     let hint = match is_refusal && cfg!(target_os = "linux") {
         true => format!("{WAY_FORWARD} {APPARMOR}"),
         false => WAY_FORWARD.into(),
     };
-    fault(ErrorCode::Failed, format!("The sandbox cannot start: {reason}."), hint)
+    failure(ErrorCode::Failed, format!("The sandbox cannot start: {reason}."), hint)
 }
 
 /// Tries it on an empty folder.
@@ -167,15 +163,15 @@ fn problem(env: &Environment) -> Option<String> {
             env,
         )
     });
-    tried.err().map(|Fault(error)| format!("{} {}", error.message, error.hint))
+    tried.err().map(|Failure(error)| format!("{} {}", error.message, error.hint))
 }
 
 /// For `belay doctor`. Belay works without the sandbox, so at worst this is a warning.
-pub fn examine() -> (CheckStatus, String) {
+pub fn examine() -> (DoctorStatus, String) {
     match problem(&std::env::vars_os().collect::<Vec<_>>())
         .or(sandbox::limitation().map(Into::into))
     {
-        Some(detail) => (CheckStatus::Warning, detail),
-        None => (CheckStatus::Ok, "Bubblewrap can confine commands here.".into()),
+        Some(detail) => (DoctorStatus::Warning, detail),
+        None => (DoctorStatus::Ok, "Bubblewrap can confine commands here.".into()),
     }
 }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::Sessions;
 use super::claims::{Claim, overlap};
-use crate::fault::{Result, fault, wire};
+use crate::failure::{Result, failure, wire};
 
 /// Often enough for a progress bar to look smooth.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -83,7 +83,7 @@ impl Sessions {
             .find(|row| row.is_open() && row.folder != path && overlap(&row.folder, path))
         {
             None => Ok(()),
-            Some(open) => Err(fault(
+            Some(open) => Err(failure(
                 ErrorCode::Busy,
                 format!(
                     "{} overlaps {}, which has an open session.",
@@ -128,7 +128,7 @@ impl Sessions {
         let _claim = self.claims.claim(OsText::default(), to);
         let (own, others): (Vec<_>, Vec<_>) =
             self.store.sessions()?.into_iter().partition(|row| row.workspace == session.workspace);
-        let refuse = |code, message: String, hint| Err(fault(code, message, hint));
+        let refuse = |code, message: String, hint| Err(failure(code, message, hint));
         if let Some(other) = others
             .iter()
             .find(|row| row.folder == to || (row.is_open() && overlap(&row.folder, to)))

@@ -5,8 +5,9 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use super::OpenTerminal;
 use belay_terminal::Viewer;
+
+use super::OpenTerminal;
 
 pub enum Attachment {
     Live(Arc<OpenTerminal>, Viewer),

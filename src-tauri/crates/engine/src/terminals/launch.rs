@@ -13,18 +13,16 @@ use belay_store::{SessionRow, TerminalRow};
 use belay_terminal::{Plan, SpawnError, UMASK_VARIABLE};
 use serde::{Deserialize, Serialize};
 
-use super::OpenTerminal;
-use super::Terminals;
 use super::monitor::{EventLoop, warn};
-use super::{DEFAULT_SIZE, no_terminal};
-use crate::fault::{Fault, Result, fault};
+use super::{DEFAULT_SIZE, OpenTerminal, Terminals, no_terminal};
+use crate::failure::{Failure, Result, failure};
 
 /// How long a resume waits to see whether the agent knows the conversation.
 const RESUME_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the store keeps of a terminal, to list it and to start it again. The environment is left out: it holds keys.
 #[derive(Serialize, Deserialize)]
-pub struct Recipe {
+pub struct LaunchRecord {
     pub title: String,
     pub command: Vec<OsText>,
     pub is_shell: bool,
@@ -38,7 +36,7 @@ pub struct Recipe {
     pub is_confined: bool,
 }
 
-impl Recipe {
+impl LaunchRecord {
     pub fn of(row: &TerminalRow) -> Result<Self> {
         serde_json::from_str(&row.recipe).map_err(|_| no_terminal(row.id))
     }
@@ -56,7 +54,7 @@ impl Recipe {
     /// Its conversation, given the terminals that were started after it.
     pub fn conversation_before<'a>(
         &self,
-        mut later: impl Iterator<Item = &'a Recipe>,
+        mut later: impl Iterator<Item = &'a LaunchRecord>,
     ) -> PastConversation<'_> {
         let is_newest = !later.any(|it| it.profile() == self.profile() && it.folder == self.folder);
         PastConversation { id: self.conversation.as_deref(), is_newest }
@@ -88,20 +86,22 @@ impl Recipe {
 impl Terminals {
     pub fn keep_conversation(&self, terminal: TerminalId, conversation: Option<String>) {
         let keep = || {
-            let recipe = Recipe::of(&self.terminal_row(terminal)?)?;
-            Ok(self.store.set_recipe(terminal, &Recipe { conversation, ..recipe }.json())?)
+            let launch_record = LaunchRecord::of(&self.terminal_row(terminal)?)?;
+            Ok(self
+                .store
+                .set_recipe(terminal, &LaunchRecord { conversation, ..launch_record }.json())?)
         };
-        if let Err(Fault(error)) = keep() {
+        if let Err(Failure(error)) = keep() {
             tracing::warn!("cannot store a conversation's id: {error}");
         }
     }
 
-    fn exited_terminal(&self, terminal: TerminalId) -> Result<(TerminalRow, Recipe)> {
+    fn exited_terminal(&self, terminal: TerminalId) -> Result<(TerminalRow, LaunchRecord)> {
         let row = self.terminal_row(terminal)?;
         if self.get(terminal).is_some_and(|terminal| terminal.is_live()) {
             return Err(still_running());
         }
-        Recipe::of(&row).map(|recipe| (row, recipe))
+        LaunchRecord::of(&row).map(|launch_record| (row, launch_record))
     }
 
     /// A caller's environment carries its umask. The window sends none, and its own is looked up.
@@ -122,14 +122,14 @@ impl Terminals {
 
     /// `client` is the process that asks, whose umask the program gets.
     pub fn start(&'static self, mut call: StartTerminal, client: Option<u32>) -> Result<Terminal> {
-        let packing =
+        let selection =
             self.capabilities.pack_launch(&self.sessions.get(call.session)?, &mut call.launch);
         let prompt =
             if let Launch::Agent { prompt, .. } = &call.launch { prompt.clone() } else { None };
         let terminal =
             self.start_with(call, prompt.filter(|prompt| !prompt.trim().is_empty()), client)?;
-        if let Some((packing, terminal)) = packing.zip(self.get(terminal.id)) {
-            self.record_sent(&packing, &terminal);
+        if let Some((selection, terminal)) = selection.zip(self.get(terminal.id)) {
+            self.record_sent(&selection, &terminal);
         }
         Ok(terminal)
     }
@@ -151,10 +151,11 @@ impl Terminals {
         let mut plan = self.agents.plan(&call.launch, &env)?;
         let folder = call.folder.unwrap_or_else(|| session.folder.clone().into());
         let is_confined = call.sandbox == Some(true);
-        let recipe = Recipe { is_confined, ..Recipe::new(&plan, call.launch, folder) };
+        let launch_record =
+            LaunchRecord { is_confined, ..LaunchRecord::new(&plan, call.launch, folder) };
         let to_type = plan.prompt_to_type.take();
         let prompt = prompt.as_deref().filter(|_| to_type.is_none());
-        let terminal = self.spawn(&session, plan, recipe, call.size, prompt, None)?;
+        let terminal = self.spawn(&session, plan, launch_record, call.size, prompt, None)?;
         if let Some(text) = to_type {
             self.send_first_prompt(&terminal, text, !is_from_window)?;
         }
@@ -166,7 +167,8 @@ impl Terminals {
         RestartTerminal { terminal, size }: RestartTerminal,
         client: Option<u32>,
     ) -> Result<Terminal> {
-        let (row, Recipe { launch, folder, is_confined, .. }) = self.exited_terminal(terminal)?;
+        let (row, LaunchRecord { launch, folder, is_confined, .. }) =
+            self.exited_terminal(terminal)?;
         let (session, sandbox) = (row.session, Some(is_confined));
         let started = self.start(
             StartTerminal { session, launch, env: None, folder: Some(folder), size, sandbox },
@@ -184,7 +186,7 @@ impl Terminals {
         let (row, earlier) = self.exited_terminal(terminal)?;
         let (session, env) = (self.sessions.get(row.session)?, self.environment(client, env));
         let later = self.store.terminals()?.into_iter().filter(|other| other.id > row.id);
-        let later: Vec<_> = later.filter_map(|other| Recipe::of(&other).ok()).collect();
+        let later: Vec<_> = later.filter_map(|other| LaunchRecord::of(&other).ok()).collect();
         let plan = self.agents.plan_resume(
             &earlier.launch,
             earlier.conversation_before(later.iter()),
@@ -192,11 +194,14 @@ impl Terminals {
         )?;
         let (resumes, is_confined, title) =
             (earlier.resumes + 1, earlier.is_confined, plan.title.clone());
-        let recipe =
-            Recipe { resumes, is_confined, ..Recipe::new(&plan, earlier.launch, earlier.folder) };
+        let launch_record = LaunchRecord {
+            resumes,
+            is_confined,
+            ..LaunchRecord::new(&plan, earlier.launch, earlier.folder)
+        };
         // Whatever the earlier program left running could no longer be stopped with its tab.
         self.stop_where(|terminal| terminal.id == row.id && !terminal.is_live());
-        let terminal = self.spawn(&session, plan, recipe, size, None, Some(row.id))?;
+        let terminal = self.spawn(&session, plan, launch_record, size, None, Some(row.id))?;
         let is_ready = |it: &OpenTerminal| it.monitor.status().activity != Activity::Working;
         terminal.wait_until(Instant::now() + RESUME_TIMEOUT, is_ready);
         match terminal.failure() {
@@ -204,7 +209,7 @@ impl Terminals {
                 let message = format!(
                     "{title} could not continue the conversation, and exited with status {status}."
                 );
-                Err(fault(
+                Err(failure(
                     ErrorCode::Failed,
                     message,
                     "Its terminal may say why. Starting it again begins a new one.",
@@ -219,15 +224,15 @@ impl Terminals {
         &'static self,
         session: &SessionRow,
         mut plan: LaunchPlan,
-        mut recipe: Recipe,
+        mut launch_record: LaunchRecord,
         size: Option<Size>,
         prompt: Option<&str>,
         resumed: Option<TerminalId>,
     ) -> Result<Arc<OpenTerminal>> {
         // Shells and editors are the user's own hands.
-        recipe.is_confined |= session.sandbox && !plan.is_shell;
-        if recipe.is_confined {
-            self.sandboxes.confine_plan(session, &recipe.launch, &mut plan)?;
+        launch_record.is_confined |= session.sandbox && !plan.is_shell;
+        if launch_record.is_confined {
+            self.sandboxes.confine_plan(session, &launch_record.launch, &mut plan)?;
         }
         let is_passive = plan.is_shell && session.is_open();
         let workspace = if is_passive {
@@ -251,7 +256,7 @@ impl Terminals {
         let plan = Plan {
             argv: plan.argv,
             env: plan.env,
-            folder: recipe.folder.as_path().into(),
+            folder: launch_record.folder.as_path().into(),
             size: size.map(exact).or(earlier.map(|(size, _)| size)).unwrap_or(exact(DEFAULT_SIZE)),
             scrollback: belay_settings::load(self.home).scrollback as usize,
         };
@@ -262,12 +267,12 @@ impl Terminals {
                 return Err(still_running());
             }
             let pty = belay_terminal::Terminal::spawn_with_history(earlier, plan, monitor.clone())
-                .map_err(|cause| not_started(&recipe.title, &cause))?;
+                .map_err(|cause| not_started(&launch_record.title, &cause))?;
             let id = match resumed {
-                Some(id) => self.store.revive_terminal(id, &recipe.json()).map(|()| id)?,
-                None => self.store.add_terminal(session.id, &recipe.json())?,
+                Some(id) => self.store.revive_terminal(id, &launch_record.json()).map(|()| id)?,
+                None => self.store.add_terminal(session.id, &launch_record.json())?,
             };
-            let profile = recipe.profile().map(String::from);
+            let profile = launch_record.profile().map(String::from);
             let terminal =
                 Arc::new(OpenTerminal::new(id, session.id, pty, monitor.clone(), profile, self));
             terminals.insert(id, terminal.clone());
@@ -289,11 +294,11 @@ fn umask_of(pid: u32) -> Option<String> {
     status.lines().find_map(|line| Some(line.strip_prefix("Umask:")?.trim().into()))
 }
 
-fn still_running() -> Fault {
-    fault(ErrorCode::Busy, "This terminal is still running.", "Stop it first.")
+fn still_running() -> Failure {
+    failure(ErrorCode::Busy, "This terminal is still running.", "Stop it first.")
 }
 
-fn not_started(title: &str, cause: &SpawnError) -> Fault {
+fn not_started(title: &str, cause: &SpawnError) -> Failure {
     let (code, hint) = match cause {
         SpawnError::NotFound(_) | SpawnError::MissingInterpreter { .. } => {
             (ErrorCode::NotFound, "Install it, or give its full path.")
@@ -302,5 +307,5 @@ fn not_started(title: &str, cause: &SpawnError) -> Fault {
         SpawnError::NotExecutable(_) => (ErrorCode::Failed, "Make it executable with `chmod +x`."),
         _ => (ErrorCode::Failed, "Check that the command runs in your own terminal."),
     };
-    fault(code, format!("Belay cannot start {title}: {cause}."), hint)
+    failure(code, format!("Belay cannot start {title}: {cause}."), hint)
 }

@@ -6,9 +6,8 @@ use belay_protocol::OsText;
 use belay_protocol::terminals::LocateFiles;
 
 use super::Terminals;
-use crate::fault::Result;
-use crate::paths::expand_home;
-use crate::paths::file_within;
+use crate::failure::Result;
+use crate::paths::{expand_home, file_within};
 
 impl Terminals {
     pub fn locate_files(

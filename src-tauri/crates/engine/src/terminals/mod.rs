@@ -17,32 +17,29 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use belay_activity::Program;
+use belay_agents::Agents;
 use belay_ids::{SessionId, TerminalId};
 use belay_protocol::terminals::*;
-use belay_protocol::{ErrorCode, Event};
-use belay_store::TerminalRow;
+use belay_protocol::{ErrorCode, Event, Home};
+use belay_store::{Store, TerminalRow};
 use belay_terminal::{Ancestry, Colours};
+use derive_new::new;
+use parking_lot::Mutex;
 
 pub use self::attachment::Attachment;
 pub use self::hooks::TokenHolder;
-use self::launch::Recipe;
+use self::launch::LaunchRecord;
 pub use self::monitor::Monitor;
 pub use self::open_terminal::OpenTerminal;
 pub use self::shell::wait_for_first_prompt;
 use crate::events::Events;
-use crate::fault::{Fault, Result, fault};
-use crate::messages::capabilities::Capabilities;
-use crate::messages::capabilities::Packing;
+use crate::failure::{Failure, Result, failure};
+use crate::messages::capabilities::{Capabilities, CapabilitySelection};
 use crate::messages::outbox::Outboxes;
 use crate::messages::transcript::Transcripts;
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 use crate::sessions::sandbox::Sandboxes;
-use belay_agents::Agents;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
-use parking_lot::Mutex;
 
 pub const DEFAULT_SIZE: Size = Size { cols: 80, rows: 24 };
 const LOST_SCREEN: &str =
@@ -84,11 +81,11 @@ impl Terminals {
         // The profiles are files, so they are read once and only if need be.
         let resumable = LazyCell::new(|| self.agents.resumable());
         let rows: Vec<_> =
-            rows.iter().filter_map(|row| Some((row, Recipe::of(row).ok()?))).collect();
-        let describe = |(index, (row, recipe)): (usize, &(&TerminalRow, Recipe))| {
+            rows.iter().filter_map(|row| Some((row, LaunchRecord::of(row).ok()?))).collect();
+        let describe = |(index, (row, launch_record)): (usize, &(&TerminalRow, LaunchRecord))| {
             let terminal = live.iter().find(|terminal| terminal.id == row.id && row.exit.is_none());
-            let later = rows[index + 1..].iter().map(|(_, recipe)| recipe);
-            let can_resume = |name| resumable(name, recipe.conversation_before(later));
+            let later = rows[index + 1..].iter().map(|(_, launch_record)| launch_record);
+            let can_resume = |name| resumable(name, launch_record.conversation_before(later));
             Terminal {
                 id: row.id,
                 session: row.session,
@@ -96,13 +93,13 @@ impl Terminals {
                 exit: row.exit,
                 has_agent: terminal
                     .is_some_and(|terminal| terminal.monitor.status().program != Program::Shell),
-                resumes: recipe.resumes,
-                can_resume: terminal.is_none() && recipe.profile().is_some_and(can_resume),
-                notice: terminal.and_then(|terminal| terminal.monitor.notice(&recipe.title)),
-                title: recipe.title.clone(),
-                command: recipe.command.clone(),
-                is_shell: recipe.is_shell,
-                is_confined: recipe.is_confined,
+                resumes: launch_record.resumes,
+                can_resume: terminal.is_none() && launch_record.profile().is_some_and(can_resume),
+                notice: terminal.and_then(|terminal| terminal.monitor.notice(&launch_record.title)),
+                title: launch_record.title.clone(),
+                command: launch_record.command.clone(),
+                is_shell: launch_record.is_shell,
+                is_confined: launch_record.is_confined,
             }
         };
         Ok(rows.iter().enumerate().map(describe).collect())
@@ -202,9 +199,10 @@ impl Terminals {
     pub fn is_shell(&self, id: TerminalId) -> bool {
         match self.get(id) {
             Some(terminal) => terminal.is_shell(),
-            None => {
-                self.terminal_row(id).and_then(|row| Recipe::of(&row)).is_ok_and(|it| it.is_shell)
-            }
+            None => self
+                .terminal_row(id)
+                .and_then(|row| LaunchRecord::of(&row))
+                .is_ok_and(|it| it.is_shell),
         }
     }
 
@@ -234,9 +232,9 @@ impl Terminals {
     }
 
     /// Records the skills that went to an agent. The text has gone, so a failure stops nothing.
-    fn record_sent(&self, packing: &Packing, terminal: &OpenTerminal) {
-        if let Err(Fault(error)) =
-            packing.record(self.capabilities, terminal.session, Some(terminal.id))
+    fn record_sent(&self, selection: &CapabilitySelection, terminal: &OpenTerminal) {
+        if let Err(Failure(error)) =
+            selection.record(self.capabilities, terminal.session, Some(terminal.id))
         {
             tracing::warn!("cannot record a load: {error}");
         }
@@ -250,8 +248,8 @@ impl Terminals {
     }
 }
 
-pub fn no_terminal(id: TerminalId) -> Fault {
-    fault(
+pub fn no_terminal(id: TerminalId) -> Failure {
+    failure(
         ErrorCode::NotFound,
         format!("There is no terminal {id}."),
         "`belay terminals` lists them.",

@@ -16,7 +16,7 @@ use belay_store::SessionRow;
 
 use super::Terminals;
 use super::monitor::{EventLoop, Monitor, warn};
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 const RUN_ENDED: &str = "The task ended: its command exited.";
 
@@ -61,7 +61,7 @@ impl Terminals {
                 client,
             }),
             Entry::Occupied(_) => {
-                return Err(fault(
+                return Err(failure(
                     ErrorCode::Busy,
                     "Another command is running in this session.",
                     "Wait for it, or make a second session with `belay new`.",
@@ -123,7 +123,7 @@ impl Terminals {
     pub fn refuse_runs(&self, session: &SessionRow) -> Result<()> {
         if self.runs.lock().contains_key(&session.id) {
             let message = "A command that `belay run` started is still running in this session.";
-            return Err(fault(ErrorCode::Busy, message, "End it in its own terminal first."));
+            return Err(failure(ErrorCode::Busy, message, "End it in its own terminal first."));
         }
         Ok(())
     }

@@ -6,11 +6,9 @@ use std::time::Duration;
 use belay_ids::SessionId;
 use belay_protocol::terminals::{Launch, Size, StartTerminal};
 
-use super::OpenTerminal;
-use super::Terminals;
-use super::launch::Recipe;
-use super::no_terminal;
-use crate::fault::Result;
+use super::launch::LaunchRecord;
+use super::{OpenTerminal, Terminals, no_terminal};
+use crate::failure::Result;
 
 /// How long a shell that has just been opened may take to show its prompt.
 const START_TIMEOUT: Duration = Duration::from_secs(3);
@@ -21,7 +19,7 @@ impl Terminals {
         let is_free = |terminal: &Arc<OpenTerminal>| {
             terminal.is_live()
                 && !terminal.has_agent()
-                && self.recipe(terminal).is_some_and(|it| it.is_users_shell())
+                && self.launch_record(terminal).is_some_and(|it| it.is_users_shell())
         };
         self.in_session(session)
             .into_iter()
@@ -55,8 +53,8 @@ impl Terminals {
         self.open.lock().values().filter(|terminal| terminal.session == session).cloned().collect()
     }
 
-    pub fn recipe(&self, terminal: &OpenTerminal) -> Option<Recipe> {
-        Recipe::of(&self.terminal_row(terminal.id).ok()?).ok()
+    pub fn launch_record(&self, terminal: &OpenTerminal) -> Option<LaunchRecord> {
+        LaunchRecord::of(&self.terminal_row(terminal.id).ok()?).ok()
     }
 }
 

@@ -8,10 +8,10 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use belay_review::RelPath;
-
-use crate::{Error, Result};
 pub use builder::CommitBuilder;
 pub use stage::{Blob, NewFile};
+
+use crate::{Error, Result};
 
 /// Long enough for an editor's `git status` to let go of the index.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(3);

@@ -11,14 +11,14 @@ mod values;
 use std::borrow::Cow;
 
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
-
-use crate::compare::ComparisonSpec;
-use crate::formats::{Format, Read, Spec, TEXT};
-use crate::reading::{Input, LineCounter, Report, line_at};
 use layout::Record;
 pub(crate) use layout::{Layout, Overrides, used_width};
 pub(crate) use records::{Dialect, Reader, Row};
 pub(crate) use values::Kind;
+
+use crate::compare::ComparisonSpec;
+use crate::formats::{Format, Read, Spec, TEXT};
+use crate::reading::{Input, LineCounter, Report, line_at};
 
 /// As many as a spreadsheet has.
 pub(crate) const MAX_COLUMNS: usize = 16_384;

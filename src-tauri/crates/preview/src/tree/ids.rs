@@ -10,8 +10,7 @@ use super::Kind;
 use super::identity::identifier;
 use super::links::{Overlay, State};
 use super::version::key_digest;
-use crate::align::digest;
-use crate::align::{NEW, OLD};
+use crate::align::{NEW, OLD, digest};
 
 pub struct DifferenceId {
     pub link: usize,

@@ -12,14 +12,13 @@ mod updates;
 use std::sync::Arc;
 
 use belay_ids::{SessionId, StepId};
-
-use crate::{ContentId, Entry, FileState, Origins, RelPath, Result, Side, Span, Texts, Transition};
+pub use branch::{BranchFile, added_lines, comparable_lines};
 use head_only::{HeadOnly, Part, spliced};
 use labels::{HEAD_ONLY, Labelled, OTHERS, SESSION, any_matches, has_others, touch};
+pub use restage::restage;
 use updates::{Update, joined};
 
-pub use branch::{BranchFile, added_lines, comparable_lines};
-pub use restage::restage;
+use crate::{ContentId, Entry, FileState, Origins, RelPath, Result, Side, Span, Texts, Transition};
 
 /// What one step did to the path. The states have no hunks.
 pub struct StepRecord {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::units::Unit;
 use crate::pairing::match_renames;
 use crate::{
-    Change, Clash, Context, Hunk, HunkId, KeptReason, Obstacle, Ownership, Plan, RelPath,
+    Change, ConflictRegion, Context, Hunk, HunkId, KeptReason, Obstacle, Ownership, Plan, RelPath,
     Selection, Side, Verdict,
 };
 
@@ -70,7 +70,7 @@ pub(super) fn choose_hunks(
             match context.choices.get(&hunk.id) {
                 Some(true) => {}
                 Some(false) => drop(declined.insert(hunk.id)),
-                None => plan.block(&change.path, Obstacle::Shared, [clash(change, hunk, side)]),
+                None => plan.block(&change.path, Obstacle::Shared, [region(change, hunk, side)]),
             }
         }
     }
@@ -102,9 +102,14 @@ pub(super) fn stranded(context: &Context) -> BTreeSet<RelPath> {
     match_renames(&deleted, &added, |_, _| true, context.texts).into_values().collect()
 }
 
-fn clash(change: &Change, hunk: &Hunk, side: Side) -> Clash {
+fn region(change: &Change, hunk: &Hunk, side: Side) -> ConflictRegion {
     let [current, wanted] = [side, side.other()].map(|side| change.state.side(side).clone());
-    Clash { id: hunk.id, current, wanted, lines: hunk.edit().map(|edit| edit.facing(side)) }
+    ConflictRegion {
+        id: hunk.id,
+        current,
+        wanted,
+        lines: hunk.edit().map(|edit| edit.facing(side)),
+    }
 }
 
 fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {

@@ -14,8 +14,8 @@ use crate::git_folder::GIT;
 use crate::ledger::Draft;
 use crate::rename::LogicalFile;
 use crate::{
-    Clash, ContentId, Context, Entry, FileState, HunkId, KeptReason, Obstacle, Plan, RelPath,
-    Result, Side, Transition,
+    ConflictRegion, ContentId, Context, Entry, FileState, HunkId, KeptReason, Obstacle, Plan,
+    RelPath, Result, Side, Transition,
 };
 
 /// The plan that each of them builds.
@@ -94,21 +94,21 @@ impl<'a> Rewind<'a> {
     }
 
     /// No choice is offered inside a repository, which a mix of old and new files would damage.
-    fn block(&mut self, path: &RelPath, obstacle: Obstacle, clashes: Vec<Clash>) {
-        self.plan.block(path, obstacle, clashes.into_iter().filter(|_| !path.is_git_internal()));
+    fn block(&mut self, path: &RelPath, obstacle: Obstacle, regions: Vec<ConflictRegion>) {
+        self.plan.block(path, obstacle, regions.into_iter().filter(|_| !path.is_git_internal()));
     }
 
-    /// Whether to go ahead. Work that `is_foreign` needs `others`, or the user's answer to its clash.
+    /// Whether to go ahead. Work that `is_foreign` needs `others`, or the user's answer to its conflict region.
     fn may_take(&mut self, path: &RelPath, wanted: &Entry, is_foreign: bool) -> bool {
         if !is_foreign || self.context.others {
             return true;
         }
-        let clash = Clash::whole(path, &self.context.ledger.state(path).disk, wanted);
-        let choice = self.context.choices.get(&clash.id).copied();
+        let region = ConflictRegion::whole(path, &self.context.ledger.state(path).disk, wanted);
+        let choice = self.context.choices.get(&region.id).copied();
         match choice {
             Some(true) => {}
             Some(false) => self.leave(path, false, None),
-            None => self.block(path, Obstacle::Shared, vec![clash]),
+            None => self.block(path, Obstacle::Shared, vec![region]),
         }
         choice == Some(true)
     }

@@ -109,13 +109,13 @@ pub fn revert_turn(context: &Context, history: &TurnHistory) -> Result<Plan> {
         let untouched = start.ids();
         let (mut next, is_answered) = match inverted(context, edits, start.clone(), logical_file)? {
             Ok(done) => done,
-            Err(clashes) => {
+            Err(regions) => {
                 // What a repair or a cell's revert left of a line is still the turn's, though no step wrote it so.
                 let is_its_own = |hunk: &&Hunk| hunk.origins.iter().eq([&turn]);
                 let own = start.state.hunks.iter().filter(is_its_own).map(|hunk| hunk.id).collect();
                 let without = start.resolved(Side::Disk, &own, context.texts)?;
                 let Ok(done) = inverted(context, edits, without, logical_file)? else {
-                    rewind.block(path, Obstacle::Overlap, clashes);
+                    rewind.block(path, Obstacle::Overlap, regions);
                     continue;
                 };
                 done
@@ -249,7 +249,7 @@ fn inverted(
         }
         match reapply(context, [&after, &before], step.id, &file)? {
             Ok(next) => file = next,
-            Err(clashes) => return Ok(Err(clashes)),
+            Err(regions) => return Ok(Err(regions)),
         }
     }
     Ok(Ok((file, is_answered)))

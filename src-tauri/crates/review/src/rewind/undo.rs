@@ -26,7 +26,7 @@ pub fn undo(context: &Context, operation: &RecordedStep) -> Result<Plan> {
         match reapply(context, [&from, &to], operation.id, &current)? {
             Ok(next) if next == current => {}
             Ok(next) => rewind.draft.set(path, next.state),
-            Err(clashes) => rewind.block(path, Obstacle::Overlap, clashes),
+            Err(regions) => rewind.block(path, Obstacle::Overlap, regions),
         }
     }
     rewind.finish()
@@ -94,7 +94,7 @@ fn undo_across_renames(rewind: &mut Rewind, operation: &RecordedStep) -> Result<
         {
             match reapply(context, [&after, &before], operation.id, &current)? {
                 Ok(next) => rewind.files.push((current, next)),
-                Err(clashes) => rewind.block(&now, Obstacle::Overlap, clashes),
+                Err(regions) => rewind.block(&now, Obstacle::Overlap, regions),
             }
         }
     }

@@ -243,10 +243,10 @@ impl Subject for Pure {
                 break (plan.transitions, plan.left.is_empty());
             }
             let answers: Vec<_> = plan
-                .clashes
+                .regions
                 .values()
                 .flatten()
-                .filter_map(|clash| Some((clash.id, answer?)))
+                .filter_map(|region| Some((region.id, answer?)))
                 .collect();
             if !answers.is_empty() {
                 assert!(

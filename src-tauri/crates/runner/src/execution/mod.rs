@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 
 use belay_guard::{Redactor, is_secret_name};
 use belay_terminal::{Job, Plan, Size};
-
 pub use failure::Failure;
 use output::HeadAndTail;
 pub use output::{clip, plain};

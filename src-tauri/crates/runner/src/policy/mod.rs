@@ -12,9 +12,8 @@ use std::time::Duration;
 use belay_guard::shell::Access;
 use belay_guard::{Assessment, Guard, Risk};
 use belay_protocol::{Error, ErrorCode, Result};
-use serde::Deserialize;
-
 use places::{Places, resolve};
+use serde::Deserialize;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 

@@ -13,7 +13,6 @@ use std::time::{Duration, Instant, SystemTime};
 use parking_lot::Mutex;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
-
 pub(crate) use system::{command_line, current_folder, reads_nothing};
 
 /// The variable that gives away a daemon, which has left both the session and the process tree.

@@ -19,7 +19,6 @@ use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::{Column, Point};
 use alacritty_terminal::term::{Config, Osc52, Term, TermMode};
 use alacritty_terminal::vte::ansi::{CursorShape, CursorStyle, Processor, Timeout};
-
 use deferred::Deferred;
 use framer::{Framer, Piece};
 use packed::Packed;

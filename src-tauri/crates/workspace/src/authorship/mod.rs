@@ -13,15 +13,15 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use background::{BackgroundProcesses, Suspicion, WriteEvidence};
 use belay_review::{Entry, Origin, Origins, RelPath, has_turn};
 use parking_lot::Mutex;
+use phases::{PhaseView, Phases};
+pub use phases::{Predicate, WriteScope};
 
 use crate::capture::{self, Found, Times};
 use crate::watch::{ChangeQueue, clock};
 use crate::{State, Turn, on_disk, sqlite};
-pub use background::{BackgroundProcesses, Suspicion, WriteEvidence};
-use phases::{PhaseView, Phases};
-pub use phases::{Predicate, WriteScope};
 
 const SECOND: i64 = 1_000_000_000;
 

@@ -15,7 +15,7 @@ use self::plan::Planned;
 use crate::contents::{Bytes, Contents};
 use crate::{Error, GitPlan, Result, ScanMode, State, Turn, Workspace};
 
-/// How many files' clashes an explanation has the texts of, which are all held in memory.
+/// How many files' conflict regions an explanation has the texts of, which are all held in memory.
 const MAX_EXPLAINED: usize = 200;
 /// A revert goes on when it has opened a folder or brought back a repository, which may hold another.
 const MAX_ROUNDS: usize = 4;
@@ -41,7 +41,7 @@ pub struct Request {
     pub skip_conflicts: bool,
     /// Where a branch has moved again, keeps the commits that the turn lost on a new one.
     pub keep_commits: bool,
-    /// A dry run whose plan keeps its obstacles and clashes.
+    /// A dry run whose plan keeps its obstacles and conflict regions.
     pub explain: bool,
     pub choices: BTreeMap<HunkId, bool>,
 }
@@ -53,7 +53,7 @@ pub struct OperationResult {
     pub summary: String,
     pub plan: Plan,
     pub git: GitPlan,
-    /// The texts on either side of the plan's clashes.
+    /// The texts on either side of the plan's conflict regions.
     pub texts: Bytes,
 }
 
@@ -158,8 +158,8 @@ impl Workspace {
             operation.summary = "Accepted what was done in git".into();
         }
 
-        let clashes = plan.clashes.values().take(MAX_EXPLAINED).flatten();
-        let sides = clashes.flat_map(|it| [&it.current, &it.wanted]).filter_map(Entry::text);
+        let regions = plan.regions.values().take(MAX_EXPLAINED).flatten();
+        let sides = regions.flat_map(|it| [&it.current, &it.wanted]).filter_map(Entry::text);
         let sides: BTreeMap<_, _> = sides.map(|file| (file.content, file)).collect();
         let texts = sides.into_iter().map(|(id, file)| Ok((id, texts.bytes(file)?)));
         let texts = texts.collect::<Result<_>>()?;

@@ -16,12 +16,12 @@ use std::path::Path;
 use belay_ids::StepId;
 use belay_review::{Obstacle, RelPath, Transition};
 use belay_store::Store;
+pub use obstacles::obstacles;
+use plan::{Change, Plan, is_closed};
 use rustix::io::Errno;
 
 use crate::folder::Folder;
 use crate::writers::OpenWriters;
-pub use obstacles::obstacles;
-use plan::{Change, Plan, is_closed};
 
 pub enum Failure {
     Obstacle(RelPath, Obstacle),

@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import { navigation } from "../../../data";
-import type { Landing, Session, Worktree } from "../../../host";
+import type { MergePreview, Session, Worktree } from "../../../host";
 import { Button, Choice, count, WarningCard } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
 import { showPath, showText } from "../../../shared/text";
-import { LandingDiff } from "../LandingDiff";
+import { Patches } from "../Patches";
 import { FileList } from "../parts";
 import styles from "../Sheet.module.css";
 import type { FinishForm } from "./useFinish";
@@ -18,13 +18,13 @@ interface Props {
 /** Whether to merge, and what stands in the way. */
 export function BranchFields({ session, worktree, finish }: Props): ReactElement {
   const { branch, target } = worktree;
-  const { landing, merges, choices, choose } = finish;
+  const { preview, merges, choices, choose } = finish;
   const commits = worktree.commits + Number(finish.commits);
   const into = showText(target ?? "");
   return (
     <>
-      {landing && finish.compares && landing.objections.length > 0 && (
-        <Objections session={session} landing={landing} finish={finish} />
+      {preview && finish.compares && preview.blockers.length > 0 && (
+        <Blockers session={session} preview={preview} finish={finish} />
       )}
       {target !== null && commits > 0 && (
         <div role="radiogroup" aria-label="The branch" className={styles.section}>
@@ -36,10 +36,10 @@ export function BranchFields({ session, worktree, finish }: Props): ReactElement
           </Choice>
         </div>
       )}
-      {merges && landing && landing.conflicts.length > 0 && !finish.failure && (
+      {merges && preview && preview.conflicts.length > 0 && !finish.failure && (
         <WarningCard>
-          It will conflict with {into} in {landing.conflicts.slice(0, 5).map(showPath).join(", ")}
-          {landing.conflicts.length > 5 && " and more"}. Nothing is merged then, and you can ask the agent to resolve
+          It will conflict with {into} in {preview.conflicts.slice(0, 5).map(showPath).join(", ")}
+          {preview.conflicts.length > 5 && " and more"}. Nothing is merged then, and you can ask the agent to resolve
           it.
         </WarningCard>
       )}
@@ -48,22 +48,22 @@ export function BranchFields({ session, worktree, finish }: Props): ReactElement
 }
 
 /** The whole diff of the merge. With no earlier commit, the one that the sheet makes is all that lands. */
-export function MergeDiff({ worktree, finish: { landing, merges } }: Omit<Props, "session">): ReactElement | null {
-  if (!merges || !landing || worktree.commits === 0) return null;
+export function MergeDiff({ worktree, finish: { preview, merges } }: Omit<Props, "session">): ReactElement | null {
+  if (!merges || !preview || worktree.commits === 0) return null;
   return (
     <div className={styles.section}>
       <h3 className={styles.heading}>
-        {landing.conflicts.length > 0 ? "The branch changes" : `Lands on ${showText(worktree.target ?? "")}`}{" "}
-        <span className={styles.note}>{count(landing.patches.length, "file")}</span>
+        {preview.conflicts.length > 0 ? "The branch changes" : `Lands on ${showText(worktree.target ?? "")}`}{" "}
+        <span className={styles.note}>{count(preview.patches.length, "file")}</span>
       </h3>
-      {landing.patches.length > 0 && <LandingDiff label="Lands" patches={landing.patches} />}
+      {preview.patches.length > 0 && <Patches label="Lands" patches={preview.patches} />}
     </div>
   );
 }
 
-function Objections({ session, landing, finish }: Omit<Props, "worktree"> & { landing: Landing }): ReactElement {
-  const { objections, token } = landing;
-  const first = objections.find(({ path }) => !path.startsWith("/"));
+function Blockers({ session, preview, finish }: Omit<Props, "worktree"> & { preview: MergePreview }): ReactElement {
+  const { blockers, token } = preview;
+  const first = blockers.find(({ path }) => !path.startsWith("/"));
   function review(): void {
     closeModal();
     if (first) navigation.showFile(session.id, first.path);
@@ -76,12 +76,12 @@ function Objections({ session, landing, finish }: Omit<Props, "worktree"> & { la
         </h3>
         {first && session.status !== "completed" && <Button onClick={review}>Review</Button>}
       </div>
-      <FileList label="Not accepted" files={objections.map(({ path, reason }) => ({ path, note: reason }))} />
+      <FileList label="Not accepted" files={blockers.map(({ path, reason }) => ({ path, note: reason }))} />
       <Choice
         checked={finish.choices.allowed === token}
         onChange={(all) => finish.choose({ allowed: all ? token : null })}
       >
-        Let {objections.length === 1 ? "this file" : "these files"} through as committed
+        Let {blockers.length === 1 ? "this file" : "these files"} through as committed
       </Choice>
     </div>
   );

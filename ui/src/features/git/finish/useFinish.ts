@@ -5,7 +5,7 @@ import {
   toEngineError,
   type FinishState,
   type FinishStep,
-  type Landing,
+  type MergePreview,
   type OsText,
   type Session,
   type SessionId,
@@ -22,7 +22,7 @@ export interface Choices {
   remove: boolean;
   /** The ignored paths that were on show when the user agreed to lose them. */
   discard: OsText[];
-  /** The token of the landing whose objections the user has let through. */
+  /** The token of the preview whose blockers the user has let through. */
   allowed: string | null;
 }
 
@@ -30,7 +30,7 @@ export interface FinishForm {
   form: CommitForm;
   /** Undefined until it is known, and null for a session in place. */
   worktree: Worktree | null | undefined;
-  landing: Landing | null | undefined;
+  preview: MergePreview | null | undefined;
   isLoading: boolean;
   choices: Choices;
   choose: (change: Partial<Choices>) => void;
@@ -69,11 +69,11 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   const expect = draft?.token ?? null;
   const commit = commits ? { message: null, others, secrets, skip_conflicts: false, expect } : null;
   const canAsk = Boolean(worktree) && draft !== undefined;
-  const landing = useEngineQuery("get_landing", canAsk ? { session, commit } : null, { keepPrevious: canAsk });
-  const [askForm, askSite, askLanding] = [form.refresh, site.refresh, landing.refresh];
+  const preview = useEngineQuery("preview_merge", canAsk ? { session, commit } : null, { keepPrevious: canAsk });
+  const [askForm, askSite, askPreview] = [form.refresh, site.refresh, preview.refresh];
   const lookAgain = useCallback(
-    () => [askForm, askSite, askLanding].forEach((ask) => ask()),
-    [askForm, askSite, askLanding],
+    () => [askForm, askSite, askPreview].forEach((ask) => ask()),
+    [askForm, askSite, askPreview],
   );
   const hasFailed = state?.type === "failed";
   useEffect(() => {
@@ -88,16 +88,16 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   }, [session]);
 
   const running = state?.type === "running" ? state : undefined;
-  const isLoading = form.isFetching || site.isFetching || landing.isFetching;
-  const isAllowed = choices.allowed !== null && choices.allowed === landing.value?.token;
-  const problem = form.error ?? site.error ?? landing.error;
+  const isLoading = form.isFetching || site.isFetching || preview.isFetching;
+  const isAllowed = choices.allowed !== null && choices.allowed === preview.value?.token;
+  const problem = form.error ?? site.error ?? preview.error;
   function whyNot(): string | null {
     if (running || isStarting) return "The session is being finished.";
     if (isLoading) return "Belay is still looking at the repository.";
     if (worktree === undefined || (compares && problem)) return "First fix the problem shown above.";
     if (choices.commit && form.needsChoice) return "First choose what to do with what stays out.";
     if (commits && !form.ready) return "The commit needs a message.";
-    if (compares && landing.value?.objections.length && !isAllowed)
+    if (compares && preview.value?.blockers.length && !isAllowed)
       return "The branch holds work that you have not accepted. Review it, or let it through.";
     return null;
   }
@@ -108,7 +108,7 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
       commit: commit ? { ...commit, message: form.message, skip_conflicts: skips } : undefined,
       merge: merges,
       unreviewed: isAllowed,
-      expect: landing.value?.token,
+      expect: preview.value?.token,
       remove: choices.remove,
       discard: choices.discard,
       env: null,
@@ -128,7 +128,7 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   return {
     form,
     worktree,
-    landing: landing.value,
+    preview: preview.value,
     isLoading,
     choices,
     choose: (change) => setChoices({ ...choices, ...change }),

@@ -17,8 +17,8 @@ export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePr
   const folder = useSelectedSession()?.workspace;
   if (!preview) return null;
   const { parts, suggestions, programs, problem } = preview;
-  const going = parts.filter(({ id, fate }) => fate !== "removed" && !(isFromReview(id) && fate === "whole"));
-  const removed = parts.filter(({ fate }) => fate === "removed");
+  const going = parts.filter(({ id, status }) => status !== "removed" && !(isFromReview(id) && status === "whole"));
+  const removed = parts.filter(({ status }) => status === "removed");
   if (going.length + removed.length + suggestions.length + programs.length === 0 && !problem) return null;
   const change = (id: string, isWanted: boolean): void => {
     setChoice(agent.session, id, isWanted);
@@ -28,7 +28,7 @@ export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePr
     <ul aria-label="With this message" className={styles.chips}>
       {going.map((part) =>
         part.needs_approval && folder ? (
-          <li key={part.id} className={styles.chip} data-fate="offered">
+          <li key={part.id} className={styles.chip} data-status="offered">
             <Tooltip label={`${showText(part.reason)} ${part.note ?? ""}`}>
               <button type="button" onClick={() => askToApprove(folder, part.id)}>
                 <ShieldQuestionMark size={12} />
@@ -41,7 +41,7 @@ export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePr
         ),
       )}
       {[...removed, ...suggestions].map(({ id, name, reason }) => (
-        <li key={id} className={styles.chip} data-fate="offered">
+        <li key={id} className={styles.chip} data-status="offered">
           <Tooltip label={showText(reason)}>
             <button type="button" aria-label={`Add ${showText(name)}`} onClick={() => change(id, true)}>
               <Plus size={12} />
@@ -51,7 +51,7 @@ export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePr
         </li>
       ))}
       {programs.map((program) => (
-        <li key={program.name} className={styles.chip} data-fate="offered">
+        <li key={program.name} className={styles.chip} data-status="offered">
           <button type="button" onClick={() => askToProbe(program)}>
             <ScanSearch size={12} />
             <span>Probe {program.name}…</span>
@@ -59,7 +59,7 @@ export function Chips({ agent, preview }: { agent: Terminal; preview?: MessagePr
         </li>
       ))}
       {problem && (
-        <li className={styles.chip} data-fate="known">
+        <li className={styles.chip} data-status="known">
           <Tooltip label={problem}>
             <button type="button" onClick={() => openMessage(agent)}>
               <TriangleAlert size={12} />
@@ -81,11 +81,11 @@ interface ChipProps {
 const REMARKS = { whole: "", shortened: "shortened", known: "agent has it", left_out: "left out", removed: "" };
 
 function Chip({ part, onOpen, onRemove }: ChipProps): ReactElement {
-  const { id, name, reason, fate, note, tokens: amount } = part;
-  const Icon = fate === "known" ? Check : fate === "left_out" ? TriangleAlert : iconOf(id);
-  const remark = isFromReview(id) ? (fate === "left_out" ? "will wait" : "some will wait") : REMARKS[fate];
+  const { id, name, reason, status, note, tokens: amount } = part;
+  const Icon = status === "known" ? Check : status === "left_out" ? TriangleAlert : iconOf(id);
+  const remark = isFromReview(id) ? (status === "left_out" ? "will wait" : "some will wait") : REMARKS[status];
   return (
-    <li className={styles.chip} data-fate={fate}>
+    <li className={styles.chip} data-status={status}>
       <Tooltip label={`${showText(reason)} ${note ?? tokens(amount)}`}>
         <button type="button" onClick={onOpen}>
           <Icon size={12} />

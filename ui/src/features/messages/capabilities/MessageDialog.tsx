@@ -48,8 +48,8 @@ function MessageDialog({ agent }: { agent: Terminal }): ReactElement {
 }
 
 function Part({ part, session }: { part: ContextPart; session: string }): ReactElement {
-  const { id, name, reason, note, fate } = part;
-  const [Icon, isRemoved] = [iconOf(id), fate === "removed"];
+  const { id, name, reason, note, status } = part;
+  const [Icon, isRemoved] = [iconOf(id), status === "removed"];
   return (
     <li className={styles.row} data-idle={part.tokens === 0 || undefined}>
       <Icon size={14} />

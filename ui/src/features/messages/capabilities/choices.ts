@@ -1,16 +1,16 @@
 import { create } from "zustand";
-import type { Choices, SessionId } from "../../../host";
+import type { ContextChoices, SessionId } from "../../../host";
 
-export const NO_CHOICES: Choices = { added: [], removed: [] };
+export const NO_CHOICES: ContextChoices = { added: [], removed: [] };
 
-const useAll = create<Record<SessionId, Choices>>(() => ({}));
+const useAll = create<Record<SessionId, ContextChoices>>(() => ({}));
 
 /** What the user has added to the message being written, and removed from it. */
-export function useChoices(session: SessionId): Choices {
+export function useChoices(session: SessionId): ContextChoices {
   return useAll((all) => all[session] ?? NO_CHOICES);
 }
 
-export function setChoices(session: SessionId, choices: Choices): void {
+export function setChoices(session: SessionId, choices: ContextChoices): void {
   useAll.setState({ [session]: choices });
 }
 

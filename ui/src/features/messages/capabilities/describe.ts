@@ -24,8 +24,8 @@ export function isFromReview(id: string): boolean {
 }
 
 /** What the agent has, or loads for itself, is not Belay's to hold back. */
-export function isOptional({ id, fate }: ContextPart): boolean {
-  return !isFromReview(id) && fate !== "known";
+export function isOptional({ id, status }: ContextPart): boolean {
+  return !isFromReview(id) && status !== "known";
 }
 
 export function tokens(amount: number): string {

@@ -48,7 +48,7 @@ export function CommentEditor({ anchor: { session, ...anchor }, comment, onClose
   }
 
   const actions: DialogAction[] = [
-    <span className={styles.fate}>Goes with your next message</span>,
+    <span className={styles.status}>Goes with your next message</span>,
     comment && { label: "Remove", variant: "quiet", onClick: () => void removeComment(session, comment).then(finish) },
     { label: "Cancel", onClick: finish },
     {

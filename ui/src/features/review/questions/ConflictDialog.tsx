@@ -3,7 +3,7 @@ import { useState, type ReactElement } from "react";
 import type { Conflict } from "../../../host";
 import { Button, count, Dialog, Notice, PathLabel } from "../../../shared";
 import type { Asked } from "../state/questions";
-import { ClashView } from "./ClashView";
+import { ConflictRegionView } from "./ConflictRegionView";
 import styles from "./Questions.module.css";
 
 /** How many files are drawn at a time. */
@@ -19,35 +19,35 @@ export function ConflictDialog({
 }: Asked<"conflict">): ReactElement {
   const [taken, setTaken] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [shown, setShown] = useState(PAGE);
-  const clashes = conflicts.flatMap((conflict) => conflict.clashes);
-  const isAnswered = ({ clashes }: Conflict): boolean => clashes.length > 0 && clashes.every(({ id }) => taken.has(id));
+  const regions = conflicts.flatMap((conflict) => conflict.regions);
+  const isAnswered = ({ regions }: Conflict): boolean => regions.length > 0 && regions.every(({ id }) => taken.has(id));
   const open = conflicts.filter((conflict) => !isAnswered(conflict));
   const choices = conflicts
     .filter(isAnswered)
-    .flatMap(({ clashes }) => clashes.map(({ id }) => ({ clash: id, take: taken.get(id) === true })));
-  const takeAll = (take: boolean): void => setTaken(new Map(clashes.map(({ id }) => [id, take])));
+    .flatMap(({ regions }) => regions.map(({ id }) => ({ region: id, take: taken.get(id) === true })));
+  const takeAll = (take: boolean): void => setTaken(new Map(regions.map(({ id }) => [id, take])));
   const headings = [onAccepted ? "Accepted so far" : "Now in your folder", `After the ${verb}`] as const;
   const these = open.length === 1 ? "this file" : "these files";
   const undecided = choices.length > 0 ? count(open.length, "undecided file") : these;
   const lead = further ? "Your choices led to more conflicts. " : "";
-  const way = clashes.length > 0 ? " Choose the side that should stay in each place." : "";
+  const way = regions.length > 0 ? " Choose the side that should stay in each place." : "";
 
   return (
     <Dialog
-      title={clashes.length > 0 ? `This ${verb} meets other work` : `Something is in the way of this ${verb}`}
+      title={regions.length > 0 ? `This ${verb} meets other work` : `Something is in the way of this ${verb}`}
       description={`${lead}Nothing has been written yet.${way}`}
-      width={clashes.length > 0 ? 980 : 620}
+      width={regions.length > 0 ? 980 : 620}
       onClose={() => answer(null)}
       actions={[
-        clashes.length > 1 && (
+        regions.length > 1 && (
           <span className={styles.bulk}>
             <Button onClick={() => takeAll(false)}>Keep all as now</Button>
             <Button onClick={() => takeAll(true)}>Replace all</Button>
-            {taken.size} of {clashes.length.toLocaleString("en")} chosen
+            {taken.size} of {regions.length.toLocaleString("en")} chosen
           </span>
         ),
         { label: "Cancel", autoFocus: true, onClick: () => answer(null) },
-        conflicts.some(({ others, clashes }) => others && clashes.length === 0) &&
+        conflicts.some(({ others, regions }) => others && regions.length === 0) &&
           taken.size === 0 && {
             label: "Include others’ edits",
             onClick: () => answer({ choices: [], without: [], others: true }),
@@ -59,10 +59,10 @@ export function ConflictDialog({
           },
         conflicts.some(({ keep_commits }) => keep_commits) && {
           label: "Keep the lost commits on a new branch",
-          variant: clashes.length > 0 ? "default" : "primary",
+          variant: regions.length > 0 ? "default" : "primary",
           onClick: () => answer({ choices, without: [], others: false, keepCommits: true }),
         },
-        clashes.length > 0 && {
+        regions.length > 0 && {
           label: "Apply choices",
           variant: "primary",
           disabled: open.length > 0,
@@ -70,27 +70,27 @@ export function ConflictDialog({
         },
       ]}
     >
-      {conflicts.slice(0, shown).map(({ path, message, others, clashes }) => (
+      {conflicts.slice(0, shown).map(({ path, message, others, regions }) => (
         <section key={path} className={styles.conflict}>
           <h3>
             <PathLabel path={path} />
-            {clashes.length > 0 && (
+            {regions.length > 0 && (
               <span className={styles.why}>{others ? "Also changed outside this session" : "Edited again since"}</span>
             )}
           </h3>
-          {clashes.length === 0 && (
+          {regions.length === 0 && (
             <Notice tone="warning" icon={TriangleAlert} boxed>
               <span>{message}</span>
             </Notice>
           )}
-          {clashes.map((clash) => (
-            <ClashView
-              key={clash.id}
+          {regions.map((region) => (
+            <ConflictRegionView
+              key={region.id}
               path={path}
-              clash={clash}
+              region={region}
               headings={headings}
-              take={taken.get(clash.id)}
-              onChoose={(take) => setTaken(new Map(taken).set(clash.id, take))}
+              take={taken.get(region.id)}
+              onChoose={(take) => setTaken(new Map(taken).set(region.id, take))}
             />
           ))}
         </section>

@@ -1,12 +1,12 @@
 import { memo, useMemo, useState, type ReactElement } from "react";
-import type { Clash, OsText, Side } from "../../../host";
+import type { ConflictRegion, OsText, Side } from "../../../host";
 import { count } from "../../../shared";
 import { describeSide, nounOf } from "../diff/describe";
 import diffStyles from "../diff/Diff.module.css";
 import { Code } from "../diff/LineRow";
 import { PreparedDiff } from "../diff/PreparedDiff";
 import { diffRows } from "../diff/rows";
-import { diffOf } from "./clash";
+import { diffOf } from "./region";
 import styles from "./Questions.module.css";
 
 /** How many lines of a side are drawn at a time. */
@@ -14,32 +14,32 @@ const PAGE = 200;
 
 interface Props {
   path: OsText;
-  clash: Clash;
+  region: ConflictRegion;
   headings: readonly [string, string];
   take: boolean | undefined;
   onChoose: (take: boolean) => void;
 }
 
-export function ClashView({ path, clash, headings, take, onChoose }: Props): ReactElement {
-  const prepared = useMemo(() => PreparedDiff.of(diffOf(path, clash)), [path, clash]);
+export function ConflictRegionView({ path, region, headings, take, onChoose }: Props): ReactElement {
+  const prepared = useMemo(() => PreparedDiff.of(diffOf(path, region)), [path, region]);
   // A later line that both sides have is not at stake.
   const lost = useMemo(() => {
     const differs = (line: number): boolean =>
       prepared.diff.blocks.some(({ old_index, old_lines }) => line >= old_index && line < old_index + old_lines);
-    return new Set(clash.later.filter(differs));
-  }, [prepared, clash]);
-  const place = clash.line === null ? "Whole file" : `Line ${clash.line.toLocaleString("en")}`;
+    return new Set(region.later.filter(differs));
+  }, [prepared, region]);
+  const place = region.line === null ? "Whole file" : `Line ${region.line.toLocaleString("en")}`;
   return (
-    <div role="radiogroup" aria-label={place} className={styles.clash}>
+    <div role="radiogroup" aria-label={place} className={styles.region}>
       {([false, true] as const).map((wanted) => (
         <label key={String(wanted)} className={styles.side} data-passed={take === !wanted || undefined}>
           <span className={styles.pick}>
-            <input type="radio" name={clash.id} checked={take === wanted} onChange={() => onChoose(wanted)} />
+            <input type="radio" name={region.id} checked={take === wanted} onChange={() => onChoose(wanted)} />
             <b>{headings[wanted ? 1 : 0]}</b>
             {!wanted && <span>{place}</span>}
             {wanted && lost.size > 0 && <span className={styles.cost}>Loses {count(lost.size, "later line")}</span>}
           </span>
-          <Content prepared={prepared} side={wanted ? "new" : "old"} line={clash.line} lost={lost} />
+          <Content prepared={prepared} side={wanted ? "new" : "old"} line={region.line} lost={lost} />
         </label>
       ))}
     </div>

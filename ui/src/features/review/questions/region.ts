@@ -1,12 +1,12 @@
 import { diffArrays } from "diff";
-import type { Block, Clash, FileDiff, OsText } from "../../../host";
+import type { Block, ConflictRegion, FileDiff, OsText } from "../../../host";
 import { Lines } from "../diff/lines";
 
 /** Past this, finding the lines that two texts share would hold up the window. */
 const MAX_EDITS = 1000;
 
-/** A clash as a diff from what is there to what is wanted. */
-export function diffOf(path: OsText, { id, current, wanted }: Clash): FileDiff {
+/** A region as a diff from what is there to what is wanted. */
+export function diffOf(path: OsText, { id, current, wanted }: ConflictRegion): FileDiff {
   const [old, now] = [Lines.of(current), Lines.of(wanted)];
   const whole = { hunk: id, old_index: 0, old_lines: old.length, new_index: 0, new_lines: now.length };
   const raw = ({ source }: Lines): string[] => source.match(/[^\n]*\n|[^\n]+/g) ?? [];

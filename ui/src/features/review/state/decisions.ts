@@ -126,7 +126,8 @@ export class Decisions {
   mine(path: OsText): void {
     const { model } = this;
     void this.enqueue(async () => {
-      const run: Operation["run"] = (options) => call("mine", { session: model.session, paths: [path], options });
+      const run: Operation["run"] = (options) =>
+        call("claim_changes", { session: model.session, paths: [path], options });
       const operation: Operation = { verb: "correction", onAccepted: true, paths: [path], run };
       model.isDeciding = true;
       const done = await runOperation(this.questions, operation, DEFAULT_OPTIONS);

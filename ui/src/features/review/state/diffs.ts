@@ -5,7 +5,7 @@ import {
   type FileDiff,
   type Hunk,
   type OsText,
-  type Scope,
+  type TimelineRange,
   type SessionId,
   type PageRequest,
   type ComparisonPage,
@@ -26,7 +26,7 @@ export class Diffs {
 
   constructor(
     private readonly session: SessionId,
-    private readonly scope?: Scope,
+    private readonly scope?: TimelineRange,
   ) {}
 
   /** What the user has chosen about reading a file. */

@@ -9,7 +9,7 @@ import type {
   HunkId,
   OsText,
   Review,
-  Scope,
+  TimelineRange,
   SessionId,
 } from "../../../host";
 import { toast } from "../../../shared";
@@ -67,7 +67,7 @@ export class ReviewModel {
   /** With a scope it shows that stretch of the past, from `firstPath` if that is in it, and nothing can be decided. */
   constructor(
     readonly session: SessionId,
-    readonly scope?: Scope,
+    readonly scope?: TimelineRange,
     private readonly firstPath: OsText | null = null,
   ) {
     this.loader = new Loader(this);

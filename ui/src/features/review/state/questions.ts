@@ -1,11 +1,11 @@
 import { createStore } from "zustand";
-import type { Choice, Conflict, EngineError, OsText, Outcome } from "../../../host";
+import type { ConflictChoice, Conflict, EngineError, OsText, Outcome } from "../../../host";
 
 export type Timing = "now" | "later";
 export type Verb = "repair" | "accept" | "revert" | "restore" | "undo" | "redo" | "correction";
 
 export interface Resolution {
-  choices: Choice[];
+  choices: ConflictChoice[];
   /** The files to go on without. */
   without: OsText[];
   /** Takes others' work wherever no choice could be offered. */

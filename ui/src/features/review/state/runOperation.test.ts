@@ -5,9 +5,9 @@ import { DEFAULT_OPTIONS, runOperation } from "./runOperation";
 vi.mock("../../../host/connection");
 
 const refusal = { code: "conflict", message: "In the way.", hint: "", paths: [] };
-const conflict = (path, id) => ({ path, clashes: [{ id }] });
+const conflict = (path, id) => ({ path, regions: [{ id }] });
 
-test("an answer that brings out a further clash is asked about, and a file that was given up is not", async () => {
+test("an answer that brings out a further region is asked about, and a file that was given up is not", async () => {
   const run = async (options) => {
     const answered = options.choices?.length ?? 0;
     const conflicts = [
@@ -23,9 +23,9 @@ test("an answer that brings out a further clash is asked about, and a file that 
   questions.store.subscribe(({ waiting: [first] }) => {
     if (!first) return;
     const { conflicts, answer } = first.question;
-    asked.push(conflicts.map(({ clashes }) => clashes[0].id));
+    asked.push(conflicts.map(({ regions }) => regions[0].id));
     const without = conflicts.slice(1).map(({ path }) => path);
-    answer({ choices: [{ clash: conflicts[0].clashes[0].id, take: true }], without, others: false });
+    answer({ choices: [{ region: conflicts[0].regions[0].id, take: true }], without, others: false });
   });
 
   const done = await runOperation(questions, { verb: "revert", paths: null, run }, DEFAULT_OPTIONS);

@@ -55,7 +55,7 @@ async function skipStale(
   return skip && { options: { ...options, skip_conflicts: true }, skipped: error.paths };
 }
 
-/** Asks until each conflict is answered or its file given up, since an answer can bring out a further clash. */
+/** Asks until each conflict is answered or its file given up, since an answer can bring out a further region. */
 async function resolve(
   questions: Questions,
   { verb, onAccepted, paths, run }: Operation,

@@ -1,11 +1,11 @@
 import { createStore } from "zustand";
 import { engineQuery, subscribe } from "../../../data";
-import type { EngineError, Moment, OsText, Scope } from "../../../host";
+import type { EngineError, TimelineEntry, OsText, TimelineRange } from "../../../host";
 import { ReviewModel } from "./model";
 
 interface TimelineState {
   /** Oldest first, and null until they are first wanted. */
-  moments: Moment[] | null;
+  moments: TimelineEntry[] | null;
   error: EngineError | null;
   menuOpen: boolean;
   /** The stretch of the past that is shown in place of what is pending. */
@@ -14,17 +14,17 @@ interface TimelineState {
   versionsOf: OsText | null;
 }
 
-export function scopeOfMoment(moment: Moment): Scope {
+export function scopeOfEntry(moment: TimelineEntry): TimelineRange {
   return moment.type === "turn" ? { type: "turn", number: moment.turn.number } : moment.scope;
 }
 
 /** Stays the same while a stretch of outside edits grows. */
-export function keyOfScope(scope: Scope): string {
+export function keyOfScope(scope: TimelineRange): string {
   return scope.type === "turn" ? `turn-${scope.number}` : `steps-${scope.first}`;
 }
 
-export function keyOfMoment(moment: Moment): string {
-  return keyOfScope(scopeOfMoment(moment));
+export function keyOfEntry(moment: TimelineEntry): string {
+  return keyOfScope(scopeOfEntry(moment));
 }
 
 /** One session's turns, outside edits and operations, and the one of them that is open. */
@@ -65,7 +65,7 @@ export class Timeline {
   }
 
   /** Opens at `path` if that stretch changed it. */
-  open(scope: Scope, path: OsText | null = null): void {
+  open(scope: TimelineRange, path: OsText | null = null): void {
     const past = new ReviewModel(this.live.session, scope, path);
     past.store.setState({ views: (this.state.past ?? this.live).state.views });
     this.store.setState({ past, menuOpen: false });
@@ -80,15 +80,15 @@ export class Timeline {
   }
 
   /** The open moment, or the one this many places after it. */
-  moment(offset = 0): Moment | undefined {
+  moment(offset = 0): TimelineEntry | undefined {
     const { moments, past } = this.state;
     const key = past?.scope && keyOfScope(past.scope);
-    const at = moments?.findIndex((moment) => keyOfMoment(moment) === key) ?? -1;
+    const at = moments?.findIndex((moment) => keyOfEntry(moment) === key) ?? -1;
     return at < 0 ? undefined : moments?.[at + offset];
   }
 
   step(step: 1 | -1): void {
     const next = this.moment(step);
-    if (next) this.open(scopeOfMoment(next), this.state.past?.state.file?.path);
+    if (next) this.open(scopeOfEntry(next), this.state.past?.state.file?.path);
   }
 }

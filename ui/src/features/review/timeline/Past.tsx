@@ -1,7 +1,7 @@
 import { ArrowLeft, Check, ChevronLeft, ChevronRight, FileCheck, History, Hourglass } from "lucide-react";
 import { useEffect, useMemo, type ReactElement } from "react";
 import { useStore } from "zustand";
-import type { Moment } from "../../../host";
+import type { TimelineEntry } from "../../../host";
 import { Button, EmptyState, ErrorState, IconButton, Loading, Pill, timeAgo } from "../../../shared";
 import { FileView } from "../file/FileView";
 import { ChangeList } from "../list/ChangeList";
@@ -9,7 +9,7 @@ import { ListPane } from "../list/ListPane";
 import pane from "../ReviewPane.module.css";
 import { ReviewContext, useReview, useSessionReview } from "../state/context";
 import type { ReviewModel } from "../state/model";
-import { describeMoment, eventsOf, filesByTurn } from "./describe";
+import { describeEntry, eventsOf, filesByTurn } from "./describe";
 import { GitEvents } from "./GitEvents";
 import styles from "./Timeline.module.css";
 
@@ -38,12 +38,12 @@ export function Past({ past, completed, isHidden }: Props): ReactElement {
   );
 }
 
-function Heading({ moment, completed }: { moment: Moment | undefined; completed: boolean }): ReactElement {
+function Heading({ moment, completed }: { moment: TimelineEntry | undefined; completed: boolean }): ReactElement {
   const { timeline } = useSessionReview();
   const [older, newer] = [timeline.moment(-1), useStore(timeline.store, () => timeline.moment(1))];
   // A round of the built-in agent's is no moment of its own.
   const isListed = useStore(timeline.store, ({ moments }) => Boolean(moments));
-  const about = moment && describeMoment(moment);
+  const about = moment && describeEntry(moment);
   return (
     <header className={styles.heading} aria-label="From the timeline">
       <div className={styles.line}>
@@ -71,7 +71,7 @@ function Heading({ moment, completed }: { moment: Moment | undefined; completed:
   );
 }
 
-function TurnActions({ moment }: { moment: Extract<Moment, { type: "turn" }> }): ReactElement {
+function TurnActions({ moment }: { moment: Extract<TimelineEntry, { type: "turn" }> }): ReactElement {
   const { decisions } = useSessionReview();
   const {
     turn: { number },
@@ -105,7 +105,7 @@ function TurnActions({ moment }: { moment: Extract<Moment, { type: "turn" }> }):
   );
 }
 
-function Changes({ moment }: { moment: Moment | undefined }): ReactElement {
+function Changes({ moment }: { moment: TimelineEntry | undefined }): ReactElement {
   const { model } = useSessionReview();
   const { review, error, file } = useReview((state) => state);
   if (error?.code === "expired" || (moment?.expired && !file)) {

@@ -2,13 +2,13 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { History } from "lucide-react";
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
-import type { Moment } from "../../../host";
+import type { TimelineEntry } from "../../../host";
 import { Button, ErrorNotice, Pill, SearchField, timeAgo } from "../../../shared";
 import { focusReview } from "../focus";
 import { slots } from "../slots";
 import { useReview, useSessionReview } from "../state/context";
-import { keyOfMoment, scopeOfMoment } from "../state/timeline";
-import { describeMoment, eventsOf, filesByTurn, matches } from "./describe";
+import { keyOfEntry, scopeOfEntry } from "../state/timeline";
+import { describeEntry, eventsOf, filesByTurn, matches } from "./describe";
 import { GitEvents } from "./GitEvents";
 import styles from "./Timeline.module.css";
 
@@ -16,7 +16,7 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, 
 
 const EVENT_LINES = 3;
 
-function heightOf(moment: Moment): number {
+function heightOf(moment: TimelineEntry): number {
   return (moment.type === "turn" ? 44 : 28) + 18 * Math.min(EVENT_LINES, eventsOf(moment).length);
 }
 
@@ -31,10 +31,10 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
 
   // By key, so that a moment which arrives does not move it.
   const open = timeline.moment();
-  const [activeKey, setActiveKey] = useState(open && keyOfMoment(open));
+  const [activeKey, setActiveKey] = useState(open && keyOfEntry(open));
   const active = Math.max(
     0,
-    rows.findIndex((moment) => keyOfMoment(moment) === activeKey),
+    rows.findIndex((moment) => keyOfEntry(moment) === activeKey),
   );
 
   const scroller = useRef<HTMLDivElement>(null);
@@ -42,7 +42,7 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => (rows[index] ? heightOf(rows[index]) : 0),
-    getItemKey: useMemo(() => (index: number) => (rows[index] ? keyOfMoment(rows[index]) : index), [rows]),
+    getItemKey: useMemo(() => (index: number) => (rows[index] ? keyOfEntry(rows[index]) : index), [rows]),
     overscan: 6,
     paddingStart: 4,
     paddingEnd: 4,
@@ -54,9 +54,9 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
     focusReview();
     timeline.showMenu(false);
   };
-  const pick = (moment: Moment): void => {
+  const pick = (moment: TimelineEntry): void => {
     focusReview();
-    timeline.open(scopeOfMoment(moment));
+    timeline.open(scopeOfEntry(moment));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = STEPS[event.key] ?? 0;
@@ -65,7 +65,7 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
     if (!moment || event.nativeEvent.isComposing || (step === 0 && event.key !== "Enter")) return;
     event.preventDefault();
     if (step === 0) return pick(moment);
-    setActiveKey(keyOfMoment(moment));
+    setActiveKey(keyOfEntry(moment));
     setReveal({ index });
   };
 
@@ -117,7 +117,7 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
                   data-last={index === rows.length - 1 || undefined}
                   style={{ top: start, height: size }}
                   onPointerMove={({ movementX, movementY }) =>
-                    (movementX || movementY) && setActiveKey(keyOfMoment(moment))
+                    (movementX || movementY) && setActiveKey(keyOfEntry(moment))
                   }
                   onClick={() => pick(moment)}
                 >
@@ -156,9 +156,9 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
   );
 }
 
-function Entry({ moment, waiting }: { moment: Moment; waiting: number | undefined }): ReactElement {
+function Entry({ moment, waiting }: { moment: TimelineEntry; waiting: number | undefined }): ReactElement {
   const { session } = useSessionReview().model;
-  const { icon: Icon, title, prompt, at, marks, struck } = describeMoment(moment);
+  const { icon: Icon, title, prompt, at, marks, struck } = describeEntry(moment);
   return (
     <>
       <span className={styles.node} data-waiting={waiting && true}>

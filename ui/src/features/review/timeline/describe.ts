@@ -9,7 +9,7 @@ import {
   Wrench,
   type LucideIcon,
 } from "lucide-react";
-import type { Change, GitEvent, Moment } from "../../../host";
+import type { Change, GitEvent, TimelineEntry } from "../../../host";
 import type { Tone } from "../../../shared";
 import { showText } from "../../../shared/text";
 
@@ -27,7 +27,7 @@ export interface Description {
 
 const OPERATION_ICONS = { accept: Check, revert: Undo2, repair: Wrench, restore: History, mine: UserRound };
 
-export function describeMoment(moment: Moment): Description {
+export function describeEntry(moment: TimelineEntry): Description {
   const marks = (...all: [boolean, string, Tone][]): Description["marks"] =>
     [...all, [moment.expired, "Expired", "dim"] as const].flatMap(([on, label, tone]) => (on ? [{ label, tone }] : []));
   switch (moment.type) {
@@ -73,13 +73,13 @@ export function describeMoment(moment: Moment): Description {
 }
 
 /** What happened in git during it. */
-export function eventsOf(moment: Moment): GitEvent[] {
+export function eventsOf(moment: TimelineEntry): GitEvent[] {
   return moment.type === "turn" ? moment.git : moment.type === "outside" ? moment.events : [];
 }
 
 /** Whether each word is in the moment's title, whole prompt, marks or git events. A number must be there whole. */
-export function matches(moment: Moment, filter: string): boolean {
-  const { title, marks } = describeMoment(moment);
+export function matches(moment: TimelineEntry, filter: string): boolean {
+  const { title, marks } = describeEntry(moment);
   const prompt = moment.type === "turn" ? moment.turn.prompt : null;
   const events = eventsOf(moment).map(({ summary }) => summary);
   const text = [title, prompt, ...events, ...marks.map(({ label }) => label)].join(" ").toLowerCase();

@@ -1,4 +1,4 @@
-import type { Moment, Version } from "../../../host";
+import type { TimelineEntry, Version } from "../../../host";
 import { showText } from "../../../shared/text";
 import { describeOrigins } from "../wording";
 
@@ -13,7 +13,7 @@ export interface Entry extends Version {
   deleted: boolean;
 }
 
-export function toEntries(versions: Version[], timeline: Moment[]): Entry[] {
+export function toEntries(versions: Version[], timeline: TimelineEntry[]): Entry[] {
   const prompts = new Map(timeline.flatMap((at) => (at.type === "turn" ? [[at.turn.number, at.turn.prompt]] : [])));
   return versions.map((version, index) => {
     const { content, note, origins, at } = version;

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Stethoscope, TriangleAlert } from "lucide-react";
 import { useEffect, useRef, useState, type ReactElement } from "react";
-import { call, type Check } from "../../../host";
+import { call, type DoctorCheck } from "../../../host";
 import { Button, ErrorNotice, Spinner, TextWithCode, useAction } from "../../../shared";
 import { showText } from "../../../shared/text";
 import styles from "./Storage.module.css";
@@ -14,7 +14,7 @@ const MARKS = {
 /** Only on request, since they read the whole store. */
 export function HealthChecks(): ReactElement {
   const { run, busy, error } = useAction();
-  const [checks, setChecks] = useState<Check[]>();
+  const [checks, setChecks] = useState<DoctorCheck[]>();
   const section = useRef<HTMLElement>(null);
   useEffect(() => void (checks && section.current?.scrollIntoView({ block: "nearest" })), [checks]);
 

@@ -1,6 +1,6 @@
 import { ChevronRight, FileDiff } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import type { RecordedRound, RoundCall, Scope } from "../../../host";
+import type { RecordedRound, RoundCall, TimelineRange } from "../../../host";
 import { Button, count, Pill } from "../../../shared";
 import { showLines, showText } from "../../../shared/text";
 import styles from "./Rounds.module.css";
@@ -14,7 +14,7 @@ interface Props {
   recorded: RecordedRound;
   /** The time of the run's slowest round. */
   longest: number;
-  onShowChanges: (scope: Scope) => void;
+  onShowChanges: (scope: TimelineRange) => void;
 }
 
 export function RoundRow({ number, recorded: { round, scope, changed }, longest, onShowChanges }: Props): ReactElement {

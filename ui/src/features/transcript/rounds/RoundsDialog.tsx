@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { navigation, revealColumn, useEngineQuery } from "../../../data";
-import type { BuiltinRun, Figures, RunStatus, Scope, SessionId } from "../../../host";
+import type { BuiltinRun, RunStatistics, RunStatus, TimelineRange, SessionId } from "../../../host";
 import { Button, count, Dialog, ErrorNotice, Pill, Spinner, type Tone } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
 import { showText } from "../../../shared/text";
@@ -27,7 +27,7 @@ export function RoundsDialog({ session, first }: { session: SessionId; first: nu
   } = useEngineQuery("list_builtin_runs", { session, turn }, { keepPrevious: true });
   const [earlier, later] = [turns.findLast((each) => each < turn), turns.find((each) => each > turn)];
 
-  function showChanges(scope: Scope): void {
+  function showChanges(scope: TimelineRange): void {
     closeModal();
     navigation.showPast(session, scope);
     revealColumn("review");
@@ -60,7 +60,7 @@ export function RoundsDialog({ session, first }: { session: SessionId; first: nu
   );
 }
 
-function Run({ run, onShowChanges }: { run: BuiltinRun; onShowChanges: (scope: Scope) => void }): ReactElement {
+function Run({ run, onShowChanges }: { run: BuiltinRun; onShowChanges: (scope: TimelineRange) => void }): ReactElement {
   const { tone, word } = run.status ? STATUSES[run.status] : ({ tone: "info", word: "Not ended" } as const);
   const longest = run.figures.round_ms.reduce((most, ms) => Math.max(most, ms), 1);
   return (
@@ -92,8 +92,8 @@ function Run({ run, onShowChanges }: { run: BuiltinRun; onShowChanges: (scope: S
   );
 }
 
-function Totals({ figures }: { figures: Figures }): ReactElement {
-  const tally = (counts: Figures["tools"]): string =>
+function Totals({ figures }: { figures: RunStatistics }): ReactElement {
+  const tally = (counts: RunStatistics["tools"]): string =>
     Object.entries(counts)
       .map(([name, times]) => `${showText(name)} ×${times}`)
       .join(", ") || "None";

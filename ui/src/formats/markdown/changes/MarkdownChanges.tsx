@@ -51,7 +51,7 @@ interface Props {
 function Marked({ view, document, whole, onWhole }: Props): ReactElement {
   const { groups, changes } = useMemo(() => layOut(document.blocks), [document]);
   const anchors = useMemo(
-    () => anchorsIn(groups.map(({ pieces: [first] }) => (first?.fate === "removed" ? undefined : first?.element))),
+    () => anchorsIn(groups.map(({ pieces: [first] }) => (first?.status === "removed" ? undefined : first?.element))),
     [groups],
   );
   const toc = useMemo(() => document.toc.filter(({ id }) => anchors.has(id)), [document, anchors]);

@@ -16,17 +16,17 @@ interface Props {
 const INDENT = 24;
 /** A table is drawn whole, so in a longer one only the changed rows have buttons. */
 const LONG_TABLE = 200;
-const FATES = { kept: undefined, added: "Added", removed: "Removed", edited: "Edited" };
+const STATUSES = { kept: undefined, added: "Added", removed: "Removed", edited: "Edited" };
 
 export const MarkedGroup = memo(function MarkedGroup({ group, current, controls, onPoint }: Props): ReactNode {
   const { pieces } = group;
   const [first] = pieces;
   if (!first) return null;
-  const marks = ({ change, fate, leads }: Piece) => ({
-    "data-fate": fate,
+  const marks = ({ change, status, leads }: Piece) => ({
+    "data-status": status,
     "data-difference": change ?? undefined,
     "data-current": change === current || undefined,
-    "aria-description": leads ? FATES[fate] : undefined,
+    "aria-description": leads ? STATUSES[status] : undefined,
     onClick: () => change !== null && onPoint(change),
   });
   const aside = (piece: Piece): ReactElement => <span className={styles.controls}>{controls(piece)}</span>;
@@ -80,10 +80,10 @@ function showChangedCell(row: HTMLTableRowElement | null): void {
 }
 
 const Inside = memo(
-  function Inside({ piece: { element, fate } }: { piece: Piece }): ReactNode {
+  function Inside({ piece: { element, status } }: { piece: Piece }): ReactNode {
     const setting = useContext(LinkTargetsContext);
     const content = useMemo(() => drawInside(element), [element]);
-    if (fate !== "removed" || !setting.origin) return content;
+    if (status !== "removed" || !setting.origin) return content;
     // Its images may have gone with it.
     return (
       <LinkTargetsContext value={{ ...setting, origin: { ...setting.origin, age: "old" } }}>
@@ -91,7 +91,7 @@ const Inside = memo(
       </LinkTargetsContext>
     );
   },
-  ({ piece: before }, { piece: after }) => before.html === after.html && before.fate === after.fate,
+  ({ piece: before }, { piece: after }) => before.html === after.html && before.status === after.status,
 );
 
 const Unseen = memo(function Unseen({ html }: { html: string | null }): ReactNode {

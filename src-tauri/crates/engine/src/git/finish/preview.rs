@@ -1,15 +1,15 @@
 //! What a worktree's branch would bring into its target, tried out with no write to the repository.
 
 use belay_git::{CommitBuilder, MergeSides, MergedTree};
-use belay_protocol::finish::{FinishCommit, GetLanding, Landing, Objection};
+use belay_protocol::finish::{FinishCommit, MergeBlocker, MergePreview, PreviewMerge};
 use belay_review::HunkId;
 use belay_store::SessionRow;
 use belay_workspace::ScanMode;
 
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::git::Git;
 use crate::git::commit::file_patches;
-use crate::git::compare::{Objections, Reason, objections};
+use crate::git::compare::{MergeBlockers, Reason, blockers};
 use crate::git::pending_hooks::Access;
 use crate::git::plan::{Consent, Plan};
 use crate::git::worktree::managed::ManagedWorktree;
@@ -19,7 +19,7 @@ pub struct Preview {
     /// Holds the objects that were made for it.
     builder: CommitBuilder,
     pub sides: MergeSides,
-    pub objections: Objections,
+    pub blockers: MergeBlockers,
     /// Whether the commit leaves out something accepted.
     pub has_conflicts: bool,
 }
@@ -49,27 +49,29 @@ impl Preview {
             builder = plan.builder;
         }
         let sides = builder.dry_run.merge_sides(work, tip, managed.row.start.as_deref())?;
-        let mut objections =
-            objections(store, session, &workspace.view().pending, &builder, &sides)?;
+        let mut blockers = blockers(store, session, &workspace.view().pending, &builder, &sides)?;
         if let Some(target) = &managed.row.target {
             for name in builder.dry_run.withdrawn(&sides, target)? {
-                objections.entry(name).or_insert(Reason::Withdrawn);
+                blockers.entry(name).or_insert(Reason::Withdrawn);
             }
         }
-        Ok(Some(Self { builder, sides, objections, has_conflicts }))
+        Ok(Some(Self { builder, sides, blockers, has_conflicts }))
     }
 
     pub fn token(&self) -> Result<String> {
         let tree = format!("{}^{{tree}}", self.sides.work);
         let tree = self.builder.dry_run.git(&["rev-parse", &tree]).text()?;
-        Ok(HunkId::of((tree, &self.objections)).to_string())
+        Ok(HunkId::of((tree, &self.blockers)).to_string())
     }
 }
 
 impl Git {
-    pub fn landing(&self, GetLanding { session, commit }: GetLanding) -> Result<Option<Landing>> {
+    pub fn preview_merge(
+        &self,
+        PreviewMerge { session, commit }: PreviewMerge,
+    ) -> Result<Option<MergePreview>> {
         let session = self.sessions.get(session)?;
-        let Some(managed) = ManagedWorktree::around(self, &session.folder, None)? else {
+        let Some(managed) = ManagedWorktree::containing(self, &session.folder, None)? else {
             return Ok(None);
         };
         let Some(preview) = Preview::new(self, &session, &managed, commit.as_ref())? else {
@@ -83,11 +85,11 @@ impl Git {
             Some(MergedTree::Conflicts(names)) => ([base, work], Vec::from_iter(names)),
             _ => ([base, work], Vec::new()),
         };
-        Ok(Some(Landing {
+        Ok(Some(MergePreview {
             patches: file_patches(repository.patches("diff-tree", compared.map(String::as_str))?),
             conflicts: conflicts.into_iter().map(|name| managed.shown(name)).collect(),
-            objections: (preview.objections.iter())
-                .map(|(name, reason)| Objection {
+            blockers: (preview.blockers.iter())
+                .map(|(name, reason)| MergeBlocker {
                     path: managed.shown(name),
                     reason: reason.words().into(),
                 })

@@ -11,7 +11,7 @@ use belay_protocol::{Error, ErrorCode, Event};
 use belay_store::SessionRow;
 
 use super::Finisher;
-use crate::fault::{Fault, Result, fault};
+use crate::failure::{Failure, Result, failure};
 
 impl Finisher {
     pub fn state(&self, session: &SessionRow) -> Option<FinishState> {
@@ -80,7 +80,7 @@ impl<'a> Progress<'a> {
             Entry::Vacant(free) => free.insert(Arc::default()).clone(),
             Entry::Occupied(_) => {
                 let message = "This session is being finished already.";
-                return Err(fault(ErrorCode::Busy, message, "Wait for that to end."));
+                return Err(failure(ErrorCode::Busy, message, "Wait for that to end."));
             }
         };
         let step = steps.first().copied().unwrap_or(FinishStep::Complete);
@@ -88,7 +88,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Moves on to a step, and gives whether this finish takes it.
-    pub fn reach(&mut self, step: FinishStep) -> bool {
+    pub fn enter_step(&mut self, step: FinishStep) -> bool {
         let is_taken = self.steps.contains(&step);
         if is_taken {
             self.step = step;
@@ -100,7 +100,7 @@ impl<'a> Progress<'a> {
 
     pub fn refuse_if_cancelled(&self) -> Result<()> {
         match self.cancelled.load(SeqCst) {
-            true => Err(fault(
+            true => Err(failure(
                 ErrorCode::Cancelled,
                 "The finish was stopped.",
                 "The session stays open.",
@@ -116,7 +116,7 @@ impl<'a> Progress<'a> {
             _ => failure,
         });
         let outcome = outcome
-            .map_err(|Fault(error)| Error { hint: self.done.clone() + &error.hint, ..error });
+            .map_err(|Failure(error)| Error { hint: self.done.clone() + &error.hint, ..error });
         self.keep(&match outcome.clone() {
             Ok(report) => FinishState::Done { report },
             Err(error) => FinishState::Failed { step: self.step, error },

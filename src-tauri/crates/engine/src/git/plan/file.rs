@@ -13,11 +13,11 @@ use belay_review::{
     Transition, TurnCommit, Unreadable, restage,
 };
 
-use super::filtered::Recognised;
+use super::filtered::FilteredObjects;
 use super::scope::{PathHistory, Scope};
 use super::turn_git::CommittedFile;
-use super::{Planned, Reason};
-use crate::fault::{Fault, Result, refused};
+use super::{PlannedFile, Reason};
+use crate::failure::{Failure, Result, refused};
 use crate::git::contents::Contents;
 
 pub struct Planner<'a> {
@@ -25,7 +25,7 @@ pub struct Planner<'a> {
     pub builder: &'a CommitBuilder,
     pub guard: Guard,
     pub converters: Converters,
-    pub recognised: Recognised,
+    pub recognised: FilteredObjects,
     pub names: &'a BTreeSet<RelPath>,
     pub tree: &'a Tree,
     /// What HEAD had when the session began.
@@ -35,7 +35,7 @@ pub struct Planner<'a> {
 #[derive(Default)]
 pub struct Outcome {
     /// Absent if there is nothing to commit.
-    pub file: Option<Planned>,
+    pub file: Option<PlannedFile>,
     pub builds_on_others: bool,
     /// Whether the file was removed with others' work in it.
     pub removes_others: bool,
@@ -96,7 +96,7 @@ impl Versions<'_> {
             (entry.uncaptured().is_some() && !is_on_disk, Reason::Uncaptured),
             (self.adds_secret(&head, &entry)?, Reason::Secret),
         ];
-        let mut file = Planned {
+        let mut file = PlannedFile {
             path: path.clone(),
             new: NewFile {
                 name: name.clone(),
@@ -220,6 +220,6 @@ impl CommitSources for Versions<'_> {
 }
 
 /// Carries an error through the review model, which gives it back as it is.
-fn unreadable(cause: impl Into<Fault>) -> Unreadable {
+fn unreadable(cause: impl Into<Failure>) -> Unreadable {
     refused(cause.into().0).into()
 }

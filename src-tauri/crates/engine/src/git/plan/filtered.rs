@@ -9,10 +9,10 @@ use belay_git::{CommitBuilder, Converters, Object, Tree};
 use belay_review::{File, RelPath, Side};
 
 use super::scope::{PathHistory, Scope};
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// By a file's name and an object's id.
-pub type Recognised = HashMap<(RelPath, String), File>;
+pub type FilteredObjects = HashMap<(RelPath, String), File>;
 
 /// Cleans the likeliest version of every file, then the next of those still sought, and so on.
 pub fn recognise(
@@ -20,7 +20,7 @@ pub fn recognise(
     builder: &CommitBuilder,
     (converters, tree): (&Converters, &Tree),
     histories: &[&PathHistory],
-) -> Result<Recognised> {
+) -> Result<FilteredObjects> {
     let mut by_filter = BTreeMap::<_, Vec<_>>::new();
     for history @ PathHistory { name, .. } in histories {
         let head = tree.get(name).filter(|it| it.mode != Object::LINK && !it.is_submodule());
@@ -28,7 +28,7 @@ pub fn recognise(
             by_filter.entry(filter).or_default().push((name, head, candidates(scope, history)));
         }
     }
-    let mut found = Recognised::new();
+    let mut found = FilteredObjects::new();
     for mut sought in by_filter.into_values() {
         for round in 0.. {
             sought.retain(|(name, head, versions)| {

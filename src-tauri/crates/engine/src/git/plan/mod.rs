@@ -15,13 +15,13 @@ use belay_guard::Guard;
 use belay_ids::StepId;
 use belay_review::{HunkId, RelPath};
 use belay_store::{SessionRow, Store};
-
-use super::Git;
-use super::contents::Contents;
-use crate::fault::Result;
 use file::Planner;
 pub use obstacles::Reason;
 use scope::{PathHistory, Scope};
+
+use super::Git;
+use super::contents::Contents;
+use crate::failure::Result;
 
 /// Fewer files than this are not worth a thread.
 const LEAST_BATCH: usize = 100;
@@ -36,7 +36,7 @@ pub struct Consent {
 pub struct Plan {
     pub builder: CommitBuilder,
     /// The files that go in, sorted by path.
-    pub files: Vec<Planned>,
+    pub files: Vec<PlannedFile>,
     /// Those that stay out, by their paths in the workspace.
     pub left: BTreeMap<RelPath, Reason>,
     /// How many files go in only with each consent.
@@ -51,7 +51,7 @@ pub struct Plan {
 }
 
 #[derive(Default)]
-pub struct Planned {
+pub struct PlannedFile {
     /// In the workspace.
     pub path: RelPath,
     pub new: NewFile,
@@ -62,7 +62,7 @@ pub struct Planned {
     fingerprint: Option<HunkId>,
 }
 
-impl Planned {
+impl PlannedFile {
     pub fn is_deleted(&self) -> bool {
         self.new.committed.is_none()
     }
@@ -81,7 +81,7 @@ impl Plan {
             true => Default::default(),
             false => find_files(&scope, &mut builder, git.secrets.guard())?,
         };
-        let [with_others, with_secrets] = obstacles::lift(&mut files, consent);
+        let [with_others, with_secrets] = obstacles::apply_consent(&mut files, consent);
         obstacles::mark_old_names(&mut files, &scope)?;
         obstacles::mark_in_the_way(&mut files, &tree);
         let (mut left, mut left_out) = (BTreeMap::<_, Reason>::new(), BTreeSet::new());
@@ -114,7 +114,7 @@ fn find_files(
     scope: &Scope,
     builder: &mut CommitBuilder,
     guard: Guard,
-) -> Result<(Vec<Planned>, Tree)> {
+) -> Result<(Vec<PlannedFile>, Tree)> {
     let names = scope.histories.iter().filter(|history| history.is_for_git);
     let names = &names.map(|history| history.name.clone()).collect();
     let (repository, head) = (&builder.private, builder.head.as_deref());

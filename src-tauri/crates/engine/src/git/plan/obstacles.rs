@@ -6,8 +6,8 @@ use belay_git::{CommitBuilder, NotAddable, Tree};
 use belay_review::RelPath;
 
 use super::scope::Scope;
-use super::{Consent, Planned};
-use crate::fault::Result;
+use super::{Consent, PlannedFile};
+use crate::failure::Result;
 
 /// A file that has several is listed with the first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +64,7 @@ impl Reason {
 }
 
 /// Marks the new files that git itself would not add.
-pub fn mark_not_addable(files: &mut [Planned], builder: &CommitBuilder) -> Result<()> {
+pub fn mark_not_addable(files: &mut [PlannedFile], builder: &CommitBuilder) -> Result<()> {
     let new = files.iter().filter(|it| it.is_added && !builder.staged.contains_key(&it.new.name));
     let found = builder.private.not_addable(new.map(|file| &file.new.name))?;
     for file in files {
@@ -79,7 +79,7 @@ pub fn mark_not_addable(files: &mut [Planned], builder: &CommitBuilder) -> Resul
 
 /// A rename must not carry uncommitted work in under a new name.
 pub fn mark_renamed_with_others(
-    files: &mut [Planned],
+    files: &mut [PlannedFile],
     scope: &Scope,
     removed_with_others: &BTreeSet<&RelPath>,
 ) -> Result<()> {
@@ -92,10 +92,13 @@ pub fn mark_renamed_with_others(
 }
 
 /// Clears what the user has agreed to. Returns how many files depend on `others`, and how many on `secrets`.
-pub fn lift(files: &mut [Planned], Consent { others, secrets }: Consent) -> [usize; 2] {
+pub fn apply_consent(
+    files: &mut [PlannedFile],
+    Consent { others, secrets }: Consent,
+) -> [usize; 2] {
     let is_secret = |reason: &Reason| *reason == Reason::Secret;
     let mut counts = [0, 0];
-    for Planned { obstacles, .. } in files {
+    for PlannedFile { obstacles, .. } in files {
         if obstacles.iter().all(|reason| reason.yields_to_others() || is_secret(reason)) {
             counts[0] += usize::from(obstacles.iter().any(|reason| reason.yields_to_others()));
             counts[1] += usize::from(obstacles.iter().any(is_secret));
@@ -106,9 +109,9 @@ pub fn lift(files: &mut [Planned], Consent { others, secrets }: Consent) -> [usi
 }
 
 /// A file whose new name is in conflict keeps its old one, or the commit would hold neither.
-pub fn mark_old_names(files: &mut [Planned], scope: &Scope) -> Result<()> {
+pub fn mark_old_names(files: &mut [PlannedFile], scope: &Scope) -> Result<()> {
     let is_stuck =
-        |it: &&Planned| it.is_added && it.obstacles.first().is_some_and(|it| it.is_conflict());
+        |it: &&PlannedFile| it.is_added && it.obstacles.first().is_some_and(|it| it.is_conflict());
     let old_names =
         files.iter().filter(is_stuck).filter_map(|it| scope.former_name(&it.path).transpose());
     let old_names = old_names.collect::<Result<HashSet<_>>>()?;
@@ -119,7 +122,7 @@ pub fn mark_old_names(files: &mut [Planned], scope: &Scope) -> Result<()> {
 }
 
 /// Marks the files for which git would silently drop a file or folder that the commit does not delete.
-pub fn mark_in_the_way(files: &mut [Planned], tree: &Tree) {
+pub fn mark_in_the_way(files: &mut [PlannedFile], tree: &Tree) {
     let deleted = files.iter().filter(|file| file.is_deleted() && file.obstacles.is_empty());
     let deleted: HashSet<_> = deleted.map(|file| file.new.name.clone()).collect();
     let stays = |path: &RelPath| tree.contains_key(path) && !deleted.contains(path);

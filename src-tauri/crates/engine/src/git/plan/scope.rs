@@ -10,7 +10,7 @@ use belay_store::{Expiry, OperationKind, SessionRow, StepRow, Store};
 use belay_workspace::{View, Workspace};
 
 use super::turn_git::TurnGit;
-use crate::fault::{Fault, Result};
+use crate::failure::{Failure, Result};
 use crate::git::Git;
 
 pub struct Scope<'a> {
@@ -67,7 +67,7 @@ impl<'a> Scope<'a> {
     /// It takes longer the longer the session has gone on, and most commits do not need it.
     pub fn turn_git(&self) -> Result<&TurnGit> {
         let read = || TurnGit::read(self.store, &self.workspace, self.session, &self.repository);
-        self.turn_git.get_or_init(read).as_ref().map_err(|Fault(error)| error.clone().into())
+        self.turn_git.get_or_init(read).as_ref().map_err(|Failure(error)| error.clone().into())
     }
 
     /// It leaves out those at which nothing has happened since the session's last commit.

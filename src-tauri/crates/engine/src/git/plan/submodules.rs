@@ -6,15 +6,15 @@ use belay_git::{Blob, CommitBuilder, NewFile, Object, Repository, Tree, is_file_
 use belay_review::{HunkId, Origins, RelPath, Side, StepKind};
 
 use super::scope::{PathHistory, Scope};
-use super::{Planned, Reason};
-use crate::fault::Result;
+use super::{PlannedFile, Reason};
+use crate::failure::Result;
 
 /// Gives the files that lie in no submodule, and what becomes of the others.
 pub fn plan<'a>(
     scope: &'a Scope,
     CommitBuilder { repository, staged, .. }: &CommitBuilder,
     tree: &Tree,
-) -> Result<(Vec<&'a PathHistory>, Vec<Planned>)> {
+) -> Result<(Vec<&'a PathHistory>, Vec<PlannedFile>)> {
     let (Scope { store, session, .. }, pending) = (scope, &scope.view.pending);
     let in_index = staged.iter().filter_map(|(name, it)| Some((name, it.index.object()??.mode)));
     let all = tree.iter().map(|(name, object)| (name, object.mode)).chain(in_index);
@@ -29,7 +29,7 @@ pub fn plan<'a>(
         let members: Vec<_> = scope.within(&path).collect();
         let mut records = members.iter().flat_map(|it| &it.records);
         let is_decided = records.any(|it| it.is_by(session.id) && it.kind != StepKind::Snapshot);
-        let link = |commit: Option<String>| Planned {
+        let link = |commit: Option<String>| PlannedFile {
             path: path.clone(),
             fingerprint: Some(HunkId::of((name, head, &commit))),
             new: NewFile {
@@ -80,7 +80,7 @@ pub fn plan<'a>(
         let committed = submodule.same_as_head(accepted.keys().cloned())?;
         for (_, history) in accepted.iter().filter(|(name, _)| !committed.contains(name)) {
             let (path, obstacles) = (history.path.clone(), [Reason::Nested].into());
-            planned.push(Planned { path, obstacles, ..Planned::default() });
+            planned.push(PlannedFile { path, obstacles, ..PlannedFile::default() });
         }
     }
     let files = scope.histories.iter().filter(|it| it.is_for_git && !inside.contains(&it.path));

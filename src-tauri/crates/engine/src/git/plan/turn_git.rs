@@ -9,7 +9,7 @@ use belay_review::{Origins, RelPath};
 use belay_store::{SessionRow, Store};
 use belay_workspace::Workspace;
 
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// By name from the top of the checkout.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use belay_store::{SessionRow, Status};
 use serde::{Deserialize, Serialize};
 
 use super::Worktrees;
-use crate::fault::{Fault, Result};
+use crate::failure::{Failure, Result};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -47,7 +47,7 @@ impl Worktrees {
         let kept = Stored { launch, size, problem: None }.keep(self, id);
         self.events.send(Event::Sessions);
         std::thread::spawn(move || {
-            if let Err(Fault(error)) = self.start_after(id, set_up) {
+            if let Err(Failure(error)) = self.start_after(id, set_up) {
                 tracing::warn!("cannot start a held task: {error}");
             }
             self.awaited.lock().remove(&id);
@@ -67,7 +67,9 @@ impl Worktrees {
         let problem = match self.terminals.describe(self.terminals.terminal_row(set_up)?.id)?.exit {
             Some(0) => match self.start_task(id, &task, None) {
                 Ok(()) => return Ok(()),
-                Err(Fault(error)) => words::clip(&format!("{} {}", error.message, error.hint), 500),
+                Err(Failure(error)) => {
+                    words::clip(&format!("{} {}", error.message, error.hint), 500)
+                }
             },
             Some(status) => format!("The set-up failed with status {status}."),
             None => return Ok(()),

@@ -11,11 +11,11 @@ use belay_store::worktrees::WorktreeRow;
 
 use super::Worktrees;
 use super::managed::ManagedWorktree;
-use crate::fault::{Fault, Result, fault};
+use crate::failure::{Failure, Result, failure};
 
 impl Worktrees {
     /// It runs no git. `sessions` are all that there were a moment ago.
-    pub fn known_all(&self, sessions: &[SessionRow]) -> Result<Vec<KnownWorktree>> {
+    pub fn list_known(&self, sessions: &[SessionRow]) -> Result<Vec<KnownWorktree>> {
         let rows = self.store.worktrees()?;
         let busy = self.busy.lock().clone();
         let is_open_in = |sessions: &[SessionRow], path: &Path| {
@@ -45,11 +45,11 @@ impl Worktrees {
             .and_then(|managed| managed.describe(self.git))
         {
             Ok(state) => ListedWorktree { worktree, state: Some(state), problem: None },
-            Err(Fault(error)) => {
+            Err(Failure(error)) => {
                 ListedWorktree { worktree, state: None, problem: Some(error.message) }
             }
         };
-        Ok(self.known_all(&self.store.sessions()?)?.into_iter().map(listed).collect())
+        Ok(self.list_known(&self.store.sessions()?)?.into_iter().map(listed).collect())
     }
 
     pub fn reopen(&self, ReopenWorktree { path }: ReopenWorktree) -> Result<SessionId> {
@@ -77,18 +77,18 @@ impl Worktrees {
     }
 
     fn known(&self, path: &OsText) -> Result<KnownWorktree> {
-        let all = self.known_all(&self.store.sessions()?)?;
+        let all = self.list_known(&self.store.sessions()?)?;
         all.into_iter().find(|it| it.path == *path).ok_or_else(|| {
             let message = format!("Belay has no worktree at {path}.");
-            fault(ErrorCode::NotFound, message, "`belay worktrees` lists them.")
+            failure(ErrorCode::NotFound, message, "`belay worktrees` lists them.")
         })
     }
 
     fn managed(&self, path: &OsText, env: Environment) -> Result<ManagedWorktree> {
-        ManagedWorktree::around(self.git, path.as_path(), env)?.ok_or_else(|| {
+        ManagedWorktree::containing(self.git, path.as_path(), env)?.ok_or_else(|| {
             let message = format!("Git no longer knows {path} as a worktree.");
             let hint = "Run `git worktree repair` in its project, or delete the folder yourself.";
-            fault(ErrorCode::NotFound, message, hint)
+            failure(ErrorCode::NotFound, message, hint)
         })
     }
 }

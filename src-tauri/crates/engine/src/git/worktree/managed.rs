@@ -10,7 +10,7 @@ use belay_review::RelPath;
 use belay_store::worktrees::WorktreeRow;
 use belay_workspace::is_generated_folder;
 
-use crate::fault::{Result, fault, names, wire};
+use crate::failure::{Result, failure, names, wire};
 use crate::git::Git;
 use crate::git::pending_hooks::Access;
 
@@ -24,7 +24,7 @@ pub struct ManagedWorktree {
 
 impl ManagedWorktree {
     /// The worktree that `folder` is or lies in, while it exists.
-    pub fn around(git: &Git, folder: &Path, env: Environment) -> Result<Option<Self>> {
+    pub fn containing(git: &Git, folder: &Path, env: Environment) -> Result<Option<Self>> {
         let Some(row) = git.store.worktree_around(folder)? else { return Ok(None) };
         let checkout = git.repository(&row.path, env).filter(|it| it.top == row.path);
         Ok(checkout.map(|checkout| Self {
@@ -71,7 +71,7 @@ impl ManagedWorktree {
         if sessions.iter().any(|other| other.is_open() && other.folder.starts_with(&self.row.path))
         {
             let hint = "Finish or complete that session first.";
-            return Err(fault(ErrorCode::Busy, "Another session is open in it.", hint));
+            return Err(failure(ErrorCode::Busy, "Another session is open in it.", hint));
         }
         self.checkout.check_ready()?;
         for checkout in [&self.checkout, &self.project] {
@@ -156,7 +156,7 @@ impl Git {
         &self,
         GetWorktree { session }: GetWorktree,
     ) -> Result<Option<Worktree>> {
-        let managed = ManagedWorktree::around(self, &self.sessions.get(session)?.folder, None)?;
+        let managed = ManagedWorktree::containing(self, &self.sessions.get(session)?.folder, None)?;
         managed.map(|managed| managed.describe(self)).transpose()
     }
 }

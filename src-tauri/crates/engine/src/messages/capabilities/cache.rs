@@ -11,7 +11,7 @@ use belay_ids::SessionId;
 use parking_lot::Mutex;
 
 use super::Capabilities;
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// How long the folders are taken to be as they were, while the user types.
 const TRUSTED: Duration = Duration::from_secs(2);

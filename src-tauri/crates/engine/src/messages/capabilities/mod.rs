@@ -2,30 +2,29 @@
 
 mod cache;
 mod on_demand;
-mod packing;
 mod programs;
-mod suggesting;
+mod ranking;
+mod selection;
 
 use std::path::Path;
 
+use belay_agents::Agents;
 use belay_capabilities::embeddings::Embeddings;
 use belay_ids::{SessionId, TerminalId};
 use belay_protocol::capabilities::*;
-use belay_protocol::{ErrorCode, Event, OsText};
+use belay_protocol::{ErrorCode, Event, Home, OsText};
+use belay_store::Store;
 use belay_store::capabilities::LoadRow;
+use derive_new::new;
 use parking_lot::Mutex;
 
-pub use self::packing::{Packing, Request};
-pub use self::suggesting::{Asker, SUGGESTED};
+pub use self::ranking::{Requester, SUGGESTED};
+pub use self::selection::{CapabilitySelection, Request};
 use crate::events::Events;
-use crate::fault::{Fault, Result, fault};
+use crate::failure::{Failure, Result, failure};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 use crate::sessions::projects::Projects;
-use belay_agents::Agents;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
 
 #[derive(new)]
 pub struct Capabilities {
@@ -55,9 +54,10 @@ impl Capabilities {
         let unload = || {
             let held = self.store.current_loads(session, terminal)?;
             let unloads = held.iter().map(|row| (row.id, reason.into())).collect();
-            Packing { unloads, ..Packing::default() }.record(self, session, terminal)
+            CapabilitySelection { unloads, ..CapabilitySelection::default() }
+                .record(self, session, terminal)
         };
-        if let Err(Fault(error)) = unload() {
+        if let Err(Failure(error)) = unload() {
             tracing::warn!("cannot record an unload: {error}");
         }
     }
@@ -81,13 +81,13 @@ impl Capabilities {
         })
     }
 
-    pub fn find(&self, call: MatchCapabilities) -> Result<Matched> {
+    pub fn find(&self, call: MatchCapabilities) -> Result<CapabilityMatches> {
         let MatchCapabilities { folder, text, path, wait } = call;
         let cached = self.catalogue(Some(folder.as_path()), wait)?;
         let matching = cached.catalogue.compare(&text);
-        let matches = packing::with_tools(&cached.catalogue, matching.matches());
+        let matches = selection::with_tools(&cached.catalogue, matching.matches());
         let (suggestions, problem) = self.rank(
-            Asker::Folder(folder.as_path()),
+            Requester::Folder(folder.as_path()),
             &cached.catalogue,
             &matching,
             &text,
@@ -97,7 +97,7 @@ impl Capabilities {
         let skills: Vec<_> = matches.iter().map(|it| it.entry.about.id.as_str()).collect();
         let programs = self.named_programs(&cached.catalogue, &text, &skills, path.as_ref())?;
         let matches = matches.into_iter().map(Into::into).collect();
-        Ok(Matched { matches, suggestions, programs, problem })
+        Ok(CapabilityMatches { matches, suggestions, programs, problem })
     }
 
     pub fn change(&self, change: ChangeCapabilities) -> Result<()> {
@@ -110,7 +110,8 @@ impl Capabilities {
             ChangeCapabilities::Unload { session, load } => {
                 let unloads = vec![(load, "You unloaded it.".into())];
                 let session = self.sessions.get(session)?.id;
-                return Packing { unloads, ..Packing::default() }.record(self, session, None);
+                return CapabilitySelection { unloads, ..CapabilitySelection::default() }
+                    .record(self, session, None);
             }
         }
         self.cache.clear();
@@ -129,7 +130,7 @@ impl Capabilities {
         let waiting: Vec<_> = waiting.collect();
         if !digests.iter().all(|digest| waiting.iter().any(|(_, it)| it == digest)) {
             let message = "A skill has been changed or approved since it was shown.";
-            return Err(fault(ErrorCode::Stale, message, "Look at it again."));
+            return Err(failure(ErrorCode::Stale, message, "Look at it again."));
         }
         Ok(self.store.approve_skills(&waiting)?)
     }

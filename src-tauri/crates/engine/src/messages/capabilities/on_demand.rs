@@ -4,18 +4,17 @@ use belay_capabilities::Candidate;
 use belay_capabilities::budget::Budget;
 use belay_ids::{SessionId, TerminalId};
 use belay_protocol::ErrorCode;
-use belay_protocol::capabilities::{CapabilityMatch, Choices, Fate};
+use belay_protocol::capabilities::{CapabilityMatch, ContextChoices, ContextPartStatus};
 
-use super::Capabilities;
-use super::{Asker, Request};
-use crate::fault::{Result, fault};
-use crate::messages::prompt::own_words;
+use super::{Capabilities, Request, Requester};
+use crate::failure::{Result, failure};
+use crate::messages::prompt::without_attachments;
 
 /// How many entries answer a search, and a request with no words. Each costs the agent a line of context.
 const FOUND: usize = 10;
 const LISTED: usize = 50;
 
-pub struct Held {
+pub struct LoadedSkills {
     pub name: String,
     pub text: String,
 }
@@ -36,7 +35,7 @@ impl Capabilities {
                 .iter()
                 .filter(|it| query.split_whitespace().any(|word| word == it.about.name));
             let (ranked, _) =
-                self.rank(Asker::Session(session), catalogue, &matching, query, true, FOUND);
+                self.rank(Requester::Session(session), catalogue, &matching, query, true, FOUND);
             (named.chain(agents.map(listed)).chain(ranked).collect(), FOUND)
         };
         found.retain(|it| {
@@ -68,16 +67,16 @@ impl Capabilities {
         let Some(entry) = catalogue.get(name).cloned().or_else(agent) else {
             let message = format!("The catalogue has nothing called {name:.200}.");
             let hint = "find_capabilities lists it. Only the user can add a program to it.";
-            return Err(fault(ErrorCode::NotFound, message, hint));
+            return Err(failure(ErrorCode::NotFound, message, hint));
         };
         if entry.is_manual {
             let message = format!("Only the user can load {}.", entry.about.name);
-            return Err(fault(ErrorCode::Forbidden, message, "Ask them to add it to a message."));
+            return Err(failure(ErrorCode::Forbidden, message, "Ask them to add it to a message."));
         }
         if !entry.is_approved() {
             let message =
                 format!("The user has not approved the project's skill {}.", entry.about.name);
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::Forbidden,
                 message,
                 "Ask them to, with `belay capabilities approve`.",
@@ -88,24 +87,24 @@ impl Capabilities {
         let request = Request {
             catalogue,
             matching: &catalogue.compare(&summary),
-            choices: &Choices::default(),
+            choices: &ContextChoices::default(),
             own_folders: &[],
             held: &self.store.current_loads(session, terminal)?,
         };
         let wanted = vec![Candidate { entry: &entry, reason: "The agent asked for it.".into() }];
         let left = self.context_budget();
-        let mut packing = request.pack(wanted, &mut Budget { left }, left);
-        packing.record(self, session, terminal)?;
+        let mut selection = request.pack(wanted, &mut Budget { left }, left);
+        selection.record(self, session, terminal)?;
         let (name, path) = (&entry.about.name, &entry.about.path);
-        match (packing.loads.pop(), packing.parts.pop()) {
+        match (selection.loads.pop(), selection.parts.pop()) {
             (Some(load), _) => Ok(load.text),
-            (None, Some(part)) if part.fate == Fate::Known => {
+            (None, Some(part)) if part.status == ContextPartStatus::Known => {
                 Ok(format!("You have been given {name} already. It is at {path}."))
             }
             (None, part) => {
                 let cause = part.and_then(|part| part.note).unwrap_or_default();
                 let message = format!("{name} cannot be loaded. {cause}");
-                Err(fault(ErrorCode::Failed, message, format!("It is at {path}.")))
+                Err(failure(ErrorCode::Failed, message, format!("It is at {path}.")))
             }
         }
     }
@@ -116,19 +115,19 @@ impl Capabilities {
         session: SessionId,
         terminal: Option<TerminalId>,
         task: &str,
-    ) -> Result<Vec<Held>> {
+    ) -> Result<Vec<LoadedSkills>> {
         let cached = self.catalogue_of(session, true)?;
         let _one_at_a_time = self.loading.lock();
         let request = Request {
             catalogue: &cached.catalogue,
-            matching: &cached.catalogue.compare(own_words(task)),
-            choices: &Choices::default(),
+            matching: &cached.catalogue.compare(without_attachments(task)),
+            choices: &ContextChoices::default(),
             own_folders: &[],
             held: &self.store.current_loads(session, terminal)?,
         };
-        let packing = self.pack(&request, &mut Budget { left: self.context_budget() });
-        packing.record(self, session, terminal)?;
+        let selection = self.pack(&request, &mut Budget { left: self.context_budget() });
+        selection.record(self, session, terminal)?;
         let held = self.store.current_loads(session, terminal)?.into_iter();
-        Ok(held.map(|row| Held { name: row.load.name, text: row.load.text }).collect())
+        Ok(held.map(|row| LoadedSkills { name: row.load.name, text: row.load.text }).collect())
     }
 }

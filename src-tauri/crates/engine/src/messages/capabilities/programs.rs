@@ -6,13 +6,12 @@ use std::time::SystemTime;
 
 use belay_capabilities::{Catalogue, Entry, programs};
 use belay_protocol::agents::{Agent, ListAgents, Risk};
-use belay_protocol::builtin;
 use belay_protocol::capabilities::{Capability, CapabilityKind, NamedProgram, Permission};
-use belay_protocol::{ErrorCode, OsText};
+use belay_protocol::{ErrorCode, OsText, builtin};
 use serde::{Deserialize, Serialize};
 
 use super::Capabilities;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 /// As many as fit in a row under the message box.
 const OFFERED: usize = 3;
@@ -36,7 +35,7 @@ impl Capabilities {
             let message = format!("Belay does not probe {name:.200}.");
             let hint =
                 "Give the bare name of a program that does no harm when it is asked for its help.";
-            return Err(fault(ErrorCode::Invalid, message, hint));
+            return Err(failure(ErrorCode::Invalid, message, hint));
         }
         let tool = self.agents.probe_tool(name, path)?;
         let redactor = self.secrets.redactor_for(None)?;

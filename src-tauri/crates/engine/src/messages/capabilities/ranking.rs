@@ -11,7 +11,7 @@ use belay_protocol::Event;
 use belay_protocol::capabilities::CapabilityMatch;
 
 use super::Capabilities;
-use crate::fault::Fault;
+use crate::failure::Failure;
 
 /// How many suggestions a person is shown.
 pub const SUGGESTED: usize = 3;
@@ -21,7 +21,7 @@ const KEY_VARIABLE: &str = "BELAY_EMBEDDINGS_KEY";
 
 /// Whose secrets to keep from the endpoint.
 #[derive(Clone, Copy)]
-pub enum Asker<'a> {
+pub enum Requester<'a> {
     Session(SessionId),
     Folder(&'a Path),
 }
@@ -30,7 +30,7 @@ impl Capabilities {
     /// Also gives the reason that embeddings played no part, if they should have.
     pub fn rank(
         &self,
-        asker: Asker,
+        asker: Requester,
         catalogue: &Catalogue,
         matching: &Matching,
         text: &str,
@@ -47,7 +47,7 @@ impl Capabilities {
 
     fn similarity(
         &self,
-        asker: Asker,
+        asker: Requester,
         catalogue: &Catalogue,
         text: &str,
         wait: bool,
@@ -60,12 +60,12 @@ impl Capabilities {
             return Some(Similarity::Trouble(problem.into()));
         };
         let redactor = match asker {
-            Asker::Session(session) => self.secrets.redactor(session),
-            Asker::Folder(folder) => self.secrets.redactor_for(Some(folder)),
+            Requester::Session(session) => self.secrets.redactor(session),
+            Requester::Folder(folder) => self.secrets.redactor_for(Some(folder)),
         };
         let redactor = match redactor {
             Ok(redactor) => redactor,
-            Err(Fault(error)) => return Some(Similarity::Trouble(error.message)),
+            Err(Failure(error)) => return Some(Similarity::Trouble(error.message)),
         };
         let key = self.agents.environment(None).into_iter().find(|(name, _)| name == KEY_VARIABLE);
         let summary = |entry: &Entry| redactor.redact(&entry.summary());

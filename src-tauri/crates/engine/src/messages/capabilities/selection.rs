@@ -6,17 +6,15 @@ use belay_capabilities::budget::{Budget, cost};
 use belay_capabilities::{Candidate, Catalogue, Entry, Matching};
 use belay_guard::{Outgoing, Redactor};
 use belay_ids::{LoadId, SessionId, TerminalId};
-use belay_protocol::capabilities::{Choices, ContextPart, Fate};
+use belay_protocol::capabilities::{ContextChoices, ContextPart, ContextPartStatus};
 use belay_protocol::terminals::Launch;
 use belay_store::SessionRow;
 use belay_store::capabilities::{LoadRow, NewLoad};
 
 use super::Capabilities;
-use crate::fault::Result;
-use crate::messages::prompt::SKILLS;
-use crate::messages::prompt::own_words;
-use crate::messages::text::is_command;
-use crate::messages::text::plain;
+use crate::failure::Result;
+use crate::messages::prompt::{SKILLS, without_attachments};
+use crate::messages::text::{is_command, plain};
 
 /// In a profile's `skill_folders`, for an agent that asks Belay itself.
 const EVERYTHING: &str = "*";
@@ -24,7 +22,7 @@ const EVERYTHING: &str = "*";
 pub struct Request<'a> {
     pub catalogue: &'a Catalogue,
     pub matching: &'a Matching<'a>,
-    pub choices: &'a Choices,
+    pub choices: &'a ContextChoices,
     /// The skill folders that the agent reads for itself.
     pub own_folders: &'a [String],
     pub held: &'a [LoadRow],
@@ -32,7 +30,7 @@ pub struct Request<'a> {
 
 /// Nothing counts as loaded until this is recorded.
 #[derive(Default)]
-pub struct Packing {
+pub struct CapabilitySelection {
     pub parts: Vec<ContextPart>,
     pub loads: Vec<NewLoad>,
     pub unloads: Vec<(LoadId, String)>,
@@ -49,7 +47,7 @@ pub fn with_tools<'a>(catalogue: &'a Catalogue, mut all: Vec<Candidate<'a>>) -> 
 
 impl Capabilities {
     /// Packs what the user added and what the message names, in that order.
-    pub fn pack(&self, request: &Request, budget: &mut Budget) -> Packing {
+    pub fn pack(&self, request: &Request, budget: &mut Budget) -> CapabilitySelection {
         let Request { catalogue, matching, choices, .. } = request;
         let adds_agent = choices.added.iter().any(|id| id.starts_with("agent:"));
         let agents = if adds_agent { self.agent_entries(None, false) } else { Vec::new() };
@@ -60,28 +58,35 @@ impl Capabilities {
         });
         let (removed, kept): (Vec<_>, Vec<_>) =
             added.chain(matching.matches()).partition(|it| request.is_removed(it.entry));
-        let mut packing = request.pack(with_tools(catalogue, kept), budget, self.context_budget());
-        packing.parts.extend(removed.into_iter().map(|it| part(it, Fate::Removed, 0, None)));
-        packing
+        let mut selection =
+            request.pack(with_tools(catalogue, kept), budget, self.context_budget());
+        selection
+            .parts
+            .extend(removed.into_iter().map(|it| part(it, ContextPartStatus::Removed, 0, None)));
+        selection
     }
 
     /// Adds what a prompt names to it, for an agent that takes its first one as an argument.
-    pub fn pack_launch(&self, session: &SessionRow, launch: &mut Launch) -> Option<Packing> {
+    pub fn pack_launch(
+        &self,
+        session: &SessionRow,
+        launch: &mut Launch,
+    ) -> Option<CapabilitySelection> {
         let Launch::Agent { name, prompt: Some(prompt), .. } = launch else { return None };
         let is_prompt = self.agents.takes_prompt(name, prompt) && !is_command(prompt);
         let cached = is_prompt.then(|| self.catalogue(Some(&session.folder), true))?.ok()?;
         let request = Request {
             catalogue: &cached.catalogue,
-            matching: &cached.catalogue.compare(own_words(prompt)),
-            choices: &Choices::default(),
+            matching: &cached.catalogue.compare(without_attachments(prompt)),
+            choices: &ContextChoices::default(),
             own_folders: &self.agents.skill_folders(Some(name), &[]),
             held: &[],
         };
-        let packing = self.pack(&request, &mut Budget { left: self.context_budget() });
-        let attached = packing.text(|| self.secrets.redactor(session.id)).ok()?;
+        let selection = self.pack(&request, &mut Budget { left: self.context_budget() });
+        let attached = selection.text(|| self.secrets.redactor(session.id)).ok()?;
         let packed = String::from(Outgoing::paragraphs([Outgoing::verbatim(prompt), attached]));
-        let fits = !packing.loads.is_empty() && self.agents.takes_prompt(name, &packed);
-        fits.then(|| *prompt = packed).map(|()| packing)
+        let fits = !selection.loads.is_empty() && self.agents.takes_prompt(name, &packed);
+        fits.then(|| *prompt = packed).map(|()| selection)
     }
 }
 
@@ -92,28 +97,28 @@ impl Request<'_> {
         wanted: Vec<Candidate>,
         budget: &mut Budget,
         limit: usize,
-    ) -> Packing {
+    ) -> CapabilitySelection {
         let is_wanted =
             |row: &&LoadRow| wanted.iter().any(|it| it.entry.about.id == row.load.capability);
         let (staying, others): (Vec<_>, Vec<_>) = self.held.iter().partition(is_wanted);
         let tokens = |rows: &[&LoadRow]| rows.iter().map(|it| it.load.tokens as usize).sum();
         let mut free = limit.saturating_sub(tokens(&staying));
         let mut room = Budget { left: budget.left.saturating_sub(cost(SKILLS)) };
-        let mut packing = Packing::default();
+        let mut selection = CapabilitySelection::default();
         for candidate in wanted {
             let held = staying.iter().find(|row| row.load.capability == candidate.entry.about.id);
             let freed = held.map_or(0, |row| row.load.tokens as usize);
             let sent = held.map(|row| row.load.text.as_str());
-            let (fate, text, note) =
+            let (status, text, note) =
                 self.choose(candidate.entry, sent, room.left.min(free + freed));
             if room.take(&text) && !text.is_empty() {
                 free = free + freed - cost(&text);
                 let replaced = |row: &&LoadRow| (row.id, "Its text was sent anew.".into());
-                packing.unloads.extend(held.map(replaced));
+                selection.unloads.extend(held.map(replaced));
                 let (about, reason) = (&candidate.entry.about, candidate.reason.clone());
                 let (capability, name) = (about.id.clone(), about.name.clone());
                 let tokens = cost(&text) as u32;
-                packing.loads.push(NewLoad {
+                selection.loads.push(NewLoad {
                     capability,
                     name,
                     text: text.clone(),
@@ -121,13 +126,13 @@ impl Request<'_> {
                     reason,
                 });
             }
-            packing.parts.push(part(candidate, fate, cost(&text), note));
+            selection.parts.push(part(candidate, status, cost(&text), note));
         }
-        if !packing.loads.is_empty() {
+        if !selection.loads.is_empty() {
             *budget = room;
         }
-        packing.unloads.extend(self.least_relevant(others, free, limit));
-        packing
+        selection.unloads.extend(self.least_relevant(others, free, limit));
+        selection
     }
 
     /// The text to send, if any, and why it is not the whole.
@@ -136,23 +141,23 @@ impl Request<'_> {
         entry: &Entry,
         sent: Option<&str>,
         room: usize,
-    ) -> (Fate, String, Option<String>) {
-        let nothing = |fate, note: &str| (fate, String::new(), Some(note.into()));
+    ) -> (ContextPartStatus, String, Option<String>) {
+        let nothing = |status, note: &str| (status, String::new(), Some(note.into()));
         if self.is_removed(entry) {
-            return (Fate::Removed, String::new(), None);
+            return (ContextPartStatus::Removed, String::new(), None);
         }
         let reads = |it: &String| it == EVERYTHING || entry.found_in.contains(it);
         let loads_itself = self.own_folders.iter().any(|it| entry.found_in.contains(it));
         if !entry.is_approved() && !loads_itself {
             return nothing(
-                Fate::LeftOut,
+                ContextPartStatus::LeftOut,
                 "It came with the project, and you have not approved it.",
             );
         }
         let forms = if !self.own_folders.iter().any(reads) {
             let whole = match entry.text() {
                 Ok(whole) => plain(&whole),
-                Err(error) => return nothing(Fate::LeftOut, &error),
+                Err(error) => return nothing(ContextPartStatus::LeftOut, &error),
             };
             let why = format!(
                 "Its {} tokens do not fit, so the agent is told where it is.",
@@ -163,15 +168,15 @@ impl Request<'_> {
             let why = "The agent loads it for itself, so it is only named.";
             vec![(format!("Load {} yourself.", entry.about.name), Some(why.into()))]
         } else {
-            return nothing(Fate::Known, "The agent loads it for itself.");
+            return nothing(ContextPartStatus::Known, "The agent loads it for itself.");
         };
         match forms.into_iter().find(|(text, _)| sent == Some(text) || cost(text) <= room) {
             Some((text, _)) if sent == Some(&text) => {
-                nothing(Fate::Known, "The agent has it already.")
+                nothing(ContextPartStatus::Known, "The agent has it already.")
             }
-            Some((text, None)) => (Fate::Whole, text, None),
-            Some((text, why)) => (Fate::Shortened, text, why),
-            None => nothing(Fate::LeftOut, "The budget has no room for it."),
+            Some((text, None)) => (ContextPartStatus::Whole, text, None),
+            Some((text, why)) => (ContextPartStatus::Shortened, text, why),
+            None => nothing(ContextPartStatus::LeftOut, "The budget has no room for it."),
         }
     }
 
@@ -196,7 +201,7 @@ impl Request<'_> {
     }
 }
 
-impl Packing {
+impl CapabilitySelection {
     /// A message with nothing attached needs no redactor, and goes even while there is none.
     pub fn text(&self, redactor: impl FnOnce() -> Result<Redactor>) -> Result<Outgoing> {
         if self.loads.is_empty() {
@@ -223,11 +228,11 @@ impl Packing {
 
 fn part(
     Candidate { entry, reason }: Candidate,
-    fate: Fate,
+    status: ContextPartStatus,
     tokens: usize,
     note: Option<String>,
 ) -> ContextPart {
     let (id, name) = (entry.about.id.clone(), entry.about.name.clone());
-    let needs_approval = fate == Fate::LeftOut && !entry.is_approved();
-    ContextPart { id, name, reason, tokens: tokens as u32, fate, note, needs_approval }
+    let needs_approval = status == ContextPartStatus::LeftOut && !entry.is_approved();
+    ContextPart { id, name, reason, tokens: tokens as u32, status, note, needs_approval }
 }

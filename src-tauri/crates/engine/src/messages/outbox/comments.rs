@@ -11,10 +11,9 @@ use belay_store::SessionRow;
 use belay_store::outbox::CommentRow;
 use belay_workspace::Workspace;
 
-use super::Outboxes;
-use super::check_length;
-use super::follow::{self, Spot};
-use crate::fault::{Result, fault};
+use super::follow::{self, LineRange};
+use super::{Outboxes, check_length};
+use crate::failure::{Result, failure};
 use crate::paths::inside;
 
 /// A commented file as it is on the disk.
@@ -56,7 +55,7 @@ impl Outboxes {
         if self.store.edit_comment(session, id, text)? {
             return Ok(());
         }
-        Err(fault(
+        Err(failure(
             ErrorCode::Stale,
             "This comment has already been sent or removed.",
             "Add another.",
@@ -82,8 +81,8 @@ impl Outboxes {
             let (line, gone) = match now {
                 Now::Text(content, bytes) if row.version != Some(*content) => {
                     match self.locate_once((id, &row), *content, bytes) {
-                        Spot::At(line) => (line + 1, false),
-                        Spot::Gone(line) => (line + 1, true),
+                        LineRange::At(line) => (line + 1, false),
+                        LineRange::Gone(line) => (line + 1, true),
                     }
                 }
                 Now::Missing => (row.line.unwrap_or(1), row.version.is_some()),
@@ -103,7 +102,7 @@ impl Outboxes {
         (id, row): (CommentId, &CommentRow),
         content: ContentId,
         bytes: &[u8],
-    ) -> Spot {
+    ) -> LineRange {
         let known = self.found.lock().get(&id).copied();
         if let Some((_, spot)) = known.filter(|(seen, _)| *seen == content) {
             return spot;
@@ -170,7 +169,7 @@ impl Outboxes {
 
 fn check_words(text: &str) -> Result<()> {
     if text.trim().is_empty() {
-        return Err(fault(
+        return Err(failure(
             ErrorCode::Invalid,
             "The comment is empty.",
             "Write something, or remove it.",
@@ -198,11 +197,11 @@ fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
 }
 
 /// Without the version that was commented on, there is only the quote to go by.
-fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Spot {
+fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> LineRange {
     let Some(first) = row.line.map(|line| line - 1) else {
         let is_there =
             row.version.is_none() || follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
-        return if is_there { Spot::At(0) } else { Spot::Gone(0) };
+        return if is_there { LineRange::At(0) } else { LineRange::Gone(0) };
     };
     let new = follow::lines(bytes);
     if let Some(old) = old {
@@ -211,7 +210,7 @@ fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Spot {
     }
     let quote = follow::lines(row.quote.as_bytes());
     let copies = follow::occurrences(&new, quote.slice(&quote.all()));
-    follow::nearest(copies, first).map_or(Spot::Gone(first), Spot::At)
+    follow::nearest(copies, first).map_or(LineRange::Gone(first), LineRange::At)
 }
 
 fn read(workspace: &Workspace, path: &RelPath) -> Now {

@@ -4,7 +4,7 @@ use belay_protocol::OsText;
 use belay_protocol::outbox::CompletePath;
 
 use super::Outboxes;
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// As many as the list under the cursor shows.
 const MOST: usize = 8;

@@ -8,18 +8,13 @@ use belay_guard::Outgoing;
 use belay_ids::{SessionId, TerminalId};
 use belay_protocol::capabilities::*;
 
-use super::Outboxes;
-use super::check_length;
-use super::waiting::Room;
-use crate::fault::Result;
-use crate::messages::capabilities::Asker;
-use crate::messages::capabilities::Packing;
-use crate::messages::capabilities::Request;
-use crate::messages::capabilities::SUGGESTED;
-use crate::messages::prompt::own_words;
+use super::waiting::Allowance;
+use super::{Outboxes, check_length};
+use crate::failure::Result;
+use crate::messages::capabilities::{CapabilitySelection, Request, Requester, SUGGESTED};
+use crate::messages::prompt::without_attachments;
 use crate::messages::text;
-use crate::messages::transcript::Summary;
-use crate::messages::transcript::Transcripts;
+use crate::messages::transcript::{Summary, Transcripts};
 
 /// A program with no bracketed paste gets one line, of which a terminal may keep only 4,095 bytes.
 const LINE_TOKENS: usize = 900;
@@ -54,7 +49,7 @@ pub struct OutgoingMessage {
     pub attached: Outgoing,
     /// The capabilities and summaries.
     pub context: Outgoing,
-    pub packing: Packing,
+    pub selection: CapabilitySelection,
     pub spent: usize,
 }
 
@@ -63,14 +58,14 @@ impl OutgoingMessage {
     pub fn new(
         outboxes: &Outboxes,
         to: &Recipient,
-        (message, choices): (&str, &Choices),
+        (message, choices): (&str, &ContextChoices),
         must_look: bool,
-        review: impl FnOnce(&mut Room) -> Result<Outgoing>,
+        review: impl FnOnce(&mut Allowance) -> Result<Outgoing>,
     ) -> Result<Self> {
         let mut budget = Budget { left: outboxes.capabilities.context_budget() };
         // With no words of its own, the comments are the message.
         let is_empty = message.trim().is_empty();
-        let mut room = Room {
+        let mut room = Allowance {
             budget: if is_empty { Budget { left: usize::MAX } } else { budget },
             bytes: to.line_room.saturating_sub(message.len() + FRAME_BYTES),
         };
@@ -89,23 +84,23 @@ impl OutgoingMessage {
 
         let request = Request {
             catalogue: &cached.catalogue,
-            matching: &cached.catalogue.compare(own_words(message)),
+            matching: &cached.catalogue.compare(without_attachments(message)),
             choices,
             own_folders: &outboxes.agents.skill_folders(to.profile.as_deref(), &to.command),
             held: &outboxes.store.current_loads(to.session, Some(to.terminal))?,
         };
-        let mut packing = outboxes.capabilities.pack(&request, &mut budget);
+        let mut selection = outboxes.capabilities.pack(&request, &mut budget);
 
-        let mut texts = vec![packing.text(|| outboxes.secrets.redactor(to.session))?];
+        let mut texts = vec![selection.text(|| outboxes.secrets.redactor(to.session))?];
         for (id, name, summarise) in SUMMARIES {
             if choices.added.iter().any(|added| added == id) {
                 let summary = summarise(outboxes.transcripts, to.session, &mut budget)?;
-                packing.parts.push(describe(id, name, &summary));
+                selection.parts.push(describe(id, name, &summary));
                 texts.push(summary.text);
             }
         }
         let context = Outgoing::paragraphs(texts).reshape(text::plain);
-        Ok(Self { spent: cost(&attached) + cost(&context), attached, context, packing })
+        Ok(Self { spent: cost(&attached) + cost(&context), attached, context, selection })
     }
 
     /// A script's own line ends stay as they are, but those that Belay adds must not act as Enters.
@@ -120,17 +115,19 @@ impl OutgoingMessage {
 }
 
 fn describe(id: &str, name: &str, Summary { text, is_whole }: &Summary) -> ContextPart {
-    let (fate, note) = match is_whole {
-        true => (Fate::Whole, None),
-        false if text.is_empty() => (Fate::LeftOut, Some("The budget has no room for it.")),
-        false => (Fate::Shortened, Some("It is shortened to fit the budget.")),
+    let (status, note) = match is_whole {
+        true => (ContextPartStatus::Whole, None),
+        false if text.is_empty() => {
+            (ContextPartStatus::LeftOut, Some("The budget has no room for it."))
+        }
+        false => (ContextPartStatus::Shortened, Some("It is shortened to fit the budget.")),
     };
     ContextPart {
         id: id.into(),
         name: name.into(),
         reason: "You added it to the message.".into(),
         tokens: cost(text) as u32,
-        fate,
+        status,
         note: note.map(Into::into),
         needs_approval: false,
     }
@@ -142,7 +139,7 @@ impl Outboxes {
         check_length(&message)?;
         let goes_alone = text::is_command(&message) || to.reads_secret;
         let mut parts = Vec::new();
-        let review = |room: &mut Room| {
+        let review = |room: &mut Allowance| {
             let mut waiting = self.gather(to.session, room)?;
             parts.append(&mut waiting.parts);
             Ok(waiting.text)
@@ -151,17 +148,17 @@ impl Outboxes {
             true => OutgoingMessage::default(),
             false => OutgoingMessage::new(self, to, (&message, &choices), false, review)?,
         };
-        parts.append(&mut outgoing.packing.parts);
+        parts.append(&mut outgoing.selection.parts);
         let is_bracketed = to.is_bracketed;
-        let text = text::as_one(&outgoing.wrap(&message, is_bracketed), is_bracketed);
+        let text = text::as_paste(&outgoing.wrap(&message, is_bracketed), is_bracketed);
 
         let cached = self.capabilities.catalogue_of(to.session, false)?;
         let is_ranked = !goes_alone && parts_only != Some(true);
         let (catalogue, words) =
-            (&cached.catalogue, if is_ranked { own_words(&message) } else { "" });
+            (&cached.catalogue, if is_ranked { without_attachments(&message) } else { "" });
         let most = SUGGESTED + parts.len();
         let (mut suggestions, problem) = self.capabilities.rank(
-            Asker::Session(to.session),
+            Requester::Session(to.session),
             catalogue,
             &catalogue.compare(words),
             words,
@@ -174,7 +171,7 @@ impl Outboxes {
                 && !held.iter().any(|row| row.load.capability == it.id)
         });
         suggestions.truncate(SUGGESTED);
-        let kept = parts.iter().filter(|part| part.fate != Fate::Removed);
+        let kept = parts.iter().filter(|part| part.status != ContextPartStatus::Removed);
         let kept: Vec<_> = kept.map(|part| part.id.as_str()).collect();
         Ok(MessagePreview {
             programs: self.capabilities.named_programs(catalogue, words, &kept, None)?,

@@ -5,30 +5,29 @@ mod completion;
 mod compose;
 mod follow;
 mod notes;
-mod taken_back;
+mod reverted_lines;
 mod waiting;
 mod wording;
 
 use std::collections::HashMap;
 
+use belay_agents::Agents;
 use belay_ids::{CommentId, SessionId};
 use belay_protocol::outbox::*;
 use belay_protocol::{ErrorCode, Event};
 use belay_review::ContentId;
-use belay_store::SessionRow;
+use belay_store::{SessionRow, Store};
+use derive_new::new;
 use parking_lot::Mutex;
 
 pub use self::compose::{OutgoingMessage, Recipient};
-pub use self::waiting::Room;
+pub use self::waiting::Allowance;
 use super::capabilities::Capabilities;
 use super::transcript::Transcripts;
 use crate::events::Events;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
-use belay_agents::Agents;
-use belay_store::Store;
-use derive_new::new;
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
@@ -46,7 +45,7 @@ pub struct Outboxes {
     telling: Mutex<()>,
     /// Where each comment was last found, and in which content.
     #[new(default)]
-    found: Mutex<HashMap<CommentId, (ContentId, follow::Spot)>>,
+    found: Mutex<HashMap<CommentId, (ContentId, follow::LineRange)>>,
     /// How much of the budget a session's last message took, until the prompt hook has the rest.
     #[new(default)]
     spent: Mutex<HashMap<SessionId, usize>>,
@@ -84,7 +83,7 @@ impl Outboxes {
 pub fn check_length(text: &str) -> Result<()> {
     if text.len() > MAX_TEXT_BYTES {
         let hint = "Save it as a file in the folder, and name that file instead.";
-        return Err(fault(ErrorCode::TooLarge, "This text is over 1 MiB.", hint));
+        return Err(failure(ErrorCode::TooLarge, "This text is over 1 MiB.", hint));
     }
     Ok(())
 }

@@ -10,10 +10,10 @@ use belay_store::Store;
 use belay_store::outbox::NoteRow;
 
 use super::Outboxes;
-use super::taken_back::{TakenBack, taken_back};
-use crate::fault::Result;
+use super::reverted_lines::{RevertedLines, reverted_lines};
+use crate::failure::Result;
 use crate::messages::text;
-use crate::secrets::Unquotable;
+use crate::secrets::IgnoredFiles;
 
 // A note is a reminder, not a patch: the agent can read the files.
 const MOST_FILES: usize = 20;
@@ -33,8 +33,8 @@ impl Outboxes {
         for note in notes.iter_mut().filter(|note| note.details.is_none()) {
             // While there is no redactor nothing is worded, and the note waits.
             let Ok(redactor) = self.secrets.redactor(session) else { break };
-            let mut unquotable = self.secrets.unquotable(&self.sessions.get(session)?);
-            let details = details(self.store, note.step, &mut unquotable, &redactor)?;
+            let mut ignored_files = self.secrets.ignored_files(&self.sessions.get(session)?);
+            let details = details(self.store, note.step, &mut ignored_files, &redactor)?;
             self.store.describe_note(session, note.step, &details)?;
             note.details = Some(details);
         }
@@ -55,7 +55,7 @@ pub fn show(note: NoteRow) -> RevertNote {
 fn details(
     store: &Store,
     step: StepId,
-    unquotable: &mut Unquotable,
+    ignored_files: &mut IgnoredFiles,
     redactor: &Redactor,
 ) -> Result<String> {
     let mut transitions = store.transitions(step)?;
@@ -64,16 +64,18 @@ fn details(
         let is_users = !before.hunks.is_empty() && before.hunks.iter().all(Hunk::is_outside);
         transition.moves(Side::Disk) && !(is_users && after.hunks.len() < before.hunks.len())
     });
-    let items = taken_back(&transitions);
+    let items = reverted_lines(&transitions);
     let mut details = String::new();
     let name = |path: &dyn ToString| text::one_line(&path.to_string());
     for item in items.iter().take(MOST_FILES) {
         details += &match item {
-            TakenBack::Name { from, to } => format!("{}: renamed to {}\n", name(from), name(to)),
-            TakenBack::Repository(path) => format!("{}: put back\n", name(path)),
-            TakenBack::File { path, names, was, is } => {
-                let may_quote =
-                    details.len() < ROOM && !names.iter().any(|it| unquotable.has(it.as_bytes()));
+            RevertedLines::Name { from, to } => {
+                format!("{}: renamed to {}\n", name(from), name(to))
+            }
+            RevertedLines::Repository(path) => format!("{}: put back\n", name(path)),
+            RevertedLines::File { path, names, was, is } => {
+                let may_quote = details.len() < ROOM
+                    && !names.iter().any(|it| ignored_files.has(it.as_bytes()));
                 describe(store, &name(path), (was, is), may_quote.then_some(redactor))
             }
         };

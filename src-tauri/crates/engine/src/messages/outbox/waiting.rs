@@ -3,13 +3,12 @@
 use belay_capabilities::budget::{Budget, cost};
 use belay_guard::Outgoing;
 use belay_ids::{CommentId, SessionId};
-use belay_protocol::capabilities::{ContextPart, Fate};
+use belay_protocol::capabilities::{ContextPart, ContextPartStatus};
 use belay_protocol::words::counted;
 use belay_store::outbox::{Feedback, QueuedRow};
 
-use super::Outboxes;
-use super::wording;
-use crate::fault::{Fault, Result};
+use super::{Outboxes, wording};
+use crate::failure::{Failure, Result};
 use crate::messages::text;
 
 /// Of a hook's context, Claude Code takes 10,000 characters, and Codex 2,500 tokens of four bytes.
@@ -17,7 +16,7 @@ const HOOK_BYTES: usize = 9_500;
 
 /// As much of what waits as there is room for. The rest goes on waiting.
 #[derive(Default)]
-pub struct Waiting {
+pub struct Attachments {
     pub text: Outgoing,
     pub parts: Vec<ContextPart>,
     told: Feedback,
@@ -25,13 +24,13 @@ pub struct Waiting {
 
 /// What the user allows, and what the way to the agent carries whole.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct Allowance {
     pub budget: Budget,
     pub bytes: usize,
 }
 
-impl Room {
-    pub fn pay(&mut self, text: &str) {
+impl Allowance {
+    pub fn spend(&mut self, text: &str) {
         self.budget.left = self.budget.left.saturating_sub(cost(text));
         self.bytes = self.bytes.saturating_sub(text.len() + "\n\n".len());
     }
@@ -42,11 +41,12 @@ impl Outboxes {
     pub fn take_waiting(&self, session: SessionId) -> Option<Outgoing> {
         let spent = self.spent.lock().remove(&session).unwrap_or_default();
         let budget = Budget { left: self.capabilities.context_budget().saturating_sub(spent) };
-        let taken = self.tell(session, &mut Room { budget, bytes: HOOK_BYTES }, |text, told| {
-            self.store.mark_feedback_sent(told)?;
-            Ok(text)
-        });
-        taken.inspect_err(|Fault(error)| tracing::warn!("comments stay waiting: {error}")).ok()?
+        let taken =
+            self.tell(session, &mut Allowance { budget, bytes: HOOK_BYTES }, |text, told| {
+                self.store.mark_feedback_sent(told)?;
+                Ok(text)
+            });
+        taken.inspect_err(|Failure(error)| tracing::warn!("comments stay waiting: {error}")).ok()?
     }
 
     /// What an earlier attempt attached to a queued message.
@@ -62,10 +62,10 @@ impl Outboxes {
         &self,
         session: SessionId,
         message: &QueuedRow,
-        room: &mut Room,
+        room: &mut Allowance,
     ) -> Result<Outgoing> {
         let earlier = self.attached(session, message)?;
-        room.pay(&earlier);
+        room.spend(&earlier);
         let attached = self.tell(session, room, |text, told| {
             let attached = Outgoing::paragraphs([earlier.clone(), text]);
             self.store.attach(message.id, &attached, told)?;
@@ -75,18 +75,18 @@ impl Outboxes {
     }
 
     /// Notes are paid for first: without them the agent makes its change again.
-    pub fn gather(&self, session: SessionId, room: &mut Room) -> Result<Waiting> {
+    pub fn gather(&self, session: SessionId, room: &mut Allowance) -> Result<Attachments> {
         let row = self.sessions.get(session)?;
         let (comments, mut notes) = (self.comments(&row)?, self.due_notes(session)?);
         if comments.is_empty() && notes.is_empty() {
-            return Ok(Waiting::default());
+            return Ok(Attachments::default());
         }
         let (redactor, workspace) =
             (self.secrets.redactor(session)?, self.sessions.workspace(&row)?);
-        let mut unquotable = self.secrets.unquotable(&row);
+        let mut ignored_files = self.secrets.ignored_files(&row);
         let worded = comments
             .iter()
-            .map(|it| (it.id, wording::comment(it, &workspace, &mut unquotable, &redactor)));
+            .map(|it| (it.id, wording::comment(it, &workspace, &mut ignored_files, &redactor)));
         let mut comments: Vec<_> = worded.collect();
 
         let word_comments =
@@ -95,7 +95,7 @@ impl Outboxes {
         let commented = fit(&mut comments, word_comments, "comment", room);
         let text =
             Outgoing::paragraphs([word_comments(&comments), wording::notes(&notes, &redactor)]);
-        Ok(Waiting {
+        Ok(Attachments {
             text: text.reshape(text::plain),
             parts: commented.into_iter().chain(noted).collect(),
             told: Feedback { comments: comments.iter().map(|(id, _)| *id).collect(), notes },
@@ -106,11 +106,11 @@ impl Outboxes {
     fn tell(
         &self,
         session: SessionId,
-        room: &mut Room,
+        room: &mut Allowance,
         mark: impl FnOnce(Outgoing, &Feedback) -> Result<Outgoing>,
     ) -> Result<Option<Outgoing>> {
         let _only_teller = self.telling.lock();
-        let Waiting { text, told, .. } = self.gather(session, room)?;
+        let Attachments { text, told, .. } = self.gather(session, room)?;
         if text.is_empty() {
             return Ok(None);
         }
@@ -126,7 +126,7 @@ fn fit<T>(
     items: &mut Vec<T>,
     word: impl Fn(&[T]) -> Outgoing,
     noun: &str,
-    room: &mut Room,
+    room: &mut Allowance,
 ) -> Option<ContextPart> {
     let all = items.len();
     for item in std::mem::take(items) {
@@ -138,7 +138,7 @@ fn fit<T>(
     }
     let text = word(items);
     let (tokens, waiting) = (cost(&text), all - items.len());
-    room.pay(&text);
+    room.spend(&text);
     let note = format!(
         "There is no room for {}, which will wait. An empty box sends all that waits.",
         counted(waiting, noun)
@@ -148,10 +148,10 @@ fn fit<T>(
         name: counted(all, noun),
         reason: "From your review.".into(),
         tokens: tokens as u32,
-        fate: match waiting {
-            0 => Fate::Whole,
-            _ if waiting == all => Fate::LeftOut,
-            _ => Fate::Shortened,
+        status: match waiting {
+            0 => ContextPartStatus::Whole,
+            _ if waiting == all => ContextPartStatus::LeftOut,
+            _ => ContextPartStatus::Shortened,
         },
         note: (waiting > 0).then_some(note),
         needs_approval: false,

@@ -9,11 +9,9 @@ use belay_store::outbox::NoteRow;
 use belay_workspace::Workspace;
 
 use super::notes;
-use crate::messages::prompt::COMMENTS;
-use crate::messages::prompt::REVERTED;
-use crate::messages::prompt::UNDONE;
+use crate::messages::prompt::{COMMENTS, REVERTED, UNDONE};
 use crate::messages::text;
-use crate::secrets::Unquotable;
+use crate::secrets::IgnoredFiles;
 
 /// Enough to find the place. The agent can read the rest in the file.
 const MOST_QUOTED_LINES: usize = 30;
@@ -22,7 +20,7 @@ const MOST_QUOTED_LINES: usize = 30;
 pub fn comment(
     ReviewComment { anchor, text, gone, .. }: &ReviewComment,
     workspace: &Workspace,
-    unquotable: &mut Unquotable,
+    ignored_files: &mut IgnoredFiles,
     redactor: &Redactor,
 ) -> Outgoing {
     let file = anchor.path.as_ref().map(ToString::to_string);
@@ -35,7 +33,7 @@ pub fn comment(
     let place = if place.is_empty() { "what you wrote".into() } else { place.join(", ") };
     let since = if *gone { " (this text has since been changed or removed)" } else { "" };
     let quote = match &anchor.path {
-        Some(path) if unquotable.has(&path.0) => Outgoing::default(),
+        Some(path) if ignored_files.has(&path.0) => Outgoing::default(),
         Some(path) => redactor.with_keys_in(&read(workspace, &path.0)).redact(&anchor.quote),
         None => redactor.redact(&anchor.quote),
     };

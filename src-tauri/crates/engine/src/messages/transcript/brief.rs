@@ -2,11 +2,11 @@
 
 use belay_capabilities::budget::{Budget, cost};
 use belay_guard::Outgoing;
-use belay_protocol::record::GetBrief;
 use belay_protocol::review::GetReview;
+use belay_protocol::transcript::GetBrief;
 
 use super::Transcripts;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::messages::prompt::BRIEF;
 
 const CLOSING: &str = "Read the files before you change them, and do not put back what I reverted. \
@@ -18,8 +18,8 @@ impl Transcripts {
         let left = self.capabilities.context_budget().saturating_sub(cost(BRIEF) + cost(CLOSING));
         let mut budget = Budget { left };
         let changes = self.summarise_changes(session, &mut budget)?.text;
-        let story = self.summarise_session(session, &mut budget)?.text;
-        let brief = Outgoing::paragraphs([BRIEF.into(), story, changes, CLOSING.into()]);
+        let record = self.summarise_session(session, &mut budget)?.text;
+        let brief = Outgoing::paragraphs([BRIEF.into(), record, changes, CLOSING.into()]);
         // An argument cannot hold a NUL, and a terminal would obey the rest.
         Ok(brief.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " "))
     }

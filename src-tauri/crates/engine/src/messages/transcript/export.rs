@@ -5,13 +5,13 @@ use std::time::{Duration, SystemTime};
 use belay_guard::Outgoing;
 use belay_ids::SessionId;
 use belay_protocol::OsText;
-use belay_protocol::record::{Export, ExportFormat, Message, MessageKind, SaveExport};
+use belay_protocol::transcript::{Export, ExportFormat, Message, MessageKind, SaveExport};
 use serde_json::json;
 
 use super::Transcripts;
 use super::markdown::{code, fenced, plain, quoted};
-use super::story::{Chapter, Story};
-use crate::fault::Result;
+use super::record::{SessionRecord, TurnRecord};
+use crate::failure::Result;
 use crate::new_file;
 
 impl Transcripts {
@@ -20,10 +20,10 @@ impl Transcripts {
     }
 
     fn exported(&self, Export { session, format }: Export) -> Result<Outgoing> {
-        let story = Story::of(self, session, usize::MAX)?;
+        let record = SessionRecord::of(self, session, usize::MAX)?;
         Ok(match format {
-            ExportFormat::Markdown => as_markdown(&story),
-            ExportFormat::Jsonl => as_json_lines(session, &story),
+            ExportFormat::Markdown => as_markdown(&record),
+            ExportFormat::Jsonl => as_json_lines(session, &record),
         })
     }
 
@@ -36,12 +36,12 @@ impl Transcripts {
     }
 }
 
-fn as_json_lines(id: SessionId, story: &Story) -> Outgoing {
+fn as_json_lines(id: SessionId, record: &SessionRecord) -> Outgoing {
     let mut records = vec![json!({
-        "type": "session", "id": id, "title": story.title, "description": story.description,
-        "workspace": story.workspace, "at": time(story.created_at),
+        "type": "session", "id": id, "title": record.title, "description": record.description,
+        "workspace": record.workspace, "at": time(record.created_at),
     })];
-    for Chapter { turn, messages, decisions } in &story.chapters {
+    for TurnRecord { turn, messages, decisions } in &record.chapters {
         records.extend(turn.iter().map(|turn| {
             let paths: Vec<_> = turn.paths.iter().map(OsText::to_string).collect();
             json!({
@@ -59,23 +59,23 @@ fn as_json_lines(id: SessionId, story: &Story) -> Outgoing {
             })
         }));
     }
-    let lines = records.into_iter().map(|record| story.redactor.redact_json(record));
+    let lines = records.into_iter().map(|line| record.redactor.redact_json(line));
     Outgoing::join(lines.chain(["".into()]), "\n")
 }
 
-fn as_markdown(story: &Story) -> Outgoing {
+fn as_markdown(record: &SessionRecord) -> Outgoing {
     let mut blocks = vec![
-        format!("# {}", plain(&story.title)),
+        format!("# {}", plain(&record.title)),
         format!(
             "A Belay session in {}, begun at {}.",
-            code(&story.workspace),
-            time(story.created_at)
+            code(&record.workspace),
+            time(record.created_at)
         ),
     ];
-    if !story.description.trim().is_empty() {
-        blocks.push(quoted(&story.description));
+    if !record.description.trim().is_empty() {
+        blocks.push(quoted(&record.description));
     }
-    for Chapter { turn, messages, decisions } in &story.chapters {
+    for TurnRecord { turn, messages, decisions } in &record.chapters {
         if let Some(turn) = turn {
             let remark = if turn.reverted { " (reverted)" } else { "" };
             blocks.push(format!("## Turn {}{remark}\n\n{}", turn.number, time(turn.started_at)));
@@ -89,7 +89,7 @@ fn as_markdown(story: &Story) -> Outgoing {
             decisions.iter().map(|it| plain(&it.summary) + remark(it.undone)),
         ));
     }
-    story.redactor.redact(&(blocks.join("\n\n") + "\n"))
+    record.redactor.redact(&(blocks.join("\n\n") + "\n"))
 }
 
 fn message(Message { kind, tool, text, .. }: &Message) -> String {

@@ -3,26 +3,26 @@
 mod brief;
 mod export;
 mod markdown;
+mod record;
 mod render;
 mod search;
-mod story;
 mod summary;
 
 use belay_ids::{MessageId, SessionId};
 use belay_protocol::Event;
-use belay_protocol::record::*;
+use belay_protocol::transcript::*;
 use belay_protocol::words::clip;
+use belay_store::Store;
 use belay_store::record::{MessageRow, NewMessage, Role};
+use derive_new::new;
 
 pub use self::summary::Summary;
 use super::capabilities::Capabilities;
 use crate::events::Events;
-use crate::fault::{Result, wire};
+use crate::failure::{Result, wire};
 use crate::review::Reviews;
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
-use belay_store::Store;
-use derive_new::new;
 
 /// A tool's arguments can hold a whole file, which the review has anyway.
 const TOOL_DETAIL_CHARS: usize = 4000;
@@ -41,7 +41,7 @@ pub struct Transcripts {
 }
 
 /// What an agent's hooks tell of a turn. Its prompt is recorded when the turn begins.
-pub enum Said {
+pub enum HookMessage {
     Reply(String),
     /// A plan that it proposes, in Markdown.
     Plan(String),
@@ -58,17 +58,17 @@ pub enum Said {
 
 impl Transcripts {
     /// A failure is logged, since the agent must go on.
-    pub fn record(&self, session: SessionId, turn: Option<u32>, said: Said) {
+    pub fn record(&self, session: SessionId, turn: Option<u32>, said: HookMessage) {
         let (role, tool, text) = match said {
-            Said::Reply(text) => (Role::Assistant, None, text),
-            Said::Plan(text) => (Role::Plan, None, text),
-            Said::Tool { name, detail } => {
+            HookMessage::Reply(text) => (Role::Assistant, None, text),
+            HookMessage::Plan(text) => (Role::Plan, None, text),
+            HookMessage::Tool { name, detail } => {
                 (Role::Tool, Some(clip(&name, TOOL_NAME_CHARS)), clip(&detail, TOOL_DETAIL_CHARS))
             }
-            Said::UnprotectedEdit(path) => {
+            HookMessage::UnprotectedEdit(path) => {
                 (Role::UnprotectedEdit, None, path.to_string_lossy().into())
             }
-            Said::Notice(text) => (Role::Notice, None, text),
+            HookMessage::Notice(text) => (Role::Notice, None, text),
         };
         if tool.is_none() && text.trim().is_empty() {
             return;

@@ -3,13 +3,13 @@
 use belay_guard::Redactor;
 use belay_ids::{MessageId, SessionId, StepId};
 use belay_protocol::OsText;
-use belay_protocol::history::{GetTimeline, Moment, OperationKind};
-use belay_protocol::record::{Message, RecordedTurn, Transcript};
+use belay_protocol::history::{GetTimeline, OperationKind, TimelineEntry};
+use belay_protocol::transcript::{Message, RecordedTurn, Transcript};
 
 use super::Transcripts;
-use crate::fault::Result;
+use crate::failure::Result;
 
-pub struct Story {
+pub struct SessionRecord {
     /// What is made from it leaves by this.
     pub redactor: Redactor,
     pub title: String,
@@ -17,12 +17,12 @@ pub struct Story {
     pub workspace: String,
     pub created_at: i64,
     /// The first is what came before any turn.
-    pub chapters: Vec<Chapter>,
+    pub chapters: Vec<TurnRecord>,
 }
 
 /// A turn, and what followed it until the next one began.
 #[derive(Default)]
-pub struct Chapter {
+pub struct TurnRecord {
     pub turn: Option<RecordedTurn>,
     pub messages: Vec<Message>,
     pub decisions: Vec<Decision>,
@@ -37,7 +37,7 @@ pub struct Decision {
     pub automatic: bool,
 }
 
-impl Story {
+impl SessionRecord {
     /// With at most `most_paths` of each turn's files.
     pub fn of(transcripts: &Transcripts, session: SessionId, most_paths: usize) -> Result<Self> {
         let row = transcripts.sessions.get(session)?;
@@ -47,10 +47,10 @@ impl Story {
         let name = |path: &OsText| redact(&path.to_string());
         let Transcript { turns, messages } =
             transcripts.transcript(row.id, MessageId::default(), most_paths)?;
-        let mut chapters = vec![Chapter::default()];
+        let mut chapters = vec![TurnRecord::default()];
         for mut turn in turns {
             turn.paths = turn.paths.iter().map(|path| OsText(name(path).into())).collect();
-            chapters.push(Chapter { turn: Some(turn), ..Chapter::default() });
+            chapters.push(TurnRecord { turn: Some(turn), ..TurnRecord::default() });
         }
         let numbers: Vec<_> = chapters.iter().map(|it| Some(it.turn.as_ref()?.number)).collect();
         let starts: Vec<_> = chapters.iter().map(|it| Some(it.turn.as_ref()?.started_at)).collect();
@@ -65,15 +65,17 @@ impl Story {
         let mut chapter = 0;
         for moment in transcripts.reviews.timeline(GetTimeline { session })? {
             match moment {
-                Moment::Turn { turn, .. } => {
+                TimelineEntry::Turn { turn, .. } => {
                     chapter = numbers.binary_search(&Some(turn.number)).unwrap_or(chapter);
                 }
-                Moment::Operation { number, kind, summary, at, undone, automatic, .. } => {
+                TimelineEntry::Operation {
+                    number, kind, summary, at, undone, automatic, ..
+                } => {
                     let summary = redact(&summary);
                     let decision = Decision { number, kind, summary, at, undone, automatic };
                     chapters[chapter].decisions.push(decision);
                 }
-                Moment::Outside { .. } => {}
+                TimelineEntry::Outside { .. } => {}
             }
         }
         Ok(Self {

@@ -1,9 +1,9 @@
 //! Replies and plans as HTML. An agent's text is no safer than a file's, so each is parsed in a worker of its own.
 
-use belay_protocol::record::RenderMessages;
+use belay_protocol::transcript::RenderMessages;
 
 use super::Transcripts;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::paths::own_program;
 
 /// The window draws all of a message at once.

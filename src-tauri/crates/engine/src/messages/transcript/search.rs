@@ -4,22 +4,22 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use belay_protocol::OsText;
-use belay_protocol::record::{Found, FoundIn, Matches, Search};
+use belay_protocol::transcript::{Search, SearchHit, SearchLocation, SearchResults};
 use belay_store::search::{Excerpt, Query};
 
 use super::Transcripts;
-use crate::fault::Result;
+use crate::failure::Result;
 
 impl Transcripts {
-    pub fn search(&self, Search { text, limit }: Search) -> Result<Matches> {
+    pub fn search(&self, Search { text, limit }: Search) -> Result<SearchResults> {
         let Some(query) = Query::new(&text) else {
-            return Ok(Matches { found: Vec::new(), more: false });
+            return Ok(SearchResults { found: Vec::new(), more: false });
         };
         let (sessions, limit) = (self.store.sessions()?, limit as usize);
         let titles: HashMap<_, _> = sessions.iter().map(|row| (row.id, &row.title)).collect();
         let mut found = Vec::new();
         let mut add = |session, turn, place, at, Excerpt { before, matched, after }| {
-            found.extend(titles.get(&session).map(|&title| Found {
+            found.extend(titles.get(&session).map(|&title| SearchHit {
                 session,
                 title: title.clone(),
                 turn,
@@ -31,27 +31,31 @@ impl Transcripts {
             }));
         };
         for row in &sessions {
-            for (place, text) in
-                [(FoundIn::Title, &row.title), (FoundIn::Description, &row.description)]
-            {
+            for (place, text) in [
+                (SearchLocation::Title, &row.title),
+                (SearchLocation::Description, &row.description),
+            ] {
                 if let Some(excerpt) = query.find_in(text) {
                     add(row.id, None, place, row.active_at, excerpt);
                 }
             }
         }
         for (row, excerpt) in self.store.find_messages(&query, limit + 1)? {
-            let place = FoundIn::Message { id: row.id, kind: super::kind(row.role) };
+            let place = SearchLocation::Message { id: row.id, kind: super::kind(row.role) };
             add(row.session, row.turn, place, row.created_at, excerpt);
         }
         for (row, excerpt) in self.store.find_paths(&query, limit + 1)? {
-            let place = FoundIn::Path { path: OsText(row.path.as_bytes().into()) };
+            let place = SearchLocation::Path { path: OsText(row.path.as_bytes().into()) };
             add(row.session, Some(row.turn), place, row.at, excerpt);
         }
         found.sort_by_key(|it| {
-            (!matches!(it.place, FoundIn::Title | FoundIn::Description), Reverse(it.at))
+            (
+                !matches!(it.place, SearchLocation::Title | SearchLocation::Description),
+                Reverse(it.at),
+            )
         });
         let more = found.len() > limit;
         found.truncate(limit);
-        Ok(Matches { found, more })
+        Ok(SearchResults { found, more })
     }
 }

@@ -4,18 +4,14 @@ use belay_capabilities::budget::{Budget, Compressible, cost};
 use belay_guard::{Outgoing, Redactor};
 use belay_ids::{MessageId, SessionId};
 use belay_protocol::OsText;
-use belay_protocol::record::MessageKind;
 use belay_protocol::review::{Change, ChangeKind, GetReview, Ownership};
+use belay_protocol::transcript::MessageKind;
 
-use super::Transcripts;
-use super::clip;
 use super::markdown::{code, quoted};
-use super::story::{Chapter, Story};
-use crate::fault::Result;
-use crate::messages::prompt::CHANGES;
-use crate::messages::prompt::is_brief;
-use crate::messages::prompt::own_words;
-use crate::messages::prompt::with_comments;
+use super::record::{SessionRecord, TurnRecord};
+use super::{Transcripts, clip};
+use crate::failure::Result;
+use crate::messages::prompt::{CHANGES, is_brief, with_comments, without_attachments};
 
 /// The task is what the next agent needs most, so it gets over three times the room of any other message.
 const TASK_CHARS: usize = 4000;
@@ -37,15 +33,16 @@ pub struct Summary {
 impl Transcripts {
     /// Older turns shrink to a line first, and are then left out.
     pub fn summarise_session(&self, session: SessionId, budget: &mut Budget) -> Result<Summary> {
-        let story = Story::of(self, session, TURN_PATHS)?;
-        let mut messages = story.chapters.iter().flat_map(|chapter| &chapter.messages);
+        let record = SessionRecord::of(self, session, TURN_PATHS)?;
+        let mut messages = record.chapters.iter().flat_map(|chapter| &chapter.messages);
         let task = messages
             .find(|message| message.kind == MessageKind::Prompt && !is_brief(&message.text));
         // A character may be a whole token, and the turns need room too.
         let quote = |text: &str| quoted(&clip(text, TASK_CHARS.min(budget.left / 4)));
 
-        let mut blocks = vec![format!("## The task: {}", story.title)];
-        let asked = [story.description.as_str(), task.map_or("", |task| own_words(&task.text))];
+        let mut blocks = vec![format!("## The task: {}", record.title)];
+        let asked =
+            [record.description.as_str(), task.map_or("", |task| without_attachments(&task.text))];
         blocks
             .extend(asked.iter().filter(|it| !it.trim().is_empty()).map(|it| quote(it.trim_end())));
         if let Some(plan) = messages.rfind(|message| message.kind == MessageKind::Plan) {
@@ -54,14 +51,14 @@ impl Transcripts {
 
         let used = cost(&blocks.join("\n\n")) + cost(TURNS) + COUNT_TOKENS;
         let mut room = Budget { left: budget.left.saturating_sub(used) };
-        let turns = story.chapters.iter().filter_map(|it| turn(it, task.map(|task| task.id)));
+        let turns = record.chapters.iter().filter_map(|it| turn(it, task.map(|task| task.id)));
         let turns: Vec<_> = turns.collect();
         let is_whole = turns.iter().map(|turn| cost(&turn.full)).sum::<usize>() <= room.left;
         blocks.extend(turns.first().map(|_| TURNS.into()));
         let (turns, left_out) = room.take_newest(turns);
         blocks.extend((left_out > 0).then(|| format!("Earlier turns left out: {left_out}.")));
         blocks.extend(turns);
-        Ok(paid(story.redactor.redact(&blocks.join("\n\n")), is_whole, budget))
+        Ok(paid(record.redactor.redact(&blocks.join("\n\n")), is_whole, budget))
     }
 
     /// It takes at most half of what is left.
@@ -86,7 +83,7 @@ fn paid(text: Outgoing, is_whole: bool, budget: &mut Budget) -> Summary {
 }
 
 fn turn(
-    Chapter { turn, messages, decisions }: &Chapter,
+    TurnRecord { turn, messages, decisions }: &TurnRecord,
     task: Option<MessageId>,
 ) -> Option<Compressible> {
     let turn = turn.as_ref()?;
@@ -115,7 +112,8 @@ fn turn(
         let items: String = newest.iter().map(|it| format!("\n- {}", it.summary)).collect();
         blocks.push(format!("My review afterwards:{items}"));
     }
-    let asked = last(MessageKind::Prompt).and_then(|it| own_words(&it.text).lines().next());
+    let asked =
+        last(MessageKind::Prompt).and_then(|it| without_attachments(&it.text).lines().next());
     let asked = asked.map(|line| format!("I asked {}. ", code(&clip(line, LINE_CHARS))));
     let (number, asked, changed) = (turn.number, asked.unwrap_or_default(), turn.changed);
     let short = format!("Turn {number}{remark}: {asked}Files changed: {changed}.");

@@ -7,7 +7,7 @@ use belay_preview::{Format, Source};
 use belay_protocol::compare::{Versions, WhichVersion};
 use belay_review::Entry;
 
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::review::Sources;
 
 pub fn first(

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use belay_protocol::paging::{Page, ReadPage};
 use parking_lot::Mutex;
 
-use self::open::Open;
+use self::open::OpenFile;
 use super::Reviews;
-use crate::fault::Result;
+use crate::failure::Result;
 
 /// Each is a process. One that is pushed out costs only the time to read its file again.
 const KEPT: usize = 8;
 
-type Slot = Arc<Mutex<Option<Open>>>;
+type Slot = Arc<Mutex<Option<OpenFile>>>;
 
 /// One client's open files, by the number that it gave each. The one that was used last comes last.
 #[derive(Default)]

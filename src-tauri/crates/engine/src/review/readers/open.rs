@@ -10,12 +10,11 @@ use belay_protocol::paging::{Page, PageOrigin, ReadPage};
 use belay_review::{ContentId, Entry};
 
 use super::change;
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::paths::own_program;
-use crate::review::Reviews;
-use crate::review::Sources;
+use crate::review::{Reviews, Sources};
 
-pub struct Open {
+pub struct OpenFile {
     of: (Versions, CompareOptions),
     held: Held,
     pager: Pager,
@@ -29,7 +28,7 @@ enum Held {
     Stored(ContentId),
 }
 
-pub fn page(slot: &mut Option<Open>, reviews: &Reviews, call: ReadPage) -> Result<Page> {
+pub fn page(slot: &mut Option<OpenFile>, reviews: &Reviews, call: ReadPage) -> Result<Page> {
     let ReadPage { versions, options, wanted, .. } = call;
     // Taken out, so that a worker that fails is not asked again.
     let kept = slot.take().filter(|open| open.of.0 == versions && open.of.1 == options);
@@ -51,7 +50,7 @@ pub fn page(slot: &mut Option<Open>, reviews: &Reviews, call: ReadPage) -> Resul
         (_, Some(held)) => {
             let source = file.map_or_else(|| sources.latest(), |it| Ok(Source::File(it)))?;
             let pager = Pager::start(&own_program(), &versions.path.0, source, &options)?;
-            Open { of: (versions, options), held, pager, change: None }
+            OpenFile { of: (versions, options), held, pager, change: None }
         }
         (_, None) => return Err(sources.missing()),
     };

@@ -7,11 +7,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_protocol::ErrorCode;
 use belay_protocol::history::ReadVersion;
 use belay_review::ContentId;
-
-use crate::fault::{Fault, Result, fault};
-use crate::review::Reviews;
 use belay_store::Store;
 use parking_lot::Mutex;
+
+use crate::failure::{Failure, Result, failure};
+use crate::review::Reviews;
 
 /// Small enough that one reply holds up no other on the connection.
 const PART_BYTES: u64 = 1 << 20;
@@ -56,6 +56,6 @@ fn begin(store: &'static Store, content: ContentId, offset: u64) -> io::Result<D
     Ok(Download { content, offset, bytes, copier })
 }
 
-fn failed(cause: io::Error) -> Fault {
-    fault(ErrorCode::Failed, format!("Belay cannot read that version: {cause}."), "Try again.")
+fn failed(cause: io::Error) -> Failure {
+    failure(ErrorCode::Failed, format!("Belay cannot read that version: {cause}."), "Try again.")
 }

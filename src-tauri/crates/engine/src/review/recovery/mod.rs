@@ -11,13 +11,13 @@ use belay_workspace::ScanMode;
 
 pub use self::download::Download;
 use super::Reviews;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 impl Reviews {
     /// The content, size and mode that a [`version_name`] stands for.
     pub fn stored_version(&self, version: &str) -> Result<(ContentId, u64, u32)> {
         let gone =
-            || fault(ErrorCode::Expired, "That version is no longer stored.", "Choose another.");
+            || failure(ErrorCode::Expired, "That version is no longer stored.", "Choose another.");
         let (hash, mode) = version.split_once('-').ok_or_else(gone)?;
         let mut id = ContentId([0; 32]);
         hex::decode_to_slice(hash, &mut id.0).map_err(|_| gone())?;

@@ -10,7 +10,7 @@ use belay_review::{ContentId, File, RelPath, Side, Transition};
 use belay_store::{Expiry, SessionRow, StepRow, Store, WorkspaceRow, now};
 
 use super::{cause, describe};
-use crate::fault::Result;
+use crate::failure::Result;
 use crate::review::Reviews;
 
 /// Displaced bytes are promised for 30 days.

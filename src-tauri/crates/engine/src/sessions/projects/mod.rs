@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use belay_guard::sandbox::really_exists;
 use belay_protocol::projects::*;
 use belay_protocol::{ErrorCode, Event};
+use belay_store::Store;
 use belay_store::worktrees::WorktreeRow;
+use derive_new::new;
+pub use propose::proposals;
 
 use super::Sessions;
 use crate::events::Events;
-use crate::fault::{Result, fault};
-use belay_store::Store;
-use derive_new::new;
-pub use propose::proposals;
+use crate::failure::{Result, failure};
 
 pub const FILE_NAME: &str = ".belay.toml";
 
@@ -50,7 +50,7 @@ impl Projects {
         let origin = self.main_checkout(project.folder());
         let [before, after] =
             file::write_check(&source(project.folder(), &origin), command, after_turn).map_err(
-                |problem| fault(ErrorCode::Failed, problem, "Correct the file, then save again."),
+                |problem| failure(ErrorCode::Failed, problem, "Correct the file, then save again."),
             )?;
         if before.setup.is_none() || self.store.is_approved(&origin, &json(&before))? {
             self.store.approve(&origin, &json(&after))?;
@@ -78,7 +78,7 @@ impl Projects {
         let project = self.get(&self.sessions.resolve(folder.as_path())?)?;
         if project.commands != commands {
             let message = format!("{} has changed since it was shown.", project.file);
-            return Err(fault(ErrorCode::Stale, message, "Read its commands again."));
+            return Err(failure(ErrorCode::Stale, message, "Read its commands again."));
         }
         self.store.approve(&self.main_checkout(project.folder()), &json(&commands))?;
         self.announce_projects()

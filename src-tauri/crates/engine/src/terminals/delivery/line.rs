@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use belay_protocol::ErrorCode;
 use belay_protocol::words::counted;
 
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::messages::outbox::Recipient;
 use crate::terminals::OpenTerminal;
 
@@ -43,7 +43,7 @@ pub fn fits<'a>(
         counted(longest, "byte"),
     );
     let hint = "Save it as a file in the folder, and name that file instead.";
-    Err(fault(ErrorCode::TooLarge, message, hint))
+    Err(failure(ErrorCode::TooLarge, message, hint))
 }
 
 /// For a client's own thread.

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::Terminals;
-use crate::fault::Result;
+use crate::failure::Result;
 
 #[derive(Default)]
 pub struct Deliveries {

@@ -6,18 +6,17 @@ use std::sync::{Arc, mpsc};
 
 use belay_ids::{QueuedId, SessionId, TerminalId};
 use belay_protocol::ErrorCode;
-use belay_protocol::capabilities::Choices;
+use belay_protocol::capabilities::ContextChoices;
 use belay_protocol::outbox::{QueueState, QueuedMessage};
 use belay_protocol::terminals::{Activity, SendMessage};
 use parking_lot::MutexGuard;
 
 use super::steps::{Delivery, Sender, Undelivered};
 use super::{Enter, Route, line};
-use crate::fault::{Fault, Result, fault};
+use crate::failure::{Failure, Result, failure};
 use crate::messages::outbox::check_length;
 use crate::messages::text;
-use crate::terminals::OpenTerminal;
-use crate::terminals::Terminals;
+use crate::terminals::{OpenTerminal, Terminals};
 
 const MAX_QUEUED: usize = 100;
 
@@ -68,8 +67,8 @@ impl Terminals {
         self.outboxes.announce(terminal.session);
         Err(match cause {
             Undelivered::AgentLeft => exited(),
-            Undelivered::Refused(fault) => fault,
-            Undelivered::Withdrawn => fault(
+            Undelivered::Refused(failure) => failure,
+            Undelivered::Withdrawn => failure(
                 ErrorCode::Cancelled,
                 "The message was removed from the queue before it was sent.",
                 "Send it again if you still want it.",
@@ -94,7 +93,7 @@ impl Terminals {
         session: SessionId,
         terminal: TerminalId,
         text: &str,
-        choices: Option<&Choices>,
+        choices: Option<&ContextChoices>,
     ) -> Result<()> {
         let terminal = self.live_agent(session, terminal)?;
         check_length(text)?;
@@ -166,7 +165,7 @@ impl Terminals {
         &'static self,
         terminal: &Arc<OpenTerminal>,
         text: &str,
-        choices: Option<&Choices>,
+        choices: Option<&ContextChoices>,
         route: Route,
         sender: Option<Sender>,
     ) -> Result<QueuedId> {
@@ -175,7 +174,7 @@ impl Terminals {
         let mut routes = self.deliveries.routes.lock();
         if self.store.queue(terminal.session)?.len() >= MAX_QUEUED {
             let message = format!("{MAX_QUEUED} messages are queued in this session already.");
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::Busy,
                 message,
                 "Wait until some have gone, or remove some.",
@@ -199,7 +198,7 @@ impl Terminals {
         let routes = self.deliveries.routes.lock();
         if !self.is_queued(session, id)? || routes.get(&id).is_some_and(Route::is_pasted) {
             let message = "This message has already left the queue.";
-            return Err(fault(ErrorCode::Stale, message, "Send another to correct it."));
+            return Err(failure(ErrorCode::Stale, message, "Send another to correct it."));
         }
         Ok(routes)
     }
@@ -212,7 +211,7 @@ impl Terminals {
         let terminal = self.live(terminal)?;
         if terminal.session != session || !terminal.has_agent() {
             let message = "No agent of this session is running in that terminal.";
-            return Err(fault(ErrorCode::Invalid, message, "Start an agent, or choose its tab."));
+            return Err(failure(ErrorCode::Invalid, message, "Start an agent, or choose its tab."));
         }
         Ok(terminal)
     }
@@ -226,7 +225,7 @@ fn type_into_shell(terminal: &Arc<OpenTerminal>, text: &str, submit: bool) -> Re
     line::wait_until_fits(terminal, &keys())?;
     if terminal.shows_question() {
         let message = "The message was not sent. A question is waiting in this shell, and would take it for its answer.";
-        return Err(fault(ErrorCode::Busy, message, "Answer it first, with `belay attach`."));
+        return Err(failure(ErrorCode::Busy, message, "Answer it first, with `belay attach`."));
     }
     terminal.input((keys() + if submit { "\r" } else { "" }).as_bytes());
     Ok(())
@@ -237,8 +236,8 @@ fn route(terminal: &OpenTerminal, enter: Enter) -> Route {
     Route { terminal: terminal.id, state: QueueState::Waiting, enter, waits_for_typing }
 }
 
-fn exited() -> Fault {
-    fault(
+fn exited() -> Failure {
+    failure(
         ErrorCode::Failed,
         "The program has exited, so the message was not sent.",
         "Resume it, or start it again.",

@@ -14,8 +14,8 @@ use belay_protocol::outbox::QueueState;
 use belay_protocol::terminals::Activity;
 
 use super::{Enter, line};
-use crate::fault::{Fault, fault};
-use crate::messages::outbox::{OutgoingMessage, Room};
+use crate::failure::{Failure, failure};
+use crate::messages::outbox::{Allowance, OutgoingMessage};
 use crate::messages::text;
 use crate::terminals::monitor::{EventLoop, Wait};
 use crate::terminals::{OpenTerminal, Terminals};
@@ -36,10 +36,10 @@ pub enum Undelivered {
     Withdrawn,
     AgentLeft,
     /// It would not have arrived whole, or might have answered a question.
-    Refused(Fault),
+    Refused(Failure),
 }
 
-impl<E: Into<Fault>> From<E> for Undelivered {
+impl<E: Into<Failure>> From<E> for Undelivered {
     fn from(cause: E) -> Self {
         Self::Refused(cause.into())
     }
@@ -129,7 +129,7 @@ impl Delivery {
                 let screen = terminal.pty.screen_text().screen;
                 // A known agent may redraw its screen for other reasons before it reads the paste.
                 let has_shown = match terminal.profile {
-                    Some(_) => text::echoes(&screen, part) > text::echoes(before, part),
+                    Some(_) => text::count_echoes(&screen, part) > text::count_echoes(before, part),
                     None => screen != *before,
                 };
                 if !has_shown && now < *until {
@@ -145,7 +145,7 @@ impl Delivery {
             &Stage::Pause(until) if now < until => return Ok(Some(Wait::Until(until))),
             Stage::Pause(_) => {
                 if self.parts.is_empty() {
-                    self.terminals.record_sent(&self.message.packing, &terminal);
+                    self.terminals.record_sent(&self.message.selection, &terminal);
                     if terminal.adds_context() && !self.is_command {
                         self.terminals.outboxes.note_spent(terminal.session, self.message.spent);
                     }
@@ -222,7 +222,7 @@ impl Delivery {
         self.message = if self.is_command || self.is_secret {
             OutgoingMessage { attached: outboxes.attached(session, &row)?, ..Default::default() }
         } else {
-            let review = |room: &mut Room| match self.is_scripted() {
+            let review = |room: &mut Allowance| match self.is_scripted() {
                 true => outboxes.attached(session, &row),
                 false => outboxes.attach(session, &row, room),
             };
@@ -246,7 +246,7 @@ impl Delivery {
                 "The message was not sent. This program takes each line for a message, and it has over {MOST_ENTERS}."
             );
             let hint = "Save it as a file in the folder, and name that file instead.";
-            return Err(fault(ErrorCode::TooLarge, message, hint).into());
+            return Err(failure(ErrorCode::TooLarge, message, hint).into());
         }
         Ok(Stage::Paste(None))
     }
@@ -359,13 +359,13 @@ impl Delivery {
             _ if sent == 0 || self.parts.is_empty() => return cause,
             Undelivered::Withdrawn => (ErrorCode::Cancelled, "the message was withdrawn"),
             Undelivered::AgentLeft => (ErrorCode::Failed, "it exited"),
-            Undelivered::Refused(Fault(error)) => (error.code, "it could not take the next"),
+            Undelivered::Refused(Failure(error)) => (error.code, "it could not take the next"),
         };
         let message = format!(
             "Only {sent} of the message's {all} lines arrived. This program takes a line at a time, and then {cause}."
         );
         let hint = "See what it made of them with `belay read`. A message on one line goes whole.";
-        fault(code, message, hint).into()
+        failure(code, message, hint).into()
     }
 }
 
@@ -373,7 +373,7 @@ impl Drop for Delivery {
     fn drop(&mut self) {
         let outcome = std::mem::replace(&mut self.outcome, Ok(())).map_err(|it| self.explain(it));
         let deliveries = &self.terminals.deliveries;
-        if let Err(Undelivered::Refused(Fault(error))) = &outcome {
+        if let Err(Undelivered::Refused(Failure(error))) = &outcome {
             deliveries.refusals.lock().insert(self.id, format!("{} {}", error.message, error.hint));
         }
         deliveries.routes.lock().remove(&self.id);
@@ -386,5 +386,5 @@ fn status_unknown(outcome: &str) -> Undelivered {
     let message =
         format!("{outcome} The agent's status is unknown, so an Enter might answer a question.");
     let hint = "Look at it with `belay attach`, and press Enter there yourself.";
-    fault(ErrorCode::Busy, message, hint).into()
+    failure(ErrorCode::Busy, message, hint).into()
 }

@@ -15,9 +15,8 @@ use belay_protocol::wire::MAX_REQUEST_BYTES;
 use belay_workspace::Predicate;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::OpenTerminal;
-use super::Terminals;
 use super::monitor::{Monitor, recover_background};
+use super::{OpenTerminal, Terminals};
 
 /// How long a caller may stall in the middle of its report.
 const TIMEOUT: Duration = Duration::from_secs(10);

@@ -7,7 +7,7 @@ use belay_agents::{HookEvent, HookReport, Tool};
 use belay_protocol::Event;
 use belay_workspace::Predicate;
 
-use crate::messages::transcript::Said;
+use crate::messages::transcript::HookMessage;
 use crate::paths::partition_by_workspace;
 use crate::terminals::monitor::EventLoop;
 
@@ -33,8 +33,10 @@ impl EventLoop {
                 let reason = "The agent cleared or compacted its conversation.";
                 terminals.capabilities.unload(session, terminal, reason);
             }
-            HookEvent::Stop { reply: Some(reply) } => self.record(Said::Reply(reply.clone())),
-            HookEvent::Halt(cause) => self.record(Said::Notice(cause.clone())),
+            HookEvent::Stop { reply: Some(reply) } => {
+                self.record(HookMessage::Reply(reply.clone()))
+            }
+            HookEvent::Halt(cause) => self.record(HookMessage::Notice(cause.clone())),
             _ => {}
         }
 
@@ -51,7 +53,9 @@ impl EventLoop {
             HookEvent::BeforeTool(tool) => self.record(describe(tool, monitor.workspace.root())),
             HookEvent::AfterTool(tool) if !tool.has_failed => {
                 let (_, outside) = partition_by_workspace(monitor.workspace.root(), &tool.files);
-                outside.into_iter().for_each(|file| self.record(Said::UnprotectedEdit(file)));
+                outside
+                    .into_iter()
+                    .for_each(|file| self.record(HookMessage::UnprotectedEdit(file)));
             }
             // A conversation with no prompt is not saved, so there would be nothing to resume.
             HookEvent::Prompt(_) | HookEvent::Start { is_resumed: true } if is_own && is_other => {
@@ -76,19 +80,19 @@ impl EventLoop {
         !self.tracker.in_turn() && self.monitor.workspace.may_have_new_writes()
     }
 
-    fn record(&self, said: Said) {
+    fn record(&self, said: HookMessage) {
         let turn = self.latest_turn.map(|turn| turn.number);
         self.terminals.transcripts.record(self.monitor.session, turn, said);
     }
 }
 
-fn describe(tool: &Tool, root: &Path) -> Said {
+fn describe(tool: &Tool, root: &Path) -> HookMessage {
     if let Some(plan) = &tool.plan {
-        return Said::Plan(plan.clone());
+        return HookMessage::Plan(plan.clone());
     }
     // A path in the workspace reads better without the way there.
     let shorten =
         |line| Path::new(line).strip_prefix(root).ok()?.to_str().filter(|it| !it.is_empty());
     let lines: Vec<_> = tool.detail.split('\n').map(|line| shorten(line).unwrap_or(line)).collect();
-    Said::Tool { name: tool.name.clone(), detail: lines.join("\n") }
+    HookMessage::Tool { name: tool.name.clone(), detail: lines.join("\n") }
 }

@@ -3,16 +3,17 @@
 mod record;
 mod setup;
 
+use belay_agents::Agents;
+use belay_protocol::Home;
+use belay_store::Store;
+use derive_new::new;
+
 use crate::events::Events;
 use crate::messages::capabilities::Capabilities;
 use crate::messages::transcript::Transcripts;
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
-use belay_agents::Agents;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
 
 #[derive(new)]
 pub struct BuiltinAgent {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use belay_ids::{BuiltinRunId, SessionId};
 use belay_protocol::builtin::*;
-use belay_protocol::history::Scope;
+use belay_protocol::history::TimelineRange;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::builtin::{NewMessages, RunRow};
 use belay_store::record::{NewMessage, Role};
@@ -12,8 +12,8 @@ use belay_workspace::{ScanMode, Turn};
 use serde_json::json;
 
 use super::BuiltinAgent;
-use crate::fault::{Fault, Result, fault, wire};
-use crate::messages::transcript::Said;
+use crate::failure::{Failure, Result, failure, wire};
+use crate::messages::transcript::HookMessage;
 use crate::paths::inside;
 use crate::sessions::projects;
 use crate::terminals::TokenHolder;
@@ -46,7 +46,7 @@ impl BuiltinAgent {
         let turn = monitor.open_turn().ok_or_else(|| {
             let message =
                 "No snapshot could be taken, so the agent's changes could not be taken back.";
-            fault(ErrorCode::Failed, message, "`belay doctor` may say why.")
+            failure(ErrorCode::Failed, message, "`belay doctor` may say why.")
         })?;
         let loaded = self.capabilities.load_for_task(
             turn.session,
@@ -66,9 +66,9 @@ impl BuiltinAgent {
     pub fn note(&self, NoteBuiltin { token, note }: NoteBuiltin) -> Result<()> {
         let monitor = self.holder(&token)?.monitor;
         let said = match note {
-            BuiltinNote::Reply(text) => Said::Reply(text),
-            BuiltinNote::Result(detail) => Said::Tool { name: RESULT.into(), detail },
-            BuiltinNote::Answer(text) => Said::Notice(format!("You said: {text}")),
+            BuiltinNote::Reply(text) => HookMessage::Reply(text),
+            BuiltinNote::Result(detail) => HookMessage::Tool { name: RESULT.into(), detail },
+            BuiltinNote::Answer(text) => HookMessage::Notice(format!("You said: {text}")),
         };
         // A hook's message is stored after the agent is let go, and must come first.
         let turn = monitor.wait_for_hooks();
@@ -79,7 +79,7 @@ impl BuiltinAgent {
     pub fn keep_file(&self, KeepBuiltinFile { token, file }: KeepBuiltinFile) -> Result<()> {
         let monitor = self.holder(&token)?.monitor;
         let (workspace, file) = (&monitor.workspace, file.as_path());
-        let refuse = |why| Err(fault(ErrorCode::Failed, why, "Ask the person to edit it."));
+        let refuse = |why| Err(failure(ErrorCode::Failed, why, "Ask the person to edit it."));
         let path = inside(&file.strip_prefix(workspace.root()).unwrap_or(file).into())?;
         if file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(projects::FILE_NAME)) {
             return refuse("It holds the project's settings for Belay.");
@@ -110,7 +110,8 @@ impl BuiltinAgent {
             changed.extend(edits.filter(is_file).map(|it| it.path));
         }
         let ends = steps.first().zip(steps.last());
-        let scope = ends.map(|(first, last)| Scope::Steps { first: first.id, last: last.id });
+        let scope =
+            ends.map(|(first, last)| TimelineRange::Steps { first: first.id, last: last.id });
         let round =
             json!(RecordedRound { round: call.round, scope, changed: changed.len() as u32 });
         let (session, turn, tool) = (run.session, Some(run.turn), Some(RESULT));
@@ -156,7 +157,7 @@ impl BuiltinAgent {
                 model: run.model,
                 status: serde_json::from_value(json!(run.status)).unwrap_or_default(),
                 summary: run.summary,
-                figures: Figures::of(rounds.iter().map(|recorded| &recorded.round)),
+                figures: RunStatistics::of(rounds.iter().map(|recorded| &recorded.round)),
                 rounds,
             })
         };
@@ -165,8 +166,8 @@ impl BuiltinAgent {
     }
 }
 
-fn lost() -> Fault {
-    fault(ErrorCode::NotFound, "The session no longer has this run.", "Start the agent again.")
+fn lost() -> Failure {
+    failure(ErrorCode::NotFound, "The session no longer has this run.", "Start the agent again.")
 }
 
 fn messages(update: &HistoryUpdate) -> NewMessages<'_> {

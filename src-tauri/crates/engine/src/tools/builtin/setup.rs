@@ -6,7 +6,7 @@ use belay_protocol::{ErrorCode, Event, Home};
 use belay_store::KeyPlace;
 
 use super::BuiltinAgent;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 /// What the settings say, if they name a model.
 fn chosen(home: &Home) -> Option<ModelChoice> {
@@ -55,7 +55,7 @@ impl BuiltinAgent {
     }
 
     pub fn set_setup(&self, SetBuiltinSetup { mut choice, key }: SetBuiltinSetup) -> Result<()> {
-        let invalid = |message, hint| Err(fault(ErrorCode::Invalid, message, hint));
+        let invalid = |message, hint| Err(failure(ErrorCode::Invalid, message, hint));
         choice.base_url =
             choice.base_url.map(|url| url.trim().into()).filter(|url: &String| !url.is_empty());
         let (model, key) = (choice.model.trim(), key.as_deref().map(str::trim));

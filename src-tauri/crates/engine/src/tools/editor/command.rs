@@ -5,7 +5,7 @@ use std::path::Path;
 
 use belay_protocol::ErrorCode;
 
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 
 pub const HINT: &str = "Name your editor in the settings, as `editor.command`.";
 
@@ -72,7 +72,7 @@ impl Editor {
         let refuse = |reason: &str| {
             let name = if let Source::Variable(name) = source { name } else { "editor.command" };
             let hint = "Set `editor.command` to a program and its arguments, such as `code --goto {file}:{line}`.";
-            fault(
+            failure(
                 ErrorCode::Invalid,
                 format!("The editor in {name} cannot be used: {reason}."),
                 hint,

@@ -8,22 +8,20 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use belay_agents::LaunchPlan;
+use belay_agents::{Agents, LaunchPlan};
 use belay_ids::TerminalId;
 use belay_protocol::editor::OpenInEditor;
 use belay_protocol::terminals::{Launch, StartTerminal, Terminal};
-use belay_protocol::{ErrorCode, Event, OsText};
+use belay_protocol::{ErrorCode, Event, Home, OsText};
+use belay_store::Store;
+use derive_new::new;
 
 use self::command::{Editor, HINT, Source, USUAL};
 use crate::events::Events;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::paths::inside;
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
-use belay_agents::Agents;
-use belay_protocol::Home;
-use belay_store::Store;
-use derive_new::new;
 
 /// An editor that cannot start, for want of a display or of a library, has said so by then.
 const EARLY_FAILURE: Duration = Duration::from_millis(700);
@@ -51,7 +49,7 @@ impl Editors {
         // An editor would wait for ever on a pipe.
         if !file.is_file() {
             let message = format!("{path} is not a file in the folder now.");
-            return Err(fault(
+            return Err(failure(
                 ErrorCode::NotFound,
                 message,
                 "If it was deleted, revert that first.",
@@ -63,7 +61,7 @@ impl Editors {
         let plan = self
             .agents
             .plan(&launch, &env)
-            .map_err(|error| fault(error.code, error.message, HINT))?;
+            .map_err(|error| failure(error.code, error.message, HINT))?;
         if !editor.needs_terminal {
             return start_apart(plan, &folder).map(|()| None);
         }
@@ -90,7 +88,7 @@ impl Editors {
         let is_installed = |name: &&&str| self.agents.plan(&tool(vec![name.into()]), env).is_ok();
         let name = USUAL.iter().find(is_installed);
         let name =
-            name.ok_or_else(|| fault(ErrorCode::NotFound, "Belay found no editor.", HINT))?;
+            name.ok_or_else(|| failure(ErrorCode::NotFound, "Belay found no editor.", HINT))?;
         Editor::parse(name, Source::Setting)
     }
 
@@ -113,7 +111,8 @@ fn tool(argv: Vec<OsString>) -> Launch {
 
 /// For an editor with a window of its own, which outlives the engine.
 fn start_apart(plan: LaunchPlan, folder: &Path) -> Result<()> {
-    let failed = |cause: String| fault(ErrorCode::Failed, format!("{} {cause}.", plan.title), HINT);
+    let failed =
+        |cause: String| failure(ErrorCode::Failed, format!("{} {cause}.", plan.title), HINT);
     let mut command = Command::new(&plan.argv[0]);
     command.args(&plan.argv[1..]).env_clear().envs(plan.env).current_dir(folder).process_group(0);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -4,7 +4,7 @@ use belay_protocol::ErrorCode;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
-use crate::fault::{Fault, Result, fault};
+use crate::failure::{Failure, Result, failure};
 
 /// A null counts as left out, since some models send one for every optional parameter.
 pub struct Arguments(pub JsonObject);
@@ -33,6 +33,6 @@ impl Arguments {
     }
 }
 
-fn misfit(name: &str, wanted: &str) -> Fault {
-    fault(ErrorCode::Invalid, format!("`{name}` must be {wanted}."), "Call the tool again.")
+fn misfit(name: &str, wanted: &str) -> Failure {
+    failure(ErrorCode::Invalid, format!("`{name}` must be {wanted}."), "Call the tool again.")
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use super::HostTools;
-use crate::terminals::Monitor;
-use crate::terminals::TokenHolder;
 use belay_ids::SessionId;
 use parking_lot::Mutex;
+
+use super::HostTools;
+use crate::terminals::{Monitor, TokenHolder};
 
 /// A token may make this many requests at once, and then one in each interval.
 const BURST: u32 = 200;
@@ -63,7 +63,7 @@ impl Caller {
     }
 
     /// Counts a request, unless it is one too many.
-    pub fn is_within_rate(&self) -> bool {
+    pub fn is_within_rate_limit(&self) -> bool {
         let (mut rested_at, now) = (self.memory.rested_at.lock(), Instant::now());
         let is_within = *rested_at < now + INTERVAL * BURST;
         if is_within {
@@ -73,7 +73,7 @@ impl Caller {
     }
 
     /// Gives the folder back if this caller has not heard of it yet.
-    pub fn news_of_folder(&self, folder: PathBuf) -> Option<PathBuf> {
+    pub fn folder_if_new(&self, folder: PathBuf) -> Option<PathBuf> {
         let told = self.memory.folder.lock().replace(folder.clone());
         (told.as_ref() != Some(&folder)).then_some(folder)
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::callers::Caller;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::paths::file_within;
 
 const MAX_CHANGES: usize = 500;
@@ -15,10 +15,10 @@ pub fn list_changes(caller: &Caller, _: &Arguments) -> Result<Value> {
     let request = GetReview { session: caller.session(), scan: true, scope: None };
     let changes = caller.tools.reviews.get(request)?.changes;
     let session = caller.tools.sessions.get(caller.session())?;
-    let mut unquotable = caller.tools.secrets.unquotable(&session);
+    let mut ignored_files = caller.tools.secrets.ignored_files(&session);
     let describe = |change: &Change| {
         // A warning's message may quote the file.
-        let is_withheld = !change.warnings.is_empty() && unquotable.has(&change.path.0);
+        let is_withheld = !change.warnings.is_empty() && ignored_files.has(&change.path.0);
         let warning = |it: &Warning| if is_withheld { json!(it.code) } else { json!(it.message) };
         json!({
             "path": change.path.to_string(),
@@ -36,7 +36,7 @@ pub fn show_file(caller: &Caller, arguments: &Arguments) -> Result<Value> {
     let (asked, root) = (arguments.text("path")?, caller.holder.monitor.workspace.root());
     // One answer for all, so that it does not tell what exists outside.
     let path = file_within(root, &root.join(asked)).ok_or_else(|| {
-        fault(
+        failure(
             ErrorCode::NotFound,
             format!("{asked:.200} is not a file inside the workspace."),
             format!("Name one under {}.", root.display()),

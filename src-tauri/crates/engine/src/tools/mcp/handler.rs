@@ -15,7 +15,7 @@ use tokio::task::spawn_blocking;
 use super::arguments::Arguments;
 use super::callers::Caller;
 use super::tools::{INSTRUCTIONS, TOOLS, Tool};
-use crate::fault::Fault;
+use crate::failure::Failure;
 
 pub struct Handler;
 
@@ -60,7 +60,7 @@ fn answer(tool: &Tool, caller: &Caller, arguments: &Arguments) -> CallToolResult
     match (tool.run)(caller, arguments) {
         Ok(Value::String(text)) => CallToolResult::success(content(redactor.redact(&text))),
         Ok(value) => CallToolResult::success(content(redactor.redact_json(value))),
-        Err(Fault(Error { message, hint, .. })) => {
+        Err(Failure(Error { message, hint, .. })) => {
             CallToolResult::error(content(redactor.redact(&format!("{message} {hint}"))))
         }
     }

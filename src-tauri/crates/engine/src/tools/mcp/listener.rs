@@ -8,7 +8,7 @@ use axum::serve::{IncomingStream, Listener};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// Any local program can connect, so this keeps most descriptors free for terminals and snapshots.
+/// Far more than the agents of one user hold open, and an eighth of the usual limit on descriptors.
 const MAX_CONNECTIONS: usize = 128;
 
 pub struct LimitedListener {
@@ -18,7 +18,7 @@ pub struct LimitedListener {
 
 /// Stands in for a connection's address, which axum keeps until the connection closes.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct ConnectionSlot {
     _permit: Option<Arc<OwnedSemaphorePermit>>,
 }
 
@@ -30,19 +30,19 @@ impl LimitedListener {
 
 impl Listener for LimitedListener {
     type Io = TcpStream;
-    type Addr = Place;
+    type Addr = ConnectionSlot;
 
-    async fn accept(&mut self) -> (TcpStream, Place) {
+    async fn accept(&mut self) -> (TcpStream, ConnectionSlot) {
         let permit = self.places.clone().acquire_owned().await.ok().map(Arc::new);
-        (Listener::accept(&mut self.listener).await.0, Place { _permit: permit })
+        (Listener::accept(&mut self.listener).await.0, ConnectionSlot { _permit: permit })
     }
 
-    fn local_addr(&self) -> io::Result<Place> {
-        Ok(Place { _permit: None })
+    fn local_addr(&self) -> io::Result<ConnectionSlot> {
+        Ok(ConnectionSlot { _permit: None })
     }
 }
 
-impl Connected<IncomingStream<'_, LimitedListener>> for Place {
+impl Connected<IncomingStream<'_, LimitedListener>> for ConnectionSlot {
     fn connect_info(stream: IncomingStream<'_, LimitedListener>) -> Self {
         stream.remote_addr().clone()
     }

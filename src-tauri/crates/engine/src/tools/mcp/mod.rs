@@ -17,13 +17,16 @@ use axum::extract::{self, Request};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use belay_agents::Agents;
+use belay_store::Store;
+use derive_new::new;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::task::spawn_blocking;
 
 use self::callers::Callers;
 use self::handler::Handler;
-use self::listener::{LimitedListener, Place};
+use self::listener::{ConnectionSlot, LimitedListener};
 use super::suggestions::Suggestions;
 use crate::events::Events;
 use crate::messages::capabilities::Capabilities;
@@ -32,9 +35,6 @@ use crate::review::Reviews;
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
-use belay_agents::Agents;
-use belay_store::Store;
-use derive_new::new;
 
 const PATH: &str = "/mcp";
 const MAX_REQUEST_BYTES: usize = 256 << 10;
@@ -58,7 +58,7 @@ pub async fn listen(tools: &'static HostTools) -> io::Result<()> {
     let callers = Arc::new(Callers::new(tools));
     let router =
         Router::new().route_service(PATH, service).layer(from_fn_with_state(callers, admit));
-    let routers = router.into_make_service_with_connect_info::<Place>();
+    let routers = router.into_make_service_with_connect_info::<ConnectionSlot>();
     tokio::spawn(axum::serve(LimitedListener::new(listener), routers).into_future());
     tools.agents.set_mcp_url(format!("http://{address}{PATH}"));
     Ok(())
@@ -76,7 +76,7 @@ async fn admit(
         let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
         return (StatusCode::UNAUTHORIZED, challenge, text).into_response();
     };
-    if !caller.is_within_rate() {
+    if !caller.is_within_rate_limit() {
         let text = "Too many requests. Wait a second, and try again.\n";
         return (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], text).into_response();
     }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::Arguments;
 use super::callers::Caller;
-use crate::fault::{Result, fault};
+use crate::failure::{Result, failure};
 use crate::tools::suggestions::no_suggestion;
 
 /// A few screens, which usually hold the last command and its output.
@@ -41,7 +41,7 @@ pub fn get_terminal_context(caller: &Caller, _: &Arguments) -> Result<Value> {
     Ok(json!({
         "cwd": terminal.folder().as_deref().map(|folder| folder.to_string_lossy()),
         "workspace": workspace,
-        "shell": caller.tools.terminals.recipe(&shell).map(|recipe| recipe.title),
+        "shell": caller.tools.terminals.launch_record(&shell).map(|launch_record| launch_record.title),
         "os": os,
         "cols": size.cols,
         "rows": size.rows,
@@ -65,7 +65,7 @@ pub fn check_for_updates(caller: &Caller, _: &Arguments) -> Result<Value> {
         news.insert("suggestions".into(), statuses.collect());
     }
     let folder = tools.terminals.shell(session).and_then(|shell| shell.pty.folder());
-    if let Some(folder) = folder.and_then(|folder| caller.news_of_folder(folder)) {
+    if let Some(folder) = folder.and_then(|folder| caller.folder_if_new(folder)) {
         news.insert("cwd".into(), folder.to_string_lossy().into());
     }
     if let Some(waiting) = tools.outboxes.take_waiting(session) {
@@ -94,7 +94,7 @@ pub fn get_suggestion_status(caller: &Caller, arguments: &Arguments) -> Result<V
     let row = own.into_iter().rfind(|row| id.as_ref().is_none_or(|id| *id == row.id.to_string()));
     let row = row.ok_or_else(|| match id {
         Some(id) => no_suggestion(&id),
-        None => fault(
+        None => failure(
             ErrorCode::NotFound,
             "Nothing has been suggested in this session.",
             "suggest_input makes a suggestion.",

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::arguments::Arguments;
 use super::callers::Caller;
 use super::{files, shell};
-use crate::fault::Result;
+use crate::failure::Result;
 
 pub const INSTRUCTIONS: &str = "\
 You are running in Belay, where the user reviews your changes and has a shell of their own beside you. \

@@ -7,8 +7,7 @@ use belay_ids::{SessionId, TerminalId};
 use belay_protocol::suggestions::{InputRisk, Suggestion, SuggestionStatus};
 use belay_store::suggestions::SuggestionRow;
 
-use super::Suggestions;
-use super::spelling;
+use super::{Suggestions, visible_text};
 use crate::terminals::OpenTerminal;
 
 /// What input would meet in the shell now.
@@ -40,7 +39,7 @@ impl Setting {
         let (job, is_secret) = (shell.pty.job(), shell.pty.reads_secret());
         let line = shell.prompt.line().filter(|_| job.is_none() && !is_secret);
         let running = |job: String| {
-            let job = spelling::prose(&job);
+            let job = visible_text::one_safe_line(&job);
             format!("The shell is running {job:.40}, which would get this input.")
         };
         let warnings = [
@@ -95,14 +94,14 @@ fn describe(guard: &Guard, setting: &Setting, row: SuggestionRow) -> Suggestion 
         id: row.id,
         session: row.session,
         agent: row.agent,
-        spelled: spelling::spell(&row.input),
+        visible: visible_text::make_visible(&row.input),
         input: row.input,
         explanation: row.explanation,
         was_edited: row.was_edited,
         status,
         risk,
         // They quote the input's own words.
-        reasons: reasons.iter().map(|reason| spelling::prose(reason)).collect(),
+        reasons: reasons.iter().map(|reason| visible_text::one_safe_line(reason)).collect(),
         warnings,
         shell: setting.shell,
     }

@@ -1,23 +1,21 @@
 //! Input that agents suggest for the user's shell. Only the user's approval types it.
 
 mod assess;
-mod spelling;
+mod visible_text;
 
 use belay_ids::{SessionId, SuggestionId};
 use belay_protocol::suggestions::*;
 use belay_protocol::{ErrorCode, Event};
+use belay_store::Store;
 use belay_store::suggestions::{Decided, SuggestionRow};
+use derive_new::new;
 use parking_lot::Mutex;
 
 use crate::events::Events;
-use crate::fault::{Fault, Result, fault};
+use crate::failure::{Failure, Result, failure};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
-use crate::terminals::Terminals;
-use crate::terminals::TokenHolder;
-use crate::terminals::wait_for_first_prompt;
-use belay_store::Store;
-use derive_new::new;
+use crate::terminals::{Terminals, TokenHolder, wait_for_first_prompt};
 
 /// A terminal that is not in a line editor drops what goes beyond 4,095 bytes of a line.
 const MAX_INPUT_BYTES: usize = 4000;
@@ -47,17 +45,20 @@ impl Suggestions {
         check_input(input)?;
         if explanation.chars().count() > MAX_EXPLANATION_CHARS {
             let message = format!("The explanation is over {MAX_EXPLANATION_CHARS} characters.");
-            return Err(fault(ErrorCode::TooLarge, message, "Say it in a sentence or two."));
+            return Err(failure(ErrorCode::TooLarge, message, "Say it in a sentence or two."));
         }
         let (session, _only_change) = (from.monitor.session, self.changing.lock());
         if self.store.waiting_suggestions(session)? >= MAX_WAITING {
             let message = format!("{MAX_WAITING} suggestions are waiting for the user already.");
-            return Err(fault(ErrorCode::Busy, message, "Wait until some have been decided."));
+            return Err(failure(ErrorCode::Busy, message, "Wait until some have been decided."));
         }
         self.terminals.shell_or_new(session, from.terminal.as_deref())?;
-        let recipe = from.terminal.as_ref().and_then(|terminal| self.terminals.recipe(terminal));
-        let agent = recipe.filter(|it| !it.is_shell).map_or("An agent".into(), |it| it.title);
-        let (agent, explanation) = (spelling::prose(&agent), spelling::prose(explanation));
+        let launch_record =
+            from.terminal.as_ref().and_then(|terminal| self.terminals.launch_record(terminal));
+        let agent =
+            launch_record.filter(|it| !it.is_shell).map_or("An agent".into(), |it| it.title);
+        let (agent, explanation) =
+            (visible_text::one_safe_line(&agent), visible_text::one_safe_line(explanation));
         let id = self.store.add_suggestion(session, &agent, input, &explanation)?;
         self.announce(session);
         Ok(self.describe(self.suggestion_row(id)?))
@@ -89,7 +90,7 @@ impl Suggestions {
         if let Some(Decided { is_approved, .. }) = row.decision {
             let decided = if is_approved { "approved" } else { "denied" };
             let message = format!("Suggestion {id} has been {decided} already.");
-            return Err(fault(ErrorCode::Stale, message, "Nothing was typed this time."));
+            return Err(failure(ErrorCode::Stale, message, "Nothing was typed this time."));
         }
         let (now, mut typed_in) = (self.describe(row.clone()), None);
         let decided = |is_approved| Decided { is_approved, risk: assess::word(now.risk) };
@@ -123,7 +124,7 @@ impl Suggestions {
     fn check_approval(&self, now: &Suggestion, seen: &str, is_confirmed: bool) -> Result<()> {
         if !self.sessions.get(now.session)?.is_open() {
             let message = "This suggestion's session is completed.";
-            return Err(fault(ErrorCode::Failed, message, "Reopen the session first."));
+            return Err(failure(ErrorCode::Failed, message, "Reopen the session first."));
         }
         if seen != now.version {
             return Err(changed());
@@ -131,7 +132,7 @@ impl Suggestions {
         if now.risk == InputRisk::Dangerous && !is_confirmed {
             let message = format!("This suggestion is dangerous. {}", now.reasons.join(" "));
             let hint = "Nothing was typed. Confirm it in the window, or add --yes.";
-            return Err(fault(ErrorCode::Forbidden, message, hint));
+            return Err(failure(ErrorCode::Forbidden, message, hint));
         }
         Ok(())
     }
@@ -139,21 +140,21 @@ impl Suggestions {
 
 fn check_input(input: &str) -> Result<()> {
     if input.is_empty() {
-        return Err(fault(ErrorCode::Invalid, "The input is empty.", "Give something to type."));
+        return Err(failure(ErrorCode::Invalid, "The input is empty.", "Give something to type."));
     }
     if input.len() > MAX_INPUT_BYTES {
         let message = format!("The input is over {MAX_INPUT_BYTES} bytes.");
-        return Err(fault(ErrorCode::TooLarge, message, "Save it as a script, and run that."));
+        return Err(failure(ErrorCode::TooLarge, message, "Save it as a script, and run that."));
     }
     Ok(())
 }
 
-fn changed() -> Fault {
+fn changed() -> Failure {
     let message = "The suggestion or the shell has changed since it was shown.";
-    fault(ErrorCode::Stale, message, "Nothing was typed. Look at it again.")
+    failure(ErrorCode::Stale, message, "Nothing was typed. Look at it again.")
 }
 
-pub fn no_suggestion(id: &str) -> Fault {
+pub fn no_suggestion(id: &str) -> Failure {
     let message = format!("There is no suggestion {:?}.", format!("{id:.40}"));
-    fault(ErrorCode::NotFound, message, "`belay suggestions` lists them.")
+    failure(ErrorCode::NotFound, message, "`belay suggestions` lists them.")
 }

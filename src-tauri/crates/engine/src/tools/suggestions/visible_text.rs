@@ -1,25 +1,25 @@
 //! Makes every character of an input visible.
 
-use belay_protocol::suggestions::Spelling;
+use belay_protocol::suggestions::VisibleText;
 
 /// Letters and symbols that fonts draw as nothing: Hangul's fillers, Braille's blank and the stand-in for an object.
 const BLANKS: [char; 7] =
     ['\u{115f}', '\u{1160}', '\u{2800}', '\u{3164}', '\u{fffc}', '\u{ffa0}', '\u{1d159}'];
 
-pub fn spell(input: &str) -> Vec<Spelling> {
-    let mut parts: Vec<Spelling> = Vec::new();
+pub fn make_visible(input: &str) -> Vec<VisibleText> {
+    let mut parts: Vec<VisibleText> = Vec::new();
     for character in input.chars() {
         match (name(character), parts.last_mut()) {
-            (Some(text), _) => parts.push(Spelling { text, is_name: true }),
-            (None, Some(Spelling { text, is_name: false })) => text.push(character),
-            (None, _) => parts.push(Spelling { text: character.into(), is_name: false }),
+            (Some(text), _) => parts.push(VisibleText { text, is_name: true }),
+            (None, Some(VisibleText { text, is_name: false })) => text.push(character),
+            (None, _) => parts.push(VisibleText { text: character.into(), is_name: false }),
         }
     }
     parts
 }
 
 /// An agent's own words, on one line and with nothing that could reorder the text around them.
-pub fn prose(text: &str) -> String {
+pub fn one_safe_line(text: &str) -> String {
     let is_kept = |c: &char| !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let words =
         text.split(|c: char| c.is_control() || c.is_whitespace()).filter(|it| !it.is_empty());
@@ -46,8 +46,8 @@ mod tests {
     use super::*;
 
     fn shown(input: &str) -> String {
-        let show = |it: Spelling| if it.is_name { format!("<{}>", it.text) } else { it.text };
-        spell(input).into_iter().map(show).collect()
+        let show = |it: VisibleText| if it.is_name { format!("<{}>", it.text) } else { it.text };
+        make_visible(input).into_iter().map(show).collect()
     }
 
     #[test]
@@ -66,11 +66,11 @@ mod tests {
     #[test]
     fn what_can_be_seen_stays_as_it_is() {
         let input = r#"printf '\u00e9 \r' "é 日本語 שלום 🙂" <Enter>"#;
-        assert_eq!(spell(input), [Spelling { text: input.into(), is_name: false }]);
+        assert_eq!(make_visible(input), [VisibleText { text: input.into(), is_name: false }]);
     }
 
     #[test]
     fn prose_is_one_line_in_one_order() {
-        assert_eq!(prose("Runs\r\n\x1b the \u{202e}tests. "), "Runs the tests.");
+        assert_eq!(one_safe_line("Runs\r\n\x1b the \u{202e}tests. "), "Runs the tests.");
     }
 }

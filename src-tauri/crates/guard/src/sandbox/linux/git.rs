@@ -1,12 +1,11 @@
 //! Lets a command commit, but not choose what git will later run for the user.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use std::{fs, io};
 
 use super::layout::Layout;
 use crate::sandbox::really_exists;

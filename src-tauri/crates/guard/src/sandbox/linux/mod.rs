@@ -13,8 +13,9 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use super::{Sandbox, VARIABLE};
 use signals::Signals;
+
+use super::{Sandbox, VARIABLE};
 
 const INSIDE: &str = "inside";
 

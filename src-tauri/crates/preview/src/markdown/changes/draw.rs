@@ -60,7 +60,7 @@ fn omission(count: usize) -> Option<MarkedBlock> {
         unseen: None,
         role: BlockRole::Prose,
         depth: 0,
-        fate: BlockStatus::Kept,
+        status: BlockStatus::Kept,
         change: None,
         line: None,
         lines: 0,
@@ -77,16 +77,16 @@ impl Painter<'_> {
         let (step, versions) = (&self.document.steps[at], &self.document.versions);
         let side = usize::from(step.blocks[1].is_some());
         let (version, block) = (&versions[side], &versions[side].blocks[step.blocks[side]?]);
-        let (fate, events, unseen) = match step.blocks {
+        let (status, events, unseen) = match step.blocks {
             _ if step.is_kept => (BlockStatus::Kept, None, None),
             [Some(old), Some(new)] => {
                 let (events, unseen) = self.edit(old, new);
                 (BlockStatus::Edited, events, unseen)
             }
             _ => {
-                let fate = if side == 0 { BlockStatus::Removed } else { BlockStatus::Added };
+                let status = if side == 0 { BlockStatus::Removed } else { BlockStatus::Added };
                 let unseen = (!block.unseen.is_empty()).then(|| text(&block.unseen.join("\n")));
-                (fate, None, unseen)
+                (status, None, unseen)
             }
         };
         if step.is_kept && block.role == BlockRole::Source {
@@ -97,7 +97,7 @@ impl Painter<'_> {
             unseen: unseen.map(|events| self.sanitizer.render(events, &Notes::new()).0),
             role: block.role,
             depth: block.depth,
-            fate,
+            status,
             change: change.map(|change| change.id.clone()),
             line: (side == 1).then_some(block.lines.start as u32 + 1),
             lines: block.lines.len() as u32,
@@ -151,7 +151,7 @@ impl Painter<'_> {
             unseen: Some(self.sanitizer.render([vec![label], marked].concat(), &Notes::new()).0),
             role: BlockRole::Source,
             depth: 0,
-            fate: BlockStatus::Edited,
+            status: BlockStatus::Edited,
             change: Some(change.id.clone()),
             line: Some(self.document.line_of(&change.steps) as u32),
             lines: 1,

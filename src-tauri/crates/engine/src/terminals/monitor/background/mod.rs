@@ -16,15 +16,15 @@ use belay_protocol::Home;
 use belay_workspace::{
     BackgroundProcesses, Predicate, Suspicion, Turn, Workspace, WriteEvidence, file_clock,
 };
+use owner::Owner;
 use parking_lot::Mutex;
+use process::{Process, ProcessList};
 use serde::{Deserialize, Serialize};
+use tree::ProcessTree;
 
 use super::{Monitor, warn};
-use crate::fault::{Fault, Result};
+use crate::failure::{Failure, Result};
 use crate::terminals::Terminals;
-use owner::Owner;
-use process::{Process, ProcessList};
-use tree::ProcessTree;
 
 /// No event tells of another process's writes, so its counters are polled.
 /// The time between two looks is how sharply their writes are told from the user's. Most commands end soon.
@@ -48,7 +48,7 @@ struct WatchedTree(Mutex<Record>);
 
 impl BackgroundProcesses for WatchedTree {
     fn poll(&self) {
-        self.0.lock().family.look();
+        self.0.lock().family.refresh();
     }
 
     fn suspicion(&self, write: &WriteEvidence) -> Suspicion {
@@ -118,17 +118,17 @@ impl Processes {
 
     fn watch_since(&mut self, list: &ProcessList, turn: Turn, has_exited: bool) {
         let since = file_clock();
-        let look = || {
+        let refresh = || {
             let now = ProcessList::take();
             (self.owner.leftovers(now.since(list), has_exited), now)
         };
-        let (mut leftovers, mut now) = look();
+        let (mut leftovers, mut now) = refresh();
         // One that ended while it was read could not show that it was the agent. The next look has its children.
         for _ in 0..MAX_LOOKS_AGAIN {
             if leftovers.iter().all(Process::still_runs) {
                 break;
             }
-            (leftovers, now) = look();
+            (leftovers, now) = refresh();
         }
         self.watched.retain(|it| !it.is_over());
         for known in if leftovers.is_empty() { &[] } else { &self.watched[..] } {
@@ -170,7 +170,7 @@ pub fn recover_background(terminals: &Terminals) {
         let record = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
         match record.map(|record| recover_one(terminals, record, &file)) {
             Some(Ok(true)) => {}
-            Some(Err(Fault(error))) => tracing::warn!("cannot follow a turn's commands: {error}"),
+            Some(Err(Failure(error))) => tracing::warn!("cannot follow a turn's commands: {error}"),
             Some(Ok(false)) | None => drop(std::fs::remove_file(&file)),
         }
     }
@@ -178,7 +178,7 @@ pub fn recover_background(terminals: &Terminals) {
 
 /// Returns whether there is anything to follow.
 fn recover_one(terminals: &Terminals, mut record: Record, file: &Path) -> Result<bool> {
-    record.family.look();
+    record.family.refresh();
     let sessions = terminals.store.sessions()?;
     let neighbour = sessions.iter().find(|row| row.workspace == record.workspace);
     let Some(neighbour) = neighbour.filter(|_| !record.family.is_over() || record.family.has_run())

@@ -123,7 +123,7 @@ impl ProcessTree {
         !self.spans.is_empty()
     }
 
-    pub fn look(&mut self) {
+    pub fn refresh(&mut self) {
         if self.is_over() {
             return;
         }
