@@ -29,8 +29,7 @@ use crate::sessions::sandbox::Sandboxes;
 use crate::terminals::Terminals;
 use crate::tools::builtin::BuiltinAgent;
 use crate::tools::editor::Editors;
-use crate::tools::mcp;
-use crate::tools::mcp::HostTools;
+use crate::tools::mcp::{self, HostTools};
 use crate::tools::suggestions::Suggestions;
 use crate::workflows::Workflows;
 
@@ -101,7 +100,7 @@ impl Engine {
         let suggestions = leak(Suggestions::new(store, events, sessions, secrets, terminals));
         let host_tools = leak(HostTools::new(store, events, agents, sessions, secrets, reviews, capabilities, outboxes, terminals, suggestions));
         let builtin = leak(BuiltinAgent::new(home, store, events, agents, sessions, secrets, capabilities, transcripts, terminals));
-        let editors = leak(Editors::new(home, store, events, agents, sessions, terminals));
+        let editors = leak(Editors::new(home, agents, sessions, terminals));
         let preferences = leak(Preferences::new(home, events));
         let workflows = leak(Workflows::new(store, preferences, terminals, checks, lifecycle, worktrees, finisher));
         let doctor = leak(Diagnostics::new(home, store, agents, sessions, secrets));

@@ -2,6 +2,7 @@
 
 use belay_protocol::Event;
 use belay_workspace::Turn;
+use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, watch};
 
 /// A receiver that falls further behind is told so, and looks at everything again.
@@ -39,8 +40,9 @@ impl Events {
         let _ = self.clients.send(event);
     }
 
-    pub fn subscribe(&self) -> broadcast::Receiver<Event> {
-        self.services.subscribe()
+    /// Blocks for each event. `None` says that some were missed.
+    pub fn subscribe(&self) -> impl Iterator<Item = Option<Event>> + use<> {
+        blocking(self.services.subscribe())
     }
 
     pub fn subscribe_client(&self) -> broadcast::Receiver<Event> {
@@ -55,8 +57,8 @@ impl Events {
         let _ = self.turns.send(event);
     }
 
-    pub fn subscribe_turns(&self) -> broadcast::Receiver<TurnEvent> {
-        self.turns.subscribe()
+    pub fn subscribe_turns(&self) -> impl Iterator<Item = TurnEvent> + use<> {
+        blocking(self.turns.subscribe()).flatten()
     }
 
     pub fn send_stop(&self) {
@@ -70,4 +72,11 @@ impl Events {
     pub async fn stopping(&self) {
         let _ = self.stopping.subscribe().wait_for(|is_stopping| *is_stopping).await;
     }
+}
+
+fn blocking<T: Clone>(mut receiver: broadcast::Receiver<T>) -> impl Iterator<Item = Option<T>> {
+    std::iter::from_fn(move || match receiver.blocking_recv() {
+        Err(RecvError::Closed) => None,
+        received => Some(received.ok()),
+    })
 }

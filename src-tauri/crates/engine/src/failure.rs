@@ -20,6 +20,17 @@ impl From<Error> for Failure {
     }
 }
 
+impl Failure {
+    pub fn with_paths<'a>(self, paths: impl IntoIterator<Item = &'a RelPath>) -> Self {
+        Self(self.0.with_paths(wire(paths)))
+    }
+
+    /// The message and the hint, for where there is only one text.
+    pub fn text(&self) -> String {
+        format!("{} {}", self.0.message, self.0.hint)
+    }
+}
+
 pub fn failure(code: ErrorCode, message: impl Into<String>, hint: impl Into<String>) -> Failure {
     Failure(Error::new(code, message, hint))
 }
@@ -149,12 +160,8 @@ pub fn sentence(obstacle: Obstacle, files: &str) -> String {
 fn blocked(obstacles: &BTreeMap<RelPath, Obstacle>) -> Error {
     let kinds: BTreeSet<_> = obstacles.values().copied().collect();
     let sentence = |kind: &Obstacle| {
-        sentence(
-            *kind,
-            &names(
-                obstacles.iter().filter(|(_, obstacle)| *obstacle == kind).map(|(path, _)| path),
-            ),
-        )
+        let paths = obstacles.iter().filter(|(_, it)| *it == kind).map(|(path, _)| path);
+        sentence(*kind, &names(paths))
     };
     let others =
         if kinds.contains(&Obstacle::Shared) { " --others takes that work too." } else { "" };
@@ -166,6 +173,7 @@ fn blocked(obstacles: &BTreeMap<RelPath, Obstacle>) -> Error {
     .with_paths(wire(obstacles.keys()))
 }
 
+/// Such as "a, b, c and 2 more".
 pub fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> String {
     const SHOWN: usize = 3;
     let paths: Vec<_> = paths.into_iter().collect();
@@ -173,6 +181,11 @@ pub fn names<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> String {
     if paths.len() > SHOWN { format!("{first} and {} more", paths.len() - SHOWN) } else { first }
 }
 
+/// Paths as the protocol carries them.
 pub fn wire<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<OsText> {
-    paths.into_iter().map(|path| OsText(path.as_bytes().into())).collect()
+    paths.into_iter().map(wire_path).collect()
+}
+
+pub fn wire_path(path: &RelPath) -> OsText {
+    OsText(path.as_bytes().into())
 }

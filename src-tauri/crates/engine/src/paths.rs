@@ -1,6 +1,8 @@
 //! Turns the paths that clients and programs give into files of a workspace.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use belay_protocol::{ErrorCode, OsText};
@@ -16,14 +18,19 @@ pub fn file_within(root: &Path, file: &Path) -> Option<OsText> {
 }
 
 pub fn inside(path: &OsText) -> Result<RelPath> {
-    let outside = || {
-        failure(
-            ErrorCode::Invalid,
-            format!("{path} is not inside the workspace."),
-            "Name a file in the session's folder.",
-        )
-    };
-    RelPath::new(&path.0).ok_or_else(outside)
+    RelPath::new(&path.0).ok_or_else(|| {
+        let message = format!("{path} is not inside the workspace.");
+        failure(ErrorCode::Invalid, message, "Name a file in the session's folder.")
+    })
+}
+
+/// The path from `root` to `file`, by their names alone.
+pub fn relative(root: &Path, file: &Path) -> Option<RelPath> {
+    RelPath::new(file.strip_prefix(root).ok()?.as_os_str().as_encoded_bytes())
+}
+
+pub fn on_disk(root: &Path, path: &RelPath) -> PathBuf {
+    root.join(OsStr::from_bytes(path.as_bytes()))
 }
 
 pub fn expand_home(path: &Path) -> PathBuf {
@@ -46,11 +53,10 @@ pub fn own_program() -> PathBuf {
 pub fn partition_by_workspace(root: &Path, files: &[PathBuf]) -> (BTreeSet<RelPath>, Vec<PathBuf>) {
     let (mut inside, mut outside) = (BTreeSet::new(), Vec::new());
     for file in files.iter().map(|file| resolve(&root.join(file))) {
-        match file.strip_prefix(root) {
-            Ok(path) => inside.extend(
-                RelPath::new(path.as_os_str().as_encoded_bytes()).filter(|path| !path.is_root()),
-            ),
-            Err(_) => outside.push(file),
+        if file.starts_with(root) {
+            inside.extend(relative(root, &file).filter(|path| !path.is_root()));
+        } else {
+            outside.push(file);
         }
     }
     (inside, outside)

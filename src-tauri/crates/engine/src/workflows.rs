@@ -6,7 +6,7 @@ use belay_protocol::git::HoldTask;
 use belay_protocol::outbox::{ChangeOutbox, OutboxChange};
 use belay_protocol::sessions::DeleteSession;
 use belay_protocol::settings::ListSettings;
-use belay_protocol::terminals::{StartTerminal, Terminal};
+use belay_protocol::terminals::Terminal;
 use belay_protocol::workflows::*;
 use belay_store::Store;
 use derive_new::new;
@@ -42,8 +42,7 @@ impl Workflows {
             self.worktrees.hold_task(HoldTask { session, set_up: set_up.id, launch, size })?;
             return Ok(None);
         }
-        let start = StartTerminal { session, launch, env: None, folder: None, size, sandbox: None };
-        self.terminals.start(start, client).map(Some)
+        self.terminals.start_in_session(session, launch, size, client).map(Some)
     }
 
     pub fn discard_session(
@@ -83,6 +82,7 @@ impl Workflows {
 
     pub fn set_limits(&self, SetLimits { mut limits }: SetLimits) -> Result<()> {
         let saved = self.preferences.list(ListSettings {})?.settings;
+        // Lowered limits go last, since one can expire history for good.
         limits.sort_by_key(|limit| {
             let before = saved.iter().find(|it| it.key == limit.key);
             let before = before.and_then(|it| it.value.parse::<u64>().ok());

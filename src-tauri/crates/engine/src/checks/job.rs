@@ -15,7 +15,7 @@ use belay_terminal::{Ancestry, Listener, Plan, Size, Terminal};
 use parking_lot::{Condvar, Mutex};
 
 use super::{Checks, output};
-use crate::failure::Failure;
+use crate::environment::from_wire;
 
 /// Longer than a test suite that anyone waits for, so a check that reaches it has hung.
 pub const TIME_LIMIT: Duration = Duration::from_mins(30);
@@ -74,16 +74,12 @@ impl Job {
     ) -> Self {
         let progress = Arc::<Progress>::default();
         let spawn = || {
-            let pairs = env.map(|env| env.into_iter().map(|(a, b)| (a.into(), b.into())).collect());
-            let mut env = checks.agents.environment(pairs);
+            let mut env = checks.agents.environment(env.map(from_wire));
             checks.secrets.learn_variables(session.id, &env);
             env.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
             // With no input, a question fails at once instead of waiting out the time limit.
             let script = format!("exec < /dev/null\n{command}");
-            let mut argv = checks
-                .sandboxes
-                .prefix(session, &env)
-                .map_err(|Failure(error)| format!("{} {}", error.message, error.hint))?;
+            let mut argv = checks.sandboxes.prefix(session, &env).map_err(|it| it.text())?;
             argv.extend(["/bin/sh", "-c", &script].map(OsString::from));
             let plan = Plan { argv, env, folder: folder.into(), size: SIZE, scrollback: ROWS_KEPT };
             Terminal::spawn(plan, progress.clone())

@@ -8,7 +8,7 @@ use belay_protocol::checks::LocateCheckFiles;
 use belay_review::RelPath;
 
 use super::Checks;
-use crate::failure::Result;
+use crate::failure::{Result, wire_path};
 use crate::paths::file_within;
 
 impl Checks {
@@ -32,10 +32,7 @@ impl Checks {
             let ending = [b"/", name.as_bytes()].concat();
             let mut found =
                 by_name.get(name.name())?.iter().filter(|path| path.as_bytes().ends_with(&ending));
-            found
-                .next()
-                .filter(|_| found.next().is_none())
-                .map(|path| OsText(path.as_bytes().into()))
+            found.next().filter(|_| found.next().is_none()).map(wire_path)
         };
         let find = |name: &String| {
             let mut folders = [project.folder(), &session.folder].into_iter();

@@ -166,14 +166,11 @@ impl Checks {
         // Redacted before it is cut, which could leave half of a secret unrecognised.
         let report = run.zip(self.store.check_output(session.id, id)?).and_then(|(run, output)| {
             let run = CheckRun { command: redactor.redact(&run.command).into(), ..run };
-            report::word(&run, &redactor.redact(&output::plain(&output)))
+            report::format(&run, &redactor.redact(&output::plain(&output)))
         });
         report.ok_or_else(|| {
-            failure(
-                ErrorCode::NotFound,
-                "That failure's output is no longer kept.",
-                "Run the check again.",
-            )
+            let hint = "Run the check again.";
+            failure(ErrorCode::NotFound, "That failure's output is no longer kept.", hint)
         })
     }
 

@@ -93,6 +93,7 @@ fn nearest(channels: [u8; 3]) -> u8 {
     let brightest = channels.into_iter().max().unwrap_or(0);
     let bit = |at: usize| u8::from(channels[at] > brightest / 4 * 3) << at;
     match (0..3).map(bit).sum() {
+        // A grey is as dim as faint text until it is nearer to ANSI white (192) than to ANSI grey (128).
         7 if brightest < 160 => 0,
         color => color,
     }

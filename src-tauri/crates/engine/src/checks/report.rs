@@ -1,4 +1,4 @@
-//! Words a failed check for the agent.
+//! Describes a failed check for the agent.
 
 use belay_protocol::checks::{CheckOutcome, CheckRun};
 
@@ -7,7 +7,7 @@ use super::job::TIME_LIMIT;
 /// Test runners end with their summary, so it is the end that goes.
 const MAX_OUTPUT_BYTES: usize = 6_000;
 
-pub fn word(run: &CheckRun, output: &str) -> Option<String> {
+pub fn format(run: &CheckRun, output: &str) -> Option<String> {
     let how = match run.outcome {
         CheckOutcome::Failed { status } => format!("failed with status {status}"),
         CheckOutcome::TimedOut => {

@@ -10,8 +10,6 @@ use belay_protocol::{ErrorCode, Event};
 use belay_store::checks::CheckEnd;
 use belay_store::{SessionRow, now};
 use belay_workspace::{ScanMode, Turn, Workspace};
-use tokio::sync::broadcast::Receiver;
-use tokio::sync::broadcast::error::RecvError;
 
 use super::job::{Job, Request};
 use super::timeline::{NOTHING, Timeline};
@@ -29,11 +27,8 @@ impl Checks {
     pub fn run(&'static self, RunCheck { session, command, env }: RunCheck) -> Result<CheckId> {
         let mut session = self.sessions.get(session)?;
         if !session.is_open() {
-            return Err(failure(
-                ErrorCode::Invalid,
-                "This session is completed.",
-                "Reopen it first.",
-            ));
+            let hint = "Reopen it first.";
+            return Err(failure(ErrorCode::Invalid, "This session is completed.", hint));
         }
         if let Some(command) = &command {
             session.check_command = Some(valid_command(command)?.into());
@@ -44,22 +39,20 @@ impl Checks {
 
     /// Starts the check when a turn ends, and stops it when the next begins, since the files then change under it.
     pub fn follow_turns(&'static self) {
-        let mut events = self.events.subscribe_turns();
+        let events = self.events.subscribe_turns();
         std::thread::spawn(move || {
-            loop {
-                match events.blocking_recv() {
-                    Ok(TurnEvent::Opened(Turn { session, .. })) => {
+            for event in events {
+                match event {
+                    TurnEvent::Opened(Turn { session, .. }) => {
                         if self.running_check(session).is_some_and(|job| job.is_automatic) {
                             self.stop_where(|id| id == session);
                         }
                     }
-                    Ok(TurnEvent::Ended(turn)) => {
+                    TurnEvent::Ended(turn) => {
                         if let Err(Failure(error)) = self.start_if_due(turn) {
                             tracing::warn!("no check after turn {}: {error}", turn.number);
                         }
                     }
-                    Err(RecvError::Closed) => break,
-                    Err(RecvError::Lagged(_)) => {}
                 }
             }
         });
@@ -98,7 +91,7 @@ impl Checks {
         workspace.snapshot(if is_automatic { ScanMode::Incremental } else { ScanMode::Full })?;
         let events = self.events.subscribe();
         let (step, turn) = self.with_timeline(session, |timeline| {
-            Ok((timeline.latest(), self.turn_that_left(session, timeline, timeline.latest())?))
+            Ok((timeline.latest, self.turn_that_left(session, timeline, timeline.latest)?))
         })?;
         let run = self.store.begin_check(id, (step, turn), command)?;
         let request = Request { command, folder, env, is_automatic };
@@ -130,6 +123,7 @@ impl Checks {
         Ok(turns.iter().rfind(|turn| turn.ended_after.is_some_and(is_same)).map(|turn| turn.number))
     }
 }
+
 fn project_check(project: &Project) -> Result<&str> {
     match (&project.problem, &project.commands.check) {
         (Some(problem), _) => Err(failure(ErrorCode::Invalid, problem, "Correct the file.")),
@@ -165,18 +159,19 @@ impl Watch {
     }
 
     /// No snapshot would show a file that changes and changes back.
-    fn note_rewrites(&self, mut events: Receiver<Event>) {
+    fn note_rewrites(&self, mut events: impl Iterator<Item = Option<Event>>) {
         let id = self.session.id;
         while self.is_wanted() {
-            match events.blocking_recv() {
-                Ok(Event::Files { sessions, .. }) if sessions.contains(&id) => {}
-                Err(RecvError::Lagged(_)) => {}
-                Err(RecvError::Closed) => break,
-                Ok(_) => continue,
+            match events.next() {
+                Some(Some(Event::Files { sessions, .. })) if sessions.contains(&id) => {}
+                Some(Some(_)) => continue,
+                // Some were missed.
+                Some(None) => {}
+                None => break,
             }
             let _ = self.checks.with_timeline(&self.session, |timeline| {
                 let view = self.workspace.view();
-                let moves = timeline.live_moves(&view).filter(|(_, [was, _])| *was != NOTHING);
+                let moves = timeline.live_changes(&view).filter(|(_, [was, _])| *was != NOTHING);
                 self.job.rewritten.lock().extend(moves.map(|(path, _)| path.clone()));
                 Ok(())
             });
@@ -222,12 +217,12 @@ impl Watch {
         let rewritten = job.rewritten.lock().clone();
         workspace.snapshot(ScanMode::Full)?;
         let writes = checks.with_timeline(session, |timeline| {
-            writes::sort(checks.store, workspace, timeline, job.start, rewritten)
+            writes::classify(checks.store, workspace, timeline, job.start, rewritten)
         })?;
         let slots: Vec<_> = checks.timelines.lock().values().cloned().collect();
         for slot in slots.iter().filter(|_| !writes.by_products.is_empty()) {
             if let Some(timeline) =
-                slot.lock().as_mut().filter(|it| it.workspace() == session.workspace)
+                slot.lock().as_mut().filter(|it| it.workspace == session.workspace)
             {
                 timeline.add_by_products(&writes.by_products);
             }

@@ -42,13 +42,13 @@ fn hash(bytes: &[u8]) -> Version {
 /// A path's version before and after.
 pub type VersionChange = [Version; 2];
 
-pub fn move_of(Transition { path, before, after }: &Transition) -> VersionChange {
+pub fn version_change(Transition { path, before, after }: &Transition) -> VersionChange {
     [version(path, &before.disk), version(path, &after.disk)]
 }
 
 pub struct Timeline {
-    workspace: WorkspaceId,
-    latest: StepId,
+    pub workspace: WorkspaceId,
+    pub latest: StepId,
     /// The steps that changed a file, oldest first.
     steps: Vec<Step>,
     /// The baseline's and the disk's version of each path where they differ, as of the latest step.
@@ -76,38 +76,36 @@ impl Timeline {
             by_products: store.check_by_products(session.workspace)?.into_iter().collect(),
             live: None,
         };
-        timeline.catch_up(store)?;
-        timeline.pending.clear();
+        for row in store.steps(session.workspace, session.created_after)? {
+            timeline.add_step(&row, &store.entry_changes(row.id)?);
+        }
         for (path, state, _) in store.files(session.workspace)? {
             timeline.note_state(path, &state);
         }
         Ok(timeline)
     }
 
-    pub fn workspace(&self) -> WorkspaceId {
-        self.workspace
-    }
-
-    pub fn latest(&self) -> StepId {
-        self.latest
-    }
-
     pub fn catch_up(&mut self, store: &Store) -> Result<()> {
         for row in store.steps(self.workspace, self.latest)? {
-            let mut moves = Vec::new();
-            if has_lost_its_edits(&row) {
-                moves.push([NOTHING, hash(&row.id.0.to_le_bytes())]);
+            let transitions = store.entry_changes(row.id)?;
+            self.add_step(&row, &transitions);
+            for Transition { path, after, .. } in transitions {
+                self.note_state(path, &after);
             }
-            for transition in store.entry_changes(row.id)? {
-                moves.extend(Some(move_of(&transition)).filter(|[before, after]| before != after));
-                self.note_state(transition.path, &transition.after);
-            }
-            if !moves.is_empty() {
-                self.push(row.id, moves);
-            }
-            (self.latest, self.live) = (row.id, None);
         }
         Ok(())
+    }
+
+    fn add_step(&mut self, row: &StepRow, transitions: &[Transition]) {
+        let mut moves: Vec<_> = transitions.iter().map(version_change).collect();
+        moves.retain(|[before, after]| before != after);
+        if has_lost_its_edits(row) {
+            moves.push([NOTHING, hash(&row.id.0.to_le_bytes())]);
+        }
+        if !moves.is_empty() {
+            self.push(row.id, moves);
+        }
+        (self.latest, self.live) = (row.id, None);
     }
 
     fn note_state(&mut self, path: RelPath, state: &FileState) {
@@ -153,14 +151,14 @@ impl Timeline {
         if let Some((_, digest)) = self.live.as_ref().filter(|(it, _)| it.ptr_eq(&this_view)) {
             return *digest;
         }
-        let moves = self.live_moves(view).map(|(_, moved)| moved);
+        let moves = self.live_changes(view).map(|(_, moved)| moved);
         let digest = self.moved(self.digest_after(self.latest), moves);
         self.live = Some((this_view, digest));
         digest
     }
 
     /// The paths that have changed since the latest step.
-    pub fn live_moves<'a>(
+    pub fn live_changes<'a>(
         &'a self,
         view: &'a View,
     ) -> impl Iterator<Item = (&'a RelPath, VersionChange)> {

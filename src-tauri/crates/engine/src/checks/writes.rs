@@ -8,7 +8,7 @@ use belay_review::RelPath;
 use belay_store::Store;
 use belay_workspace::Workspace;
 
-use super::timeline::{NOTHING, Timeline, Version, move_of};
+use super::timeline::{NOTHING, Timeline, Version, version_change};
 use crate::failure::Result;
 
 /// The files and folders that test runners write under these names, whether or not git ignores them.
@@ -51,7 +51,7 @@ struct Trace {
 }
 
 /// The run began after the step `start`, and a snapshot has just been taken. The watcher saw the files `rewritten`.
-pub fn sort(
+pub fn classify(
     store: &Store,
     workspace: &Workspace,
     timeline: &Timeline,
@@ -62,7 +62,7 @@ pub fn sort(
         rewritten.into_iter().map(|path| (path, Trace::default())).collect();
     for step in store.steps(workspace.id(), start)? {
         for transition in store.entry_changes(step.id)? {
-            let moved = move_of(&transition);
+            let moved = version_change(&transition);
             if moved[0] != moved[1] {
                 let trace = traces.entry(transition.path).or_default();
                 trace.versions.extend(moved);

@@ -8,7 +8,7 @@ use belay_ids::SessionId;
 use belay_protocol::commit::*;
 use belay_protocol::review::OperationOptions;
 use belay_protocol::words::counted;
-use belay_protocol::{Error, ErrorCode, OsText};
+use belay_protocol::{ErrorCode, OsText};
 use belay_review::RelPath;
 use belay_store::SessionRow;
 use belay_store::commits::CommitMark;
@@ -17,7 +17,7 @@ use belay_workspace::ScanMode;
 use super::Git;
 use super::pending_hooks::{Access, CommandSources};
 use super::plan::{Consent, Plan, PlannedFile, Reason};
-use crate::failure::{Failure, Result, failure, names, wire};
+use crate::failure::{Failure, Result, failure, names, wire_path};
 
 /// How a commit is to be made.
 pub struct CommitRequest<'a> {
@@ -160,12 +160,12 @@ pub fn no_repository(folder: &std::path::Path) -> Failure {
 
 fn describe(plan: &Plan, message: String) -> CommitDraft {
     let file = |file: &PlannedFile| CommitFile {
-        path: OsText(file.path.as_bytes().into()),
+        path: wire_path(&file.path),
         is_added: file.is_added,
         is_deleted: file.is_deleted(),
     };
     let left = |(path, reason): (&RelPath, &Reason)| LeftOut {
-        path: OsText(path.as_bytes().into()),
+        path: wire_path(path),
         reason: reason.words().into(),
         is_conflict: reason.is_conflict(),
     };
@@ -194,7 +194,5 @@ fn refuse_conflicts(plan: &Plan) -> Result<()> {
     let ways: BTreeSet<_> = reasons.iter().filter_map(|reason| reason.hint()).collect();
     let hint = ["Nothing was committed. --skip-conflicts goes on without these files."];
     let hint = hint.into_iter().chain(ways).collect::<Vec<_>>().join(" ");
-    Err(Error::new(ErrorCode::Conflict, message, hint)
-        .with_paths(wire(plan.conflicts().map(|it| it.0)))
-        .into())
+    Err(failure(ErrorCode::Conflict, message, hint).with_paths(plan.conflicts().map(|it| it.0)))
 }

@@ -5,22 +5,19 @@ use std::collections::VecDeque;
 
 use belay_review::{ContentId, History};
 use belay_store::Store;
+use derive_new::new;
 
 /// Each change to the baseline is compared with a few versions, most of which the next one needs again.
 const RECENT_VERSIONS: usize = 4;
 /// So that each thread holds 16 MiB at most.
 const LARGEST_RECENT: usize = 4 << 20;
 
+#[derive(new)]
 pub struct Contents<'a> {
     store: &'a Store,
     /// The latest first.
+    #[new(default)]
     recent: RefCell<VecDeque<(ContentId, Vec<u8>)>>,
-}
-
-impl<'a> Contents<'a> {
-    pub fn new(store: &'a Store) -> Self {
-        Self { store, recent: RefCell::default() }
-    }
 }
 
 impl History for Contents<'_> {

@@ -4,7 +4,7 @@ use belay_git::Error;
 use belay_protocol::ErrorCode::{Busy, Conflict, Failed, Stale};
 use belay_review::Unreadable;
 
-use crate::failure::{Failure, failure, names, wire};
+use crate::failure::{Failure, failure, names};
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -35,9 +35,8 @@ impl From<Error> for Failure {
             }
             Error::HookAdded(ref paths) => {
                 let hint = "The commit was taken back. Commit or stash that work first; --others lets it in.";
-                let Failure(error) =
-                    failure(Conflict, format!("{error}, in {}.", names(paths)), hint);
-                return error.with_paths(wire(paths)).into();
+                let message = format!("{error}, in {}.", names(paths));
+                return failure(Conflict, message, hint).with_paths(paths);
             }
             Error::Unreadable(cause) => return cause.into(),
         };

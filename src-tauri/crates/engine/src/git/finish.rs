@@ -148,11 +148,8 @@ impl Job<'_> {
         };
         if expect.is_some() && *expect != Some(preview.token()?) {
             let message = "The branch has changed since it was shown.";
-            return Err(failure(
-                ErrorCode::Stale,
-                message,
-                "Nothing was changed. Look at it again.",
-            ));
+            let hint = "Nothing was changed. Look at it again.";
+            return Err(failure(ErrorCode::Stale, message, hint));
         }
         // Then the commit is refused, and says better why.
         let is_stuck =

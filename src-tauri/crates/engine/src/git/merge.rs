@@ -4,22 +4,19 @@
 use std::collections::BTreeSet;
 
 use belay_git::{MergedTree, Repository};
-use belay_protocol::{Error, ErrorCode};
+use belay_protocol::ErrorCode;
 use belay_review::RelPath;
 
 use super::failure::refusal;
-use crate::failure::{Result, failure, names, wire};
+use crate::failure::{Result, failure, names};
 
 /// `work` is a commit. Returns whether there was anything to merge.
 pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
     worktree.check_ready()?;
     let Some(tip) = worktree.tip(target)? else {
         let message = format!("The branch {target} no longer exists.");
-        return Err(failure(
-            ErrorCode::NotFound,
-            message,
-            "Keep the branch, and merge it with git.",
-        ));
+        let hint = "Keep the branch, and merge it with git.";
+        return Err(failure(ErrorCode::NotFound, message, hint));
     };
     if worktree.is_ancestor(work, &tip)? {
         return Ok(false);
@@ -36,11 +33,8 @@ pub fn merge(worktree: &Repository, work: &str, target: &str) -> Result<bool> {
             checkout.git(&[&["merge", "--quiet"], &options[..], &[&merged]].concat()).bytes()?
         }
         None if worktree.tip(target)? != Some(tip) => {
-            return Err(failure(
-                ErrorCode::Stale,
-                format!("{target} has just moved."),
-                "Try again.",
-            ));
+            let hint = "Try again.";
+            return Err(failure(ErrorCode::Stale, format!("{target} has just moved."), hint));
         }
         // Unlike `update-ref`, this spares a branch that is being rebased.
         None => {
@@ -69,9 +63,7 @@ fn merge_commit(worktree: &Repository, target: &str, tip: &str, work: &str) -> R
             let message = format!("This work conflicts with {target} in {}.", names(&paths));
             let hint =
                 format!("Nothing was merged. Merge {target} into the worktree's branch first.");
-            return Err(Error::new(ErrorCode::Conflict, message, hint)
-                .with_paths(wire(&paths))
-                .into());
+            return Err(failure(ErrorCode::Conflict, message, hint).with_paths(&paths));
         }
     };
     let message = match worktree.branch()? {
@@ -102,5 +94,5 @@ fn refuse_uncommitted(checkout: &Repository, changed: &BTreeSet<RelPath>) -> Res
         names(&touched)
     );
     let hint = "Nothing was merged. Commit or stash that work first, or keep the branch for later.";
-    Err(Error::new(ErrorCode::Busy, message, hint).with_paths(wire(&touched)).into())
+    Err(failure(ErrorCode::Busy, message, hint).with_paths(&touched))
 }

@@ -7,7 +7,9 @@ use super::plan::Plan;
 use crate::failure::Result;
 use crate::messages::prompt::without_attachments;
 
+/// The width at which git's tools and forges cut a subject.
 const SUBJECT_CHARS: usize = 72;
+/// A few paragraphs. A longer task is mostly pasted logs or code.
 const BODY_CHARS: usize = 2000;
 
 impl Git {

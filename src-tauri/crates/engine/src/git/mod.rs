@@ -17,12 +17,12 @@ use std::sync::Arc;
 
 use belay_agents::Agents;
 use belay_git::Repository;
-use belay_protocol::OsText;
 use belay_protocol::git::Environment;
 use belay_store::Store;
 use derive_new::new;
 use parking_lot::Mutex;
 
+use crate::environment::from_wire;
 use crate::events::Events;
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
@@ -48,9 +48,6 @@ fn lock_of(checkout: &Path) -> Arc<Mutex<()>> {
 
 impl Git {
     fn repository(&self, folder: &Path, caller: Environment) -> Option<Repository> {
-        let pair = |(name, value): (OsText, OsText)| (name.into(), value.into());
-        Repository::for_user(folder, || {
-            self.agents.environment(caller.map(|env| env.into_iter().map(pair).collect()))
-        })
+        Repository::for_user(folder, || self.agents.environment(caller.map(from_wire)))
     }
 }

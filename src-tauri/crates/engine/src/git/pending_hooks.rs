@@ -1,18 +1,18 @@
 //! Keeps git from running a hook, or obeying a setting, that an agent changed and nobody has accepted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use belay_git::{Layout, Repository, Settings, risky_settings};
-use belay_protocol::{Error, ErrorCode};
+use belay_protocol::ErrorCode;
 use belay_review::{FileState, Origin, RelPath};
 use belay_workspace::{ScanMode, Workspace};
 
 use super::Git;
-use crate::failure::{Result, names, wire};
+use crate::failure::{Result, failure, names};
+use crate::paths::on_disk;
 
 /// What git is about to be asked for.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,10 +39,8 @@ impl Git {
         outcome: &str,
     ) -> Result<()> {
         let (layout, settings) = (repository.layout()?, repository.settings()?);
-        self.refuse_pending(
-            &CommandSources::new(&repository.top, layout, &settings, access),
-            outcome,
-        )
+        let sources = CommandSources::new(&repository.top, layout, &settings, access);
+        self.refuse_pending(&sources, outcome)
     }
 
     pub(super) fn refuse_pending(&self, sources: &CommandSources, outcome: &str) -> Result<()> {
@@ -70,8 +68,7 @@ impl Git {
                     if session.is_open() { "the" } else { "a reopened" },
                     session.folder.display()
                 );
-                let error = Error::new(ErrorCode::Conflict, message, hint);
-                return Err(error.with_paths(wire(&paths)).into());
+                return Err(failure(ErrorCode::Conflict, message, hint).with_paths(&paths));
             }
         }
         Ok(())
@@ -91,10 +88,8 @@ impl Git {
             };
             let changed = found.ctime().saturating_mul(1000) + found.ctime_nsec() / 1_000_000;
             for session in sessions.iter().filter(|it| it.created_at <= changed) {
-                if workspaces
-                    .iter()
-                    .any(|it| it.id == session.workspace && hook.starts_with(&it.path))
-                {
+                let own = workspaces.iter().find(|it| it.id == session.workspace);
+                if own.is_some_and(|it| hook.starts_with(&it.path)) {
                     continue;
                 }
                 let turn = self.store.turns(session.id)?.into_iter().find(|turn| {
@@ -110,7 +105,7 @@ impl Git {
                     let hint = format!(
                         "{outcome} Read the hook. Then delete it, or approve it with `touch`."
                     );
-                    return Err(Error::new(ErrorCode::Conflict, message, hint).into());
+                    return Err(failure(ErrorCode::Conflict, message, hint));
                 }
             }
         }
@@ -145,7 +140,7 @@ impl CommandSources {
 
     fn pending(&self, workspace: &Workspace) -> BTreeSet<RelPath> {
         let is_source = |(path, state): &(&RelPath, &std::sync::Arc<FileState>)| {
-            let file = workspace.root().join(OsStr::from_bytes(path.as_bytes()));
+            let file = on_disk(workspace.root(), path);
             let is_hook = self.hooks.iter().any(|hook| file.starts_with(hook))
                 && !path.name().ends_with(b".sample");
             // A submodule's count too, since git looks into each.

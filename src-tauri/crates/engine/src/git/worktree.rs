@@ -33,6 +33,7 @@ use crate::sessions::Sessions;
 use crate::sessions::projects::Projects;
 use crate::terminals::Terminals;
 
+/// A few words, short enough to type.
 const NAME_CHARS: usize = 40;
 const LISTED_BRANCHES: usize = 100;
 
@@ -123,10 +124,8 @@ impl Worktrees {
         self.git.refuse_pending_hooks(&repository, Access::Writing, "No worktree was made.")?;
         let (row, _busy) = self.add(&repository, title, base.as_deref(), &cancelled)?;
         let within = |path: &Path| -> PathBuf {
-            row.path
-                .iter()
-                .chain(path.strip_prefix(&repository.top).unwrap_or(Path::new("")))
-                .collect()
+            let inside = path.strip_prefix(&repository.top).unwrap_or(Path::new(""));
+            row.path.iter().chain(inside).collect()
         };
         let fill = || {
             if !within(folder).canonicalize().is_ok_and(|it| it.is_dir() && it == within(folder)) {
@@ -235,11 +234,8 @@ impl Worktrees {
         let GitOutput { status, stderr, .. } =
             repository.add_worktree(&row.path, &row.branch, cancelled)?;
         if cancelled.load(SeqCst) {
-            return Err(failure(
-                ErrorCode::Cancelled,
-                "The worktree was cancelled.",
-                "Start again.",
-            ));
+            let hint = "Start again.";
+            return Err(failure(ErrorCode::Cancelled, "The worktree was cancelled.", hint));
         }
         match status {
             Some(0) => Ok(None),
@@ -284,8 +280,7 @@ impl Worktrees {
                 .map(|it| it.join(".belay-worktrees")),
         };
         let usual = usual.zip(project.file_name()).map(|(all, name)| all.join(name));
-        let open =
-            self.store.sessions()?.into_iter().filter(|row| row.is_open()).map(|row| row.folder);
+        let open = self.sessions.all_open()?.into_iter().map(|row| row.folder);
         let barred: Vec<_> = open.chain([state, project.into()]).collect();
         let is_clear = |place: &PathBuf| !barred.iter().any(|folder| place.starts_with(folder));
         let made =

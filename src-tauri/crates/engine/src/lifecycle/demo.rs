@@ -11,7 +11,9 @@ use belay_protocol::{Error, ErrorCode, Result};
 
 const PREFIX: &str = "belay-demo-";
 const PROJECT: &str = "parcel-rates";
-const PROMPT: &str = "Add express delivery, and stop losing cents to rounding";
+pub const TITLE: &str = "Demo: add express delivery";
+/// The task that the agent plays at launch.
+pub const PROMPT: &str = "Add express delivery, and stop losing cents to rounding";
 
 macro_rules! embed {
     ($($path:literal,)*) => {
@@ -46,9 +48,6 @@ const SUBSTITUTIONS: [(&str, &str); 3] = [
 
 pub struct Demo {
     pub folder: PathBuf,
-    pub title: String,
-    /// The task that the agent plays at launch.
-    pub prompt: String,
     pub argv: Vec<OsString>,
 }
 
@@ -62,13 +61,13 @@ pub fn unpack() -> Result<Demo> {
 }
 
 /// Whether `folder` is a throwaway copy of the sample project.
-pub(crate) fn holds(folder: &Path) -> bool {
+pub fn holds(folder: &Path) -> bool {
     let parent = folder.parent().and_then(Path::file_name).unwrap_or_default();
     folder.ends_with(PROJECT) && parent.as_encoded_bytes().starts_with(PREFIX.as_bytes())
 }
 
 /// Removes a copy of the sample project that no session uses, unless it holds something of the user's own.
-pub(crate) fn remove_if_untouched(folder: &Path) {
+pub fn remove_if_untouched(folder: &Path) {
     let Some(root) = folder.parent().filter(|_| holds(folder)) else { return };
     let scripted = FILES.iter().flat_map(|(_, text)| text.lines()).map(as_unpacked).collect();
     if root.join("script/agent.sh").is_file() && is_scripted(root, &scripted).unwrap_or(false) {
@@ -120,12 +119,7 @@ fn unpack_in(parent: &Path) -> io::Result<Demo> {
     let agent = script.join("scripted-agent");
     symlink("/bin/sh", &agent)?;
     let _ = root.keep();
-    Ok(Demo {
-        folder,
-        title: "Demo: add express delivery".into(),
-        prompt: PROMPT.into(),
-        argv: vec![agent.into(), script.join("agent.sh").into()],
-    })
+    Ok(Demo { folder, argv: vec![agent.into(), script.join("agent.sh").into()] })
 }
 
 fn write(file: &Path, text: &str) -> io::Result<()> {
@@ -159,7 +153,7 @@ mod tests {
         let parent = tempfile::tempdir().unwrap();
         let demo = unpack_in(parent.path()).unwrap();
         let transcript = play(&demo, "\nand now %s\nexit\n");
-        assert!(transcript.contains(&demo.prompt) && transcript.contains("I am scripted"));
+        assert!(transcript.contains(PROMPT) && transcript.contains("I am scripted"));
         for path in
             ["README.md", "config.json", "data/rates.csv", "logs/quotes.log", "parcel/quote.py"]
         {

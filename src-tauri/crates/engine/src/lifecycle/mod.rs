@@ -11,7 +11,6 @@ use belay_protocol::history::Relocate;
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Launch, StartTerminal};
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::RelPath;
 use belay_store::{SessionRow, Status, Store};
 use derive_new::new;
 
@@ -19,6 +18,7 @@ use crate::checks::Checks;
 use crate::events::Events;
 use crate::failure::{Result, failure};
 use crate::lifecycle::maintenance::Maintenance;
+use crate::paths::relative;
 use crate::sessions::Sessions;
 use crate::sessions::claims::Claims;
 use crate::terminals::Terminals;
@@ -59,20 +59,12 @@ impl Lifecycle {
         let claim = self.claims.claim(folder, path);
         let created = self.sessions.open_folder(&claim).and_then(|workspace| {
             // A session in an ignored folder of an open workspace would otherwise protect nothing.
-            let inside = path
-                .strip_prefix(workspace.root())
-                .ok()
-                .and_then(|inside| RelPath::new(inside.as_os_str().as_encoded_bytes()));
+            let inside = relative(workspace.root(), path);
             if let Some(inside) = inside.filter(|inside| workspace.is_in_uncaptured_folder(inside))
             {
                 workspace.protect(&inside)?;
             }
-            let neighbours: Vec<_> = self
-                .store
-                .sessions()?
-                .into_iter()
-                .filter(|row| row.workspace == workspace.id())
-                .collect();
+            let neighbours = self.sessions.in_workspace(workspace.id())?;
             let title = title
                 .as_deref()
                 .and_then(tidy_title)
@@ -95,20 +87,14 @@ impl Lifecycle {
 
     pub fn start_demo(&self, client: Option<u32>) -> Result<SessionId> {
         let demo = demo::unpack()?;
-        let session = self.create(CreateSession {
-            folder: demo.folder.into(),
-            title: Some(demo.title),
-            sandbox: None,
-        })?;
+        let (folder, title) = (demo.folder.into(), Some(demo::TITLE.into()));
+        let session = self.create(CreateSession { folder, title, sandbox: None })?;
         let launch = Launch::Command { argv: demo.argv.into_iter().map(OsText::from).collect() };
         // The script needs nothing from the login shell, so it does not wait for one.
         let env =
             Some(std::env::vars_os().map(|(name, value)| (name.into(), value.into())).collect());
-        self.terminals.start_with(
-            StartTerminal { session, launch, env, folder: None, size: None, sandbox: None },
-            Some(demo.prompt),
-            client,
-        )?;
+        let call = StartTerminal { session, launch, env, folder: None, size: None, sandbox: None };
+        self.terminals.start_with(call, Some(demo::PROMPT.into()), client)?;
         Ok(session)
     }
 
@@ -145,7 +131,7 @@ impl Lifecycle {
         self.store.has_room();
         self.store.delete_session(session.id)?;
         self.events.send(Event::Sessions);
-        if self.store.sessions()?.iter().all(|row| row.workspace != session.workspace) {
+        if self.sessions.in_workspace(session.workspace)?.is_empty() {
             workspace.retire()?;
             demo::remove_if_untouched(&session.folder);
         }

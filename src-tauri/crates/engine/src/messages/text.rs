@@ -41,6 +41,7 @@ pub fn as_paste(text: &str, is_bracketed: bool) -> String {
 pub fn count_echoes(screen: &str, message: &str) -> usize {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
     let message = letters(message);
+    // Twelve letters seldom match by chance, and still show in a narrow input box.
     let end = &message[message.len().saturating_sub(12)..];
     let whole = letters(screen).windows(end.len().max(1)).filter(|part| *part == end).count();
     whole + screen.matches("[Pasted").count() + screen.matches("[Image").count()

@@ -11,7 +11,7 @@ use belay_store::{StepRow, Store};
 use belay_workspace::{Action, OperationResult, Workspace};
 
 use super::diff;
-use crate::failure::sentence;
+use crate::failure::{sentence, wire_path};
 
 /// How far back a file's versions are read to find whose its lines are.
 const MOST_VERSIONS: usize = 200;
@@ -55,7 +55,7 @@ pub fn describe(
         regions.iter().map(describe).collect::<Option<Vec<_>>>()
     };
     let conflict = |(path, &obstacle): (&RelPath, &Obstacle)| Conflict {
-        path: OsText(path.as_bytes().into()),
+        path: wire_path(path),
         message: sentence(obstacle, &path.to_string()),
         others: obstacle == Obstacle::Shared,
         keep_commits: false,

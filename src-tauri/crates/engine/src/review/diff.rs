@@ -18,17 +18,13 @@ impl Reviews {
         let path = inside(&label)?;
         let encoding = named_encoding(encoding)?;
         let changed = workspace.read_view(scope(wanted, &reviewer), |view, texts| {
-            let listed = view
-                .changes()
-                .iter()
-                .find(|change| change.path == path && change.label() == label.0);
+            let mut changes = view.changes().iter();
+            let listed = changes.find(|change| change.path == path && change.label() == label.0);
             let Some(state) = listed.map(|change| &change.state).or(view.pending.get(&path)) else {
                 return Ok(None);
             };
-            Ok(Some((
-                state.clone(),
-                [small_bytes(&state.base, texts)?, small_bytes(&state.disk, texts)?],
-            )))
+            let bytes = [small_bytes(&state.base, texts)?, small_bytes(&state.disk, texts)?];
+            Ok(Some((state.clone(), bytes)))
         })?;
         let (state, [old, new]) = match changed {
             Some(changed) => changed,
@@ -43,14 +39,10 @@ impl Reviews {
 
 pub fn named_encoding(name: Option<String>) -> Result<&'static Encoding> {
     let Some(name) = name else { return Ok(UTF_8) };
-    let unknown = || {
-        failure(
-            ErrorCode::Invalid,
-            format!("There is no encoding {name:?}."),
-            "Try windows-1252 or shift_jis.",
-        )
-    };
-    Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(unknown)
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+        let message = format!("There is no encoding {name:?}.");
+        failure(ErrorCode::Invalid, message, "Try windows-1252 or shift_jis.")
+    })
 }
 
 fn small_bytes(entry: &Entry, texts: &Texts) -> belay_review::Result<Vec<u8>> {

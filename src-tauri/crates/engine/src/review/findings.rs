@@ -9,7 +9,7 @@ use belay_ids::WorkspaceId;
 use belay_preview::damage::{Findings, Inspector, is_inspected};
 use belay_protocol::Event;
 use belay_protocol::review::WarningCode;
-use belay_review::{Change, ContentId, RelPath, Reviewer};
+use belay_review::{Change, ContentId, MAX_TEXT_BYTES, RelPath, Reviewer};
 use belay_workspace::{Scope, Workspace};
 use parking_lot::{Condvar, Mutex};
 
@@ -154,7 +154,7 @@ fn contents(change: &Change) -> Option<Contents> {
     let (old, new) = (change.state.base.file(), change.state.disk.file()?);
     let is_read = match old {
         Some(old) => old.content != new.content,
-        None => new.size <= secrets::MAX_BYTES,
+        None => new.size <= MAX_TEXT_BYTES,
     };
     let size = old.map_or(0, |old| old.size).max(new.size);
     (is_read && is_inspected(change.path.as_bytes(), size))

@@ -9,7 +9,6 @@ use belay_review::RelPath;
 use belay_store::SessionRow;
 use belay_workspace::{Action, Workspace};
 use serde::{Deserialize, Serialize};
-use tokio::sync::broadcast::error::RecvError;
 
 use super::Reviews;
 use crate::failure::{Failure, Result, failure, names};
@@ -49,7 +48,7 @@ impl Reviews {
     }
 
     /// Checks the revert as if it were made now, and stores it. With no turn open, it is made now.
-    pub fn hold_revert(
+    fn hold_revert(
         &self,
         session: &SessionRow,
         target: Target,
@@ -122,7 +121,7 @@ impl Reviews {
     }
 
     /// What an undo does if it is about a held revert.
-    pub fn cancel_held_revert(
+    fn cancel_held_revert(
         &self,
         session: SessionId,
         named: Option<&str>,
@@ -139,11 +138,8 @@ impl Reviews {
         let _one_at_a_time = self.held_lock.lock();
         let Some(held) = self.held_reverts(session)?.into_iter().find(|held| held.id == id) else {
             let message = "That revert no longer waits: it has been carried out or cancelled.";
-            return Err(failure(
-                ErrorCode::NotFound,
-                message,
-                "If it was carried out, undo takes it back.",
-            ));
+            let hint = "If it was carried out, undo takes it back.";
+            return Err(failure(ErrorCode::NotFound, message, hint));
         };
         if options.expect.as_ref().is_some_and(|token| *token != id) {
             return Err(belay_workspace::Error::Unexpected.into());
@@ -169,17 +165,14 @@ impl Reviews {
 
     /// Listens as a client does: a turn that is forgotten, or closed after a crash, is announced in no other way.
     pub fn follow_turns(&'static self) {
-        let mut events = self.events.subscribe();
+        let events = self.events.subscribe();
         std::thread::spawn(move || {
             self.run_due_reverts();
-            loop {
-                match events.blocking_recv() {
-                    Ok(Event::Files { paths, .. }) if paths.as_ref().is_none_or(Vec::is_empty) => {
-                        self.run_due_reverts()
-                    }
-                    Ok(_) => {}
-                    Err(RecvError::Lagged(_)) => self.run_due_reverts(),
-                    Err(RecvError::Closed) => break,
+            for event in events {
+                match event {
+                    Some(Event::Files { paths: Some(paths), .. }) if !paths.is_empty() => {}
+                    Some(Event::Files { .. }) | None => self.run_due_reverts(),
+                    Some(_) => {}
                 }
             }
         });

@@ -4,12 +4,12 @@ use belay_ids::SessionId;
 use belay_protocol::OsText;
 use belay_protocol::history::*;
 use belay_protocol::review::FileDiff;
-use belay_review::{Entry, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Reviewer, Span};
+use belay_review::{Entry, File, FileState, Hunk, HunkId, MAX_TEXT_BYTES, Reviewer, Span};
 use belay_workspace::ScanMode;
 
 use super::recovery::version_name;
 use super::{Reviews, describe, diff};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, wire_path};
 use crate::new_file;
 use crate::paths::inside;
 
@@ -21,11 +21,10 @@ impl Reviews {
             let _ = workspace.snapshot(ScanMode::Incremental);
         }
         let describe = |belay_workspace::Version { entry, step, path }| {
-            let stored = entry
-                .content()
-                .map(|id| Ok::<_, Failure>(self.store.has_content(id)?.then_some(id)))
-                .transpose()?
-                .flatten();
+            let stored = match entry.file() {
+                Some(file) if self.store.has_content(file.content)? => Some(file),
+                _ => None,
+            };
             let why_none = match &entry {
                 Entry::File(_) => stored.is_none().then_some("Expired"),
                 Entry::Absent => Some("Deleted"),
@@ -36,8 +35,8 @@ impl Reviews {
             let operation =
                 step.as_ref().and_then(|step| Some(step.operation.as_ref()?.summary.clone()));
             Ok(Version {
-                path: OsText(path.as_bytes().into()),
-                content: stored.and(entry.file()).map(version_name),
+                path: wire_path(&path),
+                content: stored.map(version_name),
                 size: entry.file().map_or(0, |file| file.size),
                 at: step.as_ref().map(|step| step.created_at),
                 origins: step
@@ -55,18 +54,11 @@ impl Reviews {
             let Some(version) = version else { return Ok((Entry::Absent, Vec::new())) };
             let (content, size, _) = self.stored_version(&version)?;
             if size > MAX_TEXT_BYTES {
-                return Ok((
-                    Entry::File(belay_review::File {
-                        content,
-                        size,
-                        text: None,
-                        ..belay_review::File::of(&[], 0)
-                    }),
-                    Vec::new(),
-                ));
+                let file = File { content, size, text: None, ..File::of(&[], 0) };
+                return Ok((Entry::File(file), Vec::new()));
             }
             let bytes = self.store.content(content)?;
-            Ok::<_, Failure>((Entry::File(belay_review::File::of(&bytes, 0)), bytes))
+            Ok::<_, Failure>((Entry::File(File::of(&bytes, 0)), bytes))
         };
         let ((base, old), (disk, new)) = (load(call.old)?, load(call.new)?);
         let hunk = Hunk::new(HunkId::of((&base, &disk)), Span::Whole, Default::default());
@@ -74,13 +66,8 @@ impl Reviews {
         let state = FileState::new(base, disk, hunks);
         // The one hunk has no origins, so it reads the same to any session.
         let reviewer = Reviewer { session: SessionId::default(), open: Default::default() };
-        Ok(diff::display(
-            call.path,
-            &state,
-            [&old, &new],
-            diff::named_encoding(call.encoding)?,
-            &reviewer,
-        ))
+        let encoding = diff::named_encoding(call.encoding)?;
+        Ok(diff::display(call.path, &state, [&old, &new], encoding, &reviewer))
     }
 
     pub fn save_version(

@@ -37,7 +37,7 @@ pub use self::readers::Readers;
 pub use self::recovery::Download;
 use self::sources::Sources;
 use crate::events::Events;
-use crate::failure::{Result, failure, wire};
+use crate::failure::{Result, failure};
 use crate::paths::{inside, own_program};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
@@ -190,14 +190,12 @@ fn turn(row: belay_store::TurnRow) -> Turn {
 }
 
 /// A mistyped name must not pass for "nothing to do".
-fn known(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
+fn known_path(workspace: &Workspace, given: &OsText) -> Result<RelPath> {
     let path = inside(given)?;
     if workspace.knows(&path) {
         return Ok(path);
     }
     let message = format!("There is no {path} in this folder, and there was none before.");
-    Err(failure(ErrorCode::NotFound, message, "`belay changes` lists what can be decided.")
-        .0
-        .with_paths(wire([&path]))
-        .into())
+    let hint = "`belay changes` lists what can be decided.";
+    Err(failure(ErrorCode::NotFound, message, hint).with_paths([&path]))
 }

@@ -1,19 +1,18 @@
 //! Accept, revert, repair, restore and redo: from a request to the workspace, and back to its outcome.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::collections::BTreeSet;
 
 use belay_ids::SessionId;
 use belay_preview::compare::file_prefix_in;
 use belay_protocol::review::*;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Entry, RelPath, Reviewer, Selection, Side};
+use belay_review::{Entry, RelPath, Selection, Side, Transition};
 use belay_store::SessionRow;
 use belay_workspace::{Action, OperationResult, Request, Workspace};
 
-use super::{Reviews, conflicts, describe, known, notes, rewrites, timeline};
-use crate::failure::{Result, failure};
-use crate::paths::inside;
+use super::{Reviews, conflicts, describe, known_path, notes, rewrites, timeline};
+use crate::failure::{Result, failure, wire, wire_path};
+use crate::paths::{inside, on_disk};
 
 impl Reviews {
     pub(super) fn decide_now(
@@ -31,9 +30,7 @@ impl Reviews {
             let mut rewrites = Vec::new();
             let selection = match target {
                 Target::All => Selection::Paths([RelPath::default()].into()),
-                Target::Paths { paths } => Selection::Paths(
-                    paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
-                ),
+                Target::Paths { paths } => Selection::Paths(all_known(workspace, &paths)?),
                 Target::Hunks { ids, options } => {
                     let (differences, hunks): (Vec<_>, Vec<_>) =
                         ids.into_iter().partition(|id| file_prefix_in(id).is_some());
@@ -71,12 +68,10 @@ impl Reviews {
 
     pub fn repair(&self, Repair { session, path, encoding, options }: Repair) -> Result<Outcome> {
         self.operate(session, options, |workspace| {
-            let path = known(workspace, &path)?;
-            if workspace.root().join(OsStr::from_bytes(path.as_bytes())).is_dir() {
-                let message = format!(
-                    "{} is a folder.",
-                    if path.is_root() { ".".into() } else { path.to_string() }
-                );
+            let path = known_path(workspace, &path)?;
+            if on_disk(workspace.root(), &path).is_dir() {
+                let name = if path.is_root() { ".".into() } else { path.to_string() };
+                let message = format!("{name} is a folder.");
                 return Err(failure(ErrorCode::Invalid, message, "Name the file to repair."));
             }
             Ok(Action::Repair(rewrites::repair(path, encoding)))
@@ -87,12 +82,11 @@ impl Reviews {
         self.operate(session, options, |_| Ok(Action::Restore(turn)))
     }
 
-    pub fn mine(&self, ClaimChanges { session, paths, options }: ClaimChanges) -> Result<Outcome> {
-        self.operate(session, options, |workspace| {
-            Ok(Action::Mine(
-                paths.iter().map(|path| known(workspace, path)).collect::<Result<_>>()?,
-            ))
-        })
+    pub fn claim_changes(
+        &self,
+        ClaimChanges { session, paths, options }: ClaimChanges,
+    ) -> Result<Outcome> {
+        self.operate(session, options, |workspace| Ok(Action::Mine(all_known(workspace, &paths)?)))
     }
 
     pub fn redo(&self, Redo { session, options }: Redo) -> Result<Outcome> {
@@ -136,11 +130,8 @@ impl Reviews {
         } = options;
         if after_turn == Some(true) {
             let message = "Only a revert can wait for a turn to end.";
-            return Err(failure(
-                ErrorCode::Invalid,
-                message,
-                "Do it now, or once the turn has ended.",
-            ));
+            let hint = "Do it now, or once the turn has ended.";
+            return Err(failure(ErrorCode::Invalid, message, hint));
         }
         let choices = choices
             .iter()
@@ -177,48 +168,50 @@ impl Reviews {
         let conflicts =
             conflicts::describe(self.store, (&workspace, &request.reviewer), &action, &done);
         let by_tools = if dry_run { workspace.written_by_tools()? } else { Default::default() };
-        Ok(outcome(
-            done,
-            (notes, conflicts),
-            by_tools.iter().map(|path| OsText(path.as_bytes().into())).collect(),
-            &request.reviewer,
-        ))
+        let (written, deleted) = written_and_deleted(&done.plan.transitions);
+        let OperationResult { operation, summary, plan, .. } = done;
+        let work = plan.work.iter().filter(|(path, _)| !path.is_git_internal());
+        let work = work.map(|(path, origins)| OverwrittenWork {
+            path: wire_path(path),
+            origins: describe::origins(origins, &request.reviewer),
+        });
+        Ok(Outcome {
+            operation: operation.map(|step| step.to_string()),
+            summary,
+            written,
+            deleted,
+            token: plan.token(),
+            work: work.collect(),
+            left: plan.left.into_iter().map(OsText).collect(),
+            notes,
+            conflicts,
+            by_tools: wire(&by_tools),
+        })
     }
 }
 
-fn hunk_ids(ids: &[HunkId]) -> Result<std::collections::BTreeSet<belay_review::HunkId>> {
+fn all_known(workspace: &Workspace, paths: &[OsText]) -> Result<BTreeSet<RelPath>> {
+    paths.iter().map(|path| known_path(workspace, path)).collect()
+}
+
+fn hunk_ids(ids: &[HunkId]) -> Result<BTreeSet<belay_review::HunkId>> {
     ids.iter().map(hunk_id).collect()
 }
 
 fn hunk_id(id: &HunkId) -> Result<belay_review::HunkId> {
     id.parse().map_err(|_| {
-        failure(
-            ErrorCode::Stale,
-            format!("There is no change with the id {id:?}."),
-            "`belay diff --json` gives the ids.",
-        )
+        let hint = "`belay diff --json` gives the ids.";
+        failure(ErrorCode::Stale, format!("There is no change with the id {id:?}."), hint)
     })
 }
 
-fn outcome(
-    done: OperationResult,
-    (notes, conflicts): (Vec<String>, Vec<Conflict>),
-    by_tools: Vec<OsText>,
-    reviewer: &Reviewer,
-) -> Outcome {
-    let OperationResult { operation, summary, plan, .. } = done;
-    let work = |(path, origins): (&RelPath, _)| OverwrittenWork {
-        path: OsText(path.as_bytes().into()),
-        origins: describe::origins(origins, reviewer),
-    };
-    let work = plan.work.iter().filter(|(path, _)| !path.is_git_internal()).map(work).collect();
+fn written_and_deleted(transitions: &[Transition]) -> (Vec<OsText>, Vec<OsText>) {
     let moved: Vec<_> =
-        plan.transitions.iter().filter(|transition| transition.moves(Side::Disk)).collect();
+        transitions.iter().filter(|transition| transition.moves(Side::Disk)).collect();
     let is_leaf = |entry: &Entry| entry.exists() && !entry.is_folder();
     let (mut written, mut deleted) = (Vec::new(), Vec::new());
     for transition in &moved {
         let (path, was, is) = (&transition.path, &transition.before.disk, &transition.after.disk);
-        let name = || OsText(path.as_bytes().into());
         if let Some(folder) = path.git_folder().filter(|_| path.is_git_internal()) {
             let goes = moved
                 .binary_search_by(|it| it.path.cmp(&folder))
@@ -227,9 +220,9 @@ fn outcome(
             continue;
         }
         if is_leaf(is) {
-            written.push(name());
+            written.push(wire_path(path));
         } else if is_leaf(was) {
-            deleted.push(name());
+            deleted.push(wire_path(path));
         }
         // A folder is named only when no file accounts for it.
         let folder = path.label(true);
@@ -246,17 +239,5 @@ fn outcome(
         names.sort();
         names.dedup();
     }
-    let token = plan.token();
-    Outcome {
-        operation: operation.map(|step| step.to_string()),
-        summary,
-        written,
-        deleted,
-        left: plan.left.into_iter().map(OsText).collect(),
-        token,
-        notes,
-        conflicts,
-        work,
-        by_tools,
-    }
+    (written, deleted)
 }

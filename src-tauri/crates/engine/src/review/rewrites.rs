@@ -38,11 +38,8 @@ pub fn decisions<'a>(
             None => {
                 let message =
                     format!("A change has been edited or decided since it was shown ({id}).");
-                return Err(failure(
-                    ErrorCode::Stale,
-                    message,
-                    "Nothing was written. Look at the changes again.",
-                ));
+                let hint = "Nothing was written. Look at the changes again.";
+                return Err(failure(ErrorCode::Stale, message, hint));
             }
         }
     }

@@ -3,13 +3,11 @@
 use belay_guard::Guard;
 use belay_protocol::review::{Warning, WarningCode};
 use belay_protocol::words::line_at;
-
-/// The most that the review reads as text.
-pub const MAX_BYTES: u64 = 8 << 20;
+use belay_review::MAX_TEXT_BYTES;
 
 /// The message never holds the secret.
 pub fn added(guard: &Guard, [old, new]: [&[u8]; 2]) -> Option<Warning> {
-    if old.len().max(new.len()) as u64 > MAX_BYTES || new.contains(&0) {
+    if old.len().max(new.len()) as u64 > MAX_TEXT_BYTES || new.contains(&0) {
         return None;
     }
     let added = guard.added_secrets([old, new], guard.likely_secrets(new));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use belay_ids::SessionId;
 use belay_protocol::attention::MarkSeen;
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::{Change, Ownership};
+use belay_review::{Change, Hunk, Ownership};
 use belay_workspace::View;
 
 use super::Reviews;
@@ -17,12 +17,12 @@ impl Reviews {
         let view = workspace.view();
         let version_of = |shown: Vec<String>| {
             let is_as_shown = |change: &&Change| {
-                let mut listed = change
+                let is_other = |hunk: &Hunk| reviewer.ownership(&hunk.origins) == Ownership::Other;
+                change
                     .state
                     .hunks
                     .iter()
-                    .filter(|hunk| reviewer.ownership(&hunk.origins) != Ownership::Other);
-                listed.all(|hunk| shown.contains(&hunk.id.to_string()))
+                    .all(|it| is_other(it) || shown.contains(&it.id.to_string()))
             };
             let change = view.changes().iter().find(|change| change.label() == path.0);
             change.filter(is_as_shown).map(version).ok_or_else(|| {

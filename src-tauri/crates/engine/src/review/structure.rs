@@ -21,12 +21,12 @@ const KEPT_FOR: Duration = Duration::from_secs(60);
 
 /// The comparisons that a window has lately paged through.
 #[derive(Default)]
-pub struct Comparisons(Arc<Mutex<Shelf>>);
+pub struct Comparisons(Arc<Mutex<Cache>>);
 
 #[derive(Default)]
-struct Shelf {
+struct Cache {
     kept: Vec<Kept>,
-    is_tended: bool,
+    has_expiry_thread: bool,
 }
 
 struct Kept {
@@ -52,7 +52,7 @@ impl Comparisons {
         let mut comparer = match known {
             Some(kept) => kept.comparer,
             None => {
-                admit(inputs, state).map_err(refused)?;
+                check_comparable(inputs, state).map_err(refused)?;
                 let [old, new] = bytes_of(state, texts)?;
                 Comparer::start(&own_program(), inputs, [&old, &new]).map_err(refused)?
             }
@@ -65,14 +65,14 @@ impl Comparisons {
     }
 
     fn keep(&self, newest: Kept) {
-        let mut shelf = self.0.lock();
-        let kept = &mut shelf.kept;
+        let mut cache = self.0.lock();
+        let kept = &mut cache.kept;
         kept.retain(|older| older.of.0 != newest.of.0);
         // The window reads small files ahead, which must not push out the large one that is open.
         kept.sort_by_key(|older| std::cmp::Reverse(older.bytes));
         kept.truncate(KEPT - 1);
         kept.push(newest);
-        if !std::mem::replace(&mut shelf.is_tended, true) {
+        if !std::mem::replace(&mut cache.has_expiry_thread, true) {
             let shared = Self(self.0.clone());
             std::thread::spawn(move || shared.expire());
         }
@@ -81,10 +81,10 @@ impl Comparisons {
     fn expire(self) {
         loop {
             std::thread::sleep(KEPT_FOR / 4);
-            let mut shelf = self.0.lock();
-            shelf.kept.retain(|kept| kept.used.elapsed() < KEPT_FOR);
-            if shelf.kept.is_empty() {
-                shelf.is_tended = false;
+            let mut cache = self.0.lock();
+            cache.kept.retain(|kept| kept.used.elapsed() < KEPT_FOR);
+            if cache.kept.is_empty() {
+                cache.has_expiry_thread = false;
                 return;
             }
         }
@@ -95,7 +95,7 @@ fn size_of(state: &FileState) -> u64 {
     [&state.base, &state.disk].into_iter().filter_map(Entry::file).map(|file| file.size).sum()
 }
 
-fn admit(inputs: &Inputs, state: &FileState) -> belay_protocol::Result<()> {
+fn check_comparable(inputs: &Inputs, state: &FileState) -> belay_protocol::Result<()> {
     let size = |entry: &Entry| match entry {
         Entry::Absent => Some(0),
         Entry::File(file) => Some(file.size),
@@ -146,7 +146,7 @@ impl Reviews {
     ) -> Result<Differences> {
         let (workspace, _) = self.open(versions.session)?;
         workspace.refresh(belay_workspace::ScanMode::Full)?;
-        super::known(&workspace, &versions.path)?;
+        super::known_path(&workspace, &versions.path)?;
         let listed =
             self.ask_comparison(&versions, options, (false, None), Comparer::differences)?;
         Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))

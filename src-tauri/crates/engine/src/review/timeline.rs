@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 
 use belay_ids::{SessionId, StepId};
-use belay_protocol::OsText;
 use belay_protocol::history::*;
 use belay_protocol::review::GitLoss;
 use belay_review::Origin;
@@ -11,7 +10,7 @@ use belay_store::{self as store, Expiry, StepRow};
 use belay_workspace::{GitStep, View};
 
 use super::Reviews;
-use crate::failure::Result;
+use crate::failure::{Result, wire_path};
 
 impl Reviews {
     pub fn timeline(&self, GetTimeline { session }: GetTimeline) -> Result<Vec<TimelineEntry>> {
@@ -26,22 +25,16 @@ impl Reviews {
         for step in &steps {
             let own = |origin: &Origin| match *origin {
                 Origin::Turn { session: id, number } if id == session.id => Some(number),
-                _ => {
-                    step.operation
-                        .as_ref()
-                        .filter(|operation| operation.session == Some(session.id))?
-                        .turn
-                }
+                _ => step.operation.as_ref().filter(|it| it.session == Some(session.id))?.turn,
             };
-            step.origins
-                .iter()
-                .filter_map(own)
-                .for_each(|number| by_turn.entry(number).or_default().push(step));
+            for number in step.origins.iter().filter_map(own) {
+                by_turn.entry(number).or_default().push(step);
+            }
         }
 
-        let mut moments = Vec::new();
+        let mut entries = Vec::new();
         let mut turns = self.store.turns(session.id)?.into_iter().peekable();
-        let mut add_turns_before = |step: StepId, moments: &mut Vec<TimelineEntry>| {
+        let mut add_turns_before = |step: StepId, entries: &mut Vec<TimelineEntry>| {
             while let Some(row) = turns.next_if(|row| row.began_after < step) {
                 let (operations, own): (Vec<&StepRow>, Vec<_>) = by_turn
                     .get(&row.number)
@@ -58,7 +51,7 @@ impl Reviews {
                 let reverted = reverts
                     .iter()
                     .any(|it| it.is_whole != Some(false) && Some(it.step) > last_edit);
-                moments.push(TimelineEntry::Turn {
+                entries.push(TimelineEntry::Turn {
                     changed: last_edit.is_some(),
                     reverted,
                     partly_reverted: !reverted && !reverts.is_empty(),
@@ -70,8 +63,8 @@ impl Reviews {
         };
         let mut previous = StepId::ZERO;
         for step in &steps {
-            add_turns_before(step.id, &mut moments);
-            match (moment(step, session.id, git_of(step)), moments.last_mut()) {
+            add_turns_before(step.id, &mut entries);
+            match (entry(step, session.id, git_of(step)), entries.last_mut()) {
                 // Outside edits that follow each other are one stretch.
                 (
                     Some(TimelineEntry::Outside {
@@ -87,15 +80,15 @@ impl Reviews {
                 ) if *last == previous && more.is_empty() && events.is_empty() => {
                     (*last, *at) = (step.id, step.created_at)
                 }
-                (moment, _) => moments.extend(moment),
+                (entry, _) => entries.extend(entry),
             }
             // A step in which git only did its housekeeping breaks no stretch.
             if step.has_edits || step.operation.is_some() {
                 previous = step.id;
             }
         }
-        add_turns_before(StepId::MAX, &mut moments);
-        Ok(moments)
+        add_turns_before(StepId::MAX, &mut entries);
+        Ok(entries)
     }
 }
 
@@ -112,18 +105,15 @@ fn events(step: &GitStep) -> impl Iterator<Item = GitEvent> {
     step.events.iter().map(|event| GitEvent {
         kind: event.kind.as_str().into(),
         name: event.name.clone(),
-        repository: OsText(step.repository.as_bytes().into()),
+        repository: wire_path(&step.repository),
         summary: event.summary.clone(),
         is_loss: event.is_loss,
     })
 }
 
-fn moment(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<TimelineEntry> {
-    let (scope, at, expired) = (
-        TimelineRange::Steps { first: step.id, last: step.id },
-        step.created_at,
-        step.expiry != Expiry::Kept,
-    );
+fn entry(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<TimelineEntry> {
+    let scope = TimelineRange::Steps { first: step.id, last: step.id };
+    let (at, expired) = (step.created_at, step.expiry != Expiry::Kept);
     let Some(operation) = &step.operation else {
         let is_outside = step.has_edits && !step.origins.iter().any(|origin| origin.is_turn());
         return is_outside.then(|| TimelineEntry::Outside {

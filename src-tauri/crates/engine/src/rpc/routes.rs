@@ -102,7 +102,7 @@ routes! {
     Undo => reviews.undo,
     Redo => reviews.redo,
     Restore => reviews.restore,
-    ClaimChanges => reviews.mine,
+    ClaimChanges => reviews.claim_changes,
     GetTimeline => reviews.timeline,
     ListVersions => reviews.versions,
     CompareVersions => reviews.compare_versions,

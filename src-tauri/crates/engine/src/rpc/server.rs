@@ -86,6 +86,7 @@ async fn serve_client(engine: &'static Engine, stream: UnixStream) -> io::Result
     read_line(&mut reader).await?;
 
     let connection = Arc::new(Connection::new(engine, pid));
+    // Room for a burst of replies. A client that reads no more then holds up only its own.
     let (outbox, lines) = mpsc::channel(64);
     let writing = tokio::spawn(write_lines(writer, lines));
     let mut subscription = JoinSet::new();

@@ -13,6 +13,7 @@ use belay_review::RelPath;
 use belay_store::SessionRow;
 
 use super::Secrets;
+use crate::paths::on_disk;
 
 const RULES_FILE: &str = ".gitignore";
 
@@ -41,14 +42,12 @@ struct Rules {
 impl Secrets {
     pub fn ignored_files(&self, session: &SessionRow) -> IgnoredFiles {
         let (mut accepted, mut old_names) = (HashMap::new(), HashMap::new());
-        let view = session.is_open().then(|| self.sessions.workspace(session).ok()).flatten();
-        let view = view.map(|workspace| workspace.view());
+        let view = self.sessions.workspace_if_open(session).map(|workspace| workspace.view());
         for (path, state) in view.iter().flat_map(|view| &view.pending) {
             old_names.extend(state.renamed.as_ref().map(|it| (path.clone(), it.from.clone())));
             if path.name() == RULES_FILE.as_bytes() {
                 let text = state.base.file().and_then(|file| self.store.content(file.content).ok());
-                let file = session.folder.join(OsStr::from_bytes(path.as_bytes()));
-                accepted.insert(file, text.unwrap_or_default());
+                accepted.insert(on_disk(&session.folder, path), text.unwrap_or_default());
             }
         }
         let by =

@@ -1,8 +1,7 @@
 //! What a session's [`Redactor`] knows: the values that its workspace's `.env` files have or had, and its secret variables.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
@@ -17,6 +16,7 @@ use parking_lot::Mutex;
 
 use super::Secrets;
 use crate::failure::{Result, failure};
+use crate::paths::on_disk;
 
 /// A shorter value is in a message by chance.
 const LEAST_SAID_BYTES: usize = 6;
@@ -76,9 +76,7 @@ impl Secrets {
         let mut files = secrets.files.lock();
         files.read_steps(self.store, session)?;
         // The watcher knows of files that no step has yet, and a baseline outlives the steps that led from it.
-        if let Some(workspace) =
-            session.is_open().then(|| self.sessions.workspace(session).ok()).flatten()
-        {
+        if let Some(workspace) = self.sessions.workspace_if_open(session) {
             let view = workspace.view();
             for (path, state) in
                 view.pending.iter().filter(|it| env_file::is_env_file(it.0.as_bytes()))
@@ -87,8 +85,8 @@ impl Secrets {
                 files.read_version(self.store, &state.base)?;
             }
         }
-        let on_disk = |path: &RelPath| session.folder.join(OsStr::from_bytes(path.as_bytes()));
-        let now: Vec<_> = files.paths.iter().flat_map(|it| env_file::read(&on_disk(it))).collect();
+        let read = |path| env_file::read(&on_disk(&session.folder, path));
+        let now: Vec<_> = files.paths.iter().flat_map(read).collect();
         files.assignments.extend(now.into_iter().chain(env_file::around(&session.folder)));
         // A worktree has none of its project's ignored files, but its commands may read them.
         files.assignments.extend(env_file::around(&self.projects.main_checkout(&session.folder)));

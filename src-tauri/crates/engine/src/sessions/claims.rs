@@ -59,31 +59,25 @@ impl Claims {
 
     pub fn progress(&self) -> Vec<OpeningProgress> {
         let claims = self.claims.lock();
-        let counting = claims.iter().filter(|claimed| claimed.progress.files.load(Relaxed) > 0);
-        counting
-            .map(|claimed| OpeningProgress {
+        let describe = |claimed: &Arc<Claimed>| {
+            let progress = &claimed.progress;
+            OpeningProgress {
                 folder: claimed.given.clone(),
-                files: claimed.progress.files.load(Relaxed),
-                bytes: claimed.progress.bytes.load(Relaxed),
-                saved_bytes: claimed.progress.saved_bytes.load(Relaxed),
-                saved: claimed
-                    .progress
-                    .counted
-                    .load(Relaxed)
-                    .then(|| claimed.progress.saved.load(Relaxed)),
-            })
-            .collect()
+                files: progress.files.load(Relaxed),
+                bytes: progress.bytes.load(Relaxed),
+                saved_bytes: progress.saved_bytes.load(Relaxed),
+                saved: progress.counted.load(Relaxed).then(|| progress.saved.load(Relaxed)),
+            }
+        };
+        claims.iter().map(describe).filter(|opening| opening.files > 0).collect()
     }
 
     /// Cancels the first snapshot of the folder that was given this way or, with none, every one.
     pub fn cancel(&self, given: Option<&OsText>) {
-        for claimed in self
-            .claims
-            .lock()
-            .iter()
-            .filter(|claimed| given.is_none_or(|given| *given == claimed.given))
-        {
-            claimed.progress.cancelled.store(true, Relaxed);
+        for claimed in self.claims.lock().iter() {
+            if given.is_none_or(|given| *given == claimed.given) {
+                claimed.progress.cancelled.store(true, Relaxed);
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_ids::SessionId;
+use belay_ids::{SessionId, WorkspaceId};
 use belay_protocol::{ErrorCode, Event, Home, OsText};
 use belay_review::Reviewer;
 use belay_store::{SessionRow, Status, Store};
@@ -18,7 +18,7 @@ use belay_workspace::Workspace;
 use derive_new::new;
 
 use crate::events::Events;
-use crate::failure::{Result, failure};
+use crate::failure::{Failure, Result, failure};
 use crate::paths::expand_home;
 use crate::sessions::claims::Claims;
 
@@ -38,6 +38,14 @@ impl Sessions {
             let message = format!("There is no session {id}.");
             failure(ErrorCode::NotFound, message, "`belay sessions` lists them.")
         })
+    }
+
+    pub fn all_open(&self) -> Result<Vec<SessionRow>> {
+        Ok(self.store.sessions()?.into_iter().filter(SessionRow::is_open).collect())
+    }
+
+    pub fn in_workspace(&self, id: WorkspaceId) -> Result<Vec<SessionRow>> {
+        Ok(self.store.sessions()?.into_iter().filter(|row| row.workspace == id).collect())
     }
 
     pub fn reviewer(&self, session: &SessionRow) -> Result<Reviewer> {
@@ -81,21 +89,16 @@ impl Sessions {
     fn refuse_removed_worktree(&self, folder: &Path) -> Result<()> {
         if self.store.worktree_around(folder)?.is_some_and(|worktree| !worktree.path.exists()) {
             let message = "This session's worktree has been removed, so it cannot be reopened.";
-            return Err(failure(
-                ErrorCode::Invalid,
-                message,
-                "Start a new session in its project.",
-            ));
+            let hint = "Start a new session in its project.";
+            return Err(failure(ErrorCode::Invalid, message, hint));
         }
         Ok(())
     }
 
     /// Whose changes are whose depends on which sessions are open.
     pub fn announce_neighbours(&self, session: &SessionRow) -> Result<()> {
-        let neighbours =
-            self.store.sessions()?.into_iter().filter(|row| row.workspace == session.workspace);
-        self.events
-            .send(Event::Files { sessions: neighbours.map(|row| row.id).collect(), paths: None });
+        let sessions = self.in_workspace(session.workspace)?.iter().map(|row| row.id).collect();
+        self.events.send(Event::Files { sessions, paths: None });
         self.release(session.workspace)
     }
 
@@ -104,35 +107,11 @@ impl Sessions {
         let path = expand_home(given);
         if !path.is_absolute() {
             let message = format!("\"{}\" is not a full path.", given.display());
-            return Err(failure(
-                ErrorCode::Invalid,
-                message,
-                "Start it with / or ~, or choose the folder in the dialog.",
-            ));
+            let hint = "Start it with / or ~, or choose the folder in the dialog.";
+            return Err(failure(ErrorCode::Invalid, message, hint));
         }
-        let canonical = path
-            .canonicalize()
-            .and_then(|path| path.read_dir().map(|_| path))
-            .map_err(|cause| {
-                let path = path.display();
-                match cause.kind() {
-                    io::ErrorKind::NotFound => failure(
-                        ErrorCode::NotFound,
-                        format!("The folder {path} does not exist."),
-                        "Check the path, or create the folder first.",
-                    ),
-                    io::ErrorKind::NotADirectory => failure(
-                        ErrorCode::Invalid,
-                        format!("{path} is not a folder."),
-                        "Choose the folder that holds it.",
-                    ),
-                    _ => failure(
-                        ErrorCode::Failed,
-                        format!("Belay cannot read the folder {path}: {cause}."),
-                        "Check its permissions, or choose another folder.",
-                    ),
-                }
-            })?;
+        let readable = path.canonicalize().and_then(|path| path.read_dir().map(|_| path));
+        let canonical = readable.map_err(|cause| unreadable_folder(&path, &cause))?;
         if self.home.state.canonicalize().is_ok_and(|state| state == canonical)
             || canonical.iter().any(|part| part == ".git")
         {
@@ -150,5 +129,26 @@ pub fn reviewer(session: &SessionRow, all: &[SessionRow]) -> Reviewer {
     Reviewer {
         session: session.id,
         open: all.iter().filter(|row| row.is_open()).map(|row| row.id).collect(),
+    }
+}
+
+fn unreadable_folder(path: &Path, cause: &io::Error) -> Failure {
+    let path = path.display();
+    match cause.kind() {
+        io::ErrorKind::NotFound => failure(
+            ErrorCode::NotFound,
+            format!("The folder {path} does not exist."),
+            "Check the path, or create the folder first.",
+        ),
+        io::ErrorKind::NotADirectory => failure(
+            ErrorCode::Invalid,
+            format!("{path} is not a folder."),
+            "Choose the folder that holds it.",
+        ),
+        _ => failure(
+            ErrorCode::Failed,
+            format!("Belay cannot read the folder {path}: {cause}."),
+            "Check its permissions, or choose another folder.",
+        ),
     }
 }

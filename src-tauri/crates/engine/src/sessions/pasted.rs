@@ -19,20 +19,14 @@ impl Sessions {
         let image = BASE64_STANDARD.decode(base64).unwrap_or_default();
         let suffix = suffix_for(&image).ok_or_else(|| {
             let message = "What was pasted is not a PNG, JPEG, GIF or WebP image.";
-            failure(
-                ErrorCode::Invalid,
-                message,
-                "Save it as a file, and drop that on the terminal.",
-            )
+            let hint = "Save it as a file, and drop that on the terminal.";
+            failure(ErrorCode::Invalid, message, hint)
         })?;
         let folder = folder(self.home, session.id);
         write(&folder, suffix, &image).map(Into::into).map_err(|cause| {
             let message = format!("The image cannot be saved in {}: {cause}.", folder.display());
-            failure(
-                ErrorCode::Failed,
-                message,
-                "Check the folder and its free space, then paste again.",
-            )
+            let hint = "Check the folder and its free space, then paste again.";
+            failure(ErrorCode::Failed, message, hint)
         })
     }
 

@@ -13,6 +13,7 @@ use belay_store::SessionRow;
 use derive_new::new;
 
 use super::{Sessions, pasted, projects};
+use crate::environment::from_wire;
 use crate::failure::{Failure, Result, failure};
 
 type Environment = [(OsString, OsString)];
@@ -39,7 +40,7 @@ impl Sandboxes {
     /// The words to put before a command that Belay runs in a session: none while its switch is off.
     pub fn prefix(&self, session: &SessionRow, env: &Environment) -> Result<Vec<OsString>> {
         match session.sandbox {
-            true => tried(self.sandbox(session, None, &[], env)?, env),
+            true => tested_prefix(self.sandbox(session, None, &[], env)?, env),
             false => Ok(Vec::new()),
         }
     }
@@ -60,7 +61,7 @@ impl Sandboxes {
                 (None, plan.argv.clone())
             }
         };
-        let prefix = tried(self.sandbox(session, name, &argv, &plan.env)?, &plan.env)?;
+        let prefix = tested_prefix(self.sandbox(session, name, &argv, &plan.env)?, &plan.env)?;
         match &plan.argv[..] {
             // The built-in agent needs the engine's socket, and confines each of its commands itself.
             [program, command, ..] if command == "agent" && is_own_program(program.as_ref()) => {
@@ -110,13 +111,10 @@ impl Sandboxes {
         GetSandboxCommand { session, command, env, network }: GetSandboxCommand,
     ) -> Result<Vec<OsText>> {
         let command: Vec<_> = command.into_iter().map(OsString::from).collect();
-        let env: Vec<_> =
-            env.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let env = from_wire(env);
         let sandbox = self.sandbox(&self.sessions.get(session)?, None, &command, &env)?;
-        Ok(tried(sandbox::Sandbox { network, ..sandbox }, &env)?
-            .into_iter()
-            .map(Into::into)
-            .collect())
+        let prefix = tested_prefix(sandbox::Sandbox { network, ..sandbox }, &env)?;
+        Ok(prefix.into_iter().map(Into::into).collect())
     }
 }
 
@@ -133,7 +131,7 @@ fn is_own_program(program: &Path) -> bool {
     program.is_absolute() && program.canonicalize().ok() == installed_program().canonicalize().ok()
 }
 
-fn tried(sandbox: sandbox::Sandbox, env: &Environment) -> Result<Vec<OsString>> {
+fn tested_prefix(sandbox: sandbox::Sandbox, env: &Environment) -> Result<Vec<OsString>> {
     let folder = sandbox.workspace.clone();
     let prefix = sandbox.prefix(&installed_program());
     sandbox::try_out(&prefix, &folder, env).map_err(|reason| unavailable(&reason))?;
@@ -153,17 +151,11 @@ fn unavailable(reason: &str) -> Failure {
 /// Tries it on an empty folder.
 fn problem(env: &Environment) -> Option<String> {
     let folder = tempfile::tempdir().map_err(|cause| unavailable(&cause.to_string()));
-    let tried = folder.and_then(|folder| {
-        tried(
-            sandbox::Sandbox {
-                workspace: folder.path().into(),
-                network: true,
-                ..Default::default()
-            },
-            env,
-        )
+    let outcome = folder.and_then(|folder| {
+        let workspace = folder.path().into();
+        tested_prefix(sandbox::Sandbox { workspace, network: true, ..Default::default() }, env)
     });
-    tried.err().map(|Failure(error)| format!("{} {}", error.message, error.hint))
+    outcome.err().map(|failure| failure.text())
 }
 
 /// For `belay doctor`. Belay works without the sandbox, so at worst this is a warning.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -43,12 +44,15 @@ impl Sessions {
         Ok(workspace)
     }
 
+    /// Nothing for a completed session, or for a folder that cannot be loaded.
+    pub fn workspace_if_open(&self, session: &SessionRow) -> Option<Arc<Workspace>> {
+        session.is_open().then(|| self.workspace(session))?.ok()
+    }
+
     /// The workspace that a new session in the claimed folder belongs to, with a snapshot of how it is now.
     pub fn open_folder(&self, claim: &Claim) -> Result<Arc<Workspace>> {
         let (path, progress) = (claim.path(), claim.progress());
-        if let Some(around) =
-            self.store.sessions()?.iter().find(|row| row.is_open() && path.starts_with(&row.folder))
-        {
+        if let Some(around) = self.all_open()?.iter().find(|row| path.starts_with(&row.folder)) {
             let workspace = self.workspace(around)?;
             workspace.snapshot(ScanMode::Full)?;
             return Ok(workspace);
@@ -59,16 +63,14 @@ impl Sessions {
             workspace.snapshot(ScanMode::Full)?;
             return Ok(workspace);
         }
-        let (done, finished) = std::sync::mpsc::channel::<()>();
+        let (done, finished) = mpsc::channel::<()>();
         let events = self.events;
         std::thread::spawn(move || {
-            while finished.recv_timeout(PROGRESS_INTERVAL)
-                == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
-            {
+            while finished.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 events.send(Event::Sessions);
             }
         });
-        let workspace = Workspace::create(self.store.clone(), path, self.host(), progress)?;
+        let workspace = Workspace::create(self.store.clone(), path, self.callbacks(), progress)?;
         drop(done);
         *self.folders.slot(workspace.id()).lock() = Arc::downgrade(&workspace);
         Ok(workspace)
@@ -76,28 +78,17 @@ impl Sessions {
 
     /// Two timelines over the same files could each take the other's reverts for new work.
     pub fn refuse_nesting(&self, path: &Path) -> Result<()> {
-        match self
-            .store
-            .sessions()?
-            .iter()
-            .find(|row| row.is_open() && row.folder != path && overlap(&row.folder, path))
-        {
-            None => Ok(()),
-            Some(open) => Err(failure(
-                ErrorCode::Busy,
-                format!(
-                    "{} overlaps {}, which has an open session.",
-                    path.display(),
-                    open.folder.display()
-                ),
-                "Complete that folder's sessions first, or work in that folder.",
-            )),
-        }
+        let overlaps = |row: &SessionRow| row.folder != path && overlap(&row.folder, path);
+        let Some(open) = self.all_open()?.into_iter().find(overlaps) else { return Ok(()) };
+        let (path, other) = (path.display(), open.folder.display());
+        let message = format!("{path} overlaps {other}, which has an open session.");
+        let hint = "Complete that folder's sessions first, or work in that folder.";
+        Err(failure(ErrorCode::Busy, message, hint))
     }
 
     /// Stops watching a workspace that has no open session left.
     pub fn release(&self, workspace: WorkspaceId) -> Result<()> {
-        if !self.store.sessions()?.iter().any(|row| row.is_open() && row.workspace == workspace) {
+        if !self.in_workspace(workspace)?.iter().any(SessionRow::is_open) {
             self.folders.kept.lock().remove(&workspace);
         }
         Ok(())
@@ -110,7 +101,7 @@ impl Sessions {
         if let Some(workspace) = loaded.upgrade() {
             return Ok(workspace);
         }
-        let workspace = Workspace::open(self.store.clone(), id, path, self.host())?;
+        let workspace = Workspace::open(self.store.clone(), id, path, self.callbacks())?;
         *loaded = Arc::downgrade(&workspace);
         Ok(workspace)
     }
@@ -128,14 +119,13 @@ impl Sessions {
         let _claim = self.claims.claim(OsText::default(), to);
         let (own, others): (Vec<_>, Vec<_>) =
             self.store.sessions()?.into_iter().partition(|row| row.workspace == session.workspace);
-        let refuse = |code, message: String, hint| Err(failure(code, message, hint));
         if let Some(other) = others
             .iter()
             .find(|row| row.folder == to || (row.is_open() && overlap(&row.folder, to)))
         {
             let message =
                 format!("{} has a session of its own, {}.", other.folder.display(), other.id);
-            return refuse(ErrorCode::Busy, message, "Delete that session first.");
+            return Err(failure(ErrorCode::Busy, message, "Delete that session first."));
         }
         own.iter().try_for_each(refuse_if_running)?;
         let workspace = self.load(session.workspace, &session.folder)?;
@@ -145,11 +135,8 @@ impl Sessions {
                 session.folder.display(),
                 to.display()
             );
-            return refuse(
-                ErrorCode::Invalid,
-                message,
-                "Choose the place that the folder was moved to.",
-            );
+            let hint = "Choose the place that the folder was moved to.";
+            return Err(failure(ErrorCode::Invalid, message, hint));
         }
         let slot = self.folders.slot(session.workspace);
         let mut loaded = slot.lock();
@@ -161,7 +148,7 @@ impl Sessions {
         Ok(())
     }
 
-    fn host(&self) -> Callbacks {
+    fn callbacks(&self) -> Callbacks {
         let home = self.home;
         let budget = move || {
             let settings = belay_settings::load(home);
@@ -176,13 +163,10 @@ impl Sessions {
     fn listener(&self) -> Listener {
         let (store, events) = (self.store.clone(), self.events);
         Box::new(move |workspace, paths| {
-            let sessions = store
-                .sessions()
-                .unwrap_or_default()
-                .into_iter()
-                .filter(|row| row.workspace == workspace);
+            let mut sessions = store.sessions().unwrap_or_default();
+            sessions.retain(|row| row.workspace == workspace);
             events.send(Event::Files {
-                sessions: sessions.map(|row| row.id).collect(),
+                sessions: sessions.iter().map(|row| row.id).collect(),
                 paths: paths.as_deref().map(wire),
             });
             events.send(Event::Sessions);

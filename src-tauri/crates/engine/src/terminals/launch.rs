@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use belay_activity::{Input, Program};
 use belay_agents::{LaunchPlan, PastConversation};
-use belay_ids::TerminalId;
+use belay_ids::{SessionId, TerminalId};
 use belay_protocol::terminals::*;
 use belay_protocol::{ErrorCode, Event, OsText};
 use belay_store::{SessionRow, TerminalRow};
@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::monitor::{EventLoop, warn};
 use super::{DEFAULT_SIZE, OpenTerminal, Terminals, no_terminal};
+use crate::environment::from_wire;
 use crate::failure::{Failure, Result, failure};
 
 /// How long a resume waits to see whether the agent knows the conversation.
@@ -84,12 +85,14 @@ impl LaunchRecord {
 }
 
 impl Terminals {
+    pub fn launch_record(&self, terminal: TerminalId) -> Result<LaunchRecord> {
+        LaunchRecord::of(&self.terminal_row(terminal)?)
+    }
+
     pub fn keep_conversation(&self, terminal: TerminalId, conversation: Option<String>) {
         let keep = || {
-            let launch_record = LaunchRecord::of(&self.terminal_row(terminal)?)?;
-            Ok(self
-                .store
-                .set_recipe(terminal, &LaunchRecord { conversation, ..launch_record }.json())?)
+            let record = LaunchRecord { conversation, ..self.launch_record(terminal)? };
+            Ok(self.store.set_recipe(terminal, &record.json())?)
         };
         if let Err(Failure(error)) = keep() {
             tracing::warn!("cannot store a conversation's id: {error}");
@@ -98,7 +101,7 @@ impl Terminals {
 
     fn exited_terminal(&self, terminal: TerminalId) -> Result<(TerminalRow, LaunchRecord)> {
         let row = self.terminal_row(terminal)?;
-        if self.get(terminal).is_some_and(|terminal| terminal.is_live()) {
+        if self.live(terminal).is_ok() {
             return Err(still_running());
         }
         LaunchRecord::of(&row).map(|launch_record| (row, launch_record))
@@ -110,10 +113,7 @@ impl Terminals {
         client: Option<u32>,
         caller: Option<Vec<(OsText, OsText)>>,
     ) -> Vec<(OsString, OsString)> {
-        let own = |env: Vec<(OsText, OsText)>| {
-            env.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
-        };
-        let mut env = self.agents.environment(caller.map(own));
+        let mut env = self.agents.environment(caller.map(from_wire));
         if env.iter().all(|(name, _)| name != UMASK_VARIABLE) {
             env.extend(client.and_then(umask_of).map(|mask| (UMASK_VARIABLE.into(), mask.into())));
         }
@@ -132,6 +132,18 @@ impl Terminals {
             self.record_sent(&selection, &terminal);
         }
         Ok(terminal)
+    }
+
+    /// In the session's folder, with the login shell's environment.
+    pub fn start_in_session(
+        &'static self,
+        session: SessionId,
+        launch: Launch,
+        size: Option<Size>,
+        client: Option<u32>,
+    ) -> Result<Terminal> {
+        let call = StartTerminal { session, launch, env: None, folder: None, size, sandbox: None };
+        self.start(call, client)
     }
 
     /// `prompt` is what the program works on from its launch.
@@ -204,19 +216,14 @@ impl Terminals {
         let terminal = self.spawn(&session, plan, launch_record, size, None, Some(row.id))?;
         let is_ready = |it: &OpenTerminal| it.monitor.status().activity != Activity::Working;
         terminal.wait_until(Instant::now() + RESUME_TIMEOUT, is_ready);
-        match terminal.failure() {
-            Some(status) => {
-                let message = format!(
-                    "{title} could not continue the conversation, and exited with status {status}."
-                );
-                Err(failure(
-                    ErrorCode::Failed,
-                    message,
-                    "Its terminal may say why. Starting it again begins a new one.",
-                ))
-            }
-            _ => self.describe(terminal.id),
+        if let Some(status) = terminal.failure() {
+            let message = format!(
+                "{title} could not continue the conversation, and exited with status {status}."
+            );
+            let hint = "Its terminal may say why. Starting it again begins a new one.";
+            return Err(failure(ErrorCode::Failed, message, hint));
         }
+        self.describe(terminal.id)
     }
 
     /// `resumed` is the terminal to run in, under its old scrollback.

@@ -15,10 +15,7 @@ impl Terminals {
         LocateFiles { terminal, paths }: LocateFiles,
     ) -> Result<Vec<Option<OsText>>> {
         let root = self.sessions.get(self.terminal_row(terminal)?.session)?.folder;
-        let current = self
-            .get(terminal)
-            .filter(|terminal| terminal.is_live())
-            .and_then(|terminal| terminal.pty.folder());
+        let current = self.live(terminal).ok().and_then(|terminal| terminal.pty.folder());
         // The workspace's own folder serves an ended program, and what was printed before a `cd`.
         let folders = || current.iter().chain([&root]);
         let find = |name: &String| folders().find_map(|folder| file_in(&root, folder, name));

@@ -133,20 +133,16 @@ impl Terminals {
     pub fn attach(&self, Attach { terminal, history }: Attach) -> Result<(Attached, Attachment)> {
         let viewed = self.get(terminal).map(|terminal| (terminal.pty.attach(history), terminal));
         let viewed = viewed.filter(|(_, terminal)| terminal.has_screen());
-        let (size, replay_bytes, attachment) = if let Some((viewer, terminal)) = viewed {
-            (
-                Size { cols: viewer.size.cols, rows: viewer.size.rows },
-                viewer.replay.len(),
-                Attachment::Live(terminal, viewer),
-            )
-        } else {
-            let (size, replay) = match self.store.last_screen(self.terminal_row(terminal)?.id)? {
-                Some(screen) => (Size { cols: screen.cols, rows: screen.rows }, screen.replay),
-                None => (DEFAULT_SIZE, format!("\x1b[2m{LOST_SCREEN}\x1b[m\r\n").into_bytes()),
-            };
-            (size, replay.len(), Attachment::Past(replay))
+        if let Some((viewer, terminal)) = viewed {
+            let size = Size { cols: viewer.size.cols, rows: viewer.size.rows };
+            let attached = Attached { size, replay_bytes: viewer.replay.len() as u64 };
+            return Ok((attached, Attachment::Live(terminal, viewer)));
+        }
+        let (size, replay) = match self.store.last_screen(self.terminal_row(terminal)?.id)? {
+            Some(screen) => (Size { cols: screen.cols, rows: screen.rows }, screen.replay),
+            None => (DEFAULT_SIZE, format!("\x1b[2m{LOST_SCREEN}\x1b[m\r\n").into_bytes()),
         };
-        Ok((Attached { size, replay_bytes: replay_bytes as u64 }, attachment))
+        Ok((Attached { size, replay_bytes: replay.len() as u64 }, Attachment::Past(replay)))
     }
 
     pub fn resize(
@@ -183,9 +179,8 @@ impl Terminals {
     }
 
     pub fn close(&self, CloseTerminal { terminal }: CloseTerminal) -> Result<()> {
-        let id = self.terminal_row(terminal)?.id;
-        self.stop_where(|terminal| terminal.id == id);
-        self.store.delete_terminal(id)?;
+        self.stop(StopTerminal { terminal })?;
+        self.store.delete_terminal(terminal)?;
         self.events.send(Event::Sessions);
         Ok(())
     }
@@ -199,10 +194,7 @@ impl Terminals {
     pub fn is_shell(&self, id: TerminalId) -> bool {
         match self.get(id) {
             Some(terminal) => terminal.is_shell(),
-            None => self
-                .terminal_row(id)
-                .and_then(|row| LaunchRecord::of(&row))
-                .is_ok_and(|it| it.is_shell),
+            None => self.launch_record(id).is_ok_and(|it| it.is_shell),
         }
     }
 
@@ -249,9 +241,6 @@ impl Terminals {
 }
 
 pub fn no_terminal(id: TerminalId) -> Failure {
-    failure(
-        ErrorCode::NotFound,
-        format!("There is no terminal {id}."),
-        "`belay terminals` lists them.",
-    )
+    let hint = "`belay terminals` lists them.";
+    failure(ErrorCode::NotFound, format!("There is no terminal {id}."), hint)
 }

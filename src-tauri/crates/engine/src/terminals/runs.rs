@@ -16,6 +16,7 @@ use belay_store::SessionRow;
 
 use super::Terminals;
 use super::monitor::{EventLoop, Monitor, warn};
+use crate::environment::from_wire;
 use crate::failure::{Result, failure};
 
 const RUN_ENDED: &str = "The task ended: its command exited.";
@@ -43,8 +44,7 @@ impl Terminals {
         let workspace = self.sessions.activate(&session)?;
         let prompt = command.iter().map(OsText::to_string).collect::<Vec<_>>().join(" ");
         let argv = command.into_iter().map(OsString::from).collect();
-        let env: Option<Vec<_>> = env
-            .map(|env| env.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+        let env = env.map(from_wire);
         let mut plan = match &env {
             Some(env) => self.agents.plan_run(argv, env),
             None => LaunchPlan { argv, ..LaunchPlan::default() },
@@ -61,11 +61,9 @@ impl Terminals {
                 client,
             }),
             Entry::Occupied(_) => {
-                return Err(failure(
-                    ErrorCode::Busy,
-                    "Another command is running in this session.",
-                    "Wait for it, or make a second session with `belay new`.",
-                ));
+                let message = "Another command is running in this session.";
+                let hint = "Wait for it, or make a second session with `belay new`.";
+                return Err(failure(ErrorCode::Busy, message, hint));
             }
         };
         let begun = event_loop.try_feed(Input::BeginRun(prompt));

@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use belay_ids::SessionId;
-use belay_protocol::terminals::{Launch, Size, StartTerminal};
+use belay_protocol::terminals::{Launch, Size};
 
-use super::launch::LaunchRecord;
 use super::{OpenTerminal, Terminals, no_terminal};
 use crate::failure::Result;
 
@@ -19,7 +18,7 @@ impl Terminals {
         let is_free = |terminal: &Arc<OpenTerminal>| {
             terminal.is_live()
                 && !terminal.has_agent()
-                && self.launch_record(terminal).is_some_and(|it| it.is_users_shell())
+                && self.launch_record(terminal.id).is_ok_and(|it| it.is_users_shell())
         };
         self.in_session(session)
             .into_iter()
@@ -37,24 +36,13 @@ impl Terminals {
             return Ok(shell);
         }
         let size = beside.map(|terminal| terminal.pty.size());
-        let request = StartTerminal {
-            session,
-            launch: Launch::Shell,
-            env: None,
-            folder: None,
-            size: size.map(|size| Size { cols: size.cols, rows: size.rows }),
-            sandbox: None,
-        };
-        let id = self.start(request, None)?.id;
+        let size = size.map(|size| Size { cols: size.cols, rows: size.rows });
+        let id = self.start_in_session(session, Launch::Shell, size, None)?.id;
         self.get(id).ok_or_else(|| no_terminal(id))
     }
 
     pub fn in_session(&self, session: SessionId) -> Vec<Arc<OpenTerminal>> {
         self.open.lock().values().filter(|terminal| terminal.session == session).cloned().collect()
-    }
-
-    pub fn launch_record(&self, terminal: &OpenTerminal) -> Option<LaunchRecord> {
-        LaunchRecord::of(&self.terminal_row(terminal.id).ok()?).ok()
     }
 }
 

@@ -40,14 +40,10 @@ impl Worktrees {
     }
 
     pub fn list(&self, _: ListWorktrees) -> Result<Vec<ListedWorktree>> {
-        let listed = |worktree: KnownWorktree| match self
-            .managed(&worktree.path, None)
-            .and_then(|managed| managed.describe(self.git))
-        {
-            Ok(state) => ListedWorktree { worktree, state: Some(state), problem: None },
-            Err(Failure(error)) => {
-                ListedWorktree { worktree, state: None, problem: Some(error.message) }
-            }
+        let listed = |worktree: KnownWorktree| {
+            let state = self.managed(&worktree.path, None).and_then(|it| it.describe(self.git));
+            let problem = state.as_ref().err().map(|Failure(error)| error.message.clone());
+            ListedWorktree { worktree, state: state.ok(), problem }
         };
         Ok(self.list_known(&self.store.sessions()?)?.into_iter().map(listed).collect())
     }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use belay_git::{Repository, UnsavedWork};
 use belay_protocol::git::{Environment, GetWorktree, RemovedWorktree, Worktree};
-use belay_protocol::{Error, ErrorCode, Event, OsText};
+use belay_protocol::{ErrorCode, Event, OsText};
 use belay_review::RelPath;
 use belay_store::worktrees::WorktreeRow;
 use belay_workspace::is_generated_folder;
 
-use crate::failure::{Result, failure, names, wire};
+use crate::failure::{Result, failure, names};
 use crate::git::Git;
 use crate::git::pending_hooks::Access;
 
@@ -99,7 +99,7 @@ impl ManagedWorktree {
     /// Gives whether git has to be forced.
     fn refuse_losses(&self, discard: &[OsText]) -> Result<bool> {
         let stays = |why: String, hint: &str, paths: &BTreeSet<RelPath>| {
-            Err(Error::new(ErrorCode::Conflict, why, hint).with_paths(wire(paths)).into())
+            Err(failure(ErrorCode::Conflict, why, hint).with_paths(paths))
         };
         let UnsavedWork { mut uncommitted, mut ignored, has_untracked_caches } =
             self.unsaved_work()?;

@@ -26,14 +26,7 @@ pub struct Cached {
 }
 
 /// With the time at which each was last seen to be true.
-#[derive(Default)]
-pub struct Cache(Mutex<HashMap<PathBuf, (Instant, Arc<Cached>)>>);
-
-impl Cache {
-    pub fn clear(&self) {
-        self.0.lock().clear();
-    }
-}
+pub type Cache = Mutex<HashMap<PathBuf, (Instant, Arc<Cached>)>>;
 
 impl Capabilities {
     pub fn catalogue_of(&self, session: SessionId, must_look: bool) -> Result<Arc<Cached>> {
@@ -41,7 +34,7 @@ impl Capabilities {
     }
 
     pub fn catalogue(&self, project: Option<&Path>, must_look: bool) -> Result<Arc<Cached>> {
-        let (cache, key) = (&self.cache.0, project.unwrap_or("".as_ref()));
+        let (cache, key) = (&self.cache, project.unwrap_or("".as_ref()));
         let known = match cache.lock().get(key) {
             Some((at, cached)) if !must_look && at.elapsed() < TRUSTED => return Ok(cached.clone()),
             known => known.map(|(_, cached)| cached.clone()),

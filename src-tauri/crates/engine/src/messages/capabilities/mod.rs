@@ -114,7 +114,7 @@ impl Capabilities {
                     .record(self, session, None);
             }
         }
-        self.cache.clear();
+        self.cache.lock().clear();
         self.announce(None);
         Ok(())
     }

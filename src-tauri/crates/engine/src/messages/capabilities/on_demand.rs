@@ -14,11 +14,6 @@ use crate::messages::prompt::without_attachments;
 const FOUND: usize = 10;
 const LISTED: usize = 50;
 
-pub struct LoadedSkills {
-    pub name: String,
-    pub text: String,
-}
-
 impl Capabilities {
     /// A list for a model to read. With no query it is the start of the catalogue.
     pub fn search(&self, session: SessionId, query: &str) -> Result<String> {
@@ -76,11 +71,8 @@ impl Capabilities {
         if !entry.is_approved() {
             let message =
                 format!("The user has not approved the project's skill {}.", entry.about.name);
-            return Err(failure(
-                ErrorCode::Forbidden,
-                message,
-                "Ask them to, with `belay capabilities approve`.",
-            ));
+            let hint = "Ask them to, with `belay capabilities approve`.";
+            return Err(failure(ErrorCode::Forbidden, message, hint));
         }
         let _one_at_a_time = self.loading.lock();
         let summary = entry.summary();
@@ -109,13 +101,13 @@ impl Capabilities {
         }
     }
 
-    /// Loads what a message names, unloads what no longer fits, and gives all that the agent then holds.
+    /// Loads what a message names, unloads what no longer fits, and gives the name and text of all that the agent then holds.
     pub fn load_for_task(
         &self,
         session: SessionId,
         terminal: Option<TerminalId>,
         task: &str,
-    ) -> Result<Vec<LoadedSkills>> {
+    ) -> Result<Vec<(String, String)>> {
         let cached = self.catalogue_of(session, true)?;
         let _one_at_a_time = self.loading.lock();
         let request = Request {
@@ -128,6 +120,6 @@ impl Capabilities {
         let selection = self.pack(&request, &mut Budget { left: self.context_budget() });
         selection.record(self, session, terminal)?;
         let held = self.store.current_loads(session, terminal)?.into_iter();
-        Ok(held.map(|row| LoadedSkills { name: row.load.name, text: row.load.text }).collect())
+        Ok(held.map(|row| (row.load.name, row.load.text)).collect())
     }
 }

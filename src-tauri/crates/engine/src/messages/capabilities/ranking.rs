@@ -30,14 +30,14 @@ impl Capabilities {
     /// Also gives the reason that embeddings played no part, if they should have.
     pub fn rank(
         &self,
-        asker: Requester,
+        requester: Requester,
         catalogue: &Catalogue,
         matching: &Matching,
         text: &str,
         wait: bool,
         most: usize,
     ) -> (Vec<CapabilityMatch>, Option<String>) {
-        let (similarity, problem) = match self.similarity(asker, catalogue, text, wait) {
+        let (similarity, problem) = match self.similarity(requester, catalogue, text, wait) {
             Some(Similarity::Known(similarity)) => (similarity, None),
             Some(Similarity::Trouble(problem)) => (Vec::new(), Some(problem)),
             Some(Similarity::Coming) | None => (Vec::new(), None),
@@ -47,7 +47,7 @@ impl Capabilities {
 
     fn similarity(
         &self,
-        asker: Requester,
+        requester: Requester,
         catalogue: &Catalogue,
         text: &str,
         wait: bool,
@@ -59,7 +59,7 @@ impl Capabilities {
             let problem = "Embeddings need a model as well as an address. Set embeddings.model.";
             return Some(Similarity::Trouble(problem.into()));
         };
-        let redactor = match asker {
+        let redactor = match requester {
             Requester::Session(session) => self.secrets.redactor(session),
             Requester::Folder(folder) => self.secrets.redactor_for(Some(folder)),
         };

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
 
 use belay_ids::{CommentId, SessionId, StepId};
+use belay_protocol::ErrorCode;
 use belay_protocol::outbox::{CommentAnchor, ReviewComment};
-use belay_protocol::{ErrorCode, OsText};
 use belay_review::{ContentId, Entry, Lines, MAX_TEXT_BYTES, RelPath};
 use belay_store::SessionRow;
 use belay_store::outbox::CommentRow;
 use belay_workspace::Workspace;
 
-use super::follow::{self, LineRange};
+use super::follow::{self, Location};
 use super::{Outboxes, check_length};
-use crate::failure::{Result, failure};
+use crate::failure::{Result, failure, wire_path};
 use crate::paths::inside;
 
 /// A commented file as it is on the disk.
-enum Now {
+enum FileNow {
     Text(ContentId, Vec<u8>),
     Missing,
     /// Binary, too large or unreadable. Its comments stay where they were made.
@@ -39,7 +39,7 @@ impl Outboxes {
         let mut row =
             CommentRow { path, version: None, line, lines: lines.max(1), place, quote, text };
         if let Some(path) = &row.path
-            && let Now::Text(id, bytes) = read(&*self.sessions.workspace(session)?, path)
+            && let FileNow::Text(id, bytes) = read(&*self.sessions.workspace(session)?, path)
             && pin(&mut row, &bytes)
         {
             let intake = self.store.content_writer();
@@ -55,18 +55,16 @@ impl Outboxes {
         if self.store.edit_comment(session, id, text)? {
             return Ok(());
         }
-        Err(failure(
-            ErrorCode::Stale,
-            "This comment has already been sent or removed.",
-            "Add another.",
-        ))
+        let hint = "Add another.";
+        Err(failure(ErrorCode::Stale, "This comment has already been sent or removed.", hint))
     }
 
     pub fn comments(&self, session: &SessionRow) -> Result<Vec<ReviewComment>> {
         let rows = self.store.comments(session.id)?;
-        let workspace = (!rows.is_empty() && session.is_open())
-            .then(|| self.sessions.workspace(session).ok())
-            .flatten();
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let workspace = self.sessions.workspace_if_open(session);
         let mut files = HashMap::new();
         let describe = |(id, row): (CommentId, CommentRow)| {
             let (path, now) = match (&workspace, &row.path) {
@@ -76,20 +74,20 @@ impl Outboxes {
                         .or_insert_with(|| self.find_commented_file(workspace, path, row.version));
                     (Some(path.clone()), now)
                 }
-                _ => (row.path.clone(), &Now::Opaque),
+                _ => (row.path.clone(), &FileNow::Opaque),
             };
             let (line, gone) = match now {
-                Now::Text(content, bytes) if row.version != Some(*content) => {
+                FileNow::Text(content, bytes) if row.version != Some(*content) => {
                     match self.locate_once((id, &row), *content, bytes) {
-                        LineRange::At(line) => (line + 1, false),
-                        LineRange::Gone(line) => (line + 1, true),
+                        Location::At(line) => (line + 1, false),
+                        Location::Gone(line) => (line + 1, true),
                     }
                 }
-                Now::Missing => (row.line.unwrap_or(1), row.version.is_some()),
+                FileNow::Missing => (row.line.unwrap_or(1), row.version.is_some()),
                 _ => (row.line.unwrap_or(1), false),
             };
             let CommentRow { lines, place, quote, text, .. } = row;
-            let path = path.map(|path| OsText(path.as_bytes().into()));
+            let path = path.map(|path| wire_path(&path));
             let anchor =
                 CommentAnchor { path, line: row.line.and(Some(line)), lines, place, quote };
             ReviewComment { id, anchor, text, gone }
@@ -102,15 +100,15 @@ impl Outboxes {
         (id, row): (CommentId, &CommentRow),
         content: ContentId,
         bytes: &[u8],
-    ) -> LineRange {
+    ) -> Location {
         let known = self.found.lock().get(&id).copied();
-        if let Some((_, spot)) = known.filter(|(seen, _)| *seen == content) {
-            return spot;
+        if let Some((_, location)) = known.filter(|(seen, _)| *seen == content) {
+            return location;
         }
         let old = row.version.and_then(|version| self.store.content(version).ok());
-        let spot = locate(row, old.as_deref().map(follow::lines), bytes);
-        self.found.lock().insert(id, (content, spot));
-        spot
+        let location = locate(row, old.as_deref().map(follow::lines), bytes);
+        self.found.lock().insert(id, (content, location));
+        location
     }
 
     /// The commented file, under its new name if it has been renamed. Another file may have taken the old one.
@@ -119,13 +117,13 @@ impl Outboxes {
         workspace: &Workspace,
         path: &RelPath,
         version: Option<ContentId>,
-    ) -> (RelPath, Now) {
+    ) -> (RelPath, FileNow) {
         let now = read(workspace, path);
-        if matches!(now, Now::Text(content, _) if version == Some(content)) {
+        if matches!(now, FileNow::Text(content, _) if version == Some(content)) {
             return (path.clone(), now);
         }
         let stored = self
-            .last_seen(workspace, path, version, matches!(now, Now::Missing))
+            .last_seen(workspace, path, version, matches!(now, FileNow::Missing))
             .and_then(|step| workspace.current_name(path, step).ok());
         let (name, now) = match stored.filter(|name| name != path) {
             Some(name) => (name.clone(), read(workspace, &name)),
@@ -140,7 +138,7 @@ impl Outboxes {
         let renamed = || {
             view.changes().iter().filter_map(moved).max_by_key(|to| workspace.open_file(to).is_ok())
         };
-        match matches!(now, Now::Missing).then(renamed).flatten() {
+        match matches!(now, FileNow::Missing).then(renamed).flatten() {
             Some(name) => (name.clone(), read(workspace, &name)),
             None => (name, now),
         }
@@ -169,11 +167,8 @@ impl Outboxes {
 
 fn check_words(text: &str) -> Result<()> {
     if text.trim().is_empty() {
-        return Err(failure(
-            ErrorCode::Invalid,
-            "The comment is empty.",
-            "Write something, or remove it.",
-        ));
+        let hint = "Write something, or remove it.";
+        return Err(failure(ErrorCode::Invalid, "The comment is empty.", hint));
     }
     check_length(text)
 }
@@ -197,11 +192,11 @@ fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
 }
 
 /// Without the version that was commented on, there is only the quote to go by.
-fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> LineRange {
+fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Location {
     let Some(first) = row.line.map(|line| line - 1) else {
         let is_there =
             row.version.is_none() || follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
-        return if is_there { LineRange::At(0) } else { LineRange::Gone(0) };
+        return if is_there { Location::At(0) } else { Location::Gone(0) };
     };
     let new = follow::lines(bytes);
     if let Some(old) = old {
@@ -210,18 +205,18 @@ fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> LineRange {
     }
     let quote = follow::lines(row.quote.as_bytes());
     let copies = follow::occurrences(&new, quote.slice(&quote.all()));
-    follow::nearest(copies, first).map_or(LineRange::Gone(first), LineRange::At)
+    follow::nearest(copies, first).map_or(Location::Gone(first), Location::At)
 }
 
-fn read(workspace: &Workspace, path: &RelPath) -> Now {
+fn read(workspace: &Workspace, path: &RelPath) -> FileNow {
     let mut bytes = Vec::new();
     let read = workspace.open_file(path).and_then(|file| match file.metadata()?.len() {
         0..=MAX_TEXT_BYTES => file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes),
         _ => Err(ErrorKind::FileTooLarge.into()),
     });
     match read {
-        Ok(_) if !bytes.contains(&0) => Now::Text(ContentId::of(&bytes), bytes),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Now::Missing,
-        _ => Now::Opaque,
+        Ok(_) if !bytes.contains(&0) => FileNow::Text(ContentId::of(&bytes), bytes),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => FileNow::Missing,
+        _ => FileNow::Opaque,
     }
 }

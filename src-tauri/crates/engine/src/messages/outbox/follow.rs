@@ -7,7 +7,7 @@ use belay_review::{Edit, Lines, diff};
 
 /// Lines count from 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum LineRange {
+pub enum Location {
     At(u32),
     /// The text was changed or removed, about here.
     Gone(u32),
@@ -23,18 +23,18 @@ pub fn lines(bytes: &[u8]) -> Lines {
 }
 
 /// `part` is the text of a cell or value, which outlives changes to the rest of its line.
-pub fn follow(old: &Lines, new: &Lines, range: Range<u32>, part: Option<&str>) -> LineRange {
+pub fn follow(old: &Lines, new: &Lines, range: Range<u32>, part: Option<&str>) -> Location {
     let range = range.start.min(old.all().end)..range.end.min(old.all().end);
     let copies = occurrences(new, old.slice(&range));
     if let ([only], [_]) = (&copies[..], &occurrences(old, old.slice(&range))[..]) {
-        return LineRange::At(*only);
+        return Location::At(*only);
     }
     let edits = diff(old, new);
     let shifted = shift(&edits, range.start).min(new.all().end.saturating_sub(1));
     let touches = |edit: &&Edit| edit.old.start < range.end && range.start < edit.old.end;
     if copies.contains(&shifted) || (!range.is_empty() && !edits.iter().any(|edit| touches(&edit)))
     {
-        return LineRange::At(shifted);
+        return Location::At(shifted);
     }
     // A copy that was there all along is other text that happens to read the same.
     let moved = copies.into_iter().filter(|line| edits.iter().any(|edit| edit.new.contains(line)));
@@ -45,7 +45,7 @@ pub fn follow(old: &Lines, new: &Lines, range: Range<u32>, part: Option<&str>) -
     let kept = edits.iter().filter(touches).flat_map(|edit| edit.new.clone()).filter(holds_part);
     nearest(moved, shifted)
         .or_else(|| nearest(kept, shifted))
-        .map_or(LineRange::Gone(shifted), LineRange::At)
+        .map_or(Location::Gone(shifted), Location::At)
 }
 
 /// The first lines of the runs that read as `wanted`.
@@ -80,6 +80,7 @@ pub fn resembles(source: &str, quote: &str) -> bool {
     };
     let known: HashSet<_> = words(source).collect();
     let (found, missing): (Vec<_>, Vec<_>) = words(quote).partition(|word| known.contains(word));
+    // Three words in four is enough: rendering adds only a few, such as a label.
     is_within || found.len() >= 3 * missing.len()
 }
 
@@ -96,10 +97,10 @@ fn shift(edits: &[Edit], line: u32) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use super::LineRange::*;
+    use super::Location::*;
     use super::*;
 
-    fn after(old: &str, new: &str, range: Range<u32>, part: Option<&str>) -> LineRange {
+    fn after(old: &str, new: &str, range: Range<u32>, part: Option<&str>) -> Location {
         let text = |text: &str| lines(text.replace(' ', "\n").as_bytes());
         follow(&text(old), &text(new), range, part)
     }

@@ -25,7 +25,7 @@ pub use self::waiting::Allowance;
 use super::capabilities::Capabilities;
 use super::transcript::Transcripts;
 use crate::events::Events;
-use crate::failure::{Result, failure};
+use crate::failure::{Failure, Result, failure};
 use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 
@@ -45,7 +45,7 @@ pub struct Outboxes {
     telling: Mutex<()>,
     /// Where each comment was last found, and in which content.
     #[new(default)]
-    found: Mutex<HashMap<CommentId, (ContentId, follow::LineRange)>>,
+    found: Mutex<HashMap<CommentId, (ContentId, follow::Location)>>,
     /// How much of the budget a session's last message took, until the prompt hook has the rest.
     #[new(default)]
     spent: Mutex<HashMap<SessionId, usize>>,
@@ -82,8 +82,12 @@ impl Outboxes {
 
 pub fn check_length(text: &str) -> Result<()> {
     if text.len() > MAX_TEXT_BYTES {
-        let hint = "Save it as a file in the folder, and name that file instead.";
-        return Err(failure(ErrorCode::TooLarge, "This text is over 1 MiB.", hint));
+        return Err(too_long("This text is over 1 MiB."));
     }
     Ok(())
+}
+
+pub fn too_long(message: &str) -> Failure {
+    let hint = "Save it as a file in the folder, and name that file instead.";
+    failure(ErrorCode::TooLarge, message, hint)
 }

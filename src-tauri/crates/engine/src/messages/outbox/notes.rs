@@ -10,7 +10,7 @@ use belay_store::Store;
 use belay_store::outbox::NoteRow;
 
 use super::Outboxes;
-use super::reverted_lines::{RevertedLines, reverted_lines};
+use super::reverted_lines::{RevertedItem, reverted_lines};
 use crate::failure::Result;
 use crate::messages::text;
 use crate::secrets::IgnoredFiles;
@@ -69,11 +69,11 @@ fn details(
     let name = |path: &dyn ToString| text::one_line(&path.to_string());
     for item in items.iter().take(MOST_FILES) {
         details += &match item {
-            RevertedLines::Name { from, to } => {
+            RevertedItem::Name { from, to } => {
                 format!("{}: renamed to {}\n", name(from), name(to))
             }
-            RevertedLines::Repository(path) => format!("{}: put back\n", name(path)),
-            RevertedLines::File { path, names, was, is } => {
+            RevertedItem::Repository(path) => format!("{}: put back\n", name(path)),
+            RevertedItem::File { path, names, was, is } => {
                 let may_quote = details.len() < ROOM
                     && !names.iter().any(|it| ignored_files.has(it.as_bytes()));
                 describe(store, &name(path), (was, is), may_quote.then_some(redactor))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use belay_review::{Entry, RelPath, Transition, disk_renames};
 
-pub enum RevertedLines<'a> {
+pub enum RevertedItem<'a> {
     /// A folder's names end in `/`.
     Name { from: String, to: String },
     File {
@@ -19,7 +19,7 @@ pub enum RevertedLines<'a> {
 }
 
 /// `transitions` are sorted by path, and each changes the disk. Renames come first.
-pub fn reverted_lines(transitions: &[Transition]) -> Vec<RevertedLines<'_>> {
+pub fn reverted_lines(transitions: &[Transition]) -> Vec<RevertedItem<'_>> {
     let mut sides: BTreeMap<_, _> =
         transitions.iter().map(|it| (it.path.clone(), (&it.before.disk, &it.after.disk))).collect();
     let (mut items, mut old_names) = (Vec::new(), HashMap::new());
@@ -29,7 +29,7 @@ pub fn reverted_lines(transitions: &[Transition]) -> Vec<RevertedLines<'_>> {
         else {
             continue;
         };
-        items.push(RevertedLines::Name { from: label(&from, was), to: label(&to, was) });
+        items.push(RevertedItem::Name { from: label(&from, was), to: label(&to, was) });
         let inside: Vec<_> = from.below(&sides).map(|(path, _)| path.clone()).collect();
         for path in inside.iter().chain([&from]) {
             if let Some((was, _)) = sides.remove(path) {
@@ -49,7 +49,7 @@ pub fn reverted_lines(transitions: &[Transition]) -> Vec<RevertedLines<'_>> {
                 continue;
             } else if !is_reviewed {
                 if named_repository.replace(repository.clone()).as_ref() != Some(&repository) {
-                    items.push(RevertedLines::Repository(format!("{repository}/")));
+                    items.push(RevertedItem::Repository(format!("{repository}/")));
                 }
                 continue;
             }
@@ -59,7 +59,7 @@ pub fn reverted_lines(transitions: &[Transition]) -> Vec<RevertedLines<'_>> {
         if !is_mere_folder || path.name() == b".git" {
             let names = [path, old_names.get(path).unwrap_or(path)].map(RelPath::clone);
             let path = label(path, if is.exists() { is } else { was });
-            items.push(RevertedLines::File { path, names, was, is });
+            items.push(RevertedItem::File { path, names, was, is });
         }
     }
     items

@@ -30,7 +30,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub fn spend(&mut self, text: &str) {
+    fn spend(&mut self, text: &str) {
         self.budget.left = self.budget.left.saturating_sub(cost(text));
         self.bytes = self.bytes.saturating_sub(text.len() + "\n\n".len());
     }

@@ -15,21 +15,17 @@ use crate::failure::Result;
 use crate::new_file;
 
 impl Transcripts {
-    pub fn export(&self, call: Export) -> Result<String> {
-        self.exported(call).map(String::from)
-    }
-
-    fn exported(&self, Export { session, format }: Export) -> Result<Outgoing> {
+    pub fn export(&self, Export { session, format }: Export) -> Result<String> {
         let record = SessionRecord::of(self, session, usize::MAX)?;
-        Ok(match format {
+        Ok(String::from(match format {
             ExportFormat::Markdown => as_markdown(&record),
             ExportFormat::Jsonl => as_json_lines(session, &record),
-        })
+        }))
     }
 
     pub fn save_export(&self, call: SaveExport) -> Result<OsText> {
         let folder = self.sessions.get(call.export.session)?.folder;
-        let text = self.exported(call.export)?;
+        let text = self.export(call.export)?;
         new_file::save(&folder, &call.to, 0o600, |file| {
             Ok(std::io::Write::write_all(file, text.as_bytes()))
         })

@@ -14,10 +14,8 @@ impl Transcripts {
         &self,
         RenderMessages { messages }: RenderMessages,
     ) -> Result<Vec<Option<String>>> {
-        messages
-            .into_iter()
-            .map(|id| Ok(self.store.message(id)?.and_then(|row| html(row.text))))
-            .collect()
+        let render = |id| Ok(self.store.message(id)?.and_then(|row| html(row.text)));
+        messages.into_iter().map(render).collect()
     }
 }
 

@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use belay_protocol::OsText;
 use belay_protocol::transcript::{Search, SearchHit, SearchLocation, SearchResults};
 use belay_store::search::{Excerpt, Query};
 
 use super::Transcripts;
-use crate::failure::Result;
+use crate::failure::{Result, wire_path};
 
 impl Transcripts {
     pub fn search(&self, Search { text, limit }: Search) -> Result<SearchResults> {
@@ -45,15 +44,13 @@ impl Transcripts {
             add(row.session, row.turn, place, row.created_at, excerpt);
         }
         for (row, excerpt) in self.store.find_paths(&query, limit + 1)? {
-            let place = SearchLocation::Path { path: OsText(row.path.as_bytes().into()) };
+            let place = SearchLocation::Path { path: wire_path(&row.path) };
             add(row.session, Some(row.turn), place, row.at, excerpt);
         }
-        found.sort_by_key(|it| {
-            (
-                !matches!(it.place, SearchLocation::Title | SearchLocation::Description),
-                Reverse(it.at),
-            )
-        });
+        let is_of_session = |it: &SearchHit| {
+            matches!(it.place, SearchLocation::Title | SearchLocation::Description)
+        };
+        found.sort_by_key(|it| (!is_of_session(it), Reverse(it.at)));
         let more = found.len() > limit;
         found.truncate(limit);
         Ok(SearchResults { found, more })

@@ -23,6 +23,7 @@ const TURN_DECISIONS: usize = 8;
 /// Kept back for the line that counts what was left out.
 const COUNT_TOKENS: usize = 12;
 const TURNS: &str = "## The turns so far";
+
 #[derive(Default)]
 pub struct Summary {
     /// Empty if there was no room at all.
@@ -64,10 +65,8 @@ impl Transcripts {
     /// It takes at most half of what is left.
     pub fn summarise_changes(&self, session: SessionId, budget: &mut Budget) -> Result<Summary> {
         let call = GetReview { session, scope: None, scan: false };
-        let (changes, redactor) = (
-            self.reviews.get(call)?.changes,
-            self.secrets.redactor(self.sessions.get(session)?.id)?,
-        );
+        let changes = self.reviews.get(call)?.changes;
+        let redactor = self.secrets.redactor(session)?;
         let mut lines: Vec<_> = changes.iter().filter_map(|it| pending(it, &redactor)).collect();
         let mut room =
             Budget { left: (budget.left / 2).saturating_sub(cost(CHANGES) + COUNT_TOKENS) };

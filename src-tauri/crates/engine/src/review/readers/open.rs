@@ -16,14 +16,14 @@ use crate::review::{Reviews, Sources};
 
 pub struct OpenFile {
     of: (Versions, CompareOptions),
-    held: Held,
+    identity: Identity,
     pager: Pager,
     /// With the older version that it was found against, and the reading of the file that it was found in.
     change: Option<(Entry, u64, Option<Change>)>,
 }
 
 #[derive(PartialEq)]
-enum Held {
+enum Identity {
     Disk { device: u64, inode: u64 },
     Stored(ContentId),
 }
@@ -40,17 +40,17 @@ pub fn page(slot: &mut Option<OpenFile>, reviews: &Reviews, call: ReadPage) -> R
     let stored = if new == Entry::Absent { old.content() } else { new.content() };
     let file = if is_past && stored.is_some() { None } else { sources.on_disk()? };
     let on_disk = file.as_ref().and_then(|file| file.metadata().ok());
-    let held = on_disk.map(|it| Held::Disk { device: it.dev(), inode: it.ino() });
-    let held = held.or(stored.map(Held::Stored));
-    let is_gone = held.is_none();
+    let identity = on_disk.map(|it| Identity::Disk { device: it.dev(), inode: it.ino() });
+    let identity = identity.or(stored.map(Identity::Stored));
+    let is_gone = identity.is_none();
 
-    let mut open = match (kept, held) {
+    let mut open = match (kept, identity) {
         // Between the two halves of a rotation, the old file is still worth reading.
-        (Some(open), held) if held.as_ref().is_none_or(|held| *held == open.held) => open,
-        (_, Some(held)) => {
+        (Some(open), now) if now.as_ref().is_none_or(|now| *now == open.identity) => open,
+        (_, Some(identity)) => {
             let source = file.map_or_else(|| sources.latest(), |it| Ok(Source::File(it)))?;
             let pager = Pager::start(&own_program(), &versions.path.0, source, &options)?;
-            OpenFile { of: (versions, options), held, pager, change: None }
+            OpenFile { of: (versions, options), identity, pager, change: None }
         }
         (_, None) => return Err(sources.missing()),
     };

@@ -3,15 +3,16 @@
 mod download;
 mod removed;
 
+use belay_protocol::ErrorCode;
 use belay_protocol::history::{GetFileHistory, StoredFile};
-use belay_protocol::{ErrorCode, OsText};
 use belay_review::{ContentId, File, Origin, RelPath};
 use belay_store::{SessionRow, StepRow, WorkspaceRow, now};
 use belay_workspace::ScanMode;
 
 pub use self::download::Download;
 use super::Reviews;
-use crate::failure::{Result, failure};
+use crate::failure::{Result, failure, wire_path};
+use crate::paths::relative;
 
 impl Reviews {
     /// The content, size and mode that a [`version_name`] stands for.
@@ -21,22 +22,15 @@ impl Reviews {
         let (hash, mode) = version.split_once('-').ok_or_else(gone)?;
         let mut id = ContentId([0; 32]);
         hex::decode_to_slice(hash, &mut id.0).map_err(|_| gone())?;
-        Ok((
-            id,
-            self.store.content_size(id)?.ok_or_else(gone)?,
-            u32::from_str_radix(mode, 8).map_err(|_| gone())?,
-        ))
+        let size = self.store.content_size(id)?.ok_or_else(gone)?;
+        Ok((id, size, u32::from_str_radix(mode, 8).map_err(|_| gone())?))
     }
 
     pub fn file_history(&self, GetFileHistory { file }: GetFileHistory) -> Result<Vec<StoredFile>> {
         let (sessions, mut found) = (self.store.sessions()?, Vec::new());
         // Workspaces whose sessions have ended can lie inside each other.
         for row in self.store.workspaces()? {
-            let inside = file.as_path().strip_prefix(&row.path).ok();
-            let Some(path) = inside.and_then(|it| RelPath::new(it.as_os_str().as_encoded_bytes()))
-            else {
-                continue;
-            };
+            let Some(path) = relative(&row.path, file.as_path()) else { continue };
             self.snapshot_if_open(&row, &sessions);
             let versions = self.sessions.load(row.id, &row.path)?.versions(&path)?;
             let begun = sessions.iter().find(|it| it.workspace == row.id).map(|it| it.created_at);
@@ -77,7 +71,7 @@ pub fn version_name(file: &File) -> String {
 fn describe(row: &WorkspaceRow, path: &RelPath, file: &File, at: i64, cause: String) -> StoredFile {
     StoredFile {
         workspace: row.path.clone().into(),
-        path: OsText(path.as_bytes().into()),
+        path: wire_path(path),
         content: version_name(file),
         size: file.size,
         at,

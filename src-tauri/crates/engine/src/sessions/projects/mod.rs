@@ -59,7 +59,7 @@ impl Projects {
     }
 
     fn announce_projects(&self) -> Result<()> {
-        for session in self.store.sessions()?.iter().filter(|row| row.is_open()) {
+        for session in self.sessions.all_open()? {
             self.events.send(Event::Checks { session: session.id });
         }
         Ok(())

@@ -2,11 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use belay_protocol::ErrorCode;
 use belay_protocol::words::counted;
 
-use crate::failure::{Result, failure};
-use crate::messages::outbox::Recipient;
+use crate::failure::Result;
+use crate::messages::outbox::{Recipient, too_long};
 use crate::terminals::OpenTerminal;
 
 /// The kernel has no event for a change of a terminal's modes, or for a program that begins to read.
@@ -42,8 +41,7 @@ pub fn fits<'a>(
         counted(room, "byte"),
         counted(longest, "byte"),
     );
-    let hint = "Save it as a file in the folder, and name that file instead.";
-    Err(failure(ErrorCode::TooLarge, message, hint))
+    Err(too_long(&message))
 }
 
 /// For a client's own thread.

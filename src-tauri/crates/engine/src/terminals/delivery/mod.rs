@@ -11,7 +11,6 @@ use belay_protocol::Event;
 use belay_protocol::capabilities::{MessagePreview, PreviewMessage};
 use belay_protocol::outbox::{ChangeOutbox, GetOutbox, Outbox, OutboxChange, QueueState};
 use parking_lot::Mutex;
-use tokio::sync::broadcast::error::RecvError;
 
 use super::Terminals;
 use crate::failure::Result;
@@ -51,16 +50,15 @@ impl Route {
 impl Terminals {
     /// A message waits for the queue and for held reverts too. Changes to those are announced as events.
     pub fn wake_deliveries_on_events(&'static self) {
-        let mut events = self.events.subscribe();
+        let events = self.events.subscribe();
         std::thread::spawn(move || {
-            loop {
-                match events.blocking_recv() {
-                    Ok(Event::Files { paths: Some(paths), .. }) if !paths.is_empty() => {}
-                    Ok(Event::Files { .. } | Event::Outbox { .. }) | Err(RecvError::Lagged(_)) => {
+            for event in events {
+                match event {
+                    Some(Event::Files { paths: Some(paths), .. }) if !paths.is_empty() => {}
+                    Some(Event::Files { .. } | Event::Outbox { .. }) | None => {
                         self.wake_deliveries()
                     }
-                    Ok(_) => {}
-                    Err(RecvError::Closed) => break,
+                    Some(_) => {}
                 }
             }
         });

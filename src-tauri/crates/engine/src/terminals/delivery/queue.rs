@@ -25,16 +25,14 @@ impl Terminals {
         let routes = self.deliveries.routes.lock();
         let describe = |row: belay_store::outbox::QueuedRow| {
             let route = routes.get(&row.id);
+            let refusal = self.deliveries.refusals.lock().get(&row.id).cloned();
             QueuedMessage {
                 id: row.id,
                 text: row.text,
                 attached: row.attached,
                 terminal: route.map(|route| route.terminal),
                 state: route.map_or(QueueState::Held, |route| route.state),
-                refusal: route
-                    .is_none()
-                    .then(|| self.deliveries.refusals.lock().get(&row.id).cloned())
-                    .flatten(),
+                refusal: refusal.filter(|_| route.is_none()),
             }
         };
         Ok(self.store.queue(session)?.into_iter().map(describe).collect())
@@ -52,9 +50,8 @@ impl Terminals {
             return type_into_shell(&terminal, &text, submit);
         }
         if !submit {
-            return self
-                .enqueue(&terminal, &text, None, route(&terminal, Enter::Never), None)
-                .map(drop);
+            let route = route(&terminal, Enter::Never);
+            return self.enqueue(&terminal, &text, None, route, None).map(drop);
         }
         let (has_left, (outcome, received)) = (sender_has_left.clone(), mpsc::channel());
         let (route, sender) = (route(&terminal, Enter::UnlessBusy), Sender { has_left, outcome });
@@ -174,11 +171,8 @@ impl Terminals {
         let mut routes = self.deliveries.routes.lock();
         if self.store.queue(terminal.session)?.len() >= MAX_QUEUED {
             let message = format!("{MAX_QUEUED} messages are queued in this session already.");
-            return Err(failure(
-                ErrorCode::Busy,
-                message,
-                "Wait until some have gone, or remove some.",
-            ));
+            let hint = "Wait until some have gone, or remove some.";
+            return Err(failure(ErrorCode::Busy, message, hint));
         }
         let choices = choices.and_then(|it| serde_json::to_string(it).ok()).unwrap_or_default();
         let id = self.store.enqueue(terminal.session, text, &choices)?;
@@ -220,6 +214,7 @@ impl Terminals {
         self.get(terminal).filter(|terminal| terminal.is_live()).ok_or_else(exited)
     }
 }
+
 fn type_into_shell(terminal: &Arc<OpenTerminal>, text: &str, submit: bool) -> Result<()> {
     let keys = || text::paste(text, terminal.pty.bracketed_paste());
     line::wait_until_fits(terminal, &keys())?;
@@ -237,9 +232,6 @@ fn route(terminal: &OpenTerminal, enter: Enter) -> Route {
 }
 
 fn exited() -> Failure {
-    failure(
-        ErrorCode::Failed,
-        "The program has exited, so the message was not sent.",
-        "Resume it, or start it again.",
-    )
+    let hint = "Resume it, or start it again.";
+    failure(ErrorCode::Failed, "The program has exited, so the message was not sent.", hint)
 }

@@ -15,7 +15,7 @@ use belay_protocol::terminals::Activity;
 
 use super::{Enter, line};
 use crate::failure::{Failure, failure};
-use crate::messages::outbox::{Allowance, OutgoingMessage};
+use crate::messages::outbox::{Allowance, OutgoingMessage, too_long};
 use crate::messages::text;
 use crate::terminals::monitor::{EventLoop, Wait};
 use crate::terminals::{OpenTerminal, Terminals};
@@ -245,8 +245,7 @@ impl Delivery {
             let message = format!(
                 "The message was not sent. This program takes each line for a message, and it has over {MOST_ENTERS}."
             );
-            let hint = "Save it as a file in the folder, and name that file instead.";
-            return Err(failure(ErrorCode::TooLarge, message, hint).into());
+            return Err(too_long(&message).into());
         }
         Ok(Stage::Paste(None))
     }
@@ -373,8 +372,8 @@ impl Drop for Delivery {
     fn drop(&mut self) {
         let outcome = std::mem::replace(&mut self.outcome, Ok(())).map_err(|it| self.explain(it));
         let deliveries = &self.terminals.deliveries;
-        if let Err(Undelivered::Refused(Failure(error))) = &outcome {
-            deliveries.refusals.lock().insert(self.id, format!("{} {}", error.message, error.hint));
+        if let Err(Undelivered::Refused(failure)) = &outcome {
+            deliveries.refusals.lock().insert(self.id, failure.text());
         }
         deliveries.routes.lock().remove(&self.id);
         self.terminals.outboxes.announce(self.terminal.session);

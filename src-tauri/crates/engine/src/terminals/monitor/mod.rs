@@ -1,4 +1,4 @@
-//! Each terminal and each run has one loop, which owns its status and turns and types its messages. Other threads scope
+//! Each terminal and each run has one loop, which owns its status and turns and types its messages. Other threads reach
 //! the loop through a [`Monitor`]: they post to its inbox, and read the status that it publishes.
 
 mod background;

@@ -48,19 +48,12 @@ impl BuiltinAgent {
                 "No snapshot could be taken, so the agent's changes could not be taken back.";
             failure(ErrorCode::Failed, message, "`belay doctor` may say why.")
         })?;
-        let loaded = self.capabilities.load_for_task(
-            turn.session,
-            terminal.map(|terminal| terminal.id),
-            &call.task,
-        )?;
+        let terminal = terminal.map(|terminal| terminal.id);
+        let capabilities = self.capabilities.load_for_task(turn.session, terminal, &call.task)?;
         let secrets = self.secrets.of_session(&self.sessions.get(turn.session)?)?;
         let run = self.store.begin_builtin_run(turn.session, turn.number, &call.model)?;
         self.events.send(Event::BuiltinRuns { session: turn.session });
-        Ok(BegunBuiltinRun {
-            run,
-            secrets: secrets.into_iter().collect(),
-            capabilities: loaded.into_iter().map(|it| (it.name, it.text)).collect(),
-        })
+        Ok(BegunBuiltinRun { run, secrets: secrets.into_iter().collect(), capabilities })
     }
 
     pub fn note(&self, NoteBuiltin { token, note }: NoteBuiltin) -> Result<()> {
@@ -128,7 +121,7 @@ impl BuiltinAgent {
         )?;
         self.events.send(Event::Transcript { session });
         self.events.send(Event::BuiltinRuns { session: run.session });
-        Ok(wire(&Vec::from_iter(changed)))
+        Ok(wire(&changed))
     }
 
     pub fn end_run(&self, call: EndBuiltinRun) -> Result<()> {

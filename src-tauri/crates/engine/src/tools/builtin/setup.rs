@@ -71,13 +71,10 @@ impl BuiltinAgent {
         if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             return invalid("The API key holds a character that no key has.", "Copy it again.");
         }
-        belay_settings::set(
-            self.home,
-            "agent.base_url",
-            choice.base_url.as_deref().unwrap_or_default(),
-        )?;
-        belay_settings::set(self.home, "agent.provider", choice.provider.name())?;
-        belay_settings::set(self.home, "agent.model", model)?;
+        let set = |key, value| belay_settings::set(self.home, key, value);
+        set("agent.base_url", choice.base_url.as_deref().unwrap_or_default())?;
+        set("agent.provider", choice.provider.name())?;
+        set("agent.model", model)?;
         let kept = key.map(|key| {
             self.store.set_model_key(choice.address(), Some(key).filter(|it| !it.is_empty()))
         });

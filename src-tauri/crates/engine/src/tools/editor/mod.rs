@@ -11,15 +11,13 @@ use std::time::Duration;
 use belay_agents::{Agents, LaunchPlan};
 use belay_ids::TerminalId;
 use belay_protocol::editor::OpenInEditor;
-use belay_protocol::terminals::{Launch, StartTerminal, Terminal};
-use belay_protocol::{ErrorCode, Event, Home, OsText};
-use belay_store::Store;
+use belay_protocol::terminals::{CloseTerminal, Launch, Terminal};
+use belay_protocol::{ErrorCode, Home, OsText};
 use derive_new::new;
 
 use self::command::{Editor, HINT, Source, USUAL};
-use crate::events::Events;
 use crate::failure::{Result, failure};
-use crate::paths::inside;
+use crate::paths::{inside, on_disk};
 use crate::sessions::Sessions;
 use crate::terminals::Terminals;
 
@@ -29,8 +27,6 @@ const EARLY_FAILURE: Duration = Duration::from_millis(700);
 #[derive(new)]
 pub struct Editors {
     home: &'static Home,
-    store: &'static Store,
-    events: &'static Events,
     agents: &'static Agents,
     sessions: &'static Sessions,
     terminals: &'static Terminals,
@@ -44,16 +40,12 @@ impl Editors {
     ) -> Result<Option<Terminal>> {
         let OpenInEditor { session, path, line, size } = call;
         let folder = self.sessions.get(session)?.folder;
-        let inside = OsText(inside(&path)?.as_bytes().into());
-        let file = folder.join(inside.as_path());
+        let file = on_disk(&folder, &inside(&path)?);
         // An editor would wait for ever on a pipe.
         if !file.is_file() {
             let message = format!("{path} is not a file in the folder now.");
-            return Err(failure(
-                ErrorCode::NotFound,
-                message,
-                "If it was deleted, revert that first.",
-            ));
+            let hint = "If it was deleted, revert that first.";
+            return Err(failure(ErrorCode::NotFound, message, hint));
         }
         let env = self.agents.environment(None);
         let editor = self.choose(&env)?;
@@ -65,10 +57,7 @@ impl Editors {
         if !editor.needs_terminal {
             return start_apart(plan, &folder).map(|()| None);
         }
-        let terminal = self.terminals.start(
-            StartTerminal { session, launch, env: None, folder: None, size, sandbox: None },
-            client,
-        )?;
+        let terminal = self.terminals.start_in_session(session, launch, size, client)?;
         let id = terminal.id;
         std::thread::spawn(move || self.close_when_done(id).is_ok());
         Ok(Some(terminal))
@@ -97,9 +86,7 @@ impl Editors {
         let Some(terminal) = self.terminals.get(terminal) else { return Ok(()) };
         terminal.wait_for_end();
         if self.terminals.terminal_row(terminal.id)?.exit == Some(0) {
-            self.terminals.stop_where(|other| other.id == terminal.id);
-            self.store.delete_terminal(terminal.id)?;
-            self.events.send(Event::Sessions);
+            self.terminals.close(CloseTerminal { terminal: terminal.id })?;
         }
         Ok(())
     }

@@ -23,13 +23,9 @@ impl Arguments {
     }
 
     pub fn count(&self, name: &str) -> Result<Option<usize>> {
-        let count = |value: &Value| {
-            let number = value.as_f64().filter(|number| *number >= 1.0 && number.fract() == 0.0);
-            number
-                .map(|number| number as usize)
-                .ok_or_else(|| misfit(name, "a whole number from 1"))
-        };
-        self.get(name).map(count).transpose()
+        let Some(value) = self.get(name) else { return Ok(None) };
+        let number = value.as_f64().filter(|number| *number >= 1.0 && number.fract() == 0.0);
+        Ok(Some(number.ok_or_else(|| misfit(name, "a whole number from 1"))? as usize))
     }
 }
 

@@ -15,21 +15,19 @@ use crate::terminals::{Monitor, TokenHolder};
 const BURST: u32 = 200;
 const INTERVAL: Duration = Duration::from_millis(50);
 
-pub struct Callers {
-    tools: &'static HostTools,
-    /// By token.
-    memories: Mutex<HashMap<String, Arc<Memory>>>,
-}
+/// By token.
+#[derive(Default)]
+pub struct Callers(Mutex<HashMap<String, Arc<CallerState>>>);
 
 #[derive(Clone)]
 pub struct Caller {
     pub tools: &'static HostTools,
     pub holder: TokenHolder,
-    memory: Arc<Memory>,
+    state: Arc<CallerState>,
 }
 
 /// What lasts from one request to the next.
-struct Memory {
+struct CallerState {
     of: Weak<Monitor>,
     /// When its requests so far will have been paid off.
     rested_at: Mutex<Instant>,
@@ -37,23 +35,19 @@ struct Memory {
     folder: Mutex<Option<PathBuf>>,
 }
 
-impl Callers {
-    pub fn new(tools: &'static HostTools) -> Self {
-        Self { tools, memories: Mutex::default() }
-    }
-
-    pub fn find(&self, token: &str) -> Option<Caller> {
-        let holder = self.tools.terminals.token_holder(token.as_bytes())?;
-        let mut memories = self.memories.lock();
-        memories.retain(|_, memory| memory.of.strong_count() > 0);
-        let memory = memories.entry(token.into()).or_insert_with(|| {
-            Arc::new(Memory {
+impl HostTools {
+    pub(super) fn caller(&'static self, token: &str) -> Option<Caller> {
+        let holder = self.terminals.token_holder(token.as_bytes())?;
+        let mut states = self.callers.0.lock();
+        states.retain(|_, state| state.of.strong_count() > 0);
+        let state = states.entry(token.into()).or_insert_with(|| {
+            Arc::new(CallerState {
                 of: Arc::downgrade(&holder.monitor),
                 rested_at: Mutex::new(Instant::now()),
                 folder: Mutex::default(),
             })
         });
-        Some(Caller { tools: self.tools, holder, memory: memory.clone() })
+        Some(Caller { tools: self, holder, state: state.clone() })
     }
 }
 
@@ -64,7 +58,7 @@ impl Caller {
 
     /// Counts a request, unless it is one too many.
     pub fn is_within_rate_limit(&self) -> bool {
-        let (mut rested_at, now) = (self.memory.rested_at.lock(), Instant::now());
+        let (mut rested_at, now) = (self.state.rested_at.lock(), Instant::now());
         let is_within = *rested_at < now + INTERVAL * BURST;
         if is_within {
             *rested_at = now.max(*rested_at) + INTERVAL;
@@ -74,7 +68,7 @@ impl Caller {
 
     /// Gives the folder back if this caller has not heard of it yet.
     pub fn folder_if_new(&self, folder: PathBuf) -> Option<PathBuf> {
-        let told = self.memory.folder.lock().replace(folder.clone());
+        let told = self.state.folder.lock().replace(folder.clone());
         (told.as_ref() != Some(&folder)).then_some(folder)
     }
 }

@@ -9,6 +9,7 @@ use super::callers::Caller;
 use crate::failure::{Result, failure};
 use crate::paths::file_within;
 
+/// Each takes a line of the agent's context. The reply gives the total too.
 const MAX_CHANGES: usize = 500;
 
 pub fn list_changes(caller: &Caller, _: &Arguments) -> Result<Value> {

@@ -2,7 +2,6 @@
 
 use axum::http::request::Parts;
 use belay_guard::Outgoing;
-use belay_protocol::Error;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -15,7 +14,6 @@ use tokio::task::spawn_blocking;
 use super::arguments::Arguments;
 use super::callers::Caller;
 use super::tools::{INSTRUCTIONS, TOOLS, Tool};
-use crate::failure::Failure;
 
 pub struct Handler;
 
@@ -60,8 +58,6 @@ fn answer(tool: &Tool, caller: &Caller, arguments: &Arguments) -> CallToolResult
     match (tool.run)(caller, arguments) {
         Ok(Value::String(text)) => CallToolResult::success(content(redactor.redact(&text))),
         Ok(value) => CallToolResult::success(content(redactor.redact_json(value))),
-        Err(Failure(Error { message, hint, .. })) => {
-            CallToolResult::error(content(redactor.redact(&format!("{message} {hint}"))))
-        }
+        Err(failure) => CallToolResult::error(content(redactor.redact(&failure.text()))),
     }
 }

@@ -55,9 +55,8 @@ pub async fn listen(tools: &'static HostTools) -> io::Result<()> {
         Arc::new(NeverSessionManager::default()),
         config,
     );
-    let callers = Arc::new(Callers::new(tools));
-    let router =
-        Router::new().route_service(PATH, service).layer(from_fn_with_state(callers, admit));
+
+    let router = Router::new().route_service(PATH, service).layer(from_fn_with_state(tools, admit));
     let routers = router.into_make_service_with_connect_info::<ConnectionSlot>();
     tokio::spawn(axum::serve(LimitedListener::new(listener), routers).into_future());
     tools.agents.set_mcp_url(format!("http://{address}{PATH}"));
@@ -66,12 +65,12 @@ pub async fn listen(tools: &'static HostTools) -> io::Result<()> {
 
 /// Nothing of a request's body is read until its token is known.
 async fn admit(
-    extract::State(callers): extract::State<Arc<Callers>>,
+    extract::State(tools): extract::State<&'static HostTools>,
     mut request: Request,
     next: Next,
 ) -> Response {
     let token = token(&request).unwrap_or_default().to_owned();
-    let Ok(Some(caller)) = spawn_blocking(move || callers.find(&token)).await else {
+    let Ok(Some(caller)) = spawn_blocking(move || tools.caller(&token)).await else {
         let text = "Send the BELAY_TOKEN of a terminal that is still running, as a bearer token.\n";
         let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
         return (StatusCode::UNAUTHORIZED, challenge, text).into_response();
@@ -96,6 +95,8 @@ pub struct HostTools {
     outboxes: &'static Outboxes,
     terminals: &'static Terminals,
     suggestions: &'static Suggestions,
+    #[new(default)]
+    callers: Callers,
 }
 
 fn token(request: &Request) -> Option<&str> {

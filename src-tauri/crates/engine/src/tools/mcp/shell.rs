@@ -41,7 +41,7 @@ pub fn get_terminal_context(caller: &Caller, _: &Arguments) -> Result<Value> {
     Ok(json!({
         "cwd": terminal.folder().as_deref().map(|folder| folder.to_string_lossy()),
         "workspace": workspace,
-        "shell": caller.tools.terminals.launch_record(&shell).map(|launch_record| launch_record.title),
+        "shell": caller.tools.terminals.launch_record(shell.id).ok().map(|record| record.title),
         "os": os,
         "cols": size.cols,
         "rows": size.rows,

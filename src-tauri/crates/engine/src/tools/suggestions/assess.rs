@@ -12,7 +12,7 @@ use crate::terminals::OpenTerminal;
 
 /// What input would meet in the shell now.
 #[derive(Default)]
-struct Setting {
+struct ShellState {
     shell: Option<TerminalId>,
     /// The best guess at what is on its line.
     line: String,
@@ -21,20 +21,20 @@ struct Setting {
 
 impl Suggestions {
     pub fn describe(&self, row: SuggestionRow) -> Suggestion {
-        describe(&self.secrets.guard(), &self.setting(row.session), row)
+        describe(&self.secrets.guard(), &self.shell_state(row.session), row)
     }
 
     pub fn describe_all(&self, session: SessionId, rows: Vec<SuggestionRow>) -> Vec<Suggestion> {
-        let (guard, setting) = (self.secrets.guard(), self.setting(session));
-        rows.into_iter().map(|row| describe(&guard, &setting, row)).collect()
+        let (guard, state) = (self.secrets.guard(), self.shell_state(session));
+        rows.into_iter().map(|row| describe(&guard, &state, row)).collect()
     }
 
-    fn setting(&self, session: SessionId) -> Setting {
-        self.terminals.shell(session).map(|shell| Setting::of(&shell)).unwrap_or_default()
+    fn shell_state(&self, session: SessionId) -> ShellState {
+        self.terminals.shell(session).map(|shell| ShellState::of(&shell)).unwrap_or_default()
     }
 }
 
-impl Setting {
+impl ShellState {
     fn of(shell: &OpenTerminal) -> Self {
         let (job, is_secret) = (shell.pty.job(), shell.pty.reads_secret());
         let line = shell.prompt.line().filter(|_| job.is_none() && !is_secret);
@@ -73,14 +73,12 @@ impl Setting {
     }
 }
 
-fn describe(guard: &Guard, setting: &Setting, row: SuggestionRow) -> Suggestion {
+fn describe(guard: &Guard, state: &ShellState, row: SuggestionRow) -> Suggestion {
     let (status, (risk, reasons), warnings) = match &row.decision {
-        None => {
-            (SuggestionStatus::Pending, setting.judge(guard, &row.input), setting.warnings.clone())
-        }
+        None => (SuggestionStatus::Pending, state.judge(guard, &row.input), state.warnings.clone()),
         Some(decided) => {
             let risks = [InputRisk::Safe, InputRisk::Caution];
-            let risk = risks.into_iter().find(|risk| word(*risk) == decided.risk);
+            let risk = risks.into_iter().find(|risk| stored_name(*risk) == decided.risk);
             let status = match decided.is_approved {
                 true => SuggestionStatus::Approved,
                 false => SuggestionStatus::Denied,
@@ -88,7 +86,7 @@ fn describe(guard: &Guard, setting: &Setting, row: SuggestionRow) -> Suggestion 
             (status, (risk.unwrap_or(InputRisk::Dangerous), Vec::new()), Vec::new())
         }
     };
-    let shown = (&row.input, risk, &warnings, &setting.shell);
+    let shown = (&row.input, risk, &warnings, &state.shell);
     Suggestion {
         version: format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(shown)),
         id: row.id,
@@ -103,11 +101,11 @@ fn describe(guard: &Guard, setting: &Setting, row: SuggestionRow) -> Suggestion 
         // They quote the input's own words.
         reasons: reasons.iter().map(|reason| visible_text::one_safe_line(reason)).collect(),
         warnings,
-        shell: setting.shell,
+        shell: state.shell,
     }
 }
 
 /// As the store keeps it.
-pub fn word(risk: InputRisk) -> String {
+pub fn stored_name(risk: InputRisk) -> String {
     serde_json::json!(risk).as_str().unwrap_or_default().into()
 }

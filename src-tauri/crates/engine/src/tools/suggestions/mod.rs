@@ -54,7 +54,7 @@ impl Suggestions {
         }
         self.terminals.shell_or_new(session, from.terminal.as_deref())?;
         let launch_record =
-            from.terminal.as_ref().and_then(|terminal| self.terminals.launch_record(terminal));
+            from.terminal.as_ref().and_then(|it| self.terminals.launch_record(it.id).ok());
         let agent =
             launch_record.filter(|it| !it.is_shell).map_or("An agent".into(), |it| it.title);
         let (agent, explanation) =
@@ -93,7 +93,7 @@ impl Suggestions {
             return Err(failure(ErrorCode::Stale, message, "Nothing was typed this time."));
         }
         let (now, mut typed_in) = (self.describe(row.clone()), None);
-        let decided = |is_approved| Decided { is_approved, risk: assess::word(now.risk) };
+        let decided = |is_approved| Decided { is_approved, risk: assess::stored_name(now.risk) };
         match choice {
             SuggestionChoice::Edit { input } => {
                 check_input(&input)?;
