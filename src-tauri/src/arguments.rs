@@ -1,7 +1,7 @@
 use std::ffi::OsString;
-use std::sync::Mutex;
 
 use belay_protocol::OsText;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tauri::State;
 
@@ -36,7 +36,7 @@ impl Arguments {
 
 #[tauri::command]
 pub fn take_arguments(arguments: State<'_, Mutex<Arguments>>) -> Arguments {
-    arguments.lock().map(|mut held| std::mem::take(&mut *held)).unwrap_or_default()
+    std::mem::take(&mut arguments.lock())
 }
 
 #[cfg(test)]

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use belay_protocol::sessions::StopEngine;
-use belay_protocol::terminals::{Attach, Attached};
-use belay_protocol::{Client, Connection, Error, ErrorCode, Home, Result};
+use belay_protocol::{Client, Connection, Error, Home, Result};
 use tauri::State;
 
 pub struct Engine {
@@ -39,10 +38,6 @@ impl Engine {
         Connection::open_with(&self.home, &self.program, &self.environment)
     }
 
-    pub fn attach(&self, attach: &Attach) -> Result<(Attached, Connection)> {
-        Client::from(self.connect()?).attach(attach)
-    }
-
     fn stop(&self) -> Result<()> {
         let Some(connection) = Connection::existing(&self.home)? else { return Ok(()) };
         let mut socket = connection.writer.try_clone().map_err(failed)?;
@@ -67,5 +62,5 @@ pub async fn blocking<T: Send + 'static>(
 }
 
 pub fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::Failed, format!("The window ran into a problem: {cause}."), "Try again.")
+    Error::failed(format!("The window ran into a problem: {cause}."), "Try again.")
 }

@@ -7,8 +7,8 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_protocol::Result;
 use belay_protocol::terminals::{Attach, Attached};
+use belay_protocol::{Client, Result};
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 use tauri::State;
@@ -172,9 +172,11 @@ pub async fn link_open(
     links: State<'_, Links>,
 ) -> Result<Opened> {
     let engine = Arc::clone(&engine);
-    let (attached, connection) = blocking(move || match attach {
-        Some(attach) => engine.attach(&attach).map(|(attached, link)| (Some(attached), link)),
-        None => Ok((None, engine.connect()?)),
+    let (attached, connection) = blocking(move || {
+        let connection = engine.connect()?;
+        let Some(attach) = attach else { return Ok((None, connection)) };
+        let (attached, connection) = Client::from(connection).attach(&attach)?;
+        Ok((Some(attached), connection))
     })
     .await?;
     let (id, attached_to_terminal) = (output.id(), attached.is_some());

@@ -16,11 +16,12 @@ mod system;
 mod window;
 
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use arguments::{Arguments, USAGE};
 use belay_protocol::Home;
 use engine::Engine;
+use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 
 fn main() -> ExitCode {
@@ -93,10 +94,8 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
 /// Acts on the arguments of a later launch.
 fn on_later_launch(app: &AppHandle, arguments: Arguments) {
     window::raise(app);
-    if arguments != Arguments::default()
-        && let Ok(mut held) = app.state::<Mutex<Arguments>>().lock()
-    {
-        *held = arguments;
+    if arguments != Arguments::default() {
+        *app.state::<Mutex<Arguments>>().lock() = arguments;
         page::emit(app, page::DesktopEvent::Launch);
     }
 }

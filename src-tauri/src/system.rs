@@ -23,7 +23,7 @@ pub async fn open_link(url: String) -> Result<()> {
     blocking(move || {
         tauri_plugin_opener::open_url(&url, None::<&str>).map_err(|cause| {
             let message = format!("Belay cannot open {url}: {cause}.");
-            Error::new(ErrorCode::Failed, message, "Copy the address into your browser.")
+            Error::failed(message, "Copy the address into your browser.")
         })
     })
     .await
@@ -36,7 +36,7 @@ pub async fn reveal(path: OsText) -> Result<()> {
         let nearest = path.as_path().ancestors().find(|path| path.exists());
         crate::platform::reveal(nearest.unwrap_or(path.as_path())).map_err(|cause| {
             let message = format!("Belay cannot open a file manager: {cause}.");
-            Error::new(ErrorCode::Failed, message, "Copy the path instead.")
+            Error::failed(message, "Copy the path instead.")
         })
     })
     .await
@@ -44,13 +44,11 @@ pub async fn reveal(path: OsText) -> Result<()> {
 
 /// Links come from files and agents, and other schemes can start programs.
 fn web_address(text: &str) -> Result<Url> {
-    Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"))
-        .ok_or_else(|| {
-            let message = "Belay opens only web and mail links.";
-            Error::new(ErrorCode::Forbidden, message, "Open this one yourself if you trust it.")
-        })
+    let url = Url::parse(text).ok();
+    url.filter(|url| matches!(url.scheme(), "http" | "https" | "mailto")).ok_or_else(|| {
+        let message = "Belay opens only web and mail links.";
+        Error::new(ErrorCode::Forbidden, message, "Open this one yourself if you trust it.")
+    })
 }
 
 #[cfg(test)]

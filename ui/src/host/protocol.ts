@@ -703,7 +703,7 @@ export type Finish = { session: SessionId, commit?: FinishCommit, merge: boolean
  */
 unreviewed?: boolean, 
 /**
- * It is `stale` unless the landing still has this token.
+ * It is `stale` unless `MergePreview::token` is still this.
  */
 expect?: string, remove: boolean, 
 /**

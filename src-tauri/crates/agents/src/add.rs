@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use belay_protocol::agents::{AddAgent, Agent, AgentStatus};
-use belay_protocol::{Error, ErrorCode, OsText, Result};
+use belay_protocol::{Error, OsText, Result};
 
 use crate::login::Login;
 use crate::profile::{Profile, ProfileFile};
@@ -33,7 +33,7 @@ impl Agents {
         let found = examine(wanted.clone());
         let Some(program) = found.path.filter(|_| found.status != AgentStatus::Unavailable) else {
             let hint = "Give the name or the full path of a command that runs in your terminal.";
-            return Err(Error::new(ErrorCode::NotFound, found.reason.unwrap_or_default(), hint));
+            return Err(Error::not_found(found.reason.unwrap_or_default(), hint));
         };
 
         let known = self.profiles().known;
@@ -55,20 +55,18 @@ impl Agents {
         let folder = &self.0.profiles_folder;
         let cannot_save = |cause: io::Error| {
             let message = format!("The profile cannot be saved in {}: {cause}.", folder.display());
-            Error::new(ErrorCode::Failed, message, "Check the folder's permissions and free space.")
+            Error::failed(message, "Check the folder's permissions and free space.")
         };
         let name = save(folder, &wanted.name, &file).map_err(cannot_save)?;
         (self.0.on_change)();
-        let saved = self.profiles().known.into_iter().find(|profile| profile.name == name);
+        let saved = self.find_profile(|profile| profile.name == name);
         saved.map(examine).ok_or_else(|| cannot_save(io::ErrorKind::NotFound.into()))
     }
 }
 
 /// A profile for what the user typed: a name or a path, perhaps with arguments.
 fn draft(text: &str, login: &Login) -> Result<Profile> {
-    let invalid = |message: String| {
-        Error::new(ErrorCode::Invalid, message, "Give a command's name or its full path.")
-    };
+    let invalid = |message| Error::invalid(message, "Give a command's name or its full path.");
     let text = text.trim();
     // A path may hold spaces without being quoted.
     let whole = locate::expand_home(text, &login.env);
@@ -98,7 +96,7 @@ fn lasting_command(command: &str, program: &Path, login_path: &OsStr) -> Result<
     }
     program.to_str().map(String::from).ok_or_else(|| {
         let message = format!("A profile cannot hold {}, which is not UTF-8.", program.display());
-        Error::new(ErrorCode::Invalid, message, "Make a link to the program, and add the link.")
+        Error::invalid(message, "Make a link to the program, and add the link.")
     })
 }
 

@@ -68,6 +68,7 @@ pub fn subcommands(help: &str, program: &str) -> Vec<String> {
         let indent = line.len() - text.len();
         if indent == 0 {
             let heading: Vec<_> = words(line).collect();
+            // A longer line is a sentence that mentions commands.
             in_commands =
                 heading.len() <= 4 && heading.iter().any(|word| word.ends_with("commands"));
             entry_indent = None;

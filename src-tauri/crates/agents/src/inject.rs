@@ -100,7 +100,7 @@ impl Agents {
 
     /// Remembers that the profile's hooks, as they are now, tell of tool calls.
     pub fn note_tools_reported(&self, name: &str) {
-        if let Some(profile) = self.profiles().known.iter().find(|profile| profile.name == name) {
+        if let Some(profile) = self.find_profile(|profile| profile.name == name) {
             let _ = keep(&self.marks_file(name), &format!("{:?}", profile.hooks));
         }
     }

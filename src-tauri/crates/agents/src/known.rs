@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use belay_protocol::terminals::Launch;
-use belay_protocol::{Error, ErrorCode, Result};
+use belay_protocol::{Error, Result};
 
 use crate::inject::first_used;
 use crate::launch::refuse_nul;
@@ -38,7 +38,7 @@ impl Agents {
     ) -> Result<LaunchPlan> {
         let Launch::Agent { name, arguments, .. } = launch else {
             let message = "Only an agent that was started from its profile can be resumed.";
-            return Err(Error::new(ErrorCode::Failed, message, "Start the command again."));
+            return Err(Error::failed(message, "Start the command again."));
         };
         self.plan_agent(name, arguments.as_deref(), ConversationStart::Resumed(earlier), env)
     }
@@ -75,12 +75,9 @@ impl Agents {
                 refuse_nul(prompt.unwrap_or_default().as_ref())?;
                 match prompt.filter(|prompt| prompt.len() <= PROMPT_ARGUMENT_LIMIT) {
                     Some(prompt) if !profile.prompt_args.is_empty() => {
-                        let findings = self.0.cache.findings(&located, &profile.args);
-                        prompt_arguments(
-                            &profile,
-                            prompt,
-                            &findings.unwrap_or_default().subcommands,
-                        )
+                        let findings =
+                            self.0.cache.findings(&located, &profile.args).unwrap_or_default();
+                        prompt_arguments(&profile, prompt, &findings.subcommands)
                     }
                     _ => {
                         plan.prompt_to_type = prompt.map(String::from);
@@ -98,7 +95,7 @@ impl Agents {
 
     /// For a command that a client runs itself: as it was given, with the hooks and host tools if it is a known agent.
     pub fn plan_run(&self, argv: Vec<OsString>, env: &[(OsString, OsString)]) -> LaunchPlan {
-        let profile = self.profiles().known.into_iter().find(|it| recognise::matches(it, &argv));
+        let profile = self.find_profile(|it| recognise::matches(it, &argv));
         let mut plan = LaunchPlan { argv, env: env.to_vec(), ..LaunchPlan::default() };
         if let Some(profile) = profile {
             let at = recognise::end_of_command(&profile, &plan.argv);
@@ -157,7 +154,7 @@ impl Agents {
         // Starting it without the user's own arguments could give it more freedom than they chose.
         let file = self.0.profiles_folder.join(format!("{name}.toml")).display().to_string();
         if let Some(problem) = profiles.problems.iter().find(|problem| problem.starts_with(&file)) {
-            return Err(Error::new(ErrorCode::Invalid, problem, "Correct or delete that file."));
+            return Err(Error::invalid(problem, "Correct or delete that file."));
         }
         profiles.known.iter().find(|profile| profile.name == name).cloned().ok_or_else(|| {
             let names: Vec<_> =
@@ -166,7 +163,7 @@ impl Agents {
                 "Belay knows {}. Any other command runs with: belay start -- COMMAND",
                 names.join(", ")
             );
-            Error::new(ErrorCode::NotFound, format!("There is no agent called {name:.200}."), hint)
+            Error::not_found(format!("There is no agent called {name:.200}."), hint)
         })
     }
 }
@@ -188,7 +185,7 @@ fn split_arguments(line: &str) -> Result<Vec<String>> {
     refuse_nul(line.as_ref())?;
     shell_words::split(line).map_err(|cause| {
         let message = format!("The extra arguments have a {cause}.");
-        Error::new(ErrorCode::Invalid, message, "Quote them as you would in a shell.")
+        Error::invalid(message, "Quote them as you would in a shell.")
     })
 }
 
@@ -202,5 +199,5 @@ fn cannot_resume(Profile { title, conversation, .. }: &Profile) -> Error {
     } else {
         format!("{title} never told Belay which conversation this was.")
     };
-    Error::new(ErrorCode::Failed, message, "Start it again, and pick the conversation there.")
+    Error::failed(message, "Start it again, and pick the conversation there.")
 }

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use belay_protocol::terminals::Launch;
-use belay_protocol::{Error, ErrorCode, Result};
+use belay_protocol::{Error, Result};
 
 use crate::known::ConversationStart;
 use crate::locate::{self, Located};
@@ -87,7 +87,7 @@ impl Agents {
         if command.is_relative() && belay_os::path::has_slash(command) {
             return Ok(plan);
         }
-        let known = self.profiles().known.into_iter().find(|profile| command == &profile.command);
+        let known = self.find_profile(|profile| command == &profile.command);
         let hint = match known.and_then(|profile| profile.install) {
             Some(install) => format!("Install it with: {install}"),
             None => "Check the spelling, or give the full path of a program.".into(),
@@ -132,7 +132,7 @@ impl Agents {
             let login = self.0.login.lock();
             let problem = login.get().and_then(|login| login.problem.clone());
             let message = [reason].into_iter().chain(problem).collect::<Vec<_>>().join(" ");
-            Error::new(ErrorCode::NotFound, message, hint)
+            Error::not_found(message, hint)
         };
         let path = variable(env, "PATH").unwrap_or_default();
         let located = locate::locate(command, needs, path, || self.login().path())
@@ -169,11 +169,11 @@ fn file_name(program: &Path) -> String {
 pub(crate) fn refuse_nul(text: &OsStr) -> Result<()> {
     if text.as_encoded_bytes().contains(&0) {
         let message = "A command or prompt cannot hold a NUL character.";
-        return Err(Error::new(ErrorCode::Invalid, message, "Remove it, and try again."));
+        return Err(Error::invalid(message, "Remove it, and try again."));
     }
     Ok(())
 }
 
 fn no_command() -> Error {
-    Error::new(ErrorCode::Invalid, "No command was given.", "Name a command to run.")
+    Error::invalid("No command was given.", "Name a command to run.")
 }

@@ -8,6 +8,7 @@ use regex::Regex;
 const SURE_ECHO_CHARS: usize = 12;
 /// How many lines may follow a menu, such as a hint and a prompt.
 const MOST_FOOTER_LINES: usize = 2;
+/// More than a menu takes, so that a tall screen costs no more to read.
 const MOST_LINES: usize = 60;
 
 macro_rules! patterns {

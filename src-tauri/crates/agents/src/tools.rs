@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use belay_protocol::agents::Risk;
-use belay_protocol::{Error, ErrorCode, OsText, Result};
+use belay_protocol::{Error, OsText, Result};
 
 use crate::known::PROMPT_ARGUMENT_LIMIT;
 use crate::locate::{self, Interpreter};
-use crate::probe::{Probe, ProbeFailure};
+use crate::probe::Probe;
+use crate::probe::ProbeFailure::{CannotStart, Doubtful};
 use crate::{Agents, recognise, with_path};
 
 /// What a program said of itself.
@@ -40,7 +41,7 @@ impl Agents {
         let located =
             locate::locate(name.as_ref(), &[], &path, OsString::new).ok_or_else(|| {
                 let hint = "Install it, or check its name.";
-                Error::new(ErrorCode::NotFound, locate::why_not_found(name.as_ref()), hint)
+                Error::not_found(locate::why_not_found(name.as_ref()), hint)
             })?;
         let probe = Probe {
             program: located.program,
@@ -57,34 +58,28 @@ impl Agents {
             flags: found.flags,
             risks: found.risks,
             interpreter: interpreter_name(located.interpreter),
-            error: found
-                .trouble
-                .map(|(ProbeFailure::CannotStart(it) | ProbeFailure::Doubtful(it))| it),
+            error: found.trouble.map(|(CannotStart(reason) | Doubtful(reason))| reason),
         })
     }
 
     /// The programs without which an agent, installed as `program`, does not run.
     pub fn needs(&self, name: &str, program: &Path) -> Vec<String> {
-        let profile = self.profiles().known.into_iter().find(|profile| profile.name == name);
+        let profile = self.find_profile(|profile| profile.name == name);
         let interpreter = interpreter_name(locate::interpreter(program, "".as_ref()));
         interpreter.into_iter().chain(profile.into_iter().flat_map(|it| it.needs)).collect()
     }
 
     /// The folders whose skills an agent loads for itself. Without a name, it is known by its arguments.
     pub fn skill_folders(&self, name: Option<&str>, argv: &[OsString]) -> Vec<String> {
-        let profile = self
-            .profiles()
-            .known
-            .into_iter()
-            .find(|profile| recognise::is_meant(profile, name, argv));
+        let profile = self.find_profile(|profile| recognise::is_meant(profile, name, argv));
         profile.map(|profile| profile.skill_folders).unwrap_or_default()
     }
 
     /// Whether this first prompt would be an argument, and not typed.
     pub fn takes_prompt(&self, name: &str, prompt: &str) -> bool {
-        let known = self.profiles().known;
+        let profile = self.find_profile(|profile| profile.name == name);
         prompt.len() <= PROMPT_ARGUMENT_LIMIT
-            && known.iter().any(|profile| profile.name == name && !profile.prompt_args.is_empty())
+            && profile.is_some_and(|it| !it.prompt_args.is_empty())
     }
 
     fn tool_path(&self, caller_path: Option<&OsText>) -> OsString {

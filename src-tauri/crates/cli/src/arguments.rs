@@ -6,8 +6,8 @@ use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::{
-    agent, capabilities, checks, commit, finish, guard, history, hook, manual, run, sessions,
-    suggestions, terminals, transcript, worktrees,
+    agent, capabilities, commit, finish, history, manual, run, sessions, suggestions, terminals,
+    transcript, worktrees,
 };
 
 const EXAMPLE: &str = "\
@@ -188,7 +188,11 @@ pub enum Command {
     /// Commit, optionally merge, end the session, remove its worktree
     Finish(finish::Finish),
     /// Run the project's tests
-    Check(checks::Check),
+    Check {
+        /// The test command, after `--`; the session remembers it [default: from .belay.toml]
+        #[arg(last = true, value_name = "CMD")]
+        command: Vec<String>,
+    },
     /// List test results, and say which are out of date
     Checks,
     /// List, reopen or remove Belay's git worktrees
@@ -201,13 +205,23 @@ pub enum Command {
     /// Type a suggested command into your shell
     Approve(suggestions::Approve),
     /// Decline a suggested command
-    Deny(suggestions::Deny),
+    Deny {
+        /// The id that `belay suggestions` shows
+        id: String,
+    },
     /// Say how risky a shell command is, without running it
-    Classify(guard::Classify),
+    Classify {
+        /// The whole command, quoted as one argument
+        #[arg(allow_hyphen_values = true)]
+        command: std::ffi::OsString,
+    },
     /// Copy stdin to stdout, hiding secrets
     Redact,
     /// List or approve the skills that can go with a message
-    Capabilities(capabilities::Capabilities),
+    Capabilities {
+        #[command(subcommand)]
+        action: Option<capabilities::Action>,
+    },
     /// Give a task to the built-in agent
     Agent(agent::Agent),
     /// Show a file as a table, tree, log, outline or patch
@@ -247,7 +261,7 @@ pub enum Command {
         words: Vec<std::ffi::OsString>,
     },
     /// Report what an agent is doing; its hooks run this
-    Hook(hook::Hook),
+    Hook,
 }
 
 #[derive(Subcommand)]

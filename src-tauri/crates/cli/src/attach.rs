@@ -40,18 +40,18 @@ pub fn own_size() -> Option<Size> {
 pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Result<()> {
     if out.json {
         let message = "`belay attach` prints a terminal's own bytes, which are not JSON.";
-        return Err(Error::new(ErrorCode::Invalid, message, "Use `belay read --json`."));
+        return Err(Error::invalid(message, "Use `belay read --json`."));
     }
     let Terminal { id, title, activity, .. } = terminal;
     let title = safe(&title);
     let cannot =
         |cause| failed("use this terminal", cause, "`belay read` and `belay send` need none.");
     let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGQUIT, SIGTERM]).map_err(cannot)?;
-    let loan = RawMode::begin(&title, activity != Activity::Exited).map_err(cannot)?;
+    let raw_mode = RawMode::begin(&title, activity != Activity::Exited).map_err(cannot)?;
 
-    let (mut resizer, resized) = (connect()?, id);
+    let mut resizer = connect()?;
     let mut fit = move || {
-        let request = own_size().map(|size| ResizeTerminal { terminal: resized, size });
+        let request = own_size().map(|size| ResizeTerminal { terminal: id, size });
         let _ = request.map(|request| resizer.call(&request));
     };
     fit();
@@ -75,7 +75,7 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
         let count = bytes.len();
         reader.consume(count);
     }
-    drop(loan);
+    drop(raw_mode);
 
     if link.left.load(Ordering::SeqCst) {
         note(format_args!("Detached from {title}. `belay attach -t {id}` joins it again."));
@@ -85,7 +85,7 @@ pub fn attach(out: Output, (mut control, terminal): (Client, Terminal)) -> Resul
 }
 
 fn report_end(control: &mut Client, id: TerminalId, title: &str) -> Result<()> {
-    // The output ends a moment before the exit is recorded.
+    // The output ends a moment before the exit is recorded. Five seconds is ample.
     for _ in 0..100 {
         match all_terminals(control)?.find(|it| it.id == id) {
             Some(Terminal { exit: Some(status), .. }) => {
@@ -149,8 +149,8 @@ struct RawMode {
 
 impl RawMode {
     fn begin(title: &str, is_live: bool) -> io::Result<Self> {
-        let loan = Self { modes: termios::tcgetattr(io::stdin()).ok() };
-        if let Some(mut raw) = loan.modes.clone() {
+        let raw_mode = Self { modes: termios::tcgetattr(io::stdin()).ok() };
+        if let Some(mut raw) = raw_mode.modes.clone() {
             raw.make_raw();
             termios::tcsetattr(io::stdin(), OptionalActions::Drain, &raw)?;
             if is_live {
@@ -163,7 +163,7 @@ impl RawMode {
             let rows = own_size().map_or(24, |size| size.rows);
             let _ = print("\n".repeat(usize::from(rows) - 1) + "\x1b[H\x1b[J\x1b[22t");
         }
-        Ok(loan)
+        Ok(raw_mode)
     }
 }
 

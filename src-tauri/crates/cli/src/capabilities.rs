@@ -1,22 +1,16 @@
 use belay_protocol::capabilities::*;
-use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_protocol::{Client, Error, OsText, Result};
 use console::style;
 use serde_json::{Value, json};
 
 use crate::engine::connect;
-use crate::output::{Output, dim, headings, names, safe, table, warn, word};
+use crate::output::{Output, dim, names, safe, table, warn, word};
 use crate::selection::current_folder;
 
 pub const APPROVAL_HINT: &str = "A project's skill goes to no agent until you have read it and run: belay capabilities approve SKILL";
 
-#[derive(clap::Args)]
-pub struct Capabilities {
-    #[command(subcommand)]
-    action: Option<Action>,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Action {
     /// Say which skills would go with a message, and why
     Match {
         /// The message
@@ -36,7 +30,7 @@ enum Action {
     },
 }
 
-pub fn show(out: Output, Capabilities { action }: Capabilities) -> Result<()> {
+pub fn show(out: Output, action: Option<Action>) -> Result<()> {
     let (mut client, folder) = (connect()?, OsText::from(current_folder()?));
     let path = std::env::var_os("PATH").map(OsText::from);
     let probed = match action {
@@ -62,7 +56,7 @@ pub fn show(out: Output, Capabilities { action }: Capabilities) -> Result<()> {
     problems.iter().for_each(|problem| warn(problem));
     out.show(&capabilities.iter().map(value).collect::<Value>(), || {
         let heading =
-            capabilities.first().map(|_| headings(["NAME", "KIND", "VERSION", "PERMISSION", ""]));
+            capabilities.first().map(|_| ["NAME", "KIND", "VERSION", "PERMISSION", ""].map(dim));
         let mut text = table(heading.into_iter().chain(capabilities.iter().map(row)));
         if !capabilities.iter().any(|it| it.kind == CapabilityKind::Skill) {
             text += "No skills. A skill is a folder with a SKILL.md, in one of these:\n";
@@ -82,19 +76,17 @@ fn approve(out: Output, client: &mut Client, folder: OsText, names: &[String]) -
     let is = |skill: &Capability, name: &String| skill.name.to_lowercase() == name.to_lowercase();
     if let Some(name) = names.iter().find(|name| !skills.iter().any(|skill| is(skill, name))) {
         let message = format!("There is no readable skill called {name:.200}.");
-        return Err(Error::new(ErrorCode::NotFound, message, "`belay capabilities` lists them."));
+        return Err(Error::not_found(message, "`belay capabilities` lists them."));
     }
     skills.retain(|skill| names.is_empty() || names.iter().any(|name| is(skill, name)));
     skills.retain(|skill| skill.unapproved.is_some());
     let digests = skills.iter_mut().filter_map(|it| it.unapproved.take()).map(|it| it.digest);
     client.call(&ChangeCapabilities::Approve { folder, digests: digests.collect() })?;
+    let row =
+        |it: &Capability| [format!("Approved {}", safe(&it.name)), dim(safe(&it.path.to_string()))];
     out.show(&skills.iter().map(value).collect::<Value>(), || match &skills[..] {
         [] => "No skill was waiting for approval.\n".into(),
-        _ => {
-            table(skills.iter().map(|it| {
-                [format!("Approved {}", safe(&it.name)), dim(safe(&it.path.to_string()))]
-            }))
-        }
+        _ => table(skills.iter().map(row)),
     })
 }
 
@@ -120,11 +112,8 @@ fn show_matched(
             text += "Nothing would be loaded.\n";
         }
         if !suggestions.is_empty() {
-            text += &format!(
-                "\n{}\n{}",
-                dim("Suggested, and not loaded:"),
-                table(suggestions.iter().map(row))
-            );
+            text += &format!("\n{}\n", dim("Suggested, and not loaded:"));
+            text += &table(suggestions.iter().map(row));
         }
         for NamedProgram { name, .. } in programs {
             let hint = format!("{name} is on PATH. Add it with: belay capabilities probe {name}");
@@ -153,14 +142,11 @@ fn value(it: &Capability) -> Value {
 }
 
 fn row(it: &Capability) -> [String; 5] {
+    let warning = |text: String| style(safe(&text)).yellow().to_string();
     let detail = match &it.error {
         Some(error) => style(safe(&format!("{}: {error}", it.path))).red().to_string(),
-        None if it.unapproved.is_some() => {
-            style(safe(&format!("Not approved: {}", it.path))).yellow().to_string()
-        }
-        None if !it.missing.is_empty() => {
-            style(safe(&format!("Needs {}.", it.missing.join(", ")))).yellow().to_string()
-        }
+        None if it.unapproved.is_some() => warning(format!("Not approved: {}", it.path)),
+        None if !it.missing.is_empty() => warning(format!("Needs {}.", it.missing.join(", "))),
         None => console::truncate_str(&safe(&it.description), 70, "…").into(),
     };
     let version = safe(it.version.as_deref().unwrap_or_default());

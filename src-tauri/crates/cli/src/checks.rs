@@ -9,26 +9,20 @@ use console::{Color, Style};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
-use crate::output::{Output, headings, names, note, safe, safe_lines, safe_name, table};
+use crate::output::{Output, names, note, safe, safe_lines, safe_name, table_with_headings};
+use crate::progress;
 use crate::selection::Selected;
-use crate::sessions::{PROGRESS_INTERVAL, interrupt_flag, offer_approval};
+use crate::sessions::offer_approval;
 use crate::terminals::own_env;
 
-#[derive(clap::Args)]
-pub struct Check {
-    /// The test command, after `--`; the session remembers it [default: from .belay.toml]
-    #[arg(last = true, value_name = "CMD")]
-    command: Vec<String>,
-}
-
-pub fn check(out: Output, mut selected: Selected, Check { command }: Check) -> Result<ExitCode> {
+pub fn check(out: Output, mut selected: Selected, command: Vec<String>) -> Result<ExitCode> {
     let session = selected.id();
     let command = (!command.is_empty()).then(|| shell_words::join(command));
     let known = checks(&mut selected, false)?;
     if command.is_none() && known.command.is_none() && known.project.commands.check.is_some() {
         offer_approval(&mut selected.client, &selected.session.workspace, known.project)?;
     }
-    let interrupted = interrupt_flag();
+    let interrupted = progress::interrupt_flag();
     let id = selected.client.call(&RunCheck { session, command, env: own_env() })?;
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
     let run = loop {
@@ -38,23 +32,20 @@ pub fn check(out: Output, mut selected: Selected, Check { command }: Check) -> R
         match checks(&mut selected, false)?.runs.into_iter().find(|run| run.id == id) {
             Some(run) if run.outcome == CheckOutcome::Running => {
                 bar.set_message(format!("Running {}. Ctrl+C stops it.", safe(&run.command)));
-                std::thread::sleep(PROGRESS_INTERVAL);
+                std::thread::sleep(progress::INTERVAL);
             }
             ended => break ended,
         }
     };
     bar.finish_and_clear();
     let run = run.ok_or_else(|| {
-        Error::new(
-            ErrorCode::Cancelled,
-            "The check was stopped, and has no result.",
-            "Run it again.",
-        )
+        let message = "The check was stopped, and has no result.";
+        Error::new(ErrorCode::Cancelled, message, "Run it again.")
     })?;
     let output = selected.client.call(&ReadCheck { session, run: id })?.unwrap_or_default();
     let output: String = output.iter().map(|piece| colored(piece, out.json)).collect();
     if run.outcome == CheckOutcome::NotStarted {
-        return Err(Error::new(ErrorCode::Failed, output, "Fix that, then run it again."));
+        return Err(Error::failed(output, "Fix that, then run it again."));
     }
     if out.json && !output.is_empty() {
         note(&output);
@@ -77,8 +68,7 @@ pub fn list(out: Output, mut selected: Selected) -> Result<()> {
         if runs.is_empty() {
             return "No check has run in this session. Run one with `belay check`.\n".into();
         }
-        let headings = headings(["TURN", "STATUS", "FILES", "COMMAND"]);
-        table([headings].into_iter().chain(runs.iter().map(row)))
+        table_with_headings(["TURN", "STATUS", "FILES", "COMMAND"], runs.iter().map(row))
     })
 }
 

@@ -4,7 +4,7 @@ use belay_protocol::{OsText, Result};
 use serde_json::json;
 
 use crate::arguments::OperationFlags;
-use crate::output::{Output, dim, names, note, safe, safe_lines, safe_name, table};
+use crate::output::{Output, dim, note, safe, safe_lines, safe_name, table, with_dry_run_notice};
 use crate::selection::Selected;
 use crate::terminals::own_env;
 
@@ -35,28 +35,24 @@ pub fn commit(
     }
     let paths = |is_deleted: bool| {
         let files = draft.files.iter().filter(|file| file.is_deleted == is_deleted);
-        names(&files.map(|file| file.path.clone()).collect::<Vec<_>>())
+        files.map(|file| file.path.to_string()).collect::<Vec<_>>()
     };
-    let left: Vec<_> = draft.left.iter().map(|file| file.path.clone()).collect();
+    let left: Vec<_> = draft.left.iter().map(|file| file.path.to_string()).collect();
     let value = json!({
         "operation": commit,
         "written": paths(false),
         "deleted": paths(true),
-        "left": names(&left),
+        "left": left,
         "token": draft.token,
     });
     out.show(&value, || {
-        let row = |label: &str, path: &OsText, why: &str| [format!("  {}", dim(label)), safe_name(path), dim(why)];
+        let row = |label: &str, path: &OsText, why: &str| {
+            [format!("  {}", dim(label)), safe_name(path), dim(why)]
+        };
         let taken = draft.files.iter().map(|file| row(kind(file), &file.path, ""));
-        let files = table(taken.chain(draft.left.iter().map(|it| row("left", &it.path, &it.reason))));
-        let result = format!("{}.\n{files}", safe(&summary));
-        match dry_run {
-            true => format!(
-                "Dry run, so nothing has changed. The result would be:\n{result}To do just this, use --expect {}\n",
-                draft.token
-            ),
-            false => result,
-        }
+        let files =
+            table(taken.chain(draft.left.iter().map(|it| row("left", &it.path, &it.reason))));
+        with_dry_run_notice(format!("{}.\n{files}", safe(&summary)), dry_run, &draft.token)
     })
 }
 

@@ -11,8 +11,8 @@ use console::style;
 
 use crate::engine::connect;
 use crate::output::{Output, dim, print, safe, safe_name};
+use crate::progress::interrupt_flag;
 use crate::selection::{Selected, all_terminals};
-use crate::sessions::interrupt_flag;
 use crate::{review, window};
 
 /// How the scripted agent offers its second task, once the first is done.
@@ -30,7 +30,7 @@ pub fn start(out: Output) -> Result<()> {
     };
     if out.json {
         let message = "With no window, the demo is a story for people and has no JSON.";
-        return Err(Error::new(ErrorCode::Invalid, message, "Run it without --json."));
+        return Err(Error::invalid(message, "Run it without --json."));
     }
     let interrupted = interrupt_flag();
     let mut client = connect()?;
@@ -140,5 +140,5 @@ fn change_that_adds(demo: &mut Selected, word: &str) -> Result<String> {
 
 fn off_script() -> Error {
     let hint = "It needs sh, sed, cmp and diff. `belay doctor` checks the rest.";
-    Error::new(ErrorCode::Failed, "The demo's agent did not finish its script.", hint)
+    Error::failed("The demo's agent did not finish its script.", hint)
 }

@@ -4,7 +4,7 @@ use belay_protocol::sessions::{Doctor, DoctorCheck, DoctorStatus};
 use belay_protocol::{Error, Home, Result};
 use belay_settings as settings;
 use console::Style;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::engine::connect;
 use crate::output::{Output, safe, table, word};
@@ -16,9 +16,7 @@ pub fn doctor(out: Output) -> Result<ExitCode> {
     let window = window::find().map(|program| program.display().to_string());
     checks.push(check("window", window, DoctorStatus::Warning));
 
-    let value =
-        |it: &DoctorCheck| json!({ "name": it.name, "status": it.status, "detail": it.detail });
-    out.show(&checks.iter().map(value).collect::<Value>(), || table(checks.iter().map(row)))?;
+    out.show(&json!(checks), || table(checks.iter().map(row)))?;
     Ok(u8::from(checks.iter().any(|check| check.status == DoctorStatus::Failed)).into())
 }
 

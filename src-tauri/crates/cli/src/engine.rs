@@ -59,11 +59,8 @@ pub fn stop(out: Output, force: bool) -> Result<()> {
         Err(error) if !is_locked(&home) => return Err(error),
         _ => {
             let holder = fs::read_to_string(home.lock_file()).ok();
-            kill(
-                &home,
-                holder.and_then(|pid| Pid::from_raw(pid.trim().parse::<i32>().ok()?.max(0))),
-                force,
-            )?;
+            let pid = holder.and_then(|pid| Pid::from_raw(pid.trim().parse::<i32>().ok()?.max(0)));
+            kill(&home, pid, force)?;
         }
     }
     out.show(&stopped, || "Stopped.\n".into())

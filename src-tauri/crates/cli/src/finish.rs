@@ -1,19 +1,14 @@
 //! `belay finish`.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{self, RecvTimeoutError};
-
 use belay_protocol::checks::{CheckOutcome, CheckRun, GetChecks};
 use belay_protocol::finish::{self, *};
-use belay_protocol::sessions::ListSessions;
-use belay_protocol::{Client, Error, ErrorCode, Result};
+use belay_protocol::{Client, Result};
 use indicatif::ProgressBar;
 use serde_json::json;
 
-use crate::engine::connect;
 use crate::output::{Output, note, safe, safe_lines, warn};
+use crate::progress;
 use crate::selection::Selected;
-use crate::sessions::{PROGRESS_INTERVAL, interrupt_flag};
 use crate::terminals::own_env;
 use crate::worktrees::report_kept_worktree;
 
@@ -101,33 +96,17 @@ fn check_warning(runs: &[CheckRun]) -> Option<String> {
     }
 }
 
-/// Makes the request on a connection of its own, so that `watcher` can ask how it is going, and cancel it.
 fn follow(out: Output, watcher: &mut Client, request: finish::Finish) -> Result<Finished> {
-    let (id, mut client, interrupted) = (request.session, connect()?, interrupt_flag());
-    let (sender, ended) = mpsc::channel();
-    std::thread::spawn(move || sender.send(client.call(&request)));
+    let (cancel, interrupted) =
+        (CancelFinish { session: request.session }, progress::interrupt_flag());
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
-    let outcome = loop {
-        match ended.recv_timeout(PROGRESS_INTERVAL) {
-            Ok(outcome) => break outcome,
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => {
-                let hint = "`belay sessions` shows whether it has ended.";
-                break Err(Error::new(ErrorCode::Failed, "The finish gave no answer.", hint));
-            }
-        }
-        if interrupted.load(Relaxed) {
-            let _ = watcher.call(&CancelFinish { session: id });
-        } else if !bar.is_hidden()
-            && let Ok(overview) = watcher.call(&ListSessions {})
-            && let Some(session) = overview.sessions.into_iter().find(|it| it.id == id)
-            && let Some(FinishState::Running { step, .. }) = session.finish
-        {
+    let request = move |client: &mut Client| client.call(&request);
+    progress::follow(watcher, request, &interrupted, &cancel, &bar, |all| {
+        let own = all.sessions.into_iter().find(|it| it.id == cancel.session);
+        if let Some(FinishState::Running { step, .. }) = own.and_then(|it| it.finish) {
             bar.set_message(progress_message(step));
         }
-    };
-    bar.finish_and_clear();
-    outcome
+    })
 }
 
 fn progress_message(step: FinishStep) -> &'static str {

@@ -1,24 +1,17 @@
 //! `belay classify` and `belay redact`, which need no engine.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 
 use belay_guard::{Assessment, Guard, Redactor, Risk};
-use belay_protocol::{Error, ErrorCode, Home, Result};
+use belay_protocol::{Error, Home, Result};
 use console::style;
 
 use crate::output::{self, Output};
 
 const READ_BYTES: usize = 1 << 20;
 
-#[derive(clap::Args)]
-pub struct Classify {
-    /// The whole command, quoted as one argument
-    #[arg(allow_hyphen_values = true)]
-    command: OsString,
-}
-
-pub fn classify(out: Output, Classify { command }: Classify) -> Result<()> {
+pub fn classify(out: Output, command: &OsStr) -> Result<()> {
     let assessment = Guard::load(&Home::from_env()?.config).classify(&command.to_string_lossy());
     out.show(&assessment, || {
         let Assessment { risk, reasons } = &assessment;
@@ -34,8 +27,8 @@ pub fn classify(out: Output, Classify { command }: Classify) -> Result<()> {
 
 pub fn redact(out: Output) -> Result<()> {
     let guard = Guard::load(&Home::from_env()?.config).with_secrets(std::env::vars_os());
-    let shut = |problem| Error::new(ErrorCode::Failed, problem, belay_guard::PROBLEM_HINT);
-    let redactor = guard.redactor().map_err(shut)?;
+    let redactor =
+        guard.redactor().map_err(|problem| Error::failed(problem, belay_guard::PROBLEM_HINT))?;
     let redactor = std::env::current_dir()
         .map_or(redactor.clone(), |here| redactor.with_env_files_around(&here));
     let failed = |cause| output::failed("copy its input", cause, "Check both ends of the pipe.");

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::Path;
 
-use belay_protocol::{Error, ErrorCode, Result};
+use belay_protocol::{Error, Result};
 use clap::{Command, CommandFactory};
 
 use crate::arguments::Arguments;
@@ -53,7 +53,7 @@ pub fn check_first_word(parser: &Command) -> Result<()> {
     let word = word.to_string_lossy();
     let guess = nearest(&word.to_lowercase()).map(|name| format!("Did you mean `belay {name}`? "));
     let hint = guess.unwrap_or_default() + "`belay --help` lists the commands.";
-    Err(Error::new(ErrorCode::Invalid, format!("{word} is neither a command nor a folder."), hint))
+    Err(Error::invalid(format!("{word} is neither a command nor a folder."), hint))
 }
 
 /// The word after the global options, unless another option comes first.

@@ -7,17 +7,15 @@ use std::time::{Duration, SystemTime};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_protocol::history::{GetFileHistory, ListRemoved, ReadVersion, Relocate, StoredFile};
 use belay_protocol::sessions::{ListSessions, Session, SessionStatus};
-use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_protocol::{Client, Error, OsText, Result};
 use indicatif::{HumanBytes, HumanDuration};
 use serde_json::{Value, json};
 
 use crate::engine::connect;
 use crate::output::{
-    Output, dim, exact_bytes, headings, note, print, safe, safe_lines, safe_name, table,
+    Output, dim, note, print, safe, safe_lines, safe_name, set_path, table_with_headings,
 };
-use crate::selection::{
-    absolute, current_folder, full_path, is_folder_missing, not_found, session_named,
-};
+use crate::selection::{absolute, current_folder, full_path, is_folder_missing, session_named};
 
 /// A version is named by the start of its hash. 48 bits tell the versions of one file apart.
 const VERSION_DIGITS: usize = 12;
@@ -43,7 +41,7 @@ pub fn history(out: Output, session: Option<&str>, call: History) -> Result<()> 
     if versions.is_empty() {
         let message = format!("Belay has no version of {}.", path.display());
         let hint = "Name one protected file. `belay history --matching TEXT` finds those recently removed.";
-        return Err(not_found(message, hint).with_paths(vec![path.into()]));
+        return Err(Error::not_found(message, hint).with_paths(vec![path.into()]));
     }
     let Some(wanted) = call.print else {
         return out.show(&versions.iter().map(value).collect::<Value>(), || {
@@ -52,7 +50,7 @@ pub fn history(out: Output, session: Option<&str>, call: History) -> Result<()> 
     };
     let file = versions.iter().find(|file| version(file) == wanted).ok_or_else(|| {
         let message = format!("{} has no version {wanted}.", path.display());
-        not_found(message, "Without --print, its versions are listed.")
+        Error::not_found(message, "Without --print, its versions are listed.")
     })?;
     print_version(&mut client, file)
 }
@@ -92,17 +90,17 @@ fn print_version(client: &mut Client, file: &StoredFile) -> Result<()> {
     loop {
         let part = client.call(&ReadVersion { content: file.content.clone(), offset })?;
         let bytes = BASE64_STANDARD.decode(part).map_err(|cause| {
-            Error::new(ErrorCode::Failed, format!("A reply is damaged: {cause}."), "Try again.")
+            Error::failed(format!("A reply is damaged: {cause}."), "Try again.")
         })?;
         if bytes.is_empty() {
             return Ok(());
         }
         offset += bytes.len() as u64;
-        if is_terminal {
-            print(safe_lines(&String::from_utf8_lossy(&bytes)))
+        print(if is_terminal {
+            safe_lines(&String::from_utf8_lossy(&bytes)).into()
         } else {
-            print(bytes)
-        }?;
+            bytes
+        })?;
     }
 }
 
@@ -117,15 +115,12 @@ fn time(file: &StoredFile) -> SystemTime {
 fn value(file: &StoredFile) -> Value {
     let mut value = json!({
         "version": version(file),
-        "path": file.path.to_string(),
         "time": humantime::format_rfc3339_millis(time(file)).to_string(),
         "bytes": file.size,
         "workspace": file.workspace.to_string(),
         "cause": file.cause,
     });
-    if let Some(bytes) = exact_bytes(&file.path) {
-        value["path_bytes"] = bytes.into();
-    }
+    set_path(&mut value, "path", &file.path);
     value
 }
 
@@ -139,8 +134,7 @@ fn listing(files: &[StoredFile], name: impl Fn(&StoredFile) -> OsText) -> String
             dim(safe(&file.cause)),
         ]
     };
-    let headings = headings(["VERSION", "WHEN", "SIZE", "PATH", "CAUSE"]);
-    table([headings].into_iter().chain(files.iter().map(row)))
+    table_with_headings(["VERSION", "WHEN", "SIZE", "PATH", "CAUSE"], files.iter().map(row))
 }
 
 pub fn relocate(out: Output, session: Option<&str>, folder: &Path) -> Result<()> {
@@ -169,9 +163,12 @@ fn moved_session(mut sessions: Vec<Session>, here: &Path) -> Result<Session> {
         let list: Vec<_> =
             sessions.iter().map(|it| format!("{} ({})", it.id, it.workspace)).collect();
         let message = format!("Several sessions have lost their folders: {}.", list.join(", "));
-        return Err(Error::new(ErrorCode::Invalid, message, "Choose one with -s ID."));
+        return Err(Error::invalid(message, "Choose one with -s ID."));
     }
     sessions.pop().ok_or_else(|| {
-        not_found("No open session has lost its folder.", "Name the session to move with -s ID.")
+        Error::not_found(
+            "No open session has lost its folder.",
+            "Name the session to move with -s ID.",
+        )
     })
 }

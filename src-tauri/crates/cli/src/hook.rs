@@ -7,15 +7,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use belay_protocol::hooks::{SOCKET_VARIABLE, TOKEN_VARIABLE};
-use clap::Args;
 
 /// Room for a large snapshot, within the minute after which agents give up on a hook.
 const TIMEOUT: Duration = Duration::from_secs(45);
 
-#[derive(Args)]
-pub struct Hook {}
-
-pub fn report(_: Hook) -> ExitCode {
+pub fn report() -> ExitCode {
     if !io::stdin().is_terminal() && relay().is_err() {
         // Some agents report a hook that leaves its input unread.
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

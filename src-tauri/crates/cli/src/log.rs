@@ -1,7 +1,9 @@
 //! `log` and `gc`.
 
 use belay_protocol::Result;
-use belay_protocol::history::{CollectGarbage, GetStorage, GetTimeline, GitEvent, TimelineEntry};
+use belay_protocol::history::{
+    CollectGarbage, GetStorage, GetTimeline, GitEvent, Storage, TimelineEntry, WorkspaceUse,
+};
 use console::style;
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
@@ -14,33 +16,21 @@ use crate::selection::Selected;
 pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
     let moments = selected.client.call(&GetTimeline { session: selected.id() })?;
     let (mut values, mut rows) = (Vec::new(), Vec::new());
-    let remarks = |remarks: [(bool, &str); 2]| {
-        dim(remarks
-            .iter()
-            .filter(|(holds, _)| *holds)
-            .map(|(_, word)| *word)
-            .collect::<Vec<_>>()
-            .join(", "))
+    let remarks = |remarks: &[(bool, &str)]| {
+        let holding: Vec<_> = remarks.iter().filter(|(holds, _)| *holds).map(|it| it.1).collect();
+        dim(holding.join(", "))
     };
     for moment in moments {
         match moment {
             TimelineEntry::Turn { turn, reverted, partly_reverted, expired, git, .. } => {
-                let label = turn
-                    .prompt
-                    .as_deref()
-                    .and_then(|prompt| prompt.lines().next())
-                    .map_or(dim("no prompt"), safe);
-                rows.push([
-                    format!("turn {}", turn.number),
-                    label,
-                    remarks([
-                        (
-                            reverted || partly_reverted,
-                            if reverted { "reverted" } else { "partly reverted" },
-                        ),
-                        (expired, "expired"),
-                    ]),
+                let first_line = turn.prompt.as_deref().and_then(|prompt| prompt.lines().next());
+                let label = first_line.map_or(dim("no prompt"), safe);
+                let remarks = remarks(&[
+                    (reverted, "reverted"),
+                    (partly_reverted && !reverted, "partly reverted"),
+                    (expired, "expired"),
                 ]);
+                rows.push([format!("turn {}", turn.number), label, remarks]);
                 rows.extend(git.iter().map(|event| event_row("", event)));
                 values.push(json!({
                     "type": "turn", "number": turn.number, "kind": null, "prompt": turn.prompt, "undone": false, "expired": expired,
@@ -48,11 +38,8 @@ pub fn log(out: Output, selected: &mut Selected) -> Result<()> {
                 }));
             }
             TimelineEntry::Operation { number, kind, summary, undone, expired, .. } => {
-                rows.push([
-                    String::new(),
-                    safe(&summary),
-                    remarks([(undone, "undone"), (expired, "expired")]),
-                ]);
+                let remarks = remarks(&[(undone, "undone"), (expired, "expired")]);
+                rows.push([String::new(), safe(&summary), remarks]);
                 values.push(json!({
                     "type": "operation", "number": number, "kind": kind, "prompt": null, "undone": undone, "expired": expired,
                 }));
@@ -80,22 +67,13 @@ fn event_value(GitEvent { kind, name, repository, summary, is_loss }: &GitEvent)
 pub fn collect_garbage(out: Output) -> Result<()> {
     let mut client = connect()?;
     let freed = client.call(&CollectGarbage {})?;
-    let storage = client.call(&GetStorage {})?;
-    let workspaces: Vec<_> = storage
-        .workspaces
-        .iter()
-        .map(|used| json!({ "workspace": used.workspace.to_string(), "bytes": used.bytes }))
-        .collect();
-    out.show(&json!({ "freed": freed, "bytes": storage.bytes, "workspaces": workspaces }), || {
-        let rows = storage
-            .workspaces
-            .iter()
-            .map(|used| [format!("  {}", HumanBytes(used.bytes)), safe_name(&used.workspace)]);
-        format!(
-            "Freed {}. The store takes {}.\n{}",
-            HumanBytes(freed),
-            HumanBytes(storage.bytes),
-            table(rows)
-        )
+    let Storage { bytes, workspaces, .. } = client.call(&GetStorage {})?;
+    let value =
+        |it: &WorkspaceUse| json!({ "workspace": it.workspace.to_string(), "bytes": it.bytes });
+    let row = |it: &WorkspaceUse| [format!("  {}", HumanBytes(it.bytes)), safe_name(&it.workspace)];
+    let values: Value = workspaces.iter().map(value).collect();
+    out.show(&json!({ "freed": freed, "bytes": bytes, "workspaces": values }), || {
+        let rows = table(workspaces.iter().map(row));
+        format!("Freed {}. The store takes {}.\n{rows}", HumanBytes(freed), HumanBytes(bytes))
     })
 }

@@ -21,6 +21,7 @@ mod log;
 mod manual;
 mod output;
 mod preview;
+mod progress;
 mod protection;
 mod review;
 mod run;
@@ -35,7 +36,7 @@ mod worktrees;
 use std::process::ExitCode;
 
 use arguments::{AgentsCommand, Arguments, Command, EngineCommand};
-use belay_protocol::review::Verdict;
+use belay_protocol::review::{ClaimChanges, Redo, Repair, Restore, Verdict};
 use belay_protocol::{Error, ErrorCode, Home, Result};
 use clap::FromArgMatches;
 use output::Output;
@@ -75,7 +76,7 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
     };
     if let Some(word) = folder {
         let message = format!("{} is not a command.", word.display());
-        return Err(Error::new(ErrorCode::Invalid, message, "`belay --help` lists them."));
+        return Err(Error::invalid(message, "`belay --help` lists them."));
     }
     let selected = || Selected::find(session.as_deref());
     let terminal = |id: Option<String>| selection::terminal(session.as_deref(), id.as_deref());
@@ -99,7 +100,7 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Resume(which) => terminals::resume(out, terminal(which.terminal)?),
         Command::Search(search) => transcript::search(out, search),
         Command::Export(export) => transcript::export(out, selected()?, export),
-        Command::Hook(call) => return Ok(hook::report(call)),
+        Command::Hook => return Ok(hook::report()),
         Command::Changes { turn } => review::changes(out, &mut selected()?, turn),
         Command::Diff { paths, turn, structure: true, reading } => {
             let mut selected = selected()?;
@@ -112,7 +113,8 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Repair { path, encoding, operation } => {
             let mut selected = selected()?;
             let path = review::only_path(&selected, &[path])?;
-            review::repair(out, &mut selected, path, encoding, operation.into())
+            let request = |session, options| Repair { session, path, encoding, options };
+            review::operate(out, &mut selected, operation.into(), request)
         }
         Command::Diff { paths, turn, .. } => review::diff(out, &mut selected()?, &paths, turn),
         Command::Accept(decision) => {
@@ -122,27 +124,34 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
             review::decide(out, selected()?, Verdict::Revert, decision, reverting)
         }
         Command::Mine { paths, operation } => {
-            review::mine(out, &mut selected()?, &paths, operation.into())
+            let mut selected = selected()?;
+            let paths = selected.paths_or_root(&paths)?;
+            let request = |session, options| ClaimChanges { session, paths, options };
+            review::operate(out, &mut selected, operation.into(), request)
         }
         Command::Undo { held: true, operation } => {
             review::drop_held(out, &mut selected()?, operation.into())
         }
         Command::Undo { operation, .. } => review::undo(out, &mut selected()?, operation.into()),
-        Command::Redo(options) => review::redo(out, &mut selected()?, options.into()),
+        Command::Redo(operation) => {
+            let request = |session, options| Redo { session, options };
+            review::operate(out, &mut selected()?, operation.into(), request)
+        }
         Command::Restore { turn, operation } => {
-            review::restore(out, &mut selected()?, turn, operation.into())
+            let request = |session, options| Restore { session, turn, options };
+            review::operate(out, &mut selected()?, operation.into(), request)
         }
         Command::Commit(commit) => commit::commit(out, selected()?, commit),
         Command::Finish(finish) => finish::finish(out, selected()?, finish),
-        Command::Check(check) => return checks::check(out, selected()?, check),
+        Command::Check { command } => return checks::check(out, selected()?, command),
         Command::Checks => checks::list(out, selected()?),
         Command::Worktrees { command } => worktrees::dispatch(out, command),
         Command::Suggestions => suggestions::list(out, selected()?),
         Command::Approve(approve) => suggestions::approve(out, approve),
-        Command::Deny(deny) => suggestions::deny(out, deny),
-        Command::Classify(classify) => guard::classify(out, classify),
+        Command::Deny { id } => suggestions::deny(out, &id),
+        Command::Classify { command } => guard::classify(out, &command),
         Command::Redact => guard::redact(out),
-        Command::Capabilities(call) => capabilities::show(out, call),
+        Command::Capabilities { action } => capabilities::show(out, action),
         Command::Agent(agent) => return agent::run(out, session.as_deref(), agent),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual(manual) => manual::write(manual),
@@ -176,7 +185,7 @@ fn report_usage(mistake: &clap::Error) -> ExitCode {
     if asks_for_json() {
         let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
         let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-        let error = Error::new(ErrorCode::Invalid, cause, "Add --help to see how it is used.");
+        let error = Error::invalid(cause, "Add --help to see how it is used.");
         output::print_error_json(&error);
     }
     ExitCode::from(2)

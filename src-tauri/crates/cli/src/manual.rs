@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use belay_protocol::{Error, ErrorCode, Result};
+use belay_protocol::{Error, Result};
 use clap::CommandFactory;
 
 use crate::arguments::Arguments;
@@ -23,6 +23,6 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 pub fn write(Manual { folder }: Manual) -> Result<()> {
     clap_mangen::generate_to(Arguments::command(), &folder).map_err(|cause| {
         let message = format!("Belay cannot write man pages to {}: {cause}.", folder.display());
-        Error::new(ErrorCode::Failed, message, "Name a folder that exists.")
+        Error::failed(message, "Name a folder that exists.")
     })
 }

@@ -8,7 +8,7 @@ pub use belay_protocol::words::counted;
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use console::{measure_text_width, style};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// An error lists this many files, and counts the rest.
 const LISTED_PATHS: usize = 20;
@@ -37,11 +37,8 @@ impl Output {
             }
         }
         if !error.hint.is_empty() {
-            note(format_args!(
-                "{} {}",
-                style("hint:").for_stderr().cyan(),
-                safe_lines(&error.hint)
-            ));
+            let label = style("hint:").for_stderr().cyan();
+            note(format_args!("{label} {}", safe_lines(&error.hint)));
         }
         if self.json {
             print_error_json(error);
@@ -157,8 +154,11 @@ pub fn table<Row: AsRef<[String]>>(rows: impl IntoIterator<Item = Row>) -> Strin
     rows.iter().map(line).collect()
 }
 
-pub fn headings<const N: usize>(names: [&str; N]) -> [String; N] {
-    names.map(dim)
+pub fn table_with_headings<const N: usize>(
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    table([headings.map(dim)].into_iter().chain(rows))
 }
 
 pub fn dim(text: impl Display) -> String {
@@ -174,7 +174,20 @@ pub fn names(paths: &[OsText]) -> Vec<String> {
     paths.iter().map(OsText::to_string).collect()
 }
 
-/// The bytes of a name in base64, if it is not UTF-8.
-pub fn exact_bytes(name: &OsText) -> Option<String> {
-    str::from_utf8(&name.0).is_err().then(|| BASE64_STANDARD.encode(&name.0))
+/// Sets `key` to a path and, if that is not UTF-8, `key_bytes` to its bytes in base64.
+pub fn set_path(value: &mut Value, key: &str, path: &OsText) {
+    value[key] = path.to_string().into();
+    if str::from_utf8(&path.0).is_err() {
+        value[format!("{key}_bytes")] = BASE64_STANDARD.encode(&path.0).into();
+    }
+}
+
+/// An operation's result, which after a dry run says so and gives the token.
+pub fn with_dry_run_notice(result: String, dry_run: bool, token: &str) -> String {
+    if !dry_run {
+        return result;
+    }
+    format!(
+        "Dry run, so nothing has changed. The result would be:\n{result}To do just this, use --expect {token}\n"
+    )
 }

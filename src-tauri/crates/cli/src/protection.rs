@@ -2,21 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc;
 
 use belay_ids::SessionId;
 use belay_protocol::history::{
     CancelStoring, LeftOutReason, ListUnprotected, Protect, Unprotected,
 };
-use belay_protocol::sessions::ListSessions;
 use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use indicatif::{HumanBytes, ProgressBar};
 use serde_json::json;
 
-use crate::engine::connect;
-use crate::output::{Output, dim, exact_bytes, note, safe_name, table, warn};
+use crate::output::{Output, dim, note, safe_name, set_path, table, warn};
+use crate::progress;
 use crate::selection::Selected;
-use crate::sessions::{PROGRESS_INTERVAL, interrupt_flag};
 
 /// `new` names this many paths, and counts the rest.
 const LISTED_PATHS: usize = 50;
@@ -29,11 +26,8 @@ pub fn protect(out: Output, mut selected: Selected, arguments: &[PathBuf]) -> Re
     let items =
         selected.client.call(&ListUnprotected { session: selected.id(), rebuildable: true })?;
     let value = |item: &Unprotected| {
-        let mut value =
-            json!({ "path": item.path.to_string(), "bytes": item.bytes, "reason": item.reason });
-        if let Some(bytes) = exact_bytes(&item.path) {
-            value["path_bytes"] = bytes.into();
-        }
+        let mut value = json!({ "bytes": item.bytes, "reason": item.reason });
+        set_path(&mut value, "path", &item.path);
         value
     };
     out.show(&items.iter().map(value).collect::<Vec<_>>(), || match items.is_empty() {
@@ -59,37 +53,23 @@ pub fn warn_unprotected(client: &mut Client, session: SessionId) -> Result<()> {
 }
 
 fn store(out: Output, selected: &mut Selected, paths: Vec<OsText>) -> Result<()> {
-    let (mut client, session) = (connect()?, selected.id());
-    let interrupted = interrupt_flag();
-    let (sender, stored) = mpsc::channel();
+    let (session, interrupted) = (selected.id(), progress::interrupt_flag());
     let stop = interrupted.clone();
-    std::thread::spawn(move || {
+    let request = move |client: &mut Client| {
         let mut paths = paths.into_iter().take_while(|_| !stop.load(Ordering::Relaxed));
-        let protect = |path| client.call(&Protect { session, path });
-        let _ = sender.send(paths.try_for_each(protect));
-    });
-
-    let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
-    let template = "Storing {bytes} of {total_bytes} {bar:24.cyan} Ctrl+C cancels.";
-    if let Ok(style) = ProgressStyle::with_template(template) {
-        bar.set_style(style);
-    }
-    let stored = loop {
-        if let Ok(stored) = stored.recv_timeout(PROGRESS_INTERVAL) {
-            break stored;
-        }
-        if interrupted.load(Ordering::Relaxed) {
-            let _ = selected.client.call(&CancelStoring { session: selected.id() });
-        } else if !bar.is_hidden()
-            && let Ok(overview) = selected.client.call(&ListSessions {})
-            && let Some(session) = overview.sessions.iter().find(|it| it.id == selected.id())
-            && let Some(storing) = &session.protection.storing
-        {
-            bar.set_length(storing.bytes);
-            bar.set_position(storing.saved_bytes);
-        }
+        paths.try_for_each(|path| client.call(&Protect { session, path }))
     };
-    bar.finish_and_clear();
+    let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
+    progress::set_template(&bar, "Storing {bytes} of {total_bytes} {bar:24.cyan} Ctrl+C cancels.");
+    let cancel = CancelStoring { session };
+    let stored =
+        progress::follow(&mut selected.client, request, &interrupted, &cancel, &bar, |all| {
+            let own = all.sessions.into_iter().find(|it| it.id == session);
+            if let Some(storing) = own.and_then(|it| it.protection.storing) {
+                bar.set_length(storing.bytes);
+                bar.set_position(storing.saved_bytes);
+            }
+        });
     if interrupted.load(Ordering::Relaxed) {
         let hint = "`belay protect` lists what is still left out.";
         return Err(Error::new(ErrorCode::Cancelled, "Storing was cancelled.", hint));

@@ -7,6 +7,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
+use belay_os::process::{is_ignored, shell_status};
 use belay_protocol::sandbox::GetSandboxCommand;
 use belay_protocol::sessions::{BeginRun, BegunRun, EndRun, Session};
 use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
@@ -91,7 +92,7 @@ pub fn run(mut selected: Selected, Run { confinement, command: argv }: Run) -> R
 
     let (status, _) = ended
         .map_err(|cause| failed(format_args!("run {}", argv[0].display()), cause, START_HINT))?;
-    let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+    let status = shell_status(status);
     closed.map_err(|error| {
         let message =
             format!("The command exited with {status}, but its turn was not closed. {error}");
@@ -154,14 +155,5 @@ fn supervise(
                 return Ok((ExitStatus::from_raw(status.as_raw()), interrupted));
             }
         }
-    }
-}
-
-pub fn is_ignored(signal: c_int) -> bool {
-    // SAFETY: with no new action, `sigaction` only fills in the old one, for which zeros are valid.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action);
-        action.sa_sigaction == libc::SIG_IGN
     }
 }

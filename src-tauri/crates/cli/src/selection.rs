@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use belay_ids::SessionId;
 use belay_protocol::sessions::{ListSessions, Session, SessionStatus};
 use belay_protocol::terminals::Terminal;
-use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_protocol::{Client, Error, OsText, Result};
 
 use crate::engine::connect;
 use crate::output::{failed, warn};
@@ -60,9 +60,9 @@ pub fn terminal(session: Option<&str>, id: Option<&str>) -> Result<(Client, Term
         terminals.into_iter().rfind(|terminal| id.is_none_or(|id| terminal.id.to_string() == id));
     let terminal = terminal.ok_or_else(|| match id {
         Some(id) => {
-            not_found(format!("There is no terminal {id}."), "`belay terminals` lists them.")
+            Error::not_found(format!("There is no terminal {id}."), "`belay terminals` lists them.")
         }
-        None => not_found("This session has no terminal.", "Open one with `belay start`."),
+        None => Error::not_found("This session has no terminal.", "Open one with `belay start`."),
     })?;
     Ok((client, terminal))
 }
@@ -87,7 +87,7 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
 
 pub fn session_named(sessions: Vec<Session>, id: &str) -> Result<Session> {
     sessions.into_iter().find(|session| session.id.to_string() == id).ok_or_else(|| {
-        not_found(format!("There is no session {id}."), "`belay sessions` lists them.")
+        Error::not_found(format!("There is no session {id}."), "`belay sessions` lists them.")
     })
 }
 
@@ -99,15 +99,15 @@ pub fn session_in(mut sessions: Vec<Session>, here: &Path) -> Result<Session> {
     if sessions.len() > 1 {
         let list: Vec<_> = sessions.iter().map(|it| format!("{} ({})", it.id, it.title)).collect();
         let message = format!("Several sessions are open here: {}.", list.join(", "));
-        return Err(Error::new(ErrorCode::Invalid, message, "Choose one with -s ID."));
+        return Err(Error::invalid(message, "Choose one with -s ID."));
     }
     sessions.pop().ok_or_else(|| {
         let message = format!("No session is open in {}.", here.display());
         let moved = " If a session's folder has moved here, use `belay relocate .`.";
         let moved = if has_moved { moved } else { "" };
-        not_found(
+        Error::not_found(
             message,
-            &format!("Create one with `belay new .`, or name one with -s ID.{moved}"),
+            format!("Create one with `belay new .`, or name one with -s ID.{moved}"),
         )
     })
 }
@@ -123,7 +123,7 @@ fn within(workspace: &Path, argument: &Path) -> Result<OsText> {
     path.strip_prefix(workspace).map(OsText::from).map_err(|_| {
         let message =
             format!("{} is outside the workspace, {}.", argument.display(), workspace.display());
-        Error::new(ErrorCode::NotFound, message, "Paths are relative to the current folder.")
+        Error::not_found(message, "Paths are relative to the current folder.")
             .with_paths(vec![argument.into()])
     })
 }
@@ -151,8 +151,4 @@ fn resolve(path: &Path, follows_link: impl Fn(&Path) -> bool) -> PathBuf {
         }
     }
     resolved
-}
-
-pub fn not_found(message: impl Into<String>, hint: &str) -> Error {
-    Error::new(ErrorCode::NotFound, message, hint)
 }

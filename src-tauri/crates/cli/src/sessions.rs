@@ -1,9 +1,6 @@
 mod worktree;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
 
 use belay_protocol::checks::GetChecks;
 use belay_protocol::git::CreateInWorktree;
@@ -12,23 +9,21 @@ use belay_protocol::sessions::{
     CancelOpening, CreateSession, DeleteSession, ListSessions, OpeningProgress, Session,
     SessionStatus, UpdateSession,
 };
-use belay_protocol::{OsText, Result};
-use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use belay_protocol::{Client, OsText, Result};
+use indicatif::{HumanBytes, HumanCount, ProgressBar};
 use serde_json::json;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use worktree::follow_setup;
 pub use worktree::offer_approval;
 
 use crate::engine::connect;
 use crate::output::{
-    Output, counted, headings, note, safe, safe_lines, safe_name, table, warn, word,
+    Output, counted, note, safe, safe_lines, safe_name, table_with_headings, warn, word,
 };
+use crate::progress;
 use crate::protection::warn_unprotected;
 use crate::selection::{Selected, absolute, session_in};
 use crate::terminals::own_env;
 use crate::{checks, worktrees};
-
-pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct New {
@@ -48,38 +43,26 @@ pub struct New {
 
 pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result<()> {
     let folder = OsText::from(absolute(&folder)?);
-    let (mut client, mut watcher) = (connect()?, connect()?);
+    let mut client = connect()?;
     if worktree {
         let project = client.call(&GetProject { folder: folder.clone() })?;
         if project.commands.setup.is_some() {
             offer_approval(&mut client, &folder, project)?;
         }
     }
-    let interrupted = interrupt_flag();
-    let (sender, created) = mpsc::channel();
+    let interrupted = progress::interrupt_flag();
     let session = CreateSession { folder: folder.clone(), title, sandbox: None };
-    std::thread::spawn(move || {
-        let _ = sender.send(match worktree {
-            true => client.call(&CreateInWorktree { session, base, env: own_env() }),
-            false => client.call(&session),
-        });
-    });
-
+    let request = move |client: &mut Client| match worktree {
+        true => client.call(&CreateInWorktree { session, base, env: own_env() }),
+        false => client.call(&session),
+    };
     let bar = if out.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
-    let session = loop {
-        if let Ok(session) = created.recv_timeout(PROGRESS_INTERVAL) {
-            break session;
-        }
-        if interrupted.load(Ordering::Relaxed) {
-            let _ = watcher.call(&CancelOpening { folder: folder.clone() });
-        } else if !bar.is_hidden()
-            && let Ok(overview) = watcher.call(&ListSessions {})
-            && let Some(opening) = overview.opening.iter().find(|it| it.folder == folder)
-        {
+    let cancel = CancelOpening { folder: folder.clone() };
+    let session = progress::follow(&mut client, request, &interrupted, &cancel, &bar, |all| {
+        if let Some(opening) = all.opening.iter().find(|it| it.folder == folder) {
             draw(&bar, opening);
         }
-    };
-    bar.finish_and_clear();
+    });
 
     let Session { id, workspace, protection, branch, terminals, hook_failure, .. } = session?;
     if let Some(said) = hook_failure {
@@ -87,15 +70,15 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
         note(safe_lines(&said));
     }
     if let Some(setup) = terminals.first() {
-        follow_setup(&mut watcher, setup, &interrupted)?;
+        follow_setup(&mut client, setup, &interrupted)?;
     }
     // The session exists, so its id has to be told whatever else fails.
-    if let Err(error) = warn_unprotected(&mut watcher, id) {
+    if let Err(error) = warn_unprotected(&mut client, id) {
         warn(&format!("{} `belay protect` lists what is left out.", error.message));
     }
     if !out.json
         && let Err(ambiguity) =
-            session_in(watcher.call(&ListSessions {})?.sessions, workspace.as_path())
+            session_in(client.call(&ListSessions {})?.sessions, workspace.as_path())
     {
         note(safe(&format!("note: {} {}", ambiguity.message, ambiguity.hint)));
     }
@@ -108,24 +91,12 @@ pub fn create(out: Output, New { folder, title, worktree, base }: New) -> Result
     })
 }
 
-/// A flag that the first Ctrl+C sets, so that the command can clean up. A second Ctrl+C ends the process.
-pub fn interrupt_flag() -> Arc<AtomicBool> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        let _ = signal_hook::flag::register_conditional_default(signal, flag.clone());
-        let _ = signal_hook::flag::register(signal, flag.clone());
-    }
-    flag
-}
-
 fn draw(bar: &ProgressBar, opening: &OpeningProgress) {
     let template = match opening.saved {
         None => "{spinner} Counting {msg}. Ctrl+C cancels.",
         Some(_) => "Saving {msg} {bar:24.cyan} {percent}%. Ctrl+C cancels.",
     };
-    if let Ok(style) = ProgressStyle::with_template(template) {
-        bar.set_style(style);
-    }
+    progress::set_template(bar, template);
     // Storing a file costs about as much as a further 16 KiB of it.
     let work = |files: u64, bytes: u64| (files << 14) + bytes;
     bar.set_length(work(opening.files, opening.bytes));
@@ -167,9 +138,10 @@ pub fn list(out: Output) -> Result<()> {
         if sessions.is_empty() {
             return "No sessions yet. Create one with `belay new DIR`.\n".into();
         }
-        let headings =
-            headings(["ID", "TITLE", "STATUS", "AGENT", "TO REVIEW", "CHECK", "WORKSPACE"]);
-        table([headings].into_iter().chain(sessions.iter().map(row)))
+        table_with_headings(
+            ["ID", "TITLE", "STATUS", "AGENT", "TO REVIEW", "CHECK", "WORKSPACE"],
+            sessions.iter().map(row),
+        )
     })
 }
 

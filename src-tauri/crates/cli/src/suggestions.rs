@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::engine::connect;
 use crate::output::{Output, dim, note, read_confirmation, safe, warn, word};
-use crate::selection::{Selected, not_found};
+use crate::selection::Selected;
 
 #[derive(clap::Args)]
 pub struct Approve {
@@ -19,12 +19,6 @@ pub struct Approve {
     /// Type it without asking, even if it is dangerous
     #[arg(long)]
     yes: bool,
-}
-
-#[derive(clap::Args)]
-pub struct Deny {
-    /// The id that `belay suggestions` shows
-    id: String,
 }
 
 pub fn list(out: Output, mut selected: Selected) -> Result<()> {
@@ -54,15 +48,15 @@ pub fn approve(out: Output, Approve { id, yes }: Approve) -> Result<()> {
     })
 }
 
-pub fn deny(out: Output, Deny { id }: Deny) -> Result<()> {
-    let id = parse_id(&id)?;
+pub fn deny(out: Output, id: &str) -> Result<()> {
+    let id = parse_id(id)?;
     let denied = connect()?.call(&DecideSuggestion { id, choice: SuggestionChoice::Deny })?;
     out.show(&value(&denied), || format!("Denied: {}\n", input(&denied)))
 }
 
 fn parse_id(id: &str) -> Result<SuggestionId> {
     let message = format!("There is no suggestion {:?}.", format!("{id:.40}"));
-    id.parse().map_err(|_| not_found(message, "`belay suggestions` lists them."))
+    id.parse().map_err(|_| Error::not_found(message, "`belay suggestions` lists them."))
 }
 
 fn confirm(suggestion: &Suggestion) -> Result<()> {

@@ -11,14 +11,14 @@ use belay_protocol::terminals::{
     Activity, Launch, ReadTerminal, ResumeTerminal, SendMessage, StartTerminal, StopTerminal,
     Terminal,
 };
-use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_protocol::{Client, Error, OsText, Result};
 use belay_terminal::UMASK_VARIABLE;
 use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
 use crate::attach::own_size;
 use crate::capabilities::APPROVAL_HINT;
-use crate::output::{Output, headings, names, note, safe, safe_lines, table, word};
+use crate::output::{Output, names, note, safe, safe_lines, table_with_headings, word};
 use crate::selection::{Selected, current_folder};
 
 #[derive(Args)]
@@ -43,27 +43,22 @@ pub fn start(
     mut selected: Selected,
     Start { agent, prompt, sandbox, command }: Start,
 ) -> Result<()> {
-    let refuse = |message, hint| Err(Error::new(ErrorCode::Invalid, message, hint));
     let first = prompt.clone();
     let launch = match agent {
         None => Launch::Command { argv: command.into_iter().map(Into::into).collect() },
         Some(name) if name != "shell" => {
             let Some(words) = command.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()
             else {
-                return refuse(
-                    "An agent's arguments must be UTF-8.",
-                    "Use `belay start -- COMMAND` instead.",
-                );
+                let hint = "Use `belay start -- COMMAND` instead.";
+                return Err(Error::invalid("An agent's arguments must be UTF-8.", hint));
             };
             let arguments = (!words.is_empty()).then(|| shell_words::join(words));
             Launch::Agent { name, prompt, arguments }
         }
         Some(_) if prompt.is_none() && command.is_empty() => Launch::Shell,
         Some(_) => {
-            return refuse(
-                "A shell takes no --prompt and no arguments.",
-                "Start it, then use `belay send`.",
-            );
+            let hint = "Start it, then use `belay send`.";
+            return Err(Error::invalid("A shell takes no --prompt and no arguments.", hint));
         }
     };
     let workspace = selected.session.workspace.as_path();
@@ -104,11 +99,8 @@ fn announce(
 ) -> Result<()> {
     notice.inspect(|notice| note(format_args!("note: {}", safe(notice))));
     out.show(&terminal_json(id, attached), || {
-        format!(
-            "{verb} {}{}. Join it with `belay attach -t {id}`.\n",
-            safe(&title),
-            attached_suffix(attached)
-        )
+        let (title, with) = (safe(&title), attached_suffix(attached));
+        format!("{verb} {title}{with}. Join it with `belay attach -t {id}`.\n")
     })
 }
 
@@ -171,16 +163,15 @@ pub fn list(out: Output, Session { terminals, .. }: &Session) -> Result<()> {
         [terminal.id.to_string(), state, safe(&command(terminal))]
     };
     for Terminal { id, notice, .. } in terminals {
-        notice
-            .as_ref()
-            .inspect(|notice| note(format_args!("note: terminal {id}: {}", safe(notice))));
+        if let Some(notice) = notice {
+            note(format_args!("note: terminal {id}: {}", safe(notice)));
+        }
     }
     out.show(&terminals.iter().map(value).collect::<Vec<_>>(), || {
         if terminals.is_empty() {
             return "No terminals yet. Open one with `belay start AGENT`.\n".into();
         }
-        let headings = headings(["TERMINAL", "ACTIVITY", "COMMAND"]);
-        table([headings].into_iter().chain(terminals.iter().map(row)))
+        table_with_headings(["TERMINAL", "ACTIVITY", "COMMAND"], terminals.iter().map(row))
     })
 }
 

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use belay_os::process;
-use belay_protocol::{Error, ErrorCode, Home, Result};
+use belay_protocol::{Error, Home, Result};
 use serde_json::json;
 
 use crate::engine::own_program;
@@ -26,11 +26,10 @@ pub fn open(out: Output, folder: Option<&Path>, session: Option<&str>) -> Result
     let folder = folder.map(existing_folder).transpose()?;
     let program = find()?;
     match session {
-        Some(id) => launch(
-            out,
-            &program,
-            &["--session".as_ref(), Selected::find(Some(id))?.id().to_string().as_ref()],
-        ),
+        Some(id) => {
+            let id = Selected::find(Some(id))?.id().to_string();
+            launch(out, &program, &["--session".as_ref(), id.as_ref()])
+        }
         None => launch(out, &program, folder.as_deref().map(Path::as_os_str).as_slice()),
     }
 }
@@ -40,7 +39,7 @@ pub fn find() -> Result<PathBuf> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if !(cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) {
         let hint = "Belay works without one: try `belay demo`, or see `belay --help`.";
-        return Err(Error::new(ErrorCode::Failed, "There is no display for the window.", hint));
+        return Err(Error::failed("There is no display for the window.", hint));
     }
     let beside = own_program()?.with_file_name(PROGRAM);
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -48,7 +47,7 @@ pub fn find() -> Result<PathBuf> {
         [beside].into_iter().chain(belay_os::path::candidates(PROGRAM.as_ref(), &path));
     candidates.find(|program| program.is_file()).ok_or_else(|| {
         let message = format!("The window, {PROGRAM}, is neither beside `belay` nor on the PATH.");
-        Error::new(ErrorCode::NotFound, message, HOW_TO_GET)
+        Error::not_found(message, HOW_TO_GET)
     })
 }
 
@@ -72,7 +71,7 @@ pub fn launch(out: Output, program: &Path, arguments: &[&OsStr]) -> Result<()> {
         let message = format!("The window could not open.\n{}", said.trim());
         let hint =
             "Check DISPLAY, and that WebKitGTK is installed. The other commands need neither.";
-        return Err(Error::new(ErrorCode::Failed, message.trim_end(), hint));
+        return Err(Error::failed(message.trim_end(), hint));
     }
     out.show(&json!({}), String::new)
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use belay_protocol::git::*;
 use belay_protocol::sessions::{ListSessions, Session};
-use belay_protocol::{Client, Error, ErrorCode, OsText, Result};
+use belay_protocol::{Client, Error, OsText, Result};
 use serde_json::{Value, json};
 
 use crate::engine::connect;
-use crate::output::{Output, counted, headings, names, note, safe, safe_name, table};
-use crate::selection::{absolute, not_found};
+use crate::output::{Output, counted, names, note, safe, safe_name, table_with_headings};
+use crate::selection::absolute;
 use crate::terminals::own_env;
 
 #[derive(clap::Subcommand)]
@@ -61,8 +61,7 @@ fn list(out: Output, all: &[ListedWorktree]) -> Result<()> {
         if all.is_empty() {
             return "No worktrees. Make one with `belay new DIR --worktree`.\n".into();
         }
-        let headings = headings(["FOLDER", "BRANCH", "SESSION", "HOLDS"]);
-        table([headings].into_iter().chain(all.iter().map(row)))
+        table_with_headings(["FOLDER", "BRANCH", "SESSION", "HOLDS"], all.iter().map(row))
     })
 }
 
@@ -124,10 +123,10 @@ fn find(mut all: Vec<ListedWorktree>, name: &Path) -> Result<ListedWorktree> {
     if all.len() > 1 {
         let message = format!("Several worktrees are called {}.", name.display());
         let paths = all.into_iter().map(|it| it.worktree.path).collect();
-        return Err(Error::new(ErrorCode::Invalid, message, "Give its folder.").with_paths(paths));
+        return Err(Error::invalid(message, "Give its folder.").with_paths(paths));
     }
     all.pop().ok_or_else(|| {
-        not_found(
+        Error::not_found(
             format!("There is no worktree {}.", name.display()),
             "`belay worktrees` lists them.",
         )

@@ -2,8 +2,8 @@
 
 mod config;
 pub mod env_file;
+mod outgoing;
 mod redact;
-mod redactor;
 mod risk;
 mod rules;
 pub mod sandbox;
@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use config::Config;
 pub use config::FILE_NAME;
-pub use redact::{REDACTED, StreamRedactor, is_secret_name, is_secret_variable};
-pub use redactor::{Outgoing, Redactor};
+pub use outgoing::Outgoing;
+pub use redact::{REDACTED, Redactor, StreamRedactor, is_secret_name, is_secret_variable};
 use risk::Findings;
 pub use risk::{Assessment, Risk};
 use rules::Rules;
@@ -32,7 +32,7 @@ pub const PROBLEM_HINT: &str =
 #[derive(Clone, Default)]
 pub struct Guard {
     config: Arc<Config>,
-    secrets: redact::Secrets,
+    redactor: Redactor,
     problem: Option<String>,
 }
 
@@ -41,8 +41,8 @@ impl Guard {
     pub fn load(config_dir: &Path) -> Self {
         match Config::read(&config_dir.join(FILE_NAME)) {
             Ok(config) => {
-                let secrets = redact::Secrets::new(config.patterns.clone());
-                Self { config: Arc::new(config), secrets, problem: None }
+                let redactor = Redactor::new(config.patterns.clone());
+                Self { config: Arc::new(config), redactor, problem: None }
             }
             Err(problem) => Self { problem: Some(problem), ..Self::default() },
         }
@@ -59,7 +59,7 @@ impl Guard {
         &self,
         variables: impl IntoIterator<Item = (Name, Value)>,
     ) -> Self {
-        Self { secrets: self.secrets.with_variables(variables), ..self.clone() }
+        Self { redactor: self.redactor.with_variables(variables), ..self.clone() }
     }
 
     /// Judges a script that a shell would be handed whole.
@@ -100,12 +100,12 @@ impl Guard {
 
     /// There is none while there is a [`Self::problem`].
     pub fn redactor(&self) -> Result<Redactor, &str> {
-        self.problem().map_or_else(|| Ok(Redactor::new(self.secrets.clone())), Err)
+        self.problem().map_or_else(|| Ok(self.redactor.clone()), Err)
     }
 
     /// Where the secrets are, without the values that look like examples.
     pub fn likely_secrets(&self, text: &[u8]) -> Vec<Range<usize>> {
-        self.secrets.likely(text)
+        self.redactor.likely(text)
     }
 
     /// Those of `found`, the likely secrets in `new`, that `old` did not hold.

@@ -71,21 +71,7 @@ impl Findings {
                 Part::Redirect(access, target) => self.file(*access, target, rules),
                 Part::Assignment(name) => self.assignment(name, rules),
                 Part::Code(source) => self.code(source, downloaded.as_deref()),
-                Part::Function(name, body) => {
-                    let calls = parts[body.clone()].iter().filter(|part| {
-                        matches!(part, Part::Command(command) if command.words[0].text == *name)
-                    });
-                    match calls.count() {
-                        0 | 1 => self.add(
-                            Risk::Caution,
-                            "It defines a function, which can stand in for a program.",
-                        ),
-                        _ => self.add(
-                            Risk::Dangerous,
-                            "It defines a function that could multiply without end.",
-                        ),
-                    }
-                }
+                Part::Function(name, body) => self.function(name, &parts[body.clone()]),
                 Part::Unknown(reason) => self.add(Risk::Caution, printable(reason, usize::MAX)),
                 Part::TooComplex => {
                     self.add(Risk::Dangerous, "It is too long or too deeply nested to be checked.");
@@ -144,6 +130,17 @@ impl Findings {
             {
                 self.add(rule.risk, reason(rule, &printable(&words[1].text, MAX_NAME_CHARS)));
             }
+        }
+    }
+
+    /// One that calls itself twice is a fork bomb.
+    fn function(&mut self, name: &str, body: &[Part]) {
+        let is_own_call =
+            |part: &&Part| matches!(part, Part::Command(it) if it.words[0].text == name);
+        if body.iter().filter(is_own_call).count() > 1 {
+            self.add(Risk::Dangerous, "It defines a function that could multiply without end.");
+        } else {
+            self.add(Risk::Caution, "It defines a function, which can stand in for a program.");
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
@@ -78,6 +78,21 @@ pub fn early_exit(mut child: Child, time: Duration) -> Option<ExitStatus> {
     let (sender, exit) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(child.wait()).is_ok());
     exit.recv_timeout(time).ok()?.ok()
+}
+
+/// The status as a shell gives it: 128+n for a signal.
+pub fn shell_status(status: ExitStatus) -> i32 {
+    status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1)
+}
+
+/// Whether this process ignores the signal, as it does under `nohup`.
+pub fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: with no new action, `sigaction` only fills in the old one, for which zeros are valid.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Feeds and reads whichever of the child's streams are piped, until it exits or meets a limit. It starts no thread,

@@ -14,7 +14,7 @@ use crate::wire::{Hello, Incoming, PROTOCOL, Request};
 use crate::{Call, Error, ErrorCode, Home, Result};
 
 /// How long an engine may take to start listening, or to greet. Its keychain may be asking for a password.
-const PATIENCE: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A socket to the engine, past the handshake.
 pub struct Connection {
@@ -27,12 +27,12 @@ impl Connection {
     /// Reaches the running engine, whatever its build. Starts nothing.
     pub fn existing(home: &Home) -> Result<Option<Self>> {
         use io::ErrorKind::{
-            BrokenPipe, ConnectionRefused, ConnectionReset, NotFound, UnexpectedEof,
+            BrokenPipe, ConnectionRefused, ConnectionReset, NotADirectory, NotFound, UnexpectedEof,
         };
         let greet = || {
             let mut writer = belay_os::socket::connect(&home.socket())?;
             write_line(&mut writer, &Hello::ours())?;
-            writer.set_read_timeout(Some(PATIENCE))?;
+            writer.set_read_timeout(Some(START_TIMEOUT))?;
             let mut reader = BufReader::with_capacity(64 << 10, writer.try_clone()?);
             let engine = serde_json::from_str(&read_line(&mut reader)?)?;
             writer.set_read_timeout(None)?;
@@ -42,7 +42,7 @@ impl Connection {
             Ok(connection) => Ok(Some(connection)),
             Err(cause) => match cause.kind() {
                 // Starting an engine is what explains a folder that cannot be used.
-                io::ErrorKind::NotADirectory => Ok(None),
+                NotADirectory => Ok(None),
                 NotFound | ConnectionRefused | ConnectionReset | BrokenPipe | UnexpectedEof => {
                     Ok(None)
                 }
@@ -58,7 +58,7 @@ impl Connection {
 
     /// As [`Self::open`], with the environment for an engine that has to be started.
     pub fn open_with(home: &Home, program: &Path, env: &[(OsString, OsString)]) -> Result<Self> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + START_TIMEOUT;
         loop {
             if let Some(connection) = Self::existing(home)? {
                 return connection.of_this_build();

@@ -1,8 +1,6 @@
 //! Two versions of a file, compared in their format's own terms.
 
 use belay_ids::SessionId;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::OsText;
 use crate::documents::DocumentChanges;
@@ -12,22 +10,21 @@ use crate::review::ChangeKind;
 use crate::tables::TableChanges;
 use crate::trees::TreeChanges;
 
-/// One cell, row, column, value or block, as the command line prints it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct Difference {
-    pub id: String,
-    pub kind: ChangeKind,
-    /// `at` for people, such as "row 3, column price".
-    pub place: String,
-    #[ts(type = "unknown")]
-    pub at: JsonDocument,
-    #[ts(type = "unknown")]
-    pub old: JsonDocument,
-    #[ts(type = "unknown")]
-    pub new: JsonDocument,
-}
-
 crate::wire_types! {
+    /// One cell, row, column, value or block, as the command line prints it.
+    pub struct Difference {
+        pub id: String,
+        pub kind: ChangeKind,
+        /// `at` for people, such as "row 3, column price".
+        pub place: String,
+        #[ts(type = "unknown")]
+        pub at: JsonDocument,
+        #[ts(type = "unknown")]
+        pub old: JsonDocument,
+        #[ts(type = "unknown")]
+        pub new: JsonDocument,
+    }
+
     /// How the user wants the file read. Ids are valid only under the options that they were listed with.
     #[derive(Default, Eq)]
     pub struct CompareOptions {

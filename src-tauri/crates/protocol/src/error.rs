@@ -44,6 +44,18 @@ impl Error {
         Self { code, message: message.into(), hint: hint.into(), paths: Vec::new() }
     }
 
+    pub fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Invalid, message, hint)
+    }
+
+    pub fn not_found(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorCode::NotFound, message, hint)
+    }
+
+    pub fn failed(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Failed, message, hint)
+    }
+
     pub fn with_paths(self, paths: Vec<OsText>) -> Self {
         Self { paths, ..self }
     }

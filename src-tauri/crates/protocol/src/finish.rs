@@ -40,7 +40,7 @@ crate::wire_types! {
         /// Goes on in spite of blockers.
         #[ts(optional)]
         pub unreviewed: Option<bool>,
-        /// It is `stale` unless the landing still has this token.
+        /// It is `stale` unless `MergePreview::token` is still this.
         #[ts(optional)]
         pub expect: Option<String>,
         pub remove: bool,

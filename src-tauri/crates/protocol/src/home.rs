@@ -3,7 +3,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 /// Where Belay keeps its own files.
 #[derive(Debug, Clone)]
@@ -18,13 +18,8 @@ pub struct Home {
 
 impl Home {
     pub fn from_env() -> Result<Self> {
-        let missing = || {
-            Error::new(
-                ErrorCode::NotFound,
-                "Belay cannot find your home folder.",
-                "Set HOME or BELAY_HOME.",
-            )
-        };
+        let missing =
+            || Error::not_found("Belay cannot find your home folder.", "Set HOME or BELAY_HOME.");
         if let Some(folder) = std::env::var_os("BELAY_HOME").filter(|folder| !folder.is_empty()) {
             return Ok(Self::at(&std::path::absolute(folder).map_err(|_| missing())?));
         }
@@ -69,15 +64,15 @@ impl Home {
         };
         prepare().map_err(|cause| {
             let message = format!("Belay cannot use its folder {}: {cause}.", self.state.display());
-            Error::new(
-                ErrorCode::Failed,
-                message,
-                "Mend its permissions, or point BELAY_HOME at another folder.",
-            )
+            Error::failed(message, "Mend its permissions, or point BELAY_HOME at another folder.")
         })
     }
 
     pub fn socket(&self) -> PathBuf {
         self.state.join("engine.sock")
+    }
+
+    pub fn hook_socket(&self) -> PathBuf {
+        self.state.join("hooks.sock")
     }
 }

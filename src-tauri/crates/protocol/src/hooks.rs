@@ -2,18 +2,8 @@
 //!
 //! A caller writes its token, a newline and the agent's JSON, and closes its side. What comes back is the hook's output.
 
-use std::path::PathBuf;
-
-use crate::Home;
-
 /// The variables that tell a hook where to report, and for which terminal.
 pub const SOCKET_VARIABLE: &str = "BELAY_HOOK_SOCKET";
 pub const TOKEN_VARIABLE: &str = "BELAY_TOKEN";
 /// Where the same token reaches the host tools. Empty if their server could not start.
 pub const MCP_URL_VARIABLE: &str = "BELAY_MCP_URL";
-
-impl Home {
-    pub fn hook_socket(&self) -> PathBuf {
-        self.state.join("hooks.sock")
-    }
-}

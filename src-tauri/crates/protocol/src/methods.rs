@@ -31,7 +31,7 @@ use crate::suggestions::*;
 use crate::terminals::*;
 use crate::transcript::*;
 use crate::workflows::*;
-use crate::{Error, ErrorCode, OsText, Result};
+use crate::{Error, OsText, Result};
 
 /// A request, which knows the type of its reply.
 pub trait Call: Serialize + DeserializeOwned {
@@ -231,8 +231,7 @@ fn answer<C: Call>(
 }
 
 pub(crate) fn malformed(cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorCode::Invalid,
+    Error::invalid(
         format!("Belay and its engine did not understand each other: {cause}."),
         "Run `belay engine stop`, then try again.",
     )

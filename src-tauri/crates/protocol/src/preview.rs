@@ -66,11 +66,9 @@ crate::wire_types! {
         /// Rows or lines.
         pub limit: Option<u32>,
         pub encoding: Option<String>,
-        #[serde(default)]
         #[ts(optional)]
         pub delimiter: Option<char>,
         /// Whether a table's first row names its columns.
-        #[serde(default)]
         #[ts(optional)]
         pub header: Option<bool>,
         /// A tree's documents come as strings of JSON, because JavaScript would round
@@ -83,7 +81,6 @@ crate::wire_types! {
         pub session: SessionId,
         pub path: OsText,
         pub options: PreviewOptions,
-        #[serde(default)]
         #[ts(optional)]
         pub scope: Option<TimelineRange>,
     }

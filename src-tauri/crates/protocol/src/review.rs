@@ -219,7 +219,6 @@ crate::wire_types! {
         /// These hunks, cells, rows, columns, values or blocks, whoever made them.
         Hunks {
             ids: Vec<HunkId>,
-            #[serde(default)]
             #[ts(optional)]
             options: Option<CompareOptions>,
         },
@@ -247,19 +246,15 @@ crate::wire_types! {
         /// Goes on without the files that are in conflict or stale.
         pub skip_conflicts: bool,
         /// A dry run that does not fail at conflicts, but describes them in `Outcome::conflicts`.
-        #[serde(default)]
         #[ts(optional)]
         pub explain: Option<bool>,
         /// Answers to the conflict regions that such a run described. An answer can bring out a further conflict region.
-        #[serde(default)]
         #[ts(optional)]
         pub choices: Option<Vec<ConflictChoice>>,
         /// Where a branch has moved again since the turn, keeps the lost commits on a new branch.
-        #[serde(default)]
         #[ts(optional)]
         pub keep_commits: Option<bool>,
         /// For a revert while a turn of the session is open: checks it now, and carries it out when that turn ends.
-        #[serde(default)]
         #[ts(optional)]
         pub after_turn: Option<bool>,
     }
@@ -321,7 +316,6 @@ crate::wire_types! {
         /// Looks at every file first instead of trusting the watcher, and restarts a watcher that has failed.
         pub scan: bool,
         /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
-        #[serde(default)]
         #[ts(optional)]
         pub scope: Option<TimelineRange>,
     }
@@ -331,7 +325,6 @@ crate::wire_types! {
         pub path: OsText,
         pub encoding: Option<String>,
         /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
-        #[serde(default)]
         #[ts(optional)]
         pub scope: Option<TimelineRange>,
     }
@@ -341,7 +334,6 @@ crate::wire_types! {
         pub session: SessionId,
         pub paths: Vec<OsText>,
         /// Shows that stretch of the past, decided or not, instead of what is pending. Its hunks cannot be decided.
-        #[serde(default)]
         #[ts(optional)]
         pub scope: Option<TimelineRange>,
     }
@@ -394,7 +386,6 @@ crate::wire_types! {
     pub struct Undo {
         pub session: SessionId,
         /// Takes back this one instead: an `Outcome::operation`.
-        #[serde(default)]
         #[ts(optional)]
         pub operation: Option<String>,
         pub options: OperationOptions,

@@ -11,7 +11,7 @@ use crate::bounds::{Bounds, Tally};
 use crate::context::{Call, History, Message, Role};
 use crate::host::{Host, Progress};
 use crate::model::{Finish, Model, ModelError, Reply, StreamEvent};
-use crate::tools::Toolbox;
+use crate::tools::{Batch, Toolbox};
 
 pub struct Agent {
     pub model: Model,
@@ -69,7 +69,7 @@ impl Agent {
             }
             round.problem.iter().for_each(|problem| host.show(Progress::Notice(problem)));
 
-            let (began, mut batch) = (Instant::now(), self.tools.batch());
+            let (began, mut batch) = (Instant::now(), Batch::new(&self.tools));
             for call in &calls {
                 let (done, result) = batch.perform(call, host)?;
                 self.history.push(self.tools.result_message(call, result));
@@ -78,10 +78,9 @@ impl Agent {
                 round.calls.push(done);
             }
             round.tools_ms = began.elapsed().saturating_sub(batch.waited).as_millis() as u64;
-            batch
-                .words
-                .iter()
-                .for_each(|words| self.history.notes.add_user_text(Outgoing::verbatim(words)));
+            for words in &batch.words {
+                self.history.notes.add_user_text(Outgoing::verbatim(words));
+            }
             let unanswered = batch.unanswered;
 
             let changed = host.end_round(&round, &self.history)?;
@@ -121,7 +120,7 @@ impl Agent {
     }
 
     /// Starts from a summary if the context is nearly full, or turns out to be.
-    fn ask(&mut self, host: &mut dyn Host) -> std::result::Result<Reply, ModelError> {
+    fn ask(&mut self, host: &mut dyn Host) -> Result<Reply, ModelError> {
         let summarised = "The context is nearly full. Going on from a summary.";
         if self.history.is_nearly_full() && self.history.summarise(&self.tools.redactor) {
             host.show(Progress::Notice(summarised));
@@ -154,19 +153,15 @@ impl Agent {
         if let Some(problem) = &problem {
             self.history.push(Message::new(Role::User, self.tools.redactor.redact(problem)));
         }
-        let (model_ms, estimated) = (asked.elapsed().as_millis() as u64, counted.is_none());
-        let text = reply.text;
-        (
-            Round {
-                text,
-                problem,
-                model_ms,
-                input_tokens,
-                output_tokens,
-                estimated,
-                ..Round::default()
-            },
-            calls,
-        )
+        let round = Round {
+            text: reply.text,
+            problem,
+            model_ms: asked.elapsed().as_millis() as u64,
+            input_tokens,
+            output_tokens,
+            estimated: counted.is_none(),
+            ..Round::default()
+        };
+        (round, calls)
     }
 }

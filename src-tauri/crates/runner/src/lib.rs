@@ -4,7 +4,6 @@ mod agent;
 mod bounds;
 pub mod context;
 pub mod execution;
-pub mod file_tools;
 mod host;
 pub mod model;
 pub mod policy;

@@ -5,8 +5,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
 use belay_guard::{Guard, Risk};
-use belay_runner::file_tools::TOOLS;
 use belay_runner::policy::Policy;
+use belay_runner::tools::{FILE_TOOLS, Handler};
 use serde_json::{Value, json};
 
 struct Project {
@@ -69,7 +69,9 @@ impl Project {
 }
 
 fn tool(policy: &Policy, name: &str, arguments: Value) -> Result<String, String> {
-    (TOOLS.iter().find(|tool| tool.name == name).unwrap().run)(policy, &arguments)
+    let tool = FILE_TOOLS.iter().find(|tool| tool.name == name).unwrap();
+    let Handler::File(run) = tool.handler else { panic!("{name} is no file tool") };
+    run(policy, &arguments)
 }
 
 #[test]

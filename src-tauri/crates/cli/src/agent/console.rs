@@ -1,5 +1,6 @@
 //! What the person sees of a run. All that the model or a command wrote is made safe here, and never starts a line.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -109,10 +110,8 @@ impl Console {
             }
             Progress::Model(StreamEvent::Text(text)) => self.stream(REPLY_MARGIN, text.as_bytes()),
             Progress::Model(StreamEvent::Retrying { cause, wait }) => {
-                self.notice(&format!(
-                    "{cause} Trying again in {}.",
-                    seconds(wait.as_millis() as u64)
-                ));
+                let wait = seconds(wait.as_millis() as u64);
+                self.notice(&format!("{cause} Trying again in {wait}."));
             }
             Progress::Output(bytes) => {
                 self.has_output = true;
@@ -173,15 +172,13 @@ impl Console {
         }
         match failure {
             // The status follows the output, in brackets.
-            Some(failure) if has_output => {
-                let status = result.lines().rfind(|line| line.starts_with('[')).unwrap_or_default();
-                let status = safe(status.trim_matches(['[', ']']));
-                self.line(Style::new().red(), format_args!("  ✗ {failure}: {status}"));
-            }
             Some(failure) => {
-                let reason =
-                    safe(result.lines().next().unwrap_or_default().trim_matches(['[', ']']));
-                self.line(Style::new().red(), format_args!("  ✗ {failure}: {reason}"));
+                let cause = match has_output {
+                    true => result.lines().rfind(|line| line.starts_with('[')),
+                    false => result.lines().next(),
+                };
+                let cause = safe(cause.unwrap_or_default().trim_matches(['[', ']']));
+                self.line(Style::new().red(), format_args!("  ✗ {failure}: {cause}"));
             }
             None if matches!(tool.as_str(), "bash" | "ask_user" | "write_file") => {
                 self.end_stream()
@@ -195,10 +192,9 @@ impl Console {
 
     pub fn changed(&mut self, paths: &[OsText]) {
         let mut names: Vec<_> = paths.iter().take(LISTED_FILES).map(safe_name).collect();
-        names.extend(
-            (paths.len() > LISTED_FILES)
-                .then(|| format!("and {} more", paths.len() - LISTED_FILES)),
-        );
+        if paths.len() > LISTED_FILES {
+            names.push(format!("and {} more", paths.len() - LISTED_FILES));
+        }
         if !names.is_empty() {
             self.line(Style::new().cyan(), format_args!("  Changed {}", names.join(", ")));
         }
@@ -219,21 +215,16 @@ impl Console {
         if figures.round_ms.is_empty() {
             return;
         }
-        let counts = |counts: &std::collections::BTreeMap<String, u32>| {
-            counts
-                .iter()
-                .map(|(name, count)| format!("{name} ×{count}"))
-                .collect::<Vec<_>>()
-                .join(", ")
+        let counts = |counts: &BTreeMap<String, u32>| {
+            let each = counts.iter().map(|(name, count)| format!("{name} ×{count}"));
+            each.collect::<Vec<_>>().join(", ")
         };
         let [context, input, output] =
             [figures.context_tokens, figures.input_tokens, figures.output_tokens].map(HumanCount);
         let guess = if figures.estimated { " (estimated)" } else { "" };
+        let times: Vec<_> = figures.round_ms.iter().map(|ms| seconds(*ms)).collect();
         let rows = [
-            (
-                "Rounds",
-                figures.round_ms.iter().map(|ms| seconds(*ms)).collect::<Vec<_>>().join(", "),
-            ),
+            ("Rounds", times.join(", ")),
             ("Tools", counts(&figures.tools)),
             ("Failures", counts(&figures.failures)),
             ("Tokens", format!("{input} in, {output} out, {context} in the context{guess}")),

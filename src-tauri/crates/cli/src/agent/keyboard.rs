@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
+use belay_os::process::is_ignored;
 use belay_protocol::Result;
 use rustix::termios::{QueueSelector, tcflush};
 use rustyline::error::ReadlineError;
@@ -35,7 +36,7 @@ impl Keyboard {
         // A command has a terminal of its own and hears none of these, so the run must live to end it.
         let catch = || {
             flag::register(SIGINT, interrupt.clone())?;
-            for signal in [SIGHUP, SIGTERM].into_iter().filter(|&it| !crate::run::is_ignored(it)) {
+            for signal in [SIGHUP, SIGTERM].into_iter().filter(|&it| !is_ignored(it)) {
                 flag::register_conditional_default(signal, is_reading.clone())?;
                 flag::register(signal, is_leaving.clone())?;
                 flag::register(signal, interrupt.clone())?;
@@ -43,10 +44,8 @@ impl Keyboard {
             // Stdout may be a file, or be kept for JSON.
             let config =
                 Config::builder().behavior(Behavior::PreferTerm).auto_add_history(true).build();
-            is_attended
-                .then(|| DefaultEditor::with_config(config))
-                .transpose()
-                .map_err(std::io::Error::other)
+            let editor = is_attended.then(|| DefaultEditor::with_config(config));
+            editor.transpose().map_err(std::io::Error::other)
         };
         let editor =
             catch().map_err(|cause| failed("use the terminal", cause, "Try another one."))?;

@@ -4,13 +4,13 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use belay_protocol::{Call, Client, Error, ErrorCode, Result};
+use belay_protocol::{Call, Client, Error, Result};
 use serde_json::Value;
 
-type Errand = Box<dyn FnOnce(&mut Client) + Send>;
+type Job = Box<dyn FnOnce(&mut Client) + Send>;
 
 pub struct Link {
-    errands: Sender<Errand>,
+    jobs: Sender<Job>,
     hook_socket: PathBuf,
 }
 
@@ -21,16 +21,16 @@ impl<Reply> PendingReply<Reply> {
     pub fn wait(self) -> Result<Reply> {
         self.0.recv().unwrap_or_else(|_| {
             let message = "The agent has lost its connection to Belay's engine.";
-            Err(Error::new(ErrorCode::Failed, message, "Start the agent again."))
+            Err(Error::failed(message, "Start the agent again."))
         })
     }
 }
 
 impl Link {
     pub fn new(mut client: Client, hook_socket: PathBuf) -> Self {
-        let (errands, queue) = channel::<Errand>();
-        std::thread::spawn(move || queue.iter().for_each(|errand| errand(&mut client)));
-        Self { errands, hook_socket }
+        let (jobs, queue) = channel::<Job>();
+        std::thread::spawn(move || queue.iter().for_each(|job| job(&mut client)));
+        Self { jobs, hook_socket }
     }
 
     pub fn call<C: Call<Reply: Send> + Send + 'static>(&self, call: C) -> PendingReply<C::Reply> {
@@ -49,10 +49,10 @@ impl Link {
 
     fn send<Reply: Send + 'static>(
         &self,
-        errand: impl FnOnce(&mut Client) -> Result<Reply> + Send + 'static,
+        job: impl FnOnce(&mut Client) -> Result<Reply> + Send + 'static,
     ) -> PendingReply<Reply> {
         let (reply, awaited) = channel();
-        let _ = self.errands.send(Box::new(move |client| drop(reply.send(errand(client)))));
+        let _ = self.jobs.send(Box::new(move |client| drop(reply.send(job(client)))));
         PendingReply(awaited)
     }
 }

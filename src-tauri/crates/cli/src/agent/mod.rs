@@ -16,9 +16,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use belay_guard::Guard;
-use belay_ids::SessionId;
-use belay_protocol::builtin::{RunStatistics, RunStatus};
-use belay_protocol::{Error, ErrorCode, Home, Result};
+use belay_protocol::builtin::RunStatus;
+use belay_protocol::{Error, Home, Result};
 use belay_runner::Bounds;
 use belay_runner::context::{History, system_prompt};
 use belay_runner::execution::Executor;
@@ -93,13 +92,20 @@ pub fn run(out: Output, session: Option<&str>, flags: Agent) -> Result<ExitCode>
     if is_interactive && (out.json || !std::io::stdin().is_terminal()) {
         let message = "There is no task, or no terminal to take further messages from.";
         let hint = "Give one task, as in: belay agent \"Fix the failing test\"";
-        return Err(Error::new(ErrorCode::Invalid, message, hint));
+        return Err(Error::invalid(message, hint));
     }
     let (mut agent, mut terminal) = assemble(out, session, &flags, is_interactive)?;
     if let Some(task) = task.take_if(|_| !is_interactive) {
         let (ending, figures) = terminal.run_task(&mut agent, &task)?;
         if out.json {
-            out.show(&report(&ending, &figures, terminal.record.session()), String::new)?;
+            let report = json!({
+                "status": ending.status,
+                "rounds": figures.round_ms.len(),
+                "summary": ending.summary,
+                "session": terminal.record.session(),
+                "figures": figures,
+            });
+            out.show(&report, String::new)?;
         }
         return Ok(ExitCode::from(u8::from(ending.status != RunStatus::Done)));
     }
@@ -134,16 +140,13 @@ fn assemble(
     let redactor = guard.redactor().map_err(|problem| {
         let hint =
             "Correct it. Until then, Belay cannot tell which secrets to keep from the model.";
-        Error::new(ErrorCode::Invalid, problem, hint)
+        Error::invalid(problem, hint)
     })?;
     let redactor = redactor.with_env_files_around(&here);
     let model = Model::new(&choice, key, RetryPolicy::default())?;
 
-    let title = flags
-        .task
-        .as_deref()
-        .and_then(|task| task.lines().next())
-        .map(|line| redactor.redact(line).into());
+    let first_line = flags.task.as_deref().and_then(|task| task.lines().next());
+    let title = first_line.map(|line| redactor.redact(line).into());
     let folder = policy.as_ref().map_or(&here, |policy| &policy.workspace);
     let place = session::find_or_create(&mut client, session, folder, title)?;
     let is_inside = folder.starts_with(place.session.workspace.as_path());
@@ -177,11 +180,8 @@ fn assemble(
     let mut record = Recorder::new(client, &home, place, redactor.clone(), choice.model);
     let earlier =
         flags.resume.as_ref().map(|id| record.resume(id)).transpose()?.unwrap_or_default();
-    let history = History::new(
-        redactor.redact(&system_prompt(flags.tools, &policy)),
-        earlier,
-        flags.context_tokens,
-    );
+    let prompt = redactor.redact(&system_prompt(flags.tools, &policy));
+    let history = History::new(prompt, earlier, flags.context_tokens);
     let keyboard = Keyboard::new(is_attended)?;
     let tools = Toolbox {
         set: flags.tools,
@@ -200,21 +200,7 @@ fn assemble(
 fn split_prefix(line: &str) -> Result<Vec<OsString>> {
     let words = shell_words::split(line).map_err(|cause| {
         let message = format!("--exec-prefix has a {cause}.");
-        Error::new(ErrorCode::Invalid, message, "Quote it as you would in a shell.")
+        Error::invalid(message, "Quote it as you would in a shell.")
     })?;
     Ok(words.into_iter().map(OsString::from).collect())
-}
-
-fn report(
-    ending: &belay_runner::RunOutcome,
-    figures: &RunStatistics,
-    session: SessionId,
-) -> serde_json::Value {
-    json!({
-        "status": ending.status,
-        "rounds": figures.round_ms.len(),
-        "summary": ending.summary,
-        "session": session,
-        "figures": figures,
-    })
 }

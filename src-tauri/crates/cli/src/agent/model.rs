@@ -1,7 +1,7 @@
 //! Which model to use, and which key may go to it.
 
 use belay_protocol::builtin::{GetBuiltinKey, ModelChoice, Provider};
-use belay_protocol::{Client, Error, ErrorCode, Home, Result};
+use belay_protocol::{Client, Error, Home, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ impl Flags {
                 .problem
                 .unwrap_or("No model is set, and Belay chooses none for you.".into());
             let hint = "Give --model NAME, or keep one with: belay config agent.model NAME";
-            Error::new(ErrorCode::Invalid, message, hint)
+            Error::invalid(message, hint)
         })?;
         let base_url = self.base_url.clone().or(setting(settings.agent_base_url));
         Ok(ModelChoice { provider, base_url, model })
@@ -56,7 +56,7 @@ impl Flags {
             let hint = format!(
                 "Set {variable}, or save one in the window. For a local server, give --base-url."
             );
-            return Err(Error::new(ErrorCode::Failed, message, hint));
+            return Err(Error::failed(message, hint));
         }
         Ok(saved)
     }

@@ -7,7 +7,7 @@ use belay_ids::{BuiltinRunId, SessionId};
 use belay_protocol::builtin::*;
 use belay_protocol::hooks::TOKEN_VARIABLE;
 use belay_protocol::sessions::{BeginRun, EndRun};
-use belay_protocol::{Client, Error, ErrorCode, Home, OsText, Result};
+use belay_protocol::{Client, Error, Home, OsText, Result};
 use belay_runner::context::{History, Message};
 use belay_runner::execution::clip;
 use belay_runner::{Action, RunOutcome};
@@ -71,16 +71,13 @@ impl Recorder {
 
     pub fn resume(&mut self, conversation: &str) -> Result<Vec<Message>> {
         let session = self.session();
-        let stored = self
-            .link
-            .call(GetBuiltinHistory { session, conversation: conversation.into() })
-            .wait()?;
+        let request = GetBuiltinHistory { session, conversation: conversation.into() };
+        let stored = self.link.call(request).wait()?;
         let messages: serde_json::Result<Vec<Message<String>>> =
             stored.iter().map(|it| serde_json::from_str(it)).collect();
         let messages = messages.ok().filter(|messages| !messages.is_empty()).ok_or_else(|| {
-            let message =
-                format!("Session {} has no conversation {conversation:.80}.", self.session());
-            Error::new(ErrorCode::NotFound, message, "Start a new one.")
+            let message = format!("Session {session} has no conversation {conversation:.80}.");
+            Error::not_found(message, "Start a new one.")
         })?;
         (self.conversation, self.stored) = (conversation.into(), 1 + messages.len());
         Ok(messages.iter().map(|message| message.redacted(&self.redactor)).collect())

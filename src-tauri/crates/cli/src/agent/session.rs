@@ -5,7 +5,7 @@ use std::path::Path;
 use belay_protocol::builtin::FindBuiltinSession;
 use belay_protocol::hooks::TOKEN_VARIABLE;
 use belay_protocol::sessions::{CreateSession, ListSessions, Session, SessionStatus};
-use belay_protocol::{Client, Error, ErrorCode, Result};
+use belay_protocol::{Client, Error, Result};
 
 use crate::selection::{Selected, session_in};
 
@@ -53,5 +53,5 @@ pub fn not_covered(folder: &Path, session: &Session) -> Error {
         folder.display(),
         session.id
     );
-    Error::new(ErrorCode::Invalid, message, "Leave -s out, or correct the policy.")
+    Error::invalid(message, "Leave -s out, or correct the policy.")
 }

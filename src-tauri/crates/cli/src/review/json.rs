@@ -1,25 +1,23 @@
 //! The shapes that scripts rely on, kept apart from the wire's, which may change.
 
-use belay_protocol::OsText;
-use belay_protocol::review::{Change, HeldRevert, Hunk, Origin, Outcome, Warning};
+use belay_protocol::review::{Change, HeldRevert, Hunk, Origin, Outcome};
 use serde_json::{Value, json};
 
 use super::is_held;
-use crate::output::{exact_bytes, names};
+use crate::output::{names, set_path};
 
 pub fn change(change: &Change) -> Value {
-    let warning = |Warning { code, message }: &Warning| json!({ "code": code, "message": message });
     let mut value = json!({
         "kind": change.kind,
         "old_path": null,
         "origins": origins(&change.origins),
         "restorable": change.restorable,
         "loss": change.is_loss,
-        "warnings": change.warnings.iter().map(warning).collect::<Value>(),
+        "warnings": change.warnings,
     });
-    name(&mut value, "path", &change.path);
+    set_path(&mut value, "path", &change.path);
     if let Some(old_path) = &change.old_path {
-        name(&mut value, "old_path", old_path);
+        set_path(&mut value, "old_path", old_path);
     }
     value
 }
@@ -36,7 +34,7 @@ pub fn hunks(change: &Change) -> Value {
         })
     };
     let mut value = json!({ "hunks": change.hunks.iter().map(hunk).collect::<Value>() });
-    name(&mut value, "path", &change.path);
+    set_path(&mut value, "path", &change.path);
     value
 }
 
@@ -58,13 +56,6 @@ pub fn outcome(outcome: &Outcome) -> Value {
 pub fn held(HeldRevert { turn, paths, problem, .. }: &HeldRevert) -> Value {
     let problem = problem.as_ref().map(|it| json!({ "code": it.code, "message": it.message }));
     json!({ "turn": turn, "paths": names(paths), "problem": problem })
-}
-
-fn name(value: &mut Value, key: &str, path: &OsText) {
-    value[key] = path.to_string().into();
-    if let Some(bytes) = exact_bytes(path) {
-        value[format!("{key}_bytes")] = bytes.into();
-    }
 }
 
 fn origins(origins: &[Origin]) -> Vec<Value> {

@@ -7,12 +7,13 @@ mod text;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use belay_ids::SessionId;
 use belay_protocol::history::TimelineRange;
 use belay_protocol::review::{
-    Change, ClaimChanges, Decide, GetPatch, GetReview, HELD, HeldRevert, OperationOptions, Outcome,
-    Redo, Repair, Restore, Review, Target, Undo, Verdict,
+    Change, Decide, GetPatch, GetReview, HELD, HeldRevert, OperationOptions, Outcome, Review,
+    Target, Undo, Verdict,
 };
-use belay_protocol::{Error, ErrorCode, OsText, Result};
+use belay_protocol::{Call, Error, OsText, Result};
 use clap::Args;
 
 pub use self::text::git_event;
@@ -54,12 +55,8 @@ pub fn diff(
         return out.show(&files, String::new);
     }
     if !io::stdout().is_terminal() {
-        return print(
-            selected
-                .client
-                .call(&GetPatch { session: selected.id(), paths, scope: scope(turn) })?
-                .0,
-        );
+        let request = GetPatch { session: selected.id(), paths, scope: scope(turn) };
+        return print(selected.client.call(&request)?.0);
     }
     print(readable_diff(selected, paths, turn)?)
 }
@@ -98,20 +95,6 @@ pub fn decide(
     apply(out, &mut selected, verdict, target, options)
 }
 
-pub fn mine(
-    out: Output,
-    selected: &mut Selected,
-    arguments: &[PathBuf],
-    options: OperationOptions,
-) -> Result<()> {
-    let (dry_run, paths) = (options.dry_run, selected.paths_or_root(arguments)?);
-    show(
-        out,
-        &selected.client.call(&ClaimChanges { session: selected.id(), paths, options })?,
-        dry_run,
-    )
-}
-
 pub fn apply(
     out: Output,
     selected: &mut Selected,
@@ -119,45 +102,19 @@ pub fn apply(
     target: Target,
     options: OperationOptions,
 ) -> Result<()> {
-    let dry_run = options.dry_run;
-    let decide = Decide { session: selected.id(), verdict, target, options };
-    show(out, &selected.client.call(&decide)?, dry_run)
-}
-
-pub fn repair(
-    out: Output,
-    selected: &mut Selected,
-    path: OsText,
-    encoding: Option<String>,
-    options: OperationOptions,
-) -> Result<()> {
-    let dry_run = options.dry_run;
-    show(
-        out,
-        &selected.client.call(&Repair { session: selected.id(), path, encoding, options })?,
-        dry_run,
-    )
+    operate(out, selected, options, |session, options| Decide { session, verdict, target, options })
 }
 
 /// For a command that works on one file.
 pub fn only_path(selected: &Selected, arguments: &[PathBuf]) -> Result<OsText> {
-    let only = <[OsText; 1]>::try_from(selected.paths(arguments)?).map(|[path]| path);
-    only.map_err(|_| {
-        Error::new(
-            ErrorCode::Invalid,
-            "This takes exactly one file.",
-            "Name one, and run it again for the next.",
-        )
-    })
+    let [path] = <[OsText; 1]>::try_from(selected.paths(arguments)?).map_err(|_| {
+        Error::invalid("This takes exactly one file.", "Name one, and run it again for the next.")
+    })?;
+    Ok(path)
 }
 
 pub fn undo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {
-    let dry_run = options.dry_run;
-    show(
-        out,
-        &selected.client.call(&Undo { session: selected.id(), operation: None, options })?,
-        dry_run,
-    )
+    operate(out, selected, options, |session, options| Undo { session, operation: None, options })
 }
 
 /// Cancels the reverts that wait for a turn, and dismisses those that went wrong.
@@ -175,27 +132,12 @@ pub fn drop_held(out: Output, selected: &mut Selected, options: OperationOptions
     out.show(&values, || if held.is_empty() { "No revert is held.\n".into() } else { said })
 }
 
-pub fn redo(out: Output, selected: &mut Selected, options: OperationOptions) -> Result<()> {
-    let dry_run = options.dry_run;
-    show(out, &selected.client.call(&Redo { session: selected.id(), options })?, dry_run)
-}
-
-pub fn restore(
-    out: Output,
-    selected: &mut Selected,
-    turn: u32,
-    options: OperationOptions,
-) -> Result<()> {
-    let dry_run = options.dry_run;
-    show(out, &selected.client.call(&Restore { session: selected.id(), turn, options })?, dry_run)
-}
-
 fn scope(turn: Option<u32>) -> Option<TimelineRange> {
     turn.map(|number| TimelineRange::Turn { number })
 }
 
 /// The changes under these paths, or all with none. A renamed file goes by either name.
-pub fn scan(selected: &mut Selected, paths: &[OsText], turn: Option<u32>) -> Result<Vec<Change>> {
+fn scan(selected: &mut Selected, paths: &[OsText], turn: Option<u32>) -> Result<Vec<Change>> {
     let request = GetReview { session: selected.id(), scan: true, scope: scope(turn) };
     let mut changes = selected.client.call(&request)?.changes;
     let is_named =
@@ -208,6 +150,14 @@ fn is_held(outcome: &Outcome) -> bool {
     outcome.operation.as_ref().is_some_and(|id| id.starts_with(HELD))
 }
 
-fn show(out: Output, outcome: &Outcome, dry_run: bool) -> Result<()> {
-    out.show(&json::outcome(outcome), || text::outcome(outcome, dry_run))
+/// Makes the request that `build` gives for the session and the options, and prints its outcome.
+pub fn operate<Request: Call<Reply = Outcome>>(
+    out: Output,
+    selected: &mut Selected,
+    options: OperationOptions,
+    build: impl FnOnce(SessionId, OperationOptions) -> Request,
+) -> Result<()> {
+    let dry_run = options.dry_run;
+    let outcome = selected.client.call(&build(selected.session.id, options))?;
+    out.show(&json::outcome(&outcome), || text::outcome(&outcome, dry_run))
 }

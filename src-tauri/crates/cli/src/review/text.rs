@@ -9,7 +9,7 @@ use belay_protocol::review::{
 use console::{Style, style};
 
 use super::is_held;
-use crate::output::{dim, escape, safe, safe_name, table, word};
+use crate::output::{dim, escape, safe, safe_name, table, with_dry_run_notice, word};
 
 /// What has been lost comes first.
 pub fn changes(changes: &[Change], git_losses: &[GitLoss]) -> String {
@@ -76,11 +76,8 @@ fn rows(changes: &[&Change]) -> String {
         let committed = change.committed.map(|by| {
             if by == Committer::Agent { "Committed by the agent." } else { "Committed." }.to_owned()
         });
-        let remarks = lost
-            .into_iter()
-            .chain(committed)
-            .chain(warnings)
-            .map(|it| style(it).yellow().to_string());
+        let remarks = lost.into_iter().chain(committed).chain(warnings);
+        let remarks = remarks.map(|it| style(it).yellow().to_string());
         [
             kind(change.kind),
             from + &safe_name(&change.path),
@@ -164,22 +161,13 @@ pub fn outcome(outcome: &Outcome, dry_run: bool) -> String {
         work.get(path).map(|by| dim(format!("changed by {}", origins(by)))).unwrap_or_default()
     };
     let rows = labels.into_iter().zip(lists).flat_map(|(label, paths)| {
-        paths
-            .iter()
-            .map(move |path: &OsText| [format!("  {}", dim(label)), safe_name(path), whose(path)])
+        paths.iter().map(move |path| [format!("  {}", dim(label)), safe_name(path), whose(path)])
     });
     let note = |note: &String| format!("{}\n", style(format!("! {}", safe(note))).yellow().bold());
     // Last, where a long list of files cannot push them off the screen.
     let files = table(rows) + &outcome.notes.iter().map(note).collect::<String>();
     let summary = safe(outcome.summary.trim_end_matches('.'));
-    if !dry_run {
-        return format!("{summary}.\n{files}");
-    }
-    let token = &outcome.token;
-    format!(
-        "Dry run, so nothing has changed. The result would be:\n{summary}.\n{files}\
-        To do just this, use --expect {token}\n"
-    )
+    with_dry_run_notice(format!("{summary}.\n{files}"), dry_run, &outcome.token)
 }
 
 fn counts(hunks: &[Hunk]) -> String {

@@ -2,16 +2,14 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use belay_protocol::projects::{ApproveProject, Project};
 use belay_protocol::terminals::{Activity, ReadTerminal, Terminal};
 use belay_protocol::{Client, OsText, Result};
 
 use crate::output::{note, read_confirmation, safe_lines, safe_name, warn};
+use crate::progress;
 use crate::selection::all_terminals;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Shows the commands that wait for approval and, at a terminal, asks for it.
 pub fn offer_approval(client: &mut Client, folder: &OsText, project: Project) -> Result<()> {
@@ -24,10 +22,9 @@ pub fn offer_approval(client: &mut Client, folder: &OsText, project: Project) ->
         show("In each new worktree", setup);
     }
     if let Some(check) = &commands.check {
-        show(
-            if commands.check_after_turn { "After each turn" } else { "When you ask for a check" },
-            check,
-        );
+        let when =
+            if commands.check_after_turn { "After each turn" } else { "When you ask for a check" };
+        show(when, check);
     }
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         note("They are skipped. Approve them at a terminal, or in the window.");
@@ -56,7 +53,7 @@ pub fn follow_setup(
             }
             break;
         }
-        std::thread::sleep(POLL_INTERVAL);
+        std::thread::sleep(progress::INTERVAL);
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ mod view;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -20,15 +21,16 @@ use values::{Known, Values};
 use view::View;
 
 use crate::config::SecretPattern;
-use crate::env_file::Assignment;
+use crate::env_file::{self, Assignment};
 
 pub const REDACTED: &str = "[redacted]";
 
 /// No terminal in use wraps a narrower row.
 const MIN_ROW_BYTES: usize = 20;
 
+/// Knows secrets by their shapes and names, and by the values that it has been told of. It is cheap to clone.
 #[derive(Clone, Default)]
-pub struct Secrets {
+pub struct Redactor {
     patterns: Arc<[SecretPattern]>,
     values: Arc<Values>,
 }
@@ -63,11 +65,12 @@ struct Search {
     unfinished: Option<usize>,
 }
 
-impl Secrets {
-    pub fn new(patterns: Vec<SecretPattern>) -> Self {
+impl Redactor {
+    pub(crate) fn new(patterns: Vec<SecretPattern>) -> Self {
         Self { patterns: patterns.into(), values: Arc::default() }
     }
 
+    /// Also knows those of an environment's variables that are secret.
     pub fn with_variables<Name: AsRef<OsStr>, Value: AsRef<OsStr>>(
         &self,
         variables: impl IntoIterator<Item = (Name, Value)>,
@@ -79,11 +82,18 @@ impl Secrets {
         self.with_assignments(&secret)
     }
 
+    /// Also knows the values that `.env` files give to these names, apart from ordinary ones such as `true`.
     pub fn with_assignments<'a>(&self, all: impl IntoIterator<Item = &'a Assignment>) -> Self {
         let all: Vec<_> = all.into_iter().map(|(name, value)| (&**name, value.trim())).collect();
         self.with(values::judge(&all))
     }
 
+    /// Also knows the `.env` files in this folder, and above it in its repository.
+    pub fn with_env_files_around(&self, folder: &Path) -> Self {
+        self.with_assignments(&env_file::around(folder))
+    }
+
+    /// For quoting a part of this file: a line from the middle of a private key does not show what it is.
     pub fn with_keys_in(&self, file: &[u8]) -> Self {
         let bodies = keys::find(file).0.into_iter().map(|key| &file[key.secret]);
         let bodies = bodies.map(|body| String::from_utf8_lossy(body).replace("\\n", "\n"));
@@ -95,7 +105,7 @@ impl Secrets {
         Self { values, ..self.clone() }
     }
 
-    pub fn redact(&self, text: &str) -> String {
+    pub(crate) fn hide_secrets(&self, text: &str) -> String {
         let redacted = replace(text.as_bytes(), &self.search(text.as_bytes(), false).found);
         // Only a user's pattern can end inside a character.
         String::from_utf8(redacted)
@@ -103,7 +113,8 @@ impl Secrets {
     }
 
     /// Without what looks like an example.
-    pub fn likely(&self, text: &[u8]) -> Vec<Range<usize>> {
+    pub(crate) fn likely(&self, text: &[u8]) -> Vec<Range<usize>> {
+        // A guess must also look like a key: long enough not to be a word, random, and in one piece.
         let is_likely = |it: &Found| {
             let value = &text[it.secret.clone()];
             !is_example(value)

@@ -22,6 +22,8 @@ const NAME: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|
 /// Before `token`, these make it a place in a list or a piece of a text.
 const OTHER_TOKENS: [&str; 9] =
     ["next", "page", "pagination", "continuation", "input", "output", "first", "last", "eos"];
+/// A run of letters this long is more likely a key than a word.
+const LONG_WORD: usize = 16;
 const TYPES: [&str; 4] = ["str", "string", "String", "bytes"];
 /// What is judged of a value. Beyond it, nothing is a word or a call.
 const JUDGED_BYTES: usize = 200;
@@ -114,7 +116,7 @@ fn is_code_or_prose(name: &[u8], value: &str, after: &[u8]) -> bool {
             let is_setting = ends_line
                 && value.chars().all(char::is_alphabetic)
                 && !TYPES.contains(&value)
-                && !(name.to_ascii_lowercase().starts_with(b"token") && value.len() < 16);
+                && !(name.to_ascii_lowercase().starts_with(b"token") && value.len() < LONG_WORD);
             let is_number = (value.len() < 4 && value.bytes().all(|byte| byte.is_ascii_digit()))
                 || (value.len() <= 10 && value.starts_with("0x"));
             is_expression(value) || is_number || (is_identifier(value) && !is_setting)
@@ -152,8 +154,9 @@ fn is_identifier(value: &str) -> bool {
         .as_bytes()
         .windows(2)
         .filter(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
-    let is_in_words =
-        word.contains('_') || word.len() < 16 || (1..=word.len() / 5).contains(&capitals.count());
+    let is_in_words = word.contains('_')
+        || word.len() < LONG_WORD
+        || (1..=word.len() / 5).contains(&capitals.count());
     is_number_type || (is_in_words && word.chars().all(|c| c.is_alphabetic() || c == '_'))
 }
 

@@ -2,7 +2,7 @@
 
 use memchr::memrchr;
 
-use super::{Secrets, replace};
+use super::{Redactor, replace};
 
 /// How much is held back for a secret that may go on. The longest private keys take a fifth of it.
 const MAX_BUFFERED: usize = 64 << 10;
@@ -10,15 +10,18 @@ const MAX_BUFFERED: usize = 64 << 10;
 const MAX_LINE: usize = 1 << 20;
 
 pub struct StreamRedactor {
-    secrets: Secrets,
+    redactor: Redactor,
     buffered: Vec<u8>,
 }
 
-impl StreamRedactor {
-    pub(crate) fn new(secrets: Secrets) -> Self {
-        Self { secrets, buffered: Vec::new() }
+impl Redactor {
+    /// For bytes that arrive in pieces.
+    pub fn stream(&self) -> StreamRedactor {
+        StreamRedactor { redactor: self.clone(), buffered: Vec::new() }
     }
+}
 
+impl StreamRedactor {
     /// Gives the whole lines that no later byte can change.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<u8> {
         let lines_end = memrchr(b'\n', bytes).map(|at| self.buffered.len() + at + 1);
@@ -28,7 +31,7 @@ impl StreamRedactor {
             return Vec::new();
         };
         let (text, earliest) = (&self.buffered[..end], end.saturating_sub(MAX_BUFFERED));
-        let mut search = self.secrets.search(text, true);
+        let mut search = self.redactor.search(text, true);
 
         let line_start = |at| memrchr(b'\n', &text[..at]).map_or(0, |feed| feed + 1);
         let buffered_from = |at| if line_start(at) >= earliest { line_start(at) } else { at };
@@ -53,6 +56,6 @@ impl StreamRedactor {
 
     pub fn finish(&mut self) -> Vec<u8> {
         let text = std::mem::take(&mut self.buffered);
-        replace(&text, &self.secrets.search(&text, false).found)
+        replace(&text, &self.redactor.search(&text, false).found)
     }
 }

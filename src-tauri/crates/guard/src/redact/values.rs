@@ -136,6 +136,7 @@ pub fn judge(assignments: &[(&str, &str)]) -> BTreeSet<Known> {
         {
             continue;
         }
+        // Ten digits or more could be an account or a card, and are no port, size or time-out.
         let is_figure = is_number(value) && (value.len() < 10 || value.contains('.'));
         if !is_secret && (is_figure || has_word(COMMON_WORDS, value)) {
             continue;

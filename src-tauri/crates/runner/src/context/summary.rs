@@ -65,6 +65,7 @@ impl SummaryNotes {
     }
 
     /// `room` is about how many characters the calls may take. The task is kept whole, whatever its size.
+    /// The last call and the last failure get a quarter each, since the next step turns on them.
     pub(super) fn summary(&self, room: usize, redactor: &Redactor) -> Outgoing {
         let opening =
             "The conversation grew too long, so this summary takes its place. Go on from here.";

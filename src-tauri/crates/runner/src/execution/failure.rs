@@ -1,10 +1,10 @@
 //! Tells kinds of failure apart by the status and by what common tools print.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Ending, Outcome};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Failure {
     CommandNotFound,

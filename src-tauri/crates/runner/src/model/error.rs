@@ -109,12 +109,11 @@ impl ModelError {
         }
     }
 
-    /// Some servers quote the key that they were given.
+    /// Some servers quote the key that they were given. A very short one is a dummy, and would match ordinary words.
     pub(super) fn without(mut self, key: Option<&str>) -> Self {
-        if let (
-            Self::Overflow(cause) | Self::Permanent(cause) | Self::Transient { cause, .. },
-            Some(key),
-        ) = (&mut self, key.filter(|key| key.len() >= 8))
+        if let Some(key) = key.filter(|key| key.len() >= 8)
+            && let Self::Overflow(cause) | Self::Permanent(cause) | Self::Transient { cause, .. } =
+                &mut self
         {
             *cause = cause.replace(key, "[the key]");
         }

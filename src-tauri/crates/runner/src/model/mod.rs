@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, SystemTime};
 
 use belay_protocol::builtin::{ModelChoice, Provider};
-use belay_protocol::{Error, ErrorCode};
+use belay_protocol::{Error, Result};
 use futures_util::StreamExt;
 use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Response, Url};
@@ -127,11 +127,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(
-        choice: &ModelChoice,
-        key: Option<String>,
-        retry: RetryPolicy,
-    ) -> belay_protocol::Result<Self> {
+    pub fn new(choice: &ModelChoice, key: Option<String>, retry: RetryPolicy) -> Result<Self> {
         let api = api_of(choice.provider);
         let mut url = parse_address(choice.address())?;
         let base = url.path().trim_end_matches('/');
@@ -141,7 +137,7 @@ impl Model {
         for (name, value) in (api.headers)(key.as_deref()) {
             let mut value = HeaderValue::from_str(&value).map_err(|_| {
                 let message = "The API key holds a character that no key has.";
-                Error::new(ErrorCode::Invalid, message, "Copy it again.")
+                Error::invalid(message, "Copy it again.")
             })?;
             value.set_sensitive(true);
             headers.insert(name, value);
@@ -164,7 +160,7 @@ impl Model {
         }
         let cannot = |cause: &dyn std::error::Error| {
             let message = format!("Belay cannot reach any model: {}.", error::root_cause(cause));
-            Error::new(ErrorCode::Failed, message, "Check that CA certificates are installed.")
+            Error::failed(message, "Check that CA certificates are installed.")
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         Ok(Self {
@@ -214,16 +210,12 @@ impl Model {
                 outcome => return outcome,
             };
             if retries == self.retry.retries {
-                return Err(ModelError::Permanent(format!(
-                    "{cause} Belay tried {} times.",
-                    retries + 1
-                )));
+                let tries = retries + 1;
+                return Err(ModelError::Permanent(format!("{cause} Belay tried {tries} times.")));
             }
             if let Some(wait) = asked.filter(|wait| *wait > self.retry.longest_wait) {
-                let seconds = wait.as_secs();
-                return Err(ModelError::Permanent(format!(
-                    "{cause} It asks to wait {seconds} seconds."
-                )));
+                let message = format!("{cause} It asks to wait {} seconds.", wait.as_secs());
+                return Err(ModelError::Permanent(message));
             }
             let wait = asked.unwrap_or_else(|| jittered(self.retry.first_wait * (1 << retries)));
             on_event(StreamEvent::Retrying { cause: &cause, wait });
@@ -279,17 +271,16 @@ impl Model {
     }
 }
 
-fn parse_address(address: &str) -> belay_protocol::Result<Url> {
-    let invalid = |message: &str, hint: &str| Error::new(ErrorCode::Invalid, message, hint);
+fn parse_address(address: &str) -> Result<Url> {
     let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| {
         let hint = "Give one such as http://localhost:11434/v1.";
-        invalid("The model's address is not an http or https URL.", hint)
+        Error::invalid("The model's address is not an http or https URL.", hint)
     })?;
     if !url.username().is_empty() || url.password().is_some() {
         let variables: Vec<_> = Provider::ALL.iter().map(|it| it.key_variable()).collect();
-        let hint = &format!("Give the key in {} instead.", variables.join(" or "));
-        return Err(invalid("The model's address holds a name or a password.", hint));
+        let hint = format!("Give the key in {} instead.", variables.join(" or "));
+        return Err(Error::invalid("The model's address holds a name or a password.", hint));
     }
     Ok(url)
 }

@@ -80,11 +80,9 @@ impl Reader for Chunks {
         self.has_finished |= !text(reason).is_empty();
         let added = if refusal.is_empty() { text(&delta["content"]) } else { refusal };
         reply.text += added;
-        delta["tool_calls"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .for_each(|part| self.add_to_call(part));
+        for part in delta["tool_calls"].as_array().into_iter().flatten() {
+            self.add_to_call(part);
+        }
         added
     }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use belay_guard::shell::Access;
 use belay_guard::{Assessment, Guard, Risk};
-use belay_protocol::{Error, ErrorCode, Result};
+use belay_protocol::{Error, Result};
 use places::{Places, resolve};
 use serde::Deserialize;
 
@@ -68,7 +68,7 @@ impl Policy {
     pub fn load(file: &Path, here: &Path) -> Result<Self> {
         let mistake = |what: String| {
             let message = format!("The policy {} cannot be used: {what}.", file.display());
-            Error::new(ErrorCode::Invalid, message, "Correct it. Nothing has been run.")
+            Error::invalid(message, "Correct it. Nothing has been run.")
         };
         let text = read(file).map_err(|cause| mistake(cause.to_string()))?;
         let given: PolicyFile = serde_json::from_str(text.trim_start_matches('\u{feff}'))
@@ -99,7 +99,7 @@ impl Policy {
         let workspace = found.map_err(|cause| {
             let message =
                 format!("The workspace {} cannot be opened: {cause}.", workspace.display());
-            Error::new(ErrorCode::Invalid, message, "Name a folder that exists.")
+            Error::invalid(message, "Name a folder that exists.")
         })?;
         Ok(Self {
             root: workspace.clone(),
@@ -144,7 +144,7 @@ impl Policy {
         }
     }
 
-    pub fn check_command(&self, guard: &Guard, command: &str) -> std::result::Result<(), String> {
+    pub fn check_command(&self, guard: &Guard, command: &str) -> Result<(), String> {
         match &self.mode {
             Mode::Attended => Ok(()),
             Mode::Ruled(rules) => commands::check(self, Some(&rules.commands), guard, command)
@@ -160,7 +160,7 @@ impl Policy {
     }
 
     /// Where a file tool's path leads, if that is in the workspace.
-    pub(crate) fn locate(&self, path: &str) -> std::result::Result<PathBuf, String> {
+    pub(crate) fn locate(&self, path: &str) -> Result<PathBuf, String> {
         match resolve(&self.workspace.join(path)) {
             Ok(place) if place.starts_with(&self.workspace) => Ok(place),
             Ok(_) => Err(format!("Refused: {path} leads outside the workspace.")),
@@ -169,17 +169,13 @@ impl Policy {
     }
 
     /// The same, if the tool may also do that there.
-    pub fn admit(&self, access: Access, path: &str) -> std::result::Result<PathBuf, String> {
+    pub fn admit(&self, access: Access, path: &str) -> Result<PathBuf, String> {
         let place = self.locate(path)?;
         self.check_place(access, &place).map(|()| place).map_err(|why| format!("Refused: {why}"))
     }
 
     /// `place` has no links in it.
-    pub(crate) fn check_place(
-        &self,
-        access: Access,
-        place: &Path,
-    ) -> std::result::Result<(), String> {
+    pub(crate) fn check_place(&self, access: Access, place: &Path) -> Result<(), String> {
         let inside = place.strip_prefix(&self.workspace).unwrap_or(place);
         let name = if place == self.workspace { Path::new(".") } else { inside }.display();
         if access == Access::Write && inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) {

@@ -34,7 +34,7 @@ pub struct Batch<'a> {
 type Outcome = (String, Option<&'static str>);
 
 impl<'a> Batch<'a> {
-    pub(super) fn new(tools: &'a Toolbox) -> Self {
+    pub fn new(tools: &'a Toolbox) -> Self {
         Self {
             tools,
             words: Vec::new(),
@@ -65,7 +65,7 @@ impl<'a> Batch<'a> {
         Ok((done, if is_the_persons { Outgoing::verbatim(&result) } else { passed }))
     }
 
-    fn prepare(&self, call: &Call) -> std::result::Result<(Handler, Action), String> {
+    fn prepare(&self, call: &Call) -> Result<(Handler, Action), String> {
         let (table, name) = (self.tools.table(), &call.function.name);
         let tool = table.iter().find(|tool| tool.name == name).ok_or_else(|| {
             let names: Vec<_> = table.iter().map(|tool| tool.name).collect();

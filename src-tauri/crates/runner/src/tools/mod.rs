@@ -1,6 +1,7 @@
 //! The table of tools, and how calls and results travel.
 
 mod batch;
+mod files;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,10 +10,11 @@ use std::sync::atomic::AtomicBool;
 use belay_guard::{Guard, Outgoing, Redactor, Risk};
 use serde_json::{Value, json};
 
-pub use self::batch::Batch;
+pub(crate) use self::batch::Batch;
+pub use self::files::FILE_TOOLS;
 use crate::context::{Call, History, Message, Role};
 use crate::execution::Executor;
-use crate::file_tools;
+
 use crate::model::{Finish, Reply, Schema, text_mode};
 use crate::policy::Policy;
 
@@ -26,17 +28,17 @@ pub enum ToolSet {
 }
 
 #[derive(Clone, Copy)]
-struct Tool {
-    name: &'static str,
+pub struct Tool {
+    pub name: &'static str,
     description: &'static str,
     parameters: fn() -> Value,
     /// Nothing where it depends on the command.
     risk: Option<Risk>,
-    handler: Handler,
+    pub handler: Handler,
 }
 
 #[derive(Clone, Copy)]
-enum Handler {
+pub enum Handler {
     Command,
     Question,
     File(fn(&Policy, &Value) -> Result<String, String>),
@@ -45,7 +47,7 @@ enum Handler {
 const BASH: Tool = Tool {
     name: "bash",
     description: "Runs a command in a fresh bash in the workspace, and gives its output and status.",
-    parameters: || one_text("command"),
+    parameters: || schema(&["command"], json!({ "command": { "type": "string" } })),
     risk: None,
     handler: Handler::Command,
 };
@@ -53,13 +55,13 @@ const BASH: Tool = Tool {
 const ASK_USER: Tool = Tool {
     name: "ask_user",
     description: "Hands over to the person, for a decision or a fact that only they have. It may end the run.",
-    parameters: || one_text("question"),
+    parameters: || schema(&["question"], json!({ "question": { "type": "string" } })),
     risk: Some(Risk::Safe),
     handler: Handler::Question,
 };
 
-fn one_text(name: &str) -> Value {
-    json!({ "type": "object", "properties": { name: { "type": "string" } }, "required": [name] })
+fn schema(required: &[&str], properties: Value) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required })
 }
 
 pub struct Toolbox {
@@ -74,18 +76,9 @@ pub struct Toolbox {
 
 impl Toolbox {
     fn table(&self) -> Vec<Tool> {
-        let file_tool = |tool: file_tools::FileTool| Tool {
-            name: tool.name,
-            description: tool.description,
-            parameters: tool.parameters,
-            risk: Some(tool.risk),
-            handler: Handler::File(tool.run),
-        };
         match self.set {
             ToolSet::Bash => vec![BASH, ASK_USER],
-            ToolSet::Files => {
-                file_tools::TOOLS.map(file_tool).into_iter().chain([ASK_USER]).collect()
-            }
+            ToolSet::Files => [&FILE_TOOLS[..], &[ASK_USER]].concat(),
             ToolSet::Text => vec![BASH],
         }
     }
@@ -97,10 +90,6 @@ impl Toolbox {
             parameters: parameters(),
         };
         self.table().into_iter().filter(|_| self.set != ToolSet::Text).map(schema).collect()
-    }
-
-    pub(crate) fn batch(&self) -> Batch<'_> {
-        Batch::new(self)
     }
 
     /// An error is for the model to read.

@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Process ids cannot have gone all the way round in this time.
-const YOUTH: Duration = Duration::from_millis(100);
+const PID_WRAP_TIME: Duration = Duration::from_millis(100);
 
 /// Ids are reused, so a process is known by its start time as well.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -90,7 +90,6 @@ impl ProcessTree {
 
     /// Waits for the leader's exit, notes whom it leaves behind, and gives its status as a shell would.
     pub fn reap(&self, mut leader: Child) -> i32 {
-        use std::os::unix::process::ExitStatusExt;
         let pid = Pid::from_child(&leader);
         let _ = retry_on_intr(|| {
             waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
@@ -98,8 +97,7 @@ impl ProcessTree {
         let mut known = self.known.lock();
         known.refresh(|_| false);
         known.session = None;
-        let status = leader.wait().ok();
-        status.and_then(|status| status.code().or(status.signal().map(|n| 128 + n))).unwrap_or(1)
+        leader.wait().map_or(1, belay_os::process::shell_status)
     }
 
     /// Hangs up on everyone, and kills those who stay.
@@ -141,7 +139,7 @@ impl Known {
 
     fn refresh(&mut self, is_marked: impl Fn(i32) -> bool) {
         // Reading every process takes longer than a short command does.
-        let since = (self.birth.1.elapsed() < YOUTH).then_some(self.birth.0);
+        let since = (self.birth.1.elapsed() < PID_WRAP_TIME).then_some(self.birth.0);
         let (mut found, mut strangers): (Vec<_>, Vec<_>) = system::processes(since)
             .into_iter()
             .partition(|process| self.has(process) || is_marked(process.identity.pid));

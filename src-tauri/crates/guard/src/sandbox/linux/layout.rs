@@ -45,7 +45,7 @@ impl Layout {
         path.ancestors().find_map(|path| self.mounts.get(path)).unwrap_or(&Mount::ReadOnly)
     }
 
-    pub fn is_writable(&self, path: &Path) -> bool {
+    fn is_writable(&self, path: &Path) -> bool {
         *self.at(path) == Mount::Writable
     }
 

@@ -45,13 +45,14 @@ pub fn lay_out(
     }
     let mut layout = Layout::new(&workspace);
     let home = std::env::home_dir().filter(|home| home.is_absolute());
-    for folder in listed(PRIVATE).map(PathBuf::from).chain(variable("XDG_RUNTIME_DIR")) {
+    for folder in PRIVATE.split_whitespace().map(PathBuf::from).chain(variable("XDG_RUNTIME_DIR")) {
         layout.make_private(&folder);
     }
     // Any of these may be inside a temporary folder.
     let path = var_os("PATH").unwrap_or_default();
     let named_files = command.iter().map(|word| folder.join(word)).filter(|path| path.is_file());
-    let needed = listed(SHOWN).map(PathBuf::from).chain(home.clone()).chain([folder.into()]);
+    let needed =
+        SHOWN.split_whitespace().map(PathBuf::from).chain(home.clone()).chain([folder.into()]);
     for path in
         needed.chain(split_paths(&path)).chain(named_files).filter(|path| path.is_absolute())
     {
@@ -98,10 +99,6 @@ fn make(state: &Path) -> io::Result<()> {
     file.write_all(neutral_text(state).as_bytes())
 }
 
-fn listed(names: &str) -> impl Iterator<Item = &str> {
-    names.split_whitespace()
-}
-
 fn variable(name: &str) -> Option<PathBuf> {
     var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
@@ -113,10 +110,13 @@ fn credentials(home: Option<&Path>) -> Vec<PathBuf> {
         ([in_home(".config"), variable("XDG_CONFIG_HOME")], CONFIG_CREDENTIALS),
         ([in_home(".local/share"), variable("XDG_DATA_HOME")], DATA_CREDENTIALS),
     ];
-    let mut paths: Vec<_> = listed(POINTERS).filter_map(variable).collect();
+    let mut paths: Vec<_> = POINTERS.split_whitespace().filter_map(variable).collect();
     for (folders, names) in groups {
         paths.extend(
-            folders.iter().flatten().flat_map(|it| listed(names).map(|name| it.join(name))),
+            folders
+                .iter()
+                .flatten()
+                .flat_map(|it| names.split_whitespace().map(|name| it.join(name))),
         );
     }
     let bus = std::env::var("DBUS_SESSION_BUS_ADDRESS").unwrap_or_default();

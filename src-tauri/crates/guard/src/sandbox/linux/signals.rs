@@ -3,10 +3,11 @@
 
 use std::ffi::c_int;
 use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use belay_os::process::{is_ignored, shell_status};
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use rustix::process::{WaitOptions, getpid, set_child_subreaper, wait};
 
@@ -20,14 +21,11 @@ pub struct Signals(libc::sigset_t);
 impl Signals {
     /// Keeps them waiting from now on. One that is ignored, as under `nohup`, stays so.
     pub fn hold() -> Self {
-        // SAFETY: zeros are valid for these structures, and the calls only fill them in or read them.
+        // SAFETY: zeros are the empty set, and the calls only fill it in or read it.
         unsafe {
-            let (mut held, mut action): (libc::sigset_t, libc::sigaction) = std::mem::zeroed();
-            for signal in RELAYED {
-                libc::sigaction(signal, std::ptr::null(), &mut action);
-                if action.sa_sigaction != libc::SIG_IGN {
-                    libc::sigaddset(&mut held, signal);
-                }
+            let mut held = std::mem::zeroed();
+            for signal in RELAYED.into_iter().filter(|&signal| !is_ignored(signal)) {
+                libc::sigaddset(&mut held, signal);
             }
             libc::signal(SIGCHLD, libc::SIG_DFL);
             libc::sigaddset(&mut held, SIGCHLD);
@@ -62,7 +60,7 @@ impl Signals {
                 }
             }
             if let Some(status) = child.try_wait()? {
-                break status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+                break shell_status(status);
             }
             if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
                 break end(&mut child, SIGHUP)?;

@@ -6,29 +6,20 @@ mod write;
 use belay_guard::Risk;
 use serde_json::{Value, json};
 
-use crate::policy::Policy;
+use super::{Handler, Tool, schema};
 
 /// A result or an error, both for the model.
 type Answer = Result<String, String>;
 
-#[derive(Clone, Copy)]
-pub struct FileTool {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub parameters: fn() -> Value,
-    pub risk: Risk,
-    pub run: fn(&Policy, &Value) -> Answer,
-}
-
-pub const TOOLS: [FileTool; 4] = [
-    FileTool {
+pub const FILE_TOOLS: [Tool; 4] = [
+    Tool {
         name: "list_files",
         description: "Lists the files below a folder, by default the workspace. Git-ignored ones are left out.",
         parameters: || schema(&[], json!({ "path": { "type": "string" } })),
-        risk: Risk::Safe,
-        run: read::list_files,
+        risk: Some(Risk::Safe),
+        handler: Handler::File(read::list_files),
     },
-    FileTool {
+    Tool {
         name: "search",
         description: "Finds the lines that match a regular expression, in a file or below a folder.",
         parameters: || {
@@ -37,10 +28,10 @@ pub const TOOLS: [FileTool; 4] = [
                 json!({ "pattern": { "type": "string" }, "path": { "type": "string" } }),
             )
         },
-        risk: Risk::Safe,
-        run: read::search,
+        risk: Some(Risk::Safe),
+        handler: Handler::File(read::search),
     },
-    FileTool {
+    Tool {
         name: "read_file",
         description: "Gives a text file, or the lines from start_line to end_line, counted from 1.",
         parameters: || {
@@ -50,10 +41,10 @@ pub const TOOLS: [FileTool; 4] = [
                 json!({ "path": { "type": "string" }, "start_line": line, "end_line": line }),
             )
         },
-        risk: Risk::Safe,
-        run: read::read_file,
+        risk: Some(Risk::Safe),
+        handler: Handler::File(read::read_file),
     },
-    FileTool {
+    Tool {
         name: "write_file",
         description: "Makes a file, or replaces all of one.",
         parameters: || {
@@ -62,14 +53,10 @@ pub const TOOLS: [FileTool; 4] = [
                 json!({ "path": { "type": "string" }, "content": { "type": "string" } }),
             )
         },
-        risk: Risk::Caution,
-        run: write::write_file,
+        risk: Some(Risk::Caution),
+        handler: Handler::File(write::write_file),
     },
 ];
-
-fn schema(required: &[&str], properties: Value) -> Value {
-    json!({ "type": "object", "properties": properties, "required": required })
-}
 
 fn path_in(arguments: &Value) -> &str {
     arguments["path"].as_str().unwrap_or(".")

@@ -1,20 +1,13 @@
 //! Whatever writes to an agent, a model, a file or a forge takes an [`Outgoing`], and a
 //! `String` becomes one only through a [`Redactor`].
 
-use std::ffi::OsStr;
 use std::fmt;
 use std::ops::Deref;
-use std::path::Path;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::env_file;
-use crate::redact::{Secrets, StreamRedactor};
-
-/// Knows secrets by their shapes and names, and by the values that it has been told of. It is cheap to clone.
-#[derive(Clone, Default)]
-pub struct Redactor(Secrets);
+use crate::Redactor;
 
 /// Text that may leave Belay. Text that was put together while Belay ran does not convert to it:
 ///
@@ -29,14 +22,10 @@ pub struct Redactor(Secrets);
 pub struct Outgoing(String);
 
 impl Redactor {
-    pub(crate) fn new(secrets: Secrets) -> Self {
-        Self(secrets)
-    }
-
     /// Puts [`crate::REDACTED`] in place of each secret, and leaves every other byte as it is. Shorten a text
     /// afterwards, since half a secret may not be known for one.
     pub fn redact(&self, text: &str) -> Outgoing {
-        Outgoing(self.0.redact(text))
+        Outgoing(self.hide_secrets(text))
     }
 
     /// String by string, since JSON's escapes would hide a secret from the patterns.
@@ -48,40 +37,9 @@ impl Redactor {
         Outgoing(format!("{:#}", self.redact_strings(value)))
     }
 
-    /// For bytes that arrive in pieces.
-    pub fn stream(&self) -> StreamRedactor {
-        StreamRedactor::new(self.0.clone())
-    }
-
-    /// Also knows those of an environment's variables that are secret.
-    pub fn with_variables<Name: AsRef<OsStr>, Text: AsRef<OsStr>>(
-        &self,
-        variables: impl IntoIterator<Item = (Name, Text)>,
-    ) -> Self {
-        Self(self.0.with_variables(variables))
-    }
-
-    /// Also knows the values that `.env` files give to these names, apart from ordinary ones such as `true`.
-    pub fn with_assignments<'a>(
-        &self,
-        assignments: impl IntoIterator<Item = &'a env_file::Assignment>,
-    ) -> Self {
-        Self(self.0.with_assignments(assignments))
-    }
-
-    /// Also knows the `.env` files in this folder, and above it in its repository.
-    pub fn with_env_files_around(&self, folder: &Path) -> Self {
-        self.with_assignments(&env_file::around(folder))
-    }
-
-    /// For quoting a part of this file: a line from the middle of a private key does not show what it is.
-    pub fn with_keys_in(&self, file: &[u8]) -> Self {
-        Self(self.0.with_keys_in(file))
-    }
-
     fn redact_strings(&self, value: Value) -> Value {
         match value {
-            Value::String(text) => self.0.redact(&text).into(),
+            Value::String(text) => self.hide_secrets(&text).into(),
             Value::Array(items) => items.into_iter().map(|it| self.redact_strings(it)).collect(),
             Value::Object(fields) => {
                 fields.into_iter().map(|(name, value)| (name, self.redact_strings(value))).collect()
