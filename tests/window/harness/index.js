@@ -11,7 +11,7 @@ import { until } from "./wait.js";
 
 export { until };
 
-export const OUTPUT = path.join(import.meta.dirname, "../output");
+const OUTPUT = path.join(import.meta.dirname, "../output");
 
 /**
  * A sandbox with a display, and no window yet: call `open`. Given a test's context it cleans up after that test, and

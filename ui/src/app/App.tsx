@@ -12,7 +12,7 @@ import { Toasts } from "../shared/Toasts";
 import styles from "./App.module.css";
 import { AppCommands } from "./AppCommands";
 import { EngineDown } from "./EngineDown";
-import { LateWorkbench } from "./LateWorkbench";
+import { LazyWorkbench } from "./LazyWorkbench";
 import { SessionsColumn } from "./SessionsColumn";
 import { StatusBar } from "./StatusBar";
 
@@ -46,9 +46,9 @@ export function App(): ReactElement {
 }
 
 function Columns(): ReactElement {
-  const loaded = useSessions((state) => state.overview !== null);
+  const loaded = useSessions((state) => state.listing !== null);
   const error = useSessions((state) => state.error);
-  const anySessions = useSessions((state) => Boolean(state.overview?.sessions.length));
+  const anySessions = useSessions((state) => Boolean(state.listing?.sessions.length));
   const session = useSelectedSession();
 
   const title = session?.title;
@@ -69,7 +69,7 @@ function Columns(): ReactElement {
       <div className={styles.columns}>
         {anySessions && <SessionsColumn />}
         {session ? (
-          <LateWorkbench session={session} />
+          <LazyWorkbench session={session} />
         ) : (
           <ErrorBoundary name="The start screen">
             <Start />

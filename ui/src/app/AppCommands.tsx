@@ -27,7 +27,7 @@ import { openAgents } from "../features/start/agents/AgentsDialog";
 import { openModelSetup } from "../features/start/agents/ModelSetup";
 import { followHeldTasks } from "../features/start/heldTasks";
 import { useCommands } from "../shared";
-import { openRemoved } from "./LateWorkbench";
+import { openRemoved } from "./LazyWorkbench";
 import { openPalette, PALETTE } from "./Palette";
 import { askToQuit } from "./Quit";
 import { openShortcuts } from "./Shortcuts";

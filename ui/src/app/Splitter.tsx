@@ -1,6 +1,6 @@
 import { useRef, type KeyboardEvent, type PointerEvent, type ReactElement } from "react";
+import { clamp } from "../shared";
 import styles from "./App.module.css";
-import { clamp } from "./widths";
 
 interface Props {
   label: string;

@@ -3,13 +3,13 @@ import type { ReactElement } from "react";
 import { useHome } from "../data";
 import { GitActions } from "../features/git/GitActions";
 import { openProtection } from "../features/protection/ProtectionDialog";
-import { shareStored } from "../features/protection/Storing";
+import { fractionStored } from "../features/protection/StoringStatus";
 import { SandboxStatus } from "../features/sandbox/SandboxStatus";
-import { NextUp } from "../features/sessions/attention/NextUp";
+import { NextSessionButton } from "../features/sessions/attention/NextSessionButton";
 import { HeldTask } from "../features/start/HeldTask";
 import type { Session } from "../host";
 import { useConnection } from "../host/connection";
-import { count, Keys, Spinner, Tooltip } from "../shared";
+import { count, formatNumber, Keys, Spinner, Tooltip } from "../shared";
 import { showFolder, showText } from "../shared/text";
 import { openPalette } from "./Palette";
 import styles from "./StatusBar.module.css";
@@ -46,7 +46,7 @@ export function StatusBar({ session }: { session: Session | undefined }): ReactE
       )}
       {session && <HeldTask session={session.id} className={styles.item} />}
       {session && <GitActions session={session} className={styles.item} />}
-      <NextUp className={styles.item} />
+      <NextSessionButton className={styles.item} />
       <button className={styles.item} onClick={openPalette}>
         Commands <Keys keys="Ctrl+Shift+P" />
       </button>
@@ -62,8 +62,8 @@ function Protected({ session }: { session: Session }): ReactElement {
       <button className={styles.item} onClick={() => openProtection(session)}>
         {notice ? <ShieldAlert size={12} color="var(--accent)" /> : <ShieldCheck size={12} color="var(--add)" />}
         {count(files, "file")} protected
-        {unprotected > 0 && `, ${unprotected.toLocaleString("en")} left out`}
-        {storing && ` · storing, ${Math.floor(100 * shareStored(storing))}%`}
+        {unprotected > 0 && `, ${formatNumber(unprotected)} left out`}
+        {storing && ` · storing, ${Math.floor(100 * fractionStored(storing))}%`}
       </button>
     </Tooltip>
   );

@@ -19,17 +19,17 @@ import { openHandOver } from "../features/start/HandOverDialog";
 import { slots as start } from "../features/start/slots";
 import { openExport } from "../features/transcript/ExportDialog";
 import { fillSlots } from "../shared";
-import { openRemoved, withLateParts } from "./LateWorkbench";
+import { openRemoved, withLazyParts } from "./LazyWorkbench";
 
-/** Fills the slots of the features that the first screen has. lateParts.ts fills the others'. */
+/** Fills the slots of the features that the first screen has. lazyParts.ts fills the others'. */
 export function connectFeatures(): void {
   fillSlots(navigation, {
-    focusReview: () => withLateParts((parts) => parts.focusReview()),
-    focusTerminal: () => withLateParts((parts) => parts.focusTerminal()),
-    showFile: (...place) => withLateParts((parts) => parts.showFile(...place)),
-    showPast: (...place) => withLateParts((parts) => parts.showPast(...place)),
+    focusReview: () => withLazyParts((parts) => parts.focusReview()),
+    focusTerminal: () => withLazyParts((parts) => parts.focusTerminal()),
+    showFile: (...place) => withLazyParts((parts) => parts.showFile(...place)),
+    showPast: (...place) => withLazyParts((parts) => parts.showPast(...place)),
   });
-  fillSlots(git, { LatestCheck, showNotes: (...notes) => withLateParts((parts) => parts.showNotes(...notes)) });
+  fillSlots(git, { LatestCheck, showNotes: (...notes) => withLazyParts((parts) => parts.showNotes(...notes)) });
   fillSlots(sessions, {
     locateFolder,
     newSession,
@@ -42,6 +42,6 @@ export function connectFeatures(): void {
     openStorage,
     openWorktrees,
   });
-  fillSlots(settings, { AgentList, UnprotectedFiles: UnprotectedFiles });
+  fillSlots(settings, { AgentList, UnprotectedFiles });
   fillSlots(start, { openRemoved, openWorktrees, ProjectCommands, useProtectionStep });
 }

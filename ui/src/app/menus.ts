@@ -70,7 +70,7 @@ export function followMenus(): void {
     clearTimeout(timer);
     timer = setTimeout(update, IDLE_MS);
   }
-  useSessions.subscribe((now, before) => !before.overview && updateWhenIdle());
+  useSessions.subscribe((now, before) => !before.listing && updateWhenIdle());
   useSavedState.subscribe((now, before) => now.session !== before.session && updateWhenIdle());
   for (const type of ["keyup", "pointerup"]) window.addEventListener(type, updateWhenIdle, { capture: true });
   // The pointer leaves the page on its way to the menus.

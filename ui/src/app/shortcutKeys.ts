@@ -35,7 +35,7 @@ function explainerFor(event: KeyboardEvent): (() => void) | undefined {
   const shortcut = SHORTCUTS.find(({ keys, setting }) => !LOCAL.includes(setting) && isPressed(keys, event));
   if (!shortcut) return undefined;
   const { title, keys, setting } = shortcut;
-  const general = !useSessions.getState().overview
+  const general = !useSessions.getState().listing
     ? "Belay’s engine has not answered yet."
     : useSavedState.getState().session === ""
       ? "No session is on show. Choose one, or open a folder."

@@ -7,14 +7,14 @@ import {
   selectSession,
   whenSessionsLoaded,
 } from "../data";
-import { keepTabs } from "../data/rememberTabs";
+import { rememberTabs } from "../data/rememberTabs";
 import { followAttention } from "../features/sessions/attention/follow";
 import { openFolder, startDemo } from "../features/start/actions";
 import { onDesktopEvent, takeArguments, type Arguments, type DesktopEvent } from "../host/desktop";
 import { afterPaint } from "../shared/afterPaint";
 import { ignoreHeldEnter, ignoreSecondClick } from "../shared/doubleClick";
 import { connectFeatures } from "./connectFeatures";
-import { loadWorkbench } from "./LateWorkbench";
+import { loadWorkbench } from "./LazyWorkbench";
 import { followMenus, runFromMenu } from "./menus";
 import { askToQuit } from "./Quit";
 import { runShortcut } from "./shortcutKeys";
@@ -28,7 +28,7 @@ export async function startUp(): Promise<void> {
   void document.fonts.load('13px "Inter Variable"');
   void whenSessionsLoaded().then(() => afterPaint(loadWorkbench));
   await loadSavedState();
-  keepTabs();
+  rememberTabs();
   followAppearance();
   followAgents();
   followAttention();

@@ -1,3 +1,5 @@
+import { clamp } from "../shared";
+
 export const RAIL = 41;
 export const SESSIONS_MIN = 200;
 const SESSIONS_MAX = 420;
@@ -38,9 +40,4 @@ export function computeWidths(wishes: WidthInputs): Widths {
   const terminalsMin = Math.min(eightyColumns, shared - REVIEW_MIN);
   const terminals = clamp(Math.round(shared * wishes.terminalsShare), terminalsMin, shared - REVIEW_MIN);
   return { sessionsFit, sessions, sessionsMax, terminals, terminalsMin, shared };
-}
-
-/** The lower bound wins if the two cross. */
-export function clamp(value: number, low: number, high: number): number {
-  return Math.max(low, Math.min(high, value));
 }

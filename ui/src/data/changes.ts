@@ -1,4 +1,4 @@
-import type { Change, Hunk, OsText } from "../host";
+import type { Change, Hunk, OperationOptions, OsText, Target } from "../host";
 
 /** The "To review" list, in its order. */
 export interface Groups {
@@ -15,6 +15,13 @@ export interface Groups {
   outside: Change[];
 }
 
+export const DEFAULT_OPTIONS: OperationOptions = { dry_run: false, expect: null, others: false, skip_conflicts: false };
+
+/** These files with the changes that the user has been shown, so that the engine can refuse any that came since. */
+export function shownTarget(changes: Pick<Change, "path" | "hunks">[]): Target {
+  return { type: "shown", files: changes.map(({ path, hunks }) => ({ path, ids: hunks.map(({ id }) => id) })) };
+}
+
 export function belongsToSession(hunk: Hunk): boolean {
   return hunk.ownership === "own" || hunk.ownership === "shared";
 }
@@ -25,7 +32,7 @@ export function isEdit({ kind }: Hunk): boolean {
 }
 
 /** Whether it is a `.git`, or something in one. */
-export function isInRepository(path: OsText): boolean {
+function isInRepository(path: OsText): boolean {
   return `/${path}`.includes("/.git/");
 }
 

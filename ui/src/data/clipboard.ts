@@ -30,9 +30,13 @@ function toBase64(image: Blob): Promise<string> {
   });
 }
 
+export function copyText(text: string, confirmation?: string): void {
+  navigator.clipboard.writeText(text).then(() => confirmation && toast(confirmation), toastError);
+}
+
 export function copyPath(path: OsText): void {
   if (path.includes("\0")) {
     return toastError(new Error(`${showPath(path)} is not valid UTF-8, so the clipboard cannot hold it.`));
   }
-  navigator.clipboard.writeText(path).then(() => toast(`Copied ${showPath(path)}`), toastError);
+  copyText(path, `Copied ${showPath(path)}`);
 }

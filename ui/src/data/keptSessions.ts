@@ -20,8 +20,8 @@ interface Kept {
 /** The sessions whose terminals and review stay built out of sight, so that a switch only has to paint. */
 export const useKept = create<Kept>(() => ({ recent: [], preloaded: null }));
 
-export function keptSessions({ recent, preloaded: expected }: Kept): string[] {
-  return expected === null ? recent : [...recent, expected];
+export function keptSessions({ recent, preloaded }: Kept): string[] {
+  return preloaded === null ? recent : [...recent, preloaded];
 }
 
 export function useKeptSessions(): string[] {
@@ -47,16 +47,16 @@ window.addEventListener("keydown", () => scheduled && preloadSession(scheduled.i
 
 /** For the control that goes to a session. */
 export function preloadOnHover(id: string): Record<"onPointerEnter" | "onPointerLeave" | "onFocus", () => void> {
-  const expect = (): void => preloadSession(id);
-  return { onPointerEnter: expect, onFocus: expect, onPointerLeave: () => preloadSession(null) };
+  const preload = (): void => preloadSession(id);
+  return { onPointerEnter: preload, onFocus: preload, onPointerLeave: () => preloadSession(null) };
 }
 
 useSavedState.subscribe(({ session }, before) => {
   if (session === before.session || session === "") return;
   preloadSession(null);
-  useKept.setState(({ recent, preloaded: expected }) => ({
+  useKept.setState(({ recent, preloaded }) => ({
     recent: [session, ...recent.filter((id) => id !== session)],
-    preloaded: expected === session ? null : expected,
+    preloaded: preloaded === session ? null : preloaded,
   }));
   setTimeout(() => useKept.setState(({ recent }) => ({ recent: recent.slice(0, KEPT) })), EVICT_AFTER_MS);
 });

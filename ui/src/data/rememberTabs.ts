@@ -4,7 +4,7 @@ import { useTerminals } from "./terminals";
 import { useTranscripts } from "./transcripts";
 
 /** Gives each session back the tabs that it had on show, and keeps them for the next run. */
-export function keepTabs(): void {
+export function rememberTabs(): void {
   const saved = Object.entries(useSavedState.getState().sessions);
   useTerminals.setState({
     front: Object.fromEntries(saved.flatMap(([id, { terminal }]) => (terminal ? [[id, terminal]] : []))),
@@ -23,9 +23,9 @@ export function keepTabs(): void {
     for (const [id, transcript] of Object.entries(open))
       if (transcript !== before.open[id]) saveSession(id, { transcript });
   });
-  useSessions.subscribe(({ overview }) => {
+  useSessions.subscribe(({ listing }) => {
     const all = Object.entries(useSavedState.getState().sessions);
-    const kept = all.filter(([id]) => overview?.sessions.some((session) => session.id === id) ?? true);
+    const kept = all.filter(([id]) => listing?.sessions.some((session) => session.id === id) ?? true);
     if (kept.length < all.length) useSavedState.setState({ sessions: Object.fromEntries(kept) });
   });
 }

@@ -14,8 +14,8 @@ import { engineQuery, refetch, subscribe } from "./queries";
 import { useSavedState } from "./savedState";
 import { inListOrder } from "./sessionOrder";
 
-export const useSessions = create<{ overview: SessionListing | null; error: EngineError | null }>(() => ({
-  overview: null,
+export const useSessions = create<{ listing: SessionListing | null; error: EngineError | null }>(() => ({
+  listing: null,
   error: null,
 }));
 
@@ -25,7 +25,7 @@ const SESSIONS = engineQuery("list_sessions", {});
 export function followSessions(): void {
   subscribe(SESSIONS, receive, (error) => useSessions.setState({ error }));
   onReconnect(() => {
-    if (!useSessions.getState().overview) return;
+    if (!useSessions.getState().listing) return;
     const ended = allSessions().some((session) => session.terminals.some(isLive));
     toast(
       `The engine stopped and is running again. ${ended ? "Its terminals ended, but" : "Your"} sessions and changes are safe.`,
@@ -40,9 +40,9 @@ export function refreshSessions(): Promise<void> {
 
 export function whenSessionsLoaded(): Promise<void> {
   return new Promise((resolve) => {
-    if (useSessions.getState().overview) return resolve();
-    const stop = useSessions.subscribe(({ overview }) => {
-      if (!overview) return;
+    if (useSessions.getState().listing) return resolve();
+    const stop = useSessions.subscribe(({ listing }) => {
+      if (!listing) return;
       stop();
       resolve();
     });
@@ -50,7 +50,11 @@ export function whenSessionsLoaded(): Promise<void> {
 }
 
 export function allSessions(): Session[] {
-  return useSessions.getState().overview?.sessions ?? NONE;
+  return useSessions.getState().listing?.sessions ?? NONE;
+}
+
+export function findSession(id: SessionId): Session | undefined {
+  return allSessions().find((session) => session.id === id);
 }
 
 export function findTerminal(id: string): Terminal | undefined {
@@ -65,30 +69,33 @@ export function selectSession(session: string | null): void {
 }
 
 export function useSessionList(): Session[] {
-  return useSessions((state) => state.overview?.sessions ?? NONE);
+  return useSessions((state) => state.listing?.sessions ?? NONE);
+}
+
+export function useSession(id: SessionId): Session | undefined {
+  return useSessions(() => findSession(id));
 }
 
 /** A session as it is now, for a dialog that was opened on it. One that has gone stays as it was. */
 export function useCurrentSession(opened: Session): Session {
-  return useSessionList().find(({ id }) => id === opened.id) ?? opened;
+  return useSession(opened.id) ?? opened;
 }
 
 export function useSelectedSession(): Session | undefined {
-  const id = useSavedState((state) => state.session);
-  return useSessions((state) => state.overview?.sessions.find((session) => session.id === id));
+  return useSession(useSavedState((state) => state.session));
 }
 
 export function useHome(): string {
-  return useSessions((state) => state.overview?.home ?? "");
+  return useSessions((state) => state.listing?.home ?? "");
 }
 
 const NONE: Session[] = [];
 
-function receive(overview: SessionListing): void {
-  const current = overview.sessions;
+function receive(listing: SessionListing): void {
+  const current = listing.sessions;
   const selected = useSavedState.getState().session;
   if (selected !== "" && !current.some(({ id }) => id === selected)) selectSession(inListOrder(current)[0]?.id ?? null);
-  useSessions.setState({ overview, error: null });
+  useSessions.setState({ listing, error: null });
 }
 
 export function isLive(terminal: Terminal): boolean {

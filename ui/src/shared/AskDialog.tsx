@@ -1,7 +1,7 @@
-import { useId, useState, type ReactElement, type SyntheticEvent } from "react";
+import { useId, useState, type ReactElement } from "react";
 import { Dialog } from "./Dialog";
 import { TextField } from "./Field";
-import styles from "./Form.module.css";
+import { Form } from "./Form";
 import { Spinner } from "./Progress";
 import { ErrorNotice } from "./States";
 import { useAction } from "./useAction";
@@ -29,8 +29,7 @@ export function AskDialog(props: Props): ReactElement {
   const form = useId();
   const ready = !busy && text.trim() !== "";
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (ready) run(() => onSubmit(text.trim()).then(dialog.onClose));
   }
 
@@ -47,7 +46,7 @@ export function AskDialog(props: Props): ReactElement {
         { label: action, variant: "primary", form, disabled: !ready },
       ]}
     >
-      <form id={form} className={styles.form} onSubmit={submit}>
+      <Form id={form} onSubmit={submit}>
         <TextField
           autoFocus
           aria-label={label}
@@ -58,7 +57,7 @@ export function AskDialog(props: Props): ReactElement {
           onFocus={(event) => event.target.select()}
         />
         {error !== undefined && <ErrorNotice error={error} />}
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -5,17 +5,16 @@ interface Props {
   /** Makes it one of a group of radio buttons, rather than a checkbox. */
   group?: string;
   checked: boolean;
-  disabled?: boolean;
   note?: ReactNode;
   onChange: (checked: boolean) => void;
   children: ReactNode;
 }
 
-export function Choice({ group, note, onChange, children, ...input }: Props): ReactElement {
+export function Choice({ group, note, checked, onChange, children }: Props): ReactElement {
   return (
     <label className={styles.choice}>
       <input
-        {...input}
+        checked={checked}
         type={group ? "radio" : "checkbox"}
         name={group}
         onChange={({ target }) => onChange(target.checked)}

@@ -1,5 +1,4 @@
 import * as Radix from "@radix-ui/react-toggle-group";
-import type { LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
 import styles from "./Segmented.module.css";
 
@@ -7,8 +6,7 @@ interface Props<Value extends string> {
   /** The group's accessible name. */
   label: string;
   value: Value;
-  /** An option with an icon shows only that. */
-  options: readonly { value: Value; label: string; icon?: LucideIcon }[];
+  options: readonly { value: Value; label: string }[];
   onChange: (value: Value) => void;
 }
 
@@ -22,13 +20,8 @@ export function Segmented<Value extends string>({ label, value, options, onChang
       onValueChange={(chosen) => chosen && onChange(chosen as Value)}
     >
       {options.map((option) => (
-        <Radix.Item
-          key={option.value}
-          value={option.value}
-          className={styles.option}
-          {...(option.icon && { "aria-label": option.label, title: option.label })}
-        >
-          {option.icon ? <option.icon size={13} /> : option.label}
+        <Radix.Item key={option.value} value={option.value} className={styles.option}>
+          {option.label}
         </Radix.Item>
       ))}
     </Radix.Root>

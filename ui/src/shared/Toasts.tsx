@@ -16,13 +16,13 @@ export function Toasts(): ReactElement {
   );
 }
 
-function Message({ id, text, action, failure, partial }: Toast): ReactElement {
+function Message({ id, text, action, failure, warning }: Toast): ReactElement {
   const [held, setHeld] = useState(false);
   useEffect(() => {
     if (held) return;
-    const timer = setTimeout(() => dismissToast(id), failure || partial ? 15_000 : 7_000);
+    const timer = setTimeout(() => dismissToast(id), failure || warning ? 15_000 : 7_000);
     return () => clearTimeout(timer);
-  }, [id, held, failure, partial]);
+  }, [id, held, failure, warning]);
   return (
     <div
       role={failure ? "alert" : "status"}
@@ -35,7 +35,7 @@ function Message({ id, text, action, failure, partial }: Toast): ReactElement {
       onMouseDown={(event) => event.preventDefault()}
     >
       {failure && <CircleAlert size={15} color="var(--del)" />}
-      {partial && <TriangleAlert size={15} color="var(--accent)" role="img" aria-label="Warning" />}
+      {warning && <TriangleAlert size={15} color="var(--accent)" role="img" aria-label="Warning" />}
       <span>
         <TextWithCode text={text} />
       </span>

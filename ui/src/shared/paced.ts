@@ -47,12 +47,12 @@ export function paced(task: () => Promise<void>): () => void {
 }
 
 /** Runs `task` this long after a call. Calls in between share that run. */
-export function throttled(task: () => Promise<void>, ms: number): () => void {
+export function throttled(task: () => unknown, ms: number): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   return () => {
     timer ??= setTimeout(() => {
       timer = undefined;
-      void task();
+      task();
     }, ms);
   };
 }

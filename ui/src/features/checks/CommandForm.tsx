@@ -1,7 +1,7 @@
-import { useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import { useState, type ReactElement } from "react";
 import { refreshSessions, useHome } from "../../data";
 import { call, type Checks, type Session } from "../../host";
-import { Button, Choice, ErrorNotice, Labelled, useAction } from "../../shared";
+import { Button, Choice, ErrorNotice, Form, Labelled, submitOnEnter, useAction } from "../../shared";
 import layout from "../../shared/Form.module.css";
 import { showFolder } from "../../shared/text";
 import styles from "./Checks.module.css";
@@ -29,14 +29,9 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
     onSaved();
   }
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
-    run(save);
-  }
-
   const others = proposals.filter((proposal) => proposal !== command.trim());
   return (
-    <form id={COMMAND_FORM} className={layout.form} onSubmit={submit}>
+    <Form id={COMMAND_FORM} onSubmit={() => run(save)}>
       <Labelled id="check-command" label="The command that tests this project">
         <textarea
           autoFocus
@@ -48,9 +43,7 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
           value={command}
           onChange={({ target }) => setCommand(target.value)}
           onFocus={({ target }) => target.setSelectionRange(target.value.length, target.value.length)}
-          onKeyDown={(event: KeyboardEvent) => {
-            if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
-          }}
+          onKeyDown={submitOnEnter}
         />
         {others.length > 0 && (
           <div role="group" aria-label="Proposals" className={styles.proposals}>
@@ -71,6 +64,6 @@ export function CommandForm({ session, checks, onSaved }: Props): ReactElement {
         project.
       </p>
       {error !== undefined && <ErrorNotice error={error} />}
-    </form>
+    </Form>
   );
 }

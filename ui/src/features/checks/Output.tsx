@@ -2,13 +2,11 @@ import { Fragment, useLayoutEffect, useMemo, useRef, type ReactElement } from "r
 import { navigation, useEngineQuery, type QuerySettings } from "../../data";
 import type { CheckRun, OsText, SessionId, StyledText } from "../../host";
 import { ErrorNotice } from "../../shared";
+import { ANSI_COLOURS } from "../../shared/ansiColours";
 import { closeModal } from "../../shared/modal";
 import { showLines, showPath } from "../../shared/text";
 import styles from "./Checks.module.css";
-import { placesIn, withLinks, type Span } from "./spans";
-
-/** Theme colours for the eight ANSI ones. */
-const COLORS = ["dim", "del", "add", "accent", "info", "kw", "info", "text"];
+import { fileLocationsIn, withLinks, type Span } from "./spans";
 
 /** Reads a run's output each time that it is called, and asks only once where each name in it leads. */
 function reader(session: SessionId, run: CheckRun["id"]): QuerySettings<Span[] | null>["fetch"] {
@@ -16,7 +14,7 @@ function reader(session: SessionId, run: CheckRun["id"]): QuerySettings<Span[] |
   return async ({ call }) => {
     const pieces = await call("read_check", { session, run });
     if (!pieces) return null;
-    const mentions = placesIn(pieces);
+    const mentions = fileLocationsIn(pieces);
     const names = [...new Set(mentions.map(({ path }) => path))].filter((name) => !files.has(name));
     const paths = names.length > 0 ? await call("locate_check_files", { session, names }).catch(() => []) : [];
     names.forEach((name, at) => files.set(name, paths[at] ?? null));
@@ -69,7 +67,7 @@ export function Output({ session, run }: { session: SessionId; run: CheckRun["id
 
 function paint({ text, color, bold }: StyledText, key: number): ReactElement {
   return (
-    <span key={key} data-color={color === null ? undefined : COLORS[color]} data-bold={bold || undefined}>
+    <span key={key} data-color={color === null ? undefined : ANSI_COLOURS[color]} data-bold={bold || undefined}>
       {showLines(text)}
     </span>
   );

@@ -1,11 +1,11 @@
 import { badgeOf, isOutOfDate, OUTCOMES } from "../../data";
 import type { CheckRun } from "../../host";
-import { showPath } from "../../shared/text";
+import { capitalise, showPath } from "../../shared/text";
 
 /** For beside a turn, such as "Check failed" or "Failed, out of date". */
 export function shortLabel(run: CheckRun): string {
   const { verb } = OUTCOMES[run.outcome.type];
-  return isOutOfDate(run) ? `${verb.charAt(0).toUpperCase()}${verb.slice(1)}, out of date` : badgeOf(run).label;
+  return isOutOfDate(run) ? `${capitalise(verb)}, out of date` : badgeOf(run).label;
 }
 
 /** Such as "Check failed after turn 3". */

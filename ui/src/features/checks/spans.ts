@@ -11,13 +11,11 @@ export interface Span {
 }
 
 /** Each `path:line` in the output, in order, with its offsets in the whole text. */
-export function placesIn(pieces: StyledText[]): Mention[] {
+export function fileLocationsIn(pieces: StyledText[]): Mention[] {
   const found: Mention[] = [];
   let offset = 0;
-  for (const line of pieces
-    .map(({ text }) => text)
-    .join("")
-    .split("\n")) {
+  const output = pieces.map(({ text }) => text).join("");
+  for (const line of output.split("\n")) {
     const mentions = line.length > LONGEST_LINE ? [] : mentionsIn(line).filter((mention) => mention.line !== undefined);
     for (const mention of mentions)
       found.push({ ...mention, start: offset + mention.start, end: offset + mention.end });

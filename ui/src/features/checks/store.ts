@@ -1,4 +1,4 @@
-import { engineQuery, refetch, useEngineQuery, useSessions } from "../../data";
+import { engineQuery, findSession, refetch, useEngineQuery, useSessions } from "../../data";
 import type { CheckRun, Checks, SessionId } from "../../host";
 
 export function refreshChecks(session: SessionId): Promise<void> {
@@ -13,9 +13,7 @@ export function useChecks(session: SessionId): Checks | undefined {
 /** The newest run on the files that a turn left or, with no turn, the one that says most about the files now. */
 export function useCheckRun(session: SessionId, turn?: number): CheckRun | undefined {
   const runs = useChecks(session)?.runs;
-  const leading = useSessions(({ overview }) =>
-    turn === undefined ? overview?.sessions.find(({ id }) => id === session)?.check : null,
-  );
+  const leading = useSessions(() => (turn === undefined ? findSession(session)?.check : null));
   return turn === undefined ? (leading ?? undefined) : runs?.findLast((run) => run.turn === turn);
 }
 

@@ -1,7 +1,6 @@
-import type { ReactElement, SyntheticEvent } from "react";
+import type { ReactElement } from "react";
 import type { Session } from "../../host";
-import { Dialog, ErrorWithOutput, Notice, Spinner, toast, useAction, useIsMounted } from "../../shared";
-import layout from "../../shared/Form.module.css";
+import { Dialog, ErrorWithOutput, Form, Notice, Spinner, toast, useAction, useIsMounted } from "../../shared";
 import { closeModal } from "../../shared/modal";
 import { showText } from "../../shared/text";
 import { CommitFields } from "./CommitFields";
@@ -20,8 +19,7 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
   const ready = form.ready && !busy;
   useSubmitKey(FORM);
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (!ready) {
       if (!busy && !form.isFetching) toast(whyNot(form));
       return;
@@ -41,7 +39,7 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
       width={760}
       actions={sheetActions(FORM, "Commit", ready, busy)}
     >
-      <form id={FORM} className={layout.form} onSubmit={submit}>
+      <Form id={FORM} onSubmit={submit}>
         {draft === undefined && !form.error && <Spinner label="Working out the commit" />}
         {draft === null && <Notice boxed>This folder is not in a git repository. `git init` makes it one.</Notice>}
         {draft?.files.length === 0 && draft.left.length === 0 && (
@@ -51,7 +49,7 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
         {draft && <CommitFields form={form} draft={draft} />}
         {draft && <StillToReview session={session.id} isNext={draft.files.length === 0} onAccepted={form.refresh} />}
         {(error ?? form.error) !== undefined && <ErrorWithOutput error={error ?? form.error} />}
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect, useRef, type ReactElement, type SyntheticEvent } from "react";
+import { useEffect, useRef, type ReactElement } from "react";
 import { isLive, useCurrentSession } from "../../data";
 import { call, type Session } from "../../host";
 import {
@@ -6,13 +6,13 @@ import {
   count,
   Dialog,
   ErrorWithOutput,
+  Form,
   Spinner,
   toast,
   toastError,
   WarningCard,
   type DialogAction,
 } from "../../shared";
-import layout from "../../shared/Form.module.css";
 import { closeModal, openModal } from "../../shared/modal";
 import { showText } from "../../shared/text";
 import { CommitFields } from "./CommitFields";
@@ -50,8 +50,7 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
     hasRun.current = Boolean(running);
   }, [running, hasEnded]);
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (whyNot === null) finish.start();
     else toast(whyNot);
   }
@@ -65,9 +64,9 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
     const description = "It goes on if you close this sheet, or the window.";
     return (
       <Dialog title={title} description={description} width={760} actions={actions}>
-        <form id={FORM} onSubmit={submit}>
+        <Form id={FORM} className="" onSubmit={submit}>
           <Steps steps={running.steps} step={running.step} />
-        </form>
+        </Form>
       </Dialog>
     );
   }
@@ -78,7 +77,7 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
       width={760}
       actions={sheetActions(FORM, actionName(commits, merges), whyNot === null)}
     >
-      <form id={FORM} className={layout.form} onSubmit={submit}>
+      <Form id={FORM} onSubmit={submit}>
         {failure && (
           <ErrorWithOutput
             error={failure.error}
@@ -107,7 +106,7 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
         {draft && !hasDraft && <p className={styles.note}>No accepted change is waiting to be committed.</p>}
         {worktree && <MergeDiff worktree={worktree} finish={finish} />}
         {finish.isLoading && <Spinner label="Looking at the repository" />}
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect, useRef, type ReactElement } from "react";
-import { filesInAll, groupChanges, useEngineQuery } from "../../data";
+import { DEFAULT_OPTIONS, filesInAll, groupChanges, shownTarget, useEngineQuery } from "../../data";
 import { call, type SessionId } from "../../host";
 import { Button, count, runCommand, toastError, useAction } from "../../shared";
 import { closeModal } from "../../shared/modal";
@@ -25,9 +25,7 @@ export function StillToReview({ session, isNext, onAccepted }: Props): ReactElem
   if (changes.length === 0) return null;
 
   async function accept(): Promise<void> {
-    const files = changes.map(({ path, hunks }) => ({ path, ids: hunks.map(({ id }) => id) }));
-    const options = { dry_run: false, expect: null, others: false, skip_conflicts: false };
-    await call("decide", { session, verdict: "accept", target: { type: "shown", files }, options })
+    await call("decide", { session, verdict: "accept", target: shownTarget(changes), options: DEFAULT_OPTIONS })
       .then((outcome) => slots.showNotes(session, outcome))
       .then(onAccepted, toastError);
     void review.refresh();

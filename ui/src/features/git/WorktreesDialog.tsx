@@ -14,13 +14,13 @@ export function openWorktrees(): void {
 
 /** Names a worktree at the moment when its last open session goes, however that came about. */
 export function followLeftWorktrees(): () => void {
-  return useSessions.subscribe(({ overview }, { overview: before }) => {
-    if (!overview || !before) return;
-    const left = overview.left_worktrees.find(
+  return useSessions.subscribe(({ listing }, { listing: before }) => {
+    if (!listing || !before) return;
+    const left = listing.left_worktrees.find(
       ({ path, session }) =>
         !before.left_worktrees.some((known) => known.path === path && (known.session === null || session !== null)) &&
         // A finish names it in its own report.
-        !overview.sessions.some(({ id, finish }) => id === session && finish !== null),
+        !listing.sessions.some(({ id, finish }) => id === session && finish !== null),
     );
     if (!left) return;
     const text = `The worktree ${showPath(baseName(left.path))} stays, with its branch ${showText(left.branch)}.`;
@@ -29,7 +29,7 @@ export function followLeftWorktrees(): () => void {
 }
 
 function WorktreesDialog(): ReactElement {
-  const left = useSessions(({ overview }) => overview?.left_worktrees)?.map(({ path }) => path) ?? [];
+  const left = useSessions(({ listing }) => listing?.left_worktrees)?.map(({ path }) => path) ?? [];
   const { value, error, refresh } = useEngineQuery(
     "list_worktrees",
     {},

@@ -1,6 +1,6 @@
 import { useEffect, type ReactElement } from "react";
 import type { OsText } from "../../host";
-import { PathLabel, Spinner, type DialogAction } from "../../shared";
+import { formatNumber, PathLabel, Spinner, type DialogAction } from "../../shared";
 import { closeModal } from "../../shared/modal";
 import styles from "./Sheet.module.css";
 
@@ -15,9 +15,7 @@ export function FileList({ label, files }: { label: string; files: { path: OsTex
           <span className={styles.note}>{note}</span>
         </li>
       ))}
-      {files.length > LISTED && (
-        <li className={styles.note}>and {(files.length - LISTED).toLocaleString("en")} more</li>
-      )}
+      {files.length > LISTED && <li className={styles.note}>and {formatNumber(files.length - LISTED)} more</li>}
     </ul>
   );
 }

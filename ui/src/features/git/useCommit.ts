@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useEngineQuery, type QueryResult } from "../../data";
+import { DEFAULT_OPTIONS, useEngineQuery, type QueryResult } from "../../data";
 import { call, type CommitDraft, type Committed, type OsText, type SessionId } from "../../host";
 import { useUnsavedText } from "../../shared";
 
@@ -35,7 +35,7 @@ export function useCommit(session: SessionId): CommitForm {
   const conflicts = (draft.value?.left ?? []).filter(({ is_conflict }) => is_conflict).map(({ path }) => path);
   const needsChoice = conflicts.some((path) => !skipped.has(path));
   const skips = conflicts.length > 0 && !needsChoice;
-  const options = { dry_run: false, expect: draft.value?.token ?? null, others, skip_conflicts: skips };
+  const options = { ...DEFAULT_OPTIONS, expect: draft.value?.token ?? null, others, skip_conflicts: skips };
   const forgetMessage = (): void => setMessage(undefined);
 
   async function commit(): Promise<Committed> {

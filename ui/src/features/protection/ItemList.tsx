@@ -1,6 +1,6 @@
 import { File, Folder, ShieldCheck } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import { Button, ErrorNotice, formatBytes, Spinner } from "../../shared";
+import { Button, ErrorNotice, formatBytes, formatNumber, Spinner } from "../../shared";
 import { showPath } from "../../shared/text";
 import styles from "./Protection.module.css";
 import type { Item } from "./useUnprotected";
@@ -27,7 +27,7 @@ export function ItemList({ items, cap, onProtect }: Props): ReactElement {
       {rest > 0 && (
         <li className={styles.more}>
           <Button variant="quiet" onClick={() => setLimit(limit + MORE)}>
-            Show {rest > MORE ? `${MORE} more of ${rest.toLocaleString("en")}` : `${rest} more`}
+            Show {rest > MORE ? `${MORE} more of ${formatNumber(rest)}` : `${rest} more`}
           </Button>
         </li>
       )}

@@ -6,7 +6,7 @@ import { IconButton } from "../../shared";
 import { ItemList, WARNING } from "./ItemList";
 import styles from "./Protection.module.css";
 import { hasUnseen, markSeen } from "./seen";
-import { Storing } from "./Storing";
+import { StoringStatus } from "./StoringStatus";
 import { useUnprotected } from "./useUnprotected";
 
 /** Before a session's first turn, what an agent could destroy for good. */
@@ -31,7 +31,7 @@ function Card({ session }: { session: Session }): ReactElement | null {
         <IconButton icon={X} label="Dismiss" onClick={() => markSeen(session.workspace, items)} />
       </header>
       <ItemList items={items} cap={4} onProtect={protect} />
-      <Storing session={session} />
+      <StoringStatus session={session} />
     </section>
   );
 }

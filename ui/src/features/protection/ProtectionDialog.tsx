@@ -2,11 +2,11 @@ import { ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
 import { useCurrentSession } from "../../data";
 import type { Session } from "../../host";
-import { Button, count, Dialog, ErrorNotice, Loading, Notice, WarningCard } from "../../shared";
+import { count, Dialog, ErrorNotice, Loading, Notice, WarningCard } from "../../shared";
 import { openModal } from "../../shared/modal";
 import { ItemList } from "./ItemList";
 import styles from "./Protection.module.css";
-import { Storing } from "./Storing";
+import { StoringStatus } from "./StoringStatus";
 import { useUnprotected } from "./useUnprotected";
 
 export function openProtection(session: Session): void {
@@ -28,13 +28,13 @@ function ProtectionDialog({ opened }: { opened: Session }): ReactElement {
 
 /** What is not protected in the session's folder, each with a way to protect it. */
 export function UnprotectedFiles({ session }: { session: Session }): ReactElement {
-  const { items, error, reload, protect } = useUnprotected(session, { rebuildable: true });
+  const { items, error, refresh, protect } = useUnprotected(session, { rebuildable: true });
   const { notice } = session.protection;
   return (
     <div className={styles.stack}>
       {notice && <WarningCard>{notice}</WarningCard>}
-      <Storing session={session} />
-      {error && <ErrorNotice error={error} actions={<Button onClick={() => void reload()}>Try again</Button>} />}
+      <StoringStatus session={session} />
+      {error && <ErrorNotice error={error} onRetry={refresh} />}
       {!items && !error && <Loading label="Measuring what is left out" />}
       {items?.some(({ state, reason }) => state !== "protected" && reason !== "rebuildable") ? (
         <WarningCard>

@@ -5,7 +5,7 @@ import { Dialog, useIsMounted } from "../../shared";
 import { ItemList, WARNING } from "./ItemList";
 import styles from "./Protection.module.css";
 import { hasUnseen, markSeen } from "./seen";
-import { Storing } from "./Storing";
+import { StoringStatus } from "./StoringStatus";
 import { useUnprotected } from "./useUnprotected";
 
 interface Question {
@@ -59,7 +59,7 @@ function Step({ session: created, known, answer }: Question): ReactElement {
     >
       <div className={styles.stack}>
         <ItemList items={items} cap={6} onProtect={protect} />
-        <Storing session={session} />
+        <StoringStatus session={session} />
         <p className={styles.note}>
           Protect keeps a copy in Belay’s store, whatever its size. You can also do it later from the status bar, or
           raise the budget in Settings.

@@ -11,7 +11,7 @@ export interface UnprotectedList {
   /** Largest first, and what can be made again last. One that was protected from this list keeps its row. */
   items: Item[] | undefined;
   error: EngineError | undefined;
-  reload: () => Promise<void>;
+  refresh: () => Promise<void>;
   protect: (item: Item) => Promise<void>;
 }
 
@@ -26,15 +26,8 @@ export function useUnprotected(
   { id: session, protection }: Session,
   { known, rebuildable = false }: Options = {},
 ): UnprotectedList {
-  const {
-    value: listed,
-    error,
-    refresh: reload,
-  } = useEngineQuery(
-    "list_unprotected",
-    { session, rebuildable },
-    { initialData: known, version: known ? null : protection.unprotected },
-  );
+  const settings = { initialData: known, version: known ? null : protection.unprotected };
+  const { value: listed, error, refresh } = useEngineQuery("list_unprotected", { session, rebuildable }, settings);
   const [tried, setTried] = useState(new Map<OsText, Item>());
 
   async function protect(item: Item): Promise<void> {
@@ -44,7 +37,7 @@ export function useUnprotected(
     try {
       await call("protect", { session, path: item.path.replace(/\/$/, "") });
       // A folder can hold large files, which need a "Protect" of their own.
-      await reload();
+      await refresh();
       note("protected");
     } catch (thrown) {
       const failure = toEngineError(thrown);
@@ -57,5 +50,5 @@ export function useUnprotected(
   for (const [path, item] of tried) if (item.state !== "protected" || !rows.has(path)) rows.set(path, item);
   const rank = ({ reason }: Item): number => Number(reason === "rebuildable");
   const items = listed && [...rows.values()].sort((a, b) => rank(a) - rank(b) || b.bytes - a.bytes);
-  return { items, error, reload, protect };
+  return { items, error, refresh, protect };
 }

@@ -9,7 +9,7 @@ import { actionsOf, handleKey } from "./actions";
 import { GitLosses, Reports } from "./Alerts";
 import { EmptyReview } from "./EmptyReview";
 import { FileView } from "./file/FileView";
-import { catchFocus, focusReview, PANE_ID } from "./focus";
+import { recoverFocus, focusReview, PANE_ID } from "./focus";
 import { Footer } from "./Footer";
 import { HeldProblems, HeldReverts } from "./Held";
 import { ChangeList } from "./list/ChangeList";
@@ -43,7 +43,7 @@ export function ReviewPane(props: Props): ReactElement {
 
   return (
     <section
-      ref={catchFocus}
+      ref={recoverFocus}
       id={isHidden ? undefined : PANE_ID}
       aria-label="Review"
       aria-busy={cursorJustMoved}

@@ -14,7 +14,7 @@ export interface Expansion {
   onToggleExpanded: () => void;
 }
 
-export function Toolbar({ completed, ...expansion }: Expansion & { completed: boolean }): ReactElement {
+export function Toolbar({ completed, expanded, onToggleExpanded }: Expansion & { completed: boolean }): ReactElement {
   const { model, decisions, timeline } = useSessionReview();
   const tab = useReview((state) => state.tab);
   const files = useReview(({ groups }) => filesInAll(groups).length);
@@ -91,17 +91,11 @@ export function Toolbar({ completed, ...expansion }: Expansion & { completed: bo
           </Button>
         </>
       )}
-      <ExpandButton {...expansion} />
+      <IconButton
+        icon={expanded ? Minimize2 : Maximize2}
+        label={expanded ? "Show the terminals again" : "Fill the window"}
+        onClick={onToggleExpanded}
+      />
     </div>
-  );
-}
-
-function ExpandButton({ expanded, onToggleExpanded }: Expansion): ReactElement {
-  return (
-    <IconButton
-      icon={expanded ? Minimize2 : Maximize2}
-      label={expanded ? "Show the terminals again" : "Fill the window"}
-      onClick={onToggleExpanded}
-    />
   );
 }

@@ -94,7 +94,7 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
     { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), whyNot: hunk ? "This change can only be decided whole." : noChange.whyNot, run: chooseLines },
     { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, ...noChange, run: () => decisions.onOpenFile("accept") },
     { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, ...noChange, run: () => decisions.onOpenFile("revert") },
-    { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, whyNot: noChange.whyNot, run: () => change && decisions.mine(change.path) },
+    { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, whyNot: noChange.whyNot, run: () => change && decisions.claim(change.path) },
     { id: "seen", title: change && seen.has(change.path) ? "Mark this file as not seen" : "Mark this file as seen", detail: "Until it changes again", keys: "S", icon: Eye, disabled: !change, whyNot: file ? "Only a changed file can be marked as seen." : NO_FILE, run: () => change && toggleSeen(model, change.path) },
     { id: "repair", title: "Repair this file", detail: "Keep the edits, and undo the damage", icon: Wrench, disabled: !change?.warnings.some(isRepairable), run: () => file && decisions.repair(file.path) },
     { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
@@ -112,13 +112,13 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
 }
 
 function turnActions({ decisions, timeline }: SessionReview): Action[] {
-  const moment = timeline.moment();
-  if (moment?.type !== "turn") return [];
-  const { number } = moment.turn;
+  const entry = timeline.entry();
+  if (entry?.type !== "turn") return [];
+  const { number } = entry.turn;
   // prettier-ignore
   return [
     { id: "accept-turn", title: `Accept turn ${number}`, icon: Check, run: () => decisions.onTurn("accept", number) },
-    { id: "revert-turn", title: `Revert turn ${number}`, icon: X, disabled: moment.expired, run: () => decisions.onTurn("revert", number) },
+    { id: "revert-turn", title: `Revert turn ${number}`, icon: X, disabled: entry.expired, run: () => decisions.onTurn("revert", number) },
     { id: "restore", title: `Restore to after turn ${number}…`, icon: History, run: () => decisions.restore(number) },
   ];
 }
@@ -148,8 +148,8 @@ function timelineActions(timeline: Timeline): Action[] {
   return [
     { id: "timeline", title: "Timeline", detail: "Turns, outside edits and operations", keys: "T", icon: History, run: () => timeline.showMenu(true) },
     { id: "back", title: "Back from the timeline", keys: "Escape", icon: ArrowLeft, disabled: !timeline.state.past, run: () => timeline.close() },
-    { id: "earlier", title: "Earlier in the timeline", keys: "[", icon: ChevronLeft, repeats: true, disabled: !timeline.moment(-1), whyNot: timeline.state.past ? "Nothing came earlier." : NOT_IN_PAST, run: () => timeline.step(-1) },
-    { id: "later", title: "Later in the timeline", keys: "]", icon: ChevronRight, repeats: true, disabled: !timeline.moment(1), whyNot: timeline.state.past ? "Nothing came later." : NOT_IN_PAST, run: () => timeline.step(1) },
+    { id: "earlier", title: "Earlier in the timeline", keys: "[", icon: ChevronLeft, repeats: true, disabled: !timeline.entry(-1), whyNot: timeline.state.past ? "Nothing came earlier." : NOT_IN_PAST, run: () => timeline.step(-1) },
+    { id: "later", title: "Later in the timeline", keys: "]", icon: ChevronRight, repeats: true, disabled: !timeline.entry(1), whyNot: timeline.state.past ? "Nothing came later." : NOT_IN_PAST, run: () => timeline.step(1) },
   ];
 }
 

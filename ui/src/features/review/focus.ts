@@ -8,7 +8,7 @@ export function focusReview(): void {
  * A control that is removed or disabled while it has the focus takes the keys with it, and sends no event. This hands
  * the focus to the nearest thing around it that takes keys.
  */
-export function catchFocus(pane: HTMLElement): () => void {
+export function recoverFocus(pane: HTMLElement): () => void {
   let holders: HTMLElement[] = [];
   const isUsable = (element: HTMLElement): boolean => element.isConnected && !element.matches(":disabled");
   const observer = new MutationObserver(() => {

@@ -5,7 +5,7 @@ import type { OperationResult } from "./state/runOperation";
 
 export const NOT_READ = "The file is not on screen yet.";
 
-export function describeOrigin(origin: Origin): string {
+function describeOrigin(origin: Origin): string {
   if (origin.type === "turn") return `Turn ${origin.number}`;
   return {
     earlier: "Earlier session",
@@ -16,7 +16,7 @@ export function describeOrigin(origin: Origin): string {
   }[origin.type];
 }
 
-export function isForeign({ type }: Origin): boolean {
+export function isOutsideSession({ type }: Origin): boolean {
   return type === "other" || type === "outside" || type === "git";
 }
 
@@ -34,7 +34,7 @@ export function describeOrigins(origins: Origin[]): string[] {
   return labelOrigins(origins).map(({ label }) => label);
 }
 
-export const WARNING_LABELS: Record<WarningCode, string> = {
+const WARNING_LABELS: Record<WarningCode, string> = {
   "line-endings": "Line endings changed",
   bom: "BOM changed",
   "final-newline": "Final newline",

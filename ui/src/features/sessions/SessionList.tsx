@@ -27,7 +27,7 @@ import {
   type ProjectGroup,
 } from "../../data";
 import type { CheckRun, Session } from "../../host";
-import { Button, count, IconButton, Menu, Pill, SearchField, showKeys } from "../../shared";
+import { Button, count, formatNumber, IconButton, Menu, Pill, SearchField, showKeys } from "../../shared";
 import bar from "../../shared/Bar.module.css";
 import { Dot } from "../../shared/Dot";
 import { showFolder, showPath, showText } from "../../shared/text";
@@ -42,7 +42,7 @@ export function SessionList({ onHide, onSearch }: { onHide: () => void; onSearch
   const sessions = useSessionList();
   const selected = useSelectedSession();
   const now = useClock();
-  const left = useSessions((state) => state.overview?.left_worktrees.length ?? 0);
+  const left = useSessions((state) => state.listing?.left_worktrees.length ?? 0);
   const [unfolded, setUnfolded] = useState(false);
   const filter = useFilter((state) => state.text);
   const shown = groupByProject(sessions)
@@ -182,9 +182,7 @@ const Row = memo(function Row({ session, selected, now }: RowProps): ReactElemen
           )}
           {session.check && <CheckMark run={session.check} />}
           {session.to_review > 0 && (
-            <Pill aria-label={`${session.to_review.toLocaleString("en")} to review`}>
-              {session.to_review.toLocaleString("en")}
-            </Pill>
+            <Pill aria-label={`${formatNumber(session.to_review)} to review`}>{formatNumber(session.to_review)}</Pill>
           )}
         </span>
         <span className={styles.status} data-tone={tone}>

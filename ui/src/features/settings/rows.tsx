@@ -11,13 +11,12 @@ interface Props {
   help?: string;
 }
 
-export function Row({
-  name,
-  label,
-  help,
-  error,
-  children,
-}: Props & { error?: unknown; children: ReactNode }): ReactElement {
+interface RowProps extends Props {
+  error?: unknown;
+  children: ReactNode;
+}
+
+export function Row({ name, label, help, error, children }: RowProps): ReactElement {
   return (
     <div className={styles.row}>
       <div>

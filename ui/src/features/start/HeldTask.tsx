@@ -1,6 +1,6 @@
 import { Play, TriangleAlert, X } from "lucide-react";
 import type { ReactElement } from "react";
-import { useSessions } from "../../data";
+import { useSession } from "../../data";
 import type { SessionId } from "../../host";
 import { confirmFirst, Dialog, ErrorWithOutput, useCommands } from "../../shared";
 import { openModal } from "../../shared/modal";
@@ -9,7 +9,7 @@ import { releaseTask } from "./heldTasks";
 
 /** For the status bar: what went wrong as the session's worktree was made, and the way past its set-up. */
 export function HeldTask({ session: id, className }: { session: SessionId; className?: string }): ReactElement {
-  const session = useSessions(({ overview }) => overview?.sessions.find((each) => each.id === id));
+  const session = useSession(id);
   const { held_task: task, hook_failure: said } = session?.status === "completed" ? {} : (session ?? {});
   const start = (): void => releaseTask(id, true);
   function forget(): void {

@@ -1,5 +1,5 @@
 import { Bot, ChevronsRight, Folder, FolderOpen, SquareTerminal } from "lucide-react";
-import { useEffect, useRef, useState, type ReactElement, type SyntheticEvent } from "react";
+import { useEffect, useRef, useState, type ReactElement } from "react";
 import {
   BUILTIN,
   prependDraft,
@@ -14,12 +14,22 @@ import {
 } from "../../data";
 import { call, toEngineError, type OsText, type Session } from "../../host";
 import { pickFolder } from "../../host/desktop";
-import { Button, Dialog, ErrorWithOutput, Labelled, TextField, toastError, useAction } from "../../shared";
+import {
+  Button,
+  Dialog,
+  ErrorWithOutput,
+  Form,
+  Labelled,
+  submitOnEnter,
+  TextField,
+  toastError,
+  useAction,
+} from "../../shared";
 import form from "../../shared/Form.module.css";
 import { closeModal } from "../../shared/modal";
 import { baseName, showFolder, showPath, showText } from "../../shared/text";
 import { ModelOffer } from "./agents/ModelCard";
-import { AgentOptions, RadioCards, submitOnEnter } from "./fields";
+import { AgentOptions, RadioCards } from "./fields";
 import { FirstSnapshot } from "./FirstSnapshot";
 import styles from "./NewSession.module.css";
 import { COMMAND, launchFor, SHELL, titleFor } from "./plan";
@@ -28,7 +38,7 @@ import { useWorkLocation, WorkLocationFields } from "./WorkLocation";
 
 export function NewSession({ folder: proposed }: { folder: OsText | null }): ReactElement {
   const home = useHome();
-  const recent = useSessions((state) => state.overview?.recent_folders)?.slice(0, 4) ?? [];
+  const recent = useSessions((state) => state.listing?.recent_folders)?.slice(0, 4) ?? [];
   const agents = useRunnableAgents();
   // A folder that was picked is kept apart from the text, which may not spell its name exactly.
   const [picked, setPicked] = useState(proposed);
@@ -87,8 +97,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
     if (!cancelled.current) closeModal();
   }
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (!ready) return;
     cancelled.current = false;
     run(() => start().catch((thrown: unknown) => toEngineError(thrown).code === "cancelled" || Promise.reject(thrown)));
@@ -116,7 +125,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
         { label: "Start", variant: "primary", form: "new-session", keys: "Enter", disabled: !ready },
       ]}
     >
-      <form id="new-session" className={form.form} onSubmit={submit}>
+      <Form id="new-session" onSubmit={submit}>
         <Labelled id="new-folder" label="Folder">
           <div className={styles.row}>
             <TextField
@@ -159,7 +168,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
         </Labelled>
         <Labelled label="Run">
           <RadioCards
-            programs={programs}
+            options={programs}
             chosen={program}
             onChoose={setChosen}
             onPointAt={(value) => value === COMMAND && setTimeout(() => commandField.current?.focus())}
@@ -198,7 +207,7 @@ export function NewSession({ folder: proposed }: { folder: OsText | null }): Rea
         <WorkLocationFields folder={folder} place={place} fixed={folderFixed} />
         {agent && <AgentOptions agent={agent} value={extra} onChange={setExtra} />}
         {error !== undefined && <ErrorWithOutput error={error} />}
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -10,8 +10,8 @@ import { slots } from "./slots";
 import styles from "./Start.module.css";
 
 export function Start(): ReactElement {
-  const recent = useSessions((state) => state.overview?.recent_folders)?.slice(0, 5) ?? [];
-  const hasWorktrees = useSessions((state) => Boolean(state.overview?.left_worktrees.length));
+  const recent = useSessions((state) => state.listing?.recent_folders)?.slice(0, 5) ?? [];
+  const hasWorktrees = useSessions((state) => Boolean(state.listing?.left_worktrees.length));
   const home = useHome();
   const starting = useDemo((state) => state.starting);
   return (

@@ -1,12 +1,12 @@
 import { Bot } from "lucide-react";
-import { useState, type ReactElement, type SyntheticEvent } from "react";
+import { useState, type ReactElement } from "react";
 import { useRunnableAgents, useSavedState } from "../../data";
 import type { Launch } from "../../host";
-import { Dialog, ErrorNotice, Labelled, Spinner, useAction } from "../../shared";
+import { Dialog, ErrorNotice, Form, Labelled, Spinner, submitOnEnter, useAction } from "../../shared";
 import form from "../../shared/Form.module.css";
 import { closeModal } from "../../shared/modal";
 import { showText } from "../../shared/text";
-import { AgentOptions, RadioCards, submitOnEnter } from "./fields";
+import { AgentOptions, RadioCards } from "./fields";
 import { launchFor } from "./plan";
 
 /** Starts an agent in a session that exists, with a first prompt and extra arguments. */
@@ -18,8 +18,7 @@ export function StartAgent({ onStart }: { onStart: (launch: Launch) => Promise<v
   const { run, busy, error } = useAction();
   const agent = agents.find(({ name }) => name === chosen) ?? agents[0];
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (agent) run(() => onStart(launchFor(agent.name, extra, prompt)).then(closeModal));
   }
 
@@ -33,9 +32,9 @@ export function StartAgent({ onStart }: { onStart: (launch: Launch) => Promise<v
         { label: "Start", variant: "primary", form: "start-agent", keys: "Enter", disabled: busy || !agent },
       ]}
     >
-      <form id="start-agent" className={form.form} onSubmit={submit}>
+      <Form id="start-agent" onSubmit={submit}>
         <RadioCards
-          programs={agents.map(({ name, title }) => ({ value: name, label: showText(title), icon: Bot }))}
+          options={agents.map(({ name, title }) => ({ value: name, label: showText(title), icon: Bot }))}
           chosen={agent?.name ?? ""}
           onChoose={setChosen}
         />
@@ -52,7 +51,7 @@ export function StartAgent({ onStart }: { onStart: (launch: Launch) => Promise<v
         </Labelled>
         {agent && <AgentOptions agent={agent} value={extra} onChange={setExtra} />}
         {error !== undefined && <ErrorNotice error={error} />}
-      </form>
+      </Form>
     </Dialog>
   );
 }

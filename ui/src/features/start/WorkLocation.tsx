@@ -39,15 +39,13 @@ export function useWorkLocation(folder: OsText, home: OsText): WorkLocation {
   return { found, refresh, neighbour, worktree, setWorktree, base, setBase, sandbox, setSandbox };
 }
 
-export function WorkLocationFields({
-  folder,
-  place,
-  fixed,
-}: {
+interface Props {
   folder: OsText;
   place: WorkLocation;
   fixed: boolean;
-}): ReactElement {
+}
+
+export function WorkLocationFields({ folder, place, fixed }: Props): ReactElement {
   const { found, neighbour, worktree } = place;
   const problem = useEngineQuery("get_sandbox", {}).value?.problem;
   const branches = found?.branches;
@@ -69,7 +67,7 @@ export function WorkLocationFields({
         <fieldset disabled={fixed} className={styles.place}>
           <RadioCards
             label="Where"
-            programs={[
+            options={[
               { value: "place", label: "In place", icon: Folder },
               { value: "worktree", label: "In a worktree", icon: GitBranchPlus },
             ]}

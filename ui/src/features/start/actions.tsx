@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { allSessions, refreshSessions, selectSession, useSavedState } from "../../data";
+import { allSessions, findSession, refreshSessions, selectSession, useSavedState } from "../../data";
 import { call, type OsText } from "../../host";
 import { toastError } from "../../shared";
 import { openModal } from "../../shared/modal";
@@ -9,7 +9,7 @@ export const useDemo = create<{ starting: boolean }>(() => ({ starting: false })
 
 /** With no folder given, it proposes that of the session on show. */
 export function newSession(folder?: OsText): void {
-  const selected = allSessions().find(({ id }) => id === useSavedState.getState().session);
+  const selected = findSession(useSavedState.getState().session);
   openModal(<NewSession folder={folder ?? selected?.project ?? null} />);
 }
 

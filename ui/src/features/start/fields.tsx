@@ -1,20 +1,13 @@
 import type { LucideIcon } from "lucide-react";
-import type { KeyboardEvent, ReactElement } from "react";
+import type { ReactElement } from "react";
 import type { Agent } from "../../host";
-import { Labelled, Notice, TextField } from "../../shared";
+import { Labelled, Notice, submitOnEnter, TextField } from "../../shared";
 import styles from "./NewSession.module.css";
 
-/** In a text area or on a radio button, where Enter would not submit the form by itself. */
-export function submitOnEnter(event: KeyboardEvent<HTMLInputElement | HTMLTextAreaElement>): void {
-  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-  event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
-}
-
-interface ProgramsProps {
+interface RadioCardsProps {
   /** The group’s accessible name. */
   label?: string;
-  programs: { value: string; label: string; icon: LucideIcon }[];
+  options: { value: string; label: string; icon: LucideIcon }[];
   chosen: string;
   onChoose: (value: string) => void;
   /** For a choice by pointer, after which the focus may move on. */
@@ -23,14 +16,14 @@ interface ProgramsProps {
 
 export function RadioCards({
   label: name = "Run",
-  programs,
+  options,
   chosen,
   onChoose,
   onPointAt,
-}: ProgramsProps): ReactElement {
+}: RadioCardsProps): ReactElement {
   return (
     <div role="radiogroup" aria-label={name} className={styles.programs}>
-      {programs.map(({ value, label, icon: Icon }) => (
+      {options.map(({ value, label, icon: Icon }) => (
         <label key={value} className={styles.program} onPointerUp={() => onPointAt?.(value)}>
           <input
             type="radio"

@@ -6,7 +6,7 @@ import { Button, IconButton, Keys, Pill, toastError, type Tone } from "../../sha
 import { Details } from "./Details";
 import { Editor } from "./Editor";
 import styles from "./Suggestions.module.css";
-import { useIsSteady } from "./useIsSteady";
+import { useIsStable } from "./useIsStable";
 
 const RISKS: Record<InputRisk, { label: string; tone: Tone }> = {
   safe: { label: "Safe", tone: "add" },
@@ -31,8 +31,8 @@ export function Card({ ref: card, suggestion, index, total, onStep, refresh }: P
   const [readToEnd, setReadToEnd] = useState<string>();
   const [isBusy, setBusy] = useState(false);
   const [isConfirming, isRead] = [confirming === id + version, readToEnd === id + input];
-  const isSteady = useIsSteady(card, `${id} ${version} ${isConfirming} ${editing}`) && !isBusy;
-  const mayApprove = isSteady && isRead;
+  const isStable = useIsStable(card, `${id} ${version} ${isConfirming} ${editing}`) && !isBusy;
+  const mayApprove = isStable && isRead;
   const wasPressedEarly = useRef(false);
   const verb = /[\r\n]/.test(input) ? "Run" : "Type";
 
@@ -83,7 +83,7 @@ export function Card({ ref: card, suggestion, index, total, onStep, refresh }: P
     <section
       ref={card}
       aria-label="Suggestion"
-      aria-busy={!isSteady}
+      aria-busy={!isStable}
       tabIndex={-1}
       data-risk={risk}
       className={styles.card}
@@ -139,7 +139,7 @@ export function Card({ ref: card, suggestion, index, total, onStep, refresh }: P
                   {isRead ? risk === "safe" && "Only reads." : "Scroll to the end first."}
                 </span>
 
-                <Button aria-disabled={!isSteady} onClick={() => isSteady && void decide({ type: "deny" })}>
+                <Button aria-disabled={!isStable} onClick={() => isStable && void decide({ type: "deny" })}>
                   Deny
                 </Button>
                 <Button onClick={() => setEditing(id)}>Edit</Button>

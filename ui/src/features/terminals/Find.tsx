@@ -1,6 +1,7 @@
 import type { ISearchResultChangeEvent } from "@xterm/addon-search";
 import { useEffect, useState, type ReactElement } from "react";
 import { useAppearance, useTerminals } from "../../data";
+import { formatNumber } from "../../shared";
 import { FindBar } from "../../shared/FindBar";
 import { MOST_MATCHES, searchOptions } from "./options";
 import styles from "./Terminals.module.css";
@@ -41,6 +42,6 @@ export function Find({ view }: { view: TerminalView }): ReactElement {
 }
 
 function placeOf({ resultIndex, resultCount }: ISearchResultChangeEvent): string {
-  const total = `${resultCount.toLocaleString("en")}${resultCount < MOST_MATCHES ? "" : " or more"}`;
+  const total = `${formatNumber(resultCount)}${resultCount < MOST_MATCHES ? "" : " or more"}`;
   return resultIndex < 0 ? total : `${resultIndex + 1} of ${total}`;
 }

@@ -3,7 +3,7 @@ import { SearchAddon } from "@xterm/addon-search";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal as Xterm, type IDisposable } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { bringToFront, findTerminal, readClipboard, startFinding, useTerminals } from "../../data";
+import { bringToFront, copyText, findTerminal, readClipboard, startFinding, useTerminals } from "../../data";
 import type { Terminal } from "../../host";
 import { onFilesDropped } from "../../host/desktop";
 import { isMac, isPressed, pressedKeys, showKeys, toastError } from "../../shared";
@@ -123,7 +123,7 @@ export class TerminalView {
   }
 
   copy(): void {
-    if (this.xterm.hasSelection()) navigator.clipboard.writeText(this.xterm.getSelection()).catch(toastError);
+    if (this.xterm.hasSelection()) copyText(this.xterm.getSelection());
   }
 
   paste(): void {

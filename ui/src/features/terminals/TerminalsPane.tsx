@@ -42,7 +42,7 @@ import {
 } from "../../shared";
 import bar from "../../shared/Bar.module.css";
 import { close, startAgain, stop, useLaunchers, type Launcher } from "./actions";
-import { Ended } from "./Ended";
+import { ExitNotice } from "./ExitNotice";
 import { HookNotice } from "./HookNotice";
 import { Screen } from "./Screen";
 import { screenCommands } from "./screenCommands";
@@ -155,7 +155,7 @@ export function TerminalsPane(props: Props): ReactElement {
         </div>
         {covered && props.drawTranscript(toggleTranscript)}
       </div>
-      {front && !isLive(front) && <Ended key={front.id} terminal={front} session={session} />}
+      {front && !isLive(front) && <ExitNotice key={front.id} terminal={front} session={session} />}
       {props.children(front?.has_agent ? front : panes.main)}
     </>
   );

@@ -1,4 +1,4 @@
-// These fail when a new xterm.js changes a private part that internals.ts or sheets.ts relies on.
+// These fail when a new xterm.js changes a private part that internals.ts, sheets.ts or the CSS relies on.
 
 import { Terminal } from "@xterm/xterm";
 import { beforeEach, expect, test, vi } from "vitest";
@@ -72,4 +72,14 @@ test("screens that look alike share one style sheet, whose rules reach both", ()
     release();
   }
   expect(sheets()).toBe(0);
+});
+
+test("the classes and the animation that Belay's style sheets name are still there", async () => {
+  const xterm = opened();
+  await write(xterm, "\x1b[2mdim\x1b[0;7minverse\x1b[0;31mred");
+  await nextFrame();
+  const textIn = (selector) => xterm.element.querySelector(`.xterm-rows ${selector}`)?.textContent;
+  expect([".xterm-dim", ".xterm-bg-257", ".xterm-fg-1"].map(textIn)).toEqual(["dim", "inverse", "red"]);
+  expect(xterm.element.querySelector(".xterm-viewport")).not.toBeNull();
+  expect(xterm.element.textContent).toMatch(/@keyframes blink_block_\d+/);
 });

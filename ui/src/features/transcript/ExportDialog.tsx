@@ -1,9 +1,8 @@
 import { Copy } from "lucide-react";
-import { useId, useState, type ReactElement, type SyntheticEvent } from "react";
+import { useId, useState, type ReactElement } from "react";
 import { useEngineQuery, useHome } from "../../data";
 import { call, type ExportFormat, type Session } from "../../host";
-import { Dialog, ErrorNotice, formatBytes, Segmented, Spinner, TextField, toast } from "../../shared";
-import form from "../../shared/Form.module.css";
+import { Dialog, ErrorNotice, Form, formatBytes, Segmented, Spinner, TextField, toast } from "../../shared";
 import { closeModal, openModal } from "../../shared/modal";
 import { showFolder } from "../../shared/text";
 import styles from "../../shared/TextDialog.module.css";
@@ -37,8 +36,7 @@ function ExportDialog({ session: { id: session, title } }: { session: Session })
       toast(message);
     }, setFailure);
   }
-  function save(event: SyntheticEvent): void {
-    event.preventDefault();
+  function save(): void {
     const saving = call("save_export", { export: { session, format }, to: to.trim() });
     finish(saving.then((path) => `Exported to ${showFolder(path, home)}`));
   }
@@ -55,7 +53,7 @@ function ExportDialog({ session: { id: session, title } }: { session: Session })
         { label: "Save", variant: "primary", form: id, disabled: to.trim() === "" },
       ]}
     >
-      <form id={id} className={form.form} onSubmit={save}>
+      <Form id={id} onSubmit={save}>
         <div className={styles.line}>
           <Segmented label="Format" value={format} options={FORMATS} onChange={choose} />
           {text !== undefined && text.length > SHOWN_CHARACTERS && (
@@ -73,7 +71,7 @@ function ExportDialog({ session: { id: session, title } }: { session: Session })
           <TextField autoFocus mono value={to} onChange={setTo} />
         </label>
         {(failure ?? error) !== undefined && <ErrorNotice error={failure ?? error} />}
-      </form>
+      </Form>
     </Dialog>
   );
 }

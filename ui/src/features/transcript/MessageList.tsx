@@ -17,7 +17,7 @@ import { MessageRow } from "./MessageRow";
 import { keyOf, rowsOf, type Row } from "./rows";
 import styles from "./Transcript.module.css";
 import { showChanges, TurnChanges, TurnHeading } from "./TurnRows";
-import { useRendered } from "./useRendered";
+import { useRenderedMessages } from "./useRenderedMessages";
 
 /** Within this many pixels of the end, the list follows what is new. */
 const NEAR_END = 48;
@@ -48,7 +48,7 @@ export function MessageList({ session, transcript, children }: Props): ReactElem
   });
   const items = list.getVirtualItems();
   const shown = items.map(({ index }) => rows[index]);
-  const rendered = useRendered(shown.filter(isMarkdown).map(({ message }) => message.id));
+  const rendered = useRenderedMessages(shown.filter(isMarkdown).map(({ message }) => message.id));
 
   // New messages go above their turn's changes, so the list cannot tell by itself that it has been added to.
   const [following, setFollowing] = useState(!leftAt.has(session));

@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight, CircleAlert, Copy, ListChecks, ShieldOff } from "lucide-react";
 import { memo, useState, type ReactElement } from "react";
+import { copyText } from "../../data";
 import { RenderedMessage } from "../../formats";
 import type { Message, SessionId } from "../../host";
-import { Button, IconButton, Notice, toast, toastError } from "../../shared";
+import { Button, IconButton, Notice } from "../../shared";
 import { showLines, showText } from "../../shared/text";
 import { slots } from "./slots";
 import styles from "./Transcript.module.css";
@@ -57,13 +58,13 @@ function Answer({ session, message: { kind, turn, text }, html, whole }: Props):
   const comment = (quote: string): ReactElement => (
     <slots.CommentButton anchor={{ session, path: null, line: null, lines: 0, place, quote }} />
   );
-  const copy = (): void => void navigator.clipboard.writeText(text).then(() => toast("Copied as Markdown"), toastError);
+
   return (
     <article data-kind={kind} className={styles[kind]} aria-busy={html === undefined}>
       {kind === "plan" && (
         <header>
           <ListChecks size={13} /> <b>Plan</b>
-          <IconButton icon={Copy} label="Copy the plan" onClick={copy} />
+          <IconButton icon={Copy} label="Copy the plan" onClick={() => copyText(text, "Copied as Markdown")} />
         </header>
       )}
       {html ? (

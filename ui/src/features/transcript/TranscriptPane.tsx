@@ -25,7 +25,7 @@ export function TranscriptPane({ session: { id: session, terminals }, onClose }:
     <section aria-label="Transcript" className={styles.pane} onKeyDown={closeOnEscape}>
       {!transcript &&
         (error ? <ErrorState error={error} onRetry={refresh} /> : <Loading label="Reading the transcript" />)}
-      {transcript && error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}
+      {transcript && error && <ErrorNotice error={error} onRetry={refresh} />}
       {transcript && hasOnlyPrompts(transcript) && (
         <Notice>
           This agent gives Belay only its prompts. Replies and tool calls come through hooks, so without those read them

@@ -2,7 +2,7 @@ import { FileDiff } from "lucide-react";
 import type { ReactElement } from "react";
 import { navigation, revealColumn } from "../../data";
 import type { OsText, RecordedTurn, SessionId } from "../../host";
-import { Button, count, Pill } from "../../shared";
+import { Button, count, formatNumber, Pill } from "../../shared";
 import { baseName, showPath } from "../../shared/text";
 import { TurnRounds } from "./rounds/RoundsButtons";
 import { slots } from "./slots";
@@ -47,7 +47,7 @@ export function TurnChanges({ session, turn }: { session: SessionId; turn: Recor
           {showPath(baseName(path))}
         </button>
       ))}
-      {changed > paths.length && <span>and {(changed - paths.length).toLocaleString("en")} more</span>}
+      {changed > paths.length && <span>and {formatNumber(changed - paths.length)} more</span>}
     </div>
   );
 }

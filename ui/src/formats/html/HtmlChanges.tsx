@@ -3,11 +3,11 @@ import { useState, type ReactElement } from "react";
 import { EmptyState, Loading, Notice, Segmented, useCommands } from "../../shared";
 import type { ViewProps } from "../format";
 import parts from "../parts/parts.module.css";
-import { AGES, useVersions, VersionProblems } from "../parts/useVersions";
+import { VERSION_LABELS, useVersions, VersionProblems } from "../parts/useVersions";
 import styles from "./Html.module.css";
 import { PageFrame, SANDBOXED } from "./PageFrame";
 
-const MODES = ["Side by side", ...AGES].map((label) => ({ value: label, label }));
+const MODES = ["Side by side", ...VERSION_LABELS].map((label) => ({ value: label, label }));
 
 export function HtmlChanges(view: ViewProps): ReactElement {
   const both = useVersions(view);
@@ -32,8 +32,8 @@ export function HtmlChanges(view: ViewProps): ReactElement {
         <span className={parts.end}>{SANDBOXED}</span>
       </div>
       <div className={styles.pages}>
-        {AGES.map((label, age) => (
-          <figure key={label} hidden={mode === AGES[1 - age]}>
+        {VERSION_LABELS.map((label, age) => (
+          <figure key={label} hidden={mode === VERSION_LABELS[1 - age]}>
             {pages[age] === undefined ? (
               <EmptyState icon={FileQuestion} title="Not a page" />
             ) : (

@@ -1,10 +1,10 @@
 import { ImageOff } from "lucide-react";
 import { useCallback, useMemo, useState, type PointerEvent, type ReactElement } from "react";
 import type { ImagePreview, Preview } from "../../host";
-import { count, EmptyState, Loading, Segmented, useCommands } from "../../shared";
+import { clamp, count, EmptyState, Loading, Segmented, useCommands } from "../../shared";
 import { usePromise } from "../../shared/usePromise";
 import type { ViewProps } from "../format";
-import { AGES, useVersions, VersionProblems } from "../parts/useVersions";
+import { VERSION_LABELS, useVersions, VersionProblems } from "../parts/useVersions";
 import type { Size } from "./camera";
 import { MAX_COMPARED, overlay, type Overlay } from "./difference";
 import styles from "./ImageChanges.module.css";
@@ -58,7 +58,7 @@ function Compared({ old, now }: { old?: ImagePreview; now?: ImagePreview }): Rea
   );
 
   const [before, after] = [old, now].map((image, age) => {
-    const label = AGES[age] ?? "";
+    const label = VERSION_LABELS[age] ?? "";
     return {
       caption: (
         <span key={age} className={styles.caption}>
@@ -75,7 +75,7 @@ function Compared({ old, now }: { old?: ImagePreview; now?: ImagePreview }): Rea
     event.stopPropagation();
     if (event.type === "pointerdown") handle.setPointerCapture(pointerId);
     const sheet = handle.hasPointerCapture(pointerId) && handle.parentElement?.getBoundingClientRect();
-    if (sheet) setCut(Math.max(0, Math.min(100, (100 * (event.clientX - sheet.left)) / sheet.width)));
+    if (sheet) setCut(clamp((100 * (event.clientX - sheet.left)) / sheet.width, 0, 100));
   };
   const swipe: Pane = {
     caption: [before.caption, after.caption],

@@ -1,3 +1,5 @@
+import { clamp } from "../../shared";
+
 export interface Size {
   width: number;
   height: number;
@@ -23,14 +25,14 @@ export function fitted(image: Size, pane: Size): Camera {
 export function confined({ scale, x, y }: Camera, image: Size, pane: Size): Camera {
   const within = (at: number, side: keyof Size): number => {
     const half = (pane[side] / 2 - MARGIN) / scale;
-    return 2 * half >= image[side] ? image[side] / 2 : Math.max(half, Math.min(image[side] - half, at));
+    return 2 * half >= image[side] ? image[side] / 2 : clamp(at, half, image[side] - half);
   };
   return { scale, x: within(x, "width"), y: within(y, "height") };
 }
 
 /** Leaves in its place the point that is `offset` from the middle of the pane. */
 export function zoomed(camera: Camera, wanted: number, least: number, offset = { x: 0, y: 0 }): Camera {
-  const scale = Math.max(least, Math.min(MAX_SCALE, wanted));
+  const scale = clamp(wanted, least, MAX_SCALE);
   const shift = 1 / camera.scale - 1 / scale;
   return { scale, x: camera.x + offset.x * shift, y: camera.y + offset.y * shift };
 }

@@ -27,7 +27,7 @@ export async function overlay(images: (Size & { address?: string })[], size: Siz
 }
 
 /** Fades `now` to grey, paints each pixel that differs the stronger the more it does, and counts those. */
-export function mark(old: Uint8ClampedArray, now: Uint8ClampedArray): number {
+function mark(old: Uint8ClampedArray, now: Uint8ClampedArray): number {
   let changed = 0;
   for (let at = 0; at < now.length; at += 4) {
     let [distance, light] = [0, 0];

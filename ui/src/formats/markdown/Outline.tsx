@@ -3,7 +3,7 @@ import { memo, useEffect, useState, type ReactElement } from "react";
 import type { TocEntry } from "../../host";
 import { Button } from "../../shared";
 import { showText } from "../../shared/text";
-import { useEqualRows } from "../../shared/useEqualRows";
+import { useFixedHeightRows } from "../../shared/useFixedHeightRows";
 import styles from "./Markdown.module.css";
 
 interface Props {
@@ -17,7 +17,7 @@ const ROW_HEIGHT = 24;
 /** A column beside the page or, where that would crowd it, a panel that drops from a bar above. */
 export const Outline = memo(function Outline({ toc, current, onJump }: Props): ReactElement {
   const [dropped, setDropped] = useState(false);
-  const [list, scroller] = useEqualRows(toc.length, ROW_HEIGHT, { overscan: 10 });
+  const [list, scroller] = useFixedHeightRows(toc.length, ROW_HEIGHT, { overscan: 10 });
   const at = current ? toc.indexOf(current) : 0;
   useEffect(() => list.scrollToIndex(at), [list, at, dropped]);
   const top = toc.reduce((highest, { level }) => Math.min(highest, level), 6);

@@ -1,3 +1,5 @@
+import { keyMaker } from "../parts/keyMaker";
+
 /** A top-level piece of the page. */
 export interface Block {
   /** Its HTML, numbered where that repeats, so that it keeps its place on screen when others change. */
@@ -26,15 +28,6 @@ export function blocksOf(html: string): Block[] {
     }
   }
   return blocks;
-}
-
-export function keyMaker(): (source: string) => string {
-  const repeats = new Map<string, number>();
-  return (source) => {
-    const repeat = repeats.get(source) ?? 0;
-    repeats.set(source, repeat + 1);
-    return `${repeat}:${source}`;
-  };
 }
 
 /** Which of these holds each anchor. */

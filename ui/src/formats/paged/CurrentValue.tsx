@@ -2,7 +2,7 @@ import { Copy } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Page } from "../../host";
-import { Button } from "../../shared";
+import { Button, formatNumber } from "../../shared";
 import { showLines } from "../../shared/text";
 import parts from "../parts/parts.module.css";
 import { nameOf } from "./columns";
@@ -21,7 +21,7 @@ export function CurrentValue({ reader, page }: { reader: Reader; page: Page }): 
   const { form } = page;
   const value = row.cells[cursor.column] ?? "";
   if (form.kind !== "table" && value.length <= LONG_LINE) return null;
-  const number = row.number?.toLocaleString("en") ?? "";
+  const number = row.number === null ? "" : formatNumber(row.number);
   return (
     <div className={parts.footer}>
       <span className={styles.place}>

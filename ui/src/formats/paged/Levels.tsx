@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { LevelCount, LogLevel } from "../../host";
+import { formatNumber } from "../../shared";
 import styles from "./Lines.module.css";
 
 type Level = LogLevel | null;
@@ -26,7 +27,7 @@ export function Levels({ counts, chosen, onChoose }: Props): ReactElement | null
           className={styles.level}
           data-level={level}
           aria-pressed={chosen.includes(level)}
-          title={countOf(level).toLocaleString("en")}
+          title={formatNumber(countOf(level))}
           onClick={() =>
             onChoose(chosen.includes(level) ? chosen.filter((other) => other !== level) : [...chosen, level])
           }

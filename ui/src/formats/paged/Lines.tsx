@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { useCallback, useId, useState, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
 import { useStore } from "zustand";
 import type { Page, PageRow } from "../../host";
+import { ANSI_COLOURS } from "../../shared/ansiColours";
 import parts from "../parts/parts.module.css";
 import { SearchedText } from "../parts/SearchedText";
 import styles from "./Lines.module.css";
@@ -9,9 +10,6 @@ import paged from "./Paged.module.css";
 import type { Reader } from "./Reader";
 import { areaOf, handleSelectionKey } from "./selection";
 import { useRows } from "./useRows";
-
-/** Theme colours for the eight ANSI ones, which the bright eight share. */
-const COLORS = ["dim", "del", "add", "accent", "info", "kw", "info", "text"];
 
 interface Props {
   reader: Reader;
@@ -99,7 +97,7 @@ function Painted({ row: { cells, colors }, pattern }: { row: PageRow; pattern: R
       {colors.map(({ start, end, color }, index) => (
         <span key={start}>
           {piece(colors[index - 1]?.end, start)}
-          <span style={{ color: `var(--${COLORS[color % 8]})` }}>{piece(start, end)}</span>
+          <span style={{ color: `var(--${ANSI_COLOURS[color % 8]})` }}>{piece(start, end)}</span>
         </span>
       ))}
       {piece(colors.at(-1)?.end)}

@@ -207,7 +207,7 @@ export class Reader {
     this.asking = true;
     while (this.again) {
       this.again = false;
-      const { epoch, jump: jump } = this;
+      const { epoch, jump } = this;
       const sight = this.viewport.store.getState();
       const [first, count] = [Math.max(0, sight.first - SPARE_ROWS), sight.count + 2 * SPARE_ROWS];
       try {

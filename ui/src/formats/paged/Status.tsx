@@ -2,7 +2,7 @@ import { ArrowDownToLine, Diff, Plus } from "lucide-react";
 import type { ReactElement } from "react";
 import { useStore } from "zustand";
 import type { Page, PageProgress, TimelineRange } from "../../host";
-import { Button, count, formatBytes, Progress } from "../../shared";
+import { Button, count, formatBytes, formatNumber, Progress } from "../../shared";
 import { keepFocusIn } from "../parts/focus";
 import parts from "../parts/parts.module.css";
 import styles from "./Paged.module.css";
@@ -10,20 +10,18 @@ import type { Reader } from "./Reader";
 
 const TASKS = { counting: "Counting", levels: "Reading levels", searching: "Searching", sorting: "Sorting" };
 
-/** How much there is, what is still being worked out, and the ways to what is new. */
-export function Status({
-  reader,
-  page,
-  scope,
-}: {
+interface Props {
   reader: Reader;
   page: Page;
   scope: TimelineRange | null;
-}): ReactElement {
+}
+
+/** How much there is, what is still being worked out, and the ways to what is new. */
+export function Status({ reader, page, scope }: Props): ReactElement {
   const { following, halted } = useStore(reader.store);
   const { form, change, work, shown, total } = page;
   const noun = form.kind === "table" ? "row" : "line";
-  const part = shown < total && !page.provisional ? `${shown.toLocaleString("en")} of ` : "";
+  const part = shown < total && !page.provisional ? `${formatNumber(shown)} of ` : "";
   const facts = [
     part + count(total, noun),
     form.kind === "table" && count(form.columns.length, "column"),

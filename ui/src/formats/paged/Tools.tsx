@@ -2,7 +2,7 @@ import { ChevronDown, ChevronUp, CircleAlert, Hash, ListFilter } from "lucide-re
 import { useState, type KeyboardEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import type { CompareOptions, Page } from "../../host";
-import { Button, count, IconButton, Menu, TextField } from "../../shared";
+import { Button, count, formatNumber, IconButton, Menu, TextField } from "../../shared";
 import parts from "../parts/parts.module.css";
 import { ViewEncodingMenu } from "../parts/Problems";
 import { hasErrors, layoutMenuItems } from "./actions";
@@ -27,7 +27,7 @@ export function Tools({ reader, page, reading, onReading, goingTo, onGoingTo }: 
   const tally =
     ordinal === null
       ? count(matches, "match", "matches")
-      : `${ordinal.toLocaleString("en")} of ${matches.toLocaleString("en")}${more}`;
+      : `${formatNumber(ordinal)} of ${formatNumber(matches)}${more}`;
   return (
     <>
       <span className={styles.group}>

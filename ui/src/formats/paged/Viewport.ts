@@ -1,4 +1,5 @@
 import { createStore } from "zustand";
+import { clamp } from "../../shared";
 import { MAX_HEIGHT, rescale } from "./scale";
 
 export type Align = "nearest" | "centre" | "start" | "end";
@@ -80,7 +81,7 @@ export class Viewport {
     if (!this.element) return void (this.awaited = () => this.show(position, align));
     const start = position * this.rowHeight;
     const end = start + this.rowHeight + this.inset + PADDING - this.element.clientHeight;
-    const nearest = Math.max(end, Math.min(start, this.offset));
+    const nearest = clamp(this.offset, end, start);
     const centre = nearest === this.offset ? nearest : (start + end) / 2;
     this.place({ nearest, centre, start: start - 2 * this.rowHeight, end }[align]);
   }
@@ -118,7 +119,7 @@ export class Viewport {
   private place(offset: number): void {
     if (!this.element) return;
     const [full, drawn] = this.ranges;
-    this.offset = Math.round(Math.max(0, Math.min(full, offset)));
+    this.offset = Math.round(clamp(offset, 0, full));
     const scrollTop = rescale(this.offset, full, drawn);
     // Setting it would end a smooth scroll.
     if (Math.abs(scrollTop - this.element.scrollTop) >= 1) this.element.scrollTop = scrollTop;

@@ -15,7 +15,7 @@ import { toast, type Command, type MenuItem } from "../../shared";
 import type { Reader } from "./Reader";
 import { copySelection } from "./selection";
 
-export const DELIMITERS: [delimiter: string, label: string][] = [
+const DELIMITERS: [delimiter: string, label: string][] = [
   [",", "Commas"],
   [";", "Semicolons"],
   ["\t", "Tabs"],

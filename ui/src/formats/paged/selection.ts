@@ -1,6 +1,8 @@
 import type { KeyboardEvent } from "react";
-import { toast, toastError } from "../../shared";
-import { asksToCopy, copy } from "../parts/copy";
+import { copyText } from "../../data";
+import type { PageRow } from "../../host";
+import { clamp, toast, toastError } from "../../shared";
+import { asksToCopy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import type { Cell, Reader } from "./Reader";
 
@@ -23,7 +25,7 @@ export function areaOf(cursor: Cell | null, anchor: Cell | null): Area | null {
 }
 
 /** One cell or any lines as they are; several cells as a spreadsheet would paste them. */
-export function asText(rows: string[][], isTable: boolean): string {
+function asText(rows: string[][], isTable: boolean): string {
   const plain = !isTable || (rows.length === 1 && rows[0]?.length === 1);
   const written = (cell: string): string =>
     plain || !/["\t\r\n]/.test(cell) ? cell : `"${cell.replaceAll('"', '""')}"`;
@@ -35,13 +37,8 @@ export function copySelection(reader: Reader): void {
   const area = areaOf(cursor, anchor);
   if (!area || !page) return;
   const count = area.bottom - area.top + 1;
-  const write = (rows: { cells: string[] }[]): void =>
-    copy(
-      asText(
-        rows.map(({ cells }) => cells.slice(area.left, area.right + 1)),
-        reader.isTable,
-      ),
-    );
+  const selected = ({ cells }: PageRow): string[] => cells.slice(area.left, area.right + 1);
+  const write = (rows: PageRow[]): void => copyText(asText(rows.map(selected), reader.isTable));
   const held = area.top < page.first ? [] : page.rows.slice(area.top - page.first, area.bottom + 1 - page.first);
   if (held.length === count && !held.some(({ clipped }) => clipped)) write(held);
   else reader.whole(area.top, count).then(write, toastError);
@@ -66,7 +63,7 @@ export function handleSelectionKey(event: KeyboardEvent, reader: Reader, columns
   const from = cursor?.position ?? first - Number(event.key === "ArrowDown");
   const position = sideways ? from : rowAfter(event.key, from, extent, count - 2);
   if (position === undefined) return false;
-  const column = Math.max(0, Math.min(columns - 1, cursor ? cursor.column + sideways : 0));
+  const column = clamp(cursor ? cursor.column + sideways : 0, 0, columns - 1);
   reader.point({ position, column }, event.shiftKey);
   return true;
 }

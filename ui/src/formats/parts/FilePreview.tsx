@@ -26,15 +26,9 @@ export function FilePreview({ draw, truncation = "", ...view }: Props): ReactEle
     preview.kind === "binary" ? preview.size > 0 && <BinaryView file={preview} /> : draw?.(preview);
   const { session, path, scope } = versions;
   const options = { limit: MAX_ROWS, encoding: reading.encoding, for_window: true };
-  const {
-    value: latest,
-    error,
-    refresh,
-  } = useEngineQuery(
-    "preview_file",
-    { session, path, options, scope: scope ?? undefined },
-    { version: revision, keepPrevious: true },
-  );
+  const wanted = { session, path, options, scope: scope ?? undefined };
+  const settings = { version: revision, keepPrevious: true };
+  const { value: latest, error, refresh } = useEngineQuery("preview_file", wanted, settings);
   // The newest preview that had anything in it. A file that is being rewritten is empty for a moment.
   const [readable, setReadable] = useState<Preview>();
   if (latest && latest !== readable && content(latest)) setReadable(latest);

@@ -19,14 +19,13 @@ export function clip(text: string): string {
   return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
 }
 
-/** One line of a file's text, with the search's matches marked. */
-export const SearchedText = memo(function Marked({
-  text,
-  pattern,
-}: {
+interface Props {
   text: string;
   pattern: RegExp | null;
-}): ReactNode {
+}
+
+/** One line of a file's text, with the search's matches marked. */
+export const SearchedText = memo(function SearchedText({ text, pattern }: Props): ReactNode {
   const parts = pattern ? clip(text).split(pattern) : [clip(text)];
   return parts.map((part, index) =>
     index % 2 === 1 ? <mark key={index}>{showWithTabs(part)}</mark> : showWithTabs(part),

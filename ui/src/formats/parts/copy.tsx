@@ -2,10 +2,6 @@ import { Check, Copy } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactElement } from "react";
 import { Button, toastError } from "../../shared";
 
-export function copy(text: string): void {
-  navigator.clipboard.writeText(text).catch(toastError);
-}
-
 /** Ctrl+C, unless there is selected text for it to copy as usual. */
 export function asksToCopy(event: KeyboardEvent): boolean {
   return event.key === "c" && (event.ctrlKey || event.metaKey) && !getSelection()?.toString();

@@ -1,3 +1,5 @@
+import { clamp } from "../../shared";
+
 /** The row to which a key moves the cursor, or undefined if it is no such key. */
 export function rowAfter(key: string, row: number, rows: number, page: number): number | undefined {
   const steps: Record<string, number> = {
@@ -9,5 +11,5 @@ export function rowAfter(key: string, row: number, rows: number, page: number): 
     Home: -rows,
   };
   const step = steps[key];
-  return step === undefined ? undefined : Math.max(0, Math.min(rows - 1, row + step));
+  return step === undefined ? undefined : clamp(row + step, 0, rows - 1);
 }

@@ -5,7 +5,7 @@ import { showText } from "../../shared/text";
 import type { ViewProps } from "../format";
 import { useMedia } from "./media";
 
-export const AGES = ["Before", "After"] as const;
+export const VERSION_LABELS = ["Before", "After"] as const;
 
 /** The old and the new version, once both are read. A file of which one cannot be read gives way to its lines. */
 export function useVersions(view: ViewProps): [Preview | null, Preview | null] | undefined {
@@ -27,6 +27,6 @@ export function useVersions(view: ViewProps): [Preview | null, Preview | null] |
 export function VersionProblems({ both }: { both: (Preview | null)[] }): ReactElement[] {
   return both.flatMap((preview, age) => {
     const problem = preview?.problems[0]?.message ?? (preview?.truncated ? "Only its start is shown." : undefined);
-    return problem ? [<Notice key={age} tone="warning">{`${AGES[age]}: ${showText(problem)}`}</Notice>] : [];
+    return problem ? [<Notice key={age} tone="warning">{`${VERSION_LABELS[age]}: ${showText(problem)}`}</Notice>] : [];
   });
 }

@@ -3,7 +3,7 @@ import clsx from "clsx";
 import { ChevronRight, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import { useCallback, useMemo, useRef, useState, type ReactElement } from "react";
 import type { PatchedFile, PatchLine } from "../../host";
-import { count, IconButton, Pill } from "../../shared";
+import { count, formatNumber, IconButton, Pill } from "../../shared";
 import { TokenLine } from "../../shared/highlight";
 import { showText } from "../../shared/text";
 import parts from "../parts/parts.module.css";
@@ -83,15 +83,13 @@ export function PatchView({ files }: { files: PatchedFile[] }): ReactElement {
   );
 }
 
-function FileHeading({
-  file,
-  open,
-  onToggle,
-}: {
+interface HeadingProps {
   file: PatchedFile;
   open: boolean;
   onToggle: () => void;
-}): ReactElement {
+}
+
+function FileHeading({ file, open, onToggle }: HeadingProps): ReactElement {
   return (
     <button type="button" aria-expanded={open} onClick={onToggle}>
       <ChevronRight size={13} visibility={file.lines.length === 0 ? "hidden" : undefined} />
@@ -107,8 +105,8 @@ function FileHeading({
 function Counts({ added, removed }: { added: number; removed: number }): ReactElement {
   return (
     <span className={styles.counts}>
-      {added > 0 && <ins>+{added.toLocaleString("en")}</ins>}
-      {removed > 0 && <del>−{removed.toLocaleString("en")}</del>}
+      {added > 0 && <ins>+{formatNumber(added)}</ins>}
+      {removed > 0 && <del>−{formatNumber(removed)}</del>}
     </span>
   );
 }

@@ -1,4 +1,5 @@
 import type { PatchedFile, PatchLine } from "../../host";
+import { keyMaker } from "../parts/keyMaker";
 
 export type Block = { key: string } & (
   | { type: "subject"; text: string }
@@ -13,11 +14,9 @@ const RUN = 40;
 export function toBlocks(files: PatchedFile[], closed: ReadonlySet<string>): Block[] {
   const blocks: Block[] = [];
   // A series of mails may patch one file several times.
-  const repeats = new Map<string, number>();
+  const unique = keyMaker();
   for (const file of files) {
-    const repeat = repeats.get(file.path) ?? 0;
-    repeats.set(file.path, repeat + 1);
-    const key = `${repeat}:${file.path}`;
+    const key = unique(file.path);
     if (file.subject !== null) blocks.push({ key: `subject/${key}`, type: "subject", text: file.subject });
     blocks.push({ key, type: "file", file });
     if (closed.has(key)) continue;

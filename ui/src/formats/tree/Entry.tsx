@@ -33,7 +33,7 @@ export const Entry = memo(function Entry({ node, open, pattern }: Props): ReactE
   );
 });
 
-export function Guides({ depth }: { depth: number }): ReactElement {
+export function IndentGuides({ depth }: { depth: number }): ReactElement {
   return <span className={styles.guides} style={{ width: depth * INDENT }} />;
 }
 

@@ -8,16 +8,14 @@ import { clip } from "../parts/SearchedText";
 import { showPathOf, trailTo, type Row } from "./rows";
 import styles from "./Tree.module.css";
 
-/** The way to a row, each step of which leads back there. */
-export function Breadcrumb({
-  row,
-  onChoose,
-  onAsk,
-}: {
+interface BreadcrumbProps {
   row: Row;
   onChoose: (row: Row) => void;
   onAsk: () => void;
-}): ReactElement {
+}
+
+/** The way to a row, each step of which leads back there. */
+export function Breadcrumb({ row, onChoose, onAsk }: BreadcrumbProps): ReactElement {
   const trail = trailTo(row);
   return (
     <div className={parts.footer}>

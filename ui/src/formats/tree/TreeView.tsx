@@ -10,14 +10,15 @@ import {
   type KeyboardEvent,
   type ReactElement,
 } from "react";
+import { copyText } from "../../data";
 import { count, IconButton, toast, useCommands } from "../../shared";
-import { useEqualRows } from "../../shared/useEqualRows";
-import { asksToCopy, copy } from "../parts/copy";
+import { useFixedHeightRows } from "../../shared/useFixedHeightRows";
+import { asksToCopy } from "../parts/copy";
 import { rowAfter } from "../parts/cursor";
 import { Frame } from "../parts/Frame";
 import parts from "../parts/parts.module.css";
 import { patternOf } from "../parts/SearchedText";
-import { Entry, Guides } from "./Entry";
+import { Entry, IndentGuides } from "./Entry";
 import { parseDocuments } from "./nodes";
 import { Breadcrumb, PathField } from "./PathBar";
 import { follow, parsePath } from "./paths";
@@ -59,7 +60,11 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
   const cursor = rows[at];
 
   const elementId = useId();
-  const [list, scroller] = useEqualRows(rows.length, ROW_HEIGHT, { paddingStart: 6, paddingEnd: 6, overscan: 12 });
+  const [list, scroller] = useFixedHeightRows(rows.length, ROW_HEIGHT, {
+    paddingStart: 6,
+    paddingEnd: 6,
+    overscan: 12,
+  });
   useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [scroller, pattern]);
   useLayoutEffect(() => {
     if (found || awaited.current === undefined || awaited.current !== cursor?.id) return;
@@ -102,14 +107,14 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
       title: "Copy this value’s path",
       icon: Copy,
       disabled: !marked,
-      run: () => marked && copy(showPathOf(marked)),
+      run: () => marked && copyText(showPathOf(marked)),
     },
     {
       id: "tree-value",
       title: "Copy this value",
       icon: Copy,
       disabled: !marked,
-      run: () => marked && copy(marked.node.text),
+      run: () => marked && copyText(marked.node.text),
     },
     { id: "tree-expand", title: "Expand all values", icon: ChevronsUpDown, run: expand },
     { id: "tree-collapse", title: "Collapse all values", icon: ChevronsDownUp, run: collapse },
@@ -126,7 +131,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
     else if (event.key === (cursor.open ? "ArrowLeft" : "ArrowRight")) toggle(cursor);
     else if (event.key === "ArrowRight") moveTo(at + 1);
     else if (event.key === "ArrowLeft") moveTo(cursor.parent ? rows.indexOf(cursor.parent) : at);
-    else if (asksToCopy(event)) copy(cursor.node.text);
+    else if (asksToCopy(event)) copyText(cursor.node.text);
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -175,7 +180,7 @@ export function TreeView({ documents }: { documents: string[] }): ReactElement {
                   if (branch) toggle(row);
                 }}
               >
-                <Guides depth={row.depth} />
+                <IndentGuides depth={row.depth} />
                 <span className={styles.twisty}>{branch && <ChevronRight size={13} />}</span>
                 <Entry node={row.node} open={row.open} pattern={pattern} />
               </div>

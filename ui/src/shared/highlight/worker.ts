@@ -7,11 +7,7 @@ export interface Job {
 
 self.onmessage = ({ data }: MessageEvent<Job>) => {
   tokenize(data.text, data.language).then(
-    (lines) => {
-      self.postMessage(lines);
-    },
-    () => {
-      self.postMessage(null);
-    },
+    (lines) => self.postMessage(lines),
+    () => self.postMessage(null),
   );
 };

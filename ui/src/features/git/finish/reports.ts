@@ -1,6 +1,6 @@
 import { allSessions, selectSession, useSessions } from "../../../data";
 import { call, type Finished, type Session } from "../../../host";
-import { toast, toastPartial } from "../../../shared";
+import { toast, toastWarning } from "../../../shared";
 import { showText } from "../../../shared/text";
 import { openFinish } from "../FinishSheet";
 import { openWorktrees } from "../WorktreesDialog";
@@ -30,7 +30,7 @@ function tellReports(ended: { session: Session; report: Finished }[]): void {
   });
   const text = showText(sentences.join(" ").replaceAll("\n", " "));
   if (ended.every(({ report }) => report.kept === null)) toast(text);
-  else toastPartial(text, { label: "Reopen or remove…", run: openWorktrees });
+  else toastWarning(text, { label: "Reopen or remove…", run: openWorktrees });
 }
 
 /** It stays with the session until its sheet has shown it. */
@@ -41,5 +41,5 @@ function tellFailure(session: Session): void {
     selectSession(session.id);
     openFinish(session);
   }
-  toastPartial(showText(`“${session.title}” is not finished. ${cause}`), { label: "Show", run: show });
+  toastWarning(showText(`“${session.title}” is not finished. ${cause}`), { label: "Show", run: show });
 }

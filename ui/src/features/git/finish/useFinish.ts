@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useLayoutEffect, useState } from "react";
-import { allSessions, refreshSessions, useEngineQuery } from "../../../data";
+import { findSession, refreshSessions, useEngineQuery } from "../../../data";
 import {
   call,
   toEngineError,
@@ -51,7 +51,7 @@ export const sheetsOpen = new Set<SessionId>();
 
 export function useFinish({ id: session, finish: state, has_lost_worktree }: Session): FinishForm {
   const form = useCommit(session);
-  const site = useEngineQuery("get_worktree", { session });
+  const worktreeQuery = useEngineQuery("get_worktree", { session });
   const [choices, setChoices] = useState<Choices>({
     commit: true,
     merge: true,
@@ -61,7 +61,7 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   });
   const { run, busy: isStarting, error: refusal } = useAction();
 
-  const [draft, worktree] = [form.value, site.error ? undefined : site.value];
+  const [draft, worktree] = [form.value, worktreeQuery.error ? undefined : worktreeQuery.value];
   const commits = choices.commit && Boolean(draft?.files.length) && !has_lost_worktree;
   const merges = choices.merge && Boolean(worktree?.target) && (commits || Boolean(worktree?.commits));
   const compares = Boolean(worktree) && (merges || choices.remove);
@@ -70,10 +70,10 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   const commit = commits ? { message: null, others, secrets, skip_conflicts: false, expect } : null;
   const canAsk = Boolean(worktree) && draft !== undefined;
   const preview = useEngineQuery("preview_merge", canAsk ? { session, commit } : null, { keepPrevious: canAsk });
-  const [askForm, askSite, askPreview] = [form.refresh, site.refresh, preview.refresh];
+  const [refreshForm, refreshWorktree, refreshPreview] = [form.refresh, worktreeQuery.refresh, preview.refresh];
   const lookAgain = useCallback(
-    () => [askForm, askSite, askPreview].forEach((ask) => ask()),
-    [askForm, askSite, askPreview],
+    () => [refreshForm, refreshWorktree, refreshPreview].forEach((refresh) => refresh()),
+    [refreshForm, refreshWorktree, refreshPreview],
   );
   const hasFailed = state?.type === "failed";
   useEffect(() => {
@@ -88,9 +88,9 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   }, [session]);
 
   const running = state?.type === "running" ? state : undefined;
-  const isLoading = form.isFetching || site.isFetching || preview.isFetching;
+  const isLoading = form.isFetching || worktreeQuery.isFetching || preview.isFetching;
   const isAllowed = choices.allowed !== null && choices.allowed === preview.value?.token;
-  const problem = form.error ?? site.error ?? preview.error;
+  const problem = form.error ?? worktreeQuery.error ?? preview.error;
   function whyNot(): string | null {
     if (running || isStarting) return "The session is being finished.";
     if (isLoading) return "Belay is still looking at the repository.";
@@ -120,7 +120,7 @@ export function useFinish({ id: session, finish: state, has_lost_worktree }: Ses
   /** Once it has begun, the engine keeps its failure. */
   async function unlessKept(thrown: unknown): Promise<void> {
     await refreshSessions();
-    if (allSessions().find(({ id }) => id === session)?.finish?.type !== "failed") throw thrown;
+    if (findSession(session)?.finish?.type !== "failed") throw thrown;
     lookAgain();
   }
 

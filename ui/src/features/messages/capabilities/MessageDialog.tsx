@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { ContextPart, Terminal } from "../../../host";
-import { Button, count, Dialog, ErrorNotice, Spinner, WarningCard } from "../../../shared";
+import { Button, count, Dialog, ErrorNotice, formatNumber, Spinner, WarningCard } from "../../../shared";
 import { closeModal, openModal } from "../../../shared/modal";
 import { showText } from "../../../shared/text";
 import { setChoice } from "./choices";
@@ -37,7 +37,7 @@ function MessageDialog({ agent }: { agent: Terminal }): ReactElement {
               {showExactly(preview.text) || "Nothing yet. Write a message in the box."}
             </pre>
             <p className={styles.dim}>
-              {tokens(preview.tokens)} in all. What Belay adds takes {preview.spent.toLocaleString("en")} of a budget of{" "}
+              {tokens(preview.tokens)} in all. What Belay adds takes {formatNumber(preview.spent)} of a budget of{" "}
               {count(preview.budget, "token")}.
             </p>
           </>

@@ -8,9 +8,8 @@ import styles from "./Comments.module.css";
 /** A file's comments. They go by its name of today, which for a file of the past may be another. */
 export function useFileComments(session: SessionId, path: OsText, isPast: boolean): ReviewComment[] {
   const isAnyElsewhere = useOutbox(session, ({ comments }) => comments.some(({ anchor }) => anchor.path !== path));
-  const nameNow = useEngineQuery("list_versions", isPast && isAnyElsewhere ? { session, path } : null).value?.at(
-    -1,
-  )?.path;
+  const versions = useEngineQuery("list_versions", isPast && isAnyElsewhere ? { session, path } : null).value;
+  const nameNow = versions?.at(-1)?.path;
   return useOutbox(session, ({ comments }) =>
     comments.length === 0 ? comments : comments.filter(({ anchor }) => [path, nameNow].includes(anchor.path ?? "")),
   );

@@ -5,7 +5,7 @@ import { Button, count, IconButton, Pill } from "../../../shared";
 import { showText } from "../../../shared/text";
 import { useReview, useSessionReview } from "../state/context";
 import type { Pending } from "../state/state";
-import { isForeign, labelOrigins } from "../wording";
+import { isOutsideSession, labelOrigins } from "../wording";
 import styles from "./Diff.module.css";
 import type { HeaderRow } from "./DiffView";
 import { scopeOf } from "./lines";
@@ -33,11 +33,9 @@ export function ChangeHeader({ row, prepared }: { row: HeaderRow; prepared: Prep
     block && (block.new_lines > 0 ? scopeOf(sides.new, block.new_index) : scopeOf(sides.old, block.old_index));
   const notes = blocks.map((each) => prepared.detailsOf(each).invisible);
   const invisible = notes.every((note) => note === notes[0]) ? notes[0] : null;
+  const isOrigin = (number: number): boolean => change.origins.some((it) => it.type === "turn" && it.number === number);
   const prompts = turns
-    ?.filter(
-      ({ number, prompt }) =>
-        prompt && change.origins.some((origin) => origin.type === "turn" && origin.number === number),
-    )
+    ?.filter(({ number, prompt }) => prompt && isOrigin(number))
     .map(({ number, prompt }) => `Turn ${number}: ${showText(prompt?.slice(0, 300) ?? "")}`);
   const decide = (verdict: Verdict) => (event: MouseEvent) => {
     event.stopPropagation();
@@ -63,7 +61,7 @@ export function ChangeHeader({ row, prepared }: { row: HeaderRow; prepared: Prep
               <Pill>{label}</Pill>
             </button>
           ) : (
-            <Pill key={label} tone={isForeign(origin) ? "accent" : "dim"}>
+            <Pill key={label} tone={isOutsideSession(origin) ? "accent" : "dim"}>
               {label}
             </Pill>
           ),

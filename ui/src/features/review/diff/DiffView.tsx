@@ -2,6 +2,7 @@ import clsx from "clsx";
 import type { ReactElement, ReactNode } from "react";
 import { useSavedState } from "../../../data";
 import type { HunkId } from "../../../host";
+import { formatNumber } from "../../../shared";
 import type { Span } from "../../../shared/wordMarks";
 import { ChangeCard } from "./ChangeCard";
 import styles from "./Diff.module.css";
@@ -10,7 +11,7 @@ import { LineRow, type LineStyle } from "./LineRow";
 import type { PreparedDiff } from "./PreparedDiff";
 import { MAX_ROWS, type Row } from "./rows";
 import { SideScroller } from "./SideScroller";
-import { useFoundMarks } from "./useFoundMarks";
+import { useSearchHighlights } from "./useSearchHighlights";
 import { useScrollAnchor, type ScrollAnchor, type SearchTarget } from "./useScrollAnchor";
 
 export type HeaderRow = Extract<Row, { type: "header" }>;
@@ -40,9 +41,9 @@ export function DiffView(props: Props): ReactElement {
   const { prepared, rows, lineStyle, current, header, query = "", target } = props;
   const { sides } = prepared;
   const { scroller, virtualizer, stuck, onScroll, release } = useScrollAnchor({ ...props, sides });
-  useFoundMarks(scroller, query);
+  useSearchHighlights(scroller, query);
   // What was found must not lie beyond the edge.
-  const wraps = useSavedState((memory) => memory.wrapLines) || query !== "";
+  const wraps = useSavedState((saved) => saved.wrapLines) || query !== "";
   const items = virtualizer.getVirtualItems();
   const stuckRow = stuck === null ? undefined : rows.find((row) => row.type === "header" && row.hunk === stuck);
   const digits = Math.max(2, String(Math.max(sides.old.length, sides.new.length)).length);
@@ -63,9 +64,7 @@ export function DiffView(props: Props): ReactElement {
           </>
         );
       case "cut":
-        return (
-          <p className={styles.cut}>Belay shows the first {MAX_ROWS.toLocaleString("en")} lines. There are more.</p>
-        );
+        return <p className={styles.cut}>Belay shows the first {formatNumber(MAX_ROWS)} lines. There are more.</p>;
     }
   };
 

@@ -7,7 +7,7 @@ export interface SeenRow {
  * Finds the rows that were on screen in a list that has changed, and returns one of them with its new index.
  * Each row votes for how far it moved, so a blank line or a lone brace elsewhere cannot lead the view astray.
  */
-export function findAgain<Seen extends SeenRow>(
+export function relocateRows<Seen extends SeenRow>(
   seen: Seen[],
   count: number,
   contentAt: (index: number) => string | null,

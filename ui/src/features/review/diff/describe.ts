@@ -1,6 +1,6 @@
 import type { Change, FileDiff, Hunk, Side } from "../../../host";
 import { count, formatBytes } from "../../../shared";
-import { showPath } from "../../../shared/text";
+import { capitalise, showPath } from "../../../shared/text";
 import type { Sides } from "./lines";
 
 export type Subject =
@@ -68,7 +68,7 @@ export function describeChange(diff: FileDiff, hunk: Hunk, sides: Sides, listed:
     old.type === "link" && now.type === "link"
       ? `${showPath(old.target)} → ${showPath(now.target)}`
       : `${before} → ${after}`;
-  return { subject, title: title.charAt(0).toUpperCase() + title.slice(1), detail };
+  return { subject, title: capitalise(title), detail };
 }
 
 export function nounOf({ type }: Side): string {

@@ -42,13 +42,11 @@ export class BlockMarks {
 /** Pairs each old line with the new line most like it, keeping their order. */
 function pairLines(before: string[], after: string[]): [number, number][] {
   const candidates = after.map(vocabulary);
-  const scored = before.map(vocabulary).flatMap((line, oldOffset) =>
-    candidates.map((other, newOffset) => ({
-      oldOffset,
-      newOffset,
-      score: similarity(line, other),
-    })),
-  );
+  const scored = before
+    .map(vocabulary)
+    .flatMap((line, oldOffset) =>
+      candidates.map((other, newOffset) => ({ oldOffset, newOffset, score: similarity(line, other) })),
+    );
   const pairs: [number, number][] = [];
   for (const { oldOffset, newOffset, score } of scored.sort((a, b) => b.score - a.score)) {
     if (score < MIN_SIMILARITY) break;

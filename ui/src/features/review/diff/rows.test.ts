@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { expect, test } from "vitest";
-import { findAgain } from "./anchor";
+import { relocateRows } from "./anchor";
 import { describeChange } from "./describe";
 import { describeInvisible, hasMixedEndings, Lines, scopeOf } from "./lines";
 import { contentOf, diffRows, excerptRows, keyOf, MAX_ROWS, textRows } from "./rows";
@@ -138,9 +138,9 @@ test("the rows on screen are found again after lines arrive above them", () => {
   };
   const [before, after] = [list(numbered(100)), list(`line 51\n\n\n${numbered(100)}`)];
   const seen = before.slice(51, 60).map((content, offset) => ({ index: 51 + offset, content }));
-  const found = findAgain(seen, after.length, (index) => after[index]);
+  const found = relocateRows(seen, after.length, (index) => after[index]);
   expect(found.index - found.row.index).toBe(3);
-  expect(findAgain(seen, 5, () => "other")).toBeNull();
+  expect(relocateRows(seen, 5, () => "other")).toBeNull();
 });
 
 test.each([

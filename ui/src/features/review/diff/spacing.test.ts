@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { lineOf } from "../state/lineSelection";
 import { Lines } from "./lines";
-import { withoutSpacing } from "./spacing";
+import { ignoreWhitespace } from "./spacing";
 
 function unspaced(before, after) {
   const sides = { old: new Lines(before), new: new Lines(after) };
   const block = { hunk: "h", old_index: 0, old_lines: sides.old.length, new_index: 0, new_lines: sides.new.length };
-  return withoutSpacing({ hunks: [{ id: "h", kind: "lines" }], blocks: [block] }, sides);
+  return ignoreWhitespace({ hunks: [{ id: "h", kind: "lines" }], blocks: [block] }, sides);
 }
 
 test("wrapping code in a block leaves the two new lines, which can still be chosen", () => {

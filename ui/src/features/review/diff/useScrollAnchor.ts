@@ -1,8 +1,9 @@
 import { defaultRangeExtractor, useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
 import { useCallback, useLayoutEffect, useMemo, useRef, useState, type RefObject } from "react";
 import type { HunkId } from "../../../host";
+import { clamp } from "../../../shared";
 import type { Span } from "../../../shared/wordMarks";
-import { findAgain, type SeenRow } from "./anchor";
+import { relocateRows, type SeenRow } from "./anchor";
 import type { Sides } from "./lines";
 import { contentOf, keyOf, showsChange, type Row } from "./rows";
 
@@ -41,7 +42,7 @@ interface Pin {
 }
 
 const LINE_HEIGHT = 20;
-export const HEADER_HEIGHT = 33;
+const HEADER_HEIGHT = 33;
 const HEIGHTS: Record<Row["type"], number> = { header: HEADER_HEIGHT, card: 64, gap: 24, line: LINE_HEIGHT, cut: 40 };
 const OVERSCAN = 8;
 /** Until the reader scrolls, rows out of sight would only delay those in it. */
@@ -180,10 +181,10 @@ function choosePin(rows: Row[], sides: Sides, place: ScrollAnchor, current: Hunk
   }
 
   const [first = { index: 0, top: 0 }] = place.seen;
-  const unmoved = { index: Math.max(0, Math.min(first.index, rows.length - 1)), top: first.top };
+  const unmoved = { index: clamp(first.index, 0, rows.length - 1), top: first.top };
   if (place.sides === sides) return { ...unmoved, firm: true };
   if (seenStart) return { index: start, top: seenStart.top, firm: true };
-  const found = findAgain(place.seen, rows.length, contentAt);
+  const found = relocateRows(place.seen, rows.length, contentAt);
   return found ? { index: found.index, top: found.row.top, firm: true } : unmoved;
 }
 

@@ -1,7 +1,7 @@
 import { FileCog } from "lucide-react";
 import { useEffect, type ReactElement } from "react";
 import type { FileDiff } from "../../../host";
-import { Button, count, EmptyState } from "../../../shared";
+import { Button, count, EmptyState, formatNumber } from "../../../shared";
 import { useSessionReview } from "../state/context";
 
 /** Stands for all the changes of a file that people seldom read, so the keys treat it as one. */
@@ -19,7 +19,7 @@ export function Collapsed({ diff, kind }: { diff: FileDiff; kind: string }): Rea
   );
   return (
     <EmptyState icon={FileCog} title={kind} actions={show}>
-      {`${count(total("new_lines"), "line")} added and ${total("old_lines").toLocaleString("en")} removed.`}
+      {`${count(total("new_lines"), "line")} added and ${formatNumber(total("old_lines"))} removed.`}
     </EmptyState>
   );
 }

@@ -2,6 +2,7 @@ import { useState, type ReactElement } from "react";
 import { viewOptionsOf } from "../../../formats";
 import type { FileDiff } from "../../../host";
 import { EmptyState } from "../../../shared";
+import { capitalise } from "../../../shared/text";
 import { SUBJECT_ICONS } from "../diff/ChangeCard";
 import { describeSide, nounOf } from "../diff/describe";
 import { PreparedDiff } from "../diff/PreparedDiff";
@@ -34,7 +35,7 @@ export function FileBody({ diff, view }: { diff: FileDiff; view: View }): ReactE
       ) : shown.type === "absent" ? (
         <EmptyState icon={SUBJECT_ICONS.deleted} title="This file is gone" />
       ) : (
-        <EmptyState icon={SUBJECT_ICONS[shown.type]} title={noun.charAt(0).toUpperCase() + noun.slice(1)}>
+        <EmptyState icon={SUBJECT_ICONS[shown.type]} title={capitalise(noun)}>
           {describeSide(shown, 0)}
         </EmptyState>
       )}

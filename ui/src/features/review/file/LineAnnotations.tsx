@@ -9,12 +9,12 @@ import { useSessionReview } from "../state/context";
 import { linesAnchor } from "./anchors";
 import { openInEditor } from "./fileCommands";
 import { lineOfRow } from "./place";
-import type { Placed } from "./placeComments";
+import type { PlacedComments } from "./placeComments";
 
 interface Props {
   diff: FileDiff;
   row: Extract<Row, { type: "line" }>;
-  comments: Placed;
+  comments: PlacedComments;
 }
 
 /** A line's comments, and the button that adds one. */
@@ -40,7 +40,7 @@ export function LineAnnotations({ diff, row, comments }: Props): ReactElement {
 }
 
 /** The unchanged lines that have comments and so must not be folded, by their place in the old text. */
-export function commentedSpans({ blocks }: FileDiff, comments: Placed): Span[] {
+export function commentedSpans({ blocks }: FileDiff, comments: PlacedComments): Span[] {
   return [...comments.new.keys()].map((index): Span => {
     const line = index + 1;
     const above = blocks.findLast((block) => block.new_index + block.new_lines < line);

@@ -20,7 +20,7 @@ export function startFinding(model: ReviewModel): void {
 
 export function LineOptions(): ReactElement {
   const { model } = useSessionReview();
-  const wraps = useSavedState((memory) => memory.wrapLines);
+  const wraps = useSavedState((saved) => saved.wrapLines);
   const ignores = useReview((state) => state.ignoreSpacing);
   return (
     <Menu

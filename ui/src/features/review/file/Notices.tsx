@@ -2,12 +2,12 @@ import { FileInput, Wrench } from "lucide-react";
 import { useEffect, useState, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { isEdit } from "../../../data";
+import { VerdictButtons } from "../../../formats";
 import type { Change, FileDiff, Verdict, WarningCode } from "../../../host";
 import { Button, EncodingMenu, Notice } from "../../../shared";
 import { showPath } from "../../../shared/text";
 import { useSessionReview } from "../state/context";
 import { REACTION_MS } from "../state/model";
-import { VerdictButtons } from "../VerdictButtons";
 import { isRepairable } from "../wording";
 
 /** The change's own card or header says these. */

@@ -1,5 +1,6 @@
 import { Space } from "lucide-react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState, type ReactElement } from "react";
+import { VerdictButtons } from "../../../formats";
 import type { FileDiff, HunkId } from "../../../host";
 import { Button, count, EmptyState, Notice } from "../../../shared";
 import { FindBar } from "../../../shared/FindBar";
@@ -9,14 +10,13 @@ import { ChangeHeader } from "../diff/ChangeHeader";
 import { DiffView } from "../diff/DiffView";
 import type { PreparedDiff } from "../diff/PreparedDiff";
 import { diffRows, excerptRows, keyOf, textRows } from "../diff/rows";
-import { withoutSpacing } from "../diff/spacing";
+import { ignoreWhitespace } from "../diff/spacing";
 import { newScrollAnchor } from "../diff/useScrollAnchor";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
-import { VerdictButtons } from "../VerdictButtons";
 import { commentedSpans, LineAnnotations } from "./LineAnnotations";
 import { placeComments } from "./placeComments";
-import { useFound } from "./useFound";
+import { useSearchMatches } from "./useSearchMatches";
 
 const CONTEXT_LINES = 3;
 const LABELS = { unified: "Changes", split: "Changes", excerpt: "Current change", text: "Whole file" };
@@ -41,7 +41,10 @@ export function Rows({ prepared, part, incomplete }: Props): ReactElement {
   useLayoutEffect(() => void model.places.set(part, place));
   useLayoutEffect(() => () => void (part !== "text" && (model.onScreen = new Set())), [model, part]);
 
-  const unspaced = useMemo(() => (ignores ? withoutSpacing(prepared.diff, prepared.sides) : null), [prepared, ignores]);
+  const unspaced = useMemo(
+    () => (ignores ? ignoreWhitespace(prepared.diff, prepared.sides) : null),
+    [prepared, ignores],
+  );
   const diff = unspaced?.diff ?? prepared.diff;
   const excerpted = part === "excerpt" ? current : null;
   const rowsWith = useCallback(
@@ -52,7 +55,7 @@ export function Rows({ prepared, part, incomplete }: Props): ReactElement {
     },
     [diff, sides, part, excerpted],
   );
-  const found = useFound(query ?? "", sides, rowsWith);
+  const found = useSearchMatches(query ?? "", sides, rowsWith);
   const foundLine = found.row?.block ? null : (found.row?.old ?? null);
   const opened = useMemo(
     (): Span[] =>

@@ -1,5 +1,5 @@
 import { ClipboardCopy, FolderOpen, SquarePen } from "lucide-react";
-import { allSessions, bringToFront, copyPath, revealColumn, showStarted, useTerminals } from "../../../data";
+import { bringToFront, copyPath, findSession, revealColumn, showStarted, useTerminals } from "../../../data";
 import { call, type OsText, type SessionId } from "../../../host";
 import { revealPath } from "../../../host/desktop";
 import { toastError, toMenuItem, type Command, type MenuItem } from "../../../shared";
@@ -16,7 +16,7 @@ export function openInEditor(session: SessionId, path: OsText, line?: number): v
 /** What can be done with a file outside Belay. Without a path they are all disabled. */
 export function fileCommands(session: SessionId, path: OsText | undefined, line: () => number | undefined): Command[] {
   const file = path ?? "";
-  const full = (): OsText => `${allSessions().find(({ id }) => id === session)?.workspace}/${file}`;
+  const full = (): OsText => `${findSession(session)?.workspace}/${file}`;
   const disabled = path === undefined;
   // prettier-ignore
   return [

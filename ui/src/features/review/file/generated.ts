@@ -1,4 +1,5 @@
 import type { FileDiff } from "../../../host";
+import { baseName } from "../../../shared/text";
 
 const LOCK =
   /(\.lock|\.lockfile|[-.]lock\.(json|ya?ml|hcl)|^npm-shrinkwrap\.json|^go(\.work)?\.sum|^package\.resolved)$/i;
@@ -11,7 +12,7 @@ const BANNER_LINES = 5;
 /** What to call a file whose changes start collapsed, and null for any other. */
 export function generatedKind({ path, old, new: now, blocks }: FileDiff): string | null {
   if (blocks.length === 0) return null;
-  const name = path.slice(path.lastIndexOf("/") + 1);
+  const name = baseName(path);
   if (LOCK.test(name)) return "Lock file";
   // A banner that has only just been added would let any edit hide behind it.
   const earliest = old.type === "absent" ? now : old;

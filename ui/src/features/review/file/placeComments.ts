@@ -4,7 +4,7 @@ import type { Lines, Sides } from "../diff/lines";
 export const REMOVED = "removed from line ";
 
 /** A file's comments, by the line that each stands under, counted from 0. */
-export interface Placed {
+export interface PlacedComments {
   old: Map<number, ReviewComment[]>;
   new: Map<number, ReviewComment[]>;
   /** Those that no line on show can carry. */
@@ -15,8 +15,13 @@ export interface Placed {
  * The engine follows a comment through today's file. Removed lines move with each accept, and a past turn has lines of
  * its own, so there a comment is found by what it quotes. The past leaves out those that are about other text.
  */
-export function placeComments(comments: ReviewComment[], sides: Sides, removed: Block[], isPast: boolean): Placed {
-  const placed: Placed = { old: new Map(), new: new Map(), loose: [] };
+export function placeComments(
+  comments: ReviewComment[],
+  sides: Sides,
+  removed: Block[],
+  isPast: boolean,
+): PlacedComments {
+  const placed: PlacedComments = { old: new Map(), new: new Map(), loose: [] };
   for (const comment of comments) {
     const { line, lines, place, quote } = comment.anchor;
     const side = line === null ? "old" : "new";

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight, Eye, TriangleAlert } from "lucide-react";
 import { memo, useMemo, useState, type MouseEvent, type ReactElement } from "react";
 import { belongsToSession, groupOf } from "../../../data";
+import { VerdictButtons } from "../../../formats";
 import type { Change, ChangeKind, Verdict } from "../../../host";
 import { Button, count, formatNumber, PathLabel, Pill } from "../../../shared";
 import { useReview, useSessionReview } from "../state/context";
 import { foldOf, listRows, type Fold } from "../state/order";
-import { VerdictButtons } from "../VerdictButtons";
 import { labelOf } from "../wording";
 import styles from "./List.module.css";
 import { RowMenu } from "./RowMenu";

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, File } from "lucide-react";
 import { useContext, useEffect, type KeyboardEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
-import { Button, ErrorNotice, IsVisibleContext, Loading, PathLabel, Pill, SearchField } from "../../../shared";
+import { ErrorNotice, IsVisibleContext, Loading, PathLabel, Pill, SearchField } from "../../../shared";
 import { baseName, showPath } from "../../../shared/text";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
@@ -37,7 +37,7 @@ export function FileTree(): ReactElement {
   return (
     <ListPane top={field}>
       {error ? (
-        <ErrorNotice error={error} actions={<Button onClick={() => void model.allFiles.load()}>Try again</Button>} />
+        <ErrorNotice error={error} onRetry={() => void model.allFiles.load()} />
       ) : !rows ? (
         <Loading label="Listing files" />
       ) : rows.length === 0 ? (

@@ -19,7 +19,7 @@ export function RowMenu({ change }: { change: Change }): ReactElement {
   const items: MenuItem[] = [
     item("Accept file", Check, () => decisions.onFiles("accept", [change])),
     item("Revert file…", X, () => decisions.onFiles("revert", [change]), { disabled: !change.restorable }),
-    item("This is mine", UserRound, () => decisions.mine(change.path), { disabled: !isAnyOurs }),
+    item("This is mine", UserRound, () => decisions.claim(change.path), { disabled: !isAnyOurs }),
     item("History", FileClock, () => timeline.showVersions(change.path), { disabled: change.path.endsWith("/") }),
     item(seen ? "Mark as not seen" : "Mark as seen", Eye, () => toggleSeen(model, change.path)),
     "separator",

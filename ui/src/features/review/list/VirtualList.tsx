@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, type ReactElement, type ReactNode } from "react";
-import { useEqualRows } from "../../../shared/useEqualRows";
+import { useFixedHeightRows } from "../../../shared/useFixedHeightRows";
 import { useSessionReview } from "../state/context";
 import type { Tab } from "../state/state";
 import styles from "./List.module.css";
@@ -18,7 +18,7 @@ interface Props<Row> {
 
 export function VirtualList<Row>({ tab, label, rows, keyOf, selected, children }: Props<Row>): ReactElement {
   const { listOffsets } = useSessionReview().model;
-  const [virtualizer, scroller] = useEqualRows(rows.length, ROW_HEIGHT, {
+  const [virtualizer, scroller] = useFixedHeightRows(rows.length, ROW_HEIGHT, {
     initialOffset: listOffsets[tab],
     overscan: 6,
     paddingStart: 4,

@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { Conflict } from "../../../host";
-import { Button, count, Dialog, Notice, PathLabel } from "../../../shared";
+import { Button, count, Dialog, formatNumber, Notice, PathLabel } from "../../../shared";
 import type { Asked } from "../state/questions";
 import { ConflictRegionView } from "./ConflictRegionView";
 import styles from "./Questions.module.css";
@@ -9,14 +9,8 @@ import styles from "./Questions.module.css";
 /** How many files are drawn at a time. */
 const PAGE = 20;
 
-export function ConflictDialog({
-  verb,
-  onAccepted,
-  conflicts,
-  canSkip,
-  further,
-  answer,
-}: Asked<"conflict">): ReactElement {
+export function ConflictDialog(question: Asked<"conflict">): ReactElement {
+  const { verb, onAccepted, conflicts, canSkip, further, answer } = question;
   const [taken, setTaken] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [shown, setShown] = useState(PAGE);
   const regions = conflicts.flatMap((conflict) => conflict.regions);
@@ -43,7 +37,7 @@ export function ConflictDialog({
           <span className={styles.bulk}>
             <Button onClick={() => takeAll(false)}>Keep all as now</Button>
             <Button onClick={() => takeAll(true)}>Replace all</Button>
-            {taken.size} of {regions.length.toLocaleString("en")} chosen
+            {taken.size} of {formatNumber(regions.length)} chosen
           </span>
         ),
         { label: "Cancel", autoFocus: true, onClick: () => answer(null) },

@@ -1,6 +1,6 @@
 import { memo, useMemo, useState, type ReactElement } from "react";
 import type { ConflictRegion, OsText, Side } from "../../../host";
-import { count } from "../../../shared";
+import { count, formatNumber } from "../../../shared";
 import { describeSide, nounOf } from "../diff/describe";
 import diffStyles from "../diff/Diff.module.css";
 import { Code } from "../diff/LineRow";
@@ -28,7 +28,7 @@ export function ConflictRegionView({ path, region, headings, take, onChoose }: P
       prepared.diff.blocks.some(({ old_index, old_lines }) => line >= old_index && line < old_index + old_lines);
     return new Set(region.later.filter(differs));
   }, [prepared, region]);
-  const place = region.line === null ? "Whole file" : `Line ${region.line.toLocaleString("en")}`;
+  const place = region.line === null ? "Whole file" : `Line ${formatNumber(region.line)}`;
   return (
     <div role="radiogroup" aria-label={place} className={styles.region}>
       {([false, true] as const).map((wanted) => (

@@ -2,7 +2,7 @@ import { useMemo, useState, type ReactElement } from "react";
 import type { OsText } from "../../../host";
 import { Button, count, Dialog, PathLabel, Pill, WarningCard } from "../../../shared";
 import type { Asked } from "../state/questions";
-import { isForeign, labelOrigins } from "../wording";
+import { isOutsideSession, labelOrigins } from "../wording";
 import { Notes, Paths } from "./Paths";
 import styles from "./Questions.module.css";
 
@@ -31,7 +31,7 @@ export function RestoreDialog({ turn, plans, skipped, working, again, answer }: 
       <li key={path}>
         <PathLabel path={path} />
         {labelOrigins(origins).map(({ label, origin }) => (
-          <Pill key={label} tone={isForeign(origin) ? "accent" : "dim"}>
+          <Pill key={label} tone={isOutsideSession(origin) ? "accent" : "dim"}>
             {label}
           </Pill>
         ))}

@@ -1,4 +1,5 @@
 import { savedSession, saveSession } from "../../../data";
+import { throttled } from "../../../shared/paced";
 import type { Span } from "../../../shared/wordMarks";
 import { newScrollAnchor } from "../diff/useScrollAnchor";
 import type { ReviewModel } from "./model";
@@ -21,13 +22,7 @@ export function keepBookmark(model: ReviewModel): () => void {
   } catch {
     // A damaged one leaves the reader at the start.
   }
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const saveSoon = (): void => {
-    timer ??= setTimeout(() => {
-      timer = undefined;
-      saveSession(model.session, { review: bookmarkOf(model) });
-    }, SAVE_MS);
-  };
+  const saveSoon = throttled(() => saveSession(model.session, { review: bookmarkOf(model) }), SAVE_MS);
   model.store.subscribe(saveSoon);
   return saveSoon;
 }

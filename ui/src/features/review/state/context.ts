@@ -19,9 +19,9 @@ export interface SessionReview {
 
 const reviews = new Map<SessionId, SessionReview>();
 
-useSessions.subscribe(({ overview }) => {
+useSessions.subscribe(({ listing }) => {
   for (const [id, { timeline }] of reviews) {
-    if (overview?.sessions.some((session) => session.id === id) ?? true) continue;
+    if (listing?.sessions.some((session) => session.id === id) ?? true) continue;
     timeline.close();
     reviews.delete(id);
   }
@@ -40,11 +40,11 @@ useKept.subscribe((now, before) => {
 });
 
 // A review out of sight follows no file, but is ready with the turn that has just ended.
-useSessions.subscribe((_, { overview }) => {
+useSessions.subscribe((_, { listing }) => {
   const behind = keptSessions(useKept.getState()).slice(1);
   for (const { id, activity } of inListOrder(allSessions())) {
     if (activity === "working" || !behind.includes(id)) continue;
-    if (overview?.sessions.find((old) => old.id === id)?.activity === "working") reviewOf(id).model.loader.catchUp();
+    if (listing?.sessions.find((old) => old.id === id)?.activity === "working") reviewOf(id).model.loader.catchUp();
   }
 });
 

@@ -1,5 +1,5 @@
 import { createStore } from "zustand";
-import { belongsToSession, filesInAll } from "../../../data";
+import { belongsToSession, DEFAULT_OPTIONS, filesInAll, shownTarget } from "../../../data";
 import { sayDecided, sayOutOfSight } from "../../../formats";
 import {
   call,
@@ -13,14 +13,14 @@ import {
   type Target,
   type Verdict,
 } from "../../../host";
-import { toast, toastError, toastPartial, type ToastAction } from "../../../shared";
+import { toast, toastError, toastWarning, type ToastAction } from "../../../shared";
 import { describeLeft, describeNotRestored, NOT_READ, whyNotRestorable } from "../wording";
 import { targetOf } from "./lineSelection";
 import type { ReviewModel } from "./model";
 import { isInSwap, type Cursor } from "./order";
 import { Questions, type Timing } from "./questions";
 import { restore } from "./restore";
-import { DEFAULT_OPTIONS, runOperation, type Operation, type OperationResult } from "./runOperation";
+import { runOperation, type Operation, type OperationResult } from "./runOperation";
 
 interface Decision {
   verdict: Verdict;
@@ -76,14 +76,14 @@ export class Decisions {
   /** Decides the change's chosen lines, if it has any. */
   onChange(verdict: Verdict, path: OsText, id: HunkId): void {
     const { pending, chosen, byPath } = this.model.state;
-    if (pending.get(id) === "held") return void toast("This is reverted when the turn ends, unless you cancel that.");
+    if (pending.get(id) === "held") return toast("This is reverted when the turn ends, unless you cancel that.");
     if (pending.has(id)) return sayDecided();
     if (verdict === "revert" && this.refusesRevert(path)) return;
     const some =
       chosen?.hunk.id === id && chosen.lines.size < chosen.hunk.old_lines + chosen.hunk.new_lines ? chosen : null;
-    if (some?.lines.size === 0) return void toast("No line is chosen. Space chooses one, and Escape leaves.");
+    if (some?.lines.size === 0) return toast("No line is chosen. Space chooses one, and Escape leaves.");
     if (some && isInSwap(path, byPath)) {
-      return void toast("Its folder changed places with a file, so it can only be decided whole.");
+      return toast("Its folder changed places with a file, so it can only be decided whole.");
     }
     const target: Target = some ? targetOf(some) : { type: "hunks", ids: [id] };
     void this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: [path], ids: [id] }, { path, hunk: id });
@@ -97,45 +97,41 @@ export class Decisions {
 
   /** Several changes of one file. */
   onChanges(verdict: Verdict, path: OsText, ids: HunkId[]): void {
-    void this.decide(
-      { verdict, target: { type: "hunks", ids }, options: DEFAULT_OPTIONS, paths: [path], ids },
-      this.model.state.cursor,
-    );
+    const target: Target = { type: "hunks", ids };
+    void this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: [path], ids }, this.model.state.cursor);
   }
 
   repair(path: OsText): void {
-    const { model } = this;
-    const { encoding } = model.diffs.reading(path);
-    void this.enqueue(async () => {
-      const run: Operation["run"] = (options) => call("repair", { session: model.session, path, encoding, options });
-      model.isDeciding = true;
-      const done = await runOperation(
-        this.questions,
-        { verb: "repair", onAccepted: false, paths: [path], run },
-        DEFAULT_OPTIONS,
-      );
-      if (done) this.announce(done, "");
-      // The encoding that was named may have been the damaged version's.
-      if (done) model.diffs.setReading(path, { encoding: null });
-      await model.loader.reload();
-      model.isDeciding = false;
-    });
+    const { session, diffs } = this.model;
+    const { encoding } = diffs.reading(path);
+    const run: Operation["run"] = (options) => call("repair", { session, path, encoding, options });
+    // The encoding that was named may have been the damaged version's.
+    const forgetEncoding = (): void => diffs.setReading(path, { encoding: null });
+    this.correct({ verb: "repair", onAccepted: false, paths: [path], run }, forgetEncoding);
   }
 
   /** Declares a file's pending changes the user's own. */
-  mine(path: OsText): void {
+  claim(path: OsText): void {
     const { model } = this;
-    void this.enqueue(async () => {
-      const run: Operation["run"] = (options) =>
-        call("claim_changes", { session: model.session, paths: [path], options });
-      const operation: Operation = { verb: "correction", onAccepted: true, paths: [path], run };
-      model.isDeciding = true;
-      const done = await runOperation(this.questions, operation, DEFAULT_OPTIONS);
-      if (done) this.announce(done, "");
+    const run: Operation["run"] = (options) =>
+      call("claim_changes", { session: model.session, paths: [path], options });
+    this.correct({ verb: "correction", onAccepted: true, paths: [path], run }, () => {
       // A run of R must not go on into what is now the user's own work.
-      if (done && model.state.tab === "changes" && model.state.cursor?.path === path) model.leave(path);
-      await model.loader.reload();
-      model.isDeciding = false;
+      if (model.state.tab === "changes" && model.state.cursor?.path === path) model.leave(path);
+    });
+  }
+
+  /** Runs an operation that is no verdict. `onDone` comes before the list is read again. */
+  private correct(operation: Operation, onDone: () => void): void {
+    void this.enqueue(async () => {
+      this.model.isDeciding = true;
+      const done = await runOperation(this.questions, operation, DEFAULT_OPTIONS);
+      if (done) {
+        this.announce(done, "");
+        onDone();
+      }
+      await this.model.loader.reload();
+      this.model.isDeciding = false;
     });
   }
 
@@ -151,17 +147,15 @@ export class Decisions {
   }
 
   onTurn(verdict: Verdict, number: number): void {
-    void this.decide(
-      { verdict, target: { type: "turn", number }, options: DEFAULT_OPTIONS, paths: null, ids: [] },
-      null,
-    );
+    const target: Target = { type: "turn", number };
+    void this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: null, ids: [] }, null);
   }
 
   onOpenFile(verdict: Verdict): void {
     const { file, byPath, cursor } = this.model.state;
     const change = file && byPath.get(file.path);
     if (!change || this.isTooSoon()) return;
-    if (!(file.diff ?? file.error)) return void toast(NOT_READ);
+    if (!(file.diff ?? file.error)) return toast(NOT_READ);
     if (verdict === "revert" && this.refusesRevert(change.path)) return;
     const hunks = file.diff?.hunks.filter(({ ownership }) => ownership !== "other") ?? change.hunks;
     const decision = this.decisionFor(verdict, [{ ...change, hunks }]);
@@ -203,7 +197,7 @@ export class Decisions {
     void this.enqueue(async () => {
       await model.loader.reload();
       if (verb === "redo" && named && named.summary !== `Undone: ${model.state.review?.redo}`) {
-        return toastPartial("Something else has been done since, so that cannot be redone.");
+        return toastWarning("Something else has been done since, so that cannot be redone.");
       }
       if (model.state.review?.held.length) this.chosen = null;
       const known = new Set(model.state.review?.changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
@@ -259,7 +253,7 @@ export class Decisions {
     const { byPath, file } = this.model.state;
     const change = byPath.get(path);
     if (!change || change.restorable) return false;
-    toastPartial(whyNotRestorable(change, file?.path === path ? file.diff : null));
+    toastWarning(whyNotRestorable(change, file?.path === path ? file.diff : null));
     return true;
   }
 
@@ -272,7 +266,7 @@ export class Decisions {
     if (files.length === 0) return null;
     return {
       verdict,
-      target: { type: "shown", files: files.map(({ path, hunks }) => ({ path, ids: hunks.map(({ id }) => id) })) },
+      target: shownTarget(files),
       options: { ...DEFAULT_OPTIONS, others },
       paths: files.map(({ path }) => path),
       ids: files.flatMap(({ hunks }) => hunks.filter((hunk) => others || belongsToSession(hunk)).map(({ id }) => id)),
@@ -340,7 +334,7 @@ export class Decisions {
     const more = `${rest} ${notes.length > 0 ? "See the note above the list." : ""}`.replace(/\s+/g, " ").trim();
     const action = operation === null ? undefined : back;
     if (more === "") toast(summary, action);
-    else toastPartial(`${summary.replace(/\.$/, "")}. ${more}`, action);
+    else toastWarning(`${summary.replace(/\.$/, "")}. ${more}`, action);
   }
 
   private undoing(outcome: Outcome): ToastAction {
@@ -353,12 +347,9 @@ export class Decisions {
     return runOperation(this.questions, { verb: verdict, onAccepted: verdict === "accept", paths, run }, options);
   }
 
-  private openTurn(): number | null {
-    return this.model.state.review?.turns.findLast(({ ended_at }) => ended_at === null)?.number ?? null;
-  }
-
   private workingTurn(): number | null {
-    return this.agentIsWorking ? this.openTurn() : null;
+    if (!this.agentIsWorking) return null;
+    return this.model.state.review?.turns.findLast(({ ended_at }) => ended_at === null)?.number ?? null;
   }
 
   private enqueue<Result>(task: () => Promise<Result>): Promise<Result> {

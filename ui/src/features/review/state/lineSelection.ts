@@ -1,4 +1,5 @@
 import type { Hunk, Target } from "../../../host";
+import { clamp } from "../../../shared";
 import type { Run } from "../diff/spacing";
 
 /** Some lines of one change. Its removed lines and then its added ones are counted from 0. */
@@ -51,7 +52,7 @@ export function selectionAfterKey(chosen: LineSelection, keys: string): LineSele
   if (keys === " ") return { hunk, lines: withLines(lines, [at], !lines.has(at)), anchor: at, head: at };
   const step = keys.endsWith("ArrowDown") ? 1 : keys.endsWith("ArrowUp") ? -1 : 0;
   if (step === 0) return undefined;
-  const head = Math.max(0, Math.min(at + step, hunk.old_lines + hunk.new_lines - 1));
+  const head = clamp(at + step, 0, hunk.old_lines + hunk.new_lines - 1);
   return { hunk, lines: keys.startsWith("Shift+") ? withLines(lines, [at, head], true) : lines, anchor: head, head };
 }
 

@@ -1,7 +1,8 @@
+import { DEFAULT_OPTIONS } from "../../../data";
 import { call, toEngineError, type SessionId } from "../../../host";
 import { toastError } from "../../../shared";
 import type { Questions } from "./questions";
-import { DEFAULT_OPTIONS, runOperation, type Operation, type OperationResult } from "./runOperation";
+import { runOperation, type Operation, type OperationResult } from "./runOperation";
 
 /** Lists what a restore would do, and then does exactly that or lists it again. Null if it was not done. */
 export async function restore(

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { DEFAULT_OPTIONS } from "../../../data";
 import { Questions } from "./questions";
-import { DEFAULT_OPTIONS, runOperation } from "./runOperation";
+import { runOperation } from "./runOperation";
 
 vi.mock("../../../host/connection");
 

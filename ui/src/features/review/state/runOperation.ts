@@ -2,8 +2,6 @@ import { toEngineError, type EngineError, type OperationOptions, type OsText, ty
 import { toastError } from "../../../shared";
 import type { Questions, Verb } from "./questions";
 
-export const DEFAULT_OPTIONS: OperationOptions = { dry_run: false, expect: null, others: false, skip_conflicts: false };
-
 export interface Operation {
   verb: Verb;
   /** Whether it moves what has been accepted, and leaves the folder alone. */

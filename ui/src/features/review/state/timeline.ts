@@ -5,7 +5,7 @@ import { ReviewModel } from "./model";
 
 interface TimelineState {
   /** Oldest first, and null until they are first wanted. */
-  moments: TimelineEntry[] | null;
+  entries: TimelineEntry[] | null;
   error: EngineError | null;
   menuOpen: boolean;
   /** The stretch of the past that is shown in place of what is pending. */
@@ -14,8 +14,8 @@ interface TimelineState {
   versionsOf: OsText | null;
 }
 
-export function scopeOfEntry(moment: TimelineEntry): TimelineRange {
-  return moment.type === "turn" ? { type: "turn", number: moment.turn.number } : moment.scope;
+export function scopeOfEntry(entry: TimelineEntry): TimelineRange {
+  return entry.type === "turn" ? { type: "turn", number: entry.turn.number } : entry.scope;
 }
 
 /** Stays the same while a stretch of outside edits grows. */
@@ -23,14 +23,14 @@ export function keyOfScope(scope: TimelineRange): string {
   return scope.type === "turn" ? `turn-${scope.number}` : `steps-${scope.first}`;
 }
 
-export function keyOfEntry(moment: TimelineEntry): string {
-  return keyOfScope(scopeOfEntry(moment));
+export function keyOfEntry(entry: TimelineEntry): string {
+  return keyOfScope(scopeOfEntry(entry));
 }
 
 /** One session's turns, outside edits and operations, and the one of them that is open. */
 export class Timeline {
   readonly store = createStore<TimelineState>(() => ({
-    moments: null,
+    entries: null,
     error: null,
     menuOpen: false,
     past: null,
@@ -51,7 +51,7 @@ export class Timeline {
     if (isWanted) {
       this.unsubscribe ??= subscribe(
         engineQuery("get_timeline", { session: this.live.session }),
-        (moments) => this.store.setState({ moments, error: null }),
+        (entries) => this.store.setState({ entries, error: null }),
         (error) => this.store.setState({ error }),
       );
     } else {
@@ -79,16 +79,16 @@ export class Timeline {
     this.store.setState({ versionsOf });
   }
 
-  /** The open moment, or the one this many places after it. */
-  moment(offset = 0): TimelineEntry | undefined {
-    const { moments, past } = this.state;
+  /** The open entry, or the one this many places after it. */
+  entry(offset = 0): TimelineEntry | undefined {
+    const { entries, past } = this.state;
     const key = past?.scope && keyOfScope(past.scope);
-    const at = moments?.findIndex((moment) => keyOfEntry(moment) === key) ?? -1;
-    return at < 0 ? undefined : moments?.[at + offset];
+    const at = entries?.findIndex((entry) => keyOfEntry(entry) === key) ?? -1;
+    return at < 0 ? undefined : entries?.[at + offset];
   }
 
   step(step: 1 | -1): void {
-    const next = this.moment(step);
+    const next = this.entry(step);
     if (next) this.open(scopeOfEntry(next), this.state.past?.state.file?.path);
   }
 }

@@ -23,27 +23,27 @@ interface Props {
 export function Past({ past, completed, isHidden }: Props): ReactElement {
   const live = useSessionReview();
   const review = useMemo(() => ({ ...live, model: past }), [live, past]);
-  const moment = useStore(live.timeline.store, () => live.timeline.moment());
+  const entry = useStore(live.timeline.store, () => live.timeline.entry());
   // Only a turn that is still going can change.
-  const going = moment?.type === "turn" && moment.turn.ended_at === null && !isHidden;
+  const going = entry?.type === "turn" && entry.turn.ended_at === null && !isHidden;
   useEffect(() => (going ? past.loader.watch() : void past.loader.reload()), [going, past]);
 
   return (
     <>
-      <Heading moment={moment} completed={completed} />
+      <Heading entry={entry} completed={completed} />
       <ReviewContext value={review}>
-        <Changes moment={moment} />
+        <Changes entry={entry} />
       </ReviewContext>
     </>
   );
 }
 
-function Heading({ moment, completed }: { moment: TimelineEntry | undefined; completed: boolean }): ReactElement {
+function Heading({ entry, completed }: { entry: TimelineEntry | undefined; completed: boolean }): ReactElement {
   const { timeline } = useSessionReview();
-  const [older, newer] = [timeline.moment(-1), useStore(timeline.store, () => timeline.moment(1))];
-  // A round of the built-in agent's is no moment of its own.
-  const isListed = useStore(timeline.store, ({ moments }) => Boolean(moments));
-  const about = moment && describeEntry(moment);
+  const [older, newer] = [timeline.entry(-1), useStore(timeline.store, () => timeline.entry(1))];
+  // A round of the built-in agent's is no entry of its own.
+  const isListed = useStore(timeline.store, ({ entries }) => Boolean(entries));
+  const about = entry && describeEntry(entry);
   return (
     <header className={styles.heading} aria-label="From the timeline">
       <div className={styles.line}>
@@ -65,19 +65,16 @@ function Heading({ moment, completed }: { moment: TimelineEntry | undefined; com
         </span>
       </div>
       {about?.prompt && <p className={styles.quote}>{about.prompt}</p>}
-      {moment && <GitEvents events={eventsOf(moment)} />}
-      {moment?.type === "turn" && !completed && <TurnActions moment={moment} />}
+      {entry && <GitEvents events={eventsOf(entry)} />}
+      {entry?.type === "turn" && !completed && <TurnActions entry={entry} />}
     </header>
   );
 }
 
-function TurnActions({ moment }: { moment: Extract<TimelineEntry, { type: "turn" }> }): ReactElement {
+function TurnActions({ entry }: { entry: Extract<TimelineEntry, { type: "turn" }> }): ReactElement {
   const { decisions } = useSessionReview();
-  const {
-    turn: { number },
-    changed,
-    expired,
-  } = moment;
+  const { changed, expired } = entry;
+  const { number } = entry.turn;
   const changes = useReview(({ review }) => review?.changes);
   const hasLoss = useReview(({ review }) => review?.git_losses.some(({ turn }) => turn === number));
   const waiting = useMemo(() => filesByTurn(changes ?? []).has(number), [changes, number]) || hasLoss;
@@ -87,7 +84,7 @@ function TurnActions({ moment }: { moment: Extract<TimelineEntry, { type: "turn"
         Restore to after this turn…
       </Button>
       <Button
-        disabled={expired || !(changed || waiting || moment.git.length > 0)}
+        disabled={expired || !(changed || waiting || entry.git.length > 0)}
         title="Takes back this turn, and keeps later turns and your edits"
         onClick={() => decisions.onTurn("revert", number)}
       >
@@ -105,10 +102,10 @@ function TurnActions({ moment }: { moment: Extract<TimelineEntry, { type: "turn"
   );
 }
 
-function Changes({ moment }: { moment: TimelineEntry | undefined }): ReactElement {
+function Changes({ entry }: { entry: TimelineEntry | undefined }): ReactElement {
   const { model } = useSessionReview();
   const { review, error, file } = useReview((state) => state);
-  if (error?.code === "expired" || (moment?.expired && !file)) {
+  if (error?.code === "expired" || (entry?.expired && !file)) {
     return (
       <EmptyState icon={Hourglass} title="This has expired">
         Belay no longer holds these versions of your files, so they cannot be shown or restored. Your folder is
@@ -120,7 +117,7 @@ function Changes({ moment }: { moment: TimelineEntry | undefined }): ReactElemen
     return <ErrorState error={error} title="This cannot be shown" onRetry={() => void model.loader.reload()} />;
   if (!review) return <Loading label="Reading the history" />;
   if (!file) {
-    return moment?.type === "operation" && moment.kind === "accept" ? (
+    return entry?.type === "operation" && entry.kind === "accept" ? (
       <EmptyState icon={Check} title="No file was written">
         Accepting takes changes off the list, and leaves your folder as it is.
       </EmptyState>

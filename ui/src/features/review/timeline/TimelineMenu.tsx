@@ -1,9 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { History } from "lucide-react";
-import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
+import { useCallback, useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import type { TimelineEntry } from "../../../host";
-import { Button, ErrorNotice, Pill, SearchField, timeAgo } from "../../../shared";
+import { Button, clamp, ErrorNotice, formatNumber, Pill, SearchField, timeAgo } from "../../../shared";
 import { focusReview } from "../focus";
 import { slots } from "../slots";
 import { useReview, useSessionReview } from "../state/context";
@@ -16,33 +16,31 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, 
 
 const EVENT_LINES = 3;
 
-function heightOf(moment: TimelineEntry): number {
-  return (moment.type === "turn" ? 44 : 28) + 18 * Math.min(EVENT_LINES, eventsOf(moment).length);
+function heightOf(entry: TimelineEntry): number {
+  return (entry.type === "turn" ? 44 : 28) + 18 * Math.min(EVENT_LINES, eventsOf(entry).length);
 }
 
 /** Newest first. */
 export function TimelineMenu({ completed }: { completed: boolean }): ReactElement {
   const { timeline, decisions } = useSessionReview();
-  const { moments, error } = useStore(timeline.store);
+  const { entries, error } = useStore(timeline.store);
   const changes = useReview(({ review }) => review?.changes);
   const waiting = useMemo(() => filesByTurn(completed ? [] : (changes ?? [])), [changes, completed]);
   const [filter, setFilter] = useState("");
-  const rows = useMemo(() => moments?.filter((moment) => matches(moment, filter)).reverse() ?? [], [moments, filter]);
+  const rows = useMemo(() => entries?.filter((entry) => matches(entry, filter)).reverse() ?? [], [entries, filter]);
 
-  // By key, so that a moment which arrives does not move it.
-  const open = timeline.moment();
+  // By key, so that an entry which arrives does not move it.
+  const open = timeline.entry();
   const [activeKey, setActiveKey] = useState(open && keyOfEntry(open));
-  const active = Math.max(
-    0,
-    rows.findIndex((moment) => keyOfEntry(moment) === activeKey),
-  );
+  const found = rows.findIndex((entry) => keyOfEntry(entry) === activeKey);
+  const active = Math.max(0, found);
 
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => (rows[index] ? heightOf(rows[index]) : 0),
-    getItemKey: useMemo(() => (index: number) => (rows[index] ? keyOfEntry(rows[index]) : index), [rows]),
+    getItemKey: useCallback((index: number) => (rows[index] ? keyOfEntry(rows[index]) : index), [rows]),
     overscan: 6,
     paddingStart: 4,
     paddingEnd: 4,
@@ -54,18 +52,18 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
     focusReview();
     timeline.showMenu(false);
   };
-  const pick = (moment: TimelineEntry): void => {
+  const pick = (entry: TimelineEntry): void => {
     focusReview();
-    timeline.open(scopeOfEntry(moment));
+    timeline.open(scopeOfEntry(entry));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = STEPS[event.key] ?? 0;
-    const index = Math.max(0, Math.min(active + step, rows.length - 1));
-    const moment = rows[index];
-    if (!moment || event.nativeEvent.isComposing || (step === 0 && event.key !== "Enter")) return;
+    const index = clamp(active + step, 0, rows.length - 1);
+    const entry = rows[index];
+    if (!entry || event.nativeEvent.isComposing || (step === 0 && event.key !== "Enter")) return;
     event.preventDefault();
-    if (step === 0) return pick(moment);
-    setActiveKey(keyOfEntry(moment));
+    if (step === 0) return pick(entry);
+    setActiveKey(keyOfEntry(entry));
     setReveal({ index });
   };
 
@@ -89,7 +87,7 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
         className={styles.filter}
         placeholder="Filter by prompt or turn number"
         aria-controls="timeline-list"
-        aria-activedescendant={`moment-${active}`}
+        aria-activedescendant={`entry-${active}`}
         value={filter}
         onChange={(text) => {
           setFilter(text);
@@ -102,43 +100,40 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
       <div ref={scroller} className={styles.scroller} tabIndex={-1}>
         <div id="timeline-list" role="listbox" aria-label="Moments" style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ key, index, start, size }) => {
-            const moment = rows[index];
+            const entry = rows[index];
             return (
-              moment && (
+              entry && (
                 <div
                   key={key}
-                  id={`moment-${index}`}
+                  id={`entry-${index}`}
                   role="option"
                   aria-selected={index === active}
-                  aria-current={moment === open}
-                  className={styles.moment}
-                  data-type={moment.type}
+                  aria-current={entry === open}
+                  className={styles.entry}
+                  data-type={entry.type}
                   data-first={index === 0 || undefined}
                   data-last={index === rows.length - 1 || undefined}
                   style={{ top: start, height: size }}
                   onPointerMove={({ movementX, movementY }) =>
-                    (movementX || movementY) && setActiveKey(keyOfEntry(moment))
+                    (movementX || movementY) && setActiveKey(keyOfEntry(entry))
                   }
-                  onClick={() => pick(moment)}
+                  onClick={() => pick(entry)}
                 >
-                  <Entry
-                    moment={moment}
-                    waiting={moment.type === "turn" ? waiting.get(moment.turn.number) : undefined}
-                  />
+                  <Entry entry={entry} waiting={entry.type === "turn" ? waiting.get(entry.turn.number) : undefined} />
                 </div>
               )
             );
           })}
         </div>
       </div>
-      {moments && rows.length === 0 && (
+      {entries && rows.length === 0 && (
         <p className={styles.none}>
           {filter
             ? "Nothing in the timeline matches that."
             : "Each turn shows here, labelled by its prompt, with your edits and decisions in between."}
         </p>
       )}
-      {!completed && moments?.some(({ type }) => type === "turn") && (
+      {!completed && entries?.some(({ type }) => type === "turn") && (
         <footer className={styles.foot}>
           <Button
             variant="quiet"
@@ -156,13 +151,13 @@ export function TimelineMenu({ completed }: { completed: boolean }): ReactElemen
   );
 }
 
-function Entry({ moment, waiting }: { moment: TimelineEntry; waiting: number | undefined }): ReactElement {
+function Entry({ entry, waiting }: { entry: TimelineEntry; waiting: number | undefined }): ReactElement {
   const { session } = useSessionReview().model;
-  const { icon: Icon, title, prompt, at, marks, struck } = describeEntry(moment);
+  const { icon: Icon, title, prompt, at, marks, struck } = describeEntry(entry);
   return (
     <>
       <span className={styles.node} data-waiting={waiting && true}>
-        {moment.type !== "turn" && <Icon size={12} />}
+        {entry.type !== "turn" && <Icon size={12} />}
       </span>
       <div className={styles.words} data-struck={struck || undefined}>
         <div className={styles.line}>
@@ -174,16 +169,16 @@ function Entry({ moment, waiting }: { moment: TimelineEntry; waiting: number | u
               {label}
             </Pill>
           ))}
-          {moment.type === "turn" && <slots.CheckPill session={session} turn={moment.turn.number} />}
-          {waiting && <Pill tone="accent">{waiting.toLocaleString("en")} to review</Pill>}
+          {entry.type === "turn" && <slots.CheckPill session={session} turn={entry.turn.number} />}
+          {waiting && <Pill tone="accent">{formatNumber(waiting)} to review</Pill>}
           <time title={new Date(at).toLocaleString()}>{timeAgo(at)}</time>
         </div>
-        {moment.type === "turn" && (
+        {entry.type === "turn" && (
           <div className={styles.prompt} data-none={!prompt || undefined} title={prompt}>
             {prompt || "No prompt"}
           </div>
         )}
-        <GitEvents events={eventsOf(moment)} lines={EVENT_LINES} />
+        <GitEvents events={eventsOf(entry)} lines={EVENT_LINES} />
       </div>
     </>
   );

@@ -27,12 +27,12 @@ export interface Description {
 
 const OPERATION_ICONS = { accept: Check, revert: Undo2, repair: Wrench, restore: History, mine: UserRound };
 
-export function describeEntry(moment: TimelineEntry): Description {
+export function describeEntry(entry: TimelineEntry): Description {
   const marks = (...all: [boolean, string, Tone][]): Description["marks"] =>
-    [...all, [moment.expired, "Expired", "dim"] as const].flatMap(([on, label, tone]) => (on ? [{ label, tone }] : []));
-  switch (moment.type) {
+    [...all, [entry.expired, "Expired", "dim"] as const].flatMap(([on, label, tone]) => (on ? [{ label, tone }] : []));
+  switch (entry.type) {
     case "turn": {
-      const { number, prompt, started_at, ended_at } = moment.turn;
+      const { number, prompt, started_at, ended_at } = entry.turn;
       return {
         icon: MessageSquare,
         title: `Turn ${number}`,
@@ -40,48 +40,48 @@ export function describeEntry(moment: TimelineEntry): Description {
         at: started_at,
         marks: marks(
           [ended_at === null, "In progress", "info"],
-          [!moment.reverted && moment.git.some(({ is_loss }) => is_loss), "Lost work in git", "del"],
-          [moment.reverted, "Reverted", "del"],
-          [moment.partly_reverted, "Partly reverted", "accent"],
-          [ended_at !== null && !moment.changed && !moment.expired, "No changes", "dim"],
+          [!entry.reverted && entry.git.some(({ is_loss }) => is_loss), "Lost work in git", "del"],
+          [entry.reverted, "Reverted", "del"],
+          [entry.partly_reverted, "Partly reverted", "accent"],
+          [ended_at !== null && !entry.changed && !entry.expired, "No changes", "dim"],
         ),
-        struck: moment.reverted,
+        struck: entry.reverted,
       };
     }
     case "outside": {
-      const plain = moment.events.length > 0 ? "Outside any turn" : "Edits outside any turn";
-      const icon = moment.git || moment.events.length > 0 ? GitBranch : Pencil;
+      const plain = entry.events.length > 0 ? "Outside any turn" : "Edits outside any turn";
+      const icon = entry.git || entry.events.length > 0 ? GitBranch : Pencil;
       return {
         icon,
-        title: moment.git ? "Changed by git" : plain,
+        title: entry.git ? "Changed by git" : plain,
         prompt: "",
-        at: moment.at,
+        at: entry.at,
         marks: marks(),
         struck: false,
       };
     }
     case "operation":
       return {
-        icon: OPERATION_ICONS[moment.kind],
-        title: showText(moment.summary),
+        icon: OPERATION_ICONS[entry.kind],
+        title: showText(entry.summary),
         prompt: "",
-        at: moment.at,
-        marks: marks([moment.undone, "Undone", "dim"], [moment.automatic, "Automatic", "dim"]),
-        struck: moment.undone,
+        at: entry.at,
+        marks: marks([entry.undone, "Undone", "dim"], [entry.automatic, "Automatic", "dim"]),
+        struck: entry.undone,
       };
   }
 }
 
 /** What happened in git during it. */
-export function eventsOf(moment: TimelineEntry): GitEvent[] {
-  return moment.type === "turn" ? moment.git : moment.type === "outside" ? moment.events : [];
+export function eventsOf(entry: TimelineEntry): GitEvent[] {
+  return entry.type === "turn" ? entry.git : entry.type === "outside" ? entry.events : [];
 }
 
-/** Whether each word is in the moment's title, whole prompt, marks or git events. A number must be there whole. */
-export function matches(moment: TimelineEntry, filter: string): boolean {
-  const { title, marks } = describeEntry(moment);
-  const prompt = moment.type === "turn" ? moment.turn.prompt : null;
-  const events = eventsOf(moment).map(({ summary }) => summary);
+/** Whether each word is in the entry's title, whole prompt, marks or git events. A number must be there whole. */
+export function matches(entry: TimelineEntry, filter: string): boolean {
+  const { title, marks } = describeEntry(entry);
+  const prompt = entry.type === "turn" ? entry.turn.prompt : null;
+  const events = eventsOf(entry).map(({ summary }) => summary);
   const text = [title, prompt, ...events, ...marks.map(({ label }) => label)].join(" ").toLowerCase();
   const holds = (word: string): boolean =>
     /^\d+$/.test(word) ? text.split(/\D+/).includes(word) : text.includes(word);

@@ -10,7 +10,7 @@ import { DiffView } from "../diff/DiffView";
 import { PreparedDiff } from "../diff/PreparedDiff";
 import { diffRows, textRows } from "../diff/rows";
 import { newScrollAnchor } from "../diff/useScrollAnchor";
-import { isKnown, type Entry } from "./entries";
+import { isKnown, type VersionEntry } from "./entries";
 import styles from "./Versions.module.css";
 
 export const VIEWS = [
@@ -25,20 +25,16 @@ const CONTEXT_LINES = 3;
 interface Props {
   path: OsText;
   /** Without one, `newer` is shown whole. */
-  older: Entry | undefined;
-  newer: Entry;
+  older: VersionEntry | undefined;
+  newer: VersionEntry;
   view: View;
 }
 
 export function Comparison({ path, older, newer, view }: Props): ReactElement {
   const [encoding, setEncoding] = useState<string>();
   const wanted = { path, old: older?.content ?? null, new: newer.content, encoding: encoding ?? null };
-  const {
-    value: diff,
-    error,
-    isFetching,
-    refresh,
-  } = useEngineQuery("compare_versions", wanted, { keepPrevious: true });
+  const query = useEngineQuery("compare_versions", wanted, { keepPrevious: true });
+  const { value: diff, error, isFetching, refresh } = query;
   // The last diff stays on show until the next has come, in the style that it had.
   const next = { whole: !older, key: `${older?.number} ${newer.number} ${encoding}` };
   const [{ whole, key }, setShown] = useState(next);
@@ -72,7 +68,7 @@ export function Comparison({ path, older, newer, view }: Props): ReactElement {
   );
 }
 
-function NotKept({ entry: { note } }: { entry: Entry }): ReactElement {
+function NotKept({ entry: { note } }: { entry: VersionEntry }): ReactElement {
   return note === "Expired" ? (
     <EmptyState icon={ClockFading} title="This version has expired">
       Its bytes are no longer stored, so it cannot be restored. Storage says how long history is kept.

@@ -6,8 +6,8 @@ import { Button, Dialog, EmptyState, ErrorState, Loading, Notice, Segmented, toa
 import { AskDialog } from "../../../shared/AskDialog";
 import { showFolder, showPath } from "../../../shared/text";
 import { Comparison, VIEWS, type View } from "./Comparison";
-import { isKnown, pairOf, toEntries, type Entry } from "./entries";
-import { keysOf } from "./keys";
+import { isKnown, pairOf, toEntries, type VersionEntry } from "./entries";
+import { keyHandler } from "./keys";
 import { suggestName } from "./names";
 import { VersionList } from "./VersionList";
 import styles from "./Versions.module.css";
@@ -20,7 +20,7 @@ interface Subject {
 /** A file's stored versions: any two compared, any one saved elsewhere. */
 export function FileHistory({ session, path, onClose }: Subject & { onClose: () => void }): ReactElement {
   const wanted = { session: session.id, path };
-  const { value, error, refresh } = useEngineQuery<"list_versions", Entry[]>("list_versions", wanted, {
+  const { value, error, refresh } = useEngineQuery<"list_versions", VersionEntry[]>("list_versions", wanted, {
     fetch: async ({ call }) =>
       toEntries(await call("list_versions", wanted), await call("get_timeline", { session: session.id })),
   });
@@ -44,16 +44,21 @@ export function FileHistory({ session, path, onClose }: Subject & { onClose: () 
   );
 }
 
-function Versions({ session, path, entries, first }: Subject & { entries: Entry[]; first: Entry }): ReactElement {
+function Versions({
+  session,
+  path,
+  entries,
+  first,
+}: Subject & { entries: VersionEntry[]; first: VersionEntry }): ReactElement {
   const home = useHome();
   const [shown, setShown] = useState(first);
-  const [pinned, setPinned] = useState<Entry>();
+  const [pinned, setPinned] = useState<VersionEntry>();
   const [view, setView] = useState<View>("unified");
   const [saving, setSaving] = useState<{ number: number; content: string; name: string }>();
   const [saved, setSaved] = useState<string>();
   const [older, newer] = view === "text" || !isKnown(shown) ? [undefined, shown] : pairOf(entries, shown, pinned);
 
-  function togglePin(entry: Entry): void {
+  function togglePin(entry: VersionEntry): void {
     if (isKnown(entry)) setPinned(entry === pinned ? undefined : entry);
   }
   function askWhere(): void {
@@ -68,7 +73,7 @@ function Versions({ session, path, entries, first }: Subject & { entries: Entry[
       })
       .catch(toastError);
   }
-  const onKeyDown = keysOf({
+  const onKeyDown = keyHandler({
     C: () => togglePin(shown),
     S: askWhere,
     V: () => setView(({ unified: "split", split: "text", text: "unified" } as const)[view]),

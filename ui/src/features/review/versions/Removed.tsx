@@ -19,10 +19,10 @@ import {
 } from "../../../shared";
 import { AskDialog } from "../../../shared/AskDialog";
 import { openModal } from "../../../shared/modal";
-import { baseName, showFolder, showPath, showText } from "../../../shared/text";
+import { baseName, parentOf, showFolder, showPath, showText } from "../../../shared/text";
 import { Comparison } from "./Comparison";
-import { showTime, type Entry } from "./entries";
-import { keysOf } from "./keys";
+import { showTime, type VersionEntry } from "./entries";
+import { keyHandler } from "./keys";
 import { suggestName } from "./names";
 import { SideList } from "./SideList";
 import styles from "./Versions.module.css";
@@ -64,14 +64,8 @@ function Removed(): ReactElement {
   const [back, setBack] = useState<ReadonlySet<string>>(new Set());
   const canPutBack = ({ file, can_put_back }: RemovedFile): boolean => can_put_back && !back.has(keyOf(file));
   // The newest of each path.
-  const all = [
-    ...new Map(
-      files
-        .toReversed()
-        .filter(canPutBack)
-        .map(({ file }) => [fullPath(file), file]),
-    ).values(),
-  ];
+  const oldestFirst = files.toReversed().filter(canPutBack);
+  const all = [...new Map(oldestFirst.map(({ file }) => [fullPath(file), file])).values()];
 
   async function putBack(chosen: StoredFile[]): Promise<void> {
     try {
@@ -93,7 +87,7 @@ function Removed(): ReactElement {
   return (
     <Dialog title="Recently removed" width={1240}>
       <div className={styles.history}>
-        <div className={styles.columns} onKeyDown={keysOf(actions)}>
+        <div className={styles.columns} onKeyDown={keyHandler(actions)}>
           <div className={styles.side} data-wide>
             <div className={styles.tools} data-typed={hasTyped || undefined}>
               <SearchField
@@ -192,7 +186,7 @@ function Removed(): ReactElement {
 
 function Summary({ file, isBack, isNear }: { file: StoredFile; isBack: boolean; isNear: boolean }): ReactElement {
   const { workspace, path, cause, at, size } = file;
-  const folder = `${isNear ? "" : `${baseName(workspace)}/`}${path.slice(0, path.lastIndexOf("/") + 1)}`;
+  const folder = `${isNear ? "" : `${baseName(workspace)}/`}${parentOf(path)}`;
   return (
     <div className={styles.summary} title={`${showText(cause)}\n${showTime(at)}`}>
       <div className={styles.line}>
@@ -210,7 +204,7 @@ function Summary({ file, isBack, isNear }: { file: StoredFile; isBack: boolean; 
 
 function Content({ file }: { file: StoredFile }): ReactElement {
   const entry = useMemo(
-    (): Entry => ({ ...file, origins: [], note: null, number: 1, title: "", prompt: null, deleted: false }),
+    (): VersionEntry => ({ ...file, origins: [], note: null, number: 1, title: "", prompt: null, deleted: false }),
     [file],
   );
   return <Comparison path={file.path} older={undefined} newer={entry} view="text" />;

@@ -1,6 +1,6 @@
 import { useEffect, useId, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
-import { keyName } from "../../../shared";
-import { useEqualRows } from "../../../shared/useEqualRows";
+import { clamp, keyName } from "../../../shared";
+import { useFixedHeightRows } from "../../../shared/useFixedHeightRows";
 import styles from "./Versions.module.css";
 
 const ROW_HEIGHT = 52;
@@ -19,7 +19,7 @@ interface Props<Item> {
 /** The column from which one thing is shown. It takes the focus, unless the user is typing. */
 export function SideList<Item>({ label, items, shown, other, onShow, children }: Props<Item>): ReactElement {
   const id = useId();
-  const [virtualizer, scroller] = useEqualRows(items.length, ROW_HEIGHT, {
+  const [virtualizer, scroller] = useFixedHeightRows(items.length, ROW_HEIGHT, {
     overscan: 6,
     paddingStart: 4,
     paddingEnd: 4,
@@ -35,7 +35,7 @@ export function SideList<Item>({ label, items, shown, other, onShow, children }:
     const step = STEPS[keyName(event.nativeEvent)];
     if (step === undefined) return;
     event.preventDefault();
-    onShow(items[Math.max(0, Math.min(items.length - 1, row + step))] ?? shown);
+    onShow(items[clamp(row + step, 0, items.length - 1)] ?? shown);
   }
 
   return (

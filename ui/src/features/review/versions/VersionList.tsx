@@ -3,20 +3,20 @@ import type { ReactElement } from "react";
 import type { OsText } from "../../../host";
 import { formatBytes, Pill } from "../../../shared";
 import { showPath } from "../../../shared/text";
-import { isKnown, showTime, type Entry } from "./entries";
+import { isKnown, showTime, type VersionEntry } from "./entries";
 import { SideList } from "./SideList";
 import styles from "./Versions.module.css";
 
 interface Props {
   /** The file's name now. */
   path: OsText;
-  entries: Entry[];
-  shown: Entry;
-  pinned: Entry | undefined;
+  entries: VersionEntry[];
+  shown: VersionEntry;
+  pinned: VersionEntry | undefined;
   /** The one that `shown` is being compared with. */
-  other: Entry | undefined;
-  onShow: (entry: Entry) => void;
-  onPin: (entry: Entry) => void;
+  other: VersionEntry | undefined;
+  onShow: (entry: VersionEntry) => void;
+  onPin: (entry: VersionEntry) => void;
 }
 
 /** Newest first. */
@@ -45,7 +45,7 @@ export function VersionList({ path, entries, shown, pinned, other, onShow, onPin
   );
 }
 
-function Summary({ entry, current, name }: { entry: Entry; current: boolean; name: OsText }): ReactElement {
+function Summary({ entry, current, name }: { entry: VersionEntry; current: boolean; name: OsText }): ReactElement {
   const { number, title, prompt, content, note, at, size, deleted, path } = entry;
   const facts = [at !== null && showTime(at), (content !== null || size > 0) && formatBytes(size)].filter(Boolean);
   return (

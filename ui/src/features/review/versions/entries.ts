@@ -3,7 +3,7 @@ import { showText } from "../../../shared/text";
 import { describeOrigins } from "../wording";
 
 /** A version as the list shows it. */
-export interface Entry extends Version {
+export interface VersionEntry extends Version {
   /** Counted from 1, oldest first. */
   number: number;
   /** Who made it. */
@@ -13,7 +13,7 @@ export interface Entry extends Version {
   deleted: boolean;
 }
 
-export function toEntries(versions: Version[], timeline: TimelineEntry[]): Entry[] {
+export function toEntries(versions: Version[], timeline: TimelineEntry[]): VersionEntry[] {
   const prompts = new Map(timeline.flatMap((at) => (at.type === "turn" ? [[at.turn.number, at.turn.prompt]] : [])));
   return versions.map((version, index) => {
     const { content, note, origins, at } = version;
@@ -31,12 +31,16 @@ export function toEntries(versions: Version[], timeline: TimelineEntry[]): Entry
 }
 
 /** Whether Belay knows what the file held, which for a deleted one is nothing. */
-export function isKnown({ content, deleted }: Entry): boolean {
+export function isKnown({ content, deleted }: VersionEntry): boolean {
   return content !== null || deleted;
 }
 
 /** The two sides to show, older first: `shown` with the pinned version, or else with the last known one before it. */
-export function pairOf(entries: Entry[], shown: Entry, pinned: Entry | undefined): [Entry | undefined, Entry] {
+export function pairOf(
+  entries: VersionEntry[],
+  shown: VersionEntry,
+  pinned: VersionEntry | undefined,
+): [VersionEntry | undefined, VersionEntry] {
   if (pinned && pinned !== shown) return pinned.number < shown.number ? [pinned, shown] : [shown, pinned];
   return [entries.slice(0, shown.number - 1).findLast(isKnown), shown];
 }

@@ -2,7 +2,7 @@ import type { KeyboardEvent } from "react";
 import { keyName } from "../../../shared";
 
 /** Handles a dialog's single keys, and pages through the lines that it shows. */
-export function keysOf(actions: Record<string, () => void>): (event: KeyboardEvent<HTMLElement>) => void {
+export function keyHandler(actions: Record<string, () => void>): (event: KeyboardEvent<HTMLElement>) => void {
   return (event) => {
     const { target, currentTarget } = event;
     if (event.ctrlKey || event.altKey || event.metaKey) return;

@@ -1,9 +1,9 @@
 import type { OsText } from "../../../host";
-import { baseName } from "../../../shared/text";
+import { baseName, parentOf } from "../../../shared/text";
 
 /** A free name for a copy: the file's own if it is gone, else one with the version before its extension. */
 export function suggestName(path: OsText, version: number, files: OsText[]): string {
-  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  const folder = parentOf(path);
   const place = typeable(folder) === folder ? folder : "";
   const name = typeable(baseName(path));
   const taken = new Set(files);

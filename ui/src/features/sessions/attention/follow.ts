@@ -1,6 +1,7 @@
-import { useAppearance, useSavedState, useSessions } from "../../../data";
+import { findSession, useAppearance, useSavedState, useSessions } from "../../../data";
 import type { Session } from "../../../host";
 import { notify, withdrawNotification } from "../../../host/desktop";
+import { formatNumber } from "../../../shared";
 import { baseName, showPath, showText } from "../../../shared/text";
 import { statusOf } from "../status";
 import { NotificationTracker, type NotificationKind } from "./notifications";
@@ -14,11 +15,9 @@ export function followAttention(): void {
   const send = (request: () => Promise<void>): void => void (sending = sending.then(request).catch(() => {}));
 
   function update(): void {
-    const sessions = useSessions.getState().overview?.sessions;
+    const sessions = useSessions.getState().listing?.sessions;
     if (!sessions) return;
-    const watched = document.hasFocus()
-      ? sessions.find(({ id }) => id === useSavedState.getState().session)
-      : undefined;
+    const watched = document.hasFocus() ? findSession(useSavedState.getState().session) : undefined;
     if (watched) markRead(watched);
     const { tell, withdraw } = tracker.update(sessions, watched?.id ?? null);
     const settings = useAppearance.getState();
@@ -38,5 +37,5 @@ function describe(session: Session, kind: NotificationKind): string {
   const project = showPath(baseName(session.project));
   if (kind === "needs-you") return `${statusOf(session).text} · ${project}`;
   const outcome = session.status === "failed" ? "Failed" : session.activity === "unknown" ? "Gone quiet" : "Finished";
-  return `${outcome} · ${session.to_review > 0 ? `${session.to_review.toLocaleString("en")} to review · ` : ""}${project}`;
+  return `${outcome} · ${session.to_review > 0 ? `${formatNumber(session.to_review)} to review · ` : ""}${project}`;
 }

@@ -2,7 +2,7 @@ import type { Session, SessionId } from "../../../host";
 
 export type NotificationKind = "needs-you" | "finished";
 
-export function isInUse({ status }: Session): boolean {
+function isInUse({ status }: Session): boolean {
   return status === "active" || status === "failed";
 }
 

@@ -1,8 +1,8 @@
 import { ChevronRight, Copy } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import { useHome } from "../../../data";
+import { copyText, useHome } from "../../../data";
 import type { Agent, Risk } from "../../../host";
-import { IconButton, Pill, Spinner, TextWithCode, toast, toastError, type Tone } from "../../../shared";
+import { IconButton, Pill, Spinner, TextWithCode, type Tone } from "../../../shared";
 import { Dot } from "../../../shared/Dot";
 import { showFolder, showText } from "../../../shared/text";
 import styles from "./AgentList.module.css";
@@ -26,8 +26,7 @@ export function AgentRow({ agent }: { agent: Agent }): ReactElement {
   const { tone, word } = availability(agent);
   const { path, reason, install } = agent;
   const troubled = path !== null && !agent.checking && reason !== null;
-  const copy = (text: string): void =>
-    void navigator.clipboard.writeText(text).then(() => toast("Copied the command"), toastError);
+
   return (
     <li>
       <details className={styles.agent}>
@@ -60,7 +59,11 @@ export function AgentRow({ agent }: { agent: Agent }): ReactElement {
             <Fact name="Install">
               <span className={styles.install}>
                 <code>{showText(install)}</code>
-                <IconButton icon={Copy} label="Copy the command" onClick={() => copy(install)} />
+                <IconButton
+                  icon={Copy}
+                  label="Copy the command"
+                  onClick={() => copyText(install, "Copied the command")}
+                />
               </span>
             </Fact>
           )}

@@ -1,8 +1,7 @@
-import { useEffect, useState, type ReactElement, type SyntheticEvent } from "react";
+import { useEffect, useState, type ReactElement } from "react";
 import { engineQuery, refetch, refreshAgents, useEngineQuery } from "../../../data";
 import { call, type BuiltinSetup, type KeySource, type Provider } from "../../../host";
-import { Button, Dialog, ErrorNotice, Labelled, Segmented, Spinner, TextField, useAction } from "../../../shared";
-import form from "../../../shared/Form.module.css";
+import { Button, Dialog, ErrorNotice, Form, Labelled, Segmented, Spinner, TextField, useAction } from "../../../shared";
 import { closeModal, openModal } from "../../../shared/modal";
 import styles from "./Model.module.css";
 
@@ -48,7 +47,7 @@ export function ModelSetup({ onClose, onSaved }: Props): ReactElement {
         { label: "Save", variant: "primary", form: "model-setup", keys: "Enter", disabled: !setup },
       ]}
     >
-      {error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}
+      {error && <ErrorNotice error={error} onRetry={refresh} />}
       {setup ? <Fields setup={setup} onClose={onClose} onSaved={onSaved} /> : !error && <Spinner />}
     </Dialog>
   );
@@ -73,15 +72,8 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
     onSaved?.();
   }
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
-    // This dialog may have been opened from another form.
-    event.stopPropagation();
-    run(() => save(key.trim() || null));
-  }
-
   return (
-    <form id="model-setup" className={form.form} onSubmit={submit}>
+    <Form id="model-setup" onSubmit={() => run(() => save(key.trim() || null))}>
       <div className={styles.provider}>
         <Segmented label="Provider" value={provider} options={PROVIDERS} onChange={setProvider} />
       </div>
@@ -126,6 +118,6 @@ function Fields({ setup, onClose, onSaved }: Props & { setup: BuiltinSetup }): R
         <p id="model-key-help">Kept in {KEY_PLACES[keeps_keys_in]}, and sent only to this address.</p>
       </Labelled>
       {error !== undefined && <ErrorNotice error={error} />}
-    </form>
+    </Form>
   );
 }

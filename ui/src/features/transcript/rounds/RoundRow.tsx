@@ -1,7 +1,7 @@
 import { ChevronRight, FileDiff } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { RecordedRound, RoundCall, TimelineRange } from "../../../host";
-import { Button, count, Pill } from "../../../shared";
+import { Button, count, formatNumber, Pill } from "../../../shared";
 import { showLines, showText } from "../../../shared/text";
 import styles from "./Rounds.module.css";
 
@@ -52,7 +52,7 @@ export function RoundRow({ number, recorded: { round, scope, changed }, longest,
           <div className={styles.foot}>
             <span className={styles.dim}>
               Model {duration(model_ms)} · tools {duration(tools_ms)} · {count(input_tokens, "token")} in,{" "}
-              {output_tokens.toLocaleString("en")} out
+              {formatNumber(output_tokens)} out
             </span>
             {scope && (
               <Button icon={FileDiff} onClick={() => onShowChanges(scope)}>

@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { navigation, revealColumn, useEngineQuery } from "../../../data";
 import type { BuiltinRun, RunStatistics, RunStatus, TimelineRange, SessionId } from "../../../host";
-import { Button, count, Dialog, ErrorNotice, Pill, Spinner, type Tone } from "../../../shared";
+import { Button, count, Dialog, ErrorNotice, formatNumber, Pill, Spinner, type Tone } from "../../../shared";
 import { closeModal } from "../../../shared/modal";
 import { showText } from "../../../shared/text";
 import { duration, RoundRow } from "./RoundRow";
@@ -20,11 +20,8 @@ const STATUSES: Record<RunStatus, { tone: Tone; word: string }> = {
 export function RoundsDialog({ session, first }: { session: SessionId; first: number }): ReactElement {
   const [turn, setTurn] = useState(first);
   const turns = useBuiltinTurns(session);
-  const {
-    value: runs,
-    error,
-    refresh,
-  } = useEngineQuery("list_builtin_runs", { session, turn }, { keepPrevious: true });
+  const wanted = { session, turn };
+  const { value: runs, error, refresh } = useEngineQuery("list_builtin_runs", wanted, { keepPrevious: true });
   const [earlier, later] = [turns.findLast((each) => each < turn), turns.find((each) => each > turn)];
 
   function showChanges(scope: TimelineRange): void {
@@ -51,7 +48,7 @@ export function RoundsDialog({ session, first }: { session: SessionId; first: nu
           : undefined
       }
     >
-      {error && <ErrorNotice error={error} actions={<Button onClick={refresh}>Try again</Button>} />}
+      {error && <ErrorNotice error={error} onRetry={refresh} />}
       {!runs && !error && <Spinner />}
       {runs?.map((run, index) => (
         <Run key={`${turn}-${index}`} run={run} onShowChanges={showChanges} />
@@ -98,7 +95,7 @@ function Totals({ figures }: { figures: RunStatistics }): ReactElement {
       .map(([name, times]) => `${showText(name)} ×${times}`)
       .join(", ") || "None";
   const about = figures.estimated ? "About " : "";
-  const [input, output] = [figures.input_tokens, figures.output_tokens].map((tokens) => tokens.toLocaleString("en"));
+  const [input, output] = [figures.input_tokens, figures.output_tokens].map(formatNumber);
   const rows = {
     Time: duration(figures.round_ms.reduce((sum, ms) => sum + ms, 0)),
     Tokens: `${about}${input} in, ${output} out`,

@@ -7,6 +7,7 @@ import { sayDecided, sayLinesDecide, sayOutOfSight } from "../../parts/changeNav
 import parts from "../../parts/parts.module.css";
 import { ViewEncodingMenu } from "../../parts/Problems";
 import { useComparison } from "../../parts/useComparison";
+import { VerdictButtons } from "../../parts/VerdictButtons";
 import { slots } from "../../slots";
 import { anchorsIn } from "../blocks";
 import { Page, type PageHandle } from "../Page";
@@ -126,12 +127,7 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
         <IconButton icon={FoldVertical} label="Changes only" pressed={!whole} onClick={() => onWhole(!whole)} />
         {view.onDecide && (
           <span className={parts.end}>
-            <Button keys="R" onClick={() => decideCurrent("revert")}>
-              Revert
-            </Button>
-            <Button keys="A" onClick={() => decideCurrent("accept")}>
-              Accept
-            </Button>
+            <VerdictButtons isCurrent onDecide={decideCurrent} />
           </span>
         )}
       </div>

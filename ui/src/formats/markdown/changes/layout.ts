@@ -1,6 +1,7 @@
 import type { Anchor } from "../../../data";
 import type { MarkedBlock, Versions } from "../../../host";
-import { keyMaker, parseHtml, quoteOf } from "../blocks";
+import { keyMaker } from "../../parts/keyMaker";
+import { parseHtml, quoteOf } from "../blocks";
 
 export interface Piece extends MarkedBlock {
   /** Its parsed HTML or, for a table's row, that row. */
@@ -35,12 +36,8 @@ export function layOut(blocks: MarkedBlock[]): { groups: Group[]; changes: Chang
     const holder = inert.createElement("div");
     holder.innerHTML = block.html;
     const row = isRow(block) ? holder.querySelector("tr:has(td, th)") : null;
-    const element = row ?? holder;
-    const piece = {
-      ...block,
-      element,
-      leads: block.change !== null && block.change !== changes.at(-1)?.id,
-    };
+    const leads = block.change !== null && block.change !== changes.at(-1)?.id;
+    const piece = { ...block, element: row ?? holder, leads };
     const table = groups.at(-1)?.pieces;
     if (block.role === "row" && table?.[0] && isRow(table[0])) table.push(piece);
     else groups.push({ key: unique(block.html), pieces: [piece] });

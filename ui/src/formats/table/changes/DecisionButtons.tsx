@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Versions } from "../../../host";
-import { Button } from "../../../shared";
+import { VerdictButtons } from "../../parts/VerdictButtons";
 import { slots } from "../../slots";
 import { targetAt, type Cursor } from "./cursor";
 import { anchorAt } from "./describe";
@@ -20,19 +20,12 @@ export function DecisionButtons({ grid, at, versions, role }: Props): ReactEleme
   const { noun, ids } = targetAt(table, at);
   const anchor = anchorAt(table, at, versions);
   const isCurrent = at.position === cursor.position;
-  const what = noun === "cell" || noun === "column" ? ` ${noun}` : "";
+  const what = noun === "cell" || noun === "column" ? noun : undefined;
   return (
     <span role={role} className={styles.verdicts} onMouseDown={(event) => event.stopPropagation()}>
       {anchor && <slots.CommentButton anchor={anchor} />}
       {decide && ids.length > 0 && (
-        <>
-          <Button tabIndex={-1} keys={isCurrent ? "R" : undefined} onClick={() => decide("revert", at)}>
-            Revert{what}
-          </Button>
-          <Button tabIndex={-1} keys={isCurrent ? "A" : undefined} onClick={() => decide("accept", at)}>
-            Accept{what}
-          </Button>
-        </>
+        <VerdictButtons {...{ what, isCurrent }} tabIndex={-1} onDecide={(verdict) => decide(verdict, at)} />
       )}
     </span>
   );

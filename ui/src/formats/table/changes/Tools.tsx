@@ -42,23 +42,22 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
   const layout = layoutMenuItems(table.delimiter, table.has_header, (change) => onReading({ ...change, key: null }));
 
   const hasRows = changedRows(table) > 0;
-  const commands = [
-    ...(hasRows
-      ? [
-          {
-            title: unchanged ? "Show changed rows only" : "Show unchanged rows too",
-            icon: ListFilter,
-            run: () => onUnchanged(!unchanged),
-          },
-        ]
-      : []),
-    { title: "Match rows by…", icon: KeyRound, run: () => open(bar.current, "key") },
-    { title: "Choose the delimiter or header…", icon: Table, run: () => open(bar.current, "layout") },
-  ];
-  useCommands(
-    "Review",
-    commands.map((command) => ({ ...command, id: `cells.${command.title}` })),
-  );
+  useCommands("Review", [
+    {
+      id: "cells.unchanged",
+      title: unchanged ? "Show changed rows only" : "Show unchanged rows too",
+      icon: ListFilter,
+      disabled: !hasRows,
+      run: () => onUnchanged(!unchanged),
+    },
+    { id: "cells.key", title: "Match rows by…", icon: KeyRound, run: () => open(bar.current, "key") },
+    {
+      id: "cells.layout",
+      title: "Choose the delimiter or header…",
+      icon: Table,
+      run: () => open(bar.current, "layout"),
+    },
+  ]);
 
   return (
     <div ref={bar} className={parts.toolbar}>

@@ -5,12 +5,8 @@ import { HEADER, rowAt, type Cursor } from "./cursor";
 
 const COLUMN_CHANGES = { added: "new column", deleted: "column’s removal", renamed: "new name", modified: "column" };
 
-export function columnChoices({
-  kind,
-  id,
-  changed,
-  cells_id,
-}: ComparedColumn): { label: string; verdict: Verdict; id: string }[] {
+export function columnChoices(column: ComparedColumn): { label: string; verdict: Verdict; id: string }[] {
+  const { kind, id, changed, cells_id } = column;
   const both = (what: string, id: string): ReturnType<typeof columnChoices> => [
     { label: `Accept the ${what}`, verdict: "accept", id },
     { label: `Revert the ${what}`, verdict: "revert", id },

@@ -70,7 +70,7 @@ export function useGrid(
   };
   const decide = (verdict: Verdict, at: Cursor, chosen = targetAt(place.table, at).ids): void => {
     const ids = chosen.filter((id) => !pending.has(id));
-    if (chosen.length === 0) return void toast("Nothing has changed here. J and K go to what has.");
+    if (chosen.length === 0) return toast("Nothing has changed here. J and K go to what has.");
     if (ids.length === 0) return sayDecided();
     const decided = new Set([...pending, ...ids]);
     setPending(decided);

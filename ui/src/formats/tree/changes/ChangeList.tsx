@@ -2,11 +2,12 @@ import { useContext, useEffect, useEffectEvent, useLayoutEffect, useRef, useStat
 import { useStore } from "zustand";
 import type { Anchor } from "../../../data";
 import type { PageRequest, TreeChanges, TreeRow, Verdict } from "../../../host";
-import { Button, toast } from "../../../shared";
+import { toast } from "../../../shared";
 import { useChangeNavigator, type ViewProps } from "../../format";
 import { Viewport } from "../../paged/Viewport";
 import { FromEndContext, sayDecided, sayOutOfSight } from "../../parts/changeNavigation";
 import parts from "../../parts/parts.module.css";
+import { VerdictButtons } from "../../parts/VerdictButtons";
 import { slots } from "../../slots";
 import { ChangeRow, ROW_HEIGHT } from "./ChangeRow";
 import { cursorOnPage, step, type Cursor } from "./cursor";
@@ -80,7 +81,7 @@ export function ChangeList({ page, versions, onDecide, onNeed }: Props): ReactEl
       return next !== null;
     },
     decide(verdict) {
-      if (!onDecide) return void toast("This view is out of date, so nothing was decided. V shows the lines.");
+      if (!onDecide) return toast("This view is out of date, so nothing was decided. V shows the lines.");
       if (isInSight && currentId) return decide(verdict, currentId);
       reveal();
       sayOutOfSight();
@@ -91,16 +92,7 @@ export function ChangeList({ page, versions, onDecide, onNeed }: Props): ReactEl
   const actions = (row: TreeRow, id: string): ReactElement => (
     <>
       <slots.CommentButton anchor={anchorOf(row)} />
-      {onDecide &&
-        (["revert", "accept"] as const).map((verdict) => (
-          <Button
-            key={verdict}
-            keys={id === currentId ? verdict.charAt(0).toUpperCase() : undefined}
-            onClick={() => decide(verdict, id)}
-          >
-            {verdict === "revert" ? "Revert" : "Accept"}
-          </Button>
-        ))}
+      {onDecide && <VerdictButtons isCurrent={id === currentId} onDecide={(verdict) => decide(verdict, id)} />}
     </>
   );
 

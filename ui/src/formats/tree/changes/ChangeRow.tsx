@@ -4,7 +4,7 @@ import type { TreeRow, TreeValue } from "../../../host";
 import { showText } from "../../../shared/text";
 import parts from "../../parts/parts.module.css";
 import { clip } from "../../parts/SearchedText";
-import { Guides, Key, Size } from "../Entry";
+import { IndentGuides, Key, Size } from "../Entry";
 import tree from "../Tree.module.css";
 import styles from "./TreeChanges.module.css";
 import { sharedStart, spell } from "./values";
@@ -38,7 +38,7 @@ export function ChangeRow({ row, top, isCurrent, onChoose, actions }: Props): Re
       <span className={styles.sign} role={mark && "img"} aria-label={mark}>
         {mark && SIGNS[mark]}
       </span>
-      <Guides depth={row.depth} />
+      <IndentGuides depth={row.depth} />
       <span className={styles.entry}>
         <span className={styles.key}>
           <Key name={row.key} pattern={null} />

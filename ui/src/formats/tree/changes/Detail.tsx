@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef, type ReactElement } from "react";
 import type { TreeRow } from "../../../host";
+import { formatNumber } from "../../../shared";
 import { showText } from "../../../shared/text";
 import { wordMarks, type Span } from "../../../shared/wordMarks";
 import { CopyButton } from "../../parts/copy";
@@ -27,7 +28,7 @@ export function Detail({ row, total }: { row: TreeRow | undefined; total: number
         {row?.change && (
           <>
             <span>
-              {row.change.number.toLocaleString("en")} of {total.toLocaleString("en")}
+              {formatNumber(row.change.number)} of {formatNumber(total)}
             </span>
             <output aria-label="Path" className={styles.path}>
               {showText(clip(row.pointer))}

@@ -4,7 +4,7 @@ import { useEffect, useState, type RefObject } from "react";
 const STEADY_MS = 700;
 
 /** False for a moment after the element has appeared or moved, or `content` has changed. */
-export function useIsSteady(element: RefObject<HTMLElement | null>, content: string): boolean {
+export function useIsStable(element: RefObject<HTMLElement | null>, content: string): boolean {
   const [top, setTop] = useState<number>();
   const [steady, setSteady] = useState<string>();
   const now = `${top} ${content}`;

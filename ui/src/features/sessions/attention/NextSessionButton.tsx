@@ -22,20 +22,20 @@ function nextUp(unordered: Session[], shown: string): Session | undefined {
 
 function goToNext(): void {
   const next = nextUp(allSessions(), useSavedState.getState().session);
-  if (!next) return void toast("No session needs you.");
+  if (!next) return toast("No session needs you.");
   flushSync(() => selectSession(next.id));
   markRead(next);
   if (next.activity === "needs-you") runCommand("go.terminal");
 }
 
 /** How many sessions wait for the user, and the way to the next. */
-export function NextUp({ className }: { className?: string }): ReactElement | null {
+export function NextSessionButton({ className }: { className?: string }): ReactElement | null {
   const all = useSessionList();
   const needing = all.filter(needsUser).length;
   const unread = useSavedState(
-    (memory) => all.filter((session) => !needsUser(session) && isUnread(session, memory)).length,
+    (saved) => all.filter((session) => !needsUser(session) && isUnread(session, saved)).length,
   );
-  const next = useSavedState((memory) => nextUp(all, memory.session)?.id);
+  const next = useSavedState((saved) => nextUp(all, saved.session)?.id);
   useEffect(() => void (next && preloadSession(next, PAUSE_MS)), [next]);
   useCommands("Window", [
     { id: "attention.next", title: "Next session that needs you", icon: BellRing, keys: KEYS, run: goToNext },

@@ -4,7 +4,7 @@ import { literalPattern } from "../../../shared/literalPattern";
 const NAME = "found";
 
 /** Paints the query wherever it shows, across the borders of colours and changed words. */
-export function useFoundMarks(scroller: RefObject<HTMLElement | null>, query: string): void {
+export function useSearchHighlights(scroller: RefObject<HTMLElement | null>, query: string): void {
   useLayoutEffect(() => {
     if (query === "" || !scroller.current) return;
     const pattern = literalPattern(query, "g");

@@ -4,7 +4,7 @@ import { call } from "../../host";
 type Rendered = Record<number, string | null>;
 
 /** The HTML of these messages, each asked for once. One that has none is shown as it was written. */
-export function useRendered(wanted: number[]): Rendered {
+export function useRenderedMessages(wanted: number[]): Rendered {
   const [rendered, setRendered] = useState<Rendered>({});
   const busy = useRef(false);
   useEffect(() => {

@@ -4,7 +4,7 @@ import { useRef, type RefObject } from "react";
 type List = Virtualizer<HTMLDivElement, Element>;
 
 /** Virtualises rows of one height. Give the ref to the element that scrolls. */
-export function useEqualRows(
+export function useFixedHeightRows(
   count: number,
   height: number,
   options: Partial<List["options"]>,

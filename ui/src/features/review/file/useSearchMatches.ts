@@ -15,7 +15,7 @@ interface Found {
 }
 
 /** Walks the lines that hold the query, folded ones too. `everyRow` keeps its identity for as long as the rows do. */
-export function useFound(typed: string, sides: Sides, everyRow: () => Row[]): Found {
+export function useSearchMatches(typed: string, sides: Sides, everyRow: () => Row[]): Found {
   const query = useDeferredValue(typed);
   const [walk, setWalk] = useState({ query, steps: 0 });
   const found = useMemo(() => {

@@ -8,7 +8,7 @@ import { close, resume, startAgain } from "./actions";
 import styles from "./Terminals.module.css";
 
 /** How a terminal's program ended, and the ways to go on. */
-export function Ended({ terminal, session }: { terminal: Terminal; session: Session }): ReactElement {
+export function ExitNotice({ terminal, session }: { terminal: Terminal; session: Session }): ReactElement {
   const { run, busy } = useAction();
   const failed = Boolean(terminal.exit) && session.status === "failed";
   const lead = session.status === "completed" ? undefined : "primary";

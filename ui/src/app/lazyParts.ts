@@ -1,4 +1,4 @@
-// The code that loads after the first screen. Only LateWorkbench imports this.
+// The code that loads after the first screen. Only LazyWorkbench imports this.
 
 import { CheckPill } from "../features/checks/CheckPill";
 import { CheckStrip } from "../features/checks/CheckStrip";
