@@ -17,14 +17,15 @@ const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n";
 struct Mapped(*mut libc::c_void);
 
 impl Mapped {
-    fn write(file: &Path, byte: u8) -> Self {
-        let file = File::options().read(true).write(true).open(file).unwrap();
+    fn write(path: &Path, byte: u8) -> Self {
+        let file = File::options().read(true).write(true).open(path).unwrap();
         // SAFETY: the file has a first byte, and nothing else uses the map.
         unsafe {
             let (access, descriptor) = (libc::PROT_READ | libc::PROT_WRITE, file.as_raw_fd());
             let map = libc::mmap(std::ptr::null_mut(), 1, access, libc::MAP_SHARED, descriptor, 0);
             assert_ne!(map, libc::MAP_FAILED);
             map.cast::<u8>().write_volatile(byte);
+            wait_for_tick_after(path);
             Self(map)
         }
     }
@@ -143,10 +144,8 @@ fn a_write_that_is_found_late_belongs_to_the_call_that_ran_at_its_time() {
     let project = Project::with_files(&[("by-tool", LINES), ("by-user", LINES)]);
     let turn = project.begin_turn();
     let _tool = Mapped::write(&project.path.join("by-tool"), b'x');
-    wait_for_tick_after(&project.path.join("by-tool"));
     project.workspace.set_write_scope(turn, WriteScope::Announced).unwrap();
     let _user = Mapped::write(&project.path.join("by-user"), b'y');
-    wait_for_tick_after(&project.path.join("by-user"));
     for reach in [WriteScope::ANYWHERE, WriteScope::Announced] {
         project.workspace.set_write_scope(turn, reach).unwrap();
     }
