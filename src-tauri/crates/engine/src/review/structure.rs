@@ -80,13 +80,14 @@ impl Comparisons {
 
     fn expire(self) {
         loop {
-            std::thread::sleep(KEPT_FOR / 4);
             let mut cache = self.0.lock();
             cache.kept.retain(|kept| kept.used.elapsed() < KEPT_FOR);
-            if cache.kept.is_empty() {
+            let Some(oldest) = cache.kept.iter().map(|kept| kept.used).min() else {
                 cache.has_expiry_thread = false;
                 return;
-            }
+            };
+            drop(cache);
+            std::thread::sleep(KEPT_FOR.saturating_sub(oldest.elapsed()));
         }
     }
 }
