@@ -14,7 +14,8 @@ pub struct Event {
 }
 
 /// The store keeps these by their place, so a new one goes last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum EventKind {
     Commit,
     Switch,
@@ -50,25 +51,6 @@ impl Event {
 
 impl EventKind {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Commit => "commit",
-            Self::Switch => "switch",
-            Self::Merge => "merge",
-            Self::CherryPick => "cherry-pick",
-            Self::Amend => "amend",
-            Self::Reset => "reset",
-            Self::Rebase => "rebase",
-            Self::BranchCreated => "branch-created",
-            Self::BranchDeleted => "branch-deleted",
-            Self::TagCreated => "tag-created",
-            Self::TagDeleted => "tag-deleted",
-            Self::TagMoved => "tag-moved",
-            Self::Stash => "stash",
-            Self::StashDropped => "stash-dropped",
-            Self::Staged => "staged",
-            Self::StagingLost => "staging-lost",
-            Self::RefDeleted => "ref-deleted",
-            Self::RefMoved => "ref-moved",
-        }
+        self.into()
     }
 }

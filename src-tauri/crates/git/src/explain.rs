@@ -41,7 +41,11 @@ impl<'a> Explanation<'a> {
         found.read(&repository.log_between(before, after)?);
         found.explain_head()?;
         for (name, id) in change.refs.iter().filter(|(name, _)| is_branch_or_tag(name)) {
-            if is_tag(name) { found.explain_tag(name, id) } else { found.explain(name, id) }?;
+            if is_tag(name) {
+                found.explain_tag(name, id)
+            } else {
+                found.explain_branch(name, id)
+            }?;
         }
         found.explain_others(change)?;
         Ok(found)
@@ -134,11 +138,8 @@ impl<'a> Explanation<'a> {
             _ if old.is_at(new) => return Ok(()),
             _ if is_rebasing(self.after) && !is_rebasing(self.before) => {
                 self.has_checkout = true;
-                self.add_event(
-                    Kind::Rebase,
-                    &old.name(),
-                    format!("Began to rebase {}", old.name()),
-                );
+                let name = old.name();
+                self.add_event(Kind::Rebase, &name, format!("Began to rebase {name}"));
             }
             _ if is_explained => {}
             (None, None, Some(id)) if self.logged.get(&None) == Some(id) => {}
@@ -162,7 +163,7 @@ impl<'a> Explanation<'a> {
         Ok(())
     }
 
-    fn explain(&mut self, branch: &RefName, id: &Delta<Option<String>>) -> Result<()> {
+    fn explain_branch(&mut self, branch: &RefName, id: &Delta<Option<String>>) -> Result<()> {
         let name = &short_name(branch);
         let is_logged = self.logged.get(&Some(branch.clone())) == id.after.as_ref();
         let (old, new) = match (&id.before, &id.after) {

@@ -121,7 +121,7 @@ impl Repository {
         }
         let listed =
             self.diff("diff-tree", &[&self.or_empty_tree(before)?, &self.or_empty_tree(after)?]);
-        Ok(take_records(&mut &listed.bytes()?[..]).map(|(path, it)| (path, it.object)).collect())
+        Ok(take_diff(&mut &listed.bytes()?[..]))
     }
 
     pub fn differing_paths(&self, one: &str, other: &str) -> Result<BTreeSet<RelPath>> {
@@ -138,10 +138,7 @@ impl Repository {
         let (mut rest, mut found) = (&listed[..], Vec::new());
         while !rest.is_empty() {
             let commit = line(take_field(&mut rest));
-            found.push((
-                commit,
-                take_records(&mut rest).map(|(path, it)| (path, it.object)).collect(),
-            ));
+            found.push((commit, take_diff(&mut rest)));
         }
         Ok(found)
     }
@@ -160,4 +157,8 @@ impl Repository {
         let always = [command, "-r", "-z", "--no-renames", "--ignore-submodules=none"];
         self.git(&[&always, options, &["--"]].concat())
     }
+}
+
+fn take_diff(rest: &mut &[u8]) -> TreeDiff {
+    take_records(rest).map(|(path, it)| (path, it.object)).collect()
 }

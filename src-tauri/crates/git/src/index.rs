@@ -53,6 +53,10 @@ impl IndexEntry {
         }
     }
 
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self, Self::Present(_) | Self::IntentToAdd(_))
+    }
+
     pub(crate) fn blobs(&self) -> impl Iterator<Item = &String> {
         let objects = self.stages().into_iter().map(|(_, object)| object);
         objects.filter(|object| !object.is_submodule()).map(|object| &object.id)
@@ -217,11 +221,11 @@ impl Repository {
 
     /// Only `git add` records an intent, and it wants to see a file. It is shown stand-ins in another folder.
     fn add_intents(&self, entries: &BTreeMap<RelPath, IndexEntry>) -> Result<()> {
-        let mode = |entry: &IndexEntry| {
-            if let IndexEntry::IntentToAdd(mode) = entry { Some(*mode) } else { None }
-        };
-        let modes: BTreeMap<_, _> =
-            entries.iter().filter_map(|(path, entry)| Some((path, mode(entry)?))).collect();
+        let modes = entries.iter().filter_map(|(path, entry)| match entry {
+            IndexEntry::IntentToAdd(mode) => Some((path, *mode)),
+            _ => None,
+        });
+        let modes: BTreeMap<_, _> = modes.collect();
         if modes.is_empty() {
             return Ok(());
         }

@@ -58,7 +58,8 @@ pub struct Repository {
 }
 
 /// What git can leave half-way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Operation {
     Merge,
     Rebase,
@@ -69,13 +70,7 @@ pub enum Operation {
 
 impl Operation {
     pub fn command(self) -> &'static str {
-        match self {
-            Self::Merge => "merge",
-            Self::Rebase => "rebase",
-            Self::CherryPick => "cherry-pick",
-            Self::Revert => "revert",
-            Self::Am => "am",
-        }
+        self.into()
     }
 
     /// The ref for the commit that it is bringing in.
@@ -163,17 +158,10 @@ impl Repository {
         Ok(other)
     }
 
-    /// The same checkout, seen through another index.
-    pub(crate) fn with_index(&self, file: &Path) -> Self {
+    /// The same checkout, with git told to use another index or another folder for new objects.
+    pub(crate) fn with_variable(&self, name: &str, path: &Path) -> Self {
         let mut other = self.clone();
-        other.env.push(("GIT_INDEX_FILE".into(), file.into()));
-        other
-    }
-
-    /// The same checkout, with new objects going to another folder, which has to name the usual one as an alternate.
-    pub(crate) fn with_objects(&self, folder: &Path) -> Self {
-        let mut other = self.clone();
-        other.env.push(("GIT_OBJECT_DIRECTORY".into(), folder.into()));
+        other.env.push((name.into(), path.into()));
         other
     }
 

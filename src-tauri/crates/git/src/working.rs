@@ -22,9 +22,8 @@ impl Repository {
             return Ok(BTreeSet::new());
         }
         let tree = self.tree(self.resolve("HEAD")?.as_deref())?;
-        self.matching(
-            &paths.map(|path| (path.clone(), tree.get(&path).cloned())).collect::<Vec<_>>(),
-        )
+        let expected: Vec<_> = paths.map(|path| (path.clone(), tree.get(&path).cloned())).collect();
+        self.matching(&expected)
     }
 
     /// The paths at which the working tree holds the given object, or like it nothing.
@@ -59,9 +58,8 @@ impl Repository {
                 _ => {}
             }
         }
-        for ((path, _), target) in
-            links.iter().zip(self.read_blobs(links.iter().map(|it| &it.1.id))?)
-        {
+        let targets = self.read_blobs(links.iter().map(|(_, object)| &object.id))?;
+        for ((path, _), target) in links.iter().zip(targets) {
             let found =
                 self.on_disk(path).read_link().ok().map(|it| it.into_os_string().into_vec());
             same.extend((target.is_some() && found == target).then(|| (*path).clone()));

@@ -81,9 +81,8 @@ impl Repository {
         }
         // Git does not look at a file that is marked as unchanged or as skipped.
         let flagged = flagged(&listed).map(|(path, _)| path);
-        found
-            .uncommitted
-            .extend(flagged.filter(|it| self.on_disk(it).exists() && is_only_copy(it)));
+        let edited = flagged.filter(|it| self.on_disk(it).exists() && is_only_copy(it));
+        found.uncommitted.extend(edited);
         Ok(found)
     }
 }

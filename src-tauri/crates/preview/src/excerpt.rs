@@ -57,9 +57,6 @@ impl Excerpt {
 
 pub(crate) fn unreadable(name: &[u8], cause: io::Error) -> Error {
     let message = format!("Belay cannot read {}: {cause}.", String::from_utf8_lossy(name));
-    Error::new(
-        ErrorCode::Failed,
-        message,
-        "Check that it is an ordinary file, and that you may read it.",
-    )
+    let hint = "Check that it is an ordinary file, and that you may read it.";
+    Error::new(ErrorCode::Failed, message, hint)
 }

@@ -69,10 +69,10 @@ pub(crate) fn shown_digits(text: &str) -> Option<usize> {
 /// The damage that made `new` of `old`, if that is all that happened to it.
 pub(crate) fn damage(old: &str, new: &str) -> Option<WarningCode> {
     let (old, new) = (old.trim(), new.trim());
-    match () {
-        _ if lost_zeros(old, new) => Some(WarningCode::LeadingZeros),
-        _ => is_rounded(old, new).then_some(WarningCode::RoundedIds),
+    if lost_zeros(old, new) {
+        return Some(WarningCode::LeadingZeros);
     }
+    is_rounded(old, new).then_some(WarningCode::RoundedIds)
 }
 
 /// What a warning says of the cells or values that have it.

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use belay_protocol::preview::{Preview, PreviewContent, PreviewProblem, ProblemCode};
+use belay_protocol::preview::{
+    Preview, PreviewContent, PreviewOptions, PreviewProblem, ProblemCode,
+};
 use encoding_rs::Encoding;
 
 /// Problems past this many are only counted.
@@ -14,9 +16,7 @@ pub(crate) struct Input<'a> {
     /// The file has more after this text, which may stop anywhere.
     pub cut_end: bool,
     pub limit: usize,
-    pub for_window: bool,
-    pub delimiter: Option<char>,
-    pub header: Option<bool>,
+    pub options: &'a PreviewOptions,
 }
 
 impl<'a> Input<'a> {
@@ -74,11 +74,17 @@ pub(crate) fn first_line(text: &str) -> (&str, &str) {
     (line, after.unwrap_or(&rest[1..]))
 }
 
-pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    lines_with_endings(text).map(|(line, _)| line)
+}
+
+/// Each line with its ending, which the last may lack.
+pub(crate) fn lines_with_endings(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         let (line, rest) = (!text.is_empty()).then(|| first_line(text))?;
+        let ending = &text[line.len()..text.len() - rest.len()];
         text = rest;
-        Some(line)
+        Some((line, ending))
     })
 }
 

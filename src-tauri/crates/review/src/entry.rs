@@ -145,6 +145,11 @@ impl Entry {
         self.file().filter(|file| file.text.is_some())
     }
 
+    /// Whether it is a file that cannot be reviewed line by line.
+    pub fn is_binary(&self) -> bool {
+        self.file().is_some_and(|file| file.text.is_none())
+    }
+
     pub fn content(&self) -> Option<ContentId> {
         self.file().map(|file| file.content)
     }

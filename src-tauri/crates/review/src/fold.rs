@@ -70,12 +70,8 @@ pub(crate) fn set_side(
         _ => {
             let (old, new) = (texts.lines(base)?, texts.lines(disk)?);
             let hunk = |edit: Edit| {
-                fused(
-                    id_of(path, &edit, [&old, &new]),
-                    Span::Lines(edit),
-                    &content_hunks,
-                    cause.origins,
-                )
+                let id = id_of(path, &edit, [&old, &new]);
+                fused(id, Span::Lines(edit), &content_hunks, cause.origins)
             };
             diff(&old, &new).into_iter().map(hunk).collect()
         }

@@ -131,10 +131,8 @@ impl Hunk {
         let Some(Edit { old, new }) = self.edit().map(|it| it.facing(side)) else {
             return self.clone();
         };
-        Self {
-            span: Span::Lines(Edit { old: moved(&old, growth), new }.facing(side)),
-            ..self.clone()
-        }
+        let edit = Edit { old: moved(&old, growth), new }.facing(side);
+        Self { span: Span::Lines(edit), ..self.clone() }
     }
 
     /// Whether no session is among its origins.

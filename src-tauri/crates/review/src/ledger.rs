@@ -85,8 +85,13 @@ impl Ledger {
         self.counts
     }
 
+    /// What the disk has there.
+    pub fn entry(&self, path: &RelPath) -> &Entry {
+        self.disk.get(path).unwrap_or(&Entry::Absent)
+    }
+
     pub fn state(&self, path: &RelPath) -> Arc<FileState> {
-        let clean = || Arc::new(FileState::clean(self.disk.get(path).cloned().unwrap_or_default()));
+        let clean = || Arc::new(FileState::clean(self.entry(path).clone()));
         self.pending.get(path).cloned().unwrap_or_else(clean)
     }
 

@@ -33,6 +33,11 @@ impl Edit {
         if side == Side::Base { self.clone() } else { self.flipped() }
     }
 
+    /// How many lines it removes and adds.
+    pub(crate) fn size(&self) -> usize {
+        self.old.len() + self.new.len()
+    }
+
     pub(crate) fn growth(&self) -> i32 {
         self.new.len() as i32 - self.old.len() as i32
     }
@@ -55,6 +60,10 @@ impl Lines {
 
     pub fn all(&self) -> Range<u32> {
         0..self.starts.len() as u32 - 1
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub fn slice(&self, lines: &Range<u32>) -> &[u8] {

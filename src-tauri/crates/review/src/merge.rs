@@ -193,12 +193,8 @@ fn merge(
             if choice.is_none() {
                 let lines =
                     Some(Edit { old: region.right.lines.clone(), new: region.left.lines.clone() });
-                regions.push(ConflictRegion {
-                    id,
-                    current: current.clone(),
-                    wanted: to.clone(),
-                    lines,
-                });
+                let (current, wanted) = (current.clone(), to.clone());
+                regions.push(ConflictRegion { id, current, wanted, lines });
             }
             if choice != Some(&true) {
                 continue;

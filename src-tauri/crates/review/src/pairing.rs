@@ -1,7 +1,7 @@
 //! Detects renames: which added files are deleted ones. As for git, half of their lines must be the same.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::moves::{best_disjoint_pairs, common_folders};
 use crate::{ContentId, Entry, File, RelPath, Texts};
@@ -31,6 +31,7 @@ fn sameness(entry: &Entry) -> Option<Sameness<'_>> {
     }
 }
 
+/// Apart from their permissions, if they are files.
 pub(crate) fn are_same(one: &Entry, other: &Entry) -> bool {
     one == other || one.content().is_some_and(|content| Some(content) == other.content())
 }
@@ -102,17 +103,17 @@ fn similar(
         own.iter().map(|(_, file)| fits(line_count(file))).collect()
     };
     let (mut old_fits, mut new_fits) = (fitting(deleted, added), fitting(added, deleted));
-    let (mut old_names, mut new_names) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+    let mut old_names = HashMap::<_, Vec<_>>::new();
     for (index, (path, _)) in deleted.iter().enumerate() {
         old_names.entry(path.name()).or_default().push(index);
     }
-    new_names.extend(added.iter().map(|(path, _)| (path.name(), ())));
+    let new_names: HashSet<_> = added.iter().map(|(path, _)| path.name()).collect();
     let wanted = deleted.iter().zip(&old_fits).chain(added.iter().zip(&new_fits));
     if wanted.map(|((_, file), &fits)| file.size * u64::from(fits)).sum::<u64>()
         > MAX_COMPARED_BYTES
     {
         for ((path, _), fits) in deleted.iter().zip(&mut old_fits) {
-            *fits &= new_names.contains_key(path.name());
+            *fits &= new_names.contains(path.name());
         }
         for ((path, _), fits) in added.iter().zip(&mut new_fits) {
             *fits &= old_names.contains_key(path.name());
@@ -156,11 +157,7 @@ fn similar(
 /// Sorted. A text that has expired, or is changing under the live view, is like no other.
 fn line_hashes(file: &File, texts: &Texts) -> Vec<u64> {
     let Ok(text) = texts.lines(file) else { return Vec::new() };
-    let hash = |line: &[u8]| {
-        let mut hasher = DefaultHasher::new();
-        line.hash(&mut hasher);
-        hasher.finish()
-    };
+    let hash = |line: &[u8]| BuildHasherDefault::<DefaultHasher>::new().hash_one(line);
     let mut hashes: Vec<_> = text.each(&text.all()).map(hash).collect();
     hashes.sort_unstable();
     hashes

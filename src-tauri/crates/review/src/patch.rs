@@ -110,7 +110,7 @@ fn write_file(
     let empty = Lines::new(Vec::new());
     let (before, after) =
         (old.map_or(&empty, |blob| &blob.lines), new.map_or(&empty, |blob| &blob.lines));
-    let same_bytes = before.slice(&before.all()) == after.slice(&after.all());
+    let same_bytes = before.bytes() == after.bytes();
     let mut header = match (old, new) {
         (None, Some(new)) => format!("new file mode {:o}\n", new.mode),
         (Some(old), None) => format!("deleted file mode {:o}\n", old.mode),
@@ -132,17 +132,15 @@ fn write_file(
     if same_bytes {
         return;
     }
-    let kept_mode = old
-        .zip(new)
-        .filter(|(old, new)| old.mode == new.mode)
-        .map(|(old, _)| format!(" {:o}", old.mode));
+    let kept_mode = old.zip(new).filter(|(old, new)| old.mode == new.mode);
+    let kept_mode = kept_mode.map(|(old, _)| format!(" {:o}", old.mode));
     let is_text = [old, new].into_iter().flatten().all(|blob| blob.is_text);
     // Git checks a binary against its full id. For text the line only has to say that a link is one.
     let digits = if is_text { 7 } else { 40 };
     let (was, is, mode) = (side_id(old), side_id(new), kept_mode.unwrap_or_default());
     out.extend(format!("index {was:.digits$}..{is:.digits$}{mode}\n").bytes());
     if !is_text {
-        return write_binary(out, after.slice(&after.all()));
+        return write_binary(out, after.bytes());
     }
     let name = |blob: Option<&Blob>, name: String| match blob {
         None => "/dev/null".into(),
@@ -208,7 +206,7 @@ fn write_binary(out: &mut Vec<u8>, bytes: &[u8]) {
 }
 
 fn side_id(blob: Option<&Blob>) -> String {
-    blob.map_or_else(|| "0".repeat(40), |blob| blob_id(blob.lines.slice(&blob.lines.all())))
+    blob.map_or_else(|| "0".repeat(40), |blob| blob_id(blob.lines.bytes()))
 }
 
 /// The name that git gives these bytes.

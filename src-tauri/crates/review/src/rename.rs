@@ -43,12 +43,8 @@ impl LogicalFile {
         let (rename, edits) = renamed.hunks.split_first().unzip();
         let edits = edits.unwrap_or_default().into();
         let state = FileState::new(renamed.base.clone(), state.disk.clone(), edits);
-        Self {
-            base_name: renamed.from.clone(),
-            disk_name: path.clone(),
-            state,
-            rename: rename.cloned(),
-        }
+        let (base_name, disk_name) = (renamed.from.clone(), path.clone());
+        Self { base_name, disk_name, state, rename: rename.cloned() }
     }
 
     /// Only what is at this path, even if it is one of the two paths of a rename.

@@ -54,13 +54,10 @@ impl Renames {
             .map(|ends| Vec::from_iter(ends.iter().map(|(path, (entry, _))| (*path, *entry))));
         let mut pairs = match_renames(&old, &new, |_, _| true, texts);
         let leaves = |folder: &RelPath| {
-            let below = old
-                [old.partition_point(|(path, _)| path.as_bytes() < &folder.label(true)[..])..]
-                .iter();
-            let below = below.take_while(|(path, _)| path.is_within(folder));
-            deleted
-                .contains_key(folder)
-                .then(|| below.filter(|(_, entry)| counts_toward_rename(entry)).count())
+            let start = old.partition_point(|(path, _)| path.as_bytes() < &folder.label(true)[..]);
+            let below = old[start..].iter().take_while(|(path, _)| path.is_within(folder));
+            let counted = below.filter(|(_, entry)| counts_toward_rename(entry));
+            deleted.contains_key(folder).then(|| counted.count())
         };
         let mut folders = folder_pairs(pairs.iter(), leaves);
         folders.retain(|(_, to)| added.contains_key(to));
@@ -119,11 +116,8 @@ impl Texts<'_> {
                     continue 'names;
                 }
                 if it.moves(side) {
-                    versions.push(FileVersion {
-                        step: step.max(left_at),
-                        name: name.clone(),
-                        entry,
-                    });
+                    let step = step.max(left_at);
+                    versions.push(FileVersion { step, name: name.clone(), entry });
                 }
             }
             return Ok(versions);
@@ -142,10 +136,8 @@ impl Texts<'_> {
             return Ok(None);
         }
         let renames = self.renames(step, Side::Disk)?;
-        let mut files = renames.files.iter();
-        Ok(files
-            .find(|(_, (to, at))| *to == arrival.path && *at == step)
-            .map(|(from, _)| from.clone()))
+        let found = renames.files.iter().find(|(_, (to, at))| *to == arrival.path && *at == step);
+        Ok(found.map(|(from, _)| from.clone()))
     }
 
     fn renames(&self, step: StepId, side: Side) -> Result<Rc<Renames>> {

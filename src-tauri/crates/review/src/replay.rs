@@ -56,11 +56,8 @@ pub fn replay(
             continue;
         }
         // An accept shows as what it put in the baseline.
-        let side = if step.is_operation && step.edits().next().is_none() {
-            Side::Base
-        } else {
-            Side::Disk
-        };
+        let is_accept = step.is_operation && step.edits().next().is_none();
+        let side = if is_accept { Side::Base } else { Side::Disk };
         for transition in
             step.transitions.iter().filter(|it| it.moves(side) && !step.is_baselined(it))
         {

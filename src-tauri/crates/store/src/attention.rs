@@ -11,7 +11,7 @@ impl Store {
     /// The version that was seen, by path.
     pub fn seen_files(&self, session: SessionId) -> Result<HashMap<Vec<u8>, String>> {
         let query = "SELECT path, version FROM seen_files WHERE session = ?";
-        self.rows(query, [session], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.rows(query, [session], |row| row.try_into())
     }
 
     /// Removes the marks of the `lapsed` paths, then adds one for a path and its version.
@@ -28,10 +28,8 @@ impl Store {
                 remove.execute(params![session, path])?;
             }
             if let Some((path, version)) = added {
-                db.execute(
-                    "INSERT OR REPLACE INTO seen_files VALUES (?, ?, ?)",
-                    params![session, path, version],
-                )?;
+                let insert = "INSERT OR REPLACE INTO seen_files VALUES (?, ?, ?)";
+                db.execute(insert, params![session, path, version])?;
             }
             Ok(())
         })

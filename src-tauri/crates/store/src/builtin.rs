@@ -3,10 +3,10 @@
 use belay_ids::{BuiltinRunId, SessionId, StepId};
 use rusqlite::{Connection, Row, params};
 
+use crate::key::KEYCHAIN_SERVICE;
 use crate::record::{NewMessage, add_message};
 use crate::{Error, KeyPlace, LATEST_STEP, Result, Store};
 
-const KEYCHAIN_SERVICE: &str = "Belay";
 const RUN_COLUMNS: &str = "id, session, turn, model, last_step, status, summary";
 
 pub struct RunRow {
@@ -36,9 +36,7 @@ impl Store {
         let insert = format!(
             "INSERT INTO builtin_runs (session, turn, model, last_step) VALUES (?, ?, ?, {LATEST_STEP})"
         );
-        self.write(|db| {
-            db.prepare_cached(&insert)?.insert(params![session, turn, model]).map(BuiltinRunId)
-        })
+        self.insert(&insert, params![session, turn, model]).map(BuiltinRunId)
     }
 
     pub fn add_builtin_round(
@@ -97,7 +95,7 @@ impl Store {
         self.rows(query, params![session, conversation], |row| row.get(0))
     }
 
-    /// Keeps it in the keychain if the store's own key is there, and otherwise in the store. Nothing forgets it.
+    /// Keeps it in the keychain if the store's own key is there, and otherwise in the store. `None` forgets it.
     pub fn set_model_key(&self, address: &str, key: Option<&str>) -> Result<()> {
         let is_in_keychain = self.key_place() == KeyPlace::Keychain;
         if is_in_keychain {
@@ -107,16 +105,13 @@ impl Store {
             });
             kept.or_else(|cause| unless_absent(cause, ()))?;
         }
-        self.write(|db| {
-            let changed = match key {
-                Some(key) => db.execute(
-                    "INSERT OR REPLACE INTO model_keys (address, secret) VALUES (?, ?)",
-                    params![address, (!is_in_keychain).then_some(key)],
-                ),
-                None => db.execute("DELETE FROM model_keys WHERE address = ?", [address]),
-            };
-            changed.map(drop)
-        })
+        match key {
+            Some(key) => self.execute(
+                "INSERT OR REPLACE INTO model_keys (address, secret) VALUES (?, ?)",
+                params![address, (!is_in_keychain).then_some(key)],
+            ),
+            None => self.execute("DELETE FROM model_keys WHERE address = ?", [address]),
+        }
     }
 
     /// Does not open the keychain, which may ask for a password.
@@ -170,13 +165,6 @@ fn add_messages(
 }
 
 fn run(row: &Row) -> rusqlite::Result<RunRow> {
-    Ok(RunRow {
-        id: row.get(0)?,
-        session: row.get(1)?,
-        turn: row.get(2)?,
-        model: row.get(3)?,
-        last_step: row.get(4)?,
-        status: row.get(5)?,
-        summary: row.get(6)?,
-    })
+    let (id, session, turn, model, last_step, status, summary) = row.try_into()?;
+    Ok(RunRow { id, session, turn, model, last_step, status, summary })
 }

@@ -14,8 +14,7 @@ pub(crate) struct LargeCache<'a>(&'a Store);
 
 impl<'a> LargeCache<'a> {
     pub fn if_needed(store: &'a Store) -> Result<Option<Self>> {
-        let newest = "SELECT coalesce(max(id), 0) FROM contents";
-        let most: i64 = store.read(|db| db.query_row(newest, [], |row| row.get(0)))?;
+        let most: i64 = store.value("SELECT coalesce(max(id), 0) FROM contents", [])?;
         Ok((most > USUAL_CONTENTS).then(|| {
             store.count_large_caches(1);
             Self(store)

@@ -91,7 +91,7 @@ impl Store {
     /// By name. One that the user has dismissed has no findings.
     pub fn probed_programs(&self) -> Result<Vec<(String, Option<String>)>> {
         let query = "SELECT name, findings FROM probed_programs ORDER BY name";
-        self.rows(query, [], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.rows(query, [], |row| row.try_into())
     }
 
     /// The hashes of their files.
@@ -117,17 +117,9 @@ impl Store {
 }
 
 fn load(row: &Row) -> rusqlite::Result<LoadRow> {
-    Ok(LoadRow {
-        id: row.get(0)?,
-        terminal: row.get(1)?,
-        at: row.get(2)?,
-        unloaded: row.get::<_, Option<_>>(3)?.zip(row.get::<_, Option<_>>(4)?),
-        load: NewLoad {
-            capability: row.get(5)?,
-            name: row.get(6)?,
-            text: row.get(7)?,
-            tokens: row.get(8)?,
-            reason: row.get(9)?,
-        },
-    })
+    let (id, terminal, at, unloaded_at, unload_reason, capability, name, text, tokens, reason) =
+        row.try_into()?;
+    let unloaded = Option::zip(unloaded_at, unload_reason);
+    let load = NewLoad { capability, name, text, tokens, reason };
+    Ok(LoadRow { id, terminal, at, unloaded, load })
 }

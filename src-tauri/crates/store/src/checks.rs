@@ -1,7 +1,7 @@
 //! Runs of a project's test command.
 
 use belay_ids::{CheckId, SessionId, StepId, WorkspaceId};
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use crate::{Result, Store, now};
 
@@ -38,24 +38,15 @@ impl Store {
         let query = "SELECT id, step, turn, command, outcome, changed, started_at, ended_at
             FROM checks WHERE session = ? ORDER BY id";
         self.rows(query, [session], |row| {
-            Ok(CheckRow {
-                id: row.get(0)?,
-                step: row.get(1)?,
-                turn: row.get(2)?,
-                command: row.get(3)?,
-                outcome: row.get(4)?,
-                changed: row.get(5)?,
-                started_at: row.get(6)?,
-                ended_at: row.get(7)?,
-            })
+            let (id, step, turn, command, outcome, changed, started_at, ended_at) =
+                row.try_into()?;
+            Ok(CheckRow { id, step, turn, command, outcome, changed, started_at, ended_at })
         })
     }
 
     pub fn check_output(&self, session: SessionId, id: CheckId) -> Result<Option<String>> {
         let select = "SELECT output FROM checks WHERE session = ? AND id = ?";
-        self.read(|db| {
-            Ok(db.query_row(select, (session, id), |row| row.get(0)).optional()?.flatten())
-        })
+        Ok(self.row(select, (session, id), |row| row.get(0))?.flatten())
     }
 
     /// Those of every session of the workspace.
@@ -72,12 +63,8 @@ impl Store {
         (step, turn): (StepId, Option<u32>),
         command: &str,
     ) -> Result<CheckId> {
-        self.write(|db| {
-            db.prepare_cached(
-                "INSERT INTO checks (session, step, turn, command, outcome, started_at) VALUES (?, ?, ?, ?, '', ?)",
-            )?
-            .insert(params![session, step, turn, command, now()]).map(CheckId)
-        })
+        let insert = "INSERT INTO checks (session, step, turn, command, outcome, started_at) VALUES (?, ?, ?, ?, '', ?)";
+        self.insert(insert, params![session, step, turn, command, now()]).map(CheckId)
     }
 
     pub fn end_check(&self, session: SessionId, id: CheckId, end: &CheckEnd) -> Result<()> {

@@ -44,15 +44,11 @@ impl Store {
 
     /// The oldest decision of an open session in a repository that no commit has taken account of.
     pub(crate) fn first_uncommitted(&self, workspace: WorkspaceId) -> Result<Option<StepId>> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT min(operations.step) FROM sessions
+        let query = "SELECT min(operations.step) FROM sessions
                  JOIN first_heads ON first_heads.session = id JOIN operations ON operations.session = id
                  LEFT JOIN commit_marks marks ON marks.session = id
-                 WHERE workspace = ? AND status != 'completed' AND operations.step > coalesce(marks.step, 0)",
-            )?
-            .query_row([workspace], |row| row.get(0))
-        })
+                 WHERE workspace = ? AND status != 'completed' AND operations.step > coalesce(marks.step, 0)";
+        self.value(query, [workspace])
     }
 
     /// The latest step that no unfinished operation of the workspace precedes.
@@ -61,7 +57,7 @@ impl Store {
             "SELECT coalesce(min(step) - 1, {LATEST_STEP}) FROM operations CROSS JOIN steps ON id = step
              WHERE writing AND workspace = ?"
         );
-        self.read(|db| db.prepare_cached(&query)?.query_row([workspace], |row| row.get(0)))
+        self.value(&query, [workspace])
     }
 
     /// The paths outside `.git` that the steps after `after` changed, once for each set of origins that did.

@@ -7,6 +7,7 @@ use belay_review::ContentId;
 use rusqlite::{Connection, OptionalExtension, ffi, params};
 use zstd::zstd_safe::DCtx;
 
+use crate::codec::unwritable;
 use crate::{Result, Store};
 
 pub(crate) const COMPRESSION_LEVEL: i32 = 3;
@@ -131,9 +132,7 @@ pub(crate) fn is_known(db: &Connection, id: ContentId) -> rusqlite::Result<bool>
 pub(crate) fn put(db: &Connection, bytes: &[u8]) -> rusqlite::Result<ContentId> {
     let id = ContentId::of(bytes);
     if !is_known(db, id)? {
-        ContentRow::whole(id, bytes)
-            .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?
-            .insert(db)?;
+        ContentRow::whole(id, bytes).map_err(unwritable)?.insert(db)?;
     }
     Ok(id)
 }

@@ -19,6 +19,9 @@ use crate::{Result, Store};
 const MOST_MISSES: usize = 2;
 /// What the look-ups and page writes for one row cost, as bytes of content.
 const ROW_COST: u64 = 64 << 10;
+/// The same, for reading a step's row, and for listing the chunks of a pair of versions.
+const READ_COST: u64 = 1 << 10;
+const PAIR_COST: u64 = 4 << 10;
 const BATCH_COST: u64 = 4 << 20;
 
 /// How much work one transaction may do.
@@ -45,10 +48,10 @@ impl Store {
     /// Makes the deltas that steps had no time for.
     pub fn compact(&self) -> Result<()> {
         let _no_sweep = self.cleanup.lock();
-        let done: StepId =
-            self.read(|db| db.query_row("SELECT compacted FROM upkeep", [], |row| row.get(0)))?;
+        let done: StepId = self.value("SELECT compacted FROM upkeep", [])?;
         let mut place = Some((StepId(done.0 + 1), Vec::new()));
         while let Some((step, path)) = place.filter(|_| self.has_room_for_deltas()) {
+            // Below 512 bytes, the row that names a base takes much of what a delta saves.
             let mut work = WorkLimit { smallest: 512, cost: 0, limit: u64::MAX };
             place = self.write(|db| compact_from(db, step, &path, &mut work))?;
         }
@@ -72,7 +75,7 @@ fn compact_from(
     while let Some(row) = rows.next()? {
         let step: StepId = row.get(0)?;
         shrink(db, &decode(row, 2)?, &decode(row, 3)?, work)?;
-        (work.cost, finished) = (work.cost + (1 << 10), Some(step));
+        (work.cost, finished) = (work.cost + READ_COST, Some(step));
         if work.cost >= BATCH_COST {
             note(step.previous())?;
             return Ok(Some((step, row.get(1)?)));
@@ -109,7 +112,7 @@ fn shrink(
         if current.contains(&old) {
             continue;
         }
-        work.cost += 4 << 10;
+        work.cost += PAIR_COST;
         let (mut olds, mut news) = (parts(db, old)?, parts(db, new)?);
         let (was, is) = (HashSet::<_>::from_iter(olds.clone()), HashSet::from_iter(news.clone()));
         olds.retain(|part| !is.contains(part));
@@ -126,7 +129,7 @@ fn shrink(
                 break;
             }
             let successor = news[index * news.len() / olds.len()];
-            misses = if is_unlike(db, part, successor, work)? { misses + 1 } else { 0 };
+            misses = if try_delta(db, part, successor, work)? { misses + 1 } else { 0 };
         }
     }
     Ok(())
@@ -141,7 +144,7 @@ fn parts(db: &Connection, id: ContentId) -> rusqlite::Result<Vec<ContentId>> {
 }
 
 /// Makes `old` a delta against `new` where that is allowed and pays. True if it was tried, and did not pay.
-fn is_unlike(
+fn try_delta(
     db: &Connection,
     old: ContentId,
     new: ContentId,

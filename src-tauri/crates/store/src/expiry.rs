@@ -62,8 +62,7 @@ impl Store {
     ) -> Result<Vec<(StepId, Expiry)>> {
         let steps = self.steps(workspace, StepId::ZERO)?;
         let query = "SELECT id, elapsed FROM steps WHERE workspace = ? AND expired < 2";
-        let seen_at: HashMap<StepId, i64> =
-            self.rows(query, [workspace], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let seen_at: HashMap<StepId, i64> = self.rows(query, [workspace], |row| row.try_into())?;
         let uncommitted = self.first_uncommitted(workspace)?.filter(|_| retention.days > 0);
         let (mut due, mut pinned, mut optional) = (Vec::new(), Vec::new(), Vec::new());
         let mut latest = i64::MIN;

@@ -36,8 +36,7 @@ impl Store {
         files: impl Iterator<Item = (&'a RelPath, &'a Entry, Option<Stamp>)>,
     ) -> Result<WorkspaceId> {
         let draft = "INSERT INTO workspaces (path, opened_at, notes) VALUES (unhex('00' || hex(randomblob(16))), ?, ?)";
-        let workspace =
-            self.write(|db| db.prepare(draft)?.insert(params![now(), encode(notes)?]))?;
+        let workspace = self.insert(draft, params![now(), encode(notes)?])?;
         for batch in Vec::from_iter(files).chunks(FILES_PER_WRITE) {
             self.write(|db| {
                 let mut insert = db.prepare_cached(
@@ -52,7 +51,7 @@ impl Store {
             })?;
         }
         let name = params![path.as_os_str().as_bytes(), workspace];
-        self.write(|db| db.execute("UPDATE workspaces SET path = ? WHERE id = ?", name))?;
+        self.execute("UPDATE workspaces SET path = ? WHERE id = ?", name)?;
         Ok(WorkspaceId(workspace))
     }
 
@@ -78,21 +77,13 @@ impl Store {
     }
 
     pub fn notes(&self, workspace: WorkspaceId) -> Result<Notes> {
-        self.read(|db| {
-            db.query_row("SELECT notes FROM workspaces WHERE id = ?", [workspace], |row| {
-                decode(row, 0)
-            })
-        })
+        let query = "SELECT notes FROM workspaces WHERE id = ?";
+        self.read(|db| db.query_row(query, [workspace], |row| decode(row, 0)))
     }
 
     pub fn set_notes(&self, workspace: WorkspaceId, notes: &Notes) -> Result<()> {
-        self.write(|db| {
-            db.execute(
-                "UPDATE workspaces SET notes = ? WHERE id = ?",
-                params![encode(notes)?, workspace],
-            )
-            .map(drop)
-        })
+        let update = "UPDATE workspaces SET notes = ? WHERE id = ?";
+        self.execute(update, params![encode(notes)?, workspace])
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) type Key = [u8; 32];
 /// Holds the key in hex or, after [`IN_KEYCHAIN`], the name of its keychain entry.
 const KEY_FILE: &str = "key";
 const IN_KEYCHAIN: &str = "keychain ";
-const SERVICE: &str = "Belay";
+pub(crate) const KEYCHAIN_SERVICE: &str = "Belay";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum KeyPlace {
@@ -46,7 +46,7 @@ pub(crate) fn create(folder: &Path, preferred: KeyPlace) -> Result<(Key, KeyPlac
     let key: Key = random()?;
     let (digits, account) = (hex::encode(key), format!("store-{}", hex::encode(random::<8>()?)));
     let keychain_holds_it = preferred == KeyPlace::Keychain
-        && keyring::Entry::new(SERVICE, &account)
+        && keyring::Entry::new(KEYCHAIN_SERVICE, &account)
             .and_then(|entry| entry.set_password(&digits))
             .is_ok()
         && from_keychain(&account).is_ok_and(|kept| kept == digits);
@@ -66,7 +66,7 @@ pub(crate) fn create(folder: &Path, preferred: KeyPlace) -> Result<(Key, KeyPlac
 }
 
 fn from_keychain(account: &str) -> keyring::Result<String> {
-    keyring::Entry::new(SERVICE, account)?.get_password()
+    keyring::Entry::new(KEYCHAIN_SERVICE, account)?.get_password()
 }
 
 fn random<const N: usize>() -> Result<[u8; N]> {

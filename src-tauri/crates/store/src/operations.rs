@@ -12,7 +12,8 @@ use crate::repositories::add_changes;
 use crate::steps::add_step;
 use crate::{RepositoryUpdate, Result, Store};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::AsRefStr, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub enum OperationKind {
     Accept,
     Revert,
@@ -29,18 +30,6 @@ pub enum OperationKind {
 }
 
 impl OperationKind {
-    const NAMES: [(Self, &str); 9] = [
-        (Self::Accept, "accept"),
-        (Self::Revert, "revert"),
-        (Self::Repair, "repair"),
-        (Self::Restore, "restore"),
-        (Self::Mine, "mine"),
-        (Self::Undo, "undo"),
-        (Self::Redo, "redo"),
-        (Self::AutoAccept, "auto-accept"),
-        (Self::Handover, "handover"),
-    ];
-
     /// Whether it can displace bytes on the disk.
     pub fn writes(self) -> bool {
         matches!(self, Self::Revert | Self::Repair | Self::Restore | Self::Undo | Self::Redo)
@@ -88,11 +77,7 @@ const UNDOABLE: &str =
 
 /// From a row that starts with [`COLUMNS`].
 pub(crate) fn operation(row: &Row) -> rusqlite::Result<OperationRow> {
-    let name = row.get_ref(2)?.as_str()?;
-    let (kind, _) = OperationKind::NAMES
-        .into_iter()
-        .find(|(_, known)| *known == name)
-        .ok_or(rusqlite::Error::InvalidQuery)?;
+    let kind = row.get_ref(2)?.as_str()?.parse().map_err(|_| rusqlite::Error::InvalidQuery)?;
     let (session, summary) = (row.get(1)?, row.get(3)?);
     let operation = Operation { session, kind, summary, turn: row.get(4)?, is_whole: row.get(7)? };
     Ok(OperationRow { step: row.get(0)?, operation, undone: row.get(5)?, last_step: row.get(6)? })
@@ -167,18 +152,12 @@ pub(crate) fn begin(
     transitions: &[Transition],
 ) -> rusqlite::Result<StepId> {
     let Operation { session, kind, summary, turn, is_whole } = operation;
-    let step = add_step(
-        db,
-        workspace,
-        &session.map(Origin::Operation).into_iter().collect(),
-        transitions,
-    )?;
-    let kind =
-        OperationKind::NAMES.into_iter().find(|(known, _)| known == kind).map(|(_, name)| name);
+    let origins = session.map(Origin::Operation).into_iter().collect();
+    let step = add_step(db, workspace, &origins, transitions)?;
     db.execute(
         "INSERT INTO operations (step, session, kind, summary, turn, is_whole, writing, last_step)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, 1, ?1)",
-        params![step, session, kind, summary, turn, is_whole],
+        params![step, session, kind.as_ref(), summary, turn, is_whole],
     )?;
     Ok(step)
 }

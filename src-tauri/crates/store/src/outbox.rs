@@ -53,12 +53,11 @@ pub struct Feedback {
 impl Store {
     pub fn draft(&self, session: SessionId) -> Result<String> {
         let query = "SELECT text FROM drafts WHERE session = ?";
-        let found = self.row(query, [session], |row| row.get(0));
-        Ok(found?.unwrap_or_default())
+        Ok(self.row(query, [session], |row| row.get(0))?.unwrap_or_default())
     }
 
     pub fn save_draft(&self, session: SessionId, text: &str) -> Result<()> {
-        self.change("REPLACE INTO drafts VALUES (?, ?)", params![session, text]).map(drop)
+        self.execute("REPLACE INTO drafts VALUES (?, ?)", params![session, text])
     }
 
     /// Newest first, each text once, with those that are still queued. What was attached to a message follows it.
@@ -73,27 +72,18 @@ impl Store {
     pub fn queue(&self, session: SessionId) -> Result<Vec<QueuedRow>> {
         let query = "SELECT id, text, attached, choices FROM queue WHERE session = ? AND NOT done ORDER BY id";
         self.rows(query, [session], |row| {
-            Ok(QueuedRow {
-                id: row.get(0)?,
-                text: row.get(1)?,
-                attached: row.get(2)?,
-                choices: row.get(3)?,
-            })
+            let (id, text, attached, choices) = row.try_into()?;
+            Ok(QueuedRow { id, text, attached, choices })
         })
     }
 
     pub fn enqueue(&self, session: SessionId, text: &str, choices: &str) -> Result<QueuedId> {
-        self.write(|db| {
-            db.execute(
-                "INSERT INTO queue (session, text, choices) VALUES (?, ?, ?)",
-                params![session, text, choices],
-            )?;
-            Ok(QueuedId(db.last_insert_rowid()))
-        })
+        let insert = "INSERT INTO queue (session, text, choices) VALUES (?, ?, ?)";
+        self.insert(insert, params![session, text, choices]).map(QueuedId)
     }
 
     pub fn edit_queued(&self, id: QueuedId, text: &str) -> Result<()> {
-        self.change("UPDATE queue SET text = ? WHERE id = ?", params![text, id]).map(drop)
+        self.execute("UPDATE queue SET text = ? WHERE id = ?", params![text, id])
     }
 
     /// Moves comments and notes into a queued message, so that they are always in exactly one place.
@@ -118,7 +108,7 @@ impl Store {
     }
 
     pub fn delete_queued(&self, id: QueuedId) -> Result<()> {
-        self.change("DELETE FROM queue WHERE id = ?", [id]).map(drop)
+        self.execute("DELETE FROM queue WHERE id = ?", [id])
     }
 
     /// Oldest first, with their ids.
@@ -141,21 +131,20 @@ impl Store {
     pub fn add_comment(&self, session: SessionId, comment: &CommentRow) -> Result<()> {
         let CommentRow { path, version, line, lines, place, quote, text } = comment;
         let (path, version) = (path.as_ref().map(RelPath::as_bytes), version.map(|id| id.0));
-        self.change(
+        self.execute(
             "INSERT INTO comments (session, path, version, line, lines, place, quote, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![session, path, version, line, lines, place, quote, text],
         )
-        .map(drop)
     }
 
     /// Returns false if there is no such comment.
     pub fn edit_comment(&self, session: SessionId, id: CommentId, text: &str) -> Result<bool> {
         let statement = "UPDATE comments SET text = ? WHERE session = ? AND id = ?";
-        self.change(statement, params![text, session, id])
+        self.write(|db| Ok(db.execute(statement, params![text, session, id])? > 0))
     }
 
     pub fn delete_comment(&self, session: SessionId, id: CommentId) -> Result<()> {
-        self.change("DELETE FROM comments WHERE session = ? AND id = ?", (session, id)).map(drop)
+        self.execute("DELETE FROM comments WHERE session = ? AND id = ?", (session, id))
     }
 
     /// The notes that are due, oldest first.
@@ -164,28 +153,23 @@ impl Store {
              WHERE operations.session = ? AND kind IN ('revert', 'restore', 'repair') AND NOT writing
              AND dropped IS NOT 1 AND undone = coalesce(told, 0) ORDER BY last_step";
         self.rows(query, [session], |row| {
-            Ok(NoteRow {
-                step: row.get(0)?,
-                summary: row.get(1)?,
-                details: row.get(2)?,
-                undone: row.get(3)?,
-            })
+            let (step, summary, details, undone) = row.try_into()?;
+            Ok(NoteRow { step, summary, details, undone })
         })
     }
 
     /// With no details there is nothing to tell, and the note is dropped.
     pub fn describe_note(&self, session: SessionId, step: StepId, details: &str) -> Result<()> {
-        self.change(
+        self.execute(
             "INSERT INTO revert_notes (step, session, details, dropped) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET details = ?3, dropped = dropped OR ?4",
             params![step, session, details, details.is_empty()],
         )
-        .map(drop)
     }
 
     pub fn drop_note(&self, session: SessionId, step: StepId) -> Result<()> {
         let statement = "UPDATE revert_notes SET dropped = 1 WHERE session = ? AND step = ?";
-        self.change(statement, (session, step)).map(drop)
+        self.execute(statement, (session, step))
     }
 
     pub fn mark_feedback_sent(&self, told: &Feedback) -> Result<()> {
@@ -195,12 +179,7 @@ impl Store {
     /// Names a turn by a part of its prompt. The transcript keeps the whole.
     pub fn set_turn_title(&self, session: SessionId, turn: u32, title: &str) -> Result<()> {
         let statement = "UPDATE turns SET prompt = ? WHERE session = ? AND number = ?";
-        self.change(statement, params![title, session, turn]).map(drop)
-    }
-
-    /// Returns whether any row changed.
-    fn change(&self, statement: &str, values: impl rusqlite::Params) -> Result<bool> {
-        self.write(|db| Ok(db.execute(statement, values)? > 0))
+        self.execute(statement, params![title, session, turn])
     }
 }
 
@@ -209,10 +188,7 @@ fn mark(db: &Connection, Feedback { comments, notes }: &Feedback) -> rusqlite::R
         db.execute("DELETE FROM comments WHERE id = ?", [id])?;
     }
     for note in notes {
-        db.execute(
-            "UPDATE revert_notes SET told = ? WHERE step = ?",
-            params![!note.undone, note.step],
-        )?;
+        db.execute("UPDATE revert_notes SET told = ? WHERE step = ?", (!note.undone, note.step))?;
     }
     Ok(())
 }

@@ -9,7 +9,8 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use crate::codec::path;
 use crate::{Result, Store, now, search};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::AsRefStr, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Role {
     User,
     Assistant,
@@ -18,22 +19,6 @@ pub enum Role {
     /// Its text is the path of a file outside the workspace.
     UnprotectedEdit,
     Notice,
-}
-
-impl Role {
-    const ALL: [Self; 6] =
-        [Self::User, Self::Assistant, Self::Plan, Self::Tool, Self::UnprotectedEdit, Self::Notice];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Assistant => "assistant",
-            Self::Plan => "plan",
-            Self::Tool => "tool",
-            Self::UnprotectedEdit => "unprotected-edit",
-            Self::Notice => "notice",
-        }
-    }
 }
 
 pub struct NewMessage<'a> {
@@ -107,16 +92,10 @@ impl Store {
 }
 
 fn message(row: &Row) -> rusqlite::Result<MessageRow> {
-    let role = row.get_ref(3)?.as_str()?;
-    Ok(MessageRow {
-        id: row.get(0)?,
-        session: row.get(1)?,
-        turn: row.get(2)?,
-        role: Role::ALL.into_iter().find(|known| known.name() == role).unwrap_or(Role::Notice),
-        tool: row.get(4)?,
-        text: row.get(5)?,
-        created_at: row.get(6)?,
-    })
+    let (id, session, turn, role, tool, text, created_at) = row.try_into()?;
+    let role: String = role;
+    let role = role.parse().unwrap_or(Role::Notice);
+    Ok(MessageRow { id, session, turn, role, tool, text, created_at })
 }
 
 pub(crate) fn message_by_id(db: &Connection, id: MessageId) -> rusqlite::Result<MessageRow> {
@@ -130,7 +109,7 @@ pub(crate) fn add_message(db: &Connection, message: &NewMessage) -> rusqlite::Re
         .prepare_cached(
             "INSERT INTO messages (session, turn, role, tool, text, tokens, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
         )?
-        .insert(params![session, turn, role.name(), tool, text, estimate_tokens(text), now()]).map(MessageId)?;
+        .insert(params![session, turn, role.as_ref(), tool, text, estimate_tokens(text), now()]).map(MessageId)?;
     search::index(db, id, tool, text)?;
     Ok(id)
 }

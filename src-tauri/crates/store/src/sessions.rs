@@ -35,25 +35,13 @@ pub struct SessionRow {
     pub finish: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Status {
     Active,
     Paused,
     Failed,
     Completed,
-}
-
-impl Status {
-    const ALL: [Self; 4] = [Self::Active, Self::Paused, Self::Failed, Self::Completed];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Paused => "paused",
-            Self::Failed => "failed",
-            Self::Completed => "completed",
-        }
-    }
 }
 
 impl SessionRow {
@@ -111,7 +99,7 @@ impl Store {
         let statement = "UPDATE sessions
             SET title = coalesce(?, title), description = coalesce(?, description), status = coalesce(?, status)
             WHERE id = ?";
-        self.execute(statement, params![title, description, status.map(Status::name), id])
+        self.execute(statement, params![title, description, status.map(<&str>::from), id])
     }
 
     pub fn set_sandbox(&self, id: SessionId, is_on: bool) -> Result<()> {
@@ -150,10 +138,7 @@ fn session(row: &Row) -> rusqlite::Result<SessionRow> {
         folder: path(row.get(2)?),
         title: row.get(3)?,
         description: row.get(4)?,
-        status: Status::ALL
-            .into_iter()
-            .find(|known| known.name() == status)
-            .unwrap_or(Status::Active),
+        status: status.parse().unwrap_or(Status::Active),
         created_at: row.get(6)?,
         active_at: row.get::<_, Option<i64>>(7)?.unwrap_or(row.get(6)?),
         created_after: row.get(8)?,

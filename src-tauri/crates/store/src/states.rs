@@ -7,7 +7,7 @@ use belay_review::{Attributes, ContentId, Edit, Entry, FileState, Hunk, RelPath,
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
-use crate::codec::{encode, unreadable};
+use crate::codec::{encode, unreadable, unwritable};
 use crate::contents;
 
 /// A few hunks. For so little, a row of its own would cost more than it saves.
@@ -102,8 +102,7 @@ impl Hunks {
                     *lines = gap..lines.end.wrapping_sub(lines.start);
                 }
             }
-            bytes = postcard::to_extend(&hunk, bytes)
-                .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
+            bytes = postcard::to_extend(&hunk, bytes).map_err(unwritable)?;
         }
         if bytes.len() <= INLINE_BYTES {
             return Ok(Self::Inline(bytes));

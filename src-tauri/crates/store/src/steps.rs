@@ -74,12 +74,8 @@ impl Store {
             if !accepted.is_empty() {
                 let summary = "Accepted outside changes that a turn built on".into();
                 let operation = Operation::new(None, OperationKind::AutoAccept, summary);
-                operations::finish(
-                    db,
-                    workspace,
-                    operations::begin(db, workspace, &operation, accepted)?,
-                    accepted,
-                )?;
+                let step = operations::begin(db, workspace, &operation, accepted)?;
+                operations::finish(db, workspace, step, accepted)?;
             }
             let moves_git = repositories.iter().any(|update| update.change.is_some());
             if !transitions.is_empty() || moves_git {
@@ -202,11 +198,9 @@ impl Store {
 }
 
 fn step(row: &Row) -> rusqlite::Result<StepRow> {
+    let operation = row.get::<_, Option<StepId>>(0)?.map(|_| operations::operation(row));
     Ok(StepRow {
-        operation: row
-            .get::<_, Option<StepId>>(0)?
-            .map(|_| operations::operation(row))
-            .transpose()?,
+        operation: operation.transpose()?,
         id: row.get(8)?,
         origins: decode(row, 9)?,
         created_at: row.get(10)?,
@@ -253,15 +247,10 @@ pub(crate) fn add_step(
         "INSERT INTO step_files (step, path, before, after, departed) VALUES (?, ?, ?, ?, ?)",
     )?;
     for transition in transitions {
-        let (before, after) =
-            (encode_state(db, &transition.before)?, encode_state(db, &transition.after)?);
-        insert.execute(params![
-            step,
-            transition.path.as_bytes(),
-            before,
-            after,
-            transition.departure().map(|id| id.0)
-        ])?;
+        let before = encode_state(db, &transition.before)?;
+        let after = encode_state(db, &transition.after)?;
+        let departed = transition.departure().map(|id| id.0);
+        insert.execute(params![step, transition.path.as_bytes(), before, after, departed])?;
     }
     Ok(step)
 }

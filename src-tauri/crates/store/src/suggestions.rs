@@ -63,7 +63,7 @@ impl Store {
 
     pub fn waiting_suggestions(&self, session: SessionId) -> Result<u32> {
         let query = "SELECT count(*) FROM suggestions WHERE session = ? AND status = 'pending'";
-        self.read(|db| db.prepare_cached(query)?.query_row([session], |row| row.get(0)))
+        self.value(query, [session])
     }
 
     pub fn edit_suggestion(&self, id: SuggestionId, input: &str) -> Result<()> {
@@ -96,14 +96,8 @@ impl Store {
 }
 
 fn suggestion(row: &Row) -> rusqlite::Result<SuggestionRow> {
+    let (id, session, agent, input, explanation, was_edited) = row.try_into()?;
     let is_approved = row.get::<_, String>(6)? == "approved";
-    Ok(SuggestionRow {
-        id: row.get(0)?,
-        session: row.get(1)?,
-        agent: row.get(2)?,
-        input: row.get(3)?,
-        explanation: row.get(4)?,
-        was_edited: row.get(5)?,
-        decision: row.get::<_, Option<_>>(7)?.map(|risk| Decided { is_approved, risk }),
-    })
+    let decision = row.get::<_, Option<_>>(7)?.map(|risk| Decided { is_approved, risk });
+    Ok(SuggestionRow { id, session, agent, input, explanation, was_edited, decision })
 }

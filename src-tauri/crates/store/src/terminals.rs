@@ -26,23 +26,14 @@ impl Store {
     pub fn terminals(&self) -> Result<Vec<TerminalRow>> {
         let query = "SELECT id, session, recipe, exit FROM terminals ORDER BY id";
         self.rows(query, [], |row| {
-            Ok(TerminalRow {
-                id: row.get(0)?,
-                session: row.get(1)?,
-                recipe: row.get(2)?,
-                exit: row.get(3)?,
-            })
+            let (id, session, recipe, exit) = row.try_into()?;
+            Ok(TerminalRow { id, session, recipe, exit })
         })
     }
 
     pub fn add_terminal(&self, session: SessionId, recipe: &str) -> Result<TerminalId> {
-        self.write(|db| {
-            db.execute(
-                "INSERT INTO terminals (session, recipe) VALUES (?, ?)",
-                params![session, recipe],
-            )?;
-            Ok(TerminalId(db.last_insert_rowid()))
-        })
+        let insert = "INSERT INTO terminals (session, recipe) VALUES (?, ?)";
+        self.insert(insert, params![session, recipe]).map(TerminalId)
     }
 
     pub fn set_recipe(&self, id: TerminalId, recipe: &str) -> Result<()> {
@@ -64,10 +55,8 @@ impl Store {
     ) -> Result<()> {
         let statement =
             "UPDATE terminals SET exit = ?, cols = ?, rows = ?, replay = ?, text = ? WHERE id = ?";
-        self.execute(
-            statement,
-            params![exit, screen.cols, screen.rows, screen.replay, screen.text, id],
-        )
+        let LastScreen { cols, rows, replay, text } = screen;
+        self.execute(statement, params![exit, cols, rows, replay, text, id])
     }
 
     /// Nothing, if the engine died before the terminal's first turn had ended.
@@ -75,12 +64,8 @@ impl Store {
         let query =
             "SELECT cols, rows, replay, text FROM terminals WHERE id = ? AND replay IS NOT NULL";
         self.row(query, [id], |row| {
-            Ok(LastScreen {
-                cols: row.get(0)?,
-                rows: row.get(1)?,
-                replay: row.get(2)?,
-                text: row.get(3)?,
-            })
+            let (cols, rows, replay, text) = row.try_into()?;
+            Ok(LastScreen { cols, rows, replay, text })
         })
     }
 

@@ -26,14 +26,9 @@ impl Store {
         let query = "SELECT number, prompt, started_at, ended_at, began_after, ended_after
             FROM turns WHERE session = ? AND number >= ? ORDER BY number";
         self.rows(query, params![session, first], |row| {
-            Ok(TurnRow {
-                number: row.get(0)?,
-                prompt: row.get(1)?,
-                started_at: row.get(2)?,
-                ended_at: row.get(3)?,
-                began_after: row.get(4)?,
-                ended_after: row.get(5)?,
-            })
+            let (number, prompt, started_at, ended_at, began_after, ended_after) =
+                row.try_into()?;
+            Ok(TurnRow { number, prompt, started_at, ended_at, began_after, ended_after })
         })
     }
 

@@ -42,16 +42,13 @@ impl Store {
         {
             // All that has been stored so far is now named by a row, or never will be.
             let _exclusive = self.between_pauses();
-            self.write(|db| db.execute(&format!("DELETE FROM workspaces WHERE {IS_DRAFT}"), []))?;
+            self.execute(&format!("DELETE FROM workspaces WHERE {IS_DRAFT}"), [])?;
             *self.kept_from_sweep.lock() = Some(Vec::new());
         }
         let removed = self.remove_unused();
         *self.kept_from_sweep.lock() = None;
         removed?;
-        while self
-            .read(|db| db.pragma_query_value(None, "freelist_count", |row| row.get::<_, i64>(0)))?
-            > 0
-        {
+        while self.value::<i64>("PRAGMA freelist_count", [])? > 0 {
             self.write(|db| {
                 db.prepare("PRAGMA incremental_vacuum(128)")?
                     .query_map([], |_| Ok(()))?

@@ -88,9 +88,8 @@ impl<'a> Tally<'a> {
 
     /// All of a workspace but its steps.
     pub fn add_present(&mut self, db: &Connection, workspace: WorkspaceId) -> rusqlite::Result<()> {
-        let (rows, bytes): (i64, i64) = db
-            .prepare_cached(OTHER_ROWS)?
-            .query_row([workspace], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (rows, bytes): (i64, i64) =
+            db.prepare_cached(OTHER_ROWS)?.query_row([workspace], |row| row.try_into())?;
         self.bytes += rows as u64 * ROW_BYTES + bytes as u64;
         let files = "SELECT length(path), state FROM files WHERE workspace = ?";
         self.add_states(db, files, [workspace], true)

@@ -142,7 +142,7 @@ fn read(
 
 /// Gives nothing where there is no such attribute, or none can be read.
 fn fetch(call: &dyn Fn(&mut [u8]) -> rustix::io::Result<usize>) -> io::Result<Option<Vec<u8>>> {
-    // The most that Linux allows is the second.
+    // Nearly every value fits the first. The second is the most that Linux allows, and the third is for macOS.
     for room in [256, 64 << 10, 16 << 20] {
         let mut bytes = vec![0; room];
         match call(&mut bytes) {

@@ -141,28 +141,28 @@ pub fn mode(metadata: &Metadata) -> u32 {
 }
 
 pub fn skipped_file(reason: UncapturedReason, metadata: &Metadata) -> Entry {
-    let modified = times(metadata).modified;
-    Entry::Uncaptured(Uncaptured {
-        reason,
-        is_folder: false,
-        size: metadata.size(),
-        modified,
-        mode: Some(mode(metadata)),
-    })
+    let (size, modified, mode) = (metadata.size(), times(metadata).modified, Some(mode(metadata)));
+    Entry::Uncaptured(Uncaptured { reason, is_folder: false, size, modified, mode })
 }
 
 /// Opens a regular file without following a link or waiting on a pipe.
 pub fn open(location: &Path) -> io::Result<(File, Metadata)> {
-    let file = File::options()
-        .read(true)
-        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
-        .open(location)?;
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+    regular_file(File::options().read(true).custom_flags(flags).open(location)?)
+}
+
+/// Fails for anything else.
+pub fn regular_file(file: File) -> io::Result<(File, Metadata)> {
     let metadata = file.metadata()?;
     if metadata.is_file() {
         Ok((file, metadata))
     } else {
         Err(io::Error::other("it is not a regular file"))
     }
+}
+
+pub fn is_gone(cause: &io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// Whether the error says nothing about the file, so that the same call may work later.
@@ -228,16 +228,12 @@ fn not_read(location: &Path, cause: io::Error) -> Result<(Found, Option<Vec<u8>>
     if is_transient(&cause) {
         return Err(failed(cause));
     }
-    let is_gone =
-        |cause: &io::Error| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
     let metadata = match location.symlink_metadata() {
         Ok(metadata) => metadata,
         Err(cause) if is_gone(&cause) => return Ok((Found::ABSENT, None)),
         Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
-            return Ok((
-                Found { entry: UncapturedReason::Unreadable.into(), ..Found::ABSENT },
-                None,
-            ));
+            let entry = UncapturedReason::Unreadable.into();
+            return Ok((Found { entry, ..Found::ABSENT }, None));
         }
         Err(cause) => return Err(failed(cause)),
     };
@@ -272,16 +268,6 @@ pub fn first_bytes(location: &Path, size: u64) -> io::Result<Vec<u8>> {
     }
     let open_log = |ending: &[u8]| open(&with_ending(location, ending));
     sqlite::read(&file, &open_log, |image, _| io::Result::Ok(take(image)))?
-}
-
-/// Stores the bytes of a file that is already open, which has no logs. The inner error is the file's.
-pub fn read_counting(
-    file: &File,
-    metadata: &Metadata,
-    writer: &ContentWriter,
-    on_bytes: OnBytes,
-) -> Result<io::Result<belay_review::File>> {
-    Ok(read(file, metadata, None, Some(writer), on_bytes)?.map(|(file, _)| file))
 }
 
 /// `open_log` is for a database. The inner error is the file's, the outer one the store's.

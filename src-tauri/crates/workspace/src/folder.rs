@@ -42,14 +42,8 @@ impl Folder {
     }
 
     pub fn open_file(&self, name: &[u8]) -> io::Result<(File, Metadata)> {
-        let file =
-            File::from(fs::openat(&self.0, name, NO_LINKS | OFlags::NONBLOCK, Mode::empty())?);
-        let metadata = file.metadata()?;
-        if metadata.is_file() {
-            Ok((file, metadata))
-        } else {
-            Err(io::Error::other("it is not a regular file"))
-        }
+        let file = fs::openat(&self.0, name, NO_LINKS | OFlags::NONBLOCK, Mode::empty())?;
+        capture::regular_file(file.into())
     }
 
     /// What is at `name`, with its bytes if it is a small file. A file over `limit` is not read, and gets no true id.

@@ -40,12 +40,8 @@ impl Workspace {
 
     pub(crate) fn find_git_losses(&self, state: &mut State) -> Result<()> {
         let mut losses: Vec<GitLoss> = Vec::new();
-        for it in self
-            .store
-            .repository_changes(self.id, StepId::ZERO)?
-            .into_iter()
-            .filter(|it| !it.is_accepted)
-        {
+        let changes = self.store.repository_changes(self.id, StepId::ZERO)?;
+        for it in changes.into_iter().filter(|it| !it.is_accepted) {
             let Some(row) = self.store.step(it.step)?.filter(|row| row.expiry == Expiry::Kept)
             else {
                 continue;

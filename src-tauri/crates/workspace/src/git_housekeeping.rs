@@ -19,9 +19,9 @@ impl State {
     ) -> Vec<RelPath> {
         let mut by_folder: BTreeMap<RelPath, Vec<_>> = BTreeMap::new();
         for (path, entry) in changed {
-            path.git_folder()
-                .into_iter()
-                .for_each(|folder| by_folder.entry(folder).or_default().push((path, entry)));
+            if let Some(folder) = path.git_folder() {
+                by_folder.entry(folder).or_default().push((path, entry));
+            }
         }
         let pending = std::cell::LazyCell::new(|| pending_repositories(self.ledger.pending()));
         let has_lost_checkout = changed.iter().any(|(path, it)| path.name() == GIT && !it.exists());
@@ -62,12 +62,10 @@ impl State {
                     diff(&old, &new).iter().all(|edit| edit.old.is_empty())
                 })
             };
+            let permissions = state.disk.permissions().zip(entry.permissions());
             path.is_git_settings()
                 && state.hunks.is_empty()
-                && state
-                    .disk
-                    .permissions()
-                    .is_none_or(|then| entry.permissions().is_none_or(|now| now == then))
+                && permissions.is_none_or(|(then, now)| now == then)
                 && (self.turns.is_empty() || keeps_all())
                 && (is_list
                     || (is_config

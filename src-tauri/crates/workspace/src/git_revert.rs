@@ -50,15 +50,10 @@ impl Workspace {
         &self,
         steps: &BTreeSet<StepId>,
     ) -> Result<BTreeMap<RelPath, Vec<Change>>> {
-        let (mut changes, Some(first)) = (BTreeMap::<_, Vec<_>>::new(), steps.first()) else {
-            return Ok(BTreeMap::new());
-        };
-        for it in self
-            .store
-            .repository_changes(self.id, first.previous())?
-            .into_iter()
-            .filter(|it| steps.contains(&it.step))
-        {
+        let mut changes = BTreeMap::<_, Vec<_>>::new();
+        let Some(first) = steps.first() else { return Ok(changes) };
+        let since = self.store.repository_changes(self.id, first.previous())?;
+        for it in since.into_iter().filter(|it| steps.contains(&it.step)) {
             changes.entry(it.path).or_default().push(decode(&it.change)?);
         }
         Ok(changes)
@@ -105,10 +100,8 @@ impl Workspace {
                     let spared = spared(&changes, now, &change)
                         .filter(|name| conflicts.iter().all(|it| it.name != *name));
                     git.notes.extend(done(&change).chain(notes));
-                    git.notes
-                        .extend(spared.map(|name| {
-                            format!("{name} stays where it is, with its new commits.")
-                        }));
+                    let stays = |name| format!("{name} stays where it is, with its new commits.");
+                    git.notes.extend(spared.map(stays));
                     let conflicts = conflicts.into_iter();
                     git.conflicts
                         .extend(conflicts.map(|it| conflict(it.message, it.yields_to_branch)));

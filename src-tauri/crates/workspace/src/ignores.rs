@@ -128,14 +128,9 @@ impl IgnoreRules {
                 let Some(sources) = answer(repository.ignore_sources())? else {
                     return Ok(Ignores::default());
                 };
-                let checkout = Arc::new(Checkout {
-                    repository,
-                    path,
-                    layout,
-                    sources,
-                    settings,
-                    tracked: Mutex::default(),
-                });
+                let tracked = Mutex::default();
+                let checkout =
+                    Arc::new(Checkout { repository, path, layout, sources, settings, tracked });
                 self.checkouts.lock().insert(top.into(), checkout.clone());
                 checkout
             }

@@ -74,11 +74,8 @@ impl Workspace {
                 }
                 // A rollback that fails raises events of its own, which would set it going again at once.
                 let is_stuck = matches!(outcome, Err(Error::HalfDone { .. }));
-                std::thread::sleep(if is_stuck {
-                    POLL
-                } else {
-                    (worked * REST_FACTOR).min(LONGEST_REST)
-                });
+                let rest = (worked * REST_FACTOR).min(LONGEST_REST);
+                std::thread::sleep(if is_stuck { POLL } else { rest });
             }
         });
     }

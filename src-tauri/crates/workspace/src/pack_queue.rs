@@ -105,11 +105,11 @@ impl Workspace {
             self.count_stored(progress, bytes);
             !progress.skips_extras.load(Relaxed)
         };
-        let (entry, stamp) = match capture::read_counting(file, metadata, &writer, &goes_on) {
-            Ok(Ok(stored)) => (
-                writer.finish().ok().map(|()| Entry::File(stored))?,
-                Some(capture::stamp(metadata)),
-            ),
+        let (entry, stamp) = match capture::read(file, metadata, None, Some(&writer), &goes_on) {
+            Ok(Ok((stored, _))) => {
+                writer.finish().ok()?;
+                (Entry::File(stored), Some(capture::stamp(metadata)))
+            }
             Err(Error::Cancelled) => {
                 (skipped_file(UncapturedReason::OverBudget, metadata), capture::identity(metadata))
             }

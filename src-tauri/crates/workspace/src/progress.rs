@@ -36,9 +36,8 @@ impl Workspace {
     /// How many bytes are being stored and how many of them are done, if that takes a while.
     pub fn storing(&self) -> Option<(u64, u64)> {
         let both = [&self.progress, &self.pack_queue.progress];
-        let [bytes, saved] =
-            [|it: &Progress| it.bytes.load(Relaxed), |it: &Progress| it.saved_bytes.load(Relaxed)]
-                .map(|count: fn(&Progress) -> u64| both.into_iter().map(count).sum::<u64>());
+        let bytes: u64 = both.iter().map(|it| it.bytes.load(Relaxed)).sum();
+        let saved: u64 = both.iter().map(|it| it.saved_bytes.load(Relaxed)).sum();
         (bytes >= SHOWN_BYTES).then_some((bytes, saved.min(bytes)))
     }
 

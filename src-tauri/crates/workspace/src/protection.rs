@@ -49,10 +49,7 @@ impl Workspace {
             counts.into_iter().filter(stands_for_all).map(|(folder, _)| folder).collect();
         let mut found: BTreeMap<RelPath, Unprotected> = BTreeMap::new();
         for (path, it) in left_out {
-            let is_inside = |folder: RelPath| {
-                state.ledger.disk().get(&folder).is_some_and(|it| it.uncaptured().is_some())
-            };
-            if it.is_folder && is_inside(path.parent()) {
+            if it.is_folder && state.ledger.entry(&path.parent()).uncaptured().is_some() {
                 continue;
             }
             let folder = path
@@ -119,15 +116,13 @@ impl Workspace {
 
     /// Whether the last snapshot stored this file's bytes.
     pub fn has_copy_of(&self, file: &RelPath) -> bool {
-        self.lock().ledger.disk().get(file).is_some_and(|entry| entry.file().is_some())
+        self.lock().ledger.entry(file).file().is_some()
     }
 
     /// Whether changes inside `folder` would go unseen.
     pub fn is_in_uncaptured_folder(&self, folder: &RelPath) -> bool {
         let state = self.lock();
-        folder.with_ancestors().any(|path| {
-            state.ledger.disk().get(&path).is_some_and(|entry| entry.uncaptured().is_some())
-        })
+        folder.with_ancestors().any(|path| state.ledger.entry(&path).uncaptured().is_some())
     }
 }
 

@@ -116,14 +116,10 @@ impl Workspace {
 
     /// Takes every repository as it is now, with no step to account for it.
     pub(crate) fn reread_repositories(&self, state: &mut State) -> Result<()> {
-        let observation = self.observe_all(state, &Findings::default(), false)?;
+        let observation = self.observe_git(state, &Findings::default(), false)?;
         self.store.set_repositories(self.id, &observation.updates)?;
         state.repositories.extend(observation.observed.into_iter().map(|it| (it.path, it.now)));
         Ok(())
-    }
-
-    pub(crate) fn observe_git(&self, state: &State, findings: &Findings) -> Result<GitObservation> {
-        self.observe_all(state, findings, true)
     }
 
     /// The checkout that is at `path` or, for the root, around it.
@@ -134,7 +130,7 @@ impl Workspace {
             .map(Repository::internal)
     }
 
-    fn observe_all(
+    pub(crate) fn observe_git(
         &self,
         state: &State,
         findings: &Findings,
@@ -181,10 +177,8 @@ impl Workspace {
             if state.repositories.get(path).and_then(|known| known.state.as_ref())
                 != now.state.as_ref()
             {
-                let (state, change) = (
-                    now.state.as_ref().map(encode).transpose()?,
-                    change.as_ref().map(encode).transpose()?,
-                );
+                let state = now.state.as_ref().map(encode).transpose()?;
+                let change = change.as_ref().map(encode).transpose()?;
                 observation.updates.push(RepositoryUpdate { path: path.clone(), state, change });
             }
             if let Some((change, reading)) = change.as_ref().zip(now.reading.as_ref()) {
@@ -211,11 +205,8 @@ impl Workspace {
         outside.for_each(|folder: PathBuf| self.watcher.watch_outside(&folder));
         let fingerprint = layout.fingerprint();
         let state = answer(repository.state())?;
-        Ok(KnownRepository {
-            state,
-            reading: Some(Reading { repository, layout, fingerprint }),
-            checked: None,
-        })
+        let reading = Some(Reading { repository, layout, fingerprint });
+        Ok(KnownRepository { state, reading, checked: None })
     }
 
     fn inside(&self, location: &Path) -> Option<RelPath> {

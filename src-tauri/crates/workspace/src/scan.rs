@@ -127,13 +127,12 @@ impl Workspace {
                 }
                 // A database that never holds still must not stop every turn. It is read again at the next scan.
                 Err(Error::KeepsChanging(_)) => {
-                    return Ok(Some(location.symlink_metadata().map_or(Found::ABSENT, |it| {
-                        Found {
-                            entry: skipped_file(UncapturedReason::Unreadable, &it),
-                            stamp: None,
-                            times: Some(times(&it)),
-                        }
-                    })));
+                    let unread = |it| Found {
+                        entry: skipped_file(UncapturedReason::Unreadable, &it),
+                        stamp: None,
+                        times: Some(times(&it)),
+                    };
+                    return Ok(Some(location.symlink_metadata().map_or(Found::ABSENT, unread)));
                 }
                 read => read?,
             };
@@ -149,7 +148,7 @@ impl Workspace {
         let inspect = |Visited { path, what, times, identity, .. }: &Visited| {
             let as_seen = |entry| Ok(Some(Found { entry, stamp: *identity, times: Some(*times) }));
             let is_asked_for = || {
-                ledger.disk().get(path).and_then(Entry::file).is_none()
+                ledger.entry(path).file().is_none()
                     && state.notes.protected.iter().any(|it| path.is_within(it))
             };
             match what {
@@ -160,10 +159,8 @@ impl Workspace {
                 PathClass::Extra { listed: Entry::Uncaptured(it), .. }
                     if admitted.in_background.contains(path) =>
                 {
-                    as_seen(Entry::Uncaptured(Uncaptured {
-                        reason: UncapturedReason::Waiting,
-                        ..*it
-                    }))
+                    let reason = UncapturedReason::Waiting;
+                    as_seen(Entry::Uncaptured(Uncaptured { reason, ..*it }))
                 }
                 PathClass::Extra { stamp, size, listed, .. } if admitted.now.contains(path) => {
                     match read(path, *stamp, *size, true) {
@@ -175,8 +172,7 @@ impl Workspace {
             }
         };
         let differs = |path: &RelPath, found: &Found| {
-            *ledger.disk().get(path).unwrap_or(&Entry::Absent) != found.entry
-                || stamps.get(path) != found.stamp.as_ref()
+            *ledger.entry(path) != found.entry || stamps.get(path) != found.stamp.as_ref()
         };
         let mut found: BTreeMap<_, _> = walked
             .visited
@@ -193,9 +189,7 @@ impl Workspace {
         found.extend(walked.missing.iter().map(|path| (path.clone(), Found::ABSENT)));
 
         let lost = found.iter().chain(&state.seen.found).filter(|(_, found)| !found.entry.exists());
-        let lost = lost.filter(|(path, _)| {
-            ledger.disk().get(path).is_some_and(|entry| entry.uncaptured().is_some())
-        });
+        let lost = lost.filter(|(path, _)| ledger.entry(path).uncaptured().is_some());
         let lost: HashMap<_, _> =
             lost.filter_map(|(path, _)| Some((stamps.get(path)?, path))).collect();
         let renamed_uncaptured = (walked.visited.iter().filter(|_| !lost.is_empty()))

@@ -53,8 +53,9 @@ impl Workspace {
         let outcome = self.recover(state).and_then(|()| work(state, scope));
         match &outcome {
             Ok(()) => state.failure = None,
-            Err(Error::KeepsChanging(_)) => self.watcher.queue.mark([RelPath::default()]),
-            Err(Error::Cancelled) => self.watcher.queue.mark([RelPath::default()]),
+            Err(Error::KeepsChanging(_) | Error::Cancelled) => {
+                self.watcher.queue.mark([RelPath::default()])
+            }
             Err(error) => state.failure = Some(error.to_string()),
         }
         self.publish(state, dirty);
@@ -109,7 +110,7 @@ impl Workspace {
             }
             let before = state.git_fingerprints();
             let scan = self.scan_into_store(state, scope.clone())?;
-            let observation = self.observe_git(state, &scan.findings)?;
+            let observation = self.observe_git(state, &scan.findings, true)?;
             attempts += 1;
             if attempts == ATTEMPTS || before == state.git_fingerprints() {
                 return Ok((scan, observation));

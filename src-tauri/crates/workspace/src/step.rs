@@ -64,12 +64,11 @@ impl State {
             }
             let origins =
                 if is_opened_by_hand { closers | &self.origins() } else { closers.clone() };
-            by_author.push(AuthoredChanges { origins, changed: inside, moved_in: BTreeSet::new() });
+            by_author.push(AuthoredChanges::new(origins, inside));
         }
         by_author.extend(self.by_author(changed, &findings.found, editor));
 
-        let is_copied =
-            |path: &RelPath| self.ledger.disk().get(path).is_some_and(|it| it.file().is_some());
+        let is_copied = |path: &RelPath| self.ledger.entry(path).file().is_some();
         for authored in &mut by_author {
             // Belay has no copy of what an uncaptured file was under its old name.
             let renamed_uncaptured = findings.renamed_uncaptured.iter().filter(|(new, old)| {
@@ -109,9 +108,7 @@ impl State {
 
     /// Those of `found` that differ in more than their stamp.
     pub(crate) fn changed(&self, found: &BTreeMap<RelPath, Found>) -> BTreeMap<RelPath, Entry> {
-        let differs = |(path, found): &(&RelPath, &Found)| {
-            *self.ledger.disk().get(path).unwrap_or(&Entry::Absent) != found.entry
-        };
+        let differs = |(path, found): &(&RelPath, &Found)| *self.ledger.entry(path) != found.entry;
         found.iter().filter(differs).map(|(path, it)| (path.clone(), it.entry.clone())).collect()
     }
 
@@ -170,11 +167,7 @@ impl Workspace {
         if !git.updates.is_empty()
             && attribution.by_author.iter().all(|authored| authored.origins != state.origins())
         {
-            attribution.by_author.push(AuthoredChanges {
-                origins: state.origins(),
-                changed: BTreeMap::new(),
-                moved_in: BTreeSet::new(),
-            });
+            attribution.by_author.push(AuthoredChanges::new(state.origins(), BTreeMap::new()));
         }
         let with_git =
             attribution.by_author.iter().rposition(|authored| authored.origins == state.origins());

@@ -194,7 +194,22 @@ impl Watcher {
 
     /// Called before a folder is listed, so that whatever the listing misses raises an event.
     pub fn watch(&self, folder: &RelPath) {
-        self.watch_as(folder, &on_disk(&self.root, folder));
+        if self.failure().is_some() || self.watched.lock().insert(folder.clone(), ()).is_some() {
+            return;
+        }
+        let mode = match WATCHES_WHOLE_TREE {
+            true if folder.is_root() => RecursiveMode::Recursive,
+            true => return,
+            false => RecursiveMode::NonRecursive,
+        };
+        let Some(inner) = &mut *self.inner.lock() else { return };
+        if let Err(error) = inner.watch(&on_disk(&self.root, folder), mode) {
+            self.watched.lock().remove(folder);
+            // The scan itself reports a folder that is gone or unreadable.
+            if matches!(error.kind, ErrorKind::MaxFilesWatch | ErrorKind::Generic(_)) {
+                self.queue.fail_with(&error);
+            }
+        }
     }
 
     /// Watches one of git's folders that lies outside the root. Its events mark the path `.git`.
@@ -211,25 +226,6 @@ impl Watcher {
         if let Err(error) = inner.watch(location, RecursiveMode::NonRecursive) {
             self.outside.lock().remove(location);
             if matches!(error.kind, ErrorKind::MaxFilesWatch) {
-                self.queue.fail_with(&error);
-            }
-        }
-    }
-
-    fn watch_as(&self, folder: &RelPath, location: &Path) {
-        if self.failure().is_some() || self.watched.lock().insert(folder.clone(), ()).is_some() {
-            return;
-        }
-        let mode = match WATCHES_WHOLE_TREE {
-            true if folder.is_root() => RecursiveMode::Recursive,
-            true if location.starts_with(&self.root) => return,
-            _ => RecursiveMode::NonRecursive,
-        };
-        let Some(inner) = &mut *self.inner.lock() else { return };
-        if let Err(error) = inner.watch(location, mode) {
-            self.watched.lock().remove(folder);
-            // The scan itself reports a folder that is gone or unreadable.
-            if matches!(error.kind, ErrorKind::MaxFilesWatch | ErrorKind::Generic(_)) {
                 self.queue.fail_with(&error);
             }
         }

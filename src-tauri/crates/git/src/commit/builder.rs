@@ -65,7 +65,7 @@ impl CommitBuilder {
             Err(cause) if cause.kind() == ErrorKind::NotFound => None,
             opened => Some(copy_index(opened?, File::create(&index)?)?),
         };
-        let private = repository.with_index(&index);
+        let private = repository.with_variable("GIT_INDEX_FILE", &index);
         Ok(Self {
             layout,
             settings,
@@ -75,7 +75,7 @@ impl CommitBuilder {
             restaged: BTreeMap::new(),
             changed: BTreeSet::new(),
             repository: repository.clone(),
-            dry_run: private.with_objects(&objects),
+            dry_run: private.with_variable("GIT_OBJECT_DIRECTORY", &objects),
             private,
             fingerprint,
             folder,

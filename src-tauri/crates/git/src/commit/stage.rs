@@ -91,14 +91,8 @@ impl CommitBuilder {
         set(others)?;
         if !from_disk.is_empty() {
             // This is what `git add` does. It also notes each file's stat data, so that no filter has to run again.
-            let git = repository.git(&[
-                "update-index",
-                "--add",
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-            ]);
+            let add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+            let git = repository.git(&add);
             git.input(nul_separated(from_disk.iter().map(|file| &file.name))).bytes()?;
             // Anyone may have written a file since it was planned.
             from_disk.retain(|file| {

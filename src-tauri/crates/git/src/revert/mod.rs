@@ -70,19 +70,17 @@ struct Planner<'a> {
 impl<'a> Planner<'a> {
     fn new(repository: &'a Repository, changes: &'a [Change], now: &'a State) -> Self {
         let (turn, interrupted) = join(changes);
-        let (kept, conflicts, lost) = Default::default();
-        let (target, keeps_lost) = (now.clone(), false);
         Self {
             repository,
             changes,
             turn,
             interrupted,
-            kept,
-            keeps_lost,
+            kept: BTreeSet::new(),
+            keeps_lost: false,
             now,
-            target,
-            conflicts,
-            lost,
+            target: now.clone(),
+            conflicts: Vec::new(),
+            lost: Vec::new(),
         }
     }
 

@@ -123,11 +123,8 @@ impl Planner<'_> {
                 format!("HEAD cannot go back to {name}, which another worktree has checked out.");
             self.leave_ref("HEAD", None, message);
         } else if !before.branch.as_ref().is_none_or(is_as_it_was) {
-            self.leave_ref(
-                "HEAD",
-                None,
-                format!("HEAD cannot go back to {name}, which has moved since."),
-            );
+            let message = format!("HEAD cannot go back to {name}, which has moved since.");
+            self.leave_ref("HEAD", None, message);
         } else {
             self.target.head = before;
         }

@@ -71,9 +71,11 @@ impl Planner<'_> {
         }
         let tree = self.repository.tree(self.target.head.commit.as_deref())?;
         for (path, Delta { before, after }) in &self.turn.flags {
-            let has_entry = self.target.staged.get(path).map_or(tree.contains_key(path), |it| {
-                matches!(it.index, IndexEntry::Present(_) | IndexEntry::IntentToAdd(_))
-            });
+            let has_entry = self
+                .target
+                .staged
+                .get(path)
+                .map_or(tree.contains_key(path), |it| it.index.is_file());
             if self.now.flags.get(path) == after.as_ref() {
                 match before.filter(|_| has_entry) {
                     Some(flags) => self.target.flags.insert(path.clone(), flags),
@@ -87,9 +89,7 @@ impl Planner<'_> {
 
 /// How an index differs from `tree` if it has these entries, and otherwise the tree's, as far as there is room.
 fn staged(mut index: BTreeMap<RelPath, IndexEntry>, tree: &Tree) -> BTreeMap<RelPath, Staged> {
-    let is_file =
-        |entry: &IndexEntry| matches!(entry, IndexEntry::Present(_) | IndexEntry::IntentToAdd(_));
-    let files = index.iter().filter(|(_, entry)| is_file(entry)).map(|(path, _)| path);
+    let files = index.iter().filter(|(_, entry)| entry.is_file()).map(|(path, _)| path);
     let around = |path: &RelPath| {
         let below = path.below(tree).map(|(other, _)| other.clone());
         path.ancestors().chain(below).collect::<Vec<_>>()

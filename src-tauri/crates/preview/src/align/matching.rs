@@ -41,6 +41,17 @@ impl Matching {
         (self.0[OLD][old], self.0[NEW][new]) = (new as u32, old as u32);
     }
 
+    /// Leaves both alone if either has a partner.
+    pub fn link_if_free(&mut self, pair: [usize; 2]) {
+        if self.are_free(pair) {
+            self.link(pair);
+        }
+    }
+
+    pub fn are_free(&self, [old, new]: [usize; 2]) -> bool {
+        self.is_free(OLD, old) && self.is_free(NEW, new)
+    }
+
     pub fn unlink(&mut self, [old, new]: [usize; 2]) {
         (self.0[OLD][old], self.0[NEW][new]) = (NONE, NONE);
     }
@@ -97,10 +108,7 @@ impl Matching {
         for (step, first) in [(1, 0), (-1, self.len(OLD).wrapping_sub(1))] {
             let mut old = first;
             for new in (0..count).map(|turn| if step > 0 { turn } else { count - 1 - turn }) {
-                if self.is_free(NEW, new)
-                    && self.is_free(OLD, old)
-                    && digest(OLD, old) == digest(NEW, new)
-                {
+                if self.are_free([old, new]) && digest(OLD, old) == digest(NEW, new) {
                     self.link([old, new]);
                 }
                 old = self.partner(NEW, new).map_or(old, |old| old.wrapping_add_signed(step));
@@ -120,9 +128,8 @@ impl Matching {
         let follow = |links: &mut Vec<Link>, starts: [usize; 2]| {
             for own in SIDES {
                 for index in (starts[own]..).take_while(|&index| self.is_free(own, index)) {
-                    links.push(Link(
-                        SIDES.map(|side| if side == own { index as u32 } else { NONE }),
-                    ));
+                    let at = |side| if side == own { index as u32 } else { NONE };
+                    links.push(Link(SIDES.map(at)));
                 }
             }
         };

@@ -83,7 +83,7 @@ pub(super) fn damage(old: &str, new: &str) -> Option<String> {
         let last = changes.partition_point(|change| change.new_range().start <= at + REACH);
         let (removed, added) =
             sizes[first..last].iter().fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
-        // A bare ellipsis is also how Python writes an empty body.
+        // A bare ellipsis is also how Python writes an empty body, so more than a short body must have gone.
         let margin = if line == "..." { 4 } else { 0 };
         (removed > added + margin).then(|| {
             let quoted: String = line.chars().take(80).collect();

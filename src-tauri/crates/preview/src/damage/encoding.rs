@@ -100,10 +100,8 @@ pub(super) fn restored(old: &Version, new: &Version, named: Option<&str>) -> Res
         text.map(|text| text.into_owned().into_bytes()).ok_or_else(|| misfit(encoding))
     };
     if new.is_binary() {
-        return decoded(&new.body, other()?).and_then(|body| match body.contains(&0) {
-            true => Err(misfit(other()?)),
-            false => Ok(body),
-        });
+        let body = decoded(&new.body, other()?)?;
+        return if body.contains(&0) { Err(misfit(other()?)) } else { Ok(body) };
     }
 
     let mut harms = harms(&old.body, &new.body).into_iter().peekable();
@@ -116,23 +114,19 @@ pub(super) fn restored(old: &Version, new: &Version, named: Option<&str>) -> Res
             Some(Harm::LeftUtf8) => body.extend(decoded(line.text, other()?)?),
             Some(Harm::BecameUtf8) => {
                 let (text, encoding) = (String::from_utf8_lossy(line.text), other()?);
-                body.extend(&*encode(&text, encoding).ok_or_else(|| {
-                    let message = format!(
-                        "Line {} has a character that {} lacks.",
-                        number + 1,
-                        encoding.name()
-                    );
-                    Error::new(
-                        ErrorCode::Failed,
-                        message,
-                        "Name another encoding, or revert that line first.",
-                    )
-                })?);
+                body.extend(
+                    &*encode(&text, encoding).ok_or_else(|| lacking(number + 1, encoding))?,
+                );
             }
         }
         body.extend(line.ending);
     }
     Ok(body)
+}
+
+fn lacking(line: usize, encoding: &'static Encoding) -> Error {
+    let message = format!("Line {line} has a character that {} lacks.", encoding.name());
+    Error::new(ErrorCode::Failed, message, "Name another encoding, or revert that line first.")
 }
 
 fn misfit(encoding: &'static Encoding) -> Error {

@@ -39,12 +39,11 @@ pub fn is_inspected(name: &[u8], size: u64) -> bool {
 
 /// Inspects a change in this process, with no limit on memory or time.
 pub fn inspect_in_process(name: &[u8], bytes: [&[u8]; 2]) -> Findings {
-    let as_text = if Format::of(name).spec().is_binary {
-        Some(Vec::new())
-    } else {
-        text_warnings(name, bytes)
-    };
-    let Some(mut warnings) = as_text else { return Findings::default() };
+    let mut warnings = Vec::new();
+    if !Format::of(name).spec().is_binary {
+        let Some(found) = text_warnings(name, bytes) else { return Findings::default() };
+        warnings = found;
+    }
     let summary = by_values(name, bytes, |compared| {
         warnings.extend(compared.comparison.warnings());
         compared.comparison.summary()

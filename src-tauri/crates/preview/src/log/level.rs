@@ -173,6 +173,7 @@ fn stands_as_level(before: &str, word: &str, after: &str, words_before: usize) -
     let leads = words_before == 0
         && !joined("-")
         && (before.contains(':') || !before.contains(|c: char| c.is_ascii_digit()));
+    // A date, a host and a logger take up to six words. Capitals further on are the message's own.
     in_capitals && words_before <= 6 || fenced || labels || leads
 }
 

@@ -25,11 +25,8 @@ fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let mut painter = Painter::default();
     let lines = remaining.by_ref().take(input.limit).map(|line| {
         let (text, colors) = painter.paint(line);
-        LogLine {
-            level: level_of(&text),
-            text: text.into(),
-            colors: (!colors.is_empty()).then_some(colors),
-        }
+        let colors = (!colors.is_empty()).then_some(colors);
+        LogLine { level: level_of(&text), text: text.into(), colors }
     });
     let lines = lines.collect();
     report.truncated |= remaining.next().is_some();

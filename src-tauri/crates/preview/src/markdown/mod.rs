@@ -9,7 +9,7 @@ mod sanitize;
 use belay_protocol::preview::{MarkdownPreview, PreviewContent, ProblemCode};
 use pulldown_cmark::Event;
 
-use self::parse::{Parsed, Source};
+use self::parse::{Parsed, Source, nesting};
 use self::sanitize::Sanitizer;
 use crate::budget;
 use crate::compare::ComparisonSpec;
@@ -33,7 +33,7 @@ pub(crate) const SPEC: Spec = Spec {
 
 fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let source = Source::new(input.whole_lines());
-    PreviewContent::Markdown(budget::within(|| page(&source, input.for_window, report)))
+    PreviewContent::Markdown(budget::within(|| page(&source, input.options.for_window, report)))
 }
 
 /// With `numbered`, an empty element before each top-level block says which lines that block is.
@@ -46,8 +46,7 @@ fn page(source: &Source, numbered: bool, report: &mut Report) -> MarkdownPreview
             let mark = format!("<span data-lines=\"{} {}\"></span>", lines.start + 1, lines.len());
             events.push(Event::Html(mark.into()));
         }
-        depth += i32::from(matches!(event, Event::Start(_)));
-        depth -= i32::from(matches!(event, Event::End(_)));
+        depth += nesting(&event);
         events.push(event);
     }
     let (html, in_html) = Sanitizer::new().render(autolink::link_addresses(events), &notes);

@@ -103,6 +103,11 @@ impl<'a> Parsed<'a> {
     }
 }
 
+/// 1 for the start of an element, -1 for its end.
+pub fn nesting(event: &Event) -> i32 {
+    i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)))
+}
+
 /// YAML or TOML at the very top, as a code block, and where the text after it starts.
 fn front_matter(text: &str) -> Option<(Vec<Located<'_>>, usize)> {
     let (fence, inside) = first_line(text);

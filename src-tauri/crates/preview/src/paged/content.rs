@@ -103,10 +103,8 @@ impl Content {
             let cut = self.past_last_line(&bytes);
             if let Some(cut) = cut.or_else(|| is_at_limit.then(|| self.at_last_character(&bytes))) {
                 bytes.truncate(cut);
-                return Ok(Chunk {
-                    bytes,
-                    reach: if is_at_limit { Reach::Limit } else { Reach::Short },
-                });
+                let reach = if is_at_limit { Reach::Limit } else { Reach::Short };
+                return Ok(Chunk { bytes, reach });
             }
             length *= 4;
         }

@@ -46,11 +46,8 @@ pub struct Block {
 impl Index {
     /// For rows that begin at `offset`, below this many lines.
     pub fn new(offset: u64, lines: u64, undecoded: Option<u64>) -> Self {
-        Self {
-            end: Position { offset, lines, ..Position::default() },
-            undecoded,
-            ..Self::default()
-        }
+        let end = Position { offset, lines, ..Position::default() };
+        Self { end, undecoded, ..Self::default() }
     }
 
     pub fn is_complete(&self, content: &Content) -> bool {

@@ -32,6 +32,7 @@ impl Reader {
         }
         let change = change.filter(|change| change.from < self.content.stamp.size);
         let total = self.index.end.rows;
+        let problems = self.shape.problem().into_iter().chain(self.index.problems(&self.content));
         let mut page = Page {
             first: 0,
             rows: Vec::new(),
@@ -45,12 +46,7 @@ impl Reader {
             form: self.form(),
             change: change.map_or(Ok(None), |change| self.changed_rows(change))?,
             origin: if self.content.is_stored() { PageOrigin::Store } else { PageOrigin::Disk },
-            problems: self
-                .shape
-                .problem()
-                .into_iter()
-                .chain(self.index.problems(&self.content))
-                .collect(),
+            problems: problems.collect(),
         };
 
         let count = u64::from(wanted.count);

@@ -43,7 +43,8 @@ impl Shape {
             return Ok((Self::Binary, Index::new(content.stamp.size, 0, None)));
         }
         if format != Format::Table {
-            // A run of NULs is the hole that truncating a log under its writer leaves. UTF-16 has them one by one.
+            // A run of NULs is the hole that truncating a log under its writer leaves. UTF-16 has them one by one,
+            // so five lone characters between NULs in the first 256 bytes are no accident.
             let start = &text[..text.floor_char_boundary(256)];
             let lacks_mark = start.split('\0').filter(|between| between.len() == 1).count() > 4;
             let lines = Self::Lines { opens_at_end: format.spec().is_append_only, lacks_mark };

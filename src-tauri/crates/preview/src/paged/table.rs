@@ -95,10 +95,8 @@ impl Table {
             reader = self.reader(text);
             if reader.read(&mut row) {
                 if row.end == row.span.end {
-                    let what = format!(
-                        "the row is over {} MiB, and is shown in pieces",
-                        LONGEST_RECORD / MIB
-                    );
+                    let most = LONGEST_RECORD / MIB;
+                    let what = format!("the row is over {most} MiB, and is shown in pieces");
                     scan.faults.push((row.span.start, what));
                 }
                 self.add_row(text, &row, &mut scan);

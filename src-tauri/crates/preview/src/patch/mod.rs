@@ -97,9 +97,7 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Parser<'a, Lines> {
         let mut file = plain_header(old, new);
         while let Some(&(_, line)) = self.lines.peek() {
             let mut words = line.splitn(3, ' ');
-            let (first, second) =
-                (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-            let rest = words.next().unwrap_or_default();
+            let [first, second, rest] = std::array::from_fn(|_| words.next().unwrap_or_default());
             match (first, second) {
                 ("new", "file") => file.notes.push("New file".into()),
                 ("deleted", "file") => file.notes.push("Deleted".into()),
@@ -121,9 +119,8 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Parser<'a, Lines> {
 
     fn hunk(&mut self, number: usize, heading: &str) {
         let Some([(mut old, mut old_left), (mut new, mut new_left)]) = ranges(heading) else {
-            return self
-                .report
-                .syntax(number, "the hunk's heading is not of the form @@ -1,2 +1,2 @@");
+            let what = "the hunk's heading is not of the form @@ -1,2 +1,2 @@";
+            return self.report.syntax(number, what);
         };
         self.keep(PatchLineKind::Note, heading, None, None);
         while let Some(&(_, line)) = self.lines.peek() {
@@ -138,12 +135,8 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Parser<'a, Lines> {
             if in_old && old_left == 0 || in_new && new_left == 0 {
                 break;
             }
-            self.keep(
-                kind,
-                line.get(1..).unwrap_or_default(),
-                in_old.then_some(old),
-                in_new.then_some(new),
-            );
+            let text = line.get(1..).unwrap_or_default();
+            self.keep(kind, text, in_old.then_some(old), in_new.then_some(new));
             (old, old_left) = (old + usize::from(in_old), old_left - usize::from(in_old));
             (new, new_left) = (new + usize::from(in_new), new_left - usize::from(in_new));
             self.lines.next();
@@ -154,10 +147,8 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Parser<'a, Lines> {
         let goes_on =
             next.is_some_and(|line| line.starts_with(['+', '-']) && !line.starts_with("--"));
         if goes_on {
-            self.report.syntax(
-                number,
-                "the hunk has more lines than its heading says, and those are left out",
-            );
+            let what = "the hunk has more lines than its heading says, and those are left out";
+            self.report.syntax(number, what);
         } else if old_left + new_left > 0 && !(self.cut_end && next.is_none()) {
             self.report.syntax(number, "the hunk has fewer lines than its heading says");
         }
@@ -202,11 +193,8 @@ fn plain_header(old: &str, new: &str) -> PatchedFile {
             _ => (new, None),
         },
     };
-    PatchedFile {
-        path: path.into(),
-        notes: note.into_iter().map(String::from).collect(),
-        ..Default::default()
-    }
+    let notes = note.into_iter().map(String::from).collect();
+    PatchedFile { path: path.into(), notes, ..Default::default() }
 }
 
 /// Names may hold spaces, but they are equally long unless the file was renamed, which later lines then spell out.

@@ -130,12 +130,8 @@ impl NumericDate {
         };
         let is_date = parts.iter().all(|part| (1..=31).contains(part))
             && parts.iter().any(|&part| part <= 12);
-        is_date.then(|| Self {
-            year: year % 100,
-            parts,
-            is_year_first,
-            is_dotted: separators.contains(&"."),
-        })
+        let is_dotted = separators.contains(&".");
+        is_date.then_some(Self { year: year % 100, parts, is_year_first, is_dotted })
     }
 
     /// The same for a date however it is written, and with its day and month swapped.

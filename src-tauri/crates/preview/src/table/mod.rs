@@ -40,7 +40,7 @@ pub(crate) const SPEC: Spec = Spec {
 fn read(input: &Input, report: &mut Report) -> PreviewContent {
     let text = input.whole_lines();
     let bytes = text.as_bytes();
-    let overrides = Overrides { delimiter: input.delimiter, header: input.header };
+    let overrides = Overrides { delimiter: input.options.delimiter, header: input.options.header };
     let Layout { dialect, titles, header, body } = Layout::detect(input.name, bytes, overrides);
 
     let has_header = header.is_some();

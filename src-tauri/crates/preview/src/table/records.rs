@@ -159,10 +159,8 @@ impl<'a> Reader<'a> {
         loop {
             let end = self.quoted_end(at, &mut row.fault).unwrap_or_else(|| {
                 let rest = &self.bytes[at..];
-                at + rest
-                    .iter()
-                    .position(|&byte| self.dialect.ends_cell(byte))
-                    .unwrap_or(rest.len())
+                let length = rest.iter().position(|&byte| self.dialect.ends_cell(byte));
+                at + length.unwrap_or(rest.len())
             });
             row.cells.push(at..end);
             if self.bytes.get(end) != Some(&self.dialect.delimiter) {

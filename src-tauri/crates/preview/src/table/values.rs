@@ -102,12 +102,9 @@ fn number(cell: &str, point: char) -> Option<Number> {
     let in_brackets = bare.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let negated = in_brackets.or_else(|| bare.strip_prefix(['-', '−']));
     let unsigned = negated.or_else(|| bare.strip_prefix('+')).unwrap_or(&bare);
+    let is_negative = negated.is_some();
     if ["inf", "infinity", "∞"].iter().any(|word| unsigned.eq_ignore_ascii_case(word)) {
-        return Some(Number {
-            is_negative: negated.is_some(),
-            digits: "1".into(),
-            exponent: i32::MAX,
-        });
+        return Some(Number { is_negative, digits: "1".into(), exponent: i32::MAX });
     }
     let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once(point).unwrap_or((mantissa, ""));
@@ -125,7 +122,7 @@ fn number(cell: &str, point: char) -> Option<Number> {
     let exponent = digits.len() as i32 + i32::from(power.parse::<i16>().ok()?);
     digits += fraction;
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    is_number.then_some(Number { is_negative: negated.is_some(), digits, exponent })
+    is_number.then_some(Number { is_negative, digits, exponent })
 }
 
 /// Blind to case and accents, with "item 9" before "item 10".

@@ -14,7 +14,7 @@ use super::links::Overlay;
 use super::version::Version;
 use super::{FaultKind, Kind, Syntax, damage, decide, quoting, rows};
 use crate::Format;
-use crate::align::{NEW, OLD};
+use crate::align::{NEW, OLD, SIDE_NAMES};
 use crate::compare::{Comparison, ComparisonSpec, Pair, Texts, json, kind_of};
 use crate::damage::counted;
 
@@ -33,22 +33,20 @@ pub(crate) const COMPARISON: ComparisonSpec =
 fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     let texts = Texts::decode(pair)?;
     let syntaxes = pair.names.map(Syntax::of);
-    let read = |side: usize, text: &'a str, age: &str| {
+    let read = |side: usize, text: &'a str| {
         let syntax = syntaxes[side].or(syntaxes[1 - side]).unwrap_or(Syntax::Json);
         Version::read(text, syntax).map_err(|fault| {
-            let name = OsText(pair.names[side].into());
+            let (name, age, why) =
+                (OsText(pair.names[side].into()), SIDE_NAMES[side], fault.message);
             let is_limit = fault.kind == FaultKind::TooLarge;
             Error::new(
                 if is_limit { ErrorCode::TooLarge } else { ErrorCode::Failed },
-                format!(
-                    "The {age} version of {name} cannot be compared by value. {}",
-                    fault.message
-                ),
+                format!("The {age} version of {name} cannot be compared by value. {why}"),
                 "It can still be compared and decided by lines.",
             )
         })
     };
-    let versions = [read(OLD, texts.old, "old")?, read(NEW, texts.new, "new")?];
+    let versions = [read(OLD, texts.old)?, read(NEW, texts.new)?];
     let numbered = versions.iter().any(|Version { tree, .. }| {
         tree.syntax == Syntax::JsonLines || tree.root().children().nth(1).is_some()
     });

@@ -28,10 +28,8 @@ pub fn warnings(trees: &Trees) -> Vec<Warning> {
         let [old, new] = first.values.map(|value| clip(&value.text(), 30));
         let (place, values) = (clip(&trees.pointer(first.link), 60), counted(count, "value"));
         let example = if count > 1 { ", for example," } else { "" };
-        Some(Warning {
-            code,
-            message: format!("{values} {what}: {place}{example} went from {old} to {new}."),
-        })
+        let message = format!("{values} {what}: {place}{example} went from {old} to {new}.");
+        Some(Warning { code, message })
     };
     DAMAGES.into_iter().filter_map(warning).collect()
 }
@@ -69,11 +67,8 @@ fn search<'t>(link: usize, values @ [old, new]: [Value<'t>; 2], found: &mut Vec<
             before.remove(&member.key()).inspect(|&was| search(link, [was, member], found));
         }
     } else if !old.is_block() && !new.is_block() && old.properties() == new.properties() {
-        found.extend(identity::damage(&old.text(), &new.text()).map(|code| Damaged {
-            link,
-            values,
-            code,
-        }));
+        let code = identity::damage(&old.text(), &new.text());
+        found.extend(code.map(|code| Damaged { link, values, code }));
     }
 }
 
@@ -92,17 +87,16 @@ fn moved<'t>(overlay: &'t Overlay, list: usize) -> Vec<(usize, [Value<'t>; 2])> 
     // A digest that two records share finds neither.
     let mut holders = HashMap::default();
     for &item in &gone.1 {
-        for digest_of_name in
+        for key in
             digests(&repeats.identity(item), item, |text| text.starts_with('0') && text.len() > 1)
         {
-            holders.entry(digest_of_name).and_modify(|only| *only = None).or_insert(Some(item));
+            holders.entry(key).and_modify(|only| *only = None).or_insert(Some(item));
         }
     }
     let origin = |(link, item): (usize, Value<'t>)| {
         let identity = repeats.identity(item);
-        let was = digests(&identity, item, |_| true)
-            .into_iter()
-            .find_map(|digest_of_name| *holders.get(&digest_of_name)?)?;
+        let was =
+            digests(&identity, item, |_| true).into_iter().find_map(|key| *holders.get(&key)?)?;
         (repeats.identity(was).relation(&identity) != Relation::Other)
             .then_some((link, [was, item]))
     };

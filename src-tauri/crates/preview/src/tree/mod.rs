@@ -88,7 +88,11 @@ pub(crate) fn preview(syntax: Syntax, input: &Input, report: &mut Report) -> Pre
     let tree = syntax.parse(text, Extent { rows: input.limit, cut: input.cut_end });
     let documents = tree.root().children().filter_map(|document| {
         let json = document.to_json();
-        let raw = if input.for_window { to_raw_value(&json) } else { RawValue::from_string(json) };
+        let raw = if input.options.for_window {
+            to_raw_value(&json)
+        } else {
+            RawValue::from_string(json)
+        };
         raw.ok().map(JsonDocument)
     });
     let documents = documents.collect();

@@ -99,6 +99,12 @@ impl From<Range<usize>> for Span {
     }
 }
 
+impl Stop {
+    pub fn too_deep() -> Self {
+        Self::Limit(format!("values nest more than {MAX_DEPTH} deep"))
+    }
+}
+
 impl Span {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -166,7 +172,7 @@ impl<'a> Tree<'a> {
     /// Fails if a value that is `height` collections deep would not fit here.
     pub fn admit(&self, height: usize) -> Result<(), Stop> {
         if self.depth() + height > MAX_DEPTH {
-            Err(Stop::Limit(format!("values nest more than {MAX_DEPTH} deep")))
+            Err(Stop::too_deep())
         } else if self.nodes.len() > MAX_VALUES {
             Err(Stop::Limit(format!("reading stops at {} million values", MAX_VALUES / 1_000_000)))
         } else {

@@ -52,28 +52,24 @@ impl<'t, 'a> Builder<'t, 'a> {
             Event::DocumentStart { explicit: true, .. } => {
                 self.cursor.at = span.end;
                 self.marker = Some(span.start);
-                Ok(())
             }
-            Event::DocumentEnd { .. } => {
-                self.cursor.at = self.cursor.at.max(if span.is_empty() { 0 } else { span.end });
-                Ok(())
+            Event::DocumentEnd { .. } if !span.is_empty() => {
+                self.cursor.at = self.cursor.at.max(span.end)
             }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                self.scalar(&value, style, anchor_id, tag.as_deref(), span)
+                self.scalar(&value, style, anchor_id, tag.as_deref(), span)?;
             }
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
             Event::SequenceStart { style, anchor_id, tag, .. } => {
-                self.open(Kind::Array, style, anchor_id, tag.as_deref(), span)
+                self.open(Kind::Array, style, anchor_id, tag.as_deref(), span)?;
             }
             Event::MappingStart { style, anchor_id, tag, .. } => {
-                self.open(Kind::Object, style, anchor_id, tag.as_deref(), span)
+                self.open(Kind::Object, style, anchor_id, tag.as_deref(), span)?;
             }
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                self.close(span);
-                Ok(())
-            }
-            _ => Ok(()),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span),
+            _ => {}
         }
+        Ok(())
     }
 
     pub fn abandon(self) {
@@ -219,14 +215,8 @@ impl<'t, 'a> Builder<'t, 'a> {
         }
         let value = (cursor.ahead()..cursor.ahead()).into();
         let has_bare_key = frame.key.is_some() && frame.is_key_bare;
-        Ok(Node {
-            entry,
-            head: entry.max(cursor.at as u32),
-            key,
-            has_bare_key,
-            value,
-            ..Node::default()
-        })
+        let head = entry.max(cursor.at as u32);
+        Ok(Node { entry, head, key, has_bare_key, value, ..Node::default() })
     }
 
     fn properties(&mut self, anchor: usize, tag: Option<&Tag>) -> Option<Properties> {

@@ -53,7 +53,7 @@ fn explain(error: &ScanError, text: &str, understood: usize) -> (Stop, usize) {
     let from = text[..understood.min(at)].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     let to = at + first_line(&text[at..]).0.len();
     let stop = if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
-        Stop::Limit(format!("values nest more than {MAX_DEPTH} deep"))
+        Stop::too_deep()
     } else if lines(&text[from..to]).any(has_template_tag) {
         // No mistake of the file's, so it must not count as damage.
         Stop::Unsupported("this is a template, and is YAML only once it is filled in".into())

@@ -21,7 +21,7 @@ impl BranchFile {
     /// Whether the branch adds a line that the baseline lacks, or removes one that it has.
     pub fn has_unaccepted_lines(&self) -> bool {
         let Self { branch, base, fork, baseline } = self;
-        if whole(branch) == whole(baseline) {
+        if branch.bytes() == baseline.bytes() {
             return false;
         }
         // Among repeated lines two diffs can place one change apart, or two changes together. Counts cannot.
@@ -30,7 +30,7 @@ impl BranchFile {
             let merged = base + baseline - fork;
             found > base.max(baseline).max(merged) || found < base.min(baseline).min(merged)
         };
-        let has_base_work = whole(base) != whole(fork);
+        let has_base_work = base.bytes() != fork.bytes();
         let is_explained = |line: u32| {
             let [found, base, fork, baseline] = counts[branch.slice(&(line..line + 1))];
             has_base_work && found <= base + baseline - fork
@@ -93,10 +93,6 @@ pub fn comparable_lines(entry: &Entry, texts: &Texts) -> Result<Lines> {
 /// The lines that `new` has more often than `old`, or in another place.
 pub fn added_lines(old: &Lines, new: &Lines) -> HashSet<Vec<u8>> {
     diff(old, new).iter().flat_map(|edit| new.each(&edit.new)).map(Vec::from).collect()
-}
-
-fn whole(text: &Lines) -> &[u8] {
-    text.slice(&text.all())
 }
 
 /// For each line of `text`, whether `other` lacks it.

@@ -9,6 +9,7 @@ use belay_ids::StepId;
 
 use super::labels::{HEAD_ONLY, any_matches, has_others, overlap};
 use super::{FileHistory, StepKind, StepRecord, TurnCommit};
+use crate::pairing::are_same;
 use crate::{Edit, Entry, Hunk, Lines, Result, Side, Span, diff};
 
 /// How much of a hunk from HEAD to the baseline a commit takes.
@@ -136,7 +137,7 @@ impl<'a> HeadOnly<'a> {
         let is_taken = match &hunk.span {
             Span::Lines(edit) => {
                 let is_held = self.holds_pending(&edit.old);
-                if !is_held && (is_same(base, disk) || self.base_text.is_on_disk(&edit.new)) {
+                if !is_held && (are_same(base, disk) || self.base_text.is_on_disk(&edit.new)) {
                     is_own || self.is_sessions(edit, has_others)?
                 } else if is_own
                     && !is_held
@@ -154,8 +155,8 @@ impl<'a> HeadOnly<'a> {
                 is_executable(base) == is_executable(disk)
                     && (is_own || reverts.chain(self.turns.iter().copied()).any(is_changed))
             }
-            _ if is_same(head, disk) => false,
-            _ if is_same(base, disk) => {
+            _ if are_same(head, disk) => false,
+            _ if are_same(base, disk) => {
                 is_own || self.was_reverted(head) || self.was_written(head)?
             }
             _ if head.text().and(disk.text()).is_some() => {
@@ -185,11 +186,8 @@ impl<'a> HeadOnly<'a> {
         let parts: Vec<_> = parts.collect();
         let bytes =
             spliced(head, base, &Vec::from_iter(parts.iter().map(|(edit, part)| (*edit, part))));
-        Ok((!parts.is_empty()).then_some(if bytes.is_empty() {
-            Part::All
-        } else {
-            Part::Bytes(bytes)
-        }))
+        let part = if bytes.is_empty() { Part::All } else { Part::Bytes(bytes) };
+        Ok((!parts.is_empty()).then_some(part))
     }
 
     /// Among repeated lines, two hunks can remove and add a line that has never moved, and taking one would lose or
@@ -320,19 +318,19 @@ impl<'a> HeadOnly<'a> {
     }
 
     fn was_reverted(&self, entry: &Entry) -> bool {
-        self.reverts.iter().any(|[before, _]| is_same(before, entry))
+        self.reverts.iter().any(|[before, _]| are_same(before, entry))
     }
 
     /// Whether a turn left or committed this, or made a file that the baseline lacks.
     fn was_written(&self, entry: &Entry) -> Result<bool> {
         for [before, after] in self.turns.iter().rev() {
             let is_new = !self.base.exists() && (!before.exists() || before.is_folder());
-            if is_new || is_same(&self.history.sources.normalize(after)?, entry) {
+            if is_new || are_same(&self.history.sources.normalize(after)?, entry) {
                 return Ok(true);
             }
         }
         for TurnCommit { step, after, .. } in self.history.sources.commits()? {
-            if is_same(&after, entry) && !is_same(&self.disk_before(step)?, entry) {
+            if are_same(&after, entry) && !are_same(&self.disk_before(step)?, entry) {
                 return Ok(true);
             }
         }
@@ -370,11 +368,6 @@ pub fn counts<const N: usize>(texts: [&Lines; N]) -> HashMap<&[u8], [i32; N]> {
 /// A blank line or a bracket alone is found in anyone's work.
 fn is_distinctive(line: &[u8]) -> bool {
     line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
-}
-
-/// Apart from the mode.
-fn is_same(one: &Entry, other: &Entry) -> bool {
-    one == other || (one.content().is_some() && one.content() == other.content())
 }
 
 fn is_executable(entry: &Entry) -> bool {

@@ -71,14 +71,8 @@ impl FileHistory<'_> {
         };
         let first = FileState::clean(first);
         let shifted = |state: &FileState, side, to: &Entry, label| {
-            set_side(
-                self.path,
-                state,
-                side,
-                to.clone(),
-                (&Origins::from([label])).into(),
-                self.texts,
-            )
+            let labels = Origins::from([label]);
+            set_side(self.path, state, side, to.clone(), (&labels).into(), self.texts)
         };
         let mut state = shifted(&first, Side::Disk, start, OTHERS)?;
         let disk = self.sources.normalize(&self.records[0].before.disk)?;
@@ -153,10 +147,8 @@ impl FileHistory<'_> {
             return Ok(state);
         };
         let edits = diff(&self.texts.lines(head)?, &self.texts.lines(baseline)?);
-        let size = |edit: &Edit| edit.old.len() + edit.new.len();
-        if edits.iter().map(size).sum::<usize>()
-            >= state.hunks.iter().filter_map(Hunk::edit).map(size).sum()
-        {
+        let folded: usize = state.hunks.iter().filter_map(Hunk::edit).map(Edit::size).sum();
+        if edits.iter().map(Edit::size).sum::<usize>() >= folded {
             return Ok(state);
         }
         let (lines, rest): (Vec<_>, Vec<_>) =

@@ -64,12 +64,8 @@ impl FileHistory<'_> {
             // Nobody knows any more whose work an expired step accepted.
             let (from, to) = (base.replace(&run[run.len() - 1].after.base), &run[0].before.base);
             if let Some(from) = from.filter(|from| *from != to) {
-                updates.push(Update {
-                    from: from.clone(),
-                    to: to.clone(),
-                    labels: [OTHERS].into(),
-                    edits: None,
-                });
+                let (from, to) = (from.clone(), to.clone());
+                updates.push(Update { from, to, labels: [OTHERS].into(), edits: None });
             }
             let record = &run[0];
             if is_decision(record) {
@@ -154,10 +150,9 @@ impl FileHistory<'_> {
                 Some((edit, labels(&[hunk])))
             });
             let exact: Vec<_> = exact.collect();
+            let parts = exact.iter().map(|(edit, _)| (edit.old.clone(), to.slice(&edit.new)));
             let is_exact = exact.iter().all(|(edit, _)| edit.new.end <= to.all().end)
-                && from
-                    .spliced(exact.iter().map(|(edit, _)| (edit.old.clone(), to.slice(&edit.new))))
-                    == to.slice(&to.all());
+                && from.spliced(parts) == to.bytes();
             // A decision on some lines or on a cell takes part of a hunk.
             let by_place = |edit: Edit| {
                 let is_near = |hunk: &&Hunk| hunk.edit().is_none_or(|it| touch(&it.old, &edit.old));

@@ -104,12 +104,8 @@ pub(super) fn stranded(context: &Context) -> BTreeSet<RelPath> {
 
 fn region(change: &Change, hunk: &Hunk, side: Side) -> ConflictRegion {
     let [current, wanted] = [side, side.other()].map(|side| change.state.side(side).clone());
-    ConflictRegion {
-        id: hunk.id,
-        current,
-        wanted,
-        lines: hunk.edit().map(|edit| edit.facing(side)),
-    }
+    let lines = hunk.edit().map(|edit| edit.facing(side));
+    ConflictRegion { id: hunk.id, current, wanted, lines }
 }
 
 fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {

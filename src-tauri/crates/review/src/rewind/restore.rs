@@ -52,10 +52,7 @@ pub fn restore(context: &Context, later: &[RecordedStep]) -> Result<Plan> {
             (***wanted).clone()
         } else {
             let after = FileState { base: current.base.clone(), ..(***wanted).clone() };
-            let (now, after) = (
-                LogicalFile::ignoring_rename(path, &current),
-                LogicalFile::ignoring_rename(path, &after),
-            );
+            let [now, after] = [&*current, &after].map(|it| LogicalFile::ignoring_rename(path, it));
             // It starts from the file as it is, so nothing can overlap it.
             reapply_sides(context, [&now, &after], StepId::MAX, &now)?
                 .unwrap_or_else(|_| (*current).clone())

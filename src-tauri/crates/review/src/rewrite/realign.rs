@@ -57,8 +57,7 @@ fn first_stretch(hunks: &[Hunk], edits: &[Edit]) -> [usize; 2] {
 /// Whether the hunks are as good as the fresh edits. Where both are equally short, the hunks know who wrote which line.
 fn may_stay(hunks: &[Hunk], edits: &[Edit]) -> bool {
     let folded = || hunks.iter().filter_map(Hunk::edit);
-    let size = |edit: &Edit| edit.old.len() + edit.new.len();
-    let is_short = folded().map(size).sum::<usize>() <= edits.iter().map(size).sum();
+    let is_short = folded().map(Edit::size).sum::<usize>() <= edits.iter().map(Edit::size).sum();
     let is_same = || {
         folded().flat_map(|it| it.old.clone()).eq(edits.iter().flat_map(|it| it.old.clone()))
             && folded().flat_map(|it| it.new.clone()).eq(edits.iter().flat_map(|it| it.new.clone()))

@@ -19,14 +19,8 @@ pub struct HeldRow {
 const SELECT: &str = "SELECT id, session, turn, held_after, request, problem FROM held_reverts";
 
 fn held(row: &Row) -> rusqlite::Result<HeldRow> {
-    Ok(HeldRow {
-        id: row.get(0)?,
-        session: row.get(1)?,
-        turn: row.get(2)?,
-        held_after: row.get(3)?,
-        request: row.get(4)?,
-        problem: row.get(5)?,
-    })
+    let (id, session, turn, held_after, request, problem) = row.try_into()?;
+    Ok(HeldRow { id, session, turn, held_after, request, problem })
 }
 
 impl Store {
@@ -37,9 +31,9 @@ impl Store {
         request: &str,
     ) -> Result<HeldRevertId> {
         let insert = format!(
-            "INSERT INTO held_reverts (session, turn, held_after, request) VALUES (?, ?, {LATEST_STEP}, ?) RETURNING id"
+            "INSERT INTO held_reverts (session, turn, held_after, request) VALUES (?, ?, {LATEST_STEP}, ?)"
         );
-        self.write(|db| db.query_row(&insert, params![session, turn, request], |row| row.get(0)))
+        self.insert(&insert, params![session, turn, request]).map(HeldRevertId)
     }
 
     /// Oldest first.

@@ -38,11 +38,11 @@ impl Store {
     /// Names and values.
     pub fn said_secrets(&self, session: SessionId) -> Result<Vec<(String, String)>> {
         let query = "SELECT name, value FROM said_secrets WHERE session = ?";
-        self.rows(query, [session], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.rows(query, [session], |row| row.try_into())
     }
 
     pub fn add_said_secret(&self, session: SessionId, name: &str, value: &str) -> Result<()> {
         let statement = "INSERT OR IGNORE INTO said_secrets VALUES (?, ?, ?)";
-        self.change(statement, params![session, name, value]).map(drop)
+        self.execute(statement, params![session, name, value])
     }
 }

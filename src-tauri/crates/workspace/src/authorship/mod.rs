@@ -33,6 +33,12 @@ pub(crate) struct AuthoredChanges {
     pub moved_in: BTreeSet<RelPath>,
 }
 
+impl AuthoredChanges {
+    pub fn new(origins: Origins, changed: BTreeMap<RelPath, Entry>) -> Self {
+        Self { origins, changed, moved_in: BTreeSet::new() }
+    }
+}
+
 /// What is known of who is writing, besides which turns are open.
 #[derive(Default)]
 pub(crate) struct Authorship {
@@ -150,7 +156,7 @@ impl State {
         let sample = self.authorship.sample_processes();
         if editor.is_some() || changed.is_empty() {
             let origins = editor.map_or_else(|| self.origins(), |turn| [turn.into()].into());
-            return vec![AuthoredChanges { origins, changed, moved_in: BTreeSet::new() }];
+            return vec![AuthoredChanges::new(origins, changed)];
         }
         let changes = Changes { state: self, changed: &changed, found, times: Mutex::default() };
         let view = self.authorship.phases.view(&sample.begun);
@@ -169,8 +175,7 @@ impl State {
             let origins = self.completed(origins, sample.has_timed_out);
             // What the user did comes first, so that a turn's change shows against it.
             let order = (has_turn(&origins), origins.clone());
-            let empty =
-                || AuthoredChanges { origins, changed: BTreeMap::new(), moved_in: BTreeSet::new() };
+            let empty = || AuthoredChanges::new(origins, BTreeMap::new());
             let authored = by_author.entry(order).or_insert_with(empty);
             authored.changed.insert(path.clone(), changed[path].clone());
             authored.moved_in.extend(moved_in.get(path).cloned());
@@ -228,7 +233,7 @@ impl Changes<'_> {
     }
 
     fn before(&self, path: &RelPath) -> &Entry {
-        self.state.ledger.disk().get(path).unwrap_or(&Entry::Absent)
+        self.state.ledger.entry(path)
     }
 
     fn inode(&self, path: &RelPath) -> Option<u64> {

@@ -23,9 +23,8 @@ pub(super) fn find(
     }
 
     let (ledger, stamps) = (&changes.state.ledger, &changes.state.stamps);
-    let is_moved_in = |path: &RelPath| {
-        ledger.pending().get(path).is_some_and(|it| it.hunks.iter().any(|hunk| hunk.moved_in))
-    };
+    let is_moved_in =
+        |path: &RelPath| ledger.pending().get(path).is_some_and(|it| it.is_moved_in());
     let held = ledger.disk().iter().filter(|(path, it)| it.file().is_some() && !is_moved_in(path));
     let baselines = ledger.pending().values().map(|state| &state.base);
     let contents: HashSet<_> =

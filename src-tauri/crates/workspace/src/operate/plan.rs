@@ -111,16 +111,14 @@ impl Workspace {
                 planned(plan, OperationKind::Mine, summary, None)
             }
             Action::Undo(_) | Action::Redo => {
-                let (target, kind, [verb, done]) = match *action {
-                    Action::Undo(Some(step)) => {
-                        (self.to_undo(session, step)?, OperationKind::Undo, ["undo", "Undone"])
-                    }
-                    Action::Undo(None) => {
-                        (self.store.next_to_undo(session)?, OperationKind::Undo, ["undo", "Undone"])
-                    }
-                    _ => {
-                        (self.store.next_to_redo(session)?, OperationKind::Redo, ["redo", "Redone"])
-                    }
+                let target = match *action {
+                    Action::Undo(Some(step)) => self.to_undo(session, step)?,
+                    Action::Undo(None) => self.store.next_to_undo(session)?,
+                    _ => self.store.next_to_redo(session)?,
+                };
+                let (kind, verb, done) = match action {
+                    Action::Redo => (OperationKind::Redo, "redo", "Redone"),
+                    _ => (OperationKind::Undo, "undo", "Undone"),
                 };
                 let Some(target) = target else {
                     return Ok(planned(Plan::default(), kind, format!("Nothing to {verb}"), None));
@@ -134,11 +132,8 @@ impl Workspace {
                     self.plan_git(state, changes, &plan.transitions, |git, changes, now| {
                         git.plan_undo(&changes[0], now)
                     })?;
-                Planned {
-                    git,
-                    undoes: Some(target.step),
-                    ..planned(plan, kind, format!("{done}: {}", target.summary), None)
-                }
+                let summary = format!("{done}: {}", target.summary);
+                Planned { git, undoes: Some(target.step), ..planned(plan, kind, summary, None) }
             }
         })
     }

@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use belay_review::{Entry, RelPath, Uncaptured, UncapturedReason};
 
-use super::{PathClass, Run, Visit, Walk, is_gone};
-use crate::capture::{skipped_file, stamp, stamp_with_logs};
+use super::{PathClass, Run, Visit, Walk};
+use crate::capture::{is_gone, skipped_file, stamp, stamp_with_logs};
 use crate::ignores::Ignores;
 use crate::{on_disk, rules};
 
@@ -58,7 +58,7 @@ impl Run<'_> {
         let Walk { ledger, stamps, rules, progress, retries_budget, .. } = self.walk;
         progress.files.fetch_add(1, Relaxed);
         let (state, size) = (ledger.state(path), metadata.len());
-        let may_be_database = state.disk.file().is_some_and(|file| file.text.is_none());
+        let may_be_database = state.disk.is_binary();
         let stamp =
             if may_be_database { stamp_with_logs(location, metadata) } else { stamp(metadata) };
         let is_unchanged = stamps.get(path) == Some(&stamp) && state.disk.file().is_some();

@@ -39,10 +39,8 @@ impl Run<'_> {
                 old.below(ledger.disk()).map(move |(path, _)| path.moved(old, folder))
             });
             let carried: Vec<_> = carried.collect();
-            let known = folder
-                .below(ledger.disk())
-                .map(|(path, _)| path)
-                .chain(folder.below(ledger.pending()).map(|(path, _)| path));
+            let pending = folder.below(ledger.pending()).map(|(path, _)| path);
+            let known = folder.below(ledger.disk()).map(|(path, _)| path).chain(pending);
             let chosen = self.walk.chosen.iter().filter(|path| path.is_within(folder));
             let counted = known
                 .chain(&carried)
@@ -137,9 +135,7 @@ impl Run<'_> {
                     }
                     Err(_) => {
                         let state = self.walk.ledger.state(&folder.join(database));
-                        let is_binary =
-                            |entry: &Entry| entry.file().is_some_and(|file| file.text.is_none());
-                        is_binary(&state.base) || is_binary(&state.disk)
+                        state.base.is_binary() || state.disk.is_binary()
                     }
                 }
             }) && !metadata.as_ref().is_ok_and(|it| !it.is_file());

@@ -18,7 +18,7 @@ use belay_store::Stamp;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::capture::{Times, identity, is_transient, mode, times};
+use crate::capture::{Times, identity, is_gone, is_transient, mode, times};
 use crate::ignores::{IgnoreRules, Ignores};
 use crate::watch::Watcher;
 use crate::{Progress, attributes, on_disk, rules, sqlite};
@@ -200,8 +200,8 @@ impl Run<'_> {
             {
                 continue;
             }
-            let is_known_folder = metadata.as_ref().is_ok_and(Metadata::is_dir)
-                && ledger.disk().get(&path).is_some_and(Entry::is_folder);
+            let is_known_folder =
+                metadata.as_ref().is_ok_and(Metadata::is_dir) && ledger.entry(&path).is_folder();
             let whole = visit.whole || !is_known_folder || self.scope.contains(&path);
             if whole && !visit.whole {
                 walked.covered.insert(path.clone());
@@ -314,8 +314,4 @@ impl Run<'_> {
 
 fn folder_entry(location: &Path, metadata: &Metadata) -> io::Result<Entry> {
     Ok(Entry::Folder { mode: mode(metadata), attributes: attributes::of_path(location, metadata)? })
-}
-
-fn is_gone(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

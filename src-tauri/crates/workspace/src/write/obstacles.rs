@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use belay_review::{Entry, Obstacle, RelPath, Transition};
+use belay_review::{Obstacle, RelPath, Transition};
 
 use super::logs::with_ending;
 use super::plan::{Change, Plan, is_closed};
@@ -20,10 +20,8 @@ pub fn obstacles(root: &Path, transitions: &[Transition]) -> Vec<(RelPath, Obsta
     let survey =
         Survey { root, opened: opened.collect(), plan: &plan, writers: OpenWriters::default() };
     let swaps = plan.swaps.iter().enumerate().map(|(index, swap)| {
-        (
-            swap,
-            if plan.moves.contains(&index) { survey.of_move(swap) } else { survey.of_swap(swap) },
-        )
+        let is_move = plan.moves.contains(&index);
+        (swap, if is_move { survey.of_move(swap) } else { survey.of_swap(swap) })
     });
     let others = plan.in_place.iter().chain(&plan.folders).map(|it| (it, survey.of_mode(it)));
     let found = swaps.chain(others).filter_map(|(it, found)| Some((it.known_path(), found.err()?)));
@@ -65,17 +63,15 @@ impl Survey<'_> {
         if swap.from.exists() && folder.is_mount_point(name) {
             return Err(Obstacle::Mounted);
         }
-        let is_binary = |entry: &Entry| entry.file().is_some_and(|file| file.text.is_none());
-        let may_be_database = is_binary(&swap.from) || is_binary(&swap.to);
+        let may_be_database = swap.from.is_binary() || swap.to.is_binary();
         let logs = may_be_database.then(|| self.plan.logs(&folder, &swap.origin).ok()).flatten();
         let logs = logs.into_iter().flatten().map(|ending| with_ending(name, ending));
         let mut names = [name.to_vec()].into_iter().chain(logs);
-        names
-            .find_map(|name| {
-                of_file(&folder, [&name, &name], &self.writers)
-                    .filter(|it| counts_at(&swap.origin, *it))
-            })
-            .map_or(Ok(()), Err)
+        let obstacle = |name: Vec<u8>| {
+            of_file(&folder, [&name, &name], &self.writers)
+                .filter(|it| counts_at(&swap.origin, *it))
+        };
+        names.find_map(obstacle).map_or(Ok(()), Err)
     }
 
     fn of_move(&self, Change { path, origin, .. }: &Change) -> Result<(), Obstacle> {

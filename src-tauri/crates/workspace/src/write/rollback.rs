@@ -180,6 +180,7 @@ impl Writer<'_> {
                 continue;
             }
             let ending = format!(".recovered-{}-{index}{mark}", self.step);
+            // A name can have 255 bytes, and the ending and a log's need the rest.
             let visible = with_ending(&name[..name.len().min(200)], ending.as_bytes());
             for ending in endings {
                 let [old, new] = [temporary, &visible].map(|name| with_ending(name, ending));

@@ -6,7 +6,7 @@ use belay_protocol::documents::BlockRole;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
 use crate::markdown::autolink::link_addresses;
-use crate::markdown::parse::{Located, Parsed, Source};
+use crate::markdown::parse::{Located, Parsed, Source, nesting};
 
 pub struct Block {
     /// Counted from 0. Only blank lines lie between blocks.
@@ -170,8 +170,7 @@ fn take_child<'a, 'b>(events: &mut &'b [Located<'a>]) -> Option<&'b [Located<'a>
     let mut depth = 0;
     let mut later = events.iter().skip(1).map(Some).chain([None]);
     let last = events.iter().position(|(event, _)| {
-        depth += i32::from(matches!(event, Event::Start(_)));
-        depth -= i32::from(matches!(event, Event::End(_)));
+        depth += nesting(event);
         let next = later.next().flatten();
         depth == 0 && (!is_bare || next.is_none_or(|(next, _)| starts_block(next)))
     });

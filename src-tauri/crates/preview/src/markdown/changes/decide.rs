@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{Document, Version};
 use crate::compare::TextEdit;
-use crate::reading::first_line;
+use crate::reading::lines_with_endings;
 
 /// A block of the result, or its start or end.
 #[derive(Clone, Copy)]
@@ -78,10 +78,8 @@ pub fn edits(document: &Document, side: usize, runs: &[Range<usize>]) -> Vec<Tex
             edits.push(TextEdit { range: start..place.start, text: std::mem::take(&mut text) });
         }
         if let Some((digits, text)) = renumbering(at, target, number - 1) {
-            edits.push(TextEdit {
-                range: place.start + digits.start..place.start + digits.end,
-                text,
-            });
+            let range = place.start + digits.start..place.start + digits.end;
+            edits.push(TextEdit { range, text });
         }
         start = place.end;
     }
@@ -123,23 +121,14 @@ fn gap<'a>(versions: [&Version<'a>; 2], last: Placed, next: Placed) -> (usize, &
     }
 }
 
-/// Each line with its ending, which the last may lack.
-fn ended_lines(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
-    std::iter::from_fn(move || {
-        let (line, rest) = (!text.is_empty()).then(|| first_line(text))?;
-        let ending = &text[line.len()..text.len() - rest.len()];
-        text = rest;
-        Some((line, ending))
-    })
-}
-
 fn only_ending(text: &str) -> Option<&str> {
-    let mut endings = ended_lines(text).map(|(_, ending)| ending).filter(|it| !it.is_empty());
+    let mut endings =
+        lines_with_endings(text).map(|(_, ending)| ending).filter(|it| !it.is_empty());
     endings.next().filter(|first| endings.all(|other| other == *first))
 }
 
 pub fn with_ending(text: &str, ending: &str) -> String {
-    ended_lines(text)
+    lines_with_endings(text)
         .flat_map(|(line, old)| [line, if old.is_empty() { "" } else { ending }])
         .collect()
 }

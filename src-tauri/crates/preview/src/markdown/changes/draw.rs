@@ -5,6 +5,7 @@ use belay_protocol::words::counted;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::blocks::Block;
+use super::words::Events;
 use super::{Change, Document, Version, words};
 use crate::markdown::outline::Notes;
 use crate::markdown::sanitize::Sanitizer;
@@ -105,11 +106,7 @@ impl Painter<'_> {
     }
 
     /// The marked block and, for what those marks do not show, marked source.
-    fn edit(
-        &self,
-        old: usize,
-        new: usize,
-    ) -> (Option<Vec<Event<'static>>>, Option<Vec<Event<'static>>>) {
+    fn edit(&self, old: usize, new: usize) -> (Option<Events>, Option<Events>) {
         let [before, after] = &self.document.versions;
         let texts = [before.text_of(old), after.text_of(new)];
         let [old, new] = [&before.blocks[old], &after.blocks[new]];
@@ -128,7 +125,7 @@ impl Painter<'_> {
         (marked, unseen)
     }
 
-    fn html(&self, version: &Version, block: &Block, events: Vec<Event<'static>>) -> String {
+    fn html(&self, version: &Version, block: &Block, events: Events) -> String {
         let mut framed: Vec<_> = block.frame.iter().cloned().map(Event::Start).collect();
         if block.role == BlockRole::Row {
             // The library takes cells for headers until a head has ended.
@@ -159,7 +156,7 @@ impl Painter<'_> {
     }
 }
 
-fn text(text: &str) -> Vec<Event<'static>> {
+fn text(text: &str) -> Events {
     vec![Event::Text(text.to_owned().into())]
 }
 

@@ -24,7 +24,7 @@ use super::parse::{Parsed, Source};
 use crate::budget;
 use crate::compare::{Comparison, Pair, Texts, json, kind_of};
 use crate::formats::MIB;
-use crate::reading::first_line;
+use crate::reading::lines_with_endings;
 
 /// For each version. Both must fit in the worker's memory.
 const MAX_MIB: u64 = 32;
@@ -95,11 +95,10 @@ impl<'a> Version<'a> {
         }
         let blocks = blocks::of(&source, &parsed);
         let Parsed { toc, notes, .. } = parsed;
-        let (mut lines, mut rest) = (Vec::new(), written);
-        while !rest.is_empty() {
-            let (start, (line, after)) = (written.len() - rest.len(), first_line(rest));
+        let (mut lines, mut start) = (Vec::new(), 0);
+        for (line, ending) in lines_with_endings(written) {
             lines.push(start..start + line.len());
-            rest = after;
+            start += line.len() + ending.len();
         }
         Ok(Self { written, lines, source, blocks, toc, notes })
     }
@@ -157,10 +156,8 @@ impl Document<'_> {
         }
         [0, 1].map(|side| {
             let (version, blocks) = (&self.versions[side], self.blocks_in(run, side)?);
-            Some(
-                &version.written
-                    [version.place(blocks.start).start..version.place(blocks.end - 1).end],
-            )
+            let (first, last) = (version.place(blocks.start), version.place(blocks.end - 1));
+            Some(&version.written[first.start..last.end])
         })
     }
 
@@ -210,17 +207,10 @@ impl Document<'_> {
 impl Comparison for Document<'_> {
     fn differences(&self) -> Vec<Difference> {
         let difference = |Change { id, steps }: &Change| {
-            let [old, new] = self.sides(steps);
-            let line = self.line_of(steps);
+            let sides = self.sides(steps);
+            let (line, [old, new]) = (self.line_of(steps), sides.map(json));
             let (place, at) = (format!("line {line}"), json(serde_json::json!({ "line": line })));
-            Difference {
-                id: id.clone(),
-                kind: kind_of([old, new]),
-                place,
-                at,
-                old: json(old),
-                new: json(new),
-            }
+            Difference { id: id.clone(), kind: kind_of(sides), place, at, old, new }
         };
         self.changes.iter().map(difference).collect()
     }

@@ -50,13 +50,8 @@ pub fn counts(versions: &[Version; 2], steps: &mut [Step]) -> Vec<Count> {
         }
     }
     let count = |old: &Vec<usize>| {
-        let paired = |items: &[usize]| {
-            items
-                .iter()
-                .copied()
-                .filter(|&at| !steps[at].blocks.contains(&None))
-                .collect::<Vec<_>>()
-        };
+        let is_paired = |&at: &usize| !steps[at].blocks.contains(&None);
+        let paired = |items: &[usize]| Vec::from_iter(items.iter().copied().filter(is_paired));
         let in_both = paired(old);
         let new = &lists[1][&list(&steps[*in_both.first()?], 1)?];
         let [was, is] = [(0, old), (1, new)].map(|(side, items)| {

@@ -4,9 +4,10 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use similar::{Algorithm, DiffTag};
 
 use super::blocks::is_inline;
+use crate::markdown::parse::nesting;
 use crate::markdown::sanitize::Sanitizer;
 
-type Events = Vec<Event<'static>>;
+pub type Events = Vec<Event<'static>>;
 
 struct Token {
     /// A word's includes its emphasis, so that a word made bold is a changed word.
@@ -22,7 +23,8 @@ pub fn marked(old: &[Event<'static>], new: &[Event<'static>], marks: &Sanitizer)
         [&old, &new].map(|tokens| tokens.iter().map(|it| it.key.as_str()).collect::<Vec<_>>());
     let changes = similar::capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
 
-    let mut writer = Writer::new(marks);
+    let mut writer =
+        Writer { marks, events: Vec::new(), struck: Vec::new(), room: 0, is_marked: false };
     let (mut old_from, mut new_from) = (0, 0);
     for (index, change) in changes.iter().enumerate() {
         let (tag, in_old, in_new) = change.as_tag_tuple();
@@ -51,11 +53,7 @@ struct Writer<'a> {
     is_marked: bool,
 }
 
-impl<'a> Writer<'a> {
-    fn new(marks: &'a Sanitizer) -> Self {
-        Self { marks, events: Vec::new(), struck: Vec::new(), room: 0, is_marked: false }
-    }
-
+impl Writer<'_> {
     fn replace(&mut self, old: &[Token], new: &[Token]) {
         for token in old {
             match &token.events[..] {
@@ -136,8 +134,7 @@ fn tokens(events: &[Event<'static>]) -> Vec<Token> {
                 while depth > 0
                     && let Some(event) = events.next()
                 {
-                    depth += i32::from(matches!(event, Event::Start(_)));
-                    depth -= i32::from(matches!(event, Event::End(_)));
+                    depth += nesting(&event);
                     image.push(event);
                 }
                 push(format!("{image:?}"), image, true);

@@ -79,9 +79,7 @@ fn link_by_content(versions: &[Version; 2], matching: &mut Matching) {
     }
     likely.sort_unstable();
     for (.., pair) in likely {
-        if SIDES.iter().all(|&side| matching.is_free(side, pair[side])) {
-            matching.link(pair);
-        }
+        matching.link_if_free(pair);
     }
 }
 
@@ -101,6 +99,7 @@ fn sketch(version: &Version, column: usize) -> BTreeSet<u64> {
 pub fn judge_renames(versions: &[Version; 2], columns: &mut Matching, rows: &Matching) {
     let [Some(old), Some(new)] = versions.each_ref().map(Version::header) else { return };
     let names = |[was, is]: [usize; 2]| [plain(&old.value(was)), plain(&new.value(is))];
+    // A thousand rows tell a share of equal cells to within a few hundredths.
     let sample = spread(rows.len(NEW), 1000).filter_map(|new| Some([rows.partner(NEW, new)?, new]));
     let is_one = |pair| are_related(names(pair)) || agree(versions, pair, sample.clone());
 
@@ -124,7 +123,7 @@ pub fn judge_renames(versions: &[Version; 2], columns: &mut Matching, rows: &Mat
             .extend(free[OLD].iter().flat_map(|&was| free[NEW].iter().map(move |&is| [was, is])));
     }
     for pair in candidates {
-        if SIDES.iter().all(|&side| columns.is_free(side, pair[side])) && is_one(pair) {
+        if columns.are_free(pair) && is_one(pair) {
             columns.link(pair);
         }
     }
@@ -134,6 +133,7 @@ pub fn judge_renames(versions: &[Version; 2], columns: &mut Matching, rows: &Mat
 fn are_related(names: [Option<String>; 2]) -> bool {
     let [Some(old), Some(new)] = names else { return false };
     let holds = |long: &str, short: &str| long.starts_with(short) || long.ends_with(short);
+    // One or two letters begin or end too many names.
     old.len().min(new.len()) >= 3 && (holds(&old, &new) || holds(&new, &old))
 }
 

@@ -54,14 +54,13 @@ pub fn find(changes: &Changes) -> Vec<Warning> {
         let has_it = |old: &str, new: &str| identity::damage(old, new) == Some(code);
         (code, tell(what, &|cells| those(changes, cells, has_it)))
     });
+    let dates = tell("had day and month swapped", &|cells| swapped(changes, cells));
+    let blanks = tell("went blank", &|cells| emptied(changes, cells));
     warnings([
         zeros,
         ids,
-        (
-            WarningCode::SwappedDates,
-            tell("had day and month swapped", &|cells| swapped(changes, cells)),
-        ),
-        (WarningCode::EmptiedCells, tell("went blank", &|cells| emptied(changes, cells))),
+        (WarningCode::SwappedDates, dates),
+        (WarningCode::EmptiedCells, blanks),
         (WarningCode::DroppedRows, dropped(changes)),
     ])
 }
@@ -79,11 +78,8 @@ fn changed_by_column(changes: &Changes) -> Vec<Vec<Cell>> {
     // Swapped dates in a key match the wrong rows, or none. They show when the key is read in the file's order.
     let [old, new] = &changes.versions;
     for &column in changes.key.iter().filter(|_| old.len() == new.len()) {
-        if !columns
-            .iter()
-            .flat_map(|cells| cells.first())
-            .any(|cell| cell.column[NEW] as usize == column[NEW])
-        {
+        let mut changed = columns.iter().flat_map(|cells| cells.first());
+        if !changed.any(|cell| cell.column[NEW] as usize == column[NEW]) {
             let in_order: Vec<_> = (0..new.len()).map(|row| Cell::new([row; 2], column)).collect();
             columns.push(swapped(changes, &in_order));
         }
@@ -156,11 +152,11 @@ fn dropped(changes: &Changes) -> Option<String> {
         && gone.iter().all(|&row| is_odd(old.row(row), old.width))
         && !new.rows().any(|row| is_odd(row, new.width));
     let (gone, all) = (counted(gone.len(), "row"), counted(old.len(), "row"));
-    match () {
-        _ if is_tail => Some(format!("The last {gone} are gone, out of {all}.")),
-        _ if are_the_odd_ones => {
-            Some(format!("All {gone} with an empty or extra cell are gone, out of {all}."))
-        }
-        _ => is_many.then(|| format!("{gone} are gone, out of {all}.")),
+    if is_tail {
+        Some(format!("The last {gone} are gone, out of {all}."))
+    } else if are_the_odd_ones {
+        Some(format!("All {gone} with an empty or extra cell are gone, out of {all}."))
+    } else {
+        is_many.then(|| format!("{gone} are gone, out of {all}."))
     }
 }

@@ -205,14 +205,11 @@ impl<'t> Writer<'t> {
             return written.into();
         }
         let was_quoted = self.source.dialect.inside(written).is_some();
+        let style = if was_quoted { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
         let mut writer = csv::WriterBuilder::new()
             .delimiter(self.dialect.delimiter)
             .quote(self.dialect.quote)
-            .quote_style(if was_quoted {
-                csv::QuoteStyle::Always
-            } else {
-                csv::QuoteStyle::Necessary
-            })
+            .quote_style(style)
             .buffer_capacity(64)
             .from_writer(Vec::new());
         // Memory cannot fail to be written.

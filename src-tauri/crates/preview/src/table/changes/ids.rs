@@ -111,11 +111,8 @@ impl Changes<'_> {
             Change::Row(row) => self.row_fingerprint(self.rows[row as usize], None),
             Change::Cell { row, column } => {
                 let name = self.name(self.columns[column as usize]);
-                digest((
-                    self.row_identity(self.rows[row as usize], key),
-                    name,
-                    self.cell(row, column),
-                ))
+                let identity = self.row_identity(self.rows[row as usize], key);
+                digest((identity, name, self.cell(row, column)))
             }
         }
     }

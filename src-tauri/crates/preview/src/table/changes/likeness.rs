@@ -35,7 +35,10 @@ pub fn pair_up(shared: &SharedColumns) -> Matching {
         return in_place;
     }
     link_between(shared, &mut moved, false);
-    link_moved(shared, &mut moved);
+    if moved.is_reordered() {
+        let free = SIDES.map(|side| moved.free(side));
+        link_alike(shared, &mut moved, &free);
+    }
     let moves = moved.pairs().count() - moved.pairs_in_order().len();
     let is_simpler = match cost(shared, &moved) {
         0 => true,
@@ -100,13 +103,6 @@ fn align(shared: &SharedColumns, matching: &mut Matching, mut rows: [&[usize]; 2
     }
 }
 
-fn link_moved(shared: &SharedColumns, matching: &mut Matching) {
-    if matching.is_reordered() {
-        let free = SIDES.map(|side| matching.free(side));
-        link_alike(shared, matching, &free);
-    }
-}
-
 /// Among the free rows that have the same digest, links those that are most alike.
 pub fn link_same_key(
     shared: &SharedColumns,
@@ -134,9 +130,7 @@ fn link_alike(shared: &SharedColumns, matching: &mut Matching, free: &[Vec<usize
     }
     likely.sort_by_key(|&(gain, _)| std::cmp::Reverse(gain));
     for (_, pair) in likely {
-        if SIDES.iter().all(|&side| matching.is_free(side, pair[side])) {
-            matching.link(pair);
-        }
+        matching.link_if_free(pair);
     }
 }
 

@@ -90,12 +90,11 @@ fn read<'a>(pair: &Pair, texts: [&'a str; 2]) -> Result<[Version<'a>; 2]> {
     let read_as = |header| {
         let overrides = Overrides { delimiter: pair.options.delimiter, header };
         for_both(texts[NEW].len(), |side| {
-            Version::read(
-                texts[side],
-                Layout::detect(pair.names[side], texts[side].as_bytes(), overrides),
-            )
+            let layout = Layout::detect(pair.names[side], texts[side].as_bytes(), overrides);
+            Version::read(texts[side], layout)
         })
     };
+    // UTF-16 of Latin text is half NULs from its start, and a stray few are far under a fifth.
     let has_many_nuls = |text: &str| {
         text.bytes().take(1000).filter(|&byte| byte == 0).count() * 5 > text.len().min(1000)
     };
@@ -105,7 +104,8 @@ fn read<'a>(pair: &Pair, texts: [&'a str; 2]) -> Result<[Version<'a>; 2]> {
         return Err(Error::new(ErrorCode::Failed, message, hint));
     }
     let mut versions = read_as(pair.options.header);
-    if let Some(header) = pair.options.header.is_none().then(|| agreed_header(&versions)).flatten()
+    if pair.options.header.is_none()
+        && let Some(header) = agreed_header(&versions)
     {
         drop(versions);
         versions = read_as(Some(header));

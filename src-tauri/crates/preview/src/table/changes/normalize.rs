@@ -73,10 +73,8 @@ fn holds_rewritten_dates(shared: &SharedColumns, column: Column, free: &[Vec<usi
     }
     let others: Vec<_> = shared.columns.iter().copied().filter(|&other| other != column).collect();
     let normalized = |side, row| {
-        digest((
-            Normalization::Date.apply(shared.value(side, row, column)),
-            shared.digest(side, row, &others),
-        ))
+        let date = Normalization::Date.apply(shared.value(side, row, column));
+        digest((date, shared.digest(side, row, &others)))
     };
     let mut sought: HashMap<_, _> = sample().map(|row| (normalized(OLD, row), row)).collect();
     let is_rewritten = |&&row: &&usize| {
@@ -136,10 +134,7 @@ fn of_column(
         };
         arrived().filter_map(count).sum::<usize>()
     };
-    let counted =
-        normalizations.into_iter().rev().map(|normalization| (normalization, found(normalization)));
-    counted
-        .max_by_key(|&(_, count)| count)
-        .filter(|&(_, count)| count > 0)
-        .map(|(normalization, _)| normalization)
+    let counted = normalizations.into_iter().rev().map(|it| (it, found(it)));
+    let (best, count) = counted.max_by_key(|&(_, count)| count)?;
+    (count > 0).then_some(best)
 }

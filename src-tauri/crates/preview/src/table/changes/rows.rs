@@ -132,7 +132,10 @@ pub fn pair_up(
     matching.link_neighbours(keyed);
     matching.link_in_turn(|side, row| Some(keyed(side, row)));
     if is_damaged {
-        unlink_different_keys(exact, &mut matching, &key);
+        // Two ids that would round to the same number are still two ids.
+        let mismatched: Vec<_> =
+            matching.pairs().filter(|&pair| !has_same_key(exact, pair, &key)).collect();
+        mismatched.into_iter().for_each(|pair| matching.unlink(pair));
     }
     // Damage that is too rare for a sample to show.
     if let [column] = key[..] {
@@ -160,13 +163,6 @@ pub fn pair_up(
         likeness::link_between(shared, &mut matching, true);
     }
     Ok((matching, key))
-}
-
-/// Two ids that would round to the same number are still two ids.
-fn unlink_different_keys(exact: &SharedColumns, matching: &mut Matching, key: &[Column]) {
-    let mismatched: Vec<_> =
-        matching.pairs().filter(|&pair| !has_same_key(exact, pair, key)).collect();
-    mismatched.into_iter().for_each(|pair| matching.unlink(pair));
 }
 
 fn has_same_key(exact: &SharedColumns, rows: [usize; 2], key: &[Column]) -> bool {

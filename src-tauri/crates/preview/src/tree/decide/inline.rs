@@ -22,11 +22,8 @@ impl Editor<'_> {
         for (place, arriving) in arrivals.iter().enumerate() {
             for &index in arriving {
                 let near = after.or(target.all.first().map(|first| first.entry()));
-                let text = self.entry(
-                    exchange,
-                    index,
-                    page.indentation(near.unwrap_or(collection.start())),
-                );
+                let margin = page.indentation(near.unwrap_or(collection.start()));
+                let text = self.entry(exchange, index, margin);
                 match after {
                     Some(end) => edits.push(insertion(end, format!("{separator}{text}"))),
                     None => ahead.push(text),

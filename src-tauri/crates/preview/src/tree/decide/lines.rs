@@ -24,11 +24,8 @@ impl Editor<'_> {
     pub(super) fn exchange_lines(self, exchange: &Exchange) -> Vec<TextEdit> {
         let Exchange { target, source, arrivals } = exchange;
         let page = self.target;
-        let margin = target
-            .all
-            .first()
-            .map(|&first| page.margin(first, target.collection))
-            .unwrap_or_default();
+        let margin = target.all.first().map(|&first| page.margin(first, target.collection));
+        let margin = margin.unwrap_or_default();
         let has_commas = !target.collection.is_block();
         let trails = target.all.last().is_some_and(|&last| page.comma_after(last).is_some());
         let staying = target.moving.iter().filter(|&&moving| !moving).count();
@@ -46,7 +43,7 @@ impl Editor<'_> {
                 let mut text = format!("{margin}{}", self.entry(exchange, index, &margin));
                 text.extend(takes_comma().then_some(','));
                 let tail = self.source.tail(source.all[index]);
-                text.extend(tail.map(|tail| &self.source.text[tail.start..tail.end]));
+                text.extend(tail.map(|tail| &self.source.text[tail]));
                 text.push_str(page.newline);
                 if is_laid_alike {
                     let Paragraph { left, mut above, below } =
@@ -65,12 +62,8 @@ impl Editor<'_> {
                     let from = self.source.margin(source.all[index], source.collection);
                     // A line break ahead makes even the first line one that is moved.
                     let [above, below] = [above, below].map(|lines| {
-                        let moved = self.reindented(
-                            &format!("\n{}", &self.source.text[lines]),
-                            &from,
-                            &margin,
-                        );
-                        moved[page.newline.len()..].to_owned()
+                        let text = format!("\n{}", &self.source.text[lines]);
+                        self.reindented(&text, &from, &margin)[page.newline.len()..].to_owned()
                     });
                     text = [above, text, below].concat();
                 }
@@ -113,13 +106,6 @@ impl Editor<'_> {
         source: &Entries,
         index: usize,
     ) -> bool {
-        let filled = |text: &'_ str| {
-            lines(text)
-                .map(str::trim)
-                .filter(|it| !it.is_empty())
-                .map(String::from)
-                .collect::<Vec<_>>()
-        };
         let own = filled(&self.source.text[above]);
         if own.is_empty() || gap.is_empty() {
             return false;
@@ -130,9 +116,13 @@ impl Editor<'_> {
             Some(next) => self::gap(self.source, source, next),
             None => self.source.remarks_from(self.source.next_line(source.collection.end())),
         };
-        let count = |lines: Vec<String>| lines.windows(own.len()).filter(|it| *it == own).count();
+        let count = |lines: Vec<&str>| lines.windows(own.len()).filter(|it| *it == own).count();
         count(filled(&self.target.text[gap])) > count(filled(&self.source.text[next]))
     }
+}
+
+fn filled(text: &str) -> Vec<&str> {
+    lines(text).map(str::trim).filter(|it| !it.is_empty()).collect()
 }
 
 /// The end of the last of these lines that is one of the comments in `heading`.

@@ -20,10 +20,7 @@ use crate::compare::TextEdit;
 /// `target` is the side to edit, and `chosen` the links that differ, in order. The result has been parsed, and means
 /// just what was asked for.
 pub fn edits(overlay: &Overlay, target: usize, chosen: &[usize]) -> Result<Vec<TextEdit>> {
-    let (into, from) = (
-        SourceText::new(&overlay.versions[target]),
-        SourceText::new(&overlay.versions[1 - target]),
-    );
+    let [into, from] = [target, 1 - target].map(|side| SourceText::new(&overlay.versions[side]));
     let plan = Plan { overlay, target, chosen };
     let mut fault = None;
     // Where YAML as written would read differently in its new place, quotes and brackets do not.
@@ -237,10 +234,8 @@ impl Editor<'_> {
 fn add_around(inner: &mut Vec<TextEdit>, outer: Vec<TextEdit>, first: usize) {
     let earliest = inner.iter().map(|edit| edit.range.start).min().unwrap_or(first);
     let (ahead, behind): (Vec<_>, _) = outer.into_iter().partition(|edit| edit.range.end <= first);
-    inner.splice(
-        ..0,
-        ahead.into_iter().map(|edit| insertion(earliest.min(edit.range.start), edit.text)),
-    );
+    let ahead = ahead.into_iter().map(|edit| insertion(earliest.min(edit.range.start), edit.text));
+    inner.splice(..0, ahead);
     inner.extend(behind);
 }
 

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::Entries;
 use crate::align::digest;
 use crate::compare::TextEdit;
-use crate::reading::{first_line, lines};
+use crate::reading::{first_line, lines, lines_with_endings};
 use crate::tree::version::Version;
 use crate::tree::{Form, Syntax, Value};
 use crate::{json, yaml};
@@ -26,20 +26,11 @@ pub struct SourceText<'t> {
     line_counts: OnceCell<HashMap<u64, usize>>,
 }
 
-/// The end of a line on which only a comma and a comment follow a value.
-#[derive(Clone, Copy)]
-pub struct Tail {
-    /// After the comma, if there is one.
-    pub start: usize,
-    pub end: usize,
-}
-
 impl<'t> SourceText<'t> {
     pub fn new(version: &'t Version<'t>) -> Self {
         let text = version.tree.text;
-        let (line, rest) = first_line(text);
-        let newline = Some(&text[line.len()..text.len() - rest.len()]).filter(|it| !it.is_empty());
-        let newline = newline.unwrap_or("\n");
+        let first = lines_with_endings(text).next().map(|(_, ending)| ending);
+        let newline = first.filter(|it| !it.is_empty()).unwrap_or("\n");
         let is_entry =
             |line: &&str| !line.trim_start().starts_with(['*', '/']) && !line.trim().is_empty();
         let unit = lines(text).filter(is_entry).map(indentation).find(|it| !it.is_empty());
@@ -93,7 +84,8 @@ impl<'t> SourceText<'t> {
         self.version.line(start) == self.version.line(end)
     }
 
-    pub fn tail(&self, value: Value) -> Option<Tail> {
+    /// The rest of a value's line after any comma, if it holds no more than a comment.
+    pub fn tail(&self, value: Value) -> Option<Range<usize>> {
         let rest = &self.text[value.end()..];
         let rest = rest.trim_start_matches(INDENT).strip_prefix(',').unwrap_or(rest);
         let start = self.text.len() - rest.len();
@@ -103,7 +95,7 @@ impl<'t> SourceText<'t> {
         }
         let at = rest.starts_with(['\n', '\r', '#']) || rest.starts_with("//");
         let at = at.then(|| self.text.len() - rest.len())?;
-        Some(Tail { start, end: at + first_line(rest).0.len() })
+        Some(start..at + first_line(rest).0.len())
     }
 
     pub fn comma_after(&self, value: Value) -> Option<usize> {
@@ -116,7 +108,8 @@ impl<'t> SourceText<'t> {
 
     pub(super) fn has_entry_a_line(&self, Entries { collection, all, .. }: &Entries) -> bool {
         let has_own_lines = |&entry: &Value| {
-            let holds_comma = |tail: Tail| self.comma_after(entry).is_none_or(|at| at < tail.start);
+            let holds_comma =
+                |tail: Range<usize>| self.comma_after(entry).is_none_or(|at| at < tail.start);
             self.begins_line(entry.entry()) && self.tail(entry).is_some_and(holds_comma)
         };
         match collection.node().form {

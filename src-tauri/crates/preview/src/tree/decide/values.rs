@@ -11,12 +11,9 @@ impl Editor<'_> {
     pub(super) fn replace(self, slots @ [old, new]: [Slot; 2], pruning: &[TextEdit]) -> TextEdit {
         let (start, end) = (old.value.start(), old.value.end());
         let written = applied(&self.source.text, new.value.start()..new.value.end(), pruning);
+        let margin = || self.target.margin(old.value, old.parent);
         let copy = |text: &str| {
-            let margins = [
-                self.source.margin(new.value, new.parent),
-                self.target.margin(old.value, old.parent),
-            ];
-            self.reindented(text, &margins[0], &margins[1])
+            self.reindented(text, &self.source.margin(new.value, new.parent), &margin())
         };
         if !self.is_yaml() {
             let is_whole = old.parent.index == 0 && old.value.tree.syntax == Syntax::Json;
@@ -34,14 +31,7 @@ impl Editor<'_> {
             new.value.to_flow()
         };
         if lacks_colon && old.parent.is_block() {
-            insertion(
-                end,
-                format!(
-                    "{}{}: {text}",
-                    self.target.newline,
-                    self.target.margin(old.value, old.parent)
-                ),
-            )
+            insertion(end, format!("{}{}: {text}", self.target.newline, margin()))
         } else if lacks_colon {
             insertion(end, format!(": {text}"))
         } else if start == end || old.value.is_block() && old.value.head() > old.value.entry() {
@@ -80,9 +70,7 @@ impl Editor<'_> {
     pub(super) fn carry_remark(self, slots @ [old, new]: [Slot; 2]) -> Option<TextEdit> {
         let tail = |page: &SourceText, Slot { value, parent }: Slot| {
             let owns_line = parent.is_block() || page.begins_line(value.entry());
-            page.tail(value)
-                .filter(|_| owns_line && !value.is_block())
-                .map(|tail| tail.start..tail.end)
+            page.tail(value).filter(|_| owns_line && !value.is_block())
         };
         if self.respell || self.takes_lines(slots) {
             return None;
@@ -99,11 +87,8 @@ impl Editor<'_> {
         copy: impl Fn(&str) -> String,
     ) -> TextEdit {
         let (old, new) = (old.value, new.value);
-        let mut text = copy(&applied(
-            &self.source.text,
-            new.head()..self.source.next_line(new.end()),
-            pruning,
-        ));
+        let within = new.head()..self.source.next_line(new.end());
+        let mut text = copy(&applied(&self.source.text, within, pruning));
         text.truncate(text.strip_suffix(self.target.newline).unwrap_or(&text).len());
         // Only a document without `---` has nothing before its value.
         match [old, new].map(|value| value.head() == value.entry()) {
@@ -163,29 +148,22 @@ impl Editor<'_> {
         if !value.is_block() {
             let inside = value.end() - 1 - interior(value).len()..value.end() - 1;
             let source = exchange.source.collection;
-            let is_blank = applied(&self.target.text, inside.clone(), &merged(edits.clone()))
-                .trim()
-                .is_empty();
-            if is_blank
+            let left = applied(&self.target.text, inside.clone(), &merged(edits.clone()));
+            if left.trim().is_empty()
                 && value.written().ends_with(&brackets[1..])
                 && first.entry() >= inside.start
             {
                 let like = if source.size() == 1 { interior(source) } else { "" };
-                let margins = [
-                    self.source.indentation(source.entry()),
-                    self.target.indentation(value.entry()),
-                ];
-                *edits = vec![edit(inside, self.reindented(like, margins[0], margins[1]))];
+                let from = self.source.indentation(source.entry());
+                let to = self.target.indentation(value.entry());
+                *edits = vec![edit(inside, self.reindented(like, from, to))];
             }
         } else if parent.index == 0 || !self.target.begins_line(first.entry()) {
             let at = edits.first().map_or(first.entry(), |edit| edit.range.start);
             edits.push(insertion(at, format!("{brackets}{}", self.target.newline)));
         } else {
-            let properties = value.tree.properties.get(&value.index);
-            edits.push(insertion(
-                properties.map_or(value.head(), |it| it.end),
-                format!(" {brackets}"),
-            ));
+            let at = value.tree.properties.get(&value.index).map_or(value.head(), |it| it.end);
+            edits.push(insertion(at, format!(" {brackets}")));
         }
     }
 
