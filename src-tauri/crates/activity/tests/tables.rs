@@ -337,3 +337,18 @@ fn in_a_shell_only_a_known_agent_has_turns() {
         (Feed(Input::Foreground(None)), Unknown, &[End, AgentLeft]),
     ]);
 }
+
+#[test]
+fn the_processes_of_an_agent_that_has_only_started_are_not_a_turns() {
+    for (signals, is_watched) in [(&["idle"][..], false), (&["working", "idle"], true)] {
+        let config = Config { has_profile: true, has_hooks: true, ..Config::default() };
+        let Table(mut tracker, now) = Table::new(Config { program: Program::Agent, ..config });
+        let signals = signals.iter().map(|state| Input::Escape(state.to_string()));
+        for input in [Launch(None), Input::Opened(true)].into_iter().chain(signals) {
+            tracker.handle(input, now);
+        }
+        let effects = tracker.handle(Input::Timer(belay_activity::Timer::Finished), now);
+        assert!(effects.contains(&End), "{effects:?}");
+        assert_eq!(effects.contains(&WatchNewProcesses), is_watched);
+    }
+}

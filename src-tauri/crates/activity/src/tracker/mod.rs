@@ -199,7 +199,13 @@ impl Tracker {
                 self.effects.push(Effect::EndInDoubt)
             }
             Timer::Exited(_) => self.end_at_exit(),
-            Timer::Finished if self.is_finished() => self.end(Next::Nothing),
+            Timer::Finished if self.is_finished() => {
+                if self.has_only_started() {
+                    // Its processes are its own helpers, for which an empty turn would be kept.
+                    self.list_processes(false);
+                }
+                self.end(Next::Nothing);
+            }
             Timer::ReadScreen => {
                 self.detector.read_screen_at = None;
                 self.effects.extend(has_agent.then_some(Effect::ReadScreen));
@@ -241,6 +247,12 @@ impl Tracker {
 
     fn is_finished(&self) -> bool {
         self.in_turn() && self.activity() == Activity::Idle && !self.detector.is_in_tool()
+    }
+
+    /// Whether it is a known agent that has been given no prompt, and has reported no work.
+    fn has_only_started(&self) -> bool {
+        let is_unprompted = self.turns.guess.is_none() && self.turns.hooks == HookState::Unheard;
+        self.config.has_hooks && is_unprompted && !self.detector.has_worked
     }
 
     fn quiet_at(&self) -> Option<Instant> {
