@@ -24,6 +24,7 @@ pub mod hooks;
 pub mod methods;
 mod os_text;
 pub mod outbox;
+pub mod overview;
 pub mod paging;
 pub mod preview;
 pub mod projects;
