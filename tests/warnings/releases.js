@@ -47,6 +47,14 @@ export function release(registry, name, version) {
   if (registry === "npm") {
     run("npm", ["pack", "--silent", "--ignore-scripts", `${name}@${version}`], folder);
     run("tar", ["xzf", fs.readdirSync(folder)[0]], folder);
+  } else if (registry === "crate") {
+    const manifest = `[package]\nname = "fetch"\n[lib]\npath = "x"\n[workspace]\n[dependencies]\n${name} = "=${version}"`;
+    fs.writeFileSync(path.join(folder, "Cargo.toml"), manifest);
+    run("cargo", ["vendor", "--respect-source-config", "--versioned-dirs"], folder);
+    fs.renameSync(path.join(folder, "vendor", `${name}-${version}`), unpacked);
+  } else if (registry === "debian") {
+    run("apt-get", ["download", `${name}/${version}`], folder);
+    run("dpkg-deb", ["--extract", fs.readdirSync(folder)[0], "package"], folder);
   } else {
     run("python3", ["-m", "pip", "download", "--no-deps", "--only-binary=:all:", `${name}==${version}`], folder);
     run("python3", ["-m", "zipfile", "-e", fs.readdirSync(folder)[0], "package"], folder);

@@ -8,7 +8,7 @@ use belay_protocol::OsText;
 use belay_protocol::overview::{Place, PlaceSide};
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use crate::languages::{self, Language};
+use crate::languages::Language;
 
 /// Several times the largest source files that people write. A tree takes some thirty times its text in memory.
 const MAX_FILE_BYTES: usize = 2 << 20;
@@ -117,7 +117,7 @@ impl<'a> Version<'a> {
         if starts.last() != Some(&bytes.len()) {
             starts.push(bytes.len());
         }
-        let language = languages::of(path.as_path(), bytes);
+        let language = Language::of(&path.to_string(), bytes);
         Self { path, side, exists: true, bytes, language, starts, tree: OnceLock::new() }
     }
 

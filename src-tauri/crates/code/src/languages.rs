@@ -3,10 +3,7 @@
 //! A query here is a row of node kinds and field names. tree-sitter's own query language would say the same, but
 //! compiling even a short one analyses the whole grammar, which for a few languages uses up the overview's time.
 
-use tree_sitter::{Parser, Tree};
-
 pub(crate) struct Language {
-    /// Also the key of its rows in the tables of flags.
     pub name: &'static str,
     extensions: &'static [&'static str],
     /// What the `#!` line of a file with no known extension ends with, apart from a version.
@@ -36,15 +33,17 @@ impl Language {
         })
     }
 
-    pub fn grammar(&self) -> tree_sitter::Language {
-        (self.grammar)()
+    /// Languages of one family use each other's definitions, and share their rules for flags.
+    pub fn family(&self) -> &'static str {
+        match self.name {
+            "typescript" | "tsx" => "javascript",
+            "cpp" => "c",
+            name => name,
+        }
     }
 
-    /// Broken code gives a tree too, with errors in it.
-    pub fn parse(&self, bytes: &[u8]) -> Option<Tree> {
-        let mut parser = Parser::new();
-        parser.set_language(&self.grammar()).ok()?;
-        parser.parse(bytes, None)
+    pub fn grammar(&self) -> tree_sitter::Language {
+        (self.grammar)()
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use belay_protocol::overview::{
     FileRole, Group, GroupKind, LineCounts, Overview, OverviewFile, Place, PlacePair, PlaceSide,
+    Replacement,
 };
 
 use crate::file::File;
@@ -27,7 +28,7 @@ pub(crate) struct Fold {
     pub kind: GroupKind,
     pub title: String,
     pub pairs: Vec<Pair>,
-    /// The old and new text of what a `repeated` group replaces.
+    /// The old and new text of what was replaced in its lines.
     pub replacements: Vec<(String, String)>,
 }
 
@@ -117,6 +118,7 @@ impl Partition {
                 role: roles[index],
                 lines,
                 limit: file.limit.filter(|_| to_read > 0).map(String::from),
+                scopes: Vec::new(),
             });
         }
         overview.groups = self.folds.iter().map(|fold| fold.describe(files)).collect();
@@ -161,6 +163,9 @@ impl Fold {
             title: self.title.clone(),
             places: ends.filter(|place| place.lines > 0).cloned().collect(),
             pairs,
+            replacements: (self.replacements.iter().cloned())
+                .map(|(old, new)| Replacement { old, new })
+                .collect(),
         }
     }
 }

@@ -16,6 +16,8 @@ crate::wire_types! {
         pub files: Vec<OverviewFile>,
         /// Lines in `read` that were edited while the lines around them moved.
         pub edits_in_moves: Vec<PlacePair>,
+        /// The names to search the project for, to find the `still-used` flags.
+        pub gone: Vec<GoneDefinition>,
     }
 
     /// Removed and added lines, counted together.
@@ -58,6 +60,13 @@ crate::wire_types! {
         pub places: Vec<Place>,
         /// For a repeated replacement, the first is the example to show.
         pub pairs: Vec<PlacePair>,
+        /// What a repeated group replaces. Moved blocks that hold such replacements are a group of their own.
+        pub replacements: Vec<Replacement>,
+    }
+
+    pub struct Replacement {
+        pub old: String,
+        pub new: String,
     }
 
     #[derive(Copy, Eq, Hash, PartialOrd, Ord)]
@@ -78,6 +87,17 @@ crate::wire_types! {
         pub lines: LineCounts,
         /// Why it was simply left to read, if it is past a limit.
         pub limit: Option<String>,
+        /// In the order of the new version. The last one that holds a line is its enclosing symbol.
+        pub scopes: Vec<Scope>,
+    }
+
+    /// The lines of a definition.
+    pub struct Scope {
+        pub name: String,
+        pub kind: String,
+        /// From 1.
+        pub start: u32,
+        pub lines: u32,
     }
 
     /// In reading order.
@@ -97,7 +117,10 @@ crate::wire_types! {
         pub side: PlaceSide,
         /// From 1.
         pub line: u32,
+        /// One sentence. Names and code in it stand between backticks.
         pub message: String,
+        /// The test, definition or package that it is about, for a short label.
+        pub name: Option<String>,
     }
 
     #[derive(Copy, Eq, Hash, PartialOrd, Ord)]
@@ -122,6 +145,41 @@ crate::wire_types! {
         pub change: SymbolChangeKind,
         /// From 1, on the new side unless it was deleted.
         pub line: u32,
+        /// The class, type or suite that it is part of.
+        pub owner: Option<String>,
+        /// Set if it was moved or renamed.
+        pub from: Option<SymbolOrigin>,
+        /// Whether more than its name, place and members changed.
+        pub is_edited: bool,
+    }
+
+    pub struct SymbolOrigin {
+        pub path: OsText,
+        pub name: String,
+        pub line: u32,
+    }
+
+    /// A definition that was deleted or renamed.
+    pub struct GoneDefinition {
+        pub name: String,
+        /// The file that it was in, by its old name.
+        pub path: OsText,
+        /// The family of languages that could use it.
+        pub language: String,
+        /// The class or type that it was a member of.
+        pub owner: Option<String>,
+        pub renamed_to: Option<String>,
+    }
+
+    /// A line that defines or uses a name.
+    pub struct Occurrence {
+        pub path: OsText,
+        /// From 1.
+        pub line: u32,
+        /// The start of the line, without its indentation.
+        pub text: String,
+        /// The kind of symbol, if this is a definition.
+        pub defines: Option<String>,
     }
 
     #[derive(Copy, Eq, Hash)]

@@ -1,0 +1,164 @@
+//! Changed lines that leave the syntax tree as it was.
+
+mod literals;
+mod optional;
+mod tokens;
+
+use std::ops::Range;
+
+use belay_protocol::overview::PlaceSide;
+
+use self::tokens::Tokens;
+use super::align::common_runs;
+use super::text::{has_word, is_blank};
+use crate::file::{Edit, File, Version};
+
+/// Tokens in a row that must agree after an edit. Fewer agree by chance; more would skip short lines.
+const ANCHOR_TOKENS: usize = 6;
+/// The same for words, which are about half of the tokens.
+const ANCHOR_WORDS: usize = 3;
+/// An insertion that starts like the code after it takes those tokens from it. This many, some lines' worth, are
+/// taken back.
+const MOST_TAKEN_BACK: usize = 64;
+
+/// The parts of the file's edits that are formatting alone, in order.
+pub(super) fn find(file: &File) -> Vec<Edit> {
+    let language = |version: &Version| version.language.map(|language| language.name);
+    let is_comparable = file.old.exists && file.new.exists && language(&file.old).is_some();
+    if !is_comparable || language(&file.old) != language(&file.new) || !is_worth_parsing(file) {
+        return Vec::new();
+    }
+    confirmed(file).unwrap_or_default()
+}
+
+/// Whether any changed lines have the same words on both sides.
+fn is_worth_parsing(file: &File) -> bool {
+    let (old, new) = (Tokens::words(&file.old), Tokens::words(&file.new));
+    let parts = agreeing(file, &old, &new, ANCHOR_WORDS);
+    parts.iter().any(|part| is_whole_edit(file, part) || has_word(file.new.text(&part.new)))
+}
+
+fn confirmed(file: &File) -> Option<Vec<Edit>> {
+    let (old, new) = rayon::join(|| Tokens::of(&file.old), || Tokens::of(&file.new));
+    let (old, new) = (old?, new?);
+    if old.hashes == new.hashes && file.edits.iter().all(|edit| keeps_line_endings(file, edit)) {
+        return Some(file.edits.clone());
+    }
+    let parts = agreeing(file, &old, &new, ANCHOR_TOKENS);
+    if parts.is_empty() || can_be_reverted(file, &parts, &new) {
+        return Some(parts);
+    }
+    // As when Python is indented afresh around an edit: all of that statement is then left to read.
+    let edited = edited_statements(file, &super::without(&file.edits, &parts))?;
+    let mut apart = new.clone();
+    for (hash, line) in apart.hashes.iter_mut().zip(&apart.lines) {
+        *hash ^= u64::from(edited[*line as usize]);
+    }
+    let parts = agreeing(file, &old, &apart, ANCHOR_TOKENS);
+    can_be_reverted(file, &parts, &new).then_some(parts)
+}
+
+/// The proof of the rule: with these parts as they were before, the file has the same tree as it has now.
+fn can_be_reverted(file: &File, parts: &[Edit], new: &Tokens) -> bool {
+    let mut bytes = Vec::with_capacity(file.new.bytes.len());
+    let mut next = 0;
+    for part in parts {
+        bytes.extend_from_slice(file.new.text(&(next..part.new.start)));
+        bytes.extend_from_slice(file.old.text(&part.old));
+        next = part.new.end;
+    }
+    bytes.extend_from_slice(file.new.text(&(next..file.new.line_count())));
+    let reverted = Version::new(file.new.path, PlaceSide::New, &bytes);
+    Tokens::of(&reverted).is_some_and(|tokens| tokens.hashes == new.hashes)
+}
+
+/// For each new line, whether its top-level statement holds one of these edits.
+fn edited_statements(file: &File, edits: &[Edit]) -> Option<Vec<bool>> {
+    let mut edited = vec![false; file.new.line_count() as usize + 1];
+    for Edit { new, .. } in edits {
+        let start = if new.is_empty() { new.start.saturating_sub(1) } else { new.start };
+        edited[start as usize..new.end as usize].fill(true);
+    }
+    let root = file.new.tree()?.root_node();
+    let mut previous = usize::MAX;
+    for statement in root.children(&mut root.walk()) {
+        let (first, last) = (statement.start_position().row, statement.end_position().row);
+        let lines = edited.get_mut(first..=last)?;
+        if last != previous && lines.contains(&true) {
+            lines.fill(true);
+        }
+        previous = last;
+    }
+    Some(edited)
+}
+
+/// The parts of the edits that lie between two cuts with the same tokens between them.
+fn agreeing(file: &File, old: &Tokens, new: &Tokens, anchor: usize) -> Vec<Edit> {
+    let old_kept = unchanged_before(&file.old, file.edits.iter().map(|edit| &edit.old));
+    let new_kept = unchanged_before(&file.new, file.edits.iter().map(|edit| &edit.new));
+    // A cut is a line of each side where the tokens, the diff and the optional brackets all agree.
+    let cuts = |old_token: usize, new_token: usize| {
+        let (old_kept, new_kept) = (&old_kept, &new_kept);
+        (old.breaks_before(old_token))
+            .flat_map(move |a| new.breaks_before(new_token).map(move |b| (a, b)))
+            .filter(move |&(a, b)| {
+                old_kept[a as usize] == new_kept[b as usize]
+                    && old.open_brackets[a as usize] == new.open_brackets[b as usize]
+            })
+    };
+    let mut parts = Vec::new();
+    let mut reached = (0, 0);
+    for run in common_runs(&old.hashes, &new.hashes, anchor) {
+        let before = old.hashes[..run.old].iter().rev().zip(new.hashes[..run.new].iter().rev());
+        let back = before.take(MOST_TAKEN_BACK).take_while(|(a, b)| a == b).count();
+        let all = (0..=back + run.len).flat_map(|at| cuts(run.old - back + at, run.new - back + at));
+        let follows = |cut: &(u32, u32), other: (u32, u32)| cut.0 >= other.0 && cut.1 >= other.1;
+        let Some(first) = all.clone().find(|cut| follows(cut, reached)) else { continue };
+        reached = all.rev().find(|cut| follows(cut, first)).unwrap_or(first);
+        parts.extend(clipped(&file.edits, first, reached));
+    }
+    // Blank lines beside a real edit belong to it, or to a move.
+    let is_spacing =
+        |part: &Edit| is_blank(file.old.text(&part.old)) && is_blank(file.new.text(&part.new));
+    parts.retain(|part| is_whole_edit(file, part) || !is_spacing(part));
+    parts.retain(|part| keeps_line_endings(file, part));
+    parts
+}
+
+/// For each line and for the end, how many unchanged lines come before it.
+fn unchanged_before<'a>(
+    version: &Version,
+    changed: impl Iterator<Item = &'a Range<u32>>,
+) -> Vec<u32> {
+    let mut counts = vec![1; version.line_count() as usize + 1];
+    changed.for_each(|lines| counts[lines.start as usize..lines.end as usize].fill(0));
+    let mut total = 0;
+    for count in &mut counts {
+        (*count, total) = (total, total + *count);
+    }
+    counts
+}
+
+fn clipped(edits: &[Edit], from: (u32, u32), to: (u32, u32)) -> impl Iterator<Item = Edit> {
+    let first = edits.partition_point(|edit| edit.old.end < from.0 || edit.new.end < from.1);
+    (edits[first..].iter())
+        .take_while(move |edit| edit.old.start <= to.0 && edit.new.start <= to.1)
+        .map(move |edit| Edit {
+            old: edit.old.start.max(from.0)..edit.old.end.min(to.0),
+            new: edit.new.start.max(from.1)..edit.new.end.min(to.1),
+        })
+        .filter(|part| !part.old.is_empty() || !part.new.is_empty())
+}
+
+fn is_whole_edit(file: &File, part: &Edit) -> bool {
+    let start = |edit: &Edit| (edit.old.start, edit.new.start);
+    file.edits.binary_search_by_key(&start(part), start).is_ok_and(|at| file.edits[at] == *part)
+}
+
+/// A change between LF and CRLF breaks scripts, and is more often damage than intent.
+fn keeps_line_endings(file: &File, part: &Edit) -> bool {
+    let is_crlf = file.old.line_count() > 0 && file.old.line(0).ends_with(b"\r\n");
+    let old = part.old.clone().map(|line| file.old.line(line));
+    (old.chain(part.new.clone().map(|line| file.new.line(line))))
+        .all(|line| !line.ends_with(b"\n") || line.ends_with(b"\r\n") == is_crlf)
+}

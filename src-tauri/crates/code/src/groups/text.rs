@@ -1,0 +1,29 @@
+//! What can be said of a line without knowing its language.
+
+/// Bytes outside ASCII count as letters.
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| !is_word_byte(byte)).filter(|word| !word.is_empty())
+}
+
+pub(super) fn has_word(text: &[u8]) -> bool {
+    text.iter().any(|&byte| is_word_byte(byte))
+}
+
+pub(super) fn is_blank(text: &[u8]) -> bool {
+    text.iter().all(u8::is_ascii_whitespace)
+}
+
+/// The indentation, and the rest without its LF. A CR stays, so that a changed line ending is a difference.
+pub(super) fn split_indentation(line: &[u8]) -> (&[u8], &[u8]) {
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.split_at(line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count())
+}
+
+/// "1 file", "2 files".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,65 @@
+//! The flag for a package whose address or hash changed under the same version.
+
+use belay_protocol::overview::{Flag, FlagCode};
+
+use super::{Entry, Origin, OriginKind, PackageSet, Packages};
+use crate::file::{File, Version};
+use crate::flags::flag;
+use crate::words::quote;
+
+/// The flags, and the packages that got one.
+pub(super) fn changed<'a>(file: &File, old: &Packages, new: &Packages<'a>) -> (Vec<Flag>, PackageSet<'a>) {
+    let mut found = (Vec::new(), PackageSet::new());
+    for (&(name, version), after) in new {
+        let Some(before) = old.get(&(name, version)) else { continue };
+        let Some((line, what)) = difference(&file.new, before, after) else { continue };
+        let message = format!("{} is still at version {version}, but {what}.", quote(name));
+        found.0.push(flag(FlagCode::PackageSource, &file.new, line, Some(name), message));
+        found.1.insert((name, version));
+    }
+    found
+}
+
+/// Whether this is where any npm registry keeps that version, which npm may record or leave out.
+pub(super) fn is_usual_tarball(entry: &Entry, address: &str) -> bool {
+    let unscoped = entry.name.rsplit('/').next().unwrap_or_default();
+    let address = address.split('#').next().unwrap_or_default().replace("%2f", "/").replace("%2F", "/");
+    address.contains(&format!("/{}/-/", entry.name))
+        && address.ends_with(&format!("/{unscoped}-{}.tgz", entry.version))
+}
+
+fn difference(new: &Version, before: &[&Entry], after: &[&Entry]) -> Option<(u32, String)> {
+    let has = |entries: &[&Entry], test: &dyn Fn(&Origin) -> bool| {
+        entries.iter().any(|entry| entry.origins.iter().any(test))
+    };
+    let has_like = |entries: &[&Entry], origin: &Origin| {
+        has(entries, &|other| other.kind == origin.kind && other.file == origin.file)
+    };
+    for (entry, origin) in origins(after).filter(|(_, origin)| !has(before, &|it| it == *origin)) {
+        let is_whole_address = origin.kind == OriginKind::Address && origin.file.is_empty();
+        if has_like(before, origin) || is_whole_address && !is_usual_tarball(entry, &origin.value) {
+            let what = match (origin.kind, origin.file.as_str()) {
+                (OriginKind::Address, _) => format!("it now comes from {}", quote(&origin.value)),
+                (OriginKind::Hash, "") => "its hash changed".into(),
+                (OriginKind::Hash, file) => format!("the hash of {file} changed"),
+            };
+            return Some((line_of(new, entry, origin), what));
+        }
+    }
+    let (_, lost) = origins(before).find(|(entry, origin)| {
+        origin.file.is_empty() && !has_like(after, origin) && !is_usual_tarball(entry, &origin.value)
+    })?;
+    let what = if lost.kind == OriginKind::Hash { "hash" } else { "address" };
+    Some((after.first()?.lines.start, format!("its {what} was removed")))
+}
+
+fn origins<'a>(entries: &[&'a Entry]) -> impl Iterator<Item = (&'a Entry, &'a Origin)> {
+    entries.iter().flat_map(|&entry| entry.origins.iter().map(move |origin| (entry, origin)))
+}
+
+fn line_of(version: &Version, entry: &Entry, origin: &Origin) -> u32 {
+    let longest_part = origin.value.split(' ').max_by_key(|part| part.len()).unwrap_or_default();
+    let bytes = version.byte_range(&entry.lines);
+    let at = memchr::memmem::find(&version.bytes[bytes.clone()], longest_part.as_bytes());
+    version.line_at(bytes.start + at.unwrap_or(0))
+}

@@ -1,0 +1,90 @@
+use std::collections::BTreeSet;
+
+use belay_code::{ChangedFile, Edit};
+use belay_protocol::overview::{GroupKind, Overview, Place, PlaceSide};
+use belay_review::Lines;
+
+use crate::law;
+
+/// With the review model's own hunks. An empty side is absent.
+pub fn changed(path: &str, old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> ChangedFile {
+    let (old, new) = (old.as_ref().to_vec(), new.as_ref().to_vec());
+    let edits = belay_review::diff(&Lines::new(old.clone()), &Lines::new(new.clone()));
+    ChangedFile {
+        old_path: (!old.is_empty()).then(|| path.into()),
+        new_path: (!new.is_empty()).then(|| path.into()),
+        edits: edits.into_iter().map(|edit| Edit { old: edit.old, new: edit.new }).collect(),
+        old,
+        new,
+        is_marked_generated: false,
+    }
+}
+
+/// An overview that has been checked against the law.
+pub struct Seen {
+    pub files: Vec<ChangedFile>,
+    pub overview: Overview,
+}
+
+pub fn see(files: Vec<ChangedFile>) -> Seen {
+    let seen = Seen { overview: belay_code::overview(&files), files };
+    law::check(&seen);
+    seen
+}
+
+pub fn see_one(path: &str, old: &str, new: &str) -> Seen {
+    see(vec![changed(path, old, new)])
+}
+
+/// A path, a side and a line from 1.
+pub type LineId = (String, PlaceSide, u32);
+
+pub fn line_ids(place: &Place) -> impl Iterator<Item = LineId> {
+    (place.start..place.start + place.lines).map(|line| (place.path.to_string(), place.side, line))
+}
+
+pub fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+impl Seen {
+    pub fn text(&self, place: &Place) -> String {
+        let mut sides = self.files.iter().map(|file| match place.side {
+            PlaceSide::Old => (&file.old_path, &file.old),
+            PlaceSide::New => (&file.new_path, &file.new),
+        });
+        let bytes = sides.find(|(path, _)| path.as_ref() == Some(&place.path)).map_or(&[][..], |it| it.1);
+        let wanted = &lines(bytes)[place.start as usize - 1..][..place.lines as usize];
+        String::from_utf8_lossy(&wanted.concat()).into_owned()
+    }
+
+    /// The lines left to read that are not blank, trimmed, each after `-` or `+`.
+    pub fn read(&self) -> Vec<String> {
+        let marked = |place: &Place| -> Vec<String> {
+            let mark = if place.side == PlaceSide::Old { '-' } else { '+' };
+            let text = self.text(place);
+            text.lines().map(str::trim).filter(|it| !it.is_empty()).map(|it| format!("{mark}{it}")).collect()
+        };
+        self.overview.read.iter().flat_map(marked).collect()
+    }
+
+    pub fn titles(&self) -> Vec<&str> {
+        self.overview.groups.iter().map(|group| group.title.as_str()).collect()
+    }
+
+    pub fn folded(&self, kind: GroupKind) -> BTreeSet<LineId> {
+        let groups = self.overview.groups.iter().filter(|group| group.kind == kind);
+        groups.flat_map(|group| &group.places).flat_map(line_ids).collect()
+    }
+
+    /// The first file, with the old lines of these groups back in place of the new.
+    pub fn reverted(&self, kind: GroupKind) -> String {
+        let mut text: Vec<String> = lines(&self.files[0].new).iter().map(|it| String::from_utf8_lossy(it).into()).collect();
+        let groups = self.overview.groups.iter().filter(|group| group.kind == kind);
+        for pair in groups.flat_map(|group| &group.pairs).rev() {
+            let start = pair.new.start as usize - 1;
+            text.splice(start..start + pair.new.lines as usize, [self.text(&pair.old)]);
+        }
+        text.concat()
+    }
+}
