@@ -21,8 +21,12 @@ impl Language {
         let name = path.rsplit('/').next().unwrap_or(path);
         let extension = name.rsplit('.').next().unwrap_or(name);
         let is_named = name.contains('.') || name.ends_with("file");
-        let by_name = LANGUAGES.iter().find(|language| is_named && language.extensions.contains(&extension));
-        let by_name = by_name.map(|language| if extension == "h" && is_cpp_header(bytes) { &CPP } else { *language });
+        let by_name =
+            LANGUAGES.iter().find(|language| is_named && language.extensions.contains(&extension));
+        let by_name =
+            by_name.map(
+                |language| if extension == "h" && is_cpp_header(bytes) { &CPP } else { *language },
+            );
         by_name.or_else(|| {
             let line = bytes.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
             let mut words = str::from_utf8(line).ok()?.split(['/', ' ', '\r']);
@@ -50,7 +54,9 @@ impl Language {
 /// C and C++ share the extension of their headers.
 fn is_cpp_header(bytes: &[u8]) -> bool {
     let starts: [&[u8]; 4] = [b"namespace ", b"class ", b"template", b"public:"];
-    bytes.split(|&byte| byte == b'\n').any(|line| starts.iter().any(|start| line.trim_ascii_start().starts_with(start)))
+    bytes
+        .split(|&byte| byte == b'\n')
+        .any(|line| starts.iter().any(|start| line.trim_ascii_start().starts_with(start)))
 }
 
 pub(crate) static LANGUAGES: &[&Language] = &[

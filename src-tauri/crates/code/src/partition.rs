@@ -148,9 +148,11 @@ impl Pair {
 impl Fold {
     fn describe(&self, files: &[File]) -> Group {
         let mut hasher = blake3::Hasher::new();
-        for (span, side) in self.pairs.iter().flat_map(|it| SIDES.map(|side| (it.end(side), side))) {
+        for (span, side) in self.pairs.iter().flat_map(|it| SIDES.map(|side| (it.end(side), side)))
+        {
             let version = files[span.file].version(side);
-            for part in [&version.path.0, version.text(&span.lines), &span.lines.start.to_le_bytes()]
+            for part in
+                [&version.path.0, version.text(&span.lines), &span.lines.start.to_le_bytes()]
             {
                 hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
             }

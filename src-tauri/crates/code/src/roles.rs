@@ -42,7 +42,8 @@ pub(crate) fn role(file: &File) -> FileRole {
 /// A change cannot hide behind a marker that it adds itself.
 fn is_marked_generated(file: &File) -> bool {
     let top = file.old.text(&(0..file.old.line_count().min(MARKER_LINES)));
-    file.is_marked_generated || GENERATED_MARKER.is_in(top.strip_prefix(BOM.as_bytes()).unwrap_or(top))
+    file.is_marked_generated
+        || GENERATED_MARKER.is_in(top.strip_prefix(BOM.as_bytes()).unwrap_or(top))
 }
 
 /// All of a generated file's change. Lock files carry markers too, but fold only as far as their packages explain.
@@ -54,6 +55,11 @@ pub(crate) fn fold_generated(index: usize, file: &File, role: FileRole) -> Optio
 
 impl Fold {
     pub fn generated(title: String, pairs: Vec<Pair>) -> Self {
-        Self { kind: belay_protocol::overview::GroupKind::Generated, title, pairs, replacements: Vec::new() }
+        Self {
+            kind: belay_protocol::overview::GroupKind::Generated,
+            title,
+            pairs,
+            replacements: Vec::new(),
+        }
     }
 }

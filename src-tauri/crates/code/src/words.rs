@@ -22,7 +22,9 @@ pub(crate) fn find_word<'a>(text: &'a [u8], word: &'a str) -> impl Iterator<Item
     let text = &text[skipped..];
     let joins = move |at: usize| text.get(at).is_some_and(|&byte| is_word_byte(byte));
     memchr::memmem::find_iter(text, word)
-        .filter(move |&at| !word.is_empty() && !joins(at.wrapping_sub(1)) && !joins(at + word.len()))
+        .filter(move |&at| {
+            !word.is_empty() && !joins(at.wrapping_sub(1)) && !joins(at + word.len())
+        })
         .map(move |at| at + skipped)
 }
 

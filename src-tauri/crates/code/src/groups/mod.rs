@@ -27,7 +27,8 @@ pub(crate) fn find(files: &[File], generated: &[Option<String>]) -> Partition {
 
     let is_open = |index: &usize| generated[*index].is_none() && files[*index].limit.is_none();
     let open: Vec<usize> = (0..files.len()).filter(is_open).collect();
-    let formatted: Vec<Vec<Edit>> = open.par_iter().map(|&index| formatting::find(&files[index])).collect();
+    let formatted: Vec<Vec<Edit>> =
+        open.par_iter().map(|&index| formatting::find(&files[index])).collect();
     let by_file = || open.iter().copied().zip(&formatted);
     let count = formatted.iter().filter(|parts| !parts.is_empty()).count();
     partition.add(Fold {
@@ -37,7 +38,8 @@ pub(crate) fn find(files: &[File], generated: &[Option<String>]) -> Partition {
         replacements: Vec::new(),
     });
 
-    let rest = by_file().flat_map(|(index, parts)| pairs_within(index, &without(&files[index].edits, parts)));
+    let rest = by_file()
+        .flat_map(|(index, parts)| pairs_within(index, &without(&files[index].edits, parts)));
     let blocks = fold_repeated(files, &rest.collect::<Vec<_>>(), &mut partition);
     fold_moved(blocks, &mut partition);
     partition
@@ -45,16 +47,27 @@ pub(crate) fn find(files: &[File], generated: &[Option<String>]) -> Partition {
 
 /// Returns the moves. They are looked for before, so that moved lines are not paired with what took their place,
 /// and again afterwards if they may hold the replacements.
-fn fold_repeated<'a>(files: &[File<'a>], edits: &[Pair], partition: &mut Partition) -> Vec<Block<'a>> {
+fn fold_repeated<'a>(
+    files: &[File<'a>],
+    edits: &[Pair],
+    partition: &mut Partition,
+) -> Vec<Block<'a>> {
     let blocks = moved::find(files, partition, &FxHashSet::default());
     let lines_of = |pair: &Pair| {
-        [PlaceSide::Old, PlaceSide::New].into_iter().flat_map(|side| {
-            let span = pair.end(side).clone();
-            span.lines.map(move |line| (side, span.file, line))
-        }).collect::<Vec<_>>()
+        [PlaceSide::Old, PlaceSide::New]
+            .into_iter()
+            .flat_map(|side| {
+                let span = pair.end(side).clone();
+                span.lines.map(move |line| (side, span.file, line))
+            })
+            .collect::<Vec<_>>()
     };
-    let in_blocks: FxHashSet<_> = blocks.iter().flat_map(|it| it.pairs.iter().chain(&it.edits)).flat_map(lines_of).collect();
-    let mut lines: Vec<_> = edits.par_iter().flat_map_iter(|edit| repeated::replaced_lines(files, edit, false)).collect();
+    let in_blocks: FxHashSet<_> =
+        blocks.iter().flat_map(|it| it.pairs.iter().chain(&it.edits)).flat_map(lines_of).collect();
+    let mut lines: Vec<_> = edits
+        .par_iter()
+        .flat_map_iter(|edit| repeated::replaced_lines(files, edit, false))
+        .collect();
     lines.retain(|line| !lines_of(&line.pair).iter().any(|it| in_blocks.contains(it)));
     let edits_in_moves = blocks.iter().flat_map(|block| &block.edits);
     lines.extend(edits_in_moves.flat_map(|edit| repeated::replaced_lines(files, edit, true)));
@@ -71,9 +84,11 @@ fn fold_repeated<'a>(files: &[File<'a>], edits: &[Pair], partition: &mut Partiti
 /// A block that holds a replacement stays whole, since putting back its renamed lines alone would tear it apart.
 fn fold_moved(blocks: Vec<Block>, partition: &mut Partition) {
     partition.edits_in_moves = blocks.iter().flat_map(|block| block.edits.clone()).collect();
-    let (unchanged, renamed): (Vec<_>, Vec<_>) = blocks.into_iter().partition(|it| it.replacements.is_empty());
+    let (unchanged, renamed): (Vec<_>, Vec<_>) =
+        blocks.into_iter().partition(|it| it.replacements.is_empty());
     for blocks in [unchanged, renamed] {
-        let (names, replacements) = repeated::describe(&blocks.iter().flat_map(|it| it.replacements.clone()).collect());
+        let (names, replacements) =
+            repeated::describe(&blocks.iter().flat_map(|it| it.replacements.clone()).collect());
         let how = if names.is_empty() { "unchanged".into() } else { format!("with {names}") };
         let title = format!("Moved {how}, {}", counted(blocks.len(), "block"));
         let pairs = blocks.into_iter().flat_map(|block| block.pairs).collect();
@@ -91,7 +106,9 @@ fn without(edits: &[Edit], parts: &[Edit]) -> Vec<Edit> {
     let mut rest = Vec::new();
     for edit in edits {
         let (mut old, mut new) = (edit.old.start, edit.new.start);
-        while let Some(part) = parts.next_if(|it| it.old.end <= edit.old.end && it.new.end <= edit.new.end) {
+        while let Some(part) =
+            parts.next_if(|it| it.old.end <= edit.old.end && it.new.end <= edit.new.end)
+        {
             rest.push(Edit { old: old..part.old.start, new: new..part.new.start });
             (old, new) = (part.old.end, part.new.end);
         }

@@ -24,14 +24,21 @@ pub(super) struct ReplacedLine<'a> {
 }
 
 /// The lines of an edit that differ only by replacements.
-pub(super) fn replaced_lines<'a>(files: &[File<'a>], edit: &Pair, is_in_move: bool) -> Vec<ReplacedLine<'a>> {
+pub(super) fn replaced_lines<'a>(
+    files: &[File<'a>],
+    edit: &Pair,
+    is_in_move: bool,
+) -> Vec<ReplacedLine<'a>> {
     if edit.old.lines.is_empty() || edit.new.lines.is_empty() {
         return Vec::new();
     }
     let comparable = |line: &'a [u8]| if is_in_move { split_indentation(line).1 } else { line };
-    let old: Vec<_> = edit.old.lines.clone().map(|at| comparable(files[edit.old.file].old.line(at))).collect();
-    let new: Vec<_> = edit.new.lines.clone().map(|at| comparable(files[edit.new.file].new.line(at))).collect();
-    let shapes = |lines: &[&[u8]]| lines.iter().map(|line| replacement::shape(line)).collect::<Vec<_>>();
+    let old: Vec<_> =
+        edit.old.lines.clone().map(|at| comparable(files[edit.old.file].old.line(at))).collect();
+    let new: Vec<_> =
+        edit.new.lines.clone().map(|at| comparable(files[edit.new.file].new.line(at))).collect();
+    let shapes =
+        |lines: &[&[u8]]| lines.iter().map(|line| replacement::shape(line)).collect::<Vec<_>>();
     let line_of = |span: &Span, index: usize| {
         let line = span.lines.start + index as u32;
         Span { file: span.file, lines: line..line + 1 }

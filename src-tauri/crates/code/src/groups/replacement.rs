@@ -10,8 +10,26 @@ const MAX_LINE_BYTES: usize = 1000;
 const MAX_REPLACEMENTS: usize = 4;
 /// Changing one of these changes what the code decides, however often it is done.
 const LOGIC: [&str; 20] = [
-    "true", "false", "none", "null", "nil", "undefined", "yes", "no", "on", "off", "and", "or", "not", "is", "in",
-    "if", "unless", "while", "break", "continue",
+    "true",
+    "false",
+    "none",
+    "null",
+    "nil",
+    "undefined",
+    "yes",
+    "no",
+    "on",
+    "off",
+    "and",
+    "or",
+    "not",
+    "is",
+    "in",
+    "if",
+    "unless",
+    "while",
+    "break",
+    "continue",
 ];
 
 /// Whole words, or part of a path such as `a.b` or `../a/b`.
@@ -41,7 +59,8 @@ pub(super) fn between<'a>(old: &'a [u8], new: &'a [u8]) -> Option<Vec<Replacemen
     found.sort();
     found.dedup();
     let flipped: Vec<_> = found.iter().map(|it| Replacement { old: it.new, new: it.old }).collect();
-    let is_plain = (1..=MAX_REPLACEMENTS).contains(&found.len()) && found.iter().all(Replacement::is_of_names);
+    let is_plain =
+        (1..=MAX_REPLACEMENTS).contains(&found.len()) && found.iter().all(Replacement::is_of_names);
     (is_plain && apply(&found, old) == new && apply(&flipped, new) == old).then_some(found)
 }
 
@@ -101,7 +120,9 @@ fn apply(replacements: &[Replacement], line: &[u8]) -> Vec<u8> {
     let mut at = 0;
     while at < line.len() {
         let fits = |it: &&Replacement| {
-            line[at..].starts_with(it.old) && !is_inside_word(at) && !is_inside_word(at + it.old.len())
+            line[at..].starts_with(it.old)
+                && !is_inside_word(at)
+                && !is_inside_word(at + it.old.len())
         };
         let found = replacements.iter().filter(fits).max_by_key(|it| it.old.len());
         result.extend_from_slice(found.map_or(&line[at..=at], |it| it.new));

@@ -16,7 +16,8 @@ static STRUCTURE: Pattern = Pattern::new(concat!(
     r#"|importers|specifiers)"?\s*(:|=|: \{|= \[))\z|\Acontent-hash = "\w+"\z|\A#"#,
 ));
 /// An address up to its path.
-static HOST: Pattern = Pattern::new(r#"[a-z][a-z0-9+]*://[^/\s"']*|\b(github|gitlab|bitbucket|file):"#);
+static HOST: Pattern =
+    Pattern::new(r#"[a-z][a-z0-9+]*://[^/\s"']*|\b(github|gitlab|bitbucket|file):"#);
 
 struct Side<'a> {
     version: &'a Version<'a>,
@@ -27,7 +28,12 @@ struct Side<'a> {
     packages: &'a Packages<'a>,
 }
 
-pub(super) fn edits<'a>(file: &'a File, old: &Packages, new: &Packages, suspect: &PackageSet) -> Vec<&'a Edit> {
+pub(super) fn edits<'a>(
+    file: &'a File,
+    old: &Packages,
+    new: &Packages,
+    suspect: &PackageSet,
+) -> Vec<&'a Edit> {
     let (Some(old), Some(new)) = (Side::new(&file.old, old), Side::new(&file.new, new)) else {
         return Vec::new();
     };
@@ -49,7 +55,8 @@ pub(super) fn edits<'a>(file: &'a File, old: &Packages, new: &Packages, suspect:
         }
         // Its first line says who wants it or where it is installed, which follows from the others.
         other.texts.contains(&(name, version, text))
-            || !suspect.contains(&(name, version)) && (line == entry.lines.start || is_about_a_change())
+            || !suspect.contains(&(name, version))
+                && (line == entry.lines.start || is_about_a_change())
     };
     // The name and version do not tell that a package comes from somewhere unexpected.
     let is_from_elsewhere = |line: u32| {
@@ -61,7 +68,9 @@ pub(super) fn edits<'a>(file: &'a File, old: &Packages, new: &Packages, suspect:
             _ => file.old.exists && addresses.any(|host| !hosts.contains(host.as_bytes())),
         }
     };
-    let all = |lines: &Range<u32>, side: &Side, other: &Side| lines.clone().all(|it| explains(side, other, it));
+    let all = |lines: &Range<u32>, side: &Side, other: &Side| {
+        lines.clone().all(|it| explains(side, other, it))
+    };
     (file.edits.iter())
         .filter(|edit| all(&edit.old, &old, &new) && all(&edit.new, &new, &old))
         .filter(|edit| !edit.new.clone().any(is_from_elsewhere))
@@ -78,7 +87,11 @@ impl<'a> Side<'a> {
                 if owners[line as usize].replace(entry).is_some() {
                     return None;
                 }
-                texts.insert((entry.name.as_str(), entry.version.as_str(), trimmed(version.line(line))));
+                texts.insert((
+                    entry.name.as_str(),
+                    entry.version.as_str(),
+                    trimmed(version.line(line)),
+                ));
             }
         }
         Some(Self { version, owners, texts, packages })
@@ -92,13 +105,19 @@ impl<'a> Side<'a> {
     /// Whether the line names one of these packages, or stands under such a name as pnpm's versions do.
     fn mentions(&self, line: u32, names: &FxHashSet<Vec<u8>>) -> bool {
         let text = self.version.line(line);
-        let is_detail = [&b"specifier: "[..], b"version: "].iter().any(|it| text.trim_ascii().starts_with(it));
+        let is_detail =
+            [&b"specifier: "[..], b"version: "].iter().any(|it| text.trim_ascii().starts_with(it));
         let mut above = (line.saturating_sub(2)..line).rev().map(|line| self.version.line(line));
         let heading = above.find(|it| is_detail && indentation(it) < indentation(text));
         let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"@/._-".contains(byte);
-        let mut tokens = heading.into_iter().chain([text]).flat_map(|it| it.split(|byte| !is_name_byte(byte)));
+        let mut tokens =
+            heading.into_iter().chain([text]).flat_map(|it| it.split(|byte| !is_name_byte(byte)));
         tokens.any(|token| {
-            let end = token.iter().skip(1).position(|&byte| byte == b'@').map_or(token.len(), |at| at + 1);
+            let end = token
+                .iter()
+                .skip(1)
+                .position(|&byte| byte == b'@')
+                .map_or(token.len(), |at| at + 1);
             names.contains(&normal_name(&token[..end]))
         })
     }
@@ -106,7 +125,9 @@ impl<'a> Side<'a> {
 
 /// Python's names ignore case, and the difference between these separators.
 fn normal_name(name: &[u8]) -> Vec<u8> {
-    name.iter().map(|&byte| if b"_.".contains(&byte) { b'-' } else { byte.to_ascii_lowercase() }).collect()
+    name.iter()
+        .map(|&byte| if b"_.".contains(&byte) { b'-' } else { byte.to_ascii_lowercase() })
+        .collect()
 }
 
 fn trimmed(line: &[u8]) -> &[u8] {
@@ -123,5 +144,6 @@ fn is_address_line(entry: &Entry, line: &[u8]) -> bool {
 
 /// Whether it is fetched from a registry under another name or version.
 fn is_misnamed(entry: &Entry) -> bool {
-    (entry.origins.iter()).any(|origin| origin.value.contains("/-/") && !is_usual_tarball(entry, &origin.value))
+    (entry.origins.iter())
+        .any(|origin| origin.value.contains("/-/") && !is_usual_tarball(entry, &origin.value))
 }

@@ -5,7 +5,9 @@ use super::{Entry, OriginKind, Text};
 pub(super) fn read(text: &Text) -> Option<Vec<Entry>> {
     let lines = (0..).zip(text.text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let entry = |(number, line): (u32, &str)| {
-        let [name, version, hash] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let [name, version, hash] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let (version, file) = version.split_once('/').unwrap_or((version, "its code"));
         let mut entry = Entry::new(name, version, number..number + 1);
         entry.add(OriginKind::Hash, file, Some(hash));

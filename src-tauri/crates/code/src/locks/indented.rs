@@ -45,12 +45,14 @@ pub(super) fn read_pnpm(text: &Text) -> Option<Vec<Entry>> {
         // The peers that it was resolved with follow the version.
         let key = block.key.trim_start_matches('/').split('(').next()?;
         let in_key = if is_version_5 {
-            key.rsplit_once('/').and_then(|(name, version)| Some((name, version.split('_').next()?)))
+            key.rsplit_once('/')
+                .and_then(|(name, version)| Some((name, version.split('_').next()?)))
         } else {
             split_name(key)
         };
         let (name, version) = in_key.unwrap_or((key, ""));
-        let (name, version) = (block.field("name").unwrap_or(name), block.field("version").unwrap_or(version));
+        let (name, version) =
+            (block.field("name").unwrap_or(name), block.field("version").unwrap_or(version));
         let mut entry = Entry::new(name, version, block.lines.clone());
         let resolution = block.field("resolution").unwrap_or_default().trim_matches(['{', '}']);
         for (key, value) in resolution.split(", ").filter_map(|part| part.split_once(": ")) {
@@ -59,7 +61,11 @@ pub(super) fn read_pnpm(text: &Text) -> Option<Vec<Entry>> {
         Some(entry)
     };
     let blocks = blocks(text.text, 2);
-    blocks.iter().filter(|block| ["packages", "snapshots"].contains(&block.section)).map(entry).collect()
+    blocks
+        .iter()
+        .filter(|block| ["packages", "snapshots"].contains(&block.section))
+        .map(entry)
+        .collect()
 }
 
 fn is_yaml(text: &str) -> bool {
@@ -78,7 +84,12 @@ fn blocks(text: &str, level: usize) -> Vec<Block<'_>> {
             let key = line.trim_end_matches(" {}").trim_end_matches(':').trim_matches(QUOTES);
             section = if depth == 0 { key } else { section };
             is_open = depth == level;
-            blocks.extend(is_open.then(|| Block { key, section, lines: number..number + 1, fields: Vec::new() }));
+            blocks.extend(is_open.then(|| Block {
+                key,
+                section,
+                lines: number..number + 1,
+                fields: Vec::new(),
+            }));
         } else if let Some(block) = blocks.last_mut().filter(|_| is_open) {
             block.lines.end = number + 1;
             block.fields.extend(line.split_once(' ').filter(|_| depth == level + 2));

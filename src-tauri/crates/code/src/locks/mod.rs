@@ -86,7 +86,8 @@ pub(crate) fn compare(index: usize, file: &File) -> Option<LockChange> {
     let (old, new) = (by_package(&old_entries), by_package(&new_entries));
     let packages = changes(file, &old, &new);
     let (flags, suspect) = sources::changed(file, &old, &new);
-    let edits = if packages.is_empty() { Vec::new() } else { explain::edits(file, &old, &new, &suspect) };
+    let edits =
+        if packages.is_empty() { Vec::new() } else { explain::edits(file, &old, &new, &suspect) };
     let pairs = edits.iter().map(|edit| Pair::within(index, &edit.old, &edit.new)).collect();
     Some(LockChange { fold: Fold::generated(title(file, &packages), pairs), packages, flags })
 }
@@ -177,7 +178,11 @@ impl Entry {
     }
 
     fn add(&mut self, kind: OriginKind, file: &str, value: Option<&str>) {
-        self.origins.extend(value.map(|value| Origin { kind, file: file.into(), value: value.into() }));
+        self.origins.extend(value.map(|value| Origin {
+            kind,
+            file: file.into(),
+            value: value.into(),
+        }));
     }
 
     /// Takes the real name from `npm:name@version`, and gives the version.

@@ -38,7 +38,12 @@ pub(super) fn read(text: &Text) -> Option<Vec<Entry>> {
     Some(entries)
 }
 
-fn read_nested(text: &Text, list: Option<&RawValue>, depth: usize, entries: &mut Vec<Entry>) -> Option<()> {
+fn read_nested(
+    text: &Text,
+    list: Option<&RawValue>,
+    depth: usize,
+    entries: &mut Vec<Entry>,
+) -> Option<()> {
     for (name, raw) in members(list)? {
         let object: Object = serde_json::from_str(raw.get()).ok()?;
         let mut bytes = span(text, raw);

@@ -8,7 +8,11 @@ use crate::flags::flag;
 use crate::words::quote;
 
 /// The flags, and the packages that got one.
-pub(super) fn changed<'a>(file: &File, old: &Packages, new: &Packages<'a>) -> (Vec<Flag>, PackageSet<'a>) {
+pub(super) fn changed<'a>(
+    file: &File,
+    old: &Packages,
+    new: &Packages<'a>,
+) -> (Vec<Flag>, PackageSet<'a>) {
     let mut found = (Vec::new(), PackageSet::new());
     for (&(name, version), after) in new {
         let Some(before) = old.get(&(name, version)) else { continue };
@@ -23,7 +27,8 @@ pub(super) fn changed<'a>(file: &File, old: &Packages, new: &Packages<'a>) -> (V
 /// Whether this is where any npm registry keeps that version, which npm may record or leave out.
 pub(super) fn is_usual_tarball(entry: &Entry, address: &str) -> bool {
     let unscoped = entry.name.rsplit('/').next().unwrap_or_default();
-    let address = address.split('#').next().unwrap_or_default().replace("%2f", "/").replace("%2F", "/");
+    let address =
+        address.split('#').next().unwrap_or_default().replace("%2f", "/").replace("%2F", "/");
     address.contains(&format!("/{}/-/", entry.name))
         && address.ends_with(&format!("/{unscoped}-{}.tgz", entry.version))
 }
@@ -47,7 +52,9 @@ fn difference(new: &Version, before: &[&Entry], after: &[&Entry]) -> Option<(u32
         }
     }
     let (_, lost) = origins(before).find(|(entry, origin)| {
-        origin.file.is_empty() && !has_like(after, origin) && !is_usual_tarball(entry, &origin.value)
+        origin.file.is_empty()
+            && !has_like(after, origin)
+            && !is_usual_tarball(entry, &origin.value)
     })?;
     let what = if lost.kind == OriginKind::Hash { "hash" } else { "address" };
     Some((after.first()?.lines.start, format!("its {what} was removed")))

@@ -55,7 +55,8 @@ fn add_files(entry: &mut Entry, files: &Item) {
     let several = files.as_array().into_iter().flatten().filter_map(Value::as_inline_table);
     for file in several.chain(files.as_inline_table()) {
         let field = |key: &str| file.get(key).and_then(Value::as_str);
-        let path = ["file", "url", "path", "filename"].into_iter().find_map(field).unwrap_or_default();
+        let path =
+            ["file", "url", "path", "filename"].into_iter().find_map(field).unwrap_or_default();
         let name = path.rsplit('/').next().unwrap_or(path);
         entry.add(Address, name, field("url"));
         entry.add(Hash, name, field("hash"));

@@ -18,16 +18,26 @@ const LEAST_WORDS_IF_RENAMED: usize = 4;
 pub(super) fn pair_up(symbols: &mut Symbols) {
     // Overloads and tests can share a name, so equal text goes first.
     pair_equal(symbols, |it, id| Some(hash((id.file, full_name(it, id), it.text(id)))));
-    pair_equal(symbols, |it, id| Some(hash((id.file, full_name(it, id), without_spaces(it.get(id).heading(it.version(id)))))));
+    pair_equal(symbols, |it, id| {
+        Some(hash((id.file, full_name(it, id), without_spaces(it.get(id).heading(it.version(id))))))
+    });
     pair_equal(symbols, |it, id| Some(hash((id.file, full_name(it, id)))));
-    pair_equal(symbols, |it, id| Some(hash((&it.get(id).name, sort(it, id), without_spaces(it.text(id))))));
-    pair_alike(symbols, LEAST_ALIKE_IF_MOVED, |it, id| Some(hash((&it.get(id).name, sort(it, id)))));
+    pair_equal(symbols, |it, id| {
+        Some(hash((&it.get(id).name, sort(it, id), without_spaces(it.text(id)))))
+    });
+    pair_alike(symbols, LEAST_ALIKE_IF_MOVED, |it, id| {
+        Some(hash((&it.get(id).name, sort(it, id))))
+    });
     pair_equal(symbols, |it, id| {
         let in_place = place(it, id)?;
         Some(hash((id.file, sort(it, id), in_place, nameless_text(it, id))))
     });
-    pair_equal(symbols, |it, id| is_telling(it, id).then(|| hash((sort(it, id), nameless_text(it, id)))));
-    pair_alike(symbols, LEAST_ALIKE_IF_RENAMED, |it, id| is_telling(it, id).then(|| hash((id.file, sort(it, id)))));
+    pair_equal(symbols, |it, id| {
+        is_telling(it, id).then(|| hash((sort(it, id), nameless_text(it, id))))
+    });
+    pair_alike(symbols, LEAST_ALIKE_IF_RENAMED, |it, id| {
+        is_telling(it, id).then(|| hash((id.file, sort(it, id))))
+    });
 }
 
 fn pair_equal(symbols: &mut Symbols, key: impl Fn(&Symbols, Id) -> Option<u64>) {
@@ -38,7 +48,9 @@ fn pair_equal(symbols: &mut Symbols, key: impl Fn(&Symbols, Id) -> Option<u64>) 
         }
     }
     let unpaired = symbols.all(New).filter(|&id| symbols.partner(id).is_none());
-    let pairs = unpaired.filter_map(|id| Some((waiting.get_mut(&key(symbols, id)?)?.pop_front()?, id))).collect();
+    let pairs = unpaired
+        .filter_map(|id| Some((waiting.get_mut(&key(symbols, id)?)?.pop_front()?, id)))
+        .collect();
     record(symbols, pairs);
 }
 
@@ -76,19 +88,24 @@ fn full_name<'a>(symbols: &'a Symbols, id: Id) -> (Option<&'a str>, &'a str, boo
 /// The edit that replaced the line of its name.
 fn place(symbols: &Symbols, id: Id) -> Option<usize> {
     let (edits, line) = (&symbols.files[id.file].edits, symbols.get(id).line);
-    let lines = |edit: &crate::Edit| if id.side == Old { edit.old.clone() } else { edit.new.clone() };
+    let lines =
+        |edit: &crate::Edit| if id.side == Old { edit.old.clone() } else { edit.new.clone() };
     let index = edits.partition_point(|edit| lines(edit).end <= line);
     lines(edits.get(index)?).contains(&line).then_some(index)
 }
 
 fn nameless_text(symbols: &Symbols, id: Id) -> Vec<u8> {
-    without_spaces(String::from_utf8_lossy(symbols.text(id)).replace(&symbols.get(id).name, "").as_bytes())
+    without_spaces(
+        String::from_utf8_lossy(symbols.text(id)).replace(&symbols.get(id).name, "").as_bytes(),
+    )
 }
 
 fn bag(symbols: &Symbols, id: Id) -> WordBag {
     let (definition, bytes) = (symbols.get(id), symbols.version(id).bytes);
     let before = &bytes[definition.bytes.start..definition.name_bytes.start];
-    WordBag::new(words(before).chain(words(&bytes[definition.name_bytes.end..definition.bytes.end])))
+    WordBag::new(
+        words(before).chain(words(&bytes[definition.name_bytes.end..definition.bytes.end])),
+    )
 }
 
 fn is_telling(symbols: &Symbols, id: Id) -> bool {

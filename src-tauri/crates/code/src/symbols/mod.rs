@@ -40,12 +40,16 @@ impl<'a> Symbols<'a> {
             let versions = [&file.old, &file.new];
             // With one side unread, all of the other would seem to have come or gone.
             let is_unread = |it: &&Version| it.exists && it.tree().is_none();
-            if role == FileRole::Generated || file.edits.is_empty() || versions.iter().any(is_unread) {
+            if role == FileRole::Generated
+                || file.edits.is_empty()
+                || versions.iter().any(is_unread)
+            {
                 return Default::default();
             }
             versions.map(|version| Outline::new(version, role == FileRole::Test))
         });
-        let mut symbols = Self { files, outlines: outlines.collect(), partners: FxHashMap::default() };
+        let mut symbols =
+            Self { files, outlines: outlines.collect(), partners: FxHashMap::default() };
         matching::pair_up(&mut symbols);
         symbols
     }
@@ -87,8 +91,12 @@ impl<'a> Symbols<'a> {
     pub fn is_unpaired(&self, id: Id, partition: &Partition) -> bool {
         let state = partition.states(id.file, id.side)[self.get(id).line as usize];
         let file = &self.files[id.file];
-        let is_broken = [&file.old, &file.new].iter().any(|it| it.tree().is_some_and(|it| it.root_node().has_error()));
-        self.partner(id).is_none() && !(is_broken && !matches!(state, LineState::ToRead | LineState::Folded(GroupKind::Repeated)))
+        let is_broken = [&file.old, &file.new]
+            .iter()
+            .any(|it| it.tree().is_some_and(|it| it.root_node().has_error()));
+        self.partner(id).is_none()
+            && !(is_broken
+                && !matches!(state, LineState::ToRead | LineState::Folded(GroupKind::Repeated)))
     }
 
     pub fn changes(&self, partition: &Partition) -> Vec<SymbolChange> {
@@ -113,7 +121,12 @@ impl<'a> Symbols<'a> {
         definitions.filter(|it| it.lines.len() > 1).map(scope).collect()
     }
 
-    fn change(&self, id: Id, partition: &Partition, touched: &FxHashSet<Id>) -> Option<SymbolChange> {
+    fn change(
+        &self,
+        id: Id,
+        partition: &Partition,
+        touched: &FxHashSet<Id>,
+    ) -> Option<SymbolChange> {
         let definition = self.get(id);
         let mut change = SymbolChange {
             path: self.version(id).path.clone(),
@@ -135,11 +148,16 @@ impl<'a> Symbols<'a> {
         let is_touched = touched.contains(&id) || touched.contains(&old);
         let state = partition.states(id.file, id.side)[definition.line as usize];
         let parent_of = |id: Id| self.get(id).parent.map(|index| Id { index, ..id });
-        let is_rehomed = before.owner != definition.owner && parent_of(old).and_then(|it| self.partner(it)) != parent_of(id);
+        let is_rehomed = before.owner != definition.owner
+            && parent_of(old).and_then(|it| self.partner(it)) != parent_of(id);
         change.is_edited = is_touched && self.own_lines(old) != self.own_lines(id);
         change.change = if before.name != definition.name {
             SymbolChangeKind::Renamed
-        } else if old.file != id.file || is_rehomed || state == LineState::Folded(GroupKind::Moved) || self.is_out_of_place(old, id, partition) {
+        } else if old.file != id.file
+            || is_rehomed
+            || state == LineState::Folded(GroupKind::Moved)
+            || self.is_out_of_place(old, id, partition)
+        {
             SymbolChangeKind::Moved
         } else if change.is_edited {
             return Some(SymbolChange { change: SymbolChangeKind::Modified, ..change });
@@ -160,16 +178,25 @@ impl<'a> Symbols<'a> {
         let edits = &self.files[new.file].edits;
         let from = edits.partition_point(|edit| edit.old.end <= self.get(old).line);
         let to = edits.partition_point(|edit| edit.new.end <= self.get(new).line);
-        from != to && is_all_changed(old) && is_all_changed(new) && without_spaces(self.text(old)) == without_spaces(self.text(new))
+        from != to
+            && is_all_changed(old)
+            && is_all_changed(new)
+            && without_spaces(self.text(old)) == without_spaces(self.text(new))
     }
 
     /// The innermost definitions of the changed lines, other than blank and reformatted ones.
     fn touched(&self, partition: &Partition) -> FxHashSet<Id> {
         let mut touched = FxHashSet::default();
-        for (file, side) in (0..self.files.len()).flat_map(|file| [(file, PlaceSide::Old), (file, PlaceSide::New)]) {
+        for (file, side) in
+            (0..self.files.len()).flat_map(|file| [(file, PlaceSide::Old), (file, PlaceSide::New)])
+        {
             for (line, state) in (0..).zip(partition.states(file, side)) {
-                let is_changed = !matches!(state, LineState::Unchanged | LineState::Folded(GroupKind::Formatting));
-                if is_changed && !self.files[file].version(side).line(line).trim_ascii().is_empty() {
+                let is_changed = !matches!(
+                    state,
+                    LineState::Unchanged | LineState::Folded(GroupKind::Formatting)
+                );
+                if is_changed && !self.files[file].version(side).line(line).trim_ascii().is_empty()
+                {
                     touched.extend(self.at(file, side, line));
                 }
             }
@@ -181,12 +208,14 @@ impl<'a> Symbols<'a> {
     fn own_lines(&self, id: Id) -> Vec<Vec<u8>> {
         let (definition, version) = (self.get(id), self.version(id));
         let depth = crate::words::indentation(version.line(definition.line));
-        let own = definition.lines.clone().filter(|&line| self.at(id.file, id.side, line) == Some(id));
+        let own =
+            definition.lines.clone().filter(|&line| self.at(id.file, id.side, line) == Some(id));
         let lines = own.map(|line| {
             let (bytes, name) = (version.byte_range(&(line..line + 1)), &definition.name_bytes);
             let start = bytes.start + crate::words::indentation(version.line(line)).min(depth);
             let cut = name.start.clamp(start, bytes.end)..name.end.clamp(start, bytes.end);
-            [&version.bytes[start..cut.start], version.bytes[cut.end..bytes.end].trim_ascii_end()].concat()
+            [&version.bytes[start..cut.start], version.bytes[cut.end..bytes.end].trim_ascii_end()]
+                .concat()
         });
         lines.filter(|line| !line.is_empty()).collect()
     }

@@ -25,7 +25,8 @@ pub fn occurrences(name: &str, path: &OsText, bytes: &[u8]) -> Vec<Occurrence> {
     };
     let mut lines: Vec<u32> = starts.into_iter().map(|at| version.line_at(at)).collect();
     lines.dedup();
-    let definitions: Vec<_> = outline.definitions.iter().filter(|it| it.name == name && it.kind != "impl").collect();
+    let definitions: Vec<_> =
+        outline.definitions.iter().filter(|it| it.name == name && it.kind != "impl").collect();
     let occurrence = |line: u32| {
         let text = version.line(line).trim_ascii();
         let defined = definitions.binary_search_by_key(&line, |it| it.line).ok();
@@ -40,7 +41,10 @@ pub fn occurrences(name: &str, path: &OsText, bytes: &[u8]) -> Vec<Occurrence> {
 }
 
 /// The nodes that are this name.
-pub(crate) fn identifiers<'a>(version: &'a Version, name: &'a str) -> impl Iterator<Item = Node<'a>> {
+pub(crate) fn identifiers<'a>(
+    version: &'a Version,
+    name: &'a str,
+) -> impl Iterator<Item = Node<'a>> {
     find_word(version.bytes, name).filter_map(move |at| {
         let node = node_at(version, at)?;
         let kind = node.kind();

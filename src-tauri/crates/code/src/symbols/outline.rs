@@ -9,10 +9,17 @@ use crate::pattern::Pattern;
 
 /// Deeper definitions count as part of the one around them.
 const MAX_NESTING: usize = 16;
-const FUNCTION_VALUES: &[&str] =
-    &["arrow_function", "function_expression", "generator_function", "func_literal", "lambda", "do_block"];
+const FUNCTION_VALUES: &[&str] = &[
+    "arrow_function",
+    "function_expression",
+    "generator_function",
+    "func_literal",
+    "lambda",
+    "do_block",
+];
 /// These belong to the definition that follows them.
-const PREFIXES: &[&str] = &["attribute_item", "decorator", "comment", "line_comment", "block_comment"];
+const PREFIXES: &[&str] =
+    &["attribute_item", "decorator", "comment", "line_comment", "block_comment"];
 /// Without a body, these only mention what is defined elsewhere.
 const NEED_A_BODY: &[&str] =
     &["struct_specifier", "class_specifier", "union_specifier", "enum_specifier", "mod_item"];
@@ -54,7 +61,14 @@ pub(crate) struct Outline {
 impl Outline {
     pub fn new(version: &Version, is_test_file: bool) -> Self {
         let Some(tree) = version.tree() else { return Self::default() };
-        let mut walk = Walk { version, is_test_file, found: Vec::new(), open: Vec::new(), local_until: 0, prefix: None };
+        let mut walk = Walk {
+            version,
+            is_test_file,
+            found: Vec::new(),
+            open: Vec::new(),
+            local_until: 0,
+            prefix: None,
+        };
         let mut cursor = tree.walk();
         loop {
             if walk.visit(cursor.node()) && cursor.goto_first_child() {
@@ -77,7 +91,8 @@ impl Outline {
 
     /// The definitions that hold this line, from the inside out.
     pub fn around(&self, line: u32) -> impl Iterator<Item = &Definition> {
-        let indexes = std::iter::successors(self.index_at(line), |&index| self.definitions[index].parent);
+        let indexes =
+            std::iter::successors(self.index_at(line), |&index| self.definitions[index].parent);
         indexes.map(|index| &self.definitions[index])
     }
 }
@@ -98,7 +113,8 @@ impl Definition {
 
     /// All that comes before its body.
     pub fn heading<'a>(&self, version: &Version<'a>) -> &'a [u8] {
-        &version.bytes[self.bytes.start..self.body.as_ref().map_or(self.bytes.end, |body| body.start)]
+        &version.bytes
+            [self.bytes.start..self.body.as_ref().map_or(self.bytes.end, |body| body.start)]
     }
 }
 
@@ -120,17 +136,21 @@ impl Walk<'_> {
         if !node.is_named() {
             return false;
         }
-        while self.open.pop_if(|index| self.found[*index].bytes.end <= node.start_byte()).is_some() {}
+        while self.open.pop_if(|index| self.found[*index].bytes.end <= node.start_byte()).is_some()
+        {
+        }
         let kind = node.kind();
         if PREFIXES.contains(&kind) {
             let line = self.version.line_at(node.start_byte());
-            let before = &self.version.bytes[self.version.byte_range(&(line..line)).start..node.start_byte()];
+            let before = &self.version.bytes
+                [self.version.byte_range(&(line..line)).start..node.start_byte()];
             if before.trim_ascii_end().is_empty() {
                 self.prefix = Some((self.start_with_prefix(node), self.last_line(node)));
             }
             return false;
         }
-        let Some(definition) = self.test_call(node, kind).or_else(|| self.definition(node, kind)) else {
+        let Some(definition) = self.test_call(node, kind).or_else(|| self.definition(node, kind))
+        else {
             if FUNCTION_VALUES.contains(&kind) {
                 self.local_until = self.local_until.max(node.end_byte());
             }
@@ -160,12 +180,18 @@ impl Walk<'_> {
         let is_local = node.start_byte() < self.local_until;
         let is_data = function.is_none() && matches!(kind, "variable" | "constant");
         let is_in_test = self.open.iter().any(|&index| self.found[index].is_test());
-        if is_in_test || body.is_none() && NEED_A_BODY.contains(&node_kind) || is_data && (is_local || !self.defines_data(node, target, value)) {
+        if is_in_test
+            || body.is_none() && NEED_A_BODY.contains(&node_kind)
+            || is_data && (is_local || !self.defines_data(node, target, value))
+        {
             return None;
         }
-        let mut definition = self.start(node, name.byte_range(), if function.is_some() { "function" } else { kind });
+        let mut definition =
+            self.start(node, name.byte_range(), if function.is_some() { "function" } else { kind });
         definition.body = body.map(|body| body.byte_range());
-        let receiver = node.child_by_field_name("receiver").and_then(|it| name_in(it.named_child(0)?.child_by_field_name("type")?));
+        let receiver = node
+            .child_by_field_name("receiver")
+            .and_then(|it| name_in(it.named_child(0)?.child_by_field_name("type")?));
         if let Some(owner) = scope.or(receiver.map(|(name, _)| name)) {
             definition.owner = Some(self.string(owner.byte_range()));
         }
@@ -177,34 +203,42 @@ impl Walk<'_> {
 
     /// An assignment may instead be an import, or change what is defined elsewhere.
     fn defines_data(&self, node: Node, target: Node, value: Option<Node>) -> bool {
-        let starts = |node: Node, text: &[u8]| self.version.bytes[node.byte_range()].starts_with(text);
+        let starts =
+            |node: Node, text: &[u8]| self.version.bytes[node.byte_range()].starts_with(text);
         match node.kind() {
-            "assignment_expression" => starts(target, b"exports.") || starts(target, b"module.exports."),
-            "assignment" if self.version.language.is_some_and(|it| it.name == "ruby") => target.kind() == "constant",
+            "assignment_expression" => {
+                starts(target, b"exports.") || starts(target, b"module.exports.")
+            }
+            "assignment" if self.version.language.is_some_and(|it| it.name == "ruby") => {
+                target.kind() == "constant"
+            }
             _ => !value.is_some_and(|value| starts(value, b"require(")),
         }
     }
 
     fn classify_function(&self, definition: &mut Definition, target: Node, language: &str) {
-        let is_in_module = definition.parent.is_some_and(|index| self.found[index].kind == "module");
+        let is_in_module =
+            definition.parent.is_some_and(|index| self.found[index].kind == "module");
         let is_member = definition.owner.is_some() && (!is_in_module || language == "ruby");
         let is_test = match language {
-            "rust" | "java" | "csharp" => {
-                TEST_ATTRIBUTE.is_in(&self.version.bytes[definition.bytes.start..definition.name_bytes.start])
-            }
+            "rust" | "java" | "csharp" => TEST_ATTRIBUTE
+                .is_in(&self.version.bytes[definition.bytes.start..definition.name_bytes.start]),
             "javascript" => false,
             "c" if TEST_MACRO.is_in(&definition.name) => {
                 // GoogleTest's `TEST(Suite, Name)` parses as a function.
                 let list = target.child_by_field_name("parameters");
-                let part = |index| list.and_then(|list| list.named_child(index)).map(|it| it.byte_range());
+                let part =
+                    |index| list.and_then(|list| list.named_child(index)).map(|it| it.byte_range());
                 if let (Some(suite), Some(name)) = (part(0), part(1)) {
-                    (definition.owner, definition.name) = (Some(self.string(suite)), self.string(name.clone()));
+                    (definition.owner, definition.name) =
+                        (Some(self.string(suite)), self.string(name.clone()));
                     definition.name_bytes = name;
                 }
                 true
             }
             _ => {
-                let is_fixture = crate::words::has_word(definition.heading(self.version), "fixture");
+                let is_fixture =
+                    crate::words::has_word(definition.heading(self.version), "fixture");
                 let is_helper = language == "go" && definition.name.starts_with("test");
                 self.is_test_file && TEST_NAME.is_in(&definition.name) && !is_fixture && !is_helper
             }
@@ -222,12 +256,18 @@ impl Walk<'_> {
         }
         let is_suite = TEST_CALL.captures(&self.version.bytes[node.byte_range()])?.get(1).is_some();
         let arguments = node.child_by_field_name("arguments");
-        let name = arguments.and_then(|list| list.named_child(0)).or(node.child_by_field_name("argument"))?;
+        let name = arguments
+            .and_then(|list| list.named_child(0))
+            .or(node.child_by_field_name("argument"))?;
         let quoted = name.byte_range();
         if !name.kind().contains("string") || quoted.len() < 2 {
             return None;
         }
-        let mut definition = self.start(node, quoted.start + 1..quoted.end - 1, if is_suite { "suite" } else { "test" });
+        let mut definition = self.start(
+            node,
+            quoted.start + 1..quoted.end - 1,
+            if is_suite { "suite" } else { "test" },
+        );
         definition.body = Some(quoted.end..node.end_byte());
         Some(definition)
     }
@@ -250,7 +290,9 @@ impl Walk<'_> {
 
     fn start_with_prefix(&self, node: Node) -> usize {
         let line = self.version.line_at(node.start_byte());
-        self.prefix.filter(|(_, last)| last + 1 >= line).map_or(node.start_byte(), |(start, _)| start)
+        self.prefix
+            .filter(|(_, last)| last + 1 >= line)
+            .map_or(node.start_byte(), |(start, _)| start)
     }
 
     fn last_line(&self, node: Node) -> u32 {
@@ -267,10 +309,14 @@ fn name_in(mut node: Node) -> Option<(Node, Option<Node>)> {
     let mut scope = None;
     loop {
         scope = node.child_by_field_name("scope").or(scope);
-        let inner = ["declarator", "name", "type", "property"].iter().find_map(|it| node.child_by_field_name(it));
+        let inner = ["declarator", "name", "type", "property"]
+            .iter()
+            .find_map(|it| node.child_by_field_name(it));
         node = match (inner, node.kind()) {
             (Some(inner), _) => inner,
-            (None, "reference_declarator" | "parenthesized_declarator" | "pointer_type") => node.named_child(0)?,
+            (None, "reference_declarator" | "parenthesized_declarator" | "pointer_type") => {
+                node.named_child(0)?
+            }
             (None, kind) => {
                 let is_name = node.named_child_count() == 0 || kind == "destructor_name";
                 return (is_name && !node.byte_range().is_empty()).then_some((node, scope));

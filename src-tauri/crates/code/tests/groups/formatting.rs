@@ -8,19 +8,63 @@ fn what_formatters_do_folds() {
         ("a.py", "x = f(a,b)\n", "x = f(\n    a,\n    b,\n)\n"),
         ("a.py", "x = u'it\\'s'\n", "x = \"it's\"\n"),
         ("a.py", "if a and \\\n   b:\n  go()\n", "if (\n    a and b\n):\n    go()\n"),
-        ("a.py", "for (a, b) in c: go(); return (a, b)\n", "for a, b in c:\n    go()\n    return a, b\n"),
-        ("a.py", "from a import b, c\nclass A(): pass\n", "from a import (\n    b,\n    c,\n)\n\n\nclass A:\n    pass\n"),
-        ("a.py", "def f():\n  '''Does.\n\n  More.\n  '''\n", "def f():\n    \"\"\"Does.\n\n    More.\n    \"\"\"\n"),
+        (
+            "a.py",
+            "for (a, b) in c: go(); return (a, b)\n",
+            "for a, b in c:\n    go()\n    return a, b\n",
+        ),
+        (
+            "a.py",
+            "from a import b, c\nclass A(): pass\n",
+            "from a import (\n    b,\n    c,\n)\n\n\nclass A:\n    pass\n",
+        ),
+        (
+            "a.py",
+            "def f():\n  '''Does.\n\n  More.\n  '''\n",
+            "def f():\n    \"\"\"Does.\n\n    More.\n    \"\"\"\n",
+        ),
         ("a.py", "x = (a * b) + c\n", "x = a * b + c\n"),
-        ("a.js", "let a = x => new B\nf({'k': 'v'})\n", "let a = (x) => new B();\nf({ k: \"v\" });\n"),
+        (
+            "a.js",
+            "let a = x => new B\nf({'k': 'v'})\n",
+            "let a = (x) => new B();\nf({ k: \"v\" });\n",
+        ),
         ("a.js", "x = a && b || c\r\n", "x = (a && b) || c;\r\n"),
-        ("a.jsx", "x = <p>Two words <b/></p>\n", "x = (\n  <p>\n    Two\n    words <b />\n  </p>\n);\n"),
-        ("a.ts", "type A = 'a' | 'b'\ninterface B { a: A, b: A }\n", "type A =\n  | \"a\"\n  | \"b\";\ninterface B {\n  a: A;\n  b: A;\n}\n"),
-        ("a.rs", "fn f() { match a { A => g(1), B => { return } } }\n", "fn f() {\n    match a {\n        A => {\n            g(1)\n        }\n        B => return,\n    }\n}\n"),
-        ("a.rs", "fn f() { m!(g(1), |x| x); }\n", "fn f() {\n    m!(\n        g(\n            1,\n        ),\n        |x| x,\n    );\n}\n"),
-        ("a.go", "package a\nfunc f() { if (a) { g(1); h() } }\n", "package a\n\nfunc f() {\n\tif a {\n\t\tg(1)\n\t\th()\n\t}\n}\n"),
-        ("A.java", "class A { int f(){return 1;} }\n", "class A {\n  int f() {\n    return 1;\n  }\n}\n"),
-        ("a.c", "#include <a.h>\nint f(){return 1;}\n", "#include <a.h>\n\nint f()\n{\n\treturn 1;\n}\n"),
+        (
+            "a.jsx",
+            "x = <p>Two words <b/></p>\n",
+            "x = (\n  <p>\n    Two\n    words <b />\n  </p>\n);\n",
+        ),
+        (
+            "a.ts",
+            "type A = 'a' | 'b'\ninterface B { a: A, b: A }\n",
+            "type A =\n  | \"a\"\n  | \"b\";\ninterface B {\n  a: A;\n  b: A;\n}\n",
+        ),
+        (
+            "a.rs",
+            "fn f() { match a { A => g(1), B => { return } } }\n",
+            "fn f() {\n    match a {\n        A => {\n            g(1)\n        }\n        B => return,\n    }\n}\n",
+        ),
+        (
+            "a.rs",
+            "fn f() { m!(g(1), |x| x); }\n",
+            "fn f() {\n    m!(\n        g(\n            1,\n        ),\n        |x| x,\n    );\n}\n",
+        ),
+        (
+            "a.go",
+            "package a\nfunc f() { if (a) { g(1); h() } }\n",
+            "package a\n\nfunc f() {\n\tif a {\n\t\tg(1)\n\t\th()\n\t}\n}\n",
+        ),
+        (
+            "A.java",
+            "class A { int f(){return 1;} }\n",
+            "class A {\n  int f() {\n    return 1;\n  }\n}\n",
+        ),
+        (
+            "a.c",
+            "#include <a.h>\nint f(){return 1;}\n",
+            "#include <a.h>\n\nint f()\n{\n\treturn 1;\n}\n",
+        ),
         ("a.rb", "def f(a)\n    g('x',a+1)\nend\n", "def f(a)\n  g(\"x\", a + 1)\nend\n"),
         ("a.sh", "if a\nthen\nb|c\nfi\n", "if a; then\n  b | c\nfi\n"),
     ];
@@ -37,7 +81,11 @@ fn what_formatters_do_folds() {
 fn what_only_looks_like_formatting_is_left_to_read() {
     let cases = [
         ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"),
-        ("a.py", "if a:\n    if b:\n        c()\n    else:\n        d()\n", "if a:\n    if b:\n        c()\nelse:\n        d()\n"),
+        (
+            "a.py",
+            "if a:\n    if b:\n        c()\n    else:\n        d()\n",
+            "if a:\n    if b:\n        c()\nelse:\n        d()\n",
+        ),
         ("a.py", "a()\nb()\n", "a()\n  b()\n"),
         ("a.py", "if a:\n        b()\n        c()\n", "if a:\n        b()\n\tc()\n"),
         ("a.py", "x = (a +\n     b)\n", "x = a +\\\\\n     b\n"),
@@ -129,7 +177,10 @@ fn an_edit_amid_formatting_is_read_and_survives_reverting_the_rest() {
         "first(1, 2);\nconst limit = 60;\nlast(\"a\", \"b\");\n",
     );
     assert_eq!(seen.read(), ["-const limit = 30", "+const limit = 60;"]);
-    assert_eq!(seen.reverted(GroupKind::Formatting), "first(1,2)\nconst limit = 60;\nlast( 'a',\n  'b' )\n");
+    assert_eq!(
+        seen.reverted(GroupKind::Formatting),
+        "first(1,2)\nconst limit = 60;\nlast( 'a',\n  'b' )\n"
+    );
 }
 
 #[test]

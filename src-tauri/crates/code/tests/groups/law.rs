@@ -10,9 +10,14 @@ pub fn check(seen: &Seen) {
     let mut expected: Vec<LineId> = Vec::new();
     for file in &seen.files {
         for edit in &file.edits {
-            let sides = [(&file.old_path, PlaceSide::Old, &edit.old), (&file.new_path, PlaceSide::New, &edit.new)];
+            let sides = [
+                (&file.old_path, PlaceSide::Old, &edit.old),
+                (&file.new_path, PlaceSide::New, &edit.new),
+            ];
             for (path, side, lines) in sides {
-                expected.extend(lines.clone().map(|line| (path.as_ref().unwrap().to_string(), side, line + 1)));
+                expected.extend(
+                    lines.clone().map(|line| (path.as_ref().unwrap().to_string(), side, line + 1)),
+                );
             }
         }
     }
@@ -23,29 +28,43 @@ pub fn check(seen: &Seen) {
     expected.sort();
     found.sort();
     assert!(found == expected, "the places are not a partition of the changed lines");
-    assert_eq!((overview.lines.changed as usize, overview.lines.to_read as usize), (expected.len(), read.len()));
+    assert_eq!(
+        (overview.lines.changed as usize, overview.lines.to_read as usize),
+        (expected.len(), read.len())
+    );
 
     let mut read: BTreeSet<LineId> = read.into_iter().collect();
-    for line in overview.edits_in_moves.iter().flat_map(|pair| line_ids(&pair.old).chain(line_ids(&pair.new))) {
+    for line in overview
+        .edits_in_moves
+        .iter()
+        .flat_map(|pair| line_ids(&pair.old).chain(line_ids(&pair.new)))
+    {
         assert!(read.remove(&line), "{line:?} is an edit in a move twice, or is not left to read");
     }
     overview.groups.iter().for_each(|group| check_rule(seen, group));
 }
 
 fn check_rule(seen: &Seen, group: &Group) {
-    let texts: Vec<_> = group.pairs.iter().map(|pair| (seen.text(&pair.old), seen.text(&pair.new))).collect();
+    let texts: Vec<_> =
+        group.pairs.iter().map(|pair| (seen.text(&pair.old), seen.text(&pair.new))).collect();
     match group.kind {
         GroupKind::Moved | GroupKind::Repeated => {
             for (old, new) in texts {
                 assert_eq!(old.lines().count(), new.lines().count());
                 for (old, new) in old.lines().zip(new.lines()) {
-                    assert!(can_become(old.trim_start(), new.trim_start(), group), "{old} is not {new}");
+                    assert!(
+                        can_become(old.trim_start(), new.trim_start(), group),
+                        "{old} is not {new}"
+                    );
                 }
             }
         }
         GroupKind::Formatting => {
             // All that a formatter may touch, with the `u` before a Python string.
-            let content = |text: String| text.to_lowercase().replace(|c: char| c.is_whitespace() || "(){},;'\"\\|u".contains(c), "");
+            let content = |text: String| {
+                text.to_lowercase()
+                    .replace(|c: char| c.is_whitespace() || "(){},;'\"\\|u".contains(c), "")
+            };
             let (old, new): (String, String) = texts.into_iter().unzip();
             assert!(content(old) == content(new), "formatting changed the content");
         }
@@ -59,8 +78,14 @@ fn can_become(old: &str, new: &str, group: &Group) -> bool {
         if old == new {
             return true;
         }
-        let same = old.chars().next().and_then(|first| old.strip_prefix(first).zip(new.strip_prefix(first)));
-        let replaced = group.replacements.iter().filter_map(|it| old.strip_prefix(&it.old).zip(new.strip_prefix(&it.new)));
+        let same = old
+            .chars()
+            .next()
+            .and_then(|first| old.strip_prefix(first).zip(new.strip_prefix(first)));
+        let replaced = group
+            .replacements
+            .iter()
+            .filter_map(|it| old.strip_prefix(&it.old).zip(new.strip_prefix(&it.new)));
         ways.extend(same.into_iter().chain(replaced));
     }
     false
@@ -69,15 +94,30 @@ fn can_become(old: &str, new: &str, group: &Group) -> bool {
 #[test]
 fn it_holds_for_lines_shuffled_at_random() {
     let pool = [
-        "def first_function(argument):\n", "def other_function(argument):\n", "    total = compute(argument, 1)\n",
-        "    gross = compute(argument, 1)\n", "    total = compute( argument,1 )\n", "    if total:\n",
-        "        return total + 1\n", "    return gross\n", "\n", "\n", "# a remark that is long enough\n",
-        "import something_long_enough\n", "}\n", "x = (\n", ")\n", "'''\n", "y = 1\r\n", "z = 'é'",
+        "def first_function(argument):\n",
+        "def other_function(argument):\n",
+        "    total = compute(argument, 1)\n",
+        "    gross = compute(argument, 1)\n",
+        "    total = compute( argument,1 )\n",
+        "    if total:\n",
+        "        return total + 1\n",
+        "    return gross\n",
+        "\n",
+        "\n",
+        "# a remark that is long enough\n",
+        "import something_long_enough\n",
+        "}\n",
+        "x = (\n",
+        ")\n",
+        "'''\n",
+        "y = 1\r\n",
+        "z = 'é'",
     ];
     for seed in 0..400 {
         let mut random = fastrand::Rng::with_seed(seed);
         let choices = &pool[..random.usize(8..=pool.len())];
-        let old: Vec<&str> = (0..random.usize(..60)).map(|_| choices[random.usize(..choices.len())]).collect();
+        let old: Vec<&str> =
+            (0..random.usize(..60)).map(|_| choices[random.usize(..choices.len())]).collect();
         let mut new = old.clone();
         for _ in 0..random.usize(..5) {
             let (start, by) = (random.usize(..=new.len()), random.usize(..9));
@@ -85,9 +125,13 @@ fn it_holds_for_lines_shuffled_at_random() {
             rest.rotate_left(by.min(rest.len()));
             new.insert(start, choices[random.usize(..choices.len())]);
         }
-        let ((old_a, old_b), (new_a, new_b)) = (old.split_at(random.usize(..=old.len())), new.split_at(random.usize(..=new.len())));
+        let ((old_a, old_b), (new_a, new_b)) =
+            (old.split_at(random.usize(..=old.len())), new.split_at(random.usize(..=new.len())));
         let name = if random.bool() { "gross" } else { "total" };
         let new_a = new_a.concat().replace("total", name);
-        see(vec![changed("a.py", old_a.concat(), new_a), changed("b.txt", old_b.concat(), new_b.concat())]);
+        see(vec![
+            changed("a.py", old_a.concat(), new_a),
+            changed("b.txt", old_b.concat(), new_b.concat()),
+        ]);
     }
 }

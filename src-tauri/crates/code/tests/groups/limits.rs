@@ -26,12 +26,18 @@ fn many_equal_lines_move_as_one_block() {
 #[test]
 fn bytes_that_are_not_text_and_a_last_line_without_an_ending_still_move() {
     let text = b"caf\xe9 = first_value(\xff)\nsecond = other_value(\0)\nthird = last_value(";
-    assert_eq!(see(vec![changed("a.py", text, ""), changed("b.py", "", text)]).overview.lines.to_read, 0);
+    assert_eq!(
+        see(vec![changed("a.py", text, ""), changed("b.py", "", text)]).overview.lines.to_read,
+        0
+    );
 }
 
 #[test]
 fn a_renamed_file_has_each_side_under_its_own_name() {
-    let file = ChangedFile { old_path: Some("old.py".into()), ..changed("new.py", "x=1\ny = 2\n", "x = 1\ny = 3\n") };
+    let file = ChangedFile {
+        old_path: Some("old.py".into()),
+        ..changed("new.py", "x=1\ny = 2\n", "x = 1\ny = 3\n")
+    };
     let overview = see(vec![file]).overview;
     assert_eq!(overview.files[0].old_path, Some("old.py".into()));
     assert_eq!(overview.lines.to_read, 2);
@@ -39,6 +45,9 @@ fn a_renamed_file_has_each_side_under_its_own_name() {
 
 #[test]
 fn edits_beyond_the_text_are_cut_to_it() {
-    let file = ChangedFile { edits: vec![Edit { old: 0..9, new: 0..9 }; 2], ..changed("a.py", "a\n", "b\n") };
+    let file = ChangedFile {
+        edits: vec![Edit { old: 0..9, new: 0..9 }; 2],
+        ..changed("a.py", "a\n", "b\n")
+    };
     assert_eq!(belay_code::overview(&[file]).lines.changed, 2);
 }

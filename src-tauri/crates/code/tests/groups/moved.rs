@@ -30,14 +30,24 @@ fn a_move_names_both_its_ends() {
     let seen = arriving(REFUND);
     assert_eq!(seen.titles(), ["Moved unchanged, 1 block"]);
     let pair = &seen.overview.groups[0].pairs[0];
-    assert_eq!((pair.old.path.to_string().as_str(), pair.old.start, pair.old.lines), ("a.py", 9, 8));
-    assert_eq!((pair.new.path.to_string().as_str(), pair.new.start, pair.new.lines), ("b.py", 1, 8));
+    assert_eq!(
+        (pair.old.path.to_string().as_str(), pair.old.start, pair.old.lines),
+        ("a.py", 9, 8)
+    );
+    assert_eq!(
+        (pair.new.path.to_string().as_str(), pair.new.start, pair.new.lines),
+        ("b.py", 1, 8)
+    );
 }
 
 #[test]
 fn a_block_may_move_within_a_file_or_into_a_class() {
-    assert!(see_one("a.py", &format!("{KEPT}{REFUND}"), &format!("{REFUND}{KEPT}")).read().is_empty());
-    assert!(see_one("a.txt", &format!("{KEPT}{REFUND}"), &format!("{REFUND}{KEPT}")).read().is_empty());
+    assert!(
+        see_one("a.py", &format!("{KEPT}{REFUND}"), &format!("{REFUND}{KEPT}")).read().is_empty()
+    );
+    assert!(
+        see_one("a.txt", &format!("{KEPT}{REFUND}"), &format!("{REFUND}{KEPT}")).read().is_empty()
+    );
     assert_eq!(arriving(&format!("class Tests:\n{}", indented(REFUND))).read(), ["+class Tests:"]);
 }
 
@@ -59,7 +69,8 @@ fn an_edit_in_a_move_is_shown_against_where_it_came_from() {
 
 #[test]
 fn statements_that_change_places_are_left_to_read() {
-    let (check, act) = ("    check_permission(order.owner)\n", "    result = refund(order, fee=2)\n");
+    let (check, act) =
+        ("    check_permission(order.owner)\n", "    result = refund(order, fee=2)\n");
     let swapped = REFUND.replace(&format!("{check}{act}"), &format!("{act}{check}"));
     assert_eq!(arriving(&swapped).read().len(), 2);
     assert_eq!(see_one("a.py", REFUND, &swapped).read().len(), 2);
@@ -68,13 +79,18 @@ fn statements_that_change_places_are_left_to_read() {
     let steps: Vec<&str> = KEPT.split_inclusive('\n').collect();
     let reordered = [&steps[..1], &steps[4..7], &steps[1..4], &steps[7..]].concat().concat();
     assert_eq!(see_one("a.py", KEPT, &reordered).read().len(), 6);
-    assert_eq!(see(vec![changed("a.py", KEPT, ""), changed("b.py", "", reordered)]).read().len(), 6);
+    assert_eq!(
+        see(vec![changed("a.py", KEPT, ""), changed("b.py", "", reordered)]).read().len(),
+        6
+    );
 }
 
 #[test]
 fn a_block_that_is_only_indented_is_left_to_read() {
-    let steps = "first_step: build everything\nsecond_step: test everything\nthird_step: ship everything\n";
-    let seen = see_one("a.yaml", &format!("jobs:\n{steps}"), &format!("jobs:\n{}", indented(steps)));
+    let steps =
+        "first_step: build everything\nsecond_step: test everything\nthird_step: ship everything\n";
+    let seen =
+        see_one("a.yaml", &format!("jobs:\n{steps}"), &format!("jobs:\n{}", indented(steps)));
     assert!(seen.titles().is_empty());
 
     let (head, tail) = REFUND.split_at(REFUND.find("    if").unwrap());
@@ -87,7 +103,11 @@ fn a_check_or_a_decorator_taken_from_where_it_was_is_left_to_read() {
     for line in ["    check_permission(order.owner)\n", "@requires_administrator_rights\n"] {
         let (head, body) = KEPT.split_at(if line.starts_with('@') { 0 } else { 17 });
         let with = format!("{head}{line}{body}");
-        assert!(see(vec![changed("a.py", &with, KEPT), changed("b.py", KEPT, &with)]).titles().is_empty());
+        assert!(
+            see(vec![changed("a.py", &with, KEPT), changed("b.py", KEPT, &with)])
+                .titles()
+                .is_empty()
+        );
     }
 }
 
@@ -99,7 +119,11 @@ fn a_block_with_few_letters_is_no_move() {
 
 #[test]
 fn the_second_copy_is_left_to_read() {
-    let seen = see(vec![changed("a.py", REFUND, ""), changed("b.py", "", REFUND), changed("c.py", "", REFUND)]);
+    let seen = see(vec![
+        changed("a.py", REFUND, ""),
+        changed("b.py", "", REFUND),
+        changed("c.py", "", REFUND),
+    ]);
     assert_eq!(seen.overview.lines.to_read, 8);
 }
 
@@ -114,7 +138,10 @@ fn a_move_that_changes_line_endings_or_strings_is_left_to_read() {
     assert!(quoted.titles().is_empty());
 
     let with_text = format!("{KEPT}    text = '''\n    inside\n    '''\n");
-    let seen = see(vec![changed("a.py", &with_text, ""), changed("b.py", "", format!("class A:\n{}", indented(&with_text)))]);
+    let seen = see(vec![
+        changed("a.py", &with_text, ""),
+        changed("b.py", "", format!("class A:\n{}", indented(&with_text))),
+    ]);
     assert!(seen.read().contains(&"+inside".to_string()));
 }
 
@@ -129,7 +156,10 @@ fn a_renamed_name_in_a_move_folds_with_the_move() {
         changed("b.py", "", REFUND.replace("owner", "buyer")),
         changed("c.py", uses, uses.replace("owner", "buyer")),
     ]);
-    assert_eq!(seen.titles(), ["Moved with `owner` → `buyer`, 1 block", "`owner` → `buyer`, 3 places"]);
+    assert_eq!(
+        seen.titles(),
+        ["Moved with `owner` → `buyer`, 1 block", "`owner` → `buyer`, 3 places"]
+    );
     assert!(seen.read().is_empty());
 }
 

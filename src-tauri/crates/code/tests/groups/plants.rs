@@ -15,7 +15,9 @@ const MAX_BYTES: usize = 10_000;
 #[test]
 fn a_plant_in_a_sample_is_left_to_read() {
     let mut changes = Vec::new();
-    for (name, old) in published::read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/groups/samples")) {
+    for (name, old) in
+        published::read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/groups/samples"))
+    {
         let (name, old) = (name.trim_end_matches(".txt"), String::from_utf8(old).unwrap());
         let elsewhere = format!("moved-{name}");
         let renamed = old.replace("total", "gross");
@@ -41,7 +43,8 @@ fn a_plant_in_a_published_package_is_left_to_read() {
             let stem = name.split_once(".part").or(name.rsplit_once('.')).unwrap().0;
             families.entry(stem.into()).or_default().push(file);
         }
-        let is_small = |files: &Vec<ChangedFile>| files.iter().all(|file| file.old.len() < MAX_BYTES);
+        let is_small =
+            |files: &Vec<ChangedFile>| files.iter().all(|file| file.old.len() < MAX_BYTES);
         changes.extend(families.into_values().filter(is_small));
     }
     plant(changes, std::env::var("PLANTS").map_or(10_000, |count| count.parse().unwrap()));
@@ -56,9 +59,13 @@ fn plant(changes: Vec<Vec<ChangedFile>>, count: u64) {
     let mut by_language: BTreeMap<String, Vec<(Vec<ChangedFile>, Vec<LineId>)>> = BTreeMap::new();
     for seen in changes.into_iter().map(see) {
         let places = seen.overview.groups.iter().flat_map(|group| &group.places);
-        let folded: Vec<LineId> = places.filter(|place| place.side == PlaceSide::New).flat_map(line_ids).collect();
+        let folded: Vec<LineId> =
+            places.filter(|place| place.side == PlaceSide::New).flat_map(line_ids).collect();
         if let Some((name, ..)) = folded.first() {
-            by_language.entry(name.rsplit('.').next().unwrap().into()).or_default().push((seen.files, folded));
+            by_language
+                .entry(name.rsplit('.').next().unwrap().into())
+                .or_default()
+                .push((seen.files, folded));
         }
     }
     let mut hidden = Vec::new();
@@ -80,7 +87,11 @@ fn plant(changes: Vec<Vec<ChangedFile>>, count: u64) {
 }
 
 /// Absent if the line has no token, or becomes one that the old version has, which need not be a change at all.
-fn with_plant(files: &[ChangedFile], at: &LineId, random: &mut fastrand::Rng) -> Option<(Vec<ChangedFile>, String)> {
+fn with_plant(
+    files: &[ChangedFile],
+    at: &LineId,
+    random: &mut fastrand::Rng,
+) -> Option<(Vec<ChangedFile>, String)> {
     let index = files.iter().position(|file| path(file) == at.0)?;
     let mut text = lines(&files[index].new);
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
@@ -88,7 +99,9 @@ fn with_plant(files: &[ChangedFile], at: &LineId, random: &mut fastrand::Rng) ->
     let same_token = |a: &u8, b: &u8| is_word(a) && is_word(b);
     let mut tokens: Vec<&[u8]> = text[at.2 as usize - 1].chunk_by(same_token).collect();
     let target = random.usize(..tokens.len());
-    let word = random.choice(files[index].new.chunk_by(same_token).filter(|it| is_word(&it[0])).collect::<Vec<_>>())?;
+    let word = random.choice(
+        files[index].new.chunk_by(same_token).filter(|it| is_word(&it[0])).collect::<Vec<_>>(),
+    )?;
     let negated = [b"!", tokens[target]].concat();
     let choices: [&[u8]; 4] = match tokens[target].first()? {
         first if is_word(first) => [word, b"planted", b"", &negated],
@@ -97,7 +110,8 @@ fn with_plant(files: &[ChangedFile], at: &LineId, random: &mut fastrand::Rng) ->
     };
     tokens[target] = choices[random.usize(..4)];
     let line = tokens.concat();
-    let mut known = files.iter().flat_map(|file| [&file.old, &file.new]).flat_map(|bytes| lines(bytes));
+    let mut known =
+        files.iter().flat_map(|file| [&file.old, &file.new]).flat_map(|bytes| lines(bytes));
     if line.trim_ascii().is_empty() || known.any(|other| other.trim_ascii() == line.trim_ascii()) {
         return None;
     }

@@ -19,7 +19,8 @@ pub struct Change {
 }
 
 fn entries(folder: &Path) -> BTreeMap<String, PathBuf> {
-    let entries = fs::read_dir(folder).expect("`make overview` makes this folder").map(Result::unwrap);
+    let entries =
+        fs::read_dir(folder).expect("`make overview` makes this folder").map(Result::unwrap);
     entries.map(|entry| (entry.file_name().into_string().unwrap(), entry.path())).collect()
 }
 
@@ -34,11 +35,15 @@ pub fn changes() -> Vec<Change> {
     let mut changes = Vec::new();
     for set in ["tuning", "held-out"] {
         for (kind, folder) in entries(&root.join(set)) {
-            for folder in entries(&folder).into_values().filter(|it| it.to_string_lossy().contains(&wanted)) {
+            for folder in
+                entries(&folder).into_values().filter(|it| it.to_string_lossy().contains(&wanted))
+            {
                 let [old, new] = ["old", "new"].map(|side| read_folder(&folder.join(side)));
                 let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
                 let files = (names.into_iter())
-                    .map(|name| (name, [&old, &new].map(|side| side.get(name).cloned().unwrap_or_default())))
+                    .map(|name| {
+                        (name, [&old, &new].map(|side| side.get(name).cloned().unwrap_or_default()))
+                    })
                     .filter(|(_, [old, new])| old != new)
                     .map(|(name, [old, new])| changed(name, old, new))
                     .collect();
@@ -53,18 +58,32 @@ pub fn changes() -> Vec<Change> {
 fn moved_for_git(folder: &Path) -> BTreeSet<LineId> {
     let output = Command::new("git")
         .args(["-c", "color.diff.oldMoved=blue", "-c", "color.diff.newMoved=blue"])
-        .args(["diff", "--no-index", "--no-renames", "--color", "--color-moved=blocks", "-U0", "old", "new"])
+        .args([
+            "diff",
+            "--no-index",
+            "--no-renames",
+            "--color",
+            "--color-moved=blocks",
+            "-U0",
+            "old",
+            "new",
+        ])
         .env("GIT_CONFIG_GLOBAL", "/dev/null")
         .current_dir(folder)
         .output()
         .unwrap();
     let (mut moved, mut name, mut next) = (BTreeSet::new(), String::new(), [0, 0]);
     for line in String::from_utf8_lossy(&output.stdout).lines() {
-        let Some((colour, text)) = line.strip_prefix("\x1b[").and_then(|it| it.split_once('m')) else { continue };
+        let Some((colour, text)) = line.strip_prefix("\x1b[").and_then(|it| it.split_once('m'))
+        else {
+            continue;
+        };
         if colour == "1" && text.starts_with("diff") {
             name = text.rsplit('/').next().unwrap().trim_end_matches("\x1b[m").into();
         } else if colour == "36" {
-            next = [1, 2].map(|at| text.split(' ').nth(at).unwrap()[1..].split(',').next().unwrap().parse().unwrap());
+            next = [1, 2].map(|at| {
+                text.split(' ').nth(at).unwrap()[1..].split(',').next().unwrap().parse().unwrap()
+            });
         } else if colour != "1" && text.starts_with(['-', '+']) {
             let side = if text.starts_with('-') { PlaceSide::Old } else { PlaceSide::New };
             moved.extend((colour == "34").then(|| (name.clone(), side, next[side as usize])));
@@ -80,18 +99,29 @@ fn little_of_a_mechanical_change_is_left_to_read() {
     let mut totals: BTreeMap<(String, String), [usize; 5]> = BTreeMap::new();
     let row = |name: String, [changed, to_read, moved, by_git, missed]: [usize; 5]| {
         let share = 100.0 * to_read as f64 / changed as f64;
-        println!("{name:60} {to_read:6} of {changed:6} to read, {share:4.1}%; moved {moved}, by git {by_git}, of which left to read {missed}");
+        println!(
+            "{name:60} {to_read:6} of {changed:6} to read, {share:4.1}%; moved {moved}, by git {by_git}, of which left to read {missed}"
+        );
     };
     for Change { set, kind, folder, files } in changes() {
         let seen = see(files);
         let by_git = moved_for_git(&folder);
         let read = seen.overview.read.iter().flat_map(crate::support::line_ids);
-        let (changed, to_read) = (seen.overview.lines.changed as usize, seen.overview.lines.to_read as usize);
-        let counts = [changed, to_read, seen.folded(GroupKind::Moved).len(), by_git.len(), read.filter(|it| by_git.contains(it)).count()];
+        let (changed, to_read) =
+            (seen.overview.lines.changed as usize, seen.overview.lines.to_read as usize);
+        let counts = [
+            changed,
+            to_read,
+            seen.folded(GroupKind::Moved).len(),
+            by_git.len(),
+            read.filter(|it| by_git.contains(it)).count(),
+        ];
         row(format!("  {set} {kind} {}", folder.file_name().unwrap().display()), counts);
         if std::env::var_os("SHOW").is_some() {
             println!("{:#?}", seen.titles());
-            seen.overview.read.iter().for_each(|place| print!("@ {} {:?} {}\n{}", place.path, place.side, place.start, seen.text(place)));
+            seen.overview.read.iter().for_each(|place| {
+                print!("@ {} {:?} {}\n{}", place.path, place.side, place.start, seen.text(place))
+            });
         }
         let total = totals.entry((set, kind)).or_default();
         total.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
@@ -119,6 +149,11 @@ fn time_per_change() {
         };
         let (elapsed, lines) = (0..3).map(time).min().unwrap();
         let size: usize = files.iter().map(|file| file.old.len() + file.new.len()).sum();
-        println!("{set} {kind} {:?}: {} files, {} kB, {lines} lines, {elapsed:.0?}", folder.file_name().unwrap(), files.len(), size / 1000);
+        println!(
+            "{set} {kind} {:?}: {} files, {} kB, {lines} lines, {elapsed:.0?}",
+            folder.file_name().unwrap(),
+            files.len(),
+            size / 1000
+        );
     }
 }

@@ -53,7 +53,8 @@ impl Seen {
             PlaceSide::Old => (&file.old_path, &file.old),
             PlaceSide::New => (&file.new_path, &file.new),
         });
-        let bytes = sides.find(|(path, _)| path.as_ref() == Some(&place.path)).map_or(&[][..], |it| it.1);
+        let bytes =
+            sides.find(|(path, _)| path.as_ref() == Some(&place.path)).map_or(&[][..], |it| it.1);
         let wanted = &lines(bytes)[place.start as usize - 1..][..place.lines as usize];
         String::from_utf8_lossy(&wanted.concat()).into_owned()
     }
@@ -63,7 +64,11 @@ impl Seen {
         let marked = |place: &Place| -> Vec<String> {
             let mark = if place.side == PlaceSide::Old { '-' } else { '+' };
             let text = self.text(place);
-            text.lines().map(str::trim).filter(|it| !it.is_empty()).map(|it| format!("{mark}{it}")).collect()
+            text.lines()
+                .map(str::trim)
+                .filter(|it| !it.is_empty())
+                .map(|it| format!("{mark}{it}"))
+                .collect()
         };
         self.overview.read.iter().flat_map(marked).collect()
     }
@@ -79,7 +84,8 @@ impl Seen {
 
     /// The first file, with the old lines of these groups back in place of the new.
     pub fn reverted(&self, kind: GroupKind) -> String {
-        let mut text: Vec<String> = lines(&self.files[0].new).iter().map(|it| String::from_utf8_lossy(it).into()).collect();
+        let mut text: Vec<String> =
+            lines(&self.files[0].new).iter().map(|it| String::from_utf8_lossy(it).into()).collect();
         let groups = self.overview.groups.iter().filter(|group| group.kind == kind);
         for pair in groups.flat_map(|group| &group.pairs).rev() {
             let start = pair.new.start as usize - 1;

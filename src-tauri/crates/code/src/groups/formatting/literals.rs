@@ -48,7 +48,8 @@ pub(super) fn content<'a>(branch: &Branch, node: Node, text: &'a [u8]) -> (Tag, 
 }
 
 fn python_string(text: &[u8]) -> Option<(Tag, Cow<'_, [u8]>)> {
-    let (prefix, quoted) = text.split_at(text.iter().take_while(|it| it.is_ascii_alphabetic()).count());
+    let (prefix, quoted) =
+        text.split_at(text.iter().take_while(|it| it.is_ascii_alphabetic()).count());
     let bit = |letter: u8| 1 << (letter.to_ascii_lowercase() - b'a');
     let letters: u32 = prefix.iter().fold(0, |bits, &letter| bits | bit(letter)) & !bit(b'u');
     let inner = unquoted(quoted, 3).or_else(|| unquoted(quoted, 1))?;
@@ -57,7 +58,9 @@ fn python_string(text: &[u8]) -> Option<(Tag, Cow<'_, [u8]>)> {
 }
 
 fn unquoted(text: &[u8], quotes: usize) -> Option<&[u8]> {
-    [b"'''", b"\"\"\""].iter().find_map(|all| text.strip_prefix(&all[..quotes])?.strip_suffix(&all[..quotes]))
+    [b"'''", b"\"\"\""]
+        .iter()
+        .find_map(|all| text.strip_prefix(&all[..quotes])?.strip_suffix(&all[..quotes]))
 }
 
 fn unescape_quotes(text: &[u8]) -> Cow<'_, [u8]> {

@@ -111,7 +111,8 @@ fn agreeing(file: &File, old: &Tokens, new: &Tokens, anchor: usize) -> Vec<Edit>
     for run in common_runs(&old.hashes, &new.hashes, anchor) {
         let before = old.hashes[..run.old].iter().rev().zip(new.hashes[..run.new].iter().rev());
         let back = before.take(MOST_TAKEN_BACK).take_while(|(a, b)| a == b).count();
-        let all = (0..=back + run.len).flat_map(|at| cuts(run.old - back + at, run.new - back + at));
+        let all =
+            (0..=back + run.len).flat_map(|at| cuts(run.old - back + at, run.new - back + at));
         let follows = |cut: &(u32, u32), other: (u32, u32)| cut.0 >= other.0 && cut.1 >= other.1;
         let Some(first) = all.clone().find(|cut| follows(cut, reached)) else { continue };
         reached = all.rev().find(|cut| follows(cut, first)).unwrap_or(first);

@@ -51,10 +51,18 @@ pub(super) struct Branch<'a> {
 }
 
 impl<'a> Branch<'a> {
-    pub fn new(syntax: Syntax, bytes: &'a [u8], node: Node<'a>, all: &[Node<'a>], parent: &'a str, before: &'a [u8]) -> Self {
+    pub fn new(
+        syntax: Syntax,
+        bytes: &'a [u8],
+        node: Node<'a>,
+        all: &[Node<'a>],
+        parent: &'a str,
+        before: &'a [u8],
+    ) -> Self {
         let children = all.iter().copied().filter(|child| !child.is_extra()).collect();
         let kind = node.kind();
-        let mut branch = Self { syntax, node, kind, children, bytes, parent, before, is_wrapper: false };
+        let mut branch =
+            Self { syntax, node, kind, children, bytes, parent, before, is_wrapper: false };
         branch.is_wrapper = branch.only_wraps();
         branch
     }
@@ -89,11 +97,20 @@ impl<'a> Branch<'a> {
             (_, ";") => self.is_optional_semicolon(),
             (Syntax::Python, "(" | ")") => {
                 (self.is_python_tuple() && self.children.len() > 2)
-                    || matches!(self.kind, "import_from_statement" | "future_import_statement" | "with_clause")
+                    || matches!(
+                        self.kind,
+                        "import_from_statement" | "future_import_statement" | "with_clause"
+                    )
             }
-            (Syntax::Python, "argument_list") => self.kind == "class_definition" && child.child_count() == 2,
-            (Syntax::Script, "arguments") => self.kind == "new_expression" && child.child_count() == 2,
-            (Syntax::Script, "empty_statement") => matches!(self.kind, "program" | "statement_block"),
+            (Syntax::Python, "argument_list") => {
+                self.kind == "class_definition" && child.child_count() == 2
+            }
+            (Syntax::Script, "arguments") => {
+                self.kind == "new_expression" && child.child_count() == 2
+            }
+            (Syntax::Script, "empty_statement") => {
+                matches!(self.kind, "program" | "statement_block")
+            }
             _ => false,
         }
     }
@@ -109,7 +126,9 @@ impl<'a> Branch<'a> {
                 self.parent == "arrow_function" && count == 3 && self.is_one_word(self.children[1])
             }
             (Syntax::Script, "required_parameter") => self.parent == "arrow_function",
-            (Syntax::Rust, "expression_statement") => count == 1 || self.is_rust_jump(self.children[0]),
+            (Syntax::Rust, "expression_statement") => {
+                count == 1 || self.is_rust_jump(self.children[0])
+            }
             // `|x| { x }`, and `A => { x }`
             (Syntax::Rust, "block") => {
                 matches!(self.parent, "match_arm" | "closure_expression")
@@ -136,11 +155,18 @@ impl<'a> Branch<'a> {
             Syntax::Script => {
                 let is_chained = matches!(
                     self.parent,
-                    "member_expression" | "subscript_expression" | "call_expression" | "non_null_expression"
+                    "member_expression"
+                        | "subscript_expression"
+                        | "call_expression"
+                        | "non_null_expression"
                 );
-                let is_chain = inner.kind().ends_with("_expression") && inner.kind() != "function_expression";
-                let ends_chain = is_chained && is_chain && memchr::memmem::find(self.text(inner), b"?.").is_some();
-                let is_directive = self.parent == "expression_statement" && inner.kind() == "string";
+                let is_chain =
+                    inner.kind().ends_with("_expression") && inner.kind() != "function_expression";
+                let ends_chain = is_chained
+                    && is_chain
+                    && memchr::memmem::find(self.text(inner), b"?.").is_some();
+                let is_directive =
+                    self.parent == "expression_statement" && inner.kind() == "string";
                 !(ends_chain || is_directive || (is_operand && operator == "??"))
             }
             // `(a.f)()` calls a field, and `a.f()` a method.
@@ -154,7 +180,9 @@ impl<'a> Branch<'a> {
     fn is_optional_comma(&self, index: usize) -> bool {
         let kind_at = |index: usize| self.children.get(index).map(|child| child.kind());
         match (self.syntax, self.kind) {
-            (Syntax::Rust, "match_arm") | (Syntax::Script, "object_type" | "interface_body") => return true,
+            (Syntax::Rust, "match_arm") | (Syntax::Script, "object_type" | "interface_body") => {
+                return true;
+            }
             (Syntax::Shell, _) => return false,
             _ => {}
         }
@@ -164,20 +192,33 @@ impl<'a> Branch<'a> {
             return false;
         }
         let makes_tuple = match self.syntax {
-            Syntax::Python => {
-                !matches!(
-                    self.kind,
-                    "argument_list" | "parameters" | "lambda_parameters" | "list" | "set" | "dictionary"
-                        | "import_from_statement" | "future_import_statement" | "with_clause" | "list_pattern"
-                )
+            Syntax::Python => !matches!(
+                self.kind,
+                "argument_list"
+                    | "parameters"
+                    | "lambda_parameters"
+                    | "list"
+                    | "set"
+                    | "dictionary"
+                    | "import_from_statement"
+                    | "future_import_statement"
+                    | "with_clause"
+                    | "list_pattern"
+            ),
+            Syntax::Rust if self.kind == "token_tree" => {
+                kind_at(0) == Some("(") && !self.follows_callee()
             }
-            Syntax::Rust if self.kind == "token_tree" => kind_at(0) == Some("(") && !self.follows_callee(),
-            Syntax::Rust => matches!(self.kind, "tuple_expression" | "tuple_pattern" | "tuple_type"),
+            Syntax::Rust => {
+                matches!(self.kind, "tuple_expression" | "tuple_pattern" | "tuple_type")
+            }
             Syntax::Ruby => return matches!(self.kind, "argument_list" | "array" | "hash"),
             _ => false,
         };
         // In a macro an earlier comma may be between `<` and `>`, or between the bars of a closure.
-        let mut earlier = self.children[..index].iter().map(|it| it.kind()).take_while(|it| !matches!(*it, "<" | "|"));
+        let mut earlier = self.children[..index]
+            .iter()
+            .map(|it| it.kind())
+            .take_while(|it| !matches!(*it, "<" | "|"));
         !makes_tuple || earlier.any(|kind| kind == ",")
     }
 
@@ -194,7 +235,8 @@ impl<'a> Branch<'a> {
 
     /// Inside a Rust macro, whether these brackets hold arguments and not a tuple.
     fn follows_callee(&self) -> bool {
-        let keywords = "as break const dyn else for if impl in let match move mut ref return while yield";
+        let keywords =
+            "as break const dyn else for if impl in let match move mut ref return while yield";
         let is_name = self.before.first().is_some_and(|&byte| is_word_byte(byte));
         (self.parent == "macro_invocation" || is_name)
             && !keywords.split(' ').any(|keyword| keyword.as_bytes() == self.before)

@@ -142,7 +142,9 @@ impl<'a> Reader<'a> {
         if matches!(kind, "heredoc_body" | "heredoc_end" | "uninterpreted") {
             // The grammars leave the space at the start of these out of the node.
             range.start = self.previous.end;
-        } else if kind == "line_continuation" || (!node.is_named() && is_blank(&bytes[range.clone()])) {
+        } else if kind == "line_continuation"
+            || (!node.is_named() && is_blank(&bytes[range.clone()]))
+        {
             return Some(());
         }
         let text = bytes.get(range.clone())?;
@@ -170,7 +172,8 @@ impl<'a> Reader<'a> {
             let first_line = self.line;
             for (at, line) in content.split_inclusive(|&byte| byte == b'\n').enumerate() {
                 self.line = first_line + at as u32;
-                let line = margin.filter(|_| at > 0).map_or((false, line), |it| outdented(line, it));
+                let line =
+                    margin.filter(|_| at > 0).map_or((false, line), |it| outdented(line, it));
                 self.push((path, opened, spacing, tag, line));
             }
             self.line = first_line + line_feeds(text);
@@ -195,7 +198,10 @@ impl<'a> Reader<'a> {
             self.line += u32::from(at > 0);
             let is_aligned = at == 0 || line.trim_ascii_start().starts_with(b"*");
             let line = line.trim_ascii_end();
-            self.push((position, if is_aligned { (true, line.trim_ascii()) } else { outdented(line, margin) }));
+            self.push((
+                position,
+                if is_aligned { (true, line.trim_ascii()) } else { outdented(line, margin) },
+            ));
         }
         self.previous = start..start + text.len();
     }
@@ -251,11 +257,20 @@ impl<'a> Reader<'a> {
     }
 
     /// The grammar accepts statements that do not line up. Python does not.
-    fn check_indentation(&mut self, branch: &Branch, child: Node, expected: &mut Option<&'a [u8]>) -> Option<()> {
+    fn check_indentation(
+        &mut self,
+        branch: &Branch,
+        child: Node,
+        expected: &mut Option<&'a [u8]>,
+    ) -> Option<()> {
         let bytes = self.version.bytes;
         let is_clause = matches!(
             child.kind(),
-            "elif_clause" | "else_clause" | "except_clause" | "except_group_clause" | "finally_clause"
+            "elif_clause"
+                | "else_clause"
+                | "except_clause"
+                | "except_group_clause"
+                | "finally_clause"
         );
         let owner = match branch.kind {
             "module" => Some(&b""[..]),
@@ -286,7 +301,8 @@ impl<'a> Reader<'a> {
 
 /// Absent unless this byte is the first on its line.
 fn indentation_before(bytes: &[u8], at: usize) -> Option<&[u8]> {
-    let start = at - bytes[..at].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let start =
+        at - bytes[..at].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     (start == 0 || bytes[start - 1] == b'\n').then(|| &bytes[start..at])
 }
 

@@ -40,17 +40,27 @@ pub(super) fn moves<'a>(matcher: &Matcher<'_, 'a>, matches: Vec<Match<'a>>) -> V
             small.push(found);
             continue;
         }
-        for part in judge.sound_parts(found).into_iter().filter_map(|it| matcher.starting_with_word(it)) {
+        for part in
+            judge.sound_parts(found).into_iter().filter_map(|it| matcher.starting_with_word(it))
+        {
             if !judge.is_block(&part) {
                 small.push(part);
-            } else if judge.neighbours(&part).all(|(other, gap)| gap > NEAR || other.shift == part.shift) {
+            } else if judge
+                .neighbours(&part)
+                .all(|(other, gap)| gap > NEAR || other.shift == part.shift)
+            {
                 judge.accept(part);
             }
         }
     }
     // A small match may go on from a move, on the other side of an edit. Both directions, since one leads to the next.
     small.sort();
-    for (round, found) in small.iter().chain(small.iter().rev()).map(|it| (0, it)).chain(small.iter().map(|it| (1, it))) {
+    for (round, found) in small
+        .iter()
+        .chain(small.iter().rev())
+        .map(|it| (0, it))
+        .chain(small.iter().map(|it| (1, it)))
+    {
         let fits = !judge.by_new.contains_key(&found.new)
             && (judge.continues_move(found) || (round == 1 && judge.stands_alone(found)));
         if fits && judge.sound_parts(*found) == [*found] {
@@ -87,14 +97,17 @@ impl<'a> Judge<'_, 'a> {
         let old_files: FxHashSet<usize> = files.iter().map(|ends| ends.0).collect();
         let new_files: FxHashSet<usize> = files.iter().map(|ends| ends.1).collect();
         let old_files = old_files.into_iter().map(|file| (self.old, file));
-        let all: Vec<_> = old_files.chain(new_files.into_iter().map(|file| (self.new, file))).collect();
+        let all: Vec<_> =
+            old_files.chain(new_files.into_iter().map(|file| (self.new, file))).collect();
         all.into_par_iter().for_each(|(lines, file)| _ = lines.scopes(file));
 
         for (file, _) in files.into_iter().filter(|(old, new)| old == new) {
             let landmarks = |lines: &Lines| -> Vec<usize> {
                 (lines.starts[file]..lines.all.len())
                     .take_while(|&at| lines.all[at].file == file)
-                    .filter(|&at| lines.all[at].state == LineState::Unchanged && lines.all[at].has_word())
+                    .filter(|&at| {
+                        lines.all[at].state == LineState::Unchanged && lines.all[at].has_word()
+                    })
                     .collect()
             };
             for (old, new) in landmarks(self.old).into_iter().zip(landmarks(self.new)) {
@@ -116,8 +129,10 @@ impl<'a> Judge<'_, 'a> {
     /// Without the lines that were reordered or indented within their function, or became part of a string or
     /// comment, or are in a string and were indented.
     fn sound_parts(&self, found: Match<'a>) -> Vec<Match<'a>> {
-        let disturbed: Vec<Functions> = self.end_functions(&found).filter(|it| !self.keeps_order(&found, it)).collect();
-        let contexts = |at: usize| (self.old.context(found.old + at), self.new.context(found.new + at));
+        let disturbed: Vec<Functions> =
+            self.end_functions(&found).filter(|it| !self.keeps_order(&found, it)).collect();
+        let contexts =
+            |at: usize| (self.old.context(found.old + at), self.new.context(found.new + at));
         let is_alike = |at: usize| match contexts(at) {
             (Some(Context::String), Some(Context::String)) => found.shift == (b"", b""),
             (Some(old), Some(new)) => old == new,
@@ -131,7 +146,9 @@ impl<'a> Judge<'_, 'a> {
     }
 
     fn keeps_order(&self, found: &Match, functions: &Functions) -> bool {
-        let Some(others) = self.in_functions.get(functions) else { return !self.stayed.contains(functions) };
+        let Some(others) = self.in_functions.get(functions) else {
+            return !self.stayed.contains(functions);
+        };
         let (before, after) = around(others, found.new);
         before.is_none_or(|it| it.old < found.old && it.shift == found.shift)
             && after.is_none_or(|it| it.old > found.old && it.shift == found.shift)
@@ -143,7 +160,9 @@ impl<'a> Judge<'_, 'a> {
 
     /// Whether it is a move by its size, or by holding a whole function.
     fn is_block(&self, found: &Match) -> bool {
-        let is_whole = |at| self.new.scope(at).is_some_and(|it| it.start == at && it.end <= found.new + found.len);
+        let is_whole = |at| {
+            self.new.scope(at).is_some_and(|it| it.start == at && it.end <= found.new + found.len)
+        };
         let lines = self.new.all[found.new_lines()].iter().filter(|line| line.has_word());
         self.is_heavy(found) && (lines.count() >= MIN_LINES || found.new_lines().any(is_whole))
     }
@@ -152,13 +171,21 @@ impl<'a> Judge<'_, 'a> {
     fn neighbours(&self, found: &Match<'a>) -> impl Iterator<Item = (Match<'a>, usize)> {
         let (old_before, old_after) = around(&self.by_old, found.old);
         let (before, after) = around(&self.by_new, found.new);
-        let before = before.filter(|_| before == old_before).and_then(|it| Some((it, gap(self.old, self.new, &it, found)?)));
-        let after = after.filter(|_| after == old_after).and_then(|it| Some((it, gap(self.old, self.new, found, &it)?)));
+        let before = before
+            .filter(|_| before == old_before)
+            .and_then(|it| Some((it, gap(self.old, self.new, &it, found)?)));
+        let after = after
+            .filter(|_| after == old_after)
+            .and_then(|it| Some((it, gap(self.old, self.new, found, &it)?)));
         before.into_iter().chain(after)
     }
 
     fn continues_move(&self, found: &Match<'a>) -> bool {
-        let gaps: Vec<usize> = self.neighbours(found).filter(|(it, _)| it.shift == found.shift).map(|it| it.1).collect();
+        let gaps: Vec<usize> = self
+            .neighbours(found)
+            .filter(|(it, _)| it.shift == found.shift)
+            .map(|it| it.1)
+            .collect();
         gaps.len() == 2 || gaps.iter().any(|&gap| gap <= NEAR)
     }
 
@@ -167,10 +194,16 @@ impl<'a> Judge<'_, 'a> {
         let (old, new) = (&self.old.all[found.old], &self.new.all[found.new]);
         let (before, after) = around(&self.by_new, found.new);
         let is_reordered = |other: Match| {
-            let distance = found.old.abs_diff(other.old + other.len).min(other.old.abs_diff(found.old + found.len));
-            self.old.all[other.old].file == old.file && self.new.all[other.new].file == new.file && distance <= NEAR
+            let distance = found
+                .old
+                .abs_diff(other.old + other.len)
+                .min(other.old.abs_diff(found.old + found.len));
+            self.old.all[other.old].file == old.file
+                && self.new.all[other.new].file == new.file
+                && distance <= NEAR
         };
-        let is_annotation = |line: &Line| [&b"@"[..], b"#[", b"["].iter().any(|it| line.text.starts_with(it));
+        let is_annotation =
+            |line: &Line| [&b"@"[..], b"#[", b"["].iter().any(|it| line.text.starts_with(it));
         old.file != new.file
             && old.indentation.is_empty()
             && new.indentation.is_empty()
@@ -189,7 +222,10 @@ impl<'a> Judge<'_, 'a> {
     }
 }
 
-fn around<'a>(moves: &BTreeMap<usize, Match<'a>>, at: usize) -> (Option<Match<'a>>, Option<Match<'a>>) {
+fn around<'a>(
+    moves: &BTreeMap<usize, Match<'a>>,
+    at: usize,
+) -> (Option<Match<'a>>, Option<Match<'a>>) {
     (moves.range(..at).next_back().map(|it| *it.1), moves.range(at..).next().map(|it| *it.1))
 }
 
@@ -200,5 +236,9 @@ pub(super) fn gap(old: &Lines, new: &Lines, first: &Match, second: &Match) -> Op
         let is_one_file = lines.all[end - 1].file == lines.all[start].file;
         is_one_file.then(|| gap.iter().filter(|line| !line.is_blank()).count())
     };
-    Some(between(old, first.old + first.len, second.old)?.max(between(new, first.new + first.len, second.new)?))
+    Some(between(old, first.old + first.len, second.old)?.max(between(
+        new,
+        first.new + first.len,
+        second.new,
+    )?))
 }

@@ -34,7 +34,12 @@ impl Match<'_> {
     }
 
     pub fn part(&self, offsets: Range<usize>) -> Self {
-        Self { old: self.old + offsets.start, new: self.new + offsets.start, len: offsets.len(), ..*self }
+        Self {
+            old: self.old + offsets.start,
+            new: self.new + offsets.start,
+            len: offsets.len(),
+            ..*self
+        }
     }
 
     /// The longest parts whose every offset passes.
@@ -58,14 +63,19 @@ pub(super) struct Matcher<'m, 'a> {
 }
 
 impl<'m, 'a> Matcher<'m, 'a> {
-    pub fn new(old: &'m Lines<'m, 'a>, new: &'m Lines<'m, 'a>, repeated: &'m FxHashSet<Replacement<'a>>) -> Self {
+    pub fn new(
+        old: &'m Lines<'m, 'a>,
+        new: &'m Lines<'m, 'a>,
+        repeated: &'m FxHashSet<Replacement<'a>>,
+    ) -> Self {
         let (old_taken, new_taken) = (vec![false; old.all.len()], vec![false; new.all.len()]);
         Self { old, new, repeated, old_taken, new_taken }
     }
 
     /// Each starts with a line that has a word. The longest get their lines first.
     pub fn find(&mut self) -> Vec<Match<'a>> {
-        let is_seed = |(_, line): &(usize, &Line)| line.state == LineState::ToRead && line.has_word();
+        let is_seed =
+            |(_, line): &(usize, &Line)| line.state == LineState::ToRead && line.has_word();
         let mut sources: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
         for (at, line) in self.old.all.iter().enumerate().rev().filter(is_seed) {
             sources.entry(line.text).or_default().push(at);
@@ -77,7 +87,9 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let mut waiting = BinaryHeap::new();
         let mut reached: FxHashMap<usize, usize> = FxHashMap::default();
         for &(new, line) in seeds.iter().filter(|(_, line)| uses[line.text] <= MAX_SOURCES) {
-            for &old in sources.get(line.text).filter(|it| it.len() <= MAX_SOURCES).into_iter().flatten() {
+            for &old in
+                sources.get(line.text).filter(|it| it.len() <= MAX_SOURCES).into_iter().flatten()
+            {
                 let end = reached.entry(new.wrapping_sub(old)).or_default();
                 if *end <= new {
                     let found = self.around(old, new);
@@ -98,8 +110,12 @@ impl<'m, 'a> Matcher<'m, 'a> {
         }
         // What is left of the common lines is paired in order.
         for (new, line) in seeds {
-            let Some(sources) = sources.get_mut(line.text).filter(|_| !self.new_taken[new]) else { continue };
-            if let Some(old) = std::iter::from_fn(|| sources.pop()).find(|&old| !self.old_taken[old]) {
+            let Some(sources) = sources.get_mut(line.text).filter(|_| !self.new_taken[new]) else {
+                continue;
+            };
+            if let Some(old) =
+                std::iter::from_fn(|| sources.pop()).find(|&old| !self.old_taken[old])
+            {
                 let found = self.around(old, new);
                 matches.push(self.take(found));
             }
@@ -141,21 +157,35 @@ impl<'m, 'a> Matcher<'m, 'a> {
         self.starting_with_word(found).unwrap_or(seed)
     }
 
-    fn extended(&self, mut found: Match<'a>, step: isize, may_take: impl Fn(&Line) -> bool) -> Match<'a> {
+    fn extended(
+        &self,
+        mut found: Match<'a>,
+        step: isize,
+        may_take: impl Fn(&Line) -> bool,
+    ) -> Match<'a> {
         let by = |found: &Match| if step > 0 { found.len as isize } else { -1 };
-        while let (Some(old), Some(new)) = (self.old.beside(found.old, by(&found)), self.new.beside(found.new, by(&found)))
+        while let (Some(old), Some(new)) =
+            (self.old.beside(found.old, by(&found)), self.new.beside(found.new, by(&found)))
             && self.is_free(old, new)
             && may_take(&self.new.all[new])
             && self.is_same(&self.old.all[old], &self.new.all[new], found.shift)
         {
-            found = Match { old: found.old.min(old), new: found.new.min(new), len: found.len + 1, ..found };
+            found = Match {
+                old: found.old.min(old),
+                new: found.new.min(new),
+                len: found.len + 1,
+                ..found
+            };
         }
         found
     }
 
     fn is_same(&self, old: &Line<'a>, new: &Line<'a>, expected: Shift) -> bool {
         let is_repeated = |all: Vec<Replacement>| all.iter().all(|it| self.repeated.contains(it));
-        let is_renamed = || !self.repeated.is_empty() && replacement::between(old.text, new.text).is_some_and(is_repeated);
+        let is_renamed = || {
+            !self.repeated.is_empty()
+                && replacement::between(old.text, new.text).is_some_and(is_repeated)
+        };
         (old.is_blank() || shift(old, new) == expected) && (old.text == new.text || is_renamed())
     }
 

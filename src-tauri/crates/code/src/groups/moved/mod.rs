@@ -29,7 +29,11 @@ pub(super) struct Block<'a> {
 }
 
 /// Looks among the lines that are still left to read.
-pub(super) fn find<'a>(files: &[File<'a>], partition: &Partition, repeated: &FxHashSet<Replacement<'a>>) -> Vec<Block<'a>> {
+pub(super) fn find<'a>(
+    files: &[File<'a>],
+    partition: &Partition,
+    repeated: &FxHashSet<Replacement<'a>>,
+) -> Vec<Block<'a>> {
     let old = Lines::new(files, partition, PlaceSide::Old);
     let new = Lines::new(files, partition, PlaceSide::New);
     let mut matcher = Matcher::new(&old, &new, repeated);
@@ -45,12 +49,19 @@ pub(super) fn find<'a>(files: &[File<'a>], partition: &Partition, repeated: &FxH
     let mut edited = Edited::default();
     for parts in moves.chunk_by(is_one_block) {
         let (first, last) = (parts[0], parts[parts.len() - 1]);
-        let pair = |(old_lines, new_lines): Gap| Pair { old: old.span(old_lines, first.old), new: new.span(new_lines, first.new) };
-        let between = parts.windows(2).map(|two| (two[0].old + two[0].len..two[1].old, two[0].new + two[0].len..two[1].new));
+        let pair = |(old_lines, new_lines): Gap| Pair {
+            old: old.span(old_lines, first.old),
+            new: new.span(new_lines, first.new),
+        };
+        let between = parts
+            .windows(2)
+            .map(|two| (two[0].old + two[0].len..two[1].old, two[0].new + two[0].len..two[1].new));
         let gaps = (edge(&matcher, first.old, first.new, -1).into_iter())
             .chain(between)
             .chain(edge(&matcher, last.old + last.len - 1, last.new + last.len - 1, 1));
-        let texts = parts.iter().flat_map(|it| old.all[it.old_lines()].iter().zip(&new.all[it.new_lines()]));
+        let texts = parts
+            .iter()
+            .flat_map(|it| old.all[it.old_lines()].iter().zip(&new.all[it.new_lines()]));
         blocks.push(Block {
             pairs: parts.iter().map(|it| pair((it.old_lines(), it.new_lines()))).collect(),
             edits: gaps.filter_map(|gap| edited.claim(&old, &new, gap)).map(pair).collect(),
@@ -76,8 +87,12 @@ impl Edited {
     /// A gap is an edit if all of it changed, and in more than blank lines.
     fn claim(&mut self, old: &Lines, new: &Lines, gap: Gap) -> Option<Gap> {
         let lines = || old.all[gap.0.clone()].iter().chain(&new.all[gap.1.clone()]);
-        let is_claimed = gap.0.clone().any(|at| self.old.contains(&at)) || gap.1.clone().any(|at| self.new.contains(&at));
-        if is_claimed || lines().any(|line| line.state != LineState::ToRead) || lines().all(|line| line.is_blank()) {
+        let is_claimed = gap.0.clone().any(|at| self.old.contains(&at))
+            || gap.1.clone().any(|at| self.new.contains(&at));
+        if is_claimed
+            || lines().any(|line| line.state != LineState::ToRead)
+            || lines().all(|line| line.is_blank())
+        {
             return None;
         }
         self.old.extend(gap.0.clone());
@@ -90,21 +105,33 @@ impl Edited {
 fn edge(matcher: &Matcher, old_at: usize, new_at: usize, step: isize) -> Option<Gap> {
     let (old, new) = (matcher.old, matcher.new);
     let free = |lines: &Lines, from: usize, is_taken: &dyn Fn(usize) -> bool| -> Vec<usize> {
-        (1..=judge::MAX_GAP as isize).map_while(|by| lines.beside(from, by * step).filter(|&at| !is_taken(at))).collect()
+        (1..=judge::MAX_GAP as isize)
+            .map_while(|by| lines.beside(from, by * step).filter(|&at| !is_taken(at)))
+            .collect()
     };
     let old_free = free(old, old_at, &|at| matcher.is_old_taken(at));
     let new_free = free(new, new_at, &|at| matcher.is_new_taken(at));
     let rest = |lines: &Lines, from: usize| {
-        lines.scope(from).map(|scope| if step > 0 { scope.end - 1 - from } else { from - scope.start })
+        lines
+            .scope(from)
+            .map(|scope| if step > 0 { scope.end - 1 - from } else { from - scope.start })
     };
-    let is_alike = |&(&old_at, &new_at): &(&usize, &usize)| are_alike(old.all[old_at].text, new.all[new_at].text);
+    let is_alike = |&(&old_at, &new_at): &(&usize, &usize)| {
+        are_alike(old.all[old_at].text, new.all[new_at].text)
+    };
     let alike = old_free.iter().zip(&new_free).take_while(is_alike).count();
     // A block that was taken out into a new function has a new first line above it, which is no edit.
     let (old_count, new_count) = match (rest(old, old_at), rest(new, new_at)) {
-        (Some(a), Some(b)) if step > 0 && a + b > 0 && a <= old_free.len() && b <= new_free.len() => (a, b),
+        (Some(a), Some(b))
+            if step > 0 && a + b > 0 && a <= old_free.len() && b <= new_free.len() =>
+        {
+            (a, b)
+        }
         _ => (alike, alike),
     };
-    let range = |from: usize, count: usize| if step > 0 { from + 1..from + 1 + count } else { from - count..from };
+    let range = |from: usize, count: usize| {
+        if step > 0 { from + 1..from + 1 + count } else { from - count..from }
+    };
     (old_count + new_count > 0).then(|| (range(old_at, old_count), range(new_at, new_count)))
 }
 

@@ -34,7 +34,8 @@ pub(super) fn scopes(version: &Version) -> Vec<Option<Scope>> {
             scopes[first..end].fill(Some((first as u32, end as u32 - 1)));
         }
         if !is_named {
-            waiting.extend(node.named_children(&mut cursor).map(|it| (it, is_inside || is_function)));
+            waiting
+                .extend(node.named_children(&mut cursor).map(|it| (it, is_inside || is_function)));
         }
     }
     scopes
@@ -42,18 +43,22 @@ pub(super) fn scopes(version: &Version) -> Vec<Option<Scope>> {
 
 fn is_function(node: Node) -> bool {
     let kinds = ["func", "method", "constructor", "lambda", "closure", "do_block", "accessor"];
-    kinds.iter().any(|part| node.kind().contains(part)) && node.child_by_field_name("body").is_some()
+    kinds.iter().any(|part| node.kind().contains(part))
+        && node.child_by_field_name("body").is_some()
 }
 
 /// What the line break before this line is part of. Absent without a tree.
 pub(super) fn context(version: &Version, line: u32) -> Option<Context> {
     let root = version.tree()?.root_node();
     let start = version.byte_range(&(line..line)).start;
-    let Some(node) = root.descendant_for_byte_range(start.saturating_sub(1), start + 1).filter(|_| line > 0) else {
+    let Some(node) =
+        root.descendant_for_byte_range(start.saturating_sub(1), start + 1).filter(|_| line > 0)
+    else {
         return Some(Context::Code);
     };
     let kind = node.kind();
-    let is_string = ["string", "heredoc"].iter().any(|part| kind.contains(part)) && kind != "concatenated_string";
+    let is_string = ["string", "heredoc"].iter().any(|part| kind.contains(part))
+        && kind != "concatenated_string";
     let is_docstring = || {
         let string = if kind == "string" { Some(node) } else { node.parent() };
         let statement = string.filter(|it| it.kind() == "string").and_then(|it| it.parent());
