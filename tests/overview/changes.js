@@ -43,8 +43,10 @@ const PACKAGES = {
 
 const FORMATTERS = {
   black: (files, cwd) => run(path.join(VENV, "bin/black"), ["--quiet", "--fast", ...files], cwd),
-  prettier: (files, cwd) =>
-    run(path.join(release("npm", "prettier", "3.3.3"), "bin/prettier.cjs"), ["--no-config", "--write", ...files], cwd),
+  prettier(files, cwd) {
+    const program = path.join(release("npm", "prettier", "3.3.3"), "bin/prettier.cjs");
+    run(process.execPath, [program, "--no-config", "--no-editorconfig", "--ignore-path=", "--write", ...files], cwd);
+  },
   // Through its input, so that it does not look for the modules that a file names.
   rustfmt: (files, cwd) => filter(files, cwd, "rustfmt", ["--config-path", "/dev/null"]),
   gofmt(files, cwd) {

@@ -94,8 +94,12 @@ fn within_chunk<'a>(old_text: &'a [u8], new_text: &'a [u8]) -> Vec<Replacement<'
     let shortest = old.len().min(new.len());
     let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
     let mut head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let mut tail = same_end.min(shortest - head);
     let holds_word = |tokens: &[&[u8]]| tokens.iter().any(|token| has_word(token));
+    // The dots and slashes that start a relative path are read as one.
+    if !holds_word(&old[..head]) && (old_text.starts_with(b"./") || old_text.starts_with(b"../")) {
+        head = 0;
+    }
+    let mut tail = same_end.min(shortest - head);
     // What is only put in or taken out is named by the word beside it: `billing` to `billing.tax`.
     if [&old, &new].iter().any(|tokens| !holds_word(&tokens[head..tokens.len() - tail])) {
         if let Some(word) = old[..head].iter().rposition(|token| has_word(token)) {
