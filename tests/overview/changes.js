@@ -34,7 +34,7 @@ const PACKAGES = {
     debian golang-github-spf13-cobra-dev bookworm gofmt go
     debian golang-github-sirupsen-logrus-dev bookworm gofmt go
     npm cordova-plugin-file 8.0.1 clang-format java
-    npm edge-js 20.14.0 clang-format cs
+    npm edge-js 20.10.2 clang-format cs
     crate libz-sys 1.1.8 clang-format c
     npm nan 2.18.0 clang-format cc,h
     debian ruby-rack bookworm none rb

@@ -45,11 +45,10 @@ pub fn check(seen: &Seen) {
 }
 
 fn check_rule(seen: &Seen, group: &Group) {
-    let texts: Vec<_> =
-        group.pairs.iter().map(|pair| (seen.text(&pair.old), seen.text(&pair.new))).collect();
     match group.kind {
         GroupKind::Moved | GroupKind::Repeated => {
-            for (old, new) in texts {
+            for pair in &group.pairs {
+                let (old, new) = (seen.text(&pair.old), seen.text(&pair.new));
                 assert_eq!(old.lines().count(), new.lines().count());
                 for (old, new) in old.lines().zip(new.lines()) {
                     assert!(
@@ -60,13 +59,14 @@ fn check_rule(seen: &Seen, group: &Group) {
             }
         }
         GroupKind::Formatting => {
-            // All that a formatter may touch, with the `u` before a Python string.
-            let content = |text: String| {
-                text.to_lowercase()
-                    .replace(|c: char| c.is_whitespace() || "(){},;'\"\\|u".contains(c), "")
-            };
-            let (old, new): (String, String) = texts.into_iter().unzip();
-            assert!(content(old) == content(new), "formatting changed the content");
+            // All that a formatter may touch, with the `u` or `br` before a Python string.
+            let is_layout = |c: char| c.is_whitespace() || "(){},;'\"\\|u".contains(c);
+            let content = |text: &str| text.to_lowercase().replace('\'', "\"").replace("br\"", "rb").replace(is_layout, "");
+            for file in &seen.files {
+                let new = String::from_utf8_lossy(&file.new);
+                let is_same = content(&seen.reverted_file(file, group.kind)) == content(&new);
+                assert!(is_same, "formatting changed the content of {:?}", file.new_path);
+            }
         }
         GroupKind::Generated => {}
     }

@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use belay_code::{ChangedFile, Edit};
 use belay_protocol::overview::{GroupKind, Overview, Place, PlaceSide};
@@ -55,7 +56,7 @@ impl Seen {
         });
         let bytes =
             sides.find(|(path, _)| path.as_ref() == Some(&place.path)).map_or(&[][..], |it| it.1);
-        let wanted = &lines(bytes)[place.start as usize - 1..][..place.lines as usize];
+        let wanted = &lines(bytes)[range(place)];
         String::from_utf8_lossy(&wanted.concat()).into_owned()
     }
 
@@ -84,13 +85,20 @@ impl Seen {
 
     /// The first file, with the old lines of these groups back in place of the new.
     pub fn reverted(&self, kind: GroupKind) -> String {
-        let mut text: Vec<String> =
-            lines(&self.files[0].new).iter().map(|it| String::from_utf8_lossy(it).into()).collect();
-        let groups = self.overview.groups.iter().filter(|group| group.kind == kind);
-        for pair in groups.flat_map(|group| &group.pairs).rev() {
-            let start = pair.new.start as usize - 1;
-            text.splice(start..start + pair.new.lines as usize, [self.text(&pair.old)]);
-        }
-        text.concat()
+        self.reverted_file(&self.files[0], kind)
     }
+
+    pub fn reverted_file(&self, file: &ChangedFile, kind: GroupKind) -> String {
+        let (old, mut text) = (lines(&file.old), lines(&file.new));
+        let groups = self.overview.groups.iter().filter(|group| group.kind == kind);
+        let pairs = groups.flat_map(|group| &group.pairs);
+        for pair in pairs.filter(|pair| Some(&pair.new.path) == file.new_path.as_ref()).rev() {
+            text.splice(range(&pair.new), old[range(&pair.old)].iter().copied());
+        }
+        String::from_utf8_lossy(&text.concat()).into_owned()
+    }
+}
+
+fn range(place: &Place) -> Range<usize> {
+    place.start as usize - 1..(place.start + place.lines) as usize - 1
 }
