@@ -1,21 +1,21 @@
 //! A changed file: both versions as lines, each parsed at most once and only when asked.
 
-use std::ops::{ControlFlow, Range};
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+mod parse;
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use belay_protocol::OsText;
 use belay_protocol::overview::{Place, PlaceSide};
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{InputEdit, Point, Tree};
 
+use self::parse::LazyTree;
 use crate::languages::Language;
 
 /// Several times the largest source files that people write. A tree takes some thirty times its text in memory.
 const MAX_FILE_BYTES: usize = 2 << 20;
 /// All versions of all files together.
 const MAX_TOTAL_BYTES: usize = 128 << 20;
-/// Ordinary code of the largest size parses in under a second. Recovery from errors can take minutes.
-const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Default)]
 pub struct ChangedFile {
@@ -38,6 +38,12 @@ pub struct Edit {
     pub new: Range<u32>,
 }
 
+impl Edit {
+    pub(crate) fn lines(&self, side: PlaceSide) -> &Range<u32> {
+        if side == PlaceSide::Old { &self.old } else { &self.new }
+    }
+}
+
 pub(crate) struct File<'a> {
     pub old: Version<'a>,
     pub new: Version<'a>,
@@ -57,7 +63,7 @@ pub(crate) struct Version<'a> {
     pub language: Option<&'static Language>,
     /// Where each line starts, and then the end of the text.
     starts: Vec<usize>,
-    tree: OnceLock<Option<Tree>>,
+    tree: Option<Arc<LazyTree<'a>>>,
 }
 
 pub(crate) fn prepare(files: &[ChangedFile]) -> Vec<File<'_>> {
@@ -79,11 +85,11 @@ impl<'a> File<'a> {
             let mut version = Version::new(path.as_ref().unwrap_or(any_path), side, bytes);
             version.exists = path.is_some();
             if limit.is_some() {
-                version.tree = OnceLock::from(None);
+                version.tree = None;
             }
             version
         };
-        let old = version(PlaceSide::Old, &file.old_path, &file.old);
+        let mut old = version(PlaceSide::Old, &file.old_path, &file.old);
         let new = version(PlaceSide::New, &file.new_path, &file.new);
         let (mut old_end, mut new_end) = (0, 0);
         let within = |lines: &Range<u32>, end: &mut u32, count: u32| {
@@ -91,12 +97,13 @@ impl<'a> File<'a> {
             *end = lines.end.clamp(start, count);
             start..*end
         };
-        let edits = (file.edits.iter())
+        let edits: Vec<Edit> = (file.edits.iter())
             .map(|edit| Edit {
                 old: within(&edit.old, &mut old_end, old.line_count()),
                 new: within(&edit.new, &mut new_end, new.line_count()),
             })
             .collect();
+        old.parse_from(&new, edits.iter().map(|edit| (edit.new.clone(), edit.old.clone())));
         Some(Self { old, new, edits, is_marked_generated: file.is_marked_generated, limit })
     }
 
@@ -118,7 +125,53 @@ impl<'a> Version<'a> {
             starts.push(bytes.len());
         }
         let language = Language::of(&path.to_string(), bytes);
-        Self { path, side, exists: true, bytes, language, starts, tree: OnceLock::new() }
+        let tree = language.map(|language| LazyTree::new(language, bytes, None));
+        Self { path, side, exists: true, bytes, language, starts, tree }
+    }
+
+    /// If it is mostly the same as `base`, only the rest will be parsed. `changes` are the lines of `base` that differ
+    /// and those here that take their place, in order.
+    pub fn parse_from(
+        &mut self,
+        base: &Self,
+        changes: impl Iterator<Item = (Range<u32>, Range<u32>)>,
+    ) {
+        let (Some(language), Some(base_tree)) = (self.language, &base.tree) else { return };
+        let (mut edits, mut base_at, mut at, mut kept) = (Vec::new(), 0, 0, 0);
+        let end = |version: &Self| version.line_count()..version.line_count();
+        for (from, to) in changes.chain([(end(base), end(self))]) {
+            let text = self.text(&(at..to.start));
+            if text != base.text(&(base_at..from.start)) {
+                return;
+            }
+            (base_at, at, kept) = (from.end, to.end, kept + text.len());
+            let (bytes, start) = (base.byte_range(&from), base.point(from.start));
+            let added = self.point(to.end);
+            edits.push(InputEdit {
+                start_byte: bytes.start,
+                old_end_byte: bytes.end,
+                new_end_byte: bytes.start + self.text(&to).len(),
+                start_position: start,
+                old_end_position: base.point(from.end),
+                new_end_position: Point::new(
+                    start.row + added.row - self.point(to.start).row,
+                    added.column,
+                ),
+            });
+        }
+        edits.pop();
+        edits.reverse();
+        if kept * 2 > self.bytes.len() && base.language.is_some_and(|it| it.name == language.name) {
+            self.tree = Some(LazyTree::new(language, self.bytes, Some((base_tree.clone(), edits))));
+        }
+    }
+
+    /// Where a line starts, or else where the text ends.
+    fn point(&self, line: u32) -> Point {
+        match line.checked_sub(1).map(|before| self.line(before)) {
+            Some(last) if !last.ends_with(b"\n") => Point::new(line as usize - 1, last.len()),
+            _ => Point::new(line as usize, 0),
+        }
     }
 
     pub fn line_count(&self) -> u32 {
@@ -150,21 +203,6 @@ impl<'a> Version<'a> {
 
     /// Absent without a language, or past a limit. It may hold errors.
     pub fn tree(&self) -> Option<&Tree> {
-        self.tree.get_or_init(|| parse(self.language?, self.bytes)).as_ref()
+        self.tree.as_ref()?.get()
     }
-}
-
-fn parse(language: &Language, bytes: &[u8]) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(&language.grammar()).ok()?;
-    let started = Instant::now();
-    let mut progress = |_: &ParseState| {
-        if started.elapsed() < MAX_PARSE_TIME {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
-    };
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), None, Some(options))
 }

@@ -46,7 +46,8 @@ pub(crate) fn find(files: &[File], generated: &[Option<String>]) -> Partition {
 }
 
 /// Returns the moves. They are looked for before, so that moved lines are not paired with what took their place,
-/// and again afterwards if they may hold the replacements.
+/// and again afterwards if they may hold the replacements. Only what is repeated outside moves counts, so the same edit
+/// in several moved lines is left to read unless an example of it shows.
 fn fold_repeated<'a>(
     files: &[File<'a>],
     edits: &[Pair],
@@ -64,21 +65,16 @@ fn fold_repeated<'a>(
     };
     let in_blocks: FxHashSet<_> =
         blocks.iter().flat_map(|it| it.pairs.iter().chain(&it.edits)).flat_map(lines_of).collect();
-    let mut lines: Vec<_> = edits
-        .par_iter()
-        .flat_map_iter(|edit| repeated::replaced_lines(files, edit, false))
-        .collect();
+    let mut lines: Vec<_> =
+        edits.par_iter().flat_map_iter(|edit| repeated::replaced_lines(files, edit)).collect();
     lines.retain(|line| !lines_of(&line.pair).iter().any(|it| in_blocks.contains(it)));
-    let edits_in_moves = blocks.iter().flat_map(|block| &block.edits);
-    lines.extend(edits_in_moves.flat_map(|edit| repeated::replaced_lines(files, edit, true)));
 
     let replacements = repeated::keep_repeated(&mut lines);
     if replacements.is_empty() {
         return blocks;
     }
-    lines.retain(|line| !line.is_in_move);
     repeated::folds(&lines).into_iter().for_each(|fold| partition.add(fold));
-    moved::find(files, partition, &replacements)
+    if blocks.is_empty() { blocks } else { moved::find(files, partition, &replacements) }
 }
 
 /// A block that holds a replacement stays whole, since putting back its renamed lines alone would tear it apart.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::align::common_runs;
 use super::replacement::{self, Replacement};
-use super::text::{counted, split_indentation};
+use super::text::counted;
 use crate::file::File;
 use crate::partition::{Fold, Pair, Span};
 
@@ -19,24 +19,16 @@ const MAX_ROUNDS: usize = 8;
 pub(super) struct ReplacedLine<'a> {
     pub pair: Pair,
     pub replacements: Vec<Replacement<'a>>,
-    /// Such a line counts as a place, but is folded with its move.
-    pub is_in_move: bool,
 }
 
 /// The lines of an edit that differ only by replacements.
-pub(super) fn replaced_lines<'a>(
-    files: &[File<'a>],
-    edit: &Pair,
-    is_in_move: bool,
-) -> Vec<ReplacedLine<'a>> {
+pub(super) fn replaced_lines<'a>(files: &[File<'a>], edit: &Pair) -> Vec<ReplacedLine<'a>> {
     if edit.old.lines.is_empty() || edit.new.lines.is_empty() {
         return Vec::new();
     }
-    let comparable = |line: &'a [u8]| if is_in_move { split_indentation(line).1 } else { line };
-    let old: Vec<_> =
-        edit.old.lines.clone().map(|at| comparable(files[edit.old.file].old.line(at))).collect();
-    let new: Vec<_> =
-        edit.new.lines.clone().map(|at| comparable(files[edit.new.file].new.line(at))).collect();
+    let (file, old_lines, new_lines) = (&files[edit.new.file], &edit.old.lines, &edit.new.lines);
+    let old: Vec<_> = old_lines.clone().map(|at| file.old.line(at)).collect();
+    let new: Vec<_> = new_lines.clone().map(|at| file.new.line(at)).collect();
     let shapes =
         |lines: &[&[u8]]| lines.iter().map(|line| replacement::shape(line)).collect::<Vec<_>>();
     let line_of = |span: &Span, index: usize| {
@@ -48,7 +40,7 @@ pub(super) fn replaced_lines<'a>(
         .filter_map(|(old_at, new_at)| {
             let replacements = replacement::between(old[old_at], new[new_at])?;
             let pair = Pair { old: line_of(&edit.old, old_at), new: line_of(&edit.new, new_at) };
-            Some(ReplacedLine { pair, replacements, is_in_move })
+            Some(ReplacedLine { pair, replacements })
         })
         .collect()
 }

@@ -61,7 +61,9 @@ fn check_rule(seen: &Seen, group: &Group) {
         GroupKind::Formatting => {
             // All that a formatter may touch, with the `u` or `br` before a Python string.
             let is_layout = |c: char| c.is_whitespace() || "(){},;'\"\\|u".contains(c);
-            let content = |text: &str| text.to_lowercase().replace('\'', "\"").replace("br\"", "rb").replace(is_layout, "");
+            let content = |text: &str| {
+                text.to_lowercase().replace('\'', "\"").replace("br\"", "rb").replace(is_layout, "")
+            };
             for file in &seen.files {
                 let new = String::from_utf8_lossy(&file.new);
                 let is_same = content(&seen.reverted_file(file, group.kind)) == content(&new);

@@ -39,37 +39,74 @@ fn is_worth_parsing(file: &File) -> bool {
 }
 
 fn confirmed(file: &File) -> Option<Vec<Edit>> {
-    let (old, new) = rayon::join(|| Tokens::of(&file.old), || Tokens::of(&file.new));
+    let (old, new) =
+        rayon::join(|| Side::of(file, PlaceSide::Old), || Side::of(file, PlaceSide::New));
     let (old, new) = (old?, new?);
-    if old.hashes == new.hashes && file.edits.iter().all(|edit| keeps_line_endings(file, edit)) {
+    if old.tokens.hashes == new.tokens.hashes
+        && file.edits.iter().all(|edit| keeps_line_endings(file, edit))
+    {
         return Some(file.edits.clone());
     }
-    let parts = agreeing(file, &old, &new, ANCHOR_TOKENS);
-    if parts.is_empty() || can_be_reverted(file, &parts, &new) {
+    // The proof of the rule: to revert these parts alone, or to accept them alone, changes no tree.
+    let is_proven = |parts: &[Edit]| {
+        parts.is_empty() || (new.keeps_tree_with(&old, parts) && old.keeps_tree_with(&new, parts))
+    };
+    let parts = agreeing(file, &old.tokens, &new.tokens, ANCHOR_TOKENS);
+    if is_proven(&parts) {
         return Some(parts);
     }
     // As when Python is indented afresh around an edit: all of that statement is then left to read.
     let edited = edited_statements(file, &super::without(&file.edits, &parts))?;
-    let mut apart = new.clone();
+    let mut apart = new.tokens.clone();
     for (hash, line) in apart.hashes.iter_mut().zip(&apart.lines) {
         *hash ^= u64::from(edited[*line as usize]);
     }
-    let parts = agreeing(file, &old, &apart, ANCHOR_TOKENS);
-    can_be_reverted(file, &parts, &new).then_some(parts)
+    Some(agreeing(file, &old.tokens, &apart, ANCHOR_TOKENS)).filter(|parts| is_proven(parts))
 }
 
-/// The proof of the rule: with these parts as they were before, the file has the same tree as it has now.
-fn can_be_reverted(file: &File, parts: &[Edit], new: &Tokens) -> bool {
-    let mut bytes = Vec::with_capacity(file.new.bytes.len());
-    let mut next = 0;
-    for part in parts {
-        bytes.extend_from_slice(file.new.text(&(next..part.new.start)));
-        bytes.extend_from_slice(file.old.text(&part.old));
-        next = part.new.end;
+/// A version that parses.
+struct Side<'a> {
+    version: &'a Version<'a>,
+    /// For each line and for the end, whether it is in an edit or beside one.
+    is_near_edit: Vec<bool>,
+    tokens: Tokens,
+}
+
+impl<'a> Side<'a> {
+    fn of(file: &'a File<'a>, side: PlaceSide) -> Option<Self> {
+        let version = file.version(side);
+        let mut is_near_edit = vec![false; version.line_count() as usize + 1];
+        for lines in file.edits.iter().map(|edit| edit.lines(side)) {
+            is_near_edit[lines.start.saturating_sub(1) as usize..=lines.end as usize].fill(true);
+        }
+        Some(Self { version, tokens: Tokens::of(version, &is_near_edit)?, is_near_edit })
     }
-    bytes.extend_from_slice(file.new.text(&(next..file.new.line_count())));
-    let reverted = Version::new(file.new.path, PlaceSide::New, &bytes);
-    Tokens::of(&reverted).is_some_and(|tokens| tokens.hashes == new.hashes)
+
+    /// Whether its tree stays the same if these parts are taken from the other side.
+    fn keeps_tree_with(&self, other: &Self, parts: &[Edit]) -> bool {
+        let version = self.version;
+        let (mut bytes, mut is_near_edit, mut changes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut next = 0;
+        for part in parts {
+            let (mine, theirs) = (part.lines(version.side), part.lines(other.version.side));
+            bytes.extend_from_slice(version.text(&(next..mine.start)));
+            bytes.extend_from_slice(other.version.text(theirs));
+            is_near_edit.extend(&self.is_near_edit[next as usize..mine.start as usize]);
+            let start = is_near_edit.len();
+            is_near_edit.resize(start + theirs.len(), true);
+            changes.push((mine.clone(), start as u32..is_near_edit.len() as u32));
+            next = mine.end;
+        }
+        bytes.extend_from_slice(version.text(&(next..version.line_count())));
+        is_near_edit.extend(&self.is_near_edit[next as usize..]);
+        let mut mixed = Version::new(version.path, version.side, &bytes);
+        // A line without an ending may have run into the next.
+        if mixed.line_count() as usize + 1 != is_near_edit.len() {
+            return false;
+        }
+        mixed.parse_from(version, changes.into_iter());
+        Tokens::of(&mixed, &is_near_edit).is_some_and(|it| it.hashes == self.tokens.hashes)
+    }
 }
 
 /// For each new line, whether its top-level statement holds one of these edits.

@@ -183,12 +183,12 @@ impl<'a> Branch<'a> {
             (Syntax::Rust, "match_arm") | (Syntax::Script, "object_type" | "interface_body") => {
                 return true;
             }
-            (Syntax::Shell, _) => return false,
+            (Syntax::Shell, _) | (Syntax::Python, "print_statement") => return false,
             _ => {}
         }
         let is_last = matches!(kind_at(index + 1), None | Some(")" | "]" | "}" | ">"));
-        // After another comma or a bracket, it makes a hole in an array.
-        if !is_last || index == 0 || matches!(kind_at(index - 1), Some("," | "[" | "(")) {
+        // After another comma or a bracket, it makes a hole in an array or a list of types.
+        if !is_last || index == 0 || matches!(kind_at(index - 1), Some("," | "[" | "(" | "<")) {
             return false;
         }
         let makes_tuple = match self.syntax {

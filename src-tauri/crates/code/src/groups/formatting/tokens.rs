@@ -11,6 +11,7 @@ use super::literals;
 use super::optional::{Branch, Syntax};
 use crate::file::Version;
 use crate::groups::text::{is_blank, split_indentation, words};
+use crate::languages::Query;
 
 /// Far deeper than people nest code, and shallow enough for a thread's stack.
 const MAX_DEPTH: usize = 400;
@@ -28,11 +29,13 @@ pub(super) struct Tokens {
 }
 
 impl Tokens {
-    /// Absent if the file does not parse.
-    pub fn of(version: &Version) -> Option<Self> {
+    /// Absent if the file does not parse. A definition with no line in `is_near_edit` is taken as plain text, to save time.
+    pub fn of(version: &Version, is_near_edit: &[bool]) -> Option<Self> {
         let root = version.tree().map(|tree| tree.root_node()).filter(|root| !root.has_error())?;
         let mut reader = Reader {
             version,
+            is_near_edit,
+            definitions: version.language?.definitions,
             syntax: Syntax::of(version.language?.name),
             cursor: root.walk(),
             tokens: Self::empty(version),
@@ -80,6 +83,8 @@ impl Tokens {
 
 struct Reader<'a> {
     version: &'a Version<'a>,
+    is_near_edit: &'a [bool],
+    definitions: &'static [Query],
     syntax: Syntax,
     cursor: TreeCursor<'a>,
     tokens: Tokens,
@@ -127,13 +132,25 @@ impl<'a> Reader<'a> {
                 }
             }
             let is_literal = child.is_named() && literals::is_literal(kind);
-            if is_optional || is_literal || child.child_count() == 0 {
+            if is_optional
+                || is_literal
+                || child.child_count() == 0
+                || self.is_far_from_edits(child, kind, depth)
+            {
                 self.leaf(child, &branch, path, is_optional)?;
             } else {
                 self.branch(child, name.unwrap_or(parent), path, depth + 1)?;
             }
         }
         Some(())
+    }
+
+    /// One line may be the twin of a changed line elsewhere, which is read as a tree, so it takes several.
+    fn is_far_from_edits(&self, node: Node, kind: &str, depth: usize) -> bool {
+        let (first, last) = (node.start_position().row, node.end_position().row);
+        last >= first + 2
+            && (depth == 0 || self.definitions.iter().any(|query| query.0 == kind))
+            && self.is_near_edit.get(first..=last).is_some_and(|lines| !lines.contains(&true))
     }
 
     fn leaf(&mut self, node: Node, branch: &Branch, path: u64, is_optional: bool) -> Option<()> {

@@ -8,9 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::{Line, Lines};
-use super::matches::{Match, Matcher};
+use super::matches::{Match, Matcher, Shift};
 use super::outline::Context;
-use crate::partition::LineState;
 
 /// Letters and digits, as for `git diff --color-moved`.
 const MIN_WEIGHT: usize = 20;
@@ -103,12 +102,7 @@ impl<'a> Judge<'_, 'a> {
 
         for (file, _) in files.into_iter().filter(|(old, new)| old == new) {
             let landmarks = |lines: &Lines| -> Vec<usize> {
-                (lines.starts[file]..lines.all.len())
-                    .take_while(|&at| lines.all[at].file == file)
-                    .filter(|&at| {
-                        lines.all[at].state == LineState::Unchanged && lines.all[at].has_word()
-                    })
-                    .collect()
+                lines.unchanged(file).filter(|&at| lines.all[at].has_word()).collect()
             };
             for (old, new) in landmarks(self.old).into_iter().zip(landmarks(self.new)) {
                 self.stayed.extend(self.functions(old, new));
@@ -131,13 +125,8 @@ impl<'a> Judge<'_, 'a> {
     fn sound_parts(&self, found: Match<'a>) -> Vec<Match<'a>> {
         let disturbed: Vec<Functions> =
             self.end_functions(&found).filter(|it| !self.keeps_order(&found, it)).collect();
-        let contexts =
-            |at: usize| (self.old.context(found.old + at), self.new.context(found.new + at));
-        let is_alike = |at: usize| match contexts(at) {
-            (Some(Context::String), Some(Context::String)) => found.shift == (b"", b""),
-            (Some(old), Some(new)) => old == new,
-            _ => true,
-        };
+        let is_alike =
+            |at| keeps_context(self.old, self.new, (found.old + at, found.new + at), found.shift);
         let is_plain = found.shift == (b"", b"") && is_alike(0);
         found.parts_where(|at| {
             let functions = self.functions(found.old + at, found.new + at);
@@ -155,7 +144,7 @@ impl<'a> Judge<'_, 'a> {
     }
 
     fn is_heavy(&self, found: &Match) -> bool {
-        self.new.all[found.new_lines()].iter().map(Line::weight).sum::<usize>() >= MIN_WEIGHT
+        is_heavy(self.new, found)
     }
 
     /// Whether it is a move by its size, or by holding a whole function.
@@ -163,8 +152,7 @@ impl<'a> Judge<'_, 'a> {
         let is_whole = |at| {
             self.new.scope(at).is_some_and(|it| it.start == at && it.end <= found.new + found.len)
         };
-        let lines = self.new.all[found.new_lines()].iter().filter(|line| line.has_word());
-        self.is_heavy(found) && (lines.count() >= MIN_LINES || found.new_lines().any(is_whole))
+        is_long(self.new, found) || (self.is_heavy(found) && found.new_lines().any(is_whole))
     }
 
     /// The moves that are next to it both where it was and where it is, each with how many lines are between.
@@ -219,6 +207,29 @@ impl<'a> Judge<'_, 'a> {
         }
         self.by_old.insert(found.old, found);
         self.by_new.insert(found.new, found);
+    }
+}
+
+fn is_heavy(new: &Lines, found: &Match) -> bool {
+    let mut weight = 0;
+    new.all[found.new_lines()].iter().any(|line| {
+        weight += line.weight();
+        weight >= MIN_WEIGHT
+    })
+}
+
+/// Whether it is too long to be the same by chance.
+pub(super) fn is_long(new: &Lines, found: &Match) -> bool {
+    let mut lines = new.all[found.new_lines()].iter().filter(|line| line.has_word());
+    lines.nth(MIN_LINES - 1).is_some() && is_heavy(new, found)
+}
+
+/// Whether a line is still code, or comment, or string. In a string, its indentation is content.
+pub(super) fn keeps_context(old: &Lines, new: &Lines, at: (usize, usize), shift: Shift) -> bool {
+    match (old.context(at.0), new.context(at.1)) {
+        (Some(Context::String), Some(Context::String)) => shift == (b"", b""),
+        (Some(old), Some(new)) => old == new,
+        _ => true,
     }
 }
 

@@ -50,7 +50,8 @@ impl<'f, 'a> Lines<'f, 'a> {
         for (index, file) in files.iter().enumerate() {
             starts.push(all.len());
             let states = partition.states(index, side);
-            if file.limit.is_some() || !states.contains(&LineState::ToRead) {
+            let is_open = |side| partition.states(index, side).contains(&LineState::ToRead);
+            if file.limit.is_some() || !(is_open(PlaceSide::Old) || is_open(PlaceSide::New)) {
                 continue;
             }
             let mut landmarks = 0;
@@ -65,11 +66,21 @@ impl<'f, 'a> Lines<'f, 'a> {
         Self { all, versions, scopes: files.iter().map(|_| OnceLock::new()).collect(), starts }
     }
 
-    /// The line so far from another, if it is in the same file and is left to read.
+    /// The line so far from another, if it is in the same file and no group holds it.
     pub fn beside(&self, from: usize, by: isize) -> Option<usize> {
         let at = from.checked_add_signed(by)?;
         let line = self.all.get(at)?;
-        (line.file == self.all[from].file && line.state == LineState::ToRead).then_some(at)
+        (line.file == self.all[from].file && !matches!(line.state, LineState::Folded(_)))
+            .then_some(at)
+    }
+
+    pub fn is_to_read(&self, at: usize) -> bool {
+        self.all[at].state == LineState::ToRead
+    }
+
+    pub fn unchanged(&self, file: usize) -> impl Iterator<Item = usize> {
+        let end = self.starts.get(file + 1).copied().unwrap_or(self.all.len());
+        (self.starts[file]..end).filter(|&at| self.all[at].state == LineState::Unchanged)
     }
 
     pub fn scopes(&self, file: usize) -> &[Option<Scope>] {

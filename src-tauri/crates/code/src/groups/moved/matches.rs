@@ -131,7 +131,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
         // A closing bracket and a blank line belong to what is above them, so that goes first.
         for step in [1, -1] {
             for found in matches.iter_mut() {
-                let is_plain = |line: &Line| !line.has_word();
+                let is_plain =
+                    |old, new| self.are_to_read(old, new) && !self.new.all[new].has_word();
                 *found = self.extended(*found, step, is_plain);
                 self.take(*found);
             }
@@ -153,22 +154,24 @@ impl<'m, 'a> Matcher<'m, 'a> {
 
     fn around(&self, old: usize, new: usize) -> Match<'a> {
         let seed = Match { old, new, len: 1, shift: shift(&self.old.all[old], &self.new.all[new]) };
-        let found = self.extended(self.extended(seed, -1, |_| true), 1, |_| true);
+        let may_take = |old, new| self.are_to_read(old, new);
+        let found = self.extended(self.extended(seed, -1, may_take), 1, may_take);
         self.starting_with_word(found).unwrap_or(seed)
     }
 
-    fn extended(
+    /// As far as the free lines on one side of it are the same, and `may_take` that old and new line.
+    pub fn extended(
         &self,
         mut found: Match<'a>,
         step: isize,
-        may_take: impl Fn(&Line) -> bool,
+        may_take: impl Fn(usize, usize) -> bool,
     ) -> Match<'a> {
         let by = |found: &Match| if step > 0 { found.len as isize } else { -1 };
         while let (Some(old), Some(new)) =
             (self.old.beside(found.old, by(&found)), self.new.beside(found.new, by(&found)))
             && self.is_free(old, new)
-            && may_take(&self.new.all[new])
             && self.is_same(&self.old.all[old], &self.new.all[new], found.shift)
+            && may_take(old, new)
         {
             found = Match {
                 old: found.old.min(old),
@@ -181,19 +184,27 @@ impl<'m, 'a> Matcher<'m, 'a> {
     }
 
     fn is_same(&self, old: &Line<'a>, new: &Line<'a>, expected: Shift) -> bool {
-        let is_repeated = |all: Vec<Replacement>| all.iter().all(|it| self.repeated.contains(it));
-        let is_renamed = || {
-            !self.repeated.is_empty()
-                && replacement::between(old.text, new.text).is_some_and(is_repeated)
-        };
-        (old.is_blank() || shift(old, new) == expected) && (old.text == new.text || is_renamed())
+        // Editors leave a blank line as it is when they indent a block.
+        let is_left_blank = old.is_blank() && expected != (b"", b"");
+        (is_left_blank || shift(old, new) == expected) && self.has_same_text(old, new)
     }
 
-    fn is_free(&self, old: usize, new: usize) -> bool {
+    pub fn has_same_text(&self, old: &Line<'a>, new: &Line<'a>) -> bool {
+        let is_repeated = |all: Vec<Replacement>| all.iter().all(|it| self.repeated.contains(it));
+        old.text == new.text
+            || (!self.repeated.is_empty()
+                && replacement::between(old.text, new.text).is_some_and(is_repeated))
+    }
+
+    fn are_to_read(&self, old: usize, new: usize) -> bool {
+        self.old.is_to_read(old) && self.new.is_to_read(new)
+    }
+
+    pub fn is_free(&self, old: usize, new: usize) -> bool {
         !self.old_taken[old] && !self.new_taken[new]
     }
 
-    fn take(&mut self, found: Match<'a>) -> Match<'a> {
+    pub fn take(&mut self, found: Match<'a>) -> Match<'a> {
         self.old_taken[found.old_lines()].fill(true);
         self.new_taken[found.new_lines()].fill(true);
         found

@@ -1,5 +1,6 @@
 //! Blocks that left one place and arrived at another, and the edits inside them.
 
+mod bridge;
 mod judge;
 mod lines;
 mod matches;
@@ -11,6 +12,7 @@ use std::ops::Range;
 use belay_protocol::overview::PlaceSide;
 use rustc_hash::FxHashSet;
 
+use self::bridge::Link;
 use self::lines::Lines;
 use self::matches::{Match, Matcher};
 use super::replacement::{self, Replacement};
@@ -39,7 +41,11 @@ pub(super) fn find<'a>(
     let mut matcher = Matcher::new(&old, &new, repeated);
     let matches = matcher.find();
     let mut moves = judge::moves(&matcher, matches);
+    if moves.is_empty() {
+        return Vec::new();
+    }
     matcher.grow(&mut moves);
+    let mut links = bridge::links(&mut matcher, &mut moves).into_iter();
 
     let is_one_block = |first: &Match, second: &Match| {
         judge::gap(&old, &new, first, second).is_some()
@@ -59,18 +65,30 @@ pub(super) fn find<'a>(
         let gaps = (edge(&matcher, first.old, first.new, -1).into_iter())
             .chain(between)
             .chain(edge(&matcher, last.old + last.len - 1, last.new + last.len - 1, 1));
-        let texts = parts
-            .iter()
-            .flat_map(|it| old.all[it.old_lines()].iter().zip(&new.all[it.new_lines()]));
+        let links: Vec<Vec<Link>> = links.by_ref().take(parts.len()).collect();
+        let texts =
+            links.iter().flatten().map(|&(from, to)| (old.all[from].text, new.all[to].text));
         blocks.push(Block {
-            pairs: parts.iter().map(|it| pair((it.old_lines(), it.new_lines()))).collect(),
+            pairs: links.iter().flat_map(|links| pairs(&old, &new, links)).collect(),
             edits: gaps.filter_map(|gap| edited.claim(&old, &new, gap)).map(pair).collect(),
-            replacements: (texts.filter(|(old, new)| old.text != new.text))
-                .flat_map(|(old, new)| replacement::between(old.text, new.text).unwrap_or_default())
+            replacements: (texts.filter(|(old, new)| old != new))
+                .flat_map(|(old, new)| replacement::between(old, new).unwrap_or_default())
                 .collect(),
         });
     }
     blocks
+}
+
+/// Joins the links that follow each other on both sides.
+fn pairs(old: &Lines, new: &Lines, links: &[Link]) -> Vec<Pair> {
+    let files = |link: &Link| (old.all[link.0].file, new.all[link.1].file);
+    let is_next =
+        |one: &Link, next: &Link| *next == (one.0 + 1, one.1 + 1) && files(one) == files(next);
+    let pair = |run: &[Link]| {
+        let (from, to) = run[0];
+        Pair { old: old.span(from..from + run.len(), from), new: new.span(to..to + run.len(), to) }
+    };
+    links.chunk_by(is_next).map(pair).collect()
 }
 
 /// Old and new lines that no move holds.
@@ -106,7 +124,8 @@ fn edge(matcher: &Matcher, old_at: usize, new_at: usize, step: isize) -> Option<
     let (old, new) = (matcher.old, matcher.new);
     let free = |lines: &Lines, from: usize, is_taken: &dyn Fn(usize) -> bool| -> Vec<usize> {
         (1..=judge::MAX_GAP as isize)
-            .map_while(|by| lines.beside(from, by * step).filter(|&at| !is_taken(at)))
+            .map_while(|by| lines.beside(from, by * step))
+            .take_while(|&at| lines.is_to_read(at) && !is_taken(at))
             .collect()
     };
     let old_free = free(old, old_at, &|at| matcher.is_old_taken(at));

@@ -4,6 +4,9 @@ use tree_sitter::Node;
 
 use crate::file::Version;
 
+/// Functions nested deeper than this are part of the one around them, which bounds the work for each line.
+const MAX_NESTING: usize = 8;
+
 /// The first and last line of a function.
 pub(super) type Scope = (u32, u32);
 
@@ -15,13 +18,14 @@ pub(super) enum Context {
     String,
 }
 
-/// For each line, the outermost function with a name that holds it, or else the outermost one without.
+/// For each line, the outermost function with a name that holds it, or else the innermost one without, such
+/// as a test in a suite.
 pub(super) fn scopes(version: &Version) -> Vec<Option<Scope>> {
     let mut scopes = vec![None; version.line_count() as usize];
     let Some(tree) = version.tree() else { return scopes };
     let mut cursor = tree.walk();
-    let mut waiting = vec![(tree.root_node(), false)];
-    while let Some((node, is_inside)) = waiting.pop() {
+    let mut waiting = vec![(tree.root_node(), 0)];
+    while let Some((node, nesting)) = waiting.pop() {
         let (first, last) = (node.start_position().row, node.end_position().row);
         if first == last {
             continue;
@@ -29,13 +33,13 @@ pub(super) fn scopes(version: &Version) -> Vec<Option<Scope>> {
         let is_function = is_function(node);
         let has = |field| node.child_by_field_name(field).is_some();
         let is_named = is_function && (has("name") || has("declarator"));
-        if is_named || (is_function && !is_inside) {
+        if is_function {
             let end = scopes.len().min(last + 1);
             scopes[first..end].fill(Some((first as u32, end as u32 - 1)));
         }
-        if !is_named {
-            waiting
-                .extend(node.named_children(&mut cursor).map(|it| (it, is_inside || is_function)));
+        let nesting = nesting + usize::from(is_function);
+        if !is_named && nesting < MAX_NESTING {
+            waiting.extend(node.named_children(&mut cursor).map(|it| (it, nesting)));
         }
     }
     scopes
