@@ -1,0 +1,56 @@
+// Downloads pairs of ordinary releases, and lists them for the code crate's count of flags.
+// docs/development/testing.md has the method.
+
+import fs from "node:fs";
+import path from "node:path";
+import { CACHE, release } from "../warnings/releases.js";
+
+// Most of these ship their tests. The rules were tuned on the first set only.
+const RELEASES = {
+  tuning: `
+    npm fastify 4.25.0 4.27.0
+    npm node-gyp 10.0.1 10.1.0
+    npm qs 6.11.0 6.13.0
+    npm cordova-android 11.0.0 12.0.1
+    npm nan 2.17.0 2.20.0
+    pypi flask 2.3.3 3.0.3
+    pypi mkdocs 1.5.3 1.6.0
+    pypi jsonschema 4.17.3 4.22.0
+    pypi joblib 1.2.0 1.4.2
+    crate itertools 0.11.0 0.13.0
+    crate bytes 1.4.0 1.7.1
+    go github.com/spf13/cobra v1.6.1 v1.8.1`,
+  "held-out": `
+    npm pino 8.14.0 9.3.0
+    npm undici 6.6.0 6.18.0
+    npm ajv 8.12.0 8.16.0
+    npm tape 5.6.0 5.8.1
+    npm cordova-plugin-file 7.0.0 8.1.0
+    npm node-addon-api 6.0.0 8.0.0
+    npm edge-js 19.3.0 20.14.0
+    npm bats 1.9.0 1.11.0
+    pypi requests 2.31.0 2.32.3
+    pypi tornado 6.2 6.4.1
+    pypi networkx 3.2 3.3
+    pypi rich 13.5.0 13.7.1
+    pypi toolz 0.11.2 1.0.0
+    pypi sphinx 7.2.6 7.3.7
+    crate indexmap 2.0.0 2.5.0
+    crate anyhow 1.0.70 1.0.86
+    crate semver 1.0.14 1.0.23
+    crate cc 1.0.79 1.0.99
+    go github.com/gin-gonic/gin v1.9.0 v1.10.0
+    go github.com/go-chi/chi/v5 v5.0.8 v5.1.0`,
+};
+
+const rows = Object.entries(RELEASES).flatMap(([set, rows]) =>
+  rows
+    .trim()
+    .split("\n")
+    .map((row) => {
+      const [registry, name, ...versions] = row.trim().split(" ");
+      const [old, next] = versions.map((version) => release(registry, name, version));
+      return { set, name, old, new: next };
+    }),
+);
+fs.writeFileSync(path.join(CACHE, "flags.json"), JSON.stringify(rows));
