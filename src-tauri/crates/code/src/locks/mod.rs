@@ -13,6 +13,8 @@ use std::ops::Range;
 
 use belay_protocol::overview::{Flag, PackageChange};
 
+pub(crate) use explain::normal_name;
+
 use crate::file::{File, Version};
 use crate::partition::{Fold, Pair};
 use crate::words::BOM;

@@ -3,6 +3,7 @@
 mod matching;
 mod occurrences;
 mod outline;
+mod usage;
 
 use belay_protocol::overview::{
     FileRole, GroupKind, PlaceSide, Scope, SymbolChange, SymbolChangeKind, SymbolOrigin,
@@ -11,8 +12,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use occurrences::occurrences;
-pub(crate) use occurrences::{identifiers, node_at};
 pub(crate) use outline::{Definition, Outline};
+pub(crate) use usage::{Usage, usages};
 
 use crate::file::{File, Version};
 use crate::partition::{LineState, Partition};

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::Outline;
 use crate::file::Version;
+use crate::syntax::node_at;
 use crate::words::find_word;
 
 /// Enough of a line to recognise it in a list.
@@ -41,7 +42,7 @@ pub fn occurrences(name: &str, path: &OsText, bytes: &[u8]) -> Vec<Occurrence> {
 }
 
 /// The nodes that are this name.
-pub(crate) fn identifiers<'a>(
+pub(super) fn identifiers<'a>(
     version: &'a Version,
     name: &'a str,
 ) -> impl Iterator<Item = Node<'a>> {
@@ -54,9 +55,4 @@ pub(crate) fn identifiers<'a>(
         // The body of a C macro is not parsed.
         (is_name && node.end_byte() == at + name.len() || kind == "preproc_arg").then_some(node)
     })
-}
-
-/// The smallest node that holds this byte.
-pub(crate) fn node_at<'a>(version: &'a Version, at: usize) -> Option<Node<'a>> {
-    version.tree()?.root_node().descendant_for_byte_range(at, at + 1)
 }

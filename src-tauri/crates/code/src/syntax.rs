@@ -1,0 +1,73 @@
+//! What the syntax tree says about one byte, in terms that hold for every language.
+
+use serde::Deserialize;
+use tree_sitter::Node;
+
+use crate::file::Version;
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum TextKind {
+    #[default]
+    Code,
+    Comment,
+    String,
+}
+
+/// The smallest node that holds this byte.
+pub(crate) fn node_at<'a>(version: &'a Version, at: usize) -> Option<Node<'a>> {
+    version.tree()?.root_node().descendant_for_byte_range(at, at + 1)
+}
+
+/// The nodes that hold this byte, from the inside out. `Node::parent` would start from the root for each.
+pub(crate) fn nodes_at<'a>(version: &'a Version, at: usize) -> Vec<Node<'a>> {
+    let (Some(tree), Some(last)) = (version.tree(), node_at(version, at)) else {
+        return Vec::new();
+    };
+    let inward = |node: &Node<'a>| (*node != last).then(|| node.child_with_descendant(last))?;
+    let mut nodes: Vec<Node> = std::iter::successors(Some(tree.root_node()), inward).collect();
+    nodes.reverse();
+    nodes
+}
+
+/// Without a tree, only comments that fill their line are told from code.
+pub(crate) fn text_kind(version: &Version, at: usize) -> TextKind {
+    let nodes = nodes_at(version, at);
+    let is_in = |parts: &[&str]| {
+        let kinds = nodes.iter().filter(|node| node.is_named()).take(1).map(Node::kind);
+        kinds.into_iter().any(|kind| parts.iter().any(|part| kind.contains(part)))
+    };
+    let starts_as_comment = || {
+        let line = version.line(version.line_at(at)).trim_ascii_start();
+        ["#", "//", "<!--"].iter().any(|opener| line.starts_with(opener.as_bytes()))
+    };
+    if is_in(&["comment"]) || nodes.is_empty() && starts_as_comment() {
+        TextKind::Comment
+    } else if is_in(&["string", "heredoc", "regex", "jsx_text"]) {
+        TextKind::String
+    } else {
+        TextKind::Code
+    }
+}
+
+/// The statements of a block, without comments and docstrings. Anything else is one statement.
+pub(crate) fn statements(node: Node) -> Vec<Node> {
+    if !is_block(node) {
+        return vec![node];
+    }
+    let is_docstring = |it: &Node| {
+        it.kind() == "expression_statement" && it.child(0).is_some_and(|it| it.kind() == "string")
+    };
+    let mut cursor = node.walk();
+    let children = node.named_children(&mut cursor);
+    (children.filter(|it| !it.kind().contains("comment") && !is_docstring(it)))
+        .flat_map(|it| if it.kind() == "statement_list" { statements(it) } else { vec![it] })
+        .collect()
+}
+
+pub(crate) fn is_block(node: Node) -> bool {
+    let kind = node.kind();
+    kind.ends_with("block")
+        || kind.ends_with("body")
+        || matches!(kind, "body_statement" | "compound_statement" | "statement_list" | "then")
+}
