@@ -18,8 +18,7 @@ const RELEASES = {
     pypi jsonschema 4.17.3 4.22.0
     pypi joblib 1.2.0 1.4.2
     crate itertools 0.11.0 0.13.0
-    crate bytes 1.4.0 1.7.1
-    go github.com/spf13/cobra v1.6.1 v1.8.1`,
+    crate bytes 1.4.0 1.7.1`,
   "held-out": `
     npm pino 8.14.0 9.3.0
     npm undici 6.6.0 6.18.0
@@ -38,9 +37,7 @@ const RELEASES = {
     crate indexmap 2.0.0 2.5.0
     crate anyhow 1.0.70 1.0.86
     crate semver 1.0.14 1.0.23
-    crate cc 1.0.79 1.0.99
-    go github.com/gin-gonic/gin v1.9.0 v1.10.0
-    go github.com/go-chi/chi/v5 v5.0.8 v5.1.0`,
+    crate cc 1.0.79 1.0.99`,
 };
 
 const rows = Object.entries(RELEASES).flatMap(([set, rows]) =>

@@ -52,9 +52,6 @@ export function release(registry, name, version) {
     fs.writeFileSync(path.join(folder, "Cargo.toml"), manifest);
     run("cargo", ["vendor", "--respect-source-config", "--versioned-dirs"], folder);
     fs.renameSync(path.join(folder, "vendor", `${name}-${version}`), unpacked);
-  } else if (registry === "go") {
-    const { Dir } = JSON.parse(run("go", ["mod", "download", "-json", `${name}@${version}`], folder));
-    run("cp", ["-r", "--no-preserve=mode", Dir, unpacked]);
   } else if (registry === "debian") {
     run("apt-get", ["download", `${name}/${version}`], folder);
     run("dpkg-deb", ["--extract", fs.readdirSync(folder)[0], "package"], folder);
