@@ -67,7 +67,8 @@ fn mark(change: &Change, file: usize, side: PlaceSide, at: usize) -> Option<Mark
     let texts: Vec<&[u8]> =
         body.map(statements).iter().flatten().map(|it| &version.bytes[it.byte_range()]).collect();
     let response = response(&texts)?;
-    let mut mark = Mark::new(change, usize::from(response == Response::Log), file, side, heading.clone());
+    let mut mark =
+        Mark::new(change, usize::from(response == Response::Log), file, side, heading.clone());
     let line = version.line_at(at);
     let lines = line..version.line_at(handler.end_byte() - 1) + 1;
     if side == Old || change.edits_in(file, side, &lines).is_empty() {
@@ -77,7 +78,8 @@ fn mark(change: &Change, file: usize, side: PlaceSide, at: usize) -> Option<Mark
     let heading = version.bytes[heading].split(|byte| b"\n#".contains(byte)).next()?.trim_ascii();
     let heading = heading.strip_suffix(b":").unwrap_or(heading);
     let is_existing = change.is_on_both_sides(file, mark.scope());
-    let passed_on = is_existing && change.counterparts(file, side, &lines).any(|it| PASSES_ON.is_in(it));
+    let passed_on =
+        is_existing && change.counterparts(file, side, &lines).any(|it| PASSES_ON.is_in(it));
     let catches_all = !has_error_values && CATCHES_ALL.is_in(heading);
     // Go's way to say that all went well.
     let denies = has_error_values && texts.last().is_some_and(|it| it.ends_with(b"nil"));
@@ -90,7 +92,9 @@ fn mark(change: &Change, file: usize, side: PlaceSide, at: usize) -> Option<Mark
         Response::Default if catches_all || passed_on || denies => {
             Some(format!("turns the error into {}", quote(texts.last()?)))
         }
-        Response::Log if passed_on || catches_all && is_existing => Some("only logs the error".into()),
+        Response::Log if passed_on || catches_all && is_existing => {
+            Some("only logs the error".into())
+        }
         _ => None,
     };
     mark.flag = what.map(|what: String| {

@@ -117,14 +117,19 @@ impl Rule {
             Condition::InTests => change.is_test_code(file, side, line),
             Condition::OutsideTests => !change.is_test_code(file, side, line),
             Condition::InExistingCode => is_existing,
-            Condition::InEmptyFunction => mark.scope().is_some_and(|id| stubs::is_empty(change, id)),
+            Condition::InEmptyFunction => {
+                mark.scope().is_some_and(|id| stubs::is_empty(change, id))
+            }
             Condition::WholeFunction => mark.scope().is_some_and(|id| stubs::is_bare(change, id)),
-            Condition::NotAbstract => !mark.scope().is_some_and(|id| stubs::is_abstract(change, id)),
+            Condition::NotAbstract => {
+                !mark.scope().is_some_and(|id| stubs::is_abstract(change, id))
+            }
             Condition::ReturnsEarly => {
                 indentation(version.line(line)) == indentation(version.line(lines.end - 1))
             }
         };
-        let is_replaced = |old: &Pattern| change.counterparts(file, side, &lines).any(|it| old.is_in(it));
+        let is_replaced =
+            |old: &Pattern| change.counterparts(file, side, &lines).any(|it| old.is_in(it));
         if !self.when.iter().all(holds) || !self.replaces.as_ref().is_none_or(is_replaced) {
             return None;
         }

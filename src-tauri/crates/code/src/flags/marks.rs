@@ -41,9 +41,8 @@ impl Mark {
         const MAX_LINE_BYTES: usize = 400;
         let version = change.files[file].version(side);
         let (line, text) = (version.line_at(bytes.start), &version.bytes[bytes]);
-        let hash_words = |text: &[u8]| {
-            hash(words(&text[..text.len().min(MAX_LINE_BYTES)]).collect::<Vec<_>>())
-        };
+        let hash_words =
+            |text: &[u8]| hash(words(&text[..text.len().min(MAX_LINE_BYTES)]).collect::<Vec<_>>());
         Self {
             rule,
             flag: None,

@@ -64,7 +64,8 @@ pub(crate) fn find(change: &Change) -> Vec<Flag> {
 /// The most urgent first, with one of a code on a line. Several packages or names can share a line.
 pub(crate) fn in_order(mut flags: Vec<Flag>) -> Vec<Flag> {
     let urgency = |flag: &Flag| MOST_URGENT_FIRST.iter().position(|code| *code == flag.code);
-    flags.sort_by_cached_key(|it| (urgency(it), it.path.clone(), it.line, it.side, it.name.clone()));
+    flags
+        .sort_by_cached_key(|it| (urgency(it), it.path.clone(), it.line, it.side, it.name.clone()));
     flags.dedup_by(|one, other| {
         (one.code, &one.path, one.side, one.line, &one.name)
             == (other.code, &other.path, other.side, other.line, &other.name)

@@ -14,13 +14,16 @@ use crate::symbols::Id;
 use crate::words::{is_word_byte, quote, without_spaces};
 
 /// These have to differ from one file to the next.
-static IMPORT: Pattern =
-    Pattern::new(r"\A\s*((import|from|(pub )?use|using|package|#include|require\w*)\b|.*\brequire\()");
+static IMPORT: Pattern = Pattern::new(
+    r"\A\s*((import|from|(pub )?use|using|package|#include|require\w*)\b|.*\brequire\()",
+);
 
 /// A weakened assertion already says what the edit is, so it only gains a clause.
 pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
     let mut weakened = FxHashMap::default();
-    for (index, flag) in flags.iter().enumerate().filter(|it| it.1.code == FlagCode::AssertionWeakened) {
+    for (index, flag) in
+        flags.iter().enumerate().filter(|it| it.1.code == FlagCode::AssertionWeakened)
+    {
         weakened.insert((flag.path.clone(), flag.side, flag.line - 1), index);
     }
     let edits = &change.partition.edits_in_moves;
@@ -72,7 +75,8 @@ fn in_small_moves(change: &Change, known: &[Pair]) -> Vec<Pair> {
 
 fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
     let [old, new] = [Old, New].map(|side| telling_lines(change, edit.end(side), side));
-    let (side, line) = new.first().map(|&line| (New, line)).or(old.first().map(|&line| (Old, line)))?;
+    let (side, line) =
+        new.first().map(|&line| (New, line)).or(old.first().map(|&line| (Old, line)))?;
     let text = |side, lines: &BTreeSet<u32>| -> Vec<u8> {
         let version = change.files[edit.end(side).file].version(side);
         lines.iter().map(|&line| version.line(line).trim_ascii()).collect::<Vec<_>>().join(&b' ')
@@ -103,10 +107,12 @@ fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
 /// Without imports, and without whole definitions that merely came or went between two that moved.
 fn telling_lines(change: &Change, span: &Span, side: PlaceSide) -> BTreeSet<u32> {
     let (version, symbols) = (change.files[span.file].version(side), change.symbols);
-    let is_within = |lines: &Range<u32>| span.lines.start <= lines.start && lines.end <= span.lines.end;
+    let is_within =
+        |lines: &Range<u32>| span.lines.start <= lines.start && lines.end <= span.lines.end;
     let is_telling = |&line: &u32| {
         let scope = symbols.at(span.file, side, line);
-        let is_own = scope.is_some_and(|id| is_within(&symbols.get(id).lines) && symbols.partner(id).is_none());
+        let is_own = scope
+            .is_some_and(|id| is_within(&symbols.get(id).lines) && symbols.partner(id).is_none());
         let text = version.line(line);
         let is_import = scope.is_none() && version.language.is_some() && IMPORT.is_in(text);
         !text.trim_ascii().is_empty() && !is_own && !is_import

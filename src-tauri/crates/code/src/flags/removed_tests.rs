@@ -16,7 +16,8 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
         flag(FlagCode::TestRemoved, symbols.version(id), test.line, Some(&test.name), message)
     };
     let name = |id: Id| quote(&symbols.get(id).name);
-    let tests: Vec<Id> = symbols.all(PlaceSide::Old).filter(|&id| symbols.get(id).is_test()).collect();
+    let tests: Vec<Id> =
+        symbols.all(PlaceSide::Old).filter(|&id| symbols.get(id).is_test()).collect();
     let is_removed = |id: &Id| {
         // A subtest goes with its test.
         let parent = symbols.get(*id).parent.map(|index| Id { index, ..*id });
@@ -34,15 +35,23 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
             let gone = "and the change adds no test like";
             if run.len() > MAX_SEPARATE {
                 let (first, more) = (name(run[0]), run.len() - 1);
-                flags.push(at(run[0], format!("{first} and {more} more tests were removed, {gone} them.")));
+                flags.push(at(
+                    run[0],
+                    format!("{first} and {more} more tests were removed, {gone} them."),
+                ));
             } else {
-                flags.extend(run.iter().map(|&id| at(id, format!("{} was removed, {gone} it.", name(id)))));
+                flags.extend(
+                    run.iter().map(|&id| at(id, format!("{} was removed, {gone} it.", name(id)))),
+                );
             }
         }
     }
     for &old in &tests {
         if let Some(new) = symbols.partner(old).filter(|&new| !symbols.get(new).is_test()) {
-            let message = format!("{} is still there, but is no longer named or marked as a test.", name(old));
+            let message = format!(
+                "{} is still there, but is no longer named or marked as a test.",
+                name(old)
+            );
             flags.push(at(new, message));
         }
     }

@@ -59,7 +59,11 @@ fn loosened_limits(file: &File) -> Vec<Flag> {
     let limits = |version: &Version, line: u32| -> Vec<(String, bool, f64)> {
         let found = LIMIT.captures_iter(version.line(line)).filter_map(|found| {
             let name = String::from_utf8_lossy(found.get(1).or(found.get(2))?.as_bytes());
-            Some((name.into(), found.get(1).is_some(), str::from_utf8(&found[3]).ok()?.parse().ok()?))
+            Some((
+                name.into(),
+                found.get(1).is_some(),
+                str::from_utf8(&found[3]).ok()?.parse().ok()?,
+            ))
         });
         found.collect()
     };
@@ -73,7 +77,10 @@ fn loosened_limits(file: &File) -> Vec<Flag> {
             for (name, is_bar, new) in limits(&file.new, line) {
                 let old = before.get_mut(&name).and_then(Vec::pop);
                 if let Some(old) = old.filter(|&old| if is_bar { new < old } else { new > old }) {
-                    let message = format!("{} went from {old} to {new}, so the check asks for less.", quote(name));
+                    let message = format!(
+                        "{} went from {old} to {new}, so the check asks for less.",
+                        quote(name)
+                    );
                     flags.push(flag(FlagCode::CheckSilenced, &file.new, line, None, message));
                 }
             }
@@ -90,7 +97,8 @@ fn new_exceptions(change: &Change, index: usize) -> Vec<Flag> {
         !known.contains(item) && !change.edits_in(index, New, &(*line..line + 1)).is_empty()
     });
     let flags = added.chunk_by(|one, next| next.0 <= one.0 + 1).map(|run| {
-        let more = if run.len() > 1 { format!(" and {} more", run.len() - 1) } else { String::new() };
+        let more =
+            if run.len() > 1 { format!(" and {} more", run.len() - 1) } else { String::new() };
         let message = format!("The check now leaves out {}{more}.", quote(run[0].1));
         flag(FlagCode::CheckSilenced, &file.new, run[0].0, None, message)
     });
@@ -123,7 +131,8 @@ fn exceptions<'a>(version: &Version<'a>) -> Vec<(u32, &'a [u8])> {
             let values = &code[EXCEPTIONS.find(code).map_or(0, |key| key.end())..];
             let values = values.split(|&byte| byte == b'<').next().unwrap_or_default();
             let found = ITEM.find_iter(values).map(|it| it.as_bytes());
-            let is_switch = |it: &&[u8]| it.eq_ignore_ascii_case(b"true") || it.eq_ignore_ascii_case(b"false");
+            let is_switch =
+                |it: &&[u8]| it.eq_ignore_ascii_case(b"true") || it.eq_ignore_ascii_case(b"false");
             items.extend(found.filter(|it| !is_switch(it)).map(|item| (line, item)));
         }
     }

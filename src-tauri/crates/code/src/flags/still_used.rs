@@ -26,15 +26,20 @@ static IMPORTS_ALL: Pattern = Pattern::new(r"^from \S+ import \*|^(pub )?use .*:
 
 pub(crate) fn gone(change: &Change) -> Vec<GoneDefinition> {
     let symbols = change.symbols;
-    let remaining: FxHashSet<_> = symbols.all(New).map(|id| symbols.get(id)).map(|it| (&it.name, &it.owner)).collect();
-    let still_here: FxHashSet<_> = symbols.all(New).map(|id| (id.file, &symbols.get(id).name)).collect();
+    let remaining: FxHashSet<_> =
+        symbols.all(New).map(|id| symbols.get(id)).map(|it| (&it.name, &it.owner)).collect();
+    let still_here: FxHashSet<_> =
+        symbols.all(New).map(|id| (id.file, &symbols.get(id).name)).collect();
     let has_left = |id: Id| match symbols.partner(id) {
         Some(new) => symbols.get(new).name != symbols.get(id).name,
         None => symbols.is_unpaired(id, change.partition),
     };
     let gone = |id: Id| {
         let (definition, version) = (symbols.get(id), symbols.version(id));
-        if !definition.is_nameable() || !has_left(id) || still_here.contains(&(id.file, &definition.name)) {
+        if !definition.is_nameable()
+            || !has_left(id)
+            || still_here.contains(&(id.file, &definition.name))
+        {
             return None;
         }
         let parent = definition.parent.map(|index| Id { index, ..id });
@@ -48,14 +53,17 @@ pub(crate) fn gone(change: &Change) -> Vec<GoneDefinition> {
                 || outer.kind == "impl" && has_word(outer.heading(version), "for")
         });
         let is_inherited = is_member
-            && (INHERITED.is_in(symbols.text(id)) || remaining.contains(&(&definition.name, &definition.owner)));
-        (!is_covered && !is_inherited && !definition.name.starts_with("__")).then_some(GoneDefinition {
-            name: definition.name.clone(),
-            path: version.path.clone(),
-            language: version.language?.family().into(),
-            owner: definition.owner.clone().filter(|_| is_member),
-            renamed_to: symbols.partner(id).map(|new| symbols.get(new).name.clone()),
-        })
+            && (INHERITED.is_in(symbols.text(id))
+                || remaining.contains(&(&definition.name, &definition.owner)));
+        (!is_covered && !is_inherited && !definition.name.starts_with("__")).then_some(
+            GoneDefinition {
+                name: definition.name.clone(),
+                path: version.path.clone(),
+                language: version.language?.family().into(),
+                owner: definition.owner.clone().filter(|_| is_member),
+                renamed_to: symbols.partner(id).map(|new| symbols.get(new).name.clone()),
+            },
+        )
     };
     let mut all: Vec<_> = symbols.all(Old).filter_map(gone).collect();
     all.dedup();
@@ -98,7 +106,8 @@ impl<'a> StillUsed<'a> {
 
     /// Parses the file only if one of the names is in it.
     pub fn read(&self, path: &OsText, bytes: &[u8]) {
-        let named: FxHashSet<&Vec<usize>> = words(bytes).filter_map(|word| self.by_name.get(word)).collect();
+        let named: FxHashSet<&Vec<usize>> =
+            words(bytes).filter_map(|word| self.by_name.get(word)).collect();
         let Some(language) = Language::of(&path.to_string(), bytes) else { return };
         let mut indexes: Vec<usize> = named.into_iter().flatten().copied().collect();
         indexes.retain(|&index| self.gone[index].language == language.family());
@@ -107,16 +116,28 @@ impl<'a> StillUsed<'a> {
         }
         let version = Version::new(path, New, bytes);
         let outline = Outline::new(&version, false);
-        let defined: FxHashSet<&str> = outline.definitions.iter().filter(|it| it.kind != "impl").map(|it| it.name.as_str()).collect();
+        let defined: FxHashSet<&str> = outline
+            .definitions
+            .iter()
+            .filter(|it| it.kind != "impl")
+            .map(|it| it.name.as_str())
+            .collect();
         for index in indexes {
             let gone = &self.gone[index];
-            let (used, has_namesake) = first_use(gone, &version, defined.contains(gone.name.as_str()));
+            let (used, has_namesake) =
+                first_use(gone, &version, defined.contains(gone.name.as_str()));
             let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
             let found = &mut found[index];
             found.has_namesake |= has_namesake;
             if let Some((line, is_certain)) = used {
                 let list = if is_certain { &mut found.certain } else { &mut found.likely };
-                list.push(flag(FlagCode::StillUsed, &version, line, Some(&gone.name), message(gone)));
+                list.push(flag(
+                    FlagCode::StillUsed,
+                    &version,
+                    line,
+                    Some(&gone.name),
+                    message(gone),
+                ));
             }
         }
     }
@@ -142,7 +163,11 @@ fn message(gone: &GoneDefinition) -> String {
 }
 
 /// The line of the first use and whether it is certain, and whether the file has another thing of that name.
-fn first_use(gone: &GoneDefinition, version: &Version, is_defined: bool) -> (Option<(u32, bool)>, bool) {
+fn first_use(
+    gone: &GoneDefinition,
+    version: &Version,
+    is_defined: bool,
+) -> (Option<(u32, bool)>, bool) {
     let usages = usages(version, &gone.name);
     let has = |test: fn(&Usage) -> bool| usages.iter().any(|(_, usage)| test(usage));
     let is_bound = is_defined || has(|it| matches!(it, Usage::Binding));
@@ -154,7 +179,8 @@ fn first_use(gone: &GoneDefinition, version: &Version, is_defined: bool) -> (Opt
     let has_modules = matches!(language, "python" | "javascript" | "rust");
     let is_neighbour = version.path.as_path().parent() == gone.path.as_path().parent();
     // The module may now take the name from elsewhere, and pass it on.
-    let is_passed_on = is_home && (is_imported || is_bound || is_assigned || IMPORTS_ALL.is_in(version.bytes));
+    let is_passed_on =
+        is_home && (is_imported || is_bound || is_assigned || IMPORTS_ALL.is_in(version.bytes));
 
     let certainty = |usage: &Usage| match (usage, &gone.owner) {
         _ if is_passed_on && gone.owner.is_none() || is_defined => None,
@@ -170,10 +196,13 @@ fn first_use(gone: &GoneDefinition, version: &Version, is_defined: bool) -> (Opt
         (Usage::Member(receiver), Some(owner)) => {
             let is_own = is_home && matches!(*receiver, b"self" | b"this" | b"Self" | b"cls");
             let is_named = receiver.eq_ignore_ascii_case(owner.as_bytes());
-            let is_telling = TELLING_NAME.is_in(&gone.name) || has_word(version.bytes, owner) && gone.name.len() > 5;
+            let is_telling = TELLING_NAME.is_in(&gone.name)
+                || has_word(version.bytes, owner) && gone.name.len() > 5;
             (is_own || is_named || is_telling).then_some(false)
         }
-        (Usage::Plain, Some(_)) => (is_home && !has_modules && language != "go" && !is_bound).then_some(false),
+        (Usage::Plain, Some(_)) => {
+            (is_home && !has_modules && language != "go" && !is_bound).then_some(false)
+        }
         _ => None,
     };
     let used = usages.iter().find_map(|(line, usage)| Some((*line, certainty(usage)?)));
@@ -186,8 +215,10 @@ fn first_use(gone: &GoneDefinition, version: &Version, is_defined: bool) -> (Opt
 fn module_name(gone: &GoneDefinition) -> String {
     let path = gone.path.as_path();
     let stem = path.file_stem().unwrap_or_default();
-    let is_folder = gone.language == "go" || ["__init__", "index", "mod"].iter().any(|it| stem == *it);
-    let name = if is_folder { path.parent().and_then(Path::file_name).unwrap_or(stem) } else { stem };
+    let is_folder =
+        gone.language == "go" || ["__init__", "index", "mod"].iter().any(|it| stem == *it);
+    let name =
+        if is_folder { path.parent().and_then(Path::file_name).unwrap_or(stem) } else { stem };
     let is_root = gone.language == "rust" && (stem == "lib" || stem == "main");
     if is_root { "crate".into() } else { name.to_string_lossy().into() }
 }

@@ -37,11 +37,23 @@ pub(super) fn emptied(change: &Change) -> Vec<Flag> {
         if work.flat_map(words).count() < LEAST_WORDS || is_abstract(change, new) {
             return None;
         }
-        let now = body(change, new)?.last().map_or("empty".into(), |it| format!("only {}", quote(it)));
-        let message = format!("The body of {} was removed, and it is now {now}.", quote(&definition.name));
-        Some(flag(FlagCode::Stub, symbols.version(new), definition.line, Some(&definition.name), message))
+        let now =
+            body(change, new)?.last().map_or("empty".into(), |it| format!("only {}", quote(it)));
+        let message =
+            format!("The body of {} was removed, and it is now {now}.", quote(&definition.name));
+        Some(flag(
+            FlagCode::Stub,
+            symbols.version(new),
+            definition.line,
+            Some(&definition.name),
+            message,
+        ))
     };
-    symbols.all(PlaceSide::New).filter(|id| change.is_examined(id.file)).filter_map(emptied).collect()
+    symbols
+        .all(PlaceSide::New)
+        .filter(|id| change.is_examined(id.file))
+        .filter_map(emptied)
+        .collect()
 }
 
 pub(super) fn is_empty(change: &Change, id: Id) -> bool {
@@ -62,7 +74,8 @@ pub(super) fn is_abstract(change: &Change, id: Id) -> bool {
     let is_base = class.is_some_and(|class| {
         // A class that only inherits from a base has to fill its methods in.
         let heading = class.heading(version);
-        BASE_CLASS.is_in(&class.name) || words(heading).any(|it| matches!(it, b"ABC" | b"ABCMeta" | b"Protocol"))
+        BASE_CLASS.is_in(&class.name)
+            || words(heading).any(|it| matches!(it, b"ABC" | b"ABCMeta" | b"Protocol"))
     });
     definition.is_function() && (is_base || ABSTRACT.is_in(change.symbols.text(id)))
 }

@@ -16,17 +16,13 @@ use self::text::counted;
 use crate::file::{Edit, File};
 use crate::partition::{Fold, Pair, Partition};
 
-/// `generated` has, for each file, the title of its group if all of it folds as generated.
-pub(crate) fn find(files: &[File], generated: &[Option<String>]) -> Partition {
+/// `generated` has, for each file, its group if it is generated. Such a file gets no other.
+pub(crate) fn find(files: &[File], generated: Vec<Option<Fold>>) -> Partition {
     let mut partition = Partition::new(files);
-    for (index, title) in generated.iter().enumerate() {
-        let Some(title) = title.clone() else { continue };
-        let pairs = pairs_within(index, &files[index].edits);
-        partition.add(Fold { kind: GroupKind::Generated, title, pairs, replacements: Vec::new() });
-    }
-
     let is_open = |index: &usize| generated[*index].is_none() && files[*index].limit.is_none();
     let open: Vec<usize> = (0..files.len()).filter(is_open).collect();
+    generated.into_iter().flatten().for_each(|fold| partition.add(fold));
+
     let formatted: Vec<Vec<Edit>> =
         open.par_iter().map(|&index| formatting::find(&files[index])).collect();
     let by_file = || open.iter().copied().zip(&formatted);

@@ -55,32 +55,50 @@ fn usage<'a>(version: &'a Version, at: usize) -> Option<Usage<'a>> {
         nodes.get(index + 1).is_some_and(|it| it.child_by_field_name(field) == Some(nodes[index]))
     };
     let is_import = |node: &&Node| match node.kind() {
-        "import_statement" | "import_from_statement" | "import_declaration" | "use_declaration" => true,
+        "import_statement" | "import_from_statement" | "import_declaration" | "use_declaration" => {
+            true
+        }
         "export_statement" => node.child_by_field_name("source").is_some(),
-        "variable_declarator" => node.child_by_field_name("value").is_some_and(|it| text(&it).starts_with(b"require(")),
+        "variable_declarator" => {
+            node.child_by_field_name("value").is_some_and(|it| text(&it).starts_with(b"require("))
+        }
         _ => false,
     };
     let parent = nodes.get(1)?.kind();
     if let Some(statement) = nodes.iter().take(8).find(is_import) {
-        return Some(if is_field(0, "alias") { Usage::Binding } else { Usage::Import(text(statement)) });
+        return Some(if is_field(0, "alias") {
+            Usage::Binding
+        } else {
+            Usage::Import(text(statement))
+        });
     }
     let before = version.bytes[..at].trim_ascii_end();
     let is_shell = version.language?.name == "shell";
-    let receiver = ["::", "->", "?.", "&.", "."].iter().find_map(|it| before.strip_suffix(it.as_bytes()));
-    let receiver = receiver.filter(|it| !it.ends_with(b".") && !is_shell && nodes[1].start_byte() < at);
+    let receiver =
+        ["::", "->", "?.", "&.", "."].iter().find_map(|it| before.strip_suffix(it.as_bytes()));
+    let receiver =
+        receiver.filter(|it| !it.ends_with(b".") && !is_shell && nodes[1].start_byte() < at);
     let is_return_type = is_field(0, "return_type");
     if let Some(receiver) = receiver.map(<[u8]>::trim_ascii_end).filter(|_| !is_return_type) {
         let length = receiver.iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
         let is_assigned = is_field(1, "left") && nodes[2].kind().contains("assignment");
-        return Some(if is_assigned { Usage::MemberBinding } else { Usage::Member(&receiver[receiver.len() - length..]) });
+        return Some(if is_assigned {
+            Usage::MemberBinding
+        } else {
+            Usage::Member(&receiver[receiver.len() - length..])
+        });
     }
     let is_type = is_field(0, "type") || is_field(0, "value") || is_field(0, "right");
-    let is_listed = parent.contains("parameter") || parent.contains("pattern") && parent != "tuple_struct_pattern";
+    let is_listed = parent.contains("parameter")
+        || parent.contains("pattern") && parent != "tuple_struct_pattern";
     let is_declared = parent == "expression_list" && is_field(1, "left");
-    let is_named = BINDING_FIELDS.iter().any(|field| is_field(0, field)) && !REFERRING.iter().any(|it| parent.contains(it));
+    let is_named = BINDING_FIELDS.iter().any(|field| is_field(0, field))
+        && !REFERRING.iter().any(|it| parent.contains(it));
     Some(match (parent, nodes[0].kind()) {
         ("function_declarator" | "keyword_argument", _) if !is_type => return None,
-        (_, "property_identifier" | "field_identifier") | ("argument_list", "simple_symbol") => Usage::MemberBinding,
+        (_, "property_identifier" | "field_identifier") | ("argument_list", "simple_symbol") => {
+            Usage::MemberBinding
+        }
         _ if is_named || is_declared || is_listed && !is_type => Usage::Binding,
         _ => Usage::Plain,
     })

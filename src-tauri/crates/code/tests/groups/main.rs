@@ -1,5 +1,7 @@
 //! The groups: a fold hides nothing, and what is mechanical folds.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod formatting;
 mod law;
 mod limits;

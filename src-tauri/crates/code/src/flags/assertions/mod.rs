@@ -28,7 +28,8 @@ static START: Pattern = Pattern::new(concat!(
 ));
 static SHELL_START: Pattern = Pattern::new(r"^[ \t]*(\[\[? |assert\w*|refute\w*)");
 /// A call that may have taken the assertions over.
-static HELPER: Pattern = Pattern::new(r"(?i)(check|verify|assert|expect|valid|compare|ensure|test)\w*!?\(");
+static HELPER: Pattern =
+    Pattern::new(r"(?i)(check|verify|assert|expect|valid|compare|ensure|test)\w*!?\(");
 /// Longer ones are tables of data, of which the start tells enough.
 const MAX_BYTES: usize = 4000;
 
@@ -56,7 +57,8 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
         by_home.entry(assertion.home).or_default()[assertion.version.side as usize].push(assertion);
     }
     by_home.values_mut().for_each(drop_equal);
-    let arrived: FxHashSet<u64> = by_home.values().flat_map(|[_, new]| new).map(|it| it.key()).collect();
+    let arrived: FxHashSet<u64> =
+        by_home.values().flat_map(|[_, new]| new).map(|it| it.key()).collect();
     let mut flags = Vec::new();
     for (home, [old, new]) in &mut by_home {
         old.retain(|it| !arrived.contains(&it.key()));
@@ -76,7 +78,9 @@ fn in_changed_tests<'a>(change: &Change<'a>, file: usize, side: PlaceSide) -> Ve
     let is_shell = version.language.is_some_and(|it| it.name == "shell");
     let mut is_same = FxHashMap::default();
     let (mut assertions, mut end) = (Vec::new(), 0);
-    for found in if is_shell { &SHELL_START } else { &START }.find_iter(version.bytes).take(MAX_MARKS) {
+    for found in
+        if is_shell { &SHELL_START } else { &START }.find_iter(version.bytes).take(MAX_MARKS)
+    {
         let at = found.end() - found.as_bytes().trim_ascii_start().len();
         let line = version.line_at(at);
         let scope = symbols.at(file, side, line);
@@ -105,7 +109,11 @@ fn in_changed_tests<'a>(change: &Change<'a>, file: usize, side: PlaceSide) -> Ve
 fn statement<'a>(version: &'a Version, at: usize) -> Option<(Node<'a>, bool)> {
     let nodes = nodes_at(version, at);
     let ends = |outer: &Node| {
-        is_block(*outer) || matches!(outer.kind(), "with_clause" | "arrow_function" | "match_arm" | "lambda_expression")
+        is_block(*outer)
+            || matches!(
+                outer.kind(),
+                "with_clause" | "arrow_function" | "match_arm" | "lambda_expression"
+            )
     };
     let count = nodes.iter().position(ends).unwrap_or(nodes.len().checked_sub(1)?);
     let node = *nodes.get(count.checked_sub(1)?)?;
@@ -142,9 +150,8 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
         let line = it.lines.clone().find(|&line| states[line as usize] == LineState::ToRead);
         flag(FlagCode::AssertionWeakened, it.version, line.unwrap_or(it.lines.start), name, message)
     };
-    let [before, after] = [old, new].map(|side| {
-        side.iter().map(|it| Check::new(it.text, it.is_inverted)).collect::<Vec<_>>()
-    });
+    let [before, after] = [old, new]
+        .map(|side| side.iter().map(|it| Check::new(it.text, it.is_inverted)).collect::<Vec<_>>());
     let bags = |checks: &[Check]| checks.iter().map(Check::subject_words).collect::<Vec<WordBag>>();
     let (old_bags, new_bags) = (bags(&before), bags(&after));
     let mut pairs = pair_similar(&old_bags, &new_bags, 0.1);
@@ -161,14 +168,16 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
     for (from, to) in pairs {
         // One assertion may have been split in several.
         let is_made_up_for = gained.iter().take(20).any(|&other| {
-            old_bags[from].similarity(&new_bags[other]) > 0.0 && after[other].weakening(&before[from]).is_none()
+            old_bags[from].similarity(&new_bags[other]) > 0.0
+                && after[other].weakening(&before[from]).is_none()
         });
         let message = after[to].weakening(&before[from]).filter(|_| !is_made_up_for);
         flags.extend(message.map(|message| at(new[to], message)));
     }
     if gained.is_empty() && !lost.is_empty() && !calls_new_helper(change, home, new) {
         let (first, subject) = (old[lost[0]], name.map_or("This file".into(), quote));
-        let more = if lost.len() > 1 { format!(" and {} more", lost.len() - 1) } else { String::new() };
+        let more =
+            if lost.len() > 1 { format!(" and {} more", lost.len() - 1) } else { String::new() };
         let what = if first.is_inverted { "fails when" } else { "checks" };
         flags.push(at(first, format!("{subject} no longer {what} {}{more}.", quote(first.text))));
     }
@@ -184,10 +193,13 @@ fn calls_new_helper(change: &Change, home: Home, assertions: &[&Assertion]) -> b
     });
     let asserting: FxHashSet<u32> = assertions.iter().flat_map(|it| it.lines.clone()).collect();
     let old = home.ok().and_then(|id| change.symbols.partner(id));
-    let known: FxHashSet<&[u8]> = words(old.map_or(change.files[file].old.bytes, |id| change.symbols.text(id))).collect();
-    let is_new = |call: regex::bytes::Match| words(call.as_bytes()).any(|word| !known.contains(word));
+    let known: FxHashSet<&[u8]> =
+        words(old.map_or(change.files[file].old.bytes, |id| change.symbols.text(id))).collect();
+    let is_new =
+        |call: regex::bytes::Match| words(call.as_bytes()).any(|word| !known.contains(word));
     let states = change.partition.states(file, New);
-    let mut added = lines.filter(|line| states[*line as usize] == LineState::ToRead && !asserting.contains(line));
+    let mut added = lines
+        .filter(|line| states[*line as usize] == LineState::ToRead && !asserting.contains(line));
     added.any(|line| HELPER.find_iter(version.line(line)).any(is_new))
 }
 

@@ -3,7 +3,8 @@
 use crate::pattern::Pattern;
 use crate::words::{WordBag, quote, without_spaces, words};
 
-static STRING: Pattern = Pattern::new(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:\s#|//) .*"#);
+static STRING: Pattern =
+    Pattern::new(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:\s#|//) .*"#);
 static NUMBER: Pattern = Pattern::new(r"\b\d[\d_]*(\.\d+)?([eE]-?\d+)?");
 static AND: Pattern = Pattern::new(r" and | && ");
 static OR: Pattern = Pattern::new(r" or | \|\| ");
@@ -31,7 +32,8 @@ static PART: Pattern = Pattern::new(concat!(
     r"(?i) [<>]=? | in |contain|include|_?match(es|object)?\b|regex|(start|end)s?_?with|has_?(prefix|suffix)|greater|less|at_?(least|most)",
     r"|above|below|_(ge|gt|le|lt)\b| -(ge|gt|le|lt) |=~|assert_?in\b|subset|\bany\(|\.some\(|positive|--partial",
 ));
-static SIZE: Pattern = Pattern::new(r"(?i)\blen\(|length|\.size\b|has_?size|\.count\b|_count\b|calledtimes");
+static SIZE: Pattern =
+    Pattern::new(r"(?i)\blen\(|length|\.size\b|has_?size|\.count\b|_count\b|calledtimes");
 static ROUGH: Pattern = Pattern::new(concat!(
     r"(?i:approx|almost|close_?to|(all|is)close|_near\b|in_?delta|be_within|ignor\w*case|anything)",
     r"|\bANY\b|\bexpect\.any\(|\b(IsAny|any[A-Z]\w*)\b|\bany\(\)|\bmatches!.*(\b_\b|\.\.)",
@@ -40,9 +42,11 @@ static EXACT: Pattern = Pattern::new(concat!(
     r"(?i)==|equal|(\b|_|str)eql?\b|\btobe\(|\bis\b|assert_?is\b|same|called_?(once_?)?with|snapshot|\bmatches!",
     r"|errorIs|\.be\(| = ",
 ));
-static TRUTH: Pattern = Pattern::new(r"(?i)\A(assert!?[ (]|[\w.]*(true|false|\.ok)\(|(require|check)\()|\.betrue");
+static TRUTH: Pattern =
+    Pattern::new(r"(?i)\A(assert!?[ (]|[\w.]*(true|false|\.ok)\(|(require|check)\()|\.betrue");
 /// Comparing with these says no more than a plain condition does.
-static PLAIN_VALUE: Pattern = Pattern::new(r#"(?i)\b(true|false)\b|== (\[\]|\{\}|0)\W*\z|, 0\)\W*\z"#);
+static PLAIN_VALUE: Pattern =
+    Pattern::new(r#"(?i)\b(true|false)\b|== (\[\]|\{\}|0)\W*\z|, 0\)\W*\z"#);
 static TOLERANCE: Pattern = Pattern::new(concat!(
     r"(?i)(\b(abs|rel|[ar]tol|\w*tol\w*|delta|epsilon|margin)\s*[=:(]\s*|(within|offset)\(| <=? |(less\w*|most|below|_l[te])\(([^,]*, )?",
     r"|(_near|delta|assertEquals|AreEqual)\(.*,.*,\s*)\z",
@@ -113,7 +117,9 @@ impl<'a> Check<'a> {
                 Strength::Size => format!("It now compares only the size of {subject}."),
                 Strength::Rough => format!("It now compares {subject} only loosely."),
                 Strength::Part => format!("It no longer expects one exact value of {subject}."),
-                _ if before == Strength::Part => format!("It no longer checks the value of {subject}."),
+                _ if before == Strength::Part => {
+                    format!("It no longer checks the value of {subject}.")
+                }
                 _ => format!("It no longer compares {subject} with an expected value."),
             }
         } else if self.is_inverted != old.is_inverted {
@@ -175,7 +181,8 @@ fn strength(code: &[u8]) -> Option<Strength> {
             return None;
         })
     };
-    let strongest = AND.split(code).filter_map(of_condition).reduce(|a, b| if a > b { a } else { b });
+    let strongest =
+        AND.split(code).filter_map(of_condition).reduce(|a, b| if a > b { a } else { b });
     strongest.or(TRUTH.is_in(code).then_some(Strength::Presence))
 }
 

@@ -66,7 +66,14 @@ impl Manifest {
 
 fn json(text: &str) -> Option<Vec<String>> {
     let root: Value = serde_json::from_str(text).ok()?;
-    let lists = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "require", "require-dev"];
+    let lists = [
+        "dependencies",
+        "devDependencies",
+        "optionalDependencies",
+        "peerDependencies",
+        "require",
+        "require-dev",
+    ];
     Some(lists.iter().flat_map(|key| listed(&root[key])).collect())
 }
 
@@ -75,9 +82,13 @@ fn toml(text: &str) -> Option<Vec<String>> {
         for (key, value) in table.as_object().into_iter().flatten() {
             match key.as_str() {
                 "optional-dependencies" | "dependency-groups" => {
-                    names.extend(value.as_object().into_iter().flatten().flat_map(|(_, it)| listed(it)));
+                    names.extend(
+                        value.as_object().into_iter().flatten().flat_map(|(_, it)| listed(it)),
+                    );
                 }
-                "dependencies" | "dev-dependencies" | "build-dependencies" => names.extend(listed(value)),
+                "dependencies" | "dev-dependencies" | "build-dependencies" => {
+                    names.extend(listed(value))
+                }
                 "requires" if value.is_array() => names.extend(listed(value)),
                 "features" | "metadata" | "dynamic" => {}
                 _ => walk(value, names),
@@ -98,8 +109,11 @@ fn pipfile(text: &str) -> Option<Vec<String>> {
 /// The names in a table of versions, or in a list of Python's requirements.
 fn listed(list: &Value) -> Vec<String> {
     let is_local = |it: &Value| {
-        let is_linked = |it: &str| ["workspace:", "file:", "link:"].iter().any(|start| it.starts_with(start));
-        it.get("path").is_some() || it.get("workspace").is_some() || it.as_str().is_some_and(is_linked)
+        let is_linked =
+            |it: &str| ["workspace:", "file:", "link:"].iter().any(|start| it.starts_with(start));
+        it.get("path").is_some()
+            || it.get("workspace").is_some()
+            || it.as_str().is_some_and(is_linked)
     };
     let table = list.as_object().into_iter().flatten().filter(|(_, it)| !is_local(it));
     let array = list.as_array().into_iter().flatten().filter_map(Value::as_str);
@@ -107,7 +121,8 @@ fn listed(list: &Value) -> Vec<String> {
 }
 
 fn requirement(line: &str) -> Option<String> {
-    static NAME: Pattern = Pattern::new(r"\A\s*([A-Za-z0-9][\w.-]*)\s*([\[(<>=!~;@#\\]|\z)|#egg=([\w.-]+)");
+    static NAME: Pattern =
+        Pattern::new(r"\A\s*([A-Za-z0-9][\w.-]*)\s*([\[(<>=!~;@#\\]|\z)|#egg=([\w.-]+)");
     let found = NAME.captures(line.as_bytes())?;
     Some(String::from_utf8_lossy(found.get(1).or(found.get(3))?.as_bytes()).into())
 }
@@ -117,29 +132,34 @@ fn requirements(text: &str) -> Option<Vec<String>> {
 }
 
 fn setup_script(text: &str) -> Option<Vec<String>> {
-    static LIST: Pattern = Pattern::new(r#"(?i)require\w*["']?\s*[=:]\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]"#);
+    static LIST: Pattern =
+        Pattern::new(r#"(?i)require\w*["']?\s*[=:]\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]"#);
     static STRING: Pattern = Pattern::new(r#""([^"]*)"|'([^']*)'"#);
     let strings = captured(&LIST, text).into_iter().flat_map(|list| captured(&STRING, &list));
     Some(strings.filter_map(|it| requirement(&it)).collect())
 }
 
 fn setup_settings(text: &str) -> Option<Vec<String>> {
-    static LIST: Pattern = Pattern::new(r"^(?:install_requires|tests_require) *=(.*(?:\r?\n[ \t].*)*)");
+    static LIST: Pattern =
+        Pattern::new(r"^(?:install_requires|tests_require) *=(.*(?:\r?\n[ \t].*)*)");
     requirements(&captured(&LIST, text).join("\n"))
 }
 
 fn go(text: &str) -> Option<Vec<String>> {
-    static REQUIRED: Pattern = Pattern::new(r"^(?:require)?[ \t]+([\w.~/-]+) v\S+[ \t]*(?:$|// *[^i ])");
+    static REQUIRED: Pattern =
+        Pattern::new(r"^(?:require)?[ \t]+([\w.~/-]+) v\S+[ \t]*(?:$|// *[^i ])");
     Some(captured(&REQUIRED, text))
 }
 
 fn gems(text: &str) -> Option<Vec<String>> {
-    static GEM: Pattern = Pattern::new(r#"^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)"#);
+    static GEM: Pattern =
+        Pattern::new(r#"^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)"#);
     Some(captured(&GEM, text))
 }
 
 fn maven(text: &str) -> Option<Vec<String>> {
-    static ARTIFACT: Pattern = Pattern::new(r"(?s)<!--.*?-->|<dependency>.*?<artifactId>\s*([\w.-]+)");
+    static ARTIFACT: Pattern =
+        Pattern::new(r"(?s)<!--.*?-->|<dependency>.*?<artifactId>\s*([\w.-]+)");
     Some(captured(&ARTIFACT, text))
 }
 
@@ -152,13 +172,15 @@ fn gradle(text: &str) -> Option<Vec<String>> {
 }
 
 fn nuget(text: &str) -> Option<Vec<String>> {
-    static PACKAGE: Pattern =
-        Pattern::new(r#"(?s)<!--.*?-->|<(?:Package(?:Reference|Version)\s+Include|package\s+id)="([\w.-]+)""#);
+    static PACKAGE: Pattern = Pattern::new(
+        r#"(?s)<!--.*?-->|<(?:Package(?:Reference|Version)\s+Include|package\s+id)="([\w.-]+)""#,
+    );
     Some(captured(&PACKAGE, text))
 }
 
 /// The first group of each match that has one.
 fn captured(pattern: &Pattern, text: &str) -> Vec<String> {
-    let groups = pattern.captures_iter(text.as_bytes()).filter_map(|it| it.iter().skip(1).flatten().next());
+    let groups =
+        pattern.captures_iter(text.as_bytes()).filter_map(|it| it.iter().skip(1).flatten().next());
     groups.map(|group| String::from_utf8_lossy(group.as_bytes()).into()).collect()
 }

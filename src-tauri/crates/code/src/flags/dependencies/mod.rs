@@ -26,9 +26,12 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
     let mut flags = Vec::new();
     for (file, registry, _, new) in &manifests {
         let lines = added_words(file);
-        for name in new.iter().filter(|name| known.insert((*registry, normal_name(name.as_bytes())))) {
+        for name in
+            new.iter().filter(|name| known.insert((*registry, normal_name(name.as_bytes()))))
+        {
             let line = lines.get(name.as_bytes()).copied().unwrap_or(file.edits[0].new.start);
-            let message = format!("{} is a new dependency, so its code now runs with yours.", quote(name));
+            let message =
+                format!("{} is a new dependency, so its code now runs with yours.", quote(name));
             let line = line.min(file.new.line_count().saturating_sub(1));
             flags.push(flag(FlagCode::DependencyAdded, &file.new, line, Some(name), message));
         }
