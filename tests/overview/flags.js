@@ -26,7 +26,7 @@ const RELEASES = {
     npm tape 5.6.0 5.8.1
     npm cordova-plugin-file 7.0.0 8.1.0
     npm node-addon-api 6.0.0 8.0.0
-    npm edge-js 19.3.0 20.14.0
+    npm edge-js 19.3.0 21.7.4
     npm bats 1.9.0 1.11.0
     pypi requests 2.31.0 2.32.3
     pypi tornado 6.2 6.4.1

@@ -125,7 +125,8 @@ impl<'a> Version<'a> {
             starts.push(bytes.len());
         }
         let language = Language::of(&path.to_string(), bytes);
-        let tree = language.map(|language| LazyTree::new(language, bytes, None));
+        let parsed = language.filter(|_| bytes.len() <= MAX_FILE_BYTES);
+        let tree = parsed.map(|language| LazyTree::new(language, bytes, None));
         Self { path, side, exists: true, bytes, language, starts, tree }
     }
 

@@ -8,6 +8,7 @@ pub(crate) const BOM: &str = "\u{feff}";
 /// What fits a flag's one line beside its sentence.
 const MAX_QUOTE_CHARS: usize = 60;
 
+/// Bytes outside ASCII count as letters.
 pub(crate) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }

@@ -1,13 +1,6 @@
 //! What can be said of a line without knowing its language.
 
-/// Bytes outside ASCII count as letters.
-pub(super) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| !is_word_byte(byte)).filter(|word| !word.is_empty())
-}
+pub(super) use crate::words::{is_word_byte, words};
 
 pub(super) fn has_word(text: &[u8]) -> bool {
     text.iter().any(|&byte| is_word_byte(byte))
