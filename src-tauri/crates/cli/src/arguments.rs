@@ -96,6 +96,12 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         turn: Option<u32>,
     },
+    /// Say what to read first, and which changes are mechanical
+    Overview {
+        /// Describe all that this turn changed, even if already reviewed
+        #[arg(long, value_name = "N")]
+        turn: Option<u32>,
+    },
     /// Print the changes as a patch
     Diff {
         /// Only these files and folders
@@ -303,7 +309,7 @@ pub struct Decision {
     /// All of the session's changes
     #[arg(long, group = "target")]
     pub all: bool,
-    /// One change, as `belay diff` names it; can be repeated
+    /// One change or group, as `belay diff` or `belay overview` names it; can be repeated
     #[arg(long = "id", group = "target", value_name = "ID")]
     pub ids: Vec<String>,
     /// One turn's work; a revert keeps later turns and your own edits

@@ -13,7 +13,7 @@ use crate::arguments::Arguments;
 const GROUPS: [(&str, &str); 9] = [
     ("Start and end a task", "demo new sessions complete delete"),
     ("Run agents", "agents run start agent terminals attach read send stop resume"),
-    ("Review changes", "changes diff accept revert repair mine undo redo"),
+    ("Review changes", "changes overview diff accept revert repair mine undo redo"),
     ("Look back and recover", "log restore history protect relocate search export"),
     ("Test and commit", "check checks commit finish worktrees"),
     ("Approve what agents run and read", "suggestions approve deny capabilities classify redact"),

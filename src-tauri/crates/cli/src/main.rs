@@ -102,6 +102,7 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
         Command::Export(export) => transcript::export(out, selected()?, export),
         Command::Hook => return Ok(hook::report()),
         Command::Changes { turn } => review::changes(out, &mut selected()?, turn),
+        Command::Overview { turn } => review::overview::show(out, &mut selected()?, turn),
         Command::Diff { paths, turn, structure: true, reading } => {
             let mut selected = selected()?;
             let path = review::only_path(&selected, &paths)?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use belay_protocol::overview::{
-    FileRole, Group, GroupKind, LineCounts, Overview, OverviewFile, Place, PlacePair, PlaceSide,
+    EDIT_IN_MOVE, EditInMove, FileRole, GROUP, Group, GroupKind, LineCounts, Overview, OverviewFile, Place, PlacePair, PlaceSide,
     Replacement,
 };
 
@@ -119,11 +119,12 @@ impl Partition {
                 lines,
                 limit: file.limit.filter(|_| to_read > 0).map(String::from),
                 scopes: Vec::new(),
+                hunks: Vec::new(),
             });
         }
         overview.groups = self.folds.iter().map(|fold| fold.describe(files)).collect();
         overview.groups.sort_by_key(|group| group.kind);
-        overview.edits_in_moves = self.edits_in_moves.iter().map(|it| it.describe(files)).collect();
+        overview.edits_in_moves = self.edits_in_moves.iter().map(|it| it.as_edit(files)).collect();
         overview
     }
 }
@@ -143,24 +144,35 @@ impl Pair {
             new: files[self.new.file].new.place(&self.new.lines),
         }
     }
+
+    fn as_edit(&self, files: &[File]) -> EditInMove {
+        let PlacePair { old, new } = self.describe(files);
+        let starts = [old.start, new.start].map(u32::to_le_bytes);
+        let id = id(EDIT_IN_MOVE, self.texts(files).chain([starts.as_flattened()]));
+        EditInMove { id, old, new }
+    }
+
+    /// Each end's path and lines.
+    fn texts<'a>(&'a self, files: &'a [File]) -> impl Iterator<Item = &'a [u8]> {
+        SIDES.into_iter().flat_map(|side| {
+            let version = files[self.end(side).file].version(side);
+            [&version.path.0[..], version.text(&self.end(side).lines)]
+        })
+    }
 }
 
 impl Fold {
     fn describe(&self, files: &[File]) -> Group {
-        let mut hasher = blake3::Hasher::new();
-        for (span, side) in self.pairs.iter().flat_map(|it| SIDES.map(|side| (it.end(side), side)))
-        {
-            let version = files[span.file].version(side);
-            for part in
-                [&version.path.0, version.text(&span.lines), &span.lines.start.to_le_bytes()]
-            {
-                hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
-            }
-        }
+        // Line numbers stay out of the id, since deciding other lines shifts them. A move is placed by the line above.
+        let moves = self.pairs.iter().filter(|_| self.kind == GroupKind::Moved);
+        let above = moves.map(|Pair { new, .. }| {
+            files[new.file].new.text(&(new.lines.start.saturating_sub(1)..new.lines.start))
+        });
+        let id = id(GROUP, self.pairs.iter().flat_map(|pair| pair.texts(files)).chain(above));
         let pairs: Vec<PlacePair> = self.pairs.iter().map(|pair| pair.describe(files)).collect();
         let ends = pairs.iter().flat_map(|pair| [&pair.old, &pair.new]);
         Group {
-            id: format!("group-{}", &hasher.finalize().to_hex()[..16]),
+            id,
             kind: self.kind,
             title: self.title.clone(),
             places: ends.filter(|place| place.lines > 0).cloned().collect(),
@@ -170,4 +182,12 @@ impl Fold {
                 .collect(),
         }
     }
+}
+
+fn id<'a>(prefix: &str, parts: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    format!("{prefix}{}", &hasher.finalize().to_hex()[..16])
 }

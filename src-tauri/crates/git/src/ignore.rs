@@ -39,8 +39,25 @@ pub struct IgnoreSources {
 
 impl Patterns {
     pub fn parse(bytes: &[u8]) -> Self {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        Self(bytes.split(|&byte| byte == b'\n').filter_map(Pattern::parse).collect())
+        Self(lines(bytes).filter_map(Pattern::parse).collect())
+    }
+
+    /// The lines of a `.gitattributes` file that set or unset one attribute, so that a verdict is its value. Quoted
+    /// patterns and macros are passed over.
+    pub fn of_attribute(bytes: &[u8], name: &str) -> Self {
+        let pattern = |line: &[u8]| {
+            let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+            let pattern = Pattern::parse(words.next()?).filter(|it| it.ignores)?;
+            let ignores = words.rev().find_map(|word| match word {
+                [b'-' | b'!', rest @ ..] => (rest == name.as_bytes()).then_some(false),
+                _ => match word.strip_prefix(name.as_bytes())? {
+                    b"" | b"=true" => Some(true),
+                    value => value.starts_with(b"=").then_some(false),
+                },
+            })?;
+            Some(Pattern { ignores, ..pattern })
+        };
+        Self(lines(bytes).filter_map(pattern).collect())
     }
 
     /// Whether the last line that matches ignores `path` or includes it again. The path starts at the folder that
@@ -86,6 +103,10 @@ impl Pattern {
         same(start, prefix)
             && wildmatch(glob.into(), rest.into(), case | Mode::NO_MATCH_SLASH_LITERAL)
     }
+}
+
+fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).split(|&byte| byte == b'\n')
 }
 
 /// A space after a backslash stays.

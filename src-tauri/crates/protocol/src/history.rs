@@ -13,6 +13,8 @@ crate::wire_types! {
     pub enum TimelineRange {
         Turn { number: u32 },
         Steps { first: StepId, last: StepId },
+        /// What is pending, but a file that was marked as seen starts at the version that was marked.
+        SinceSeen,
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]

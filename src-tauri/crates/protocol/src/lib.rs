@@ -22,6 +22,7 @@ pub mod history;
 mod home;
 pub mod hooks;
 pub mod methods;
+pub mod navigate;
 mod os_text;
 pub mod outbox;
 pub mod overview;

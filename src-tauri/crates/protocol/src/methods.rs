@@ -19,7 +19,9 @@ use crate::editor::*;
 use crate::finish::*;
 use crate::git::*;
 use crate::history::*;
+use crate::navigate::*;
 use crate::outbox::*;
+use crate::overview::{GetOverview, Overview};
 use crate::paging::*;
 use crate::preview::*;
 use crate::projects::*;
@@ -131,6 +133,10 @@ methods! {
 
     get_review: GetReview => Review, anyone;
     get_file_diff: GetFileDiff => FileDiff, anyone;
+    get_overview: GetOverview => Overview, anyone;
+    search_code: SearchCode => CodeMatches, anyone;
+    find_symbol: FindSymbol => Occurrences, anyone;
+    list_still_pending: ListStillPending => Vec<StillPending>, anyone;
     get_patch: GetPatch => OsText, anyone;
     list_files: ListFiles => Vec<FileEntry>, anyone;
     preview_file: PreviewFile => Preview, anyone;

@@ -1,8 +1,27 @@
 //! What is mechanical in a code change, and what to look at first.
 
+use belay_ids::SessionId;
+
 use crate::OsText;
+use crate::history::TimelineRange;
+use crate::review::HunkId;
+
+/// How the id of a [`Group`] begins.
+pub const GROUP: &str = "group-";
+/// How the id of an [`EditInMove`] begins.
+pub const EDIT_IN_MOVE: &str = "edit-";
 
 crate::wire_types! {
+    /// Of the changes that `GetReview` lists.
+    pub struct GetOverview {
+        pub session: SessionId,
+        #[ts(optional)]
+        pub scope: Option<TimelineRange>,
+        /// Looks at every file first instead of trusting the watcher, and tries again what had a problem.
+        #[ts(optional)]
+        pub scan: Option<bool>,
+    }
+
     /// `read` and the groups' places together hold each removed and added line exactly once.
     #[derive(Default)]
     pub struct Overview {
@@ -15,9 +34,11 @@ crate::wire_types! {
         /// In reading order: source, tests, docs, generated files.
         pub files: Vec<OverviewFile>,
         /// Lines in `read` that were edited while the lines around them moved.
-        pub edits_in_moves: Vec<PlacePair>,
+        pub edits_in_moves: Vec<EditInMove>,
         /// The names to search the project for, to find the `still-used` flags.
         pub gone: Vec<GoneDefinition>,
+        /// Why groups or flags may be missing.
+        pub problem: Option<String>,
     }
 
     /// Removed and added lines, counted together.
@@ -50,8 +71,16 @@ crate::wire_types! {
         pub new: Place,
     }
 
+    /// Either end may be empty. Deciding it alone leaves a pure move.
+    pub struct EditInMove {
+        /// `Target::Hunks` takes it.
+        pub id: String,
+        pub old: Place,
+        pub new: Place,
+    }
+
     pub struct Group {
-        /// `group-` and a hash of its places and their text, so it goes stale when they change.
+        /// `Target::Hunks` takes it. It is made from the group's files and text, so it goes stale when they change.
         pub id: String,
         pub kind: GroupKind,
         /// Names and code in it stand between backticks.
@@ -89,6 +118,8 @@ crate::wire_types! {
         pub limit: Option<String>,
         /// In the order of the new version. The last one that holds a line is its enclosing symbol.
         pub scopes: Vec<Scope>,
+        /// Those that its lines were counted in.
+        pub hunks: Vec<HunkId>,
     }
 
     /// The lines of a definition.

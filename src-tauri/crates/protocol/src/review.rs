@@ -25,6 +25,8 @@ crate::wire_types! {
         pub redo: Option<String>,
         /// The pending files that the user has marked as seen, and that have not changed since.
         pub seen: Vec<OsText>,
+        /// Those that have changed since.
+        pub changed_since_seen: Vec<OsText>,
         /// The turns that made work in git unreachable, and are neither reverted nor accepted. Oldest first.
         pub git_losses: Vec<GitLoss>,
         /// Oldest first.
@@ -216,7 +218,8 @@ crate::wire_types! {
         All,
         /// Files and folders, as they are now.
         Paths { paths: Vec<OsText> },
-        /// These hunks, cells, rows, columns, values or blocks, whoever made them.
+        /// These hunks, cells, rows, columns, values or blocks, whoever made them. Or else these groups and edits in
+        /// moves, for which work that is not the session's alone is a conflict.
         Hunks {
             ids: Vec<HunkId>,
             #[ts(optional)]

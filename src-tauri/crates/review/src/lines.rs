@@ -90,6 +90,11 @@ impl Lines {
         bytes
     }
 
+    /// Whether its first line ends in CRLF.
+    pub(crate) fn is_crlf(&self) -> bool {
+        self.each(&self.all()).next().is_some_and(|line| line.ends_with(b"\r\n"))
+    }
+
     fn ends_open(&self, lines: &Range<u32>) -> bool {
         self.slice(lines).last().is_some_and(|&byte| byte != b'\n')
     }

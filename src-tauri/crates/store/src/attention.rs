@@ -3,15 +3,18 @@
 use std::collections::HashMap;
 
 use belay_ids::SessionId;
+use belay_review::Entry;
 use rusqlite::params;
 
 use crate::{Result, Store};
 
 impl Store {
     /// The version that was seen, by path.
-    pub fn seen_files(&self, session: SessionId) -> Result<HashMap<Vec<u8>, String>> {
+    pub fn seen_files(&self, session: SessionId) -> Result<HashMap<Vec<u8>, Entry>> {
         let query = "SELECT path, version FROM seen_files WHERE session = ?";
-        self.rows(query, [session], |row| row.try_into())
+        let rows: Vec<(Vec<u8>, String)> = self.rows(query, [session], |row| row.try_into())?;
+        let read = |(path, version): (_, String)| Some((path, serde_json::from_str(&version).ok()?));
+        Ok(rows.into_iter().filter_map(read).collect())
     }
 
     /// Removes the marks of the `lapsed` paths, then adds one for a path and its version.
@@ -19,7 +22,7 @@ impl Store {
         &self,
         session: SessionId,
         lapsed: &[Vec<u8>],
-        added: Option<(&[u8], &str)>,
+        added: Option<(&[u8], &Entry)>,
     ) -> Result<()> {
         self.write(|db| {
             let mut remove =
@@ -29,6 +32,7 @@ impl Store {
             }
             if let Some((path, version)) = added {
                 let insert = "INSERT OR REPLACE INTO seen_files VALUES (?, ?, ?)";
+                let version = serde_json::to_string(version).unwrap_or_default();
                 db.execute(insert, params![session, path, version])?;
             }
             Ok(())

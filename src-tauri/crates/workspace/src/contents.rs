@@ -9,7 +9,7 @@ use belay_review::{
 };
 use belay_store::Expiry;
 
-use crate::{Error, Result, Workspace, capture, on_disk};
+use crate::{Error, Result, View, Workspace, capture, on_disk};
 
 pub type Bytes = HashMap<ContentId, Arc<Vec<u8>>>;
 
@@ -33,6 +33,11 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     pub fn stored(workspace: &'a Workspace) -> Self {
         Self { workspace, fresh: HashMap::new(), unstored: HashMap::new() }
+    }
+
+    pub fn of_view(workspace: &'a Workspace, view: &View) -> Self {
+        Self { fresh: view.texts.clone(), ..Self::stored(workspace) }
+            .with_unstored(view.pending.iter().map(|(path, state)| (path, &state.disk)))
     }
 
     pub fn with_unstored<'e>(

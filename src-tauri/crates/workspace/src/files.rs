@@ -31,12 +31,8 @@ impl Workspace {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            let outcome = self.view_of(scope).and_then(|view| {
-                let contents = Contents { fresh: view.texts.clone(), ..Contents::stored(self) };
-                let contents = contents
-                    .with_unstored(view.pending.iter().map(|(path, state)| (path, &state.disk)));
-                read(&view, &Texts::new(&contents))
-            });
+            let outcome = (self.view_of(scope))
+                .and_then(|view| read(&view, &Texts::new(&Contents::of_view(self, &view))));
             match outcome {
                 Err(Error::KeepsChanging(_)) if attempts < ATTEMPTS => {
                     drop(self.refresh(ScanMode::Incremental))
@@ -80,6 +76,23 @@ impl Workspace {
                 skipped: entry.uncaptured().map(|skipped| skipped.reason),
             })
             .collect()
+    }
+
+    /// The protected text files that git does not ignore, sorted by path.
+    pub fn project_files(&self) -> Vec<(RelPath, belay_review::File)> {
+        let state = self.lock();
+        let is_listed = |path: &RelPath| !path.is_in_git() && !state.ignored.contains(path);
+        let listed = state.entries().filter(|(path, _)| is_listed(path));
+        let mut files: Vec<_> =
+            listed.filter_map(|(path, entry)| Some((path.clone(), *entry.text()?))).collect();
+        files.sort_by(|one, other| one.0.cmp(&other.0));
+        files
+    }
+
+    /// What has been accepted at each of these paths.
+    pub fn baselines<'a>(&self, paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<Entry> {
+        let state = self.lock();
+        paths.into_iter().map(|path| state.ledger.state(path).base.clone()).collect()
     }
 
     /// What is directly inside an unprotected folder.

@@ -18,6 +18,8 @@ pub enum Scope {
     Pending,
     Turn(Turn),
     Steps { first: StepId, last: StepId },
+    /// What is pending, less what this session has marked as seen.
+    SinceSeen(SessionId),
 }
 
 pub struct Version {
@@ -32,13 +34,14 @@ impl Workspace {
     pub(crate) fn view_of(&self, scope: Scope) -> Result<Arc<View>> {
         let after = match scope {
             Scope::Pending => return Ok(self.view()),
+            Scope::SinceSeen(session) => return self.view_since_seen(session),
             Scope::Turn(turn) => self.turn_row(turn)?.began_after,
             Scope::Steps { first, .. } => first.previous(),
         };
         let is_wanted = |id: StepId, origins: &belay_review::Origins| match scope {
             Scope::Turn(turn) => origins.contains(&turn.into()),
             Scope::Steps { last, .. } => id <= last,
-            Scope::Pending => false,
+            Scope::Pending | Scope::SinceSeen(_) => false,
         };
         let state = self.lock();
         let mut rows = self.store.steps(self.id, after)?;

@@ -131,6 +131,7 @@ impl Workspace {
             state: Mutex::default(),
             view: Mutex::default(),
             history_view: Mutex::default(),
+            seen_view: Mutex::default(),
             last_change: Mutex::new(Instant::now()),
             progress: Progress::default(),
             pack_queue: Default::default(),

@@ -34,6 +34,12 @@ impl View {
         Self { texts: made_baselines(&pending, texts), pending, ..Self::default() }
     }
 
+    /// The same view, of other changes.
+    pub(crate) fn narrowed(&self, pending: Pending) -> Self {
+        let (ignored, committed) = (self.ignored.clone(), self.committed.clone());
+        Self { pending, ignored, committed, texts: self.texts.clone(), ..Self::default() }
+    }
+
     pub fn changes(&self) -> &[Change] {
         self.changes.get_or_init(|| list(&self.pending))
     }

@@ -1,6 +1,7 @@
 //! `changes`, `diff`, and the operations.
 
 mod json;
+pub mod overview;
 pub mod structure;
 mod text;
 

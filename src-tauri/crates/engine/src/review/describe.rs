@@ -6,8 +6,10 @@ use std::ops::Range;
 use belay_preview::damage::Findings;
 use belay_protocol::OsText;
 use belay_protocol::review::*;
-use belay_review::{self as model, Entry, FileState, Kind, Reviewer, Span, UncapturedReason};
+use belay_review::{self as model, Edit, FileState, Kind, Reviewer, Span, UncapturedReason};
 use belay_workspace::View;
+
+use super::lines::text_lines;
 
 /// Nothing, if all of it is for other sessions to review.
 pub fn change(
@@ -49,17 +51,14 @@ pub fn change(
 }
 
 pub fn hunks(state: &FileState, reviewer: &Reviewer) -> Vec<Hunk> {
-    let all_lines = |entry: &Entry| match entry.file().and_then(|file| file.text) {
-        Some(shape) if state.base.content() != state.disk.content() => 0..shape.lines,
-        _ => 0..0,
-    };
     let start = |lines: &Range<u32>| lines.start + u32::from(!lines.is_empty());
     let describe = |hunk: &model::Hunk| {
-        let (kind, old, new) = match &hunk.span {
-            Span::Lines(edit) => (HunkKind::Lines, edit.old.clone(), edit.new.clone()),
-            Span::Whole => (HunkKind::Whole, all_lines(&state.base), all_lines(&state.disk)),
-            Span::Mode => (HunkKind::Mode, 0..0, 0..0),
-            Span::Rename => (HunkKind::Rename, 0..0, 0..0),
+        let Edit { old, new } = text_lines(state, hunk);
+        let kind = match hunk.span {
+            Span::Lines(_) => HunkKind::Lines,
+            Span::Whole => HunkKind::Whole,
+            Span::Mode => HunkKind::Mode,
+            Span::Rename => HunkKind::Rename,
         };
         Hunk {
             id: hunk.id.to_string(),

@@ -6,15 +6,20 @@ mod diff;
 mod findings;
 mod held;
 mod history;
+mod lines;
 mod media;
 mod notes;
 mod operations;
+mod overview;
+mod project;
 mod readers;
 mod recovery;
 mod rewrites;
+mod search;
 mod secrets;
 mod seen;
 mod sources;
+mod still_pending;
 mod structure;
 mod timeline;
 
@@ -52,6 +57,8 @@ pub struct Reviews {
     inspections: findings::Inspections,
     #[new(default)]
     comparisons: structure::Comparisons,
+    #[new(default)]
+    overviews: overview::Cache,
     /// Taken to run a held revert and to cancel one, so that none is both.
     #[new(default)]
     held_lock: Mutex<()>,
@@ -77,6 +84,7 @@ impl Reviews {
         };
         // Before the changes, so that none is listed as undecided that a held revert has just taken back.
         let held = self.held_reverts(reviewer.session)?;
+        let (seen, changed_since_seen) = self.seen(reviewer.session, &workspace.view())?;
         Ok(Review {
             changes: workspace.read_view(scope, |view, _| {
                 let describe =
@@ -89,7 +97,8 @@ impl Reviews {
             undo,
             held,
             redo: self.store.next_to_redo(reviewer.session)?.map(summary),
-            seen: self.seen(reviewer.session, &workspace.view())?,
+            seen,
+            changed_since_seen,
             git_losses: timeline::git_losses(&workspace.view(), reviewer.session),
         })
     }
@@ -171,6 +180,7 @@ impl Reviews {
 fn scope(scope: Option<past::TimelineRange>, reviewer: &Reviewer) -> Scope {
     match scope {
         None => Scope::Pending,
+        Some(past::TimelineRange::SinceSeen) => Scope::SinceSeen(reviewer.session),
         Some(past::TimelineRange::Turn { number }) => {
             Scope::Turn(belay_workspace::Turn { session: reviewer.session, number })
         }

@@ -10,7 +10,7 @@ use belay_review::{Entry, RelPath, Selection, Side, Transition};
 use belay_store::SessionRow;
 use belay_workspace::{Action, OperationResult, Request, Workspace};
 
-use super::{Reviews, conflicts, describe, known_path, notes, rewrites, timeline};
+use super::{Reviews, conflicts, describe, known_path, notes, overview, rewrites, timeline};
 use crate::failure::{Result, failure, wire, wire_path};
 use crate::paths::{inside, on_disk};
 
@@ -31,6 +31,10 @@ impl Reviews {
             let selection = match target {
                 Target::All => Selection::Paths([RelPath::default()].into()),
                 Target::Paths { paths } => Selection::Paths(all_known(workspace, &paths)?),
+                Target::Hunks { ids, .. } if ids.iter().any(|id| overview::is_group_id(id)) => {
+                    let reviewer = self.sessions.reviewer(session)?;
+                    return self.decide_groups((workspace, &reviewer), model_verdict, &ids);
+                }
                 Target::Hunks { ids, options } => {
                     let (differences, hunks): (Vec<_>, Vec<_>) =
                         ids.into_iter().partition(|id| file_prefix_in(id).is_some());

@@ -1,12 +1,10 @@
 //! Files that the user has marked as seen, until they change again.
 
-use std::collections::HashMap;
-
 use belay_ids::SessionId;
 use belay_protocol::attention::MarkSeen;
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::{Change, Hunk, Ownership};
-use belay_workspace::View;
+use belay_review::{Change, Entry, Hunk, Ownership};
+use belay_workspace::{ScanMode, View};
 
 use super::Reviews;
 use crate::failure::{Result, failure};
@@ -25,7 +23,7 @@ impl Reviews {
                     .all(|it| is_other(it) || shown.contains(&it.id.to_string()))
             };
             let change = view.changes().iter().find(|change| change.label() == path.0);
-            change.filter(is_as_shown).map(version).ok_or_else(|| {
+            change.filter(is_as_shown).map(|change| &change.state.disk).ok_or_else(|| {
                 let message =
                     format!("{path} has changed since it was shown, so it is not marked as seen.");
                 failure(ErrorCode::Stale, message, "Read it again.")
@@ -33,32 +31,36 @@ impl Reviews {
         };
         let added = hunks.map(version_of).transpose()?;
 
+        // What changes later is shown against these bytes, which only the watcher may have seen so far.
+        if let Some(content) = added.and_then(Entry::content)
+            && !self.store.has_content(content)?
+            && let Err(cause) = workspace.snapshot(ScanMode::Incremental)
+        {
+            tracing::warn!("cannot store a file that was seen: {cause}");
+        }
+
         let mut lapsed = self.store.seen_files(reviewer.session)?;
-        for held in still_seen(&lapsed, &view).iter().filter(|held| **held != path) {
-            lapsed.remove(&held.0);
+        for pending in view.changes().iter().map(Change::label).filter(|it| *it != path.0) {
+            lapsed.remove(&pending);
         }
         let lapsed: Vec<_> = lapsed.into_keys().collect();
-        let added = added.as_deref().map(|version| (&path.0[..], version));
+        let added = added.map(|version| (&path.0[..], version));
         self.store.change_seen_files(reviewer.session, &lapsed, added)?;
         self.events.send(Event::Files { sessions: vec![session], paths: Some(Vec::new()) });
         Ok(())
     }
 
-    /// The pending files that are as they were when they were marked.
-    pub fn seen(&self, session: SessionId, view: &View) -> Result<Vec<OsText>> {
-        Ok(still_seen(&self.store.seen_files(session)?, view))
+    /// The pending files that are as they were when they were marked, and those that are not. The disk's side alone
+    /// counts, so that accepting a part of a file leaves it seen.
+    pub fn seen(&self, session: SessionId, view: &View) -> Result<(Vec<OsText>, Vec<OsText>)> {
+        let marks = self.store.seen_files(session)?;
+        let (mut same, mut changed) = (Vec::new(), Vec::new());
+        for change in view.changes() {
+            let path = change.label();
+            if let Some(mark) = marks.get(&path) {
+                if *mark == change.state.disk { &mut same } else { &mut changed }.push(OsText(path));
+            }
+        }
+        Ok((same, changed))
     }
-}
-
-fn still_seen(marks: &HashMap<Vec<u8>, String>, view: &View) -> Vec<OsText> {
-    let holds = |change: &Change| {
-        let path = change.label();
-        (*marks.get(&path)? == version(change)).then_some(OsText(path))
-    };
-    view.changes().iter().filter_map(holds).collect()
-}
-
-/// The disk's side alone, so that accepting a part of a file leaves it seen.
-fn version(change: &Change) -> String {
-    serde_json::to_string(&change.state.disk).unwrap_or_default()
 }

@@ -14,7 +14,9 @@ use belay_protocol::finish::*;
 use belay_protocol::git::*;
 use belay_protocol::history::*;
 use belay_protocol::methods::Handle;
+use belay_protocol::navigate::*;
 use belay_protocol::outbox::*;
+use belay_protocol::overview::GetOverview;
 use belay_protocol::paging::*;
 use belay_protocol::preview::*;
 use belay_protocol::projects::*;
@@ -90,6 +92,10 @@ routes! {
 
     GetReview => reviews.get,
     GetFileDiff => reviews.file_diff,
+    GetOverview => reviews.overview,
+    SearchCode => reviews.search,
+    FindSymbol => reviews.find_symbol,
+    ListStillPending => reviews.still_pending,
     GetPatch => reviews.patch,
     ListFiles => reviews.files,
     PreviewFile => reviews.preview,

@@ -35,6 +35,7 @@ pub(crate) enum Job {
     Compare,
     Inspect,
     Page,
+    Code,
 }
 
 /// It ends when it is dropped.
@@ -155,6 +156,7 @@ pub fn serve() -> ExitCode {
             Job::Preview => serve_preview(channel),
             Job::Compare => crate::compare::serve(channel),
             Job::Inspect => crate::damage::serve(channel),
+            Job::Code => crate::code::serve(channel),
             Job::Page => crate::paged::serve(channel),
         }
     };

@@ -108,7 +108,7 @@ fn region(change: &Change, hunk: &Hunk, side: Side) -> ConflictRegion {
     ConflictRegion { id: hunk.id, current, wanted, lines }
 }
 
-fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {
+pub(super) fn may_take(context: &Context, verdict: Verdict, hunk: &Hunk) -> bool {
     context.others
         || match context.reviewer.ownership(&hunk.origins) {
             Ownership::Own => true,

@@ -1,13 +1,16 @@
 //! Accept and revert, for hunks, files and all, and "this is mine".
 
 mod choice;
+mod placement;
 mod selection;
+mod transfer;
 mod units;
 
 use std::collections::BTreeSet;
 
 use self::choice::{choose_hunks, stranded};
 pub use self::selection::Selection;
+pub use self::transfer::{Run, Transfer, Transfers, transfer};
 use self::units::{Unit, units};
 use crate::ledger::Draft;
 use crate::partial::resolve_lines;

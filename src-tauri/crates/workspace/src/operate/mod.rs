@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use belay_ids::StepId;
 use belay_review::{
-    Entry, HunkId, Plan, RelPath, Reviewer, Rewrite, Selection, Side, Texts, Verdict,
+    Entry, HunkId, Plan, RelPath, Reviewer, Rewrite, Selection, Side, Texts, Transfers, Verdict,
 };
 use belay_store::OperationKind;
 
@@ -22,6 +22,8 @@ const MAX_ROUNDS: usize = 4;
 
 pub enum Action<'a> {
     Decide(Verdict, Selection, Vec<Rewrite<'a>>),
+    /// With what it is about, for its summary.
+    Transfer(Verdict, Transfers, String),
     Repair(Rewrite<'a>),
     RevertTurn(u32),
     Restore(u32),
@@ -61,7 +63,7 @@ impl Workspace {
     pub fn operate(&self, request: &Request, action: &Action) -> Result<OperationResult> {
         let mut state = self.lock();
         use Selection::{Hunks, Lines, Shown};
-        let is_named = matches!(action, Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _));
+        let is_named = matches!(action, Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _) | Action::Transfer(..));
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
         let mode = if is_named { ScanMode::Incremental } else { ScanMode::Full };
         self.take_snapshot(&mut state, mode)?;

@@ -41,12 +41,21 @@ impl Workspace {
                 let plan = self.plan(state, request, texts, |context| {
                     belay_review::decide(context, verdict, selection, rewrites)
                 })?;
-                let kind = match verdict {
-                    Verdict::Accept => OperationKind::Accept,
-                    Verdict::Revert => OperationKind::Revert,
-                };
-                let summary = describe(verdict, selection, &plan);
-                planned(plan, kind, summary, turn)
+                let summary = describe(verdict, &plan, |count| match selection {
+                    Selection::Turn(number) => format!("turn {number}"),
+                    Selection::Lines { old, new, .. } => {
+                        format!("{} in {}", counted(old.len() + new.len(), "line"), files(&plan))
+                    }
+                    _ => format!("{} in {}", counted(count, "change"), files(&plan)),
+                });
+                planned(plan, kind_of(verdict), summary, turn)
+            }
+            Action::Transfer(verdict, ref transfers, ref what) => {
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::transfer(context, verdict, transfers)
+                })?;
+                let summary = describe(verdict, &plan, |_| format!("{what} in {}", files(&plan)));
+                planned(plan, kind_of(verdict), summary, None)
             }
             Action::Repair(ref repair) => {
                 let (no_hunks, rewrites) =
@@ -214,23 +223,23 @@ impl Workspace {
     }
 }
 
-fn describe(verdict: Verdict, selection: &Selection, plan: &Plan) -> String {
+fn kind_of(verdict: Verdict) -> OperationKind {
+    if verdict == Verdict::Accept { OperationKind::Accept } else { OperationKind::Revert }
+}
+
+/// `what` is given the number of changes that are decided.
+fn describe(verdict: Verdict, plan: &Plan, what: impl Fn(usize) -> String) -> String {
     let (done, verb) =
         if verdict == Verdict::Accept { ("Accepted", "accept") } else { ("Reverted", "revert") };
-    let changes = match plan.decided.values().sum::<usize>() {
-        _ if plan.transitions.is_empty() && !plan.kept.is_empty() => {
-            return "Nothing was reverted".into();
-        }
-        _ if plan.transitions.is_empty() => return format!("Nothing to {verb}"),
-        _ if let Selection::Turn(number) = selection => return format!("{done} turn {number}"),
-        _ if let Selection::Lines { old, new, .. } = selection => match old.len() + new.len() {
-            1 => "1 line".into(),
-            count => format!("{count} lines"),
-        },
-        1 => "1 change".into(),
-        count => format!("{count} changes"),
-    };
-    format!("{done} {changes} in {}", files(plan))
+    match (plan.transitions.is_empty(), plan.kept.is_empty()) {
+        (true, false) => "Nothing was reverted".into(),
+        (true, true) => format!("Nothing to {verb}"),
+        (false, _) => format!("{done} {}", what(plan.decided.values().sum())),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn files(plan: &Plan) -> String {

@@ -20,6 +20,7 @@ export function scopeOfEntry(entry: TimelineEntry): TimelineRange {
 
 /** Stays the same while a stretch of outside edits grows. */
 export function keyOfScope(scope: TimelineRange): string {
+  if (scope.type === "since_seen") return "since-seen";
   return scope.type === "turn" ? `turn-${scope.number}` : `steps-${scope.first}`;
 }
 

@@ -5,6 +5,7 @@ mod callers;
 mod files;
 mod handler;
 mod listener;
+mod overview;
 mod shell;
 mod tools;
 

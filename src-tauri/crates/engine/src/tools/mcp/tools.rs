@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::callers::Caller;
-use super::{files, shell};
+use super::{files, overview, shell};
 use crate::failure::Result;
 
 pub const INSTRUCTIONS: &str = "\
@@ -39,7 +39,7 @@ const fn optional(name: &'static str, kind: &'static str, description: &'static 
     Parameter { name, kind, is_required: false, description }
 }
 
-pub static TOOLS: [Tool; 9] = [
+pub static TOOLS: [Tool; 10] = [
     Tool {
         name: "read_terminal",
         description: "Reads the user's shell: its screen and recent scrollback, without secrets.",
@@ -98,6 +98,14 @@ pub static TOOLS: [Tool; 9] = [
         parameters: &[],
         is_read_only: true,
         run: files::list_changes,
+    },
+    Tool {
+        name: "get_overview",
+        description: "Sorts the pending changes as the user sees them: flags such as a weakened or skipped test, \
+            the lines left to read, mechanical groups (moves, renames, formatting), and changed symbols and packages.",
+        parameters: &[optional("turn", "integer", "Describes this turn instead, decided or not.")],
+        is_read_only: true,
+        run: overview::get_overview,
     },
     Tool {
         name: "show_file",
