@@ -26,6 +26,7 @@ mod mcp;
 mod origins;
 mod outbox;
 mod output;
+mod overview;
 mod paging;
 mod protection;
 mod record;

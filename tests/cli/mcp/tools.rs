@@ -138,3 +138,22 @@ fn a_skill_is_found_and_loaded_on_demand() {
     assert!(load("money-rules").unwrap().contains("Round half to even."));
     assert!(load("../no-such").is_err());
 }
+
+#[test]
+fn the_overview_is_redacted_and_quotes_no_ignored_file() {
+    let key = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
+    let test = |name: &str| format!("def test_{name}():\n    assert login() == '{key}'\n");
+    let machine = Machine::with_session(&[
+        (".gitignore", "test_local.py\n"),
+        ("test_local.py", &test("private")),
+        ("test_login.py", &test("login")),
+    ]);
+    machine.turn("sed -i 's/ ==.*//' test_*.py");
+    let agent = Caller::start(&machine, &[]);
+    let overview = agent.json("get_overview", json!({ "turn": 1 }));
+    assert_eq!(overview["lines"], json!({ "changed": 4, "to_read": 4 }));
+    assert_eq!(column(&overview["flags"], "path"), json!(["test_local.py", "test_login.py"]));
+    assert!(overview["flags"][0]["message"].is_null() && overview["flags"][1]["message"].is_string());
+    assert_eq!(column(&overview["symbols"], "name"), json!(["test_login"]));
+    assert!(!overview.to_string().contains("a1B2c3"), "{overview}");
+}
