@@ -117,12 +117,13 @@ install_npm_packages() {
   cp package-lock.json node_modules/.installed-lock
 }
 
-# Debian has neither.
+# Debian has none of them.
 install_peers() {
-  [ -x .tools/peers/bin/jj ] || { has jj && has qsv; } && return
-  has micromamba || fail "The benchmarks race jj and qsv. Put both on the PATH, or micromamba, which can install them."
-  echo "Installing jj and qsv in $PWD/.tools/peers"
-  micromamba create --yes --quiet --prefix "$PWD/.tools/peers" --channel conda-forge jujutsu qsv
+  [ -x .tools/peers/bin/difft ] || { has jj && has qsv && has difft; } && return
+  has micromamba || fail "The benchmarks race jj, qsv and difft. Put them on the PATH, or micromamba, which can install them."
+  echo "Installing jj, qsv and difftastic in $PWD/.tools/peers"
+  if [ -d .tools/peers/conda-meta ]; then verb=install; else verb=create; fi
+  micromamba "$verb" --yes --quiet --prefix "$PWD/.tools/peers" --channel conda-forge jujutsu qsv difftastic
 }
 
 lacks_rust=false lacks_node=false

@@ -16,6 +16,7 @@ import { engineFigures } from "./engine.js";
 import { filesFigures } from "./files.js";
 import { historyFigures } from "./history.js";
 import { tablesFigures } from "./tables.js";
+import { overviewFigures } from "./overview.js";
 import { pagingFigures } from "./paging.js";
 import { hooksFigures } from "./hooks.js";
 import { searchFigures } from "./search.js";
@@ -46,6 +47,7 @@ const PARTS = {
   hooks: hooksFigures,
   paging: pagingFigures,
   tables: tablesFigures,
+  overview: overviewFigures,
   builtin: builtinFigures,
   capabilities: capabilitiesFigures,
   guard: guardFigures,
