@@ -117,13 +117,18 @@ install_npm_packages() {
   cp package-lock.json node_modules/.installed-lock
 }
 
-# Debian has none of them.
+# Debian has neither.
 install_peers() {
-  [ -x .tools/peers/bin/difft ] || { has jj && has qsv && has difft; } && return
-  has micromamba || fail "The benchmarks race jj, qsv and difft. Put them on the PATH, or micromamba, which can install them."
-  echo "Installing jj, qsv and difftastic in $PWD/.tools/peers"
-  if [ -d .tools/peers/conda-meta ]; then verb=install; else verb=create; fi
-  micromamba "$verb" --yes --quiet --prefix "$PWD/.tools/peers" --channel conda-forge jujutsu qsv difftastic
+  [ -x .tools/peers/bin/jj ] || { has jj && has qsv; } && return
+  has micromamba || fail "The benchmarks race jj and qsv. Put both on the PATH, or micromamba, which can install them."
+  echo "Installing jj and qsv in $PWD/.tools/peers"
+  micromamba create --yes --quiet --prefix "$PWD/.tools/peers" --channel conda-forge jujutsu qsv
+}
+
+install_difftastic() {
+  [ -x .tools/peers/bin/difft ] || has difft && return
+  echo "Building difftastic, which the benchmarks race, in $PWD/.tools/peers"
+  with_tools cargo install --locked --quiet --root .tools/peers difftastic@0.72.0
 }
 
 lacks_rust=false lacks_node=false
@@ -212,3 +217,4 @@ if $lacks_rust || $lacks_node; then
 fi
 if wants window; then install_npm_packages; fi
 if wants bench; then install_peers; fi
+if wants bench; then install_difftastic; fi
