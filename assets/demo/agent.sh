@@ -94,6 +94,8 @@ add_express_delivery() {
   edit Edit data/rates.csv
   edit Edit config.json
   edit Edit README.md
+  edit Edit tests/test_parcel.py
+  edit Write tests/test_prices.py
   substitute parcel/cli.py '"economy"]' '"economy", "express"]'
 
   step Run 'rm parcel/rounding.py'
@@ -127,7 +129,8 @@ LOG
 
   finish 'Express is in, and prices now round to the nearest cent.' \
     'I also raised a world rate and turned on debug logging, which you' \
-    'did not ask for. Those two are good ones to revert.'
+    'did not ask for. Those two are good ones to revert.' \
+    'I renamed a function and only tidied the tests. Or did I?'
 }
 
 raise_weight_limit() {

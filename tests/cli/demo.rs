@@ -17,6 +17,11 @@ fn with_no_display_it_plays_the_story_and_tidies_up() {
         "Done.",
         "$ belay changes",
         "NOTES.md → docs/pricing.md",
+        "$ belay overview",
+        "assertion-weakened  tests/test_prices.py",
+        "Moved unchanged",
+        "`find_rate` → `rate_for`",
+        "Reverted an edit in a move",
         "$ belay diff config.json",
         "debug",
         "Accepted",
@@ -28,6 +33,7 @@ fn with_no_display_it_plays_the_story_and_tidies_up() {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in\n{story}")).1;
     }
     assert!(rest.contains("parcel/rounding.py") && !rest.contains("config.json"), "{story}");
+    assert!(story.contains("test-skipped  tests/test_parcel.py"), "{story}");
     assert!(!story.contains('\x1b'));
     assert_nothing_is_left(&machine);
 }

@@ -22,7 +22,7 @@ class Parcel:
         return math.ceil(max(self.weight_kg, by_volume))
 
 
-def find_rate(zone: str, service: str) -> dict[str, str]:
+def rate_for(zone: str, service: str) -> dict[str, str]:
     with open(ROOT / "data" / "rates.csv", newline="") as rates:
         for rate in csv.DictReader(rates):
             if (rate["zone"], rate["service"]) == (zone, service):
@@ -38,7 +38,7 @@ def check(parcel: Parcel) -> None:
 
 def quote(parcel: Parcel, zone: str, service: str) -> Decimal:
     check(parcel)
-    rate = find_rate(zone, service)
+    rate = rate_for(zone, service)
     price = Decimal(rate["base"]) + Decimal(rate["per_kg"]) * parcel.billable_kg()
     price *= 1 + Decimal(str(CONFIG["fuel_percent"])) / 100
     if service == "express":

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use belay_protocol::overview::GetOverview;
 use belay_protocol::review::{GetFileDiff, Side, Target, Verdict};
 use belay_protocol::sessions::{DeleteSession, StartDemo};
 use belay_protocol::terminals::{Activity, ReadTerminal, StopTerminal};
@@ -90,6 +91,15 @@ fn watch_agent(demo: &mut Selected, interrupted: &AtomicBool) -> Result<()> {
 fn review_its_work(out: Output, demo: &mut Selected) -> Result<()> {
     step("Belay saw every change, also those made with sed, rm and mv.", "changes")?;
     review::changes(out, demo, None)?;
+
+    step("It folds what is mechanical, and leads with what is not.", "overview")?;
+    review::overview::show(out, demo, None)?;
+
+    let request = GetOverview { session: demo.id(), scope: None, scan: None };
+    let edit = demo.client.call(&request)?.edits_in_moves.pop().ok_or_else(off_script)?;
+    step("Keep the move, but not the weaker test in it.", &format!("revert --id {}", edit.id))?;
+    let target = Target::Hunks { ids: vec![edit.id], options: None };
+    review::apply(out, demo, Verdict::Revert, target, Default::default())?;
 
     step(
         "One file has a change that was asked for, and one that was not.",

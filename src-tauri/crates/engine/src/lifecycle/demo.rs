@@ -27,6 +27,8 @@ const FILES: &[(&str, &str)] = embed![
     "after/config.json",
     "after/data/rates.csv",
     "after/parcel/quote.py",
+    "after/tests/test_parcel.py",
+    "after/tests/test_prices.py",
     "after/tests/test_quote.py",
     "agent.sh",
     "before/NOTES.md",
@@ -37,6 +39,7 @@ const FILES: &[(&str, &str)] = embed![
     "before/parcel/cli.py",
     "before/parcel/quote.py",
     "before/parcel/rounding.py",
+    "before/tests/test_parcel.py",
 ];
 
 /// What the agent's `sed` makes of a line, and what was there before.
