@@ -150,11 +150,15 @@ fn a_removed_function_is_flagged_while_an_unchanged_file_uses_it() {
 fn text_that_became_binary_is_left_to_read_and_a_renamed_folder_has_both_names() {
     let machine =
         Machine::with_session(&[("a.py", &function("charge")), ("old/c.py", &functions("x y"))]);
-    machine.turn(r"cp a.py b.py; echo more >> b.py; printf '\0' > a.py; mv old new; sed -i 2d new/c.py");
+    machine.turn(
+        r"cp a.py b.py; echo more >> b.py; printf '\0' > a.py; mv old new; sed -i 2d new/c.py",
+    );
     let found = machine.json(&["overview"]);
     assert_eq!(found["groups"], json!([]));
     let read = found["read"].as_array().unwrap();
-    for part in [place("a.py", "old", 1, 4), place("b.py", "new", 1, 5), place("old/c.py", "old", 2, 1)] {
+    for part in
+        [place("a.py", "old", 1, 4), place("b.py", "new", 1, 5), place("old/c.py", "old", 2, 1)]
+    {
         assert!(read.contains(&part), "no {part} in {read:?}");
     }
     assert_eq!(found["lines"], json!({ "changed": 10, "to_read": 10 }));

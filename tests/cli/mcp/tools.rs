@@ -153,7 +153,9 @@ fn the_overview_is_redacted_and_quotes_no_ignored_file() {
     let overview = agent.json("get_overview", json!({ "turn": 1 }));
     assert_eq!(overview["lines"], json!({ "changed": 4, "to_read": 4 }));
     assert_eq!(column(&overview["flags"], "path"), json!(["test_local.py", "test_login.py"]));
-    assert!(overview["flags"][0]["message"].is_null() && overview["flags"][1]["message"].is_string());
+    assert!(
+        overview["flags"][0]["message"].is_null() && overview["flags"][1]["message"].is_string()
+    );
     assert_eq!(column(&overview["symbols"], "name"), json!(["test_login"]));
     assert!(!overview.to_string().contains("a1B2c3"), "{overview}");
 }

@@ -59,7 +59,9 @@ fn on_disk(machine: &Machine) -> Files {
 }
 
 fn lines_in(places: impl IntoIterator<Item = Place>) -> Vec<(String, PlaceSide, u32)> {
-    let each = |it: Place| (it.start..it.start + it.lines).map(move |at| (it.path.to_string(), it.side, at));
+    let each = |it: Place| {
+        (it.start..it.start + it.lines).map(move |at| (it.path.to_string(), it.side, at))
+    };
     let mut lines: Vec<_> = places.into_iter().flat_map(each).collect();
     lines.sort();
     lines
@@ -131,7 +133,8 @@ fn try_seed(seed: u64) -> Vec<GroupKind> {
         (0..times).for_each(|_| drop(machine.client().call(&request).unwrap()));
     };
     let groups = found.groups.iter().map(|it| (&it.id, it.places.clone()));
-    let edits = found.edits_in_moves.iter().map(|it| (&it.id, vec![it.old.clone(), it.new.clone()]));
+    let edits =
+        found.edits_in_moves.iter().map(|it| (&it.id, vec![it.old.clone(), it.new.clone()]));
     for (id, places) in groups.chain(edits) {
         let target = || Target::Hunks { ids: vec![id.clone()], options: None };
         let done = decide(Verdict::Revert, target());

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use belay_protocol::overview::{
-    EDIT_IN_MOVE, EditInMove, FileRole, GROUP, Group, GroupKind, LineCounts, Overview, OverviewFile, Place, PlacePair, PlaceSide,
-    Replacement,
+    EDIT_IN_MOVE, EditInMove, FileRole, GROUP, Group, GroupKind, LineCounts, Overview,
+    OverviewFile, Place, PlacePair, PlaceSide, Replacement,
 };
 
 use crate::file::File;

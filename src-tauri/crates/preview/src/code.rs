@@ -68,7 +68,12 @@ impl CodeReader {
         })
     }
 
-    pub fn occurrences(&mut self, name: &str, path: OsText, bytes: &[u8]) -> Result<Vec<Occurrence>> {
+    pub fn occurrences(
+        &mut self,
+        name: &str,
+        path: OsText,
+        bytes: &[u8],
+    ) -> Result<Vec<Occurrence>> {
         self.0.talk(&path.0.clone(), |channel| {
             channel.send(&Question::Occurrences { name: name.into(), path })?;
             channel.send_bytes(bytes)?;
@@ -85,9 +90,18 @@ pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
             Question::Changed { paths: [old_path, new_path], edits, is_marked_generated } => {
                 let (old, new) = (channel.receive_bytes()?, channel.receive_bytes()?);
                 let edits = edits.into_iter().map(|[old, new]| Edit { old, new }).collect();
-                files.push(ChangedFile { old_path, new_path, old, new, edits, is_marked_generated });
+                files.push(ChangedFile {
+                    old_path,
+                    new_path,
+                    old,
+                    new,
+                    edits,
+                    is_marked_generated,
+                });
             }
-            Question::Overview => channel.send(&belay_code::overview(&std::mem::take(&mut files)))?,
+            Question::Overview => {
+                channel.send(&belay_code::overview(&std::mem::take(&mut files)))?
+            }
             Question::StillUsed(gone, mut flags) => {
                 let search = StillUsed::new(&gone);
                 while let Some(path) = channel.receive::<Option<OsText>>()? {

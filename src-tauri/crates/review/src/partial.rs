@@ -36,7 +36,14 @@ pub(crate) fn resolve_lines(
         mix(&runs, |run, line| chosen[run].contains(&line) == ((run == 1) == (side == Side::Base)));
     let sides = if side == Side::Base { [&base, &disk] } else { [&disk, &base] };
     let (hunks, span) = (index..index + 1, edit.facing(side));
-    with_mixes(path, state, side, sides, &[Mix { hunks, span, text, origins: Origins::new() }], texts)
+    with_mixes(
+        path,
+        state,
+        side,
+        sides,
+        &[Mix { hunks, span, text, origins: Origins::new() }],
+        texts,
+    )
 }
 
 /// Nothing, unless it is text or absent.

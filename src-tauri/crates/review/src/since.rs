@@ -32,7 +32,8 @@ pub fn since(pending: &Pending, seen: &[(&Change, &Entry)], texts: &Texts) -> Re
         let is_folder = state.base.is_folder() || state.disk.is_folder();
         let was_unlisted =
             state.base.exists() != state.disk.exists() && path.below(pending).next().is_some();
-        let is_implied = |(_, below): (_, &Arc<FileState>)| below.base.exists() != below.disk.exists();
+        let is_implied =
+            |(_, below): (_, &Arc<FileState>)| below.base.exists() != below.disk.exists();
         if is_folder && was_unlisted && !path.below(&rest).any(is_implied) {
             rest.remove(path);
         }

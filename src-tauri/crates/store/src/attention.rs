@@ -13,7 +13,8 @@ impl Store {
     pub fn seen_files(&self, session: SessionId) -> Result<HashMap<Vec<u8>, Entry>> {
         let query = "SELECT path, version FROM seen_files WHERE session = ?";
         let rows: Vec<(Vec<u8>, String)> = self.rows(query, [session], |row| row.try_into())?;
-        let read = |(path, version): (_, String)| Some((path, serde_json::from_str(&version).ok()?));
+        let read =
+            |(path, version): (_, String)| Some((path, serde_json::from_str(&version).ok()?));
         Ok(rows.into_iter().filter_map(read).collect())
     }
 

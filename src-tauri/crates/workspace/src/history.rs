@@ -17,7 +17,10 @@ use crate::{Error, Result, Turn, View, Workspace};
 pub enum Scope {
     Pending,
     Turn(Turn),
-    Steps { first: StepId, last: StepId },
+    Steps {
+        first: StepId,
+        last: StepId,
+    },
     /// What is pending, less what this session has marked as seen.
     SinceSeen(SessionId),
 }

@@ -33,7 +33,8 @@ fn json(overview: &Overview) -> Value {
         json!({ "id": it.id, "kind": it.kind, "title": it.title, "places": places })
     };
     let flag = |it: &Flag| {
-        let value = json!({ "code": it.code, "side": it.side, "line": it.line, "message": it.message });
+        let value =
+            json!({ "code": it.code, "side": it.side, "line": it.line, "message": it.message });
         at(&it.path, value)
     };
     let symbol = |it: &SymbolChange| {
@@ -41,7 +42,8 @@ fn json(overview: &Overview) -> Value {
     };
     let package =
         |it: &PackageChange| at(&it.path, json!({ "name": it.name, "old": it.old, "new": it.new }));
-    let edit = |it: &EditInMove| json!({ "id": it.id, "old": place(&it.old), "new": place(&it.new) });
+    let edit =
+        |it: &EditInMove| json!({ "id": it.id, "old": place(&it.old), "new": place(&it.new) });
     json!({
         "lines": { "changed": overview.lines.changed, "to_read": overview.lines.to_read },
         "read": overview.read.iter().map(place).collect::<Value>(),

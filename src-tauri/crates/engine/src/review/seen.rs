@@ -58,7 +58,8 @@ impl Reviews {
         for change in view.changes() {
             let path = change.label();
             if let Some(mark) = marks.get(&path) {
-                if *mark == change.state.disk { &mut same } else { &mut changed }.push(OsText(path));
+                if *mark == change.state.disk { &mut same } else { &mut changed }
+                    .push(OsText(path));
             }
         }
         Ok((same, changed))

@@ -12,26 +12,33 @@ use super::lines::{listed_hunks, text_of};
 use super::{Reviews, scope};
 
 impl Reviews {
-    pub fn still_pending(&self, call: ListStillPending) -> crate::failure::Result<Vec<StillPending>> {
+    pub fn still_pending(
+        &self,
+        call: ListStillPending,
+    ) -> crate::failure::Result<Vec<StillPending>> {
         let (workspace, reviewer) = self.open(call.session)?;
         let scope = scope(Some(call.scope), &reviewer);
         let last_step = match scope {
-            Scope::Turn(it) => self.store.turn(it.session, it.number)?.and_then(|it| it.ended_after),
+            Scope::Turn(it) => {
+                self.store.turn(it.session, it.number)?.and_then(|it| it.ended_after)
+            }
             Scope::Steps { last, .. } => Some(last),
             Scope::Pending | Scope::SinceSeen(_) => None,
         };
         let names = Names { workspace: &workspace, last_step };
         Ok(workspace.read_view(scope, |past, past_texts| {
             workspace.read_view(Scope::Pending, |view, texts| {
-                let old_names = view.changes().iter().filter_map(|it| {
-                    Some((it.old_path.as_ref()?.label(it.is_folder), it))
-                });
+                let old_names = view
+                    .changes()
+                    .iter()
+                    .filter_map(|it| Some((it.old_path.as_ref()?.label(it.is_folder), it)));
                 let pending: HashMap<_, _> =
                     old_names.chain(view.changes().iter().map(|it| (it.label(), it))).collect();
                 let mut all = Vec::new();
                 for shown in past.changes().iter().filter(|_| !pending.is_empty()) {
                     let Some(now) = names.find(shown, &pending)? else { continue };
-                    let sides = [Sides::of(&shown.state, past_texts)?, Sides::of(&now.state, texts)?];
+                    let sides =
+                        [Sides::of(&shown.state, past_texts)?, Sides::of(&now.state, texts)?];
                     all.extend(link(shown, now, &sides, (scope, &reviewer)));
                 }
                 Ok(all)
@@ -103,7 +110,8 @@ fn link(
                 (Span::Lines(_) | Span::Whole, Span::Lines(_) | Span::Whole, _) => true,
                 (was, is, _) => was == is,
             };
-            is_there && past.origins.iter().any(|it| *it != Origin::Git && hunk.origins.contains(it))
+            is_there
+                && past.origins.iter().any(|it| *it != Origin::Git && hunk.origins.contains(it))
         };
         pending.iter().copied().filter(holds).collect()
     };
@@ -116,7 +124,8 @@ fn link(
             Some((was, is)) => then.text(was) == today.text(is),
             None => (&shown.state.base, &shown.state.disk) == (&now.state.base, &now.state.disk),
         };
-        let is_turns_alone = matches!(scope, Scope::Turn(_)) && hunk.origins.is_subset(&past.origins);
+        let is_turns_alone =
+            matches!(scope, Scope::Turn(_)) && hunk.origins.is_subset(&past.origins);
         shares[&hunk.id] == 1 && (is_same || is_turns_alone)
     };
     let describe = |(past, hunks): &(&Hunk, Vec<&Hunk>)| StillPending {

@@ -30,7 +30,8 @@ impl Placement<'_> {
         if texts.is_empty() {
             return Vec::new();
         }
-        let arriving: BTreeSet<u32> = texts.iter().flat_map(|(lines, _)| (*lines).clone()).collect();
+        let arriving: BTreeSet<u32> =
+            texts.iter().flat_map(|(lines, _)| (*lines).clone()).collect();
         let own = staying(self.own, &self.span.old, leaving);
         let other = staying(self.other, &self.span.new, &arriving);
         let matches = matching_lines(&own, &other);

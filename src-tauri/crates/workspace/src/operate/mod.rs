@@ -63,7 +63,10 @@ impl Workspace {
     pub fn operate(&self, request: &Request, action: &Action) -> Result<OperationResult> {
         let mut state = self.lock();
         use Selection::{Hunks, Lines, Shown};
-        let is_named = matches!(action, Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _) | Action::Transfer(..));
+        let is_named = matches!(
+            action,
+            Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _) | Action::Transfer(..)
+        );
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
         let mode = if is_named { ScanMode::Incremental } else { ScanMode::Full };
         self.take_snapshot(&mut state, mode)?;

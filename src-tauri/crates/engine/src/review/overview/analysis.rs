@@ -141,7 +141,8 @@ impl File {
             return Ok(self.name_only());
         }
         let [old, new] = self.bytes(texts)?.map(Arc::unwrap_or_clone);
-        let edits = self.edits.iter().cloned().map(|Edit { old, new }| belay_code::Edit { old, new });
+        let edits =
+            self.edits.iter().cloned().map(|Edit { old, new }| belay_code::Edit { old, new });
         Ok(ChangedFile { old, new, edits: edits.collect(), ..self.name_only() })
     }
 

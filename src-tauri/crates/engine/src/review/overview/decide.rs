@@ -52,9 +52,13 @@ impl<'a> Chosen<'a> {
         let edits: Vec<_> =
             overview.edits_in_moves.iter().filter(|it| ids.contains(&*it.id)).collect();
         let found = groups.iter().map(|it| &*it.id).chain(edits.iter().map(|it| &*it.id)).collect();
-        let Some(missing) = ids.difference(&found).next() else { return Ok(Self { groups, edits }) };
+        let Some(missing) = ids.difference(&found).next() else {
+            return Ok(Self { groups, edits });
+        };
         let message = overview.problem.clone().unwrap_or_else(|| {
-            format!("Those lines have been edited or decided since they were shown ({missing:.40}).")
+            format!(
+                "Those lines have been edited or decided since they were shown ({missing:.40})."
+            )
         });
         let hint = "Nothing was written. Look at the overview again, and decide anew.";
         Err(failure(ErrorCode::Stale, message, hint))
@@ -118,7 +122,8 @@ impl<'a> Builder<'a> {
         for edit in &overview.edits_in_moves {
             let block = blocks.beside(edit);
             // Left behind, an undecided edit would be a stray line, and its block would lack one.
-            let is_move = block.is_some_and(|(group, _)| chosen.groups.iter().any(|it| it.id == group.id));
+            let is_move =
+                block.is_some_and(|(group, _)| chosen.groups.iter().any(|it| it.id == group.id));
             if !is_move && !is_chosen(&edit.id) {
                 continue;
             }
@@ -149,7 +154,9 @@ impl<'a> Builder<'a> {
         let name = file.path.as_bytes();
         if !self.lines.contains_key(name) {
             self.lines.insert(name, file.bytes(self.texts)?.map(Lines::new));
-            self.transfers.shown.insert(file.path.clone(), file.entries.each_ref().map(Entry::content));
+            self.transfers
+                .shown
+                .insert(file.path.clone(), file.entries.each_ref().map(Entry::content));
         }
         let start = place.start.saturating_sub(1);
         let (text, lines) = (&self.lines[name][place.side as usize], start..start + place.lines);
@@ -178,12 +185,16 @@ impl<'a> Blocks<'a> {
     }
 
     /// The part that is just above the edit on both sides, or else just below.
-    fn beside(&self, EditInMove { old, new, .. }: &'a EditInMove) -> Option<(&'a Group, &'a PlacePair)> {
+    fn beside(
+        &self,
+        EditInMove { old, new, .. }: &'a EditInMove,
+    ) -> Option<(&'a Group, &'a PlacePair)> {
         let part = |line: u32, is_end: bool| {
             let found = self.0.get(&(&new.path.0[..], line, is_end)).copied();
             found.filter(|(_, pair)| pair.old.path == old.path)
         };
-        let above = part(new.start, true).filter(|(_, it)| it.old.start + it.old.lines == old.start);
+        let above =
+            part(new.start, true).filter(|(_, it)| it.old.start + it.old.lines == old.start);
         let below = part(new.start + new.lines, false);
         above.or(below.filter(|(_, it)| it.old.start == old.start + old.lines))
     }
@@ -193,7 +204,8 @@ impl<'a> Blocks<'a> {
 fn shifted(text: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
     let (mut from, mut to) = (indentation(from), indentation(to));
     // What both end with is the depth of that line within the block.
-    while let (Some((a, shorter_from)), Some((b, shorter_to))) = (from.split_last(), to.split_last())
+    while let (Some((a, shorter_from)), Some((b, shorter_to))) =
+        (from.split_last(), to.split_last())
         && a == b
     {
         (from, to) = (shorter_from, shorter_to);

@@ -51,14 +51,17 @@ impl<'a> Project<'a> {
         };
         let files = self.files.iter().take_while(|_| sweep.has_time()).map_while(read);
         let files = files.filter(|(_, bytes)| names.as_ref().is_none_or(|it| it.is_match(bytes)));
-        let flags = CodeReader::start(&own_program()).and_then(|mut it| it.still_used(overview, files));
+        let flags =
+            CodeReader::start(&own_program()).and_then(|mut it| it.still_used(overview, files));
         if let Some(cause) = unreadable {
             return Err(cause.into());
         }
 
         // Half a search could miss a definition, and flag its uses.
         let cause = match flags {
-            Ok(flags) if !sweep.is_cut_short() => return Ok(Overview { flags, ..overview.clone() }),
+            Ok(flags) if !sweep.is_cut_short() => {
+                return Ok(Overview { flags, ..overview.clone() });
+            }
             Ok(_) => "The project is too large to search in 5 seconds.".into(),
             Err(error) => error.message,
         };

@@ -40,7 +40,8 @@ pub fn get_overview(caller: &Caller, arguments: &Arguments) -> Result<Value> {
     };
     let place = |it: &Place| json!({ "path": it.path.to_string(), "side": it.side, "start": it.start, "lines": it.lines });
     let group = |it: &Group| {
-        let title = Some(&it.title).filter(|_| it.places.iter().all(|it| !withheld.contains(&it.path)));
+        let title =
+            Some(&it.title).filter(|_| it.places.iter().all(|it| !withheld.contains(&it.path)));
         json!({ "kind": it.kind, "title": title, "lines": it.places.iter().map(|it| it.lines).sum::<u32>() })
     };
     let symbol = |it: &SymbolChange| json!({ "path": it.path.to_string(), "name": it.name, "kind": it.kind, "change": it.change });
