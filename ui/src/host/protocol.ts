@@ -339,6 +339,26 @@ export type CloseReader = { reader: number, };
  */
 export type CloseTerminal = { terminal: TerminalId, };
 
+export type CodeMatch = { 
+/**
+ * As the file is listed, which for a renamed one is its new name.
+ */
+path: OsText, side: PlaceSide, 
+/**
+ * From 1.
+ */
+line: number, before: string, matched: string, after: string, };
+
+export type CodeMatches = { 
+/**
+ * By path, and then in the order of the file. One for each line.
+ */
+matches: Array<CodeMatch>, 
+/**
+ * Whether the search stopped at a limit.
+ */
+more: boolean, };
+
 /**
  * Expires what is due and gives the space back. Replies with the bytes freed.
  */
@@ -609,6 +629,15 @@ export type Draft = { text: string,
 history: Array<string>, };
 
 /**
+ * Either end may be empty. Deciding it alone leaves a pure move.
+ */
+export type EditInMove = { 
+/**
+ * `Target::Hunks` takes it.
+ */
+id: string, old: Place, new: Place, };
+
+/**
  * Takes a snapshot, and replies with the files that changed in the round.
  */
 export type EndBuiltinRound = { token: string, run: BuiltinRunId, round: Round, history: HistoryUpdate, 
@@ -689,9 +718,19 @@ text: string,
 is_cut: boolean, };
 
 /**
+ * In reading order.
+ */
+export type FileRole = "source" | "test" | "docs" | "generated";
+
+/**
  * The session whose turns the bearer of this token can report, if any.
  */
 export type FindBuiltinSession = { token: string, };
+
+/**
+ * The definitions and uses of a name in the project as it is now.
+ */
+export type FindSymbol = { session: SessionId, name: string, };
 
 /**
  * Takes its steps in order, whether or not the client stays, and stops at the first that fails. Blockers stop it
@@ -738,6 +777,26 @@ kept: string | null,
  * What the commit's hooks printed.
  */
 output: string, };
+
+export type Flag = { code: FlagCode, 
+/**
+ * The file's name on `side`.
+ */
+path: OsText, side: PlaceSide, 
+/**
+ * From 1.
+ */
+line: number, 
+/**
+ * One sentence. Names and code in it stand between backticks.
+ */
+message: string, 
+/**
+ * The test, definition or package that it is about, for a short label.
+ */
+name: string | null, };
+
+export type FlagCode = "test-skipped" | "test-removed" | "assertion-weakened" | "check-silenced" | "error-swallowed" | "stub" | "edit-in-move" | "still-used" | "dependency-added" | "package-source";
 
 /**
  * Replies with a failure as a message for the agent, redacted.
@@ -803,6 +862,15 @@ file: OsText, };
  * Comments and notes also change with the session's files, and `hooked` with its terminals.
  */
 export type GetOutbox = { session: SessionId, };
+
+/**
+ * Of the changes that `GetReview` lists.
+ */
+export type GetOverview = { session: SessionId, scope?: TimelineRange, 
+/**
+ * Looks at every file first instead of trusting the watcher, and tries again what had a problem.
+ */
+scan?: boolean, };
 
 /**
  * The session's changes under these paths, or all with none, as a patch for `git apply`.
@@ -885,6 +953,47 @@ repository: OsText, summary: string,
 is_loss: boolean, };
 
 export type GitLoss = { turn: number, events: Array<GitEvent>, };
+
+/**
+ * A definition that was deleted or renamed.
+ */
+export type GoneDefinition = { name: string, 
+/**
+ * The file that it was in, by its old name.
+ */
+path: OsText, 
+/**
+ * The family of languages that could use it.
+ */
+language: string, 
+/**
+ * The class or type that it was a member of.
+ */
+owner: string | null, renamed_to: string | null, };
+
+export type Group = { 
+/**
+ * `Target::Hunks` takes it. It is made from the group's files and text, so it goes stale when they change.
+ */
+id: string, kind: GroupKind, 
+/**
+ * Names and code in it stand between backticks.
+ */
+title: string, 
+/**
+ * The ends of `pairs` that are not empty.
+ */
+places: Array<Place>, 
+/**
+ * For a repeated replacement, the first is the example to show.
+ */
+pairs: Array<PlacePair>, 
+/**
+ * What a repeated group replaces. Moved blocks that hold such replacements are a group of their own.
+ */
+replacements: Array<Replacement>, };
+
+export type GroupKind = "moved" | "repeated" | "formatting" | "generated";
 
 /**
  * A revert that waits for a turn to end, or that did and then went wrong.
@@ -1005,6 +1114,11 @@ export type LeftOutReason = "budget" | "unreadable" | "rebuildable";
  */
 export type LevelCount = { level: LogLevel | null, count: number, };
 
+/**
+ * Removed and added lines, counted together.
+ */
+export type LineCounts = { changed: number, to_read: number, };
+
 export type ListAgents = { 
 /**
  * The caller's PATH, searched before the login shell's.
@@ -1075,6 +1189,11 @@ matching: string, };
 export type ListSessions = Record<symbol, never>;
 
 export type ListSettings = Record<symbol, never>;
+
+/**
+ * What is still pending of each hunk of a scope. Those of which nothing is are left out.
+ */
+export type ListStillPending = { session: SessionId, scope: TimelineRange, };
 
 /**
  * Oldest first.
@@ -1246,7 +1365,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_overview: Method<GetOverview, Overview>, search_code: Method<SearchCode, CodeMatches>, find_symbol: Method<FindSymbol, Occurrences>, list_still_pending: Method<ListStillPending, Array<StillPending>>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 export type ModelChoice = { provider: Provider, 
 /**
@@ -1263,6 +1382,33 @@ export type NamedProgram = { name: string, path: OsText, reason: string, };
  * Adds to the transcript what no hook tells.
  */
 export type NoteBuiltin = { token: string, note: BuiltinNote, };
+
+/**
+ * A line that defines or uses a name.
+ */
+export type Occurrence = { path: OsText, 
+/**
+ * From 1.
+ */
+line: number, 
+/**
+ * The start of the line, without its indentation.
+ */
+text: string, 
+/**
+ * The kind of symbol, if this is a definition.
+ */
+defines: string | null, };
+
+export type Occurrences = { 
+/**
+ * Definitions first.
+ */
+occurrences: Array<Occurrence>, 
+/**
+ * Whether the search stopped at a limit.
+ */
+more: boolean, };
 
 /**
  * Replies with the terminal of an editor that needs one.
@@ -1370,11 +1516,60 @@ work: Array<OverwrittenWork>,
 by_tools: Array<OsText>, };
 
 /**
+ * `read` and the groups' places together hold each removed and added line exactly once.
+ */
+export type Overview = { lines: LineCounts, read: Array<Place>, groups: Array<Group>, flags: Array<Flag>, symbols: Array<SymbolChange>, packages: Array<PackageChange>, 
+/**
+ * In reading order: source, tests, docs, generated files.
+ */
+files: Array<OverviewFile>, 
+/**
+ * Lines in `read` that were edited while the lines around them moved.
+ */
+edits_in_moves: Array<EditInMove>, 
+/**
+ * The names to search the project for, to find the `still-used` flags.
+ */
+gone: Array<GoneDefinition>, 
+/**
+ * Why groups or flags may be missing.
+ */
+problem: string | null, };
+
+export type OverviewFile = { 
+/**
+ * Its new name, or its old one if it was deleted.
+ */
+path: OsText, 
+/**
+ * Set if it was renamed.
+ */
+old_path: OsText | null, role: FileRole, lines: LineCounts, 
+/**
+ * Why it was simply left to read, if it is past a limit.
+ */
+limit: string | null, 
+/**
+ * In the order of the new version. The last one that holds a line is its enclosing symbol.
+ */
+scopes: Array<Scope>, 
+/**
+ * Those that its lines were counted in.
+ */
+hunks: Array<string>, };
+
+/**
  * Whose work a restore overwrites in one file.
  */
 export type OverwrittenWork = { path: OsText, origins: Array<Origin>, };
 
 export type Ownership = "own" | "shared" | "outside" | "other";
+
+export type PackageChange = { 
+/**
+ * The lock file.
+ */
+path: OsText, name: string, old: string | null, new: string | null, };
 
 export type Page = { 
 /**
@@ -1476,6 +1671,26 @@ subject: string | null, lines: Array<PatchLine>, };
  * The most that it is known to do.
  */
 export type Permission = "instructions" | "commands" | "unattended";
+
+/**
+ * A run of lines. With no lines, it is the position before line `start`.
+ */
+export type Place = { 
+/**
+ * The file's name on that side.
+ */
+path: OsText, side: PlaceSide, 
+/**
+ * From 1.
+ */
+start: number, lines: number, };
+
+/**
+ * Removed lines and the added lines that they became, to be decided together. Either may be empty.
+ */
+export type PlacePair = { old: Place, new: Place, };
+
+export type PlaceSide = "old" | "new";
 
 /**
  * Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
@@ -1734,6 +1949,8 @@ export type Repair = { session: SessionId, path: OsText,
  */
 encoding: string | null, options: OperationOptions, };
 
+export type Replacement = { old: string, new: string, };
+
 export type ResizeTerminal = { terminal: TerminalId, size: Size, };
 
 /**
@@ -1783,6 +2000,10 @@ redo: string | null,
  * The pending files that the user has marked as seen, and that have not changed since.
  */
 seen: Array<OsText>, 
+/**
+ * Those that have changed since.
+ */
+changed_since_seen: Array<OsText>, 
 /**
  * The turns that made work in git unreachable, and are neither reverted nor accepted. Oldest first.
  */
@@ -1917,9 +2138,30 @@ export type SaveVersion = { workspace: OsText, content: string,
 to: OsText, };
 
 /**
+ * The lines of a definition.
+ */
+export type Scope = { name: string, kind: string, 
+/**
+ * From 1.
+ */
+start: number, lines: number, };
+
+/**
  * Looks in every session's title, description, messages and changed paths.
  */
 export type Search = { text: string, limit: number, };
+
+export type SearchArea = "changes" | "project";
+
+export type SearchCode = { session: SessionId, 
+/**
+ * Case matters only if it has a capital.
+ */
+text: string, within: SearchArea, 
+/**
+ * Whose changes to search. The project is always searched as it is now.
+ */
+scope?: TimelineRange, is_regex?: boolean, };
 
 export type SearchHit = { session: SessionId, title: string, turn: number | null, place: SearchLocation, at: number, 
 /**
@@ -2124,6 +2366,24 @@ sandbox?: boolean, };
  */
 export type StepId = number;
 
+export type StillPending = { 
+/**
+ * In the scope's diff.
+ */
+hunk: string, 
+/**
+ * The file's name now.
+ */
+path: OsText, 
+/**
+ * The pending hunks that hold what is left of it.
+ */
+ids: Array<string>, 
+/**
+ * Whether they hold nothing else.
+ */
+is_exact: boolean, };
+
 /**
  * A stopped run leaves no result.
  */
@@ -2216,6 +2476,28 @@ export type SuggestionChoice = { "type": "approve", version: string, is_confirme
 export type SuggestionId = string;
 
 export type SuggestionStatus = "pending" | "approved" | "denied";
+
+export type SymbolChange = { path: OsText, name: string, kind: string, change: SymbolChangeKind, 
+/**
+ * From 1, on the new side unless it was deleted.
+ */
+line: number, 
+/**
+ * The class, type or suite that it is part of.
+ */
+owner: string | null, 
+/**
+ * Set if it was moved or renamed.
+ */
+from: SymbolOrigin | null, 
+/**
+ * Whether more than its name, place and members changed.
+ */
+is_edited: boolean, };
+
+export type SymbolChangeKind = "added" | "deleted" | "modified" | "moved" | "renamed";
+
+export type SymbolOrigin = { path: OsText, name: string, line: number, };
 
 export type TableChanges = { delimiter: string, has_header: boolean, 
 /**
@@ -2312,7 +2594,7 @@ automatic: boolean, expired: boolean, };
 /**
  * A stretch of the timeline that opens as a diff of its own.
  */
-export type TimelineRange = { "type": "turn", number: number, } | { "type": "steps", first: StepId, last: StepId, };
+export type TimelineRange = { "type": "turn", number: number, } | { "type": "steps", first: StepId, last: StepId, } | { "type": "since_seen" };
 
 export type TocEntry = { level: number, text: string, id: string, };
 
