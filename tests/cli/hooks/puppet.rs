@@ -82,6 +82,13 @@ impl<'a> Puppet<'a> {
         Self { machine, cue: machine.root.join(format!("home/cue-{stage}")), terminal, run: None }
     }
 
+    /// As the agent `claude`, asked for a second opinion.
+    pub fn give_opinion(machine: &'a Machine) -> Self {
+        install(machine, "claude");
+        let terminal = text(&machine.json(&["opinion", "claude"])["terminal"]);
+        Self { machine, cue: machine.root.join("home/cue-main"), terminal, run: None }
+    }
+
     /// `arguments` are those of `belay run`, and start the agent `claude`.
     pub fn run(machine: &'a Machine, arguments: &[&str]) -> Self {
         install(machine, "claude");

@@ -20,6 +20,7 @@ const ALL_FILES_MS = 500;
 
 export const RULES: Partial<Record<Method, Rule>> = {
   get_appearance: { events: ["settings"] },
+  get_blame: { events: ["files"], pace: paced },
   get_builtin_setup: { events: ["settings"] },
   get_checks: {
     events: ["checks", "files"],
@@ -40,6 +41,7 @@ export const RULES: Partial<Record<Method, Rule>> = {
   list_builtin_runs: { events: ["builtin_runs"] },
   list_builtin_turns: { events: ["builtin_runs"] },
   list_capabilities: { events: ["capabilities", "agents"] },
+  list_comments: { events: ["outbox", "files"], pace: paced },
   list_files: {
     events: ["files"],
     only: (event) => event.type === "files" && event.paths?.length !== 0,

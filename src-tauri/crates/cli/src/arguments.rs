@@ -6,8 +6,8 @@ use belay_protocol::review::OperationOptions;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::{
-    agent, capabilities, commit, finish, history, manual, run, sessions, suggestions, terminals,
-    transcript, worktrees,
+    agent, capabilities, comments, commit, edit, finish, history, manual, run, sessions,
+    suggestions, terminals, transcript, worktrees,
 };
 
 const EXAMPLE: &str = "\
@@ -155,6 +155,22 @@ pub enum Command {
         #[command(flatten)]
         operation: OperationFlags,
     },
+    /// Replace lines of a file with those on stdin, as your own edit
+    Edit(edit::Edit),
+    /// Say which turn and prompt wrote each line of a file
+    Blame {
+        /// The file
+        path: PathBuf,
+    },
+    /// Leave a comment on a line
+    Comment(comments::Comment),
+    /// List comments, resolve them, or pass an agent's on
+    Comments {
+        #[command(subcommand)]
+        action: Option<comments::Action>,
+    },
+    /// Have an agent comment on the changes, from a copy of your files
+    Opinion(terminals::Opinion),
     /// Put the files back as they were after a turn
     Restore {
         /// The turn; 0 is just before the first
@@ -163,7 +179,7 @@ pub enum Command {
         #[command(flatten)]
         operation: OperationFlags,
     },
-    /// Take back the last accept, revert, repair, restore or mine
+    /// Take back the last accept, revert, repair, restore, edit or mine
     Undo {
         /// Instead, cancel reverts that wait for a turn to end, and dismiss failed ones
         #[arg(long, conflicts_with = "expect")]

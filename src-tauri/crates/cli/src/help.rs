@@ -10,11 +10,12 @@ use clap::{Command, CommandFactory};
 use crate::arguments::Arguments;
 
 /// Every command that is not hidden, under its heading. clap has no groups of subcommands.
-const GROUPS: [(&str, &str); 9] = [
+const GROUPS: [(&str, &str); 10] = [
     ("Start and end a task", "demo new sessions complete delete"),
     ("Run agents", "agents run start agent terminals attach read send stop resume"),
-    ("Review changes", "changes overview diff accept revert repair mine undo redo"),
-    ("Look back and recover", "log restore history protect relocate search export"),
+    ("Review changes", "changes overview diff accept revert repair edit mine undo redo"),
+    ("Comment on changes", "comment comments opinion"),
+    ("Look back and recover", "log blame restore history protect relocate search export"),
     ("Test and commit", "check checks commit finish worktrees"),
     ("Approve what agents run and read", "suggestions approve deny capabilities classify redact"),
     ("Read any file", "preview compare"),

@@ -4,12 +4,15 @@ mod agent;
 mod agents;
 mod arguments;
 mod attach;
+mod blame;
 mod capabilities;
 mod checks;
+mod comments;
 mod commit;
 mod config;
 mod demo;
 mod doctor;
+mod edit;
 mod engine;
 mod files;
 mod finish;
@@ -20,6 +23,7 @@ mod hook;
 mod log;
 mod manual;
 mod output;
+mod place;
 mod preview;
 mod progress;
 mod protection;
@@ -142,6 +146,12 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
             let request = |session, options| Restore { session, turn, options };
             review::operate(out, &mut selected()?, operation.into(), request)
         }
+        Command::Edit(edit) => edit::edit(out, selected()?, edit),
+        Command::Blame { path } => blame::blame(out, session.as_deref(), &path),
+        Command::Comment(comment) => comments::add(out, session.as_deref(), comment),
+        Command::Comments { action: None } => comments::list(out, selected()?),
+        Command::Comments { action: Some(action) } => comments::change(out, selected()?, action),
+        Command::Opinion(opinion) => terminals::opinion(out, selected()?, opinion),
         Command::Commit(commit) => commit::commit(out, selected()?, commit),
         Command::Finish(finish) => finish::finish(out, selected()?, finish),
         Command::Check { command } => return checks::check(out, selected()?, command),

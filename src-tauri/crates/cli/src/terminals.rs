@@ -8,8 +8,8 @@ use belay_protocol::capabilities::{
 };
 use belay_protocol::sessions::Session;
 use belay_protocol::terminals::{
-    Activity, Launch, ReadTerminal, ResumeTerminal, SendMessage, StartTerminal, StopTerminal,
-    Terminal,
+    Activity, AskSecondOpinion, Launch, ReadTerminal, ResumeTerminal, SendMessage, StartTerminal,
+    StopTerminal, Terminal,
 };
 use belay_protocol::{Client, Error, OsText, Result};
 use belay_terminal::UMASK_VARIABLE;
@@ -75,6 +75,25 @@ pub fn start(
     let attached =
         first.map(|text| attached(&mut selected.client, &terminal, &text, LoadId::default()));
     announce(out, "Started", terminal, &attached.unwrap_or_default())
+}
+
+#[derive(Args)]
+pub struct Opinion {
+    /// A name from `belay agents`
+    agent: String,
+    /// What it should look for
+    #[arg(long, allow_hyphen_values = true)]
+    prompt: Option<String>,
+}
+
+pub fn opinion(
+    out: Output,
+    mut selected: Selected,
+    Opinion { agent, prompt }: Opinion,
+) -> Result<()> {
+    let (session, env, size) = (selected.id(), own_env(), own_size());
+    let request = AskSecondOpinion { session, agent, request: prompt, env, size };
+    announce(out, "Started", selected.client.call(&request)?, &[])
 }
 
 pub fn resume(out: Output, (mut client, terminal): (Client, Terminal)) -> Result<()> {

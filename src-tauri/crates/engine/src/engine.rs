@@ -114,6 +114,7 @@ impl Engine {
 
     /// Starts what runs with no client asking. It needs the async runtime.
     pub async fn start(&self) {
+        self.terminals.sweep_scratch_copies();
         self.checks.follow_turns();
         self.reviews.follow_turns();
         self.terminals.wake_deliveries_on_events();

@@ -4,6 +4,7 @@ use belay_ids::TerminalId;
 
 use crate::Result;
 use crate::checks::RunCheck;
+use crate::outbox::{ChangeOutbox, OutboxChange};
 use crate::sessions::UpdateSession;
 use crate::terminals::{Attach, Launch, ReadTerminal, SendMessage, StartTerminal};
 
@@ -45,6 +46,23 @@ pub(crate) fn user_for_stored_files<C>(_: &C) -> Access {
 
 pub(crate) fn user_to_leave_sandbox(call: &UpdateSession) -> Access {
     if call.sandbox == Some(false) { user(call) } else { Access::Anyone }
+}
+
+/// These speak for the user, or decide what another agent gets to read.
+pub(crate) fn user_to_manage_comments(call: &ChangeOutbox) -> Access {
+    use OutboxChange::*;
+    match call.change {
+        AddComment { .. }
+        | EditComment { .. }
+        | RemoveComment { .. }
+        | ResolveComment { .. }
+        | ReopenComment { .. }
+        | SendComment { .. } => Access::User(Reserved {
+            action: "manage comments for the user",
+            hint: "`belay comment PATH:LINE TEXT` leaves one in the agent's own name.",
+        }),
+        _ => Access::Anyone,
+    }
 }
 
 pub(crate) fn user_to_choose_command(call: &RunCheck) -> Access {

@@ -53,6 +53,7 @@ crate::wire_types! {
         Repair,
         Restore,
         Mine,
+        Edit,
     }
 
     /// Something that happened to a repository's refs or staging.

@@ -7,3 +7,11 @@ pub const SOCKET_VARIABLE: &str = "BELAY_HOOK_SOCKET";
 pub const TOKEN_VARIABLE: &str = "BELAY_TOKEN";
 /// Where the same token reaches the host tools. Empty if their server could not start.
 pub const MCP_URL_VARIABLE: &str = "BELAY_MCP_URL";
+
+/// What `belay comment` sends in place of a report, since a confined agent reaches no other socket. The answer is a
+/// `Result<ReviewComment>`, or nothing if the token is not an agent's.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HookRequest {
+    BelayComment { file: crate::OsText, line: u32, lines: u32, text: String },
+}

@@ -6,6 +6,7 @@
 pub mod access;
 pub mod agents;
 pub mod attention;
+pub mod blame;
 pub mod builtin;
 pub mod capabilities;
 pub mod checks;

@@ -9,6 +9,7 @@ use ts_rs::TS;
 use crate::access::*;
 use crate::agents::*;
 use crate::attention::*;
+use crate::blame::*;
 use crate::builtin::*;
 use crate::capabilities::*;
 use crate::checks::*;
@@ -107,6 +108,7 @@ methods! {
     end_run: EndRun => (), anyone;
 
     start_terminal: StartTerminal => Terminal, user_to_open_shell;
+    ask_second_opinion: AskSecondOpinion => Terminal, user;
     restart_terminal: RestartTerminal => Terminal, anyone;
     attach: Attach => Attached, user_to_join_shell;
     resize_terminal: ResizeTerminal => (), anyone;
@@ -120,7 +122,9 @@ methods! {
     locate_files: LocateFiles => Vec<Option<OsText>>, anyone;
 
     get_outbox: GetOutbox => Outbox, anyone;
-    change_outbox: ChangeOutbox => (), anyone;
+    change_outbox: ChangeOutbox => (), user_to_manage_comments;
+    list_comments: ListComments => Vec<ReviewComment>, anyone;
+    comment_on_lines: CommentOnLines => ReviewComment, anyone;
     get_draft: GetDraft => Draft, anyone;
     complete_path: CompletePath => Vec<OsText>, anyone;
 
@@ -151,8 +155,10 @@ methods! {
     redo: Redo => Outcome, user;
     restore: Restore => Outcome, user;
     claim_changes: ClaimChanges => Outcome, user;
+    edit_lines: EditLines => Outcome, user;
 
     get_timeline: GetTimeline => Vec<TimelineEntry>, anyone;
+    get_blame: GetBlame => Blame, anyone;
     list_versions: ListVersions => Vec<Version>, anyone;
     compare_versions: CompareVersions => FileDiff, user_for_stored_files;
     save_version: SaveVersion => OsText, user_for_stored_files;

@@ -14,6 +14,7 @@ crate::wire_types! {
     /// Each list is oldest first.
     pub struct Outbox {
         pub queue: Vec<QueuedMessage>,
+        /// Those that go with the next message.
         pub comments: Vec<ReviewComment>,
         pub notes: Vec<RevertNote>,
         /// The terminals whose agent is handed the comments and notes with a prompt that is typed there.
@@ -68,6 +69,38 @@ crate::wire_types! {
         pub text: String,
         /// Whether the quoted text has been changed or removed since. The line is then where it used to be.
         pub gone: bool,
+        /// The agent that wrote it. Null for the user.
+        pub agent: Option<String>,
+        pub state: CommentState,
+        /// Whether it is an agent's, and the user has not passed it on.
+        pub is_held: bool,
+        /// The turn that it was sent with, once that has begun.
+        pub turn: Option<u32>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum CommentState {
+        Waiting,
+        Sent,
+        /// Sent, and its text is `gone`.
+        Changed,
+        Resolved,
+    }
+
+    /// All of the session's, oldest first. An agent is not given those that are held.
+    pub struct ListComments {
+        pub session: SessionId,
+    }
+
+    /// Comments on lines of a file as it is now. The author is whoever asks.
+    pub struct CommentOnLines {
+        pub session: SessionId,
+        pub path: OsText,
+        /// Counted from 1.
+        pub line: u32,
+        pub lines: u32,
+        pub text: String,
     }
 
     pub struct RevertNote {
@@ -101,6 +134,11 @@ crate::wire_types! {
         AddComment { anchor: CommentAnchor, text: String },
         EditComment { id: CommentId, text: String },
         RemoveComment { id: CommentId },
+        /// Also dismisses an agent's.
+        ResolveComment { id: CommentId },
+        ReopenComment { id: CommentId },
+        /// Has an agent's comment, or one that was sent before, go with the next message.
+        SendComment { id: CommentId },
         DropNote { id: StepId },
     }
 

@@ -99,6 +99,8 @@ crate::wire_types! {
         /// A checkout, pull, merge, reset or rebase.
         Git,
         Operation,
+        /// The user's `EditLines`.
+        Edit,
     }
 
     #[derive(Copy, Eq)]
@@ -175,6 +177,10 @@ crate::wire_types! {
         pub blocks: Vec<Block>,
         /// Bytes that did not decode, or text that was cut short.
         pub problems: Vec<String>,
+        /// Names the bytes of the new side, if that is a file.
+        #[ts(optional)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub version: Option<String>,
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]
@@ -361,6 +367,23 @@ crate::wire_types! {
         pub session: SessionId,
         pub path: OsText,
         /// That of the baseline, if it is not UTF-8 and has no byte order mark.
+        pub encoding: Option<String>,
+        pub options: OperationOptions,
+    }
+
+    /// Replaces some lines of a file, in its own encoding and line endings. The edit is pending, and the user's own.
+    pub struct EditLines {
+        pub session: SessionId,
+        pub path: OsText,
+        /// A `FileDiff::version`. The edit is stale unless the file still has those bytes.
+        pub version: Option<String>,
+        /// The first line, counted from 0.
+        pub index: u32,
+        /// With none, the text goes in before that line.
+        pub lines: u32,
+        /// Whole lines. Empty to delete.
+        pub text: String,
+        /// The file's, if it is not UTF-8 and has no byte order mark.
         pub encoding: Option<String>,
         pub options: OperationOptions,
     }

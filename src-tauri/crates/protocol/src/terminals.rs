@@ -23,6 +23,10 @@ crate::wire_types! {
         pub can_resume: bool,
         /// What the user should know of its hooks.
         pub notice: Option<String>,
+        /// True if it gives a second opinion. It then counts as none of the session's agents.
+        #[ts(optional)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub is_reviewer: Option<bool>,
     }
 
     #[derive(Copy, Eq)]
@@ -74,6 +78,17 @@ crate::wire_types! {
         /// True confines it even if it is a shell, or the session's switch is off.
         #[ts(optional)]
         pub sandbox: Option<bool>,
+    }
+
+    /// Starts an agent on a scratch copy of the workspace, to read the pending changes and comment on them.
+    pub struct AskSecondOpinion {
+        pub session: SessionId,
+        pub agent: String,
+        /// What to look for.
+        pub request: Option<String>,
+        /// Null stands for the login shell's.
+        pub env: Option<Vec<(OsText, OsText)>>,
+        pub size: Option<Size>,
     }
 
     /// Starts an exited terminal's command anew, in a new terminal that takes its place.

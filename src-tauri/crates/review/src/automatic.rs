@@ -33,6 +33,7 @@ pub fn accept_outside(ledger: &Ledger, source: Origin, texts: &Texts) -> Result<
 /// Puts `heir`, the only open session, in the place of every other session in the pending origins.
 pub fn hand_over(ledger: &Ledger, heir: SessionId) -> Vec<Transition> {
     let inherit = |origin: &Origin| match origin.session() {
+        _ if origin.is_edit() => Origin::Edit(heir),
         Some(session) if session != heir => Origin::Inherited(heir),
         _ => *origin,
     };

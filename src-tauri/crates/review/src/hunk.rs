@@ -29,20 +29,28 @@ pub enum Origin {
     Git,
     /// Outside, but written while a turn was open, between its tool calls. Belay never accepts it by itself.
     Concurrent,
+    /// The user, editing in this session's review. It is accepted and committed with the session's work, but no
+    /// revert takes it unasked.
+    Edit(SessionId),
 }
 
 impl Origin {
     pub fn session(self) -> Option<SessionId> {
         match self {
-            Self::Turn { session, .. } | Self::Inherited(session) | Self::Operation(session) => {
-                Some(session)
-            }
+            Self::Turn { session, .. }
+            | Self::Inherited(session)
+            | Self::Operation(session)
+            | Self::Edit(session) => Some(session),
             Self::Outside | Self::Git | Self::Concurrent => None,
         }
     }
 
     pub fn is_turn(self) -> bool {
         matches!(self, Self::Turn { .. })
+    }
+
+    pub fn is_edit(self) -> bool {
+        matches!(self, Self::Edit(_))
     }
 }
 
@@ -142,7 +150,14 @@ impl Hunk {
 
     /// Whether the user may be among its authors.
     pub(crate) fn is_users(&self) -> bool {
-        self.origins.contains(&Origin::Outside) || self.origins.contains(&Origin::Concurrent)
+        let is_user =
+            |it: &Origin| matches!(it, Origin::Outside | Origin::Concurrent | Origin::Edit(_));
+        self.origins.iter().any(is_user)
+    }
+
+    /// Whether it is outside, or the user's edit in the review, with no agent's work in it.
+    pub fn is_only_users(&self) -> bool {
+        self.origins.iter().all(|origin| origin.is_edit() || origin.session().is_none())
     }
 
     /// Whether Belay may accept it unasked.

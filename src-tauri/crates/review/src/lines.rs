@@ -58,6 +58,20 @@ impl Lines {
         Self { bytes, starts }
     }
 
+    /// The same lines for comparing: other line endings, or a lost final newline, do not change them.
+    pub fn with_plain_endings(bytes: &[u8]) -> Self {
+        let (mut plain, mut next) = (Vec::with_capacity(bytes.len() + 1), 0);
+        for at in memchr::memchr_iter(b'\r', bytes) {
+            plain.extend_from_slice(&bytes[next..at]);
+            next = at + 1;
+        }
+        plain.extend_from_slice(&bytes[next..]);
+        if bytes.last().is_some_and(|&byte| byte != b'\n') {
+            plain.push(b'\n');
+        }
+        Self::new(plain)
+    }
+
     pub fn all(&self) -> Range<u32> {
         0..self.starts.len() as u32 - 1
     }

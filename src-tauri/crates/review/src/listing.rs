@@ -40,6 +40,7 @@ impl Reviewer {
                 Ownership::Other
             }
             0 => Ownership::Outside,
+            _ if origins.iter().any(|origin| origin.is_edit()) => Ownership::Shared,
             // Git is nobody: it did what a turn or the user told it to.
             _ if own + usize::from(origins.contains(&Origin::Git)) == origins.len() => {
                 Ownership::Own

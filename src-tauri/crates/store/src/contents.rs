@@ -54,6 +54,19 @@ impl Store {
         Ok(bytes)
     }
 
+    /// As [`Self::content`]. A version is often a delta against the `next`, so reading a file's history from the newest
+    /// back then expands each only once.
+    pub fn content_before(&self, id: ContentId, next: (ContentId, &[u8])) -> Result<Vec<u8>> {
+        let query =
+            "SELECT size, data FROM contents JOIN deltas USING (hash) WHERE hash = ? AND base = ?";
+        let delta = self.row(query, [id.0, next.0.0], |row| {
+            let (size, data) = (row.get::<_, i64>(0)? as u64, row.get(1)?);
+            Ok(ContentRow { id, size, chunked: false, data })
+        })?;
+        let bytes = delta.and_then(|delta| expand(&delta, next.1));
+        bytes.filter(|bytes| ContentId::of(bytes) == id).map_or_else(|| self.content(id), Ok)
+    }
+
     /// Writes out the content, and checks it against its hash. The inner error is the destination's.
     pub fn copy_content(
         &self,

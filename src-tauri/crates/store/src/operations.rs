@@ -21,6 +21,8 @@ pub enum OperationKind {
     Restore,
     /// Pending changes that the user declared their own.
     Mine,
+    /// The user's own edit of a file.
+    Edit,
     Undo,
     Redo,
     /// Outside changes that Belay accepted by itself. Undo passes over these.
@@ -32,7 +34,10 @@ pub enum OperationKind {
 impl OperationKind {
     /// Whether it can displace bytes on the disk.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Revert | Self::Repair | Self::Restore | Self::Undo | Self::Redo)
+        matches!(
+            self,
+            Self::Revert | Self::Repair | Self::Restore | Self::Edit | Self::Undo | Self::Redo
+        )
     }
 }
 
@@ -72,8 +77,7 @@ impl std::ops::Deref for OperationRow {
 }
 
 pub(crate) const COLUMNS: &str = "step, session, kind, summary, turn, undone, last_step, is_whole";
-const UNDOABLE: &str =
-    "session = ?1 AND kind IN ('accept', 'revert', 'repair', 'restore', 'mine') AND NOT writing";
+const UNDOABLE: &str = "session = ?1 AND kind IN ('accept', 'revert', 'repair', 'restore', 'mine', 'edit') AND NOT writing";
 
 /// From a row that starts with [`COLUMNS`].
 pub(crate) fn operation(row: &Row) -> rusqlite::Result<OperationRow> {
@@ -152,7 +156,8 @@ pub(crate) fn begin(
     transitions: &[Transition],
 ) -> rusqlite::Result<StepId> {
     let Operation { session, kind, summary, turn, is_whole } = operation;
-    let origins = session.map(Origin::Operation).into_iter().collect();
+    let origin = if *kind == OperationKind::Edit { Origin::Edit } else { Origin::Operation };
+    let origins = session.map(origin).into_iter().collect();
     let step = add_step(db, workspace, &origins, transitions)?;
     db.execute(
         "INSERT INTO operations (step, session, kind, summary, turn, is_whole, writing, last_step)

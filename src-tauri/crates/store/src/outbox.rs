@@ -1,12 +1,11 @@
-//! What waits to be said to an agent: the draft, the queue, comments, and notes of what was taken back.
+//! What waits to be said to an agent: the draft, the queue, and notes of what was taken back.
 
 mod secrets;
 
 use belay_ids::{CommentId, QueuedId, SessionId, StepId};
-use belay_review::{ContentId, RelPath};
 use rusqlite::{Connection, params};
 
-use crate::{Result, Store};
+use crate::{Result, Store, comments};
 
 /// How many messages a session's history keeps.
 const HISTORY: u32 = 100;
@@ -19,18 +18,6 @@ pub struct QueuedRow {
     pub attached: String,
     /// What the user added to its context or removed, as JSON. Empty for nothing.
     pub choices: String,
-}
-
-#[derive(Debug, Clone)]
-pub struct CommentRow {
-    pub path: Option<RelPath>,
-    /// The content in which `line` counts.
-    pub version: Option<ContentId>,
-    pub line: Option<u32>,
-    pub lines: u32,
-    pub place: Option<String>,
-    pub quote: String,
-    pub text: String,
 }
 
 #[derive(Debug, Clone)]
@@ -48,6 +35,8 @@ pub struct NoteRow {
 pub struct Feedback {
     pub comments: Vec<CommentId>,
     pub notes: Vec<NoteRow>,
+    /// The turn that gets them, unless that has yet to begin.
+    pub turn: Option<u32>,
 }
 
 impl Store {
@@ -111,42 +100,6 @@ impl Store {
         self.execute("DELETE FROM queue WHERE id = ?", [id])
     }
 
-    /// Oldest first, with their ids.
-    pub fn comments(&self, session: SessionId) -> Result<Vec<(CommentId, CommentRow)>> {
-        let query = "SELECT id, path, version, line, lines, place, quote, text FROM comments WHERE session = ? ORDER BY id";
-        self.rows(query, [session], |row| {
-            let comment = CommentRow {
-                path: row.get_ref(1)?.as_blob_or_null()?.and_then(RelPath::new),
-                version: row.get::<_, Option<_>>(2)?.map(ContentId),
-                line: row.get(3)?,
-                lines: row.get(4)?,
-                place: row.get(5)?,
-                quote: row.get(6)?,
-                text: row.get(7)?,
-            };
-            Ok((row.get(0)?, comment))
-        })
-    }
-
-    pub fn add_comment(&self, session: SessionId, comment: &CommentRow) -> Result<()> {
-        let CommentRow { path, version, line, lines, place, quote, text } = comment;
-        let (path, version) = (path.as_ref().map(RelPath::as_bytes), version.map(|id| id.0));
-        self.execute(
-            "INSERT INTO comments (session, path, version, line, lines, place, quote, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![session, path, version, line, lines, place, quote, text],
-        )
-    }
-
-    /// Returns false if there is no such comment.
-    pub fn edit_comment(&self, session: SessionId, id: CommentId, text: &str) -> Result<bool> {
-        let statement = "UPDATE comments SET text = ? WHERE session = ? AND id = ?";
-        self.write(|db| Ok(db.execute(statement, params![text, session, id])? > 0))
-    }
-
-    pub fn delete_comment(&self, session: SessionId, id: CommentId) -> Result<()> {
-        self.execute("DELETE FROM comments WHERE session = ? AND id = ?", (session, id))
-    }
-
     /// The notes that are due, oldest first.
     pub fn due_notes(&self, session: SessionId) -> Result<Vec<NoteRow>> {
         let query = "SELECT step, summary, nullif(details, ''), undone FROM operations LEFT JOIN revert_notes USING (step)
@@ -183,11 +136,11 @@ impl Store {
     }
 }
 
-fn mark(db: &Connection, Feedback { comments, notes }: &Feedback) -> rusqlite::Result<()> {
-    for id in comments {
-        db.execute("DELETE FROM comments WHERE id = ?", [id])?;
+fn mark(db: &Connection, told: &Feedback) -> rusqlite::Result<()> {
+    for &id in &told.comments {
+        comments::mark_sent(db, id, told.turn)?;
     }
-    for note in notes {
+    for note in &told.notes {
         db.execute("UPDATE revert_notes SET told = ? WHERE step = ?", (!note.undone, note.step))?;
     }
     Ok(())

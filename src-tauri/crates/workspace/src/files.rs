@@ -95,6 +95,15 @@ impl Workspace {
         paths.into_iter().map(|path| state.ledger.state(path).base.clone()).collect()
     }
 
+    /// The protected files and links as of the latest snapshot, without git's own.
+    pub fn stored_files(&self) -> Vec<(RelPath, Entry)> {
+        let state = self.lock();
+        let stored = state.ledger.disk().iter().filter(|(path, entry)| {
+            matches!(entry, Entry::File(_) | Entry::Link(_)) && !path.is_in_git()
+        });
+        stored.map(|(path, entry)| (path.clone(), entry.clone())).collect()
+    }
+
     /// What is directly inside an unprotected folder.
     pub fn files_inside(&self, folder: &RelPath) -> Result<Vec<TreeEntry>> {
         let list = || {

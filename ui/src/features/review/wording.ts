@@ -13,6 +13,7 @@ function describeOrigin(origin: Origin): string {
     outside: "Outside any turn",
     git: "By git",
     operation: "By Belay",
+    edit: "Your edit",
   }[origin.type];
 }
 

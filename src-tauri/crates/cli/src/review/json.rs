@@ -65,6 +65,7 @@ fn origins(origins: &[Origin]) -> Vec<Value> {
         Origin::Outside => json!("outside"),
         Origin::Git => json!("git"),
         Origin::Operation => json!("operation"),
+        Origin::Edit => json!("edit"),
     };
     let mut origins: Vec<Value> = origins.iter().map(origin).collect();
     origins.dedup();

@@ -186,6 +186,7 @@ fn origins(origins: &[Origin]) -> String {
         Origin::Outside => "outside".into(),
         Origin::Git => "git".into(),
         Origin::Operation => "an operation".into(),
+        Origin::Edit => "your edit".into(),
     };
     let follows = |one: &Origin, next: &Origin| matches!((one, next), (Origin::Turn { number: a }, Origin::Turn { number: b }) if b.checked_sub(*a) == Some(1));
     let names = origins.chunk_by(follows).flat_map(|run| match run {

@@ -87,6 +87,7 @@ pub fn origins(origins: &model::Origins, reviewer: &Reviewer) -> Vec<Origin> {
         model::Origin::Turn { number, .. } => Origin::Turn { number },
         model::Origin::Inherited(_) => Origin::Earlier,
         model::Origin::Operation(_) => Origin::Operation,
+        model::Origin::Edit(_) => Origin::Edit,
     };
     origins.iter().map(describe).collect::<BTreeSet<_>>().into_iter().collect()
 }

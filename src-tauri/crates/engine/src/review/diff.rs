@@ -2,7 +2,9 @@
 
 use belay_protocol::review::{Block, FileDiff, GetFileDiff, Side};
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Reviewer, Span, Texts};
+use belay_review::{
+    ContentId, Edit, Entry, FileState, Lines, MAX_TEXT_BYTES, Reviewer, Span, Texts,
+};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{Reviews, describe, scope};
@@ -92,7 +94,13 @@ pub fn display(
             new_lines: new.len() as u32,
         }));
     }
-    FileDiff { path, old, new, hunks: describe::hunks(state, reviewer), blocks, problems }
+    let (hunks, version) = (describe::hunks(state, reviewer), state.disk.content().map(version));
+    FileDiff { path, old, new, hunks, blocks, problems, version }
+}
+
+/// How the protocol names a file's bytes.
+pub fn version(content: ContentId) -> String {
+    hex::encode(content.0)
 }
 
 /// With whether any of `bytes` did not decode.

@@ -1,8 +1,10 @@
 //! Requests about changes, and their wire forms.
 
+mod blame;
 mod conflicts;
 mod describe;
 mod diff;
+mod edit;
 mod findings;
 mod held;
 mod history;
@@ -19,6 +21,7 @@ mod search;
 mod secrets;
 mod seen;
 mod sources;
+mod splice;
 mod still_pending;
 mod structure;
 mod timeline;

@@ -133,6 +133,7 @@ fn entry(step: &StepRow, session: SessionId, events: Vec<GitEvent>) -> Option<Ti
         store::OperationKind::Repair => OperationKind::Repair,
         store::OperationKind::Restore => OperationKind::Restore,
         store::OperationKind::Mine => OperationKind::Mine,
+        store::OperationKind::Edit => OperationKind::Edit,
         _ => return None,
     };
     Some(TimelineEntry::Operation {

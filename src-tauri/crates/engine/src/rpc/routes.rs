@@ -3,6 +3,7 @@
 use belay_protocol::Call;
 use belay_protocol::agents::*;
 use belay_protocol::attention::*;
+use belay_protocol::blame::*;
 use belay_protocol::builtin::*;
 use belay_protocol::capabilities::*;
 use belay_protocol::checks::*;
@@ -32,6 +33,7 @@ use belay_protocol::workflows::*;
 use super::connection::Connection;
 use crate::engine::Engine;
 use crate::failure::{Failure, Result};
+use crate::messages::outbox::UNNAMED_AGENT;
 
 /// `service.method` gets the request alone. A closure also sees the engine and the connection.
 macro_rules! routes {
@@ -109,6 +111,8 @@ routes! {
     Redo => reviews.redo,
     Restore => reviews.restore,
     ClaimChanges => reviews.claim_changes,
+    EditLines => reviews.edit_lines,
+    GetBlame => reviews.blame,
     GetTimeline => reviews.timeline,
     ListVersions => reviews.versions,
     CompareVersions => reviews.compare_versions,
@@ -181,6 +185,7 @@ routes! {
     },
 
     StartTerminal => |engine, client, call| engine.terminals.start(call, client.pid),
+    AskSecondOpinion => |engine, client, call| engine.terminals.ask_second_opinion(call, client.pid),
     StartFirstTask => |engine, client, call| engine.workflows.start_first_task(call, client.pid),
     RestartTerminal => |engine, client, call| engine.terminals.restart(call, client.pid),
     ResumeTerminal => |engine, client, call| engine.terminals.resume(call, client.pid),
@@ -192,6 +197,11 @@ routes! {
         let (attached, attachment) = engine.terminals.attach(call)?;
         *client.attachment.lock() = Some(attachment);
         Ok(attached)
+    },
+
+    ListComments => |engine, client, call| engine.outboxes.list_comments(call, client.is_agent()),
+    CommentOnLines => |engine, client, call| {
+        engine.outboxes.comment_on_lines(call, client.is_agent().then_some(UNNAMED_AGENT), None)
     },
 
     ReadVersion => |engine, client, call| engine.reviews.read_version(&client.download, call),

@@ -52,6 +52,17 @@ impl Sandboxes {
         launch: &Launch,
         plan: &mut LaunchPlan,
     ) -> Result<()> {
+        self.confine_plan_to(&session.folder, session, launch, plan)
+    }
+
+    /// The same, with `folder` writable in place of the session's.
+    pub fn confine_plan_to(
+        &self,
+        folder: &Path,
+        session: &SessionRow,
+        launch: &Launch,
+        plan: &mut LaunchPlan,
+    ) -> Result<()> {
         let (name, argv) = match launch {
             Launch::Agent { name, .. } => (Some(name.as_str()), Vec::new()),
             Launch::CommandLine { line } => {
@@ -61,7 +72,13 @@ impl Sandboxes {
                 (None, plan.argv.clone())
             }
         };
-        let prefix = tested_prefix(self.sandbox(session, name, &argv, &plan.env)?, &plan.env)?;
+        let there = SessionRow { folder: folder.into(), ..session.clone() };
+        let mut sandbox = self.sandbox(&there, name, &argv, &plan.env)?;
+        // It could lie in one of the agent's own folders.
+        sandbox
+            .read_only_if_present
+            .extend((session.folder != folder).then(|| session.folder.clone()));
+        let prefix = tested_prefix(sandbox, &plan.env)?;
         match &plan.argv[..] {
             // The built-in agent needs the engine's socket, and confines each of its commands itself.
             [program, command, ..] if command == "agent" && is_own_program(program.as_ref()) => {
@@ -119,7 +136,7 @@ impl Sandboxes {
 }
 
 /// A path that other processes can use. An upgrade leaves the running program marked as deleted, and the new one at its path.
-fn installed_program() -> PathBuf {
+pub fn installed_program() -> PathBuf {
     let program = std::env::current_exe().unwrap_or("belay".into());
     program
         .to_str()

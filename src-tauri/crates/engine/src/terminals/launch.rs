@@ -14,6 +14,7 @@ use belay_terminal::{Plan, SpawnError, UMASK_VARIABLE};
 use serde::{Deserialize, Serialize};
 
 use super::monitor::{EventLoop, warn};
+use super::scratch_copy::ScratchCopy;
 use super::{DEFAULT_SIZE, OpenTerminal, Terminals, no_terminal};
 use crate::environment::from_wire;
 use crate::failure::{Failure, Result, failure};
@@ -35,6 +36,17 @@ pub struct LaunchRecord {
     pub resumes: u32,
     #[serde(default)]
     pub is_confined: bool,
+    /// Whether it gives a second opinion, in a `folder` that goes when it exits.
+    #[serde(default)]
+    pub is_reviewer: bool,
+}
+
+pub(super) enum Start {
+    New,
+    /// In this terminal, under its old scrollback.
+    Resumed(TerminalId),
+    /// For a second opinion. Its plan is confined already, if it can be.
+    InCopy(Arc<ScratchCopy>),
 }
 
 impl LaunchRecord {
@@ -61,7 +73,7 @@ impl LaunchRecord {
         PastConversation { id: self.conversation.as_deref(), is_newest }
     }
 
-    fn new(plan: &LaunchPlan, mut launch: Launch, folder: OsText) -> Self {
+    pub(super) fn new(plan: &LaunchPlan, mut launch: Launch, folder: OsText) -> Self {
         // Starting again must not set the agent to the same task again.
         if let Launch::Agent { prompt, .. } = &mut launch {
             *prompt = None;
@@ -76,6 +88,7 @@ impl LaunchRecord {
             conversation: plan.conversation.clone(),
             resumes: 0,
             is_confined: false,
+            is_reviewer: false,
         }
     }
 
@@ -104,11 +117,16 @@ impl Terminals {
         if self.live(terminal).is_ok() {
             return Err(still_running());
         }
-        LaunchRecord::of(&row).map(|launch_record| (row, launch_record))
+        let launch_record = LaunchRecord::of(&row)?;
+        if launch_record.is_reviewer {
+            let message = "This agent worked on a copy of the files, which has been removed.";
+            return Err(failure(ErrorCode::Invalid, message, "Ask for another second opinion."));
+        }
+        Ok((row, launch_record))
     }
 
     /// A caller's environment carries its umask. The window sends none, and its own is looked up.
-    fn environment(
+    pub(super) fn environment(
         &self,
         client: Option<u32>,
         caller: Option<Vec<(OsText, OsText)>>,
@@ -167,7 +185,7 @@ impl Terminals {
             LaunchRecord { is_confined, ..LaunchRecord::new(&plan, call.launch, folder) };
         let to_type = plan.prompt_to_type.take();
         let prompt = prompt.as_deref().filter(|_| to_type.is_none());
-        let terminal = self.spawn(&session, plan, launch_record, call.size, prompt, None)?;
+        let terminal = self.spawn(&session, plan, launch_record, call.size, prompt, Start::New)?;
         if let Some(text) = to_type {
             self.send_first_prompt(&terminal, text, !is_from_window)?;
         }
@@ -213,7 +231,8 @@ impl Terminals {
         };
         // Whatever the earlier program left running could no longer be stopped with its tab.
         self.stop_where(|terminal| terminal.id == row.id && !terminal.is_live());
-        let terminal = self.spawn(&session, plan, launch_record, size, None, Some(row.id))?;
+        let terminal =
+            self.spawn(&session, plan, launch_record, size, None, Start::Resumed(row.id))?;
         let is_ready = |it: &OpenTerminal| it.monitor.status().activity != Activity::Working;
         terminal.wait_until(Instant::now() + RESUME_TIMEOUT, is_ready);
         if let Some(status) = terminal.failure() {
@@ -226,22 +245,26 @@ impl Terminals {
         self.describe(terminal.id)
     }
 
-    /// `resumed` is the terminal to run in, under its old scrollback.
-    fn spawn(
+    pub(super) fn spawn(
         &'static self,
         session: &SessionRow,
         mut plan: LaunchPlan,
         mut launch_record: LaunchRecord,
         size: Option<Size>,
         prompt: Option<&str>,
-        resumed: Option<TerminalId>,
+        start: Start,
     ) -> Result<Arc<OpenTerminal>> {
+        let (resumed, copy) = match start {
+            Start::New => (None, None),
+            Start::Resumed(terminal) => (Some(terminal), None),
+            Start::InCopy(copy) => (None, Some(copy)),
+        };
         // Shells and editors are the user's own hands.
         launch_record.is_confined |= session.sandbox && !plan.is_shell;
-        if launch_record.is_confined {
+        if launch_record.is_confined && copy.is_none() {
             self.sandboxes.confine_plan(session, &launch_record.launch, &mut plan)?;
         }
-        let is_passive = plan.is_shell && session.is_open();
+        let is_passive = (plan.is_shell || copy.is_some()) && session.is_open();
         let workspace = if is_passive {
             self.sessions.workspace(session)?
         } else {
@@ -249,7 +272,7 @@ impl Terminals {
         };
         let earlier = resumed.map(|id| self.store.last_screen(id)).transpose()?.flatten();
         let program = if plan.is_shell { Program::Shell } else { Program::Agent };
-        let mut event_loop = EventLoop::new(self, session.id, workspace, &plan, program);
+        let mut event_loop = EventLoop::new(self, session.id, workspace, &plan, program, copy);
         let monitor = event_loop.monitor.clone();
         self.hook_variables(&monitor).into_iter().for_each(|(name, value)| plan.set(name, value));
         self.secrets.learn_variables(session.id, &plan.env);

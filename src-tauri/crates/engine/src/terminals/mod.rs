@@ -9,6 +9,8 @@ mod links;
 mod monitor;
 mod open_terminal;
 mod runs;
+mod scratch_copy;
+mod second_opinion;
 mod shell;
 mod shell_line;
 
@@ -67,6 +69,9 @@ pub struct Terminals {
     colours: Mutex<Colours>,
     #[new(default)]
     deliveries: delivery::Deliveries,
+    /// Held while a second opinion is counted, copied for and started.
+    #[new(default)]
+    asking: Mutex<()>,
 }
 
 impl Terminals {
@@ -86,16 +91,25 @@ impl Terminals {
             let terminal = live.iter().find(|terminal| terminal.id == row.id && row.exit.is_none());
             let later = rows[index + 1..].iter().map(|(_, launch_record)| launch_record);
             let can_resume = |name| resumable(name, launch_record.conversation_before(later));
+            let is_reviewer = launch_record.is_reviewer;
             Terminal {
                 id: row.id,
                 session: row.session,
                 activity: terminal.map_or(Activity::Exited, |terminal| terminal.live_activity()),
                 exit: row.exit,
-                has_agent: terminal
-                    .is_some_and(|terminal| terminal.monitor.status().program != Program::Shell),
+                has_agent: !is_reviewer
+                    && terminal.is_some_and(|terminal| {
+                        terminal.monitor.status().program != Program::Shell
+                    }),
                 resumes: launch_record.resumes,
-                can_resume: terminal.is_none() && launch_record.profile().is_some_and(can_resume),
-                notice: terminal.and_then(|terminal| terminal.monitor.notice(&launch_record.title)),
+                can_resume: terminal.is_none()
+                    && !is_reviewer
+                    && launch_record.profile().is_some_and(can_resume),
+                notice: terminal.and_then(|terminal| match is_reviewer {
+                    true => (!launch_record.is_confined).then(|| second_opinion::UNCONFINED.into()),
+                    false => terminal.monitor.notice(&launch_record.title),
+                }),
+                is_reviewer: is_reviewer.then_some(true),
                 title: launch_record.title.clone(),
                 command: launch_record.command.clone(),
                 is_shell: launch_record.is_shell,

@@ -49,7 +49,7 @@ impl Terminals {
             Some(env) => self.agents.plan_run(argv, env),
             None => LaunchPlan { argv, ..LaunchPlan::default() },
         };
-        let mut event_loop = EventLoop::new(self, session.id, workspace, &plan, Program::Run);
+        let mut event_loop = EventLoop::new(self, session.id, workspace, &plan, Program::Run, None);
         event_loop.processes.owner.root = client;
         let monitor = event_loop.monitor.clone();
         match self.runs.lock().entry(session.id) {

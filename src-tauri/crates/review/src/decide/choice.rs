@@ -20,10 +20,17 @@ pub(super) fn choose_hunks(
     let (side, is_one_hunk) = (verdict.side(), *is_one_hunk);
     let targeted: Vec<_> =
         unit.iter().filter(|change| selection.targets(change, context)).collect();
+    // The user's edit in the review is accepted with the session's work, but a revert passes it over like any other.
+    let is_spared = |hunk: &Hunk| {
+        verdict == Verdict::Revert
+            && hunk.is_only_users()
+            && !context.others
+            && !selection.names(hunk)
+    };
     let mut chosen = BTreeSet::new();
     for change in &targeted {
         let taken = change.state.hunks.iter().filter(|hunk| selection.takes(change, hunk, context));
-        chosen.extend(taken.map(|hunk| hunk.id));
+        chosen.extend(taken.filter(|hunk| !is_spared(hunk)).map(|hunk| hunk.id));
     }
     // A revert leaves what it cannot put back, and what may be a last copy.
     if verdict == Verdict::Revert && !chosen.is_empty() {

@@ -61,7 +61,8 @@ pub fn restore(context: &Context, later: &[RecordedStep]) -> Result<Plan> {
         let is_folder = wanted.disk.is_folder() != current.disk.is_folder()
             && wanted.disk.exists() != current.disk.exists();
         let is_own = |origin: &Origin| {
-            origin.session() == Some(context.reviewer.session) || *origin == Origin::Git
+            (origin.session() == Some(context.reviewer.session) && !origin.is_edit())
+                || *origin == Origin::Git
         };
         // The user may have declared a turn's step their own.
         let stayed = wanted.ids();

@@ -25,6 +25,7 @@ pub enum Action<'a> {
     /// With what it is about, for its summary.
     Transfer(Verdict, Transfers, String),
     Repair(Rewrite<'a>),
+    Edit(Rewrite<'a>),
     RevertTurn(u32),
     Restore(u32),
     Mine(BTreeSet<RelPath>),
@@ -65,7 +66,7 @@ impl Workspace {
         use Selection::{Hunks, Lines, Shown};
         let is_named = matches!(
             action,
-            Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _) | Action::Transfer(..)
+            Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _) | Action::Transfer(..) | Action::Edit(_)
         );
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
         let mode = if is_named { ScanMode::Incremental } else { ScanMode::Full };

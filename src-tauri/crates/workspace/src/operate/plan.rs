@@ -69,6 +69,16 @@ impl Workspace {
                 };
                 planned(plan, OperationKind::Repair, summary, None)
             }
+            Action::Edit(ref edit) => {
+                let plan = self.plan(state, request, texts, |context| {
+                    belay_review::edit_file(context, edit)
+                })?;
+                let summary = match plan.transitions.is_empty() {
+                    true => "Nothing was changed".into(),
+                    false => format!("Edited {}", edit.path),
+                };
+                planned(plan, OperationKind::Edit, summary, None)
+            }
             Action::RevertTurn(number) => {
                 let history = self.turn_history(Turn { session, number })?;
                 let steps: BTreeSet<_> = history.steps.iter().map(|step| step.id).collect();

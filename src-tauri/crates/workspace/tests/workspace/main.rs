@@ -3,6 +3,7 @@
 // The scripts need GNU's tools.
 #![cfg(target_os = "linux")]
 
+mod blame;
 mod databases;
 mod decisions;
 mod harness;

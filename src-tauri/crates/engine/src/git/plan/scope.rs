@@ -173,9 +173,10 @@ impl<'a> Scope<'a> {
 }
 
 fn kind(row: &StepRow) -> StepKind {
-    use OperationKind::{Repair, Restore, Revert, Undo};
+    use OperationKind::{Edit, Repair, Restore, Revert, Undo};
     match row.operation.as_ref().map(|operation| (operation.kind, operation.undone)) {
-        None => StepKind::Snapshot,
+        // Like a turn, the user's edit changes the disk and decides nothing.
+        None | Some((Edit, _)) => StepKind::Snapshot,
         Some((Revert | Restore | Repair, false)) => StepKind::Revert,
         Some((Undo, _)) => StepKind::Undo,
         Some(_) => StepKind::OtherOperation,

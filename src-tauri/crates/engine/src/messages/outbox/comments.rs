@@ -3,21 +3,19 @@
 use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
 
-use belay_ids::{CommentId, SessionId, StepId};
-use belay_protocol::ErrorCode;
-use belay_protocol::outbox::{CommentAnchor, ReviewComment};
+use belay_ids::{CommentId, StepId};
+use belay_protocol::outbox::{CommentAnchor, CommentState, ListComments, ReviewComment};
 use belay_review::{ContentId, Entry, Lines, MAX_TEXT_BYTES, RelPath};
 use belay_store::SessionRow;
-use belay_store::outbox::CommentRow;
+use belay_store::comments::{CommentRow, NewComment};
 use belay_workspace::Workspace;
 
+use super::Outboxes;
 use super::follow::{self, Location};
-use super::{Outboxes, check_length};
-use crate::failure::{Result, failure, wire_path};
-use crate::paths::inside;
+use crate::failure::{Result, wire_path};
 
 /// A commented file as it is on the disk.
-enum FileNow {
+pub enum FileNow {
     Text(ContentId, Vec<u8>),
     Missing,
     /// Binary, too large or unreadable. Its comments stay where they were made.
@@ -25,48 +23,33 @@ enum FileNow {
 }
 
 impl Outboxes {
-    pub fn add_comment(
+    /// Those that go with the next message.
+    pub fn due_comments(&self, session: &SessionRow) -> Result<Vec<ReviewComment>> {
+        self.comments(session, CommentRow::is_due)
+    }
+
+    /// No agent reads another's comment before the user has passed it on.
+    pub fn list_comments(
+        &self,
+        call: ListComments,
+        is_for_agent: bool,
+    ) -> Result<Vec<ReviewComment>> {
+        self.comments(&self.sessions.get(call.session)?, |row| !(is_for_agent && row.is_held))
+    }
+
+    pub(super) fn comments(
         &self,
         session: &SessionRow,
-        anchor: CommentAnchor,
-        text: String,
-    ) -> Result<()> {
-        check_words(&text)?;
-        let CommentAnchor { path, line, lines, place, mut quote } = anchor;
-        quote.truncate(quote.floor_char_boundary(super::MAX_TEXT_BYTES));
-        let path = path.as_ref().map(inside).transpose()?;
-        let line = line.map(|line| line.max(1));
-        let mut row =
-            CommentRow { path, version: None, line, lines: lines.max(1), place, quote, text };
-        if let Some(path) = &row.path
-            && let FileNow::Text(id, bytes) = read(&*self.sessions.workspace(session)?, path)
-            && pin(&mut row, &bytes)
-        {
-            let intake = self.store.content_writer();
-            intake.add(id, &bytes)?;
-            intake.finish()?;
-            row.version = Some(id);
-        }
-        Ok(self.store.add_comment(session.id, &row)?)
-    }
-
-    pub fn edit_comment(&self, session: SessionId, id: CommentId, text: &str) -> Result<()> {
-        check_words(text)?;
-        if self.store.edit_comment(session, id, text)? {
-            return Ok(());
-        }
-        let hint = "Add another.";
-        Err(failure(ErrorCode::Stale, "This comment has already been sent or removed.", hint))
-    }
-
-    pub fn comments(&self, session: &SessionRow) -> Result<Vec<ReviewComment>> {
-        let rows = self.store.comments(session.id)?;
+        is_wanted: impl Fn(&CommentRow) -> bool,
+    ) -> Result<Vec<ReviewComment>> {
+        let mut rows = self.store.comments(session.id)?;
+        rows.retain(is_wanted);
         if rows.is_empty() {
             return Ok(Vec::new());
         }
         let workspace = self.sessions.workspace_if_open(session);
         let mut files = HashMap::new();
-        let describe = |(id, row): (CommentId, CommentRow)| {
+        let describe = |CommentRow { id, comment: row, is_held, is_sent, is_resolved, turn }| {
             let (path, now) = match (&workspace, &row.path) {
                 (Some(workspace), Some(path)) => {
                     let (path, now) = &*files
@@ -86,18 +69,24 @@ impl Outboxes {
                 FileNow::Missing => (row.line.unwrap_or(1), row.version.is_some()),
                 _ => (row.line.unwrap_or(1), false),
             };
-            let CommentRow { lines, place, quote, text, .. } = row;
+            let state = match is_sent {
+                _ if is_resolved => CommentState::Resolved,
+                true if gone => CommentState::Changed,
+                true => CommentState::Sent,
+                false => CommentState::Waiting,
+            };
+            let NewComment { lines, place, quote, text, agent, .. } = row;
             let path = path.map(|path| wire_path(&path));
             let anchor =
                 CommentAnchor { path, line: row.line.and(Some(line)), lines, place, quote };
-            ReviewComment { id, anchor, text, gone }
+            ReviewComment { id, anchor, text, gone, agent, state, is_held, turn }
         };
         Ok(rows.into_iter().map(describe).collect())
     }
 
     fn locate_once(
         &self,
-        (id, row): (CommentId, &CommentRow),
+        (id, row): (CommentId, &NewComment),
         content: ContentId,
         bytes: &[u8],
     ) -> Location {
@@ -106,7 +95,7 @@ impl Outboxes {
             return location;
         }
         let old = row.version.and_then(|version| self.store.content(version).ok());
-        let location = locate(row, old.as_deref().map(follow::lines), bytes);
+        let location = locate(row, old.as_deref().map(Lines::with_plain_endings), bytes);
         self.found.lock().insert(id, (content, location));
         location
     }
@@ -165,25 +154,17 @@ impl Outboxes {
     }
 }
 
-fn check_words(text: &str) -> Result<()> {
-    if text.trim().is_empty() {
-        let hint = "Write something, or remove it.";
-        return Err(failure(ErrorCode::Invalid, "The comment is empty.", hint));
-    }
-    check_length(text)
-}
-
 /// Whether the comment is about these bytes. The file may have changed while the comment was being written.
-fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
+pub fn pin(row: &mut NewComment, bytes: &[u8]) -> bool {
     let Some(line) = row.line else {
         return row.place.is_some() && follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
     };
-    let file = follow::lines(bytes);
+    let file = Lines::with_plain_endings(bytes);
     let end = (line - 1).saturating_add(row.lines).min(file.all().end);
     let source = String::from_utf8_lossy(file.slice(&((line - 1).min(end)..end)));
     // The line's number may be that of a past turn, and a look-alike may stand there now.
     let is_elsewhere = || {
-        let quote = follow::lines(row.quote.as_bytes());
+        let quote = Lines::with_plain_endings(row.quote.as_bytes());
         let copies = follow::occurrences(&file, quote.slice(&quote.all()));
         !copies.is_empty() && !copies.contains(&(line - 1))
     };
@@ -192,23 +173,23 @@ fn pin(row: &mut CommentRow, bytes: &[u8]) -> bool {
 }
 
 /// Without the version that was commented on, there is only the quote to go by.
-fn locate(row: &CommentRow, old: Option<Lines>, bytes: &[u8]) -> Location {
+fn locate(row: &NewComment, old: Option<Lines>, bytes: &[u8]) -> Location {
     let Some(first) = row.line.map(|line| line - 1) else {
         let is_there =
             row.version.is_none() || follow::holds(&String::from_utf8_lossy(bytes), &row.quote);
         return if is_there { Location::At(0) } else { Location::Gone(0) };
     };
-    let new = follow::lines(bytes);
+    let new = Lines::with_plain_endings(bytes);
     if let Some(old) = old {
         let part = row.place.as_ref().map(|_| row.quote.as_str());
         return follow::follow(&old, &new, first..first.saturating_add(row.lines), part);
     }
-    let quote = follow::lines(row.quote.as_bytes());
+    let quote = Lines::with_plain_endings(row.quote.as_bytes());
     let copies = follow::occurrences(&new, quote.slice(&quote.all()));
     follow::nearest(copies, first).map_or(Location::Gone(first), Location::At)
 }
 
-fn read(workspace: &Workspace, path: &RelPath) -> FileNow {
+pub fn read(workspace: &Workspace, path: &RelPath) -> FileNow {
     let mut bytes = Vec::new();
     let read = workspace.open_file(path).and_then(|file| match file.metadata()?.len() {
         0..=MAX_TEXT_BYTES => file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes),

@@ -13,15 +13,6 @@ pub enum Location {
     Gone(u32),
 }
 
-/// A text as it is compared: other line endings, or a lost final newline, do not change it.
-pub fn lines(bytes: &[u8]) -> Lines {
-    let mut bytes: Vec<_> = bytes.iter().copied().filter(|&byte| byte != b'\r').collect();
-    if bytes.last().is_some_and(|&byte| byte != b'\n') {
-        bytes.push(b'\n');
-    }
-    Lines::new(bytes)
-}
-
 /// `part` is the text of a cell or value, which outlives changes to the rest of its line.
 pub fn follow(old: &Lines, new: &Lines, range: Range<u32>, part: Option<&str>) -> Location {
     let range = range.start.min(old.all().end)..range.end.min(old.all().end);
@@ -101,7 +92,7 @@ mod tests {
     use super::*;
 
     fn after(old: &str, new: &str, range: Range<u32>, part: Option<&str>) -> Location {
-        let text = |text: &str| lines(text.replace(' ', "\n").as_bytes());
+        let text = |text: &str| Lines::with_plain_endings(text.replace(' ', "\n").as_bytes());
         follow(&text(old), &text(new), range, part)
     }
 

@@ -1,5 +1,6 @@
 //! What goes along with the next message to an agent: review comments, notes of reverts, skills and summaries.
 
+mod commenting;
 mod comments;
 mod completion;
 mod compose;
@@ -20,6 +21,7 @@ use belay_store::{SessionRow, Store};
 use derive_new::new;
 use parking_lot::Mutex;
 
+pub use self::commenting::UNNAMED_AGENT;
 pub use self::compose::{OutgoingMessage, Recipient};
 pub use self::waiting::Allowance;
 use super::capabilities::Capabilities;
@@ -43,6 +45,9 @@ pub struct Outboxes {
     /// Held from reading comments and notes until they are marked as told, so that none goes twice.
     #[new(default)]
     telling: Mutex<()>,
+    /// Held from counting a session's comments until another is stored.
+    #[new(default)]
+    commenting: Mutex<()>,
     /// Where each comment was last found, and in which content.
     #[new(default)]
     found: Mutex<HashMap<CommentId, (ContentId, follow::Location)>>,
@@ -67,7 +72,7 @@ impl Outboxes {
     /// The comments and notes that wait, with nothing yet in the queue.
     pub fn get(&self, session: &SessionRow) -> Result<Outbox> {
         Ok(Outbox {
-            comments: self.comments(session)?,
+            comments: self.due_comments(session)?,
             notes: self.due_notes(session.id)?.into_iter().map(notes::show).collect(),
             queue: Vec::new(),
             hooked: Vec::new(),

@@ -61,7 +61,7 @@ fn details(
     let mut transitions = store.transitions(step)?;
     transitions.retain(|transition| {
         let (before, after) = (&transition.before, &transition.after);
-        let is_users = !before.hunks.is_empty() && before.hunks.iter().all(Hunk::is_outside);
+        let is_users = !before.hunks.is_empty() && before.hunks.iter().all(Hunk::is_only_users);
         transition.moves(Side::Disk) && !(is_users && after.hunks.len() < before.hunks.len())
     });
     let items = reverted_lines(&transitions);

@@ -38,12 +38,12 @@ impl Allowance {
 
 impl Outboxes {
     /// The comments and notes that wait for the next prompt, as text for the agent. They count as sent from here on.
-    pub fn take_waiting(&self, session: SessionId) -> Option<Outgoing> {
+    pub fn take_waiting(&self, session: SessionId, turn: Option<u32>) -> Option<Outgoing> {
         let spent = self.spent.lock().remove(&session).unwrap_or_default();
         let budget = Budget { left: self.capabilities.context_budget().saturating_sub(spent) };
         let taken =
             self.tell(session, &mut Allowance { budget, bytes: HOOK_BYTES }, |text, told| {
-                self.store.mark_feedback_sent(told)?;
+                self.store.mark_feedback_sent(&Feedback { turn, ..told })?;
                 Ok(text)
             });
         taken.inspect_err(|Failure(error)| tracing::warn!("comments stay waiting: {error}")).ok()?
@@ -68,7 +68,7 @@ impl Outboxes {
         room.spend(&earlier);
         let attached = self.tell(session, room, |text, told| {
             let attached = Outgoing::paragraphs([earlier.clone(), text]);
-            self.store.attach(message.id, &attached, told)?;
+            self.store.attach(message.id, &attached, &told)?;
             Ok(attached)
         });
         Ok(attached?.unwrap_or(earlier))
@@ -77,7 +77,7 @@ impl Outboxes {
     /// Notes are paid for first: without them the agent makes its change again.
     pub fn gather(&self, session: SessionId, room: &mut Allowance) -> Result<Attachments> {
         let row = self.sessions.get(session)?;
-        let (comments, mut notes) = (self.comments(&row)?, self.due_notes(session)?);
+        let (comments, mut notes) = (self.due_comments(&row)?, self.due_notes(session)?);
         if comments.is_empty() && notes.is_empty() {
             return Ok(Attachments::default());
         }
@@ -98,7 +98,11 @@ impl Outboxes {
         Ok(Attachments {
             text: text.reshape(text::plain),
             parts: commented.into_iter().chain(noted).collect(),
-            told: Feedback { comments: comments.iter().map(|(id, _)| *id).collect(), notes },
+            told: Feedback {
+                comments: comments.iter().map(|(id, _)| *id).collect(),
+                notes,
+                turn: None,
+            },
         })
     }
 
@@ -107,15 +111,14 @@ impl Outboxes {
         &self,
         session: SessionId,
         room: &mut Allowance,
-        mark: impl FnOnce(Outgoing, &Feedback) -> Result<Outgoing>,
+        mark: impl FnOnce(Outgoing, Feedback) -> Result<Outgoing>,
     ) -> Result<Option<Outgoing>> {
         let _only_teller = self.telling.lock();
         let Attachments { text, told, .. } = self.gather(session, room)?;
         if text.is_empty() {
             return Ok(None);
         }
-        let text = mark(text, &told)?;
-        self.found.lock().retain(|id, _| !told.comments.contains(id));
+        let text = mark(text, told)?;
         self.announce(session);
         Ok(Some(text))
     }

@@ -16,9 +16,9 @@ use crate::secrets::IgnoredFiles;
 /// Enough to find the place. The agent can read the rest in the file.
 const MOST_QUOTED_LINES: usize = 30;
 
-/// The place and the quote are Belay's, and the rest is the user's.
+/// The place and the quote are Belay's, and so is an agent's text. Only the user's own words go as typed.
 pub fn comment(
-    ReviewComment { anchor, text, gone, .. }: &ReviewComment,
+    ReviewComment { anchor, text, gone, agent, .. }: &ReviewComment,
     workspace: &Workspace,
     ignored_files: &mut IgnoredFiles,
     redactor: &Redactor,
@@ -40,7 +40,10 @@ pub fn comment(
     let parts = [
         redactor.redact(&format!("On {}{since}:\n", text::one_line(&place))),
         quote.reshape(|quote| text::excerpt(quote, "> ", MOST_QUOTED_LINES)),
-        Outgoing::verbatim(text.trim()),
+        match agent {
+            Some(agent) => redactor.redact(&format!("Passed on from {agent}: {}", text.trim())),
+            None => Outgoing::verbatim(text.trim()),
+        },
     ];
     Outgoing::join(parts, "")
 }

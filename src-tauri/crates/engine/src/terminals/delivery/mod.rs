@@ -107,6 +107,9 @@ impl Terminals {
             AddComment { anchor, text } => self.outboxes.add_comment(&row, anchor, text)?,
             EditComment { id, text } => self.outboxes.edit_comment(session, id, &text)?,
             RemoveComment { id } => self.store.delete_comment(session, id)?,
+            ResolveComment { id } => self.outboxes.set_comment_resolved(session, id, true)?,
+            ReopenComment { id } => self.outboxes.set_comment_resolved(session, id, false)?,
+            SendComment { id } => self.outboxes.send_comment(session, id)?,
             DropNote { id } => self.store.drop_note(session, id)?,
         }
         self.outboxes.announce(session);

@@ -222,7 +222,8 @@ impl Delivery {
         self.message = if self.is_command || self.is_secret {
             OutgoingMessage { attached: outboxes.attached(session, &row)?, ..Default::default() }
         } else {
-            let review = |room: &mut Allowance| match self.is_scripted() {
+            let goes_alone = self.is_scripted() || self.terminal.monitor.is_reviewer();
+            let review = |room: &mut Allowance| match goes_alone {
                 true => outboxes.attached(session, &row),
                 false => outboxes.attach(session, &row, room),
             };

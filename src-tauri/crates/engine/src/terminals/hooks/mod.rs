@@ -1,5 +1,6 @@
 //! The endpoint that agents' hooks report to. A token lets its holder speak for one terminal, while that runs.
 
+mod comment;
 mod report;
 
 use std::io::{self, Read, Write};
@@ -10,13 +11,14 @@ use std::time::Duration;
 
 use belay_agents::HookReport;
 use belay_protocol::OsText;
-use belay_protocol::hooks::{MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
+use belay_protocol::hooks::{HookRequest, MCP_URL_VARIABLE, SOCKET_VARIABLE, TOKEN_VARIABLE};
 use belay_protocol::wire::MAX_REQUEST_BYTES;
 use belay_workspace::Predicate;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::monitor::{Monitor, recover_background};
 use super::{OpenTerminal, Terminals};
+use crate::failure::Failure;
 
 /// How long a caller may stall in the middle of its report.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -92,7 +94,15 @@ impl Terminals {
         let mut received = Vec::new();
         (&stream).take(MAX_REQUEST_BYTES).read_to_end(&mut received).ok()?;
         let (token, json) = received.split_at(received.iter().position(|&byte| byte == b'\n')?);
-        let (holder, report) = (self.token_holder(token)?, HookReport::parse(json)?);
+        let holder = self.token_holder(token)?;
+        if let Ok(HookRequest::BelayComment { file, line, lines, text }) =
+            serde_json::from_slice(json)
+        {
+            let comment = || self.comment_for(&holder, file.as_path(), (line, lines), text);
+            let answer = holder.is_agent().then(comment)?.map_err(|Failure(error)| error);
+            return (&stream).write_all(&serde_json::to_vec(&answer).ok()?).ok();
+        }
+        let report = HookReport::parse(json)?;
         let stream = Arc::new(stream);
         let caller = stream.clone();
         let is_late: Predicate = Arc::new(move || has_hung_up(&caller));

@@ -46,7 +46,9 @@ impl EventLoop {
         let has_changes = matches!(event, HookEvent::Stop { .. }) && self.has_unexplained_changes();
         self.feed(Input::Hook { event: event.clone(), is_own, is_late: is_late(), has_changes });
         self.is_hook_late = None;
-        let context = (is_prompt && !is_late()).then(|| terminals.outboxes.take_waiting(session));
+        let turn = self.open_turn().map(|turn| turn.number);
+        let takes_review = is_prompt && !is_late() && !monitor.is_reviewer();
+        let context = takes_review.then(|| terminals.outboxes.take_waiting(session, turn));
         answer(context.flatten().map(|context| report.answer(&context)).unwrap_or_default());
 
         match event {
@@ -81,6 +83,9 @@ impl EventLoop {
     }
 
     fn record(&self, said: HookMessage) {
+        if self.monitor.is_reviewer() {
+            return;
+        }
         let turn = self.latest_turn.map(|turn| turn.number);
         self.terminals.transcripts.record(self.monitor.session, turn, said);
     }

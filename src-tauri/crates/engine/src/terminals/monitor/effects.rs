@@ -15,6 +15,17 @@ use crate::paths::partition_by_workspace;
 
 impl EventLoop {
     pub(super) fn apply(&mut self, effect: Effect) -> Result<()> {
+        if self.monitor.is_reviewer() {
+            // The machine goes through its turns, for the sake of the status, and the workspace hears of none.
+            match effect {
+                Effect::Begin(_) | Effect::Resume { .. } => {
+                    return self.try_feed(Input::Opened(true));
+                }
+                Effect::End => return self.try_feed(Input::Ended { is_kept: false }),
+                Effect::ReadScreen | Effect::AfterTurn => {}
+                _ => return Ok(()),
+            }
+        }
         let (workspace, session) = (self.monitor.workspace.clone(), self.monitor.session);
         let inside = |files: Vec<_>| {
             Some(partition_by_workspace(workspace.root(), &files).0).filter(|it| !it.is_empty())

@@ -19,6 +19,7 @@ use super::background::Processes;
 use super::inbox::{Inbox, Interest};
 use super::{Monitor, MonitoredTerminal, Published, warn};
 use crate::terminals::Terminals;
+use crate::terminals::scratch_copy::ScratchCopy;
 
 /// How long "idle" is held back for the closing snapshot, so that an edit made on seeing it is not the turn's. The
 /// window is to show a status within 200 ms.
@@ -70,6 +71,7 @@ impl EventLoop {
         workspace: Arc<Workspace>,
         plan: &LaunchPlan,
         program: Program,
+        copy: Option<Arc<ScratchCopy>>,
     ) -> Self {
         let config = Config {
             program,
@@ -91,6 +93,7 @@ impl EventLoop {
             workspace,
             token: uuid::Uuid::new_v4().simple().to_string().into(),
             profile: plan.profile.clone(),
+            copy,
             hooks: plan.hooks.clone(),
             inbox: Inbox::new(),
             published: Mutex::new(Published { status: tracker.status(), held: None }),
@@ -216,7 +219,9 @@ impl EventLoop {
     pub fn feed_events(&mut self) {
         let mut events = self.monitor.inbox.take_events();
         let changed_at = self.monitor.workspace.last_change();
-        if std::mem::replace(&mut self.changed_at, changed_at) != changed_at {
+        if std::mem::replace(&mut self.changed_at, changed_at) != changed_at
+            && !self.monitor.is_reviewer()
+        {
             events.push_front((changed_at, Input::FilesChanged));
         }
         for (at, input) in events {

@@ -20,6 +20,7 @@ use parking_lot::Mutex;
 pub use self::background::recover_background;
 pub use self::event_loop::{EventLoop, Wait};
 use self::inbox::Inbox;
+use super::scratch_copy::ScratchCopy;
 
 type Request = Box<dyn FnOnce(&mut EventLoop) + Send>;
 
@@ -42,6 +43,8 @@ pub struct Monitor {
     pub token: Arc<str>,
     /// The profile of the known agent that it is.
     pub profile: Option<String>,
+    /// Where it works instead of the workspace, if it gives a second opinion.
+    pub copy: Option<Arc<ScratchCopy>>,
     hooks: Hooks,
     inbox: Inbox<Request>,
     published: Mutex<Published>,
@@ -81,6 +84,11 @@ impl belay_terminal::Listener for Monitor {
 impl Monitor {
     pub fn status(&self) -> Status {
         self.published.lock().shown()
+    }
+
+    /// Whether it gives a second opinion. It then has no part in the session's turns, transcript and messages.
+    pub fn is_reviewer(&self) -> bool {
+        self.copy.is_some()
     }
 
     /// What the user should know of the agent's hooks.

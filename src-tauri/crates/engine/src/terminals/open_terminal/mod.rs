@@ -143,7 +143,7 @@ impl OpenTerminal {
 
     /// Whether the agent's prompt hook hands it what is waiting.
     pub fn adds_context(&self) -> bool {
-        self.is_live() && self.monitor.status().hooks.works()
+        self.is_live() && self.monitor.status().hooks.works() && !self.monitor.is_reviewer()
     }
 
     fn store_screen(&self, exit: Option<i32>) -> bool {
@@ -178,7 +178,8 @@ impl MonitoredTerminal for OpenTerminal {
     }
 
     fn store_exit(&self, status: i32) {
-        let left_by_itself = !self.is_shell() && !self.was_stopped();
+        self.monitor.copy.as_ref().inspect(|copy| copy.remove());
+        let left_by_itself = !self.is_shell() && !self.was_stopped() && !self.monitor.is_reviewer();
         if left_by_itself && status != 0 && !USER_SIGNALS.contains(&status) {
             let _ = self.terminals.sessions.mark_failed(self.session);
         }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::callers::Caller;
-use crate::failure::{Result, failure};
+use crate::failure::{Failure, Result, failure};
 use crate::paths::file_within;
 
 /// Each takes a line of the agent's context. The reply gives the total too.
@@ -51,4 +51,15 @@ pub fn show_file(caller: &Caller, arguments: &Arguments) -> Result<Value> {
 
     Ok(format!("{path} opens in the preview, or is offered there if the user is busy reading.")
         .into())
+}
+
+pub fn add_comment(caller: &Caller, arguments: &Arguments) -> Result<Value> {
+    let (path, text) = (arguments.text("path")?, arguments.text("text")?);
+    let count =
+        |name| Ok::<_, Failure>(arguments.count(name)?.map(|it| it.try_into().unwrap_or(u32::MAX)));
+    let place = (count("line")?.unwrap_or(0), count("lines")?.unwrap_or(1));
+    let comment =
+        caller.tools.terminals.comment_for(&caller.holder, path.as_ref(), place, text.into())?;
+    let path = comment.anchor.path.map(|path| path.to_string());
+    Ok(json!({ "id": comment.id, "path": path, "line": comment.anchor.line }))
 }

@@ -13,7 +13,7 @@ use tokio::task::spawn_blocking;
 
 use super::arguments::Arguments;
 use super::callers::Caller;
-use super::tools::{INSTRUCTIONS, TOOLS, Tool};
+use super::tools::{INSTRUCTIONS, NOT_FOR_REVIEWERS, TOOLS, Tool};
 
 pub struct Handler;
 
@@ -50,6 +50,11 @@ impl ServerHandler for Handler {
 
 fn answer(tool: &Tool, caller: &Caller, arguments: &Arguments) -> CallToolResult {
     let content = |text: Outgoing| vec![ContentBlock::text(String::from(text))];
+    if caller.holder.monitor.is_reviewer() && NOT_FOR_REVIEWERS.contains(&tool.name) {
+        let text =
+            "You are giving a second opinion, and have no need of this tool. Use add_comment.";
+        return CallToolResult::error(content(text.into()));
+    }
     let Ok(redactor) = caller.tools.secrets.redactor(caller.session()) else {
         let text = "Belay cannot tell what is secret while the user's guard.toml has a mistake or its store cannot \
             be read, so it answers nothing. Ask them to run `belay doctor`.";

@@ -68,7 +68,8 @@ pub fn check_for_updates(caller: &Caller, _: &Arguments) -> Result<Value> {
     if let Some(folder) = folder.and_then(|folder| caller.folder_if_new(folder)) {
         news.insert("cwd".into(), folder.to_string_lossy().into());
     }
-    if let Some(waiting) = tools.outboxes.take_waiting(session) {
+    let turn = caller.holder.monitor.wait_for_hooks().map(|turn| turn.number);
+    if let Some(waiting) = tools.outboxes.take_waiting(session, turn) {
         news.insert("review".into(), String::from(waiting).into());
     }
     Ok(news.into())

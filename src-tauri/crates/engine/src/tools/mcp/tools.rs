@@ -39,7 +39,17 @@ const fn optional(name: &'static str, kind: &'static str, description: &'static 
     Parameter { name, kind, is_required: false, description }
 }
 
-pub static TOOLS: [Tool; 10] = [
+/// These are for the agent that does the session's work, and not for one that gives a second opinion.
+pub const NOT_FOR_REVIEWERS: [&str; 6] = [
+    "read_terminal",
+    "check_for_updates",
+    "get_terminal_context",
+    "suggest_input",
+    "get_suggestion_status",
+    "show_file",
+];
+
+pub static TOOLS: [Tool; 11] = [
     Tool {
         name: "read_terminal",
         description: "Reads the user's shell: its screen and recent scrollback, without secrets.",
@@ -114,6 +124,22 @@ pub static TOOLS: [Tool; 10] = [
         parameters: &[required("path", "Absolute, or relative to the workspace.")],
         is_read_only: true,
         run: files::show_file,
+    },
+    Tool {
+        name: "add_comment",
+        description: "Leaves a comment for the user on a line of a file, in their review. No other agent sees it \
+            unless the user passes it on.",
+        parameters: &[
+            required("path", "Absolute, or relative to the workspace."),
+            Parameter {
+                kind: "integer",
+                ..required("line", "Counted from 1, in the file as it is now.")
+            },
+            optional("lines", "integer", "How many lines it is about: 1 unless given."),
+            required("text", "One finding, in up to 4000 characters."),
+        ],
+        is_read_only: false,
+        run: files::add_comment,
     },
     Tool {
         name: "find_capabilities",
