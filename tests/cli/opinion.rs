@@ -16,7 +16,7 @@ fn with_critic(set_up: &str, script: &str) -> Machine {
     machine.turn("sed -i 2s/$/x/ a");
     machine.install(
         "critic",
-        &format!("case $1 in --*) exit;; esac\n{script}\necho finished; exec cat"),
+        &format!("case $1 in --*) exit;; esac\n{script}\necho critic-is-done; exec cat"),
     );
     write_profile(&machine, "critic", r#"prompt_args = ["{prompt}"]"#);
     machine
@@ -55,7 +55,7 @@ fn with_no_sandbox_nothing_in_the_copy_leads_back_and_no_turn_is_made() {
     let before = state();
     let started = machine.sh("GIT_DIR=$PWD/.git belay opinion critic --prompt 'Mind the x.'").ok();
     assert!(started.stderr.contains("is not confined"), "{started:?}");
-    let screen = machine.wait_for_screen("finished");
+    let screen = machine.wait_for_screen("critic-is-done");
     for part in [
         "Mind the x.",
         "+2x",
@@ -77,7 +77,7 @@ fn in_the_sandbox_it_cannot_write_the_real_files_but_can_comment() {
     let script = "echo ruined > ~/../workspace/a; echo own > b && belay comment a:2 'Why x?'; echo in$BELAY_SANDBOX.";
     let machine = with_critic("", script);
     assert_eq!(machine.belay(&["opinion", "critic"]).ok().stderr, "");
-    assert!(!machine.wait_for_screen("finished").contains("in."));
+    assert!(!machine.wait_for_screen("critic-is-done").contains("in."));
     assert_eq!(says(&machine, "head -2 a; head -1 b"), "1 2x 1");
     assert_eq!(places(&machine)[1], json!([2]));
     machine.json(&["complete"]);
@@ -138,7 +138,7 @@ fn it_starts_only_for_the_user_within_its_limits_and_a_crash_leaves_no_copy() {
     assert_eq!(machine.error(2, &["opinion", "belay"])["code"], "invalid");
     for _ in 0..3 {
         machine.json(&["opinion", "critic"]);
-        machine.wait_for_screen("finished");
+        machine.wait_for_screen("critic-is-done");
     }
     assert_eq!(machine.error(1, &["opinion", "critic"])["code"], "busy");
     machine.kill_engine();

@@ -90,7 +90,7 @@ pub fn change(out: Output, mut selected: Selected, action: Action) -> Result<()>
 
 fn value(it: &ReviewComment) -> Value {
     json!({
-        "id": it.id,
+        "id": it.id.to_string(),
         "path": it.anchor.path.as_ref().map(ToString::to_string),
         "line": it.anchor.line,
         "text": it.text,

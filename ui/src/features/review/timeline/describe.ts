@@ -25,7 +25,14 @@ export interface Description {
   struck: boolean;
 }
 
-const OPERATION_ICONS = { accept: Check, revert: Undo2, repair: Wrench, restore: History, mine: UserRound, edit: Pencil };
+const OPERATION_ICONS = {
+  accept: Check,
+  revert: Undo2,
+  repair: Wrench,
+  restore: History,
+  mine: UserRound,
+  edit: Pencil,
+};
 
 export function describeEntry(entry: TimelineEntry): Description {
   const marks = (...all: [boolean, string, Tone][]): Description["marks"] =>

@@ -61,5 +61,5 @@ pub fn add_comment(caller: &Caller, arguments: &Arguments) -> Result<Value> {
     let comment =
         caller.tools.terminals.comment_for(&caller.holder, path.as_ref(), place, text.into())?;
     let path = comment.anchor.path.map(|path| path.to_string());
-    Ok(json!({ "id": comment.id, "path": path, "line": comment.anchor.line }))
+    Ok(json!({ "id": comment.id.to_string(), "path": path, "line": comment.anchor.line }))
 }
