@@ -60,6 +60,19 @@ problem: string | null, };
 export type ApproveProject = { folder: OsText, commands: ProjectCommands, };
 
 /**
+ * Starts an agent on a scratch copy of the workspace, to read the pending changes and comment on them.
+ */
+export type AskSecondOpinion = { session: SessionId, agent: string, 
+/**
+ * What to look for.
+ */
+request: string | null, 
+/**
+ * Null stands for the login shell's.
+ */
+env: Array<[OsText, OsText]> | null, size: Size | null, };
+
+/**
  * Replies with the size at which the screen must be drawn. The connection then carries raw bytes: from the
  * engine a replay of the history and screen, then live output until the program exits; to it, input.
  */
@@ -122,6 +135,40 @@ media_type: string | null,
  * Its first bytes, in hex.
  */
 head: string, };
+
+export type Blame = { 
+/**
+ * As `FileDiff::version`.
+ */
+version: string, 
+/**
+ * They cover every line, in order.
+ */
+runs: Array<BlameRun>, 
+/**
+ * False if some history has expired, so that a line with no turn may have had one.
+ */
+is_complete: boolean, };
+
+export type BlameRun = { 
+/**
+ * Counted from 1.
+ */
+start: number, lines: number, turn: BlamedTurn | null, 
+/**
+ * Whether the user wrote the lines in Belay, or declared them their own.
+ */
+is_edit: boolean, };
+
+export type BlamedTurn = { session: SessionId, number: number, prompt: string | null, 
+/**
+ * Null once the session has been deleted, as are the prompt and the time.
+ */
+session_title: string | null, started_at: number | null, 
+/**
+ * Whether someone else may have written the lines while the turn was open.
+ */
+is_shared: boolean, };
 
 export type Block = { 
 /**
@@ -391,6 +438,17 @@ place: string | null, quote: string, };
 
 export type CommentId = number;
 
+/**
+ * Comments on lines of a file as it is now. The author is whoever asks.
+ */
+export type CommentOnLines = { session: SessionId, path: OsText, 
+/**
+ * Counted from 1.
+ */
+line: number, lines: number, text: string, };
+
+export type CommentState = "waiting" | "sent" | "changed" | "resolved";
+
 export type Commit = { session: SessionId, message: string, options: OperationOptions, 
 /**
  * Lets in the files that add what looks like a secret.
@@ -638,6 +696,31 @@ export type EditInMove = {
 id: string, old: Place, new: Place, };
 
 /**
+ * Replaces some lines of a file, in its own encoding and line endings. The edit is pending, and the user's own.
+ */
+export type EditLines = { session: SessionId, path: OsText, 
+/**
+ * A `FileDiff::version`. The edit is stale unless the file still has those bytes.
+ */
+version: string | null, 
+/**
+ * The first line, counted from 0.
+ */
+index: number, 
+/**
+ * With none, the text goes in before that line.
+ */
+lines: number, 
+/**
+ * Whole lines. Empty to delete.
+ */
+text: string, 
+/**
+ * The file's, if it is not UTF-8 and has no byte order mark.
+ */
+encoding: string | null, options: OperationOptions, };
+
+/**
  * Takes a snapshot, and replies with the files that changed in the round.
  */
 export type EndBuiltinRound = { token: string, run: BuiltinRunId, round: Round, history: HistoryUpdate, 
@@ -688,7 +771,11 @@ blocks: Array<Block>,
 /**
  * Bytes that did not decode, or text that was cut short.
  */
-problems: Array<string>, };
+problems: Array<string>, 
+/**
+ * Names the bytes of the new side, if that is a file.
+ */
+version?: string, };
 
 export type FileEntry = { path: OsText, 
 /**
@@ -810,6 +897,11 @@ export type FoundRow = { position: number,
 ordinal: number | null, };
 
 export type GetAppearance = Record<symbol, never>;
+
+/**
+ * For the file as it is now. The turns are those of every session in its workspace.
+ */
+export type GetBlame = { session: SessionId, path: OsText, };
 
 /**
  * A first prompt for an agent that takes the session over, redacted.
@@ -1162,6 +1254,11 @@ path: OsText | null,
  */
 wait: boolean, };
 
+/**
+ * All of the session's, oldest first. An agent is not given those that are held.
+ */
+export type ListComments = { session: SessionId, };
+
 export type ListDifferences = { versions: Versions, options: CompareOptions, };
 
 /**
@@ -1365,7 +1462,7 @@ export type Method<Params, Reply> = { params: Params, reply: Reply, };
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_overview: Method<GetOverview, Overview>, search_code: Method<SearchCode, CodeMatches>, find_symbol: Method<FindSymbol, Occurrences>, list_still_pending: Method<ListStillPending, Array<StillPending>>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, ask_second_opinion: Method<AskSecondOpinion, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, list_comments: Method<ListComments, Array<ReviewComment>>, comment_on_lines: Method<CommentOnLines, ReviewComment>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_overview: Method<GetOverview, Overview>, search_code: Method<SearchCode, CodeMatches>, find_symbol: Method<FindSymbol, Occurrences>, list_still_pending: Method<ListStillPending, Array<StillPending>>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, edit_lines: Method<EditLines, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, get_blame: Method<GetBlame, Blame>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
 
 export type ModelChoice = { provider: Provider, 
 /**
@@ -1436,7 +1533,7 @@ folder: OsText,
  */
 files: number, bytes: number, saved: number | null, saved_bytes: number, };
 
-export type OperationKind = "accept" | "revert" | "repair" | "restore" | "mine";
+export type OperationKind = "accept" | "revert" | "repair" | "restore" | "mine" | "edit";
 
 export type OperationOptions = { dry_run: boolean, 
 /**
@@ -1468,7 +1565,7 @@ keep_commits?: boolean,
  */
 after_turn?: boolean, };
 
-export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "git" } | { "type": "operation" };
+export type Origin = { "type": "turn", number: number, } | { "type": "earlier" } | { "type": "other" } | { "type": "outside" } | { "type": "git" } | { "type": "operation" } | { "type": "edit" };
 
 /**
  * A path, argument or variable, which need not be UTF-8.
@@ -1481,13 +1578,17 @@ export type OsText = string;
 /**
  * Each list is oldest first.
  */
-export type Outbox = { queue: Array<QueuedMessage>, comments: Array<ReviewComment>, notes: Array<RevertNote>, 
+export type Outbox = { queue: Array<QueuedMessage>, 
+/**
+ * Those that go with the next message.
+ */
+comments: Array<ReviewComment>, notes: Array<RevertNote>, 
 /**
  * The terminals whose agent is handed the comments and notes with a prompt that is typed there.
  */
 hooked: Array<TerminalId>, };
 
-export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: TerminalId, text: string, } | { "type": "queue_with", terminal: TerminalId, text: string, choices: ContextChoices, } | { "type": "paste", terminal: TerminalId, } | { "type": "pause", id: QueuedId, } | { "type": "edit", id: QueuedId, text: string, } | { "type": "send", id: QueuedId, terminal: TerminalId, } | { "type": "remove", id: QueuedId, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: CommentId, text: string, } | { "type": "remove_comment", id: CommentId, } | { "type": "drop_note", id: StepId, };
+export type OutboxChange = { "type": "save_draft", text: string, } | { "type": "queue", terminal: TerminalId, text: string, } | { "type": "queue_with", terminal: TerminalId, text: string, choices: ContextChoices, } | { "type": "paste", terminal: TerminalId, } | { "type": "pause", id: QueuedId, } | { "type": "edit", id: QueuedId, text: string, } | { "type": "send", id: QueuedId, terminal: TerminalId, } | { "type": "remove", id: QueuedId, } | { "type": "add_comment", anchor: CommentAnchor, text: string, } | { "type": "edit_comment", id: CommentId, text: string, } | { "type": "remove_comment", id: CommentId, } | { "type": "resolve_comment", id: CommentId, } | { "type": "reopen_comment", id: CommentId, } | { "type": "send_comment", id: CommentId, } | { "type": "drop_note", id: StepId, };
 
 export type Outcome = { 
 /**
@@ -2017,7 +2118,19 @@ export type ReviewComment = { id: CommentId, anchor: CommentAnchor, text: string
 /**
  * Whether the quoted text has been changed or removed since. The line is then where it used to be.
  */
-gone: boolean, };
+gone: boolean, 
+/**
+ * The agent that wrote it. Null for the user.
+ */
+agent: string | null, state: CommentState, 
+/**
+ * Whether it is an agent's, and the user has not passed it on.
+ */
+is_held: boolean, 
+/**
+ * The turn that it was sent with, once that has begun.
+ */
+turn: number | null, };
 
 export type Risk = "runs-commands" | "deletes" | "network" | "skip-permissions";
 
@@ -2565,7 +2678,11 @@ can_resume: boolean,
 /**
  * What the user should know of its hooks.
  */
-notice: string | null, };
+notice: string | null, 
+/**
+ * True if it gives a second opinion. It then counts as none of the session's agents.
+ */
+is_reviewer?: boolean, };
 
 export type TerminalId = string;
 

@@ -66,7 +66,9 @@ impl Workspace {
         use Selection::{Hunks, Lines, Shown};
         let is_named = matches!(
             action,
-            Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _) | Action::Transfer(..) | Action::Edit(_)
+            Action::Decide(_, Hunks(_) | Shown(_) | Lines { .. }, _)
+                | Action::Transfer(..)
+                | Action::Edit(_)
         );
         // Hunks that were named are checked one by one, so the watcher is good enough for them.
         let mode = if is_named { ScanMode::Incremental } else { ScanMode::Full };
