@@ -69,9 +69,11 @@ function filter(files, cwd, program, args) {
 /** csplit cuts each file before its definitions. Runs of three stay, or go to one of three new files, in turn. */
 function split(files, cwd) {
   for (const file of files) {
-    const lines = fs.readFileSync(path.join(cwd, file), "latin1").split("\n");
+    const text = fs.readFileSync(path.join(cwd, file), "latin1");
+    // What looks like a definition inside a block comment or a long string is not one.
+    const lines = text.replace(/\/\*[^]*?\*\/|"""[^]*?"""/g, (block) => block.replaceAll("\n", "\n~")).split("\n");
     const start = /\.(java|cs|rb)$/.test(file) ? /^( {0,4}|\t)[\w@/#[]/ : /^[\w@/#]/;
-    const starts = lines.flatMap((line, at) => (at > 0 && lines[at - 1].trim() === "" && start.test(line) ? at + 1 : []));
+    const starts = lines.flatMap((line, at) => (lines[at - 1]?.trim() === "" && start.test(line) ? at + 1 : []));
     const cuts = starts.filter((_, at) => at % 3 === 2);
     if (cuts.length < 2) continue;
     run("csplit", ["--quiet", "--prefix=piece", "--digits=4", file, ...cuts.map(String)], cwd);

@@ -11,6 +11,10 @@ use super::lines::{Line, Lines};
 use super::matches::{Match, Matcher};
 use crate::partition::LineState;
 
+/// A diff may slide a removal past lines that are the same at both its ends, such as the `/**` above two functions. So
+/// the moves get first choice of this many lines at each end of the code that stayed.
+const SLIDE: usize = 4;
+
 /// An old line, and the new line that it became.
 pub(super) type Link = (usize, usize);
 
@@ -25,20 +29,22 @@ pub(super) fn links<'a>(matcher: &mut Matcher<'_, 'a>, moves: &mut [Match<'a>]) 
         .collect();
     runs.sort_by_key(|(run, _)| Reverse(run.len));
 
-    let mut went = vec![None; old.all.len()];
+    let mut cores = Vec::new();
     for (run, index) in runs {
-        let run = match index {
-            Some(index) => {
-                moves[index] = extend_move(matcher, run);
-                moves[index]
-            }
-            None => {
-                let free = run.parts_where(|at| matcher.is_free(run.old + at, run.new + at));
-                let Some(part) = free.into_iter().max_by_key(|part| part.len) else { continue };
-                [1, -1].into_iter().fold(part, |run, step| matcher.extended(run, step, |_, _| true))
-            }
-        };
-        matcher.take(run);
+        if let Some(index) = index {
+            moves[index] = matcher.take(extend_move(matcher, run));
+            continue;
+        }
+        let free = run.parts_where(|at| matcher.is_free(run.old + at, run.new + at));
+        if let Some(part) = free.into_iter().max_by_key(|part| part.len) {
+            let run = extend(matcher, part);
+            let margin = SLIDE.min((run.len - 1) / 2);
+            cores.push(matcher.take(run.part(margin..run.len - margin)));
+        }
+    }
+    let stayed = cores.into_iter().map(|core| (matcher.take(extend(matcher, core)), None));
+    let mut went = vec![None; old.all.len()];
+    for (run, index) in stayed.chain(moves.iter().copied().zip((0..).map(Some))) {
         run.old_lines().zip(run.new_lines()).for_each(|(from, to)| went[from] = Some((to, index)));
     }
 
@@ -78,6 +84,10 @@ fn stayed_runs<'a>(new: &Lines, kept: &[Link]) -> Vec<Match<'a>> {
         .map(|run| Match { old: run[0].0, new: run[0].1, len: run.len(), shift: (b"", b"") })
         .filter(|run| judge::is_long(new, run))
         .collect()
+}
+
+fn extend<'a>(matcher: &Matcher<'_, 'a>, run: Match<'a>) -> Match<'a> {
+    [1, -1].into_iter().fold(run, |run, step| matcher.extended(run, step, |_, _| true))
 }
 
 /// It goes on only where an unchanged line stopped it. Anywhere else, it ends because the judge said so.

@@ -127,12 +127,19 @@ impl<'m, 'a> Matcher<'m, 'a> {
     pub fn grow(&mut self, matches: &mut [Match<'a>]) {
         self.old_taken.fill(false);
         self.new_taken.fill(false);
-        matches.iter().for_each(|found| _ = self.take(*found));
+        // The start of a comment belongs to what is below it.
+        let lines = &self.new.all;
+        let opens_comment = |at: usize| matches!(lines[at].text.trim_ascii_end(), b"/*" | b"/**");
+        for found in matches.iter_mut() {
+            found.len -= usize::from(opens_comment(found.new + found.len - 1));
+            self.take(*found);
+        }
         // A closing bracket and a blank line belong to what is above them, so that goes first.
         for step in [1, -1] {
             for found in matches.iter_mut() {
-                let is_plain =
-                    |old, new| self.are_to_read(old, new) && !self.new.all[new].has_word();
+                let is_plain = |old, new| {
+                    self.are_to_read(old, new) && !lines[new].has_word() && (step < 0 || !opens_comment(new))
+                };
                 *found = self.extended(*found, step, is_plain);
                 self.take(*found);
             }
