@@ -37,8 +37,8 @@ const PACKAGES = {
     npm edge-js 20.10.2 clang-format cs
     crate libz-sys 1.1.8 clang-format c
     npm nan 2.18.0 clang-format cc,h
-    debian ruby-rack bookworm none rb
-    npm bats 1.11.0 none bash`,
+    debian ruby-rack bookworm unexpand rb
+    npm bats 1.11.0 unexpand bash`,
 };
 
 const FORMATTERS = {
@@ -55,6 +55,8 @@ const FORMATTERS = {
     fs.cpSync(path.join(cwd, "../old"), cwd, { recursive: true });
     run("gofmt", ["-w", ...files], cwd);
   },
+  // Indents with tabs, for the languages that have no formatter here.
+  unexpand: (files, cwd) => filter(files, cwd, "unexpand", ["--first-only", "--tabs=2"]),
   "clang-format": (files, cwd) => run(path.join(VENV, "bin/clang-format"), ["--style=LLVM", "-i", ...files], cwd),
 };
 
@@ -132,7 +134,7 @@ for (const [set, rows] of Object.entries(PACKAGES)) {
     const all = sources(release(registry, name, version), new RegExp(`\\.(${extensions.replaceAll(",", "|")})$`));
     const files = new Map(spread([...all], MOST_FILES));
     const changes = { split, rename, "split-and-rename": (...args) => [rename, split].forEach((it) => it(...args)) };
-    if (formatter in FORMATTERS) changes[formatter] = FORMATTERS[formatter];
+    changes[formatter] = FORMATTERS[formatter];
     for (const [kind, change] of Object.entries(changes)) lay(path.join(OUT, set, kind, name), files, files, change);
   }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use belay_code::ChangedFile;
-use belay_protocol::overview::PlaceSide;
+use belay_protocol::overview::GroupKind;
 
 use crate::published;
-use crate::support::{LineId, changed, line_ids, lines, see};
+use crate::support::{LineId, Seen, changed, line_ids, lines, see};
 
 /// Larger files only make each plant slower.
 const MAX_BYTES: usize = 10_000;
@@ -54,69 +54,100 @@ fn path(file: &ChangedFile) -> String {
     file.new_path.as_ref().or(file.old_path.as_ref()).unwrap().to_string()
 }
 
-/// Takes the languages in turn.
-fn plant(changes: Vec<Vec<ChangedFile>>, count: u64) {
-    let mut by_language: BTreeMap<String, Vec<(Vec<ChangedFile>, Vec<LineId>)>> = BTreeMap::new();
-    for seen in changes.into_iter().map(see) {
-        let places = seen.overview.groups.iter().flat_map(|group| &group.places);
-        let folded: Vec<LineId> =
-            places.filter(|place| place.side == PlaceSide::New).flat_map(line_ids).collect();
-        if let Some((name, ..)) = folded.first() {
-            by_language
-                .entry(name.rsplit('.').next().unwrap().into())
-                .or_default()
-                .push((seen.files, folded));
+/// A folded line of a change, and the old text that it came from.
+struct Target {
+    change: usize,
+    line: LineId,
+    origin: String,
+}
+
+/// By extension and kind of group.
+fn targets(changes: &[Seen]) -> BTreeMap<(String, GroupKind), Vec<Target>> {
+    let mut targets: BTreeMap<_, Vec<Target>> = BTreeMap::new();
+    for (change, seen) in changes.iter().enumerate() {
+        for group in seen.overview.groups.iter().filter(|it| it.kind != GroupKind::Generated) {
+            for pair in &group.pairs {
+                let (old, new) = (seen.text(&pair.old), seen.text(&pair.new));
+                for (at, (line, text)) in line_ids(&pair.new).zip(new.lines()).enumerate() {
+                    let is_paired = group.kind != GroupKind::Formatting;
+                    let origin = old.lines().nth(at).filter(|_| is_paired).unwrap_or(&old).into();
+                    let key = (line.0.rsplit('.').next().unwrap().into(), group.kind);
+                    if text.bytes().any(|byte| is_word(&byte)) {
+                        targets.entry(key).or_default().push(Target { change, line, origin });
+                    }
+                }
+            }
         }
     }
-    let mut hidden = Vec::new();
-    for (seed, changes) in (0..count).zip(by_language.values().cycle()) {
+    targets
+}
+
+/// Takes each language's kinds of group in turn.
+fn plant(changes: Vec<Vec<ChangedFile>>, count: u64) {
+    let changes: Vec<Seen> = changes.into_iter().map(see).collect();
+    let targets = targets(&changes);
+    let (mut hidden, mut at_twins) = (Vec::new(), 0);
+    for (seed, targets) in (0..count).zip(targets.values().cycle()) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (files, planted, line) = loop {
-            let (files, folded) = &changes[random.usize(..changes.len())];
-            let planted = &folded[random.usize(..folded.len())];
-            if let Some((files, line)) = with_plant(files, planted, &mut random) {
-                break (files, planted, line);
+        let (target, files, text) = loop {
+            let target = &targets[random.usize(..targets.len())];
+            if let Some((files, text)) =
+                with_plant(&changes[target.change].files, target, &mut random)
+            {
+                break (target, files, text);
             }
         };
-        if !see(files).overview.read.iter().flat_map(line_ids).any(|line| line == *planted) {
-            hidden.push(format!("seed {seed}: {planted:?} {line}"));
+        let seen = see(files);
+        if seen.overview.read.iter().flat_map(line_ids).any(|line| line == target.line) {
+            continue;
+        }
+        // If the plant makes a line the same as another, either of them may be the one that shows as added.
+        let twin = format!("+{}", text.trim());
+        if seen.read().contains(&twin) && !changes[target.change].read().contains(&twin) {
+            at_twins += 1;
+        } else {
+            hidden.push(format!("seed {seed}: {:?} {text}", target.line));
         }
     }
-    println!("{count} plants in {:?}, {} hidden", by_language.keys(), hidden.len());
+    println!("{count} plants in {:?}", targets.keys());
+    println!("{} hidden, {at_twins} shown at a line with the same text", hidden.len());
     assert!(hidden.is_empty(), "{hidden:#?}");
 }
 
-/// Absent if the line has no token, or becomes one that the old version has, which need not be a change at all.
+fn is_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// Absent if the token is layout, or the plant only puts back what was there before.
 fn with_plant(
     files: &[ChangedFile],
-    at: &LineId,
+    target: &Target,
     random: &mut fastrand::Rng,
 ) -> Option<(Vec<ChangedFile>, String)> {
-    let index = files.iter().position(|file| path(file) == at.0)?;
+    let (name, _, number) = &target.line;
+    let index = files.iter().position(|file| path(file) == *name)?;
     let mut text = lines(&files[index].new);
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let is_operator = |byte: &u8| b"+-*/<>=!&.".contains(byte);
+    let before = text[*number as usize - 1];
     let same_token = |a: &u8, b: &u8| is_word(a) && is_word(b);
-    let mut tokens: Vec<&[u8]> = text[at.2 as usize - 1].chunk_by(same_token).collect();
-    let target = random.usize(..tokens.len());
-    let word = random.choice(
-        files[index].new.chunk_by(same_token).filter(|it| is_word(&it[0])).collect::<Vec<_>>(),
-    )?;
-    let negated = [b"!", tokens[target]].concat();
-    let choices: [&[u8]; 4] = match tokens[target].first()? {
+    let mut tokens: Vec<&[u8]> = before.chunk_by(same_token).collect();
+    let at = random.usize(..tokens.len());
+    let words = files[index].new.chunk_by(same_token).filter(|it| is_word(&it[0]));
+    let word = random.choice(words.collect::<Vec<_>>())?;
+    let negated = [b"!", tokens[at]].concat();
+    let choices: [&[u8]; 4] = match tokens[at].first()? {
         first if is_word(first) => [word, b"planted", b"", &negated],
-        first if is_operator(first) => [b"+", b"<", b"", &negated],
+        first if b"+-*/<>=!&.%^?:[]".contains(first) => [b"+", b"<", b"", &negated],
+        b',' if tokens[at..].iter().any(|token| is_word(&token[0])) => [b"+", b"<", b"", b"."],
         _ => return None,
     };
-    tokens[target] = choices[random.usize(..4)];
+    tokens[at] = choices[random.usize(..4)];
     let line = tokens.concat();
-    let mut known =
-        files.iter().flat_map(|file| [&file.old, &file.new]).flat_map(|bytes| lines(bytes));
-    if line.trim_ascii().is_empty() || known.any(|other| other.trim_ascii() == line.trim_ascii()) {
+    let mut known = target.origin.lines().map(str::as_bytes).chain([before, b""]);
+    if known.any(|other| other.trim_ascii() == line.trim_ascii()) {
         return None;
     }
-    text[at.2 as usize - 1] = &line;
+    text[*number as usize - 1] = &line;
     let mut planted = files.to_vec();
-    planted[index] = changed(&at.0, &files[index].old, text.concat());
+    planted[index] = changed(name, &files[index].old, text.concat());
     Some((planted, String::from_utf8_lossy(&line).into()))
 }

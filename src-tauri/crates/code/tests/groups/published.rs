@@ -129,8 +129,8 @@ fn little_of_a_mechanical_change_is_left_to_read() {
     let mut failed = Vec::new();
     for ((set, kind), counts @ [changed, to_read, moved, by_git, _]) in totals {
         row(format!("{set} {kind}"), counts);
-        // clang-format also rewraps comments and sorts includes, and is here for the plants.
-        let has_target = !matches!(kind.as_str(), "release" | "clang-format");
+        // clang-format and unexpand also change comments and strings, and are here for the plants.
+        let has_target = !matches!(kind.as_str(), "release" | "clang-format" | "unexpand");
         if (has_target && to_read * 20 > changed) || (kind == "split" && moved < by_git) {
             failed.push((set, kind));
         }

@@ -49,7 +49,9 @@ fn confirmed(file: &File) -> Option<Vec<Edit>> {
     }
     // The proof of the rule: to revert these parts alone, or to accept them alone, changes no tree.
     let is_proven = |parts: &[Edit]| {
-        parts.is_empty() || (new.keeps_tree_with(&old, parts) && old.keeps_tree_with(&new, parts))
+        let rest = super::without(&file.edits, parts);
+        parts.is_empty()
+            || (new.keeps_tree_with(&old, parts, &rest) && old.keeps_tree_with(&new, parts, &rest))
     };
     let parts = agreeing(file, &old.tokens, &new.tokens, ANCHOR_TOKENS);
     if is_proven(&parts) {
@@ -82,19 +84,17 @@ impl<'a> Side<'a> {
         Some(Self { version, tokens: Tokens::of(version, &is_near_edit)?, is_near_edit })
     }
 
-    /// Whether its tree stays the same if these parts are taken from the other side.
-    fn keeps_tree_with(&self, other: &Self, parts: &[Edit]) -> bool {
+    /// Whether its tree stays the same if these parts are taken from the other side, and the rest of the edits are not.
+    fn keeps_tree_with(&self, other: &Self, parts: &[Edit], rest: &[Edit]) -> bool {
         let version = self.version;
-        let (mut bytes, mut is_near_edit, mut changes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut bytes, mut is_near_edit) = (Vec::new(), Vec::new());
         let mut next = 0;
         for part in parts {
             let (mine, theirs) = (part.lines(version.side), part.lines(other.version.side));
             bytes.extend_from_slice(version.text(&(next..mine.start)));
             bytes.extend_from_slice(other.version.text(theirs));
             is_near_edit.extend(&self.is_near_edit[next as usize..mine.start as usize]);
-            let start = is_near_edit.len();
-            is_near_edit.resize(start + theirs.len(), true);
-            changes.push((mine.clone(), start as u32..is_near_edit.len() as u32));
+            is_near_edit.extend(theirs.clone().map(|_| true));
             next = mine.end;
         }
         bytes.extend_from_slice(version.text(&(next..version.line_count())));
@@ -104,9 +104,25 @@ impl<'a> Side<'a> {
         if mixed.line_count() as usize + 1 != is_near_edit.len() {
             return false;
         }
-        mixed.parse_from(version, changes.into_iter());
+        let size =
+            |edits: &[Edit]| edits.iter().map(|it| it.old.len() + it.new.len()).sum::<usize>();
+        let (base, edits) =
+            if size(parts) < size(rest) { (version, parts) } else { (other.version, rest) };
+        mixed.parse_from(base, applied(edits, base.side));
         Tokens::of(&mixed, &is_near_edit).is_some_and(|it| it.hashes == self.tokens.hashes)
     }
+}
+
+/// The lines of these edits on one side, each with those that take their place if no other edit is made.
+fn applied(edits: &[Edit], side: PlaceSide) -> impl Iterator<Item = (Range<u32>, Range<u32>)> {
+    let (mut from_end, mut to_end) = (0, 0);
+    edits.iter().map(move |edit| {
+        let from = edit.lines(side).clone();
+        let start = to_end + (from.start - from_end);
+        let count = edit.old.len() + edit.new.len() - from.len();
+        (from_end, to_end) = (from.end, start + count as u32);
+        (from, start..to_end)
+    })
 }
 
 /// For each new line, whether its top-level statement holds one of these edits.

@@ -138,7 +138,9 @@ impl<'m, 'a> Matcher<'m, 'a> {
         for step in [1, -1] {
             for found in matches.iter_mut() {
                 let is_plain = |old, new| {
-                    self.are_to_read(old, new) && !lines[new].has_word() && (step < 0 || !opens_comment(new))
+                    self.are_to_read(old, new)
+                        && !lines[new].has_word()
+                        && (step < 0 || !opens_comment(new))
                 };
                 *found = self.extended(*found, step, is_plain);
                 self.take(*found);
