@@ -66,6 +66,7 @@ fn what_formatters_do_folds() {
             "#include <a.h>\n\nint f()\n{\n\treturn 1;\n}\n",
         ),
         ("a.rb", "def f(a)\n    g('x',a+1)\nend\n", "def f(a)\n  g(\"x\", a + 1)\nend\n"),
+        ("a.rs", "fn f() { try!(g(1,2)); }\n", "fn f() {\n    try!(g(1, 2));\n}\n"),
         ("a.sh", "if a\nthen\nb|c\nfi\n", "if a; then\n  b | c\nfi\n"),
     ];
     let missed: Vec<_> = (cases.iter())
@@ -119,6 +120,12 @@ fn what_only_looks_like_formatting_is_left_to_read() {
         ("a.js", "function f() { return a }\n", "function f() { return\n a }\n"),
         ("a.js", "a = b;\n(c)();\n", "a = b\n(c)();\n"),
         ("a.js", "a = b;\n[c].d();\n", "a = b\n[c].d();\n"),
+        ("a.js", "function f() { return (a) }\n", "function f() { return\n (a) }\n"),
+        ("a.js", "function f() { return -a }\n", "function f() { return\n -a }\n"),
+        ("a.ts", "type A = new () => B | C;\n", "type A = (new () => B) | C;\n"),
+        ("a.ts", "x = a & b! - c;\n", "x = (a & b)! - c;\n"),
+        ("A.cs", "var a = typeof(B<,>);\n", "var a = typeof(B<>);\n"),
+        ("a.py", "print a, b,\n", "print a, b\n"),
         ("a.js", "a++\nb\n", "a\n++b\n"),
         ("a.js", "if (a) b();\n", "if (a); b();\n"),
         ("a.js", "for (a;;) b();\n", "for (;a;) b();\n"),

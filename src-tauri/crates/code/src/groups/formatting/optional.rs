@@ -79,13 +79,22 @@ impl<'a> Branch<'a> {
             && child.kind() == "string"
     }
 
-    /// Go needs the comma before a closing bracket on a new line, though its grammar does not.
-    pub fn lacks_comma(&self) -> bool {
-        let [_, .., last, close] = self.children[..] else { return false };
-        self.syntax == Syntax::Go
-            && matches!(self.kind, "argument_list" | "parameter_list" | "literal_value")
-            && last.kind() != ","
-            && last.end_position().row < close.start_position().row
+    /// Whether the grammar passes over a line break that ends the statement in the language itself.
+    pub fn is_misread(&self) -> bool {
+        let is_broken = |one: Node, next: Node| one.end_position().row < next.start_position().row;
+        match (self.syntax, self.kind, &self.children[..]) {
+            (
+                Syntax::Go,
+                "argument_list" | "parameter_list" | "literal_value",
+                &[_, .., last, close],
+            ) => last.kind() != "," && is_broken(last, close),
+            (
+                Syntax::Script,
+                "return_statement" | "throw_statement" | "yield_expression",
+                &[word, value, ..],
+            ) => value.kind() != ";" && is_broken(word, value),
+            _ => false,
+        }
     }
 
     /// Whether the child with this index could be left out.
@@ -119,7 +128,15 @@ impl<'a> Branch<'a> {
         let count = self.children.len();
         match (self.syntax, self.kind) {
             (_, "parenthesized_expression") => count == 3 && self.has_redundant_brackets(),
-            (Syntax::Script, "parenthesized_type") => true,
+            // The grammar gets the precedence of these types wrong.
+            (Syntax::Script, "parenthesized_type") => {
+                let has = |part: &str| {
+                    memchr::memmem::find(self.text(self.node), part.as_bytes()).is_some()
+                };
+                self.parent != "readonly_type"
+                    && !(self.parent.ends_with("_type")
+                        && ["=>", "readonly", "extends"].into_iter().any(has))
+            }
             (Syntax::Script, "union_type") => count == 2,
             // `(x) => x`
             (Syntax::Script, "formal_parameters") => {
@@ -167,7 +184,19 @@ impl<'a> Branch<'a> {
                     && memchr::memmem::find(self.text(inner), b"?.").is_some();
                 let is_directive =
                     self.parent == "expression_statement" && inner.kind() == "string";
-                !(ends_chain || is_directive || (is_operand && operator == "??"))
+                // Nor does the grammar know how far `!`, `as` and `satisfies` reach.
+                let is_typed = |kind: &str| {
+                    matches!(kind, "non_null_expression" | "as_expression" | "satisfies_expression")
+                };
+                let is_operation = !operator.is_empty()
+                    || matches!(
+                        inner.kind(),
+                        "await_expression" | "ternary_expression" | "arrow_function"
+                    );
+                let is_unsure = (is_typed(self.parent) && is_operation)
+                    || (is_typed(inner.kind())
+                        && (is_operand || is_chained || is_typed(self.parent)));
+                !(ends_chain || is_directive || is_unsure || (is_operand && operator == "??"))
             }
             // `(a.f)()` calls a field, and `a.f()` a method.
             Syntax::Rust => self.parent != "call_expression",

@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
         let all: Vec<Node> = node.children(&mut self.cursor).collect();
         let before = &self.version.bytes[self.previous.clone()];
         let branch = Branch::new(self.syntax, self.version.bytes, node, &all, parent, before);
-        if depth > MAX_DEPTH || branch.lacks_comma() {
+        if depth > MAX_DEPTH || branch.is_misread() {
             return None;
         }
         let name = branch.name();

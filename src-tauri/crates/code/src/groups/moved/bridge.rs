@@ -93,9 +93,7 @@ fn extend<'a>(matcher: &Matcher<'_, 'a>, run: Match<'a>) -> Match<'a> {
 /// It goes on only where an unchanged line stopped it. Anywhere else, it ends because the judge said so.
 fn extend_move<'a>(matcher: &Matcher<'_, 'a>, found: Match<'a>) -> Match<'a> {
     let (old, new) = (matcher.old, matcher.new);
-    let is_sound = |from: usize, to: usize| {
-        found.shift == (b"", b"") || judge::keeps_context(old, new, (from, to), found.shift)
-    };
+    let is_sound = |from, to| judge::keeps_context(old, new, (from, to), found.shift);
     [1, -1].into_iter().fold(found, |found, step| {
         let first = if step > 0 { found.old + found.len } else { found.old.wrapping_sub(1) };
         matcher.extended(found, step, |from, to| {

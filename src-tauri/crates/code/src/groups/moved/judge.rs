@@ -98,7 +98,7 @@ impl<'a> Judge<'_, 'a> {
         let old_files = old_files.into_iter().map(|file| (self.old, file));
         let all: Vec<_> =
             old_files.chain(new_files.into_iter().map(|file| (self.new, file))).collect();
-        all.into_par_iter().for_each(|(lines, file)| _ = lines.scopes(file));
+        all.into_par_iter().for_each(|(lines, file)| _ = lines.settings(file));
 
         for (file, _) in files.into_iter().filter(|(old, new)| old == new) {
             let landmarks = |lines: &Lines| -> Vec<usize> {
@@ -127,10 +127,9 @@ impl<'a> Judge<'_, 'a> {
             self.end_functions(&found).filter(|it| !self.keeps_order(&found, it)).collect();
         let is_alike =
             |at| keeps_context(self.old, self.new, (found.old + at, found.new + at), found.shift);
-        let is_plain = found.shift == (b"", b"") && is_alike(0);
         found.parts_where(|at| {
             let functions = self.functions(found.old + at, found.new + at);
-            functions.is_none_or(|it| !disturbed.contains(&it)) && (is_plain || is_alike(at))
+            functions.is_none_or(|it| !disturbed.contains(&it)) && is_alike(at)
         })
     }
 

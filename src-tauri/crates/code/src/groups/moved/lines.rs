@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use belay_protocol::overview::PlaceSide;
 
-use super::outline::{self, Context, Scope};
+use super::outline::{self, Context, Setting};
 use crate::file::{File, Version};
 use crate::groups::text::{is_word_byte, split_indentation};
 use crate::partition::{LineState, Partition, Span};
@@ -23,7 +23,7 @@ pub(super) struct Line<'a> {
 pub(super) struct Lines<'f, 'a> {
     pub all: Vec<Line<'a>>,
     versions: Vec<&'f Version<'a>>,
-    scopes: Vec<OnceLock<Vec<Option<Scope>>>>,
+    settings: Vec<OnceLock<Vec<Setting>>>,
     /// Where each file starts in `all`.
     pub starts: Vec<usize>,
 }
@@ -63,7 +63,7 @@ impl<'f, 'a> Lines<'f, 'a> {
             }
         }
         let versions = files.iter().map(|file| file.version(side)).collect();
-        Self { all, versions, scopes: files.iter().map(|_| OnceLock::new()).collect(), starts }
+        Self { all, versions, settings: files.iter().map(|_| OnceLock::new()).collect(), starts }
     }
 
     /// The line so far from another, if it is in the same file and no group holds it.
@@ -83,19 +83,19 @@ impl<'f, 'a> Lines<'f, 'a> {
         (self.starts[file]..end).filter(|&at| self.all[at].state == LineState::Unchanged)
     }
 
-    pub fn scopes(&self, file: usize) -> &[Option<Scope>] {
-        self.scopes[file].get_or_init(|| outline::scopes(self.versions[file]))
+    pub fn settings(&self, file: usize) -> &[Setting] {
+        self.settings[file].get_or_init(|| outline::settings(self.versions[file]))
     }
 
     /// The lines of the function that holds this one.
     pub fn scope(&self, at: usize) -> Option<Range<usize>> {
         let Line { file, number, .. } = self.all[at];
-        let (first, last) = self.scopes(file)[number as usize]?;
+        let (first, last) = self.settings(file)[number as usize].function?;
         Some(self.starts[file] + first as usize..self.starts[file] + last as usize + 1)
     }
 
     pub fn context(&self, at: usize) -> Option<Context> {
-        outline::context(self.versions[self.all[at].file], self.all[at].number)
+        self.settings(self.all[at].file)[self.all[at].number as usize].context
     }
 
     /// `lines` are in the same file as `beside`.

@@ -92,7 +92,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
             {
                 let end = reached.entry(new.wrapping_sub(old)).or_default();
                 if *end <= new {
-                    let found = self.around(old, new);
+                    let found = self.onward(old, new);
                     *end = found.new + found.len;
                     waiting.push((found.len, Reverse(found)));
                 }
@@ -108,6 +108,10 @@ impl<'m, 'a> Matcher<'m, 'a> {
                 waiting.extend(parts.map(|part| (part.len, Reverse(part))));
             }
         }
+        // Only now upward, or a function would take the common last lines of the one above it.
+        for found in &mut matches {
+            *found = self.take(self.with_lines_above(*found));
+        }
         // What is left of the common lines is paired in order.
         for (new, line) in seeds {
             let Some(sources) = sources.get_mut(line.text).filter(|_| !self.new_taken[new]) else {
@@ -116,7 +120,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
             if let Some(old) =
                 std::iter::from_fn(|| sources.pop()).find(|&old| !self.old_taken[old])
             {
-                let found = self.around(old, new);
+                let found = self.with_lines_above(self.onward(old, new));
                 matches.push(self.take(found));
             }
         }
@@ -161,11 +165,14 @@ impl<'m, 'a> Matcher<'m, 'a> {
         Some(found.part(first..found.len))
     }
 
-    fn around(&self, old: usize, new: usize) -> Match<'a> {
+    fn onward(&self, old: usize, new: usize) -> Match<'a> {
         let seed = Match { old, new, len: 1, shift: shift(&self.old.all[old], &self.new.all[new]) };
-        let may_take = |old, new| self.are_to_read(old, new);
-        let found = self.extended(self.extended(seed, -1, may_take), 1, may_take);
-        self.starting_with_word(found).unwrap_or(seed)
+        self.extended(seed, 1, |old, new| self.are_to_read(old, new))
+    }
+
+    fn with_lines_above(&self, found: Match<'a>) -> Match<'a> {
+        let longer = self.extended(found, -1, |old, new| self.are_to_read(old, new));
+        self.starting_with_word(longer).unwrap_or(found)
     }
 
     /// As far as the free lines on one side of it are the same, and `may_take` that old and new line.

@@ -7,8 +7,14 @@ use crate::file::Version;
 /// Functions nested deeper than this are part of the one around them, which bounds the work for each line.
 const MAX_NESTING: usize = 8;
 
-/// The first and last line of a function.
-pub(super) type Scope = (u32, u32);
+#[derive(Clone, Copy, Default)]
+pub(super) struct Setting {
+    /// The first and last line of the outermost function with a name that holds it, or else of the innermost one
+    /// without, such as a test in a suite.
+    pub function: Option<(u32, u32)>,
+    /// What the line break before it is part of. Absent without a tree.
+    pub context: Option<Context>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {
@@ -18,61 +24,49 @@ pub(super) enum Context {
     String,
 }
 
-/// For each line, the outermost function with a name that holds it, or else the innermost one without, such
-/// as a test in a suite.
-pub(super) fn scopes(version: &Version) -> Vec<Option<Scope>> {
-    let mut scopes = vec![None; version.line_count() as usize];
-    let Some(tree) = version.tree() else { return scopes };
+/// One for each line.
+pub(super) fn settings(version: &Version) -> Vec<Setting> {
+    let context = version.tree().map(|_| Context::Code);
+    let mut lines = vec![Setting { function: None, context }; version.line_count() as usize];
+    let Some(tree) = version.tree() else { return lines };
     let mut cursor = tree.walk();
-    let mut waiting = vec![(tree.root_node(), 0)];
-    while let Some((node, nesting)) = waiting.pop() {
-        let (first, last) = (node.start_position().row, node.end_position().row);
-        if first == last {
+    let mut waiting = vec![(tree.root_node(), "", 0)];
+    while let Some((node, parent, mut nesting)) = waiting.pop() {
+        let (first, end) = (node.start_position().row, node.end_position());
+        let Some(own) = lines.get_mut(first..end.row + usize::from(end.column > 0)) else {
+            continue;
+        };
+        let kind = node.kind();
+        if let Some(context) = context_in(kind, parent) {
+            own.iter_mut().skip(1).for_each(|line| line.context = Some(context));
             continue;
         }
-        let is_function = is_function(node);
-        let has = |field| node.child_by_field_name(field).is_some();
-        let is_named = is_function && (has("name") || has("declarator"));
-        if is_function {
-            let end = scopes.len().min(last + 1);
-            scopes[first..end].fill(Some((first as u32, end as u32 - 1)));
+        if nesting < MAX_NESTING && is_function(node) {
+            let function = Some((first as u32, (first + own.len()) as u32 - 1));
+            own.iter_mut().for_each(|line| line.function = function);
+            let has = |field| node.child_by_field_name(field).is_some();
+            nesting = if has("name") || has("declarator") { MAX_NESTING } else { nesting + 1 };
         }
-        let nesting = nesting + usize::from(is_function);
-        if !is_named && nesting < MAX_NESTING {
-            waiting.extend(node.named_children(&mut cursor).map(|it| (it, nesting)));
-        }
+        let is_long = |node: &Node| node.start_position().row < node.end_position().row;
+        waiting
+            .extend(node.named_children(&mut cursor).filter(is_long).map(|it| (it, kind, nesting)));
     }
-    scopes
+    lines
 }
 
 fn is_function(node: Node) -> bool {
     let kinds = ["func", "method", "constructor", "lambda", "closure", "do_block", "accessor"];
-    kinds.iter().any(|part| node.kind().contains(part))
-        && node.child_by_field_name("body").is_some()
+    node.child_by_field_name("body").is_some()
+        && kinds.iter().any(|part| node.kind().contains(part))
 }
 
-/// What the line break before this line is part of. Absent without a tree.
-pub(super) fn context(version: &Version, line: u32) -> Option<Context> {
-    let root = version.tree()?.root_node();
-    let start = version.byte_range(&(line..line)).start;
-    let Some(node) =
-        root.descendant_for_byte_range(start.saturating_sub(1), start + 1).filter(|_| line > 0)
-    else {
-        return Some(Context::Code);
-    };
-    let kind = node.kind();
-    let is_string = ["string", "heredoc"].iter().any(|part| kind.contains(part))
-        && kind != "concatenated_string";
-    let is_docstring = || {
-        let string = if kind == "string" { Some(node) } else { node.parent() };
-        let statement = string.filter(|it| it.kind() == "string").and_then(|it| it.parent());
-        statement.is_some_and(|it| it.kind() == "expression_statement")
-    };
-    Some(if kind.contains("comment") || (is_string && is_docstring()) {
-        Context::Comment
-    } else if is_string {
-        Context::String
+/// Absent for code.
+fn context_in(kind: &str, parent: &str) -> Option<Context> {
+    let is_list = matches!(kind, "concatenated_string" | "chained_string");
+    let texts = ["string", "heredoc", "text_block", "template_literal"];
+    if kind.contains("comment") || (kind == "string" && parent == "expression_statement") {
+        Some(Context::Comment)
     } else {
-        Context::Code
-    })
+        (!is_list && texts.iter().any(|part| kind.contains(part))).then_some(Context::String)
+    }
 }
