@@ -11,6 +11,7 @@ pub(crate) enum TextKind {
     #[default]
     Code,
     Comment,
+    Docstring,
     String,
 }
 
@@ -33,16 +34,17 @@ pub(crate) fn nodes_at<'a>(version: &'a Version, at: usize) -> Vec<Node<'a>> {
 /// Without a tree, only comments that fill their line are told from code.
 pub(crate) fn text_kind(version: &Version, at: usize) -> TextKind {
     let nodes = nodes_at(version, at);
-    let is_in = |parts: &[&str]| {
-        let kinds = nodes.iter().filter(|node| node.is_named()).take(1).map(Node::kind);
-        kinds.into_iter().any(|kind| parts.iter().any(|part| kind.contains(part)))
-    };
+    let kind = nodes.iter().find(|node| node.is_named()).map_or("", Node::kind);
+    let is_in = |parts: &[&str]| parts.iter().any(|part| kind.contains(part));
     let starts_as_comment = || {
         let line = version.line(version.line_at(at)).trim_ascii_start();
         ["#", "//", "<!--"].iter().any(|opener| line.starts_with(opener.as_bytes()))
     };
+    let is_docstring = nodes.iter().take(3).any(is_docstring);
     if is_in(&["comment"]) || nodes.is_empty() && starts_as_comment() {
         TextKind::Comment
+    } else if is_docstring {
+        TextKind::Docstring
     } else if is_in(&["string", "heredoc", "regex", "jsx_text"]) {
         TextKind::String
     } else {
@@ -50,19 +52,28 @@ pub(crate) fn text_kind(version: &Version, at: usize) -> TextKind {
     }
 }
 
+/// Whether the line starts with something other than a comment.
+pub(crate) fn is_code(version: &Version, line: u32) -> bool {
+    let rest = version.line(line).trim_ascii_start();
+    let start = version.byte_range(&(line..line + 1)).end - rest.len();
+    !rest.is_empty()
+        && !matches!(text_kind(version, start), TextKind::Comment | TextKind::Docstring)
+}
+
 /// The statements of a block, without comments and docstrings. Anything else is one statement.
 pub(crate) fn statements(node: Node) -> Vec<Node> {
     if !is_block(node) {
         return vec![node];
     }
-    let is_docstring = |it: &Node| {
-        it.kind() == "expression_statement" && it.child(0).is_some_and(|it| it.kind() == "string")
-    };
     let mut cursor = node.walk();
     let children = node.named_children(&mut cursor);
     (children.filter(|it| !it.kind().contains("comment") && !is_docstring(it)))
         .flat_map(|it| if it.kind() == "statement_list" { statements(it) } else { vec![it] })
         .collect()
+}
+
+fn is_docstring(node: &Node) -> bool {
+    node.kind() == "expression_statement" && node.child(0).is_some_and(|it| it.kind() == "string")
 }
 
 pub(crate) fn is_block(node: Node) -> bool {

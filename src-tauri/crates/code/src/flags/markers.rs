@@ -59,6 +59,8 @@ enum Condition {
     NotAbstract,
     /// Its last line is in the same block as its first.
     ReturnsEarly,
+    /// It took the place of lines that assigned its result.
+    WasAssigned,
 }
 
 pub(super) fn find(change: &Change) -> Vec<Flag> {
@@ -123,6 +125,12 @@ impl Rule {
             Condition::WholeFunction => mark.scope().is_some_and(|id| stubs::is_bare(change, id)),
             Condition::NotAbstract => {
                 !mark.scope().is_some_and(|id| stubs::is_abstract(change, id))
+            }
+            Condition::WasAssigned => {
+                let assignment = [b"= ", text].concat();
+                change
+                    .counterparts(file, side, &lines)
+                    .any(|it| memchr::memmem::find(it, &assignment).is_some())
             }
             Condition::ReturnsEarly => {
                 indentation(version.line(line)) == indentation(version.line(lines.end - 1))

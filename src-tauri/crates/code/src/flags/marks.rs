@@ -7,11 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::Change;
 use crate::partition::LineState;
+use crate::pattern::Pattern;
 use crate::symbols::Id;
 use crate::words::{hash, words};
 
 /// Of one rule in one version of a file. Each costs a walk down the tree.
 pub(super) const MAX_MARKS: usize = 5000;
+
+static BLANKET: Pattern = Pattern::new(r"(ignore|noqa|nolint|disable(-next)?(-line)?) *\z");
 
 pub(super) struct Mark {
     /// Only marks of one rule cancel.
@@ -26,7 +29,8 @@ pub(super) struct Mark {
     is_changed: bool,
     text: u64,
     line: u64,
-    commas: usize,
+    /// How many things it lists to ignore. Absent if it ignores everything.
+    listed: Option<usize>,
 }
 
 impl Mark {
@@ -53,7 +57,7 @@ impl Mark {
             is_changed: change.partition.states(file, side)[line as usize] != LineState::Unchanged,
             text: hash_words(text),
             line: hash_words(version.line(line)),
-            commas: memchr::memchr_iter(b',', text).count(),
+            listed: (!BLANKET.is_in(text)).then(|| memchr::memchr_iter(b',', text).count() + 1),
         }
     }
 
@@ -72,13 +76,14 @@ impl Mark {
 pub(super) fn uncancelled(change: &Change, mut marks: Vec<Mark>) -> Vec<Flag> {
     let is_free = |it: &Mark| !it.is_about_scope || !change.is_on_both_sides(it.file, it.scope);
     // From the surest evidence to the least sure. A longer list of what to ignore is news.
-    let keys: [&dyn Fn(&Mark) -> Option<u64>; 6] = [
+    let keys: [&dyn Fn(&Mark) -> Option<u64>; 7] = [
         &|it| (!it.is_changed).then(|| hash((it.file, it.line))),
         &|it| Some(hash((it.home(change), it.line))),
         &|it| Some(hash((it.home(change), it.text))),
         &|it| is_free(it).then_some(it.line),
         &|it| is_free(it).then(|| hash((it.file, it.text))),
-        &|it| Some(hash((it.home(change), it.commas))),
+        &|it| Some(hash((it.home(change), it.listed))),
+        &|it| (it.side == PlaceSide::New || it.listed.is_none()).then(|| hash(it.home(change))),
     ];
     for key in keys {
         let mut alike: FxHashMap<(usize, u64), [Vec<usize>; 2]> = FxHashMap::default();

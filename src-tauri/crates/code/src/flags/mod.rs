@@ -20,8 +20,9 @@ pub use still_used::StillUsed;
 pub(crate) use still_used::gone;
 
 use crate::file::{Edit, File, Version};
-use crate::partition::Partition;
+use crate::partition::{LineState, Partition};
 use crate::symbols::{Id, Symbols};
+use crate::syntax::is_code;
 
 /// Of one code in one file. More would bury the others, and the file has to be read anyway.
 const MAX_ALIKE: usize = 10;
@@ -131,6 +132,15 @@ impl<'a> Change<'a> {
             edit.start < lines.end || edit.end == lines.end
         });
         &edits[first..first + count]
+    }
+
+    /// The added lines among these that are not blank or comments.
+    fn added_code(&self, file: usize, lines: Range<u32>) -> impl Iterator<Item = u32> {
+        let (states, version) =
+            (self.partition.states(file, PlaceSide::New), &self.files[file].new);
+        lines.filter(move |&line| {
+            states[line as usize] != LineState::Unchanged && is_code(version, line)
+        })
     }
 
     /// What the edits in these lines have on the other side, if it is little enough to be about them.

@@ -11,7 +11,8 @@ use super::{Change, extend, flag};
 use crate::partition::{LineState, Pair, Span};
 use crate::pattern::Pattern;
 use crate::symbols::Id;
-use crate::words::{is_word_byte, quote, without_spaces};
+use crate::syntax::{is_code, nodes_at};
+use crate::words::{WordBag, counted, is_word_byte, quote, without_spaces, words};
 
 /// These have to differ from one file to the next.
 static IMPORT: Pattern = Pattern::new(
@@ -27,6 +28,8 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
         weakened.insert((flag.path.clone(), flag.side, flag.line - 1), index);
     }
     let edits = &change.partition.edits_in_moves;
+    // One flag stands for all the edits in a definition.
+    let mut firsts: FxHashMap<_, (usize, usize)> = FxHashMap::default();
     for edit in edits.iter().chain(&in_small_moves(change, edits)) {
         if !change.is_examined(edit.old.file) || !change.is_examined(edit.new.file) {
             continue;
@@ -38,8 +41,21 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
         });
         match lines.find_map(|line| weakened.remove(&line)) {
             Some(index) => extend(&mut flags[index], "and it was edited while being moved"),
-            None => flags.extend(describe(change, edit)),
+            None => {
+                let Some(flag) = describe(change, edit) else { continue };
+                let first = flag
+                    .name
+                    .clone()
+                    .map(|name| firsts.entry((edit.new.file, name)).or_insert((flags.len(), 0)));
+                match first {
+                    Some((index, more)) if *index < flags.len() => *more += 1,
+                    _ => flags.push(flag),
+                }
+            }
         }
+    }
+    for (index, more) in firsts.into_values().filter(|(_, more)| *more > 0) {
+        extend(&mut flags[index], &format!("with {} nearby", counted(more, "more edit")));
     }
 }
 
@@ -55,7 +71,11 @@ fn in_small_moves(change: &Change, known: &[Pair]) -> Vec<Pair> {
             symbols.get(id).lines.clone().all(|line| states[line as usize] == LineState::ToRead)
         };
         let (before, after) = (symbols.get(old), symbols.get(new));
-        let is_same = before.name == after.name && (after.is_function() || after.is_test());
+        // Many types have a short method of the same name.
+        let are_rivals =
+            before.owner.as_ref().zip(after.owner.as_ref()).is_some_and(|(a, b)| a != b);
+        let is_same =
+            before.name == after.name && !are_rivals && (after.is_function() || after.is_test());
         if !is_same || known.contains(&new) || !is_all_to_read(old) || !is_all_to_read(new) {
             return None;
         }
@@ -74,6 +94,11 @@ fn in_small_moves(change: &Change, known: &[Pair]) -> Vec<Pair> {
 }
 
 fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
+    // Within one edit of the diff, both versions are side by side anyway.
+    let edits = |side| change.edits_in(edit.end(side).file, side, &edit.end(side).lines).first();
+    if edit.old.file == edit.new.file && edits(Old).is_some() && edits(Old) == edits(New) {
+        return None;
+    }
     let [old, new] = [Old, New].map(|side| telling_lines(change, edit.end(side), side));
     let (side, line) =
         new.first().map(|&line| (New, line)).or(old.first().map(|&line| (Old, line)))?;
@@ -86,8 +111,10 @@ fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
         format!("{} was added", quote(after))
     } else if new.is_empty() {
         format!("{} was dropped", quote(before))
-    } else if without_spaces(&before) == without_spaces(&after) {
-        "The spacing changed".into()
+    } else if before == after && old.len() == new.len() {
+        "The indentation changed".into()
+    } else if is_layout(&before, &after) || !is_related(change, edit, &before, &after) {
+        return None;
     } else {
         let [before, after] = differing(&before, &after);
         format!("{} became {}", quote(before), quote(after))
@@ -104,7 +131,26 @@ fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
     Some(flag(FlagCode::EditInMove, change.files[file].version(side), line, name, message))
 }
 
-/// Without imports, and without whole definitions that merely came or went between two that moved.
+fn is_layout(old: &[u8], new: &[u8]) -> bool {
+    let signs = |text: &[u8]| {
+        let mut text = without_spaces(text);
+        text.retain(|byte| !b"\"',;".contains(byte));
+        text
+    };
+    words(old).eq(words(new)) && signs(old) == signs(new)
+}
+
+/// Different lines in different definitions are no edit: the lines around them are alike by chance.
+fn is_related(change: &Change, edit: &Pair, old: &[u8], new: &[u8]) -> bool {
+    let symbols = change.symbols;
+    let [from, to] =
+        [Old, New].map(|side| symbols.at(edit.end(side).file, side, edit.end(side).lines.start));
+    let is_same = from.map_or(to.is_none(), |from| to.is_some() && symbols.partner(from) == to);
+    let is_heading = to.is_some_and(|id| edit.new.lines.contains(&symbols.get(id).line));
+    is_same || !is_heading && WordBag::new(words(old)).similarity(&WordBag::new(words(new))) >= 0.5
+}
+
+/// Without comments and imports, and without whole definitions that merely came or went between two that moved.
 fn telling_lines(change: &Change, span: &Span, side: PlaceSide) -> BTreeSet<u32> {
     let (version, symbols) = (change.files[span.file].version(side), change.symbols);
     let is_within =
@@ -114,8 +160,14 @@ fn telling_lines(change: &Change, span: &Span, side: PlaceSide) -> BTreeSet<u32>
         let is_own = scope
             .is_some_and(|id| is_within(&symbols.get(id).lines) && symbols.partner(id).is_none());
         let text = version.line(line);
-        let is_import = scope.is_none() && version.language.is_some() && IMPORT.is_in(text);
-        !text.trim_ascii().is_empty() && !is_own && !is_import
+        let end = version.byte_range(&(line..line)).start + text.trim_ascii_end().len();
+        let is_in_import = || {
+            let nodes = nodes_at(version, end.saturating_sub(1));
+            nodes.iter().any(|it| it.kind().starts_with("import") || it.kind() == "use_declaration")
+        };
+        let is_import =
+            scope.is_none() && version.language.is_some() && (IMPORT.is_in(text) || is_in_import());
+        is_code(version, line) && !is_own && !is_import
     };
     span.lines.clone().filter(is_telling).collect()
 }

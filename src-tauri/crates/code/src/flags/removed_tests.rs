@@ -1,10 +1,11 @@
 //! Tests that are gone from the whole change, or are no longer run as tests.
 
 use belay_protocol::overview::{Flag, FlagCode, PlaceSide};
+use rustc_hash::FxHashSet;
 
 use super::{Change, flag};
 use crate::symbols::Id;
-use crate::words::quote;
+use crate::words::{quote, words};
 
 /// More neighbours than this share one flag.
 const MAX_SEPARATE: usize = 3;
@@ -22,6 +23,7 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
         // A subtest goes with its test.
         let parent = symbols.get(*id).parent.map(|index| Id { index, ..*id });
         symbols.is_unpaired(*id, change.partition)
+            && !is_merged(change, *id)
             && !parent.is_some_and(|it| symbols.get(it).is_test() && symbols.partner(it).is_none())
     };
     let mut flags = Vec::new();
@@ -32,17 +34,15 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
             change.edits_in(id.file, id.side, &(line..line + 1)).first()
         };
         for run in removed.chunk_by(|one, next| edit(one) == edit(next)) {
-            let gone = "and the change adds no test like";
             if run.len() > MAX_SEPARATE {
                 let (first, more) = (name(run[0]), run.len() - 1);
-                flags.push(at(
-                    run[0],
-                    format!("{first} and {more} more tests were removed, {gone} them."),
-                ));
-            } else {
-                flags.extend(
-                    run.iter().map(|&id| at(id, format!("{} was removed, {gone} it.", name(id)))),
+                let message = format!(
+                    "{first} and {more} more tests were removed, and did not move elsewhere."
                 );
+                flags.push(at(run[0], message));
+            } else {
+                let message = |id| format!("{} was removed, and did not move elsewhere.", name(id));
+                flags.extend(run.iter().map(|&id| at(id, message(id))));
             }
         }
     }
@@ -56,4 +56,27 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
         }
     }
     flags
+}
+
+/// Whether its title, or nearly all its words, are in a test that took its place, as when cases are joined in a table.
+fn is_merged(change: &Change, old: Id) -> bool {
+    /// How many added lines to look at. What takes a test's place is near.
+    const REACH: usize = 100;
+    let (symbols, test) = (change.symbols, change.symbols.get(old));
+    let added = change.edits_in(old.file, old.side, &test.lines).iter().flat_map(|edit| {
+        change.added_code(old.file, edit.new.start..edit.new.end.min(edit.new.start + REACH as u32))
+    });
+    let mut others: Vec<Id> =
+        added.filter_map(|line| symbols.at(old.file, PlaceSide::New, line)).collect();
+    others.dedup();
+    let body = test.body.clone().map_or(&[][..], |body| &symbols.version(old).bytes[body]);
+    let own: FxHashSet<&[u8]> = words(body).collect();
+    others.into_iter().filter(|&new| symbols.get(new).is_test()).any(|new| {
+        let theirs: FxHashSet<&[u8]> = words(symbols.text(new)).take(REACH * 20).collect();
+        let has_name = words(test.name.as_bytes()).all(|word| theirs.contains(word));
+        has_name
+            && test.name.contains(' ')
+            && symbols.partner(new).is_none_or(|old| symbols.get(old).name != symbols.get(new).name)
+            || own.difference(&theirs).count() * 20 < own.len()
+    })
 }

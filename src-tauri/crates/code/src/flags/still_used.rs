@@ -14,7 +14,7 @@ use crate::file::Version;
 use crate::languages::Language;
 use crate::pattern::Pattern;
 use crate::symbols::{Id, Outline, Usage, usages};
-use crate::words::{has_word, quote, words};
+use crate::words::{find_word, has_word, quote, words};
 
 /// For each name. One flag stands for all its uses in a file.
 const MAX_FILES: usize = 5;
@@ -22,7 +22,9 @@ const MAX_FILES: usize = 5;
 /// A method that an ancestor or the language itself provides too.
 static INHERITED: Pattern = Pattern::new(r"\b([Oo]verride|super)\b|\bbase\.");
 static TELLING_NAME: Pattern = Pattern::new(r"[a-z0-9](_[a-z]|[A-Z])");
-static IMPORTS_ALL: Pattern = Pattern::new(r"^from \S+ import \*|^(pub )?use .*::\*");
+/// A module with these may offer names that it does not spell out.
+static IMPORTS_ALL: Pattern =
+    Pattern::new(r"^from \S+ import \*|^def __getattr__|^(pub )?use .*::\*");
 
 pub(crate) fn gone(change: &Change) -> Vec<GoneDefinition> {
     let symbols = change.symbols;
@@ -175,7 +177,7 @@ fn first_use(
     let has_namesake = is_defined || is_assigned && gone.owner.is_some();
     let is_home = *version.path == gone.path;
     let is_imported = has(|it| matches!(it, Usage::Import(_)));
-    let (module, language) = (module_name(gone), gone.language.as_str());
+    let (module, language) = (module_name(&gone.path, &gone.language), gone.language.as_str());
     let has_modules = matches!(language, "python" | "javascript" | "rust");
     let is_neighbour = version.path.as_path().parent() == gone.path.as_path().parent();
     // The module may now take the name from elsewhere, and pass it on.
@@ -184,11 +186,19 @@ fn first_use(
 
     let certainty = |usage: &Usage| match (usage, &gone.owner) {
         _ if is_passed_on && gone.owner.is_none() || is_defined => None,
-        (Usage::Import(statement), None) => has_word(statement, &module).then_some(false),
+        (Usage::Import(statement), owner) => {
+            let source = owner.as_ref().unwrap_or(&module);
+            find_word(statement, source)
+                .nth(usize::from(*source == gone.name && has_modules))
+                .map(|_| false)
+        }
         (Usage::Member(receiver), None) if has_modules || language == "go" => {
             (*receiver == module.as_bytes()).then_some(false)
         }
-        (Usage::Member(receiver), None) => receiver.first()?.is_ascii_uppercase().then_some(false),
+        (Usage::Member(receiver), None) => {
+            let is_scope = receiver.first()?.is_ascii_uppercase() || *receiver == module.as_bytes();
+            (is_scope || TELLING_NAME.is_in(&gone.name)).then_some(false)
+        }
         (Usage::Plain, None) if is_bound || is_imported => None,
         (Usage::Plain, None) if has_modules => is_home.then_some(true),
         (Usage::Plain, None) if language == "go" => is_neighbour.then_some(false),
@@ -207,18 +217,19 @@ fn first_use(
     };
     let used = usages.iter().find_map(|(line, usage)| Some((*line, certainty(usage)?)));
     // In a language with modules, a namesake in another one does not mend an import from this one.
-    let counts = if has_modules && gone.owner.is_none() { is_passed_on } else { has_namesake };
+    let is_twin = is_defined && module_name(version.path, language) == module;
+    let counts =
+        if has_modules && gone.owner.is_none() { is_passed_on || is_twin } else { has_namesake };
     (used, counts)
 }
 
 /// What other files call the file, or in Go its package.
-fn module_name(gone: &GoneDefinition) -> String {
-    let path = gone.path.as_path();
+fn module_name(path: &OsText, language: &str) -> String {
+    let path = path.as_path();
     let stem = path.file_stem().unwrap_or_default();
-    let is_folder =
-        gone.language == "go" || ["__init__", "index", "mod"].iter().any(|it| stem == *it);
+    let is_folder = language == "go" || ["__init__", "index", "mod"].iter().any(|it| stem == *it);
     let name =
         if is_folder { path.parent().and_then(Path::file_name).unwrap_or(stem) } else { stem };
-    let is_root = gone.language == "rust" && (stem == "lib" || stem == "main");
+    let is_root = language == "rust" && (stem == "lib" || stem == "main");
     if is_root { "crate".into() } else { name.to_string_lossy().into() }
 }

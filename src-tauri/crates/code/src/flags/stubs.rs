@@ -77,7 +77,11 @@ pub(super) fn is_abstract(change: &Change, id: Id) -> bool {
         BASE_CLASS.is_in(&class.name)
             || words(heading).any(|it| matches!(it, b"ABC" | b"ABCMeta" | b"Protocol"))
     });
-    definition.is_function() && (is_base || ABSTRACT.is_in(change.symbols.text(id)))
+    let is_overridden = |owner: &String| change.symbols.is_overridden(owner, &definition.name);
+    definition.is_function()
+        && (is_base
+            || ABSTRACT.is_in(change.symbols.text(id))
+            || definition.owner.as_ref().is_some_and(is_overridden))
 }
 
 /// The statements of a function.

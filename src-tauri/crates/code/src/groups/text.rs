@@ -1,6 +1,6 @@
 //! What can be said of a line without knowing its language.
 
-pub(super) use crate::words::{is_word_byte, words};
+pub(super) use crate::words::{counted, is_word_byte, words};
 
 pub(super) fn has_word(text: &[u8]) -> bool {
     text.iter().any(|&byte| is_word_byte(byte))
@@ -14,9 +14,4 @@ pub(super) fn is_blank(text: &[u8]) -> bool {
 pub(super) fn split_indentation(line: &[u8]) -> (&[u8], &[u8]) {
     let line = line.strip_suffix(b"\n").unwrap_or(line);
     line.split_at(line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count())
-}
-
-/// "1 file", "2 files".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

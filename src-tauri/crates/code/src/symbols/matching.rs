@@ -12,6 +12,8 @@ use crate::words::{WordBag, hash, pair_similar, without_spaces, words};
 const LEAST_ALIKE_IF_MOVED: f32 = 0.5;
 /// Neighbours with different names often share half their words, so this takes more.
 const LEAST_ALIKE_IF_RENAMED: f32 = 0.7;
+/// Of a test and the one whose name took the place of its name.
+const LEAST_ALIKE_IF_REWRITTEN: f32 = 0.55;
 /// Fewer words than this, as in `x = 1` or `def f(): pass`, are equal by chance.
 const LEAST_WORDS_IF_RENAMED: usize = 4;
 
@@ -37,6 +39,9 @@ pub(super) fn pair_up(symbols: &mut Symbols) {
     });
     pair_alike(symbols, LEAST_ALIKE_IF_RENAMED, |it, id| {
         is_telling(it, id).then(|| hash((id.file, sort(it, id))))
+    });
+    pair_alike(symbols, LEAST_ALIKE_IF_REWRITTEN, |it, id| {
+        place(it, id).filter(|_| it.get(id).is_test()).map(|edit| hash((id.file, edit)))
     });
 }
 
@@ -88,10 +93,8 @@ fn full_name<'a>(symbols: &'a Symbols, id: Id) -> (Option<&'a str>, &'a str, boo
 /// The edit that replaced the line of its name.
 fn place(symbols: &Symbols, id: Id) -> Option<usize> {
     let (edits, line) = (&symbols.files[id.file].edits, symbols.get(id).line);
-    let lines =
-        |edit: &crate::Edit| if id.side == Old { edit.old.clone() } else { edit.new.clone() };
-    let index = edits.partition_point(|edit| lines(edit).end <= line);
-    lines(edits.get(index)?).contains(&line).then_some(index)
+    let index = edits.partition_point(|edit| edit.lines(id.side).end <= line);
+    edits.get(index)?.lines(id.side).contains(&line).then_some(index)
 }
 
 fn nameless_text(symbols: &Symbols, id: Id) -> Vec<u8> {

@@ -5,6 +5,8 @@ mod occurrences;
 mod outline;
 mod usage;
 
+use std::sync::OnceLock;
+
 use belay_protocol::overview::{
     FileRole, GroupKind, PlaceSide, Scope, SymbolChange, SymbolChangeKind, SymbolOrigin,
 };
@@ -17,7 +19,7 @@ pub(crate) use usage::{Usage, usages};
 
 use crate::file::{File, Version};
 use crate::partition::{LineState, Partition};
-use crate::words::without_spaces;
+use crate::words::{hash, indentation, without_spaces, words};
 
 /// A definition on one side of the file with this index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +35,8 @@ pub(crate) struct Symbols<'a> {
     outlines: Vec<[Outline; 2]>,
     /// What each definition became, and what it came from.
     partners: FxHashMap<Id, Id>,
+    /// Hashes of each new method's name with each word in its class's heading.
+    overrides: OnceLock<FxHashSet<u64>>,
 }
 
 impl<'a> Symbols<'a> {
@@ -49,8 +53,12 @@ impl<'a> Symbols<'a> {
             }
             versions.map(|version| Outline::new(version, role == FileRole::Test))
         });
-        let mut symbols =
-            Self { files, outlines: outlines.collect(), partners: FxHashMap::default() };
+        let mut symbols = Self {
+            files,
+            outlines: outlines.collect(),
+            partners: FxHashMap::default(),
+            overrides: OnceLock::new(),
+        };
         matching::pair_up(&mut symbols);
         symbols
     }
@@ -86,6 +94,20 @@ impl<'a> Symbols<'a> {
 
     pub fn all(&self, side: PlaceSide) -> impl Iterator<Item = Id> {
         (0..self.files.len()).flat_map(move |file| self.in_file(file, side))
+    }
+
+    /// Whether a class in the change inherits from this one, and has this method too.
+    pub fn is_overridden(&self, class: &str, method: &str) -> bool {
+        let bases = |id: Id| {
+            let (method, version) = (self.get(id), self.version(id));
+            let class = method.parent.map(|index| self.get(Id { index, ..id }));
+            let end = |it: &Definition| it.body.as_ref().map_or(0, |body| body.start);
+            let rest = class.and_then(|it| version.bytes.get(it.name_bytes.end..end(it)));
+            words(rest.unwrap_or_default()).map(|base| hash((base, &method.name[..])))
+        };
+        let overrides =
+            self.overrides.get_or_init(|| self.all(PlaceSide::New).flat_map(bases).collect());
+        overrides.contains(&hash((class.as_bytes(), method)))
     }
 
     /// Whether it is on its side only. Broken syntax can hide a definition whose line is still there.
@@ -208,12 +230,12 @@ impl<'a> Symbols<'a> {
     /// Its lines without those of its members, its own indentation and its name.
     fn own_lines(&self, id: Id) -> Vec<Vec<u8>> {
         let (definition, version) = (self.get(id), self.version(id));
-        let depth = crate::words::indentation(version.line(definition.line));
+        let depth = indentation(version.line(definition.line));
         let own =
             definition.lines.clone().filter(|&line| self.at(id.file, id.side, line) == Some(id));
         let lines = own.map(|line| {
             let (bytes, name) = (version.byte_range(&(line..line + 1)), &definition.name_bytes);
-            let start = bytes.start + crate::words::indentation(version.line(line)).min(depth);
+            let start = bytes.start + indentation(version.line(line)).min(depth);
             let cut = name.start.clamp(start, bytes.end)..name.end.clamp(start, bytes.end);
             [&version.bytes[start..cut.start], version.bytes[cut.end..bytes.end].trim_ascii_end()]
                 .concat()

@@ -35,7 +35,7 @@ static TEST_ATTRIBUTE: Pattern = Pattern::new(concat!(
     r"^\s*#\[(\w+::)*(test|rstest|test_case|wasm_bindgen_test)\b|@(Parameterized|Repeated)?Test\b",
     r"|^\s*\[(.*, *)?(Test|TestCase|TestCaseSource|(Data)?TestMethod|\w*Fact|\w*Theory)\b",
 ));
-static TEST_NAME: Pattern = Pattern::new(r"\A(test|(Test|Fuzz)[A-Z_])");
+static TEST_NAME: Pattern = Pattern::new(r"\A(test(\z|[A-Z_\d])|(Test|Fuzz)[A-Z_])");
 
 pub(crate) struct Definition {
     pub name: String,
@@ -239,7 +239,12 @@ impl Walk<'_> {
             _ => {
                 let is_fixture =
                     crate::words::has_word(definition.heading(self.version), "fixture");
-                let is_helper = language == "go" && definition.name.starts_with("test");
+                let file =
+                    self.version.path.0.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+                let is_helper = match language {
+                    "go" => definition.name.starts_with("test"),
+                    _ => !is_member && memchr::memmem::find(file, b"test").is_none(),
+                };
                 self.is_test_file && TEST_NAME.is_in(&definition.name) && !is_fixture && !is_helper
             }
         };

@@ -49,3 +49,11 @@ fn every_case_that_the_rules_were_tuned_on_is_right() {
     scores.retain(|(_, _, wrong)| !wrong.is_empty());
     assert!(scores.is_empty(), "{scores:#?}");
 }
+
+#[test]
+fn each_flag_catches_nine_in_ten_held_out_cases() {
+    let mut scores = score("held-out");
+    assert_eq!(scores.len(), 10);
+    scores.retain(|(_, cases, wrong)| wrong.len() * 10 > *cases);
+    assert!(scores.is_empty(), "{scores:#?}");
+}

@@ -41,7 +41,7 @@ fn flags_say_why_and_the_most_urgent_come_first() {
         "assertion-weakened tests/test_refunds.py:4 It no longer compares `result.amount` with an expected value, and it was edited while being moved.",
         "test-skipped tests/test_tax.py:1 `@pytest.mark.skip(reason=\"flaky\")` skips `test_reverse_charge`.",
         "still-used shop/report.py:1 `total` was renamed to `gross_total` in shop/invoice.py, but this line still uses it.",
-        "dependency-added pyproject.toml:3 `babel` is a new dependency, so its code now runs with yours.",
+        "dependency-added pyproject.toml:3 This file did not depend on `babel` before.",
     ];
     assert_eq!(flags(case), expected);
 }

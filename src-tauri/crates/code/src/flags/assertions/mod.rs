@@ -23,13 +23,13 @@ use crate::words::{WordBag, hash, pair_similar, quote, without_spaces, words};
 
 static START: Pattern = Pattern::new(concat!(
     r"\b(assert\w*|refute\w*|\w*Assert\.|(EXPECT|ASSERT|TEST_ASSERT|BOOST_CHECK)\w*\(|(REQUIRE|CHECK)\w*\(|[Ee]xpect(\.soft)? ?[({]",
-    r"|is_expected\b|require\.[A-Z]|verify\(|Should\w*\(|should\b[ .]|must_\w+|pytest\.(raises|warns)\(",
+    r"|is_expected\b|require\.[A-Z]|verify\(|Should\w*\(|should\b[ .]|must_\w+|(raises|warns)\(",
     r"|t\.(Error|Fatal|Fail|is\b|not|ok\b|true|false|throws|rejects|match|same|\w*[eE]qual|strictSame)\w*)",
 ));
 static SHELL_START: Pattern = Pattern::new(r"^[ \t]*(\[\[? |assert\w*|refute\w*)");
 /// A call that may have taken the assertions over.
 static HELPER: Pattern =
-    Pattern::new(r"(?i)(check|verify|assert|expect|valid|compare|ensure|test)\w*!?\(");
+    Pattern::new(r"(?i)\b\w*(check|verify|assert|expect|valid|compare|ensure|test)\w*!?\(");
 /// Longer ones are tables of data, of which the start tells enough.
 const MAX_BYTES: usize = 4000;
 
@@ -91,8 +91,7 @@ fn in_changed_tests<'a>(change: &Change<'a>, file: usize, side: PlaceSide) -> Ve
         if at < end || is_unchanged || !change.is_test_code(file, side, line) {
             continue;
         }
-        let Some((node, is_inverted)) = statement(version, at) else { continue };
-        let bytes = node.byte_range();
+        let Some((bytes, is_inverted)) = statement(version, at) else { continue };
         end = bytes.end;
         let home = match scope {
             Some(id) => partner.map(|partner| Ok(if side == New { id } else { partner })),
@@ -106,8 +105,13 @@ fn in_changed_tests<'a>(change: &Change<'a>, file: usize, side: PlaceSide) -> Ve
 }
 
 /// The assertion that has a word at this byte, and whether it is the condition under which a Go test fails.
-fn statement<'a>(version: &'a Version, at: usize) -> Option<(Node<'a>, bool)> {
+fn statement(version: &Version, at: usize) -> Option<(Range<usize>, bool)> {
     let nodes = nodes_at(version, at);
+    // What a Rust macro holds is not parsed, so an assertion there is a name, a `!` and brackets.
+    if nodes.get(1)?.kind() == "token_tree" {
+        let arguments = nodes[0].next_named_sibling().filter(|it| it.kind() == "token_tree")?;
+        return Some((at..arguments.end_byte(), false));
+    }
     let ends = |outer: &Node| {
         is_block(*outer)
             || matches!(
@@ -125,7 +129,8 @@ fn statement<'a>(version: &'a Version, at: usize) -> Option<(Node<'a>, bool)> {
     let is_failure = version.language?.name == "go" && version.bytes[at..].starts_with(b"t.");
     let guard = nodes[count..].iter().find(|it| !is_block(**it));
     let condition = guard.and_then(|it| it.child_by_field_name("condition")).filter(|_| is_failure);
-    Some(condition.map_or((node, false), |condition| (condition, true)))
+    Some((condition.unwrap_or(node).byte_range(), condition.is_some()))
+        .filter(|it| !it.0.is_empty())
 }
 
 fn drop_equal(sides: &mut [Vec<&Assertion>; 2]) {
@@ -174,7 +179,11 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
         let message = after[to].weakening(&before[from]).filter(|_| !is_made_up_for);
         flags.extend(message.map(|message| at(new[to], message)));
     }
-    if gained.is_empty() && !lost.is_empty() && !calls_new_helper(change, home, new) {
+    let added = added_lines(change, home);
+    // Its expected text may now be part of another assertion.
+    let added_text = added.iter().map(|(_, text)| *text).collect::<Vec<_>>().concat();
+    lost.retain(|&index| new.is_empty() || !before[index].has_text_in(&added_text));
+    if gained.is_empty() && !lost.is_empty() && !calls_new_helper(change, home, &added, new) {
         let (first, subject) = (old[lost[0]], name.map_or("This file".into(), quote));
         let more =
             if lost.len() > 1 { format!(" and {} more", lost.len() - 1) } else { String::new() };
@@ -184,23 +193,31 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
     flags
 }
 
-fn calls_new_helper(change: &Change, home: Home, assertions: &[&Assertion]) -> bool {
+fn added_lines<'a>(change: &Change<'a>, home: Home) -> Vec<(u32, &'a [u8])> {
     let file = home.map_or_else(|file| file, |id| id.file);
     let version = &change.files[file].new;
     let lines = home.map_or(0..version.line_count(), |id| {
         let definition = change.symbols.get(id);
         definition.line + 1..definition.lines.end
     });
+    change.added_code(file, lines).map(|line| (line, version.line(line))).collect()
+}
+
+fn calls_new_helper(
+    change: &Change,
+    home: Home,
+    added: &[(u32, &[u8])],
+    assertions: &[&Assertion],
+) -> bool {
     let asserting: FxHashSet<u32> = assertions.iter().flat_map(|it| it.lines.clone()).collect();
-    let old = home.ok().and_then(|id| change.symbols.partner(id));
-    let known: FxHashSet<&[u8]> =
-        words(old.map_or(change.files[file].old.bytes, |id| change.symbols.text(id))).collect();
-    let is_new =
-        |call: regex::bytes::Match| words(call.as_bytes()).any(|word| !known.contains(word));
-    let states = change.partition.states(file, New);
-    let mut added = lines
-        .filter(|line| states[*line as usize] == LineState::ToRead && !asserting.contains(line));
-    added.any(|line| HELPER.find_iter(version.line(line)).any(is_new))
+    let before = match home {
+        Ok(id) => change.symbols.partner(id).map_or(&[][..], |old| change.symbols.text(old)),
+        Err(file) => change.files[file].old.bytes,
+    };
+    let known: FxHashSet<&[u8]> = words(before).collect();
+    let others = added.iter().filter(|(line, _)| !asserting.contains(line));
+    let mut calls = others.flat_map(|(_, text)| HELPER.find_iter(text));
+    calls.any(|call| words(call.as_bytes()).any(|word| !known.contains(word)))
 }
 
 impl Assertion<'_> {

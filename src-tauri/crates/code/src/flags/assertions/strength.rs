@@ -8,6 +8,10 @@ static STRING: Pattern =
 static NUMBER: Pattern = Pattern::new(r"\b\d[\d_]*(\.\d+)?([eE]-?\d+)?");
 static AND: Pattern = Pattern::new(r" and | && ");
 static OR: Pattern = Pattern::new(r" or | \|\| ");
+/// Not one that only ends a list.
+static COMMA: Pattern = Pattern::new(r", [^\])}]");
+static CHOICE: Pattern = Pattern::new(r"\Aassert [\w.]+ in [(\[{][^()]*[)\]}]\z");
+static SUBSET: Pattern = Pattern::new(r"MatchObject|objectContaining");
 static NAME: Pattern = Pattern::new(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*");
 /// Words of the libraries, which say nothing of what is checked.
 static LIBRARY_WORD: Pattern = Pattern::new(concat!(
@@ -30,7 +34,7 @@ static PRESENCE: Pattern = Pattern::new(concat!(
 ));
 static PART: Pattern = Pattern::new(concat!(
     r"(?i) [<>]=? | in |contain|include|_?match(es|object)?\b|regex|(start|end)s?_?with|has_?(prefix|suffix)|greater|less|at_?(least|most)",
-    r"|above|below|_(ge|gt|le|lt)\b| -(ge|gt|le|lt) |=~|assert_?in\b|subset|\bany\(|\.some\(|positive|--partial",
+    r"|above|below|_(ge|gt|le|lt)\b| -(ge|gt|le|lt) |=~|assert_?in\b|subset|\bany\(|\.some\(|positive|operator|--partial",
 ));
 static SIZE: Pattern =
     Pattern::new(r"(?i)\blen\(|length|\.size\b|has_?size|\.count\b|_count\b|calledtimes");
@@ -40,7 +44,7 @@ static ROUGH: Pattern = Pattern::new(concat!(
 ));
 static EXACT: Pattern = Pattern::new(concat!(
     r"(?i)==|equal|(\b|_|str)eql?\b|\btobe\(|\bis\b|assert_?is\b|same|called_?(once_?)?with|snapshot|\bmatches!",
-    r"|errorIs|\.be\(| = ",
+    r"|(is|assert|be|\.)_?(none|null|nil|empty|undefined)\b|errorIs|\.be\(| = ",
 ));
 static TRUTH: Pattern =
     Pattern::new(r"(?i)\A(assert!?[ (]|[\w.]*(true|false|\.ok)\(|(require|check)\()|\.betrue");
@@ -93,6 +97,13 @@ impl<'a> Check<'a> {
         WordBag::new(words(self.text).filter(|word| !LIBRARY_WORD.is_in(word)))
     }
 
+    /// Whether a string of its own, long enough to be telling, is in this text.
+    pub fn has_text_in(&self, text: &[u8]) -> bool {
+        let strings = STRING.find_iter(self.text).map(|it| it.as_bytes());
+        let mut contents = strings.filter(|it| it.len() >= 10).map(|it| &it[1..it.len() - 1]);
+        contents.any(|it| memchr::memmem::find(text, it).is_some())
+    }
+
     /// A sentence on how this lets through what the old one did not.
     pub fn weakening(&self, old: &Check) -> Option<String> {
         let (before, after) = (old.strength?, self.strength?);
@@ -126,7 +137,12 @@ impl<'a> Check<'a> {
             return None;
         } else if is_cut && count(self, and) < count(old, and) {
             "It has lost one of its conditions.".into()
-        } else if count(self, or) > count(old, or) && is_subsequence(old.text, self.text) {
+        } else if is_cut && SUBSET.is_in(&self.code) && count(self, &COMMA) < count(old, &COMMA) {
+            "It now checks fewer fields.".into()
+        } else if is_subsequence(old.text, self.text)
+            && (count(self, or) > count(old, or)
+                || count(self, &CHOICE) > 0 && count(self, &COMMA) > count(old, &COMMA))
+        {
             "It now accepts another outcome too.".into()
         } else {
             let [old, new] = self.loosened_number(old)?;

@@ -30,8 +30,7 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
             new.iter().filter(|name| known.insert((*registry, normal_name(name.as_bytes()))))
         {
             let line = lines.get(name.as_bytes()).copied().unwrap_or(file.edits[0].new.start);
-            let message =
-                format!("{} is a new dependency, so its code now runs with yours.", quote(name));
+            let message = format!("This file did not depend on {} before.", quote(name));
             let line = line.min(file.new.line_count().saturating_sub(1));
             flags.push(flag(FlagCode::DependencyAdded, &file.new, line, Some(name), message));
         }
@@ -39,14 +38,18 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
     flags
 }
 
-/// The last added line that has each word that could be a package's name. Maven's group comes before its artifact.
+/// For each word that could be a package's name, an added line that starts with it, or else the last that has it.
 fn added_words<'a>(file: &File<'a>) -> FxHashMap<&'a [u8], u32> {
     let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"@/._-".contains(byte);
-    let lines = file.edits.iter().flat_map(|edit| edit.new.clone());
-    let words = lines.flat_map(|line| {
-        let words = file.new.line(line).split(move |byte| !is_name_byte(byte));
-        let in_heading = |word: &'a [u8]| word.rsplit(|&byte| byte == b'.').next().unwrap_or(word);
-        words.flat_map(move |word| [(word, line), (in_heading(word), line)])
-    });
-    words.collect()
+    let (mut anywhere, mut first) = (FxHashMap::default(), FxHashMap::default());
+    for line in file.edits.iter().flat_map(|edit| edit.new.clone()) {
+        let words = file.new.line(line).split(|byte| !is_name_byte(byte));
+        for (index, word) in words.filter(|word| !word.is_empty()).enumerate() {
+            let in_heading = word.rsplit(|&byte| byte == b'.').next().unwrap_or(word);
+            anywhere.extend([(word, line), (in_heading, line)]);
+            first.extend((index == 0).then_some((word, line)));
+        }
+    }
+    anywhere.extend(first);
+    anywhere
 }
