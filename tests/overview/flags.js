@@ -18,8 +18,7 @@ const RELEASES = {
     pypi jsonschema 4.17.3 4.22.0
     pypi joblib 1.2.0 1.4.2
     crate itertools 0.11.0 0.13.0
-    crate bytes 1.4.0 1.7.1`,
-  "held-out": `
+    crate bytes 1.4.0 1.7.1
     npm pino 8.14.0 9.3.0
     npm undici 6.6.0 6.18.0
     npm ajv 8.12.0 8.16.0
@@ -38,6 +37,27 @@ const RELEASES = {
     crate anyhow 1.0.70 1.0.86
     crate semver 1.0.14 1.0.23
     crate cc 1.0.79 1.0.99`,
+  "held-out": `
+    npm express 4.18.2 4.19.2
+    npm axios 1.6.0 1.7.2
+    npm eslint 8.56.0 8.57.0
+    npm resolve 1.22.1 1.22.8
+    npm avvio 8.2.0 8.4.0
+    npm find-my-way 7.6.0 8.2.0
+    npm cordova-plugin-camera 6.0.0 7.0.0
+    npm bcrypt 5.0.1 5.1.1
+    pypi werkzeug 2.3.7 3.0.3
+    pypi click 8.0.4 8.1.7
+    pypi fsspec 2023.1.0 2023.6.0
+    pypi nbformat 5.7.0 5.10.4
+    pypi seaborn 0.12.2 0.13.2
+    pypi ipython 8.12.0 8.18.0
+    pypi patsy 0.5.3 0.5.6
+    crate smallvec 1.10.0 1.13.2
+    crate walkdir 2.3.2 2.5.0
+    crate hashbrown 0.14.0 0.14.5
+    crate tempfile 3.5.0 3.10.1
+    crate proc-macro2 1.0.60 1.0.86`,
 };
 
 const rows = Object.entries(RELEASES).flatMap(([set, rows]) =>
