@@ -72,6 +72,18 @@ pub(crate) fn statements(node: Node) -> Vec<Node> {
         .collect()
 }
 
+pub(crate) fn is_import(version: &Version, node: &Node) -> bool {
+    let is_required = |value: Node| version.bytes[value.byte_range()].starts_with(b"require(");
+    match node.kind() {
+        "import_statement" | "import_from_statement" | "import_declaration" | "use_declaration" => {
+            true
+        }
+        "export_statement" => node.child_by_field_name("source").is_some(),
+        "variable_declarator" => node.child_by_field_name("value").is_some_and(is_required),
+        _ => false,
+    }
+}
+
 fn is_docstring(node: &Node) -> bool {
     node.kind() == "expression_statement" && node.child(0).is_some_and(|it| it.kind() == "string")
 }

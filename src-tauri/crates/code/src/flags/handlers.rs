@@ -92,7 +92,7 @@ fn mark(change: &Change, file: usize, side: PlaceSide, at: usize) -> Option<Mark
         Response::Default if catches_all || passed_on || denies => {
             Some(format!("turns the error into {}", quote(texts.last()?)))
         }
-        Response::Log if passed_on || catches_all && is_existing => {
+        Response::Log if passed_on || catches_all && is_existing && mark.scope().is_some() => {
             Some("only logs the error".into())
         }
         _ => None,

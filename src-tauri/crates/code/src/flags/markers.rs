@@ -150,9 +150,15 @@ impl Rule {
             return None;
         }
         let name = mark.scope().map(|id| change.symbols.get(id).name.as_str());
+        let is_in_helper = self.code == FlagCode::TestSkipped
+            && mark.scope().is_some_and(|id| change.symbols.get(id).is_function());
         let fill = |(index, part): (usize, &str)| match part {
             _ if index % 2 == 0 => part.into(),
+            "code" if text.ends_with(b"(") => quote([text, "…)".as_bytes()].concat()),
             "code" => quote(text),
+            "name" if is_in_helper => {
+                format!("the tests that need {}", quote(name.unwrap_or_default()))
+            }
             "name" => name.map_or("this file".into(), quote),
             _ => if is_conditional { " in some cases" } else { "" }.into(),
         };

@@ -1,18 +1,20 @@
 //! Edits that a plain diff would hide in the solid colour of a move.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use belay_protocol::overview::PlaceSide::{self, New, Old};
 use belay_protocol::overview::{Flag, FlagCode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Change, extend, flag};
+use super::{Change, extend, flag, opposite};
 use crate::partition::{LineState, Pair, Span};
 use crate::pattern::Pattern;
 use crate::symbols::Id;
-use crate::syntax::{is_code, nodes_at};
-use crate::words::{WordBag, counted, is_word_byte, quote, without_spaces, words};
+use crate::syntax::{is_code, is_import, nodes_at};
+use crate::words::{
+    WordBag, counted, hash, indentation, is_word_byte, quote, without_spaces, words,
+};
 
 /// These have to differ from one file to the next.
 static IMPORT: Pattern = Pattern::new(
@@ -30,8 +32,9 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
     let edits = &change.partition.edits_in_moves;
     // One flag stands for all the edits in a definition.
     let mut firsts: FxHashMap<_, (usize, usize)> = FxHashMap::default();
+    let changed = OnceCell::new();
     for edit in edits.iter().chain(&in_small_moves(change, edits)) {
-        if !change.is_examined(edit.old.file) || !change.is_examined(edit.new.file) {
+        if is_by_chance(change, edit) {
             continue;
         }
         let mut lines = [Old, New].into_iter().flat_map(|side| {
@@ -42,11 +45,15 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
         match lines.find_map(|line| weakened.remove(&line)) {
             Some(index) => extend(&mut flags[index], "and it was edited while being moved"),
             None => {
-                let Some(flag) = describe(change, edit) else { continue };
-                let first = flag
-                    .name
-                    .clone()
-                    .map(|name| firsts.entry((edit.new.file, name)).or_insert((flags.len(), 0)));
+                let Some(flag) =
+                    describe(change, edit, changed.get_or_init(|| changed_lines(change)))
+                else {
+                    continue;
+                };
+                let file = edit.end(flag.side).file;
+                let scope = change.symbols.at(file, flag.side, flag.line - 1);
+                let scope = scope.map(|id| change.symbols.partner(id).map_or(id, |it| it.min(id)));
+                let first = scope.map(|id| firsts.entry(id).or_insert((flags.len(), 0)));
                 match first {
                     Some((index, more)) if *index < flags.len() => *more += 1,
                     _ => flags.push(flag),
@@ -57,6 +64,24 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
     for (index, more) in firsts.into_values().filter(|(_, more)| *more > 0) {
         extend(&mut flags[index], &format!("with {} nearby", counted(more, "more edit")));
     }
+}
+
+/// Files of one kind that all change alike, such as translations, share lines without any having moved.
+fn is_by_chance(change: &Change, edit: &Pair) -> bool {
+    let (from, to) = (&change.files[edit.old.file], &change.files[edit.new.file]);
+    let has_moved_out =
+        from.new.line_count() < from.old.line_count() && to.new.line_count() > to.old.line_count();
+    edit.old.file != edit.new.file && to.new.language.is_none() && to.old.exists && !has_moved_out
+}
+
+/// Hashes of the changed lines on each side, without their indentation.
+fn changed_lines(change: &Change) -> FxHashSet<(PlaceSide, u64)> {
+    let sides = change.files.iter().flat_map(|file| [(file, Old), (file, New)]);
+    let lines = sides.flat_map(|(file, side)| {
+        let lines = file.edits.iter().flat_map(move |edit| edit.lines(side).clone());
+        lines.map(move |line| (side, hash(file.version(side).line(line).trim_ascii())))
+    });
+    lines.collect()
 }
 
 /// What differs in functions that went to another file, with too few lines in common to be a moved block.
@@ -93,13 +118,13 @@ fn in_small_moves(change: &Change, known: &[Pair]) -> Vec<Pair> {
     symbols.all(New).filter_map(edit).collect()
 }
 
-fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
+fn describe(change: &Change, edit: &Pair, changed: &FxHashSet<(PlaceSide, u64)>) -> Option<Flag> {
     // Within one edit of the diff, both versions are side by side anyway.
     let edits = |side| change.edits_in(edit.end(side).file, side, &edit.end(side).lines).first();
     if edit.old.file == edit.new.file && edits(Old).is_some() && edits(Old) == edits(New) {
         return None;
     }
-    let [old, new] = [Old, New].map(|side| telling_lines(change, edit.end(side), side));
+    let [old, new] = [Old, New].map(|side| telling_lines(change, edit, side, changed));
     let (side, line) =
         new.first().map(|&line| (New, line)).or(old.first().map(|&line| (Old, line)))?;
     let text = |side, lines: &BTreeSet<u32>| -> Vec<u8> {
@@ -111,7 +136,7 @@ fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
         format!("{} was added", quote(after))
     } else if new.is_empty() {
         format!("{} was dropped", quote(before))
-    } else if before == after && old.len() == new.len() {
+    } else if before == after && is_reindented(change, edit, &old, &new) {
         "The indentation changed".into()
     } else if is_layout(&before, &after) || !is_related(change, edit, &before, &after) {
         return None;
@@ -129,6 +154,16 @@ fn describe(change: &Change, edit: &Pair) -> Option<Flag> {
     };
     let message = format!("{what} while the code around it moved {route}.");
     Some(flag(FlagCode::EditInMove, change.files[file].version(side), line, name, message))
+}
+
+/// Where indentation has meaning.
+fn is_reindented(change: &Change, edit: &Pair, old: &BTreeSet<u32>, new: &BTreeSet<u32>) -> bool {
+    let (from, to) = (&change.files[edit.old.file].old, &change.files[edit.new.file].new);
+    let differs =
+        |(&old, &new): (&u32, &u32)| indentation(from.line(old)) != indentation(to.line(new));
+    to.language.is_none_or(|it| it.name == "python")
+        && old.len() == new.len()
+        && old.iter().zip(new).any(differs)
 }
 
 fn is_layout(old: &[u8], new: &[u8]) -> bool {
@@ -150,26 +185,32 @@ fn is_related(change: &Change, edit: &Pair, old: &[u8], new: &[u8]) -> bool {
     is_same || !is_heading && WordBag::new(words(old)).similarity(&WordBag::new(words(new))) >= 0.5
 }
 
-/// Without comments and imports, and without whole definitions that merely came or went between two that moved.
-fn telling_lines(change: &Change, span: &Span, side: PlaceSide) -> BTreeSet<u32> {
-    let (version, symbols) = (change.files[span.file].version(side), change.symbols);
-    let is_within =
-        |lines: &Range<u32>| span.lines.start <= lines.start && lines.end <= span.lines.end;
-    let is_telling = |&line: &u32| {
-        let scope = symbols.at(span.file, side, line);
-        let is_own = scope
-            .is_some_and(|id| is_within(&symbols.get(id).lines) && symbols.partner(id).is_none());
-        let text = version.line(line);
-        let end = version.byte_range(&(line..line)).start + text.trim_ascii_end().len();
-        let is_in_import = || {
-            let nodes = nodes_at(version, end.saturating_sub(1));
-            nodes.iter().any(|it| it.kind().starts_with("import") || it.kind() == "use_declaration")
-        };
-        let is_import =
-            scope.is_none() && version.language.is_some() && (IMPORT.is_in(text) || is_in_import());
-        is_code(version, line) && !is_own && !is_import
+/// Without comments and imports, and without what only went another way or came between two definitions that moved.
+fn telling_lines(
+    change: &Change,
+    edit: &Pair,
+    side: PlaceSide,
+    changed: &FxHashSet<(PlaceSide, u64)>,
+) -> BTreeSet<u32> {
+    let (span, other, symbols) = (edit.end(side), edit.end(opposite(side)), change.symbols);
+    let version = change.files[span.file].version(side);
+    let is_in = |span: &Span, id: Id| {
+        let lines = &symbols.get(id).lines;
+        id.file == span.file && span.lines.start <= lines.start && lines.end <= span.lines.end
     };
-    span.lines.clone().filter(is_telling).collect()
+    let is_telling = |&line: &u32| {
+        let (scope, text) = (symbols.at(span.file, side, line), version.line(line));
+        if let Some(id) = scope {
+            return !is_in(span, id) || symbols.partner(id).is_some_and(|it| is_in(other, it));
+        }
+        let end = version.byte_range(&(line..line)).start + text.trim_ascii_end().len();
+        let is_import = version.language.is_some() && IMPORT.is_in(text)
+            || nodes_at(version, end - 1).iter().any(|it| is_import(version, it));
+        let is_elsewhere =
+            other.lines.is_empty() && changed.contains(&(opposite(side), hash(text.trim_ascii())));
+        !is_import && !is_elsewhere
+    };
+    span.lines.clone().filter(|&line| is_code(version, line)).filter(is_telling).collect()
 }
 
 /// Both texts without what they start and end with alike, in whole words and with something left of each.

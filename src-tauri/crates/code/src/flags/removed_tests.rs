@@ -73,9 +73,13 @@ fn is_merged(change: &Change, old: Id) -> bool {
     let own: FxHashSet<&[u8]> = words(body).collect();
     others.into_iter().filter(|&new| symbols.get(new).is_test()).any(|new| {
         let theirs: FxHashSet<&[u8]> = words(symbols.text(new)).take(REACH * 20).collect();
-        let has_name = words(test.name.as_bytes()).all(|word| theirs.contains(word));
+        let title = || test.name.split([' ', '_']).flat_map(|part| words(part.as_bytes()));
+        let is_in_name =
+            |word: &[u8]| symbols.get(new).name.split('_').any(|it| it.as_bytes() == word);
+        let has_name = title()
+            .all(|word| is_in_name(word) || test.name.contains(' ') && theirs.contains(word));
         has_name
-            && test.name.contains(' ')
+            && title().count() > 1
             && symbols.partner(new).is_none_or(|old| symbols.get(old).name != symbols.get(new).name)
             || own.difference(&theirs).count() * 20 < own.len()
     })

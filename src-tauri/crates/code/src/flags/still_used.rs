@@ -87,13 +87,19 @@ struct Found {
     /// Uses that may as well mean another definition of the name, if there is one.
     likely: Vec<Flag>,
     has_namesake: bool,
+    /// Its module still has the name, from elsewhere.
+    is_passed_on: bool,
 }
 
 impl<'a> StillUsed<'a> {
     pub fn new(gone: &'a [GoneDefinition]) -> Self {
         let mut by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for (index, definition) in gone.iter().enumerate() {
-            by_name.entry(definition.name.as_bytes()).or_default().push(index);
+            // Ruby's names may end in `?` or `!`.
+            by_name
+                .entry(words(definition.name.as_bytes()).next().unwrap_or_default())
+                .or_default()
+                .push(index);
         }
         Self { gone, by_name, found: Mutex::new(vec![Found::default(); gone.len()]) }
     }
@@ -126,27 +132,19 @@ impl<'a> StillUsed<'a> {
             .collect();
         for index in indexes {
             let gone = &self.gone[index];
-            let (used, has_namesake) =
-                first_use(gone, &version, defined.contains(gone.name.as_str()));
-            let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
-            let found = &mut found[index];
-            found.has_namesake |= has_namesake;
-            if let Some((line, is_certain)) = used {
-                let list = if is_certain { &mut found.certain } else { &mut found.likely };
-                list.push(flag(
-                    FlagCode::StillUsed,
-                    &version,
-                    line,
-                    Some(&gone.name),
-                    message(gone),
-                ));
-            }
+            let here = in_file(gone, &version, defined.contains(gone.name.as_str()));
+            let all = &mut self.found.lock().unwrap_or_else(PoisonError::into_inner)[index];
+            all.certain.extend(here.certain);
+            all.likely.extend(here.likely);
+            all.has_namesake |= here.has_namesake;
+            all.is_passed_on |= here.is_passed_on;
         }
     }
 
     /// Adds the `still-used` flags to an overview's others.
     pub fn add_flags(self, flags: &mut Vec<Flag>) {
-        for found in self.found.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for found in found.into_iter().filter(|it| !it.is_passed_on) {
             let mut uses = found.certain;
             uses.extend(found.likely.into_iter().filter(|_| !found.has_namesake));
             uses.sort_by(|one, other| one.path.cmp(&other.path));
@@ -164,72 +162,81 @@ fn message(gone: &GoneDefinition) -> String {
     format!("{} was {what} {}, but this line still uses it.", quote(&gone.name), gone.path)
 }
 
-/// The line of the first use and whether it is certain, and whether the file has another thing of that name.
-fn first_use(
-    gone: &GoneDefinition,
-    version: &Version,
-    is_defined: bool,
-) -> (Option<(u32, bool)>, bool) {
+fn in_file(gone: &GoneDefinition, version: &Version, is_defined: bool) -> Found {
     let usages = usages(version, &gone.name);
     let has = |test: fn(&Usage) -> bool| usages.iter().any(|(_, usage)| test(usage));
+    let is_defined = is_defined || has(|it| matches!(it, Usage::MacroDefinition));
     let is_bound = is_defined || has(|it| matches!(it, Usage::Binding));
     let is_assigned = has(|it| matches!(it, Usage::MemberBinding));
-    let has_namesake = is_defined || is_assigned && gone.owner.is_some();
-    let is_home = *version.path == gone.path;
     let is_imported = has(|it| matches!(it, Usage::Import(_)));
-    let (module, language) = (module_name(&gone.path, &gone.language), gone.language.as_str());
-    let has_modules = matches!(language, "python" | "javascript" | "rust");
+    let is_home = *version.path == gone.path;
     let is_neighbour = version.path.as_path().parent() == gone.path.as_path().parent();
-    // The module may now take the name from elsewhere, and pass it on.
-    let is_passed_on =
-        is_home && (is_imported || is_bound || is_assigned || IMPORTS_ALL.is_in(version.bytes));
+    let language = gone.language.as_str();
+    let (module, folder) = (module_name(&gone.path, language), folder_name(&gone.path));
+    let has_modules = matches!(language, "python" | "javascript" | "rust");
+    let is_telling = TELLING_NAME.is_in(&gone.name);
+    let has_owner = gone.owner.as_ref().is_some_and(|owner| has_word(version.bytes, owner));
+    let imports_from = |statement: &[u8], source: &str| {
+        find_word(statement, source).nth(usize::from(source == gone.name && has_modules)).is_some()
+    };
 
-    let certainty = |usage: &Usage| match (usage, &gone.owner) {
-        _ if is_passed_on && gone.owner.is_none() || is_defined => None,
-        (Usage::Import(statement), owner) => {
-            let source = owner.as_ref().unwrap_or(&module);
-            find_word(statement, source)
-                .nth(usize::from(*source == gone.name && has_modules))
-                .map(|_| false)
+    // Absent if it is no use of this definition.
+    let is_certain = |usage: &Usage| match (usage, &gone.owner) {
+        _ if is_defined => None,
+        // Rust's modules are often renamed and exported again, so their names prove less.
+        (Usage::Import(it), None) if imports_from(it, &module) => {
+            Some(has_modules && language != "rust")
         }
-        (Usage::Member(receiver), None) if has_modules || language == "go" => {
-            (*receiver == module.as_bytes()).then_some(false)
-        }
-        (Usage::Member(receiver), None) => {
-            let is_scope = receiver.first()?.is_ascii_uppercase() || *receiver == module.as_bytes();
-            (is_scope || TELLING_NAME.is_in(&gone.name)).then_some(false)
+        (Usage::Import(it), None) => (has_modules && imports_from(it, &folder)).then_some(false),
+        (Usage::Import(it), Some(owner)) => imports_from(it, owner).then_some(false),
+        (Usage::Member(receiver), None) if *receiver == module.as_bytes() => Some(false),
+        (Usage::Member(_), None) if has_modules || language == "go" => None,
+        (Usage::Member(it), None) => {
+            (it.first()?.is_ascii_uppercase() || is_telling).then_some(false)
         }
         (Usage::Plain, None) if is_bound || is_imported => None,
         (Usage::Plain, None) if has_modules => is_home.then_some(true),
-        (Usage::Plain, None) if language == "go" => is_neighbour.then_some(false),
-        (Usage::Plain, None) => Some(false),
+        (Usage::Plain, None) => (is_neighbour || language != "go").then_some(false),
         (Usage::Member(receiver), Some(owner)) => {
             let is_own = is_home && matches!(*receiver, b"self" | b"this" | b"Self" | b"cls");
-            let is_named = receiver.eq_ignore_ascii_case(owner.as_bytes());
-            let is_telling = TELLING_NAME.is_in(&gone.name)
-                || has_word(version.bytes, owner) && gone.name.len() > 5;
-            (is_own || is_named || is_telling).then_some(false)
+            let is_named = receiver.to_ascii_lowercase().ends_with(owner.to_lowercase().as_bytes());
+            (is_own || is_named || is_telling || has_owner && gone.name.len() > 5).then_some(false)
         }
         (Usage::Plain, Some(_)) => {
             (is_home && !has_modules && language != "go" && !is_bound).then_some(false)
         }
         _ => None,
     };
-    let used = usages.iter().find_map(|(line, usage)| Some((*line, certainty(usage)?)));
-    // In a language with modules, a namesake in another one does not mend an import from this one.
-    let is_twin = is_defined && module_name(version.path, language) == module;
-    let counts =
-        if has_modules && gone.owner.is_none() { is_passed_on || is_twin } else { has_namesake };
-    (used, counts)
+    let used = usages.iter().find_map(|(line, usage)| Some((*line, is_certain(usage)?)));
+
+    // Another file by the same name may be the one that imports mean.
+    let own_module = module_name(version.path, language);
+    let is_offered = is_imported || is_bound || is_assigned || IMPORTS_ALL.is_in(version.bytes);
+    let mut found = Found {
+        has_namesake: is_defined
+            || is_assigned && gone.owner.is_some()
+            || is_imported && used.is_none() && own_module == folder,
+        is_passed_on: gone.owner.is_none()
+            && (is_home && is_offered || is_defined && own_module == module),
+        ..Found::default()
+    };
+    if let Some((line, is_certain)) = used {
+        let list = if is_certain { &mut found.certain } else { &mut found.likely };
+        list.push(flag(FlagCode::StillUsed, version, line, Some(&gone.name), message(gone)));
+    }
+    found
 }
 
 /// What other files call the file, or in Go its package.
 fn module_name(path: &OsText, language: &str) -> String {
-    let path = path.as_path();
-    let stem = path.file_stem().unwrap_or_default();
-    let is_folder = language == "go" || ["__init__", "index", "mod"].iter().any(|it| stem == *it);
-    let name =
-        if is_folder { path.parent().and_then(Path::file_name).unwrap_or(stem) } else { stem };
-    let is_root = language == "rust" && (stem == "lib" || stem == "main");
-    if is_root { "crate".into() } else { name.to_string_lossy().into() }
+    let name = path.as_path().file_name().unwrap_or_default().to_string_lossy();
+    match (name.split('.').next().unwrap_or_default(), language) {
+        ("__init__" | "index" | "mod", _) | (_, "go") => folder_name(path),
+        ("lib" | "main", "rust") => "crate".into(),
+        (stem, _) => stem.into(),
+    }
+}
+
+fn folder_name(path: &OsText) -> String {
+    path.as_path().parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into()
 }

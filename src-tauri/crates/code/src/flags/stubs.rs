@@ -10,7 +10,7 @@ use crate::words::{quote, words};
 
 /// A statement that does nothing, or gives a value that takes no work.
 pub(super) static NO_WORK: Pattern = Pattern::new(concat!(
-    r#"\A(=>|pass|\.\.\.|:|return)?[\s,(]*((None|null|nullptr|NULL|nil|undefined|[Tt]rue|[Ff]alse|-?[01]|0\.0|\[\]|\{\}|""|''"#,
+    r#"\A(=>|pass|\.\.\.|:|return)?[\s,(]*((None|null|nullptr|NULL|nil|undefined|[Tt]rue|[Ff]alse|-?\d+(\.\d+)?|\[\]|\{\}|"\w*"|'\w*'"#,
     r"|default|Ok|(Vec|String)::new|vec!\[\]|Default::default|Optional\.empty|List\.of|Collections\.empty\w+",
     r"|new \w+List<>|Promise\.resolve|Task\.CompletedTask|string\.Empty)[\s,()]*)*[\s);]*\z",
 ));

@@ -1,6 +1,6 @@
 //! The flag for a package whose address or hash changed under the same version.
 
-use belay_protocol::overview::{Flag, FlagCode};
+use belay_protocol::overview::{Flag, FlagCode, PlaceSide};
 
 use super::{Entry, Origin, OriginKind, PackageSet, Packages};
 use crate::file::{File, Version};
@@ -16,9 +16,9 @@ pub(super) fn changed<'a>(
     let mut found = (Vec::new(), PackageSet::new());
     for (&(name, version), after) in new {
         let Some(before) = old.get(&(name, version)) else { continue };
-        let Some((line, what)) = difference(&file.new, before, after) else { continue };
+        let Some((side, line, what)) = difference(file, before, after) else { continue };
         let message = format!("{} is still at version {version}, but {what}.", quote(name));
-        found.0.push(flag(FlagCode::PackageSource, &file.new, line, Some(name), message));
+        found.0.push(flag(FlagCode::PackageSource, file.version(side), line, Some(name), message));
         found.1.insert((name, version));
     }
     found
@@ -33,7 +33,11 @@ pub(super) fn is_usual_tarball(entry: &Entry, address: &str) -> bool {
         && address.ends_with(&format!("/{unscoped}-{}.tgz", entry.version))
 }
 
-fn difference(new: &Version, before: &[&Entry], after: &[&Entry]) -> Option<(u32, String)> {
+fn difference(
+    file: &File,
+    before: &[&Entry],
+    after: &[&Entry],
+) -> Option<(PlaceSide, u32, String)> {
     let has = |entries: &[&Entry], test: &dyn Fn(&Origin) -> bool| {
         entries.iter().any(|entry| entry.origins.iter().any(test))
     };
@@ -48,16 +52,16 @@ fn difference(new: &Version, before: &[&Entry], after: &[&Entry]) -> Option<(u32
                 (OriginKind::Hash, "") => "its hash changed".into(),
                 (OriginKind::Hash, file) => format!("the hash of {file} changed"),
             };
-            return Some((line_of(new, entry, origin), what));
+            return Some((PlaceSide::New, line_of(&file.new, entry, origin), what));
         }
     }
-    let (_, lost) = origins(before).find(|(entry, origin)| {
+    let (entry, lost) = origins(before).find(|(entry, origin)| {
         origin.file.is_empty()
             && !has_like(after, origin)
             && !is_usual_tarball(entry, &origin.value)
     })?;
     let what = if lost.kind == OriginKind::Hash { "hash" } else { "address" };
-    Some((after.first()?.lines.start, format!("its {what} was removed")))
+    Some((PlaceSide::Old, line_of(&file.old, entry, lost), format!("its {what} was removed")))
 }
 
 fn origins<'a>(entries: &[&'a Entry]) -> impl Iterator<Item = (&'a Entry, &'a Origin)> {

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::occurrences::identifiers;
 use crate::file::Version;
-use crate::syntax::nodes_at;
+use crate::syntax::{is_import, nodes_at};
 use crate::words::is_word_byte;
 
 /// Of one name in one file. Each costs a walk down the tree.
@@ -37,6 +37,8 @@ pub(crate) enum Usage<'a> {
     Binding,
     /// As in `self.name = 1` or `{name: 1}`.
     MemberBinding,
+    /// What a Rust macro holds is not parsed, so the outline lacks this definition.
+    MacroDefinition,
     /// After this word and a dot or the like.
     Member(&'a [u8]),
     Plain,
@@ -54,18 +56,8 @@ fn usage<'a>(version: &'a Version, at: usize) -> Option<Usage<'a>> {
     let is_field = |index: usize, field: &str| {
         nodes.get(index + 1).is_some_and(|it| it.child_by_field_name(field) == Some(nodes[index]))
     };
-    let is_import = |node: &&Node| match node.kind() {
-        "import_statement" | "import_from_statement" | "import_declaration" | "use_declaration" => {
-            true
-        }
-        "export_statement" => node.child_by_field_name("source").is_some(),
-        "variable_declarator" => {
-            node.child_by_field_name("value").is_some_and(|it| text(&it).starts_with(b"require("))
-        }
-        _ => false,
-    };
     let parent = nodes.get(1)?.kind();
-    if let Some(statement) = nodes.iter().take(8).find(is_import) {
+    if let Some(statement) = nodes.iter().take(8).find(|it| is_import(version, it)) {
         return Some(if is_field(0, "alias") {
             Usage::Binding
         } else {
@@ -73,6 +65,10 @@ fn usage<'a>(version: &'a Version, at: usize) -> Option<Usage<'a>> {
         });
     }
     let before = version.bytes[..at].trim_ascii_end();
+    let keywords = ["fn", "struct", "enum", "const", "type", "macro_rules!"];
+    if parent == "token_tree" && keywords.iter().any(|it| before.ends_with(it.as_bytes())) {
+        return Some(Usage::MacroDefinition);
+    }
     let is_shell = version.language?.name == "shell";
     let receiver =
         ["::", "->", "?.", "&.", "."].iter().find_map(|it| before.strip_suffix(it.as_bytes()));

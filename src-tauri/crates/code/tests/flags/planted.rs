@@ -34,7 +34,7 @@ fn score(set: &str) -> Vec<(String, usize, Vec<String>)> {
                 flags.iter().any(|it| wire_name(it.code) == code && is_marked(case, it));
             let is_right = if code == "quiet" { flags.is_empty() } else { is_caught };
             let messages: Vec<&String> = flags.iter().map(|it| &it.message).collect();
-(!is_right).then(|| format!("{}: {messages:?}", case.lines().next().unwrap()))
+            (!is_right).then(|| format!("{}: {messages:?}", case.lines().next().unwrap()))
         });
         let wrong: Vec<String> = wrong.collect();
         println!("{set} {code}: {} of {} {wrong:?}", cases.len() - wrong.len(), cases.len());

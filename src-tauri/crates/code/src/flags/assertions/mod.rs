@@ -24,12 +24,13 @@ use crate::words::{WordBag, hash, pair_similar, quote, without_spaces, words};
 static START: Pattern = Pattern::new(concat!(
     r"\b(assert\w*|refute\w*|\w*Assert\.|(EXPECT|ASSERT|TEST_ASSERT|BOOST_CHECK)\w*\(|(REQUIRE|CHECK)\w*\(|[Ee]xpect(\.soft)? ?[({]",
     r"|is_expected\b|require\.[A-Z]|verify\(|Should\w*\(|should\b[ .]|must_\w+|(raises|warns)\(",
-    r"|t\.(Error|Fatal|Fail|is\b|not|ok\b|true|false|throws|rejects|match|same|\w*[eE]qual|strictSame)\w*)",
+    r"|[a-z]?t\.(Error|Fatal|Fail|is\b|not|ok\b|true|false|throws|rejects|match|same|\w*[eE]qual|strictSame)\w*)",
 ));
 static SHELL_START: Pattern = Pattern::new(r"^[ \t]*(\[\[? |assert\w*|refute\w*)");
 /// A call that may have taken the assertions over.
 static HELPER: Pattern =
     Pattern::new(r"(?i)\b\w*(check|verify|assert|expect|valid|compare|ensure|test)\w*!?\(");
+static TABLE: Pattern = Pattern::new(r"(?i)paramet(e)?rize|\.each\b|test_?case\(|rstest|\[Theory");
 /// Longer ones are tables of data, of which the start tells enough.
 const MAX_BYTES: usize = 4000;
 
@@ -97,7 +98,7 @@ fn in_changed_tests<'a>(change: &Change<'a>, file: usize, side: PlaceSide) -> Ve
             Some(id) => partner.map(|partner| Ok(if side == New { id } else { partner })),
             None => change.is_on_both_sides(file, None).then_some(Err(file)),
         };
-        let lines = version.line_at(bytes.start)..version.line_at(end - 1) + 1;
+        let lines = version.line_at(bytes.start)..version.line_at(end - 1).max(line) + 1;
         let text = &version.bytes[bytes.start..end.min(bytes.start + MAX_BYTES)];
         assertions.push(Assertion { file, version, lines, text, is_inverted, home });
     }
@@ -123,7 +124,10 @@ fn statement(version: &Version, at: usize) -> Option<(Range<usize>, bool)> {
     let node = *nodes.get(count.checked_sub(1)?)?;
     let kind = node.kind();
     let is_other = ["import", "use_", "definition", "declaration", "if_", "for_", "decorat"];
-    if is_other.iter().any(|it| kind.contains(it)) || text_kind(version, at) != TextKind::Code {
+    if is_other.iter().any(|it| kind.contains(it))
+        || nodes[1].kind().contains("parameter")
+        || text_kind(version, at) != TextKind::Code
+    {
         return None;
     }
     let is_failure = version.language?.name == "go" && version.bytes[at..].starts_with(b"t.");
@@ -183,7 +187,11 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
     // Its expected text may now be part of another assertion.
     let added_text = added.iter().map(|(_, text)| *text).collect::<Vec<_>>().concat();
     lost.retain(|&index| new.is_empty() || !before[index].has_text_in(&added_text));
-    if gained.is_empty() && !lost.is_empty() && !calls_new_helper(change, home, &added, new) {
+    if gained.is_empty()
+        && !lost.is_empty()
+        && !has_become_table(change, home)
+        && !calls_new_helper(change, home, &added, new)
+    {
         let (first, subject) = (old[lost[0]], name.map_or("This file".into(), quote));
         let more =
             if lost.len() > 1 { format!(" and {} more", lost.len() - 1) } else { String::new() };
@@ -191,6 +199,12 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
         flags.push(at(first, format!("{subject} no longer {what} {}{more}.", quote(first.text))));
     }
     flags
+}
+
+/// One assertion then does the work of several.
+fn has_become_table(change: &Change, home: Home) -> bool {
+    let is_table = |id: Id| TABLE.is_in(change.symbols.get(id).heading(change.symbols.version(id)));
+    home.is_ok_and(|new| is_table(new) && !change.symbols.partner(new).is_some_and(is_table))
 }
 
 fn added_lines<'a>(change: &Change<'a>, home: Home) -> Vec<(u32, &'a [u8])> {

@@ -29,7 +29,7 @@ static ANY_ERROR: Pattern = Pattern::new(concat!(
 ));
 static PRESENCE: Pattern = Pattern::new(concat!(
     r"(?i)not[ _.]?(to[ _.]?)?(be[ _.]?)?(none|null|nil|empty|undefined|zero|blank|equal|eq\b|same)|_ne\b|!==?|refute_(nil|empty)| -(ne|n) ",
-    r"|defined\(|truthy|falsy|be_present|\.exist\b|\bis_?(ok|some|err|present)\(|instance_?of|isinstance|\btypeof\b|be_(an?|kind_of)\b",
+    r"|defined\(|truthy|falsy|be_present|\.exist\b|\bis_?(ok|some|err|present)\(|instance_?of|isinstance|\btypeof\b|be[_.](an?|kind_of|ok)\b",
     r"|\bis(type|array)\b|![\w.()]*is_?empty|(called|_called_once|called_once)\(\)|\.called\b|\.error\(t\b",
 ));
 static PART: Pattern = Pattern::new(concat!(
@@ -118,7 +118,11 @@ impl<'a> Check<'a> {
             let names_text = |it: &Check| it.code.contains(&b'"') || it.code.contains(&b'/');
             if ANY_ERROR.is_in(&self.code) && !ANY_ERROR.is_in(&old.code) {
                 "It now passes on any error, and not only the expected one.".into()
-            } else if is_cut && names_text(old) && !names_text(self) {
+            } else if is_cut
+                && names_text(old)
+                && !names_text(self)
+                && count(old, &COMMA) <= count(self, &COMMA) + 1
+            {
                 "It no longer checks what the error says.".into()
             } else {
                 return None;
