@@ -45,7 +45,7 @@ function change(files) {
     edit(/\berr\b/, 12, "failure");
     edit(/^\t(?=\w.*[^,]$)/, 12, "    ");
     edit(/(?<=^\t\t.*) (==|!=|<|>) /, 6, " >= ");
-    const added = Array.from({ length: 6 }, (_, at) => `const limit${index}x${at} = ${index * at}`);
+    const added = Array.from({ length: 11 }, (_, at) => `const limit${index}x${at} = ${index * at}`);
     return [...lines, ...moved.at(index - 1), ...added, ""];
   });
 }

@@ -5,7 +5,7 @@ mod generated_changes;
 mod navigating;
 
 use belay_protocol::history::TimelineRange;
-use belay_protocol::overview::{GetOverview, Overview};
+use belay_protocol::overview::{GetOverview, Overview, OverviewFile};
 use belay_protocol::review::{GetReview, Review};
 use serde_json::{Value, json};
 
@@ -172,4 +172,17 @@ fn another_sessions_lines_are_left_out() {
     machine.belay(&["-s", &other, "run", "--", "sed", "-i", "s/3/y/", "a.txt"]).ok();
     let read = machine.json(&["-s", SESSION, "overview"])["read"].take();
     assert_eq!(read, json!([place("a.txt", "old", 1, 1), place("a.txt", "new", 1, 1)]));
+}
+
+#[test]
+fn past_the_limit_the_largest_file_is_left_to_read_and_the_rest_still_folds() {
+    let machine = split_tests();
+    for (name, megabytes) in [("a", 7), ("b", 8), ("c", 7), ("d", 7), ("e", 7)] {
+        machine.write(name, name.repeat(megabytes << 20));
+    }
+    let found = overview(&machine);
+    let past = |it: &&OverviewFile| it.limit.as_ref().is_some_and(|it| it.contains("32 MiB"));
+    let left: Vec<_> = found.files.iter().filter(past).map(|it| it.path.to_string()).collect();
+    assert_eq!(left, ["b"]);
+    assert_eq!((found.lines.changed, found.lines.to_read, found.problem), (17, 7, None));
 }

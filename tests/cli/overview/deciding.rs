@@ -149,3 +149,43 @@ fn a_lock_file_goes_back_with_its_group() {
     machine.json(&["revert", "--id", &group(&machine, "generated")]);
     assert_eq!(machine.read("Cargo.lock"), before);
 }
+
+#[test]
+fn an_accepted_move_is_committed_without_the_edit_in_it() {
+    let machine = Machine::new();
+    machine.write("test_all.py", functions("first second") + TEST);
+    let identity = "git config user.name Ann; git config user.email ann@example.com";
+    machine.sh(&format!("git init -q; {identity}; git add .; git commit -qm First")).ok();
+    machine.new_session();
+    let kept = functions("first second");
+    turn_writes(&machine, &[("test_all.py", &kept), ("test_refunds.py", &weakened())]);
+    machine.json(&["accept", "--id", &group(&machine, "moved")]);
+    machine.json(&["commit", "-m", "Split the tests"]);
+    assert_eq!(machine.sh("git show HEAD:test_all.py").ok().stdout, kept);
+    assert_eq!(machine.sh("git show HEAD:test_refunds.py").ok().stdout, TEST);
+    assert_eq!(machine.read("test_refunds.py"), weakened());
+}
+
+#[test]
+fn a_turn_can_be_reverted_after_its_move_was_accepted() {
+    let machine = split_tests();
+    machine.json(&["accept", "--id", &group(&machine, "moved")]);
+    machine.json(&["revert", "--turn", "1"]);
+    assert_eq!(machine.read("test_all.py"), functions("first second") + TEST);
+    assert!(!machine.exists("test_refunds.py"));
+}
+
+#[test]
+fn a_group_is_decided_in_a_renamed_file_and_the_rename_stays() {
+    let before = functions("first second third fourth");
+    let machine = Machine::with_session(&[("old/a.py", &before), ("b.py", &before[1..])]);
+    machine.turn("mv old new; mv b.py c.py; sed -i s/rate_for/tax_of/ new/a.py c.py");
+    machine.json(&["revert", "--id", &group(&machine, "repeated")]);
+    assert_eq!([machine.read("new/a.py"), machine.read("c.py")], [&before[..], &before[1..]]);
+    assert_eq!(column(&machine.json(&["changes"]), "kind"), json!(["renamed", "renamed"]));
+
+    machine.json(&["undo"]);
+    machine.json(&["accept", "--id", &group(&machine, "repeated")]);
+    machine.json(&["revert", "--all"]);
+    assert_eq!(machine.read("old/a.py"), before.replace("rate_for", "tax_of"));
+}

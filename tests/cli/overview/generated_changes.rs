@@ -1,4 +1,4 @@
-//! Random moves, renames, reformatting and edits. `BELAY_TEST_SEEDS` says how many changes to try.
+//! Random moves, renames, reformatting and edits. `BELAY_TEST_SEEDS=0..200` tries more of them.
 
 use std::collections::BTreeMap;
 
@@ -82,7 +82,8 @@ fn assert_partition(machine: &Machine, found: &Overview) {
             }
         }
     }
-    assert_eq!(found.files.len(), review(machine, None).changes.len());
+    let listed = review(machine, None).changes;
+    assert_eq!(found.files.len(), listed.iter().filter(|it| !it.path.0.ends_with(b"/")).count());
     let grouped = found.groups.iter().flat_map(|group| group.places.clone());
     let placed = lines_in(found.read.iter().cloned().chain(grouped));
     assert_eq!(placed, lines_in(changed));
@@ -162,8 +163,9 @@ fn try_seed(seed: u64) -> Vec<GroupKind> {
 
 #[test]
 fn groups_partition_the_lines_and_each_is_decided_and_undone_exactly() {
-    let seeds = std::env::var("BELAY_TEST_SEEDS").map_or(8, |count| count.parse().unwrap());
-    let kinds: Vec<_> = (0..seeds).flat_map(try_seed).collect();
+    let seeds = std::env::var("BELAY_TEST_SEEDS").unwrap_or("0..8".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let kinds: Vec<_> = (first.parse().unwrap()..end.parse().unwrap()).flat_map(try_seed).collect();
     println!("{} groups", kinds.len());
     for kind in [GroupKind::Moved, GroupKind::Repeated, GroupKind::Formatting] {
         assert!(kinds.contains(&kind), "no seed made a group that is {kind:?}");

@@ -15,8 +15,8 @@ use crate::failure::wire_path;
 use crate::paths::own_program;
 use crate::review::lines::{listed_hunks, text_lines, text_of};
 
-/// Of both versions of all files. A worker holds them with their syntax trees.
-const MAX_BYTES: u64 = 128 << 20;
+/// Of both versions of all files. With their syntax trees they take some twenty times that, and a worker has 1 GiB.
+const MAX_BYTES: u64 = 32 << 20;
 
 /// All that an overview is made from.
 #[derive(Hash)]
@@ -48,16 +48,19 @@ impl Subject {
         let mut files: Vec<_> = changes.filter_map(|it| File::of(it, view, reviewer)).collect();
         let paths = files.iter().flat_map(|file| [&file.old_path, &file.path]);
         let marks = Marks::before(workspace, view, paths, texts)?;
+        let mut smallest_first: Vec<_> =
+            files.iter_mut().filter(|it| !it.edits.is_empty()).collect();
+        smallest_first.sort_by_key(|file| file.size());
         let mut total = 0;
-        for file in files.iter_mut().filter(|file| !file.edits.is_empty()) {
+        for file in smallest_first {
             // Neither may a file hide by being renamed to a marked name.
             file.is_marked_generated = marks.has(&file.old_path) && marks.has(&file.path);
             if file.entries.iter().any(|entry| entry.exists() && entry.text().is_none()) {
                 file.limit = Some("One of its versions is not text, or is over 8 MiB.");
                 continue;
             }
-            total += file.entries.iter().filter_map(Entry::file).map(|it| it.size).sum::<u64>();
-            file.limit = (total > MAX_BYTES).then_some("The files before it come to 128 MiB.");
+            total += file.size();
+            file.limit = (total > MAX_BYTES).then_some("The smaller files already come to 32 MiB.");
         }
         Ok(Self { files })
     }
@@ -123,6 +126,10 @@ impl File {
             is_marked_generated: false,
             limit: None,
         })
+    }
+
+    fn size(&self) -> u64 {
+        self.entries.iter().filter_map(Entry::file).map(|file| file.size).sum()
     }
 
     /// Enough to give it its place in the reading order.
