@@ -189,11 +189,11 @@ impl File {
         let mut neighbour = first;
         for (slot, &hash) in found.iter_mut().zip(hashes) {
             *slot = below.get(&(neighbour, hash)).copied().filter(&mut take);
-            if slot.is_none() {
-                break;
-            }
-            neighbour = *slot;
+            neighbour = slot.or(neighbour);
         }
+        let fills_gap = found.iter().zip(hashes).rfind(|it| it.0.is_some()).is_some_and(|(id, &hash)| {
+            above.get(&(last, hash)) == id.as_ref()
+        });
         neighbour = last;
         for (slot, &hash) in found.iter_mut().zip(hashes).rev().take_while(|it| it.0.is_none()) {
             *slot = above.get(&(neighbour, hash)).copied().filter(&mut take);
@@ -207,8 +207,8 @@ impl File {
             for (slot, hash) in found.iter_mut().zip(hashes).rev().filter(|it| it.0.is_none()) {
                 *slot = std::iter::from_fn(|| removed.get_mut(hash)?.pop()).find(&mut take);
             }
-        } else if found.contains(&None) {
-            // New text may well begin or end as some old text did.
+        } else if found.contains(&None) && !fills_gap {
+            // Neither all that arrives nor all that was there: new text may well begin or end as some old text did.
             found.iter_mut().filter_map(Option::take).for_each(|id| lines[id].is_present = false);
         }
         found
