@@ -92,7 +92,7 @@ async function timeEach(app, listed, files) {
 
 /** Runs in the page. */
 function scrollTo(list, share) {
-  const scroller = document.querySelector(list).parentElement;
+  const scroller = document.querySelector(list);
   scroller.scrollTop = share * scroller.scrollHeight - scroller.clientHeight / 2;
 }
 

@@ -40,7 +40,6 @@ export function SessionsColumn(): ReactElement | null {
     { id: "sessions.filter", title: "Filter the sessions", icon: ListFilter, keys: "Ctrl+Shift+O", run: filter },
   ]);
 
-  if (covered) return null;
   const list = (
     <ErrorBoundary name="The sessions">
       <SessionList onHide={toggle} onSearch={openPalette} />

@@ -4,7 +4,6 @@ import {
   FileClock,
   FileDiff,
   Maximize2,
-  PanelLeftOpen,
   PanelRight,
   PanelRightOpen,
   ShieldCheck,
@@ -16,6 +15,7 @@ import { hideTranscript, revealColumn, useLayout, useSavedState, type Column } f
 import { MessageBox } from "../features/messages/MessageBox";
 import { openProtection } from "../features/protection/ProtectionDialog";
 import { focusReview } from "../features/review/focus";
+import { BESIDE_WIDTH, IsBesideContext } from "../features/review/list/sidebarState";
 import { useShownFiles } from "../features/review/shownFiles";
 import { findFileHistory } from "../features/review/versions/FindFile";
 import { openHandOver } from "../features/start/HandOverDialog";
@@ -29,8 +29,10 @@ import type { Session } from "../host";
 import { Pill, useCommands } from "../shared";
 import { ErrorBoundary } from "../shared/ErrorBoundary";
 import styles from "./App.module.css";
+import { Dock } from "./Dock";
 import { KeptReviews } from "./KeptReviews";
 import { Splitter } from "./Splitter";
+import { useIsDocked } from "./useIsDocked";
 import { useWidths } from "./useWidths";
 import { RAIL, REVIEW_MIN } from "./widths";
 
@@ -45,12 +47,17 @@ function toggleFolded(column: Column): void {
   useSavedState.setState(({ folded }) => ({ folded: folded === column ? "" : column }));
 }
 
-/** A session's terminals and its review, side by side. */
+/** A session's terminals and its review, side by side, or the review alone above its agent. */
 export function Workbench({ session }: { session: Session }): ReactElement {
   const widths = useWidths();
   const expanded = useLayout((state) => state.expanded);
   const folded = useSavedState((state) => (expanded ? "" : state.folded));
-  const toggleExpanded = useCallback(() => useLayout.setState((view) => ({ expanded: !view.expanded })), []);
+  const isDocked = useIsDocked(session);
+  const toggleExpanded = useCallback(() => {
+    if (isDocked) return revealColumn("terminals");
+    flushSync(() => useLayout.setState({ expanded: true }));
+    focusReview();
+  }, [isDocked]);
   const revealTerminals = useCallback(() => revealColumn("terminals"), []);
   useEffect(() => () => useLayout.setState({ expanded: false }), []);
 
@@ -70,19 +77,16 @@ export function Workbench({ session }: { session: Session }): ReactElement {
     },
     {
       id: "review.fill",
-      title: expanded ? "Bring back the other columns" : "Fill the window with the review",
+      title: isDocked ? "Bring back the other columns" : "Fill the window with the review",
       icon: Maximize2,
       keys: "Ctrl+Shift+X",
-      run() {
-        flushSync(toggleExpanded);
-        if (!expanded) focusReview();
-      },
+      run: toggleExpanded,
     },
     {
       id: "fold.terminals",
       title: "Show or hide the terminals",
       icon: SquareTerminal,
-      run: () => toggleFolded("terminals"),
+      run: () => (isDocked ? revealTerminals() : toggleFolded("terminals")),
     },
     { id: "fold.review", title: "Show or hide the review", icon: PanelRight, run: () => toggleFolded("review") },
     {
@@ -105,16 +109,10 @@ export function Workbench({ session }: { session: Session }): ReactElement {
 
   return (
     <>
-      {folded === "terminals" && (
-        <button className={styles.folded} style={{ width: RAIL }} onClick={revealTerminals}>
-          <PanelLeftOpen size={15} />
-          <b>Terminals</b>
-        </button>
-      )}
       <main
         aria-label="Terminals"
         className={styles.column}
-        hidden={expanded || folded === "terminals"}
+        hidden={isDocked}
         style={folded === "review" ? undefined : { flex: "none", width: widths.terminals }}
       >
         <ErrorBoundary name="The terminals" resetKey={session.id}>
@@ -132,14 +130,14 @@ export function Workbench({ session }: { session: Session }): ReactElement {
             {(recipient) => (
               <>
                 <Suggestions session={session} onReveal={revealTerminals} />
-                <MessageBox session={session} terminal={recipient} onReveal={revealTerminals} />
+                {!isDocked && <MessageBox session={session} terminal={recipient} onReveal={revealTerminals} />}
               </>
             )}
           </TerminalsPane>
         </ErrorBoundary>
       </main>
-      {folded !== "" && <div className={styles.rule} />}
-      {folded === "" && !expanded && (
+      {folded === "review" && <div className={styles.rule} />}
+      {folded === "" && !isDocked && (
         <Splitter
           label="Width of the terminals"
           value={widths.terminals}
@@ -149,7 +147,12 @@ export function Workbench({ session }: { session: Session }): ReactElement {
         />
       )}
       <section aria-label="Review column" className={styles.column} hidden={folded === "review"}>
-        <KeptReviews session={session} expanded={expanded} onToggleExpanded={toggleExpanded} />
+        <div className={styles.reviews}>
+          <IsBesideContext value={widths.shared - (isDocked ? 0 : widths.terminals) >= BESIDE_WIDTH}>
+            <KeptReviews session={session} expanded={isDocked} onToggleExpanded={toggleExpanded} />
+          </IsBesideContext>
+        </div>
+        {isDocked && <Dock session={session} onReveal={revealTerminals} onShowTerminal={() => goTo("terminals")} />}
       </section>
       {folded === "review" && (
         <button className={styles.folded} style={{ width: RAIL }} onClick={() => revealColumn("review")}>

@@ -12,6 +12,7 @@ import { slots as review } from "../features/review/slots";
 import { openModelSetup } from "../features/start/agents/ModelSetup";
 import { StartAgent } from "../features/start/StartAgent";
 import { slots as terminals } from "../features/terminals/slots";
+import { Explanation } from "../features/transcript/Explanation";
 import { slots as transcript } from "../features/transcript/slots";
 import { slots as formats } from "../formats";
 import { fillSlots } from "../shared";
@@ -24,6 +25,6 @@ export { Workbench } from "./Workbench";
 
 fillSlots(formats, { CommentButton });
 fillSlots(messages, { CommentCard });
-fillSlots(review, { CheckPill, CheckStrip, MissingFolder, NextSteps, ProtectionCard });
+fillSlots(review, { CheckPill, CheckStrip, Explanation, MissingFolder, NextSteps, ProtectionCard });
 fillSlots(terminals, { openModelSetup, StartAgent });
 fillSlots(transcript, { CheckPill, CommentButton });

@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { useAppearance, useSavedState, useSelectedSession } from "../data";
+import { useAppearance, useLayout, useSavedState, useSelectedSession } from "../data";
 import { computeWidths, type Widths } from "./widths";
 
 function onResize(listener: () => void): () => void {
@@ -10,10 +10,11 @@ function onResize(listener: () => void): () => void {
 export function useWidths(): Widths {
   const windowWidth = useSyncExternalStore(onResize, () => window.innerWidth);
   const fontSize = useAppearance((state) => state.terminal_font_size);
-  const sessionsOpen = useSavedState((state) => state.sessionsOpen);
+  const expanded = useLayout((state) => state.expanded);
+  const sessionsOpen = useSavedState((state) => state.sessionsOpen) && !expanded;
   const sessionsWidth = useSavedState((state) => state.sessionsWidth);
   const terminalsShare = useSavedState((state) => state.terminalsShare);
   const folded = useSavedState((state) => state.folded);
-  const both = useSelectedSession() !== undefined && folded === "";
+  const both = useSelectedSession() !== undefined && folded !== "review";
   return computeWidths({ windowWidth, fontSize, sessionsOpen, sessionsWidth, terminalsShare, both });
 }

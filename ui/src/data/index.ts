@@ -4,6 +4,7 @@ export * from "./changes";
 export * from "./checkResults";
 export * from "./clipboard";
 export * from "./columns";
+export * from "./concerns";
 export * from "./drafts";
 export * from "./keptSessions";
 export * from "./navigation";

@@ -36,7 +36,9 @@ export function startFinding(terminal: string): void {
 /** The tab that the user chose, else the newest agent, else the newest shell. */
 export function frontTerminal({ id: session, terminals }: Session): Terminal | undefined {
   const chosen = useTerminals.getState().front[session] ?? useSavedState.getState().terminal;
-  return terminals.find(({ id }) => id === chosen) ?? terminals.findLast((each) => !each.is_shell) ?? terminals.at(-1);
+  // A second opinion comes forward only when it is asked to.
+  const own = terminals.filter(({ is_reviewer }) => !is_reviewer);
+  return terminals.find(({ id }) => id === chosen) ?? own.findLast((each) => !each.is_shell) ?? own.at(-1) ?? terminals.at(-1);
 }
 
 export function useFrontTerminal(session: Session): Terminal | undefined {

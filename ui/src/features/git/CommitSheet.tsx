@@ -6,6 +6,7 @@ import { showText } from "../../shared/text";
 import { CommitFields } from "./CommitFields";
 import { sheetActions, useSubmitKey } from "./parts";
 import { slots } from "./slots";
+import { StillOpen } from "./StillOpen";
 import { StillToReview } from "./StillToReview";
 import { useCommit, type CommitForm } from "./useCommit";
 
@@ -46,6 +47,7 @@ export function CommitSheet({ session }: { session: Session }): ReactElement {
           <Notice boxed>No accepted change is waiting to be committed.</Notice>
         )}
         {draft && <slots.LatestCheck session={session} />}
+        {draft && <StillOpen session={session.id} />}
         {draft && <CommitFields form={form} draft={draft} />}
         {draft && <StillToReview session={session.id} isNext={draft.files.length === 0} onAccepted={form.refresh} />}
         {(error ?? form.error) !== undefined && <ErrorWithOutput error={error ?? form.error} />}

@@ -24,6 +24,7 @@ import { useFinish } from "./finish/useFinish";
 import { sheetActions, useSubmitKey } from "./parts";
 import styles from "./Sheet.module.css";
 import { slots } from "./slots";
+import { StillOpen } from "./StillOpen";
 import { StillToReview } from "./StillToReview";
 
 const FORM = "finish";
@@ -91,6 +92,7 @@ function FinishSheet({ opened }: { opened: Session }): ReactElement {
         )}
         {session.activity === "working" && <WarningCard>The agent is still working.</WarningCard>}
         <slots.LatestCheck session={session} />
+        {session.status !== "completed" && <StillOpen session={session.id} />}
         {/* What is pending in a worktree with nothing uncommitted is in its commits, or came from the base. */}
         {session.status !== "completed" && (worktree === null || Boolean(worktree?.uncommitted.length)) && (
           <StillToReview session={session.id} isNext={!draft?.files.length} onAccepted={finish.lookAgain} />

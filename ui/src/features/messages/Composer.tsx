@@ -19,11 +19,12 @@ const FOLLOW_MS = 6000;
 interface Props {
   agent: Terminal;
   onReveal: () => void;
+  isDocked?: boolean;
   /** What goes along with the message. */
   children: ReactNode;
 }
 
-export function Composer({ agent, onReveal, children }: Props): ReactElement {
+export function Composer({ agent, onReveal, isDocked, children }: Props): ReactElement {
   const { id, session, activity } = agent;
   const text = useDraft(session);
   const isBehind = useOutbox(session, ({ queue }) => queue.some(({ terminal }) => terminal === id));
@@ -38,7 +39,7 @@ export function Composer({ agent, onReveal, children }: Props): ReactElement {
   useFileInput(session, field);
 
   const write = (): void => {
-    onReveal();
+    if (!isDocked) onReveal();
     field.current?.focus();
   };
   useCommands("Terminal", [
@@ -49,8 +50,14 @@ export function Composer({ agent, onReveal, children }: Props): ReactElement {
   const sentAt = useRef(0);
   useEffect(() => {
     const isPrompt = Date.now() - sentAt.current < FOLLOW_MS && draftOf(session) === "";
-    if (pasted !== undefined && isPrompt && document.activeElement === field.current) navigation.focusTerminal();
-  }, [pasted, session]);
+    if (pasted === undefined || !isPrompt || document.activeElement !== field.current) return;
+    if (!isDocked) return navigation.focusTerminal();
+    // Revealing draws at once, which an effect may not.
+    queueMicrotask(() => {
+      onReveal();
+      navigation.focusTerminal();
+    });
+  }, [pasted, session, isDocked, onReveal]);
 
   async function send(): Promise<void> {
     if (isEmpty) return;
@@ -65,7 +72,7 @@ export function Composer({ agent, onReveal, children }: Props): ReactElement {
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (event.shiftKey || event.ctrlKey || event.altKey || event.metaKey) return;
     if (completion.onKey(event.key) || recall(event.key, event.currentTarget)) event.preventDefault();
-    else if (event.key === "Escape") navigation.focusTerminal();
+    else if (event.key === "Escape") (isDocked ? navigation.focusReview : navigation.focusTerminal)();
   }
 
   const waits = isBehind || activity === "working" || activity === "needs-you";

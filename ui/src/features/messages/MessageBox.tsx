@@ -16,10 +16,12 @@ interface Props {
   /** The tab in front. */
   terminal: Terminal | undefined;
   onReveal: () => void;
+  /** It is under the review, and the terminals are out of sight. */
+  isDocked?: boolean;
 }
 
 /** All that waits to be said in a session and, under a running agent, the box for saying more. */
-export function MessageBox({ session, terminal, onReveal }: Props): ReactElement {
+export function MessageBox({ session, terminal, onReveal, isDocked }: Props): ReactElement {
   const { comments, notes, queue, hooked } = useOutbox(session.id, (outbox) => outbox);
   const agent = terminal?.has_agent && isLive(terminal) ? terminal : undefined;
   const hasWaiting = comments.length + notes.length > 0;
@@ -32,7 +34,7 @@ export function MessageBox({ session, terminal, onReveal }: Props): ReactElement
   }
   const showWaiting = (): void => openModal(<WaitingDialog session={session.id} isHooked={isHooked} />);
   const showQueue = (): void => {
-    onReveal();
+    if (!isDocked) onReveal();
     document.querySelector<HTMLElement>("[aria-label='Queued messages'] button")?.focus();
   };
   useCommands("Terminal", [
@@ -76,8 +78,8 @@ export function MessageBox({ session, terminal, onReveal }: Props): ReactElement
       <Queue session={session} agent={agent} />
       {agent && (
         // It outlasts its box: were it replaced, WebKit would style every terminal above it again.
-        <div className={styles.room}>
-          <Composer key={agent.id} agent={agent} onReveal={onReveal}>
+        <div className={isDocked ? styles.docked : styles.room}>
+          <Composer key={agent.id} agent={agent} onReveal={onReveal} isDocked={isDocked}>
             {waiting}
           </Composer>
         </div>

@@ -11,10 +11,15 @@ const HINTS = {
     R: "revert",
     "J K": "change",
     "N P": "file",
+    F: "flag",
+    G: "group",
+    "/": "search",
     U: "undo",
     C: "comment",
     S: "seen",
     T: "timeline",
+    B: "who wrote it",
+    D: "definition",
     M: "mine",
     O: "editor",
     L: "lines",
@@ -25,6 +30,8 @@ const HINTS = {
   past: {
     Esc: "back",
     "[ ]": "earlier, later",
+    A: "accept",
+    R: "revert",
     "J K": "change",
     "N P": "file",
     T: "timeline",
@@ -40,7 +47,7 @@ export function Footer(): ReactElement {
   const choosing = useReview(({ chosen }) => chosen !== null);
   const scanning = useReview((state) => state.scanning);
   return (
-    <footer className={styles.foot}>
+    <footer className={styles.foot} data-needed={choosing || scanning || undefined}>
       <div className={styles.hints}>
         <Keyboard size={13} />
         <span className={styles.away}>

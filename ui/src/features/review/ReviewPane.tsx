@@ -12,9 +12,8 @@ import { FileView } from "./file/FileView";
 import { recoverFocus, focusReview, PANE_ID } from "./focus";
 import { Footer } from "./Footer";
 import { HeldProblems, HeldReverts } from "./Held";
-import { ChangeList } from "./list/ChangeList";
-import { FileTree } from "./list/FileTree";
-import { ListPane } from "./list/ListPane";
+import { Sidebar } from "./list/Sidebar";
+import { Reviewers } from "./opinion/SecondOpinion";
 import { Questions } from "./questions/Questions";
 import styles from "./ReviewPane.module.css";
 import { slots } from "./slots";
@@ -76,7 +75,7 @@ function Contents({ session, isHidden, completed, ...expansion }: Props & { comp
   const menuOpen = useStore(timeline.store, (state) => state.menuOpen);
   return (
     <>
-      <Toolbar completed={completed} {...expansion} />
+      <Toolbar title={session.title} completed={completed} {...expansion} />
       <Reports />
       {!completed && <HeldProblems />}
       {past?.scope ? (
@@ -86,6 +85,7 @@ function Contents({ session, isHidden, completed, ...expansion }: Props & { comp
       ) : (
         <Pending session={session} />
       )}
+      <Reviewers session={session} />
       {!completed && <HeldReverts />}
       {(!past || past.scope?.type === "turn") && (
         <slots.CheckStrip session={session} turn={past?.scope?.type === "turn" ? past.scope.number : undefined} />
@@ -115,13 +115,11 @@ function Commands({ completed }: { completed: boolean }): null {
   return null;
 }
 
-const EXPLANATION = <p className={styles.promise}>Already in your folder. Accept keeps it; Revert takes it back.</p>;
-
 /** Not drawn again when the pane comes to the front or leaves it. */
 const Pending = memo(function Pending({ session }: { session: Session }): ReactElement {
   const { model } = useSessionReview();
-  const { review, error, tab, file } = useReview(
-    useShallow(({ review, error, tab, file }) => ({ review, error, tab, file })),
+  const { review, error, file } = useReview(
+    useShallow(({ review, error, file }) => ({ review, error, file })),
   );
   const refresh = <Button onClick={() => void model.loader.scan().catch(toastError)}>Refresh</Button>;
 
@@ -143,15 +141,7 @@ const Pending = memo(function Pending({ session }: { session: Session }): ReactE
       )}
       {review ? (
         <div className={styles.body}>
-          {tab === "files" ? (
-            <FileTree />
-          ) : (
-            review.changes.length > 0 && (
-              <ListPane top={EXPLANATION}>
-                <ChangeList />
-              </ListPane>
-            )
-          )}
+          <Sidebar />
           {file ? <FileView file={file} /> : <EmptyReview session={session} />}
         </div>
       ) : error ? (

@@ -1,12 +1,17 @@
 import { ChevronDown, History, Maximize2, Minimize2, Redo2, Undo2 } from "lucide-react";
-import type { ReactElement } from "react";
+import { useContext, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { filesInAll } from "../../data";
 import { Button, formatNumber, IconButton, Keys, Tooltip } from "../../shared";
+import { showText } from "../../shared/text";
+import { acceptAll } from "./AcceptAll";
 import { canUndo } from "./actions";
 import { focusReview } from "./focus";
+import { IsBesideContext, sidebarOf } from "./list/sidebarState";
+import { SecondOpinionButton } from "./opinion/SecondOpinion";
+import { ReadingProgress } from "./ReadingProgress";
 import styles from "./ReviewPane.module.css";
-import { useReview, useSessionReview } from "./state/context";
+import { ReviewContext, useReview, useSessionReview } from "./state/context";
 import type { Tab } from "./state/state";
 
 export interface Expansion {
@@ -14,22 +19,32 @@ export interface Expansion {
   onToggleExpanded: () => void;
 }
 
-export function Toolbar({ completed, expanded, onToggleExpanded }: Expansion & { completed: boolean }): ReactElement {
-  const { model, decisions, timeline } = useSessionReview();
+interface Props extends Expansion {
+  title: string;
+  completed: boolean;
+}
+
+export function Toolbar({ title, completed, expanded, onToggleExpanded }: Props): ReactElement {
+  const review = useSessionReview();
+  const { model, decisions, timeline } = review;
+  const isBeside = useContext(IsBesideContext);
   const tab = useReview((state) => state.tab);
   const files = useReview(({ groups }) => filesInAll(groups).length);
   const undo = useReview(({ review }) => review?.undo);
   const redo = useReview(({ review }) => review?.redo);
   const undoable = useReview(canUndo);
-  const inPast = useStore(timeline.store, ({ past }) => past !== null);
+  const past = useStore(timeline.store, (state) => state.past);
+  const [inPast, scope] = [past !== null, past?.scope];
   const menuOpen = useStore(timeline.store, (state) => state.menuOpen);
   const show = (tab: Tab): void => {
     timeline.close();
+    sidebarOf(model).setState({ filter: "", within: "changes" });
     model.showTab(tab);
   };
 
   return (
     <div className={styles.bar}>
+      {expanded && <b className={styles.title}>{showText(title)}</b>}
       <div role="tablist" className={styles.tabs}>
         <button role="tab" aria-selected={!inPast && (completed || tab === "changes")} onClick={() => show("changes")}>
           {completed ? "Review" : "To review"}
@@ -54,11 +69,16 @@ export function Toolbar({ completed, expanded, onToggleExpanded }: Expansion & {
             onClick={() => (menuOpen ? focusReview() : timeline.showMenu(true))}
           >
             <History size={14} />
-            <i>Timeline</i>
+            <i>{scope?.type === "turn" ? `Turn ${scope.number}` : "Timeline"}</i>
             <ChevronDown size={12} />
           </button>
         </Tooltip>
       </div>
+      {isBeside && (!completed || past) && (
+        <ReviewContext value={past ? { ...review, model: past } : review}>
+          <ReadingProgress />
+        </ReviewContext>
+      )}
       {!completed && (
         <span className={styles.flips}>
           <IconButton
@@ -79,13 +99,14 @@ export function Toolbar({ completed, expanded, onToggleExpanded }: Expansion & {
       )}
       {!completed && !inPast && (
         <>
-          <Button disabled={files === 0} onClick={() => decisions.onAll("revert")}>
+          {isBeside && <SecondOpinionButton />}
+          <Button disabled={files === 0} onClick={() => decisions.revertAll()}>
             Revert all
           </Button>
           <Button
             variant={files > 0 ? "primary" : "default"}
             disabled={files === 0}
-            onClick={() => decisions.onAll("accept")}
+            onClick={() => void acceptAll(review)}
           >
             Accept all
           </Button>

@@ -29,6 +29,7 @@ import type { KeyboardEvent } from "react";
 import { filesInAll } from "../../data";
 import { disabledCommands, keyName, sayWhyNot, toast, toastError, type Command } from "../../shared";
 import { showPath } from "../../shared/text";
+import { acceptAll } from "./AcceptAll";
 import { startComment } from "./comments/CommentEditor";
 import { currentAnchor } from "./file/anchors";
 import { fileCommands } from "./file/fileCommands";
@@ -37,6 +38,7 @@ import { startFinding, toggleWrap } from "./file/LineOptions";
 import { currentLine } from "./file/place";
 import { stepView, viewsOf } from "./file/views";
 import { focusReview } from "./focus";
+import { navigationActions, pastActions, rereadingActions } from "./navigate/actions";
 import type { SessionReview } from "./state/context";
 import { hasLinesToChoose, selectionAfterKey } from "./state/lineSelection";
 import type { ReviewModel } from "./state/model";
@@ -59,15 +61,16 @@ export function actionsOf(review: SessionReview, completed: boolean): Action[] {
   const { model, timeline } = review;
   const { past } = timeline.state;
   const actions = [
-    ...(completed ? [] : past ? turnActions(review) : pendingActions(review)),
-    ...(completed ? [] : sessionActions(review)),
+    ...(completed ? [] : past ? [...pastActions(review), ...turnActions(review)] : pendingActions(review)),
+    ...(completed ? [] : [...sessionActions(review), ...rereadingActions(review)]),
     ...timelineActions(timeline),
-    ...(completed && !past ? [] : readingActions(past ?? model, timeline)),
+    ...(completed && !past ? [] : [...readingActions(past ?? model, timeline), ...navigationActions(review)]),
   ];
   return actions.map((action) => ({ ...action, id: `review.${action.id}` }));
 }
 
-function pendingActions({ model, decisions }: SessionReview): Action[] {
+function pendingActions(session: SessionReview): Action[] {
+  const { model, decisions } = session;
   const { cursor, file, groups, byPath, chosen, views, seen, review } = model.state;
   const { reports } = decisions.store.getState();
   const noChange = { disabled: !cursor?.hunk, whyNot: file ? UNCHANGED : NO_FILE };
@@ -99,8 +102,8 @@ function pendingActions({ model, decisions }: SessionReview): Action[] {
     { id: "repair", title: "Repair this file", detail: "Keep the edits, and undo the damage", icon: Wrench, disabled: !change?.warnings.some(isRepairable), run: () => file && decisions.repair(file.path) },
     { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
     { id: "revert-folder", title: "Revert this folder…", icon: X, ...folder, run: () => decisions.onFiles("revert", nearest?.files ?? []) },
-    { id: "accept-all", title: "Accept all", icon: CheckCheck, disabled: nothing, run: () => decisions.onAll("accept") },
-    { id: "revert-all", title: "Revert all…", icon: X, disabled: nothing, run: () => decisions.onAll("revert") },
+    { id: "accept-all", title: "Accept all", icon: CheckCheck, disabled: nothing, run: () => void acceptAll(session) },
+    { id: "revert-all", title: "Revert all…", icon: X, disabled: nothing, run: () => decisions.revertAll() },
     { id: "accept-committed", title: "Accept what you committed", icon: CheckCheck, disabled: groups.committed.length === 0, run: () => decisions.onFiles("accept", groups.committed, true) },
     { id: "accept-git", title: "Accept git’s changes", icon: CheckCheck, disabled: groups.git.length === 0, run: () => decisions.onFiles("accept", groups.git, true) },
     ...(review?.git_losses ?? []).flatMap(({ turn }): Action[] => [
@@ -185,7 +188,7 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     { id: "next-view", title: "Next view of this file", keys: "V", icon: Columns2, disabled: !file, run: () => changeView(1) },
     { id: "previous-view", title: "Previous view of this file", keys: "Shift+V", icon: Columns2, disabled: !file, run: () => changeView(-1) },
     { id: "comment", title: "Comment on this change", keys: "C", icon: MessageSquarePlus, disabled: !file, run: comment },
-    { id: "find", title: "Find in this file", keys: "/", icon: Search, disabled: !file, run: () => startFinding(model) },
+    { id: "find", title: "Find in this file", keys: "Ctrl+F", local: true, icon: Search, disabled: !file, run: () => startFinding(model) },
     { id: "wrap", title: "Wrap long lines, or stop", keys: "W", icon: WrapText, run: toggleWrap },
     { id: "spacing", title: state.ignoreSpacing ? "Show white space changes" : "Ignore white space", keys: "I", icon: Space, run: () => model.toggleSpacing() },
     { id: "expand", title: "Show this generated file’s changes", keys: "E", icon: FileCog, disabled: !file?.diff || file.expanded || !generatedKind(file.diff), whyNot: file ? "No generated file’s changes are folded away here." : NO_FILE, run: () => model.expand() },
@@ -206,7 +209,7 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   if (!(target instanceof Element) || target.closest("input, textarea, select")) return;
 
   // Some layouts need Shift for the slash.
-  const keys = finds || event.key === "/" ? "/" : `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
+  const keys = finds ? "Ctrl+F" : event.key === "/" ? "/" : `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
   const { model, timeline } = review;
   const { chosen } = model.state;
   const next = chosen && target === pane && !timeline.state.past ? selectionAfterKey(chosen, keys) : undefined;
@@ -264,7 +267,7 @@ function refusalOf(keys: string, review: SessionReview, completed: boolean): Com
   const whyNot = completed
     ? "This session is completed. Reopen it to go on reviewing."
     : review.timeline.state.past
-      ? "The timeline is only for reading. Escape goes back to what is to review."
+      ? "That cannot be done in the timeline. Escape goes back to what is to review."
       : action?.whyNot;
   return action && { ...action, whyNot };
 }

@@ -6,6 +6,7 @@ import { declareSlots } from "../../shared";
 export const slots = declareSlots<{
   CheckPill: ComponentType<{ session: SessionId; turn: number }>;
   CheckStrip: ComponentType<{ session: Session; turn?: number }>;
+  Explanation: ComponentType<{ session: SessionId; turn: number; className?: string }>;
   MissingFolder: ComponentType<{ session: Session }>;
   /** Buttons for when everything has been reviewed. */
   NextSteps: ComponentType;

@@ -6,7 +6,7 @@ import { baseName, showPath } from "../../../shared/text";
 import { focusReview } from "../focus";
 import { useReview, useSessionReview } from "../state/context";
 import type { TreeRow } from "../state/tree";
-import { KindLetter } from "./ChangeList";
+import { KindLetter } from "./FileRow";
 import styles from "./List.module.css";
 import { ListPane } from "./ListPane";
 import { VirtualList } from "./VirtualList";
@@ -19,6 +19,7 @@ export function FileTree(): ReactElement {
   useEffect(() => (isOnShow ? model.allFiles.watch() : undefined), [isOnShow, model]);
   const openFirst = ({ key }: KeyboardEvent): void => {
     const [first] = model.allFiles.listed();
+    if (key === "Escape") focusReview();
     if (key !== "Enter" || first === undefined) return;
     model.open(first);
     focusReview();
@@ -27,6 +28,7 @@ export function FileTree(): ReactElement {
   const field = (
     <SearchField
       className={styles.filter}
+      data-filter
       placeholder="Filter files"
       value={filter}
       onChange={(text) => model.allFiles.setFilter(text)}
@@ -35,7 +37,7 @@ export function FileTree(): ReactElement {
   );
 
   return (
-    <ListPane top={field}>
+    <ListPane top={<div className={styles.top}>{field}</div>}>
       {error ? (
         <ErrorNotice error={error} onRetry={() => void model.allFiles.load()} />
       ) : !rows ? (
@@ -43,7 +45,7 @@ export function FileTree(): ReactElement {
       ) : rows.length === 0 ? (
         <p className={styles.none}>{filter ? "No file matches that." : "This folder is empty."}</p>
       ) : (
-        <VirtualList tab="files" label="All files" rows={rows} keyOf={({ path }) => path} selected={selected}>
+        <VirtualList tab="files" label="All files" rows={rows} keyOf={({ path }) => path} follows={[selected]}>
           {(row) => <Entry row={row} flat={filter.trim() !== ""} selected={row.path === selected} />}
         </VirtualList>
       )}

@@ -1,8 +1,8 @@
-import { useRef, useState, type KeyboardEvent, type PointerEvent, type ReactElement, type ReactNode } from "react";
+import { useContext, useRef, useState, type KeyboardEvent, type PointerEvent, type ReactElement, type ReactNode } from "react";
 import { useSavedState } from "../../../data";
 import { useReview, useSessionReview } from "../state/context";
-import { listRows } from "../state/order";
 import styles from "./List.module.css";
+import { IsBesideContext } from "./sidebarState";
 import { ROW_HEIGHT } from "./VirtualList";
 
 const MIN_HEIGHT = ROW_HEIGHT + 8;
@@ -11,13 +11,30 @@ const MIN_ROWS = 3;
 const ROWS_IN_A_TURN = 8;
 const STEPS: Record<string, number> = { ArrowUp: -ROW_HEIGHT, ArrowDown: ROW_HEIGHT };
 
-/** The list, with a line to drag. It fits its rows only as a file or a fold opens, so that no text moves. */
-export function ListPane({ top, children }: { top?: ReactNode; children: ReactNode }): ReactElement {
+interface Props {
+  top: ReactNode;
+  /** How many there are to fit. Without that it takes a fixed share. */
+  rows?: number;
+  children: ReactNode;
+}
+
+/** The list beside the code, or above it where there is no room. */
+export function ListPane(props: Props): ReactElement {
+  if (!useContext(IsBesideContext)) return <Above {...props} />;
+  return (
+    <div className={styles.pane} data-beside>
+      {props.top}
+      {props.children}
+    </div>
+  );
+}
+
+/** With a line to drag. It fits its rows only as a file or a fold opens, so that no text moves. */
+function Above({ top, rows: given, children }: Props): ReactElement {
+  const rows = given ?? 0;
   const { model, decisions } = useSessionReview();
-  const tab = useReview((state) => state.tab);
   const path = useReview(({ file }) => file?.path);
   const unfolded = useReview((state) => state.unfolded);
-  const rows = useReview(({ groups, unfolded }) => listRows(groups, unfolded).length);
   const expected = decisions.agentIsWorking && !model.scope ? ROWS_IN_A_TURN : 0;
   const [fitted, setFitted] = useState({ path, unfolded, rows: model.listRows || Math.max(rows, expected) });
   // It does not shrink under a run of clicks, which would move the buttons.
@@ -44,7 +61,7 @@ export function ListPane({ top, children }: { top?: ReactNode; children: ReactNo
     const step = STEPS[key];
     if (step) resize(({ height }) => height + step);
   };
-  const height = dragged > 0 ? `min(${dragged}px, 60cqh)` : tab === "files" ? "20cqh" : `min(${wanted}px, 26cqh)`;
+  const height = dragged > 0 ? `min(${dragged}px, 60cqh)` : given === undefined ? "20cqh" : `min(${wanted}px, 26cqh)`;
 
   return (
     <div className={styles.pane}>

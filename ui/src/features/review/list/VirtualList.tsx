@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, type ReactElement, type ReactNode } from "react";
+import { useLayoutEffect, useRef, type ComponentProps, type ReactElement, type ReactNode } from "react";
 import { useFixedHeightRows } from "../../../shared/useFixedHeightRows";
 import { useSessionReview } from "../state/context";
 import type { Tab } from "../state/state";
@@ -7,19 +7,25 @@ import styles from "./List.module.css";
 export const ROW_HEIGHT = 26;
 
 interface Props<Row> {
-  tab: Tab;
+  /** Where its scroll position is kept, if anywhere. */
+  tab?: Tab;
   label: string;
   rows: Row[];
   keyOf: (row: Row) => string;
-  /** The key of a row to bring into view whenever this changes. */
-  selected: string | undefined;
-  children: (row: Row) => ReactNode;
+  /** The keys of rows, each of which is brought into view whenever it changes. */
+  follows: (string | null | undefined)[];
+  /** For the element that scrolls, if it takes the keys. */
+  keyboard?: ComponentProps<"div">;
+  onPick?: (row: Row) => void;
+  children: (row: Row, index: number) => ReactNode;
 }
 
-export function VirtualList<Row>({ tab, label, rows, keyOf, selected, children }: Props<Row>): ReactElement {
+export function VirtualList<Row>(props: Props<Row>): ReactElement {
+  const { tab, label, rows, keyOf, follows, keyboard, onPick, children } = props;
   const { listOffsets } = useSessionReview().model;
+  const offset = tab ? listOffsets[tab] : 0;
   const [virtualizer, scroller] = useFixedHeightRows(rows.length, ROW_HEIGHT, {
-    initialOffset: listOffsets[tab],
+    initialOffset: offset,
     overscan: 6,
     paddingStart: 4,
     paddingEnd: 4,
@@ -27,11 +33,12 @@ export function VirtualList<Row>({ tab, label, rows, keyOf, selected, children }
     scrollPaddingEnd: 4,
   });
 
-  const shown = useRef(listOffsets[tab] > 0 ? selected : undefined);
+  const shown = useRef(offset > 0 ? follows : []);
   useLayoutEffect(() => {
-    if (shown.current === selected) return;
-    shown.current = selected;
-    const index = rows.findIndex((row) => keyOf(row) === selected);
+    const key = follows.findLast((each, at) => each !== shown.current[at]);
+    shown.current = follows;
+    if (key == null) return;
+    const index = rows.findIndex((row) => keyOf(row) === key);
     // Scrolling lays the page out, even when it goes nowhere.
     const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
     if (index >= 0 && (index <= startIndex || index >= endIndex)) virtualizer.scrollToIndex(index);
@@ -40,16 +47,19 @@ export function VirtualList<Row>({ tab, label, rows, keyOf, selected, children }
   return (
     <div
       ref={scroller}
+      role="tree"
+      aria-label={label}
+      {...keyboard}
       className={styles.scroller}
-      onScroll={({ currentTarget }) => (listOffsets[tab] = currentTarget.scrollTop)}
+      onScroll={({ currentTarget }) => tab && (listOffsets[tab] = currentTarget.scrollTop)}
     >
-      <div role="tree" aria-label={label} className={styles.extent} style={{ height: virtualizer.getTotalSize() }}>
+      <div role="none" className={styles.extent} style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const row = rows[index];
           return (
             row && (
-              <div key={keyOf(row)} role="none" className={styles.slot} style={{ top: start, height: ROW_HEIGHT }}>
-                {children(row)}
+              <div key={keyOf(row)} role="none" className={styles.slot} style={{ top: start, height: ROW_HEIGHT }} onClick={onPick && (() => onPick(row))}>
+                {children(row, index)}
               </div>
             )
           );

@@ -5,6 +5,7 @@ import {
   call,
   type Change,
   type CompareOptions,
+  type Group,
   type HeldRevert,
   type HunkId,
   type OperationOptions,
@@ -37,7 +38,8 @@ export type Report = Pick<Outcome, "summary" | "notes">;
 
 /** Whether it can leave part of a change behind. */
 function isPartial(target: Target): boolean {
-  return target.type === "lines" || (target.type === "hunks" && target.options !== undefined);
+  if (target.type !== "hunks") return target.type === "lines";
+  return target.options !== undefined || target.ids.some((id) => /^(group|edit)-/.test(id));
 }
 
 /** How the engine's ids of held reverts begin. */
@@ -93,6 +95,12 @@ export class Decisions {
   async onDifferences(verdict: Verdict, path: OsText, ids: string[], reading: CompareOptions): Promise<void> {
     const target: Target = { type: "hunks", ids, options: reading };
     await this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: [path], ids: [] }, null);
+  }
+
+  /** Resolves once the list reflects it. */
+  onGroup(verdict: Verdict, { id }: Pick<Group, "id">): Promise<void> {
+    const target: Target = { type: "hunks", ids: [id] };
+    return this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: null, ids: [] }, null);
   }
 
   /** Several changes of one file. */
@@ -163,8 +171,8 @@ export class Decisions {
     else sayDecided();
   }
 
-  onAll(verdict: Verdict): void {
-    this.onFiles(verdict, filesInAll(this.model.state.groups));
+  revertAll(): void {
+    this.onFiles("revert", filesInAll(this.model.state.groups));
   }
 
   /** With `whole`, it covers every listed change in them, whoever made it. */

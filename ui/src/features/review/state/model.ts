@@ -23,6 +23,7 @@ import { Loader } from "./loader";
 import {
   cursorAfterRemoval,
   foldOf,
+  inReadingOrder,
   nearest,
   nextToDecide,
   SEPARATE_FOLDS,
@@ -111,6 +112,11 @@ export class ReviewModel {
   visit(path: OsText): void {
     if (!this.scope && !this.state.byPath.has(path)) this.showTab("files");
     this.open(path);
+  }
+
+  reveal({ path, line }: { path: OsText; side: "old" | "new"; line: number }): void {
+    this.visit(path);
+    this.showLine(line);
   }
 
   /** Makes a change of the open file the current one, without scrolling. */
@@ -231,7 +237,8 @@ export class ReviewModel {
     const before = this.state.groups;
     if (review.changes.length === 0) this.listRows = 0;
     const byPath = new Map(review.changes.map((change) => [change.path, change]));
-    const groups = this.scope ? { ...groupChanges([]), own: review.changes } : groupChanges(review.changes);
+    const changes = inReadingOrder(review.changes);
+    const groups = this.scope ? { ...groupChanges([]), own: changes } : groupChanges(changes);
     const pending = this.scope ? this.state.pending : withHeld(this.state.pending, review);
     this.store.setState({ review, byPath, groups, pending, seen: new Set(this.scope ? [] : review.seen), error: null });
     this.keepCursorListed(before);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { filesInAll, groupChanges, toReview } from "../../../data/changes";
 import { describeOrigins, withoutFlags } from "../wording";
-import { cursorAfterRemoval, foldersOf, listRows, nextToDecide, stepChange } from "./order";
+import { cursorAfterRemoval, foldersOf, inReadingOrder, listRows, nextToDecide, stepChange } from "./order";
 import { buildTree, matchingRows, treeRows } from "./tree";
 
 const file = (path, owners, more = {}) => ({
@@ -71,6 +71,14 @@ test("a file's folders hold neither outside edits nor folders that merely start 
   expect(folders).toEqual([
     ["s/d/e/", 1],
     ["s/", 2],
+  ]);
+});
+
+test("source is read before its tests, docs and lock files, a folder at a time", () => {
+  const paths = ["Cargo.lock", "README.md", "a/b.rs", "a/c/d.rs", "a/e.rs", "a/e_test.rs", "tests/a.rs", "z.rs"];
+  expect(inReadingOrder(paths.map((path) => file(path, ["own"]))).map(({ path }) => path)).toEqual([
+    ...["a/b.rs", "a/e.rs", "a/c/d.rs", "z.rs"],
+    ...["a/e_test.rs", "tests/a.rs", "README.md", "Cargo.lock"],
   ]);
 });
 

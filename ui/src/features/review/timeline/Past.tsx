@@ -4,9 +4,9 @@ import { useStore } from "zustand";
 import type { TimelineEntry } from "../../../host";
 import { Button, EmptyState, ErrorState, IconButton, Loading, Pill, timeAgo } from "../../../shared";
 import { FileView } from "../file/FileView";
-import { ChangeList } from "../list/ChangeList";
-import { ListPane } from "../list/ListPane";
+import { Sidebar } from "../list/Sidebar";
 import pane from "../ReviewPane.module.css";
+import { slots } from "../slots";
 import { ReviewContext, useReview, useSessionReview } from "../state/context";
 import type { ReviewModel } from "../state/model";
 import { describeEntry, eventsOf, filesByTurn } from "./describe";
@@ -19,18 +19,18 @@ interface Props {
   isHidden?: boolean;
 }
 
-/** A turn, a stretch of outside edits or an operation, as a diff to read. */
+/** A turn, a stretch of outside edits or an operation, or what has changed since it was seen. */
 export function Past({ past, completed, isHidden }: Props): ReactElement {
   const live = useSessionReview();
   const review = useMemo(() => ({ ...live, model: past }), [live, past]);
   const entry = useStore(live.timeline.store, () => live.timeline.entry());
-  // Only a turn that is still going can change.
-  const going = entry?.type === "turn" && entry.turn.ended_at === null && !isHidden;
+  // Of the past, only a turn that is still going can change.
+  const going = (past.scope?.type === "since_seen" || (entry?.type === "turn" && entry.turn.ended_at === null)) && !isHidden;
   useEffect(() => (going ? past.loader.watch() : void past.loader.reload()), [going, past]);
 
   return (
     <>
-      <Heading entry={entry} completed={completed} />
+      {past.scope?.type === "since_seen" ? <SinceSeen /> : <Heading entry={entry} completed={completed} />}
       <ReviewContext value={review}>
         <Changes entry={entry} />
       </ReviewContext>
@@ -38,8 +38,25 @@ export function Past({ past, completed, isHidden }: Props): ReactElement {
   );
 }
 
-function Heading({ entry, completed }: { entry: TimelineEntry | undefined; completed: boolean }): ReactElement {
+function SinceSeen(): ReactElement {
   const { timeline } = useSessionReview();
+  return (
+    <header className={styles.heading} aria-label="Since I last looked">
+      <div className={styles.line}>
+        <Button icon={ArrowLeft} title="Escape" onClick={() => timeline.close()}>
+          Back
+        </Button>
+        <h2>Since I last looked</h2>
+        <span className={styles.prompt} data-none>
+          What you marked as seen is left out. S marks a file again.
+        </span>
+      </div>
+    </header>
+  );
+}
+
+function Heading({ entry, completed }: { entry: TimelineEntry | undefined; completed: boolean }): ReactElement {
+  const { timeline, model } = useSessionReview();
   const [older, newer] = [timeline.entry(-1), useStore(timeline.store, () => timeline.entry(1))];
   // A round of the built-in agent's is no entry of its own.
   const isListed = useStore(timeline.store, ({ entries }) => Boolean(entries));
@@ -65,6 +82,9 @@ function Heading({ entry, completed }: { entry: TimelineEntry | undefined; compl
         </span>
       </div>
       {about?.prompt && <p className={styles.quote}>{about.prompt}</p>}
+      {entry?.type === "turn" && (
+        <slots.Explanation session={model.session} turn={entry.turn.number} className={styles.explanation} />
+      )}
       {entry && <GitEvents events={eventsOf(entry)} />}
       {entry?.type === "turn" && !completed && <TurnActions entry={entry} />}
     </header>
@@ -122,14 +142,12 @@ function Changes({ entry }: { entry: TimelineEntry | undefined }): ReactElement 
         Accepting takes changes off the list, and leaves your folder as it is.
       </EmptyState>
     ) : (
-      <EmptyState icon={FileCheck} title="No file changed" />
+      <EmptyState icon={FileCheck} title={model.scope?.type === "since_seen" ? "You have seen it all" : "No file changed"} />
     );
   }
   return (
     <div className={pane.body}>
-      <ListPane>
-        <ChangeList />
-      </ListPane>
+      <Sidebar />
       <FileView file={file} />
     </div>
   );

@@ -1,0 +1,121 @@
+import { useContext, useEffect } from "react";
+import { createStore, useStore } from "zustand";
+import { engineQuery, fetchFresh, subscribe, type EngineQuery } from "../../../data";
+import type {
+  Change,
+  EngineError,
+  Flag,
+  Group,
+  OsText,
+  Overview,
+  OverviewFile,
+  PackageChange,
+  Place,
+  PlacePair,
+  SymbolChange,
+} from "../../../host";
+import { IsVisibleContext } from "../../../shared";
+import { useSessionReview } from "./context";
+import type { ReviewModel } from "./model";
+
+export { flagLabel } from "../../../data";
+
+/** What the overview says of one file, under either of its names. */
+export interface FileOverview {
+  file: OverviewFile;
+  read: Place[];
+  /** The pairs that have an end in it. */
+  folds: { group: Group; pair: PlacePair }[];
+  editsInMoves: Overview["edits_in_moves"];
+  flags: Flag[];
+  symbols: SymbolChange[];
+  packages: PackageChange[];
+}
+
+export interface OverviewView {
+  overview: Overview;
+  /** By the path that the list has. */
+  of: (path: OsText) => FileOverview | undefined;
+}
+
+export function indexOverview(overview: Overview): OverviewView {
+  const sides = { old: new Map<OsText, FileOverview>(), new: new Map<OsText, FileOverview>() };
+  for (const file of overview.files) {
+    const each = { file, read: [], folds: [], editsInMoves: [], flags: [], symbols: [], packages: [] };
+    sides.old.set(file.old_path ?? file.path, each);
+    sides.new.set(file.path, each);
+  }
+  const at = ({ path, side }: Pick<Place, "path" | "side">): FileOverview | undefined => sides[side].get(path);
+  const ends = (pair: PlacePair): Set<FileOverview | undefined> => new Set([at(pair.old), at(pair.new)]);
+
+  for (const place of overview.read) at(place)?.read.push(place);
+  for (const group of overview.groups) {
+    for (const pair of group.pairs) ends(pair).forEach((file) => file?.folds.push({ group, pair }));
+  }
+  for (const edit of overview.edits_in_moves) ends(edit).forEach((file) => file?.editsInMoves.push(edit));
+  for (const flag of overview.flags) at(flag)?.flags.push(flag);
+  for (const symbol of overview.symbols) {
+    (sides.new.get(symbol.path) ?? sides.old.get(symbol.path))?.symbols.push(symbol);
+  }
+  for (const change of overview.packages) sides.new.get(change.path)?.packages.push(change);
+  return { overview, of: (path) => sides.new.get(path) };
+}
+
+interface OverviewState {
+  /** The last answer, which can be behind or ahead of the list. */
+  view: OverviewView | undefined;
+  error: EngineError | null;
+}
+
+/** The groups, flags and symbols of what one model shows. Nothing else waits for them. */
+class ReviewOverview {
+  readonly store = createStore<OverviewState>(() => ({ view: undefined, error: null }));
+  /** The most lines that there have been to read since the list was last empty. What is decided leaves no other trace. */
+  mostToRead = 0;
+  private readonly query: EngineQuery<Overview>;
+
+  constructor({ session, scope }: ReviewModel) {
+    this.query = engineQuery("get_overview", { session, scope }, { structuralSharing: false });
+  }
+
+  /** Keeps it current until the returned function is called. */
+  watch(): () => void {
+    return subscribe(this.query, this.take, this.fail);
+  }
+
+  reload(): Promise<void> {
+    return fetchFresh(this.query).then(this.take, this.fail);
+  }
+
+  /** Whether it was made from these very changes. */
+  covers(changes: Change[]): boolean {
+    const { view } = this.store.getState();
+    return changes.every(
+      ({ path, hunks }) => path.endsWith("/") || view?.of(path)?.file.hunks.join() === hunks.map(({ id }) => id).join(),
+    );
+  }
+
+  private readonly take = (overview: Overview): void => {
+    if (overview === this.store.getState().view?.overview) return;
+    this.mostToRead = overview.files.length === 0 ? 0 : Math.max(this.mostToRead, overview.lines.to_read);
+    this.store.setState({ view: indexOverview(overview), error: null });
+  };
+
+  private readonly fail = (error: EngineError): void => this.store.setState({ view: undefined, error });
+}
+
+const overviews = new WeakMap<ReviewModel, ReviewOverview>();
+
+export function overviewOf(model: ReviewModel): ReviewOverview {
+  const overview = overviews.get(model) ?? new ReviewOverview(model);
+  overviews.set(model, overview);
+  return overview;
+}
+
+/** Undefined until it has arrived, and if it has failed. */
+export function useOverview(): OverviewView | undefined {
+  const overview = overviewOf(useSessionReview().model);
+  const isOnShow = useContext(IsVisibleContext);
+  useEffect(() => (isOnShow ? overview.watch() : undefined), [isOnShow, overview]);
+  return useStore(overview.store, ({ view }) => view);
+}
