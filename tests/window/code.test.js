@@ -30,7 +30,7 @@ test("find reaches folded lines, long lines unwrap, and a lock file starts colla
   await app.press("w");
   await until(async () => (await widest()) > 20, "the long line to wrap");
 
-  await app.press("/");
+  await app.press("Ctrl+f");
   await app.focusIsIn("[role=search]");
   await app.type("LINE 25");
   await app.sees("1 of 11 lines", FILE);

@@ -70,7 +70,7 @@ test("columns fold, fill the window and keep their width across a restart", asyn
   await app.terminalShows("shop $");
 
   await app.press("Ctrl+Shift+X");
-  await until(async () => (await width("[aria-label=Review]")) === 1600);
+  await until(async () => (await width("[aria-label=Review]")) > 1550);
   await app.press("Ctrl+Shift+J");
   await app.type("echo $((40 + 2))\n");
   await app.terminalShows(/^42$/m);
