@@ -15,7 +15,8 @@ const REFUND = `def refund(order, fee):
     return max(amount - fee, 0)
 `;
 const user = (name, call) => `import billing\n\n\ndef ${name}(order):\n    return billing.${call}(order)\n`;
-const users = (call) => Object.fromEntries(["cart", "mail", "report"].map((name) => [`shop/${name}.py`, user(name, call)]));
+const users = (call) =>
+  Object.fromEntries(["cart", "mail", "report"].map((name) => [`shop/${name}.py`, user(name, call)]));
 const BEFORE = {
   "README.md": "# Shop\n",
   "shop/billing.py": `def total(order):\n    return order.net + order.tax\n\n\n${REFUND}`,
@@ -33,7 +34,10 @@ const AFTER = {
 
 test("the sidebar leads with flags, finds things, and decides a group with one key", async (t) => {
   const prepare = ({ cwd, env }) =>
-    execFileSync("sh", ["-ec", "git init -q; git add .; git -c user.name=a -c user.email=a@b commit -qm first"], { cwd, env });
+    execFileSync("sh", ["-ec", "git init -q; git add .; git -c user.name=a -c user.email=a@b commit -qm first"], {
+      cwd,
+      env,
+    });
   const { app, cwd, turn, read } = await review(t, BEFORE, null, { prepare });
   await turn(`cp -R ${app.folder("after", AFTER)}/. .`);
   await app.sees(/Look here first\s+Test skipped[^]*refunds\.py[^]*partial_refund[^]*test_tax\.py[^]*README/, LIST);

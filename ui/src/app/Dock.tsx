@@ -33,7 +33,11 @@ export function Dock({ session, onReveal, onShowTerminal }: Props): ReactElement
       {!agent && session.status !== "completed" && (
         <Menu align="end" trigger={<Button icon={Plus}>Start an agent</Button>} items={launchers.map(toMenuItem)} />
       )}
-      <Button variant={session.activity === "needs-you" ? "primary" : "default"} keys="Ctrl+Shift+X" onClick={onShowTerminal}>
+      <Button
+        variant={session.activity === "needs-you" ? "primary" : "default"}
+        keys="Ctrl+Shift+X"
+        onClick={onShowTerminal}
+      >
         Show terminal
       </Button>
     </section>

@@ -17,6 +17,7 @@ export function useIsDocked({ id, terminals, status, to_review, suggestions, hel
   if (hasWork !== (reviewed === id)) setReviewed(hasWork ? id : null);
 
   // A failure is read in its terminal.
-  const isNeeded = isRunning || isWanted || hasTranscript || status === "failed" || suggestions > 0 || held_task !== null;
+  const isNeeded =
+    isRunning || isWanted || hasTranscript || status === "failed" || suggestions > 0 || held_task !== null;
   return expanded || folded === "terminals" || (folded === "" && hasWork && !isNeeded);
 }

@@ -38,7 +38,12 @@ export function frontTerminal({ id: session, terminals }: Session): Terminal | u
   const chosen = useTerminals.getState().front[session] ?? useSavedState.getState().terminal;
   // A second opinion comes forward only when it is asked to.
   const own = terminals.filter(({ is_reviewer }) => !is_reviewer);
-  return terminals.find(({ id }) => id === chosen) ?? own.findLast((each) => !each.is_shell) ?? own.at(-1) ?? terminals.at(-1);
+  return (
+    terminals.find(({ id }) => id === chosen) ??
+    own.findLast((each) => !each.is_shell) ??
+    own.at(-1) ??
+    terminals.at(-1)
+  );
 }
 
 export function useFrontTerminal(session: Session): Terminal | undefined {

@@ -18,6 +18,8 @@ export function StillOpen({ session }: { session: SessionId }): ReactElement | f
   ];
   const named = all.slice(0, NAMED).join("; ") + (all.length > NAMED ? `; and ${all.length - NAMED} more` : "");
   return (
-    all.length > 0 && <Notice boxed tone="warning">{`${describeConcerns(flags.length, comments.length)}: ${named}.`}</Notice>
+    all.length > 0 && (
+      <Notice boxed tone="warning">{`${describeConcerns(flags.length, comments.length)}: ${named}.`}</Notice>
+    )
   );
 }

@@ -118,9 +118,7 @@ function Commands({ completed }: { completed: boolean }): null {
 /** Not drawn again when the pane comes to the front or leaves it. */
 const Pending = memo(function Pending({ session }: { session: Session }): ReactElement {
   const { model } = useSessionReview();
-  const { review, error, file } = useReview(
-    useShallow(({ review, error, file }) => ({ review, error, file })),
-  );
+  const { review, error, file } = useReview(useShallow(({ review, error, file }) => ({ review, error, file })));
   const refresh = <Button onClick={() => void model.loader.scan().catch(toastError)}>Refresh</Button>;
 
   return (

@@ -209,7 +209,11 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   if (!(target instanceof Element) || target.closest("input, textarea, select")) return;
 
   // Some layouts need Shift for the slash.
-  const keys = finds ? "Ctrl+F" : event.key === "/" ? "/" : `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
+  const keys = finds
+    ? "Ctrl+F"
+    : event.key === "/"
+      ? "/"
+      : `${event.shiftKey ? "Shift+" : ""}${keyName(event.nativeEvent)}`;
   const { model, timeline } = review;
   const { chosen } = model.state;
   const next = chosen && target === pane && !timeline.state.past ? selectionAfterKey(chosen, keys) : undefined;

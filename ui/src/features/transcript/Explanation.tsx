@@ -14,7 +14,10 @@ interface Props {
 /** What the agent said last in a turn, if that was recorded. */
 export function Explanation({ session, turn, className }: Props): ReactElement | undefined {
   const messages = useTranscript(session).value?.messages;
-  const reply = useMemo(() => messages?.findLast((each) => each.turn === turn && each.kind === "reply"), [messages, turn]);
+  const reply = useMemo(
+    () => messages?.findLast((each) => each.turn === turn && each.kind === "reply"),
+    [messages, turn],
+  );
   const html = useRenderedMessages(reply ? [reply.id] : [])[reply?.id ?? 0];
   return (
     reply && (

@@ -1,4 +1,12 @@
-import { useContext, useRef, useState, type KeyboardEvent, type PointerEvent, type ReactElement, type ReactNode } from "react";
+import {
+  useContext,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactElement,
+  type ReactNode,
+} from "react";
 import { useSavedState } from "../../../data";
 import { useReview, useSessionReview } from "../state/context";
 import styles from "./List.module.css";

@@ -133,7 +133,8 @@ function toggle({ model, timeline }: SessionReview, row: Row): boolean {
   else if (row.type === "since") {
     focusReview();
     timeline.open({ type: "since_seen" });
-  } else if (row.type === "within") sidebar.setState({ within: within === "changes" ? "project" : "changes", active: null });
+  } else if (row.type === "within")
+    sidebar.setState({ within: within === "changes" ? "project" : "changes", active: null });
   else if (row.type === "folder" || row.type === "more") {
     const now = new Set(toggled);
     if (!now.delete(row.key)) now.add(row.key);

@@ -58,7 +58,13 @@ export function VirtualList<Row>(props: Props<Row>): ReactElement {
           const row = rows[index];
           return (
             row && (
-              <div key={keyOf(row)} role="none" className={styles.slot} style={{ top: start, height: ROW_HEIGHT }} onClick={onPick && (() => onPick(row))}>
+              <div
+                key={keyOf(row)}
+                role="none"
+                className={styles.slot}
+                style={{ top: start, height: ROW_HEIGHT }}
+                onClick={onPick && (() => onPick(row))}
+              >
                 {children(row, index)}
               </div>
             )

@@ -1,4 +1,16 @@
-import { Braces, Check, Eye, Flag, Layers, ListFilter, MessagesSquare, Square, TextSearch, UserSearch, X } from "lucide-react";
+import {
+  Braces,
+  Check,
+  Eye,
+  Flag,
+  Layers,
+  ListFilter,
+  MessagesSquare,
+  Square,
+  TextSearch,
+  UserSearch,
+  X,
+} from "lucide-react";
 import { findSession } from "../../../data";
 import { sayOutOfSight } from "../../../formats";
 import type { Verdict } from "../../../host";
@@ -27,10 +39,13 @@ export function navigationActions(review: SessionReview): Command[] {
     const text = line !== null && side?.type === "text" ? side.text.split("\n", line)[line - 1] : undefined;
     showBlame({ session: model.session, path: file.path, line, text, version: file.diff?.version });
   };
-  const define = (): void => showDefinitions(review, namesIn(String(getSelection()) || (currentAnchor(model)?.quote ?? "")));
+  const define = (): void =>
+    showDefinitions(review, namesIn(String(getSelection()) || (currentAnchor(model)?.quote ?? "")));
   const onGroup = (verdict: Verdict): void => {
     const { active } = sidebarOf(model).getState();
-    const group = overviewOf(model).store.getState().view?.overview.groups.find((_, at) => groupKey(at) === active);
+    const group = overviewOf(model)
+      .store.getState()
+      .view?.overview.groups.find((_, at) => groupKey(at) === active);
     if (group) void decideGroup(review, verdict, group);
     else toast("No group is chosen. G goes to the first.");
   };
@@ -75,7 +90,8 @@ export function pastActions(review: SessionReview): Command[] {
       sayOutOfSight();
     }
   };
-  const onFile = (verdict: Verdict): void => (file?.diff ? void decidePast(review, verdict, file.path) : toast(NOT_READ));
+  const onFile = (verdict: Verdict): void =>
+    file?.diff ? void decidePast(review, verdict, file.path) : toast(NOT_READ);
   const none = { disabled: !cursor?.hunk, whyNot: "There is no change here to decide." };
   const canMark = past.scope?.type === "since_seen" && file !== null;
   // prettier-ignore

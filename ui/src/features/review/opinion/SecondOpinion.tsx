@@ -81,7 +81,9 @@ function Ask({ session }: { session: SessionId }): ReactElement {
       ]}
     >
       <Form id="opinion" onSubmit={() => agent && !busy && run(() => start(agent.name))}>
-        {!agent && <Notice boxed>No agent is installed. “Show the agents”, in the palette, says how to get one.</Notice>}
+        {!agent && (
+          <Notice boxed>No agent is installed. “Show the agents”, in the palette, says how to get one.</Notice>
+        )}
         <div role="radiogroup" aria-label="Agent" hidden={!agent}>
           {agents.map(({ name, title }) => (
             <Choice key={name} group="reviewer" checked={name === agent?.name} onChange={() => setChosen(name)}>

@@ -25,7 +25,8 @@ export function Past({ past, completed, isHidden }: Props): ReactElement {
   const review = useMemo(() => ({ ...live, model: past }), [live, past]);
   const entry = useStore(live.timeline.store, () => live.timeline.entry());
   // Of the past, only a turn that is still going can change.
-  const going = (past.scope?.type === "since_seen" || (entry?.type === "turn" && entry.turn.ended_at === null)) && !isHidden;
+  const going =
+    (past.scope?.type === "since_seen" || (entry?.type === "turn" && entry.turn.ended_at === null)) && !isHidden;
   useEffect(() => (going ? past.loader.watch() : void past.loader.reload()), [going, past]);
 
   return (
@@ -142,7 +143,10 @@ function Changes({ entry }: { entry: TimelineEntry | undefined }): ReactElement 
         Accepting takes changes off the list, and leaves your folder as it is.
       </EmptyState>
     ) : (
-      <EmptyState icon={FileCheck} title={model.scope?.type === "since_seen" ? "You have seen it all" : "No file changed"} />
+      <EmptyState
+        icon={FileCheck}
+        title={model.scope?.type === "since_seen" ? "You have seen it all" : "No file changed"}
+      />
     );
   }
   return (

@@ -46,7 +46,10 @@ export async function decidePast(review: SessionReview, verdict: Verdict, path: 
       timeline.live.showTab("changes");
       timeline.live.go({ path: mixed.path, hunk: mixed.ids[0] ?? null });
     };
-    return toast("Other work is part of the same pending change, so decide it in “To review”.", { label: "Go there", run });
+    return toast("Other work is part of the same pending change, so decide it in “To review”.", {
+      label: "Go there",
+      run,
+    });
   }
   decisions.onChanges(verdict, first.path, [...new Set(found.flatMap((each) => each.ids))]);
   const { cursor } = past.state;
