@@ -7,8 +7,9 @@ import type { Session } from "../../host";
 import { Button, EmptyState, ErrorState, Loading, Notice, toastError, useCommands } from "../../shared";
 import { actionsOf, handleKey } from "./actions";
 import { GitLosses, Reports } from "./Alerts";
+import { Editors } from "./Editors";
 import { EmptyReview } from "./EmptyReview";
-import { FileView } from "./file/FileView";
+import { Reading } from "./file/Reading";
 import { recoverFocus, focusReview, PANE_ID } from "./focus";
 import { Footer } from "./Footer";
 import { HeldProblems, HeldReverts } from "./Held";
@@ -62,7 +63,7 @@ export function ReviewPane(props: Props): ReactElement {
 /** A clicked button often leaves the screen with its change, and would take the keyboard with it. */
 function keepFocusOnPane(event: MouseEvent<HTMLElement>): void {
   const button = event.target instanceof Element && event.target.closest("button");
-  if (!button || !event.currentTarget.contains(button) || button.closest("[data-natural], [aria-haspopup], label"))
+  if (!button || !event.currentTarget.contains(button) || button.closest("[data-natural], [data-typing], [aria-haspopup], label"))
     return;
   event.preventDefault();
   focusReview();
@@ -91,6 +92,7 @@ function Contents({ session, isHidden, completed, ...expansion }: Props & { comp
         <slots.CheckStrip session={session} turn={past?.scope?.type === "turn" ? past.scope.number : undefined} />
       )}
       {(!completed || past) && <Footer />}
+      <Editors />
       {!isHidden && (
         <>
           <Commands completed={completed} />
@@ -118,7 +120,8 @@ function Commands({ completed }: { completed: boolean }): null {
 /** Not drawn again when the pane comes to the front or leaves it. */
 const Pending = memo(function Pending({ session }: { session: Session }): ReactElement {
   const { model } = useSessionReview();
-  const { review, error, file } = useReview(useShallow(({ review, error, file }) => ({ review, error, file })));
+  const { review, error } = useReview(useShallow(({ review, error }) => ({ review, error })));
+  const hasFile = useReview(({ file }) => file !== null);
   const refresh = <Button onClick={() => void model.loader.scan().catch(toastError)}>Refresh</Button>;
 
   return (
@@ -140,7 +143,7 @@ const Pending = memo(function Pending({ session }: { session: Session }): ReactE
       {review ? (
         <div className={styles.body}>
           <Sidebar />
-          {file ? <FileView file={file} /> : <EmptyReview session={session} />}
+          {hasFile ? <Reading /> : <EmptyReview session={session} />}
         </div>
       ) : error ? (
         <ErrorState error={error} title="The changes cannot be listed" onRetry={() => void model.loader.reload()} />

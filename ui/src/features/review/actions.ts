@@ -9,11 +9,12 @@ import {
   Columns2,
   Eye,
   FileClock,
-  FileCog,
+  FoldVertical,
   FolderTree,
   History,
   ListChecks,
   MessageSquarePlus,
+  Pencil,
   Redo2,
   RefreshCw,
   Search,
@@ -30,21 +31,24 @@ import { filesInAll } from "../../data";
 import { disabledCommands, keyName, sayWhyNot, toast, toastError, type Command } from "../../shared";
 import { showPath } from "../../shared/text";
 import { acceptAll } from "./AcceptAll";
-import { startComment } from "./comments/CommentEditor";
-import { currentAnchor } from "./file/anchors";
+import { commentOnCurrent } from "./comments/drafts";
+import { isFolded } from "./diff/plan";
+import { editCurrent, hasUnsavedEdit } from "./edit/drafts";
 import { fileCommands } from "./file/fileCommands";
-import { generatedKind } from "./file/generated";
-import { startFinding, toggleWrap } from "./file/LineOptions";
+import { collapsedKind } from "./file/generated";
+import { startFinding, toggleWrap } from "./file/lineOptions";
 import { currentLine } from "./file/place";
-import { stepView, viewsOf } from "./file/views";
+import { scrollByKey } from "./file/scrollByKey";
+import { isLinesView, stepView, viewsOf } from "./file/views";
 import { focusReview } from "./focus";
 import { navigationActions, pastActions, rereadingActions } from "./navigate/actions";
 import type { SessionReview } from "./state/context";
-import { hasLinesToChoose, selectionAfterKey } from "./state/lineSelection";
+import { hasLinesToChoose, selectionAfterKey, selectionOf } from "./state/lineSelection";
 import type { ReviewModel } from "./state/model";
 import { foldersOf } from "./state/order";
 import { toggleSeen } from "./state/seen";
 import type { ReviewState, Tab } from "./state/state";
+import { currentStop } from "./state/stops";
 import type { Timeline } from "./state/timeline";
 import { isRepairable, NOT_READ } from "./wording";
 
@@ -75,18 +79,21 @@ function pendingActions(session: SessionReview): Action[] {
   const { reports } = decisions.store.getState();
   const noChange = { disabled: !cursor?.hunk, whyNot: file ? UNCHANGED : NO_FILE };
   const nothing = filesInAll(groups).length === 0;
-  const what = chosen ? "the chosen lines" : "this change";
+  const stop = currentStop(model.state);
+  const what = chosen ? "the chosen lines" : stop?.type === "fold" ? "this group" : "this change";
   const change = file && byPath.get(file.path);
   const [nearest] = change ? foldersOf(change, groups) : [];
   const folder = { detail: nearest && showPath(nearest.folder), disabled: !nearest };
-  const hunk = file?.diff?.hunks.find(({ id }) => id === cursor?.hunk);
+  // Among neighbouring changes, each L goes on to the next.
+  const hunk = stop?.hunks[stop.hunks.findIndex(({ id }) => id === chosen?.hunk.id) + 1];
   const chooseLines = (): void => {
-    if (!hunk || !file?.diff || chosen) return model.choose(null);
+    if (!hunk || !stop || !file?.diff) return model.choose(null);
     const { kind, current } = viewsOf(file.diff, views, file);
-    if (current !== "unified" && current !== "split") model.setView(kind, "unified");
-    model.expand();
+    if (!isLinesView(current)) model.setView(kind, "unified");
+    model.expand(file.path);
     model.go(cursor);
-    model.choose({ hunk, lines: new Set(), anchor: 0, head: 0 });
+    const { anchor } = selectionOf(hunk, stop.parts.filter((part) => part.hunk === hunk.id).slice(0, 1));
+    model.choose({ hunk, lines: new Set(), anchor, head: anchor });
     focusReview();
   };
 
@@ -94,7 +101,7 @@ function pendingActions(session: SessionReview): Action[] {
   return [
     { id: "accept", title: `Accept ${what}`, keys: "A", icon: Check, ...noChange, run: () => decisions.onCurrent("accept") },
     { id: "revert", title: `Revert ${what}`, keys: "R", icon: X, ...noChange, run: () => decisions.onCurrent("revert") },
-    { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !hunk || !hasLinesToChoose(hunk), whyNot: hunk ? "This change can only be decided whole." : noChange.whyNot, run: chooseLines },
+    { id: "lines", title: "Choose lines of this change", keys: "L", icon: TextSelect, disabled: !chosen && (!hunk || !hasLinesToChoose(hunk) || stop?.type === "edit"), whyNot: hunk ? "This change can only be decided whole." : noChange.whyNot, run: chooseLines },
     { id: "accept-file", title: "Accept this file", keys: "Shift+A", icon: Check, ...noChange, run: () => decisions.onOpenFile("accept") },
     { id: "revert-file", title: "Revert this file", keys: "Shift+R", icon: X, ...noChange, run: () => decisions.onOpenFile("revert") },
     { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, whyNot: noChange.whyNot, run: () => change && decisions.claim(change.path) },
@@ -165,10 +172,17 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     else if (views.options.length === 1) toast("This file has no other view.");
     else model.setView(views.kind, stepView(views, step));
   };
-  const comment = (): void => {
-    const anchor = currentAnchor(model);
-    if (anchor) startComment(anchor);
-    else toast(NOT_READ);
+  const stop = currentStop(state);
+  const isClosed = file !== null && model.openingsOf(file.path).isClosed === true;
+  const toggleFold = (): void => {
+    if (!file || !stop) return;
+    const { folds } = model.openingsOf(file.path);
+    model.setOpenings(file.path, { folds: { ...folds, [stop.key]: !model.onScreen.open.has(stop.key) } });
+    model.go(state.cursor);
+  };
+  const edit = (): void => {
+    if (file && collapsedKind(file) && !hasUnsavedEdit(model.session)) model.expand(file.path);
+    else editCurrent(model);
   };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({
     id,
@@ -187,11 +201,13 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     move("previous-file", "Previous file", "P", -1, (step) => model.stepFile(step)),
     { id: "next-view", title: "Next view of this file", keys: "V", icon: Columns2, disabled: !file, run: () => changeView(1) },
     { id: "previous-view", title: "Previous view of this file", keys: "Shift+V", icon: Columns2, disabled: !file, run: () => changeView(-1) },
-    { id: "comment", title: "Comment on this change", keys: "C", icon: MessageSquarePlus, disabled: !file, run: comment },
+    { id: "comment", title: "Comment on this change", keys: "C", icon: MessageSquarePlus, disabled: !file, run: () => commentOnCurrent(model) },
     { id: "find", title: "Find in this file", keys: "Ctrl+F", local: true, icon: Search, disabled: !file, run: () => startFinding(model) },
     { id: "wrap", title: "Wrap long lines, or stop", keys: "W", icon: WrapText, run: toggleWrap },
     { id: "spacing", title: state.ignoreSpacing ? "Show white space changes" : "Ignore white space", keys: "I", icon: Space, run: () => model.toggleSpacing() },
-    { id: "expand", title: "Show this generated file’s changes", keys: "E", icon: FileCog, disabled: !file?.diff || file.expanded || !generatedKind(file.diff), whyNot: file ? "No generated file’s changes are folded away here." : NO_FILE, run: () => model.expand() },
+    { id: "edit", title: file && collapsedKind(file) ? "Show this generated file’s changes" : "Edit this change in place", keys: "E", icon: Pencil, disabled: !file && !hasUnsavedEdit(model.session), run: edit },
+    { id: "fold", title: "Open or close this fold", keys: "Enter", icon: FoldVertical, disabled: !stop || !isFolded(stop), whyNot: file ? "The current change is not a fold." : NO_FILE, run: toggleFold },
+    { id: "close-file", title: isClosed ? "Open this file" : "Close this file to its heading", keys: "X", icon: ChevronRight, disabled: !file, run: () => file && model.setOpenings(file.path, { isClosed: !isClosed }) },
     { id: "history", title: "History of this file", keys: "H", icon: FileClock, disabled: !file || file.path.endsWith("/"), whyNot: file ? "A folder has no history of its own." : NO_FILE, run: () => timeline.showVersions(file?.path ?? null) },
     ...fileCommands(model.session, file?.path, () => currentLine(model)),
   ].map((action) => ({ whyNot: file ? undefined : NO_FILE, ...action }));
@@ -206,7 +222,7 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   const { target, currentTarget: pane } = event;
   const finds = (event.ctrlKey || event.metaKey) && !event.shiftKey && keyName(event.nativeEvent) === "F";
   if (event.defaultPrevented || (!finds && (event.ctrlKey || event.altKey || event.metaKey))) return;
-  if (!(target instanceof Element) || target.closest("input, textarea, select")) return;
+  if (!(target instanceof Element) || target.closest("input, textarea, select, [data-typing]")) return;
 
   // Some layouts need Shift for the slash.
   const keys = finds
@@ -222,6 +238,8 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
     return model.choose(next);
   }
 
+  // On a button or a row, it is theirs.
+  if (keys === "Enter" && target !== pane) return;
   const action = actionsOf(review, completed).find((each) => each.keys === keys);
   const isUsable = action && !action.disabled;
   const refusal = isUsable || keys === "Escape" ? undefined : refusalOf(keys, review, completed);
@@ -235,25 +253,9 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   }
 
   const sideways = { ArrowLeft: -60, ArrowRight: 60 }[keys];
-  if (sideways && target === pane) pane.querySelector("[data-sideways]")?.scrollBy({ left: sideways });
+  if (sideways && target === pane) pane.querySelector("[data-current-file] [data-sideways]")?.scrollBy({ left: sideways });
 
-  const scroller = target === pane && mainScroller(pane);
-  if (!scroller) return;
-  const page = scroller.clientHeight * 0.85;
-  const all = scroller.scrollHeight;
-  const distances: Record<string, number> = {
-    ArrowDown: 60,
-    ArrowUp: -60,
-    PageDown: page,
-    PageUp: -page,
-    " ": page,
-    "Shift+ ": -page,
-    End: all,
-    Home: -all,
-  };
-  if (distances[keys] === undefined) return;
-  event.preventDefault();
-  scroller.scrollTop += distances[keys];
+  if (target === pane && scrollByKey(pane, keys)) event.preventDefault();
 }
 
 /** The command that has these keys, and cannot be run now. */
@@ -276,10 +278,3 @@ function refusalOf(keys: string, review: SessionReview, completed: boolean): Com
   return action && { ...action, whyNot };
 }
 
-/** Whichever view is open, it scrolls in the lower middle of the pane. */
-function mainScroller(pane: Element): Element | undefined {
-  const { left, width, top, height } = pane.getBoundingClientRect();
-  return document
-    .elementsFromPoint(left + width / 2, top + height * 0.8)
-    .find((element) => element.scrollHeight > element.clientHeight && getComputedStyle(element).overflowY === "auto");
-}

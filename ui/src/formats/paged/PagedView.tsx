@@ -1,7 +1,7 @@
-import { useEffect, useEffectEvent, useMemo, useState, type ComponentType, type ReactElement } from "react";
+import { useContext, useEffect, useEffectEvent, useMemo, useState, type ComponentType, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { toEngineError, type Page, type PagedTable } from "../../host";
-import { Button, ErrorState, keyName, Loading, Notice, useCommands } from "../../shared";
+import { Button, ErrorState, IsVisibleContext, keyName, Loading, Notice, useCommands } from "../../shared";
 import type { ViewProps } from "../format";
 import { FilePreview } from "../parts/FilePreview";
 import { Frame } from "../parts/Frame";
@@ -85,10 +85,11 @@ function Opened(props: Props & { reader: Reader; page: Page }): ReactElement {
     read: onReading,
   });
   useCommands("File", actions);
+  const takesKeys = useContext(IsVisibleContext);
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     const { target } = event;
-    const isTyped = target instanceof Element && target.closest("input, textarea, select, [role=menu], [role=dialog]");
-    if (event.ctrlKey || event.metaKey || event.altKey || isTyped || reader.viewport.isHidden) return;
+    const isTyped = target instanceof Element && target.closest("input, textarea, select, [contenteditable], [role=menu], [role=dialog]");
+    if (event.ctrlKey || event.metaKey || event.altKey || isTyped || !takesKeys || reader.viewport.isHidden) return;
     const keys = `${event.shiftKey && event.key !== "/" ? "Shift+" : ""}${keyName(event)}`;
     // One that is disabled says why.
     const action = actions.find((each) => each.keys === keys);

@@ -39,13 +39,10 @@ export function ChangeCard({ diff, change, sides }: { diff: FileDiff; change: Hu
   const Icon = SUBJECT_ICONS[subject];
   return (
     <div className={styles.card} data-card={subject} data-loss={listed?.is_loss || undefined}>
-      <span className={styles.emblem}>
-        <Icon size={16} />
-      </span>
-      <div>
-        <b>{title}</b>
-        <p>{detail}</p>
-      </div>
+      <Icon size={14} />
+      <p>
+        <b>{title}</b> {detail}
+      </p>
     </div>
   );
 }

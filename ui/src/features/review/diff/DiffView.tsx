@@ -9,12 +9,10 @@ import styles from "./Diff.module.css";
 import { Gap } from "./Gap";
 import { LineRow, type LineStyle } from "./LineRow";
 import type { PreparedDiff } from "./PreparedDiff";
-import { MAX_ROWS, type Row } from "./rows";
+import { MAX_ROWS, type LinesRow, type Row } from "./rows";
 import { SideScroller } from "./SideScroller";
 import { useSearchHighlights } from "./useSearchHighlights";
 import { useScrollAnchor, type ScrollAnchor, type SearchTarget } from "./useScrollAnchor";
-
-export type HeaderRow = Extract<Row, { type: "header" }>;
 
 interface Props {
   label: string;
@@ -30,28 +28,32 @@ interface Props {
   query?: string;
   target?: SearchTarget;
   /** What stands beside or under a line. */
-  remarks?: (row: Extract<Row, { type: "line" }>) => ReactNode;
-  header: (row: HeaderRow) => ReactNode;
-  onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
+  remarks?: (row: LinesRow) => ReactNode;
+  editor?: ReactNode;
+  onSeen: (changes: Set<HunkId>) => void;
   onPoint: (hunk: HunkId) => void;
   onUnfold: (span: Span) => void;
 }
 
+export function Cut(): ReactElement {
+  return <p className={styles.cut}>Belay shows the first {formatNumber(MAX_ROWS)} lines. There are more.</p>;
+}
+
+/** Rows with a scroll bar of their own: a whole text, one change, or two versions. */
 export function DiffView(props: Props): ReactElement {
-  const { prepared, rows, lineStyle, current, header, query = "", target } = props;
+  const { prepared, rows, lineStyle, current, query = "", target } = props;
   const { sides } = prepared;
-  const { scroller, virtualizer, stuck, onScroll, release } = useScrollAnchor({ ...props, sides });
+  const { scroller, virtualizer, onScroll, release } = useScrollAnchor({ ...props, sides });
   useSearchHighlights(scroller, query);
   // What was found must not lie beyond the edge.
   const wraps = useSavedState((saved) => saved.wrapLines) || query !== "";
   const items = virtualizer.getVirtualItems();
-  const stuckRow = stuck === null ? undefined : rows.find((row) => row.type === "header" && row.hunk === stuck);
   const digits = Math.max(2, String(Math.max(sides.old.length, sides.new.length)).length);
 
   const draw = (row: Row): ReactNode => {
     switch (row.type) {
-      case "header":
-        return header(row);
+      case "editor":
+        return props.editor;
       case "card":
         return <ChangeCard diff={prepared.diff} change={row.change} sides={sides} />;
       case "gap":
@@ -64,7 +66,7 @@ export function DiffView(props: Props): ReactElement {
           </>
         );
       case "cut":
-        return <p className={styles.cut}>Belay shows the first {formatNumber(MAX_ROWS)} lines. There are more.</p>;
+        return <Cut />;
     }
   };
 
@@ -78,7 +80,7 @@ export function DiffView(props: Props): ReactElement {
         role="region"
         aria-label={props.label}
         className={styles.scroller}
-
+        data-scroller={props.fitted ? undefined : ""}
         // Before the virtualiser hears of it and draws.
         onScrollCapture={onScroll}
         onWheel={release}
@@ -94,11 +96,8 @@ export function DiffView(props: Props): ReactElement {
                     ref={virtualizer.measureElement}
                     data-index={index}
                     data-sought={index === target?.index || undefined}
-                    className={clsx(
-                      styles.row,
-                      row.hunk !== null && row.hunk === current && row.type !== "gap" && styles.current,
-                    )}
-                    onClick={() => row.hunk !== null && row.type !== "gap" && props.onPoint(row.hunk)}
+                    className={clsx(styles.row, row.stop !== null && row.stop === current && styles.current)}
+                    onClick={() => row.stop !== null && props.onPoint(row.stop)}
                   >
                     {draw(row)}
                   </div>
@@ -109,9 +108,6 @@ export function DiffView(props: Props): ReactElement {
         </div>
       </div>
       {!wraps && <SideScroller sides={sides} split={lineStyle === "split"} rows={scroller} />}
-      {stuckRow?.type === "header" && (
-        <div className={clsx(styles.stuck, stuck === current && styles.current)}>{header(stuckRow)}</div>
-      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
-import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from "lucide-react";
+import { ArrowDownFromLine, ArrowUpFromLine, ChevronRight } from "lucide-react";
 import type { ReactElement } from "react";
 import { count } from "../../../shared";
+import { showText } from "../../../shared/text";
 import type { Span } from "../../../shared/wordMarks";
 import styles from "./Diff.module.css";
 
@@ -10,17 +11,20 @@ interface Props {
   span: Span;
   first: boolean;
   last: boolean;
+  /** The definition that the lines after it are in. */
+  symbol?: string | null;
   onUnfold: (span: Span) => void;
 }
 
-export function Gap({ span: [start, end], first, last, onUnfold }: Props): ReactElement {
+export function Gap({ span: [start, end], first, last, symbol, onUnfold }: Props): ReactElement {
   const long = end - start > 2 * STEP;
   return (
     <div className={styles.gap}>
       <button title="Show them all" onClick={() => onUnfold([start, end])}>
-        <UnfoldVertical size={13} />
+        <ChevronRight size={13} />
         {count(end - start, "unchanged line")}
       </button>
+      {symbol && <code>{showText(symbol)}</code>}
       {long && !first && (
         <button data-repeats aria-label={`Show the first ${STEP}`} onClick={() => onUnfold([start, start + STEP])}>
           <ArrowDownFromLine size={13} />

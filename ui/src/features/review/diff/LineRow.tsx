@@ -8,13 +8,13 @@ import styles from "./Diff.module.css";
 import type { Sides } from "./lines";
 import { HIDDEN, nameOfHidden, piecesOf } from "./pieces";
 import type { PreparedDiff } from "./PreparedDiff";
-import type { Row } from "./rows";
+import type { LinesRow } from "./rows";
 import { useGutter } from "./useGutter";
 
 export type LineStyle = "unified" | "split" | "text";
 
 interface Props {
-  row: Extract<Row, { type: "line" }>;
+  row: LinesRow;
   prepared: PreparedDiff;
   lineStyle: LineStyle;
 }
@@ -24,9 +24,9 @@ export const LineRow = memo(function LineRow({ row, prepared, lineStyle }: Props
   const half = (side: keyof Sides, numbers: (number | null)[]): ReactElement => {
     const index = row[side];
     if (index === null) return <div className={styles.filler} />;
-    // A row under no change has nothing to choose, and is also drawn outside the review, in a file's history.
-    const Kind = row.hunk === null ? Line : ChoosableLine;
-    return <Kind prepared={prepared} side={side} index={index} block={block} numbers={numbers} lineStyle={lineStyle} />;
+    // A row of no stop has nothing to choose, and is also drawn outside the review, in a file's history.
+    const Kind = row.stop === null || !block || row.edit ? Line : ChoosableLine;
+    return <Kind {...{ prepared, side, index, block, numbers, lineStyle }} isMoved={row.isMoved} />;
   };
 
   if (lineStyle === "split") {
@@ -38,8 +38,7 @@ export const LineRow = memo(function LineRow({ row, prepared, lineStyle }: Props
     );
   }
   const side = row.new === null ? "old" : "new";
-  const oneSided = lineStyle === "text" || prepared.sides.old.length === 0 || prepared.sides.new.length === 0;
-  return half(side, oneSided ? [row[side]] : [row.old, row.new]);
+  return half(side, lineStyle === "text" ? [row[side]] : [row.old, row.new]);
 });
 
 interface CodeProps {
@@ -52,6 +51,7 @@ interface CodeProps {
 interface LineProps extends CodeProps {
   numbers: (number | null)[];
   lineStyle: LineStyle;
+  isMoved?: boolean;
   gutter?: ReturnType<typeof useGutter>;
 }
 
@@ -61,7 +61,7 @@ function ChoosableLine(props: LineProps): ReactElement {
   return <Line {...props} gutter={gutter} />;
 }
 
-function Line({ numbers, gutter, ...code }: LineProps): ReactElement {
+function Line({ numbers, gutter, isMoved, ...code }: LineProps): ReactElement {
   const { side, block } = code;
   const { element, chosen, head, onMouseDown, onMouseEnter } = gutter ?? {};
   // The numbers are drawn by CSS, so that copying a selection takes the text alone.
@@ -69,7 +69,7 @@ function Line({ numbers, gutter, ...code }: LineProps): ReactElement {
     <div
       ref={element}
       className={styles.line}
-      data-line={block ? (side === "old" ? "removed" : "added") : "unchanged"}
+      data-line={block ? (side === "old" ? "removed" : "added") : isMoved ? "moved" : "unchanged"}
       data-chosen={chosen}
       data-head={head || undefined}
       onMouseEnter={onMouseEnter}

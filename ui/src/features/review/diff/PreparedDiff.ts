@@ -13,19 +13,31 @@ const preparedDiffs = new WeakMap<FileDiff, PreparedDiff>();
 
 /** What is worked out about a diff in order to draw it, once and only for the parts that are looked at. */
 export class PreparedDiff {
-  readonly sides: Sides;
-  readonly colours: Record<keyof Sides, Colours>;
-  private readonly details = new Map<Block, BlockDetails>();
+  /** A file with no lines. */
+  static readonly EMPTY = new PreparedDiff({ path: "", old: { type: "absent" }, new: { type: "absent" }, hunks: [], blocks: [], problems: [] });
 
-  private constructor(readonly diff: FileDiff) {
-    this.sides = { old: Lines.of(diff.old), new: Lines.of(diff.new) };
-    this.colours = { old: new Colours(this.sides.old, diff.path), new: new Colours(this.sides.new, diff.path) };
-  }
+  private readonly crossed = new WeakMap<PreparedDiff, PreparedDiff>();
+  private readonly details = new WeakMap<Block, BlockDetails>();
+
+  private constructor(
+    readonly diff: FileDiff,
+    readonly sides: Sides = { old: Lines.of(diff.old), new: Lines.of(diff.new) },
+    readonly colours = { old: new Colours(sides.old, diff.path), new: new Colours(sides.new, diff.path) },
+  ) {}
 
   static of(diff: FileDiff): PreparedDiff {
     const prepared = preparedDiffs.get(diff) ?? new PreparedDiff(diff);
     preparedDiffs.set(diff, prepared);
     return prepared;
+  }
+
+  /** This file's new text against the old text of the one that some of it came from. */
+  against(source: PreparedDiff): PreparedDiff {
+    const crossed =
+      this.crossed.get(source) ??
+      new PreparedDiff(this.diff, { ...this.sides, old: source.sides.old }, { ...this.colours, old: source.colours.old });
+    this.crossed.set(source, crossed);
+    return crossed;
   }
 
   detailsOf(block: Block): BlockDetails {

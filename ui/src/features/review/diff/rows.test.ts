@@ -39,10 +39,10 @@ function sketch(rows) {
     .join(" ");
 }
 
-test("a change has a header and three lines on each side, and the rest folds", () => {
+test("a change has three lines on each side, and the rest folds", () => {
   const compared = compare(numbered(30), numbered(30).replace("line 10\n", "ten\nand more\n"));
-  expect(sketch(diffRows(...compared, UNIFIED))).toBe("(6) header 7 8 9 -10 +10 +11 12 13 14 (17)");
-  expect(sketch(diffRows(...compared, { ...UNIFIED, split: true }))).toBe("(6) header 7 8 9 -10+10 +11 12 13 14 (17)");
+  expect(sketch(diffRows(...compared, UNIFIED))).toBe("(6) 7 8 9 -10 +10 +11 12 13 14 (17)");
+  expect(sketch(diffRows(...compared, { ...UNIFIED, split: true }))).toBe("(6) 7 8 9 -10+10 +11 12 13 14 (17)");
   expect(
     sketch(
       diffRows(...compared, {
@@ -53,7 +53,7 @@ test("a change has a header and three lines on each side, and the rest folds", (
         ],
       }),
     ),
-  ).toMatch(/^\(4\) 5 6 header 7 .* 29 30 31$/);
+  ).toMatch(/^\(4\) 5 6 7 .* 29 30 31$/);
 });
 
 test("whatever the edits, every line of both sides is drawn or folded exactly once, in order", () => {
@@ -77,7 +77,7 @@ test("whatever the edits, every line of both sides is drawn or folded exactly on
         if (row.type === "gap") next[side] += row.span[1] - row.span[0];
         if (row.type === "line" && row[side] !== null) expect(row[side]).toBe(next[side]++);
       }
-      if (row.type === "line" && row.block) expect(row.hunk).toBe(row.block.hunk);
+      if (row.type === "line" && row.block) expect(row.stop).toBe(row.block.hunk);
     }
     expect(next).toEqual({ old: sides.old.length, new: sides.new.length });
     expect(new Set(rows.map(keyOf)).size).toBe(rows.length);
@@ -87,12 +87,12 @@ test("whatever the edits, every line of both sides is drawn or folded exactly on
 test("a change with no lines gets a card, ahead of the others", () => {
   const [diff, sides] = compare("a\n", "b\n");
   diff.hunks.push({ id: "mode", kind: "mode" });
-  expect(sketch(diffRows(diff, sides, UNIFIED))).toBe("header card header -1 +1");
+  expect(sketch(diffRows(diff, sides, UNIFIED))).toBe("card -1 +1");
 });
 
 test("an excerpt holds one change, and the whole file marks its new lines", () => {
   const compared = compare(numbered(9), numbered(9).replace("line 2", "two").replace("line 8", "eight"));
-  expect(sketch(excerptRows(...compared, "h7"))).toBe("header 7 -8 +8 9");
+  expect(sketch(excerptRows(...compared, "h7"))).toBe("7 -8 +8 9");
   expect(sketch(textRows(...compared))).toBe("1 +2 3 4 5 6 7 +8 9");
 });
 

@@ -1,11 +1,11 @@
 import { defaultRangeExtractor, useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState, type RefObject } from "react";
+import { useCallback, useLayoutEffect, useMemo, useRef, type RefObject } from "react";
 import type { HunkId } from "../../../host";
 import { clamp } from "../../../shared";
 import type { Span } from "../../../shared/wordMarks";
 import { relocateRows, type SeenRow } from "./anchor";
 import type { Sides } from "./lines";
-import { contentOf, keyOf, showsChange, type Row } from "./rows";
+import { contentOf, HEIGHTS, keyOf, showsChange, type Row } from "./rows";
 
 /** Where the reader is in one view of a file. */
 export interface ScrollAnchor {
@@ -35,15 +35,11 @@ export interface SearchTarget {
 interface Pin {
   index: number;
   top: number;
-  /** A row that must be in view even if that moves the pinned one. */
-  mustShow?: number;
   /** Lets the list scroll past its end, so that a short one can hold its place too. */
   firm?: boolean;
 }
 
-const LINE_HEIGHT = 20;
-const HEADER_HEIGHT = 33;
-const HEIGHTS: Record<Row["type"], number> = { header: HEADER_HEIGHT, card: 64, gap: 24, line: LINE_HEIGHT, cut: 40 };
+const LINE_HEIGHT = HEIGHTS.line;
 const OVERSCAN = 8;
 /** Until the reader scrolls, rows out of sight would only delay those in it. */
 const PINNED_OVERSCAN = 2;
@@ -64,15 +60,13 @@ interface Options {
   /** As tall as its rows, with no room after them. */
   fitted?: boolean;
   target?: SearchTarget;
-  /** Hears which changes are on screen, and whether the reader has just scrolled. */
-  onSeen: (changes: Set<HunkId>, scrolled: boolean) => void;
+  /** Hears which changes are on screen. */
+  onSeen: (changes: Set<HunkId>) => void;
 }
 
 interface Placed {
   scroller: RefObject<HTMLDivElement | null>;
   virtualizer: Virtualizer<HTMLDivElement, Element>;
-  /** The change at the top whose header has scrolled away. */
-  stuck: HunkId | null;
   onScroll: () => void;
   release: () => void;
 }
@@ -80,7 +74,6 @@ interface Placed {
 /** Virtualises rows of any height, and keeps the text under the reader's eyes still when they change. */
 export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, target, onSeen }: Options): Placed {
   const scroller = useRef<HTMLDivElement>(null);
-  const [stuck, setStuck] = useState<HunkId | null>(null);
   // The current change also follows the reader's scrolling and clicks, which must move nothing.
   const pin = useMemo(
     () =>
@@ -119,7 +112,6 @@ export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, t
     if (!scroller.current) return;
     const box = scroller.current.getBoundingClientRect();
     const changes = new Set<HunkId>();
-    const headed = new Set<HunkId | null>();
     const seen: ScrollAnchor["seen"] = [];
     for (const element of scroller.current.querySelectorAll<HTMLElement>("[data-index]")) {
       const index = Number(element.dataset.index);
@@ -127,18 +119,15 @@ export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, t
       const { top, bottom } = element.getBoundingClientRect();
       if (!row || bottom <= box.top || top >= box.bottom) continue;
       seen.push({ index, content: contentOf(row, sides), top: top - box.top });
-      if (row.type === "header" && top > box.top - 1) headed.add(row.hunk);
-      const legible = bottom > box.top + HEADER_HEIGHT && top + LINE_HEIGHT / 2 < box.bottom;
-      if (row.hunk !== null && legible && showsChange(row)) changes.add(row.hunk);
+      const legible = bottom - LINE_HEIGHT / 2 > box.top && top + LINE_HEIGHT / 2 < box.bottom;
+      if (row.stop !== null && legible && showsChange(row)) changes.add(row.stop);
     }
     // A file that is being rewritten is empty for a moment, and the reader's place has to outlast that.
     const isEmptied = sides.new.length === 0 && Boolean(place.sides?.new.length);
     if (!isEmptied || scrolled || reveal !== place.reveal) Object.assign(place, { seen, sides });
     Object.assign(place, { height: box.height, reveal, step: target?.step });
     if (!fitted && box.height > 0) lastHeight = box.height;
-    const [first = null] = changes;
-    setStuck(headed.has(first) ? null : first);
-    onSeen(changes, scrolled);
+    onSeen(changes);
   };
 
   useLayoutEffect(() => {
@@ -152,50 +141,37 @@ export function useScrollAnchor({ rows, sides, place, current, reveal, fitted, t
     if (Math.abs((scroller.current?.scrollTop ?? 0) - pinnedOffset.current) > 1) release();
     record(!isPinned());
   };
-  return { scroller, virtualizer, stuck, onScroll, release };
+  return { scroller, virtualizer, onScroll, release };
 }
 
 function pinTarget({ index }: SearchTarget, rows: Row[], sides: Sides, place: ScrollAnchor): Pin {
   const content = rows[index] && contentOf(rows[index], sides);
   const seen = place.seen.find((row) => row.index === index && row.content === content);
-  const isClear = seen && seen.top > HEADER_HEIGHT && seen.top < place.height - TOAST_ROOM;
+  const isClear = seen && seen.top > LINE_HEIGHT && seen.top < place.height - TOAST_ROOM;
   return { index, top: isClear ? seen.top : Math.round(place.height / 3) };
 }
 
 function choosePin(rows: Row[], sides: Sides, place: ScrollAnchor, current: HunkId | null, reveal: number): Pin {
   const contentAt = (index: number): string | null => (rows[index] ? contentOf(rows[index], sides) : null);
-  const start = current === null ? -1 : rows.findIndex(({ hunk }) => hunk === current);
-  const seenStart = rows[start]?.type === "header" && place.seen.find(({ content }) => content === contentAt(start));
-
   if (place.reveal !== reveal) {
-    if (start < 0) return { index: 0, top: 0 };
-    const mustShow = rows.findIndex((row) => row.hunk === current && showsChange(row));
-    const end = rows.findLastIndex((row) => row.hunk === current && showsChange(row));
-    const isClear = (row: number): boolean =>
-      place.seen.some(({ index, top }) => index > row && top < place.height - TOAST_ROOM);
-    if (seenStart && seenStart.top >= 0 && isClear(seenStart.index + end - start)) {
-      return { index: start, top: seenStart.top };
-    }
-    if (rows[start]?.type !== "header") return { index: start, top: 3 * LINE_HEIGHT };
-    return { index: start === 1 && rows[0]?.type === "gap" ? 0 : start, top: 0, mustShow };
+    const start = current === null ? -1 : rows.findIndex(({ stop }) => stop === current);
+    return start < 0 ? { index: 0, top: 0 } : { index: start, top: 3 * LINE_HEIGHT };
   }
 
   const [first = { index: 0, top: 0 }] = place.seen;
   const unmoved = { index: clamp(first.index, 0, rows.length - 1), top: first.top };
   if (place.sides === sides) return { ...unmoved, firm: true };
-  if (seenStart) return { index: start, top: seenStart.top, firm: true };
   const found = relocateRows(place.seen, rows.length, contentAt);
   return found ? { index: found.index, top: found.row.top, firm: true } : unmoved;
 }
 
 /** Scrolls as the pin asks, as far as that is possible, and returns the offset reached. */
-function scrollToPin({ index, top, mustShow, firm }: Pin, scroller: HTMLElement): number {
-  const offsetOf = (row: number | undefined): number => {
+function scrollToPin({ index, top, firm }: Pin, scroller: HTMLElement): number {
+  const offsetOf = (row: number): number => {
     const box = scroller.querySelector(`[data-index="${row}"]`)?.getBoundingClientRect();
     return box ? box.top - scroller.getBoundingClientRect().top + scroller.scrollTop : 0;
   };
-  const lowest = Math.max(HEADER_HEIGHT, scroller.clientHeight - 2 * LINE_HEIGHT);
-  const offset = Math.max(0, offsetOf(index) - top, offsetOf(mustShow) - lowest);
+  const offset = Math.max(0, offsetOf(index) - top);
   const reach = firm && offset > 0 ? `${offset + scroller.clientHeight}px` : "";
   if (scroller.firstElementChild instanceof HTMLElement) scroller.firstElementChild.style.minHeight = reach;
   scroller.scrollTop = offset;

@@ -1,28 +1,34 @@
 import type { ReactElement } from "react";
 import type { FileDiff } from "../../../host";
-import type { Span } from "../../../shared/wordMarks";
-import { startComment } from "../comments/CommentEditor";
+import { commentHome, startComment } from "../comments/drafts";
+import { FlagCard } from "../comments/FlagCard";
 import { LineComments } from "../comments/LineComments";
+import { Slot } from "../comments/Movable";
 import styles from "../diff/Diff.module.css";
-import type { Row } from "../diff/rows";
+import { indexOn, type LinesRow } from "../diff/rows";
 import { useSessionReview } from "../state/context";
-import { linesAnchor } from "./anchors";
+import { rowAnchor } from "./anchors";
 import { openInEditor } from "./fileCommands";
 import { lineOfRow } from "./place";
 import type { PlacedComments } from "./placeComments";
+import type { Annotations } from "./useAnnotations";
 
 interface Props {
   diff: FileDiff;
-  row: Extract<Row, { type: "line" }>;
-  comments: PlacedComments;
+  row: LinesRow;
+  annotations: Annotations;
 }
 
-/** A line's comments, and the button that adds one. */
-export function LineAnnotations({ diff, row, comments }: Props): ReactElement {
+/** A line's flags and comments, and the button that adds one. */
+export function LineAnnotations({ diff, row, annotations }: Props): ReactElement {
   const { model } = useSessionReview();
-  const side = row.new === null ? "old" : "new";
-  const anchor = (): ReturnType<typeof linesAnchor> => linesAnchor(model, diff, side, row[side] ?? 0);
-  const here = [...(comments.old.get(row.old ?? -1) ?? []), ...(comments.new.get(row.new ?? -1) ?? [])];
+  const at = { old: indexOn("old", row) ?? -1, new: indexOn("new", row) ?? -1 };
+  const here = <Each,>(placed: PlacedComments<Each>): Each[] => [
+    ...(placed.old.get(at.old) ?? []),
+    ...(placed.new.get(at.new) ?? []),
+  ];
+  const [comments, hasDraft] = [here(annotations.comments), here(annotations.draft).length > 0];
+  const flags = annotations.flags.filter(({ side, line }) => at[side] === line - 1);
   return (
     <>
       <button
@@ -30,21 +36,24 @@ export function LineAnnotations({ diff, row, comments }: Props): ReactElement {
         tabIndex={-1}
         aria-label="Comment on this line"
         onClick={({ shiftKey }) =>
-          shiftKey ? openInEditor(model.session, diff.path, lineOfRow(row)) : startComment(anchor())
+          shiftKey ? openInEditor(model.session, diff.path, lineOfRow(row)) : startComment(rowAnchor(model, diff, row))
         }
         title="Comment on this line. Shift+click opens it in your editor."
       />
-      <LineComments session={model.session} comments={here} />
+      {(comments.length > 0 || flags.length > 0 || hasDraft) && (
+        <LineComments session={model.session} comments={comments}>
+          {flags.map((flag, index) => (
+            <FlagCard key={index} flag={flag} anchor={() => rowAnchor(model, diff, row, flag.side)} />
+          ))}
+          {hasDraft && <Slot home={commentHome(model.session)} />}
+        </LineComments>
+      )}
     </>
   );
 }
 
-/** The unchanged lines that have comments and so must not be folded, by their place in the old text. */
-export function commentedSpans({ blocks }: FileDiff, comments: PlacedComments): Span[] {
-  return [...comments.new.keys()].map((index): Span => {
-    const line = index + 1;
-    const above = blocks.findLast((block) => block.new_index + block.new_lines < line);
-    const old = line + (above ? above.old_index + above.old_lines - above.new_index - above.new_lines : 0);
-    return [old - 2, old + 1];
-  });
+/** The comments that no line on show can carry. */
+export function LooseComments({ annotations: { comments } }: { annotations: Annotations }): ReactElement | false {
+  const { model } = useSessionReview();
+  return comments.loose.length > 0 && <LineComments session={model.session} comments={comments.loose} loose />;
 }

@@ -1,5 +1,6 @@
 import type { FileDiff } from "../../../host";
 import { baseName } from "../../../shared/text";
+import type { OpenFile } from "../state/state";
 
 const LOCK =
   /(\.lock|\.lockfile|[-.]lock\.(json|ya?ml|hcl)|^npm-shrinkwrap\.json|^go(\.work)?\.sum|^package\.resolved)$/i;
@@ -9,8 +10,16 @@ const BANNER = /@generated|generated\b.*\bdo not (edit|modify)|(auto-?|automatic
 /** Generators put their banner first, at most after a shebang and a licence line or two. */
 const BANNER_LINES = 5;
 
-/** What to call a file whose changes start collapsed, and null for any other. */
-export function generatedKind({ path, old, new: now, blocks }: FileDiff): string | null {
+/**
+ * What to call a file whose changes start collapsed, and null for any other. The overview knows better, where it has
+ * something to say of the file.
+ */
+export function collapsedKind({ diff, expanded, marks }: OpenFile): string | null {
+  const isKnown = marks && (marks.file.role !== "generated" || marks.folds.length + marks.flags.length > 0);
+  return diff && !expanded && !isKnown ? generatedKind(diff) : null;
+}
+
+function generatedKind({ path, old, new: now, blocks }: FileDiff): string | null {
   if (blocks.length === 0) return null;
   const name = baseName(path);
   if (LOCK.test(name)) return "Lock file";

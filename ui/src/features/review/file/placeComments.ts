@@ -1,27 +1,27 @@
-import type { Block, ReviewComment } from "../../../host";
+import type { Block, CommentAnchor } from "../../../host";
 import type { Lines, Sides } from "../diff/lines";
 
 export const REMOVED = "removed from line ";
 
 /** A file's comments, by the line that each stands under, counted from 0. */
-export interface PlacedComments {
-  old: Map<number, ReviewComment[]>;
-  new: Map<number, ReviewComment[]>;
+export interface PlacedComments<Comment> {
+  old: Map<number, Comment[]>;
+  new: Map<number, Comment[]>;
   /** Those that no line on show can carry. */
-  loose: ReviewComment[];
+  loose: Comment[];
 }
 
 /**
  * The engine follows a comment through today's file. Removed lines move with each accept, and a past turn has lines of
  * its own, so there a comment is found by what it quotes. The past leaves out those that are about other text.
  */
-export function placeComments(
-  comments: ReviewComment[],
+export function placeComments<Comment extends { anchor: CommentAnchor; gone?: boolean }>(
+  comments: Comment[],
   sides: Sides,
   removed: Block[],
   isPast: boolean,
-): PlacedComments {
-  const placed: PlacedComments = { old: new Map(), new: new Map(), loose: [] };
+): PlacedComments<Comment> {
+  const placed: PlacedComments<Comment> = { old: new Map(), new: new Map(), loose: [] };
   for (const comment of comments) {
     const { line, lines, place, quote } = comment.anchor;
     const side = line === null ? "old" : "new";

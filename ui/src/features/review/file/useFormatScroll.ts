@@ -4,15 +4,15 @@ import type { ReviewModel } from "../state/model";
 /** A view has this long to grow as tall as it was. */
 const PATIENCE_MS = 5000;
 
-/** Brings a format's own view back to where it was scrolled, once it is tall enough. */
-export function useFormatScroll(model: ReviewModel): {
+/** Brings the current file's own view back to where it was scrolled, once it is tall enough. */
+export function useFormatScroll(model: ReviewModel, isCurrent: boolean): {
   ref: RefObject<HTMLDivElement | null>;
   onScrollCapture: (event: UIEvent) => void;
 } {
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const [holder, offset] = [ref.current, model.formOffset];
-    if (!holder || offset === 0) return;
+    if (!holder || offset === 0 || !isCurrent) return;
     const deadline = performance.now() + PATIENCE_MS;
     let frame = requestAnimationFrame(function restore(now) {
       if (now > deadline || model.formOffset !== offset) return;
@@ -24,10 +24,10 @@ export function useFormatScroll(model: ReviewModel): {
       else frame = requestAnimationFrame(restore);
     });
     return () => cancelAnimationFrame(frame);
-  }, [model]);
+  }, [model, isCurrent]);
 
   const onScrollCapture = ({ target, currentTarget }: UIEvent): void => {
-    if (target instanceof Element && isMain(target, currentTarget)) model.formOffset = target.scrollTop;
+    if (isCurrent && target instanceof Element && isMain(target, currentTarget)) model.formOffset = target.scrollTop;
   };
   return { ref, onScrollCapture };
 }

@@ -1,9 +1,9 @@
 import { useDeferredValue, useMemo, useState } from "react";
 import { literalPattern } from "../../../shared/literalPattern";
 import type { Sides } from "../diff/lines";
-import type { Row } from "../diff/rows";
+import { indexOn, type Row } from "../diff/rows";
 
-interface Found {
+export interface Found {
   /** What the rows were found for, which may lag behind the typing. */
   query: string;
   total: number;
@@ -25,7 +25,7 @@ export function useSearchMatches(typed: string, sides: Sides, everyRow: () => Ro
       index !== null && pattern.test(sides[side].text(index));
     return everyRow()
       .filter((row) => row.type === "line")
-      .filter((row) => holds("new", row.new) || holds("old", row.old));
+      .filter((row) => holds("new", row.new) || holds("old", indexOn("old", row)));
   }, [query, sides, everyRow]);
 
   const steps = walk.query === query ? walk.steps : 0;

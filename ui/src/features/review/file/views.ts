@@ -14,7 +14,7 @@ export interface Views {
 export function viewsOf(
   diff: FileDiff,
   chosen: Record<string, View>,
-  { ownView, targetLine }: Pick<OpenFile, "ownView" | "targetLine">,
+  { ownView, targetLine, sought }: Pick<OpenFile, "ownView" | "targetLine" | "sought">,
 ): Views {
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
   const { natural: offered, structure } = viewOptionsOf(diff);
@@ -37,8 +37,13 @@ export function viewsOf(
     : `${natural?.label ?? "code"}${structure ? " compared" : changed ? "" : " unchanged"}`;
   const fallback = changed ? "unified" : "text";
   const usual = deleted ? "unified" : structure ? "structure" : natural ? "natural" : fallback;
-  const wanted = targetLine && shown.type === "text" ? "text" : (ownView ?? chosen[kind] ?? usual);
+  const own = ownView ?? chosen[kind] ?? usual;
+  const wanted = targetLine && shown.type === "text" ? "text" : sought && !isLinesView(own) ? "unified" : own;
   return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };
+}
+
+export function isLinesView(view: View | undefined): view is "unified" | "split" {
+  return view === "unified" || view === "split";
 }
 
 /** What the view of an edited file will ask for first, as far as its name tells. */

@@ -83,8 +83,9 @@ export function pastActions(review: SessionReview): Command[] {
   const { cursor, file } = past.state;
   const onChange = (verdict: Verdict): void => {
     if (!cursor?.hunk) return;
+    const stop = past.stopInSight();
     if (past.navigator) toast("In this view of the past, Shift+A or Shift+R decides the file. V shows its lines.");
-    else if (past.onScreen.has(cursor.hunk)) void decidePast(review, verdict, cursor.path, cursor.hunk);
+    else if (stop) void decidePast(review, verdict, cursor.path, stop);
     else {
       past.go(cursor);
       sayOutOfSight();

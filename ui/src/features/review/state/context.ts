@@ -1,11 +1,11 @@
 import { createContext, useContext } from "react";
 import { useStore } from "zustand";
 import { allSessions, inListOrder, keptSessions, useKept, useSessions } from "../../../data";
-import type { SessionId } from "../../../host";
+import type { OsText, SessionId } from "../../../host";
 import { keepBookmark } from "./bookmark";
 import { Decisions } from "./decisions";
 import { ReviewModel } from "./model";
-import type { ReviewState } from "./state";
+import type { OpenFile, ReviewState } from "./state";
 import { Timeline } from "./timeline";
 
 export interface SessionReview {
@@ -69,6 +69,12 @@ export function useSessionReview(): SessionReview {
   const review = useContext(ReviewContext);
   if (!review) throw new Error("This part belongs inside a ReviewPane.");
   return review;
+}
+
+/** The current file, or one that is near it. */
+export function useFile(path: OsText): OpenFile | undefined {
+  const near = useStore(useSessionReview().model.near, (files) => files.get(path));
+  return useReview(({ file }) => (file?.path === path ? file : undefined)) ?? near;
 }
 
 export function useReview<Part>(select: (state: ReviewState) => Part): Part {

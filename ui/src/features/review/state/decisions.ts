@@ -3,6 +3,7 @@ import { belongsToSession, DEFAULT_OPTIONS, filesInAll, shownTarget } from "../.
 import { sayDecided, sayOutOfSight } from "../../../formats";
 import {
   call,
+  toEngineError,
   type Change,
   type CompareOptions,
   type Group,
@@ -11,17 +12,20 @@ import {
   type OperationOptions,
   type OsText,
   type Outcome,
+  type Params,
   type Target,
   type Verdict,
 } from "../../../host";
 import { toast, toastError, toastWarning, type ToastAction } from "../../../shared";
+import { hasHunk, type Stop } from "../diff/plan";
 import { describeLeft, describeNotRestored, NOT_READ, whyNotRestorable } from "../wording";
-import { targetOf } from "./lineSelection";
+import { selectionOf, targetOf } from "./lineSelection";
 import type { ReviewModel } from "./model";
 import { isInSwap, type Cursor } from "./order";
 import { Questions, type Timing } from "./questions";
 import { restore } from "./restore";
 import { runOperation, type Operation, type OperationResult } from "./runOperation";
+import { currentStop, isDecidable } from "./stops";
 
 interface Decision {
   verdict: Verdict;
@@ -63,23 +67,44 @@ export class Decisions {
 
   /** For the keyboard, which must never decide what the reader has not seen. */
   onCurrent(verdict: Verdict): void {
-    const { cursor, file } = this.model.state;
+    const { model } = this;
+    const { cursor, file, chosen } = model.state;
     if (!cursor?.hunk || this.isTooSoon()) return;
-    if (this.model.navigator) this.model.navigator.decide(verdict);
-    else if (this.model.onScreen.has(cursor.hunk)) this.onChange(verdict, cursor.path, cursor.hunk);
+    const { stops, files } = model.onScreen;
+    const stop = model.stopInSight();
+    // Other views scroll inside their own frame, so all of that has to show.
+    if (model.navigator && files.get(cursor.path) === "whole") model.navigator.decide(verdict);
+    else if (chosen && (stop ?? stops.has(chosen.hunk.id))) this.onChange(verdict, cursor.path, chosen.hunk.id);
+    else if (stop) this.onStop(verdict, cursor.path, stop);
     else {
-      this.model.go(cursor);
+      model.go(cursor);
       if (file?.error) toast("This file cannot be shown. Shift+A or Shift+R decides all of it.");
       else if (!file?.diff) toast(NOT_READ);
+      else if (model.state.ignoreSpacing && !currentStop(model.state)) toast("Only white space changed here. I shows it.");
       else sayOutOfSight();
     }
   }
 
+  /** Decides neighbouring changes, the lines between two folds, an edit in a move, or all of a fold's group. */
+  onStop(verdict: Verdict, path: OsText, stop: Stop): void {
+    const { pending, chosen } = this.model.state;
+    const { type, label, hunks } = stop;
+    const [first] = hunks;
+    if (!first) return;
+    if (chosen && hasHunk(stop, chosen.hunk.id)) return this.onChange(verdict, path, chosen.hunk.id);
+    if (!isDecidable(stop)) return toast("This is another session’s change. Review it there.");
+    const ids = hunks.map(({ id }) => id);
+    if (this.isUnderWay(type === "changes" && ids.some((id) => !pending.has(id)) ? [] : ids)) return;
+    if (verdict === "revert" && this.refusesRevert(path)) return;
+    if (type === "lines") return this.onChange(verdict, path, first.id, selectionOf(first, stop.parts));
+    if (!label) return this.onChanges(verdict, path, ids.filter((id) => !pending.has(id)));
+    void this.onGroup(verdict, label.type === "fold" ? label.group : label.edit, ids);
+  }
+
   /** Decides the change's chosen lines, if it has any. */
-  onChange(verdict: Verdict, path: OsText, id: HunkId): void {
-    const { pending, chosen, byPath } = this.model.state;
-    if (pending.get(id) === "held") return toast("This is reverted when the turn ends, unless you cancel that.");
-    if (pending.has(id)) return sayDecided();
+  onChange(verdict: Verdict, path: OsText, id: HunkId, chosen = this.model.state.chosen): void {
+    const { byPath } = this.model.state;
+    if (this.isUnderWay([id])) return;
     if (verdict === "revert" && this.refusesRevert(path)) return;
     const some =
       chosen?.hunk.id === id && chosen.lines.size < chosen.hunk.old_lines + chosen.hunk.new_lines ? chosen : null;
@@ -97,16 +122,16 @@ export class Decisions {
     await this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: [path], ids: [] }, null);
   }
 
-  /** Resolves once the list reflects it. */
-  onGroup(verdict: Verdict, { id }: Pick<Group, "id">): Promise<void> {
+  /** Or an edit in a move. `ids` are changes that it touches. Resolves once the list reflects it. */
+  onGroup(verdict: Verdict, { id }: Pick<Group, "id">, ids: HunkId[] = []): Promise<void> {
     const target: Target = { type: "hunks", ids: [id] };
-    return this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: null, ids: [] }, null);
+    return this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: null, ids }, null);
   }
 
   /** Several changes of one file. */
   onChanges(verdict: Verdict, path: OsText, ids: HunkId[]): void {
     const target: Target = { type: "hunks", ids };
-    void this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: [path], ids }, this.model.state.cursor);
+    void this.decide({ verdict, target, options: DEFAULT_OPTIONS, paths: [path], ids }, { path, hunk: ids[0] ?? null });
   }
 
   repair(path: OsText): void {
@@ -127,6 +152,22 @@ export class Decisions {
       // A run of R must not go on into what is now the user's own work.
       if (model.state.tab === "changes" && model.state.cursor?.path === path) model.leave(path);
     });
+  }
+
+  /** Saves the user's own edit. It rejects if that is refused, so that the editor can keep the text and say why. */
+  async edit(edit: Omit<Params<"edit_lines">, "session" | "options">): Promise<void> {
+    const { model } = this;
+    const saving = this.enqueue(async () => {
+      model.isDeciding = true;
+      const options = DEFAULT_OPTIONS;
+      const outcome = await call("edit_lines", { session: model.session, ...edit, options }).catch(toEngineError);
+      if (!(outcome instanceof Error)) this.announce({ outcome, options, skipped: [] }, "");
+      await model.loader.reload();
+      model.isDeciding = false;
+      return outcome;
+    });
+    const outcome = await saving;
+    if (outcome instanceof Error) throw outcome;
   }
 
   /** Runs an operation that is no verdict. `onDone` comes before the list is read again. */
@@ -160,6 +201,16 @@ export class Decisions {
   }
 
   onOpenFile(verdict: Verdict): void {
+    const { file, cursor } = this.model.state;
+    if (!file) return;
+    if (this.model.onScreen.files.has(file.path)) return this.onFile(verdict, file.path);
+    this.model.go(cursor);
+    sayOutOfSight();
+  }
+
+  /** A file that is on show, with the changes that it shows. */
+  onFile(verdict: Verdict, path: OsText): void {
+    this.model.pointAtFile(path);
     const { file, byPath, cursor } = this.model.state;
     const change = file && byPath.get(file.path);
     if (!change || this.isTooSoon()) return;
@@ -254,6 +305,14 @@ export class Decisions {
     const { cursorJustMoved } = this.model.state;
     if (cursorJustMoved) toast("This has only just changed, so nothing was decided. Have another look.");
     return cursorJustMoved;
+  }
+
+  /** Says so, if one of these changes is being decided. */
+  private isUnderWay(ids: HunkId[]): boolean {
+    const state = ids.map((id) => this.model.state.pending.get(id)).find(Boolean);
+    if (state === "held") toast("This is reverted when the turn ends, unless you cancel that.");
+    else if (state) sayDecided();
+    return state !== undefined;
   }
 
   /** Says why, if the file cannot be put back. */

@@ -11,9 +11,10 @@ import {
   type ComparisonPage,
   type Side,
 } from "../../../host";
+import type { FileOverview, OverviewView } from "./overview";
 
-/** A diff can hold two texts of 8 MiB. */
-const KEPT = 8;
+/** A few screens of small files. One diff can hold two texts of 8 MiB, so their characters are counted too. */
+const KEPT = { files: 48, characters: 16_000_000 };
 /** The most that both sides may hold together. More takes a noticeable time to fetch or to compare. */
 export const PREFETCH_BYTES = 1_000_000;
 const DEFAULT_READING: CompareOptions = { encoding: null, delimiter: null, header: null, key: null };
@@ -43,7 +44,7 @@ export class Diffs {
   /** A diff fetched earlier, if it has the changes that the list has now. */
   cached(path: OsText, change: Change | undefined): FileDiff | null {
     const diff = this.recent.get(path);
-    return diff && idsOf(diff.hunks) === idsOf(change?.hunks ?? []) ? diff : null;
+    return diff && hasChangesOf(diff, change) ? diff : null;
   }
 
   async fetch(path: OsText): Promise<FileDiff> {
@@ -53,7 +54,11 @@ export class Diffs {
     const kept = known && isSame(known, diff) ? known : diff;
     this.recent.delete(path);
     this.recent.set(path, kept);
-    for (const old of [...this.recent.keys()].slice(0, -KEPT)) this.recent.delete(old);
+    let characters = 0;
+    for (const [age, [name, each]] of [...this.recent].reverse().entries()) {
+      characters += lengthOf(each);
+      if (age >= KEPT.files || (age > 1 && characters > KEPT.characters)) this.recent.delete(name);
+    }
     return kept;
   }
 
@@ -83,6 +88,20 @@ export function hasUnseenChanges(before: FileDiff, now: FileDiff): boolean {
   const known = new Set(before.hunks.map(({ id }) => id));
   if (known.size === 0 && !isSameSide(before.new, now.new)) return true;
   return now.hunks.some(({ id }) => !known.has(id));
+}
+
+export function hasChangesOf(diff: FileDiff, change: Change | undefined): boolean {
+  return idsOf(diff.hunks) === idsOf(change?.hunks ?? []);
+}
+
+function lengthOf({ old, new: now }: FileDiff): number {
+  return (old.type === "text" ? old.text.length : 0) + (now.type === "text" ? now.text.length : 0);
+}
+
+/** What the overview says of a file, if it was computed from the changes that this diff has. */
+export function marksFor(diff: FileDiff, view: OverviewView | undefined): FileOverview | undefined {
+  const marks = view?.of(diff.path);
+  return marks?.file.hunks.join() === idsOf(diff.hunks) ? marks : undefined;
 }
 
 function isSameSide(a: Side, b: Side): boolean {

@@ -15,7 +15,7 @@ export interface LineSelection {
 /** A whole-file change has lines of its own only if the file is new or gone. */
 export function hasLinesToChoose({ kind, old_lines, new_lines, ownership }: Hunk): boolean {
   const isOneRun = kind === "lines" || (kind === "whole" && (old_lines === 0 || new_lines === 0));
-  return isOneRun && old_lines + new_lines > 1 && ownership !== "other";
+  return isOneRun && old_lines + new_lines > 0 && ownership !== "other";
 }
 
 export function lineOf(run: Run, side: "old" | "new", index: number): number {
@@ -33,6 +33,16 @@ export function between({ old_lines, new_lines }: Hunk, from: number, to: number
     ...rows.filter((row) => row < old_lines),
     ...rows.filter((row) => row < new_lines).map((row) => old_lines + row),
   ];
+}
+
+/** The lines of these parts of a change. */
+export function selectionOf(hunk: Hunk, parts: Run[]): LineSelection {
+  const lines = parts.flatMap((part) =>
+    (["old", "new"] as const).flatMap((side) =>
+      Array.from({ length: part[`${side}_lines`] }, (_, offset) => lineOf(part, side, part[`${side}_index`] + offset)),
+    ),
+  );
+  return { hunk, lines: new Set(lines), anchor: lines[0] ?? 0, head: null };
 }
 
 export function withLines(lines: ReadonlySet<number>, range: number[], add: boolean): Set<number> {

@@ -14,13 +14,19 @@ import { afterPaint } from "../../../shared/afterPaint";
 import { coalesce } from "../../../shared/coalesce";
 import { paced } from "../../../shared/paced";
 import { likelyPage } from "../file/views";
-import { PREFETCH_BYTES } from "./diffs";
+import { hasChangesOf, marksFor, PREFETCH_BYTES } from "./diffs";
 import type { ReviewModel } from "./model";
+import { overviewOf } from "./overview";
+import type { OpenFile } from "./state";
 
 /** Enough to stay ahead of a reader who holds N down. */
 const FILES_AHEAD = 3;
 /** How long a large open file waits after the last event that names no paths. */
 const QUIET_MS = 2000;
+/** Files that a fast scroll has passed are then never asked for. */
+const FILES_AT_ONCE = 6;
+/** How long a file with folds stays as it was, so that they do not open and close again with each change to it. */
+const FOLDS_WAIT_MS = 1000;
 
 function isSmall({ old, new: now }: FileDiff): boolean {
   return old.type === "text" && now.type === "text" && old.text.length + now.text.length <= PREFETCH_BYTES;
@@ -34,6 +40,9 @@ export class Loader {
   private followFile: () => void = () => {};
   private quietTimer: ReturnType<typeof setTimeout> | undefined;
   private pointedAt: OsText | null = null;
+  /** Files around the current one that may have changed, and those that are being read. */
+  private readonly outdated = new Set<OsText>();
+  private readonly reading = new Map<OsText, Promise<void>>();
 
   private readonly list: EngineQuery<Review>;
 
@@ -54,10 +63,10 @@ export class Loader {
         onEvent((event) => {
           if (event.type === "files" && event.sessions.includes(this.model.session)) this.onFilesChanged(event.paths);
         }),
-        onReconnect(() => void this.reloadFile(null)),
+        onReconnect(() => this.reloadShown()),
       ];
       this.stopListening = () => stops.forEach((stop) => stop());
-      void this.reloadFile(null);
+      this.reloadShown();
     }
     return () => {
       if (--this.watchers === 0) this.stopListening();
@@ -65,7 +74,7 @@ export class Loader {
   }
 
   async reload(paths: OsText[] | null = null): Promise<void> {
-    await Promise.all([this.reloadFile(paths), this.loadList()]);
+    await Promise.all([this.reloadFile(paths), this.loadList().then(() => Promise.all(this.reading.values()))]);
   }
 
   /** For a review out of sight, which hears of nothing. It gives way to typing as a live one does. */
@@ -86,24 +95,36 @@ export class Loader {
     }
   }
 
-  /** Reads the file that is being opened. Each has a loader of its own, so that a slow one holds up no other. */
-  open(path: OsText, isKnown: boolean): void {
-    const { model } = this;
-    let isShown = isKnown;
+  /**
+   * Reads the file that becomes the current one. Each has a loader of its own, so that a slow one holds up no other.
+   * One that is merely scrolled to is on show already.
+   */
+  open({ path, diff }: OpenFile, isVisit: boolean): void {
+    let isShown = diff !== null;
     const load = coalesce(async () => {
-      if (this.loadFile !== load) return;
-      const result = await (isShown ? model.diffs.fetch(path) : this.prepare(path)).catch(toEngineError);
+      const result = this.loadFile === load && (await this.read(path, isShown));
       isShown = true;
-      if (this.loadFile === load) model.setFile(result);
+      if (result && this.loadFile === load) return this.model.setFile(path, result);
+      this.outdated.add(path);
+      this.loadNear();
     });
     this.loadFile = load;
     this.followFile = paced(load);
+    const isDoubtful = this.outdated.delete(path) || this.reading.has(path);
+    if (isShown && !isVisit && !isDoubtful) return;
     const start = (): void => void load().then(() => afterPaint(() => void this.fetchAhead()));
     // What is known already is shown before it is checked.
-    if (isKnown) return void afterPaint(start);
+    if (isShown) return void afterPaint(start);
     start();
     // The engine then works while the page makes room.
     sendCalls();
+  }
+
+  /** Reads the files that are drawn, in this order. */
+  show(paths: OsText[]): void {
+    this.model.keepNear(paths);
+    for (const path of this.outdated) if (!paths.includes(path)) this.outdated.delete(path);
+    this.loadNear();
   }
 
   /** The pointer rests on a file for a while before it is clicked. */
@@ -112,11 +133,59 @@ export class Loader {
     void this.fetchPointedAt();
   }
 
+  private readonly loadNear = (): void => {
+    const { model, reading } = this;
+    for (const { path, diff, error } of model.near.getState().values()) {
+      if (reading.size >= FILES_AT_ONCE) return;
+      if (reading.has(path) || (!this.outdated.delete(path) && (diff ?? error))) continue;
+      const done = this.read(path, diff !== null).then((result) => {
+        reading.delete(path);
+        // The current file has its own loader, whose answer may be newer.
+        if (model.near.getState().has(path)) model.setFile(path, result);
+        this.loadNear();
+      });
+      reading.set(path, done);
+    }
+  };
+
+  private readonly followNear = paced(async () => {
+    this.loadNear();
+    await Promise.all(this.reading.values());
+  });
+
+  private async read(path: OsText, isShown: boolean): Promise<FileDiff | EngineError> {
+    const { model } = this;
+    const result = await (isShown ? model.diffs.fetch(path) : this.prepare(path)).catch(toEngineError);
+    const { store } = overviewOf(model);
+    if (result instanceof Error || result.hunks.length === 0 || !model.fileAt(path)?.marks?.folds.length) return result;
+    const isKnown = (): boolean => marksFor(result, store.getState().view) !== undefined;
+    if (isKnown()) return result;
+    let stop = (): void => {};
+    await new Promise<void>((resolve) => {
+      stop = store.subscribe(() => isKnown() && resolve());
+      setTimeout(resolve, FOLDS_WAIT_MS);
+    });
+    stop();
+    return result;
+  }
+
+  private reloadShown(): void {
+    void this.reloadFile(null);
+    this.markNear(() => true);
+    this.loadNear();
+  }
+
+  private markNear(isTouched: (file: OpenFile) => boolean): void {
+    for (const file of this.model.near.getState().values()) if (isTouched(file)) this.outdated.add(file.path);
+  }
+
   private async reloadFile(paths: OsText[] | null): Promise<void> {
     if (this.markChanged(paths)) await this.loadFile();
   }
 
   private onFilesChanged(paths: OsText[] | null): void {
+    this.markNear(({ path, diff }) => paths?.some((each) => path.startsWith(each)) ?? (!diff || isSmall(diff)));
+    this.followNear();
     if (!this.markChanged(paths)) return;
     clearTimeout(this.quietTimer);
     // It may well be untouched, and if its own changes differ, the list will tell sooner.
@@ -128,11 +197,9 @@ export class Loader {
 
   /** Says whether the open file is among these, and if so has its view fetch again. */
   private markChanged(paths: OsText[] | null): boolean {
-    const { store, state } = this.model;
-    const { file, revision } = state;
+    const { file } = this.model.state;
     const touched = file !== null && (paths?.some((path) => file.path.startsWith(path)) ?? true);
-    if (touched) store.setState({ revision: revision + 1 });
-
+    if (touched) this.model.patch(file.path, { revision: file.revision + 1 });
     return touched;
   }
 
@@ -150,6 +217,9 @@ export class Loader {
     const { file } = model.state;
     if (file?.diff && !this.isReady(file.path)) this.followFile();
     if (file?.diff) void this.fetchAhead();
+    const { byPath } = model.state;
+    this.markNear(({ path, diff }) => byPath.has(path) && !(diff && hasChangesOf(diff, byPath.get(path))));
+    this.loadNear();
   };
 
   private readonly takeFailure = (error: EngineError): void => this.model.store.setState({ error });

@@ -12,6 +12,8 @@ const FOLDS: Fold[] = ["ignored", ...SEPARATE_FOLDS];
 export interface Cursor {
   path: OsText;
   hunk: HunkId | null;
+  /** The key of its stop, where that change has several. */
+  stop?: string;
 }
 
 /** Changes that have been decided, though the engine may still list them. */

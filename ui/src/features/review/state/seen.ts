@@ -4,8 +4,8 @@ import type { ReviewModel } from "./model";
 
 /** Marks a changed file as seen, or takes the mark away. */
 export function toggleSeen(model: ReviewModel, path: OsText): void {
-  const { file, byPath, seen } = model.state;
-  const shown = (file?.path === path ? file.diff : null) ?? byPath.get(path);
+  const { byPath, seen } = model.state;
+  const shown = model.fileAt(path)?.diff ?? byPath.get(path);
   const hunks = seen.has(path) ? null : (shown?.hunks.map(({ id }) => id) ?? []);
   call("mark_seen", { session: model.session, path, hunks }).catch(toastError);
 }

@@ -3,7 +3,7 @@ import { useEffect, useMemo, type ReactElement } from "react";
 import { useStore } from "zustand";
 import type { TimelineEntry } from "../../../host";
 import { Button, EmptyState, ErrorState, IconButton, Loading, Pill, timeAgo } from "../../../shared";
-import { FileView } from "../file/FileView";
+import { Reading } from "../file/Reading";
 import { Sidebar } from "../list/Sidebar";
 import pane from "../ReviewPane.module.css";
 import { slots } from "../slots";
@@ -152,7 +152,7 @@ function Changes({ entry }: { entry: TimelineEntry | undefined }): ReactElement 
   return (
     <div className={pane.body}>
       <Sidebar />
-      <FileView file={file} />
+      <Reading />
     </div>
   );
 }

@@ -88,8 +88,8 @@ function Lines({ diff, view }: { diff: FileDiff; view: View }): ReactElement {
     if (view === "text") return textRows(diff, prepared.sides);
     // There is nothing to decide here, so the lines stand under no change.
     return diffRows(diff, prepared.sides, { split: view === "split", context: CONTEXT_LINES, unfolded })
-      .filter(({ type }) => type !== "header" && type !== "card")
-      .map((row) => ({ ...row, hunk: null }));
+      .filter(({ type }) => type !== "card")
+      .map((row) => ({ ...row, stop: null }));
   }, [diff, prepared, view, unfolded]);
 
   if (rows.length === 0) return <NoLines prepared={prepared} whole={view === "text"} />;
@@ -102,7 +102,6 @@ function Lines({ diff, view }: { diff: FileDiff; view: View }): ReactElement {
       place={place}
       current={null}
       reveal={0}
-      header={() => null}
       onSeen={() => {}}
       onPoint={() => {}}
       onUnfold={(span) => setUnfolded([...unfolded, span])}

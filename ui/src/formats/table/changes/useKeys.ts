@@ -1,7 +1,7 @@
 import { Check, X } from "lucide-react";
-import { useEffect, useEffectEvent } from "react";
+import { useContext, useEffect, useEffectEvent } from "react";
 import type { Verdict, Versions } from "../../../host";
-import { useCommands } from "../../../shared";
+import { IsVisibleContext, useCommands } from "../../../shared";
 import { useChangeNavigator } from "../../format";
 import { sayOutOfSight } from "../../parts/changeNavigation";
 import { rowAfter } from "../../parts/cursor";
@@ -29,11 +29,12 @@ export function useKeys(grid: Grid, versions: Versions): void {
     anchor: () => anchorAt(table, cursor, versions),
   });
 
+  const takesKeys = useContext(IsVisibleContext);
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const { target, ctrlKey, altKey, metaKey, shiftKey } = event;
     // The review keeps the focus on itself, for its own keys.
     const isOurs = target instanceof HTMLElement && target.contains(viewport.element) && target !== document.body;
-    const next = isOurs && !(ctrlKey || altKey || metaKey || shiftKey) && afterKey(grid, event.key);
+    const next = takesKeys && isOurs && !(ctrlKey || altKey || metaKey || shiftKey) && afterKey(grid, event.key);
     if (!next) return;
     event.preventDefault();
     grid.point(next);
