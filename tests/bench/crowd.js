@@ -5,12 +5,11 @@ import { PROMPT, setPrompt } from "./bare.js";
 import { KEYS, typistFor } from "./echo.js";
 import { Samples } from "./samples.js";
 import { SCALE } from "./scale.js";
-import { inWindow, OPEN_FILE } from "./stopwatch.js";
+import { inWindow, SCROLL } from "./stopwatch.js";
 
 const FILES = 5000 * SCALE;
 /** Ten times as many would be more than the window shows as lines. */
 const LOCK_LINES = 100_000;
-const DIFF = `${OPEN_FILE} [aria-label=Changes]`;
 const PAGE_EVERY_MS = 500;
 
 const FLOOD = `echo ready; while [ ! -e ~/flood ]; do sleep 0.1; done
@@ -23,7 +22,7 @@ const code = (number) => lines(100, (at) => `let value${at} = ${number};${at ===
 export function crowdFigures() {
   return inWindow(async (app) => {
     const others = Array.from({ length: FILES - 1 }, (_, at) => [`part${Math.floor(at / 50)}/file${at}.js`, code(at)]);
-    const cwd = app.folder("work", { "all.lock": lock, ...Object.fromEntries(others) });
+    const cwd = app.folder("work", { "a/all.js": lock, ...Object.fromEntries(others) });
     let turns = 0;
     const changeAll = () =>
       app.belay(
@@ -37,15 +36,14 @@ export function crowdFigures() {
     await app.open(cwd);
     await app.terminalShows("ready");
     await app.sees(FILES.toLocaleString("en"), "[aria-label=Review] [role=tab]");
-    await app.click("Show the changes");
-    await app.sees("turn 1", DIFF);
+    await app.sees("turn 1", SCROLL);
     // The flood's tab goes behind the shell's.
     await app.command("New shell");
     await app.terminalShows(PROMPT);
     await app.focusIsIn();
 
     const [typist, samples] = [await typistFor(app), new Samples("ms")];
-    await app.browser.execute(keepPaging, DIFF, PAGE_EVERY_MS);
+    await app.browser.execute(keepPaging, SCROLL, PAGE_EVERY_MS);
     app.folder(".", { flood: "" });
     const typing = (async () => {
       await sleep(500);
@@ -58,8 +56,8 @@ export function crowdFigures() {
     await Promise.all([typing.finally(() => ((isTyping = false), typist.stop())), changing]);
 
     await app.terminalShows("m".repeat(KEYS));
-    await app.sees(`turn ${turns}`, DIFF);
-    const paged = await app.browser.execute((diff) => document.querySelector(diff).scrollTop, DIFF);
+    await app.sees(`turn ${turns}`, SCROLL);
+    const paged = await app.browser.execute((diff) => document.querySelector(diff).scrollTop, SCROLL);
     if (paged === 0) throw new Error("The diff was not paged.");
     await app.command("Previous tab");
     await app.terminalShows(/part \d{6,} of/);

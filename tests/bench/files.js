@@ -17,7 +17,7 @@ const FORMATS = [
   {
     title: "code",
     extension: "go",
-    view: "[aria-label=Changes]",
+    view: ":has(> [data-index])",
     make: (note) => many(300, (at) => `var value${at} = ${at} // ${note(at)}\n`).join(""),
   },
   {

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../window/harness/index.js";
 import { besideBare, checkSameScreens, PROMPT, readScreen, reopen, SESSION } from "./bare.js";
-import { childrenOf, familyOf, memoryOf } from "./processes.js";
+import { familyOf, memoryOf, windowOf } from "./processes.js";
 import { Samples } from "./samples.js";
 import { SCALE } from "./scale.js";
 
@@ -43,11 +43,6 @@ export async function footprintFigures() {
     { title: "  of that, the engine", samples: engine, goal: engine.under(60) },
     { title: "  the bare window", samples: floor },
   ];
-}
-
-/** What the driver started. */
-function windowOf(app) {
-  return childrenOf(app.window.pid).flatMap(familyOf);
 }
 
 async function showSessions(app) {

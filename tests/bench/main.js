@@ -14,6 +14,7 @@ import { footprintFigures } from "./footprint.js";
 import { idleFigures } from "./idle.js";
 import { engineFigures } from "./engine.js";
 import { filesFigures } from "./files.js";
+import { scrollFigures } from "./scroll.js";
 import { historyFigures } from "./history.js";
 import { tablesFigures } from "./tables.js";
 import { overviewFigures } from "./overview.js";
@@ -36,6 +37,7 @@ const PARTS = {
   engine: engineFigures,
   window: windowFigures,
   files: filesFigures,
+  scroll: scrollFigures,
   echo: echoFigures,
   crowd: crowdFigures,
   attached: attachedFigures,

@@ -12,6 +12,11 @@ export function familyOf(pid) {
   return read(pid, "comm") === "bash\n" ? [] : [pid, ...childrenOf(pid).flatMap(familyOf)];
 }
 
+/** What the driver started. */
+export function windowOf(app) {
+  return childrenOf(app.window.pid).flatMap(familyOf);
+}
+
 export function childrenOf(pid) {
   return threadsOf(pid).flatMap((thread) => read(pid, `task/${thread}/children`).match(/\d+/g)?.map(Number) ?? []);
 }

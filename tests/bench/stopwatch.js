@@ -5,6 +5,7 @@ import { setUp } from "../window/harness/index.js";
 /** In the review that is in front. */
 export const LIST = "[aria-label='Changed files']:not([data-behind] *)";
 export const OPEN_FILE = "[aria-label='Open file']:not([data-behind] *)";
+export const SCROLL = "[aria-label=Changes]:not([data-behind] *)";
 
 export async function inWindow(measure) {
   const app = await setUp();

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { until } from "./harness/index.js";
-import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review, REVIEW, TOASTS } from "./harness/review.js";
+import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review, REVIEW, SCROLL, TOASTS, topOfLine } from "./harness/review.js";
 
 /** Sends key presses within one task, which is faster than any person and leaves the engine no time to answer. */
 function burst(app, keys, init = {}) {
@@ -17,16 +17,6 @@ function burst(app, keys, init = {}) {
     },
     keys,
     init,
-  );
-}
-
-function topOfLine(app, text) {
-  return app.browser.execute(
-    (text) =>
-      [...document.querySelectorAll("[data-line] code")]
-        .find((code) => code.textContent === text)
-        ?.getBoundingClientRect().top,
-    text,
   );
 }
 

@@ -221,7 +221,9 @@ async function untilText(read, expected, present) {
 /** Runs in the page. */
 function findVisible(css) {
   const aside = (element) => element.closest("[hidden], [data-behind]");
-  return [...document.querySelectorAll(css)].find((element) => element.checkVisibility() && !aside(element));
+  const found = [...document.querySelectorAll(css)].filter((element) => element.checkVisibility() && !aside(element));
+  // The other files of the review's scroll come last.
+  return found.find((element) => !element.closest("[data-file]:not([data-current-file])")) ?? found[0];
 }
 
 /** Runs in the page. Other sessions' reviews and terminals are laid out too, beside the window. */
@@ -240,6 +242,8 @@ function findControl(name, within) {
   const controls = [
     ...scope.querySelectorAll("button, a, label, summary, [role^=menuitem], [role=option], [role=treeitem]"),
   ].filter((control) => control.checkVisibility() && !control.matches(unready));
+  const isInOtherFile = (control) => Boolean(control.closest("[data-file]:not([data-current-file])"));
+  controls.sort((a, b) => isInOtherFile(a) - isInOtherFile(b));
   const label = (control) => {
     const hint = control.querySelector("kbd")?.innerText ?? "";
     const text = control.innerText.trim();

@@ -6,6 +6,8 @@ import { setUp } from "./index.js";
 
 export const REVIEW = "[aria-label=Review]";
 export const LIST = "[aria-label='Changed files']";
+/** All the files, and the current one among them. */
+export const SCROLL = "[aria-label=Changes]";
 export const FILE = "[aria-label='Open file']";
 export const DIALOG = "[role=dialog]";
 export const TOASTS = "[aria-label=Notifications]";
@@ -44,4 +46,14 @@ export async function pressOn(app, text, ...keys) {
 export async function openFile(app, name) {
   await (await app.find(`[role=treeitem]:has([title$=${JSON.stringify(name)}])`)).click();
   await app.sees(name, `${FILE} h2`);
+}
+
+export function topOfLine(app, text) {
+  return app.browser.execute(
+    (text) =>
+      [...document.querySelectorAll("[data-line] code")]
+        .find((code) => code.textContent === text)
+        ?.getBoundingClientRect().top,
+    text,
+  );
 }
