@@ -11,7 +11,7 @@ UI := ui/dist/index.html
 TREE := $(BIN)/package/tree
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run check test test-portable test-agents test-installed lint types bench soak fuzz warnings pictures
+.PHONY: run check test test-portable test-agents test-installed lint types bench soak fuzz warnings overview pictures
 .PHONY: release bare-window tree package install uninstall deny check-macos
 .NOTPARALLEL:
 
@@ -86,6 +86,13 @@ warnings:
 	@$(SETUP) engine window warnings
 	$(TOOLS) cargo build --locked --workspace
 	BELAY_BIN_DIR="$(BIN)/debug" $(TOOLS) node tests/warnings/main.js $(ONLY)
+
+# Downloads published packages, and scores the overview's groups and flags on them. PLANTS=500 shortens it.
+overview:
+	@$(SETUP) engine window overview
+	$(TOOLS) node tests/overview/changes.js
+	$(TOOLS) node tests/overview/flags.js
+	$(TOOLS) cargo test --locked --release --package belay-code --no-fail-fast -- --ignored --nocapture
 
 # Remakes the manual's pictures from the real window.
 pictures:

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs whatever is missing for some of: engine, window, lint, test, bench, linux, agents, warnings, package,
-# keychain.
+# Installs whatever is missing for some of: engine, window, lint, test, bench, linux, agents, warnings, overview,
+# package, keychain.
 # On systems without apt it lists what is missing, and installs nothing.
 # shellcheck disable=SC2086 # Lists of packages are split into words on purpose.
 set -eu
@@ -189,6 +189,10 @@ if wants keychain; then
 fi
 if wants warnings; then
   need dos2unix dos2unix has dos2unix
+  need 'Python 3, with venv' python3-venv python3 -c 'import ensurepip'
+fi
+if wants overview; then
+  need gofmt golang-go has gofmt
   need 'Python 3, with venv' python3-venv python3 -c 'import ensurepip'
 fi
 if wants bench; then

@@ -19,7 +19,9 @@ const code = (file, isChanged) =>
     isChanged && at % 40 === 10 ? `if (edit${file}x${at}) run();\n` : `let value${at} = ${file};\n`,
   ).join("");
 const files = (isChanged) =>
-  Object.fromEntries(Array.from({ length: FILES }, (_, at) => [`part${Math.floor(at / 50)}/file${at}.js`, code(at, isChanged)]));
+  Object.fromEntries(
+    Array.from({ length: FILES }, (_, at) => [`part${Math.floor(at / 50)}/file${at}.js`, code(at, isChanged)]),
+  );
 
 export function scrollFigures() {
   return inWindow(async (app) => {

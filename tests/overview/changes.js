@@ -141,7 +141,8 @@ for (const [set, rows] of Object.entries(PACKAGES)) {
 
 PAIRS.forEach(([registry, name, ...versions], at) => {
   const [old, next] = versions.map((version) => sources(release(registry, name, version), /\.(py|js|ts)$/));
-  const isSame = (file) => old.has(file) && next.has(file) && fs.readFileSync(old.get(file)).equals(fs.readFileSync(next.get(file)));
+  const isSame = (file) =>
+    old.has(file) && next.has(file) && fs.readFileSync(old.get(file)).equals(fs.readFileSync(next.get(file)));
   const changed = [old, next].map((files) => [...files].filter(([file]) => !isSame(file)));
   if (changed[1].length > 0) lay(path.join(OUT, at % 3 === 0 ? "tuning" : "held-out", "release", name), ...changed);
 });

@@ -3,7 +3,20 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { until } from "./harness/index.js";
-import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review, REVIEW, SCROLL, TOASTS, topOfLine } from "./harness/review.js";
+import {
+  DIALOG,
+  edit,
+  FILE,
+  lines,
+  LIST,
+  openFile,
+  pressOn,
+  review,
+  REVIEW,
+  SCROLL,
+  TOASTS,
+  topOfLine,
+} from "./harness/review.js";
 
 /** Sends key presses within one task, which is faster than any person and leaves the engine no time to answer. */
 function burst(app, keys, init = {}) {

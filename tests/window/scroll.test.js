@@ -9,12 +9,17 @@ import { edit, FILE, lines, openFile, pressOn, review, REVIEW, SCROLL, TOASTS, t
 const CURRENT = "[data-change=current]";
 const EDITOR = "[aria-label='Edit in place']";
 
-const wheel = (app, by) => app.browser.execute((css, by) => void (document.querySelector(css).scrollTop += by), SCROLL, by);
+const wheel = (app, by) =>
+  app.browser.execute((css, by) => void (document.querySelector(css).scrollTop += by), SCROLL, by);
 
 test("files run on in one scroll, which holds its place, and keys decide only what shows", async (t) => {
   const names = Array.from({ length: 300 }, (_, at) => `f${100 + at}.txt`);
   const files = Object.fromEntries(names.map((name) => [name, lines(30).replaceAll("line", name)]));
-  const { app, cwd, turn, read, changed } = await review(t, files, String.raw`sed -i -E 's/^(f...)\.txt (10|12)$/\2\1\2 is new/' *`);
+  const { app, cwd, turn, read, changed } = await review(
+    t,
+    files,
+    String.raw`sed -i -E 's/^(f...)\.txt (10|12)$/\2\1\2 is new/' *`,
+  );
   await app.sees(/10f10010 is new[^]*10f10110 is new/, SCROLL);
   // Two changes with a line between them are one.
   await pressOn(app, "12f10012 is new", "r");
@@ -55,11 +60,14 @@ const check = (name, sum) => `def test_${name}(order):
 `;
 const MOVED = [check("damaged", "4.00"), check("late", "18.50"), check("wrong", "7.25")].join("\n\n");
 const KEPT = "def test_empty(order):\n    assert not order.lines\n";
-const caller = (name, call) => `class ${name}:\n    """One page."""\n\n    kind = "${name}"\n    width = 80\n\n    def show(self, order):\n        return ${call}(order)\n`;
+const caller = (name, call) =>
+  `class ${name}:\n    """One page."""\n\n    kind = "${name}"\n    width = 80\n\n    def show(self, order):\n        return ${call}(order)\n`;
 const lock = (...packages) =>
   `version = 4\n${packages.map(([name, version]) => `\n[[package]]\nname = "${name}"\nversion = "${version}"\nsource = "registry+https://example.com/index"\n`).join("")}`;
 const project = (call, rest) => ({
-  ...Object.fromEntries(["Cart", "Mail", "Report"].map((name) => [`shop/${name.toLowerCase()}.py`, caller(name, call)])),
+  ...Object.fromEntries(
+    ["Cart", "Mail", "Report"].map((name) => [`shop/${name.toLowerCase()}.py`, caller(name, call)]),
+  ),
   ...rest,
 });
 const BEFORE = project("total", {
@@ -96,7 +104,10 @@ test("what is mechanical folds, and an edit in a move stands out, is asked about
   await app.sees(/csv 1\.3\.0 → 1\.4\.0\s+ryu 1\.0\.2/, FILE);
 
   await openFile(app, "test_refunds.py");
-  await app.sees(/moved unchanged from tests\/test_billing\.py:\d+[^]*amount == Money\("18\.50"\)\s+assert result\.amount\s/, FILE);
+  await app.sees(
+    /moved unchanged from tests\/test_billing\.py:\d+[^]*amount == Money\("18\.50"\)\s+assert result\.amount\s/,
+    FILE,
+  );
   await app.seesNo("damaged", FILE);
   await pressOn(app, "Assertion weakened", "j");
   await app.sees("Edit", CURRENT);
@@ -118,7 +129,11 @@ test("what is mechanical folds, and an edit in a move stands out, is asked about
 
 test("what is typed into a comment or the editor outlasts a scroll and a change to the file", async (t) => {
   const files = { "a.py": lines(40).replaceAll("\n", "\r\n"), "b.txt": "" };
-  const { app, cwd, turn, read, changed } = await review(t, files, "sed -i 's/line 20/twenty = 20/' a.py; seq 900 > b.txt");
+  const { app, cwd, turn, read, changed } = await review(
+    t,
+    files,
+    "sed -i 's/line 20/twenty = 20/' a.py; seq 900 > b.txt",
+  );
   await pressOn(app, "twenty", "c");
   await app.focusIsIn(`${FILE} textarea`);
   await app.type("far");

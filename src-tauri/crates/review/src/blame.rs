@@ -191,9 +191,11 @@ impl File {
             *slot = below.get(&(neighbour, hash)).copied().filter(&mut take);
             neighbour = slot.or(neighbour);
         }
-        let fills_gap = found.iter().zip(hashes).rfind(|it| it.0.is_some()).is_some_and(|(id, &hash)| {
-            above.get(&(last, hash)) == id.as_ref()
-        });
+        let fills_gap = found
+            .iter()
+            .zip(hashes)
+            .rfind(|it| it.0.is_some())
+            .is_some_and(|(id, &hash)| above.get(&(last, hash)) == id.as_ref());
         neighbour = last;
         for (slot, &hash) in found.iter_mut().zip(hashes).rev().take_while(|it| it.0.is_none()) {
             *slot = above.get(&(neighbour, hash)).copied().filter(&mut take);

@@ -63,7 +63,11 @@ export function ReviewPane(props: Props): ReactElement {
 /** A clicked button often leaves the screen with its change, and would take the keyboard with it. */
 function keepFocusOnPane(event: MouseEvent<HTMLElement>): void {
   const button = event.target instanceof Element && event.target.closest("button");
-  if (!button || !event.currentTarget.contains(button) || button.closest("[data-natural], [data-typing], [aria-haspopup], label"))
+  if (
+    !button ||
+    !event.currentTarget.contains(button) ||
+    button.closest("[data-natural], [data-typing], [aria-haspopup], label")
+  )
     return;
   event.preventDefault();
   focusReview();

@@ -253,7 +253,8 @@ export function handleKey(event: KeyboardEvent<HTMLElement>, review: SessionRevi
   }
 
   const sideways = { ArrowLeft: -60, ArrowRight: 60 }[keys];
-  if (sideways && target === pane) pane.querySelector("[data-current-file] [data-sideways]")?.scrollBy({ left: sideways });
+  if (sideways && target === pane)
+    pane.querySelector("[data-current-file] [data-sideways]")?.scrollBy({ left: sideways });
 
   if (target === pane && scrollByKey(pane, keys)) event.preventDefault();
 }
@@ -277,4 +278,3 @@ function refusalOf(keys: string, review: SessionReview, completed: boolean): Com
       : action?.whyNot;
   return action && { ...action, whyNot };
 }
-

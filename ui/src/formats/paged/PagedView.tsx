@@ -88,7 +88,9 @@ function Opened(props: Props & { reader: Reader; page: Page }): ReactElement {
   const takesKeys = useContext(IsVisibleContext);
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     const { target } = event;
-    const isTyped = target instanceof Element && target.closest("input, textarea, select, [contenteditable], [role=menu], [role=dialog]");
+    const isTyped =
+      target instanceof Element &&
+      target.closest("input, textarea, select, [contenteditable], [role=menu], [role=dialog]");
     if (event.ctrlKey || event.metaKey || event.altKey || isTyped || !takesKeys || reader.viewport.isHidden) return;
     const keys = `${event.shiftKey && event.key !== "/" ? "Shift+" : ""}${keyName(event)}`;
     // One that is disabled says why.

@@ -1,7 +1,16 @@
 import { useLayoutEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
 import { changeOutbox, outboxOf, tryChangeOutbox, type Anchor } from "../../../data";
 import type { OutboxChange, ReviewComment } from "../../../host";
-import { Button, Dialog, ErrorNotice, TextArea, toast, useAction, useUnsavedText, type ButtonProps } from "../../../shared";
+import {
+  Button,
+  Dialog,
+  ErrorNotice,
+  TextArea,
+  toast,
+  useAction,
+  useUnsavedText,
+  type ButtonProps,
+} from "../../../shared";
 import { focusReview } from "../focus";
 import { describeAnchor } from "./anchor";
 import styles from "./Comments.module.css";
@@ -71,7 +80,13 @@ function useEditor({ anchor: whole, comment, onClose }: Props, autoFocus: boolea
   const actions: Editor["actions"] = [
     ...(remove ? [{ label: "Remove", variant: "quiet" as const, onClick: remove }] : []),
     { label: "Cancel", onClick: finish },
-    { label: comment ? "Save" : "Comment", variant: "primary", keys: "Ctrl+Enter", disabled: text.trim() === "", onClick: save },
+    {
+      label: comment ? "Save" : "Comment",
+      variant: "primary",
+      keys: "Ctrl+Enter",
+      disabled: text.trim() === "",
+      onClick: save,
+    },
   ];
   return { key, field, actions, isUnsaved: Boolean(typed?.trim()) && typed !== comment?.text };
 }
@@ -98,7 +113,8 @@ export function InlineEditor({ draft }: { draft: Draft }): ReactElement {
     if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
     event.preventDefault();
     onClose();
-    if (isUnsaved) toast("Your unfinished comment is kept.", { label: "Go on with it", run: () => startComment(anchor, comment) });
+    if (isUnsaved)
+      toast("Your unfinished comment is kept.", { label: "Go on with it", run: () => startComment(anchor, comment) });
   };
 
   return (

@@ -32,7 +32,10 @@ export function startComment(anchor: Anchor, comment = ownCommentOn(anchor)): vo
 
 /** The user's own, while it can still be edited. */
 export function ownCommentOn(anchor: Anchor): ReviewComment | undefined {
-  return commentOn(anchor, outboxOf(anchor.session).comments.filter(({ agent }) => agent === null));
+  return commentOn(
+    anchor,
+    outboxOf(anchor.session).comments.filter(({ agent }) => agent === null),
+  );
 }
 
 export function closeDraft(session: SessionId): void {

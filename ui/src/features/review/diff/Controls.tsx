@@ -22,7 +22,11 @@ const PENDING: Record<Pending, string> = {
 };
 
 /** What must be said of a stop even while it is not the current one: whose it is, or what changed that does not show. */
-export function noteOf(stop: Stop, { sides }: PreparedDiff, isPast: boolean): { isForeign: boolean; text: string | null } | null {
+export function noteOf(
+  stop: Stop,
+  { sides }: PreparedDiff,
+  isPast: boolean,
+): { isForeign: boolean; text: string | null } | null {
   const isForeign = !isPast && stop.hunks.some(({ ownership }) => ownership !== "own");
   const [first, ...rest] = stop.parts;
   const invisible = first && !stop.label ? describeInvisible(sides, first) : null;

@@ -37,7 +37,13 @@ function describe({ of: { label, isExample }, parts }: Fold): ReactNode {
     case "moved": {
       const where = added > 0 ? `from ${at(pair.old)}` : `to ${at(pair.new)}`;
       const lines = count(added || removed, "line");
-      return group.replacements.length === 0 ? `${lines} moved unchanged ${where}` : <>{lines} moved {where}, with {replaced}</>;
+      return group.replacements.length === 0 ? (
+        `${lines} moved unchanged ${where}`
+      ) : (
+        <>
+          {lines} moved {where}, with {replaced}
+        </>
+      );
     }
     case "repeated": {
       const here = new Set(parts.map(({ label }) => label)).size;

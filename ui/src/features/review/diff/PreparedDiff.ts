@@ -14,7 +14,14 @@ const preparedDiffs = new WeakMap<FileDiff, PreparedDiff>();
 /** What is worked out about a diff in order to draw it, once and only for the parts that are looked at. */
 export class PreparedDiff {
   /** A file with no lines. */
-  static readonly EMPTY = new PreparedDiff({ path: "", old: { type: "absent" }, new: { type: "absent" }, hunks: [], blocks: [], problems: [] });
+  static readonly EMPTY = new PreparedDiff({
+    path: "",
+    old: { type: "absent" },
+    new: { type: "absent" },
+    hunks: [],
+    blocks: [],
+    problems: [],
+  });
 
   private readonly crossed = new WeakMap<PreparedDiff, PreparedDiff>();
   private readonly details = new WeakMap<Block, BlockDetails>();
@@ -35,7 +42,11 @@ export class PreparedDiff {
   against(source: PreparedDiff): PreparedDiff {
     const crossed =
       this.crossed.get(source) ??
-      new PreparedDiff(this.diff, { ...this.sides, old: source.sides.old }, { ...this.colours, old: source.colours.old });
+      new PreparedDiff(
+        this.diff,
+        { ...this.sides, old: source.sides.old },
+        { ...this.colours, old: source.colours.old },
+      );
     this.crossed.set(source, crossed);
     return crossed;
   }

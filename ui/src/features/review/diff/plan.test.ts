@@ -15,14 +15,20 @@ function diffOf(...runs) {
   const blocks = runs.map(([old_index, old_lines, new_index, new_lines], at) => {
     return { hunk: `h${at}`, old_index, old_lines, new_index, new_lines };
   });
-  return { blocks, hunks: blocks.map(({ hunk }, at) => ({ id: hunk, kind: "lines", ownership: runs[at][4] ?? "own" })) };
+  return {
+    blocks,
+    hunks: blocks.map(({ hunk }, at) => ({ id: hunk, kind: "lines", ownership: runs[at][4] ?? "own" })),
+  };
 }
 
 function sketch(diff, sides, marks) {
   const plan = planOf(diff, marks);
   const rows = diffRows(diff, sides, { split: false, context: 1, unfolded: [], plan, isOpen: (it) => it.isExample });
-  const line = (row) => (row.isMoved ? "=" : !row.block ? "" : row.new === null ? "-" : "+") + ((row.new ?? row.old) + 1);
-  return rows.map((row) => (row.type === "line" ? line(row) : row.type === "fold" ? `[${row.parts.length}]` : row.type));
+  const line = (row) =>
+    (row.isMoved ? "=" : !row.block ? "" : row.new === null ? "-" : "+") + ((row.new ?? row.old) + 1);
+  return rows.map((row) =>
+    row.type === "line" ? line(row) : row.type === "fold" ? `[${row.parts.length}]` : row.type,
+  );
 }
 
 test("close changes are one stop, unless one is somebody else's or they are long", () => {
@@ -42,7 +48,10 @@ test("a repeated replacement shows its example, and its other places share a row
 
 test("an edit in a move stands against the line that it came from, among its moved neighbours", () => {
   const moved = (from, to, lines) => ({ old: place("old", from, lines, "b"), new: place("new", to, lines) });
-  const marks = marksOf([{ id: "g", kind: "moved", pairs: [moved(100, 1, 9), moved(110, 11, 9)] }], [{ id: "e", ...moved(109, 10, 1) }]);
+  const marks = marksOf(
+    [{ id: "g", kind: "moved", pairs: [moved(100, 1, 9), moved(110, 11, 9)] }],
+    [{ id: "e", ...moved(109, 10, 1) }],
+  );
   expect(sketch(diffOf([0, 0, 0, 19]), sidesOf(0, 19), marks).join(" ")).toBe("[1] =8 =9 -109 +10 =11 =12 [1]");
 });
 

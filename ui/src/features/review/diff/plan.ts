@@ -70,7 +70,8 @@ export function planOf(diff: FileDiff, marks: FileOverview | undefined, joins = 
       const isExample = group.kind === "repeated" && pair === group.pairs[0];
       const like = isExample ? pair : group.kind === "moved" ? pair[piece.new_lines > 0 ? "new" : "old"] : group;
       const isPassed = met.has(group) && !isExample;
-      const stop = gathering.get(like) ?? begin({ key: `${group.id} ${key}`, type: "fold", label, isExample, isPassed });
+      const stop =
+        gathering.get(like) ?? begin({ key: `${group.id} ${key}`, type: "fold", label, isExample, isPassed });
       if (isExample || group.kind === "moved") gathering.clear();
       gathering.set(like, stop);
       met.add(group);

@@ -1,7 +1,14 @@
 import { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 import { indentUnit } from "@codemirror/language";
 import { EditorState, StateEffect, StateField, type Range } from "@codemirror/state";
-import { Decoration, EditorView, highlightSpecialChars, keymap, lineNumbers, type DecorationSet } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  type DecorationSet,
+} from "@codemirror/view";
 import { useEffectEvent, useLayoutEffect, useRef, type ReactElement } from "react";
 import { highlight } from "../../../shared/highlight";
 import colours from "../../../shared/highlight/TokenLine.module.css";
@@ -18,8 +25,7 @@ const setColours = StateEffect.define<DecorationSet>();
 /** The same colours as the lines around it have. */
 const colouring = StateField.define<DecorationSet>({
   create: () => Decoration.none,
-  update: (marks, { effects, changes }) =>
-    effects.find((effect) => effect.is(setColours))?.value ?? marks.map(changes),
+  update: (marks, { effects, changes }) => effects.find((effect) => effect.is(setColours))?.value ?? marks.map(changes),
   provide: (field) => EditorView.decorations.from(field),
 });
 

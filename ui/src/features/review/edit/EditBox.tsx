@@ -53,13 +53,19 @@ export function EditBox({ edit }: { edit: Edit }): ReactElement {
       if (edit.text === text) close();
       else toast("Saved, but for what you have typed since.");
     };
-    run(() => decisions.edit({ path, version, ...lines, encoding: model.diffs.reading(path).encoding }).then(onSaved, onRefusal));
+    run(() =>
+      decisions
+        .edit({ path, version, ...lines, encoding: model.diffs.reading(path).encoding })
+        .then(onSaved, onRefusal),
+    );
   };
   const moveOn = async (): Promise<void> => {
     const now = await model.diffs.fetch(path);
     const found = findAgain(edit, Lines.of(now.new));
     if (!found || !now.version) {
-      return setError(new Error("These lines have changed too. Copy your text, cancel, and edit them as they are now."));
+      return setError(
+        new Error("These lines have changed too. Copy your text, cancel, and edit them as they are now."),
+      );
     }
     useEdits.setState({ [session]: { ...edit, version: now.version, span: found, caret: -1 } });
   };

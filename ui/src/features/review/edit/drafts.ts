@@ -72,7 +72,10 @@ export function editCurrent(model: ReviewModel): void {
 
 /** Edits these lines of the current file, and some around them. */
 export function startEdit(model: ReviewModel, [from, to]: Span, around = AROUND.line): void {
-  const { session, state: { file, views } } = model;
+  const {
+    session,
+    state: { file, views },
+  } = model;
   const open = useEdits.getState()[session];
   if (open && isChanged(open)) {
     useEdits.setState({ [session]: { ...open, caret: -1 } });
@@ -90,7 +93,15 @@ export function startEdit(model: ReviewModel, [from, to]: Span, around = AROUND.
   const start = Math.max(0, Math.min(from, lines.length) - around);
   const end = Math.min(lines.length, to + around, start + MOST_LINES);
   const original = lines.texts(start, end - start);
-  const edit: Edit = { id: ++lastId, path, version, span: [start, end], original, text: original.join("\n"), caret: from - start };
+  const edit: Edit = {
+    id: ++lastId,
+    path,
+    version,
+    span: [start, end],
+    original,
+    text: original.join("\n"),
+    caret: from - start,
+  };
   useEdits.setState({ [session]: edit });
 }
 

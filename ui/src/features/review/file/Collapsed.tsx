@@ -5,7 +5,15 @@ import { Button, count, formatNumber, Notice } from "../../../shared";
 import { useSessionReview } from "../state/context";
 
 /** Stands for all the changes of a file that people seldom read, so the keys treat it as one. */
-export function Collapsed({ diff, kind, isCurrent }: { diff: FileDiff; kind: string; isCurrent: boolean }): ReactElement {
+export function Collapsed({
+  diff,
+  kind,
+  isCurrent,
+}: {
+  diff: FileDiff;
+  kind: string;
+  isCurrent: boolean;
+}): ReactElement {
   const { model, decisions } = useSessionReview();
   useEffect(() => {
     if (!isCurrent) return;

@@ -81,13 +81,23 @@ function Tools({ path, views, isSeen, decidable }: ToolsProps): ReactElement {
   const setView = (view: Views["current"]): void => views && model.setView(views.kind, view);
   const items: MenuItem[] = [
     // Where room is short, they are only here.
-    ...options.map(({ value, label }) => ({ label, checked: value === views?.current, onSelect: () => setView(value) })),
+    ...options.map(({ value, label }) => ({
+      label,
+      checked: value === views?.current,
+      onSelect: () => setView(value),
+    })),
     ...(options.length > 0 ? (["separator"] as const) : []),
     { label: "Find", keys: "Ctrl+F", onSelect: () => startFinding(model) },
     { label: "Wrap long lines", keys: "W", checked: wraps, onSelect: toggleWrap },
     { label: "Ignore white space", keys: "I", checked: ignores, onSelect: () => model.toggleSpacing() },
     "separator",
-    { label: "History", icon: FileClock, keys: "H", disabled: path.endsWith("/"), onSelect: () => timeline.showVersions(path) },
+    {
+      label: "History",
+      icon: FileClock,
+      keys: "H",
+      disabled: path.endsWith("/"),
+      onSelect: () => timeline.showVersions(path),
+    },
     ...fileItems(model.session, path, () => currentLine(model)),
   ];
   return (
@@ -97,7 +107,9 @@ function Tools({ path, views, isSeen, decidable }: ToolsProps): ReactElement {
           <Segmented label="View" value={views.current} options={options} onChange={setView} />
         </span>
       )}
-      {decidable && <IconButton icon={Eye} label="Seen" keys="S" pressed={isSeen} onClick={() => toggleSeen(model, path)} />}
+      {decidable && (
+        <IconButton icon={Eye} label="Seen" keys="S" pressed={isSeen} onClick={() => toggleSeen(model, path)} />
+      )}
       <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More for this file" />} items={items} />
     </>
   );

@@ -44,7 +44,12 @@ interface Props {
 }
 
 /** What a right click offers. It acts on what was under the pointer, and the engine refuses that if it has changed. */
-export function LineMenu({ request: { at, row, stop, side, selected, word }, file, diff, onClose }: Props): ReactElement | null {
+export function LineMenu({
+  request: { at, row, stop, side, selected, word },
+  file,
+  diff,
+  onClose,
+}: Props): ReactElement | null {
   const review = useSessionReview();
   const { model, decisions } = review;
   const { path } = diff;
@@ -60,7 +65,11 @@ export function LineMenu({ request: { at, row, stop, side, selected, word }, fil
   const sections: MenuItem[][] = [];
   if (stop && decide) {
     const { chosen } = model.state;
-    const what = chosen?.lines.size ? count(chosen.lines.size, "line") : stop.type === "fold" ? "this group" : "this change";
+    const what = chosen?.lines.size
+      ? count(chosen.lines.size, "line")
+      : stop.type === "fold"
+        ? "this group"
+        : "this change";
     sections.push(verdicts(what, decide, ["A", "R"]));
     const hunk = stop.hunks.find(({ id }) => id === line?.block?.hunk);
     if (hunk && !model.scope && hasLinesToChoose(hunk) && line?.block && index !== null && !line.edit) {
@@ -72,11 +81,31 @@ export function LineMenu({ request: { at, row, stop, side, selected, word }, fil
     const place = lineOfRow(line) - 1;
     sections.push(
       [
-        { label: "Comment on this line", icon: MessageSquarePlus, onSelect: () => startComment(rowAnchor(model, diff, line, side)) },
-        { label: "Edit here", icon: Pencil, disabled: whyNotEditable(model, file) !== null, onSelect: () => startEdit(model, [place, place + 1]) },
-        { label: selected ? "Copy" : "Copy the line", icon: ClipboardCopy, disabled: !selected && index === null, onSelect: () => copyText(selected || text) },
+        {
+          label: "Comment on this line",
+          icon: MessageSquarePlus,
+          onSelect: () => startComment(rowAnchor(model, diff, line, side)),
+        },
+        {
+          label: "Edit here",
+          icon: Pencil,
+          disabled: whyNotEditable(model, file) !== null,
+          onSelect: () => startEdit(model, [place, place + 1]),
+        },
+        {
+          label: selected ? "Copy" : "Copy the line",
+          icon: ClipboardCopy,
+          disabled: !selected && index === null,
+          onSelect: () => copyText(selected || text),
+        },
       ],
-      lineItems(review, { path, line: side === "new" && index !== null ? index + 1 : null, text, word, version: diff.version }),
+      lineItems(review, {
+        path,
+        line: side === "new" && index !== null ? index + 1 : null,
+        text,
+        word,
+        version: diff.version,
+      }),
     );
   }
   sections.push(fileItems(model.session, path, () => line && lineOfRow(line)));

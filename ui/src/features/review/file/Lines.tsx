@@ -1,6 +1,16 @@
 import clsx from "clsx";
 import { Space } from "lucide-react";
-import { memo, useCallback, useLayoutEffect, useMemo, useRef, useState, type MouseEvent, type ReactElement, type ReactNode } from "react";
+import {
+  memo,
+  useCallback,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type MouseEvent,
+  type ReactElement,
+  type ReactNode,
+} from "react";
 import { useSavedState } from "../../../data";
 import { VerdictButtons } from "../../../formats";
 import type { FileDiff, HunkId } from "../../../host";
@@ -56,7 +66,14 @@ export function Lines({ file, diff, scroll, split, isCurrent }: Props): ReactEle
   const query = useReview((state) => (isCurrent ? state.query : null));
   const annotations = useAnnotations(file, prepared, plan.parts);
   const sources = useSources(path, file.marks);
-  const { rows, found, target, keepFound } = useRows({ file, prepared, plan, split, query, annotated: annotations.lines });
+  const { rows, found, target, keepFound } = useRows({
+    file,
+    prepared,
+    plan,
+    split,
+    query,
+    annotated: annotations.lines,
+  });
   const stops = useMemo(() => new Map(plan.stops.map((stop) => [stop.key, stop])), [plan]);
 
   const list = useRef<HTMLDivElement>(null);
@@ -95,7 +112,10 @@ export function Lines({ file, diff, scroll, split, isCurrent }: Props): ReactEle
   };
 
   const [first, last] = useMemo(
-    () => [rows.findIndex(({ stop }) => stop === current?.key), rows.findLastIndex(({ stop }) => stop === current?.key)],
+    () => [
+      rows.findIndex(({ stop }) => stop === current?.key),
+      rows.findLastIndex(({ stop }) => stop === current?.key),
+    ],
     [rows, current],
   );
   const [from, to] = [Math.min(range[0], rows.length), Math.min(range[1], rows.length)];
@@ -111,11 +131,17 @@ export function Lines({ file, diff, scroll, split, isCurrent }: Props): ReactEle
           <Finder query={query} found={found} onClose={keepFound} />
         </div>
       )}
-      <div className={clsx(styles.lines, !wraps && styles.unwrapped, split && styles.halves)} style={{ ["--digits" as string]: digits }}>
+      <div
+        className={clsx(styles.lines, !wraps && styles.unwrapped, split && styles.halves)}
+        style={{ ["--digits" as string]: digits }}
+      >
         <div
           ref={list}
           className={styles.list}
-          style={{ paddingTop: layout.topOf(from), paddingBottom: layout.topOf(rows.length) - layout.topOf(Math.max(from, to)) }}
+          style={{
+            paddingTop: layout.topOf(from),
+            paddingBottom: layout.topOf(rows.length) - layout.topOf(Math.max(from, to)),
+          }}
           onMouseDownCapture={point}
           onContextMenu={onContextMenu}
         >
@@ -125,7 +151,9 @@ export function Lines({ file, diff, scroll, split, isCurrent }: Props): ReactEle
               className={styles.row}
               data-index={from + offset}
               data-sought={from + offset === target?.index || undefined}
-              data-decided={(pending.size > 0 && stops.get(row.stop ?? "")?.hunks.every(({ id }) => pending.has(id))) || undefined}
+              data-decided={
+                (pending.size > 0 && stops.get(row.stop ?? "")?.hunks.every(({ id }) => pending.has(id))) || undefined
+              }
             >
               <RowView
                 {...{ row, prepared, annotations, split }}
@@ -171,9 +199,12 @@ const RowView = memo(function RowView({ row, prepared, source, marks, annotation
     case "card":
       return <ChangeCard diff={diff} change={row.change} sides={sides} />;
     case "gap": {
-      const scope = marks?.file.scopes.findLast(({ start, lines }) => start <= row.next && row.next < start + lines - 1);
+      const scope = marks?.file.scopes.findLast(
+        ({ start, lines }) => start <= row.next && row.next < start + lines - 1,
+      );
       const symbol = marks?.file.scopes.length ? scope && `${scope.kind} ${scope.name}` : scopeOf(sides.new, row.next);
-      const unfold = (span: Span): void => model.setOpenings(path, { unfolded: [...model.openingsOf(path).unfolded, span] });
+      const unfold = (span: Span): void =>
+        model.setOpenings(path, { unfolded: [...model.openingsOf(path).unfolded, span] });
       return <Gap {...row} symbol={row.last ? null : symbol} onUnfold={unfold} />;
     }
     case "fold": {
@@ -189,7 +220,11 @@ const RowView = memo(function RowView({ row, prepared, source, marks, annotation
       const against = source ?? (isEarly ? PreparedDiff.EMPTY : undefined);
       return (
         <>
-          <LineRow row={row} prepared={against ? prepared.against(against) : prepared} lineStyle={split ? "split" : "unified"} />
+          <LineRow
+            row={row}
+            prepared={against ? prepared.against(against) : prepared}
+            lineStyle={split ? "split" : "unified"}
+          />
           <LineAnnotations diff={diff} row={row} annotations={annotations} />
         </>
       );

@@ -23,7 +23,9 @@ export function Reading(): ReactElement {
   );
   const isListed = useMemo(() => new Set(listed), [listed]);
   // A file of a fold that has been closed in the list stays for as long as it is the current one.
-  const apart = useReview(({ file, tab }) => (file && (tab === "files" || !isListed.has(file.path)) ? file.path : null));
+  const apart = useReview(({ file, tab }) =>
+    file && (tab === "files" || !isListed.has(file.path)) ? file.path : null,
+  );
   const isAlone = useReview(({ tab }) => tab === "files");
   const paths = useMemo(
     () => (apart === null ? listed : isAlone ? [apart] : [...listed, apart]),

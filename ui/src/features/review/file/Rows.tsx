@@ -72,8 +72,15 @@ export function WholeText({ file, diff, isCurrent }: Props): ReactElement {
   const place = usePlace("text", isCurrent);
   const reveal = useReview((state) => (isCurrent ? state.reveal : (place.reveal ?? 0)));
   const edited = useEditedSpan(model, diff);
-  const rows = useMemo(() => (edited ? withEditor(textRows(diff, sides), edited) : textRows(diff, sides)), [diff, sides, edited]);
-  const found = useSearchMatches(query ?? "", sides, useCallback(() => rows, [rows]));
+  const rows = useMemo(
+    () => (edited ? withEditor(textRows(diff, sides), edited) : textRows(diff, sides)),
+    [diff, sides, edited],
+  );
+  const found = useSearchMatches(
+    query ?? "",
+    sides,
+    useCallback(() => rows, [rows]),
+  );
   const annotations = useAnnotations(file, prepared, diff.new.type === "text" ? NO_BLOCKS : diff.blocks);
   const foundKey = found.row && keyOf(found.row);
   const index = useMemo(() => (foundKey ? rows.findIndex((row) => keyOf(row) === foundKey) : -1), [rows, foundKey]);

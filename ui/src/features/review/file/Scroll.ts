@@ -223,7 +223,8 @@ export class Scroll {
     const files = [];
     for (; index < this.paths.length && at < this.height + margin; index++) {
       const bottom = at + this.heightOf(index);
-      if (bottom > -margin || index === this.paths.length - 1) files.push({ path: this.paths[index] ?? "", top: at, bottom });
+      if (bottom > -margin || index === this.paths.length - 1)
+        files.push({ path: this.paths[index] ?? "", top: at, bottom });
       at = bottom;
     }
     return files;
@@ -233,16 +234,24 @@ export class Scroll {
   private locate(from: ScrollPlace): ScrollPlace {
     const files = this.filesWithin(from, 0);
     const loaded = files.filter(({ path, bottom }) => bottom > HEADING && this.isLoaded(path));
-    const { path, top } = loaded.find(({ path }) => path === this.model.state.file?.path) ?? loaded[0] ?? files[0] ?? from;
+    const { path, top } =
+      loaded.find(({ path }) => path === this.model.state.file?.path) ?? loaded[0] ?? files[0] ?? from;
     const list = this.lists.get(path);
     if (!list) return { path, top, seen: [] };
     const { layout } = list;
-    const seen = this.rowsOnScreen(list).map(({ index, row, top }) => ({ index, top, content: contentOf(row, layout.sides) }));
+    const seen = this.rowsOnScreen(list).map(({ index, row, top }) => ({
+      index,
+      top,
+      content: contentOf(row, layout.sides),
+    }));
     const [first] = seen;
     return { path, top, seen, layout, row: first && top < 0 ? { index: first.index, top: first.top } : undefined };
   }
 
-  private rowsOnScreen({ layout, element }: RowList): { index: number; row: RowLayout["rows"][0]; top: number; bottom: number }[] {
+  private rowsOnScreen({
+    layout,
+    element,
+  }: RowList): { index: number; row: RowLayout["rows"][0]; top: number; bottom: number }[] {
     const start = this.topOf(element);
     const first = layout.indexAt(-start);
     return layout.rows

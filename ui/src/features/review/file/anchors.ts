@@ -39,7 +39,8 @@ export function currentAnchor(model: ReviewModel): Anchor | null {
 
   const stop = model.navigator ? undefined : currentStop(model.state);
   // The places of a fold or of a whole-file change can lie far apart.
-  const parts = (stop?.type === "fold" || stop?.hunks[0]?.kind === "whole" ? stop.parts.slice(0, 1) : stop?.parts) ?? [];
+  const parts =
+    (stop?.type === "fold" || stop?.hunks[0]?.kind === "whole" ? stop.parts.slice(0, 1) : stop?.parts) ?? [];
   const side = parts.some(({ new_lines }) => new_lines > 0) ? "new" : "old";
   const onSide = parts.filter((part) => part[`${side}_lines`] > 0);
   const [first, last] = [onSide[0], side === "new" ? onSide.at(-1) : onSide[0]];

@@ -21,4 +21,3 @@ export function currentLine(model: ReviewModel): number | undefined {
     (topRow && topRow + 1)
   );
 }
-

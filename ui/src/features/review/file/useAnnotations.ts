@@ -32,9 +32,13 @@ export function useAnnotations({ marks }: OpenFile, { diff, sides }: PreparedDif
   const { model } = useSessionReview();
   const isPast = model.scope !== undefined;
   const made = useFileComments(model.session, diff.path, isPast);
-  const anchor = useDraft(model.session, (draft) => (draft?.anchor.path === diff.path && !draft.comment ? draft.anchor : null));
+  const anchor = useDraft(model.session, (draft) =>
+    draft?.anchor.path === diff.path && !draft.comment ? draft.anchor : null,
+  );
   // A name that is gone can still be used in a file that did not change.
-  const unchanged = useStore(overviewOf(model).store, ({ view }) => (diff.hunks.length === 0 ? view?.overview.flags : undefined));
+  const unchanged = useStore(overviewOf(model).store, ({ view }) =>
+    diff.hunks.length === 0 ? view?.overview.flags : undefined,
+  );
   const own = marks?.flags ?? NO_FLAGS;
 
   return useMemo(() => {

@@ -5,7 +5,10 @@ import type { ReviewModel } from "../state/model";
 const PATIENCE_MS = 5000;
 
 /** Brings the current file's own view back to where it was scrolled, once it is tall enough. */
-export function useFormatScroll(model: ReviewModel, isCurrent: boolean): {
+export function useFormatScroll(
+  model: ReviewModel,
+  isCurrent: boolean,
+): {
   ref: RefObject<HTMLDivElement | null>;
   onScrollCapture: (event: UIEvent) => void;
 } {

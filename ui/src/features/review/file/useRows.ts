@@ -45,12 +45,19 @@ export function useRows({ file, prepared, plan, split, annotated, query }: Optio
   const rowsWith = useCallback(
     (layout: Pick<Layout, "unfolded" | "isOpen">) => {
       const hasHeader = (stop: Stop, isFirst: boolean): boolean =>
-        isFirst || stop.type === "edit" || stop.type === "origin" || noteOf(stop, prepared, Boolean(model.scope)) !== null;
+        isFirst ||
+        stop.type === "edit" ||
+        stop.type === "origin" ||
+        noteOf(stop, prepared, Boolean(model.scope)) !== null;
       return diffRows(diff, sides, { ...layout, split, context: CONTEXT_LINES, plan, hasHeader, packages });
     },
     [model, prepared, diff, sides, split, plan, packages],
   );
-  const found = useSearchMatches(query ?? "", sides, useCallback(() => rowsWith({ unfolded: [[0, Infinity]] }), [rowsWith]));
+  const found = useSearchMatches(
+    query ?? "",
+    sides,
+    useCallback(() => rowsWith({ unfolded: [[0, Infinity]] }), [rowsWith]),
+  );
   const head = useReview(({ chosen }) => (chosen?.head != null ? headOf(diff, chosen.hunk.id, chosen.head) : null));
   const sought = useMemo((): (LineAt & { step: string }) | undefined => {
     const { row, step } = found;
@@ -64,12 +71,16 @@ export function useRows({ file, prepared, plan, split, annotated, query }: Optio
     const needed: LineAt[] = [
       ...(sought ? [sought] : []),
       ...(side === "old" || side === "new" ? [{ side, index: Number(index) } as const] : []),
-      ...Array.from({ length: edited ? edited[1] - edited[0] : 0 }, (_, at) => ({ side: "new" as const, index: (edited?.[0] ?? 0) + at })),
+      ...Array.from({ length: edited ? edited[1] - edited[0] : 0 }, (_, at) => ({
+        side: "new" as const,
+        index: (edited?.[0] ?? 0) + at,
+      })),
     ];
     const [usual, forced] = [openingsFor(annotated, plan, 1), openingsFor(needed, plan, edited ? 0 : CONTEXT_LINES)];
     const rows = rowsWith({
       unfolded: [...openings.unfolded, ...usual.unfolded, ...forced.unfolded],
-      isOpen: ({ key, isExample }) => forced.folds[key] ?? openings.folds[key] ?? usual.folds[key] ?? isExample === true,
+      isOpen: ({ key, isExample }) =>
+        forced.folds[key] ?? openings.folds[key] ?? usual.folds[key] ?? isExample === true,
     });
     return edited ? withEditor(rows, edited) : rows;
   }, [rowsWith, plan, openings, annotated, sought, head, edited]);

@@ -13,7 +13,9 @@ const NONE: Sources = new Map();
 export function useSources(path: OsText, marks: FileOverview | undefined): Sources {
   const { model } = useSessionReview();
   const [loaded, setLoaded] = useState<ReadonlyMap<string, { start: number; source: PreparedDiff }>>(new Map());
-  const edits = marks?.editsInMoves.filter((edit) => edit.new.path === path && edit.new.lines > 0 && edit.old.lines > 0);
+  const edits = marks?.editsInMoves.filter(
+    (edit) => edit.new.path === path && edit.new.lines > 0 && edit.old.lines > 0,
+  );
 
   useEffect(() => {
     const { view } = overviewOf(model).store.getState();

@@ -80,7 +80,8 @@ export class Decisions {
       model.go(cursor);
       if (file?.error) toast("This file cannot be shown. Shift+A or Shift+R decides all of it.");
       else if (!file?.diff) toast(NOT_READ);
-      else if (model.state.ignoreSpacing && !currentStop(model.state)) toast("Only white space changed here. I shows it.");
+      else if (model.state.ignoreSpacing && !currentStop(model.state))
+        toast("Only white space changed here. I shows it.");
       else sayOutOfSight();
     }
   }
@@ -97,7 +98,12 @@ export class Decisions {
     if (this.isUnderWay(type === "changes" && ids.some((id) => !pending.has(id)) ? [] : ids)) return;
     if (verdict === "revert" && this.refusesRevert(path)) return;
     if (type === "lines") return this.onChange(verdict, path, first.id, selectionOf(first, stop.parts));
-    if (!label) return this.onChanges(verdict, path, ids.filter((id) => !pending.has(id)));
+    if (!label)
+      return this.onChanges(
+        verdict,
+        path,
+        ids.filter((id) => !pending.has(id)),
+      );
     void this.onGroup(verdict, label.type === "fold" ? label.group : label.edit, ids);
   }
 

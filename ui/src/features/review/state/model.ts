@@ -36,7 +36,15 @@ import {
   type Fold,
 } from "./order";
 import { overviewOf } from "./overview";
-import { initialState, NO_OPENINGS, type OpenFile, type Openings, type Pending, type ReviewState, type Tab } from "./state";
+import {
+  initialState,
+  NO_OPENINGS,
+  type OpenFile,
+  type Openings,
+  type Pending,
+  type ReviewState,
+  type Tab,
+} from "./state";
 import { currentStop, cursorOn, isWalked, planFor, successorOf } from "./stops";
 
 /** About the time a person takes to notice a change and hold back a key. */
@@ -248,7 +256,14 @@ export class ReviewModel {
     this.store.setState(({ views, file, reveal }) => ({
       reveal: reveal + 1,
       views: { ...views, [kind]: view },
-      file: file && { ...file, ownView: undefined, unparsed: undefined, targetLine: undefined, sought: undefined, fromEnd: false },
+      file: file && {
+        ...file,
+        ownView: undefined,
+        unparsed: undefined,
+        targetLine: undefined,
+        sought: undefined,
+        fromEnd: false,
+      },
     }));
   }
 

@@ -51,7 +51,9 @@ export async function decidePast(review: SessionReview, verdict: Verdict, path: 
       timeline.live.showTab("changes");
       timeline.live.go({ path: mixed.path, hunk: mixed.ids[0] ?? null });
     };
-    const why = mixed.is_exact ? "These lines are only part of a change" : "Other work is part of the same pending change";
+    const why = mixed.is_exact
+      ? "These lines are only part of a change"
+      : "Other work is part of the same pending change";
     return toast(`${why}, so decide it in “To review”.`, {
       label: "Go there",
       run,
