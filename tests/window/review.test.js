@@ -13,7 +13,6 @@ import {
   pressOn,
   review,
   REVIEW,
-  SCROLL,
   TOASTS,
   topOfLine,
 } from "./harness/review.js";

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "./harness/index.js";
 import { withAgent } from "./harness/recorder.js";
-import { edit, FILE, lines, openFile, pressOn, review, REVIEW, SCROLL, TOASTS, topOfLine } from "./harness/review.js";
+import { FILE, lines, openFile, pressOn, review, REVIEW, SCROLL, TOASTS, topOfLine } from "./harness/review.js";
 
 const CURRENT = "[data-change=current]";
 const EDITOR = "[aria-label='Edit in place']";

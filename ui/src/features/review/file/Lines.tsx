@@ -87,9 +87,10 @@ export function Lines({ file, diff, scroll, split, isCurrent }: Props): ReactEle
       return label?.type !== "edit" || label.edit.old.lines === 0 || sources.has(label.edit.id);
     };
     scroll.lists.set(path, { layout, element: list.current, range, draw, target, isReady });
-    scroll.schedule();
     return () => void scroll.lists.delete(path);
-  });
+  }, [scroll, path, layout, range, target, stops, sources]);
+  // Any render may have changed a row's height.
+  useLayoutEffect(() => scroll.schedule());
   useSearchHighlights(list, found.query);
   // What was found must not lie beyond the edge.
   const wraps = useSavedState((saved) => saved.wrapLines) || found.query !== "";

@@ -37,7 +37,7 @@ export function VirtualList<Row>(props: Props<Row>): ReactElement {
   useLayoutEffect(() => {
     const key = follows.findLast((each, at) => each !== shown.current[at]);
     shown.current = follows;
-    if (key == null) return;
+    if (key === null || key === undefined) return;
     const index = rows.findIndex((row) => keyOf(row) === key);
     // Scrolling lays the page out, even when it goes nowhere.
     const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};

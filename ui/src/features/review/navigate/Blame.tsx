@@ -44,7 +44,7 @@ function Blame({ session, path, line, text, version }: BlamedLine): ReactElement
       title={`Who wrote ${showPath(path)}${line === null || isOutdated ? "" : `:${line}`}`}
       width={600}
       actions={[
-        turn?.session_title != null && {
+        typeof turn?.session_title === "string" && {
           label: `Open turn ${turn.number}`,
           variant: "primary",
           autoFocus: true,
