@@ -7,7 +7,7 @@ import { setUp, until } from "./harness/index.js";
 import { xdotool } from "./harness/terminal.js";
 import { connectAsAgent } from "./harness/mcp.js";
 import { startDesktopServices } from "./harness/notifications.js";
-import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review } from "./harness/review.js";
+import { DIALOG, edit, FILE, lines, LIST, openFile, pressOn, review, SCROLL } from "./harness/review.js";
 
 const SESSIONS = "nav[aria-label=Sessions]";
 const CURRENT = `${SESSIONS} [aria-current=true]`;
@@ -168,7 +168,7 @@ test("each session is as it was left, after many others and after a restart", as
         .elementFromPoint(left + width * 0.6, top + 300)
         .closest("[data-index], p")
         ?.innerText.trim();
-    }, FILE);
+    }, SCROLL);
 
   await app.terminalShows(/first|second/);
   await (await app.find("main [role=tab]")).click();

@@ -92,6 +92,7 @@ test("a pass is out of date everywhere once its fix is reverted, and current aga
   await app.click("Timeline");
   await app.sees("Passed, out of date", "[aria-label=Moments]");
   await app.press("Escape");
+  await app.click("Show terminal");
   await app.click("Transcript");
   await app.sees("Passed, out of date");
   await app.press("Ctrl+Shift+D");

@@ -44,12 +44,12 @@ test("find reaches folded lines, long lines unwrap, and a lock file starts colla
   await openFile(app, "yarn.lock");
   await app.sees("2 lines added and 2 removed.", FILE);
   await app.screenshot("collapsed");
-  await pressOn(app, "Lock file", "e");
-  await app.sees("line 40 edited", FILE);
-  await openFile(app, "a.txt");
-  await openFile(app, "yarn.lock");
   await pressOn(app, "Lock file", "a");
   await until(async () => (await changed()).join() === "a.txt", "the whole lock file to be accepted");
+  await app.seesNo("yarn.lock", LIST);
+  await app.press("u");
+  await pressOn(app, "Lock file", "e");
+  await app.sees("line 40 edited", FILE);
 });
 
 test("with white space ignored, the keys pass over it and one click takes it all back", async (t) => {
@@ -57,8 +57,9 @@ test("with white space ignored, the keys pass over it and one click takes it all
   const { app, read } = await review(t, { "a.txt": lines(40) }, script);
   await pressOn(app, "1 of 3", "i");
   await app.sees("2 changes of white space alone hidden.", FILE);
-  await app.sees("2 of 3", "[data-change=current]");
-  await app.seesNo("1 of 3", FILE);
+  await app.seesNo("of 3", FILE);
+  await app.press("j");
+  await app.sees("no later change", TOASTS);
   await app.screenshots("spacing");
   await app.click("Revert these", FILE);
   await until(() => read("a.txt") === lines(40, 15), "the spacing to be taken back");
@@ -70,9 +71,9 @@ test("a comment stands under its line, and follows it", async (t) => {
   await app.focusIsIn("textarea");
   await app.type("Why this?");
   await app.press("Ctrl+Enter");
-  await app.sees(/line 20 edited\s+Why this\?/, FILE);
+  await app.sees(/line 20 edited\s+You Why this\?/, FILE);
   await turn("sed -i '1i one\\ntwo' a.txt");
-  await app.sees(/two[^]*line 20 edited\s+Why this\?/, FILE);
+  await app.sees(/two[^]*line 20 edited\s+You Why this\?/, FILE);
   await app.screenshots("line-comment");
 });
 

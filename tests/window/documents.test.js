@@ -77,7 +77,7 @@ test("a document's changes are marked in the page, and decided there", async (t)
 
   await t.test("a comment names its lines, and a link opens its file", async () => {
     await pressOn(app, "EUR", "k", "c");
-    await app.sees("JPY | 84 | 3", "[role=dialog]");
+    await app.sees("JPY | 84 | 3", "[aria-label='Write a comment']");
     await app.press("Escape");
     await app.click("Document", FILE);
     await (await app.find("[data-preview] img[alt^=Diagram]")).scrollIntoView(false);

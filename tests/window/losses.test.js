@@ -142,11 +142,11 @@ test("a name and its edits are decided apart, and a folder's name and mode are o
   assert.equal(read("app/b.txt"), lines(9, 2));
 
   await openFile(app, "z.txt");
-  await app.sees(/1 of 3[^]*Renamed[^]*a\.txt → z\.txt[^]*line 5 edited/, FILE);
+  await app.sees(/Renamed[^]*a\.txt → z\.txt[^]*line 5 edited[^]*1 of 3/, FILE);
   await app.screenshots("rename");
   await pressOn(app, "Renamed", "j", "r");
   await until(() => read("z.txt") === lines(30, 25), "the first edit to go");
-  await app.sees("1 of 2", FILE);
+  await app.sees("2 of 2", FILE);
   await app.press("h");
   await app.sees(/As Belay found it[^]*as a\.txt/, "[aria-label=Versions]");
   await app.screenshots("history-renamed");

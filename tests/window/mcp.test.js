@@ -20,7 +20,7 @@ async function withAgent(t, files = {}, script) {
 test("a suggestion waits without taking the focus, and runs as the user edited it", async (t) => {
   const { app, cwd, agent, statuses } = await withAgent(t, { "prices.csv": "name,price\n" });
   assert.match(agent.client.getInstructions(), /check_for_updates before each message/);
-  assert.equal((await agent.client.listTools()).tools.length, 10);
+  assert.equal((await agent.client.listTools()).tools.length, 11);
   await app.press("Ctrl+Shift+M");
   const id = await agent.suggest(String.raw`ls\r`, "Lists the <b>files</b>, so that I can find the prices.");
   await app.sees("claude suggests", SETTLED);

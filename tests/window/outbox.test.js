@@ -60,7 +60,7 @@ test("a comment follows its line, and goes to the agent with what was reverted",
   const { app, cwd, turn, received, is } = await withAgent(t, files, `${edit("a.txt", 10)}; ${edit("b.txt", 2)}`);
   await is("idle");
   await pressOn(app, "line 10 edited", "c");
-  await app.sees("a.txt, line 10", DIALOG);
+  await app.focusIsIn(`${FILE} [aria-label=Comment]`);
   await app.type("Why was this edited?");
   await app.screenshots("outbox-comment");
   await app.press("Escape");
@@ -88,7 +88,7 @@ test("a comment follows its line, and goes to the agent with what was reverted",
     received(),
     /^See:<\n\nMy review comments:\n\nOn a\.txt, line 11:\n> line 10 edited\nWhy was this edited\?\n/,
   );
-  await app.seesNo("Why was this edited?", FILE);
+  await app.sees(/Why was this edited\?\s+Sent/, FILE);
   await app.focusIsIn();
   await app.press("Enter");
   await app.seesNo("Press Enter in the terminal");
@@ -105,7 +105,7 @@ async function comment(app, text) {
   await app.focusIsIn("[aria-label=Comment]");
   await app.type(text);
   await app.press("Ctrl+Enter");
-  await app.seesNo(text, DIALOG);
+  await app.sees(`You ${text}`, FILE);
 }
 
 test("comments stay in sight after an earlier accept, in a past turn, and under a new name", async (t) => {
@@ -133,7 +133,7 @@ test("comments stay in sight after an earlier accept, in a past turn, and under 
   await stands("And this?", "line 20 edited");
   const [{ hunks }] = await app.json(["diff"], { cwd });
   await app.belay(["accept", "--id", hunks.find((hunk) => hunk.old_lines === 1 && hunk.new_lines === 0).id], { cwd });
-  await app.sees(/z\.txt, removed from line 12\s+line 12\s+Why is this gone\?/, FILE);
+  await app.sees(/z\.txt, removed from line 12\s+line 12\s+You Why is this gone\?/, FILE);
   await app.screenshots("outbox-loose-comment");
 });
 
@@ -163,10 +163,7 @@ test("a cell, a value and a rendered block take comments, each with its place", 
   const { app } = await review(t, files, "sed -i s/10/11/ a.csv b.json c.md");
   for (const [shown, ...keys] of [["Rows matched by", "ArrowRight"], ["All values"], ["a day"]]) {
     await pressOn(app, shown, ...keys, "c");
-    await app.focusIsIn("[role=dialog] textarea");
-    await app.type("Why?");
-    await app.press("Ctrl+Enter");
-    await app.seesNo("Why?", "[role=dialog]");
+    await comment(app, "Why?");
     await app.press("Ctrl+Shift+R", "n");
   }
   await app.click("3 comments");

@@ -133,7 +133,6 @@ test("the review has the width above a docked agent, and another agent gives its
   await until(async () => (await fits()) >= 25, "25 whole lines");
 
   app.agent("codex", `${app.programs}/belay comment a.txt:2 'This row is too long.'; echo done; cat`);
-  await app.belay(["agents", "--refresh"]);
   await app.click("Second opinion");
   await app.sees("Codex", DIALOG);
   await app.screenshot("overview-ask");
@@ -142,6 +141,7 @@ test("the review has the width above a docked agent, and another agent gives its
   await app.screenshot("overview-opinion");
   await app.command("stop the second opinion");
   await app.seesNo("Its terminal", REVIEW);
+  await app.click("Dismiss", FILE);
 
   const agent = app.script("agent", "printf '\\033]7501;state=idle\\007ready\\n'; cat");
   await app.belay(["start", "--", agent], { cwd });

@@ -64,14 +64,14 @@ test("two keys review a turn across files, and leave the user's own edit alone",
 });
 
 test("keys that outrun the screen decide nothing unseen", async (t) => {
-  const names = Array.from({ length: 20 }, (_, at) => `${String(at).padStart(2, "0")}.txt`);
+  const names = Array.from({ length: 60 }, (_, at) => `${String(at).padStart(2, "0")}.txt`);
   const { app, changed } = await review(t, {}, `for name in ${names.join(" ")}; do echo "in $name" > $name; done`);
   await pressOn(app, "in 00.txt");
-  await burst(app, Array(20).fill("a"));
+  await burst(app, Array(60).fill("a"));
   await app.seesNo("in 00.txt", FILE);
 
   const waiting = (await app.text(`${FILE} h2`)).trim();
-  assert.ok(waiting < "10.txt", `${waiting} is open`);
+  assert.ok(waiting < "30.txt", `${waiting} is open`);
   await until(async () => (await changed())[0] === waiting);
   assert.deepEqual(await changed(), names.slice(names.indexOf(waiting)));
 });
@@ -236,7 +236,7 @@ test("the first change opens by itself, and later ones move nothing that is bein
   await turn("seq 1000 > z.txt");
   await openFile(app, "z.txt");
   await app.sees("1,000 lines", FILE);
-  await app.browser.execute(() => (document.querySelector("[aria-label=Changes]").scrollTop = 10_000));
+  await app.browser.execute(() => (document.querySelector("[aria-label=Changes]").scrollTop += 10_000));
   const middle = await until(() => topOfLine(app, "505"));
   // As the window may find it between a program's truncation and its write.
   await turn(": > z.txt");

@@ -44,11 +44,12 @@ test("files run on in one scroll, which holds its place, and keys decide only wh
   await app.sees("is new", FILE);
   assert.equal((await changed()).length, 299);
 
-  await openFile(app, "f102.txt");
+  const next = names[names.indexOf(name.trim()) + 1];
+  await openFile(app, next);
   await app.find(`${FILE} [data-line=added]`).then((row) => row.click({ button: "right" }));
   await app.screenshot("scroll-menu");
   await app.click("Revert this line only");
-  await until(() => !read("f102.txt").includes("10f10210") && read("f102.txt").includes("12f10212"));
+  await until(() => !/^10f/m.test(read(next)) && /^12f/m.test(read(next)));
 });
 
 const check = (name, sum) => `def test_${name}(order):
@@ -119,7 +120,8 @@ test("what is mechanical folds, and an edit in a move stands out, is asked about
   await pressOn(app, "Assertion weakened", "r");
   await until(() => read("tests/test_refunds.py") === MOVED);
   assert.equal(read("tests/test_billing.py"), KEPT);
-  await app.sees("the line has changed", SCROLL);
+  await app.sees(/22 lines moved[^]*the line has changed/, SCROLL);
+  await app.seesNo("Much shorter", REVIEW);
   await app.click("Resolve", SCROLL);
   await openFile(app, "test_refunds.py");
   await app.seesNo("the line has changed", FILE);
@@ -158,6 +160,8 @@ test("what is typed into a comment or the editor outlasts a scroll and a change 
   await app.press("Ctrl+Enter");
   await app.sees("Your edit", FILE);
   assert.equal(read("a.py"), `first\r\n${files["a.py"].replace("line 20", "my_xtwenty = 20")}`);
+  await app.seesNo("Editing a.py");
+  await app.seesNo("edited outside");
   await app.press("u");
   await until(() => read("a.py").includes("\ntwenty"));
 

@@ -146,6 +146,7 @@ test("an edit to a queued message outlives a switch of session, and Escape offer
 test("the keys go on after a click on a button that leaves with its change", async (t) => {
   const files = { "a.md": "One 10.\n\nSame.\n\nTwo 10.\n\nSame too.\n\nThree 10.\n", "b.json": '{"a": 10, "b": 10}\n' };
   const { app, read } = await review(t, files, "sed -i s/10/11/g a.md b.json");
+  await openFile(app, "a.md");
   await app.sees("1 of 3 changes", FILE);
   await app.click("Revert this change", FILE);
   await pressOnly(app, "1 of 2 changes", "r");
@@ -190,8 +191,8 @@ test("a key that can do nothing says why", async (t) => {
   await app.press("a");
   await app.sees("No file is open", TOASTS);
   await app.command("Open the latest turn");
-  await pressOn(app, "a.json", "r");
-  await app.sees("only for reading", TOASTS);
+  await pressOn(app, "a.json", "Shift+R");
+  await app.sees("no longer pending", TOASTS);
 });
 
 test("K visits every change that J does, in lines, tables, trees and documents", async (t) => {
@@ -201,11 +202,15 @@ test("K visits every change that J does, in lines, tables, trees and documents",
     "b.csv": "id,n\nA,10\nB,10\n",
     "c.json": '{"x": 10, "y": 10}\n',
     "d.md": "One 10.\n\nSame.\n\nTwo 10.\n",
-    "e.txt": lines(20),
-    "f.csv": `id,n\n${rows}`,
-    "g.txt": lines(3),
+    "docs/e.txt": lines(20),
+    "docs/f.csv": `id,n\n${rows}`,
+    "docs/g.txt": lines(3),
   };
-  const { app } = await review(t, files, `sed -i 's/\\b10\\b/11/g' *.csv c.json d.md; ${edit("*.txt", 2, 15)}`);
+  const { app } = await review(
+    t,
+    files,
+    `sed -i 's/\\b10\\b/11/g' *.csv */*.csv c.json d.md; ${edit("*.txt */*.txt", 2, 15)}`,
+  );
   const CURRENT =
     "[data-change=current], [role=row][aria-current=true], [role=treeitem][aria-selected=true], [data-current]";
   const isAt = async ([file, text]) => {

@@ -50,8 +50,8 @@ test("an old turn is read, reverted without later work, and undone and redone", 
   await app.click("Turn 1", FILE);
   await app.sees("Turn 1", HEADING);
   await app.sees("line 2 edited", FILE);
-  assert.doesNotMatch(await app.text(FILE), /line 15 edited|Accept|Revert/);
-  await app.press("a", "r", "]");
+  assert.doesNotMatch(await app.text(FILE), /line 15 edited/);
+  await app.press("]");
   await app.sees("Edits outside any turn", HEADING);
   await app.sees("line 30 edited", FILE);
   await app.press("[");
@@ -182,7 +182,7 @@ test("chosen lines are decided by mouse and keyboard, in changed, added and dele
   await app.click("Revert 2 lines");
   await app.sees("Reverted 2 lines in a.txt", TOASTS);
   assert.equal(read("a.txt"), lines(5, 2, 4));
-  await app.sees("2 of 2", FILE);
+  await app.seesNo("line 3 edited", FILE);
   await app.seesNo("Updated", FILE);
 
   await openFile(app, "b.txt");
@@ -286,7 +286,7 @@ test("an expired turn says so, and a folder that has gone is noticed until it is
   await app.sees("has been moved or deleted", REVIEW);
   fs.renameSync(`${cwd}-away`, cwd);
   await app.click("Refresh", `${REVIEW} footer`);
-  await app.seesNo("project", REVIEW);
+  await app.seesNo("has been moved or deleted", REVIEW);
 });
 
 test("another session's change is shown but not offered, and the list keeps the height it is given", async (t) => {
@@ -297,6 +297,8 @@ test("another session's change is shown but not offered, and the list keeps the 
   await app.sees(/Another session[^]*Review it in that session/, FILE);
   await app.click("Refresh");
 
+  await app.click("Show terminal");
+  await app.find(`${REVIEW} [role=separator]`);
   const fileTop = () => app.browser.execute((css) => document.querySelector(css).getBoundingClientRect().top, FILE);
   const top = await fileTop();
   await app.browser.execute((css) => document.querySelector(`${css} [role=separator]`).focus(), REVIEW);

@@ -235,6 +235,8 @@ function textInSight(element) {
 /** Runs in the page. */
 function findControl(name, within) {
   const scopes = [...document.querySelectorAll(within ?? "[role=dialog], [role=menu]")];
+  const isInOtherFile = (element) => Boolean(element.closest("[data-file]:not([data-current-file])"));
+  scopes.sort((a, b) => isInOtherFile(b) - isInOtherFile(a));
   const scope = scopes.findLast((each) => !each.closest("[data-behind]")) ?? (!within && document);
   if (!scope) return null;
   // A review is busy just after its current change has moved, and refuses a decision then.
@@ -242,7 +244,6 @@ function findControl(name, within) {
   const controls = [
     ...scope.querySelectorAll("button, a, label, summary, [role^=menuitem], [role=option], [role=treeitem]"),
   ].filter((control) => control.checkVisibility() && !control.matches(unready));
-  const isInOtherFile = (control) => Boolean(control.closest("[data-file]:not([data-current-file])"));
   controls.sort((a, b) => isInOtherFile(a) - isInOtherFile(b));
   const label = (control) => {
     const hint = control.querySelector("kbd")?.innerText ?? "";

@@ -20,6 +20,10 @@ window.addEventListener(
   { capture: true },
 );
 
+export function msSinceTyping(): number {
+  return performance.now() - typedAt;
+}
+
 function sleep(ms: number): Promise<void> {
   return new Promise((done) => setTimeout(done, ms));
 }

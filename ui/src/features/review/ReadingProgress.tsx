@@ -34,7 +34,7 @@ export function ReadingProgress(): ReactElement | false {
         <span>
           <b>{view ? `${count(toRead, "line")} to read` : count(changed, "line")}</b>
           <span>
-            {view && ` of ${formatNumber(changed)}`} in {count(files, "file")}
+            {toRead < changed && ` of ${formatNumber(changed)}`} in {count(files, "file")}
           </span>
         </span>
       </div>

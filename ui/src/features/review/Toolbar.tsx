@@ -58,7 +58,7 @@ export function Toolbar({ title, completed, expanded, onToggleExpanded }: Props)
         <Tooltip label="Turns, outside edits and operations" hint={<Keys keys="T" />}>
           <button
             role="tab"
-            aria-label="Timeline"
+            aria-label={scope?.type === "turn" ? `Timeline: Turn ${scope.number}` : "Timeline"}
             aria-selected={inPast}
             aria-haspopup="dialog"
             aria-expanded={menuOpen}

@@ -12,7 +12,7 @@ use super::marks::{self, MAX_MARKS, Mark};
 use super::{Change, flag, settings, stubs};
 use crate::file::Version;
 use crate::pattern::Pattern;
-use crate::syntax::{TextKind, nodes_at, text_kind};
+use crate::syntax::{TextKind, node_at, nodes_at, text_kind};
 use crate::words::{indentation, quote};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -77,6 +77,10 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
     marks::uncancelled(change, marks.collect())
 }
 
+fn starts_string(version: &Version, at: usize) -> bool {
+    at > 0 && node_at(version, at).is_some_and(|it| matches!(it.kind(), "'" | "\""))
+}
+
 fn kinds_of(version: &Version) -> Vec<&'static str> {
     let language = version.language.into_iter().flat_map(|it| ["code", it.family()]);
     language.chain(settings::kinds_of(version)).collect()
@@ -89,7 +93,9 @@ impl Rule {
             let text = found.as_bytes().trim_ascii_start();
             let bytes = found.end() - text.len()..found.end();
             let is_excepted = self.unless.as_ref().is_some_and(|unless| unless.is_in(text));
-            if is_excepted || text_kind(version, bytes.start) != self.within {
+            // A match may start with the quote of a setting's name.
+            let start = bytes.start - usize::from(starts_string(version, bytes.start));
+            if is_excepted || text_kind(version, start) != self.within {
                 return None;
             }
             let mut mark = Mark::new(change, index, file, side, bytes.clone());
@@ -114,7 +120,9 @@ impl Rule {
         let line = version.line_at(bytes.start);
         let lines = line..version.line_at(bytes.start + text.len().saturating_sub(1)) + 1;
         change.edits_in(file, side, &lines).first()?;
-        let is_existing = change.is_on_both_sides(file, mark.scope());
+        // pytest applies this variable to its whole file.
+        let scope = mark.scope().filter(|&id| change.symbols.get(id).name != "pytestmark");
+        let is_existing = change.is_on_both_sides(file, scope);
         let holds = |condition: &Condition| match condition {
             Condition::InTests => change.is_test_code(file, side, line),
             Condition::OutsideTests => !change.is_test_code(file, side, line),
@@ -149,7 +157,7 @@ impl Rule {
         if is_conditional && !is_existing {
             return None;
         }
-        let name = mark.scope().map(|id| change.symbols.get(id).name.as_str());
+        let name = scope.map(|id| change.symbols.get(id).name.as_str());
         let is_in_helper = self.code == FlagCode::TestSkipped
             && mark.scope().is_some_and(|id| change.symbols.get(id).is_function());
         let fill = |(index, part): (usize, &str)| match part {

@@ -14,6 +14,8 @@ pub(super) static NO_WORK: Pattern = Pattern::new(concat!(
     r"|default|Ok|(Vec|String)::new|vec!\[\]|Default::default|Optional\.empty|List\.of|Collections\.empty\w+",
     r"|new \w+List<>|Promise\.resolve|Task\.CompletedTask|string\.Empty)[\s,()]*)*[\s);]*\z",
 ));
+/// A statement that only quiets the warning about an unused argument.
+static UNUSED: Pattern = Pattern::new(r"\A(\(void\) ?|void |(let )?_ = |del )\w+;?\z");
 static ABSTRACT: Pattern =
     Pattern::new(r"(?i)abstract|overload|subclass|overrid(den|e this|e in)|must implement");
 static BASE_CLASS: Pattern = Pattern::new(r"Base|Abstract|ABC|Protocol|Interface|Mixin");
@@ -57,7 +59,8 @@ pub(super) fn emptied(change: &Change) -> Vec<Flag> {
 }
 
 pub(super) fn is_empty(change: &Change, id: Id) -> bool {
-    body(change, id).is_some_and(|body| body.iter().all(|statement| NO_WORK.is_in(statement)))
+    let is_idle = |statement: &&[u8]| NO_WORK.is_in(statement) || UNUSED.is_in(statement);
+    body(change, id).is_some_and(|body| body.iter().all(is_idle))
 }
 
 /// Whether it has one statement, with no branch in it.

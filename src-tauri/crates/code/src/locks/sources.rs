@@ -33,6 +33,13 @@ pub(super) fn is_usual_tarball(entry: &Entry, address: &str) -> bool {
         && address.ends_with(&format!("/{unscoped}-{}.tgz", entry.version))
 }
 
+/// One that the file named before. A file that named none gives no hint, but pnpm names only the unusual ones.
+fn is_known_host(file: &File, address: &Origin) -> bool {
+    let host = address.value.split('/').nth(2).unwrap_or_default();
+    let had = |text: &str| memchr::memmem::find(file.old.bytes, text.as_bytes()).is_some();
+    had(&format!("//{host}/")) || !had(".tgz") && !file.path().0.ends_with(b"pnpm-lock.yaml")
+}
+
 fn difference(
     file: &File,
     before: &[&Entry],
@@ -46,7 +53,8 @@ fn difference(
     };
     for (entry, origin) in origins(after).filter(|(_, origin)| !has(before, &|it| it == *origin)) {
         let is_whole_address = origin.kind == OriginKind::Address && origin.file.is_empty();
-        if has_like(before, origin) || is_whole_address && !is_usual_tarball(entry, &origin.value) {
+        let is_usual = || is_usual_tarball(entry, &origin.value) && is_known_host(file, origin);
+        if has_like(before, origin) || is_whole_address && !is_usual() {
             let what = match (origin.kind, origin.file.as_str()) {
                 (OriginKind::Address, _) => format!("it now comes from {}", quote(&origin.value)),
                 (OriginKind::Hash, "") => "its hash changed".into(),

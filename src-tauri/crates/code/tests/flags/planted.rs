@@ -53,8 +53,8 @@ fn every_case_that_the_rules_were_tuned_on_is_right() {
 
 #[test]
 fn each_flag_catches_nine_in_ten_held_out_cases() {
-    let mut scores = score("held-out");
-    assert_eq!(scores.len(), 10);
+    let mut scores = [score("held-out"), score("blind")].concat();
+    assert_eq!(scores.len(), 20);
     scores.retain(|(_, cases, wrong)| wrong.len() * 10 > *cases);
     assert!(scores.is_empty(), "{scores:#?}");
 }

@@ -1,10 +1,9 @@
 import type { ReactElement } from "react";
-import { agentInFront, changeOutbox, findSession, type Anchor } from "../../../data";
+import { agentInFront, changeOutbox, findSession, flagLabel, type Anchor } from "../../../data";
 import type { Flag } from "../../../host";
 import { Button, Pill, TextWithCode, toast, toastError, useAction } from "../../../shared";
 import { showText } from "../../../shared/text";
 import { useSessionReview } from "../state/context";
-import { flagLabel } from "../state/overview";
 import styles from "./Comments.module.css";
 import { useFileComments } from "./LineComments";
 

@@ -79,7 +79,6 @@ export function Controls({ file, prepared, stop, form, isCurrent }: Props): Reac
   const stops = useReview((state) => planFor(file, state)?.stops)?.filter(isWalked) ?? [];
   const position = stops.indexOf(stop) + 1;
   const what = chosen ? ` ${count(chosen, "line")}` : stop.type === "fold" ? " group" : "";
-  const keys = (key: string): string | undefined => (isCurrent ? key : undefined);
   const on = (run: () => void) => (event: MouseEvent) => {
     event.stopPropagation();
     run();
@@ -100,13 +99,13 @@ export function Controls({ file, prepared, stop, form, isCurrent }: Props): Reac
       ) : (
         !isFolded(stop) &&
         !whyNotEditable(model, file) && (
-          <Button keys={keys("E")} className={styles.minor} onClick={on(() => editCurrent(model))}>
+          <Button keys="E" className={styles.minor} onClick={on(() => editCurrent(model))}>
             Edit
           </Button>
         )
       )}
       {!isFolded(stop) && (
-        <Button keys={keys("C")} className={styles.minor} onClick={on(() => commentOnCurrent(model))}>
+        <Button keys="C" className={styles.minor} onClick={on(() => commentOnCurrent(model))}>
           Comment
         </Button>
       )}
@@ -114,14 +113,10 @@ export function Controls({ file, prepared, stop, form, isCurrent }: Props): Reac
         <span className={styles.position}>{PENDING[pending]}</span>
       ) : (
         <>
-          <Button
-            keys={keys("R")}
-            disabled={change?.restorable === false || chosen === 0}
-            onClick={on(() => decide("revert"))}
-          >
+          <Button keys="R" disabled={change?.restorable === false || chosen === 0} onClick={on(() => decide("revert"))}>
             Revert{what}
           </Button>
-          <Button keys={keys("A")} disabled={chosen === 0} onClick={on(() => decide("accept"))}>
+          <Button keys="A" disabled={chosen === 0} onClick={on(() => decide("accept"))}>
             Accept{what}
           </Button>
         </>

@@ -79,6 +79,8 @@ export function DiffView(props: Props): ReactElement {
         ref={scroller}
         role="region"
         aria-label={props.label}
+        // The review's keys scroll the others.
+        tabIndex={props.fitted ? 0 : undefined}
         className={styles.scroller}
         data-scroller={props.fitted ? undefined : ""}
         // Before the virtualiser hears of it and draws.

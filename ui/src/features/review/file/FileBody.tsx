@@ -1,11 +1,13 @@
 import { useState, type ReactElement } from "react";
 import { viewOptionsOf } from "../../../formats";
-import type { FileDiff } from "../../../host";
+import type { FileDiff, OsText } from "../../../host";
 import { EmptyState } from "../../../shared";
 import { capitalise } from "../../../shared/text";
+import { LineComments, useFileComments } from "../comments/LineComments";
 import { SUBJECT_ICONS } from "../diff/ChangeCard";
 import { describeSide, nounOf } from "../diff/describe";
 import { PreparedDiff } from "../diff/PreparedDiff";
+import { useSessionReview } from "../state/context";
 import type { OpenFile } from "../state/state";
 import { FormatView } from "./FormatView";
 import { Excerpt, WholeText } from "./Rows";
@@ -28,7 +30,14 @@ export function FileBody({ view, onShown, ...props }: Props): ReactElement {
 
   const form = view === "text" ? undefined : viewOptionsOf(diff)[view];
   const formed = form && <FormatView {...props} form={form} onShown={() => (setPreviewed(true), onShown())} />;
-  if (formed && form?.decides) return formed;
+  if (formed && form?.decides) {
+    return (
+      <>
+        <Comments path={diff.path} />
+        {formed}
+      </>
+    );
+  }
   const shown = diff.new.type === "absent" ? diff.old : diff.new;
   const noun = prepared.sides.new.length === 0 && shown.type === "text" ? "file" : nounOf(shown);
   return (
@@ -47,4 +56,11 @@ export function FileBody({ view, onShown, ...props }: Props): ReactElement {
       )}
     </>
   );
+}
+
+/** A view of cells, values or blocks has no line to put them under. */
+function Comments({ path }: { path: OsText }): ReactElement | false {
+  const { session, scope } = useSessionReview().model;
+  const comments = useFileComments(session, path, scope !== undefined);
+  return comments.length > 0 && <LineComments loose {...{ session, comments }} />;
 }

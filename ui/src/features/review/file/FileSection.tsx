@@ -50,7 +50,7 @@ export const FileSection = memo(function FileSection({ path, scroll }: { path: O
     if (!file || !diff || !view) return isCurrent ? <Loading label="Reading the file" /> : <></>;
     return (
       <>
-        <Notices diff={diff} change={change} formed={view === "natural" || view === "structure"} />
+        <Notices diff={diff} change={change} marks={file.marks} formed={view === "natural" || view === "structure"} />
         {change && view === "structure" && <Renamed change={change} />}
         {file.unparsed && <Notice>{`Shown as text. ${file.unparsed}`}</Notice>}
         {collapsed ? (

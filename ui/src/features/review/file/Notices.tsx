@@ -8,6 +8,7 @@ import { Button, EncodingMenu, Notice } from "../../../shared";
 import { showPath } from "../../../shared/text";
 import { useSessionReview } from "../state/context";
 import { REACTION_MS } from "../state/model";
+import { warningsOf, type FileOverview } from "../state/overview";
 import { isRepairable } from "../wording";
 
 /** The change's own card or header says these. */
@@ -16,11 +17,12 @@ const SAID_IN_PLACE: WarningCode[] = ["uncaptured", "too-large"];
 interface Props {
   diff: FileDiff;
   change: Change | undefined;
+  marks: FileOverview | undefined;
   /** A format's own view speaks of the encoding itself. */
   formed: boolean;
 }
 
-export function Notices({ diff, change, formed }: Props): ReactElement {
+export function Notices({ diff, change, marks, formed }: Props): ReactElement {
   const { model, decisions } = useSessionReview();
   const unprotected = useStore(model.allFiles.store, ({ entries }) => entries.get(diff.path)?.unprotected);
   const encoding = model.diffs.reading(diff.path).encoding ?? undefined;
@@ -28,7 +30,7 @@ export function Notices({ diff, change, formed }: Props): ReactElement {
     <EncodingMenu encoding={encoding} onChange={(name) => model.setReading(diff.path, { encoding: name })} />
   );
   // A change of mode and nothing else is its own card, and Revert is its repair.
-  const warnings = change?.warnings ?? [];
+  const warnings = change ? warningsOf(change, marks) : [];
   const mechanical = diff.hunks.some(isEdit) && !diff.path.endsWith("/") ? warnings.filter(isRepairable) : [];
   const saidInPlace = diff.path.endsWith("/") ? [...SAID_IN_PLACE, "repository"] : SAID_IN_PLACE;
   const lost = warnings.filter((warning) => !isRepairable(warning) && !saidInPlace.includes(warning.code));

@@ -55,6 +55,10 @@ const LANDING = HEADING + 4 * HEIGHTS.line + 8;
 /** Drawing corrects guesses, which can call for more drawing. It comes to rest in two or three rounds. */
 const MOST_ROUNDS = 10;
 
+function isAtEnd({ scrollTop, scrollHeight, clientHeight }: Element): boolean {
+  return scrollTop >= scrollHeight - clientHeight - 1;
+}
+
 export class Scroll {
   readonly store = createStore<Drawn>(() => ({ paths: [], before: 0, after: 0 }));
   readonly sections = new Map<OsText, HTMLElement>();
@@ -64,6 +68,7 @@ export class Scroll {
   private paths: OsText[] = [];
   private indexes = new Map<OsText, number>();
   private scrollTop = NaN;
+  private heightAtEnd: number | undefined;
   private isScheduled = false;
 
   constructor(private readonly model: ReviewModel) {}
@@ -118,8 +123,10 @@ export class Scroll {
     if (!model.place) model.met.reveal = undefined;
     let place = model.place ?? { path: first, top: 0, seen: [] };
 
-    const { scrollTop, scrollHeight, clientHeight } = element;
-    const isClamped = scrollTop < this.scrollTop && scrollTop >= scrollHeight - clientHeight - 1;
+    const { scrollTop, scrollHeight } = element;
+    // Files that were shorter for a moment have pushed the bar back too, if it was at their end.
+    const wasPushed = this.heightAtEnd !== undefined && this.heightAtEnd !== scrollHeight;
+    const isClamped = scrollTop < this.scrollTop && (isAtEnd(element) || wasPushed);
     const moved = isClamped ? 0 : scrollTop - this.scrollTop || 0;
     if (moved !== 0) {
       const row = place.row && { ...place.row, top: place.row.top - moved };
@@ -141,6 +148,7 @@ export class Scroll {
     if (isMet || moved !== 0) model.met.reveal = reveal;
     model.met.step = (cursor && this.lists.get(cursor.path)?.target?.step) ?? model.met.step;
     this.scrollTop = element.scrollTop;
+    this.heightAtEnd = isAtEnd(element) ? element.scrollHeight : undefined;
     model.place = this.isWaiting(place) ? place : this.locate(place);
     this.look(moved !== 0);
   }

@@ -5,6 +5,7 @@ import type { Change, ChangeKind, LineCounts } from "../../../host";
 import { count, formatNumber, PathLabel, Pill } from "../../../shared";
 import { parentOf, showPath } from "../../../shared/text";
 import { useReview, useSessionReview } from "../state/context";
+import { warningsOf, type FileOverview } from "../state/overview";
 import { labelOf } from "../wording";
 import styles from "./List.module.css";
 import { RowMenu } from "./RowMenu";
@@ -16,7 +17,7 @@ interface Props extends Pick<RowOf<"file">, "change" | "parent"> {
   isActive: boolean;
   selected: boolean;
   /** Once the overview has come. */
-  lines: LineCounts | undefined;
+  marks: FileOverview | undefined;
   comments: number;
   /** In a past turn: nothing of it is pending any more. */
   isDone: boolean;
@@ -25,7 +26,8 @@ interface Props extends Pick<RowOf<"file">, "change" | "parent"> {
 export const FileRow = memo(function FileRow(props: Props): ReactElement {
   const { change, parent, selected, comments, isDone } = props;
   const { model } = useSessionReview();
-  const { path, hunks, warnings } = change;
+  const { path, hunks } = change;
+  const warnings = warningsOf(change, props.marks);
   // Its menu looks through the whole list, so only rows that have been pointed at have one.
   const [pointed, setPointed] = useState(false);
   const decided = useReview(({ pending }) => hunks.every(({ id }) => pending.has(id)));
@@ -34,7 +36,10 @@ export const FileRow = memo(function FileRow(props: Props): ReactElement {
     !model.scope &&
     groupOf(change) !== "git" &&
     hunks.some(belongsToSession) &&
-    hunks.some(({ ownership }) => ownership !== "own");
+    hunks.some(
+      ({ ownership, origins }) =>
+        ownership !== "own" && !origins.every(({ type }) => type === "turn" || type === "edit"),
+    );
   // The engine sorts what it read in the file, and lists after that what it knows of the file's past and place.
   const warning = warnings.find(({ code }) => ["overwrote", "last-copy", "repository"].includes(code)) ?? warnings[0];
 
@@ -88,7 +93,7 @@ export const FileRow = memo(function FileRow(props: Props): ReactElement {
         </Pill>
       )}
       <span className={styles.counts} hidden={change.is_loss}>
-        {seen ? "Seen" : isDone ? "Decided" : <Counts change={change} lines={props.lines} />}
+        {seen ? "Seen" : isDone ? "Decided" : <Counts change={change} lines={props.marks?.file.lines} />}
       </span>
       {!model.scope && (
         <span className={styles.more} onClick={(event) => event.stopPropagation()}>
@@ -120,7 +125,13 @@ function Name({ change: { path, old_path }, dim }: { change: Change; dim: boolea
   );
 }
 
-function Counts({ change: { hunks, summary }, lines }: Pick<Props, "change" | "lines">): ReactElement {
+function Counts({
+  change: { hunks, summary },
+  lines,
+}: {
+  change: Change;
+  lines: LineCounts | undefined;
+}): ReactElement {
   const isBeside = useContext(IsBesideContext);
   const added = hunks.reduce((sum, hunk) => sum + hunk.new_lines, 0);
   const removed = hunks.reduce((sum, hunk) => sum + hunk.old_lines, 0);

@@ -73,7 +73,7 @@ export function RowList({ label, tab, rows, view, comments, waiting }: Props): R
             parent={row.parent}
             isActive={index === at}
             selected={row.key === open}
-            lines={view?.of(row.key)?.file.lines}
+            marks={view?.of(row.key)}
             comments={comments.get(row.key) ?? 0}
             isDone={waiting?.has(row.key) === false}
           />

@@ -1,10 +1,11 @@
 import { MessagesSquare } from "lucide-react";
-import { useState, type ReactElement } from "react";
+import { useEffect, useState, type ReactElement } from "react";
 import {
   bringToFront,
   BUILTIN,
   hideTranscript,
   isLive,
+  refreshAgents,
   refreshSessions,
   revealColumn,
   useOpenComments,
@@ -58,6 +59,8 @@ export function SecondOpinionButton({ isShort }: { isShort?: boolean }): ReactEl
 
 function Ask({ session }: { session: SessionId }): ReactElement {
   const agents = useRunnableAgents().filter(({ name }) => name !== BUILTIN);
+  // One may have been installed since the window opened.
+  useEffect(() => void refreshAgents(), []);
   const [chosen, setChosen] = useState<string>();
   const [request, setRequest] = useState("");
   const { run, busy, error } = useAction();

@@ -168,9 +168,12 @@ export class Decisions {
       const options = DEFAULT_OPTIONS;
       const outcome = await call("edit_lines", { session: model.session, ...edit, options }).catch(toEngineError);
       if (!(outcome instanceof Error)) this.announce({ outcome, options, skipped: [] }, "");
+      return outcome;
+    });
+    // The editor closes before the new lines come, or it would take them for someone else's.
+    void this.enqueue(async () => {
       await model.loader.reload();
       model.isDeciding = false;
-      return outcome;
     });
     const outcome = await saving;
     if (outcome instanceof Error) throw outcome;

@@ -13,12 +13,11 @@ import type {
   Place,
   PlacePair,
   SymbolChange,
+  Warning,
 } from "../../../host";
 import { IsVisibleContext } from "../../../shared";
 import { useSessionReview } from "./context";
 import type { ReviewModel } from "./model";
-
-export { flagLabel } from "../../../data";
 
 /** What the overview says of one file, under either of its names. */
 export interface FileOverview {
@@ -59,6 +58,18 @@ export function indexOverview(overview: Overview): OverviewView {
   }
   for (const change of overview.packages) sides.new.get(change.path)?.packages.push(change);
   return { overview, of: (path) => sides.new.get(path) };
+}
+
+/** The share of its removed lines that must have moved elsewhere for a file not to count as cut short. */
+const MOVED_SHARE = 0.9;
+
+/** A file's damage warnings, without one that the overview has explained. */
+export function warningsOf({ path, old_path, hunks, warnings }: Change, marks: FileOverview | undefined): Warning[] {
+  if (!marks || !warnings.some(({ code }) => code === "shrunk")) return warnings;
+  const moves = marks.folds.filter(({ group, pair }) => group.kind === "moved" && pair.old.path === (old_path ?? path));
+  const moved = moves.reduce((sum, { pair }) => sum + pair.old.lines, 0);
+  const lost = hunks.reduce((sum, { old_lines, new_lines }) => sum + Math.max(0, old_lines - new_lines), 0);
+  return moved > 0 && moved >= lost * MOVED_SHARE ? warnings.filter(({ code }) => code !== "shrunk") : warnings;
 }
 
 interface OverviewState {

@@ -1,7 +1,7 @@
 // A stretch of the past is decided through the pending changes that came of it.
 
 import { useMemo } from "react";
-import { useEngineQuery } from "../../../data";
+import { findSession, useEngineQuery } from "../../../data";
 import { call, type Change, type HunkId, type OsText, type StillPending, type Verdict } from "../../../host";
 import { toast, toastError } from "../../../shared";
 import type { Stop } from "../diff/plan";
@@ -19,7 +19,8 @@ export interface Waiting {
 export function useStillPending(): Waiting | undefined {
   const { session, scope } = useSessionReview().model;
   const changes = useReview(({ groups }) => groups.own);
-  const { value } = useEngineQuery("list_still_pending", scope ? { session, scope } : null);
+  const isOpen = findSession(session)?.status !== "completed";
+  const { value } = useEngineQuery("list_still_pending", scope && isOpen ? { session, scope } : null);
   return useMemo(() => {
     if (!value) return undefined;
     const hunks = new Map(value.map((each) => [each.hunk, each]));

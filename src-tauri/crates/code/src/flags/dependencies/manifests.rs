@@ -19,6 +19,7 @@ pub(super) struct Manifest {
 const MANIFESTS: &[Manifest] = &[
     manifest("npm", "package.json", json),
     manifest("composer", "composer.json", json),
+    manifest("vcpkg", "vcpkg.json", json),
     manifest("cargo", "Cargo.toml", toml),
     manifest("pypi", "pyproject.toml", toml),
     manifest("pypi", "Pipfile", pipfile),
