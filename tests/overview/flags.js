@@ -38,26 +38,30 @@ const RELEASES = {
     crate semver 1.0.14 1.0.23
     crate cc 1.0.79 1.0.99`,
   "held-out": `
-    npm express 4.18.2 4.19.2
-    npm axios 1.6.0 1.7.2
-    npm eslint 8.56.0 8.57.0
-    npm resolve 1.22.1 1.22.8
-    npm avvio 8.2.0 8.4.0
-    npm find-my-way 7.6.0 8.2.0
-    npm cordova-plugin-camera 6.0.0 7.0.0
-    npm bcrypt 5.0.1 5.1.1
-    pypi werkzeug 2.3.7 3.0.3
-    pypi click 8.0.4 8.1.7
-    pypi fsspec 2023.1.0 2023.6.0
-    pypi nbformat 5.7.0 5.10.4
-    pypi seaborn 0.12.2 0.13.2
-    pypi ipython 8.12.0 8.18.0
-    pypi patsy 0.5.3 0.5.6
-    crate smallvec 1.10.0 1.13.2
-    crate walkdir 2.3.2 2.5.0
-    crate hashbrown 0.14.0 0.14.5
-    crate tempfile 3.5.0 3.10.1
-    crate proc-macro2 1.0.60 1.0.86`,
+    npm koa 2.13.4 2.15.3
+    npm commander 11.0.0 12.1.0
+    npm ws 8.13.0 8.18.0
+    npm light-my-request 5.8.0 5.13.0
+    npm fast-json-stringify 5.7.0 5.16.0
+    npm sonic-boom 3.3.0 4.0.1
+    npm mocha 10.2.0 10.6.0
+    npm rxjs 7.5.7 7.8.1
+    npm cordova-plugin-inappbrowser 5.0.0 6.0.0
+    npm sqlite3 5.1.4 5.1.7
+    pypi jinja2 3.1.2 3.1.4
+    pypi httpx 0.24.1 0.27.0
+    pypi attrs 22.2.0 23.2.0
+    pypi traitlets 5.9.0 5.14.3
+    pypi psutil 5.9.5 5.9.8
+    pypi dask 2024.1.0 2024.2.1
+    pypi starlette 0.32.0 0.37.2
+    pypi numpydoc 1.5.0 1.7.0
+    crate thiserror 1.0.40 1.0.63
+    crate once_cell 1.16.0 1.19.0
+    crate url 2.3.1 2.5.2
+    crate http 0.2.9 0.2.12
+    crate itoa 1.0.1 1.0.11
+    crate csv 1.1.6 1.3.0`,
 };
 
 const rows = Object.entries(RELEASES).flatMap(([set, rows]) =>

@@ -19,7 +19,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("markers.toml")).expect("it is part of the program")
 });
 static CONDITION: Pattern =
-    Pattern::new(r"\A[^(]*(?i:if|unless|assum|importor|Disabled(On|For)|Enabled(On|For))");
+    Pattern::new(r"\A[^(]*(?i:if|unless|cfg_attr|assum|importor|Disabled(On|For)|Enabled(On|For))");
 
 #[derive(Deserialize)]
 struct Table {

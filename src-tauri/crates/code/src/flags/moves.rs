@@ -34,7 +34,7 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
     let mut firsts: FxHashMap<_, (usize, usize)> = FxHashMap::default();
     let changed = OnceCell::new();
     for edit in edits.iter().chain(&in_small_moves(change, edits)) {
-        if is_by_chance(change, edit) {
+        if !change.is_examined(edit.new.file) || is_by_chance(change, edit) {
             continue;
         }
         let mut lines = [Old, New].into_iter().flat_map(|side| {
