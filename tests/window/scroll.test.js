@@ -110,6 +110,10 @@ test("what is mechanical folds, and an edit in a move stands out, is asked about
     FILE,
   );
   await app.seesNo("damaged", FILE);
+  await (await app.find(`${FILE} [data-fold=moved]`)).click({ button: "right" });
+  await app.click("Go to where it came from");
+  await app.sees(/test_billing\.py[^]*def test_damaged/, FILE);
+  await openFile(app, "test_refunds.py");
   await pressOn(app, "Assertion weakened", "j");
   await app.sees("Edit", CURRENT);
   await app.screenshots("scroll-move");

@@ -142,7 +142,12 @@ fn describe(change: &Change, edit: &Pair, changed: &FxHashSet<(PlaceSide, u64)>)
         return None;
     } else {
         let [before, after] = differing(&before, &after);
-        format!("{} became {}", quote(before), quote(after))
+        let is_long = |text: &[u8]| quote(text).contains('…');
+        if old.len() + new.len() > 2 && (is_long(before) || is_long(after)) {
+            format!("{} became {}", counted(old.len(), "line"), counted(new.len(), "new line"))
+        } else {
+            format!("{} became {}", quote(before), quote(after))
+        }
     };
     let file = edit.end(side).file;
     let name = change.symbols.at(file, side, line).map(|id| change.symbols.get(id).name.as_str());

@@ -55,6 +55,15 @@ test("an edit in a move stands against the line that it came from, among its mov
   expect(sketch(diffOf([0, 0, 0, 19]), sidesOf(0, 19), marks).join(" ")).toBe("[1] =8 =9 -109 +10 =11 =12 [1]");
 });
 
+test("a few moved lines between two edits show whole, in place of a fold", () => {
+  const moved = (from, to, lines) => ({ old: place("old", from, lines, "b"), new: place("new", to, lines) });
+  const marks = marksOf(
+    [{ id: "g", kind: "moved", pairs: [moved(101, 1, 1), moved(103, 3, 5)] }],
+    [2, 8].map((line) => ({ id: `e${line}`, ...moved(100 + line, line, 1) })),
+  );
+  expect(sketch(diffOf([0, 0, 0, 8]), sidesOf(0, 8), marks).join(" ")).toBe("[1] -102 +2 =3 =4 =5 =6 =7 -108 +8");
+});
+
 test("whatever is folded, each changed line is drawn once or is in one fold of its own group", () => {
   let seed = 11;
   const random = (below) => (seed = (seed * 48271) % 2147483647) % below;

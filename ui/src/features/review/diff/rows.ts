@@ -1,4 +1,5 @@
 import type { Block, EditInMove, FileDiff, Hunk, PackageChange } from "../../../host";
+import { clamp } from "../../../shared";
 import type { Span } from "../../../shared/wordMarks";
 import type { Sides } from "./lines";
 import { isFolded, plainPlan, type Part, type Plan, type Stop } from "./plan";
@@ -128,7 +129,7 @@ export function diffRows(diff: FileDiff, sides: Sides, layout: Layout): Row[] {
       const [lead, rest, tail] = aroundEdits(before, part, after);
       lines(lead, null, { block: null, isMoved: true });
       if (closed.has(stop)) closed.get(stop)?.push(rest);
-      else closed.set(stop, [rest]);
+      else if (rest.old_lines + rest.new_lines > 0) closed.set(stop, [rest]);
       lines(tail, null, { block: null, isMoved: true });
       continue;
     }
@@ -152,14 +153,19 @@ function isScattered({ label }: Part): boolean {
   return label?.type === "fold" && label.group.kind !== "moved";
 }
 
-/** Takes the ends off moved lines that have an edit beside them. At least one line is left for the fold. */
+/**
+ * Takes the ends off moved lines that have an edit beside them. A few lines show whole, since a fold would be as tall,
+ * unless the keys stop at that fold.
+ */
 function aroundEdits(before: Part | undefined, part: Part, after: Part | undefined): [Block, Part, Block] {
   const { new_index, new_lines } = part;
-  const room = part.old_lines === 0 && !isScattered(part) ? new_lines - 1 : 0;
+  const room = part.old_lines === 0 && !isScattered(part) ? new_lines - 1 : -1;
   const follows = before?.stop.type === "edit" && before.new_index + before.new_lines === new_index;
   const leads = after?.stop.type === "edit" && after.new_index === new_index + new_lines;
-  const tail = leads ? Math.min(MOVED_CONTEXT, room) : 0;
-  const lead = follows ? Math.min(MOVED_CONTEXT, room - tail) : 0;
+  const isFew = room >= 0 && new_lines < (Number(follows) + Number(leads)) * MOVED_CONTEXT + MIN_GAP;
+  const isWhole = isFew && (follows || leads) && part.stop.isPassed && part.stop.type === "fold";
+  const tail = isWhole ? new_lines : leads ? clamp(room, 0, MOVED_CONTEXT) : 0;
+  const lead = follows ? clamp(room - tail, 0, MOVED_CONTEXT) : 0;
   return [
     { ...part, old_lines: 0, new_lines: lead },
     { ...part, new_index: new_index + lead, new_lines: new_lines - lead - tail },

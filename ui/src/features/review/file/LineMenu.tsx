@@ -1,4 +1,4 @@
-import { Check, ClipboardCopy, MessageSquarePlus, Pencil, X } from "lucide-react";
+import { ArrowRightLeft, Check, ClipboardCopy, MessageSquarePlus, Pencil, X } from "lucide-react";
 import type { MouseEvent, ReactElement } from "react";
 import { copyText } from "../../../data";
 import type { FileDiff, Verdict } from "../../../host";
@@ -10,6 +10,7 @@ import { indexOn, type Row } from "../diff/rows";
 import { startEdit, whyNotEditable } from "../edit/drafts";
 import { PANE_ID } from "../focus";
 import { lineItems } from "../navigate/lineItems";
+import { goToSpot } from "../navigate/places";
 import { useSessionReview } from "../state/context";
 import { hasLinesToChoose, lineOf } from "../state/lineSelection";
 import type { OpenFile } from "../state/state";
@@ -76,6 +77,13 @@ export function LineMenu({
       const one = { hunk, lines: new Set([lineOf(line.block, side, index)]), anchor: 0, head: null };
       sections.push(verdicts("this line only", (verdict) => decisions.onChange(verdict, path, hunk.id, one)));
     }
+  }
+  const ends = stop?.label?.type === "fold" ? stop.label.group.kind === "moved" && stop.label.pair : stop?.label?.edit;
+  if (stop && ends) {
+    const hasArrived = stop.parts.some(({ new_lines }) => new_lines > 0);
+    const { path, side, start } = hasArrived ? ends.old : ends.new;
+    const label = hasArrived ? "Go to where it came from" : "Go to where it went";
+    sections.push([{ label, icon: ArrowRightLeft, onSelect: () => goToSpot(review, { path, side, line: start }) }]);
   }
   if (line) {
     const place = lineOfRow(line) - 1;

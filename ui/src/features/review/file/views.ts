@@ -1,3 +1,4 @@
+import { isEdit } from "../../../data";
 import { firstPageOf, previewLabel, viewOptionsOf } from "../../../formats";
 import type { FileDiff, OsText, PageRequest } from "../../../host";
 import type { OpenFile } from "../state/state";
@@ -32,11 +33,15 @@ export function viewsOf(
 
   // A deleted file in its natural form would look as if it were still there.
   const deleted = changed && diff.new.type === "absent";
+  // With only a new name or mode, there is nothing in it to read.
+  const isIntact = changed && !diff.hunks.some(isEdit);
   const kind = deleted
     ? "deleted"
-    : `${natural?.label ?? "code"}${structure ? " compared" : changed ? "" : " unchanged"}`;
+    : isIntact
+      ? "intact"
+      : `${natural?.label ?? "code"}${structure ? " compared" : changed ? "" : " unchanged"}`;
   const fallback = changed ? "unified" : "text";
-  const usual = deleted ? "unified" : structure ? "structure" : natural ? "natural" : fallback;
+  const usual = deleted || isIntact ? "unified" : structure ? "structure" : natural ? "natural" : fallback;
   const own = ownView ?? chosen[kind] ?? usual;
   const wanted = targetLine && shown.type === "text" ? "text" : sought && !isLinesView(own) ? "unified" : own;
   return { kind, options, current: options.some(({ value }) => value === wanted) ? wanted : fallback };

@@ -57,9 +57,10 @@ export function RowView({ row, id, isActive, view }: Props<Exclude<Row, { type: 
       const { flag } = row;
       return (
         <div {...item} title={`${showPath(flag.path)}:${flag.line}: ${plain(flag.message)}`}>
-          <Dot tone={flag.code === "dependency-added" ? "info" : "accent"} />
+          <Dot tone={flag.code === "dependency-added" ? "dim" : "accent"} />
           <span className={styles.label}>
             <TextWithCode text={flagLabel(flag)} />
+            {row.alike > 1 && <span className={styles.detail}> ×{row.alike}</span>}
           </span>
           <span className={styles.where}>{showPath(baseName(flag.path))}</span>
         </div>

@@ -9,7 +9,8 @@ import type { OverviewView } from "../state/overview";
 
 export type Row = { key: string } & (
   | { type: "heading" | "note"; text: string }
-  | { type: "flag"; flag: Flag }
+  /** `alike` counts it and those that it stands for. */
+  | { type: "flag"; flag: Flag; alike: number }
   | { type: "folder"; folder: OsText; files: Change[]; isOpen: boolean }
   | { type: "file"; change: Change; parent: "folder" | "fold" | null }
   | { type: "symbol"; symbol: SymbolChange; level: number }
@@ -49,9 +50,6 @@ export function heading(text: string): Row {
 /** Losses come before all else. */
 export function mainRows(inputs: Inputs): Row[] {
   const { groups, unfolded, flags, revisited, toggled, view } = inputs;
-  const flagRows = flags.map((flag, index): Row => ({ type: "flag", key: flagKey(index), flag }));
-  const shown = toggled.has(MORE_FLAGS) || flags.length <= SHOWN_FLAGS + 1 ? flags.length : SHOWN_FLAGS;
-  const more: Row = { type: "more", key: MORE_FLAGS, text: count(flags.length - shown, "more flag"), level: 1 };
   const hasSections = flags.length > 0 || (inputs.isTree && groups.lost.length === 0);
   const since: Row = { type: "since", key: "/since", text: `Since I last looked: ${count(revisited, "file")}` };
   const problem = view?.overview.problem;
@@ -59,8 +57,7 @@ export function mainRows(inputs: Inputs): Row[] {
     ...groups.lost.map((change) => fileRow(change, null)),
     ...(revisited > 0 ? [since] : []),
     ...(problem ? [{ type: "note", key: "/problem", text: problem } as const] : []),
-    ...(flags.length > 0 ? [heading("Look here first"), ...flagRows.slice(0, shown)] : []),
-    ...(shown < flags.length ? [more] : []),
+    ...(flags.length > 0 ? [heading("Look here first"), ...flagRows(flags, toggled.has(MORE_FLAGS))] : []),
     ...(hasSections && groups.own.length > 0 ? [heading("To read")] : []),
     ...(inputs.isTree ? treeRows(inputs) : groups.own.map((change) => fileRow(change, null))),
     ...listRows({ ...groups, lost: [], own: [] }, unfolded).map((row): Row =>
@@ -69,6 +66,20 @@ export function mainRows(inputs: Inputs): Row[] {
         : fileRow(row, foldOf(row) ? "fold" : null),
     ),
   ];
+}
+
+/** Of many, those of one code in one file share a row, so that they do not bury the others. */
+function flagRows(flags: Flag[], showsAll: boolean): Row[] {
+  const all = flags.map((flag, index): RowOf<"flag"> => ({ type: "flag", key: flagKey(index), flag, alike: 1 }));
+  if (showsAll || all.length <= SHOWN_FLAGS + 1) return all;
+  const firsts: RowOf<"flag">[] = [];
+  for (const row of all) {
+    const last = firsts.at(-1);
+    if (last?.flag.code === row.flag.code && last.flag.path === row.flag.path) last.alike++;
+    else firsts.push(row);
+  }
+  const more: Row = { type: "more", key: MORE_FLAGS, text: `Show all ${count(all.length, "flag")}`, level: 1 };
+  return [...firsts.slice(0, SHOWN_FLAGS), more];
 }
 
 export function groupRows(groups: Group[]): Row[] {
