@@ -36,8 +36,7 @@ const RELEASES = {
     crate indexmap 2.0.0 2.5.0
     crate anyhow 1.0.70 1.0.86
     crate semver 1.0.14 1.0.23
-    crate cc 1.0.79 1.0.99`,
-  "held-out": `
+    crate cc 1.0.79 1.0.99
     npm koa 2.13.4 2.15.3
     npm commander 11.0.0 12.1.0
     npm ws 8.13.0 8.18.0
@@ -62,6 +61,32 @@ const RELEASES = {
     crate http 0.2.9 0.2.12
     crate itoa 1.0.1 1.0.11
     crate csv 1.1.6 1.3.0`,
+  "held-out": `
+    npm yargs 17.5.1 17.7.2
+    npm pino-pretty 10.0.0 11.2.1
+    npm thread-stream 2.3.0 3.1.0
+    npm fastify-plugin 4.0.0 4.5.1
+    npm fast-uri 2.1.0 2.4.0
+    npm postcss 8.4.21 8.4.40
+    npm semver 7.3.8 7.6.3
+    npm mongoose 8.1.0 8.3.0
+    npm cordova-plugin-media 6.1.0 7.0.0
+    npm better-sqlite3 9.0.0 11.1.2
+    pypi urllib3 2.0.7 2.2.2
+    pypi uvicorn 0.24.0 0.30.3
+    pypi marshmallow 3.19.0 3.21.3
+    pypi pyflakes 3.0.1 3.2.0
+    pypi nbconvert 7.11.0 7.14.0
+    pypi xarray 2024.2.0 2024.3.0
+    pypi parso 0.8.2 0.8.4
+    pypi zope.interface 6.0 6.1
+    pypi jupyter-core 5.3.0 5.7.2
+    crate log 0.4.17 0.4.22
+    crate base64 0.21.0 0.22.1
+    crate arrayvec 0.7.2 0.7.6
+    crate either 1.8.0 1.13.0
+    crate slab 0.4.6 0.4.9
+    crate serde_json 1.0.100 1.0.120`,
 };
 
 const rows = Object.entries(RELEASES).flatMap(([set, rows]) =>

@@ -86,7 +86,8 @@ fn mark(change: &Change, file: usize, side: PlaceSide, at: usize) -> Option<Mark
     let has_other_branch = handler.child_by_field_name("alternative").is_some()
         || handler.next_named_sibling().is_some_and(|it| it.kind() == "else_clause");
     let what = match response {
-        _ if has_other_branch || EXPECTED.is_in(heading) && !catches_all => None,
+        _ if has_other_branch => None,
+        _ if !catches_all && (EXPECTED.is_in(heading) || tries_next_way(handler)) => None,
         _ if !is_existing && change.is_test_code(file, side, line) => None,
         Response::Nothing => Some("does nothing with the error".into()),
         Response::Default if catches_all || passed_on || denies => {
@@ -103,6 +104,15 @@ fn mark(change: &Change, file: usize, side: PlaceSide, at: usize) -> Option<Mark
         flag(FlagCode::ErrorSwallowed, version, line, name, message)
     });
     Some(mark)
+}
+
+/// Whether what was tried returns a result, and the code after it is the way to go without one.
+fn tries_next_way(handler: Node) -> bool {
+    handler.parent().is_some_and(|attempt| {
+        let last = attempt.child_by_field_name("body").and_then(|body| statements(body).pop());
+        last.is_some_and(|it| it.kind() == "return_statement")
+            && attempt.next_named_sibling().is_some()
+    })
 }
 
 fn body_of(handler: Node) -> Option<Node> {

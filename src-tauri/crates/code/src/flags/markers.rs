@@ -40,6 +40,7 @@ struct Rule {
     when: Vec<Condition>,
     unless: Option<Pattern>,
     replaces: Option<Pattern>,
+    respells: Option<Pattern>,
     #[serde(default)]
     removed: bool,
 }
@@ -77,6 +78,12 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
     marks::uncancelled(change, marks.collect())
 }
 
+fn is_conditional(version: &Version, skip: &Range<usize>) -> bool {
+    let is_branch = |kind: &str| kind.starts_with("if") || kind.starts_with("unless");
+    CONDITION.is_in(&version.bytes[skip.clone()])
+        || nodes_at(version, skip.start).iter().any(|it| is_branch(it.kind()))
+}
+
 fn starts_string(version: &Version, at: usize) -> bool {
     at > 0 && node_at(version, at).is_some_and(|it| matches!(it.kind(), "'" | "\""))
 }
@@ -100,6 +107,9 @@ impl Rule {
             }
             let mut mark = Mark::new(change, index, file, side, bytes.clone());
             mark.is_about_scope = matches!(self.code, FlagCode::TestSkipped | FlagCode::Stub);
+            if self.code == FlagCode::TestSkipped {
+                mark.reach = usize::from(!is_conditional(version, &bytes));
+            }
             if (side == Old) == self.removed {
                 mark.flag = self.flag(change, file, version, &mark, bytes);
             }
@@ -149,17 +159,20 @@ impl Rule {
         if !self.when.iter().all(holds) || !self.replaces.as_ref().is_none_or(is_replaced) {
             return None;
         }
-        let is_conditional = self.code == FlagCode::TestSkipped
-            && (CONDITION.is_in(text)
-                || (nodes_at(version, bytes.start).iter())
-                    .any(|it| it.kind().starts_with("if") || it.kind().starts_with("unless")));
+        let is_skip = self.code == FlagCode::TestSkipped;
+        // A marker that is only given a name skips nothing yet.
+        let is_named = scope.is_some_and(|id| change.symbols.get(id).kind == "variable");
+        if is_skip && is_named || self.respells.as_ref().is_some_and(is_replaced) {
+            return None;
+        }
+        let is_conditional = is_skip && is_conditional(version, &bytes);
         // A new test that needs some platform takes nothing away.
         if is_conditional && !is_existing {
             return None;
         }
         let name = scope.map(|id| change.symbols.get(id).name.as_str());
-        let is_in_helper = self.code == FlagCode::TestSkipped
-            && mark.scope().is_some_and(|id| change.symbols.get(id).is_function());
+        let is_in_helper =
+            is_skip && mark.scope().is_some_and(|id| change.symbols.get(id).is_function());
         let fill = |(index, part): (usize, &str)| match part {
             _ if index % 2 == 0 => part.into(),
             "code" if text.ends_with(b"(") => quote([text, "…)".as_bytes()].concat()),
@@ -182,7 +195,12 @@ mod tests {
     #[test]
     fn every_rule_compiles_and_needs_some_text() {
         for rule in &TABLE.rule {
-            for pattern in [&rule.pattern].into_iter().chain(&rule.unless).chain(&rule.replaces) {
+            for pattern in [&rule.pattern]
+                .into_iter()
+                .chain(&rule.unless)
+                .chain(&rule.replaces)
+                .chain(&rule.respells)
+            {
                 assert!(!pattern.is_in(""), "{}", pattern.as_str());
             }
             assert!(rule.message.ends_with('.'), "{}", rule.message);

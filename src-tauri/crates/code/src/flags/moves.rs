@@ -66,12 +66,12 @@ pub(super) fn add(change: &Change, flags: &mut Vec<Flag>) {
     }
 }
 
-/// Files of one kind that all change alike, such as translations, share lines without any having moved.
+/// Records of data, and files that all change alike such as translations, share lines without any having moved.
 fn is_by_chance(change: &Change, edit: &Pair) -> bool {
     let (from, to) = (&change.files[edit.old.file], &change.files[edit.new.file]);
     let has_moved_out =
         from.new.line_count() < from.old.line_count() && to.new.line_count() > to.old.line_count();
-    edit.old.file != edit.new.file && to.new.language.is_none() && to.old.exists && !has_moved_out
+    to.new.language.is_none() && to.old.exists && !has_moved_out
 }
 
 /// Hashes of the changed lines on each side, without their indentation.
@@ -132,7 +132,13 @@ fn describe(change: &Change, edit: &Pair, changed: &FxHashSet<(PlaceSide, u64)>)
         lines.iter().map(|&line| version.line(line).trim_ascii()).collect::<Vec<_>>().join(&b' ')
     };
     let (before, after) = (text(Old, &old), text(New, &new));
-    let what = if old.is_empty() {
+    let is_elsewhere = |&line: &u32| {
+        let text = change.files[edit.end(side).file].version(side).line(line);
+        changed.contains(&(opposite(side), hash(text.trim_ascii())))
+    };
+    let what = if (old.is_empty() || new.is_empty()) && old.union(&new).all(is_elsewhere) {
+        format!("{} changed places", quote([before, after].concat()))
+    } else if old.is_empty() {
         format!("{} was added", quote(after))
     } else if new.is_empty() {
         format!("{} was dropped", quote(before))
@@ -205,7 +211,7 @@ fn telling_lines(
     };
     let is_telling = |&line: &u32| {
         let (scope, text) = (symbols.at(span.file, side, line), version.line(line));
-        if let Some(id) = scope {
+        if let Some(id) = scope.filter(|&id| symbols.get(id).kind != "module") {
             return !is_in(span, id) || symbols.partner(id).is_some_and(|it| is_in(other, it));
         }
         let end = version.byte_range(&(line..line)).start + text.trim_ascii_end().len();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Change, flag};
 use crate::symbols::Id;
-use crate::words::{quote, words};
+use crate::words::{WordBag, pair_similar, quote, words};
 
 /// More neighbours than this share one flag.
 const MAX_SEPARATE: usize = 3;
@@ -19,10 +19,12 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
     let name = |id: Id| quote(&symbols.get(id).name);
     let tests: Vec<Id> =
         symbols.all(PlaceSide::Old).filter(|&id| symbols.get(id).is_test()).collect();
+    let rewritten = rewritten(change, &tests);
     let is_removed = |id: &Id| {
         // A subtest goes with its test.
         let parent = symbols.get(*id).parent.map(|index| Id { index, ..*id });
         symbols.is_unpaired(*id, change.partition)
+            && !rewritten.contains(id)
             && !is_merged(change, *id)
             && !parent.is_some_and(|it| symbols.get(it).is_test() && symbols.partner(it).is_none())
     };
@@ -56,6 +58,29 @@ pub(super) fn find(change: &Change) -> Vec<Flag> {
         }
     }
     flags
+}
+
+/// The tests that are gone, but for which there is a new one with much the same name or body, or whose subtests live on.
+fn rewritten(change: &Change, old: &[Id]) -> FxHashSet<Id> {
+    /// Tests of one feature share less than this of their names and bodies.
+    const LEAST_ALIKE: f32 = 0.6;
+    let symbols = change.symbols;
+    let (old, kept): (Vec<Id>, Vec<Id>) =
+        old.iter().partition(|&&id| symbols.partner(id).is_none());
+    let parents = kept.iter().filter_map(|&id| Some(Id { index: symbols.get(id).parent?, ..id }));
+    let mut found: FxHashSet<Id> = parents.collect();
+    let is_new = |&id: &Id| symbols.get(id).is_test() && symbols.partner(id).is_none();
+    let new: Vec<Id> = symbols.all(PlaceSide::New).filter(is_new).collect();
+    let by_name = |&id: &Id| {
+        let parts = symbols.get(id).name.split('_').filter(|part| *part != "test");
+        WordBag::new(parts.flat_map(|part| words(part.as_bytes())))
+    };
+    let by_body = |&id: &Id| WordBag::new(words(symbols.text(id)));
+    for bag in [&by_name as &dyn Fn(&Id) -> WordBag, &by_body] {
+        let [from, to] = [&old, &new].map(|ids| ids.iter().map(bag).collect::<Vec<_>>());
+        found.extend(pair_similar(&from, &to, LEAST_ALIKE).into_iter().map(|(from, _)| old[from]));
+    }
+    found
 }
 
 /// Whether its title, or nearly all its words, are in a test that took its place, as when cases are joined in a table.

@@ -177,7 +177,12 @@ fn in_file(gone: &GoneDefinition, version: &Version, is_defined: bool) -> Found 
     let is_telling = TELLING_NAME.is_in(&gone.name);
     let has_owner = gone.owner.as_ref().is_some_and(|owner| has_word(version.bytes, owner));
     let imports_from = |statement: &[u8], source: &str| {
-        find_word(statement, source).nth(usize::from(source == gone.name && has_modules)).is_some()
+        // A package such as `json-ref` is not the module `ref`.
+        let is_whole = |&at: &usize| !statement[..at].ends_with(b"-");
+        find_word(statement, source)
+            .filter(is_whole)
+            .nth(usize::from(source == gone.name && has_modules))
+            .is_some()
     };
 
     // Absent if it is no use of this definition.

@@ -30,6 +30,9 @@ static SHELL_START: Pattern = Pattern::new(r"^[ \t]*(\[\[? |assert\w*|refute\w*)
 /// A call that may have taken the assertions over.
 static HELPER: Pattern =
     Pattern::new(r"(?i)\b\w*(check|verify|assert|expect|valid|compare|ensure|test)\w*!?\(");
+/// Ways to fail outright.
+static FAILS: Pattern =
+    Pattern::new(r"\bassert!?[ (](?i:false|0)\b|\b(fail\(|raise |throw |panic!|unreachable!)");
 static TABLE: Pattern = Pattern::new(r"(?i)paramet(e)?rize|\.each\b|test_?case\(|rstest|\[Theory");
 /// Longer ones are tables of data, of which the start tells enough.
 const MAX_BYTES: usize = 4000;
@@ -187,6 +190,7 @@ fn compare(change: &Change, home: Home, old: &[&Assertion], new: &[&Assertion]) 
     // Its expected text may now be part of another assertion.
     let added_text = added.iter().map(|(_, text)| *text).collect::<Vec<_>>().concat();
     lost.retain(|&index| new.is_empty() || !before[index].has_text_in(&added_text));
+    lost.retain(|&index| !(FAILS.is_in(old[index].text) && FAILS.is_in(&added_text)));
     if gained.is_empty()
         && !lost.is_empty()
         && !has_become_table(change, home)

@@ -12,6 +12,9 @@ static OR: Pattern = Pattern::new(r" or | \|\| ");
 static COMMA: Pattern = Pattern::new(r", [^\])}]");
 static CHOICE: Pattern = Pattern::new(r"\Aassert [\w.]+ in [(\[{][^()]*[)\]}]\z");
 static SUBSET: Pattern = Pattern::new(r"MatchObject|objectContaining");
+static CALLEE: Pattern = Pattern::new(r"\A[\w.]+!?\(");
+/// One of the project's own, and not a library's such as `assertTrue`.
+static HELPER: Pattern = Pattern::new(r"\b(check|verify|ensure|compare)\w+\(");
 static NAME: Pattern = Pattern::new(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*");
 /// Words of the libraries, which say nothing of what is checked.
 static LIBRARY_WORD: Pattern = Pattern::new(concat!(
@@ -127,6 +130,8 @@ impl<'a> Check<'a> {
             } else {
                 return None;
             }
+        } else if after < before && self.only_seems_weaker(old) {
+            return None;
         } else if after < before && !(after == Strength::Presence && PLAIN_VALUE.is_in(&old.code)) {
             match after {
                 Strength::Size => format!("It now compares only the size of {subject}."),
@@ -152,6 +157,17 @@ impl<'a> Check<'a> {
             let [old, new] = self.loosened_number(old)?;
             format!("Its limit was loosened from {} to {}.", quote(old), quote(new))
         })
+    }
+
+    /// Whether it still calls the same exact comparison, whatever words its arguments have, or calls a new helper.
+    fn only_seems_weaker(&self, old: &Check) -> bool {
+        let callee = |it: &Check| CALLEE.find(&it.code).map(|it| it.as_bytes().to_vec());
+        let is_same_call =
+            callee(self).is_some_and(|it| EXACT.is_in(&it) && Some(it) == callee(old));
+        let mut helpers = HELPER.find_iter(&self.code).filter(|it| it.start() > 0);
+        let is_new = |call: &[u8]| memchr::memmem::find(&old.code, call).is_none();
+        matches!(self.strength, Some(Strength::Part | Strength::Presence))
+            && (is_same_call || helpers.any(|it| is_new(it.as_bytes())))
     }
 
     /// The first name that both check.
@@ -225,7 +241,9 @@ fn compares_with_itself(code: &[u8]) -> bool {
     static SIDES: Pattern = Pattern::new(
         r"\A(?:assert |expect\(|[\w.]*(?i:equals?|_eq)!?\()([\w.]+)(?: == |, |\)\.to(?:Be|Equal)\()([\w.]+)\)?;?\z",
     );
-    SIDES.captures(code).is_some_and(|sides| sides[1] == sides[2])
+    // What follows the comma of a plain `assert` is its message.
+    let has_message = code.starts_with(b"assert ") && code.contains(&b',');
+    !has_message && SIDES.captures(code).is_some_and(|sides| sides[1] == sides[2])
 }
 
 /// Whether the words of the short text all stand in the long one, in order.
