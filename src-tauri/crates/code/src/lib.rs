@@ -61,5 +61,8 @@ pub fn overview(files: &[ChangedFile]) -> Overview {
     for file in &mut overview.files {
         file.scopes = symbols.scopes(indexes[&file.path]);
     }
+    // Freeing the trees takes a tenth as long as parsing them.
+    drop(symbols);
+    files.into_par_iter().for_each(drop);
     overview
 }

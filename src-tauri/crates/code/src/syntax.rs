@@ -1,5 +1,6 @@
 //! What the syntax tree says about one byte, in terms that hold for every language.
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tree_sitter::Node;
 
@@ -13,6 +14,19 @@ pub(crate) enum TextKind {
     Comment,
     Docstring,
     String,
+}
+
+/// What a walk has worked out from the name of each kind of node, since reading a name for every node is slow.
+pub(crate) struct ByKind<T>(FxHashMap<u16, T>);
+
+impl<T: Copy> ByKind<T> {
+    pub fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    pub fn get<'a>(&mut self, node: Node<'a>, make: impl FnOnce(&'a str) -> T) -> T {
+        *self.0.entry(node.kind_id()).or_insert_with(|| make(node.kind()))
+    }
 }
 
 /// The smallest node that holds this byte.

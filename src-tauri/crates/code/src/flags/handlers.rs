@@ -21,7 +21,7 @@ static CATCHES_ALL: Pattern = Pattern::new(concat!(
 ));
 /// These are how a program asks whether something is there, or is told to stop.
 static EXPECTED: Pattern = Pattern::new(concat!(
-    r"\b(Import|ModuleNotFound|Load|Key|Index|Attribute|Name|Lookup|Cancelled)Error\b",
+    r"\b(Import|ModuleNotFound|FileNotFound|Load|Key|Index|Attribute|Name|Lookup|Cancelled)Error\b",
     r"|\b(Stop\w*Iteration|KeyboardInterrupt|Empty|expected)\b",
 ));
 static LOGS: Pattern = Pattern::new(concat!(

@@ -16,6 +16,9 @@ use crate::words::{
     WordBag, counted, hash, indentation, is_word_byte, quote, without_spaces, words,
 };
 
+/// A longer difference between several lines is likely to run from one into the next, and reads badly as one quote.
+const MAX_PHRASE_BYTES: usize = 24;
+
 /// These have to differ from one file to the next.
 static IMPORT: Pattern = Pattern::new(
     r"\A\s*((import|from|(pub )?use|using|package|#include|require\w*)\b|.*\brequire\()",
@@ -124,6 +127,9 @@ fn describe(change: &Change, edit: &Pair, changed: &FxHashSet<(PlaceSide, u64)>)
     if edit.old.file == edit.new.file && edits(Old).is_some() && edits(Old) == edits(New) {
         return None;
     }
+    if is_within_one_definition(change, edit) {
+        return None;
+    }
     let [old, new] = [Old, New].map(|side| telling_lines(change, edit, side, changed));
     let (side, line) =
         new.first().map(|&line| (New, line)).or(old.first().map(|&line| (Old, line)))?;
@@ -148,8 +154,7 @@ fn describe(change: &Change, edit: &Pair, changed: &FxHashSet<(PlaceSide, u64)>)
         return None;
     } else {
         let [before, after] = differing(&before, &after);
-        let is_long = |text: &[u8]| quote(text).contains('…');
-        if old.len() + new.len() > 2 && (is_long(before) || is_long(after)) {
+        if old.len() + new.len() > 2 && before.len().max(after.len()) > MAX_PHRASE_BYTES {
             format!("{} became {}", counted(old.len(), "line"), counted(new.len(), "new line"))
         } else {
             format!("{} became {}", quote(before), quote(after))
@@ -165,6 +170,16 @@ fn describe(change: &Change, edit: &Pair, changed: &FxHashSet<(PlaceSide, u64)>)
     };
     let message = format!("{what} while the code around it moved {route}.");
     Some(flag(FlagCode::EditInMove, change.files[file].version(side), line, name, message))
+}
+
+/// Lines that change places in a definition that stays are an ordinary edit of it.
+fn is_within_one_definition(change: &Change, edit: &Pair) -> bool {
+    let symbols = change.symbols;
+    let [from, to] =
+        [Old, New].map(|side| symbols.at(edit.end(side).file, side, edit.end(side).lines.start));
+    from.and_then(|id| symbols.partner(id)).filter(|&id| Some(id) == to).is_some_and(|id| {
+        change.partition.states(id.file, New)[symbols.get(id).line as usize] == LineState::Unchanged
+    })
 }
 
 /// Where indentation has meaning.

@@ -177,11 +177,14 @@ fn in_file(gone: &GoneDefinition, version: &Version, is_defined: bool) -> Found 
     let is_telling = TELLING_NAME.is_in(&gone.name);
     let has_owner = gone.owner.as_ref().is_some_and(|owner| has_word(version.bytes, owner));
     let imports_from = |statement: &[u8], source: &str| {
+        // JavaScript names its source between quotes.
+        let quote = statement.iter().position(|byte| b"'\"`".contains(byte));
+        let statement = &statement[quote.filter(|_| language == "javascript").unwrap_or(0)..];
         // A package such as `json-ref` is not the module `ref`.
         let is_whole = |&at: &usize| !statement[..at].ends_with(b"-");
         find_word(statement, source)
             .filter(is_whole)
-            .nth(usize::from(source == gone.name && has_modules))
+            .nth(usize::from(source == gone.name && has_modules && quote.is_none()))
             .is_some()
     };
 
@@ -205,6 +208,8 @@ fn in_file(gone: &GoneDefinition, version: &Version, is_defined: bool) -> Found 
         (Usage::Member(receiver), Some(owner)) => {
             let is_own = is_home && matches!(*receiver, b"self" | b"this" | b"Self" | b"cls");
             let is_named = receiver.to_ascii_lowercase().ends_with(owner.to_lowercase().as_bytes());
+            // Rust's own types have many methods with long names.
+            let is_telling = is_telling && (language != "rust" || has_owner);
             (is_own || is_named || is_telling || has_owner && gone.name.len() > 5).then_some(false)
         }
         (Usage::Plain, Some(_)) => {

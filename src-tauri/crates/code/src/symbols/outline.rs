@@ -27,7 +27,7 @@ const NEED_A_BODY: &[&str] =
 /// Calls that take a test's name: Jest, Mocha, RSpec, Rails, Go's subtests, Catch2 and Bats.
 static TEST_CALL: Pattern = Pattern::new(concat!(
     r"\A(?:([xf]?(?:describe|context)|(?:test|RSpec)\.describe|suite|feature)",
-    r"|[xf]?(?:it|test|specify|scenario)|t\.Run|Deno\.test|t\.test|TEST_CASE|SCENARIO|@test)",
+    r"|[xf]?(?:it|test|specify|scenario)|t\.Run|(?:Deno|t|tap)\.test|TEST_CASE|SCENARIO|@test)",
     r#"(?:\.(?:only|skip|todo|each|for|concurrent|serial|failing|fails|fixme|skipIf|runIf))*\s*[("'`]"#,
 ));
 static TEST_MACRO: Pattern = Pattern::new(r"\A(TYPED_)?TEST(_[FP])?\z");

@@ -58,7 +58,10 @@ fn usage<'a>(version: &'a Version, at: usize) -> Option<Usage<'a>> {
     };
     let parent = nodes.get(1)?.kind();
     if let Some(statement) = nodes.iter().take(8).find(|it| is_import(version, it)) {
-        return Some(if is_field(0, "alias") {
+        // JavaScript's default import has whatever name its user gives it.
+        let is_default =
+            matches!(parent, "import_clause" | "namespace_import" | "variable_declarator");
+        return Some(if is_field(0, "alias") || is_default {
             Usage::Binding
         } else {
             Usage::Import(text(statement))

@@ -12,6 +12,8 @@ static OR: Pattern = Pattern::new(r" or | \|\| ");
 static COMMA: Pattern = Pattern::new(r", [^\])}]");
 static CHOICE: Pattern = Pattern::new(r"\Aassert [\w.]+ in [(\[{][^()]*[)\]}]\z");
 static SUBSET: Pattern = Pattern::new(r"MatchObject|objectContaining");
+/// A Rust macro, up to a message that has arguments of its own.
+static MESSAGE: Pattern = Pattern::new(r#"\A(\w+!\(.*?), "", "#);
 static CALLEE: Pattern = Pattern::new(r"\A[\w.]+!?\(");
 /// One of the project's own, and not a library's such as `assertTrue`.
 static HELPER: Pattern = Pattern::new(r"\b(check|verify|ensure|compare)\w+\(");
@@ -201,6 +203,7 @@ fn strength(code: &[u8]) -> Option<Strength> {
     if CANNOT_FAIL.is_in(code) || compares_with_itself(code) {
         return Some(Strength::CannotFail);
     }
+    let code = MESSAGE.captures(code).and_then(|it| it.get(1)).map_or(code, |it| it.as_bytes());
     let of_condition = |code: &[u8]| {
         let is_exact = EXACT.is_in(code);
         Some(if PRESENCE.is_in(code) {

@@ -19,9 +19,14 @@ pub(super) fn is_literal(kind: &str) -> bool {
 }
 
 /// It has as many line feeds as `text`.
-pub(super) fn content<'a>(branch: &Branch, node: Node, text: &'a [u8]) -> (Tag, Cow<'a, [u8]>) {
+pub(super) fn content<'a>(
+    branch: &Branch,
+    node: Node,
+    kind: &str,
+    text: &'a [u8],
+) -> (Tag, Cow<'a, [u8]>) {
     let plain = |name, content| ((name, 0), Cow::Borrowed(content));
-    let respelled = match (branch.syntax, node.kind()) {
+    let respelled = match (branch.syntax, kind) {
         _ if !node.is_named() => None,
         (Syntax::Python, "string") => python_string(text),
         (Syntax::Script, "string") => unquoted(text, 1).map(|inner| {

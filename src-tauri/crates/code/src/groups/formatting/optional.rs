@@ -98,9 +98,9 @@ impl<'a> Branch<'a> {
     }
 
     /// Whether the child with this index could be left out.
-    pub fn is_optional(&self, index: usize) -> bool {
+    pub fn is_optional(&self, index: usize, kind: &str) -> bool {
         let child = self.children[index];
-        match (self.syntax, child.kind()) {
+        match (self.syntax, kind) {
             (_, "(" | ")" | "{" | "}" | "|") if self.is_wrapper => true,
             (_, ",") => self.is_optional_comma(index),
             (_, ";") => self.is_optional_semicolon(),

@@ -1,10 +1,11 @@
 //! A file as tokens that formatting does not change. Each token also says where it sits in the syntax tree, so two
 //! files have the same tokens only if they have the same tree.
 
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use foldhash::quality::RandomState;
 use tree_sitter::{Node, TreeCursor};
 
 use super::literals;
@@ -12,12 +13,13 @@ use super::optional::{Branch, Syntax};
 use crate::file::Version;
 use crate::groups::text::{is_blank, split_indentation, words};
 use crate::languages::Query;
+use crate::syntax::ByKind;
 
 /// Far deeper than people nest code, and shallow enough for a thread's stack.
 const MAX_DEPTH: usize = 400;
 
 /// Random, so that nobody can write an edit whose hash is that of the code before it.
-static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 #[derive(Clone)]
 pub(super) struct Tokens {
@@ -29,10 +31,11 @@ pub(super) struct Tokens {
 }
 
 impl Tokens {
-    /// Absent if the file does not parse. A definition with no line in `is_near_edit` is taken as plain text, to save time.
+    /// Absent if the file does not parse. A definition or statement with no line in `is_near_edit` is taken as plain text, to save time.
     pub fn of(version: &Version, is_near_edit: &[bool]) -> Option<Self> {
         let root = version.tree().map(|tree| tree.root_node()).filter(|root| !root.has_error())?;
         let mut reader = Reader {
+            kinds: ByKind::new(),
             version,
             is_near_edit,
             definitions: version.language?.definitions,
@@ -81,7 +84,17 @@ impl Tokens {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Kind<'a> {
+    name: &'a str,
+    is_comment: bool,
+    is_literal: bool,
+    /// Whether it may be taken as plain text.
+    can_be_skipped: bool,
+}
+
 struct Reader<'a> {
+    kinds: ByKind<Kind<'a>>,
     version: &'a Version<'a>,
     is_near_edit: &'a [bool],
     definitions: &'static [Query],
@@ -114,15 +127,15 @@ impl<'a> Reader<'a> {
         let mut indentation = None;
         let mut index = 0;
         for child in all {
-            let kind = child.kind();
-            if child.is_named() && kind.ends_with("comment") {
+            let Kind { name: kind, is_comment, is_literal, can_be_skipped } = self.kind_of(child);
+            if is_comment {
                 self.comment(child);
                 continue;
             }
             if self.syntax == Syntax::Python && kind != "line_continuation" {
                 self.check_indentation(&branch, child, &mut indentation)?;
             }
-            let is_optional = !child.is_extra() && branch.is_optional(index);
+            let is_optional = !child.is_extra() && branch.is_optional(index, kind);
             index += usize::from(!child.is_extra());
             if branch.kind == "jsx_element" {
                 if matches!(kind, "jsx_text" | "html_character_reference") {
@@ -131,13 +144,12 @@ impl<'a> Reader<'a> {
                     self.jsx_text(child.start_byte(), path);
                 }
             }
-            let is_literal = child.is_named() && literals::is_literal(kind);
             if is_optional
                 || is_literal
                 || child.child_count() == 0
-                || self.is_far_from_edits(child, kind, depth)
+                || (depth == 0 || can_be_skipped) && self.is_far_from_edits(child)
             {
-                self.leaf(child, &branch, path, is_optional)?;
+                self.leaf(child, kind, &branch, path, is_optional)?;
             } else {
                 self.branch(child, name.unwrap_or(parent), path, depth + 1)?;
             }
@@ -145,16 +157,32 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    fn kind_of(&mut self, node: Node<'a>) -> Kind<'a> {
+        self.kinds.get(node, |name| Kind {
+            name,
+            is_comment: node.is_named() && name.ends_with("comment"),
+            is_literal: node.is_named() && literals::is_literal(name),
+            can_be_skipped: name.ends_with("_statement")
+                || self.definitions.iter().any(|query| query.0 == name),
+        })
+    }
+
     /// One line may be the twin of a changed line elsewhere, which is read as a tree, so it takes several.
-    fn is_far_from_edits(&self, node: Node, kind: &str, depth: usize) -> bool {
+    fn is_far_from_edits(&self, node: Node) -> bool {
         let (first, last) = (node.start_position().row, node.end_position().row);
         last >= first + 2
-            && (depth == 0 || self.definitions.iter().any(|query| query.0 == kind))
             && self.is_near_edit.get(first..=last).is_some_and(|lines| !lines.contains(&true))
     }
 
-    fn leaf(&mut self, node: Node, branch: &Branch, path: u64, is_optional: bool) -> Option<()> {
-        let (bytes, kind) = (self.version.bytes, node.kind());
+    fn leaf(
+        &mut self,
+        node: Node,
+        kind: &str,
+        branch: &Branch,
+        path: u64,
+        is_optional: bool,
+    ) -> Option<()> {
+        let bytes = self.version.bytes;
         let mut range = node.byte_range();
         if matches!(kind, "heredoc_body" | "heredoc_end" | "uninterpreted") {
             // The grammars leave the space at the start of these out of the node.
@@ -184,7 +212,7 @@ impl<'a> Reader<'a> {
             self.line += line_feeds(text);
         } else if !text.is_empty() {
             let opened = std::mem::take(&mut self.opened);
-            let (tag, content) = literals::content(branch, node, text);
+            let (tag, content) = literals::content(branch, node, kind, text);
             let margin = branch.is_docstring(node).then(|| self.indentation());
             let first_line = self.line;
             for (at, line) in content.split_inclusive(|&byte| byte == b'\n').enumerate() {

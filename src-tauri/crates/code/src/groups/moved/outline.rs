@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use crate::file::Version;
+use crate::syntax::ByKind;
 
 /// Functions nested deeper than this are part of the one around them, which bounds the work for each line.
 const MAX_NESTING: usize = 8;
@@ -29,15 +30,16 @@ pub(super) fn settings(version: &Version) -> Vec<Setting> {
     let context = version.tree().map(|_| Context::Code);
     let mut lines = vec![Setting { function: None, context }; version.line_count() as usize];
     let Some(tree) = version.tree() else { return lines };
-    let mut cursor = tree.walk();
+    let (mut cursor, mut kinds) = (tree.walk(), ByKind::new());
     let mut waiting = vec![(tree.root_node(), "", 0)];
     while let Some((node, parent, mut nesting)) = waiting.pop() {
         let (first, end) = (node.start_position().row, node.end_position());
         let Some(own) = lines.get_mut(first..end.row + usize::from(end.column > 0)) else {
             continue;
         };
-        let kind = node.kind();
-        if let Some(context) = context_in(kind, parent) {
+        let (kind, context) = kinds.get(node, |kind| (kind, context_in(kind)));
+        let is_docstring = kind == "string" && parent == "expression_statement";
+        if let Some(context) = if is_docstring { Some(Context::Comment) } else { context } {
             own.iter_mut().skip(1).for_each(|line| line.context = Some(context));
             continue;
         }
@@ -61,10 +63,10 @@ fn is_function(node: Node) -> bool {
 }
 
 /// Absent for code.
-fn context_in(kind: &str, parent: &str) -> Option<Context> {
+fn context_in(kind: &str) -> Option<Context> {
     let is_list = matches!(kind, "concatenated_string" | "chained_string");
     let texts = ["string", "heredoc", "text_block", "template_literal"];
-    if kind.contains("comment") || (kind == "string" && parent == "expression_statement") {
+    if kind.contains("comment") {
         Some(Context::Comment)
     } else {
         (!is_list && texts.iter().any(|part| kind.contains(part))).then_some(Context::String)
