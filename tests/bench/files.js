@@ -45,7 +45,7 @@ const FORMATS = [
 
 export function filesFigures() {
   return inWindow(async (app) => {
-    // The formats take turns in the list.
+    // The formats take turns in the list. Outside a folder of tests, documents would come last.
     const files = Array.from({ length: 2 * ROUNDS + 1 }).flatMap((_, round) =>
       FORMATS.map((format) => ({ format, name: `file${100 + round}.${format.extension}` })),
     );
@@ -53,7 +53,7 @@ export function filesFigures() {
     const contents = (isChanged) =>
       Object.fromEntries(
         files.map(({ format, name }) => [
-          name,
+          `tests/${name}`,
           format.make((at) => (isChanged && at % 30 === 2 ? markOf(name) : "plain")),
         ]),
       );

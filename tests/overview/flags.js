@@ -60,8 +60,7 @@ const RELEASES = {
     crate url 2.3.1 2.5.2
     crate http 0.2.9 0.2.12
     crate itoa 1.0.1 1.0.11
-    crate csv 1.1.6 1.3.0`,
-  "held-out": `
+    crate csv 1.1.6 1.3.0
     npm yargs 17.5.1 17.7.2
     npm pino-pretty 10.0.0 11.2.1
     npm thread-stream 2.3.0 3.1.0
@@ -87,6 +86,32 @@ const RELEASES = {
     crate either 1.8.0 1.13.0
     crate slab 0.4.6 0.4.9
     crate serde_json 1.0.100 1.0.120`,
+  "held-out": `
+    npm fastify-cli 5.7.0 6.2.1
+    npm pino-http 8.3.0 10.2.0
+    npm secure-json-parse 2.4.0 2.7.0
+    npm minimist 1.2.6 1.2.8
+    npm stylelint 15.10.0 15.11.0
+    npm knex 3.0.1 3.1.0
+    npm zod 3.22.0 3.23.8
+    npm immer 10.0.2 10.1.1
+    npm cordova-plugin-geolocation 4.1.0 5.0.0
+    npm nodemailer 6.9.1 6.9.14
+    pypi anyio 4.0.0 4.4.0
+    pypi packaging 23.1 24.1
+    pypi alembic 1.12.0 1.13.2
+    pypi jupyter-client 8.3.0 8.6.2
+    pypi partd 1.3.0 1.4.2
+    pypi referencing 0.30.0 0.35.1
+    pypi zarr 2.16.0 2.18.2
+    pypi testtools 2.6.0 2.7.2
+    pypi tqdm 4.65.0 4.66.4
+    crate bitflags 2.3.3 2.6.0
+    crate uuid 1.4.0 1.10.0
+    crate fastrand 2.0.0 2.1.0
+    crate glob 0.3.0 0.3.1
+    crate ryu 1.0.12 1.0.18
+    crate quote 1.0.26 1.0.36`,
 };
 
 const rows = Object.entries(RELEASES).flatMap(([set, rows]) =>

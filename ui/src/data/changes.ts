@@ -59,7 +59,13 @@ export function toReview(groups: Groups): Change[] {
   return [...groups.lost, ...groups.own, ...groups.ignored];
 }
 
+const filesByGroups = new WeakMap<Groups, Change[]>();
+
 /** The files that Accept all and Revert all cover: git's changes during a turn count, though the keyboard does not walk through them. */
 export function filesInAll(groups: Groups): Change[] {
-  return [...toReview(groups), ...groups.git].filter(({ hunks }) => hunks.some(belongsToSession));
+  const files =
+    filesByGroups.get(groups) ??
+    [...toReview(groups), ...groups.git].filter(({ hunks }) => hunks.some(belongsToSession));
+  filesByGroups.set(groups, files);
+  return files;
 }

@@ -296,7 +296,11 @@ export type Catalogue = { capabilities: Array<Capability>,
  */
 folders: Array<string>, problems: Array<string>, };
 
-export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, origins: Array<Origin>, restorable: boolean, 
+export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, 
+/**
+ * As far as its path tells.
+ */
+role: FileRole, origins: Array<Origin>, restorable: boolean, 
 /**
  * A lost repository, or a change to something of which Belay has no copy and that cannot be made again.
  */
@@ -1629,7 +1633,7 @@ files: Array<OverviewFile>,
  */
 edits_in_moves: Array<EditInMove>, 
 /**
- * The names to search the project for, to find the `still-used` flags.
+ * The names to search the project for, to find the `still-used` flags. Clients get none.
  */
 gone: Array<GoneDefinition>, 
 /**

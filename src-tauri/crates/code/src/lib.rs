@@ -20,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 pub use file::{ChangedFile, Edit};
 pub use flags::StillUsed;
+pub use roles::role_by_path;
 pub use symbols::occurrences;
 
 use crate::symbols::Symbols;

@@ -1,8 +1,10 @@
 //! What a file is for, which gives the reading order, and whether it was marked as generated.
 
+use belay_protocol::OsText;
 use belay_protocol::overview::FileRole;
 
 use crate::file::File;
+use crate::languages::Language;
 use crate::locks;
 use crate::partition::{Fold, Pair};
 use crate::pattern::Pattern;
@@ -27,12 +29,18 @@ static GENERATED_MARKER: Pattern = Pattern::new(concat!(
 const MARKER_LINES: u32 = 30;
 
 pub(crate) fn role(file: &File) -> FileRole {
-    let path = &file.path().0;
-    if locks::is_lock_file(file) || is_marked_generated(file) {
+    if is_marked_generated(file) { FileRole::Generated } else { role_by_path(file.path()) }
+}
+
+/// For a list that must be in order before any file has been read.
+pub fn role_by_path(name: &OsText) -> FileRole {
+    let path = &name.0;
+    let is_code = || Language::of(&name.to_string(), b"").is_some();
+    if locks::is_lock_file(name) {
         FileRole::Generated
     } else if TEST_PATH.is_in(path) {
         FileRole::Test
-    } else if DOCS_PATH.is_in(path) || file.new.language.is_none() && DOCS_FOLDER.is_in(path) {
+    } else if DOCS_PATH.is_in(path) || DOCS_FOLDER.is_in(path) && !is_code() {
         FileRole::Docs
     } else {
         FileRole::Source
@@ -49,7 +57,7 @@ fn is_marked_generated(file: &File) -> bool {
 /// All of a generated file's change. Lock files carry markers too, but fold only as far as their packages explain.
 pub(crate) fn fold_generated(index: usize, file: &File, role: FileRole) -> Option<Fold> {
     let pairs = file.edits.iter().map(|edit| Pair::within(index, &edit.old, &edit.new));
-    (role == FileRole::Generated && !locks::is_lock_file(file))
+    (role == FileRole::Generated && !locks::is_lock_file(file.path()))
         .then(|| Fold::generated(format!("{}: generated", file.path()), pairs.collect()))
 }
 

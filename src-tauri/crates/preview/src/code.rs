@@ -84,6 +84,8 @@ impl CodeReader {
 
 /// The worker's side.
 pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
+    // It takes every core, and nothing that the user is doing may wait for it.
+    let _ = rustix::process::nice(10);
     let mut files = Vec::new();
     loop {
         match channel.receive()? {

@@ -35,7 +35,7 @@ crate::wire_types! {
         pub files: Vec<OverviewFile>,
         /// Lines in `read` that were edited while the lines around them moved.
         pub edits_in_moves: Vec<EditInMove>,
-        /// The names to search the project for, to find the `still-used` flags.
+        /// The names to search the project for, to find the `still-used` flags. Clients get none.
         pub gone: Vec<GoneDefinition>,
         /// Why groups or flags may be missing.
         pub problem: Option<String>,

@@ -55,6 +55,8 @@ crate::wire_types! {
         pub path: OsText,
         pub kind: ChangeKind,
         pub old_path: Option<OsText>,
+        /// As far as its path tells.
+        pub role: crate::overview::FileRole,
         pub origins: Vec<Origin>,
         pub restorable: bool,
         /// A lost repository, or a change to something of which Belay has no copy and that cannot be made again.

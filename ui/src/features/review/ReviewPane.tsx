@@ -1,5 +1,5 @@
 import { CircleCheck } from "lucide-react";
-import { memo, useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
+import { memo, useContext, useEffect, useLayoutEffect, type MouseEvent, type ReactElement } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
 import { activateSession } from "../../data";
@@ -14,6 +14,7 @@ import { recoverFocus, focusReview, PANE_ID } from "./focus";
 import { Footer } from "./Footer";
 import { HeldProblems, HeldReverts } from "./Held";
 import { Sidebar } from "./list/Sidebar";
+import { IsBesideContext } from "./list/sidebarState";
 import { Reviewers } from "./opinion/SecondOpinion";
 import { Questions } from "./questions/Questions";
 import styles from "./ReviewPane.module.css";
@@ -49,6 +50,7 @@ export function ReviewPane(props: Props): ReactElement {
       aria-busy={cursorJustMoved}
       tabIndex={0}
       className={styles.pane}
+      data-beside-code={useContext(IsBesideContext) || undefined}
       onKeyDown={(event) => !isHidden && handleKey(event, review, completed)}
       onMouseDown={keepFocusOnPane}
       onScrollCapture={review.onScroll}

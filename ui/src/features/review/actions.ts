@@ -28,8 +28,9 @@ import {
 } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { filesInAll } from "../../data";
+import type { Change } from "../../host";
 import { disabledCommands, keyName, sayWhyNot, toast, toastError, type Command } from "../../shared";
-import { showPath } from "../../shared/text";
+import { parentOf, showPath } from "../../shared/text";
 import { acceptAll } from "./AcceptAll";
 import { commentOnCurrent } from "./comments/drafts";
 import { isFolded } from "./diff/plan";
@@ -82,8 +83,9 @@ function pendingActions(session: SessionReview): Action[] {
   const stop = currentStop(model.state);
   const what = chosen ? "the chosen lines" : stop?.type === "fold" ? "this group" : "this change";
   const change = file && byPath.get(file.path);
-  const [nearest] = change ? foldersOf(change, groups) : [];
-  const folder = { detail: nearest && showPath(nearest.folder), disabled: !nearest };
+  const parent = change ? parentOf(change.path) : "";
+  const folder = { detail: parent === "" ? undefined : showPath(parent), disabled: parent === "" };
+  const inFolder = (): Change[] => (change && foldersOf(change, groups)[0]?.files) ?? [];
   // Among neighbouring changes, each L goes on to the next.
   const hunk = stop?.hunks[stop.hunks.findIndex(({ id }) => id === chosen?.hunk.id) + 1];
   const chooseLines = (): void => {
@@ -107,8 +109,8 @@ function pendingActions(session: SessionReview): Action[] {
     { id: "mine", title: "This is mine", detail: "Its changes are your own, not the agent’s", keys: "M", icon: UserRound, disabled: !change, whyNot: noChange.whyNot, run: () => change && decisions.claim(change.path) },
     { id: "seen", title: change && seen.has(change.path) ? "Mark this file as not seen" : "Mark this file as seen", detail: "Until it changes again", keys: "S", icon: Eye, disabled: !change, whyNot: file ? "Only a changed file can be marked as seen." : NO_FILE, run: () => change && toggleSeen(model, change.path) },
     { id: "repair", title: "Repair this file", detail: "Keep the edits, and undo the damage", icon: Wrench, disabled: !change?.warnings.some(isRepairable), run: () => file && decisions.repair(file.path) },
-    { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", nearest?.files ?? []) },
-    { id: "revert-folder", title: "Revert this folder…", icon: X, ...folder, run: () => decisions.onFiles("revert", nearest?.files ?? []) },
+    { id: "accept-folder", title: "Accept this folder", icon: Check, ...folder, run: () => decisions.onFiles("accept", inFolder()) },
+    { id: "revert-folder", title: "Revert this folder…", icon: X, ...folder, run: () => decisions.onFiles("revert", inFolder()) },
     { id: "accept-all", title: "Accept all", icon: CheckCheck, disabled: nothing, run: () => void acceptAll(session) },
     { id: "revert-all", title: "Revert all…", icon: X, disabled: nothing, run: () => decisions.revertAll() },
     { id: "accept-committed", title: "Accept what you committed", icon: CheckCheck, disabled: groups.committed.length === 0, run: () => decisions.onFiles("accept", groups.committed, true) },

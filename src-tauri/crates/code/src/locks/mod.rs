@@ -11,6 +11,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use belay_protocol::OsText;
 use belay_protocol::overview::{Flag, PackageChange};
 
 pub(crate) use explain::normal_name;
@@ -78,12 +79,12 @@ struct Text<'a> {
 /// Entries by name and version.
 type Packages<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a Entry>>;
 
-pub(crate) fn is_lock_file(file: &File) -> bool {
-    reader(file).is_some()
+pub(crate) fn is_lock_file(path: &OsText) -> bool {
+    reader(path).is_some()
 }
 
 pub(crate) fn compare(index: usize, file: &File) -> Option<LockChange> {
-    let reader = reader(file)?;
+    let reader = reader(file.path())?;
     let (old_entries, new_entries) = (read(reader, &file.old)?, read(reader, &file.new)?);
     let (old, new) = (by_package(&old_entries), by_package(&new_entries));
     let packages = changes(file, &old, &new);
@@ -94,8 +95,8 @@ pub(crate) fn compare(index: usize, file: &File) -> Option<LockChange> {
     Some(LockChange { fold: Fold::generated(title(file, &packages), pairs), packages, flags })
 }
 
-fn reader(file: &File) -> Option<Reader> {
-    let name = file.path().as_path().file_name()?;
+fn reader(path: &OsText) -> Option<Reader> {
+    let name = path.as_path().file_name()?;
     READERS.iter().find(|(known, _)| name == *known).map(|(_, reader)| *reader)
 }
 

@@ -31,6 +31,7 @@ pub fn change(
             Kind::Renamed => ChangeKind::Renamed,
         },
         old_path: change.old_path.as_ref().map(|path| OsText(path.label(change.is_folder))),
+        role: belay_code::role_by_path(&OsText(change.label())),
         origins: origins.into_iter().collect(),
         restorable: state.is_restorable(),
         is_loss: change.is_loss(),

@@ -5,6 +5,7 @@ import { flushSync } from "react-dom";
 import { createStore } from "zustand";
 import type { OsText } from "../../../host";
 import { clamp } from "../../../shared";
+import { afterPaint } from "../../../shared/afterPaint";
 import type { Span } from "../../../shared/wordMarks";
 import { relocateRows, type SeenRow } from "../diff/anchor";
 import type { Stop } from "../diff/plan";
@@ -46,6 +47,9 @@ interface Drawn {
 
 /** How far beyond the screen files are loaded, and rows drawn. */
 const MARGIN = { files: 500, rows: 160 };
+const NO_MARGIN = { files: 0, rows: 0 };
+/** Jumps of more than a screen that follow each other this quickly are a drag of the scroll bar. */
+const DRAG_MS = 80;
 /** Rows come and go in batches, so that most frames of a scroll draw nothing. */
 const BATCH = 4;
 /** The foot of the view, where the toast of the last decision may lie. */
@@ -69,6 +73,9 @@ export class Scroll {
   private indexes = new Map<OsText, number>();
   private scrollTop = NaN;
   private heightAtEnd: number | undefined;
+  private margin = MARGIN;
+  private jumpTimer: ReturnType<typeof setTimeout> | undefined;
+  private isDragged = false;
   private isScheduled = false;
 
   constructor(private readonly model: ReviewModel) {}
@@ -76,10 +83,17 @@ export class Scroll {
   readonly attach = (element: HTMLElement | null): (() => void) | undefined => {
     if (!element) return;
     this.element = element;
+    // The first frame has only what shows.
+    this.margin = NO_MARGIN;
+    const cancel = afterPaint(() => {
+      this.margin = MARGIN;
+      this.schedule();
+    });
     const observer = new ResizeObserver(this.schedule);
     for (const each of [element, ...element.children]) observer.observe(each);
     element.addEventListener("scroll", this.schedule);
     return () => {
+      cancel();
       observer.disconnect();
       element.removeEventListener("scroll", this.schedule);
       this.element = null;
@@ -128,6 +142,7 @@ export class Scroll {
     const wasPushed = this.heightAtEnd !== undefined && this.heightAtEnd !== scrollHeight;
     const isClamped = scrollTop < this.scrollTop && (isAtEnd(element) || wasPushed);
     const moved = isClamped ? 0 : scrollTop - this.scrollTop || 0;
+    if (Math.abs(moved) > this.height) this.noteJump();
     if (moved !== 0) {
       const row = place.row && { ...place.row, top: place.row.top - moved };
       place = { ...place, top: place.top - moved, row, seen: place.seen.map((it) => ({ ...it, top: it.top - moved })) };
@@ -150,7 +165,21 @@ export class Scroll {
     this.scrollTop = element.scrollTop;
     this.heightAtEnd = isAtEnd(element) ? element.scrollHeight : undefined;
     model.place = this.isWaiting(place) ? place : this.locate(place);
-    this.look(moved !== 0);
+    this.look(moved !== 0 && !this.isDragged);
+  }
+
+  /** The files that a drag passes show only their headings, and none becomes the current one until it rests. */
+  private noteJump(): void {
+    this.isDragged = this.jumpTimer !== undefined;
+    clearTimeout(this.jumpTimer);
+    this.jumpTimer = setTimeout(() => {
+      this.jumpTimer = undefined;
+      const wasDragged = this.isDragged;
+      this.isDragged = false;
+      if (!wasDragged || !this.element) return;
+      this.model.loader.show(this.store.getState().paths);
+      this.look(true);
+    }, DRAG_MS);
   }
 
   private get height(): number {
@@ -298,7 +327,7 @@ export class Scroll {
 
   /** Draws what is near the screen. True if that was drawn already. */
   private draw(place: ScrollPlace, surprised: RowList[]): boolean {
-    const files = this.filesWithin(place, MARGIN.files);
+    const files = this.filesWithin(place, this.margin.files);
     const indexes = [place, ...files].map(({ path }) => this.indexes.get(path) ?? 0);
     const [from, to] = [Math.min(...indexes), Math.max(...indexes) + 1];
     const drawn: Drawn = { paths: this.paths.slice(from, to), before: 0, after: 0 };
@@ -309,15 +338,15 @@ export class Scroll {
     const { paths, before, after } = this.store.getState();
     if (before !== drawn.before || after !== drawn.after || paths.join("\n") !== drawn.paths.join("\n")) {
       work.push(() => {
-        this.model.loader.show(drawn.paths);
+        if (!this.isDragged) this.model.loader.show(drawn.paths);
         this.store.setState(drawn);
       });
     }
     for (const list of this.lists.values()) {
       const { layout, range } = list;
       const start = this.topOf(list.element);
-      const first = Math.floor(layout.indexAt(-start - MARGIN.rows) / BATCH) * BATCH;
-      const reach = this.height + MARGIN.rows - start;
+      const first = Math.floor(layout.indexAt(-start - this.margin.rows) / BATCH) * BATCH;
+      const reach = this.height + this.margin.rows - start;
       const end = reach > 0 ? Math.ceil((layout.indexAt(reach) + 1) / BATCH) * BATCH : 0;
       if (first !== range[0] || end !== range[1] || surprised.includes(list)) work.push(() => list.draw([first, end]));
     }

@@ -76,10 +76,10 @@ test("a file's folders hold neither outside edits nor folders that merely start 
 
 test("source is read before its tests, docs and lock files, a folder at a time", () => {
   const paths = ["Cargo.lock", "README.md", "a/b.rs", "a/c/d.rs", "a/e.rs", "a/e_test.rs", "tests/a.rs", "z.rs"];
-  expect(inReadingOrder(paths.map((path) => file(path, ["own"]))).map(({ path }) => path)).toEqual([
-    ...["a/b.rs", "a/e.rs", "a/c/d.rs", "z.rs"],
-    ...["a/e_test.rs", "tests/a.rs", "README.md", "Cargo.lock"],
-  ]);
+  const roles = { "Cargo.lock": "generated", "README.md": "docs", "a/e_test.rs": "test", "tests/a.rs": "test" };
+  expect(
+    inReadingOrder(paths.map((path) => file(path, ["own"], { role: roles[path] ?? "source" }))).map(({ path }) => path),
+  ).toEqual([...["a/b.rs", "a/e.rs", "a/c/d.rs", "z.rs"], ...["a/e_test.rs", "tests/a.rs", "README.md", "Cargo.lock"]]);
 });
 
 test("stepping visits outside edits too, crosses files and stops at the ends", () => {

@@ -1,5 +1,5 @@
 import { belongsToSession, groupOf, toReview, type Groups } from "../../../data";
-import type { Change, Hunk, HunkId, OsText } from "../../../host";
+import type { Change, FileRole, Hunk, HunkId, OsText } from "../../../host";
 import { parentOf } from "../../../shared/text";
 
 export type Fold = Exclude<keyof Groups, "lost" | "own">;
@@ -19,26 +19,12 @@ export interface Cursor {
 /** Changes that have been decided, though the engine may still list them. */
 export type Decided = Pick<ReadonlySet<HunkId>, "has">;
 
-// The engine's rules for a file's role, as far as its path tells. The order must be known before the overview is.
-const GENERATED = /(\.lock|[-.]lock\.(json|ya?ml)|(^|\/)(npm-shrinkwrap\.json|go\.sum)|\.min\.(js|css))$/;
-const TEST = [
-  /(^|\/)([Tt]ests?|specs?|__tests__|__mocks__|__snapshots__|e2e|testdata|[\w.]+\.\w*Tests?)\//,
-  /(^|\/)(test_[^/]*|tests?\.\w+|conftest\.py)$/,
-  /([._-](tests?|spec|unittest|cy)|[a-z0-9](Tests?|IT))\.\w+$|\.bats$/,
-];
-const DOCS =
-  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)((README|CHANGELOG|CHANGES|LICENSE|NOTICE|AUTHORS)(\.txt)?$|docs?\/|documentation\/)/;
-
-function rankOf(path: OsText): number {
-  if (GENERATED.test(path)) return 3;
-  if (TEST.some((pattern) => pattern.test(path))) return 1;
-  return DOCS.test(path) ? 2 : 0;
-}
+const RANKS: Record<FileRole, number> = { source: 0, test: 1, docs: 2, generated: 3 };
 
 /** Source, then tests, docs and generated files. Within each, a folder's files stay together and in their order. */
 export function inReadingOrder(changes: Change[]): Change[] {
   return changes
-    .map((change) => ({ change, key: `${rankOf(change.path)}${parentOf(change.path) || change.path}` }))
+    .map((change) => ({ change, key: `${RANKS[change.role]}${parentOf(change.path) || change.path}` }))
     .sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)))
     .map(({ change }) => change);
 }

@@ -22,7 +22,6 @@ import type { ReviewModel } from "./model";
 /** What the overview says of one file, under either of its names. */
 export interface FileOverview {
   file: OverviewFile;
-  read: Place[];
   /** The pairs that have an end in it. */
   folds: { group: Group; pair: PlacePair }[];
   editsInMoves: Overview["edits_in_moves"];
@@ -40,14 +39,13 @@ export interface OverviewView {
 export function indexOverview(overview: Overview): OverviewView {
   const sides = { old: new Map<OsText, FileOverview>(), new: new Map<OsText, FileOverview>() };
   for (const file of overview.files) {
-    const each = { file, read: [], folds: [], editsInMoves: [], flags: [], symbols: [], packages: [] };
+    const each = { file, folds: [], editsInMoves: [], flags: [], symbols: [], packages: [] };
     sides.old.set(file.old_path ?? file.path, each);
     sides.new.set(file.path, each);
   }
   const at = ({ path, side }: Pick<Place, "path" | "side">): FileOverview | undefined => sides[side].get(path);
   const ends = (pair: PlacePair): Set<FileOverview | undefined> => new Set([at(pair.old), at(pair.new)]);
 
-  for (const place of overview.read) at(place)?.read.push(place);
   for (const group of overview.groups) {
     for (const pair of group.pairs) ends(pair).forEach((file) => file?.folds.push({ group, pair }));
   }

@@ -36,7 +36,7 @@ impl Reviews {
             let key = HunkId::of((&subject, project.files()));
             self.overviews.get(key, || project.flag(&overview, texts))
         })?;
-        Ok(Arc::unwrap_or_clone(overview))
+        Ok(Overview { gone: Vec::new(), ..Arc::unwrap_or_clone(overview) })
     }
 
     /// All but the flags that need the rest of the project.
