@@ -28,10 +28,17 @@ try {
   await app.sees("Decimal", FILE);
   await save("window");
 
+  await app.press("Ctrl+Shift+X");
+  await app.sees("Assertion weakened", LIST);
+  await app.press("f");
+  await app.sees("Ask the agent why", FILE);
+  await save("review");
+  await app.press("Ctrl+Shift+X");
+
   await app.setTheme("light");
   await openFile(app, "rates.csv");
   await app.sees("express", FILE);
-  await save("table", REVIEW, 520);
+  await save("table", REVIEW, 580);
 
   await app.belay(["revert", "config.json"], { cwd: demo });
   await app.typeInTerminal("Raise the weight limit to 31.5 kg\n");

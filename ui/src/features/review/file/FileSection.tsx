@@ -1,7 +1,8 @@
 import clsx from "clsx";
-import { memo, useCallback, useContext, useLayoutEffect, useRef, type ReactElement } from "react";
+import { memo, useCallback, useContext, useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "react";
 import type { OsText } from "../../../host";
 import { ErrorState, IsVisibleContext, Loading, Notice } from "../../../shared";
+import { afterPaint } from "../../../shared/afterPaint";
 import { useFile, useReview, useSessionReview } from "../state/context";
 import { Collapsed } from "./Collapsed";
 import { FileBody } from "./FileBody";
@@ -31,6 +32,11 @@ export const FileSection = memo(function FileSection({ path, scroll }: { path: O
   const isFramed = !isClosed && !collapsed && (Boolean(error) || (view !== undefined && !isLinesView(view)));
   const isLoading = !isClosed && !diff && !error;
 
+  // A table or a document is slow to draw, so the file that the reader asked for is painted before its neighbours.
+  const [isDue, setDue] = useState(false);
+  if (isCurrent && !isDue) setDue(true);
+  useEffect(() => (isFramed && !isDue ? afterPaint(() => setDue(true)) : undefined), [isFramed, isDue]);
+
   const element = useRef<HTMLElement>(null);
   const frame = useFrame(element, isFramed ? `${view}` : null, model.heights.get(path));
   const register = useCallback(
@@ -48,6 +54,7 @@ export const FileSection = memo(function FileSection({ path, scroll }: { path: O
       return <ErrorState error={error} title="This file cannot be shown" onRetry={() => void model.loader.reload()} />;
     }
     if (!file || !diff || !view) return isCurrent ? <Loading label="Reading the file" /> : <></>;
+    if (isFramed && !isDue) return <></>;
     return (
       <>
         <Notices diff={diff} change={change} marks={file.marks} formed={view === "natural" || view === "structure"} />

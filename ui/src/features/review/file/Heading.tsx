@@ -56,10 +56,10 @@ export function Heading({ path, file, change, views, isCurrent, isClosed }: Prop
             Updated
           </Pill>
         )}
-        {change && !model.scope && <Origins origins={change.origins} path={path} />}
+        {file && change && !model.scope && <Origins origins={change.origins} path={path} />}
       </span>
       {(isCurrent || isPointed) && <Tools {...{ path, views, isSeen, decidable }} />}
-      {change && (decidable || isWaiting) && (
+      {file && change && (decidable || isWaiting) && (
         <>
           <Button disabled={!change.restorable} onClick={() => decide("revert")}>
             Revert file

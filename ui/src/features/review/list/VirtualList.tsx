@@ -41,7 +41,8 @@ export function VirtualList<Row>(props: Props<Row>): ReactElement {
     const index = rows.findIndex((row) => keyOf(row) === key);
     // Scrolling lays the page out, even when it goes nowhere.
     const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
-    if (index >= 0 && (index <= startIndex || index >= endIndex)) virtualizer.scrollToIndex(index);
+    // The first row may be a heading, which comes along with the second.
+    if (index >= 0 && (index <= startIndex || index >= endIndex)) virtualizer.scrollToIndex(index === 1 ? 0 : index);
   });
 
   return (

@@ -39,6 +39,7 @@ export class Loader {
   private loadFile: () => Promise<void> = () => Promise.resolve();
   private followFile: () => void = () => {};
   private quietTimer: ReturnType<typeof setTimeout> | undefined;
+  private isOpening = false;
   private pointedAt: OsText | null = null;
   /** Files around the current one that may have changed, and those that are being read. */
   private readonly outdated = new Set<OsText>();
@@ -111,8 +112,14 @@ export class Loader {
     this.loadFile = load;
     this.followFile = paced(load);
     const isDoubtful = this.outdated.delete(path) || this.reading.has(path);
-    if (isShown && !isVisit && !isDoubtful) return;
-    const start = (): void => void load().then(() => afterPaint(() => void this.fetchAhead()));
+    this.isOpening = isVisit && !isShown;
+    if (isShown && !isVisit && !isDoubtful) return this.loadNear();
+    const onShown = (): void => {
+      if (this.loadFile === load) this.isOpening = false;
+      this.loadNear();
+      void this.fetchAhead();
+    };
+    const start = (): void => void load().then(() => afterPaint(onShown));
     // What is known already is shown before it is checked.
     if (isShown) return void afterPaint(start);
     start();
@@ -135,6 +142,8 @@ export class Loader {
 
   private readonly loadNear = (): void => {
     const { model, reading } = this;
+    // The current file comes first.
+    if (this.isOpening) return;
     for (const { path, diff, error } of model.near.getState().values()) {
       if (reading.size >= FILES_AT_ONCE) return;
       if (reading.has(path) || (!this.outdated.delete(path) && (diff ?? error))) continue;

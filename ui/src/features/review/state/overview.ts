@@ -83,7 +83,8 @@ class ReviewOverview {
   mostToRead = 0;
   private readonly query: EngineQuery<Overview>;
 
-  constructor({ session, scope }: ReviewModel) {
+  constructor(private readonly model: ReviewModel) {
+    const { session, scope } = model;
     this.query = engineQuery("get_overview", { session, scope }, { structuralSharing: false });
   }
 
@@ -105,8 +106,13 @@ class ReviewOverview {
   }
 
   private readonly take = (overview: Overview): void => {
-    if (overview === this.store.getState().view?.overview) return;
-    this.mostToRead = overview.files.length === 0 ? 0 : Math.max(this.mostToRead, overview.lines.to_read);
+    const before = this.store.getState().view?.overview;
+    if (overview === before) return;
+    const { undo, turns } = this.model.state.review ?? {};
+    // What an agent takes back while it works has not been decided.
+    const isAgents = !undo || turns?.some(({ ended_at }) => ended_at === null);
+    const most = this.mostToRead + (isAgents ? overview.lines.to_read - (before?.lines.to_read ?? 0) : 0);
+    this.mostToRead = overview.files.length === 0 ? 0 : Math.max(undo ? most : 0, overview.lines.to_read);
     this.store.setState({ view: indexOverview(overview), error: null });
   };
 
