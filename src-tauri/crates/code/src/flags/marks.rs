@@ -88,11 +88,14 @@ impl Mark {
     }
 }
 
+/// Marks with the same key may cancel.
+type Key<'a> = dyn Fn(&Mark) -> Option<u64> + 'a;
+
 /// The flags of the marks that the other side has nothing to answer.
 pub(super) fn uncancelled(change: &Change, mut marks: Vec<Mark>) -> Vec<Flag> {
     let is_free = |it: &Mark| !it.is_about_scope || !change.is_on_both_sides(it.file, it.scope);
     // From the surest evidence to the least sure.
-    let keys: [&dyn Fn(&Mark) -> Option<u64>; 7] = [
+    let keys: [&Key; 7] = [
         &|it| (!it.is_changed).then(|| hash((it.file, it.line))),
         &|it| Some(hash((it.home(change), it.line))),
         &|it| Some(hash((it.home(change), it.subject?))),

@@ -117,9 +117,9 @@ impl<'a> Symbols<'a> {
         let is_broken = [&file.old, &file.new]
             .iter()
             .any(|it| it.tree().is_some_and(|it| it.root_node().has_error()));
-        self.partner(id).is_none()
-            && !(is_broken
-                && !matches!(state, LineState::ToRead | LineState::Folded(GroupKind::Repeated)))
+        let has_changed =
+            matches!(state, LineState::ToRead | LineState::Folded(GroupKind::Repeated));
+        self.partner(id).is_none() && (has_changed || !is_broken)
     }
 
     pub fn changes(&self, partition: &Partition) -> Vec<SymbolChange> {
