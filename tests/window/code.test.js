@@ -19,9 +19,9 @@ test("damage shows on the row and above the file, and Repair keeps the edit", as
   assert.equal(read("build.bat"), "a\nB\nc\n");
 });
 
-test("find reaches folded lines, long lines unwrap, and a lock file starts collapsed", async (t) => {
+test("find reaches folded lines, long lines unwrap, and a lock file hides no line that its packages do not explain", async (t) => {
   const files = { "a.txt": `${"wide ".repeat(80)}end\n${lines(300)}`, "yarn.lock": lines(50) };
-  const { app, changed } = await review(t, files, `${edit("a.txt", 1)}; ${edit("yarn.lock", 5, 40)}`);
+  const { app } = await review(t, files, `${edit("a.txt", 1)}; ${edit("yarn.lock", 5, 40)}`);
   const widest = () => app.browser.execute((css) => document.querySelector(`${css} code`).offsetHeight, FILE);
   await pressOn(app, "line 1 edited", "w");
   await until(async () => (await widest()) === 20, "one row for the long line");
@@ -42,13 +42,8 @@ test("find reaches folded lines, long lines unwrap, and a lock file starts colla
   await app.sees("line 259", FILE);
 
   await openFile(app, "yarn.lock");
-  await app.sees("2 lines added and 2 removed.", FILE);
-  await app.screenshot("collapsed");
-  await pressOn(app, "Lock file", "a");
-  await until(async () => (await changed()).join() === "a.txt", "the whole lock file to be accepted");
-  await app.seesNo("yarn.lock", LIST);
-  await app.press("u");
-  await pressOn(app, "Lock file", "e");
+  await app.sees("6 lines to read");
+  await app.sees("line 5 edited", FILE);
   await app.sees("line 40 edited", FILE);
 });
 

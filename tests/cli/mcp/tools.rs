@@ -159,3 +159,16 @@ fn the_overview_is_redacted_and_quotes_no_ignored_file() {
     assert_eq!(column(&overview["symbols"], "name"), json!(["test_login"]));
     assert!(!overview.to_string().contains("a1B2c3"), "{overview}");
 }
+
+#[test]
+fn the_overview_does_not_say_what_a_name_became_in_an_ignored_file() {
+    let machine = Machine::with_session(&[
+        (".gitignore", "local.py\n"),
+        ("local.py", "def rate(country):\n    return RATES.get(country, STANDARD)\n"),
+        ("tax.py", "from local import rate\n"),
+    ]);
+    machine.turn("sed -i 's/def rate/def private_deal/' local.py");
+    let overview = Caller::start(&machine, &[]).json("get_overview", json!({}));
+    assert_eq!(column(&overview["flags"], "code"), json!(["still-used"]));
+    assert!(!overview.to_string().contains("private_deal"), "{overview}");
+}

@@ -36,7 +36,6 @@ import { commentOnCurrent } from "./comments/drafts";
 import { isFolded } from "./diff/plan";
 import { editCurrent, hasUnsavedEdit } from "./edit/drafts";
 import { fileCommands } from "./file/fileCommands";
-import { collapsedKind } from "./file/generated";
 import { startFinding, toggleWrap } from "./file/lineOptions";
 import { currentLine } from "./file/place";
 import { scrollByKey } from "./file/scrollByKey";
@@ -92,7 +91,6 @@ function pendingActions(session: SessionReview): Action[] {
     if (!hunk || !stop || !file?.diff) return model.choose(null);
     const { kind, current } = viewsOf(file.diff, views, file);
     if (!isLinesView(current)) model.setView(kind, "unified");
-    model.expand(file.path);
     model.go(cursor);
     const { anchor } = selectionOf(hunk, stop.parts.filter((part) => part.hunk === hunk.id).slice(0, 1));
     model.choose({ hunk, lines: new Set(), anchor, head: anchor });
@@ -182,10 +180,6 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     model.setOpenings(file.path, { folds: { ...folds, [stop.key]: !model.onScreen.open.has(stop.key) } });
     model.go(state.cursor);
   };
-  const edit = (): void => {
-    if (file && collapsedKind(file) && !hasUnsavedEdit(model.session)) model.expand(file.path);
-    else editCurrent(model);
-  };
   const move = (id: string, title: string, keys: string, step: 1 | -1, run: (step: 1 | -1) => void): Action => ({
     id,
     title,
@@ -207,7 +201,7 @@ function readingActions(model: ReviewModel, timeline: Timeline): Action[] {
     { id: "find", title: "Find in this file", keys: "Ctrl+F", local: true, icon: Search, disabled: !file, run: () => startFinding(model) },
     { id: "wrap", title: "Wrap long lines, or stop", keys: "W", icon: WrapText, run: toggleWrap },
     { id: "spacing", title: state.ignoreSpacing ? "Show white space changes" : "Ignore white space", keys: "I", icon: Space, run: () => model.toggleSpacing() },
-    { id: "edit", title: file && collapsedKind(file) ? "Show this generated file’s changes" : "Edit this change in place", keys: "E", icon: Pencil, disabled: !file && !hasUnsavedEdit(model.session), run: edit },
+    { id: "edit", title: "Edit this change in place", keys: "E", icon: Pencil, disabled: !file && !hasUnsavedEdit(model.session), run: () => editCurrent(model) },
     { id: "fold", title: "Open or close this fold", keys: "Enter", icon: FoldVertical, disabled: !stop || !isFolded(stop), whyNot: file ? "The current change is not a fold." : NO_FILE, run: toggleFold },
     { id: "close-file", title: isClosed ? "Open this file" : "Close this file to its heading", keys: "X", icon: ChevronRight, disabled: !file, run: () => file && model.setOpenings(file.path, { isClosed: !isClosed }) },
     { id: "history", title: "History of this file", keys: "H", icon: FileClock, disabled: !file || file.path.endsWith("/"), whyNot: file ? "A folder has no history of its own." : NO_FILE, run: () => timeline.showVersions(file?.path ?? null) },

@@ -94,7 +94,7 @@ routes! {
 
     GetReview => reviews.get,
     GetFileDiff => reviews.file_diff,
-    GetOverview => reviews.overview,
+    GetOverview => reviews.overview_for_client,
     SearchCode => reviews.search,
     FindSymbol => reviews.find_symbol,
     ListStillPending => reviews.still_pending,

@@ -87,7 +87,7 @@ export function startEdit(model: ReviewModel, [from, to]: Span, around = AROUND.
   const { path, version } = file.diff;
   const view = viewsOf(file.diff, views, file).current;
   if (!isLinesView(view) && view !== "text") model.showAsText(path);
-  model.expand(path);
+  model.setOpenings(path, { isClosed: false });
 
   const lines = PreparedDiff.of(file.diff).sides.new;
   const start = Math.max(0, Math.min(from, lines.length) - around);

@@ -4,9 +4,7 @@ import type { OsText } from "../../../host";
 import { ErrorState, IsVisibleContext, Loading, Notice } from "../../../shared";
 import { afterPaint } from "../../../shared/afterPaint";
 import { useFile, useReview, useSessionReview } from "../state/context";
-import { Collapsed } from "./Collapsed";
 import { FileBody } from "./FileBody";
-import { collapsedKind } from "./generated";
 import { Heading } from "./Heading";
 import { guessHeight } from "./heights";
 import { Lines } from "./Lines";
@@ -28,8 +26,7 @@ export const FileSection = memo(function FileSection({ path, scroll }: { path: O
   const { diff, error } = file ?? {};
   const views = file && diff ? viewsOf(diff, chosen, file) : undefined;
   const view = views?.current;
-  const collapsed = file && collapsedKind(file);
-  const isFramed = !isClosed && !collapsed && (Boolean(error) || (view !== undefined && !isLinesView(view)));
+  const isFramed = !isClosed && (Boolean(error) || (view !== undefined && !isLinesView(view)));
   const isLoading = !isClosed && !diff && !error;
 
   // A table or a document is slow to draw, so the file that the reader asked for is painted before its neighbours.
@@ -60,9 +57,7 @@ export const FileSection = memo(function FileSection({ path, scroll }: { path: O
         <Notices diff={diff} change={change} marks={file.marks} formed={view === "natural" || view === "structure"} />
         {change && view === "structure" && <Renamed change={change} />}
         {file.unparsed && <Notice>{`Shown as text. ${file.unparsed}`}</Notice>}
-        {collapsed ? (
-          <Collapsed diff={diff} kind={collapsed} isCurrent={isCurrent} />
-        ) : isLinesView(view) ? (
+        {isLinesView(view) ? (
           <Lines {...{ file, diff, scroll, isCurrent }} split={view === "split"} />
         ) : (
           // Only the current file's view offers commands and takes keys.
@@ -86,7 +81,7 @@ export const FileSection = memo(function FileSection({ path, scroll }: { path: O
       onMouseDownCapture={() => model.pointAtFile(path)}
       onFocusCapture={() => model.pointAtFile(path)}
     >
-      <Heading {...{ path, file, change, isCurrent, isClosed }} views={collapsed ? undefined : views} />
+      <Heading {...{ path, file, change, views, isCurrent, isClosed }} />
       {!isClosed && body()}
     </section>
   );

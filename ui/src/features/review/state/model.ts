@@ -142,7 +142,7 @@ export class ReviewModel {
     if (listed) this.showTab("changes");
     this.visit(listed?.path ?? path);
     if (!listed?.hunks.some(({ old_lines, new_lines }) => old_lines + new_lines > 0)) return this.showLine(line);
-    this.patch(listed.path, { expanded: true, sought: { side, index: line - 1, step: `line ${this.state.reveal}` } });
+    this.patch(listed.path, { sought: { side, index: line - 1, step: `line ${this.state.reveal}` } });
   }
 
   /** Follows a link to any file of the workspace. */
@@ -274,12 +274,7 @@ export class ReviewModel {
 
   showLine(line: number): void {
     const targetLine = { line, step: `line ${this.state.reveal}` };
-    this.store.setState(({ file }) => ({ file: file && { ...file, expanded: true, targetLine } }));
-  }
-
-  expand(path: OsText): void {
-    this.patch(path, { expanded: true });
-    this.setOpenings(path, { isClosed: false });
+    this.store.setState(({ file }) => ({ file: file && { ...file, targetLine } }));
   }
 
   openingsOf(path: OsText): Openings {

@@ -31,8 +31,6 @@ export interface OpenFile {
   ownView?: View;
   /** Why it is shown as lines, unless the reader asked for that. */
   unparsed?: string;
-  /** The reader has asked for the changes of a lock file or a generated one. */
-  expanded?: boolean;
   /** K led into it from the file after. */
   fromEnd?: boolean;
   /** A line that was asked for, counted from 1. The whole text shows until another view or change is chosen. */

@@ -19,6 +19,11 @@ use super::{Reviews, scope};
 use crate::failure::Result;
 
 impl Reviews {
+    /// Without the names that went, of which there can be thousands.
+    pub fn overview_for_client(&self, call: GetOverview) -> Result<Overview> {
+        Ok(Overview { gone: Vec::new(), ..self.overview(call)? })
+    }
+
     pub fn overview(&self, call: GetOverview) -> Result<Overview> {
         let (workspace, reviewer) = self.open(call.session)?;
         if call.scan == Some(true) {
@@ -36,7 +41,7 @@ impl Reviews {
             let key = HunkId::of((&subject, project.files()));
             self.overviews.get(key, || project.flag(&overview, texts))
         })?;
-        Ok(Overview { gone: Vec::new(), ..Arc::unwrap_or_clone(overview) })
+        Ok(Arc::unwrap_or_clone(overview))
     }
 
     /// All but the flags that need the rest of the project.
