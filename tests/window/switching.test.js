@@ -132,7 +132,8 @@ test("a screen out of sight lets its history go, and gets it back with no key lo
 });
 
 test("four sessions stay built, one more as the user nears it, and one that was let go keeps its place", async (t) => {
-  const app = await withSessions(t, NAMES);
+  // Invisible output keeps the turns open. One that ended would have its session built, as the next to read.
+  const app = await withSessions(t, NAMES, String.raw`(while sleep 0.3 && printf '\033[m'; do :; done &)`);
   await until(async () => {
     await app.terminal((xterm) => xterm.scrollToLine(99));
     return /^amber\s100\b/.test(await app.text(ROWS));
