@@ -13,5 +13,5 @@ pub(super) fn is_blank(text: &[u8]) -> bool {
 /// The indentation, and the rest without its LF. A CR stays, so that a changed line ending is a difference.
 pub(super) fn split_indentation(line: &[u8]) -> (&[u8], &[u8]) {
     let line = line.strip_suffix(b"\n").unwrap_or(line);
-    line.split_at(line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count())
+    line.split_at(crate::words::indentation(line))
 }

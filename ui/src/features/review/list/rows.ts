@@ -111,9 +111,7 @@ function treeRows(inputs: Inputs): Row[] {
   const visits = new Map<OsText, number>();
   return runs.flatMap(({ folder, files }) => {
     const listed = (parent: "folder" | null): Row[] =>
-      inputs.view
-        ? files.flatMap((change) => [fileRow(change, parent), ...symbolRows(change, parent ? 3 : 2, inputs)])
-        : files.map((change) => fileRow(change, parent));
+      files.flatMap((change) => [fileRow(change, parent), ...symbolRows(change, parent ? 3 : 2, inputs)]);
     if (folder === "" || files.length === 1) return listed(null);
     visits.set(folder, (visits.get(folder) ?? 0) + 1);
     const key = `/folder/${visits.get(folder)}/${folder}`;

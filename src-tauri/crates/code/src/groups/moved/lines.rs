@@ -7,7 +7,7 @@ use belay_protocol::overview::PlaceSide;
 
 use super::outline::{self, Context, Setting};
 use crate::file::{File, Version};
-use crate::groups::text::{is_word_byte, split_indentation};
+use crate::groups::text::{has_word, split_indentation};
 use crate::partition::{LineState, Partition, Span};
 
 pub(super) struct Line<'a> {
@@ -34,7 +34,7 @@ impl Line<'_> {
     }
 
     pub fn has_word(&self) -> bool {
-        self.text.iter().any(|&byte| is_word_byte(byte))
+        has_word(self.text)
     }
 
     /// Letters and digits.
