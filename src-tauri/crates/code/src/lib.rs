@@ -27,6 +27,11 @@ use crate::symbols::Symbols;
 
 /// All of it but the `still-used` flags, which take the rest of the project: see [`StillUsed`].
 pub fn overview(files: &[ChangedFile]) -> Overview {
+    with_overview(files, |overview| overview)
+}
+
+/// Hands it over before the syntax trees are freed, which takes a tenth as long as parsing them.
+pub fn with_overview<T>(files: &[ChangedFile], take: impl FnOnce(Overview) -> T) -> T {
     let files = file::prepare(files);
     let roles: Vec<FileRole> = files.iter().map(roles::role).collect();
     let (symbols, locks): (_, Vec<_>) = rayon::join(
@@ -62,8 +67,5 @@ pub fn overview(files: &[ChangedFile]) -> Overview {
     for file in &mut overview.files {
         file.scopes = symbols.scopes(indexes[&file.path]);
     }
-    // Freeing the trees takes a tenth as long as parsing them.
-    drop(symbols);
-    files.into_par_iter().for_each(drop);
-    overview
+    take(overview)
 }

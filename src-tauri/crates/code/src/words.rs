@@ -103,8 +103,3 @@ pub(crate) fn pair_similar(old: &[WordBag], new: &[WordBag], least: f32) -> Vec<
     }
     pairs
 }
-
-/// "1 file", "2 files".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

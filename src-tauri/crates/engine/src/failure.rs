@@ -35,6 +35,15 @@ pub fn failure(code: ErrorCode, message: impl Into<String>, hint: impl Into<Stri
     Failure(Error::new(code, message, hint))
 }
 
+/// For what works on the lines of a file.
+pub fn no_text(path: &RelPath, exists: bool, hint: &str) -> Failure {
+    let (code, message) = match exists {
+        true => (ErrorCode::Invalid, format!("{path} is not a text file of up to 8 MiB.")),
+        false => (ErrorCode::NotFound, format!("There is no {path} in this folder.")),
+    };
+    failure(code, message, hint).with_paths([path])
+}
+
 /// Carries a format's error through an operation, which gives it back as it is.
 pub fn refused(error: Error) -> belay_workspace::Error {
     belay_workspace::Error::Refused(error.into())

@@ -6,7 +6,7 @@ use belay_ids::SessionId;
 use belay_protocol::OsText;
 use belay_protocol::sessions::*;
 use belay_protocol::terminals::{Activity, Terminal};
-use belay_review::{Hunk, Ownership, Reviewer};
+use belay_review::{Hunk, Reviewer};
 use belay_store::{SessionRow, Status, Store};
 use belay_workspace::Workspace;
 use derive_new::new;
@@ -130,7 +130,7 @@ fn count_changes(workspace: &Workspace, reviewer: &Reviewer) -> (u32, Protection
         view.committed.get(&change.path) != Some(&false)
             && change.state.hunks.iter().any(|hunk| reviewer.has_part_in(hunk))
     });
-    let is_listed = |hunk: &Hunk| reviewer.ownership(&hunk.origins) != Ownership::Other;
+    let is_listed = |hunk: &Hunk| reviewer.lists(hunk);
     let losses =
         view.changes().iter().filter(|it| it.is_loss() && it.state.hunks.iter().any(is_listed));
     let turns = view.git_losses.iter().map(|loss| loss.turn);

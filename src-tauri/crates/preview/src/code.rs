@@ -102,7 +102,7 @@ pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
                 });
             }
             Question::Overview => {
-                channel.send(&belay_code::overview(&std::mem::take(&mut files)))?
+                belay_code::with_overview(&std::mem::take(&mut files), |it| channel.send(&it))?
             }
             Question::StillUsed(gone, mut flags) => {
                 let search = StillUsed::new(&gone);

@@ -49,6 +49,11 @@ impl Reviewer {
         }
     }
 
+    /// Whether it is not for another open session to review.
+    pub fn lists(&self, hunk: &Hunk) -> bool {
+        self.ownership(&hunk.origins) != Ownership::Other
+    }
+
     pub fn has_part_in(&self, hunk: &Hunk) -> bool {
         matches!(self.ownership(&hunk.origins), Ownership::Own | Ownership::Shared)
     }

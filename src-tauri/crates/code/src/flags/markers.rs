@@ -165,7 +165,7 @@ impl Rule {
         if is_skip && is_named || self.respells.as_ref().is_some_and(is_replaced) {
             return None;
         }
-        let is_conditional = is_skip && is_conditional(version, &bytes);
+        let is_conditional = is_skip && mark.reach == 0;
         // A new test that needs some platform takes nothing away.
         if is_conditional && !is_existing {
             return None;

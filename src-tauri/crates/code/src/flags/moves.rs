@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use belay_protocol::overview::PlaceSide::{self, New, Old};
 use belay_protocol::overview::{Flag, FlagCode};
+use belay_protocol::words::counted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Change, extend, flag, opposite};
@@ -12,9 +13,7 @@ use crate::partition::{LineState, Pair, Span};
 use crate::pattern::Pattern;
 use crate::symbols::Id;
 use crate::syntax::{is_code, is_import, nodes_at};
-use crate::words::{
-    WordBag, counted, hash, indentation, is_word_byte, quote, without_spaces, words,
-};
+use crate::words::{WordBag, hash, indentation, is_word_byte, quote, without_spaces, words};
 
 /// A longer difference between several lines is likely to run from one into the next, and reads badly as one quote.
 const MAX_PHRASE_BYTES: usize = 24;

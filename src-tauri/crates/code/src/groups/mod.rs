@@ -8,11 +8,11 @@ mod replacement;
 mod text;
 
 use belay_protocol::overview::{GroupKind, PlaceSide};
+use belay_protocol::words::counted;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::moved::Block;
-use self::text::counted;
 use crate::file::{Edit, File};
 use crate::partition::{Fold, Pair, Partition};
 

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use belay_protocol::overview::GroupKind;
+use belay_protocol::words::counted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::align::common_runs;
 use super::replacement::{self, Replacement};
-use super::text::counted;
 use crate::file::File;
 use crate::partition::{Fold, Pair, Span};
 

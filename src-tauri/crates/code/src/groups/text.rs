@@ -1,6 +1,6 @@
 //! What can be said of a line without knowing its language.
 
-pub(super) use crate::words::{counted, is_word_byte, words};
+pub(super) use crate::words::{is_word_byte, words};
 
 pub(super) fn has_word(text: &[u8]) -> bool {
     text.iter().any(|&byte| is_word_byte(byte))

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 
-use belay_protocol::ErrorCode;
 use belay_protocol::blame::*;
 use belay_protocol::words::clip;
 use belay_review::{Author, MAX_TEXT_BYTES};
 use belay_workspace::ScanMode;
 
 use super::{Reviews, diff};
-use crate::failure::{Result, failure};
+use crate::failure::{Result, no_text};
 use crate::paths::inside;
 
 /// In characters. Each run of lines repeats its prompt.
@@ -23,12 +22,8 @@ impl Reviews {
         // Read first, so that a snapshot has seen whoever wrote it.
         let (state, bytes) = workspace.read_unchanged(&path, MAX_TEXT_BYTES)?;
         let Some(file) = state.disk.text() else {
-            let (code, message) = match state.disk.exists() {
-                true => (ErrorCode::Invalid, format!("{path} is not a text file of up to 8 MiB.")),
-                false => (ErrorCode::NotFound, format!("There is no {path} in this folder.")),
-            };
             let hint = "`belay history PATH` lists any file's versions.";
-            return Err(failure(code, message, hint).with_paths([&path]));
+            return Err(no_text(&path, state.disk.exists(), hint));
         };
         let sessions = self.store.sessions()?;
         if sessions.iter().any(|it| it.workspace == session.workspace && it.is_open()) {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use belay_review::{Edit, Entry, FileState, Hunk, Ownership, Reviewer, Span, Texts};
+use belay_review::{Edit, Entry, FileState, Hunk, Reviewer, Span, Texts};
 
 /// Without other sessions' hunks.
 pub fn listed_hunks<'a>(
     state: &'a FileState,
     reviewer: &Reviewer,
 ) -> impl Iterator<Item = &'a Hunk> {
-    state.hunks.iter().filter(|hunk| reviewer.ownership(&hunk.origins) != Ownership::Other)
+    state.hunks.iter().filter(|hunk| reviewer.lists(hunk))
 }
 
 /// A side that is no text has none.

@@ -35,7 +35,7 @@ use belay_protocol::preview::{Preview, PreviewFile};
 use belay_protocol::review::*;
 use belay_protocol::sessions::Turn;
 use belay_protocol::{ErrorCode, OsText};
-use belay_review::{Ownership, RelPath, Reviewer, UncapturedReason};
+use belay_review::{RelPath, Reviewer, UncapturedReason};
 use belay_store::Store;
 use belay_workspace::{ScanMode, Scope, Workspace};
 use derive_new::new;
@@ -115,11 +115,7 @@ impl Reviews {
         Ok(OsText(workspace.read_view(scope(wanted, &reviewer), |view, texts| {
             let mut changes = belay_review::list_with(&view.pending, |_| false);
             changes.retain(|change| change.paths().any(is_wanted));
-            Ok(belay_review::patch(
-                &changes,
-                |hunk| reviewer.ownership(&hunk.origins) != Ownership::Other,
-                texts,
-            )?)
+            Ok(belay_review::patch(&changes, |hunk| reviewer.lists(hunk), texts)?)
         })?))
     }
 

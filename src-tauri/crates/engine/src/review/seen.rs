@@ -3,10 +3,11 @@
 use belay_ids::SessionId;
 use belay_protocol::attention::MarkSeen;
 use belay_protocol::{ErrorCode, Event, OsText};
-use belay_review::{Change, Entry, Hunk, Ownership};
+use belay_review::{Change, Entry};
 use belay_workspace::{ScanMode, View};
 
 use super::Reviews;
+use super::lines::listed_hunks;
 use crate::failure::{Result, failure};
 
 impl Reviews {
@@ -15,12 +16,7 @@ impl Reviews {
         let view = workspace.view();
         let version_of = |shown: Vec<String>| {
             let is_as_shown = |change: &&Change| {
-                let is_other = |hunk: &Hunk| reviewer.ownership(&hunk.origins) == Ownership::Other;
-                change
-                    .state
-                    .hunks
-                    .iter()
-                    .all(|it| is_other(it) || shown.contains(&it.id.to_string()))
+                listed_hunks(&change.state, &reviewer).all(|it| shown.contains(&it.id.to_string()))
             };
             let change = view.changes().iter().find(|change| change.label() == path.0);
             change.filter(is_as_shown).map(|change| &change.state.disk).ok_or_else(|| {

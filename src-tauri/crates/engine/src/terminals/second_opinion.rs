@@ -6,7 +6,7 @@ use belay_guard::Outgoing;
 use belay_protocol::ErrorCode;
 use belay_protocol::builtin::PROFILE as BUILT_IN;
 use belay_protocol::terminals::{AskSecondOpinion, Launch, Terminal};
-use belay_review::{Ownership, RelPath};
+use belay_review::RelPath;
 use belay_store::SessionRow;
 use belay_workspace::{ScanMode, Scope};
 
@@ -114,9 +114,7 @@ impl Terminals {
             let mut is_withheld = |path: &RelPath| path.is_in_git() || ignored.has(path.as_bytes());
             let mut changes = belay_review::list_with(&view.pending, |_| false);
             changes.retain(|change| !change.paths().any(&mut is_withheld));
-            let is_listed =
-                |hunk: &belay_review::Hunk| reviewer.ownership(&hunk.origins) != Ownership::Other;
-            Ok(belay_review::patch(&changes, is_listed, texts)?)
+            Ok(belay_review::patch(&changes, |hunk| reviewer.lists(hunk), texts)?)
         })?;
         if patch.is_empty() {
             let message = "Nothing is pending that an agent could read.";

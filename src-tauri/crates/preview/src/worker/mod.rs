@@ -148,6 +148,7 @@ fn serve_preview(mut channel: Channel) -> io::Result<()> {
 /// The worker's whole life.
 pub fn serve() -> ExitCode {
     limit_resources();
+    grow_heap_in_strides();
     let work = || {
         let stream = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
         exit_with_caller(stream.try_clone()?);
@@ -177,6 +178,15 @@ fn limit_resources() {
     for (resource, most) in [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Core, 0)] {
         // This fails where a lower limit is already in force.
         let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+    }
+}
+
+/// By itself glibc makes a system call for every few pages that a thread's heap grows by, and parsers allocate all the time.
+fn grow_heap_in_strides() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and no other thread runs yet.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 8 << 20);
     }
 }
 

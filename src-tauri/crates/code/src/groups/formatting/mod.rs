@@ -8,10 +8,12 @@ use std::ops::Range;
 
 use belay_protocol::overview::PlaceSide;
 
+use self::optional::Syntax;
 use self::tokens::Tokens;
 use super::align::common_runs;
 use super::text::{has_word, is_blank};
 use crate::file::{Edit, File, Version};
+use crate::words::indentation;
 
 /// Tokens in a row that must agree after an edit. Fewer agree by chance; more would skip short lines.
 const ANCHOR_TOKENS: usize = 6;
@@ -50,7 +52,7 @@ fn confirmed(file: &File) -> Option<Vec<Edit>> {
     // The proof of the rule: to revert these parts alone, or to accept them alone, changes no tree.
     let is_proven = |parts: &[Edit]| {
         let rest = super::without(&file.edits, parts);
-        parts.is_empty()
+        parts.iter().all(|part| is_only_reindented(part, [&old, &new]))
             || (new.keeps_tree_with(&old, parts, &rest) && old.keeps_tree_with(&new, parts, &rest))
     };
     let parts = agreeing(file, &old.tokens, &new.tokens, ANCHOR_TOKENS);
@@ -64,6 +66,21 @@ fn confirmed(file: &File) -> Option<Vec<Edit>> {
         *hash ^= u64::from(edited[*line as usize]);
     }
     Some(agreeing(file, &old.tokens, &apart, ANCHOR_TOKENS)).filter(|parts| is_proven(parts))
+}
+
+/// Whether only the space before its lines differs, where that means nothing. No tree can then depend on it.
+fn is_only_reindented(part: &Edit, sides: [&Side; 2]) -> bool {
+    let texts = sides.map(|Side { version, tokens, .. }| {
+        let syntax = Syntax::of(version.language?.name);
+        let text = |line: u32| {
+            let is_continued = line > 0 && version.line(line - 1).trim_ascii_end().ends_with(b"\\");
+            (!is_continued && !tokens.has_long_token[line as usize])
+                .then(|| &version.line(line)[indentation(version.line(line))..])
+        };
+        matches!(syntax, Syntax::Script | Syntax::Rust | Syntax::Go | Syntax::C)
+            .then(|| part.lines(version.side).clone().map(text).collect::<Option<Vec<_>>>())?
+    });
+    texts[0].is_some() && texts[0] == texts[1]
 }
 
 /// A version that parses.

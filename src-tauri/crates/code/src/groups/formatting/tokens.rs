@@ -28,6 +28,8 @@ pub(super) struct Tokens {
     pub lines: Vec<u32>,
     /// For each line and for the end, how many optional brackets are open there.
     pub open_brackets: Vec<i32>,
+    /// For each line and for the end, whether a string or comment of several lines is on it.
+    pub has_long_token: Vec<bool>,
 }
 
 impl Tokens {
@@ -72,7 +74,8 @@ impl Tokens {
 
     fn empty(version: &Version) -> Self {
         let open_brackets = vec![0; version.line_count() as usize + 1];
-        Self { hashes: Vec::new(), lines: Vec::new(), open_brackets }
+        let has_long_token = vec![false; open_brackets.len()];
+        Self { hashes: Vec::new(), lines: Vec::new(), open_brackets, has_long_token }
     }
 
     /// The lines that start between this token and the one before it. Of many, only the outer ones.
@@ -222,6 +225,7 @@ impl<'a> Reader<'a> {
                 self.push((path, opened, spacing, tag, line));
             }
             self.line = first_line + line_feeds(text);
+            self.note_long_token(first_line);
             if content.is_empty() || (content.ends_with(b"\n") && !text.ends_with(b"\n")) {
                 self.push((path, opened, tag));
             }
@@ -239,6 +243,7 @@ impl<'a> Reader<'a> {
         let position = (is_alone, start == 0 && text.starts_with(b"#!"));
         self.pass_gap(start);
         let margin = if text.contains(&b'\n') { self.indentation() } else { b"" };
+        let first_line = self.line;
         for (at, line) in text.split(|&byte| byte == b'\n').enumerate() {
             self.line += u32::from(at > 0);
             let is_aligned = at == 0 || line.trim_ascii_start().starts_with(b"*");
@@ -248,7 +253,13 @@ impl<'a> Reader<'a> {
                 if is_aligned { (true, line.trim_ascii()) } else { outdented(line, margin) },
             ));
         }
+        self.note_long_token(first_line);
         self.previous = start..start + text.len();
+    }
+
+    fn note_long_token(&mut self, first_line: u32) {
+        let lines = self.tokens.has_long_token.get_mut(first_line as usize..=self.line as usize);
+        lines.filter(|lines| lines.len() > 1).into_iter().for_each(|lines| lines.fill(true));
     }
 
     /// In JSX a line break is a space between words, and nothing beside a tag.

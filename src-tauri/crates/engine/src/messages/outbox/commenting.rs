@@ -10,7 +10,7 @@ use belay_store::comments::NewComment;
 
 use super::comments::{FileNow, pin, read};
 use super::{Outboxes, check_length};
-use crate::failure::{Failure, Result, failure};
+use crate::failure::{Failure, Result, failure, no_text};
 use crate::messages::text;
 use crate::paths::inside;
 
@@ -63,14 +63,7 @@ impl Outboxes {
         let hint = "Name a line of a text file, as it is now.";
         let (id, bytes) = match file {
             FileNow::Text(id, bytes) if !bytes.contains(&0) => (id, bytes),
-            FileNow::Missing => {
-                let message = format!("There is no {path} in this folder.");
-                return Err(failure(ErrorCode::NotFound, message, hint));
-            }
-            _ => {
-                let message = format!("{path} is not a text file of up to 8 MiB.");
-                return Err(failure(ErrorCode::Invalid, message, hint));
-            }
+            _ => return Err(no_text(&path, !matches!(file, FileNow::Missing), hint)),
         };
         let (file, lines) = (Lines::with_plain_endings(&bytes), lines.max(1));
         let end = line.checked_sub(1).and_then(|first| first.checked_add(lines));
