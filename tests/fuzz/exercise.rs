@@ -29,8 +29,13 @@ pub fn exercise(extension: &str, case: &[u8]) {
 }
 
 fn decide(compared: &Compared) {
-    serde_json::to_string(&compared.show(PageRequest { first: None, count: 50, unchanged: true }))
-        .unwrap();
+    serde_json::to_string(&compared.show(PageRequest {
+        first: None,
+        count: 50,
+        unchanged: true,
+        sheet: None,
+    }))
+    .unwrap();
     let differences = compared.differences().differences;
     let ids: BTreeSet<_> = differences.iter().map(|difference| difference.id.clone()).collect();
     assert_eq!(ids.len(), differences.len(), "two differences share an id");

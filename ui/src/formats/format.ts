@@ -16,8 +16,8 @@ export interface Format {
 export interface ViewOption {
   label: string;
   View: ComponentType<ViewProps>;
-  /** Whether changes are decided in it. Other views get the current change above them. */
-  decides?: boolean;
+  /** Set if it walks changes of its own, to what can be decided in it. Other views get the current change above them. */
+  decides?: "parts" | "file";
   /** What it asks for first, if it shows a comparison. */
   firstPage?: PageRequest;
   /** The file may well be something else, so it does not open in this form. */

@@ -4,6 +4,7 @@ export { ChangeNavigatorContext, type ViewOption, type ChangeNavigator } from ".
 export { previewLabel } from "./label";
 export { RenderedMessage } from "./markdown/RenderedMessage";
 export { FromEndContext, sayDecided, sayOutOfSight } from "./parts/changeNavigation";
+export { openInApplication } from "./parts/Unshown";
 export { VerdictButtons } from "./parts/VerdictButtons";
 export { firstPageOf, viewOptionsOf } from "./registry";
 export { slots } from "./slots";

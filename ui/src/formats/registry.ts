@@ -6,11 +6,15 @@ import { html } from "./html";
 import { image } from "./image";
 import { log } from "./log";
 import { markdown } from "./markdown";
+import { notebook } from "./notebook";
 import { PagedView } from "./paged/PagedView";
 import { FilePreview } from "./parts/FilePreview";
 import { patch } from "./patch";
+import { pdf } from "./pdf";
 import { table } from "./table";
 import { tree } from "./tree";
+import { word } from "./word";
+import { workbooks } from "./workbook";
 
 export interface ViewOptions {
   /** The file in its own format. */
@@ -20,7 +24,7 @@ export interface ViewOptions {
 }
 
 /** A new format is a folder, and an entry here. */
-const FORMATS: Format[] = [html, image, log, markdown, patch, table, tree];
+const FORMATS: Format[] = [html, image, log, markdown, notebook, patch, pdf, table, tree, word, ...workbooks];
 
 /** Names that often hold a program's output. */
 const OUTPUT = /\.(txt|out|err)$/i;

@@ -60,6 +60,11 @@ problem: string | null, };
 export type ApproveProject = { folder: OsText, commands: ProjectCommands, };
 
 /**
+ * In shares of its page's width and height, from the top left.
+ */
+export type Area = { left: number, top: number, width: number, height: number, };
+
+/**
  * Starts an agent on a scratch copy of the workspace, to read the pending changes and comment on them.
  */
 export type AskSecondOpinion = { session: SessionId, agent: string, 
@@ -296,6 +301,20 @@ export type Catalogue = { capabilities: Array<Capability>,
  */
 folders: Array<string>, problems: Array<string>, };
 
+export type CellOutput = { type: OutputKind, 
+/**
+ * Without escape codes.
+ */
+text: string, 
+/**
+ * For the window: sanitised, and drawn in place of the text.
+ */
+html?: string, image?: ImagePreview, 
+/**
+ * What it also holds that is not drawn.
+ */
+note?: string, };
+
 export type Change = { path: OsText, kind: ChangeKind, old_path: OsText | null, 
 /**
  * As far as its path tells.
@@ -513,6 +532,28 @@ key: Array<string> | null, };
  */
 export type CompareVersions = { path: OsText, old: string | null, new: string | null, encoding: string | null, };
 
+export type ComparedCell = { 
+/**
+ * From 1, in the new version unless it was removed.
+ */
+number: number, 
+/**
+ * Where it starts in the new version's text.
+ */
+line: number | null, status: BlockStatus, 
+/**
+ * As it is now, unless it was removed.
+ */
+cell: NotebookCell, 
+/**
+ * Of a cell that was added, removed, moved or given another type.
+ */
+id: string | null, 
+/**
+ * Such as "Moved from cell 3".
+ */
+note: string | null, source: SourceChange | null, outputs: OutputsChange | null, warning: string | null, };
+
 export type ComparedColumn = { name: string, old_name: string | null, 
 /**
  * Added, deleted or renamed, and the id of that.
@@ -526,6 +567,20 @@ changed: number, cells_id: string | null, is_numeric: boolean,
  * In characters, with room for a changed cell's two values.
  */
 width: number, };
+
+export type ComparedPage = { 
+/**
+ * Its numbers from 1, in the versions that have it.
+ */
+old: number | null, new: number | null, 
+/**
+ * With none, it only looks different.
+ */
+edits: Array<WordEdit>, 
+/**
+ * Where the old page's removed words are, and the new page's added ones.
+ */
+removed: Array<Area>, added: Array<Area>, };
 
 export type ComparedRow = { kind: ChangeKind | null, 
 /**
@@ -549,7 +604,25 @@ name: string,
  */
 cells: Array<string>, changes: Array<ChangedCell>, };
 
+export type ComparedSheet = { name: string, old_name: string | null, kind: ChangeKind, 
+/**
+ * Such as "3 rows".
+ */
+summary: string, 
+/**
+ * The old and the new, if they differ.
+ */
+schema: [string, string] | null, 
+/**
+ * Its columns and their key are the file's own.
+ */
+has_schema_names: boolean, };
+
 export type ComparisonPage = { changes: PageChanges, 
+/**
+ * What is known to differ besides, such as "styles".
+ */
+unshown: Array<string>, 
 /**
  * Mistakes in the files that the comparison could go past.
  */
@@ -655,6 +728,10 @@ place: string, at: unknown, old: unknown, new: unknown, };
 
 export type Differences = { differences: Array<Difference>, 
 /**
+ * What differs besides, such as "styles". It is never empty along with `differences`, unless the bytes are equal.
+ */
+unshown: Array<string>, 
+/**
  * Mistakes in the files that the comparison could go past.
  */
 problems: Array<string>, };
@@ -682,13 +759,36 @@ export type DoctorStatus = "ok" | "warning" | "failed";
 /**
  * The new version of a document, with what the old one had in its place.
  */
-export type DocumentChanges = { blocks: Array<MarkedBlock>, toc: Array<TocEntry>, };
+export type DocumentChanges = { blocks: Array<MarkedBlock>, toc: Array<TocEntry>, pictures: { [key in string]: string }, };
+
+/**
+ * A Word file or a PDF.
+ */
+export type DocumentPreview = { 
+/**
+ * A form feed ends each page of a PDF. The window gets none.
+ */
+text: string, 
+/**
+ * A Word file has no pages until it is laid out.
+ */
+pages: number | null, 
+/**
+ * For the window: a Word file's content.
+ */
+prose?: MarkdownPreview, pictures?: { [key in string]: string }, 
+/**
+ * For the window: the width and height of each page of a PDF, in points.
+ */
+sizes?: Array<[number, number]>, };
 
 export type Draft = { text: string, 
 /**
  * Earlier messages, newest first.
  */
 history: Array<string>, };
+
+export type DrawnPage = { image: ImagePreview, words: Array<PlacedWord>, };
 
 /**
  * Either end may be empty. Deciding it alone leaves a pure move.
@@ -893,6 +993,12 @@ export type FlagCode = "test-skipped" | "test-removed" | "assertion-weakened" | 
  * Replies with a failure as a message for the agent, redacted.
  */
 export type FormatCheckReport = { session: SessionId, run: CheckId, };
+
+export type Formula = { 
+/**
+ * Such as `B7`.
+ */
+cell: string, formula: string, };
 
 export type FoundRow = { position: number, 
 /**
@@ -1461,12 +1567,17 @@ text: string, tokens: number,
  */
 spent: number, budget: number, parts: Array<ContextPart>, suggestions: Array<CapabilityMatch>, programs: Array<NamedProgram>, problem: string | null, };
 
+/**
+ * All the execution counts, ids and metadata that differ, as one change.
+ */
+export type MetadataChange = { id: string, text: string, };
+
 export type Method<Params, Reply> = { params: Params, reply: Reply, };
 
 /**
  * Exists for its TypeScript declaration.
  */
-export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, ask_second_opinion: Method<AskSecondOpinion, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, list_comments: Method<ListComments, Array<ReviewComment>>, comment_on_lines: Method<CommentOnLines, ReviewComment>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_overview: Method<GetOverview, Overview>, search_code: Method<SearchCode, CodeMatches>, find_symbol: Method<FindSymbol, Occurrences>, list_still_pending: Method<ListStillPending, Array<StillPending>>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, edit_lines: Method<EditLines, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, get_blame: Method<GetBlame, Blame>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, };
+export type Methods = { subscribe: Method<Subscribe, null>, stop_engine: Method<StopEngine, null>, doctor: Method<Doctor, Array<DoctorCheck>>, get_appearance: Method<GetAppearance, Appearance>, list_settings: Method<ListSettings, SettingsList>, set_setting: Method<SetSetting, null>, set_limits: Method<SetLimits, null>, list_agents: Method<ListAgents, AgentList>, add_agent: Method<AddAgent, Agent>, list_sessions: Method<ListSessions, SessionListing>, create_session: Method<CreateSession, Session>, cancel_opening: Method<CancelOpening, null>, start_demo: Method<StartDemo, Session>, update_session: Method<UpdateSession, null>, delete_session: Method<DeleteSession, null>, begin_run: Method<BeginRun, BegunRun>, end_run: Method<EndRun, null>, start_terminal: Method<StartTerminal, Terminal>, ask_second_opinion: Method<AskSecondOpinion, Terminal>, restart_terminal: Method<RestartTerminal, Terminal>, attach: Method<Attach, Attached>, resize_terminal: Method<ResizeTerminal, null>, set_colours: Method<SetColours, null>, read_terminal: Method<ReadTerminal, string>, send_message: Method<SendMessage, null>, stop_terminal: Method<StopTerminal, null>, close_terminal: Method<CloseTerminal, null>, resume_terminal: Method<ResumeTerminal, Terminal>, save_pasted: Method<SavePasted, OsText>, locate_files: Method<LocateFiles, Array<OsText | null>>, get_outbox: Method<GetOutbox, Outbox>, change_outbox: Method<ChangeOutbox, null>, list_comments: Method<ListComments, Array<ReviewComment>>, comment_on_lines: Method<CommentOnLines, ReviewComment>, get_draft: Method<GetDraft, Draft>, complete_path: Method<CompletePath, Array<OsText>>, get_transcript: Method<GetTranscript, Transcript>, render_messages: Method<RenderMessages, Array<string | null>>, search: Method<Search, SearchResults>, export: Method<Export, string>, save_export: Method<SaveExport, OsText>, get_brief: Method<GetBrief, string>, get_review: Method<GetReview, Review>, get_file_diff: Method<GetFileDiff, FileDiff>, get_overview: Method<GetOverview, Overview>, search_code: Method<SearchCode, CodeMatches>, find_symbol: Method<FindSymbol, Occurrences>, list_still_pending: Method<ListStillPending, Array<StillPending>>, get_patch: Method<GetPatch, OsText>, list_files: Method<ListFiles, Array<FileEntry>>, preview_file: Method<PreviewFile, Preview>, list_differences: Method<ListDifferences, Differences>, show_differences: Method<ShowDifferences, ComparisonPage>, read_media: Method<ReadMedia, Media>, read_page: Method<ReadPage, Page>, close_reader: Method<CloseReader, null>, repair: Method<Repair, Outcome>, decide: Method<Decide, Outcome>, undo: Method<Undo, Outcome>, redo: Method<Redo, Outcome>, restore: Method<Restore, Outcome>, claim_changes: Method<ClaimChanges, Outcome>, edit_lines: Method<EditLines, Outcome>, get_timeline: Method<GetTimeline, Array<TimelineEntry>>, get_blame: Method<GetBlame, Blame>, list_versions: Method<ListVersions, Array<Version>>, compare_versions: Method<CompareVersions, FileDiff>, save_version: Method<SaveVersion, OsText>, read_version: Method<ReadVersion, string>, get_file_history: Method<GetFileHistory, Array<StoredFile>>, list_removed: Method<ListRemoved, RemovedFiles>, relocate: Method<Relocate, OsText>, list_unprotected: Method<ListUnprotected, Array<Unprotected>>, protect: Method<Protect, null>, cancel_storing: Method<CancelStoring, null>, get_storage: Method<GetStorage, Storage>, collect_garbage: Method<CollectGarbage, number>, list_suggestions: Method<ListSuggestions, Array<Suggestion>>, decide_suggestion: Method<DecideSuggestion, Suggestion>, get_suggestion: Method<GetSuggestion, Suggestion>, get_sandbox: Method<GetSandbox, Sandbox>, get_sandbox_command: Method<GetSandboxCommand, Array<OsText>>, list_capabilities: Method<ListCapabilities, Catalogue>, match_capabilities: Method<MatchCapabilities, CapabilityMatches>, change_capabilities: Method<ChangeCapabilities, null>, get_context: Method<GetContext, Context>, preview_message: Method<PreviewMessage, MessagePreview>, get_builtin_setup: Method<GetBuiltinSetup, BuiltinSetup>, set_builtin_setup: Method<SetBuiltinSetup, null>, get_builtin_key: Method<GetBuiltinKey, string | null>, find_builtin_session: Method<FindBuiltinSession, SessionId | null>, get_builtin_history: Method<GetBuiltinHistory, Array<string>>, begin_builtin_run: Method<BeginBuiltinRun, BegunBuiltinRun>, note_builtin: Method<NoteBuiltin, null>, keep_builtin_file: Method<KeepBuiltinFile, null>, end_builtin_round: Method<EndBuiltinRound, Array<OsText>>, end_builtin_run: Method<EndBuiltinRun, null>, list_builtin_turns: Method<ListBuiltinTurns, Array<number>>, list_builtin_runs: Method<ListBuiltinRuns, Array<BuiltinRun>>, get_project: Method<GetProject, Project>, approve_project: Method<ApproveProject, null>, list_branches: Method<ListBranches, Branches | null>, create_in_worktree: Method<CreateInWorktree, Session>, start_first_task: Method<StartFirstTask, Terminal | null>, discard_session: Method<DiscardSession, null>, hold_task: Method<HoldTask, null>, release_task: Method<ReleaseTask, null>, list_worktrees: Method<ListWorktrees, Array<ListedWorktree>>, reopen_worktree: Method<ReopenWorktree, Session>, remove_worktree: Method<RemoveWorktree, RemovedWorktree>, get_commit_draft: Method<GetCommitDraft, CommitDraft | null>, commit: Method<Commit, Committed>, get_worktree: Method<GetWorktree, Worktree | null>, preview_merge: Method<PreviewMerge, MergePreview | null>, finish: Method<Finish, Finished>, cancel_finish: Method<CancelFinish, null>, dismiss_finish: Method<DismissFinish, null>, get_checks: Method<GetChecks, Checks>, read_check: Method<ReadCheck, Array<StyledText> | null>, locate_check_files: Method<LocateCheckFiles, Array<OsText | null>>, format_check_report: Method<FormatCheckReport, string>, stop_check: Method<StopCheck, null>, run_check: Method<RunCheck, CheckId>, save_check: Method<SaveCheck, null>, save_and_run_check: Method<SaveAndRunCheck, null>, send_check_failure: Method<SendCheckFailure, null>, mark_seen: Method<MarkSeen, null>, open_in_editor: Method<OpenInEditor, Terminal | null>, open_in_application: Method<OpenInApplication, OsText>, };
 
 export type ModelChoice = { provider: Provider, 
 /**
@@ -1483,6 +1594,28 @@ export type NamedProgram = { name: string, path: OsText, reason: string, };
  * Adds to the transcript what no hook tells.
  */
 export type NoteBuiltin = { token: string, note: BuiltinNote, };
+
+export type NotebookCell = { 
+/**
+ * `code`, `markdown` or `raw`.
+ */
+type: string, source: string, outputs: Array<CellOutput>, 
+/**
+ * Its execution count.
+ */
+count: number | null, 
+/**
+ * For the window: its Markdown, sanitised.
+ */
+html?: string, pictures?: { [key in string]: string }, };
+
+export type NotebookChanges = { language: string, cells: Array<ComparedCell>, metadata: MetadataChange | null, };
+
+export type NotebookPreview = { 
+/**
+ * Of its code, such as `python`.
+ */
+language: string, cells: Array<NotebookCell>, };
 
 /**
  * A line that defines or uses a name.
@@ -1510,6 +1643,11 @@ occurrences: Array<Occurrence>,
  * Whether the search stopped at a limit.
  */
 more: boolean, };
+
+/**
+ * Hands a version to the desktop, unless that could run it. Replies with the file or the copy that was opened.
+ */
+export type OpenInApplication = { versions: Versions, age: WhichVersion, };
 
 /**
  * Replies with the terminal of an editor that needs one.
@@ -1620,6 +1758,10 @@ work: Array<OverwrittenWork>,
  */
 by_tools: Array<OsText>, };
 
+export type OutputKind = "stdout" | "stderr" | "result" | "error";
+
+export type OutputsChange = { id: string, old: Array<CellOutput>, };
+
 /**
  * `read` and the groups' places together hold each removed and added line exactly once.
  */
@@ -1694,7 +1836,7 @@ provisional: boolean,
  */
 work: PageProgress | null, size: number, form: PageKind, change: ChangedRows | null, origin: PageOrigin, problems: Array<PreviewProblem>, };
 
-export type PageChanges = { "kind": "table" } & TableChanges | { "kind": "tree" } & TreeChanges | { "kind": "document" } & DocumentChanges;
+export type PageChanges = { "kind": "table" } & TableChanges | { "kind": "tree" } & TreeChanges | { "kind": "document" } & DocumentChanges | { "kind": "notebook" } & NotebookChanges | { "kind": "workbook" } & WorkbookChanges | { "kind": "pdf" } & PdfChanges;
 
 export type PageKind = { "kind": "lines", levels: Array<LevelCount>, } | { "kind": "table" } & PagedTable | { "kind": "binary" };
 
@@ -1714,7 +1856,11 @@ first: number | null, count: number,
 /**
  * Whether what has not changed is shown too.
  */
-unchanged: boolean, };
+unchanged: boolean, 
+/**
+ * Counted from 0 among the sheets that differ.
+ */
+sheet?: number, };
 
 export type PageRow = { index: number, 
 /**
@@ -1732,9 +1878,30 @@ clipped: boolean,
 /**
  * A stack trace has the level of the line above it.
  */
-level: LogLevel | null, colors: Array<ColorSpan>, };
+level: LogLevel | null, colors: Array<ColorSpan>, 
+/**
+ * Each with its column.
+ */
+formulas: Array<[number, string]>, };
 
 export type PageTask = "counting" | "levels" | "searching" | "sorting";
+
+/**
+ * The sheets of a file that is being paged through.
+ */
+export type PagedBook = { sheets: Array<string>, 
+/**
+ * Which of them the page is from. All that follows is about that one.
+ */
+sheet: number, schema: string | null, 
+/**
+ * Such as that it is hidden, or why it has no rows.
+ */
+note: string | null, has_formulas: boolean, 
+/**
+ * Whether the file names its columns, so that there is no header to choose.
+ */
+has_schema_names: boolean, };
 
 export type PagedColumn = { name: string | null, 
 /**
@@ -1750,7 +1917,7 @@ preamble: Array<Array<string>>, columns: Array<PagedColumn>,
 /**
  * Why the table cannot be sorted.
  */
-unsortable: string | null, };
+unsortable: string | null, book: PagedBook | null, };
 
 export type PatchLine = { kind: PatchLineKind, text: string, old: number | null, new: number | null, };
 
@@ -1771,6 +1938,12 @@ notes: Array<string>,
  * The subject of the mail that begins with this file.
  */
 subject: string | null, lines: Array<PatchLine>, };
+
+export type PdfChanges = { 
+/**
+ * Those that differ.
+ */
+pages: Array<ComparedPage>, };
 
 /**
  * The most that it is known to do.
@@ -1797,10 +1970,12 @@ export type PlacePair = { old: Place, new: Place, };
 
 export type PlaceSide = "old" | "new";
 
+export type PlacedWord = { text: string, area: Area, };
+
 /**
  * Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
  */
-export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } & ({ "kind": "markdown" } & MarkdownPreview | { "kind": "table" } & TablePreview | { "kind": "tree" } & TreePreview | { "kind": "log" } & LogPreview | { "kind": "patch" } & PatchPreview | { "kind": "image" } & ImagePreview | { "kind": "html" } & HtmlPreview | { "kind": "text" } & TextPreview | { "kind": "binary" } & BinaryPreview);
+export type Preview = { truncated: boolean, problems: Array<PreviewProblem>, } & ({ "kind": "markdown" } & MarkdownPreview | { "kind": "table" } & TablePreview | { "kind": "tree" } & TreePreview | { "kind": "notebook" } & NotebookPreview | { "kind": "workbook" } & WorkbookPreview | { "kind": "document" } & DocumentPreview | { "kind": "page" } & DrawnPage | { "kind": "log" } & LogPreview | { "kind": "patch" } & PatchPreview | { "kind": "image" } & ImagePreview | { "kind": "html" } & HtmlPreview | { "kind": "text" } & TextPreview | { "kind": "binary" } & BinaryPreview);
 
 /**
  * The newer version or, if the file has been deleted, the older.
@@ -1838,7 +2013,11 @@ header?: boolean,
  * A tree's documents come as strings of JSON, because JavaScript would round
  * their numbers and reorder their keys.
  */
-for_window: boolean, };
+for_window: boolean, 
+/**
+ * Draws one page of a PDF.
+ */
+page?: WantedPage, };
 
 export type PreviewProblem = { code: ProblemCode, 
 /**
@@ -1936,7 +2115,7 @@ export type ReadCheck = { session: SessionId, run: CheckId, };
 /**
  * One version of an image, a page or a style sheet.
  */
-export type ReadMedia = { versions: Versions, age: WhichVersion, encoding: string | null, 
+export type ReadMedia = { versions: Versions, age: WhichVersion, encoding: string | null, page?: WantedPage, 
 /**
  * The stamp of the answer that the caller has.
  */
@@ -2173,7 +2352,15 @@ text: string, only_matches: boolean,
 /**
  * With none, every line is shown. Null stands for the lines that have no level.
  */
-levels: Array<LogLevel | null>, sort: RowSort | null, };
+levels: Array<LogLevel | null>, sort: RowSort | null, 
+/**
+ * Of a workbook, counted from 0.
+ */
+sheet?: number, 
+/**
+ * Shows formulas in place of their results.
+ */
+formulas?: boolean, };
 
 export type RowRequest = { query: RowQuery, 
 /**
@@ -2432,6 +2619,16 @@ export type SettingsList = { file: OsText, settings: Array<Setting>,
  */
 problem: string | null, };
 
+export type SheetPreview = { name: string, header: Array<string> | null, 
+/**
+ * As the workbook formats them. A formula that has never been calculated stands for its result.
+ */
+rows: Array<Array<string>>, 
+/**
+ * Title rows above the header.
+ */
+preamble: Array<Array<string>>, formulas: Array<Formula>, schema: string | null, note: string | null, };
+
 /**
  * The engine keeps the comparison, so a further page costs no more parsing.
  */
@@ -2452,6 +2649,8 @@ export type SkillFile = {
  * An approval names this hash.
  */
 digest: string, text: string, };
+
+export type SourceChange = { id: string, lines: Array<PatchLine>, };
 
 /**
  * Unpacks a sample project, opens a session on it and starts the scripted agent.
@@ -2854,9 +3053,19 @@ export type VisibleText = { text: string,
  */
 is_name: boolean, };
 
+export type WantedPage = { 
+/**
+ * From 1.
+ */
+number: number, 
+/**
+ * In pixels.
+ */
+width: number, };
+
 export type Warning = { code: WarningCode, message: string, };
 
-export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "last-copy" | "repository" | "invalid" | "shrunk" | "elided" | "secret" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows";
+export type WarningCode = "line-endings" | "bom" | "encoding" | "final-newline" | "mode" | "too-large" | "uncaptured" | "overwrote" | "last-copy" | "repository" | "invalid" | "shrunk" | "elided" | "secret" | "leading-zeros" | "rounded-ids" | "swapped-dates" | "emptied-cells" | "dropped-rows" | "formula-replaced" | "sheet-removed" | "outputs-dropped" | "outputs-stale";
 
 export type WhichVersion = "old" | "new";
 
@@ -2864,6 +3073,23 @@ export type WhichVersion = "old" | "new";
  * A change to the table as a whole, such as a re-sort.
  */
 export type WholeTableChange = { id: string, text: string, old: string | null, new: string | null, };
+
+/**
+ * With a few words on each side.
+ */
+export type WordEdit = { before: string, old: string, new: string, after: string, };
+
+export type WorkbookChanges = { 
+/**
+ * Those that differ.
+ */
+sheets: Array<ComparedSheet>, 
+/**
+ * Which of them `table` is about.
+ */
+sheet: number, table: TableChanges | null, };
+
+export type WorkbookPreview = { sheets: Array<SheetPreview>, };
 
 export type WorkspaceUse = { workspace: OsText, bytes: number, };
 

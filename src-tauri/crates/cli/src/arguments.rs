@@ -116,7 +116,7 @@ pub enum Command {
         #[command(flatten)]
         reading: CompareFlags,
     },
-    /// Compare two tables, or two JSON, YAML or Markdown files
+    /// Compare two tables, trees, documents, notebooks, workbooks or databases
     Compare {
         /// The earlier version
         old: PathBuf,
@@ -157,6 +157,14 @@ pub enum Command {
     },
     /// Replace lines of a file with those on stdin, as your own edit
     Edit(edit::Edit),
+    /// Open a file in its own application, unless that could run it
+    Open {
+        /// The file
+        path: PathBuf,
+        /// A read-only copy of its version from before the changes
+        #[arg(long)]
+        old: bool,
+    },
     /// Say which turn and prompt wrote each line of a file
     Blame {
         /// The file
@@ -246,7 +254,7 @@ pub enum Command {
     },
     /// Give a task to the built-in agent
     Agent(agent::Agent),
-    /// Show a file as a table, tree, log, outline or patch
+    /// Show a file in its own terms, such as a table, tree, notebook or document
     Preview {
         /// Any file; it needs no session
         file: PathBuf,

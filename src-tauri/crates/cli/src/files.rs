@@ -26,3 +26,10 @@ pub fn unreadable(path: &Path, cause: io::Error) -> Error {
     failed(format_args!("read {}", path.display()), cause, "Name a file that you can read.")
         .with_paths(vec![path.into()])
 }
+
+/// A database comes with what is in its logs.
+pub fn open_settled(path: &Path) -> Result<File> {
+    let file = open(path)?;
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    belay_workspace::sqlite::settled(file, &real).map_err(|cause| unreadable(path, cause))
+}

@@ -18,7 +18,7 @@ const GROUPS: [(&str, &str); 10] = [
     ("Look back and recover", "log blame restore history protect relocate search export"),
     ("Test and commit", "check checks commit finish worktrees"),
     ("Approve what agents run and read", "suggestions approve deny capabilities classify redact"),
-    ("Read any file", "preview compare"),
+    ("Read any file", "preview compare open"),
     ("Set up and maintain", "config doctor gc engine completions"),
     ("For agents", "hook"),
 ];

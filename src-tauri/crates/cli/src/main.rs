@@ -22,6 +22,7 @@ mod history;
 mod hook;
 mod log;
 mod manual;
+mod open;
 mod output;
 mod place;
 mod preview;
@@ -147,6 +148,7 @@ fn dispatch(arguments: Arguments, out: Output) -> Result<ExitCode> {
             review::operate(out, &mut selected()?, operation.into(), request)
         }
         Command::Edit(edit) => edit::edit(out, selected()?, edit),
+        Command::Open { path, old } => open::open(out, selected()?, path, old),
         Command::Blame { path } => blame::blame(out, session.as_deref(), &path),
         Command::Comment(comment) => comments::add(out, session.as_deref(), comment),
         Command::Comments { action: None } => comments::list(out, selected()?),

@@ -3,19 +3,20 @@ use std::path::Path;
 
 use belay_preview::worker::{self, Source};
 use belay_protocol::Result;
+use belay_protocol::notebooks::NotebookCell;
 use belay_protocol::preview::{
-    BinaryPreview, LogLevel, LogLine, PatchedFile, PreviewContent, PreviewOptions, TablePreview,
-    TocEntry,
+    BinaryPreview, LogLevel, LogLine, PatchedFile, PreviewContent, PreviewOptions, TocEntry,
 };
+use belay_protocol::workbooks::SheetPreview;
 use console::{Style, style};
 use indicatif::HumanBytes;
 
 use crate::engine::own_program;
-use crate::files::open;
+use crate::files::open_settled;
 use crate::output::{Output, dim, note, safe, safe_lines, table, warn};
 
 pub fn show(out: Output, path: &Path, options: PreviewOptions) -> Result<()> {
-    let file = open(path)?;
+    let file = open_settled(path)?;
     let name = path.as_os_str().as_bytes();
     let preview = worker::preview(&own_program()?, name, Source::File(file), &options)?;
     out.show(&preview, || text(&preview.content))?;
@@ -37,15 +38,21 @@ fn text(content: &PreviewContent) -> String {
             "Markdown with no headings. --json gives it as HTML.\n".into()
         }
         PreviewContent::Markdown(markdown) => markdown.toc.iter().map(heading).collect(),
-        PreviewContent::Table(preview) => grid(preview),
+        PreviewContent::Table(it) => grid(&it.preamble, &it.header, &it.rows),
+        PreviewContent::Workbook(book) => {
+            book.sheets.iter().map(sheet).collect::<Vec<_>>().join("\n")
+        }
+        PreviewContent::Notebook(book) => {
+            book.cells.iter().zip(1..).map(cell).collect::<Vec<_>>().join("\n")
+        }
+        PreviewContent::Document(document) => lines(&document.text.replace('\x0c', "\n")),
+        PreviewContent::Page(page) => text(&PreviewContent::Image(page.image.clone())),
         PreviewContent::Tree(tree) => {
             tree.documents.iter().map(|it| indented(it.0.get())).collect()
         }
         PreviewContent::Log(log) => log.lines.iter().map(log_line).collect(),
         PreviewContent::Patch(patch) => table(patch.files.iter().map(patched_file)),
-        PreviewContent::Text(preview) => {
-            preview.text.lines().map(|it| safe_lines(it) + "\n").collect()
-        }
+        PreviewContent::Text(preview) => lines(&preview.text),
         PreviewContent::Image(image) => format!(
             "An image of {} × {} pixels: {}, {}.\n",
             image.width,
@@ -76,13 +83,38 @@ fn heading(entry: &TocEntry) -> String {
     format!("{}{}\n", "  ".repeat(entry.level.saturating_sub(1).into()), safe(&entry.text))
 }
 
-fn grid(preview: &TablePreview) -> String {
+fn lines(text: &str) -> String {
+    text.lines().map(|it| safe_lines(it) + "\n").collect()
+}
+
+fn cell((cell, number): (&NotebookCell, u32)) -> String {
+    let outputs = cell.outputs.iter().map(|output| match &output.image {
+        Some(image) => text(&PreviewContent::Image(image.clone())),
+        None => lines(&output.text),
+    });
+    let outputs: String = outputs.map(|it| format!("{}\n{it}", dim("Output"))).collect();
+    format!(
+        "{}\n{}{outputs}",
+        style(format!("Cell {number}, {}", safe(&cell.kind))).bold(),
+        lines(&cell.source)
+    )
+}
+
+fn sheet(sheet: &SheetPreview) -> String {
+    let about = sheet.schema.iter().chain(&sheet.note).flat_map(|it| it.lines());
+    let about: String = about.map(|line| dim(safe(line)) + "\n").collect();
+    let formulas = table(sheet.formulas.iter().map(|it| [dim(&it.cell), dim(safe(&it.formula))]));
+    let rows = grid(&sheet.preamble, &sheet.header, &sheet.rows);
+    format!("{}\n{about}{rows}{formulas}", style(safe(&sheet.name)).bold().underlined())
+}
+
+fn grid(titles: &[Vec<String>], header: &Option<Vec<String>>, rows: &[Vec<String>]) -> String {
     let cells = |row: &Vec<String>, look: &Style| -> Vec<String> {
         row.iter().map(|cell| look.apply_to(safe(cell)).to_string()).collect()
     };
-    let titles = preview.preamble.iter().map(|row| dim(safe(row.join(" ").trim_end())) + "\n");
-    let header = preview.header.iter().map(|row| cells(row, &Style::new().bold()));
-    let rows = preview.rows.iter().map(|row| cells(row, &Style::new()));
+    let titles = titles.iter().map(|row| dim(safe(row.join(" ").trim_end())) + "\n");
+    let header = header.iter().map(|row| cells(row, &Style::new().bold()));
+    let rows = rows.iter().map(|row| cells(row, &Style::new()));
     titles.collect::<String>() + &table(header.chain(rows))
 }
 

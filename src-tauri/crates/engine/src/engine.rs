@@ -27,6 +27,7 @@ use crate::sessions::claims::Claims;
 use crate::sessions::projects::Projects;
 use crate::sessions::sandbox::Sandboxes;
 use crate::terminals::Terminals;
+use crate::tools::application::Applications;
 use crate::tools::builtin::BuiltinAgent;
 use crate::tools::editor::Editors;
 use crate::tools::mcp::{self, HostTools};
@@ -60,6 +61,7 @@ pub struct Engine {
     pub host_tools: &'static HostTools,
     pub builtin: &'static BuiltinAgent,
     pub editors: &'static Editors,
+    pub applications: &'static Applications,
     pub preferences: &'static Preferences,
     pub workflows: &'static Workflows,
     pub doctor: &'static Diagnostics,
@@ -100,6 +102,7 @@ impl Engine {
         let suggestions = leak(Suggestions::new(store, events, sessions, secrets, terminals));
         let host_tools = leak(HostTools::new(store, events, agents, sessions, secrets, reviews, capabilities, outboxes, terminals, suggestions));
         let builtin = leak(BuiltinAgent::new(home, store, events, agents, sessions, secrets, capabilities, transcripts, terminals));
+        let applications = leak(Applications::new(home, agents, reviews));
         let editors = leak(Editors::new(home, agents, sessions, terminals));
         let preferences = leak(Preferences::new(home, events));
         let workflows = leak(Workflows::new(store, preferences, terminals, checks, lifecycle, worktrees, finisher));
@@ -107,7 +110,7 @@ impl Engine {
         Ok(leak(Self {
             home, store, events, agents, claims, sessions, projects, sandboxes, reviews, capabilities,
             transcripts, outboxes, terminals, checks, maintenance, lifecycle, git, worktrees, finisher, session_list,
-            suggestions, host_tools, builtin, editors, preferences, workflows, doctor,
+            suggestions, host_tools, builtin, editors, applications, preferences, workflows, doctor,
             #[cfg(test)] secrets,
         }))
     }

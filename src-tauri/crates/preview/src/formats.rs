@@ -3,8 +3,9 @@
 use belay_protocol::preview::{PreviewContent, PreviewOptions};
 
 use crate::compare::ComparisonSpec;
+use crate::data::Data;
 use crate::excerpt::Excerpt;
-use crate::reading::{Input, Report};
+use crate::reading::{Input, Report, Unreadable};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
@@ -33,7 +34,16 @@ formats! {
     Json => crate::json::SPEC,
     JsonLines => crate::json::LINES_SPEC,
     Yaml => crate::yaml::SPEC,
+    Toml => crate::toml::SPEC,
+    Xml => crate::xml::SPEC,
     Markdown => crate::markdown::SPEC,
+    Mdx => crate::markdown::MDX_SPEC,
+    Notebook => crate::notebook::SPEC,
+    Workbook => crate::workbook::SPEC,
+    Sqlite => crate::workbook::SQLITE_SPEC,
+    Parquet => crate::workbook::PARQUET_SPEC,
+    Word => crate::word::SPEC,
+    Pdf => crate::pdf::SPEC,
     Log => crate::log::SPEC,
     Patch => crate::patch::SPEC,
     Image => crate::image::SPEC,
@@ -53,6 +63,8 @@ pub struct Spec {
     pub(crate) comparison: Option<ComparisonSpec>,
     /// A preview reads no more of a file.
     pub(crate) max_bytes: u64,
+    /// Its start alone says nothing, however few rows are asked for.
+    pub(crate) is_read_whole: bool,
     /// It has no line endings or encoding that an edit could damage.
     pub(crate) is_binary: bool,
     /// Even many NULs do not make a file binary.
@@ -63,6 +75,8 @@ pub struct Spec {
 pub(crate) enum Read {
     Text(fn(&Input, &mut Report) -> PreviewContent),
     Bytes(fn(&Excerpt, &PreviewOptions, &mut Report) -> PreviewContent),
+    /// For a file whose parts lie all over it.
+    Container(fn(Data, &PreviewOptions, &mut Report) -> Result<PreviewContent, Unreadable>),
 }
 
 /// Other formats take their defaults from this.
@@ -73,6 +87,7 @@ pub(crate) const TEXT: Spec = Spec {
     read: Read::Text(crate::text::read),
     comparison: None,
     max_bytes: 64 * MIB,
+    is_read_whole: false,
     is_binary: false,
     may_hold_nul: false,
 };

@@ -3,7 +3,7 @@
 use std::io;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
-use belay_protocol::preview::{ImagePreview, PreviewContent, PreviewOptions, ProblemCode};
+use belay_protocol::preview::{ImagePreview, Preview, PreviewContent, PreviewOptions, ProblemCode};
 use exif::{In, Tag};
 use imagesize::ImageType;
 
@@ -25,7 +25,11 @@ pub(crate) const SPEC: Spec = Spec {
     ..TEXT
 };
 
-fn read(file: &Excerpt, options: &PreviewOptions, report: &mut Report) -> PreviewContent {
+pub(crate) fn read(
+    file: &Excerpt,
+    options: &PreviewOptions,
+    report: &mut Report,
+) -> PreviewContent {
     let Some((media_type, size)) = measure(&file.bytes) else {
         if file.size > 0 {
             let message = "The file does not begin as a PNG, JPEG, GIF or WebP image does.";
@@ -43,6 +47,18 @@ fn read(file: &Excerpt, options: &PreviewOptions, report: &mut Report) -> Previe
     let drawn = options.for_window && refusal.is_none();
     refusal.into_iter().for_each(|message| report.problem(ProblemCode::Limit, message));
     preview(file, media_type, size, drawn)
+}
+
+/// An image that another file holds, with why it is not drawn if it is not.
+pub(crate) fn embedded(bytes: Vec<u8>, for_window: bool) -> (Option<ImagePreview>, Option<String>) {
+    let is_drawing = bytes.trim_ascii_start().starts_with(b"<");
+    let read = if is_drawing { crate::svg::read } else { read };
+    let (options, mut report) =
+        (PreviewOptions { for_window, ..Default::default() }, Report::default());
+    let content = read(&Excerpt::of(bytes), &options, &mut report);
+    let Preview { content, problems, .. } = report.finish(content);
+    let image = if let PreviewContent::Image(image) = content { Some(image) } else { None };
+    (image, problems.into_iter().next().map(|problem| problem.message))
 }
 
 pub(crate) fn preview(

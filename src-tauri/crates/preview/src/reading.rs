@@ -1,10 +1,13 @@
 //! What every format's parser is given, and how it reports.
 
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use belay_protocol::preview::{
     Preview, PreviewContent, PreviewOptions, PreviewProblem, ProblemCode,
 };
+use belay_protocol::words::clip;
+use belay_protocol::{Error, ErrorCode};
 use encoding_rs::Encoding;
 
 /// Problems past this many are only counted.
@@ -56,6 +59,47 @@ impl Report {
         }
         Preview { content, truncated: self.truncated, problems: self.problems }
     }
+}
+
+/// Why nothing can be read from a file, as a sentence.
+#[derive(Debug)]
+pub(crate) struct Unreadable {
+    pub code: ProblemCode,
+    pub why: String,
+}
+
+impl Unreadable {
+    pub fn new(why: impl Into<String>) -> Self {
+        Self { code: ProblemCode::Syntax, why: why.into() }
+    }
+
+    pub fn damaged(cause: impl Display) -> Self {
+        let cause = clip(cause.to_string().trim_end_matches('.'), 200);
+        Self::new(format!("The file is damaged or only partly written: {cause}."))
+    }
+
+    pub fn limit(why: impl Into<String>) -> Self {
+        Self { code: ProblemCode::Limit, why: why.into() }
+    }
+
+    pub fn password() -> Self {
+        Self::limit("The file is protected by a password, which Belay does not ask for.")
+    }
+
+    /// `subject` starts a sentence.
+    pub fn into_error(self, subject: impl Display) -> Error {
+        let is_limit = self.code == ProblemCode::Limit;
+        let code = if is_limit { ErrorCode::TooLarge } else { ErrorCode::Failed };
+        let hint = "It can still be accepted, reverted, or opened in its own application.";
+        Error::new(code, format!("{subject} cannot be read. {}", self.why), hint)
+    }
+}
+
+/// Some libraries panic at what they do not expect.
+pub(crate) fn guarded<T>(read: impl FnOnce() -> Result<T, Unreadable>) -> Result<T, Unreadable> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+        Err(Unreadable::new("The file is damaged, or holds something that Belay cannot read."))
+    })
 }
 
 pub(crate) fn undecodable(line: impl Display, encoding: &'static Encoding) -> String {

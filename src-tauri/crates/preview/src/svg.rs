@@ -11,8 +11,8 @@ use quick_xml::events::{BytesStart, Event};
 use crate::excerpt::Excerpt;
 use crate::formats::{MIB, Read, Spec, TEXT};
 use crate::html::{MAX_DEPTH, MAX_ELEMENTS};
-use crate::image;
 use crate::reading::{Report, line_at};
+use crate::{image, xml};
 
 /// What browsers give a drawing that names no size.
 const DEFAULT_SIZE: [f64; 2] = [300.0, 150.0];
@@ -39,7 +39,11 @@ struct Drawing {
     named: HashMap<String, Range<usize>>,
 }
 
-fn read(file: &Excerpt, options: &PreviewOptions, report: &mut Report) -> PreviewContent {
+pub(crate) fn read(
+    file: &Excerpt,
+    options: &PreviewOptions,
+    report: &mut Report,
+) -> PreviewContent {
     let text = encoding_rs::UTF_8.decode(&file.bytes).0;
     let mut reader = Reader::from_str(&text);
     let mut drawing = Drawing::default();
@@ -84,10 +88,7 @@ impl Drawing {
                         self.named.entry(id).or_insert(first..self.elements.len());
                     }
                 }
-                // Editors name their namespaces by entities, but those hold no markup and no other entity.
-                Event::DocType(inside)
-                    if inside.split(['"', '\'']).skip(1).step_by(2).any(has_markup) =>
-                {
+                Event::DocType(inside) if xml::nests_entities(&inside) => {
                     let message = "The drawing has entities that hold markup or other entities, \
                                    which Belay does not expand.";
                     return Err(Refusal::Limit(message.into()));
@@ -115,10 +116,6 @@ fn too_many() -> Refusal {
     Refusal::Limit(
         "The drawing has more than 100,000 elements, counting each <use> in full.".into(),
     )
-}
-
-fn has_markup(text: &str) -> bool {
-    text.contains(['<', '&'])
 }
 
 fn name<'a>(tag: &'a BytesStart) -> &'a str {

@@ -5,10 +5,13 @@ use belay_ids::SessionId;
 use crate::OsText;
 use crate::documents::DocumentChanges;
 use crate::history::TimelineRange;
+use crate::notebooks::NotebookChanges;
+use crate::pdfs::PdfChanges;
 use crate::preview::JsonDocument;
 use crate::review::ChangeKind;
 use crate::tables::TableChanges;
 use crate::trees::TreeChanges;
+use crate::workbooks::WorkbookChanges;
 
 crate::wire_types! {
     /// One cell, row, column, value or block, as the command line prints it.
@@ -55,8 +58,11 @@ crate::wire_types! {
         pub options: CompareOptions,
     }
 
+    #[derive(Default)]
     pub struct Differences {
         pub differences: Vec<Difference>,
+        /// What differs besides, such as "styles". It is never empty along with `differences`, unless the bytes are equal.
+        pub unshown: Vec<String>,
         /// Mistakes in the files that the comparison could go past.
         pub problems: Vec<String>,
     }
@@ -70,17 +76,22 @@ crate::wire_types! {
         pub most_bytes: Option<u64>,
     }
 
-    #[derive(Copy)]
+    #[derive(Copy, Default)]
     pub struct PageRequest {
         /// Counted from 0 among the rows or values that are shown. Null starts near the first change.
         pub first: Option<u32>,
         pub count: u32,
         /// Whether what has not changed is shown too.
         pub unchanged: bool,
+        /// Counted from 0 among the sheets that differ.
+        #[ts(optional)]
+        pub sheet: Option<u32>,
     }
 
     pub struct ComparisonPage {
         pub changes: PageChanges,
+        /// What is known to differ besides, such as "styles".
+        pub unshown: Vec<String>,
         /// Mistakes in the files that the comparison could go past.
         pub problems: Vec<String>,
     }
@@ -90,5 +101,8 @@ crate::wire_types! {
         Table(TableChanges),
         Tree(TreeChanges),
         Document(DocumentChanges),
+        Notebook(NotebookChanges),
+        Workbook(WorkbookChanges),
+        Pdf(PdfChanges),
     }
 }

@@ -1,13 +1,20 @@
 //! Documents, pages and images, as the window draws them.
 
+use std::collections::BTreeMap;
+
 use crate::compare::{Versions, WhichVersion};
+use crate::pdfs::WantedPage;
 use crate::preview::{Preview, TocEntry};
+
+/// The images that a file holds itself: a `data:` address for each address in its HTML.
+pub type Pictures = BTreeMap<String, String>;
 
 crate::wire_types! {
     /// The new version of a document, with what the old one had in its place.
     pub struct DocumentChanges {
         pub blocks: Vec<MarkedBlock>,
         pub toc: Vec<TocEntry>,
+        pub pictures: Pictures,
     }
 
     /// A paragraph, a list's item, a table's row or the like.
@@ -53,6 +60,8 @@ crate::wire_types! {
         pub versions: Versions,
         pub age: WhichVersion,
         pub encoding: Option<String>,
+        #[ts(optional)]
+        pub page: Option<WantedPage>,
         /// The stamp of the answer that the caller has.
         pub known: Option<String>,
     }

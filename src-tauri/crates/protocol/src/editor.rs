@@ -1,6 +1,7 @@
 use belay_ids::SessionId;
 
 use crate::OsText;
+use crate::compare::{Versions, WhichVersion};
 use crate::terminals::Size;
 
 crate::wire_types! {
@@ -12,5 +13,11 @@ crate::wire_types! {
         /// Counted from 1.
         pub line: Option<u32>,
         pub size: Option<Size>,
+    }
+
+    /// Hands a version to the desktop, unless that could run it. Replies with the file or the copy that was opened.
+    pub struct OpenInApplication {
+        pub versions: Versions,
+        pub age: WhichVersion,
     }
 }

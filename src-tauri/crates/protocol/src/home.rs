@@ -40,6 +40,11 @@ impl Home {
         self.config.join("agents")
     }
 
+    /// For earlier versions that are handed to other applications.
+    pub fn copies_folder(&self) -> PathBuf {
+        self.state.join("copies")
+    }
+
     pub fn log_file(&self) -> PathBuf {
         self.state.join("engine.log")
     }

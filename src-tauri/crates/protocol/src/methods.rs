@@ -231,6 +231,7 @@ methods! {
     mark_seen: MarkSeen => (), user;
 
     open_in_editor: OpenInEditor => Option<Terminal>, user;
+    open_in_application: OpenInApplication => OsText, user;
 }
 
 fn answer<C: Call>(

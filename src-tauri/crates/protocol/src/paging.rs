@@ -5,6 +5,7 @@
 
 use crate::compare::{CompareOptions, Versions};
 use crate::preview::{ColorSpan, LogLevel, PreviewProblem};
+use crate::workbooks::PagedBook;
 
 crate::wire_types! {
     /// The newer version or, if the file has been deleted, the older.
@@ -41,6 +42,12 @@ crate::wire_types! {
         /// With none, every line is shown. Null stands for the lines that have no level.
         pub levels: Vec<Option<LogLevel>>,
         pub sort: Option<RowSort>,
+        /// Of a workbook, counted from 0.
+        #[ts(optional)]
+        pub sheet: Option<u32>,
+        /// Shows formulas in place of their results.
+        #[ts(optional)]
+        pub formulas: Option<bool>,
     }
 
     #[derive(Copy)]
@@ -82,6 +89,7 @@ crate::wire_types! {
         pub problems: Vec<PreviewProblem>,
     }
 
+    #[derive(Default)]
     pub struct PageRow {
         pub index: u64,
         /// From 1. The pieces of an overlong line share theirs.
@@ -93,6 +101,8 @@ crate::wire_types! {
         /// A stack trace has the level of the line above it.
         pub level: Option<LogLevel>,
         pub colors: Vec<ColorSpan>,
+        /// Each with its column.
+        pub formulas: Vec<(u32, String)>,
     }
 
     #[derive(Copy)]
@@ -140,6 +150,7 @@ crate::wire_types! {
         pub columns: Vec<PagedColumn>,
         /// Why the table cannot be sorted.
         pub unsortable: Option<String>,
+        pub book: Option<PagedBook>,
     }
 
     pub struct PagedColumn {

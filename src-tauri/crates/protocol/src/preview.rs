@@ -7,7 +7,11 @@ use serde_json::value::RawValue;
 use ts_rs::TS;
 
 use crate::OsText;
+use crate::documents::Pictures;
 use crate::history::TimelineRange;
+use crate::notebooks::NotebookPreview;
+use crate::pdfs::{DrawnPage, WantedPage};
+use crate::workbooks::WorkbookPreview;
 
 /// Keep it out of `serde_json::Value`, which rounds the numbers of a tree and sorts its keys.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -47,6 +51,10 @@ views! {
     Markdown(MarkdownPreview),
     Table(TablePreview),
     Tree(TreePreview),
+    Notebook(NotebookPreview),
+    Workbook(WorkbookPreview),
+    Document(DocumentPreview),
+    Page(DrawnPage),
     Log(LogPreview),
     Patch(PatchPreview),
     Image(ImagePreview),
@@ -74,6 +82,9 @@ crate::wire_types! {
         /// A tree's documents come as strings of JSON, because JavaScript would round
         /// their numbers and reorder their keys.
         pub for_window: bool,
+        /// Draws one page of a PDF.
+        #[ts(optional)]
+        pub page: Option<WantedPage>,
     }
 
     /// The newer version or, if the file has been deleted, the older.
@@ -104,6 +115,26 @@ crate::wire_types! {
         /// Sanitised.
         pub html: String,
         pub toc: Vec<TocEntry>,
+    }
+
+    /// A Word file or a PDF.
+    #[derive(Default)]
+    pub struct DocumentPreview {
+        /// A form feed ends each page of a PDF. The window gets none.
+        pub text: String,
+        /// A Word file has no pages until it is laid out.
+        pub pages: Option<u32>,
+        /// For the window: a Word file's content.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub prose: Option<MarkdownPreview>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub pictures: Option<Pictures>,
+        /// For the window: the width and height of each page of a PDF, in points.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub sizes: Option<Vec<[f32; 2]>>,
     }
 
     pub struct TocEntry {

@@ -166,6 +166,10 @@ crate::wire_types! {
         SwappedDates,
         EmptiedCells,
         DroppedRows,
+        FormulaReplaced,
+        SheetRemoved,
+        OutputsDropped,
+        OutputsStale,
     }
 
     /// One file, from the baseline to the disk. An unchanged file has no hunks and equal sides.

@@ -38,13 +38,13 @@ pub enum Entry {
     Uncaptured(Uncaptured),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Eq, Serialize, Deserialize)]
 pub struct File {
     pub content: ContentId,
     pub size: u64,
     /// Permission bits.
     pub mode: u32,
-    /// Absent for a file that holds a NUL or is over [`MAX_TEXT_BYTES`].
+    /// Absent for a PDF, and for a file that holds a NUL or is over [`MAX_TEXT_BYTES`].
     pub text: Option<TextInfo>,
     pub attributes: Attributes,
 }
@@ -52,7 +52,7 @@ pub struct File {
 /// A mode, with the owner and extended attributes. They are reviewed as one.
 pub type Permissions = (u32, Attributes);
 
-/// What is known of a text without reading it. It is stored, and two entries are equal only if all of it is.
+/// What is known of a text without reading it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TextInfo {
     pub lines: u32,
@@ -104,10 +104,28 @@ impl From<UncapturedReason> for Entry {
     }
 }
 
+/// `text` follows from the content, and a store of release 0.1 can have it for a PDF.
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        (self.content, self.size, self.permissions())
+            == (other.content, other.size, other.permissions())
+    }
+}
+
+impl std::hash::Hash for File {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.content, self.size, self.permissions()).hash(state);
+    }
+}
+
 impl File {
     pub fn of(bytes: &[u8], mode: u32) -> Self {
         let size = bytes.len() as u64;
-        let text = (size <= MAX_TEXT_BYTES && memchr::memchr(0, bytes).is_none()).then(|| {
+        // A PDF may be all ASCII, but it counts its own bytes, so deciding some of its lines would break it.
+        let is_text = size <= MAX_TEXT_BYTES
+            && memchr::memchr(0, bytes).is_none()
+            && !bytes.starts_with(b"%PDF-");
+        let text = is_text.then(|| {
             let unterminated = bytes.last().is_some_and(|&byte| byte != b'\n');
             TextInfo {
                 lines: memchr::memchr_iter(b'\n', bytes).count() as u32 + u32::from(unterminated),

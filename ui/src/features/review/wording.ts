@@ -55,6 +55,10 @@ const WARNING_LABELS: Record<WarningCode, string> = {
   "swapped-dates": "Dates swapped",
   "emptied-cells": "Cells emptied",
   "dropped-rows": "Rows dropped",
+  "formula-replaced": "Formula replaced",
+  "sheet-removed": "Sheet removed",
+  "outputs-dropped": "Outputs dropped",
+  "outputs-stale": "Outputs out of date",
 };
 
 export function labelOf({ code }: Warning, { path }: Change): string {

@@ -1,5 +1,5 @@
 import { ImageOff } from "lucide-react";
-import { useCallback, useMemo, useState, type PointerEvent, type ReactElement } from "react";
+import { useCallback, useMemo, useState, type PointerEvent, type ReactElement, type ReactNode } from "react";
 import type { ImagePreview, Preview } from "../../host";
 import { clamp, count, EmptyState, Loading, Segmented, useCommands } from "../../shared";
 import { usePromise } from "../../shared/usePromise";
@@ -32,7 +32,14 @@ function imageIn(preview: Preview | null): ImagePreview | undefined {
   return preview?.kind === "image" ? preview : undefined;
 }
 
-function Compared({ old, now }: { old?: ImagePreview; now?: ImagePreview }): ReactElement {
+interface Props {
+  old?: ImagePreview;
+  now?: ImagePreview;
+  /** Laid over the old and the new. */
+  marks?: ReactNode[];
+}
+
+export function Compared({ old, now, marks }: Props): ReactElement {
   const [chosen, choose] = useState<Mode>("beside");
   const [cut, setCut] = useState(50);
   const comparable = Boolean(old?.address && now?.address);
@@ -62,11 +69,23 @@ function Compared({ old, now }: { old?: ImagePreview; now?: ImagePreview }): Rea
     return {
       caption: (
         <span key={age} className={styles.caption}>
-          <b data-age={age}>{label}</b> {image && describeImage(image)}
+          <b data-age={age}>{label}</b> {image && !marks && describeImage(image)}
         </span>
       ),
-      content: image?.address && <Layer image={image} within={size} label={label} />,
-      instead: image?.address ? undefined : <EmptyState icon={ImageOff} title="Not drawn" />,
+      content: image?.address && (
+        <>
+          <Layer image={image} within={size} label={label} />
+          {marks && (
+            <div
+              className={styles.whole}
+              style={{ width: `${(100 * image.width) / width}%`, height: `${(100 * image.height) / height}%` }}
+            >
+              {marks[age]}
+            </div>
+          )}
+        </>
+      ),
+      instead: image?.address ? undefined : <EmptyState icon={ImageOff} title={marks ? "No such page" : "Not drawn"} />,
     };
   }) as [Pane, Pane];
 

@@ -18,6 +18,12 @@ const TAGS = new Set(
     /\s+/,
   ),
 );
+const MATH_TAGS = new Set(
+  `math mrow mi mn mo mtext mspace msub msup msubsup munder mover munderover mfrac msqrt mroot mtable mtr mtd mpadded
+   mphantom mstyle mmultiscripts`.split(/\s+/),
+);
+const MATH_ATTRIBUTES = `display displaystyle scriptlevel mathvariant stretchy symmetric largeop movablelimits form
+  lspace rspace minsize maxsize accent accentunder linethickness width`.split(/\s+/);
 /** White space between their children is not content. */
 const TABLE_PARTS = new Set(["table", "thead", "tbody", "tr"]);
 
@@ -54,6 +60,9 @@ export function draw(node: Node): ReactNode {
         {children}
       </Link>
     );
+  }
+  if (MATH_TAGS.has(tag)) {
+    return createElement(tag, Object.fromEntries(MATH_ATTRIBUTES.map((name) => [name, attribute(name)])), children);
   }
   if (!TAGS.has(tag)) return children;
   const props = {
@@ -120,7 +129,7 @@ function Link(props: { href?: string; anchor?: string; children: ReactNode }): R
   );
 }
 
-function CodeBlock({ text, language }: { text: string; language: string }): ReactElement {
+export function CodeBlock({ text, language }: { text: string; language: string }): ReactElement {
   const lines = useTokens(text, language)?.map((tokens, index) => (
     <Fragment key={index}>
       {index > 0 && "\n"}

@@ -3,7 +3,7 @@ import { useContext, useMemo, useState, type ReactElement } from "react";
 import { showText } from "../../shared/text";
 import { previewLabel } from "../label";
 import { resolvePath, useMedia, type FileVersion } from "../parts/media";
-import { LinkTargetsContext } from "./linkTargets";
+import { LinkTargetsContext, PicturesContext } from "./linkTargets";
 import styles from "./Prose.module.css";
 
 interface Props {
@@ -12,9 +12,18 @@ interface Props {
   width?: number;
 }
 
-/** An image of the workspace, which the engine reads. Any other is a placeholder. */
+/** How the engine starts the address of an image that lies inside the file. */
+const EMBEDDED = "belay-embedded/";
+
+/** An image in the file or in the workspace, which the engine reads. Any other is a placeholder. */
 export function Picture(props: Props): ReactElement {
   const { origin } = useContext(LinkTargetsContext);
+  const pictures = useContext(PicturesContext);
+  if (props.address?.startsWith(EMBEDDED)) {
+    const drawn = pictures?.[props.address];
+    if (drawn) return <img src={drawn} alt={props.description ?? ""} width={props.width} />;
+    return <Placeholder description={props.description} reason="Belay does not draw this image" />;
+  }
   const path = origin && props.address && resolvePath(origin.versions.path, props.address);
   if (!origin || !path) return <Placeholder {...props} reason="Images from outside the workspace are not loaded" />;
   if (previewLabel(path) !== "Image") return <Placeholder {...props} reason="Belay does not draw this kind of file" />;

@@ -13,5 +13,5 @@ export const markdown: Format = {
       }
     />
   ),
-  comparison: { label: "Marked", View: MarkdownChanges, decides: true, firstPage: FIRST_PAGE },
+  comparison: { label: "Marked", View: MarkdownChanges, decides: "parts", firstPage: FIRST_PAGE },
 };

@@ -9,3 +9,6 @@ export interface LinkTargets {
 }
 
 export const LinkTargetsContext = createContext<LinkTargets>({});
+
+/** The images that the file holds itself, by their addresses in its HTML. */
+export const PicturesContext = createContext<Record<string, string | undefined> | undefined>(undefined);

@@ -21,6 +21,7 @@ export function CurrentValue({ reader, page }: { reader: Reader; page: Page }): 
   const { form } = page;
   const value = row.cells[cursor.column] ?? "";
   if (form.kind !== "table" && value.length <= LONG_LINE) return null;
+  const formula = row.formulas.find(([column]) => column === cursor.column)?.[1];
   const number = row.number === null ? "" : formatNumber(row.number);
   return (
     <div className={parts.footer}>
@@ -29,7 +30,9 @@ export function CurrentValue({ reader, page }: { reader: Reader; page: Page }): 
           ? `${nameOf(form.columns[cursor.column], cursor.column)}, row ${number}`
           : `Line ${number}`}
       </span>
-      <output className={styles.value}>{showLines(value)}</output>
+      <output className={styles.value}>
+        {showLines(formula && formula !== value ? `${formula}  →  ${value}` : value)}
+      </output>
       <Button variant="quiet" icon={Copy} onClick={() => copySelection(reader)}>
         {row.clipped ? "Copy in full" : "Copy"}
       </Button>

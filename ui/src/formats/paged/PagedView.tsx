@@ -29,6 +29,8 @@ export interface GridProps {
 interface Props extends ViewProps {
   /** Without one, the rows are lines. */
   Grid?: ComponentType<GridProps>;
+  /** It has no text to fall back on. */
+  isContainer?: boolean;
 }
 
 /** One version of a table, log or text of any size. */
@@ -49,7 +51,9 @@ export function PagedView(props: Props): ReactElement {
   if (page) return <Opened {...props} reader={reader} page={page} />;
   return (
     <div className={styles.paged}>
-      {error ? (
+      {error && props.isContainer ? (
+        <Notice tone="warning">{toEngineError(error).message}</Notice>
+      ) : error ? (
         <ErrorState
           error={error}
           title="This file cannot be read"
@@ -125,7 +129,9 @@ function Opened(props: Props & { reader: Reader; page: Page }): ReactElement {
         ) : (
           <Lines reader={reader} page={page} pattern={pattern} />
         )}
-        {page.shown === 0 && <p className={parts.none}>{nothing(page, reader.isTable ? "row" : "line")}</p>}
+        {page.shown === 0 && !(form.kind === "table" && form.book && form.columns.length === 0 && form.book.note) && (
+          <p className={parts.none}>{nothing(page, reader.isTable ? "row" : "line")}</p>
+        )}
       </Frame>
       <CurrentValue reader={reader} page={page} />
       <div className={parts.notices}>

@@ -62,14 +62,14 @@ export function Tools({ reader, page, reading, onReading, goingTo, onGoingTo }: 
         ) : (
           <IconButton icon={Hash} label={`Go to ${noun}`} keys="G" onClick={() => onGoingTo(true)} />
         )}
-        {form.kind === "table" && (
+        {form.kind === "table" && !form.book?.has_schema_names && (
           <>
             <Menu
               align="end"
               trigger={<Button>Layout…</Button>}
-              items={layoutMenuItems(form.delimiter, form.has_header, onReading)}
+              items={layoutMenuItems(form.book ? null : form.delimiter, form.has_header, onReading)}
             />
-            <ViewEncodingMenu view={{ reading, onReading }} />
+            {!form.book && <ViewEncodingMenu view={{ reading, onReading }} />}
           </>
         )}
       </span>
@@ -82,7 +82,10 @@ function GoTo({ reader, label, onDone }: { reader: Reader; label: string; onDone
   const onKeyDown = (event: KeyboardEvent): void => {
     event.stopPropagation();
     if (event.key !== "Enter" && event.key !== "Escape") return;
-    if (event.key === "Enter" && digits) reader.seek({ type: "row", index: Math.max(0, Number(digits) - 1) });
+    // A sheet's numbers count its title rows and header too.
+    const top = reader.isTable ? reader.state.page?.rows[0] : undefined;
+    const index = Math.max(0, Number(digits) - (top?.number ? top.number - top.index : 1));
+    if (event.key === "Enter" && digits) reader.seek({ type: "row", index });
     reader.viewport.element?.focus();
   };
   return (

@@ -23,19 +23,23 @@ const DELIMITERS: [delimiter: string, label: string][] = [
   [" ", "Spaces"],
 ];
 
-export function layoutMenuItems(current: string, hasHeader: boolean, onReading: Handlers["read"]): MenuItem[] {
+/** A sheet has no `current` delimiter. */
+export function layoutMenuItems(current: string | null, hasHeader: boolean, onReading: Handlers["read"]): MenuItem[] {
+  const delimiters = DELIMITERS.map(([delimiter, label]) => ({
+    label,
+    checked: delimiter === current,
+    onSelect: () => onReading({ delimiter }),
+  }));
   return [
-    { heading: "Cells are separated by" },
-    ...DELIMITERS.map(([delimiter, label]) => ({
-      label,
-      checked: delimiter === current,
-      onSelect: () => onReading({ delimiter }),
-    })),
+    ...(current === null ? [] : [{ heading: "Cells are separated by" }, ...delimiters]),
     { heading: "The first row is" },
     { label: "A header", checked: hasHeader, onSelect: () => onReading({ header: true }) },
     { label: "Data", checked: !hasHeader, onSelect: () => onReading({ header: false }) },
     "separator",
-    { label: "Detect both", onSelect: () => onReading({ delimiter: null, header: null }) },
+    {
+      label: current === null ? "Detect it" : "Detect both",
+      onSelect: () => onReading({ delimiter: null, header: null }),
+    },
   ];
 }
 
@@ -91,8 +95,8 @@ export function actionsOf(reader: Reader, page: Page, means: Handlers): Command[
     // prettier-ignore
     actions.push(
       { id: "sort", title: "Sort by this column", icon: ArrowUpDown, disabled: !cursor, run: () => means.sort(cursor?.column ?? 0) },
-      { id: "header", title: `Read the first row as ${form.has_header ? "data" : "a header"}`, icon: Table, run: () => means.read({ header: !form.has_header }) },
-      ...DELIMITERS.map(([delimiter, label]) => ({ id: label, title: `Separate cells by ${label.toLowerCase()}`, icon: Table, disabled: delimiter === form.delimiter, run: () => means.read({ delimiter }) })),
+      { id: "header", title: `Read the first row as ${form.has_header ? "data" : "a header"}`, icon: Table, disabled: form.book?.has_schema_names, run: () => means.read({ header: !form.has_header }) },
+      ...(form.book ? [] : DELIMITERS).map(([delimiter, label]) => ({ id: label, title: `Separate cells by ${label.toLowerCase()}`, icon: Table, disabled: delimiter === form.delimiter, run: () => means.read({ delimiter }) })),
     );
   }
   return actions.map((action) => ({ ...action, id: `paged.${action.id}` }));

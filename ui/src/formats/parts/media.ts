@@ -7,6 +7,7 @@ import {
   type Preview,
   type ReadMedia,
   type Versions,
+  type WantedPage,
 } from "../../host";
 
 /** One version of a file of the workspace. */
@@ -34,15 +35,23 @@ export function readMedia(params: ReadMedia, signal: AbortSignal, call = local.c
 }
 
 /** A version, kept current. One that has not changed is not sent again. */
-export function useMedia({ versions, age, revision }: FileVersion, encoding: string | null = null): MediaState {
+export function useMedia(
+  { versions, age, revision }: FileVersion,
+  encoding: string | null = null,
+  page?: WantedPage,
+): MediaState {
   const { value, error } = useEngineQuery<"read_media">(
     "read_media",
-    { versions, age, known: null, encoding },
+    { versions, age, known: null, encoding, page },
     {
       version: revision,
       keepPrevious: true,
       async fetch({ call, previous, signal }) {
-        const media = await readMedia({ versions, age, encoding, known: previous?.stamp ?? null }, signal(), call);
+        const media = await readMedia(
+          { versions, age, encoding, page, known: previous?.stamp ?? null },
+          signal(),
+          call,
+        );
         return previous && media.stamp !== null && !media.preview ? previous : media;
       },
     },

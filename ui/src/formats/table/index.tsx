@@ -7,5 +7,5 @@ import { Grid } from "./Grid";
 export const table: Format = {
   label: "Table",
   View: (view) => <PagedView {...view} Grid={Grid} />,
-  comparison: { label: "Cells", View: TableChanges, decides: true, firstPage: FIRST_PAGE },
+  comparison: { label: "Cells", View: TableChanges, decides: "parts", firstPage: FIRST_PAGE },
 };

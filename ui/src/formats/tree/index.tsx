@@ -15,5 +15,5 @@ export const tree: Format = {
       }
     />
   ),
-  comparison: { label: "Values", View: TreeChanges, decides: true, firstPage: FIRST_PAGE },
+  comparison: { label: "Values", View: TreeChanges, decides: "parts", firstPage: FIRST_PAGE },
 };

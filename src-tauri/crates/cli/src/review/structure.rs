@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use super::{scope, text};
 use crate::engine::own_program;
-use crate::files::{open, unreadable};
-use crate::output::{Output, dim, safe, table, warn};
+use crate::files::{open_settled, unreadable};
+use crate::output::{Output, dim, note, safe, table, warn};
 use crate::selection::Selected;
 
 /// A longer value is cut in the list for people.
@@ -44,7 +44,7 @@ pub fn diff(
 
 pub fn compare(out: Output, paths: [&Path; 2], options: CompareOptions) -> Result<()> {
     let inputs = Inputs { names: paths.map(OsText::from), options };
-    let files = [open(paths[0])?, open(paths[1])?];
+    let files = [open_settled(paths[0])?, open_settled(paths[1])?];
     let sizes = files.each_ref().map(|file| file.metadata().map_or(0, |about| about.len()));
     inputs.check_sizes(sizes)?;
     let read = |side: usize| {
@@ -60,7 +60,7 @@ pub fn compare(out: Output, paths: [&Path; 2], options: CompareOptions) -> Resul
 
 fn show(
     out: Output,
-    Differences { differences, problems }: &Differences,
+    Differences { differences, unshown, problems }: &Differences,
     with_ids: bool,
 ) -> Result<()> {
     let printed: Vec<_> = differences
@@ -74,10 +74,18 @@ fn show(
             new,
         })
         .collect();
-    out.show(&printed, || match printed.is_empty() {
-        true => "Nothing differs, formatting aside.\n".into(),
-        false => table(printed.iter().map(row)),
+    let rest = safe(&unshown.join("; "));
+    let rest = match printed.is_empty() {
+        _ if unshown.is_empty() => None,
+        true => Some(format!("The files differ only in what this does not show: {rest}.")),
+        false => Some(format!("They also differ in what this does not show: {rest}.")),
+    };
+    out.show(&printed, || match &rest {
+        None if printed.is_empty() => "Nothing differs.\n".into(),
+        None => table(printed.iter().map(row)),
+        Some(rest) => table(printed.iter().map(row)) + rest + "\n",
     })?;
+    rest.filter(|_| out.json).into_iter().for_each(note);
     problems.iter().for_each(|problem| warn(problem));
     Ok(())
 }

@@ -167,9 +167,9 @@ fn rank(code: WarningCode) -> u8 {
     match code {
         TooLarge | Uncaptured | LastCopy | Overwrote | Repository => 0,
         Secret => 1,
-        Invalid | Elided => 2,
+        Invalid | Elided | SheetRemoved | FormulaReplaced => 2,
         DroppedRows | EmptiedCells | SwappedDates => 3,
-        Shrunk => 4,
+        Shrunk | OutputsDropped | OutputsStale => 4,
         RoundedIds | LeadingZeros => 5,
         Encoding => 6,
         LineEndings | Bom | Mode => 7,

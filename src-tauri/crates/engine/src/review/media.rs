@@ -16,24 +16,30 @@ use crate::paths::own_program;
 const LINES: u32 = 50_000;
 
 impl Reviews {
-    pub fn media(&self, ReadMedia { versions, age, encoding, known }: ReadMedia) -> Result<Media> {
+    pub fn media(&self, call: ReadMedia) -> Result<Media> {
+        let ReadMedia { versions, age, encoding, known, page } = call;
         let Some(source) = Sources::of(self, &versions)?.version(age)? else {
             return Ok(Media { stamp: None, preview: None });
         };
-        let stamp = Some(stamp(&source, encoding.as_deref()));
+        let stamp = Some(stamp(&source, (&encoding, page.map(|it| (it.number, it.width)))));
         if stamp == known {
             return Ok(Media { stamp, preview: None });
         }
-        let options =
-            PreviewOptions { limit: Some(LINES), encoding, for_window: true, ..Default::default() };
+        let options = PreviewOptions {
+            limit: Some(LINES),
+            encoding,
+            page,
+            for_window: true,
+            ..Default::default()
+        };
         let preview = worker::preview(&own_program(), &versions.path.0, source, &options)?;
         Ok(Media { stamp, preview: Some(preview) })
     }
 }
 
-fn stamp(source: &Source, encoding: Option<&str>) -> String {
+fn stamp(source: &Source, options: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
-    encoding.hash(&mut hasher);
+    options.hash(&mut hasher);
     match source {
         Source::Bytes(bytes) => bytes.hash(&mut hasher),
         Source::File(file) => {

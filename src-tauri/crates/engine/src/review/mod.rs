@@ -43,7 +43,7 @@ use parking_lot::Mutex;
 
 pub use self::readers::Readers;
 pub use self::recovery::Download;
-use self::sources::Sources;
+pub(crate) use self::sources::Sources;
 use crate::events::Events;
 use crate::failure::{Result, failure};
 use crate::paths::{inside, own_program};

@@ -1,17 +1,18 @@
 //! Where the bytes of a file's versions are.
 
 use std::fs::File;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_preview::Source;
 use belay_protocol::ErrorCode;
 use belay_protocol::compare::{Versions, WhichVersion};
 use belay_review::{Entry, FileState, RelPath};
-use belay_workspace::{Scope, View, Workspace};
+use belay_workspace::{Scope, View, Workspace, sqlite};
 
 use super::{Reviews, scope};
 use crate::failure::{Failure, Result, failure};
-use crate::paths::inside;
+use crate::paths::{inside, on_disk};
 
 /// A renamed file's state spans both of its names.
 pub fn state_in<'a>(view: &'a View, path: &RelPath) -> Option<&'a Arc<FileState>> {
@@ -48,7 +49,7 @@ impl Sources {
                 return Ok(bytes.map(|bytes| Source::Bytes(Arc::unwrap_or_clone(bytes))));
             }
         }
-        Ok(self.on_disk()?.map(Source::File))
+        self.on_disk()?.map(|file| self.source(file)).transpose()
     }
 
     /// The older and the newer, if the file has changed.
@@ -56,6 +57,19 @@ impl Sources {
         Ok(self.workspace.read_view(self.scope, |view, _| {
             Ok(state_in(view, &self.path).map(|state| (state.base.clone(), state.disk.clone())))
         })?)
+    }
+
+    /// A database comes with what is in its logs.
+    pub fn source(&self, file: File) -> Result<Source> {
+        let settled = sqlite::settled(file, &self.place());
+        Ok(Source::File(
+            settled
+                .map_err(|cause| belay_workspace::Error::Read { path: self.path.clone(), cause })?,
+        ))
+    }
+
+    pub fn place(&self) -> PathBuf {
+        on_disk(self.workspace.root(), &self.path)
     }
 
     pub fn on_disk(&self) -> Result<Option<File>> {

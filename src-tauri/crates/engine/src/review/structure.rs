@@ -150,7 +150,7 @@ impl Reviews {
         super::known_path(&workspace, &versions.path)?;
         let listed =
             self.ask_comparison(&versions, options, (false, None), Comparer::differences)?;
-        Ok(listed.unwrap_or(Differences { differences: Vec::new(), problems: Vec::new() }))
+        Ok(listed.unwrap_or_default())
     }
 
     pub fn show_differences(

@@ -190,6 +190,7 @@ routes! {
     RestartTerminal => |engine, client, call| engine.terminals.restart(call, client.pid),
     ResumeTerminal => |engine, client, call| engine.terminals.resume(call, client.pid),
     ReleaseTask => |engine, client, call| engine.worktrees.release_task(call, client.pid),
+    OpenInApplication => |engine, _, call| engine.applications.open(call),
     OpenInEditor => |engine, client, call| engine.editors.open(call, client.pid),
     BeginRun => |engine, client, call| engine.terminals.begin_run(client.pid, &client.has_left, call),
     SendMessage => |engine, client, call| engine.terminals.send(&client.has_left, call),

@@ -3,7 +3,7 @@
 mod comparer;
 mod texts;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
@@ -14,14 +14,15 @@ use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::{ChangeKind, Verdict, Warning};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::value::to_raw_value;
+use serde_json::value::{RawValue, to_raw_value};
 
 pub use self::comparer::Comparer;
 pub(crate) use self::comparer::serve;
 pub(crate) use self::texts::Texts;
-use crate::align::{NEW, OLD};
+use crate::align::{NEW, OLD, SIDE_NAMES, for_both};
 pub(crate) use crate::decoded::TextEdit;
 use crate::formats::{Format, MIB};
+use crate::reading::{Unreadable, guarded};
 
 /// For each version.
 pub const MAX_BYTES: u64 = 100 * MIB;
@@ -34,6 +35,10 @@ pub(crate) struct ComparisonSpec {
     pub noun: &'static str,
     /// Whether each change to such a file is compared in the background, for its summary and warnings.
     pub finds_damage: bool,
+    /// What else can differ when nothing that it compares does.
+    pub ignores: &'static str,
+    /// Set if only the whole file can be decided: the `at` that stands for no part of it.
+    pub whole_file: Option<&'static str>,
     /// Fails, naming the version and the line, if either cannot be read well enough to compare.
     pub compare: for<'a> fn(&Pair<'a>) -> Result<Box<dyn Comparison + 'a>>,
 }
@@ -46,10 +51,18 @@ pub(crate) trait Comparison {
 
     /// The bytes of the side `target`, with these differences taken over from the other side. `ids` is left holding
     /// those that name nothing.
-    fn decide(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>>;
+    fn decide(&self, _target: usize, _ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {
+        let message = "A part of this kind of file cannot be accepted or reverted alone.";
+        Err(Error::new(ErrorCode::Invalid, message, "Decide the file, by its path."))
+    }
 
     /// Mistakes in the files that the comparison could go past.
     fn problems(&self) -> Vec<String>;
+
+    /// What is known to differ and is not compared, such as "styles".
+    fn unshown(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Such as "3 rows".
     fn summary(&self) -> Option<String> {
@@ -75,11 +88,32 @@ pub(crate) struct Pair<'a> {
     /// They differ for a renamed file, and for any two that the user compares.
     pub names: [&'a [u8]; 2],
     pub options: &'a CompareOptions,
-    /// Owns the text of a version that is not UTF-8, so that a comparison can borrow it.
-    transcoded: &'a [OnceLock<String>; 2],
+    /// Owns the texts that are made of a version, so that a comparison can borrow them.
+    converted: &'a [OnceLock<Vec<String>>; 2],
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    /// At most once for a side.
+    pub fn keep(&self, side: usize, texts: Vec<String>) -> &'a [String] {
+        self.converted[side].get_or_init(|| texts)
+    }
+
+    /// Reads both versions at once.
+    pub fn read<T: Send>(
+        &self,
+        read: impl Fn(&'a [u8]) -> std::result::Result<T, Unreadable> + Sync,
+    ) -> Result<[T; 2]> {
+        let [old, new] = for_both(usize::MAX, |side| {
+            guarded(|| read(self.bytes[side])).map_err(|why| self.refusal(side, why))
+        });
+        Ok([old?, new?])
+    }
+
+    pub fn refusal(&self, side: usize, why: Unreadable) -> Error {
+        let name = OsText(self.names[side].into());
+        why.into_error(format_args!("The {} version of {name}", SIDE_NAMES[side]))
+    }
+
     /// `parts` must tell a difference from all others, change when it does, and outlast decisions on the others.
     pub fn id(&self, parts: impl Hash) -> String {
         format!("{:012x}-{:016x}", file_prefix(self.names[1]), hash(parts))
@@ -93,6 +127,15 @@ pub(crate) fn kind_of<T>(sides: [Option<T>; 2]) -> ChangeKind {
         [_, None] => ChangeKind::Deleted,
         _ => ChangeKind::Modified,
     }
+}
+
+/// What a file holds besides what is compared: a digest for each kind of thing, by its name.
+pub(crate) type Extras = BTreeMap<&'static str, u64>;
+
+/// The names of those that differ.
+pub(crate) fn differing([old, new]: [&Extras; 2]) -> Vec<String> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    names.into_iter().filter(|name| old.get(*name) != new.get(*name)).map(|&it| it.into()).collect()
 }
 
 pub(crate) fn json(value: impl Serialize) -> JsonDocument {
@@ -135,6 +178,8 @@ pub struct Decided {
 /// Two versions that have been read and matched.
 pub struct Compared<'a> {
     pub(crate) comparison: Box<dyn Comparison + 'a>,
+    pair: Pair<'a>,
+    spec: ComparisonSpec,
 }
 
 impl Inputs {
@@ -167,8 +212,9 @@ impl Inputs {
         read: impl FnOnce(&Compared) -> T,
     ) -> Result<T> {
         let names = self.names.each_ref().map(|name| &name.0[..]);
-        let pair = Pair { bytes, names, options: &self.options, transcoded: &Default::default() };
-        let compared = Compared { comparison: (self.spec()?.compare)(&pair)? };
+        let pair = Pair { bytes, names, options: &self.options, converted: &Default::default() };
+        let spec = self.spec()?;
+        let compared = Compared { comparison: (spec.compare)(&pair)?, pair, spec };
         Ok(read(&compared))
     }
 
@@ -196,14 +242,31 @@ impl Inputs {
 
 impl Compared<'_> {
     pub fn differences(&self) -> Differences {
-        Differences {
-            differences: self.comparison.differences(),
-            problems: self.comparison.problems(),
+        let (mut differences, mut unshown) =
+            (self.comparison.differences(), self.comparison.unshown());
+        if differences.is_empty() && self.pair.bytes[OLD] != self.pair.bytes[NEW] {
+            if unshown.is_empty() {
+                unshown.push(self.spec.ignores.into());
+            }
+            // No diff of lines shows what is left, so a script must not be given an empty list.
+            differences.extend(self.spec.whole_file.map(|at| Difference {
+                id: self.pair.id(self.pair.bytes),
+                kind: ChangeKind::Modified,
+                place: "what is not shown".into(),
+                at: JsonDocument(RawValue::from_string(at.into()).unwrap_or_default()),
+                old: json(()),
+                new: json(()),
+            }));
         }
+        Differences { differences, unshown, problems: self.comparison.problems() }
     }
 
     pub fn show(&self, page: PageRequest) -> ComparisonPage {
-        ComparisonPage { changes: self.comparison.show(page), problems: self.comparison.problems() }
+        ComparisonPage {
+            changes: self.comparison.show(page),
+            unshown: self.comparison.unshown(),
+            problems: self.comparison.problems(),
+        }
     }
 
     pub fn decide(&self, verdict: Verdict, mut ids: BTreeSet<String>) -> Result<Decided> {

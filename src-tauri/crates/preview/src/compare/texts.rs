@@ -22,12 +22,17 @@ impl<'a> Texts<'a> {
         let [old, new] = SIDES.map(|side| {
             let text: &'a str = match std::mem::take(&mut versions[side].text) {
                 Cow::Borrowed(text) => text,
-                Cow::Owned(text) => pair.transcoded[side].get_or_init(|| text),
+                Cow::Owned(text) => &pair.keep(side, vec![text])[0],
             };
             versions[side].text = text.into();
             text
         });
         Ok(Self { old, new, versions })
+    }
+
+    /// For texts that were made from a format that is none.
+    pub fn made([old, new]: [&'a str; 2]) -> Self {
+        Self { old, new, versions: [(); 2].map(|()| Decoded::new(b"", encoding_rs::UTF_8)) }
     }
 
     /// One side's bytes, with edits that were taken from the other.

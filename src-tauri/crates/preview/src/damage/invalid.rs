@@ -14,9 +14,9 @@ pub(super) fn damage(name: &[u8], [old, new]: [&str; 2]) -> Option<String> {
     let newly =
         |fault: &dyn Fn(&str) -> Option<String>| fault(new).filter(|_| fault(old).is_none());
     let by_format = || newly(&|text| format_fault(name, text));
-    let fault = if lower.ends_with(".toml") {
-        newly(&toml_fault)
-    } else if lower.ends_with(".json") && !LENIENT_JSON.iter().any(|part| lower.contains(part)) {
+    let fault = if [".json", ".ipynb"].iter().any(|end| lower.ends_with(end))
+        && !LENIENT_JSON.iter().any(|part| lower.contains(part))
+    {
         by_format().or_else(|| newly(&strict_json_fault))
     } else {
         by_format()
@@ -38,10 +38,4 @@ fn strict_json_fault(text: &str) -> Option<String> {
     let message = error.to_string();
     let what = message.split(" at line ").next().unwrap_or_default();
     Some(format!("Line {}: {what}, as strict JSON is read.", error.line().max(1)))
-}
-
-fn toml_fault(text: &str) -> Option<String> {
-    let error = toml_edit::Document::parse(text).err()?;
-    let line = crate::reading::line_at(text, error.span().map_or(0, |span| span.start));
-    Some(format!("Line {line}: {}.", error.message().lines().next().unwrap_or_default()))
 }

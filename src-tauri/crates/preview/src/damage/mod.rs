@@ -15,10 +15,12 @@ use self::encoding::Version;
 pub use self::inspector::Inspector;
 pub(crate) use self::inspector::serve;
 use crate::compare::{self, Compared, Inputs};
-use crate::formats::{Format, MIB};
+use crate::formats::{Format, MIB, Spec};
 
 /// Larger files are inspected only if their format can be compared.
 const MAX_PLAIN_BYTES: u64 = 8 * MIB;
+/// A running server rewrites its database all the time, and a workbook of this size has a million rows.
+const MAX_CONTAINER_BYTES: u64 = 32 * MIB;
 /// Not counting white space. A file this small halves in any ordinary edit.
 const SMALL_BYTES: usize = 200;
 
@@ -32,6 +34,9 @@ pub struct Findings {
 /// Whether two versions, the larger of this size, are worth handing to [`inspect_in_process`].
 pub fn is_inspected(name: &[u8], size: u64) -> bool {
     match Format::of(name).spec() {
+        Spec { is_binary: true, comparison: Some(it), .. } => {
+            it.finds_damage && size <= MAX_CONTAINER_BYTES
+        }
         spec if spec.comparison.is_some() => size <= compare::MAX_BYTES,
         spec => !spec.is_binary && size <= MAX_PLAIN_BYTES,
     }
@@ -65,10 +70,18 @@ fn text_warnings(name: &[u8], bytes: [&[u8]; 2]) -> Option<Vec<Warning>> {
             (WarningCode::FinalNewline, endings::final_damage(&old.body, &new.body)),
             (WarningCode::Invalid, invalid::damage(name, [&old.read.text, &new.read.text])),
             (WarningCode::Elided, elided::damage(&old.read.text, &new.read.text)),
-            (WarningCode::Shrunk, shrunk(&old.body, &new.body)),
+            // Most of a notebook is its outputs, which have a warning of their own.
+            (
+                WarningCode::Shrunk,
+                shrunk(&old.body, &new.body).filter(|_| !is_notebook(name, &new)),
+            ),
         ]);
     }
     Some(warnings(found))
+}
+
+fn is_notebook(name: &[u8], version: &Version) -> bool {
+    Format::of(name) == Format::Notebook && version.read.text.contains("\"cell_type\"")
 }
 
 /// One for each code that has a message.

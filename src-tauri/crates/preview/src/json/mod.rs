@@ -10,7 +10,7 @@ use crate::tree::{self, Extent, Stop, Syntax, Tree};
 
 pub(crate) const SPEC: Spec = Spec {
     label: Some("Tree"),
-    extensions: &["json", "jsonc", "geojson", "jsonld", "webmanifest", "har", "ipynb"],
+    extensions: &["json", "jsonc", "geojson", "jsonld", "webmanifest", "har"],
     read: Read::Text(|input, report| tree::preview(Syntax::Json, input, report)),
     comparison: Some(tree::COMPARISON),
     ..TEXT

@@ -39,7 +39,7 @@ fn heading_text(events: &[Located<'_>]) -> String {
         .map(|(event, _)| event)
         .take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
     let pieces = inside.map(|event| match event {
-        Event::Text(text) | Event::Code(text) => text,
+        Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => text,
         Event::SoftBreak | Event::HardBreak => " ",
         _ => "",
     });

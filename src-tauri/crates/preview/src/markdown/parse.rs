@@ -8,7 +8,7 @@ use pulldown_cmark::utils::TextMergeWithOffset;
 use pulldown_cmark::{CodeBlockKind, Event, MetadataBlockKind, Options, Parser, Tag, TagEnd};
 
 use super::outline::{self, Notes};
-use super::sanitize;
+use super::{masks, sanitize};
 use crate::reading::{first_line, lines};
 
 const MAX_DEPTH: usize = 100;
@@ -16,6 +16,7 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH)
     .union(Options::ENABLE_GFM);
 
 pub type Located<'a> = (Event<'a>, Range<usize>);
@@ -69,16 +70,19 @@ pub struct Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(source: &'a Source, max_elements: usize) -> Self {
+    pub fn new(source: &'a Source, max_elements: usize, is_mdx: bool) -> Self {
         let (mut events, start) = front_matter(&source.text).unwrap_or_default();
         let shift = |range: &Range<usize>| range.start + start..range.end + start;
-        let parser = Parser::new_ext(&source.text[start..], EXTENSIONS);
+        let written = &source.text[start..];
+        let masked = masks::masked(written, EXTENSIONS, is_mdx);
+        let parser = Parser::new_ext(&masked, EXTENSIONS);
         let mut definitions: Vec<_> =
             parser.reference_definitions().iter().map(|(_, link)| shift(&link.span)).collect();
         definitions.sort_by_key(|range| range.start);
 
         let (mut depth, mut elements, mut excess) = (0, 0, None);
-        for (event, range) in TextMergeWithOffset::new(parser.into_offset_iter()) {
+        let unmasked = parser.into_offset_iter().map(|it| masks::unmasked(it, &masked, written));
+        for (event, range) in TextMergeWithOffset::new(unmasked) {
             let range = shift(&range);
             match event {
                 Event::Start(_) if depth == MAX_DEPTH || elements == max_elements => {
@@ -97,9 +101,16 @@ impl<'a> Parsed<'a> {
             events.push((event, range));
         }
 
+        if is_mdx {
+            events = masks::show_statements(events, &source.text);
+        }
+        sanitize::escape_unclosed_tags(&mut events, written);
+        Self { definitions, excess, ..Self::of(events) }
+    }
+
+    pub fn of(mut events: Vec<Located<'a>>) -> Self {
         let (toc, notes) = outline::name_anchors(&mut events);
-        sanitize::escape_unclosed_tags(&mut events, &source.text[start..]);
-        Self { events, toc, notes, definitions, excess }
+        Self { events, toc, notes, definitions: Vec::new(), excess: None }
     }
 }
 

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use ammonia::Builder;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
+use super::math;
 use super::outline::Notes;
 use super::parse::Located;
 use crate::html::{Survey, is_local};
@@ -49,6 +50,9 @@ impl Sanitizer {
             .add_generic_attributes(["id", "class", "align"])
             .url_schemes(["http", "https", "mailto"].into())
             .attribute_filter(move |_, attribute, value| filter_attribute(attribute, value, &own));
+        for tag in math::TAGS {
+            builder.add_tags([tag]).add_tag_attributes(tag, math::ATTRIBUTES);
+        }
         Self { builder, secret }
     }
 
@@ -90,6 +94,8 @@ fn spell_out<'a>(event: Event<'a>, notes: &Notes) -> Event<'a> {
             let label = format!("<sup class=\"footnote-definition-label\">{number}</sup>");
             format!("<div class=\"footnote-definition\" id=\"{id}\">{label}").into()
         }
+        Event::InlineMath(latex) => return math::drawn(&latex, false),
+        Event::DisplayMath(latex) => return math::drawn(&latex, true),
         other => return other,
     })
 }

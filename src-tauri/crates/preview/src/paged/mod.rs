@@ -3,6 +3,7 @@
 //! A worker cuts the file into blocks of whole rows, and keeps only where each begins. Counting, levels, a search and
 //! a sort are passes over those blocks. They go on between questions, and after an append they take up where they were.
 
+mod book;
 mod clip;
 mod content;
 mod index;
@@ -15,20 +16,20 @@ mod selection;
 mod shape;
 mod table;
 
-use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
 use std::path::Path;
 
+use belay_protocol::Result;
 use belay_protocol::compare::CompareOptions;
 use belay_protocol::paging::{Page, RowRequest};
-use belay_protocol::{OsText, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
 
+use self::book::BookReader;
+pub(crate) use self::levels::painted;
 pub use self::reader::Reader;
 use crate::Source;
-use crate::worker::{Channel, Job, Worker};
+use crate::worker::{Channel, Job, Worker, receive_source};
 
 /// Where a file first differs from its older version, in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -60,16 +61,7 @@ impl Pager {
         source: Source,
         options: &CompareOptions,
     ) -> Result<Self> {
-        let (file, bytes) = match source {
-            Source::File(file) => (Some(file), None),
-            Source::Bytes(bytes) => (None, Some(bytes)),
-        };
-        let mut worker = Worker::start(program, Job::Page, file)?;
-        worker.talk(name, |channel| {
-            channel.send(&(OsText(name.into()), options, bytes.is_some()))?;
-            bytes.map_or(Ok(()), |bytes| channel.send_bytes(&bytes))?;
-            channel.receive::<Result<()>>()
-        })??;
+        let (worker, ()) = Worker::start_on(program, Job::Page, (name, source), options)?;
         Ok(Self { worker, name: name.into() })
     }
 
@@ -83,21 +75,38 @@ impl Pager {
     }
 }
 
-/// The worker's side. A file is its standard input.
+enum AnyReader {
+    Text(Box<Reader>),
+    /// It does not follow its file: the caller opens another when that changes.
+    Book(Box<BookReader>),
+}
+
+/// Whether a file of this name is paged as a book of sheets.
+pub fn is_book(name: &[u8]) -> bool {
+    crate::workbook::opener(name).is_some()
+}
+
+/// The worker's side.
 pub(crate) fn serve(mut channel: Channel) -> io::Result<()> {
-    let (name, options, has_bytes): (OsText, CompareOptions, bool) = channel.receive()?;
-    let source = match has_bytes {
-        true => Source::Bytes(channel.receive_bytes()?),
-        false => Source::File(File::from(io::stdin().as_fd().try_clone_to_owned()?)),
+    let (name, source, options) = receive_source::<CompareOptions>(&mut channel)?;
+    let opened = match crate::workbook::opener(&name.0) {
+        Some(open) => {
+            BookReader::open(&name.0, source, &options, open).map(|it| AnyReader::Book(it.into()))
+        }
+        None => Reader::open(&name.0, source, options).map(|it| AnyReader::Text(it.into())),
     };
-    let opened = Reader::open(&name.0, source, options);
     channel.send(&opened.as_ref().map(|_| ()))?;
     let Ok(mut reader) = opened else { return Ok(()) };
     loop {
-        match channel.receive()? {
-            Question::Refresh => channel.send(&reader.refresh())?,
-            Question::Page(wanted, change) => {
+        match (channel.receive()?, &mut reader) {
+            (Question::Refresh, AnyReader::Text(reader)) => channel.send(&reader.refresh())?,
+            (Question::Refresh, AnyReader::Book(_)) => channel.send(&Result::<u64>::Ok(1))?,
+            (Question::Page(wanted, change), AnyReader::Text(reader)) => {
                 channel.send(&reader.page(&wanted, change))?;
+                while !is_asked(&channel) && reader.work() {}
+            }
+            (Question::Page(wanted, _), AnyReader::Book(reader)) => {
+                channel.send(&reader.page(&wanted))?;
                 while !is_asked(&channel) && reader.work() {}
             }
         }

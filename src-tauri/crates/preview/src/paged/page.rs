@@ -12,12 +12,13 @@ use super::clip::{Clipped, clip};
 use super::content::ReadResult;
 use super::levels::{classify, painted};
 use super::reader::Reader;
+use super::selection::Selection;
 use super::shape::Shape;
 use crate::formats::MIB;
 use crate::reading::first_line;
 
 const MAX_ROWS: u32 = 10_000;
-const MAX_COPIED: u64 = 16 * MIB;
+pub const MAX_COPIED: u64 = 16 * MIB;
 /// Read for a page that cannot wait for the count.
 const PROVISIONAL_BYTES: u64 = 128 << 10;
 
@@ -27,9 +28,6 @@ impl Reader {
         wanted: &RowRequest,
         change: Option<Change>,
     ) -> ReadResult<Result<Page>> {
-        if wanted.count > MAX_ROWS {
-            return Ok(Err(too_much(format!("{MAX_ROWS} rows"))));
-        }
         let change = change.filter(|change| change.from < self.content.stamp.size);
         let total = self.index.end.rows;
         let problems = self.shape.problem().into_iter().chain(self.index.problems(&self.content));
@@ -49,7 +47,6 @@ impl Reader {
             problems: problems.collect(),
         };
 
-        let count = u64::from(wanted.count);
         let goal = wanted.goal.map(|goal| match (goal, page.change) {
             (RowTarget::Opening, Some(ChangedRows { index, .. })) => RowTarget::Row { index },
             (RowTarget::Opening, None) if change.is_some() => goal,
@@ -69,9 +66,7 @@ impl Reader {
         }
 
         page.found = goal.and_then(|goal| self.find(goal, &page));
-        let first = page.found.map_or(wanted.first, |it| it.position.saturating_sub(count / 2));
-        page.first = if wanted.whole { first } else { first.min(page.shown.saturating_sub(count)) };
-        let positions = page.first..page.shown.min(page.first.saturating_add(count));
+        let positions = place(&mut page, wanted);
         Ok(self.rows(positions, wanted.whole)?.map(|rows| Page { rows, ..page }))
     }
 
@@ -101,23 +96,11 @@ impl Reader {
     }
 
     fn find(&self, goal: RowTarget, page: &Page) -> Option<FoundRow> {
-        let last = page.shown.checked_sub(1)?;
-        let is_done = page.work.is_none();
-        let is_selected = page.work.is_none_or(|work| work.task == PageTask::Levels);
-        let position = match goal {
-            RowTarget::Opening => None,
-            RowTarget::End => Some(last),
-            RowTarget::Row { index } => {
-                self.selection.position_of(index).filter(|&at| at <= last || is_selected)
-            }
-            RowTarget::Match { from, back } => {
-                return self.selection.find(&self.selection.matches, from, back, is_selected);
-            }
-            RowTarget::Error { from, back } => {
-                self.selection.find(&self.levels.errors, from, back, is_done).map(|it| it.position)
-            }
+        let RowTarget::Error { from, back } = goal else {
+            return find_row(&self.selection, goal, page);
         };
-        position.map(|position| FoundRow { position: position.min(last), ordinal: None })
+        let found = self.selection.find(&self.levels.errors, from, back, page.work.is_none())?;
+        Some(FoundRow { position: found.position.min(page.shown.checked_sub(1)?), ordinal: None })
     }
 
     fn rows(&self, positions: Range<u64>, whole: bool) -> ReadResult<Result<Vec<PageRow>>> {
@@ -139,7 +122,7 @@ impl Reader {
             let mut keep = |place: usize, mut row: PageRow| {
                 bytes += row.cells.iter().map(|cell| cell.len() as u64).sum::<u64>();
                 if !whole {
-                    self.clip(&mut row);
+                    clip_row(&mut row, &self.selection);
                 }
                 rows.push((place, row));
             };
@@ -160,7 +143,7 @@ impl Reader {
             }
             while wanted.next_if(|(index, _)| *index < block.rows.end).is_some() {}
             if whole && bytes > MAX_COPIED {
-                return Ok(Err(too_much(format!("{} MiB", MAX_COPIED / MIB))));
+                return Ok(Err(too_many_bytes()));
             }
         }
         rows.sort_unstable_by_key(|(place, _)| *place);
@@ -183,7 +166,7 @@ impl Reader {
         let rows = lines.into_iter().skip(skipped).take(count).zip(0..).map(|(line, index)| {
             above = classify(&line.0, above).0;
             let mut row = line_row(index, None, line, above);
-            self.clip(&mut row);
+            clip_row(&mut row, &self.selection);
             row
         });
         let rows: Vec<_> = rows.collect();
@@ -192,21 +175,53 @@ impl Reader {
         let found = Some(FoundRow { position, ordinal: None });
         Ok(Page { rows, shown, found, provisional: true, change: None, ..page })
     }
+}
 
-    fn clip(&self, row: &mut PageRow) {
-        for cell in &mut row.cells {
-            match clip(cell, self.selection.pattern.as_ref()) {
-                Clipped::No => continue,
-                Clipped::AtEnd => row.colors.retain(|span| span.start < cell.len()),
-                Clipped::AtStart => row.colors.clear(),
-            }
-            row.clipped = true;
+pub fn check_count(wanted: &RowRequest) -> Result<()> {
+    if wanted.count > MAX_ROWS { Err(too_much(format!("{MAX_ROWS} rows"))) } else { Ok(()) }
+}
+
+pub fn too_many_bytes() -> Error {
+    too_much(format!("{} MiB", MAX_COPIED / MIB))
+}
+
+pub fn find_row(selection: &Selection, goal: RowTarget, page: &Page) -> Option<FoundRow> {
+    let last = page.shown.checked_sub(1)?;
+    let is_selected = page.work.is_none_or(|work| work.task == PageTask::Levels);
+    let position = match goal {
+        RowTarget::Opening | RowTarget::Error { .. } => None,
+        RowTarget::End => Some(last),
+        RowTarget::Row { index } => {
+            selection.position_of(index).filter(|&at| at <= last || is_selected)
         }
+        RowTarget::Match { from, back } => {
+            return selection.find(&selection.matches, from, back, is_selected);
+        }
+    };
+    position.map(|position| FoundRow { position: position.min(last), ordinal: None })
+}
+
+/// Sets where the page starts, and gives the positions of its rows.
+pub fn place(page: &mut Page, wanted: &RowRequest) -> Range<u64> {
+    let count = u64::from(wanted.count);
+    let first = page.found.map_or(wanted.first, |it| it.position.saturating_sub(count / 2));
+    page.first = if wanted.whole { first } else { first.min(page.shown.saturating_sub(count)) };
+    page.first..page.shown.min(page.first.saturating_add(count))
+}
+
+pub fn clip_row(row: &mut PageRow, selection: &Selection) {
+    for cell in &mut row.cells {
+        match clip(cell, selection.pattern.as_ref()) {
+            Clipped::No => continue,
+            Clipped::AtEnd => row.colors.retain(|span| span.start < cell.len()),
+            Clipped::AtStart => row.colors.clear(),
+        }
+        row.clipped = true;
     }
 }
 
 fn row(index: u64, number: Option<u64>, cells: Vec<String>) -> PageRow {
-    PageRow { index, number, cells, clipped: false, level: None, colors: Vec::new() }
+    PageRow { index, number, cells, ..PageRow::default() }
 }
 
 fn line_row(

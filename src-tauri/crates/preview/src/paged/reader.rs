@@ -15,7 +15,7 @@ use super::{Change, order};
 use crate::excerpt::{Source, unreadable};
 
 /// A question waits for this much work, so that a small file or append is answered whole and at once.
-const WORK_PER_QUESTION: Duration = Duration::from_millis(25);
+pub const WORK_PER_QUESTION: Duration = Duration::from_millis(25);
 const MIN_STEPS: usize = 16;
 const ATTEMPTS: usize = 3;
 
@@ -60,6 +60,7 @@ impl Reader {
     }
 
     pub fn page(&mut self, wanted: &RowRequest, change: Option<Change>) -> Result<Page> {
+        super::page::check_count(wanted)?;
         self.halted = wanted.halted;
         let query = self.possible(&wanted.query);
         if query != self.selection.query {

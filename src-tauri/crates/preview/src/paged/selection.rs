@@ -54,21 +54,27 @@ impl Selection {
         let may_show = pattern.is_some() || !self.filters_by_text();
         match (shape, &pattern) {
             (Shape::Table(table), _) if pattern.is_some() || may_show && self.order.is_some() => {
-                table.for_each_row(text, |cells| {
-                    let found = |it: &Regex| cells.iter().any(|cell| it.is_match(cell));
-                    let row = self.shown.known();
-                    if self.add_row(pattern.as_ref().is_some_and(found), levels)
-                        && let Some(order) = &mut self.order
-                    {
-                        order.add(row, cells);
-                    }
-                });
+                table.for_each_row(text, |cells| self.add_cells(cells));
             }
             (_, Some(pattern)) => {
                 painted(text)
                     .for_each(|(line, _)| _ = self.add_row(pattern.is_match(&line), levels));
             }
             _ => block.rows.clone().for_each(|_| _ = self.add_row(false, levels)),
+        }
+    }
+
+    /// Takes in a table's next row.
+    pub fn add_cells(&mut self, cells: &[impl AsRef<str>]) {
+        let is_match = self
+            .pattern
+            .as_ref()
+            .is_some_and(|it| cells.iter().any(|cell| it.is_match(cell.as_ref())));
+        let row = self.shown.known();
+        if self.add_row(is_match, &Levels::default())
+            && let Some(order) = &mut self.order
+        {
+            order.add(row, cells);
         }
     }
 

@@ -16,9 +16,9 @@ use crate::table::{
 };
 
 /// In characters.
-const WIDEST: usize = 48;
+pub const WIDEST: usize = 48;
 /// Until a column is sorted, its kind is judged on this many rows.
-const SAMPLE_ROWS: usize = 200;
+pub const SAMPLE_ROWS: usize = 200;
 
 pub struct Table {
     /// The bytes above the first row.
@@ -77,6 +77,7 @@ impl Table {
             preamble: self.preamble.clone(),
             columns: self.columns.clone(),
             unsortable: None,
+            book: None,
         }
     }
 

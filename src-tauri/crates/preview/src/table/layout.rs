@@ -54,9 +54,24 @@ impl Layout {
 
         let records = Record::sample(head, start, dialect);
         let (titles, has_header) = header::find(&records);
-        let mut rows = records.into_iter().map(|record| record.row);
+        Self::of(
+            Reader::new(head, start, dialect),
+            dialect,
+            titles,
+            overrides.header.unwrap_or(has_header),
+        )
+    }
+
+    /// Of plain CSV.
+    pub fn given(text: &[u8], titles: usize, has_header: bool) -> Self {
+        let dialect = Dialect { delimiter: b',', quote: b'"' };
+        Self::of(Reader::new(text, 0, dialect), dialect, titles, has_header)
+    }
+
+    fn of(mut rows: Reader, dialect: Dialect, titles: usize, has_header: bool) -> Self {
+        let start = rows.position();
         let titles: Vec<Row> = rows.by_ref().take(titles).collect();
-        let header = rows.next().filter(|_| overrides.header.unwrap_or(has_header));
+        let header = rows.next().filter(|_| has_header);
         let body = header.as_ref().or(titles.last()).map_or(start, |row| row.end);
         Self { dialect, titles, header, body }
     }
@@ -79,6 +94,13 @@ impl Record {
     pub fn used_width(&self) -> usize {
         used_width(&self.cells)
     }
+}
+
+/// For a sheet's rows, each with whether an empty one is above it: how many are titles, and whether the next is a header.
+pub fn titles_and_header(rows: impl Iterator<Item = (Vec<String>, bool)>) -> (usize, bool) {
+    let record =
+        |(cells, after_empty_row)| Record { cells, row: Row { after_empty_row, ..Row::default() } };
+    header::find(&rows.take(SAMPLE_ROWS).map(record).collect::<Vec<_>>())
 }
 
 /// The number of cells up to the last that holds anything.

@@ -11,8 +11,9 @@ mod values;
 use std::borrow::Cow;
 
 use belay_protocol::preview::{PreviewContent, ProblemCode, TablePreview};
+pub(crate) use changes::{Changes, Origin, Written, letters};
 use layout::Record;
-pub(crate) use layout::{Layout, Overrides, used_width};
+pub(crate) use layout::{Layout, Overrides, titles_and_header, used_width};
 pub(crate) use records::{Dialect, Reader, Row};
 pub(crate) use values::Kind;
 
@@ -32,6 +33,8 @@ pub(crate) const SPEC: Spec = Spec {
         family: Format::Table,
         noun: "a table",
         finds_damage: true,
+        ignores: "quotes, empty rows, line endings or the encoding",
+        whole_file: None,
         compare: changes::compare,
     }),
     ..TEXT

@@ -1,4 +1,4 @@
-//! Two versions of a JSON or YAML file, compared by path.
+//! Two versions of a JSON, YAML, TOML or XML file, compared by path.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -7,16 +7,18 @@ use belay_protocol::compare::{Difference, PageChanges, PageRequest};
 use belay_protocol::preview::JsonDocument;
 use belay_protocol::review::{ChangeKind, Warning};
 use belay_protocol::{Error, ErrorCode, OsText, Result};
+use foldhash::HashMap;
 use serde_json::value::RawValue;
 
 use super::ids::{self, DifferenceId};
 use super::links::Overlay;
 use super::version::Version;
-use super::{FaultKind, Kind, Syntax, damage, decide, quoting, rows};
+use super::{FaultKind, Kind, Syntax, Value, damage, decide, quoting, rows};
 use crate::Format;
 use crate::align::{NEW, OLD, SIDE_NAMES};
 use crate::compare::{Comparison, ComparisonSpec, Pair, Texts, json, kind_of};
 use crate::damage::counted;
+use crate::xml::TEXT_KEY;
 
 pub struct Trees<'a> {
     pair: Pair<'a>,
@@ -25,10 +27,18 @@ pub struct Trees<'a> {
     /// Whether a path starts with the number of its document.
     pub numbered: bool,
     ids: OnceCell<Vec<DifferenceId>>,
+    /// For each link of XML, its number among the elements of its name beside it, or 0 if it is alone.
+    ordinals: OnceCell<Vec<u32>>,
 }
 
-pub(crate) const COMPARISON: ComparisonSpec =
-    ComparisonSpec { family: Format::Json, noun: "JSON, YAML", finds_damage: true, compare };
+pub(crate) const COMPARISON: ComparisonSpec = ComparisonSpec {
+    family: Format::Json,
+    noun: "JSON, YAML",
+    finds_damage: true,
+    ignores: "layout, comments, quotes or the order of keys",
+    whole_file: None,
+    compare,
+};
 
 fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     let texts = Texts::decode(pair)?;
@@ -51,7 +61,14 @@ fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
         tree.syntax == Syntax::JsonLines || tree.root().children().nth(1).is_some()
     });
     let overlay = Overlay::new(versions);
-    Ok(Box::new(Trees { pair: *pair, texts, overlay, numbered, ids: OnceCell::new() }))
+    Ok(Box::new(Trees {
+        pair: *pair,
+        texts,
+        overlay,
+        numbered,
+        ids: OnceCell::new(),
+        ordinals: OnceCell::new(),
+    }))
 }
 
 impl Trees<'_> {
@@ -67,7 +84,7 @@ impl Trees<'_> {
         kind_of(self.overlay.values(link))
     }
 
-    /// A JSON Pointer.
+    /// A JSON Pointer or, in XML, an XPath.
     pub fn pointer(&self, link: usize) -> String {
         let Overlay { links, .. } = &self.overlay;
         let parent = links[link].parent as usize;
@@ -75,16 +92,52 @@ impl Trees<'_> {
             return String::new();
         }
         let step = match self.overlay.latest(parent).kind() {
-            Kind::Object => escaped(&self.overlay.latest(link).key()),
+            Kind::Object => step(self.overlay.latest(link), self.ordinal(link)),
             _ => links[link].position.to_string(),
         };
         format!("{}/{step}", self.pointer(parent))
     }
+
+    fn ordinal(&self, link: usize) -> u32 {
+        let overlay = &self.overlay;
+        let number_all = || {
+            let mut all = vec![0; overlay.links.len()];
+            for (parent, side) in (0..all.len()).flat_map(|link| [(link, OLD), (link, NEW)]) {
+                let children = overlay.children(parent);
+                let children = children.filter_map(|it| Some((it, overlay.value(it, side)?)));
+                for ((link, _), ordinal) in children.clone().zip(ordinals(children.map(|it| it.1)))
+                {
+                    all[link] = ordinal;
+                }
+            }
+            all
+        };
+        if overlay.latest(link).is_ordered() {
+            self.ordinals.get_or_init(number_all)[link]
+        } else {
+            0
+        }
+    }
 }
 
-/// As a step of a JSON Pointer.
-pub fn escaped(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+/// For each of these, its number among those of its name, or 0 if it is alone.
+pub fn ordinals<'t>(members: impl Iterator<Item = Value<'t>>) -> Vec<u32> {
+    let mut counts = HashMap::<_, u32>::default();
+    let number = |it: Value<'t>| {
+        (it.key_json(), *counts.entry(it.key_json()).and_modify(|n| *n += 1).or_insert(1))
+    };
+    let numbered: Vec<_> = members.map(number).collect();
+    numbered.into_iter().map(|(key, number)| if counts[key] > 1 { number } else { 0 }).collect()
+}
+
+/// The step of a path that leads to a member.
+pub fn step(member: Value, ordinal: u32) -> String {
+    match member.key() {
+        key if !member.is_ordered() => key.replace('~', "~0").replace('/', "~1"),
+        key if key == TEXT_KEY => "text()".into(),
+        key if ordinal > 0 => format!("{key}[{ordinal}]"),
+        key => key.into(),
+    }
 }
 
 impl Comparison for Trees<'_> {

@@ -14,6 +14,8 @@ const MAX_MEMBERS: usize = 200;
 const MAX_DEPTH: usize = 3;
 /// Members that tell one record from another, the most reliable first.
 const IDS: &[&str] = &["id", "_id", "uuid", "uid", "guid", "key"];
+/// What Maven and MSBuild call a dependency's name.
+const PACKAGE_NAMES: &[&str] = &["artifactId", "Include"];
 /// Last words of members that do so only where no two records share a value.
 const LIKELY_IDS: &[&str] = &["id", "uuid", "guid", "sku", "slug", "isbn", "username"];
 
@@ -52,13 +54,18 @@ pub enum Relation {
 /// The member by which a record is shown, and its differences named.
 pub fn identifier(item: Value) -> Option<Value> {
     let named = |name: &str| member(item, name).filter(|member| member.size() == 1);
-    IDS.iter().copied().chain(["name"]).find_map(named).or_else(|| resource_name(item))
+    IDS.iter()
+        .copied()
+        .chain(["name"])
+        .chain(PACKAGE_NAMES.iter().copied())
+        .find_map(named)
+        .or_else(|| resource_name(item))
 }
 
 fn member<'t>(object: Value<'t>, key: &str) -> Option<Value<'t>> {
     let mut members =
         object.children().take(if object.kind() == Kind::Object { MAX_MEMBERS } else { 0 });
-    members.find(|member| member.key().eq_ignore_ascii_case(key))
+    members.find(|member| member.name().eq_ignore_ascii_case(key))
 }
 
 /// As Kubernetes has it.
@@ -135,13 +142,13 @@ impl Repeats {
         let is_unique = |member: &Member| !self.0.contains(&member.path);
         let mut names = Vec::new();
         for (place, member) in members.iter().enumerate() {
-            let key = member.value.key();
+            let key = member.value.name();
             let id = IDS.iter().position(|name| name.eq_ignore_ascii_case(&key));
             let is_name = key.eq_ignore_ascii_case("name");
             let is_likely = last_word_is(&key, LIKELY_IDS);
             let rank = match id {
                 Some(id) if member.depth == 0 => (0, id),
-                _ if member.depth == 0 && is_name => (2, 0),
+                _ if member.depth == 0 && (is_name || PACKAGE_NAMES.contains(&&*key)) => (2, 0),
                 // A workflow's step is its action, at whichever version.
                 _ if member.depth == 0 && key == "uses" => {
                     let action =
@@ -151,7 +158,7 @@ impl Repeats {
                 }
                 _ if !is_unique(member) => continue,
                 // A record's own id comes first, and those of what it refers to later.
-                _ if place == 0 && is_likely => (1, 0),
+                _ if place == 0 && is_likely && key != "groupId" => (1, 0),
                 _ if id.is_some() || is_likely => (4 + 2 * member.depth, 0),
                 _ if is_name => (5 + 2 * member.depth, 0),
                 _ => continue,

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::items::{List, align};
 use super::version::Version;
 use super::{Kind, Syntax, Value};
-use crate::align::{NEW, OLD};
+use crate::align::{NEW, OLD, longest_increasing};
 
 /// A value, in one version or both. Only one that contains differences has links for what is inside it.
 #[derive(Clone, Copy)]
@@ -155,6 +155,10 @@ impl<'t> Linker<'t> {
             let found = self.match_items([&old, &new]).into_iter();
             matches.extend(found.map(|[old, new]| [places[OLD][old], places[NEW][new]]));
         }
+        let (mut ordered, mut matches): (Vec<_>, Vec<_>) =
+            matches.into_iter().partition(|&[old, _]| members[OLD][old].is_ordered());
+        ordered.sort_unstable();
+        matches.extend(longest_increasing(&ordered, |[_, new]| new));
         matches
     }
 }

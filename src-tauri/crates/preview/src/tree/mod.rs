@@ -1,4 +1,4 @@
-//! Values with their places in a text, as JSON and YAML both have them, and how two such trees differ.
+//! Values with their places in a text, as JSON, YAML, TOML and XML all have them, and how two such trees differ.
 
 mod comparison;
 mod damage;
@@ -20,8 +20,9 @@ use serde_json::value::{RawValue, to_raw_value};
 pub(crate) use self::comparison::COMPARISON;
 pub(crate) use self::nodes::{Form, Kind, Node, Properties, Span, Stop, Tree};
 pub(crate) use self::value::Value;
+pub(crate) use self::version::Version;
 use crate::reading::{Input, Report};
-use crate::{Format, json, yaml};
+use crate::{Format, json, toml, xml, yaml};
 
 pub(crate) const MAX_DEPTH: usize = 500;
 /// A decision holds three trees at once, and they must fit in the worker's memory.
@@ -33,6 +34,8 @@ pub(crate) enum Syntax {
     Json,
     JsonLines,
     Yaml,
+    Toml,
+    Xml,
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +71,8 @@ impl Syntax {
             Format::Json => Some(Self::Json),
             Format::JsonLines => Some(Self::JsonLines),
             Format::Yaml => Some(Self::Yaml),
+            Format::Toml => Some(Self::Toml),
+            Format::Xml => Some(Self::Xml),
             _ => None,
         }
     }
@@ -77,6 +82,8 @@ impl Syntax {
         match self {
             Self::Json | Self::JsonLines => json::parse(&mut tree, extent),
             Self::Yaml => yaml::parse(&mut tree, extent),
+            Self::Toml => toml::parse(&mut tree, extent),
+            Self::Xml => xml::parse(&mut tree, extent),
         }
         tree.close(text.len());
         tree

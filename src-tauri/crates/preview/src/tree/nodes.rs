@@ -69,6 +69,8 @@ pub(crate) enum Form {
     Block,
     /// An object of one member and no braces, as in `[a: 1]`.
     Pair,
+    /// A TOML table or list of tables that is only named in other keys and headers.
+    Implied,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,7 @@
 //! Differences that lie in quotes alone, which print alike unless they are explained.
 
 use super::links::Overlay;
-use super::{Kind, Value};
+use super::{Kind, Syntax, Value};
 use crate::align::NEW;
 use crate::yaml::yaml_1_1_reading;
 
@@ -17,7 +17,7 @@ pub fn distinct_json(values: [Option<Value>; 2]) -> [Option<String>; 2] {
 }
 
 fn lacks_quotes(value: Value) -> bool {
-    value.node().is_bare || value.kind() == Kind::Number
+    value.node().is_bare || value.kind() == Kind::Number && value.tree.syntax != Syntax::Toml
 }
 
 pub fn notes(overlay: &Overlay) -> impl Iterator<Item = String> {

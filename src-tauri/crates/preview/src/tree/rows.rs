@@ -6,7 +6,7 @@ use belay_protocol::compare::PageRequest;
 use belay_protocol::review::ChangeKind;
 use belay_protocol::trees::{TreeChange, TreeChanges, TreeRow, TreeValue, TreeValueKind};
 
-use super::comparison::{Trees, escaped};
+use super::comparison::{Trees, ordinals, step};
 use super::identity::identifier;
 use super::links::State;
 use super::{Kind, Value};
@@ -120,11 +120,12 @@ impl Writer<'_> {
         if self.page.contains(&at) {
             self.row([OLD, NEW].map(|it| (it == side).then_some(value)), place.clone());
         }
+        let ordinals = if value.is_ordered() { ordinals(value.children()) } else { Vec::new() };
         for (position, child) in value.children().enumerate() {
             let at = at + child.index - value.index;
             if self.shows(&(at..at + child.size())) {
                 let step = match value.kind() {
-                    Kind::Object => escaped(&child.key()),
+                    Kind::Object => step(child, ordinals.get(position).copied().unwrap_or(0)),
                     _ => position.to_string(),
                 };
                 let (depth, pointer) = (place.depth + 1, format!("{}/{step}", place.pointer));
@@ -160,7 +161,7 @@ fn key(value: Value, position: usize) -> serde_json::Value {
 }
 
 fn describe(value: Value) -> TreeValue {
-    let name = identifier(value).filter(|_| value.key_json().is_empty());
+    let name = identifier(value).filter(|_| value.key_json().is_empty() || value.is_ordered());
     let (kind, text) = match value.kind() {
         Kind::Object => (TreeValueKind::Object, name.map(Value::text).unwrap_or_default()),
         Kind::Array => (TreeValueKind::Array, "".into()),

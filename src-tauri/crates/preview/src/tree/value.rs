@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Form, Kind, Node, Tree};
+use super::{Form, Kind, Node, Syntax, Tree};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'t> {
@@ -61,6 +61,24 @@ impl<'t> Value<'t> {
 
     pub fn key(self) -> Cow<'t, str> {
         unquoted(self.key_json())
+    }
+
+    /// Its key, without the sign of an XML attribute.
+    pub fn name(self) -> Cow<'t, str> {
+        if self.is_attribute() { self.key()[1..].to_owned().into() } else { self.key() }
+    }
+
+    pub fn is_attribute(self) -> bool {
+        self.tree.syntax == Syntax::Xml && self.key_json().starts_with("\"@")
+    }
+
+    /// Whether its place among the members of its object counts, as an XML element's does.
+    pub fn is_ordered(self) -> bool {
+        self.tree.syntax == Syntax::Xml && !self.is_attribute()
+    }
+
+    pub fn member(self, key: &str) -> Option<Self> {
+        self.children().filter(|member| member.key() == key).last()
     }
 
     /// A scalar as JSON.

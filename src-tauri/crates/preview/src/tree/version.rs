@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::{Extent, Fault, FaultKind, Kind, Syntax, Tree, Value};
 use crate::align::digest;
 use crate::reading::first_line;
+use crate::xml::TEXT_KEY;
 
 pub struct Version<'a> {
     pub tree: Tree<'a>,
@@ -23,12 +24,13 @@ impl<'a> Version<'a> {
             let value = tree.value(index);
             digests[index] = match value.kind() {
                 Kind::Array | Kind::Object => {
-                    let entry = |child: Value| (key_digest(child), digests[child.index]);
-                    collection_digest(value, value.children().map(entry).collect())
+                    collection_digest(value, value.children().map(|it| (it, digests[it.index])))
                 }
                 // What it stands for changes at its anchor, and is decided there.
                 Kind::Alias => digest((Kind::Alias, value.written())),
-                kind => digest((kind, value.node().is_bare, value.properties(), value.text())),
+                kind => {
+                    scalar_digest(kind, value.node().is_bare, value.properties(), &value.text())
+                }
             };
         }
         Ok(Self { tree, digests, line_starts: OnceCell::new() })
@@ -65,9 +67,26 @@ pub fn key_digest(value: Value) -> u64 {
     digest((value.key(), value.node().has_bare_key))
 }
 
-/// `entries` are the digests of each key and value.
-pub fn collection_digest(collection: Value, mut entries: Vec<(u64, u64)>) -> u64 {
+fn scalar_digest(kind: Kind, is_bare: bool, properties: &str, text: &str) -> u64 {
+    digest((kind, is_bare, properties, text))
+}
+
+/// Each of the `entries` comes with its value's digest.
+pub fn collection_digest<'t>(
+    collection: Value,
+    entries: impl Iterator<Item = (Value<'t>, u64)>,
+) -> u64 {
+    let mut entries: Vec<_> = entries.map(|(it, value)| (it, key_digest(it), value)).collect();
+    // An XML element that is left with only its text is that text.
+    if collection.is_ordered() && collection.kind() == Kind::Object {
+        match entries[..] {
+            [] => return scalar_digest(Kind::String, false, "", ""),
+            [(only, _, text)] if only.key() == TEXT_KEY => return text,
+            _ => {}
+        }
+    }
     // The sort is stable, as the order of a repeated key's values decides which one counts.
-    entries.sort_by_key(|&(key, _)| key);
+    entries.sort_by_key(|&(entry, key, _)| (!entry.is_ordered()).then_some(key));
+    let entries: Vec<_> = entries.into_iter().map(|(_, key, value)| (key, value)).collect();
     digest((collection.kind(), collection.properties(), entries))
 }

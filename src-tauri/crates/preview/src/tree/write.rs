@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Kind, Syntax, Value};
 
@@ -46,6 +46,7 @@ impl<'t> Value<'t> {
         let value = self.resolved();
         match value.kind() {
             Kind::Array => write_entries(['[', ']'], value.children(), json),
+            Kind::Object if value.is_ordered() => value.write_element(json),
             Kind::Object if value.children().any(Self::is_merge) => {
                 let mut members = Vec::new();
                 value.merge(&mut HashSet::default(), &mut members);
@@ -54,6 +55,25 @@ impl<'t> Value<'t> {
             Kind::Object => write_entries(['{', '}'], value.children(), json),
             _ => json.push_str(value.json()),
         }
+    }
+
+    /// XML children of one name become a list, where the first of them stands.
+    fn write_element(self, json: &mut String) {
+        let (mut names, mut by_name) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+        for child in self.children() {
+            let namesakes = by_name.entry(child.key_json()).or_default();
+            names.extend(namesakes.is_empty().then(|| child.key_json()));
+            namesakes.push(child);
+        }
+        json.push('{');
+        for (index, name) in names.into_iter().enumerate() {
+            json.extend([if index > 0 { "," } else { "" }, name, ":"]);
+            match by_name[name][..] {
+                [only] => only.write_json(json),
+                ref all => write_entries(['[', ']'], all.iter().copied(), json),
+            }
+        }
+        json.push('}');
     }
 
     /// Adds the members whose keys are not taken. An object's own outrank merged ones, and earlier merges later ones.

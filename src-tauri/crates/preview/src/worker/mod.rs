@@ -22,7 +22,6 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::channel::Channel;
 use crate::budget;
-use crate::excerpt::Excerpt;
 pub use crate::excerpt::Source;
 
 /// For each answer.
@@ -57,6 +56,26 @@ impl Worker {
                 "If Belay was updated or moved, restart it with `belay engine stop`.",
             )
         })
+    }
+
+    /// Starts one on a file, which [`receive_source`] takes over. The worker has `intro` to answer.
+    pub fn start_on<T: DeserializeOwned>(
+        program: &Path,
+        job: Job,
+        (name, source): (&[u8], Source),
+        intro: &impl Serialize,
+    ) -> Result<(Self, T)> {
+        let (file, bytes) = match source {
+            Source::File(file) => (Some(file), None),
+            Source::Bytes(bytes) => (None, Some(bytes)),
+        };
+        let mut worker = Self::start(program, job, file)?;
+        let answer = worker.talk(name, |channel| {
+            channel.send(&(OsText(name.into()), intro, bytes.is_some()))?;
+            bytes.map_or(Ok(()), |bytes| channel.send_bytes(&bytes))?;
+            channel.receive::<Result<T>>()
+        })??;
+        Ok((worker, answer))
     }
 
     fn spawn(mut command: Command, job: Job, time_limit: Duration) -> io::Result<Self> {
@@ -120,12 +139,7 @@ pub fn preview(
     source: Source,
     options: &PreviewOptions,
 ) -> Result<Preview> {
-    let excerpt = Excerpt::take(name, source, options)?;
-    Worker::start(program, Job::Preview, None)?.talk(name, |channel| {
-        channel.send(&(OsText(name.into()), options, &excerpt))?;
-        channel.send_bytes(&excerpt.bytes)?;
-        channel.receive()
-    })?
+    Ok(Worker::start_on(program, Job::Preview, (name, source), options)?.1)
 }
 
 /// An agent's Markdown as sanitised HTML, if all of it could be rendered.
@@ -140,9 +154,20 @@ pub fn message_html(program: &Path, text: String) -> Option<String> {
 }
 
 fn serve_preview(mut channel: Channel) -> io::Result<()> {
-    let (name, options, mut excerpt): (OsText, PreviewOptions, Excerpt) = channel.receive()?;
-    excerpt.bytes = channel.receive_bytes()?;
-    channel.send(&crate::parse(&name.0, &excerpt, &options))
+    let (name, source, options) = receive_source(&mut channel)?;
+    channel.send(&crate::preview_in_process(&name.0, source, &options))
+}
+
+/// A file on the disk is the worker's standard input.
+pub(crate) fn receive_source<Intro: DeserializeOwned>(
+    channel: &mut Channel,
+) -> io::Result<(OsText, Source, Intro)> {
+    let (name, intro, has_bytes) = channel.receive()?;
+    let source = match has_bytes {
+        true => Source::Bytes(channel.receive_bytes()?),
+        false => Source::File(File::from(io::stdin().as_fd().try_clone_to_owned()?)),
+    };
+    Ok((name, source, intro))
 }
 
 /// The worker's whole life.
@@ -206,11 +231,10 @@ mod tests {
     fn long_numbers_and_key_order_survive_the_socket() {
         let document = r#"{"z":12345678901234567890123,"a":1.10}"#;
         let options = PreviewOptions::default();
-        let excerpt = Excerpt::take(b"a.json", Source::Bytes(document.into()), &options).unwrap();
         let (ours, theirs) = UnixStream::pair().unwrap();
         let mut channel = Channel::new(ours);
-        channel.send(&(OsText::from("a.json"), &options, &excerpt)).unwrap();
-        channel.send_bytes(&excerpt.bytes).unwrap();
+        channel.send(&(OsText::from("a.json"), &options, true)).unwrap();
+        channel.send_bytes(document.as_bytes()).unwrap();
         serve_preview(Channel::new(theirs)).unwrap();
         let preview = channel.receive::<Result<Preview>>().unwrap().unwrap();
         assert_eq!(

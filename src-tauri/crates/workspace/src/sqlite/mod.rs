@@ -2,13 +2,17 @@
 
 mod image;
 
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use belay_review::RelPath;
 use image::{Image, Part};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 pub const HEADER: &[u8; 16] = b"SQLite format 3\0";
@@ -41,6 +45,23 @@ pub fn merge(parts: [Vec<u8>; 3]) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     Image::of(parts.map(Part::Copy))?.read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// The file itself, unless it is a database with something in its logs. Then it is a nameless copy that has taken them in.
+pub fn settled(file: File, path: &Path) -> io::Result<File> {
+    let open_log = |ending: &[u8]| {
+        let name = OsString::from_vec([path.as_os_str().as_bytes(), ending].concat());
+        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        crate::capture::regular_file(rustix::fs::open(name, flags, Mode::empty())?.into())
+    };
+    let is_logged = |ending| open_log(ending).is_ok_and(|(_, about)| about.len() > 0);
+    if !is_database(&file) || ![JOURNAL, WAL].into_iter().any(is_logged) {
+        return Ok(file);
+    }
+    read(&file, &open_log, |image, _| {
+        let mut copy = tempfile::tempfile()?;
+        io::Result::Ok(io::copy(image, &mut copy).and_then(|_| copy.rewind()).map(|()| copy))
+    })?
 }
 
 pub fn is_database(file: &File) -> bool {

@@ -6,7 +6,7 @@ import { TokenLine, type Token } from "../../../shared/highlight";
 import { useColours } from "./colours";
 import styles from "./Diff.module.css";
 import type { Sides } from "./lines";
-import { HIDDEN, nameOfHidden, piecesOf } from "./pieces";
+import { HIDDEN, nameOfHidden, piecesOf } from "../../../shared/highlight/pieces";
 import type { PreparedDiff } from "./PreparedDiff";
 import type { LinesRow } from "./rows";
 import { useGutter } from "./useGutter";

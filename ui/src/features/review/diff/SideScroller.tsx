@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, type ReactElement, type RefObject } from "react";
 import styles from "./Diff.module.css";
 import type { Sides } from "./lines";
-import { LONG_LINE } from "./pieces";
+import { LONG_LINE } from "../../../shared/highlight/pieces";
 
 interface Props {
   sides: Sides;

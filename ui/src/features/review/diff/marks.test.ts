@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { wordMarks } from "../../../shared/wordMarks";
 import { Lines } from "./lines";
 import { BlockMarks } from "./marks";
-import { piecesOf } from "./pieces";
+import { piecesOf } from "../../../shared/highlight/pieces";
 
 const cut = (text, spans) => spans.map((span) => text.slice(...span));
 

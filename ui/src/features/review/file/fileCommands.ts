@@ -1,5 +1,6 @@
-import { ClipboardCopy, FolderOpen, SquarePen } from "lucide-react";
+import { AppWindow, ClipboardCopy, FolderOpen, SquarePen } from "lucide-react";
 import { bringToFront, copyPath, findSession, revealColumn, showStarted, useTerminals } from "../../../data";
+import { openInApplication } from "../../../formats";
 import { call, type OsText, type SessionId } from "../../../host";
 import { revealPath } from "../../../host/desktop";
 import { toastError, toMenuItem, type Command, type MenuItem } from "../../../shared";
@@ -18,9 +19,13 @@ export function fileCommands(session: SessionId, path: OsText | undefined, line:
   const file = path ?? "";
   const full = (): OsText => `${findSession(session)?.workspace}/${file}`;
   const disabled = path === undefined;
+  const isNoFile = disabled || file.endsWith("/");
+  const versions = { session, path: file, scope: null };
   // prettier-ignore
   return [
-    { id: "editor", title: "Open in your editor", keys: "O", icon: SquarePen, disabled: disabled || file.endsWith("/"), run: () => openInEditor(session, file, line()) },
+    { id: "editor", title: "Open in your editor", keys: "O", icon: SquarePen, disabled: isNoFile, run: () => openInEditor(session, file, line()) },
+    { id: "application", title: "Open in its application", icon: AppWindow, disabled: isNoFile, run: () => openInApplication(versions, "new") },
+    { id: "old-application", title: "Open the old version in its application", icon: AppWindow, disabled: isNoFile, run: () => openInApplication(versions, "old") },
     { id: "reveal", title: "Show in the file manager", keys: "Shift+O", icon: FolderOpen, disabled, run: () => void revealPath(full()).catch(toastError) },
     { id: "copy-path", title: "Copy the path", keys: "Y", icon: ClipboardCopy, disabled, run: () => copyPath(file) },
     { id: "copy-full-path", title: "Copy the full path", keys: "Shift+Y", icon: ClipboardCopy, disabled, run: () => copyPath(full()) },

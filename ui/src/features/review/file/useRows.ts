@@ -58,7 +58,9 @@ export function useRows({ file, prepared, plan, split, annotated, query }: Optio
     sides,
     useCallback(() => rowsWith({ unfolded: [[0, Infinity]] }), [rowsWith]),
   );
-  const head = useReview(({ chosen }) => (chosen && chosen.head !== null ? headOf(diff, chosen.hunk.id, chosen.head) : null));
+  const head = useReview(({ chosen }) =>
+    chosen && chosen.head !== null ? headOf(diff, chosen.hunk.id, chosen.head) : null,
+  );
   const sought = useMemo((): (LineAt & { step: string }) | undefined => {
     const { row, step } = found;
     if (!row) return file.sought;

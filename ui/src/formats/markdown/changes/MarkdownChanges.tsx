@@ -1,55 +1,54 @@
-import { Check, ChevronDown, ChevronUp, FileText, FoldVertical, Undo2 } from "lucide-react";
-import { useMemo, useRef, useState, type MouseEvent, type ReactElement, type ReactNode } from "react";
+import { Check, FileText, Undo2 } from "lucide-react";
+import { useMemo, useState, type MouseEvent, type ReactElement, type ReactNode } from "react";
 import type { DocumentChanges, PageRequest, Verdict } from "../../../host";
-import { Button, count, EmptyState, IconButton, Loading, Notice, useCommands } from "../../../shared";
-import { useChangeNavigator, type ViewProps } from "../../format";
-import { sayDecided, sayLinesDecide, sayOutOfSight } from "../../parts/changeNavigation";
-import parts from "../../parts/parts.module.css";
+import { Button, EmptyState, IconButton, Loading, Notice } from "../../../shared";
+import type { ViewProps } from "../../format";
 import { ViewEncodingMenu } from "../../parts/Problems";
+import { OnlyUnshown, Remarks } from "../../parts/Unshown";
 import { useComparison } from "../../parts/useComparison";
-import { VerdictButtons } from "../../parts/VerdictButtons";
 import { slots } from "../../slots";
 import { anchorsIn } from "../blocks";
-import { Page, type PageHandle } from "../Page";
+import { PicturesContext } from "../linkTargets";
+import { Page } from "../Page";
 import { anchorOn, layOut, type Piece } from "./layout";
 import styles from "./Marked.module.css";
 import { MarkedGroup } from "./MarkedGroup";
-import { useCursor } from "./useCursor";
+import { useChanges, type Extent } from "./useChanges";
 
 export const FIRST_PAGE: PageRequest = { first: null, count: 0, unchanged: true };
 
-/** A document with its changes marked in it, each to be decided where it stands. */
-export function MarkdownChanges(view: ViewProps): ReactElement {
-  const [whole, setWhole] = useState(FIRST_PAGE.unchanged);
+/** A document with its changes marked in it. One that `isContainer` has no lines or encoding. */
+export function MarkdownChanges({ isContainer, ...view }: ViewProps & { isContainer?: boolean }): ReactElement {
+  const [whole, onWhole] = useState(FIRST_PAGE.unchanged);
   const { shown, error } = useComparison(view, { ...FIRST_PAGE, unchanged: whole });
-  const menu = <ViewEncodingMenu view={view} />;
+  const document = shown?.changes.kind === "document" ? shown.changes : undefined;
+  const undecoded = isContainer ? [] : (shown?.problems ?? []);
   return (
     <div className={styles.view} data-compare="document">
-      {shown?.changes.kind === "document" ? (
-        <Marked view={view} document={shown.changes} whole={whole} onWhole={setWhole} />
-      ) : (
+      {!document ? (
         <Loading label="Reading the file" />
+      ) : isContainer && document.blocks.every(({ change }) => change === null) ? (
+        <OnlyUnshown title="The document reads the same" versions={view.versions} />
+      ) : (
+        <PicturesContext value={document.pictures}>
+          <Marked {...{ view, document, whole, onWhole }} />
+        </PicturesContext>
       )}
-      {shown?.problems.map((problem) => (
-        <Notice key={problem} tone="warning" actions={menu}>
+      {undecoded.map((problem) => (
+        <Notice key={problem} tone="warning" actions={<ViewEncodingMenu view={view} />}>
           {problem}
         </Notice>
       ))}
-      {shown && error && error.code !== "not-found" && (
-        <Notice tone="error">{`This view may be out of date. ${error.message}`}</Notice>
-      )}
+      <Remarks
+        shown={shown && !isContainer ? { ...shown, problems: [] } : shown}
+        error={error}
+        versions={view.versions}
+      />
     </div>
   );
 }
 
-interface Props {
-  view: ViewProps;
-  document: DocumentChanges;
-  whole: boolean;
-  onWhole: (whole: boolean) => void;
-}
-
-function Marked({ view, document, whole, onWhole }: Props): ReactElement {
+function Marked({ view, document, ...extent }: Extent & { view: ViewProps; document: DocumentChanges }): ReactElement {
   const { groups, changes } = useMemo(() => layOut(document.blocks), [document]);
   const anchors = useMemo(
     () => anchorsIn(groups.map(({ pieces: [first] }) => (first?.status === "removed" ? undefined : first?.element))),
@@ -57,30 +56,12 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
   );
   const toc = useMemo(() => document.toc.filter(({ id }) => anchors.has(id)), [document, anchors]);
   const piecesOf = useMemo(() => new Map(changes.map(({ id, pieces }) => [id, pieces])), [changes]);
-  const page = useRef<PageHandle>(null);
-  const cursor = useCursor(changes, page);
-  const { change } = cursor;
-
-  const deciding = useRef(new Set<string>());
-  const decide = (verdict: Verdict, id: string): void => {
-    if (!view.onDecide) return;
-    if (deciding.current.has(id)) return sayDecided();
-    cursor.leave(id);
-    deciding.current.add(id);
-    void view.onDecide(verdict, [id]).finally(() => deciding.current.delete(id));
-  };
-  const decideCurrent = (verdict: Verdict): void => {
-    if (change) return cursor.show() ? decide(verdict, change.id) : sayOutOfSight();
-    view.onShowText();
-    sayLinesDecide();
-  };
-  useChangeNavigator({
-    step: cursor.step,
-    decide: decideCurrent,
-    anchor: () => (change ? anchorOn(view.versions, change.pieces) : null),
-  });
-  const toggle = { title: whole ? "Show only the document’s changes" : "Show the whole document", icon: FoldVertical };
-  useCommands("Review", [{ ...toggle, id: "document.whole", run: () => onWhole(!whole) }]);
+  const { page, cursor, decide, toolbar } = useChanges(
+    view,
+    changes,
+    ({ pieces }) => anchorOn(view.versions, pieces),
+    extent,
+  );
 
   if (changes.length === 0) {
     const showLines = <Button onClick={() => view.onShowText()}>Show the lines</Button>;
@@ -110,27 +91,10 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
       </>
     );
   };
-  const isLast = cursor.at === changes.length - 1;
 
   return (
     <>
-      <div className={parts.toolbar}>
-        <span role="status">{`${cursor.at + 1} of ${count(changes.length, "change")}`}</span>
-        <IconButton
-          icon={ChevronUp}
-          label="Previous change"
-          keys="K"
-          disabled={cursor.at === 0}
-          onClick={() => cursor.step(-1)}
-        />
-        <IconButton icon={ChevronDown} label="Next change" keys="J" disabled={isLast} onClick={() => cursor.step(1)} />
-        <IconButton icon={FoldVertical} label="Changes only" pressed={!whole} onClick={() => onWhole(!whole)} />
-        {view.onDecide && (
-          <span className={parts.end}>
-            <VerdictButtons isCurrent onDecide={decideCurrent} />
-          </span>
-        )}
-      </div>
+      {toolbar}
       <Page
         ref={page}
         view={view}
@@ -140,7 +104,7 @@ function Marked({ view, document, whole, onWhole }: Props): ReactElement {
         className={styles.marked}
         onScroll={cursor.followScroll}
         drawBlock={(group) => (
-          <MarkedGroup group={group} current={change?.id} controls={controls} onPoint={cursor.point} />
+          <MarkedGroup group={group} current={cursor.change?.id} controls={controls} onPoint={cursor.point} />
         )}
       />
     </>

@@ -1,14 +1,19 @@
 import { useContext, useEffect, useEffectEvent, useRef, useState, type RefObject } from "react";
 import { FromEndContext } from "../../parts/changeNavigation";
 import type { PageHandle } from "../Page";
-import type { Change } from "./layout";
 
 /** How much of the page shows above a change that is brought into view. */
 const ABOVE = 96;
 /** Less of a change than this on screen is too little to decide it by. */
 const GLIMPSE = 16;
 
-export interface Cursor {
+/** A change, and the block that it is in. */
+export interface Placed {
+  id: string;
+  group: number;
+}
+
+export interface Cursor<Change> {
   at: number;
   change: Change | undefined;
   /** Makes a change the current one, and leaves the page where it is. */
@@ -24,7 +29,10 @@ export interface Cursor {
 }
 
 /** The current change. When it has been decided, the one that takes its place is current. */
-export function useCursor(changes: Change[], page: RefObject<PageHandle | null>): Cursor {
+export function useCursor<Change extends Placed>(
+  changes: Change[],
+  page: RefObject<PageHandle | null>,
+): Cursor<Change> {
   const fromEnd = useContext(FromEndContext);
   const [chosen, choose] = useState({ id: "", at: fromEnd ? Infinity : 0 });
   const found = changes.findIndex(({ id }) => id === chosen.id);

@@ -14,7 +14,8 @@ import { useKeys } from "./useKeys";
 export function TableChanges(props: ViewProps): ReactElement {
   const { reading, onReading, onShowText } = props;
   const [unchanged, setUnchanged] = useState(false);
-  const { grid, problems, error } = useGrid(props, unchanged);
+  const { grid, shown, error } = useGrid(props, unchanged);
+  const problems = shown?.problems ?? [];
 
   // A decision can take away the column that was chosen as the key.
   const forgetKey = useEffectEvent(() => reading.key && onReading({ key: null }));
@@ -44,7 +45,16 @@ export function TableChanges(props: ViewProps): ReactElement {
   );
 }
 
-function Changes({ grid, versions }: { grid: Grid; versions: ViewProps["versions"] }): ReactElement {
+export function Changes({
+  versions,
+  sheet,
+  ...props
+}: {
+  grid: Grid;
+  versions: ViewProps["versions"];
+  sheet?: string;
+}): ReactElement {
+  const grid = { ...props.grid, table: { ...props.grid.table, sheet } };
   useKeys(grid, versions);
   return (
     <>

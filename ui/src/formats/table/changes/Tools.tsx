@@ -14,12 +14,14 @@ interface Props extends Pick<ViewProps, "reading" | "onReading"> {
   table: TableChanges;
   unchanged: boolean;
   onUnchanged: (unchanged: boolean) => void;
+  /** How much of it there is to choose. */
+  layout?: "all" | "header" | "none";
 }
 
 const MAX_LISTED = 64;
 const NO_KEY = "likeness and order";
 
-export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Props): ReactElement {
+export function Tools({ table, reading, onReading, unchanged, onUnchanged, layout = "all" }: Props): ReactElement {
   const bar = useRef<HTMLDivElement>(null);
   const { key } = table;
   const shared = table.columns.filter(({ kind }) => kind === null || kind === "renamed");
@@ -39,7 +41,9 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
     ...(seconds.length > 0 ? [{ heading: "Two columns" }] : []),
     ...seconds.map((name) => choice(`${first} + ${name}`, [first ?? "", name])),
   ];
-  const layout = layoutMenuItems(table.delimiter, table.has_header, (change) => onReading({ ...change, key: null }));
+  const layoutItems = layoutMenuItems(layout === "all" ? table.delimiter : null, table.has_header, (change) =>
+    onReading({ ...change, key: null }),
+  );
 
   const hasRows = changedRows(table) > 0;
   useCommands("Review", [
@@ -55,6 +59,7 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
       id: "cells.layout",
       title: "Choose the delimiter or header…",
       icon: Table,
+      disabled: layout === "none",
       run: () => open(bar.current, "layout"),
     },
   ]);
@@ -84,15 +89,17 @@ export function Tools({ table, reading, onReading, unchanged, onUnchanged }: Pro
             Changed rows only
           </Button>
         )}
-        <Menu
-          align="end"
-          items={layout}
-          trigger={
-            <Button data-menu="layout" variant="quiet">
-              Layout…
-            </Button>
-          }
-        />
+        {layout !== "none" && (
+          <Menu
+            align="end"
+            items={layoutItems}
+            trigger={
+              <Button data-menu="layout" variant="quiet">
+                Layout…
+              </Button>
+            }
+          />
+        )}
       </span>
     </div>
   );

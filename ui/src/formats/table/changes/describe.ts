@@ -23,11 +23,12 @@ export function describeColumn({ kind, old_name, changed }: ComparedColumn): str
   return changed > 0 ? count(changed, "changed cell") : "Unchanged";
 }
 
-export function anchorAt(
-  table: TableChanges,
-  { position, column }: Cursor,
-  { session, path }: Versions,
-): Anchor | null {
+export function anchorAt(table: TableChanges & { sheet?: string }, cursor: Cursor, versions: Versions): Anchor | null {
+  const anchor = anchorInTable(table, cursor, versions);
+  return anchor && table.sheet !== undefined ? { ...anchor, place: `${table.sheet}, ${anchor.place}` } : anchor;
+}
+
+function anchorInTable(table: TableChanges, { position, column }: Cursor, { session, path }: Versions): Anchor | null {
   const anchor = { session, path, line: null, lines: 1 };
   const heading = table.columns[column ?? -1];
   const fact = position < HEADER && table.facts.at(position - HEADER);

@@ -1,11 +1,11 @@
 import { useContext, useEffectEvent, useLayoutEffect, useState } from "react";
 import { useStore } from "zustand";
-import type { EngineError, PageRequest, TableChanges, Verdict } from "../../../host";
+import type { PageRequest, TableChanges, Verdict } from "../../../host";
 import { toast } from "../../../shared";
 import type { ViewProps } from "../../format";
 import { Viewport } from "../../paged/Viewport";
 import { FromEndContext, sayDecided } from "../../parts/changeNavigation";
-import { useComparison } from "../../parts/useComparison";
+import { useComparison, type Comparison } from "../../parts/useComparison";
 import { afterDeciding, follow, lastStop, stopsOf, targetAt, type Cursor } from "./cursor";
 
 export const FIRST_PAGE: PageRequest = { first: null, count: 120, unchanged: false };
@@ -15,7 +15,8 @@ const STEP = 20;
 
 /** The page of changes that is in sight, and the reader's place in it. */
 export interface Grid {
-  table: TableChanges;
+  /** In a workbook, with the name of its sheet. */
+  table: TableChanges & { sheet?: string };
   viewport: Viewport;
   cursor: Cursor;
   /** Ids that are being decided. */
@@ -30,38 +31,47 @@ export interface Grid {
 interface Place {
   table: TableChanges;
   cursor: Cursor;
+  sheet: number;
 }
 
 export function useGrid(
   props: ViewProps,
   unchanged: boolean,
-): { grid?: Grid; problems: string[]; error?: EngineError } {
+  /** Which of a workbook's changed sheets is wanted, and whether from its last change. */
+  wanted?: { sheet: number; fromEnd: boolean },
+): Comparison & { grid?: Grid } {
   const [viewport] = useState(() => new Viewport(ROW_HEIGHT, ROW_HEIGHT, () => {}));
-  const fromEnd = useContext(FromEndContext);
-  const [place, setPlace] = useState<Place>();
+  const isLedBack = useContext(FromEndContext);
+  const [last, setPlace] = useState<Place>();
   const [pending, setPending] = useState<ReadonlySet<string>>(new Set());
   const top = useStore(viewport.store, ({ first }) => Math.max(0, Math.floor(first / STEP) - 1) * STEP);
 
   // Until rows of the kind that is wanted have come, the engine says where to start.
-  const isOpening = !place || (place.table.shows_unchanged !== unchanged && changedRows(place.table) > 0);
+  const isOpening =
+    !last ||
+    last.sheet !== (wanted?.sheet ?? 0) ||
+    (last.table.shows_unchanged !== unchanged && changedRows(last.table) > 0);
   const { shown, error } = useComparison(props, {
     first: isOpening ? null : top,
     count: FIRST_PAGE.count,
     unchanged,
+    sheet: wanted?.sheet,
   });
-  const table = shown?.changes.kind === "table" ? shown.changes : undefined;
+  const changes = shown?.changes;
+  const book = changes?.kind === "workbook" ? changes : undefined;
+  const [table, sheet] = [changes?.kind === "table" ? changes : (book?.table ?? undefined), book?.sheet ?? 0];
+  const place = last?.sheet === sheet ? last : undefined;
   if (table && table !== place?.table) {
     const kept = place?.table.shows_unchanged === table.shows_unchanged && follow(place.table, table, place.cursor);
-    const start = fromEnd && !place ? lastStop(table) : stopsOf(table)[0];
-    setPlace({ table, cursor: kept || (start ?? { position: 0, column: null }) });
+    const start = (wanted?.fromEnd ?? isLedBack) && !place ? lastStop(table) : stopsOf(table)[0];
+    setPlace({ table, sheet, cursor: kept || (start ?? { position: 0, column: null }) });
   }
 
   const total = table?.total;
   useLayoutEffect(() => viewport.setRows(total ?? 0), [viewport, total]);
-  useOpening(viewport, table, place?.cursor);
+  useOpening(viewport, table, sheet, place?.cursor);
 
-  const problems = shown?.problems ?? [];
-  if (!place) return { problems, error };
+  if (!place) return { shown, error };
   const { onDecide } = props;
   const point = (cursor: Cursor): void => setPlace((place) => place && { ...place, cursor });
   const go = (cursor: Cursor): void => {
@@ -79,7 +89,7 @@ export function useGrid(
     const done = new Set(ids);
     void onDecide?.(verdict, ids).finally(() => setPending((all) => new Set([...all].filter((id) => !done.has(id)))));
   };
-  return { grid: { ...place, viewport, pending, point, go, decide: onDecide && decide }, problems, error };
+  return { grid: { ...place, viewport, pending, point, go, decide: onDecide && decide }, shown, error };
 }
 
 export function changedRows({ modified, added, deleted }: TableChanges): number {
@@ -87,12 +97,17 @@ export function changedRows({ modified, added, deleted }: TableChanges): number 
 }
 
 /** Scrolls to the current row, or else the first changed one, at first and whenever the unchanged ones come or go. */
-function useOpening(viewport: Viewport, table: TableChanges | undefined, cursor: Cursor | undefined): void {
+function useOpening(
+  viewport: Viewport,
+  table: TableChanges | undefined,
+  sheet: number,
+  cursor: Cursor | undefined,
+): void {
   const open = useEffectEvent(() => {
     if (!table) return;
     const changed = table.rows.findIndex(({ kind }) => kind);
     viewport.show(Math.max(table.first + Math.max(0, changed), cursor?.position ?? 0), "start");
   });
   const showsUnchanged = table?.shows_unchanged;
-  useLayoutEffect(() => open(), [showsUnchanged]);
+  useLayoutEffect(() => open(), [showsUnchanged, sheet]);
 }

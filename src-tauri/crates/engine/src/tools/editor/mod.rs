@@ -55,7 +55,7 @@ impl Editors {
             .plan(&launch, &env)
             .map_err(|error| failure(error.code, error.message, HINT))?;
         if !editor.needs_terminal {
-            return start_apart(plan, &folder).map(|()| None);
+            return start_apart(plan, &folder, HINT).map(|()| None);
         }
         let terminal = self.terminals.start_in_session(session, launch, size, client)?;
         let id = terminal.id;
@@ -92,14 +92,14 @@ impl Editors {
     }
 }
 
-fn tool(argv: Vec<OsString>) -> Launch {
+pub(super) fn tool(argv: Vec<OsString>) -> Launch {
     Launch::Tool { argv: argv.into_iter().map(OsText::from).collect(), title: None }
 }
 
-/// For an editor with a window of its own, which outlives the engine.
-fn start_apart(plan: LaunchPlan, folder: &Path) -> Result<()> {
+/// For a program with a window of its own, which outlives the engine.
+pub(super) fn start_apart(plan: LaunchPlan, folder: &Path, hint: &str) -> Result<()> {
     let failed =
-        |cause: String| failure(ErrorCode::Failed, format!("{} {cause}.", plan.title), HINT);
+        |cause: String| failure(ErrorCode::Failed, format!("{} {cause}.", plan.title), hint);
     let mut command = Command::new(&plan.argv[0]);
     command.args(&plan.argv[1..]).env_clear().envs(plan.env).current_dir(folder).process_group(0);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -5,6 +5,7 @@ use std::ops::Range;
 use belay_protocol::documents::BlockRole;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
+use crate::markdown::EMBEDDED;
 use crate::markdown::autolink::link_addresses;
 use crate::markdown::parse::{Located, Parsed, Source, nesting};
 
@@ -190,12 +191,13 @@ fn starts_block(event: &Event) -> bool {
 
 pub fn is_inline(tag: TagEnd) -> bool {
     use TagEnd::*;
-    matches!(tag, Emphasis | Strong | Strikethrough | Link | Image)
+    matches!(tag, Emphasis | Strong | Strikethrough | Superscript | Subscript | Link | Image)
 }
 
 fn unseen(event: &Event) -> Option<String> {
     match event {
         Event::Start(Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. }) => None,
+        Event::Start(Tag::Image { dest_url, .. }) if dest_url.starts_with(EMBEDDED) => None,
         Event::Start(Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. }) => {
             Some(format!("{dest_url} {title}").trim_end().into())
         }

@@ -49,7 +49,7 @@ pub fn page(document: &Document, unchanged: bool) -> DocumentChanges {
         }
     }
     blocks.extend(omission(left_out));
-    DocumentChanges { blocks, toc: document.versions[1].toc.clone() }
+    DocumentChanges { blocks, toc: document.versions[1].toc.clone(), pictures: Default::default() }
 }
 
 fn omission(count: usize) -> Option<MarkedBlock> {

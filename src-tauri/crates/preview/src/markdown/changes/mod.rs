@@ -12,6 +12,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use belay_protocol::compare::{Difference, PageChanges, PageRequest};
+use belay_protocol::documents::DocumentChanges;
 use belay_protocol::preview::TocEntry;
 use belay_protocol::{Error, ErrorCode, Result};
 
@@ -21,6 +22,8 @@ use self::steps::Step;
 use super::SPEC;
 use super::outline::Notes;
 use super::parse::{Parsed, Source};
+use super::prose::{self, Prose};
+use crate::align::{NEW, OLD, SIDE_NAMES, SIDES, for_both};
 use crate::budget;
 use crate::compare::{Comparison, Pair, Texts, json, kind_of};
 use crate::formats::MIB;
@@ -30,7 +33,7 @@ use crate::reading::lines_with_endings;
 const MAX_MIB: u64 = 32;
 const MAX_ELEMENTS: usize = 500_000;
 
-struct Document<'a> {
+pub(crate) struct Document<'a> {
     texts: Texts<'a>,
     /// The old, then the new.
     versions: [Version<'a>; 2],
@@ -56,17 +59,16 @@ struct Change {
 }
 
 pub fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
-    let texts = Texts::decode(pair)?;
-    let versions = [Version::new(texts.old, "old")?, Version::new(texts.new, "new")?];
-    let mut steps = in_time(&[texts.old, texts.new], || steps::align(&versions));
-    let counts = numbering::counts(&versions, &mut steps);
-    let mut runs = steps::runs(&versions, &steps);
-    let mut document = Document { texts, versions, steps, counts, changes: Vec::new() };
-    let respaced = (0..=document.steps.len()).filter(|&at| document.is_respaced(at));
-    runs.extend(respaced.map(|at| at..at));
-    runs.sort_by_key(|run| (run.start, run.end));
-    document.changes = document.identify(runs, pair);
-    Ok(Box::new(document))
+    let (texts, is_mdx) = (Texts::decode(pair)?, pair.names.into_iter().any(super::is_mdx));
+    let both = [texts.old, texts.new];
+    let [old, new] = for_both(texts.new.len(), |side| Version::parse(both[side], side, is_mdx));
+    Ok(Box::new(Document::new(pair, texts, [old?, new?])))
+}
+
+fn refusal(side: usize, why: &str) -> Error {
+    let message =
+        format!("The {} version cannot be compared as a document. {why}", SIDE_NAMES[side]);
+    Error::new(ErrorCode::TooLarge, message, "Compare it by lines.")
 }
 
 /// Whether it is more than is drawn whole.
@@ -80,27 +82,32 @@ fn in_time<T>(texts: &[&str], work: impl FnOnce() -> T) -> T {
 }
 
 impl<'a> Version<'a> {
-    fn new(written: &'a str, age: &str) -> Result<Self> {
-        let refuse = |why: &str| {
-            let message = format!("The {age} version cannot be compared as a document. {why}");
-            Error::new(ErrorCode::TooLarge, message, "Compare it by lines.")
-        };
+    fn parse(written: &'a str, side: usize, is_mdx: bool) -> Result<Self> {
         if written.len() as u64 > MAX_MIB * MIB {
-            return Err(refuse(&format!("It is larger than {MAX_MIB} MiB.")));
+            return Err(refusal(side, &format!("It is larger than {MAX_MIB} MiB.")));
         }
         let source = Source::new(written);
-        let parsed = in_time(&[written], || Parsed::new(&source, MAX_ELEMENTS));
+        let parsed = in_time(&[written], || Parsed::new(&source, MAX_ELEMENTS, is_mdx));
         if let Some(excess) = &parsed.excess {
-            return Err(refuse(excess));
+            return Err(refusal(side, excess));
         }
         let blocks = blocks::of(&source, &parsed);
         let Parsed { toc, notes, .. } = parsed;
+        Ok(Self::new(written, source, blocks, (toc, notes)))
+    }
+
+    fn new(
+        written: &'a str,
+        source: Source,
+        blocks: Vec<Block>,
+        (toc, notes): (Vec<TocEntry>, Notes),
+    ) -> Self {
         let (mut lines, mut start) = (Vec::new(), 0);
         for (line, ending) in lines_with_endings(written) {
             lines.push(start..start + line.len());
             start += line.len() + ending.len();
         }
-        Ok(Self { written, lines, source, blocks, toc, notes })
+        Self { written, lines, source, blocks, toc, notes }
     }
 
     /// With LF for every line ending.
@@ -122,7 +129,62 @@ impl<'a> Version<'a> {
     }
 }
 
-impl Document<'_> {
+impl<'a> Document<'a> {
+    fn new(pair: &Pair, texts: Texts<'a>, versions: [Version<'a>; 2]) -> Self {
+        let mut steps = in_time(&[texts.old, texts.new], || steps::align(&versions));
+        let counts = numbering::counts(&versions, &mut steps);
+        let mut runs = steps::runs(&versions, &steps);
+        let mut document = Document { texts, versions, steps, counts, changes: Vec::new() };
+        let respaced = (0..=document.steps.len()).filter(|&at| document.is_respaced(at));
+        runs.extend(respaced.map(|at| at..at));
+        runs.sort_by_key(|run| (run.start, run.end));
+        document.changes = document.identify(runs, pair);
+        document
+    }
+
+    pub fn of_prose(pair: &Pair<'a>, [old, new]: [Prose; 2]) -> Result<Self> {
+        let version = |side: usize, prose: Prose| {
+            if prose.elements() > MAX_ELEMENTS {
+                return Err(refusal(side, "It has more than 500,000 elements."));
+            }
+            let written = &pair.keep(side, vec![prose.text])[0];
+            let (source, parsed) = (Source::new(written), Parsed::of(prose.events));
+            let blocks = blocks::of(&source, &parsed);
+            Ok(Version::new(written, source, blocks, (parsed.toc, parsed.notes)))
+        };
+        let versions = [version(OLD, old)?, version(NEW, new)?];
+        Ok(Self::new(pair, Texts::made(versions.each_ref().map(|it| it.written)), versions))
+    }
+
+    /// One for each block, in plain text, for a format that has no lines.
+    pub fn differences_by_block(&self, pair: &Pair) -> Vec<Difference> {
+        let changed = self.steps.iter().enumerate().filter(|(_, step)| !step.is_kept);
+        let difference = |(at, Step { blocks, .. }): (usize, &Step)| {
+            let [old, new] = SIDES.map(|side| {
+                let text = blocks[side]
+                    .map(|it| prose::plain(self.versions[side].blocks[it].events.iter()));
+                json(text.as_deref().map(|text| text.trim_end_matches('\n')))
+            });
+            let block = blocks[NEW].or(blocks[OLD]).unwrap_or_default();
+            let (id, kind, place) =
+                (pair.id((at, blocks)), kind_of(*blocks), format!("block {block}"));
+            Difference {
+                id,
+                kind,
+                place,
+                at: json(serde_json::json!({ "block": block })),
+                old,
+                new,
+            }
+        };
+        changed.map(difference).collect()
+    }
+
+    /// A document is one page.
+    pub fn page(&self, unchanged: bool) -> DocumentChanges {
+        in_time(&[self.texts.old, self.texts.new], || draw::page(self, unchanged))
+    }
+
     fn is_large(&self) -> bool {
         self.versions.iter().any(|version| is_large(version.written))
     }
@@ -215,10 +277,8 @@ impl Comparison for Document<'_> {
         self.changes.iter().map(difference).collect()
     }
 
-    /// A document is one page.
     fn show(&self, page: PageRequest) -> PageChanges {
-        let texts = [self.texts.old, self.texts.new];
-        PageChanges::Document(in_time(&texts, || draw::page(self, page.unchanged)))
+        PageChanges::Document(self.page(page.unchanged))
     }
 
     fn decide(&self, target: usize, ids: &mut BTreeSet<String>) -> Result<Vec<u8>> {

@@ -161,8 +161,15 @@ fn tokens(events: &[Event<'static>]) -> Vec<Token> {
 
 /// Control codes, which no word begins with.
 fn sign(tag: TagEnd) -> Option<char> {
-    let signed = [TagEnd::Emphasis, TagEnd::Strong, TagEnd::Strikethrough, TagEnd::Link];
-    signed.iter().zip('\x01'..='\x04').find(|(known, _)| **known == tag).map(|(_, sign)| sign)
+    let signed = [
+        TagEnd::Emphasis,
+        TagEnd::Strong,
+        TagEnd::Strikethrough,
+        TagEnd::Link,
+        TagEnd::Superscript,
+        TagEnd::Subscript,
+    ];
+    signed.iter().zip('\x01'..='\x06').find(|(known, _)| **known == tag).map(|(_, sign)| sign)
 }
 
 /// A number such as `1,234.50` is one word. So is each character of the scripts that are written without spaces.

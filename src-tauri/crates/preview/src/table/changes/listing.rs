@@ -57,7 +57,10 @@ impl Changes<'_> {
                 let link = self.rows[row as usize];
                 (kind, at.row) = (kind_of(link), index_of(link));
                 let cells = |side: usize, index| {
-                    self.versions[side].row(index).values().collect::<Vec<_>>()
+                    let columns = 0..self.versions[side].row(index).len();
+                    columns
+                        .map(|column| self.shown(side, [index, column], false))
+                        .collect::<Vec<_>>()
                 };
                 SIDES.map(|side| json(link.at(side).map(|index| cells(side, index))))
             }
@@ -69,7 +72,11 @@ impl Changes<'_> {
         };
         let name = |column: u32| clip(&self.name(self.columns[column as usize]), MAX_NAME_CHARS);
         let (line, row) = (at.line.unwrap_or_default(), at.row.unwrap_or_default());
+        let own = self.changes[index].row().filter(|_| self.origin.is_some());
+        let row =
+            own.map_or(row.to_string(), |row| clip(&self.row_name(self.rows[row]), MAX_NAME_CHARS));
         let place = match self.changes[index] {
+            Change::Top if self.origin.is_some() => "the title rows".into(),
             Change::Top => format!("line {line}"),
             Change::RowOrder => "the order of the rows".into(),
             Change::ColumnOrder => "the order of the columns".into(),
@@ -78,6 +85,15 @@ impl Changes<'_> {
             Change::Cell { column, .. } => format!("row {row}, column {}", name(column)),
         };
         Difference { id: self.id(index), kind, place, at: json(at), old, new }
+    }
+
+    /// Its key, or else its number.
+    pub(super) fn row_name(&self, row: Link) -> String {
+        let (side, index) = row.latest();
+        let key = self.key.iter().map(|column| self.shown(side, [index, column[side]], false));
+        Some(key.collect::<Vec<_>>())
+            .filter(|key| !key.is_empty())
+            .map_or(self.number(row).to_string(), |key| key.join(" / "))
     }
 
     pub(super) fn top_rows(&self, side: usize) -> Vec<Vec<String>> {
@@ -90,7 +106,12 @@ impl Changes<'_> {
         let columns = self.changes.iter().filter(|it| matches!(it, Change::Column(_))).count();
         let counts = [(self.changed_rows().count(), "row"), (columns, "column")];
         let counts = counts.iter().filter(|it| it.0 > 0).map(|&(count, noun)| counted(count, noun));
-        let sorted = self.row_matching.is_reordered().then(|| "re-sorted".into());
+        let sorted = self
+            .changes
+            .iter()
+            .take(3)
+            .any(|&it| it == Change::RowOrder)
+            .then(|| "re-sorted".into());
         let parts: Vec<_> = counts.chain(sorted).collect();
         Some(match self.changes.first()? {
             _ if !parts.is_empty() => parts.join(", "),

@@ -12,10 +12,12 @@ mod repair;
 mod rows;
 mod show;
 mod version;
+mod written;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use belay_protocol::compare::{Difference, PageChanges, PageRequest};
 use belay_protocol::review::{ChangeKind, Warning};
@@ -23,6 +25,8 @@ use belay_protocol::{Error, ErrorCode, Result};
 
 use self::rows::{Column, SharedColumns};
 use self::version::Version;
+pub use self::version::letters;
+pub use self::written::{Origin, Written};
 use super::{Layout, MAX_COLUMNS, Overrides, Record, header};
 use crate::align::{Link, Matching, NEW, OLD, SIDE_NAMES, SIDES, for_both};
 use crate::compare::{Comparison, Pair, Texts};
@@ -45,7 +49,7 @@ enum Change {
     },
 }
 
-struct Changes<'a> {
+pub struct Changes<'a> {
     pair: Pair<'a>,
     texts: Texts<'a>,
     versions: [Version<'a>; 2],
@@ -59,31 +63,13 @@ struct Changes<'a> {
     changes: Vec<Change>,
     fingerprints: OnceCell<Vec<u64>>,
     overview: OnceCell<show::Overview>,
+    origin: Option<Rc<dyn Origin>>,
 }
 
 pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     let texts = Texts::decode(pair)?;
     let versions = read(pair, [texts.old, texts.new])?;
-    let mut column_matching = columns::pair_up(&versions);
-    let shared = SharedColumns::new(&versions, &column_matching);
-    let (row_matching, mut key) = rows::pair_up(&shared, pair.options.key.as_deref())?;
-    columns::judge_renames(&versions, &mut column_matching, &row_matching);
-    key.retain(|column| !column_matching.is_free(NEW, column[NEW]));
-    let mut changes = Changes {
-        pair: *pair,
-        texts,
-        columns: column_matching.in_order_of(NEW),
-        rows: row_matching.in_order_of(NEW),
-        versions,
-        column_matching,
-        row_matching,
-        key,
-        changes: Vec::new(),
-        fingerprints: OnceCell::new(),
-        overview: OnceCell::new(),
-    };
-    changes.changes = changes.find();
-    Ok(Box::new(changes))
+    Ok(Box::new(Changes::new(pair, texts, versions, pair.options.key.as_deref())?))
 }
 
 fn read<'a>(pair: &Pair, texts: [&'a str; 2]) -> Result<[Version<'a>; 2]> {
@@ -157,7 +143,36 @@ impl Change {
     }
 }
 
-impl Changes<'_> {
+impl<'a> Changes<'a> {
+    fn new(
+        pair: &Pair<'a>,
+        texts: Texts<'a>,
+        versions: [Version<'a>; 2],
+        key: Option<&[String]>,
+    ) -> Result<Self> {
+        let mut column_matching = columns::pair_up(&versions);
+        let shared = SharedColumns::new(&versions, &column_matching);
+        let (row_matching, mut key) = rows::pair_up(&shared, key)?;
+        columns::judge_renames(&versions, &mut column_matching, &row_matching);
+        key.retain(|column| !column_matching.is_free(NEW, column[NEW]));
+        let mut changes = Self {
+            pair: *pair,
+            texts,
+            columns: column_matching.in_order_of(NEW),
+            rows: row_matching.in_order_of(NEW),
+            versions,
+            column_matching,
+            row_matching,
+            key,
+            changes: Vec::new(),
+            fingerprints: OnceCell::new(),
+            overview: OnceCell::new(),
+            origin: None,
+        };
+        changes.changes = changes.find();
+        Ok(changes)
+    }
+
     fn find(&self) -> Vec<Change> {
         let [old, new] = &self.versions;
         let wholes = [
@@ -207,13 +222,31 @@ impl Changes<'_> {
 
     /// None if that version lacks the row or the column.
     fn value(&self, side: usize, row: Link, column: Link) -> Option<Cow<'_, str>> {
-        Some(self.versions[side].row(row.at(side)?).value(column.at(side)?))
+        Some(self.shown(side, [row.at(side)?, column.at(side)?], false))
+    }
+
+    fn shown(&self, side: usize, [row, column]: [usize; 2], precise: bool) -> Cow<'_, str> {
+        let written = self.versions[side].row(row).value(column);
+        match &self.origin {
+            Some(origin) => origin.shown(side, [row, column], &written, precise).into(),
+            None => written,
+        }
+    }
+
+    /// From 1.
+    fn number(&self, row: Link) -> u64 {
+        let (side, index) = row.latest();
+        self.origin.as_ref().map_or(index as u64 + 1, |origin| origin.number(side, index))
     }
 
     /// What a changed cell held, and what it holds.
     fn cell(&self, row: u32, column: u32) -> [Cow<'_, str>; 2] {
         let (row, column) = (self.rows[row as usize], self.columns[column as usize]);
-        SIDES.map(|side| self.value(side, row, column).unwrap_or_default())
+        let read = |precise| {
+            let shown = |side| Some(self.shown(side, [row.at(side)?, column.at(side)?], precise));
+            SIDES.map(|side| shown(side).unwrap_or_default())
+        };
+        Some(read(false)).filter(|[old, new]| old != new).unwrap_or_else(|| read(true))
     }
 
     /// Each row that has changed, once.

@@ -30,10 +30,7 @@ pub struct Overview {
 }
 
 impl Changes<'_> {
-    pub(super) fn page(
-        &self,
-        PageRequest { first, count, unchanged }: PageRequest,
-    ) -> TableChanges {
+    pub fn page(&self, PageRequest { first, count, unchanged, .. }: PageRequest) -> TableChanges {
         let Overview { changed_rows, columns, facts } = self.overview.get_or_init(|| Overview {
             changed_rows: self.changed_rows().collect(),
             columns: self.described_columns(),
@@ -85,10 +82,12 @@ impl Changes<'_> {
         let start = self.changes.partition_point(|change| change.row() < Some(row));
         let own = (start..self.changes.len()).take_while(|&at| self.changes[at].row() == Some(row));
         let (mut id, mut changes) = (None, Vec::new());
+        let mut shown: Vec<_> = self.columns.iter().map(|&it| self.shown_value(link, it)).collect();
         for index in own {
             match self.changes[index] {
                 Change::Cell { row, column } => {
-                    let old = clipped(&self.cell(row, column)[OLD]);
+                    let [old, new] = self.cell(row, column).map(|value| clipped(&value));
+                    shown[column as usize] = new;
                     changes.push(ChangedCell { column, old, id: self.id(index) });
                 }
                 _ => id = Some(self.id(index)),
@@ -96,14 +95,14 @@ impl Changes<'_> {
         }
         let (side, index) = link.latest();
         let cells = self.versions[side].row(index);
-        let key: Vec<_> = self.key.iter().map(|column| cells.value(column[side])).collect();
         ComparedRow {
             kind: (id.is_some() || !changes.is_empty()).then(|| kind_of(link)),
             id,
-            number: index as u32 + 1,
-            line: (side == NEW).then(|| lines.at(cells.span().start) as u32),
-            name: if key.is_empty() { (index + 1).to_string() } else { clipped(&key.join(" / ")) },
-            cells: self.columns.iter().map(|&column| self.shown_value(link, column)).collect(),
+            number: self.number(link) as u32,
+            line: (side == NEW && self.origin.is_none())
+                .then(|| lines.at(cells.span().start) as u32),
+            name: clipped(&self.row_name(link)),
+            cells: shown,
             changes,
         }
     }

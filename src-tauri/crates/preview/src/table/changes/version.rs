@@ -154,7 +154,7 @@ impl<'t> Cells<'t> {
 }
 
 /// A, B, … AA.
-fn letters(column: usize) -> String {
+pub fn letters(column: usize) -> String {
     let mut name = if column >= 26 { letters(column / 26 - 1) } else { String::new() };
     name.push(char::from(b'A' + (column % 26) as u8));
     name

@@ -4,7 +4,9 @@ mod documents;
 mod inline;
 mod lines;
 mod source_text;
+mod toml;
 mod values;
+mod xml;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -13,7 +15,7 @@ use belay_protocol::{Error, ErrorCode, Result};
 
 use self::source_text::SourceText;
 use super::links::{Overlay, State};
-use super::version::{Version, collection_digest, key_digest};
+use super::version::{Version, collection_digest};
 use super::{Syntax, Value};
 use crate::compare::TextEdit;
 
@@ -117,20 +119,18 @@ impl<'t> Plan<'t> {
         {
             return vec![edit(0..texts[0].len(), texts[1])];
         }
-        let (mut edits, mut remarks, mut collections) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for &link in self.chosen {
-            match self.slots(link) {
-                Some(slots) => {
-                    edits.extend(editor.requote_key(slots));
-                    edits.push(editor.replace(slots, &[]));
-                    remarks.extend(editor.carry_remark(slots));
-                }
-                None => _ = collections.insert(self.overlay.links[link].parent as usize),
-            }
+        match editor.target.version.tree.syntax {
+            Syntax::Toml => return self.toml_edits(editor),
+            Syntax::Xml => return self.xml_edits(editor),
+            _ => {}
         }
-        // Where an inner collection and an outer one grow at the same point, the inner one's entries come first.
-        for link in collections.into_iter().rev() {
-            let Some(slots) = self.slots(link) else { continue };
+        let (mut edits, mut remarks) = (Vec::new(), Vec::new());
+        for slots in self.chosen.iter().filter_map(|&link| self.slots(link)) {
+            edits.extend(editor.requote_key(slots));
+            edits.push(editor.replace(slots, &[]));
+            remarks.extend(editor.carry_remark(slots));
+        }
+        for (link, slots) in self.resized() {
             let exchange = self.exchange(link, slots.map(|slot| slot.value));
             let outer = editor.exchange(&exchange, slots);
             match exchange.target.all.first().filter(|_| link == 0) {
@@ -141,6 +141,15 @@ impl<'t> Plan<'t> {
         // Last, so that a new comma comes before them.
         edits.extend(remarks);
         editor.target.unterminated(merged(edits))
+    }
+
+    /// The collections that gain or lose entries. Where an inner one and an outer one grow at the same point, the inner
+    /// one's entries come first, so it does too.
+    fn resized(&self) -> impl Iterator<Item = (usize, [Slot<'t>; 2])> {
+        let alone = self.chosen.iter().filter(|&&link| self.slots(link).is_none());
+        let parents: BTreeSet<_> =
+            alone.map(|&link| self.overlay.links[link].parent as usize).collect();
+        parents.into_iter().rev().filter_map(|link| Some((link, self.slots(link)?)))
     }
 
     fn slots(&self, link: usize) -> Option<[Slot<'t>; 2]> {
@@ -179,9 +188,9 @@ impl<'t> Plan<'t> {
             return self.overlay.digest(link, side(link)).unwrap_or_default();
         }
         let entries = self.overlay.children(link).filter_map(|child| {
-            Some((key_digest(self.overlay.value(child, side(child))?), self.intended(child)))
+            Some((self.overlay.value(child, side(child))?, self.intended(child)))
         });
-        collection_digest(self.overlay.latest(link), entries.collect())
+        collection_digest(self.overlay.latest(link), entries)
     }
 }
 

@@ -100,7 +100,7 @@ impl<'t> SourceText<'t> {
 
     pub fn comma_after(&self, value: Value) -> Option<usize> {
         let at = match self.version.tree.syntax {
-            Syntax::Yaml => yaml::skip_blanks(&self.text, value.end()),
+            Syntax::Yaml | Syntax::Toml => yaml::skip_blanks(&self.text, value.end()),
             _ => json::skip_blanks(&self.text, value.end()),
         };
         self.text[at..].starts_with(',').then_some(at)
@@ -117,7 +117,7 @@ impl<'t> SourceText<'t> {
                 self.version.tree.syntax == Syntax::Yaml || all.iter().all(has_own_lines)
             }
             Form::Flow => !all.is_empty() && all.iter().all(has_own_lines),
-            Form::Pair => false,
+            Form::Pair | Form::Implied => false,
         }
     }
 
@@ -131,7 +131,7 @@ impl<'t> SourceText<'t> {
         counts.get(&digest(line.trim())).copied().unwrap_or(0)
     }
 
-    /// The YAML comments and blank lines from the start of a line on.
+    /// The `#` comments and blank lines from the start of a line on.
     pub fn remarks_from(&self, start: usize) -> Range<usize> {
         let is_remark = |&at: &usize| {
             let line = first_line(&self.text[at..]).0.trim();

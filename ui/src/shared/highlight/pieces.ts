@@ -1,5 +1,5 @@
-import type { Token } from "../../../shared/highlight";
-import type { Span } from "../../../shared/wordMarks";
+import type { Token } from "./tokenize";
+import type { Span } from "../wordMarks";
 
 /** A run of one line that is drawn in one way. */
 export type Piece = { type: "text"; tokens: Token[]; marked: boolean } | { type: "folded"; length: number };

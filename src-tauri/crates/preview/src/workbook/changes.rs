@@ -1,0 +1,293 @@
+//! What changed between two books: sheets are paired here, and each pair is compared as a table.
+
+use std::rc::Rc;
+
+use belay_protocol::Result;
+use belay_protocol::compare::{Difference, PageChanges, PageRequest};
+use belay_protocol::review::{ChangeKind, Warning, WarningCode};
+use belay_protocol::words::{clip, counted};
+use belay_protocol::workbooks::{ComparedSheet, WorkbookChanges};
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::Open;
+use super::render::{self, Rendered, is_formula};
+use crate::align::{Matching, NEW, OLD, SIDES, digest};
+use crate::compare::{self, Comparison, Extras, Pair, json, kind_of};
+use crate::damage::warnings;
+use crate::table::{self, Origin, Written, letters};
+
+struct Changes<'a> {
+    pair: Pair<'a>,
+    sheets: Vec<ChangedSheet<'a>>,
+    unshown: Vec<String>,
+}
+
+struct ChangedSheet<'a> {
+    about: ComparedSheet,
+    versions: Rc<Versions>,
+    /// Unless its rows are the same.
+    table: Option<table::Changes<'a>>,
+}
+
+/// A version that lacks the sheet has an empty one.
+struct Versions([Rendered; 2]);
+
+#[derive(Serialize)]
+struct At<'a> {
+    sheet: &'a str,
+    row: Option<usize>,
+    column: Option<usize>,
+}
+
+impl Origin for Versions {
+    fn number(&self, side: usize, row: usize) -> u64 {
+        self.0[side].number(row)
+    }
+
+    fn shown(&self, side: usize, cell: [usize; 2], written: &str, precise: bool) -> String {
+        self.0[side].shown(cell, written, precise)
+    }
+}
+
+pub fn compare<'a>(pair: &Pair<'a>, open: Open) -> Result<Box<dyn Comparison + 'a>> {
+    let [(old, old_texts, was), (new, new_texts, is)] = pair.read(|bytes| {
+        if bytes.is_empty() {
+            return Ok((Vec::new(), Vec::new(), Extras::new()));
+        }
+        let mut book = open(bytes.into())?;
+        let (sheets, texts) = render::all(&mut *book, pair.options.header)?;
+        Ok((sheets, texts, book.extras()))
+    })?;
+    let (mut sheets, texts) = ([old, new], [pair.keep(OLD, old_texts), pair.keep(NEW, new_texts)]);
+    let matching = pair_up(&sheets, texts);
+
+    let mut unshown = if pair.bytes.iter().any(|it| it.is_empty()) {
+        Vec::new()
+    } else {
+        compare::differing([&was, &is])
+    };
+    if matching.is_reordered() && !sheets[NEW].iter().any(|it| it.sheet.is_unordered) {
+        unshown.push("the order of the sheets".into());
+    }
+    let mut changed = Vec::new();
+    for link in matching.in_order_of(NEW) {
+        let at = SIDES.map(|side| link.at(side));
+        let versions = SIDES.map(|side| {
+            at[side].map(|at| std::mem::take(&mut sheets[side][at])).unwrap_or_default()
+        });
+        let texts = SIDES.map(|side| at[side].map_or("", |at| &texts[side][at][..]));
+        changed.extend(ChangedSheet::find(pair, kind_of(at), versions, texts)?);
+    }
+    Ok(Box::new(Changes { pair: *pair, sheets: changed, unshown }))
+}
+
+/// By name, and then a sheet that went with one that came and has most of its first rows.
+fn pair_up(sheets: &[Vec<Rendered>; 2], texts: [&[String]; 2]) -> Matching {
+    const SAMPLE: usize = 200;
+    let mut matching = Matching::new(sheets.each_ref().map(Vec::len));
+    matching.link_in_turn(|side, at| Some(digest(&sheets[side][at].sheet.name)));
+    let [gone, come] = SIDES.map(|side| {
+        let lines = |at: usize| texts[side][at].lines().take(SAMPLE).collect::<HashSet<_>>();
+        matching.free(side).into_iter().take(SAMPLE).map(|at| (at, lines(at))).collect::<Vec<_>>()
+    });
+    for (old, was) in &gone {
+        let shares = come.iter().filter(|(new, _)| matching.is_free(NEW, *new)).map(|(new, is)| {
+            (was.intersection(is).count() * 100 / was.len().max(is.len()).max(1), *new)
+        });
+        if let Some((51.., new)) = shares.max() {
+            matching.link([*old, new]);
+        }
+    }
+    matching
+}
+
+impl<'a> ChangedSheet<'a> {
+    fn find(
+        pair: &Pair<'a>,
+        kind: ChangeKind,
+        versions: [Rendered; 2],
+        texts: [&'a str; 2],
+    ) -> Result<Option<Self>> {
+        let versions = Rc::new(Versions(versions));
+        let [old, new] = versions.0.each_ref().map(|it| &it.sheet);
+        let is_kept = kind == ChangeKind::Modified;
+        let latest = &versions.0[if kind == ChangeKind::Deleted { OLD } else { NEW }];
+        let has_all = |key: &&Vec<String>| {
+            versions.0.iter().all(|it| {
+                key.iter()
+                    .all(|name| it.head.header.as_ref().is_some_and(|names| names.contains(name)))
+            })
+        };
+        let own_key = Some(&new.key).filter(|key| !key.is_empty());
+        let written = || Written {
+            texts,
+            titles: versions.0.each_ref().map(|it| it.head.titles.len()),
+            has_header: versions.0.iter().any(|it| it.head.header.is_some()),
+            key: pair.options.key.as_ref().filter(has_all).or(own_key.filter(has_all)).cloned(),
+            is_ordered: !latest.sheet.is_unordered,
+            origin: versions.clone(),
+        };
+        let table = (texts[OLD] != texts[NEW])
+            .then(|| table::Changes::of_written(pair, written()))
+            .transpose()?;
+        let summary = table.as_ref().and_then(Comparison::summary);
+        let old_name = (is_kept && old.name != new.name).then(|| old.name.clone());
+        let schema = (old.schema != new.schema)
+            .then(|| [old, new].map(|it| it.schema.clone().unwrap_or_default()));
+        if is_kept && summary.is_none() && old_name.is_none() && schema.is_none() {
+            return Ok(None);
+        }
+        let table = table.filter(|_| summary.is_some());
+        let about = ComparedSheet {
+            name: latest.sheet.name.clone(),
+            kind: if old_name.is_some() { ChangeKind::Renamed } else { kind },
+            summary: summary.or(schema.as_ref().map(|_| "schema".into())).unwrap_or_default(),
+            old_name,
+            schema,
+            has_schema_names: latest.sheet.columns.is_some(),
+        };
+        Ok(Some(Self { about, versions, table }))
+    }
+
+    fn is_in_both(&self) -> bool {
+        !matches!(self.about.kind, ChangeKind::Added | ChangeKind::Deleted)
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.about.has_schema_names { "table" } else { "sheet" }
+    }
+
+    /// Such as `Prices!B7`.
+    fn address(&self, [row, column]: [usize; 2]) -> String {
+        format!("{}!{}{}", self.about.name, letters(column), self.versions.number(NEW, row))
+    }
+
+    fn differences(&self, pair: &Pair) -> Vec<Difference> {
+        let ComparedSheet { name, old_name, kind, schema, .. } = &self.about;
+        let whole = |kind, place: String, [old, new]: [Option<&String>; 2]| Difference {
+            id: pair.id((&place, old, new)),
+            kind,
+            place,
+            at: json(At { sheet: name, row: None, column: None }),
+            old: json(old),
+            new: json(new),
+        };
+        let names = match kind {
+            ChangeKind::Added => Some([None, Some(name)]),
+            ChangeKind::Deleted => Some([Some(name), None]),
+            _ => old_name.as_ref().map(|old| [Some(old), Some(name)]),
+        };
+        let mut found = Vec::from_iter(
+            names.map(|names| whole(*kind, format!("{} {name}", self.noun()), names)),
+        );
+        if !self.is_in_both() {
+            return found;
+        }
+        found.extend(schema.as_ref().map(|both| {
+            whole(ChangeKind::Modified, format!("the schema of {name}"), both.each_ref().map(Some))
+        }));
+        for (difference, row, column) in self.table.iter().flat_map(table::Changes::located) {
+            let place = match row.zip(column) {
+                Some(((_, row), column)) if !self.about.has_schema_names => {
+                    self.address([row, column])
+                }
+                _ => format!("{name}, {}", difference.place),
+            };
+            let at = json(At { sheet: name, row: row.map(|(_, index)| index), column });
+            found.push(Difference { id: pair.id((name, &difference.id)), place, at, ..difference });
+        }
+        found
+    }
+}
+
+impl Changes<'_> {
+    fn replaced_formulas(&self) -> Option<String> {
+        let mut replaced = self.sheets.iter().flat_map(|sheet| {
+            let cells = sheet.table.iter().flat_map(table::Changes::changed_cells);
+            let cells = cells
+                .filter(|(_, [old, new])| is_formula(old) && !is_formula(new) && !new.is_empty());
+            cells.map(move |cell| (sheet, cell))
+        });
+        let (sheet, (places, written)) = replaced.next()?;
+        let [old, new] = SIDES
+            .map(|side| clip(&sheet.versions.shown(side, places[side], &written[side], false), 40));
+        let address = sheet.address(places[NEW]);
+        Some(match replaced.count() {
+            0 => format!("A formula became a constant: {address} went from {old} to {new}."),
+            more => format!(
+                "{} formulas became constants: {address}, for example, went from {old} to {new}.",
+                more + 1
+            ),
+        })
+    }
+
+    fn removed_sheets(&self) -> Option<String> {
+        let held_something = |it: &&ChangedSheet| it.table.is_some() || it.about.schema.is_some();
+        let gone: Vec<_> = self
+            .sheets
+            .iter()
+            .filter(|it| it.about.kind == ChangeKind::Deleted)
+            .filter(held_something)
+            .collect();
+        let names =
+            clip(&gone.iter().map(|it| &it.about.name[..]).collect::<Vec<_>>().join(", "), 200);
+        Some(match gone.len() {
+            1 => format!("The {} {names} is gone.", gone[0].noun()),
+            count => format!("{} are gone: {names}.", counted(count, gone.first()?.noun())),
+        })
+    }
+}
+
+impl Comparison for Changes<'_> {
+    fn differences(&self) -> Vec<Difference> {
+        self.sheets.iter().flat_map(|sheet| sheet.differences(&self.pair)).collect()
+    }
+
+    fn show(&self, page: PageRequest) -> PageChanges {
+        let sheet = page.sheet.filter(|&at| (at as usize) < self.sheets.len()).unwrap_or(0);
+        PageChanges::Workbook(WorkbookChanges {
+            sheets: self.sheets.iter().map(|it| it.about.clone()).collect(),
+            sheet,
+            table: self
+                .sheets
+                .get(sheet as usize)
+                .and_then(|it| Some(it.table.as_ref()?.page(page))),
+        })
+    }
+
+    fn problems(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn unshown(&self) -> Vec<String> {
+        self.unshown.clone()
+    }
+
+    fn summary(&self) -> Option<String> {
+        Some(match &self.sheets[..] {
+            [only] if only.is_in_both() && !only.about.summary.is_empty() => {
+                only.about.summary.clone()
+            }
+            sheets => counted(sheets.len(), sheets.first()?.noun()),
+        })
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let mut found = warnings([
+            (WarningCode::FormulaReplaced, self.replaced_formulas()),
+            (WarningCode::SheetRemoved, self.removed_sheets()),
+        ]);
+        for sheet in self.sheets.iter().filter(|it| it.is_in_both()) {
+            for Warning { code, message } in sheet.table.iter().flat_map(Comparison::warnings) {
+                if found.iter().all(|it| it.code != code) {
+                    found.push(Warning {
+                        code,
+                        message: format!("{}: {message}", sheet.about.name),
+                    });
+                }
+            }
+        }
+        found
+    }
+}
