@@ -11,7 +11,7 @@ UI := ui/dist/index.html
 TREE := $(BIN)/package/tree
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run check test test-portable test-agents test-installed lint types bench soak fuzz warnings overview pictures
+.PHONY: run check test test-portable test-agents test-installed lint types bench soak fuzz warnings overview scores pictures
 .PHONY: release bare-window tree package install uninstall deny check-macos
 .NOTPARALLEL:
 
@@ -68,7 +68,7 @@ types:
 
 # With BELAY_BIN_DIR, it measures the programs in that folder and builds nothing.
 bench: $(if $(BELAY_BIN_DIR),,bare-window)
-	@$(SETUP) window test bench $(if $(filter linux,$(or $(ONLY),linux)),linux)
+	@$(SETUP) window test bench readers $(if $(filter linux,$(or $(ONLY),linux)),linux)
 	BELAY_BIN_DIR="$(or $(BELAY_BIN_DIR),$(BIN)/release)" $(TOOLS) node tests/bench/main.js $(ONLY)
 
 # MINUTES=3 shortens it, and SEED=2 gives the agents other work.
@@ -93,6 +93,12 @@ overview:
 	$(TOOLS) node tests/overview/changes.js
 	$(TOOLS) node tests/overview/flags.js
 	$(TOOLS) cargo test --locked --release --package belay-code --no-fail-fast -- --ignored --nocapture
+
+# Holds what Belay reads against other programs, on the public suites in BELAY_CORPUS. ONLY="xlsx pdf" chooses some.
+scores:
+	@$(SETUP) engine window readers scores
+	$(TOOLS) cargo build --locked --workspace
+	.tools/readers/bin/python tests/formats/score.py "$(BIN)/debug/belay" "$(BELAY_CORPUS)" $(ONLY)
 
 # Remakes the manual's pictures from the real window.
 pictures:

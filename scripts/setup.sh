@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whatever is missing for some of: engine, window, lint, test, bench, linux, agents, warnings, overview,
-# package, keychain.
+# readers, scores, package, keychain.
 # On systems without apt it lists what is missing, and installs nothing.
 # shellcheck disable=SC2086 # Lists of packages are split into words on purpose.
 set -eu
@@ -125,6 +125,13 @@ install_peers() {
   micromamba create --yes --quiet --prefix "$PWD/.tools/peers" --channel conda-forge jujutsu qsv
 }
 
+install_readers() {
+  [ -x .tools/readers/bin/nbdiff ] && return
+  echo "Installing other programs' readers of notebooks, workbooks and documents in $PWD/.tools/readers"
+  python3 -m venv .tools/readers
+  .tools/readers/bin/pip install --quiet --only-binary=:all: --requirement tests/formats/requirements.txt
+}
+
 install_difftastic() {
   [ -x .tools/peers/bin/difft ] || has difft && return
   echo "Building difftastic, which the benchmarks race, in $PWD/.tools/peers"
@@ -195,6 +202,14 @@ if wants overview; then
   need gofmt golang-go has gofmt
   need 'Python 3, with venv' python3-venv python3 -c 'import ensurepip'
 fi
+if wants readers; then
+  need sqldiff sqlite3-tools has sqldiff
+  need 'Python 3, with venv' python3-venv python3 -c 'import ensurepip'
+fi
+if wants scores; then
+  need pdftotext poppler-utils has pdftotext
+  need 'LibreOffice Calc' libreoffice-calc-nogui has soffice
+fi
 if wants bench; then
   [ -n "${BELAY_BENCH_TREE:-}" ] ||
     need "Debian 12's golang-1.19-src, or BELAY_BENCH_TREE set to a folder of source code" \
@@ -222,3 +237,4 @@ fi
 if wants window; then install_npm_packages; fi
 if wants bench; then install_peers; fi
 if wants bench; then install_difftastic; fi
+if wants readers; then install_readers; fi

@@ -17,6 +17,7 @@ import { filesFigures } from "./files.js";
 import { scrollFigures } from "./scroll.js";
 import { historyFigures } from "./history.js";
 import { tablesFigures } from "./tables.js";
+import { formatsFigures, openingsFigures } from "./formats.js";
 import { overviewFigures } from "./overview.js";
 import { pagingFigures } from "./paging.js";
 import { hooksFigures } from "./hooks.js";
@@ -49,6 +50,8 @@ const PARTS = {
   hooks: hooksFigures,
   paging: pagingFigures,
   tables: tablesFigures,
+  formats: formatsFigures,
+  openings: openingsFigures,
   overview: overviewFigures,
   builtin: builtinFigures,
   capabilities: capabilitiesFigures,

@@ -11,7 +11,7 @@ const MEGABYTES = 1000 * SCALE;
 const SIZES = [MEGABYTES / 10, MEGABYTES];
 const OPENINGS = 3;
 const VIEW = "[data-preview]";
-const TREE = "[role=tree][aria-label='All files']";
+export const TREE = "[role=tree][aria-label='All files']";
 /** Ten times the bytes may take this many times as long. */
 const LINEAR = 13;
 
@@ -114,7 +114,7 @@ function write(file, { head, row }, bytes) {
 }
 
 /** The times from a click on the file until each is painted. */
-function timeOpening(app, name, stages) {
+export function timeOpening(app, name, stages) {
   return app.browser.executeAsync(
     (tree, name, stages, done) => {
       const start = performance.now();
@@ -148,7 +148,7 @@ function timeSearch(app, text, expected) {
 }
 
 /** In MB: the engine, its workers, the window and WebKit's processes, with shared pages counted once. */
-async function memoryOf(app) {
+export async function memoryOf(app) {
   const { pid: engine } = await app.json(["engine", "status"]);
   const about = (pid, file) => {
     try {

@@ -17,6 +17,7 @@ mod engine;
 mod events;
 #[cfg(target_os = "linux")]
 mod faults;
+mod formats;
 mod git;
 mod guard;
 mod harness;

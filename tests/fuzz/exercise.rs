@@ -1,6 +1,7 @@
 //! All that Belay does with two versions of a file. None of it may panic or hang.
 
 use std::collections::BTreeSet;
+use std::io::{Cursor, Write};
 
 use belay_preview::compare::{Compared, Inputs};
 use belay_preview::damage::{inspect_in_process, repair_in_process};
@@ -15,6 +16,8 @@ pub fn exercise(extension: &str, case: &[u8]) {
     let name = format!("file.{extension}").into_bytes();
     let mut parts = case.splitn(2, |&byte| byte == 0x1e);
     let versions = [(); 2].map(|()| parts.next().unwrap_or_default());
+    let packed = [case, versions[0], versions[1]].map(|part| pack(extension, part));
+    let (case, versions) = (&packed[0][..], [&packed[1][..], &packed[2]]);
 
     if let Ok(preview) = preview_in_process(&name, Source::Bytes(case.into()), &Default::default())
     {
@@ -26,6 +29,28 @@ pub fn exercise(extension: &str, case: &[u8]) {
     if ["csv", "log"].contains(&extension) {
         page(&name, case);
     }
+}
+
+/// Of a container, the case is the one part that Belay's own code parses.
+fn pack(extension: &str, part: &[u8]) -> Vec<u8> {
+    let name = match extension {
+        "ods" => "content.xml",
+        "docx" => "word/document.xml",
+        "xls" => {
+            let mut file =
+                cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new()))
+                    .unwrap();
+            file.create_stream("/Workbook").unwrap().write_all(part).unwrap();
+            return file.into_inner().into_inner();
+        }
+        _ => return part.into(),
+    };
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    zip.start_file(name, stored).unwrap();
+    zip.write_all(part).unwrap();
+    zip.finish().unwrap().into_inner()
 }
 
 fn decide(compared: &Compared) {

@@ -1,6 +1,6 @@
 //! `compare` and `diff --structure`.
 
-use std::io::Read;
+use std::fs::File;
 use std::path::Path;
 
 use belay_preview::compare::{Comparer, Inputs};
@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::{scope, text};
 use crate::engine::own_program;
-use crate::files::{open_settled, unreadable};
+use crate::files::open_settled;
 use crate::output::{Output, dim, note, safe, table, warn};
 use crate::selection::Selected;
 
@@ -44,17 +44,10 @@ pub fn diff(
 
 pub fn compare(out: Output, paths: [&Path; 2], options: CompareOptions) -> Result<()> {
     let inputs = Inputs { names: paths.map(OsText::from), options };
-    let files = [open_settled(paths[0])?, open_settled(paths[1])?];
-    let sizes = files.each_ref().map(|file| file.metadata().map_or(0, |about| about.len()));
-    inputs.check_sizes(sizes)?;
-    let read = |side: usize| {
-        let mut bytes = Vec::with_capacity(sizes[side] as usize);
-        (&files[side])
-            .read_to_end(&mut bytes)
-            .map(|_| bytes)
-            .map_err(|cause| unreadable(paths[side], cause))
-    };
-    let mut comparer = Comparer::start(&own_program()?, &inputs, [&read(0)?, &read(1)?])?;
+    let sized = |file: File| (file.metadata().map_or(0, |about| about.len()), file);
+    let files = [open_settled(paths[0])?, open_settled(paths[1])?].map(sized);
+    let mut comparer =
+        Comparer::start(&own_program()?, &inputs, files.map(|(size, file)| (file, size)))?;
     show(out, &comparer.differences()?, false)
 }
 

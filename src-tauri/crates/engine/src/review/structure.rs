@@ -53,8 +53,13 @@ impl Comparisons {
             Some(kept) => kept.comparer,
             None => {
                 check_comparable(inputs, state).map_err(refused)?;
-                let [old, new] = bytes_of(state, texts)?;
-                Comparer::start(&own_program(), inputs, [&old, &new]).map_err(refused)?
+                let both = bytes_of(state, texts)?;
+                Comparer::start(
+                    &own_program(),
+                    inputs,
+                    both.each_ref().map(|it| (&it[..], it.len() as u64)),
+                )
+                .map_err(refused)?
             }
         };
         let answer = question(&mut comparer).map_err(refused)?;

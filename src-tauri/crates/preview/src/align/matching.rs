@@ -77,6 +77,21 @@ impl Matching {
         !self.pairs().is_sorted()
     }
 
+    /// Links equal items for as long as both sides keep nearly in step, which needs no table of them all. It is for items
+    /// that never repeat.
+    pub fn link_in_step(&mut self, [old, new]: [&[u64]; 2]) {
+        const SKIPS: [[usize; 2]; 8] =
+            [[0, 0], [1, 1], [1, 0], [0, 1], [2, 1], [1, 2], [2, 0], [0, 2]];
+        let mut at = [0, 0];
+        while at[OLD] < old.len() && at[NEW] < new.len() {
+            let mut near = SKIPS.iter().map(|skip| [at[OLD] + skip[OLD], at[NEW] + skip[NEW]]);
+            let equal =
+                near.find(|&[was, is]| old.get(was).is_some_and(|it| new.get(is) == Some(it)));
+            equal.inspect(|&pair| self.link(pair));
+            at = equal.unwrap_or(at).map(|index| index + 1);
+        }
+    }
+
     /// Links the free items whose digest occurs once on each side.
     pub fn link_unique(&mut self, digest: impl Fn(usize, usize) -> u64) {
         let digest = &digest;

@@ -1,7 +1,7 @@
 //! A comparison that lives in a worker, so that it is parsed once for any number of questions.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use belay_protocol::Result;
@@ -25,14 +25,14 @@ enum Question {
 }
 
 impl Comparer {
-    /// `program` is the `belay` binary.
-    pub fn start(program: &Path, inputs: &Inputs, bytes: [&[u8]; 2]) -> Result<Self> {
-        inputs.check_sizes(bytes.map(|bytes| bytes.len() as u64))?;
+    /// `program` is the `belay` binary. Each version comes with its size.
+    pub fn start(program: &Path, inputs: &Inputs, versions: [(impl Read, u64); 2]) -> Result<Self> {
+        inputs.check_sizes(versions.each_ref().map(|(_, size)| *size))?;
         let name = inputs.names[1].0.clone();
         let mut worker = Worker::start(program, Job::Compare, None)?;
         worker.talk(&name, |channel| {
             channel.send(inputs)?;
-            bytes.into_iter().try_for_each(|bytes| channel.send_bytes(bytes))?;
+            versions.into_iter().try_for_each(|(bytes, size)| channel.send_from(bytes, size))?;
             channel.receive::<Result<()>>()
         })??;
         Ok(Self { worker, name })

@@ -66,10 +66,13 @@ impl Block {
         self.rows.push((number, self.cells.len() as u32));
     }
 
+    #[inline]
     pub fn push(&mut self, column: usize, cell: Cell) {
         let mut bounds = [self.text.len() as u32; 4];
         for (end, part) in bounds[1..].iter_mut().zip([cell.value, cell.formatted, cell.formula]) {
-            self.text += part;
+            if !part.is_empty() {
+                self.text += part;
+            }
             *end = self.text.len() as u32;
         }
         self.cells.push(Stored { column: column as u16, is_text: cell.is_text, bounds });

@@ -125,6 +125,7 @@ impl<'a> ChangedSheet<'a> {
             titles: versions.0.each_ref().map(|it| it.head.titles.len()),
             has_header: versions.0.iter().any(|it| it.head.header.is_some()),
             key: pair.options.key.as_ref().filter(has_all).or(own_key.filter(has_all)).cloned(),
+            are_distinct: !old.key.is_empty() && !new.key.is_empty(),
             is_ordered: !latest.sheet.is_unordered,
             origin: versions.clone(),
         };

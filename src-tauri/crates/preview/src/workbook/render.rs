@@ -85,8 +85,11 @@ fn write_row(text: &mut String, cells: &[Cell], number: u64) {
         if column > 0 {
             text.push(',');
         }
-        if exact.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r')) {
-            text.extend(["\"", &exact.replace('"', "\"\""), "\""]);
+        if exact.bytes().fold(false, |any, byte| any | matches!(byte, b',' | b'"' | b'\n' | b'\r'))
+        {
+            let doubled =
+                if exact.contains('"') { exact.replace('"', "\"\"").into() } else { exact };
+            text.extend(["\"", &doubled, "\""]);
         } else {
             text.push_str(&exact);
         }

@@ -30,6 +30,13 @@ impl Channel {
         Ok(())
     }
 
+    /// Exactly this many, which go from a file to the socket with no copy in between.
+    pub fn send_from(&mut self, source: impl Read, length: u64) -> io::Result<()> {
+        self.stream().write_all(&length.to_le_bytes())?;
+        let sent = io::copy(&mut source.take(length), &mut self.stream())?;
+        if sent == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    }
+
     pub fn receive_bytes(&mut self) -> io::Result<Vec<u8>> {
         let mut length = [0; 8];
         self.0.read_exact(&mut length)?;

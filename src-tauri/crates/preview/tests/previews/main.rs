@@ -1,3 +1,4 @@
+mod containers;
 mod corpus;
 mod damage;
 mod files;
@@ -13,6 +14,7 @@ mod records;
 mod table;
 mod table_changes;
 mod tree_changes;
+mod workbooks;
 mod yaml;
 
 use belay_preview::{Source, preview_in_process};

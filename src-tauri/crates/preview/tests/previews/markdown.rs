@@ -93,3 +93,28 @@ fn the_window_is_told_each_blocks_lines() {
     let marks = page["html"].as_str().unwrap().split("data-lines=\"").skip(1);
     assert_eq!(marks.map(|rest| &rest[..3]).collect::<Vec<_>>(), ["1 3", "5 2", "8 1"]);
 }
+
+#[test]
+fn formulas_are_drawn_and_prices_left_alone() {
+    let html = |name, text| printed(name, text)["html"].as_str().unwrap().to_owned();
+    assert!(
+        html("a.md", "So $a_1 * b_2 * c$ holds.").contains("<msub><mi>a</mi><mn>1</mn></msub>")
+    );
+    assert!(html("a.md", "$$\n\\frac{a}{b}\n$$\n").contains("<math display=\"block\"><mfrac>"));
+    assert!(html("a.md", "$\\unheardof_1$").contains("<code>$\\unheardof_1$</code>"));
+    for prices in ["From $5 to $10.", "It is $5-$10, or US$20/$30.", "Both 5$ and 6$ do."] {
+        assert!(html("a.md", prices).contains(prices), "{prices}");
+    }
+    for bold in ["これは**「重要」**です", "**注意：**请看", "**중요(필수)**입니다"]
+    {
+        assert!(html("a.md", bold).contains("<strong>"), "{bold}");
+    }
+    let mdx = html(
+        "a.mdx",
+        "import Chart from './c'\n\n# Sales\n\n<Chart data={[1, 2]} />\n\nUp **a lot**.\n",
+    );
+    assert!(
+        mdx.contains("Sales</h1>") && mdx.contains("<strong>") && mdx.contains("Chart data"),
+        "{mdx}"
+    );
+}

@@ -32,11 +32,22 @@ impl<'t> Plan<'t> {
         let mut edits = Edits::default();
         // Values in brackets that are written afresh, and tables whose lines change.
         let (mut rewritten, mut tables) = (BTreeSet::new(), BTreeSet::new());
-        for &link in self.chosen {
+        let flattened: BTreeSet<_> = self
+            .chosen
+            .iter()
+            .filter(|&&link| self.is_misfit(link))
+            .map(|&link| self.parent(link))
+            .collect();
+        let is_in_flattened = |link| self.lineage(link).skip(1).any(|it| flattened.contains(&it));
+        for &link in flattened.iter().filter(|&&link| !is_in_flattened(link)) {
+            self.flatten(editor, link, &mut edits);
+        }
+        for &link in self.chosen.iter().filter(|&&link| !is_in_flattened(link)) {
             let parent = self.parent(link);
             let is_inline = |link| self.values(link).map(|it| it.is_some_and(is_written_inline));
             match (self.outermost_inline(link), self.slots(link)) {
                 (None, _) => _ = tables.insert(parent),
+                (Some(outer), None) if outer == link => _ = tables.insert(parent),
                 (Some(_), Some(slots)) if is_inline(link) == [true; 2] && !editor.respell => {
                     edits.keys.push(editor.replace(slots, &[]));
                     edits.keys.extend(editor.carry_remark(slots));
@@ -45,7 +56,7 @@ impl<'t> Plan<'t> {
                 (Some(outer), _) => _ = rewritten.insert(outer),
             }
         }
-        for (link, slots) in self.resized() {
+        for (link, slots) in self.resized().filter(|(link, _)| !is_in_flattened(*link)) {
             if slots.iter().all(|slot| is_written_inline(slot.value)) && !editor.respell {
                 let exchange = self.exchange(link, slots.map(|slot| slot.value));
                 // Ahead of the remarks, so that a new comma comes before them.
@@ -63,6 +74,26 @@ impl<'t> Plan<'t> {
         }
         edits.keys.append(&mut edits.sections);
         editor.target.unterminated(merged(edits.keys))
+    }
+
+    /// Whether it is something other than a table that is to go into a list of `[[tables]]`.
+    fn is_misfit(&self, link: usize) -> bool {
+        self.values(self.parent(link))[0]
+            .is_some_and(|it| it.kind() == Kind::Array && !is_written_inline(it))
+            && self.values(link)[1].is_some_and(|it| it.kind() != Kind::Object)
+    }
+
+    /// Makes a key of a list of tables.
+    fn flatten(&self, editor: Editor, link: usize, edits: &mut Edits) {
+        let (Some(host), page) = (self.host(link), editor.target) else { return };
+        let (key, value) = (host.prefix.trim_end_matches('.'), self.intended_inline(link));
+        edits.keys.push(insertion(
+            section_end(page, host.section),
+            format!("{key} = {value}{}", page.newline),
+        ));
+        edits.keys.extend(
+            sections_of(host.table).map(|it| edit(paragraph(page, editor.source, it, true), "")),
+        );
     }
 
     fn parent(&self, link: usize) -> usize {

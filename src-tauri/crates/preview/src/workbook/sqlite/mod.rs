@@ -2,7 +2,6 @@
 
 mod vfs;
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use rusqlite::config::DbConfig;
@@ -143,19 +142,21 @@ impl Book for Database<'_> {
                 (format!("WHERE {rowid} >= ? LIMIT {BLOCK_ROWS}"), start)
             }
         };
-        let mut statement = connection.prepare_cached(&format!(
-            "SELECT {} FROM {} NOT INDEXED {clause}",
-            table.columns, table.name
-        ))?;
-        let (mut rows, mut digits) = (statement.query([from])?, String::new());
+        let (columns, rowid) = (&table.columns, table.rowid.unwrap_or("0"));
+        let sql = format!("SELECT {columns}, {rowid} FROM {} NOT INDEXED {clause}", table.name);
+        let (mut statement, width) = (connection.prepare_cached(&sql)?, self.sheets[sheet].width);
+        let mut rows = statement.query([from])?;
         while let Some(row) = rows.next()? {
             block.start_row((index * BLOCK_ROWS + block.len() + 1) as u64);
-            for column in 0..self.sheets[sheet].width {
-                digits.clear();
+            for column in 0..width {
                 match row.get_ref(column)? {
-                    ValueRef::Null => digits += NULL,
-                    ValueRef::Integer(number) => _ = write!(digits, "{number}"),
-                    ValueRef::Real(number) => _ = write!(digits, "{number:?}"),
+                    ValueRef::Null => block.push(column, Cell::plain(NULL)),
+                    ValueRef::Integer(number) => {
+                        block.push(column, Cell::plain(itoa::Buffer::new().format(number)))
+                    }
+                    ValueRef::Real(number) => {
+                        block.push(column, Cell::plain(ryu::Buffer::new().format(number)))
+                    }
                     ValueRef::Text(bytes) if let Ok(text) = str::from_utf8(bytes) => {
                         block.push(column, Cell::text(text))
                     }
@@ -163,9 +164,13 @@ impl Book for Database<'_> {
                         block.push_bytes(column, bytes)
                     }
                 }
-                if !digits.is_empty() {
-                    block.push(column, Cell::plain(&digits));
-                }
+            }
+            // Reading on then needs no search for the next block.
+            if block.len() == BLOCK_ROWS && table.rowid.is_some() && table.starts.len() == index + 1
+            {
+                table
+                    .starts
+                    .extend(row.get::<_, i64>(width)?.checked_add(1).filter(|&next| next > from));
             }
         }
         Ok(block.into())

@@ -9,18 +9,18 @@ const KEYS: &[&str] = &["a", "b", "id", "name", "x y", "é", "a/b", "1"];
 const TEXTS: &[&str] =
     &["", "x", "a, b", "two\nlines\n", "no end\n# hash", "k: v", "ü", "kept\n\n", "true"];
 
-struct Dice(TestRng);
+pub struct Dice(pub TestRng);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.0.next_u32() as usize % bound
     }
 
-    fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
+    pub fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
         options[self.below(options.len())]
     }
 
-    fn value(&mut self, depth: usize) -> Value {
+    pub fn value(&mut self, depth: usize) -> Value {
         match self.below(if depth == 0 { 4 } else { 9 }) {
             0 => json!(self.below(4)),
             1 => [json!(null), json!(true)][self.below(2)].clone(),
@@ -38,7 +38,7 @@ impl Dice {
         }
     }
 
-    fn edit(&mut self, value: &mut Value) {
+    pub fn edit(&mut self, value: &mut Value) {
         match value {
             _ if self.below(7) == 0 => *value = self.value(2),
             Value::Array(items) => self.edit_list(items),
@@ -71,7 +71,7 @@ impl Dice {
         entries
     }
 
-    fn remark(&mut self, opener: &str) -> String {
+    pub fn remark(&mut self, opener: &str) -> String {
         if self.below(5) == 0 { format!(" {opener} note {}", self.below(9)) } else { String::new() }
     }
 
