@@ -30,6 +30,7 @@ const KINDS: &[(&str, &str)] = &[
     ("pivot", "pivot tables"),
     ("externallink", "links to other files"),
     ("connections", "links to other files"),
+    ("worksheets/_rels/", "links"),
     ("comment", "comments"),
     ("thumbnail", "document properties"),
     ("media/", "images"),
@@ -83,6 +84,12 @@ impl<'a> Package<'a> {
             }
         }
         Ok(Self { zip })
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        (0..self.zip.len())
+            .filter_map(|index| Some(self.zip.name_for_index(index)?.ok()?.into()))
+            .collect()
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -62,14 +62,28 @@ fn prices(text: &str, options: Options) -> Vec<(usize, &'static str)> {
     }
     let is_price = |(event, range): &Located| {
         let (before, after) = (&text[..range.start], &text[range.end..]);
-        matches!(event, Event::InlineMath(_))
-            && (before.ends_with(|it: char| it.is_ascii_digit())
+        let Event::InlineMath(inside) = event else { return false };
+        reads_as_prose(inside)
+            || (before.ends_with(|it: char| it.is_ascii_digit())
                 || after.starts_with(|it: char| {
                     it.is_ascii_digit() || it.is_ascii_uppercase() || "{_".contains(it)
                 }))
     };
     let found = Parser::new_ext(text, options).into_offset_iter().filter(is_price);
-    found.flat_map(|(_, range)| [range.start, range.end - 1]).map(|at| (at, DOLLAR)).collect()
+    let signs = |(_, range): Located| {
+        text[range.clone()].match_indices('$').map(move |(at, _)| range.start + at)
+    };
+    found.flat_map(signs).map(|at| (at, DOLLAR)).collect()
+}
+
+/// An amount and then a word, as in `$5 (US$)`, with nothing that only a formula has.
+fn reads_as_prose(inside: &str) -> bool {
+    let is_word = |it: &str| {
+        it.trim_matches(['(', ',', '.']).chars().filter(|it| it.is_alphabetic()).count() > 1
+    };
+    inside.starts_with(|it: char| it.is_ascii_digit())
+        && !inside.contains(['\\', '^', '_', '=', '{', '+', '<', '>'])
+        && inside.split_whitespace().skip(1).any(is_word)
 }
 
 /// CommonMark lets `**` between punctuation and a letter only open, or only close. These scripts have no spaces to

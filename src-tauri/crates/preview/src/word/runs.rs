@@ -103,6 +103,7 @@ impl Writer<'_> {
                     );
                     runs.push(&[], Event::FootnoteReference(label.into()));
                 }
+                "instrText" => self.note_extra("field codes", node.text()),
                 "docPr" => description = attribute(node, "descr").unwrap_or_default(),
                 "blip" | "imagedata" => {
                     let dest_url = target("embed")
@@ -125,7 +126,16 @@ impl Writer<'_> {
                 "txbxContent" => runs.inline.boxes.push(node),
                 kind => {
                     match kind {
-                        "r" => inner.extend(emphasis(node)),
+                        "r" => {
+                            if is_on(node, "vanish") {
+                                self.note_extra(
+                                    "hidden text",
+                                    child(node, "t").and_then(|it| it.text()),
+                                );
+                            }
+                            inner.extend(emphasis(node));
+                        }
+                        "fldSimple" => self.note_extra("field codes", attribute(node, "instr")),
                         "hyperlink" => inner.extend(target("id").map(|address| Tag::Link {
                             link_type: LinkType::Inline,
                             dest_url: address.to_owned().into(),
@@ -150,6 +160,11 @@ impl Writer<'_> {
         }
     }
 
+    fn note_extra(&mut self, kind: &'static str, text: Option<&str>) {
+        let sum = self.content.extras.entry(kind).or_default();
+        *sum = sum.wrapping_add(digest(text));
+    }
+
     /// Its address in the prose, which is the same for the same bytes.
     fn image(&mut self, part: &str) -> String {
         let address = self.addresses.entry(part.into()).or_insert_with(|| {
@@ -162,11 +177,13 @@ impl Writer<'_> {
     }
 }
 
+fn is_on(run: Node, property: &str) -> bool {
+    let found = child(run, "rPr").and_then(|it| child(it, property));
+    found.is_some_and(|it| !matches!(attribute(it, "val"), Some("0" | "false" | "off")))
+}
+
 fn emphasis(run: Node) -> impl Iterator<Item = Tag<'static>> {
-    let is_on = |property| {
-        let found = child(run, "rPr").and_then(|it| child(it, property));
-        found.is_some_and(|it| !matches!(attribute(it, "val"), Some("0" | "false" | "off")))
-    };
+    let is_on = |property| is_on(run, property);
     let (style, raised) = (setting(run, &["rPr", "rStyle"]), setting(run, &["rPr", "vertAlign"]));
     let tags = [
         (is_on("b") || style == Some("Strong"), Tag::Strong),

@@ -1,4 +1,4 @@
-//! What changed between two books: sheets are paired here, and each pair is compared as a table.
+//! What changed between two books: each pair of sheets is compared as a table.
 
 use std::rc::Rc;
 
@@ -7,13 +7,13 @@ use belay_protocol::compare::{Difference, PageChanges, PageRequest};
 use belay_protocol::review::{ChangeKind, Warning, WarningCode};
 use belay_protocol::words::{clip, counted};
 use belay_protocol::workbooks::{ComparedSheet, WorkbookChanges};
-use foldhash::HashSet;
 use serde::Serialize;
 
 use super::Open;
-use super::render::{self, Rendered, is_formula};
-use crate::align::{Matching, NEW, OLD, SIDES, digest};
-use crate::compare::{self, Comparison, Extras, Pair, json, kind_of};
+use super::pairing::{self, Replaced};
+use super::render::{self, Rendered};
+use crate::align::{NEW, OLD, SIDES};
+use crate::compare::{self, Comparison, Extras, Pair, json};
 use crate::damage::warnings;
 use crate::table::{self, Origin, Written, letters};
 
@@ -21,6 +21,7 @@ struct Changes<'a> {
     pair: Pair<'a>,
     sheets: Vec<ChangedSheet<'a>>,
     unshown: Vec<String>,
+    replaced: Replaced,
 }
 
 struct ChangedSheet<'a> {
@@ -51,55 +52,33 @@ impl Origin for Versions {
 }
 
 pub fn compare<'a>(pair: &Pair<'a>, open: Open) -> Result<Box<dyn Comparison + 'a>> {
-    let [(old, old_texts, was), (new, new_texts, is)] = pair.read(|bytes| {
+    let [(old, was), (new, is)] = pair.read(|bytes| {
         if bytes.is_empty() {
-            return Ok((Vec::new(), Vec::new(), Extras::new()));
+            return Ok((Vec::new(), Extras::new()));
         }
         let mut book = open(bytes.into())?;
-        let (sheets, texts) = render::all(&mut *book, pair.options.header)?;
-        Ok((sheets, texts, book.extras()))
+        Ok((render::all(&mut *book, pair.options.header)?, book.extras()))
     })?;
-    let (mut sheets, texts) = ([old, new], [pair.keep(OLD, old_texts), pair.keep(NEW, new_texts)]);
-    let matching = pair_up(&sheets, texts);
+    let is_ordered = !new.iter().any(|(it, _)| it.sheet.is_unordered);
+    let (mut sheets, is_reordered) = pairing::pair_up(pair, [old, new]);
+    let replaced = pairing::follow_references(pair, &mut sheets)?;
 
-    let mut unshown = if pair.bytes.iter().any(|it| it.is_empty()) {
-        Vec::new()
-    } else {
-        compare::differing([&was, &is])
-    };
-    if matching.is_reordered() && !sheets[NEW].iter().any(|it| it.sheet.is_unordered) {
-        unshown.push("the order of the sheets".into());
-    }
-    let mut changed = Vec::new();
-    for link in matching.in_order_of(NEW) {
-        let at = SIDES.map(|side| link.at(side));
-        let versions = SIDES.map(|side| {
-            at[side].map(|at| std::mem::take(&mut sheets[side][at])).unwrap_or_default()
-        });
-        let texts = SIDES.map(|side| at[side].map_or("", |at| &texts[side][at][..]));
-        changed.extend(ChangedSheet::find(pair, kind_of(at), versions, texts)?);
-    }
-    Ok(Box::new(Changes { pair: *pair, sheets: changed, unshown }))
-}
-
-/// By name, and then a sheet that went with one that came and has most of its first rows.
-fn pair_up(sheets: &[Vec<Rendered>; 2], texts: [&[String]; 2]) -> Matching {
-    const SAMPLE: usize = 200;
-    let mut matching = Matching::new(sheets.each_ref().map(Vec::len));
-    matching.link_in_turn(|side, at| Some(digest(&sheets[side][at].sheet.name)));
-    let [gone, come] = SIDES.map(|side| {
-        let lines = |at: usize| texts[side][at].lines().take(SAMPLE).collect::<HashSet<_>>();
-        matching.free(side).into_iter().take(SAMPLE).map(|at| (at, lines(at))).collect::<Vec<_>>()
+    let has_both = pair.bytes.iter().all(|it| !it.is_empty());
+    let mut unshown = if has_both { compare::differing([&was, &is]) } else { Vec::new() };
+    unshown.extend((is_reordered && is_ordered).then(|| "the order of the sheets".into()));
+    let texts = SIDES.map(|side| {
+        pair.keep(side, sheets.iter_mut().map(|it| std::mem::take(&mut it.texts[side])).collect())
     });
-    for (old, was) in &gone {
-        let shares = come.iter().filter(|(new, _)| matching.is_free(NEW, *new)).map(|(new, is)| {
-            (was.intersection(is).count() * 100 / was.len().max(is.len()).max(1), *new)
-        });
-        if let Some((51.., new)) = shares.max() {
-            matching.link([*old, new]);
-        }
+    let mut changed = Vec::new();
+    for (at, sheet) in sheets.into_iter().enumerate() {
+        changed.extend(ChangedSheet::find(
+            pair,
+            sheet.kind,
+            sheet.versions,
+            texts.map(|it| &it[at][..]),
+        )?);
     }
-    matching
+    Ok(Box::new(Changes { pair: *pair, sheets: changed, unshown, replaced }))
 }
 
 impl<'a> ChangedSheet<'a> {
@@ -113,21 +92,9 @@ impl<'a> ChangedSheet<'a> {
         let [old, new] = versions.0.each_ref().map(|it| &it.sheet);
         let is_kept = kind == ChangeKind::Modified;
         let latest = &versions.0[if kind == ChangeKind::Deleted { OLD } else { NEW }];
-        let has_all = |key: &&Vec<String>| {
-            versions.0.iter().all(|it| {
-                key.iter()
-                    .all(|name| it.head.header.as_ref().is_some_and(|names| names.contains(name)))
-            })
-        };
-        let own_key = Some(&new.key).filter(|key| !key.is_empty());
         let written = || Written {
-            texts,
-            titles: versions.0.each_ref().map(|it| it.head.titles.len()),
-            has_header: versions.0.iter().any(|it| it.head.header.is_some()),
-            key: pair.options.key.as_ref().filter(has_all).or(own_key.filter(has_all)).cloned(),
-            are_distinct: !old.key.is_empty() && !new.key.is_empty(),
-            is_ordered: !latest.sheet.is_unordered,
-            origin: versions.clone(),
+            origin: Some(versions.clone()),
+            ..pairing::written(pair, &versions.0, texts)
         };
         let table = (texts[OLD] != texts[NEW])
             .then(|| table::Changes::of_written(pair, written()))
@@ -156,7 +123,14 @@ impl<'a> ChangedSheet<'a> {
     }
 
     fn noun(&self) -> &'static str {
-        if self.about.has_schema_names { "table" } else { "sheet" }
+        let is_view = |it: &Rendered| {
+            it.sheet.schema.as_ref().is_some_and(|it| it.starts_with("CREATE VIEW"))
+        };
+        match self.about.has_schema_names {
+            true if self.versions.0.iter().any(is_view) => "view",
+            true => "table",
+            false => "sheet",
+        }
     }
 
     /// Such as `Prices!B7`.
@@ -204,22 +178,9 @@ impl<'a> ChangedSheet<'a> {
 
 impl Changes<'_> {
     fn replaced_formulas(&self) -> Option<String> {
-        let mut replaced = self.sheets.iter().flat_map(|sheet| {
-            let cells = sheet.table.iter().flat_map(table::Changes::changed_cells);
-            let cells = cells
-                .filter(|(_, [old, new])| is_formula(old) && !is_formula(new) && !new.is_empty());
-            cells.map(move |cell| (sheet, cell))
-        });
-        let (sheet, (places, written)) = replaced.next()?;
-        let [old, new] = SIDES
-            .map(|side| clip(&sheet.versions.shown(side, places[side], &written[side], false), 40));
-        let address = sheet.address(places[NEW]);
-        Some(match replaced.count() {
-            0 => format!("A formula became a constant: {address} went from {old} to {new}."),
-            more => format!(
-                "{} formulas became constants: {address}, for example, went from {old} to {new}.",
-                more + 1
-            ),
+        Some(match self.replaced.as_ref()? {
+            (first, 1) => format!("A formula became a constant: {first}."),
+            (first, count) => format!("{count} formulas became constants. For example, {first}."),
         })
     }
 

@@ -3,7 +3,9 @@
 mod block;
 mod book;
 mod changes;
+mod pairing;
 mod parquet;
+mod references;
 mod render;
 mod spreadsheet;
 mod sqlite;

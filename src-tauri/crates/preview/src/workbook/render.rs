@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use super::block::{BLOCK_ROWS, Block, Cell, NULL, Row};
 use super::book::{Book, Head, Sheet};
+use super::references::shape;
 use crate::formats::MIB;
 use crate::reading::Unreadable;
 
 /// For all the sheets of a version.
 const MAX_BYTES: usize = 192 * MIB as usize;
-/// Stands in a formula for the number of its own row, which changes whenever a row is put in above.
-const OWN_ROW: &str = "\u{1}";
 /// Keeps a row that holds only white space from being taken for an empty one.
 const FILLER: char = '\u{2060}';
 
@@ -23,19 +22,22 @@ pub struct Rendered {
     blocks: Vec<Arc<Block>>,
 }
 
-/// Each sheet with its CSV.
+/// What stands in the CSV for a formula.
+type Spelling<'s> = &'s dyn Fn(&str) -> Cow<str>;
+
+/// Each sheet with its CSV, in which formulas have no references.
 pub fn all(
     book: &mut dyn Book,
     header: Option<bool>,
-) -> Result<(Vec<Rendered>, Vec<String>), Unreadable> {
-    let (mut sheets, mut texts, mut room) = (Vec::new(), Vec::new(), MAX_BYTES);
+) -> Result<Vec<(Rendered, String)>, Unreadable> {
+    let (mut sheets, mut room) = (Vec::new(), MAX_BYTES);
     for (at, sheet) in book.sheets().to_vec().into_iter().enumerate() {
         let (mut text, mut rendered) = (String::new(), Rendered { sheet, ..Rendered::default() });
         if let Some(names) = &rendered.sheet.columns {
             write_row(
                 &mut text,
                 &names.iter().map(|name| Cell::plain(name)).collect::<Vec<_>>(),
-                0,
+                &shape,
             );
         }
         for index in 0.. {
@@ -43,19 +45,12 @@ pub fn all(
             if index == 0 {
                 rendered.head = Head::of(&rendered.sheet, &block, header);
             }
-            let mut cells = vec![Cell::default(); rendered.sheet.width];
-            for (place, row) in (index * BLOCK_ROWS..).zip(block.rows()) {
-                row.spread(&mut cells);
-                if place < rendered.head.rows {
-                    cells.iter_mut().for_each(|cell| *cell = Cell::plain(cell.as_written()));
-                }
-                write_row(&mut text, &cells, row.number);
-                if text.len() > room {
-                    let most = MAX_BYTES as u64 / MIB;
-                    return Err(Unreadable::limit(format!(
-                        "Its cells hold more than {most} MiB, the most that Belay compares."
-                    )));
-                }
+            rendered.write_block(&mut text, &block, index, &shape);
+            if text.len() > room {
+                let most = MAX_BYTES as u64 / MIB;
+                return Err(Unreadable::limit(format!(
+                    "Its cells hold more than {most} MiB, the most that Belay compares."
+                )));
             }
             let is_last = block.len() < BLOCK_ROWS;
             rendered.blocks.extend(rendered.sheet.columns.is_none().then_some(block));
@@ -63,14 +58,13 @@ pub fn all(
                 break;
             }
         }
-        room = room.saturating_sub(text.len());
-        sheets.push(rendered);
-        texts.push(text);
+        room -= text.len();
+        sheets.push((rendered, text));
     }
-    Ok((sheets, texts))
+    Ok(sheets)
 }
 
-fn write_row(text: &mut String, cells: &[Cell], number: u64) {
+fn write_row(text: &mut String, cells: &[Cell], spelling: Spelling) {
     let is_blank =
         cells.iter().all(|cell| cell.formula.is_empty() && cell.value.trim_ascii().is_empty());
     for (column, cell) in cells.iter().enumerate() {
@@ -80,7 +74,7 @@ fn write_row(text: &mut String, cells: &[Cell], number: u64) {
                 format!("{value} ").into()
             }
             Cell { formula: "", value, .. } => value.into(),
-            Cell { formula, .. } => without_own_row(formula.trim_end(), number).into(),
+            Cell { formula, .. } => spelling(formula.trim_end()),
         };
         if column > 0 {
             text.push(',');
@@ -107,24 +101,41 @@ fn is_disguised(text: &str) -> bool {
     }
 }
 
-pub fn is_formula(exact: &str) -> bool {
-    exact.starts_with('=') && !exact.ends_with(' ')
-}
+impl Rendered {
+    /// A spreadsheet's CSV again.
+    pub fn written(&self, spelling: Spelling) -> String {
+        let mut text = String::new();
+        self.blocks
+            .iter()
+            .enumerate()
+            .for_each(|(index, block)| self.write_block(&mut text, block, index, spelling));
+        text
+    }
 
-fn without_own_row(formula: &str, number: u64) -> String {
-    let (mut text, mut done) = (String::with_capacity(formula.len()), 0);
-    for (at, digits) in formula.match_indices(&number.to_string()) {
-        let (before, after) = (&formula[..at], &formula[at + digits.len()..]);
-        let goes_on = after.starts_with(|c: char| c.is_alphanumeric() || "(!_.'\"".contains(c));
-        if before.ends_with(|c: char| c.is_ascii_uppercase()) && !goes_on {
-            text.extend([&formula[done..at], OWN_ROW]);
-            done = at + digits.len();
+    fn write_block(&self, text: &mut String, block: &Block, index: usize, spelling: Spelling) {
+        let mut cells = vec![Cell::default(); self.sheet.width];
+        for (place, row) in (index * BLOCK_ROWS..).zip(block.rows()) {
+            row.spread(&mut cells);
+            if place < self.head.rows {
+                cells.iter_mut().for_each(|cell| {
+                    *cell = Cell { formula: cell.formula, ..Cell::plain(cell.shown()) }
+                });
+            }
+            write_row(text, &cells, spelling);
         }
     }
-    text + &formula[done..]
-}
 
-impl Rendered {
+    pub fn set_header(&mut self, has_header: bool) {
+        if let Some(first) = self.blocks.first() {
+            self.head = Head::of(&self.sheet, first, Some(has_header));
+        }
+    }
+
+    /// Of a spreadsheet, with its titles and header.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.blocks.iter().flat_map(|block| block.rows())
+    }
+
     /// Of the rows below the header.
     fn row(&self, index: usize) -> Option<Row<'_>> {
         let place = index + self.head.rows;
@@ -140,10 +151,13 @@ impl Rendered {
         let exact = exact.trim_start_matches(FILLER);
         let plain = exact.strip_suffix(' ').filter(|text| is_disguised(text));
         let cell = self.row(row).and_then(|row| row.cells().find(|(at, _)| *at == column));
-        match (cell, plain) {
-            (Some((_, cell)), _) if !precise => cell.as_written().into(),
-            (Some((_, cell)), _) if is_formula(exact) => {
-                format!("{} in row {}", cell.formula, self.number(row))
+        match (cell.map(|(_, cell)| cell), plain) {
+            (Some(cell), _) if !precise => cell.as_written().into(),
+            (Some(Cell { formula: "", is_text: true, value, .. }), _) => format!("'{value}'"),
+            (Some(Cell { formula: "", formatted: "", .. }), _) => exact.into(),
+            (Some(Cell { formula: "", formatted, .. }), _) => format!("{formatted} ({exact})"),
+            (Some(Cell { formula, .. }), _) if formula != exact => {
+                format!("{formula}, whose cells are now {exact}")
             }
             (_, Some(text)) if precise => format!("'{text}'"),
             _ => plain.unwrap_or(exact).into(),

@@ -84,6 +84,7 @@ fn what_is_not_shown_is_named() {
     for (name, part, kind) in [
         ("openpyxl.xlsx", "xl/vbaProject.bin", "macros"),
         ("openpyxl.xlsx", "xl/charts/chart1.xml", "charts"),
+        ("openpyxl.xlsx", "xl/worksheets/_rels/sheet9.xml.rels", "links"),
         ("libreoffice.ods", "styles.xml", "styles"),
         ("report.docx", "word/styles.xml", "styles"),
         ("report.docx", "unheard-of", "formatting, page layout or how the file is packed"),

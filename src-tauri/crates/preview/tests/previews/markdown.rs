@@ -102,7 +102,14 @@ fn formulas_are_drawn_and_prices_left_alone() {
     );
     assert!(html("a.md", "$$\n\\frac{a}{b}\n$$\n").contains("<math display=\"block\"><mfrac>"));
     assert!(html("a.md", "$\\unheardof_1$").contains("<code>$\\unheardof_1$</code>"));
-    for prices in ["From $5 to $10.", "It is $5-$10, or US$20/$30.", "Both 5$ and 6$ do."] {
+    for prices in [
+        "From $5 to $10.",
+        "It is $5-$10, or US$20/$30.",
+        "Both 5$ and 6$ do.",
+        "From $5 (US$) up",
+        "$5 in the US and 4$ in Quebec",
+        "$5 to $10, or US$3 and 4$.",
+    ] {
         assert!(html("a.md", prices).contains(prices), "{prices}");
     }
     for bold in ["これは**「重要」**です", "**注意：**请看", "**중요(필수)**입니다"]

@@ -94,7 +94,7 @@ fn cells_that_read_the_same_and_are_not_are_told_apart() {
     let new =
         sheet(&[&["item", "n", "sum"], &["tea", "'7", "=B2*2"], &[], &["rice", "8", "=B3*2"]]);
     let expected =
-        [r#"Sheet1!B2: "7" > "'7'""#, r#"Sheet1!C4: "=B3*2 in row 3" > "=B3*2 in row 4""#];
+        [r#"Sheet1!B2: "7" > "'7'""#, r#"Sheet1!C4: "=B3*2, whose cells are now =B4*2" > "=B3*2""#];
     assert_eq!(listed("a.xlsx", &[old, new]), expected);
 }
 
@@ -161,5 +161,67 @@ fn parquet_is_a_table_with_its_schema() {
     assert_eq!(
         listed("a.parquet", &versions("pandas.parquet")),
         [r#"data, row 012, column count: "40" > "41""#]
+    );
+}
+
+#[test]
+fn a_formula_has_changed_if_it_refers_to_other_cells() {
+    let old = |sum, other| {
+        sheet(&[
+            &["item", "n", "x"],
+            &["tea", "7", other],
+            &["rice", "8", "=B3*$B$2"],
+            &["all", "1", sum],
+        ])
+    };
+    let places = |old, new| {
+        let found = crate::containers::compare("a.xlsx", &[old, new]).differences;
+        found.into_iter().map(|it| it.place).filter(|it| it.contains('!')).collect::<Vec<_>>()
+    };
+    let with_row = |sum, other, own| {
+        sheet(&[
+            &["item", "n", "x"],
+            &["figs", "5", "0"],
+            &["tea", "7", other],
+            &["rice", "8", own],
+            &["all", "1", sum],
+        ])
+    };
+    let before = || old("=SUM(B2:B3)+LOG10(2)", "=Rates!B2");
+    assert_eq!(
+        places(before(), with_row("=SUM(B3:B4)+LOG10(2)", "='Rates'!B2", "=B4*$B$3")),
+        [""; 0]
+    );
+    assert_eq!(
+        places(before(), with_row("=SUM(B2:B3)+LOG10(2)", "=Rates!B3", "=B4*$B$2")),
+        ["Sheet1!C3", "Sheet1!C4", "Sheet1!C5"]
+    );
+    let with_column = |sum, own| {
+        sheet(&[
+            &["item", "sku", "n", "x"],
+            &["tea", "a", "7", "2"],
+            &["rice", "b", "8", own],
+            &["all", "c", "1", sum],
+        ])
+    };
+    assert_eq!(places(old("=SUM(B:B)", "2"), with_column("=SUM(C:C)", "=B3*$B$2")), ["Sheet1!D3"]);
+}
+
+#[test]
+fn a_formula_above_the_table_is_watched_too() {
+    let titled = |title| sheet(&[&[title], &["item", "n"], &["tea", "7"], &["rice", "8"]]);
+    let found = inspect_in_process(b"a.xlsx", [&titled("=TODAY()"), &titled("2026")]).warnings;
+    assert_eq!(
+        found[0].message,
+        "A formula became a constant: Sheet1!A1 went from =TODAY() to 2026."
+    );
+}
+
+#[test]
+fn a_first_row_of_words_that_goes_was_no_header() {
+    let rows: [&[&str]; 3] = [&["al", "x"], &["bo", "y"], &["cy", "z"]];
+    assert_eq!(
+        listed("a.xlsx", &[sheet(&rows), sheet(&rows[1..])]),
+        [r#"Sheet1, row al: ["al","x"] > null"#]
     );
 }

@@ -166,8 +166,10 @@ impl<'a> Document<'a> {
                 json(text.as_deref().map(|text| text.trim_end_matches('\n')))
             });
             let block = blocks[NEW].or(blocks[OLD]).unwrap_or_default();
+            let aspect =
+                if old.0.get() == new.0.get() { ", its formatting, links or images" } else { "" };
             let (id, kind, place) =
-                (pair.id((at, blocks)), kind_of(*blocks), format!("block {block}"));
+                (pair.id((at, blocks)), kind_of(*blocks), format!("block {block}{aspect}"));
             Difference {
                 id,
                 kind,

@@ -41,11 +41,12 @@ impl Changes<'_> {
                     (Some("outputs"), cells.map(|cell| json(cell.map(|it| painter.outputs(it)))))
                 }
             };
-            let place = format!(
-                "cell {}{}",
-                index + 1,
-                name.map(|name| format!(", {name}")).unwrap_or_default()
-            );
+            let moved = self.slots[slot].cells[OLD]
+                .filter(|_| part == Part::Cell && !self.differs(slot, part));
+            let detail = moved
+                .map(|from| format!(", moved from cell {}", from + 1))
+                .or(name.map(|name| format!(", {name}")));
+            let place = format!("cell {}{}", index + 1, detail.unwrap_or_default());
             Difference {
                 id: id.clone(),
                 kind: kind_of(cells),

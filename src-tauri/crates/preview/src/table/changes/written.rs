@@ -1,6 +1,5 @@
 //! Comparing a table that another format has been written out as.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use belay_protocol::Result;
@@ -8,7 +7,7 @@ use belay_protocol::compare::Difference;
 
 use super::version::Version;
 use super::{Change, Changes};
-use crate::align::{NEW, SIDES, for_both};
+use crate::align::{NEW, for_both};
 use crate::compare::{Pair, Texts};
 use crate::table::Layout;
 
@@ -22,7 +21,7 @@ pub struct Written<'a> {
     pub are_distinct: bool,
     /// Whether it is a change that rows moved.
     pub is_ordered: bool,
-    pub origin: Rc<dyn Origin>,
+    pub origin: Option<Rc<dyn Origin>>,
 }
 
 /// What the rows and cells of the CSV stand for.
@@ -45,7 +44,7 @@ impl<'a> Changes<'a> {
         let mut changes =
             Self::new(pair, Texts::made(texts), versions, key.as_deref(), are_distinct)?;
         changes.changes.retain(|&change| is_ordered || change != Change::RowOrder);
-        Ok(Self { origin: Some(origin), ..changes })
+        Ok(Self { origin, ..changes })
     }
 
     /// Each difference with its row's side and index, and its column.
@@ -63,14 +62,8 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// In each version, the cell's row and column, and what is written there.
-    pub fn changed_cells(&self) -> impl Iterator<Item = ([[usize; 2]; 2], [Cow<'_, str>; 2])> {
-        self.changes.iter().filter_map(|change| {
-            let Change::Cell { row, column } = *change else { return None };
-            let (row, column) =
-                (self.rows[row as usize].both()?, self.columns[column as usize].both()?);
-            let written = SIDES.map(|side| self.versions[side].row(row[side]).value(column[side]));
-            Some((SIDES.map(|side| [row[side], column[side]]), written))
-        })
+    /// The rows, and the columns, that are in both versions.
+    pub fn pairs(&self) -> (Vec<[usize; 2]>, Vec<[usize; 2]>) {
+        (self.row_matching.pairs().collect(), self.column_matching.pairs().collect())
     }
 }

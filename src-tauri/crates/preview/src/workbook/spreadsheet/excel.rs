@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xls, XlsError, Xlsb, Xlsx};
+use memchr::memmem;
 use ssfmt::{FormatOptions, NumberFormat};
 
 use super::biff::CellFormats;
 use super::{Spreadsheet, number_format};
+use crate::package::Package;
 use crate::reading::Unreadable;
 use crate::workbook::block::Cell;
 
@@ -40,6 +42,42 @@ pub fn read_xlsx(bytes: &[u8], book: &mut Spreadsheet) -> Result<(), Unreadable>
         }
         Ok(())
     })
+}
+
+/// Notes what each sheet holds besides its cells, so that a change to it can be named.
+pub fn note_sheet_parts(package: &mut Package, book: &mut Spreadsheet) {
+    const PARTS: [(&str, &str); 6] = [
+        ("mergeCells", "merged cells"),
+        ("hyperlinks", "links"),
+        ("conditionalFormatting", "conditional formatting"),
+        ("dataValidations", "data validation"),
+        ("autoFilter", "filters"),
+        ("sheetProtection", "protection"),
+    ];
+    for name in
+        package.names().iter().filter(|it| it.starts_with("xl/worksheets/") && it.ends_with(".xml"))
+    {
+        let xml = package.read(name).unwrap_or_default();
+        let tail = &xml[memmem::rfind(&xml, b"sheetData").unwrap_or(0)..];
+        for (tag, kind) in PARTS {
+            if let Some((first, last)) =
+                memmem::find(tail, tag.as_bytes()).zip(memmem::rfind(tail, tag.as_bytes()))
+            {
+                book.add_extra(
+                    kind,
+                    &tail[first..last + memchr::memchr(b'>', &tail[last..]).unwrap_or(0)],
+                );
+            }
+        }
+        for at in memmem::find_iter(&xml, b" hidden=\"")
+            .filter(|at| matches!(xml.get(at + 9), Some(b'1' | b't')))
+        {
+            book.add_extra(
+                "hidden rows or columns",
+                &xml[memchr::memrchr(b'<', &xml[..at]).unwrap_or(at)..at],
+            );
+        }
+    }
 }
 
 pub fn read_xls(bytes: &[u8], book: &mut Spreadsheet) -> Result<(), Unreadable> {

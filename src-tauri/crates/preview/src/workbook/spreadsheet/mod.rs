@@ -47,6 +47,7 @@ pub fn open(data: Data<'_>) -> Result<Box<dyn Book + '_>, Unreadable> {
             excel::read_xlsb(&bytes, &mut book)?;
         } else {
             excel::read_xlsx(&bytes, &mut book)?;
+            excel::note_sheet_parts(&mut package, &mut book);
         }
     } else {
         let why = "The file does not begin as a workbook does. It may be CSV or HTML under a workbook's name.";
@@ -85,8 +86,8 @@ impl Spreadsheet {
             return Err(Unreadable::limit(why));
         }
         sheet.width = sheet.width.max(column + 1);
-        if !cell.formula.is_empty() {
-            sheet.has_formulas = true;
+        sheet.has_formulas |= !cell.formula.is_empty();
+        if !cell.formula.is_empty() && !cell.value.is_empty() {
             self.add_extra("the results of formulas", cell.value);
         }
         if self.row != row as u64 + 1 {

@@ -204,6 +204,13 @@ impl Book for Database<'_> {
         };
         let numbers =
             [("the user version", "user_version"), ("the application id", "application_id")];
-        numbers.into_iter().map(|(kind, name)| (kind, number(name).unwrap_or(0) as u64)).collect()
+        let counters = "SELECT group_concat(name || seq ORDER BY name) FROM sqlite_sequence";
+        let counters =
+            self.opened.connection.query_row(counters, [], |row| row.get::<_, String>(0)).ok();
+        numbers
+            .into_iter()
+            .map(|(kind, name)| (kind, number(name).unwrap_or(0) as u64))
+            .chain(counters.map(|it| ("AUTOINCREMENT counters", crate::align::digest(it))))
+            .collect()
     }
 }
