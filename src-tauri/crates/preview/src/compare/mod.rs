@@ -98,13 +98,13 @@ impl<'a> Pair<'a> {
         self.converted[side].get_or_init(|| texts)
     }
 
-    /// Reads both versions at once.
+    /// Reads both versions at once, each with its side.
     pub fn read<T: Send>(
         &self,
-        read: impl Fn(&'a [u8]) -> std::result::Result<T, Unreadable> + Sync,
+        read: impl Fn(usize, &'a [u8]) -> std::result::Result<T, Unreadable> + Sync,
     ) -> Result<[T; 2]> {
         let [old, new] = for_both(usize::MAX, |side| {
-            guarded(|| read(self.bytes[side])).map_err(|why| self.refusal(side, why))
+            guarded(|| read(side, self.bytes[side])).map_err(|why| self.refusal(side, why))
         });
         Ok([old?, new?])
     }

@@ -20,7 +20,7 @@ use crate::formats::{Format, MIB, Spec};
 /// Larger files are inspected only if their format can be compared.
 const MAX_PLAIN_BYTES: u64 = 8 * MIB;
 /// A running server rewrites its database all the time, and a workbook of this size has a million rows.
-const MAX_CONTAINER_BYTES: u64 = 32 * MIB;
+pub(crate) const MAX_CONTAINER_BYTES: u64 = 32 * MIB;
 /// Not counting white space. A file this small halves in any ordinary edit.
 const SMALL_BYTES: usize = 200;
 

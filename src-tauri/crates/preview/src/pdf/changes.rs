@@ -47,7 +47,7 @@ struct Changes<'a> {
 }
 
 pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
-    let versions = pair.read(|bytes| {
+    let versions = pair.read(|_, bytes| {
         if bytes.is_empty() {
             return Ok(Version::default());
         }

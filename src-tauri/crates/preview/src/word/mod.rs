@@ -215,7 +215,7 @@ struct Changes<'a> {
 }
 
 fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
-    let both = pair.read(Content::read)?;
+    let both = pair.read(|_, bytes| Content::read(bytes))?;
     let unshown = compare::differing([&both[OLD].extras, &both[NEW].extras]);
     let tracked =
         ["old", "new"].iter().zip(&both).filter(|(_, content)| content.has_tracked_changes);

@@ -20,6 +20,8 @@ pub struct Sheet {
     pub has_formulas: bool,
     /// As a database's rows are.
     pub is_unordered: bool,
+    /// Only some of its rows are given, with their own numbers.
+    pub is_narrowed: bool,
 }
 
 pub struct Count {

@@ -9,12 +9,13 @@ use belay_protocol::words::{clip, counted};
 use belay_protocol::workbooks::{ComparedSheet, WorkbookChanges};
 use serde::Serialize;
 
-use super::Open;
+use super::Book;
 use super::pairing::{self, Replaced};
 use super::render::{self, Rendered};
 use crate::align::{NEW, OLD, SIDES};
 use crate::compare::{self, Comparison, Extras, Pair, json};
 use crate::damage::warnings;
+use crate::reading::Unreadable;
 use crate::table::{self, Origin, Written, letters};
 
 struct Changes<'a> {
@@ -51,12 +52,15 @@ impl Origin for Versions {
     }
 }
 
-pub fn compare<'a>(pair: &Pair<'a>, open: Open) -> Result<Box<dyn Comparison + 'a>> {
-    let [(old, was), (new, is)] = pair.read(|bytes| {
+pub fn compare<'a>(
+    pair: &Pair<'a>,
+    open: impl Fn(usize, &'a [u8]) -> std::result::Result<Box<dyn Book + 'a>, Unreadable> + Sync,
+) -> Result<Box<dyn Comparison + 'a>> {
+    let [(old, was), (new, is)] = pair.read(|side, bytes| {
         if bytes.is_empty() {
             return Ok((Vec::new(), Extras::new()));
         }
-        let mut book = open(bytes.into())?;
+        let mut book = open(side, bytes)?;
         Ok((render::all(&mut *book, pair.options.header)?, book.extras()))
     })?;
     let is_ordered = !new.iter().any(|(it, _)| it.sheet.is_unordered);
@@ -169,7 +173,11 @@ impl<'a> ChangedSheet<'a> {
                 }
                 _ => format!("{name}, {}", difference.place),
             };
-            let at = json(At { sheet: name, row: row.map(|(_, index)| index), column });
+            let at = json(At {
+                sheet: name,
+                row: row.map(|(side, row)| self.versions.0[side].index(row)),
+                column,
+            });
             found.push(Difference { id: pair.id((name, &difference.id)), place, at, ..difference });
         }
         found

@@ -16,6 +16,7 @@ use belay_protocol::workbooks::{Formula, SheetPreview, WorkbookPreview};
 pub(crate) use self::block::{BLOCK_ROWS, Block, Cell, Row};
 pub(crate) use self::book::{Book, Head, Sheet};
 use crate::compare::ComparisonSpec;
+use crate::damage::MAX_CONTAINER_BYTES;
 use crate::data::Data;
 use crate::formats::{Format, Read, Spec, TEXT};
 use crate::reading::{Report, Unreadable};
@@ -27,7 +28,7 @@ const COMPARISON: ComparisonSpec = ComparisonSpec {
     finds_damage: true,
     ignores: "formatting, empty rows or how the file is packed",
     whole_file: Some(r#"{"sheet":null,"row":null,"column":null}"#),
-    compare: |pair| changes::compare(pair, spreadsheet::open),
+    compare: |pair| changes::compare(pair, |_, bytes| spreadsheet::open(bytes.into())),
 };
 
 pub(crate) const SPEC: Spec = Spec {
@@ -47,7 +48,12 @@ pub(crate) const SQLITE_SPEC: Spec = Spec {
         family: Format::Sqlite,
         noun: "a database",
         ignores: "how the rows are stored, free pages or SQLite's own counters",
-        compare: |pair| changes::compare(pair, sqlite::open),
+        compare: |pair| {
+            // Warnings weigh a change against all the rows, so a file that gets them is compared whole.
+            let is_large = pair.bytes.iter().all(|it| it.len() as u64 > MAX_CONTAINER_BYTES);
+            let wanted = if is_large { sqlite::differing_rows(pair)? } else { Default::default() };
+            changes::compare(pair, |side, bytes| sqlite::open_narrowed(bytes.into(), &wanted[side]))
+        },
         ..COMPARISON
     }),
     ..SPEC
@@ -61,7 +67,7 @@ pub(crate) const PARQUET_SPEC: Spec = Spec {
         family: Format::Parquet,
         noun: "a Parquet file",
         ignores: "compression, encodings or row groups",
-        compare: |pair| changes::compare(pair, parquet::open),
+        compare: |pair| changes::compare(pair, |_, bytes| parquet::open(bytes.into())),
         ..COMPARISON
     }),
     ..SPEC

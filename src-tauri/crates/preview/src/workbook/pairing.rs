@@ -94,7 +94,6 @@ pub fn written<'a>(pair: &Pair, versions: &[Rendered; 2], texts: [&'a str; 2]) -
         titles: versions.each_ref().map(|it| it.head.titles.len()),
         has_header: versions.iter().any(|it| it.head.header.is_some()),
         key: pair.options.key.as_ref().filter(has_all).or(own_key.filter(has_all)).cloned(),
-        are_distinct: !old.key.is_empty() && !new.key.is_empty(),
         is_ordered: !old.is_unordered && !new.is_unordered,
         origin: None,
     }

@@ -18,7 +18,7 @@ const FILLER: char = '\u{2060}';
 pub struct Rendered {
     pub sheet: Sheet,
     pub head: Head,
-    /// Kept only for a spreadsheet, where a cell may be shown otherwise than it is stored.
+    /// Kept only where the CSV does not tell how a cell is shown, or the number of its row.
     blocks: Vec<Arc<Block>>,
 }
 
@@ -53,7 +53,9 @@ pub fn all(
                 )));
             }
             let is_last = block.len() < BLOCK_ROWS;
-            rendered.blocks.extend(rendered.sheet.columns.is_none().then_some(block));
+            rendered.blocks.extend(
+                (rendered.sheet.columns.is_none() || rendered.sheet.is_narrowed).then_some(block),
+            );
             if is_last {
                 break;
             }
@@ -140,6 +142,11 @@ impl Rendered {
     fn row(&self, index: usize) -> Option<Row<'_>> {
         let place = index + self.head.rows;
         self.blocks.get(place / BLOCK_ROWS)?.get(place % BLOCK_ROWS)
+    }
+
+    /// Among the rows of a preview.
+    pub fn index(&self, row: usize) -> usize {
+        if self.sheet.is_narrowed { self.number(row) as usize - 1 } else { row }
     }
 
     pub fn number(&self, row: usize) -> u64 {

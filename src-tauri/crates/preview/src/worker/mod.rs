@@ -84,15 +84,8 @@ impl Worker {
         ours.set_write_timeout(Some(time_limit))?;
         let mut channel = Channel::new(ours);
         channel.send(&job)?;
-        // A comparison fills hundreds of megabytes at once, which is quicker in large pages.
-        let large_pages =
-            matches!(job, Job::Compare).then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"));
-        let process = command
-            .env_clear()
-            .envs(large_pages)
-            .stdout(OwnedFd::from(theirs))
-            .stderr(Stdio::null())
-            .spawn()?;
+        let process =
+            command.env_clear().stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn()?;
         Ok(Self { process, channel, time_limit })
     }
 

@@ -225,3 +225,25 @@ fn a_first_row_of_words_that_goes_was_no_header() {
         [r#"Sheet1, row al: ["al","x"] > null"#]
     );
 }
+
+#[test]
+fn a_large_database_gives_the_same_differences_as_a_small_one() {
+    let found = |padding: u32| {
+        let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000) SELECT 'k' || i, i FROM n";
+        let made = format!(
+            "CREATE TABLE t (k PRIMARY KEY, v); INSERT INTO t {fill}; CREATE TABLE pad AS SELECT zeroblob({padding}); DROP TABLE pad;"
+        );
+        let edits = "UPDATE t SET v = '2500' WHERE v = 2500; DELETE FROM t WHERE v BETWEEN 5 AND 1200; INSERT INTO t VALUES ('new', 1)";
+        let found =
+            crate::containers::compare("a.db", &[database(&made), database(&(made + edits))]);
+        let mut found: Vec<_> = found
+            .differences
+            .iter()
+            .map(|it| format!("{} {} {} {}", it.place, it.at.0, it.old.0, it.new.0))
+            .collect();
+        found.sort();
+        found
+    };
+    let small = found(1);
+    assert_eq!((small.len(), found(33 << 20)), (1198, small));
+}

@@ -69,7 +69,7 @@ pub struct Changes<'a> {
 pub(super) fn compare<'a>(pair: &Pair<'a>) -> Result<Box<dyn Comparison + 'a>> {
     let texts = Texts::decode(pair)?;
     let versions = read(pair, [texts.old, texts.new])?;
-    Ok(Box::new(Changes::new(pair, texts, versions, pair.options.key.as_deref(), false)?))
+    Ok(Box::new(Changes::new(pair, texts, versions, pair.options.key.as_deref())?))
 }
 
 fn read<'a>(pair: &Pair, texts: [&'a str; 2]) -> Result<[Version<'a>; 2]> {
@@ -149,11 +149,10 @@ impl<'a> Changes<'a> {
         texts: Texts<'a>,
         versions: [Version<'a>; 2],
         key: Option<&[String]>,
-        are_distinct: bool,
     ) -> Result<Self> {
         let mut column_matching = columns::pair_up(&versions);
         let shared = SharedColumns::new(&versions, &column_matching);
-        let (row_matching, mut key) = rows::pair_up(&shared, key, are_distinct)?;
+        let (row_matching, mut key) = rows::pair_up(&shared, key)?;
         columns::judge_renames(&versions, &mut column_matching, &row_matching);
         key.retain(|column| !column_matching.is_free(NEW, column[NEW]));
         let mut changes = Self {

@@ -93,20 +93,16 @@ impl<'t> SharedColumns<'t> {
     }
 }
 
-/// The matching, and the key that it was made by. Rows `are_distinct` if a schema says so.
+/// The matching, and the key that it was made by.
 pub fn pair_up(
     exact: &SharedColumns,
     chosen: Option<&[String]>,
-    are_distinct: bool,
 ) -> Result<(Matching, Vec<Column>)> {
     let mut matching = Matching::new(exact.versions.each_ref().map(Version::len));
     if exact.versions.iter().any(Version::is_blank) || exact.columns.is_empty() {
         return Ok((matching, Vec::new()));
     }
     let mut digests = exact.row_digests(true);
-    if are_distinct {
-        matching.link_in_step([&digests[OLD], &digests[NEW]]);
-    }
     matching.link_unique(|side, row| digests[side][row]);
 
     let normalizations = normalize::find(exact, &SIDES.map(|side| matching.free(side)));

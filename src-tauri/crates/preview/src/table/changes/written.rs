@@ -17,8 +17,6 @@ pub struct Written<'a> {
     pub titles: [usize; 2],
     pub has_header: bool,
     pub key: Option<Vec<String>>,
-    /// Whether a primary key keeps any two rows from being equal.
-    pub are_distinct: bool,
     /// Whether it is a change that rows moved.
     pub is_ordered: bool,
     pub origin: Option<Rc<dyn Origin>>,
@@ -34,15 +32,14 @@ pub trait Origin {
 
 impl<'a> Changes<'a> {
     pub fn of_written(pair: &Pair<'a>, written: Written<'a>) -> Result<Self> {
-        let Written { texts, titles, has_header, key, are_distinct, is_ordered, origin } = written;
+        let Written { texts, titles, has_header, key, is_ordered, origin } = written;
         let versions = for_both(texts[NEW].len(), |side| {
             Version::read(
                 texts[side],
                 Layout::given(texts[side].as_bytes(), titles[side], has_header),
             )
         });
-        let mut changes =
-            Self::new(pair, Texts::made(texts), versions, key.as_deref(), are_distinct)?;
+        let mut changes = Self::new(pair, Texts::made(texts), versions, key.as_deref())?;
         changes.changes.retain(|&change| is_ordered || change != Change::RowOrder);
         Ok(Self { origin, ..changes })
     }

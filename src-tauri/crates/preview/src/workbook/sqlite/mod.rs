@@ -1,5 +1,6 @@
 //! SQLite databases. Only stored rows are read: views, virtual tables and computed columns would run the file's own SQL.
 
+mod narrow;
 mod vfs;
 
 use std::sync::Arc;
@@ -8,6 +9,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
+use self::narrow::Wanted;
+pub use self::narrow::differing_rows;
 use super::block::{BLOCK_ROWS, Block, Cell, NULL};
 use super::book::{Book, Count, Sheet};
 use crate::compare::Extras;
@@ -35,6 +38,8 @@ struct Table {
     rowid: Option<&'static str>,
     /// The rowid from which each block that has been found starts.
     starts: Vec<i64>,
+    /// The only rows to give, each with its number.
+    wanted: Option<Vec<(i64, u64)>>,
 }
 
 impl From<rusqlite::Error> for Unreadable {
@@ -44,41 +49,84 @@ impl From<rusqlite::Error> for Unreadable {
 }
 
 pub fn open(data: Data<'_>) -> Result<Box<dyn Book + '_>, Unreadable> {
-    if data.start(16).map_err(Unreadable::damaged)? != b"SQLite format 3\0" {
-        return Err(Unreadable::new(
-            "The file does not begin as an SQLite database does. It may be encrypted, or of another kind.",
-        ));
-    }
-    let opened = vfs::open(data)?;
-    let connection = &opened.connection;
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
-    connection.execute_batch(
-        "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY",
-    )?;
+    open_narrowed(data, &Wanted::default())
+}
 
-    let (mut sheets, mut tables) = (Vec::new(), Vec::new());
-    let listed = |row: &rusqlite::Row| <(String, i64, String, Option<String>)>::try_from(row);
-    for entry in connection.prepare(SCHEMA)?.query_map([], listed)? {
-        let (name, root, sql, attached) = entry?;
-        let schema = Some(format!("{sql};\n{}", attached.unwrap_or_default()).trim_end().into());
-        let mut sheet = Sheet {
-            name,
-            schema,
-            columns: Some(Vec::new()),
-            is_unordered: true,
-            ..Sheet::default()
-        };
-        tables.push(if root > 0 { Some(Table::describe(connection, &mut sheet)?) } else { None });
-        if root <= 0 {
-            sheet.note = Some(
+pub fn open_narrowed<'a>(
+    data: Data<'a>,
+    wanted: &Wanted,
+) -> Result<Box<dyn Book + 'a>, Unreadable> {
+    let mut database = Database::open(data)?;
+    for (sheet, table) in database.sheets.iter_mut().zip(&mut database.tables) {
+        if let Some((table, rows)) = table.as_mut().zip(wanted.get(&sheet.name)) {
+            (sheet.is_narrowed, table.wanted) = (true, Some(rows.clone()));
+        }
+    }
+    Ok(Box::new(database))
+}
+
+impl<'a> Database<'a> {
+    fn open(data: Data<'a>) -> Result<Self, Unreadable> {
+        if data.start(16).map_err(Unreadable::damaged)? != b"SQLite format 3\0" {
+            return Err(Unreadable::new(
+                "The file does not begin as an SQLite database does. It may be encrypted, or of another kind.",
+            ));
+        }
+        let opened = vfs::open(data)?;
+        let connection = &opened.connection;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+        connection.execute_batch(
+            "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY",
+        )?;
+
+        let (mut sheets, mut tables) = (Vec::new(), Vec::new());
+        let listed = |row: &rusqlite::Row| <(String, i64, String, Option<String>)>::try_from(row);
+        for entry in connection.prepare(SCHEMA)?.query_map([], listed)? {
+            let (name, root, sql, attached) = entry?;
+            let schema =
+                Some(format!("{sql};\n{}", attached.unwrap_or_default()).trim_end().into());
+            let mut sheet = Sheet {
+                name,
+                schema,
+                columns: Some(Vec::new()),
+                is_unordered: true,
+                ..Sheet::default()
+            };
+            tables.push(if root > 0 {
+                Some(Table::describe(connection, &mut sheet)?)
+            } else {
+                None
+            });
+            if root <= 0 {
+                sheet.note = Some(
                 "This is a view or a virtual table. Belay does not run it, so it shows no rows."
                     .into(),
             );
+            }
+            sheets.push(sheet);
         }
-        sheets.push(sheet);
+        Ok(Self { opened, sheets, tables })
     }
-    Ok(Box::new(Database { opened, sheets, tables }))
+}
+
+fn push_cells(block: &mut Block, row: &rusqlite::Row, width: usize) -> rusqlite::Result<()> {
+    for column in 0..width {
+        match row.get_ref(column)? {
+            ValueRef::Null => block.push(column, Cell::plain(NULL)),
+            ValueRef::Integer(number) => {
+                block.push(column, Cell::plain(itoa::Buffer::new().format(number)))
+            }
+            ValueRef::Real(number) => {
+                block.push(column, Cell::plain(ryu::Buffer::new().format(number)))
+            }
+            ValueRef::Text(bytes) if let Ok(text) = str::from_utf8(bytes) => {
+                block.push(column, Cell::text(text))
+            }
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => block.push_bytes(column, bytes),
+        }
+    }
+    Ok(())
 }
 
 fn quoted(name: &str) -> String {
@@ -106,7 +154,7 @@ impl Table {
         sheet.key = all.into_iter().filter(|it| it.1 > 0).map(|it| it.0).collect();
         let columns = stored.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
         (sheet.width, sheet.columns) = (stored.len(), Some(stored));
-        Ok(Self { name, columns, rowid, starts: vec![i64::MIN] })
+        Ok(Self { name, columns, rowid, starts: vec![i64::MIN], wanted: None })
     }
 
     /// Finds where one more block starts. False if there is none.
@@ -134,6 +182,19 @@ impl Book for Database<'_> {
     fn block(&mut self, sheet: usize, index: usize) -> Result<Arc<Block>, Unreadable> {
         let (connection, mut block) = (&self.opened.connection, Block::default());
         let Some(table) = &mut self.tables[sheet] else { return Ok(block.into()) };
+        if let Some((wanted, rowid)) = table.wanted.as_ref().zip(table.rowid) {
+            let mut one = connection.prepare_cached(&format!(
+                "SELECT {} FROM {} WHERE {rowid} = ?",
+                table.columns, table.name
+            ))?;
+            for &(rowid, number) in wanted.chunks(BLOCK_ROWS).nth(index).unwrap_or_default() {
+                block.start_row(number);
+                one.query_row([rowid], |row| {
+                    push_cells(&mut block, row, self.sheets[sheet].width)
+                })?;
+            }
+            return Ok(block.into());
+        }
         let (clause, from) = match table.rowid {
             None => (format!("LIMIT {BLOCK_ROWS} OFFSET ?"), (index * BLOCK_ROWS) as i64),
             Some(rowid) => {
@@ -148,23 +209,7 @@ impl Book for Database<'_> {
         let mut rows = statement.query([from])?;
         while let Some(row) = rows.next()? {
             block.start_row((index * BLOCK_ROWS + block.len() + 1) as u64);
-            for column in 0..width {
-                match row.get_ref(column)? {
-                    ValueRef::Null => block.push(column, Cell::plain(NULL)),
-                    ValueRef::Integer(number) => {
-                        block.push(column, Cell::plain(itoa::Buffer::new().format(number)))
-                    }
-                    ValueRef::Real(number) => {
-                        block.push(column, Cell::plain(ryu::Buffer::new().format(number)))
-                    }
-                    ValueRef::Text(bytes) if let Ok(text) = str::from_utf8(bytes) => {
-                        block.push(column, Cell::text(text))
-                    }
-                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-                        block.push_bytes(column, bytes)
-                    }
-                }
-            }
+            push_cells(&mut block, row, width)?;
             // Reading on then needs no search for the next block.
             if block.len() == BLOCK_ROWS && table.rowid.is_some() && table.starts.len() == index + 1
             {
