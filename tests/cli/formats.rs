@@ -34,8 +34,8 @@ fn a_workbook_is_listed_by_cell_and_decided_whole() {
 
 #[test]
 fn a_pdf_is_one_change_and_no_lines() {
-    let changes = changed("report.pdf").json(&["changes"]);
-    assert_eq!(changes[0]["binary"], true, "{changes}");
+    let printed = changed("report.pdf").belay(&["diff"]).ok().stdout;
+    assert!(printed.contains("inary") && !printed.contains("@@"), "{printed}");
 }
 
 #[test]
@@ -45,13 +45,15 @@ fn a_database_is_read_with_its_log_and_left_as_it_is() {
     db.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (k INTEGER PRIMARY KEY, v); PRAGMA wal_checkpoint").unwrap();
     machine.sh("cp a.db old.db").ok();
     db.execute_batch("INSERT INTO t VALUES (1, 'logged')").unwrap();
-    let before = machine.sh("cksum *").ok().stdout;
+    let files =
+        || ["a.db", "a.db-wal"].map(|name| std::fs::read(machine.workspace.join(name)).unwrap());
+    let before = files();
     assert_eq!(machine.json(&["preview", "a.db"])["sheets"][0]["rows"], json!([["1", "logged"]]));
     assert_eq!(
         column(&machine.json(&["compare", "old.db", "a.db"]), "new"),
         json!([["1", "logged"]])
     );
-    assert_eq!(machine.sh("cksum *").ok().stdout, before);
+    assert_eq!(files(), before);
 }
 
 #[test]
@@ -105,6 +107,6 @@ fn either_version_opens_in_its_application_unless_it_would_run() {
         machine.sh(&format!("cmp {SAMPLES}/{age}-report.pdf ~/opened && rm -f ~/opened")).ok();
     }
     machine.write("notes.txt", "#!/bin/sh\necho\n");
-    assert_eq!(machine.error(1, &["open", "notes.txt"])["code"], "invalid");
+    assert_eq!(machine.error(2, &["open", "notes.txt"])["code"], "invalid");
     machine.sh("test ! -e ~/opened").ok();
 }

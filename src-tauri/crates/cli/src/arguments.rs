@@ -116,7 +116,7 @@ pub enum Command {
         #[command(flatten)]
         reading: CompareFlags,
     },
-    /// Compare two tables, trees, documents, notebooks, workbooks or databases
+    /// Compare two tables, trees, notebooks, workbooks or documents
     Compare {
         /// The earlier version
         old: PathBuf,
@@ -254,7 +254,7 @@ pub enum Command {
     },
     /// Give a task to the built-in agent
     Agent(agent::Agent),
-    /// Show a file in its own terms, such as a table, tree, notebook or document
+    /// Show a file as a table, tree, notebook, document or log
     Preview {
         /// Any file; it needs no session
         file: PathBuf,

@@ -62,10 +62,14 @@ fn main() -> ExitCode {
     };
     let out = Output { json: arguments.json };
     let is_run = matches!(arguments.command, Some(Command::Run(_)));
+    let is_decision =
+        matches!(arguments.command, Some(Command::Accept(_) | Command::Revert { .. }));
     dispatch(arguments, out).unwrap_or_else(|error| {
         out.error(&error);
         ExitCode::from(match error.code {
             _ if is_run => RUN_FAILED,
+            // The id was right, but its file is decided only as a whole.
+            ErrorCode::Invalid if is_decision && !error.paths.is_empty() => 1,
             ErrorCode::Invalid => 2,
             ErrorCode::Conflict | ErrorCode::Stale => 3,
             _ => 1,

@@ -271,6 +271,12 @@ impl Compared<'_> {
 
     pub fn decide(&self, verdict: Verdict, mut ids: BTreeSet<String>) -> Result<Decided> {
         let target = if verdict == Verdict::Accept { OLD } else { NEW };
-        Ok(Decided { bytes: self.comparison.decide(target, &mut ids)?, vanished: ids })
+        let bytes = self.comparison.decide(target, &mut ids).map_err(|error| {
+            match self.spec.whole_file {
+                Some(_) => error.with_paths(vec![OsText(self.pair.names[NEW].into())]),
+                None => error,
+            }
+        })?;
+        Ok(Decided { bytes, vanished: ids })
     }
 }

@@ -178,7 +178,7 @@ impl<'a> ChangedSheet<'a> {
                 row: row.map(|(side, row)| self.versions.0[side].index(row)),
                 column,
             });
-            found.push(Difference { id: pair.id((name, &difference.id)), place, at, ..difference });
+            found.push(Difference { place, at, ..difference });
         }
         found
     }
@@ -211,7 +211,12 @@ impl Changes<'_> {
 
 impl Comparison for Changes<'_> {
     fn differences(&self) -> Vec<Difference> {
-        self.sheets.iter().flat_map(|sheet| sheet.differences(&self.pair)).collect()
+        let found = self.sheets.iter().flat_map(|sheet| sheet.differences(&self.pair));
+        // In a damaged workbook, two sheets can have one name.
+        found
+            .enumerate()
+            .map(|(at, it)| Difference { id: self.pair.id((at, &it.id)), ..it })
+            .collect()
     }
 
     fn show(&self, page: PageRequest) -> PageChanges {

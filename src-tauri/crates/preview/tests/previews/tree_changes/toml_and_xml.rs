@@ -4,8 +4,8 @@ use super::convergence::Dice;
 use super::*;
 
 fn only(name: &str, texts: [&str; 2], verdict: Verdict, at: &str) -> String {
-    let found =
-        differences(name, texts).into_iter().find(|it| it.at.0.get() == json!(at).to_string());
+    let at = json!(at).to_string();
+    let found = differences(name, texts).into_iter().find(|it| it.at.0.get() == at);
     decide(name, texts, verdict, &[found.unwrap().id]).unwrap()
 }
 
