@@ -135,4 +135,10 @@ for age in ("old", "new"):
     for kind in ("xlsx", "xls", "ods"):
         through_libreoffice(named("openpyxl.xlsx"), kind, named(f"libreoffice.{kind}"))
     through_libreoffice(named("report.docx"), "docx", named("libreoffice.docx"))
+with tempfile.NamedTemporaryFile(suffix=".docx") as source:
+    text = docx.Document()
+    for line in ("שלום עולם טוב", "كتب درس"):
+        text.add_paragraph(line)
+    text.save(source.name)
+    through_libreoffice(source.name, "pdf", SAMPLES / "right-to-left.pdf")
 pdf(SAMPLES / "password.pdf", False, encrypt="secret")

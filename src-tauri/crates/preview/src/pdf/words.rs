@@ -50,6 +50,13 @@ pub fn of<'a>(page: &'a Page<'a>, cache: &InterpreterCache<'a>) -> Vec<Word> {
         &mut Context::new(transform, bounds, cache, page.xref(), Default::default()),
         &mut reader,
     );
+    for run in reader.words.chunk_by_mut(|one, next| {
+        !next.2 && next.1.x0 > one.1.x0 && is_right_to_left(&one.0) && is_right_to_left(&next.0)
+    }) {
+        let starts_line = std::mem::take(&mut run[0].2);
+        run.reverse();
+        run[0].2 = starts_line;
+    }
     let word = |(text, area, starts_line): (String, Rect, bool)| {
         let shares =
             [area.x0 / width, area.y0 / height, area.width() / width, area.height() / height];
@@ -76,6 +83,14 @@ pub fn text(words: &[Word]) -> String {
     text
 }
 
+fn is_right_to_left(text: &str) -> bool {
+    let is_letter = |it: char| {
+        it.is_alphabetic()
+            && matches!(it, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+    };
+    text.contains(is_letter)
+}
+
 impl Reader {
     fn add(&mut self, text: &str, transform: Affine, advance: f64) {
         let offset = self.end.map(|(end, was_space)| (transform.inverse() * end, was_space));
@@ -90,8 +105,12 @@ impl Reader {
         self.end = Some((transform * Point::new(advance, 0.0), false));
         let area = transform.transform_rect_bbox(Rect::new(0.0, REACH[0], advance, REACH[1]));
         match self.words.last_mut().filter(|_| joins && !starts_line) {
-            Some(word) => {
-                (word.0, word.1) = (std::mem::take(&mut word.0) + text, word.1.union(area))
+            Some((word, extent, _)) => {
+                // Hebrew and Arabic are drawn from the left too, so last letter first.
+                let goes_before =
+                    is_right_to_left(text) && is_right_to_left(word) && area.x0 >= extent.x0;
+                word.insert_str(if goes_before { 0 } else { word.len() }, text);
+                *extent = extent.union(area);
             }
             None => self.words.push((text.into(), area, starts_line)),
         }
@@ -113,8 +132,8 @@ impl<'a> Device<'a> for Reader {
                 Some(BfString::String(text)) => text,
                 None => char::REPLACEMENT_CHARACTER.into(),
             };
-            // A ligature such as ﬁ is found by its letters.
-            if text.contains(|it| matches!(it, '\u{fb00}'..='\u{fb06}')) {
+            // A ligature such as ﬁ, or a joined form in Arabic, is found by its letters.
+            if text.contains(|it| matches!(it, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')) {
                 text = text.nfkc().collect();
             }
             let advance = match &**glyph {

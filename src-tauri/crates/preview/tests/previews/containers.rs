@@ -80,6 +80,14 @@ fn a_pdf_is_compared_by_its_words_and_its_looks() {
 }
 
 #[test]
+fn hebrew_and_arabic_are_read_from_the_right() {
+    assert_eq!(
+        printed("a.pdf", sample("right-to-left.pdf"))["text"],
+        "שלום עולם טוב\nكتب درس\n\x0c"
+    );
+}
+
+#[test]
 fn what_is_not_shown_is_named() {
     for (name, part, kind) in [
         ("openpyxl.xlsx", "xl/vbaProject.bin", "macros"),
