@@ -7,6 +7,8 @@ TOOLS := sh scripts/with-tools.sh
 CLEAN := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u MAKE_TERMOUT -u MAKE_TERMERR
 IS_MAC := $(filter Darwin,$(shell uname -s))
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(IS_MAC)
+# Most tests spend their time waiting for a process.
+TEST_THREADS ?= $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 UI := ui/dist/index.html
 TREE := $(BIN)/package/tree
 PREFIX ?= $(HOME)/.local
@@ -31,7 +33,7 @@ check:
 	@$(SETUP) engine window lint test
 	@$(MAKE) --no-print-directory lint
 	$(TOOLS) npm test
-	$(TOOLS) cargo test --locked --workspace --no-fail-fast
+	$(TOOLS) cargo test --locked --workspace --no-fail-fast -- --test-threads=$(TEST_THREADS)
 
 test: check
 	$(TOOLS) cargo build --locked --workspace

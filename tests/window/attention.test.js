@@ -182,13 +182,23 @@ test("each session is as it was left, after many others and after a restart", as
   launch("-s", others[0]);
   await app.sees("other0", CURRENT);
   await app.command("notes.md");
+  await app.find(`${FILE} [role=document][aria-busy=false]`);
   await pressOn(app, "Paragraph 1.", "End");
   await app.sees("Paragraph 199.", FILE);
   const offset = () =>
     app.browser.execute(() =>
       Math.max(...[...document.querySelectorAll("#review [data-natural] *")].map((it) => it.scrollTop)),
     );
-  const scrolled = await until(offset);
+  // Blocks have guessed heights until they are drawn, so the page goes on moving for some frames.
+  const tenFrames = (done) => {
+    const next = (left) => (left > 0 ? requestAnimationFrame(() => next(left - 1)) : done());
+    next(10);
+  };
+  const scrolled = await until(async () => {
+    const before = await offset();
+    await app.browser.executeAsync(tenFrames);
+    return before === (await offset()) && before;
+  }, "the document to rest");
   for (let count = 1; count < others.length; count++) {
     await app.press("Ctrl+Shift+PageDown");
     await app.terminalShows(`other${count} $`);
@@ -204,7 +214,7 @@ test("each session is as it was left, after many others and after a restart", as
     await until(async () => (await top()) === row, row);
     await until(async () => (await (await app.find("textarea[aria-label^=Message]")).getValue()) === "half a thought");
     launch("-s", others[0]);
-    await until(async () => Math.abs((await offset()) - scrolled) < 2, "the document to be scrolled");
+    await until(async () => Math.abs((await offset()) - scrolled) < 2, `the document to be scrolled to ${scrolled}`);
     assert.equal(windows(app).length, 1);
   }
   await isAsLeft();

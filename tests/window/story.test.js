@@ -68,8 +68,8 @@ test("an agent's work is run, reviewed, and still there after the window and the
 
   await t.test("a whole file is reverted, and that is undone", async () => {
     await (await app.find("[role=treeitem]:has([title*='prices.csv'])")).click();
-    await app.sees("Whisk", REVIEW);
-    await app.click("Revert file");
+    await app.sees("Whisk", "[aria-label='Open file']");
+    await app.click("Revert file", "[aria-label='Open file']");
     await until(() => read("prices.csv") === prices);
     await app.click("Undo", "[aria-label=Notifications]");
     await until(() => read("prices.csv") === prices.replace("14", "15"));

@@ -3,6 +3,8 @@ import type { ReviewModel } from "../state/model";
 
 /** A view has this long to grow as tall as it was. */
 const PATIENCE_MS = 5000;
+/** Blocks that are drawn at the new place correct their guessed heights for a few frames, which moves the view. */
+const SETTLING_FRAMES = 8;
 
 /** Brings the current file's own view back to where it was scrolled, once it is tall enough. */
 export function useFormatScroll(
@@ -23,9 +25,13 @@ export function useFormatScroll(
         element.scrollHeight - element.clientHeight >= offset - 1 && isMain(element, holder);
       const scroller = underMiddle(holder).find(reaches);
       // While a view is still being drawn, part of its height is a guess.
-      if (scroller && scroller.getAttribute("aria-busy") !== "true") scroller.scrollTop = offset;
+      if (scroller && scroller.getAttribute("aria-busy") !== "true") settle(scroller, SETTLING_FRAMES);
       else frame = requestAnimationFrame(restore);
     });
+    function settle(scroller: Element, frames: number): void {
+      scroller.scrollTop = offset;
+      if (frames > 0) frame = requestAnimationFrame(() => settle(scroller, frames - 1));
+    }
     return () => cancelAnimationFrame(frame);
   }, [model, isCurrent]);
 
