@@ -90,6 +90,8 @@ test("what is mechanical folds, and an edit in a move stands out, is asked about
   await is("idle");
   await turn(`cp -R ${app.folder("after", AFTER)}/. .`);
   await app.press("Ctrl+Shift+X");
+  // The list is put in order when the groups are known, which would move the row from under the click.
+  await app.sees("total → gross_total");
   await openFile(app, "cart.py");
   await app.sees(/An example of 3 places: total → gross_total[^]*1 place: total[^]*Formatting only/, SCROLL);
   await app.sees(/unchanged lines\s+class Cart/, FILE);
